@@ -1,8 +1,11 @@
 """Make the fixtures that hold later releases to this one's stored format. Run it once for a release.
 
 EXTRACT_TEST_POSTGRES=<URL of an empty database> python -m tests.store.make_release 1.0
+
+It makes only the folders that are missing, and empties that database after each.
 """
 
+import json
 import os
 import re
 import shutil
@@ -12,9 +15,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.support.project import Project
-from tests.support.provider import Provider
+import pytest
+
+from tests.support.batch_api import BatchProvider
+from tests.support.project import ORDER, Project
+from tests.support.provider import PROSE, order_in
 from tests.support.sheets import Sheet, answering
+from tests.support.wire import Says, error
 
 RELEASED = Path(__file__).parent / "released"
 SCHEMA = """
@@ -52,9 +59,17 @@ ANSWER = {
     "lines": [{"sku": "007", "price": "12345678901234567.89"}],
 }
 REJECTED = ("corrected", "dismissed", "retried", "in-csv", "in-xlsx")
+LOOKUP = "\n@lookup\ndef vendor_of(qty: int) -> str:\n    return f'V{qty}'\n"
+IN_BATCHES = {
+    "ordinary": "1 from Acme",
+    "looked-up": "2 from Acme",
+    "stepped-down": "3 from Acme",
+    "between": "4 from Acme",
+    "long": "5 from Acme." + " And so on." * 400,
+}
 
 
-def live_through_a_review(project, provider):
+def live_through_a_review(project, provider, target):
     """Leaves a record in each state, and two edited files that have not been imported."""
     project.schema(SCHEMA)
     answers = {"plain": ANSWER, "forgotten": ANSWER, "empty": {"no_match": True}}
@@ -65,6 +80,44 @@ def live_through_a_review(project, provider):
     first.back()
     Sheet(project, "rejects.csv").accept("in-csv", qty="8").save()
     Sheet(project, "rejects.xlsx").accept("in-xlsx", qty="9").save()
+    for name in ("rejects.csv", "rejects.xlsx"):
+        shutil.copy(project.folder / name, target)
+
+
+def at_a_fixed_address(project, provider, monkeypatch):
+    """A batch is tied to its endpoint's address, so the provider, whose port varies, acts as that address's proxy."""
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("http_proxy", provider.url.removesuffix("/v1"))
+    project.configure(model={"base_url": "http://127.0.0.1:1/v1", "price": {"input": 1.0, "output": 10.0}})
+
+
+def leave_a_batch_open(project, provider, target):
+    """Leaves three conversations in an open batch, one between two batches, and a `too_long` reject."""
+
+    def script(seen):
+        order = order_in(seen)
+        if seen.record == IN_BATCHES["long"]:
+            return error(400, "Too long", code="context_length_exceeded")
+        if seen.record == IN_BATCHES["stepped-down"]:
+            return Says(PROSE)
+        if seen.record == IN_BATCHES["looked-up"] and not seen.results:
+            return Says(calls=[("vendor_of", {"qty": 2})])
+        return order if seen.record == IN_BATCHES["ordinary"] else order | {"qty": "many"}
+
+    provider.script = script
+    project.schema(ORDER + LOOKUP)
+    project.records(IN_BATCHES)
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        at_a_fixed_address(project, provider, monkeypatch)
+        project.run("--batch")
+        provider.finish()
+        project.run("--batch")
+        provider.finish()
+        project.records(IN_BATCHES | {"new": "6 from Acme"})
+        project.run("--batch", "--id", "looked-up", "--id", "stepped-down", "--id", "new")
+    held = {"files": provider.files, "batches": provider.batches}
+    (target / "provider.json").write_text(json.dumps(held, indent=1) + "\n", encoding="utf-8")
 
 
 def as_sql(project):
@@ -77,18 +130,23 @@ def as_sql(project):
 
 
 def main(version):
-    for kind, database in (("sqlite", None), ("postgres", os.environ["EXTRACT_TEST_POSTGRES"])):
-        target = RELEASED / version / kind
-        target.mkdir(parents=True)
-        with tempfile.TemporaryDirectory() as folder:
-            provider = Provider()
-            project = Project(Path(folder), provider.url, database)
-            live_through_a_review(project, provider)
-            (target / "database.sql").write_text(as_sql(project), encoding="utf-8")
-            for name in ("rejects.csv", "rejects.xlsx"):
-                shutil.copy(project.folder / name, target)
-            shutil.copy(project.folder / "input.csv", target.parent)
-            shutil.copy(project.folder / "order.py", target.parent / "order.py.txt")
+    for folder, story in (("", live_through_a_review), ("open-batch", leave_a_batch_open)):
+        for kind, database in (("sqlite", None), ("postgres", os.environ["EXTRACT_TEST_POSTGRES"])):
+            if not (target := RELEASED / version / folder / kind).exists():
+                make(target, story, database)
+
+
+def make(target, story, database):
+    target.mkdir(parents=True)
+    with tempfile.TemporaryDirectory() as folder:
+        provider = BatchProvider()
+        project = Project(Path(folder), provider.url, database)
+        story(project, provider, target)
+        (target / "database.sql").write_text(as_sql(project), encoding="utf-8")
+        shutil.copy(project.folder / "input.csv", target.parent)
+        shutil.copy(project.folder / "order.py", target.parent / "order.py.txt")
+        if database:
+            project.sql("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
 
 
 if __name__ == "__main__":

@@ -1,14 +1,19 @@
 """What each release stored still opens, whole. The files in released/ are never edited."""
 
+import json
 import shutil
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
+from itertools import count
 from uuid import UUID
 
 import pytest
 import sqlalchemy as sa
 
-from tests.store.make_release import ANSWER, RELEASED
+from extract.runners.batch import memory
+from tests.store.make_release import ANSWER, IN_BATCHES, RELEASED, at_a_fixed_address
+from tests.support.batch_api import batch_provider
+from tests.support.provider import order_in
 
 PLAIN = {
     "vendor": "Café Müller",
@@ -27,18 +32,39 @@ PLAIN = {
 CORRECTED = PLAIN | {"qty": 7, "ship_to__city": "Bodø", "_corrected": True}
 
 
-@pytest.fixture(params=sorted(folder.name for folder in RELEASED.iterdir()))
-def released(request, db_project, provider):
-    engine = sa.create_engine(db_project.database, poolclass=sa.NullPool)
-    folder = RELEASED / request.param / ("sqlite" if engine.name == "sqlite" else "postgres")
+provider = pytest.fixture(batch_provider)
+RELEASES = sorted(folder.name for folder in RELEASED.iterdir())
+
+
+def restore(project, folder):
+    """Returns the folder of the files that go with this kind of database."""
+    engine = sa.create_engine(project.database, poolclass=sa.NullPool)
+    own = folder / ("sqlite" if engine.name == "sqlite" else "postgres")
     with engine.begin() as connection:
         driver = connection.connection.driver_connection
         run_script = driver.executescript if engine.name == "sqlite" else driver.execute
-        run_script((folder / "database.sql").read_text(encoding="utf-8"))
-    for file in (*folder.glob("rejects.*"), folder.parent / "input.csv"):
-        shutil.copy(file, db_project.folder)
-    shutil.copy(folder.parent / "order.py.txt", db_project.folder / "order.py")
+        run_script((own / "database.sql").read_text(encoding="utf-8"))
+    for file in (*own.glob("rejects.*"), folder / "input.csv"):
+        shutil.copy(file, project.folder)
+    shutil.copy(folder / "order.py.txt", project.folder / "order.py")
+    return own
+
+
+@pytest.fixture(params=RELEASES)
+def released(request, db_project, provider):
+    restore(db_project, RELEASED / request.param)
     provider.script = lambda seen: ANSWER
+    return db_project
+
+
+@pytest.fixture(params=RELEASES)
+def in_a_batch(request, db_project, provider, monkeypatch):
+    own = restore(db_project, RELEASED / request.param / "open-batch")
+    vars(provider).update(json.loads((own / "provider.json").read_text(encoding="utf-8")))
+    provider._numbers = count(100)
+    at_a_fixed_address(db_project, provider, monkeypatch)
+    # What was learned of the endpoint would otherwise have lapsed a week after the files were made.
+    monkeypatch.setattr(memory, "_TRUSTED_FOR", timedelta(days=36_500))
     return db_project
 
 
@@ -70,3 +96,32 @@ def test_the_rejects_files_still_import(released):
     for name in ("rejects.csv", "rejects.xlsx"):
         released.cli("rejects", "import", released.file, released.folder / name)
     assert released.column("qty") == {"plain": 2, "corrected": 7, "in-csv": 8, "in-xlsx": 9}
+
+
+def test_opening_a_database_with_an_open_batch_sends_nothing(in_a_batch, provider):
+    summary = in_a_batch.run("--limit", "0")
+    assert [summary[key] for key in ("stop_reason", "unchanged", "pending", "stale")] == ["batch_open", 2, 4, 0]
+    assert provider.requests == provider.calls == []
+    assert [batch["requests"] for batch in in_a_batch.status()["batches"]] == [3]
+
+
+def test_the_open_batch_is_collected_and_each_conversation_goes_on_where_it_was(in_a_batch, provider):
+    stepped_down, between = IN_BATCHES["stepped-down"], IN_BATCHES["between"]
+    provider.script = lambda seen: order_in(seen) | ({"qty": "lots"} if seen.record == stepped_down else {})
+    provider.finish()
+    provider.sent()
+    summary = in_a_batch.run("--batch")
+    assert [summary[key] for key in ("accepted", "pending", "requests", "stale")] == [2, 2, 3, 0]
+    assert summary["cost_usd"] == pytest.approx((summary["input_tokens"] + 10 * summary["output_tokens"]) / 2e6)
+    assert (provider.ordinary, provider.submitted) == ([], [[stepped_down, between]])
+
+    provider.script = lambda seen: order_in(seen) | ({"qty": "still many"} if seen.record == between else {})
+    provider.finish()
+    assert [(seen.mode, seen.choice) for seen in provider.requests] == [("json_schema", "auto"), ("tool", "required")]
+    assert ["lots" in provider.requests[0].re_ask, "many" in provider.requests[1].re_ask] == [True, True]
+    assert in_a_batch.run("--batch")["stop_reason"] == "finished"
+    assert in_a_batch.column("qty") == {"ordinary": 1, "looked-up": 2, "stepped-down": 3, "new": 6}
+    # `between` had used two of its three attempts.
+    reasons = {id: reject["reason"] for id, reject in in_a_batch.rejects().items()}
+    assert reasons == {"long": "too_long", "between": "invalid"}
+    assert provider.files == {}
