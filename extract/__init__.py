@@ -7,9 +7,9 @@ from extract.errors import ConfigError, ExtractError, InputError, LockedError, S
 from extract.schema.markers import Verbatim, lookup
 
 if TYPE_CHECKING:
+    from extract.api import run, run_async
     from extract.pipeline import Pipeline
-    from extract.runners.api import run, run_async
-    from extract.runners.summary import Summary
+    from extract.runner.summary import Summary
 
 __all__ = [
     "ConfigError",
@@ -28,9 +28,9 @@ __all__ = [
 # Schema files import this package, so the heavy names load on first use.
 _HOMES = {
     "Pipeline": "extract.pipeline",
-    "Summary": "extract.runners.summary",
-    "run": "extract.runners.api",
-    "run_async": "extract.runners.api",
+    "Summary": "extract.runner.summary",
+    "run": "extract.api",
+    "run_async": "extract.api",
 }
 
 

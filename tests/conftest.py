@@ -6,7 +6,7 @@ import sqlalchemy as sa
 from hypothesis import HealthCheck, Phase, settings
 
 from extract import secrets
-from extract.runners import health
+from extract.runner import health
 from tests.support.needs import need
 from tests.support.project import Project
 from tests.support.provider import Provider

@@ -10,8 +10,8 @@ from typing import Any
 import click
 
 from extract.errors import ExtractError, StopReason
-from extract.runners.halt import Halt
 from extract.secrets import strike
+from extract.stop_signal import Halt
 from extract.text import printable
 
 _SIGNALS = {signal.SIGINT: StopReason.INTERRUPTED, signal.SIGTERM: StopReason.TERMINATED}

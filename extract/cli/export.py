@@ -16,8 +16,8 @@ from extract.text import counted
 @options.database
 def export(pipeline_file: str, output: str, table: str | None, database: str | None) -> None:
     """Write the rows to a CSV, JSON Lines or Parquet file."""
+    from extract.export import export_table
     from extract.pipeline import Pipeline
-    from extract.review.export import export_table
 
     exported = export_table(Pipeline.load(pipeline_file, database=database), Path(output), table)
     say(f"Wrote {counted(exported.rows, 'row')} of `{exported.table}` to {output}.")

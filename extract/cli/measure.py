@@ -12,9 +12,9 @@ from extract.records import Accepted, Deferred, Job, Outcome, Rejected
 from extract.text import counted, dump_json, excerpt
 
 if TYPE_CHECKING:
+    from extract.evaluation.scoring import Miss, Scores
     from extract.pipeline import Pipeline
-    from extract.review.scoring import Miss, Scores
-    from extract.runners.engine import Engine
+    from extract.runner.engine import Engine
 
 _LONGEST_TEXT = 600
 _MISSES_SHOWN = 5
@@ -29,9 +29,9 @@ _MISSES_SHOWN = 5
 @options.database
 def try_(pipeline_file: str, size: int, **overrides: Any) -> None:
     """Extract a stable sample and print it; store nothing."""
+    from extract.evaluation.sample import stable_sample
     from extract.pipeline import Pipeline
-    from extract.review.sample import stable_sample
-    from extract.runners.trial import extract_all
+    from extract.runner.trial import extract_all
 
     pipeline = Pipeline.load(pipeline_file, **overrides)
     engine = _engine(pipeline)
@@ -58,8 +58,8 @@ def try_(pipeline_file: str, size: int, **overrides: Any) -> None:
 @options.base_url
 def eval_(pipeline_file: str, gold: str, as_json: bool, **overrides: Any) -> None:
     """Score a pipeline against gold labels; store nothing."""
+    from extract.evaluation.scoring import evaluate
     from extract.pipeline import Pipeline
-    from extract.review.scoring import evaluate
 
     started = time.monotonic()
     with prints_to_stderr(), halting_on_signals() as halt:
@@ -83,7 +83,7 @@ def eval_(pipeline_file: str, gold: str, as_json: bool, **overrides: Any) -> Non
 
 
 def _engine(pipeline: "Pipeline") -> "Engine":
-    from extract.runners.engine import Engine
+    from extract.runner.engine import Engine
     from extract.schema.task import Task
 
     return Engine(Task.load(pipeline), pipeline.model, pipeline.run)

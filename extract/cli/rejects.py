@@ -12,7 +12,7 @@ from extract.errors import StopReason
 from extract.text import counted, dump_json, excerpt
 
 if TYPE_CHECKING:
-    from extract.review.rejects.importing import Ruling, Totals
+    from extract.rejects.importing import Ruling, Totals
 
 log = logging.getLogger("extract")
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -41,7 +41,7 @@ def export(pipeline_file: str, output: Path, ids: tuple[str, ...], database: str
     A file that holds edits which were not imported is never overwritten.
     """
     from extract.pipeline import Pipeline
-    from extract.review.rejects.exporting import export_rejects
+    from extract.rejects.exporting import export_rejects
 
     reasons = export_rejects(Pipeline.load(pipeline_file, database=database), output, ids)
     if not reasons:
@@ -62,7 +62,7 @@ def export(pipeline_file: str, output: Path, ids: tuple[str, ...], database: str
 def import_(pipeline_file: str, file: Path, dry_run: bool, encoding: str, database: str | None) -> None:
     """Store a reviewer's decisions. Exits 3 if some rows are refused; the others still go in."""
     from extract.pipeline import Pipeline
-    from extract.review.rejects.importing import Fate, Totals, import_rejects
+    from extract.rejects.importing import Fate, Totals, import_rejects
 
     totals = Totals()
     for ruling in import_rejects(Pipeline.load(pipeline_file, database=database), file, encoding, dry_run=dry_run):

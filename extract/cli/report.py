@@ -16,7 +16,7 @@ from extract.text import counted
 def report(pipeline_file: str, output: str, database: str | None) -> None:
     """Write one HTML page on the runs, the rejects and the rows."""
     from extract.pipeline import Pipeline
-    from extract.review.report.page import write_report
+    from extract.report.page import write_report
 
     pipeline = Pipeline.load(pipeline_file, database=database)
     status = write_report(pipeline, Path(output), layout.dollars)

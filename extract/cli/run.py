@@ -35,11 +35,11 @@ def run(pipeline_file: str, as_json: bool, **flags: Any) -> None:
     # Nearly all that a record allocates is freed without the collector, whose default is to run every few records.
     gc.set_threshold(20_000)
     with halting_on_signals() as halt:
+        from extract.api import RunFlags, options_from
         from extract.cli.run_summary import describe
         from extract.pipeline import Pipeline
-        from extract.runners.api import RunFlags, options_from
-        from extract.runners.run import Run
-        from extract.runners.summary import Summary
+        from extract.runner.run import Run
+        from extract.runner.summary import Summary
 
         try:
             with prints_to_stderr():

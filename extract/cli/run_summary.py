@@ -4,8 +4,8 @@ from contextlib import suppress
 
 from extract.cli import layout
 from extract.errors import ExtractError, StopReason
-from extract.runners.run import Run
-from extract.runners.summary import Summary
+from extract.runner.run import Run
+from extract.runner.summary import Summary
 from extract.store.results import sample_rows
 from extract.store.session import open_store
 from extract.text import counted

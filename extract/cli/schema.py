@@ -21,7 +21,7 @@ def schema() -> None:
 @click.option("--base-url", metavar="URL", help="The endpoint of that model.")
 def new(name: str, describe: str | None, model: str | None, base_url: str | None) -> None:
     """Write schemas/NAME.py and pipelines/NAME.toml. No file is overwritten."""
-    from extract.review.scaffold.project import Scaffold, chosen_model, drafted, starter
+    from extract.scaffold.project import Scaffold, chosen_model, drafted, starter
 
     scaffold = Scaffold(name, chosen_model(model, base_url))
     if describe is None:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from textwrap import fill, indent
 
+from extract.backends.llm.prompt import system_prompt
+from extract.backends.protocols.wire import Mode
 from extract.cli import layout
-from extract.extraction.prompt import system_prompt
-from extract.providers.wire import Mode
 from extract.records import JsonObject
 from extract.schema.base import Schema
 from extract.schema.dialects import ANTHROPIC, LOOSE, OPENAI, answer_schema, in_dialect, obstacles, unenforced

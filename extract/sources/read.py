@@ -10,11 +10,11 @@ from extract.records import Record
 from extract.sources import documents
 from extract.sources.assembly import Assembler, Places
 from extract.sources.columns import Table, folded
-from extract.sources.delimited import read_delimited
-from extract.sources.excel import read_excel
-from extract.sources.json_files import read_json, read_json_lines
 from extract.sources.paths import files_of
 from extract.sources.sql import queried
+from extract.sources.tables.delimited import read_delimited
+from extract.sources.tables.excel import read_excel
+from extract.sources.tables.json_files import read_json, read_json_lines
 from extract.sources.values import JsonPairs
 from extract.text import counted, storable
 
@@ -67,7 +67,7 @@ class _File:
 
     def parquet(self) -> Iterator[Record]:
         # pyarrow and polars take a while to import, and a hundred megabytes.
-        from extract.sources.parquet import parquet_columns, parquet_rows
+        from extract.sources.tables.parquet import parquet_columns, parquet_rows
 
         if header := parquet_columns(self.path):
             everywhere = self._assembler.require(header, str(self.path))

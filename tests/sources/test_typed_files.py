@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from extract.sources import json_files
+from extract.sources.tables import json_files
 
 CLEAN = {"007": "2 from Acme", "7": "5 from Café"}
 OBJECTS = [{"id": id, "text": text} for id, text in CLEAN.items()]

@@ -10,7 +10,7 @@ from uuid import UUID
 import pytest
 import sqlalchemy as sa
 
-from extract.runners.batch import memory
+from extract.runner.batch import memory
 from tests.store.make_release import ANSWER, IN_BATCHES, RELEASED, at_a_fixed_address
 from tests.support.batch_api import batch_provider
 from tests.support.provider import order_in

@@ -1,0 +1,1 @@
+"""What answers a work item: a chat model at an endpoint, or the embedded model."""

@@ -1,0 +1,225 @@
+"""OpenAI's Batch and Files APIs: the calls, and the lines of their files."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import IO, Any, Literal
+from urllib.parse import parse_qsl
+
+import httpx2
+import openai
+from pydantic import BaseModel, ConfigDict
+
+from extract.backends.protocols.endpoint import Endpoint
+from extract.backends.protocols.failures import Failure, Wait, classify
+from extract.backends.protocols.wire import Request
+from extract.records import JsonObject
+from extract.secrets import strike
+from extract.text import dump_json, excerpt, parse_json
+
+MAX_REQUESTS = 50_000
+MAX_BYTES = 200_000_000
+# A day to run, and 30 for which the provider keeps a batch's files.
+GONE_AFTER = timedelta(days=31)
+_CONNECT_SECONDS = 5
+_METADATA_KEY = "extract_batch"
+_URLS: dict[str, Literal["/v1/chat/completions", "/v1/responses"]] = {
+    "chat": "/v1/chat/completions",
+    "responses": "/v1/responses",
+}
+
+
+class CallFailed(Exception):
+    """`status` is None when no usable response came."""
+
+    def __init__(self, failure: Failure, status: int | None = None) -> None:
+        super().__init__(failure.message)
+        self.failure = failure
+        self.status = status
+
+    @property
+    def had_no_effect(self) -> bool:
+        """After any other failure, the provider may have done what was asked."""
+        return self.status is not None and self.status < 500 and self.status not in (408, 409)
+
+
+class _Checked(BaseModel):
+    """The SDK's own models take any reply for a good one."""
+
+    model_config = ConfigDict(from_attributes=True)
+
+
+class _Counts(_Checked):
+    completed: int = 0
+    failed: int = 0
+
+
+class _Error(_Checked):
+    code: str | None = None
+    message: str | None = None
+
+
+class _Errors(_Checked):
+    data: list[_Error] | None = None
+
+
+class _File(_Checked):
+    id: str
+
+
+class RemoteBatch(_Checked):
+    id: str
+    status: str
+    output_file_id: str | None = None
+    error_file_id: str | None = None
+    request_counts: _Counts | None = None
+    errors: _Errors | None = None
+
+    @property
+    def counts(self) -> _Counts:
+        return self.request_counts or _Counts()
+
+    @property
+    def has_ended(self) -> bool:
+        """Answers are paid for, so a batch that counts some has not ended until their file is there."""
+        is_final = self.status in ("completed", "expired", "cancelled")
+        return self.status == "failed" or (is_final and bool(self.output_file_id or not self.counts.completed))
+
+    @property
+    def result_files(self) -> list[str]:
+        return [file for file in (self.output_file_id, self.error_file_id) if file]
+
+    @property
+    def cause(self) -> str:
+        """Why the batch as a whole failed."""
+        errors = (self.errors and self.errors.data) or []
+        causes = dict.fromkeys(f"{each.message} ({each.code})" for each in errors)
+        return excerpt(strike("; ".join(causes)), 400) or "no reason was given"
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """The HTTP response to one line of a batch."""
+
+    line: int
+    status: int
+    text: str
+
+
+def result_in(content: bytes) -> Result | None:
+    """None for a request that never ran, and for a line that cannot be read."""
+    try:
+        fields = parse_json(content.decode(errors="replace"))
+        line = int(fields["custom_id"].removeprefix("line-"))
+        if response := fields.get("response"):
+            return Result(line, int(response["status_code"]), dump_json(response["body"]))
+        if fields["error"].get("code") in ("batch_expired", "batch_cancelled"):
+            return None
+        # As an error inside a 200, whose own code then says what it means.
+        return Result(line, 200, dump_json({"error": fields["error"]}))
+    except (ValueError, RecursionError, LookupError, TypeError, AttributeError):
+        return None
+
+
+class BatchApi:
+    """A batch's `key` is ours: it names the upload and goes in the metadata, so that either can be found again."""
+
+    def __init__(self, endpoint: Endpoint) -> None:
+        self._endpoint = endpoint
+        key = endpoint.key()
+
+        async def set_headers(request: httpx2.Request) -> None:
+            # The SDK insists on a key, which a custom endpoint need not have.
+            if not key:
+                del request.headers["authorization"]
+            request.headers.update(endpoint.headers)
+
+        self._client = openai.AsyncOpenAI(
+            api_key=key or "unused",
+            base_url=endpoint.base_url,
+            default_query=dict(parse_qsl(endpoint.query)),
+            timeout=httpx2.Timeout(endpoint.settings.timeout, connect=_CONNECT_SECONDS),
+            # A redirect could carry the key to a host that the pipeline does not name.
+            http_client=openai.DefaultAsyncHttpxClient(follow_redirects=False, event_hooks={"request": [set_headers]}),
+        )
+        # A retry after a lost response would make a second file, or a second bill.
+        self._once = self._client.with_options(max_retries=0)
+
+    def request_line(self, line: int, request: Request) -> bytes:
+        url, body = _URLS[self._endpoint.api], self._endpoint.body(request)
+        return dump_json({"custom_id": f"line-{line}", "method": "POST", "url": url, "body": body}).encode() + b"\n"
+
+    async def upload(self, key: str, lines: IO[bytes]) -> str:
+        with _failures():
+            file = await self._once.files.create(file=(_file_name(key), lines, "application/jsonl"), purpose="batch")
+            return _File.model_validate(file).id
+
+    async def find_uploads(self, key: str) -> list[str]:
+        with _failures():
+            files = _listed(await self._client.files.list(purpose="batch"))
+            return [file.id async for file in files if file.filename == _file_name(key)]
+
+    async def create(self, key: str, input_file: str) -> RemoteBatch:
+        with _failures():
+            batch = await self._once.batches.create(
+                input_file_id=input_file,
+                endpoint=_URLS[self._endpoint.api],
+                completion_window="24h",
+                metadata={_METADATA_KEY: key},
+            )
+            return RemoteBatch.model_validate(batch)
+
+    async def find(self, key: str) -> RemoteBatch | None:
+        """Reads on to the end of the list, whose order the API does not promise."""
+        with _failures():
+            async for batch in _listed(await self._client.batches.list(limit=100)):
+                if (batch.metadata or {}).get(_METADATA_KEY) == key:
+                    return RemoteBatch.model_validate(batch)
+        return None
+
+    async def retrieve(self, provider_id: str) -> RemoteBatch:
+        with _failures():
+            return RemoteBatch.model_validate(await self._client.batches.retrieve(provider_id))
+
+    async def download(self, file: str, into: IO[bytes]) -> None:
+        with _failures():
+            async with self._client.files.with_streaming_response.content(file) as response:
+                async for chunk in response.iter_bytes():
+                    into.write(chunk)
+
+    async def delete(self, file: str) -> None:
+        try:
+            with _failures():
+                await self._client.files.delete(file)
+        except CallFailed as error:
+            if error.status != 404:
+                raise
+
+    async def close(self) -> None:
+        await self._client.close()
+
+
+def _file_name(key: str) -> str:
+    return f"extract-{key}.jsonl"
+
+
+def _listed(page: Any) -> Any:
+    """A reply that is no list must not pass for an empty one, which would say that a batch was never made."""
+    if not isinstance(page.data, list):
+        raise ValueError
+    return page
+
+
+@contextmanager
+def _failures() -> Iterator[None]:
+    try:
+        yield
+    except openai.APIStatusError as error:
+        body: JsonObject = {"error": error.body}
+        raise CallFailed(classify(error.status_code, error.response.text, body, ()), error.status_code) from None
+    except (openai.OpenAIError, httpx2.HTTPError) as error:
+        cause = error.__cause__ or error
+        raise CallFailed(Failure(Wait.FAULT, excerpt(strike(str(cause) or type(cause).__name__), 300))) from None
+    except (ValueError, AttributeError, TypeError):
+        raise CallFailed(Failure(Wait.FAULT, "a reply that is not the Batch API's")) from None

@@ -1,0 +1,107 @@
+"""A Lark grammar that allows only the schema's answers, with `Verbatim` values as spans of the text.
+
+It holds a value's form and leaves its bounds to validation: held to at most 100, a model that reads 250 writes 25.
+"""
+
+import json
+
+from extract.backends.embedded.marks import plain_copy
+from extract.backends.embedded.sheet import ASKS, NOTHING, Sheet, label, may_be_null
+from extract.backends.embedded.spans import chunks_of, spans_matching
+from extract.schema.shape import Field, Form, Slot
+from extract.text import dump_json
+
+_DATE = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
+_TIME = r"[0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]{1,6})?)?(Z|[+-][0-9]{2}:[0-9]{2})?"
+_SPELLINGS = {"date": _DATE, "time": _TIME, "date-time": f"{_DATE}T{_TIME}"}
+_EMAIL = r"^[^@\s]+@[^@\s]+\.\w+$"
+_INTEGER = "-?(0|[1-9][0-9]*)"
+_NUMBERS = {"integer": _INTEGER, "number": rf"{_INTEGER}(\.[0-9]+)?([eE][+-]?[0-9]{{1,3}})?"}
+_COMMON = rf"""
+STRING: /"([^"\\\x00-\x1f]|\\["\\nrt])*"/
+COPIED: "\"" (SPAN & /[^\s\\](.*\S)?|\\["\\](.*\S)?/) "\""
+NUMBER: /{_NUMBERS["number"]}/
+any: STRING | NUMBER | "true" | "false" | "null" | "[" (any (", " any)*)? "]" | "{{" (pair (", " pair)*)? "}}"
+pair: STRING ": " any
+"""
+
+
+def grammar_for(sheet: Sheet, text: str) -> str:
+    rules = _Rules(text)
+    lines = [f"{_literal(label(field) + ASKS)} {rules.field(field, verbatim=False)}" for field in sheet.asked]
+    if sheet.marked:
+        lines.append("MARKED")
+        rules.lines += _marking(sheet.marked, text)
+    answer = r' "\n" '.join(lines)
+    start = " | ".join(filter(None, [answer, _literal(NOTHING)]))
+    return "\n".join([f"start: {start}", *rules.lines]) + _COMMON
+
+
+def _marking(fields: list[Field], text: str) -> list[str]:
+    """The text itself, where any word may open or close a mark, and the marks are balanced."""
+    copy = (_literal(each) if each == " " else f'"["? {_literal(each)} CLOSE?' for each in chunks_of(plain_copy(text)))
+    return [
+        rf"MARKED: ({' '.join(copy)}) & /([^\[\]]*\[[^\[\]]+\])*[^\[\]]*/",
+        f'CLOSE: "](" ({" | ".join(_literal(field.key) for field in fields)}) ")"',
+    ]
+
+
+def _literal(text: str) -> str:
+    # The engine reads no raw DEL, which JSON leaves as it is.
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", r"\u007f")
+
+
+class _Rules:
+    def __init__(self, text: str) -> None:
+        self._chunks = chunks_of(text)
+        escaped = [dump_json(chunk)[1:-1] for chunk in self._chunks]
+        self.lines = [f"SPAN: %regex {dump_json({'substring_chunks': escaped})}"]
+        self._names: dict[tuple[Form, bool], str] = {}
+
+    def field(self, field: Field, verbatim: bool) -> str:
+        return self._slot(field.slot, verbatim, nullable=may_be_null(field))
+
+    def _slot(self, slot: Slot, verbatim: bool, *, nullable: bool = False) -> str:
+        verbatim |= slot.verbatim
+        options = [rule for form in slot.forms if (rule := self._form(form, verbatim))] if slot.forms else ["any"]
+        options += ['"null"'] * (nullable or slot.nullable)
+        # Where nothing in the text fits a required value, validation says so.
+        return f"({' | '.join(options) or _literal('null')})"
+
+    def _form(self, form: Form, verbatim: bool) -> str | None:
+        if form.choices:
+            return " | ".join(_literal(dump_json(choice)) for choice in form.choices)
+        if form.type not in ("object", "array"):
+            return self._scalar(form, verbatim)
+        if (form, verbatim) not in self._names:
+            # Named before its members, so that a recursive model finds itself.
+            name = self._names[form, verbatim] = f"form{len(self._names)}"
+            self.lines.append(f"{name}: {self._container(form, verbatim)}")
+        return self._names[form, verbatim]
+
+    def _container(self, form: Form, verbatim: bool) -> str:
+        if form.fields:
+            pairs = [f"{_literal(dump_json(each.key) + ': ')} {self.field(each, verbatim)}" for each in form.fields]
+            return '"{" ' + ' ", " '.join(pairs) + ' "}"'
+        if form.positions:
+            return '"[" ' + ' ", " '.join(self._slot(slot, verbatim) for slot in form.positions) + ' "]"'
+        item = self._slot(form.members or Slot(), verbatim)
+        if form.type == "array":
+            return f'"[" ({item} (", " {item})*)? "]"'
+        return f'"{{" (STRING ": " {item} (", " STRING ": " {item})*)? "}}"'
+
+    def _scalar(self, form: Form, verbatim: bool) -> str | None:
+        if form.type == "boolean":
+            return '"true" | "false"'
+        if number := _NUMBERS.get(form.type):
+            written = spans_matching(f"^{number}$", self._chunks) if verbatim else None
+            return f"/{number}/" if written is None else " | ".join(map(_literal, written))
+        if verbatim:
+            return self._spans(form)
+        spelling = _SPELLINGS.get(form.schema.get("format", ""))
+        return f'/"{spelling}"/' if spelling else "STRING"
+
+    def _spans(self, form: Form) -> str | None:
+        pattern = form.schema.get("pattern") or (_EMAIL if form.schema.get("format") == "email" else None)
+        spans = spans_matching(pattern, self._chunks) if pattern else None
+        return "COPIED" if spans is None else " | ".join(_literal(dump_json(span)) for span in spans)

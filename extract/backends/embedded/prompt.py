@@ -1,0 +1,78 @@
+"""The prompt for a small model, which learns more from examples as turns than from a schema.
+
+All but the last message is the same for every record, so the model reads it only once.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from extract.backends.embedded.sheet import LONGEST_MARKED, NOTHING, Sheet
+from extract.schema.gold import Labelled
+from extract.schema.shape import Form
+from extract.schema.task import Task
+from extract.text import dump_json
+
+Message = dict[str, str]
+# On a CPU, each token of prompt slows every token of every answer.
+_MOST_EXAMPLES = 20
+_MOST_CHARACTERS = 4000
+
+
+def system_prompt(task: Task) -> str:
+    schema = task.schema
+    parts = [
+        f"Extract these fields from the user's text. {schema.description}".strip(),
+        *_field_lines(schema.shape, ()),
+        task.instructions,
+        f"Use null for a field that the text does not give. If it gives no field, answer {NOTHING}.",
+    ]
+    return "\n".join(filter(None, parts))
+
+
+def _field_lines(form: Form, trail: tuple[Form, ...]) -> list[str]:
+    lines = []
+    for field in form.fields:
+        forms = [*field.slot.forms, *(item for each in field.slot.forms if each.members for item in each.members.forms)]
+        choices = [dump_json(choice) for each in forms for choice in each.choices or ()]
+        notes = " ".join(filter(None, [field.description, f"({', '.join(choices)})" if choices else ""]))
+        lines.append(f"{'  ' * len(trail)}- {field.key}: {notes}".rstrip(": "))
+        for inner in forms:
+            if inner not in (*trail, form):
+                lines += _field_lines(inner, (*trail, form))
+    return lines
+
+
+class Prompt:
+    def __init__(self, task: Task, sheet: Sheet) -> None:
+        self.sheet = sheet
+        self._opening = [{"role": "system", "content": system_prompt(task)}]
+        examples = [each for each in task.examples if not sheet.marked or len(each.text) <= LONGEST_MARKED]
+        for example in _covering(examples):
+            answer = sheet.write(task.answer_to(example), example.text)
+            self._opening += [_from_user(example.text), {"role": "assistant", "content": answer}]
+
+    def messages(self, text: str, re_asks: Sequence[str]) -> list[Message]:
+        return [*self._opening, _from_user("\n\n".join([text, *re_asks]))]
+
+
+def _from_user(text: str) -> Message:
+    # A chat template's own marks, such as <|im_end|>, would let a record end its turn.
+    return {"role": "user", "content": text.replace("<|", "< |")}
+
+
+def _covering(examples: Sequence[Labelled]) -> list[Labelled]:
+    """As many as fit, chosen so that each field, and having nothing to extract, is shown about equally often."""
+    shown: Counter[str | None] = Counter()
+
+    def shows(example: Labelled) -> list[str | None]:
+        return [name for name, value in (example.gold or {}).items() if value is not None] or [None]
+
+    left, room = dict(enumerate(examples)), _MOST_CHARACTERS
+    chosen: list[int] = []
+    while left and len(chosen) < _MOST_EXAMPLES:
+        best = max(left, key=lambda index: sum(1 / (1 + shown[name]) ** 2 for name in shows(left[index])))
+        chosen.append(best)
+        shown.update(shows(left[best]))
+        room -= len(left.pop(best).text)
+        left = {index: example for index, example in left.items() if len(example.text) <= room}
+    return [examples[index] for index in sorted(chosen)]

@@ -1,0 +1,85 @@
+"""The lines in which a small model answers, and their conversion from and to the JSON answer.
+
+    name: "Ada Lovelace"            an asked field: every one, in the schema's order, with a JSON value
+    a table in [Leeds](city)        last, the text again, with the marked fields that it gives
+
+A small model that is asked for a field fills it, whether or not the text has it. So where the
+worked examples leave most optional `Verbatim` strings empty, it marks them in the text instead.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+from extract.backends.embedded import marks
+from extract.records import JsonObject
+from extract.schema.shape import Field
+from extract.schema.task import Task
+from extract.text import dump_json
+
+# A plain word, such as "none", is seldom chosen over the first field's name.
+NOTHING = '{"no_match": true}'
+ASKS = ": "
+# Marking writes the whole text out, which takes too long for more than a few sentences.
+LONGEST_MARKED = 500
+
+
+def label(field: Field) -> str:
+    """A field's key, on one line whatever it holds."""
+    return dump_json(field.key)[1:-1]
+
+
+def may_be_null(field: Field) -> bool:
+    """For a field with a default, null stands for leaving it out."""
+    return field.slot.nullable or not field.required
+
+
+@dataclass(frozen=True)
+class Sheet:
+    asked: list[Field]
+    marked: list[Field]
+    no_match_key: str
+
+    @classmethod
+    def asking(cls, task: Task) -> Self:
+        return cls(list(task.schema.shape.fields), [], task.schema.no_match_key)
+
+    @classmethod
+    def for_short_texts(cls, task: Task) -> Self:
+        fields = task.schema.shape.fields
+        spans = [field for field in fields if _can_be_marked(field)]
+        golds = [each.gold for each in task.examples if each.gold and len(each.text) <= LONGEST_MARKED]
+        filled = [gold.get(field.name) is not None for gold in golds for field in spans]
+        marked = spans if 2 * sum(filled) < len(filled) else []
+        return cls([field for field in fields if field not in marked], marked, task.schema.no_match_key)
+
+    def write(self, answer: JsonObject, text: str) -> str:
+        """An answer, keyed by alias, as the model should write it."""
+        if self.no_match_key in answer:
+            return NOTHING
+        lines = [f"{label(field)}{ASKS}{dump_json(answer.get(field.key))}" for field in self.asked]
+        if self.marked:
+            lines.append(
+                marks.marked(text, {each.key: answer[each.key] for each in self.marked if answer.get(each.key)})
+            )
+        return "\n".join(lines)
+
+    def read(self, written: str, text: str) -> str:
+        """The JSON text of a complete answer. Values are carried over as text, so that no digit is lost."""
+        lines = written.split("\n")
+        found = marks.values_marked(lines[-1], text) if self.marked else {}
+        if written == NOTHING or not (self.asked or found):
+            return dump_json({self.no_match_key: True})
+        members = [
+            f'"{label(field)}": {line.removeprefix(label(field) + ASKS)}'
+            for field, line in zip(self.asked, lines, strict=False)
+        ]
+        members += [f'"{label(field)}": {dump_json(found.get(field.key))}' for field in self.marked]
+        return "{" + ", ".join(members) + "}"
+
+
+def _can_be_marked(field: Field) -> bool:
+    """An optional span of any form, under a key that is one word."""
+    form = field.slot.only
+    if form is None or form.type != "string" or form.choices or {"pattern", "format"} & form.schema.keys():
+        return False
+    return field.slot.verbatim and may_be_null(field) and field.key.isascii() and field.key.isidentifier()

@@ -1,0 +1,59 @@
+"""Checking a model's look-up calls, and the results that go back to it."""
+
+import json
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import to_jsonable_python
+
+from extract.backends.llm.conversation import Conversation
+from extract.backends.protocols.replay import parsed_arguments
+from extract.backends.protocols.wire import Call, Round
+from extract.schema.base import Schema
+from extract.secrets import strike
+from extract.text import dump_json, excerpt
+
+MAX_CALLS_A_ROUND = 16
+MAX_RESULT_CHARACTERS = 8000
+
+
+def success(value: Any) -> str:
+    result = dump_json({"ok": True, "result": to_jsonable_python(value, fallback=str, inf_nan_mode="null")})
+    if len(result) > MAX_RESULT_CHARACTERS:
+        return failure("result_too_large", f"The result is over {MAX_RESULT_CHARACTERS:,} characters. Ask for less.")
+    return strike(result)
+
+
+def failure(code: str, message: str) -> str:
+    return dump_json({"ok": False, "error_code": code, "message": excerpt(strike(message), 1000)})
+
+
+def signature(call: Call) -> str:
+    """The same for two calls that mean the same."""
+    arguments = parsed_arguments(call)
+    shown = (
+        call.arguments if arguments is None else json.dumps(arguments, sort_keys=True, ensure_ascii=False, default=str)
+    )
+    return f"{call.name} {shown}"
+
+
+def earlier_results(state: Conversation) -> dict[str, str]:
+    rounds = (turn for turn in state.turns if isinstance(turn, Round))
+    return {signature(call): result for turn in rounds for call, result in zip(turn.calls, turn.results, strict=True)}
+
+
+def arguments_or_failure(schema: Schema, call: Call) -> dict[str, Any] | str:
+    """The keyword arguments to call the look-up with, or the result that says why not."""
+    if call.name == schema.name:
+        return failure("answer_too_early", f"Read the look-up results first, then call `{schema.name}` on its own.")
+    if call.name not in schema.lookups:
+        return failure("unknown_tool", f"There is no `{call.name}`. There are: {', '.join(schema.lookups)}.")
+    if (arguments := parsed_arguments(call)) is None:
+        return failure("invalid_json", f"The arguments are not a JSON object: {call.arguments}")
+    try:
+        return schema.lookups[call.name].arguments(dump_json(arguments))
+    except ValidationError as error:
+        problems = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
+        return failure("invalid_arguments", "; ".join(problems))
+    except Exception as error:
+        return failure("exception", f"{type(error).__name__}: {error}")

@@ -1,0 +1,116 @@
+"""OpenAI Chat Completions, as OpenAI and its many imitators speak it."""
+
+from typing import Any
+
+from extract.backends.protocols.replay import replayed, with_ids
+from extract.backends.protocols.wire import Call, Feature, Finish, Frame, Mode, Reply, Request, Round, Tool, count
+from extract.records import JsonObject, Usage
+from extract.text import dump_json
+
+PATH = "/chat/completions"
+FEATURES = frozenset(Feature) - {Feature.STORE}
+
+_FINISHES: dict[str, Finish] = {
+    "length": "length",
+    "model_length": "length",
+    "content_filter": "refused",
+    "function_call_filter": "discard",
+}
+_INTERRUPTED = ("error", "insufficient_system_resource", "aborted")
+
+
+def encode(request: Request) -> JsonObject:
+    frame, features = request.frame, request.frame.features
+    body: JsonObject = {}
+    system: Any = frame.system
+    if Feature.CACHE_MARK in features:
+        # Left to itself, OpenAI puts the mark after the record, pays to write it, and never reads it.
+        body["prompt_cache_options"] = {"mode": "explicit"}
+        system = [{"type": "text", "text": system, "prompt_cache_breakpoint": {"mode": "explicit"}}]
+    for cap in (Feature.MAX_TOKENS, Feature.MAX_COMPLETION_TOKENS):
+        if cap in features:
+            body[cap.value] = frame.max_output_tokens
+    messages = [{"role": "system", "content": system}]
+    for turn in request.turns:
+        messages += [{"role": "user", "content": turn}] if isinstance(turn, str) else _round(turn, frame)
+    return body | _mode(frame) | {"messages": messages}
+
+
+def _mode(frame: Frame) -> JsonObject:
+    answer = frame.answer
+    if frame.mode is Mode.JSON_SCHEMA:
+        described = {"name": answer.name, "schema": answer.parameters, "strict": answer.strict}
+        return {"response_format": {"type": "json_schema", "json_schema": described}}
+    if frame.mode is Mode.JSON_OBJECT:
+        return {"response_format": {"type": "json_object"}}
+    if frame.mode is not Mode.TOOL:
+        return {}
+    keys: JsonObject = {"tools": [_tool(tool) for tool in (answer, *frame.lookups)]}
+    if Feature.NAMED_CHOICE in frame.features:
+        keys["tool_choice"] = {"type": "function", "function": {"name": answer.name}}
+    elif Feature.REQUIRED_CHOICE in frame.features:
+        keys["tool_choice"] = "required"
+    if Feature.ONE_CALL in frame.features:
+        keys["parallel_tool_calls"] = False
+    return keys
+
+
+def _tool(tool: Tool) -> JsonObject:
+    function = {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+    return {"type": "function", "function": function | ({"strict": True} if tool.strict else {})}
+
+
+def _round(turn: Round, frame: Frame) -> list[JsonObject]:
+    message = {key: value for key, value in turn.message.items() if value not in (None, [])}
+    if Feature.REASONING_ECHO not in frame.features:
+        message = {"content": message.get("content")}
+    calls = [
+        # The rest of the call may hold a thought signature, which Gemini wants back unchanged.
+        {key: value for key, value in sent.items() if key != "index"}
+        | {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": dump_json(arguments)}}
+        for sent, (call, arguments) in zip(turn.message["tool_calls"], replayed(turn.calls), strict=True)
+    ]
+    results = [
+        {"role": "tool", "tool_call_id": call.id, "content": result}
+        for call, result in zip(turn.calls, turn.results, strict=True)
+    ]
+    return [{"content": None, **message, "role": "assistant", "tool_calls": calls}, *results]
+
+
+def decode(body: JsonObject) -> Reply | None:
+    if not body.get("choices"):
+        # OpenRouter at times nests the completion.
+        return decode(body["provider"]) if isinstance(body.get("provider"), dict) else None
+    choice = body["choices"][0]
+    reason = choice.get("finish_reason") or ""
+    finish = _FINISHES.get(reason.partition(":")[0], "stop")
+    message = choice.get("message") or {}
+    if choice.get("error") or reason in _INTERRUPTED or (not message and finish == "stop"):
+        return None
+    content = message.get("content") or ""
+    if isinstance(content, list):
+        content = "".join(part.get("text", "") for part in content if part.get("type") == "text")
+    if message.get("refusal"):
+        content, finish = message["refusal"], "refused"
+    calls = [
+        Call(call.get("id") or "", call["function"].get("name") or "", call["function"].get("arguments") or "")
+        for call in message.get("tool_calls") or ()
+    ]
+    return Reply(str(content), with_ids(calls), finish, _usage(body.get("usage")), message)
+
+
+def _usage(usage: Any) -> Usage | None:
+    if not (prompt := count(usage, "prompt_tokens")):
+        return None
+    completion = count(usage, "completion_tokens")
+    # Gemini and xAI count thinking only in the total.
+    unlisted = max(0, count(usage, "total_tokens") - prompt - completion)
+    return Usage(
+        input=prompt,
+        output=completion + unlisted,
+        cached=count(usage, "prompt_tokens_details", "cached_tokens")
+        or count(usage, "prompt_cache_hit_tokens")
+        or count(usage, "num_cached_tokens"),
+        cache_written=count(usage, "prompt_tokens_details", "cache_write_tokens"),
+        reasoning=count(usage, "completion_tokens_details", "reasoning_tokens") or unlisted,
+    )

@@ -1,0 +1,118 @@
+"""One HTTP transport for all three protocols."""
+
+import asyncio
+from collections.abc import Mapping
+from typing import Any
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+import httpx2
+import openai
+from yarl import URL
+
+from extract.backends.pacer import Pacer
+from extract.backends.protocols import limits
+from extract.backends.protocols.endpoint import ANTHROPIC_HOST, Endpoint
+from extract.backends.protocols.failures import Failure, Wait, classify, error_in
+from extract.backends.protocols.wire import Call, Frame, Reply, Request
+from extract.secrets import strike
+from extract.text import dump_json, excerpt, parse_json
+
+_CONNECT_SECONDS = 5
+_IDLE_SECONDS = 5
+
+
+class HttpProvider:
+    def __init__(self, endpoint: Endpoint, pacer: Pacer) -> None:
+        self._endpoint = endpoint
+        self._pacer = pacer
+
+    async def open(self) -> None:
+        headers = self._default_headers(self._endpoint.key())
+        url = URL(self._endpoint.url)
+        if url.user:
+            headers["authorization"] = aiohttp.encode_basic_auth(url.user, url.password or "")
+        self._url = url.with_user(None)
+        # The SDK's transport, headers and certificates, without its layers, for the CPU that they cost.
+        self._session = aiohttp.ClientSession(
+            headers=headers | self._endpoint.headers,
+            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=_IDLE_SECONDS, ssl=httpx2.create_ssl_context()),
+            timeout=aiohttp.ClientTimeout(sock_connect=_CONNECT_SECONDS),
+            proxy=_proxy_for(url),
+        )
+
+    def _default_headers(self, key: str) -> dict[str, str]:
+        headers = {"content-type": "application/json", "accept": "application/json"}
+        if self._endpoint.api != "messages":
+            offline = httpx2.AsyncClient(transport=httpx2.AsyncBaseTransport())
+            sdk = openai.AsyncOpenAI(api_key="unused", base_url=self._endpoint.base_url, http_client=offline)
+            headers |= {name.lower(): each for name, each in sdk.default_headers.items() if isinstance(each, str)}
+            headers.pop("authorization", None)
+        elif self._endpoint.host == ANTHROPIC_HOST:
+            headers["anthropic-version"] = "2026-10-21"
+        else:
+            # Gateways know the older version and its key header.
+            headers |= {"anthropic-version": "2023-06-01"} | ({"x-api-key": key} if key else {})
+        return headers | ({"authorization": f"Bearer {key}"} if key else {})
+
+    async def send(self, request: Request) -> Reply | Failure:
+        content = dump_json(self._endpoint.body(request)).encode()
+        seconds = self._endpoint.settings.timeout
+        try:
+            # A deadline for the whole exchange: a server that drips spaces defeats a read timeout.
+            # A redirect could carry the key to a host that the pipeline does not name.
+            async with (
+                asyncio.timeout(seconds),
+                self._session.post(self._url, data=content, allow_redirects=False) as response,
+            ):
+                text = (await response.read()).decode(errors="replace")
+        except Exception as error:
+            # Not only ClientError: aiohttp lets its parser's errors through as they are.
+            unreachable = isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError)
+            if isinstance(error, TimeoutError) and not unreachable:
+                return Failure(Wait.TIMED_OUT, f"no whole reply within {seconds:g} s (`model.timeout`)")
+            message = excerpt(strike(str(error) or type(error).__name__), 300)
+            return Failure(Wait.UNREACHABLE if unreachable else Wait.FAULT, message)
+        headers = {name.lower(): value for name, value in response.headers.items()}
+        if (seconds_to_slot := limits.until_next_slot(headers)) is not None:
+            self._pacer.allowance_spent(seconds_to_slot)
+        return read_response(self._endpoint, request.frame, response.status, text, headers)
+
+    async def close(self) -> None:
+        await self._session.close()
+
+
+def _proxy_for(url: URL) -> str | None:
+    """Read once: aiohttp's `trust_env` would read the environment in a thread for every request."""
+    proxies = getproxies()
+    proxy = None if proxy_bypass(url.host_port_subcomponent or "") else proxies.get(url.scheme) or proxies.get("all")
+    return proxy and (proxy if "://" in proxy else f"http://{proxy}")
+
+
+def read_response(
+    endpoint: Endpoint, frame: Frame, status: int, text: str, headers: Mapping[str, str]
+) -> Reply | Failure:
+    """What an HTTP response means, whether it came at once or in a batch."""
+    body = None
+    try:
+        body = parse_json(text)
+        reply = endpoint.protocol.decode(body) if status == 200 else _bad_generation(error_in(body))
+    except (ValueError, RecursionError, LookupError, TypeError, AttributeError, OverflowError):
+        # Not JSON, or not the protocol's shape.
+        reply = None
+    if reply:
+        return reply
+    failure = classify(status, text, body, frame.features)
+    if headers.get("x-should-retry") == "true" and not isinstance(failure.remedy, Wait) and status != 429:
+        failure.remedy = Wait.FAULT
+    failure.retry_after = limits.retry_after(headers, text)
+    return failure
+
+
+def _bad_generation(error: Any) -> Reply | None:
+    """Groq checks output after making it, and reports a miss as a 400. That is an answer, not a refusal."""
+    if error.get("code") not in ("tool_use_failed", "json_validate_failed"):
+        return None
+    generated = str(error.get("failed_generation") or "")
+    is_prose = error["code"] == "tool_use_failed" and not generated.lstrip().startswith("{")
+    return Reply(generated) if is_prose else Reply(calls=[Call("", "", generated)], finish="discard")

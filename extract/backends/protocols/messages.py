@@ -1,0 +1,103 @@
+"""Anthropic Messages."""
+
+from typing import Any
+
+from extract.backends.protocols.replay import replayed, with_ids
+from extract.backends.protocols.wire import Call, Feature, Finish, Frame, Mode, Reply, Request, Round, Tool, count
+from extract.records import JsonObject, Usage
+
+PATH = "/v1/messages"
+FEATURES = frozenset(Feature) - {
+    Feature.JSON_OBJECT,
+    Feature.MAX_TOKENS,
+    Feature.MAX_COMPLETION_TOKENS,
+    Feature.STORE,
+    Feature.REASONING_ECHO,
+}
+
+_FINISHES: dict[str, Finish] = {
+    "max_tokens": "length",
+    "model_context_window_exceeded": "length",
+    "refusal": "refused",
+    "schema_enforcement_failed": "discard",
+    "pause_turn": "discard",
+}
+
+
+def encode(request: Request) -> JsonObject:
+    frame = request.frame
+    system: JsonObject = {"type": "text", "text": frame.system}
+    if Feature.CACHE_MARK in frame.features:
+        # The prefix runs tools, system, messages, so this one mark covers all that is fixed.
+        system["cache_control"] = {"type": "ephemeral"}
+    messages: list[JsonObject] = []
+    for turn in request.turns:
+        if isinstance(turn, Round):
+            messages += _round(turn)
+        elif messages:
+            # Some gateways insist that roles alternate.
+            messages[-1]["content"].append({"type": "text", "text": turn})
+        else:
+            messages.append({"role": "user", "content": [{"type": "text", "text": turn}]})
+    return {"max_tokens": frame.max_output_tokens, **_mode(frame), "system": [system], "messages": messages}
+
+
+def _mode(frame: Frame) -> JsonObject:
+    if frame.mode is Mode.JSON_SCHEMA:
+        return {"output_config": {"format": {"type": "json_schema", "schema": frame.answer.parameters}}}
+    if frame.mode is not Mode.TOOL:
+        return {}
+    choice: JsonObject = {"type": "auto"}
+    if Feature.NAMED_CHOICE in frame.features:
+        choice = {"type": "tool", "name": frame.answer.name}
+    elif Feature.REQUIRED_CHOICE in frame.features:
+        choice = {"type": "any"}
+    if Feature.ONE_CALL in frame.features:
+        choice["disable_parallel_tool_use"] = True
+    return {"tools": [_tool(tool) for tool in (frame.answer, *frame.lookups)], "tool_choice": choice}
+
+
+def _tool(tool: Tool) -> JsonObject:
+    described = {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
+    return described | ({"strict": True} if tool.strict else {})
+
+
+def _round(turn: Round) -> list[JsonObject]:
+    calls = replayed(turn.calls)
+    blocks = []
+    for block in turn.message:
+        if block.get("type") == "tool_use":
+            call, arguments = next(calls)
+            blocks.append(block | {"id": call.id, "input": arguments})
+        elif block.get("type") != "text" or block.get("text"):
+            blocks.append(block)
+    results = [
+        {"type": "tool_result", "tool_use_id": call.id, "content": result}
+        for call, result in zip(turn.calls, turn.results, strict=True)
+    ]
+    return [{"role": "assistant", "content": blocks}, {"role": "user", "content": results}]
+
+
+def decode(body: JsonObject) -> Reply | None:
+    blocks = body.get("content")
+    if not isinstance(blocks, list):
+        return None
+    finish = _FINISHES.get(body.get("stop_reason") or "", "stop")
+    text = "".join(block.get("text") or "" for block in blocks if block.get("type") == "text")
+    if finish == "refused":
+        details = body.get("stop_details") or {}
+        text = details.get("explanation") or details.get("category") or text
+    calls = [
+        Call(block.get("id") or "", block.get("name") or "", block.get("input", ""))
+        for block in blocks
+        if block.get("type") == "tool_use"
+    ]
+    return Reply(text, with_ids(calls), finish, _usage(body.get("usage")), blocks)
+
+
+def _usage(usage: Any) -> Usage | None:
+    cached, written = count(usage, "cache_read_input_tokens"), count(usage, "cache_creation_input_tokens")
+    if not (total := count(usage, "input_tokens") + cached + written):
+        return None
+    thinking = count(usage, "output_tokens_details", "thinking_tokens")
+    return Usage(total, count(usage, "output_tokens"), cached, written, thinking)

@@ -1,0 +1,93 @@
+"""OpenAI Responses."""
+
+from typing import Any
+
+from extract.backends.protocols.replay import replayed, with_ids
+from extract.backends.protocols.wire import Call, Feature, Finish, Frame, Mode, Reply, Request, Round, count
+from extract.records import JsonObject, Usage
+from extract.text import dump_json
+
+PATH = "/responses"
+FEATURES = frozenset(Feature) - {Feature.MAX_TOKENS, Feature.MAX_COMPLETION_TOKENS, Feature.REASONING_ECHO}
+
+
+def encode(request: Request) -> JsonObject:
+    frame = request.frame
+    body: JsonObject = {"max_output_tokens": frame.max_output_tokens}
+    if Feature.STORE in frame.features:
+        body["store"] = False
+    system: Any = frame.system
+    if Feature.CACHE_MARK in frame.features:
+        body["prompt_cache_options"] = {"mode": "explicit"}
+        system = [{"type": "input_text", "text": system, "prompt_cache_breakpoint": {"mode": "explicit"}}]
+    # An input message, because `instructions` takes no cache mark and its "JSON" does not count.
+    items = [{"role": "system", "content": system}]
+    for turn in request.turns:
+        items += [{"role": "user", "content": turn}] if isinstance(turn, str) else _round(turn)
+    return body | _mode(frame) | {"input": items}
+
+
+def _mode(frame: Frame) -> JsonObject:
+    answer = frame.answer
+    if frame.mode is Mode.JSON_SCHEMA:
+        described = {"name": answer.name, "schema": answer.parameters, "strict": answer.strict}
+        return {"text": {"format": {"type": "json_schema", **described}}}
+    if frame.mode is Mode.JSON_OBJECT:
+        return {"text": {"format": {"type": "json_object"}}}
+    if frame.mode is not Mode.TOOL:
+        return {}
+    # `strict` is always given: left out, Responses tries to make the tool strict.
+    keys: JsonObject = {"tools": [{"type": "function", **vars(tool)} for tool in (answer, *frame.lookups)]}
+    if Feature.NAMED_CHOICE in frame.features:
+        keys["tool_choice"] = {"type": "function", "name": answer.name}
+    elif Feature.REQUIRED_CHOICE in frame.features:
+        keys["tool_choice"] = "required"
+    if Feature.ONE_CALL in frame.features:
+        keys["parallel_tool_calls"] = False
+    return keys
+
+
+def _round(turn: Round) -> list[JsonObject]:
+    calls = replayed(turn.calls)
+    items = []
+    for item in turn.message:
+        if item.get("type") == "function_call":
+            call, arguments = next(calls)
+            items.append(item | {"call_id": call.id, "arguments": dump_json(arguments)})
+        else:
+            items.append(item)
+    return items + [
+        {"type": "function_call_output", "call_id": call.id, "output": result}
+        for call, result in zip(turn.calls, turn.results, strict=True)
+    ]
+
+
+def decode(body: JsonObject) -> Reply | None:
+    status, output = body.get("status") or "completed", body.get("output")
+    if status not in ("completed", "incomplete") or body.get("error") or not isinstance(output, list):
+        return None
+    finish: Finish = "stop"
+    if status == "incomplete":
+        finish = "refused" if (body.get("incomplete_details") or {}).get("reason") == "content_filter" else "length"
+    parts = [part for item in output if item.get("type") == "message" for part in item.get("content") or ()]
+    text = "".join(part.get("text") or "" for part in parts if part.get("type") == "output_text")
+    if refusals := [part.get("refusal") or "" for part in parts if part.get("type") == "refusal"]:
+        text, finish = " ".join(refusals), "refused"
+    calls = [
+        Call(item.get("call_id") or "", item.get("name") or "", item.get("arguments") or "")
+        for item in output
+        if item.get("type") == "function_call"
+    ]
+    return Reply(text, with_ids(calls), finish, _usage(body.get("usage")), output)
+
+
+def _usage(usage: Any) -> Usage | None:
+    if not count(usage, "input_tokens"):
+        return None
+    return Usage(
+        input=count(usage, "input_tokens"),
+        output=count(usage, "output_tokens"),
+        cached=count(usage, "input_tokens_details", "cached_tokens"),
+        cache_written=count(usage, "input_tokens_details", "cache_write_tokens"),
+        reasoning=count(usage, "output_tokens_details", "reasoning_tokens"),
+    )

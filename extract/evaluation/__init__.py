@@ -1,0 +1,1 @@
+"""`extract try` and `extract eval`: a sample of records, and scores against gold labels."""

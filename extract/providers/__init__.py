@@ -1,1 +1,0 @@
-"""Model endpoints: wire protocols, failures, pacing, prices and the embedded model."""

@@ -1,0 +1,171 @@
+"""What a person changed in a line, and the corrections that follow from accepting it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from extract.records import Corrections, FieldPath, Job, JsonObject, Problem, Rejected, Verdict
+from extract.rejects.cells import cell_of, unguarded
+from extract.rejects.columns import Action, FieldColumn, field_columns
+from extract.rejects.damage import Medium
+from extract.rejects.returned import Line
+from extract.rejects.spelling import Unreadable
+from extract.rejects.values import blank_of, is_same, is_standard, value_of
+from extract.schema.base import Schema
+from extract.schema.layout import Kind
+from extract.schema.shape import Form, Slot
+from extract.store.cases import Case
+from extract.store.corrections import laid_over
+from extract.store.recheck import check_stored
+from extract.text import dump_json
+
+
+@dataclass
+class Edits:
+    values: Corrections = field(default_factory=dict)
+    # Cells that were changed and cannot be read.
+    problems: list[Problem] = field(default_factory=list)
+
+    def __bool__(self) -> bool:
+        return bool(self.values or self.problems)
+
+    @property
+    def paths(self) -> list[FieldPath]:
+        return [*self.values, *(problem.path for problem in self.problems)]
+
+    @property
+    def names(self) -> str:
+        return ", ".join("__".join(map(str, path)) for path in self.paths)
+
+
+@dataclass(frozen=True)
+class Acceptance:
+    # With all the corrections that then apply.
+    job: Job
+    # Those of them that this line makes.
+    made: Corrections
+    verdict: Verdict
+
+
+def prefilled(schema: Schema, case: Case) -> JsonObject:
+    """The answer that a reject's line shows: the model's last attempt, under any earlier corrections."""
+    return schema.corrected(case.answer or {}, case.job.corrections if case.is_live else {})
+
+
+class Editor:
+    def __init__(self, schema: Schema, medium: Medium) -> None:
+        self.schema = schema
+        self.columns = field_columns(schema.shape)
+        self.medium = medium
+
+    def edits(self, line: Line, answer: JsonObject) -> Edits:
+        """How a line differs from an answer."""
+        edits = Edits()
+        for column in self.columns:
+            before, cell = column.pick(answer), line.cells.get(column.name)
+            if cell is None or self.medium.is_left_alone(cell, cell_of(before)):
+                continue
+            try:
+                if not is_same(value := self._value(cell, column, before), before, column.kind):
+                    edits.values[column.path] = value
+            except Unreadable as error:
+                edits.problems.append(Problem(str(error), column.path))
+        return edits
+
+    def is_imported(self, line: Line, case: Case) -> bool:
+        """Whether an earlier import did all that this line asks."""
+        if line.action != case.action_taken:
+            return False
+        if line.action != Action.ACCEPT:
+            return True
+        decided = self.schema.corrected(case.answer or {}, case.made)
+        differing, asked = self.edits(line, decided).paths, self.edits(line, case.answer or {}).values
+        return all(
+            column.path in asked and is_same(asked[column.path], column.pick(decided), column.kind)
+            for column in self.columns
+            if column.path in differing
+        )
+
+    def _value(self, cell: str, column: FieldColumn, before: Any) -> Any:
+        if not cell.strip():
+            return blank_of(column.field.slot)
+        exported = cell_of(before)
+        text, is_guarded = unguarded(cell, exported)
+        self.medium.check_edit(text, exported, is_guarded=is_guarded)
+        if column.kind is Kind.TEXT and not is_guarded:
+            self.medium.check_zeros(text, exported)
+        return value_of(text, column.field.slot, before)
+
+    def accept(self, case: Case, edits: Edits) -> Acceptance:
+        """The corrected fields are the cells that were changed, plus failed fields accepted as they stood."""
+        answer = _with_blanks(self.schema.corrected(prefilled(self.schema, case), edits.values), self.schema.shape)
+        # Corrections made for an earlier text last only by being confirmed, which this line does.
+        earlier = {} if case.job.corrections_outdated else case.job.corrections
+        failed = [*(problem.path for problem in case.problems), *(case.job.corrections.keys() - earlier.keys())]
+        made, unreadable = dict(edits.values), list(edits.problems)
+
+        def tried() -> Acceptance:
+            whole = self._with_emptied_models(made, answer)
+            job = replace(case.job, corrections=laid_over(earlier, whole), corrections_outdated=False)
+            return Acceptance(job, whole, check_stored(self.schema, dump_json(answer), job))
+
+        self._take_as_they_stand(failed, answer, made, unreadable)
+        acceptance = tried()
+        # The schema can have changed since the reject's problems were found.
+        if isinstance(acceptance.verdict, Rejected):
+            self._take_as_they_stand([each.path for each in acceptance.verdict.problems], answer, made, unreadable)
+            acceptance = tried()
+        if not unreadable:
+            return acceptance
+        others = acceptance.verdict.problems if isinstance(acceptance.verdict, Rejected) else []
+        explained: Corrections = dict.fromkeys(problem.path for problem in unreadable)
+        problems = unreadable + [problem for problem in others if problem.path and not problem.within(explained)]
+        return replace(acceptance, verdict=Rejected(case.reason, problems))
+
+    def _take_as_they_stand(
+        self, failed: Sequence[FieldPath], answer: JsonObject, made: Corrections, unreadable: list[Problem]
+    ) -> None:
+        settled = {*made, *(problem.path for problem in unreadable)}
+        for column in self.columns:
+            if column.path in settled or not any(map(column.is_touched_by, failed)):
+                continue
+            value = column.pick(answer)
+            try:
+                made[column.path] = _as_if_typed(value, column)
+            except Unreadable as error:
+                unreadable.append(Problem(str(error), column.path))
+
+    def _with_emptied_models(self, made: Corrections, answer: JsonObject) -> Corrections:
+        """Emptying every cell of an optional nested model removes the model."""
+        emptied: Corrections = {}
+        for path in dict.fromkeys(self._optional_models_around(made)):
+            inside = (column for column in self.columns if column.is_touched_by(path))
+            if all(made.get(column.path, column.pick(answer)) in (None, []) for column in inside):
+                emptied[path] = None
+        return laid_over(made, dict(sorted(emptied.items(), key=lambda each: -len(each[0]))))
+
+    def _optional_models_around(self, made: Corrections) -> Iterator[FieldPath]:
+        for column in self.columns:
+            if column.path in made:
+                models = enumerate(column.trail[:-1], 1)
+                yield from (column.path[:depth] for depth, model in models if model.slot.nullable)
+
+
+def _as_if_typed(value: Any, column: FieldColumn) -> Any:
+    """A model's "25.12.2026" is what a reviewer would type too, so accepting it has to work."""
+    if value is None or (column.kind is not Kind.TEXT and not cell_of(value).strip()):
+        return blank_of(column.field.slot)
+    slot = column.field.slot
+    takes_any_text = column.kind is Kind.JSON and (not slot.forms or slot.of_type("string"))
+    if not isinstance(value, str) or takes_any_text or is_standard(value, column.kind):
+        return value
+    return value_of(value, slot, None)
+
+
+def _with_blanks(answer: JsonObject, root: Form) -> JsonObject:
+    """A required field that the model left out is an empty cell, and means what one does."""
+
+    def blank(slot: Slot) -> Any:
+        return {} if slot.only and slot.only.fields and not slot.nullable else blank_of(slot)
+
+    return answer | {each.name: blank(each.slot) for each in root.fields if each.required and each.name not in answer}

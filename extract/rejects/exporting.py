@@ -1,0 +1,112 @@
+"""Writing rejects to a file that any spreadsheet opens."""
+
+import csv
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
+from pathlib import Path
+
+from extract.errors import ConfigError, InputError
+from extract.files import written_whole
+from extract.pipeline import Pipeline
+from extract.records import JsonObject
+from extract.rejects.cells import cell_of, guarded, guarded_for_reading
+from extract.rejects.columns import FIXED, FieldColumn, field_columns
+from extract.rejects.edits import Editor, prefilled
+from extract.rejects.returned import Line, ReturnedFile
+from extract.rejects.workbook import SheetRow, write_workbook
+from extract.schema.base import Schema
+from extract.schema.task import Task
+from extract.store import cases
+from extract.store.cases import Case
+from extract.store.rejects import review_key
+from extract.store.session import Store, chunks_of_text, open_store
+
+
+def export_rejects(pipeline: Pipeline, path: Path, ids: Sequence[str]) -> Counter[str]:
+    """Write the open rejects, or else the records named. Returns how many had each reason."""
+    write = {".csv": _write_csv, ".xlsx": write_workbook}.get(path.suffix.lower())
+    if write is None:
+        raise ConfigError(f"A rejects file is a workbook or CSV. End the name {path.name} with .xlsx or .csv.")
+    task = Task.load(pipeline)
+    schema, columns = task.schema, field_columns(task.schema.shape)
+    reasons: Counter[str] = Counter()
+
+    def rows(store: Store) -> Iterator[SheetRow]:
+        for case in cases.live_cases(store, ids):
+            reasons[case.reason] += 1
+            yield _row(case, prefilled(schema, case), columns)
+
+    with open_store(pipeline, "read") as store, written_whole(path) as draft:
+        if path.is_file() and path.stat().st_size:
+            _check_nothing_is_lost(path, store, schema)
+        if any(cases.not_under_review(store, ids)):
+            with open_store(pipeline, "write") as locked:
+                cases.offer(locked, ids, task.fingerprint)
+        write(draft, columns, rows(store))
+    return reasons
+
+
+def _row(case: Case, answer: JsonObject, columns: Sequence[FieldColumn]) -> SheetRow:
+    problems = "\n".join(map(str, case.problems))
+    fixed = [review_key(case.number), "", case.job.id, case.reason.value, problems, case.job.text]
+    failing = {
+        place
+        for place, column in enumerate(columns, len(FIXED))
+        if any(column.is_touched_by(problem.path) for problem in case.problems)
+    }
+    return [cell_of(value) for value in (*fixed, *(column.pick(answer) for column in columns))], failing
+
+
+def _write_csv(path: Path, columns: Sequence[FieldColumn], rows: Iterable[SheetRow]) -> None:
+    # Without the byte order mark, Excel reads the file in the local code page.
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(map(guarded_for_reading, [*FIXED, *(column.name for column in columns)]))
+        # Quoted, or a spreadsheet that also splits at ; and tabs would split these cells.
+        writer = csv.writer(file, quoting=csv.QUOTE_ALL)
+        for cells, _ in rows:
+            writer.writerow([*map(guarded_for_reading, cells[: len(FIXED)]), *map(guarded, cells[len(FIXED) :])])
+
+
+def _check_nothing_is_lost(path: Path, store: Store, schema: Schema) -> None:
+    try:
+        file = ReturnedFile(path, field_columns(schema.shape))
+        editor = Editor(schema, file.medium)
+        for lines in chunks_of_text(file.lines(), attrgetter("size")):
+            for page in cases.with_cases(store, lines, attrgetter("number")):
+                for line, case in page:
+                    if work := _work_in(line, case, editor):
+                        raise ConfigError(
+                            f"{path} was not overwritten: row {line.row} has {work}. "
+                            "Give -o another name, or import the file and move it away."
+                        )
+    except InputError as error:
+        raise ConfigError(
+            f"{path} was not overwritten, as it cannot be checked for edits. Move it away, or give -o another name.\n"
+            f"{error}"
+        ) from None
+
+
+def _work_in(line: Line, case: Case | None, editor: Editor) -> str | None:
+    """What a person put into a line that the database does not have."""
+    if case is None:
+        return "a key that this table does not know"
+    answer = prefilled(editor.schema, case)
+    imported = {"__".join(map(str, path)): value for path, value in case.made.items()}
+    for name, cell in line.others.items():
+        # It may be the column of a field that has since been removed.
+        if not editor.medium.is_left_alone(cell, cell_of(imported.get(name, _at(answer, name)))):
+            return f"a note in `{name}`, which no import stores"
+    if editor.is_imported(line, case):
+        return None
+    if edits := editor.edits(line, answer):
+        return f"an edit that was not imported ({edits.names})"
+    return "an action that was not imported" if line.action else None
+
+
+def _at(answer: JsonObject, name: str) -> object:
+    value: object = answer
+    for step in [name] if name in answer else name.split("__"):
+        value = value.get(step) if isinstance(value, dict) else None
+    return value

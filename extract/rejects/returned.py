@@ -1,0 +1,106 @@
+"""The lines of a rejects file, as it comes back."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from extract.errors import ConfigError, InputError
+from extract.rejects.cells import unguarded, with_plain_line_ends
+from extract.rejects.columns import ACTION, FIXED, KEY, FieldColumn
+from extract.rejects.damage import Medium
+from extract.sources.columns import folded, position
+from extract.sources.tables.delimited import read_delimited
+from extract.sources.tables.excel import read_excel
+from extract.store.rejects import review_number
+from extract.text import digest
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+
+
+@dataclass(slots=True)
+class Line:
+    # As a spreadsheet numbers it.
+    row: int
+    key: str
+    action: str
+    # By column name. A column that was removed is absent.
+    cells: dict[str, str]
+    # The filled cells of columns that are no field.
+    others: dict[str, str]
+    # Rows with the same key that ask for something else.
+    rivals: list[int] = field(default_factory=list)
+
+    @property
+    def number(self) -> int | None:
+        return review_number(self.key)
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, (*self.cells.values(), *self.others.values())))
+
+
+class ReturnedFile:
+    def __init__(self, path: Path, columns: Sequence[FieldColumn], encoding: str = "utf-8") -> None:
+        if path.suffix.lower() in _WORKBOOKS:
+            self.medium = Medium(is_csv=False)
+            header, self._rows = read_excel(path, (KEY, ACTION))
+        else:
+            try:
+                "".encode(encoding)
+            except LookupError:
+                raise ConfigError(f"--encoding {encoding} is not a text encoding. Try cp1252 or utf-16.") from None
+            self.medium = Medium(is_csv=True, encoding=encoding)
+            header, self._rows = read_delimited(path, encoding, (KEY, ACTION), encoding_option="--encoding")
+        if not header:
+            raise InputError(f"{path} is empty. Give the file that the reviewer saved.")
+        self._header = [unguarded(name, "")[0] for name in header]
+        self._places = _places(self._header, [*FIXED, *(column.name for column in columns)], str(path))
+        self._fields = {name: place for name, place in self._places.items() if name not in FIXED}
+        self._others = sorted(set(range(len(header))) - set(self._places.values()))
+
+    def lines(self) -> Iterator[Line]:
+        """One pass, without the rows that are no line: notes, totals and repeated headers."""
+        for _, row, cells in self._rows:
+            key, action = (cells[self._places[name]].strip().removeprefix("'") for name in (KEY, ACTION))
+            fields = {name: with_plain_line_ends(cells[place]) for name, place in self._fields.items()}
+            others = {self._name(place): cells[place] for place in self._others if cells[place].strip()}
+            line = Line(row, key, action.lower(), fields, others)
+            if folded(key) != KEY and (line.number is not None or action or any(map(str.strip, fields.values()))):
+                yield line
+
+    def _name(self, place: int) -> str:
+        return self._header[place] or f"column {place + 1}"
+
+    def compared_lines(self) -> Iterator[Line]:
+        """With their rivals. The whole file is read first, onto disk, so a fault in it stops all of it."""
+        with closing(sqlite3.connect("")) as stage:
+            stage.execute("CREATE TABLE lines (row INTEGER PRIMARY KEY, number INTEGER, wish TEXT, line TEXT)")
+            stage.executemany(
+                "INSERT INTO lines VALUES (?, ?, ?, ?)",
+                ((line.row, line.number, _wish(line), json.dumps(asdict(line))) for line in self.lines()),
+            )
+            stage.execute("CREATE INDEX wishes ON lines (number, wish)")
+            rivals = "SELECT row FROM lines WHERE number = :number AND (wish < :wish OR wish > :wish) LIMIT 3"
+            for number, wish, stored in stage.execute("SELECT number, wish, line FROM lines ORDER BY row"):
+                line = Line(**json.loads(stored))
+                if wish:
+                    line.rivals = sorted(row for (row,) in stage.execute(rivals, {"number": number, "wish": wish}))
+                yield line
+
+
+def _wish(line: Line) -> str | None:
+    return digest(json.dumps([line.action, line.cells])) if line.action else None
+
+
+def _places(header: Sequence[str], names: Sequence[str], where: str) -> dict[str, int]:
+    """A column that is spelled exactly as one name never stands in for another, as `a_b` could for `ab`."""
+    exact = set(names)
+    places: dict[str, int] = {}
+    for name in names:
+        candidates = [each if each == name or each not in exact else "" for each in header]
+        if (place := position(candidates, name, where)) is not None and place not in places.values():
+            places[name] = place
+    return places

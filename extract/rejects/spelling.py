@@ -1,0 +1,156 @@
+"""Numbers, dates and times as people type them. Where a spelling could mean two things, it is refused."""
+
+import re
+from datetime import date, time
+from decimal import Decimal
+
+from extract.rejects.cells import TRUTH_WORDS
+from extract.text import excerpt
+
+
+class Unreadable(Exception):
+    """A cell that cannot be taken. The message tells the reviewer what to type."""
+
+    def __init__(self, cell: str, why: str) -> None:
+        super().__init__(f'"{excerpt(cell, 60)}" {why}')
+
+
+_YES_OR_NO = {
+    **TRUTH_WORDS,
+    **dict.fromkeys(("yes", "y", "1", "ja", "oui", "sí", "si"), True),
+    **dict.fromkeys(("no", "n", "0", "nein", "non"), False),
+}
+
+_GROUPED_BY_GAPS = re.compile(r"[0-9]{1,3}(?:[\s'\u2019_][0-9]{3})+(?:[.,][0-9]+)?")
+_TWO_WAYS = re.compile(r"([1-9][0-9]{0,2})[.,]([0-9]{3})")
+_UNGROUPED = re.compile(r"(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
+# Groups of two are India's.
+_GROUPED = re.compile(
+    r"(?P<whole>[1-9][0-9]{0,2}(?:(?:,[0-9]{2})*,[0-9]{3}|(?:,[0-9]{3})+))(?:\.(?P<part>[0-9]+))?"
+    r"|(?P<dotted>[1-9][0-9]{0,2}(?:\.[0-9]{3})+)(?:,(?P<comma>[0-9]+))?"
+)
+_LONGEST_NUMBER = 1000
+
+_YEAR_FIRST = re.compile(r"([0-9]{4})[-/.]([0-9]{1,2})[-/.]([0-9]{1,2})")
+_YEAR_LAST = re.compile(r"([0-9]{1,2})([-/.]) ?([0-9]{1,2})\2 ?([0-9]{4})")
+_SHORT_YEAR = re.compile(r"[0-9]{1,2}([-/. ])(?:[0-9]{1,2}|[^\W\d]+)\1[0-9]{2}")
+_DAY, _MONTH = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th|\.)?", r"(?P<month>[^\W\d]{3,})\.?"
+_WITH_NAMES = [
+    re.compile(rf"{first}[- ]{second},?[- ](?P<year>[0-9]{{4}})") for first, second in ((_DAY, _MONTH), (_MONTH, _DAY))
+]
+_MONTH_NAMES = (
+    "january february march april may june july august september october november december",
+    "januar februar märz april mai juni juli august september oktober november dezember",
+)
+_CLOCK = r"([0-9]{1,2})(?::([0-9]{2})(?::([0-9]{2})(?:[.,]([0-9]{1,6})[0-9]*)?)?)? ?(?:([ap])\.?m\.?)?"
+_MOMENT = re.compile(
+    r"(?P<day>.{6,30}?),?[ t](?P<clock>[0-9]{1,2}:[0-9:.,]+(?: ?[ap]\.?m\.?)?|[0-9]{1,2} ?[ap]\.?m\.?)"
+    r" ?(?P<zone>z|utc|[-+][0-9]{2}(?::?[0-9]{2})?)?"
+)
+
+
+def yes_or_no(cell: str) -> bool:
+    if (meant := _YES_OR_NO.get(cell.casefold())) is None:
+        raise Unreadable(cell, "is neither yes nor no; write one of those")
+    return meant
+
+
+def number(cell: str, *, whole: bool = False) -> Decimal:
+    sign = "-" if cell.startswith(("-", "\u2212")) else ""
+    digits = cell[1:].lstrip() if sign or cell.startswith("+") else cell
+    if len(digits) > _LONGEST_NUMBER:
+        raise Unreadable(cell, "is too long for a number")
+    if _GROUPED_BY_GAPS.fullmatch(digits):
+        digits = re.sub(r"[^0-9.,]", "", digits)
+    if found := _TWO_WAYS.fullmatch(digits):
+        large, small = sign + found[1] + found[2], f"{sign}{found[1]}.{found[2]}".rstrip("0").rstrip(".")
+        # A fourth decimal is the one way to show that these three are no thousands.
+        padded = small if found[2].endswith("0") else f"{small}0"
+        either = large if whole and "." in small else f"{large} or {padded}"
+        raise Unreadable(cell, f"could mean {large} or {small}, depending on the country; write {either}")
+    if _UNGROUPED.fullmatch(digits):
+        return Decimal(sign + digits.replace(",", "."))
+    if found := _GROUPED.fullmatch(digits):
+        units = re.sub("[.,]", "", found["whole"] or found["dotted"])
+        return Decimal(f"{sign}{units}.{found['part'] or found['comma'] or ''}")
+    example = "1250" if whole else "1250 or 12.5"
+    raise Unreadable(cell, f"is not a number; write it in digits with no unit, such as {example}")
+
+
+def day(cell: str) -> str:
+    """As ISO 8601, like `clock` and `moment`."""
+    text = _tidy(cell)
+    # A spreadsheet's date cell is a midnight.
+    if (found := _MOMENT.fullmatch(text)) and not found["zone"] and _clock(found["clock"], cell) == time():
+        text = found["day"]
+    return _day(text, cell).isoformat()
+
+
+def clock(cell: str) -> str:
+    # A spreadsheet's time cell is a time of its day zero.
+    return _clock(re.sub("^1899-12-3[01] ", "", _tidy(cell)), cell).isoformat()
+
+
+def moment(cell: str) -> str:
+    text = _tidy(cell)
+    if not (found := _MOMENT.fullmatch(text)):
+        return f"{_day(text, cell, '2026-12-25 14:30')}T00:00:00"
+    zone = found["zone"] or ""
+    if zone:
+        zone = "Z" if zone.isalpha() else f"{zone[:3]}:{zone[3:].lstrip(':') or '00'}"
+    return f"{_day(found['day'], cell, '2026-12-25 14:30')}T{_clock(found['clock'], cell)}{zone}"
+
+
+def _tidy(cell: str) -> str:
+    return " ".join(cell.lower().split())
+
+
+def _day(text: str, cell: str, example: str = "2026-12-25") -> date:
+    days = set()
+    for year, month, day_of_month in (readings := _readings(text)):
+        try:
+            days.add(date(int(year), int(month), int(day_of_month)))
+        except ValueError:
+            continue
+    if len(days) == 1:
+        return days.pop()
+    if days:
+        first, second = sorted(days)
+        both = f"{first.day} {first:%B} or {second.day} {second:%B}"
+        raise Unreadable(cell, f"could mean {both}; write {first} or {second}")
+    if readings:
+        raise Unreadable(cell, "is no day in the calendar")
+    if _SHORT_YEAR.fullmatch(text):
+        raise Unreadable(cell, f"does not say which part is the year, or the century; write it like {example}")
+    raise Unreadable(cell, f"is not a date; write it like {example}")
+
+
+def _readings(text: str) -> list[tuple[str, str | int, str]]:
+    """Each year, month and day that the text could stand for."""
+    if found := _YEAR_FIRST.fullmatch(text):
+        return [(found[1], found[2], found[3])]
+    if found := _YEAR_LAST.fullmatch(text):
+        first, separator, second, year = found.groups()
+        # Countries that write dots put the day first.
+        is_day_first = separator == "." and int(second) <= 12
+        return [(year, second, first)] if is_day_first else [(year, second, first), (year, first, second)]
+    return [
+        (found["year"], month, found["day"])
+        for pattern in _WITH_NAMES
+        if (found := pattern.fullmatch(text))
+        for names in _MONTH_NAMES
+        for month, name in enumerate(names.split(), 1)
+        if name.startswith(found["month"])
+    ]
+
+
+def _clock(text: str, cell: str) -> time:
+    if (found := re.fullmatch(_CLOCK, text)) and (found[2] or found[5]):
+        hour, minute, second = (int(part or 0) for part in found.groups()[:3])
+        if found[5] and 1 <= hour <= 12:
+            hour = hour % 12 + 12 * (found[5] == "p")
+        elif found[5]:
+            hour = 24
+        if hour < 24 and minute < 60 and second < 60:
+            return time(hour, minute, second, int((found[4] or "").ljust(6, "0")))
+    raise Unreadable(cell, "has no time of day that can be read; write the time like 14:30")

@@ -1,0 +1,59 @@
+"""A sample as the page shows it: the text with its highlights, beside the values. Every part has a bounded size."""
+
+import unicodedata
+from dataclasses import dataclass
+from typing import Any
+
+from extract.records import FieldPath
+from extract.report.highlight import Piece, locate, pieces
+from extract.store.overview import Sample
+from extract.text import dump_json, excerpt, printable
+
+_VALUES = 24
+_PROBLEMS = 4
+_VALUE_WIDTH = 160
+_PROBLEM_WIDTH = 300
+
+
+@dataclass(frozen=True)
+class Value:
+    path: FieldPath
+    text: str | None
+    is_in_text: bool
+    is_faulty: bool
+
+
+@dataclass(frozen=True)
+class Card:
+    sample: Sample
+    id: str
+    text: list[Piece]
+    values: list[Value]
+    more_values: int
+    problems: list[str]
+    more_problems: int
+
+
+def card_of(sample: Sample) -> Card:
+    faulty = {path for path in sample.values for each in sample.problems if each.within({path: None})}
+    # Where not all fit, faulty values go first and empty ones last.
+    kept = set(sorted(sample.values, key=lambda path: (path not in faulty, sample.values[path] is None))[:_VALUES])
+    values = {path: value for path, value in sample.values.items() if path in kept}
+    text = printable(unicodedata.normalize("NFC", sample.text)).strip()
+    found = locate(values, text)
+    return Card(
+        sample,
+        excerpt(sample.id, _VALUE_WIDTH),
+        pieces(text, found, goes_on=sample.length > len(sample.text)),
+        [Value(path, _shown(value), path in found.values(), path in faulty) for path, value in values.items()],
+        len(sample.values) - len(values),
+        [excerpt(str(problem), _PROBLEM_WIDTH) for problem in sample.problems[:_PROBLEMS]],
+        len(sample.problems[_PROBLEMS:]),
+    )
+
+
+def _shown(value: Any) -> str | None:
+    if value is None:
+        return None
+    is_json = isinstance(value, dict | list | bool) or value == ""
+    return excerpt(dump_json(value) if is_json else str(value), _VALUE_WIDTH)

@@ -1,1 +1,0 @@
-"""What people look at: the rejects file, trials, scores and the report."""

@@ -1,0 +1,78 @@
+"""The workers' side of the store: jobs from the ledger, and outcomes committed in small groups."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from extract.errors import RunStopped
+from extract.records import Job, Outcome
+from extract.stop_signal import Halt
+from extract.store.database import database_trouble
+
+Result = TypeVar("Result")
+# How long an outcome waits for others to share its commit.
+_LINGER_SECONDS = 0.02
+
+
+class StoreDesk:
+    """A worker takes no new job until its last outcome is committed, so a kill loses at most one each."""
+
+    def __init__(
+        self, pages: Iterator[list[Job]], commit: Callable[[list[Outcome]], None], database: str, halt: Halt
+    ) -> None:
+        self._pages = pages
+        self._commit = commit
+        self._database = database
+        self._halt = halt
+        # One thread, because there is one connection; and not the event loop's, because a database can stall.
+        self._thread = ThreadPoolExecutor(1, "extract-writer")
+        self._jobs: deque[Job] = deque()
+        self._fetching = asyncio.Lock()
+        self._out: set[str] = set()
+        self._group: list[Outcome] = []
+        self._group_done: asyncio.Task[None] | None = None
+        self._everyone_waits = asyncio.Event()
+        self._committing = asyncio.Lock()
+        self._unfinished: set[asyncio.Task[None]] = set()
+
+    async def next_job(self) -> Job | None:
+        async with self._fetching:
+            if not self._jobs:
+                self._jobs.extend(await self._in_thread(lambda: next(self._pages, [])))
+            if not self._jobs:
+                return None
+            self._out.add(self._jobs[0].id)
+            return self._jobs.popleft()
+
+    def hand_in(self, outcome: Outcome) -> "asyncio.Future[None]":
+        self._group.append(outcome)
+        self._out.discard(outcome.job.id)
+        if not self._out:
+            self._everyone_waits.set()
+        if self._group_done is None:
+            self._group_done = asyncio.create_task(self._commit_group())
+            self._unfinished.add(self._group_done)
+            self._group_done.add_done_callback(self._unfinished.discard)
+        return asyncio.shield(self._group_done)
+
+    async def close(self) -> None:
+        await asyncio.gather(*self._unfinished)
+        self._thread.shutdown()
+
+    async def _commit_group(self) -> None:
+        timer = asyncio.get_running_loop().call_later(_LINGER_SECONDS, self._everyone_waits.set)
+        await self._everyone_waits.wait()
+        timer.cancel()
+        async with self._committing:
+            group, self._group, self._group_done = self._group, [], None
+            self._everyone_waits.clear()
+            try:
+                await self._in_thread(lambda: self._commit(group))
+            except RunStopped as stop:
+                self._halt.request(stop)
+
+    async def _in_thread(self, function: Callable[[], Result]) -> Result:
+        with database_trouble(self._database):
+            return await asyncio.get_running_loop().run_in_executor(self._thread, function)
