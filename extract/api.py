@@ -10,7 +10,7 @@ from extract.errors import ConfigError
 from extract.pipeline import Pipeline
 from extract.runner.run import Options, Run
 from extract.runner.summary import Summary
-from extract.stop_signal import Halt
+from extract.stop_signal import StopSignal
 from extract.store.queue import Selection
 
 
@@ -28,23 +28,23 @@ class RunFlags(TypedDict, total=False):
 
 def run(pipeline: Pipeline | str | os.PathLike[str], **flags: Unpack[RunFlags]) -> Summary:
     """Run a pipeline. Raises where the command exits 2 or 75; for any other stop, see `Summary.stop_reason`."""
-    future, halt = _start(pipeline, flags)
+    future, stop_signal = _start(pipeline, flags)
     try:
         return future.result()
     except KeyboardInterrupt:
-        halt.interrupt()
+        stop_signal.interrupt()
         wait([future])
         raise
 
 
 async def run_async(pipeline: Pipeline | str | os.PathLike[str], **flags: Unpack[RunFlags]) -> Summary:
     """`run`, without blocking the event loop. Cancelling it keeps finished work."""
-    future, halt = _start(pipeline, flags)
+    future, stop_signal = _start(pipeline, flags)
     running = asyncio.wrap_future(future)
     try:
         return await asyncio.shield(running)
     except asyncio.CancelledError:
-        halt.interrupt()
+        stop_signal.interrupt()
         await asyncio.wait([running])
         raise
 
@@ -60,11 +60,11 @@ def options_from(flags: RunFlags) -> Options:
     return Options(selection, flags.get("dry_run", False), flags.get("batch", False), flags.get("ray"))
 
 
-def _start(pipeline: Pipeline | str | os.PathLike[str], flags: RunFlags) -> tuple[Future[Summary], Halt]:
+def _start(pipeline: Pipeline | str | os.PathLike[str], flags: RunFlags) -> tuple[Future[Summary], StopSignal]:
     """In a thread with a loop of its own, so that a caller's loop, as in a notebook, is no obstacle."""
     loaded = pipeline if isinstance(pipeline, Pipeline) else Pipeline.load(pipeline)
-    options, halt = options_from(flags), Halt()
+    options, stop_signal = options_from(flags), StopSignal()
     thread = ThreadPoolExecutor(1, "extract-run")
-    future = thread.submit(lambda: Run(loaded, options, halt).execute())
+    future = thread.submit(lambda: Run(loaded, options, stop_signal).execute())
     thread.shutdown(wait=False)
-    return future, halt
+    return future, stop_signal

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from extract.errors import ConfigError, did_you_mean
 from extract.files import written_whole
 from extract.pipeline import Pipeline
-from extract.schema.layout import Kind
+from extract.schema.table_layout import Kind
 from extract.store.results import stored_tables
 from extract.store.session import PAGE, Store, open_store
 from extract.text import dump_json

@@ -5,7 +5,7 @@ from extract.errors import RunStopped, StopReason
 _FROM_OUTSIDE = (StopReason.INTERRUPTED, StopReason.TERMINATED)
 
 
-class Halt:
+class StopSignal:
     def __init__(self) -> None:
         self.stop: RunStopped | None = None
 

@@ -16,8 +16,8 @@ _HOMES = {
     "forget": ("records", "forget"),
     "rejects": ("rejects", "rejects"),
     "schema": ("schema", "schema"),
-    "try": ("measure", "try_"),
-    "eval": ("measure", "eval_"),
+    "try": ("evaluation", "try_"),
+    "eval": ("evaluation", "eval_"),
     "report": ("report", "report"),
 }
 

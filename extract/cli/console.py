@@ -11,7 +11,7 @@ import click
 
 from extract.errors import ExtractError, StopReason
 from extract.secrets import strike
-from extract.stop_signal import Halt
+from extract.stop_signal import StopSignal
 from extract.text import printable
 
 _SIGNALS = {signal.SIGINT: StopReason.INTERRUPTED, signal.SIGTERM: StopReason.TERMINATED}
@@ -57,18 +57,18 @@ def prints_to_stderr() -> AbstractContextManager[object]:
 
 
 @contextmanager
-def halting_on_signals() -> Iterator[Halt]:
+def stopping_on_signals() -> Iterator[StopSignal]:
     """A signal winds the run down. A second Ctrl-C ends the process at once, which loses nothing stored."""
-    halt = Halt()
+    stop_signal = StopSignal()
 
     def on_signal(number: int, _frame: object) -> None:
-        halt.interrupt(_SIGNALS[signal.Signals(number)])
+        stop_signal.interrupt(_SIGNALS[signal.Signals(number)])
         if number == signal.SIGINT:
             signal.signal(number, signal.SIG_DFL)
 
     before = {number: signal.signal(number, on_signal) for number in _SIGNALS}
     try:
-        yield halt
+        yield stop_signal
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from extract.cli import layout
+from extract.cli import formatting
 from extract.cli.console import say
 from extract.errors import ConfigError
 
@@ -32,4 +32,4 @@ def init(folder: Path) -> None:
         except OSError as error:
             raise ConfigError(f"Cannot write {target}: {error.strerror}. Choose another folder.") from None
         say(f"  created  {target}")
-    say(f"\nNext: {layout.command('run', str(folder / 'pipelines/leads.toml'))}")
+    say(f"\nNext: {formatting.command('run', str(folder / 'pipelines/leads.toml'))}")

@@ -13,13 +13,13 @@ from extract.text import counted
 @options.database
 def show(pipeline_file: str, id: str, database: str | None) -> None:
     """Tell why a row has its values: text, prompt, attempts, look-ups and corrections."""
-    from extract.cli.story import tell
+    from extract.cli.record_history import describe_history
     from extract.pipeline import Pipeline
+    from extract.store.record_history import history_of
     from extract.store.session import open_store
-    from extract.store.story import story_of
 
     with open_store(Pipeline.load(pipeline_file, database=database), "read") as store:
-        say(tell(story_of(store, id)))
+        say(describe_history(history_of(store, id)))
 
 
 @click.command()

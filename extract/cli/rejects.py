@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from extract.cli import layout, options
+from extract.cli import formatting, options
 from extract.cli.console import Commands, say
 from extract.errors import StopReason
 from extract.text import counted, dump_json, excerpt
 
 if TYPE_CHECKING:
-    from extract.rejects.importing import Ruling, Totals
+    from extract.rejects.importing import RowResult, Totals
 
 log = logging.getLogger("extract")
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -50,7 +50,7 @@ def export(pipeline_file: str, output: Path, ids: tuple[str, ...], database: str
     listed = ", ".join(f"{number:,} {reason}" for reason, number in reasons.most_common())
     say(f"Wrote {counted(reasons.total(), 'record' if ids else 'reject')} to {output} ({listed}).")
     say("In each row, correct the values and set _action to accept, retry or dismiss. Then:")
-    say(f"  {layout.command('rejects', 'import', pipeline_file, str(output), database=database)}")
+    say(f"  {formatting.command('rejects', 'import', pipeline_file, str(output), database=database)}")
 
 
 @rejects.command("import")
@@ -62,35 +62,35 @@ def export(pipeline_file: str, output: Path, ids: tuple[str, ...], database: str
 def import_(pipeline_file: str, file: Path, dry_run: bool, encoding: str, database: str | None) -> None:
     """Store a reviewer's decisions. Exits 3 if some rows are refused; the others still go in."""
     from extract.pipeline import Pipeline
-    from extract.rejects.importing import Fate, Totals, import_rejects
+    from extract.rejects.importing import RowStatus, Totals, import_rejects
 
     totals = Totals()
-    for ruling in import_rejects(Pipeline.load(pipeline_file, database=database), file, encoding, dry_run=dry_run):
-        totals.add(ruling)
-        if ruling.fate is Fate.REFUSED or (dry_run and ruling.fate.is_decision):
-            say(_told(ruling))
+    for result in import_rejects(Pipeline.load(pipeline_file, database=database), file, encoding, dry_run=dry_run):
+        totals.add(result)
+        if result.status is RowStatus.REFUSED or (dry_run and result.status.is_decision):
+            say(_told(result))
     if totals.ignored:
         log.warning("Not read, as the schema has no such field: %s.", excerpt(", ".join(totals.ignored), 300))
     say(_summary(totals, dry_run))
     if totals.rows_kept:
         say(f"Dismissing deletes no stored row ({totals.rows_kept:,} here). `extract forget` does.")
-    if totals.fates[Fate.RETRIED] and not dry_run:
-        say(f"To send the retries: {layout.command('run', pipeline_file, database=database)}")
-    if totals.fates[Fate.REFUSED]:
+    if totals.statuses[RowStatus.RETRIED] and not dry_run:
+        say(f"To send the retries: {formatting.command('run', pipeline_file, database=database)}")
+    if totals.statuses[RowStatus.REFUSED]:
         say("Nothing was stored from the refused rows. Mend them, and import the same file again.")
         raise click.exceptions.Exit(StopReason.REJECT_RATE.exit_code)
 
 
-def _told(ruling: "Ruling") -> str:
-    about = excerpt(ruling.line.key, 20) or "no key"
-    if ruling.case:
-        about += f", id {excerpt(ruling.case.job.id, 40)}"
-    made = ruling.acceptance.made if ruling.acceptance else {}
+def _told(result: "RowResult") -> str:
+    about = excerpt(result.line.key, 20) or "no key"
+    if result.item:
+        about += f", id {excerpt(result.item.job.id, 40)}"
+    made = result.acceptance.made if result.acceptance else {}
     changes = [f"{'__'.join(map(str, path))} = {excerpt(dump_json(value), 100)}" for path, value in made.items()]
-    head = f"Row {ruling.line.row} ({about}): {ruling.fate.value}"
-    return "\n".join([head, *(f"  {each}" for each in ruling.reasons or changes)])
+    head = f"Row {result.line.row} ({about}): {result.status.value}"
+    return "\n".join([head, *(f"  {each}" for each in result.reasons or changes)])
 
 
 def _summary(totals: "Totals", dry_run: bool) -> str:
-    counts = ", ".join(f"{number:,} {fate.value}" for fate, number in totals.in_order()) or "no rows"
+    counts = ", ".join(f"{number:,} {status.value}" for status, number in totals.in_order()) or "no rows"
     return f"Dry run, nothing stored: {counts}." if dry_run else f"{counts.capitalize()}."

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from extract.cli import layout, options
+from extract.cli import formatting, options
 from extract.cli.console import say
 from extract.text import counted
 
@@ -19,10 +19,10 @@ def report(pipeline_file: str, output: str, database: str | None) -> None:
     from extract.report.page import write_report
 
     pipeline = Pipeline.load(pipeline_file, database=database)
-    status = write_report(pipeline, Path(output), layout.dollars)
+    status = write_report(pipeline, Path(output), formatting.dollars)
     if status.runs:
         rejects = counted(sum(status.rejects.values()), "open reject")
         say(f"Wrote {output}: `{status.table}` has {counted(status.rows, 'row')} and {rejects}.")
     else:
-        say(f"Wrote {output}, but {layout.place(pipeline.database)} holds no run of `{status.table}` yet.")
-        say(f"Start with: {layout.command('run', pipeline_file, database=database)}")
+        say(f"Wrote {output}, but {formatting.place(pipeline.database)} holds no run of `{status.table}` yet.")
+        say(f"Start with: {formatting.command('run', pipeline_file, database=database)}")

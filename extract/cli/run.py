@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from extract.cli import options
-from extract.cli.console import complain, halting_on_signals, prints_to_stderr, say
+from extract.cli.console import complain, prints_to_stderr, say, stopping_on_signals
 from extract.errors import ExtractError
 
 
@@ -34,7 +34,7 @@ def run(pipeline_file: str, as_json: bool, **flags: Any) -> None:
     overrides = {key: flags.pop(key) for key in ("input", "model", "base_url", "database")}
     # Nearly all that a record allocates is freed without the collector, whose default is to run every few records.
     gc.set_threshold(20_000)
-    with halting_on_signals() as halt:
+    with stopping_on_signals() as stop_signal:
         from extract.api import RunFlags, options_from
         from extract.cli.run_summary import describe
         from extract.pipeline import Pipeline
@@ -43,7 +43,7 @@ def run(pipeline_file: str, as_json: bool, **flags: Any) -> None:
 
         try:
             with prints_to_stderr():
-                job = Run(Pipeline.load(pipeline_file, **overrides), options_from(RunFlags(**flags)), halt)  # type: ignore[typeddict-item]
+                job = Run(Pipeline.load(pipeline_file, **overrides), options_from(RunFlags(**flags)), stop_signal)  # type: ignore[typeddict-item]
                 summary = job.execute()
         except ExtractError as error:
             if as_json:

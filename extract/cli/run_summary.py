@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from extract.cli import layout
+from extract.cli import formatting
 from extract.errors import ExtractError, StopReason
 from extract.runner.run import Run
 from extract.runner.summary import Summary
@@ -19,7 +19,7 @@ def describe(summary: Summary, run: Run, file: str, database: str | None) -> str
     if summary.estimate is not None:
         return _dry_run(summary)
     rows = _some_rows(summary, run) if summary.accepted and summary.stop_reason != StopReason.DATABASE else []
-    lines = [layout.table(list(rows[0]), [list(row.values()) for row in rows], widest=32), ""] if rows else []
+    lines = [formatting.table(list(rows[0]), [list(row.values()) for row in rows], widest=32), ""] if rows else []
     lines.append(_counts(summary))
     # A batch's requests are counted when they are collected.
     if summary.requests or not (run.options.batch and run.open_batches):
@@ -27,7 +27,7 @@ def describe(summary: Summary, run: Run, file: str, database: str | None) -> str
     if run.open_batches:
         lines.append(run.open_batches)
     if summary.accepted or summary.unchanged:
-        lines.append(f"Rows are in the table `{run.pipeline.table}` of {layout.place(run.pipeline.database)}.")
+        lines.append(f"Rows are in the table `{run.pipeline.table}` of {formatting.place(run.pipeline.database)}.")
     steps: list[tuple[str, ...]] = []
     if run.open_batches:
         steps.append(("Collect the results later", "run", file, "--batch"))
@@ -41,7 +41,7 @@ def describe(summary: Summary, run: Run, file: str, database: str | None) -> str
     if rows:
         steps.append(("See how a row was made", "show", file, str(rows[0]["_id"])))
     for label, *words in steps or ([] if summary.exit_code else [("See how things stand", "status", file)]):
-        lines.append(f"{label}: {layout.command(*words, database=database)}")
+        lines.append(f"{label}: {formatting.command(*words, database=database)}")
     return "\n".join(lines)
 
 
@@ -71,7 +71,7 @@ def _spending(summary: Summary) -> str:
 
 
 def _cost(cost: float | None) -> str:
-    return layout.dollars(cost) + (" (set `model.price`)" if cost is None else "")
+    return formatting.dollars(cost) + (" (set `model.price`)" if cost is None else "")
 
 
 def _dry_run(summary: Summary) -> str:

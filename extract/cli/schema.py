@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from extract.cli import layout
-from extract.cli.console import Commands, halting_on_signals, say
+from extract.cli import formatting
+from extract.cli.console import Commands, say, stopping_on_signals
 from extract.errors import ConfigError
 
 
@@ -31,15 +31,15 @@ def new(name: str, describe: str | None, model: str | None, base_url: str | None
     elif scaffold.model.is_local and not model:
         raise ConfigError("--describe needs a capable model. Give --model and --base-url, or set OPENAI_API_KEY.")
     else:
-        with halting_on_signals() as halt:
-            scaffold.write(drafted(describe, scaffold.model, halt))
+        with stopping_on_signals() as stop_signal:
+            scaffold.write(drafted(describe, scaffold.model, stop_signal))
     schema_file, pipeline_file = str(scaffold.schema_file), str(scaffold.pipeline_file)
     say(f"  created  {schema_file}\n  created  {pipeline_file}, for the model {scaffold.model.name}\n\nNext:")
     say(f"  1. {'Read the drafted' if describe else 'Write your'} fields in {schema_file}.")
     say(f"  2. Point `path` in {pipeline_file} at your records.")
-    say(f"  3. {layout.command('schema', 'check', schema_file)}")
-    say(f"  4. {layout.command('try', pipeline_file)}")
-    say(f"  5. {layout.command('run', pipeline_file)}")
+    say(f"  3. {formatting.command('schema', 'check', schema_file)}")
+    say(f"  4. {formatting.command('try', pipeline_file)}")
+    say(f"  5. {formatting.command('run', pipeline_file)}")
 
 
 @schema.command()

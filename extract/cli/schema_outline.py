@@ -5,11 +5,11 @@ from textwrap import fill, indent
 
 from extract.backends.llm.prompt import system_prompt
 from extract.backends.protocols.wire import Mode
-from extract.cli import layout
+from extract.cli import formatting
 from extract.records import JsonObject
 from extract.schema.base import Schema
 from extract.schema.dialects import ANTHROPIC, LOOSE, OPENAI, answer_schema, in_dialect, obstacles, unenforced
-from extract.schema.layout import BOOKKEEPING, Column, fitted_name
+from extract.schema.table_layout import BOOKKEEPING, Column, fitted_name
 from extract.schema.task import Task
 from extract.text import counted, dump_json
 
@@ -19,8 +19,9 @@ _DIALECTS = {"OpenAI and compatible": OPENAI, "Anthropic": ANTHROPIC}
 
 def outline(task: Task, table: str, keep: Sequence[str]) -> str:
     schema = task.schema
+    fields = counted(len(schema.root.fields), "field")
     sections = [
-        f"`{schema.name}` in {layout.place(str(schema.path))} is valid: {counted(len(schema.shape.fields), 'field')}.",
+        f"`{schema.name}` in {formatting.place(str(schema.path))} is valid: {fields}.",
         *_tables(schema, table, keep),
         f"The model is told\n{indent(_wrapped(system_prompt(task, Mode.TOOL)), '  ')}",
         _function(f"It answers by calling `{schema.name}` with", answer_schema(schema, LOOSE)),
@@ -48,7 +49,7 @@ def _row(column: Column) -> tuple[str, str, str]:
 
 
 def _table(title: str, rows: Sequence[Sequence[str]], bookkeeping: Sequence[str]) -> str:
-    return f"{title}\n{layout.table(['column', 'type', ''], rows, widest=64)}\n  and {', '.join(bookkeeping)}"
+    return f"{title}\n{formatting.table(['column', 'type', ''], rows, widest=64)}\n  and {', '.join(bookkeeping)}"
 
 
 def _wrapped(text: str) -> str:
@@ -71,7 +72,7 @@ def _strictness(schema: Schema) -> Iterator[str]:
         if reasons := obstacles(schema.document, dialect):
             yield f"  {vendor}: not possible, so the function is sent without it."
             yield from (f"    {reason}" for reason in reasons)
-        elif rules := unenforced(schema.shape, dialect):
+        elif rules := unenforced(schema.root, dialect):
             yield f"  {vendor}: possible. These rules are only described to the model:"
             yield from (f"    `{name}`: {', '.join(keywords)}" for name, keywords in rules.items())
         else:

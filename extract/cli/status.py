@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from extract.cli import layout, options
+from extract.cli import formatting, options
 from extract.cli.console import prints_to_stderr, say
 
 if TYPE_CHECKING:
@@ -30,37 +30,37 @@ def status(pipeline_file: str, as_json: bool, database: str | None) -> None:
         fingerprint = Task.load(pipeline).fingerprint
     try:
         with open_store(pipeline, "read") as store:
-            standing = status_of(store, fingerprint)
+            current = status_of(store, fingerprint)
     except NeverRun:
-        standing = Status(pipeline.table)
+        current = Status(pipeline.table)
     if as_json:
-        say(json.dumps(asdict(standing), default=datetime.isoformat))
+        say(json.dumps(asdict(current), default=datetime.isoformat))
         return
-    say(f"`{standing.table}` in {layout.place(pipeline.database)}")
-    say(_counts(standing))
-    if standing.batches:
-        collect = layout.command("run", pipeline_file, "--batch", database=database)
-        say(f"\nOpen batches, as last seen\n{_batches(standing)}\nCollect them: {collect}")
+    say(f"`{current.table}` in {formatting.place(pipeline.database)}")
+    say(_counts(current))
+    if current.batches:
+        collect = formatting.command("run", pipeline_file, "--batch", database=database)
+        say(f"\nOpen batches, as last seen\n{_batches(current)}\nCollect them: {collect}")
     say(
-        f"\nRecent runs\n{_runs(standing)}"
-        if standing.runs
-        else f"\nNo run yet: {layout.command('run', pipeline_file)}"
+        f"\nRecent runs\n{_runs(current)}"
+        if current.runs
+        else f"\nNo run yet: {formatting.command('run', pipeline_file)}"
     )
 
 
-def _counts(standing: "Status") -> str:
-    reasons = ", ".join(f"{number:,} {reason}" for reason, number in standing.rejects.items())
+def _counts(current: "Status") -> str:
+    reasons = ", ".join(f"{number:,} {reason}" for reason, number in current.rejects.items())
     lines = {
-        "Rows": f"{standing.rows:,}",
-        "Stale": f"{standing.stale:,}",
-        "Pending": f"{standing.pending:,}",
-        "Open rejects": f"{sum(standing.rejects.values()):,}" + (f" ({reasons})" if reasons else ""),
-        "Dismissed": f"{standing.dismissed:,}",
+        "Rows": f"{current.rows:,}",
+        "Stale": f"{current.stale:,}",
+        "Pending": f"{current.pending:,}",
+        "Open rejects": f"{sum(current.rejects.values()):,}" + (f" ({reasons})" if reasons else ""),
+        "Dismissed": f"{current.dismissed:,}",
     }
     return "\n".join(f"  {label:<14}{value}" for label, value in lines.items())
 
 
-def _batches(standing: "Status") -> str:
+def _batches(current: "Status") -> str:
     rows = [
         [
             batch["id"],
@@ -69,22 +69,22 @@ def _batches(standing: "Status") -> str:
             f"{batch['done']:,} of {batch['requests']:,}",
             batch["model"],
         ]
-        for batch in standing.batches
+        for batch in current.batches
     ]
-    return layout.table(["batch", "submitted", "status", "requests done", "model"], rows, 50)
+    return formatting.table(["batch", "submitted", "status", "requests done", "model"], rows, 50)
 
 
-def _runs(standing: "Status") -> str:
+def _runs(current: "Status") -> str:
     rows = [
         [
             run["started_at"],
             run["stop_reason"] or "running or killed",
             *(None if run[key] is None else f"{run[key]:,}" for key in ("accepted", "rejected", "pending", "requests")),
-            layout.dollars(0 if run["requests"] == 0 else run["cost_usd"]),
+            formatting.dollars(0 if run["requests"] == 0 else run["cost_usd"]),
             run["model"],
         ]
-        for run in standing.runs
+        for run in current.runs
     ]
-    return layout.table(
+    return formatting.table(
         ["started", "ended as", "accepted", "rejected", "pending", "requests", "cost", "model"], rows, 50
     )

@@ -9,9 +9,9 @@ from typing import Any
 
 from extract.records import JsonObject
 from extract.schema.normalise import folded
-from extract.schema.shape import Form, Slot
+from extract.schema.type_graph import TypeNode, TypeUnion
 
-_ANYTHING = Slot(nullable=True)
+_ANYTHING = TypeUnion(nullable=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,58 +25,58 @@ class Pair:
     right: bool
 
 
-def pairs_of(expected: JsonObject | None, given: JsonObject | None, shape: Form) -> list[Pair]:
-    return list(_objects(expected or {}, given or {}, Slot([shape]), ""))
+def pairs_of(expected: JsonObject | None, given: JsonObject | None, root: TypeNode) -> list[Pair]:
+    return list(_objects(expected or {}, given or {}, TypeUnion([root]), ""))
 
 
-def field_names(form: Form, trail: tuple[Form, ...] = ()) -> Iterator[str]:
+def field_names(node: TypeNode, trail: tuple[TypeNode, ...] = ()) -> Iterator[str]:
     """Every name that a pair can have, down to where a recursive model repeats."""
-    for field in form.fields:
-        for inner in _innermost(field.slot, ()) or [None]:
+    for field in node.fields:
+        for inner in _innermost(field.union, ()) or [None]:
             if inner is None or not inner.fields:
                 yield field.name
-            elif inner not in (*trail, form):
-                yield from (f"{field.name}.{name}" for name in field_names(inner, (*trail, form)))
+            elif inner not in (*trail, node):
+                yield from (f"{field.name}.{name}" for name in field_names(inner, (*trail, node)))
 
 
-def _innermost(slot: Slot, trail: tuple[Form, ...]) -> list[Form | None]:
-    """A slot's forms, with each list replaced by what it holds."""
-    found: list[Form | None] = []
-    for form in slot.forms:
-        is_list = form.type == "array" and form not in trail
-        found += (_innermost(form.members or _ANYTHING, (*trail, form)) or [None]) if is_list else [form]
+def _innermost(union: TypeUnion, trail: tuple[TypeNode, ...]) -> list[TypeNode | None]:
+    """A union's types, with each list replaced by what it holds."""
+    found: list[TypeNode | None] = []
+    for node in union.nodes:
+        is_list = node.type == "array" and node not in trail
+        found += (_innermost(node.members or _ANYTHING, (*trail, node)) or [None]) if is_list else [node]
     return found
 
 
-def _values(expected: Any, given: Any, slot: Slot, name: str) -> Iterator[Pair]:
+def _values(expected: Any, given: Any, union: TypeUnion, name: str) -> Iterator[Pair]:
     """Each side is an object, a list or a scalar. Where the two differ in that, neither finds a partner."""
     sides = (expected, given)
     if any(isinstance(side, dict) for side in sides):
         left, right = (side if isinstance(side, dict) else {} for side in sides)
-        yield from _objects(left, right, slot, name)
+        yield from _objects(left, right, union, name)
     if any(isinstance(side, list) for side in sides):
         wanted, found = (side if isinstance(side, list) else [] for side in sides)
-        yield from _lists(wanted, found, slot, name)
+        yield from _lists(wanted, found, union, name)
     one, other = (None if isinstance(side, dict | list) or not str(side).strip() else side for side in sides)
     if one is not None or other is not None:
-        yield Pair(name, one, other, _comparable(one, slot) == _comparable(other, slot))
+        yield Pair(name, one, other, _comparable(one, union) == _comparable(other, union))
 
 
-def _objects(expected: JsonObject, given: JsonObject, slot: Slot, name: str) -> Iterator[Pair]:
-    forms = slot.of_type("object")
-    fields = {field.name: field.slot for form in reversed(forms) for field in form.fields}
+def _objects(expected: JsonObject, given: JsonObject, union: TypeUnion, name: str) -> Iterator[Pair]:
+    nodes = union.of_type("object")
+    fields = {field.name: field.union for node in reversed(nodes) for field in node.fields}
     for key, inner in fields.items():
         yield from _values(expected.get(key), given.get(key), inner, f"{name}.{key}" if name else key)
     # A dict's keys are data, so its values count under its own name. A model's other keys are computed.
     if not fields:
         for key in expected | given:
-            yield from _values(expected.get(key), given.get(key), (forms and forms[0].members) or _ANYTHING, name)
+            yield from _values(expected.get(key), given.get(key), (nodes and nodes[0].members) or _ANYTHING, name)
 
 
-def _lists(expected: Sequence[Any], given: Sequence[Any], slot: Slot, name: str) -> Iterator[Pair]:
+def _lists(expected: Sequence[Any], given: Sequence[Any], union: TypeUnion, name: str) -> Iterator[Pair]:
     """A tuple is compared by position. A list is in no order: items pair up by how many values they share."""
-    form = next(iter(slot.of_type("array")), None)
-    positions, member = (form.positions, form.members or _ANYTHING) if form else ([], _ANYTHING)
+    node = next(iter(union.of_type("array")), None)
+    positions, member = (node.positions, node.members or _ANYTHING) if node else ([], _ANYTHING)
     for index, inner in enumerate(positions):
         one, other = (side[index] if index < len(side) else None for side in (expected, given))
         yield from _values(one, other, inner, name)
@@ -91,17 +91,17 @@ def _lists(expected: Sequence[Any], given: Sequence[Any], slot: Slot, name: str)
         yield from _values(one, other, member, name)
 
 
-def _comparable(value: Any, slot: Slot) -> Hashable:
+def _comparable(value: Any, union: TypeUnion) -> Hashable:
     if value is None or isinstance(value, bool):
         # In a tuple, since True equals 1.
         return (value,)
-    formats = {form.schema.get("format") for form in slot.forms}
+    formats = {node.schema.get("format") for node in union.nodes}
     with suppress(ValueError, ArithmeticError):
-        is_number = not isinstance(value, str) or (slot.forms and not slot.of_type("string"))
+        is_number = not isinstance(value, str) or (union.nodes and not union.of_type("string"))
         if is_number and (number := Decimal(str(value))).is_finite():
             return number
         if isinstance(value, str) and "date-time" in formats:
             return datetime.fromisoformat(value)
         if isinstance(value, str) and "time" in formats:
             return time.fromisoformat(value)
-    return value if any(value in (form.choices or ()) for form in slot.forms) else folded(str(value))
+    return value if any(value in (node.choices or ()) for node in union.nodes) else folded(str(value))

@@ -9,12 +9,12 @@ from pathlib import Path
 from extract.errors import InputError, RunStopped
 from extract.evaluation.matching import Pair, field_names, pairs_of
 from extract.records import Accepted, Deferred, Job, JsonObject, Outcome, Reason, Rejected
-from extract.runner.engine import Engine
+from extract.runner.model_session import Engine
 from extract.runner.trial import extract_all
 from extract.schema.base import Schema
 from extract.schema.gold import Labelled, read_gold
 from extract.schema.normalise import folded
-from extract.stop_signal import Halt
+from extract.stop_signal import StopSignal
 from extract.text import counted
 
 log = logging.getLogger("extract")
@@ -64,14 +64,14 @@ class Scores:
         self._schema = schema
         self.records = 0
         self.overall = Score()
-        self.fields = {name: Score() for name in field_names(schema.shape)}
+        self.fields = {name: Score() for name in field_names(schema.root)}
         self.rejects: Counter[Reason] = Counter()
         self._misses: list[Miss] = []
 
     def add(self, label: Labelled, expected: JsonObject | None, result: Accepted | Rejected | None) -> None:
         reject = result if isinstance(result, Rejected) else None
         accepted = result if isinstance(result, Accepted) else None
-        pairs = pairs_of(expected, accepted.values if accepted else None, self._schema.shape)
+        pairs = pairs_of(expected, accepted.values if accepted else None, self._schema.root)
         # A default that neither side gave is nobody's answer.
         stated = {*(label.gold or ()), *(accepted.answer if accepted else ())}
         pairs = [pair for pair in pairs if pair.field in stated or pair.field.partition(".")[0] in stated]
@@ -102,7 +102,7 @@ class Scores:
         }
 
 
-def evaluate(engine: Engine, gold_file: Path, halt: Halt) -> Scores:
+def evaluate(engine: Engine, gold_file: Path, stop_signal: StopSignal) -> Scores:
     """Raises RunStopped unless every record was answered: a part of the labels would give a false score."""
     schema = engine.task.schema
     labels = read_gold(gold_file, schema)
@@ -112,15 +112,17 @@ def evaluate(engine: Engine, gold_file: Path, halt: Halt) -> Scores:
     expected = _expected_values(labels, schema)
     # A run skips blank text too.
     jobs = {index: Job(label.id, label.text) for index, label in enumerate(labels) if label.text.strip()}
-    outcomes: dict[int, Outcome] = dict(zip(jobs, extract_all(engine, list(jobs.values()), halt), strict=True))
+    outcomes: dict[int, Outcome] = dict(zip(jobs, extract_all(engine, list(jobs.values()), stop_signal), strict=True))
     scores = Scores(schema)
     for index, label in enumerate(labels):
         result = outcomes[index].result if index in outcomes else None
         if not isinstance(result, Deferred):
             scores.add(label, expected[index], result)
-    if halt.stop and scores.records < len(labels):
+    if stop_signal.stop and scores.records < len(labels):
         unanswered = f"{len(labels) - scores.records:,} of {counted(len(labels), 'record')}"
-        raise RunStopped(halt.stop.stop_reason, f"No score, since {unanswered} got no answer. {halt.stop}")
+        raise RunStopped(
+            stop_signal.stop.stop_reason, f"No score, since {unanswered} got no answer. {stop_signal.stop}"
+        )
     return scores
 
 

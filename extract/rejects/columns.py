@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from extract.records import FieldPath
-from extract.schema.layout import Column, Kind, layout_of
-from extract.schema.shape import Field, Form
+from extract.schema.table_layout import Column, Kind, layout_of
+from extract.schema.type_graph import Field, TypeNode
 from extract.sources.columns import folded
 
 KEY, ACTION = "_review", "_action"
@@ -32,7 +32,7 @@ class FieldColumn(Column):
         return bool(path) and path[: len(self.path)] == self.path[: len(path)]
 
 
-def field_columns(root: Form) -> list[FieldColumn]:
+def field_columns(root: TypeNode) -> list[FieldColumn]:
     """One for each field that a model answers, in the schema's order. A child table is one cell of JSON."""
     layout = layout_of(root)
     kinds = {column.path: column.kind for column in layout.columns}
@@ -47,6 +47,6 @@ def field_columns(root: Form) -> list[FieldColumn]:
     return columns
 
 
-def _trail(form: Form, path: tuple[str, ...]) -> tuple[Field, ...]:
-    field = next(each for each in form.fields if each.name == path[0])
-    return (field, *_trail(field.slot.forms[0], path[1:])) if path[1:] else (field,)
+def _trail(node: TypeNode, path: tuple[str, ...]) -> tuple[Field, ...]:
+    field = next(each for each in node.fields if each.name == path[0])
+    return (field, *_trail(field.union.nodes[0], path[1:])) if path[1:] else (field,)

@@ -7,16 +7,16 @@ from typing import Any
 from extract.records import Corrections, FieldPath, Job, JsonObject, Problem, Rejected, Verdict
 from extract.rejects.cells import cell_of, unguarded
 from extract.rejects.columns import Action, FieldColumn, field_columns
-from extract.rejects.damage import Medium
-from extract.rejects.returned import Line
+from extract.rejects.returned_file import ReturnedRow
 from extract.rejects.spelling import Unreadable
+from extract.rejects.spreadsheet_changes import SavedFormat
 from extract.rejects.values import blank_of, is_same, is_standard, value_of
 from extract.schema.base import Schema
-from extract.schema.layout import Kind
-from extract.schema.shape import Form, Slot
-from extract.store.cases import Case
+from extract.schema.table_layout import Kind
+from extract.schema.type_graph import TypeNode, TypeUnion
 from extract.store.corrections import laid_over
 from extract.store.recheck import check_stored
+from extract.store.review_items import ReviewItem
 from extract.text import dump_json
 
 
@@ -47,23 +47,23 @@ class Acceptance:
     verdict: Verdict
 
 
-def prefilled(schema: Schema, case: Case) -> JsonObject:
+def prefilled(schema: Schema, item: ReviewItem) -> JsonObject:
     """The answer that a reject's line shows: the model's last attempt, under any earlier corrections."""
-    return schema.corrected(case.answer or {}, case.job.corrections if case.is_live else {})
+    return schema.corrected(item.answer or {}, item.job.corrections if item.is_live else {})
 
 
 class Editor:
-    def __init__(self, schema: Schema, medium: Medium) -> None:
+    def __init__(self, schema: Schema, saved_format: SavedFormat) -> None:
         self.schema = schema
-        self.columns = field_columns(schema.shape)
-        self.medium = medium
+        self.columns = field_columns(schema.root)
+        self.saved_format = saved_format
 
-    def edits(self, line: Line, answer: JsonObject) -> Edits:
+    def edits(self, line: ReturnedRow, answer: JsonObject) -> Edits:
         """How a line differs from an answer."""
         edits = Edits()
         for column in self.columns:
             before, cell = column.pick(answer), line.cells.get(column.name)
-            if cell is None or self.medium.is_left_alone(cell, cell_of(before)):
+            if cell is None or self.saved_format.is_left_alone(cell, cell_of(before)):
                 continue
             try:
                 if not is_same(value := self._value(cell, column, before), before, column.kind):
@@ -72,14 +72,14 @@ class Editor:
                 edits.problems.append(Problem(str(error), column.path))
         return edits
 
-    def is_imported(self, line: Line, case: Case) -> bool:
+    def is_imported(self, line: ReturnedRow, item: ReviewItem) -> bool:
         """Whether an earlier import did all that this line asks."""
-        if line.action != case.action_taken:
+        if line.action != item.action_taken:
             return False
         if line.action != Action.ACCEPT:
             return True
-        decided = self.schema.corrected(case.answer or {}, case.made)
-        differing, asked = self.edits(line, decided).paths, self.edits(line, case.answer or {}).values
+        decided = self.schema.corrected(item.answer or {}, item.made)
+        differing, asked = self.edits(line, decided).paths, self.edits(line, item.answer or {}).values
         return all(
             column.path in asked and is_same(asked[column.path], column.pick(decided), column.kind)
             for column in self.columns
@@ -88,25 +88,25 @@ class Editor:
 
     def _value(self, cell: str, column: FieldColumn, before: Any) -> Any:
         if not cell.strip():
-            return blank_of(column.field.slot)
+            return blank_of(column.field.union)
         exported = cell_of(before)
         text, is_guarded = unguarded(cell, exported)
-        self.medium.check_edit(text, exported, is_guarded=is_guarded)
+        self.saved_format.check_edit(text, exported, is_guarded=is_guarded)
         if column.kind is Kind.TEXT and not is_guarded:
-            self.medium.check_zeros(text, exported)
-        return value_of(text, column.field.slot, before)
+            self.saved_format.check_zeros(text, exported)
+        return value_of(text, column.field.union, before)
 
-    def accept(self, case: Case, edits: Edits) -> Acceptance:
+    def accept(self, item: ReviewItem, edits: Edits) -> Acceptance:
         """The corrected fields are the cells that were changed, plus failed fields accepted as they stood."""
-        answer = _with_blanks(self.schema.corrected(prefilled(self.schema, case), edits.values), self.schema.shape)
+        answer = _with_blanks(self.schema.corrected(prefilled(self.schema, item), edits.values), self.schema.root)
         # Corrections made for an earlier text last only by being confirmed, which this line does.
-        earlier = {} if case.job.corrections_outdated else case.job.corrections
-        failed = [*(problem.path for problem in case.problems), *(case.job.corrections.keys() - earlier.keys())]
+        earlier = {} if item.job.corrections_outdated else item.job.corrections
+        failed = [*(problem.path for problem in item.problems), *(item.job.corrections.keys() - earlier.keys())]
         made, unreadable = dict(edits.values), list(edits.problems)
 
         def tried() -> Acceptance:
             whole = self._with_emptied_models(made, answer)
-            job = replace(case.job, corrections=laid_over(earlier, whole), corrections_outdated=False)
+            job = replace(item.job, corrections=laid_over(earlier, whole), corrections_outdated=False)
             return Acceptance(job, whole, check_stored(self.schema, dump_json(answer), job))
 
         self._take_as_they_stand(failed, answer, made, unreadable)
@@ -120,7 +120,7 @@ class Editor:
         others = acceptance.verdict.problems if isinstance(acceptance.verdict, Rejected) else []
         explained: Corrections = dict.fromkeys(problem.path for problem in unreadable)
         problems = unreadable + [problem for problem in others if problem.path and not problem.within(explained)]
-        return replace(acceptance, verdict=Rejected(case.reason, problems))
+        return replace(acceptance, verdict=Rejected(item.reason, problems))
 
     def _take_as_they_stand(
         self, failed: Sequence[FieldPath], answer: JsonObject, made: Corrections, unreadable: list[Problem]
@@ -148,24 +148,24 @@ class Editor:
         for column in self.columns:
             if column.path in made:
                 models = enumerate(column.trail[:-1], 1)
-                yield from (column.path[:depth] for depth, model in models if model.slot.nullable)
+                yield from (column.path[:depth] for depth, model in models if model.union.nullable)
 
 
 def _as_if_typed(value: Any, column: FieldColumn) -> Any:
     """A model's "25.12.2026" is what a reviewer would type too, so accepting it has to work."""
     if value is None or (column.kind is not Kind.TEXT and not cell_of(value).strip()):
-        return blank_of(column.field.slot)
-    slot = column.field.slot
-    takes_any_text = column.kind is Kind.JSON and (not slot.forms or slot.of_type("string"))
+        return blank_of(column.field.union)
+    union = column.field.union
+    takes_any_text = column.kind is Kind.JSON and (not union.nodes or union.of_type("string"))
     if not isinstance(value, str) or takes_any_text or is_standard(value, column.kind):
         return value
-    return value_of(value, slot, None)
+    return value_of(value, union, None)
 
 
-def _with_blanks(answer: JsonObject, root: Form) -> JsonObject:
+def _with_blanks(answer: JsonObject, root: TypeNode) -> JsonObject:
     """A required field that the model left out is an empty cell, and means what one does."""
 
-    def blank(slot: Slot) -> Any:
-        return {} if slot.only and slot.only.fields and not slot.nullable else blank_of(slot)
+    def blank(union: TypeUnion) -> Any:
+        return {} if union.only and union.only.fields and not union.nullable else blank_of(union)
 
-    return answer | {each.name: blank(each.slot) for each in root.fields if each.required and each.name not in answer}
+    return answer | {each.name: blank(each.union) for each in root.fields if each.required and each.name not in answer}

@@ -13,13 +13,13 @@ from extract.records import JsonObject
 from extract.rejects.cells import cell_of, guarded, guarded_for_reading
 from extract.rejects.columns import FIXED, FieldColumn, field_columns
 from extract.rejects.edits import Editor, prefilled
-from extract.rejects.returned import Line, ReturnedFile
+from extract.rejects.returned_file import ReturnedFile, ReturnedRow
 from extract.rejects.workbook import SheetRow, write_workbook
 from extract.schema.base import Schema
 from extract.schema.task import Task
-from extract.store import cases
-from extract.store.cases import Case
+from extract.store import review_items
 from extract.store.rejects import review_key
+from extract.store.review_items import ReviewItem
 from extract.store.session import Store, chunks_of_text, open_store
 
 
@@ -29,31 +29,31 @@ def export_rejects(pipeline: Pipeline, path: Path, ids: Sequence[str]) -> Counte
     if write is None:
         raise ConfigError(f"A rejects file is a workbook or CSV. End the name {path.name} with .xlsx or .csv.")
     task = Task.load(pipeline)
-    schema, columns = task.schema, field_columns(task.schema.shape)
+    schema, columns = task.schema, field_columns(task.schema.root)
     reasons: Counter[str] = Counter()
 
     def rows(store: Store) -> Iterator[SheetRow]:
-        for case in cases.live_cases(store, ids):
-            reasons[case.reason] += 1
-            yield _row(case, prefilled(schema, case), columns)
+        for item in review_items.live_items(store, ids):
+            reasons[item.reason] += 1
+            yield _row(item, prefilled(schema, item), columns)
 
     with open_store(pipeline, "read") as store, written_whole(path) as draft:
         if path.is_file() and path.stat().st_size:
             _check_nothing_is_lost(path, store, schema)
-        if any(cases.not_under_review(store, ids)):
+        if any(review_items.not_under_review(store, ids)):
             with open_store(pipeline, "write") as locked:
-                cases.offer(locked, ids, task.fingerprint)
+                review_items.offer(locked, ids, task.fingerprint)
         write(draft, columns, rows(store))
     return reasons
 
 
-def _row(case: Case, answer: JsonObject, columns: Sequence[FieldColumn]) -> SheetRow:
-    problems = "\n".join(map(str, case.problems))
-    fixed = [review_key(case.number), "", case.job.id, case.reason.value, problems, case.job.text]
+def _row(item: ReviewItem, answer: JsonObject, columns: Sequence[FieldColumn]) -> SheetRow:
+    problems = "\n".join(map(str, item.problems))
+    fixed = [review_key(item.number), "", item.job.id, item.reason.value, problems, item.job.text]
     failing = {
         place
         for place, column in enumerate(columns, len(FIXED))
-        if any(column.is_touched_by(problem.path) for problem in case.problems)
+        if any(column.is_touched_by(problem.path) for problem in item.problems)
     }
     return [cell_of(value) for value in (*fixed, *(column.pick(answer) for column in columns))], failing
 
@@ -71,12 +71,12 @@ def _write_csv(path: Path, columns: Sequence[FieldColumn], rows: Iterable[SheetR
 
 def _check_nothing_is_lost(path: Path, store: Store, schema: Schema) -> None:
     try:
-        file = ReturnedFile(path, field_columns(schema.shape))
-        editor = Editor(schema, file.medium)
+        file = ReturnedFile(path, field_columns(schema.root))
+        editor = Editor(schema, file.saved_format)
         for lines in chunks_of_text(file.lines(), attrgetter("size")):
-            for page in cases.with_cases(store, lines, attrgetter("number")):
-                for line, case in page:
-                    if work := _work_in(line, case, editor):
+            for page in review_items.with_items(store, lines, attrgetter("number")):
+                for line, item in page:
+                    if work := _work_in(line, item, editor):
                         raise ConfigError(
                             f"{path} was not overwritten: row {line.row} has {work}. "
                             "Give -o another name, or import the file and move it away."
@@ -88,17 +88,17 @@ def _check_nothing_is_lost(path: Path, store: Store, schema: Schema) -> None:
         ) from None
 
 
-def _work_in(line: Line, case: Case | None, editor: Editor) -> str | None:
+def _work_in(line: ReturnedRow, item: ReviewItem | None, editor: Editor) -> str | None:
     """What a person put into a line that the database does not have."""
-    if case is None:
+    if item is None:
         return "a key that this table does not know"
-    answer = prefilled(editor.schema, case)
-    imported = {"__".join(map(str, path)): value for path, value in case.made.items()}
+    answer = prefilled(editor.schema, item)
+    imported = {"__".join(map(str, path)): value for path, value in item.made.items()}
     for name, cell in line.others.items():
         # It may be the column of a field that has since been removed.
-        if not editor.medium.is_left_alone(cell, cell_of(imported.get(name, _at(answer, name)))):
+        if not editor.saved_format.is_left_alone(cell, cell_of(imported.get(name, _at(answer, name)))):
             return f"a note in `{name}`, which no import stores"
-    if editor.is_imported(line, case):
+    if editor.is_imported(line, item):
         return None
     if edits := editor.edits(line, answer):
         return f"an edit that was not imported ({edits.names})"

@@ -9,9 +9,9 @@ from typing import Any
 
 from extract.rejects import spelling
 from extract.rejects.spelling import Unreadable
-from extract.schema.layout import Kind, kind_of
 from extract.schema.normalise import MAX_DEPTH
-from extract.schema.shape import Slot
+from extract.schema.table_layout import Kind, kind_of
+from extract.schema.type_graph import TypeUnion
 from extract.text import dump_json
 
 _SPELLINGS = {
@@ -23,32 +23,32 @@ _SPELLINGS = {
 _NUMBERS = (Kind.INTEGER, Kind.FLOAT, Kind.DECIMAL)
 # Autocorrect curls the quotes that a reviewer types.
 _STRAIGHT_QUOTES = str.maketrans("\u201c\u201d\u201e", '"""')
-_ANYTHING = Slot(nullable=True)
+_ANYTHING = TypeUnion(nullable=True)
 
 
 class _Fraction(str):
     """A number in JSON as it was typed, since 1.000 is no clearer there."""
 
 
-def blank_of(slot: Slot) -> Any:
+def blank_of(union: TypeUnion) -> Any:
     """What an empty cell stands for."""
-    return [] if not slot.nullable and slot.only and slot.only.type == "array" else None
+    return [] if not union.nullable and union.only and union.only.type == "array" else None
 
 
-def value_of(text: str, slot: Slot, before: Any) -> Any:
+def value_of(text: str, union: TypeUnion, before: Any) -> Any:
     """`before` is the value that was exported. Raises `Unreadable`."""
-    if kind_of(slot) is not Kind.JSON:
-        return _scalar(text, slot)
+    if kind_of(union) is not Kind.JSON:
+        return _scalar(text, union)
     text = text.strip()
     opens = {"[": "array", "{": "object"}.get(text[:1])
-    if opens and (slot.of_type(opens) or not slot.forms):
-        return _read(_parsed(text), slot, set(_leaves(before)), 0)
-    if slot.only and slot.only.type == "array" and (items := slot.only.members) and not items.of_type("object"):
+    if opens and (union.of_type(opens) or not union.nodes):
+        return _read(_parsed(text), union, set(_leaves(before)), 0)
+    if union.only and union.only.type == "array" and (items := union.only.members) and not items.of_type("object"):
         return [value_of(item, items, None) for item in _items(text)]
-    if slot.forms and all(form.type in ("array", "object") for form in slot.forms):
-        example = '[{"name": "value"}]' if slot.of_type("array") else '{"name": "value"}'
+    if union.nodes and all(node.type in ("array", "object") for node in union.nodes):
+        example = '[{"name": "value"}]' if union.of_type("array") else '{"name": "value"}'
         raise Unreadable(text, f"needs its brackets and quotes, as in {example}")
-    return _one_of_several(text, slot)
+    return _one_of_several(text, union)
 
 
 def is_same(one: Any, other: Any, kind: Kind) -> bool:
@@ -65,15 +65,15 @@ def is_standard(text: str, kind: Kind) -> bool:
     return kind in (Kind.DATETIME, Kind.TIME) and bool(re.fullmatch(r"(?:[0-9-]{10}T)?[0-9:]{8}[0-9.:+Z-]*", text))
 
 
-def _scalar(text: str, slot: Slot) -> Any:
-    kind = kind_of(slot)
+def _scalar(text: str, union: TypeUnion) -> Any:
+    kind = kind_of(union)
     if kind in _SPELLINGS:
         return _SPELLINGS[kind](text.strip())
     if kind in _NUMBERS:
         return _number(text.strip(), kind)
-    if any(form.choices is None or text in form.choices for form in slot.forms):
+    if any(node.choices is None or text in node.choices for node in union.nodes):
         return text
-    fitting = [choice for form in slot.forms for choice in form.choices or () if _loosely(choice) == _loosely(text)]
+    fitting = [choice for node in union.nodes for choice in node.choices or () if _loosely(choice) == _loosely(text)]
     return fitting[0] if len(fitting) == 1 else text
 
 
@@ -90,20 +90,20 @@ def _number(text: str, kind: Kind) -> int | float | str:
     return int(number) if kind is Kind.INTEGER or number.as_tuple().exponent == 0 else float(number)
 
 
-def _one_of_several(text: str, slot: Slot) -> Any:
+def _one_of_several(text: str, union: TypeUnion) -> Any:
     """For a field such as `int | str`. Quotes make it text."""
     with suppress(ValueError):
         value = json.loads(text, parse_float=_Fraction, parse_constant=str)
         if type(value) is str:
             return value
-        if isinstance(value, int | _Fraction) and not slot.forms:
-            return _read(value, slot, set(), 0)
-    takes_text = not slot.forms or bool(slot.of_type("string"))
+        if isinstance(value, int | _Fraction) and not union.nodes:
+            return _read(value, union, set(), 0)
+    takes_text = not union.nodes or bool(union.of_type("string"))
     # Where text will do, 007 and 12,5 stay text.
     is_number = re.search(r"^-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?$" if takes_text else "[0-9]", text)
-    if is_number and (slot.of_type("integer") or slot.of_type("number")):
+    if is_number and (union.of_type("integer") or union.of_type("number")):
         return _number(text, Kind.FLOAT)
-    if slot.of_type("boolean") and (not takes_text or text.casefold() in ("yes", "no", "true", "false")):
+    if union.of_type("boolean") and (not takes_text or text.casefold() in ("yes", "no", "true", "false")):
         return spelling.yes_or_no(text)
     return text
 
@@ -135,31 +135,31 @@ def _leaves(value: Any) -> Iterator[str]:
         yield str(value)
 
 
-def _read(value: Any, slot: Slot, exported: set[str], depth: int) -> Any:
+def _read(value: Any, union: TypeUnion, exported: set[str], depth: int) -> Any:
     """Typed JSON, with its new numbers and dates read as a cell's are."""
     if isinstance(value, dict | list) and depth > MAX_DEPTH:
         raise Unreadable("…", f"is nested more than {MAX_DEPTH} levels deep")
     if isinstance(value, dict):
-        return {key: _read(each, _slot_at(slot, key), exported, depth + 1) for key, each in value.items()}
+        return {key: _read(each, _union_at(union, key), exported, depth + 1) for key, each in value.items()}
     if isinstance(value, list):
-        return [_read(each, _slot_at(slot, index), exported, depth + 1) for index, each in enumerate(value)]
+        return [_read(each, _union_at(union, index), exported, depth + 1) for index, each in enumerate(value)]
     if not isinstance(value, str):
         return value
-    kind = kind_of(slot)
+    kind = kind_of(union)
     if not isinstance(value, _Fraction):
-        return value if kind is Kind.JSON or (value in exported and is_standard(value, kind)) else _scalar(value, slot)
+        return value if kind is Kind.JSON or (value in exported and is_standard(value, kind)) else _scalar(value, union)
     if value in exported:
         return str(value) if kind is Kind.DECIMAL else float(value)
     return _number(str(value), kind if kind in _NUMBERS else Kind.FLOAT)
 
 
-def _slot_at(slot: Slot, step: str | int) -> Slot:
-    forms = slot.of_type("array" if isinstance(step, int) else "object")
-    if len(forms) != 1:
+def _union_at(union: TypeUnion, step: str | int) -> TypeUnion:
+    nodes = union.of_type("array" if isinstance(step, int) else "object")
+    if len(nodes) != 1:
         return _ANYTHING
-    form = forms[0]
-    if isinstance(step, str) and step in form.by_key:
-        return form.by_key[step].slot
-    if isinstance(step, int) and step < len(form.positions):
-        return form.positions[step]
-    return form.members or _ANYTHING
+    node = nodes[0]
+    if isinstance(step, str) and step in node.by_key:
+        return node.by_key[step].union
+    if isinstance(step, int) and step < len(node.positions):
+        return node.positions[step]
+    return node.members or _ANYTHING

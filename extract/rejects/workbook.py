@@ -8,7 +8,7 @@ from typing import Any
 from extract.errors import ConfigError, missing_extra
 from extract.rejects.cells import cell_of
 from extract.rejects.columns import ACTION, FIXED, Action, FieldColumn
-from extract.schema.layout import Kind
+from extract.schema.table_layout import Kind
 from extract.text import excerpt
 
 # A row's cells, and the places of those that failed.
@@ -38,7 +38,7 @@ def write_workbook(path: Path, columns: Sequence[FieldColumn], rows: Iterable[Sh
     with TemporaryDirectory() as scratch:
         book = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         try:
-            _Sheet(book, columns).fill(rows)
+            _Worksheet(book, columns).fill(rows)
         finally:
             try:
                 book.close()
@@ -46,7 +46,7 @@ def write_workbook(path: Path, columns: Sequence[FieldColumn], rows: Iterable[Sh
                 raise error.args[0] from None
 
 
-class _Sheet:
+class _Worksheet:
     def __init__(self, book: Any, columns: Sequence[FieldColumn]) -> None:
         self._sheet = book.add_worksheet("Rejects")
         self._columns = columns
@@ -107,7 +107,7 @@ def _is_tall(cell: str, width: int) -> bool:
 
 def _choices(column: FieldColumn) -> list[str]:
     """For a drop-down, if one can hold them."""
-    only = column.field.slot.only
+    only = column.field.union.only
     values = [True, False] if column.kind is Kind.BOOLEAN else (only and only.choices) or []
     choices = [cell_of(value) for value in values if value is not None]
     listed = "".join(choices)

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from extract.records import Job, Usage
-from extract.runner.engine import Engine
-from extract.runner.meter import estimated_tokens
-from extract.schema.shape import Form
+from extract.runner.budget import estimated_tokens
+from extract.runner.model_session import Engine
+from extract.schema.type_graph import TypeNode
 from extract.store.session import Store
 from extract.store.status import status_of
 
@@ -34,12 +34,12 @@ def _output_per_record(engine: Engine, store: Store) -> int:
     tokens, records = (sum(run[key] for run in runs) for key in ("output_tokens", "accepted"))
     if tokens and records:
         return int(tokens // (records + sum(run["rejected"] for run in runs))) + 1
-    return _TOKENS_PER_VALUE * _values_in(engine.task.schema.shape, ())
+    return _TOKENS_PER_VALUE * _values_in(engine.task.schema.root, ())
 
 
-def _values_in(form: Form | None, trail: tuple[Form, ...]) -> int:
-    if form is None or form in trail:
+def _values_in(node: TypeNode | None, trail: tuple[TypeNode, ...]) -> int:
+    if node is None or node in trail:
         return 1
-    if form.type == "array" and form.members:
-        return _ITEMS_PER_LIST * _values_in(form.members.only, (*trail, form))
-    return sum(_values_in(field.slot.only, (*trail, form)) for field in form.fields) or 1
+    if node.type == "array" and node.members:
+        return _ITEMS_PER_LIST * _values_in(node.members.only, (*trail, node))
+    return sum(_values_in(field.union.only, (*trail, node)) for field in node.fields) or 1

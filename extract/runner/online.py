@@ -12,9 +12,9 @@ from extract.backends.protocols.failures import Adjust, Failure, Wait
 from extract.backends.protocols.wire import Reply, Request
 from extract.errors import RunStopped, StopReason
 from extract.records import Job, Verdict
-from extract.runner.engine import Engine
-from extract.runner.meter import estimated_tokens
-from extract.stop_signal import Halt
+from extract.runner.budget import estimated_tokens
+from extract.runner.model_session import Engine
+from extract.stop_signal import StopSignal
 
 log = logging.getLogger("extract")
 
@@ -39,10 +39,10 @@ class Effort:
 
 
 class Online:
-    def __init__(self, engine: Engine, provider: Provider, halt: Halt) -> None:
+    def __init__(self, engine: Engine, provider: Provider, stop_signal: StopSignal) -> None:
         self._engine = engine
         self._provider = provider
-        self._halt = halt
+        self._stop_signal = stop_signal
         self._one_at_a_time = asyncio.Lock()
         # The workers whose request is on the wire, and so is paid for whether or not it is awaited.
         self.busy: set[asyncio.Task[object] | None] = set()
@@ -80,7 +80,7 @@ class Online:
 
     async def _step(self, effort: Effort) -> Verdict | Failure | Next:
         engine, job, state = self._engine, effort.job, effort.state
-        self._halt.check()
+        self._stop_signal.check()
         request = engine.extractor.request(job, state)
         tokens = estimated_tokens(request)
         worker = asyncio.current_task()
@@ -88,7 +88,7 @@ class Online:
             reserved = await engine.meter.reserve(request)
             try:
                 sent_at = await engine.pacer.turn(tokens)
-                self._halt.check()
+                self._stop_signal.check()
                 self.busy.add(worker)
                 started = time.monotonic()
                 result = await self._provider.send(request)
@@ -104,7 +104,7 @@ class Online:
             return await advance(engine, job, state, request, result)
         except RunStopped as stop:
             # At once, so that the next worker in line sends nothing.
-            self._halt.request(stop)
+            self._stop_signal.request(stop)
             raise
         finally:
             self.busy.discard(worker)
@@ -148,7 +148,7 @@ async def advance(engine: Engine, job: Job, state: Conversation, request: Reques
         extractor.on_results(state, reply, await engine.compute.look_up(state, reply.calls))
         return Next.ASK
     if step is Next.JUDGE:
-        return extractor.on_judgement(job, state, await engine.compute.judge(job, reply, request.frame))
+        return extractor.on_judgement(job, state, await engine.compute.judge(job, reply, request.template))
     return step
 
 

@@ -8,9 +8,9 @@ from typing import Protocol
 from extract.backends.protocols.failures import Adjust, Failure
 from extract.errors import RunStopped, StopReason
 from extract.records import Deferred, Job, Outcome, Problem, Reason, Rejected, Verdict
-from extract.runner.engine import Engine
+from extract.runner.model_session import Engine
 from extract.runner.online import Effort, Online, explained_stop
-from extract.stop_signal import Halt
+from extract.stop_signal import StopSignal
 
 _POLL_SECONDS = 0.1
 _GRACE_SECONDS = 2
@@ -29,10 +29,12 @@ class Desk(Protocol):
 
 
 class Pool:
-    def __init__(self, engine: Engine, desk: Desk, halt: Halt, tick: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self, engine: Engine, desk: Desk, stop_signal: StopSignal, tick: Callable[[], None] = lambda: None
+    ) -> None:
         self._engine = engine
         self._desk = desk
-        self._halt = halt
+        self._stop_signal = stop_signal
         self._tick = tick
         self._online: Online | None = None
         # Records without an answer. Whether each is to blame depends on how the others fare.
@@ -48,15 +50,15 @@ class Pool:
             return
         provider = opening.result()
         try:
-            self._online = online = Online(self._engine, provider, self._halt)
+            self._online = online = Online(self._engine, provider, self._stop_signal)
             await self._supervise(
                 {asyncio.create_task(self._work(online)) for _ in range(min(jobs, self._engine.concurrency))}
             )
         finally:
             await provider.close()
-        self._settle_doubts(blame_records=self._engine.health.answered and not self._halt.stop)
+        self._settle_doubts(blame_records=self._engine.health.answered and not self._stop_signal.stop)
         if self._last_failure:
-            self._halt.request(
+            self._stop_signal.request(
                 RunStopped(
                     StopReason.PROVIDER,
                     f"The provider failed on {self._unanswered:,} of the records: {self._last_failure.message}\n"
@@ -72,18 +74,18 @@ class Pool:
                 if not task.cancelled() and (error := task.exception()):
                     if not isinstance(error, RunStopped):
                         raise error
-                    self._halt.request(error)
+                    self._stop_signal.request(error)
             self._tick()
-            if self._halt.is_urgent:
+            if self._stop_signal.is_urgent:
                 deadline = deadline or time.monotonic() + _GRACE_SECONDS
-            if self._halt.stop:
+            if self._stop_signal.stop:
                 # An answer on its way is paid for, so it is worth waiting for.
                 in_time = deadline is None or time.monotonic() < deadline
                 for task in tasks - (self._online.busy if self._online and in_time else set()):
                     task.cancel()
 
     async def _work(self, online: Online) -> None:
-        while not self._halt.stop and (job := await self._desk.next_job()):
+        while not self._stop_signal.stop and (job := await self._desk.next_job()):
             effort = Effort(job, self._engine.extractor.begin())
             try:
                 result = await online.converse(effort)

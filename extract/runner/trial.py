@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from contextlib import closing
 
 from extract.records import Deferred, Job, Outcome
-from extract.runner.engine import Engine
+from extract.runner.model_session import Engine
 from extract.runner.pool import Pool
 from extract.runner.progress import Progress
-from extract.stop_signal import Halt
+from extract.stop_signal import StopSignal
 
 
 class _ListDesk:
@@ -26,10 +26,10 @@ class _ListDesk:
         return done
 
 
-def extract_all(engine: Engine, jobs: Sequence[Job], halt: Halt) -> list[Outcome]:
-    """An outcome for each job, in order. If the work stopped early, `halt.stop` says why."""
+def extract_all(engine: Engine, jobs: Sequence[Job], stop_signal: StopSignal) -> list[Outcome]:
+    """An outcome for each job, in order. If the work stopped early, `stop_signal.stop` says why."""
     desk = _ListDesk(jobs)
     if jobs:
         with closing(Progress("Extracting", len(jobs))) as progress:
-            asyncio.run(Pool(engine, desk, halt, lambda: progress.show(len(desk.outcomes))).run(len(jobs)))
+            asyncio.run(Pool(engine, desk, stop_signal, lambda: progress.show(len(desk.outcomes))).run(len(jobs)))
     return [desk.outcomes.get(id(job)) or Outcome(job, Deferred()) for job in jobs]

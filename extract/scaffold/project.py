@@ -14,7 +14,7 @@ from extract.scaffold.draft import Draft, TopField
 from extract.schema.load import load_schema
 from extract.schema.task import Task
 from extract.secrets import masked
-from extract.stop_signal import Halt
+from extract.stop_signal import StopSignal
 from extract.text import storable
 
 HOSTED_MODEL = "gpt-6-luna"
@@ -114,19 +114,21 @@ def starter() -> Draft:
     return Draft(description="The main facts of a text.", fields=_STARTER_FIELDS)
 
 
-def drafted(description: str, model: ModelSettings, halt: Halt) -> Draft:
+def drafted(description: str, model: ModelSettings, stop_signal: StopSignal) -> Draft:
     """Ask the model for the fields. Its answer is data, checked like any other."""
-    from extract.runner.engine import Engine
+    from extract.runner.model_session import Engine
     from extract.runner.trial import extract_all
 
     task = Task(load_schema(f"{draft.__file__}:Draft"), _INSTRUCTIONS)
     roomy = model if model.is_local else model.model_copy(update={"max_output_tokens": _DRAFT_TOKENS})
-    (outcome,) = extract_all(Engine(task, roomy, RunSettings()), [Job("description", storable(description))], halt)
+    (outcome,) = extract_all(
+        Engine(task, roomy, RunSettings()), [Job("description", storable(description))], stop_signal
+    )
     result = outcome.result
     if isinstance(result, Accepted):
         return Draft.model_validate(result.values)
-    if halt.stop:
-        raise RunStopped(halt.stop.stop_reason, f"Nothing was written. {halt.stop}")
+    if stop_signal.stop:
+        raise RunStopped(stop_signal.stop.stop_reason, f"Nothing was written. {stop_signal.stop}")
     cause = result.failure if isinstance(result, Deferred) else "; ".join(map(str, result.problems[:5]))
     raise RunStopped(
         StopReason.PROVIDER,

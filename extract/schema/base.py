@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from extract.records import Accepted, Corrections, FieldPath, JsonObject, Problem, Reason, Rejected, Verdict
-from extract.schema.layout import Layout
 from extract.schema.lookups import Lookup
 from extract.schema.normalise import Normaliser
-from extract.schema.shape import Form, shape_of, subschemas
+from extract.schema.table_layout import TableLayout
+from extract.schema.type_graph import TypeNode, subschemas, type_graph
 
 
 class Schema(ABC):
@@ -22,7 +22,7 @@ class Schema(ABC):
         path: Path,
         name: str,
         document: JsonObject,
-        layout: Layout,
+        layout: TableLayout,
         lookups: Sequence[Lookup] = (),
         validator_code: str = "",
     ) -> None:
@@ -31,12 +31,12 @@ class Schema(ABC):
         self.layout = layout
         self.lookups = {lookup.name: lookup for lookup in lookups}
         self.validator_code = validator_code
-        self.shape = shape_of(document)
+        self.root = type_graph(document)
         self.description: str = document.get("description", "")
         # Providers allow only these characters in a function's name.
         self.name = re.sub(r"[^A-Za-z0-9_-]+", "_", name).strip("_")[:64] or "record"
         self.no_match_key = "no_match"
-        while self.no_match_key in self.shape.by_key:
+        while self.no_match_key in self.root.by_key:
             self.no_match_key += "_"
         self._aliased = any("x-name" in each for each in subschemas(document))
 
@@ -49,8 +49,8 @@ class Schema(ABC):
         if corrections:
             given = self.corrected(given, corrections)
         normaliser = Normaliser(text, corrections or ())
-        answer = normaliser.normalise(given, self.shape)
-        keyed = Normaliser(None, by_alias=True).normalise(answer, self.shape) if self._aliased else answer
+        answer = normaliser.normalise(given, self.root)
+        keyed = Normaliser(None, by_alias=True).normalise(answer, self.root) if self._aliased else answer
         problems = normaliser.problems
         values = self.validate(keyed)
         if isinstance(values, Rejected):
@@ -64,37 +64,37 @@ class Schema(ABC):
 
     def corrected(self, given: JsonObject, corrections: Corrections) -> JsonObject:
         """An answer by field name, with the corrections of fields that still exist laid over it."""
-        answer = Normaliser(None).normalise(given, self.shape)
+        answer = Normaliser(None).normalise(given, self.root)
         for path, value in corrections.items():
-            _put(answer, self.shape, path, deepcopy(value))
+            _put(answer, self.root, path, deepcopy(value))
         return answer
 
     def problem_at(self, location: Sequence[Any], message: str) -> Problem:
         """A validator's error, whose location has aliases and union labels, by field names."""
         path: list[str | int] = []
-        forms = [self.shape]
+        nodes = [self.root]
         for step in location:
             if isinstance(step, int):
-                slots = [slot for form in forms for slot in (*form.positions, form.members) if slot]
-            elif fields := [form.by_key[step] for form in forms if step in form.by_key]:
-                step, slots = fields[0].name, [field.slot for field in fields]
-            elif len(forms) == 1 and forms[0].type == "object":
-                slots = [forms[0].members] if forms[0].members else []
+                unions = [union for node in nodes for union in (*node.positions, node.members) if union]
+            elif fields := [node.by_key[step] for node in nodes if step in node.by_key]:
+                step, unions = fields[0].name, [field.union for field in fields]
+            elif len(nodes) == 1 and nodes[0].type == "object":
+                unions = [nodes[0].members] if nodes[0].members else []
             else:
                 continue
             path.append(step)
-            forms = [form for slot in slots for form in slot.forms]
+            nodes = [node for union in unions for node in union.nodes]
         return Problem(message, tuple(path))
 
 
-def _put(answer: JsonObject, form: Form, path: FieldPath, value: Any) -> None:
-    field = next((each for each in form.fields if each.name == path[0]), None)
+def _put(answer: JsonObject, node: TypeNode, path: FieldPath, value: Any) -> None:
+    field = next((each for each in node.fields if each.name == path[0]), None)
     if field is None:
         return
     if len(path) == 1:
         answer[field.name] = value
-    elif field.slot.only and (value is not None or isinstance(answer.get(field.name), dict)):
+    elif field.union.only and (value is not None or isinstance(answer.get(field.name), dict)):
         if not isinstance(answer.get(field.name), dict):
             # The model gave no such object, so the cells that the person left empty are null.
-            answer[field.name] = {each.name: None for each in field.slot.only.fields if each.slot.nullable}
-        _put(answer[field.name], field.slot.only, path[1:], value)
+            answer[field.name] = {each.name: None for each in field.union.only.fields if each.union.nullable}
+        _put(answer[field.name], field.union.only, path[1:], value)

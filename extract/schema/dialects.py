@@ -9,7 +9,7 @@ from functools import partial
 
 from extract.records import JsonObject
 from extract.schema.base import Schema
-from extract.schema.shape import Form, Slot, map_subschemas, shape_of, subschemas
+from extract.schema.type_graph import TypeNode, TypeUnion, map_subschemas, subschemas, type_graph
 from extract.text import dump_json
 
 _STRUCTURE = {"type", "description", "properties", "required", "additionalProperties", "items", "anyOf", "enum"}
@@ -67,8 +67,8 @@ def in_dialect(schema: JsonObject, dialect: Dialect, never_null: str = "") -> Js
 
 def obstacles(document: JsonObject, dialect: Dialect) -> list[str]:
     """Why this schema cannot be sent as strict in this dialect. Empty when it can."""
-    root = shape_of(document)
-    found = _obstacles_in(Slot([root]), "", (), dialect, set())
+    root = type_graph(document)
+    found = _obstacles_in(TypeUnion([root]), "", (), dialect, set())
     objects = [each for each in subschemas(document) if "properties" in each]
     members = [(key, member, each) for each in objects for key, member in each["properties"].items()]
     # The parameter for "nothing to extract" is optional too.
@@ -81,20 +81,20 @@ def obstacles(document: JsonObject, dialect: Dialect) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def unenforced(root: Form, dialect: Dialect) -> dict[str, list[str]]:
+def unenforced(root: TypeNode, dialect: Dialect) -> dict[str, list[str]]:
     """By field, the rules that this dialect can only put into words."""
     found: dict[str, list[str]] = {}
-    seen: set[Form] = set()
-    waiting = [("", Slot([root]))]
-    for name, slot in waiting:
-        rules = ["Verbatim"] * slot.verbatim
-        for form in (each for each in slot.forms if each not in seen):
-            seen.add(form)
-            sent = _only_keywords_of(form.schema, dialect)
-            rules += [key for key in form.schema if key not in sent and key not in _NO_RULES and key[:2] != "x-"]
-            rules += form.schema.get("x-decimal", ())
-            waiting += [(f"{name}.{field.name}".lstrip("."), field.slot) for field in form.fields]
-            waiting += [(name, form.members)] if form.members else []
+    seen: set[TypeNode] = set()
+    waiting = [("", TypeUnion([root]))]
+    for name, union in waiting:
+        rules = ["Verbatim"] * union.verbatim
+        for node in (each for each in union.nodes if each not in seen):
+            seen.add(node)
+            sent = _only_keywords_of(node.schema, dialect)
+            rules += [key for key in node.schema if key not in sent and key not in _NO_RULES and key[:2] != "x-"]
+            rules += node.schema.get("x-decimal", ())
+            waiting += [(f"{name}.{field.name}".lstrip("."), field.union) for field in node.fields]
+            waiting += [(name, node.members)] if node.members else []
         if rules:
             found.setdefault(name or "the root", []).extend(rules)
     return found
@@ -104,27 +104,29 @@ def _is_union(schema: JsonObject) -> bool:
     return "anyOf" in schema or "oneOf" in schema or isinstance(schema.get("type"), list)
 
 
-def _obstacles_in(slot: Slot, name: str, trail: tuple[Form, ...], dialect: Dialect, done: set[Form]) -> list[str]:
-    if not slot.forms:
+def _obstacles_in(
+    union: TypeUnion, name: str, trail: tuple[TypeNode, ...], dialect: Dialect, done: set[TypeNode]
+) -> list[str]:
+    if not union.nodes:
         return [f"`{name}` can hold any value"]
     found = []
-    for form in slot.forms:
-        if form in trail and not dialect.recursion:
+    for node in union.nodes:
+        if node in trail and not dialect.recursion:
             found.append(f"`{name}` is recursive")
-        if form in done:
+        if node in done:
             continue
-        done.add(form)
-        is_open = form.schema.get("additionalProperties", False) is not False or "patternProperties" in form.schema
-        if form.type == "object" and (is_open or "properties" not in form.schema):
+        done.add(node)
+        is_open = node.schema.get("additionalProperties", False) is not False or "patternProperties" in node.schema
+        if node.type == "object" and (is_open or "properties" not in node.schema):
             found.append(f"`{name or 'the root'}` has free-form keys")
-        elif form.positions:
+        elif node.positions:
             found.append(f"`{name}` is a tuple")
-        elif form.type == "array" and form.members:
-            found += _obstacles_in(form.members, name, (*trail, form), dialect, done)
-        if form.fields and dialect.max_depth and len(trail) >= dialect.max_depth:
+        elif node.type == "array" and node.members:
+            found += _obstacles_in(node.members, name, (*trail, node), dialect, done)
+        if node.fields and dialect.max_depth and len(trail) >= dialect.max_depth:
             found.append(f"`{name}` is nested more than {dialect.max_depth} deep")
-        for field in form.fields:
-            found += _obstacles_in(field.slot, f"{name}.{field.name}".lstrip("."), (*trail, form), dialect, done)
+        for field in node.fields:
+            found += _obstacles_in(field.union, f"{name}.{field.name}".lstrip("."), (*trail, node), dialect, done)
     return found
 
 

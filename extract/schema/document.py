@@ -16,8 +16,8 @@ from referencing.jsonschema import DRAFT202012
 from extract.errors import SchemaError
 from extract.records import JsonObject, Problem, Reason, Rejected
 from extract.schema.base import Schema
-from extract.schema.layout import clock_time, layout_of
-from extract.schema.shape import Form, map_subschemas, shape_of, subschemas
+from extract.schema.table_layout import clock_time, layout_of
+from extract.schema.type_graph import TypeNode, map_subschemas, subschemas, type_graph
 from extract.text import excerpt, parse_json
 
 _WRAPPERS = ("tools", "functions", "function", "response_format", "json_schema")
@@ -55,7 +55,7 @@ class DocumentSchema(Schema):
         # Decimals on both sides, or `multipleOf: 0.01` would refuse 19.99. The empty registry fetches nothing.
         self._validator = checker(parse_json(json.dumps(given)), format_checker=_FORMATS, registry=Registry())
         self._check_defaults(given, path)
-        super().__init__(path, name, document, layout_of(shape_of(document)))
+        super().__init__(path, name, document, layout_of(type_graph(document)))
 
     def _check_defaults(self, given: JsonObject, path: Path) -> None:
         """A default is stored without passing through validation, so it is validated here."""
@@ -72,7 +72,7 @@ class DocumentSchema(Schema):
             problems += _problems_of(exceptions.best_match([error]))
         if problems:
             return Rejected(Reason.INVALID, list(dict.fromkeys(problems)))
-        values: JsonObject = _with_defaults(answer, self.shape)
+        values: JsonObject = _with_defaults(answer, self.root)
         return values
 
 
@@ -88,16 +88,16 @@ def _plain(error: Any) -> str:
     return excerpt(re.sub(r"Decimal\('(.*?)'\)", r"\1", error.message), 300)
 
 
-def _with_defaults(value: Any, form: Form | None) -> Any:
-    if form and form.members and isinstance(value, list):
-        return [_with_defaults(item, form.members.only) for item in value]
-    if not (form and isinstance(value, dict)):
+def _with_defaults(value: Any, node: TypeNode | None) -> Any:
+    if node and node.members and isinstance(value, list):
+        return [_with_defaults(item, node.members.only) for item in value]
+    if not (node and isinstance(value, dict)):
         return value
     filled = dict(value)
-    for field in form.fields:
-        member = form.schema["properties"][field.key]
+    for field in node.fields:
+        member = node.schema["properties"][field.key]
         if field.key in value:
-            filled[field.key] = _with_defaults(value[field.key], field.slot.only)
+            filled[field.key] = _with_defaults(value[field.key], field.union.only)
         elif isinstance(member, dict) and "default" in member:
             filled[field.key] = deepcopy(member["default"])
     return filled
@@ -140,7 +140,7 @@ def _references_in(node: Any, *, has_names: bool = False) -> Iterator[str]:
 
 
 class _Simplifier:
-    """Rewrites a schema in the few forms that `shape` and `dialects` read. Validation uses the original."""
+    """Rewrites a schema in the few forms that `type_graph` and `dialects` read. Validation uses the original."""
 
     def __init__(self, given: JsonObject, path: Path) -> None:
         self._given = given

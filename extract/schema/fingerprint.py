@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from extract.records import JsonObject
-from extract.schema.shape import Form, Slot
+from extract.schema.type_graph import TypeNode, TypeUnion
 from extract.text import digest
 
 _MEANINGFUL = (
@@ -16,8 +16,8 @@ _MEANINGFUL = (
 )
 
 
-def fingerprint(shape: Form, code: str, instructions: str, examples: Sequence[Any]) -> str:
-    parts = [_form(shape, {}), code, " ".join(instructions.split()), examples]
+def fingerprint(root: TypeNode, code: str, instructions: str, examples: Sequence[Any]) -> str:
+    parts = [_node(root, {}), code, " ".join(instructions.split()), examples]
     return digest(json.dumps(parts, sort_keys=True, default=str))
 
 
@@ -73,23 +73,23 @@ def _tree(node: Any) -> Any:
     ]
 
 
-def _slot(slot: Slot | None, seen: dict[Form, int]) -> Any:
-    return slot and [slot.nullable, slot.verbatim, [_form(form, seen) for form in slot.forms]]
+def _union(union: TypeUnion | None, seen: dict[TypeNode, int]) -> Any:
+    return union and [union.nullable, union.verbatim, [_node(node, seen) for node in union.nodes]]
 
 
-def _form(form: Form, seen: dict[Form, int]) -> Any:
-    if form in seen:
-        return seen[form]
-    seen[form] = len(seen)
-    notes: JsonObject = {keyword: _tidy(form.schema[keyword]) for keyword in _MEANINGFUL if keyword in form.schema}
+def _node(node: TypeNode, seen: dict[TypeNode, int]) -> Any:
+    if node in seen:
+        return seen[node]
+    seen[node] = len(seen)
+    notes: JsonObject = {keyword: _tidy(node.schema[keyword]) for keyword in _MEANINGFUL if keyword in node.schema}
     fields = {}
-    for field in sorted(form.fields, key=lambda each: each.name):
-        member = form.schema["properties"][field.key]
+    for field in sorted(node.fields, key=lambda each: each.name):
+        member = node.schema["properties"][field.key]
         default = member.get("default") if isinstance(member, dict) else None
-        fields[field.name] = [field.key, field.required, _tidy(field.description), default, _slot(field.slot, seen)]
-    choices = form.choices and sorted(map(repr, form.choices))
-    inside = [_slot(slot, seen) for slot in (*form.positions, form.members)]
-    return [form.type, notes, choices, fields, inside, form.schema.get("additionalProperties") is False]
+        fields[field.name] = [field.key, field.required, _tidy(field.description), default, _union(field.union, seen)]
+    choices = node.choices and sorted(map(repr, node.choices))
+    inside = [_union(union, seen) for union in (*node.positions, node.members)]
+    return [node.type, notes, choices, fields, inside, node.schema.get("additionalProperties") is False]
 
 
 def _tidy(value: Any) -> Any:

@@ -1,4 +1,4 @@
-"""JSON Schema from pydantic, with the marks that `shape` reads."""
+"""JSON Schema from pydantic, with the marks that `type_graph` reads."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode
 
 from extract.records import JsonObject
-from extract.schema.shape import map_subschemas, subschemas, target_of
+from extract.schema.type_graph import map_subschemas, subschemas, target_of
 
 _BOUNDS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "exclusiveMaximum"}
 

@@ -19,10 +19,10 @@ from extract.records import JsonObject, Problem, Reason, Rejected
 from extract.schema.base import Schema
 from extract.schema.fingerprint import validator_code
 from extract.schema.generate import input_schema, output_schema
-from extract.schema.layout import layout_of
 from extract.schema.lookups import Lookup
 from extract.schema.markers import LOOKUP_ATTRIBUTE, LookupLimits
-from extract.schema.shape import shape_of, subschemas
+from extract.schema.table_layout import layout_of
+from extract.schema.type_graph import subschemas, type_graph
 from extract.secrets import strike
 from extract.text import digest, excerpt
 
@@ -49,7 +49,7 @@ class PythonSchema(Schema):
             raise SchemaError(f"{path}: a secret type would be stored as asterisks. Make that field a `str`.")
         _check_aliases(document, path)
         code = validator_code(source, self._model.__name__)
-        super().__init__(path, self._model.__name__, document, layout_of(shape_of(stored)), lookups, code)
+        super().__init__(path, self._model.__name__, document, layout_of(type_graph(stored)), lookups, code)
         if self.name in self.lookups:
             raise SchemaError(f"{path}: a look-up has the model's name, `{self.name}`. Rename one of them.")
 

@@ -36,11 +36,11 @@ class Task:
     @cached_property
     def fingerprint(self) -> str:
         examples = [(example.text, example.gold) for example in self.examples]
-        return fingerprint(self.schema.shape, self.schema.validator_code, self.instructions, examples)
+        return fingerprint(self.schema.root, self.schema.validator_code, self.instructions, examples)
 
     def answer_to(self, example: Labelled) -> JsonObject:
         """An example's answer as a model should give it: by alias, in the schema's order."""
         if example.gold is None:
             return {self.schema.no_match_key: True}
-        keyed = Normaliser(None, by_alias=True).normalise(example.gold, self.schema.shape)
-        return {field.key: keyed[field.key] for field in self.schema.shape.fields if field.key in keyed}
+        keyed = Normaliser(None, by_alias=True).normalise(example.gold, self.schema.root)
+        return {field.key: keyed[field.key] for field in self.schema.root.fields if field.key in keyed}

@@ -43,7 +43,7 @@ class Batch:
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class BatchLine:
     """A record's place in a batch, and its conversation."""
 
     record_id: str
@@ -67,7 +67,7 @@ class Batches:
     def open(self) -> list[Batch]:
         return [batch for batch in self.all() if batch.is_open]
 
-    def add_lines(self, key: str, lines: Sequence[Line]) -> None:
+    def add_lines(self, key: str, lines: Sequence[BatchLine]) -> None:
         """These bind nobody until the batch has its file."""
         if lines:
             rows = [{"table_name": self._store.table, "batch": key, **asdict(line)} for line in lines]
@@ -88,11 +88,11 @@ class Batches:
     def seen(self, key: str, provider_id: str, status: str, done: int) -> None:
         self._update(key, provider_id=provider_id, status=status, done=done)
 
-    def waiting_for(self, key: str, numbers: Collection[int]) -> dict[int, tuple[Job, Line]]:
+    def waiting_for(self, key: str, numbers: Collection[int]) -> dict[int, tuple[Job, BatchLine]]:
         """By line number. Not a record that was forgotten, settled by a person or given a new text since."""
-        columns = (conversations.c[field.name] for field in fields(Line))
+        columns = (conversations.c[field.name] for field in fields(BatchLine))
         query = sa.select(*columns).where(*self._in(key), conversations.c.line.in_(numbers))
-        lines = {row.record_id: Line(*row) for row in self._db.execute(query)}
+        lines = {row.record_id: BatchLine(*row) for row in self._db.execute(query)}
         entries = entries_by_id(self._store, list(lines)).values()
         held = [entry for entry in entries if entry.batch == key and entry.state != State.DISMISSED]
         return {lines[job.id].line: (job, lines[job.id]) for job in jobs_of(self._store, held)}

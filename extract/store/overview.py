@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.records import FieldPath, JsonObject, Problem
-from extract.schema.layout import Column, Kind, Layout
+from extract.schema.table_layout import Column, Kind, TableLayout
 from extract.store.rejects import load_problems
 from extract.store.results import stored_tables
 from extract.store.session import Store
@@ -73,7 +73,7 @@ class Overview:
     rejects: list[Sample] = field(default_factory=list)
 
 
-def overview_of(store: Store, layout: Layout, fingerprint: str) -> Overview:
+def overview_of(store: Store, layout: TableLayout, fingerprint: str) -> Overview:
     status = status_of(store, fingerprint, _RUNS)
     # The schema may have changed since the last run, so columns are read as they are stored.
     tables = {table.name: table for table in stored_tables(store)}
@@ -115,7 +115,7 @@ def _faulty_fields(store: Store) -> dict[str, int]:
     return {row[0].removeprefix("."): row[1] for row in store.db.execute(query.limit(_FAULTY_FIELDS))}
 
 
-def _fills(store: Store, layout: Layout, tables: dict[str, sa.Table]) -> Iterator[Fill]:
+def _fills(store: Store, layout: TableLayout, tables: dict[str, sa.Table]) -> Iterator[Fill]:
     rows, filled = _count_filled(store, tables[store.table], layout.columns)
     yield from (Fill(column.path, filled.get(column, 0), rows) for column in layout.columns)
     for child in layout.children:
@@ -146,7 +146,7 @@ def _records(store: Store) -> Any:
     return sa.select(ledger.c.record_id, start, sa.func.length(ledger.c.text).label("length")).where(store.ours(ledger))
 
 
-def _newest_rows(store: Store, layout: Layout, tables: dict[str, sa.Table]) -> Iterator[Sample]:
+def _newest_rows(store: Store, layout: TableLayout, tables: dict[str, sa.Table]) -> Iterator[Sample]:
     """Only rows that were made from the text which the ledger holds now."""
     parent = tables[store.table]
     current = _records(store).where(ledger.c.state == State.ACCEPTED, ledger.c.row_hash == ledger.c.text_hash)
@@ -180,7 +180,7 @@ def _newest_rejects(store: Store, reasons: list[str]) -> list[Any]:
     return [reject for number in chosen for reject in store.db.execute(whole.where(rejects.c.number == number))]
 
 
-def _reject_sample(reject: Any, layout: Layout) -> Sample:
+def _reject_sample(reject: Any, layout: TableLayout) -> Sample:
     answer: JsonObject = parse_json(reject.answer or "{}")
     problems = load_problems(reject.problems)
     values: dict[FieldPath, Any] = {column.path: column.pick(answer) for column in layout.columns if answer}

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from extract.records import Job, Reason
-from extract.store.inbox import Inbox
 from extract.store.jobs import entry_pages, jobs_of
 from extract.store.session import Store
+from extract.store.staging import StagedInput
 from extract.store.tables import NEXT_BATCH, RejectStatus, State, ledger, rejects
 
 # Sending these again cannot help: the source, or a person, has to act.
@@ -25,7 +25,7 @@ class Selection:
 
 
 @dataclass(frozen=True)
-class Standing:
+class RecordCounts:
     accepted: int
     rejected: int
     pending: int
@@ -90,7 +90,7 @@ class Queue:
                 if left is not None and (left := left - len(entries)) == 0:
                     return
 
-    def standing(self, inbox: Inbox) -> Standing:
+    def counts(self, staged_input: StagedInput) -> RecordCounts:
         """Counted from the ledger, so that it is what was stored and not what was meant to be."""
         state = sa.case((self._waiting, State.PENDING.value), else_=ledger.c.state)
         active = self._waiting | (ledger.c.run_id == self._run_id)
@@ -99,5 +99,5 @@ class Queue:
         carried = 0
         for page in self._store.pages(query, ledger.c.seq):
             states.update(row[1] for row in page)
-            carried += len(page) - inbox.how_many_of([row[0] for row in page])
-        return Standing(states[State.ACCEPTED], states[State.REJECTED], states[State.PENDING], carried)
+            carried += len(page) - staged_input.how_many_of([row[0] for row in page])
+        return RecordCounts(states[State.ACCEPTED], states[State.REJECTED], states[State.PENDING], carried)

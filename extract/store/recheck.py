@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from extract.records import Accepted, FieldPath, Job, Outcome, Reason, Rejected, Verdict
 from extract.schema.base import Schema
-from extract.schema.shape import Form
+from extract.schema.type_graph import TypeNode
 from extract.store.evolution import evolve
 from extract.store.jobs import entry_pages, jobs_of
 from extract.store.rejects import dump_problems, load_problems
@@ -22,7 +22,7 @@ log = logging.getLogger("extract")
 _OF_THE_SCHEMA = (Reason.INVALID, Reason.VALIDATOR_ERROR, Reason.DATABASE_ERROR)
 
 
-def prepare_tables(writer: Writer, schema: Schema, check_halt: Callable[[], None] = lambda: None) -> None:
+def prepare_tables(writer: Writer, schema: Schema, check_stop: Callable[[], None] = lambda: None) -> None:
     """Make the tables fit the schema. One transaction, so that a half-rebuilt table never exists."""
     store = writer.store
     with store.db.writing():
@@ -33,17 +33,17 @@ def prepare_tables(writer: Writer, schema: Schema, check_halt: Callable[[], None
         had_rows = store.db.has_table(store.table)
         rebuild = evolve(store, writer.results)
         if rebuild:
-            _rebuild(writer, schema, check_halt, had_rows=had_rows)
+            _rebuild(writer, schema, check_stop, had_rows=had_rows)
         if rebuild or marked_for not in (None, writer.fingerprint):
             writer.results.mark_stale(writer.fingerprint)
             store.db.execute(pipelines.update().where(store.ours(pipelines)).values(fingerprint=writer.fingerprint))
 
 
-def _rebuild(writer: Writer, schema: Schema, check_halt: Callable[[], None], *, had_rows: bool) -> None:
+def _rebuild(writer: Writer, schema: Schema, check_stop: Callable[[], None], *, had_rows: bool) -> None:
     """With `had_rows`, only a column or a child table is missing, and a row that no longer validates stays, stale."""
     store, rebuilt = writer.store, 0
     for entries in entry_pages(store, ledger.c.row_hash.is_not(None)):
-        check_halt()
+        check_stop()
         rows, lost, outcomes = [], [], []
         for entry, job in zip(entries, jobs_of(store, entries), strict=True):
             # A row from an older text cannot be held to today's.
@@ -65,7 +65,7 @@ def _rebuild(writer: Writer, schema: Schema, check_halt: Callable[[], None], *, 
     log.info("Rebuilt %s of `%s` from stored answers, with no request.", counted(rebuilt, "row"), store.table)
 
 
-def revalidate_rejects(writer: Writer, schema: Schema, check_halt: Callable[[], None]) -> None:
+def revalidate_rejects(writer: Writer, schema: Schema, check_stop: Callable[[], None]) -> None:
     """A reject keeps its review key, so a file that is out with a reviewer still imports."""
     store = writer.store
     due = (
@@ -76,7 +76,7 @@ def revalidate_rejects(writer: Writer, schema: Schema, check_halt: Callable[[], 
         rejects.c.answer.is_not(None),
     )
     for page in store.pages(rejects.select().where(*due), rejects.c.number):
-        check_halt()
+        check_stop()
         by_id = {reject.record_id: reject for reject in page}
         for entries in entry_pages(store, ledger.c.record_id.in_(by_id)):
             with store.db.writing():
@@ -101,21 +101,21 @@ def check_stored(
     schema: Schema, stored: str, job: Job, *, same_text: bool = True, faulty: Collection[FieldPath] = ()
 ) -> Verdict:
     """`faulty` is where the answer was wrong under the schema that it was made for."""
-    answer = _refitted(parse_json(stored), schema.shape, (), faulty)
+    answer = _refitted(parse_json(stored), schema.root, (), faulty)
     return schema.check(answer, job.text if same_text else None, job.corrections)
 
 
-def _refitted(value: Any, form: Form | None, path: FieldPath, faulty: Collection[FieldPath]) -> Any:
+def _refitted(value: Any, node: TypeNode | None, path: FieldPath, faulty: Collection[FieldPath]) -> Any:
     """A field that has since been removed, or added as nullable, is no fault of the answer."""
-    if form and form.members and isinstance(value, list):
-        return [_refitted(item, form.members.only, (*path, index), faulty) for index, item in enumerate(value)]
-    if not (form and isinstance(value, dict)) or form.by_key.keys().isdisjoint(value):
+    if node and node.members and isinstance(value, list):
+        return [_refitted(item, node.members.only, (*path, index), faulty) for index, item in enumerate(value)]
+    if not (node and isinstance(value, dict)) or node.by_key.keys().isdisjoint(value):
         return value
-    is_closed = form.schema.get("additionalProperties") is False
-    fitted = {key: member for key, member in value.items() if key in form.by_key or not is_closed}
-    for field in form.fields:
+    is_closed = node.schema.get("additionalProperties") is False
+    fitted = {key: member for key, member in value.items() if key in node.by_key or not is_closed}
+    for field in node.fields:
         if field.name in fitted:
-            fitted[field.name] = _refitted(fitted[field.name], field.slot.only, (*path, field.name), faulty)
-        elif field.required and field.slot.nullable and field.key not in fitted and (*path, field.name) not in faulty:
+            fitted[field.name] = _refitted(fitted[field.name], field.union.only, (*path, field.name), faulty)
+        elif field.required and field.union.nullable and field.key not in fitted and (*path, field.name) not in faulty:
             fitted[field.name] = None
     return fitted

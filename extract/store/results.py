@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.records import Job, JsonObject
-from extract.schema.layout import Column, Kind, Layout, fitted_name
+from extract.schema.table_layout import Column, Kind, TableLayout, fitted_name
 from extract.store import tables
 from extract.store.session import Store
 from extract.store.types import INSTANT, SQL_TYPES
@@ -23,7 +23,7 @@ _BOOKKEEPING_KINDS = {
 class ResultTables:
     """Columns are keyed by position, so that no field's name can upset a bound parameter."""
 
-    def __init__(self, store: Store, layout: Layout, keep: Sequence[str]) -> None:
+    def __init__(self, store: Store, layout: TableLayout, keep: Sequence[str]) -> None:
         self._store = store
         self.layout = layout
         self.keep = tuple(keep)

@@ -19,8 +19,8 @@ Item = TypeVar("Item")
 PAGE = 500
 _PAGE_CHARACTERS = 4_000_000
 
-# read: no lock. write: the table's lock. create: that, and a first run is fine. rehearse: that, rolled back.
-Access = Literal["read", "write", "create", "rehearse"]
+# read: no lock. write: the table's lock. create: that, and a first run is fine. dry_run: that, rolled back.
+Access = Literal["read", "write", "create", "dry_run"]
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def open_store(pipeline: Pipeline, access: Access) -> Iterator[Store]:
     with ExitStack() as stack:
         stack.enter_context(database_trouble(pipeline.database))
         if file and not file.exists() and access != "create":
-            if access != "rehearse":
+            if access != "dry_run":
                 raise _never_run(pipeline)
             url, file = sa.URL.create("sqlite"), None
         if file and access != "read":
@@ -61,7 +61,7 @@ def open_store(pipeline: Pipeline, access: Access) -> Iterator[Store]:
         db.prepare()
         if access != "read" and not db.is_sqlite:
             take_advisory_lock(db, pipeline.table)
-        if access == "rehearse":
+        if access == "dry_run":
             stack.enter_context(db.writing(keep=False))
         store = Store(db, pipeline.table)
         must_exist = access in ("read", "write")

@@ -1,4 +1,4 @@
-"""Bringing the ledger in line with the inbox, by comparing hashes a page at a time."""
+"""Bringing the ledger in line with the staged input, by comparing hashes a page at a time."""
 
 import json
 from collections.abc import Callable
@@ -9,9 +9,9 @@ import sqlalchemy as sa
 
 from extract.records import Outcome, Problem, Reason, Rejected
 from extract.store.forget import forgotten_among
-from extract.store.inbox import Inbox, Staged
 from extract.store.jobs import entries_by_id, jobs_of
 from extract.store.rejects import close_rejects
+from extract.store.staging import StagedInput, StagedRecord
 from extract.store.tables import RejectStatus, State, forgotten, ledger
 from extract.store.types import now
 from extract.store.writer import Writer
@@ -20,33 +20,33 @@ _COMPARED = (ledger.c.record_id, ledger.c.text_hash, ledger.c.keep, ledger.c.row
 
 
 class Sync:
-    def __init__(self, writer: Writer, inbox: Inbox) -> None:
+    def __init__(self, writer: Writer, staged_input: StagedInput) -> None:
         self._writer = writer
         self._store = store = writer.store
-        self._inbox = inbox
+        self._staged_input = staged_input
         self._has_forgotten = store.count(forgotten) > 0
         last = store.db.execute(sa.select(sa.func.max(ledger.c.seq)).where(store.ours(ledger))).scalar()
         self._seq = count((last or 0) + 1)
         self._update = ledger.update().where(store.ours(ledger), ledger.c.record_id == sa.bindparam("record"))
         self._known = sa.select(*_COMPARED).where(store.ours(ledger), ledger.c.record_id.in_(sa.bindparam("ids")))
 
-    def run(self, check_halt: Callable[[], None]) -> int:
-        """Returns how many of the inbox's ids are in the ledger: all but the forgotten."""
+    def run(self, check_stop: Callable[[], None]) -> int:
+        """Returns how many of the staged ids are in the ledger: all but the forgotten."""
         synced = 0
-        for page in self._inbox.pages():
-            check_halt()
+        for page in self._staged_input.pages():
+            check_stop()
             remembered = self._without_forgotten(page)
             self._sync(remembered)
             synced += len(remembered)
         return synced
 
-    def _without_forgotten(self, page: list[Staged]) -> list[Staged]:
+    def _without_forgotten(self, page: list[StagedRecord]) -> list[StagedRecord]:
         if not self._has_forgotten:
             return page
         gone = forgotten_among(self._store, (each.id for each in page))
         return [each for each in page if each.id not in gone]
 
-    def _sync(self, page: list[Staged]) -> None:
+    def _sync(self, page: list[StagedRecord]) -> None:
         known = {row[0]: row for row in self._store.db.execute(self._known, {"ids": [each.id for each in page]}).all()}
         new, changed, rekept = [], [], []
         for each in page:
@@ -64,11 +64,11 @@ class Sync:
                 self._change_keep(rekept)
                 self._reject_clashes([each.id for each in new + changed])
 
-    def _fresh(self, each: Staged) -> dict[str, Any]:
-        text = {"text": self._inbox.text(each.id), "text_hash": each.text_hash}
+    def _fresh(self, each: StagedRecord) -> dict[str, Any]:
+        text = {"text": self._staged_input.text(each.id), "text_hash": each.text_hash}
         return {**text, "state": State.PENDING.value, "failed_runs": 0, "last_failure": None, "batch": None}
 
-    def _add(self, new: list[Staged]) -> None:
+    def _add(self, new: list[StagedRecord]) -> None:
         table = self._store.table
         entries = [
             {"table_name": table, "record_id": each.id, "seq": next(self._seq), "keep": each.keep, **self._fresh(each)}
@@ -77,7 +77,7 @@ class Sync:
         if entries:
             self._store.db.execute(ledger.insert(), entries)
 
-    def _change_text(self, changed: list[Staged], known: dict[str, Any]) -> None:
+    def _change_text(self, changed: list[StagedRecord], known: dict[str, Any]) -> None:
         if not changed:
             return
         entries = [{"record": each.id, **self._fresh(each)} for each in changed]
@@ -90,14 +90,14 @@ class Sync:
         close_rejects(self._store, ids, RejectStatus.SUPERSEDED)
         self._writer.results.mark_stale(self._writer.fingerprint, ids)
 
-    def _change_keep(self, rekept: list[Staged]) -> None:
+    def _change_keep(self, rekept: list[StagedRecord]) -> None:
         if rekept:
             self._store.db.execute(self._update, [{"record": each.id, "keep": each.keep} for each in rekept])
             bookkeeping = {"_run_id": self._writer.run_id, "_updated_at": now()}
             self._writer.results.update_kept({each.id: json.loads(each.keep) for each in rekept}, bookkeeping)
 
     def _reject_clashes(self, ids: list[str]) -> None:
-        clashes = self._inbox.clashes(ids)
+        clashes = self._staged_input.clashes(ids)
         entries = [
             entry for entry in entries_by_id(self._store, list(clashes)).values() if entry.state == State.PENDING
         ]

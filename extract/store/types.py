@@ -10,7 +10,7 @@ from uuid import UUID
 import sqlalchemy as sa
 from sqlalchemy.types import TypeDecorator, TypeEngine
 
-from extract.schema.layout import Kind
+from extract.schema.table_layout import Kind
 from extract.text import dump_json
 
 

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from extract.backends.embedded import marks, model, weights
+from extract.backends.embedded import inline_tags, model, weights
 from extract.backends.embedded import provider as local
 from tests.support.needs import ROOT, need
 
@@ -90,8 +90,8 @@ def test_sparse_fields_are_marked_in_a_short_text_and_asked_for_in_a_long_one(em
     ],
 )
 def test_marks_carry_values_exactly(text, values, line):
-    assert marks.marked(text, values) == line
-    assert marks.values_marked(line, text) == values
+    assert inline_tags.tagged(text, values) == line
+    assert inline_tags.tagged_values(line, text) == values
 
 
 def test_a_record_past_the_context_is_too_long(embedded):

@@ -7,7 +7,7 @@ import pytest
 
 import extract
 from extract.backends import batch_api
-from extract.runner.batch import memory
+from extract.runner.batch import endpoint_cache
 from tests.support.batch_api import batch_provider
 from tests.support.project import ORDER, orders
 from tests.support.provider import order_in
@@ -74,7 +74,7 @@ def test_the_mode_is_settled_once_and_remembered(project, provider, monkeypatch)
     assert picked(collect(project, provider), "accepted", "requests") == (3, 3)
     assert provider.ordinary == []
 
-    monkeypatch.setattr(memory, "_TRUSTED_FOR", timedelta(0))
+    monkeypatch.setattr(endpoint_cache, "_TRUSTED_FOR", timedelta(0))
     provider.modes = {}
     assert submit(project, 9)["mode"] == "tool"
     assert provider.ordinary == ["7 from Acme"]

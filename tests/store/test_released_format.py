@@ -10,7 +10,7 @@ from uuid import UUID
 import pytest
 import sqlalchemy as sa
 
-from extract.runner.batch import memory
+from extract.runner.batch import endpoint_cache
 from tests.store.make_release import ANSWER, IN_BATCHES, RELEASED, at_a_fixed_address
 from tests.support.batch_api import batch_provider
 from tests.support.provider import order_in
@@ -64,7 +64,7 @@ def in_a_batch(request, db_project, provider, monkeypatch):
     provider._numbers = count(100)
     at_a_fixed_address(db_project, provider, monkeypatch)
     # What was learned of the endpoint would otherwise have lapsed a week after the files were made.
-    monkeypatch.setattr(memory, "_TRUSTED_FOR", timedelta(days=36_500))
+    monkeypatch.setattr(endpoint_cache, "_TRUSTED_FOR", timedelta(days=36_500))
     return db_project
 
 

@@ -5,10 +5,10 @@ It holds a value's form and leaves its bounds to validation: held to at most 100
 
 import json
 
-from extract.backends.embedded.marks import plain_copy
-from extract.backends.embedded.sheet import ASKS, NOTHING, Sheet, label, may_be_null
+from extract.backends.embedded.answer_format import ASKS, NOTHING, AnswerFormat, label, may_be_null
+from extract.backends.embedded.inline_tags import plain_copy
 from extract.backends.embedded.spans import chunks_of, spans_matching
-from extract.schema.shape import Field, Form, Slot
+from extract.schema.type_graph import Field, TypeNode, TypeUnion
 from extract.text import dump_json
 
 _DATE = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
@@ -26,19 +26,19 @@ pair: STRING ": " any
 """
 
 
-def grammar_for(sheet: Sheet, text: str) -> str:
+def grammar_for(answer_format: AnswerFormat, text: str) -> str:
     rules = _Rules(text)
-    lines = [f"{_literal(label(field) + ASKS)} {rules.field(field, verbatim=False)}" for field in sheet.asked]
-    if sheet.marked:
+    lines = [f"{_literal(label(field) + ASKS)} {rules.field(field, verbatim=False)}" for field in answer_format.asked]
+    if answer_format.tagged:
         lines.append("MARKED")
-        rules.lines += _marking(sheet.marked, text)
+        rules.lines += _tagging(answer_format.tagged, text)
     answer = r' "\n" '.join(lines)
     start = " | ".join(filter(None, [answer, _literal(NOTHING)]))
     return "\n".join([f"start: {start}", *rules.lines]) + _COMMON
 
 
-def _marking(fields: list[Field], text: str) -> list[str]:
-    """The text itself, where any word may open or close a mark, and the marks are balanced."""
+def _tagging(fields: list[Field], text: str) -> list[str]:
+    """The text itself, where any word may open or close a tag, and the tags are balanced."""
     copy = (_literal(each) if each == " " else f'"["? {_literal(each)} CLOSE?' for each in chunks_of(plain_copy(text)))
     return [
         rf"MARKED: ({' '.join(copy)}) & /([^\[\]]*\[[^\[\]]+\])*[^\[\]]*/",
@@ -56,52 +56,52 @@ class _Rules:
         self._chunks = chunks_of(text)
         escaped = [dump_json(chunk)[1:-1] for chunk in self._chunks]
         self.lines = [f"SPAN: %regex {dump_json({'substring_chunks': escaped})}"]
-        self._names: dict[tuple[Form, bool], str] = {}
+        self._names: dict[tuple[TypeNode, bool], str] = {}
 
     def field(self, field: Field, verbatim: bool) -> str:
-        return self._slot(field.slot, verbatim, nullable=may_be_null(field))
+        return self._union(field.union, verbatim, nullable=may_be_null(field))
 
-    def _slot(self, slot: Slot, verbatim: bool, *, nullable: bool = False) -> str:
-        verbatim |= slot.verbatim
-        options = [rule for form in slot.forms if (rule := self._form(form, verbatim))] if slot.forms else ["any"]
-        options += ['"null"'] * (nullable or slot.nullable)
+    def _union(self, union: TypeUnion, verbatim: bool, *, nullable: bool = False) -> str:
+        verbatim |= union.verbatim
+        options = [rule for node in union.nodes if (rule := self._node(node, verbatim))] if union.nodes else ["any"]
+        options += ['"null"'] * (nullable or union.nullable)
         # Where nothing in the text fits a required value, validation says so.
         return f"({' | '.join(options) or _literal('null')})"
 
-    def _form(self, form: Form, verbatim: bool) -> str | None:
-        if form.choices:
-            return " | ".join(_literal(dump_json(choice)) for choice in form.choices)
-        if form.type not in ("object", "array"):
-            return self._scalar(form, verbatim)
-        if (form, verbatim) not in self._names:
+    def _node(self, node: TypeNode, verbatim: bool) -> str | None:
+        if node.choices:
+            return " | ".join(_literal(dump_json(choice)) for choice in node.choices)
+        if node.type not in ("object", "array"):
+            return self._scalar(node, verbatim)
+        if (node, verbatim) not in self._names:
             # Named before its members, so that a recursive model finds itself.
-            name = self._names[form, verbatim] = f"form{len(self._names)}"
-            self.lines.append(f"{name}: {self._container(form, verbatim)}")
-        return self._names[form, verbatim]
+            name = self._names[node, verbatim] = f"form{len(self._names)}"
+            self.lines.append(f"{name}: {self._container(node, verbatim)}")
+        return self._names[node, verbatim]
 
-    def _container(self, form: Form, verbatim: bool) -> str:
-        if form.fields:
-            pairs = [f"{_literal(dump_json(each.key) + ': ')} {self.field(each, verbatim)}" for each in form.fields]
+    def _container(self, node: TypeNode, verbatim: bool) -> str:
+        if node.fields:
+            pairs = [f"{_literal(dump_json(each.key) + ': ')} {self.field(each, verbatim)}" for each in node.fields]
             return '"{" ' + ' ", " '.join(pairs) + ' "}"'
-        if form.positions:
-            return '"[" ' + ' ", " '.join(self._slot(slot, verbatim) for slot in form.positions) + ' "]"'
-        item = self._slot(form.members or Slot(), verbatim)
-        if form.type == "array":
+        if node.positions:
+            return '"[" ' + ' ", " '.join(self._union(union, verbatim) for union in node.positions) + ' "]"'
+        item = self._union(node.members or TypeUnion(), verbatim)
+        if node.type == "array":
             return f'"[" ({item} (", " {item})*)? "]"'
         return f'"{{" (STRING ": " {item} (", " STRING ": " {item})*)? "}}"'
 
-    def _scalar(self, form: Form, verbatim: bool) -> str | None:
-        if form.type == "boolean":
+    def _scalar(self, node: TypeNode, verbatim: bool) -> str | None:
+        if node.type == "boolean":
             return '"true" | "false"'
-        if number := _NUMBERS.get(form.type):
+        if number := _NUMBERS.get(node.type):
             written = spans_matching(f"^{number}$", self._chunks) if verbatim else None
             return f"/{number}/" if written is None else " | ".join(map(_literal, written))
         if verbatim:
-            return self._spans(form)
-        spelling = _SPELLINGS.get(form.schema.get("format", ""))
+            return self._spans(node)
+        spelling = _SPELLINGS.get(node.schema.get("format", ""))
         return f'/"{spelling}"/' if spelling else "STRING"
 
-    def _spans(self, form: Form) -> str | None:
-        pattern = form.schema.get("pattern") or (_EMAIL if form.schema.get("format") == "email" else None)
+    def _spans(self, node: TypeNode) -> str | None:
+        pattern = node.schema.get("pattern") or (_EMAIL if node.schema.get("format") == "email" else None)
         spans = spans_matching(pattern, self._chunks) if pattern else None
         return "COPIED" if spans is None else " | ".join(_literal(dump_json(span)) for span in spans)

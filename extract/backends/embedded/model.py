@@ -23,7 +23,7 @@ _MOST_CACHE_BYTES = 4e9
 _TOKENS_PER_CACHE_BLOCK = 512
 
 
-class Model:
+class LoadedModel:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._runner = _load(folder)

@@ -6,10 +6,10 @@ All but the last message is the same for every record, so the model reads it onl
 from collections import Counter
 from collections.abc import Sequence
 
-from extract.backends.embedded.sheet import LONGEST_MARKED, NOTHING, Sheet
+from extract.backends.embedded.answer_format import LONGEST_TAGGED, NOTHING, AnswerFormat
 from extract.schema.gold import Labelled
-from extract.schema.shape import Form
 from extract.schema.task import Task
+from extract.schema.type_graph import TypeNode
 from extract.text import dump_json
 
 Message = dict[str, str]
@@ -22,33 +22,36 @@ def system_prompt(task: Task) -> str:
     schema = task.schema
     parts = [
         f"Extract these fields from the user's text. {schema.description}".strip(),
-        *_field_lines(schema.shape, ()),
+        *_field_lines(schema.root, ()),
         task.instructions,
         f"Use null for a field that the text does not give. If it gives no field, answer {NOTHING}.",
     ]
     return "\n".join(filter(None, parts))
 
 
-def _field_lines(form: Form, trail: tuple[Form, ...]) -> list[str]:
+def _field_lines(node: TypeNode, trail: tuple[TypeNode, ...]) -> list[str]:
     lines = []
-    for field in form.fields:
-        forms = [*field.slot.forms, *(item for each in field.slot.forms if each.members for item in each.members.forms)]
-        choices = [dump_json(choice) for each in forms for choice in each.choices or ()]
+    for field in node.fields:
+        nodes = [
+            *field.union.nodes,
+            *(item for each in field.union.nodes if each.members for item in each.members.nodes),
+        ]
+        choices = [dump_json(choice) for each in nodes for choice in each.choices or ()]
         notes = " ".join(filter(None, [field.description, f"({', '.join(choices)})" if choices else ""]))
         lines.append(f"{'  ' * len(trail)}- {field.key}: {notes}".rstrip(": "))
-        for inner in forms:
-            if inner not in (*trail, form):
-                lines += _field_lines(inner, (*trail, form))
+        for inner in nodes:
+            if inner not in (*trail, node):
+                lines += _field_lines(inner, (*trail, node))
     return lines
 
 
 class Prompt:
-    def __init__(self, task: Task, sheet: Sheet) -> None:
-        self.sheet = sheet
+    def __init__(self, task: Task, answer_format: AnswerFormat) -> None:
+        self.answer_format = answer_format
         self._opening = [{"role": "system", "content": system_prompt(task)}]
-        examples = [each for each in task.examples if not sheet.marked or len(each.text) <= LONGEST_MARKED]
+        examples = [each for each in task.examples if not answer_format.tagged or len(each.text) <= LONGEST_TAGGED]
         for example in _covering(examples):
-            answer = sheet.write(task.answer_to(example), example.text)
+            answer = answer_format.write(task.answer_to(example), example.text)
             self._opening += [_from_user(example.text), {"role": "assistant", "content": answer}]
 
     def messages(self, text: str, re_asks: Sequence[str]) -> list[Message]:

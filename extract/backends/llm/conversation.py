@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from extract.backends.llm import prompt
-from extract.backends.llm.frames import Frames
 from extract.backends.llm.judge import Judgement
-from extract.backends.llm.ladder import RUNGS, Ladder
+from extract.backends.llm.mode_ladder import RUNGS, ModeLadder
+from extract.backends.llm.request_templates import RequestTemplates
 from extract.backends.protocols.failures import Adjust, Failure
 from extract.backends.protocols.wire import Call, Feature, Mode, Reply, Request, Round
 from extract.errors import RunStopped, StopReason
@@ -51,7 +51,7 @@ class Next(Enum):
 class Extractor:
     """The rules of the conversation, shared by every record of a run."""
 
-    def __init__(self, schema: Schema, ladder: Ladder, frames: Frames, max_attempts: int) -> None:
+    def __init__(self, schema: Schema, ladder: ModeLadder, frames: RequestTemplates, max_attempts: int) -> None:
         self.schema = schema
         self.ladder = ladder
         self._frames = frames
@@ -65,11 +65,11 @@ class Extractor:
         if rung is None:
             rung = self.ladder.rung(0, gathering=state.gathering)
         state.rung = rung or 0
-        frame = self._frames.frame(self.ladder, state.rung, gathering=state.gathering)
-        turns = [prompt.record_message(job.text, frame.mode), *state.turns]
-        if frame.mode is not Mode.TOOL and state.turns:
+        template = self._frames.template(self.ladder, state.rung, gathering=state.gathering)
+        turns = [prompt.record_message(job.text, template.mode), *state.turns]
+        if template.mode is not Mode.TOOL and state.turns:
             turns = [prompt.round_as_text(turn) if isinstance(turn, Round) else turn for turn in turns]
-        return Request(frame, job.text, turns)
+        return Request(template, job.text, turns)
 
     def on_failure(self, job: Job, state: Conversation, request: Request, failure: Failure) -> Verdict | Next | None:
         """None when the conversation has no remedy: the driver waits and retries, or puts the record off."""
@@ -83,7 +83,7 @@ class Extractor:
         if isinstance(remedy, Feature):
             self.ladder.refuse(remedy, failure.message, gathering=state.gathering)
         elif remedy is Adjust.SMALLER_CAP:
-            self.ladder.shrink_cap(request.frame.max_output_tokens, failure.message)
+            self.ladder.shrink_cap(request.template.max_output_tokens, failure.message)
         elif remedy is Adjust.UNEXPLAINED and (lower := self.ladder.rung(state.rung + 1, gathering=state.gathering)):
             state.doubted = state.rung if state.doubted is None else state.doubted
             state.floor = lower
@@ -104,7 +104,7 @@ class Extractor:
             return self._final(job, state, Rejected(Reason.TOO_LONG, [problem]))
         if reply.usage and reply.finish == "stop":
             # llama.cpp's Responses endpoint calls a cut-off reply complete.
-            reply.finish = "length" if reply.usage.output == request.frame.max_output_tokens else "stop"
+            reply.finish = "length" if reply.usage.output == request.template.max_output_tokens else "stop"
         if not state.gathering:
             return Next.JUDGE
         if reply.calls:

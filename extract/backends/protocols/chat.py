@@ -3,7 +3,18 @@
 from typing import Any
 
 from extract.backends.protocols.replay import replayed, with_ids
-from extract.backends.protocols.wire import Call, Feature, Finish, Frame, Mode, Reply, Request, Round, Tool, count
+from extract.backends.protocols.wire import (
+    Call,
+    Feature,
+    Finish,
+    Mode,
+    Reply,
+    Request,
+    RequestTemplate,
+    Round,
+    Tool,
+    count,
+)
 from extract.records import JsonObject, Usage
 from extract.text import dump_json
 
@@ -20,37 +31,37 @@ _INTERRUPTED = ("error", "insufficient_system_resource", "aborted")
 
 
 def encode(request: Request) -> JsonObject:
-    frame, features = request.frame, request.frame.features
+    template, features = request.template, request.template.features
     body: JsonObject = {}
-    system: Any = frame.system
+    system: Any = template.system
     if Feature.CACHE_MARK in features:
         # Left to itself, OpenAI puts the mark after the record, pays to write it, and never reads it.
         body["prompt_cache_options"] = {"mode": "explicit"}
         system = [{"type": "text", "text": system, "prompt_cache_breakpoint": {"mode": "explicit"}}]
     for cap in (Feature.MAX_TOKENS, Feature.MAX_COMPLETION_TOKENS):
         if cap in features:
-            body[cap.value] = frame.max_output_tokens
+            body[cap.value] = template.max_output_tokens
     messages = [{"role": "system", "content": system}]
     for turn in request.turns:
-        messages += [{"role": "user", "content": turn}] if isinstance(turn, str) else _round(turn, frame)
-    return body | _mode(frame) | {"messages": messages}
+        messages += [{"role": "user", "content": turn}] if isinstance(turn, str) else _round(turn, template)
+    return body | _mode(template) | {"messages": messages}
 
 
-def _mode(frame: Frame) -> JsonObject:
-    answer = frame.answer
-    if frame.mode is Mode.JSON_SCHEMA:
+def _mode(template: RequestTemplate) -> JsonObject:
+    answer = template.answer
+    if template.mode is Mode.JSON_SCHEMA:
         described = {"name": answer.name, "schema": answer.parameters, "strict": answer.strict}
         return {"response_format": {"type": "json_schema", "json_schema": described}}
-    if frame.mode is Mode.JSON_OBJECT:
+    if template.mode is Mode.JSON_OBJECT:
         return {"response_format": {"type": "json_object"}}
-    if frame.mode is not Mode.TOOL:
+    if template.mode is not Mode.TOOL:
         return {}
-    keys: JsonObject = {"tools": [_tool(tool) for tool in (answer, *frame.lookups)]}
-    if Feature.NAMED_CHOICE in frame.features:
+    keys: JsonObject = {"tools": [_tool(tool) for tool in (answer, *template.lookups)]}
+    if Feature.NAMED_CHOICE in template.features:
         keys["tool_choice"] = {"type": "function", "function": {"name": answer.name}}
-    elif Feature.REQUIRED_CHOICE in frame.features:
+    elif Feature.REQUIRED_CHOICE in template.features:
         keys["tool_choice"] = "required"
-    if Feature.ONE_CALL in frame.features:
+    if Feature.ONE_CALL in template.features:
         keys["parallel_tool_calls"] = False
     return keys
 
@@ -60,9 +71,9 @@ def _tool(tool: Tool) -> JsonObject:
     return {"type": "function", "function": function | ({"strict": True} if tool.strict else {})}
 
 
-def _round(turn: Round, frame: Frame) -> list[JsonObject]:
+def _round(turn: Round, template: RequestTemplate) -> list[JsonObject]:
     message = {key: value for key, value in turn.message.items() if value not in (None, [])}
-    if Feature.REASONING_ECHO not in frame.features:
+    if Feature.REASONING_ECHO not in template.features:
         message = {"content": message.get("content")}
     calls = [
         # The rest of the call may hold a thought signature, which Gemini wants back unchanged.

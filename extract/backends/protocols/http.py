@@ -11,10 +11,10 @@ import openai
 from yarl import URL
 
 from extract.backends.pacer import Pacer
-from extract.backends.protocols import limits
+from extract.backends.protocols import rate_headers
 from extract.backends.protocols.endpoint import ANTHROPIC_HOST, Endpoint
 from extract.backends.protocols.failures import Failure, Wait, classify, error_in
-from extract.backends.protocols.wire import Call, Frame, Reply, Request
+from extract.backends.protocols.wire import Call, Reply, Request, RequestTemplate
 from extract.secrets import strike
 from extract.text import dump_json, excerpt, parse_json
 
@@ -74,9 +74,9 @@ class HttpProvider:
             message = excerpt(strike(str(error) or type(error).__name__), 300)
             return Failure(Wait.UNREACHABLE if unreachable else Wait.FAULT, message)
         headers = {name.lower(): value for name, value in response.headers.items()}
-        if (seconds_to_slot := limits.until_next_slot(headers)) is not None:
+        if (seconds_to_slot := rate_headers.until_next_slot(headers)) is not None:
             self._pacer.allowance_spent(seconds_to_slot)
-        return read_response(self._endpoint, request.frame, response.status, text, headers)
+        return read_response(self._endpoint, request.template, response.status, text, headers)
 
     async def close(self) -> None:
         await self._session.close()
@@ -90,7 +90,7 @@ def _proxy_for(url: URL) -> str | None:
 
 
 def read_response(
-    endpoint: Endpoint, frame: Frame, status: int, text: str, headers: Mapping[str, str]
+    endpoint: Endpoint, template: RequestTemplate, status: int, text: str, headers: Mapping[str, str]
 ) -> Reply | Failure:
     """What an HTTP response means, whether it came at once or in a batch."""
     body = None
@@ -102,10 +102,10 @@ def read_response(
         reply = None
     if reply:
         return reply
-    failure = classify(status, text, body, frame.features)
+    failure = classify(status, text, body, template.features)
     if headers.get("x-should-retry") == "true" and not isinstance(failure.remedy, Wait) and status != 429:
         failure.remedy = Wait.FAULT
-    failure.retry_after = limits.retry_after(headers, text)
+    failure.retry_after = rate_headers.retry_after(headers, text)
     return failure
 
 

@@ -3,7 +3,18 @@
 from typing import Any
 
 from extract.backends.protocols.replay import replayed, with_ids
-from extract.backends.protocols.wire import Call, Feature, Finish, Frame, Mode, Reply, Request, Round, Tool, count
+from extract.backends.protocols.wire import (
+    Call,
+    Feature,
+    Finish,
+    Mode,
+    Reply,
+    Request,
+    RequestTemplate,
+    Round,
+    Tool,
+    count,
+)
 from extract.records import JsonObject, Usage
 
 PATH = "/v1/messages"
@@ -25,9 +36,9 @@ _FINISHES: dict[str, Finish] = {
 
 
 def encode(request: Request) -> JsonObject:
-    frame = request.frame
-    system: JsonObject = {"type": "text", "text": frame.system}
-    if Feature.CACHE_MARK in frame.features:
+    template = request.template
+    system: JsonObject = {"type": "text", "text": template.system}
+    if Feature.CACHE_MARK in template.features:
         # The prefix runs tools, system, messages, so this one mark covers all that is fixed.
         system["cache_control"] = {"type": "ephemeral"}
     messages: list[JsonObject] = []
@@ -39,22 +50,22 @@ def encode(request: Request) -> JsonObject:
             messages[-1]["content"].append({"type": "text", "text": turn})
         else:
             messages.append({"role": "user", "content": [{"type": "text", "text": turn}]})
-    return {"max_tokens": frame.max_output_tokens, **_mode(frame), "system": [system], "messages": messages}
+    return {"max_tokens": template.max_output_tokens, **_mode(template), "system": [system], "messages": messages}
 
 
-def _mode(frame: Frame) -> JsonObject:
-    if frame.mode is Mode.JSON_SCHEMA:
-        return {"output_config": {"format": {"type": "json_schema", "schema": frame.answer.parameters}}}
-    if frame.mode is not Mode.TOOL:
+def _mode(template: RequestTemplate) -> JsonObject:
+    if template.mode is Mode.JSON_SCHEMA:
+        return {"output_config": {"format": {"type": "json_schema", "schema": template.answer.parameters}}}
+    if template.mode is not Mode.TOOL:
         return {}
     choice: JsonObject = {"type": "auto"}
-    if Feature.NAMED_CHOICE in frame.features:
-        choice = {"type": "tool", "name": frame.answer.name}
-    elif Feature.REQUIRED_CHOICE in frame.features:
+    if Feature.NAMED_CHOICE in template.features:
+        choice = {"type": "tool", "name": template.answer.name}
+    elif Feature.REQUIRED_CHOICE in template.features:
         choice = {"type": "any"}
-    if Feature.ONE_CALL in frame.features:
+    if Feature.ONE_CALL in template.features:
         choice["disable_parallel_tool_use"] = True
-    return {"tools": [_tool(tool) for tool in (frame.answer, *frame.lookups)], "tool_choice": choice}
+    return {"tools": [_tool(tool) for tool in (template.answer, *template.lookups)], "tool_choice": choice}
 
 
 def _tool(tool: Tool) -> JsonObject:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from extract.backends.protocols.replay import replayed, with_ids
-from extract.backends.protocols.wire import Call, Feature, Finish, Frame, Mode, Reply, Request, Round, count
+from extract.backends.protocols.wire import Call, Feature, Finish, Mode, Reply, Request, RequestTemplate, Round, count
 from extract.records import JsonObject, Usage
 from extract.text import dump_json
 
@@ -12,37 +12,37 @@ FEATURES = frozenset(Feature) - {Feature.MAX_TOKENS, Feature.MAX_COMPLETION_TOKE
 
 
 def encode(request: Request) -> JsonObject:
-    frame = request.frame
-    body: JsonObject = {"max_output_tokens": frame.max_output_tokens}
-    if Feature.STORE in frame.features:
+    template = request.template
+    body: JsonObject = {"max_output_tokens": template.max_output_tokens}
+    if Feature.STORE in template.features:
         body["store"] = False
-    system: Any = frame.system
-    if Feature.CACHE_MARK in frame.features:
+    system: Any = template.system
+    if Feature.CACHE_MARK in template.features:
         body["prompt_cache_options"] = {"mode": "explicit"}
         system = [{"type": "input_text", "text": system, "prompt_cache_breakpoint": {"mode": "explicit"}}]
     # An input message, because `instructions` takes no cache mark and its "JSON" does not count.
     items = [{"role": "system", "content": system}]
     for turn in request.turns:
         items += [{"role": "user", "content": turn}] if isinstance(turn, str) else _round(turn)
-    return body | _mode(frame) | {"input": items}
+    return body | _mode(template) | {"input": items}
 
 
-def _mode(frame: Frame) -> JsonObject:
-    answer = frame.answer
-    if frame.mode is Mode.JSON_SCHEMA:
+def _mode(template: RequestTemplate) -> JsonObject:
+    answer = template.answer
+    if template.mode is Mode.JSON_SCHEMA:
         described = {"name": answer.name, "schema": answer.parameters, "strict": answer.strict}
         return {"text": {"format": {"type": "json_schema", **described}}}
-    if frame.mode is Mode.JSON_OBJECT:
+    if template.mode is Mode.JSON_OBJECT:
         return {"text": {"format": {"type": "json_object"}}}
-    if frame.mode is not Mode.TOOL:
+    if template.mode is not Mode.TOOL:
         return {}
     # `strict` is always given: left out, Responses tries to make the tool strict.
-    keys: JsonObject = {"tools": [{"type": "function", **vars(tool)} for tool in (answer, *frame.lookups)]}
-    if Feature.NAMED_CHOICE in frame.features:
+    keys: JsonObject = {"tools": [{"type": "function", **vars(tool)} for tool in (answer, *template.lookups)]}
+    if Feature.NAMED_CHOICE in template.features:
         keys["tool_choice"] = {"type": "function", "name": answer.name}
-    elif Feature.REQUIRED_CHOICE in frame.features:
+    elif Feature.REQUIRED_CHOICE in template.features:
         keys["tool_choice"] = "required"
-    if Feature.ONE_CALL in frame.features:
+    if Feature.ONE_CALL in template.features:
         keys["parallel_tool_calls"] = False
     return keys
 

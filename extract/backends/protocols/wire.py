@@ -44,7 +44,7 @@ class Tool:
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class RequestTemplate:
     """The part of a request that is the same for every record. It goes first, so providers can cache it."""
 
     mode: Mode
@@ -76,7 +76,7 @@ class Round:
 
 @dataclass(slots=True)
 class Request:
-    frame: Frame
+    template: RequestTemplate
     # The record itself, for a provider that builds its own prompt.
     text: str
     # The record's message, then look-up rounds and re-asks.
@@ -85,7 +85,7 @@ class Request:
     @property
     def size(self) -> int:
         turns = (len(turn) if isinstance(turn, str) else sum(map(len, turn.results)) for turn in self.turns)
-        return self.frame.size + sum(turns)
+        return self.template.size + sum(turns)
 
 
 Finish = Literal["stop", "length", "refused", "discard"]

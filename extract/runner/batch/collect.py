@@ -16,10 +16,10 @@ from extract.backends.protocols.wire import Reply, Request
 from extract.errors import RunStopped, StopReason
 from extract.records import Deferred, Job, Outcome, Reason, Rejected, Verdict
 from extract.runner.batch.context import Context
-from extract.runner.batch.stored import Terms, dump_conversation, load_conversation
+from extract.runner.batch.snapshot import BatchSnapshot, dump_conversation, load_conversation
 from extract.runner.online import advance, explained_stop
 from extract.runner.progress import Progress
-from extract.store.batches import Batch, Line
+from extract.store.batches import Batch, BatchLine
 from extract.store.session import chunks_of_text
 
 log = logging.getLogger("extract")
@@ -34,7 +34,7 @@ class Collection:
         self._engine = call.engine
         self._batch = batch
         self._remote = remote
-        self._terms = Terms.load(batch.terms)
+        self._terms = BatchSnapshot.load(batch.terms)
         self._endpoint = replace(call.engine.endpoint, api=self._terms.api)
         self.is_outdated = self._terms.setup != call.terms.setup
         # Requests that failed and will be sent again, and the last one's cause.
@@ -86,21 +86,21 @@ class Collection:
             }
             with self._call.store.db.writing():
                 self._call.batches.collected(key, done, going_on)
-                self._call.tally.commit([outcome for outcome, _ in taken])
+                self._call.recorder.commit([outcome for outcome, _ in taken])
         except BaseException:
             # The next call reads this page again, and counts it then.
             meter.requests, meter.usage, meter.spent = counted
             raise
 
-    async def _take(self, result: Result, waiting: tuple[Job, Line] | None) -> tuple[Outcome, Conversation] | None:
-        if self._call.halt.is_urgent:
-            self._call.halt.check()
+    async def _take(self, result: Result, waiting: tuple[Job, BatchLine] | None) -> tuple[Outcome, Conversation] | None:
+        if self._call.stop_signal.is_urgent:
+            self._call.stop_signal.check()
         engine, terms = self._engine, self._terms
         job, line = waiting or (Job("", ""), None)
         state = load_conversation(line.state) if line else engine.extractor.begin()
         # The text and the frame are all that a reply is read and judged against.
         request = Request(terms.frames[line.frame if line else 0], job.text, [job.text, *state.turns])
-        answer = read_response(self._endpoint, request.frame, result.status, result.text, {})
+        answer = read_response(self._endpoint, request.template, result.status, result.text, {})
         engine.meter.record(state, request, answer, 0, terms.price)
         if line is None:
             # Paid for, and so counted, but no record wants it any more.

@@ -9,7 +9,7 @@ from extract.backends.protocols.failures import classify
 from extract.errors import RunStopped, StopReason
 from extract.runner.batch.collect import Collection
 from extract.runner.batch.context import Context
-from extract.runner.batch.stored import Terms
+from extract.runner.batch.snapshot import BatchSnapshot
 from extract.runner.progress import Progress
 from extract.store.batches import Batch
 from extract.store.types import now
@@ -22,7 +22,7 @@ async def follow_open_batches(call: Context) -> None:
     batches = call.batches.open()
     queued = sum(batch.tokens for batch in batches)
     for batch in batches:
-        asked = Terms.load(batch.terms)
+        asked = BatchSnapshot.load(batch.terms)
         if asked.address != call.terms.address:
             _out_of_reach(call, batch, f"it is at {asked.shown}", "Run once with that --base-url to collect it.")
             continue
@@ -90,7 +90,7 @@ def _failed_as_a_whole(call: Context, remote: RemoteBatch, is_outdated: bool, qu
     else:
         remedy = classify(400, remote.cause, None, ()).remedy
         reason = remedy if isinstance(remedy, StopReason) else StopReason.PROVIDER
-        call.halt.request(RunStopped(reason, f"{cause}\nMend that and run again, or run without --batch."))
+        call.stop_signal.request(RunStopped(reason, f"{cause}\nMend that and run again, or run without --batch."))
 
 
 def _report(remote: RemoteBatch, collection: Collection, without_result: int) -> None:
@@ -110,5 +110,5 @@ def _learn(call: Context, remote: RemoteBatch, collection: Collection) -> None:
         # An ordinary request shows at once whether the trouble is over, where a batch takes a day.
         call.engine.extractor.ladder.settled = False
         if collection.stop:
-            call.halt.request(collection.stop)
+            call.stop_signal.request(collection.stop)
     call.memory.save()

@@ -10,28 +10,28 @@ from tempfile import TemporaryFile
 
 from extract.backends import batch_api
 from extract.backends.batch_api import CallFailed
-from extract.backends.protocols.wire import Frame
+from extract.backends.protocols.wire import RequestTemplate
 from extract.errors import RunStopped, StopReason
 from extract.records import Job, Outcome, Problem, Reason, Rejected
 from extract.runner.batch.context import Context
-from extract.runner.batch.stored import dump_conversation, load_conversation
-from extract.runner.meter import estimated_tokens
-from extract.store.batches import Line
+from extract.runner.batch.snapshot import dump_conversation, load_conversation
+from extract.runner.budget import estimated_tokens
+from extract.store.batches import BatchLine
 from extract.store.session import PAGE, chunks_of_text
 from extract.text import counted
 
 log = logging.getLogger("extract")
 
 
-class _Draft:
+class _BatchFile:
     """One batch's input file, while it is written."""
 
     def __init__(self) -> None:
         self.key = token_hex(12)
         self.file = TemporaryFile()  # noqa: SIM115
         self.requests = self.size = self.tokens = 0
-        self.frames: dict[Frame, int] = {}
-        self.unsaved: list[Line] = []
+        self.frames: dict[RequestTemplate, int] = {}
+        self.unsaved: list[BatchLine] = []
 
     def has_room_for(self, content: bytes) -> bool:
         return self.requests < batch_api.MAX_REQUESTS and self.size + len(content) <= batch_api.MAX_BYTES
@@ -55,15 +55,15 @@ class Submission:
         waiting = self._with_conversations(jobs)
         following = next(waiting, None)
         while following and not (self._out_of_budget or self._queue_is_full):
-            with closing(_Draft()) as draft:
-                while following and self._add(draft, *following):
+            with closing(_BatchFile()) as batch_file:
+                while following and self._add(batch_file, *following):
                     following = next(waiting, None)
-                    if len(draft.unsaved) == PAGE:
-                        self._save(draft)
+                    if len(batch_file.unsaved) == PAGE:
+                        self._save(batch_file)
                         # Lets a signal through.
                         await asyncio.sleep(0)
-                if draft.requests:
-                    await self._send(draft)
+                if batch_file.requests:
+                    await self._send(batch_file)
         if self._queue_is_full:
             log.info("The provider's queue is full. The other records follow when a batch has ended.")
         if self._out_of_budget:
@@ -74,26 +74,26 @@ class Submission:
             unfinished = self._call.batches.unfinished([job.id for job in page], self._call.terms.setup)
             yield from ((job, job.id in unfinished, unfinished.get(job.id)) for job in page)
 
-    def _add(self, draft: _Draft, job: Job, resumed: bool, stored: str | None) -> bool:
+    def _add(self, batch_file: _BatchFile, job: Job, resumed: bool, stored: str | None) -> bool:
         """False when the record does not go into this batch."""
         extractor, price = self._call.engine.extractor, self._call.terms.price
         state = load_conversation(stored) if stored else extractor.begin()
         request = extractor.request(job, state)
-        content = self._call.api.request_line(draft.requests, request)
+        content = self._call.api.request_line(batch_file.requests, request)
         if len(content) > batch_api.MAX_BYTES:
             problem = Problem(f"Its request is larger than a batch, {batch_api.MAX_BYTES:,} bytes. Shorten the text.")
-            self._call.tally.commit([Outcome(job, Rejected(Reason.TOO_LONG, [problem]))])
+            self._call.recorder.commit([Outcome(job, Rejected(Reason.TOO_LONG, [problem]))])
             return True
         tokens, cost = estimated_tokens(request), price.of(self._call.engine.meter.worst_case(request)) if price else 0
-        if not (draft.has_room_for(content) and self._spend(tokens, cost)):
+        if not (batch_file.has_room_for(content) and self._spend(tokens, cost)):
             return False
-        frame = draft.frames.setdefault(request.frame, len(draft.frames))
-        draft.unsaved.append(
-            Line(job.id, draft.requests, frame, resumed, self._call.terms.setup, dump_conversation(state))
+        frame = batch_file.frames.setdefault(request.template, len(batch_file.frames))
+        batch_file.unsaved.append(
+            BatchLine(job.id, batch_file.requests, frame, resumed, self._call.terms.setup, dump_conversation(state))
         )
-        draft.requests += 1
-        draft.tokens += tokens
-        draft.size += draft.file.write(content)
+        batch_file.requests += 1
+        batch_file.tokens += tokens
+        batch_file.size += batch_file.file.write(content)
         return True
 
     def _spend(self, tokens: int, cost: float) -> bool:
@@ -109,18 +109,18 @@ class Submission:
         self._queued += tokens
         return True
 
-    def _save(self, draft: _Draft) -> None:
-        self._call.batches.add_lines(draft.key, draft.unsaved)
-        draft.unsaved = []
+    def _save(self, batch_file: _BatchFile) -> None:
+        self._call.batches.add_lines(batch_file.key, batch_file.unsaved)
+        batch_file.unsaved = []
 
-    async def _send(self, draft: _Draft) -> None:
-        key, batches, files = draft.key, self._call.batches, []
-        self._save(draft)
-        terms = replace(self._call.terms, frames=list(draft.frames))
-        batches.before_upload(key, draft.requests, draft.tokens, self._call.engine.model, terms.dump())
-        draft.file.seek(0)
+    async def _send(self, batch_file: _BatchFile) -> None:
+        key, batches, files = batch_file.key, self._call.batches, []
+        self._save(batch_file)
+        terms = replace(self._call.terms, frames=list(batch_file.frames))
+        batches.before_upload(key, batch_file.requests, batch_file.tokens, self._call.engine.model, terms.dump())
+        batch_file.file.seek(0)
         try:
-            files.append(await self._call.api.upload(key, draft.file))
+            files.append(await self._call.api.upload(key, batch_file.file))
             batches.before_create(key, files[0])
             remote = await self._call.api.create(key, files[0])
         except CallFailed as error:
@@ -128,7 +128,7 @@ class Submission:
                 batches.abandon(key, files)
             raise
         batches.seen(key, remote.id, remote.status, 0)
-        log.info("Submitted %s: %s.", remote.id, counted(draft.requests, "request"))
+        log.info("Submitted %s: %s.", remote.id, counted(batch_file.requests, "request"))
 
 
 def _out_of_budget(max_cost: float, sent: float, one_more: float) -> RunStopped:

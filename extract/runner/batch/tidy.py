@@ -5,7 +5,7 @@ import logging
 
 from extract.backends.batch_api import GONE_AFTER, CallFailed
 from extract.runner.batch.context import Context
-from extract.runner.batch.stored import Terms
+from extract.runner.batch.snapshot import BatchSnapshot
 from extract.store.batches import Batch
 from extract.store.types import now
 
@@ -20,7 +20,7 @@ async def tidy(call: Context) -> None:
 
 
 async def _delete_files(call: Context, batch: Batch) -> bool:
-    if Terms.load(batch.terms).address != call.terms.address:
+    if BatchSnapshot.load(batch.terms).address != call.terms.address:
         return False
     try:
         known = batch.files_to_delete

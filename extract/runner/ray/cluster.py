@@ -15,8 +15,8 @@ from urllib.parse import urlsplit
 
 from extract.errors import ConfigError, RunStopped, SchemaError, StopReason, missing_extra
 from extract.pipeline import Pipeline
-from extract.runner.engine import Engine
-from extract.stop_signal import Halt
+from extract.runner.model_session import Engine
+from extract.stop_signal import StopSignal
 
 log = logging.getLogger("extract")
 _CONNECT_SECONDS = 5
@@ -35,7 +35,7 @@ def check_address(address: str) -> None:
 
 
 @contextmanager
-def on_cluster(address: str, engine: Engine, pipeline: Pipeline, halt: Halt) -> Iterator[None]:
+def on_cluster(address: str, engine: Engine, pipeline: Pipeline, stop_signal: StopSignal) -> Iterator[None]:
     """Move the engine's work to the cluster, once a worker has shown that it can load the schema."""
     # Under `uv run`, Ray would upload the working folder, with its data and its database.
     os.environ.setdefault("RAY_ENABLE_UV_RUN_RUNTIME_ENV", "0")
@@ -47,10 +47,10 @@ def on_cluster(address: str, engine: Engine, pipeline: Pipeline, halt: Halt) -> 
 
     from extract.runner.ray import remote, worker
 
-    with _session(address, halt):
+    with _session(address, stop_signal):
         file = ray.put(worker.SchemaFile(pipeline.schema_file, engine.task.schema.path.read_bytes()))
         checking = ray.remote(worker.check).remote(file).future()
-        _await(checking, halt, _QUIET_SECONDS, lambda: log.info("Waiting for a free CPU on the Ray cluster."))
+        _await(checking, stop_signal, _QUIET_SECONDS, lambda: log.info("Waiting for a free CPU on the Ray cluster."))
         if isinstance(error := checking.exception(), Exception):
             raise SchemaError(
                 f"A Ray worker cannot load the schema: {remote.cause_of(error)}\n"
@@ -64,7 +64,7 @@ def on_cluster(address: str, engine: Engine, pipeline: Pipeline, halt: Halt) -> 
 
 
 @contextmanager
-def _session(address: str, halt: Halt) -> Iterator[None]:
+def _session(address: str, stop_signal: StopSignal) -> Iterator[None]:
     import ray
 
     if ray.is_initialized():
@@ -92,7 +92,7 @@ def _session(address: str, halt: Halt) -> Iterator[None]:
     thread = threading.Thread(target=stay_joined, name="extract-ray", daemon=True)
     thread.start()
     try:
-        _await(joined, halt, _JOIN_SECONDS, give_up)
+        _await(joined, stop_signal, _JOIN_SECONDS, give_up)
         if error := joined.exception():
             raise _unreachable(address, str(error).strip().partition("\n")[0])
         # Ray's native code has put its crash report in front of our handler. Only the main thread can undo that.
@@ -104,10 +104,10 @@ def _session(address: str, halt: Halt) -> Iterator[None]:
         thread.join(_JOIN_SECONDS if joined.done() or address == "local" else 0)
 
 
-def _await(future: "Future[Any]", halt: Halt, seconds: float, when_late: Callable[[], None]) -> None:
+def _await(future: "Future[Any]", stop_signal: StopSignal, seconds: float, when_late: Callable[[], None]) -> None:
     late_at: float | None = time.monotonic() + seconds
     while not wait([future], timeout=0.1).done:
-        halt.check()
+        stop_signal.check()
         if late_at and time.monotonic() > late_at:
             late_at = None
             when_late()

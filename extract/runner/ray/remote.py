@@ -13,12 +13,12 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 from extract.backends.llm import lookups
 from extract.backends.llm.judge import Judgement
 from extract.backends.protocols.failures import Adjust, Failure
-from extract.backends.protocols.wire import Call, Frame, Reply, Request
+from extract.backends.protocols.wire import Call, Reply, Request, RequestTemplate
 from extract.errors import ExtractError, RunStopped, StopReason
 from extract.pipeline import ModelSettings
 from extract.records import Job, Problem, Reason, Rejected
-from extract.runner.compute import Compute, Tried
 from extract.runner.ray import worker
+from extract.runner.user_code import Compute, Tried
 from extract.schema.base import Schema
 from extract.schema.task import Task
 from extract.secrets import strike
@@ -41,11 +41,11 @@ class RayCompute(Compute):
         self._judge = ray.remote(max_retries=_RETRIES)(worker.judge_reply)
         self._call = ray.remote(max_retries=_RETRIES, num_cpus=_CPUS_PER_LOOKUP)(worker.call_lookup)
 
-    async def judge(self, job: Job, reply: Reply, frame: Frame) -> Judgement:
+    async def judge(self, job: Job, reply: Reply, template: RequestTemplate) -> Judgement:
         with _cluster_trouble():
             try:
                 judgement: Judgement = await self._judge.remote(
-                    self._file, job, reply, frame.mode, frame.max_output_tokens
+                    self._file, job, reply, template.mode, template.max_output_tokens
                 )
             except _CRASHES:
                 problem = Problem(f"The answer could not be validated: {_CRASHED}.")
@@ -73,7 +73,7 @@ class RayModel:
         self._free: asyncio.Queue[Any] = asyncio.Queue()
 
     async def open(self) -> None:
-        model: Any = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=_RETRIES)(worker.Model)
+        model: Any = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=_RETRIES)(worker.ModelActor)
         places = (NodeAffinitySchedulingStrategy(node, soft=True) for node in self.nodes)
         self._actors = [model.options(scheduling_strategy=place).remote(*self._arguments) for place in places]
         with _cluster_trouble():

@@ -4,14 +4,14 @@ import asyncio
 from dataclasses import dataclass
 from functools import cache
 
-from extract.backends.embedded.provider import LocalProvider
+from extract.backends.embedded.provider import EmbeddedModel
 from extract.backends.llm import lookups
 from extract.backends.llm.judge import Judgement, judge
 from extract.backends.protocols.failures import Failure
 from extract.backends.protocols.wire import Call, Mode, Reply, Request
 from extract.pipeline import ModelSettings
 from extract.records import Job
-from extract.runner.compute import Compute, Tried
+from extract.runner.user_code import Compute, Tried
 from extract.schema.base import Schema
 from extract.schema.gold import Labelled
 from extract.schema.load import load_schema
@@ -53,20 +53,20 @@ def call_lookup(file: SchemaFile, call: Call) -> Tried:
     return _runner().run(Compute(schema).call(call, arguments))
 
 
-class Model:
+class ModelActor:
     """An actor, because a loaded model is too large to have in every worker."""
 
     def __init__(
         self, file: SchemaFile, settings: ModelSettings, instructions: str, examples: tuple[Labelled, ...]
     ) -> None:
         self._parts = file, settings, instructions, examples
-        self._provider: LocalProvider | None = None
+        self._provider: EmbeddedModel | None = None
 
     def load(self) -> None:
         """Not in the constructor, whose errors Ray reports as a dead actor."""
         if self._provider is None:
             file, settings, instructions, examples = self._parts
-            provider = LocalProvider(settings, Task(_schema(file), instructions, examples))
+            provider = EmbeddedModel(settings, Task(_schema(file), instructions, examples))
             provider.load()
             self._provider = provider
 

@@ -28,7 +28,7 @@ _DIGITS = re.compile(r"\d+")
 
 
 @dataclass(frozen=True)
-class _Layout:
+class _CsvFormat:
     header: list[str]
     separator: str
     # The header's last line, and its row in a spreadsheet.
@@ -45,18 +45,18 @@ def read_delimited(
     """The header that names all of `wanted`, and the rows below it that are not blank. An empty file has neither."""
     csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.RECORD_CHARACTERS))
     with open_text(path, encoding, encoding_option) as file:
-        layout = _layout(file.read(_HEAD_CHARACTERS), wanted, path)
-    if layout is None:
+        csv_format = _csv_format(file.read(_HEAD_CHARACTERS), wanted, path)
+    if csv_format is None:
         return [], iter(())
 
     def rows() -> Iterator[Row]:
         with open_text(path, encoding, encoding_option) as file:
-            yield from _Body(file, layout, path).rows()
+            yield from _Body(file, csv_format, path).rows()
 
-    return [name.strip() for name in layout.header], rows()
+    return [name.strip() for name in csv_format.header], rows()
 
 
-def _layout(head: str, wanted: Sequence[str], path: Path) -> _Layout | None:
+def _csv_format(head: str, wanted: Sequence[str], path: Path) -> _CsvFormat | None:
     if not head.strip(_SEPARATORS + " \r\n") and len(head) < _HEAD_CHARACTERS:
         return None
     declared = _DECLARED.match(head)
@@ -74,7 +74,7 @@ def _layout(head: str, wanted: Sequence[str], path: Path) -> _Layout | None:
             raise limits.too_wide(f"{path} line {line}")
         if is_header(cells, wanted, widest_above):
             below = [len(row) for _, row in readings[separator][index + 1 :] if filled(row)]
-            return _Layout(
+            return _CsvFormat(
                 header=cells,
                 separator=separator if len(cells) > 1 else _NO_SEPARATOR,
                 line=line + bool(declared),
@@ -94,18 +94,18 @@ def _first_rows(text: str, separator: str) -> list[tuple[int, list[str]]]:
 class _Body:
     """The rows below the header. It holds the lines of the row being read, to say where a quote went wrong."""
 
-    def __init__(self, file: TextIO, layout: _Layout, path: Path) -> None:
-        self._layout, self._path = layout, path
-        self._source = islice(bounded_lines(file), layout.line, None)
-        self._line = layout.line + 1
+    def __init__(self, file: TextIO, csv_format: _CsvFormat, path: Path) -> None:
+        self._csv_format, self._path = csv_format, path
+        self._source = islice(bounded_lines(file), csv_format.line, None)
+        self._line = csv_format.line + 1
         self._held: list[str] = []
         self._doubted_a_quote = False
 
     def rows(self) -> Iterator[Row]:
-        layout, held = self._layout, self._held
-        header, width = layout.header, len(layout.header)
+        csv_format, held = self._csv_format, self._held
+        header, width = csv_format.header, len(csv_format.header)
         short_rows = first_short = 0
-        for number, cells in enumerate(self._parsed(), layout.row + 1):
+        for number, cells in enumerate(self._parsed(), csv_format.row + 1):
             # Files that were joined end to end repeat their header.
             if any(map(str.strip, cells)) and cells != header:
                 if len(held) > 1:
@@ -138,9 +138,12 @@ class _Body:
             raise self._bad_quote(held, "is never closed")
 
     def _parsed(self) -> Iterator[list[str]]:
-        layout = self._layout
+        csv_format = self._csv_format
         reader = csv.reader(
-            self._lines(), delimiter=layout.separator, skipinitialspace=layout.space_after_separator, strict=True
+            self._lines(),
+            delimiter=csv_format.separator,
+            skipinitialspace=csv_format.space_after_separator,
+            strict=True,
         )
         while True:
             try:
@@ -151,18 +154,18 @@ class _Body:
 
     def _unquoted(self) -> list[str]:
         """A row such as `"Great" service`. Lists and tab-separated dumps quote nothing, so there it is plain text."""
-        held, separator = self._held, self._layout.separator
+        held, separator = self._held, self._csv_format.separator
         if len(held) > 1:
             last = self._line + len(held) - 1
             raise self._bad_quote(held[:-1], f"is not closed: the next one, on line {last}, has text after it")
         cells = held[0].rstrip("\r\n").split(separator)
         has_quoted_cell = any(re.fullmatch('"(?:[^"]|"")*"', cell) for cell in cells)
-        if separator not in ("\t", _NO_SEPARATOR) or len(cells) != len(self._layout.header) or has_quoted_cell:
+        if separator not in ("\t", _NO_SEPARATOR) or len(cells) != len(self._csv_format.header) or has_quoted_cell:
             raise self._bad_quote(held, "closes in the middle of a cell")
         return cells
 
     def _bad_quote(self, lines: list[str], fault: str) -> InputError:
-        *closed, _ = next(csv.reader(lines, delimiter=self._layout.separator))
+        *closed, _ = next(csv.reader(lines, delimiter=self._csv_format.separator))
         opened = self._line + sum(len(_LINE_END.findall(cell)) for cell in closed)
         return InputError(
             f"{self._path} line {opened}: the quote that opens here {fault}. "
@@ -171,9 +174,9 @@ class _Body:
 
     def _doubt_quote(self, cells: list[str]) -> None:
         """A quote left open and a later `27"` make valid CSV. It may be meant, so this only warns."""
-        separator, key = self._layout.separator, cells[0]
+        separator, key = self._csv_format.separator, cells[0]
         start, *others = self._held[-1].split(separator)
-        if self._doubted_a_quote or not others or len(others) + 1 < len(self._layout.header):
+        if self._doubted_a_quote or not others or len(others) + 1 < len(self._csv_format.header):
             return
         if _DIGITS.search(key) and _DIGITS.sub("0", start) == _DIGITS.sub("0", key):
             self._doubted_a_quote = True
@@ -183,10 +186,10 @@ class _Body:
             )
 
     def _trimmed(self, cells: list[str]) -> list[str]:
-        width = len(self._layout.header)
-        if len(cells) > self._layout.most_cells or filled(cells[width:]):
+        width = len(self._csv_format.header)
+        if len(cells) > self._csv_format.most_cells or filled(cells[width:]):
             raise InputError(
                 f"{self._path} line {self._line} has {len(cells):,} cells, but the header has {width:,}. "
-                f"Put quotes around a cell that holds {self._layout.separator!r}, or name the extra column."
+                f"Put quotes around a cell that holds {self._csv_format.separator!r}, or name the extra column."
             )
         return cells[:width]

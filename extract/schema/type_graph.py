@@ -27,19 +27,19 @@ _SINGLES = ("items", "additionalProperties", "propertyNames", "contains", "not",
 
 
 @dataclass(eq=False)
-class Slot:
-    """A place for a value: the forms that it may take. With no forms, anything goes."""
+class TypeUnion:
+    """The types that one value may have. With none listed, any value is allowed."""
 
-    forms: list["Form"] = field(default_factory=list)
+    nodes: list["TypeNode"] = field(default_factory=list)
     nullable: bool = False
     verbatim: bool = False
 
-    def of_type(self, json_type: str) -> list["Form"]:
-        return [form for form in self.forms if form.type == json_type]
+    def of_type(self, json_type: str) -> list["TypeNode"]:
+        return [node for node in self.nodes if node.type == json_type]
 
     @property
-    def only(self) -> "Form | None":
-        return self.forms[0] if len(self.forms) == 1 else None
+    def only(self) -> "TypeNode | None":
+        return self.nodes[0] if len(self.nodes) == 1 else None
 
 
 @dataclass(eq=False)
@@ -47,13 +47,13 @@ class Field:
     name: str
     # What the model sees: the alias, or else the name.
     key: str
-    slot: Slot
+    union: TypeUnion
     required: bool
     description: str
 
 
 @dataclass(eq=False)
-class Form:
+class TypeNode:
     """One JSON type, with the schema that constrains it."""
 
     type: str
@@ -62,18 +62,18 @@ class Form:
     # By key and by name.
     by_key: dict[str, Field] = field(default_factory=dict)
     fields: list[Field] = field(default_factory=list)
-    positions: list[Slot] = field(default_factory=list)
+    positions: list[TypeUnion] = field(default_factory=list)
     # A list's items, or a dict's values.
-    members: Slot | None = None
+    members: TypeUnion | None = None
 
     @property
     def is_decimal(self) -> bool:
         return "x-decimal" in self.schema
 
 
-def shape_of(document: JsonObject) -> Form:
+def type_graph(document: JsonObject) -> TypeNode:
     """The root object of a schema whose references all point into its `$defs`, or at `#`."""
-    return _Graph(document).slot(document).of_type("object")[0]
+    return _Graph(document).union(document).of_type("object")[0]
 
 
 def map_subschemas(schema: JsonObject, change: Callable[[JsonObject], JsonObject]) -> JsonObject:
@@ -113,46 +113,46 @@ def target_of(reference: str, document: JsonObject) -> JsonObject:
 class _Graph:
     def __init__(self, document: JsonObject) -> None:
         self._document = document
-        self._forms: dict[tuple[int, str], Form] = {}
+        self._nodes: dict[tuple[int, str], TypeNode] = {}
 
-    def slot(self, schema: Any) -> Slot:
-        slot, anything = Slot(), False
-        for option in self._options(schema if isinstance(schema, dict) else {}, slot, ()):
+    def union(self, schema: Any) -> TypeUnion:
+        union, anything = TypeUnion(), False
+        for option in self._options(schema if isinstance(schema, dict) else {}, union, ()):
             types = _types_of(option)
             anything |= not types
-            slot.nullable |= "null" in types
-            slot.forms += [self._form(option, name) for name in types if name != "null"]
-        return Slot([], True, slot.verbatim) if anything else slot
+            union.nullable |= "null" in types
+            union.nodes += [self._node(option, name) for name in types if name != "null"]
+        return TypeUnion([], True, union.verbatim) if anything else union
 
-    def _options(self, schema: JsonObject, slot: Slot, trail: tuple[str, ...]) -> Iterator[JsonObject]:
-        slot.verbatim |= bool(schema.get("x-verbatim"))
+    def _options(self, schema: JsonObject, union: TypeUnion, trail: tuple[str, ...]) -> Iterator[JsonObject]:
+        union.verbatim |= bool(schema.get("x-verbatim"))
         branches = schema.get("anyOf") or schema.get("oneOf")
         if reference := schema.get("$ref"):
             if reference not in trail:
-                yield from self._options(target_of(reference, self._document), slot, (*trail, reference))
+                yield from self._options(target_of(reference, self._document), union, (*trail, reference))
         elif branches and "type" not in schema and "properties" not in schema:
             for branch in branches:
-                yield from self._options(branch if isinstance(branch, dict) else {}, slot, trail)
+                yield from self._options(branch if isinstance(branch, dict) else {}, union, trail)
         else:
             yield schema
 
-    def _form(self, schema: JsonObject, json_type: str) -> Form:
-        if known := self._forms.get((id(schema), json_type)):
+    def _node(self, schema: JsonObject, json_type: str) -> TypeNode:
+        if known := self._nodes.get((id(schema), json_type)):
             return known
         # Registered before its children, so that a recursive model finds itself.
-        form = self._forms[id(schema), json_type] = Form(json_type, schema, _choices_of(schema))
+        node = self._nodes[id(schema), json_type] = TypeNode(json_type, schema, _choices_of(schema))
         if json_type == "array":
-            form.positions = [self.slot(member) for member in schema.get("prefixItems", ())]
-            form.members = self.slot(schema.get("items"))
+            node.positions = [self.union(member) for member in schema.get("prefixItems", ())]
+            node.members = self.union(schema.get("items"))
         elif json_type == "object":
             for key, member in schema.get("properties", {}).items():
                 notes = member if isinstance(member, dict) else {}
                 required = key in schema.get("required", ())
                 name, description = notes.get("x-name", key), notes.get("description", "")
-                form.fields.append(Field(name, key, self.slot(member), required, description))
-            form.by_key = {each.name: each for each in form.fields} | {each.key: each for each in form.fields}
-            form.members = self.slot(schema.get("additionalProperties"))
-        return form
+                node.fields.append(Field(name, key, self.union(member), required, description))
+            node.by_key = {each.name: each for each in node.fields} | {each.key: each for each in node.fields}
+            node.members = self.union(schema.get("additionalProperties"))
+        return node
 
 
 def _choices_of(schema: JsonObject) -> list[Any] | None:

@@ -13,7 +13,7 @@ from extract.store.tables import attempts, corrections, rejects, runs
 
 
 @dataclass(frozen=True)
-class Story:
+class RecordHistory:
     entry: Any
     # The stored rows, by table.
     rows: dict[str, list[dict[str, Any]]]
@@ -24,7 +24,7 @@ class Story:
     prompt: str | None
 
 
-def story_of(store: Store, id: str) -> Story:
+def history_of(store: Store, id: str) -> RecordHistory:
     def about(table: sa.Table, order: sa.Column[Any]) -> list[Any]:
         return list(store.db.execute(table.select().where(store.ours(table), table.c.record_id == id).order_by(order)))
 
@@ -34,7 +34,7 @@ def story_of(store: Store, id: str) -> Story:
     if last := next((each for each in reversed(tried) if each.kind == "reply"), None):
         prompts = store.db.execute(sa.select(runs.c.prompts).where(runs.c.run_id == last.run_id)).scalar()
         prompt = json.loads(prompts or "{}").get(last.mode)
-    return Story(
+    return RecordHistory(
         entry, _rows(store, id), tried, about(rejects, rejects.c.number), about(corrections, corrections.c.id), prompt
     )
 

@@ -1,26 +1,26 @@
 """The lines in which a small model answers, and their conversion from and to the JSON answer.
 
     name: "Ada Lovelace"            an asked field: every one, in the schema's order, with a JSON value
-    a table in [Leeds](city)        last, the text again, with the marked fields that it gives
+    a table in [Leeds](city)        last, the text again, with the tagged fields that it gives
 
 A small model that is asked for a field fills it, whether or not the text has it. So where the
-worked examples leave most optional `Verbatim` strings empty, it marks them in the text instead.
+worked examples leave most optional `Verbatim` strings empty, it tags them in the text instead.
 """
 
 from dataclasses import dataclass
 from typing import Self
 
-from extract.backends.embedded import marks
+from extract.backends.embedded import inline_tags
 from extract.records import JsonObject
-from extract.schema.shape import Field
 from extract.schema.task import Task
+from extract.schema.type_graph import Field
 from extract.text import dump_json
 
 # A plain word, such as "none", is seldom chosen over the first field's name.
 NOTHING = '{"no_match": true}'
 ASKS = ": "
-# Marking writes the whole text out, which takes too long for more than a few sentences.
-LONGEST_MARKED = 500
+# Tagging writes the whole text out, which takes too long for more than a few sentences.
+LONGEST_TAGGED = 500
 
 
 def label(field: Field) -> str:
@@ -30,56 +30,56 @@ def label(field: Field) -> str:
 
 def may_be_null(field: Field) -> bool:
     """For a field with a default, null stands for leaving it out."""
-    return field.slot.nullable or not field.required
+    return field.union.nullable or not field.required
 
 
 @dataclass(frozen=True)
-class Sheet:
+class AnswerFormat:
     asked: list[Field]
-    marked: list[Field]
+    tagged: list[Field]
     no_match_key: str
 
     @classmethod
     def asking(cls, task: Task) -> Self:
-        return cls(list(task.schema.shape.fields), [], task.schema.no_match_key)
+        return cls(list(task.schema.root.fields), [], task.schema.no_match_key)
 
     @classmethod
     def for_short_texts(cls, task: Task) -> Self:
-        fields = task.schema.shape.fields
-        spans = [field for field in fields if _can_be_marked(field)]
-        golds = [each.gold for each in task.examples if each.gold and len(each.text) <= LONGEST_MARKED]
+        fields = task.schema.root.fields
+        spans = [field for field in fields if _can_be_tagged(field)]
+        golds = [each.gold for each in task.examples if each.gold and len(each.text) <= LONGEST_TAGGED]
         filled = [gold.get(field.name) is not None for gold in golds for field in spans]
-        marked = spans if 2 * sum(filled) < len(filled) else []
-        return cls([field for field in fields if field not in marked], marked, task.schema.no_match_key)
+        tagged = spans if 2 * sum(filled) < len(filled) else []
+        return cls([field for field in fields if field not in tagged], tagged, task.schema.no_match_key)
 
     def write(self, answer: JsonObject, text: str) -> str:
         """An answer, keyed by alias, as the model should write it."""
         if self.no_match_key in answer:
             return NOTHING
         lines = [f"{label(field)}{ASKS}{dump_json(answer.get(field.key))}" for field in self.asked]
-        if self.marked:
+        if self.tagged:
             lines.append(
-                marks.marked(text, {each.key: answer[each.key] for each in self.marked if answer.get(each.key)})
+                inline_tags.tagged(text, {each.key: answer[each.key] for each in self.tagged if answer.get(each.key)})
             )
         return "\n".join(lines)
 
     def read(self, written: str, text: str) -> str:
         """The JSON text of a complete answer. Values are carried over as text, so that no digit is lost."""
         lines = written.split("\n")
-        found = marks.values_marked(lines[-1], text) if self.marked else {}
+        found = inline_tags.tagged_values(lines[-1], text) if self.tagged else {}
         if written == NOTHING or not (self.asked or found):
             return dump_json({self.no_match_key: True})
         members = [
             f'"{label(field)}": {line.removeprefix(label(field) + ASKS)}'
             for field, line in zip(self.asked, lines, strict=False)
         ]
-        members += [f'"{label(field)}": {dump_json(found.get(field.key))}' for field in self.marked]
+        members += [f'"{label(field)}": {dump_json(found.get(field.key))}' for field in self.tagged]
         return "{" + ", ".join(members) + "}"
 
 
-def _can_be_marked(field: Field) -> bool:
+def _can_be_tagged(field: Field) -> bool:
     """An optional span of any form, under a key that is one word."""
-    form = field.slot.only
-    if form is None or form.type != "string" or form.choices or {"pattern", "format"} & form.schema.keys():
+    node = field.union.only
+    if node is None or node.type != "string" or node.choices or {"pattern", "format"} & node.schema.keys():
         return False
-    return field.slot.verbatim and may_be_null(field) and field.key.isascii() and field.key.isidentifier()
+    return field.union.verbatim and may_be_null(field) and field.key.isascii() and field.key.isidentifier()

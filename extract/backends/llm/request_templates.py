@@ -1,9 +1,9 @@
 """The fixed part of a request, built once for each rung."""
 
 from extract.backends.embedded import prompt as local_prompt
-from extract.backends.llm.ladder import RUNGS, Ladder
+from extract.backends.llm.mode_ladder import RUNGS, ModeLadder
 from extract.backends.llm.prompt import system_prompt
-from extract.backends.protocols.wire import Feature, Frame, Mode, Tool
+from extract.backends.protocols.wire import Feature, Mode, RequestTemplate, Tool
 from extract.schema.dialects import LOOSE, Dialect, answer_schema, in_dialect, obstacles
 from extract.schema.task import Task
 from extract.text import dump_json
@@ -12,22 +12,22 @@ _EXTRAS = {Feature.CACHE_MARK, Feature.STORE, Feature.REASONING_ECHO}
 _LONGEST_DESCRIPTION = 1024
 
 
-class Frames:
+class RequestTemplates:
     """`caps` names the output limit's parameter, the preferred spelling first."""
 
     def __init__(self, task: Task, dialect: Dialect, caps: tuple[Feature, ...]) -> None:
         self._task = task
         self._dialect = dialect
         self._caps = caps
-        self._built: dict[object, Frame] = {}
+        self._built: dict[object, RequestTemplate] = {}
 
-    def frame(self, ladder: Ladder, rung: int, *, gathering: bool) -> Frame:
+    def template(self, ladder: ModeLadder, rung: int, *, gathering: bool) -> RequestTemplate:
         key = (ladder.usable, ladder.cap, rung, gathering)
         if key not in self._built:
             self._built[key] = self._build(ladder, rung, gathering)
         return self._built[key]
 
-    def _build(self, ladder: Ladder, rung: int, gathering: bool) -> Frame:
+    def _build(self, ladder: ModeLadder, rung: int, gathering: bool) -> RequestTemplate:
         schema, mode = self._task.schema, RUNGS[rung].mode
         features = {*RUNGS[rung].needs, *(_EXTRAS & ladder.usable)}
         features.update([cap for cap in self._caps if cap in ladder.usable][:1])
@@ -46,7 +46,7 @@ class Frames:
         system = local_prompt.system_prompt(self._task) if mode is Mode.GRAMMAR else system_prompt(self._task, mode)
         tools = (answer, *lookups) if mode is Mode.TOOL else ()
         size = len(system) + sum(len(tool.description + dump_json(tool.parameters)) for tool in tools)
-        return Frame(mode, system, answer, lookups, frozenset(features), ladder.cap, size)
+        return RequestTemplate(mode, system, answer, lookups, frozenset(features), ladder.cap, size)
 
 
 def beyond_the_schema(task: Task, dialect: Dialect, *, always_strict: bool) -> set[Feature]:

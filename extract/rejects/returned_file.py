@@ -10,7 +10,7 @@ from pathlib import Path
 from extract.errors import ConfigError, InputError
 from extract.rejects.cells import unguarded, with_plain_line_ends
 from extract.rejects.columns import ACTION, FIXED, KEY, FieldColumn
-from extract.rejects.damage import Medium
+from extract.rejects.spreadsheet_changes import SavedFormat
 from extract.sources.columns import folded, position
 from extract.sources.tables.delimited import read_delimited
 from extract.sources.tables.excel import read_excel
@@ -21,7 +21,7 @@ _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 
 
 @dataclass(slots=True)
-class Line:
+class ReturnedRow:
     # As a spreadsheet numbers it.
     row: int
     key: str
@@ -45,14 +45,14 @@ class Line:
 class ReturnedFile:
     def __init__(self, path: Path, columns: Sequence[FieldColumn], encoding: str = "utf-8") -> None:
         if path.suffix.lower() in _WORKBOOKS:
-            self.medium = Medium(is_csv=False)
+            self.saved_format = SavedFormat(is_csv=False)
             header, self._rows = read_excel(path, (KEY, ACTION))
         else:
             try:
                 "".encode(encoding)
             except LookupError:
                 raise ConfigError(f"--encoding {encoding} is not a text encoding. Try cp1252 or utf-16.") from None
-            self.medium = Medium(is_csv=True, encoding=encoding)
+            self.saved_format = SavedFormat(is_csv=True, encoding=encoding)
             header, self._rows = read_delimited(path, encoding, (KEY, ACTION), encoding_option="--encoding")
         if not header:
             raise InputError(f"{path} is empty. Give the file that the reviewer saved.")
@@ -61,20 +61,20 @@ class ReturnedFile:
         self._fields = {name: place for name, place in self._places.items() if name not in FIXED}
         self._others = sorted(set(range(len(header))) - set(self._places.values()))
 
-    def lines(self) -> Iterator[Line]:
+    def lines(self) -> Iterator[ReturnedRow]:
         """One pass, without the rows that are no line: notes, totals and repeated headers."""
         for _, row, cells in self._rows:
             key, action = (cells[self._places[name]].strip().removeprefix("'") for name in (KEY, ACTION))
             fields = {name: with_plain_line_ends(cells[place]) for name, place in self._fields.items()}
             others = {self._name(place): cells[place] for place in self._others if cells[place].strip()}
-            line = Line(row, key, action.lower(), fields, others)
+            line = ReturnedRow(row, key, action.lower(), fields, others)
             if folded(key) != KEY and (line.number is not None or action or any(map(str.strip, fields.values()))):
                 yield line
 
     def _name(self, place: int) -> str:
         return self._header[place] or f"column {place + 1}"
 
-    def compared_lines(self) -> Iterator[Line]:
+    def compared_lines(self) -> Iterator[ReturnedRow]:
         """With their rivals. The whole file is read first, onto disk, so a fault in it stops all of it."""
         with closing(sqlite3.connect("")) as stage:
             stage.execute("CREATE TABLE lines (row INTEGER PRIMARY KEY, number INTEGER, wish TEXT, line TEXT)")
@@ -85,13 +85,13 @@ class ReturnedFile:
             stage.execute("CREATE INDEX wishes ON lines (number, wish)")
             rivals = "SELECT row FROM lines WHERE number = :number AND (wish < :wish OR wish > :wish) LIMIT 3"
             for number, wish, stored in stage.execute("SELECT number, wish, line FROM lines ORDER BY row"):
-                line = Line(**json.loads(stored))
+                line = ReturnedRow(**json.loads(stored))
                 if wish:
                     line.rivals = sorted(row for (row,) in stage.execute(rivals, {"number": number, "wish": wish}))
                 yield line
 
 
-def _wish(line: Line) -> str | None:
+def _wish(line: ReturnedRow) -> str | None:
     return digest(json.dumps([line.action, line.cells])) if line.action else None
 
 

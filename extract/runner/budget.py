@@ -41,7 +41,7 @@ class Meter:
     def worst_case(self, request: Request) -> Usage:
         """Twice the estimated input and all of the output limit, or more if the endpoint has billed more."""
         tokens = max(2 * estimated_tokens(request), self._largest_input)
-        return Usage(tokens, max(request.frame.max_output_tokens, self._largest_output), cache_written=tokens)
+        return Usage(tokens, max(request.template.max_output_tokens, self._largest_output), cache_written=tokens)
 
     async def reserve(self, request: Request) -> float:
         """Wait until the budget covers this request at its worst, beside all that are in flight."""
@@ -74,24 +74,24 @@ class Meter:
         self, state: Conversation, request: Request, result: Reply | Failure, seconds: float, price: Price | None
     ) -> Usage:
         """Count one request, and add it to the conversation's audit trail."""
-        frame = request.frame
+        template = request.template
         self.requests += 1
         asked = state.turns[-1] if state.turns and isinstance(state.turns[-1], str) else ""
-        attempt = Attempt("failure", frame.mode.value, asked, seconds=seconds)
+        attempt = Attempt("failure", template.mode.value, asked, seconds=seconds)
         if isinstance(result, Failure):
             attempt.error = result.message
             # A night of waiting on a busy provider is one line.
             if state.attempts and (state.attempts[-1].kind, state.attempts[-1].error) == ("failure", attempt.error):
                 return attempt.usage
         else:
-            attempt.kind, attempt.answer = "reply", transcript(result, frame.answer.name)
+            attempt.kind, attempt.answer = "reply", transcript(result, template.answer.name)
             # A reply that reports no usage was not free.
             attempt.usage = result.usage or Usage(
                 estimated_tokens(request), len(attempt.answer) // _CHARACTERS_PER_TOKEN
             )
             attempt.cost = price.of(attempt.usage) if price else None
             self._charge(attempt)
-            self.prompts.setdefault(attempt.mode, frame.system)
+            self.prompts.setdefault(attempt.mode, template.system)
         state.attempts.append(attempt)
         return attempt.usage
 

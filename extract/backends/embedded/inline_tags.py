@@ -1,10 +1,10 @@
-"""A copy of the text with its values marked in place: `a table for [two](guests) in [Leeds](city)`."""
+"""A copy of the text with its values tagged in place: `a table for [two](guests) in [Leeds](city)`."""
 
 import re
 from collections.abc import Mapping
 
 # The copy is one line and has no square brackets of its own. Its length is the text's, so places carry over.
-_MARK = re.compile(r"\[([^\]]*)\]\((\w+)\)")
+_TAG = re.compile(r"\[([^\]]*)\]\((\w+)\)")
 _ROUND = str.maketrans("[]", "()")
 
 
@@ -12,7 +12,7 @@ def plain_copy(text: str) -> str:
     return re.sub(r"\s", " ", text.strip()).translate(_ROUND)
 
 
-def marked(text: str, values: Mapping[str, str]) -> str:
+def tagged(text: str, values: Mapping[str, str]) -> str:
     """`values` are by label. One that overlaps an earlier one cannot be shown, and is left out."""
     copy, pieces, done = plain_copy(text), [], 0
     for (start, end), label in sorted(
@@ -24,14 +24,14 @@ def marked(text: str, values: Mapping[str, str]) -> str:
     return "".join(pieces) + copy[done:]
 
 
-def values_marked(line: str, text: str) -> dict[str, str]:
+def tagged_values(line: str, text: str) -> dict[str, str]:
     """By label, as the text itself has them. A grammar cannot count labels, so the first of each stands."""
     values: dict[str, str] = {}
     added = 0
-    for mark in _MARK.finditer(line):
-        start = mark.start() - added
-        values.setdefault(mark[2], text.strip()[start : start + len(mark[1])])
-        added += len(mark[0]) - len(mark[1])
+    for tag in _TAG.finditer(line):
+        start = tag.start() - added
+        values.setdefault(tag[2], text.strip()[start : start + len(tag[1])])
+        added += len(tag[0]) - len(tag[1])
     return values
 
 

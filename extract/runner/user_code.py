@@ -10,7 +10,7 @@ from typing import Any
 from extract.backends.llm import lookups
 from extract.backends.llm.conversation import Conversation
 from extract.backends.llm.judge import Judgement, judge
-from extract.backends.protocols.wire import Call, Frame, Reply
+from extract.backends.protocols.wire import Call, Reply, RequestTemplate
 from extract.records import Attempt, Job
 from extract.schema.base import Schema
 from extract.threads import in_daemon_thread
@@ -33,8 +33,8 @@ class Compute:
         self.schema = schema
         self._slots = {name: asyncio.Semaphore(each.limits.concurrency) for name, each in schema.lookups.items()}
 
-    async def judge(self, job: Job, reply: Reply, frame: Frame) -> Judgement:
-        return judge(self.schema, job, reply, frame.mode, frame.max_output_tokens)
+    async def judge(self, job: Job, reply: Reply, template: RequestTemplate) -> Judgement:
+        return judge(self.schema, job, reply, template.mode, template.max_output_tokens)
 
     async def call(self, call: Call, arguments: dict[str, Any]) -> Tried:
         lookup = self.schema.lookups[call.name]

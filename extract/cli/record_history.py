@@ -1,23 +1,23 @@
-"""A record's story, in words."""
+"""What `extract show` prints about a record."""
 
 from textwrap import indent
 from typing import Any
 
-from extract.cli.layout import dollars, shown, table
+from extract.cli.formatting import dollars, shown, table
 from extract.store.corrections import path_of
+from extract.store.record_history import RecordHistory
 from extract.store.rejects import load_problems, review_key
-from extract.store.story import Story
 
 
-def tell(story: Story) -> str:
-    entry = story.entry
+def describe_history(history: RecordHistory) -> str:
+    entry = history.entry
     sections = {
         "Text": entry.text,
-        **_rows(story),
-        "Corrections": "\n".join(_correction(each, entry.text_hash) for each in story.corrections),
-        "Review": "\n".join(map(_reject, story.rejects)),
-        "Attempts": "\n".join(_attempt(number, each) for number, each in enumerate(story.attempts, 1)),
-        "Prompt of the last reply": story.prompt,
+        **_rows(history),
+        "Corrections": "\n".join(_correction(each, entry.text_hash) for each in history.corrections),
+        "Review": "\n".join(map(_reject, history.rejects)),
+        "Attempts": "\n".join(_attempt(number, each) for number, each in enumerate(history.attempts, 1)),
+        "Prompt of the last reply": history.prompt,
     }
     state = f"{entry.state}, in a submitted batch" if entry.batch else entry.state
     failure = f"\nLast failure: {entry.last_failure}" if entry.last_failure else ""
@@ -25,14 +25,14 @@ def tell(story: Story) -> str:
     return "\n\n".join([f"Record {entry.record_id} of `{entry.table_name}`: {state}{failure}", *parts])
 
 
-def _rows(story: Story) -> dict[str, str]:
+def _rows(history: RecordHistory) -> dict[str, str]:
     # A row from before a correction's text does not hold that correction.
-    applied = [each for each in story.corrections if each.current and each.text_hash == story.entry.row_hash]
+    applied = [each for each in history.corrections if each.current and each.text_hash == history.entry.row_hash]
     sections = {}
-    for name, rows in story.rows.items():
+    for name, rows in history.rows.items():
         if rows and "_position" in rows[0]:
             header = list(rows[0])[1:]
-            title = f"Rows in `{name}`{_set_by_a_person(name.removeprefix(f'{story.entry.table_name}__'), applied)}"
+            title = f"Rows in `{name}`{_set_by_a_person(name.removeprefix(f'{history.entry.table_name}__'), applied)}"
             sections[title] = table(header, [[row[key] for key in header] for row in rows])
         elif rows:
             width = max(map(len, rows[0]))

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from extract.errors import RunStopped
 from extract.records import Job, Outcome
-from extract.stop_signal import Halt
+from extract.stop_signal import StopSignal
 from extract.store.database import database_trouble
 
 Result = TypeVar("Result")
@@ -20,12 +20,16 @@ class StoreDesk:
     """A worker takes no new job until its last outcome is committed, so a kill loses at most one each."""
 
     def __init__(
-        self, pages: Iterator[list[Job]], commit: Callable[[list[Outcome]], None], database: str, halt: Halt
+        self,
+        pages: Iterator[list[Job]],
+        commit: Callable[[list[Outcome]], None],
+        database: str,
+        stop_signal: StopSignal,
     ) -> None:
         self._pages = pages
         self._commit = commit
         self._database = database
-        self._halt = halt
+        self._stop_signal = stop_signal
         # One thread, because there is one connection; and not the event loop's, because a database can stall.
         self._thread = ThreadPoolExecutor(1, "extract-writer")
         self._jobs: deque[Job] = deque()
@@ -71,7 +75,7 @@ class StoreDesk:
             try:
                 await self._in_thread(lambda: self._commit(group))
             except RunStopped as stop:
-                self._halt.request(stop)
+                self._stop_signal.request(stop)
 
     async def _in_thread(self, function: Callable[[], Result]) -> Result:
         with database_trouble(self._database):

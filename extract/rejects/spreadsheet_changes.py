@@ -16,7 +16,7 @@ _SAVE_AS_UNICODE = "type it again, and save the file as xlsx or as CSV UTF-8"
 
 
 @dataclass(frozen=True)
-class Medium:
+class SavedFormat:
     """How the file came back."""
 
     is_csv: bool
@@ -32,13 +32,13 @@ class Medium:
         plain, bare = without_inner_guards(exported), without_inner_guards(cell)
         if plain.casefold() in TRUTH_WORDS and TRUTH_WORDS.get(bare.casefold()) is TRUTH_WORDS[plain.casefold()]:
             return True
-        forms = {bare, bare.strip()}
+        nodes = {bare, bare.strip()}
         if needs_guard(exported):
-            forms |= {bare.removeprefix("'"), bare.strip().removeprefix("'")}
+            nodes |= {bare.removeprefix("'"), bare.strip().removeprefix("'")}
         # A cell of spaces looks empty.
-        if plain in forms or not (plain.strip() or bare.strip()):
+        if plain in nodes or not (plain.strip() or bare.strip()):
             return True
-        return not plain.isascii() and any(self._lost_letters(form, plain) for form in forms)
+        return not plain.isascii() and any(self._lost_letters(node, plain) for node in nodes)
 
     def _lost_letters(self, cell: str, exported: str) -> bool:
         if _repaired(cell) == exported:

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from extract.cli import layout, options
-from extract.cli.console import halting_on_signals, prints_to_stderr, say
+from extract.cli import formatting, options
+from extract.cli.console import prints_to_stderr, say, stopping_on_signals
 from extract.records import Accepted, Deferred, Job, Outcome, Rejected
 from extract.text import counted, dump_json, excerpt
 
 if TYPE_CHECKING:
     from extract.evaluation.scoring import Miss, Scores
     from extract.pipeline import Pipeline
-    from extract.runner.engine import Engine
+    from extract.runner.model_session import Engine
 
 _LONGEST_TEXT = 600
 _MISSES_SHOWN = 5
@@ -39,15 +39,15 @@ def try_(pipeline_file: str, size: int, **overrides: Any) -> None:
     if not jobs:
         say("The source has no record to try.")
         return
-    with halting_on_signals() as halt:
-        outcomes = [each for each in extract_all(engine, jobs, halt) if not isinstance(each.result, Deferred)]
+    with stopping_on_signals() as stop_signal:
+        outcomes = [each for each in extract_all(engine, jobs, stop_signal) if not isinstance(each.result, Deferred)]
     for outcome in outcomes:
         say(_tried(outcome) + "\n")
     if outcomes:
         accepted = sum(isinstance(outcome.result, Accepted) for outcome in outcomes)
         say(f"Tried {counted(len(outcomes), 'record')}: {accepted:,} accepted, {len(outcomes) - accepted:,} rejected.")
         say(f"{_spending(engine, len(outcomes))}\nNothing was stored.")
-    halt.check()
+    stop_signal.check()
 
 
 @click.command("eval")
@@ -62,9 +62,9 @@ def eval_(pipeline_file: str, gold: str, as_json: bool, **overrides: Any) -> Non
     from extract.pipeline import Pipeline
 
     started = time.monotonic()
-    with prints_to_stderr(), halting_on_signals() as halt:
+    with prints_to_stderr(), stopping_on_signals() as stop_signal:
         engine = _engine(Pipeline.load(pipeline_file, **overrides))
-        scores = evaluate(engine, Path(gold), halt)
+        scores = evaluate(engine, Path(gold), stop_signal)
     if as_json:
         meter = engine.meter
         spent = {
@@ -83,7 +83,7 @@ def eval_(pipeline_file: str, gold: str, as_json: bool, **overrides: Any) -> Non
 
 
 def _engine(pipeline: "Pipeline") -> "Engine":
-    from extract.runner.engine import Engine
+    from extract.runner.model_session import Engine
     from extract.schema.task import Task
 
     return Engine(Task.load(pipeline), pipeline.model, pipeline.run)
@@ -96,7 +96,7 @@ def _tried(outcome: Outcome) -> str:
         f"rejected as {result.reason}" if isinstance(result, Rejected) else "accepted",
         counted(sum(attempt.kind != "lookup" for attempt in attempts), "request"),
         counted(sum(attempt.usage.input + attempt.usage.output for attempt in attempts), "token"),
-        *([layout.dollars(sum(costs))] if costs else []),
+        *([formatting.dollars(sum(costs))] if costs else []),
     ]
     lines = [f"{excerpt(outcome.job.id, 80)}: {', '.join(facts)}", *_quoted(outcome.job.text)]
     # The errors of earlier answers show what the schema leaves unclear.
@@ -121,7 +121,7 @@ def _values(values: dict[str, Any]) -> list[str]:
     for name, value in values.items():
         has_models = isinstance(value, list) and any(isinstance(item, dict) for item in value)
         for index, item in enumerate(value if has_models else [value]):
-            lines.append(f"  {'' if index else name:<{width}}  {excerpt(layout.shown(item), _LONGEST_TEXT)}")
+            lines.append(f"  {'' if index else name:<{width}}  {excerpt(formatting.shown(item), _LONGEST_TEXT)}")
     return lines
 
 
@@ -129,7 +129,7 @@ def _missed(miss: "Miss") -> str:
     reject = miss.reject
     why = f": rejected as {reject.reason} ({excerpt('; '.join(map(str, reject.problems)), 200)})" if reject else ""
     rows = [[each.field, each.expected, each.given] for each in miss.wrong]
-    wrong = layout.table(["field", "expected", "given"], rows)
+    wrong = formatting.table(["field", "expected", "given"], rows)
     return f"{excerpt(miss.label.id, 80)}{why}\n  | {excerpt(miss.label.text, 200)}\n{wrong}"
 
 
@@ -138,7 +138,7 @@ def _score_table(scores: "Scores") -> str:
         [name, *(f"{value:.2f}" if isinstance(value, float) else value for value in score.as_dict().values())]
         for name, score in [*scores.fields.items(), ("(all)", scores.overall)]
     ]
-    return layout.table(["field", "precision", "recall", "F1", "expected", "given", "right"], rows)
+    return formatting.table(["field", "precision", "recall", "F1", "expected", "given", "right"], rows)
 
 
 def _rejects(scores: "Scores") -> str:
@@ -150,9 +150,9 @@ def _rejects(scores: "Scores") -> str:
 
 def _spending(engine: "Engine", records: int) -> str:
     meter = engine.meter
-    note = f" ({layout.dollars(meter.cost / records * 1000)} for 1,000 records)" if meter.cost else ""
+    note = f" ({formatting.dollars(meter.cost / records * 1000)} for 1,000 records)" if meter.cost else ""
     return (
         f"{counted(meter.requests, 'request')} to {engine.model}, {meter.usage.input:,} tokens in and "
-        f"{meter.usage.output:,} out, cost {layout.dollars(meter.cost)}"
+        f"{meter.usage.output:,} out, cost {formatting.dollars(meter.cost)}"
         f"{' (set `model.price`)' if meter.cost is None else note}."
     )

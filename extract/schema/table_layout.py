@@ -11,7 +11,7 @@ from uuid import UUID
 
 from extract.errors import SchemaError
 from extract.records import FieldPath, JsonObject, Problem
-from extract.schema.shape import Field, Form, Slot
+from extract.schema.type_graph import Field, TypeNode, TypeUnion
 from extract.text import UNSTORABLE, digest
 
 BOOKKEEPING = ("_id", "_run_id", "_updated_at", "_model", "_stale", "_corrected")
@@ -65,7 +65,7 @@ class Child:
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     columns: tuple[Column, ...]
     children: tuple[Child, ...]
 
@@ -84,18 +84,18 @@ class Layout:
             _check_distinct(["_id", "_position", *(column.name for column in child.columns)])
 
 
-def layout_of(root: Form) -> Layout:
+def layout_of(root: TypeNode) -> TableLayout:
     columns: list[Column] = []
     children = []
     for field in root.fields:
-        items = field.slot.only.members if field.slot.only and field.slot.only.type == "array" else None
+        items = field.union.only.members if field.union.only and field.union.only.type == "array" else None
         if items and items.only and items.only.fields and not items.nullable:
             trail = (root, items.only)
             inner = (column for each in items.only.fields for column in _columns(each, (), trail))
             children.append(Child(field.name, tuple(inner)))
         else:
             columns += _columns(field, (), (root,))
-    return Layout(tuple(columns), tuple(children))
+    return TableLayout(tuple(columns), tuple(children))
 
 
 def fitted_name(name: str) -> str:
@@ -105,32 +105,34 @@ def fitted_name(name: str) -> str:
     return f"{name.encode()[: _LONGEST_NAME - 9].decode(errors='ignore')}_{digest(name)[:8]}"
 
 
-def kind_of(slot: Slot) -> Kind:
-    kinds = {_kind_of_form(form) for form in slot.forms}
+def kind_of(union: TypeUnion) -> Kind:
+    kinds = {_kind_of_node(node) for node in union.nodes}
     if len(kinds) == 1:
         return kinds.pop()
     if kinds == {Kind.INTEGER, Kind.FLOAT}:
         return Kind.FLOAT
     if Kind.DECIMAL in kinds and kinds <= {Kind.DECIMAL, Kind.INTEGER, Kind.FLOAT}:
         return Kind.DECIMAL
-    return Kind.TEXT if kinds and slot.forms == slot.of_type("string") else Kind.JSON
+    return Kind.TEXT if kinds and union.nodes == union.of_type("string") else Kind.JSON
 
 
-def _kind_of_form(form: Form) -> Kind:
-    if form.is_decimal:
+def _kind_of_node(node: TypeNode) -> Kind:
+    if node.is_decimal:
         return Kind.DECIMAL
-    if form.type == "string":
-        name = form.schema.get("format", "")
+    if node.type == "string":
+        name = node.schema.get("format", "")
         formats = {"date": Kind.DATE, "date-time": Kind.DATETIME, "time": Kind.TIME}
         return Kind.UUID if name.startswith("uuid") else formats.get(name, Kind.TEXT)
-    return {"integer": Kind.INTEGER, "number": Kind.FLOAT, "boolean": Kind.BOOLEAN}.get(form.type, Kind.JSON)
+    return {"integer": Kind.INTEGER, "number": Kind.FLOAT, "boolean": Kind.BOOLEAN}.get(node.type, Kind.JSON)
 
 
-def _columns(field: Field, parent: tuple[str, ...], trail: tuple[Form, ...], nullable: bool = False) -> list[Column]:
-    path, nested = (*parent, field.name), field.slot.only
-    nullable |= field.slot.nullable or not field.required
+def _columns(
+    field: Field, parent: tuple[str, ...], trail: tuple[TypeNode, ...], nullable: bool = False
+) -> list[Column]:
+    path, nested = (*parent, field.name), field.union.only
+    nullable |= field.union.nullable or not field.required
     if not (nested and nested.fields) or nested in trail:
-        return [Column(fitted_name("__".join(path)), path, kind_of(field.slot), nullable)]
+        return [Column(fitted_name("__".join(path)), path, kind_of(field.union), nullable)]
     columns: list[Column] = []
     for inner in nested.fields:
         columns += _columns(inner, path, (*trail, nested), nullable)

@@ -29,7 +29,7 @@ _NOTE_CLASHES = """
 """
 
 
-class Staged(NamedTuple):
+class StagedRecord(NamedTuple):
     id: str
     text_hash: str
     keep: str
@@ -37,16 +37,16 @@ class Staged(NamedTuple):
 
 
 @dataclass
-class Inbox:
+class StagedInput:
     """One entry for each id. `read` counts every record of the source, and `size` the entries."""
 
     _db: sqlite3.Connection
     read: int = 0
     size: int = 0
 
-    def pages(self) -> Iterator[list[Staged]]:
+    def pages(self) -> Iterator[list[StagedRecord]]:
         rows = self._db.execute("SELECT id, hash, keep, length FROM records ORDER BY rowid")
-        return chunks_of_text(map(Staged._make, rows), attrgetter("length"))
+        return chunks_of_text(map(StagedRecord._make, rows), attrgetter("length"))
 
     def text(self, id: str) -> str:
         text: str = self._db.execute("SELECT text FROM records WHERE id = ?", (id,)).fetchone()[0]
@@ -70,32 +70,34 @@ class Inbox:
 
 
 @contextmanager
-def staged(records: Iterable[Record], *, keep_last: bool, progress: Callable[[int], None]) -> Iterator[Inbox]:
+def staged(records: Iterable[Record], *, keep_last: bool, progress: Callable[[int], None]) -> Iterator[StagedInput]:
     """`progress` hears how many were read, and may raise to stop."""
     # An empty name is a private file that SQLite has already unlinked, so a kill leaves nothing behind.
     with closing(sqlite3.connect("", check_same_thread=False)) as db:
-        inbox = Inbox(db)
+        staged_input = StagedInput(db)
         try:
             db.executescript(_SETUP if keep_last else _SETUP + _NOTE_CLASHES)
             insert = (
                 f"INSERT INTO records VALUES (?, ?, ?, ?, ?, ?) {_KEEP_LAST if keep_last else 'ON CONFLICT DO NOTHING'}"
             )
-            db.executemany(insert, _rows(records, inbox, progress))
+            db.executemany(insert, _rows(records, staged_input, progress))
             _hash_clashes(db)
         except sqlite3.Error as error:
             raise RunStopped(
                 StopReason.DATABASE,
                 f"Cannot stage the input in a temporary file: {error}. Point TMPDIR at a disk with room for it.",
             ) from None
-        inbox.size = db.execute("SELECT count(*) FROM records").fetchone()[0]
-        yield inbox
+        staged_input.size = db.execute("SELECT count(*) FROM records").fetchone()[0]
+        yield staged_input
 
 
-def _rows(records: Iterable[Record], inbox: Inbox, progress: Callable[[int], None]) -> Iterator[tuple[object, ...]]:
+def _rows(
+    records: Iterable[Record], staged_input: StagedInput, progress: Callable[[int], None]
+) -> Iterator[tuple[object, ...]]:
     for record in records:
-        inbox.read += 1
-        if inbox.read % PAGE == 0:
-            progress(inbox.read)
+        staged_input.read += 1
+        if staged_input.read % PAGE == 0:
+            progress(staged_input.read)
         if record.text and not record.text.isspace():
             keep = dump_json(record.keep) if record.keep else "{}"
             yield record.id, digest(record.text), keep, record.origin, len(record.text), record.text

@@ -1,9 +1,9 @@
 """The parts that talk to one model about one task, put together. Building them sends nothing."""
 
-from extract.backends.embedded.provider import LocalProvider
+from extract.backends.embedded.provider import EmbeddedModel
 from extract.backends.llm.conversation import Extractor
-from extract.backends.llm.frames import Frames, beyond_the_schema
-from extract.backends.llm.ladder import Ladder
+from extract.backends.llm.mode_ladder import ModeLadder
+from extract.backends.llm.request_templates import RequestTemplates, beyond_the_schema
 from extract.backends.pacer import Pacer
 from extract.backends.prices import price_for
 from extract.backends.protocols.base import Provider
@@ -11,9 +11,9 @@ from extract.backends.protocols.endpoint import Endpoint
 from extract.backends.protocols.wire import Feature, Mode
 from extract.errors import ConfigError
 from extract.pipeline import ModelSettings, RunSettings
-from extract.runner.compute import Compute
+from extract.runner.budget import Meter
 from extract.runner.health import Health
-from extract.runner.meter import Meter
+from extract.runner.user_code import Compute
 from extract.schema.dialects import ANTHROPIC, LOOSE, OPENAI
 from extract.schema.task import Task
 
@@ -34,7 +34,7 @@ class Engine:
                 "Add price = { input = ..., output = ... } under [model], in US dollars per million tokens."
             )
         # Made when there is work, since the HTTP client is slow to import.
-        self.provider: Provider | None = None if self.endpoint else LocalProvider(model, task)
+        self.provider: Provider | None = None if self.endpoint else EmbeddedModel(model, task)
         self.extractor = Extractor(task.schema, *self._ladder_and_frames(model), run.max_attempts)
 
     async def open(self) -> Provider:
@@ -46,13 +46,13 @@ class Engine:
         await self.provider.open()
         return self.provider
 
-    def _ladder_and_frames(self, model: ModelSettings) -> tuple[Ladder, Frames]:
+    def _ladder_and_frames(self, model: ModelSettings) -> tuple[ModeLadder, RequestTemplates]:
         if self.endpoint is None:
-            return Ladder((), Mode.GRAMMAR, model.max_output_tokens), Frames(self.task, LOOSE, ())
+            return ModeLadder((), Mode.GRAMMAR, model.max_output_tokens), RequestTemplates(self.task, LOOSE, ())
         is_messages = self.endpoint.api == "messages"
         dialect = ANTHROPIC if is_messages else OPENAI
         usable = self.endpoint.features - beyond_the_schema(self.task, dialect, always_strict=is_messages)
-        ladder = Ladder(usable, None if model.mode == "auto" else Mode(model.mode), model.max_output_tokens)
+        ladder = ModeLadder(usable, None if model.mode == "auto" else Mode(model.mode), model.max_output_tokens)
         # Ollama ignores the new name, which would leave no limit at all.
         caps = (Feature.MAX_COMPLETION_TOKENS, Feature.MAX_TOKENS)
-        return ladder, Frames(self.task, dialect, caps if self.endpoint.is_openai else caps[::-1])
+        return ladder, RequestTemplates(self.task, dialect, caps if self.endpoint.is_openai else caps[::-1])

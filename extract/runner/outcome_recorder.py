@@ -4,8 +4,8 @@ from typing import Any
 
 from extract.errors import RunStopped, StopReason
 from extract.records import Accepted, Outcome, Reason, Rejected
-from extract.runner.engine import Engine
-from extract.stop_signal import Halt
+from extract.runner.model_session import Engine
+from extract.stop_signal import StopSignal
 from extract.store.runs import update_run
 from extract.store.writer import Writer
 from extract.text import dump_json
@@ -15,12 +15,12 @@ _HOPELESS_AFTER = 20
 _HOPELESS_RATE = 0.9
 
 
-class Tally:
-    def __init__(self, writer: Writer, engine: Engine, max_reject_rate: float | None, halt: Halt) -> None:
+class OutcomeRecorder:
+    def __init__(self, writer: Writer, engine: Engine, max_reject_rate: float | None, stop_signal: StopSignal) -> None:
         self._writer = writer
         self._engine = engine
         self._max_reject_rate = max_reject_rate
-        self._halt = halt
+        self._stop_signal = stop_signal
         self._prompts_saved = 0
         self.accepted = self.rejected = self._no_match = 0
         # Every outcome, also those that leave a record pending.
@@ -39,7 +39,7 @@ class Tally:
         self._no_match += reasons.count(Reason.NO_MATCH)
         self.handled += len(outcomes)
         if self.accepted + self.rejected >= _HOPELESS_AFTER and (alarm := self.alarm(at_least=_HOPELESS_RATE)):
-            self._halt.request(alarm)
+            self._stop_signal.request(alarm)
 
     def totals(self) -> dict[str, Any]:
         meter = self._engine.meter

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from extract.backends.llm.ladder import Ladder
+from extract.backends.llm.mode_ladder import ModeLadder
 from extract.backends.protocols.wire import Feature
 from extract.store.batches import Batches
 from extract.store.types import now
@@ -34,10 +34,10 @@ class _Learned:
 _LEARNED = TypeAdapter(_Learned)
 
 
-class Memory:
+class EndpointCache:
     """Starts the ladder where the last call under this setup left it."""
 
-    def __init__(self, batches: Batches, ladder: Ladder, setup: str) -> None:
+    def __init__(self, batches: Batches, ladder: ModeLadder, setup: str) -> None:
         self._batches = batches
         self._ladder = ladder
         known = _LEARNED.validate_json(stored) if (stored := batches.learned()) else None

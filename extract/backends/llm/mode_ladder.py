@@ -48,7 +48,7 @@ _GATHERING = (2, 3, 4, 5)
 _ANSWERING = (0, 1, 2, 3, 6, 7, 8, 9)
 
 
-class Ladder:
+class ModeLadder:
     """What the run knows about its endpoint. `usable` starts as all that is worth trying, and only shrinks."""
 
     def __init__(self, usable: Iterable[Feature], pinned: Mode | None, cap: int) -> None:

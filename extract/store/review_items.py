@@ -17,13 +17,13 @@ from extract.store.session import Store, chunks, chunks_of_text
 from extract.store.tables import LIVE, RejectStatus, State, ledger, rejects
 from extract.text import dump_json, parse_json
 
-Item = TypeVar("Item")
+Subject = TypeVar("Subject")
 _ACTIONS = {RejectStatus.ACCEPTED: "accept", RejectStatus.RETRIED: "retry", RejectStatus.DISMISSED: "dismiss"}
 _ASKED = Problem("Nothing failed. This record was sent to you to be checked.")
 
 
 @dataclass(frozen=True)
-class Case:
+class ReviewItem:
     number: int
     status: RejectStatus
     reason: Reason
@@ -46,37 +46,37 @@ class Case:
         return _ACTIONS.get(self.status)
 
 
-def live_cases(store: Store, ids: Sequence[str]) -> Iterator[Case]:
+def live_items(store: Store, ids: Sequence[str]) -> Iterator[ReviewItem]:
     """Those of these records; with none named, the open rejects in the order that they opened."""
     query = sa.select(rejects.c.number).where(store.ours(rejects))
     named: list[Any] = [rejects.c.record_id.in_(chunk) for chunk in chunks(dict.fromkeys(ids))]
     for condition in named or [rejects.c.status == RejectStatus.OPEN]:
         for index in store.pages(query.where(condition), rejects.c.number):
-            for page in with_cases(store, index, attrgetter("number")):
-                yield from (case for _, case in page if case and case.is_live)
+            for page in with_items(store, index, attrgetter("number")):
+                yield from (item for _, item in page if item and item.is_live)
 
 
-def with_cases(
-    store: Store, items: Sequence[Item], number_of: Callable[[Item], int | None]
-) -> Iterator[list[tuple[Item, Case | None]]]:
+def with_items(
+    store: Store, subjects: Sequence[Subject], number_of: Callable[[Subject], int | None]
+) -> Iterator[list[tuple[Subject, ReviewItem | None]]]:
     """One page of items with their cases, a bounded amount of text at a time. Each is read when it is asked for."""
     its_record = store.ours(ledger) & (ledger.c.record_id == rejects.c.record_id)
     size = sa.func.length(ledger.c.text) + sa.func.coalesce(sa.func.length(rejects.c.answer), 0)
     query = sa.select(rejects.c.number, size).join(ledger, its_record).where(store.ours(rejects))
-    wanted = rejects.c.number.in_([number_of(item) for item in items])
+    wanted = rejects.c.number.in_([number_of(subject) for subject in subjects])
     sizes = {row[0]: row[1] for row in store.db.execute(query.where(wanted))}
-    for chunk in chunks_of_text(items, lambda item: sizes.get(number_of(item), 0)):
-        cases = _cases(store, [number_of(item) for item in chunk])
-        yield [(item, cases.get(number_of(item))) for item in chunk]
+    for chunk in chunks_of_text(subjects, lambda subject: sizes.get(number_of(subject), 0)):
+        found = _items(store, [number_of(subject) for subject in chunk])
+        yield [(subject, found.get(number_of(subject))) for subject in chunk]
 
 
-def _cases(store: Store, numbers: Sequence[int | None]) -> dict[int | None, Case]:
+def _items(store: Store, numbers: Sequence[int | None]) -> dict[int | None, ReviewItem]:
     found = store.db.execute(rejects.select().where(store.ours(rejects), rejects.c.number.in_(numbers))).all()
     entries = entries_by_id(store, [reject.record_id for reject in found])
     jobs = {job.id: job for job in jobs_of(store, list(entries.values()))}
     history = stored_for(store, [reject.record_id for reject in found if reject.status == RejectStatus.ACCEPTED])
     return {
-        reject.number: Case(
+        reject.number: ReviewItem(
             number=reject.number,
             status=RejectStatus(reject.status),
             reason=Reason(reject.reason),
@@ -119,11 +119,13 @@ def offer(store: Store, ids: Sequence[str], fingerprint: str) -> None:
             open_rejects(store, [(outcome, rejected)], entry.run_id, fingerprint, RejectStatus.OFFERED)
 
 
-def close_cases(store: Store, shown: Sequence[tuple[Case, JsonObject]], status: RejectStatus, moment: datetime) -> None:
+def close_items(
+    store: Store, shown: Sequence[tuple[ReviewItem, JsonObject]], status: RejectStatus, moment: datetime
+) -> None:
     """Each keeps the answer that its line showed, so that the same file can be recognised later."""
     if shown:
         closing = rejects.update().where(store.ours(rejects), rejects.c.number == sa.bindparam("decided"))
-        lines = [{"decided": case.number, "answer": dump_json(answer) if answer else None} for case, answer in shown]
+        lines = [{"decided": item.number, "answer": dump_json(answer) if answer else None} for item, answer in shown]
         store.db.execute(closing.values(status=status, closed_at=moment), lines)
 
 
