@@ -12,8 +12,9 @@ import sqlalchemy as sa
 
 from extract.errors import ConfigError, did_you_mean
 from extract.files import written_whole
+from extract.formulas import FORMULA_START
 from extract.pipeline import Pipeline
-from extract.schema.table_layout import Kind
+from extract.schema.column_kinds import KINDS, Kind
 from extract.store.results import stored_tables
 from extract.store.session import PAGE, Store, open_store
 from extract.text import dump_json
@@ -23,20 +24,7 @@ Frames = Iterable[pl.DataFrame]
 
 _BATCH_BYTES = 8_000_000
 _PARQUET_DIGITS = 38
-# A spreadsheet runs a cell that starts so, unless it is only a negative number.
-_FORMULA = r"^\s*[=+\-@]|^[\t\r]"
 _NEGATIVE_NUMBER = r"^-[0-9]+(\.[0-9]+)?$"
-
-_TYPES: dict[Kind, pl.DataType] = {
-    Kind.INTEGER: pl.Int64(),
-    Kind.FLOAT: pl.Float64(),
-    Kind.BOOLEAN: pl.Boolean(),
-    Kind.DATE: pl.Date(),
-    Kind.DATETIME: pl.Datetime("us", "UTC"),
-    Kind.TIME: pl.Time(),
-}
-_AS_TEXT: dict[Kind, Callable[[Any], str]] = {Kind.DECIMAL: "{:f}".format, Kind.UUID: str, Kind.JSON: dump_json}
-_ISO_FORMATS = {Kind.DATE: "%Y-%m-%d", Kind.DATETIME: "%Y-%m-%dT%H:%M:%S%.fZ", Kind.TIME: "%H:%M:%S%.f"}
 
 
 @dataclass(frozen=True)
@@ -103,18 +91,20 @@ def _frame(rows: Sequence[Sequence[Any]], kinds: list[Kind]) -> pl.DataFrame:
     columns = []
     for index, kind in enumerate(kinds):
         values = [row[index] for row in rows]
-        if as_text := _AS_TEXT.get(kind):
-            values = [None if value is None else as_text(value) for value in values]
-        columns.append(pl.Series(str(index), values, _TYPES.get(kind, pl.String)))
+        rules = KINDS[kind]
+        if rules.as_text and not rules.polars_type:
+            values = [None if value is None else rules.as_text[0](value) for value in values]
+        columns.append(pl.Series(str(index), values, rules.polars_type(pl) if rules.polars_type else pl.String))
     return pl.DataFrame(columns)
 
 
 def _written_out(index: int, kind: Kind) -> pl.Expr:
-    return pl.nth(index).dt.to_string(_ISO_FORMATS[kind]) if kind in _ISO_FORMATS else pl.nth(index)
+    spelling = KINDS[kind].export_format
+    return pl.nth(index).dt.to_string(spelling) if spelling else pl.nth(index)
 
 
 def _inert(text: pl.Expr) -> pl.Expr:
-    is_formula = text.str.contains(_FORMULA) & ~text.str.contains(_NEGATIVE_NUMBER)
+    is_formula = text.str.contains(f"^(?:{FORMULA_START})") & ~text.str.contains(_NEGATIVE_NUMBER)
     return pl.when(is_formula).then("'" + text).otherwise(text).name.keep()
 
 

@@ -8,6 +8,8 @@ JsonObject = dict[str, Any]
 # Field names (never aliases) and list positions, from the root of an answer.
 FieldPath = tuple[str | int, ...]
 Corrections = dict[FieldPath, Any]
+# A stretch of a text, as the bounds of a Python slice.
+Span = tuple[int, int]
 
 FAILED_RUNS_TO_REJECT = 3
 

@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Any
 
 from extract.records import JsonObject
-from extract.schema.normalise import folded
+from extract.schema.locate import folded
 from extract.schema.type_graph import TypeNode, TypeUnion
 
 _ANYTHING = TypeUnion(nullable=True)

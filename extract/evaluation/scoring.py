@@ -13,7 +13,7 @@ from extract.runner.model_session import Engine
 from extract.runner.trial import extract_all
 from extract.schema.base import Schema
 from extract.schema.gold import Labelled, read_gold
-from extract.schema.normalise import folded
+from extract.schema.locate import folded
 from extract.stop_signal import StopSignal
 from extract.text import counted
 

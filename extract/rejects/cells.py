@@ -4,22 +4,16 @@ import re
 from decimal import Decimal
 from typing import Any
 
+from extract.formulas import FORMULA_START, with_guards, without_inner_guards
+from extract.schema.spelling import TRUTH_WORDS
 from extract.text import dump_json, printable
 
 # Excel holds 32,767 UTF-16 units in a cell, and spills the rest of a longer CSV cell into new rows.
 LONGEST = 30_000
 CUT_MARK = " […too long for a cell]"
 
-# With the words that spreadsheets in other languages save for TRUE and FALSE.
-TRUTH_WORDS = {
-    **dict.fromkeys(("true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "prawda"), True),
-    **dict.fromkeys(("false", "falsch", "faux", "falso", "onwaar", "fałsz"), False),
-}
-_FORMULA_START = re.compile(r"\s*[=+\-@#'\uff1d\uff0b\uff0d\uff20]")
-# Opened with the wrong separator, a cell is split at these characters, and each piece is a cell of its own.
-_BREAK, _INNER_FORMULA = r"(?<=[;\t\n])", r"""(?='*"*(?:=|[-+@][^;\t\n]*[(|!]))"""
-_BEFORE_INNER_FORMULA = re.compile(_BREAK + _INNER_FORMULA)
-_INNER_GUARD = re.compile(f"{_BREAK}'{_INNER_FORMULA}")
+# A spreadsheet also takes # for the start of an error value, and may drop a `'`.
+_UNSAFE_START = re.compile(rf"{FORMULA_START}|\s*[#']")
 _SAFE_NUMBER = re.compile(r"0|[1-9][0-9]{0,8}")
 _DIGIT, _WORD = re.compile(r"\d"), re.compile(r"[^\W\d_]+")
 _NUMBER_OR_MONTH = re.compile(r"[\W\d]*(?:[^\W\d_]{3,}[\W\d]*|[eET][\W\d]*Z?)?")
@@ -46,7 +40,7 @@ def with_plain_line_ends(text: str) -> str:
 
 def needs_guard(text: str) -> bool:
     """Whether a spreadsheet, in any language, could take this for something other than text."""
-    if _FORMULA_START.match(text) or text != text.strip() or text.casefold() in TRUTH_WORDS:
+    if _UNSAFE_START.match(text) or text != text.strip() or text.casefold() in TRUTH_WORDS:
         return True
     if "@" in text or text.startswith(("[", "{")) or not _DIGIT.search(text) or _SAFE_NUMBER.fullmatch(text):
         return False
@@ -54,18 +48,14 @@ def needs_guard(text: str) -> bool:
 
 
 def guarded(text: str) -> str:
-    return "'" * needs_guard(text) + _BEFORE_INNER_FORMULA.sub("'", text)
+    return with_guards(text, in_front=needs_guard(text))
 
 
 def guarded_for_reading(text: str) -> str:
     """For cells that are never imported. Ids such as A-1001, and short sentences, are easier to read without a `'`."""
-    if _FORMULA_START.match(text) or _NUMBER_OR_MONTH.fullmatch(text):
+    if _UNSAFE_START.match(text) or _NUMBER_OR_MONTH.fullmatch(text):
         return guarded(text)
-    return _BEFORE_INNER_FORMULA.sub("'", text)
-
-
-def without_inner_guards(cell: str) -> str:
-    return _INNER_GUARD.sub("", cell)
+    return with_guards(text, in_front=False)
 
 
 def unguarded(cell: str, exported: str) -> tuple[str, bool]:

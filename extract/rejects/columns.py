@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from extract.records import FieldPath
-from extract.schema.table_layout import Column, Kind, layout_of
+from extract.schema.column_kinds import Kind
+from extract.schema.table_layout import Column, layout_of
 from extract.schema.type_graph import Field, TypeNode
 from extract.sources.columns import folded
 

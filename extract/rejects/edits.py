@@ -8,11 +8,11 @@ from extract.records import Corrections, FieldPath, Job, JsonObject, Problem, Re
 from extract.rejects.cells import cell_of, unguarded
 from extract.rejects.columns import Action, FieldColumn, field_columns
 from extract.rejects.returned_file import ReturnedRow
-from extract.rejects.spelling import Unreadable
 from extract.rejects.spreadsheet_changes import SavedFormat
 from extract.rejects.values import blank_of, is_same, is_standard, value_of
 from extract.schema.base import Schema
-from extract.schema.table_layout import Kind
+from extract.schema.column_kinds import Kind
+from extract.schema.spelling import Unreadable
 from extract.schema.type_graph import TypeNode, TypeUnion
 from extract.store.corrections import laid_over
 from extract.store.recheck import check_stored

@@ -6,8 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from extract.rejects.cells import CUT_MARK, TRUTH_WORDS, guarded, needs_guard, without_inner_guards
-from extract.rejects.spelling import Unreadable
+from extract.formulas import without_inner_guards
+from extract.rejects.cells import CUT_MARK, guarded, needs_guard
+from extract.schema.spelling import TRUTH_WORDS, Unreadable
 
 _ROUNDED = re.compile(r"-?[0-9](?:[.,][0-9]+)?E\+[0-9]{2,3}")
 _ERROR_VALUE = re.compile(r"#{3,}|#[A-Z/0]{3,}[!?]|#N/?[AV]|(?:Err|Fehler):[0-9]{3}")

@@ -7,19 +7,13 @@ from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
-from extract.rejects import spelling
-from extract.rejects.spelling import Unreadable
+from extract.schema import spelling
+from extract.schema.column_kinds import KINDS, Kind, kind_of
 from extract.schema.normalise import MAX_DEPTH
-from extract.schema.table_layout import Kind, kind_of
+from extract.schema.spelling import Unreadable
 from extract.schema.type_graph import TypeUnion
 from extract.text import dump_json
 
-_SPELLINGS = {
-    Kind.BOOLEAN: spelling.yes_or_no,
-    Kind.DATE: spelling.day,
-    Kind.TIME: spelling.clock,
-    Kind.DATETIME: spelling.moment,
-}
 _NUMBERS = (Kind.INTEGER, Kind.FLOAT, Kind.DECIMAL)
 # Autocorrect curls the quotes that a reviewer types.
 _STRAIGHT_QUOTES = str.maketrans("\u201c\u201d\u201e", '"""')
@@ -60,17 +54,14 @@ def is_same(one: Any, other: Any, kind: Kind) -> bool:
 
 def is_standard(text: str, kind: Kind) -> bool:
     """Whether a model's text is in JSON's own spelling, where 1.250 can mean only one thing."""
-    if kind in (Kind.DECIMAL, Kind.FLOAT):
-        return bool(re.fullmatch(r"-?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?", text))
-    return kind in (Kind.DATETIME, Kind.TIME) and bool(re.fullmatch(r"(?:[0-9-]{10}T)?[0-9:]{8}[0-9.:+Z-]*", text))
+    pattern = KINDS[kind].json_pattern
+    return bool(pattern and re.fullmatch(pattern, text)) and kind is not Kind.INTEGER
 
 
 def _scalar(text: str, union: TypeUnion) -> Any:
     kind = kind_of(union)
-    if kind in _SPELLINGS:
-        return _SPELLINGS[kind](text.strip())
-    if kind in _NUMBERS:
-        return _number(text.strip(), kind)
+    if KINDS[kind].from_cell:
+        return _typed(text, kind)
     if any(node.choices is None or text in node.choices for node in union.nodes):
         return text
     fitting = [choice for node in union.nodes for choice in node.choices or () if _loosely(choice) == _loosely(text)]
@@ -81,13 +72,9 @@ def _loosely(choice: Any) -> str:
     return re.sub(r"[\s_]+", " ", str(choice).strip().casefold())
 
 
-def _number(text: str, kind: Kind) -> int | float | str:
-    number = spelling.number(text, whole=kind is Kind.INTEGER)
-    if kind is Kind.DECIMAL:
-        return f"{number:f}"
-    if kind is Kind.INTEGER and number != int(number):
-        raise Unreadable(text, "is not a whole number")
-    return int(number) if kind is Kind.INTEGER or number.as_tuple().exponent == 0 else float(number)
+def _typed(text: str, kind: Kind) -> Any:
+    from_cell = KINDS[kind].from_cell
+    return from_cell(text.strip()) if from_cell else text
 
 
 def _one_of_several(text: str, union: TypeUnion) -> Any:
@@ -102,7 +89,7 @@ def _one_of_several(text: str, union: TypeUnion) -> Any:
     # Where text will do, 007 and 12,5 stay text.
     is_number = re.search(r"^-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?$" if takes_text else "[0-9]", text)
     if is_number and (union.of_type("integer") or union.of_type("number")):
-        return _number(text, Kind.FLOAT)
+        return _typed(text, Kind.FLOAT)
     if union.of_type("boolean") and (not takes_text or text.casefold() in ("yes", "no", "true", "false")):
         return spelling.yes_or_no(text)
     return text
@@ -150,7 +137,7 @@ def _read(value: Any, union: TypeUnion, exported: set[str], depth: int) -> Any:
         return value if kind is Kind.JSON or (value in exported and is_standard(value, kind)) else _scalar(value, union)
     if value in exported:
         return str(value) if kind is Kind.DECIMAL else float(value)
-    return _number(str(value), kind if kind in _NUMBERS else Kind.FLOAT)
+    return _typed(str(value), kind if kind in _NUMBERS else Kind.FLOAT)
 
 
 def _union_at(union: TypeUnion, step: str | int) -> TypeUnion:

@@ -8,7 +8,7 @@ from typing import Any
 from extract.errors import ConfigError, missing_extra
 from extract.rejects.cells import cell_of
 from extract.rejects.columns import ACTION, FIXED, Action, FieldColumn
-from extract.schema.table_layout import Kind
+from extract.schema.column_kinds import KINDS, Kind
 from extract.text import excerpt
 
 # A row's cells, and the places of those that failed.
@@ -19,14 +19,6 @@ _FIXED_WIDTHS = (11, 11, 12, 14, 34, 56)
 _TALLEST_LINES, _LINE_POINTS = 16, 15
 # Excel's limit for a drop-down's choices together, and for a hint.
 _LONGEST_HINT = 255
-_HOW_TO_TYPE = {
-    Kind.INTEGER: "A whole number, such as 1250.",
-    Kind.FLOAT: "A number, such as 12.5 or 12,5.",
-    Kind.DECIMAL: "A number, such as 12.50 or 12,50.",
-    Kind.DATE: "A date, such as 2026-12-25.",
-    Kind.DATETIME: "A date and time, such as 2026-12-25 14:30 +01:00.",
-    Kind.TIME: "A time, such as 14:30.",
-}
 _ACTIONS = "accept: store the values in this row.\nretry: ask the model again.\ndismiss: there is nothing to store."
 
 
@@ -94,7 +86,7 @@ class _Worksheet:
         actions = {"validate": "list", "source": list(map(str, Action)), "input_message": _ACTIONS}
         self._sheet.data_validation(1, place, last, place, actions)
         for place, column in enumerate(self._columns, len(FIXED)):
-            hint = excerpt(f"{_HOW_TO_TYPE.get(column.kind, '')} {column.field.description}", _LONGEST_HINT)
+            hint = excerpt(f"{KINDS[column.kind].hint} {column.field.description}", _LONGEST_HINT)
             rule = {"validate": "list", "source": choices} if (choices := _choices(column)) else {"validate": "any"}
             if hint or choices:
                 self._sheet.data_validation(1, place, last, place, rule | {"input_message": hint, "show_error": False})

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from extract.records import FieldPath
-from extract.report.highlight import Piece, locate, pieces
+from extract.report.highlight import Piece, highlights, pieces
 from extract.store.overview import Sample
 from extract.text import dump_json, excerpt, printable
 
@@ -40,7 +40,7 @@ def card_of(sample: Sample) -> Card:
     kept = set(sorted(sample.values, key=lambda path: (path not in faulty, sample.values[path] is None))[:_VALUES])
     values = {path: value for path, value in sample.values.items() if path in kept}
     text = printable(unicodedata.normalize("NFC", sample.text)).strip()
-    found = locate(values, text)
+    found = highlights(values, text)
     return Card(
         sample,
         excerpt(sample.id, _VALUE_WIDTH),

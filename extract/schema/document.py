@@ -16,7 +16,8 @@ from referencing.jsonschema import DRAFT202012
 from extract.errors import SchemaError
 from extract.records import JsonObject, Problem, Reason, Rejected
 from extract.schema.base import Schema
-from extract.schema.table_layout import clock_time, layout_of
+from extract.schema.column_kinds import clock_time
+from extract.schema.table_layout import layout_of
 from extract.schema.type_graph import TypeNode, map_subschemas, subschemas, type_graph
 from extract.text import excerpt, parse_json
 

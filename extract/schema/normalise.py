@@ -5,13 +5,12 @@ No rule guesses. A value that breaks a check stays in the answer, so a second pa
 
 import math
 import re
-import unicodedata
 from collections.abc import Collection
 from decimal import Decimal
-from functools import cached_property
 from typing import Any
 
 from extract.records import FieldPath, JsonObject, Problem
+from extract.schema.locate import TextIndex
 from extract.schema.type_graph import TypeNode, TypeUnion
 from extract.text import UNSTORABLE, excerpt, parse_json
 
@@ -21,26 +20,17 @@ _NOT_FINITE = re.compile(r"\s*[-+]?(nan|inf|infinity)\s*", re.IGNORECASE)
 _ANYTHING = TypeUnion(nullable=True)
 
 
-def folded(text: str) -> str:
-    """Text as `Verbatim` compares it."""
-    return "".join(unicodedata.normalize("NFC", text).casefold().split())
-
-
 class Normaliser:
     """One pass over one answer. With no `text`, `Verbatim` is not checked."""
 
     def __init__(self, text: str | None, corrected: Collection[FieldPath] = (), *, by_alias: bool = False) -> None:
         self.problems: list[Problem] = []
-        self._text = text
+        self._text = None if text is None else TextIndex(text)
         self._corrected = corrected
         self._by_alias = by_alias
 
     def normalise(self, answer: JsonObject, root: TypeNode) -> JsonObject:
         return self._object(answer, root, (), verbatim=False)
-
-    @cached_property
-    def _folded_text(self) -> str:
-        return folded(self._text or "")
 
     def _from_model(self, path: FieldPath) -> bool:
         return self._text is not None and not any(path[: len(done)] == done for done in self._corrected)
@@ -80,14 +70,19 @@ class Normaliser:
         if not self._from_model(path) or any(word in (node.choices or ()) for node in union.nodes):
             return False
         could_be_text = not union.nodes or any(node.choices is None for node in union.of_type("string"))
-        return not (could_be_text and re.search(rf"\b{word}\b", self._text or ""))
+        return not (could_be_text and self._is_written(word))
+
+    def _is_written(self, word: str) -> bool:
+        """In exactly this case, since "none" in a sentence is no sign that "None" is a value."""
+        index = self._text or TextIndex("")
+        return word in index.text and any(index.text[start:end] == word for start, end in index.find(word))
 
     def _check_occurs(self, value: str, path: FieldPath) -> None:
-        if not self._from_model(path):
+        if self._text is None or not self._from_model(path):
             return
-        if not (needle := folded(value)):
+        if not value.strip():
             self.problems.append(Problem("is empty; it must be copied from the text", path))
-        elif needle not in self._folded_text:
+        elif not self._text.contains(value):
             self.problems.append(Problem(f'"{excerpt(value, 80)}" does not occur in the text; copy it exactly', path))
 
     def _fraction(self, value: Decimal | float, union: TypeUnion, path: FieldPath) -> Any:

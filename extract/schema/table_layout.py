@@ -1,36 +1,18 @@
 """Which tables and typed columns a schema's values go into."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
-from decimal import Decimal
-from enum import StrEnum
 from typing import Any
-from uuid import UUID
 
 from extract.errors import SchemaError
 from extract.records import FieldPath, JsonObject, Problem
-from extract.schema.type_graph import Field, TypeNode, TypeUnion
-from extract.text import UNSTORABLE, digest
+from extract.schema.column_kinds import KINDS, Kind, kind_of
+from extract.schema.type_graph import Field, TypeNode
+from extract.text import digest
 
 BOOKKEEPING = ("_id", "_run_id", "_updated_at", "_model", "_stale", "_corrected")
 MAX_COLUMNS = 1000
 _LONGEST_NAME = 63
-_LARGEST_EXPONENT = 1000
-
-
-class Kind(StrEnum):
-    TEXT = "text"
-    INTEGER = "integer"
-    FLOAT = "float"
-    BOOLEAN = "boolean"
-    DECIMAL = "decimal"
-    DATE = "date"
-    DATETIME = "datetime"
-    TIME = "time"
-    UUID = "uuid"
-    JSON = "json"
 
 
 @dataclass(frozen=True)
@@ -50,7 +32,7 @@ class Column:
     def typed(self, values: Any) -> Any:
         """This column's Python value. Raises ValueError if a database could not hold it exactly."""
         value = self.pick(values)
-        return None if value is None else _CONVERTERS[self.kind](value)
+        return None if value is None else KINDS[self.kind].from_json(value)
 
 
 @dataclass(frozen=True)
@@ -105,27 +87,6 @@ def fitted_name(name: str) -> str:
     return f"{name.encode()[: _LONGEST_NAME - 9].decode(errors='ignore')}_{digest(name)[:8]}"
 
 
-def kind_of(union: TypeUnion) -> Kind:
-    kinds = {_kind_of_node(node) for node in union.nodes}
-    if len(kinds) == 1:
-        return kinds.pop()
-    if kinds == {Kind.INTEGER, Kind.FLOAT}:
-        return Kind.FLOAT
-    if Kind.DECIMAL in kinds and kinds <= {Kind.DECIMAL, Kind.INTEGER, Kind.FLOAT}:
-        return Kind.DECIMAL
-    return Kind.TEXT if kinds and union.nodes == union.of_type("string") else Kind.JSON
-
-
-def _kind_of_node(node: TypeNode) -> Kind:
-    if node.is_decimal:
-        return Kind.DECIMAL
-    if node.type == "string":
-        name = node.schema.get("format", "")
-        formats = {"date": Kind.DATE, "date-time": Kind.DATETIME, "time": Kind.TIME}
-        return Kind.UUID if name.startswith("uuid") else formats.get(name, Kind.TEXT)
-    return {"integer": Kind.INTEGER, "number": Kind.FLOAT, "boolean": Kind.BOOLEAN}.get(node.type, Kind.JSON)
-
-
 def _columns(
     field: Field, parent: tuple[str, ...], trail: tuple[TypeNode, ...], nullable: bool = False
 ) -> list[Column]:
@@ -165,66 +126,3 @@ def _unstorable(columns: tuple[Column, ...], values: Any, prefix: FieldPath) -> 
             column.typed(values)
         except (ValueError, TypeError, AttributeError, ArithmeticError) as error:
             yield Problem(str(error), (*prefix, *column.path))
-
-
-def _text(value: Any) -> str:
-    if UNSTORABLE.search(text := str(value)):
-        raise ValueError("holds a NUL or a broken character")
-    return text
-
-
-def _integer(value: Any) -> int:
-    if not -(2**63) <= int(value) < 2**63:
-        raise ValueError("does not fit a 64-bit integer column; such a field has to be a Decimal or a str")
-    return int(value)
-
-
-def _float(value: Any) -> float:
-    if not math.isfinite(number := float(value)):
-        raise ValueError("must be a finite number")
-    if isinstance(value, int) and number != value:
-        raise ValueError("has too many digits for a float column")
-    # SQLite drops the sign of zero, so both databases do.
-    return number + 0.0
-
-
-def _decimal(value: Any) -> Decimal:
-    number = Decimal(str(value))
-    if not number.is_finite() or max(number.adjusted(), -int(number.as_tuple().exponent)) > _LARGEST_EXPONENT:
-        raise ValueError(f"must be a finite number of at most {_LARGEST_EXPONENT} digits")
-    return number.copy_abs() if number.is_zero() else number
-
-
-def _instant(value: str) -> datetime:
-    moment = datetime.fromisoformat(value.upper())
-    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-
-
-def clock_time(value: str) -> time:
-    clock = time.fromisoformat(value.upper())
-    if clock.utcoffset():
-        raise ValueError("must be a clock time with no UTC offset")
-    return clock.replace(tzinfo=None)
-
-
-def _json(value: Any) -> Any:
-    if isinstance(value, dict | list):
-        for member in (*value, *value.values()) if isinstance(value, dict) else value:
-            _json(member)
-    elif isinstance(value, float | str):
-        (_float if isinstance(value, float) else _text)(value)
-    return value
-
-
-_CONVERTERS: dict[Kind, Any] = {
-    Kind.TEXT: _text,
-    Kind.INTEGER: _integer,
-    Kind.FLOAT: _float,
-    Kind.BOOLEAN: bool,
-    Kind.DECIMAL: _decimal,
-    Kind.DATE: date.fromisoformat,
-    Kind.DATETIME: _instant,
-    Kind.TIME: clock_time,
-    Kind.UUID: UUID,
-    Kind.JSON: _json,
-}

@@ -8,7 +8,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.records import FieldPath, JsonObject, Problem
-from extract.schema.table_layout import Column, Kind, TableLayout
+from extract.schema.column_kinds import Kind
+from extract.schema.table_layout import Column, TableLayout
 from extract.store.rejects import load_problems
 from extract.store.results import stored_tables
 from extract.store.session import Store

@@ -7,7 +7,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.records import Job, JsonObject
-from extract.schema.table_layout import Column, Kind, TableLayout, fitted_name
+from extract.schema.column_kinds import Kind
+from extract.schema.table_layout import Column, TableLayout, fitted_name
 from extract.store import tables
 from extract.store.session import Store
 from extract.store.types import INSTANT, SQL_TYPES

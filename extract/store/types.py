@@ -1,17 +1,13 @@
 """Column types whose values read back the same on SQLite and PostgreSQL."""
 
-import json
 from collections.abc import Callable
-from datetime import UTC, date, datetime, time
-from decimal import Decimal
+from datetime import UTC, datetime
 from typing import Any
-from uuid import UUID
 
 import sqlalchemy as sa
 from sqlalchemy.types import TypeDecorator, TypeEngine
 
-from extract.schema.table_layout import Kind
-from extract.text import dump_json
+from extract.schema.column_kinds import KINDS, Kind, KindRules
 
 
 class _TextOnSqlite(TypeDecorator[Any]):
@@ -34,25 +30,13 @@ class _TextOnSqlite(TypeDecorator[Any]):
         return self.read(value) if value is not None and dialect.name == "sqlite" else value
 
 
-def _sortable(moment: datetime) -> str:
-    return moment.astimezone(UTC).isoformat(" ", "microseconds")
+def _sql_type(rules: KindRules) -> TypeEngine[Any]:
+    native: TypeEngine[Any] = rules.sql_type(sa)
+    return _TextOnSqlite(native, *rules.as_text) if rules.as_text else native
 
 
-INSTANT = _TextOnSqlite(sa.DateTime(timezone=True), _sortable, datetime.fromisoformat)
-
-SQL_TYPES: dict[Kind, TypeEngine[Any]] = {
-    Kind.TEXT: sa.Text(),
-    Kind.INTEGER: sa.BigInteger(),
-    Kind.FLOAT: sa.Double(),
-    Kind.BOOLEAN: sa.Boolean(),
-    Kind.DECIMAL: _TextOnSqlite(sa.Numeric(), "{:f}".format, Decimal),
-    Kind.DATE: _TextOnSqlite(sa.Date(), date.isoformat, date.fromisoformat),
-    Kind.DATETIME: INSTANT,
-    Kind.TIME: _TextOnSqlite(sa.Time(), time.isoformat, time.fromisoformat),
-    Kind.UUID: _TextOnSqlite(sa.Uuid(), str, UUID),
-    # JSON and not JSONB, which reorders keys and rewrites numbers.
-    Kind.JSON: _TextOnSqlite(sa.JSON(none_as_null=True), dump_json, json.loads),
-}
+SQL_TYPES = {kind: _sql_type(rules) for kind, rules in KINDS.items()}
+INSTANT = SQL_TYPES[Kind.DATETIME]
 
 
 def now() -> datetime:

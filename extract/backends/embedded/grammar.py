@@ -7,20 +7,17 @@ import json
 
 from extract.backends.embedded.answer_format import ASKS, NOTHING, AnswerFormat, label, may_be_null
 from extract.backends.embedded.inline_tags import plain_copy
-from extract.backends.embedded.spans import chunks_of, spans_matching
+from extract.backends.embedded.spans import spans_matching
+from extract.schema.column_kinds import KINDS, Kind, kind_of_node
+from extract.schema.locate import words_of
 from extract.schema.type_graph import Field, TypeNode, TypeUnion
 from extract.text import dump_json
 
-_DATE = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
-_TIME = r"[0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]{1,6})?)?(Z|[+-][0-9]{2}:[0-9]{2})?"
-_SPELLINGS = {"date": _DATE, "time": _TIME, "date-time": f"{_DATE}T{_TIME}"}
 _EMAIL = r"^[^@\s]+@[^@\s]+\.\w+$"
-_INTEGER = "-?(0|[1-9][0-9]*)"
-_NUMBERS = {"integer": _INTEGER, "number": rf"{_INTEGER}(\.[0-9]+)?([eE][+-]?[0-9]{{1,3}})?"}
 _COMMON = rf"""
 STRING: /"([^"\\\x00-\x1f]|\\["\\nrt])*"/
 COPIED: "\"" (SPAN & /[^\s\\](.*\S)?|\\["\\](.*\S)?/) "\""
-NUMBER: /{_NUMBERS["number"]}/
+NUMBER: /{KINDS[Kind.FLOAT].json_pattern}/
 any: STRING | NUMBER | "true" | "false" | "null" | "[" (any (", " any)*)? "]" | "{{" (pair (", " pair)*)? "}}"
 pair: STRING ": " any
 """
@@ -39,7 +36,7 @@ def grammar_for(answer_format: AnswerFormat, text: str) -> str:
 
 def _tagging(fields: list[Field], text: str) -> list[str]:
     """The text itself, where any word may open or close a tag, and the tags are balanced."""
-    copy = (_literal(each) if each == " " else f'"["? {_literal(each)} CLOSE?' for each in chunks_of(plain_copy(text)))
+    copy = (_literal(each) if each == " " else f'"["? {_literal(each)} CLOSE?' for each in words_of(plain_copy(text)))
     return [
         rf"MARKED: ({' '.join(copy)}) & /([^\[\]]*\[[^\[\]]+\])*[^\[\]]*/",
         f'CLOSE: "](" ({" | ".join(_literal(field.key) for field in fields)}) ")"',
@@ -53,7 +50,7 @@ def _literal(text: str) -> str:
 
 class _Rules:
     def __init__(self, text: str) -> None:
-        self._chunks = chunks_of(text)
+        self._chunks = words_of(text)
         escaped = [dump_json(chunk)[1:-1] for chunk in self._chunks]
         self.lines = [f"SPAN: %regex {dump_json({'substring_chunks': escaped})}"]
         self._names: dict[tuple[TypeNode, bool], str] = {}
@@ -93,12 +90,12 @@ class _Rules:
     def _scalar(self, node: TypeNode, verbatim: bool) -> str | None:
         if node.type == "boolean":
             return '"true" | "false"'
-        if number := _NUMBERS.get(node.type):
-            written = spans_matching(f"^{number}$", self._chunks) if verbatim else None
-            return f"/{number}/" if written is None else " | ".join(map(_literal, written))
+        spelling = KINDS[kind_of_node(node)].json_pattern
+        if node.type in ("integer", "number"):
+            written = spans_matching(f"^{spelling}$", self._chunks) if verbatim else None
+            return f"/{spelling}/" if written is None else " | ".join(map(_literal, written))
         if verbatim:
             return self._spans(node)
-        spelling = _SPELLINGS.get(node.schema.get("format", ""))
         return f'/"{spelling}"/' if spelling else "STRING"
 
     def _spans(self, node: TypeNode) -> str | None:

@@ -2,6 +2,10 @@
 
 import re
 from collections.abc import Mapping
+from itertools import chain
+
+from extract.records import Span
+from extract.schema.locate import TextIndex
 
 # The copy is one line and has no square brackets of its own. Its length is the text's, so places carry over.
 _TAG = re.compile(r"\[([^\]]*)\]\((\w+)\)")
@@ -15,8 +19,9 @@ def plain_copy(text: str) -> str:
 def tagged(text: str, values: Mapping[str, str]) -> str:
     """`values` are by label. One that overlaps an earlier one cannot be shown, and is left out."""
     copy, pieces, done = plain_copy(text), [], 0
+    index = TextIndex(copy)
     for (start, end), label in sorted(
-        (span, label) for label, value in values.items() if (span := _place(value, copy))
+        (span, label) for label, value in values.items() if (span := _place(value, index))
     ):
         if start >= done:
             pieces.append(f"{copy[done:start]}[{copy[start:end]}]({label})")
@@ -35,8 +40,7 @@ def tagged_values(line: str, text: str) -> dict[str, str]:
     return values
 
 
-def _place(value: str, copy: str) -> tuple[int, int] | None:
+def _place(value: str, copy: TextIndex) -> Span | None:
     """Where it stands as whole words, or else anywhere."""
-    words = " *".join(map(re.escape, plain_copy(value).split()))
-    found = re.search(rf"(?<!\w){words}(?!\w)", copy, re.IGNORECASE) or re.search(words, copy, re.IGNORECASE)
-    return found.span() if found and words else None
+    wanted = plain_copy(value)
+    return next(chain(copy.find(wanted), copy.find(wanted, inside_words=True)), None)

@@ -1,19 +1,11 @@
 """The stretches of a text that a `Verbatim` value may be."""
 
-import re
 from collections.abc import Iterator
 
 from pydantic_core import SchemaError, SchemaValidator, core_schema
 
-# Words and numbers stay whole. From Thai upwards lie the scripts that put no space between words.
-_CHUNK = re.compile(r"[^\W\d_\u0e00-\U0010ffff]+|\d+|.", re.DOTALL)
 _LONGEST_MATCH = 40
 _MOST_MATCHES = 500
-
-
-def chunks_of(text: str) -> list[str]:
-    """A span starts and ends between two of these."""
-    return _CHUNK.findall(text)
 
 
 def spans_matching(pattern: str, chunks: list[str]) -> list[str] | None:

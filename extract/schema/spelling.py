@@ -1,10 +1,15 @@
-"""Numbers, dates and times as people type them. Where a spelling could mean two things, it is refused."""
+"""Numbers, dates and times as people write them, in a reviewer's cell or in a record's text.
+
+A cell whose spelling could mean two things is refused. A spelling in a text is listed under each of its meanings.
+"""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date, time
 from decimal import Decimal
 
-from extract.rejects.cells import TRUTH_WORDS
+from extract.records import Span
 from extract.text import excerpt
 
 
@@ -15,6 +20,11 @@ class Unreadable(Exception):
         super().__init__(f'"{excerpt(cell, 60)}" {why}')
 
 
+# With the words that spreadsheets in other languages save for TRUE and FALSE.
+TRUTH_WORDS = {
+    **dict.fromkeys(("true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "prawda"), True),
+    **dict.fromkeys(("false", "falsch", "faux", "falso", "onwaar", "fałsz"), False),
+}
 _YES_OR_NO = {
     **TRUTH_WORDS,
     **dict.fromkeys(("yes", "y", "1", "ja", "oui", "sí", "si"), True),
@@ -49,6 +59,26 @@ _MOMENT = re.compile(
 )
 
 
+_NUMBER_IN_TEXT = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
+_DATE_IN_TEXT = re.compile(
+    r"(?<![0-9])(?:[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}|[0-9]{1,2}[-/.] ?[0-9]{1,2}[-/.] ?[0-9]{4}"
+    r"|[0-9]{1,2}(?:st|nd|rd|th|\.)?[- ][^\W\d]{3,9}\.?,?[- ][0-9]{4}"
+    r"|\b[^\W\d]{3,9}\.?[- ][0-9]{1,2}(?:st|nd|rd|th|\.)?,?[- ][0-9]{4})(?![0-9])",
+    re.IGNORECASE,
+)
+
+
+def numbers_in(text: str) -> Iterator[tuple[Decimal, Span]]:
+    """Each number of a text, without its sign."""
+    for found in _NUMBER_IN_TEXT.finditer(text):
+        yield from ((each, found.span()) for each in _number_readings(found[0]))
+
+
+def days_in(text: str) -> Iterator[tuple[date, Span]]:
+    for found in _DATE_IN_TEXT.finditer(text):
+        yield from ((each, found.span()) for each in _calendar_days(_readings(found[0].lower())))
+
+
 def yes_or_no(cell: str) -> bool:
     if (meant := _YES_OR_NO.get(cell.casefold())) is None:
         raise Unreadable(cell, "is neither yes nor no; write one of those")
@@ -68,13 +98,19 @@ def number(cell: str, *, whole: bool = False) -> Decimal:
         padded = small if found[2].endswith("0") else f"{small}0"
         either = large if whole and "." in small else f"{large} or {padded}"
         raise Unreadable(cell, f"could mean {large} or {small}, depending on the country; write {either}")
-    if _UNGROUPED.fullmatch(digits):
-        return Decimal(sign + digits.replace(",", "."))
-    if found := _GROUPED.fullmatch(digits):
-        units = re.sub("[.,]", "", found["whole"] or found["dotted"])
-        return Decimal(f"{sign}{units}.{found['part'] or found['comma'] or ''}")
+    if readings := _number_readings(digits):
+        return readings.pop().copy_negate() if sign else readings.pop()
     example = "1250" if whole else "1250 or 12.5"
     raise Unreadable(cell, f"is not a number; write it in digits with no unit, such as {example}")
+
+
+def _number_readings(digits: str) -> set[Decimal]:
+    """A number has a decimal point or a decimal comma, and may have the other one between its thousands."""
+    readings = {Decimal(digits.replace(",", "."))} if _UNGROUPED.fullmatch(digits) else set()
+    if found := _GROUPED.fullmatch(digits):
+        units = re.sub("[.,]", "", found["whole"] or found["dotted"])
+        readings.add(Decimal(f"{units}.{found['part'] or found['comma'] or ''}"))
+    return readings
 
 
 def day(cell: str) -> str:
@@ -106,12 +142,7 @@ def _tidy(cell: str) -> str:
 
 
 def _day(text: str, cell: str, example: str = "2026-12-25") -> date:
-    days = set()
-    for year, month, day_of_month in (readings := _readings(text)):
-        try:
-            days.add(date(int(year), int(month), int(day_of_month)))
-        except ValueError:
-            continue
+    days = _calendar_days(readings := _readings(text))
     if len(days) == 1:
         return days.pop()
     if days:
@@ -123,6 +154,14 @@ def _day(text: str, cell: str, example: str = "2026-12-25") -> date:
     if _SHORT_YEAR.fullmatch(text):
         raise Unreadable(cell, f"does not say which part is the year, or the century; write it like {example}")
     raise Unreadable(cell, f"is not a date; write it like {example}")
+
+
+def _calendar_days(readings: list[tuple[str, str | int, str]]) -> set[date]:
+    days = set()
+    for year, month, day_of_month in readings:
+        with suppress(ValueError):
+            days.add(date(int(year), int(month), int(day_of_month)))
+    return days
 
 
 def _readings(text: str) -> list[tuple[str, str | int, str]]:
