@@ -69,12 +69,12 @@ def _chosen(tables: dict[str, sa.Table], name: str, result_table: str) -> sa.Tab
 def _frames(store: Store, table: sa.Table) -> Generator[pl.DataFrame, None, None]:
     """At least one frame. They come from one statement, so a run that writes meanwhile is not half seen."""
     db, kinds = store.db, [column.info["kind"] for column in table.c]
-    # Byte order, which is SQLite's, and not the server's language.
-    by_id = table.c["_id"] if db.is_sqlite else table.c["_id"].collate("C")
+    # By bytes, and not by the server's language, so that every database gives the same file.
+    by_id = table.c["_id"].collate(db.dialect.byte_order) if db.dialect.byte_order else table.c["_id"]
     query = table.select().order_by(by_id, *(key for key in table.primary_key if key.name != "_id"))
-    # PostgreSQL streams only inside a transaction. On SQLite one would hold up a run.
+    # A transaction only where streaming needs one, since it could hold up a run.
     with (
-        nullcontext() if db.is_sqlite else db.writing(keep=False),
+        db.transaction(keep=False) if db.dialect.streams_only_in_a_transaction else nullcontext(),
         db.execute(query, execution_options={"yield_per": PAGE}) as result,
     ):
         batch, size = [_frame([], kinds)], 0.0

@@ -151,7 +151,7 @@ class _Importer:
     def _store_all(self, results: Sequence[RowResult]) -> None:
         while True:
             try:
-                with self._store.db.writing():
+                with self._store.db.transaction():
                     return self._write(results)
             except _RowsRefused:
                 continue

@@ -29,7 +29,7 @@ class OutcomeRecorder:
     def commit(self, outcomes: list[Outcome]) -> None:
         """The totals go in the same transaction, so even a killed run shows what it cost."""
         store = self._writer.store
-        with store.db.writing():
+        with store.db.transaction():
             results = [outcome.result for outcome in self._writer.write(outcomes)]
             accepted = self.accepted + sum(isinstance(result, Accepted) for result in results)
             reasons = [result.reason for result in results if isinstance(result, Rejected)]

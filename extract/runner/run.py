@@ -171,7 +171,7 @@ class Run:
             stop = stop or RunStopped(StopReason.BATCH_OPEN, f"{self.open_batches} Run with --batch later to collect.")
         reason = stop.stop_reason if stop else StopReason.LIMIT if standing.pending else StopReason.FINISHED
         counts = {key: self._counts[key] for key in ("accepted", "rejected", "pending")}
-        with self.store.db.writing():
+        with self.store.db.transaction():
             runs.update_run(
                 self.store, self.run_id, self.recorder.totals() | counts | {"ended_at": now(), "stop_reason": reason}
             )

@@ -9,11 +9,10 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract import secrets
+from extract.database_url import POSTGRES_DRIVER, cause_of, parse_url
 from extract.errors import ConfigError, InputError, missing_extra
-from extract.text import excerpt
 
 _ROWS_FETCHED = 200
-_CONNECT_SECONDS = "10"
 
 
 @contextmanager
@@ -33,21 +32,14 @@ def queried(written_url: str, query: str) -> Iterator[tuple[list[str], Iterator[
                     raise InputError("`source.query` gives no rows or columns. Write one SELECT statement.")
                 yield list(result.keys()), iter(result)
     except sa.exc.SQLAlchemyError as error:
-        cause = excerpt(secrets.strike(str(getattr(error, "orig", None) or error)), 300).rstrip(".")
         raise InputError(
-            f"Cannot read from {secrets.masked(written_url)}: {cause}.\n"
+            f"Cannot read from {secrets.masked(written_url)}: {cause_of(error)}.\n"
             "Check `source.url`, and that `source.query` is one SELECT statement that writes nothing."
         ) from None
 
 
 def _url(written: str) -> sa.URL:
-    location = secrets.expand(written, "source.url")
-    try:
-        url = sa.make_url(location) if "://" in location else sa.URL.create("sqlite", database=location)
-    except (sa.exc.ArgumentError, ValueError):
-        raise ConfigError("`source.url` is not a URL. Write it like postgresql://user:${PASSWORD}@host/name.") from None
-    if url.drivername in ("postgres", "postgresql", "postgresql+psycopg"):
-        return url.set(drivername="postgresql+psycopg", query={"connect_timeout": _CONNECT_SECONDS, **url.query})
+    url = parse_url(written, "source.url")
     if url.get_backend_name() != "sqlite" or not url.database:
         return url
     # Opened read-only, a missing file is an error and is not created.
@@ -62,9 +54,9 @@ def _engine(url: sa.URL) -> sa.Engine:
     try:
         return sa.create_engine(url, poolclass=sa.NullPool)
     except (ImportError, sa.exc.ArgumentError, ValueError) as error:
-        if url.drivername == "postgresql+psycopg":
+        if url.drivername == POSTGRES_DRIVER:
             raise missing_extra("A postgresql:// source", "postgres") from None
         raise ConfigError(
-            f"`source.url` cannot be opened as {url.drivername}: {excerpt(secrets.strike(str(error)), 200)}. "
+            f"`source.url` cannot be opened as {url.drivername}: {cause_of(error)}. "
             "Correct the URL, or install that database's SQLAlchemy driver."
         ) from None

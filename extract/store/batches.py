@@ -71,8 +71,8 @@ class Batches:
         """These bind nobody until the batch has its file."""
         if lines:
             rows = [{"table_name": self._store.table, "batch": key, **asdict(line)} for line in lines]
-            with self._db.writing():
-                self._db.execute(self._db.upsert(conversations), rows)
+            with self._db.transaction():
+                self._db.execute(self._db.dialect.upsert(conversations), rows)
 
     def before_upload(self, key: str, requests: int, tokens: int, model: str, terms: str) -> None:
         fixed = {"table_name": self._store.table, "key": key, "created_at": now(), "model": model, "terms": terms}
@@ -81,7 +81,7 @@ class Batches:
 
     def before_create(self, key: str, input_file: str) -> None:
         """From here the batch may exist, so its records leave every queue."""
-        with self._db.writing():
+        with self._db.transaction():
             self._update(key, input_file=input_file)
             self._mark(key, ledger.c.record_id.in_(self._records_of(key)))
 
@@ -108,13 +108,13 @@ class Batches:
 
     def close(self, key: str, files: Sequence[str]) -> int:
         """Returns how many records it left without a result. They wait for the next batch."""
-        with self._db.writing():
+        with self._db.transaction():
             self._update(key, files_to_delete=json.dumps(files))
             return self._mark(NEXT_BATCH, ledger.c.batch == key)
 
     def abandon(self, key: str, files: Sequence[str]) -> None:
         """For a batch that was never made: its records are again as they were."""
-        with self._db.writing():
+        with self._db.transaction():
             newcomers = self._records_of(key).where(~conversations.c.resumed)
             self._mark(None, ledger.c.batch == key, ledger.c.record_id.in_(newcomers))
             self.close(key, files)

@@ -1,74 +1,41 @@
 """One connection, with explicit transactions, at the current version of the product's tables."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
-from typing import Any
+from contextlib import contextmanager, nullcontext, suppress
 
 import sqlalchemy as sa
-from sqlalchemy.dialects import postgresql, sqlite
 
 from extract import secrets
+from extract.database_url import cause_of
 from extract.errors import ConfigError, RunStopped, StopReason, missing_extra
 from extract.store import tables
-from extract.text import dump_json, excerpt
-
-_BUSY_SECONDS = 60
-_MIGRATION_LOCK = 0x65787472616374
-# WAL lets others read during a run. secure_delete makes `forget` overwrite what it erases.
-_PRAGMAS = ("journal_mode = WAL", "synchronous = NORMAL", "secure_delete = ON", "cache_size = -16000")
-# A server that vanishes is noticed within a minute or so, and so is a client, whose lock then ends.
-_POSTGRES = {"connect_timeout": 10, "keepalives_idle": 30, "keepalives_interval": 10, "tcp_user_timeout": 60_000}
-
-
-def database_url(written: str) -> sa.URL:
-    location = secrets.expand(written, "database")
-    if "://" not in location:
-        return sa.URL.create("sqlite", database=location)
-    try:
-        url = sa.make_url(location)
-    except (sa.exc.ArgumentError, ValueError):
-        raise ConfigError("`database` is not a URL. Write it like postgresql://user:${PASSWORD}@host/name.") from None
-    if url.drivername in ("postgres", "postgresql"):
-        return url.set(drivername="postgresql+psycopg")
-    if url.get_backend_name() not in ("sqlite", "postgresql"):
-        raise ConfigError(f"`database` is {url.get_backend_name()}. Rows can go to SQLite or PostgreSQL; name one.")
-    if url.get_backend_name() == "sqlite" and url.database in (None, "", ":memory:"):
-        raise ConfigError("`database` names no file, so paid answers would be lost. Give a path.")
-    return url
-
-
-def sqlite_file(url: sa.URL) -> Path | None:
-    return Path(url.database) if url.get_backend_name() == "sqlite" and url.database else None
+from extract.store.dialects.base import SqlDialect
+from extract.text import dump_json
 
 
 class Database:
-    """Reads outside `writing` take no lock. Use it from one thread at a time."""
+    """Outside `transaction`, each statement commits by itself and a read takes no lock. For one thread at a time."""
 
-    def __init__(self, url: sa.URL) -> None:
-        self.is_sqlite = url.get_backend_name() == "sqlite"
-        self._depth = 0
-        if self.is_sqlite:
-            options: dict[str, Any] = {"timeout": _BUSY_SECONDS, "check_same_thread": False}
-        else:
-            options = {key: value for key, value in _POSTGRES.items() if key not in url.query}
+    def __init__(self, dialect: SqlDialect) -> None:
+        self.dialect = dialect
+        self._in_transaction = False
         try:
             engine = sa.create_engine(
-                url,
+                dialect.url,
                 poolclass=sa.NullPool,
                 isolation_level="AUTOCOMMIT",
                 hide_parameters=True,
                 json_serializer=dump_json,
-                connect_args=options,
+                connect_args=dialect.connect_arguments(),
             )
         except (ImportError, sa.exc.NoSuchModuleError):
             raise missing_extra("A postgresql:// database", "postgres") from None
         self.connection = engine.connect()
         self.execute = self.connection.execute
+        sa.event.listen(engine, "do_connect", _refuse_to_reconnect)
 
     def prepare(self) -> None:
-        settings = ("SET TIME ZONE 'UTC'", "SET tcp_keepalives_idle = 30", "SET tcp_keepalives_interval = 10")
-        for statement in [f"PRAGMA {pragma}" for pragma in _PRAGMAS] if self.is_sqlite else settings:
+        for statement in self.dialect.settings:
             self.connection.exec_driver_sql(statement)
 
     def close(self) -> None:
@@ -76,35 +43,26 @@ class Database:
             self.connection.close()
 
     @contextmanager
-    def writing(self, *, keep: bool = True) -> Iterator[None]:
+    def transaction(self, *, keep: bool = True) -> Iterator[None]:
         """A transaction, or a savepoint inside one. With `keep=False` it is always rolled back."""
-        if self._depth:
-            name = f"step_{self._depth}"
-            begin, commit, undo = f"SAVEPOINT {name}", f"RELEASE {name}", [f"ROLLBACK TO {name}", f"RELEASE {name}"]
-        else:
-            # IMMEDIATE waits for another writer, where a read that turns into a write would fail at once.
-            begin, commit, undo = "BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN", "COMMIT", ["ROLLBACK"]
-        self.connection.exec_driver_sql(begin)
-        self._depth += 1
-        try:
-            yield
-            if keep:
-                self.connection.exec_driver_sql(commit)
-                undo = []
-        finally:
-            self._depth -= 1
-            # A full disk or a lost connection has already ended the transaction.
-            with suppress(sa.exc.SQLAlchemyError):
-                for statement in undo:
-                    self.connection.exec_driver_sql(statement)
-
-    def upsert(self, table: sa.Table) -> sa.Insert:
-        """An insert that, on a known key, replaces only the columns that `table` lists."""
-        insert = (sqlite.insert if self.is_sqlite else postgresql.insert)(table)
-        changes = {column: insert.excluded[column.key] for column in table.c if not column.primary_key}
-        keys = list(table.primary_key)
-        statement: sa.Insert = insert.on_conflict_do_update(index_elements=keys, set_=changes)
-        return statement
+        is_nested = self._in_transaction
+        if not is_nested:
+            # SQLAlchemy counts the statements that committed by themselves as a transaction too.
+            self.connection.rollback()
+        begun = (
+            nullcontext(self.connection.begin_nested()) if is_nested else self.dialect.transaction_mode(self.connection)
+        )
+        with begun as transaction:
+            self._in_transaction = True
+            try:
+                yield
+                if keep:
+                    transaction.commit()
+            finally:
+                self._in_transaction = is_nested
+                # This rolls back what was not committed. A full disk or a lost connection has already done that.
+                with suppress(sa.exc.SQLAlchemyError):
+                    transaction.close()
 
     def has_table(self, name: str) -> bool:
         return sa.inspect(self.connection).has_table(name)
@@ -117,9 +75,8 @@ class Database:
 
         settings = config.Config(attributes={"connection": self.connection})
         settings.set_main_option("script_location", "extract.store:migrations")
-        with self.writing():
-            if not self.is_sqlite:
-                self.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+        with self.transaction():
+            self.dialect.lock_for_migration(self.connection)
             try:
                 command.upgrade(settings, "head")
             except util.CommandError:
@@ -133,8 +90,9 @@ class Database:
         return self.connection.exec_driver_sql("SELECT version_num FROM extract_version").scalar()
 
 
-def cause_of(error: BaseException) -> str:
-    return excerpt(secrets.strike(str(getattr(error, "orig", None) or error)), 300).rstrip(".")
+def _refuse_to_reconnect(*_: object) -> None:
+    """A new connection would write without the table's lock."""
+    raise sa.exc.InvalidRequestError("the connection was lost")
 
 
 def refuses_a_value(error: sa.exc.DBAPIError) -> bool:

@@ -11,7 +11,6 @@ from extract.store.results import ResultTables
 from extract.store.session import Store
 
 log = logging.getLogger("extract")
-_POSTGRES_OWN = {"tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"}
 
 
 def evolve(store: Store, results: ResultTables) -> bool:
@@ -26,9 +25,9 @@ def evolve(store: Store, results: ResultTables) -> bool:
             )
         known: dict[str, str] = json.loads(entry.kinds) if entry else {}
         wanted = {column.name: column.info["kind"].value for column in table.c if "kind" in column.info}
-        if not store.db.is_sqlite and (taken := _POSTGRES_OWN & wanted.keys()):
+        if taken := wanted.keys() & store.db.dialect.reserved_columns:
             raise SchemaError(
-                f"PostgreSQL keeps the column name `{min(taken)}` for itself. "
+                f"{store.db.dialect.title} keeps the column name `{min(taken)}` for itself. "
                 "Rename the field; an alias can keep the name that the model sees."
             )
         if not store.db.has_table(table.name):
@@ -50,7 +49,7 @@ def evolve(store: Store, results: ResultTables) -> bool:
         kinds = json.dumps(known | wanted)
         if not entry or entry.kinds != kinds:
             store.db.execute(
-                store.db.upsert(tables.owned), {"name": table.name, "table_name": store.table, "kinds": kinds}
+                store.db.dialect.upsert(tables.owned), {"name": table.name, "table_name": store.table, "kinds": kinds}
             )
     return rebuild
 

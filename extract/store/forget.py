@@ -18,7 +18,7 @@ def forget(store: Store, ids: Sequence[str]) -> set[str]:
     # From the register and not the schema, which no longer knows the child table of a removed field.
     names = db.execute(sa.select(tables.owned.c.name).where(store.ours(tables.owned))).scalars().all()
     results = [sa.table(name, sa.column("_id")) for name in names if db.has_table(name)]
-    with db.writing():
+    with db.transaction():
         for chunk in chunks(dict.fromkeys(ids)):
             entries = (store.ours(tables.ledger), tables.ledger.c.record_id.in_(chunk))
             known.update(db.execute(sa.select(tables.ledger.c.record_id).where(*entries)).scalars())
@@ -32,9 +32,7 @@ def forget(store: Store, ids: Sequence[str]) -> set[str]:
             barred = tables.forgotten
             db.execute(barred.delete().where(store.ours(barred), barred.c.id_hash.in_(hashes)))
             db.execute(barred.insert(), [{"table_name": store.table, "id_hash": each} for each in hashes])
-    if db.is_sqlite:
-        # The write-ahead log still holds the old pages.
-        db.connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+    db.dialect.flush_erased(db.connection)
     if submitted:
         log.warning(
             "The provider still has the text of %s, in an open batch. The --batch call that collects it deletes that.",

@@ -99,11 +99,7 @@ def _spending(store: Store) -> Spending:
 
 
 def _faulty_fields(store: Store) -> dict[str, int]:
-    if store.db.is_sqlite:
-        each = sa.func.json_each(rejects.c.problems)
-    else:
-        each = sa.func.json_array_elements(sa.cast(rejects.c.problems, sa.JSON))
-    problems = each.table_valued(sa.column("value", sa.JSON))
+    problems = store.db.dialect.json_items(rejects.c.problems).table_valued(sa.column("value", sa.JSON))
     name: Any = sa.literal("")
     for index in range(_PATH_STEPS):
         step = problems.c.value[("path", index)].as_string()

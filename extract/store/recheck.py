@@ -25,7 +25,7 @@ _OF_THE_SCHEMA = (Reason.INVALID, Reason.VALIDATOR_ERROR, Reason.DATABASE_ERROR)
 def prepare_tables(writer: Writer, schema: Schema, check_stop: Callable[[], None] = lambda: None) -> None:
     """Make the tables fit the schema. One transaction, so that a half-rebuilt table never exists."""
     store = writer.store
-    with store.db.writing():
+    with store.db.transaction():
         marked_for = store.db.execute(sa.select(pipelines.c.fingerprint).where(store.ours(pipelines))).scalar()
         if marked_for is None:
             first = {"fingerprint": writer.fingerprint, "next_reject": 1 + secrets.randbelow(900_000)}
@@ -79,7 +79,7 @@ def revalidate_rejects(writer: Writer, schema: Schema, check_stop: Callable[[], 
         check_stop()
         by_id = {reject.record_id: reject for reject in page}
         for entries in entry_pages(store, ledger.c.record_id.in_(by_id)):
-            with store.db.writing():
+            with store.db.transaction():
                 mended = [_revalidated(writer, schema, job, by_id[job.id]) for job in jobs_of(store, entries)]
                 writer.write([outcome for outcome in mended if outcome])
 

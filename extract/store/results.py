@@ -54,7 +54,7 @@ class ResultTables:
             )
             for child in layout.children
         }
-        self._upsert = store.db.upsert(self.parent)
+        self._upsert = store.db.dialect.upsert(self.parent)
 
     @property
     def all(self) -> list[sa.Table]:

@@ -105,7 +105,7 @@ def not_under_review(store: Store, ids: Sequence[str]) -> Iterator[tuple[Any, Jo
 
 def offer(store: Store, ids: Sequence[str], fingerprint: str) -> None:
     """Give stored rows and dismissed records a key, so that a reviewer can correct them."""
-    with store.db.writing():
+    with store.db.transaction():
         for entry, job in not_under_review(store, ids):
             if entry.state == State.PENDING:
                 raise ConfigError(f"The record {job.id} is pending, so it has nothing to correct. Run the pipeline.")

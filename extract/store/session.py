@@ -12,8 +12,9 @@ from extract import secrets
 from extract.errors import ConfigError
 from extract.pipeline import Pipeline
 from extract.store import tables
-from extract.store.database import Database, database_trouble, database_url, sqlite_file
-from extract.store.lock import file_lock, take_advisory_lock
+from extract.store.database import Database, database_trouble
+from extract.store.dialects import dialect_of
+from extract.store.dialects.sqlite import Sqlite
 
 Item = TypeVar("Item")
 PAGE = 500
@@ -46,23 +47,19 @@ class Store:
 
 @contextmanager
 def open_store(pipeline: Pipeline, access: Access) -> Iterator[Store]:
-    url = database_url(pipeline.database)
-    file = sqlite_file(url)
+    dialect = dialect_of(pipeline.database)
     with ExitStack() as stack:
         stack.enter_context(database_trouble(pipeline.database))
-        if file and not file.exists() and access != "create":
-            if access != "dry_run":
-                raise _never_run(pipeline)
-            url, file = sa.URL.create("sqlite"), None
-        if file and access != "read":
-            stack.enter_context(file_lock(file, pipeline.table))
-        db = Database(url)
+        is_absent = access != "create" and not dialect.exists
+        if is_absent and access != "dry_run":
+            raise _never_run(pipeline)
+        db = Database(Sqlite(sa.URL.create("sqlite")) if is_absent else dialect)
         stack.callback(db.close)
+        if access != "read" and not is_absent:
+            stack.enter_context(dialect.table_lock(db.connection, pipeline.table))
         db.prepare()
-        if access != "read" and not db.is_sqlite:
-            take_advisory_lock(db, pipeline.table)
         if access == "dry_run":
-            stack.enter_context(db.writing(keep=False))
+            stack.enter_context(db.transaction(keep=False))
         store = Store(db, pipeline.table)
         must_exist = access in ("read", "write")
         if must_exist and not db.has_table("extract_version"):

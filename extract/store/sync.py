@@ -58,7 +58,7 @@ class Sync:
             if entry[2] != each.keep:
                 rekept.append(each)
         if new or changed or rekept:
-            with self._store.db.writing():
+            with self._store.db.transaction():
                 self._add(new)
                 self._change_text(changed, known)
                 self._change_keep(rekept)

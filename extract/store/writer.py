@@ -6,9 +6,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from extract.database_url import cause_of
 from extract.records import FAILED_RUNS_TO_REJECT, Accepted, Deferred, Outcome, Problem, Reason, Rejected
 from extract.secrets import strike
-from extract.store.database import cause_of, refuses_a_value
+from extract.store.database import refuses_a_value
 from extract.store.rejects import close_rejects, open_rejects
 from extract.store.results import ResultTables
 from extract.store.session import Store
@@ -30,7 +31,7 @@ class Writer:
         """Store outcomes of distinct records. Returns them as stored: the database can refuse a row."""
         outcomes = [_given_up_on(outcome) for outcome in outcomes]
         try:
-            with self.store.db.writing():
+            with self.store.db.transaction():
                 self._write(outcomes)
             return outcomes
         except sa.exc.DBAPIError as error:

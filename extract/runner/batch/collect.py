@@ -84,7 +84,7 @@ class Collection:
                 for outcome, state in taken
                 if isinstance(outcome.result, Deferred)
             }
-            with self._call.store.db.writing():
+            with self._call.store.db.transaction():
                 self._call.batches.collected(key, done, going_on)
                 self._call.recorder.commit([outcome for outcome, _ in taken])
         except BaseException:

@@ -71,7 +71,7 @@ async def _collect(call: Context, batch: Batch, remote: RemoteBatch, queued: int
     collection = Collection(call, batch, remote)
     with closing(Progress("Collecting", batch.requests)) as progress:
         await collection.run(progress)
-    with call.store.db.writing():
+    with call.store.db.transaction():
         left = call.batches.close(batch.key, [batch.input_file, *remote.result_files])
         if remote.status == "failed":
             _failed_as_a_whole(call, remote, collection.is_outdated, queued)

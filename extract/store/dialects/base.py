@@ -1,0 +1,66 @@
+"""All that the store needs to know about one kind of database."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+import sqlalchemy as sa
+
+from extract.errors import LockedError
+
+
+class SqlDialect(ABC):
+    title: str
+    # Statements that set up a new connection.
+    settings: Sequence[str] = ()
+    reserved_columns: Collection[str] = ()
+    # The collation that orders text by its bytes, where that is not the default.
+    byte_order: str | None = None
+    streams_only_in_a_transaction = False
+
+    def __init__(self, url: sa.URL) -> None:
+        self.url = url
+
+    @property
+    def exists(self) -> bool:
+        """False where connecting would create the database."""
+        return True
+
+    @abstractmethod
+    def connect_arguments(self) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def transaction_mode(self, connection: sa.Connection) -> AbstractContextManager[sa.Transaction]:
+        """Begin a transaction on a connection that otherwise commits each statement."""
+
+    @abstractmethod
+    def upsert(self, table: sa.Table) -> sa.Insert:
+        """An insert that, on a known key, replaces only the columns that `table` lists."""
+
+    @abstractmethod
+    def json_items(self, array: sa.ColumnElement[str]) -> sa.FunctionElement[Any]:
+        """A table function with one row for each item of a JSON array that is stored as text."""
+
+    @abstractmethod
+    def table_lock(self, connection: sa.Connection, table: str) -> AbstractContextManager[None]:
+        """One run for each table, by a lock that dies with its process. Raises `table_is_held`."""
+
+    def lock_for_migration(self, connection: sa.Connection) -> None:
+        """Keep others from migrating until this transaction ends, where the transaction alone does not."""
+        return
+
+    def flush_erased(self, connection: sa.Connection) -> None:
+        """Remove the copies that the database keeps of deleted rows, where it can be told to."""
+        return
+
+
+def on_conflict_update(insert: Any) -> sa.Insert:
+    """The upsert of the databases that have ON CONFLICT."""
+    changes = {column: insert.excluded[column.key] for column in insert.table.c if not column.primary_key}
+    statement: sa.Insert = insert.on_conflict_do_update(index_elements=list(insert.table.primary_key), set_=changes)
+    return statement
+
+
+def table_is_held(table: str) -> LockedError:
+    return LockedError(f"Another run holds the table `{table}`. Wait for it to end, or stop it, and try again.")
