@@ -11,9 +11,11 @@ from pathlib import Path
 from typing import TextIO
 
 from extract.errors import InputError
+from extract.records import Record
 from extract.sources import limits
 from extract.sources.columns import ROWS_SEARCHED, Row, Table, filled, is_header, likeliest_header, missing_column
 from extract.sources.opening import SOURCE_ENCODING, bounded_lines, open_text
+from extract.sources.source_file import SourceFile
 from extract.text import counted
 
 log = logging.getLogger("extract")
@@ -37,6 +39,10 @@ class _CsvFormat:
     space_after_separator: bool
     # Above the header's width when the data rows, and only they, end with a separator.
     most_cells: int
+
+
+def records(file: SourceFile) -> Iterator[Record]:
+    return file.from_table(read_delimited(file.path, file.encoding, file.assembler.wanted), "line")
 
 
 def read_delimited(

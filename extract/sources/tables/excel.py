@@ -11,9 +11,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from extract.errors import InputError, missing_extra
+from extract.records import Record
 from extract.sources import limits
 from extract.sources.columns import ROWS_SEARCHED, Row, Table, filled, is_header, likeliest_header, missing_column
 from extract.sources.opening import unreadable
+from extract.sources.source_file import SourceFile
 from extract.text import excerpt
 
 if TYPE_CHECKING:
@@ -24,6 +26,10 @@ log = logging.getLogger("extract")
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"[^<>/]*>')
 _DATE_ALONE = r"^(\d{4}-\d\d-\d\d) 00:00:00$"
 _TIME_ALONE = r"^1899-12-31 (\d\d:\d\d:\d\d)$"
+
+
+def records(file: SourceFile) -> Iterator[Record]:
+    return file.from_table(read_excel(file.path, file.assembler.wanted), "row")
 
 
 def read_excel(path: Path, wanted: Sequence[str]) -> Table:

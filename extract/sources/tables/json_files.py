@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from extract.errors import InputError
+from extract.records import Record
 from extract.sources import limits
 from extract.sources.opening import bounded_lines, open_text
+from extract.sources.source_file import SourceFile
 from extract.sources.values import JsonNumber, JsonPairs
 
 _DECODER = json.JSONDecoder(
@@ -20,6 +22,14 @@ _DECODER = json.JSONDecoder(
 )
 _NOT_SPACE = re.compile(r"[^ \t\n]")
 _CHUNK = 65_536
+
+
+def records(file: SourceFile) -> Iterator[Record]:
+    return file.from_objects(read_json(file.path, file.encoding))
+
+
+def records_of_lines(file: SourceFile) -> Iterator[Record]:
+    return file.from_objects(read_json_lines(file.path, file.encoding))
 
 
 def read_json_lines(path: Path, encoding: str) -> Iterator[tuple[int, JsonPairs]]:

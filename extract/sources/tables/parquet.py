@@ -10,11 +10,22 @@ from pyarrow import ArrowException
 from pyarrow.parquet import ParquetFile
 
 from extract.errors import InputError
+from extract.records import Record
 from extract.sources.opening import unreadable
+from extract.sources.source_file import SourceFile
 from extract.text import excerpt
 
 _BATCH_ROWS = 1_000
 _BUFFER_BYTES = 2**20
+
+
+def records(file: SourceFile) -> Iterator[Record]:
+    if header := parquet_columns(file.path):
+        everywhere = file.assembler.require(header, str(file.path))
+        used = list({header[place]: None for part in everywhere for place in part if place is not None})
+        places = file.assembler.places(used, str(file.path))
+        for number, cells in enumerate(parquet_rows(file.path, used), 1):
+            yield file.assembler.record(cells, places, f"{file.label} row {number}")
 
 
 def parquet_columns(path: Path) -> list[str]:
