@@ -3,7 +3,7 @@
 import os
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
 from pydantic import (
     BaseModel,
@@ -77,6 +77,9 @@ class PriceSettings(_Section):
 
 
 class ModelSettings(_Section):
+    # For messages, which name the key to change.
+    section: ClassVar[str] = "model"
+
     name: Name
     base_url: Name | None = Field(default=None, repr=False)
     api: Annotated[Literal["chat", "responses", "messages"] | None, AnyCase] = None
@@ -89,10 +92,23 @@ class ModelSettings(_Section):
     tokens_per_minute: Amount | None = None
     headers: dict[str, str] = Field(default={}, repr=False)
     extra_body: dict[str, JsonValue] = {}
+    split: Literal["auto", "off"] | int = "auto"
+
+    @field_validator("split", mode="before")
+    @classmethod
+    def _auto_off_or_a_size(cls, value: Any) -> Any:
+        value = _lowered(value)
+        if value not in ("auto", "off") and not (type(value) is int and value > 0):
+            raise ValueError('write "auto", "off", or the most characters in one part, such as 12000 without quotes')
+        return value
 
     @property
     def is_local(self) -> bool:
         return self.name.startswith(LOCAL_PREFIX)
+
+
+class FallbackSettings(ModelSettings):
+    section: ClassVar[str] = "fallback"
 
 
 class RunSettings(_Section):
@@ -113,6 +129,7 @@ class Pipeline(_Section):
     examples: Name | None = None
     source: SourceSettings
     model: ModelSettings
+    fallback: tuple[FallbackSettings, ...] = ()
     run: RunSettings = RunSettings()
 
     @field_validator("table")
@@ -123,6 +140,11 @@ class Pipeline(_Section):
         if len(name.encode()) > 63 or not name.isprintable():
             raise ValueError("set `table` to a printable name of at most 63 bytes")
         return name
+
+    @property
+    def models(self) -> tuple[ModelSettings, ...]:
+        """In the order that they are tried."""
+        return self.model, *self.fallback
 
     @classmethod
     def load(
@@ -145,6 +167,9 @@ class Pipeline(_Section):
         }
         _anchor_paths(overrides, Path.cwd())
         _override(keys, overrides)
+        if model:
+            # The flag is for comparing models, which a fallback's answers would blur.
+            keys.pop("fallback", None)
         try:
             pipeline = cls.model_validate(keys)
         except ValidationError as error:
@@ -154,6 +179,10 @@ class Pipeline(_Section):
             raise ConfigError(
                 f"{file}: {pipeline.model.name} is embedded, so the base URL would not be used. "
                 "Name that endpoint's model, with `model.name` or --model."
+            )
+        if embedded := [each.name for each in pipeline.fallback if each.is_local and each.base_url]:
+            raise ConfigError(
+                f"{file}: {embedded[0]} is embedded, so `fallback.base_url` would not be used. Remove it."
             )
         return pipeline
 
@@ -188,11 +217,12 @@ def _anchor_paths(keys: dict[str, Any], folder: Path) -> None:
         anchor(keys, key)
     for key in ("path", "url"):
         anchor(keys.get("source"), key)
-    model = keys.get("model")
-    if isinstance(model, dict) and str(model.get("name")).startswith(LOCAL_PREFIX):
-        weights = folder / os.path.expanduser(model["name"].removeprefix(LOCAL_PREFIX))
-        if weights.is_dir():
-            model["name"] = LOCAL_PREFIX + os.path.normpath(weights)
+    fallbacks = keys.get("fallback")
+    for model in (keys.get("model"), *(fallbacks if isinstance(fallbacks, list) else ())):
+        if isinstance(model, dict) and str(model.get("name")).startswith(LOCAL_PREFIX):
+            weights = folder / os.path.expanduser(model["name"].removeprefix(LOCAL_PREFIX))
+            if weights.is_dir():
+                model["name"] = LOCAL_PREFIX + os.path.normpath(weights)
 
 
 def _override(keys: dict[str, Any], overrides: dict[str, Any]) -> None:
@@ -221,6 +251,8 @@ def _explain(error: ErrorDetails) -> str:
     key = ".".join(step for step in error["loc"] if isinstance(step, str))
     if error["type"] == "missing":
         return f"`{key}` is missing. Add it."
+    if key == "fallback":
+        return "`fallback` is a list of sections. Write [[fallback]], in double brackets, above each model's keys."
     if error["type"] == "model_type":
         return f"`{key}` is a section. Write [{key}] on a line of its own, with its keys below."
     if error["type"] == "string_pattern_mismatch":

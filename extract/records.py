@@ -1,8 +1,9 @@
 """Plain data that the stages hand to each other."""
 
-from dataclasses import dataclass, field
+import json
+from dataclasses import asdict, dataclass, field
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 JsonObject = dict[str, Any]
 # Field names (never aliases) and list positions, from the root of an answer.
@@ -10,8 +11,6 @@ FieldPath = tuple[str | int, ...]
 Corrections = dict[FieldPath, Any]
 # A stretch of a text, as the bounds of a Python slice.
 Span = tuple[int, int]
-
-FAILED_RUNS_TO_REJECT = 3
 
 
 class Reason(StrEnum):
@@ -46,6 +45,8 @@ class Problem:
 
     message: str
     path: FieldPath = ()
+    # The part of a long text that it is about, where that is known.
+    span: Span | None = None
 
     def __str__(self) -> str:
         # People count list items from 1.
@@ -74,11 +75,57 @@ class Usage:
         self.reasoning += other.reasoning
 
 
+@dataclass(frozen=True, slots=True, order=True)
+class Part:
+    """A stretch of a long text. From `start` to `new_from`, it overlaps the part before it."""
+
+    start: int
+    new_from: int
+    end: int
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """What a model is asked for: the whole record, one part of it, or the values on which its parts differ."""
+
+    part: Part | None = None
+    choices: tuple[FieldPath, ...] = ()
+
+    @property
+    def is_whole(self) -> bool:
+        return not (self.part or self.choices)
+
+    @property
+    def key(self) -> str:
+        """As it is stored."""
+        if self.part:
+            return json.dumps({"part": asdict(self.part)})
+        return json.dumps({"choices": self.choices}) if self.choices else ""
+
+    def prompt_key(self, mode: str) -> str:
+        """Under which a run keeps the system prompt. A choice has a prompt of its own each time, and none is kept."""
+        return "" if self.choices else f"{mode}, for a part" if self.part else mode
+
+    @classmethod
+    def from_key(cls, key: str | None) -> Self:
+        stored = json.loads(key or "{}")
+        return cls(Part(**stored["part"]) if "part" in stored else None, tuple(map(tuple, stored.get("choices", ()))))
+
+
+WHOLE = Scope()
+
+
 @dataclass(slots=True)
 class Attempt:
     """One line of the audit trail: a model's reply, a failed request or a look-up."""
 
     kind: Literal["reply", "failure", "lookup"]
+    model: str
+    scope: Scope
     mode: str = ""
     # The re-ask that a reply answers, or a look-up's name and arguments.
     asked: str = ""
@@ -87,6 +134,50 @@ class Attempt:
     usage: Usage = field(default_factory=Usage)
     cost: float | None = None
     seconds: float = 0.0
+
+
+@dataclass(slots=True)
+class Accepted:
+    """`answer` is what was validated, by field name; `values` is what validation made of it."""
+
+    answer: JsonObject
+    values: JsonObject
+
+
+@dataclass(slots=True)
+class Rejected:
+    reason: Reason
+    problems: list[Problem]
+    answer: JsonObject | None = None
+    # Set when a reply that was paid for showed that the text is too much at once: a length that is likely to fit.
+    room: int | None = None
+
+    @property
+    def wants_less_text(self) -> bool:
+        return self.reason is Reason.TOO_LONG or self.room is not None
+
+
+@dataclass(slots=True)
+class Deferred:
+    """The record stays pending. `failure` is None when the run merely stopped, or has more to ask."""
+
+    failure: str | None = None
+    others_succeeded: bool = False
+    # The provider gave no reason, so whether the record is to blame depends on how others fare.
+    is_unexplained: bool = False
+
+
+Verdict = Accepted | Rejected
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """What became of one work item. `model` is the model's label: its name, numbered if the pipeline repeats it."""
+
+    model: str
+    scope: Scope
+    verdict: Verdict
+    fingerprint: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,35 +196,26 @@ class Job:
     failed_before: bool = False
     # Runs in which the provider failed on this record while others succeeded.
     failed_runs: int = 0
+    # An earlier batch left it unfinished.
+    is_between_batches: bool = False
+    # The stored answers that have not settled it yet, oldest first.
+    answers: tuple[Answer, ...] = ()
 
 
 @dataclass(slots=True)
-class Accepted:
-    """`answer` is what was validated, by field name; `values` is what validation made of it."""
+class WorkItem:
+    """One question for one model: which text, and which fields."""
 
-    answer: JsonObject
-    values: JsonObject
-
-
-@dataclass(slots=True)
-class Rejected:
-    reason: Reason
-    problems: list[Problem]
-    answer: JsonObject | None = None
-
-
-@dataclass(slots=True)
-class Deferred:
-    """The record stays pending. `failure` is None when the run merely stopped."""
-
-    failure: str | None = None
-    others_succeeded: bool = False
-
-    def is_final_for(self, job: Job) -> bool:
-        return self.others_succeeded and job.failed_runs + 1 >= FAILED_RUNS_TO_REJECT
-
-
-Verdict = Accepted | Rejected
+    job: Job
+    model: str
+    scope: Scope
+    text: str
+    # What the model is told after the text.
+    note: str = ""
+    # Whether the planner would split this text. A backend then need not ask again for an answer that is too large.
+    can_split: bool = False
+    # An earlier answer to the same question, and what the whole record's validation found wrong in it.
+    to_correct: Rejected | None = None
 
 
 @dataclass(slots=True)
@@ -144,5 +226,9 @@ class Outcome:
     result: Accepted | Rejected | Deferred
     model: str | None = None
     attempts: list[Attempt] = field(default_factory=list)
-    # Set when a stored answer is reused: the fingerprint that it was made under.
+    # Set when the answer may be an older one: the fingerprint that it was made under.
     fingerprint: str | None = None
+    # With a deferred result: an answer to keep until the record is settled.
+    answer: Answer | None = None
+    # The parts that a settled record was read in.
+    parts: tuple[Part, ...] = ()

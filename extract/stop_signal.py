@@ -1,5 +1,7 @@
 """The flag by which a signal, a worker or another thread ends a run."""
 
+from typing import Any
+
 from extract.errors import RunStopped, StopReason
 
 _FROM_OUTSIDE = (StopReason.INTERRUPTED, StopReason.TERMINATED)
@@ -8,6 +10,8 @@ _FROM_OUTSIDE = (StopReason.INTERRUPTED, StopReason.TERMINATED)
 class StopSignal:
     def __init__(self) -> None:
         self.stop: RunStopped | None = None
+        # The tasks whose request is on the wire. It is paid for either way, so a stop waits for them.
+        self.in_flight: set[Any] = set()
 
     def request(self, stop: RunStopped) -> None:
         """The first cause stands, but a signal always gets through."""

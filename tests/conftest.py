@@ -6,7 +6,7 @@ import sqlalchemy as sa
 from hypothesis import HealthCheck, Phase, settings
 
 from extract import secrets
-from extract.runner import health
+from extract.backends import failure_policy
 from tests.support.needs import need
 from tests.support.project import Project
 from tests.support.provider import Provider
@@ -30,7 +30,7 @@ def _isolated(monkeypatch, tmp_path):
         if name.startswith(("OPENAI_", "ANTHROPIC_")):
             monkeypatch.delenv(name)
     monkeypatch.setattr(secrets, "_secrets", [])
-    monkeypatch.setattr(health, "PATIENCE", health.Patience(first_wait=0.01))
+    monkeypatch.setattr(failure_policy, "PATIENCE", failure_policy.Patience(first_wait=0.01))
     monkeypatch.chdir(tmp_path)
 
 

@@ -178,6 +178,11 @@ class BatchApi:
                     return RemoteBatch.model_validate(batch)
         return None
 
+    async def check(self) -> None:
+        """Raises CallFailed where the endpoint has no Batch API."""
+        with _failures():
+            _listed(await self._client.batches.list(limit=1))
+
     async def retrieve(self, provider_id: str) -> RemoteBatch:
         with _failures():
             return RemoteBatch.model_validate(await self._client.batches.retrieve(provider_id))

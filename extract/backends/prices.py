@@ -35,13 +35,16 @@ class Price:
         return Price(self.tiers, _BATCH_SHARE)
 
 
+FREE = Price(((0, Rates(0, 0, 0, 0)),))
+
+
 def price_for(settings: ModelSettings, base_url: str) -> Price | None:
     """None when nobody knows: a gateway or a server of one's own need not charge the vendor's price."""
     if given := settings.price:
         cached = given.input if given.cached_input is None else given.cached_input
         return Price(((0, Rates(given.input, given.output, cached, given.input)),))
     if settings.is_local:
-        return Price(((0, Rates(0, 0, 0, 0)),))
+        return FREE
     import genai_prices
 
     try:

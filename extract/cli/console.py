@@ -57,9 +57,9 @@ def prints_to_stderr() -> AbstractContextManager[object]:
 
 
 @contextmanager
-def stopping_on_signals() -> Iterator[StopSignal]:
+def stopping_on_signals(given: StopSignal | None = None) -> Iterator[StopSignal]:
     """A signal winds the run down. A second Ctrl-C ends the process at once, which loses nothing stored."""
-    stop_signal = StopSignal()
+    stop_signal = given or StopSignal()
 
     def on_signal(number: int, _frame: object) -> None:
         stop_signal.interrupt(_SIGNALS[signal.Signals(number)])

@@ -9,12 +9,13 @@ import click
 from extract.cli import formatting, options
 from extract.cli.console import prints_to_stderr, say, stopping_on_signals
 from extract.records import Accepted, Deferred, Job, Outcome, Rejected
+from extract.stop_signal import StopSignal
 from extract.text import counted, dump_json, excerpt
 
 if TYPE_CHECKING:
     from extract.evaluation.scoring import Miss, Scores
     from extract.pipeline import Pipeline
-    from extract.runner.model_session import Engine
+    from extract.runner.model_chain import ModelChain
 
 _LONGEST_TEXT = 600
 _MISSES_SHOWN = 5
@@ -34,19 +35,19 @@ def try_(pipeline_file: str, size: int, **overrides: Any) -> None:
     from extract.runner.trial import extract_all
 
     pipeline = Pipeline.load(pipeline_file, **overrides)
-    engine = _engine(pipeline)
+    models = _models(pipeline, stop_signal := StopSignal())
     jobs = [Job(record.id, record.text) for record in stable_sample(pipeline, size)]
     if not jobs:
         say("The source has no record to try.")
         return
-    with stopping_on_signals() as stop_signal:
-        outcomes = [each for each in extract_all(engine, jobs, stop_signal) if not isinstance(each.result, Deferred)]
+    with stopping_on_signals(stop_signal):
+        outcomes = [each for each in extract_all(models, jobs) if not isinstance(each.result, Deferred)]
     for outcome in outcomes:
-        say(_tried(outcome) + "\n")
+        say(_tried(outcome, names_the_model=bool(pipeline.fallback)) + "\n")
     if outcomes:
         accepted = sum(isinstance(outcome.result, Accepted) for outcome in outcomes)
         say(f"Tried {counted(len(outcomes), 'record')}: {accepted:,} accepted, {len(outcomes) - accepted:,} rejected.")
-        say(f"{_spending(engine, len(outcomes))}\nNothing was stored.")
+        say(f"{_spending(models, len(outcomes))}\nNothing was stored.")
     stop_signal.check()
 
 
@@ -63,37 +64,32 @@ def eval_(pipeline_file: str, gold: str, as_json: bool, **overrides: Any) -> Non
 
     started = time.monotonic()
     with prints_to_stderr(), stopping_on_signals() as stop_signal:
-        engine = _engine(Pipeline.load(pipeline_file, **overrides))
-        scores = evaluate(engine, Path(gold), stop_signal)
+        models = _models(Pipeline.load(pipeline_file, **overrides), stop_signal)
+        scores = evaluate(models, Path(gold))
     if as_json:
-        meter = engine.meter
-        spent = {
-            "model": engine.model,
-            "requests": meter.requests,
-            "input_tokens": meter.usage.input,
-            "output_tokens": meter.usage.output,
-            "cost_usd": meter.cost,
-            "seconds": round(time.monotonic() - started, 1),
-        }
+        spent = {"model": models.first.label, **models.spending.total.as_dict(), "models": models.spending.as_dict()}
+        spent["seconds"] = round(time.monotonic() - started, 1)
         say(dump_json(scores.as_dict() | spent))
         return
     if scores.worst:
         say("Worst misses\n\n" + "\n\n".join(map(_missed, scores.worst[:_MISSES_SHOWN])) + "\n")
-    say(f"{_score_table(scores)}\n\n{_rejects(scores)}\n{_spending(engine, scores.records)}")
+    say(f"{_score_table(scores)}\n\n{_rejects(scores)}\n{_spending(models, scores.records)}")
 
 
-def _engine(pipeline: "Pipeline") -> "Engine":
-    from extract.runner.model_session import Engine
+def _models(pipeline: "Pipeline", stop_signal: StopSignal) -> "ModelChain":
+    from extract.runner.model_chain import ModelChain
     from extract.schema.task import Task
 
-    return Engine(Task.load(pipeline), pipeline.model, pipeline.run)
+    return ModelChain(Task.load(pipeline), pipeline.models, pipeline.run, stop_signal)
 
 
-def _tried(outcome: Outcome) -> str:
+def _tried(outcome: Outcome, *, names_the_model: bool) -> str:
     result, attempts = outcome.result, outcome.attempts
     costs = [attempt.cost for attempt in attempts if attempt.cost]
     facts = [
         f"rejected as {result.reason}" if isinstance(result, Rejected) else "accepted",
+        *([f"answered by {outcome.model}"] * names_the_model),
+        *([f"read in {counted(len(outcome.parts), 'part')}"] if outcome.parts else []),
         counted(sum(attempt.kind != "lookup" for attempt in attempts), "request"),
         counted(sum(attempt.usage.input + attempt.usage.output for attempt in attempts), "token"),
         *([formatting.dollars(sum(costs))] if costs else []),
@@ -148,11 +144,12 @@ def _rejects(scores: "Scores") -> str:
     )
 
 
-def _spending(engine: "Engine", records: int) -> str:
-    meter = engine.meter
-    note = f" ({formatting.dollars(meter.cost / records * 1000)} for 1,000 records)" if meter.cost else ""
-    return (
-        f"{counted(meter.requests, 'request')} to {engine.model}, {meter.usage.input:,} tokens in and "
-        f"{meter.usage.output:,} out, cost {formatting.dollars(meter.cost)}"
-        f"{' (set `model.price`)' if meter.cost is None else note}."
+def _spending(models: "ModelChain", records: int) -> str:
+    total, by_model = models.spending.total, models.spending.as_dict()
+    note = f" ({formatting.dollars(total.cost / records * 1000)} for 1,000 records)" if total.cost else ""
+    to = "" if len(by_model) > 1 else f" to {models.first.label}"
+    line = (
+        f"{counted(total.requests, 'request')}{to}, {total.usage.input:,} tokens in and "
+        f"{total.usage.output:,} out, cost {formatting.cost(total.cost, by_model)}{note}."
     )
+    return f"{line}\n{formatting.by_model(by_model, 'accepted')}" if len(by_model) > 1 else line

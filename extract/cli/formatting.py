@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -30,6 +30,24 @@ def dollars(cost: float | None) -> str:
     if cost and cost < 0.0001:
         return "under $0.0001"
     return f"${cost:,.4f}" if 0 < cost < 1 else f"${cost:,.2f}"
+
+
+def cost(total: float | None, models: Mapping[str, Mapping[str, Any]]) -> str:
+    """With the key to set, where a price is missing. `models` are the totals by model, the first one first."""
+    if total is not None:
+        return dollars(total)
+    is_a_fallbacks = len(models) > 1 and next(iter(models.values()))["cost_usd"] is not None
+    return f"unknown (set `{'fallback' if is_a_fallbacks else 'model'}.price`)"
+
+
+def by_model(models: Mapping[str, Mapping[str, Any]], first: str) -> str:
+    """A table of the totals by model. `first` is the count that leads, `accepted` or `rows`."""
+    counts = (first, "requests", "input_tokens", "output_tokens")
+    rows = [
+        [name, *(f"{totals[key]:,}" for key in counts), dollars(totals["cost_usd"] if totals["requests"] else 0)]
+        for name, totals in models.items()
+    ]
+    return table(["model", first, "requests", "tokens in", "tokens out", "cost"], rows, 60)
 
 
 def place(database: str) -> str:

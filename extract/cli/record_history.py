@@ -4,25 +4,48 @@ from textwrap import indent
 from typing import Any
 
 from extract.cli.formatting import dollars, shown, table
+from extract.records import Part, Scope
 from extract.store.corrections import path_of
 from extract.store.record_history import RecordHistory
 from extract.store.rejects import load_problems, review_key
+from extract.text import excerpt
 
 
 def describe_history(history: RecordHistory) -> str:
     entry = history.entry
     sections = {
         "Text": entry.text,
+        "Parts": _parts(history),
         **_rows(history),
         "Corrections": "\n".join(_correction(each, entry.text_hash) for each in history.corrections),
         "Review": "\n".join(map(_reject, history.rejects)),
-        "Attempts": "\n".join(_attempt(number, each) for number, each in enumerate(history.attempts, 1)),
+        "Attempts": "\n".join(_attempt(number, each, history.parts) for number, each in enumerate(history.attempts, 1)),
         "Prompt of the last reply": history.prompt,
     }
     state = f"{entry.state}, in a submitted batch" if entry.batch else entry.state
     failure = f"\nLast failure: {entry.last_failure}" if entry.last_failure else ""
     parts = [f"{title}\n{indent(body, '  ')}" for title, body in sections.items() if body]
     return "\n\n".join([f"Record {entry.record_id} of `{entry.table_name}`: {state}{failure}", *parts])
+
+
+def _parts(history: RecordHistory) -> str:
+    text = history.entry.text
+    return "\n".join(
+        f'Part {number}: {_characters(part)}, from "{excerpt(text[part.new_from : part.end], 50)}"'
+        for number, part in enumerate(history.parts, 1)
+    )
+
+
+def _characters(part: Part) -> str:
+    return f"characters {part.start + 1:,} to {part.end:,}"
+
+
+def _about(scope: Scope, parts: list[Part]) -> str:
+    if scope.part:
+        return (
+            f", for part {parts.index(scope.part) + 1}" if scope.part in parts else f", for {_characters(scope.part)}"
+        )
+    return f", to choose {', '.join('.'.join(map(str, path)) for path in scope.choices)}" if scope.choices else ""
 
 
 def _rows(history: RecordHistory) -> dict[str, str]:
@@ -63,10 +86,11 @@ def _reject(reject: Any) -> str:
     return "\n".join([head, *(f"  {problem}" for problem in load_problems(reject.problems))])
 
 
-def _attempt(number: int, attempt: Any) -> str:
+def _attempt(number: int, attempt: Any, parts: list[Part]) -> str:
     if attempt.kind == "lookup":
         return f"{number}. Look-up {attempt.asked}, {attempt.seconds:.2f} s\n   Result: {attempt.answer}"
     head = f"{number}. {shown(attempt.at)}: {attempt.model} in {attempt.mode} mode, {attempt.seconds:.2f} s"
+    head += _about(Scope.from_key(attempt.scope), parts)
     if attempt.kind == "reply":
         head += (
             f", {attempt.input_tokens:,} tokens in and {attempt.output_tokens:,} out, cost {dollars(attempt.cost_usd)}"

@@ -24,6 +24,8 @@ def describe(summary: Summary, run: Run, file: str, database: str | None) -> str
     # A batch's requests are counted when they are collected.
     if summary.requests or not (run.options.batch and run.open_batches):
         lines.append(_spending(summary))
+    if summary.requests and len(summary.models) > 1:
+        lines.append(formatting.by_model(summary.models, "accepted"))
     if run.open_batches:
         lines.append(run.open_batches)
     if summary.accepted or summary.unchanged:
@@ -66,19 +68,18 @@ def _spending(summary: Summary) -> str:
     return (
         f"{counted(summary.requests, 'request')} in {summary.mode} mode, {summary.seconds:,.0f} s, "
         f"{summary.input_tokens:,} tokens in{cached} and {summary.output_tokens:,} out{reasoning}, "
-        f"cost {_cost(summary.cost_usd)}."
+        f"cost {formatting.cost(summary.cost_usd, summary.models)}."
     )
-
-
-def _cost(cost: float | None) -> str:
-    return formatting.dollars(cost) + (" (set `model.price`)" if cost is None else "")
 
 
 def _dry_run(summary: Summary) -> str:
     expected = summary.estimate or {}
+    cost = formatting.cost(expected["cost_usd"], summary.models)
+    parts = f", the long ones in {counted(expected['parts'], 'part')}" if expected["parts"] else ""
+    more = "Re-asks, look-ups and fallbacks" if len(summary.models) > 1 else "Re-asks and look-ups"
     return (
         f"{_counts(summary)}\n"
-        f"Would send {counted(expected['records'], 'record')}: about {expected['input_tokens']:,} tokens in and "
-        f"{expected['output_tokens']:,} out, cost {_cost(expected['cost_usd'])}. Re-asks and look-ups add to that.\n"
+        f"Would send {counted(expected['records'], 'record')}{parts}: about {expected['input_tokens']:,} tokens in "
+        f"and {expected['output_tokens']:,} out, cost {cost}. {more} add to that.\n"
         "This was a dry run: nothing was sent or stored."
     )

@@ -19,7 +19,7 @@ _DIALECTS = {"OpenAI and compatible": OPENAI, "Anthropic": ANTHROPIC}
 
 def outline(task: Task, table: str, keep: Sequence[str]) -> str:
     schema = task.schema
-    fields = counted(len(schema.root.fields), "field")
+    fields = counted(len(schema.shape.fields), "field")
     sections = [
         f"`{schema.name}` in {formatting.place(str(schema.path))} is valid: {fields}.",
         *_tables(schema, table, keep),
@@ -72,7 +72,7 @@ def _strictness(schema: Schema) -> Iterator[str]:
         if reasons := obstacles(schema.document, dialect):
             yield f"  {vendor}: not possible, so the function is sent without it."
             yield from (f"    {reason}" for reason in reasons)
-        elif rules := unenforced(schema.root, dialect):
+        elif rules := unenforced(schema.shape, dialect):
             yield f"  {vendor}: possible. These rules are only described to the model:"
             yield from (f"    `{name}`: {', '.join(keywords)}" for name, keywords in rules.items())
         else:

@@ -38,6 +38,8 @@ def status(pipeline_file: str, as_json: bool, database: str | None) -> None:
         return
     say(f"`{current.table}` in {formatting.place(pipeline.database)}")
     say(_counts(current))
+    if len(current.models) > 1:
+        say(f"\nModels, over all runs\n{formatting.by_model(current.models, 'rows')}")
     if current.batches:
         collect = formatting.command("run", pipeline_file, "--batch", database=database)
         say(f"\nOpen batches, as last seen\n{_batches(current)}\nCollect them: {collect}")
@@ -75,13 +77,15 @@ def _batches(current: "Status") -> str:
 
 
 def _runs(current: "Status") -> str:
+    from extract.store.status import models_of
+
     rows = [
         [
             run["started_at"],
             run["stop_reason"] or "running or killed",
             *(None if run[key] is None else f"{run[key]:,}" for key in ("accepted", "rejected", "pending", "requests")),
             formatting.dollars(0 if run["requests"] == 0 else run["cost_usd"]),
-            run["model"],
+            models_of(run),
         ]
         for run in current.runs
     ]

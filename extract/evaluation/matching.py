@@ -1,17 +1,12 @@
 """Which of an answer's values are right, wrong or missing, given the expected ones."""
 
-from collections.abc import Hashable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime, time
-from decimal import Decimal
 from typing import Any
 
 from extract.records import JsonObject
-from extract.schema.locate import folded
-from extract.schema.type_graph import TypeNode, TypeUnion
-
-_ANYTHING = TypeUnion(nullable=True)
+from extract.schema.normalise import comparable
+from extract.schema.type_graph import ANY_VALUE, TypeNode, TypeUnion
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +39,7 @@ def _innermost(union: TypeUnion, trail: tuple[TypeNode, ...]) -> list[TypeNode |
     found: list[TypeNode | None] = []
     for node in union.nodes:
         is_list = node.type == "array" and node not in trail
-        found += (_innermost(node.members or _ANYTHING, (*trail, node)) or [None]) if is_list else [node]
+        found += (_innermost(node.members or ANY_VALUE, (*trail, node)) or [None]) if is_list else [node]
     return found
 
 
@@ -59,7 +54,7 @@ def _values(expected: Any, given: Any, union: TypeUnion, name: str) -> Iterator[
         yield from _lists(wanted, found, union, name)
     one, other = (None if isinstance(side, dict | list) or not str(side).strip() else side for side in sides)
     if one is not None or other is not None:
-        yield Pair(name, one, other, _comparable(one, union) == _comparable(other, union))
+        yield Pair(name, one, other, comparable(one, union) == comparable(other, union))
 
 
 def _objects(expected: JsonObject, given: JsonObject, union: TypeUnion, name: str) -> Iterator[Pair]:
@@ -70,13 +65,13 @@ def _objects(expected: JsonObject, given: JsonObject, union: TypeUnion, name: st
     # A dict's keys are data, so its values count under its own name. A model's other keys are computed.
     if not fields:
         for key in expected | given:
-            yield from _values(expected.get(key), given.get(key), (nodes and nodes[0].members) or _ANYTHING, name)
+            yield from _values(expected.get(key), given.get(key), (nodes and nodes[0].members) or ANY_VALUE, name)
 
 
 def _lists(expected: Sequence[Any], given: Sequence[Any], union: TypeUnion, name: str) -> Iterator[Pair]:
     """A tuple is compared by position. A list is in no order: items pair up by how many values they share."""
     node = next(iter(union.of_type("array")), None)
-    positions, member = (node.positions, node.members or _ANYTHING) if node else ([], _ANYTHING)
+    positions, member = (node.positions, node.members or ANY_VALUE) if node else ([], ANY_VALUE)
     for index, inner in enumerate(positions):
         one, other = (side[index] if index < len(side) else None for side in (expected, given))
         yield from _values(one, other, inner, name)
@@ -89,19 +84,3 @@ def _lists(expected: Sequence[Any], given: Sequence[Any], union: TypeUnion, name
             yield from pairs
     for one, other in [*((item, None) for item in wanted.values()), *((None, item) for item in found.values())]:
         yield from _values(one, other, member, name)
-
-
-def _comparable(value: Any, union: TypeUnion) -> Hashable:
-    if value is None or isinstance(value, bool):
-        # In a tuple, since True equals 1.
-        return (value,)
-    formats = {node.schema.get("format") for node in union.nodes}
-    with suppress(ValueError, ArithmeticError):
-        is_number = not isinstance(value, str) or (union.nodes and not union.of_type("string"))
-        if is_number and (number := Decimal(str(value))).is_finite():
-            return number
-        if isinstance(value, str) and "date-time" in formats:
-            return datetime.fromisoformat(value)
-        if isinstance(value, str) and "time" in formats:
-            return time.fromisoformat(value)
-    return value if any(value in (node.choices or ()) for node in union.nodes) else folded(str(value))

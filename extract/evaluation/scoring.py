@@ -9,12 +9,11 @@ from pathlib import Path
 from extract.errors import InputError, RunStopped
 from extract.evaluation.matching import Pair, field_names, pairs_of
 from extract.records import Accepted, Deferred, Job, JsonObject, Outcome, Reason, Rejected
-from extract.runner.model_session import Engine
+from extract.runner.model_chain import ModelChain
 from extract.runner.trial import extract_all
 from extract.schema.base import Schema
 from extract.schema.gold import Labelled, read_gold
 from extract.schema.locate import folded
-from extract.stop_signal import StopSignal
 from extract.text import counted
 
 log = logging.getLogger("extract")
@@ -64,14 +63,14 @@ class Scores:
         self._schema = schema
         self.records = 0
         self.overall = Score()
-        self.fields = {name: Score() for name in field_names(schema.root)}
+        self.fields = {name: Score() for name in field_names(schema.shape)}
         self.rejects: Counter[Reason] = Counter()
         self._misses: list[Miss] = []
 
     def add(self, label: Labelled, expected: JsonObject | None, result: Accepted | Rejected | None) -> None:
         reject = result if isinstance(result, Rejected) else None
         accepted = result if isinstance(result, Accepted) else None
-        pairs = pairs_of(expected, accepted.values if accepted else None, self._schema.root)
+        pairs = pairs_of(expected, accepted.values if accepted else None, self._schema.shape)
         # A default that neither side gave is nobody's answer.
         stated = {*(label.gold or ()), *(accepted.answer if accepted else ())}
         pairs = [pair for pair in pairs if pair.field in stated or pair.field.partition(".")[0] in stated]
@@ -102,17 +101,17 @@ class Scores:
         }
 
 
-def evaluate(engine: Engine, gold_file: Path, stop_signal: StopSignal) -> Scores:
+def evaluate(models: ModelChain, gold_file: Path) -> Scores:
     """Raises RunStopped unless every record was answered: a part of the labels would give a false score."""
-    schema = engine.task.schema
+    schema, stop_signal = models.task.schema, models.stop_signal
     labels = read_gold(gold_file, schema)
     if not any(label.text.strip() for label in labels):
         raise InputError(f"{gold_file} has no labelled text. Add a line for each record to score.")
-    _warn_of_examples(labels, engine.task.examples)
+    _warn_of_examples(labels, models.task.examples)
     expected = _expected_values(labels, schema)
     # A run skips blank text too.
     jobs = {index: Job(label.id, label.text) for index, label in enumerate(labels) if label.text.strip()}
-    outcomes: dict[int, Outcome] = dict(zip(jobs, extract_all(engine, list(jobs.values()), stop_signal), strict=True))
+    outcomes: dict[int, Outcome] = dict(zip(jobs, extract_all(models, list(jobs.values())), strict=True))
     scores = Scores(schema)
     for index, label in enumerate(labels):
         result = outcomes[index].result if index in outcomes else None

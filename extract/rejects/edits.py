@@ -55,7 +55,7 @@ def prefilled(schema: Schema, item: ReviewItem) -> JsonObject:
 class Editor:
     def __init__(self, schema: Schema, saved_format: SavedFormat) -> None:
         self.schema = schema
-        self.columns = field_columns(schema.root)
+        self.columns = field_columns(schema.shape)
         self.saved_format = saved_format
 
     def edits(self, line: ReturnedRow, answer: JsonObject) -> Edits:
@@ -98,7 +98,7 @@ class Editor:
 
     def accept(self, item: ReviewItem, edits: Edits) -> Acceptance:
         """The corrected fields are the cells that were changed, plus failed fields accepted as they stood."""
-        answer = _with_blanks(self.schema.corrected(prefilled(self.schema, item), edits.values), self.schema.root)
+        answer = _with_blanks(self.schema.corrected(prefilled(self.schema, item), edits.values), self.schema.shape)
         # Corrections made for an earlier text last only by being confirmed, which this line does.
         earlier = {} if item.job.corrections_outdated else item.job.corrections
         failed = [*(problem.path for problem in item.problems), *(item.job.corrections.keys() - earlier.keys())]

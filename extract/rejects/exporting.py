@@ -10,12 +10,13 @@ from extract.errors import ConfigError, InputError
 from extract.files import written_whole
 from extract.pipeline import Pipeline
 from extract.records import JsonObject
-from extract.rejects.cells import cell_of, guarded, guarded_for_reading
+from extract.rejects.cells import LONGEST, cell_of, guarded, guarded_for_reading
 from extract.rejects.columns import FIXED, FieldColumn, field_columns
 from extract.rejects.edits import Editor, prefilled
 from extract.rejects.returned_file import ReturnedFile, ReturnedRow
 from extract.rejects.workbook import SheetRow, write_workbook
 from extract.schema.base import Schema
+from extract.schema.passages import for_review
 from extract.schema.task import Task
 from extract.store import review_items
 from extract.store.rejects import review_key
@@ -29,7 +30,7 @@ def export_rejects(pipeline: Pipeline, path: Path, ids: Sequence[str]) -> Counte
     if write is None:
         raise ConfigError(f"A rejects file is a workbook or CSV. End the name {path.name} with .xlsx or .csv.")
     task = Task.load(pipeline)
-    schema, columns = task.schema, field_columns(task.schema.root)
+    schema, columns = task.schema, field_columns(task.schema.shape)
     reasons: Counter[str] = Counter()
 
     def rows(store: Store) -> Iterator[SheetRow]:
@@ -49,7 +50,13 @@ def export_rejects(pipeline: Pipeline, path: Path, ids: Sequence[str]) -> Counte
 
 def _row(item: ReviewItem, answer: JsonObject, columns: Sequence[FieldColumn]) -> SheetRow:
     problems = "\n".join(map(str, item.problems))
-    fixed = [review_key(item.number), "", item.job.id, item.reason.value, problems, item.job.text]
+    # Half a cell is left free, since a character can take two of a spreadsheet's units.
+    text = (
+        item.job.text
+        if len(item.job.text) <= LONGEST
+        else for_review(item.job.text, answer, item.problems, LONGEST // 2)
+    )
+    fixed = [review_key(item.number), "", item.job.id, item.reason.value, problems, text]
     failing = {
         place
         for place, column in enumerate(columns, len(FIXED))
@@ -71,7 +78,7 @@ def _write_csv(path: Path, columns: Sequence[FieldColumn], rows: Iterable[SheetR
 
 def _check_nothing_is_lost(path: Path, store: Store, schema: Schema) -> None:
     try:
-        file = ReturnedFile(path, field_columns(schema.root))
+        file = ReturnedFile(path, field_columns(schema.shape))
         editor = Editor(schema, file.saved_format)
         for lines in chunks_of_text(file.lines(), attrgetter("size")):
             for page in review_items.with_items(store, lines, attrgetter("number")):

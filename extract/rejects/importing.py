@@ -14,7 +14,7 @@ from extract.rejects.columns import ACTION, KEY, Action, field_columns
 from extract.rejects.edits import Acceptance, Editor, Edits, prefilled
 from extract.rejects.returned_file import ReturnedFile, ReturnedRow
 from extract.schema.task import Task
-from extract.store import corrections, review_items
+from extract.store import corrections, ledger, review_items
 from extract.store.recheck import prepare_tables
 from extract.store.results import ResultTables
 from extract.store.review_items import ReviewItem
@@ -71,7 +71,7 @@ class Totals:
 def import_rejects(pipeline: Pipeline, path: Path, encoding: str, *, dry_run: bool) -> Iterator[RowResult]:
     """Each line's result, in the file's order, once it is stored."""
     task = Task.load(pipeline)
-    file = ReturnedFile(path, field_columns(task.schema.root), encoding)
+    file = ReturnedFile(path, field_columns(task.schema.shape), encoding)
     # A dry run would accept a pipeline that never ran.
     with open_store(pipeline, "read"):
         pass
@@ -166,9 +166,9 @@ class _Importer:
             )
             return [item.job.id for item in chosen]
 
-        review_items.mark_dismissed(store, closed(RowStatus.DISMISSED, RejectStatus.DISMISSED))
+        ledger.mark_dismissed(store, closed(RowStatus.DISMISSED, RejectStatus.DISMISSED))
         retried = closed(RowStatus.RETRIED, RejectStatus.RETRIED)
-        review_items.mark_pending(store, retried)
+        ledger.mark_pending(store, retried)
         corrections.retire(store, retried)
         closed(RowStatus.ACCEPTED, RejectStatus.ACCEPTED)
         accepted = {

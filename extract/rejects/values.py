@@ -17,7 +17,6 @@ from extract.text import dump_json
 _NUMBERS = (Kind.INTEGER, Kind.FLOAT, Kind.DECIMAL)
 # Autocorrect curls the quotes that a reviewer types.
 _STRAIGHT_QUOTES = str.maketrans("\u201c\u201d\u201e", '"""')
-_ANYTHING = TypeUnion(nullable=True)
 
 
 class _Fraction(str):
@@ -127,9 +126,9 @@ def _read(value: Any, union: TypeUnion, exported: set[str], depth: int) -> Any:
     if isinstance(value, dict | list) and depth > MAX_DEPTH:
         raise Unreadable("…", f"is nested more than {MAX_DEPTH} levels deep")
     if isinstance(value, dict):
-        return {key: _read(each, _union_at(union, key), exported, depth + 1) for key, each in value.items()}
+        return {key: _read(each, union.inside(key), exported, depth + 1) for key, each in value.items()}
     if isinstance(value, list):
-        return [_read(each, _union_at(union, index), exported, depth + 1) for index, each in enumerate(value)]
+        return [_read(each, union.inside(index), exported, depth + 1) for index, each in enumerate(value)]
     if not isinstance(value, str):
         return value
     kind = kind_of(union)
@@ -138,15 +137,3 @@ def _read(value: Any, union: TypeUnion, exported: set[str], depth: int) -> Any:
     if value in exported:
         return str(value) if kind is Kind.DECIMAL else float(value)
     return _typed(str(value), kind if kind in _NUMBERS else Kind.FLOAT)
-
-
-def _union_at(union: TypeUnion, step: str | int) -> TypeUnion:
-    nodes = union.of_type("array" if isinstance(step, int) else "object")
-    if len(nodes) != 1:
-        return _ANYTHING
-    node = nodes[0]
-    if isinstance(step, str) and step in node.by_key:
-        return node.by_key[step].union
-    if isinstance(step, int) and step < len(node.positions):
-        return node.positions[step]
-    return node.members or _ANYTHING

@@ -44,7 +44,7 @@ def card_of(sample: Sample) -> Card:
     return Card(
         sample,
         excerpt(sample.id, _VALUE_WIDTH),
-        pieces(text, found, goes_on=sample.length > len(sample.text)),
+        pieces(text, found),
         [Value(path, _shown(value), path in found.values(), path in faulty) for path, value in values.items()],
         len(sample.values) - len(values),
         [excerpt(str(problem), _PROBLEM_WIDTH) for problem in sample.problems[:_PROBLEMS]],

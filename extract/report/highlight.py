@@ -37,7 +37,7 @@ def highlights(values: Mapping[FieldPath, Any], text: str) -> dict[Span, FieldPa
     return dict(sorted(taken.items()))
 
 
-def pieces(text: str, found: Mapping[Span, FieldPath], *, goes_on: bool) -> list[Piece]:
+def pieces(text: str, found: Mapping[Span, FieldPath]) -> list[Piece]:
     """A short text whole. Of a long one, its start and the surroundings of its values."""
     shown: list[Piece] = []
     position = 0
@@ -51,7 +51,7 @@ def pieces(text: str, found: Mapping[Span, FieldPath], *, goes_on: bool) -> list
                 position = last
         shown += [Piece(text[position:end])] * (end > position)
         position = end
-    return shown + [Piece()] * (goes_on or position < len(text))
+    return shown + [Piece()] * (position < len(text))
 
 
 def _windows(length: int, found: Mapping[Span, FieldPath]) -> list[Span]:

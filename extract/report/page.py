@@ -17,7 +17,7 @@ from extract.report.charts import Chart, stacked
 from extract.schema.task import Task
 from extract.store.overview import Overview, overview_of
 from extract.store.session import NeverRun, open_store
-from extract.store.status import Status
+from extract.store.status import Status, models_of
 from extract.text import counted, excerpt
 
 _OUTCOMES = ("accepted", "rejected", "pending")
@@ -69,6 +69,7 @@ def _rendered(overview: Overview, description: str, dollars: Callable[[float | N
         "excerpt": excerpt,
         "hue": lambda path: hues.get(_field(path), 0),
         "label": _label,
+        "models_of": models_of,
         "number": "{:,}".format,
         "share_of": _share_of,
     }

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from extract.records import Job, Usage
-from extract.runner.budget import estimated_tokens
-from extract.runner.model_session import Engine
+from extract.runner.model_chain import ModelChain
 from extract.schema.type_graph import TypeNode
+from extract.spending import Totals, summed
 from extract.store.session import Store
 from extract.store.status import status_of
 
@@ -14,27 +14,34 @@ _TOKENS_PER_VALUE = 14
 _ITEMS_PER_LIST = 3
 
 
-def estimate(engine: Engine, store: Store, pages: Iterable[list[Job]], *, in_batch: bool) -> dict[str, Any]:
-    """One request a record, at full price: re-asks and look-ups add to it, and caching takes from it."""
-    output = _output_per_record(engine, store)
-    price = engine.meter.price.in_batch() if in_batch and engine.meter.price else engine.meter.price
-    records, total, cost = 0, Usage(), 0.0
+def estimate(models: ModelChain, store: Store, pages: Iterable[list[Job]]) -> dict[str, Any]:
+    """One request for each work item that can be planned now. Caching takes from that, and all else adds to it."""
+    output = _output_per_request(models, store)
+    records = parts = 0
+    total = Totals(cost=0.0 if models.first.backend.price else None)
     for job in (job for page in pages for job in page):
-        usage = Usage(estimated_tokens(engine.extractor.request(job, engine.extractor.begin())), output)
         records += 1
-        total.add(usage)
-        cost += price.of(usage) if price else 0
-    cost_usd = round(cost, 8) if price else None
-    return {"records": records, "input_tokens": total.input, "output_tokens": total.output, "cost_usd": cost_usd}
+        models.take_up(job)
+        step = models.planner.plan(job, models.answers_of(job), all_at_once=True)
+        for item in step if isinstance(step, list) else ():
+            session = models.sessions[item.model]
+            price = session.backend.price
+            price = price.in_batch() if price and session.part_size.in_batches else price
+            usage = Usage(session.backend.expected_input(item).input, output)
+            total.add(Totals(price.of(usage) if price else None, 0, 1, usage))
+            parts += item.scope.part is not None
+    return {"records": records, "parts": parts} | {
+        key: each for key, each in total.as_dict().items() if key != "accepted"
+    }
 
 
-def _output_per_record(engine: Engine, store: Store) -> int:
-    """As measured in recent runs of this model, reasoning included, or else judged from the schema's size."""
-    runs = [run for run in status_of(store, engine.task.fingerprint).runs if run["model"] == engine.model]
-    tokens, records = (sum(run[key] for run in runs) for key in ("output_tokens", "accepted"))
-    if tokens and records:
-        return int(tokens // (records + sum(run["rejected"] for run in runs))) + 1
-    return _TOKENS_PER_VALUE * _values_in(engine.task.schema.root, ())
+def _output_per_request(models: ModelChain, store: Store) -> int:
+    """As measured in recent runs of the first model, reasoning included, or else judged from the schema's size."""
+    name, runs = models.first.label, status_of(store, models.task.fingerprint).runs
+    measured = summed(Totals.from_dict(run["models"][name]) for run in runs if name in run["models"])
+    if measured.usage.output and measured.accepted:
+        return measured.usage.output // max(measured.requests, measured.accepted) + 1
+    return _TOKENS_PER_VALUE * _values_in(models.task.schema.shape, ())
 
 
 def _values_in(node: TypeNode | None, trail: tuple[TypeNode, ...]) -> int:

@@ -16,7 +16,7 @@ Result = TypeVar("Result")
 _LINGER_SECONDS = 0.02
 
 
-class StoreDesk:
+class StoredJobs:
     """A worker takes no new job until its last outcome is committed, so a kill loses at most one each."""
 
     def __init__(

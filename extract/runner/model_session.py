@@ -1,58 +1,80 @@
-"""The parts that talk to one model about one task, put together. Building them sends nothing."""
+"""One model of a pipeline, for the length of a run: its backend, and how much text it takes at once."""
 
-from extract.backends.embedded.provider import EmbeddedModel
-from extract.backends.llm.conversation import Extractor
-from extract.backends.llm.mode_ladder import ModeLadder
-from extract.backends.llm.request_templates import RequestTemplates, beyond_the_schema
-from extract.backends.pacer import Pacer
-from extract.backends.prices import price_for
-from extract.backends.protocols.base import Provider
-from extract.backends.protocols.endpoint import Endpoint
-from extract.backends.protocols.wire import Feature, Mode
-from extract.errors import ConfigError
-from extract.pipeline import ModelSettings, RunSettings
-from extract.runner.budget import Meter
-from extract.runner.health import Health
-from extract.runner.user_code import Compute
-from extract.schema.dialects import ANTHROPIC, LOOSE, OPENAI
-from extract.schema.task import Task
+import asyncio
+import logging
+
+from extract.backends.base import AttemptLog, Backend
+from extract.planning.part_size import PartSize
+from extract.records import Answer, Deferred, Job, Verdict, WorkItem
+
+log = logging.getLogger("extract")
 
 
-class Engine:
-    def __init__(self, task: Task, model: ModelSettings, run: RunSettings) -> None:
-        self.task = task
-        self.model = model.name
-        self.endpoint = None if model.is_local else Endpoint.of(model)
-        self.concurrency = run.concurrency if self.endpoint else 1
-        self.pacer = Pacer(model.requests_per_minute, model.tokens_per_minute)
-        self.health = Health(self.endpoint.shown if self.endpoint else model.name)
-        self.compute = Compute(task.schema)
-        self.meter = Meter(price_for(model, self.endpoint.base_url if self.endpoint else ""), run.max_cost)
-        if run.max_cost is not None and not self.meter.price:
-            raise ConfigError(
-                f"`run.max_cost` needs a price, and none is known for {model.name} at this endpoint. "
-                "Add price = { input = ..., output = ... } under [model], in US dollars per million tokens."
-            )
-        # Made when there is work, since the HTTP client is slow to import.
-        self.provider: Provider | None = None if self.endpoint else EmbeddedModel(model, task)
-        self.extractor = Extractor(task.schema, *self._ladder_and_frames(model), run.max_attempts)
+class ModelSession:
+    """`label` is the model's name, numbered if the pipeline has it more than once."""
 
-    async def open(self) -> Provider:
-        if self.endpoint:
-            from extract.backends.protocols.http import HttpProvider
+    def __init__(self, label: str, backend: Backend) -> None:
+        self.label = label
+        self.backend = backend
+        self.part_size = PartSize(backend.settings.split)
+        self.has_answered = False
+        self._is_open = False
+        self._opening = asyncio.Lock()
+        self._trying_a_length = asyncio.Lock()
+        self._places: asyncio.Semaphore | None = None
+        self._has_told_of_parts = False
 
-            self.provider = HttpProvider(self.endpoint, self.pacer)
-        assert self.provider
-        await self.provider.open()
-        return self.provider
+    async def answer(self, item: WorkItem, attempts: AttemptLog) -> Verdict | Deferred | None:
+        """None when the item was not sent, since the part size has changed and it has to be planned again."""
+        if not self._is_open:
+            await self._open()
+        if self._is_trial(item):
+            # One at a time, so that the size is learned once and not by every long record for itself.
+            async with self._trying_a_length:
+                if self._is_too_long_by_now(item):
+                    return None
+                if self._is_trial(item):
+                    return await self._answer(item, attempts)
+        return await self._answer(item, attempts)
 
-    def _ladder_and_frames(self, model: ModelSettings) -> tuple[ModeLadder, RequestTemplates]:
-        if self.endpoint is None:
-            return ModeLadder((), Mode.GRAMMAR, model.max_output_tokens), RequestTemplates(self.task, LOOSE, ())
-        is_messages = self.endpoint.api == "messages"
-        dialect = ANTHROPIC if is_messages else OPENAI
-        usable = self.endpoint.features - beyond_the_schema(self.task, dialect, always_strict=is_messages)
-        ladder = ModeLadder(usable, None if model.mode == "auto" else Mode(model.mode), model.max_output_tokens)
-        # Ollama ignores the new name, which would leave no limit at all.
-        caps = (Feature.MAX_COMPLETION_TOKENS, Feature.MAX_TOKENS)
-        return ladder, RequestTemplates(self.task, dialect, caps if self.endpoint.is_openai else caps[::-1])
+    def learn(self, job: Job, answer: Answer) -> None:
+        if not answer.scope.choices:
+            start, end = answer.scope.part.span if answer.scope.part else (0, len(job.text))
+            self.part_size.learn(end - start, answer.verdict, is_part=answer.scope.part is not None)
+
+    async def close(self) -> None:
+        if self._is_open:
+            self._is_open = False
+            await self.backend.close()
+
+    async def _open(self) -> None:
+        async with self._opening:
+            # If opening has failed for another worker, the run is already stopping.
+            self.backend.run.stop_signal.check()
+            if not self._is_open:
+                await self.backend.open()
+                limit = self.backend.concurrency
+                self._is_open, self._places = True, asyncio.Semaphore(limit) if limit else None
+
+    async def _answer(self, item: WorkItem, attempts: AttemptLog) -> Verdict | Deferred:
+        if item.scope.part and not self._has_told_of_parts:
+            self._has_told_of_parts = True
+            log.info("Records that are too much for %s at once are read in parts.", self.label)
+        if self._places is None:
+            result = await self.backend.answer(item, attempts)
+        else:
+            async with self._places:
+                result = await self.backend.answer(item, attempts)
+        if not isinstance(result, Deferred):
+            self.has_answered = True
+            if not (item.scope.choices or item.to_correct):
+                self.part_size.learn(len(item.text), result, is_part=item.scope.part is not None)
+        return result
+
+    def _is_trial(self, item: WorkItem) -> bool:
+        return item.can_split and self.part_size.is_trial(len(item.text))
+
+    def _is_too_long_by_now(self, item: WorkItem) -> bool:
+        if item.scope.is_whole:
+            return self.part_size.must_split(len(item.text))
+        return len(item.text) > (self.part_size.size or len(item.text))

@@ -1,157 +1,195 @@
-"""The online driver: one record's conversation, with its requests, waits and look-ups."""
+"""The online driver: workers take work items to their models, and wind down when the run stops.
+
+A worker holds one item at a time, and takes no other until its answer is stored. So the number of workers bounds
+both the requests in flight and what a kill can lose. The items of records in progress go before any new record.
+"""
 
 import asyncio
-import logging
-import random
 import time
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Protocol
 
-from extract.backends.llm.conversation import Conversation, Next
-from extract.backends.protocols.base import Provider
-from extract.backends.protocols.failures import Adjust, Failure, Wait
-from extract.backends.protocols.wire import Reply, Request
-from extract.errors import RunStopped, StopReason
-from extract.records import Job, Verdict
-from extract.runner.budget import estimated_tokens
-from extract.runner.model_session import Engine
-from extract.stop_signal import StopSignal
+from extract.backends.base import AttemptLog
+from extract.backends.failure_policy import blame_the_record, left_unanswered
+from extract.errors import RunStopped
+from extract.planning.parts import spoils_the_round
+from extract.planning.planner import Conclusion
+from extract.records import Answer, Deferred, Job, Outcome, Reason, Rejected, Verdict, WorkItem
+from extract.runner.model_chain import ModelChain
 
-log = logging.getLogger("extract")
+_POLL_SECONDS = 0.1
+_GRACE_SECONDS = 2
 
-_ADVICE = {
-    StopReason.AUTH: "Check the API key in {key}, and that it may use this model.",
-    StopReason.QUOTA: "Add credit or raise the spending limit, then run again.",
-    StopReason.PROVIDER: "Check `model.name`, `model.api` and `model.base_url` (most end in /v1).",
-}
+
+class JobQueue(Protocol):
+    """Where jobs come from and outcomes go."""
+
+    async def next_job(self) -> Job | None: ...
+
+    def hand_in(self, outcome: Outcome) -> Awaitable[object]:
+        """Takes the outcome at once. The result is ready when it is safe."""
 
 
 @dataclass(slots=True)
-class Effort:
-    """One record in one run."""
+class _Record:
+    """A record in progress. Its items go in rounds: the next is planned when the last of this one has ended."""
 
     job: Job
-    state: Conversation
-    tries: int = 0
-    # The last failure, while no reply has followed it.
-    failure: Failure | None = None
-    has_failed: bool = False
-    pause: float = 0.0
+    open_items: int = 0
+    # The items of this round that have not started are no longer worth sending.
+    is_round_over: bool = False
+    # The provider failed on it, so it waits for the next run.
+    is_put_off: bool = False
 
 
-class Online:
-    def __init__(self, engine: Engine, provider: Provider, stop_signal: StopSignal) -> None:
-        self._engine = engine
-        self._provider = provider
-        self._stop_signal = stop_signal
-        self._one_at_a_time = asyncio.Lock()
-        # The workers whose request is on the wire, and so is paid for whether or not it is awaited.
-        self.busy: set[asyncio.Task[object] | None] = set()
+class _Unexplained(NamedTuple):
+    record: _Record
+    item: WorkItem
+    log: AttemptLog
+    refusal: Deferred
 
-    async def converse(self, effort: Effort) -> Verdict | Failure:
-        """A failure means that the provider gave this record no answer. Raises RunStopped."""
-        while True:
-            result = await self._guarded_step(effort)
-            if not isinstance(result, Next):
-                return result
-            if effort.pause:
-                await asyncio.sleep(effort.pause)
-                effort.pause = 0
 
-    async def _guarded_step(self, effort: Effort) -> Verdict | Failure | Next:
-        # Before the mode is settled, and in an outage, each reply decides what the next request should be.
-        if self._is_probing():
-            async with self._one_at_a_time:
-                if self._is_probing():
-                    return await self._probe(effort)
-        return await self._step(effort)
+class OnlineDriver:
+    """A record whose next model `may_ask` refuses is not finished here, and ends up in `left`."""
 
-    async def _probe(self, effort: Effort) -> Verdict | Failure | Next:
-        """A record that is feeling its way down the ladder keeps its turn, or all would make the same descent."""
-        ladder = self._engine.extractor.ladder
-        while True:
-            before = (effort.state.floor, ladder.usable, ladder.cap)
-            result = await self._step(effort)
-            if result is not Next.ASK or before == (effort.state.floor, ladder.usable, ladder.cap):
-                return result
+    def __init__(
+        self,
+        models: ModelChain,
+        queue: JobQueue,
+        tick: Callable[[], None] = lambda: None,
+        may_ask: Callable[[str], bool] = lambda model: True,
+    ) -> None:
+        self._models = models
+        self._queue = queue
+        self._stop_signal = models.stop_signal
+        self._tick = tick
+        self._may_ask = may_ask
+        self._workers: set[asyncio.Task[None]] = set()
+        self._most_workers = 0
+        self._ready: deque[tuple[_Record, WorkItem]] = deque()
+        self._unexplained: list[_Unexplained] = []
+        # The last failure of each record that stays pending.
+        self._failures: dict[str, str] = {}
+        self.left: list[Job] = []
 
-    def _is_probing(self) -> bool:
-        engine = self._engine
-        return engine.endpoint is not None and (engine.health.outage or not engine.extractor.ladder.settled)
+    async def run(self, jobs: int, most_workers: int | None = None) -> RunStopped | None:
+        """Work until the queue is empty or the run stops. `jobs` is about how many there are.
 
-    async def _step(self, effort: Effort) -> Verdict | Failure | Next:
-        engine, job, state = self._engine, effort.job, effort.state
-        self._stop_signal.check()
-        request = engine.extractor.request(job, state)
-        tokens = estimated_tokens(request)
-        worker = asyncio.current_task()
+        Returns the trouble to end on, if the provider failed on some records.
+        """
+        self._most_workers = most_workers or self._models.concurrency
+        self._add_workers(jobs)
+        await self._supervise()
+        while not self._stop_signal.stop and (
+            due := self._take_unexplained(lambda model: self._models.sessions[model].has_answered)
+        ):
+            self._workers.add(asyncio.create_task(self._work(due)))
+            await self._supervise()
+        for record, _, log, refusal in self._unexplained:
+            self._put_off(record, log, refusal)
+        return left_unanswered(len(self._failures), [*self._failures.values()][-1]) if self._failures else None
+
+    def _add_workers(self, wanted: int) -> None:
+        if wanted > 0:
+            free = self._most_workers - sum(not worker.done() for worker in self._workers)
+            self._workers.update(asyncio.create_task(self._work()) for _ in range(min(wanted, free)))
+
+    async def _supervise(self) -> None:
+        stop_signal, deadline = self._stop_signal, None
+        while self._workers:
+            done, _ = await asyncio.wait(self._workers, timeout=_POLL_SECONDS, return_when=asyncio.FIRST_EXCEPTION)
+            self._workers -= done
+            for worker in done:
+                if not worker.cancelled():
+                    worker.result()
+            self._tick()
+            if stop_signal.is_urgent:
+                deadline = deadline or time.monotonic() + _GRACE_SECONDS
+            if stop_signal.stop:
+                # An answer on its way is paid for, so it is worth waiting for.
+                in_time = deadline is None or time.monotonic() < deadline
+                for worker in self._workers - (stop_signal.in_flight if in_time else set()):
+                    worker.cancel()
+
+    async def _work(self, to_blame: Sequence[_Unexplained] = ()) -> None:
         try:
-            reserved = await engine.meter.reserve(request)
-            try:
-                sent_at = await engine.pacer.turn(tokens)
-                self._stop_signal.check()
-                self.busy.add(worker)
-                started = time.monotonic()
-                result = await self._provider.send(request)
-                seconds = time.monotonic() - started
-                usage = engine.meter.record(state, request, result, seconds, engine.meter.price)
-            finally:
-                engine.meter.release(reserved)
-            if isinstance(result, Failure):
-                return self._after_failure(effort, request, result, sent_at, seconds)
-            effort.failure = None
-            engine.health.succeeded()
-            engine.pacer.succeeded(usage.input + usage.output - tokens)
-            return await advance(engine, job, state, request, result)
+            await self._blame(to_blame)
+            while not self._stop_signal.stop:
+                if self._ready:
+                    await self._ask(*self._ready.popleft())
+                elif job := await self._queue.next_job():
+                    self._models.take_up(job)
+                    await self._plan(_Record(job))
+                elif not self._ready:
+                    return
         except RunStopped as stop:
-            # At once, so that the next worker in line sends nothing.
             self._stop_signal.request(stop)
+
+    async def _plan(self, record: _Record) -> None:
+        step = await self._models.next_step(record.job)
+        if isinstance(step, Conclusion):
+            await self._queue.hand_in(self._models.outcome(record.job, step))
+        elif not self._may_ask(step[0].model):
+            self.left.append(record.job)
+        else:
+            record.open_items, record.is_round_over = len(step), False
+            self._ready.extend((record, item) for item in step)
+            self._add_workers(len(self._ready) - 1)
+
+    async def _ask(self, record: _Record, item: WorkItem) -> None:
+        log, result = AttemptLog(self._models.spending.count), None
+        try:
+            if not record.is_round_over and self._may_ask(item.model):
+                result = await self._models.sessions[item.model].answer(item, log)
+        except (RunStopped, asyncio.CancelledError):
+            if log.attempts:
+                self._queue.hand_in(Outcome(record.job, Deferred(log.failure), attempts=log.attempts))
             raise
-        finally:
-            self.busy.discard(worker)
+        if result is None:
+            record.is_round_over = True
+            await self._end_item(record)
+        elif not isinstance(result, Deferred):
+            earlier = self._take_unexplained(item.model.__eq__) if self._unexplained else ()
+            await self._take(record, item, log, result)
+            await self._blame(earlier)
+        elif result.is_unexplained:
+            record.is_round_over = True
+            self._unexplained.append(_Unexplained(record, item, log, result))
+        else:
+            await self._put_off(record, log, result)
 
-    def _after_failure(
-        self, effort: Effort, request: Request, failure: Failure, sent_at: float, seconds: float
-    ) -> Verdict | Failure | Next:
-        engine, health = self._engine, self._engine.health
-        if isinstance(failure.remedy, StopReason):
-            raise explained_stop(engine, failure.remedy, failure.message)
-        if (result := engine.extractor.on_failure(effort.job, effort.state, request, failure)) is not None:
-            return result
-        if failure.remedy is Wait.RATE_LIMITED:
-            engine.pacer.rate_limited(sent_at, failure.retry_after)
-            health.failed(failure, first_for_record=False, seconds=seconds)
-            return Next.ASK
-        effort.failure = failure
-        if failure.remedy is Adjust.UNEXPLAINED:
-            return failure
-        was_outage = health.outage
-        is_first, effort.has_failed = not (effort.has_failed or effort.job.failed_before), True
-        health.failed(failure, first_for_record=is_first, seconds=seconds)
-        if health.outage:
-            if not was_outage:
-                log.warning("The provider is failing (%s). Waiting for it.", failure.message)
-            engine.pacer.pause(max(health.wait_after(0), failure.retry_after or 0))
-            return Next.ASK
-        effort.tries += 1
-        if health.enough(effort.tries, failure):
-            return failure
-        engine.pacer.pause(failure.retry_after or 0)
-        effort.pause = health.wait_after(effort.tries) * random.uniform(0.75, 1)
-        return Next.ASK
+    async def _take(self, record: _Record, item: WorkItem, log: AttemptLog, verdict: Verdict) -> None:
+        """The usual record is settled by its one answer, in one transaction. Any other answer is stored first."""
+        job, answer = record.job, Answer(item.model, item.scope, verdict, self._models.task.fingerprint)
+        if item.scope.is_whole and isinstance(
+            step := self._models.planner.plan(job, [*self._models.answers_of(job), answer]), Conclusion
+        ):
+            await self._queue.hand_in(self._models.outcome(job, step, log.attempts))
+            return
+        record.job = replace(job, answers=(*job.answers, answer))
+        if isinstance(verdict, Rejected) and verdict.reason is Reason.PROVIDER_ERROR:
+            record.job = replace(record.job, failed_runs=0, failed_before=False)
+        record.is_round_over |= spoils_the_round(verdict)
+        await self._queue.hand_in(Outcome(job, Deferred(), attempts=log.attempts, answer=answer))
+        await self._end_item(record)
 
+    async def _end_item(self, record: _Record) -> None:
+        record.open_items -= 1
+        if not (record.open_items or record.is_put_off):
+            await self._plan(record)
 
-async def advance(engine: Engine, job: Job, state: Conversation, request: Request, reply: Reply) -> Verdict | Next:
-    """Take a conversation from a reply to its verdict or its next request."""
-    extractor = engine.extractor
-    step = extractor.read(job, state, request, reply)
-    if step is Next.LOOK_UP:
-        extractor.on_results(state, reply, await engine.compute.look_up(state, reply.calls))
-        return Next.ASK
-    if step is Next.JUDGE:
-        return extractor.on_judgement(job, state, await engine.compute.judge(job, reply, request.template))
-    return step
+    def _put_off(self, record: _Record, log: AttemptLog, deferred: Deferred) -> Awaitable[object]:
+        record.is_put_off = record.is_round_over = True
+        self._failures[record.job.id] = deferred.failure or ""
+        return self._queue.hand_in(Outcome(record.job, deferred, attempts=log.attempts))
 
+    def _take_unexplained(self, has_answered: Callable[[str], bool]) -> list[_Unexplained]:
+        due = [each for each in self._unexplained if has_answered(each.item.model)]
+        self._unexplained = [each for each in self._unexplained if not has_answered(each.item.model)]
+        return due
 
-def explained_stop(engine: Engine, reason: StopReason, message: str) -> RunStopped:
-    where, key = (engine.endpoint.shown, engine.endpoint.key_variable) if engine.endpoint else (engine.model, "")
-    return RunStopped(reason, f"{where} answered {message}\n{_ADVICE[reason].format(key=key)}")
+    async def _blame(self, due: Sequence[_Unexplained]) -> None:
+        for record, item, log, refusal in due:
+            await self._take(record, item, log, blame_the_record(refusal))

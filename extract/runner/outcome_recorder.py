@@ -4,8 +4,8 @@ from typing import Any
 
 from extract.errors import RunStopped, StopReason
 from extract.records import Accepted, Outcome, Reason, Rejected
-from extract.runner.model_session import Engine
-from extract.stop_signal import StopSignal
+from extract.runner.model_chain import ModelChain
+from extract.spending import Spending
 from extract.store.runs import update_run
 from extract.store.writer import Writer
 from extract.text import dump_json
@@ -16,41 +16,46 @@ _HOPELESS_RATE = 0.9
 
 
 class OutcomeRecorder:
-    def __init__(self, writer: Writer, engine: Engine, max_reject_rate: float | None, stop_signal: StopSignal) -> None:
+    def __init__(self, writer: Writer, models: ModelChain, max_reject_rate: float | None) -> None:
         self._writer = writer
-        self._engine = engine
+        self._models = models
         self._max_reject_rate = max_reject_rate
-        self._stop_signal = stop_signal
         self._prompts_saved = 0
         self.accepted = self.rejected = self._no_match = 0
-        # Every outcome, also those that leave a record pending.
+        # Records that were settled or put off.
         self.handled = 0
 
-    def commit(self, outcomes: list[Outcome]) -> None:
-        """The totals go in the same transaction, so even a killed run shows what it cost."""
-        store = self._writer.store
+    def commit(self, outcomes: list[Outcome], uncounted: Spending | None = None) -> None:
+        """The totals go in the same transaction, so even a killed run shows what it cost.
+
+        `uncounted` is a bill from a batch. It counts only once it is stored, since the next call would read it again.
+        """
+        store, added = self._writer.store, Spending()
+        added.add(uncounted or Spending())
         with store.db.transaction():
-            results = [outcome.result for outcome in self._writer.write(outcomes)]
-            accepted = self.accepted + sum(isinstance(result, Accepted) for result in results)
-            reasons = [result.reason for result in results if isinstance(result, Rejected)]
+            stored = self._writer.write(outcomes)
+            for outcome in stored:
+                if isinstance(outcome.result, Accepted):
+                    added.of(outcome.model or "").accepted += 1
+            accepted = self.accepted + sum(each.accepted for each in added.models.values())
+            reasons = [each.result.reason for each in stored if isinstance(each.result, Rejected)]
             counts = {"accepted": accepted, "rejected": self.rejected + len(reasons)}
-            update_run(store, self._writer.run_id, self.totals() | counts)
+            update_run(store, self._writer.run_id, self.totals(added) | counts)
+        self._models.spending.add(added)
         self.accepted, self.rejected = accepted, self.rejected + len(reasons)
         self._no_match += reasons.count(Reason.NO_MATCH)
-        self.handled += len(outcomes)
+        self.handled += sum(outcome.answer is None for outcome in outcomes)
         if self.accepted + self.rejected >= _HOPELESS_AFTER and (alarm := self.alarm(at_least=_HOPELESS_RATE)):
-            self._stop_signal.request(alarm)
+            self._models.stop_signal.request(alarm)
 
-    def totals(self) -> dict[str, Any]:
-        meter = self._engine.meter
-        totals = {
-            "mode": self._engine.extractor.ladder.mode.value if meter.requests else None,
-            "requests": meter.requests,
-            "input_tokens": meter.usage.input,
-            "output_tokens": meter.usage.output,
-            "cost_usd": meter.cost,
-        }
-        if len(prompts := dict(meter.prompts)) == self._prompts_saved:
+    def totals(self, added: Spending | None = None) -> dict[str, Any]:
+        """The run's columns in the history of runs."""
+        spending = Spending()
+        spending.add(self._models.spending)
+        spending.add(added or Spending())
+        mode = self._models.mode or (self._models.first.backend.mode if spending.total.requests else None)
+        totals = spending.total.as_dict() | {"mode": mode, "models": dump_json(spending.as_dict())}
+        if len(prompts := self._models.prompts) == self._prompts_saved:
             return totals
         self._prompts_saved = len(prompts)
         return totals | {"prompts": dump_json(prompts)}

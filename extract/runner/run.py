@@ -6,16 +6,17 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from typing import Any
 
-from extract.backends.protocols.endpoint import Endpoint
 from extract.errors import ConfigError, RunStopped, StopReason
 from extract.pipeline import Pipeline
+from extract.runner.batch import can_batch, require_batches
 from extract.runner.estimate import estimate
-from extract.runner.job_queue import StoreDesk
-from extract.runner.model_session import Engine
+from extract.runner.job_queue import StoredJobs
+from extract.runner.model_chain import ModelChain
+from extract.runner.online import OnlineDriver
 from extract.runner.outcome_recorder import OutcomeRecorder
-from extract.runner.pool import Pool
 from extract.runner.progress import Progress
 from extract.runner.ray.cluster import check_address, on_cluster
+from extract.runner.ray.executor import RayExecutor
 from extract.runner.summary import Summary
 from extract.schema.task import Task
 from extract.sources.read import read_records
@@ -51,9 +52,14 @@ class Run:
         self.pipeline = pipeline
         self.options = options
         self.stop_signal = stop_signal
-        _check(options, pipeline)
+        _check(options)
         self.task = Task.load(pipeline)
-        self.engine = Engine(self.task, pipeline.model, pipeline.run)
+        self._ray = None if options.ray is None else RayExecutor(self.task, pipeline.schema_file)
+        self.models = ModelChain(self.task, pipeline.models, pipeline.run, stop_signal, self._ray)
+        if options.batch:
+            require_batches(self.models.first.backend)
+            for session in self.models.sessions.values():
+                session.part_size.in_batches = can_batch(session.backend)
         self.run_id = runs.new_run_id()
         self._counts: dict[str, Any] = {}
         # A sentence, when the run ends with a batch open.
@@ -83,25 +89,31 @@ class Run:
         require_known(store, self.options.selection.ids)
         revalidate_rejects(self.writer, task.schema, self.stop_signal.check)
         self.queue = Queue(store, self.options.selection, self.run_id, task.fingerprint, for_batch=self.options.batch)
-        standing = self._count(staged_input, synced)
+        counts = self._count(staged_input, synced)
         if dry_run:
-            expected = estimate(self.engine, store, self.queue.pages(), in_batch=self.options.batch)
-            return replace(self._summary(StopReason.DRY_RUN), run_id=None, estimate=expected)
-        if self.options.ray is not None and self.queue.size():
-            stack.enter_context(on_cluster(self.options.ray, self.engine, pipeline, self.stop_signal))
-        runs.start_run(store, self.run_id, self.engine.model)
-        self.recorder = OutcomeRecorder(self.writer, self.engine, pipeline.run.max_reject_rate, self.stop_signal)
+            return replace(self._summary(StopReason.DRY_RUN), run_id=None, estimate=self._estimate())
+        if self.options.ray is not None and self._ray and self.queue.size():
+            stack.enter_context(on_cluster(self.options.ray, self._ray, self.stop_signal))
+        runs.start_run(store, self.run_id, pipeline.model.name)
+        self.recorder = OutcomeRecorder(self.writer, self.models, pipeline.run.max_reject_rate)
         try:
             with database_trouble(pipeline.database):
-                if standing.pending or self.options.batch:
-                    asyncio.run(self._work_in_batches() if self.options.batch else self._work_online())
-                    self._count_without_the_database(standing)
-                    standing = self._count(staged_input, synced)
-                return self._finish(standing)
+                if counts.pending or self.options.batch:
+                    asyncio.run(self._work())
+                    self._count_without_the_database(counts)
+                    counts = self._count(staged_input, synced)
+                return self._finish(counts)
         except RunStopped as stop:
             # The first error names the cause. Later ones only say that the connection is gone.
             first = self.stop_signal.stop
             raise first if first and first.stop_reason is stop.stop_reason else stop from None
+
+    def _estimate(self) -> dict[str, Any]:
+        if self.options.batch:
+            from extract.runner.batch import context, endpoint_cache
+
+            endpoint_cache.load(Batches(self.store), context.batch_endpoints(self.models).values())
+        return estimate(self.models, self.store, self.queue.pages())
 
     def _stage(self, stack: ExitStack) -> StagedInput:
         source = self.pipeline.source
@@ -115,41 +127,43 @@ class Run:
                 staged(read_records(source), keep_last=source.on_duplicate == "last", progress=reading)
             )
 
-    async def _work_in_batches(self) -> None:
+    async def _work(self) -> None:
+        try:
+            if trouble := await (self._work_in_batches() if self.options.batch else self._work_online()):
+                self.stop_signal.request(trouble)
+        finally:
+            await self.models.close()
+
+    async def _work_in_batches(self) -> RunStopped | None:
         # Here, since the SDK is slow to import.
         from extract.runner.batch.driver import work_in_batches
 
-        await work_in_batches(
-            self.engine, self.store, self.queue, self.recorder, self.stop_signal, self.pipeline.database
-        )
+        return await work_in_batches(self.models, self.store, self.queue, self.recorder, self.pipeline.database)
 
-    async def _work_online(self) -> None:
+    async def _work_online(self) -> RunStopped | None:
         if not (size := self.queue.size()):
-            return
+            return None
         recorder = self.recorder
-        desk = StoreDesk(self.queue.pages(), recorder.commit, self.pipeline.database, self.stop_signal)
+        jobs = StoredJobs(self.queue.pages(), recorder.commit, self.pipeline.database, self.stop_signal)
         with closing(Progress("Extracting", size)) as progress:
-            pool = Pool(
-                self.engine,
-                desk,
-                self.stop_signal,
-                lambda: progress.show(recorder.handled, f"{recorder.rejected:,} rejected"),
+            driver = OnlineDriver(
+                self.models, jobs, lambda: progress.show(recorder.handled, f"{recorder.rejected:,} rejected")
             )
             try:
-                await pool.run(size)
+                return await driver.run(size)
             finally:
-                await desk.close()
+                await jobs.close()
 
     def _count(self, staged_input: StagedInput, synced: int) -> RecordCounts:
-        standing = self.queue.counts(staged_input)
-        active = standing.accepted + standing.rejected + standing.pending
-        self._counts = vars(standing) | {
+        counts = self.queue.counts(staged_input)
+        active = counts.accepted + counts.rejected + counts.pending
+        self._counts = vars(counts) | {
             "read": staged_input.read,
             "skipped": staged_input.read - synced,
-            "unchanged": synced - (active - standing.carried),
+            "unchanged": synced - (active - counts.carried),
             "stale": self.store.count(tables.ledger, is_stale(self.task.fingerprint)),
         }
-        return standing
+        return counts
 
     def _count_without_the_database(self, before: RecordCounts) -> None:
         """What the summary says if the database can no longer be asked."""
@@ -160,7 +174,7 @@ class Run:
             "pending": before.pending - accepted - rejected,
         }
 
-    def _finish(self, standing: RecordCounts) -> Summary:
+    def _finish(self, counts: RecordCounts) -> Summary:
         stop = self.stop_signal.stop
         if stop is None or stop.stop_reason.exit_code <= 1:
             # A person is needed whether or not work is left.
@@ -169,42 +183,37 @@ class Run:
             where = f"{len(batches):,} open batches" if batches[1:] else "an open batch"
             self.open_batches = f"Waiting for {counted(self.queue.in_batches(), 'record')} in {where}."
             stop = stop or RunStopped(StopReason.BATCH_OPEN, f"{self.open_batches} Run with --batch later to collect.")
-        reason = stop.stop_reason if stop else StopReason.LIMIT if standing.pending else StopReason.FINISHED
-        counts = {key: self._counts[key] for key in ("accepted", "rejected", "pending")}
+        reason = stop.stop_reason if stop else StopReason.LIMIT if counts.pending else StopReason.FINISHED
+        settled = {key: self._counts[key] for key in ("accepted", "rejected", "pending")}
         with self.store.db.transaction():
             runs.update_run(
-                self.store, self.run_id, self.recorder.totals() | counts | {"ended_at": now(), "stop_reason": reason}
+                self.store, self.run_id, self.recorder.totals() | settled | {"ended_at": now(), "stop_reason": reason}
             )
             if self.pipeline.run.audit_days is not None and not self.stop_signal.is_urgent:
                 runs.prune_audit(self.store, self.pipeline.run.audit_days)
         return self._summary(reason, str(stop) if stop else None)
 
     def _summary(self, reason: StopReason, message: str | None = None) -> Summary:
-        meter = self.engine.meter
+        total = self.models.spending.total
         return Summary(
             run_id=self.run_id,
             stop_reason=reason.value,
             message=message,
             **self._counts,
-            requests=meter.requests,
-            mode=self.engine.extractor.ladder.mode.value if meter.requests else None,
-            input_tokens=meter.usage.input,
-            output_tokens=meter.usage.output,
-            cached_tokens=meter.usage.cached,
-            reasoning_tokens=meter.usage.reasoning,
-            cost_usd=meter.cost,
+            requests=total.requests,
+            mode=self.models.mode,
+            input_tokens=total.usage.input,
+            output_tokens=total.usage.output,
+            cached_tokens=total.usage.cached,
+            reasoning_tokens=total.usage.reasoning,
+            cost_usd=total.as_dict()["cost_usd"],
+            models=self.models.spending.as_dict(),
             seconds=round(time.monotonic() - self._started, 3),
         )
 
 
-def _check(options: Options, pipeline: Pipeline) -> None:
+def _check(options: Options) -> None:
     if options.batch and options.ray is not None:
         raise ConfigError("--batch and --ray do not go together. Leave one of them out.")
     if options.ray is not None:
         check_address(options.ray)
-    if options.batch and (pipeline.model.is_local or Endpoint.of(pipeline.model).api == "messages"):
-        what = "is embedded" if pipeline.model.is_local else "is asked in the messages protocol"
-        raise ConfigError(
-            f"--batch needs OpenAI's Batch API, and {pipeline.model.name} {what}. "
-            "Run without --batch, or name a model on the chat or responses protocol."
-        )

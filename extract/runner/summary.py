@@ -1,6 +1,6 @@
 """What a run did."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from extract.errors import StopReason
@@ -30,7 +30,9 @@ class Summary:
     reasoning_tokens: int = 0
     cost_usd: float | None = None
     seconds: float = 0.0
-    # Only from a dry run: `records`, `input_tokens`, `output_tokens` and `cost_usd`.
+    # By name: `accepted`, `requests`, `input_tokens`, `output_tokens` and `cost_usd`.
+    models: dict[str, dict[str, Any]] = field(default_factory=dict)
+    # Only from a dry run: `records`, `parts`, `requests`, `input_tokens`, `output_tokens` and `cost_usd`.
     estimate: dict[str, Any] | None = None
 
     @property

@@ -116,14 +116,13 @@ def starter() -> Draft:
 
 def drafted(description: str, model: ModelSettings, stop_signal: StopSignal) -> Draft:
     """Ask the model for the fields. Its answer is data, checked like any other."""
-    from extract.runner.model_session import Engine
+    from extract.runner.model_chain import ModelChain
     from extract.runner.trial import extract_all
 
     task = Task(load_schema(f"{draft.__file__}:Draft"), _INSTRUCTIONS)
     roomy = model if model.is_local else model.model_copy(update={"max_output_tokens": _DRAFT_TOKENS})
-    (outcome,) = extract_all(
-        Engine(task, roomy, RunSettings()), [Job("description", storable(description))], stop_signal
-    )
+    models = ModelChain(task, [roomy], RunSettings(), stop_signal)
+    (outcome,) = extract_all(models, [Job("description", storable(description))])
     result = outcome.result
     if isinstance(result, Accepted):
         return Draft.model_validate(result.values)

@@ -31,12 +31,12 @@ class Schema(ABC):
         self.layout = layout
         self.lookups = {lookup.name: lookup for lookup in lookups}
         self.validator_code = validator_code
-        self.root = type_graph(document)
+        self.shape = type_graph(document)
         self.description: str = document.get("description", "")
         # Providers allow only these characters in a function's name.
         self.name = re.sub(r"[^A-Za-z0-9_-]+", "_", name).strip("_")[:64] or "record"
         self.no_match_key = "no_match"
-        while self.no_match_key in self.root.by_key:
+        while self.no_match_key in self.shape.by_key:
             self.no_match_key += "_"
         self._aliased = any("x-name" in each for each in subschemas(document))
 
@@ -49,8 +49,8 @@ class Schema(ABC):
         if corrections:
             given = self.corrected(given, corrections)
         normaliser = Normaliser(text, corrections or ())
-        answer = normaliser.normalise(given, self.root)
-        keyed = Normaliser(None, by_alias=True).normalise(answer, self.root) if self._aliased else answer
+        answer = normaliser.normalise(given, self.shape)
+        keyed = Normaliser(None, by_alias=True).normalise(answer, self.shape) if self._aliased else answer
         problems = normaliser.problems
         values = self.validate(keyed)
         if isinstance(values, Rejected):
@@ -64,15 +64,15 @@ class Schema(ABC):
 
     def corrected(self, given: JsonObject, corrections: Corrections) -> JsonObject:
         """An answer by field name, with the corrections of fields that still exist laid over it."""
-        answer = Normaliser(None).normalise(given, self.root)
+        answer = Normaliser(None).normalise(given, self.shape)
         for path, value in corrections.items():
-            _put(answer, self.root, path, deepcopy(value))
+            _put(answer, self.shape, path, deepcopy(value))
         return answer
 
     def problem_at(self, location: Sequence[Any], message: str) -> Problem:
         """A validator's error, whose location has aliases and union labels, by field names."""
         path: list[str | int] = []
-        nodes = [self.root]
+        nodes = [self.shape]
         for step in location:
             if isinstance(step, int):
                 unions = [union for node in nodes for union in (*node.positions, node.members) if union]

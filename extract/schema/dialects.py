@@ -45,8 +45,7 @@ ANTHROPIC = Dialect(frozenset(_STRUCTURE), closes_objects=True, recursion=False,
 def answer_schema(schema: Schema, dialect: Dialect) -> JsonObject:
     """The parameters of the one function: the schema's fields, after the way to say that there is nothing."""
     document = {key: value for key, value in schema.document.items() if key != "description"}
-    if any(each.get("$ref") == "#" for each in subschemas(document)):
-        document = _with_root_defined(document, schema.name)
+    document = with_root_defined(document, schema.name)
     no_match = {schema.no_match_key: {"type": "boolean", "description": _NO_MATCH}}
     return in_dialect({**document, "properties": no_match | document["properties"]}, dialect, schema.no_match_key)
 
@@ -177,8 +176,10 @@ def _or_null(schema: JsonObject) -> JsonObject:
     return {"anyOf": [*(rest["anyOf"] if rest.keys() == {"anyOf"} else [rest]), {"type": "null"}], **described}
 
 
-def _with_root_defined(document: JsonObject, name: str) -> JsonObject:
-    """Inner copies of a recursive root must not gain the root's extra parameter."""
+def with_root_defined(document: JsonObject, name: str) -> JsonObject:
+    """A recursive root gets a definition of its own, so that a change to the root leaves its inner copies alone."""
+    if not any(each.get("$ref") == "#" for each in subschemas(document)):
+        return document
     while name in document.get("$defs", ()):
         name += "_"
 

@@ -73,7 +73,7 @@ class DocumentSchema(Schema):
             problems += _problems_of(exceptions.best_match([error]))
         if problems:
             return Rejected(Reason.INVALID, list(dict.fromkeys(problems)))
-        values: JsonObject = _with_defaults(answer, self.root)
+        values: JsonObject = _with_defaults(answer, self.shape)
         return values
 
 

@@ -47,9 +47,9 @@ def _labelled(line: str, number: int, path: Path, schema: Schema) -> Labelled:
     if not isinstance(item.get("text"), str) or not (gold is None or isinstance(gold, dict)):
         raise InputError(f"{origin} lacks a `text` or a `gold`. {_FORM}")
     for key in gold or ():
-        if key not in schema.root.by_key:
-            hint = did_you_mean(key, schema.root.by_key) or " Remove it, or add it to the schema."
+        if key not in schema.shape.by_key:
+            hint = did_you_mean(key, schema.shape.by_key) or " Remove it, or add it to the schema."
             raise InputError(f"{origin}: `{key}` is not a field of {schema.name}.{hint}")
-    left_out = {field.name: None for field in schema.root.fields if field.required and field.union.nullable}
-    by_name = None if gold is None else left_out | Normaliser(None).normalise(gold, schema.root)
+    left_out = {field.name: None for field in schema.shape.fields if field.required and field.union.nullable}
+    by_name = None if gold is None else left_out | Normaliser(None).normalise(gold, schema.shape)
     return Labelled(storable(str(item.get("id", number))), storable(item["text"]), by_name, origin)

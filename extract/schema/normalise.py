@@ -5,19 +5,20 @@ No rule guesses. A value that breaks a check stays in the answer, so a second pa
 
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
+from contextlib import suppress
+from datetime import datetime, time
 from decimal import Decimal
 from typing import Any
 
 from extract.records import FieldPath, JsonObject, Problem
-from extract.schema.locate import TextIndex
-from extract.schema.type_graph import TypeNode, TypeUnion
+from extract.schema.locate import TextIndex, folded
+from extract.schema.type_graph import ANY_VALUE, TypeNode, TypeUnion
 from extract.text import UNSTORABLE, excerpt, parse_json
 
 MAX_DEPTH = 100
 _NULL_WORDS = frozenset({"null", "NULL", "None"})
 _NOT_FINITE = re.compile(r"\s*[-+]?(nan|inf|infinity)\s*", re.IGNORECASE)
-_ANYTHING = TypeUnion(nullable=True)
 
 
 class Normaliser:
@@ -96,7 +97,7 @@ class Normaliser:
         return float(value)
 
     def _list(self, items: list[Any], node: TypeNode | None, path: FieldPath, verbatim: bool) -> list[Any]:
-        positions, rest = (node.positions, node.members or _ANYTHING) if node else ([], _ANYTHING)
+        positions, rest = (node.positions, node.members or ANY_VALUE) if node else ([], ANY_VALUE)
         return [
             self._value(item, positions[index] if index < len(positions) else rest, (*path, index), verbatim)
             for index, item in enumerate(items)
@@ -109,7 +110,7 @@ class Normaliser:
             field = by_key.get(key)
             if field is None:
                 self._check_stray_key(key, given, node, path)
-                result[key] = self._value(value, (node and node.members) or _ANYTHING, (*path, key), verbatim)
+                result[key] = self._value(value, (node and node.members) or ANY_VALUE, (*path, key), verbatim)
                 continue
             if key != field.key and field.key in given and by_key[field.key] is field:
                 if given[field.key] == value:
@@ -131,6 +132,23 @@ class Normaliser:
         for field in node.fields if node else ():
             if field.key not in given and field.name not in given and _bare(key) in map(_bare, (field.key, field.name)):
                 self.problems.append(Problem(f"the key is `{field.key}`, not `{key}`", (*path, field.name)))
+
+
+def comparable(value: Any, union: TypeUnion) -> Hashable:
+    """Equal for two single values that mean the same, such as 5 and 5.0, or "ACME" and "Acme"."""
+    if value is None or isinstance(value, bool):
+        # In a tuple, since True equals 1.
+        return (value,)
+    formats = {node.schema.get("format") for node in union.nodes}
+    with suppress(ValueError, ArithmeticError):
+        is_number = not isinstance(value, str) or (union.nodes and not union.of_type("string"))
+        if is_number and (number := Decimal(str(value))).is_finite():
+            return number
+        if isinstance(value, str) and "date-time" in formats:
+            return datetime.fromisoformat(value)
+        if isinstance(value, str) and "time" in formats:
+            return time.fromisoformat(value)
+    return value if any(value in (node.choices or ()) for node in union.nodes) else folded(str(value))
 
 
 def _bare(key: str) -> str:

@@ -1,21 +1,23 @@
 """All that a model is told, and so all that decides whether a stored row is stale."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Self
 
 from extract.errors import InputError
 from extract.pipeline import Pipeline
-from extract.records import JsonObject, Rejected
+from extract.records import FieldPath, JsonObject, Rejected, Scope
 from extract.schema.base import Schema
 from extract.schema.fingerprint import fingerprint
 from extract.schema.gold import Labelled, read_gold
 from extract.schema.load import load_schema
 from extract.schema.normalise import Normaliser
+from extract.schema.partial import PartialSchema
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Task:
     schema: Schema
     instructions: str = ""
@@ -36,11 +38,23 @@ class Task:
     @cached_property
     def fingerprint(self) -> str:
         examples = [(example.text, example.gold) for example in self.examples]
-        return fingerprint(self.schema.root, self.schema.validator_code, self.instructions, examples)
+        return fingerprint(self.schema.shape, self.schema.validator_code, self.instructions, examples)
+
+    def asking(self, scope: Scope) -> "Task":
+        """This task, with the schema in which that scope is asked."""
+        return self if scope.is_whole else self._partial(scope.choices)
+
+    @cached_property
+    def _partial(self) -> Callable[[tuple[FieldPath, ...]], "Task"]:
+        @lru_cache(maxsize=64)
+        def partial(choices: tuple[FieldPath, ...]) -> Task:
+            return replace(self, schema=PartialSchema(self.schema, choices))
+
+        return partial
 
     def answer_to(self, example: Labelled) -> JsonObject:
         """An example's answer as a model should give it: by alias, in the schema's order."""
         if example.gold is None:
             return {self.schema.no_match_key: True}
-        keyed = Normaliser(None, by_alias=True).normalise(example.gold, self.schema.root)
-        return {field.key: keyed[field.key] for field in self.schema.root.fields if field.key in keyed}
+        keyed = Normaliser(None, by_alias=True).normalise(example.gold, self.schema.shape)
+        return {field.key: keyed[field.key] for field in self.schema.shape.fields if field.key in keyed}

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
-from extract.records import JsonObject
+from extract.records import FieldPath, JsonObject
 
 _JSON_TYPES = {
     type(None): "null",
@@ -41,6 +41,17 @@ class TypeUnion:
     def only(self) -> "TypeNode | None":
         return self.nodes[0] if len(self.nodes) == 1 else None
 
+    def inside(self, step: str | int) -> "TypeUnion":
+        """The types of one field or item of such a value."""
+        nodes = self.of_type("array" if isinstance(step, int) else "object")
+        if len(nodes) != 1:
+            return ANY_VALUE
+        if isinstance(step, str) and step in nodes[0].by_key:
+            return nodes[0].by_key[step].union
+        if isinstance(step, int) and step < len(nodes[0].positions):
+            return nodes[0].positions[step]
+        return nodes[0].members or ANY_VALUE
+
 
 @dataclass(eq=False)
 class Field:
@@ -69,6 +80,16 @@ class TypeNode:
     @property
     def is_decimal(self) -> bool:
         return "x-decimal" in self.schema
+
+
+ANY_VALUE = TypeUnion(nullable=True)
+
+
+def union_at(root: TypeNode, path: FieldPath) -> TypeUnion:
+    union = TypeUnion([root])
+    for step in path:
+        union = union.inside(step)
+    return union
 
 
 def type_graph(document: JsonObject) -> TypeNode:

@@ -1,7 +1,7 @@
 """Batches, and the conversations of the records in them, between one call and the next."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass, fields
 from datetime import datetime
 from typing import Any
@@ -9,9 +9,10 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.records import Job
-from extract.store.jobs import entries_by_id, jobs_of
+from extract.store.jobs import entries_by_id, entry_pages, jobs_of
+from extract.store.ledger import move_to_batch
 from extract.store.session import Store
-from extract.store.tables import NEXT_BATCH, State, batches, conversations, ledger, pipelines
+from extract.store.tables import NEXT_BATCH, State, answers, batches, conversations, ledger, pipelines
 from extract.store.types import now
 
 UNCONFIRMED = "unconfirmed"
@@ -30,7 +31,7 @@ class Batch:
     requests: int
     tokens: int
     model: str
-    terms: str
+    snapshot: str
 
     @property
     def name(self) -> str:
@@ -44,11 +45,12 @@ class Batch:
 
 @dataclass(frozen=True, slots=True)
 class BatchLine:
-    """A record's place in a batch, and its conversation."""
+    """A work item's place in a batch, and its conversation. A record is in one open batch at most."""
 
     record_id: str
+    scope: str
     line: int
-    frame: int
+    template: int
     resumed: bool
     setup: str
     state: str
@@ -74,8 +76,8 @@ class Batches:
             with self._db.transaction():
                 self._db.execute(self._db.dialect.upsert(conversations), rows)
 
-    def before_upload(self, key: str, requests: int, tokens: int, model: str, terms: str) -> None:
-        fixed = {"table_name": self._store.table, "key": key, "created_at": now(), "model": model, "terms": terms}
+    def before_upload(self, key: str, requests: int, tokens: int, model: str, snapshot: str) -> None:
+        fixed = {"table_name": self._store.table, "key": key, "created_at": now(), "model": model, "snapshot": snapshot}
         progress = {"status": UNCONFIRMED, "done": 0, "lines_collected": 0}
         self._db.execute(batches.insert().values(**fixed, **progress, requests=requests, tokens=tokens))
 
@@ -83,7 +85,7 @@ class Batches:
         """From here the batch may exist, so its records leave every queue."""
         with self._db.transaction():
             self._update(key, input_file=input_file)
-            self._mark(key, ledger.c.record_id.in_(self._records_of(key)))
+            move_to_batch(self._store, key, ledger.c.record_id.in_(self._records_of(key)))
 
     def seen(self, key: str, provider_id: str, status: str, done: int) -> None:
         self._update(key, provider_id=provider_id, status=status, done=done)
@@ -92,43 +94,58 @@ class Batches:
         """By line number. Not a record that was forgotten, settled by a person or given a new text since."""
         columns = (conversations.c[field.name] for field in fields(BatchLine))
         query = sa.select(*columns).where(*self._in(key), conversations.c.line.in_(numbers))
-        lines = {row.record_id: BatchLine(*row) for row in self._db.execute(query)}
-        entries = entries_by_id(self._store, list(lines)).values()
+        lines = [BatchLine(*row) for row in self._db.execute(query)]
+        entries = entries_by_id(self._store, list({line.record_id for line in lines})).values()
         held = [entry for entry in entries if entry.batch == key and entry.state != State.DISMISSED]
-        return {lines[job.id].line: (job, lines[job.id]) for job in jobs_of(self._store, held)}
+        jobs = {job.id: job for job in jobs_of(self._store, held)}
+        return {line.line: (jobs[line.record_id], line) for line in lines if line.record_id in jobs}
 
-    def collected(self, key: str, lines_collected: int, unfinished: dict[str, str]) -> None:
-        """Call it in the transaction that stores those lines' outcomes. `unfinished` are conversations by record."""
+    def collected(self, key: str, lines_collected: int, states: Sequence[tuple[BatchLine, str | None]]) -> None:
+        """Call it in the transaction that stores those lines' outcomes. A conversation that has ended has no state."""
         self._update(key, lines_collected=lines_collected)
-        if unfinished:
-            own = (self._store.ours(conversations), conversations.c.record_id == sa.bindparam("record"))
-            states = [{"record": id, "state": state} for id, state in unfinished.items()]
-            self._db.execute(conversations.update().where(*own), states)
-            self._mark(NEXT_BATCH, ledger.c.record_id.in_(unfinished), ledger.c.batch == key)
+        stored = conversations.c
+        own = (
+            self._store.ours(conversations),
+            stored.record_id == sa.bindparam("record"),
+            stored.scope == sa.bindparam("item"),
+        )
+        keyed = [({"record": line.record_id, "item": line.scope}, state) for line, state in states]
+        if going_on := [its_key | {"state": state, "line": None} for its_key, state in keyed if state]:
+            self._db.execute(conversations.update().where(*own), going_on)
+        if ended := [its_key for its_key, state in keyed if not state]:
+            self._db.execute(conversations.delete().where(*own), ended)
+
+    def with_answers(self, key: str) -> Iterator[list[Job]]:
+        """The records that this batch still holds and that have stored answers, which may now add up to a verdict."""
+        has_some = sa.exists().where(self._store.ours(answers), answers.c.record_id == ledger.c.record_id)
+        return (jobs_of(self._store, entries) for entries in entry_pages(self._store, ledger.c.batch == key, has_some))
 
     def close(self, key: str, files: Sequence[str]) -> int:
-        """Returns how many records it left without a result. They wait for the next batch."""
+        """Its unsettled records wait for the next batch. Returns how many of them lack a result."""
+        lacking = self._records_of(key).where(conversations.c.line.is_not(None))
         with self._db.transaction():
+            without_result = self._store.count(ledger, ledger.c.batch == key, ledger.c.record_id.in_(lacking))
             self._update(key, files_to_delete=json.dumps(files))
-            return self._mark(NEXT_BATCH, ledger.c.batch == key)
+            move_to_batch(self._store, NEXT_BATCH, ledger.c.batch == key)
+        return without_result
 
     def abandon(self, key: str, files: Sequence[str]) -> None:
         """For a batch that was never made: its records are again as they were."""
         with self._db.transaction():
             newcomers = self._records_of(key).where(~conversations.c.resumed)
-            self._mark(None, ledger.c.batch == key, ledger.c.record_id.in_(newcomers))
+            move_to_batch(self._store, None, ledger.c.batch == key, ledger.c.record_id.in_(newcomers))
             self.close(key, files)
 
     def remove(self, key: str) -> None:
         self._db.execute(batches.delete().where(self._store.ours(batches), batches.c.key == key))
 
-    def unfinished(self, ids: Sequence[str], setup: str) -> dict[str, str | None]:
-        """Which of these an earlier batch left, each with its conversation if that was held under `setup`."""
+    def unfinished(self, ids: Sequence[str], setup: str) -> dict[tuple[str, str], str]:
+        """The conversations that an earlier batch left under `setup`, by record and scope."""
         stored = conversations.c
-        query = sa.select(stored.record_id, stored.setup, stored.state).where(
-            self._store.ours(conversations), stored.record_id.in_(ids), self._has_entry(ledger.c.batch == NEXT_BATCH)
+        query = sa.select(stored.record_id, stored.scope, stored.state).where(
+            self._store.ours(conversations), stored.record_id.in_(ids), stored.setup == setup
         )
-        return {row.record_id: row.state if row.setup == setup else None for row in self._db.execute(query)}
+        return {(row.record_id, row.scope): row.state for row in self._db.execute(query)}
 
     def drop_ended_conversations(self) -> None:
         goes_on = self._has_entry(ledger.c.batch.is_not(None))
@@ -148,10 +165,6 @@ class Batches:
 
     def _has_entry(self, condition: sa.ColumnElement[bool]) -> sa.Exists:
         return sa.exists().where(self._store.ours(ledger), ledger.c.record_id == conversations.c.record_id, condition)
-
-    def _mark(self, batch: str | None, *conditions: sa.ColumnElement[bool]) -> int:
-        marking = ledger.update().where(self._store.ours(ledger), *conditions).values(batch=batch)
-        return self._db.execute(marking).rowcount
 
     def _update(self, key: str, **values: Any) -> None:
         self._db.execute(batches.update().where(self._store.ours(batches), batches.c.key == key).values(**values))

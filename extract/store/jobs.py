@@ -9,10 +9,11 @@ import sqlalchemy as sa
 
 from extract.errors import ConfigError
 from extract.records import Job
+from extract.store import answers
 from extract.store.corrections import by_path, stored_for
 from extract.store.forget import forgotten_among
 from extract.store.session import Store, chunks, chunks_of_text
-from extract.store.tables import LIVE, corrections, ledger, rejects
+from extract.store.tables import LIVE, NEXT_BATCH, corrections, ledger, rejects
 from extract.text import printable
 
 
@@ -24,6 +25,7 @@ def jobs_of(store: Store, entries: Sequence[Any]) -> list[Job]:
     )
     under_review = set(store.db.execute(live).scalars())
     made = stored_for(store, ids, corrections.c.current)
+    unfinished = answers.stored_for(store, ids)
     return [
         Job(
             id=entry.record_id,
@@ -36,6 +38,8 @@ def jobs_of(store: Store, entries: Sequence[Any]) -> list[Job]:
             has_reject=entry.record_id in under_review,
             failed_before=entry.last_failure is not None,
             failed_runs=entry.failed_runs,
+            is_between_batches=entry.batch == NEXT_BATCH,
+            answers=tuple(unfinished.get(entry.record_id, ())),
         )
         for entry in entries
     ]

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from extract.records import FieldPath, JsonObject, Problem
 from extract.schema.column_kinds import Kind
+from extract.schema.passages import for_review
 from extract.schema.table_layout import Column, TableLayout
 from extract.store.rejects import load_problems
 from extract.store.results import stored_tables
@@ -22,11 +23,11 @@ _FAULTY_FIELDS = 10
 _PATH_STEPS = 4
 _SAMPLES = 6
 _ITEMS = 3
-_TEXT_CHARACTERS = 50_000
+_TEXT_CHARACTERS = 10_000
 
 
 @dataclass(frozen=True)
-class Spending:
+class Bill:
     """Over every run. `unpriced` counts the runs that made requests at no known price."""
 
     runs: int = 0
@@ -51,7 +52,7 @@ class Sample:
     """A stored row, or an open reject with its last answer."""
 
     id: str
-    # The start of a text of `length` characters.
+    # A text of `length` characters, or the passages of it that matter.
     text: str
     length: int
     values: dict[FieldPath, Any]
@@ -61,12 +62,13 @@ class Sample:
     corrected: bool = False
     reason: str | None = None
     problems: list[Problem] = field(default_factory=list)
+    model: str | None = None
 
 
 @dataclass(frozen=True)
 class Overview:
     status: Status
-    spending: Spending = Spending()
+    spending: Bill = Bill()
     # Open rejects by dotted field name. The name is empty for a problem of no single field.
     faulty_fields: dict[str, int] = field(default_factory=dict)
     fills: list[Fill] = field(default_factory=list)
@@ -89,13 +91,13 @@ def overview_of(store: Store, layout: TableLayout, fingerprint: str) -> Overview
     )
 
 
-def _spending(store: Store) -> Spending:
+def _spending(store: Store) -> Bill:
     run, total = runs.c, sa.func.sum
     unpriced = sa.func.count().filter(run.cost_usd.is_(None), run.requests > 0)
     tokens = total(run.input_tokens + run.output_tokens)
     query = sa.select(sa.func.count(), total(run.requests), tokens, total(run.cost_usd), unpriced)
     count, requests, used, cost, unknown = store.db.execute(query.where(store.ours(runs))).one()
-    return Spending(count, int(requests or 0), int(used or 0), cost, unknown)
+    return Bill(count, int(requests or 0), int(used or 0), cost, unknown)
 
 
 def _faulty_fields(store: Store) -> dict[str, int]:
@@ -139,8 +141,7 @@ def _is_filled(column: sa.ColumnElement[Any]) -> sa.ColumnElement[bool]:
 
 
 def _records(store: Store) -> Any:
-    start = sa.func.substr(ledger.c.text, 1, _TEXT_CHARACTERS).label("text")
-    return sa.select(ledger.c.record_id, start, sa.func.length(ledger.c.text).label("length")).where(store.ours(ledger))
+    return sa.select(ledger.c.record_id, ledger.c.text).where(store.ours(ledger))
 
 
 def _newest_rows(store: Store, layout: TableLayout, tables: dict[str, sa.Table]) -> Iterator[Sample]:
@@ -162,7 +163,9 @@ def _newest_rows(store: Store, layout: TableLayout, tables: dict[str, sa.Table])
                 values |= {(child.field, index, *column.path): item.get(column.name) for column in child.columns}
             later = sa.select(sa.func.count()).where(its_own, table.c._position >= _ITEMS)
             more_items[child.field] = store.db.execute(later).scalar_one()
-        yield Sample(entry.record_id, entry.text, entry.length, values, more_items, row["_stale"], row["_corrected"])
+        text = for_review(entry.text, {str(path): each for path, each in values.items()}, (), _TEXT_CHARACTERS)
+        marks = row["_stale"], row["_corrected"]
+        yield Sample(entry.record_id, text, len(entry.text), values, more_items, *marks, model=row["_model"])
 
 
 def _newest_rejects(store: Store, reasons: list[str]) -> list[Any]:
@@ -171,7 +174,7 @@ def _newest_rejects(store: Store, reasons: list[str]) -> list[Any]:
     newest = sa.select(rejects.c.number).where(*still_open).order_by(rejects.c.number.desc()).limit(_SAMPLES)
     by_reason = [store.db.execute(newest.where(rejects.c.reason == reason)).scalars().all() for reason in reasons]
     numbers = [number for turn in zip_longest(*by_reason) for number in turn if number is not None]
-    whole = _records(store).add_columns(rejects.c.reason, rejects.c.problems, rejects.c.answer)
+    whole = _records(store).add_columns(rejects.c.reason, rejects.c.problems, rejects.c.answer, rejects.c.model)
     whole = whole.where(store.ours(rejects), rejects.c.record_id == ledger.c.record_id)
     chosen = numbers[: max(_SAMPLES, len(reasons))]
     return [reject for number in chosen for reject in store.db.execute(whole.where(rejects.c.number == number))]
@@ -189,6 +192,14 @@ def _reject_sample(reject: Any, layout: TableLayout) -> Sample:
         for index in sorted(sorted(range(len(items)), key=lambda index: index not in faulty)[:_ITEMS]):
             values |= {(child.field, index, *column.path): column.pick(items[index]) for column in child.columns}
         more_items[child.field] = max(len(items) - _ITEMS, 0)
+    text = for_review(reject.text, answer, problems, _TEXT_CHARACTERS)
     return Sample(
-        reject.record_id, reject.text, reject.length, values, more_items, reason=reject.reason, problems=problems
+        reject.record_id,
+        text,
+        len(reject.text),
+        values,
+        more_items,
+        reason=reject.reason,
+        problems=problems,
+        model=reject.model,
     )

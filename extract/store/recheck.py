@@ -12,6 +12,7 @@ from extract.schema.base import Schema
 from extract.schema.type_graph import TypeNode
 from extract.store.evolution import evolve
 from extract.store.jobs import entry_pages, jobs_of
+from extract.store.ledger import mark_rows_lost
 from extract.store.rejects import dump_problems, load_problems
 from extract.store.tables import RejectStatus, State, ledger, pipelines, rejects
 from extract.store.types import now
@@ -59,7 +60,7 @@ def _rebuild(writer: Writer, schema: Schema, check_stop: Callable[[], None], *, 
         if rows:
             writer.results.replace(rows)
         writer.results.delete(lost)
-        store.db.execute(ledger.update().where(store.ours(ledger), ledger.c.record_id.in_(lost)).values(row_hash=None))
+        mark_rows_lost(store, lost)
         writer.write(outcomes)
         rebuilt += len(rows)
     log.info("Rebuilt %s of `%s` from stored answers, with no request.", counted(rebuilt, "row"), store.table)
@@ -101,7 +102,7 @@ def check_stored(
     schema: Schema, stored: str, job: Job, *, same_text: bool = True, faulty: Collection[FieldPath] = ()
 ) -> Verdict:
     """`faulty` is where the answer was wrong under the schema that it was made for."""
-    answer = _refitted(parse_json(stored), schema.root, (), faulty)
+    answer = _refitted(parse_json(stored), schema.shape, (), faulty)
     return schema.check(answer, job.text if same_text else None, job.corrections)
 
 

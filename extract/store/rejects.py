@@ -60,11 +60,15 @@ def review_number(key: str) -> int | None:
 
 
 def dump_problems(problems: Sequence[Problem]) -> str:
-    paths = ([storable(step) if isinstance(step, str) else step for step in each.path] for each in problems)
-    return dump_json(
-        [{"path": path, "message": storable(each.message)} for each, path in zip(problems, paths, strict=True)]
-    )
+    def stored(problem: Problem) -> dict[str, object]:
+        path = [storable(step) if isinstance(step, str) else step for step in problem.path]
+        return {"path": path, "message": storable(problem.message)} | ({"span": problem.span} if problem.span else {})
+
+    return dump_json(list(map(stored, problems)))
 
 
 def load_problems(stored: str) -> list[Problem]:
-    return [Problem(each["message"], tuple(each["path"])) for each in json.loads(stored)]
+    return [
+        Problem(each["message"], tuple(each["path"]), tuple(each["span"]) if "span" in each else None)
+        for each in json.loads(stored)
+    ]

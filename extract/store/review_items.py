@@ -127,14 +127,3 @@ def close_items(
         closing = rejects.update().where(store.ours(rejects), rejects.c.number == sa.bindparam("decided"))
         lines = [{"decided": item.number, "answer": dump_json(answer) if answer else None} for item, answer in shown]
         store.db.execute(closing.values(status=status, closed_at=moment), lines)
-
-
-def mark_pending(store: Store, ids: Sequence[str]) -> None:
-    theirs = (store.ours(ledger), ledger.c.record_id.in_(ids))
-    store.db.execute(ledger.update().where(*theirs).values(state=State.PENDING, failed_runs=0, last_failure=None))
-
-
-def mark_dismissed(store: Store, ids: Sequence[str]) -> None:
-    """A stored row that was only offered stays as it is."""
-    theirs = (store.ours(ledger), ledger.c.record_id.in_(ids), ledger.c.state == State.REJECTED)
-    store.db.execute(ledger.update().where(*theirs).values(state=State.DISMISSED, batch=None))

@@ -1,11 +1,13 @@
 """The history of runs, and the bound on the audit trail."""
 
+import json
 from datetime import timedelta
 from secrets import token_hex
 from typing import Any
 
 import sqlalchemy as sa
 
+from extract.spending import Spending, Totals
 from extract.store.session import Store
 from extract.store.tables import attempts, runs
 from extract.store.types import now
@@ -24,6 +26,12 @@ def start_run(store: Store, run_id: str, model: str) -> None:
 
 def update_run(store: Store, run_id: str, values: dict[str, Any]) -> None:
     store.db.execute(runs.update().where(runs.c.run_id == run_id), values)
+
+
+def spending_of(run: Any) -> Spending:
+    """`run` is a row of the table, as a mapping."""
+    by_model = json.loads(run["models"]) if run["models"] else {run["model"]: run}
+    return Spending({model: Totals.from_dict(each) for model, each in by_model.items()})
 
 
 def prune_audit(store: Store, days: float) -> None:

@@ -5,8 +5,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from extract.spending import Spending
 from extract.store.batches import Batches
 from extract.store.results import is_stale
+from extract.store.runs import spending_of
 from extract.store.session import Store
 from extract.store.tables import RejectStatus, State, ledger, rejects, runs
 
@@ -24,6 +26,8 @@ class Status:
     rejects: dict[str, int] = field(default_factory=dict)
     # Open ones, oldest first, as the last `--batch` call found them.
     batches: list[dict[str, Any]] = field(default_factory=list)
+    # By model: the stored `rows` that it made, and its requests, tokens and cost in all runs.
+    models: dict[str, dict[str, Any]] = field(default_factory=dict)
     # Newest first.
     runs: list[dict[str, Any]] = field(default_factory=list)
 
@@ -43,8 +47,30 @@ def status_of(store: Store, fingerprint: str, recent_runs: int = 10) -> Status:
     reasons = {row[0]: row[1] for row in by_reason}
     shown = [column for column in runs.c if column.name not in ("table_name", "prompts")]
     recent = sa.select(*shown).where(store.ours(runs)).order_by(runs.c.started_at.desc()).limit(recent_runs)
-    history = [dict(run) for run in store.db.execute(recent).mappings()]
+    history = [{**run, "models": spending_of(run).as_dict()} for run in store.db.execute(recent).mappings()]
     batches = [
         {"id": batch.provider_id} | {key: getattr(batch, key) for key in _OF_A_BATCH} for batch in Batches(store).open()
     ]
-    return Status(store.table, rows, stale, pending, dismissed, reasons, batches, history)
+    return Status(store.table, rows, stale, pending, dismissed, reasons, batches, _by_model(store), history)
+
+
+def models_of(run: dict[str, Any]) -> str:
+    """The names of those that one of a status's runs asked."""
+    return ", ".join(name for name, each in run["models"].items() if each["requests"]) or str(run["model"])
+
+
+def _by_model(store: Store) -> dict[str, dict[str, Any]]:
+    spending = Spending()
+    totals = (
+        runs.c[name]
+        for name in ("model", "models", "accepted", "requests", "input_tokens", "output_tokens", "cost_usd")
+    )
+    for run in store.db.execute(sa.select(*totals).where(store.ours(runs)).order_by(runs.c.started_at)).mappings():
+        spending.add(Spending({model: each for model, each in spending_of(run).models.items() if each.requests}))
+    made = sa.select(ledger.c.model, sa.func.count()).where(store.ours(ledger), ledger.c.row_hash.is_not(None))
+    rows = {row[0]: row[1] for row in store.db.execute(made.group_by(ledger.c.model)) if row[0]}
+    return {
+        model: {"rows": rows.get(model, 0)}
+        | {key: each for key, each in spending.of(model).as_dict().items() if key != "accepted"}
+        for model in {**spending.models, **rows}
+    }

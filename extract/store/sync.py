@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable
-from itertools import count
 from typing import Any
 
 import sqlalchemy as sa
@@ -10,6 +9,7 @@ import sqlalchemy as sa
 from extract.records import Outcome, Problem, Reason, Rejected
 from extract.store.forget import forgotten_among
 from extract.store.jobs import entries_by_id, jobs_of
+from extract.store.ledger import NewText, add, change_keep, change_text
 from extract.store.rejects import close_rejects
 from extract.store.staging import StagedInput, StagedRecord
 from extract.store.tables import RejectStatus, State, forgotten, ledger
@@ -26,8 +26,7 @@ class Sync:
         self._staged_input = staged_input
         self._has_forgotten = store.count(forgotten) > 0
         last = store.db.execute(sa.select(sa.func.max(ledger.c.seq)).where(store.ours(ledger))).scalar()
-        self._seq = count((last or 0) + 1)
-        self._update = ledger.update().where(store.ours(ledger), ledger.c.record_id == sa.bindparam("record"))
+        self._next_seq = (last or 0) + 1
         self._known = sa.select(*_COMPARED).where(store.ours(ledger), ledger.c.record_id.in_(sa.bindparam("ids")))
 
     def run(self, check_stop: Callable[[], None]) -> int:
@@ -64,37 +63,26 @@ class Sync:
                 self._change_keep(rekept)
                 self._reject_clashes([each.id for each in new + changed])
 
-    def _fresh(self, each: StagedRecord) -> dict[str, Any]:
-        text = {"text": self._staged_input.text(each.id), "text_hash": each.text_hash}
-        return {**text, "state": State.PENDING.value, "failed_runs": 0, "last_failure": None, "batch": None}
+    def _with_text(self, staged: StagedRecord) -> NewText:
+        return NewText(staged.id, self._staged_input.text(staged.id), staged.text_hash)
 
     def _add(self, new: list[StagedRecord]) -> None:
-        table = self._store.table
-        entries = [
-            {"table_name": table, "record_id": each.id, "seq": next(self._seq), "keep": each.keep, **self._fresh(each)}
-            for each in new
-        ]
-        if entries:
-            self._store.db.execute(ledger.insert(), entries)
+        add(self._store, [(self._with_text(each), each.keep) for each in new], self._next_seq)
+        self._next_seq += len(new)
 
     def _change_text(self, changed: list[StagedRecord], known: dict[str, Any]) -> None:
         if not changed:
             return
-        entries = [{"record": each.id, **self._fresh(each)} for each in changed]
-        for entry in entries:
-            # Back to the text that the stored row was made from, which costs nothing.
-            if known[entry["record"]].row_hash == entry["text_hash"]:
-                entry["state"] = State.ACCEPTED.value
-        self._store.db.execute(self._update, entries)
+        as_their_rows = {each.id for each in changed if known[each.id].row_hash == each.text_hash}
+        change_text(self._store, list(map(self._with_text, changed)), as_their_rows)
         ids = [each.id for each in changed]
         close_rejects(self._store, ids, RejectStatus.SUPERSEDED)
         self._writer.results.mark_stale(self._writer.fingerprint, ids)
 
     def _change_keep(self, rekept: list[StagedRecord]) -> None:
-        if rekept:
-            self._store.db.execute(self._update, [{"record": each.id, "keep": each.keep} for each in rekept])
-            bookkeeping = {"_run_id": self._writer.run_id, "_updated_at": now()}
-            self._writer.results.update_kept({each.id: json.loads(each.keep) for each in rekept}, bookkeeping)
+        change_keep(self._store, {each.id: each.keep for each in rekept})
+        bookkeeping = {"_run_id": self._writer.run_id, "_updated_at": now()}
+        self._writer.results.update_kept({each.id: json.loads(each.keep) for each in rekept}, bookkeeping)
 
     def _reject_clashes(self, ids: list[str]) -> None:
         clashes = self._staged_input.clashes(ids)

@@ -10,7 +10,7 @@ from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, Text
 
 from extract.store.types import INSTANT
 
-VERSION = "0001"
+VERSION = "0002"
 metadata = sa.MetaData()
 _SERIAL = BigInteger().with_variant(Integer, "sqlite")
 
@@ -44,7 +44,7 @@ pipelines = sa.Table(
     Column("fingerprint", Text, nullable=False),
     # Starts at random, so that a rejects file from another database matches nothing here.
     Column("next_reject", BigInteger, nullable=False),
-    # What `--batch` knows of the endpoint.
+    # What `--batch` knows of the endpoints.
     Column("learned", Text),
 )
 
@@ -78,8 +78,10 @@ ledger = sa.Table(
     Column("batch", Text),
     Column("keep", Text, nullable=False),
     Column("answer", Text),
-    # Last, so that a scan of the other columns need not read it.
+    # After those, so that a scan of them need not read it.
     Column("text", Text, nullable=False),
+    # The parts that the record was read in when it was last settled. Null if it was read whole.
+    Column("parts", Text),
     sa.Index("extract_records_seq", "table_name", "seq", unique=True),
 )
 
@@ -139,6 +141,8 @@ runs = sa.Table(
     Column("cost_usd", Double),
     # The system prompt of each mode that the run used.
     Column("prompts", Text, nullable=False),
+    # The totals by model. Null where they are all of `model`.
+    Column("models", Text),
 )
 
 attempts = sa.Table(
@@ -161,7 +165,27 @@ attempts = sa.Table(
     Column("error", Text, nullable=False),
     Column("asked", Text, nullable=False),
     Column("answer", Text, nullable=False),
+    # `Scope.key`. Null for the whole record.
+    Column("scope", Text),
     sa.Index("extract_attempts_record", "table_name", "record_id"),
+)
+
+# Answers that are paid for and have not settled their record yet: its parts, and what an earlier model made of it.
+answers = sa.Table(
+    "extract_answers",
+    metadata,
+    Column("id", _SERIAL, primary_key=True),
+    Column("table_name", Text, nullable=False),
+    Column("record_id", Text, nullable=False),
+    Column("model", Text, nullable=False),
+    Column("scope", Text, nullable=False),
+    Column("fingerprint", Text, nullable=False),
+    # Null for an answer that passed.
+    Column("reason", Text),
+    Column("problems", Text, nullable=False),
+    Column("room", BigInteger),
+    Column("answer", Text),
+    sa.Index("extract_answers_record", "table_name", "record_id"),
 )
 
 # Only a hash, since an id can itself be personal data.
@@ -190,7 +214,7 @@ batches = sa.Table(
     Column("requests", BigInteger, nullable=False),
     Column("tokens", BigInteger, nullable=False),
     Column("model", Text, nullable=False),
-    Column("terms", Text, nullable=False),
+    Column("snapshot", Text, nullable=False),
 )
 
 # One counts only while its record's ledger entry has a `batch`.
@@ -199,9 +223,12 @@ conversations = sa.Table(
     metadata,
     Column("table_name", Text, primary_key=True),
     Column("record_id", Text, primary_key=True),
+    Column("scope", Text, primary_key=True),
     Column("batch", Text, nullable=False),
-    Column("line", BigInteger, nullable=False),
-    Column("frame", Integer, nullable=False),
+    # Null once that line's result is collected.
+    Column("line", BigInteger),
+    # A position in the request templates that the batch itself stores.
+    Column("template", Integer, nullable=False),
     # Whether an earlier batch left the record unfinished.
     Column("resumed", Boolean, nullable=False),
     Column("setup", Text, nullable=False),

@@ -5,8 +5,8 @@ from importlib.util import find_spec
 
 import pytest
 
+from extract.backends.embedded import backend as local
 from extract.backends.embedded import inline_tags, model, weights
-from extract.backends.embedded import provider as local
 from tests.support.needs import ROOT, need
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -95,6 +95,7 @@ def test_marks_carry_values_exactly(text, values, line):
 
 
 def test_a_record_past_the_context_is_too_long(embedded):
+    embedded.configure(model={"split": "off"})
     embedded.records({"a": "one two three " * 4000})
     embedded.run()
     assert embedded.rejects()["a"]["reason"] == "too_long"

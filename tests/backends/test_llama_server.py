@@ -36,6 +36,7 @@ def test_valid_rows_on_every_protocol(project, api, server):
 
 def test_a_record_past_the_context_is_too_long(project, api):
     point_at(project, "EXTRACT_TEST_LLAMA")
+    project.configure(model={"split": "off"})
     project.records({"long": "one two three " * 3000})
     project.run()
     assert project.rejects()["long"]["reason"] == "too_long"

@@ -138,7 +138,7 @@ def test_any_name_gives_a_field_of_its_own(kind):
 def test_a_models_words_stay_strings(text):
     fields = [field("a", "choice", choices=[text], description=text)]
     schema = check_is_only_declarations("receipts", {"description": text, "fields": fields})
-    assert schema.shape.fields[0].slot.only.choices == [text]
+    assert schema.shape.fields[0].union.only.choices == [text]
     assert schema.description == schema.shape.fields[0].description == " ".join(text.split())
 
 

@@ -80,6 +80,7 @@ def test_a_single_column_keeps_its_commas(records_of):
 
 
 def test_a_long_cell_is_read_and_only_its_record_is_too_long(project, provider):
+    project.configure(model={"split": "off"})
     project.records({"a": "1 from A", "b": "x" * 200_000, "c": "3 from C"})
     too_long, usual = error(400, "Too many tokens", code="context_length_exceeded"), provider.script
     provider.script = lambda seen: too_long if len(seen.record) == 200_000 else usual(seen)

@@ -13,6 +13,7 @@ import sqlalchemy as sa
 from extract.runner.batch import endpoint_cache
 from tests.store.make_release import ANSWER, IN_BATCHES, RELEASED, at_a_fixed_address
 from tests.support.batch_api import batch_provider
+from tests.support.long_orders import Reader
 from tests.support.provider import order_in
 
 PLAIN = {
@@ -125,3 +126,15 @@ def test_the_open_batch_is_collected_and_each_conversation_goes_on_where_it_was(
     reasons = {id: reject["reason"] for id, reject in in_a_batch.rejects().items()}
     assert reasons == {"long": "too_long", "between": "invalid"}
     assert provider.files == {}
+
+
+def test_a_too_long_reject_is_split_only_when_it_is_retried(in_a_batch, provider):
+    provider.script = Reader(1000, order_in)
+    assert in_a_batch.run("--id", "long")["requests"] == 0
+    assert in_a_batch.run("--id", "long", "--retry-rejected")["accepted"] == 1
+    assert in_a_batch.column("qty")["long"] == 5
+
+
+def test_older_runs_count_under_their_one_model(released):
+    (totals,) = released.status()["models"].values()
+    assert (totals["rows"], totals["requests"]) == (2, 8)

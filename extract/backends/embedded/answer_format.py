@@ -41,11 +41,11 @@ class AnswerFormat:
 
     @classmethod
     def asking(cls, task: Task) -> Self:
-        return cls(list(task.schema.root.fields), [], task.schema.no_match_key)
+        return cls(list(task.schema.shape.fields), [], task.schema.no_match_key)
 
     @classmethod
     def for_short_texts(cls, task: Task) -> Self:
-        fields = task.schema.root.fields
+        fields = task.schema.shape.fields
         spans = [field for field in fields if _can_be_tagged(field)]
         golds = [each.gold for each in task.examples if each.gold and len(each.text) <= LONGEST_TAGGED]
         filled = [gold.get(field.name) is not None for gold in golds for field in spans]

@@ -22,7 +22,7 @@ def system_prompt(task: Task) -> str:
     schema = task.schema
     parts = [
         f"Extract these fields from the user's text. {schema.description}".strip(),
-        *_field_lines(schema.root, ()),
+        *_field_lines(schema.shape, ()),
         task.instructions,
         f"Use null for a field that the text does not give. If it gives no field, answer {NOTHING}.",
     ]

@@ -13,12 +13,12 @@ log = logging.getLogger("extract")
 _FILES = ["*.json", "*.safetensors", "*.txt", "*.jinja", "*.model"]
 
 
-def folder_of(name: str) -> Path:
+def folder_of(name: str, section: str = "model") -> Path:
     """A folder as it is, or a Hugging Face model, downloaded on first use."""
     if Path(name).is_dir():
         return Path(name)
     if name.startswith((".", "~")) or Path(name).is_absolute():
-        raise RunStopped(StopReason.PROVIDER, f"There is no model folder {name}. Correct the path in `model.name`.")
+        raise RunStopped(StopReason.PROVIDER, f"There is no model folder {name}. Correct the path in `{section}.name`.")
     from huggingface_hub import snapshot_download
 
     options: dict[str, Any] = {"allow_patterns": _FILES, "ignore_patterns": ["*/*"]}
@@ -35,5 +35,5 @@ def folder_of(name: str) -> Path:
             StopReason.PROVIDER,
             f"Cannot download {name}: {excerpt(strike(str(error)), 200)}\n"
             "Check the name, the network and the free disk space, and run again: the download resumes. "
-            'Or copy the model here and set `model.name` to "local:<folder>".',
+            f'Or copy the model here and set `{section}.name` to "local:<folder>".',
         ) from None

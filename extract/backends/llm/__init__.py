@@ -1,1 +1,1 @@
-"""One record's conversation with a model. Nothing here does I/O."""
+"""Backends that hold a conversation with a chat model. The conversation and the mode ladder are private to them."""

@@ -1,203 +1,248 @@
-"""One record's conversation: given its state and an event, the next step. Drivers do the I/O.
+"""One work item's conversation with a chat model: the next request, and what each reply leads to.
 
-request ─▶ reply ─▶ `read` ─▶ look-ups ─▶ `on_results` ─▶ request
-                       └────▶ `judge`  ─▶ `on_judgement` ─▶ request, or a verdict
-        └▶ failure ─▶ `on_failure` ─▶ request, or a verdict
+It sends nothing itself, so that a request made at once and one in a batch follow the same rules.
 """
 
-import re
-from dataclasses import dataclass, field
-from enum import Enum, auto
+import asyncio
+import time
+from dataclasses import asdict, dataclass, field, replace
 
-from extract.backends.llm import prompt
-from extract.backends.llm.judge import Judgement
-from extract.backends.llm.mode_ladder import RUNGS, ModeLadder
+from pydantic import TypeAdapter
+
+from extract.backends.base import AttemptLog, RunContext
+from extract.backends.llm import lookups, prompt
+from extract.backends.llm.mode_ladder import RUNGS, TOP, ModeLadder, Rung
+from extract.backends.llm.reading import Reading, is_cut_off, prompt_was_cut, read_reply, transcript
 from extract.backends.llm.request_templates import RequestTemplates
+from extract.backends.prices import Price
 from extract.backends.protocols.failures import Adjust, Failure
-from extract.backends.protocols.wire import Call, Feature, Mode, Reply, Request, Round
-from extract.errors import RunStopped, StopReason
-from extract.records import Accepted, Attempt, Job, Problem, Reason, Rejected, Verdict
-from extract.schema.base import Schema
-from extract.text import dump_json
+from extract.backends.protocols.wire import (
+    CHARACTERS_PER_TOKEN,
+    Call,
+    Feature,
+    Mode,
+    Reply,
+    Request,
+    RequestTemplate,
+    Round,
+)
+from extract.pipeline import ModelSettings
+from extract.records import Accepted, Attempt, Reason, Rejected, Usage, Verdict, WorkItem
+from extract.text import dump_json, parse_json
 
 MAX_ROUNDS = 5
 _WORTH_ASKING_AGAIN = (Reason.INVALID, Reason.TRUNCATED)
 
 
-@dataclass(slots=True)
-class Conversation:
-    """Plain data, so that a batch can store it between calls."""
+@dataclass(frozen=True)
+class ChatModel:
+    """What all conversations with one model share."""
 
-    # Whether look-ups are still on offer.
-    gathering: bool
+    settings: ModelSettings
+    run: RunContext
+    ladder: ModeLadder
+    templates: RequestTemplates
+
+
+@dataclass(slots=True)
+class _State:
+    """Plain data, which a batch stores between calls. Rungs are held by name."""
+
+    offers_lookups: bool
+    version: int = 2
     # After the record's own message: look-up rounds and re-asks.
     turns: list[str | Round] = field(default_factory=list)
-    floor: int = 0
-    # The rung of the request in flight.
-    rung: int = 0
+    # The highest rung that this conversation still tries, and the rung of the request in flight.
+    floor: str = TOP.name
+    rung: str = TOP.name
     # A rung that was refused with no reason given. It counts as a miss once a lower one works.
-    doubted: int | None = None
+    doubted: str | None = None
     answers: int = 0
     last_answer: Rejected | None = None
-    attempts: list[Attempt] = field(default_factory=list)
 
 
-class Next(Enum):
-    ASK = auto()
-    LOOK_UP = auto()
-    JUDGE = auto()
+class Conversation:
+    def __init__(self, model: ChatModel, item: WorkItem, log: AttemptLog, stored: str | None = None) -> None:
+        self.item = item
+        self._model = model
+        self._ladder = model.ladder
+        self._log = log
+        self._task = model.run.task.asking(item.scope)
+        self._ruled_out = model.templates.ruled_out(self._task)
+        self._state = _STORED.validate_python(parse_json(stored)) if stored else self._first_state()
 
+    def _first_state(self) -> _State:
+        state = _State(offers_lookups=bool(self._task.schema.lookups))
+        if earlier := self.item.to_correct:
+            state.turns.append(prompt.re_ask(dump_json(earlier.answer), earlier.problems))
+            # The planner counts the tries of a correction, so each is one answer.
+            state.answers = self._model.run.max_attempts - 1
+        return state
 
-class Extractor:
-    """The rules of the conversation, shared by every record of a run."""
+    def dump(self) -> str:
+        return dump_json(asdict(self._state))
 
-    def __init__(self, schema: Schema, ladder: ModeLadder, frames: RequestTemplates, max_attempts: int) -> None:
-        self.schema = schema
-        self.ladder = ladder
-        self._frames = frames
-        self._max_attempts = max_attempts
+    @property
+    def position(self) -> object:
+        """Changes when the conversation or the run steps down."""
+        return self._state.floor, self._ladder.usable, self._ladder.cap
 
-    def begin(self) -> Conversation:
-        return Conversation(gathering=bool(self.schema.lookups))
-
-    def request(self, job: Job, state: Conversation) -> Request:
-        rung = self.ladder.rung(state.floor, gathering=state.gathering)
-        if rung is None:
-            rung = self.ladder.rung(0, gathering=state.gathering)
-        state.rung = rung or 0
-        template = self._frames.template(self.ladder, state.rung, gathering=state.gathering)
-        turns = [prompt.record_message(job.text, template.mode), *state.turns]
-        if template.mode is not Mode.TOOL and state.turns:
-            turns = [prompt.round_as_text(turn) if isinstance(turn, Round) else turn for turn in turns]
-        return Request(template, job.text, turns)
-
-    def on_failure(self, job: Job, state: Conversation, request: Request, failure: Failure) -> Verdict | Next | None:
-        """None when the conversation has no remedy: the driver waits and retries, or puts the record off."""
-        remedy = failure.remedy
-        if isinstance(remedy, StopReason):
-            raise RunStopped(remedy, failure.message)
-        if isinstance(remedy, Reason):
-            advice = " Shorten the text, or use a model with a larger context." if remedy is Reason.TOO_LONG else ""
-            problem = Problem(f"The provider refused this record: {failure.message.rstrip('.')}.{advice}")
-            return self._final(job, state, Rejected(remedy, [problem]))
-        if isinstance(remedy, Feature):
-            self.ladder.refuse(remedy, failure.message, gathering=state.gathering)
-        elif remedy is Adjust.SMALLER_CAP:
-            self.ladder.shrink_cap(request.template.max_output_tokens, failure.message)
-        elif remedy is Adjust.UNEXPLAINED and (lower := self.ladder.rung(state.rung + 1, gathering=state.gathering)):
-            state.doubted = state.rung if state.doubted is None else state.doubted
-            state.floor = lower
-        else:
-            return None
-        return Next.ASK
-
-    def read(self, job: Job, state: Conversation, request: Request, reply: Reply) -> Verdict | Next:
-        """What a reply calls for, before any of the user's code runs."""
-        if state.doubted is not None:
-            self.ladder.missed(state.doubted, state.rung)
-            state.doubted = None
-        if reply.usage and _was_cut(request, reply.usage.input):
-            problem = Problem(
-                f"The server read only {reply.usage.input:,} tokens of a {len(job.text):,}-character record. "
-                "Raise its context size (for Ollama, OLLAMA_CONTEXT_LENGTH), or shorten the text."
-            )
-            return self._final(job, state, Rejected(Reason.TOO_LONG, [problem]))
-        if reply.usage and reply.finish == "stop":
-            # llama.cpp's Responses endpoint calls a cut-off reply complete.
-            reply.finish = "length" if reply.usage.output == request.template.max_output_tokens else "stop"
-        if not state.gathering:
-            return Next.JUDGE
-        if reply.calls:
-            self.ladder.tools_called()
-        elif not self.ladder.tools_proven and reply.finish != "refused" and (reply.text or reply.finish == "stop"):
-            self.ladder.tools_ignored()
-            state.attempts[-1].error = prompt.CALL_A_FUNCTION
-            self._ask(state, prompt.CALL_A_FUNCTION)
-            return Next.ASK
-        looks_up = reply.finish == "stop" and any(call.name != self.schema.name for call in reply.calls)
-        return Next.LOOK_UP if looks_up else Next.JUDGE
-
-    def on_results(self, state: Conversation, reply: Reply, results: list[str]) -> None:
-        state.turns.append(Round(reply.message, reply.calls, results))
-        if sum(isinstance(turn, Round) for turn in state.turns) >= MAX_ROUNDS:
-            state.gathering, state.floor = False, 0
-            state.turns.append(prompt.LAST_ROUND)
-
-    def on_judgement(self, job: Job, state: Conversation, judgement: Judgement) -> Verdict | Next:
-        verdict = judgement.verdict
-        for_free = self._learn(state, judgement)
-        if isinstance(verdict, Accepted):
-            return self._final(job, state, verdict)
-        attempt = state.attempts[-1]
-        attempt.error = "; ".join(map(str, verdict.problems))
-        if verdict.answer is not None:
-            state.last_answer = verdict
-        if verdict.reason not in _WORTH_ASKING_AGAIN:
-            return self._final(job, state, verdict)
-        if for_free:
-            return Next.ASK
-        state.answers += 1
-        # The model cannot mend a value that a person's correction overrides.
-        if state.answers >= self._max_attempts or all(each.within(job.corrections) for each in verdict.problems):
-            return self._final(job, state, verdict)
-        self._ask(state, prompt.re_ask("" if verdict.reason is Reason.TRUNCATED else attempt.answer, verdict.problems))
-        return Next.ASK
-
-    def _learn(self, state: Conversation, judgement: Judgement) -> bool:
-        """Tell the ladder how the mode fared. True when a miss was the endpoint's, and uses no attempt."""
-        if state.gathering:
-            if judgement.honoured is False:
-                state.gathering, state.floor = False, 0
-            return judgement.honoured is False
-        lower = self.ladder.below(state.rung)
-        if judgement.honoured or lower is None:
-            self.ladder.honoured(state.rung)
-        elif judgement.honoured is False:
-            was_settled = self.ladder.settled
-            self.ladder.missed(state.rung, lower)
-            state.floor = lower
-            return RUNGS[state.rung].is_forced or not was_settled
-        return False
-
-    def _ask(self, state: Conversation, message: str) -> None:
-        """A re-ask replaces the one before it, so the prompt does not grow."""
-        if state.turns and isinstance(state.turns[-1], str) and state.turns[-1] != prompt.LAST_ROUND:
-            state.turns.pop()
-        state.turns.append(message)
-
-    def _final(self, job: Job, state: Conversation, verdict: Verdict) -> Verdict:
-        if isinstance(verdict, Rejected):
-            if state.attempts and not state.attempts[-1].error:
-                state.attempts[-1].error = "; ".join(map(str, verdict.problems))
-            if verdict.answer is None and state.last_answer and verdict.reason is not Reason.NO_MATCH:
-                verdict.answer = state.last_answer.answer
-            if job.corrections:
-                verdict.answer = self.schema.corrected(verdict.answer or {}, job.corrections)
-        if not job.corrections_outdated:
-            return verdict
-        changed = [
-            Problem("a person corrected this for an earlier text; check that it holds", path)
-            for path in job.corrections
-        ]
-        return Rejected(
-            Reason.TEXT_CHANGED, changed + (verdict.problems if isinstance(verdict, Rejected) else []), verdict.answer
+    def request(self) -> Request:
+        state, ladder, rungs = self._state, self._ladder, self._rungs()
+        floor = RUNGS[state.floor]
+        rung = next((each for each in rungs if not each.is_above(floor)), rungs[0])
+        state.rung = rung.name
+        return self.request_from(
+            self._model.templates.template(self._task, rung, ladder.usable, ladder.cap, state.offers_lookups)
         )
 
+    def request_from(self, template: RequestTemplate) -> Request:
+        item, later = self.item, self._state.turns
+        if template.mode is not Mode.TOOL:
+            later = [prompt.round_as_text(turn) if isinstance(turn, Round) else turn for turn in later]
+        first = prompt.record_message(item.text, item.note, template.mode)
+        return Request(template, item.text, [first, *later], item.scope, item.note)
 
-def transcript(reply: Reply, answer_name: str) -> str:
-    """A reply as the audit trail and a re-ask quote it, without the blanks of a runaway generation."""
+    def attempt(self, request: Request, result: Reply | Failure, seconds: float, price: Price | None) -> Attempt:
+        """The audit entry of one request."""
+        turns, name, mode = self._state.turns, self._model.settings.name, request.template.mode.value
+        asked = turns[-1] if turns and isinstance(turns[-1], str) else self.item.note if self.item.scope.choices else ""
+        if isinstance(result, Failure):
+            return Attempt("failure", name, self.item.scope, mode, asked, error=result.message, seconds=seconds)
+        said = transcript(result, request.template.answer.name)
+        # A reply that reports no usage was not free.
+        usage = result.usage or Usage(request.estimated_tokens, len(said) // CHARACTERS_PER_TOKEN)
+        cost = price.of(usage) if price else None
+        return Attempt("reply", name, self.item.scope, mode, asked, said, usage=usage, cost=cost, seconds=seconds)
 
-    def shown(call: Call) -> str:
-        arguments = call.arguments if isinstance(call.arguments, str) else dump_json(call.arguments)
-        return arguments if call.name == answer_name else f"{call.name} {arguments}"
+    def adjust(self, request: Request, failure: Failure) -> bool:
+        """Make the next request differ in what was refused. False when there is nothing left to change."""
+        state = self._state
+        if isinstance(failure.remedy, Feature):
+            self._ladder.refuse(failure.remedy, failure.message, for_lookups=state.offers_lookups)
+        elif failure.remedy is Adjust.SMALLER_CAP:
+            self._ladder.shrink_cap(request.template.max_output_tokens, failure.message)
+        elif lower := self._below(self._rungs()):
+            state.doubted, state.floor = state.doubted or state.rung, lower.name
+        else:
+            return False
+        return True
 
-    text = "\n".join(map(shown, reply.calls)) if reply.calls else reply.text
-    return re.sub(r"\s{80,}", " ", text).strip()
+    async def on_reply(self, request: Request, reply: Reply, attempt: Attempt) -> Verdict | None:
+        """None when there is more to ask. It logs `attempt`, with what was wrong in the reply."""
+        state = self._state
+        if state.doubted:
+            self._ladder.missed(RUNGS[state.doubted], RUNGS[state.rung], self._ruled_out)
+            state.doubted = None
+        if too_long := prompt_was_cut(request, reply):
+            self._log.add(replace(attempt, error=str(too_long.problems[0])))
+            return self.concluded(too_long)
+        if state.offers_lookups and await self._goes_on_with_lookups(request, reply, attempt):
+            return None
+        reading = read_reply(self._task.schema, self.item, request, reply, self._model.settings.section)
+        try:
+            found = reading.found
+            verdict = found if isinstance(found, Rejected) else await self._model.run.check(self.item, found)
+            if isinstance(verdict, Rejected):
+                attempt = replace(attempt, error="; ".join(map(str, verdict.problems)))
+        finally:
+            self._log.add(attempt)
+        return self._after(reading, verdict, attempt.answer)
 
+    def concluded(self, verdict: Verdict) -> Verdict:
+        """A reject keeps the last answer that could be read."""
+        last = self._state.last_answer
+        if isinstance(verdict, Rejected) and verdict.answer is None and last and verdict.reason is not Reason.NO_MATCH:
+            return replace(verdict, answer=last.answer)
+        return verdict
 
-def _was_cut(request: Request, prompt_tokens: int) -> bool:
-    """Whether a server dropped input in silence: it counted fewer tokens than any tokenizer could make."""
-    if len(request.text) <= 6 * prompt_tokens or prompt_tokens < 500:
+    async def _goes_on_with_lookups(self, request: Request, reply: Reply, attempt: Attempt) -> bool:
+        is_complete = reply.finish == "stop" and not is_cut_off(request, reply)
+        if reply.calls:
+            self._ladder.tools_called()
+        elif not self._ladder.tools_proven and reply.finish != "refused" and (reply.text or is_complete):
+            self._log.add(replace(attempt, error=prompt.CALL_A_FUNCTION))
+            self._ladder.tools_ignored()
+            self._ask(prompt.CALL_A_FUNCTION)
+            return True
+        if not (is_complete and any(call.name != self._task.schema.name for call in reply.calls)):
+            return False
+        self._log.add(attempt)
+        state = self._state
+        state.turns.append(Round(reply.message, reply.calls, await self._look_up(reply.calls)))
+        if sum(isinstance(turn, Round) for turn in state.turns) >= MAX_ROUNDS:
+            state.offers_lookups, state.floor = False, TOP.name
+            state.turns.append(prompt.LAST_ROUND)
+        return True
+
+    async def _look_up(self, calls: list[Call]) -> list[str]:
+        """One result for each call, made at once. A call that was already made is not made again."""
+
+        async def timed(signature: str, call: Call) -> Attempt:
+            started = time.monotonic()
+            result = await self._model.run.user_code.look_up(call)
+            name, seconds = self._model.settings.name, time.monotonic() - started
+            return Attempt("lookup", name, self.item.scope, asked=signature, answer=result, seconds=seconds)
+
+        results = lookups.earlier_results(self._state.turns)
+        signatures = [lookups.signature(call) for call in calls]
+        new = [(key, call) for key, call in dict(zip(signatures, calls, strict=True)).items() if key not in results]
+        for attempt in await asyncio.gather(*(timed(*each) for each in new[: lookups.MAX_CALLS_A_ROUND])):
+            self._log.add(attempt)
+            results[attempt.asked] = attempt.answer
+        too_many = lookups.failure("too_many_calls", f"At most {lookups.MAX_CALLS_A_ROUND} look-ups run at once.")
+        return [results.get(key, too_many) for key in signatures]
+
+    def _after(self, reading: Reading, verdict: Verdict, said: str) -> Verdict | None:
+        state = self._state
+        is_free = self._tell_the_ladder(reading.honoured)
+        if isinstance(verdict, Accepted):
+            return verdict
+        if verdict.answer is not None:
+            state.last_answer = verdict
+        if verdict.reason not in _WORTH_ASKING_AGAIN or verdict.wants_less_text:
+            return self.concluded(verdict)
+        if is_free:
+            return None
+        state.answers += 1
+        # The model cannot mend a value that a person's correction overrides.
+        is_overridden = all(each.within(self.item.job.corrections) for each in verdict.problems)
+        if state.answers >= self._model.run.max_attempts or is_overridden:
+            return self.concluded(verdict)
+        self._ask(prompt.re_ask("" if verdict.reason is Reason.TRUNCATED else said, verdict.problems))
+        return None
+
+    def _tell_the_ladder(self, honoured: bool | None) -> bool:
+        """True when a miss was the endpoint's, and so uses no attempt."""
+        state = self._state
+        if state.offers_lookups:
+            if honoured is False:
+                state.offers_lookups, state.floor = False, TOP.name
+            return honoured is False
+        rung = RUNGS[state.rung]
+        # An endpoint that ignores one way of forcing is not tried with another.
+        lower = None if honoured else self._below([each for each in self._rungs() if each.mode is not rung.mode])
+        if lower is None:
+            self._ladder.honoured(rung, self._ruled_out)
+        elif honoured is False:
+            was_settled = self._ladder.is_settled
+            self._ladder.missed(rung, lower, self._ruled_out)
+            state.floor = lower.name
+            return rung.is_forced or not was_settled
         return False
-    words = re.findall(r"\w+", request.text)
-    return prompt_tokens < max(0.8 * len(words), sum(map(len, words)) / 12)
+
+    def _rungs(self) -> list[Rung]:
+        return self._ladder.rungs(self._ruled_out, for_lookups=self._state.offers_lookups)
+
+    def _below(self, rungs: list[Rung]) -> Rung | None:
+        return next(filter(RUNGS[self._state.rung].is_above, rungs), None)
+
+    def _ask(self, message: str) -> None:
+        """A re-ask replaces the one before it, so the prompt does not grow."""
+        turns = self._state.turns
+        if turns and isinstance(turns[-1], str) and turns[-1] != prompt.LAST_ROUND:
+            turns.pop()
+        turns.append(message)
+
+
+_STORED = TypeAdapter(_State)

@@ -1,12 +1,12 @@
 """Checking a model's look-up calls, and the results that go back to it."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
-from extract.backends.llm.conversation import Conversation
 from extract.backends.protocols.replay import parsed_arguments
 from extract.backends.protocols.wire import Call, Round
 from extract.schema.base import Schema
@@ -37,8 +37,8 @@ def signature(call: Call) -> str:
     return f"{call.name} {shown}"
 
 
-def earlier_results(state: Conversation) -> dict[str, str]:
-    rounds = (turn for turn in state.turns if isinstance(turn, Round))
+def earlier_results(turns: Iterable[str | Round]) -> dict[str, str]:
+    rounds = (turn for turn in turns if isinstance(turn, Round))
     return {signature(call): result for turn in rounds for call, result in zip(turn.calls, turn.results, strict=True)}
 
 

@@ -1,4 +1,4 @@
-"""Which mode a run uses, learned from the endpoint's replies and never from a model's name."""
+"""Which mode a model is asked in, learned from its endpoint's replies and never from its name."""
 
 import logging
 from collections import deque
@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 from extract.backends.protocols.wire import Feature, Mode
 from extract.errors import ConfigError, RunStopped, StopReason
+from extract.pipeline import ModelSettings
+from extract.records import JsonObject
 
 log = logging.getLogger("extract")
 
@@ -18,9 +20,14 @@ _SMALLEST_CAP = 256
 _NAMED = (Feature.TOOLS, Feature.NAMED_CHOICE)
 _REQUIRED = (Feature.TOOLS, Feature.REQUIRED_CHOICE)
 
+Features = frozenset[Feature]
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Rung:
+    """One way to ask. Batches store its name, so a name never changes."""
+
+    name: str
     mode: Mode
     needs: tuple[Feature, ...] = ()
 
@@ -28,109 +35,141 @@ class Rung:
     def is_forced(self) -> bool:
         return Feature.NAMED_CHOICE in self.needs or Feature.REQUIRED_CHOICE in self.needs
 
+    def is_above(self, other: "Rung") -> bool:
+        return _POSITIONS[self] < _POSITIONS[other]
 
-# Strictest first. A record's place on the ladder is an index into this.
-RUNGS = (
-    Rung(Mode.TOOL, (*_NAMED, Feature.STRICT_TOOL)),
-    Rung(Mode.TOOL, _NAMED),
-    Rung(Mode.TOOL, (*_REQUIRED, Feature.STRICT_TOOL)),
-    Rung(Mode.TOOL, _REQUIRED),
-    Rung(Mode.TOOL, (Feature.TOOLS, Feature.STRICT_TOOL)),
-    Rung(Mode.TOOL, (Feature.TOOLS,)),
-    Rung(Mode.JSON_SCHEMA, (Feature.JSON_SCHEMA, Feature.STRICT_SCHEMA)),
-    Rung(Mode.JSON_SCHEMA, (Feature.JSON_SCHEMA,)),
-    Rung(Mode.JSON_OBJECT, (Feature.JSON_OBJECT,)),
-    Rung(Mode.TEXT),
-    Rung(Mode.GRAMMAR),
+
+_STRICTEST_FIRST = (
+    TOP := Rung("strict named tool", Mode.TOOL, (*_NAMED, Feature.STRICT_TOOL)),
+    Rung("named tool", Mode.TOOL, _NAMED),
+    Rung("strict required tool", Mode.TOOL, (*_REQUIRED, Feature.STRICT_TOOL)),
+    Rung("required tool", Mode.TOOL, _REQUIRED),
+    Rung("strict offered tool", Mode.TOOL, (Feature.TOOLS, Feature.STRICT_TOOL)),
+    Rung("offered tool", Mode.TOOL, (Feature.TOOLS,)),
+    Rung("strict json_schema", Mode.JSON_SCHEMA, (Feature.JSON_SCHEMA, Feature.STRICT_SCHEMA)),
+    Rung("json_schema", Mode.JSON_SCHEMA, (Feature.JSON_SCHEMA,)),
+    Rung("json_object", Mode.JSON_OBJECT, (Feature.JSON_OBJECT,)),
+    Rung("text", Mode.TEXT),
+    Rung("grammar", Mode.GRAMMAR),
 )
+RUNGS = {rung.name: rung for rung in _STRICTEST_FIRST}
+_POSITIONS = {rung: position for position, rung in enumerate(_STRICTEST_FIRST)}
 # While look-ups are on offer, no one function can be named.
-_GATHERING = (2, 3, 4, 5)
-_ANSWERING = (0, 1, 2, 3, 6, 7, 8, 9)
+_FOR_LOOKUPS = [rung for rung in RUNGS.values() if rung.mode is Mode.TOOL and Feature.NAMED_CHOICE not in rung.needs]
+_FOR_ANSWERS = [rung for rung in RUNGS.values() if rung.mode is not Mode.TOOL or rung.is_forced]
 
 
 class ModeLadder:
-    """What the run knows about its endpoint. `usable` starts as all that is worth trying, and only shrinks."""
+    """What the run knows about one endpoint. `usable` starts as all that is worth trying, and only shrinks.
 
-    def __init__(self, usable: Iterable[Feature], pinned: Mode | None, cap: int) -> None:
+    `without` are the features that one request's schema rules out.
+    """
+
+    def __init__(self, usable: Iterable[Feature], pinned: Mode | None, settings: ModelSettings) -> None:
         self.usable = frozenset(usable)
-        self.pinned = pinned
-        self.cap = cap
-        # The highest rung that the run still tries.
-        self.floor = 0
-        # Until a reply has honoured the run's mode, drivers send one request at a time.
-        self.settled = False
+        self.cap = settings.max_output_tokens
+        # Until a reply has honoured the mode, requests go one at a time.
+        self.is_settled = False
         self.tools_proven = False
+        self._pinned = pinned
+        self._section = settings.section
+        # The highest rung that the run still tries.
+        self._floor = TOP
         self._silences = 0
         self._recent: deque[bool] = deque(maxlen=_WINDOW)
-        self._rungs = [i for i, rung in enumerate(RUNGS) if rung.mode is pinned and i not in (4, 5)] or _ANSWERING
-        if self.rung(0, gathering=False) is None:
-            raise ConfigError(f'This endpoint and schema cannot use mode "{pinned}". Set `model.mode` to "auto".')
+        self._allowed = [
+            rung for rung in _FOR_ANSWERS if rung.mode is pinned or (not pinned and rung.mode is not Mode.GRAMMAR)
+        ]
+        self._known: dict[object, list[Rung]] = {}
+        # A fallback's news would otherwise read as if it were about the first model.
+        self._endpoint = "The endpoint" if settings.section == "model" else f"The endpoint of {settings.name}"
+        if not self.rungs():
+            raise ConfigError(f'This endpoint and schema cannot use mode "{pinned}". {self._unpin}')
 
     @property
     def mode(self) -> Mode:
-        return RUNGS[self.rung(0, gathering=False) or 0].mode
+        return self.rungs()[0].mode
 
-    def rung(self, floor: int, *, gathering: bool) -> int | None:
-        """The highest usable rung for a record that has come down as far as `floor`."""
-        candidates, floor = (_GATHERING, floor) if gathering else (self._rungs, max(floor, self.floor))
-        return next((i for i in candidates if i >= floor and self.usable.issuperset(RUNGS[i].needs)), None)
+    def rungs(self, without: Features = frozenset(), *, for_lookups: bool = False) -> list[Rung]:
+        """Those that are still worth trying, strictest first."""
+        key = (self.usable, self._floor, without, for_lookups)
+        if key not in self._known:
+            allowed = _FOR_LOOKUPS if for_lookups else self._allowed
+            usable = [rung for rung in allowed if self.usable.issuperset(rung.needs)]
+            usable = [rung for rung in usable if without.isdisjoint(rung.needs)] or usable
+            self._known[key] = [rung for rung in usable if for_lookups or not rung.is_above(self._floor)] or usable[-1:]
+        return self._known[key]
 
-    def below(self, rung: int) -> int | None:
-        """The next mode down. An endpoint that ignores one way of forcing is not tried with another."""
-        other_mode = next((i for i in range(rung, len(RUNGS)) if RUNGS[i].mode is not RUNGS[rung].mode), len(RUNGS))
-        return self.rung(other_mode, gathering=False)
-
-    def refuse(self, feature: Feature, message: str, *, gathering: bool) -> None:
+    def refuse(self, feature: Feature, message: str, *, for_lookups: bool) -> None:
+        """Raises, and then learns nothing, if the run cannot do without the feature."""
         if feature not in self.usable:
             return
+        if for_lookups and feature is Feature.TOOLS:
+            raise _no_tools(f"{self._endpoint} refuses tools ({message})")
+        if all(feature in rung.needs for rung in self.rungs()):
+            cause = f'{self._endpoint} refuses the pinned mode "{self._pinned}" ({message}).'
+            raise RunStopped(StopReason.PROVIDER, f"{cause} {self._unpin}")
         before = self.mode
         self.usable -= {feature}
-        if gathering and Feature.TOOLS not in self.usable:
-            raise _no_tools(f"The endpoint refuses tools ({message})")
-        if self.rung(0, gathering=False) is None:
-            raise RunStopped(
-                StopReason.PROVIDER,
-                f'The endpoint refuses the pinned mode "{self.pinned}" ({message}). Set `model.mode` to "auto".',
-            )
         if self.mode is not before:
             self._recent.clear()
-            log.info("The endpoint refuses %s, so this run uses %s mode. %s", feature.value, self.mode.value, message)
+            log.info(
+                "%s refuses %s, so this run uses %s mode. %s", self._endpoint, feature.value, self.mode.value, message
+            )
 
     def shrink_cap(self, tried: int, message: str) -> None:
         if tried <= _SMALLEST_CAP:
-            raise RunStopped(StopReason.PROVIDER, f"{message}\nSet `model.max_output_tokens` to what the model allows.")
+            advice = f"Set `{self._section}.max_output_tokens` to what the model allows."
+            raise RunStopped(StopReason.PROVIDER, f"{message}\n{advice}")
         if tried == self.cap:
             self.cap = tried // 2
-            log.info("The endpoint refuses an output limit of %d tokens, so this run uses %d.", tried, self.cap)
+            log.info("%s refuses an output limit of %d tokens, so this run uses %d.", self._endpoint, tried, self.cap)
 
-    def honoured(self, rung: int) -> None:
-        if rung == self.rung(0, gathering=False):
-            self.settled = True
+    def honoured(self, rung: Rung, without: Features) -> None:
+        if rung is self.rungs(without)[0]:
+            self.is_settled = True
             self._recent.append(False)
 
-    def missed(self, rung: int, moved_to: int) -> None:
+    def missed(self, rung: Rung, moved_to: Rung, without: Features) -> None:
         """One record had to leave `rung`. Only several such records move the run."""
-        if rung != self.rung(0, gathering=False):
+        if rung is not self.rungs(without)[0]:
             return
         self._recent.append(True)
-        if sum(self._recent) >= (_MISSES_TO_MOVE if self.settled else _MISSES_TO_MOVE_AT_FIRST):
-            self.floor = moved_to
+        if sum(self._recent) >= (_MISSES_TO_MOVE if self.is_settled else _MISSES_TO_MOVE_AT_FIRST):
+            self._floor = moved_to
             self._recent.clear()
-            if self.mode is not RUNGS[rung].mode:
+            if self.mode is not rung.mode:
                 log.info(
-                    "The endpoint does not honour %s mode, so this run uses %s.",
-                    RUNGS[rung].mode.value,
-                    self.mode.value,
+                    "%s does not honour %s mode, so this run uses %s.", self._endpoint, rung.mode.value, self.mode.value
                 )
 
     def tools_called(self) -> None:
-        self.tools_proven = self.settled = True
+        self.tools_proven = self.is_settled = True
 
     def tools_ignored(self) -> None:
         """A server can drop `tools` in silence, and its answers would then lack their look-ups."""
         self._silences += 1
         if self._silences >= _SILENCES_TO_GIVE_UP:
             raise _no_tools(f"The model called no function in {self._silences} replies")
+
+    def unsettle(self) -> None:
+        self.is_settled = False
+
+    def dump(self) -> JsonObject:
+        learned = {"usable": sorted(self.usable), "cap": self.cap, "floor": self._floor.name}
+        return learned | {"settled": self.is_settled, "tools_proven": self.tools_proven}
+
+    def load(self, learned: JsonObject) -> None:
+        self.usable, self.cap = frozenset(map(Feature, learned["usable"])), learned["cap"]
+        self._floor, self.is_settled, self.tools_proven = (
+            RUNGS[learned["floor"]],
+            learned["settled"],
+            learned["tools_proven"],
+        )
+
+    @property
+    def _unpin(self) -> str:
+        return f'Set `{self._section}.mode` to "auto".'
 
 
 def _no_tools(cause: str) -> RunStopped:

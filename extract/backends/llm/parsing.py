@@ -104,7 +104,7 @@ def _values_in(text: str) -> list[Any]:
 
 
 def _unwrapped(value: Any, schema: Schema) -> JsonObject:
-    known = {*schema.root.by_key, schema.no_match_key}
+    known = {*schema.shape.by_key, schema.no_match_key}
     if isinstance(value, list):
         return _from_list(value, schema)
     if not isinstance(value, dict):
@@ -126,9 +126,9 @@ def _unwrapped(value: Any, schema: Schema) -> JsonObject:
 
 
 def _from_list(items: list[Any], schema: Schema) -> JsonObject:
-    lists = [field for field in schema.root.fields if field.union.of_type("array")]
+    lists = [field for field in schema.shape.fields if field.union.of_type("array")]
     only = items[0] if len(items) == 1 and isinstance(items[0], dict) else None
-    if len(lists) == 1 and (len(schema.root.fields) == 1 or all(_is_item(item, lists[0].union) for item in items)):
+    if len(lists) == 1 and (len(schema.shape.fields) == 1 or all(_is_item(item, lists[0].union) for item in items)):
         return only if only and lists[0].key in only else {lists[0].key: items}
     if only:
         return _unwrapped(only, schema)
@@ -147,8 +147,8 @@ def _is_schema(value: JsonObject, schema: Schema) -> bool:
         return True
     if not isinstance(properties, dict) or not properties:
         return False
-    if value.get("type") == "object" and "properties" not in schema.root.by_key:
+    if value.get("type") == "object" and "properties" not in schema.shape.by_key:
         return True
-    return not schema.root.by_key.keys().isdisjoint(properties) and all(
+    return not schema.shape.by_key.keys().isdisjoint(properties) and all(
         isinstance(member, dict) and member.keys() & {"type", "anyOf", "$ref"} for member in properties.values()
     )

@@ -42,9 +42,10 @@ def system_prompt(task: Task, mode: Mode) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def record_message(text: str, mode: Mode) -> str:
+def record_message(text: str, note: str, mode: Mode) -> str:
     # JSON mode is refused without the word "JSON" in a message, and a weak model does what it read last.
-    return fenced(text, "record") + ("" if mode is Mode.TOOL else "\nIts answer, as a JSON object:")
+    request = "" if mode is Mode.TOOL else "Its answer, as a JSON object:"
+    return "\n".join(filter(None, [fenced(text, "record"), note, request]))
 
 
 def fenced(text: str, tag: str) -> str:

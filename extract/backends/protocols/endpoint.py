@@ -1,4 +1,4 @@
-"""Where requests go, in which protocol and with which key: the `[model]` section, resolved."""
+"""Where requests go, in which protocol and with which key: a `[model]` or `[[fallback]]` section, resolved."""
 
 import os
 from dataclasses import dataclass
@@ -33,18 +33,21 @@ class Endpoint:
     def of(cls, settings: ModelSettings) -> Self:
         written = settings.base_url or _default_url(settings)
         try:
-            url = urlsplit(secrets.expand(written, "model.base_url").strip())
+            url = urlsplit(secrets.expand(written, f"{settings.section}.base_url").strip())
             valid = url.scheme in ("http", "https") and url.hostname and url.port != 0
         except ValueError:
             valid = False
         if not valid:
             raise ConfigError(
-                f"`model.base_url` is not a URL: {secrets.masked(written)}. Write it like http://localhost:11434/v1."
+                f"`{settings.section}.base_url` is not a URL: {secrets.masked(written)}. "
+                "Write it like http://localhost:11434/v1."
             )
         host = url.hostname or ""
         api = settings.api or {OPENAI_HOST: "responses", ANTHROPIC_HOST: "messages"}.get(host, "chat")
         if api == "messages" and settings.mode == "json_object":
-            raise ConfigError('The messages protocol has no json_object mode. Set `model.mode` to "auto" or "text".')
+            raise ConfigError(
+                f'The messages protocol has no json_object mode. Set `{settings.section}.mode` to "auto" or "text".'
+            )
         path = url.path.rstrip("/").removesuffix(PROTOCOLS[api].PATH)
         if api == "messages":
             path = path.removesuffix("/v1")
@@ -107,9 +110,9 @@ def _fits_a_header(text: str) -> bool:
 def _headers(settings: ModelSettings) -> dict[str, str]:
     headers = {}
     for name, written in settings.headers.items():
-        value = secrets.expand(written, f"model.headers.{name}").strip()
+        value = secrets.expand(written, f"{settings.section}.headers.{name}").strip()
         if not (_fits_a_header(name + value) and name.replace("-", "").replace("_", "").isalnum()):
-            raise ConfigError(f"`model.headers` has a bad entry, {name!r}. Use plain ASCII on one line.")
+            raise ConfigError(f"`{settings.section}.headers` has a bad entry, {name!r}. Use plain ASCII on one line.")
         if any(word in name.lower() for word in ("auth", "key", "token", "secret")):
             secrets.remember(value.rpartition(" ")[2])
         headers[name.lower()] = value

@@ -22,7 +22,9 @@ _CONNECT_SECONDS = 5
 _IDLE_SECONDS = 5
 
 
-class HttpProvider:
+class HttpTransport:
+    concurrency: int | None = None
+
     def __init__(self, endpoint: Endpoint, pacer: Pacer) -> None:
         self._endpoint = endpoint
         self._pacer = pacer
@@ -70,7 +72,9 @@ class HttpProvider:
             # Not only ClientError: aiohttp lets its parser's errors through as they are.
             unreachable = isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError)
             if isinstance(error, TimeoutError) and not unreachable:
-                return Failure(Wait.TIMED_OUT, f"no whole reply within {seconds:g} s (`model.timeout`)")
+                return Failure(
+                    Wait.TIMED_OUT, f"no whole reply within {seconds:g} s (`{self._endpoint.settings.section}.timeout`)"
+                )
             message = excerpt(strike(str(error) or type(error).__name__), 300)
             return Failure(Wait.UNREACHABLE if unreachable else Wait.FAULT, message)
         headers = {name.lower(): value for name, value in response.headers.items()}

@@ -3,9 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
-from extract.records import JsonObject, Usage
+from extract.records import WHOLE, JsonObject, Scope, Usage
+
+if TYPE_CHECKING:
+    from extract.backends.protocols.failures import Failure
+
+
+CHARACTERS_PER_TOKEN = 4
 
 
 class Mode(StrEnum):
@@ -77,15 +83,24 @@ class Round:
 @dataclass(slots=True)
 class Request:
     template: RequestTemplate
-    # The record itself, for a provider that builds its own prompt.
+    # The record itself, for a transport that builds its own prompt.
     text: str
     # The record's message, then look-up rounds and re-asks.
     turns: Sequence[str | Round]
+    # These too are for a transport that builds its own prompt.
+    scope: Scope = WHOLE
+    note: str = ""
 
     @property
-    def size(self) -> int:
+    def estimated_tokens(self) -> int:
         turns = (len(turn) if isinstance(turn, str) else sum(map(len, turn.results)) for turn in self.turns)
-        return self.template.size + sum(turns)
+        return estimated_tokens(self.text, self.template.size + sum(turns))
+
+
+def estimated_tokens(text: str, characters: int) -> int:
+    """Of a prompt of that many characters, `text` included. Outside ASCII, a character is often a whole token."""
+    wide = 0 if text.isascii() else (len(text.encode(errors="replace")) - len(text)) // 2
+    return (characters - wide) // CHARACTERS_PER_TOKEN + wide + 1
 
 
 Finish = Literal["stop", "length", "refused", "discard"]
@@ -99,6 +114,20 @@ class Reply:
     finish: Finish = "stop"
     usage: Usage | None = None
     message: Any = None
+
+
+class Transport(Protocol):
+    """What carries a request to a chat model, wherever that runs."""
+
+    @property
+    def concurrency(self) -> int | None:
+        """The most requests that it takes at once, if it has a limit."""
+
+    async def open(self) -> None: ...
+
+    async def send(self, request: Request) -> "Reply | Failure": ...
+
+    async def close(self) -> None: ...
 
 
 class WireProtocol(Protocol):

@@ -2,23 +2,23 @@
 
 import asyncio
 import logging
-from copy import copy
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from tempfile import TemporaryFile
 from typing import IO
 
+from extract.backends.base import AttemptLog
 from extract.backends.batch_api import CallFailed, RemoteBatch, Result, result_in
-from extract.backends.llm.conversation import Conversation, Next
 from extract.backends.protocols.failures import Failure, Wait
 from extract.backends.protocols.http import read_response
-from extract.backends.protocols.wire import Reply, Request
-from extract.errors import RunStopped, StopReason
-from extract.records import Deferred, Job, Outcome, Reason, Rejected, Verdict
-from extract.runner.batch.context import Context
-from extract.runner.batch.snapshot import BatchSnapshot, dump_conversation, load_conversation
-from extract.runner.online import advance, explained_stop
+from extract.errors import RunStopped
+from extract.planning.planner import Conclusion
+from extract.records import Answer, Attempt, Deferred, Job, Outcome, Reason, Rejected, Scope, Verdict, WorkItem
+from extract.runner.batch.context import BatchEndpoint, Context
+from extract.runner.batch.snapshot import BatchSnapshot
 from extract.runner.progress import Progress
+from extract.spending import Spending
 from extract.store.batches import Batch, BatchLine
 from extract.store.session import chunks_of_text
 
@@ -28,15 +28,17 @@ log = logging.getLogger("extract")
 class Collection:
     """A result file never changes, so a count of the lines done makes collecting it twice harmless."""
 
-    def __init__(self, call: Context, batch: Batch, remote: RemoteBatch) -> None:
-        assert call.engine.endpoint
+    def __init__(self, call: Context, endpoint: BatchEndpoint, batch: Batch, remote: RemoteBatch) -> None:
         self._call = call
-        self._engine = call.engine
+        self._models = call.models
+        self._endpoint = endpoint
         self._batch = batch
         self._remote = remote
-        self._terms = BatchSnapshot.load(batch.terms)
-        self._endpoint = replace(call.engine.endpoint, api=self._terms.api)
-        self.is_outdated = self._terms.setup != call.terms.setup
+        self._asked = BatchSnapshot.load(batch.snapshot)
+        self._as_asked = replace(endpoint.backend.endpoint, api=self._asked.api)
+        self.is_outdated = self._asked.setup != endpoint.snapshot.setup
+        # A batch counts once against a record, however many of its parts fail.
+        self._blamed: set[str] = set()
         # Requests that failed and will be sent again, and the last one's cause.
         self.failed = 0
         self.last_failure = ""
@@ -52,12 +54,14 @@ class Collection:
                 done += len(page)
                 await self._take_page(list(filter(None, map(result_in, page))), done)
                 progress.show(done)
+        for jobs in self._call.batches.with_answers(self._batch.key):
+            await settle_what_is_answered(self._call, jobs)
 
     async def _download(self, lines: IO[bytes]) -> None:
         is_whole = True
         for file in self._remote.result_files:
             try:
-                await self._call.api.download(file, lines)
+                await self._endpoint.api.download(file, lines)
             except CallFailed as error:
                 if error.status != 404:
                     raise
@@ -71,66 +75,79 @@ class Collection:
         lines.seek(0)
 
     async def _take_page(self, results: list[Result], done: int) -> None:
-        key, meter = self._batch.key, self._engine.meter
+        key, bill = self._batch.key, Spending()
         waiting = self._call.batches.waiting_for(
             key, [each.line for each in results if 0 <= each.line < self._batch.requests]
         )
-        counted = meter.requests, copy(meter.usage), meter.spent
-        try:
-            steps = await asyncio.gather(*(self._take(each, waiting.pop(each.line, None)) for each in results))
-            taken = list(filter(None, steps))
-            going_on = {
-                outcome.job.id: dump_conversation(state)
-                for outcome, state in taken
-                if isinstance(outcome.result, Deferred)
-            }
-            with self._call.store.db.transaction():
-                self._call.batches.collected(key, done, going_on)
-                self._call.recorder.commit([outcome for outcome, _ in taken])
-        except BaseException:
-            # The next call reads this page again, and counts it then.
-            meter.requests, meter.usage, meter.spent = counted
-            raise
+        steps = await asyncio.gather(*(self._take(each, waiting.pop(each.line, None), bill) for each in results))
+        taken = list(filter(None, steps))
+        with self._call.store.db.transaction():
+            self._call.batches.collected(key, done, [(line, conversation) for _, line, conversation in taken])
+            self._call.recorder.commit([outcome for outcome, _, _ in taken], bill)
 
-    async def _take(self, result: Result, waiting: tuple[Job, BatchLine] | None) -> tuple[Outcome, Conversation] | None:
+    async def _take(
+        self, result: Result, waiting: tuple[Job, BatchLine] | None, bill: Spending
+    ) -> tuple[Outcome, BatchLine, str | None] | None:
+        """The outcome, its line, and its conversation if that goes on."""
         if self._call.stop_signal.is_urgent:
             self._call.stop_signal.check()
-        engine, terms = self._engine, self._terms
         job, line = waiting or (Job("", ""), None)
-        state = load_conversation(line.state) if line else engine.extractor.begin()
-        # The text and the frame are all that a reply is read and judged against.
-        request = Request(terms.frames[line.frame if line else 0], job.text, [job.text, *state.turns])
-        answer = read_response(self._endpoint, request.template, result.status, result.text, {})
-        engine.meter.record(state, request, answer, 0, terms.price)
+        item = self._models.planner.item_for(
+            job, self._asked.label or self._batch.model, Scope.from_key(line.scope if line else None)
+        )
+        template, log = self._asked.templates[line.template if line else 0], AttemptLog(bill.count)
+        stored = line.state if line else None
+        response = read_response(self._as_asked, template, result.status, result.text, {})
+        try:
+            step, conversation = await self._endpoint.backend.batch_result(
+                item,
+                log,
+                stored,
+                template,
+                response,
+                asked_of=self._batch.model,
+                price=self._asked.price,
+                is_outdated=self.is_outdated,
+                others_succeeded=self._remote.counts.completed > 0 and job.id not in self._blamed,
+            )
+        except RunStopped as stop:
+            self.stop, step, conversation = self.stop or stop, Deferred(), stored
         if line is None:
             # Paid for, and so counted, but no record wants it any more.
             return None
-        try:
-            step = await self._step(job, state, request, answer)
-        except RunStopped as stop:
-            self.stop, step = self.stop or stop, Deferred()
-        return Outcome(job, step, self._batch.model, state.attempts, terms.fingerprint), state
+        if isinstance(response, Failure) and isinstance(step, Rejected) and step.reason is Reason.PROVIDER_ERROR:
+            self._counted(job, Deferred(response.message))
+        if isinstance(step, Deferred):
+            return Outcome(job, self._counted(job, step), attempts=log.attempts), line, conversation
+        return await self._outcome(item, step, log.attempts), line, None
 
-    async def _step(
-        self, job: Job, state: Conversation, request: Request, answer: Reply | Failure
-    ) -> Verdict | Deferred:
-        if isinstance(answer, Reply):
-            step: Verdict | Deferred | Next = await advance(self._engine, job, state, request, answer)
-        else:
-            step = self._after_failure(job, state, request, answer)
-        if isinstance(step, Next):
-            return Deferred()
+    def _counted(self, job: Job, deferred: Deferred) -> Deferred:
+        if not deferred.failure:
+            return deferred
+        self.failed, self.last_failure = self.failed + 1, deferred.failure
+        is_first = job.id not in self._blamed
+        self._blamed.add(job.id)
+        return deferred if is_first else Deferred()
+
+    async def _outcome(self, item: WorkItem, verdict: Verdict, attempts: list[Attempt]) -> Outcome:
+        job, fingerprint = item.job, self._asked.fingerprint
+        answer = Answer(item.model, item.scope, verdict, fingerprint)
+        if not self.is_outdated:
+            self._endpoint.session.learn(job, answer)
         # An answer to another schema has not had its chance with this one.
-        is_unfair = self._terms.fingerprint != self._engine.task.fingerprint
-        return Deferred() if is_unfair and isinstance(step, Rejected) and step.reason is Reason.INVALID else step
+        is_invalid = isinstance(verdict, Rejected) and verdict.reason is Reason.INVALID
+        if fingerprint != self._models.task.fingerprint and (is_invalid or not item.scope.is_whole):
+            return Outcome(job, Deferred(), attempts=attempts)
+        if item.scope.is_whole and isinstance(step := await self._models.next_step(job, answer), Conclusion):
+            return replace(self._models.outcome(job, step, attempts), fingerprint=fingerprint)
+        return Outcome(job, Deferred(), attempts=attempts, answer=answer)
 
-    def _after_failure(
-        self, job: Job, state: Conversation, request: Request, failure: Failure
-    ) -> Verdict | Deferred | Next:
-        if isinstance(failure.remedy, StopReason):
-            raise explained_stop(self._engine, failure.remedy, failure.message)
-        if (step := self._engine.extractor.on_failure(job, state, request, failure)) is not None:
-            return step
-        self.failed, self.last_failure = self.failed + 1, failure.message
-        to_blame = self._remote.counts.completed > 0 and failure.remedy is not Wait.RATE_LIMITED
-        return Deferred(failure.message, others_succeeded=to_blame)
+
+async def settle_what_is_answered(call: Context, jobs: Sequence[Job]) -> list[tuple[Job, list[WorkItem]]]:
+    """Store the verdict of each record that needs no more requests. Returns the others, with their next items."""
+    for job in jobs:
+        call.models.take_up(job)
+    steps = [(job, await call.models.next_step(job)) for job in jobs]
+    if outcomes := [call.models.outcome(job, step) for job, step in steps if isinstance(step, Conclusion)]:
+        call.recorder.commit(outcomes)
+    return [(job, step) for job, step in steps if isinstance(step, list)]

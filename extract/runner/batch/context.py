@@ -1,29 +1,61 @@
 """What the steps of one `--batch` call share."""
 
-from dataclasses import dataclass
+from functools import cached_property
 
 from extract.backends.batch_api import BatchApi
-from extract.runner.batch.endpoint_cache import EndpointCache
+from extract.backends.llm.endpoint_backend import EndpointBackend
+from extract.runner.batch import can_batch
 from extract.runner.batch.snapshot import BatchSnapshot
-from extract.runner.model_session import Engine
+from extract.runner.model_chain import ModelChain
+from extract.runner.model_session import ModelSession
 from extract.runner.outcome_recorder import OutcomeRecorder
 from extract.stop_signal import StopSignal
-from extract.store.batches import Batches
+from extract.store.batches import Batch, Batches
 from extract.store.session import Store
+from extract.store.types import now
 
 
-@dataclass
+class BatchEndpoint:
+    """A model that can take batches."""
+
+    def __init__(self, session: ModelSession) -> None:
+        assert isinstance(session.backend, EndpointBackend)
+        self.session = session
+        self.backend = session.backend
+        # That of the batches that this call submits.
+        self.snapshot = BatchSnapshot.of(self.backend, session.label)
+        # Since when the rest is known, and how many input tokens the provider lets us queue once it has refused more.
+        self.known_since = now()
+        self.queue_tokens: int | None = None
+
+    @cached_property
+    def api(self) -> BatchApi:
+        """Made at its first use, since it needs the key."""
+        return BatchApi(self.backend.endpoint)
+
+    async def close(self) -> None:
+        if "api" in vars(self):
+            await self.api.close()
+
+
+def batch_endpoints(models: ModelChain) -> dict[str, BatchEndpoint]:
+    return {label: BatchEndpoint(each) for label, each in models.sessions.items() if can_batch(each.backend)}
+
+
 class Context:
-    engine: Engine
-    store: Store
-    recorder: OutcomeRecorder
-    stop_signal: StopSignal
-    api: BatchApi
-
-    def __post_init__(self) -> None:
-        self.batches = Batches(self.store)
-        # Those of the batches that this call submits.
-        self.terms = BatchSnapshot.of(self.engine)
-        self.memory = EndpointCache(self.batches, self.engine.extractor.ladder, self.terms.setup)
+    def __init__(self, models: ModelChain, store: Store, recorder: OutcomeRecorder, database: str) -> None:
+        self.models = models
+        self.store = store
+        self.recorder = recorder
+        self.database = database
+        self.stop_signal = models.stop_signal
+        self.batches = Batches(store)
+        self.endpoints = batch_endpoints(models)
         # For trouble that the call ends on, but that does not keep it from submitting.
         self.trouble = StopSignal()
+
+    def endpoint_of(self, batch: Batch) -> BatchEndpoint | None:
+        """The model that it was asked of, or else any at the same address."""
+        asked = BatchSnapshot.load(batch.snapshot)
+        there = [each for each in self.endpoints.values() if each.snapshot.address == asked.address]
+        return min(there, key=lambda each: each.session.label != (asked.label or batch.model), default=None)

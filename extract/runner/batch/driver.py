@@ -1,82 +1,151 @@
-"""One call of `--batch`: collect, settle the mode, submit, and tidy up."""
+"""One call of `--batch`: collect, take each due record to its next model, and tidy up."""
 
 import asyncio
+import logging
 import tempfile
-from collections.abc import Coroutine, Iterator
-from itertools import chain, islice
+from collections import Counter
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import ExitStack, closing
 
-from extract.backends.batch_api import BatchApi, CallFailed
+from extract.backends.batch_api import CallFailed
+from extract.backends.failure_policy import lacks_batches
 from extract.errors import RunStopped, StopReason
 from extract.records import Job
-from extract.runner.batch.context import Context
-from extract.runner.batch.follow import follow_open_batches
+from extract.runner.batch import endpoint_cache
+from extract.runner.batch.collect import settle_what_is_answered
+from extract.runner.batch.context import BatchEndpoint, Context
+from extract.runner.batch.follow import delete_closed_batches, follow_open_batches, note_batches_elsewhere
 from extract.runner.batch.submit import Submission
-from extract.runner.batch.tidy import tidy
-from extract.runner.job_queue import StoreDesk
-from extract.runner.model_session import Engine
-from extract.runner.online import explained_stop
+from extract.runner.job_queue import StoredJobs
+from extract.runner.model_chain import ModelChain
+from extract.runner.online import OnlineDriver
 from extract.runner.outcome_recorder import OutcomeRecorder
-from extract.runner.pool import Pool
-from extract.stop_signal import StopSignal
 from extract.store.batches import Batches
 from extract.store.queue import Queue
 from extract.store.session import Store
 
-_MOST_ORDINARY_RECORDS = 5
+log = logging.getLogger("extract")
+_MOST_RECORDS_TO_SETTLE_A_MODE = 5
 
 
 async def work_in_batches(
-    engine: Engine, store: Store, queue: Queue, recorder: OutcomeRecorder, stop_signal: StopSignal, database: str
-) -> None:
-    """Any stop is left in the halt."""
+    models: ModelChain, store: Store, queue: Queue, recorder: OutcomeRecorder, database: str
+) -> RunStopped | None:
+    """Any stop is left in the stop signal. Returns other trouble to end on."""
     if not (Batches(store).all() or queue.size()):
-        return
-    assert engine.endpoint
+        return None
+    call = Context(models, store, recorder, database)
+    endpoint_cache.load(call.batches, call.endpoints.values())
     try:
-        api = BatchApi(engine.endpoint)
-    except RunStopped as stop:
-        stop_signal.request(stop)
-        return
-    try:
-        call = Context(engine, store, recorder, stop_signal, api)
-        await _attempt(call, follow_open_batches(call))
-        # What was collected was held to the budget of the call that submitted it.
-        collected_cost = engine.meter.spent
-        jobs = chain.from_iterable(queue.pages())
-        if not stop_signal.stop and not engine.extractor.ladder.settled:
-            await _settle_mode(call, jobs, database)
-        if not stop_signal.stop:
-            await _attempt(call, Submission(call, engine.meter.spent - collected_cost).run(jobs))
-        await _attempt(call, tidy(call))
+        note_batches_elsewhere(call)
+        for endpoint in call.endpoints.values():
+            await _attempt(call, endpoint, follow_open_batches(call, endpoint))
+        if not call.stop_signal.stop:
+            await _Dispatch(call).run(queue.pages())
+        await _attempt(call, None, delete_closed_batches(call))
     finally:
-        await api.close()
-    if call.trouble.stop:
-        stop_signal.request(call.trouble.stop)
+        for endpoint in call.endpoints.values():
+            await endpoint.close()
+    return call.trouble.stop
 
 
-async def _settle_mode(call: Context, jobs: Iterator[Job], database: str) -> None:
-    """A refusal inside a batch would show only a day later. These records become rows like any other."""
-    ladder, stop_signal = call.engine.extractor.ladder, call.stop_signal
+class _Dispatch:
+    """Records go into their next model's batch. A fallback that takes no batches is asked at once."""
 
-    def until_settled() -> Iterator[list[Job]]:
-        few = islice(jobs, _MOST_ORDINARY_RECORDS)
-        while not ladder.settled and (job := next(few, None)):
-            yield [job]
+    def __init__(self, call: Context) -> None:
+        self._call = call
+        self._submissions = {label: Submission(call, each) for label, each in call.endpoints.items()}
+        self._unchecked = set(call.endpoints) - {call.models.first.label}
+        self._sent_to_settle: Counter[str] = Counter()
 
-    desk = StoreDesk(until_settled(), call.recorder.commit, database, stop_signal)
-    try:
-        await Pool(call.engine, desk, stop_signal).run(1)
-    finally:
-        await desk.close()
-    if ladder.settled:
-        call.memory.save()
-        if stop_signal.stop and stop_signal.stop.stop_reason is StopReason.PROVIDER:
-            # One record failed and another went through, which is no reason to lose a day.
-            call.trouble.request(stop_signal.stop)
-            stop_signal.stop = None
+    async def run(self, pages: Iterator[list[Job]]) -> None:
+        call, signal = self._call, self._call.stop_signal
+        with ExitStack() as stack:
+            for submission in self._submissions.values():
+                stack.enter_context(closing(submission))
+            while not (signal.stop or self._all_queues_are_full()) and (jobs := next(pages, None)):
+                for label in call.models.sessions:
+                    jobs = await self._take_to(label, jobs) if jobs and not signal.stop else []
+            for label, submission in self._submissions.items():
+                # What is written into a batch has its share of the budget.
+                if not signal.stop or signal.stop.stop_reason is StopReason.BUDGET:
+                    await _attempt(call, call.endpoints[label], submission.send())
+
+    def _all_queues_are_full(self) -> bool:
+        return sum(each.queue_is_full for each in self._submissions.values()) == len(self._call.models.sessions)
+
+    async def _take_to(self, label: str, jobs: list[Job]) -> list[Job]:
+        """Deal with the records whose next model is this one. Returns those that a later model is next for."""
+        call = self._call
+        planned = await settle_what_is_answered(call, jobs)
+        due = [(job, items) for job, items in planned if items[0].model == label]
+        later = [job for job, items in planned if items[0].model != label]
+        if not due:
+            return later
+        if label in self._unchecked:
+            self._unchecked.remove(label)
+            await _attempt(call, call.endpoints[label], self._check_for_batches(label))
+        if label not in self._submissions:
+            return later + await self._ask_at_once([job for job, _ in due], label.__eq__)
+        endpoint = call.endpoints[label]
+        if not endpoint.backend.is_settled and self._sent_to_settle[label] < _MOST_RECORDS_TO_SETTLE_A_MODE:
+            return later + await self._take_to(label, await self._settle_mode(endpoint, [job for job, _ in due]))
+        if not call.stop_signal.stop:
+            await _attempt(call, endpoint, self._submissions[label].add(due))
+        return later
+
+    async def _check_for_batches(self, label: str) -> None:
+        endpoint = self._call.endpoints[label]
+        try:
+            await endpoint.api.check()
+        except CallFailed as error:
+            if not lacks_batches(error.failure, error.status):
+                raise
+            del self._submissions[label]
+            endpoint.session.part_size.in_batches = False
+            log.info("%s has no Batch API, so %s is asked at once, at full price.", endpoint.snapshot.shown, label)
+
+    async def _settle_mode(self, endpoint: BatchEndpoint, jobs: list[Job]) -> list[Job]:
+        """A refusal inside a batch would show only a day later. These records become rows like any other.
+
+        Returns the records that are not dealt with.
+        """
+        label, backend, waiting = endpoint.session.label, endpoint.backend, iter(jobs)
+
+        def until_settled() -> Iterator[Job]:
+            while (
+                not backend.is_settled
+                and self._sent_to_settle[label] < _MOST_RECORDS_TO_SETTLE_A_MODE
+                and (job := next(waiting, None))
+            ):
+                self._sent_to_settle[label] += 1
+                yield job
+
+        left = await self._ask_at_once(
+            until_settled(), lambda model: model == label and not backend.is_settled, most_workers=1
+        )
+        if backend.is_settled:
+            endpoint_cache.save(self._call)
+        elif self._call.trouble.stop and not endpoint.session.has_answered:
+            # Had another record gone through, one that failed would be no reason to lose a day.
+            self._call.stop_signal.request(self._call.trouble.stop)
+        return [] if self._call.stop_signal.stop else [*left, *waiting]
+
+    async def _ask_at_once(
+        self, jobs: Iterator[Job] | list[Job], may_ask: Callable[[str], bool], most_workers: int | None = None
+    ) -> list[Job]:
+        call = self._call
+        stored = StoredJobs(([job] for job in jobs), call.recorder.commit, call.database, call.stop_signal)
+        driver = OnlineDriver(call.models, stored, may_ask=may_ask)
+        try:
+            if trouble := await driver.run(len(jobs) if isinstance(jobs, list) else 1, most_workers):
+                call.trouble.request(trouble)
+        finally:
+            await stored.close()
+        return driver.left
 
 
-async def _attempt(call: Context, step: Coroutine[None, None, None]) -> None:
+async def _attempt(call: Context, endpoint: BatchEndpoint | None, step: Coroutine[None, None, None]) -> None:
     """Each step records what it is about to do, so a signal can cut it off anywhere."""
     task = asyncio.create_task(step)
     while not task.done():
@@ -89,19 +158,8 @@ async def _attempt(call: Context, step: Coroutine[None, None, None]) -> None:
     except RunStopped as stop:
         call.stop_signal.request(stop)
     except CallFailed as error:
-        call.stop_signal.request(_explained(call, error))
+        assert endpoint
+        call.stop_signal.request(endpoint.backend.batch_call_failed(error.failure, error.status))
     except OSError as error:
         message = f"Cannot write a batch's file in {tempfile.gettempdir()}: {error.strerror}."
         call.stop_signal.request(RunStopped(StopReason.DATABASE, f"{message} Make room there, or set TMPDIR."))
-
-
-def _explained(call: Context, error: CallFailed) -> RunStopped:
-    failure = error.failure
-    if failure.remedy in (StopReason.AUTH, StopReason.QUOTA):
-        return explained_stop(call.engine, StopReason(failure.remedy), failure.message)
-    if failure.remedy is StopReason.PROVIDER or error.status == 501:
-        advice = "Check `model.base_url`. If the endpoint has no Batch API, run without --batch."
-    else:
-        advice = "Nothing is lost, and nothing will be sent twice. Run again later."
-    cause = f"A call to the Batch API of {call.terms.shown} failed: {failure.message}"
-    return RunStopped(StopReason.PROVIDER, f"{cause}\n{advice}")

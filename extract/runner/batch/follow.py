@@ -1,14 +1,16 @@
-"""Finding out what became of each open batch, and closing those that have ended."""
+"""Finding out what became of each open batch, closing those that have ended, and deleting what they leave."""
 
+import json
 import logging
 import re
 from contextlib import closing
 
 from extract.backends.batch_api import GONE_AFTER, CallFailed, RemoteBatch
-from extract.backends.protocols.failures import classify
+from extract.backends.failure_policy import batch_failed
 from extract.errors import RunStopped, StopReason
+from extract.runner.batch import endpoint_cache
 from extract.runner.batch.collect import Collection
-from extract.runner.batch.context import Context
+from extract.runner.batch.context import BatchEndpoint, Context
 from extract.runner.batch.snapshot import BatchSnapshot
 from extract.runner.progress import Progress
 from extract.store.batches import Batch
@@ -16,30 +18,57 @@ from extract.store.types import now
 from extract.text import counted
 
 log = logging.getLogger("extract")
+# Our count of tokens is an estimate.
+_SHARE_OF_THE_QUEUE = 0.8
 
 
-async def follow_open_batches(call: Context) -> None:
-    batches = call.batches.open()
+async def follow_open_batches(call: Context, endpoint: BatchEndpoint) -> None:
+    batches = [batch for batch in call.batches.open() if call.endpoint_of(batch) is endpoint]
     queued = sum(batch.tokens for batch in batches)
     for batch in batches:
-        asked = BatchSnapshot.load(batch.terms)
-        if asked.address != call.terms.address:
-            _out_of_reach(call, batch, f"it is at {asked.shown}", "Run once with that --base-url to collect it.")
-            continue
         try:
-            if remote := await _if_ended(call, batch):
-                await _collect(call, batch, remote, queued)
+            if remote := await _if_ended(call, endpoint, batch):
+                await _collect(call, endpoint, batch, remote, queued)
         except CallFailed as error:
             if error.status != 404:
                 raise
-            _out_of_reach(call, batch, f"{asked.shown} answered {error}", "Use the key and project that submitted it.")
+            cause = f"{endpoint.snapshot.shown} answered {error}"
+            _out_of_reach(call, batch, cause, "Use the key and project that submitted it.")
 
 
-async def _if_ended(call: Context, batch: Batch) -> RemoteBatch | None:
+def note_batches_elsewhere(call: Context) -> None:
+    for batch in call.batches.open():
+        if call.endpoint_of(batch) is None:
+            cause = f"it is at {BatchSnapshot.load(batch.snapshot).shown}"
+            _out_of_reach(call, batch, cause, "Run once with that --base-url, or that [[fallback]], to collect it.")
+
+
+async def delete_closed_batches(call: Context) -> None:
+    """Their files at the provider, and then their rows here."""
+    call.batches.drop_ended_conversations()
+    for batch in call.batches.all():
+        if not batch.is_open and (now() > batch.created_at + GONE_AFTER or await _delete_files(call, batch)):
+            call.batches.remove(batch.key)
+
+
+async def _delete_files(call: Context, batch: Batch) -> bool:
+    if (endpoint := call.endpoint_of(batch)) is None:
+        return False
+    try:
+        known = batch.files_to_delete
+        for file in await endpoint.api.find_uploads(batch.key) if known is None else json.loads(known):
+            await endpoint.api.delete(file)
+    except CallFailed as error:
+        log.warning("A batch's files are still at the provider (%s). The next call tries again.", error)
+        return False
+    return True
+
+
+async def _if_ended(call: Context, endpoint: BatchEndpoint, batch: Batch) -> RemoteBatch | None:
     assert batch.input_file
     if batch.provider_id:
-        remote = await call.api.retrieve(batch.provider_id)
-    elif found := await call.api.find(batch.key):
+        remote = await endpoint.api.retrieve(batch.provider_id)
+    elif found := await endpoint.api.find(batch.key):
         remote = found
     else:
         call.batches.abandon(batch.key, [batch.input_file])
@@ -66,31 +95,44 @@ def _give_up(call: Context, batch: Batch) -> None:
     log.warning("Gave up on %s, whose results are gone by now. Pending again: %s.", batch.name, counted(left, "record"))
 
 
-async def _collect(call: Context, batch: Batch, remote: RemoteBatch, queued: int) -> None:
+async def _collect(call: Context, endpoint: BatchEndpoint, batch: Batch, remote: RemoteBatch, queued: int) -> None:
     assert batch.input_file
-    collection = Collection(call, batch, remote)
+    collection = Collection(call, endpoint, batch, remote)
     with closing(Progress("Collecting", batch.requests)) as progress:
         await collection.run(progress)
     with call.store.db.transaction():
         left = call.batches.close(batch.key, [batch.input_file, *remote.result_files])
         if remote.status == "failed":
-            _failed_as_a_whole(call, remote, collection.is_outdated, queued)
+            _failed_as_a_whole(call, endpoint, remote, collection.is_outdated, queued)
         else:
             _report(remote, collection, left)
-        _learn(call, remote, collection)
+        if not collection.is_outdated and (collection.stop or (collection.failed and not remote.counts.completed)):
+            # An ordinary request shows at once whether the trouble is over, where a batch takes a day.
+            endpoint.backend.unsettle()
+            if collection.stop:
+                call.stop_signal.request(collection.stop)
+        endpoint_cache.save(call)
 
 
-def _failed_as_a_whole(call: Context, remote: RemoteBatch, is_outdated: bool, queued: int) -> None:
-    cause = f"{remote.id} failed as a whole, and its records are pending again: {remote.cause}"
+def _failed_as_a_whole(
+    call: Context, endpoint: BatchEndpoint, remote: RemoteBatch, is_outdated: bool, queued: int
+) -> None:
+    told = f"{remote.id} failed as a whole, and its records are pending again: {remote.cause}"
     if re.search("token_limit_exceeded|enqueued token limit", remote.cause, re.IGNORECASE):
-        limit = call.memory.queue_refused(queued, remote.cause)
-        log.warning("%s\nFrom now on, at most about %s tokens are queued at a time.", cause, f"{limit:,}")
+        endpoint.queue_tokens = limit = _queue_limit(queued, remote.cause)
+        log.warning("%s\nFrom now on, at most about %s tokens are queued at a time.", told, f"{limit:,}")
     elif is_outdated:
-        log.warning("%s", cause)
+        log.warning("%s", told)
     else:
-        remedy = classify(400, remote.cause, None, ()).remedy
-        reason = remedy if isinstance(remedy, StopReason) else StopReason.PROVIDER
-        call.stop_signal.request(RunStopped(reason, f"{cause}\nMend that and run again, or run without --batch."))
+        call.stop_signal.request(batch_failed(remote.cause, told))
+
+
+def _queue_limit(queued: int, cause: str) -> int:
+    """The provider would not queue that many tokens. Returns how many to queue from now on."""
+    stated = re.search(r"Limit: (\d[\d,]*)", cause)
+    share = int(int(stated[1].replace(",", "")) * _SHARE_OF_THE_QUEUE) if stated else queued
+    # Near the limit, our estimate was too low. Far below it, other jobs were filling the queue.
+    return queued // 2 if share // 2 < queued <= share else share
 
 
 def _report(remote: RemoteBatch, collection: Collection, without_result: int) -> None:
@@ -100,15 +142,3 @@ def _report(remote: RemoteBatch, collection: Collection, without_result: int) ->
     if collection.failed:
         notes.append(f"{counted(collection.failed, 'request')} failed, the last with {collection.last_failure}")
     log.log(logging.WARNING if notes[1:] else logging.INFO, "%s", " ".join(notes))
-
-
-def _learn(call: Context, remote: RemoteBatch, collection: Collection) -> None:
-    if collection.is_outdated or collection.stop:
-        # The ladder has seen another model's replies, or has run out of rungs.
-        call.memory.restore()
-    if not collection.is_outdated and (collection.stop or (collection.failed and not remote.counts.completed)):
-        # An ordinary request shows at once whether the trouble is over, where a batch takes a day.
-        call.engine.extractor.ladder.settled = False
-        if collection.stop:
-            call.stop_signal.request(collection.stop)
-    call.memory.save()

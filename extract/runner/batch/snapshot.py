@@ -1,19 +1,18 @@
-"""A batch's terms and its records' conversations, as the JSON that one call leaves for a later one."""
+"""What a batch was asked under, as the JSON that one call leaves for a later one."""
 
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field
 
 from pydantic import TypeAdapter
 
-from extract.backends.llm.conversation import Conversation
+from extract.backends.llm.endpoint_backend import EndpointBackend
 from extract.backends.prices import Price
 from extract.backends.protocols.wire import RequestTemplate
-from extract.runner.model_session import Engine
 from extract.text import digest, dump_json, parse_json
 
 
 @dataclass(frozen=True)
 class BatchSnapshot:
-    """What a batch was asked under. The pipeline may have changed by the time that it is collected."""
+    """The pipeline may have changed by the time that the batch is collected."""
 
     # A hash of all that shapes a request. Under another, a conversation starts again and the mode is settled anew.
     setup: str
@@ -23,33 +22,25 @@ class BatchSnapshot:
     address: str
     shown: str
     price: Price | None
-    frames: list[RequestTemplate] = field(default_factory=list)
+    # The model's label, where that is not its name.
+    label: str | None = None
+    templates: list[RequestTemplate] = field(default_factory=list)
+    version: int = 2
 
     @staticmethod
-    def of(engine: Engine) -> "BatchSnapshot":
-        task, endpoint, price = engine.task, engine.endpoint, engine.meter.price
-        assert endpoint
+    def of(backend: EndpointBackend, label: str) -> "BatchSnapshot":
+        task, endpoint, price = backend.run.task, backend.endpoint, backend.price
         model = endpoint.settings.model_dump(include={"name", "mode", "max_output_tokens", "extra_body"})
         setup = digest(dump_json([task.fingerprint, list(task.schema.lookups), endpoint.base_url, endpoint.api, model]))
-        address = digest(endpoint.base_url)
-        return BatchSnapshot(setup, task.fingerprint, endpoint.api, address, endpoint.shown, price and price.in_batch())
+        address, at_half_price = digest(endpoint.base_url), price and price.in_batch()
+        return BatchSnapshot(setup, task.fingerprint, endpoint.api, address, endpoint.shown, at_half_price, label)
 
     def dump(self) -> str:
-        return dump_json(_TERMS.dump_python(self, mode="json"))
+        return dump_json(_SNAPSHOT.dump_python(self, mode="json"))
 
     @staticmethod
     def load(stored: str) -> "BatchSnapshot":
-        return _TERMS.validate_python(parse_json(stored))
+        return _SNAPSHOT.validate_python(parse_json(stored))
 
 
-def dump_conversation(state: Conversation) -> str:
-    """Without its attempts, which go to the audit trail as they come."""
-    return dump_json(asdict(replace(state, attempts=[])))
-
-
-def load_conversation(stored: str) -> Conversation:
-    return _CONVERSATION.validate_python(parse_json(stored))
-
-
-_TERMS = TypeAdapter(BatchSnapshot)
-_CONVERSATION = TypeAdapter(Conversation)
+_SNAPSHOT = TypeAdapter(BatchSnapshot)

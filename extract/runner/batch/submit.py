@@ -1,8 +1,8 @@
-"""Writing pending records into batches, within the API's limits and the budget."""
+"""Writing one model's work items into batches, within the API's limits and the budget."""
 
 import asyncio
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from secrets import token_hex
@@ -10,14 +10,10 @@ from tempfile import TemporaryFile
 
 from extract.backends import batch_api
 from extract.backends.batch_api import CallFailed
-from extract.backends.protocols.wire import RequestTemplate
-from extract.errors import RunStopped, StopReason
-from extract.records import Job, Outcome, Problem, Reason, Rejected
-from extract.runner.batch.context import Context
-from extract.runner.batch.snapshot import dump_conversation, load_conversation
-from extract.runner.budget import estimated_tokens
+from extract.backends.protocols.wire import Request, RequestTemplate
+from extract.records import Job, Outcome, Problem, Reason, Rejected, WorkItem
+from extract.runner.batch.context import BatchEndpoint, Context
 from extract.store.batches import BatchLine
-from extract.store.session import PAGE, chunks_of_text
 from extract.text import counted
 
 log = logging.getLogger("extract")
@@ -30,111 +26,121 @@ class _BatchFile:
         self.key = token_hex(12)
         self.file = TemporaryFile()  # noqa: SIM115
         self.requests = self.size = self.tokens = 0
-        self.frames: dict[RequestTemplate, int] = {}
+        self.templates: dict[RequestTemplate, int] = {}
         self.unsaved: list[BatchLine] = []
 
-    def has_room_for(self, content: bytes) -> bool:
-        return self.requests < batch_api.MAX_REQUESTS and self.size + len(content) <= batch_api.MAX_BYTES
+    def has_room_for(self, requests: int, size: int) -> bool:
+        return self.requests + requests <= batch_api.MAX_REQUESTS and self.size + size <= batch_api.MAX_BYTES
 
     def close(self) -> None:
         self.file.close()
 
 
 class Submission:
-    """`spent` is what this call's ordinary requests took from the budget."""
-
-    def __init__(self, call: Context, spent: float) -> None:
+    def __init__(self, call: Context, endpoint: BatchEndpoint) -> None:
         self._call = call
-        self._worst_cost = spent
-        self._queued = sum(batch.tokens for batch in call.batches.open())
-        # Set when the budget, or the provider's queue, had no room for a record.
-        self._out_of_budget: RunStopped | None = None
-        self._queue_is_full = False
+        self._endpoint = endpoint
+        self._queued = sum(batch.tokens for batch in call.batches.open() if call.endpoint_of(batch) is endpoint)
+        self._file: _BatchFile | None = None
+        self.queue_is_full = False
 
-    async def run(self, jobs: Iterable[Job]) -> None:
-        waiting = self._with_conversations(jobs)
-        following = next(waiting, None)
-        while following and not (self._out_of_budget or self._queue_is_full):
-            with closing(_BatchFile()) as batch_file:
-                while following and self._add(batch_file, *following):
-                    following = next(waiting, None)
-                    if len(batch_file.unsaved) == PAGE:
-                        self._save(batch_file)
-                        # Lets a signal through.
-                        await asyncio.sleep(0)
+    async def add(self, records: Sequence[tuple[Job, list[WorkItem]]]) -> None:
+        """Raises RunStopped at the end of the budget. What was added until then can still be sent."""
+        resumed = [job.id for job, _ in records if job.is_between_batches]
+        stored = self._call.batches.unfinished(resumed, self._endpoint.snapshot.setup)
+        try:
+            for job, items in records:
+                if self.queue_is_full:
+                    break
+                backend = self._endpoint.backend
+                await self._add_record(
+                    job, [backend.batch_request(each, stored.get((job.id, each.scope.key))) for each in items]
+                )
+        finally:
+            self._save()
+        # Lets a signal through.
+        await asyncio.sleep(0)
+
+    async def send(self) -> None:
+        """Submit what has been added since the last batch."""
+        self._save()
+        batch_file, self._file = self._file, None
+        if batch_file:
+            with closing(batch_file):
                 if batch_file.requests:
-                    await self._send(batch_file)
-        if self._queue_is_full:
-            log.info("The provider's queue is full. The other records follow when a batch has ended.")
-        if self._out_of_budget:
-            raise self._out_of_budget
+                    await self._submit(batch_file)
 
-    def _with_conversations(self, jobs: Iterable[Job]) -> Iterator[tuple[Job, bool, str | None]]:
-        for page in chunks_of_text(jobs, lambda job: len(job.text)):
-            unfinished = self._call.batches.unfinished([job.id for job in page], self._call.terms.setup)
-            yield from ((job, job.id in unfinished, unfinished.get(job.id)) for job in page)
+    def close(self) -> None:
+        if self._file:
+            self._file.close()
 
-    def _add(self, batch_file: _BatchFile, job: Job, resumed: bool, stored: str | None) -> bool:
-        """False when the record does not go into this batch."""
-        extractor, price = self._call.engine.extractor, self._call.terms.price
-        state = load_conversation(stored) if stored else extractor.begin()
-        request = extractor.request(job, state)
-        content = self._call.api.request_line(batch_file.requests, request)
-        if len(content) > batch_api.MAX_BYTES:
-            problem = Problem(f"Its request is larger than a batch, {batch_api.MAX_BYTES:,} bytes. Shorten the text.")
-            self._call.recorder.commit([Outcome(job, Rejected(Reason.TOO_LONG, [problem]))])
-            return True
-        tokens, cost = estimated_tokens(request), price.of(self._call.engine.meter.worst_case(request)) if price else 0
-        if not (batch_file.has_room_for(content) and self._spend(tokens, cost)):
-            return False
-        frame = batch_file.frames.setdefault(request.template, len(batch_file.frames))
-        batch_file.unsaved.append(
-            BatchLine(job.id, batch_file.requests, frame, resumed, self._call.terms.setup, dump_conversation(state))
+    async def _add_record(self, job: Job, requests: list[tuple[Request, str]]) -> None:
+        """A record is in one batch at a time. Those of its items that do not fit follow when that one has ended."""
+        if self._file and not self._file.has_room_for(len(requests), 0):
+            await self.send()
+        for number, (request, conversation) in enumerate(requests):
+            content = self._line(request)
+            if len(content) > batch_api.MAX_BYTES and not number:
+                problem = Problem(
+                    f"Its request is larger than a batch, {batch_api.MAX_BYTES:,} bytes. Shorten the text."
+                )
+                self._call.recorder.commit([Outcome(job, Rejected(Reason.TOO_LONG, [problem]))])
+                return
+            if self._file and not self._file.has_room_for(1, len(content)):
+                if number:
+                    return
+                await self.send()
+                content = self._line(request)
+            if not self._reserve(request):
+                return
+            self._file = batch_file = self._file or _BatchFile()
+            template = batch_file.templates.setdefault(request.template, len(batch_file.templates))
+            place = (batch_file.requests, template, job.is_between_batches)
+            batch_file.unsaved.append(
+                BatchLine(job.id, request.scope.key, *place, self._endpoint.snapshot.setup, conversation)
+            )
+            batch_file.requests += 1
+            batch_file.tokens += request.estimated_tokens
+            batch_file.size += batch_file.file.write(content)
+
+    def _line(self, request: Request) -> bytes:
+        return self._endpoint.api.request_line(self._file.requests if self._file else 0, request)
+
+    def _reserve(self, request: Request) -> bool:
+        """False when the provider's queue has no room for it."""
+        tokens, most_tokens, price = (
+            request.estimated_tokens,
+            self._endpoint.queue_tokens,
+            self._endpoint.snapshot.price,
         )
-        batch_file.requests += 1
-        batch_file.tokens += tokens
-        batch_file.size += batch_file.file.write(content)
-        return True
-
-    def _spend(self, tokens: int, cost: float) -> bool:
-        max_cost, max_tokens = self._call.engine.meter.max_cost, self._call.memory.queue_tokens
-        if max_cost is not None and self._worst_cost + cost > max_cost:
-            self._out_of_budget = _out_of_budget(max_cost, self._worst_cost, cost)
-            return False
         # An empty queue always takes one request, or a wrong guess at its size would stop all work.
-        if max_tokens is not None and self._queued and self._queued + tokens > max_tokens:
-            self._queue_is_full = True
+        if most_tokens is not None and self._queued and self._queued + tokens > most_tokens:
+            self.queue_is_full = True
+            log.info("The provider's queue is full. The other records follow when a batch has ended.")
             return False
-        self._worst_cost += cost
+        self._call.models.budget.reserve_for_batch(price.of(self._endpoint.backend.worst_case(request)) if price else 0)
         self._queued += tokens
         return True
 
-    def _save(self, batch_file: _BatchFile) -> None:
-        self._call.batches.add_lines(batch_file.key, batch_file.unsaved)
-        batch_file.unsaved = []
+    def _save(self) -> None:
+        if self._file:
+            self._call.batches.add_lines(self._file.key, self._file.unsaved)
+            self._file.unsaved = []
 
-    async def _send(self, batch_file: _BatchFile) -> None:
-        key, batches, files = batch_file.key, self._call.batches, []
-        self._save(batch_file)
-        terms = replace(self._call.terms, frames=list(batch_file.frames))
-        batches.before_upload(key, batch_file.requests, batch_file.tokens, self._call.engine.model, terms.dump())
+    async def _submit(self, batch_file: _BatchFile) -> None:
+        key, batches, api, files = batch_file.key, self._call.batches, self._endpoint.api, []
+        snapshot = replace(self._endpoint.snapshot, templates=list(batch_file.templates))
+        batches.before_upload(
+            key, batch_file.requests, batch_file.tokens, self._endpoint.backend.settings.name, snapshot.dump()
+        )
         batch_file.file.seek(0)
         try:
-            files.append(await self._call.api.upload(key, batch_file.file))
+            files.append(await api.upload(key, batch_file.file))
             batches.before_create(key, files[0])
-            remote = await self._call.api.create(key, files[0])
+            remote = await api.create(key, files[0])
         except CallFailed as error:
             if error.had_no_effect:
                 batches.abandon(key, files)
             raise
         batches.seen(key, remote.id, remote.status, 0)
         log.info("Submitted %s: %s.", remote.id, counted(batch_file.requests, "request"))
-
-
-def _out_of_budget(max_cost: float, sent: float, one_more: float) -> RunStopped:
-    if sent:
-        cause = f"what this call sent could cost ${sent:.4g}, and one more request ${one_more:.4g}. Run again to go on,"
-    else:
-        cause = f"one request alone could cost ${one_more:.4g}. To send it,"
-    advice = "raise `max_cost`, or lower `max_output_tokens`."
-    return RunStopped(StopReason.BUDGET, f"Stopped before `run.max_cost` (${max_cost:g}): {cause} {advice}")

@@ -1,1 +1,1 @@
-"""The Ray driver: validators, look-ups and the embedded model run on a cluster, and all else stays here."""
+"""An executor of user code on a Ray cluster: validators, look-ups and the embedded model. All else stays here."""

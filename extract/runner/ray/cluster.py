@@ -14,8 +14,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from extract.errors import ConfigError, RunStopped, SchemaError, StopReason, missing_extra
-from extract.pipeline import Pipeline
-from extract.runner.model_session import Engine
+from extract.runner.ray.executor import RayExecutor, cause_of
 from extract.stop_signal import StopSignal
 
 log = logging.getLogger("extract")
@@ -35,31 +34,22 @@ def check_address(address: str) -> None:
 
 
 @contextmanager
-def on_cluster(address: str, engine: Engine, pipeline: Pipeline, stop_signal: StopSignal) -> Iterator[None]:
-    """Move the engine's work to the cluster, once a worker has shown that it can load the schema."""
+def on_cluster(address: str, executor: RayExecutor, stop_signal: StopSignal) -> Iterator[None]:
+    """Be on the cluster, once a worker has shown that it can load the schema."""
     # Under `uv run`, Ray would upload the working folder, with its data and its database.
     os.environ.setdefault("RAY_ENABLE_UV_RUN_RUNTIME_ENV", "0")
     if address == "local":
         os.environ.update(_LOCAL_ENVIRONMENT)
     elif address != "auto":
         _require_listener(address)
-    import ray
-
-    from extract.runner.ray import remote, worker
-
     with _session(address, stop_signal):
-        file = ray.put(worker.SchemaFile(pipeline.schema_file, engine.task.schema.path.read_bytes()))
-        checking = ray.remote(worker.check).remote(file).future()
+        checking = executor.try_loading()
         _await(checking, stop_signal, _QUIET_SECONDS, lambda: log.info("Waiting for a free CPU on the Ray cluster."))
         if isinstance(error := checking.exception(), Exception):
             raise SchemaError(
-                f"A Ray worker cannot load the schema: {remote.cause_of(error)}\n"
+                f"A Ray worker cannot load the schema: {cause_of(error)}\n"
                 "Install this version of extract, and all that the schema imports, on every node.",
             )
-        engine.compute = remote.RayCompute(engine.task.schema, file)
-        if pipeline.model.is_local:
-            engine.provider = model = remote.RayModel(pipeline.model, engine.task, file)
-            engine.concurrency = len(model.nodes)
         yield
 
 

@@ -4,14 +4,13 @@ import asyncio
 from dataclasses import dataclass
 from functools import cache
 
-from extract.backends.embedded.provider import EmbeddedModel
+from extract.backends.embedded.transport import EmbeddedModel
 from extract.backends.llm import lookups
-from extract.backends.llm.judge import Judgement, judge
 from extract.backends.protocols.failures import Failure
-from extract.backends.protocols.wire import Call, Mode, Reply, Request
+from extract.backends.protocols.wire import Call, Reply, Request
 from extract.pipeline import ModelSettings
-from extract.records import Job
-from extract.runner.user_code import Compute, Tried
+from extract.records import Corrections, JsonObject, Verdict
+from extract.runner.user_code import InProcess, LookupResult
 from extract.schema.base import Schema
 from extract.schema.gold import Labelled
 from extract.schema.load import load_schema
@@ -19,14 +18,19 @@ from extract.schema.task import Task
 
 
 @dataclass(frozen=True)
-class SchemaFile:
+class TaskSource:
     reference: str
-    source: bytes
+    schema: bytes
+    instructions: str
+    examples: tuple[Labelled, ...]
+
+    def load(self) -> Task:
+        return Task(_schema(self.reference, self.schema), self.instructions, self.examples)
 
 
 @cache
-def _schema(file: SchemaFile) -> Schema:
-    return load_schema(file.reference, file.source)
+def _schema(reference: str, source: bytes) -> Schema:
+    return load_schema(reference, source)
 
 
 @cache
@@ -35,43 +39,41 @@ def _runner() -> asyncio.Runner:
     return asyncio.Runner()
 
 
-def check(file: SchemaFile) -> None:
-    _schema(file)
+def load(source: TaskSource) -> None:
+    source.load()
 
 
-def judge_reply(file: SchemaFile, job: Job, reply: Reply, mode: Mode, cap: int) -> Judgement:
-    return judge(_schema(file), job, reply, mode, cap)
+def validate(source: TaskSource, values: JsonObject, text: str, corrections: Corrections) -> Verdict:
+    return source.load().schema.check(values, text, corrections)
 
 
-def call_lookup(file: SchemaFile, call: Call) -> Tried:
+def call_lookup(source: TaskSource, call: Call) -> LookupResult:
     """The time limit is kept here, so that waiting for a free worker uses none of it."""
-    schema = _schema(file)
+    task = source.load()
     # Made again, since they can be instances of the schema's own classes, which do not travel.
-    arguments = lookups.arguments_or_failure(schema, call)
+    arguments = lookups.arguments_or_failure(task.schema, call)
     if isinstance(arguments, str):
-        return Tried(arguments, failed=True)
-    return _runner().run(Compute(schema).call(call, arguments))
+        return LookupResult(arguments, failed=True)
+    return _runner().run(InProcess(task).call(call, arguments))
 
 
 class ModelActor:
     """An actor, because a loaded model is too large to have in every worker."""
 
-    def __init__(
-        self, file: SchemaFile, settings: ModelSettings, instructions: str, examples: tuple[Labelled, ...]
-    ) -> None:
-        self._parts = file, settings, instructions, examples
-        self._provider: EmbeddedModel | None = None
+    def __init__(self, source: TaskSource, settings: ModelSettings) -> None:
+        self._source = source
+        self._settings = settings
+        self._model: EmbeddedModel | None = None
 
     def load(self) -> None:
         """Not in the constructor, whose errors Ray reports as a dead actor."""
-        if self._provider is None:
-            file, settings, instructions, examples = self._parts
-            provider = EmbeddedModel(settings, Task(_schema(file), instructions, examples))
-            provider.load()
-            self._provider = provider
+        if self._model is None:
+            model = EmbeddedModel(self._settings, self._source.load())
+            model.load()
+            self._model = model
 
     def generate(self, request: Request) -> Reply | Failure:
         # Ray may have restarted this actor.
         self.load()
-        assert self._provider
-        return self._provider.generate(request)
+        assert self._model
+        return self._model.generate(request)

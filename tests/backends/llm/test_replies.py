@@ -192,6 +192,7 @@ def test_a_refusal_is_a_reject_with_the_models_words(project, provider):
 
 
 def test_a_prompt_that_the_server_cut_is_too_long(project, provider):
+    project.configure(model={"split": "off"})
     project.records({"a": "lorem ipsum dolor " * 3400, "b": "2 from Acme" + " " * 60_000})
     provider.replies(call(GOOD, prompt_tokens=2048))
     project.run()

@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from extract.runner import health
+from extract.backends import failure_policy
 from tests.support.project import orders
 from tests.support.provider import order_in
 from tests.support.wire import Http, error
@@ -228,7 +228,7 @@ def test_a_dead_endpoint_stops_at_once(project):
 
 
 def test_a_provider_that_stays_down_leaves_the_records_pending(project, provider, monkeypatch):
-    monkeypatch.setattr(health, "PATIENCE", health.Patience(once_answered=1.5, first_wait=0.2))
+    monkeypatch.setattr(failure_policy, "PATIENCE", failure_policy.Patience(once_answered=1.5, first_wait=0.2))
     provider.script = lambda seen: order_in(seen) if len(provider.requests) <= 5 else error(503, "Down")
     project.records(orders(100))
     summary = project.run(exit_code=1)

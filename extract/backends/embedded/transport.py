@@ -1,8 +1,8 @@
-"""The embedded model as one more provider."""
+"""Answering a request with the embedded model, in this process."""
 
 import logging
 from dataclasses import replace
-from importlib.util import find_spec
+from functools import lru_cache
 
 from extract.backends.embedded import weights
 from extract.backends.embedded.answer_format import LONGEST_TAGGED, AnswerFormat
@@ -11,7 +11,6 @@ from extract.backends.embedded.model import LoadedModel
 from extract.backends.embedded.prompt import Message, Prompt
 from extract.backends.protocols.failures import Adjust, Failure
 from extract.backends.protocols.wire import Reply, Request
-from extract.errors import SchemaError, missing_extra
 from extract.pipeline import LOCAL_PREFIX, ModelSettings
 from extract.records import Reason, Usage
 from extract.schema.task import Task
@@ -28,17 +27,12 @@ _TOKENS_PER_FIELD = 24
 
 
 class EmbeddedModel:
+    concurrency: int | None = 1
+
     def __init__(self, settings: ModelSettings, task: Task) -> None:
-        if not (find_spec("mistralrs") and find_spec("huggingface_hub")):
-            raise missing_extra(f"The embedded model `{settings.name}`", "local")
-        if task.schema.lookups:
-            raise SchemaError(
-                f"{task.schema.path} has look-ups, and the embedded model cannot call tools. "
-                "Name a model that can, with --model and --base-url, or remove the look-ups."
-            )
         self._name = settings.name.removeprefix(LOCAL_PREFIX)
-        self._for_short_texts = Prompt(task, AnswerFormat.for_short_texts(task))
-        self._for_long_texts = Prompt(task, AnswerFormat.asking(task))
+        self._section = settings.section
+        self._task = task
         self._last: tuple[list[Message], Reply] | None = None
 
     async def open(self) -> None:
@@ -51,13 +45,17 @@ class EmbeddedModel:
         del self._model
 
     def load(self) -> None:
-        folder = weights.folder_of(self._name)
+        folder = weights.folder_of(self._name, self._section)
         log.info("Loading %s.", self._name)
         self._model = LoadedModel(folder)
 
     def generate(self, request: Request) -> Reply | Failure:
-        prompt = self._for_short_texts if len(request.text) <= LONGEST_TAGGED else self._for_long_texts
-        messages = prompt.messages(request.text, [turn for turn in request.turns[1:] if isinstance(turn, str)])
+        prompt = _prompt(self._task.asking(request.scope), is_short=len(request.text) <= LONGEST_TAGGED)
+        # A small model reads a part best as it reads any text, so only a choice has its note.
+        notes = [request.note] if request.scope.choices else []
+        messages = prompt.messages(
+            request.text, [*notes, *(turn for turn in request.turns[1:] if isinstance(turn, str))]
+        )
         # At temperature 0, the same re-ask would only get the same answer.
         if len(request.turns) > 1 and self._last and self._last[0] == messages:
             return replace(self._last[1], usage=Usage())
@@ -88,5 +86,11 @@ class EmbeddedModel:
         usage = Usage(completion.usage.prompt_tokens, completion.usage.completion_tokens)
         if choice.finish_reason == "stop":
             return Reply(answer_format.read(written, request.text), usage=usage)
-        # Only the user's own limit is worth raising.
-        return Reply(written, finish="length" if cap == request.template.max_output_tokens else "discard", usage=usage)
+        # An answer that is past all plausible length is a runaway, which no higher limit or shorter text would mend.
+        is_cut_off = cap == request.template.max_output_tokens or (cap == room and request.scope.part is not None)
+        return Reply(written, finish="length" if is_cut_off else "discard", usage=usage)
+
+
+@lru_cache(maxsize=16)
+def _prompt(task: Task, *, is_short: bool) -> Prompt:
+    return Prompt(task, AnswerFormat.for_short_texts(task) if is_short else AnswerFormat.asking(task))

@@ -1,0 +1,101 @@
+"""What a backend is, and what the run gives it to work with."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from extract.backends.prices import FREE, Price
+from extract.backends.protocols.wire import Call, Transport
+from extract.pipeline import ModelSettings
+from extract.records import Attempt, Deferred, Job, JsonObject, Usage, Verdict, WorkItem
+from extract.schema.task import Task
+from extract.stop_signal import StopSignal
+
+
+class Budget(Protocol):
+    async def reserve(self, worst_cost: Callable[[], float]) -> float:
+        """Wait until one more request fits. Returns the amount that is held for it, or raises RunStopped."""
+
+    def settle(self, reserved: float, cost: float) -> None: ...
+
+
+class UserCode(Protocol):
+    """Runs the user's validators and look-ups, here or on a cluster."""
+
+    async def validate(self, values: JsonObject, job: Job) -> Verdict: ...
+
+    async def look_up(self, call: Call) -> str:
+        """The JSON that goes back to the model."""
+
+    def embedded_model(self, settings: ModelSettings) -> Transport:
+        """It needs CPUs as the user's code does, so it runs in the same place."""
+
+
+@dataclass(frozen=True)
+class RunContext:
+    task: Task
+    max_attempts: int
+    budget: Budget
+    user_code: UserCode
+    stop_signal: StopSignal
+
+    async def check(self, item: WorkItem, values: JsonObject) -> Verdict:
+        """The way from a backend's values to a verdict."""
+        if item.scope.is_whole:
+            return await self.user_code.validate(values, item.job)
+        return self.task.asking(item.scope).schema.check(values, item.text if item.scope.part else item.job.text)
+
+
+class AttemptLog:
+    """The audit trail of one work item. It is the caller's, so that it outlasts a stop in mid-answer."""
+
+    def __init__(self, count: Callable[[Attempt], None]) -> None:
+        self._count = count
+        self.attempts: list[Attempt] = []
+        # The provider's last failure, while no reply has followed it.
+        self.failure: str | None = None
+
+    def add(self, attempt: Attempt) -> None:
+        self._count(attempt)
+        # Repeated 429s share one audit entry, so that the table stays small.
+        last = self.attempts[-1] if self.attempts else None
+        if not (last and last.kind == attempt.kind == "failure" and last.error == attempt.error):
+            self.attempts.append(attempt)
+
+
+class Backend(ABC):
+    """Answers work items for one model of the pipeline. Making one sends nothing and loads nothing."""
+
+    price: Price | None = FREE
+
+    def __init__(self, settings: ModelSettings, run: RunContext) -> None:
+        self.settings = settings
+        self.run = run
+        # The system prompts that it has sent, by `prompt_key`.
+        self.prompts: dict[str, str] = {}
+
+    @abstractmethod
+    async def answer(self, item: WorkItem, log: AttemptLog) -> Verdict | Deferred:
+        """Values become a verdict through `run.check`. Deferred means that the provider failed. Raises RunStopped."""
+
+    @property
+    def mode(self) -> str:
+        """How it is being asked, for the summary."""
+        return "direct"
+
+    @property
+    def concurrency(self) -> int | None:
+        """The most items that it takes at once, if it has a limit of its own."""
+        return None
+
+    def expected_input(self, item: WorkItem) -> Usage:
+        """The tokens of an item's first request, for a dry run."""
+        return Usage()
+
+    async def open(self) -> None:
+        """Called before its first item, and only if there is one. Raises RunStopped."""
+        return
+
+    async def close(self) -> None:
+        return

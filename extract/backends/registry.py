@@ -1,0 +1,18 @@
+"""Which backend a model's name stands for."""
+
+from pkgutil import resolve_name
+
+from extract.backends.base import Backend, RunContext
+from extract.pipeline import LOCAL_PREFIX, ModelSettings
+
+# By the start of the name. The first that fits wins, and only that one is imported.
+_BACKENDS = {
+    LOCAL_PREFIX: "extract.backends.embedded.backend:EmbeddedBackend",
+    "": "extract.backends.llm.endpoint_backend:EndpointBackend",
+}
+
+
+def backend_for(settings: ModelSettings, run: RunContext) -> Backend:
+    reference = next(each for prefix, each in _BACKENDS.items() if settings.name.startswith(prefix))
+    backend: Backend = resolve_name(reference)(settings, run)
+    return backend

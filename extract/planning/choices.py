@@ -1,0 +1,64 @@
+"""The question that settles the single values on which a record's parts differ."""
+
+from collections.abc import Mapping, Sequence
+from itertools import zip_longest
+
+from extract.planning.merge import Given
+from extract.records import FieldPath, Problem, Span
+from extract.schema.passages import passages, places_of
+from extract.text import dump_json, excerpt
+
+Conflicts = Mapping[FieldPath, Sequence[Given]]
+
+_MOST_CONTEXT = 300
+_LEAST_CONTEXT = 30
+_LONGEST_VALUE = 300
+_VALUES_IN_A_PROBLEM = 5
+
+
+def question(text: str, conflicts: Conflicts, room: int) -> tuple[str, str]:
+    """The passages that hold the candidates, and the note that lists those. Together they take about `room`."""
+    candidates = [(path, givers) for path, given in conflicts.items() for givers in _by_value(given).values()]
+    width = max(min(_LONGEST_VALUE, room // (2 * len(candidates))), _LEAST_CONTEXT)
+    lines = (
+        f"- {_name(path)}: {' or '.join(excerpt(value, width) for value in _by_value(given))}"
+        for path, given in conflicts.items()
+    )
+    note = "\n".join(
+        [
+            "These are passages of one long record. Its parts were read separately, and gave different values:",
+            *lines,
+            "For each of these fields, give the value that is right for the record as a whole.",
+        ]
+    )
+    room = max(room - len(note), room // 2)
+    # Every candidate gets one passage before any gets a second.
+    in_turn = zip_longest(*(_places(text, givers) for _, givers in candidates))
+    context = max(min(_MOST_CONTEXT, room // (3 * len(candidates))), _LEAST_CONTEXT)
+    return passages(text, (place for turn in in_turn for place in turn if place), room, context), note
+
+
+def unsettled(conflicts: Conflicts) -> list[Problem]:
+    """For a reviewer, when no model chose: each value, with the part that gave it."""
+    return [
+        Problem(f"the parts of the text differ, and one gives {excerpt(value, 100)}", path, givers[0].part.span)
+        for path, given in conflicts.items()
+        for value, givers in list(_by_value(given).items())[:_VALUES_IN_A_PROBLEM]
+    ]
+
+
+def _by_value(given: Sequence[Given]) -> dict[str, list[Given]]:
+    by_value: dict[str, list[Given]] = {}
+    for each in given:
+        by_value.setdefault(dump_json(each.value), []).append(each)
+    return by_value
+
+
+def _places(text: str, givers: Sequence[Given]) -> list[Span]:
+    """In the first and the last part that gave the value. One that is not spelled out gets its part's start."""
+    found = [place for each in (givers[0], givers[-1]) for place in places_of(each.value, text, each.part.span)]
+    return list(dict.fromkeys(found)) or [(givers[0].part.new_from, givers[0].part.new_from)]
+
+
+def _name(path: FieldPath) -> str:
+    return ".".join(map(str, path))

@@ -1,0 +1,110 @@
+"""From a record and the answers that it has so far: the next work items, an answer to validate, or the verdict."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from extract.planning.part_size import PartSize
+from extract.planning.parts import InParts, part_item
+from extract.records import WHOLE, Answer, Job, Part, Problem, Reason, Rejected, Scope, Verdict, WorkItem
+from extract.schema.base import Schema
+
+# Another model may do better on these. The other reasons are the text's, the schema's or the database's.
+FOR_THE_NEXT_MODEL = (Reason.INVALID, Reason.TRUNCATED, Reason.TOO_LONG, Reason.REFUSED, Reason.PROVIDER_ERROR)
+
+
+@dataclass(slots=True)
+class Conclusion:
+    verdict: Verdict
+    # The label of the model whose answer it is.
+    model: str
+    parts: tuple[Part, ...] = ()
+
+
+# `InParts` stands for a merged answer that the user's schema has yet to validate.
+Step = list[WorkItem] | InParts | Conclusion
+
+
+class Planner:
+    """`sizes` has each model by its label, in the order that they are tried."""
+
+    def __init__(self, schema: Schema, sizes: Mapping[str, PartSize]) -> None:
+        self._schema = schema
+        self._sizes = sizes
+
+    def plan(self, job: Job, answers: Sequence[Answer], *, all_at_once: bool = False) -> Step:
+        """With `all_at_once`, no part goes ahead of the others to try its size."""
+        # A model that has left the pipeline is asked nothing more, but an answer that it finished is paid for.
+        for model in dict.fromkeys(answer.model for answer in answers if answer.model not in self._sizes):
+            step = self._plan_for(job, model, PartSize(), answers)
+            if isinstance(step, InParts):
+                return step
+            if isinstance(step, Conclusion) and not _is_for_the_next_model(job, step.verdict):
+                return self._concluded(job, [step])
+        conclusions = []
+        for model, size in self._sizes.items():
+            if not isinstance(
+                step := self._plan_for(job, model, replace(size, in_batches=True) if all_at_once else size, answers),
+                Conclusion,
+            ):
+                return step
+            conclusions.append(step)
+            if not _is_for_the_next_model(job, step.verdict):
+                break
+        return self._concluded(job, conclusions)
+
+    def item_for(self, job: Job, model: str, scope: Scope) -> WorkItem:
+        """A work item that was sent earlier, as far as reading its reply needs it."""
+        size = self._sizes.get(model) or PartSize()
+        if scope.part:
+            return part_item(job, model, scope.part, size)
+        if scope.choices:
+            return WorkItem(job, model, scope, "")
+        return WorkItem(job, model, scope, job.text, can_split=size.can_split(len(job.text)))
+
+    def _plan_for(self, job: Job, model: str, size: PartSize, answers: Sequence[Answer]) -> Step:
+        own = [answer for answer in answers if answer.model == model]
+        whole = next((answer.verdict for answer in reversed(own) if answer.scope.is_whole), None)
+        has_parts = size.setting != "off" and any(answer.scope.part for answer in own)
+        is_too_much = isinstance(whole, Rejected) and whole.wants_less_text and size.can_split(len(job.text))
+        if whole is None and not (has_parts or size.must_split(len(job.text))):
+            return [self.item_for(job, model, WHOLE)]
+        if whole is not None and not (has_parts or is_too_much):
+            return Conclusion(whole, model)
+        in_parts = InParts(job, model, size, own, self._schema.shape)
+        # Beside parts, a verdict on the whole is either the refusal that led to them, or their merged answer's.
+        step = in_parts.next_step() if whole is None or is_too_much else whole
+        if step is None:
+            return in_parts
+        return step if isinstance(step, list) else Conclusion(step, model, in_parts.parts)
+
+    def _concluded(self, job: Job, conclusions: list[Conclusion]) -> Conclusion:
+        last = conclusions[-1]
+        if isinstance(last.verdict, Rejected):
+            last = _for_review(conclusions) if last.verdict.reason is not Reason.NO_MATCH else last
+        verdict = last.verdict
+        if isinstance(verdict, Rejected) and job.corrections:
+            verdict = replace(verdict, answer=self._schema.corrected(verdict.answer or {}, job.corrections))
+        if job.corrections_outdated:
+            check = "a person corrected this for an earlier text; check that it holds"
+            others = verdict.problems if isinstance(verdict, Rejected) else []
+            verdict = Rejected(
+                Reason.TEXT_CHANGED, [Problem(check, path) for path in job.corrections] + others, verdict.answer
+            )
+        return Conclusion(verdict, last.model, last.parts)
+
+
+def _is_for_the_next_model(job: Job, verdict: Verdict) -> bool:
+    if not (isinstance(verdict, Rejected) and verdict.reason in FOR_THE_NEXT_MODEL):
+        return False
+    # No model can mend a value that a person's correction overrides.
+    return not all(problem.within(job.corrections) for problem in verdict.problems)
+
+
+def _for_review(conclusions: list[Conclusion]) -> Conclusion:
+    """The last model's verdict. If that model gave no values, a reviewer starts from those of an earlier one."""
+    last = conclusions[-1]
+    earlier = next((each for each in reversed(conclusions) if each.verdict.answer is not None), last)
+    if earlier is last or not (isinstance(last.verdict, Rejected) and isinstance(earlier.verdict, Rejected)):
+        return last
+    problems = [*last.verdict.problems, *earlier.verdict.problems]
+    return Conclusion(Rejected(last.verdict.reason, problems, earlier.verdict.answer), earlier.model, earlier.parts)

@@ -1,0 +1,107 @@
+"""A pipeline's models in the order that they are tried, with the plan for each record and what they have spent."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from extract.backends.base import Backend, RunContext
+from extract.backends.registry import backend_for
+from extract.errors import ConfigError
+from extract.pipeline import ModelSettings, RunSettings
+from extract.planning.parts import InParts
+from extract.planning.planner import Conclusion, Planner
+from extract.records import WHOLE, Answer, Attempt, Job, Outcome, Rejected, WorkItem
+from extract.runner.budget import Budget
+from extract.runner.model_session import ModelSession
+from extract.runner.user_code import Executor, InProcess, UserCode
+from extract.schema.task import Task
+from extract.spending import Spending, Totals
+from extract.stop_signal import StopSignal
+
+
+class ModelChain:
+    """Making one sends nothing."""
+
+    def __init__(
+        self,
+        task: Task,
+        models: Sequence[ModelSettings],
+        run: RunSettings,
+        stop_signal: StopSignal,
+        executor: Executor | None = None,
+    ) -> None:
+        self.task = task
+        self.stop_signal = stop_signal
+        self.budget = Budget(run.max_cost)
+        self._run = run
+        self._context = RunContext(
+            task, run.max_attempts, self.budget, UserCode(task, executor or InProcess(task)), stop_signal
+        )
+        self.sessions: dict[str, ModelSession] = {}
+        self.spending = Spending()
+        seen: Counter[str] = Counter()
+        for settings in models:
+            seen[settings.name] += 1
+            label = settings.name if seen[settings.name] == 1 else f"{settings.name} ({seen[settings.name]})"
+            backend = backend_for(settings, self._context)
+            _check_price(backend, run)
+            self.sessions[label] = ModelSession(label, backend)
+            self.spending.models.setdefault(settings.name, Totals(cost=0.0 if backend.price else None))
+        self.first = next(iter(self.sessions.values()))
+        self.planner = Planner(task.schema, {label: each.part_size for label, each in self.sessions.items()})
+
+    @property
+    def concurrency(self) -> int:
+        """How many work items are worth having in progress."""
+        most = self._run.concurrency
+        return max(each.backend.concurrency or most for each in self.sessions.values())
+
+    @property
+    def mode(self) -> str | None:
+        """Of the first model that was asked anything."""
+        asked = (each for each in self.sessions.values() if self.spending.of(each.backend.settings.name).requests)
+        return next(asked, self.first).backend.mode if self.spending.total.requests else None
+
+    @property
+    def prompts(self) -> dict[str, str]:
+        return {key: prompt for each in self.sessions.values() for key, prompt in dict(each.backend.prompts).items()}
+
+    def take_up(self, job: Job) -> None:
+        """Learn again what the record's stored answers showed of the part size."""
+        for answer in job.answers:
+            if answer.model in self.sessions and answer.fingerprint == self.task.fingerprint:
+                self.sessions[answer.model].learn(job, answer)
+
+    def answers_of(self, job: Job) -> list[Answer]:
+        """An answer to another schema or prompt cannot be merged with today's."""
+        return [answer for answer in job.answers if answer.fingerprint == self.task.fingerprint]
+
+    async def next_step(self, job: Job, latest: Answer | None = None) -> list[WorkItem] | Conclusion:
+        """Plan, and have the user's schema validate each merged answer on the way. `latest` is not stored yet."""
+        answers = [*self.answers_of(job), latest] if latest else self.answers_of(job)
+        while isinstance(step := self.planner.plan(job, answers), InParts):
+            verdict = await self._context.user_code.validate(step.merged.answer, job)
+            if isinstance(verdict, Rejected):
+                tries = self._run.max_attempts if step.model in self.sessions else 0
+                if isinstance(after := step.after_validation(verdict, tries), list):
+                    return after
+                verdict = after
+            answers.append(Answer(step.model, WHOLE, verdict, self.task.fingerprint))
+        return step
+
+    def outcome(self, job: Job, conclusion: Conclusion, attempts: Sequence[Attempt] = ()) -> Outcome:
+        session = self.sessions.get(conclusion.model)
+        name = session.backend.settings.name if session else conclusion.model
+        return Outcome(job, conclusion.verdict, name, list(attempts), parts=conclusion.parts)
+
+    async def close(self) -> None:
+        for session in self.sessions.values():
+            await session.close()
+
+
+def _check_price(backend: Backend, run: RunSettings) -> None:
+    if run.max_cost is not None and not backend.price:
+        name, section = backend.settings.name, "[model]" if backend.settings.section == "model" else "its [[fallback]]"
+        raise ConfigError(
+            f"`run.max_cost` needs a price, and none is known for {name} at this endpoint. "
+            f"Add price = {{ input = ..., output = ... }} under {section}, in US dollars per million tokens."
+        )

@@ -1,0 +1,77 @@
+"""Requests, tokens and cost, added up for each model and for all of them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from threading import Lock
+
+from extract.records import Attempt, JsonObject, Usage
+
+
+@dataclass(slots=True)
+class Totals:
+    # None where a price is not known.
+    cost: float | None = 0.0
+    accepted: int = 0
+    requests: int = 0
+    usage: Usage = field(default_factory=Usage)
+
+    @classmethod
+    def from_dict(cls, stored: JsonObject) -> "Totals":
+        usage = Usage(stored["input_tokens"], stored["output_tokens"])
+        return cls(stored["cost_usd"], stored["accepted"], stored["requests"], usage)
+
+    def as_dict(self) -> JsonObject:
+        """Under the names that summaries and the history of runs use."""
+        return {
+            "accepted": self.accepted,
+            "requests": self.requests,
+            "input_tokens": self.usage.input,
+            "output_tokens": self.usage.output,
+            "cost_usd": None if self.cost is None else round(self.cost, 8),
+        }
+
+    def add(self, other: "Totals") -> None:
+        self.accepted += other.accepted
+        self.requests += other.requests
+        self.usage.add(other.usage)
+        self.cost = None if self.cost is None or other.cost is None else self.cost + other.cost
+
+
+class Spending:
+    """`models` has the totals by model name."""
+
+    def __init__(self, models: dict[str, Totals] | None = None) -> None:
+        self.models = models or {}
+        # Workers count requests while the writer's thread counts rows.
+        self._lock = Lock()
+
+    def count(self, attempt: Attempt) -> None:
+        if attempt.kind != "lookup":
+            with self._lock:
+                self.of(attempt.model).add(
+                    Totals(attempt.cost if attempt.kind == "reply" else 0.0, 0, 1, attempt.usage)
+                )
+
+    def of(self, model: str) -> Totals:
+        return self.models.get(model) or self.models.setdefault(model, Totals())
+
+    def add(self, other: "Spending") -> None:
+        with self._lock:
+            for model, totals in list(other.models.items()):
+                self.of(model).add(totals)
+
+    @property
+    def total(self) -> Totals:
+        """A fallback that was not used leaves the cost known, even if its own price is not."""
+        models = list(self.models.values())
+        return summed([each for each in models if each.requests] or models[:1])
+
+    def as_dict(self) -> dict[str, JsonObject]:
+        return {model: totals.as_dict() for model, totals in self.models.items()}
+
+
+def summed(several: Iterable[Totals]) -> Totals:
+    total = Totals()
+    for each in several:
+        total.add(each)
+    return total

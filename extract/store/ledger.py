@@ -1,0 +1,127 @@
+"""Every change to a record's state. No other module writes to the ledger, except that `forget` erases from it.
+
+new or changed text ─▶ pending ─▶ accepted
+                          ▲   └─▶ rejected ─▶ accepted or dismissed, by a reviewer
+                          └──────────┘ retry
+"""
+
+import json
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from extract.records import Accepted, Deferred, Outcome, Part, Reason, Rejected
+from extract.store import answers
+from extract.store.session import Store
+from extract.store.tables import State, conversations, ledger
+from extract.text import dump_json, storable
+
+_NO_FAILURES: dict[str, Any] = {"failed_runs": 0, "last_failure": None}
+_UPDATE = ledger.update().where(
+    ledger.c.table_name == sa.bindparam("table"), ledger.c.record_id == sa.bindparam("record")
+)
+
+
+class NewText(NamedTuple):
+    id: str
+    text: str
+    text_hash: str
+
+
+def add(store: Store, records: Sequence[tuple[NewText, str]], first_seq: int) -> None:
+    """Each comes with its `keep` values as JSON."""
+    entries = [
+        {"table_name": store.table, "record_id": new.id, "seq": seq, "keep": keep, **_pending(new)}
+        for seq, (new, keep) in enumerate(records, first_seq)
+    ]
+    if entries:
+        store.db.execute(ledger.insert(), entries)
+
+
+def change_text(store: Store, records: Sequence[NewText], as_their_rows: Collection[str]) -> None:
+    """`as_their_rows` are back to the text that their stored row was made from, which costs nothing."""
+    accepted = {"state": State.ACCEPTED.value}
+    _update(store, {new.id: _pending(new) | (accepted if new.id in as_their_rows else {}) for new in records})
+    _drop_unfinished_work(store, [new.id for new in records])
+
+
+def change_keep(store: Store, keeps: Mapping[str, str]) -> None:
+    _update(store, {id: {"keep": keep} for id, keep in keeps.items()})
+
+
+def record(store: Store, outcomes: Sequence[Outcome], run_id: str, fingerprint: str) -> None:
+    """`fingerprint` is the run's, for the outcomes that have none of their own."""
+    accepted, rejected, failed = {}, {}, {}
+    for outcome in outcomes:
+        job, result = outcome.job, outcome.result
+        if isinstance(result, Accepted):
+            row = {"row_hash": job.text_hash, "fingerprint": outcome.fingerprint or fingerprint, "model": outcome.model}
+            accepted[job.id] = _settled(outcome, State.ACCEPTED, run_id) | row | {"answer": dump_json(result.answer)}
+        elif isinstance(result, Rejected):
+            rejected[job.id] = _settled(outcome, State.REJECTED, run_id)
+        elif result.failure:
+            failed[job.id] = {
+                "failed_runs": job.failed_runs + result.others_succeeded,
+                "last_failure": storable(result.failure),
+            }
+        elif outcome.answer and getattr(outcome.answer.verdict, "reason", None) is Reason.PROVIDER_ERROR:
+            # The next model starts with no failure against it.
+            failed[job.id] = _NO_FAILURES
+    for changes in (failed, accepted, rejected):
+        _update(store, changes)
+    answers.add(store, [(each.job.id, each.answer) for each in outcomes if each.answer])
+    settled = (each.job for each in outcomes if not isinstance(each.result, Deferred))
+    _drop_unfinished_work(store, [job.id for job in settled if job.answers or job.is_between_batches])
+
+
+def mark_pending(store: Store, ids: Sequence[str]) -> None:
+    """The models are asked afresh."""
+    _update_where(store, {"state": State.PENDING, **_NO_FAILURES}, ledger.c.record_id.in_(ids))
+    answers.delete(store, ids)
+
+
+def mark_dismissed(store: Store, ids: Sequence[str]) -> None:
+    """A stored row that was only offered for review stays as it is."""
+    theirs = (ledger.c.record_id.in_(ids), ledger.c.state == State.REJECTED)
+    _update_where(store, {"state": State.DISMISSED, "batch": None}, *theirs)
+    answers.delete(store, ids)
+
+
+def mark_rows_lost(store: Store, ids: Sequence[str]) -> None:
+    _update_where(store, {"row_hash": None}, ledger.c.record_id.in_(ids))
+
+
+def move_to_batch(store: Store, batch: str | None, *conditions: sa.ColumnElement[bool]) -> None:
+    """`batch` is an open batch's key, NEXT_BATCH, or None."""
+    _update_where(store, {"batch": batch}, *conditions)
+
+
+def parts_of(entry: Any) -> list[Part]:
+    return [Part(**each) for each in json.loads(entry.parts or "[]")]
+
+
+def _pending(new: NewText) -> dict[str, Any]:
+    text = {"text": new.text, "text_hash": new.text_hash, "parts": None}
+    return {**text, "state": State.PENDING.value, "batch": None, **_NO_FAILURES}
+
+
+def _settled(outcome: Outcome, state: State, run_id: str) -> dict[str, Any]:
+    parts = json.dumps(list(map(asdict, outcome.parts))) if outcome.parts else None
+    return {"state": state.value, "run_id": run_id, "batch": None, "parts": parts, **_NO_FAILURES}
+
+
+def _drop_unfinished_work(store: Store, ids: Sequence[str]) -> None:
+    if ids:
+        answers.delete(store, ids)
+        store.db.execute(conversations.delete().where(store.ours(conversations), conversations.c.record_id.in_(ids)))
+
+
+def _update(store: Store, changes: Mapping[str, Mapping[str, Any]]) -> None:
+    if changes:
+        store.db.execute(_UPDATE, [{"table": store.table, "record": id, **each} for id, each in changes.items()])
+
+
+def _update_where(store: Store, values: Mapping[str, Any], *conditions: sa.ColumnElement[bool]) -> None:
+    store.db.execute(ledger.update().where(store.ours(ledger), *conditions).values(**values))

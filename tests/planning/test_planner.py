@@ -1,0 +1,64 @@
+import pytest
+
+from extract.planning.part_size import PartSize
+from extract.planning.parts import InParts
+from extract.planning.planner import Planner
+from extract.records import WHOLE, Accepted, Answer, Job, Problem, Reason, Rejected
+from extract.schema.load import load_schema
+from tests.support.project import IMPORTS, ORDER
+
+SCHEMA = load_schema("order.py", (IMPORTS + ORDER).encode())
+SHORT, LONG = Job("a", "2 from Acme"), Job("a", "A line of the order.\n" * 100)
+GOOD = Accepted({"qty": 2}, {"qty": 2})
+
+
+def plan(job, *answers, split="auto"):
+    planner = Planner(SCHEMA, {"cheap": PartSize(split), "strong": PartSize()})
+    return planner.plan(job, [Answer(*each, "") for each in answers])
+
+
+def failed(reason, path=()):
+    return Rejected(reason, [Problem("is wrong", path)])
+
+
+def asked(items):
+    return [(item.model, item.scope) for item in items]
+
+
+def test_the_usual_record_is_one_item_and_one_answer():
+    assert asked(plan(SHORT)) == [("cheap", WHOLE)]
+    assert plan(SHORT, ("cheap", WHOLE, GOOD)).verdict is GOOD
+
+
+@pytest.mark.parametrize("reason", ["invalid", "truncated", "too_long", "refused", "provider_error"])
+def test_a_failure_goes_to_the_next_model_and_the_last_ones_is_the_verdict(reason):
+    first = ("cheap", WHOLE, failed(Reason(reason)))
+    assert asked(plan(SHORT, first)) == [("strong", WHOLE)]
+    conclusion = plan(SHORT, first, ("strong", WHOLE, failed(Reason.REFUSED)))
+    assert (conclusion.model, conclusion.verdict.reason) == ("strong", "refused")
+
+
+def test_a_persons_wrong_value_is_not_for_another_model():
+    job = Job("a", "2 from Acme", corrections={("qty",): -1})
+    conclusion = plan(job, ("cheap", WHOLE, failed(Reason.INVALID, ("qty",))))
+    assert (conclusion.model, conclusion.verdict.answer) == ("cheap", {"qty": -1})
+
+
+def test_a_model_that_has_left_keeps_its_answer_and_its_failure_is_forgotten():
+    assert plan(SHORT, ("former", WHOLE, GOOD)).model == "former"
+    assert asked(plan(SHORT, ("former", WHOLE, failed(Reason.INVALID)))) == [("cheap", WHOLE)]
+
+
+def test_after_a_refusal_one_part_of_half_the_length_goes_ahead():
+    (item,) = plan(LONG, ("cheap", WHOLE, failed(Reason.TOO_LONG)))
+    assert (item.model, item.scope.part.start, 1000 < len(item.text) <= 1050) == ("cheap", 0, True)
+
+
+def test_only_what_no_answer_covers_is_planned_whatever_the_size_is_by_now():
+    first, second, *_ = plan(LONG, split=500)
+    answers = [("cheap", second.scope, GOOD)]
+    later = plan(LONG, *answers, split=300)
+    covered = sorted([second.scope.part, *(item.scope.part for item in later)], key=lambda part: part.new_from)
+    assert "".join(LONG.text[part.new_from : part.end] for part in covered) == LONG.text
+    assert first.scope not in [item.scope for item in later]
+    assert isinstance(plan(LONG, *answers, *(("cheap", item.scope, GOOD) for item in later)), InParts)

@@ -1,0 +1,36 @@
+"""Rules of the architecture that import-linter cannot hold."""
+
+import ast
+import re
+import sys
+import tomllib
+from importlib.metadata import packages_distributions
+
+from tests.support.needs import ROOT
+
+SOURCES = {
+    file.relative_to(ROOT).as_posix(): file.read_text(encoding="utf-8") for file in (ROOT / "extract").rglob("*.py")
+}
+
+
+def plain(requirement):
+    return re.match(r"[\w.-]+", requirement)[0].lower().replace("_", "-")
+
+
+def test_every_package_that_is_imported_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    extras = [each for name, extra in project["optional-dependencies"].items() if name != "dev" for each in extra]
+    declared = set(map(plain, project["dependencies"] + extras))
+    imported = set()
+    for node in (node for source in SOURCES.values() for node in ast.walk(ast.parse(source))):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            names = [node.module] if isinstance(node, ast.ImportFrom) else [each.name for each in node.names]
+            imported.update(name.partition(".")[0] for name in names)
+    installed_as = packages_distributions()
+    others = imported - sys.stdlib_module_names - {"extract"}
+    assert sorted(name for name in others if declared.isdisjoint(map(plain, installed_as.get(name, [name])))) == []
+
+
+def test_one_module_changes_a_records_state():
+    writers = [name for name, source in SOURCES.items() if re.search(r"\bledger\.(insert|update)\(", source)]
+    assert writers == ["extract/store/ledger.py"]
