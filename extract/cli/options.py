@@ -8,7 +8,7 @@ pipeline = click.argument("pipeline_file", metavar="PIPELINE")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 database = click.option("--database", metavar="URL", help="A SQLite path or a URL, in place of the pipeline's.")
 source = click.option("--input", metavar="PATH", help="A file, folder or glob, in place of the pipeline's source.")
-model = click.option("--model", metavar="NAME", help="A model, in place of the pipeline's.")
+model = click.option("--model", metavar="NAME", help="A model, in place of the pipeline's and its fallbacks.")
 base_url = click.option("--base-url", metavar="URL", help="An endpoint, in place of the pipeline's.")
 
 

@@ -8,7 +8,7 @@ from extract.runner.model_chain import ModelChain
 from extract.spending import Spending
 from extract.store.runs import update_run
 from extract.store.writer import Writer
-from extract.text import dump_json
+from extract.text import counted, dump_json
 
 # With `max_reject_rate` set, a run that starts this badly is not worth paying for.
 _HOPELESS_AFTER = 20
@@ -24,6 +24,7 @@ class OutcomeRecorder:
         self.accepted = self.rejected = self._no_match = 0
         # Records that were settled or put off.
         self.handled = 0
+        self._parts = 0
 
     def commit(self, outcomes: list[Outcome], uncounted: Spending | None = None) -> None:
         """The totals go in the same transaction, so even a killed run shows what it cost.
@@ -45,8 +46,16 @@ class OutcomeRecorder:
         self.accepted, self.rejected = accepted, self.rejected + len(reasons)
         self._no_match += reasons.count(Reason.NO_MATCH)
         self.handled += sum(outcome.answer is None for outcome in outcomes)
+        self._parts += sum(
+            bool(each.answer and each.answer.scope.part and each.answer.verdict.answer is not None) for each in outcomes
+        )
         if self.accepted + self.rejected >= _HOPELESS_AFTER and (alarm := self.alarm(at_least=_HOPELESS_RATE)):
             self._models.stop_signal.request(alarm)
+
+    @property
+    def note(self) -> str:
+        """For the progress line, which would otherwise stand still through a long record."""
+        return f"{self.rejected:,} rejected" + (f", {counted(self._parts, 'part')} read" if self._parts else "")
 
     def totals(self, added: Spending | None = None) -> dict[str, Any]:
         """The run's columns in the history of runs."""

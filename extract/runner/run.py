@@ -146,9 +146,7 @@ class Run:
         recorder = self.recorder
         jobs = StoredJobs(self.queue.pages(), recorder.commit, self.pipeline.database, self.stop_signal)
         with closing(Progress("Extracting", size)) as progress:
-            driver = OnlineDriver(
-                self.models, jobs, lambda: progress.show(recorder.handled, f"{recorder.rejected:,} rejected")
-            )
+            driver = OnlineDriver(self.models, jobs, lambda: progress.show(recorder.handled, recorder.note))
             try:
                 return await driver.run(size)
             finally:

@@ -101,6 +101,16 @@ def test_a_record_past_the_context_is_too_long(embedded):
     assert embedded.rejects()["a"]["reason"] == "too_long"
 
 
+def test_parts_and_the_choice_between_their_values_give_a_valid_row(embedded):
+    embedded.schema("class Person(BaseModel):\n    name: Annotated[str, Verbatim]")
+    examples = {"Omar lives in Cairo.": "Omar", "Lena lives in Graz.": "Lena"}
+    lines = "\n".join(json.dumps({"text": text, "gold": {"name": name}}) for text, name in examples.items())
+    embedded.configure(examples=embedded.write("examples.jsonl", lines).name, model={"split": 25})
+    embedded.records({"a": "Maria lives in Zurich.\n\nTom lives in Leeds."})
+    assert embedded.run()["accepted"] == 1
+    assert all(words in embedded.cli("show", embedded.file, "a").stdout for words in ("Part 2:", "to choose name"))
+
+
 def test_an_answer_cut_by_the_limit_is_never_stored(embedded):
     embedded.configure(model={"max_output_tokens": 1})
     assert embedded.run()["accepted"] == 0

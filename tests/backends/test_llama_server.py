@@ -48,3 +48,11 @@ def test_look_ups_stop_the_run_where_tools_are_dropped_in_silence(project):
     summary = project.run(exit_code=1)
     assert summary["pending"] == 3
     assert "need a model with tools" in summary["message"]
+
+
+def test_parts_and_the_choice_between_their_values_give_a_valid_row(project):
+    point_at(project, "EXTRACT_TEST_LLAMA")
+    project.configure(model={"mode": "json_schema", "split": 40})
+    project.records({"a": "\n\n".join(PEOPLE.values())})
+    assert project.run()["accepted"] == 1
+    assert all(words in project.cli("show", project.file, "a").stdout for words in ("Part 3:", "to choose"))

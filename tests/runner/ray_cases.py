@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import signal
 import socket
 import time
@@ -11,6 +12,7 @@ from itertools import pairwise
 import pytest
 
 from tests.support.isolation import is_isolated, ray_cluster
+from tests.support.long_orders import SCHEMA, order_text, read_order, some_lines, stored_lines
 from tests.support.needs import need
 from tests.support.project import Project, orders, wait_until
 from tests.support.provider import order_in
@@ -167,6 +169,28 @@ def test_a_module_that_workers_lack_is_named_before_anything_is_sent(project, pr
     project.schema("import house_rules\nclass Order(BaseModel):\n    qty: int")
     assert "No module named 'house_rules'" in run(project, cluster, exit_code=2)["message"]
     assert not provider.requests
+
+
+def test_a_merged_answer_and_a_fallbacks_are_validated_on_workers(project, provider, cluster):
+    chance = random.Random(0)
+    text = order_text(lines := some_lines(chance, 40), chance, 100)
+    project.schema(
+        f"import os\n{SCHEMA}".replace(
+            "        return self", "        self.note = str(os.getpid())\n        return self"
+        )
+    )
+    project.records({"a": text, "b": order_text(lines[:2], chance, vendor="Bolt")})
+    project.configure(model={"split": 1000}, fallback=[{"name": "strong", "base_url": provider.url}])
+
+    def script(seen):
+        is_wrong = "Bolt" in seen.record and seen.body["model"] != "strong"
+        return read_order(seen) | ({"total": 0} if is_wrong else {})
+
+    provider.script = script
+    process = project.start("--ray", cluster)
+    ended(process)
+    assert (stored_lines(project), project.column("_model")) == (lines, {"a": "scripted", "b": "strong"})
+    assert process.pid not in map(int, project.column("note").values())
 
 
 def test_a_signal_keeps_finished_work(project, provider, cluster):

@@ -32,7 +32,12 @@ def read_reply(schema: Schema, item: WorkItem, request: Request, reply: Reply, s
         is_text = not reply.calls and bool(reply.text.strip()) and request.template.mode is not Mode.GRAMMAR
         is_prose = is_text and not starts_json(reply.text)
         limit = f"{request.template.max_output_tokens:,} tokens (`{section}.max_output_tokens`)"
-        problem = Problem(f"the answer was cut off at the output limit of {limit}")
+        where = (
+            "where the model's context ended"
+            if _ran_out_of_context(item, request, reply)
+            else f"at the output limit of {limit}"
+        )
+        problem = Problem(f"the answer was cut off {where}")
         is_too_much = item.can_split and not is_prose and _needs_less_text(schema, item, request, reply)
         return Reading(
             Rejected(Reason.TRUNCATED, [problem], room=len(item.text) // 2 if is_too_much else None), not is_prose
@@ -89,9 +94,14 @@ def transcript(reply: Reply, answer_name: str) -> str:
     return re.sub(r"\s{80,}", " ", text).strip()
 
 
+def _ran_out_of_context(item: WorkItem, request: Request, reply: Reply) -> bool:
+    """A part is made as long as the model takes, which can leave its answer less room than the output limit."""
+    return bool(item.scope.part and reply.usage and reply.usage.output < request.template.max_output_tokens)
+
+
 def _needs_less_text(schema: Schema, item: WorkItem, request: Request, reply: Reply) -> bool:
-    """Whether an answer was cut off for having too many items, or because a part left it no room in the context."""
-    if item.scope.part and reply.usage and reply.usage.output < request.template.max_output_tokens:
+    """Whether an answer was cut off for having too many items, or for want of context."""
+    if _ran_out_of_context(item, request, reply):
         return True
     if not any("array" in each.get("type", ()) for each in subschemas(schema.document)):
         return False
