@@ -170,7 +170,7 @@ class Deferred:
 Verdict = Accepted | Rejected
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Answer:
     """What became of one work item. `model` is the model's label: its name, numbered if the pipeline repeats it."""
 
@@ -180,7 +180,7 @@ class Answer:
     fingerprint: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Job:
     """A ledger entry that is being worked on."""
 

@@ -34,7 +34,10 @@ class Totals:
         self.accepted += other.accepted
         self.requests += other.requests
         self.usage.add(other.usage)
-        self.cost = None if self.cost is None or other.cost is None else self.cost + other.cost
+        self.add_cost(other.cost)
+
+    def add_cost(self, cost: float | None) -> None:
+        self.cost = None if self.cost is None or cost is None else self.cost + cost
 
 
 class Spending:
@@ -46,11 +49,14 @@ class Spending:
         self._lock = Lock()
 
     def count(self, attempt: Attempt) -> None:
-        if attempt.kind != "lookup":
-            with self._lock:
-                self.of(attempt.model).add(
-                    Totals(attempt.cost if attempt.kind == "reply" else 0.0, 0, 1, attempt.usage)
-                )
+        if attempt.kind == "lookup":
+            return
+        with self._lock:
+            totals = self.of(attempt.model)
+            totals.requests += 1
+            if attempt.kind == "reply":
+                totals.usage.add(attempt.usage)
+                totals.add_cost(attempt.cost)
 
     def of(self, model: str) -> Totals:
         return self.models.get(model) or self.models.setdefault(model, Totals())

@@ -13,7 +13,7 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 def storable(text: str) -> str:
     """Replace what no database can hold with the visible mark U+FFFD."""
-    return UNSTORABLE.sub("\ufffd", text)
+    return text if text.isascii() and "\0" not in text else UNSTORABLE.sub("\ufffd", text)
 
 
 def printable(text: str) -> str:
@@ -49,4 +49,6 @@ parse_json = json.JSONDecoder(parse_float=Decimal, parse_constant=Decimal).decod
 
 def dump_json(value: Any) -> str:
     """Readable, storable JSON. A Decimal that a float cannot hold becomes a string."""
-    return UNSTORABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", _ENCODER.encode(value))
+    text = _ENCODER.encode(value)
+    # The encoder has escaped NUL, which is the only such character in ASCII.
+    return text if text.isascii() else UNSTORABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)

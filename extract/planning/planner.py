@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from extract.planning.part_size import PartSize
 from extract.planning.parts import InParts, part_item
-from extract.records import WHOLE, Answer, Job, Part, Problem, Reason, Rejected, Scope, Verdict, WorkItem
+from extract.records import WHOLE, Accepted, Answer, Job, Part, Problem, Reason, Rejected, Scope, Verdict, WorkItem
 from extract.schema.base import Schema
 
 # Another model may do better on these. The other reasons are the text's, the schema's or the database's.
@@ -30,9 +30,15 @@ class Planner:
     def __init__(self, schema: Schema, sizes: Mapping[str, PartSize]) -> None:
         self._schema = schema
         self._sizes = sizes
+        self._first = next(iter(sizes))
 
     def plan(self, job: Job, answers: Sequence[Answer], *, all_at_once: bool = False) -> Step:
         """With `all_at_once`, no part goes ahead of the others to try its size."""
+        # Nearly every record takes these two steps and no other.
+        if not answers and not self._sizes[self._first].must_split(len(job.text)):
+            return [self.item_for(job, self._first, WHOLE)]
+        if len(answers) == 1 and answers[0].scope.is_whole and isinstance(answers[0].verdict, Accepted):
+            return self._concluded(job, [Conclusion(answers[0].verdict, answers[0].model)])
         # A model that has left the pipeline is asked nothing more, but an answer that it finished is paid for.
         for model in dict.fromkeys(answer.model for answer in answers if answer.model not in self._sizes):
             step = self._plan_for(job, model, PartSize(), answers)

@@ -42,13 +42,14 @@ class StoredJobs:
         self._unfinished: set[asyncio.Task[None]] = set()
 
     async def next_job(self) -> Job | None:
-        async with self._fetching:
-            if not self._jobs:
-                self._jobs.extend(await self._in_thread(lambda: next(self._pages, [])))
-            if not self._jobs:
-                return None
-            self._out.add(self._jobs[0].id)
-            return self._jobs.popleft()
+        if not self._jobs:
+            async with self._fetching:
+                if not self._jobs:
+                    self._jobs.extend(await self._in_thread(lambda: next(self._pages, [])))
+                if not self._jobs:
+                    return None
+        self._out.add(self._jobs[0].id)
+        return self._jobs.popleft()
 
     def hand_in(self, outcome: Outcome) -> "asyncio.Future[None]":
         self._group.append(outcome)

@@ -1,11 +1,12 @@
 """Committing a run's outcomes, with its running totals and its alarm."""
 
+from collections import Counter
 from typing import Any
 
 from extract.errors import RunStopped, StopReason
 from extract.records import Accepted, Outcome, Reason, Rejected
 from extract.runner.model_chain import ModelChain
-from extract.spending import Spending
+from extract.spending import Spending, Totals
 from extract.store.runs import update_run
 from extract.store.writer import Writer
 from extract.text import counted, dump_json
@@ -35,20 +36,18 @@ class OutcomeRecorder:
         added.add(uncounted or Spending())
         with store.db.transaction():
             stored = self._writer.write(outcomes)
-            for outcome in stored:
-                if isinstance(outcome.result, Accepted):
-                    added.of(outcome.model or "").accepted += 1
-            accepted = self.accepted + sum(each.accepted for each in added.models.values())
+            makers = Counter([each.model or "" for each in stored if isinstance(each.result, Accepted)])
+            added.add(Spending({model: Totals(accepted=rows) for model, rows in makers.items()}))
+            accepted = self.accepted + makers.total()
             reasons = [each.result.reason for each in stored if isinstance(each.result, Rejected)]
             counts = {"accepted": accepted, "rejected": self.rejected + len(reasons)}
             update_run(store, self._writer.run_id, self.totals(added) | counts)
         self._models.spending.add(added)
         self.accepted, self.rejected = accepted, self.rejected + len(reasons)
         self._no_match += reasons.count(Reason.NO_MATCH)
-        self.handled += sum(outcome.answer is None for outcome in outcomes)
-        self._parts += sum(
-            bool(each.answer and each.answer.scope.part and each.answer.verdict.answer is not None) for each in outcomes
-        )
+        answers = [outcome.answer for outcome in outcomes if outcome.answer]
+        self.handled += len(outcomes) - len(answers)
+        self._parts += sum(bool(each.scope.part) and each.verdict.answer is not None for each in answers)
         if self.accepted + self.rejected >= _HOPELESS_AFTER and (alarm := self.alarm(at_least=_HOPELESS_RATE)):
             self._models.stop_signal.request(alarm)
 

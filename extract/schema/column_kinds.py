@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any
 from uuid import UUID
 
@@ -133,6 +134,8 @@ def _float_cell(cell: str) -> int | float:
     return int(number) if number.as_tuple().exponent == 0 else float(number)
 
 
+# All the rows of one commit have the same time.
+@lru_cache(maxsize=1)
 def _sortable(moment: datetime) -> str:
     return moment.astimezone(UTC).isoformat(" ", "microseconds")
 

@@ -62,7 +62,8 @@ class TextIndex:
 
     def contains(self, value: str) -> bool:
         """Whether a string stands anywhere in the text, even inside a word. Quick, since it needs no offsets."""
-        return folded(value) in self._folded
+        # Most values are copied exactly, and ASCII has no accents that the text could combine them with.
+        return (self.text.isascii() and value in self.text) or folded(value) in self._folded
 
     def _as_text(self, value: str, inside_words: bool) -> Iterator[Span]:
         needle, position = folded(value), 0

@@ -34,7 +34,8 @@ class Normaliser:
         return self._object(answer, root, (), verbatim=False)
 
     def _from_model(self, path: FieldPath) -> bool:
-        return self._text is not None and not any(path[: len(done)] == done for done in self._corrected)
+        is_corrected = self._corrected and any(path[: len(done)] == done for done in self._corrected)
+        return self._text is not None and not is_corrected
 
     def _value(self, value: Any, union: TypeUnion, path: FieldPath, verbatim: bool) -> Any:
         verbatim |= union.verbatim

@@ -6,6 +6,7 @@ Three keywords are our own: `x-name` (the field behind an alias), `x-verbatim` a
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import cached_property
 from typing import Any
 
 from extract.records import FieldPath, JsonObject
@@ -35,7 +36,11 @@ class TypeUnion:
     verbatim: bool = False
 
     def of_type(self, json_type: str) -> list["TypeNode"]:
-        return [node for node in self.nodes if node.type == json_type]
+        return self._by_type.get(json_type, [])
+
+    @cached_property
+    def _by_type(self) -> dict[str, list["TypeNode"]]:
+        return {each.type: [node for node in self.nodes if node.type == each.type] for each in self.nodes}
 
     @property
     def only(self) -> "TypeNode | None":

@@ -16,6 +16,8 @@ from extract.store.session import Store, chunks, chunks_of_text
 from extract.store.tables import LIVE, NEXT_BATCH, corrections, ledger, rejects
 from extract.text import printable
 
+_COLUMNS = ledger.c.keys()
+
 
 def jobs_of(store: Store, entries: Sequence[Any]) -> list[Job]:
     """Jobs for one page of whole ledger rows."""
@@ -26,23 +28,27 @@ def jobs_of(store: Store, entries: Sequence[Any]) -> list[Job]:
     under_review = set(store.db.execute(live).scalars())
     made = stored_for(store, ids, corrections.c.current)
     unfinished = answers.stored_for(store, ids)
-    return [
-        Job(
-            id=entry.record_id,
-            text=entry.text,
-            text_hash=entry.text_hash,
-            keep=json.loads(entry.keep),
-            corrections=by_path(made[entry.record_id]),
-            corrections_outdated=any(each.text_hash != entry.text_hash for each in made[entry.record_id]),
-            has_row=entry.row_hash is not None,
-            has_reject=entry.record_id in under_review,
-            failed_before=entry.last_failure is not None,
-            failed_runs=entry.failed_runs,
-            is_between_batches=entry.batch == NEXT_BATCH,
-            answers=tuple(unfinished.get(entry.record_id, ())),
+    jobs = []
+    for id, row in zip(ids, entries, strict=True):
+        # As a dict, since a row's attributes are slow to read.
+        entry, corrected = dict(zip(_COLUMNS, row, strict=True)), made.get(id, ())
+        jobs.append(
+            Job(
+                id=id,
+                text=entry["text"],
+                text_hash=entry["text_hash"],
+                keep={} if entry["keep"] == "{}" else json.loads(entry["keep"]),
+                corrections=by_path(corrected) if corrected else {},
+                corrections_outdated=any(each.text_hash != entry["text_hash"] for each in corrected),
+                has_row=entry["row_hash"] is not None,
+                has_reject=id in under_review,
+                failed_before=entry["last_failure"] is not None,
+                failed_runs=entry["failed_runs"],
+                is_between_batches=entry["batch"] == NEXT_BATCH,
+                answers=tuple(unfinished.get(id, ())),
+            )
         )
-        for entry in entries
-    ]
+    return jobs
 
 
 def entry_pages(store: Store, *conditions: sa.ColumnElement[bool]) -> Iterator[list[Any]]:

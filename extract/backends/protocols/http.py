@@ -2,6 +2,8 @@
 
 import asyncio
 from collections.abc import Mapping
+from functools import lru_cache
+from secrets import token_hex
 from typing import Any
 from urllib.request import getproxies, proxy_bypass
 
@@ -28,6 +30,7 @@ class HttpTransport:
     def __init__(self, endpoint: Endpoint, pacer: Pacer) -> None:
         self._endpoint = endpoint
         self._pacer = pacer
+        self._around_the_record = lru_cache(maxsize=64)(self._encode_around_the_record)
 
     async def open(self) -> None:
         headers = self._default_headers(self._endpoint.key())
@@ -58,7 +61,7 @@ class HttpTransport:
         return headers | ({"authorization": f"Bearer {key}"} if key else {})
 
     async def send(self, request: Request) -> Reply | Failure:
-        content = dump_json(self._endpoint.body(request)).encode()
+        content = self._content(request)
         seconds = self._endpoint.settings.timeout
         try:
             # A deadline for the whole exchange: a server that drips spaces defeats a read timeout.
@@ -81,6 +84,17 @@ class HttpTransport:
         if (seconds_to_slot := rate_headers.until_next_slot(headers)) is not None:
             self._pacer.allowance_spent(seconds_to_slot)
         return read_response(self._endpoint, request.template, response.status, text, headers)
+
+    def _content(self, request: Request) -> bytes:
+        """A first request differs from others only in the record's message, so the rest is encoded once."""
+        if len(request.turns) == 1 and len(around := self._around_the_record(request.template)) == 2:
+            return dump_json(request.turns[0]).encode().join(around)
+        return dump_json(self._endpoint.body(request)).encode()
+
+    def _encode_around_the_record(self, template: RequestTemplate) -> list[bytes]:
+        placeholder = token_hex(16)
+        body = self._endpoint.body(Request(template, "", [placeholder]))
+        return dump_json(body).encode().split(dump_json(placeholder).encode())
 
     async def close(self) -> None:
         await self._session.close()

@@ -93,8 +93,10 @@ class Request:
 
     @property
     def estimated_tokens(self) -> int:
-        turns = (len(turn) if isinstance(turn, str) else sum(map(len, turn.results)) for turn in self.turns)
-        return estimated_tokens(self.text, self.template.size + sum(turns))
+        characters = self.template.size
+        for turn in self.turns:
+            characters += len(turn) if isinstance(turn, str) else sum(map(len, turn.results))
+        return estimated_tokens(self.text, characters)
 
 
 def estimated_tokens(text: str, characters: int) -> int:
@@ -145,5 +147,7 @@ class WireProtocol(Protocol):
 def count(section: Any, *path: str) -> int:
     """A token count. Any level of a usage object may be missing or null."""
     for key in path:
-        section = section.get(key) if isinstance(section, dict) else None
+        if type(section) is not dict:
+            return 0
+        section = section.get(key)
     return int(section or 0)
