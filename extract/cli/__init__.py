@@ -12,13 +12,13 @@ _HOMES = {
     "run": ("run", "run"),
     "status": ("status", "status"),
     "show": ("records", "show"),
-    "export": ("export", "export"),
+    "export": ("outputs", "export"),
     "forget": ("records", "forget"),
     "rejects": ("rejects", "rejects"),
     "schema": ("schema", "schema"),
     "try": ("evaluation", "try_"),
     "eval": ("evaluation", "eval_"),
-    "report": ("report", "report"),
+    "report": ("outputs", "report"),
 }
 
 

@@ -4,15 +4,19 @@ It holds a value's form and leaves its bounds to validation: held to at most 100
 """
 
 import json
+from collections.abc import Iterator
+
+from pydantic_core import SchemaError, SchemaValidator, core_schema
 
 from extract.backends.embedded.answer_format import ASKS, NOTHING, AnswerFormat, label, may_be_null
 from extract.backends.embedded.inline_tags import plain_copy
-from extract.backends.embedded.spans import spans_matching
 from extract.schema.column_kinds import KINDS, Kind, kind_of_node
 from extract.schema.locate import words_of
 from extract.schema.type_graph import Field, TypeNode, TypeUnion
 from extract.text import dump_json
 
+_LONGEST_MATCH = 40
+_MOST_MATCHES = 500
 _EMAIL = r"^[^@\s]+@[^@\s]+\.\w+$"
 _COMMON = rf"""
 STRING: /"([^"\\\x00-\x1f]|\\["\\nrt])*"/
@@ -102,3 +106,30 @@ class _Rules:
         pattern = node.schema.get("pattern") or (_EMAIL if node.schema.get("format") == "email" else None)
         spans = spans_matching(pattern, self._chunks) if pattern else None
         return "COPIED" if spans is None else " | ".join(_literal(dump_json(span)) for span in spans)
+
+
+def spans_matching(pattern: str, chunks: list[str]) -> list[str] | None:
+    """The spans that fit a field's pattern. None where it is no help: too loose, or not one that can be run here.
+
+    Found here and not in the grammar, whose engine fails on a pattern it lacks or that nothing fits.
+    """
+    try:
+        # pydantic's engine takes linear time on any pattern.
+        fits = SchemaValidator(core_schema.str_schema(pattern=pattern)).isinstance_python
+    except SchemaError:
+        return None
+    found: dict[str, None] = {}
+    for span in filter(fits, _short_spans(chunks)):
+        found[span] = None
+        if len(found) > _MOST_MATCHES:
+            return None
+    return list(found)
+
+
+def _short_spans(chunks: list[str]) -> Iterator[str]:
+    for start, first in enumerate(chunks):
+        span = ""
+        for chunk in () if first.isspace() else chunks[start : start + _LONGEST_MATCH]:
+            span += chunk
+            if not chunk.isspace():
+                yield span

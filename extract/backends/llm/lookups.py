@@ -7,8 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
-from extract.backends.protocols.replay import parsed_arguments
-from extract.backends.protocols.wire import Call, Round
+from extract.backends.protocols.wire import Call, Round, parsed_arguments
 from extract.schema.base import Schema
 from extract.secrets import strike
 from extract.text import dump_json, excerpt

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from extract.backends.protocols.replay import replayed, with_ids
 from extract.backends.protocols.wire import (
     Call,
     Feature,
@@ -14,6 +13,8 @@ from extract.backends.protocols.wire import (
     Round,
     Tool,
     count,
+    replayed,
+    with_ids,
 )
 from extract.records import JsonObject, Usage
 

@@ -2,8 +2,19 @@
 
 from typing import Any
 
-from extract.backends.protocols.replay import replayed, with_ids
-from extract.backends.protocols.wire import Call, Feature, Finish, Mode, Reply, Request, RequestTemplate, Round, count
+from extract.backends.protocols.wire import (
+    Call,
+    Feature,
+    Finish,
+    Mode,
+    Reply,
+    Request,
+    RequestTemplate,
+    Round,
+    count,
+    replayed,
+    with_ids,
+)
 from extract.records import JsonObject, Usage
 from extract.text import dump_json
 

@@ -1,11 +1,13 @@
 """The neutral request and reply. Each protocol module only encodes and decodes these."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from secrets import token_hex
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from extract.records import WHOLE, JsonObject, Scope, Usage
+from extract.text import parse_json
 
 if TYPE_CHECKING:
     from extract.backends.protocols.failures import Failure
@@ -151,3 +153,26 @@ def count(section: Any, *path: str) -> int:
             return 0
         section = section.get(key)
     return int(section or 0)
+
+
+def with_ids(calls: list[Call]) -> list[Call]:
+    """Gemini sends empty ids, and results need distinct ones. Mistral wants exactly nine alphanumerics."""
+    seen = set()
+    for call in calls:
+        if not call.id or call.id in seen:
+            call.id = "c" + token_hex(4)
+        seen.add(call.id)
+    return calls
+
+
+def parsed_arguments(call: Call) -> JsonObject | None:
+    try:
+        arguments = parse_json(call.arguments.strip() or "{}") if isinstance(call.arguments, str) else call.arguments
+    except (ValueError, RecursionError):
+        return None
+    return arguments if isinstance(arguments, dict) else None
+
+
+def replayed(calls: list[Call]) -> Iterator[tuple[Call, Any]]:
+    """Each call with arguments that parse, since some servers fail on a history whose arguments do not."""
+    return ((call, parsed_arguments(call) or {}) for call in calls)

@@ -1,4 +1,4 @@
-"""`extract report`."""
+"""`extract export` and `extract report`: the commands that write a file from the database."""
 
 from pathlib import Path
 
@@ -7,6 +7,22 @@ import click
 from extract.cli import formatting, options
 from extract.cli.console import say
 from extract.text import counted
+
+
+@click.command()
+@options.pipeline
+@click.option("-o", "--output", required=True, metavar="FILE", help="A .csv, .jsonl or .parquet file to write.")
+@click.option("--table", metavar="NAME", help="A child table, in place of the result table.")
+@options.database
+def export(pipeline_file: str, output: str, table: str | None, database: str | None) -> None:
+    """Write the rows to a CSV, JSON Lines or Parquet file."""
+    from extract.export import export_table
+    from extract.pipeline import Pipeline
+
+    exported = export_table(Pipeline.load(pipeline_file, database=database), Path(output), table)
+    say(f"Wrote {counted(exported.rows, 'row')} of `{exported.table}` to {output}.")
+    if exported.other_tables and not table:
+        say(f"Lists are in child tables, which --table exports: {', '.join(exported.other_tables)}.")
 
 
 @click.command()
