@@ -121,9 +121,9 @@ WHOLE = Scope()
 
 @dataclass(slots=True)
 class Attempt:
-    """One line of the audit trail: a model's reply, a failed request or a look-up."""
+    """One line of the audit trail: a reply, a failed request, a look-up, or the verdict on a model's parts."""
 
-    kind: Literal["reply", "failure", "lookup"]
+    kind: Literal["reply", "failure", "lookup", "verdict"]
     model: str
     scope: Scope
     mode: str = ""

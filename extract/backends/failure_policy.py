@@ -179,6 +179,11 @@ def blame_the_record(unexplained: Deferred) -> Rejected:
     return Rejected(Reason.PROVIDER_ERROR, [Problem(f"The provider refused this record: {unexplained.failure}")])
 
 
+def needs_proof(unexplained_records: int, *, has_fallback: bool) -> bool:
+    """Refusals with no answer after them may be an outage, which must not move their records to a dearer model."""
+    return has_fallback and unexplained_records >= _UNEXPLAINED_AT_FIRST
+
+
 def left_unanswered(records: int, last_failure: str) -> RunStopped:
     """How a run ends that got through its work, but for some records on which the provider failed."""
     return RunStopped(

@@ -90,7 +90,7 @@ def _tried(outcome: Outcome, *, names_the_model: bool) -> str:
         f"rejected as {result.reason}" if isinstance(result, Rejected) else "accepted",
         *([f"answered by {outcome.model}"] * names_the_model),
         *([f"read in {counted(len(outcome.parts), 'part')}"] if outcome.parts else []),
-        counted(sum(attempt.kind != "lookup" for attempt in attempts), "request"),
+        counted(sum(attempt.kind in ("reply", "failure") for attempt in attempts), "request"),
         counted(sum(attempt.usage.input + attempt.usage.output for attempt in attempts), "token"),
         *([formatting.dollars(sum(costs))] if costs else []),
     ]

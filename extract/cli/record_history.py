@@ -87,6 +87,8 @@ def _reject(reject: Any) -> str:
 
 
 def _attempt(number: int, attempt: Any, parts: list[Part]) -> str:
+    if attempt.kind == "verdict":
+        return f"{number}. The record went on from {attempt.model} to the next model\n   Problem: {attempt.error}"
     if attempt.kind == "lookup":
         return f"{number}. Look-up {attempt.asked}, {attempt.seconds:.2f} s\n   Result: {attempt.answer}"
     head = f"{number}. {shown(attempt.at)}: {attempt.model} in {attempt.mode} mode, {attempt.seconds:.2f} s"

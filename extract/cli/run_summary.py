@@ -76,7 +76,9 @@ def _dry_run(summary: Summary) -> str:
     expected = summary.estimate or {}
     cost = formatting.cost(expected["cost_usd"], summary.models)
     parts = f", the long ones in {counted(expected['parts'], 'part')}" if expected["parts"] else ""
-    more = "Re-asks, look-ups and fallbacks" if len(summary.models) > 1 else "Re-asks and look-ups"
+    more = (
+        "Long lists, re-asks, look-ups and fallbacks" if len(summary.models) > 1 else "Long lists, re-asks and look-ups"
+    )
     return (
         f"{_counts(summary)}\n"
         f"Would send {counted(expected['records'], 'record')}{parts}: about {expected['input_tokens']:,} tokens in "

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
-from extract.planning.merge import Given
+from extract.planning.lists import Given
 from extract.records import FieldPath, Problem, Span
 from extract.schema.passages import passages, places_of
 from extract.text import dump_json, excerpt

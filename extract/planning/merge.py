@@ -4,20 +4,11 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from extract.planning.overlap import Item, Side, seen_twice
+from extract.planning.lists import Given, is_empty, join_lists
 from extract.records import FieldPath, JsonObject, Part
 from extract.schema.normalise import comparable
 from extract.schema.type_graph import TypeNode, TypeUnion
 from extract.text import dump_json
-
-
-@dataclass(frozen=True, slots=True)
-class Given:
-    """A value, the part that gave it, and its path in that part's answer."""
-
-    value: Any
-    part: Part
-    path: FieldPath
 
 
 @dataclass
@@ -45,12 +36,6 @@ def merge(text: str, root: TypeNode, answers: Mapping[Part, JsonObject], chosen:
     return merger.merged
 
 
-def is_empty(value: Any) -> bool:
-    if isinstance(value, dict | list):
-        return all(map(is_empty, value.values() if isinstance(value, dict) else value))
-    return value is None or not str(value).strip()
-
-
 class _Merger:
     def __init__(self, text: str, chosen: Mapping[FieldPath, Any]) -> None:
         self._text = text
@@ -58,9 +43,8 @@ class _Merger:
         self.merged = Merged()
 
     def objects(self, objects: Sequence[Given], node: TypeNode, path: FieldPath) -> JsonObject:
-        keys = dict.fromkeys(each.name for each in node.fields)
-        if path and (not node.fields or node.schema.get("additionalProperties")):
-            keys |= dict.fromkeys(key for each in objects for key in each.value)
+        # Keys that are no field go along, so that validation judges them as it would in a whole answer.
+        keys = dict.fromkeys([*(each.name for each in node.fields), *(key for each in objects for key in each.value)])
         merged = {}
         for key in keys:
             union = TypeUnion([node]).inside(key)
@@ -71,6 +55,9 @@ class _Merger:
                 each.value for each in given if each.value in ("", []) or (each.value is None and union.nullable)
             ]:
                 merged[key] = None if None in blanks else blanks[0]
+            if not path and key not in node.by_key:
+                # No column holds such a key, so its values are not worth a request.
+                self.merged.conflicts = {at: each for at, each in self.merged.conflicts.items() if at[0] != key}
         return merged
 
     def _value(self, given: Sequence[Given], union: TypeUnion, path: FieldPath) -> Any:
@@ -82,74 +69,21 @@ class _Merger:
             return self.objects(given, objects[0], path)
         if path in self._chosen:
             return self._chosen[path]
-        distinct = {_identity(each.value, union): each.value for each in reversed(given)}
+        distinct: dict[Hashable, Any] = {}
+        for each in given:
+            distinct.setdefault(_identity(each.value, union), each.value)
         if len(distinct) == 1:
             self.merged.sources[path] = list(given)
             return given[0].value
         self.merged.conflicts[path] = list(given)
-        return list({_identity(each.value, union): distinct[_identity(each.value, union)] for each in given}.values())
+        return list(distinct.values())
 
     def _list(self, lists: Sequence[Given], union: TypeUnion, path: FieldPath) -> list[Any]:
-        joined: list[Given] = []
-        for each in lists:
-            values = each.value if isinstance(each.value, list) else [each.value]
-            items = [Given(value, each.part, (*each.path, index)) for index, value in enumerate(values)]
-            self._append(joined, [item for item in items if not is_empty(item.value)], union.inside(0), each.part)
+        joined = join_lists(self._text, lists, union.inside(0))
         if any(node.schema.get("uniqueItems") for node in union.nodes):
             joined = list({dump_json(each.value): each for each in joined}.values())
         self.merged.sources |= {(*path, index): [each] for index, each in enumerate(joined)}
         return [each.value for each in joined]
-
-    def _append(self, joined: list[Given], items: list[Given], union: TypeUnion, part: Part) -> None:
-        """Add one part's items to those of the parts before it. An item's `part` is the last one that saw it."""
-        first = len(joined)
-        while first and joined[first - 1].part.end > part.start:
-            first -= 1
-        pairs = {}
-        if joined[first:] and items:
-            start = min(each.part.start for each in joined[first:])
-            earlier = Side(
-                [Item.of(each.value, union) for each in joined[first:]], self._text[start : part.new_from], start
-            )
-            later = Side([Item.of(each.value, union) for each in items], self._text[part.start : part.end], part.start)
-            pairs = {new: first + old for new, old in seen_twice(earlier, later, (part.start, part.new_from)).items()}
-        if joined and items and 0 not in pairs and self._goes_on(joined[-1], items[0], union):
-            pairs[0] = len(joined) - 1
-        for number, item in enumerate(items):
-            if number in pairs:
-                joined[pairs[number]] = Given(self._combined(joined[pairs[number]], item, union), part, item.path)
-            else:
-                joined.append(item)
-
-    def _goes_on(self, last: Given, first: Given, union: TypeUnion) -> bool:
-        """Whether a part starts inside an item that has a list of its own, such as a section with its lines."""
-        if not (isinstance(last.value, dict) and isinstance(first.value, dict)):
-            return False
-        old, new = Item.of(last.value, union), Item.of(first.value, union)
-        if not new.facts:
-            return bool(old.facts)
-        inner = [key for key, value in first.value.items() if isinstance(value, list) and value]
-        if not (inner and old.agrees_with(new)):
-            return False
-        both = self._combined(last, first, union)
-        return any(len(both[key]) < len(last.value.get(key) or ()) + len(first.value[key]) for key in inner)
-
-    def _combined(self, old: Given, new: Given, union: TypeUnion) -> Any:
-        """One item as two parts saw it. The edge of a part can only cut a value short, so the longer one stands."""
-        if is_empty(old.value) or is_empty(new.value):
-            return new.value if is_empty(old.value) and new.value is not None else old.value
-        if isinstance(old.value, dict) and isinstance(new.value, dict):
-            return {
-                key: self._combined(
-                    Given(old.value.get(key), old.part, ()), Given(new.value.get(key), new.part, ()), union.inside(key)
-                )
-                for key in old.value | new.value
-            }
-        if isinstance(old.value, list) and isinstance(new.value, list) and not new.path:
-            joined = [Given(each, old.part, (0,)) for each in old.value]
-            self._append(joined, [Given(each, new.part, (0,)) for each in new.value], union.inside(0), new.part)
-            return [each.value for each in joined]
-        return max(new.value, old.value, key=lambda value: len(str(value)))
 
 
 def _identity(value: Any, union: TypeUnion) -> Hashable:

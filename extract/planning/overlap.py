@@ -41,12 +41,16 @@ class Item:
 
 def _leaves(value: Any, union: TypeUnion, path: FieldPath) -> Iterator[tuple[FieldPath, Any, TypeUnion]]:
     if isinstance(value, dict):
+        # A list beside single values is joined by itself. Where a model has only lists, they are all there is to it.
+        has_only_lists = bool(union.only) and all(
+            each.union.of_type("array") for node in union.nodes for each in node.fields
+        )
         for key, member in value.items():
-            yield from _leaves(member, union.inside(key), (*path, key))
+            if has_only_lists or not isinstance(member, list):
+                yield from _leaves(member, union.inside(key), (*path, key))
     elif isinstance(value, list):
-        # A list inside a model is joined by itself. An item that is itself a list, such as a pair, is its members.
-        for index, member in enumerate(value if not path else ()):
-            yield from _leaves(member, union.inside(index), (index,))
+        for index, member in enumerate(value):
+            yield from _leaves(member, union.inside(index), (*path, index))
     elif value is not None and str(value).strip():
         yield path, value, union
 
@@ -76,7 +80,8 @@ class Side:
                 unplaced += [number] * is_at_the_edge
                 continue
             inside = [place for place in places if overlap[0] <= place[0] and place[1] <= overlap[1]]
-            free = [place for place in inside[::step] if not any(_meet(place, each) for each in placed.values())]
+            taken = [place for other, place in placed.items() if not self._may_share_a_place(number, other)]
+            free = [place for place in inside[::step] if not any(_meet(place, each) for each in taken)]
             # An item that the model gave out of order is in the overlap only if it can be nowhere else.
             may_be_there = is_at_the_edge or len(places) - len(inside) < self._alike[self.items[number].facts]
             needs = self._beside(self.items[number], free[0], overlap) if free else {}
@@ -86,6 +91,12 @@ class Side:
             else:
                 is_at_the_edge = False
         return dict(sorted(placed.items())), sorted(unplaced)
+
+    def _may_share_a_place(self, number: int, other: int) -> bool:
+        """Two different items can come from the same words, as when one firm has two roles."""
+        one, another = self.items[number], self.items[other]
+        written = [value for value in one.values.values() if self._find(value)]
+        return one.facts != another.facts and not any(map(self._is_written_each_time, written))
 
     def _beside(self, item: Item, place: Span, overlap: Span) -> dict[str, int]:
         """How often the overlap has each value on an item's line. It may start inside that line, and lack some."""
@@ -158,10 +169,15 @@ def seen_twice(earlier: Side, later: Side, overlap: Span) -> dict[int, int]:
     after = [each for each in [max(head, default=-1) + 1] if each < len(later.items)]
     pair(list(head)[:1], before, lambda old, new: facts(later, new) < facts(earlier, old))
     pair(after, list(tail)[-1:], lambda old, new: facts(earlier, old) < facts(later, new))
+    # Items that the text does not show, such as nulls, are the same if they have the same place among those it does.
+    if len(shifts := {old - new for new, old in pairs.items()}) == 1:
+        shift = shifts.pop()
+        beside = {new: new + shift for new in unplaced_head if new + shift in unplaced_tail}
+        return {new: old for new, old in beside.items() if facts(earlier, old) == facts(later, new)} | pairs
     # With nothing to go by in the text, items are the same where one list's end is the other's start.
     for count in range(min(len(unplaced_tail), len(unplaced_head)), 0, -1):
         edge = dict(zip(unplaced_head[:count], unplaced_tail[-count:], strict=True))
-        if all(facts(later, new) and facts(earlier, old) == facts(later, new) for new, old in edge.items()):
+        if all(facts(earlier, old) == facts(later, new) for new, old in edge.items()):
             return edge | pairs
     return pairs
 

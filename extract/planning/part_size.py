@@ -10,6 +10,8 @@ MAX_PARTS = 1000
 SHORTEST_TO_SPLIT = 200
 # A shorter text is sent without waiting to see how another one fares.
 _SHORTEST_TRIAL = 2000
+# An answer that outgrows its limit on a shorter text has run away, and says nothing about other records.
+_SHORTEST_WITH_TOO_MANY_ITEMS = 1000
 # The search ends once the refused length is at most this many times the length that fits.
 _CLOSE_ENOUGH = 1.35
 _CLOSE_ENOUGH_IF_TRIES_COST = 2.5
@@ -29,6 +31,8 @@ class PartSize:
     refused: int | None = None
     # Whether that refusal was a reply, and so was paid for.
     was_billed: bool = False
+    # The id and length of the first record whose answer was cut off. Alone, it may be one that the model ran away on.
+    _first_cut_off: tuple[str, int] | None = None
 
     @property
     def size(self) -> int | None:
@@ -59,6 +63,8 @@ class PartSize:
         """Whether the reply to a text of this length may change the size, so that others like it should wait."""
         if self.refused is not None:
             return length > self.fits and self.can_split(length)
+        if self._first_cut_off and length > max(self.fits, NEARLY * self._first_cut_off[1]):
+            return True
         return self.setting == "auto" and length > max(2 * self.fits, _SHORTEST_TRIAL)
 
     def dump(self) -> JsonObject:
@@ -71,21 +77,30 @@ class PartSize:
             learned.get("was_billed", False),
         )
 
-    def learn(self, length: int, verdict: Verdict, *, is_part: bool) -> None:
-        if not (isinstance(verdict, Rejected) and verdict.wants_less_text):
-            if not isinstance(verdict, Rejected) or verdict.reason in (Reason.NO_MATCH, Reason.INVALID):
-                self.fits = max(self.fits, length)
-                if self.refused is not None and self.fits >= self.refused:
-                    self.refused = None
-            elif is_part and verdict.reason is Reason.TRUNCATED:
+    def learn(self, record_id: str, length: int, verdict: Verdict, *, is_part: bool) -> None:
+        if not isinstance(verdict, Rejected) or verdict.reason in (Reason.NO_MATCH, Reason.INVALID):
+            self.fits = max(self.fits, length)
+            if self.refused is not None and self.fits >= self.refused:
                 self.refused = None
-        elif self.can_split(length):
-            # A longer text that was answered shows that the trouble is this record's own.
-            if self.fits < (too_much := refused_length(length, verdict)) < (self.refused or too_much + 1):
-                self.refused, self.was_billed = too_much, verdict.room is not None
-        elif is_part:
+        elif verdict.wants_less_text and self.can_split(length):
+            self._learn_of_a_refusal(record_id, refused_length(length, verdict), verdict)
+        elif is_part and verdict.reason in (Reason.TOO_LONG, Reason.TRUNCATED):
             # Halving did not help, so the lengths on the way here say nothing about other records.
-            self.refused = None
+            self.refused = self._first_cut_off = None
+
+    def _learn_of_a_refusal(self, record_id: str, length: int, verdict: Rejected) -> None:
+        # A longer text that was answered shows that the trouble is this record's own.
+        if length <= self.fits or length >= (self.refused or length + 1):
+            return
+        if verdict.reason is Reason.TRUNCATED and self.refused is None:
+            if length < _SHORTEST_WITH_TOO_MANY_ITEMS:
+                return
+            first_id, first_length = self._first_cut_off or (record_id, length)
+            if first_id == record_id:
+                self._first_cut_off = record_id, min(length, first_length)
+                return
+            length = max(length, first_length)
+        self.refused, self.was_billed = length, verdict.room is not None
 
 
 def refused_length(length: int, verdict: Rejected) -> int:

@@ -8,7 +8,8 @@ from itertools import chain, islice
 from typing import Any
 
 from extract.planning import choices
-from extract.planning.merge import Merged, is_empty, merge
+from extract.planning.lists import is_empty
+from extract.planning.merge import Merged, merge
 from extract.planning.part_size import MAX_PARTS, NEARLY, PartSize, refused_length
 from extract.planning.split import split
 from extract.records import (
@@ -214,8 +215,10 @@ def _is_worth_merging(verdict: Verdict) -> bool:
     """A wrong value is merged, and the whole's validation then finds it again. A fault with no value would be lost."""
     if isinstance(verdict, Accepted):
         return True
-    given = verdict.answer or {}
-    return verdict.reason is Reason.INVALID and all(each.path and each.path[0] in given for each in verdict.problems)
+    given = verdict.answer
+    return verdict.reason is Reason.INVALID and all(
+        each.path and value_at(given, each.path) is not None for each in verdict.problems
+    )
 
 
 def _length(part: Part) -> int:

@@ -18,6 +18,10 @@ class Conclusion:
     # The label of the model whose answer it is.
     model: str
     parts: tuple[Part, ...] = ()
+    # Whether the verdict was reached in splitting or merging, so that no single reply shows it.
+    is_from_parts: bool = False
+    # Those of the models before the last.
+    earlier: Sequence["Conclusion"] = ()
 
 
 # `InParts` stands for a merged answer that the user's schema has yet to validate.
@@ -37,8 +41,11 @@ class Planner:
         # Nearly every record takes these two steps and no other.
         if not answers and not self._sizes[self._first].must_split(len(job.text)):
             return [self.item_for(job, self._first, WHOLE)]
-        if len(answers) == 1 and answers[0].scope.is_whole and isinstance(answers[0].verdict, Accepted):
-            return self._concluded(job, [Conclusion(answers[0].verdict, answers[0].model)])
+        last, passed = answers[-1] if answers else None, None
+        if last and last.scope.is_whole and isinstance(last.verdict, Accepted):
+            passed = Conclusion(last.verdict, last.model)
+            if len(answers) == 1 and last.model == self._first:
+                return self._concluded(job, [passed])
         # A model that has left the pipeline is asked nothing more, but an answer that it finished is paid for.
         for model in dict.fromkeys(answer.model for answer in answers if answer.model not in self._sizes):
             step = self._plan_for(job, model, PartSize(), answers)
@@ -46,13 +53,12 @@ class Planner:
                 return step
             if isinstance(step, Conclusion) and not _is_for_the_next_model(job, step.verdict):
                 return self._concluded(job, [step])
-        conclusions = []
+        conclusions: list[Conclusion] = []
         for model, size in self._sizes.items():
-            if not isinstance(
-                step := self._plan_for(job, model, replace(size, in_batches=True) if all_at_once else size, answers),
-                Conclusion,
-            ):
-                return step
+            step = self._plan_for(job, model, replace(size, in_batches=True) if all_at_once else size, answers)
+            if not isinstance(step, Conclusion):
+                # A model may have been put in front of the one that has just answered.
+                return self._concluded(job, [*conclusions, passed]) if passed and isinstance(step, list) else step
             conclusions.append(step)
             if not _is_for_the_next_model(job, step.verdict):
                 break
@@ -81,7 +87,7 @@ class Planner:
         step = in_parts.next_step() if whole is None or is_too_much else whole
         if step is None:
             return in_parts
-        return step if isinstance(step, list) else Conclusion(step, model, in_parts.parts)
+        return step if isinstance(step, list) else Conclusion(step, model, in_parts.parts, is_from_parts=True)
 
     def _concluded(self, job: Job, conclusions: list[Conclusion]) -> Conclusion:
         last = conclusions[-1]
@@ -96,7 +102,7 @@ class Planner:
             verdict = Rejected(
                 Reason.TEXT_CHANGED, [Problem(check, path) for path in job.corrections] + others, verdict.answer
             )
-        return Conclusion(verdict, last.model, last.parts)
+        return Conclusion(verdict, last.model, last.parts, earlier=conclusions[:-1])
 
 
 def _is_for_the_next_model(job: Job, verdict: Verdict) -> bool:

@@ -9,6 +9,7 @@ _MOST_OVERLAP = 1000
 _OVERLAP_SHARE = 0.1
 _LINE_START = re.compile(r"(?<=[\n\f])")
 _SENTENCE_START = re.compile(r"(?<=[.!?;] )|(?<=[\u3002\uff01\uff1f])")
+_INDENT = re.compile(r"(?<=\n)[ \t]*(?=\S)")
 _WORD_START = re.compile(r"(?<=\s)")
 
 
@@ -25,8 +26,18 @@ def split(text: str, stretch: Span, size: int) -> Iterator[Part]:
         # To it a page break is no boundary, and one more line end is a strong one.
         window = text[position : min(position + 2 * room, end)].replace("\f", "\n")
         length = len(TextSplitter(room, trim=False).chunks(window)[0])
+        if position + length < end:
+            length = _outside_an_entry(window, length)
         yield Part(start, position, position + length)
         position += length
+
+
+def _outside_an_entry(window: str, cut: int) -> int:
+    """Indented lines go on from the line above them, so a cut before one moves up to that line, if it is near."""
+    if not (following := _INDENT.match(window, cut + (window[cut : cut + 1] == "\n"))):
+        return cut
+    heads = [each for each in _INDENT.finditer(window, max(cut // 2, 1), cut) if len(each[0]) < len(following[0])]
+    return min(reversed(heads), key=lambda each: len(each[0])).start() if heads else cut
 
 
 def _overlap_start(text: str, cut: int, most: int) -> int:

@@ -89,9 +89,23 @@ class ModelChain:
         return step
 
     def outcome(self, job: Job, conclusion: Conclusion, attempts: Sequence[Attempt] = ()) -> Outcome:
-        session = self.sessions.get(conclusion.model)
-        name = session.backend.settings.name if session else conclusion.model
-        return Outcome(job, conclusion.verdict, name, list(attempts), parts=conclusion.parts)
+        # The audit trail tells why a model was passed over, where none of its replies does.
+        notes = [
+            Attempt(
+                "verdict",
+                self._name(each.model),
+                WHOLE,
+                error=f"{each.verdict.reason}: {'; '.join(map(str, each.verdict.problems))}",
+            )
+            for each in conclusion.earlier
+            if each.is_from_parts and isinstance(each.verdict, Rejected)
+        ]
+        return Outcome(
+            job, conclusion.verdict, self._name(conclusion.model), [*notes, *attempts], parts=conclusion.parts
+        )
+
+    def _name(self, label: str) -> str:
+        return self.sessions[label].backend.settings.name if label in self.sessions else label
 
     async def close(self) -> None:
         for session in self.sessions.values():

@@ -4,10 +4,11 @@ import asyncio
 import logging
 
 from extract.backends.base import AttemptLog, Backend
-from extract.planning.part_size import PartSize
-from extract.records import Answer, Deferred, Job, Verdict, WorkItem
+from extract.planning.part_size import SHORTEST_TO_SPLIT, PartSize
+from extract.records import Answer, Deferred, Job, Part, Scope, Verdict, WorkItem
 
 log = logging.getLogger("extract")
+_PLAIN_TEXT = "There is nothing to report today."
 
 
 class ModelSession:
@@ -17,6 +18,8 @@ class ModelSession:
         self.label = label
         self.backend = backend
         self.part_size = PartSize(backend.settings.split)
+        if isinstance(split := backend.settings.split, int) and split < SHORTEST_TO_SPLIT:
+            log.warning("`%s.split` counts characters, and %d is very few for a part.", backend.settings.section, split)
         self.has_answered = False
         self._is_open = False
         self._opening = asyncio.Lock()
@@ -37,10 +40,15 @@ class ModelSession:
                     return await self._answer(item, attempts)
         return await self._answer(item, attempts)
 
+    async def is_working(self, attempts: AttemptLog) -> bool:
+        """Whether it answers a small request that no record's text can spoil. As a part, it meets no validator."""
+        item = WorkItem(Job("", _PLAIN_TEXT), self.label, Scope(Part(0, 0, len(_PLAIN_TEXT))), _PLAIN_TEXT)
+        return not isinstance(await self.backend.answer(item, attempts), Deferred)
+
     def learn(self, job: Job, answer: Answer) -> None:
         if not answer.scope.choices:
             start, end = answer.scope.part.span if answer.scope.part else (0, len(job.text))
-            self.part_size.learn(end - start, answer.verdict, is_part=answer.scope.part is not None)
+            self.part_size.learn(job.id, end - start, answer.verdict, is_part=answer.scope.part is not None)
 
     async def close(self) -> None:
         if self._is_open:
@@ -68,7 +76,7 @@ class ModelSession:
         if not isinstance(result, Deferred):
             self.has_answered = True
             if not (item.scope.choices or item.to_correct):
-                self.part_size.learn(len(item.text), result, is_part=item.scope.part is not None)
+                self.part_size.learn(item.job.id, len(item.text), result, is_part=item.scope.part is not None)
         return result
 
     def _is_trial(self, item: WorkItem) -> bool:

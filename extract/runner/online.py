@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
 
 from extract.backends.base import AttemptLog
-from extract.backends.failure_policy import blame_the_record, left_unanswered
+from extract.backends.failure_policy import blame_the_record, left_unanswered, needs_proof
 from extract.errors import RunStopped
 from extract.planning.parts import spoils_the_round
 from extract.planning.planner import Conclusion
@@ -82,11 +82,11 @@ class OnlineDriver:
         self._most_workers = most_workers or self._models.concurrency
         self._add_workers(jobs)
         await self._supervise()
-        while not self._stop_signal.stop and (
-            due := self._take_unexplained(lambda model: self._models.sessions[model].has_answered)
-        ):
-            self._workers.add(asyncio.create_task(self._work(due)))
-            await self._supervise()
+        for model, session in self._models.sessions.items():
+            # Blaming a record can lead to more work, but only for a later model.
+            if self._unexplained and session.has_answered and not self._stop_signal.stop:
+                self._workers.add(asyncio.create_task(self._work(last_word_on=model)))
+                await self._supervise()
         for record, _, log, refusal in self._unexplained:
             self._put_off(record, log, refusal)
         return left_unanswered(len(self._failures), [*self._failures.values()][-1]) if self._failures else None
@@ -113,9 +113,10 @@ class OnlineDriver:
                 for worker in self._workers - (stop_signal.in_flight if in_time else set()):
                     worker.cancel()
 
-    async def _work(self, to_blame: Sequence[_Unexplained] = ()) -> None:
+    async def _work(self, last_word_on: str | None = None) -> None:
         try:
-            await self._blame(to_blame)
+            if last_word_on and await self._are_records_to_blame(last_word_on):
+                await self._blame(self._take_unexplained(last_word_on))
             while not self._stop_signal.stop:
                 if self._ready:
                     await self._ask(*self._ready.popleft())
@@ -151,7 +152,7 @@ class OnlineDriver:
             record.is_round_over = True
             await self._end_item(record)
         elif not isinstance(result, Deferred):
-            earlier = self._take_unexplained(item.model.__eq__) if self._unexplained else ()
+            earlier = self._take_unexplained(item.model) if self._unexplained else ()
             await self._take(record, item, log, result)
             await self._blame(earlier)
         elif result.is_unexplained:
@@ -163,9 +164,7 @@ class OnlineDriver:
     async def _take(self, record: _Record, item: WorkItem, log: AttemptLog, verdict: Verdict) -> None:
         """The usual record is settled by its one answer, in one transaction. Any other answer is stored first."""
         job, answer = record.job, Answer(item.model, item.scope, verdict, self._models.task.fingerprint)
-        if item.scope.is_whole and isinstance(
-            step := self._models.planner.plan(job, [*self._models.answers_of(job), answer]), Conclusion
-        ):
+        if item.scope.is_whole and isinstance(step := await self._step_after(job, answer), Conclusion):
             await self._queue.hand_in(self._models.outcome(job, step, log.attempts))
             return
         record.job = replace(job, answers=(*job.answers, answer))
@@ -174,6 +173,16 @@ class OnlineDriver:
         record.is_round_over |= spoils_the_round(verdict)
         await self._queue.hand_in(Outcome(job, Deferred(), attempts=log.attempts, answer=answer))
         await self._end_item(record)
+
+    async def _step_after(self, job: Job, answer: Answer) -> list[WorkItem] | Conclusion:
+        if not job.answers:
+            return await self._models.next_step(job, answer)
+        # An earlier model's merged answer is validated again here, and a stop must not drop this answer meanwhile.
+        self._stop_signal.in_flight.add(worker := asyncio.current_task())
+        try:
+            return await self._models.next_step(job, answer)
+        finally:
+            self._stop_signal.in_flight.discard(worker)
 
     async def _end_item(self, record: _Record) -> None:
         record.open_items -= 1
@@ -185,9 +194,16 @@ class OnlineDriver:
         self._failures[record.job.id] = deferred.failure or ""
         return self._queue.hand_in(Outcome(record.job, deferred, attempts=log.attempts))
 
-    def _take_unexplained(self, has_answered: Callable[[str], bool]) -> list[_Unexplained]:
-        due = [each for each in self._unexplained if has_answered(each.item.model)]
-        self._unexplained = [each for each in self._unexplained if not has_answered(each.item.model)]
+    async def _are_records_to_blame(self, model: str) -> bool:
+        """For the refusals that are left at the end, with no answer from their model since."""
+        records = {each.record.job.id for each in self._unexplained if each.item.model == model}
+        if not needs_proof(len(records), has_fallback=model != [*self._models.sessions][-1]):
+            return True
+        return await self._models.sessions[model].is_working(AttemptLog(self._models.spending.count))
+
+    def _take_unexplained(self, model: str) -> list[_Unexplained]:
+        due = [each for each in self._unexplained if each.item.model == model]
+        self._unexplained = [each for each in self._unexplained if each.item.model != model]
         return due
 
     async def _blame(self, due: Sequence[_Unexplained]) -> None:

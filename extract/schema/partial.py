@@ -18,6 +18,7 @@ _RULES_OF_THE_WHOLE = {
     # A default would pass for a value that the part states.
     "default",
 }
+_CHOICES = ("anyOf", "oneOf")
 _ABOUT_THE_FIELD = ("description", "x-name")
 _MISSING = object()
 
@@ -50,7 +51,8 @@ class PartialSchema(Schema):
 
 def value_at(answer: Any, path: FieldPath, default: Any = None) -> Any:
     for step in path:
-        if not isinstance(answer, dict) or step not in answer:
+        steps = range(len(answer)) if isinstance(answer, list) else answer if isinstance(answer, dict) else ()
+        if step not in steps:
             return default
         answer = answer[step]
     return answer
@@ -63,7 +65,11 @@ def _optional(schema: JsonObject) -> JsonObject:
     # A union's tag stays required, since nothing else tells which member an object is.
     tags = [key for key, member in relaxed["properties"].items() if isinstance(member, dict) and "const" in member]
     properties = {key: each if key in tags else _or_null(each) for key, each in relaxed["properties"].items()}
-    rest = {key: each for key, each in relaxed.items() if key not in ("anyOf", "oneOf", "not")}
+    # Beside fields, these say which go together, unless they bring fields of their own.
+    brings_fields = any(
+        "properties" in each for key in _CHOICES for each in relaxed.get(key, ()) if isinstance(each, dict)
+    )
+    rest = {key: each for key, each in relaxed.items() if key != "not" and (brings_fields or key not in _CHOICES)}
     return rest | {"properties": properties} | ({"required": tags} if tags else {})
 
 

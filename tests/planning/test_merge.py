@@ -21,7 +21,11 @@ class Line(BaseModel):
 
 class Section(BaseModel):
     title: str
+    subtotal: int | None = None
     lines: list[Line]
+
+class Row(BaseModel):
+    cells: list[str]
 
 class Place(BaseModel):
     city: str | None
@@ -33,7 +37,8 @@ class Order(BaseModel):
     ship_to: Place | None = None
     lines: list[Line]
     sections: list[Section] = []
-    numbers: list[int] = []
+    rows: list[Row] = []
+    numbers: list[int | None] = []
     topics: list[str] = []
 """.encode(),
 ).shape
@@ -125,6 +130,13 @@ HARD_CASES = {
         [{"sku": "A-1", "price": "1250.50"}],
         [{"sku": "A-1", "price": "1250.50"}],
     ),
+    "two from the same words": (
+        "",
+        "A-1\n",
+        "",
+        *[[{"sku": "A-1", "text": "buyer"}, {"sku": "A-1", "text": "payer"}]] * 3,
+    ),
+    "cut in two with no overlap": ("A-1\n", "", "x 2", [{"sku": "A-1"}], [{"qty": 2}], [A]),
     "nowhere to be found": ("five bees\n", "two ants\n", "five bees", [B, A], [A, B], [B, A, B]),
 }
 
@@ -148,9 +160,56 @@ def test_a_list_inside_an_item_goes_on_in_the_next_part(title):
     assert answer["sections"] == [{"title": "Tools", "lines": [B, A, B]}, {"title": "Paint", "lines": [A]}]
 
 
+def test_nulls_keep_their_positions():
+    answer = merged(
+        "5 ", "- 7 - ", "- 9", {"numbers": [5, None, 7, None]}, {"numbers": [None, 7, None, None, 9]}
+    ).answer
+    assert answer["numbers"] == [5, None, 7, None, None, 9]
+
+
+def test_an_item_that_is_only_a_list_is_known_by_its_members():
+    ann, bob, cy = ({"cells": [name, "Oslo"]} for name in ("Ann", "Bob", "Cy"))
+    answer = merged("Ann Oslo\n", "Bob Oslo\n", "Cy Oslo", {"rows": [ann, bob]}, {"rows": [bob, cy]}).answer
+    assert answer["rows"] == [ann, bob, cy]
+
+
+@pytest.mark.parametrize("size", range(150, 1500, 90))
+def test_sections_over_several_parts_keep_their_titles_lines_and_subtotals(size):
+    chance = random.Random(size)
+    sections = [
+        {"title": title, "subtotal": 900 + number, "lines": [line(f"SKU-{chance.randint(1, 3)}") for _ in range(40)]}
+        for number, title in enumerate(["Tools", "Paint", "Wood"])
+    ]
+    text = "".join(
+        f"Section {each['title']}\n"
+        + "".join(f"Item {item['sku']}\n" for item in each["lines"])
+        + f"Subtotal {each['subtotal']}\n"
+        for each in sections
+    )
+
+    def read(part):
+        found = []
+        for kind, value in map(str.split, text[part.start : part.end].strip().splitlines()):
+            if kind == "Section" or not found:
+                found.append({"title": value if kind == "Section" else None, "subtotal": None, "lines": []})
+            found[-1]["lines"] += [line(value)] * (kind == "Item")
+            found[-1] |= {"subtotal": int(value)} if kind == "Subtotal" else {}
+        return {"sections": found}
+
+    assert (
+        merge(text, SHAPE, {part: read(part) for part in split(text, (0, len(text)), size)}, {}).answer["sections"]
+        == sections
+    )
+
+
+def test_keys_that_are_no_field_are_left_for_validation_to_judge():
+    result = merged("a", "", "b", {"ship_to": {"floor": 2}, "odd": 1}, {"ship_to": {"city": "Oslo"}, "odd": 2})
+    assert (result.answer["ship_to"], result.conflicts) == ({"city": "Oslo", "zip": None, "floor": 2}, {})
+
+
 def test_single_values_that_agree_are_taken_and_required_ones_are_filled_in():
     first = {"total": "5.0", "vendor": "", "ship_to": {"city": "Oslo", "zip": None}}
-    result = merged("a", "", "b", first, {"total": 5, "ship_to": {"city": "OSLO", "zip": "0150"}, "stray": 1})
+    result = merged("a", "", "b", first, {"total": 5, "ship_to": {"city": "OSLO", "zip": "0150"}})
     assert result.answer == {"vendor": "", "total": "5.0", "ship_to": {"city": "Oslo", "zip": "0150"}, "lines": []}
     assert result.conflicts == {}
 

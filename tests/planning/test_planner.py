@@ -49,6 +49,10 @@ def test_a_model_that_has_left_keeps_its_answer_and_its_failure_is_forgotten():
     assert asked(plan(SHORT, ("former", WHOLE, failed(Reason.INVALID)))) == [("cheap", WHOLE)]
 
 
+def test_an_answer_that_passed_stands_though_a_model_was_put_in_front_of_its_own():
+    assert plan(SHORT, ("strong", WHOLE, GOOD)).verdict is GOOD
+
+
 def test_after_a_refusal_one_part_of_half_the_length_goes_ahead():
     (item,) = plan(LONG, ("cheap", WHOLE, failed(Reason.TOO_LONG)))
     assert (item.model, item.scope.part.start, 1000 < len(item.text) <= 1050) == ("cheap", 0, True)

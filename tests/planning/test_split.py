@@ -36,13 +36,27 @@ def test_a_long_line_overlaps_by_sentences_and_never_by_loose_words():
     assert texts_of("a " * 80 + "\n" + "b " * 70, 200)[1].strip().startswith("b")
 
 
+def test_indented_lines_stay_with_the_line_above_them():
+    text = "".join(f"Item {number}\n" + "  more about it\n" * 5 for number in range(40))
+    assert all(text[part.new_from :].startswith("Item") for part in split(text, (0, len(text)), 400))
+
+
+def test_a_size_from_cut_off_answers_needs_a_second_record():
+    size, cut_off = PartSize(), Rejected(Reason.TRUNCATED, [], room=5000)
+    size.learn("a", 10_000, cut_off, is_part=False)
+    size.learn("short", 400, Rejected(Reason.TRUNCATED, [], room=200), is_part=False)
+    assert (size.must_split(10_000), size.is_trial(10_000)) == (False, True)
+    size.learn("b", 10_000, cut_off, is_part=False)
+    assert (size.must_split(10_000), size.size) == (True, 5000)
+
+
 def search(size, limit):
     """Returns how many tries were refused until the size settled."""
-    size.learn(150_000, TOO_LONG, is_part=False)
+    size.learn("a", 150_000, TOO_LONG, is_part=False)
     refusals = 1
     while not size.is_settled:
         refusals += size.size > limit
-        size.learn(size.size, TOO_LONG if size.size > limit else ANSWERED, is_part=True)
+        size.learn("a", size.size, TOO_LONG if size.size > limit else ANSWERED, is_part=True)
     return refusals
 
 
@@ -54,9 +68,9 @@ def test_the_size_settles_near_any_limit_after_few_refusals(limit):
 
 def test_a_refusal_of_a_length_that_has_worked_or_of_a_short_text_teaches_nothing():
     size = PartSize()
-    size.learn(20, TOO_LONG, is_part=False)
-    size.learn(9000, ANSWERED, is_part=False)
-    size.learn(8000, TOO_LONG, is_part=False)
+    size.learn("a", 20, TOO_LONG, is_part=False)
+    size.learn("a", 9000, ANSWERED, is_part=False)
+    size.learn("a", 8000, TOO_LONG, is_part=False)
     assert (size.size, size.must_split(100_000)) == (None, False)
 
 

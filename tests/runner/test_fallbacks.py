@@ -112,7 +112,9 @@ def test_no_match_and_a_crashing_validator_do_not_go_on(project, provider, stron
     project.schema(ORDER + "    @model_validator(mode='after')\n    def crash(self):\n        return 1 / 0\n")
     provider.script = order_in
     project.records({"a": "Hello", "b": "2 from Acme"})
-    assert (project.run()["rejected"], strong.requests) == (2, [])
+    summary = project.run()
+    assert (summary["rejected"], strong.requests) == (2, [])
+    assert "first record that needs strong. NOT_SET_AND_NOT_NEEDED is not set" in summary["stderr"]
 
 
 @pytest.mark.parametrize(
@@ -126,6 +128,21 @@ def test_trouble_with_the_first_model_stops_the_run_and_moves_no_record(project,
     for _ in range(4):
         assert project.run(exit_code=1)["stop_reason"] == reason
     assert (strong.requests, project.status()["pending"]) == ([], 3)
+
+
+@pytest.mark.parametrize("is_outage", [True, False])
+def test_refusals_in_unknown_words_move_records_only_if_the_model_still_works(project, provider, strong, is_outage):
+    chain(project, provider, strong)
+    project.configure(run={"concurrency": 1})
+    project.records(orders(30))
+
+    def script(seen):
+        is_refused = order_in(seen).get("qty", 99 * is_outage) > 3
+        return error(400, "Upstream service unavailable") if is_refused else order_in(seen)
+
+    provider.script = script
+    summary = project.run(exit_code=int(is_outage))
+    assert (summary["pending"], len(strong.requests)) == ((27, 0) if is_outage else (0, 27))
 
 
 def test_trouble_with_the_fallback_stops_the_run_and_the_first_model_is_not_paid_again(
@@ -201,6 +218,7 @@ def test_a_long_record_that_fails_in_parts_goes_whole_to_a_larger_model(project,
     strong.script = read_order
     project.run()
     assert (strong.sent(), stored_lines(project), project.column("_model")) == ([text], lines, {"a": "strong"})
+    assert re.search("from cheap to the next model\n.*do not add up", project.cli("show", project.file, "a").stdout)
 
 
 @pytest.mark.parametrize("kind", ["batches", "messages", "no Batch API"])

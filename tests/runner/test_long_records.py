@@ -253,6 +253,15 @@ def test_a_part_that_gives_no_answer_leaves_no_row_with_a_hole(project, provider
     assert "In characters" in problems(project)
 
 
+def test_a_part_with_a_misspelled_key_inside_an_item_makes_no_row(project, provider):
+    long_order(project, provider, split=1500)
+    project.schema(SCHEMA.partition("    @model_validator")[0].replace("int = Field(gt=0)", "int | None = None"))
+    provider.script = lambda seen: (
+        read_order(seen) | {"lines": [{"sku": each["sku"], "Qty": 1} for each in read_order(seen)["lines"]]}
+    )
+    assert (project.run()["accepted"], "the key is `qty`" in problems(project)) == (0, True)
+
+
 def test_past_the_limit_of_parts_it_is_too_long_before_any_request(project, provider):
     project.configure(model={"split": 300})
     project.records({"a": "word " * 70_000})

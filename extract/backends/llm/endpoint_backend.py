@@ -1,5 +1,6 @@
 """A chat model at an HTTP endpoint, asked at once or through a batch."""
 
+import logging
 from copy import deepcopy
 from dataclasses import replace
 
@@ -36,6 +37,14 @@ class EndpointBackend(ChatBackend):
         ladder = ModeLadder(endpoint.features - templates.ruled_out(run.task), pinned, settings)
         super().__init__(ChatModel(settings, run, ladder, templates), endpoint.shown, endpoint.key_variable)
         self.price = price_for(settings, endpoint.base_url)
+        if settings.section == "fallback":
+            try:
+                endpoint.key()
+            except RunStopped as stop:
+                # It may be weeks before a record needs this model, and that night is a bad time to find out.
+                logging.getLogger("extract").warning(
+                    "A run stops at the first record that needs %s. %s", settings.name, stop
+                )
 
     async def open(self) -> None:
         # Here, since the HTTP client is slow to import.
