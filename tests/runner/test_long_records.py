@@ -78,6 +78,35 @@ def test_a_part_is_asked_with_every_field_optional_and_no_rule_of_the_whole(proj
     assert max(len(each.record) for each in provider.requests) <= 2000
 
 
+def test_parts_have_the_schemas_aliases_look_ups_and_worked_examples(project, provider):
+    lines, _, _ = long_order(project, provider, split=2000)
+    aliased = SCHEMA.replace("vendor: Annotated[str, Verbatim]", "vendor: str = Field(alias='Seller')")
+    project.schema(f"{aliased}\n@lookup\ndef legal_name(vendor: str) -> str:\n    return vendor + ' Ltd'")
+    gold = {"vendor": "Oak Ltd", "total": 2, "lines": [{"sku": "a", "qty": 1}] * 2}
+    project.configure(examples=project.write("examples.jsonl", json.dumps({"text": "a, a", "gold": gold})).name)
+
+    def script(seen):
+        answer = read_order(seen)
+        if (vendor := answer.pop("vendor")) and not seen.results:
+            return Says(calls=[("legal_name", {"vendor": vendor})])
+        return answer | {"Seller": vendor and next(iter(seen.results.values()))["result"]}
+
+    provider.script = script
+    project.run()
+    assert (project.column("vendor"), stored_lines(project)) == ({"a": "Acme Ltd"}, lines)
+    assert all('"Seller": "Oak Ltd"' in seen.system for seen in provider.requests)
+
+
+def test_a_json_schemas_rules_wait_for_the_whole(project, provider):
+    lines, _, _ = long_order(project, provider, split=2000)
+    line = {"properties": {"sku": {"type": "string"}, "qty": {"type": "integer"}}, "required": ["sku", "qty"]}
+    fields = {"vendor": {"type": "string"}, "lines": {"type": "array", "items": line, "minItems": len(lines)}}
+    schema = project.write("order.json", json.dumps({"properties": fields, "required": list(fields)}))
+    project.configure(schema=schema.name)
+    project.run()
+    assert (stored_lines(project), any(seen.re_ask for seen in provider.requests)) == (lines, False)
+
+
 def test_parts_run_side_by_side_within_the_concurrency(project, provider):
     long_order(project, provider, split=500)
     project.configure(run={"concurrency": 4})
