@@ -3,8 +3,6 @@
 import ast
 import json
 import re
-import sys
-import traceback
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -15,7 +13,7 @@ from pydantic import BaseModel, PydanticUndefinedAnnotation, PydanticUserError, 
 from pydantic_core import ErrorDetails
 
 from extract.errors import SchemaError, did_you_mean
-from extract.records import JsonObject, Problem, Reason, Rejected
+from extract.records import JsonObject, Reason, Rejected
 from extract.schema.base import Schema
 from extract.schema.fingerprint import validator_code
 from extract.schema.generate import input_schema, output_schema
@@ -23,14 +21,13 @@ from extract.schema.lookups import Lookup
 from extract.schema.markers import LOOKUP_ATTRIBUTE, LookupLimits
 from extract.schema.table_layout import layout_of
 from extract.schema.type_graph import subschemas, type_graph
-from extract.secrets import strike
-from extract.text import digest, excerpt
+from extract.schema.user_module import describe_crash, execute, run_validators
 
 
 class PythonSchema(Schema):
     def __init__(self, path: Path, source: bytes, class_name: str | None) -> None:
         try:
-            module = _execute(path, source)
+            module = execute(path, source)
             self._model = _root_model(module, path, class_name)
             self._model.model_rebuild(_types_namespace=vars(module))
             document, stored = input_schema(self._model), output_schema(self._model)
@@ -54,6 +51,9 @@ class PythonSchema(Schema):
             raise SchemaError(f"{path}: a look-up has the model's name, `{self.name}`. Rename one of them.")
 
     def validate(self, answer: JsonObject) -> JsonObject | Rejected:
+        return run_validators(lambda: self._validate(answer), self.path)
+
+    def _validate(self, answer: JsonObject) -> JsonObject | Rejected:
         try:
             # As JSON, so that a strict model still takes a date or a Decimal written as a string.
             instance = self._model.model_validate_json(json.dumps(answer, default=str), by_alias=True, by_name=True)
@@ -61,20 +61,6 @@ class PythonSchema(Schema):
         except ValidationError as error:
             problems = (self.problem_at(each["loc"], _plain(each)) for each in error.errors(include_url=False))
             return Rejected(Reason.INVALID, list(dict.fromkeys(problems)))
-        except (Exception, SystemExit) as error:
-            return Rejected(
-                Reason.VALIDATOR_ERROR, [Problem(f"A validator crashed at {describe_crash(error, self.path)}")]
-            )
-
-
-def describe_crash(error: BaseException, path: Path) -> str:
-    """An exception from a user's code, with the line of their file that it came through."""
-    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
-    message = str(error).partition("\n\nFor further information")[0]
-    if isinstance(error, SyntaxError) and error.filename == str(path):
-        lines, message = [error.lineno], error.msg
-    where = f"{path} line {lines[-1]}" if lines else str(path)
-    return f"{where}: {type(error).__name__}: {excerpt(strike(message), 500).rstrip('.')}"
 
 
 def _line_naming(name: str | None, source: bytes) -> str:
@@ -117,17 +103,6 @@ def _plain(error: ErrorDetails) -> str:
         return "a value is required"
     message = error["msg"].removeprefix("Value error, ").removeprefix("Assertion failed, ")
     return message.replace("Input should", "should", 1)
-
-
-def _execute(path: Path, source: bytes) -> ModuleType:
-    module = ModuleType(f"extract_schema_{digest(str(path))[:12]}")
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module
-    # Last, so that a schema can import its neighbours, while one called email.py shadows nothing.
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))
-    exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
-    return module
 
 
 def _root_model(module: ModuleType, path: Path, class_name: str | None) -> type[BaseModel]:
