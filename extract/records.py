@@ -163,8 +163,6 @@ class Deferred:
 
     failure: str | None = None
     others_succeeded: bool = False
-    # The provider gave no reason, so whether the record is to blame depends on how others fare.
-    is_unexplained: bool = False
 
 
 Verdict = Accepted | Rejected

@@ -51,13 +51,13 @@ class AttemptLog:
     """The audit trail of one work item. It is the caller's, so that it outlasts a stop in mid-answer."""
 
     def __init__(self, count: Callable[[Attempt], None]) -> None:
-        self._count = count
+        self.count = count
         self.attempts: list[Attempt] = []
         # The provider's last failure, while no reply has followed it.
         self.failure: str | None = None
 
     def add(self, attempt: Attempt) -> None:
-        self._count(attempt)
+        self.count(attempt)
         # Repeated 429s share one audit entry, so that the table stays small.
         last = self.attempts[-1] if self.attempts else None
         if not (last and last.kind == attempt.kind == "failure" and last.error == attempt.error):

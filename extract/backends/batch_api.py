@@ -13,10 +13,10 @@ from pydantic import BaseModel, ConfigDict
 
 from extract.backends.protocols.endpoint import Endpoint
 from extract.backends.protocols.failures import Failure, Wait, classify
-from extract.backends.protocols.wire import Request
+from extract.backends.protocols.wire import Request, parse_body
 from extract.records import JsonObject
 from extract.secrets import strike
-from extract.text import dump_json, excerpt, parse_json
+from extract.text import dump_json, excerpt
 
 MAX_REQUESTS = 50_000
 MAX_BYTES = 200_000_000
@@ -104,21 +104,21 @@ class Result:
 
     line: int
     status: int
-    text: str
+    content: bytes
 
 
 def result_in(content: bytes) -> Result | None:
     """None for a request that never ran, and for a line that cannot be read."""
     try:
-        fields = parse_json(content.decode(errors="replace"))
+        fields = parse_body(content.decode(errors="replace"))
         line = int(fields["custom_id"].removeprefix("line-"))
         if response := fields.get("response"):
-            return Result(line, int(response["status_code"]), dump_json(response["body"]))
+            return Result(line, int(response["status_code"]), dump_json(response["body"]).encode())
         if fields["error"].get("code") in ("batch_expired", "batch_cancelled"):
             return None
         # As an error inside a 200, whose own code then says what it means.
-        return Result(line, 200, dump_json({"error": fields["error"]}))
-    except (ValueError, RecursionError, LookupError, TypeError, AttributeError):
+        return Result(line, 200, dump_json({"error": fields["error"]}).encode())
+    except (ValueError, OverflowError, LookupError, TypeError, AttributeError):
         return None
 
 
@@ -222,7 +222,7 @@ def _failures() -> Iterator[None]:
         yield
     except openai.APIStatusError as error:
         body: JsonObject = {"error": error.body}
-        raise CallFailed(classify(error.status_code, error.response.text, body, ()), error.status_code) from None
+        raise CallFailed(classify(error.status_code, error.response.text, body), error.status_code) from None
     except (openai.OpenAIError, httpx2.HTTPError) as error:
         cause = error.__cause__ or error
         raise CallFailed(Failure(Wait.FAULT, excerpt(strike(str(cause) or type(cause).__name__), 300))) from None

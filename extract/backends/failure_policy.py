@@ -1,19 +1,21 @@
 """What a failed request leads to: another try, a reject, a record that stays pending, or the end of the run.
 
-`protocols.failures` says what a provider's error means. Every decision that follows from that is made here.
+`protocols.failures` says what a provider's error means. Every decision that follows from that is made here. Unless the
+error leaves no doubt, neither a record nor the run is blamed until another request has shown whose fault it is.
 """
 
 import logging
 import random
 import time
-from collections.abc import Callable
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 from extract.backends.pacer import Pacer
-from extract.backends.protocols.failures import Adjust, Failure, Wait, classify
+from extract.backends.protocols.failures import Adjust, Basis, Failure, Wait
 from extract.backends.protocols.wire import Feature
-from extract.errors import RunStopped, StopReason
-from extract.records import Deferred, Job, Problem, Reason, Rejected
+from extract.backends.stop_messages import StopMessages
+from extract.errors import StopReason
+from extract.records import Deferred, Job, Problem, Reason, Rejected, WorkItem
 
 log = logging.getLogger("extract")
 
@@ -31,19 +33,20 @@ class Patience:
 PATIENCE = Patience()
 FAILED_RUNS_TO_REJECT = 3
 _TRIES = 5
-# A request that timed out may have been billed.
-_TRIES_AFTER_TIMEOUTS = 2
+_TRIES_THAT_MAY_BE_BILLED = 2
+# Of a record that is refused for no known reason: as a rule, and once the endpoint has refused what it later took.
+_TRIES_IN_ITS_MODE = 3
+_TRIES_IF_REFUSALS_PASS = 10
+# Of a record that gets a 429 after another request was answered: while no such record recovers, and in all.
+_TIMES_PASSED_OVER = 3
+_MOST_TIMES_PASSED_OVER = 25
 _RECORDS_FOR_AN_OUTAGE = 8
+# Records in a row that are refused for a known reason, after which the prompt itself is tested.
+_RECORDS_TO_DOUBT_THE_PROMPT = 3
 _REFUSED_CONNECTIONS = 2
 _LONGEST_WAIT = 15
-# Records in a row refused for no known reason, after which the cause is taken to be the run's.
-_UNEXPLAINED_AT_FIRST = 3
-_UNEXPLAINED_ONCE_ANSWERED = 100
-_ADVICE = {
-    StopReason.AUTH: "Check the API key in {key}, and that it may use this model.",
-    StopReason.QUOTA: "Add credit or raise the spending limit, then run again.",
-    StopReason.PROVIDER: "Check `{section}.name`, `{section}.api` and `{section}.base_url` (most end in /v1).",
-}
+# No endpoint refuses a shorter text for its length without saying so.
+_LONG_TEXT = 2000
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,157 +54,217 @@ class Retry:
     after_seconds: float = 0.0
 
 
-@dataclass(slots=True)
-class Tries:
-    """How one work item has fared with the provider in this run."""
+Decision = Rejected | Deferred | Retry
 
-    job: Job
-    count: int = 0
-    has_failed: bool = False
+
+class Asking(ABC):
+    """One work item's requests in this run: how they have fared, and what can be done about the last one."""
+
+    def __init__(self, item: WorkItem) -> None:
+        self.item = item
+        self.has_failed = False
+        self.faults = self.refusals = 0
+        # Its 429s since any request was answered, and those that came after an answer: lately, and in all.
+        self.limited = self.passed_over = self.passed_over_in_all = 0
+        # The policy's counts at its last 429.
+        self.seen: tuple[int, int] | None = None
+        self.sent_at = self.seconds = 0.0
+
+    @abstractmethod
+    def adjust(self, failure: Failure, *, for_the_run: bool) -> bool:
+        """Make the next request differ in what was refused. False when there is nothing left to change."""
+
+    @abstractmethod
+    def step_down(self) -> bool:
+        """Ask about this item alone in a plainer mode. False when there is none."""
+
+    @abstractmethod
+    async def others_are_answered(self) -> bool:
+        """Whether the model answers another request, sent since the last failure."""
+
+    @abstractmethod
+    async def look_into_it(self) -> Failure | bool:
+        """True if the refusals are the record's own, and False if their cause has gone. Else the provider's failure."""
 
 
 class FailurePolicy:
-    """For one model. `where` is its address, and `section` its section of the pipeline file."""
+    """For one model."""
 
-    def __init__(self, where: str, section: str, key_variable: str, pacer: Pacer) -> None:
-        self._where = where
-        self._section = section
-        self._key_variable = key_variable
+    def __init__(self, stops: StopMessages, pacer: Pacer) -> None:
+        self._stops = stops
         self._pacer = pacer
-        self._has_answered = False
+        self._answers = 0
+        # Work items that were answered after a 429.
+        self._recoveries = 0
+        self._longest_answered = 0
+        self._refusals_pass = False
+        self._prompt_is_tested = False
         # Since the last success: when it began to fail, the failed requests, the records that met their first
-        # failure, and those that were refused with no reason given.
+        # failure, and those that were refused for a known reason.
         self._since: float | None = None
         self._failures = 0
         self._records: set[str] = set()
-        self._unexplained: set[str] = set()
+        self._refused: set[str] = set()
 
     @property
     def is_outage(self) -> bool:
         return len(self._records) >= _RECORDS_FOR_AN_OUTAGE
 
-    def succeeded(self) -> None:
-        self._has_answered, self._since, self._failures = True, None, 0
+    def succeeded(self, asking: Asking | None = None) -> None:
+        """`asking` is None for a test request."""
+        self._answers, self._since, self._failures = self._answers + 1, None, 0
         self._records.clear()
-        self._unexplained.clear()
+        self._refused.clear()
+        if asking:
+            self._longest_answered = max(self._longest_answered, len(asking.item.text))
+            self._recoveries += asking.seen is not None
+            self._refusals_pass |= 0 < asking.refusals < _TRIES_IN_ITS_MODE
+            asking.seen, asking.refusals, asking.passed_over_in_all = None, 0, 0
 
-    def online(
-        self, failure: Failure, adjust: Callable[[], bool], tries: Tries, sent_at: float, seconds: float
-    ) -> Rejected | Deferred | Retry:
-        """`adjust` changes the next request, and is false if it cannot. Raises RunStopped."""
-        if decided := self._whatever_the_driver(failure, adjust):
-            return decided
-        if failure.remedy is Adjust.UNEXPLAINED:
-            self._unexplained.add(tries.job.id)
-            if len(self._unexplained) >= (_UNEXPLAINED_ONCE_ANSWERED if self._has_answered else _UNEXPLAINED_AT_FIRST):
-                raise self._stop(StopReason.PROVIDER, failure.message)
-            return Deferred(failure.message, is_unexplained=True)
-        if failure.remedy is Wait.RATE_LIMITED:
-            self._pacer.rate_limited(sent_at, failure.retry_after)
-            self._stop_if_down(failure, seconds)
+    async def online(self, failure: Failure, asking: Asking) -> Decision:
+        """Raises RunStopped."""
+        if isinstance(failure.remedy, Wait):
+            return await self._wait(failure, asking)
+        if not self._is_doubtful(failure, asking.item):
+            return self._as_it_says(failure, asking, for_the_run=True)
+        if 0 < asking.refusals < self._tries_in_its_mode - 1:
+            asking.refusals += 1
             return Retry()
-        was_outage = self.is_outage
-        if not (tries.has_failed or tries.job.failed_before):
-            self._records.add(tries.job.id)
-        tries.has_failed = True
-        self._stop_if_down(failure, seconds)
+        if asking.refusals and not self._may_be_too_long(asking.item) and asking.step_down():
+            asking.refusals += 1
+            return Retry()
+        finding = await asking.look_into_it()
+        if finding is True:
+            return self._as_its_own(failure, asking)
+        asking.refusals = 0
+        if finding is False:
+            return Retry()
+        if isinstance(finding.remedy, Wait):
+            return await self._wait(finding, asking)
+        asking.has_failed = True
+        raise self._stops.of(finding)
+
+    def in_batch(self, failure: Failure, asking: Asking, *, others_succeeded: bool) -> Decision:
+        """There is no waiting in a batch: the next try is in the next one. Its other results are the evidence."""
+        remedy, is_own = failure.remedy, others_succeeded and failure.remedy is not Wait.RATE_LIMITED
+        if isinstance(remedy, Wait) or remedy is Adjust.UNEXPLAINED:
+            is_trusted = False
+        elif isinstance(remedy, Reason):
+            is_trusted = others_succeeded or failure.basis is not Basis.STATUS
+        else:
+            is_trusted = failure.basis is Basis.CERTAIN or remedy in _ABOUT_THE_CAP or not others_succeeded
+        if is_trusted:
+            return self._as_it_says(failure, asking, for_the_run=not others_succeeded)
+        if is_own and not isinstance(remedy, Wait):
+            asking.step_down()
+        return _put_off(asking.item.job, failure, others_succeeded=is_own)
+
+    def _is_doubtful(self, failure: Failure, item: WorkItem) -> bool:
+        remedy = failure.remedy
+        if failure.basis is Basis.STATUS:
+            return True
+        if isinstance(remedy, Reason) or remedy is Adjust.LESS_ROOM:
+            if isinstance(remedy, Reason):
+                self._refused.add(item.job.id)
+            return len(self._refused) >= _RECORDS_TO_DOUBT_THE_PROMPT and not self._prompt_is_tested
+        if remedy is Adjust.SMALLER_CAP and len(item.text) > _LONG_TEXT:
+            return True
+        # What has worked so far is not given up over some words in one reply.
+        return failure.basis is Basis.WORDS and self._answers > 0
+
+    def _as_it_says(self, failure: Failure, asking: Asking, *, for_the_run: bool) -> Decision:
+        remedy = failure.remedy
+        if isinstance(remedy, StopReason) or remedy is Adjust.ONLY_IN_BATCHES:
+            raise self._stops.of(failure)
+        if isinstance(remedy, Reason):
+            return _refused(remedy, failure)
+        is_changed = asking.adjust(failure, for_the_run=for_the_run or isinstance(remedy, Feature))
+        return Retry() if is_changed else _refused(Reason.TOO_LONG, failure)
+
+    def _as_its_own(self, failure: Failure, asking: Asking) -> Decision:
+        """The same request with another text has just been answered."""
+        self._prompt_is_tested |= isinstance(failure.remedy, Reason)
+        if isinstance(failure.remedy, Reason) or failure.remedy in _ABOUT_THE_CAP:
+            return self._as_it_says(failure, asking, for_the_run=False)
+        if not asking.refusals:
+            asking.refusals = 1
+            return Retry()
+        return _refused(Reason.TOO_LONG if self._may_be_too_long(asking.item) else Reason.PROVIDER_ERROR, failure)
+
+    @property
+    def _tries_in_its_mode(self) -> int:
+        return _TRIES_IF_REFUSALS_PASS if self._refusals_pass else _TRIES_IN_ITS_MODE
+
+    def _may_be_too_long(self, item: WorkItem) -> bool:
+        """Splitting it then shows whether it is, in whatever words the provider refuses it."""
+        return item.can_split and len(item.text) > max(_LONG_TEXT, self._longest_answered)
+
+    async def _wait(self, failure: Failure, asking: Asking) -> Decision:
+        if failure.remedy is Wait.RATE_LIMITED:
+            return await self._rate_limited(failure, asking)
+        job, was_outage = asking.item.job, self.is_outage
+        if not (asking.has_failed or job.failed_before):
+            self._records.add(job.id)
+        asking.has_failed = True
+        self._stop_if_down(failure, asking.seconds)
         if self.is_outage:
             if not was_outage:
                 log.warning("The provider is failing (%s). Waiting for it.", failure.message)
-            self._pacer.pause(max(_wait(self._failures - len(self._records) + 1), failure.retry_after or 0))
+            self._pacer.pause(max(wait_after(self._failures - len(self._records) + 1), failure.retry_after or 0))
             return Retry()
-        tries.count += 1
-        if tries.count >= (_TRIES_AFTER_TIMEOUTS if failure.remedy is Wait.TIMED_OUT else _TRIES):
-            return _put_off(tries.job, failure, others_succeeded=self._has_answered)
+        asking.faults += 1
+        if asking.faults >= (_TRIES_THAT_MAY_BE_BILLED if failure.remedy is Wait.REPLY_LOST else _TRIES):
+            is_last_run = job.failed_runs + 1 >= FAILED_RUNS_TO_REJECT
+            is_own = self._answers > 0 and (not is_last_run or await asking.others_are_answered())
+            return _put_off(job, failure, others_succeeded=is_own)
         self._pacer.pause(failure.retry_after or 0)
-        return Retry(_wait(tries.count - 1) * random.uniform(0.75, 1))
+        return Retry(wait_after(asking.faults - 1) * random.uniform(0.75, 1))
 
-    def in_batch(
-        self, failure: Failure, adjust: Callable[[], bool], job: Job, *, others_succeeded: bool
-    ) -> Rejected | Deferred | Retry:
-        """There is no waiting in a batch: the next try is in the next one."""
-        is_its_own = others_succeeded and failure.remedy is not Wait.RATE_LIMITED
-        return self._whatever_the_driver(failure, adjust) or _put_off(job, failure, others_succeeded=is_its_own)
+    async def _rate_limited(self, failure: Failure, asking: Asking) -> Decision:
+        """A request that is larger than a whole allowance gets a 429 for ever. Under a real limit, others recover."""
+        answers, recoveries = asking.seen or (self._answers, self._recoveries)
+        asking.seen = self._answers, self._recoveries
+        is_passed_over = self._answers > answers
+        asking.limited = 1 if is_passed_over else asking.limited + 1
+        asking.passed_over_in_all += is_passed_over
+        asking.passed_over = asking.passed_over + is_passed_over if self._recoveries == recoveries else 0
+        if asking.passed_over >= _TIMES_PASSED_OVER or asking.passed_over_in_all >= _MOST_TIMES_PASSED_OVER:
+            return _put_off(asking.item.job, failure, others_succeeded=True)
+        self._pacer.rate_limited(asking.sent_at, failure.retry_after)
+        self._stop_if_down(failure, asking.seconds)
+        if asking.limited % _TIMES_PASSED_OVER == 0 and self._is_refused_alone(asking):
+            await asking.others_are_answered()
+        return Retry()
 
-    def batch_call_failed(self, failure: Failure, status: int | None) -> RunStopped:
-        """For a call to the Batch API itself, such as an upload."""
-        if failure.remedy in (StopReason.AUTH, StopReason.QUOTA):
-            return self._stop(StopReason(failure.remedy), failure.message)
-        if lacks_batches(failure, status):
-            advice = f"Check `{self._section}.base_url`. If the endpoint has no Batch API, run without --batch."
-        else:
-            advice = "Nothing is lost, and nothing will be sent twice. Run again later."
-        cause = f"A call to the Batch API of {self._where} failed: {failure.message}"
-        return RunStopped(StopReason.PROVIDER, f"{cause}\n{advice}")
-
-    def _stop(self, reason: StopReason, message: str) -> RunStopped:
-        advice = _ADVICE[reason].format(key=self._key_variable, section=self._section)
-        return RunStopped(reason, f"{self._where} answered {message}\n{advice}")
-
-    def _whatever_the_driver(self, failure: Failure, adjust: Callable[[], bool]) -> Rejected | Retry | None:
-        remedy = failure.remedy
-        if isinstance(remedy, StopReason):
-            raise self._stop(remedy, failure.message)
-        if isinstance(remedy, Reason):
-            self._unexplained.clear()
-            advice = " Shorten the text, or use a model with a larger context." if remedy is Reason.TOO_LONG else ""
-            return Rejected(
-                remedy, [Problem(f"The provider refused this record: {failure.message.rstrip('.')}.{advice}")]
-            )
-        return Retry() if isinstance(remedy, Feature | Adjust) and adjust() else None
+    def _is_refused_alone(self, asking: Asking) -> bool:
+        """With no other record being tried, only a test request can tell it from a real limit."""
+        return self._failures <= asking.limited * 2
 
     def _stop_if_down(self, failure: Failure, seconds: float) -> None:
         now = time.monotonic()
         self._since = now - seconds if self._since is None else self._since
         self._failures += 1
-        if failure.remedy is Wait.UNREACHABLE and not self._has_answered and self._failures >= _REFUSED_CONNECTIONS:
-            raise RunStopped(
-                StopReason.PROVIDER,
-                f"Cannot reach {self._where}: {failure.message}\n"
-                f"Check `{self._section}.base_url`, and that the server is running.",
-            )
+        if failure.remedy is Wait.UNREACHABLE and not self._answers and self._failures >= _REFUSED_CONNECTIONS:
+            raise self._stops.unreachable(failure)
         if failure.remedy is Wait.RATE_LIMITED:
             patience = PATIENCE.when_rate_limited
         else:
-            patience = PATIENCE.once_answered if self._has_answered else PATIENCE.at_first
-        is_first_timeout = failure.remedy is Wait.TIMED_OUT and self._failures == 1
-        if now + (failure.retry_after or 0) - self._since > patience and not is_first_timeout:
-            told = f", and asks for a wait of {failure.retry_after:.0f} s" if failure.retry_after else ""
-            raise RunStopped(
-                StopReason.PROVIDER,
-                f"{self._where} has given no answer for {now - self._since:.0f} s{told}: {failure.message}\n"
-                "Run again when it is back.",
-            )
+            patience = PATIENCE.once_answered if self._answers else PATIENCE.at_first
+        is_first_loss = failure.remedy is Wait.REPLY_LOST and self._failures == 1
+        if now + (failure.retry_after or 0) - self._since > patience and not is_first_loss:
+            raise self._stops.silent(failure, now - self._since)
 
 
-def blame_the_record(unexplained: Deferred) -> Rejected:
-    """For a refusal with no reason given, once the same model has answered others."""
-    return Rejected(Reason.PROVIDER_ERROR, [Problem(f"The provider refused this record: {unexplained.failure}")])
+_ABOUT_THE_CAP = (Adjust.SMALLER_CAP, Adjust.LESS_ROOM)
 
 
-def needs_proof(unexplained_records: int, *, has_fallback: bool) -> bool:
-    """Refusals with no answer after them may be an outage, which must not move their records to a dearer model."""
-    return has_fallback and unexplained_records >= _UNEXPLAINED_AT_FIRST
+def wait_after(doublings: int) -> float:
+    return float(min(_LONGEST_WAIT, PATIENCE.first_wait * 2 ** min(max(doublings, 0), 10)))
 
 
-def left_unanswered(records: int, last_failure: str) -> RunStopped:
-    """How a run ends that got through its work, but for some records on which the provider failed."""
-    return RunStopped(
-        StopReason.PROVIDER,
-        f"The provider failed on {records:,} of the records: {last_failure}\n"
-        "They stay pending, and the next run tries them again.",
-    )
-
-
-def lacks_batches(failure: Failure, status: int | None) -> bool:
-    return failure.remedy is StopReason.PROVIDER or status == 501
-
-
-def batch_failed(cause: str, told: str) -> RunStopped:
-    """For a batch that failed as a whole. `cause` is the provider's own words."""
-    remedy = classify(400, cause, None, ()).remedy
-    reason = remedy if isinstance(remedy, StopReason) else StopReason.PROVIDER
-    return RunStopped(reason, f"{told}\nMend that and run again, or run without --batch.")
+def _refused(reason: Reason, failure: Failure) -> Rejected:
+    advice = " Shorten the text, or use a model with a larger context." if reason is Reason.TOO_LONG else ""
+    return Rejected(reason, [Problem(f"The provider refused this record: {failure.message.rstrip('.')}.{advice}")])
 
 
 def _put_off(job: Job, failure: Failure, *, others_succeeded: bool) -> Rejected | Deferred:
@@ -209,7 +272,3 @@ def _put_off(job: Job, failure: Failure, *, others_succeeded: bool) -> Rejected 
         return Deferred(failure.message, others_succeeded)
     cause = f"The provider failed on it in {FAILED_RUNS_TO_REJECT} runs while others succeeded: {failure.message}"
     return Rejected(Reason.PROVIDER_ERROR, [Problem(cause)])
-
-
-def _wait(doublings: int) -> float:
-    return float(min(_LONGEST_WAIT, PATIENCE.first_wait * 2 ** min(max(doublings, 0), 10)))

@@ -5,10 +5,9 @@ import logging
 
 from extract.backends.base import AttemptLog, Backend
 from extract.planning.part_size import SHORTEST_TO_SPLIT, PartSize
-from extract.records import Answer, Deferred, Job, Part, Scope, Verdict, WorkItem
+from extract.records import Answer, Deferred, Job, Verdict, WorkItem
 
 log = logging.getLogger("extract")
-_PLAIN_TEXT = "There is nothing to report today."
 
 
 class ModelSession:
@@ -30,7 +29,7 @@ class ModelSession:
     async def answer(self, item: WorkItem, attempts: AttemptLog) -> Verdict | Deferred | None:
         """None when the item was not sent, since the part size has changed and it has to be planned again."""
         if not self._is_open:
-            await self._open()
+            await self.open()
         if self._is_trial(item):
             # One at a time, so that the size is learned once and not by every long record for itself.
             async with self._trying_a_length:
@@ -39,11 +38,6 @@ class ModelSession:
                 if self._is_trial(item):
                     return await self._answer(item, attempts)
         return await self._answer(item, attempts)
-
-    async def is_working(self, attempts: AttemptLog) -> bool:
-        """Whether it answers a small request that no record's text can spoil. As a part, it meets no validator."""
-        item = WorkItem(Job("", _PLAIN_TEXT), self.label, Scope(Part(0, 0, len(_PLAIN_TEXT))), _PLAIN_TEXT)
-        return not isinstance(await self.backend.answer(item, attempts), Deferred)
 
     def learn(self, job: Job, answer: Answer) -> None:
         if not answer.scope.choices:
@@ -55,7 +49,7 @@ class ModelSession:
             self._is_open = False
             await self.backend.close()
 
-    async def _open(self) -> None:
+    async def open(self) -> None:
         async with self._opening:
             # If opening has failed for another worker, the run is already stopping.
             self.backend.run.stop_signal.check()

@@ -7,12 +7,12 @@ both the requests in flight and what a kill can lose. The items of records in pr
 import asyncio
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from extract.backends.base import AttemptLog
-from extract.backends.failure_policy import blame_the_record, left_unanswered, needs_proof
+from extract.backends.stop_messages import left_unanswered
 from extract.errors import RunStopped
 from extract.planning.parts import spoils_the_round
 from extract.planning.planner import Conclusion
@@ -44,13 +44,6 @@ class _Record:
     is_put_off: bool = False
 
 
-class _Unexplained(NamedTuple):
-    record: _Record
-    item: WorkItem
-    log: AttemptLog
-    refusal: Deferred
-
-
 class OnlineDriver:
     """A record whose next model `may_ask` refuses is not finished here, and ends up in `left`."""
 
@@ -69,7 +62,6 @@ class OnlineDriver:
         self._workers: set[asyncio.Task[None]] = set()
         self._most_workers = 0
         self._ready: deque[tuple[_Record, WorkItem]] = deque()
-        self._unexplained: list[_Unexplained] = []
         # The last failure of each record that stays pending.
         self._failures: dict[str, str] = {}
         self.left: list[Job] = []
@@ -82,13 +74,6 @@ class OnlineDriver:
         self._most_workers = most_workers or self._models.concurrency
         self._add_workers(jobs)
         await self._supervise()
-        for model, session in self._models.sessions.items():
-            # Blaming a record can lead to more work, but only for a later model.
-            if self._unexplained and session.has_answered and not self._stop_signal.stop:
-                self._workers.add(asyncio.create_task(self._work(last_word_on=model)))
-                await self._supervise()
-        for record, _, log, refusal in self._unexplained:
-            self._put_off(record, log, refusal)
         return left_unanswered(len(self._failures), [*self._failures.values()][-1]) if self._failures else None
 
     def _add_workers(self, wanted: int) -> None:
@@ -113,10 +98,8 @@ class OnlineDriver:
                 for worker in self._workers - (stop_signal.in_flight if in_time else set()):
                     worker.cancel()
 
-    async def _work(self, last_word_on: str | None = None) -> None:
+    async def _work(self) -> None:
         try:
-            if last_word_on and await self._are_records_to_blame(last_word_on):
-                await self._blame(self._take_unexplained(last_word_on))
             while not self._stop_signal.stop:
                 if self._ready:
                     await self._ask(*self._ready.popleft())
@@ -151,15 +134,12 @@ class OnlineDriver:
         if result is None:
             record.is_round_over = True
             await self._end_item(record)
-        elif not isinstance(result, Deferred):
-            earlier = self._take_unexplained(item.model) if self._unexplained else ()
-            await self._take(record, item, log, result)
-            await self._blame(earlier)
-        elif result.is_unexplained:
-            record.is_round_over = True
-            self._unexplained.append(_Unexplained(record, item, log, result))
+        elif isinstance(result, Deferred):
+            record.is_put_off = record.is_round_over = True
+            self._failures[record.job.id] = result.failure or ""
+            await self._queue.hand_in(Outcome(record.job, result, attempts=log.attempts))
         else:
-            await self._put_off(record, log, result)
+            await self._take(record, item, log, result)
 
     async def _take(self, record: _Record, item: WorkItem, log: AttemptLog, verdict: Verdict) -> None:
         """The usual record is settled by its one answer, in one transaction. Any other answer is stored first."""
@@ -188,24 +168,3 @@ class OnlineDriver:
         record.open_items -= 1
         if not (record.open_items or record.is_put_off):
             await self._plan(record)
-
-    def _put_off(self, record: _Record, log: AttemptLog, deferred: Deferred) -> Awaitable[object]:
-        record.is_put_off = record.is_round_over = True
-        self._failures[record.job.id] = deferred.failure or ""
-        return self._queue.hand_in(Outcome(record.job, deferred, attempts=log.attempts))
-
-    async def _are_records_to_blame(self, model: str) -> bool:
-        """For the refusals that are left at the end, with no answer from their model since."""
-        records = {each.record.job.id for each in self._unexplained if each.item.model == model}
-        if not needs_proof(len(records), has_fallback=model != [*self._models.sessions][-1]):
-            return True
-        return await self._models.sessions[model].is_working(AttemptLog(self._models.spending.count))
-
-    def _take_unexplained(self, model: str) -> list[_Unexplained]:
-        due = [each for each in self._unexplained if each.item.model == model]
-        self._unexplained = [each for each in self._unexplained if each.item.model != model]
-        return due
-
-    async def _blame(self, due: Sequence[_Unexplained]) -> None:
-        for record, item, log, refusal in due:
-            await self._take(record, item, log, blame_the_record(refusal))

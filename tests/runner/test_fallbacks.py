@@ -89,7 +89,7 @@ def test_every_command_tells_which_model_did_what(project, provider, strong):
 @pytest.mark.parametrize("odd", [1, 3])
 def test_each_reason_that_another_model_may_mend_goes_on(project, provider, strong, reply, odd):
     chain(project, provider, strong)
-    provider.script = lambda seen: reply if order_in(seen)["qty"] == odd else order_in(seen)
+    provider.script = lambda seen: reply if order_in(seen).get("qty") == odd else order_in(seen)
     project.records(orders(3))
     project.configure(run={"concurrency": 1})
     assert (project.run()["accepted"], strong.sent()) == (3, [f"{odd} from Acme"])

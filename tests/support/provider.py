@@ -7,7 +7,7 @@ from collections import Counter
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from tests.support.rules import broken_rule
+from tests.support.rules import broken_rule, too_much_for
 from tests.support.wire import Http, Says, Seen, error, render
 
 PROSE = "Certainly! This looks like an order to me."
@@ -24,12 +24,14 @@ class Provider:
 
     `script(seen)` gives a dict (a right answer, sent as the mode asks), a `Says`, an `Http`, or a function
     that takes the socket's handler. `modes` maps a mode to "refuse" (a 400) or "ignore" (prose).
+    The prompt and the output limit have to fit in `context` together, and every error echoes the request.
     """
 
     def __init__(self):
         self.script = order_in
         self.modes = {}
         self.key = None
+        self.context = 1_000_000
         self.requests = []
         self.broken_rules = []
         # Set when the test ends, for scripts that hang.
@@ -63,6 +65,13 @@ class Provider:
         return self.complete(Seen(path, headers, json.loads(content)))
 
     def complete(self, seen):
+        reply = self._complete(seen)
+        failed = isinstance(reply, Http) and isinstance(reply.body, dict) and reply.body.get("error")
+        if not isinstance(failed, dict):
+            return reply
+        return Http(reply.status, reply.body | {"error": {"input": seen.body} | failed}, reply.headers)
+
+    def _complete(self, seen):
         with self._lock:
             seen.nth = self._counts[seen.record]
             self._counts[seen.record] += 1
@@ -73,6 +82,8 @@ class Provider:
         if rule := broken_rule(seen):
             self.broken_rules.append(rule)
             return error(400, rule)
+        if refusal := too_much_for(self.context, seen):
+            return error(400, refusal, type="BadRequestError", code=400)
         reply = self._reply(seen)
         return Http(200, render(seen, reply)) if isinstance(reply, Says) else reply
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import pairwise
 
 _NEVER = {"oneOf", "allOf", "not", "if", "patternProperties", "propertyNames", "prefixItems", "uniqueItems"}
 _NOT_OPENAI = _NEVER | {"default", "discriminator", "minLength", "maxLength"}
@@ -11,6 +12,8 @@ _FORMATS = {"date-time", "time", "date", "duration", "email", "hostname", "ipv4"
 
 def broken_rule(seen):
     """The message of the 400 that a real endpoint would give, or None."""
+    if fault := _role_fault(seen):
+        return fault
     if "temperature" in seen.body:
         return "Unsupported parameter: 'temperature'"
     if seen.cap is None:
@@ -27,6 +30,36 @@ def broken_rule(seen):
         return "Invalid 'tools[0].name': string does not match pattern"
     if seen.strict and (fault := next(_strict_faults(seen.schema, seen.api == "messages"), None)):
         return f"Invalid schema for function: {fault}"
+    return None
+
+
+def _role_fault(seen):
+    """As Gemma's and Mistral's templates have it. A call and its results stand within the assistant's turn."""
+    kinds = {"function_call": "assistant", "reasoning": "assistant", "function_call_output": "tool"}
+    roles = [turn.get("role") or kinds[turn["type"]] for turn in seen.turns if turn.get("role") != "system"]
+    pairs = list(pairwise(roles))
+    if ("tool", "user") in pairs:
+        return "Unexpected role 'user' after role 'tool'"
+    # In Responses, each thing that the assistant says or calls is an item of its own.
+    repeated = {("user", "user")} | ({("assistant", "assistant")} if seen.api != "responses" else set())
+    if roles[0] != "user" or roles[-1] == "assistant" or repeated.intersection(pairs):
+        return "Conversation roles must alternate user/assistant/user/assistant/..."
+    return None
+
+
+def too_much_for(context, seen):
+    """vLLM's refusal of a prompt and an output limit that do not fit in one context, or None."""
+    if seen.tokens >= context:
+        return (
+            f"This model's maximum context length is {context} tokens. However, your request has {seen.tokens} "
+            "input tokens. Please reduce the length of the input messages."
+        )
+    if seen.tokens + seen.cap > context:
+        return (
+            f"'max_tokens' or 'max_completion_tokens' is too large: {seen.cap}. This model's maximum context length "
+            f"is {context} tokens and your request has {seen.tokens} input tokens "
+            f"({seen.cap} > {context} - {seen.tokens})."
+        )
     return None
 
 

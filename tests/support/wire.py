@@ -43,8 +43,15 @@ class Seen:
         self.user_texts = [text for turn in self.turns if turn.get("role") == "user" for text in _texts(turn)]
         system = [{"content": body.get("system")}, *(turn for turn in self.turns if turn.get("role") == "system")]
         self.system = "\n".join(text for turn in system for text in _texts(turn))
-        self.record = re.match(r"<(record.*?)>\n(.*)\n</\1>", self.user_texts[0], re.DOTALL)[2]
-        self.re_ask = self.user_texts[-1] if len(self.user_texts) > 1 else None
+        found = re.match(r"<(record.*?)>\n(.*?)\n</\1>(.*)", self.user_texts[0], re.DOTALL)
+        self.record = found[2]
+        # All that the user says after the record's own message, be that in the same message or in later ones.
+        later = [
+            *re.split(r"\n\n(?=Your last|It cannot|No function|There are no|<lookups)", found[3])[1:],
+            *self.user_texts[1:],
+        ]
+        self.re_ask = "\n\n".join(later) or None
+        self.tokens = len(json.dumps(body, ensure_ascii=False)) // 4
         self.tools = [tool.get("function", tool) for tool in body.get("tools", ())]
         choice = body.get("tool_choice") or "auto"
         kind = choice if isinstance(choice, str) else choice["type"]
@@ -100,7 +107,7 @@ def _texts(turn):
 
 
 def render(seen, says):
-    tokens = says.prompt_tokens or len(json.dumps(seen.body, ensure_ascii=False)) // 4
+    tokens = says.prompt_tokens or seen.tokens
     calls = [(f"call_{next(_ids)}", name, arguments) for name, arguments in says.calls]
     return {"chat": _chat, "responses": _responses, "messages": _messages}[seen.api](says, calls, tokens)
 

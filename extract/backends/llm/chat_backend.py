@@ -5,16 +5,54 @@ import time
 from abc import abstractmethod
 
 from extract.backends.base import AttemptLog, Backend
-from extract.backends.failure_policy import FailurePolicy, Retry, Tries
-from extract.backends.llm.conversation import ChatModel, Conversation
+from extract.backends.failure_policy import Asking, FailurePolicy, Retry
+from extract.backends.llm.conversation import ChatModel, Conversation, attempt_of
+from extract.backends.llm.probes import Probes
+from extract.backends.llm.request_templates import Form
 from extract.backends.pacer import Pacer
-from extract.backends.protocols.failures import Adjust, Failure
+from extract.backends.protocols.failures import Failure
 from extract.backends.protocols.wire import Reply, Request, Transport
+from extract.backends.stop_messages import StopMessages
 from extract.errors import RunStopped
 from extract.records import Attempt, Deferred, Rejected, Usage, Verdict, WorkItem
 
 Step = Verdict | Deferred | Retry
 _AT_ONCE = Retry()
+
+
+class ChatAsking(Asking):
+    """What the failure policy may do about a conversation's last request."""
+
+    request: Request
+
+    def __init__(self, conversation: Conversation, probes: Probes, log: AttemptLog) -> None:
+        super().__init__(conversation.item)
+        self.conversation = conversation
+        self.log = log
+        self._probes = probes
+        # The form and the time of the refusal that is being looked into.
+        self._first_refusal: tuple[Form, float] | None = None
+
+    def adjust(self, failure: Failure, *, for_the_run: bool) -> bool:
+        return self.conversation.adjust(self.request, failure, for_the_run=for_the_run)
+
+    def step_down(self) -> bool:
+        return self.conversation.step_down()
+
+    async def others_are_answered(self) -> bool:
+        return await self._probes.is_answering(self.conversation.form, asyncio.get_running_loop().time(), self.log)
+
+    async def look_into_it(self) -> Failure | bool:
+        now = asyncio.get_running_loop().time()
+        if not (self.refusals and self._first_refusal):
+            self._first_refusal = self.conversation.form, now
+        form, since = self._first_refusal
+        if failure := await self._probes.look_into(form, now, self.log):
+            return failure
+        if self._probes.last_refused < since:
+            return True
+        self.conversation.step_back_to(form)
+        return False
 
 
 class ChatBackend(Backend):
@@ -24,9 +62,12 @@ class ChatBackend(Backend):
 
     def __init__(self, model: ChatModel, where: str, key_variable: str = "") -> None:
         super().__init__(model.settings, model.run)
+        settings = model.settings
         self._model = model
-        self._pacer = Pacer(model.settings.requests_per_minute, model.settings.tokens_per_minute)
-        self._policy = FailurePolicy(where, model.settings.section, key_variable, self._pacer)
+        self._pacer = Pacer(settings.requests_per_minute, settings.tokens_per_minute)
+        self.stops = StopMessages(where, settings.section, key_variable, is_pinned=settings.mode != "auto")
+        self._policy = FailurePolicy(self.stops, self._pacer)
+        self._probes = Probes(model, self._send_a_test)
         self._one_at_a_time = asyncio.Lock()
         self._largest = Usage()
 
@@ -51,42 +92,36 @@ class ChatBackend(Backend):
         await self._transport.close()
 
     async def answer(self, item: WorkItem, log: AttemptLog) -> Verdict | Deferred:
-        conversation, tries = Conversation(self._model, item, log), Tries(item.job)
-        while isinstance(step := await self._step_in_turn(conversation, tries, log), Retry):
+        asking = ChatAsking(Conversation(self._model, item, log), self._probes, log)
+        while isinstance(step := await self._step_in_turn(asking), Retry):
             if step.after_seconds:
                 await asyncio.sleep(step.after_seconds)
         return step
 
-    async def _step_in_turn(self, conversation: Conversation, tries: Tries, log: AttemptLog) -> Step:
+    async def _step_in_turn(self, asking: ChatAsking) -> Step:
         if self._is_probing:
             async with self._one_at_a_time:
                 # An item that is stepping down the ladder keeps its turn, or all would make the same descent.
                 while self._is_probing:
-                    before = conversation.position
-                    step = await self._step(conversation, tries, log)
-                    if not isinstance(step, Retry) or before == conversation.position:
+                    before = asking.conversation.position
+                    step = await self._step(asking)
+                    if not isinstance(step, Retry) or before == asking.conversation.position:
                         return step
-        return await self._step(conversation, tries, log)
+        return await self._step(asking)
 
-    async def _step(self, conversation: Conversation, tries: Tries, log: AttemptLog) -> Step:
-        stop_signal = self.run.stop_signal
+    async def _step(self, asking: ChatAsking) -> Step:
+        stop_signal, conversation = self.run.stop_signal, asking.conversation
         stop_signal.check()
-        request = conversation.request()
+        asking.request = request = conversation.request()
         try:
-            result, attempt, sent_at = await self._send(conversation, request)
-            if isinstance(result, Reply):
-                log.failure = None
-                self._policy.succeeded()
-                return await conversation.on_reply(request, result, attempt) or _AT_ONCE
-            log.add(attempt)
-            try:
-                step = self._policy.online(
-                    result, lambda: conversation.adjust(request, result), tries, sent_at, attempt.seconds
-                )
-            finally:
-                if tries.has_failed or result.remedy is Adjust.UNEXPLAINED:
-                    log.failure = result.message
-            return conversation.concluded(step) if isinstance(step, Rejected) else step
+            result, attempt, asking.sent_at = await self._send(request)
+            if isinstance(result, Failure):
+                return await self._after_a_failure(asking, result, conversation.as_asked(attempt))
+            asking.log.failure = None
+            self._note(request, attempt)
+            self._policy.succeeded(asking)
+            self._probes.answered(conversation.form, asking.sent_at)
+            return await self._after_a_reply(asking, result, conversation.as_asked(attempt)) or _AT_ONCE
         except RunStopped as stop:
             # At once, so that the next in line sends nothing.
             stop_signal.request(stop)
@@ -94,23 +129,53 @@ class ChatBackend(Backend):
         finally:
             stop_signal.in_flight.discard(asyncio.current_task())
 
-    async def _send(self, conversation: Conversation, request: Request) -> tuple[Reply | Failure, Attempt, float]:
+    async def _after_a_reply(self, asking: ChatAsking, reply: Reply, attempt: Attempt) -> Verdict | None:
+        return await asking.conversation.on_reply(asking.request, reply, attempt)
+
+    async def _after_a_failure(self, asking: ChatAsking, failure: Failure, attempt: Attempt) -> Step:
+        # Nothing that was paid for is on its way, so a stop need not wait for this item.
+        self.run.stop_signal.in_flight.discard(asyncio.current_task())
+        asking.log.add(attempt)
+        asking.seconds = attempt.seconds
+        try:
+            step = await self._policy.online(failure, asking)
+        finally:
+            if asking.has_failed:
+                asking.log.failure = failure.message
+        return asking.conversation.concluded(step) if isinstance(step, Rejected) else step
+
+    async def _send_a_test(self, request: Request, log: AttemptLog) -> tuple[Reply | Failure, float]:
+        """It counts towards the run's requests and cost, but is not part of any record's audit trail."""
+        in_flight, task = self.run.stop_signal.in_flight, asyncio.current_task()
+        has_an_answer = task in in_flight
+        try:
+            result, attempt, sent_at = await self._send(request)
+        finally:
+            if not has_an_answer:
+                in_flight.discard(task)
+        log.count(attempt)
+        if isinstance(result, Reply):
+            self._policy.succeeded()
+        return result, sent_at
+
+    async def _send(self, request: Request) -> tuple[Reply | Failure, Attempt, float]:
         """Returns what came back, its audit entry, and the pacer's time of sending."""
         run, price, tokens, cost = self.run, self.price, request.estimated_tokens, 0.0
         reserved = await run.budget.reserve(lambda: price.of(self.worst_case(request)) if price else 0)
+        self._probes.in_flight += 1
         try:
             sent_at = await self._pacer.turn(tokens)
             run.stop_signal.check()
             run.stop_signal.in_flight.add(asyncio.current_task())
             started = time.monotonic()
             result = await self._transport.send(request)
-            attempt = conversation.attempt(request, result, time.monotonic() - started, price)
+            attempt = attempt_of(self.settings.name, request, result, time.monotonic() - started, price)
             cost = attempt.cost or 0
         finally:
+            self._probes.in_flight -= 1
             run.budget.settle(reserved, cost)
         if isinstance(result, Reply):
             self._pacer.succeeded(attempt.usage.input + attempt.usage.output - tokens)
-            self._note(request, attempt)
         return result, attempt, sent_at
 
     def _note(self, request: Request, reply: Attempt) -> None:

@@ -10,10 +10,10 @@ from dataclasses import asdict, dataclass, field, replace
 from pydantic import TypeAdapter
 
 from extract.backends.base import AttemptLog, RunContext
-from extract.backends.llm import lookups, prompt
+from extract.backends.llm import lookups, prompt, prompt_cuts, room
 from extract.backends.llm.mode_ladder import RUNGS, TOP, ModeLadder, Rung
-from extract.backends.llm.reading import Reading, is_cut_off, prompt_was_cut, read_reply, transcript
-from extract.backends.llm.request_templates import RequestTemplates
+from extract.backends.llm.reading import Reading, is_cut_off, read_reply, transcript
+from extract.backends.llm.request_templates import Form, RequestTemplates
 from extract.backends.prices import Price
 from extract.backends.protocols.failures import Adjust, Failure
 from extract.backends.protocols.wire import (
@@ -43,6 +43,9 @@ class ChatModel:
     ladder: ModeLadder
     templates: RequestTemplates
 
+    def rungs_for(self, form: Form) -> list[Rung]:
+        return self.ladder.rungs(self.templates.ruled_out(form.task), for_lookups=form.for_lookups)
+
 
 @dataclass(slots=True)
 class _State:
@@ -55,13 +58,28 @@ class _State:
     # The highest rung that this conversation still tries, and the rung of the request in flight.
     floor: str = TOP.name
     rung: str = TOP.name
-    # A rung that was refused with no reason given. It counts as a miss once a lower one works.
-    doubted: str | None = None
+    # The output limit, where the prompt leaves less room than the run's.
+    cap: int | None = None
     answers: int = 0
     last_answer: Rejected | None = None
 
 
+def attempt_of(model: str, request: Request, result: Reply | Failure, seconds: float, price: Price | None) -> Attempt:
+    """The audit entry of one request."""
+    mode = request.template.mode.value
+    if isinstance(result, Failure):
+        return Attempt("failure", model, request.scope, mode, error=result.message, seconds=seconds)
+    said = transcript(result, request.template.answer.name)
+    # A reply that reports no usage was not free.
+    usage = result.usage or Usage(request.estimated_tokens, len(said) // CHARACTERS_PER_TOKEN)
+    cost = price.of(usage) if price else None
+    return Attempt("reply", model, request.scope, mode, answer=said, usage=usage, cost=cost, seconds=seconds)
+
+
 class Conversation:
+    # That of the last request that it made.
+    form: Form
+
     def __init__(self, model: ChatModel, item: WorkItem, log: AttemptLog, stored: str | None = None) -> None:
         self.item = item
         self._model = model
@@ -85,16 +103,21 @@ class Conversation:
     @property
     def position(self) -> object:
         """Changes when the conversation or the run steps down."""
-        return self._state.floor, self._ladder.usable, self._ladder.cap
+        return self._state.floor, self._state.cap, self._ladder.position
 
     def request(self) -> Request:
         state, ladder, rungs = self._state, self._ladder, self._rungs()
         floor = RUNGS[state.floor]
         rung = next((each for each in rungs if not each.is_above(floor)), rungs[0])
         state.rung = rung.name
-        return self.request_from(
-            self._model.templates.template(self._task, rung, ladder.usable, ladder.cap, state.offers_lookups)
+        self.form = Form(
+            self._task, rung, ladder.usable, min(ladder.cap, state.cap or ladder.cap), state.offers_lookups
         )
+        request = self.request_from(self._model.templates.template(self.form))
+        if ladder.context and not state.cap and (cap := room.likely_cap(ladder.context, request)) < self.form.cap:
+            self.form = self.form._replace(cap=cap)
+            request.template = self._model.templates.template(self.form)
+        return request
 
     def request_from(self, template: RequestTemplate) -> Request:
         item, later = self.item, self._state.turns
@@ -103,43 +126,50 @@ class Conversation:
         first = prompt.record_message(item.text, item.note, template.mode)
         return Request(template, item.text, [first, *later], item.scope, item.note)
 
-    def attempt(self, request: Request, result: Reply | Failure, seconds: float, price: Price | None) -> Attempt:
-        """The audit entry of one request."""
-        turns, name, mode = self._state.turns, self._model.settings.name, request.template.mode.value
-        asked = turns[-1] if turns and isinstance(turns[-1], str) else self.item.note if self.item.scope.choices else ""
-        if isinstance(result, Failure):
-            return Attempt("failure", name, self.item.scope, mode, asked, error=result.message, seconds=seconds)
-        said = transcript(result, request.template.answer.name)
-        # A reply that reports no usage was not free.
-        usage = result.usage or Usage(request.estimated_tokens, len(said) // CHARACTERS_PER_TOKEN)
-        cost = price.of(usage) if price else None
-        return Attempt("reply", name, self.item.scope, mode, asked, said, usage=usage, cost=cost, seconds=seconds)
+    def as_asked(self, attempt: Attempt) -> Attempt:
+        """The audit entry of the last request, with what that asked beside the record."""
+        turns, item = self._state.turns, self.item
+        attempt.asked = turns[-1] if turns and isinstance(turns[-1], str) else item.note if item.scope.choices else ""
+        return attempt
 
-    def adjust(self, request: Request, failure: Failure) -> bool:
+    def adjust(self, request: Request, failure: Failure, *, for_the_run: bool) -> bool:
         """Make the next request differ in what was refused. False when there is nothing left to change."""
-        state = self._state
+        state, ladder = self._state, self._ladder
         if isinstance(failure.remedy, Feature):
-            self._ladder.refuse(failure.remedy, failure.message, for_lookups=state.offers_lookups)
-        elif failure.remedy is Adjust.SMALLER_CAP:
-            self._ladder.shrink_cap(request.template.max_output_tokens, failure.message)
-        elif lower := self._below(self._rungs()):
-            state.doubted, state.floor = state.doubted or state.rung, lower.name
+            ladder.refuse(failure.remedy, failure.message, for_lookups=state.offers_lookups)
+        elif failure.remedy is Adjust.SMALLER_CAP and for_the_run:
+            ladder.shrink_cap(request.template.max_output_tokens, failure.message)
         else:
-            return False
+            ladder.context = room.context_in(failure.counts) or ladder.context
+            state.cap = room.cap_after(failure.counts, request, self.item)
+            return state.cap is not None
         return True
 
-    async def on_reply(self, request: Request, reply: Reply, attempt: Attempt) -> Verdict | None:
+    def step_down(self) -> bool:
+        """Go on in the next mode, without moving the run. False when there is none."""
+        state, mode = self._state, RUNGS[self._state.rung].mode
+        if state.offers_lookups and not any(isinstance(turn, Round) for turn in state.turns):
+            return False
+        # Other modes take the look-ups' results so far as text.
+        if lower := self._below([each for each in self._ladder.rungs(self._ruled_out) if each.mode is not mode]):
+            state.floor, state.offers_lookups = lower.name, False
+        return lower is not None
+
+    def step_back_to(self, form: Form) -> None:
+        """Undo `step_down`, since the refusals were not this record's own."""
+        self._state.floor, self._state.offers_lookups = form.rung.name, form.for_lookups
+
+    async def on_reply(
+        self, request: Request, reply: Reply, attempt: Attempt, *, was_cut: bool = False
+    ) -> Verdict | None:
         """None when there is more to ask. It logs `attempt`, with what was wrong in the reply."""
         state = self._state
-        if state.doubted:
-            self._ladder.missed(RUNGS[state.doubted], RUNGS[state.rung], self._ruled_out)
-            state.doubted = None
-        if too_long := prompt_was_cut(request, reply):
-            self._log.add(replace(attempt, error=str(too_long.problems[0])))
-            return self.concluded(too_long)
+        if was_cut:
+            self._log.add(replace(attempt, error=prompt_cuts.cause(request, reply)))
+            return self.concluded(prompt_cuts.too_long(request, reply))
         if state.offers_lookups and await self._goes_on_with_lookups(request, reply, attempt):
             return None
-        reading = read_reply(self._task.schema, self.item, request, reply, self._model.settings.section)
+        reading = read_reply(self._task, self.item, request, reply, self._model.settings.section, self._ladder.cap)
         try:
             found = reading.found
             verdict = found if isinstance(found, Rejected) else await self._model.run.check(self.item, found)

@@ -1,24 +1,29 @@
 """A chat model at an HTTP endpoint, asked at once or through a batch."""
 
+import asyncio
 import logging
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import replace
 
 from extract.backends.base import AttemptLog, RunContext
-from extract.backends.failure_policy import Retry
-from extract.backends.llm.chat_backend import ChatBackend
-from extract.backends.llm.conversation import ChatModel, Conversation
+from extract.backends.failure_policy import Retry, wait_after
+from extract.backends.llm.chat_backend import ChatAsking, ChatBackend
+from extract.backends.llm.conversation import ChatModel, Conversation, attempt_of
 from extract.backends.llm.mode_ladder import ModeLadder
 from extract.backends.llm.prompt import system_prompt
+from extract.backends.llm.prompt_cuts import CutCounts, is_surely_cut
 from extract.backends.llm.request_templates import RequestTemplates
 from extract.backends.prices import Price, price_for
 from extract.backends.protocols.endpoint import Endpoint
-from extract.backends.protocols.failures import Failure
+from extract.backends.protocols.failures import Adjust, Failure, Wait
 from extract.backends.protocols.wire import Feature, Mode, Reply, Request, RequestTemplate
 from extract.errors import RunStopped
 from extract.pipeline import ModelSettings
-from extract.records import Deferred, JsonObject, Rejected, Verdict, WorkItem
+from extract.records import Attempt, Deferred, JsonObject, Rejected, Verdict, WorkItem
 from extract.schema.dialects import ANTHROPIC, OPENAI
+
+_TRIES_TO_TEST_A_COUNT = 3
 
 
 class EndpointBackend(ChatBackend):
@@ -37,6 +42,8 @@ class EndpointBackend(ChatBackend):
         ladder = ModeLadder(endpoint.features - templates.ruled_out(run.task), pinned, settings)
         super().__init__(ChatModel(settings, run, ladder, templates), endpoint.shown, endpoint.key_variable)
         self.price = price_for(settings, endpoint.base_url)
+        self._cuts = CutCounts()
+        self._testing_a_count = asyncio.Lock()
         if settings.section == "fallback":
             try:
                 endpoint.key()
@@ -57,6 +64,29 @@ class EndpointBackend(ChatBackend):
     def _is_probing(self) -> bool:
         return self._policy.is_outage or not self.is_settled
 
+    async def _after_a_reply(self, asking: ChatAsking, reply: Reply, attempt: Attempt) -> Verdict | None:
+        was_cut = self._cuts.known(asking.request, reply, asking.item.job.id)
+        try:
+            was_cut = await self._test_the_count(asking, reply) if was_cut is None else was_cut
+        except (RunStopped, asyncio.CancelledError):
+            asking.log.add(attempt)
+            raise
+        return await asking.conversation.on_reply(asking.request, reply, attempt, was_cut=was_cut)
+
+    async def _test_the_count(self, asking: ChatAsking, reply: Reply) -> bool:
+        async with self._testing_a_count:
+            if (known := self._cuts.known(asking.request, reply, asking.item.job.id)) is not None:
+                return known
+            for number in range(_TRIES_TO_TEST_A_COUNT):
+                result, _ = await self._send_a_test(self._cuts.test(asking.request), asking.log)
+                if isinstance(result, Reply):
+                    return self._cuts.learn(reply, result)
+                if not isinstance(result.remedy, Wait):
+                    break
+                await asyncio.sleep(wait_after(number))
+        # A server that refuses a longer prompt does not cut in silence.
+        return False
+
     # The rest is for the batch driver, to which a conversation is an opaque string.
 
     @property
@@ -64,17 +94,22 @@ class EndpointBackend(ChatBackend):
         """Whether a reply has shown that the mode works."""
         return self._model.ladder.is_settled
 
-    def unsettle(self) -> None:
-        self._model.ladder.unsettle()
+    @is_settled.setter
+    def is_settled(self, is_settled: bool) -> None:
+        self._model.ladder.is_settled = is_settled
+
+    async def takes_only_batches(self, item: WorkItem, log: AttemptLog) -> bool:
+        """By a test request in this item's form."""
+        conversation = Conversation(self._model, item, log)
+        conversation.request()
+        failure = await self._probes.refusal(conversation.form, log)
+        return failure is not None and failure.remedy is Adjust.ONLY_IN_BATCHES
 
     def learned(self) -> JsonObject:
         return self._model.ladder.dump()
 
     def recall(self, learned: JsonObject) -> None:
         self._model.ladder.load(learned)
-
-    def batch_call_failed(self, failure: Failure, status: int | None) -> RunStopped:
-        return self._policy.batch_call_failed(failure, status)
 
     def batch_request(self, item: WorkItem, stored: str | None) -> tuple[Request, str]:
         """An item's next request, and its conversation to be stored until the reply comes."""
@@ -87,7 +122,7 @@ class EndpointBackend(ChatBackend):
         log: AttemptLog,
         stored: str | None,
         template: RequestTemplate,
-        result: Reply | Failure,
+        read: Callable[[Request], Reply | Failure],
         *,
         asked_of: str,
         price: Price | None,
@@ -103,7 +138,8 @@ class EndpointBackend(ChatBackend):
             )
         conversation = Conversation(model, item, log, stored)
         request = conversation.request_from(template)
-        attempt = conversation.attempt(request, result, 0, price)
+        result = read(request)
+        attempt = conversation.as_asked(attempt_of(model.settings.name, request, result, 0, price))
         if isinstance(result, Reply):
             self._note(request, attempt)
         if isinstance(result, Failure) or stored is None:
@@ -112,11 +148,12 @@ class EndpointBackend(ChatBackend):
             return Deferred(), None
         step: Verdict | Deferred | Retry
         if isinstance(result, Reply):
-            step = await conversation.on_reply(request, result, attempt) or Retry()
+            was_cut = is_surely_cut(request, result)
+            step = await conversation.on_reply(request, result, attempt, was_cut=was_cut) or Retry()
         else:
-            step = self._policy.in_batch(
-                result, lambda: conversation.adjust(request, result), item.job, others_succeeded=others_succeeded
-            )
+            asking = ChatAsking(conversation, self._probes, log)
+            asking.request = request
+            step = self._policy.in_batch(result, asking, others_succeeded=others_succeeded)
         if isinstance(step, Retry | Deferred):
             return step if isinstance(step, Deferred) else Deferred(), conversation.dump()
         return conversation.concluded(step) if isinstance(step, Rejected) else step, None

@@ -16,7 +16,7 @@ _MISSES_TO_MOVE_AT_FIRST = 2
 _MISSES_TO_MOVE = 6
 _WINDOW = 20
 _SILENCES_TO_GIVE_UP = 3
-_SMALLEST_CAP = 256
+SMALLEST_CAP = 256
 _NAMED = (Feature.TOOLS, Feature.NAMED_CHOICE)
 _REQUIRED = (Feature.TOOLS, Feature.REQUIRED_CHOICE)
 
@@ -68,6 +68,8 @@ class ModeLadder:
     def __init__(self, usable: Iterable[Feature], pinned: Mode | None, settings: ModelSettings) -> None:
         self.usable = frozenset(usable)
         self.cap = settings.max_output_tokens
+        # In tokens, once the endpoint has said that it counts the prompt and the output limit against it.
+        self.context: int | None = None
         # Until a reply has honoured the mode, requests go one at a time.
         self.is_settled = False
         self.tools_proven = False
@@ -89,6 +91,11 @@ class ModeLadder:
     @property
     def mode(self) -> Mode:
         return self.rungs()[0].mode
+
+    @property
+    def position(self) -> object:
+        """Changes when the run steps down, or drops a parameter."""
+        return self._floor, self.usable, self.cap
 
     def rungs(self, without: Features = frozenset(), *, for_lookups: bool = False) -> list[Rung]:
         """Those that are still worth trying, strictest first."""
@@ -118,12 +125,21 @@ class ModeLadder:
             )
 
     def shrink_cap(self, tried: int, message: str) -> None:
-        if tried <= _SMALLEST_CAP:
+        if tried <= SMALLEST_CAP:
             advice = f"Set `{self._section}.max_output_tokens` to what the model allows."
             raise RunStopped(StopReason.PROVIDER, f"{message}\n{advice}")
-        if tried == self.cap:
+        if tried // 2 < self.cap:
             self.cap = tried // 2
             log.info("%s refuses an output limit of %d tokens, so this run uses %d.", self._endpoint, tried, self.cap)
+
+    def move_to(self, rung: Rung, message: str) -> None:
+        """The rungs above it are refused, in words that do not say for which feature."""
+        before, self._floor = self.mode, rung
+        self._recent.clear()
+        if self.mode is not before:
+            log.info(
+                "%s refuses %s mode, so this run uses %s. %s", self._endpoint, before.value, self.mode.value, message
+            )
 
     def honoured(self, rung: Rung, without: Features) -> None:
         if rung is self.rungs(without)[0]:
@@ -151,9 +167,6 @@ class ModeLadder:
         self._silences += 1
         if self._silences >= _SILENCES_TO_GIVE_UP:
             raise _no_tools(f"The model called no function in {self._silences} replies")
-
-    def unsettle(self) -> None:
-        self.is_settled = False
 
     def dump(self) -> JsonObject:
         learned = {"usable": sorted(self.usable), "cap": self.cap, "floor": self._floor.name}

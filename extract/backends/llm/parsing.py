@@ -2,17 +2,35 @@
 
 import json
 import re
+from collections.abc import Callable
+from contextlib import suppress
 from decimal import Decimal
+from functools import cache
 from typing import Any
 
-from extract.backends.protocols.wire import Call
-from extract.records import JsonObject
+from extract.backends.llm.echoes import has_words_around, is_echo, squeezed
+from extract.backends.protocols.wire import Call, is_too_deep
+from extract.records import JsonObject, Span
 from extract.schema.base import Schema
 
-_THOUGHT_START = re.compile(r"\s*<(think|thinking|reasoning)>")
-_THOUGHT_END = re.compile(r"</(think|thinking|reasoning)>")
+_WORDS = "think|thinking|thought|reasoning|reflection|scratchpad"
+# How the families of models mark their reasoning: as tags, Mistral, Kimi, gpt-oss, Gemma, Cohere and OpenThinker.
+_THOUGHT_START = (
+    rf"<(?:\w{{1,9}}:)?(?:{_WORDS})(?: [^<>]{{0,99}})?>|\[think\]|◁think▷|<\|channel\|>analysis|<\|channel>thought"
+    r"|<\|start_thinking\|>|<\|begin_of_thought\|>"
+)
+_THOUGHT_END = (
+    rf"</(?:\w{{1,9}}:)?(?:{_WORDS}) ?>|\[/think\]|◁/think▷|<\|channel\|>final|assistantfinal|<channel\|>"
+    r"|<\|end_thinking\|>|<\|end_of_thought\|>"
+)
 # A bracket that starts JSON, and not a remark such as [sic] or {name}.
-_JSON_START = re.compile(r"""\{\s*(["'}]|\w+\s*:|$)|\[\s*[{\[]""")
+_JSON_START = r"""\{\s{0,999}(?:["'}]|\w{1,99}\s{0,9}:|$)|\[\s{0,999}[{\[]"""
+_TAG = re.compile(f"(?P<start>{_THOUGHT_START})|(?P<end>{_THOUGHT_END})", re.IGNORECASE)
+_TAG_OR_JSON = re.compile(f"{_TAG.pattern}|(?P<json>{_JSON_START})", re.IGNORECASE)
+# Each is looked for in the prompt, or has its place worked out for an error, so their number is bounded.
+_MOST_VALUES = 200
+_TOO_MANY = "very many answers came back; give exactly one for the record"
+_TOO_DEEP = "the JSON is nested too deeply"
 
 
 class Unusable(Exception):
@@ -39,68 +57,103 @@ _DECODER = json.JSONDecoder(
 )
 
 
-def answer_in(calls: list[Call], text: str, schema: Schema) -> JsonObject:
-    """The one answer that the calls hold or, when there are none, the text."""
+def answer_in(calls: list[Call], text: str, schema: Schema, sent: Callable[[], str]) -> JsonObject:
+    """The one answer that the calls hold or, when there are none, the text. `sent` gives the prompt."""
+    prompt = cache(lambda: squeezed(sent()))
     try:
-        values = [_arguments(call.arguments) for call in calls] if calls else _values_in(_after_thoughts(text))
+        if len(calls) > _MOST_VALUES:
+            raise Unusable(_TOO_MANY)
+        values = [value for call in calls for value in _in_arguments(call.arguments, prompt)]
+        if not (values := values or _values_in(text, prompt)):
+            raise NoJson("the reply holds no JSON object")
+        if any(_differ(value, values[0]) for value in values[1:]):
+            raise Unusable(f"{len(values)} different answers came back; give exactly one for the record")
+        return _unwrapped(values[0], schema)
     except RecursionError:
-        raise Unusable("the JSON is nested too deeply") from None
-    except (ValueError, ArithmeticError) as error:
+        raise Unusable(_TOO_DEEP) from None
+    except ArithmeticError:
+        raise Unusable("a number in the answer is too large") from None
+    except ValueError as error:
         raise Unusable(f"the answer is not valid JSON: {str(error).partition(';')[0]}") from None
-    if not values:
-        raise NoJson("the reply holds no JSON object")
-    if any(_differ(value, values[0]) for value in values[1:]):
-        raise Unusable(f"{len(values)} different answers came back; give exactly one for the record")
-    return _unwrapped(values[0], schema)
 
 
 def starts_json(text: str) -> bool:
-    return bool(_JSON_START.search(text) or _THOUGHT_START.match(text))
+    return bool(_TAG_OR_JSON.search(text))
+
+
+def _decoded(text: str, start: int | None = None) -> tuple[Any, int]:
+    """The JSON that is the whole text, or that begins at `start`, and where it ends."""
+    value, end = (_DECODER.decode(text), len(text)) if start is None else _DECODER.raw_decode(text, start)
+    if is_too_deep(value, text[start:end]):
+        raise Unusable(_TOO_DEEP)
+    return value, end
 
 
 def _arguments(arguments: Any) -> Any:
     if isinstance(arguments, str):
-        arguments = _DECODER.decode(arguments)
-    return _DECODER.decode(arguments) if isinstance(arguments, str) else arguments
+        arguments = _decoded(arguments)[0]
+    return _decoded(arguments)[0] if isinstance(arguments, str) else arguments
 
 
-def _after_thoughts(text: str) -> str:
-    if opened := _THOUGHT_START.match(text):
-        _, closed, rest = text.partition(f"</{opened[1]}>")
-        if not closed:
-            raise Unusable("the reasoning never ended, so there is no answer")
-        return _after_thoughts(rest)
-    # Some templates open the block themselves. A tag inside a JSON string is a value, and stays.
-    for end in _THOUGHT_END.finditer(text):
-        if not _inside_json(text, end.start()):
-            return text[end.end() :]
-    return text
+def _in_arguments(arguments: Any, prompt: Callable[[], str]) -> list[Any]:
+    """A server with no parser for a model's reasoning leaves that in the arguments, as it does fences."""
+    try:
+        return [_arguments(arguments)]
+    except ValueError:
+        if values := _values_in(arguments, prompt):
+            return values
+        raise
 
 
-def _inside_json(text: str, position: int) -> bool:
-    start = 0
-    while found := _JSON_START.search(text, start, position):
-        try:
-            start = _DECODER.raw_decode(text, found.start())[1]
-        except (ValueError, Unusable):
-            return False
-        if start > position:
-            return True
-    return False
-
-
-def _values_in(text: str) -> list[Any]:
-    """Every top-level JSON value amid fences and prose. Broken JSON is an error, never searched for parts."""
-    if re.fullmatch(r'"\s*[{\[].*"|\[.*\]', whole := text.strip(), re.DOTALL):
-        try:
-            return [_arguments(whole)]
-        except ValueError:
-            pass
-    values, position = [], 0
-    while found := _JSON_START.search(text, position):
-        value, position = _DECODER.raw_decode(text, found.start())
-        values.append(value)
+def _values_in(text: str, prompt: Callable[[], str]) -> list[Any]:
+    """Every outermost JSON value amid reasoning, fences and prose. Broken JSON is never searched for parts."""
+    spans, answer_from = _json_after_thoughts(text)
+    whole = text[answer_from:].strip()
+    if whole[:1] + whole[-1:] in ('""', "[]"):
+        with suppress(ValueError):
+            if isinstance(value := _arguments(whole), dict | list):
+                return [value]
+    values = []
+    for span, value in spans.items():
+        if isinstance(value, Exception):
+            raise value
+        if not (has_words_around(text, span) and is_echo(text, span, prompt())):
+            values.append(value)
+    if spans and not values:
+        raise Unusable("that repeats what you were sent; give the record's values in its place")
     return values
+
+
+def _json_after_thoughts(text: str) -> tuple[dict[Span, Any], int]:
+    """Each value, or its error, by its place; and where the last reasoning ends. A tag inside a value is its own."""
+    found: dict[Span, Any] = {}
+    position = answer_from = tried = 0
+    is_broken = False
+    while mark := (_TAG if is_broken else _TAG_OR_JSON).search(text, position):
+        position = mark.end()
+        if mark["start"] and not is_broken:
+            position = answer_from = _end_of_thought(text, position)
+        elif mark["end"]:
+            # Some templates open the block themselves, so all that came before was reasoning.
+            found, answer_from, is_broken = {}, position, False
+        elif not is_broken:
+            if (tried := tried + 1) > _MOST_VALUES:
+                raise Unusable(_TOO_MANY)
+            try:
+                value, position = _decoded(text, mark.start())
+            except (ValueError, ArithmeticError, Unusable) as error:
+                value, is_broken = error, True
+            found[mark.start(), position] = value
+    return found, answer_from
+
+
+def _end_of_thought(text: str, position: int) -> int:
+    """Blocks may nest, as a reflection does inside a thought."""
+    depth = 1
+    for tag in _TAG.finditer(text, position):
+        if (depth := depth + (1 if tag["start"] else -1)) == 0:
+            return tag.end()
+    raise Unusable("the reasoning never ended, so there is no answer")
 
 
 def _unwrapped(value: Any, schema: Schema) -> JsonObject:

@@ -10,6 +10,8 @@ from extract.text import digest, dump_json
 
 _LONGEST_QUOTE = 6000
 _MOST_PROBLEMS = 20
+BEFORE_AN_EXAMPLES_ANSWER = "Its answer:"
+BEFORE_THE_LAST_ANSWER = "Your last answer was:"
 LAST_ROUND = "There are no more look-ups. Give your answer now, from the record and the results so far."
 CALL_A_FUNCTION = "No function call came back. Call one of the functions that you were given."
 
@@ -38,7 +40,8 @@ def system_prompt(task: Task, mode: Mode) -> str:
     else:
         parts.append(f"Answer by calling `{schema.name}` exactly once.")
     for example in task.examples:
-        parts.append(f"{fenced(example.text, 'example')}\nIts answer: {dump_json(task.answer_to(example))}")
+        answer = dump_json(task.answer_to(example))
+        parts.append(f"{fenced(example.text, 'example')}\n{BEFORE_AN_EXAMPLES_ANSWER} {answer}")
     return "\n\n".join(filter(None, parts))
 
 
@@ -56,8 +59,8 @@ def fenced(text: str, tag: str) -> str:
 
 
 def re_ask(answer: str, problems: Sequence[Problem]) -> str:
-    """A new user message, which every provider accepts where a replayed call has many rules."""
-    quoted = f"Your last answer was:\n{fenced(answer[:_LONGEST_QUOTE], 'answer')}\n" if answer else ""
+    """More text from the user, which every provider accepts where a replayed call has many rules."""
+    quoted = f"{BEFORE_THE_LAST_ANSWER}\n{fenced(answer[:_LONGEST_QUOTE], 'answer')}\n" if answer else ""
     listed = "\n".join(f"- {problem}" for problem in problems[:_MOST_PROBLEMS])
     return f"{quoted}It cannot be used:\n{listed}\nAnswer again, in full, for the same record."
 

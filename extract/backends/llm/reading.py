@@ -1,18 +1,18 @@
 """What one reply holds: values to be checked, or a reason why it has none. Pure functions."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from extract.backends.llm.echoes import repeats_an_example
 from extract.backends.llm.parsing import NoJson, Unusable, answer_in, starts_json
-from extract.backends.protocols.wire import Call, Mode, Reply, Request, estimated_tokens
+from extract.backends.llm.prompt import BEFORE_THE_LAST_ANSWER
+from extract.backends.protocols.wire import Call, Mode, Reply, Request
 from extract.records import JsonObject, Problem, Reason, Rejected, WorkItem
 from extract.schema.base import Schema
+from extract.schema.task import Task
 from extract.schema.type_graph import subschemas
 from extract.secrets import strike
 from extract.text import dump_json, excerpt
-
-# Our count of tokens can be half of the real one, and a server that cuts in silence gives no second warning.
-_SAFE_SHARE_OF_A_CUT = 0.5
 
 
 @dataclass(slots=True)
@@ -22,33 +22,21 @@ class Reading:
     honoured: bool | None
 
 
-def read_reply(schema: Schema, item: WorkItem, request: Request, reply: Reply, section: str) -> Reading:
-    """`section` is the model's section of the pipeline file."""
+def read_reply(task: Task, item: WorkItem, request: Request, reply: Reply, section: str, usual_cap: int) -> Reading:
+    """`section` is the model's section of the pipeline file, and `usual_cap` the output limit of the run."""
+    schema = task.schema
     no_call = request.template.mode is Mode.TOOL and not reply.calls
     if reply.finish == "refused":
         return _rejected(Reason.REFUSED, f"The model declined: {excerpt(reply.text, 300) or 'content filter'}", None)
     if is_cut_off(request, reply):
-        # With no text at all, the limit went on hidden reasoning, which says nothing about the mode.
-        is_text = not reply.calls and bool(reply.text.strip()) and request.template.mode is not Mode.GRAMMAR
-        is_prose = is_text and not starts_json(reply.text)
-        limit = f"{request.template.max_output_tokens:,} tokens (`{section}.max_output_tokens`)"
-        where = (
-            "where the model's context ended"
-            if _ran_out_of_context(item, request, reply)
-            else f"at the output limit of {limit}"
-        )
-        problem = Problem(f"the answer was cut off {where}")
-        is_too_much = item.can_split and not is_prose and _needs_less_text(schema, item, request, reply)
-        return Reading(
-            Rejected(Reason.TRUNCATED, [problem], room=len(item.text) // 2 if is_too_much else None), not is_prose
-        )
+        return _cut_off(schema, item, request, reply, section, usual_cap)
     if reply.finish == "discard":
         return _rejected(Reason.INVALID, "the provider found the answer malformed; follow the schema exactly", True)
     calls = [call for call in reply.calls if call.name not in schema.lookups]
     if reply.calls and not calls:
         return _rejected(Reason.INVALID, f"there are no more look-ups; call `{schema.name}`", False)
     try:
-        given = answer_in(calls, reply.text, schema)
+        given = answer_in(calls, reply.text, schema, lambda: _sent(request))
     except Unusable as error:
         message = f"no tool call came back, and {error}" if no_call else str(error)
         return _rejected(Reason.INVALID, message, not (no_call or isinstance(error, NoJson)))
@@ -57,6 +45,8 @@ def read_reply(schema: Schema, item: WorkItem, request: Request, reply: Reply, s
         return _rejected(Reason.NO_MATCH, "The model found nothing to extract.", not no_call)
     if no_match not in ("false", "none"):
         return _rejected(Reason.INVALID, f"`{schema.no_match_key}` must be true or false", not no_call)
+    if repeats_an_example(given, task, item.text, is_re_ask=len(request.turns) > 1):
+        return _rejected(Reason.INVALID, "that is the answer to an example; give this record's values", not no_call)
     return Reading({key: value for key, value in given.items() if key != schema.no_match_key}, not no_call)
 
 
@@ -64,23 +54,6 @@ def is_cut_off(request: Request, reply: Reply) -> bool:
     # llama.cpp's Responses endpoint calls a cut-off reply complete.
     used_it_all = reply.usage is not None and reply.usage.output == request.template.max_output_tokens
     return reply.finish == "length" or (reply.finish == "stop" and used_it_all)
-
-
-def prompt_was_cut(request: Request, reply: Reply) -> Rejected | None:
-    """A server dropped input in silence if it counted fewer tokens than any tokenizer could make."""
-    text, read = request.text, reply.usage.input if reply.usage else 0
-    if len(text) <= 6 * read or read < 500:
-        return None
-    words = re.findall(r"\w+", text)
-    if read >= max(0.8 * len(words), sum(map(len, words)) / 12):
-        return None
-    problem = Problem(
-        f"The server read only {read:,} tokens of a {len(text):,}-character record. "
-        "Raise its context size (for Ollama, OLLAMA_CONTEXT_LENGTH), or shorten the text."
-    )
-    left_for_the_text = max(read - estimated_tokens("", request.template.size), read // 4)
-    room = len(text) * _SAFE_SHARE_OF_A_CUT * left_for_the_text / estimated_tokens(text, len(text))
-    return Rejected(Reason.TOO_LONG, [problem], room=int(room))
 
 
 def transcript(reply: Reply, answer_name: str) -> str:
@@ -94,15 +67,28 @@ def transcript(reply: Reply, answer_name: str) -> str:
     return re.sub(r"\s{80,}", " ", text).strip()
 
 
-def _ran_out_of_context(item: WorkItem, request: Request, reply: Reply) -> bool:
-    """A part is made as long as the model takes, which can leave its answer less room than the output limit."""
-    return bool(item.scope.part and reply.usage and reply.usage.output < request.template.max_output_tokens)
+def _sent(request: Request) -> str:
+    """Without a re-ask, whose quotation is the model's own answer."""
+    turns = [turn for turn in request.turns if not (isinstance(turn, str) and turn.startswith(BEFORE_THE_LAST_ANSWER))]
+    return f"{request.template.system}\n{replace(request, turns=turns).record_side}"
 
 
-def _needs_less_text(schema: Schema, item: WorkItem, request: Request, reply: Reply) -> bool:
-    """Whether an answer was cut off for having too many items, or for want of context."""
-    if _ran_out_of_context(item, request, reply):
-        return True
+def _cut_off(schema: Schema, item: WorkItem, request: Request, reply: Reply, section: str, usual_cap: int) -> Reading:
+    cap = request.template.max_output_tokens
+    # With no text at all, the limit went on hidden reasoning, which says nothing about the mode.
+    is_text = not reply.calls and bool(reply.text.strip()) and request.template.mode is not Mode.GRAMMAR
+    is_prose = is_text and not starts_json(reply.text)
+    # A part is made as long as the model takes, which can leave its answer less room than the output limit.
+    lacks_context = cap < usual_cap or bool(item.scope.part and reply.usage and reply.usage.output < cap)
+    limit = f"at the output limit of {cap:,} tokens (`{section}.max_output_tokens`)"
+    problem = Problem("the answer was cut off " + ("where the model's context ended" if lacks_context else limit))
+    is_too_much = item.can_split and not is_prose and (lacks_context or _has_too_many_items(schema, reply))
+    return Reading(
+        Rejected(Reason.TRUNCATED, [problem], room=len(item.text) // 2 if is_too_much else None), not is_prose
+    )
+
+
+def _has_too_many_items(schema: Schema, reply: Reply) -> bool:
     if not any("array" in each.get("type", ()) for each in subschemas(schema.document)):
         return False
     # Anthropic gives a call that was cut off with its unfinished arguments left out.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from typing import NamedTuple
 
 from extract.backends.llm.mode_ladder import Features, Rung
 from extract.backends.protocols.wire import Feature, Mode, RequestTemplate, Tool
@@ -11,6 +12,16 @@ from extract.text import dump_json
 
 _EXTRAS = {Feature.CACHE_MARK, Feature.STORE, Feature.REASONING_ECHO}
 _LONGEST_DESCRIPTION = 1024
+
+
+class Form(NamedTuple):
+    """All that a request's fixed part is made from."""
+
+    task: Task
+    rung: Rung
+    usable: Features
+    cap: int
+    for_lookups: bool
 
 
 class RequestTemplates:
@@ -40,7 +51,8 @@ class RequestTemplates:
             return frozenset()
         return frozenset({Feature.STRICT_TOOL, Feature.STRICT_SCHEMA, *[Feature.JSON_SCHEMA] * self._always_strict})
 
-    def _template(self, task: Task, rung: Rung, usable: Features, cap: int, for_lookups: bool) -> RequestTemplate:
+    def _template(self, form: Form) -> RequestTemplate:
+        task, rung, usable, cap, for_lookups = form
         schema, mode = task.schema, rung.mode
         features = {*rung.needs, *(_EXTRAS & usable)}
         features.update([each for each in self._caps if each in usable][:1])

@@ -5,7 +5,6 @@ from typing import Any
 from extract.backends.protocols.wire import (
     Call,
     Feature,
-    Finish,
     Mode,
     Reply,
     Request,
@@ -13,7 +12,9 @@ from extract.backends.protocols.wire import (
     Round,
     Tool,
     count,
+    finish_of,
     replayed,
+    string,
     with_ids,
 )
 from extract.records import JsonObject, Usage
@@ -21,14 +22,6 @@ from extract.text import dump_json
 
 PATH = "/chat/completions"
 FEATURES = frozenset(Feature) - {Feature.STORE}
-
-_FINISHES: dict[str, Finish] = {
-    "length": "length",
-    "model_length": "length",
-    "content_filter": "refused",
-    "function_call_filter": "discard",
-}
-_INTERRUPTED = ("error", "insufficient_system_resource", "aborted")
 
 
 def encode(request: Request) -> JsonObject:
@@ -42,9 +35,7 @@ def encode(request: Request) -> JsonObject:
     for cap in (Feature.MAX_TOKENS, Feature.MAX_COMPLETION_TOKENS):
         if cap in features:
             body[cap.value] = template.max_output_tokens
-    messages = [{"role": "system", "content": system}]
-    for turn in request.turns:
-        messages += [{"role": "user", "content": turn}] if isinstance(turn, str) else _round(turn, template)
+    messages = [{"role": "system", "content": system}, *request.messages(lambda turn: _round(turn, template))]
     return body | _mode(template) | {"messages": messages}
 
 
@@ -94,21 +85,24 @@ def decode(body: JsonObject) -> Reply | None:
         # OpenRouter at times nests the completion.
         return decode(body["provider"]) if isinstance(body.get("provider"), dict) else None
     choice = body["choices"][0]
-    reason = choice.get("finish_reason") or ""
-    finish = _FINISHES.get(reason.partition(":")[0], "stop")
-    message = choice.get("message") or {}
-    if choice.get("error") or reason in _INTERRUPTED or (not message and finish == "stop"):
+    message, by_gateway = choice.get("message") or {}, choice.get("provider_specific_fields")
+    # OpenRouter and LiteLLM turn a reason that OpenAI lacks into "stop", and keep the real one beside it.
+    native = (each.get("native_finish_reason") for each in (choice, by_gateway) if isinstance(each, dict))
+    finish = finish_of(choice.get("finish_reason"), *native)
+    if choice.get("error") or finish is None or (not message and finish == "stop"):
         return None
-    content = message.get("content") or ""
+    content = message.get("content")
     if isinstance(content, list):
-        content = "".join(part.get("text", "") for part in content if part.get("type") == "text")
+        content = "".join(string(part.get("text")) for part in content if part.get("type") == "text")
+    elif isinstance(content, dict):
+        content = dump_json(content)
     if message.get("refusal"):
         content, finish = message["refusal"], "refused"
     calls = [
-        Call(call.get("id") or "", call["function"].get("name") or "", call["function"].get("arguments") or "")
+        Call(string(call.get("id")), string(call["function"].get("name")), call["function"].get("arguments") or "")
         for call in message.get("tool_calls") or ()
     ]
-    return Reply(str(content), with_ids(calls), finish, _usage(body.get("usage")), message)
+    return Reply(string(content), with_ids(calls), finish, _usage(body.get("usage")), message)
 
 
 def _usage(usage: Any) -> Usage | None:

@@ -1,6 +1,7 @@
-"""The one table that says what a provider's error means.
+"""The one table that says what a provider's error means, and how far that can be trusted.
 
-Wording changes and gateways wrap it, so rows match short fragments against the whole body.
+Wording changes and gateways wrap it, so rows match short fragments. The table only saves requests: an error that no row
+explains is looked into by `llm/probes.py`.
 """
 
 import re
@@ -9,7 +10,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
-from extract.backends.protocols.wire import Feature
+from extract.backends.protocols.error_fields import ErrorFields, error_fields, is_page
+from extract.backends.protocols.token_counts import TokenCounts, token_counts
+from extract.backends.protocols.wire import Feature, Request
 from extract.errors import StopReason
 from extract.records import Reason
 from extract.secrets import strike
@@ -21,15 +24,29 @@ class Wait(Enum):
 
     RATE_LIMITED = auto()
     FAULT = auto()
-    TIMED_OUT = auto()
+    # A reply that came too late or was too large. It may have been billed.
+    REPLY_LOST = auto()
     UNREACHABLE = auto()
 
 
 class Adjust(Enum):
     """Send something else, where no one feature is to blame."""
 
+    # The model allows less output, whatever the prompt.
     SMALLER_CAP = auto()
+    # This prompt and the output limit do not fit in the context together.
+    LESS_ROOM = auto()
+    ONLY_IN_BATCHES = auto()
     UNEXPLAINED = auto()
+
+
+class Basis(Enum):
+    """What a remedy rests on."""
+
+    # The error's code, or words that only this cause has.
+    CERTAIN = auto()
+    WORDS = auto()
+    STATUS = auto()
 
 
 # The four kinds: wait and retry; step down or drop a parameter; reject this record; stop the run.
@@ -40,7 +57,9 @@ Remedy = Wait | Feature | Adjust | Reason | StopReason
 class Failure:
     remedy: Remedy
     message: str
+    basis: Basis = Basis.CERTAIN
     retry_after: float | None = None
+    counts: TokenCounts | None = None
 
 
 @dataclass(frozen=True)
@@ -49,6 +68,8 @@ class _Row:
     remedy: Remedy | tuple[Feature, ...]
     fragments: str = ""
     statuses: Collection[int] = ()
+    # For what only a look-up's results bring about, which no test request could confirm.
+    is_certain: bool = False
 
 
 _REFUSALS = (400, 404, 405, 415, 422, 500, 501)
@@ -61,43 +82,47 @@ _TABLE = (
     _Row(
         StopReason.QUOTA,
         "insufficient_quota|credit_balance_exhausted|billing_not_active|spend_limit_(exceeded|reached)"
-        "|usage_limit_exceeded|credit balance is too low|specified api usage limits|billing_(error|hard_limit)",
+        "|usage_limit_exceeded|credit balance is too low|specified api usage limits|billing_(error|hard_limit)"
+        "|budget_exceeded|insufficient balance",
     ),
     _Row(StopReason.QUOTA, statuses=(402,)),
-    _Row(StopReason.AUTH, statuses=(401, 407)),
     _Row(StopReason.AUTH, "invalid_api_key|api key not valid|incorrect api key|authentication_error"),
+    _Row(StopReason.AUTH, statuses=(401, 407)),
     _Row(Reason.TOO_LONG, "request too large for|request_too_large"),
-    _Row(Reason.TOO_LONG, statuses=(413,)),
     _Row(Wait.RATE_LIMITED, statuses=(429,)),
+    _Row(Adjust.ONLY_IN_BATCHES, "operationnotsupported"),
     _Row(
         Adjust.SMALLER_CAP,
-        "max_(completion_|output_)?tokens.{0,6} (is too large|must be less than)|maximum allowed number of output"
-        "|range of max_tokens",
+        "max_(completion_|output_)?tokens.{0,8} (is too large|must be less than|cannot be greater)"
+        "|maximum allowed number of output|range of max_tokens",
     ),
     _Row(
         Reason.TOO_LONG,
-        "context_length_exceeded|maximum (context|prompt) length|exceeds the context window|prompt is too long"
-        "|exceed context limit|exceeds the maximum number of tokens|reduce the length of the messages"
-        "|range of input length|exceed_context_size|exceeds the available context|greater than the context length"
-        "|string_above_max_length",
+        "context.?(length|window|size|limit).?exceeded|max(imum)? (context|prompt|model|input) length"
+        "|(exceed|longer than|greater than)[a-z_' ]{0,30}context|context length is only"
+        "|(prompt|input) (is )?too long|too.many.(prompt|input).tokens|input tokens exceed"
+        "|exceeds the maximum number of tokens|reduce the length of the (messages|input)|range of input length"
+        r"|string_above_max_length|tokens \+ .?max_new_tokens",
     ),
+    _Row(Reason.TOO_LONG, statuses=(413,)),
     _Row(
         Reason.REFUSED,
-        "content_filter|content_policy|content management policy|responsibleaipolicy|invalid_prompt|flagged"
-        "|data_inspection_failed|content exists risk",
+        "content_filter|content_policy|content management policy|responsibleaipolicy|invalid_prompt"
+        "|(input|prompt|content) was flagged|data_inspection_failed|content exists risk",
         (400, 403, 422, 451),
     ),
     _Row(StopReason.AUTH, statuses=(403,)),
-    _Row(StopReason.PROVIDER, "model_not_found|enable_thinking must be set|must be passed back|thought_signature"),
+    _Row(StopReason.PROVIDER, "model_not_found|enable_thinking must be set"),
+    _Row(StopReason.PROVIDER, "must be passed back|thought_signature", is_certain=True),
     _Row((Feature.ONE_CALL,), "parallel_tool_(calls|use)", _REFUSALS),
     _Row((Feature.CACHE_MARK,), "prompt_cache|cache_control", _REFUSALS),
-    _Row((Feature.STORE,), r"['\"`]store\\?['\"`]|: store\b", _REFUSALS),
-    _Row((Feature.REASONING_ECHO,), "extra_forbidden.*reasoning|reasoning.*(extra_forbidden|unsupported)", _REFUSALS),
+    _Row((Feature.STORE,), r"['\"`]store\\?['\"`]|(: |body\.)store\b", _REFUSALS),
+    _Row((Feature.REASONING_ECHO,), "reasoning_(content|details)|reasoning.{0,3} is unsupported", _REFUSALS, True),
     _Row((Feature.MAX_TOKENS, Feature.MAX_COMPLETION_TOKENS), "max_completion_tokens", _REFUSALS),
     _Row(
         (Feature.TOOLS,),
         "tools with reasoning_effort|support (tool use|tools|function call)|tools param requires|tool-call-parser"
-        "|tools?.{0,12} (is|are) not supported",
+        "|tools?( use| calls?| calling)?.? (is|are) not supported",
         _REFUSALS,
     ),
     _Row((Feature.NAMED_CHOICE,), "invalid tool_choice type", _REFUSALS),
@@ -106,57 +131,60 @@ _TABLE = (
     _Row(_FORMATS, r"strict: (field required|input should be true)", _REFUSALS),
     _Row(
         (*_STRICT, Feature.JSON_SCHEMA, Feature.NAMED_CHOICE, Feature.REQUIRED_CHOICE),
-        r"invalid (json )?schema|schema is too complex|grammar is too large|too many (optional )?parameters|\bstrict\b"
-        "|type, propert(y|ies) .* not supported|too much branching|too many states|schema conversion failed",
+        r"invalid (json )?schema|schema is too complex|grammar is too large|too many (optional )?parameters"
+        r"|[.'`\"]strict\b|type, propert(y|ies) .{0,99} not supported|too much branching|too many states"
+        "|schema conversion failed",
         _REFUSALS,
     ),
     _Row(_FORMATS, r"response.format|json_schema|json_object|json mode|output_config|text\.format", _REFUSALS),
-    _Row((Feature.TOOLS,), r"\btools\b|function.call", (400, 404, 422)),
-    _Row(Adjust.UNEXPLAINED, "no endpoints found that can handle"),
     _Row(StopReason.PROVIDER, statuses=(301, 302, 303, 307, 308, 404, 405, 410)),
     _Row(Wait.FAULT, statuses=(200, 408, 409, 425, *range(500, 600))),
 )
 _STATUS_OF_CODE = {"rate_limit_exceeded": 429, "rate_limit_error": 429, "invalid_prompt": 400, "content_filter": 400}
 
 
-def classify(status: int, text: str, body: Any, used: Collection[Feature]) -> Failure:
-    """`body` is `text` parsed, or None when it is not JSON."""
-    error = error_in(body)
-    if status == 200 and isinstance(error, dict):
-        code = error.get("code") or error.get("type")
-        status = int(str(code)) if str(code).isdecimal() else _STATUS_OF_CODE.get(str(code), status)
-    # A page's markup, or a model's own words in a 200, must not match a fragment.
-    is_page = text.lstrip().startswith("<")
-    haystack = "" if is_page else (text if status != 200 else str(error or "")).lower()[:20_000]
-    message = f"HTTP {status}: {excerpt(strike(_message(text, error, is_page)), 400)}"
+def classify(status: int, text: str, body: Any, request: Request | None = None) -> Failure:
+    """`body` is `text` parsed, or None when it is not JSON. `request` is None for a call to the Batch API itself."""
+    fields = error_fields(status, text, body)
+    if status == 200:
+        status = next(filter(None, map(_status_in, fields.codes)), status)
+    message = f"HTTP {status}: {excerpt(strike(_shown(fields, text)), 400)}"
+    used, codes, words = request.template.features if request else (), " ".join(fields.codes), fields.words
     for row in _TABLE:
-        if (row.statuses and status not in row.statuses) or not re.search(row.fragments, haystack):
+        remedy = next((each for each in row.remedy if each in used), None) if type(row.remedy) is tuple else row.remedy
+        if remedy is None or isinstance(remedy, tuple) or (row.statuses and status not in row.statuses):
             continue
-        remedy = (
-            next((each for each in row.remedy if each in used), None) if isinstance(row.remedy, tuple) else row.remedy
-        )
-        if remedy:
-            return Failure(remedy, message)
-    return Failure(Adjust.UNEXPLAINED, message)
+        if not row.fragments:
+            return Failure(remedy, message, Basis.STATUS)
+        is_coded = bool(re.search(row.fragments, codes))
+        if is_coded or is_said(row.fragments, words, request):
+            failure = Failure(remedy, message, Basis.CERTAIN if is_coded or row.is_certain else Basis.WORDS)
+            return _with_room(failure, words, request.template.max_output_tokens) if request else failure
+    return Failure(Adjust.UNEXPLAINED, message, Basis.STATUS)
 
 
-def error_in(body: Any) -> Any:
-    """The error out of any provider's envelope."""
-    if isinstance(body, list) and body:
-        body = body[0]
-    if not isinstance(body, dict):
-        return None
-    choices = body.get("choices")
-    if isinstance(choices, list) and choices and isinstance(choices[0], dict):
-        return choices[0].get("error") or body.get("error")
-    return body.get("error") or (body if "message" in body or "detail" in body else None)
+def is_said(fragments: str, words: str, request: Request | None) -> bool:
+    """Whether the provider says so itself. Words that the record has too may be its echo."""
+    said = {found[0] for found in re.finditer(fragments, words)}
+    sent = " ".join(request.record_side.lower().split()) if request and said else ""
+    return any(each not in sent for each in said)
 
 
-def _message(text: str, error: Any, is_page: bool) -> str:
-    if is_page:
+def _with_room(failure: Failure, words: str, cap: int) -> Failure:
+    """Many servers count the prompt and the output limit against one context, and word that as either fault."""
+    if failure.remedy in (Adjust.SMALLER_CAP, Reason.TOO_LONG):
+        counts = token_counts(words, cap)
+        if counts.includes_cap and (counts.context is not None or failure.remedy is Reason.TOO_LONG):
+            failure.remedy, failure.counts = Adjust.LESS_ROOM, counts
+    return failure
+
+
+def _status_in(code: str) -> int | None:
+    return int(code) if re.fullmatch("[3-5][0-9][0-9]", code) else _STATUS_OF_CODE.get(code)
+
+
+def _shown(fields: ErrorFields, text: str) -> str:
+    if is_page(text):
         title = re.search(r"<title>([^<]*)", text, re.IGNORECASE)
         return "an HTML page, not an API reply" + (f" ({title[1].strip()})" if title else "")
-    if not isinstance(error, dict):
-        return str(error or text or "an empty reply")
-    upstream = error["metadata"].get("raw") if isinstance(error.get("metadata"), dict) else None
-    return f"{error.get('message') or error.get('detail') or error}" + (f": {upstream}" if upstream else "")
+    return fields.shown or text or "an empty reply"

@@ -1,10 +1,8 @@
 """One HTTP transport for all three protocols."""
 
 import asyncio
-from collections.abc import Mapping
 from functools import lru_cache
 from secrets import token_hex
-from typing import Any
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
@@ -15,10 +13,11 @@ from yarl import URL
 from extract.backends.pacer import Pacer
 from extract.backends.protocols import rate_headers
 from extract.backends.protocols.endpoint import ANTHROPIC_HOST, Endpoint
-from extract.backends.protocols.failures import Failure, Wait, classify, error_in
-from extract.backends.protocols.wire import Call, Reply, Request, RequestTemplate
+from extract.backends.protocols.failures import Failure, Wait
+from extract.backends.protocols.response_reading import read_response
+from extract.backends.protocols.wire import MAX_REPLY_BYTES, Reply, Request, RequestTemplate
 from extract.secrets import strike
-from extract.text import dump_json, excerpt, parse_json
+from extract.text import dump_json, excerpt
 
 _CONNECT_SECONDS = 5
 _IDLE_SECONDS = 5
@@ -70,20 +69,21 @@ class HttpTransport:
                 asyncio.timeout(seconds),
                 self._session.post(self._url, data=content, allow_redirects=False) as response,
             ):
-                text = (await response.read()).decode(errors="replace")
+                received = await _read_up_to_the_limit(response)
         except Exception as error:
             # Not only ClientError: aiohttp lets its parser's errors through as they are.
             unreachable = isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError)
             if isinstance(error, TimeoutError) and not unreachable:
                 return Failure(
-                    Wait.TIMED_OUT, f"no whole reply within {seconds:g} s (`{self._endpoint.settings.section}.timeout`)"
+                    Wait.REPLY_LOST,
+                    f"no whole reply within {seconds:g} s (`{self._endpoint.settings.section}.timeout`)",
                 )
             message = excerpt(strike(str(error) or type(error).__name__), 300)
             return Failure(Wait.UNREACHABLE if unreachable else Wait.FAULT, message)
         headers = {name.lower(): value for name, value in response.headers.items()}
         if (seconds_to_slot := rate_headers.until_next_slot(headers)) is not None:
             self._pacer.allowance_spent(seconds_to_slot)
-        return read_response(self._endpoint, request.template, response.status, text, headers)
+        return read_response(self._endpoint, request, response.status, received, headers)
 
     def _content(self, request: Request) -> bytes:
         """A first request differs from others only in the record's message, so the rest is encoded once."""
@@ -107,30 +107,9 @@ def _proxy_for(url: URL) -> str | None:
     return proxy and (proxy if "://" in proxy else f"http://{proxy}")
 
 
-def read_response(
-    endpoint: Endpoint, template: RequestTemplate, status: int, text: str, headers: Mapping[str, str]
-) -> Reply | Failure:
-    """What an HTTP response means, whether it came at once or in a batch."""
-    body = None
-    try:
-        body = parse_json(text)
-        reply = endpoint.protocol.decode(body) if status == 200 else _bad_generation(error_in(body))
-    except (ValueError, RecursionError, LookupError, TypeError, AttributeError, OverflowError):
-        # Not JSON, or not the protocol's shape.
-        reply = None
-    if reply:
-        return reply
-    failure = classify(status, text, body, template.features)
-    if headers.get("x-should-retry") == "true" and not isinstance(failure.remedy, Wait) and status != 429:
-        failure.remedy = Wait.FAULT
-    failure.retry_after = rate_headers.retry_after(headers, text)
-    return failure
-
-
-def _bad_generation(error: Any) -> Reply | None:
-    """Groq checks output after making it, and reports a miss as a 400. That is an answer, not a refusal."""
-    if error.get("code") not in ("tool_use_failed", "json_validate_failed"):
-        return None
-    generated = str(error.get("failed_generation") or "")
-    is_prose = error["code"] == "tool_use_failed" and not generated.lstrip().startswith("{")
-    return Reply(generated) if is_prose else Reply(calls=[Call("", "", generated)], finish="discard")
+async def _read_up_to_the_limit(response: aiohttp.ClientResponse) -> bytearray:
+    """In pieces, since a small compressed body can unpack to any size."""
+    received = bytearray()
+    while len(received) <= MAX_REPLY_BYTES and (piece := await response.content.readany()):
+        received += piece
+    return received

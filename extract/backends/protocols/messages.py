@@ -5,7 +5,6 @@ from typing import Any
 from extract.backends.protocols.wire import (
     Call,
     Feature,
-    Finish,
     Mode,
     Reply,
     Request,
@@ -13,7 +12,9 @@ from extract.backends.protocols.wire import (
     Round,
     Tool,
     count,
+    finish_of,
     replayed,
+    string,
     with_ids,
 )
 from extract.records import JsonObject, Usage
@@ -25,14 +26,6 @@ FEATURES = frozenset(Feature) - {
     Feature.MAX_COMPLETION_TOKENS,
     Feature.STORE,
     Feature.REASONING_ECHO,
-}
-
-_FINISHES: dict[str, Finish] = {
-    "max_tokens": "length",
-    "model_context_window_exceeded": "length",
-    "refusal": "refused",
-    "schema_enforcement_failed": "discard",
-    "pause_turn": "discard",
 }
 
 
@@ -92,15 +85,15 @@ def _round(turn: Round) -> list[JsonObject]:
 
 def decode(body: JsonObject) -> Reply | None:
     blocks = body.get("content")
-    if not isinstance(blocks, list):
+    finish = finish_of(body.get("stop_reason"))
+    if not isinstance(blocks, list) or finish is None:
         return None
-    finish = _FINISHES.get(body.get("stop_reason") or "", "stop")
-    text = "".join(block.get("text") or "" for block in blocks if block.get("type") == "text")
+    text = "".join(string(block.get("text")) for block in blocks if block.get("type") == "text")
     if finish == "refused":
         details = body.get("stop_details") or {}
-        text = details.get("explanation") or details.get("category") or text
+        text = string(details.get("explanation")) or string(details.get("category")) or text
     calls = [
-        Call(block.get("id") or "", block.get("name") or "", block.get("input", ""))
+        Call(string(block.get("id")), string(block.get("name")), block.get("input", ""))
         for block in blocks
         if block.get("type") == "tool_use"
     ]

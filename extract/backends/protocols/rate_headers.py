@@ -18,11 +18,14 @@ _REMAINING = {name.format("remaining"): name for name in _ALLOWANCES}
 
 
 def retry_after(headers: Mapping[str, str], text: str) -> float | None:
-    """Seconds that a failed request was told to wait. Successes carry these headers too, and mean nothing."""
-    if (milliseconds := _seconds(headers.get("retry-after-ms", ""))) is not None:
+    """Seconds that a failed request was told to wait. Successes carry these headers too, and mean nothing.
+
+    A zero is no wait to obey: sending again at once would only be refused again.
+    """
+    if milliseconds := _seconds(headers.get("retry-after-ms", "")):
         return milliseconds / 1000
-    in_body = re.search(r'"retryDelay":\s*"([^"]+)"', text)
-    return _seconds(headers.get("retry-after") or (in_body[1] if in_body else ""))
+    in_body = re.search(r'"retryDelay":\s*"([^"]{1,40})"', text)
+    return _seconds(headers.get("retry-after") or (in_body[1] if in_body else "")) or None
 
 
 def until_next_slot(headers: Mapping[str, str]) -> float | None:
@@ -32,7 +35,7 @@ def until_next_slot(headers: Mapping[str, str]) -> float | None:
             name = _REMAINING[remaining]
             reset, limit = _seconds(headers.get(name.format("reset"), "")), headers.get(name.format("limit"), "")
             # The reset is when the allowance is whole again, which is far later than the next slot.
-            return (reset or 0) / max(1, int(limit) if limit.isdecimal() else 1)
+            return (reset or 0) / max(1, int(limit) if re.fullmatch("[0-9]{1,18}", limit) else 1)
     return None
 
 
@@ -43,9 +46,9 @@ def _seconds(value: str) -> float | None:
         if number > 1e9:
             number = (number / 1000 if number > 1e12 else number) - time.time()
         return max(0.0, number) if math.isfinite(number) else None
-    if re.fullmatch(r"(\d+(\.\d+)?(ms|s|m|h))+", value):
+    if re.fullmatch(r"([0-9]{1,12}(\.[0-9]+)?(ms|s|m|h))+", value):
         return sum(float(number) * _UNITS[unit] for number, unit in re.findall(r"([\d.]+)(ms|s|m|h)", value))
     for parse in (datetime.fromisoformat, parsedate_to_datetime):
-        with suppress(ValueError):
+        with suppress(ValueError, OverflowError):
             return max(0.0, parse(value).timestamp() - time.time())
     return None

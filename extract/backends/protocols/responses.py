@@ -12,7 +12,9 @@ from extract.backends.protocols.wire import (
     RequestTemplate,
     Round,
     count,
+    finish_of,
     replayed,
+    string,
     with_ids,
 )
 from extract.records import JsonObject, Usage
@@ -32,10 +34,7 @@ def encode(request: Request) -> JsonObject:
         body["prompt_cache_options"] = {"mode": "explicit"}
         system = [{"type": "input_text", "text": system, "prompt_cache_breakpoint": {"mode": "explicit"}}]
     # An input message, because `instructions` takes no cache mark and its "JSON" does not count.
-    items = [{"role": "system", "content": system}]
-    for turn in request.turns:
-        items += [{"role": "user", "content": turn}] if isinstance(turn, str) else _round(turn)
-    return body | _mode(template) | {"input": items}
+    return body | _mode(template) | {"input": [{"role": "system", "content": system}, *request.messages(_round)]}
 
 
 def _mode(template: RequestTemplate) -> JsonObject:
@@ -79,13 +78,13 @@ def decode(body: JsonObject) -> Reply | None:
         return None
     finish: Finish = "stop"
     if status == "incomplete":
-        finish = "refused" if (body.get("incomplete_details") or {}).get("reason") == "content_filter" else "length"
+        finish = "refused" if finish_of((body.get("incomplete_details") or {}).get("reason")) == "refused" else "length"
     parts = [part for item in output if item.get("type") == "message" for part in item.get("content") or ()]
-    text = "".join(part.get("text") or "" for part in parts if part.get("type") == "output_text")
-    if refusals := [part.get("refusal") or "" for part in parts if part.get("type") == "refusal"]:
+    text = "".join(string(part.get("text")) for part in parts if part.get("type") == "output_text")
+    if refusals := [string(part.get("refusal")) for part in parts if part.get("type") == "refusal"]:
         text, finish = " ".join(refusals), "refused"
     calls = [
-        Call(item.get("call_id") or "", item.get("name") or "", item.get("arguments") or "")
+        Call(string(item.get("call_id")), string(item.get("name")), item.get("arguments") or "")
         for item in output
         if item.get("type") == "function_call"
     ]

@@ -11,7 +11,7 @@ from typing import IO
 from extract.backends.base import AttemptLog
 from extract.backends.batch_api import CallFailed, RemoteBatch, Result, result_in
 from extract.backends.protocols.failures import Failure, Wait
-from extract.backends.protocols.http import read_response
+from extract.backends.protocols.response_reading import read_response
 from extract.errors import RunStopped
 from extract.planning.planner import Conclusion
 from extract.records import Answer, Attempt, Deferred, Job, Outcome, Reason, Rejected, Scope, Verdict, WorkItem
@@ -97,14 +97,13 @@ class Collection:
         )
         template, log = self._asked.templates[line.template if line else 0], AttemptLog(bill.count)
         stored = line.state if line else None
-        response = read_response(self._as_asked, template, result.status, result.text, {})
         try:
             step, conversation = await self._endpoint.backend.batch_result(
                 item,
                 log,
                 stored,
                 template,
-                response,
+                lambda request: read_response(self._as_asked, request, result.status, result.content, {}),
                 asked_of=self._batch.model,
                 price=self._asked.price,
                 is_outdated=self.is_outdated,
@@ -115,8 +114,8 @@ class Collection:
         if line is None:
             # Paid for, and so counted, but no record wants it any more.
             return None
-        if isinstance(response, Failure) and isinstance(step, Rejected) and step.reason is Reason.PROVIDER_ERROR:
-            self._counted(job, Deferred(response.message))
+        if isinstance(step, Rejected) and step.reason is Reason.PROVIDER_ERROR:
+            self._counted(job, Deferred(log.attempts[-1].error))
         if isinstance(step, Deferred):
             return Outcome(job, self._counted(job, step), attempts=log.attempts), line, conversation
         return await self._outcome(item, step, log.attempts), line, None

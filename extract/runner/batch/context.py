@@ -22,6 +22,9 @@ class BatchEndpoint:
         assert isinstance(session.backend, EndpointBackend)
         self.session = session
         self.backend = session.backend
+        # A pinned mode needs no trying out, and Azure's batch deployments take no ordinary request.
+        self.is_pinned = self.backend.settings.mode != "auto"
+        self.backend.is_settled |= self.is_pinned
         # That of the batches that this call submits.
         self.snapshot = BatchSnapshot.of(self.backend, session.label)
         # Since when the rest is known, and how many input tokens the provider lets us queue once it has refused more.

@@ -7,10 +7,11 @@ from collections import Counter
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import ExitStack, closing
 
+from extract.backends.base import AttemptLog
 from extract.backends.batch_api import CallFailed
-from extract.backends.failure_policy import lacks_batches
+from extract.backends.stop_messages import lacks_batches
 from extract.errors import RunStopped, StopReason
-from extract.records import Job
+from extract.records import Job, WorkItem
 from extract.runner.batch import endpoint_cache
 from extract.runner.batch.collect import settle_what_is_answered
 from extract.runner.batch.context import BatchEndpoint, Context
@@ -88,6 +89,9 @@ class _Dispatch:
         if label not in self._submissions:
             return later + await self._ask_at_once([job for job, _ in due], label.__eq__)
         endpoint = call.endpoints[label]
+        if not endpoint.backend.is_settled and endpoint.is_pinned and label not in self._sent_to_settle:
+            self._sent_to_settle[label] = 0
+            await _attempt(call, endpoint, self._check_for_ordinary_requests(endpoint, due[0][1][0]))
         if not endpoint.backend.is_settled and self._sent_to_settle[label] < _MOST_RECORDS_TO_SETTLE_A_MODE:
             return later + await self._take_to(label, await self._settle_mode(endpoint, [job for job, _ in due]))
         if not call.stop_signal.stop:
@@ -104,6 +108,12 @@ class _Dispatch:
             del self._submissions[label]
             endpoint.session.part_size.in_batches = False
             log.info("%s has no Batch API, so %s is asked at once, at full price.", endpoint.snapshot.shown, label)
+
+    async def _check_for_ordinary_requests(self, endpoint: BatchEndpoint, item: WorkItem) -> None:
+        """After a batch in which all failed. Where no ordinary request can show why, only another batch can."""
+        await endpoint.session.open()
+        if await endpoint.backend.takes_only_batches(item, AttemptLog(self._call.models.spending.count)):
+            endpoint.backend.is_settled = True
 
     async def _settle_mode(self, endpoint: BatchEndpoint, jobs: list[Job]) -> list[Job]:
         """A refusal inside a batch would show only a day later. These records become rows like any other.
@@ -159,7 +169,7 @@ async def _attempt(call: Context, endpoint: BatchEndpoint | None, step: Coroutin
         call.stop_signal.request(stop)
     except CallFailed as error:
         assert endpoint
-        call.stop_signal.request(endpoint.backend.batch_call_failed(error.failure, error.status))
+        call.stop_signal.request(endpoint.backend.stops.batch_call_failed(error.failure, error.status))
     except OSError as error:
         message = f"Cannot write a batch's file in {tempfile.gettempdir()}: {error.strerror}."
         call.stop_signal.request(RunStopped(StopReason.DATABASE, f"{message} Make room there, or set TMPDIR."))

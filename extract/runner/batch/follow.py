@@ -6,7 +6,7 @@ import re
 from contextlib import closing
 
 from extract.backends.batch_api import GONE_AFTER, CallFailed, RemoteBatch
-from extract.backends.failure_policy import batch_failed
+from extract.backends.stop_messages import batch_failed
 from extract.errors import RunStopped, StopReason
 from extract.runner.batch import endpoint_cache
 from extract.runner.batch.collect import Collection
@@ -108,7 +108,7 @@ async def _collect(call: Context, endpoint: BatchEndpoint, batch: Batch, remote:
             _report(remote, collection, left)
         if not collection.is_outdated and (collection.stop or (collection.failed and not remote.counts.completed)):
             # An ordinary request shows at once whether the trouble is over, where a batch takes a day.
-            endpoint.backend.unsettle()
+            endpoint.backend.is_settled = False
             if collection.stop:
                 call.stop_signal.request(collection.stop)
         endpoint_cache.save(call)

@@ -121,7 +121,7 @@ def test_a_model_that_cannot_be_forced_still_looks_up_and_answers(project, provi
     provider.script = lambda seen: Says(calls=[("stock", {"qty": 4})]) if seen.tools else order_in(seen)
     assert project.run()["accepted"] == 1
     last = provider.requests[-1]
-    assert (last.mode, '"left": 40' in last.user_texts[1]) == ("json_schema", True)
+    assert (last.mode, '"left": 40' in last.re_ask) == ("json_schema", True)
 
 
 @pytest.mark.parametrize(

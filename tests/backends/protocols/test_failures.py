@@ -183,6 +183,7 @@ SPENT = [
     "project_spend_limit_exceeded",
     "organization_usage_limit_exceeded",
 ]
+BY_STATUS_ALONE = [Http(200, {"error": {"code": 402, "message": "No credits"}}), Http(403, PAGE), Http(404, PAGE)]
 OF_THE_RUN = [("quota", error(429, "Sorry", code=code)) for code in SPENT] + [
     ("quota", error(429, "You exceeded your current quota", type="insufficient_quota")),
     ("quota", anthropic(429, "rate_limit_error", "Cap", details={"error_code": "enforced_spend_limit_reached"})),
@@ -205,7 +206,9 @@ def test_stop_the_run(project, provider, stop_reason, refusal):
     provider.replies(refusal)
     project.records(orders(30))
     summary = project.run(exit_code=1)
-    assert (summary["stop_reason"], summary["pending"], len(provider.requests)) == (stop_reason, 30, 1)
+    assert (summary["stop_reason"], summary["pending"]) == (stop_reason, 30)
+    # Where only the status tells, it may be about the one record, so two test requests follow.
+    assert len(provider.requests) == (3 if refusal in BY_STATUS_ALONE else 1)
     assert f"Error: {summary['message']}" in summary["stderr"]
     assert "<html" not in summary["message"]
 

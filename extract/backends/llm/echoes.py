@@ -1,0 +1,74 @@
+"""Telling an answer from a copy of something that the model was sent."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from extract.backends.llm.prompt import BEFORE_AN_EXAMPLES_ANSWER
+from extract.records import JsonObject, Span
+from extract.schema.normalise import Normaliser
+from extract.schema.task import Task
+from extract.schema.type_graph import subschemas
+
+_CONTEXT_CHARACTERS = 24
+# What a model puts around an answer of its own.
+_OWN_WORDS = re.compile(rf"```\w*|{BEFORE_AN_EXAMPLES_ANSWER}|</?answer>")
+
+
+def has_words_around(reply: str, span: Span) -> bool:
+    return any(re.search(r"\w", _OWN_WORDS.sub("", side)) for side in _sides(reply, span))
+
+
+def is_echo(reply: str, span: Span, sent: str) -> bool:
+    """Whether the JSON at `span` stands amid the same words as in `sent`, whose white space is squeezed.
+
+    The JSON alone shows nothing: a record can be its own right answer.
+    """
+    (before, after), value = _sides(reply, span), reply[span[0] : span[1]]
+    return any(
+        re.search(r"\w", _OWN_WORDS.sub("", side)) and squeezed(passage) in sent
+        for side, passage in ((before, before + value), (after, value + after))
+    )
+
+
+def squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+def repeats_an_example(given: JsonObject, task: Task, text: str, *, is_re_ask: bool) -> bool:
+    """Whether it is an example's answer, with words that stand in the example's text and not in this one.
+
+    One such value can be right, as "Germany" is for Berlin. It passes if the model gives it again.
+    """
+    if not task.examples:
+        return False
+    answer = _filled(Normaliser(None).normalise(given, task.schema.shape))
+    for example in task.examples:
+        if example.gold and answer == _filled(Normaliser(None).normalise(example.gold, task.schema.shape)):
+            choices = {str(each) for node in subschemas(task.schema.document) for each in _choices(node)}
+            ours, theirs = text.casefold(), example.text.casefold()
+            foreign = [each for each in _values(answer) if each not in choices and each.casefold() not in ours]
+            if any(each.casefold() in theirs and not each.isdigit() for each in foreign) and len(foreign) > is_re_ask:
+                return True
+    return False
+
+
+def _sides(reply: str, span: Span) -> tuple[str, str]:
+    start, end = span
+    return reply[max(0, start - _CONTEXT_CHARACTERS) : start], reply[end : end + _CONTEXT_CHARACTERS]
+
+
+def _choices(node: JsonObject) -> list[Any]:
+    return [*node.get("enum", ()), *([node["const"]] if "const" in node else ())]
+
+
+def _filled(answer: JsonObject) -> JsonObject:
+    return {key: value for key, value in answer.items() if value not in (None, [], False)}
+
+
+def _values(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for member in value.values() if isinstance(value, dict) else value:
+            yield from _values(member)
+    elif value is not None and not isinstance(value, bool):
+        yield str(value)

@@ -1,0 +1,37 @@
+"""The output limit of one request, at a server that counts it with the prompt against one context. Pure functions."""
+
+from extract.backends.llm.mode_ladder import SMALLEST_CAP
+from extract.backends.protocols.token_counts import TokenCounts
+from extract.backends.protocols.wire import Request
+from extract.records import WorkItem
+
+_SMALLEST_CONTEXT = 512
+_SMALLEST_ANSWER = 32
+# Our count of tokens is an estimate.
+_MARGIN = 1.5
+# Requests with the same limit share their encoded fixed part.
+_STEP = 256
+
+
+def context_in(counts: TokenCounts | None) -> int | None:
+    return counts.context if counts and (counts.context or 0) >= _SMALLEST_CONTEXT else None
+
+
+def likely_cap(context: int, request: Request) -> int:
+    """For a long prompt it errs on the high side, since a refusal is free and states the room that is left."""
+    return max(int(context - _MARGIN * request.estimated_tokens) // _STEP * _STEP, context // 2)
+
+
+def cap_after(counts: TokenCounts | None, refused: Request, item: WorkItem) -> int | None:
+    """The limit to try next. None when the prompt leaves too little room to be worth an answer."""
+    tried, context = refused.template.max_output_tokens, context_in(counts)
+    cap = tried // 2
+    if context and counts and counts.prompt is not None and context - counts.prompt < tried:
+        cap = context - counts.prompt
+    elif context and refused.estimated_tokens > 2 * context:
+        return None
+    elif context and (likely := likely_cap(context, refused)) < tried:
+        cap = likely
+    # A text that can be split is not worth an answer that may be cut off. A part has had its chance to be whole.
+    least = max(SMALLEST_CAP, min(tried, (context or 0) // 4)) if item.scope.part else SMALLEST_CAP
+    return cap if cap >= (least if item.can_split else _SMALLEST_ANSWER) else None

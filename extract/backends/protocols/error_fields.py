@@ -1,0 +1,115 @@
+"""An error's own fields, out of any provider's envelope.
+
+The rest of a body can hold the record's text, the model's words or a link, and says nothing about the cause.
+"""
+
+import json
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+_CODE_KEYS = ("code", "type", "status", "error_code", "reason")
+_PLACE_KEYS = ("param", "loc")
+_MESSAGE_KEYS = ("message", "msg", "detail", "raw", "title")
+_INNER_KEYS = ("error", "errors", "innererror", "details", "metadata")
+_DEEPEST = 8
+_MOST_ITEMS = 10
+_MOST_VALUES = 200
+_LONGEST_MESSAGE = 4000
+_CODE = re.compile(r"[\w.-]{1,80}")
+_LINK = re.compile(r"https?://\S+")
+# Some servers print a whole error object as its message.
+_ECHO_START = re.compile(r"""["'](?:input|failed_generation)\\?["']\s*:|\binput_value=""")
+_DECODER = json.JSONDecoder()
+
+
+@dataclass(slots=True)
+class ErrorFields:
+    codes: list[str] = field(default_factory=list)
+    messages: list[str] = field(default_factory=list)
+    # The parts of the request that it names.
+    places: list[str] = field(default_factory=list)
+    # What the model wrote, where the provider refused its own model's output.
+    generation: str = ""
+    _values_left: int = _MOST_VALUES
+
+    @property
+    def words(self) -> str:
+        """What may be matched, in lower case."""
+        return " ".join(_LINK.sub("", " ".join(self.places + self.messages)).lower().split())
+
+    @property
+    def shown(self) -> str:
+        said = ": ".join(dict.fromkeys(self.messages)) or ", ".join(self.codes)
+        return " ".join([said, *(f"({place})" for place in self.places if place not in said)]).strip()
+
+    def read(self, value: Any, depth: int = 0) -> None:
+        self._values_left -= 1
+        if depth > _DEEPEST or self._values_left < 0:
+            return
+        if isinstance(value, str):
+            self._read_message(value, depth)
+        elif isinstance(value, list):
+            for item in value[:_MOST_ITEMS]:
+                self.read(item, depth + 1)
+        elif isinstance(value, dict):
+            self._read_object(value, depth)
+
+    def _read_object(self, error: dict[str, Any], depth: int) -> None:
+        self.codes += [code.lower() for key in _CODE_KEYS if _CODE.fullmatch(code := _plain(error.get(key)))]
+        for key in _PLACE_KEYS:
+            steps = error[key][:_MOST_ITEMS] if isinstance(error.get(key), list) else [error.get(key)]
+            if place := ".".join(filter(None, map(_plain, steps))):
+                self.places.append(place[:_LONGEST_MESSAGE])
+        if isinstance(generation := error.get("failed_generation"), str):
+            self.generation = generation
+        for key in (*_MESSAGE_KEYS, *_INNER_KEYS):
+            if key in error:
+                self.read(error[key], depth + 1)
+
+    def _read_message(self, message: str, depth: int) -> None:
+        """A gateway puts the JSON of the provider behind it into its own message."""
+        start = message.find('{"') if '{"' in message else message.find("{\n")
+        try:
+            inner = _DECODER.raw_decode(message, start)[0] if start >= 0 else None
+        except (ValueError, RecursionError):
+            inner = None
+        is_wrapped = isinstance(inner, dict) and not inner.keys().isdisjoint((*_MESSAGE_KEYS, *_INNER_KEYS))
+        own = _ECHO_START.split(message[: start if is_wrapped else None][:_LONGEST_MESSAGE], maxsplit=1)[0]
+        if own := own.strip().rstrip(" :-,["):
+            self.messages.append(own)
+        if is_wrapped:
+            # It may be a record that is quoted, so its codes count only as words.
+            known = len(self.codes)
+            self.read(inner, depth + 1)
+            self.places += [code for code in self.codes[known:] if "_" in code]
+            del self.codes[known:]
+
+
+def error_fields(status: int, text: str, body: Any) -> ErrorFields:
+    """`body` is `text` parsed, or None when it is not JSON."""
+    fields = ErrorFields()
+    if status == 200:
+        fields.read(_error_in_a_reply(body))
+    elif not is_page(text):
+        fields.read(text if body is None else body)
+    return fields
+
+
+def is_page(text: str) -> bool:
+    return text[:100].lstrip().startswith("<")
+
+
+def _error_in_a_reply(body: Any) -> Any:
+    """Beside it may be a model's message, which is not the error's."""
+    body = body[0] if isinstance(body, list) and body else body
+    if not isinstance(body, dict):
+        return None
+    choices = body.get("choices")
+    choice = choices[0] if isinstance(choices, list) and choices and isinstance(choices[0], dict) else {}
+    is_flat = isinstance(body.get("message"), str) or "detail" in body
+    return choice.get("error") or body.get("error") or (body if is_flat else None)
+
+
+def _plain(value: Any) -> str:
+    return value if isinstance(value, str) else str(value) if type(value) is int and abs(value) < 10**9 else ""

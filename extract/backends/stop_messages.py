@@ -1,0 +1,80 @@
+"""How a run ends when its provider fails: the reason, the cause and the fix."""
+
+from dataclasses import dataclass
+
+from extract.backends.protocols.failures import Adjust, Failure, classify
+from extract.errors import RunStopped, StopReason
+from extract.records import Reason
+
+_ADVICE = {
+    StopReason.AUTH: "Check the API key in {key}, and that it may use this model.",
+    StopReason.QUOTA: "Add credit or raise the spending limit, then run again.",
+    StopReason.PROVIDER: "Check `{section}.name`, `{section}.api` and `{section}.base_url` (most end in /v1).",
+    Adjust.ONLY_IN_BATCHES: "If this is a batch deployment, it takes no ordinary request, so its mode cannot be tried "
+    'out. Pin one, such as `{section}.mode = "tool"`, and run with --batch. Otherwise check `{section}.name`.',
+}
+_NOT_THE_RECORDS = "It refuses a short test request too, so no record is to blame, and they stay pending."
+_OF_THE_PROMPT = {
+    Reason.TOO_LONG: "Shorten the schema, instructions or examples, or use a model with a larger context.",
+    Reason.REFUSED: "Look for the cause in the schema, instructions or examples.",
+}
+
+
+@dataclass(frozen=True)
+class StopMessages:
+    """For one model. `where` is its address, and `section` its section of the pipeline file."""
+
+    where: str
+    section: str
+    key_variable: str
+    is_pinned: bool
+
+    def of(self, failure: Failure) -> RunStopped:
+        remedy, cause = failure.remedy, f"{self.where} answered {failure.message}"
+        if isinstance(remedy, StopReason) or remedy is Adjust.ONLY_IN_BATCHES:
+            advice = _ADVICE[remedy].format(key=self.key_variable, section=self.section)
+            return RunStopped(remedy if isinstance(remedy, StopReason) else StopReason.PROVIDER, f"{cause}\n{advice}")
+        unpin = f' If it is the mode that it refuses, set `{self.section}.mode` to "auto".' * self.is_pinned
+        advice = _OF_THE_PROMPT.get(remedy, "") if isinstance(remedy, Reason) else ""
+        advice = advice or f"Mend what it names, or run again when it is back.{unpin}"
+        return RunStopped(StopReason.PROVIDER, f"{cause}\n{_NOT_THE_RECORDS} {advice}")
+
+    def unreachable(self, failure: Failure) -> RunStopped:
+        advice = f"Check `{self.section}.base_url`, and that the server is running."
+        return RunStopped(StopReason.PROVIDER, f"Cannot reach {self.where}: {failure.message}\n{advice}")
+
+    def silent(self, failure: Failure, seconds: float) -> RunStopped:
+        told = f", and asks for a wait of {failure.retry_after:.0f} s" if failure.retry_after else ""
+        cause = f"{self.where} has given no answer for {seconds:.0f} s{told}: {failure.message}"
+        return RunStopped(StopReason.PROVIDER, f"{cause}\nRun again when it is back.")
+
+    def batch_call_failed(self, failure: Failure, status: int | None) -> RunStopped:
+        """For a call to the Batch API itself, such as an upload."""
+        if failure.remedy in (StopReason.AUTH, StopReason.QUOTA):
+            return self.of(failure)
+        if lacks_batches(failure, status):
+            advice = f"Check `{self.section}.base_url`. If the endpoint has no Batch API, run without --batch."
+        else:
+            advice = "Nothing is lost, and nothing will be sent twice. Run again later."
+        cause = f"A call to the Batch API of {self.where} failed: {failure.message}"
+        return RunStopped(StopReason.PROVIDER, f"{cause}\n{advice}")
+
+
+def left_unanswered(records: int, last_failure: str) -> RunStopped:
+    """For a run that got through its work, but for some records on which the provider failed."""
+    return RunStopped(
+        StopReason.PROVIDER,
+        f"The provider failed on {records:,} of the records: {last_failure}\n"
+        "They stay pending, and the next run tries them again.",
+    )
+
+
+def lacks_batches(failure: Failure, status: int | None) -> bool:
+    return failure.remedy is StopReason.PROVIDER or status == 501
+
+
+def batch_failed(cause: str, told: str) -> RunStopped:
+    """For a batch that failed as a whole. `cause` is the provider's own words."""
+    remedy = classify(400, cause, None).remedy
+    reason = remedy if isinstance(remedy, StopReason) else StopReason.PROVIDER
+    return RunStopped(reason, f"{told}\nMend that and run again, or run without --batch.")
