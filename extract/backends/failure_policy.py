@@ -200,6 +200,9 @@ class FailurePolicy:
         return item.can_split and len(item.text) > max(_LONG_TEXT, self._longest_answered)
 
     async def _wait(self, failure: Failure, asking: Asking) -> Decision:
+        if (failure.retry_after or 0) > self._patience(failure) and await asking.others_are_answered():
+            # Azure tells a request that is larger than the whole allowance to come back in a day.
+            return _put_off(asking.item.job, failure, others_succeeded=True)
         if failure.remedy is Wait.RATE_LIMITED:
             return await self._rate_limited(failure, asking)
         job, was_outage = asking.item.job, self.is_outage
@@ -246,13 +249,14 @@ class FailurePolicy:
         self._failures += 1
         if failure.remedy is Wait.UNREACHABLE and not self._answers and self._failures >= _REFUSED_CONNECTIONS:
             raise self._stops.unreachable(failure)
-        if failure.remedy is Wait.RATE_LIMITED:
-            patience = PATIENCE.when_rate_limited
-        else:
-            patience = PATIENCE.once_answered if self._answers else PATIENCE.at_first
         is_first_loss = failure.remedy is Wait.REPLY_LOST and self._failures == 1
-        if now + (failure.retry_after or 0) - self._since > patience and not is_first_loss:
+        if now + (failure.retry_after or 0) - self._since > self._patience(failure) and not is_first_loss:
             raise self._stops.silent(failure, now - self._since)
+
+    def _patience(self, failure: Failure) -> float:
+        if failure.remedy is Wait.RATE_LIMITED:
+            return PATIENCE.when_rate_limited
+        return PATIENCE.once_answered if self._answers else PATIENCE.at_first
 
 
 _ABOUT_THE_CAP = (Adjust.SMALLER_CAP, Adjust.LESS_ROOM)

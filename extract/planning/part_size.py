@@ -84,7 +84,7 @@ class PartSize:
                 self.refused = None
         elif verdict.wants_less_text and self.can_split(length):
             self._learn_of_a_refusal(record_id, refused_length(length, verdict), verdict)
-        elif is_part and verdict.reason in (Reason.TOO_LONG, Reason.TRUNCATED):
+        elif is_part and verdict.reason in (Reason.TOO_LONG, Reason.TRUNCATED, Reason.PROVIDER_ERROR):
             # Halving did not help, so the lengths on the way here say nothing about other records.
             self.refused = self._first_cut_off = None
 

@@ -2,6 +2,8 @@
 
 import json
 import os
+from urllib.error import HTTPError
+from urllib.request import Request, urlopen
 
 import pytest
 
@@ -12,6 +14,16 @@ PERSON = """
 class Person(BaseModel):
     name: str = Field(max_length=60)
     city: str = Field(max_length=60)
+"""
+REFUSES_ITS_FIRST_ANSWER = """
+    @model_validator(mode="after")
+    def not_at_first(self):
+        checked.append(self)
+        if len(checked) == 1:
+            raise ValueError("check the city")
+        return self
+
+checked = []
 """
 
 
@@ -32,6 +44,22 @@ def test_valid_rows_on_every_protocol(project, api, server):
     assert summary["accepted"] >= 1
     assert all(row["name"] and row["city"] for row in project.rows().values())
     assert (summary["mode"] == "tool") == server.endswith("WITH_TOOLS")
+
+
+def test_a_re_ask_is_answered_where_the_template_makes_roles_alternate(project):
+    point_at(project, "EXTRACT_TEST_LLAMA_WITH_TOOLS")
+    url = project.settings["model"]["base_url"]
+    twice = json.dumps({"messages": [{"role": "user", "content": "Hello"}] * 2, "max_tokens": 1}).encode()
+    with pytest.raises(HTTPError) as refusal:
+        urlopen(Request(f"{url}/chat/completions", twice, {"content-type": "application/json"}))
+    assert b"must alternate" in refusal.value.read()
+
+    project.schema(PERSON + REFUSES_ITS_FIRST_ANSWER)
+    project.records({"a": PEOPLE["a"]})
+    assert project.run()["accepted"] == 1
+    attempts = project.sql("SELECT kind, asked FROM extract_attempts ORDER BY id")
+    assert [each["kind"] for each in attempts] == ["reply", "reply"]
+    assert "check the city" in attempts[1]["asked"]
 
 
 def test_a_record_past_the_context_is_too_long(project, api):

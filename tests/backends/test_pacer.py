@@ -103,7 +103,8 @@ def test_a_storm_of_429s_pauses_every_worker_and_uses_no_attempt(project, provid
     [
         ({"retry-after-ms": "250", "retry-after": "1"}, "", 0.25),
         ({"retry-after": "1.5"}, "", 1.5),
-        ({"retry-after": formatdate(0, usegmt=True)}, "", 0),
+        ({"retry-after": formatdate(0, usegmt=True)}, "", None),
+        ({"retry-after-ms": "0", "retry-after": "1"}, "", 1),
         ({}, '{"retryDelay": "2m59.5s"}', 179.5),
         ({"retry-after": "soon"}, "", None),
         ({"retry-after": "nan"}, "", None),

@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 from extract.runner.batch import endpoint_cache
 from tests.store.make_release import ANSWER, IN_BATCHES, RELEASED, at_a_fixed_address
+from tests.support import rules
 from tests.support.batch_api import batch_provider
 from tests.support.long_orders import Reader
 from tests.support.provider import order_in
@@ -106,10 +107,13 @@ def test_opening_a_database_with_an_open_batch_sends_nothing(in_a_batch, provide
     assert [batch["requests"] for batch in in_a_batch.status()["batches"]] == [3]
 
 
-def test_the_open_batch_is_collected_and_each_conversation_goes_on_where_it_was(in_a_batch, provider):
+def test_the_open_batch_is_collected_and_each_conversation_goes_on_where_it_was(in_a_batch, provider, monkeypatch):
     stepped_down, between = IN_BATCHES["stepped-down"], IN_BATCHES["between"]
     provider.script = lambda seen: order_in(seen) | ({"qty": "lots"} if seen.record == stepped_down else {})
-    provider.finish()
+    with monkeypatch.context() as patch:
+        # The release's own re-asks did not alternate, so its batch is at an endpoint that allows that.
+        patch.setattr(rules, "_role_fault", lambda seen: None)
+        provider.finish()
     provider.sent()
     summary = in_a_batch.run("--batch")
     assert [summary[key] for key in ("accepted", "pending", "requests", "stale")] == [2, 2, 3, 0]

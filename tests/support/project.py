@@ -90,9 +90,9 @@ class Project:
             csv.writer(file).writerows([header, *(records.items() if isinstance(records, dict) else records)])
 
     def cli(self, *words, exit_code=0):
-        """Run a command in this process, and check its exit code. Returns click's result."""
+        """Run a command in this process, and check its exit code unless that is None. Returns click's result."""
         result = CliRunner().invoke(main, [str(word) for word in words], catch_exceptions=False)
-        assert result.exit_code == exit_code, result.output
+        assert exit_code in (result.exit_code, None), result.output
         return result
 
     def run(self, *flags, exit_code=0):

@@ -10,11 +10,11 @@ from extract.backends.llm.conversation import ChatModel, Conversation, attempt_o
 from extract.backends.llm.probes import Probes
 from extract.backends.llm.request_templates import Form
 from extract.backends.pacer import Pacer
-from extract.backends.protocols.failures import Failure
-from extract.backends.protocols.wire import Reply, Request, Transport
+from extract.backends.protocols.failures import Basis, Failure
+from extract.backends.protocols.wire import Feature, Reply, Request, Transport
 from extract.backends.stop_messages import StopMessages
 from extract.errors import RunStopped
-from extract.records import Attempt, Deferred, Rejected, Usage, Verdict, WorkItem
+from extract.records import Attempt, Deferred, JsonObject, Rejected, Usage, Verdict, WorkItem
 
 Step = Verdict | Deferred | Retry
 _AT_ONCE = Retry()
@@ -32,8 +32,12 @@ class ChatAsking(Asking):
         self._probes = probes
         # The form and the time of the refusal that is being looked into.
         self._first_refusal: tuple[Form, float] | None = None
+        # What the run knew before it took the words of this item's refusal on trust.
+        self._known_before: JsonObject | None = None
 
     def adjust(self, failure: Failure, *, for_the_run: bool) -> bool:
+        if failure.basis is Basis.WORDS and isinstance(failure.remedy, Feature):
+            self._known_before = self._known_before or self.conversation.ladder.dump()
         return self.conversation.adjust(self.request, failure, for_the_run=for_the_run)
 
     def step_down(self) -> bool:
@@ -49,6 +53,11 @@ class ChatAsking(Asking):
         form, since = self._first_refusal
         if failure := await self._probes.look_into(form, now, self.log):
             return failure
+        if self._known_before and self._probes.last_refused < since:
+            # Giving way did not help this record, so the words may have been about it and not about the mode.
+            self.conversation.ladder.load(self._known_before)
+            self._known_before = None
+            return False
         if self._probes.last_refused < since:
             return True
         self.conversation.step_back_to(form)

@@ -83,7 +83,7 @@ class Conversation:
     def __init__(self, model: ChatModel, item: WorkItem, log: AttemptLog, stored: str | None = None) -> None:
         self.item = item
         self._model = model
-        self._ladder = model.ladder
+        self.ladder = model.ladder
         self._log = log
         self._task = model.run.task.asking(item.scope)
         self._ruled_out = model.templates.ruled_out(self._task)
@@ -103,10 +103,10 @@ class Conversation:
     @property
     def position(self) -> object:
         """Changes when the conversation or the run steps down."""
-        return self._state.floor, self._state.cap, self._ladder.position
+        return self._state.floor, self._state.cap, self.ladder.position
 
     def request(self) -> Request:
-        state, ladder, rungs = self._state, self._ladder, self._rungs()
+        state, ladder, rungs = self._state, self.ladder, self._rungs()
         floor = RUNGS[state.floor]
         rung = next((each for each in rungs if not each.is_above(floor)), rungs[0])
         state.rung = rung.name
@@ -134,7 +134,7 @@ class Conversation:
 
     def adjust(self, request: Request, failure: Failure, *, for_the_run: bool) -> bool:
         """Make the next request differ in what was refused. False when there is nothing left to change."""
-        state, ladder = self._state, self._ladder
+        state, ladder = self._state, self.ladder
         if isinstance(failure.remedy, Feature):
             ladder.refuse(failure.remedy, failure.message, for_lookups=state.offers_lookups)
         elif failure.remedy is Adjust.SMALLER_CAP and for_the_run:
@@ -151,7 +151,7 @@ class Conversation:
         if state.offers_lookups and not any(isinstance(turn, Round) for turn in state.turns):
             return False
         # Other modes take the look-ups' results so far as text.
-        if lower := self._below([each for each in self._ladder.rungs(self._ruled_out) if each.mode is not mode]):
+        if lower := self._below([each for each in self.ladder.rungs(self._ruled_out) if each.mode is not mode]):
             state.floor, state.offers_lookups = lower.name, False
         return lower is not None
 
@@ -169,7 +169,7 @@ class Conversation:
             return self.concluded(prompt_cuts.too_long(request, reply))
         if state.offers_lookups and await self._goes_on_with_lookups(request, reply, attempt):
             return None
-        reading = read_reply(self._task, self.item, request, reply, self._model.settings.section, self._ladder.cap)
+        reading = read_reply(self._task, self.item, request, reply, self._model.settings.section, self.ladder.cap)
         try:
             found = reading.found
             verdict = found if isinstance(found, Rejected) else await self._model.run.check(self.item, found)
@@ -189,10 +189,10 @@ class Conversation:
     async def _goes_on_with_lookups(self, request: Request, reply: Reply, attempt: Attempt) -> bool:
         is_complete = reply.finish == "stop" and not is_cut_off(request, reply)
         if reply.calls:
-            self._ladder.tools_called()
-        elif not self._ladder.tools_proven and reply.finish != "refused" and (reply.text or is_complete):
+            self.ladder.tools_called()
+        elif not self.ladder.tools_proven and reply.finish != "refused" and (reply.text or is_complete):
             self._log.add(replace(attempt, error=prompt.CALL_A_FUNCTION))
-            self._ladder.tools_ignored()
+            self.ladder.tools_ignored()
             self._ask(prompt.CALL_A_FUNCTION)
             return True
         if not (is_complete and any(call.name != self._task.schema.name for call in reply.calls)):
@@ -253,16 +253,16 @@ class Conversation:
         # An endpoint that ignores one way of forcing is not tried with another.
         lower = None if honoured else self._below([each for each in self._rungs() if each.mode is not rung.mode])
         if lower is None:
-            self._ladder.honoured(rung, self._ruled_out)
+            self.ladder.honoured(rung, self._ruled_out)
         elif honoured is False:
-            was_settled = self._ladder.is_settled
-            self._ladder.missed(rung, lower, self._ruled_out)
+            was_settled = self.ladder.is_settled
+            self.ladder.missed(rung, lower, self._ruled_out)
             state.floor = lower.name
             return rung.is_forced or not was_settled
         return False
 
     def _rungs(self) -> list[Rung]:
-        return self._ladder.rungs(self._ruled_out, for_lookups=self._state.offers_lookups)
+        return self.ladder.rungs(self._ruled_out, for_lookups=self._state.offers_lookups)
 
     def _below(self, rungs: list[Rung]) -> Rung | None:
         return next(filter(RUNGS[self._state.rung].is_above, rungs), None)

@@ -208,7 +208,7 @@ def test_stop_the_run(project, provider, stop_reason, refusal):
     summary = project.run(exit_code=1)
     assert (summary["stop_reason"], summary["pending"]) == (stop_reason, 30)
     # Where only the status tells, it may be about the one record, so two test requests follow.
-    assert len(provider.requests) == (3 if refusal in BY_STATUS_ALONE else 1)
+    assert len(provider.requests) == (3 if refusal in BY_STATUS_ALONE else 2 if refusal.headers else 1)
     assert f"Error: {summary['message']}" in summary["stderr"]
     assert "<html" not in summary["message"]
 
