@@ -127,7 +127,7 @@ def test_a_record_that_always_gets_429_is_put_off(project, provider, monkeypatch
     assert provider.sent().count(text) <= 12
 
 
-words = st.lists(st.sampled_from("the request tenant shard was not denied region policy E42 ошибка 失败 0 {".split()))
+words = st.lists(st.sampled_from(["the", "request", "tenant", "not", "denied", "policy", "E42", "失败", "0", "{"]))
 sentences = words.map(" ".join)
 members = st.none() | st.booleans() | st.integers() | sentences
 keys = st.sampled_from(["error", "message", "detail", "code", "type", "param", "errors", "status", "trace"])

@@ -36,7 +36,8 @@ def broken_rule(seen):
 def _role_fault(seen):
     """As Gemma's and Mistral's templates have it. A call and its results stand within the assistant's turn."""
     kinds = {"function_call": "assistant", "reasoning": "assistant", "function_call_output": "tool"}
-    roles = [turn.get("role") or kinds[turn["type"]] for turn in seen.turns if turn.get("role") != "system"]
+    roles = [turn.get("role") or kinds[turn["type"]] for turn in seen.turns]
+    roles = [role for role in roles if role not in ("system", "developer")]
     pairs = list(pairwise(roles))
     if ("tool", "user") in pairs:
         return "Unexpected role 'user' after role 'tool'"

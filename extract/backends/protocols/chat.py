@@ -86,7 +86,7 @@ def decode(body: JsonObject) -> Reply | None:
         return decode(body["provider"]) if isinstance(body.get("provider"), dict) else None
     choice = body["choices"][0]
     message, by_gateway = choice.get("message") or {}, choice.get("provider_specific_fields")
-    # OpenRouter and LiteLLM turn a reason that OpenAI lacks into "stop", and keep the real one beside it.
+    # Gateways turn a reason that OpenAI lacks into "stop", and most keep the real one beside it.
     native = (each.get("native_finish_reason") for each in (choice, by_gateway) if isinstance(each, dict))
     finish = finish_of(choice.get("finish_reason"), *native)
     if choice.get("error") or finish is None or (not message and finish == "stop"):
@@ -102,7 +102,15 @@ def decode(body: JsonObject) -> Reply | None:
         Call(string(call.get("id")), string(call["function"].get("name")), call["function"].get("arguments") or "")
         for call in message.get("tool_calls") or ()
     ]
+    if calls and choice.get("finish_reason") == finish == "stop" and _is_claude_behind_litellm(message):
+        finish = "discard"
     return Reply(string(content), with_ids(calls), finish, _usage(body.get("usage")), message)
+
+
+def _is_claude_behind_litellm(message: JsonObject) -> bool:
+    """There a whole call ends with "tool_calls". "stop" stands for a reason of Anthropic's that LiteLLM dropped."""
+    added = message.get("provider_specific_fields")
+    return isinstance(added, dict) and added.keys() >= {"citations", "thinking_blocks"}
 
 
 def _usage(usage: Any) -> Usage | None:

@@ -13,13 +13,13 @@ FILLER = "Nothing of note happened on that day. "
 
 # How each server words a prompt and an output limit that do not fit together.
 TOGETHER = {
-    "vllm, by the total": "This model's maximum context length is {context} tokens. However, you requested {total} tokens "
+    "vllm total": "This model's maximum context length is {context} tokens. However, you requested {total} tokens "
     "({prompt} in the messages, {cap} in the completion). Please reduce the length of the messages or completion.",
-    "vllm, by the limit": "'max_tokens' or 'max_completion_tokens' is too large: {cap}. This model's maximum context length is "
+    "vllm": "'max_tokens' or 'max_completion_tokens' is too large: {cap}. This model's maximum context length is "
     "{context} tokens and your request has {prompt} input tokens ({cap} > {context} - {prompt}).",
-    "vllm, by the room": "This model's maximum context length is {room} tokens. However, your request has {prompt} input "
+    "vllm room": "This model's maximum context length is {room} tokens. However, your request has {prompt} input "
     "tokens. Please reduce the length of the input messages.",
-    "vllm, at least": "This model's maximum context length is {context} tokens. However, you requested {cap} output tokens "
+    "vllm least": "This model's maximum context length is {context} tokens. However, you requested {cap} output tokens "
     "and your prompt contains at least {over} input tokens, for a total of at least {past} tokens.",
     "tgi": "Input validation error: `inputs` tokens + `max_new_tokens` must be <= {context}. "
     "Given: {prompt} `inputs` tokens and {cap} `max_new_tokens`",
@@ -35,7 +35,7 @@ def counting_together(wording, context, script=order_in):
         prompt, cap, room = seen.tokens, seen.cap, context - seen.cap
         if prompt <= room:
             return script(seen)
-        if room < 0 and wording in ("vllm, by the room", "vllm, at least"):
+        if room < 0 and wording in ("vllm room", "vllm least"):
             return error(400, f"max_tokens={cap} cannot be greater than max_model_len=max_total_tokens={context}.")
         numbers = {"prompt": prompt, "cap": cap, "total": prompt + cap, "room": room, "over": room + 1}
         return error(400, TOGETHER[wording].format(context=context, past=context + 1, **numbers))

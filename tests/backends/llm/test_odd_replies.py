@@ -57,6 +57,25 @@ def test_a_bad_stop_that_a_gateway_passes_on_is_no_answer(project, provider, pla
     assert (project.rows(), project.rejects()["a"]["reason"]) == ({}, reason)
 
 
+@pytest.mark.parametrize(
+    ("added", "finish", "rows"),
+    [
+        ({"citations": None, "thinking_blocks": None}, "stop", 0),
+        ({"citations": None, "thinking_blocks": None}, "tool_calls", 1),
+        ({"refusal": None}, "stop", 1),
+    ],
+    ids=["Claude with a reason that was dropped", "Claude with a whole call", "OpenAI with a forced call"],
+)
+def test_a_call_as_litellm_passes_it_on(project, provider, added, finish, rows):
+    def answer(seen):
+        reply = stopped(seen, "finish_reason", finish)
+        reply.body["choices"][0]["message"]["provider_specific_fields"] = added
+        return reply
+
+    provider.script = answer
+    assert project.run()["accepted"] == rows
+
+
 def edited(old, new):
     return lambda seen: Http(200, json.dumps(render(seen, call(GOOD, prompt_tokens=777))).replace(old, new))
 
