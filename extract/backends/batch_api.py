@@ -11,9 +11,10 @@ import httpx2
 import openai
 from pydantic import BaseModel, ConfigDict
 
+from extract.backends.protocols.decoding import parse_body
 from extract.backends.protocols.endpoint import Endpoint
 from extract.backends.protocols.failures import Failure, Wait, classify
-from extract.backends.protocols.wire import Request, parse_body
+from extract.backends.protocols.wire import Request
 from extract.records import JsonObject
 from extract.secrets import strike
 from extract.text import dump_json, excerpt

@@ -7,7 +7,8 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
-from extract.backends.protocols.wire import Call, Round, parsed_arguments
+from extract.backends.protocols.decoding import parsed_arguments
+from extract.backends.protocols.wire import Call, Round
 from extract.schema.base import Schema
 from extract.secrets import strike
 from extract.text import dump_json, excerpt

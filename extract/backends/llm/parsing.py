@@ -9,7 +9,8 @@ from functools import cache
 from typing import Any
 
 from extract.backends.llm.echoes import has_words_around, is_echo, squeezed
-from extract.backends.protocols.wire import Call, is_too_deep
+from extract.backends.protocols.decoding import is_too_deep
+from extract.backends.protocols.wire import Call
 from extract.records import JsonObject, Span
 from extract.schema.base import Schema
 

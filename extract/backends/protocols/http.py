@@ -12,10 +12,11 @@ from yarl import URL
 
 from extract.backends.pacer import Pacer
 from extract.backends.protocols import rate_headers
+from extract.backends.protocols.decoding import MAX_REPLY_BYTES
 from extract.backends.protocols.endpoint import ANTHROPIC_HOST, Endpoint
 from extract.backends.protocols.failures import Failure, Wait
 from extract.backends.protocols.response_reading import read_response
-from extract.backends.protocols.wire import MAX_REPLY_BYTES, Reply, Request, RequestTemplate
+from extract.backends.protocols.wire import Reply, Request, RequestTemplate
 from extract.secrets import strike
 from extract.text import dump_json, excerpt
 

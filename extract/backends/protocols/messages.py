@@ -2,21 +2,8 @@
 
 from typing import Any
 
-from extract.backends.protocols.wire import (
-    Call,
-    Feature,
-    Mode,
-    Reply,
-    Request,
-    RequestTemplate,
-    Round,
-    Tool,
-    count,
-    finish_of,
-    replayed,
-    string,
-    with_ids,
-)
+from extract.backends.protocols.decoding import count, finish_of, replayed, string, with_ids
+from extract.backends.protocols.wire import Call, Feature, Mode, Reply, Request, RequestTemplate, Round, Tool
 from extract.records import JsonObject, Usage
 
 PATH = "/v1/messages"

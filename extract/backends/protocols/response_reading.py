@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from extract.backends.protocols import rate_headers
+from extract.backends.protocols.decoding import MAX_REPLY_BYTES, parse_body
 from extract.backends.protocols.endpoint import Endpoint
 from extract.backends.protocols.error_fields import error_fields
 from extract.backends.protocols.failures import Failure, Wait, classify, is_said
-from extract.backends.protocols.wire import MAX_REPLY_BYTES, Call, Reply, Request, parse_body
+from extract.backends.protocols.wire import Call, Reply, Request
 
 
 def read_response(

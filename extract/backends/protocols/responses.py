@@ -2,21 +2,8 @@
 
 from typing import Any
 
-from extract.backends.protocols.wire import (
-    Call,
-    Feature,
-    Finish,
-    Mode,
-    Reply,
-    Request,
-    RequestTemplate,
-    Round,
-    count,
-    finish_of,
-    replayed,
-    string,
-    with_ids,
-)
+from extract.backends.protocols.decoding import count, finish_of, replayed, string, with_ids
+from extract.backends.protocols.wire import Call, Feature, Finish, Mode, Reply, Request, RequestTemplate, Round
 from extract.records import JsonObject, Usage
 from extract.text import dump_json
 
