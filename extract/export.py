@@ -5,14 +5,14 @@ from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, cast
+from typing import IO, Any, cast
 
 import polars as pl
 import sqlalchemy as sa
 
 from extract.errors import ConfigError, did_you_mean
 from extract.files import written_whole
-from extract.formulas import FORMULA_START
+from extract.formulas import FORMULA_START, INNER_FORMULA, with_guards
 from extract.pipeline import Pipeline
 from extract.schema.column_kinds import KINDS, Kind
 from extract.store.results import stored_tables
@@ -39,8 +39,6 @@ def export_table(pipeline: Pipeline, target: Path, name: str | None) -> Exported
     write = _WRITERS.get(target.suffix.lower())
     if write is None:
         raise ConfigError(f"Cannot tell the format of {target}. End its name with one of: {', '.join(_WRITERS)}.")
-    if pipeline.source.path and target.resolve() == Path(pipeline.source.path).resolve():
-        raise ConfigError(f"{target} is this pipeline's input. Export to another file.")
     rows = 0
 
     def counting(frames: Frames) -> Iterator[pl.DataFrame]:
@@ -103,9 +101,21 @@ def _written_out(index: int, kind: Kind) -> pl.Expr:
     return pl.nth(index).dt.to_string(spelling) if spelling else pl.nth(index)
 
 
+def _with_inner_guards(texts: pl.Series) -> pl.Series:
+    """polars has no look-ahead, so it only finds the few texts that need them."""
+    places = texts.str.contains(INNER_FORMULA).arg_true()
+    guarded = [with_guards(text, in_front=False) for text in texts.gather(places)]
+    return texts.clone().scatter(places, guarded) if guarded else texts
+
+
 def _inert(text: pl.Expr) -> pl.Expr:
     is_formula = text.str.contains(f"^(?:{FORMULA_START})") & ~text.str.contains(_NEGATIVE_NUMBER)
     return pl.when(is_formula).then("'" + text).otherwise(text).name.keep()
+
+
+def _write_cells(frame: pl.DataFrame, cells: Iterable[pl.Expr], file: IO[bytes]) -> None:
+    columns = [_with_inner_guards(each) if each.dtype == pl.String else each for each in frame.select(cells)]
+    pl.DataFrame(columns).write_csv(file, include_header=False)
 
 
 def _write_csv(frames: Frames, kinds: dict[str, Kind], draft: Path) -> None:
@@ -115,9 +125,9 @@ def _write_csv(frames: Frames, kinds: dict[str, Kind], draft: Path) -> None:
         for index, kind in enumerate(kinds.values())
     ]
     with draft.open("wb") as file:
-        header.select(_inert(pl.nth(index)) for index in range(len(kinds))).write_csv(file, include_header=False)
+        _write_cells(header, (_inert(pl.nth(index)) for index in range(len(kinds))), file)
         for frame in frames:
-            frame.select(cells).write_csv(file, include_header=False)
+            _write_cells(frame, cells, file)
 
 
 def _write_json_lines(frames: Frames, kinds: dict[str, Kind], draft: Path) -> None:

@@ -1,11 +1,20 @@
-"""Writing a file whole, or not at all."""
+"""Writing a file whole, or not at all, and telling whether two paths lead to one file."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from secrets import token_hex
 
 from extract.errors import ConfigError
+
+
+def is_same_file(one: Path, other: Path) -> bool:
+    """Through links and in any spelling. Neither need exist."""
+    try:
+        return one.samefile(other)
+    except OSError:
+        return os.path.realpath(one) == os.path.realpath(other)
 
 
 @contextmanager

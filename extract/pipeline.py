@@ -76,6 +76,12 @@ class PriceSettings(_Section):
     cached_input: float | None = Field(default=None, ge=0)
 
 
+class ReplacedModelsPrice(PriceSettings):
+    """The file's price, after --model has replaced the model that it was written for."""
+
+    model: str
+
+
 class ModelSettings(_Section):
     # For messages, which name the key to change.
     section: ClassVar[str] = "model"
@@ -132,6 +138,13 @@ class Pipeline(_Section):
     fallback: tuple[FallbackSettings, ...] = ()
     run: RunSettings = RunSettings()
 
+    @field_validator("schema_file", "examples")
+    @classmethod
+    def _a_local_file(cls, path: str | None) -> str | None:
+        if path and "://" in path:
+            raise ValueError("give the path of a local file, not a URL")
+        return path
+
     @field_validator("table")
     @classmethod
     def _free_table_name(cls, name: str) -> str:
@@ -166,6 +179,7 @@ class Pipeline(_Section):
             "model": {"name": model, "base_url": base_url},
         }
         _anchor_paths(overrides, Path.cwd())
+        in_the_file = keys["model"].get("name") if isinstance(keys.get("model"), dict) else None
         _override(keys, overrides)
         if model:
             # The flag is for comparing models, which a fallback's answers would blur.
@@ -184,6 +198,9 @@ class Pipeline(_Section):
             raise ConfigError(
                 f"{file}: {embedded[0]} is embedded, so `fallback.base_url` would not be used. Remove it."
             )
+        if pipeline.model.price and in_the_file not in (None, pipeline.model.name):
+            price = ReplacedModelsPrice(**pipeline.model.price.model_dump(), model=str(in_the_file))
+            return pipeline.model_copy(update={"model": pipeline.model.model_copy(update={"price": price})})
         return pipeline
 
 

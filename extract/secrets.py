@@ -1,48 +1,215 @@
-"""Values from the environment, and keeping keys and passwords out of all that is written."""
+"""Values from the environment, and keeping keys and passwords out of messages and the audit trail.
 
+Our own messages show a URL by its safe parts. Striking is for the words of others, and never for a record's values.
+"""
+
+import logging
 import os
 import re
-from urllib.parse import quote, unquote
+from base64 import b64encode, urlsafe_b64encode
+from functools import lru_cache
+from html import escape
+from typing import NamedTuple
+from urllib.parse import quote, unquote, unquote_plus
 
 from extract.errors import ConfigError
 
-_VARIABLE = re.compile(r"\$\{(\w+)\}")
-_PASSWORD = re.compile(r"(://[^/:@\s]*:|[?&](?:password|key|api[-_]key|token)=)((?<=:)\S+(?=@)|(?<==)[^&\s]+)")
+_HIDDEN = "***"
 # Striking anything shorter would mangle ordinary words.
 _SHORTEST_SECRET = 6
-_secrets: list[str] = []
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+_CREDENTIAL_NAME = re.compile(r"auth|key|token|secret|pass|pwd|credential|cookie|signature|\b(sig|code)\b", re.I)
+_RANDOM_WORD = re.compile(r"(?<![A-Za-z0-9])(?=[A-Za-z]*[0-9])[A-Za-z0-9]{16,}")
+
+# A variable can stand for the start of a URL.
+_SCHEME = re.compile(r"\s*(?:[\w+.:${}-]+://|\$\{\w+\}(?=.*[?@]))")
+_URL_IN_TEXT = re.compile(r"""(?<![\w+])[A-Za-z][\w+]{0,30}://[^\s"<>]*[^\s"<>'`.,;:)]""")
+_HOST = r"(?:\[[\w:.%]+\]|[\w.%*${}-]*)(?::(?:[0-9]*|\$\{\w+\}))?"
+_HOSTS = re.compile(rf"{_HOST}(?:,{_HOST})*")
+_NOT_A_PATH = re.compile(r"[^\w/.~%*${}-].*", re.DOTALL)
+_SAFE_PARAMETER = re.compile(
+    r"(?:api[-_]version|host|hostaddr|port|user|dbname|service|application_name|connect_timeout|target_session_attrs"
+    r"|channel_binding|passfile|ssl(?:mode|rootcert|cert|key)|charset|driver|mode|uri|timeout)=[\w.,/%+-]*"
+    r"|options=-c(?:%20|\+)?search_path(?:=|%3D)[\w,]+"
+    r"|[\w-]+=\$\{\w+\}"
+)
+_CONNECTION_STRING = re.compile(r"=.*[\s;&].*=|:.*@|\?.*=|(?:pass|pwd)\w*\s*=", re.I)
 
 
-def remember(secret: str) -> None:
-    """Have `strike` remove this value from now on."""
-    if len(secret) >= _SHORTEST_SECRET and secret not in _secrets:
-        _secrets[:] = sorted([*_secrets, secret], key=len, reverse=True)
+class _Secret(NamedTuple):
+    text: str
+    # False for a value that only may be one, such as that of a header whose meaning we do not know.
+    is_credential: bool
 
 
-def strike(text: str) -> str:
-    for secret in _secrets:
-        text = text.replace(secret, "***")
-    return text
+_secrets: list[_Secret] = []
 
 
 def masked(url: str) -> str:
-    """A URL as the user wrote it, without its password."""
-    return _PASSWORD.sub(lambda found: found[0] if _VARIABLE.fullmatch(found[2]) else f"{found[1]}***", url)
+    """A URL, or a SQLite path, by the parts of it that are known to be safe. A `${VAR}` stays as it is written."""
+    scheme = _SCHEME.match(url)
+    if not scheme:
+        return _HIDDEN if "://" in url else _safe_file(url)
+    login, at, rest = url[scheme.end() :].rpartition("@")
+    user, colon, password = login.partition(":")
+    if scheme[0].endswith("sqlite://") and url.startswith("/", scheme.end()):
+        file, _, query = url[scheme.end() :].partition("?")
+        return scheme[0] + _safe_file(file) + _safe_query(query)
+    address, _, query = rest.partition("#")[0].partition("?")
+    hosts, slash, path = address.partition("/")
+    # The @ may be in the path or the query, and then there is no telling where a password ends.
+    if re.search(r"[/?#=;]", user) or re.search(r"[?&;].*=", password) or not _HOSTS.fullmatch(hosts):
+        return scheme[0] + _HIDDEN
+    if scheme[0].lower().lstrip().startswith(("http", "$")):
+        # Some services take their key as the user's name, or in the path.
+        user, path = _unless_a_variable(user), _RANDOM_WORD.sub(_HIDDEN, path)
+    login = f"{user}{colon}{_unless_a_variable(password)}{at}"
+    return f"{scheme[0]}{login}{hosts}{slash}{_safe_path(path)}{_safe_query(query)}"
+
+
+def _unless_a_variable(part: str) -> str:
+    return part if not part or _VARIABLE.fullmatch(part) else _HIDDEN
+
+
+def _safe_path(path: str) -> str:
+    """What follows an odd character, as in `/sales;password=a/b`, is no part of the path."""
+    return _NOT_A_PATH.sub(_HIDDEN, path)
+
+
+def _safe_query(query: str) -> str:
+    given = [each for each in query.split("&") if each]
+    safe = [each for each in given if _SAFE_PARAMETER.fullmatch(each)]
+    return "?" * bool(given) + "&".join(safe + [_HIDDEN] * (safe != given))
+
+
+def _safe_file(path: str) -> str:
+    """A connection string can have been taken for the name of a file."""
+    steps = path.split("/")
+    odd = next((index for index, step in enumerate(steps) if _CONNECTION_STRING.search(step)), None)
+    return path if odd is None else "/".join([*steps[:odd], _HIDDEN])
+
+
+def with_urls_masked(message: str) -> str:
+    return _URL_IN_TEXT.sub(lambda found: masked(found[0]), message)
 
 
 def expand(template: str, key: str) -> str:
-    """Fill in each `${VAR}` of the pipeline key `key`, and remember what may be secret."""
+    """Fill in each `${VAR}` of the pipeline key `key`."""
 
     def value_of(variable: re.Match[str]) -> str:
         value = os.environ.get(variable[1])
         if value is None:
             raise ConfigError(f"`{key}` uses ${{{variable[1]}}}, which is not set. Export it and run again.")
-        remember(value)
+        if _CREDENTIAL_NAME.search(variable[1]):
+            remember(value.strip())
         is_password = "://" in template[: variable.start()] and template[variable.end() :].startswith("@")
         return quote(value, safe=":") if is_password else value
 
-    expanded = _VARIABLE.sub(value_of, template)
-    for password in _PASSWORD.finditer(expanded):
-        remember(password[2])
-        remember(unquote(password[2]))
-    return expanded
+    return _VARIABLE.sub(value_of, template)
+
+
+def variables_in(template: str) -> list[str]:
+    """The values that `expand` fills in."""
+    return [os.environ.get(name, "").strip() for name in _VARIABLE.findall(template)]
+
+
+def is_credential(name: str, value: str) -> bool:
+    """For a header or a parameter, by its name or by the look of its value."""
+    return bool(_CREDENTIAL_NAME.search(name) or _RANDOM_WORD.search(value))
+
+
+def holds_a_credential(url: str) -> bool:
+    """Whether one is written out in an endpoint's URL."""
+    literal = _VARIABLE.sub("", url)
+    has_login = re.search(r"^[^/]*//[^/]*[^/:][^/]*@|:[^/]+/.*[^/]@", literal.replace("://", "//", 1))
+    return bool(has_login) or any(value and is_credential(name, value) for name, value in _parameters(literal))
+
+
+def _parameters(url: str) -> list[tuple[str, str]]:
+    """Without those that are known to be safe, and with those that stand behind the wrong separator."""
+    pairs = [*re.split("[&#]", url.partition("?")[2]), *re.findall(r"[?&;\s](\w+=[^?&;\s]+)", url)]
+    given = (each for each in pairs if not _SAFE_PARAMETER.fullmatch(each))
+    return [(name, value) if equals else ("", name) for name, equals, value in (each.partition("=") for each in given)]
+
+
+def remember(secret: str, *, is_credential: bool = True) -> None:
+    """Have this value struck from now on."""
+    if len(secret) >= _SHORTEST_SECRET and _Secret(secret, is_credential) not in _secrets:
+        _secrets.append(_Secret(secret, is_credential))
+
+
+def remember_url(url: str) -> None:
+    """Remember all that a server or a driver could repeat of what `masked` leaves out."""
+    rest, is_http = url.partition("://")[2], url.lower().startswith("http")
+    # The first @ ends the login for some parsers, and the last for others.
+    for login in {rest.partition("@")[0], rest.rpartition("@")[0]} if "@" in rest else ():
+        user, colon, password = map(unquote, login.partition(":"))
+        remember(password)
+        if is_http:
+            remember(user, is_credential=is_credential("", user))
+            for encoding in ("utf-8", "latin-1"):
+                remember(b64encode(f"{user}:{password}".encode(encoding, "replace")).decode())
+        if colon and 0 < len(password) < _SHORTEST_SECRET:
+            remember(f"{user}:{password}")
+    for name, value in _parameters(url):
+        for each in {value, unquote(value), unquote_plus(value)} - {""}:
+            long_enough = each if len(each) >= _SHORTEST_SECRET else f"{name}={each}"
+            remember(long_enough, is_credential=is_credential(name, each))
+    for word in _RANDOM_WORD.findall(rest.partition("?")[0].partition("/")[2]) if is_http else ():
+        remember(word)
+
+
+def strike(text: str) -> str:
+    """A message, or the audit trail's copy of a reply, without the keys and passwords that are known."""
+    return _struck(text, tuple(each.text for each in _secrets if each.is_credential)) if _secrets else text
+
+
+def strike_from_error(message: str) -> str:
+    """The words of a server or a driver. They hold no record's value, so whatever may be secret can go."""
+    return with_urls_masked(_struck(message, tuple(each.text for each in _secrets)))
+
+
+def strike_from_log(record: logging.LogRecord) -> bool:
+    """A filter for the logger of a library that logs each URL which it asks for."""
+    record.msg, record.args = strike_from_error(record.getMessage()), None
+    return True
+
+
+def _struck(text: str, secrets: tuple[str, ...]) -> str:
+    return _pattern(secrets).sub(_HIDDEN, text) if secrets else text
+
+
+@lru_cache(maxsize=4)
+def _pattern(secrets: tuple[str, ...]) -> re.Pattern[str]:
+    forms = {form for secret in secrets for form in (secret, *_in_base64(secret))}
+    return re.compile("|".join(map(_however_escaped, sorted(forms, key=len, reverse=True))))
+
+
+def _in_base64(secret: str) -> list[str]:
+    """For each place in a group of three bytes where it may start, the characters that depend on it alone."""
+    data = secret.encode(errors="replace")
+    return [
+        encode(bytes(before) + data)[(0, 2, 3)[before] : (before + len(data)) * 4 // 3].decode()
+        for before in range(3)
+        for encode in (b64encode, urlsafe_b64encode)
+    ]
+
+
+def _however_escaped(secret: str) -> str:
+    """A pattern for the text as it is, and as JSON, a URL or HTML would spell it."""
+    pieces = []
+    for character in secret:
+        if character.isascii() and character.isalnum():
+            pieces.append(character)
+            continue
+        units = character.encode("utf-16-be", "surrogatepass").hex(" ", 2).split()
+        spellings = [
+            "".join(rf"\\{{1,4}}u{unit}" for unit in units),
+            "".join(f"%(?:25)?{byte:02x}" for byte in character.encode(errors="replace")),
+            f"&#(?:0*{ord(character)}|x0*{ord(character):x});",
+            escape(character) if character in '&<>"' else r"\+" if character == " " else "",
+            r"\\{1,4}" if character == "\\" else rf"\\{{0,7}}{re.escape(character)}",
+        ]
+        pieces.append(f"(?i:{'|'.join(filter(None, spellings))})")
+    # The password `postgres` is not in `postgresql`.
+    return "".join(pieces) + "(?![a-z])" * (secret.isalpha() and secret.islower())

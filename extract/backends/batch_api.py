@@ -1,5 +1,6 @@
 """OpenAI's Batch and Files APIs: the calls, and the lines of their files."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from extract.backends.protocols.endpoint import Endpoint
 from extract.backends.protocols.failures import Failure, Wait, classify
 from extract.backends.protocols.wire import Request, parse_body
 from extract.records import JsonObject
-from extract.secrets import strike
+from extract.secrets import strike_from_error, strike_from_log
 from extract.text import dump_json, excerpt
 
 MAX_REQUESTS = 50_000
@@ -95,7 +96,7 @@ class RemoteBatch(_Checked):
         """Why the batch as a whole failed."""
         errors = (self.errors and self.errors.data) or []
         causes = dict.fromkeys(f"{each.message} ({each.code})" for each in errors)
-        return excerpt(strike("; ".join(causes)), 400) or "no reason was given"
+        return excerpt(strike_from_error("; ".join(causes)), 400) or "no reason was given"
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,6 +129,7 @@ class BatchApi:
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
         key = endpoint.key()
+        logging.getLogger("httpx2").addFilter(strike_from_log)
 
         async def set_headers(request: httpx2.Request) -> None:
             # The SDK insists on a key, which a custom endpoint need not have.
@@ -225,6 +227,8 @@ def _failures() -> Iterator[None]:
         raise CallFailed(classify(error.status_code, error.response.text, body), error.status_code) from None
     except (openai.OpenAIError, httpx2.HTTPError) as error:
         cause = error.__cause__ or error
-        raise CallFailed(Failure(Wait.FAULT, excerpt(strike(str(cause) or type(cause).__name__), 300))) from None
+        raise CallFailed(
+            Failure(Wait.FAULT, excerpt(strike_from_error(str(cause) or type(cause).__name__), 300))
+        ) from None
     except (ValueError, AttributeError, TypeError):
         raise CallFailed(Failure(Wait.FAULT, "a reply that is not the Batch API's")) from None

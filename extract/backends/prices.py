@@ -1,12 +1,19 @@
 """What tokens cost. The price is found once, since genai-prices is too slow for every request."""
 
+import logging
+import re
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urlsplit
 
-from extract.pipeline import ModelSettings
+from extract.pipeline import ModelSettings, ReplacedModelsPrice
 from extract.records import Usage
 
+log = logging.getLogger("extract")
+
 _BATCH_SHARE = 0.5
+# As in eu.api.openai.com, api.eu.mistral.ai and us-east-1.api.x.ai.
+_REGION = re.compile(r"(^|(?<=^api\.))[a-z]{2}(-[a-z]+-?[0-9])?\.")
 
 
 @dataclass(frozen=True)
@@ -40,15 +47,34 @@ FREE = Price(((0, Rates(0, 0, 0, 0)),))
 
 def price_for(settings: ModelSettings, base_url: str) -> Price | None:
     """None when nobody knows: a gateway or a server of one's own need not charge the vendor's price."""
-    if given := settings.price:
-        cached = given.input if given.cached_input is None else given.cached_input
-        return Price(((0, Rates(given.input, given.output, cached, given.input)),))
-    if settings.is_local:
-        return FREE
+    given = settings.price
+    if given is None or isinstance(given, ReplacedModelsPrice):
+        known = FREE if settings.is_local else _known_price(settings.name, base_url)
+        if known or given is None:
+            return known
+        log.warning(
+            "No price is known for %s at this endpoint, so costs use `model.price`, which was written for %s. "
+            "For true costs, put its name and its price in the pipeline file.",
+            settings.name,
+            given.model,
+        )
+    cached = given.input if given.cached_input is None else given.cached_input
+    return Price(((0, Rates(given.input, given.output, cached, given.input)),))
+
+
+def _known_price(name: str, base_url: str) -> Price | None:
+    """A vendor's regional host has the vendor's price."""
+    url = urlsplit(base_url)
+    host = url.hostname or ""
+    hosts = dict.fromkeys([host, _REGION.sub("", host, count=1)])
+    return next(filter(None, (_listed_price(name, f"{url.scheme}://{each}{url.path}") for each in hosts)), None)
+
+
+def _listed_price(name: str, url: str) -> Price | None:
     import genai_prices
 
     try:
-        listed = genai_prices.calc_price(genai_prices.Usage(), settings.name, provider_api_url=base_url).model_price
+        listed = genai_prices.calc_price(genai_prices.Usage(), name, provider_api_url=url).model_price
     except LookupError:
         return None
     if listed.input_mtok is None or listed.output_mtok is None:

@@ -52,7 +52,7 @@ def by_model(models: Mapping[str, Mapping[str, Any]], first: str) -> str:
 
 def place(database: str) -> str:
     """A database as briefly as it can be named."""
-    return masked(database) if "://" in database else min(database, os.path.relpath(database), key=len)
+    return masked(database if "://" in database else min(database, os.path.relpath(database), key=len))
 
 
 def command(*words: str, database: str | None = None) -> str:

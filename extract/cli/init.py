@@ -1,5 +1,6 @@
 """`extract init`."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -23,7 +24,7 @@ def init(folder: Path) -> None:
     files = sorted(file for name in _FOLDERS for file in (samples / name).rglob("*") if file.suffix in _KINDS)
     for file in files:
         target = folder / file.relative_to(samples)
-        if target.exists():
+        if os.path.lexists(target):
             say(f"  kept     {target}")
             continue
         try:

@@ -16,10 +16,13 @@ from extract.text import counted
 @options.database
 def export(pipeline_file: str, output: str, table: str | None, database: str | None) -> None:
     """Write the rows to a CSV, JSON Lines or Parquet file."""
+    from extract.cli.overwriting import check_output
     from extract.export import export_table
     from extract.pipeline import Pipeline
 
-    exported = export_table(Pipeline.load(pipeline_file, database=database), Path(output), table)
+    pipeline = Pipeline.load(pipeline_file, database=database)
+    check_output(Path(output), pipeline, pipeline_file)
+    exported = export_table(pipeline, Path(output), table)
     say(f"Wrote {counted(exported.rows, 'row')} of `{exported.table}` to {output}.")
     if exported.other_tables and not table:
         say(f"Lists are in child tables, which --table exports: {', '.join(exported.other_tables)}.")
@@ -31,10 +34,12 @@ def export(pipeline_file: str, output: str, table: str | None, database: str | N
 @options.database
 def report(pipeline_file: str, output: str, database: str | None) -> None:
     """Write one HTML page on the runs, the rejects and the rows."""
+    from extract.cli.overwriting import check_output
     from extract.pipeline import Pipeline
     from extract.report.page import write_report
 
     pipeline = Pipeline.load(pipeline_file, database=database)
+    check_output(Path(output), pipeline, pipeline_file)
     status = write_report(pipeline, Path(output), formatting.dollars)
     if status.runs:
         rejects = counted(sum(status.rejects.values()), "open reject")

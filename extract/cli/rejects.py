@@ -40,10 +40,13 @@ def export(pipeline_file: str, output: Path, ids: tuple[str, ...], database: str
 
     A file that holds edits which were not imported is never overwritten.
     """
+    from extract.cli.overwriting import check_output
     from extract.pipeline import Pipeline
     from extract.rejects.exporting import export_rejects
 
-    reasons = export_rejects(Pipeline.load(pipeline_file, database=database), output, ids)
+    pipeline = Pipeline.load(pipeline_file, database=database)
+    check_output(output, pipeline, pipeline_file)
+    reasons = export_rejects(pipeline, output, ids)
     if not reasons:
         say(f"No open rejects. {output} has only the header.")
         return

@@ -13,7 +13,7 @@ from extract.scaffold import draft, python
 from extract.scaffold.draft import Draft, TopField
 from extract.schema.load import load_schema
 from extract.schema.task import Task
-from extract.secrets import masked
+from extract.secrets import holds_a_credential
 from extract.stop_signal import StopSignal
 from extract.text import storable
 
@@ -64,7 +64,7 @@ class Scaffold:
             )
         if self.table.startswith(("extract_", "sqlite_")):
             raise ConfigError(f"`{self.name}` starts with a prefix that is reserved for tables. Choose another name.")
-        if self.model.base_url and masked(self.model.base_url) != self.model.base_url:
+        if self.model.base_url and holds_a_credential(self.model.base_url):
             raise ConfigError("--base-url holds a secret, which no file should. Write it as '${NAME}', and export it.")
         for file in (self.schema_file, self.pipeline_file):
             if os.path.lexists(file):

@@ -1,12 +1,16 @@
 """The files that a path, a folder or a glob stands for."""
 
+import fnmatch
 import glob
 import logging
 import os
 from collections.abc import Collection, Iterator
+from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from extract.errors import InputError
+from extract.files import is_same_file
 from extract.sources.opening import unreadable
 from extract.text import counted
 
@@ -23,7 +27,7 @@ def files_of(path: Path, suffixes: Collection[str]) -> tuple[Path, list[str]]:
         if path.suffix.lower() not in suffixes:
             raise InputError(f"Cannot tell what kind of file {path} is. Save or rename it as one of: {kinds}.")
         return path.parent, [path.name]
-    folder, names = (path, _walked(path)) if os.path.isdir(path) else _matched(path)
+    folder, names = _listed(path)
     names.sort(key=lambda name: name.split("/"))
     readable = [name for name in names if os.path.splitext(name)[1].lower() in suffixes]
     if others := set(names).difference(readable):
@@ -31,6 +35,40 @@ def files_of(path: Path, suffixes: Collection[str]) -> tuple[Path, list[str]]:
     elif not names:
         log.info(f"There are no files in {path}.")
     return folder, readable
+
+
+def includes(path: Path, file: Path, suffixes: Collection[str]) -> bool:
+    """Whether `file` is read from there, under any name, or would be once it is written."""
+    if os.path.isfile(path):
+        return is_same_file(path, file)
+    if os.path.exists(file):
+        with suppress(InputError):
+            folder, names = _listed(path)
+            if any(Path(name).suffix.lower() in suffixes and is_same_file(folder / name, file) for name in names):
+                return True
+    return file.suffix.lower() in suffixes and not file.name.startswith(_NOT_INPUT) and _would_list(path, file)
+
+
+def _would_list(path: Path, file: Path) -> bool:
+    home = Path(os.path.realpath(file.parent))
+    walked = [path]
+    if not os.path.isdir(path):
+        folder, pattern = _pattern_of(path)
+        fits = fnmatch.fnmatch(file.name, pattern.name)
+        if fits and any(is_same_file(each, home) for each in _folders(folder, pattern.parent)):
+            return True
+        walked = _folders(folder, pattern)
+    above = takewhile(lambda each: not each.name.startswith(_NOT_INPUT), [home, *home.parents])
+    reaching = [home, *(each.parent for each in above)]
+    return any(is_same_file(one, other) for one in walked for other in reaching)
+
+
+def _folders(folder: Path, pattern: Path) -> list[Path]:
+    return list(map(Path, glob.iglob(os.path.join(glob.escape(str(folder)), pattern, ""), recursive=True)))
+
+
+def _listed(path: Path) -> tuple[Path, list[str]]:
+    return (path, _walked(path)) if os.path.isdir(path) else _matched(path)
 
 
 def _walked(folder: Path) -> list[str]:
@@ -46,14 +84,19 @@ def _walked(folder: Path) -> list[str]:
     return list(below())
 
 
-def _matched(path: Path) -> tuple[Path, list[str]]:
+def _pattern_of(path: Path) -> tuple[Path, Path]:
+    """The folder, and the pattern below it, with its ending in any case."""
     # The part that exists is no pattern, even if it is called `export [2026]`.
     folder = next(parent for parent in path.absolute().parents if os.path.isdir(parent))
     pattern = path.absolute().relative_to(folder)
-    any_case = pattern
     if pattern.suffix[1:].isalnum():
-        any_case = pattern.with_suffix("." + "".join(f"[{each.lower()}{each.upper()}]" for each in pattern.suffix[1:]))
-    matches = {Path(name) for name in glob.iglob(str(any_case), root_dir=folder, recursive=True)}
+        pattern = pattern.with_suffix("." + "".join(f"[{each.lower()}{each.upper()}]" for each in pattern.suffix[1:]))
+    return folder, pattern
+
+
+def _matched(path: Path) -> tuple[Path, list[str]]:
+    folder, pattern = _pattern_of(path)
+    matches = {Path(name) for name in glob.iglob(str(pattern), root_dir=folder, recursive=True)}
     if not matches and not {"*", "?"} & set(pattern.parts[0]):
         raise InputError(f"There is no file or folder at {path}. Correct `source.path` or --input.")
     names: set[str] = set()

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from pkgutil import resolve_name
 
+from extract.errors import InputError
 from extract.pipeline import SourceSettings
 from extract.records import Record
+from extract.secrets import masked
 from extract.sources.assembly import Assembler
-from extract.sources.paths import files_of
+from extract.sources.paths import files_of, includes
 from extract.sources.source_file import SourceFile
 from extract.sources.sql import queried
 
@@ -35,9 +37,19 @@ def read_records(source: SourceSettings) -> Iterator[Record]:
             places = assembler.require(header, "`source.query`")
             for number, cells in enumerate(rows, 1):
                 yield assembler.record(cells, places, f"query row {number}")
+    elif "://" in (source.path or ""):
+        raise InputError(
+            f"{masked(source.path or '')} is a URL, and `source.path` and --input take only local files. "
+            "Copy the files here first; for a database, give `source.url` and `source.query`."
+        )
     else:
         folder, names = files_of(Path(source.path or ""), _READERS)
         for name in names:
             file = SourceFile(folder / name, name, source.encoding, assembler)
             yield from resolve_name(_READERS[file.path.suffix.lower()])(file)
     assembler.report()
+
+
+def is_input(source: SourceSettings, file: Path) -> bool:
+    """Whether a run reads this file, or would once it is written."""
+    return source.path is not None and includes(Path(source.path), file, _READERS)

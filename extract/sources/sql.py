@@ -33,7 +33,7 @@ def queried(written_url: str, query: str) -> Iterator[tuple[list[str], Iterator[
                 yield list(result.keys()), iter(result)
     except sa.exc.SQLAlchemyError as error:
         raise InputError(
-            f"Cannot read from {secrets.masked(written_url)}: {cause_of(error)}.\n"
+            f"Cannot read from {secrets.masked(written_url)}: {cause_of(error, written_url)}.\n"
             "Check `source.url`, and that `source.query` is one SELECT statement that writes nothing."
         ) from None
 
@@ -45,7 +45,7 @@ def _url(written: str) -> sa.URL:
     # Opened read-only, a missing file is an error and is not created.
     is_uri = url.database.startswith("file:")
     if not is_uri and not os.path.isfile(url.database):
-        raise InputError(f"There is no SQLite file at {url.database}. Correct `source.url`.")
+        raise InputError(f"There is no SQLite file at {secrets.masked(url.database)}. Correct `source.url`.")
     name = url.database if is_uri else Path(url.database).absolute().as_uri()
     return url.set(database=name, query={**url.query, "mode": "ro", "uri": "true"})
 

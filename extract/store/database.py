@@ -109,6 +109,6 @@ def database_trouble(written: str) -> Iterator[None]:
     except sa.exc.SQLAlchemyError as error:
         raise RunStopped(
             StopReason.DATABASE,
-            f"The database {secrets.masked(written)} failed: {cause_of(error)}.\n"
+            f"The database {secrets.masked(written)} failed: {cause_of(error, written)}.\n"
             "Check that it is reachable and writable and that its disk has room, then run again.",
         ) from None

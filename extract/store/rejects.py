@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 
 from extract.records import Outcome, Problem, Rejected
+from extract.secrets import strike
 from extract.store.session import Store
 from extract.store.tables import LIVE, RejectStatus, pipelines, rejects
 from extract.store.types import now
@@ -62,7 +63,8 @@ def review_number(key: str) -> int | None:
 def dump_problems(problems: Sequence[Problem]) -> str:
     def stored(problem: Problem) -> dict[str, object]:
         path = [storable(step) if isinstance(step, str) else step for step in problem.path]
-        return {"path": path, "message": storable(problem.message)} | ({"span": problem.span} if problem.span else {})
+        message = storable(strike(problem.message))
+        return {"path": path, "message": message} | ({"span": problem.span} if problem.span else {})
 
     return dump_json(list(map(stored, problems)))
 

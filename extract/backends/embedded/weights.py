@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from extract.errors import RunStopped, StopReason
-from extract.secrets import strike
+from extract.secrets import strike_from_error
 from extract.text import excerpt
 
 log = logging.getLogger("extract")
@@ -33,7 +33,7 @@ def folder_of(name: str, section: str = "model") -> Path:
     except Exception as error:
         raise RunStopped(
             StopReason.PROVIDER,
-            f"Cannot download {name}: {excerpt(strike(str(error)), 200)}\n"
+            f"Cannot download {name}: {excerpt(strike_from_error(str(error)), 200)}\n"
             "Check the name, the network and the free disk space, and run again: the download resumes. "
             f'Or copy the model here and set `{section}.name` to "local:<folder>".',
         ) from None

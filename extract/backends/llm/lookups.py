@@ -9,7 +9,7 @@ from pydantic_core import to_jsonable_python
 
 from extract.backends.protocols.wire import Call, Round, parsed_arguments
 from extract.schema.base import Schema
-from extract.secrets import strike
+from extract.secrets import strike, with_urls_masked
 from extract.text import dump_json, excerpt
 
 MAX_CALLS_A_ROUND = 16
@@ -20,11 +20,12 @@ def success(value: Any) -> str:
     result = dump_json({"ok": True, "result": to_jsonable_python(value, fallback=str, inf_nan_mode="null")})
     if len(result) > MAX_RESULT_CHARACTERS:
         return failure("result_too_large", f"The result is over {MAX_RESULT_CHARACTERS:,} characters. Ask for less.")
-    return strike(result)
+    return result
 
 
 def failure(code: str, message: str) -> str:
-    return dump_json({"ok": False, "error_code": code, "message": excerpt(strike(message), 1000)})
+    """An HTTP client's error quotes its URL, whose key is the look-up's own and unknown to us."""
+    return dump_json({"ok": False, "error_code": code, "message": excerpt(with_urls_masked(strike(message)), 1000)})
 
 
 def signature(call: Call) -> str:

@@ -1,9 +1,12 @@
 """Where requests go, in which protocol and with which key: a `[model]` or `[[fallback]]` section, resolved."""
 
 import os
+from base64 import b64decode
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 from extract import secrets
 from extract.backends.protocols import chat, messages, responses
@@ -21,7 +24,7 @@ PROTOCOLS: dict[str, WireProtocol] = {"chat": chat, "responses": responses, "mes
 class Endpoint:
     settings: ModelSettings
     api: str
-    # With no query and no protocol path.
+    # With no query and no protocol path. It can hold a password, and stored batches know it by its hash.
     base_url: str
     query: str
     host: str
@@ -32,16 +35,18 @@ class Endpoint:
     @classmethod
     def of(cls, settings: ModelSettings) -> Self:
         written = settings.base_url or _default_url(settings)
+        expanded = secrets.expand(written, f"{settings.section}.base_url").strip()
         try:
-            url = urlsplit(secrets.expand(written, f"{settings.section}.base_url").strip())
+            url = urlsplit(expanded)
             valid = url.scheme in ("http", "https") and url.hostname and url.port != 0
         except ValueError:
             valid = False
-        if not valid:
-            raise ConfigError(
-                f"`{settings.section}.base_url` is not a URL: {secrets.masked(written)}. "
-                "Write it like http://localhost:11434/v1."
-            )
+        if not valid or _has_a_broken_login(url):
+            # With no scheme it could be anything, even the key.
+            shown = f": {secrets.masked(written)}" if "://" in written else ""
+            key = f"`{settings.section}.base_url`" if settings.base_url else "OPENAI_BASE_URL or ANTHROPIC_BASE_URL"
+            escape = " In a password, write @ / ? and # as %40 %2F %3F and %23." * ("@" in expanded)
+            raise ConfigError(f"{key} is not a URL{shown}. Write it like http://localhost:11434/v1.{escape}")
         host = url.hostname or ""
         api = settings.api or {OPENAI_HOST: "responses", ANTHROPIC_HOST: "messages"}.get(host, "chat")
         if api == "messages" and settings.mode == "json_object":
@@ -54,7 +59,26 @@ class Endpoint:
         elif host in (OPENAI_HOST, ANTHROPIC_HOST):
             path = path or "/v1"
         base_url = f"{url.scheme}://{url.netloc}{path}"
-        return cls(settings, api, base_url, url.query, host, secrets.masked(written), _headers(settings))
+        endpoint = cls(settings, api, base_url, url.query, host, secrets.masked(written), _headers(settings))
+        endpoint._remember_secrets(written, expanded)
+        return endpoint
+
+    def _remember_secrets(self, written: str, expanded: str) -> None:
+        """All that is sent, and that a server or a proxy could therefore repeat."""
+        secrets.remember(os.environ.get(self.key_variable, "").strip())
+        secrets.remember_url(expanded)
+        for name, proxy in os.environ.items():
+            if name.lower().endswith("_proxy") and "@" in proxy:
+                secrets.remember_url(proxy if "://" in proxy else f"http://{proxy}")
+        for value in secrets.variables_in(" ".join([written, *self.settings.headers.values()])):
+            # A variable that names the server is no secret.
+            if self.host not in value.lower() and value.lower() not in self.host:
+                secrets.remember(value, is_credential=False)
+        for name, value in self.headers.items():
+            _remember_header(name, value)
+        for name, value in _texts_in(self.settings.extra_body):
+            if secrets.is_credential(name, ""):
+                secrets.remember(value)
 
     @property
     def protocol(self) -> WireProtocol:
@@ -103,6 +127,11 @@ def _default_url(settings: ModelSettings) -> str:
     return from_environment or f"https://{OPENAI_HOST}/v1"
 
 
+def _has_a_broken_login(url: SplitResult) -> bool:
+    """A password with a bare / or # is cut there, and a piece of it would be taken for the host."""
+    return "@" in url.fragment or ("@" in url.netloc and "@" in url.path.replace("/@", ""))
+
+
 def _fits_a_header(text: str) -> bool:
     return text.isascii() and text.isprintable()
 
@@ -113,10 +142,27 @@ def _headers(settings: ModelSettings) -> dict[str, str]:
         value = secrets.expand(written, f"{settings.section}.headers.{name}").strip()
         if not (_fits_a_header(name + value) and name.replace("-", "").replace("_", "").isalnum()):
             raise ConfigError(f"`{settings.section}.headers` has a bad entry, {name!r}. Use plain ASCII on one line.")
-        if any(word in name.lower() for word in ("auth", "key", "token", "secret")):
-            secrets.remember(value.rpartition(" ")[2])
         headers[name.lower()] = value
     return headers
+
+
+def _remember_header(name: str, value: str) -> None:
+    # A server may repeat one part alone: the token after `Bearer`, or one cookie's value.
+    parts = [each.partition("=")[2] for each in value.split(";")] if name == "cookie" else [value.rpartition(" ")[2]]
+    is_credential = secrets.is_credential(name, value)
+    for part in parts if is_credential else [value]:
+        secrets.remember(part, is_credential=is_credential)
+    if value.lower().startswith("basic "):
+        with suppress(ValueError):
+            secrets.remember(b64decode(parts[0]).decode().partition(":")[2])
+
+
+def _texts_in(body: JsonObject) -> Iterator[tuple[str, str]]:
+    for name, value in body.items():
+        if isinstance(value, dict):
+            yield from _texts_in(value)
+        elif isinstance(value, str):
+            yield name, value
 
 
 def _merged(body: JsonObject, extra: JsonObject) -> JsonObject:

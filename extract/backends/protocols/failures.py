@@ -15,7 +15,7 @@ from extract.backends.protocols.token_counts import TokenCounts, token_counts
 from extract.backends.protocols.wire import Feature, Request
 from extract.errors import StopReason
 from extract.records import Reason
-from extract.secrets import strike
+from extract.secrets import strike_from_error
 from extract.text import excerpt
 
 
@@ -148,7 +148,7 @@ def classify(status: int, text: str, body: Any, request: Request | None = None) 
     fields = error_fields(status, text, body)
     if status == 200:
         status = next(filter(None, map(_status_in, fields.codes)), status)
-    message = f"HTTP {status}: {excerpt(strike(_shown(fields, text)), 400)}"
+    message = f"HTTP {status}: {excerpt(strike_from_error(_shown(fields, text)), 400)}"
     used, codes, words = request.template.features if request else (), " ".join(fields.codes), fields.words
     for row in _TABLE:
         remedy = next((each for each in row.remedy if each in used), None) if type(row.remedy) is tuple else row.remedy

@@ -16,7 +16,7 @@ from extract.backends.protocols.endpoint import ANTHROPIC_HOST, Endpoint
 from extract.backends.protocols.failures import Failure, Wait
 from extract.backends.protocols.response_reading import read_response
 from extract.backends.protocols.wire import MAX_REPLY_BYTES, Reply, Request, RequestTemplate
-from extract.secrets import strike
+from extract.secrets import strike_from_error
 from extract.text import dump_json, excerpt
 
 _CONNECT_SECONDS = 5
@@ -78,7 +78,7 @@ class HttpTransport:
                     Wait.REPLY_LOST,
                     f"no whole reply within {seconds:g} s (`{self._endpoint.settings.section}.timeout`)",
                 )
-            message = excerpt(strike(str(error) or type(error).__name__), 300)
+            message = excerpt(strike_from_error(str(error) or type(error).__name__), 300)
             return Failure(Wait.UNREACHABLE if unreachable else Wait.FAULT, message)
         headers = {name.lower(): value for name, value in response.headers.items()}
         if (seconds_to_slot := rate_headers.until_next_slot(headers)) is not None:

@@ -13,6 +13,7 @@ from extract.runner.batch.collect import Collection
 from extract.runner.batch.context import BatchEndpoint, Context
 from extract.runner.batch.snapshot import BatchSnapshot
 from extract.runner.progress import Progress
+from extract.secrets import masked
 from extract.store.batches import Batch
 from extract.store.types import now
 from extract.text import counted
@@ -39,7 +40,7 @@ async def follow_open_batches(call: Context, endpoint: BatchEndpoint) -> None:
 def note_batches_elsewhere(call: Context) -> None:
     for batch in call.batches.open():
         if call.endpoint_of(batch) is None:
-            cause = f"it is at {BatchSnapshot.load(batch.snapshot).shown}"
+            cause = f"it is at {masked(BatchSnapshot.load(batch.snapshot).shown)}"
             _out_of_reach(call, batch, cause, "Run once with that --base-url, or that [[fallback]], to collect it.")
 
 

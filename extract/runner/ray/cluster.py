@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 
 from extract.errors import ConfigError, RunStopped, SchemaError, StopReason, missing_extra
 from extract.runner.ray.executor import RayExecutor, cause_of
+from extract.secrets import masked
 from extract.stop_signal import StopSignal
 
 log = logging.getLogger("extract")
@@ -109,8 +110,8 @@ def _host_and_port(address: str) -> tuple[str, int]:
         if parts.hostname and parts.port and parts.netloc == address:
             return parts.hostname, parts.port
     raise ConfigError(
-        f"--ray got {address!r}. Give the head node's HOST:PORT, `auto` for the cluster that this machine is in, "
-        "or `local` to start one."
+        f"--ray got {masked(address)!r}. Give the head node's HOST:PORT, "
+        "`auto` for the cluster that this machine is in, or `local` to start one."
     )
 
 

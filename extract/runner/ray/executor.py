@@ -72,7 +72,7 @@ class RayExecutor:
         result: LookupResult | None = await _unless_it_crashes(self._functions["call"].remote(self.task, call))
         if result is None:
             return LookupResult(lookups.failure("exception", f"The look-up failed: {_CRASHED}."), failed=True)
-        return replace(result, json=strike(result.json))
+        return replace(result, json=strike(result.json)) if result.failed else result
 
     def embedded_model(self, settings: ModelSettings) -> Transport:
         return _ModelOnEachNode(self, settings)

@@ -1,6 +1,6 @@
 """A module for each kind of database that rows can go to."""
 
-from extract.database_url import parse_url
+from extract.database_url import is_in_memory, parse_url
 from extract.errors import ConfigError
 from extract.store.dialects.base import SqlDialect
 from extract.store.dialects.postgresql import PostgreSql
@@ -14,6 +14,6 @@ def dialect_of(database: str) -> SqlDialect:
     url = parse_url(database, "database")
     if (kind := url.get_backend_name()) not in _DIALECTS:
         raise ConfigError(f"`database` is {kind}. Rows can go to SQLite or PostgreSQL; name one.")
-    if kind == "sqlite" and url.database in (None, "", ":memory:"):
+    if kind == "sqlite" and is_in_memory(url):
         raise ConfigError("`database` names no file, so paid answers would be lost. Give a path.")
     return _DIALECTS[kind](url)

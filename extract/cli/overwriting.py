@@ -1,0 +1,38 @@
+"""Keeping a command's output file off the files that its pipeline depends on."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from extract.errors import ConfigError
+from extract.files import is_same_file
+from extract.pipeline import Pipeline
+from extract.schema.load import split_reference
+from extract.sources.read import is_input
+
+_SQLITE_HEADER = b"SQLite format 3\0"
+
+
+def check_output(target: Path, pipeline: Pipeline, pipeline_file: str) -> None:
+    """Call it before the database is opened, since closing a file drops the locks that SQLite holds on it."""
+    files: dict[str, str | Path | None] = {
+        "the pipeline file": pipeline_file,
+        "this pipeline's schema": split_reference(pipeline.schema_file)[0],
+        "this pipeline's examples": pipeline.examples,
+    }
+    what = next((name for name, file in files.items() if file and is_same_file(target, Path(file))), None)
+    if _is_a_database(target):
+        what = "a SQLite database"
+    elif is_input(pipeline.source, target):
+        what = "this pipeline's input" if os.path.exists(target) else "where the next run would read it as input"
+    if what:
+        raise ConfigError(f"{target} is {what}, and was not written. Give -o a file somewhere else.")
+
+
+def _is_a_database(path: Path) -> bool:
+    """By its content, so that no spelling of `database` or `source.url` can hide it."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(len(_SQLITE_HEADER)) == _SQLITE_HEADER
+    return False
