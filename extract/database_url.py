@@ -26,6 +26,8 @@ _CONNECTION_STRING = re.compile(
     r"|^[a-z][\w+.-]+:",
     re.IGNORECASE,
 )
+# A second @ after the password, or what may be the query before the first.
+_AMBIGUOUS_LOGIN = re.compile(r"://[^/:]*:[^@]*(@|/[^@]*\?[^@]*=).*@")
 
 
 def parse_url(written: str, key: str) -> sa.URL:
@@ -94,7 +96,7 @@ def _is_in_use(path: str, key: str) -> bool:
 def cause_of(error: BaseException, written: str = "") -> str:
     """A database's own words, with no password in them. `written` is its address, for an error in connecting."""
     address = secrets.expand(written, "database")
-    if getattr(error, "statement", None) is None and re.search(r"://[^/:]*:[^@]*@.*@", address):
+    if getattr(error, "statement", None) is None and _AMBIGUOUS_LOGIN.search(address):
         # The driver would quote the rest of the password as a host or a database.
-        return f"its reason is not shown, as the URL has several @ and may have been misread. {_ESCAPE_THE_AT}"
+        return f"its reason is not shown, as an @ in the URL may have been misread. {_ESCAPE_THE_AT}"
     return excerpt(secrets.strike_from_error(str(getattr(error, "orig", None) or error)), 300).rstrip(".")

@@ -3,6 +3,7 @@
 Our own messages show a URL by its safe parts. Striking is for the words of others, and never for a record's values.
 """
 
+import json
 import logging
 import os
 import re
@@ -206,6 +207,7 @@ def _however_escaped(secret: str) -> str:
         spellings = [
             "".join(rf"\\{{1,4}}u{unit}" for unit in units),
             "".join(f"%(?:25)?{byte:02x}" for byte in character.encode(errors="replace")),
+            re.escape(json.dumps(character)[1:-1]) if character < " " else "",
             f"&#(?:0*{ord(character)}|x0*{ord(character):x});",
             escape(character) if character in '&<>"' else r"\+" if character == " " else "",
             r"\\{1,4}" if character == "\\" else rf"\\{{0,7}}{re.escape(character)}",

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 from urllib.parse import SplitResult, urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 from extract import secrets
 from extract.backends.protocols import chat, messages, responses
@@ -18,6 +19,7 @@ from extract.records import JsonObject
 OPENAI_HOST = "api.openai.com"
 ANTHROPIC_HOST = "api.anthropic.com"
 PROTOCOLS: dict[str, WireProtocol] = {"chat": chat, "responses": responses, "messages": messages}
+_ESCAPES = "In a password, write @ / ? and # as %40 %2F %3F and %23."
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,16 +38,12 @@ class Endpoint:
     def of(cls, settings: ModelSettings) -> Self:
         written = settings.base_url or _default_url(settings)
         expanded = secrets.expand(written, f"{settings.section}.base_url").strip()
-        try:
-            url = urlsplit(expanded)
-            valid = url.scheme in ("http", "https") and url.hostname and url.port != 0
-        except ValueError:
-            valid = False
-        if not valid or _has_a_broken_login(url):
+        url = _split(expanded)
+        if url is None or url.scheme not in ("http", "https"):
             # With no scheme it could be anything, even the key.
             shown = f": {secrets.masked(written)}" if "://" in written else ""
             key = f"`{settings.section}.base_url`" if settings.base_url else "OPENAI_BASE_URL or ANTHROPIC_BASE_URL"
-            escape = " In a password, write @ / ? and # as %40 %2F %3F and %23." * ("@" in expanded)
+            escape = f" {_ESCAPES}" * ("@" in expanded)
             raise ConfigError(f"{key} is not a URL{shown}. Write it like http://localhost:11434/v1.{escape}")
         host = url.hostname or ""
         api = settings.api or {OPENAI_HOST: "responses", ANTHROPIC_HOST: "messages"}.get(host, "chat")
@@ -61,15 +59,13 @@ class Endpoint:
         base_url = f"{url.scheme}://{url.netloc}{path}"
         endpoint = cls(settings, api, base_url, url.query, host, secrets.masked(written), _headers(settings))
         endpoint._remember_secrets(written, expanded)
+        _check_proxy_logins(url)
         return endpoint
 
     def _remember_secrets(self, written: str, expanded: str) -> None:
-        """All that is sent, and that a server or a proxy could therefore repeat."""
+        """All that is sent, and that a server could therefore repeat."""
         secrets.remember(os.environ.get(self.key_variable, "").strip())
         secrets.remember_url(expanded)
-        for name, proxy in os.environ.items():
-            if name.lower().endswith("_proxy") and "@" in proxy:
-                secrets.remember_url(proxy if "://" in proxy else f"http://{proxy}")
         for value in secrets.variables_in(" ".join([written, *self.settings.headers.values()])):
             # A variable that names the server is no secret.
             if self.host not in value.lower() and value.lower() not in self.host:
@@ -127,9 +123,23 @@ def _default_url(settings: ModelSettings) -> str:
     return from_environment or f"https://{OPENAI_HOST}/v1"
 
 
-def _has_a_broken_login(url: SplitResult) -> bool:
-    """A password with a bare / or # is cut there, and a piece of it would be taken for the host."""
-    return "@" in url.fragment or ("@" in url.netloc and "@" in url.path.replace("/@", ""))
+def _split(address: str) -> SplitResult | None:
+    try:
+        url = urlsplit(address)
+        # A password with a bare / or # is cut there, and a piece of it would be taken for the host.
+        is_cut = "@" in url.fragment or ("@" in url.netloc and "@" in url.path.replace("/@", ""))
+        return url if url.hostname and url.port != 0 and not is_cut else None
+    except ValueError:
+        return None
+
+
+def _check_proxy_logins(url: SplitResult) -> None:
+    """Remember their passwords, and refuse one that an HTTP client would quote in pieces."""
+    for scheme, written in getproxies().items():
+        if "@" in written and scheme != "no":
+            secrets.remember_url(proxy := written if "://" in written else f"http://{written}")
+            if scheme in (url.scheme, "all") and not _split(proxy) and not proxy_bypass(url.netloc.rpartition("@")[2]):
+                raise ConfigError(f"The variable {scheme}_proxy is not a URL. {_ESCAPES}")
 
 
 def _fits_a_header(text: str) -> bool:
