@@ -34,7 +34,8 @@ _SAFE_PARAMETER = re.compile(
     r"|options=-c(?:%20|\+)?search_path(?:=|%3D)[\w,]+"
     r"|[\w-]+=\$\{\w+\}"
 )
-_CONNECTION_STRING = re.compile(r"=.*[\s;&].*=|:.*@|\?.*=|(?:pass|pwd)\w*\s*=", re.I)
+# No file has so long a name, and leaving it out keeps the search short.
+_CONNECTION_STRING = re.compile(r"^.{256}|=[^=]*[\s;&][^=\s;&]*=|:.*@|\?.*=|(?:pass|pwd)\w*\s*=", re.I | re.S)
 
 
 class _Secret(NamedTuple):
@@ -59,7 +60,7 @@ def masked(url: str) -> str:
     address, _, query = rest.partition("#")[0].partition("?")
     hosts, slash, path = address.partition("/")
     # The @ may be in the path or the query, and then there is no telling where a password ends.
-    if re.search(r"[/?#=;]", user) or re.search(r"[?&;].*=", password) or not _HOSTS.fullmatch(hosts):
+    if re.search(r"[/?#=;]", user) or re.match(r"[^?&;]*[?&;][^=]*=", password) or not _HOSTS.fullmatch(hosts):
         return scheme[0] + _HIDDEN
     if scheme[0].lower().lstrip().startswith(("http", "$")):
         # Some services take their key as the user's name, or in the path.

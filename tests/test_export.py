@@ -106,7 +106,7 @@ def test_a_decimal_too_long_for_parquet_stays_text(project, provider):
 
 
 def test_text_in_a_csv_cannot_become_a_formula(project, provider):
-    risky = ["=1+1", "+1+1", "-1+1", "@SUM(A1)", "\t=1", "  =1", "-1\n2"]
+    risky = ["=1+1", "+1+1", "-1+1", "@SUM(A1)", "\t1", "  =1", "-1\n2"]
     harmless = ["-5", "-0.25", "a=b", "it's"]
     project.configure(source={"keep": ["=kept", "*"]})
     project.records(
@@ -122,10 +122,10 @@ def test_text_in_a_csv_cannot_become_a_formula(project, provider):
 
 
 def test_nor_can_a_piece_of_it_when_the_csv_is_split_at_another_separator(project, provider):
-    texts = ["a;=1+1;b", "a\t@SUM(A1)", "a\r=1", "-1\n=1", "a;-1;b", "plain"]
+    texts = ["a;=1+1;b", "a\t@SUM(A1)", "a\r=1", "-1\n=1", "a;-1;b", "a\t=1"]
     fill(project, provider, {str(id): {"vendor": text, "tags": [text]} for id, text in enumerate(texts)})
     rows = exported(project, "out.csv")
-    assert [row["vendor"] for row in rows] == ["a;'=1+1;b", "a\t'@SUM(A1)", "a\r'=1", "'-1\n'=1", "a;-1;b", "plain"]
+    assert [row["vendor"] for row in rows] == ["a;'=1+1;b", "a\t'@SUM(A1)", "a\r'=1", "'-1\n'=1", "a;-1;b", "a\t'=1"]
     assert json.loads(rows[0]["tags"]) == ["a;'=1+1;b"]
     assert [row["vendor"] for row in exported(project, "out.jsonl")] == texts
 

@@ -139,8 +139,9 @@ def test_a_file_with_nothing_to_lose_is_overwritten(project, provider, name):
 
 def test_another_file_is_not_overwritten(project, provider):
     answering(project, provider, {"a": BAD})
-    assert "cannot be checked for edits" in export(project, "input.csv", exit_code=2)
-    assert "The order a" in (project.folder / "input.csv").read_text()
+    other = project.write("other.csv", (project.folder / "input.csv").read_text())
+    assert "cannot be checked for edits" in export(project, "other.csv", exit_code=2)
+    assert "The order a" in other.read_text()
 
 
 def test_only_the_records_named_go_out_and_they_are_no_open_rejects(db_project, provider):
