@@ -27,7 +27,8 @@ def read_reply(task: Task, item: WorkItem, request: Request, reply: Reply, secti
     schema = task.schema
     no_call = request.template.mode is Mode.TOOL and not reply.calls
     if reply.finish == "refused":
-        return _rejected(Reason.REFUSED, f"The model declined: {excerpt(reply.text, 300) or 'content filter'}", None)
+        words = excerpt(strike(reply.text), 300) or "content filter"
+        return _rejected(Reason.REFUSED, f"The model declined: {words}", None)
     if is_cut_off(request, reply):
         return _cut_off(schema, item, request, reply, section, usual_cap)
     if reply.finish == "discard":
