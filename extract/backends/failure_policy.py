@@ -163,10 +163,13 @@ class FailurePolicy:
         remedy = failure.remedy
         if failure.basis is Basis.STATUS:
             return True
+        if isinstance(remedy, Reason):
+            self._refused.add(item.job.id)
         if isinstance(remedy, Reason) or remedy is Adjust.LESS_ROOM:
-            if isinstance(remedy, Reason):
-                self._refused.add(item.job.id)
-            return len(self._refused) >= _RECORDS_TO_DOUBT_THE_PROMPT and not self._prompt_is_tested
+            if len(self._refused) >= _RECORDS_TO_DOUBT_THE_PROMPT and not self._prompt_is_tested:
+                return True
+            if remedy is Adjust.LESS_ROOM or (remedy is Reason.TOO_LONG and self._is_the_longest(item)):
+                return False
         if remedy is Adjust.SMALLER_CAP and len(item.text) > _LONG_TEXT:
             return True
         # What has worked so far is not given up over some words in one reply.
@@ -197,7 +200,10 @@ class FailurePolicy:
 
     def _may_be_too_long(self, item: WorkItem) -> bool:
         """Splitting it then shows whether it is, in whatever words the provider refuses it."""
-        return item.can_split and len(item.text) > max(_LONG_TEXT, self._longest_answered)
+        return item.can_split and self._is_the_longest(item)
+
+    def _is_the_longest(self, item: WorkItem) -> bool:
+        return len(item.text) > max(_LONG_TEXT, self._longest_answered)
 
     async def _wait(self, failure: Failure, asking: Asking) -> Decision:
         if (failure.retry_after or 0) > self._patience(failure) and await asking.others_are_answered():

@@ -16,6 +16,7 @@ from tests.support.wire import Http, error
 
 BUDGET = error(422, "Budget has been exceeded! Current cost: 10.2, Max budget: 10", type="budget_exceeded")
 UNKNOWN = error(400, "Ihr Konto ist gesperrt.", code="E-4711")
+MISLEADING = [error(403, "Closed under our content management policy"), error(400, "Monthly input tokens exceeded")]
 
 
 def from_request(number, refusal, until=10**9):
@@ -31,7 +32,7 @@ def modes_of_others(provider, text):
     return {(seen.mode, seen.choice, seen.strict) for seen in provider.requests if " from " in seen.record != text}
 
 
-@pytest.mark.parametrize("refusal", [BUDGET, UNKNOWN], ids=["a gateway's budget", "unknown words"])
+@pytest.mark.parametrize("refusal", [BUDGET, UNKNOWN, *MISLEADING], ids=lambda each: each.body["error"]["message"][:20])
 def test_a_refusal_of_the_whole_account_rejects_no_record(project, provider, refusal):
     provider.script = from_request(11, refusal)
     project.records(orders(50))
