@@ -5,6 +5,7 @@ import re
 from decimal import Decimal
 from hashlib import blake2b
 from typing import Any
+from uuid import uuid4
 
 # PostgreSQL refuses NUL, and UTF-8 cannot encode a lone surrogate.
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -35,10 +36,18 @@ def digest(text: str) -> str:
     return blake2b(text.encode("utf-8", "surrogatepass"), digest_size=16).hexdigest()
 
 
+# The encoder cannot write a number from its digits. So they go as a string with this mark, which no text can know.
+_DIGITS_MARK = uuid4().hex
+_MARKED_DIGITS = re.compile(f'"{_DIGITS_MARK}([^"]*)"')
+
+
 def _exact_number(value: Any) -> float | str:
     if not isinstance(value, Decimal):
         raise TypeError(f"{type(value).__name__} is not JSON")
-    return float(value) if value.is_finite() and Decimal(repr(float(value))) == value else str(value)
+    if not value.is_finite():
+        return str(value)
+    is_a_float = Decimal(repr(float(value))).as_tuple() == value.as_tuple()
+    return float(value) if is_a_float else f"{_DIGITS_MARK}{value}"
 
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False, default=_exact_number)
@@ -48,7 +57,9 @@ parse_json = json.JSONDecoder(parse_float=Decimal, parse_constant=Decimal).decod
 
 
 def dump_json(value: Any) -> str:
-    """Readable, storable JSON. A Decimal that a float cannot hold becomes a string."""
+    """Readable, storable JSON. A Decimal is a number with all its digits, which `parse_json` reads back."""
     text = _ENCODER.encode(value)
+    if _DIGITS_MARK in text:
+        text = _MARKED_DIGITS.sub(r"\1", text)
     # The encoder has escaped NUL, which is the only such character in ASCII.
     return text if text.isascii() else UNSTORABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)

@@ -7,9 +7,10 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-from extract.records import Accepted, Corrections, FieldPath, JsonObject, Problem, Reason, Rejected, Verdict
+from extract.records import Accepted, Corrections, FieldPath, JsonObject, Reason, Rejected, Verdict
 from extract.schema.lookups import Lookup
 from extract.schema.normalise import Normaliser
+from extract.schema.problems import shortened
 from extract.schema.table_layout import TableLayout
 from extract.schema.type_graph import TypeNode, subschemas, type_graph
 
@@ -57,9 +58,9 @@ class Schema(ABC):
             explained = {problem.path for problem in problems}
             if values.reason is Reason.INVALID:
                 values.problems = problems + [each for each in values.problems if each.path not in explained]
-            return Rejected(values.reason, values.problems, answer)
+            return Rejected(values.reason, list(map(shortened, values.problems)), answer)
         if problems := problems or self.layout.problems(values):
-            return Rejected(Reason.INVALID, problems, answer)
+            return Rejected(Reason.INVALID, list(map(shortened, problems)), answer)
         return Accepted(answer, values)
 
     def corrected(self, given: JsonObject, corrections: Corrections) -> JsonObject:
@@ -69,8 +70,8 @@ class Schema(ABC):
             _put(answer, self.shape, path, deepcopy(value))
         return answer
 
-    def problem_at(self, location: Sequence[Any], message: str) -> Problem:
-        """A validator's error, whose location has aliases and union labels, by field names."""
+    def place_of(self, location: Sequence[Any]) -> tuple[FieldPath, list[TypeNode]]:
+        """Where a validator's error is, and the types that are allowed there. `location` has aliases and labels."""
         path: list[str | int] = []
         nodes = [self.shape]
         for step in location:
@@ -84,7 +85,7 @@ class Schema(ABC):
                 continue
             path.append(step)
             nodes = [node for union in unions for node in union.nodes]
-        return Problem(message, tuple(path))
+        return tuple(path), nodes
 
 
 def _put(answer: JsonObject, node: TypeNode, path: FieldPath, value: Any) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
@@ -13,7 +14,7 @@ from uuid import UUID
 
 from extract.schema import spelling
 from extract.schema.type_graph import TypeNode, TypeUnion
-from extract.text import UNSTORABLE, dump_json
+from extract.text import UNSTORABLE, dump_json, excerpt
 
 _LARGEST_EXPONENT = 1000
 _INTEGER = "-?(0|[1-9][0-9]*)"
@@ -51,6 +52,9 @@ class KindRules:
     # The JSON value of a reviewer's cell, for the kinds that have several spellings, and how to type one.
     from_cell: Callable[[str], Any] | None = None
     hint: str = ""
+    # Given a serializer's JSON value, which `from_json` accepts, and the validated one: whether the first is still a
+    # value of this kind, and not a way to show one.
+    takes_serialized: Callable[[Any, Any], bool] = lambda shown, validated: True
 
 
 def kind_of(union: TypeUnion) -> Kind:
@@ -81,9 +85,17 @@ def _text(value: Any) -> str:
 
 
 def _integer(value: Any) -> int:
+    if isinstance(value, float) and not value.is_integer():
+        raise ValueError(f"is {value} after validation, and its column holds whole numbers")
     if not -(2**63) <= int(value) < 2**63:
         raise ValueError("does not fit a 64-bit integer column; such a field has to be a Decimal or a str")
     return int(value)
+
+
+def _boolean(value: Any) -> bool:
+    if value not in (True, False):
+        raise ValueError(f"is {excerpt(dump_json(value), 60)} after validation, and its column holds true or false")
+    return bool(value)
 
 
 def _float(value: Any) -> float:
@@ -108,6 +120,9 @@ def _instant(value: str) -> datetime:
 
 
 def clock_time(value: str) -> time:
+    # Python would read 20240115 as 20:24:01.15.
+    if ":" not in value:
+        raise ValueError("must be a time such as 14:30:00")
     clock = time.fromisoformat(value.upper())
     if clock.utcoffset():
         raise ValueError("must be a clock time with no UTC offset")
@@ -121,6 +136,18 @@ def _json(value: Any) -> Any:
     elif isinstance(value, float | str):
         (_float if isinstance(value, float) else _text)(value)
     return value
+
+
+def _is_whole_instant(shown: str, validated: Any) -> bool:
+    """A format that leaves out the time of day, or an offset, names another instant."""
+    had_offset = isinstance(validated, str) and re.search("T.*[Z+-]", validated)
+    return ":" in shown and bool(datetime.fromisoformat(shown.upper()).tzinfo or not had_offset)
+
+
+def _keeps_digits(shown: Any, validated: Any) -> bool:
+    """A float of the validated value is that value with fewer digits."""
+    is_its_float = isinstance(shown, float) and re.fullmatch(_NUMBER, str(validated)) and float(validated) == shown
+    return not is_its_float
 
 
 def _integer_cell(cell: str) -> int:
@@ -141,7 +168,12 @@ def _sortable(moment: datetime) -> str:
 
 
 KINDS = {
-    Kind.TEXT: KindRules(_text, lambda sa: sa.Text(), lambda pl: pl.String),
+    Kind.TEXT: KindRules(
+        _text,
+        lambda sa: sa.Text(),
+        lambda pl: pl.String,
+        takes_serialized=lambda shown, _: type(shown) in (str, int, float),
+    ),
     Kind.INTEGER: KindRules(
         _integer,
         lambda sa: sa.BigInteger(),
@@ -149,6 +181,8 @@ KINDS = {
         json_pattern=_INTEGER,
         from_cell=_integer_cell,
         hint="A whole number, such as 1250.",
+        # Not 20.0, or 2000 cents would be stored as 20 and 1999 as 1999.
+        takes_serialized=lambda shown, validated: type(shown) is int,
     ),
     Kind.FLOAT: KindRules(
         _float,
@@ -158,7 +192,7 @@ KINDS = {
         from_cell=_float_cell,
         hint="A number, such as 12.5 or 12,5.",
     ),
-    Kind.BOOLEAN: KindRules(bool, lambda sa: sa.Boolean(), lambda pl: pl.Boolean, from_cell=spelling.yes_or_no),
+    Kind.BOOLEAN: KindRules(_boolean, lambda sa: sa.Boolean(), lambda pl: pl.Boolean, from_cell=spelling.yes_or_no),
     Kind.DECIMAL: KindRules(
         _decimal,
         lambda sa: sa.Numeric(),
@@ -166,6 +200,7 @@ KINDS = {
         json_pattern=_NUMBER,
         from_cell=lambda cell: f"{spelling.number(cell):f}",
         hint="A number, such as 12.50 or 12,50.",
+        takes_serialized=_keeps_digits,
     ),
     Kind.DATE: KindRules(
         date.fromisoformat,
@@ -186,6 +221,7 @@ KINDS = {
         export_format="%Y-%m-%dT%H:%M:%S%.fZ",
         from_cell=spelling.moment,
         hint="A date and time, such as 2026-12-25 14:30 +01:00.",
+        takes_serialized=_is_whole_instant,
     ),
     Kind.TIME: KindRules(
         clock_time,

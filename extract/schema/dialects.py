@@ -9,7 +9,7 @@ from functools import partial
 
 from extract.records import JsonObject
 from extract.schema.base import Schema
-from extract.schema.type_graph import TypeNode, TypeUnion, map_subschemas, subschemas, type_graph
+from extract.schema.type_graph import TypeNode, TypeUnion, map_subschemas, named_choices, subschemas, type_graph
 from extract.text import dump_json
 
 _STRUCTURE = {"type", "description", "properties", "required", "additionalProperties", "items", "anyOf", "enum"}
@@ -52,6 +52,11 @@ def answer_schema(schema: Schema, dialect: Dialect) -> JsonObject:
 
 def in_dialect(schema: JsonObject, dialect: Dialect, never_null: str = "") -> JsonObject:
     sent = map_subschemas(_only_keywords_of(schema, dialect), partial(in_dialect, dialect=dialect))
+    # A union's tag is asked for even if it has a default, since nothing else says which member is meant.
+    if tags := [
+        key for key, each in schema.get("properties", {}).items() if isinstance(each, dict) and "x-tag" in each
+    ]:
+        sent["required"] = list(dict.fromkeys([*tags, *sent.get("required", ())]))
     if "properties" in sent and dialect.closes_objects:
         sent["additionalProperties"] = False
         if dialect.requires_every_field:
@@ -143,6 +148,8 @@ def _only_keywords_of(schema: JsonObject, dialect: Dialect) -> JsonObject:
             sent[keyword] = value
         elif note := _note(keyword, value):
             notes.append(note)
+    if named := named_choices(schema):
+        notes.append(", ".join(f"{dump_json(choice)} = {name}" for choice, name in named) + ".")
     if len(notes) > 1 and notes[0][-1:].isalnum():
         notes[0] += "."
     if description := " ".join(filter(None, notes)):

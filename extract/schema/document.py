@@ -17,9 +17,10 @@ from extract.errors import SchemaError
 from extract.records import JsonObject, Problem, Reason, Rejected
 from extract.schema.base import Schema
 from extract.schema.column_kinds import clock_time
+from extract.schema.problems import wrong_choice
 from extract.schema.table_layout import layout_of
-from extract.schema.type_graph import TypeNode, map_subschemas, subschemas, type_graph
-from extract.text import excerpt, parse_json
+from extract.schema.type_graph import TypeNode, TypeUnion, map_subschemas, subschemas, type_graph
+from extract.text import dump_json, excerpt, parse_json
 
 _WRAPPERS = ("tools", "functions", "function", "response_format", "json_schema")
 _BODIES = ("parameters", "input_schema", "inputSchema", "schema")
@@ -69,24 +70,42 @@ class DocumentSchema(Schema):
 
     def validate(self, answer: JsonObject) -> JsonObject | Rejected:
         problems: list[Problem] = []
-        for error in self._validator.iter_errors(parse_json(json.dumps(answer, default=str))):
-            problems += _problems_of(exceptions.best_match([error]))
+        for error in self._validator.iter_errors(parse_json(dump_json(answer))):
+            problems += self._problems_of(error)
         if problems:
             return Rejected(Reason.INVALID, list(dict.fromkeys(problems)))
         values: JsonObject = _with_defaults(answer, self.shape)
         return values
 
+    def _problems_of(self, error: Any) -> list[Problem]:
+        path = tuple(error.absolute_path)
+        if error.validator == "required":
+            missing = (key for key in error.validator_value if key not in error.instance)
+            return [Problem("a value is required", (*path, key)) for key in missing]
+        nodes = self.place_of(path)[1]
+        is_choice = error.validator in ("enum", "const") or (error.context and TypeUnion(nodes).choices)
+        if is_choice and (message := wrong_choice(error.instance, nodes)):
+            return [Problem(message, path)]
+        if meant := self._of_the_tagged_member(error, nodes):
+            return [problem for each in meant for problem in self._problems_of(each)]
+        best = exceptions.best_match([error])
+        return [Problem(_plain(error), path)] if best is error else self._problems_of(best)
 
-def _problems_of(error: Any) -> list[Problem]:
-    path = tuple(error.absolute_path)
-    if error.validator == "required":
-        missing = (key for key in error.validator_value if key not in error.instance)
-        return [Problem("a value is required", (*path, key)) for key in missing]
-    return [Problem(_plain(error), path)]
+    def _of_the_tagged_member(self, error: Any, nodes: list[TypeNode]) -> list[Any]:
+        """Of a union's errors, those of the member whose tag was given. If no member has that tag, the tag's."""
+        tags = {(field.key,) for node in nodes for field in node.fields if field.is_tag}
+        wrong_tags = [each for each in error.context if tuple(each.relative_path) in tags]
+        others = {each.relative_schema_path[0] for each in wrong_tags}
+        # A member such as null fails as a whole, for its type.
+        others |= {each.relative_schema_path[0] for each in error.context if each.validator == "type" and not each.path}
+        meant = [each for each in error.context if each.relative_schema_path[0] not in others]
+        return (meant or wrong_tags[:1]) if wrong_tags else []
 
 
 def _plain(error: Any) -> str:
-    return excerpt(re.sub(r"Decimal\('(.*?)'\)", r"\1", error.message), 300)
+    # The message starts with the value, and a long one would leave no room for the rule.
+    message = error.message.replace(repr(error.instance), excerpt(repr(error.instance), 80), 1)
+    return excerpt(re.sub(r"Decimal\('(.*?)'\)", r"\1", message), 300)
 
 
 def _with_defaults(value: Any, node: TypeNode | None) -> Any:
@@ -128,6 +147,15 @@ def _with_null_types(schema: JsonObject) -> JsonObject:
     return schema
 
 
+def _name_choices(schema: JsonObject) -> None:
+    """Files name their choices in several ways. The usual one in JSON Schema is a title on each constant."""
+    if "x-enumNames" in schema:
+        schema.setdefault("x-enum-varnames", schema["x-enumNames"])
+    for branch in (*schema.get("oneOf", ()), *schema.get("anyOf", ())):
+        if isinstance(branch, dict) and "const" in branch and "title" in branch:
+            branch["x-enum-varnames"] = [branch["title"]]
+
+
 def _references_in(node: Any, *, has_names: bool = False) -> Iterator[str]:
     """Under any keyword of any draft. With `has_names`, the keys are fields' names and not keywords."""
     if isinstance(node, list):
@@ -159,7 +187,7 @@ class _Simplifier:
 
     def _simple(self, schema: JsonObject) -> JsonObject:
         schema = self._merged(schema, inline="properties" in schema)
-        for keyword in ("$defs", "definitions", "$schema", "$id", "$anchor", "$comment", "x-name"):
+        for keyword in ("$defs", "definitions", "$schema", "$id", "$anchor", "$comment", "x-name", "x-tag"):
             schema.pop(keyword, None)
         if isinstance(schema.get("items"), list):
             schema["prefixItems"] = schema.pop("items")
@@ -168,6 +196,7 @@ class _Simplifier:
             if isinstance(schema.get(exclusive), bool) and schema.pop(exclusive):
                 schema[exclusive] = schema.pop(bound)
         schema = map_subschemas(schema, self._simple)
+        _name_choices(schema)
         if "properties" in schema:
             schema.setdefault("type", "object")
         if "$ref" in schema:

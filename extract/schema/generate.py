@@ -1,13 +1,23 @@
 """JSON Schema from pydantic, with the marks that `type_graph` reads."""
 
+import re
+from collections.abc import Sequence
+from enum import Enum
 from typing import Any
 
-from pydantic import BaseModel
-from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode
+from pydantic import BaseModel, PydanticInvalidForJsonSchema, Secret, TypeAdapter
+from pydantic.json_schema import GenerateJsonSchema
+from pydantic_core import PydanticOmit
 
 from extract.records import JsonObject
-from extract.schema.type_graph import map_subschemas, subschemas, target_of
+from extract.schema.core_schemas import core_schema_of, has_own_serializer, without_own_serializers
+from extract.schema.type_graph import inner_schemas, map_subschemas, subschemas, target_of
 
+# In the output schema, marks what passes through a serializer of the user's.
+SERIALIZED = "x-serialized"
+_SECRET = "x-secret"
+_FIELDS = ("model-field", "dataclass-field", "typed-dict-field", "computed-field")
+_SHOW_AS_ASTERISKS = TypeAdapter(Secret[str]).core_schema["serialization"]["function"]
 _BOUNDS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "exclusiveMaximum"}
 
 
@@ -23,11 +33,75 @@ class _Generator(GenerateJsonSchema):
         digits = {key: schema[key] for key in ("max_digits", "decimal_places", "multiple_of") if key in schema}
         return {"type": "number", **bounds, "x-decimal": {key: str(value) for key, value in digits.items()}}
 
+    def enum_schema(self, schema: Any) -> JsonObject:
+        return super().enum_schema(schema) | _names_of(schema["members"])
+
+    def literal_schema(self, schema: Any) -> JsonObject:
+        return super().literal_schema(schema) | _names_of(schema["expected"])
+
+
+class _OutputGenerator(_Generator):
+    """Also has the fields that are hidden from the model, and marks secrets."""
+
+    _is_in_a_hidden_field = False
+
+    def generate_inner(self, schema: Any) -> JsonObject:
+        try:
+            generated = super().generate_inner(schema)
+        except PydanticOmit:
+            if schema["type"] in _FIELDS and not self._is_in_a_hidden_field:
+                return self._hidden_field(schema)
+            if not self._is_in_a_hidden_field:
+                raise
+            # What hides a type is a function in its metadata.
+            generated = super().generate_inner({**schema, "metadata": {}})
+        if schema.get("serialization", {}).get("function") is _SHOW_AS_ASTERISKS:
+            return generated | {_SECRET: True}
+        return generated | {SERIALIZED: True} if has_own_serializer(schema) else generated
+
+    def _hidden_field(self, schema: Any) -> JsonObject:
+        """One that holds a secret, or an object with no JSON form, is the schema's own affair and gets no column."""
+        self._is_in_a_hidden_field = True
+        try:
+            generated = self.generate_inner(schema)
+        except PydanticInvalidForJsonSchema:
+            raise PydanticOmit from None
+        finally:
+            self._is_in_a_hidden_field = False
+        if has_secret(generated):
+            raise PydanticOmit
+        return generated
+
+
+def has_secret(schema: JsonObject) -> bool:
+    """Whether an output schema has a value that would be stored as asterisks."""
+
+    def is_hidden(member: JsonObject) -> bool:
+        # A field's own serializer may reveal the secret.
+        is_revealed = SERIALIZED in member and "properties" not in member
+        return not is_revealed and (_SECRET in member or any(map(is_hidden, inner_schemas(member))))
+
+    return is_hidden(schema) or any(each.get("format") == "password" for each in subschemas(schema))
+
+
+def _names_of(choices: Sequence[Any]) -> JsonObject:
+    """An enum's names, where its values do not already say them."""
+
+    def letters(word: Any) -> str:
+        return re.sub(r"[\W_]", "", str(word).casefold())
+
+    names = [
+        each.name if isinstance(each, Enum) and letters(each.name) != letters(each.value) else "" for each in choices
+    ]
+    return {"x-enum-varnames": names} if any(names) else {}
+
 
 def input_schema(model: type[BaseModel]) -> JsonObject:
     """What the model has to answer: keyed by alias, with `x-name` where the field's name differs."""
-    document = _generated(model, "validation", by_alias=True)
-    named = _generated(model, "validation", by_alias=False)
+    document, named = (
+        _with_object_root(model.model_json_schema(by_alias=by_alias, schema_generator=_Generator))
+        for by_alias in (True, False)
+    )
     for aliased, plain in zip(subschemas(document), subschemas(named), strict=True):
         for (key, member), name in zip(aliased.get("properties", {}).items(), plain.get("properties", {}), strict=True):
             if key != name:
@@ -36,12 +110,16 @@ def input_schema(model: type[BaseModel]) -> JsonObject:
 
 
 def output_schema(model: type[BaseModel]) -> JsonObject:
-    """What validation gives, computed fields included."""
-    return _generated(model, "serialization", by_alias=False)
+    """What validation gives, computed and hidden fields included."""
+    document = model.model_json_schema(by_alias=False, mode="serialization", schema_generator=_OutputGenerator)
+    if (document := _with_object_root(document)).get("properties"):
+        return document
+    # The model's own serializer names no fields, as with `-> dict[str, Any]`, so the validated ones are the columns.
+    plain: Any = without_own_serializers(core_schema_of(model))
+    return _with_object_root(_OutputGenerator(by_alias=False).generate(plain, "serialization")) | {SERIALIZED: True}
 
 
-def _generated(model: type[BaseModel], mode: JsonSchemaMode, *, by_alias: bool) -> JsonObject:
-    document = model.model_json_schema(by_alias=by_alias, mode=mode, schema_generator=_Generator)
+def _with_object_root(document: JsonObject) -> JsonObject:
     if (root := document.get("$ref")) is None:
         return document
 

@@ -9,33 +9,53 @@ from collections.abc import Collection, Hashable
 from contextlib import suppress
 from datetime import datetime, time
 from decimal import Decimal
+from functools import cached_property
 from typing import Any
 
 from extract.records import FieldPath, JsonObject, Problem
 from extract.schema.locate import TextIndex, folded
+from extract.schema.problems import wrong_choice
 from extract.schema.type_graph import ANY_VALUE, TypeNode, TypeUnion
 from extract.text import UNSTORABLE, excerpt, parse_json
 
 MAX_DEPTH = 100
 _NULL_WORDS = frozenset({"null", "NULL", "None"})
 _NOT_FINITE = re.compile(r"\s*[-+]?(nan|inf|infinity)\s*", re.IGNORECASE)
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,2000})(\.[0-9]+)?")
+_CONTROL = re.compile(r"[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
+# A model lays out text with these three. They are a fault where the text has a backslash, as in C:\temp.
+_LAYOUT_ESCAPES = {"\t": "\\t", "\n": "\\n", "\r": "\\r"}
+_LAYOUT_IN_A_WORD = re.compile(r"([\t\n\r])([a-z]{1,3})")
 
 
 class Normaliser:
-    """One pass over one answer. With no `text`, `Verbatim` is not checked."""
+    """One pass over one answer. With no `text`, `Verbatim` is not checked.
 
-    def __init__(self, text: str | None, corrected: Collection[FieldPath] = (), *, by_alias: bool = False) -> None:
+    Without `keeps_digits`, a fraction in a field of no declared type is a float.
+    """
+
+    def __init__(
+        self,
+        text: str | None,
+        corrected: Collection[FieldPath] = (),
+        *,
+        by_alias: bool = False,
+        keeps_digits: bool = True,
+    ) -> None:
         self.problems: list[Problem] = []
         self._text = None if text is None else TextIndex(text)
         self._corrected = corrected
         self._by_alias = by_alias
+        self._keeps_digits = keeps_digits
 
     def normalise(self, answer: JsonObject, root: TypeNode) -> JsonObject:
         return self._object(answer, root, (), verbatim=False)
 
     def _from_model(self, path: FieldPath) -> bool:
-        is_corrected = self._corrected and any(path[: len(done)] == done for done in self._corrected)
-        return self._text is not None and not is_corrected
+        return self._text is not None and not self._is_corrected(path)
+
+    def _is_corrected(self, path: FieldPath) -> bool:
+        return bool(self._corrected) and any(path[: len(done)] == done for done in self._corrected)
 
     def _value(self, value: Any, union: TypeUnion, path: FieldPath, verbatim: bool) -> Any:
         verbatim |= union.verbatim
@@ -47,7 +67,7 @@ class Normaliser:
             self.problems.append(Problem(f"nested more than {MAX_DEPTH} levels deep", path[:1]))
             return None
         if isinstance(value, dict):
-            return self._object(value, _best_node(value, union), path, verbatim)
+            return self._member(value, union, path, verbatim)
         if isinstance(value, list):
             return self._list(value, next(iter(union.of_type("array")), None), path, verbatim)
         if verbatim:
@@ -62,11 +82,32 @@ class Normaliser:
                 return self._value(container, union, path, verbatim)
             if _NOT_FINITE.fullmatch(value):
                 self.problems.append(Problem("must be a finite number", path))
-        if UNSTORABLE.search(value):
-            self.problems.append(Problem("holds a NUL or a broken character; write letters as they are", path))
+            # A reviewer's decimal is kept as text, and is a number to the validators.
+            if self._is_corrected(path) and _has_decimal(union) and _PLAIN_NUMBER.fullmatch(value):
+                return parse_json(value)
+        if (fault := self._bad_character(value, path)) and value not in union.choices:
+            self.problems.append(Problem(f"holds {fault}; write letters as they are", path))
         elif verbatim:
             self._check_occurs(value, path)
         return value
+
+    def _bad_character(self, value: str, path: FieldPath) -> str | None:
+        """A control character that the text lacks comes from a mangled escape, such as \\u000e9 for é."""
+        if value.isprintable():
+            return None
+        if UNSTORABLE.search(value):
+            return "a NUL or a broken character"
+        if self._text is None or not self._from_model(path):
+            return None
+        text, suspects = self._text.text, _CONTROL.findall(value)
+        for control, letters in dict.fromkeys(_LAYOUT_IN_A_WORD.findall(value)):
+            suspects += [control] * (_LAYOUT_ESCAPES[control] + letters in self._backslashed)
+        lacking = next((each for each in dict.fromkeys(suspects) if each not in text), None)
+        return lacking and f"the control character U+{ord(lacking):04X}, which the text does not have"
+
+    @cached_property
+    def _backslashed(self) -> set[str]:
+        return set(re.findall(r"\\[tnr][a-z]{1,3}", self._text.text if self._text else ""))
 
     def _means_null(self, word: str, union: TypeUnion, path: FieldPath) -> bool:
         if not self._from_model(path) or any(word in (node.choices or ()) for node in union.nodes):
@@ -91,8 +132,9 @@ class Normaliser:
         if not math.isfinite(value):
             self.problems.append(Problem("must be a finite number", path))
             return str(value)
-        if any(node.is_decimal for node in union.nodes):
-            return str(value)
+        # Where any value is allowed, a validator may still make a Decimal of it.
+        if _has_decimal(union) or (not union.nodes and self._keeps_digits):
+            return Decimal(str(value))
         if union.only and union.only.type == "integer" and value == int(value):
             return int(value)
         return float(value)
@@ -103,6 +145,22 @@ class Normaliser:
             self._value(item, positions[index] if index < len(positions) else rest, (*path, index), verbatim)
             for index, item in enumerate(items)
         ]
+
+    def _member(self, given: JsonObject, union: TypeUnion, path: FieldPath, verbatim: bool) -> JsonObject:
+        """An object as one of a union's members. A tag that is null or left out has to follow from the other keys."""
+        node = _best_node(given, union)
+        tags = [each for each in node.fields if each.is_tag and not each.required] if node else []
+        lacking = [each for each in tags if given.get(each.key, given.get(each.name)) is None]
+        if not (node and lacking and len(union.of_type("object")) > 1 and self._from_model(path)):
+            return self._object(given, node, path, verbatim)
+        stated = {key: value for key, value in given.items() if value is not None}
+        if stated and [each for each in union.of_type("object") if _fits_wholly(given, each)] == [node]:
+            return self._object(given | {each.key: node.default_of(each) for each in lacking}, node, path, verbatim)
+        choices = [
+            each for other in union.nodes if (tag := other.by_key.get(lacking[0].key)) for each in tag.union.nodes
+        ]
+        self.problems.append(Problem(wrong_choice(None, choices) or "a value is required", (*path, lacking[0].name)))
+        return self._object(given, node, path, verbatim)
 
     def _object(self, given: JsonObject, node: TypeNode | None, path: FieldPath, verbatim: bool) -> JsonObject:
         by_key = node.by_key if node else {}
@@ -128,8 +186,8 @@ class Normaliser:
 
     def _check_stray_key(self, key: str, given: JsonObject, node: TypeNode | None, path: FieldPath) -> None:
         """A key that is almost a field's would be dropped in silence, and its value lost."""
-        if UNSTORABLE.search(key):
-            self.problems.append(Problem("a key holds a NUL or a broken character", path))
+        if fault := self._bad_character(key, path):
+            self.problems.append(Problem(f"a key holds {fault}", path))
         for field in node.fields if node else ():
             if field.key not in given and field.name not in given and _bare(key) in map(_bare, (field.key, field.name)):
                 self.problems.append(Problem(f"the key is `{field.key}`, not `{key}`", (*path, field.name)))
@@ -152,6 +210,10 @@ def comparable(value: Any, union: TypeUnion) -> Hashable:
     return value if any(value in (node.choices or ()) for node in union.nodes) else folded(str(value))
 
 
+def _has_decimal(union: TypeUnion) -> bool:
+    return any(node.is_decimal for node in union.nodes)
+
+
 def _bare(key: str) -> str:
     return re.sub(r"[\W_]", "", key.casefold())
 
@@ -163,6 +225,15 @@ def _decoded(value: str, union: TypeUnion) -> Any:
         return parse_json(value) if wanted and union.of_type(wanted) else None
     except (ValueError, RecursionError):
         return None
+
+
+def _fits_wholly(value: JsonObject, node: TypeNode) -> bool:
+    """Whether an object has only this member's keys and tags, and all that it requires apart from its tags."""
+    stated = [(node.by_key.get(key), member) for key, member in value.items() if member is not None]
+    required = (field for field in node.fields if field.required and not field.is_tag)
+    return all(field.key in value or field.name in value for field in required) and all(
+        field and (not field.is_tag or member in field.union.choices) for field, member in stated
+    )
 
 
 def _best_node(value: JsonObject, union: TypeUnion) -> TypeNode | None:

@@ -63,7 +63,8 @@ def _optional(schema: JsonObject) -> JsonObject:
     if "properties" not in relaxed:
         return relaxed
     # A union's tag stays required, since nothing else tells which member an object is.
-    tags = [key for key, member in relaxed["properties"].items() if isinstance(member, dict) and "const" in member]
+    members = relaxed["properties"].items()
+    tags = [key for key, member in members if isinstance(member, dict) and member.keys() & {"const", "x-tag"}]
     properties = {key: each if key in tags else _or_null(each) for key, each in relaxed["properties"].items()}
     # Beside fields, these say which go together, unless they bring fields of their own.
     brings_fields = any(

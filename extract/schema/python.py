@@ -1,7 +1,6 @@
 """A schema from a Python file of pydantic models."""
 
 import ast
-import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -10,15 +9,17 @@ from types import ModuleType
 from typing import Any, get_type_hints
 
 from pydantic import BaseModel, PydanticUndefinedAnnotation, PydanticUserError, RootModel, TypeAdapter, ValidationError
-from pydantic_core import ErrorDetails
 
 from extract.errors import SchemaError, did_you_mean
 from extract.records import JsonObject, Reason, Rejected
 from extract.schema.base import Schema
+from extract.schema.exact_validation import ExactValidator
 from extract.schema.fingerprint import validator_code
-from extract.schema.generate import input_schema, output_schema
+from extract.schema.generate import has_secret, input_schema, output_schema
 from extract.schema.lookups import Lookup
 from extract.schema.markers import LOOKUP_ATTRIBUTE, LookupLimits
+from extract.schema.pydantic_errors import problems_of
+from extract.schema.stored_values import StoredValues
 from extract.schema.table_layout import layout_of
 from extract.schema.type_graph import subschemas, type_graph
 from extract.schema.user_module import describe_crash, execute, run_validators
@@ -42,11 +43,14 @@ class PythonSchema(Schema):
             raise SchemaError(hidden or f"{describe_crash(error, path)}. Fix the schema file.") from None
         if issubclass(self._model, RootModel) or not document.get("properties"):
             raise SchemaError(f"{path}: `{self._model.__name__}` has no named fields. Add one, such as `name: str`.")
-        if any(each.get("format") == "password" for each in subschemas(stored)):
+        if has_secret(stored):
             raise SchemaError(f"{path}: a secret type would be stored as asterisks. Make that field a `str`.")
         _check_aliases(document, path)
         code = validator_code(source, self._model.__name__)
-        super().__init__(path, self._model.__name__, document, layout_of(type_graph(stored)), lookups, code)
+        stored_root = type_graph(stored)
+        super().__init__(path, self._model.__name__, document, layout_of(stored_root), lookups, code)
+        self._validator = ExactValidator(self._model, self.shape)
+        self._stored_values = StoredValues(self._model, stored_root, self.layout)
         if self.name in self.lookups:
             raise SchemaError(f"{path}: a look-up has the model's name, `{self.name}`. Rename one of them.")
 
@@ -55,12 +59,9 @@ class PythonSchema(Schema):
 
     def _validate(self, answer: JsonObject) -> JsonObject | Rejected:
         try:
-            # As JSON, so that a strict model still takes a date or a Decimal written as a string.
-            instance = self._model.model_validate_json(json.dumps(answer, default=str), by_alias=True, by_name=True)
-            return instance.model_dump(mode="json", by_alias=False, warnings=False)
+            return self._stored_values.of(self._validator.validate(answer))
         except ValidationError as error:
-            problems = (self.problem_at(each["loc"], _plain(each)) for each in error.errors(include_url=False))
-            return Rejected(Reason.INVALID, list(dict.fromkeys(problems)))
+            return Rejected(Reason.INVALID, problems_of(error, self))
 
 
 def _line_naming(name: str | None, source: bytes) -> str:
@@ -96,13 +97,6 @@ def _check_aliases(document: JsonObject, path: Path) -> None:
                 raise SchemaError(
                     f"{path}: `{key}` is both a field and the alias of `{member['x-name']}`. Rename one of them."
                 )
-
-
-def _plain(error: ErrorDetails) -> str:
-    if error["type"] == "missing" or (error["input"] is None and error["type"].endswith("_type")):
-        return "a value is required"
-    message = error["msg"].removeprefix("Value error, ").removeprefix("Assertion failed, ")
-    return message.replace("Input should", "should", 1)
 
 
 def _root_model(module: ModuleType, path: Path, class_name: str | None) -> type[BaseModel]:

@@ -31,8 +31,11 @@ class Column:
 
     def typed(self, values: Any) -> Any:
         """This column's Python value. Raises ValueError if a database could not hold it exactly."""
-        value = self.pick(values)
-        return None if value is None else KINDS[self.kind].from_json(value)
+        for step in self.path:
+            if not isinstance(values, dict | None):
+                raise ValueError("has no value after validation, since what holds it is no longer an object")
+            values = values.get(step) if values else None
+        return None if values is None else KINDS[self.kind].from_json(values)
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,9 @@ class Task:
 
     @cached_property
     def fingerprint(self) -> str:
-        examples = [(example.text, example.gold) for example in self.examples]
+        # With floats, as in every release. Another spelling of a number would make each stored row stale.
+        as_floats = Normaliser(None, keeps_digits=False).normalise
+        examples = [(each.text, each.gold and as_floats(each.gold, self.schema.shape)) for each in self.examples]
         return fingerprint(self.schema.shape, self.schema.validator_code, self.instructions, examples)
 
     def asking(self, scope: Scope) -> "Task":

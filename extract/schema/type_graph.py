@@ -1,8 +1,10 @@
 """A JSON Schema as a graph that is quick to walk, with references and unions resolved.
 
-Three keywords are our own: `x-name` (the field behind an alias), `x-verbatim` and `x-decimal`.
+Four keywords are our own: `x-name` (the field behind an alias), `x-verbatim`, `x-decimal`, and `x-tag` on a field that
+tells a union's members apart. `x-enum-varnames` has the names of an enum's values, as it does in OpenAPI files.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -46,6 +48,12 @@ class TypeUnion:
     def only(self) -> "TypeNode | None":
         return self.nodes[0] if len(self.nodes) == 1 else None
 
+    @cached_property
+    def choices(self) -> list[Any]:
+        """Empty unless every value but null has to be one of them."""
+        is_closed = all(node.choices for node in self.nodes)
+        return [choice for node in self.nodes for choice in node.choices or ()] if is_closed else []
+
     def inside(self, step: str | int) -> "TypeUnion":
         """The types of one field or item of such a value."""
         nodes = self.of_type("array" if isinstance(step, int) else "object")
@@ -66,6 +74,8 @@ class Field:
     union: TypeUnion
     required: bool
     description: str
+    # Whether it tells the members of a union apart.
+    is_tag: bool = False
 
 
 @dataclass(eq=False)
@@ -86,6 +96,18 @@ class TypeNode:
     def is_decimal(self) -> bool:
         return "x-decimal" in self.schema
 
+    def default_of(self, member: Field) -> Any:
+        declared = self.schema["properties"][member.key]
+        return declared.get("default") if isinstance(declared, dict) else None
+
+    def name_of(self, choice: Any) -> str:
+        """What a choice such as 3 stands for, or nothing."""
+        return self._names.get(repr(choice), "")
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        return {repr(choice): name for choice, name in named_choices(self.schema)}
+
 
 ANY_VALUE = TypeUnion(nullable=True)
 
@@ -99,7 +121,17 @@ def union_at(root: TypeNode, path: FieldPath) -> TypeUnion:
 
 def type_graph(document: JsonObject) -> TypeNode:
     """The root object of a schema whose references all point into its `$defs`, or at `#`."""
-    return _Graph(document).union(document).of_type("object")[0]
+    graph = _Graph(document)
+    root = graph.union(document).of_type("object")[0]
+    graph.mark_tags()
+    return root
+
+
+def named_choices(schema: JsonObject) -> list[tuple[Any, str]]:
+    """The choices that have a name."""
+    names = schema.get("x-enum-varnames")
+    pairs = zip(_choices_of(schema) or (), names if isinstance(names, list) else (), strict=False)
+    return [(choice, str(name)) for choice, name in pairs if name]
 
 
 def map_subschemas(schema: JsonObject, change: Callable[[JsonObject], JsonObject]) -> JsonObject:
@@ -121,10 +153,15 @@ def map_subschemas(schema: JsonObject, change: Callable[[JsonObject], JsonObject
 
 def subschemas(schema: JsonObject) -> list[JsonObject]:
     """`schema` and every schema inside it, without following references."""
-    found = [schema]
+    return [schema, *(each for member in inner_schemas(schema) for each in subschemas(member))]
+
+
+def inner_schemas(schema: JsonObject) -> list[JsonObject]:
+    """The schemas directly inside `schema`."""
+    found = []
 
     def collect(member: JsonObject) -> JsonObject:
-        found.extend(subschemas(member))
+        found.append(member)
         return member
 
     map_subschemas(schema, collect)
@@ -140,9 +177,22 @@ class _Graph:
     def __init__(self, document: JsonObject) -> None:
         self._document = document
         self._nodes: dict[tuple[int, str], TypeNode] = {}
+        # Every union, with the keys that it declares as its discriminators.
+        self._unions: dict[TypeUnion, set[str]] = {}
+
+    def mark_tags(self) -> None:
+        """A tag is a declared discriminator, or a member's one choice for a key that has choices in another too."""
+        for union, declared in self._unions.items():
+            fields = [(node, each) for node in union.nodes for each in node.fields if each.union.choices]
+            members_with = Counter(each.key for _, each in fields)
+            for node, each in fields:
+                is_only_choice = members_with[each.key] > 1 and len(each.union.choices) == 1
+                if not each.union.nullable and (each.key in declared or (is_only_choice and _has_a_value(node, each))):
+                    each.is_tag = node.schema["properties"][each.key]["x-tag"] = True
 
     def union(self, schema: Any) -> TypeUnion:
         union, anything = TypeUnion(), False
+        self._unions[union] = set()
         for option in self._options(schema if isinstance(schema, dict) else {}, union, ()):
             types = _types_of(option)
             anything |= not types
@@ -152,6 +202,8 @@ class _Graph:
 
     def _options(self, schema: JsonObject, union: TypeUnion, trail: tuple[str, ...]) -> Iterator[JsonObject]:
         union.verbatim |= bool(schema.get("x-verbatim"))
+        if isinstance(discriminator := schema.get("discriminator"), dict):
+            self._unions[union].add(str(discriminator.get("propertyName")))
         branches = schema.get("anyOf") or schema.get("oneOf")
         if reference := schema.get("$ref"):
             if reference not in trail:
@@ -183,6 +235,10 @@ class _Graph:
 
 def _choices_of(schema: JsonObject) -> list[Any] | None:
     return [schema["const"]] if "const" in schema else schema.get("enum")
+
+
+def _has_a_value(node: TypeNode, member: Field) -> bool:
+    return member.required or node.default_of(member) is not None
 
 
 def _types_of(schema: JsonObject) -> list[str]:

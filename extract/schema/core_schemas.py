@@ -1,0 +1,69 @@
+"""Reading and copying a core schema: the nested dicts from which pydantic builds a validator and a serializer."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from pydantic import BaseModel
+
+CoreNode = dict[str, Any]
+
+# The keys that hold schemas. Others, such as `default`, hold the user's own data.
+_INNER = frozenset(
+    {
+        *("schema", "items_schema", "keys_schema", "values_schema", "extras_schema", "extras_keys_schema"),
+        *("lax_schema", "strict_schema", "json_schema", "python_schema", "return_schema", "arguments_schema"),
+        *("steps", "choices", "definitions", "fields", "computed_fields"),
+    }
+)
+
+
+def core_schema_of(model: type[BaseModel]) -> CoreNode:
+    return dict(model.__pydantic_core_schema__)
+
+
+def map_inner(node: CoreNode, change: Callable[[CoreNode], CoreNode]) -> CoreNode:
+    """A copy of `node` with `change` applied to each schema directly inside it."""
+
+    def changed(member: Any) -> Any:
+        if isinstance(member, list | tuple):
+            return type(member)(map(changed, member))
+        return change(member) if isinstance(member, dict) else member
+
+    copy = dict(node)
+    for key in _INNER & node.keys():
+        by_name = key in ("fields", "choices") and isinstance(node[key], dict)
+        copy[key] = {name: changed(each) for name, each in node[key].items()} if by_name else changed(node[key])
+    return copy
+
+
+def nodes_in(node: CoreNode) -> Iterator[CoreNode]:
+    """`node` and every schema inside it."""
+    inner: list[CoreNode] = []
+
+    def collect(member: CoreNode) -> CoreNode:
+        inner.append(member)
+        return member
+
+    map_inner(node, collect)
+    yield node
+    for member in inner:
+        yield from nodes_in(member)
+
+
+def config_of(model: type[BaseModel]) -> Any:
+    """The settings that pydantic gives the definitions beside a model, such as its enums."""
+    nodes = nodes_in(core_schema_of(model))
+    return next((node.get("config") for node in nodes if node.get("type") == "model" and node["cls"] is model), None)
+
+
+def has_own_serializer(node: CoreNode) -> bool:
+    """Whether the user gave it one. Pydantic has serializers too, for types such as URLs and paths."""
+    function = node.get("serialization", {}).get("function")
+    return function is not None and (getattr(function, "__module__", None) or "").partition(".")[0] != "pydantic"
+
+
+def without_own_serializers(node: CoreNode) -> CoreNode:
+    copy = map_inner(node, without_own_serializers)
+    if has_own_serializer(node):
+        del copy["serialization"]
+    return copy

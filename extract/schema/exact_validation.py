@@ -1,0 +1,205 @@
+"""Pydantic's validation of JSON, with two changes: a Decimal keeps every digit, and digits are no Unix time.
+
+Pydantic reads a JSON number as a float. So a copy of the model's validator gives a number its digits back, at the
+first place where it reaches a Decimal or a user's function. Everything else sees the JSON that it always would.
+"""
+
+import json
+import math
+import re
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from decimal import Decimal
+from functools import cached_property, partial
+from typing import Any, Self
+
+from pydantic import BaseModel
+from pydantic_core import PydanticCustomError, SchemaValidator, core_schema
+
+from extract.records import JsonObject
+from extract.schema.core_schemas import CoreNode, config_of, core_schema_of, map_inner, nodes_in
+from extract.schema.type_graph import TypeNode, TypeUnion
+
+_GIVEN_RAW_INPUT = ("function-before", "function-wrap", "function-plain")
+_TIME_FORMATS = ("date", "date-time", "time", "duration")
+_TIME_EXAMPLES = {
+    "date": "a date such as 2026-12-25",
+    "datetime": "a date and time such as 2026-12-25T14:30:00",
+    "time": "a time such as 14:30:00",
+    "timedelta": "a duration such as PT1H30M",
+}
+_DIGITS = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
+# These two appear in the location of an error.
+BRANCH_LABELS = _AS_GIVEN, _CHANGED = "(as given)", "(changed)"
+_BELOW_A_FUNCTION = " below a function"
+
+
+class ExactFloat(float):
+    """A float whose `str` is the number as it was written, which is what pydantic makes a Decimal from."""
+
+    digits: Decimal
+
+    @classmethod
+    def of(cls, digits: Decimal) -> Self:
+        number = cls(digits)
+        number.digits = digits
+        return number
+
+    def __repr__(self) -> str:
+        return str(self.digits)
+
+
+class _Numbers:
+    """The numbers of the answer that is being validated."""
+
+    def __init__(self, answer: JsonObject, root: TypeNode | None) -> None:
+        self._answer, self._root = answer, root
+        # By the float that stands for it in the JSON: each number whose digits a float would change.
+        self.exact: dict[float, Decimal] = {}
+        self._last_given: dict[float, float] = {}
+
+    def stand_in(self, number: Decimal) -> float:
+        nearest = float(number)
+        if _is_plain(number):
+            return nearest
+        # 1.5 and 1.50 are one float, so the second takes the float next to it.
+        free = self._last_given.get(nearest, nearest)
+        while free in self.exact or free in self._plain:
+            free = math.nextafter(free, -math.inf if nearest > 1 else math.inf)
+        self._last_given[nearest], self.exact[free] = free, number
+        return free
+
+    @cached_property
+    def _plain(self) -> set[float]:
+        """The floats that stand for themselves."""
+        return {
+            float(number)
+            for number, _ in _numbers_in(self._answer, TypeUnion())
+            if isinstance(number, float) or (isinstance(number, Decimal) and _is_plain(number))
+        }
+
+    @cached_property
+    def not_asked_for(self) -> set[float]:
+        """The numbers that stand where the schema asks for a date or a time, or for no number at all."""
+        return {
+            float(number) if isinstance(number, Decimal) else number
+            for number, union in _numbers_in(self._answer, TypeUnion([self._root] if self._root else []))
+            if not (union.of_type("integer") or union.of_type("number"))
+            or any(node.schema.get("format") in _TIME_FORMATS for node in union.nodes)
+        }
+
+
+_numbers: ContextVar[_Numbers] = ContextVar("numbers", default=_Numbers({}, None))  # noqa: B039
+
+
+class ExactValidator:
+    def __init__(self, model: type[BaseModel], root: TypeNode) -> None:
+        self._root = root
+        self._validator = _validator_of(model, reads_json=True)
+        # A model with its own `__init__` is validated by its class, whatever validator it is a part of.
+        for own in {node["cls"] for node in nodes_in(core_schema_of(model)) if node.get("custom_init")}:
+            if own.__pydantic_complete__:
+                own.__pydantic_validator__ = _validator_of(own, reads_json=False)
+
+    def validate(self, answer: JsonObject) -> Any:
+        """The model's instance. Raises pydantic's ValidationError."""
+        numbers = _Numbers(answer, self._root)
+        token = _numbers.set(numbers)
+        try:
+            # As JSON, so that a strict model still takes a date or a Decimal written as a string.
+            as_json = json.dumps(answer, default=numbers.stand_in)
+            return self._validator.validate_json(as_json, by_alias=True, by_name=True)
+        finally:
+            _numbers.reset(token)
+
+
+def _is_plain(number: Decimal) -> bool:
+    # Pydantic drops the zero of 20.0.
+    return repr(nearest := float(number)) == str(number) and not nearest.is_integer()
+
+
+def _numbers_in(value: Any, union: TypeUnion) -> Iterator[tuple[Any, TypeUnion]]:
+    if isinstance(value, dict | list):
+        for step, member in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _numbers_in(member, union.inside(step))
+    elif isinstance(value, int | float | Decimal):
+        yield value, union
+
+
+def _validator_of(model: type[BaseModel], *, reads_json: bool) -> SchemaValidator:
+    schema: Any = _changed(core_schema_of(model), reads_json)
+    # Otherwise pydantic takes each nested model's own validator in place of the copy.
+    return SchemaValidator(schema, config_of(model), _use_prebuilt=False)
+
+
+def _changed(node: CoreNode, reads_json: bool) -> CoreNode:
+    """Below a user's function, `reads_json` is false: the digits are back, and a float is the function's own."""
+    kind = node.get("type")
+    if kind == "definitions":
+        in_json = [_changed(each, True) for each in node["definitions"]]
+        below = [_changed(each, False) | {"ref": each["ref"] + _BELOW_A_FUNCTION} for each in node["definitions"]]
+        return node | {"schema": _changed(node["schema"], reads_json), "definitions": in_json + below}
+    if kind == "definition-ref":
+        return node if reads_json else node | {"schema_ref": node["schema_ref"] + _BELOW_A_FUNCTION}
+    copy = map_inner(node, partial(_changed, reads_json=reads_json and kind not in _GIVEN_RAW_INPUT))
+    if kind in _TIME_EXAMPLES:
+        return _branching(copy, partial(_is_digits, kind), partial(_refuse_digits, kind))
+    if kind == "decimal" or (kind == "union" and any(map(_is_decimal, node["choices"]))):
+        # As a Decimal, which a strict field takes, and which no float beside it in a union takes away.
+        if reads_json:
+            return _branching(copy, _stands_in, lambda value: _numbers.get().exact[value])
+        return _branching(copy, lambda value: isinstance(value, ExactFloat), lambda value: value.digits)
+    if reads_json and kind in _GIVEN_RAW_INPUT:
+        return copy | {"function": node["function"] | {"function": _given_digits(node["function"]["function"])}}
+    if reads_json and (kind in ("float", "any") or node.get("custom_init")):
+        return _branching(copy, lambda value: _restored(value) is not value, _restored)
+    return copy
+
+
+def _is_decimal(choice: Any) -> bool:
+    node = choice[0] if isinstance(choice, tuple) else choice
+    return _is_decimal(node["schema"]) if node["type"] == "function-after" else bool(node["type"] == "decimal")
+
+
+def _branching(node: CoreNode, applies: Callable[[Any], bool], change: Callable[[Any], Any]) -> CoreNode:
+    """Any other value reaches `node` as JSON still. Through a function it would be Python, which has other rules."""
+    inner: Any = {key: each for key, each in node.items() if key != "ref"}
+    choices: Any = {_AS_GIVEN: inner, _CHANGED: core_schema.no_info_before_validator_function(change, inner)}
+
+    def branch(value: Any) -> str:
+        return _CHANGED if applies(value) else _AS_GIVEN
+
+    return dict(core_schema.tagged_union_schema(choices, branch, ref=node.get("ref")))
+
+
+def _stands_in(value: Any) -> bool:
+    return type(value) is float and value in _numbers.get().exact
+
+
+def _given_digits(function: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda value, *rest: function(_restored(value), *rest)
+
+
+def _restored(value: Any) -> Any:
+    if not (exact := _numbers.get().exact):
+        return value
+    if type(value) is dict:
+        return {key: _restored(member) for key, member in value.items()}
+    if type(value) is list:
+        return list(map(_restored, value))
+    if type(value) is not float or value not in exact:
+        return value
+    return float(exact[value]) if repr(float(exact[value])) == str(exact[value]) else ExactFloat.of(exact[value])
+
+
+def _is_digits(kind: str, value: Any) -> bool:
+    """A number that a validator worked out, such as seconds from minutes, is meant as pydantic reads it."""
+    if isinstance(value, str):
+        return bool(_DIGITS.fullmatch(value))
+    if not isinstance(value, int | float) or (kind == "timedelta" and value == 0):
+        return False
+    return value in _numbers.get().not_asked_for
+
+
+def _refuse_digits(kind: str, _: Any) -> None:
+    raise PydanticCustomError("bare_digits", "should be {example}, not bare digits", {"example": _TIME_EXAMPLES[kind]})
