@@ -140,8 +140,15 @@ def _json(value: Any) -> Any:
 
 def _is_whole_instant(shown: str, validated: Any) -> bool:
     """A format that leaves out the time of day, or an offset, names another instant."""
-    had_offset = isinstance(validated, str) and re.search("T.*[Z+-]", validated)
-    return ":" in shown and bool(datetime.fromisoformat(shown.upper()).tzinfo or not had_offset)
+    if (moment := datetime.fromisoformat(shown.upper())).tzinfo:
+        return True
+    _, _, clock = str(validated).partition("T")
+    return ":" in shown and not re.search("[Z+-]", clock) and _is_same_hour(moment.time().isoformat(), clock)
+
+
+def _is_same_hour(shown: str, validated: Any) -> bool:
+    """A 12-hour clock shows 14:30 as 02:30."""
+    return not re.match(r"\d\d:", str(validated)) or shown[:2] == validated[:2]
 
 
 def _keeps_digits(shown: Any, validated: Any) -> bool:
@@ -232,6 +239,7 @@ KINDS = {
         export_format="%H:%M:%S%.f",
         from_cell=spelling.clock,
         hint="A time, such as 14:30.",
+        takes_serialized=_is_same_hour,
     ),
     Kind.UUID: KindRules(UUID, lambda sa: sa.Uuid(), as_text=(str, UUID)),
     # JSON and not JSONB, which reorders keys and rewrites numbers.

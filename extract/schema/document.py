@@ -19,12 +19,13 @@ from extract.schema.base import Schema
 from extract.schema.column_kinds import clock_time
 from extract.schema.problems import wrong_choice
 from extract.schema.table_layout import layout_of
-from extract.schema.type_graph import TypeNode, TypeUnion, map_subschemas, subschemas, type_graph
+from extract.schema.type_graph import TypeNode, TypeUnion, inner_schemas, map_subschemas, subschemas, type_graph
 from extract.text import dump_json, excerpt, parse_json
 
 _WRAPPERS = ("tools", "functions", "function", "response_format", "json_schema")
 _BODIES = ("parameters", "input_schema", "inputSchema", "schema")
 _DATA = ("default", "const", "enum", "examples", "example")
+_CONDITIONS = ("not", "if", "then", "else", "contains")
 _FORMATS = FormatChecker(())
 _FORMATS.checkers = dict(Draft202012Validator.FORMAT_CHECKER.checkers)
 # The standard's `time` demands a UTC offset, which the column cannot hold.
@@ -54,6 +55,7 @@ class DocumentSchema(Schema):
         document = _Simplifier(given, path).document()
         if not document.get("properties"):
             raise SchemaError(f'{path} names no fields. Its root must be an object with "properties".')
+        _name_choices(document)
         # Decimals on both sides, or `multipleOf: 0.01` would refuse 19.99. The empty registry fetches nothing.
         self._validator = checker(parse_json(json.dumps(given)), format_checker=_FORMATS, registry=Registry())
         self._check_defaults(given, path)
@@ -82,7 +84,7 @@ class DocumentSchema(Schema):
         if error.validator == "required":
             missing = (key for key in error.validator_value if key not in error.instance)
             return [Problem("a value is required", (*path, key)) for key in missing]
-        nodes = self.place_of(path)[1]
+        nodes = _constants_of(error) or self.place_of(path)[1]
         is_choice = error.validator in ("enum", "const") or (error.context and TypeUnion(nodes).choices)
         if is_choice and (message := wrong_choice(error.instance, nodes)):
             return [Problem(message, path)]
@@ -100,6 +102,14 @@ class DocumentSchema(Schema):
         others |= {each.relative_schema_path[0] for each in error.context if each.validator == "type" and not each.path}
         meant = [each for each in error.context if each.relative_schema_path[0] not in others]
         return (meant or wrong_tags[:1]) if wrong_tags else []
+
+
+def _constants_of(error: Any) -> list[TypeNode]:
+    """The branches of a failed union, if each is one constant."""
+    if not (error.context and all(isinstance(each, dict) and "const" in each for each in error.validator_value)):
+        return []
+    named = [{"const": each["const"], "x-enum-varnames": [each.get("title")]} for each in error.validator_value]
+    return type_graph({"type": "object", "properties": {"value": {"anyOf": named}}}).fields[0].union.nodes
 
 
 def _plain(error: Any) -> str:
@@ -148,12 +158,14 @@ def _with_null_types(schema: JsonObject) -> JsonObject:
 
 
 def _name_choices(schema: JsonObject) -> None:
-    """Files name their choices in several ways. The usual one in JSON Schema is a title on each constant."""
-    if "x-enumNames" in schema:
-        schema.setdefault("x-enum-varnames", schema["x-enumNames"])
-    for branch in (*schema.get("oneOf", ()), *schema.get("anyOf", ())):
+    """The usual way to name a choice in JSON Schema is a title on each constant."""
+    # Beside a type, the model is shown the branches as they are, titles included.
+    for branch in () if "type" in schema else (*schema.get("oneOf", ()), *schema.get("anyOf", ())):
         if isinstance(branch, dict) and "const" in branch and "title" in branch:
             branch["x-enum-varnames"] = [branch["title"]]
+    # These go into the fingerprint as they are written, so they have to stay so.
+    for inner in inner_schemas({key: each for key, each in schema.items() if key not in _CONDITIONS}):
+        _name_choices(inner)
 
 
 def _references_in(node: Any, *, has_names: bool = False) -> Iterator[str]:
@@ -196,7 +208,6 @@ class _Simplifier:
             if isinstance(schema.get(exclusive), bool) and schema.pop(exclusive):
                 schema[exclusive] = schema.pop(bound)
         schema = map_subschemas(schema, self._simple)
-        _name_choices(schema)
         if "properties" in schema:
             schema.setdefault("type", "object")
         if "$ref" in schema:

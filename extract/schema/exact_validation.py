@@ -7,14 +7,15 @@ first place where it reaches a Decimal or a user's function. Everything else see
 import json
 import math
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from decimal import Decimal
 from functools import cached_property, partial
 from typing import Any, Self
 
-from pydantic import BaseModel
-from pydantic_core import PydanticCustomError, SchemaValidator, core_schema
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails, PydanticCustomError, SchemaValidator, core_schema
 
 from extract.records import JsonObject
 from extract.schema.core_schemas import CoreNode, config_of, core_schema_of, map_inner, nodes_in
@@ -30,7 +31,7 @@ _TIME_EXAMPLES = {
 }
 _DIGITS = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 # These two appear in the location of an error.
-BRANCH_LABELS = _AS_GIVEN, _CHANGED = "(as given)", "(changed)"
+_AS_GIVEN, _CHANGED = "(as given)", "(changed)"
 _BELOW_A_FUNCTION = " below a function"
 
 
@@ -78,6 +79,20 @@ class _Numbers:
             if isinstance(number, float) or (isinstance(number, Decimal) and _is_plain(number))
         }
 
+    def as_written(self, value: Any) -> Decimal | None:
+        """The digits behind what a validator passed on, which may be `Decimal(19.99)`: 19.98999999999999843..."""
+        if isinstance(value, ExactFloat):
+            return value.digits
+        if type(value) is not Decimal or not value.is_finite():
+            return None
+        return None if (written := self._by_binary_value.get(value)) == value else written
+
+    @cached_property
+    def _by_binary_value(self) -> dict[Decimal, Decimal]:
+        written = {number for number, _ in _numbers_in(self._answer, TypeUnion()) if isinstance(number, Decimal)}
+        sharing = Counter(map(float, written))
+        return {Decimal(float(number)): number for number in written if sharing[float(number)] == 1}
+
     @cached_property
     def not_asked_for(self) -> set[float]:
         """The numbers that stand where the schema asks for a date or a time, or for no number at all."""
@@ -111,6 +126,14 @@ class ExactValidator:
             return self._validator.validate_json(as_json, by_alias=True, by_name=True)
         finally:
             _numbers.reset(token)
+
+
+def errors_of(error: ValidationError) -> list[ErrorDetails]:
+    """With the locations that the model's own validator would give."""
+    errors = error.errors(include_url=False)
+    for each in errors:
+        each["loc"] = tuple(step for step in each["loc"] if step not in (_AS_GIVEN, _CHANGED))
+    return errors
 
 
 def _is_plain(number: Decimal) -> bool:
@@ -148,7 +171,7 @@ def _changed(node: CoreNode, reads_json: bool) -> CoreNode:
         # As a Decimal, which a strict field takes, and which no float beside it in a union takes away.
         if reads_json:
             return _branching(copy, _stands_in, lambda value: _numbers.get().exact[value])
-        return _branching(copy, lambda value: isinstance(value, ExactFloat), lambda value: value.digits)
+        return _branching(copy, lambda value: _as_written(value) is not None, _as_written)
     if reads_json and kind in _GIVEN_RAW_INPUT:
         return copy | {"function": node["function"] | {"function": _given_digits(node["function"]["function"])}}
     if reads_json and (kind in ("float", "any") or node.get("custom_init")):
@@ -176,8 +199,19 @@ def _stands_in(value: Any) -> bool:
     return type(value) is float and value in _numbers.get().exact
 
 
+def _as_written(value: Any) -> Decimal | None:
+    return _numbers.get().as_written(value)
+
+
 def _given_digits(function: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda value, *rest: function(_restored(value), *rest)
+    def call(value: Any, *rest: Any) -> Any:
+        result = function(given := _restored(value), *rest)
+        if not (isinstance(given, float) and type(result) is Decimal):
+            return result
+        is_its_binary_value = result.as_tuple() == Decimal.from_float(given).as_tuple()
+        return Decimal(repr(given)) if is_its_binary_value else result
+
+    return call
 
 
 def _restored(value: Any) -> Any:
@@ -196,7 +230,7 @@ def _is_digits(kind: str, value: Any) -> bool:
     """A number that a validator worked out, such as seconds from minutes, is meant as pydantic reads it."""
     if isinstance(value, str):
         return bool(_DIGITS.fullmatch(value))
-    if not isinstance(value, int | float) or (kind == "timedelta" and value == 0):
+    if isinstance(value, bool) or not isinstance(value, int | float) or (kind == "timedelta" and value == 0):
         return False
     return value in _numbers.get().not_asked_for
 

@@ -5,19 +5,24 @@ from collections.abc import Sequence
 from enum import Enum
 from typing import Any
 
-from pydantic import BaseModel, PydanticInvalidForJsonSchema, Secret, TypeAdapter
+from pydantic import BaseModel, PydanticInvalidForJsonSchema, Secret, SecretStr, TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import PydanticOmit
 
 from extract.records import JsonObject
-from extract.schema.core_schemas import core_schema_of, has_own_serializer, without_own_serializers
+from extract.schema.core_schemas import core_schema_of, has_own_serializer, nodes_in, without_own_serializers
 from extract.schema.type_graph import inner_schemas, map_subschemas, subschemas, target_of
 
 # In the output schema, marks what passes through a serializer of the user's.
 SERIALIZED = "x-serialized"
 _SECRET = "x-secret"
 _FIELDS = ("model-field", "dataclass-field", "typed-dict-field", "computed-field")
-_SHOW_AS_ASTERISKS = TypeAdapter(Secret[str]).core_schema["serialization"]["function"]
+_SHOW_AS_ASTERISKS = [
+    node["serialization"]["function"]
+    for secret in (Secret[str], SecretStr)
+    for node in nodes_in(dict(TypeAdapter(secret).core_schema))
+    if "serialization" in node
+]
 _BOUNDS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "exclusiveMaximum"}
 
 
@@ -55,7 +60,7 @@ class _OutputGenerator(_Generator):
                 raise
             # What hides a type is a function in its metadata.
             generated = super().generate_inner({**schema, "metadata": {}})
-        if schema.get("serialization", {}).get("function") is _SHOW_AS_ASTERISKS:
+        if schema.get("serialization", {}).get("function") in _SHOW_AS_ASTERISKS:
             return generated | {_SECRET: True}
         return generated | {SERIALIZED: True} if has_own_serializer(schema) else generated
 
@@ -68,9 +73,26 @@ class _OutputGenerator(_Generator):
             raise PydanticOmit from None
         finally:
             self._is_in_a_hidden_field = False
-        if has_secret(generated):
+        if self._reaches_a_secret(generated):
             raise PydanticOmit
         return generated
+
+    def model_schema(self, schema: Any) -> JsonObject:
+        generated = super().model_schema(schema)
+        # Such a function is the other way to hide a field.
+        if callable(schema["cls"].model_config.get("json_schema_extra")) and "properties" in generated:
+            for name, member in self.generate_inner(schema["schema"]).get("properties", {}).items():
+                if not self._reaches_a_secret(member):
+                    generated["properties"].setdefault(name, member)
+        return generated
+
+    def _reaches_a_secret(self, schema: JsonObject) -> bool:
+        reached, seen = [schema], set()
+        for member in reached:
+            references = {each["$ref"] for each in subschemas(member) if "$ref" in each} - seen
+            reached += filter(None, map(self.get_schema_from_definitions, references))
+            seen |= references
+        return any(map(has_secret, reached))
 
 
 def has_secret(schema: JsonObject) -> bool:

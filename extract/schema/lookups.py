@@ -8,8 +8,11 @@ from typing import Any, get_type_hints
 from pydantic import ConfigDict, Field, create_model
 
 from extract.errors import SchemaError
+from extract.schema.exact_validation import ExactValidator
 from extract.schema.generate import input_schema
 from extract.schema.markers import LOOKUP_ATTRIBUTE, LookupLimits
+from extract.schema.type_graph import type_graph
+from extract.text import parse_json
 
 
 class Lookup:
@@ -34,7 +37,8 @@ class Lookup:
             fields[f"p_{parameter.name}"] = (hints[parameter.name], Field(default, alias=parameter.name))
         self._arguments = create_model(name, __config__=ConfigDict(extra="forbid"), **fields)
         self.parameters = input_schema(self._arguments)
+        self._validator = ExactValidator(self._arguments, type_graph(self.parameters))
 
     def arguments(self, as_json: str) -> dict[str, Any]:
         """The keyword arguments for a call. Raises pydantic's ValidationError."""
-        return {name.removeprefix("p_"): value for name, value in self._arguments.model_validate_json(as_json)}
+        return {name.removeprefix("p_"): value for name, value in self._validator.validate(parse_json(as_json))}

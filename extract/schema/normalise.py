@@ -13,6 +13,7 @@ from functools import cached_property
 from typing import Any
 
 from extract.records import FieldPath, JsonObject, Problem
+from extract.schema.escapes import Escapes, is_plain_text
 from extract.schema.locate import TextIndex, folded
 from extract.schema.problems import wrong_choice
 from extract.schema.type_graph import ANY_VALUE, TypeNode, TypeUnion
@@ -22,10 +23,6 @@ MAX_DEPTH = 100
 _NULL_WORDS = frozenset({"null", "NULL", "None"})
 _NOT_FINITE = re.compile(r"\s*[-+]?(nan|inf|infinity)\s*", re.IGNORECASE)
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,2000})(\.[0-9]+)?")
-_CONTROL = re.compile(r"[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
-# A model lays out text with these three. They are a fault where the text has a backslash, as in C:\temp.
-_LAYOUT_ESCAPES = {"\t": "\\t", "\n": "\\n", "\r": "\\r"}
-_LAYOUT_IN_A_WORD = re.compile(r"([\t\n\r])([a-z]{1,3})")
 
 
 class Normaliser:
@@ -92,22 +89,15 @@ class Normaliser:
         return value
 
     def _bad_character(self, value: str, path: FieldPath) -> str | None:
-        """A control character that the text lacks comes from a mangled escape, such as \\u000e9 for é."""
-        if value.isprintable():
+        if is_plain_text(value):
             return None
         if UNSTORABLE.search(value):
             return "a NUL or a broken character"
-        if self._text is None or not self._from_model(path):
-            return None
-        text, suspects = self._text.text, _CONTROL.findall(value)
-        for control, letters in dict.fromkeys(_LAYOUT_IN_A_WORD.findall(value)):
-            suspects += [control] * (_LAYOUT_ESCAPES[control] + letters in self._backslashed)
-        lacking = next((each for each in dict.fromkeys(suspects) if each not in text), None)
-        return lacking and f"the control character U+{ord(lacking):04X}, which the text does not have"
+        return self._escapes.mangled_in(value) if self._from_model(path) else None
 
     @cached_property
-    def _backslashed(self) -> set[str]:
-        return set(re.findall(r"\\[tnr][a-z]{1,3}", self._text.text if self._text else ""))
+    def _escapes(self) -> Escapes:
+        return Escapes(self._text.text if self._text else "")
 
     def _means_null(self, word: str, union: TypeUnion, path: FieldPath) -> bool:
         if not self._from_model(path) or any(word in (node.choices or ()) for node in union.nodes):
@@ -153,8 +143,8 @@ class Normaliser:
         lacking = [each for each in tags if given.get(each.key, given.get(each.name)) is None]
         if not (node and lacking and len(union.of_type("object")) > 1 and self._from_model(path)):
             return self._object(given, node, path, verbatim)
-        stated = {key: value for key, value in given.items() if value is not None}
-        if stated and [each for each in union.of_type("object") if _fits_wholly(given, each)] == [node]:
+        has_other_keys = any(key in node.by_key and not node.by_key[key].is_tag for key in given)
+        if has_other_keys and [each for each in union.of_type("object") if _fits_wholly(given, each)] == [node]:
             return self._object(given | {each.key: node.default_of(each) for each in lacking}, node, path, verbatim)
         choices = [
             each for other in union.nodes if (tag := other.by_key.get(lacking[0].key)) for each in tag.union.nodes

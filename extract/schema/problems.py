@@ -27,10 +27,9 @@ def shortened(problem: Problem) -> Problem:
 
 def wrong_choice(given: Any, nodes: Sequence[TypeNode]) -> str | None:
     """What to say of a value that is none of these types' choices. None if it is one, or if they have none."""
-    given = float(given) if isinstance(given, Decimal) else given
-    choices = {
-        repr(each): (each, node.name_of(each)) for node in nodes for each in node.choices or () if each is not None
-    }
+    given = _plain(given)
+    pairs = ((_plain(each), node.name_of(each)) for node in nodes for each in node.choices or () if each is not None)
+    choices = {repr(choice): (choice, name) for choice, name in pairs}
     if not choices or repr(given) in choices:
         return None
     if len(choices) <= _NEAREST or sum(len(key + name) + 2 for key, (_, name) in choices.items()) <= _LONGEST_LIST:
@@ -38,6 +37,10 @@ def wrong_choice(given: Any, nodes: Sequence[TypeNode]) -> str | None:
     nearest = nlargest(_NEAREST, choices.values(), key=lambda choice: _likeness(given, *choice))
     shown = excerpt(dump_json(given), _LONGEST_VALUE)
     return f"{shown} is not one of the {len(choices):,} choices; the nearest are {_listed(nearest, 'and')}"
+
+
+def _plain(value: Any) -> Any:
+    return float(value) if isinstance(value, Decimal | float) else value
 
 
 def _listed(choices: Sequence[tuple[Any, str]], last_word: str) -> str:

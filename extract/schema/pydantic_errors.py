@@ -5,7 +5,7 @@ from pydantic_core import ErrorDetails
 
 from extract.records import Problem
 from extract.schema.base import Schema
-from extract.schema.exact_validation import BRANCH_LABELS
+from extract.schema.exact_validation import errors_of
 from extract.schema.problems import wrong_choice
 
 _WRONG_CHOICE = ("literal_error", "enum")
@@ -13,9 +13,7 @@ _WRONG_TAG = ("union_tag_invalid", "union_tag_not_found")
 
 
 def problems_of(error: ValidationError, schema: Schema) -> list[Problem]:
-    errors = error.errors(include_url=False)
-    for each in errors:
-        each["loc"] = tuple(step for step in each["loc"] if step not in BRANCH_LABELS)
+    errors = errors_of(error)
     # A union with no discriminator reports on every member. Of one whose tag differs, only that is worth saying.
     tags = {each["loc"][:-1]: each for each in errors if _is_about_a_tag(each, schema)}
     meant = [

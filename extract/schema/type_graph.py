@@ -129,7 +129,7 @@ def type_graph(document: JsonObject) -> TypeNode:
 
 def named_choices(schema: JsonObject) -> list[tuple[Any, str]]:
     """The choices that have a name."""
-    names = schema.get("x-enum-varnames")
+    names = schema.get("x-enum-varnames") or schema.get("x-enumNames")
     pairs = zip(_choices_of(schema) or (), names if isinstance(names, list) else (), strict=False)
     return [(choice, str(name)) for choice, name in pairs if name]
 

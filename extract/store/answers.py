@@ -1,6 +1,5 @@
 """The answers that are paid for and have not settled their record yet."""
 
-import json
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -9,7 +8,7 @@ from extract.records import Accepted, Answer, Reason, Rejected, Scope, Verdict
 from extract.store.rejects import dump_problems, load_problems
 from extract.store.session import Store
 from extract.store.tables import answers
-from extract.text import dump_json
+from extract.text import dump_json, parse_json
 
 
 def add(store: Store, added: Sequence[tuple[str, Answer]]) -> None:
@@ -49,7 +48,7 @@ def _columns(answer: Answer) -> dict[str, Any]:
 
 
 def _verdict(row: Any) -> Verdict:
-    values = json.loads(row.answer or "null")
+    values = parse_json(row.answer or "null")
     # Only a part or a choice is stored as passed, and no validator has changed those.
     return (
         Rejected(Reason(row.reason), load_problems(row.problems), values, row.room)

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from extract.records import Corrections, FieldPath, Job
 from extract.store.session import Store
 from extract.store.tables import corrections
-from extract.text import dump_json
+from extract.text import dump_json, parse_json
 
 
 def stored_for(store: Store, ids: Sequence[str], *conditions: sa.ColumnElement[bool]) -> dict[str, list[Any]]:
@@ -28,7 +28,7 @@ def path_of(correction: Any) -> FieldPath:
 
 
 def by_path(stored: Iterable[Any]) -> Corrections:
-    return {path_of(each): json.loads(each.value) for each in stored}
+    return {path_of(each): parse_json(each.value) for each in stored}
 
 
 def laid_over(older: Corrections, newer: Corrections) -> Corrections:

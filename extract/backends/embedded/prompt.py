@@ -36,7 +36,8 @@ def _field_lines(node: TypeNode, trail: tuple[TypeNode, ...]) -> list[str]:
             *field.union.nodes,
             *(item for each in field.union.nodes if each.members for item in each.members.nodes),
         ]
-        choices = [dump_json(choice) for each in nodes for choice in each.choices or ()]
+        named = ((dump_json(choice), each.name_of(choice)) for each in nodes for choice in each.choices or ())
+        choices = [f"{choice} = {name}" if name else choice for choice, name in named]
         notes = " ".join(filter(None, [field.description, f"({', '.join(choices)})" if choices else ""]))
         lines.append(f"{'  ' * len(trail)}- {field.key}: {notes}".rstrip(": "))
         for inner in nodes:

@@ -9,6 +9,7 @@ from pydantic_core import to_jsonable_python
 
 from extract.backends.protocols.wire import Call, Round, parsed_arguments
 from extract.schema.base import Schema
+from extract.schema.exact_validation import errors_of
 from extract.secrets import strike
 from extract.text import dump_json, excerpt
 
@@ -52,7 +53,7 @@ def arguments_or_failure(schema: Schema, call: Call) -> dict[str, Any] | str:
     try:
         return schema.lookups[call.name].arguments(dump_json(arguments))
     except ValidationError as error:
-        problems = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
+        problems = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in errors_of(error))
         return failure("invalid_arguments", "; ".join(problems))
     except Exception as error:
         return failure("exception", f"{type(error).__name__}: {error}")
