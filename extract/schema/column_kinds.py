@@ -142,8 +142,9 @@ def _is_whole_instant(shown: str, validated: Any) -> bool:
     """A format that leaves out the time of day, or an offset, names another instant."""
     if (moment := datetime.fromisoformat(shown.upper())).tzinfo:
         return True
-    _, _, clock = str(validated).partition("T")
-    return ":" in shown and not re.search("[Z+-]", clock) and _is_same_hour(moment.time().isoformat(), clock)
+    if not (clock := re.fullmatch(r"[\d-]{10}T([\d:.]+)(.*)", str(validated))):
+        return True
+    return ":" in shown and not clock[2] and _is_same_hour(moment.time().isoformat(), clock[1])
 
 
 def _is_same_hour(shown: str, validated: Any) -> bool:
@@ -189,7 +190,7 @@ KINDS = {
         from_cell=_integer_cell,
         hint="A whole number, such as 1250.",
         # Not 20.0, or 2000 cents would be stored as 20 and 1999 as 1999.
-        takes_serialized=lambda shown, validated: type(shown) is int,
+        takes_serialized=lambda shown, validated: type(shown) is int or type(validated) is not int,
     ),
     Kind.FLOAT: KindRules(
         _float,

@@ -1,5 +1,7 @@
 """Which edits make stored rows stale."""
 
+import json
+
 import pytest
 
 from extract import Pipeline
@@ -39,6 +41,35 @@ def fingerprint(project, old="", new=""):
 def test_it_is_the_same_in_every_release(project):
     """If this fails after an upgrade, every user's rows would go stale. Mend the code, not the value."""
     assert fingerprint(project) == "3c124a2ccb419335afe9ffd13956fb52"
+
+
+def test_so_it_is_with_enums_tags_hidden_fields_and_numbers_in_examples(project):
+    project.schema("""
+        from pydantic.json_schema import SkipJsonSchema
+        class Size(int, Enum):
+            SMALL = 1
+            LARGE = 2
+        class Cash(BaseModel):
+            kind: Literal["cash"] = "cash"
+        class Card(BaseModel):
+            kind: Literal["card"] = "card"
+        class Order(BaseModel):
+            size: Size
+            paid: Cash | Card = Field(discriminator="kind")
+            total: Decimal
+            other: Any
+            slug: SkipJsonSchema[str] = ""
+    """)
+    gold = '{"size": 1, "paid": {"kind": "cash"}, "total": 1.50, "other": [1.50, 1e3]}'
+    project.configure(examples=project.write("examples.jsonl", f'{{"text": "Paid", "gold": {gold}}}').name)
+    assert Task.load(Pipeline.load(project.file)).fingerprint == "PY"
+
+
+def test_so_it_is_with_named_choices_in_a_json_schema(project):
+    named = {"oneOf": [{"const": 1, "title": "Low"}, {"const": 2, "title": "High"}]}
+    schema = {"properties": {"size": named}, "if": {"properties": {"size": named}}, "then": {"required": ["size"]}}
+    project.configure(schema=project.write("order.json", json.dumps(schema)).name)
+    assert Task.load(Pipeline.load(project.file)).fingerprint == "JS"
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,8 @@ from tests.support.project import Project
 TEXTS = st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=20).filter(
     lambda text: text not in ("null", "NULL", "None")
 )
+# A value may have these only if its record does.
+ODD_CHARACTERS = "".join(map(chr, [*range(1, 32), *range(127, 160), 0xFFFD]))
 INTEGERS = st.integers(-(2**63), 2**63 - 1)
 FLOATS = st.floats(allow_nan=False, allow_infinity=False).map(lambda number: number + 0.0)
 OFFSETS = st.integers(-14 * 60, 14 * 60).map(lambda minutes: timezone(timedelta(minutes=minutes)))
@@ -91,8 +93,8 @@ def test_values_read_back_as_they_were_given(tmp_path, provider, new_database):
         annotation(root, classes)
         project.schema("".join(classes))
         project.configure(table=table)
-        project.records({str(index): str(index) for index in range(len(answers))})
-        provider.script = lambda seen: json.loads(json.dumps(answers[int(seen.record)], default=as_json))
+        project.records({str(index): f"{index} {ODD_CHARACTERS}." for index in range(len(answers))})
+        provider.script = lambda seen: json.loads(json.dumps(answers[int(seen.record[0])], default=as_json))
         assert project.run()["accepted"] == len(answers), project.rejects()
         assert read_back(project, table) == [columns_of(root, answer) for answer in answers]
         for name, member in root.items():
