@@ -11,6 +11,7 @@ from itertools import pairwise
 
 import pytest
 
+from tests.schema.test_numbers import GERMAN, LONG
 from tests.support.isolation import is_isolated, ray_cluster
 from tests.support.long_orders import SCHEMA, order_text, read_order, some_lines, stored_lines
 from tests.support.needs import need
@@ -191,6 +192,13 @@ def test_a_merged_answer_and_a_fallbacks_are_validated_on_workers(project, provi
     ended(process)
     assert (stored_lines(project), project.column("_model")) == (lines, {"a": "scripted", "b": "strong"})
     assert process.pid not in map(int, project.column("note").values())
+
+
+def test_a_number_reaches_a_validator_there_with_every_digit(project, provider, cluster):
+    project.schema(GERMAN)
+    provider.replies(Says(calls=[("Order", f'{{"total": {LONG}}}')]))
+    run(project, cluster)
+    assert str(project.column("total")["a"]) == LONG
 
 
 def test_a_signal_keeps_finished_work(project, provider, cluster):

@@ -5,6 +5,10 @@ from decimal import Decimal
 
 import pytest
 
+from extract import Pipeline
+from extract.backends.embedded.prompt import system_prompt
+from extract.schema.task import Task
+
 pytestmark = pytest.mark.usefixtures("api")
 
 
@@ -127,3 +131,8 @@ def test_the_usual_types_are_all_strict(project, provider):
     seen, row = sent_for(project, provider, code, {"box": {"size": None}, "spare": None, "codes": None})
     assert seen.strict
     assert (row["box__size"], row["spare__size"], row["codes"]) == ("s", "s", [])
+
+
+def test_the_embedded_model_is_told_an_enums_names(project):
+    project.schema("class Size(int, Enum):\n    SMALL = 1\n    LARGE = 2\nclass Order(BaseModel):\n    size: Size")
+    assert "- size: (1 = SMALL, 2 = LARGE)" in system_prompt(Task.load(Pipeline.load(project.file)))

@@ -62,14 +62,14 @@ def test_so_it_is_with_enums_tags_hidden_fields_and_numbers_in_examples(project)
     """)
     gold = '{"size": 1, "paid": {"kind": "cash"}, "total": 1.50, "other": [1.50, 1e3]}'
     project.configure(examples=project.write("examples.jsonl", f'{{"text": "Paid", "gold": {gold}}}').name)
-    assert Task.load(Pipeline.load(project.file)).fingerprint == "PY"
+    assert Task.load(Pipeline.load(project.file)).fingerprint == "13de483d029dc1281aa102c41b98a9c5"
 
 
 def test_so_it_is_with_named_choices_in_a_json_schema(project):
     named = {"oneOf": [{"const": 1, "title": "Low"}, {"const": 2, "title": "High"}]}
     schema = {"properties": {"size": named}, "if": {"properties": {"size": named}}, "then": {"required": ["size"]}}
     project.configure(schema=project.write("order.json", json.dumps(schema)).name)
-    assert Task.load(Pipeline.load(project.file)).fingerprint == "JS"
+    assert Task.load(Pipeline.load(project.file)).fingerprint == "48c3ca6b8820011ac802d06c641fff41"
 
 
 @pytest.mark.parametrize(

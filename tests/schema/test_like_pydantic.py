@@ -4,13 +4,12 @@ Schemas are put together from the features that people use. Each row of a run is
 pydantic makes of the same JSON. The only differences allowed are the rules under Normalising in docs/schemas.md.
 """
 
-import json
 import os
 import random
 import re
 import sys
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from enum import Enum
 from types import ModuleType
@@ -165,7 +164,9 @@ class Maker:
         self.classes.append(f"class M{len(self.classes)}(BaseModel):\n    {body}\n")
 
         def answer():
-            given = [(key, make()) for key, (make, optional) in members.items() if not optional or chance.random() < 0.7]
+            given = [
+                (key, make()) for key, (make, optional) in members.items() if not optional or chance.random() < 0.7
+            ]
             return "{" + ", ".join(f'"{key}": {value}' for key, value in given) + "}"
 
         return f"M{len(self.classes) - 1}", answer
