@@ -87,7 +87,7 @@ class _OutputGenerator(_Generator):
         return generated
 
     def _reaches_a_secret(self, schema: JsonObject) -> bool:
-        reached, seen = [schema], set()
+        reached, seen = [schema], set[str]()
         for member in reached:
             references = {each["$ref"] for each in subschemas(member) if "$ref" in each} - seen
             reached += filter(None, map(self.get_schema_from_definitions, references))

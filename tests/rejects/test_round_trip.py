@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from extract.rejects.cells import guarded
 from tests.support.project import Project
-from tests.support.sheets import Sheet, answering
+from tests.support.sheets import ODD_CHARACTERS, Sheet, answering
 
 SCHEMA = """
 class Place(BaseModel):
@@ -77,7 +77,8 @@ def new_project(tmp_path, provider):
         folder.mkdir()
         project = Project(folder, provider.url)
         project.schema(SCHEMA)
-        answering(project, provider, {f"n{index}": as_answer(order) for index, order in enumerate(models)})
+        answers = {f"n{index}": as_answer(order) for index, order in enumerate(models)}
+        answering(project, provider, answers, end=ODD_CHARACTERS)
         return project
 
     return new

@@ -69,7 +69,7 @@ def test_a_validator_may_read_a_unix_time_itself(project, provider):
         ("Straße", "Stra\rfe", "U+000D"),
         ("£50", "\n350", "U+000A"),
         ("C:\\temp", "C:\temp", "U+0009"),
-        ("it’s", "itâ\x80\x99s", "U+0080"),
+        ("it\u2019s", "itâ\x80\x99s", "U+0080"),
         ("Café", "Caf\ufffd", "U+FFFD"),
         ("Café", "Caf\\u00e9", "\\u00e9 where the text has é"),
     ],

@@ -10,12 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.project import Project
+from tests.support.sheets import ODD_CHARACTERS
 
 TEXTS = st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=20).filter(
     lambda text: text not in ("null", "NULL", "None")
 )
-# A value may have these only if its record does.
-ODD_CHARACTERS = "".join(map(chr, [*range(1, 32), *range(127, 160), 0xFFFD]))
 INTEGERS = st.integers(-(2**63), 2**63 - 1)
 FLOATS = st.floats(allow_nan=False, allow_infinity=False).map(lambda number: number + 0.0)
 OFFSETS = st.integers(-14 * 60, 14 * 60).map(lambda minutes: timezone(timedelta(minutes=minutes)))

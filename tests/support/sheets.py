@@ -4,6 +4,9 @@ import csv
 
 import openpyxl
 
+# A model's value may have these only if its record does.
+ODD_CHARACTERS = "".join(map(chr, [*range(1, 32), *range(127, 160), 0xFFFD]))
+
 
 class Sheet:
     """Exports on creation. `rows` are dicts by column, and `sheet[id]` is a record's row."""
@@ -53,9 +56,9 @@ def read_cells(path):
     return [[cell or "" for cell in row] for row in openpyxl.load_workbook(path).active.values]
 
 
-def answering(project, provider, answers):
-    """Run once, with one record for each of these answers, by id."""
+def answering(project, provider, answers, end=""):
+    """Run once, with one record for each of these answers, by id. Each text ends in `end`."""
     project.configure(run={"max_attempts": 1})
-    project.records({id: f"The order {id}" for id in answers})
-    provider.script = lambda seen: answers[seen.record.removeprefix("The order ")]
+    project.records({id: f"The order {id}{end}" for id in answers})
+    provider.script = lambda seen: answers[seen.record.removeprefix("The order ").removesuffix(end)]
     return project.run()
