@@ -4,9 +4,9 @@ import re
 from functools import cached_property
 
 # A model may lay out its own text with tabs and line ends, so those need more evidence.
-_CONTROL = re.compile(r"[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffd]|\r(?!\n)")
-_LAYOUT = re.compile(r"([\t\n])(?=(\w\w?\w?))")
-_LAYOUT_ESCAPES = {"\t": "\\t", "\n": "\\n"}
+_CONTROL = re.compile(r"[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffd]")
+_LAYOUT = re.compile(r"([\t\n\r])(?=(\w\w?\w?))")
+_LAYOUT_ESCAPES = {"\t": "\\t", "\n": "\\n", "\r": "\\r"}
 _ESCAPED_TWICE = re.compile(r"\\u([0-9a-fA-F]{4})")
 
 
@@ -44,9 +44,9 @@ class Escapes:
 
     @cached_property
     def _written_escapes(self) -> set[str]:
-        return set(re.findall(r"\\[tn]\w{1,3}|\\u[0-9a-fA-F]{4}", self._text))
+        return set(re.findall(r"\\[tnr]\w{1,3}|\\u[0-9a-fA-F]{4}", self._text))
 
     @cached_property
     def _pairs(self) -> set[str]:
         """Each character whose escape can turn into a tab or a line end, with the next one."""
-        return set(re.findall(r"(?=([\x90-\xaf]\w))", self._text))
+        return set(re.findall(r"(?=([\x90-\xaf\xd0-\xdf]\w?))", self._text))

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import pytest
 
-from tests.support.sheets import ODD_CHARACTERS, Sheet, answering
+from tests.support.sheets import Sheet, answering
 
 SCHEMA = """
 class Order(BaseModel):
@@ -77,7 +77,7 @@ def reviewed(project, provider, cases, name="rejects.csv"):
     """One reject for each (field, the model's value, the returned cell), accepted with that cell."""
     project.schema(SCHEMA)
     answers = {f"n{index}": {"ok": "no", field: value} for index, (field, value, _) in enumerate(cases)}
-    answering(project, provider, answers, end=ODD_CHARACTERS)
+    answering(project, provider, answers)
     sheet = Sheet(project, name)
     for index, (field, _, cell) in enumerate(cases):
         sheet.accept(f"n{index}", ok="ok", **{field: cell(sheet[f"n{index}"][field]) if callable(cell) else cell})

@@ -67,6 +67,7 @@ def test_a_validator_may_read_a_unix_time_itself(project, provider):
         ("Café", "Caf\x0e9", "U+000E"),
         ("Müller", "M\x0fcller", "U+000F"),
         ("Straße", "Stra\rfe", "U+000D"),
+        ("Groß", "Gro\rf", "U+000D"),
         ("£50", "\n350", "U+000A"),
         ("C:\\temp", "C:\temp", "U+0009"),
         ("it\u2019s", "itâ\x80\x99s", "U+0080"),
