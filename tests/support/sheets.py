@@ -5,7 +5,7 @@ import csv
 import openpyxl
 
 # A model's value may have these only if its record does.
-ODD_CHARACTERS = "".join(map(chr, [*range(1, 9), 11, 12, *range(14, 32), *range(127, 160), 0xFFFD]))
+ODD_CHARACTERS = "".join(map(chr, [*range(1, 13), *range(14, 32), *range(127, 160), 0xFFFD]))
 
 
 class Sheet:
