@@ -17,13 +17,15 @@ from extract.errors import SchemaError
 from extract.records import JsonObject, Problem, Reason, Rejected
 from extract.schema.base import Schema
 from extract.schema.column_kinds import clock_time
+from extract.schema.problems import wrong_choice
 from extract.schema.table_layout import layout_of
-from extract.schema.type_graph import TypeNode, map_subschemas, subschemas, type_graph
-from extract.text import excerpt, parse_json
+from extract.schema.type_graph import TypeNode, TypeUnion, inner_schemas, map_subschemas, subschemas, type_graph
+from extract.text import dump_json, excerpt, parse_json
 
 _WRAPPERS = ("tools", "functions", "function", "response_format", "json_schema")
 _BODIES = ("parameters", "input_schema", "inputSchema", "schema")
 _DATA = ("default", "const", "enum", "examples", "example")
+_CONDITIONS = ("not", "if", "then", "else", "contains")
 _FORMATS = FormatChecker(())
 _FORMATS.checkers = dict(Draft202012Validator.FORMAT_CHECKER.checkers)
 # The standard's `time` demands a UTC offset, which the column cannot hold.
@@ -53,6 +55,7 @@ class DocumentSchema(Schema):
         document = _Simplifier(given, path).document()
         if not document.get("properties"):
             raise SchemaError(f'{path} names no fields. Its root must be an object with "properties".')
+        _name_choices(document)
         # Decimals on both sides, or `multipleOf: 0.01` would refuse 19.99. The empty registry fetches nothing.
         self._validator = checker(parse_json(json.dumps(given)), format_checker=_FORMATS, registry=Registry())
         self._check_defaults(given, path)
@@ -69,24 +72,50 @@ class DocumentSchema(Schema):
 
     def validate(self, answer: JsonObject) -> JsonObject | Rejected:
         problems: list[Problem] = []
-        for error in self._validator.iter_errors(parse_json(json.dumps(answer, default=str))):
-            problems += _problems_of(exceptions.best_match([error]))
+        for error in self._validator.iter_errors(parse_json(dump_json(answer))):
+            problems += self._problems_of(error)
         if problems:
             return Rejected(Reason.INVALID, list(dict.fromkeys(problems)))
         values: JsonObject = _with_defaults(answer, self.shape)
         return values
 
+    def _problems_of(self, error: Any) -> list[Problem]:
+        path = tuple(error.absolute_path)
+        if error.validator == "required":
+            missing = (key for key in error.validator_value if key not in error.instance)
+            return [Problem("a value is required", (*path, key)) for key in missing]
+        nodes = _constants_of(error) or self.place_of(path)[1]
+        is_choice = error.validator in ("enum", "const") or (error.context and TypeUnion(nodes).choices)
+        if is_choice and (message := wrong_choice(error.instance, nodes)):
+            return [Problem(message, path)]
+        if meant := self._of_the_tagged_member(error, nodes):
+            return [problem for each in meant for problem in self._problems_of(each)]
+        best = exceptions.best_match([error])
+        return [Problem(_plain(error), path)] if best is error else self._problems_of(best)
 
-def _problems_of(error: Any) -> list[Problem]:
-    path = tuple(error.absolute_path)
-    if error.validator == "required":
-        missing = (key for key in error.validator_value if key not in error.instance)
-        return [Problem("a value is required", (*path, key)) for key in missing]
-    return [Problem(_plain(error), path)]
+    def _of_the_tagged_member(self, error: Any, nodes: list[TypeNode]) -> list[Any]:
+        """Of a union's errors, those of the member whose tag was given. If no member has that tag, the tag's."""
+        tags = {(field.key,) for node in nodes for field in node.fields if field.is_tag}
+        wrong_tags = [each for each in error.context if tuple(each.relative_path) in tags]
+        others = {each.relative_schema_path[0] for each in wrong_tags}
+        # A member such as null fails as a whole, for its type.
+        others |= {each.relative_schema_path[0] for each in error.context if each.validator == "type" and not each.path}
+        meant = [each for each in error.context if each.relative_schema_path[0] not in others]
+        return (meant or wrong_tags[:1]) if wrong_tags else []
+
+
+def _constants_of(error: Any) -> list[TypeNode]:
+    """The branches of a failed union, if each is one constant."""
+    if not (error.context and all(isinstance(each, dict) and "const" in each for each in error.validator_value)):
+        return []
+    named = [{"const": each["const"], "x-enum-varnames": [each.get("title")]} for each in error.validator_value]
+    return type_graph({"type": "object", "properties": {"value": {"anyOf": named}}}).fields[0].union.nodes
 
 
 def _plain(error: Any) -> str:
-    return excerpt(re.sub(r"Decimal\('(.*?)'\)", r"\1", error.message), 300)
+    # The message starts with the value, and a long one would leave no room for the rule.
+    message = error.message.replace(repr(error.instance), excerpt(repr(error.instance), 80), 1)
+    return excerpt(re.sub(r"Decimal\('(.*?)'\)", r"\1", message), 300)
 
 
 def _with_defaults(value: Any, node: TypeNode | None) -> Any:
@@ -128,6 +157,17 @@ def _with_null_types(schema: JsonObject) -> JsonObject:
     return schema
 
 
+def _name_choices(schema: JsonObject) -> None:
+    """The usual way to name a choice in JSON Schema is a title on each constant."""
+    # Beside a type, the model is shown the branches as they are, titles included.
+    for branch in () if "type" in schema else (*schema.get("oneOf", ()), *schema.get("anyOf", ())):
+        if isinstance(branch, dict) and "const" in branch and "title" in branch:
+            branch["x-enum-varnames"] = [branch["title"]]
+    # These go into the fingerprint as they are written, so they have to stay so.
+    for inner in inner_schemas({key: each for key, each in schema.items() if key not in _CONDITIONS}):
+        _name_choices(inner)
+
+
 def _references_in(node: Any, *, has_names: bool = False) -> Iterator[str]:
     """Under any keyword of any draft. With `has_names`, the keys are fields' names and not keywords."""
     if isinstance(node, list):
@@ -159,7 +199,7 @@ class _Simplifier:
 
     def _simple(self, schema: JsonObject) -> JsonObject:
         schema = self._merged(schema, inline="properties" in schema)
-        for keyword in ("$defs", "definitions", "$schema", "$id", "$anchor", "$comment", "x-name"):
+        for keyword in ("$defs", "definitions", "$schema", "$id", "$anchor", "$comment", "x-name", "x-tag"):
             schema.pop(keyword, None)
         if isinstance(schema.get("items"), list):
             schema["prefixItems"] = schema.pop("items")

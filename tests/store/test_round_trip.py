@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.project import Project
+from tests.support.sheets import ODD_CHARACTERS
 
 TEXTS = st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=20).filter(
     lambda text: text not in ("null", "NULL", "None")
@@ -91,8 +92,8 @@ def test_values_read_back_as_they_were_given(tmp_path, provider, new_database):
         annotation(root, classes)
         project.schema("".join(classes))
         project.configure(table=table)
-        project.records({str(index): str(index) for index in range(len(answers))})
-        provider.script = lambda seen: json.loads(json.dumps(answers[int(seen.record)], default=as_json))
+        project.records({str(index): f"{index} {ODD_CHARACTERS}." for index in range(len(answers))})
+        provider.script = lambda seen: json.loads(json.dumps(answers[int(seen.record[0])], default=as_json))
         assert project.run()["accepted"] == len(answers), project.rejects()
         assert read_back(project, table) == [columns_of(root, answer) for answer in answers]
         for name, member in root.items():

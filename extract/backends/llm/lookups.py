@@ -10,6 +10,7 @@ from pydantic_core import to_jsonable_python
 from extract.backends.protocols.decoding import parsed_arguments
 from extract.backends.protocols.wire import Call, Round
 from extract.schema.base import Schema
+from extract.schema.exact_validation import errors_of
 from extract.secrets import strike, with_urls_masked
 from extract.text import dump_json, excerpt
 
@@ -54,7 +55,7 @@ def arguments_or_failure(schema: Schema, call: Call) -> dict[str, Any] | str:
     try:
         return schema.lookups[call.name].arguments(dump_json(arguments))
     except ValidationError as error:
-        problems = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
+        problems = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in errors_of(error))
         return failure("invalid_arguments", "; ".join(problems))
     except Exception as error:
         return failure("exception", f"{type(error).__name__}: {error}")
