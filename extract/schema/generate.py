@@ -11,6 +11,7 @@ from pydantic_core import PydanticOmit
 
 from extract.records import JsonObject
 from extract.schema.core_schemas import core_schema_of, has_own_serializer, nodes_in, without_own_serializers
+from extract.schema.table_layout import HIDDEN
 from extract.schema.type_graph import inner_schemas, map_subschemas, subschemas, target_of
 
 # In the output schema, marks what passes through a serializer of the user's.
@@ -75,7 +76,7 @@ class _OutputGenerator(_Generator):
             self._is_in_a_hidden_field = False
         if self._reaches_a_secret(generated):
             raise PydanticOmit
-        return generated
+        return generated | {HIDDEN: True}
 
     def model_schema(self, schema: Any) -> JsonObject:
         generated = super().model_schema(schema)
@@ -83,7 +84,7 @@ class _OutputGenerator(_Generator):
         if callable(schema["cls"].model_config.get("json_schema_extra")) and "properties" in generated:
             for name, member in self.generate_inner(schema["schema"]).get("properties", {}).items():
                 if not self._reaches_a_secret(member):
-                    generated["properties"].setdefault(name, member)
+                    generated["properties"].setdefault(name, member | {HIDDEN: True})
         return generated
 
     def _reaches_a_secret(self, schema: JsonObject) -> bool:

@@ -1,7 +1,7 @@
 """Which tables and typed columns a schema's values go into."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from extract.errors import SchemaError
@@ -11,6 +11,8 @@ from extract.schema.type_graph import Field, TypeNode
 from extract.text import digest
 
 BOOKKEEPING = ("_id", "_run_id", "_updated_at", "_model", "_stale", "_corrected")
+# In the output schema, marks a field that the model is not shown.
+HIDDEN = "x-hidden"
 MAX_COLUMNS = 1000
 _LONGEST_NAME = 63
 
@@ -53,6 +55,14 @@ class Child:
 class TableLayout:
     columns: tuple[Column, ...]
     children: tuple[Child, ...]
+    # The top-level fields that the model is not shown.
+    hidden: frozenset[str] = frozenset()
+
+    def beside(self, keep: Sequence[str]) -> "TableLayout":
+        """A hidden field gives way to a `keep` column of its name, which has the values that users already read."""
+        taken = {fitted_name(name).casefold() for name in keep}
+        columns = (each for each in self.columns if not (each.path[0] in self.hidden and each.name.casefold() in taken))
+        return replace(self, columns=tuple(columns))
 
     def problems(self, values: JsonObject) -> list[Problem]:
         """Valid values that the columns still cannot hold."""
@@ -80,7 +90,9 @@ def layout_of(root: TypeNode) -> TableLayout:
             children.append(Child(field.name, tuple(inner)))
         else:
             columns += _columns(field, (), (root,))
-    return TableLayout(tuple(columns), tuple(children))
+    members = root.schema.get("properties", {}).items()
+    hidden = frozenset(name for name, member in members if isinstance(member, dict) and HIDDEN in member)
+    return TableLayout(tuple(columns), tuple(children), hidden)
 
 
 def fitted_name(name: str) -> str:

@@ -26,6 +26,7 @@ class Task:
     @classmethod
     def load(cls, pipeline: Pipeline) -> Self:
         schema = load_schema(pipeline.schema_file)
+        schema.layout = schema.layout.beside(pipeline.source.keep)
         schema.layout.check_names(pipeline.source.keep)
         examples = read_gold(Path(pipeline.examples), schema) if pipeline.examples else []
         for example in examples:

@@ -108,6 +108,12 @@ def test_a_table_from_before_hidden_fields_had_columns_gains_one_for_free(db_pro
     assert db_project.column("slug") == {"a": "acme", "b": "acme"}
 
 
+def test_a_hidden_field_gives_way_to_a_kept_column_of_its_name(project, provider):
+    project.configure(source={"keep": ["slug"]})
+    project.records([("a", "2 from Acme", "from-the-file")], header=("id", "text", "slug"))
+    assert stored(project, provider, SLUG, {"vendor": "Acme"}) == {"vendor": "Acme", "slug": "from-the-file"}
+
+
 def test_a_hidden_secret_or_function_gets_no_column(project, provider):
     schema = """
 from collections.abc import Callable
