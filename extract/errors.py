@@ -19,6 +19,7 @@ class StopReason(StrEnum):
     DATABASE = "database"
     BAD_INPUT = "bad_input"
     REJECT_RATE = "reject_rate"
+    REBUILD_REJECTS = "rebuild_rejects"
     LOCKED = "locked"
     INTERRUPTED = "interrupted"
     TERMINATED = "terminated"
@@ -32,7 +33,7 @@ _EXIT_CODES = {
     **dict.fromkeys(("finished", "limit", "dry_run", "batch_open"), 0),
     **dict.fromkeys(("auth", "quota", "budget", "provider", "database"), 1),
     "bad_input": 2,
-    "reject_rate": 3,
+    **dict.fromkeys(("reject_rate", "rebuild_rejects"), 3),
     "locked": 75,
     "interrupted": 130,
     "terminated": 143,
@@ -51,6 +52,10 @@ class ConfigError(ExtractError):
 
 class SchemaError(ExtractError):
     """The schema cannot be loaded, or does not fit the tables that exist."""
+
+
+class ColumnConflictError(SchemaError):
+    """A column holds another type than the schema wants, so its table has to be rebuilt."""
 
 
 class InputError(ExtractError):

@@ -1,10 +1,13 @@
 """The `extract` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import sys
 from importlib import import_module
+from typing import Any
 
 import click
 
-from extract.cli.console import Commands
+from extract.cli import streams
+from extract.cli.console import Commands, complain
 
 # In the order of `--help`: each command's module, and its name there.
 _HOMES = {
@@ -23,6 +26,21 @@ _HOMES = {
 
 
 class _Extract(Commands):
+    def main(self, *args: Any, **options: Any) -> Any:
+        stdout = streams.guard("stdout", 1)
+        streams.guard("stderr", 2)
+        try:
+            return super().main(*args, **options)
+        except SystemExit as ended:
+            sys.stdout.flush()
+            if stdout is None or stdout.error is None:
+                raise
+            complain(
+                f"Cannot write to stdout: {stdout.error.strerror}. The command ran to its end, but what it printed "
+                "is lost. Make room there, or send it elsewhere."
+            )
+            raise SystemExit(ended.code or 1) from None
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_HOMES)
 

@@ -8,7 +8,7 @@ import click
 
 from extract.cli import formatting, options
 from extract.cli.console import Commands, say
-from extract.errors import StopReason
+from extract.errors import ExtractError, StopReason
 from extract.text import counted, dump_json, excerpt
 
 if TYPE_CHECKING:
@@ -64,21 +64,45 @@ def import_(pipeline_file: str, file: Path, dry_run: bool, encoding: str, databa
     from extract.pipeline import Pipeline
     from extract.rejects.importing import RowStatus, Totals, import_rejects
 
-    totals = Totals()
-    for result in import_rejects(Pipeline.load(pipeline_file, database=database), file, encoding, dry_run=dry_run):
+    pipeline, totals = Pipeline.load(pipeline_file, database=database), Totals()
+    # Printed afterwards, since a pager that nobody reads would stop the import with its table locked.
+    report: list[str] = []
+
+    def note(result: "RowResult") -> None:
         totals.add(result)
         if result.status is RowStatus.REFUSED or (dry_run and result.status.is_decision):
-            say(_told(result))
+            report.append(_told(result))
+
+    try:
+        failed_rebuild = import_rejects(pipeline, file, encoding, note, dry_run=dry_run)
+    except (ExtractError, KeyboardInterrupt):
+        if totals.statuses and not dry_run:
+            log.warning("Stopped part way. %s Import the same file again for the rest.", _summary(totals, dry_run))
+        raise
+    for each in report:
+        say(each)
+    _say_totals(totals, dry_run)
+    if totals.statuses[RowStatus.RETRIED] and not dry_run:
+        say(f"To send the retries: {formatting.command('run', pipeline_file, database=database)}")
+    if totals.statuses[RowStatus.REFUSED]:
+        say("Nothing was stored from the refused rows. Mend them, and import the same file again.")
+    if failed_rebuild:
+        raise failed_rebuild
+    if totals.statuses[RowStatus.REFUSED]:
+        raise click.exceptions.Exit(StopReason.REJECT_RATE.exit_code)
+
+
+def _say_totals(totals: "Totals", dry_run: bool) -> None:
+    if totals.duplicates:
+        log.warning(
+            "Accepted %s that came with several texts. Each gets one row, and its other texts are not extracted.",
+            counted(totals.duplicates, "id"),
+        )
     if totals.ignored:
         log.warning("Not read, as the schema has no such field: %s.", excerpt(", ".join(totals.ignored), 300))
     say(_summary(totals, dry_run))
     if totals.rows_kept:
         say(f"Dismissing deletes no stored row ({totals.rows_kept:,} here). `extract forget` does.")
-    if totals.statuses[RowStatus.RETRIED] and not dry_run:
-        say(f"To send the retries: {formatting.command('run', pipeline_file, database=database)}")
-    if totals.statuses[RowStatus.REFUSED]:
-        say("Nothing was stored from the refused rows. Mend them, and import the same file again.")
-        raise click.exceptions.Exit(StopReason.REJECT_RATE.exit_code)
 
 
 def _told(result: "RowResult") -> str:

@@ -79,9 +79,10 @@ def _dry_run(summary: Summary) -> str:
     more = (
         "Long lists, re-asks, look-ups and fallbacks" if len(summary.models) > 1 else "Long lists, re-asks and look-ups"
     )
+    warning = f"{summary.message}\n" if summary.message else ""
     return (
         f"{_counts(summary)}\n"
         f"Would send {counted(expected['records'], 'record')}{parts}: about {expected['input_tokens']:,} tokens in "
         f"and {expected['output_tokens']:,} out, cost {cost}. {more} add to that.\n"
-        "This was a dry run: nothing was sent or stored."
+        f"{warning}This was a dry run: nothing was sent or stored."
     )

@@ -1,12 +1,25 @@
 """`extract schema new` and `extract schema check`."""
 
+import logging
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from extract.cli import formatting
+from extract.cli import formatting, options
 from extract.cli.console import Commands, say, stopping_on_signals
-from extract.errors import ConfigError
+from extract.errors import ConfigError, ExtractError
+from extract.records import Rejected
+from extract.text import counted
+
+if TYPE_CHECKING:
+    from extract.pipeline import Pipeline
+    from extract.schema.task import Task
+
+log = logging.getLogger("extract")
+# After a new required field every row fails, which a few of them show well enough.
+_STALE_ROWS_LISTED = 20
+_IDS_IN_A_COMMAND = 500
 
 
 @click.group(cls=Commands)
@@ -44,20 +57,61 @@ def new(name: str, describe: str | None, model: str | None, base_url: str | None
 
 @schema.command()
 @click.argument("file", metavar="SCHEMA_FILE")
-def check(file: str) -> None:
+@options.database
+def check(file: str, database: str | None) -> None:
     """Show a schema's tables, its prompt and the limits of strict mode. Needs no model.
 
-    Given a pipeline file, it includes that file's table name, instructions and examples.
+    Given a pipeline file, it includes that file's table name, instructions and examples, and lists the
+    stored rows that would not pass validation today. It changes nothing.
     """
     from extract.cli.schema_outline import outline
     from extract.pipeline import Pipeline
     from extract.schema.load import load_schema
     from extract.schema.task import Task
+    from extract.store.session import NeverRun
 
     if Path(file).suffix.lower() == ".toml":
-        pipeline = Pipeline.load(file)
-        say(outline(Task.load(pipeline), pipeline.table, pipeline.source.keep))
+        pipeline = Pipeline.load(file, database=database)
+        task = Task.load(pipeline)
+        say(outline(task, pipeline.table, pipeline.source.keep))
+        try:
+            say(_failing_rows(pipeline, task, file, database))
+        except NeverRun:
+            pass
+        except ExtractError as error:
+            # The schema itself is fine, and is often checked where the database is out of reach.
+            log.warning("The stored rows were not checked. %s", error)
         return
+    if database:
+        raise ConfigError("--database goes with a pipeline file. Give that file, or leave the flag out.")
     loaded = load_schema(file)
     loaded.layout.check_names(())
     say(outline(Task(loaded), "<table>", ()))
+
+
+def _failing_rows(pipeline: "Pipeline", task: "Task", file: str, database: str | None) -> str:
+    from extract.store.recheck import describe_failure, rechecked_rows
+    from extract.store.session import chunks, open_store
+    from extract.store.tables import State
+
+    checked = failed = stale = 0
+    lines, ids = [], []
+    with open_store(pipeline, "read") as store:
+        for entry, job, verdict in (row for page in rechecked_rows(store, task.schema) for row in page):
+            checked += 1
+            if not isinstance(verdict, Rejected):
+                continue
+            is_stale = entry.fingerprint != task.fingerprint or entry.row_hash != entry.text_hash
+            failed, stale = failed + 1, stale + is_stale
+            if not is_stale or stale <= _STALE_ROWS_LISTED:
+                lines.append(f"  {describe_failure(job.id, verdict)}")
+                # A pending record cannot be reviewed, and the next run replaces its row.
+                ids += [job.id] * (entry.state != State.PENDING)
+    if stale > _STALE_ROWS_LISTED:
+        refresh = formatting.command("run", file, "--refresh", database=database)
+        lines.append(f"  And {counted(stale - _STALE_ROWS_LISTED, 'more stale row')}. To redo stale rows: {refresh}")
+    for number, some in enumerate(chunks(ids, _IDS_IN_A_COMMAND), 1):
+        named = (word for id in some for word in ("--id", id))
+        export = formatting.command("rejects", "export", file, "-o", f"failing-{number}.csv", *named, database=database)
+        lines.append(f"To review them: {export}")
+    return "\n".join([f"\nStored rows that fail validation today: {failed:,} of {checked:,}", *lines])

@@ -3,6 +3,7 @@
 import csv
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from operator import attrgetter
 from pathlib import Path
 
@@ -38,12 +39,16 @@ def export_rejects(pipeline: Pipeline, path: Path, ids: Sequence[str]) -> Counte
             reasons[item.reason] += 1
             yield _row(item, prefilled(schema, item), columns)
 
-    with open_store(pipeline, "read") as store, written_whole(path) as draft:
+    with ExitStack() as stack:
+        store = stack.enter_context(open_store(pipeline, "read"))
+        draft = stack.enter_context(written_whole(path))
         if path.is_file() and path.stat().st_size:
             _check_nothing_is_lost(path, store, schema)
         if any(review_items.not_under_review(store, ids)):
             with open_store(pipeline, "write") as locked:
-                review_items.offer(locked, ids, task.fingerprint)
+                review_items.offer(locked, ids, schema, task.fingerprint)
+            # Anew, since a database of an earlier release was read from a copy.
+            store = stack.enter_context(open_store(pipeline, "read"))
         write(draft, columns, rows(store))
     return reasons
 

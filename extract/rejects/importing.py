@@ -1,13 +1,13 @@
 """Taking a reviewer's decisions in. A line that fails stays open, and the others go in."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from operator import attrgetter
 from pathlib import Path
 
-from extract.errors import did_you_mean
+from extract.errors import RunStopped, did_you_mean
 from extract.pipeline import Pipeline
 from extract.records import Outcome, Problem, Rejected
 from extract.rejects.columns import ACTION, KEY, Action, field_columns
@@ -20,6 +20,7 @@ from extract.store.results import ResultTables
 from extract.store.review_items import ReviewItem
 from extract.store.runs import new_run_id
 from extract.store.session import chunks_of_text, open_store
+from extract.store.sync import MEND_CLASH
 from extract.store.tables import RejectStatus
 from extract.store.types import now
 from extract.store.writer import Writer
@@ -56,32 +57,36 @@ class Totals:
     statuses: Counter[RowStatus] = field(default_factory=Counter)
     # Dismissed records that still have a row.
     rows_kept: int = 0
+    # Accepted records whose id came with several texts.
+    duplicates: int = 0
     # Columns that hold something and are no field.
     ignored: dict[str, None] = field(default_factory=dict)
 
     def add(self, result: RowResult) -> None:
         self.statuses[result.status] += 1
         self.rows_kept += bool(result.status is RowStatus.DISMISSED and result.item and result.item.job.has_row)
+        self.duplicates += bool(result.status is RowStatus.ACCEPTED and result.item and result.item.has_several_texts)
         self.ignored |= dict.fromkeys(result.line.others)
 
     def in_order(self) -> list[tuple[RowStatus, int]]:
         return [(status, self.statuses[status]) for status in RowStatus if self.statuses[status]]
 
 
-def import_rejects(pipeline: Pipeline, path: Path, encoding: str, *, dry_run: bool) -> Iterator[RowResult]:
-    """Each line's result, in the file's order, once it is stored."""
+def import_rejects(
+    pipeline: Pipeline, path: Path, encoding: str, tell: Callable[[RowResult], None], *, dry_run: bool
+) -> RunStopped | None:
+    """`tell` hears each line's result, in the file's order, once it is stored. Returns as `prepare_tables` does."""
     task = Task.load(pipeline)
     file = ReturnedFile(path, field_columns(task.schema.shape), encoding)
-    # A dry run would accept a pipeline that never ran.
-    with open_store(pipeline, "read"):
-        pass
-    with open_store(pipeline, "dry_run" if dry_run else "write") as store:
+    with file.compared_lines() as lines, open_store(pipeline, "write", dry_run=dry_run) as store:
         results = ResultTables(store, task.schema.layout, pipeline.source.keep)
         writer = Writer(store, results, f"{new_run_id()}-review", task.fingerprint)
-        prepare_tables(writer, task.schema)
+        failed_rebuild = prepare_tables(writer, task.schema)
         importer = _Importer(writer, Editor(task.schema, file.saved_format))
-        for page in chunks_of_text(file.compared_lines(), attrgetter("size")):
-            yield from importer.take(page)
+        for page in chunks_of_text(lines, attrgetter("size")):
+            for result in importer.take(page):
+                tell(result)
+    return failed_rebuild
 
 
 class _RowsRefused(Exception):
@@ -209,6 +214,8 @@ def _why_not(line: ReturnedRow, item: ReviewItem, edits: Edits) -> str | None:
         return f"This row was already {item.status} {how}. To change it, export the record again with --id."
     if not line.action:
         return f"Edited ({edits.names}), but {ACTION} is empty. Write accept to store the edit."
+    if line.action == Action.RETRY and item.has_several_texts:
+        return f"This id has several texts, and a retry would read only the first. {MEND_CLASH} Then run the pipeline."
     if line.action == Action.RETRY and edits:
         return (
             f"Edited ({edits.names}), but retry asks the model again and would drop the edit. Write accept, or undo it."

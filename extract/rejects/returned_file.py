@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from extract.rejects.spreadsheet_changes import SavedFormat
 from extract.sources.columns import folded, position
 from extract.sources.tables.delimited import read_delimited
 from extract.sources.tables.excel import read_excel
+from extract.store.dialects.sqlite import temporary_database
 from extract.store.rejects import review_number
 from extract.text import digest
 
@@ -74,21 +75,26 @@ class ReturnedFile:
     def _name(self, place: int) -> str:
         return self._header[place] or f"column {place + 1}"
 
-    def compared_lines(self) -> Iterator[ReturnedRow]:
+    @contextmanager
+    def compared_lines(self) -> Iterator[Iterator[ReturnedRow]]:
         """With their rivals. The whole file is read first, onto disk, so a fault in it stops all of it."""
-        with closing(sqlite3.connect("")) as stage:
+        with temporary_database("the file's rows") as stage:
             stage.execute("CREATE TABLE lines (row INTEGER PRIMARY KEY, number INTEGER, wish TEXT, line TEXT)")
             stage.executemany(
                 "INSERT INTO lines VALUES (?, ?, ?, ?)",
                 ((line.row, line.number, _wish(line), json.dumps(asdict(line))) for line in self.lines()),
             )
             stage.execute("CREATE INDEX wishes ON lines (number, wish)")
-            rivals = "SELECT row FROM lines WHERE number = :number AND (wish < :wish OR wish > :wish) LIMIT 3"
-            for number, wish, stored in stage.execute("SELECT number, wish, line FROM lines ORDER BY row"):
-                line = ReturnedRow(**json.loads(stored))
-                if wish:
-                    line.rivals = sorted(row for (row,) in stage.execute(rivals, {"number": number, "wish": wish}))
-                yield line
+            yield _with_rivals(stage)
+
+
+def _with_rivals(stage: sqlite3.Connection) -> Iterator[ReturnedRow]:
+    rivals = "SELECT row FROM lines WHERE number = :number AND (wish < :wish OR wish > :wish) LIMIT 3"
+    for number, wish, stored in stage.execute("SELECT number, wish, line FROM lines ORDER BY row"):
+        line = ReturnedRow(**json.loads(stored))
+        if wish:
+            line.rivals = sorted(row for (row,) in stage.execute(rivals, {"number": number, "wish": wish}))
+        yield line
 
 
 def _wish(line: ReturnedRow) -> str | None:

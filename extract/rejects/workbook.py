@@ -27,7 +27,7 @@ def write_workbook(path: Path, columns: Sequence[FieldColumn], rows: Iterable[Sh
         import xlsxwriter
     except ImportError:
         raise missing_extra("Writing .xlsx", "excel") from None
-    with TemporaryDirectory() as scratch:
+    with TemporaryDirectory(prefix=path.name, dir=path.parent) as scratch:
         book = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         try:
             _Worksheet(book, columns).fill(rows)

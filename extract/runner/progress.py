@@ -16,7 +16,7 @@ class Progress:
         self._total = total
         self._last_line = time.monotonic()
         # A program that imports the product has not asked for a bar.
-        shown = sys.stderr.isatty() and log.isEnabledFor(logging.INFO)
+        shown = log.isEnabledFor(logging.INFO) and sys.stderr is not None and sys.stderr.isatty()
         self._bar = (
             tqdm(desc=doing, total=total, unit=" records", leave=False, delay=0.5, miniters=0) if shown else None
         )

@@ -80,18 +80,19 @@ class Run:
             "skipped": staged_input.read - staged_input.size,
             "pending": staged_input.size,
         }
-        self.store = store = stack.enter_context(open_store(pipeline, "dry_run" if dry_run else "create"))
+        self.store = store = stack.enter_context(open_store(pipeline, "create", dry_run=dry_run))
         self.writer = Writer(
             store, ResultTables(store, task.schema.layout, pipeline.source.keep), self.run_id, task.fingerprint
         )
-        prepare_tables(self.writer, task.schema, self.stop_signal.check)
+        self._failed_rebuild = prepare_tables(self.writer, task.schema, self.stop_signal.check)
         synced = Sync(self.writer, staged_input).run(self.stop_signal.check)
         require_known(store, self.options.selection.ids)
         revalidate_rejects(self.writer, task.schema, self.stop_signal.check)
         self.queue = Queue(store, self.options.selection, self.run_id, task.fingerprint, for_batch=self.options.batch)
         counts = self._count(staged_input, synced)
         if dry_run:
-            return replace(self._summary(StopReason.DRY_RUN), run_id=None, estimate=self._estimate())
+            warning = str(self._failed_rebuild) if self._failed_rebuild else None
+            return replace(self._summary(StopReason.DRY_RUN, warning), run_id=None, estimate=self._estimate())
         if self.options.ray is not None and self._ray and self.queue.size():
             stack.enter_context(on_cluster(self.options.ray, self._ray, self.stop_signal))
         runs.start_run(store, self.run_id, pipeline.model.name)
@@ -177,6 +178,9 @@ class Run:
         if stop is None or stop.stop_reason.exit_code <= 1:
             # A person is needed whether or not work is left.
             stop = self.recorder.alarm() or stop
+        if self._failed_rebuild and not self.stop_signal.is_urgent:
+            # The next run can meet any other cause again, but not this one.
+            stop = RunStopped(StopReason.REBUILD_REJECTS, f"{self._failed_rebuild}\n{stop or ''}".rstrip())
         if batches := Batches(self.store).open():
             where = f"{len(batches):,} open batches" if batches[1:] else "an open batch"
             self.open_batches = f"Waiting for {counted(self.queue.in_batches(), 'record')} in {where}."

@@ -67,9 +67,13 @@ class Database:
     def has_table(self, name: str) -> bool:
         return sa.inspect(self.connection).has_table(name)
 
+    @property
+    def is_current(self) -> bool:
+        return self._version() == tables.VERSION
+
     def migrate(self) -> None:
         # Alembic is slow to import, so the usual case does without it.
-        if self._version() == tables.VERSION:
+        if self.is_current:
             return
         from alembic import command, config, util
 

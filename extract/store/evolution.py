@@ -5,7 +5,7 @@ import logging
 
 import sqlalchemy as sa
 
-from extract.errors import SchemaError
+from extract.errors import ColumnConflictError, SchemaError
 from extract.store import tables
 from extract.store.results import ResultTables
 from extract.store.session import Store
@@ -60,7 +60,7 @@ def _check_kinds(table: str, wanted: dict[str, str], known: dict[str, str], pres
         existing = by_case.get(name.casefold())
         if existing and (existing != name or known.get(name) != kind):
             held = f"holds {known[existing]}" if existing in known else "was added by someone else"
-            raise SchemaError(
+            raise ColumnConflictError(
                 f"The column `{existing}` of `{table}` {held}, and the schema now wants `{name}` as {kind}. "
                 f"Give the field a new name; or rename or drop the table `{table}`, "
                 "and the next run rebuilds it from stored answers, free."

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import sqlalchemy as sa
 
@@ -12,9 +13,18 @@ from extract.text import counted, digest
 log = logging.getLogger("extract")
 
 
-def forget(store: Store, ids: Sequence[str]) -> set[str]:
-    """Erase these ids, and bar them from later runs. Returns those that were known."""
+@dataclass(frozen=True)
+class Erasure:
+    deleted: set[str]
+    forgotten_before: set[str]
+    # False while another program keeps the database from overwriting what was deleted.
+    is_flushed: bool
+
+
+def forget(store: Store, ids: Sequence[str]) -> Erasure:
+    """Erase these ids, and bar them from later runs."""
     db, known, submitted = store.db, set[str](), 0
+    forgotten_before = forgotten_among(store, ids)
     # From the register and not the schema, which no longer knows the child table of a removed field.
     names = db.execute(sa.select(tables.owned.c.name).where(store.ours(tables.owned))).scalars().all()
     results = [sa.table(name, sa.column("_id")) for name in names if db.has_table(name)]
@@ -32,13 +42,12 @@ def forget(store: Store, ids: Sequence[str]) -> set[str]:
             barred = tables.forgotten
             db.execute(barred.delete().where(store.ours(barred), barred.c.id_hash.in_(hashes)))
             db.execute(barred.insert(), [{"table_name": store.table, "id_hash": each} for each in hashes])
-    db.dialect.flush_erased(db.connection)
     if submitted:
         log.warning(
             "The provider still has the text of %s, in an open batch. The --batch call that collects it deletes that.",
             counted(submitted, "record"),
         )
-    return known
+    return Erasure(known, forgotten_before, db.dialect.flush_erased(db.connection))
 
 
 def forgotten_among(store: Store, ids: Iterable[str]) -> set[str]:

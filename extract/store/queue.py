@@ -8,12 +8,10 @@ import sqlalchemy as sa
 
 from extract.records import Job, Reason
 from extract.store.jobs import entry_pages, jobs_of
+from extract.store.rejects import duplicate_of_entry
 from extract.store.session import Store
 from extract.store.staging import StagedInput
 from extract.store.tables import NEXT_BATCH, RejectStatus, State, ledger, rejects
-
-# Sending these again cannot help: the source, or a person, has to act.
-_NOT_FOR_A_MODEL = (Reason.DUPLICATE_ID, Reason.TEXT_CHANGED)
 
 
 @dataclass(frozen=True)
@@ -54,7 +52,8 @@ class Queue:
                 store.ours(rejects),
                 rejects.c.record_id == entry.record_id,
                 rejects.c.status == RejectStatus.OPEN,
-                rejects.c.reason.not_in(_NOT_FOR_A_MODEL),
+                # Sending that again cannot help: a person has to act.
+                rejects.c.reason != Reason.TEXT_CHANGED,
             )
             again.append((entry.state == State.REJECTED) & worth_it)
         # A reject that revalidation has just accepted is still stale, and `--refresh` is meant for it too.
@@ -66,7 +65,7 @@ class Queue:
         self._waiting = sa.or_(
             entry.state == State.PENDING,
             taken_up & (entry.state != State.DISMISSED),
-            sa.or_(sa.false(), *again) & untouched & self._chosen,
+            sa.or_(sa.false(), *again) & untouched & self._chosen & ~sa.exists().where(duplicate_of_entry(store)),
         )
         self._due = self._waiting & self._chosen & (entry.batch.is_(None) | (entry.batch == NEXT_BATCH))
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
-from extract.records import Outcome, Problem, Rejected
+from extract.records import Outcome, Problem, Reason, Rejected
 from extract.store.session import Store
-from extract.store.tables import LIVE, RejectStatus, pipelines, rejects
+from extract.store.tables import LIVE, RejectStatus, ledger, pipelines, rejects
 from extract.store.types import now
 from extract.text import dump_json, storable
 
@@ -47,6 +47,19 @@ def close_rejects(store: Store, ids: Sequence[str], status: RejectStatus) -> Non
     if ids:
         live = (store.ours(rejects), rejects.c.record_id.in_(ids), rejects.c.status.in_(LIVE))
         store.db.execute(rejects.update().where(*live).values(status=status, closed_at=now()))
+
+
+def duplicate_of_entry(store: Store) -> sa.ColumnElement[bool]:
+    """Picks the rejects, open or closed, which say that a ledger entry's id has several texts.
+
+    The entry holds only the first of them, so no model may be asked about it.
+    """
+    return sa.and_(
+        store.ours(rejects),
+        rejects.c.record_id == ledger.c.record_id,
+        rejects.c.text_hash == ledger.c.text_hash,
+        rejects.c.reason == Reason.DUPLICATE_ID,
+    )
 
 
 def review_key(number: int) -> str:

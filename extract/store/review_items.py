@@ -10,12 +10,14 @@ import sqlalchemy as sa
 
 from extract.errors import ConfigError
 from extract.records import Corrections, Job, JsonObject, Outcome, Problem, Reason, Rejected
+from extract.schema.base import Schema
 from extract.store.corrections import by_path, stored_for
 from extract.store.jobs import entries_by_id, jobs_of, require_known
+from extract.store.recheck import check_row
 from extract.store.rejects import load_problems, open_rejects
 from extract.store.session import Store, chunks, chunks_of_text
 from extract.store.tables import LIVE, RejectStatus, State, ledger, rejects
-from extract.text import dump_json, parse_json
+from extract.text import digest, dump_json, parse_json
 
 Subject = TypeVar("Subject")
 _ACTIONS = {RejectStatus.ACCEPTED: "accept", RejectStatus.RETRIED: "retry", RejectStatus.DISMISSED: "dismiss"}
@@ -40,6 +42,11 @@ class ReviewItem:
     @property
     def is_live(self) -> bool:
         return self.status in LIVE
+
+    @property
+    def has_several_texts(self) -> bool:
+        """An id that came with several texts has the first of them, and one hash for them all."""
+        return self.job.text_hash != digest(self.job.text)
 
     @property
     def action_taken(self) -> str | None:
@@ -103,7 +110,7 @@ def not_under_review(store: Store, ids: Sequence[str]) -> Iterator[tuple[Any, Jo
         yield from (pair for pair in zip(entries, jobs_of(store, entries), strict=True) if not pair[1].has_reject)
 
 
-def offer(store: Store, ids: Sequence[str], fingerprint: str) -> None:
+def offer(store: Store, ids: Sequence[str], schema: Schema, fingerprint: str) -> None:
     """Give stored rows and dismissed records a key, so that a reviewer can correct them."""
     with store.db.transaction():
         for entry, job in not_under_review(store, ids):
@@ -114,6 +121,8 @@ def offer(store: Store, ids: Sequence[str], fingerprint: str) -> None:
                 its_own = rejects.select().where(store.ours(rejects), rejects.c.record_id == job.id)
                 last = store.db.execute(its_own.order_by(rejects.c.number.desc()).limit(1)).one()
                 problems = load_problems(last.problems)
+            elif isinstance(verdict := check_row(schema, entry, job), Rejected):
+                problems = verdict.problems
             rejected = Rejected(Reason.REQUESTED, problems, None if last.answer is None else parse_json(last.answer))
             outcome = Outcome(job, rejected, last.model, fingerprint=last.fingerprint)
             open_rejects(store, [(outcome, rejected)], entry.run_id, fingerprint, RejectStatus.OFFERED)

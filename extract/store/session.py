@@ -1,7 +1,7 @@
 """Opening one pipeline's part of a database."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Literal, TypeVar
@@ -14,20 +14,21 @@ from extract.pipeline import Pipeline
 from extract.store import tables
 from extract.store.database import Database, database_trouble
 from extract.store.dialects import dialect_of
-from extract.store.dialects.sqlite import Sqlite
+from extract.store.dialects.base import SqlDialect
 
 Item = TypeVar("Item")
 PAGE = 500
 _PAGE_CHARACTERS = 4_000_000
 
-# read: no lock. write: the table's lock. create: that, and a first run is fine. dry_run: that, rolled back.
-Access = Literal["read", "write", "create", "dry_run"]
+# read: no lock. write: the table's lock. create: that, and a first run is fine.
+Access = Literal["read", "write", "create"]
 
 
 @dataclass(frozen=True)
 class Store:
     db: Database
     table: str
+    is_dry_run: bool = False
 
     def ours(self, shared: sa.FromClause) -> sa.ColumnElement[bool]:
         """The condition that picks this pipeline's rows of one of the product's tables."""
@@ -46,28 +47,36 @@ class Store:
 
 
 @contextmanager
-def open_store(pipeline: Pipeline, access: Access) -> Iterator[Store]:
+def open_store(pipeline: Pipeline, access: Access, *, dry_run: bool = False) -> Iterator[Store]:
+    """A dry run writes to a private copy, so it takes no lock. A read upgrades such a copy, and not the database."""
     dialect = dialect_of(pipeline.database)
     with ExitStack() as stack:
         stack.enter_context(database_trouble(pipeline.database))
-        is_absent = access != "create" and not dialect.exists
-        if is_absent and access != "dry_run":
+        if access != "create" and not dialect.exists:
             raise _never_run(pipeline)
-        db = Database(Sqlite(sa.URL.create("sqlite")) if is_absent else dialect)
-        stack.callback(db.close)
-        if access != "read" and not is_absent:
+        db = _connect(dialect, stack) if dialect.exists or not dry_run else None
+        has_tables = db is not None and db.has_table("extract_version")
+        if access != "create" and not has_tables:
+            raise _never_run(pipeline)
+        if db is None or dry_run or (access == "read" and not db.is_current):
+            original, db = db, _connect(stack.enter_context(dialect.for_private_copy()), stack)
+            if original:
+                dialect.copy_privately(original.connection, db.connection, pipeline.table)
+        elif access != "read":
             stack.enter_context(dialect.table_lock(db.connection, pipeline.table))
-        db.prepare()
-        if access == "dry_run":
-            stack.enter_context(db.transaction(keep=False))
-        store = Store(db, pipeline.table)
-        must_exist = access in ("read", "write")
-        if must_exist and not db.has_table("extract_version"):
-            raise _never_run(pipeline)
+            for statement in dialect.write_settings:
+                db.connection.exec_driver_sql(statement)
         db.migrate()
-        if must_exist and not store.count(tables.pipelines):
+        store = Store(db, pipeline.table, dry_run)
+        if access != "create" and not store.count(tables.pipelines):
             raise _never_run(pipeline)
         yield store
+
+
+def _connect(dialect: SqlDialect, stack: ExitStack) -> Database:
+    db = stack.enter_context(closing(Database(dialect)))
+    db.prepare()
+    return db
 
 
 class NeverRun(ConfigError):

@@ -2,13 +2,13 @@
 
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import NamedTuple
 
-from extract.errors import RunStopped, StopReason
 from extract.records import Record
+from extract.store.dialects.sqlite import temporary_database
 from extract.store.session import PAGE, chunks_of_text
 from extract.text import digest, dump_json
 
@@ -72,21 +72,13 @@ class StagedInput:
 @contextmanager
 def staged(records: Iterable[Record], *, keep_last: bool, progress: Callable[[int], None]) -> Iterator[StagedInput]:
     """`progress` hears how many were read, and may raise to stop."""
-    # An empty name is a private file that SQLite has already unlinked, so a kill leaves nothing behind.
-    with closing(sqlite3.connect("", check_same_thread=False)) as db:
+    with temporary_database("the input") as db:
         staged_input = StagedInput(db)
-        try:
-            db.executescript(_SETUP if keep_last else _SETUP + _NOTE_CLASHES)
-            insert = (
-                f"INSERT INTO records VALUES (?, ?, ?, ?, ?, ?) {_KEEP_LAST if keep_last else 'ON CONFLICT DO NOTHING'}"
-            )
-            db.executemany(insert, _rows(records, staged_input, progress))
-            _hash_clashes(db)
-        except sqlite3.Error as error:
-            raise RunStopped(
-                StopReason.DATABASE,
-                f"Cannot stage the input in a temporary file: {error}. Point TMPDIR at a disk with room for it.",
-            ) from None
+        db.executescript(_SETUP if keep_last else _SETUP + _NOTE_CLASHES)
+        on_conflict = _KEEP_LAST if keep_last else "ON CONFLICT DO NOTHING"
+        insert = f"INSERT INTO records VALUES (?, ?, ?, ?, ?, ?) {on_conflict}"
+        db.executemany(insert, _rows(records, staged_input, progress))
+        _hash_clashes(db)
         staged_input.size = db.execute("SELECT count(*) FROM records").fetchone()[0]
         yield staged_input
 

@@ -8,14 +8,15 @@ import sqlalchemy as sa
 
 from extract.records import Outcome, Problem, Reason, Rejected
 from extract.store.forget import forgotten_among
-from extract.store.jobs import entries_by_id, jobs_of
+from extract.store.jobs import entries_by_id, entry_pages, jobs_of
 from extract.store.ledger import NewText, add, change_keep, change_text
-from extract.store.rejects import close_rejects
+from extract.store.rejects import close_rejects, duplicate_of_entry
 from extract.store.staging import StagedInput, StagedRecord
-from extract.store.tables import RejectStatus, State, forgotten, ledger
+from extract.store.tables import RejectStatus, State, forgotten, ledger, rejects
 from extract.store.types import now
 from extract.store.writer import Writer
 
+MEND_CLASH = 'Give each its own id, or set on_duplicate = "last" under [source].'
 _COMPARED = (ledger.c.record_id, ledger.c.text_hash, ledger.c.keep, ledger.c.row_hash)
 
 
@@ -37,7 +38,18 @@ class Sync:
             remembered = self._without_forgotten(page)
             self._sync(remembered)
             synced += len(remembered)
+        self._reject_retried_clashes()
         return synced
+
+    def _reject_retried_clashes(self) -> None:
+        """Release 1.0 let a reviewer's `retry` make such a record pending."""
+        store = self._store
+        if not store.count(rejects, rejects.c.reason == Reason.DUPLICATE_ID):
+            return
+        retried = (ledger.c.state == State.PENDING, sa.exists().where(duplicate_of_entry(store)))
+        for entries in entry_pages(store, *retried):
+            rejected = Rejected(Reason.DUPLICATE_ID, [Problem(f"This id has several different texts. {MEND_CLASH}")])
+            self._writer.write([Outcome(job, rejected) for job in jobs_of(store, entries)])
 
     def _without_forgotten(self, page: list[StagedRecord]) -> list[StagedRecord]:
         if not self._has_forgotten:
@@ -92,8 +104,7 @@ class Sync:
         outcomes = []
         for job in jobs_of(self._store, entries) if entries else ():
             problem = Problem(
-                f"This id has {len(clashes[job.id])} different texts ({', '.join(clashes[job.id][:5])}). "
-                'Give each its own id, or set on_duplicate = "last" under [source].'
+                f"This id has {len(clashes[job.id])} different texts ({', '.join(clashes[job.id][:5])}). {MEND_CLASH}"
             )
             outcomes.append(Outcome(job, Rejected(Reason.DUPLICATE_ID, [problem])))
         if outcomes:

@@ -1,7 +1,10 @@
+import shlex
+
 import pytest
 
 from tests.support.needs import ROOT
-from tests.support.project import IMPORTS
+from tests.support.project import IMPORTS, ORDER, orders
+from tests.support.sheets import Sheet
 
 FIRST_LINE = IMPORTS.count("\n") + 1
 
@@ -74,3 +77,39 @@ def test_a_broken_schema_gets_its_file_and_line(project, provider, code, line, m
 )
 def test_the_wrong_file(project, file, message):
     assert message in project.cli("schema", "check", file, exit_code=2).stderr
+
+
+QUOTED = "class Order(BaseModel):\n    vendor: Annotated[str, Verbatim]\n    qty: int"
+
+
+def test_it_lists_the_stored_rows_that_fail_today_and_its_command_offers_them(db_project, provider):
+    db_project.schema(QUOTED)
+    db_project.records({"good": "2 from Acme", "it's bad": "3 from Birch"})
+    db_project.run()
+    provider.sent()
+    # As if a looser rule had let it in.
+    db_project.sql("UPDATE extract_records SET answer = replace(answer, 'Birch', 'Cedar')")
+    before = db_project.dump()
+    count, row, command = db_project.cli("schema", "check", db_project.file).stdout.splitlines()[-3:]
+    assert count == "Stored rows that fail validation today: 1 of 2"
+    assert row.startswith("  it's bad: vendor:")
+    assert (db_project.dump(), provider.sent()) == (before, [])
+    sheet = Sheet(db_project, "failing-1.csv", *shlex.split(command)[-2:])
+    assert sheet["it's bad"]["_problem"].startswith("vendor:")
+    sheet.accept("it's bad").back()
+    assert "today: 0 of 2" in check(db_project, db_project.file)
+
+
+def test_only_the_first_stale_rows_are_listed(project):
+    project.records(orders(25))
+    project.run()
+    project.schema(ORDER + "    city: str\n")
+    shown = check(project, project.file)
+    assert (shown.count("city: a value is required"), "25 of 25" in shown) == (20, True)
+    assert "And 5 more stale rows" in shown
+
+
+def test_a_database_that_cannot_be_read_does_not_fail_the_check(project):
+    project.run()
+    project.sql("UPDATE extract_version SET version_num = '9999'")
+    assert "The stored rows were not checked" in project.cli("schema", "check", project.file).stderr

@@ -5,6 +5,7 @@ from decimal import Decimal
 import pytest
 
 from tests.support.project import ORDER
+from tests.support.sheets import Sheet
 
 LINES = """
 class Line(BaseModel, extra="forbid"):
@@ -91,12 +92,50 @@ def test_the_way_through_a_retype_is_free(filled, way_through):
 def test_answers_that_no_longer_validate_become_rejects_and_come_back(filled):
     filled.schema(ORDER.replace("qty: int", "qty: int = Field(le=10)"))
     filled.sql("DROP TABLE orders")
-    assert filled.run()["requests"] == 0
+    assert filled.run(exit_code=3)["requests"] == 0
     assert filled.column("qty") == {"a": 2}
     assert "less than or equal to 10" in filled.rejects()["b"]["problems"]
     filled.schema(ORDER)
     assert filled.run()["requests"] == 0
     assert (filled.column("qty"), filled.rejects()) == ({"a": 2, "b": 50}, {})
+
+
+RENAMED = ORDER.replace("vendor", "supplier").replace("BaseModel", 'BaseModel, extra="forbid"')
+
+
+def test_the_advice_to_rebuild_says_what_would_be_lost(filled):
+    filled.schema(RENAMED.replace("qty: int", "qty: float"))
+    message = filled.run(exit_code=2)["message"]
+    assert "2 of 2 stored answers would fail" in message
+    assert "a: supplier: a value is required" in message
+    assert "removed or renamed: vendor." in message
+    filled.schema(ORDER.replace("qty: int", "qty: float"))
+    assert "\n0 of 2 stored answers would fail" in filled.run(exit_code=2)["message"]
+
+
+def test_a_rebuild_that_makes_rejects_exits_3_and_can_be_undone(filled, provider):
+    filled.schema(RENAMED)
+    filled.sql("DROP TABLE orders")
+    filled.records({"c": "7 from Cedar"})
+    provider.replies({"supplier": "Cedar", "qty": 7})
+    assert "2 of 2 stored answers would fail" in filled.cli("run", filled.file, "--dry-run").stdout
+    summary = filled.run(exit_code=3)
+    assert [summary[key] for key in ("stop_reason", "accepted", "rejected")] == ["rebuild_rejects", 1, 2]
+    assert "2 of 2 stored answers failed" in summary["message"]
+    assert filled.run()["stop_reason"] == "finished"
+    filled.schema(ORDER)
+    assert filled.run()["requests"] == 0
+    assert filled.column("vendor") == {"a": "Acme", "b": "Birch", "c": None}
+
+
+def test_an_import_that_rebuilds_exits_3_too(filled):
+    sheet = Sheet(filled, "fix.csv", "--id", "a")
+    filled.schema(ORDER.replace("qty: int", "qty: int = Field(le=10)"))
+    filled.sql("DROP TABLE orders")
+    sheet.accept("a", qty="3").save()
+    result = filled.cli("rejects", "import", filled.file, sheet.path, exit_code=3)
+    assert "1 of 2 stored answers failed" in result.stderr
+    assert filled.column("qty") == {"a": 3}
 
 
 def test_a_rebuild_keeps_source_columns_and_rows_of_an_older_text(db_project, provider):
@@ -129,7 +168,7 @@ def test_a_retype_in_a_child_table(with_lines):
 def test_rebuilding_a_child_table_drops_no_row_of_its_parent(with_lines):
     with_lines.schema(LINES + "    city: str\n")
     with_lines.sql("DROP TABLE orders__lines")
-    assert with_lines.run()["stale"] == 1
+    assert with_lines.run(exit_code=3)["stale"] == 1
     assert with_lines.column("vendor") == {"a": "Acme"}
     assert "city" in with_lines.rejects()["a"]["problems"]
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import sqlalchemy as sa
@@ -14,10 +14,14 @@ class SqlDialect(ABC):
     title: str
     # Statements that set up a new connection.
     settings: Sequence[str] = ()
+    # Those that only a connection that writes may run.
+    write_settings: Sequence[str] = ()
     reserved_columns: Collection[str] = ()
     # The collation that orders text by its bytes, where that is not the default.
     byte_order: str | None = None
     streams_only_in_a_transaction = False
+    # What to tell a person where deleted rows cannot be overwritten at once.
+    erasure_note: str | None = None
 
     def __init__(self, url: sa.URL) -> None:
         self.url = url
@@ -46,13 +50,21 @@ class SqlDialect(ABC):
     def table_lock(self, connection: sa.Connection, table: str) -> AbstractContextManager[None]:
         """One run for each table, by a lock that dies with its process. Raises `table_is_held`."""
 
+    def for_private_copy(self) -> AbstractContextManager["SqlDialect"]:
+        """The database to connect to for a private copy, which ends with its connection."""
+        return nullcontext(self)
+
+    @abstractmethod
+    def copy_privately(self, source: sa.Connection, copy: sa.Connection, table: str) -> None:
+        """Give `copy` all that is stored for this pipeline, so that nothing it writes reaches or holds up `source`."""
+
     def lock_for_migration(self, connection: sa.Connection) -> None:
         """Keep others from migrating until this transaction ends, where the transaction alone does not."""
         return
 
-    def flush_erased(self, connection: sa.Connection) -> None:
-        """Remove the copies that the database keeps of deleted rows, where it can be told to."""
-        return
+    def flush_erased(self, connection: sa.Connection) -> bool:
+        """Remove the copies of deleted rows, where the database can be told to. False if another program bars it."""
+        return True
 
 
 def on_conflict_update(insert: Any) -> sa.Insert:

@@ -7,12 +7,27 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql
 
+from extract.store import tables
 from extract.store.dialects.base import SqlDialect, on_conflict_update, table_is_held
 from extract.text import digest
 
 _MIGRATION_LOCK = 0x65787472616374
 # A server that vanishes is noticed within a minute or so, and so is a client, whose lock then ends.
 _TIMEOUTS = {"connect_timeout": 10, "keepalives_idle": 30, "keepalives_interval": 10, "tcp_user_timeout": 60_000}
+_DESCRIBE = sa.text("""
+    SELECT format('%s.%I', relnamespace::regnamespace, relname) AS original,
+        format('pg_temp.%I', relname) AS copy,
+        format('WHERE table_name = %L', CAST(:pipeline AS text)) AS only_ours,
+        (SELECT string_agg(quote_ident(attname), ', ') FROM pg_attribute
+            WHERE attrelid = pg_class.oid AND attnum > 0 AND NOT attisdropped AND attgenerated = '') AS columns,
+        ARRAY(SELECT format('CONSTRAINT %I %s', conname, pg_get_constraintdef(oid)) FROM pg_constraint
+            WHERE conrelid = pg_class.oid AND contype = 'c') AS checks
+    FROM pg_class WHERE oid = to_regclass(quote_ident(:name))
+""")
+# A name now means its temporary table, if there is one, and a new table is temporary too.
+_TEMPORARY_FIRST = sa.text("""
+    SELECT set_config('search_path', concat_ws(', ', 'pg_temp', nullif(current_setting('search_path'), '')), false)
+""")
 
 
 class PostgreSql(SqlDialect):
@@ -21,6 +36,7 @@ class PostgreSql(SqlDialect):
     reserved_columns = ("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid")
     byte_order = "C"
     streams_only_in_a_transaction = True
+    erasure_note = "PostgreSQL keeps the bytes on disk until a vacuum reuses them, and in its log and backups."
 
     def connect_arguments(self) -> dict[str, Any]:
         return {key: value for key, value in _TIMEOUTS.items() if key not in self.url.query}
@@ -49,5 +65,35 @@ class PostgreSql(SqlDialect):
             raise table_is_held(table)
         yield
 
+    def copy_privately(self, source: sa.Connection, copy: sa.Connection, table: str) -> None:
+        """Temporary tables of the same names hide the real ones. They have no triggers or foreign keys."""
+        shared = [*tables.metadata.tables, "extract_version"]
+        results: list[str] = []
+        if sa.inspect(source).has_table(tables.owned.name):
+            results += source.scalars(sa.select(tables.owned.c.name).where(tables.owned.c.table_name == table))
+        copy.execute(_TEMPORARY_FIRST)
+        # One snapshot for all of them, since a run may be writing.
+        copy.exec_driver_sql("BEGIN ISOLATION LEVEL REPEATABLE READ")
+        for name in [*shared, *results]:
+            if found := source.execute(_DESCRIBE, {"name": name, "pipeline": table}).first():
+                # The register of tables is needed whole, to see a name that another pipeline has.
+                is_whole = name in (*results, tables.owned.name, "extract_version")
+                _copy_table(copy, found, "" if is_whole else found.only_ours)
+        copy.exec_driver_sql("COMMIT")
+
     def lock_for_migration(self, connection: sa.Connection) -> None:
         connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+
+
+def _copy_table(connection: sa.Connection, table: Any, where: str) -> None:
+    """`table` is a row of `_DESCRIBE`."""
+    statements = [
+        f"CREATE TABLE {table.copy} (LIKE {table.original} INCLUDING ALL EXCLUDING CONSTRAINTS)",
+        f"INSERT INTO {table.copy} ({table.columns}) OVERRIDING SYSTEM VALUE "
+        f"SELECT {table.columns} FROM {table.original} {where}",
+        # After the rows, since old ones may break a check that is NOT VALID.
+        *(f"ALTER TABLE {table.copy} ADD {check}" for check in table.checks),
+        f"ANALYZE {table.copy}",
+    ]
+    for statement in statements:
+        connection.exec_driver_sql(statement, execution_options={"no_parameters": True})

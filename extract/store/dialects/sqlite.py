@@ -1,9 +1,11 @@
 """SQLite."""
 
+import sqlite3
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import filelock
 import sqlalchemy as sa
@@ -14,18 +16,43 @@ from extract.store.dialects.base import SqlDialect, on_conflict_update, table_is
 from extract.text import digest
 
 _BUSY_SECONDS = 60
+_FLUSH_SECONDS = 3
+_OF_THE_DISK = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
+# An empty name is a private file that SQLite has already unlinked, so a kill leaves nothing behind.
+_TEMPORARY = sa.URL.create("sqlite", database="file:", query={"uri": "true"})
+
+
+@contextmanager
+def temporary_database(what: str) -> Iterator[sqlite3.Connection]:
+    """For sorting and comparing more than fits in memory. `what` is its content, for an error."""
+    with _temporary_file_trouble(what, sqlite3.Error), closing(sqlite3.connect("", check_same_thread=False)) as db:
+        yield db
+
+
+@contextmanager
+def _temporary_file_trouble(what: str, *errors: type[Exception]) -> Iterator[None]:
+    """Around all work on a temporary database, since even a read can make SQLite write its cache out."""
+    try:
+        yield
+    except errors as error:
+        cause = getattr(error, "orig", error)
+        # The low byte of an extended code is its kind.
+        if getattr(cause, "sqlite_errorcode", 0) & 0xFF not in _OF_THE_DISK:
+            raise
+        message = f"Cannot keep {what} in a temporary file: {cause}. Point TMPDIR at a disk with room for it."
+        raise RunStopped(StopReason.DATABASE, message) from None
 
 
 class Sqlite(SqlDialect):
-    """With no file in its URL, the database is in memory."""
-
     title = "SQLite"
+    settings = ("PRAGMA cache_size = -16000",)
     # WAL lets others read during a run. secure_delete makes `forget` overwrite what it erases.
-    settings = (
+    # A savepoint's journal is small, and in a full temporary folder it would end the run.
+    write_settings = (
         "PRAGMA journal_mode = WAL",
         "PRAGMA synchronous = NORMAL",
         "PRAGMA secure_delete = ON",
-        "PRAGMA cache_size = -16000",
+        "PRAGMA temp_store = MEMORY",
     )
 
     @property
@@ -65,6 +92,24 @@ class Sqlite(SqlDialect):
         finally:
             lock.release()
 
-    def flush_erased(self, connection: sa.Connection) -> None:
-        # The write-ahead log still holds the old pages.
-        connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+    @contextmanager
+    def for_private_copy(self) -> Iterator[SqlDialect]:
+        with _temporary_file_trouble("a copy of the database", sqlite3.Error, sa.exc.OperationalError):
+            yield Sqlite(_TEMPORARY)
+
+    def copy_privately(self, source: sa.Connection, copy: sa.Connection, table: str) -> None:
+        """The whole file, and so the user's triggers too, with the tables that they touch."""
+        original, target = (cast(sqlite3.Connection, each.connection.driver_connection) for each in (source, copy))
+        original.backup(target)
+
+    def flush_erased(self, connection: sa.Connection) -> bool:
+        """The file and its write-ahead log keep the old pages for as long as anyone may be reading them."""
+        # Many short tries, since no other pipeline can write while one waits.
+        connection.exec_driver_sql("PRAGMA busy_timeout = 100")
+        deadline = time.monotonic() + _FLUSH_SECONDS
+        while (busy := connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()) and (
+            time.monotonic() < deadline
+        ):
+            time.sleep(0.05)
+        connection.exec_driver_sql(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")
+        return not busy
