@@ -4,7 +4,8 @@ import json
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
+from itertools import compress
 from pathlib import Path
 
 from extract.errors import ConfigError, InputError
@@ -19,9 +20,10 @@ from extract.store.rejects import review_number
 from extract.text import digest
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+_LONGEST_NAME = 200
 
 
-@dataclass(slots=True)
+@dataclass
 class ReturnedRow:
     # As a spreadsheet numbers it.
     row: int
@@ -50,8 +52,9 @@ class ReturnedFile:
             header, self._rows = read_excel(path, (KEY, ACTION))
         else:
             try:
-                "".encode(encoding)
-            except LookupError:
+                # The error handler rules out codecs that are not for files, such as idna.
+                "a".encode(encoding, "ignore")
+            except (LookupError, ValueError):
                 raise ConfigError(f"--encoding {encoding} is not a text encoding. Try cp1252 or utf-16.") from None
             self.saved_format = SavedFormat(is_csv=True, encoding=encoding)
             header, self._rows = read_delimited(path, encoding, (KEY, ACTION), encoding_option="--encoding")
@@ -60,20 +63,21 @@ class ReturnedFile:
         self._header = [unguarded(name, "")[0] for name in header]
         self._places = _places(self._header, [*FIXED, *(column.name for column in columns)], str(path))
         self._fields = {name: place for name, place in self._places.items() if name not in FIXED}
-        self._others = sorted(set(range(len(header))) - set(self._places.values()))
+        # A name goes with each of its cells, so a long one is cut.
+        others = set(range(len(header))) - set(self._places.values())
+        self._others = {place: self._header[place][:_LONGEST_NAME] or f"column {place + 1}" for place in others}
 
     def lines(self) -> Iterator[ReturnedRow]:
         """One pass, without the rows that are no line: notes, totals and repeated headers."""
+        places = list(range(len(self._header)))
         for _, row, cells in self._rows:
             key, action = (cells[self._places[name]].strip().removeprefix("'") for name in (KEY, ACTION))
             fields = {name: with_plain_line_ends(cells[place]) for name, place in self._fields.items()}
-            others = {self._name(place): cells[place] for place in self._others if cells[place].strip()}
+            filled = (place for place in compress(places, cells) if place in self._others and cells[place].strip())
+            others = {self._others[place]: cells[place] for place in filled}
             line = ReturnedRow(row, key, action.lower(), fields, others)
             if folded(key) != KEY and (line.number is not None or action or any(map(str.strip, fields.values()))):
                 yield line
-
-    def _name(self, place: int) -> str:
-        return self._header[place] or f"column {place + 1}"
 
     @contextmanager
     def compared_lines(self) -> Iterator[Iterator[ReturnedRow]]:
@@ -82,14 +86,16 @@ class ReturnedFile:
             stage.execute("CREATE TABLE lines (row INTEGER PRIMARY KEY, number INTEGER, wish TEXT, line TEXT)")
             stage.executemany(
                 "INSERT INTO lines VALUES (?, ?, ?, ?)",
-                ((line.row, line.number, _wish(line), json.dumps(asdict(line))) for line in self.lines()),
+                ((line.row, line.number, _wish(line), json.dumps(vars(line))) for line in self.lines()),
             )
             stage.execute("CREATE INDEX wishes ON lines (number, wish)")
             yield _with_rivals(stage)
 
 
 def _with_rivals(stage: sqlite3.Connection) -> Iterator[ReturnedRow]:
-    rivals = "SELECT row FROM lines WHERE number = :number AND (wish < :wish OR wish > :wish) LIMIT 3"
+    # Two ranges of the index. With OR, SQLite would walk through every repeat of the row.
+    same_key = "SELECT row FROM lines WHERE number = :number"
+    rivals = f"{same_key} AND wish < :wish UNION ALL {same_key} AND wish > :wish LIMIT 3"
     for number, wish, stored in stage.execute("SELECT number, wish, line FROM lines ORDER BY row"):
         line = ReturnedRow(**json.loads(stored))
         if wish:

@@ -78,7 +78,7 @@ def _typed(text: str, kind: Kind) -> Any:
 
 def _one_of_several(text: str, union: TypeUnion) -> Any:
     """For a field such as `int | str`. Quotes make it text."""
-    with suppress(ValueError):
+    with suppress(ValueError, RecursionError):
         value = json.loads(text, parse_float=_Fraction, parse_constant=str)
         if type(value) is str:
             return value

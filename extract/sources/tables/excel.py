@@ -1,6 +1,7 @@
 """A workbook's sheet, with every cell as text."""
 
 import logging
+import lzma
 import re
 import zipfile
 import zlib
@@ -23,7 +24,9 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("extract")
 
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"[^<>/]*>')
+_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s(?>[^<]*?\br\s*=\s*["']([A-Za-z]{1,20})(\d{1,20}))[^<>]*(?<!/)>""")
+# What zipfile raises for a damaged or encrypted archive.
+_OF_A_BAD_ARCHIVE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
 _DATE_ALONE = r"^(\d{4}-\d\d-\d\d) 00:00:00$"
 _TIME_ALONE = r"^1899-12-31 (\d\d:\d\d:\d\d)$"
 
@@ -66,7 +69,7 @@ def _sheets(path: Path) -> Iterator[tuple[str, "pl.DataFrame"]]:
                 yield name, _as_typed(sheet.to_polars(), load(dtypes="float").to_polars())
     except OSError as error:
         raise unreadable(path, error) from None
-    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error) as error:
+    except (fastexcel.FastExcelError, *_OF_A_BAD_ARCHIVE) as error:
         cause = excerpt(str(error).partition("\n")[0], 200)
         raise InputError(f"{path} is not a workbook ({cause}). Save it again as .xlsx, with no password.") from None
 
@@ -82,8 +85,8 @@ def _check_size(path: Path) -> None:
             with archive.open(name) as xml:
                 for chunk in iter(partial(xml.read, 1_000_000), b""):
                     if cells := _FILLED_CELL.findall(chunk):
-                        last_row = max(last_row, int(cells[-1][1]))
-                        letters.update(column for column, _ in cells)
+                        last_row = max(last_row, *(int(row) for _, row in cells))
+                        letters.update(column.upper() for column, _ in cells)
             if last_row * max(map(_column_number, letters), default=0) > limits.SHEET_CELLS:
                 raise InputError(
                     f"{path} has a sheet that spans over {limits.SHEET_CELLS:,} cells, the limit. "
