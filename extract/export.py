@@ -53,7 +53,13 @@ def export_table(pipeline: Pipeline, target: Path, name: str | None) -> Exported
         tables = {table.name: table for table in stored_tables(store)}
         table = _chosen(tables, name or pipeline.table, pipeline.table)
         with written_whole(target) as draft, closing(_frames(store, table)) as frames:
-            write(counting(frames), {column.name: column.info["kind"] for column in table.c}, draft)
+            try:
+                write(counting(frames), {column.name: column.info["kind"] for column in table.c}, draft)
+            except pl.exceptions.ComputeError as error:
+                # The Parquet writer reports a full disk as a fault of the data.
+                if cause := str(error).partition("underlying IO error: ")[2]:
+                    raise OSError(cause) from None
+                raise
     return Exported(table.name, rows, [other for other in tables if other != table.name])
 
 

@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from unicodedata import normalize
 
 from extract.formulas import without_inner_guards
 from extract.rejects.cells import CUT_MARK, guarded, needs_guard
@@ -42,7 +43,8 @@ class SavedFormat:
         return not plain.isascii() and any(self._lost_letters(node, plain) for node in nodes)
 
     def _lost_letters(self, cell: str, exported: str) -> bool:
-        if _repaired(cell) == exported:
+        # Some programs save an accent apart from its letter.
+        if _repaired(cell) == exported or cell == normalize("NFD", exported):
             return True
         if len(cell) != len(exported):
             # Windows writes two marks for an emoji.

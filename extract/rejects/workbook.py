@@ -1,6 +1,7 @@
 """The rejects file as a workbook, in which every cell is text and so nothing is run or converted."""
 
 from collections.abc import Iterable, Sequence
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -27,8 +28,10 @@ def write_workbook(path: Path, columns: Sequence[FieldColumn], rows: Iterable[Sh
         import xlsxwriter
     except ImportError:
         raise missing_extra("Writing .xlsx", "excel") from None
+    # Zipped in memory, since a ZipFile that meets a full disk prints a traceback when it is collected.
+    zipped = BytesIO()
     with TemporaryDirectory(prefix=path.name, dir=path.parent) as scratch:
-        book = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+        book = xlsxwriter.Workbook(zipped, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         try:
             _Worksheet(book, columns).fill(rows)
         finally:
@@ -36,6 +39,7 @@ def write_workbook(path: Path, columns: Sequence[FieldColumn], rows: Iterable[Sh
                 book.close()
             except xlsxwriter.exceptions.FileCreateError as error:
                 raise error.args[0] from None
+    path.write_bytes(zipped.getbuffer())
 
 
 class _Worksheet:

@@ -99,3 +99,10 @@ def test_an_import_with_no_temporary_room_says_so(project):
     project.write("large.csv", "_review,_action,note\n" + f"r-000001,accept,{'long ' * 4000}\n" * 200)
     result = with_a_full_folder("extract rejects import orders.toml large.csv")
     assert (result.returncode, "Point TMPDIR at a disk with room" in result.stderr) == (1, True)
+
+
+@pytest.mark.parametrize("line", ["rejects export orders.toml -o full/a.xlsx", "export orders.toml -o full/a.parquet"])
+def test_a_file_with_no_room_is_an_error_and_leaves_nothing(project, line):
+    project.run()
+    result = with_a_full_folder(f"extract {line}; ls -A full")
+    assert ("No space left on device" in result.stderr, result.stdout) == (True, "")

@@ -74,6 +74,12 @@ def test_a_far_cell_is_refused_however_it_is_written(project, provider, cell):
     assert "cells, the limit" in imported(sheet).stderr
 
 
+def test_accents_that_were_saved_apart_from_their_letters_are_no_edit(project, provider):
+    answering(project, provider, {"a": {"vendor": "Caf\u00e9", "qty": "many"}})
+    Sheet(project).accept("a", vendor="Cafe\u0301", qty="3").back()
+    assert project.column("vendor") == {"a": "Caf\u00e9"}
+
+
 @pytest.mark.parametrize("encoding", ["idna", "undefined"])
 def test_a_codec_that_is_not_for_files_is_refused(project, encoding):
     project.run()
