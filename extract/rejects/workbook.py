@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from traceback import clear_frames
 from typing import Any
 
 from extract.errors import ConfigError, missing_extra
@@ -38,6 +39,8 @@ def write_workbook(path: Path, columns: Sequence[FieldColumn], rows: Iterable[Sh
             try:
                 book.close()
             except xlsxwriter.exceptions.FileCreateError as error:
+                # Frees the unfinished ZipFile while it can still close.
+                clear_frames(error.args[0].__traceback__)
                 raise error.args[0] from None
     path.write_bytes(zipped.getbuffer())
 
