@@ -1,8 +1,10 @@
 """The rejects file as a workbook, in which every cell is text and so nothing is run or converted."""
 
 from collections.abc import Iterable, Sequence
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from traceback import clear_frames
 from typing import Any
 
 from extract.errors import ConfigError, missing_extra
@@ -27,15 +29,20 @@ def write_workbook(path: Path, columns: Sequence[FieldColumn], rows: Iterable[Sh
         import xlsxwriter
     except ImportError:
         raise missing_extra("Writing .xlsx", "excel") from None
-    with TemporaryDirectory() as scratch:
-        book = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+    # Zipped in memory, since a ZipFile that meets a full disk prints a traceback when it is collected.
+    zipped = BytesIO()
+    with TemporaryDirectory(prefix=path.name, dir=path.parent) as scratch:
+        book = xlsxwriter.Workbook(zipped, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         try:
             _Worksheet(book, columns).fill(rows)
         finally:
             try:
                 book.close()
             except xlsxwriter.exceptions.FileCreateError as error:
+                # Frees the unfinished ZipFile while it can still close.
+                clear_frames(error.args[0].__traceback__)
                 raise error.args[0] from None
+    path.write_bytes(zipped.getbuffer())
 
 
 class _Worksheet:
