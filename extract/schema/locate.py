@@ -1,11 +1,11 @@
 """Where a value stands in a text. All code that asks this question asks it here.
 
-Text matches whatever its case, whitespace and Unicode composition. A number or a date matches in any of the
-spellings that `spelling` reads.
+Text matches in the form that `folding` gives it, between the edges that `word_edges` allows. A number or a date matches
+in any of the spellings that `spelling` reads.
 """
 
 import re
-import unicodedata
+from array import array
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -13,27 +13,23 @@ from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
 from functools import cached_property
-from itertools import accumulate, pairwise
+from heapq import merge
+from itertools import accumulate, islice
 from typing import Any
 
 from extract.records import Span
+from extract.schema.folding import SOFT_HYPHEN, folded, folded_offsets
 from extract.schema.spelling import days_in, numbers_in
+from extract.schema.word_edges import is_accent, stands_alone
 
-# The letters that are left out belong to scripts with no space between words, where a value may start anywhere.
-_WORD = re.compile(r"[^\W\d_\u0e00-\u1dff\u2000-\U0010ffff]+|\d+|.", re.DOTALL)
 _JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
 _JSON_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
-_BLOCK_CHARACTERS = 64
-
-
-def folded(text: str) -> str:
-    """Text as it is compared."""
-    return "".join(unicodedata.normalize("NFC", text).casefold().split())
-
-
-def words_of(text: str) -> list[str]:
-    """The text in whole words, whole numbers and single other characters. A value starts and ends between two."""
-    return _WORD.findall(text)
+_THOUSANDS = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")
+# A copy may keep these hyphens or leave them out.
+_OPTIONAL_HYPHEN = re.compile(
+    rf"{SOFT_HYPHEN}|[-\u2010\u2011](?<=[^\s\d_!-@].)(?=[^\S\r\n]*[\r\n]\s*[^\W\d_])",
+)
+_EXACT_COPIES_TRIED = 4
 
 
 def scalars_of(value: Any) -> Iterator[Any]:
@@ -50,6 +46,7 @@ class TextIndex:
 
     def __init__(self, text: str) -> None:
         self.text = text
+        self._contained: dict[str, bool] = {}
 
     def find(self, value: Any, *, inside_words: bool = False) -> Iterator[Span]:
         """Each place of a string, a number or a date, in the text's order."""
@@ -60,60 +57,118 @@ class TextIndex:
         literal = self._as_text(value, inside_words) if isinstance(value, str) else ()
         return iter(sorted({*places.get(spelled, ()), *literal}))
 
-    def contains(self, value: str) -> bool:
-        """Whether a string stands anywhere in the text, even inside a word. Quick, since it needs no offsets."""
-        # Most values are copied exactly, and ASCII has no accents that the text could combine them with.
-        return (self.text.isascii() and value in self.text) or folded(value) in self._folded
+    def contains(self, value: str, *, as_number: bool = False) -> bool:
+        """Whether a value was copied from the text. A number has no spelling of its own, so 250 is in "250.00"."""
+        if value not in self._contained:
+            self._contained[value] = self._has_exact_copy(value) or any(self._as_text(value, inside_words=False))
+        return self._contained[value] or (as_number and self._has_number(value))
+
+    def has_as_a_piece(self, value: str) -> bool:
+        """Whether its characters are there at all, even inside a word."""
+        return bool(needle := folded(value)) and needle in self._folded
+
+    def _has_exact_copy(self, value: str) -> bool:
+        """The usual case, which needs no index."""
+        if not (value.isascii() and (value := value.strip())):
+            return False
+        starts = islice(_occurrences(value, self.text), _EXACT_COPIES_TRIED)
+        return any(stands_alone(self.text, start, start + len(value)) for start in starts)
+
+    def _has_number(self, value: str) -> bool:
+        try:
+            number = Decimal(value)
+        except ArithmeticError:
+            return False
+        for start, end in self._numbers.get(number.copy_abs(), ()) if number.is_finite() else ():
+            # Few people mean 1 by 1,000.
+            is_far_fetched = -1000 < number < 1000 and _THOUSANDS.fullmatch(self.text, start, end)
+            if not is_far_fetched and (number >= 0 or folded(self.text[max(start - 2, 0) : start]).endswith("-")):
+                return True
+        return False
 
     def _as_text(self, value: str, inside_words: bool) -> Iterator[Span]:
-        needle, position = folded(value), 0
-        while needle and (position := self._folded.find(needle, position)) >= 0:
-            span = self._offset(position), self._past_marks(self._offset(position + len(needle) - 1) + 1)
-            is_match = inside_words or not any(map(self._is_inside_a_word, span))
-            if is_match:
+        if not (needle := folded(value)):
+            return
+        places: Iterable[Span] = ((start, start + len(needle)) for start in _occurrences(needle, self._folded))
+        if self._optional_hyphens:
+            places = merge(places, self._across_optional_hyphens(needle))
+        done = 0
+        for first, last in places:
+            span = self._in_the_text(first, last) if first >= done else None
+            if span and (inside_words or stands_alone(self.text, *span)):
+                done = last
                 yield span
-            position += len(needle) if is_match else 1
 
-    def _is_inside_a_word(self, edge: int) -> bool:
-        return 0 < edge < len(self.text) and bool(_WORD.fullmatch(self.text, edge - 1, edge + 1))
+    def _in_the_text(self, first: int, last: int) -> Span | None:
+        """A stretch of the folded text, unless it takes only a part of a character, such as the e of é."""
+        offsets = self._offsets
+        start, end = bisect_right(offsets, first) - 1, bisect_left(offsets, last)
+        is_whole = offsets[start] == first and offsets[end] == last
+        return (start, end) if is_whole and not (end < len(self.text) and is_accent(self.text[end])) else None
+
+    def _across_optional_hyphens(self, needle: str) -> Iterator[Span]:
+        """Places in the folded text. They are found with no hyphens at all, and then the hyphens are compared."""
+        bare, wanted = needle.replace("-", ""), set(_hyphens_of(needle))
+        if not bare or 0 in wanted or len(bare) in wanted:
+            return
+        bare_text, hyphens, optional = self._without_hyphens
+        compared_to = 0
+        for start in _occurrences(bare, bare_text):
+            end = start + len(bare)
+            before, through = bisect_right(hyphens, start), bisect_left(hyphens, end)
+            may_differ = optional[bisect_right(optional, start) : bisect_right(optional, start) + 1]
+            # No stretch is compared twice, so that time stays linear.
+            if start >= compared_to and may_differ and may_differ[0] < end:
+                compared_to = end
+                free = {each - start for each in optional[bisect_right(optional, start) : bisect_left(optional, end)]}
+                if {each - start for each in hyphens[before:through]} - free == wanted - free:
+                    yield start + before, end + through
+
+    @cached_property
+    def _without_hyphens(self) -> tuple[str, list[int], list[int]]:
+        """The folded text without hyphens, and the offsets in it of all hyphens and of the optional ones."""
+        hyphens = _hyphens_of(self._folded)
+        in_folded = [offset + earlier for earlier, offset in enumerate(hyphens)]
+        optional = (self._offsets[each] for each in self._optional_hyphens)
+        return self._folded.replace("-", ""), hyphens, [each - bisect_left(in_folded, each) for each in optional]
+
+    @cached_property
+    def _optional_hyphens(self) -> list[int]:
+        return [found.start() for found in _OPTIONAL_HYPHEN.finditer(self.text)]
 
     @cached_property
     def _folded(self) -> str:
         return folded(self.text)
 
     @cached_property
+    def _offsets(self) -> "array[int]":
+        return folded_offsets(self.text)
+
+    @cached_property
     def _numbers(self) -> dict[Any, list[Span]]:
-        return _by_value(numbers_in(self.text))
+        return _by_value(each for each in numbers_in(self.text) if stands_alone(self.text, *each[1]))
 
     @cached_property
     def _days(self) -> dict[Any, list[Span]]:
         return _by_value(days_in(self.text))
 
-    @cached_property
-    def _blocks(self) -> tuple[list[int], list[int]]:
-        """Where each short block starts, in the text and in the folded text."""
-        starts = [0]
-        while starts[-1] < len(self.text):
-            starts.append(self._past_marks(starts[-1] + _BLOCK_CHARACTERS))
-        lengths = (len(folded(self.text[start:end])) for start, end in pairwise(starts))
-        return starts, list(accumulate(lengths, initial=0))
 
-    def _offset(self, position: int) -> int:
-        """The offset in the text of the character at this position of the folded text."""
-        starts, folded_starts = self._blocks
-        block = bisect_right(folded_starts, position) - 1
-        start, wanted = starts[block], position - folded_starts[block] + 1
-        ends = range(start + 1, starts[block + 1] + 1)
-        return start + bisect_left(ends, wanted, key=lambda end: len(folded(self.text[start:end])))
+def _occurrences(needle: str, text: str) -> Iterator[int]:
+    """Every start, those that overlap too, in linear time."""
+    start, period = text.find(needle), 0
+    while start >= 0:
+        yield start
+        # Where a needle repeats itself, only its last period is new at the next start.
+        if period and text.startswith(needle[-period:], start + len(needle)):
+            start += period
+        else:
+            last, start = start, text.find(needle, start + 1)
+            period = start - last if 0 < 2 * (start - last) <= len(needle) else 0
 
-    def _past_marks(self, offset: int) -> int:
-        """Accents, and the later letters of a Korean syllable, belong to the character before them."""
-        text = self.text
-        while offset < len(text) and (
-            unicodedata.category(text[offset])[0] == "M" or "\u1160" <= text[offset] <= "\u11ff"
-        ):
-            offset += 1
-        return min(offset, len(text))
+
+def _hyphens_of(text: str) -> list[int]:
+    """Where each hyphen would stand in the text without its hyphens."""
+    return list(accumulate(map(len, text.split("-")[:-1])))
 
 
 def _number_or_day(value: Any) -> Decimal | date | None:

@@ -9,7 +9,7 @@ LOOKUP_ATTRIBUTE = "__extract_lookup__"
 
 
 class Verbatim:
-    """In `Annotated[str, Verbatim]`: the value must occur in the text, ignoring case and whitespace."""
+    """In `Annotated[str, Verbatim]`: the value must occur in the text as whole words, whatever its case and spacing."""
 
     @classmethod
     def __get_pydantic_json_schema__(cls, core_schema: Any, handler: Any) -> dict[str, Any]:

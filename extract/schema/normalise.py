@@ -12,11 +12,13 @@ from decimal import Decimal
 from typing import Any
 
 from extract.records import FieldPath, JsonObject, Problem
-from extract.schema.locate import TextIndex, folded
+from extract.schema.folding import folded
+from extract.schema.locate import TextIndex
 from extract.schema.type_graph import ANY_VALUE, TypeNode, TypeUnion
 from extract.text import UNSTORABLE, excerpt, parse_json
 
 MAX_DEPTH = 100
+INSIDE_A_WORD = " except inside a longer word or number"
 _NULL_WORDS = frozenset({"null", "NULL", "None"})
 _NOT_FINITE = re.compile(r"\s*[-+]?(nan|inf|infinity)\s*", re.IGNORECASE)
 
@@ -51,7 +53,7 @@ class Normaliser:
         if isinstance(value, list):
             return self._list(value, next(iter(union.of_type("array")), None), path, verbatim)
         if verbatim:
-            self._check_occurs(str(value), path)
+            self._check_occurs(str(value), path, as_number=True)
         return value if isinstance(value, int) else self._fraction(value, union, path)
 
     def _string(self, value: str, union: TypeUnion, path: FieldPath, verbatim: bool) -> Any:
@@ -65,7 +67,7 @@ class Normaliser:
         if UNSTORABLE.search(value):
             self.problems.append(Problem("holds a NUL or a broken character; write letters as they are", path))
         elif verbatim:
-            self._check_occurs(value, path)
+            self._check_occurs(value, path, as_number=bool(union.of_type("number") or union.of_type("integer")))
         return value
 
     def _means_null(self, word: str, union: TypeUnion, path: FieldPath) -> bool:
@@ -79,13 +81,14 @@ class Normaliser:
         index = self._text or TextIndex("")
         return word in index.text and any(index.text[start:end] == word for start, end in index.find(word))
 
-    def _check_occurs(self, value: str, path: FieldPath) -> None:
+    def _check_occurs(self, value: str, path: FieldPath, *, as_number: bool) -> None:
         if self._text is None or not self._from_model(path):
             return
         if not value.strip():
             self.problems.append(Problem("is empty; it must be copied from the text", path))
-        elif not self._text.contains(value):
-            self.problems.append(Problem(f'"{excerpt(value, 80)}" does not occur in the text; copy it exactly', path))
+        elif not self._text.contains(value, as_number=as_number):
+            where = "in the text" + INSIDE_A_WORD * self._text.has_as_a_piece(value)
+            self.problems.append(Problem(f'"{excerpt(value, 80)}" does not occur {where}; copy it exactly', path))
 
     def _fraction(self, value: Decimal | float, union: TypeUnion, path: FieldPath) -> Any:
         if not math.isfinite(value):

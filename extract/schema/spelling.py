@@ -60,6 +60,7 @@ _MOMENT = re.compile(
 
 
 _NUMBER_IN_TEXT = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
+_LIST_ITEM = re.compile(r"[^,]+")
 _DATE_IN_TEXT = re.compile(
     r"(?<![0-9])(?:[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}|[0-9]{1,2}[-/.] ?[0-9]{1,2}[-/.] ?[0-9]{4}"
     r"|[0-9]{1,2}(?:st|nd|rd|th|\.)?[- ][^\W\d]{3,9}\.?,?[- ][0-9]{4}"
@@ -71,7 +72,16 @@ _DATE_IN_TEXT = re.compile(
 def numbers_in(text: str) -> Iterator[tuple[Decimal, Span]]:
     """Each number of a text, without its sign."""
     for found in _NUMBER_IN_TEXT.finditer(text):
-        yield from ((each, found.span()) for each in _number_readings(found[0]))
+        if readings := _number_readings(found[0]):
+            yield from ((each, found.span()) for each in readings)
+        elif "," in found[0]:
+            # What is no number as a whole is a list, such as 2,19.99.
+            for item in _LIST_ITEM.finditer(text, *found.span()):
+                yield from ((each, item.span()) for each in _number_readings(item[0]))
+
+
+def is_one_number(digits: str) -> bool:
+    return bool(_UNGROUPED.fullmatch(digits) or _GROUPED.fullmatch(digits))
 
 
 def days_in(text: str) -> Iterator[tuple[date, Span]]:
@@ -106,6 +116,8 @@ def number(cell: str, *, whole: bool = False) -> Decimal:
 
 def _number_readings(digits: str) -> set[Decimal]:
     """A number has a decimal point or a decimal comma, and may have the other one between its thousands."""
+    if len(digits) > _LONGEST_NUMBER:
+        return set()
     readings = {Decimal(digits.replace(",", "."))} if _UNGROUPED.fullmatch(digits) else set()
     if found := _GROUPED.fullmatch(digits):
         units = re.sub("[.,]", "", found["whole"] or found["dotted"])

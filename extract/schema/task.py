@@ -1,5 +1,6 @@
 """All that a model is told, and so all that decides whether a stored row is stale."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -13,7 +14,7 @@ from extract.schema.base import Schema
 from extract.schema.fingerprint import fingerprint
 from extract.schema.gold import Labelled, read_gold
 from extract.schema.load import load_schema
-from extract.schema.normalise import Normaliser
+from extract.schema.normalise import INSIDE_A_WORD, Normaliser
 from extract.schema.partial import PartialSchema
 
 
@@ -32,7 +33,11 @@ class Task:
             verdict = None if example.gold is None else schema.check(example.gold, example.text)
             if isinstance(verdict, Rejected):
                 problems = "; ".join(map(str, verdict.problems))
-                raise InputError(f"{example.origin} does not fit the schema: {problems}. Correct the example.")
+                message = f"{example.origin} does not fit the schema: {problems}. Correct the example."
+                # Such an example does little harm, and correcting it makes every row stale.
+                if not all(INSIDE_A_WORD in each.message for each in verdict.problems):
+                    raise InputError(message)
+                logging.getLogger("extract").warning("%s", message)
         return cls(schema, pipeline.instructions.strip(), tuple(examples))
 
     @cached_property

@@ -1,13 +1,16 @@
 from datetime import date
 from decimal import Decimal
+from itertools import pairwise
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from extract.records import Problem
-from extract.schema.locate import TextIndex, folded
+from extract.schema.folding import folded
+from extract.schema.locate import TextIndex
 from extract.schema.passages import for_review
+from extract.schema.word_edges import words_of
 
 
 @pytest.mark.parametrize(
@@ -30,10 +33,150 @@ from extract.schema.passages import for_review
             ["1st March 2026", "01.03.2026", "Mar 1, 2026"],
         ),
         (" ", "a b", []),
+        ("international", "an inter-\n national firm", ["inter-\n national"]),
+        ("O'Neil", "to O\u2019Neil.", ["O\u2019Neil"]),
+        ("a a", "a a a a a", ["a a", "a a"]),
+        (250, "1'250 or 250", ["250"]),
+        (19.99, "Acme,2,19.99", ["19.99"]),
     ],
 )
 def test_hard_cases(value, text, found):
     assert [text[start:end] for start, end in TextIndex(text).find(value)] == found
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        ("male", "female"),
+        ("Ann", "plan next"),
+        ("Ann", "Anna"),
+        ("Donald", "McDonald"),
+        ("Иван", "Иванов"),
+        ("cafe", "café"),
+        ("cafe", "cafe\u0301"),
+        ("ria", "Mari\u0301a or A\u0301ria"),
+        ("राम", "रामायण"),
+        ("यण", "रामायण"),
+        ("하", "한국"),
+        ("Stras", "Straße"),
+        ("მარი", "მარიამი"),
+        ("محمد", "محمدية"),
+        ("male", "fe\u00admale"),
+        ("male", "fe\u200bmale"),
+        ("male", "\uff46\uff45\uff4d\uff41\uff4c\uff45"),
+        ("male", "fe-\nmale"),
+        ("inter", "inter-\nnational"),
+        ("INV-123", "INV-12345"),
+        ("INV-123", "INV-123A"),
+        ("INV-123", "INV-123-4"),
+        ("B12", "7B12"),
+        ("250.00", "1,250.00"),
+        ("250,00", "1.250,00"),
+        ("250.00", "1'250.00"),
+        ("250,00", "1\u202f250,00"),
+        ("250", "\uff11\uff0c\uff12\uff15\uff10"),
+        ("1,250", "1,250.75"),
+        ("1.1", "version 1.10"),
+        ("1.2", "version 1.2.3"),
+        ("5", "about .5 kg"),
+        ("12", "第123号"),
+        ("ann@x.example", "jo.ann@x.example"),
+        ("ann@x.co", "ann@x.co.uk"),
+        ("102", "10²"),
+        ("2", "m²"),
+        ("coop", "co-op, inter-\nnational"),
+        ("1020", "10-\n20"),
+        ("\u200b", "a\u200bb"),
+    ],
+)
+def test_what_is_no_copy(value, text):
+    assert not TextIndex(text).contains(value)
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        ("male", "female, " * 10 + "male"),
+        ("9.00", "RM9.00"),
+        ("9.00", "It is 9.00."),
+        ("5", "No.5"),
+        ("5", "5kg"),
+        ("2", "1,2,3"),
+        ("250.00", "2 250.00"),
+        ("200", "100\uff0c200"),
+        ("10am", "10am-2pm"),
+        ("2024-01-15", "2024-01-15T10:30"),
+        ("John", "John's"),
+        ("Smith", "Smith-Jones"),
+        ("Acme", "Acme™"),
+        ("ann@x.example", "<ann@x.example>, or ann@x.example."),
+        ("4111111111111111", "4111 1111 1111 1111"),
+        ("iPhone15", "新しいiPhone15を"),
+        ("กรุงเทพ", "ไปกรุงเทพมหานคร"),
+        ("서울", "서울에서"),
+        ("القاهرة", "في بالقاهرة"),
+        ("ירושלים", "בירושלים"),
+        ("O'Neil", "O\u2019Neil"),
+        ("O\u2019Neil", "O'Neil"),
+        ('"Rex"', "\u201eRex\u201c"),
+        ("AB-12", "AB\u201112"),
+        ("9-5", "9\u20135"),
+        ("wait...", "wait…"),
+        ("cooperate", "co\u00adoperate"),
+        ("co-operate", "co\u00adoperate"),
+        ("Acme Ltd", "\u202aAc\u200bme\u00a0Ltd\u202c"),
+        ("ABC123", "\uff21\uff22\uff23\uff11\uff12\uff13"),
+        ("ガス", "\uff76\uff9e\uff7d"),
+        ("office", "o\ufb03ce"),
+        ("12 m2", "12 m²"),
+        ("Việt", "Vie\u0302\u0323t"),
+        ("international", "inter-\r\n  national"),
+        ("Smith-Jones", "Smith-\nJones"),
+        ("a well-known international e-mail", "a well-\nknown inter-\nnational e-mail"),
+    ],
+)
+def test_what_is_a_copy(value, text):
+    assert TextIndex(text).contains(value)
+
+
+@pytest.mark.parametrize(
+    ("value", "text", "is_there"),
+    [
+        ("250", "250.00", True),
+        ("9.5", "RM9,50", True),
+        ("1250", "1,250", True),
+        ("-1.4", "\u22121.40", True),
+        ("250", "250.75", False),
+        ("250", "1,250.00", False),
+        ("1", "1,000", False),
+        ("-5", "5", False),
+        ("sNaN", "5", False),
+    ],
+)
+def test_a_number_is_compared_by_its_value(value, text, is_there):
+    assert TextIndex(text).contains(value, as_number=True) is is_there
+
+
+def test_repeats_and_long_runs_of_accents_are_searched_to_the_end():
+    accents = "e" + "\u0301\u0323" * 100_000
+    assert list(TextIndex(f"{accents} x").find("e" + "\u0323" * 100_000 + "\u0301" * 100_000)) == [(0, len(accents))]
+    assert list(TextIndex("a" * 40_000 + " " + "a" * 20_000).find("a" * 20_000)) == [(40_001, 60_001)]
+
+
+PIECES = [*"aAß1,.-' \n椅é\u0301\u0323\u00ad\u200b\u2019\ufb01\uff21²@", "-\n", "ab", "000"]
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join), st.data())
+def test_every_way_of_asking_agrees(text, data):
+    start = data.draw(st.integers(0, len(text)))
+    value = "a" + text[start : start + data.draw(st.integers(0, 6))]
+    spans = list(TextIndex(text).find(value))
+    assert TextIndex(text).contains(value) == bool(spans)
+    assert all(earlier[1] <= later[0] for earlier, later in pairwise(spans))
+    assert all(folded(text[slice(*span)]).replace("-", "") == folded(value).replace("-", "") for span in spans)
+    assert "".join(words_of(text)) == text
+    assert TextIndex(f"({value}) {text}").contains(value)
 
 
 @settings(max_examples=200)

@@ -4,6 +4,7 @@ It holds a value's form and leaves its bounds to validation: held to at most 100
 """
 
 import json
+import re
 from collections.abc import Iterator
 
 from pydantic_core import SchemaError, SchemaValidator, core_schema
@@ -11,8 +12,10 @@ from pydantic_core import SchemaError, SchemaValidator, core_schema
 from extract.backends.embedded.answer_format import ASKS, NOTHING, AnswerFormat, label, may_be_null
 from extract.backends.embedded.inline_tags import plain_copy
 from extract.schema.column_kinds import KINDS, Kind, kind_of_node
-from extract.schema.locate import words_of
+from extract.schema.locate import TextIndex
+from extract.schema.spelling import numbers_in
 from extract.schema.type_graph import Field, TypeNode, TypeUnion
+from extract.schema.word_edges import words_of
 from extract.text import dump_json
 
 _LONGEST_MATCH = 40
@@ -20,7 +23,8 @@ _MOST_MATCHES = 500
 _EMAIL = r"^[^@\s]+@[^@\s]+\.\w+$"
 _COMMON = rf"""
 STRING: /"([^"\\\x00-\x1f]|\\["\\nrt])*"/
-COPIED: "\"" (SPAN & /[^\s\\](.*\S)?|\\["\\](.*\S)?/) "\""
+SEEN: /[^\s\\]|\\["\\]/
+COPIED: "\"" (SPAN & (SEEN (/([^\\]|\\.)*/ SEEN)?)) "\""
 NUMBER: /{KINDS[Kind.FLOAT].json_pattern}/
 any: STRING | NUMBER | "true" | "false" | "null" | "[" (any (", " any)*)? "]" | "{{" (pair (", " pair)*)? "}}"
 pair: STRING ": " any
@@ -54,9 +58,11 @@ def _literal(text: str) -> str:
 
 class _Rules:
     def __init__(self, text: str) -> None:
-        self._chunks = words_of(text)
-        escaped = [dump_json(chunk)[1:-1] for chunk in self._chunks]
-        self.lines = [f"SPAN: %regex {dump_json({'substring_chunks': escaped})}"]
+        self._text = text
+        # A model writes a space where the text has a line break. Held to the break, it would end the value there.
+        self._layouts = [words_of(each) for each in dict.fromkeys([text, " ".join(text.split())])]
+        escaped = ([dump_json(chunk)[1:-1] for chunk in chunks] for chunks in self._layouts)
+        self.lines = ["SPAN: " + " | ".join(f"%regex {dump_json({'substring_chunks': each})}" for each in escaped)]
         self._names: dict[tuple[TypeNode, bool], str] = {}
 
     def field(self, field: Field, verbatim: bool) -> str:
@@ -96,19 +102,28 @@ class _Rules:
             return '"true" | "false"'
         spelling = KINDS[kind_of_node(node)].json_pattern
         if node.type in ("integer", "number"):
-            written = spans_matching(f"^{spelling}$", self._chunks) if verbatim else None
+            written = self._numbers(spelling) if verbatim else None
             return f"/{spelling}/" if written is None else " | ".join(map(_literal, written))
         if verbatim:
             return self._spans(node)
         return f'/"{spelling}"/' if spelling else "STRING"
 
+    def _numbers(self, spelling: str) -> list[str] | None:
+        """The text's numbers as JSON spells them, so that 1,250.00 can be given whole. None if there are too many."""
+        index, readings = TextIndex(self._text), dict.fromkeys(f"{each:f}" for each, _ in numbers_in(self._text))
+        unsigned = (each for written in readings for each in (written, re.sub(r"\.0+$", "", written)))
+        spelled = dict.fromkeys(sign + each for each in unsigned for sign in ("", "-") if re.fullmatch(spelling, each))
+        if len(spelled) > 2 * _MOST_MATCHES:
+            return None
+        return [each for each in spelled if index.contains(each, as_number=True)]
+
     def _spans(self, node: TypeNode) -> str | None:
         pattern = node.schema.get("pattern") or (_EMAIL if node.schema.get("format") == "email" else None)
-        spans = spans_matching(pattern, self._chunks) if pattern else None
+        spans = spans_matching(pattern, self._layouts) if pattern else None
         return "COPIED" if spans is None else " | ".join(_literal(dump_json(span)) for span in spans)
 
 
-def spans_matching(pattern: str, chunks: list[str]) -> list[str] | None:
+def spans_matching(pattern: str, layouts: list[list[str]]) -> list[str] | None:
     """The spans that fit a field's pattern. None where it is no help: too loose, or not one that can be run here.
 
     Found here and not in the grammar, whose engine fails on a pattern it lacks or that nothing fits.
@@ -119,7 +134,7 @@ def spans_matching(pattern: str, chunks: list[str]) -> list[str] | None:
     except SchemaError:
         return None
     found: dict[str, None] = {}
-    for span in filter(fits, _short_spans(chunks)):
+    for span in filter(fits, (span for chunks in layouts for span in _short_spans(chunks))):
         found[span] = None
         if len(found) > _MOST_MATCHES:
             return None
