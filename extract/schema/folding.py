@@ -18,9 +18,9 @@ _PLAIN_PUNCTUATION = {
 }
 # These forms change a meaning: 10² is not 102, and 1½ is not 11/2.
 _FORMS_THAT_MATTER = ("<super>", "<sub>", "<fraction>", "<circle>")
-_SMALL_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉"
+SMALL_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉"
 # After a letter they do not: m² is m2.
-_SMALL_DIGITS_OF_A_WORD = re.compile(rf"(?<=[^\W\d_{_SMALL_DIGITS}])[{_SMALL_DIGITS}]+")
+_SMALL_DIGITS_OF_A_WORD = re.compile(rf"(?<=[^\W\d_{SMALL_DIGITS}])[{SMALL_DIGITS}]+")
 _MOST_REMEMBERED = 50_000
 
 

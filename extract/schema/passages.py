@@ -48,7 +48,7 @@ def _worth_reading(text: str, answer: JsonObject, problems: Sequence[Problem]) -
                 break
         else:
             yield from filter(None, [problem.span])
-    yield from ((0, 4 * _CONTEXT), (len(text) - 4 * _CONTEXT, len(text)))
+    yield from ((0, 4 * _CONTEXT), (max(len(text) - 4 * _CONTEXT, 0), len(text)))
     for value in sorted(answer.values(), key=lambda value: isinstance(value, list)):
         for member in value if isinstance(value, list) else [value]:
             yield from _rarest(member, whole)[:1] or [(0, 0)]

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from extract.schema.folding import CharacterTable, folded, is_invisible
+from extract.schema.folding import SMALL_DIGITS, CharacterTable, folded, is_invisible
 from extract.schema.spelling import is_one_number
 
 # How far to look on each side of an edge. It is bounded, so that time stays linear.
@@ -58,6 +58,7 @@ def stands_alone(text: str, start: int, end: int) -> bool:
     return (
         _is_edge(text, start, may_follow_a_prefix=True)
         and _is_edge(text, end)
+        and not (start and text[start] in SMALL_DIGITS and text[start - 1].isalnum())
         and not _goes_on(text[start : min(end, start + 2 * _REACH)], text[max(start - 2, 0) : start][::-1])
         and not _goes_on(text[max(start, end - 2 * _REACH) : end][::-1], text[end : end + 2])
     )
