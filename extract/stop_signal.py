@@ -1,10 +1,22 @@
 """The flag by which a signal, a worker or another thread ends a run."""
 
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from threading import Event
 from typing import Any
 
 from extract.errors import RunStopped, StopReason
 
 _FROM_OUTSIDE = (StopReason.INTERRUPTED, StopReason.TERMINATED)
+# An answer that is being validated is paid for, so the user's code gets a moment to finish.
+_GRACE_SECONDS = 2
+# For the user's code, which is called from places that know nothing of the run.
+current_stop: ContextVar["StopSignal | None"] = ContextVar("current_stop", default=None)
+# Set once any of that code has run out of time. What it started may still be running.
+code_was_abandoned = Event()
 
 
 class StopSignal:
@@ -12,6 +24,7 @@ class StopSignal:
         self.stop: RunStopped | None = None
         # The tasks whose request is on the wire. It is paid for either way, so a stop waits for them.
         self.in_flight: set[Any] = set()
+        self._grace_ends = math.inf
 
     def request(self, stop: RunStopped) -> None:
         """The first cause stands, but a signal always gets through."""
@@ -20,6 +33,21 @@ class StopSignal:
 
     def interrupt(self, reason: StopReason = StopReason.INTERRUPTED) -> None:
         self.request(RunStopped(reason, f"{reason.capitalize()}. Finished work is kept; run again to go on."))
+        self._grace_ends = min(self._grace_ends, time.monotonic() + _GRACE_SECONDS)
+
+    @contextmanager
+    def as_current(self) -> Iterator[None]:
+        """Have it interrupt the user's code that this block calls."""
+        token = current_stop.set(self)
+        try:
+            yield
+        finally:
+            current_stop.reset(token)
+
+    @property
+    def is_overdue(self) -> bool:
+        """Whether someone wants out, and has waited long enough for the user's code."""
+        return time.monotonic() > self._grace_ends
 
     def check(self) -> None:
         if self.stop:

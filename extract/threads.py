@@ -1,25 +1,86 @@
 """Blocking calls that must not hold up an exit."""
 
 import asyncio
+from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
 from threading import Thread
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Result = TypeVar("Result")
 
 
 async def in_daemon_thread(function: Callable[[], Result]) -> Result:
     """Like `asyncio.to_thread`, but a call that hangs can be abandoned: nothing joins its thread."""
-    future: Future[Result] = Future()
 
-    def call() -> None:
-        if future.set_running_or_notify_cancel():
-            try:
-                future.set_result(function())
-            except BaseException as error:
-                # SystemExit, or a panic in a Rust library, would otherwise end the event loop.
-                future.set_exception(error if isinstance(error, Exception) else RuntimeError(repr(error)))
+    def call() -> Result:
+        try:
+            return function()
+        except BaseException as error:
+            raise as_exception(error) from None
 
-    Thread(target=call, daemon=True).start()
-    return await asyncio.wrap_future(future)
+    return await asyncio.wrap_future(DaemonExecutor().submit(call))
+
+
+def as_exception(error: BaseException) -> Exception:
+    """SystemExit or a panic in a Rust library would end the event loop, and a future refuses StopIteration."""
+    if isinstance(error, Exception) and not isinstance(error, StopIteration):
+        return error
+    return RuntimeError(f"{type(error).__name__}: {message_of(error)}".removesuffix(": "))
+
+
+def message_of(error: BaseException) -> str:
+    """An exception's `__str__` is anyone's code."""
+    with suppress(BaseException):
+        return "".join(str(error))
+    return "(its message cannot be shown)"
+
+
+class DaemonExecutor(ThreadPoolExecutor):
+    """A thread for each call, which nothing waits for. asyncio takes no other base class."""
+
+    def submit(self, function: Callable[..., Result], /, *arguments: Any, **keywords: Any) -> Future[Result]:
+        future: Future[Result] = Future()
+        Thread(target=_fulfil, args=(future, partial(function, *arguments, **keywords)), daemon=True).start()
+        return future
+
+
+class LoopThread(Thread):
+    """A daemon thread with an event loop. It also makes plain calls, outside the loop, so they can start their own."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name=name, daemon=True)
+        self.loop = asyncio.new_event_loop()
+        self._calls: deque[Callable[[], None] | None] = deque()
+        self.start()
+
+    def call(self, function: Callable[[], Result]) -> Future[Result]:
+        future: Future[Result] = Future()
+        self._hand_over(partial(_fulfil, future, function))
+        return future
+
+    def close(self) -> None:
+        self._hand_over(None)
+
+    def _hand_over(self, call: Callable[[], None] | None) -> None:
+        self.loop.call_soon_threadsafe(lambda: (self._calls.append(call), self.loop.stop()))
+
+    def run(self) -> None:
+        # The runner cancels what is left on the loop, and closes it.
+        with asyncio.Runner(loop_factory=lambda: self.loop):
+            while True:
+                self.loop.run_forever()
+                while self._calls:
+                    if (call := self._calls.popleft()) is None:
+                        return
+                    call()
+
+
+def _fulfil(future: Future[Result], function: Callable[[], Result]) -> None:
+    if future.set_running_or_notify_cancel():
+        try:
+            future.set_result(function())
+        except BaseException as error:
+            future.set_exception(error)

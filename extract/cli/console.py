@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from extract.cli.forced_exit import exit_despite_threads, exit_soon_after_a_signal
 from extract.errors import ExtractError, StopReason
 from extract.secrets import strike
 from extract.stop_signal import StopSignal
@@ -27,6 +28,14 @@ class _AboveTheBar(logging.Handler):
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        """The way in for a process of its own."""
+        try:
+            return self.main(*arguments, **options)
+        except SystemExit as ended:
+            exit_despite_threads(ended.code if isinstance(ended.code, int) else 1)
+            raise
 
     def invoke(self, ctx: click.Context) -> Any:
         log = logging.getLogger("extract")
@@ -68,7 +77,8 @@ def stopping_on_signals(given: StopSignal | None = None) -> Iterator[StopSignal]
 
     before = {number: signal.signal(number, on_signal) for number in _SIGNALS}
     try:
-        yield stop_signal
+        with stop_signal.as_current(), exit_soon_after_a_signal():
+            yield stop_signal
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)

@@ -12,8 +12,8 @@ from extract.records import Accepted, Deferred, Job, JsonObject, Outcome, Reason
 from extract.runner.model_chain import ModelChain
 from extract.runner.trial import extract_all
 from extract.schema.base import Schema
-from extract.schema.gold import Labelled, read_gold
 from extract.schema.folding import folded
+from extract.schema.gold import Labelled, read_gold
 from extract.text import counted
 
 log = logging.getLogger("extract")

@@ -99,7 +99,9 @@ class Run:
         try:
             with database_trouble(pipeline.database):
                 if counts.pending or self.options.batch:
-                    asyncio.run(self._work())
+                    # With a factory, the calling program's own event loop stays the thread's current one.
+                    with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
+                        runner.run(self._work())
                     self._count_without_the_database(counts)
                     counts = self._count(staged_input, synced)
                 return self._finish(counts)

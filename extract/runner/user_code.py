@@ -2,17 +2,26 @@
 
 import asyncio
 import inspect
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Protocol
+from time import monotonic
+from typing import Any, Protocol, TypeVar
 
 from extract.backends.llm import lookups
 from extract.backends.protocols.wire import Call, Transport
 from extract.pipeline import ModelSettings
 from extract.records import Job, JsonObject, Verdict
+from extract.schema.base import Schema
+from extract.schema.interruption import TimedOut, interruptible
+from extract.schema.neighbours import with_plain_names
 from extract.schema.task import Task
-from extract.threads import in_daemon_thread
+from extract.schema.time_limit import awaited_within_limit, is_done_within, seconds_allowed, within_limit
+from extract.threads import in_daemon_thread, message_of
 
+Result = TypeVar("Result")
+_SLOW_SECONDS = 1
+_PAUSE_AFTER_SLOW = 0.05
 _PAUSE_BEFORE_RETRY = 0.1
 
 
@@ -37,23 +46,25 @@ class Executor(Protocol):
 class InProcess:
     def __init__(self, task: Task) -> None:
         self._task = task
+        self._paused_until = 0.0
 
     async def validate(self, values: JsonObject, job: Job) -> Verdict:
-        return self._task.schema.check(values, job.text, job.corrections)
+        # Validators block the event loop. Slow ones in a row would let other records' requests time out.
+        while (started := monotonic()) < self._paused_until:
+            await asyncio.sleep(self._paused_until - started)
+        verdict = self._task.schema.check(values, job.text, job.corrections)
+        if monotonic() > started + _SLOW_SECONDS:
+            self._paused_until = monotonic() + _PAUSE_AFTER_SLOW
+        return verdict
 
     async def call(self, call: Call, arguments: dict[str, Any]) -> LookupResult:
         lookup = self._task.schema.lookups[call.name]
-        function = partial(lookup.function, **arguments)
+        timeout = lookup.limits.timeout
+        running = asyncio.create_task(_result_of(partial(lookup.function, **arguments), timeout))
         try:
-            async with asyncio.timeout(lookup.limits.timeout):
-                value = function() if inspect.iscoroutinefunction(function) else await in_daemon_thread(function)
-                return LookupResult(lookups.success(await value if inspect.isawaitable(value) else value))
-        except TimeoutError:
-            return LookupResult(
-                lookups.failure("timeout", f"No result within {lookup.limits.timeout:g} s."), failed=True
-            )
-        except (Exception, SystemExit) as error:
-            return LookupResult(lookups.failure("exception", f"{type(error).__name__}: {error}"), failed=True)
+            return running.result() if await is_done_within(running, timeout) else _timed_out(timeout)
+        finally:
+            running.cancel()
 
     def embedded_model(self, settings: ModelSettings) -> Transport:
         from extract.backends.embedded.transport import EmbeddedModel
@@ -73,7 +84,7 @@ class UserCode:
         return await self._executor.validate(values, job)
 
     async def look_up(self, call: Call) -> str:
-        if isinstance(arguments := lookups.arguments_or_failure(self._schema, call), str):
+        if isinstance(arguments := checked_arguments(self._schema, call), str):
             return arguments
         for retry in range(self._schema.lookups[call.name].limits.retries + 1):
             await asyncio.sleep(retry * _PAUSE_BEFORE_RETRY)
@@ -85,3 +96,48 @@ class UserCode:
 
     def embedded_model(self, settings: ModelSettings) -> Transport:
         return self._executor.embedded_model(settings)
+
+
+def checked_arguments(schema: Schema, call: Call) -> dict[str, Any] | str:
+    """As `lookups.arguments_or_failure`, which runs the validators of the parameters' types."""
+    return _guarded(lambda: lookups.arguments_or_failure(schema, call), lambda failed: failed.json)
+
+
+async def _result_of(function: Callable[[], Any], timeout: float) -> LookupResult:
+    try:
+        if inspect.iscoroutinefunction(function):
+            value = function()
+        else:
+            # It may go on for a while after its timeout, since a first call often loads what later ones need.
+            value = await in_daemon_thread(partial(interruptible, function, max(timeout, seconds_allowed())))
+        if inspect.isawaitable(value):
+            value = await awaited_within_limit(value, timeout)
+    except (TimeoutError, TimedOut):
+        return _timed_out(timeout)
+    except Exception as error:
+        return _guarded(partial(_crashed, error), lambda failed: failed)
+    return _guarded(lambda: LookupResult(lookups.success(value)), lambda failed: failed)
+
+
+def _guarded(function: Callable[[], Result], on_failure: Callable[[LookupResult], Result]) -> Result:
+    """For the user's code that runs around a look-up: validators, serializers and `__str__`."""
+
+    def caught() -> Result:
+        try:
+            return function()
+        except BaseException as error:
+            return on_failure(_crashed(error))
+
+    try:
+        return within_limit(caught, seconds_allowed())
+    except TimedOut as late:
+        return on_failure(_timed_out(late.seconds))
+
+
+def _crashed(error: BaseException) -> LookupResult:
+    message = f"{type(error).__name__}: {with_plain_names(message_of(error))}"
+    return LookupResult(lookups.failure("exception", message), failed=True)
+
+
+def _timed_out(seconds: float) -> LookupResult:
+    return LookupResult(lookups.failure("timeout", f"No result within {seconds:g} s."), failed=True)

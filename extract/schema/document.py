@@ -19,6 +19,7 @@ from extract.schema.base import Schema
 from extract.schema.column_kinds import clock_time
 from extract.schema.table_layout import layout_of
 from extract.schema.type_graph import TypeNode, map_subschemas, subschemas, type_graph
+from extract.schema.user_module import run_validators
 from extract.text import excerpt, parse_json
 
 _WRAPPERS = ("tools", "functions", "function", "response_format", "json_schema")
@@ -68,6 +69,10 @@ class DocumentSchema(Schema):
                 raise SchemaError(f"{path} has a default that is not valid: {_plain(error)}. Correct it, or remove it.")
 
     def validate(self, answer: JsonObject) -> JsonObject | Rejected:
+        # A `pattern` can take for ever.
+        return run_validators(lambda: self._validate(answer), self.path)
+
+    def _validate(self, answer: JsonObject) -> JsonObject | Rejected:
         problems: list[Problem] = []
         for error in self._validator.iter_errors(parse_json(json.dumps(answer, default=str))):
             problems += _problems_of(exceptions.best_match([error]))

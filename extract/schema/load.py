@@ -1,9 +1,11 @@
 """Load a schema of either kind."""
 
+from functools import partial
 from pathlib import Path
 
 from extract.errors import SchemaError
 from extract.schema.base import Schema
+from extract.schema.user_module import run_loading
 
 MAX_FILE_BYTES = 5_000_000
 
@@ -31,7 +33,7 @@ def load_schema(reference: str, source: bytes | None = None) -> Schema:
             return DocumentSchema(path, source)
         from extract.schema.python import PythonSchema
 
-        return PythonSchema(path, source, class_name)
+        return run_loading(partial(PythonSchema, path, source, class_name), path)
     except OSError as error:
         raise SchemaError(
             f"Cannot read the schema {path}: {error.strerror}. In a pipeline file, `schema` is relative to that file."

@@ -110,6 +110,9 @@ class Collection:
                 others_succeeded=self._remote.counts.completed > 0 and job.id not in self._blamed,
             )
         except RunStopped as stop:
+            if self._call.stop_signal.is_urgent:
+                # A validator was interrupted, so the next call has to read this result again.
+                raise
             self.stop, step, conversation = self.stop or stop, Deferred(), stored
         if line is None:
             # Paid for, and so counted, but no record wants it any more.

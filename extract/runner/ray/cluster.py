@@ -21,6 +21,8 @@ log = logging.getLogger("extract")
 _CONNECT_SECONDS = 5
 _JOIN_SECONDS = 120
 _QUIET_SECONDS = 20
+# After a signal.
+_LEAVE_SECONDS = 6
 # No reports to Ray's makers, and no port that another machine can reach.
 _LOCAL_ENVIRONMENT = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 
@@ -91,7 +93,8 @@ def _session(address: str, stop_signal: StopSignal) -> Iterator[None]:
         yield
     finally:
         leave.set()
-        thread.join(_JOIN_SECONDS if joined.done() or address == "local" else 0)
+        patience = _LEAVE_SECONDS if stop_signal.is_urgent else _JOIN_SECONDS
+        thread.join(patience if joined.done() or address == "local" else 0)
 
 
 def _await(future: "Future[Any]", stop_signal: StopSignal, seconds: float, when_late: Callable[[], None]) -> None:

@@ -26,7 +26,7 @@ from extract.text import excerpt
 _RETRIES = 3
 # Look-ups mostly wait, so several share a core.
 _CPUS_PER_LOOKUP = 0.25
-_CRASHED = f"its Ray worker died or ran out of memory {_RETRIES + 1} times"
+_CRASHED = f"its Ray worker died, was stuck or ran out of memory {_RETRIES + 1} times"
 
 
 class RayExecutor:

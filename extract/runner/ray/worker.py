@@ -1,20 +1,26 @@
 """What runs on the cluster. Each worker process loads the schema once, from the source that the driver sent."""
 
 import asyncio
-from dataclasses import dataclass
-from functools import cache
+import faulthandler
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from uuid import UUID, uuid4
 
 from extract.backends.embedded.transport import EmbeddedModel
-from extract.backends.llm import lookups
 from extract.backends.protocols.failures import Failure
 from extract.backends.protocols.wire import Call, Reply, Request
 from extract.pipeline import ModelSettings
 from extract.records import Corrections, JsonObject, Verdict
-from extract.runner.user_code import InProcess, LookupResult
+from extract.runner.user_code import InProcess, LookupResult, checked_arguments
 from extract.schema.base import Schema
 from extract.schema.gold import Labelled
 from extract.schema.load import load_schema
 from extract.schema.task import Task
+from extract.schema.time_limit import seconds_allowed
+
+_SPARE_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -23,14 +29,27 @@ class TaskSource:
     schema: bytes
     instructions: str
     examples: tuple[Labelled, ...]
+    # A worker can outlast a run, and the modules beside the schema can change before the next.
+    run: UUID = field(default_factory=uuid4)
 
     def load(self) -> Task:
-        return Task(_schema(self.reference, self.schema), self.instructions, self.examples)
+        return Task(_schema(self.reference, self.schema, self.run), self.instructions, self.examples)
 
 
-@cache
-def _schema(reference: str, source: bytes) -> Schema:
-    return load_schema(reference, source)
+@lru_cache(maxsize=16)
+def _schema(reference: str, source: bytes, _run: UUID) -> Schema:
+    with _dying_if_stuck(seconds_allowed(to_load=True)):
+        return load_schema(reference, source)
+
+
+@contextmanager
+def _dying_if_stuck(seconds: float) -> Iterator[None]:
+    """For C code that the time limit cannot interrupt. Ray replaces the worker."""
+    faulthandler.dump_traceback_later(min(seconds, 1e6) + _SPARE_SECONDS, file=2, exit=True)
+    try:
+        yield
+    finally:
+        faulthandler.cancel_dump_traceback_later()
 
 
 @cache
@@ -44,17 +63,20 @@ def load(source: TaskSource) -> None:
 
 
 def validate(source: TaskSource, values: JsonObject, text: str, corrections: Corrections) -> Verdict:
-    return source.load().schema.check(values, text, corrections)
+    schema = source.load().schema
+    with _dying_if_stuck(seconds_allowed()):
+        return schema.check(values, text, corrections)
 
 
 def call_lookup(source: TaskSource, call: Call) -> LookupResult:
     """The time limit is kept here, so that waiting for a free worker uses none of it."""
     task = source.load()
     # Made again, since they can be instances of the schema's own classes, which do not travel.
-    arguments = lookups.arguments_or_failure(task.schema, call)
+    arguments = checked_arguments(task.schema, call)
     if isinstance(arguments, str):
         return LookupResult(arguments, failed=True)
-    return _runner().run(InProcess(task).call(call, arguments))
+    with _dying_if_stuck(task.schema.lookups[call.name].limits.timeout + seconds_allowed()):
+        return _runner().run(InProcess(task).call(call, arguments))
 
 
 class ModelActor:
