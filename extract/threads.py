@@ -65,7 +65,11 @@ class LoopThread(Thread):
         self._hand_over(None)
 
     def _hand_over(self, call: Callable[[], None] | None) -> None:
-        self.loop.call_soon_threadsafe(lambda: (self._calls.append(call), self.loop.stop()))
+        def take() -> None:
+            self._calls.append(call)
+            self.loop.stop()
+
+        self.loop.call_soon_threadsafe(take)
 
     def run(self) -> None:
         # The runner cancels what is left on the loop, and closes it.

@@ -1,7 +1,7 @@
 """Interrupting the user's code in the thread where it runs, when its time is up or the run is stopped.
 
-In the main thread a signal does it, which also ends a sleep, a wait on a socket and a regular expression. Another thread
-can be interrupted only between two steps of Python code.
+In the main thread a signal does it, which also ends a sleep, a wait on a socket and a regular expression. Another
+thread can be interrupted only between two steps of Python code.
 """
 
 import ctypes

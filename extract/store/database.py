@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from threading import Lock
 
 import sqlalchemy as sa
 
@@ -11,6 +12,9 @@ from extract.errors import ConfigError, RunStopped, StopReason, missing_extra
 from extract.store import tables
 from extract.store.dialects.base import SqlDialect
 from extract.text import dump_json
+
+# Alembic keeps its connection in a global, which two runs in one process would share.
+_migrating = Lock()
 
 
 class Database:
@@ -78,7 +82,8 @@ class Database:
         with self.transaction():
             self.dialect.lock_for_migration(self.connection)
             try:
-                command.upgrade(settings, "head")
+                with _migrating:
+                    command.upgrade(settings, "head")
             except util.CommandError:
                 raise ConfigError(
                     f"The database is in format {self._version()}, from a later release. Upgrade extract to open it."

@@ -163,6 +163,29 @@ def test_the_schema_travels_and_a_record_that_crashes_workers_is_rejected(projec
     assert "Ray worker died" in project.rejects()["r0002"]["problems"]
 
 
+def test_a_validator_that_hangs_on_a_worker_costs_its_record_only(project, cluster):
+    project.schema("""
+        import asyncio, os, re, time as clock
+        os.environ["EXTRACT_CODE_TIMEOUT"] = "0.5"
+
+        class Order(BaseModel):
+            qty: int
+
+            @field_validator("qty")
+            @classmethod
+            def checked(cls, qty):
+                if qty < 3:
+                    clock.sleep(20) if qty == 1 else re.match(r"(a+)+$", "a" * 29 + "!")
+                elif qty < 5:
+                    raise asyncio.CancelledError if qty == 3 else KeyboardInterrupt
+                return qty
+    """)
+    project.records(orders(5))
+    project.configure(run={"max_reject_rate": 1})
+    assert run(project, cluster)["accepted"] == 1
+    assert [each["reason"] for each in project.rejects().values()] == ["validator_error"] * 4
+
+
 def test_a_module_that_workers_lack_is_named_before_anything_is_sent(project, provider, cluster):
     # Neighbours do not travel, and on one machine only removing it can show that.
     project.write("house_rules.py", "import os\nos.remove(__file__)\n")

@@ -102,7 +102,7 @@ class _Rules:
             return '"true" | "false"'
         spelling = KINDS[kind_of_node(node)].json_pattern
         if node.type in ("integer", "number"):
-            written = self._numbers(spelling) if verbatim else None
+            written = self._numbers(spelling) if verbatim and spelling else None
             return f"/{spelling}/" if written is None else " | ".join(map(_literal, written))
         if verbatim:
             return self._spans(node)

@@ -1,0 +1,104 @@
+"""Modules beside a schema file, with several pipelines in one process."""
+
+import asyncio
+import importlib
+import sys
+
+import pytest
+
+import extract
+from tests.support.project import Project, orders
+
+SCHEMA = """
+import importlib, pickle
+{top}
+
+class Order(BaseModel):
+    vendor: str
+
+    @field_validator("vendor")
+    @classmethod
+    def named(cls, _):
+        {inside}
+"""
+WAYS = {
+    "at the top": ("import helpers", "return helpers.NAME"),
+    "in a validator": ("", "from helpers import NAME; return NAME"),
+    "a package": ("import rules.names", "return rules.names.name()"),
+    "by name": ("", "return importlib.import_module('rules.names').name()"),
+    "by pickle": ("", "return pickle.loads(b'chelpers\\nNAME\\n.')"),
+}
+
+
+@pytest.fixture(autouse=True)
+def _clean_imports(monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    yield
+    for name in [each for each in sys.modules if each.partition(".")[0] in ("helpers", "rules")]:
+        del sys.modules[name]
+
+
+@pytest.fixture
+def new_project(tmp_path, provider):
+    def new(name, way="at the top"):
+        (tmp_path / name).mkdir()
+        project = Project(tmp_path / name, provider.url)
+        project.schema(SCHEMA.format(top=WAYS[way][0], inside=WAYS[way][1]))
+        project.write("helpers.py", f"NAME = {name!r}")
+        project.write("rules/__init__.py", "from . import names")
+        project.write("rules/names.py", "def name():\n    import helpers\n    return helpers.NAME")
+        project.records(orders(20))
+        return project
+
+    return new
+
+
+def vendors(*projects):
+    return [set(each.column("vendor").values()) for each in projects]
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_each_pipeline_runs_its_own_helpers(new_project, way):
+    north, south = new_project("north", way), new_project("south", way)
+    north.run("--limit", "10"), south.run(), north.run()
+    assert vendors(north, south) == [{"north"}, {"south"}]
+
+
+def test_also_at_the_same_time(new_project):
+    projects = [new_project(f"p{number}", way) for number, way in enumerate([*WAYS, "by name"])]
+
+    async def all_at_once():
+        await asyncio.gather(*(extract.run_async(each.file) for each in projects))
+
+    asyncio.run(all_at_once())
+    assert vendors(*projects) == [{each.folder.name} for each in projects]
+
+
+def test_an_edit_counts_from_the_next_run(new_project):
+    project = new_project("north", "a package")
+    project.run("--limit", "1")
+    project.write("helpers.py", "NAME = 'NORTH'")
+    project.run()
+    assert vendors(project) == [{"north", "NORTH"}]
+
+
+def test_a_missing_helper_is_not_taken_from_another_folder(new_project):
+    new_project("north", "by pickle").run()
+    south = new_project("south")
+    (south.folder / "helpers.py").unlink()
+    assert "No module named 'helpers'" in south.run(exit_code=2)["message"]
+
+
+def test_the_calling_program_shares_its_own_module_only_with_the_schema_beside_it(new_project):
+    north, south = new_project("north"), new_project("south")
+    sys.path.insert(0, str(north.folder))
+    importlib.import_module("helpers").NAME = "set by the caller"
+    extract.run(north.file), extract.run(south.file)
+    assert vendors(north, south) == [{"set by the caller"}, {"south"}]
+
+
+def test_a_neighbour_hides_no_library(project):
+    for name in ("email", "mailbox", "tqdm"):
+        project.write(f"{name}.py", "raise SystemExit")
+    project.schema("import email, mailbox, tqdm\nclass Order(BaseModel):\n    qty: int")
+    assert project.run()["accepted"] == 1
