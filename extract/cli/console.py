@@ -32,7 +32,8 @@ class Commands(click.Group):
     def __call__(self, *arguments: Any, **options: Any) -> Any:
         """The way in for a process of its own."""
         try:
-            return self.main(*arguments, **options)
+            with exit_soon_after_a_signal():
+                return self.main(*arguments, **options)
         except SystemExit as ended:
             exit_despite_threads(ended.code if isinstance(ended.code, int) else 1)
             raise
@@ -77,7 +78,7 @@ def stopping_on_signals(given: StopSignal | None = None) -> Iterator[StopSignal]
 
     before = {number: signal.signal(number, on_signal) for number in _SIGNALS}
     try:
-        with stop_signal.as_current(), exit_soon_after_a_signal():
+        with stop_signal.as_current():
             yield stop_signal
     finally:
         for number, handler in before.items():

@@ -36,7 +36,7 @@ def exit_soon_after_a_signal() -> Iterator[None]:
     with ExitStack() as stack:
         # Without the watcher, a signal still ends all but a stuck run.
         with suppress(OSError):
-            if os.name == "posix":
+            if os.name == "posix" and threading.current_thread() is threading.main_thread():
                 _start_watcher(stack)
         yield
 
@@ -59,7 +59,7 @@ def _start_watcher(stack: ExitStack) -> None:
     def exit_when_told() -> None:
         if got := watcher.stdout.read(1):
             with suppress(OSError):
-                os.write(2, b"Error: The run did not stop in time, and was ended. Finished work is kept.\n")
+                os.write(2, b"Error: The command did not stop in time, and was ended. Finished work is kept.\n")
             os._exit(128 + got[0])
 
     listener = threading.Thread(target=exit_when_told, name="extract-exit", daemon=True)

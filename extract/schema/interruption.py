@@ -6,12 +6,14 @@ thread can be interrupted only between two steps of Python code.
 
 import ctypes
 import logging
+import os
 import signal
 import sys
 import threading
 import time
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
+from contextvars import Context
 from dataclasses import dataclass
 from traceback import StackSummary
 from types import FrameType
@@ -65,6 +67,9 @@ class _Call:
 _calls: dict[int, _Call] = {}
 _watching = threading.Lock()
 _has_handler = False
+if hasattr(os, "register_at_fork"):
+    # A forked process has no watching thread.
+    os.register_at_fork(after_in_child=lambda: _watching.locked() and _watching.release())
 
 
 def takes_signals() -> bool:
@@ -122,7 +127,8 @@ def end_coroutine(coroutine: Coroutine[Any, Any, Any]) -> None:
     tracer = sys.gettrace()
     _raise_at_the_next_line(frames)
     with suppress(BaseException):
-        interruptible(lambda: coroutine.throw(_Interrupt()), _TIDYING_SECONDS)
+        # In an empty context, since this has to run after a stop too.
+        Context().run(interruptible, lambda: coroutine.throw(_Interrupt()), _TIDYING_SECONDS)
     sys.settrace(tracer)
 
 

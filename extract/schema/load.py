@@ -5,6 +5,7 @@ from pathlib import Path
 
 from extract.errors import SchemaError
 from extract.schema.base import Schema
+from extract.schema.time_limit import seconds_allowed
 from extract.schema.user_module import run_loading
 
 MAX_FILE_BYTES = 5_000_000
@@ -22,6 +23,8 @@ def load_schema(reference: str, source: bytes | None = None) -> Schema:
     path = path.absolute()
     if path.suffix.lower() not in (".py", ".json"):
         raise SchemaError(f"{path} is not a schema. Give a .py file of pydantic models or a .json JSON Schema.")
+    # A mistake in the limit is reported before anything is sent.
+    seconds_allowed()
     try:
         if source is None:
             if path.stat().st_size > MAX_FILE_BYTES:

@@ -69,7 +69,10 @@ class TextIndex:
 
     def _has_exact_copy(self, value: str) -> bool:
         """The usual case, which needs no index."""
-        if not (value.isascii() and (value := value.strip())):
+        value = value.strip()
+        if not value or not all(
+            end.isascii() or (end.isalpha() and not is_accent(end)) for end in value[0] + value[-1]
+        ):
             return False
         starts = islice(_occurrences(value, self.text), _EXACT_COPIES_TRIED)
         return any(stands_alone(self.text, start, start + len(value)) for start in starts)
