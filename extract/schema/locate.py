@@ -18,7 +18,7 @@ from itertools import accumulate, islice
 from typing import Any
 
 from extract.records import Span
-from extract.schema.folding import SOFT_HYPHEN, folded, folded_offsets
+from extract.schema.folding import SMALL_DIGITS, SOFT_HYPHEN, folded, folded_offsets
 from extract.schema.spelling import days_in, numbers_in
 from extract.schema.word_edges import is_accent, stands_alone
 
@@ -106,8 +106,10 @@ class TextIndex:
         """A stretch of the folded text, unless it takes only a part of a character, such as the e of é."""
         offsets = self._offsets
         start, end = bisect_right(offsets, first) - 1, bisect_left(offsets, last)
-        is_whole = offsets[start] == first and offsets[end] == last
-        return (start, end) if is_whole and not (end < len(self.text) and is_accent(self.text[end])) else None
+        if offsets[start] != first or offsets[end] != last or any(map(is_accent, self.text[end : end + 1])):
+            return None
+        # The ² of m² is a 2 only together with its letter.
+        return None if start and self.text[start] in SMALL_DIGITS and self.text[start - 1].isalnum() else (start, end)
 
     def _across_optional_hyphens(self, needle: str) -> Iterator[Span]:
         """Places in the folded text. They are found with no hyphens at all, and then the hyphens are compared."""

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from extract.schema.folding import SMALL_DIGITS, CharacterTable, folded, is_invisible
+from extract.schema.folding import CharacterTable, folded, is_invisible
 from extract.schema.spelling import is_one_number
 
 # How far to look on each side of an edge. It is bounded, so that time stays linear.
@@ -50,6 +50,8 @@ _INSIDE = re.compile(
 )
 _AT_A_COMMA = re.compile(r"[12](?:\|,|,\|)[12]|2(?:\|;|;\|)2")
 _AFTER_A_PREFIX = re.compile(r"(?<![aAp])p{1,3}\|[ap]{2}")
+# The usual edges, in the text itself, which need no closer look.
+_PLAIN_EDGE = re.compile(r"\A|[.,]?(?:[ \n]|\Z)|(?<=[\w,.:][ \n])(?=\w)")
 _PIECE = re.compile(r"[^\W\d_]+|\d+|.", re.DOTALL)
 
 
@@ -58,7 +60,6 @@ def stands_alone(text: str, start: int, end: int) -> bool:
     return (
         _is_edge(text, start, may_follow_a_prefix=True)
         and _is_edge(text, end)
-        and not (start and text[start] in SMALL_DIGITS and text[start - 1].isalnum())
         and not _goes_on(text[start : min(end, start + 2 * _REACH)], text[max(start - 2, 0) : start][::-1])
         and not _goes_on(text[max(start, end - 2 * _REACH) : end][::-1], text[end : end + 2])
     )
@@ -80,9 +81,7 @@ def is_accent(character: str) -> bool:
 
 
 def _is_edge(text: str, offset: int, *, may_follow_a_prefix: bool = False) -> bool:
-    if offset in (0, len(text)) or text[offset] in " \n":
-        return True
-    if text[offset - 1] in " \n" and text[offset - 2].isalnum():
+    if _PLAIN_EDGE.match(text, offset):
         return True
     before = text[max(offset - _REACH, 0) : offset].translate(_KINDS)
     after = text[offset : offset + _REACH].translate(_KINDS)
