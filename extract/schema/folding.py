@@ -19,8 +19,8 @@ _PLAIN_PUNCTUATION = {
 # These forms change a meaning: 10² is not 102, and 1½ is not 11/2.
 _FORMS_THAT_MATTER = ("<super>", "<sub>", "<fraction>", "<circle>")
 SMALL_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉"
-# After a letter they do not: m² is m2.
-_SMALL_DIGITS_OF_A_WORD = re.compile(rf"(?<=[^\W\d_{SMALL_DIGITS}])[{SMALL_DIGITS}]+")
+# After a plain letter they do not: m² is m2.
+_SMALL_DIGITS_OF_A_WORD = re.compile(rf"(?<=[A-Za-z\N{{KELVIN SIGN}}])[{SMALL_DIGITS}]+")
 _MOST_REMEMBERED = 50_000
 
 

@@ -129,6 +129,7 @@ def test_what_is_no_copy(value, text):
         ("ガス", "\uff76\uff9e\uff7d"),
         ("office", "o\ufb03ce"),
         ("12 m2", "12 m²"),
+        ("é₂", "e\u0301₂"),
         ("Việt", "Vie\u0302\u0323t"),
         ("international", "inter-\r\n  national"),
         ("Smith-Jones", "Smith-\nJones"),
