@@ -69,7 +69,7 @@ _watching = threading.Lock()
 _has_handler = False
 if hasattr(os, "register_at_fork"):
     # A forked process has no watching thread.
-    os.register_at_fork(after_in_child=lambda: _watching.locked() and _watching.release())
+    os.register_at_fork(after_in_child=lambda: _watching.release() if _watching.locked() else None)
 
 
 def takes_signals() -> bool:

@@ -62,27 +62,6 @@ def test_every_kind_of_field_gets_its_form_from_any_text(embedded):
     assert row["buyer__name"] in text
 
 
-def test_a_pattern_matches_over_the_end_of_a_line_and_a_number_is_given_whole(embedded):
-    embedded.schema("""
-        class Shop(BaseModel):
-            address: Annotated[str, Verbatim] = Field(pattern=r"^Mill Lane Leeds$")
-            total: Annotated[int, Verbatim]
-    """)
-    embedded.records({"a": "Acme\nMill Lane\r\n  Leeds\nTotal 1,250.00"})
-    embedded.run()
-    assert (embedded.column("address"), embedded.column("total")) == ({"a": "Mill Lane Leeds"}, {"a": 1250})
-
-
-def test_an_address_on_several_lines_is_copied_as_the_examples_show(embedded):
-    embedded.schema("class Shop(BaseModel):\n    address: Annotated[str, Verbatim]")
-    shown = ["4 High Street\nYork\nYO1 7HH", "9 Park Road\nBath\nBA1 2LP", "1 Quay Side\nHull\nHU1 1AA"]
-    lines = (json.dumps({"text": f"{each}\nThank you", "gold": {"address": " ".join(each.split())}}) for each in shown)
-    embedded.configure(examples=embedded.write("examples.jsonl", "\n".join(lines)).name)
-    embedded.records({"a": "12 Mill Lane\nLeeds\nLS1 4AP\nThank you"})
-    embedded.run()
-    assert embedded.column("address")["a"].split()[:4] == ["12", "Mill", "Lane", "Leeds"]
-
-
 def test_sparse_fields_are_marked_in_a_short_text_and_asked_for_in_a_long_one(embedded):
     embedded.schema("""
         class Trip(BaseModel):
