@@ -192,24 +192,26 @@ async def find(how: str, slow: Slow | None = None) -> object:
     return await asyncio.to_thread(sleep) if how == "thread" else eval(how)
 
 @lookup(retries=0)
+async def crash(how: str) -> None:
+    eval(how)
+
+@lookup(retries=0)
 def plain(how: str) -> object:
     return eval(how)
 """)
-    expected = [
-        *((("find", {"how": how}), "exception") for how in CRASHES),
-        *((("plain", {"how": how}), "exception") for how in ("throw(Mute())", "next(iter(()))")),
-        *((("find", {"how": how}), "timeout") for how in ("deaf", "thread", "spin()", "sleep()")),
-        (("find", {"how": "1", "slow": {"n": 1}}), "timeout"),
-        (("plain", {"how": "Mute()"}), "exception"),
-        (("plain", {"how": "1"}), None),
+    crashing = [
+        *(("crash", {"how": how}) for how in CRASHES),
+        *(("plain", {"how": how}) for how in ("throw(Mute())", "next(iter(()))", "Mute()")),
     ]
-    provider.script = lambda seen: order_in(seen) if seen.results else Says(calls=[call for call, _ in expected])
+    blocking = [("find", {"how": how}) for how in ("deaf", "thread", "spin()", "sleep()")]
+    rounds = iter([crashing, [*blocking, ("find", {"how": "1", "slow": {"n": 1}}), ("plain", {"how": "1"})]])
+    provider.script = lambda seen: Says(calls=calls) if (calls := next(rounds, None)) else order_in(seen)
     code = "import extract, asyncio, sys; asyncio.run(extract.run_async(sys.argv[1]))"
     process = subprocess.Popen([sys.executable, "-c", code, project.file]) if in_a_thread else project.start()
     _, errors = process.communicate()
     assert (process.returncode, "Traceback" in (errors or "")) == (0, False), errors
     results = [each.get("error_code") for each in provider.requests[-1].results.values()]
-    assert results == [code for _, code in expected]
+    assert results == ["exception"] * 8 + ["timeout"] * 5 + [None]
 
 
 def started(project, *, setup=""):
