@@ -61,8 +61,11 @@ def folded(text: str) -> str:
     """Without case, whitespace and invisible characters, and with plain letters, quotes and dashes."""
     if text.isascii():
         return "".join(text.lower().split()).replace("`", "'")
-    text = _SMALL_DIGITS_OF_A_WORD.sub(lambda found: unicodedata.normalize("NFKD", found[0]), text).translate(_FOLDED)
-    return text if unicodedata.is_normalized("NFD", text) else _with_accents_in_order(text)
+    text = _SMALL_DIGITS_OF_A_WORD.sub(lambda found: unicodedata.normalize("NFKD", found[0]), text)
+    if unicodedata.is_normalized("NFD", plain := text.translate(_FOLDED)):
+        return plain
+    # Word by word, since an accent after a space does not belong to the letter before it.
+    return "".join(_with_accents_in_order(word.translate(_FOLDED)) for word in text.split())
 
 
 def folded_offsets(text: str) -> "array[int]":

@@ -35,6 +35,7 @@ from extract.schema.word_edges import words_of
         (" ", "a b", []),
         ("international", "an inter-\n national firm", ["inter-\n national"]),
         ("O'Neil", "to O\u2019Neil.", ["O\u2019Neil"]),
+        ("é", "é\n\u0323", ["é"]),
         ("a a", "a a a a a", ["a a", "a a"]),
         (250, "1'250 or 250", ["250"]),
         (19.99, "Acme,2,19.99", ["19.99"]),
