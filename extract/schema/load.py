@@ -1,9 +1,12 @@
 """Load a schema of either kind."""
 
+from functools import partial
 from pathlib import Path
 
 from extract.errors import SchemaError
 from extract.schema.base import Schema
+from extract.schema.time_limit import seconds_allowed
+from extract.schema.user_module import run_loading
 
 MAX_FILE_BYTES = 5_000_000
 
@@ -20,6 +23,8 @@ def load_schema(reference: str, source: bytes | None = None) -> Schema:
     path = path.absolute()
     if path.suffix.lower() not in (".py", ".json"):
         raise SchemaError(f"{path} is not a schema. Give a .py file of pydantic models or a .json JSON Schema.")
+    # A mistake in the limit is reported before anything is sent.
+    seconds_allowed()
     try:
         if source is None:
             if path.stat().st_size > MAX_FILE_BYTES:
@@ -31,7 +36,7 @@ def load_schema(reference: str, source: bytes | None = None) -> Schema:
             return DocumentSchema(path, source)
         from extract.schema.python import PythonSchema
 
-        return PythonSchema(path, source, class_name)
+        return run_loading(partial(PythonSchema, path, source, class_name), path)
     except OSError as error:
         raise SchemaError(
             f"Cannot read the schema {path}: {error.strerror}. In a pipeline file, `schema` is relative to that file."
