@@ -41,12 +41,12 @@ _TRIES_IF_REFUSALS_PASS = 10
 _TIMES_PASSED_OVER = 3
 _MOST_TIMES_PASSED_OVER = 25
 _RECORDS_FOR_AN_OUTAGE = 8
-# Records in a row that are refused for a known reason, after which the prompt itself is tested.
-_RECORDS_TO_DOUBT_THE_PROMPT = 3
+_FAILURES_BETWEEN_TESTS = 4
 _REFUSED_CONNECTIONS = 2
 _LONGEST_WAIT = 15
 # No endpoint refuses a shorter text for its length without saying so.
 _LONG_TEXT = 2000
+_LONGEST_TEST = 20_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +68,7 @@ class Asking(ABC):
         self.limited = self.passed_over = self.passed_over_in_all = 0
         # The policy's counts at its last 429.
         self.seen: tuple[int, int] | None = None
+        self.is_refused_alone = False
         self.sent_at = self.seconds = 0.0
 
     @abstractmethod
@@ -79,11 +80,11 @@ class Asking(ABC):
         """Ask about this item alone in a plainer mode. False when there is none."""
 
     @abstractmethod
-    async def others_are_answered(self) -> bool:
-        """Whether the model answers another request, sent since the last failure."""
+    async def others_are_answered(self, length: int = 0) -> bool:
+        """Whether the model answers another text of about that length or more, sent since the last failure."""
 
     @abstractmethod
-    async def look_into_it(self) -> Failure | bool:
+    async def look_into_it(self, length: int) -> Failure | bool:
         """True if the refusals are the record's own, and False if their cause has gone. Else the provider's failure."""
 
 
@@ -98,7 +99,6 @@ class FailurePolicy:
         self._recoveries = 0
         self._longest_answered = 0
         self._refusals_pass = False
-        self._prompt_is_tested = False
         # Since the last success: when it began to fail, the failed requests, the records that met their first
         # failure, and those that were refused for a known reason.
         self._since: float | None = None
@@ -119,7 +119,7 @@ class FailurePolicy:
             self._longest_answered = max(self._longest_answered, len(asking.item.text))
             self._recoveries += asking.seen is not None
             self._refusals_pass |= 0 < asking.refusals < _TRIES_IN_ITS_MODE
-            asking.seen, asking.refusals, asking.passed_over_in_all = None, 0, 0
+            asking.seen, asking.refusals, asking.passed_over_in_all, asking.is_refused_alone = None, 0, 0, False
 
     async def online(self, failure: Failure, asking: Asking) -> Decision:
         """Raises RunStopped."""
@@ -129,11 +129,11 @@ class FailurePolicy:
             return self._as_it_says(failure, asking, for_the_run=True)
         if 0 < asking.refusals < self._tries_in_its_mode - 1:
             asking.refusals += 1
-            return Retry()
+            return Retry(wait_after(2))
         if asking.refusals and not self._may_be_too_long(asking.item) and asking.step_down():
             asking.refusals += 1
             return Retry()
-        finding = await asking.look_into_it()
+        finding = await asking.look_into_it(self._test_length(asking.item))
         if finding is True:
             return self._as_its_own(failure, asking)
         asking.refusals = 0
@@ -150,7 +150,7 @@ class FailurePolicy:
         if isinstance(remedy, Wait) or remedy is Adjust.UNEXPLAINED:
             is_trusted = False
         elif isinstance(remedy, Reason):
-            is_trusted = others_succeeded or failure.basis is not Basis.STATUS
+            is_trusted = others_succeeded or not self._is_doubtful(failure, asking.item)
         else:
             is_trusted = failure.basis is Basis.CERTAIN or remedy in _ABOUT_THE_CAP or not others_succeeded
         if is_trusted:
@@ -163,13 +163,13 @@ class FailurePolicy:
         remedy = failure.remedy
         if failure.basis is Basis.STATUS:
             return True
+        if remedy is Adjust.LESS_ROOM or (remedy is Reason.TOO_LONG and self._is_the_longest(item)):
+            return False
         if isinstance(remedy, Reason):
             self._refused.add(item.job.id)
-        if isinstance(remedy, Reason) or remedy is Adjust.LESS_ROOM:
-            if len(self._refused) >= _RECORDS_TO_DOUBT_THE_PROMPT and not self._prompt_is_tested:
+            if len(self._refused) > 1:
+                # The cause may be the prompt or the account, whatever the error says.
                 return True
-            if remedy is Adjust.LESS_ROOM or (remedy is Reason.TOO_LONG and self._is_the_longest(item)):
-                return False
         if remedy is Adjust.SMALLER_CAP and len(item.text) > _LONG_TEXT:
             return True
         # What has worked so far is not given up over some words in one reply.
@@ -186,17 +186,23 @@ class FailurePolicy:
 
     def _as_its_own(self, failure: Failure, asking: Asking) -> Decision:
         """The same request with another text has just been answered."""
-        self._prompt_is_tested |= isinstance(failure.remedy, Reason)
+        if failure.remedy is StopReason.QUOTA:
+            # The last of the credit pays for some requests and not for others.
+            return _put_off(asking.item.job, failure, others_succeeded=False)
         if isinstance(failure.remedy, Reason) or failure.remedy in _ABOUT_THE_CAP:
             return self._as_it_says(failure, asking, for_the_run=False)
         if not asking.refusals:
             asking.refusals = 1
-            return Retry()
+            return Retry(wait_after(1))
         return _refused(Reason.TOO_LONG if self._may_be_too_long(asking.item) else Reason.PROVIDER_ERROR, failure)
 
     @property
     def _tries_in_its_mode(self) -> int:
         return _TRIES_IF_REFUSALS_PASS if self._refusals_pass else _TRIES_IN_ITS_MODE
+
+    def _test_length(self, item: WorkItem) -> int:
+        """As long as the record, so that it costs as much, but no longer than is known to fit."""
+        return min(len(item.text), max(_LONG_TEXT, self._longest_answered), _LONGEST_TEST)
 
     def _may_be_too_long(self, item: WorkItem) -> bool:
         """Splitting it then shows whether it is, in whatever words the provider refuses it."""
@@ -216,6 +222,9 @@ class FailurePolicy:
             self._records.add(job.id)
         asking.has_failed = True
         self._stop_if_down(failure, asking.seconds)
+        if self.is_outage and (self._failures - len(self._records)) % _FAILURES_BETWEEN_TESTS == 0:
+            # An answer ends the outage, which was then only so many bad records in a row.
+            await asking.others_are_answered(self._test_length(asking.item))
         if self.is_outage:
             if not was_outage:
                 log.warning("The provider is failing (%s). Waiting for it.", failure.message)
@@ -239,15 +248,14 @@ class FailurePolicy:
         asking.passed_over = asking.passed_over + is_passed_over if self._recoveries == recoveries else 0
         if asking.passed_over >= _TIMES_PASSED_OVER or asking.passed_over_in_all >= _MOST_TIMES_PASSED_OVER:
             return _put_off(asking.item.job, failure, others_succeeded=True)
-        self._pacer.rate_limited(asking.sent_at, failure.retry_after)
         self._stop_if_down(failure, asking.seconds)
-        if asking.limited % _TIMES_PASSED_OVER == 0 and self._is_refused_alone(asking):
-            await asking.others_are_answered()
+        if asking.is_refused_alone or asking.limited % _TIMES_PASSED_OVER == 0:
+            # With no other record being answered, only a test request can tell this from a real limit.
+            asking.is_refused_alone = await asking.others_are_answered()
+        if asking.is_refused_alone and asking.passed_over:
+            return Retry(failure.retry_after or 0)
+        self._pacer.rate_limited(asking.sent_at, failure.retry_after)
         return Retry()
-
-    def _is_refused_alone(self, asking: Asking) -> bool:
-        """With no other record being tried, only a test request can tell it from a real limit."""
-        return self._failures <= asking.limited * 2
 
     def _stop_if_down(self, failure: Failure, seconds: float) -> None:
         now = time.monotonic()

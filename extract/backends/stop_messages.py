@@ -13,7 +13,7 @@ _ADVICE = {
     Adjust.ONLY_IN_BATCHES: "If this is a batch deployment, it takes no ordinary request, so its mode cannot be tried "
     'out. Pin one, such as `{section}.mode = "tool"`, and run with --batch. Otherwise check `{section}.name`.',
 }
-_NOT_THE_RECORDS = "It refuses a short test request too, so no record is to blame, and they stay pending."
+_NOT_THE_RECORDS = "It refuses a test request too, so the records that are left stay pending."
 _OF_THE_PROMPT = {
     Reason.TOO_LONG: "Shorten the schema, instructions or examples, or use a model with a larger context.",
     Reason.REFUSED: "Look for the cause in the schema, instructions or examples.",

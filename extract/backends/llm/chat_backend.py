@@ -7,7 +7,7 @@ from abc import abstractmethod
 from extract.backends.base import AttemptLog, Backend
 from extract.backends.failure_policy import Asking, FailurePolicy, Retry
 from extract.backends.llm.conversation import ChatModel, Conversation, attempt_of
-from extract.backends.llm.probes import Probes
+from extract.backends.llm.probes import Doubt, Probes
 from extract.backends.llm.request_templates import Form
 from extract.backends.pacer import Pacer
 from extract.backends.protocols.failures import Basis, Failure
@@ -43,20 +43,21 @@ class ChatAsking(Asking):
     def step_down(self) -> bool:
         return self.conversation.step_down()
 
-    async def others_are_answered(self) -> bool:
-        return await self._probes.is_answering(self.conversation.form, asyncio.get_running_loop().time(), self.log)
+    async def others_are_answered(self, length: int = 0) -> bool:
+        doubt = Doubt(self.conversation.form, length, asyncio.get_running_loop().time(), self.log)
+        return await self._probes.is_answering(doubt)
 
-    async def look_into_it(self) -> Failure | bool:
-        now = asyncio.get_running_loop().time()
+    async def look_into_it(self, length: int) -> Failure | bool:
+        now, ladder = asyncio.get_running_loop().time(), self.conversation.ladder
         if not (self.refusals and self._first_refusal):
             self._first_refusal = self.conversation.form, now
-        form, since = self._first_refusal
-        if failure := await self._probes.look_into(form, now, self.log):
+        (form, since), position = self._first_refusal, ladder.position
+        if failure := await self._probes.look_into(Doubt(form, length, now, self.log)):
             return failure
-        if self._known_before and self._probes.last_refused < since:
-            # Giving way did not help this record, so the words may have been about it and not about the mode.
-            self.conversation.ladder.load(self._known_before)
-            self._known_before = None
+        known_before, self._known_before = self._known_before, None
+        if known_before and position == ladder.position:
+            # Giving way did not help this record, so the words may not have been about the mode.
+            ladder.load(known_before)
             return False
         if self._probes.last_refused < since:
             return True
@@ -129,7 +130,7 @@ class ChatBackend(Backend):
             asking.log.failure = None
             self._note(request, attempt)
             self._policy.succeeded(asking)
-            self._probes.answered(conversation.form, asking.sent_at)
+            self._probes.answered(conversation.form, asking.sent_at, len(request.text))
             return await self._after_a_reply(asking, result, conversation.as_asked(attempt)) or _AT_ONCE
         except RunStopped as stop:
             # At once, so that the next in line sends nothing.

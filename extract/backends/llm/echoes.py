@@ -8,7 +8,7 @@ from extract.backends.llm.prompt import BEFORE_AN_EXAMPLES_ANSWER
 from extract.records import JsonObject, Span
 from extract.schema.normalise import Normaliser
 from extract.schema.task import Task
-from extract.schema.type_graph import subschemas
+from extract.text import dump_json
 
 _CONTEXT_CHARACTERS = 24
 # What a model puts around an answer of its own.
@@ -36,30 +36,26 @@ def squeezed(text: str) -> str:
 
 
 def repeats_an_example(given: JsonObject, task: Task, text: str, *, is_re_ask: bool) -> bool:
-    """Whether it is an example's answer, with words that stand in the example's text and not in this one.
+    """Whether it is an example's answer, with a name that stands in the example's text and not in this one.
 
-    One such value can be right, as "Germany" is for Berlin. It passes if the model gives it again.
+    A label such as "billing" is no name. One name can be right, as "Germany" is for Berlin, so it passes if the model
+    gives it again.
     """
     if not task.examples:
         return False
     answer = _filled(Normaliser(None).normalise(given, task.schema.shape))
     for example in task.examples:
         if example.gold and answer == _filled(Normaliser(None).normalise(example.gold, task.schema.shape)):
-            choices = {str(each) for node in subschemas(task.schema.document) for each in _choices(node)}
-            ours, theirs = text.casefold(), example.text.casefold()
-            foreign = [each for each in _values(answer) if each not in choices and each.casefold() not in ours]
-            if any(each.casefold() in theirs and not each.isdigit() for each in foreign) and len(foreign) > is_re_ask:
-                return True
+            told = f"{text}\n{task.instructions}\n{dump_json(task.schema.document)}".casefold()
+            copied = [each for each in _values(answer) if each in example.text and each.casefold() not in told]
+            if any(each != each.lower() or " " in each or not each.isascii() for each in copied):
+                return len(copied) > is_re_ask
     return False
 
 
 def _sides(reply: str, span: Span) -> tuple[str, str]:
     start, end = span
     return reply[max(0, start - _CONTEXT_CHARACTERS) : start], reply[end : end + _CONTEXT_CHARACTERS]
-
-
-def _choices(node: JsonObject) -> list[Any]:
-    return [*node.get("enum", ()), *([node["const"]] if "const" in node else ())]
 
 
 def _filled(answer: JsonObject) -> JsonObject:

@@ -11,6 +11,7 @@ from extract.backends.failure_policy import Retry, wait_after
 from extract.backends.llm.chat_backend import ChatAsking, ChatBackend
 from extract.backends.llm.conversation import ChatModel, Conversation, attempt_of
 from extract.backends.llm.mode_ladder import ModeLadder
+from extract.backends.llm.probes import Doubt
 from extract.backends.llm.prompt import system_prompt
 from extract.backends.llm.prompt_cuts import CutCounts, is_surely_cut
 from extract.backends.llm.request_templates import RequestTemplates
@@ -80,7 +81,7 @@ class EndpointBackend(ChatBackend):
             for number in range(_TRIES_TO_TEST_A_COUNT):
                 result, _ = await self._send_a_test(self._cuts.test(asking.request), asking.log)
                 if isinstance(result, Reply):
-                    return self._cuts.learn(reply, result)
+                    return self._cuts.learn(asking.request, reply, result)
                 if not isinstance(result.remedy, Wait):
                     break
                 await asyncio.sleep(wait_after(number))
@@ -102,7 +103,7 @@ class EndpointBackend(ChatBackend):
         """By a test request in this item's form."""
         conversation = Conversation(self._model, item, log)
         conversation.request()
-        failure = await self._probes.refusal(conversation.form, log)
+        failure = await self._probes.refusal(conversation.form, Doubt(conversation.form, 0, 0, log))
         return failure is not None and failure.remedy is Adjust.ONLY_IN_BATCHES
 
     def learned(self) -> JsonObject:

@@ -8,26 +8,16 @@ from decimal import Decimal
 from functools import cache
 from typing import Any
 
+from extract.backends.llm import reasoning
 from extract.backends.llm.echoes import has_words_around, is_echo, squeezed
 from extract.backends.protocols.decoding import is_too_deep
 from extract.backends.protocols.wire import Call
 from extract.records import JsonObject, Span
 from extract.schema.base import Schema
 
-_WORDS = "think|thinking|thought|reasoning|reflection|scratchpad"
-# How the families of models mark their reasoning: as tags, Mistral, Kimi, gpt-oss, Gemma, Cohere and OpenThinker.
-_THOUGHT_START = (
-    rf"<(?:\w{{1,9}}:)?(?:{_WORDS})(?: [^<>]{{0,99}})?>|\[think\]|◁think▷|<\|channel\|>analysis|<\|channel>thought"
-    r"|<\|start_thinking\|>|<\|begin_of_thought\|>"
-)
-_THOUGHT_END = (
-    rf"</(?:\w{{1,9}}:)?(?:{_WORDS}) ?>|\[/think\]|◁/think▷|<\|channel\|>final|assistantfinal|<channel\|>"
-    r"|<\|end_thinking\|>|<\|end_of_thought\|>"
-)
 # A bracket that starts JSON, and not a remark such as [sic] or {name}.
 _JSON_START = r"""\{\s{0,999}(?:["'}]|\w{1,99}\s{0,9}:|$)|\[\s{0,999}[{\[]"""
-_TAG = re.compile(f"(?P<start>{_THOUGHT_START})|(?P<end>{_THOUGHT_END})", re.IGNORECASE)
-_TAG_OR_JSON = re.compile(f"{_TAG.pattern}|(?P<json>{_JSON_START})", re.IGNORECASE)
+_TAG_OR_JSON = re.compile(f"{reasoning.MARK.pattern}|(?P<json>{_JSON_START})", re.IGNORECASE)
 # Each is looked for in the prompt, or has its place worked out for an error, so their number is bounded.
 _MOST_VALUES = 200
 _TOO_MANY = "very many answers came back; give exactly one for the record"
@@ -130,10 +120,16 @@ def _json_after_thoughts(text: str) -> tuple[dict[Span, Any], int]:
     found: dict[Span, Any] = {}
     position = answer_from = tried = 0
     is_broken = False
-    while mark := (_TAG if is_broken else _TAG_OR_JSON).search(text, position):
+    while mark := (reasoning.MARK if is_broken else _TAG_OR_JSON).search(text, position):
         position = mark.end()
         if mark["start"] and not is_broken:
-            position = answer_from = _end_of_thought(text, position)
+            if (end := reasoning.end_of(mark)) is None:
+                # After the answer, a tag may be only mentioned.
+                if found and not re.search(_JSON_START, text[position:]):
+                    break
+                raise Unusable("the reasoning never ended, so there is no answer")
+            position = end
+            answer_from = answer_from if found else end
         elif mark["end"]:
             # Some templates open the block themselves, so all that came before was reasoning.
             found, answer_from, is_broken = {}, position, False
@@ -146,15 +142,6 @@ def _json_after_thoughts(text: str) -> tuple[dict[Span, Any], int]:
                 value, is_broken = error, True
             found[mark.start(), position] = value
     return found, answer_from
-
-
-def _end_of_thought(text: str, position: int) -> int:
-    """Blocks may nest, as a reflection does inside a thought."""
-    depth = 1
-    for tag in _TAG.finditer(text, position):
-        if (depth := depth + (1 if tag["start"] else -1)) == 0:
-            return tag.end()
-    raise Unusable("the reasoning never ended, so there is no answer")
 
 
 def _unwrapped(value: Any, schema: Schema) -> JsonObject:

@@ -1,11 +1,13 @@
 """Test requests, which show whether a refusal is the record's, the mode's or the provider's.
 
-A test request is the refused one with a harmless sentence in place of the record. A refusal is not billed, so the
+A test request is the refused one with harmless sentences in place of the record. A refusal is not billed, so the
 requests are ordered to make few of them succeed.
 """
 
 import asyncio
+from collections import defaultdict, deque
 from collections.abc import Awaitable, Callable, Iterator
+from typing import NamedTuple
 
 from extract.backends import failure_policy
 from extract.backends.base import AttemptLog
@@ -16,6 +18,7 @@ from extract.backends.llm.request_templates import Form
 from extract.backends.protocols.failures import Adjust, Basis, Failure, Wait
 from extract.backends.protocols.wire import Feature, Reply, Request
 from extract.errors import StopReason
+from extract.records import Reason
 
 TEST_TEXT = "There is nothing to report today."
 _OPTIONAL = (Feature.ONE_CALL, Feature.CACHE_MARK, Feature.STORE)
@@ -23,8 +26,21 @@ _ROUNDS = 6
 # A form that has worked is given up only after so many rounds in which a plainer one worked and it did not.
 _ROUNDS_TO_GIVE_UP_A_FORM = 3
 _WAITS_FOR_OTHER_REPLIES = 20
+_REMEMBERED_ANSWERS = 256
+_ABOUT_AS_LONG = 0.8
+# A limit below this would cut answers off, so only an error that names the limit leads to one.
+_SMALLEST_GUESSED_CAP = 1024
 
 Send = Callable[[Request, AttemptLog], Awaitable[tuple[Reply | Failure, float]]]
+
+
+class Doubt(NamedTuple):
+    """A refusal to be explained. An answer in this form, to a text of this length, sent since then, settles it."""
+
+    form: Form
+    length: int
+    since: float
+    log: AttemptLog
 
 
 class Probes:
@@ -35,106 +51,124 @@ class Probes:
         self._ladder = model.ladder
         self._send = send
         self._one_at_a_time = asyncio.Lock()
-        # When the latest request that was answered in each form was sent.
-        self._answered: dict[Form, float] = {}
+        # For each form that has worked, its latest answered requests: when each was sent, and its text's length.
+        self._answered: defaultdict[Form, deque[tuple[float, int]]] = defaultdict(
+            lambda: deque(maxlen=_REMEMBERED_ANSWERS)
+        )
         self.in_flight = 0
         # When a test request was last refused. Until then, no record's refusal was its own.
         self.last_refused = 0.0
 
-    def answered(self, form: Form, sent_at: float) -> None:
-        self._answered[form] = max(sent_at, self._answered.get(form, 0))
+    def answered(self, form: Form, sent_at: float, length: int) -> None:
+        self._answered[form].append((sent_at, length))
 
-    async def is_answering(self, form: Form, since: float, log: AttemptLog) -> bool:
-        """Whether a request sent after that time is answered."""
+    def _is_settled(self, doubt: Doubt) -> bool:
+        answers = self._answered.get(doubt.form, ())
+        return any(sent_at > doubt.since and length >= _ABOUT_AS_LONG * doubt.length for sent_at, length in answers)
+
+    async def is_answering(self, doubt: Doubt) -> bool:
+        """Records that wait here together share one test request."""
         async with self._one_at_a_time:
-            return self._answered.get(form, 0) > since or await self.refusal(form, log) is None
+            if self._is_settled(doubt):
+                return True
+            return self.last_refused < doubt.since and await self.refusal(doubt.form, doubt) is None
 
-    async def look_into(self, form: Form, since: float, log: AttemptLog) -> Failure | None:
+    async def look_into(self, doubt: Doubt) -> Failure | None:
         """The provider's own failure, or None once it answers: in this form, or in one that the run has moved to."""
         known = self._ladder.position
-        await self._wait_for_other_replies(form, since)
+        await self._wait_for_other_replies(doubt)
         async with self._one_at_a_time:
             self._model.run.stop_signal.check()
             if known != self._ladder.position:
-                self.last_refused = max(self.last_refused, since)
+                self.last_refused = max(self.last_refused, doubt.since)
                 return None
-            return await self._rounds(form, since, log)
+            return await self._rounds(doubt)
 
-    async def _wait_for_other_replies(self, form: Form, since: float) -> None:
+    async def _wait_for_other_replies(self, doubt: Doubt) -> None:
         """In a busy run, the next record's answer is the same evidence for free."""
         for _ in range(_WAITS_FOR_OTHER_REPLIES):
-            if not self.in_flight or self._answered.get(form, 0) > since:
+            if not self.in_flight or self._is_settled(doubt):
                 return
             await asyncio.sleep(failure_policy.PATIENCE.first_wait)
 
-    async def _rounds(self, form: Form, since: float, log: AttemptLog) -> Failure | None:
-        plainest, rounds_against_the_form = self._plainest(form), 0
+    async def _rounds(self, doubt: Doubt) -> Failure | None:
+        form, rounds_against_the_form = doubt.form, 0
         for number in range(_ROUNDS):
             if number:
                 await asyncio.sleep(failure_policy.wait_after(number - 1))
-            if self._answered.get(form, 0) > since or not (failure := await self.refusal(form, log)):
+            if self._is_settled(doubt) or not (failure := await self.refusal(form, doubt)):
                 return None
             if _is_the_providers(failure):
                 return failure
-            if plainest == form or await self.refusal(plainest, log):
-                if isinstance(failure.remedy, StopReason):
+            if (plainest := self._plainest(form, failure)) == form or await self.refusal(plainest, doubt):
+                if isinstance(failure.remedy, StopReason | Reason):
                     return failure
                 continue
             # The trouble may have ended between those two requests.
-            if not (failure := await self.refusal(form, log)) or _is_the_providers(failure):
+            if not (failure := await self.refusal(form, doubt)) or _is_the_providers(failure):
                 return failure
             rounds_against_the_form += 1
             if rounds_against_the_form >= (_ROUNDS_TO_GIVE_UP_A_FORM if form in self._answered else 1):
-                await self._move_the_run(form, failure, log)
+                await self._move_the_run(doubt, failure)
                 return None
         return failure
 
-    async def _move_the_run(self, form: Form, failure: Failure, log: AttemptLog) -> None:
+    async def _move_the_run(self, doubt: Doubt, failure: Failure) -> None:
+        form = doubt.form
         if isinstance(failure.remedy, Feature):
             self._ladder.refuse(failure.remedy, failure.message, for_lookups=form.for_lookups)
             return
         if failure.remedy in (Adjust.SMALLER_CAP, Adjust.LESS_ROOM):
             self._ladder.shrink_cap(form.cap, failure.message)
             return
-        changed = list(self._with_one_change(form))
+        changed = list(self._with_one_change(form, failure))
         for other in changed:
-            if await self.refusal(other, log) is None:
+            if await self.refusal(other, doubt) is None:
                 self._adopt(form, other, failure)
                 return
-        if await self.refusal(self._plainest(form), log) is None:
+        if await self.refusal(self._plainest(form, failure), doubt) is None:
             # Several things are refused. Each later refusal takes one more away, and the mode goes last.
             self._adopt(form, min(changed, key=lambda other: other.rung is not form.rung), failure)
 
-    def _with_one_change(self, form: Form) -> Iterator[Form]:
+    def _with_one_change(self, form: Form, failure: Failure) -> Iterator[Form]:
         used = self._model.templates.template(form).features
         yield from (form._replace(usable=form.usable - {each}) for each in _OPTIONAL if each in used)
         yield from (form._replace(rung=rung) for rung in self._model.rungs_for(form) if form.rung.is_above(rung))
-        while form.cap > SMALLEST_CAP:
+        least = self._least_cap(form, failure)
+        while form.cap > least:
             yield (form := form._replace(cap=form.cap // 2))
 
-    def _plainest(self, form: Form) -> Form:
+    def _plainest(self, form: Form, failure: Failure) -> Form:
         optional = self._model.templates.template(form).features.intersection(_OPTIONAL)
         rung = self._model.rungs_for(form)[-1]
-        return form._replace(rung=rung, usable=form.usable - optional, cap=min(form.cap, SMALLEST_CAP))
+        return form._replace(rung=rung, usable=form.usable - optional, cap=self._least_cap(form, failure))
+
+    def _least_cap(self, form: Form, failure: Failure) -> int:
+        """A limit that has worked and is now refused is a sign that the credit is running out."""
+        if failure.remedy in (Adjust.SMALLER_CAP, Adjust.LESS_ROOM, Reason.TOO_LONG):
+            return min(form.cap, SMALLEST_CAP)
+        return form.cap if form in self._answered else min(form.cap, _SMALLEST_GUESSED_CAP)
 
     def _adopt(self, refused: Form, working: Form, failure: Failure) -> None:
         dropped = set(refused.usable - working.usable)
         if working.cap < refused.cap:
             self._ladder.shrink_cap(2 * working.cap, failure.message)
-        elif refused.for_lookups:
+        elif refused.for_lookups or refused.rung is not self._model.rungs_for(refused)[0]:
+            # The run's own mode was not the one that was refused.
             dropped |= {*refused.rung.needs} - {*working.rung.needs}
         elif not dropped:
             self._ladder.move_to(working.rung, failure.message)
         for feature in dropped:
             self._ladder.refuse(feature, failure.message, for_lookups=refused.for_lookups)
 
-    async def refusal(self, form: Form, log: AttemptLog) -> Failure | None:
+    async def refusal(self, form: Form, doubt: Doubt) -> Failure | None:
         """Send one test request. None if it is answered."""
         template = self._model.templates.template(form)
-        request = Request(template, TEST_TEXT, [prompt.record_message(TEST_TEXT, "", template.mode)])
-        result, sent_at = await self._send(request, log)
+        text = " ".join([TEST_TEXT] * max(1, round(doubt.length / len(TEST_TEXT))))
+        request = Request(template, text, [prompt.record_message(text, "", template.mode)])
+        result, sent_at = await self._send(request, doubt.log)
         if isinstance(result, Reply):
-            self.answered(form, sent_at)
+            self.answered(form, sent_at, max(len(text), doubt.length))
             return None
         self.last_refused = asyncio.get_running_loop().time()
         return result
@@ -143,5 +177,5 @@ class Probes:
 def _is_the_providers(failure: Failure) -> bool:
     """Whether it is so plain that no other form is worth trying."""
     if isinstance(failure.remedy, StopReason):
-        return failure.basis is not Basis.STATUS
+        return failure.basis is not Basis.STATUS or failure.remedy is StopReason.QUOTA
     return isinstance(failure.remedy, Wait) or failure.remedy is Adjust.ONLY_IN_BATCHES

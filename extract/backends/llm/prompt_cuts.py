@@ -20,16 +20,22 @@ _SMALLEST_CONTEXT = 500
 _SHORT_TEXT = 200
 _SAFETY_MARGIN = 0.8
 # A server cuts to its context or to half of it, give or take the tokens of its template.
-_NEAR_A_POWER_OF_TWO = 8
+_TEMPLATE_TOKENS = 8
+_USUAL_SMALLEST_CONTEXT = 2000
+# A count below this share of our estimate is suspect, until one as low has been shown to be honest.
+_SUSPECT_SHARE = 0.7
+_CHARACTERS_IN_A_DENSE_TOKEN = 3
 _PADDING = " and so on," * 20
 # The most that the best tokenizers put into one token: of Chinese, Japanese or Korean, of a word, and of a number.
 _CJK = "\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _LONGEST_TOKEN = re.compile(rf"[{_CJK}]{{1,2}}|[0-9]{{1,3}}|[^\s0-9{_CJK}]{{1,12}}")
+# A rule of dashes or dots can be one token.
+_RUN_OF_MARKS = re.compile(r"([^\w\s]|_)\1{3,}")
 
 
 def fewest_tokens(text: str) -> int:
     """Fewer than any tokenizer makes of this text."""
-    return int(_LONGEST_TOKEN.subn("", text)[1] * _SAFETY_MARGIN)
+    return int(_LONGEST_TOKEN.subn("", _RUN_OF_MARKS.sub(r"\1", text))[1] * _SAFETY_MARGIN)
 
 
 def is_surely_cut(request: Request, reply: Reply) -> bool:
@@ -66,6 +72,7 @@ class CutCounts:
     def __init__(self) -> None:
         self._is_cut: dict[int, bool] = {}
         self._most_read = 0
+        self._suspect_share = _SUSPECT_SHARE
         # The longest text so far: its length, its count and its record's id.
         self._longest = (0, 0, "")
 
@@ -75,7 +82,8 @@ class CutCounts:
         if read < _SMALLEST_CONTEXT:
             return False
         lacks_the_fixed_part = read < _fewest_in_the_fixed_part(request.template.system)
-        if not (lacks_the_fixed_part or _may_have_as_many(request.text, read)):
+        in_the_fixed_part = request.template.size // _CHARACTERS_IN_A_DENSE_TOKEN if _is_a_context(read) else 0
+        if not (lacks_the_fixed_part or _may_have_as_many(request.text, read - in_the_fixed_part)):
             return False
         if is_surely_cut(request, reply):
             self._is_cut[read] = True
@@ -83,9 +91,10 @@ class CutCounts:
             return self._is_cut[read]
         length, count, _ = self._longest
         is_repeated = read == count and abs(len(request.text) - length) > len(_PADDING)
-        is_round = abs(read - 2 ** round(log2(read))) <= _NEAR_A_POWER_OF_TWO
+        is_round = _is_near_a_power_of_two(read) or (_is_a_context(read) and read >= self._most_read)
+        is_low = read >= _USUAL_SMALLEST_CONTEXT and read < self._suspect_share * request.estimated_tokens
         is_short = lacks_the_fixed_part and not self._is_cut
-        if (is_repeated or is_round or is_short) and self._most_read <= 2 * read:
+        if (is_repeated or is_round or is_low or is_short) and self._most_read <= 2 * read:
             return None
         self._most_read = max(self._most_read, read)
         self._longest = max(self._longest, (len(request.text), read, record_id))
@@ -96,10 +105,12 @@ class CutCounts:
         template = replace(request.template, max_output_tokens=min(16, request.template.max_output_tokens))
         return replace(request, template=template, turns=[*request.turns, _PADDING])
 
-    def learn(self, reply: Reply, to_the_test: Reply) -> bool:
+    def learn(self, request: Request, reply: Reply, to_the_test: Reply) -> bool:
         """Whether the prompt was cut."""
         read = _read(reply)
         self._is_cut[read] = is_cut = read == _read(to_the_test)
+        if not is_cut:
+            self._suspect_share = min(self._suspect_share, _SAFETY_MARGIN * read / request.estimated_tokens)
         _, count, record_id = self._longest
         if is_cut and count == read:
             log.warning(
@@ -111,6 +122,16 @@ class CutCounts:
 
 
 _fewest_in_the_fixed_part = lru_cache(maxsize=16)(fewest_tokens)
+
+
+def _is_near_a_power_of_two(tokens: int) -> bool:
+    return bool(abs(tokens - 2 ** round(log2(tokens))) <= _TEMPLATE_TOKENS)
+
+
+def _is_a_context(tokens: int) -> bool:
+    """Whether someone might have set a server's context to about this."""
+    is_round = _is_near_a_power_of_two(tokens) or abs(tokens - round(tokens, -3)) <= _TEMPLATE_TOKENS
+    return is_round and tokens >= _USUAL_SMALLEST_CONTEXT
 
 
 def _may_have_as_many(text: str, tokens: int) -> bool:

@@ -32,9 +32,7 @@ def read_reply(task: Task, item: WorkItem, request: Request, reply: Reply, secti
     if is_cut_off(request, reply):
         return _cut_off(schema, item, request, reply, section, usual_cap)
     if reply.finish == "discard":
-        return _rejected(
-            Reason.INVALID, "the provider found the answer malformed or cut; follow the schema", True
-        )
+        return _rejected(Reason.INVALID, "the provider found the answer malformed or cut; follow the schema", True)
     calls = [call for call in reply.calls if call.name not in schema.lookups]
     if reply.calls and not calls:
         return _rejected(Reason.INVALID, f"there are no more look-ups; call `{schema.name}`", False)

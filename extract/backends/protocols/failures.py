@@ -158,7 +158,9 @@ def classify(status: int, text: str, body: Any, request: Request | None = None) 
             return Failure(remedy, message, Basis.STATUS)
         is_coded = bool(re.search(row.fragments, codes))
         if is_coded or is_said(row.fragments, words, request):
-            failure = Failure(remedy, message, Basis.CERTAIN if is_coded or row.is_certain else Basis.WORDS)
+            # A 5xx may pass by itself, whatever it names.
+            by_words = Basis.STATUS if status >= 500 and isinstance(remedy, Feature) else Basis.WORDS
+            failure = Failure(remedy, message, Basis.CERTAIN if is_coded or row.is_certain else by_words)
             return _with_room(failure, words, request.template.max_output_tokens) if request else failure
     return Failure(Adjust.UNEXPLAINED, message, Basis.STATUS)
 
