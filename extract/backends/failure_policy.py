@@ -7,9 +7,9 @@ error leaves no doubt, neither a record nor the run is blamed until another requ
 import logging
 import random
 import time
-from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
+from extract.backends.asking import Asking, Finding
 from extract.backends.pacer import Pacer
 from extract.backends.protocols.failures import Adjust, Basis, Failure, Wait
 from extract.backends.protocols.wire import Feature
@@ -55,37 +55,6 @@ class Retry:
 
 
 Decision = Rejected | Deferred | Retry
-
-
-class Asking(ABC):
-    """One work item's requests in this run: how they have fared, and what can be done about the last one."""
-
-    def __init__(self, item: WorkItem) -> None:
-        self.item = item
-        self.has_failed = False
-        self.faults = self.refusals = 0
-        # Its 429s since any request was answered, and those that came after an answer: lately, and in all.
-        self.limited = self.passed_over = self.passed_over_in_all = 0
-        # The policy's counts at its last 429.
-        self.seen: tuple[int, int] | None = None
-        self.is_refused_alone = False
-        self.sent_at = self.seconds = 0.0
-
-    @abstractmethod
-    def adjust(self, failure: Failure, *, for_the_run: bool) -> bool:
-        """Make the next request differ in what was refused. False when there is nothing left to change."""
-
-    @abstractmethod
-    def step_down(self) -> bool:
-        """Ask about this item alone in a plainer mode. False when there is none."""
-
-    @abstractmethod
-    async def others_are_answered(self, length: int = 0) -> bool:
-        """Whether the model answers another text of about that length or more, sent since the last failure."""
-
-    @abstractmethod
-    async def look_into_it(self, length: int) -> Failure | bool:
-        """True if the refusals are the record's own, and False if their cause has gone. Else the provider's failure."""
 
 
 class FailurePolicy:
@@ -134,10 +103,12 @@ class FailurePolicy:
             asking.refusals += 1
             return Retry()
         finding = await asking.look_into_it(self._test_length(asking.item))
-        if finding is True:
+        if finding is Finding.OWN:
             return self._as_its_own(failure, asking)
+        if finding is Finding.BY_LENGTH:
+            return self._by_its_length(failure, asking)
         asking.refusals = 0
-        if finding is False:
+        if finding is Finding.PASSED:
             return Retry()
         if isinstance(finding.remedy, Wait):
             return await self._wait(finding, asking)
@@ -196,6 +167,14 @@ class FailurePolicy:
             return Retry(wait_after(1))
         return _refused(Reason.TOO_LONG if self._may_be_too_long(asking.item) else Reason.PROVIDER_ERROR, failure)
 
+    def _by_its_length(self, failure: Failure, asking: Asking) -> Decision:
+        """The cause may be the context, a firewall or the last of the credit, so only plain words reject it."""
+        if failure.remedy is Reason.TOO_LONG or failure.remedy in _ABOUT_THE_CAP:
+            return self._as_it_says(failure, asking, for_the_run=False)
+        if asking.item.can_split and len(asking.item.text) > _LONG_TEXT:
+            return _refused(Reason.TOO_LONG, failure)
+        return _put_off(asking.item.job, failure, others_succeeded=True)
+
     @property
     def _tries_in_its_mode(self) -> int:
         return _TRIES_IF_REFUSALS_PASS if self._refusals_pass else _TRIES_IN_ITS_MODE
@@ -222,7 +201,7 @@ class FailurePolicy:
             self._records.add(job.id)
         asking.has_failed = True
         self._stop_if_down(failure, asking.seconds)
-        if self.is_outage and (self._failures - len(self._records)) % _FAILURES_BETWEEN_TESTS == 0:
+        if self.is_outage and self._failures % _FAILURES_BETWEEN_TESTS == 0:
             # An answer ends the outage, which was then only so many bad records in a row.
             await asking.others_are_answered(self._test_length(asking.item))
         if self.is_outage:

@@ -13,7 +13,7 @@ from extract.records import JsonObject, Problem, Reason, Rejected
 from extract.schema.interruption import TimedOut
 from extract.schema.neighbours import builtins_for, with_plain_names
 from extract.schema.time_limit import VARIABLE, seconds_allowed, within_limit
-from extract.secrets import strike
+from extract.secrets import strike, with_urls_masked
 from extract.text import digest, excerpt
 from extract.threads import message_of
 
@@ -72,7 +72,7 @@ def describe_crash(error: BaseException, path: Path) -> str:
     message = with_plain_names(message_of(error).partition("\n\nFor further information")[0])
     if isinstance(error, SyntaxError) and error.filename == str(path):
         where, message = f"{path} line {error.lineno}", error.msg
-    return f"{where}: {type(error).__name__}: {excerpt(strike(message), 500).rstrip('.')}"
+    return f"{where}: {type(error).__name__}: {excerpt(with_urls_masked(strike(message)), 500).rstrip('.')}"
 
 
 def _where(stack: traceback.StackSummary, path: Path) -> str:

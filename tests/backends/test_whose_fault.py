@@ -128,6 +128,50 @@ def test_a_record_that_always_gets_429_is_put_off(project, provider, monkeypatch
     assert provider.sent().count(text) <= 12
 
 
+def test_several_records_that_always_get_429_hold_up_no_other(project, provider):
+    limited = error(429, "Rate limit is exceeded.", {"retry-after": "0.02"})
+    provider.script = lambda seen: limited if "Huge" in seen.record else order_in(seen)
+    project.configure(run={"concurrency": 4})
+    project.records({f"a{number}": f"{number} from Huge" for number in range(5)} | orders(10))
+    summary = project.run(exit_code=1)
+    assert (summary["accepted"], summary["pending"], summary["requests"] < 150) == (10, 5, True)
+
+
+@pytest.mark.parametrize("concurrency", [1, 4])
+def test_many_bad_records_in_a_row_are_no_outage(project, provider, concurrency):
+    provider.script = lambda seen: error(500, "Oops") if "Poison" in seen.record else order_in(seen)
+    project.configure(run={"concurrency": concurrency})
+    project.records({f"a{number}": f"{number} from Poison" for number in range(10)} | orders(10))
+    summary = project.run(exit_code=1)
+    assert (summary["accepted"], summary["pending"]) == (10, 10)
+
+
+@pytest.mark.parametrize("refusal", [error(402, "This needs more credits"), UNKNOWN, Http(403, "Blocked")])
+def test_a_refusal_of_all_but_short_texts_rejects_none_and_keeps_the_mode(project, provider, refusal):
+    provider.script = lambda seen: refusal if len(seen.record) > 300 and seen.mode == "tool" else order_in(seen)
+    project.configure(run={"concurrency": 1})
+    project.records(orders(3) | {f"s{number}": f"{number} from Birch." + " Thanks." * 99 for number in range(4)})
+    summary = project.run(exit_code=1)
+    assert (summary["accepted"], summary["pending"], summary["mode"]) == (3, 4, "tool")
+
+
+def test_a_record_that_is_refused_for_its_length_in_unknown_words_holds_up_no_other(project, provider):
+    provider.script = lambda seen: UNKNOWN if len(seen.record) > 300 else order_in(seen)
+    project.configure(run={"concurrency": 1})
+    project.records({"a": "7 from Birch." + " Thanks." * 99} | orders(3))
+    assert project.run(exit_code=1)["accepted"] == 3
+    project.run(exit_code=1)
+    project.run()
+    assert project.rejects()["a"]["reason"] == "provider_error"
+
+
+def test_a_passing_500_that_names_the_mode_does_not_change_it(project, provider):
+    provider.script = from_request(1, error(500, "Internal error while applying tool_choice"), until=2)
+    project.records(orders(3))
+    summary = project.run()
+    assert (summary["accepted"], summary["mode"], provider.requests[-1].choice) == (3, "tool", "named")
+
+
 words = st.lists(st.sampled_from(["the", "request", "tenant", "not", "denied", "policy", "E42", "失败", "0", "{"]))
 sentences = words.map(" ".join)
 members = st.none() | st.booleans() | st.integers() | sentences

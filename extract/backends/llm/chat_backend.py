@@ -4,8 +4,9 @@ import asyncio
 import time
 from abc import abstractmethod
 
+from extract.backends.asking import Asking, Finding
 from extract.backends.base import AttemptLog, Backend
-from extract.backends.failure_policy import Asking, FailurePolicy, Retry
+from extract.backends.failure_policy import FailurePolicy, Retry
 from extract.backends.llm.conversation import ChatModel, Conversation, attempt_of
 from extract.backends.llm.probes import Doubt, Probes
 from extract.backends.llm.request_templates import Form
@@ -47,22 +48,22 @@ class ChatAsking(Asking):
         doubt = Doubt(self.conversation.form, length, asyncio.get_running_loop().time(), self.log)
         return await self._probes.is_answering(doubt)
 
-    async def look_into_it(self, length: int) -> Failure | bool:
+    async def look_into_it(self, length: int) -> Finding | Failure:
         now, ladder = asyncio.get_running_loop().time(), self.conversation.ladder
         if not (self.refusals and self._first_refusal):
             self._first_refusal = self.conversation.form, now
         (form, since), position = self._first_refusal, ladder.position
-        if failure := await self._probes.look_into(Doubt(form, length, now, self.log)):
-            return failure
+        if found := await self._probes.look_into(Doubt(form, length, now, self.log)):
+            return found
         known_before, self._known_before = self._known_before, None
         if known_before and position == ladder.position:
             # Giving way did not help this record, so the words may not have been about the mode.
             ladder.load(known_before)
-            return False
+            return Finding.PASSED
         if self._probes.last_refused < since:
-            return True
+            return Finding.OWN
         self.conversation.step_back_to(form)
-        return False
+        return Finding.PASSED
 
 
 class ChatBackend(Backend):

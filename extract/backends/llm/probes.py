@@ -10,6 +10,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from typing import NamedTuple
 
 from extract.backends import failure_policy
+from extract.backends.asking import Finding
 from extract.backends.base import AttemptLog
 from extract.backends.llm import prompt
 from extract.backends.llm.conversation import ChatModel
@@ -73,8 +74,8 @@ class Probes:
                 return True
             return self.last_refused < doubt.since and await self.refusal(doubt.form, doubt) is None
 
-    async def look_into(self, doubt: Doubt) -> Failure | None:
-        """The provider's own failure, or None once it answers: in this form, or in one that the run has moved to."""
+    async def look_into(self, doubt: Doubt) -> Finding | Failure | None:
+        """None once the provider answers such a text: in this form, or in one that the run has moved to."""
         known = self._ladder.position
         await self._wait_for_other_replies(doubt)
         async with self._one_at_a_time:
@@ -82,7 +83,21 @@ class Probes:
             if known != self._ladder.position:
                 self.last_refused = max(self.last_refused, doubt.since)
                 return None
-            return await self._rounds(doubt)
+            return await (self._rounds(doubt) if _sentences(doubt) == 1 else self._long_then_short(doubt))
+
+    async def _long_then_short(self, doubt: Doubt) -> Finding | Failure | None:
+        """Only a short text can speak against a form, or one long record could change the run's mode."""
+        if self._is_settled(doubt):
+            return None
+        if not (failure := await self.refusal(doubt.form, doubt)) or _is_the_providers(failure):
+            return failure
+        short = doubt._replace(length=0, since=self.last_refused)
+        if await self.refusal(doubt.form, short):
+            return await self._rounds(short)
+        # The trouble may have ended between those two requests.
+        if not (failure := await self.refusal(doubt.form, doubt)) or _is_the_providers(failure):
+            return failure
+        return Finding.BY_LENGTH
 
     async def _wait_for_other_replies(self, doubt: Doubt) -> None:
         """In a busy run, the next record's answer is the same evidence for free."""
@@ -164,7 +179,7 @@ class Probes:
     async def refusal(self, form: Form, doubt: Doubt) -> Failure | None:
         """Send one test request. None if it is answered."""
         template = self._model.templates.template(form)
-        text = " ".join([TEST_TEXT] * max(1, round(doubt.length / len(TEST_TEXT))))
+        text = " ".join([TEST_TEXT] * _sentences(doubt))
         request = Request(template, text, [prompt.record_message(text, "", template.mode)])
         result, sent_at = await self._send(request, doubt.log)
         if isinstance(result, Reply):
@@ -172,6 +187,10 @@ class Probes:
             return None
         self.last_refused = asyncio.get_running_loop().time()
         return result
+
+
+def _sentences(doubt: Doubt) -> int:
+    return max(1, doubt.length // (len(TEST_TEXT) + 1))
 
 
 def _is_the_providers(failure: Failure) -> bool:

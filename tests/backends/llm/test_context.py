@@ -147,7 +147,7 @@ def test_a_prompt_that_is_cut_in_silence_is_noticed_and_split(project, provider,
 
 
 def test_the_same_count_for_texts_of_different_lengths_is_a_sign(project, provider):
-    provider.script = cutting_the_front(1, keeps=3000)
+    provider.script = cutting_the_front(1, keeps=3300)
     project.configure(run={"concurrency": 1})
     project.records({id: f"7 from Birch\n{drawn('abcdef ', length)}" for id, length in (("a", 3500), ("b", 4000))})
     summary = project.run()
@@ -162,3 +162,41 @@ def test_an_honest_count_that_looks_like_a_cut_costs_one_test_and_no_split(proje
     project.records({id: f"7 from Birch {id}\n{FILLER * 150}" for id in "abc"})
     summary = project.run()
     assert (summary["accepted"], summary["requests"]) == (3, 4)
+
+
+@pytest.mark.parametrize(("keeps", "length"), [(3000, 3500), (2700, 18_000)], ids=["round", "far too low"])
+def test_a_cut_in_a_context_of_any_size_is_noticed_on_the_first_record(project, provider, keeps, length):
+    provider.script = cutting_the_front(1, keeps)
+    project.records({"a": f"7 from Birch\n{drawn('abcdefghijkl ', length)}"})
+    project.run()
+    assert project.column("vendor") == {"a": "Birch"}
+
+
+def with_long_instructions(project, provider, words):
+    def answer(seen):
+        given = {"vendor": "Guessed", "qty": 1} if seen.tokens > 2050 else order_in(seen)
+        return Says(calls=[("Order", given)], prompt_tokens=min(seen.tokens, 2050))
+
+    provider.script = answer
+    project.configure(instructions="Read it all. " * (words // 3))
+
+
+def test_a_short_record_that_is_cut_behind_long_instructions_is_split(project, provider):
+    with_long_instructions(project, provider, 1200)
+    project.records({"a": f"7 from Birch\n{FILLER * 75}"})
+    project.run()
+    assert project.column("vendor") == {"a": "Birch"}
+
+
+def test_instructions_that_alone_are_cut_stop_the_run(project, provider):
+    with_long_instructions(project, provider, 6000)
+    project.records(orders(3))
+    summary = project.run(exit_code=1)
+    assert (summary["pending"], "OLLAMA_CONTEXT_LENGTH" in summary["message"]) == (3, True)
+
+
+def test_rules_of_dashes_that_take_few_tokens_are_no_cut(project, provider):
+    provider.script = lambda seen: Says(calls=[("Order", order_in(seen))], prompt_tokens=700)
+    project.records({"a": "7 from Birch\n" + ("-" * 120 + "\n") * 150})
+    summary = project.run()
+    assert (summary["accepted"], summary["requests"]) == (1, 1)

@@ -128,6 +128,12 @@ def test_a_reply_that_unpacks_past_the_limit_fails_its_record_alone(project, pro
         f"<thinking>maybe {WRONG}</thinking> I cannot tell.",
         f"<|channel|>analysis<|message|>maybe {WRONG}",
         f"<think>a</think> Hm. <think>maybe {WRONG}",
+        f"<think>I will not write </reasoning> but {WRONG}",
+        f"<|begin_of_thought|>maybe {WRONG}",
+        f"<seed:think>maybe {WRONG}",
+        f"\u25c1think\u25b7maybe {WRONG}",
+        f"analysisWe could say {WRONG}",
+        f"```thinking\nmaybe {WRONG}",
     ],
 )
 @pytest.mark.parametrize("mode", ["tool", "text"])
@@ -141,6 +147,13 @@ def test_reasoning_is_no_answer(project, provider, mode, text):
 @pytest.mark.parametrize("around", [f"<think>maybe {WRONG}</think>%s", f"[THINK]{WRONG}[/THINK]%s", "```json\n%s\n```"])
 def test_reasoning_and_fences_are_removed_from_a_calls_arguments(project, provider, around):
     provider.replies(call(around % json.dumps(GOOD)))
+    assert (project.run()["requests"], project.column("vendor")) == (1, {"a": "Acme"})
+
+
+@pytest.mark.parametrize("around", ["Analysis of the order: %s", "%s I used no <think> block.", "[Reason given] %s"])
+def test_an_answer_beside_a_mention_of_reasoning_is_taken(project, provider, around):
+    project.configure(model={"mode": "text"})
+    provider.replies(Says(around % json.dumps(GOOD)))
     assert (project.run()["requests"], project.column("vendor")) == (1, {"a": "Acme"})
 
 
@@ -172,3 +185,12 @@ def test_a_record_that_is_json_can_be_its_own_answer(project, provider):
     project.records({"a": json.dumps(GOOD)})
     provider.replies(Says(json.dumps(GOOD)))
     assert (project.run()["requests"], project.column("vendor")) == (1, {"a": "Acme"})
+
+
+def test_a_label_that_an_example_has_too_is_no_echo(project, provider):
+    project.schema("class Order(BaseModel):\n    topic: str\n")
+    example = {"text": "A question on billing.", "gold": {"topic": "billing"}}
+    project.configure(examples=project.write("examples.jsonl", json.dumps(example)).name)
+    project.records({"a": "I was charged twice."})
+    provider.replies({"topic": "billing"})
+    assert (project.run()["requests"], project.column("topic")) == (1, {"a": "billing"})

@@ -183,14 +183,15 @@ SPENT = [
     "project_spend_limit_exceeded",
     "organization_usage_limit_exceeded",
 ]
-BY_STATUS_ALONE = [Http(200, {"error": {"code": 402, "message": "No credits"}}), Http(403, PAGE), Http(404, PAGE)]
+BY_STATUS_ALONE = [Http(403, PAGE), Http(404, PAGE)]
+NO_CREDITS = Http(200, {"error": {"code": 402, "message": "No credits"}})
 OF_THE_RUN = [("quota", error(429, "Sorry", code=code)) for code in SPENT] + [
     ("quota", error(429, "You exceeded your current quota", type="insufficient_quota")),
     ("quota", anthropic(429, "rate_limit_error", "Cap", details={"error_code": "enforced_spend_limit_reached"})),
     ("quota", anthropic(400, "invalid_request_error", "Your credit balance is too low")),
     ("quota", anthropic(400, "invalid_request_error", "You have reached your specified API usage limits")),
     ("quota", error(402, "Insufficient Balance")),
-    ("quota", Http(200, {"error": {"code": 402, "message": "No credits"}})),
+    ("quota", NO_CREDITS),
     ("auth", anthropic(401, "authentication_error", "invalid x-api-key")),
     ("auth", Http(400, [{"error": {"message": "API key not valid. Please pass a valid API key."}}])),
     ("auth", Http(403, PAGE)),
@@ -207,8 +208,9 @@ def test_stop_the_run(project, provider, stop_reason, refusal):
     project.records(orders(30))
     summary = project.run(exit_code=1)
     assert (summary["stop_reason"], summary["pending"]) == (stop_reason, 30)
-    # Where only the status tells, it may be about the one record, so two test requests follow.
-    assert len(provider.requests) == (3 if refusal in BY_STATUS_ALONE else 2 if refusal.headers else 1)
+    # Where only the status tells, it may be about the one record, so test requests follow.
+    tests = 2 if refusal in BY_STATUS_ALONE else 1 if refusal.headers or refusal is NO_CREDITS else 0
+    assert len(provider.requests) == 1 + tests
     assert f"Error: {summary['message']}" in summary["stderr"]
     assert "<html" not in summary["message"]
 
