@@ -70,7 +70,7 @@ def _mistake_in_a_path(path: str) -> str | None:
     name = whole.relative_to(folder).as_posix()
     if ":memory:" in name.lower():
         return "names a database in memory, which ends with the command"
-    if re.fullmatch(r"\$\w+|%\w+%", name):
+    if re.fullmatch(r"\$\w+|%\w+%|\{\{.*\}\}", name):
         return "names a variable, which is written ${NAME}"
     if _CONNECTION_STRING.search(name) or (re.search("[=:@]", name) and not name.lower().endswith(_SQLITE_ENDINGS)):
         return "looks like a connection string, not a URL or a path"

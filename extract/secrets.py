@@ -10,7 +10,7 @@ import re
 from base64 import b64encode, urlsafe_b64encode
 from functools import lru_cache
 from html import escape
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote, unquote, unquote_plus
 
 from extract.errors import ConfigError
@@ -20,7 +20,8 @@ _HIDDEN = "***"
 _SHORTEST_SECRET = 6
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _CREDENTIAL_NAME = re.compile(r"auth|key|token|secret|pass|pwd|credential|cookie|signature|\b(sig|code)\b", re.I)
-_RANDOM_WORD = re.compile(r"(?<![A-Za-z0-9])(?=[A-Za-z]*[0-9])[A-Za-z0-9]{16,}")
+_UUID = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
+_RANDOM_WORD = re.compile(rf"(?<![A-Za-z0-9])(?:(?=[A-Za-z]*[0-9])[A-Za-z0-9]{{16,}}|{_UUID})")
 
 # A variable can stand for the start of a URL.
 _SCHEME = re.compile(r"\s*(?:[\w+.:${}-]+://|\$\{\w+\}(?=.*[?@]))")
@@ -138,6 +139,25 @@ def remember(secret: str, *, is_credential: bool = True) -> None:
     """Have this value struck from now on."""
     if len(secret) >= _SHORTEST_SECRET and _Secret(secret, is_credential) not in _secrets:
         _secrets.append(_Secret(secret, is_credential))
+
+
+def remember_credential(value: str) -> None:
+    """A server may repeat the token alone, without a `Bearer` or quotes that were saved with it."""
+    remember(value.strip())
+    remember(value.strip(" \"'").rpartition(" ")[2])
+
+
+def remember_members(value: Any, name: str = "") -> None:
+    """Each text in a JSON value whose name is a credential's."""
+    if isinstance(value, dict | list):
+        for key, member in value.items() if isinstance(value, dict) else ((name, each) for each in value):
+            remember_members(member, key)
+    elif isinstance(value, str) and _CREDENTIAL_NAME.search(name):
+        remember_credential(value)
+
+
+def looks_like_a_key(word: str) -> bool:
+    return bool(_RANDOM_WORD.search(word)) and not word.isupper()
 
 
 def remember_url(url: str) -> None:

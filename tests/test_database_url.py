@@ -17,6 +17,8 @@ MISTAKES = [
     "127.0.0.1:5432",
     "sqlite:rows.db",
     "$DATABASE_URL",
+    "{{ env.DATABASE_URL }}",
+    "postgresql+nodriver://me:hunter2pass@127.0.0.1/x",
     "warehouse.duckdb",
     "Rows.XLSX",
     "input.csv",

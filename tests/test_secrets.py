@@ -78,6 +78,29 @@ def test_a_look_ups_error_keeps_its_words_and_loses_the_key_in_its_url(project, 
     assert said == "LookupError: Northwind is not at 'https://crm.test/find?***'."
 
 
+@pytest.mark.parametrize("raised", ["ValueError(os.environ['OPENAI_API_KEY'])", "OSError('mysql://me:other2pass@db')"])
+def test_a_trial_prints_no_secret_of_a_validators(project, monkeypatch, raised):
+    monkeypatch.setenv("OPENAI_API_KEY", SECRET)
+    project.schema(f"""
+        import os
+
+        class Order(BaseModel):
+            vendor: str
+
+            @field_validator("vendor")
+            def known(cls, vendor):
+                raise {raised}
+    """)
+    said = project.cli("try", project.file, exit_code=None).output
+    assert ("***" in said, "2pass" in said) == (True, False)
+
+
+def test_a_key_in_place_of_its_variables_name_is_not_printed(project):
+    project.configure(model={"api_key_env": "gsk_abcd1234efgh5678ijkl"})
+    summary = project.run(exit_code=1)
+    assert ("`model.api_key_env`" in summary["message"], "abcd1234" in str(summary)) == (True, False)
+
+
 def test_a_validators_complaint_is_stored_without_the_key(project, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", SECRET)
     project.schema("""
@@ -223,7 +246,9 @@ def test_an_echoed_basic_login_is_struck(project, provider, password):
         {"headers": {"X-Gateway": SECRET}},
         {"headers": {"X-Gateway": "team ${GATE}"}},
         {"headers": {"Authorization": "Basic " + b64encode(f"me:{SECRET}".encode()).decode()}},
+        {"headers": {"X-Config": json.dumps({"api_key": SECRET, "retry": 3})}},
         {"extra_body": {"upstream": {"api_key": SECRET}}},
+        {"extra_body": {"sources": [{"headers": {"Authorization": f"Bearer {SECRET}"}}]}},
     ],
 )
 def test_so_is_what_a_fallback_sends_beside_its_key(project, provider, monkeypatch, settings):
@@ -269,6 +294,7 @@ def test_a_new_pipeline_file_gets_no_key(project, provider, query, exit_code):
         ("postgresql:///x?host=/var/run/postgresql&password=a", "postgresql:///x?host=/var/run/postgresql&***"),
         ("mssql://db/x;pwd=a/b", "mssql://db/x***"),
         ("https://me:a@gateway/v1?code=a&api-version=1#b", "https://***:***@gateway/v1?api-version=1&***"),
+        ("https://gateway/3f2b8c1e-77aa-4bcd-9e10-5a6b7c8d9e0f/v1", "https://gateway/***/v1"),
         ("https://gateway/openai/deployments/gpt-4o-mini-2024-07-18", None),
         ("sqlite:////home/me@corp/date=1/my rows.db", None),
         ("/srv/host=db password=a", "/srv/***"),

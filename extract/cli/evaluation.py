@@ -9,6 +9,7 @@ import click
 from extract.cli import formatting, options
 from extract.cli.console import prints_to_stderr, say, stopping_on_signals
 from extract.records import Accepted, Deferred, Job, Outcome, Rejected
+from extract.secrets import strike
 from extract.stop_signal import StopSignal
 from extract.text import counted, dump_json, excerpt
 
@@ -98,9 +99,9 @@ def _tried(outcome: Outcome, *, names_the_model: bool) -> str:
     # The errors of earlier answers show what the schema leaves unclear.
     errors = [attempt.error for attempt in attempts if attempt.kind == "reply" and attempt.error]
     if isinstance(result, Rejected):
-        lines += [*_values(result.answer or {}), *(f"  Problem: {problem}" for problem in result.problems)]
+        lines += [*_values(result.answer or {}), *(f"  Problem: {strike(str(problem))}" for problem in result.problems)]
     elif isinstance(result, Accepted):
-        lines += [*_values(result.values), *(f"  Asked again: {error}" for error in errors)]
+        lines += [*_values(result.values), *(f"  Asked again: {strike(error)}" for error in errors)]
     return "\n".join(lines)
 
 
@@ -123,7 +124,11 @@ def _values(values: dict[str, Any]) -> list[str]:
 
 def _missed(miss: "Miss") -> str:
     reject = miss.reject
-    why = f": rejected as {reject.reason} ({excerpt('; '.join(map(str, reject.problems)), 200)})" if reject else ""
+    why = (
+        f": rejected as {reject.reason} ({excerpt(strike('; '.join(map(str, reject.problems))), 200)})"
+        if reject
+        else ""
+    )
     rows = [[each.field, each.expected, each.given] for each in miss.wrong]
     wrong = formatting.table(["field", "expected", "given"], rows)
     return f"{excerpt(miss.label.id, 80)}{why}\n  | {excerpt(miss.label.text, 200)}\n{wrong}"

@@ -16,12 +16,13 @@ from extract.text import counted
 @options.database
 def export(pipeline_file: str, output: str, table: str | None, database: str | None) -> None:
     """Write the rows to a CSV, JSON Lines or Parquet file."""
-    from extract.cli.overwriting import check_output
+    from extract.cli.overwriting import check_holds_no_decisions, check_output
     from extract.export import export_table
     from extract.pipeline import Pipeline
 
     pipeline = Pipeline.load(pipeline_file, database=database)
     check_output(Path(output), pipeline, pipeline_file)
+    check_holds_no_decisions(Path(output))
     exported = export_table(pipeline, Path(output), table)
     say(f"Wrote {counted(exported.rows, 'row')} of `{exported.table}` to {output}.")
     if exported.other_tables and not table:

@@ -4,9 +4,10 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from extract.errors import ConfigError
+from extract.errors import ConfigError, InputError
 from extract.files import is_same_file
 from extract.pipeline import Pipeline
+from extract.rejects.returned_file import ReturnedFile
 from extract.schema.load import split_reference
 from extract.sources.read import is_input
 
@@ -27,6 +28,14 @@ def check_output(target: Path, pipeline: Pipeline, pipeline_file: str) -> None:
         what = "this pipeline's input" if os.path.exists(target) else "where the next run would read it as input"
     if what:
         raise ConfigError(f"{target} is {what}, and was not written. Give -o a file somewhere else.")
+
+
+def check_holds_no_decisions(target: Path) -> None:
+    """For a command that writes something else than a rejects file."""
+    with suppress(InputError):
+        is_csv = target.suffix.lower() == ".csv" and target.is_file()
+        if is_csv and any(line.action for line in ReturnedFile(target, []).lines()):
+            raise ConfigError(f"{target} holds a reviewer's decisions, and was not written. Give -o another name.")
 
 
 def _is_a_database(path: Path) -> bool:

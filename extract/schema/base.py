@@ -1,5 +1,6 @@
 """A loaded schema, and the one check that every answer passes, whoever gave it."""
 
+import logging
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -7,7 +8,7 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-from extract.records import Accepted, Corrections, FieldPath, JsonObject, Reason, Rejected, Verdict
+from extract.records import Accepted, Corrections, FieldPath, JsonObject, Problem, Reason, Rejected, Verdict
 from extract.schema.lookups import Lookup
 from extract.schema.normalise import Normaliser
 from extract.schema.problems import shortened
@@ -40,6 +41,7 @@ class Schema(ABC):
         while self.no_match_key in self.shape.by_key:
             self.no_match_key += "_"
         self._aliased = any("x-name" in each for each in subschemas(document))
+        self._left_empty: set[str | int] = set()
 
     @abstractmethod
     def validate(self, answer: JsonObject) -> JsonObject | Rejected:
@@ -59,9 +61,20 @@ class Schema(ABC):
             if values.reason is Reason.INVALID:
                 values.problems = problems + [each for each in values.problems if each.path not in explained]
             return Rejected(values.reason, list(map(shortened, values.problems)), answer)
-        if problems := problems or self.layout.problems(values):
+        if problems := problems or self._unstorable(values):
             return Rejected(Reason.INVALID, list(map(shortened, problems)), answer)
         return Accepted(answer, values)
+
+    def _unstorable(self, values: JsonObject) -> list[Problem]:
+        """No model can mend a hidden field, so one that its column cannot hold is left empty."""
+        problems = self.layout.problems(values)
+        for problem in problems:
+            if (name := problem.path[0]) in self.layout.hidden:
+                values[str(name)] = None
+                if name not in self._left_empty:
+                    self._left_empty.add(name)
+                    logging.getLogger("extract").warning("A hidden field is stored as null where %s.", problem)
+        return [each for each in problems if each.path[0] not in self.layout.hidden]
 
     def corrected(self, given: JsonObject, corrections: Corrections) -> JsonObject:
         """An answer by field name, with the corrections of fields that still exist laid over it."""

@@ -139,12 +139,14 @@ def _json(value: Any) -> Any:
 
 
 def _is_whole_instant(shown: str, validated: Any) -> bool:
-    """A format that leaves out the time of day, or an offset, names another instant."""
-    if (moment := datetime.fromisoformat(shown.upper())).tzinfo:
+    """A format that leaves out the time of day or the offset, or has a fixed Z in its place, names another instant."""
+    moment = datetime.fromisoformat(shown.upper())
+    if not (clock := re.fullmatch(r"([\d-]{10}T([\d:.]+))(.*)", str(validated))):
         return True
-    if not (clock := re.fullmatch(r"[\d-]{10}T([\d:.]+)(.*)", str(validated))):
-        return True
-    return ":" in shown and not clock[2] and _is_same_hour(moment.time().isoformat(), clock[1])
+    if moment.tzinfo:
+        has_another_offset = clock[3] and datetime.fromisoformat(validated).utcoffset() != moment.utcoffset()
+        return not (has_another_offset and moment.isoformat()[:16] == clock[1][:16])
+    return ":" in shown and not clock[3] and _is_same_hour(moment.time().isoformat(), clock[2])
 
 
 def _is_same_hour(shown: str, validated: Any) -> bool:
@@ -152,10 +154,23 @@ def _is_same_hour(shown: str, validated: Any) -> bool:
     return not re.match(r"\d\d:", str(validated)) or shown[:2] == validated[:2]
 
 
-def _keeps_digits(shown: Any, validated: Any) -> bool:
+def _is_still_a_decimal(shown: Any, validated: Any) -> bool:
     """A float of the validated value is that value with fewer digits."""
-    is_its_float = isinstance(shown, float) and re.fullmatch(_NUMBER, str(validated)) and float(validated) == shown
-    return not is_its_float
+    if not re.fullmatch(_NUMBER, str(validated)):
+        return True
+    if isinstance(shown, float):
+        return float(validated) != shown
+    return not (isinstance(shown, str) and isinstance(validated, str)) or _is_rounded(shown, validated)
+
+
+def _is_still_a_float(shown: Any, validated: Any) -> bool:
+    return not (isinstance(shown, str) and isinstance(validated, float)) or _is_rounded(shown, str(validated))
+
+
+def _is_rounded(shown: str, validated: str) -> bool:
+    """Other text, such as "12.500" for 12500, parses for some values only, and would give a column two units."""
+    number = Decimal(shown)
+    return abs(number - Decimal(validated)) < Decimal(1).scaleb(int(number.as_tuple().exponent))
 
 
 def _integer_cell(cell: str) -> int:
@@ -199,6 +214,7 @@ KINDS = {
         json_pattern=_NUMBER,
         from_cell=_float_cell,
         hint="A number, such as 12.5 or 12,5.",
+        takes_serialized=_is_still_a_float,
     ),
     Kind.BOOLEAN: KindRules(_boolean, lambda sa: sa.Boolean(), lambda pl: pl.Boolean, from_cell=spelling.yes_or_no),
     Kind.DECIMAL: KindRules(
@@ -208,7 +224,7 @@ KINDS = {
         json_pattern=_NUMBER,
         from_cell=lambda cell: f"{spelling.number(cell):f}",
         hint="A number, such as 12.50 or 12,50.",
-        takes_serialized=_keeps_digits,
+        takes_serialized=_is_still_a_decimal,
     ),
     Kind.DATE: KindRules(
         date.fromisoformat,

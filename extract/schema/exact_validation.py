@@ -7,10 +7,10 @@ first place where it reaches a Decimal or a user's function. Everything else see
 import json
 import math
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from contextvars import ContextVar
-from decimal import Decimal
+from decimal import Decimal, FloatOperation, getcontext
 from functools import cached_property, partial
 from typing import Any, Self
 
@@ -50,11 +50,25 @@ class ExactFloat(float):
         return str(self.digits)
 
 
+class _DecimalAsFloat(Decimal):
+    """For a validator that calls `Decimal(value)`, which makes 19.98999999999999843 of the float 19.99.
+
+    It passes `isinstance(value, float)`, so that the validator does not take it for text.
+    """
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        return float
+
+
 class _Numbers:
     """The numbers of the answer that is being validated."""
 
-    def __init__(self, answer: JsonObject, root: TypeNode | None) -> None:
+    def __init__(self, answer: JsonObject, root: TypeNode | None, *, as_decimals: bool = False) -> None:
         self._answer, self._root = answer, root
+        self.as_decimals = as_decimals
+        # Whether a validator made a Decimal of a float.
+        self.was_converted = False
         # By the float that stands for it in the JSON: each number whose digits a float would change.
         self.exact: dict[float, Decimal] = {}
         self._last_given: dict[float, float] = {}
@@ -62,6 +76,8 @@ class _Numbers:
     def stand_in(self, number: Decimal) -> float:
         nearest = float(number)
         if _is_plain(number):
+            if self.as_decimals:
+                self.exact[nearest] = number
             return nearest
         # 1.5 and 1.50 are one float, so the second takes the float next to it.
         free = self._last_given.get(nearest, nearest)
@@ -78,20 +94,6 @@ class _Numbers:
             for number, _ in _numbers_in(self._answer, TypeUnion())
             if isinstance(number, float) or (isinstance(number, Decimal) and _is_plain(number))
         }
-
-    def as_written(self, value: Any) -> Decimal | None:
-        """The digits behind what a validator passed on, which may be `Decimal(19.99)`: 19.98999999999999843..."""
-        if isinstance(value, ExactFloat):
-            return value.digits
-        if type(value) is not Decimal or not value.is_finite():
-            return None
-        return None if (written := self._by_binary_value.get(value)) == value else written
-
-    @cached_property
-    def _by_binary_value(self) -> dict[Decimal, Decimal]:
-        written = {number for number, _ in _numbers_in(self._answer, TypeUnion()) if isinstance(number, Decimal)}
-        sharing = Counter(map(float, written))
-        return {Decimal(float(number)): number for number in written if sharing[float(number)] == 1}
 
     @cached_property
     def not_asked_for(self) -> set[float]:
@@ -119,11 +121,23 @@ class ExactValidator:
     def validate(self, answer: JsonObject) -> Any:
         """The model's instance. Raises pydantic's ValidationError."""
         numbers = _Numbers(answer, self._root)
+        result = self._result(answer, numbers)
+        if numbers.was_converted and any(isinstance(each, Decimal) for each, _ in _numbers_in(answer, TypeUnion())):
+            # A validator that also mixes the number with floats cannot take a Decimal, and its first result stands.
+            with suppress(TypeError, AttributeError):
+                result = self._result(answer, _Numbers(answer, self._root, as_decimals=True))
+        if isinstance(result, ValidationError):
+            raise result
+        return result
+
+    def _result(self, answer: JsonObject, numbers: _Numbers) -> Any:
         token = _numbers.set(numbers)
         try:
             # As JSON, so that a strict model still takes a date or a Decimal written as a string.
             as_json = json.dumps(answer, default=numbers.stand_in)
             return self._validator.validate_json(as_json, by_alias=True, by_name=True)
+        except ValidationError as error:
+            return error
         finally:
             _numbers.reset(token)
 
@@ -171,11 +185,13 @@ def _changed(node: CoreNode, reads_json: bool) -> CoreNode:
         # As a Decimal, which a strict field takes, and which no float beside it in a union takes away.
         if reads_json:
             return _branching(copy, _stands_in, lambda value: _numbers.get().exact[value])
-        return _branching(copy, lambda value: _as_written(value) is not None, _as_written)
-    if reads_json and kind in _GIVEN_RAW_INPUT:
-        return copy | {"function": node["function"] | {"function": _given_digits(node["function"]["function"])}}
-    if reads_json and (kind in ("float", "any") or node.get("custom_init")):
-        return _branching(copy, lambda value: _restored(value) is not value, _restored)
+        return _branching(copy, lambda value: type(value) in (ExactFloat, _DecimalAsFloat), lambda v: Decimal(str(v)))
+    if kind in _GIVEN_RAW_INPUT:
+        function = _given_digits(node["function"]["function"], reads_json)
+        return copy | {"function": node["function"] | {"function": function}}
+    if kind in ("float", "any") or (reads_json and node.get("custom_init")):
+        change = partial(_restored, reads_json=reads_json, for_a_function=False)
+        return _branching(copy, lambda value: change(value) is not value, change)
     return copy
 
 
@@ -199,31 +215,38 @@ def _stands_in(value: Any) -> bool:
     return type(value) is float and value in _numbers.get().exact
 
 
-def _as_written(value: Any) -> Decimal | None:
-    return _numbers.get().as_written(value)
-
-
-def _given_digits(function: Callable[..., Any]) -> Callable[..., Any]:
+def _given_digits(function: Callable[..., Any], reads_json: bool) -> Callable[..., Any]:
     def call(value: Any, *rest: Any) -> Any:
-        result = function(given := _restored(value), *rest)
-        if not (isinstance(given, float) and type(result) is Decimal):
-            return result
-        is_its_binary_value = result.as_tuple() == Decimal.from_float(given).as_tuple()
-        return Decimal(repr(given)) if is_its_binary_value else result
+        flags = getcontext().flags
+        was_set, flags[FloatOperation] = flags[FloatOperation], False
+        try:
+            return function(_restored(value, reads_json=True, for_a_function=True) if reads_json else value, *rest)
+        finally:
+            _numbers.get().was_converted |= flags[FloatOperation]
+            flags[FloatOperation] |= was_set
 
     return call
 
 
-def _restored(value: Any) -> Any:
-    if not (exact := _numbers.get().exact):
+def _restored(value: Any, *, reads_json: bool, for_a_function: bool) -> Any:
+    """The value with each number as it was written. It is the same object if none needs that."""
+    numbers = _numbers.get()
+    if not (numbers.exact and (reads_json or numbers.as_decimals)):
         return value
+    inner = partial(_restored, reads_json=reads_json, for_a_function=for_a_function)
     if type(value) is dict:
-        return {key: _restored(member) for key, member in value.items()}
+        return {key: inner(member) for key, member in value.items()}
     if type(value) is list:
-        return list(map(_restored, value))
-    if type(value) is not float or value not in exact:
+        return list(map(inner, value))
+    if reads_json and _stands_in(value):
+        digits = numbers.exact[value]
+    elif type(value) is _DecimalAsFloat:
+        digits = Decimal(str(value))
+    else:
         return value
-    return float(exact[value]) if repr(float(exact[value])) == str(exact[value]) else ExactFloat.of(exact[value])
+    if numbers.as_decimals and for_a_function:
+        return _DecimalAsFloat(digits)
+    return float(digits) if repr(float(digits)) == str(digits) else ExactFloat.of(digits)
 
 
 def _is_digits(kind: str, value: Any) -> bool:

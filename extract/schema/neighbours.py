@@ -1,7 +1,8 @@
 """The modules beside a schema file. Each folder's are kept apart, so that two folders can each have a helpers.py.
 
-They are imported into a package that is named for their folder. The folder's code has an `__import__` of its own that
-leads there, so this holds in any thread, and for an import inside a function too.
+While a process has one folder, they are imported as any others are. From the second folder on, they are imported into
+a package that is named for their folder. The folder's code has an `__import__` of its own that leads there, so this
+holds in any thread, and for an import inside a function too.
 """
 
 import builtins
@@ -32,7 +33,11 @@ def builtins_for(schema_file: Path) -> dict[str, Any]:
     with _opening:
         if _Finder not in sys.meta_path:
             sys.meta_path.insert(0, _Finder)
-        folder = _folders.setdefault(package, Folder(path, package))
+        if package not in _folders:
+            for other in _folders.values():
+                other.give_up_plain_names()
+            _folders[package] = Folder(path, package, is_alone=not _folders)
+        folder = _folders[package]
         folder.schemas.add(schema_file.stem)
         folder.refresh()
     return folder.builtins
@@ -56,9 +61,15 @@ class _Builtins(dict[str, Any]):
 
 
 class Folder:
-    def __init__(self, path: str, package: str) -> None:
+    def __init__(self, path: str, package: str, *, is_alone: bool) -> None:
         self.path = path
         self.package = package
+        self.is_alone = is_alone
+        # The top-level names under which its modules are in `sys.modules`.
+        self.names = {package}
+        # So that a process which a validator starts finds them too.
+        self._is_added = is_alone and path not in sys.path
+        sys.path += [path] * self._is_added
         self.schemas: set[str] = set()
         # Each imported file, as it was then.
         self.sources: dict[str, bytes] = {}
@@ -71,12 +82,18 @@ class Folder:
         self._provided = {}
         if not self._is_unchanged():
             self.sources = {}
-            for name in [each for each in list(sys.modules) if each.partition(".")[0] == self.package]:
-                del sys.modules[name]
+            _unload(self.names)
         if self.package not in sys.modules:
             spec = ModuleSpec(self.package, None, is_package=True)
             spec.submodule_search_locations = [self.path]
             sys.modules[self.package] = module_from_spec(spec)
+
+    def give_up_plain_names(self) -> None:
+        """Code that is running keeps the modules that it has."""
+        if self._is_added and self.path in sys.path:
+            sys.path.remove(self.path)
+        _unload(self.names - {self.package})
+        self.is_alone, self._is_added, self.names = False, False, {self.package}
 
     def provides(self, name: str) -> bool:
         """Whether a top-level name means a module of this folder."""
@@ -87,6 +104,9 @@ class Folder:
     def module(self, name: str) -> ModuleType:
         return importlib.import_module(f"{self.package}.{name}")
 
+    def _takes_the_plain_name(self, name: str) -> bool:
+        return self.is_alone and (name in self.names or name not in sys.modules)
+
     def _is_unchanged(self) -> bool:
         with suppress(OSError):
             return all(Path(file).read_bytes() == source for file, source in list(self.sources.items()))
@@ -96,6 +116,8 @@ class Folder:
         """A neighbour called email.py hides no library. It does hide a module of another project's folder."""
         if not (own := PathFinder.find_spec(name, [self.path])):
             return False
+        if name in self.names:
+            return True
         imported = sys.modules.get(name)
         is_imported = imported is not None and not isinstance(imported, _StandIn)
         other = getattr(imported, "__spec__", None) if is_imported else _found_as_usual(name)
@@ -113,7 +135,7 @@ class Folder:
         # C code, such as pickle, passes a list. It then looks for the plain name in `sys.modules`.
         if level or fromlist == []:
             return builtins.__import__(name, globals, locals, fromlist, level)
-        if self.provides(top):
+        if self.provides(top) and not self._takes_the_plain_name(top):
             module = builtins.__import__(f"{self.package}.{name}", globals, locals, fromlist)
             return module if fromlist else self.module(top)
         if isinstance(sys.modules.get(top), _StandIn):
@@ -123,6 +145,13 @@ class Folder:
 
 class _StandIn(ModuleType):
     """A neighbour under its plain name, for pickle and `importlib.import_module`. Each folder sees its own in it."""
+
+    @property
+    def __dict__(self) -> dict[str, Any]:  # type: ignore[override]
+        """For `vars`, `dir` and `from helpers import *`."""
+        folder = _calling_folder()
+        is_its = folder and folder.provides(self.__name__.partition(".")[0])
+        return vars(folder.module(self.__name__)) if folder and is_its else {}
 
     def __getattr__(self, name: str) -> Any:
         if not (folder := _calling_folder()) or not folder.provides(self.__name__.partition(".")[0]):
@@ -143,10 +172,14 @@ class _Finder:
     def find_spec(cls, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         top = name.partition(".")[0]
         if top in _folders:
-            spec = PathFinder.find_spec(name, path)
-            if spec and isinstance(spec.loader, SourceFileLoader):
-                spec.loader = _Loader(name, spec.loader.path)
-            return spec
+            return _spec_in(_folders[top], name, path)
+        folder = next(iter(list(_folders.values())), None)
+        if folder and folder.is_alone:
+            is_its = top in folder.names or (name == top and _calling_folder() and folder.provides(top))
+            if not is_its:
+                return None
+            folder.names.add(top)
+            return _spec_in(folder, name, path or [folder.path])
         if (folder := _calling_folder()) and folder.provides(top):
             folder.module(name)
             return ModuleSpec(name, cls)  # type: ignore[arg-type]
@@ -162,12 +195,26 @@ class _Finder:
 
 
 class _Loader(SourceFileLoader):
+    folder: Folder
+
     def exec_module(self, module: ModuleType) -> None:
-        folder = _folders[self.name.partition(".")[0]]
         # From the source, since cached bytecode misses an edit within the same second.
-        source = folder.sources[self.path] = self.get_data(self.path)
-        vars(module)["__builtins__"] = folder.builtins
+        source = self.folder.sources[self.path] = self.get_data(self.path)
+        vars(module)["__builtins__"] = self.folder.builtins
         exec(self.source_to_code(source, self.path), vars(module))
+
+
+def _spec_in(folder: Folder, name: str, path: Sequence[str] | None) -> ModuleSpec | None:
+    spec = PathFinder.find_spec(name, path)
+    if spec and isinstance(spec.loader, SourceFileLoader):
+        spec.loader = loader = _Loader(name, spec.loader.path)
+        loader.folder = folder
+    return spec
+
+
+def _unload(top_names: set[str]) -> None:
+    for name in [each for each in list(sys.modules) if each.partition(".")[0] in top_names]:
+        del sys.modules[name]
 
 
 def _calling_folder() -> Folder | None:

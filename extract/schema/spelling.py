@@ -60,6 +60,9 @@ _MOMENT = re.compile(
 
 
 _NUMBER_IN_TEXT = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
+_WITH_GAPS_IN_TEXT = re.compile(
+    r"(?<![0-9.,])[1-9][0-9]{0,2}(?:[ '\u2019\u00a0\u2009\u202f][0-9]{3}){1,6}(?:[.,][0-9]{1,9})?(?![0-9])"
+)
 _LIST_ITEM = re.compile(r"[^,]+")
 _DATE_IN_TEXT = re.compile(
     r"(?<![0-9])(?:[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}|[0-9]{1,2}[-/.] ?[0-9]{1,2}[-/.] ?[0-9]{4}"
@@ -72,12 +75,12 @@ _DATE_IN_TEXT = re.compile(
 def numbers_in(text: str) -> Iterator[tuple[Decimal, Span]]:
     """Each number of a text, without its sign."""
     for found in _NUMBER_IN_TEXT.finditer(text):
-        if readings := _number_readings(found[0]):
-            yield from ((each, found.span()) for each in readings)
-        elif "," in found[0]:
-            # What is no number as a whole is a list, such as 2,19.99.
-            for item in _LIST_ITEM.finditer(text, *found.span()):
-                yield from ((each, item.span()) for each in _number_readings(item[0]))
+        yield from ((each, found.span()) for each in _number_readings(found[0]))
+        # It may be a list, such as 2,19.99. `word_edges` knows where a comma parts two numbers.
+        for item in _LIST_ITEM.finditer(text, *found.span()) if "," in found[0] else ():
+            yield from ((each, item.span()) for each in _number_readings(item[0]))
+    for found in _WITH_GAPS_IN_TEXT.finditer(text):
+        yield Decimal(re.sub("[^0-9.]", "", found[0].replace(",", "."))), found.span()
 
 
 def is_one_number(digits: str) -> bool:

@@ -4,15 +4,16 @@ A serializer may show a value as something that its column is not for, such as "
 the validated value.
 """
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from functools import cache, partial
 from typing import Any
 
 from pydantic import BaseModel
 from pydantic_core import SchemaSerializer
 
 from extract.records import JsonObject
-from extract.schema.column_kinds import KINDS
+from extract.schema.column_kinds import KINDS, Kind
 from extract.schema.core_schemas import (
     config_of,
     core_schema_of,
@@ -21,12 +22,16 @@ from extract.schema.core_schemas import (
     without_own_serializers,
 )
 from extract.schema.generate import SERIALIZED
+from extract.schema.locate import scalars_of
 from extract.schema.table_layout import Child, Column, TableLayout
 from extract.schema.type_graph import TypeNode
 
 _MISSING = object()
 # Stands for an instance of the user's own class, which has no JSON form but its serializer's. No column takes a NUL.
 _NO_JSON = "\0"
+
+# Whether a column takes a serializer's value, given the validated one.
+_Fits = Callable[[Column, Any, Any], bool]
 
 
 class StoredValues:
@@ -45,20 +50,21 @@ class StoredValues:
         if self._as_validated is None:
             return shown
         validated = self._as_validated(instance, mode="json", by_alias=False, warnings=False)
-        values = _row(self._layout.columns, shown, validated)
+        fits = partial(_fits, decimals=cache(lambda: _decimals_of(instance)))
+        values = _row(self._layout.columns, shown, validated, fits)
         for child in self._layout.children:
-            values[child.field] = self._items(child, _at(shown, [child.field]), _at(validated, [child.field]))
+            values[child.field] = self._items(child, _at(shown, [child.field]), _at(validated, [child.field]), fits)
         return values
 
-    def _items(self, child: Child, shown: Any, validated: Any) -> Any:
+    def _items(self, child: Child, shown: Any, validated: Any, fits: _Fits) -> Any:
         if not isinstance(shown, list):
             return None if shown is None or validated is _MISSING else validated
         if not isinstance(validated, list):
             return shown
         if len(shown) == len(validated) and not self._may_be_reordered(child):
-            return [_row(child.columns, *pair) for pair in zip(shown, validated, strict=True)]
+            return [_row(child.columns, item, plain, fits) for item, plain in zip(shown, validated, strict=True)]
         # Which item is which is not known, so the two lists are not mixed.
-        all_fit = all(_fits(column, _at(item, column.path), _MISSING) for item in shown for column in child.columns)
+        all_fit = all(fits(column, _at(item, column.path), _MISSING) for item in shown for column in child.columns)
         return shown if all_fit else validated
 
     def _may_be_reordered(self, child: Child) -> bool:
@@ -68,24 +74,31 @@ class StoredValues:
         )
 
 
-def _row(columns: Sequence[Column], shown: Any, validated: Any) -> JsonObject:
+def _row(columns: Sequence[Column], shown: Any, validated: Any, fits: _Fits) -> JsonObject:
     row: JsonObject = {}
     for column in columns:
         value, plain = _at(shown, column.path), _at(validated, column.path)
-        if not _fits(column, value, plain) and plain is not _MISSING and plain != _NO_JSON:
+        if not fits(column, value, plain) and plain is not _MISSING and plain != _NO_JSON:
             value = plain
         _put(row, column.path, None if value is _MISSING else value)
     return row
 
 
-def _fits(column: Column, shown: Any, validated: Any) -> bool:
+def _fits(column: Column, shown: Any, validated: Any, decimals: Callable[[], set[str]]) -> bool:
     if shown is None or shown is _MISSING:
         return shown is None
     try:
         KINDS[column.kind].from_json(shown)
     except (ValueError, TypeError, AttributeError, ArithmeticError):
         return False
-    return KINDS[column.kind].takes_serialized(shown, validated)
+    if KINDS[column.kind].takes_serialized(shown, validated):
+        return True
+    return column.kind is Kind.DECIMAL and isinstance(shown, str) and shown in decimals()
+
+
+def _decimals_of(instance: BaseModel) -> set[str]:
+    """In JSON, a Decimal that a serializer worked out looks like the text that another one made."""
+    return {str(each) for each in scalars_of(instance.model_dump(warnings=False)) if isinstance(each, Decimal)}
 
 
 def _at(values: Any, path: Sequence[str]) -> Any:

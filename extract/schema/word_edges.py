@@ -33,7 +33,7 @@ def _kind(character: str) -> str:
             return "u"
         return "p" if character in _PREFIX_LETTERS else "A" if character.isupper() else "a"
     special = {"\uff0c": ";", "\u066b": ".", "\u066c": ",", "\u2013": "?", "\u2014": "?"}
-    return special.get(character) or (plain if plain in (*".,'-_+@",) else "?")
+    return special.get(character) or (plain if plain in (*".,'-_+@/",) else "?")
 
 
 # In kinds: a and A are letters, p may be a prefix, u is of an unspaced script, m is an accent, 1 is a digit, 2 and ;
@@ -42,7 +42,7 @@ _KINDS = CharacterTable(_kind)
 _INSIDE = re.compile(
     r"[aAp]\|[aAp]|[12]\|[12]"
     # A decimal point, or one in a version or a date.
-    r"|[12](?:\|\.|\.\|)[12]|[ \n]\.\|[12]"
+    r"|[12](?:\|\.|\.\|)[12]|(?<!\.)[ \n]\.\|[12]"
     # Thousands, as in 1'250.
     r"|(?<![12.,])[12]{1,3}(?:['~][12]{3})*(?:\|['~]|['~]\|)[12]{3}(?![12])"
     # A word that is hyphenated over the end of a line.
@@ -52,15 +52,22 @@ _AT_A_COMMA = re.compile(r"[12](?:\|,|,\|)[12]|2(?:\|;|;\|)2")
 _AFTER_A_PREFIX = re.compile(r"(?<![aAp])p{1,3}\|[ap]{2}")
 # The usual edges, in the text itself, which need no closer look.
 _PLAIN_EDGE = re.compile(r"\A|[.,]?(?:[ \n]|\Z)|(?<=[\w,.:][ \n])(?=\w)")
+# Edges that only the characters themselves show: after a line end that is written out, as in JSON, and before a year.
+_WRITTEN_EDGE = re.compile(r"(?<=\\[nrt])|(?:(?<=[a-z.] \d)|(?<=[a-z.] [0-3]\d)),(?:19|20)\d\d\b")
+# Without these beginnings, a word is another name or its own opposite.
+_AFTER_A_BEGINNING = re.compile(r"(?<=\bO['\u2019])[A-Z]|(?<=\b[Nn]on-)[^\W\d]")
+_BEFORE_A_COUNTRYS_DOMAIN = re.compile(r"(?:(?<=\w\.[a-z]{2})|(?<=\w\.[a-z]{3}))\.[a-z]{2}\b")
 _PIECE = re.compile(r"[^\W\d_]+|\d+|.", re.DOTALL)
 
 
 def stands_alone(text: str, start: int, end: int) -> bool:
     """Whether this stretch of the text is no mere piece of something longer."""
+    before = "" if _WRITTEN_EDGE.match(text, start) else text[max(start - 2, 0) : start]
     return (
         _is_edge(text, start, may_follow_a_prefix=True)
         and _is_edge(text, end)
-        and not _goes_on(text[start : min(end, start + 2 * _REACH)], text[max(start - 2, 0) : start][::-1])
+        and not (_AFTER_A_BEGINNING.match(text, start) or _BEFORE_A_COUNTRYS_DOMAIN.match(text, end))
+        and not _goes_on(text[start : min(end, start + 2 * _REACH)], before[::-1])
         and not _goes_on(text[max(start, end - 2 * _REACH) : end][::-1], text[end : end + 2])
     )
 
@@ -81,7 +88,7 @@ def is_accent(character: str) -> bool:
 
 
 def _is_edge(text: str, offset: int, *, may_follow_a_prefix: bool = False) -> bool:
-    if _PLAIN_EDGE.match(text, offset):
+    if _PLAIN_EDGE.match(text, offset) or _WRITTEN_EDGE.match(text, offset):
         return True
     before = text[max(offset - _REACH, 0) : offset].translate(_KINDS)
     after = text[offset : offset + _REACH].translate(_KINDS)
@@ -94,9 +101,9 @@ def _is_edge(text: str, offset: int, *, may_follow_a_prefix: bool = False) -> bo
     if _INSIDE.search(around):
         return may_follow_a_prefix and bool(_AFTER_A_PREFIX.search(around))
     if _AT_A_COMMA.search(around):
-        # The commas of 1,2,3 part a list, since that is no number.
+        # The commas of 1,2,3 part a list, since that is no number. So do those of a row, as in Pen,2,250.00.
         run = before[len(before.rstrip("12.,;")) :] + after[: len(after) - len(after.lstrip("12.,;"))]
-        return not is_one_number(run.replace(";", ",").strip(".,"))
+        return run.startswith(",") or not is_one_number(run.replace(";", ",").strip(".,"))
     return True
 
 
@@ -106,12 +113,14 @@ def _goes_on(inward: str, outward: str) -> bool:
     A letter beside a digit is otherwise an edge, as in RM9.00 and 5kg.
     """
     beyond = outward.translate(_KINDS).lower().replace("2", "1")
-    if beyond[:1] not in (*"a1._+-",):
+    if beyond[:1] not in (*"a1._+-/",):
         return False
     word = re.split("[ \n~u]", inward.translate(_KINDS).lower().replace("2", "1"), maxsplit=1)[0]
     if word[:1] not in ("a", "1"):
         return False
     if "@" in word:
         return bool(re.match("[._+-]?[a1]", beyond))
+    if re.fullmatch("[-_/]1", beyond) and word[0] == "1" and beyond[0] in word:
+        return True
     is_code = "a" in word and "1" in word
-    return is_code and bool(re.match("[a1]", beyond) or (re.match("[-_][a1]", beyond) and beyond[0] in word))
+    return is_code and bool(re.match("[a1]", beyond) or (re.match("[-_/][a1]", beyond) and beyond[0] in word))

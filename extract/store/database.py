@@ -7,7 +7,7 @@ from threading import Lock
 import sqlalchemy as sa
 
 from extract import secrets
-from extract.database_url import cause_of
+from extract.database_url import POSTGRES_DRIVER, cause_of
 from extract.errors import ConfigError, RunStopped, StopReason, missing_extra
 from extract.store import tables
 from extract.store.dialects.base import SqlDialect
@@ -33,6 +33,11 @@ class Database:
                 connect_args=dialect.connect_arguments(),
             )
         except (ImportError, sa.exc.NoSuchModuleError):
+            if dialect.url.drivername != POSTGRES_DRIVER:
+                raise ConfigError(
+                    f"`database` names {dialect.url.drivername}, a driver that is not installed. "
+                    "Start the URL with postgresql:// or sqlite://."
+                ) from None
             raise missing_extra("A postgresql:// database", "postgres") from None
         self.connection = engine.connect()
         self.execute = self.connection.execute

@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.sheets import Sheet, answering
+
 RECORDS = "id,text\na,2 from Acme\n"
 COMMANDS = {"export": ".csv", "rejects export": ".csv", "report": ".html"}
 
@@ -61,6 +63,12 @@ def test_so_are_the_pipelines_other_files(project, command, name, said):
     target = (project.folder / name).rename(project.folder / f"real{COMMANDS[command]}")
     (project.folder / name).symlink_to(target)
     assert said in refusal(project, command, target)
+
+
+def test_so_is_a_rejects_file_with_a_reviewers_decisions(project, provider):
+    answering(project, provider, {"a": {"vendor": "Acme", "qty": "many"}})
+    Sheet(project).accept("a", qty="3").save()
+    assert "a reviewer's decisions" in refusal(project, "export", "rejects.csv")
 
 
 def test_init_writes_through_no_link(project):

@@ -73,6 +73,10 @@ def test_a_validator_may_read_a_unix_time_itself(project, provider):
         ("it\u2019s", "itâ\x80\x99s", "U+0080"),
         ("Café", "Caf\ufffd", "U+FFFD"),
         ("Café", "Caf\\u00e9", "\\u00e9 where the text has é"),
+        ("Café", "Caf\\xe9", "where the text has é"),
+        ("Café", "Cafu00e9", "where the text has é"),
+        ("ok \U0001f600", "ok \\ud83d\\ude00", "where the text has \U0001f600"),
+        ("1 Mill Lane\nLeeds", "1 Mill Lane\\nLeeds", "where the text has white space"),
     ],
     ids=ascii,
 )
@@ -90,7 +94,9 @@ def test_a_mangled_escape_inside_a_value_of_a_json_schema(project, provider, wro
     assert asked_again(project, provider, wrong, {"Café": []})[1] == {"Café": []}
 
 
-@pytest.mark.parametrize("value", ["page\x0cbreak", "Two lines:\n1. a\r\n2.\tb", "\\u00e9 is é"], ids=ascii)
+@pytest.mark.parametrize(
+    "value", ["page\x0cbreak", "Two lines:\n1. a\r\n2.\tb", "\\u00e9 is é", "print('\\n')"], ids=ascii
+)
 def test_layout_and_what_the_text_has_are_no_mangled_escape(project, provider, value):
     field(project, "str")
     project.records({"a": "A page\x0cbreak, and \\u00e9 is é"})

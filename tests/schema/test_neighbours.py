@@ -7,6 +7,7 @@ import sys
 import pytest
 
 import extract
+from extract.schema import neighbours
 from tests.support.project import Project, orders
 
 SCHEMA = """
@@ -26,13 +27,18 @@ WAYS = {
     "in a validator": ("", "from helpers import NAME; return NAME"),
     "a package": ("import rules.names", "return rules.names.name()"),
     "by name": ("", "return importlib.import_module('rules.names').name()"),
+    "by its members": ("", "return vars(importlib.import_module('helpers'))['NAME']"),
     "by pickle": ("", "return pickle.loads(b'chelpers\\nNAME\\n.')"),
 }
 
 
 @pytest.fixture(autouse=True)
 def _clean_imports(monkeypatch):
+    """Each test starts as a process that has loaded no schema."""
     monkeypatch.setattr(sys, "path", list(sys.path))
+    for folder in neighbours._folders.values():
+        folder.give_up_plain_names()
+    monkeypatch.setattr(neighbours, "_folders", {})
     yield
     for name in [each for each in sys.modules if each.partition(".")[0] in ("helpers", "rules")]:
         del sys.modules[name]
@@ -102,3 +108,18 @@ def test_a_neighbour_hides_no_library(project):
         project.write(f"{name}.py", "raise SystemExit")
     project.schema("import email, mailbox, tqdm\nclass Order(BaseModel):\n    qty: int")
     assert project.run()["accepted"] == 1
+
+
+def test_the_only_pipeline_of_a_process_has_ordinary_modules(new_project):
+    project = new_project("north")
+    project.write("helpers.py", "def name():\n    return __name__")
+    project.write("rules/word.txt", "data")
+    project.records(orders(1))
+    top = "import helpers, multiprocessing\nfrom importlib.resources import files"
+    inside = (
+        "with multiprocessing.get_context('spawn').Pool(1) as pool: "
+        "return pool.apply(helpers.name) + ' ' + (files('rules') / 'word.txt').read_text()"
+    )
+    project.schema(SCHEMA.format(top=top, inside=inside))
+    project.start().communicate()
+    assert vendors(project) == [{"helpers data"}]

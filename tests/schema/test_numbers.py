@@ -55,6 +55,22 @@ def test_a_validator_of_any_mode_gets_a_number(project, german, validator):
     assert totals(project) == german
 
 
+@pytest.mark.parametrize(
+    ("body", "given", "total"),
+    [
+        ("int(Decimal(v) * 100)", "19.99", "1999"),
+        ("Decimal(v).quantize(Decimal('0.01'), 'ROUND_HALF_UP')", "2.675", "2.68"),
+        ("abs(Decimal(v)) if isinstance(v, float) else str(v).replace('.', '')", "-19.99", "19.99"),
+        ("round(Decimal(v * 0.5), 2)", "20.5", "10.25"),
+    ],
+)
+def test_a_decimal_that_a_validator_makes_of_the_number_is_exact(project, provider, body, given, total):
+    project.schema(GERMAN.replace("BeforeValidator(german)", f"BeforeValidator(lambda v: {body})"))
+    provider.script = lambda seen: says(seen, f'{{"total": {given}}}')
+    project.run()
+    assert totals(project) == {"a": total}
+
+
 def test_so_does_the_models_own_validator(db_project, provider):
     db_project.schema("""
         class Line(BaseModel):

@@ -41,6 +41,10 @@ def test_a_column_holds_the_validated_value_and_not_a_way_to_show_it(db_project,
         ("int", "lambda v: v / 100", 1999, 1999),
         ("int", "lambda v: v / 100", 2000, 2000),
         ("Decimal", "lambda v: float(v)", "12345678901234567.89", Decimal("12345678901234567.89")),
+        ("Decimal", "lambda v: f'{v / 100:,.2f}'", 99900, 99900),
+        ("Decimal", "lambda v: f'{v / 100:,.2f}'", 125000, 125000),
+        ("float", "lambda v: f'{v:,.0f}'.replace(',', '.')", 12500, 12500),
+        ("datetime", "lambda v: v.strftime('%FT%TZ')", "2024-01-15T10:00+02:00", datetime(2024, 1, 15, 8, tzinfo=UTC)),
         ("datetime", "lambda v: v.strftime('%F')", "2024-01-15T14:30Z", datetime(2024, 1, 15, 14, 30, tzinfo=UTC)),
     ]
     assert list(stored(db_project, provider, *with_serializers(cases)).values()) == [case[3] for case in cases]
@@ -53,6 +57,8 @@ def test_a_serializers_value_is_stored_where_it_suits_the_column(db_project, pro
         ("int", "lambda v: v / 100, return_type=float", 1999, 19.99),
         ("float", "lambda v: v * 100, return_type=int", 20, 2000),
         ("Decimal", "lambda v: round(v, 1)", 1.26, Decimal("1.3")),
+        ("Decimal", "lambda v: f'{v:.1f}'", 1.26, Decimal("1.3")),
+        ("Decimal", "lambda v: v / 100", 1999, Decimal("19.99")),
         ("datetime", "lambda v: v.date(), return_type=date", "2024-01-15T14:30Z", date(2024, 1, 15)),
         ("list[str]", "lambda v: ','.join(v), return_type=str", ["a", "b"], "a,b"),
     ]
@@ -112,6 +118,12 @@ def test_a_hidden_field_gives_way_to_a_kept_column_of_its_name(project, provider
     project.configure(source={"keep": ["slug"]})
     project.records([("a", "2 from Acme", "from-the-file")], header=("id", "text", "slug"))
     assert stored(project, provider, SLUG, {"vendor": "Acme"}) == {"vendor": "Acme", "slug": "from-the-file"}
+
+
+def test_a_hidden_value_that_no_column_holds_costs_no_row(project, provider):
+    project.schema(IMPORTS + "class Order(BaseModel):\n    vendor: str\n    key: SkipJsonSchema[int] = 2**100")
+    assert "A hidden field is stored as null where key" in project.run()["stderr"]
+    assert (project.column("vendor"), project.column("key")) == ({"a": "Acme"}, {"a": None})
 
 
 def test_a_hidden_secret_or_function_gets_no_column(project, provider):

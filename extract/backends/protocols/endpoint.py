@@ -1,8 +1,8 @@
 """Where requests go, in which protocol and with which key: a `[model]` or `[[fallback]]` section, resolved."""
 
+import json
 import os
 from base64 import b64decode
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
@@ -64,7 +64,7 @@ class Endpoint:
 
     def _remember_secrets(self, written: str, expanded: str) -> None:
         """All that is sent, and that a server could therefore repeat."""
-        secrets.remember(os.environ.get(self.key_variable, "").strip())
+        secrets.remember_credential(os.environ.get(self.key_variable, ""))
         secrets.remember_url(expanded)
         for value in secrets.variables_in(" ".join([written, *self.settings.headers.values()])):
             # A variable that names the server is no secret.
@@ -72,9 +72,7 @@ class Endpoint:
                 secrets.remember(value, is_credential=False)
         for name, value in self.headers.items():
             _remember_header(name, value)
-        for name, value in _texts_in(self.settings.extra_body):
-            if secrets.is_credential(name, ""):
-                secrets.remember(value)
+        secrets.remember_members(self.settings.extra_body)
 
     @property
     def protocol(self) -> WireProtocol:
@@ -102,7 +100,12 @@ class Endpoint:
     def key(self) -> str:
         """The API key, which is empty for a custom endpoint that was given none."""
         key = os.environ.get(self.key_variable, "").strip()
-        secrets.remember(key)
+        secrets.remember_credential(key)
+        if not key and secrets.looks_like_a_key(self.key_variable):
+            raise RunStopped(
+                StopReason.AUTH,
+                f"`{self.settings.section}.api_key_env` seems to hold a key. Give the name of the key's variable.",
+            )
         if not key and (self.settings.api_key_env or self.host in (OPENAI_HOST, ANTHROPIC_HOST)):
             raise RunStopped(
                 StopReason.AUTH, f"{self.key_variable} is not set. Export the API key for {self.shown} and run again."
@@ -162,17 +165,11 @@ def _remember_header(name: str, value: str) -> None:
     is_credential = secrets.is_credential(name, value)
     for part in parts if is_credential else [value]:
         secrets.remember(part, is_credential=is_credential)
+    with suppress(ValueError, RecursionError):
+        secrets.remember_members(json.loads(value))
     if value.lower().startswith("basic "):
         with suppress(ValueError):
             secrets.remember(b64decode(parts[0]).decode().partition(":")[2])
-
-
-def _texts_in(body: JsonObject) -> Iterator[tuple[str, str]]:
-    for name, value in body.items():
-        if isinstance(value, dict):
-            yield from _texts_in(value)
-        elif isinstance(value, str):
-            yield name, value
 
 
 def _merged(body: JsonObject, extra: JsonObject) -> JsonObject:
