@@ -109,7 +109,9 @@ def _texts(turn):
 def render(seen, says):
     tokens = says.prompt_tokens or seen.tokens
     calls = [(f"call_{next(_ids)}", name, arguments) for name, arguments in says.calls]
-    return {"chat": _chat, "responses": _responses, "messages": _messages}[seen.api](says, calls, tokens)
+    reply = {"chat": _chat, "responses": _responses, "messages": _messages}[seen.api](says, calls, tokens)
+    # A gateway in front of this provider needs these.
+    return reply | {"id": "reply_1", "model": seen.body.get("model"), "created_at": 0}
 
 
 def _encoded(arguments):
