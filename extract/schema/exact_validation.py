@@ -5,24 +5,23 @@ first place where it reaches a Decimal or a user's function. Everything else see
 """
 
 import json
-import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from contextvars import ContextVar
 from decimal import Decimal, FloatOperation, getcontext
-from functools import cached_property, partial
-from typing import Any, Self
+from functools import partial
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails, PydanticCustomError, SchemaValidator, core_schema
 
 from extract.records import JsonObject
+from extract.schema.answer_numbers import AnswerNumbers
 from extract.schema.core_schemas import CoreNode, config_of, core_schema_of, map_inner, nodes_in
-from extract.schema.type_graph import TypeNode, TypeUnion
+from extract.schema.type_graph import TypeNode
 
 _GIVEN_RAW_INPUT = ("function-before", "function-wrap", "function-plain")
-_TIME_FORMATS = ("date", "date-time", "time", "duration")
 _TIME_EXAMPLES = {
     "date": "a date such as 2026-12-25",
     "datetime": "a date and time such as 2026-12-25T14:30:00",
@@ -35,78 +34,7 @@ _AS_GIVEN, _CHANGED = "(as given)", "(changed)"
 _BELOW_A_FUNCTION = " below a function"
 
 
-class ExactFloat(float):
-    """A float whose `str` is the number as it was written, which is what pydantic makes a Decimal from."""
-
-    digits: Decimal
-
-    @classmethod
-    def of(cls, digits: Decimal) -> Self:
-        number = cls(digits)
-        number.digits = digits
-        return number
-
-    def __repr__(self) -> str:
-        return str(self.digits)
-
-
-class _DecimalAsFloat(Decimal):
-    """For a validator that calls `Decimal(value)`, which makes 19.98999999999999843 of the float 19.99.
-
-    It passes `isinstance(value, float)`, so that the validator does not take it for text.
-    """
-
-    @property  # type: ignore[misc]
-    def __class__(self) -> type:
-        return float
-
-
-class _Numbers:
-    """The numbers of the answer that is being validated."""
-
-    def __init__(self, answer: JsonObject, root: TypeNode | None, *, as_decimals: bool = False) -> None:
-        self._answer, self._root = answer, root
-        self.as_decimals = as_decimals
-        # Whether a validator made a Decimal of a float.
-        self.was_converted = False
-        # By the float that stands for it in the JSON: each number whose digits a float would change.
-        self.exact: dict[float, Decimal] = {}
-        self._last_given: dict[float, float] = {}
-
-    def stand_in(self, number: Decimal) -> float:
-        nearest = float(number)
-        if _is_plain(number):
-            if self.as_decimals:
-                self.exact[nearest] = number
-            return nearest
-        # 1.5 and 1.50 are one float, so the second takes the float next to it.
-        free = self._last_given.get(nearest, nearest)
-        while free in self.exact or free in self._plain:
-            free = math.nextafter(free, -math.inf if nearest > 1 else math.inf)
-        self._last_given[nearest], self.exact[free] = free, number
-        return free
-
-    @cached_property
-    def _plain(self) -> set[float]:
-        """The floats that stand for themselves."""
-        return {
-            float(number)
-            for number, _ in _numbers_in(self._answer, TypeUnion())
-            if isinstance(number, float) or (isinstance(number, Decimal) and _is_plain(number))
-        }
-
-    @cached_property
-    def not_asked_for(self) -> set[float]:
-        """The numbers that stand where the schema asks for a date or a time, or for no number at all."""
-        return {
-            float(number) if isinstance(number, Decimal) else number
-            for number, union in _numbers_in(self._answer, TypeUnion([self._root] if self._root else []))
-            if not (union.of_type("integer") or union.of_type("number"))
-            or any(node.schema.get("format") in _TIME_FORMATS for node in union.nodes)
-        }
-
-
-_numbers: ContextVar[_Numbers] = ContextVar("numbers", default=_Numbers({}, None))  # noqa: B039
+_numbers: ContextVar[AnswerNumbers] = ContextVar("numbers", default=AnswerNumbers({}, None))  # noqa: B039
 
 
 class ExactValidator:
@@ -120,17 +48,17 @@ class ExactValidator:
 
     def validate(self, answer: JsonObject) -> Any:
         """The model's instance. Raises pydantic's ValidationError."""
-        numbers = _Numbers(answer, self._root)
+        numbers = AnswerNumbers(answer, self._root)
         result = self._result(answer, numbers)
-        if numbers.was_converted and any(isinstance(each, Decimal) for each, _ in _numbers_in(answer, TypeUnion())):
+        if numbers.was_converted and numbers.has_decimals:
             # A validator that also mixes the number with floats cannot take a Decimal, and its first result stands.
             with suppress(TypeError, AttributeError):
-                result = self._result(answer, _Numbers(answer, self._root, as_decimals=True))
+                result = self._result(answer, AnswerNumbers(answer, self._root, as_decimals=True))
         if isinstance(result, ValidationError):
             raise result
         return result
 
-    def _result(self, answer: JsonObject, numbers: _Numbers) -> Any:
+    def _result(self, answer: JsonObject, numbers: AnswerNumbers) -> Any:
         token = _numbers.set(numbers)
         try:
             # As JSON, so that a strict model still takes a date or a Decimal written as a string.
@@ -148,19 +76,6 @@ def errors_of(error: ValidationError) -> list[ErrorDetails]:
     for each in errors:
         each["loc"] = tuple(step for step in each["loc"] if step not in (_AS_GIVEN, _CHANGED))
     return errors
-
-
-def _is_plain(number: Decimal) -> bool:
-    # Pydantic drops the zero of 20.0.
-    return repr(nearest := float(number)) == str(number) and not nearest.is_integer()
-
-
-def _numbers_in(value: Any, union: TypeUnion) -> Iterator[tuple[Any, TypeUnion]]:
-    if isinstance(value, dict | list):
-        for step, member in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _numbers_in(member, union.inside(step))
-    elif isinstance(value, int | float | Decimal):
-        yield value, union
 
 
 def _validator_of(model: type[BaseModel], *, reads_json: bool) -> SchemaValidator:
@@ -183,14 +98,13 @@ def _changed(node: CoreNode, reads_json: bool) -> CoreNode:
         return _branching(copy, partial(_is_digits, kind), partial(_refuse_digits, kind))
     if kind == "decimal" or (kind == "union" and any(map(_is_decimal, node["choices"]))):
         # As a Decimal, which a strict field takes, and which no float beside it in a union takes away.
-        if reads_json:
-            return _branching(copy, _stands_in, lambda value: _numbers.get().exact[value])
-        return _branching(copy, lambda value: type(value) in (ExactFloat, _DecimalAsFloat), lambda v: Decimal(str(v)))
+        digits = partial(_digits_of, reads_json=reads_json)
+        return _branching(copy, lambda value: digits(value) is not None, digits)
     if kind in _GIVEN_RAW_INPUT:
         function = _given_digits(node["function"]["function"], reads_json)
         return copy | {"function": node["function"] | {"function": function}}
     if kind in ("float", "any") or (reads_json and node.get("custom_init")):
-        change = partial(_restored, reads_json=reads_json, for_a_function=False)
+        change = partial(_as_floats, reads_json=reads_json)
         return _branching(copy, lambda value: change(value) is not value, change)
     return copy
 
@@ -211,42 +125,27 @@ def _branching(node: CoreNode, applies: Callable[[Any], bool], change: Callable[
     return dict(core_schema.tagged_union_schema(choices, branch, ref=node.get("ref")))
 
 
-def _stands_in(value: Any) -> bool:
-    return type(value) is float and value in _numbers.get().exact
+def _digits_of(value: Any, *, reads_json: bool) -> Decimal | None:
+    return _numbers.get().digits_of(value, reads_json=reads_json)
+
+
+def _as_floats(value: Any, *, reads_json: bool) -> Any:
+    return _numbers.get().restored(value, reads_json=reads_json, for_a_function=False)
 
 
 def _given_digits(function: Callable[..., Any], reads_json: bool) -> Callable[..., Any]:
     def call(value: Any, *rest: Any) -> Any:
-        flags = getcontext().flags
+        # Python raises this flag whenever a Decimal is made of a float.
+        numbers, flags = _numbers.get(), getcontext().flags
         was_set, flags[FloatOperation] = flags[FloatOperation], False
         try:
-            return function(_restored(value, reads_json=True, for_a_function=True) if reads_json else value, *rest)
+            given = numbers.restored(value, reads_json=True, for_a_function=True) if reads_json else value
+            return function(given, *rest)
         finally:
-            _numbers.get().was_converted |= flags[FloatOperation]
+            numbers.was_converted |= flags[FloatOperation]
             flags[FloatOperation] |= was_set
 
     return call
-
-
-def _restored(value: Any, *, reads_json: bool, for_a_function: bool) -> Any:
-    """The value with each number as it was written. It is the same object if none needs that."""
-    numbers = _numbers.get()
-    if not (numbers.exact and (reads_json or numbers.as_decimals)):
-        return value
-    inner = partial(_restored, reads_json=reads_json, for_a_function=for_a_function)
-    if type(value) is dict:
-        return {key: inner(member) for key, member in value.items()}
-    if type(value) is list:
-        return list(map(inner, value))
-    if reads_json and _stands_in(value):
-        digits = numbers.exact[value]
-    elif type(value) is _DecimalAsFloat:
-        digits = Decimal(str(value))
-    else:
-        return value
-    if numbers.as_decimals and for_a_function:
-        return _DecimalAsFloat(digits)
-    return float(digits) if repr(float(digits)) == str(digits) else ExactFloat.of(digits)
 
 
 def _is_digits(kind: str, value: Any) -> bool:

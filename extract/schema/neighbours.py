@@ -69,7 +69,8 @@ class Folder:
         self.names = {package}
         # So that a process which a validator starts finds them too.
         self._is_added = is_alone and path not in sys.path
-        sys.path += [path] * self._is_added
+        if self._is_added:
+            sys.path.append(path)
         self.schemas: set[str] = set()
         # Each imported file, as it was then.
         self.sources: dict[str, bytes] = {}
@@ -214,7 +215,10 @@ def _spec_in(folder: Folder, name: str, path: Sequence[str] | None) -> ModuleSpe
 
 def _unload(top_names: set[str]) -> None:
     for name in [each for each in list(sys.modules) if each.partition(".")[0] in top_names]:
-        del sys.modules[name]
+        # This waits for a thread that is in the middle of importing it.
+        with suppress(Exception):
+            importlib.import_module(name)
+        sys.modules.pop(name, None)
 
 
 def _calling_folder() -> Folder | None:

@@ -3,12 +3,14 @@
 import asyncio
 import importlib
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
 import extract
 from extract.schema import neighbours
-from tests.support.project import Project, orders
+from tests.support.project import Project, orders, wait_until
 
 SCHEMA = """
 import importlib, pickle
@@ -78,6 +80,16 @@ def test_also_at_the_same_time(new_project):
 
     asyncio.run(all_at_once())
     assert vendors(*projects) == [{each.folder.name} for each in projects]
+
+
+def test_a_second_pipeline_can_start_while_the_first_imports_its_helper(new_project):
+    north, south = new_project("north"), new_project("south")
+    north.write("helpers.py", "import pathlib, time\npathlib.Path('started').touch()\ntime.sleep(0.3)\nNAME = 'north'")
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(extract.run, north.file)
+        wait_until(Path("started").exists)
+        extract.run(south.file), first.result()
+    assert vendors(north, south) == [{"north"}, {"south"}]
 
 
 def test_an_edit_counts_from_the_next_run(new_project):
