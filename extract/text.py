@@ -50,10 +50,17 @@ def _exact_number(value: Any) -> float | str:
     return float(value) if is_a_float else f"{_DIGITS_MARK}{value}"
 
 
+def _fraction(digits: str) -> Decimal:
+    try:
+        return Decimal(digits)
+    except ArithmeticError:
+        raise ValueError("a number is too large") from None
+
+
 _ENCODER = json.JSONEncoder(ensure_ascii=False, default=_exact_number)
 
 # Numbers with a fraction become Decimal, so that no digit is lost on the way to a column.
-parse_json = json.JSONDecoder(parse_float=Decimal, parse_constant=Decimal).decode
+parse_json = json.JSONDecoder(parse_float=_fraction, parse_constant=Decimal).decode
 
 
 def dump_json(value: Any) -> str:

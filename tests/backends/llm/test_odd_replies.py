@@ -96,6 +96,8 @@ ODD = {
     "a name that is a list": edited('"Order"', '["Order"]'),
     "an id that is an object": edited('id": "call', 'id": {}, "was": "call'),
     "a number past all bounds": edited(": 2}", ": 1e99999999999999999999}"),
+    "such a number encoded twice": lambda seen: GOOD | {"tags": "[1e99999999999999999999]"},
+    "deep nesting encoded twice": lambda seen: GOOD | {"tags": "[" * 700 + "]" * 700},
     "half a surrogate pair": edited("Acme", "\\ud83d"),
     "a long error code": lambda seen: Http(200, '{"error": {"code": ' + "9" * 5000 + "}}"),
     "a long error code as text": lambda seen: Http(400, {"error": {"code": "9" * 5000, "message": "\ud83d\x00"}}),
