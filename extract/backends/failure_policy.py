@@ -200,10 +200,11 @@ class FailurePolicy:
         if not (asking.has_failed or job.failed_before):
             self._records.add(job.id)
         asking.has_failed = True
-        self._stop_if_down(failure, asking.seconds)
-        if self.is_outage and self._failures % _FAILURES_BETWEEN_TESTS == 0:
+        self._count(failure, asking.seconds)
+        if self._is_worth_a_test(failure, was_outage):
             # An answer ends the outage, which was then only so many bad records in a row.
             await asking.others_are_answered(self._test_length(asking.item))
+        self._stop_if_down(failure)
         if self.is_outage:
             if not was_outage:
                 log.warning("The provider is failing (%s). Waiting for it.", failure.message)
@@ -227,7 +228,8 @@ class FailurePolicy:
         asking.passed_over = asking.passed_over + is_passed_over if self._recoveries == recoveries else 0
         if asking.passed_over >= _TIMES_PASSED_OVER or asking.passed_over_in_all >= _MOST_TIMES_PASSED_OVER:
             return _put_off(asking.item.job, failure, others_succeeded=True)
-        self._stop_if_down(failure, asking.seconds)
+        self._count(failure, asking.seconds)
+        self._stop_if_down(failure)
         if asking.is_refused_alone or asking.limited % _TIMES_PASSED_OVER == 0:
             # With no other record being answered, only a test request can tell this from a real limit.
             asking.is_refused_alone = await asking.others_are_answered()
@@ -236,15 +238,30 @@ class FailurePolicy:
         self._pacer.rate_limited(asking.sent_at, failure.retry_after)
         return Retry()
 
-    def _stop_if_down(self, failure: Failure, seconds: float) -> None:
-        now = time.monotonic()
-        self._since = now - seconds if self._since is None else self._since
+    def _count(self, failure: Failure, seconds: float) -> None:
+        self._since = time.monotonic() - seconds if self._since is None else self._since
         self._failures += 1
         if failure.remedy is Wait.UNREACHABLE and not self._answers and self._failures >= _REFUSED_CONNECTIONS:
             raise self._stops.unreachable(failure)
-        is_first_loss = failure.remedy is Wait.REPLY_LOST and self._failures == 1
-        if now + (failure.retry_after or 0) - self._since > self._patience(failure) and not is_first_loss:
-            raise self._stops.silent(failure, now - self._since)
+
+    def _is_worth_a_test(self, failure: Failure, was_outage: bool) -> bool:
+        if self._is_down(failure):
+            # A test that got no reply would put the stop off by a whole timeout.
+            return failure.remedy is Wait.FAULT
+        return self.is_outage and (not was_outage or self._failures % _FAILURES_BETWEEN_TESTS == 0)
+
+    @property
+    def _seconds_failing(self) -> float:
+        return 0 if self._since is None else time.monotonic() - self._since
+
+    def _is_down(self, failure: Failure) -> bool:
+        if self._since is None or (failure.remedy is Wait.REPLY_LOST and self._failures == 1):
+            return False
+        return self._seconds_failing + (failure.retry_after or 0) > self._patience(failure)
+
+    def _stop_if_down(self, failure: Failure) -> None:
+        if self._is_down(failure):
+            raise self._stops.silent(failure, self._seconds_failing)
 
     def _patience(self, failure: Failure) -> float:
         if failure.remedy is Wait.RATE_LIMITED:

@@ -137,6 +137,15 @@ def test_several_records_that_always_get_429_hold_up_no_other(project, provider)
     assert (summary["accepted"], summary["pending"], summary["requests"] < 150) == (10, 5, True)
 
 
+def test_a_run_does_not_give_up_on_a_provider_that_only_bad_records_have_tried(project, provider, monkeypatch):
+    monkeypatch.setattr(failure_policy, "PATIENCE", failure_policy.Patience(at_first=0, first_wait=0.01))
+    provider.script = lambda seen: error(500, "Oops") if "Poison" in seen.record else order_in(seen)
+    project.configure(run={"concurrency": 1})
+    project.records({"a": "1 from Poison"} | orders(3))
+    summary = project.run(exit_code=1)
+    assert (summary["accepted"], summary["pending"]) == (3, 1)
+
+
 @pytest.mark.parametrize("concurrency", [1, 4])
 def test_many_bad_records_in_a_row_are_no_outage(project, provider, concurrency):
     provider.script = lambda seen: error(500, "Oops") if "Poison" in seen.record else order_in(seen)
