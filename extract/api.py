@@ -88,25 +88,26 @@ def _can_run_here() -> bool:
         return False
     return (
         takes_signals()
-        and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+        and signal.getsignal(signal.SIGINT) in (signal.default_int_handler, signal.SIG_IGN, signal.SIG_DFL)
         and not any(callable(signal.getsignal(each)) for each in (signal.SIGTERM, signal.SIGALRM, signal.SIGHUP))
     )
 
 
 def _run_here(execute: Callable[[], Summary], stop_signal: StopSignal) -> Summary:
     """Ctrl-C winds the run down first. A second one does not wait."""
-    pressed = []
+    pressed, before = [], signal.getsignal(signal.SIGINT)
 
     def on_ctrl_c(number: int, _frame: object) -> None:
         pressed.append(signal.signal(number, signal.default_int_handler))
         stop_signal.interrupt()
 
-    signal.signal(signal.SIGINT, on_ctrl_c)
+    # A shell starts a background job with Ctrl-C ignored, and so it stays.
+    signal.signal(signal.SIGINT, on_ctrl_c if before is signal.default_int_handler else before)
     try:
         # An empty context, so that the caller's decimal precision does not apply.
         return Context().run(execute)
     finally:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
+        signal.signal(signal.SIGINT, before)
         if pressed:
             raise KeyboardInterrupt from None
 

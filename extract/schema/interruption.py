@@ -14,7 +14,7 @@ import time
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from contextvars import Context
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from traceback import StackSummary
 from types import FrameType
 from typing import Any, TypeVar
@@ -51,6 +51,8 @@ class _Call:
     stack: StackSummary | None = None
     interrupted_at: float = 0
     is_reported: bool = False
+    # Keeps the call from ending while another thread interrupts it, or the interruption would hit later code.
+    lock: threading.Lock = field(default_factory=threading.Lock)
 
     def is_due(self) -> bool:
         if self.stack is not None:
@@ -90,10 +92,13 @@ def interruptible(function: Callable[[], Result], seconds: float) -> Result:
                 threading.Thread(target=_watch, name="extract-time-limit", daemon=True).start()
             result = _enter(function)
         finally:
-            _calls.pop(thread, None)
+            with call.lock:
+                _calls.pop(thread, None)
             if is_main:
                 signal.setitimer(signal.ITIMER_VIRTUAL, 0)
     except BaseException:
+        # A late interruption lands in the block above.
+        _calls.pop(thread, None)
         if call.stack is None:
             raise
     if call.stack is None:
@@ -200,13 +205,14 @@ def _watch() -> None:
 
 
 def _interrupt(thread: int, call: _Call) -> None:
-    frames = _frames_of_the_call(sys._current_frames().get(thread))
-    if not frames or _calls.get(thread) is not call:
-        return
-    if not (_HAS_SIGNALS and thread == threading.main_thread().ident):
-        call.note_interruption(frames)
-        ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(_Interrupt))
-        return
+    with call.lock:
+        frames = _frames_of_the_call(sys._current_frames().get(thread))
+        if not frames or _calls.get(thread) is not call:
+            return
+        if not (_HAS_SIGNALS and thread == threading.main_thread().ident):
+            call.note_interruption(frames)
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(_Interrupt))
+            return
     signal.pthread_kill(thread, signal.SIGVTALRM)
     if time.monotonic() > call.deadline + _STUCK_AFTER_SECONDS and not call.is_reported:
         call.is_reported, frame = True, next(filter(is_users, frames), frames[0])

@@ -8,13 +8,17 @@ import json
 import signal
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from threading import Event
 
 import pytest
 from click.testing import CliRunner
 
 import extract
 from extract.cli import main
+from extract.schema import interruption
 from tests.support.project import ORDER, orders, wait_until
 from tests.support.provider import order_in
 from tests.support.wire import Says
@@ -139,6 +143,32 @@ def test_the_limit_holds_from_python(project, in_a_thread):
     validating(project, "sleep()", "spin()", "int()" if in_a_thread else "backtrack()")
     summary = asyncio.run(extract.run_async(project.file)) if in_a_thread else extract.run(project.file)
     assert (summary.accepted, set(reasons(project))) == (1 + in_a_thread, {"validator_error"})
+
+
+@pytest.mark.usefixtures("short_limit")
+def test_a_script_that_was_started_in_the_background_keeps_the_whole_limit(project):
+    validating(project, "backtrack(60)")
+    ignoring_ctrl_c = "from signal import *; signal(SIGINT, SIG_IGN)"
+    code = f"{ignoring_ctrl_c}; import extract; extract.run('orders.toml'); assert getsignal(SIGINT) == SIG_IGN"
+    subprocess.run([sys.executable, "-c", code], check=True, timeout=30)
+    assert reasons(project) == ["validator_error"]
+
+
+def test_code_that_ends_just_as_it_is_interrupted_leaves_its_thread_unharmed(monkeypatch):
+    noticed, note = Event(), interruption._Call.note_interruption
+
+    def note_slowly(call, frames):
+        noticed.set()
+        time.sleep(0.2)
+        note(call, frames)
+
+    def work():
+        with suppress(interruption.TimedOut):
+            interruption.interruptible(noticed.wait, 0.01)
+        time.sleep(0.5)
+
+    monkeypatch.setattr(interruption._Call, "note_interruption", note_slowly)
+    assert ThreadPoolExecutor(1).submit(work).exception() is None
 
 
 @pytest.mark.parametrize("in_a_thread", [False, True])
