@@ -93,7 +93,8 @@ class Folder:
         """Code that is running keeps the modules that it has."""
         if self._is_added and self.path in sys.path:
             sys.path.remove(self.path)
-        _unload(self.names - {self.package})
+        if plain_names := self.names - {self.package}:
+            _unload(plain_names)
         self.is_alone, self._is_added, self.names = False, False, {self.package}
 
     def provides(self, name: str) -> bool:
