@@ -37,13 +37,15 @@ class HttpTransport:
         url = URL(self._endpoint.url)
         if url.user:
             headers["authorization"] = aiohttp.encode_basic_auth(url.user, url.password or "")
-        self._url = url.with_user(None)
+        self._url, proxy = url.with_user(None), _proxy_for(url)
+        # Certificates are slow to load, and a plain local server needs none.
+        certificates = httpx2.create_ssl_context() if url.scheme == "https" or proxy else None
         # The SDK's transport, headers and certificates, without its layers, for the CPU that they cost.
         self._session = aiohttp.ClientSession(
             headers=headers | self._endpoint.headers,
-            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=_IDLE_SECONDS, ssl=httpx2.create_ssl_context()),
+            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=_IDLE_SECONDS, ssl=certificates or True),
             timeout=aiohttp.ClientTimeout(sock_connect=_CONNECT_SECONDS),
-            proxy=_proxy_for(url),
+            proxy=proxy,
         )
 
     def _default_headers(self, key: str) -> dict[str, str]:
