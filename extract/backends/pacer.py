@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import deque
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 _START_RATE = 20.0
@@ -41,15 +42,15 @@ class Pacer:
         self._seconds_per_request = 60 / requests_per_minute if requests_per_minute else 0.0
         self._seconds_per_token = 60 / tokens_per_minute if tokens_per_minute else 0.0
         self._rate = _START_RATE
-        self._queue = asyncio.Lock()
+        self._queue, self._front = asyncio.Lock(), asyncio.Lock()
         self._next_slot = self._next_allowed = self._paused_until = 0.0
         self._episode: _Episode | None = None
         self._sent: deque[float] = deque(maxlen=_RECENT_REQUESTS)
 
-    async def turn(self, tokens: int) -> float:
+    async def turn(self, tokens: int, *, goes_first: bool = False) -> float:
         """Wait until a request may go. Returns the time, for `rate_limited`."""
         clock = asyncio.get_running_loop().time
-        async with self._queue:
+        async with nullcontext() if goes_first else self._queue, self._front:
             while (wait := max(self._next_slot, self._next_allowed, self._paused_until) - clock()) > 0:
                 await asyncio.sleep(wait)
             now = clock()

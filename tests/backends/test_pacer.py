@@ -4,6 +4,7 @@ import asyncio
 import math
 import selectors
 import time
+from contextlib import closing
 from email.utils import formatdate
 from itertools import pairwise
 
@@ -25,17 +26,22 @@ class JumpingClock(selectors.DefaultSelector):
         return []
 
 
-def simulate(pacer, limiter, records, *, headers=False, retry_after=None, latency=0.2, tokens=100):
-    """Returns the times of the admitted requests, and how many were refused."""
+def jumping_loop():
     clock = JumpingClock()
     loop = asyncio.SelectorEventLoop(clock)
     loop.time = lambda: clock.now
+    return loop
+
+
+def simulate(pacer, limiter, records, *, headers=False, retry_after=None, latency=0.2, tokens=100):
+    """Returns the times of the admitted requests, and how many were refused."""
+    loop = jumping_loop()
     admitted, refused, queue = [], [], iter(range(records))
 
     async def request():
         sent_at = await pacer.turn(tokens)
-        ok, left, to_slot, to_reset = limiter.admit(clock.now)
-        (admitted if ok else refused).append(clock.now)
+        ok, left, to_slot, to_reset = limiter.admit(loop.time())
+        (admitted if ok else refused).append(loop.time())
         await asyncio.sleep(latency if ok else 0.005)
         if headers and not left:
             pacer.allowance_spent(to_reset / limiter.size)
@@ -80,6 +86,17 @@ def test_other_limits_too(limiter, rate, window, records):
 def test_a_stated_limit_is_obeyed(setting):
     admitted, _ = simulate(Pacer(**setting), TokenBucket(1000), 200)
     assert all(later - earlier == pytest.approx(0.5, abs=0.001) for earlier, later in pairwise(admitted))
+
+
+def test_a_request_that_goes_first_passes_the_queue_and_obeys_the_limit():
+    async def turns():
+        pacer = Pacer(requests_per_minute=60)
+        return await asyncio.gather(*(pacer.turn(1, goes_first=number == 20) for number in range(21)))
+
+    with closing(jumping_loop()) as loop:
+        times = loop.run_until_complete(turns())
+    assert sorted(times).index(times[20]) == 2
+    assert all(later - earlier >= 1 for earlier, later in pairwise(sorted(times)))
 
 
 def test_a_storm_of_429s_pauses_every_worker_and_uses_no_attempt(project, provider):

@@ -160,7 +160,8 @@ class ChatBackend(Backend):
         in_flight, task = self.run.stop_signal.in_flight, asyncio.current_task()
         has_an_answer = task in in_flight
         try:
-            result, attempt, sent_at = await self._send(request)
+            # Behind the waiting records, it would come only after each of them had failed too.
+            result, attempt, sent_at = await self._send(request, goes_first=True)
         finally:
             if not has_an_answer:
                 in_flight.discard(task)
@@ -169,13 +170,13 @@ class ChatBackend(Backend):
             self._policy.succeeded()
         return result, sent_at
 
-    async def _send(self, request: Request) -> tuple[Reply | Failure, Attempt, float]:
+    async def _send(self, request: Request, *, goes_first: bool = False) -> tuple[Reply | Failure, Attempt, float]:
         """Returns what came back, its audit entry, and the pacer's time of sending."""
         run, price, tokens, cost = self.run, self.price, request.estimated_tokens, 0.0
         reserved = await run.budget.reserve(lambda: price.of(self.worst_case(request)) if price else 0)
         self._probes.in_flight += 1
         try:
-            sent_at = await self._pacer.turn(tokens)
+            sent_at = await self._pacer.turn(tokens, goes_first=goes_first)
             run.stop_signal.check()
             run.stop_signal.in_flight.add(asyncio.current_task())
             started = time.monotonic()
