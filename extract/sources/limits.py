@@ -10,6 +10,8 @@ ID_BYTES = 1_000
 EMAIL_BYTES = 100_000_000
 # A sheet is held whole, empty cells included.
 SHEET_CELLS = 50_000_000
+# As many as Excel has, so only a damaged sheet has more.
+EMPTY_SHEET_ROWS = 1_048_576
 WORKBOOK_BYTES = 1_000_000_000
 
 

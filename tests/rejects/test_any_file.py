@@ -8,6 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from extract.cli import main
+from extract.sources.tables import workbook_size
 from tests.support.sheets import Sheet, answering
 
 EVERY_KIND = """
@@ -64,14 +65,29 @@ def test_any_damaged_file_is_read_or_refused(project, provider, name):
     assert {0, 2} <= codes
 
 
-@pytest.mark.parametrize("cell", ['r="A99999999999"', "s='0' r='xfd1048576'"])
-def test_a_far_cell_is_refused_however_it_is_written(project, provider, cell):
+FAR_CELLS = [
+    ('<row><c r="A99999999999">', "cells"),
+    ("<row><c s='0' r='xfd1048576'>", "cells"),
+    (f'<row><c r="A{900_000_000:040}">', "cells"),
+    ('<row r="900000000"><c>', "cells"),
+    ('<row r="900000000"/><row><c>', "cells"),
+    ('<row><c r="NTRUE3">', "columns"),
+    ('<row><c r="NTRUE3"/><c>', "columns"),
+    ('<row><c r="A2000000">', "empty rows"),
+]
+
+
+@pytest.mark.parametrize(("cell", "limit"), FAR_CELLS)
+def test_a_far_cell_is_refused_however_it_is_written(project, provider, monkeypatch, cell, limit):
+    monkeypatch.setattr(workbook_size, "_CHUNK_BYTES", 64)
     answering(project, provider, {"a": {"vendor": "Acme", "qty": "many"}})
     sheet = Sheet(project, "rejects.xlsx")
     with zipfile.ZipFile(io.BytesIO(sheet.path.read_bytes())) as old, zipfile.ZipFile(sheet.path, "w") as new:
         for name in old.namelist():
-            new.writestr(name, old.read(name).replace(b"</row>", f"<c {cell}><v>1</v></c></row>".encode(), 1))
-    assert "cells, the limit" in imported(sheet).stderr
+            new.writestr(
+                name, old.read(name).replace(b"</sheetData>", f"{cell}<v>1</v></c></row></sheetData>".encode())
+            )
+    assert f"{limit}, the limit" in imported(sheet).stderr
 
 
 def test_accents_that_were_saved_apart_from_their_letters_are_no_edit(project, provider):

@@ -2,21 +2,20 @@
 
 import logging
 import lzma
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from functools import partial, reduce
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from extract.errors import InputError, missing_extra
 from extract.records import Record
-from extract.sources import limits
 from extract.sources.columns import ROWS_SEARCHED, Row, Table, filled, is_header, likeliest_header, missing_column
 from extract.sources.opening import unreadable
 from extract.sources.source_file import SourceFile
+from extract.sources.tables.workbook_size import check_size
 from extract.text import excerpt
 
 if TYPE_CHECKING:
@@ -24,7 +23,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("extract")
 
-_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s(?>[^<]*?\br\s*=\s*["']([A-Za-z]{1,20})(\d{1,20}))[^<>]*(?<!/)>""")
 # What zipfile raises for a damaged or encrypted archive.
 _OF_A_BAD_ARCHIVE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
 _DATE_ALONE = r"^(\d{4}-\d\d-\d\d) 00:00:00$"
@@ -61,7 +59,7 @@ def _sheets(path: Path) -> Iterator[tuple[str, "pl.DataFrame"]]:
     try:
         if not path.stat().st_size:
             return
-        _check_size(path)
+        check_size(path)
         workbook = fastexcel.read_excel(path)
         for name in workbook.sheet_names:
             load = partial(workbook.load_sheet, name, header_row=None, skip_rows=0)
@@ -74,36 +72,16 @@ def _sheets(path: Path) -> Iterator[tuple[str, "pl.DataFrame"]]:
         raise InputError(f"{path} is not a workbook ({cause}). Save it again as .xlsx, with no password.") from None
 
 
-def _check_size(path: Path) -> None:
-    """A file of a few kilobytes with one value in the far corner would take all memory."""
-    with zipfile.ZipFile(path) as archive:
-        if sum(member.file_size for member in archive.infolist()) > limits.WORKBOOK_BYTES:
-            raise InputError(f"{path} unpacks to over {limits.WORKBOOK_BYTES:,} bytes, the limit. Save it as CSV.")
-        for name in (name for name in archive.namelist() if "worksheets/" in name):
-            last_row = 0
-            letters: set[bytes] = set()
-            with archive.open(name) as xml:
-                for chunk in iter(partial(xml.read, 1_000_000), b""):
-                    if cells := _FILLED_CELL.findall(chunk):
-                        last_row = max(last_row, *(int(row) for _, row in cells))
-                        letters.update(column.upper() for column, _ in cells)
-            if last_row * max(map(_column_number, letters), default=0) > limits.SHEET_CELLS:
-                raise InputError(
-                    f"{path} has a sheet that spans over {limits.SHEET_CELLS:,} cells, the limit. "
-                    "Clear stray values far from the table (Ctrl+End finds the last), or save it as CSV."
-                )
-
-
-def _column_number(letters: bytes) -> int:
-    return reduce(lambda number, letter: number * 26 + letter - ord("A") + 1, letters, 0)
-
-
 def _as_typed(texts: "pl.DataFrame", numbers: "pl.DataFrame") -> "pl.DataFrame":
     """fastexcel's text rounds a number to nine decimals, and adds midnight to a date and a day to a time."""
     import polars as pl
 
-    columns = []
+    # Empty columns share one series, since a stray value can add thousands of them.
+    columns, empty = [], pl.repeat("", texts.height, eager=True)
     for text, number in zip(texts, numbers, strict=True):
+        if text.null_count() == texts.height:
+            columns.append(empty.alias(text.name))
+            continue
         rounded = (text.cast(pl.Float64, strict=False) != number).arg_true()
         if len(rounded):
             # Excel shows 15 digits. The rest is noise from binary fractions.
