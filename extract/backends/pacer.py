@@ -42,6 +42,7 @@ class Pacer:
         self._seconds_per_request = 60 / requests_per_minute if requests_per_minute else 0.0
         self._seconds_per_token = 60 / tokens_per_minute if tokens_per_minute else 0.0
         self._rate = _START_RATE
+        # The queue lets one request at a time to the front, so one that goes first waits only for that one.
         self._queue, self._front = asyncio.Lock(), asyncio.Lock()
         self._next_slot = self._next_allowed = self._paused_until = 0.0
         self._episode: _Episode | None = None
