@@ -1,5 +1,6 @@
 """Every error that the product raises on purpose. Each message names the cause and the fix."""
 
+import os
 from collections.abc import Iterable
 from difflib import get_close_matches
 from enum import StrEnum
@@ -20,6 +21,7 @@ class StopReason(StrEnum):
     BAD_INPUT = "bad_input"
     REJECT_RATE = "reject_rate"
     REBUILD_REJECTS = "rebuild_rejects"
+    BAD_FILES = "bad_files"
     LOCKED = "locked"
     INTERRUPTED = "interrupted"
     TERMINATED = "terminated"
@@ -33,7 +35,7 @@ _EXIT_CODES = {
     **dict.fromkeys(("finished", "limit", "dry_run", "batch_open"), 0),
     **dict.fromkeys(("auth", "quota", "budget", "provider", "database"), 1),
     "bad_input": 2,
-    **dict.fromkeys(("reject_rate", "rebuild_rejects"), 3),
+    **dict.fromkeys(("reject_rate", "rebuild_rejects", "bad_files"), 3),
     "locked": 75,
     "interrupted": 130,
     "terminated": 143,
@@ -90,6 +92,18 @@ def missing_extra(purpose: str, extra: str) -> ConfigError:
     packages = [name.strip() for name, _, marker in declared if f"'{extra}'" in marker.replace('"', "'")]
     line = shlex.join([sys.executable, "-m", "pip", "install", *packages])
     return ConfigError(f"{purpose} needs the `{extra}` extra. Install it with: {line}")
+
+
+def seconds_from(variable: str, default: float) -> float:
+    """A time limit that an environment variable can change."""
+    given = os.environ.get(variable) or default
+    try:
+        seconds = float(given)
+    except ValueError:
+        seconds = 0
+    if not 0 < seconds < 1e6:
+        raise ConfigError(f"{variable} is {given!r}. Give a number of seconds, such as 60, or unset it.")
+    return seconds
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

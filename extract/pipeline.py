@@ -1,6 +1,7 @@
 """The pipeline file, as pydantic models."""
 
 import os
+import re
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args
@@ -50,6 +51,19 @@ class SourceSettings(_Section):
     keep: Columns = ()
     on_duplicate: Annotated[Literal["reject", "last"], AnyCase] = "reject"
     encoding: str = "utf-8"
+    attachments: bool = False
+    ocr: str | None = None
+    on_bad_file: Annotated[Literal["stop", "skip"], AnyCase] = "stop"
+
+    @field_validator("ocr", mode="before")
+    @classmethod
+    def _languages(cls, value: Any) -> str | None:
+        if value is None or value is False:
+            return None
+        written = "+".join(map(str, value)) if isinstance(value, list) else value
+        if not (isinstance(written, str) and re.fullmatch(r"\s*\w+(?:[\s,+]+\w+)*\s*", written)):
+            raise ValueError('give Tesseract\'s languages, such as "eng" or "eng+deu"')
+        return "+".join(re.findall(r"\w+", written.lower()))
 
     @field_validator("encoding")
     @classmethod
@@ -66,6 +80,12 @@ class SourceSettings(_Section):
         if given not in ({"path"}, {"url", "query"}):
             raise ValueError("give either `path`, or both `url` and `query`")
         return self
+
+
+class OverriddenSource(SourceSettings):
+    """A source after --input has replaced the file's own `path`, which still decides a document's id."""
+
+    own_path: str | None
 
 
 class PriceSettings(_Section):
@@ -180,6 +200,7 @@ class Pipeline(_Section):
         }
         _anchor_paths(overrides, Path.cwd())
         in_the_file = keys["model"].get("name") if isinstance(keys.get("model"), dict) else None
+        own_path = keys["source"].get("path") if isinstance(keys.get("source"), dict) else None
         _override(keys, overrides)
         if model:
             # The flag is for comparing models, which a fallback's answers would blur.
@@ -198,6 +219,9 @@ class Pipeline(_Section):
             raise ConfigError(
                 f"{file}: {embedded[0]} is embedded, so `fallback.base_url` would not be used. Remove it."
             )
+        if input:
+            source = OverriddenSource(**dict(pipeline.source), own_path=own_path if isinstance(own_path, str) else None)
+            pipeline = pipeline.model_copy(update={"source": source})
         if pipeline.model.price and in_the_file not in (None, pipeline.model.name):
             price = ReplacedModelsPrice(**pipeline.model.price.model_dump(), model=str(in_the_file))
             return pipeline.model_copy(update={"model": pipeline.model.model_copy(update={"price": price})})

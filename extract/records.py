@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 JsonObject = dict[str, Any]
 # Field names (never aliases) and list positions, from the root of an answer.
@@ -26,10 +26,22 @@ class Reason(StrEnum):
     DATABASE_ERROR = "database_error"
     DUPLICATE_ID = "duplicate_id"
     TEXT_CHANGED = "text_changed"
+    UNREADABLE = "unreadable"
     REQUESTED = "requested"
 
 
-@dataclass(frozen=True, slots=True)
+class RawContent(NamedTuple):
+    """Hashes of what a record's text and `keep` values were made from. Those outlast a change of the reader."""
+
+    text: str
+    keep: str
+    # Of a document's or a mail's bytes alone. `text` starts with it.
+    content: str | None = None
+    # Whether release 1.0 may have stored another text for the same content.
+    was_read_otherwise: bool = False
+
+
+@dataclass(slots=True)
 class Record:
     """One record as a source gives it. `origin` says where, such as "leads.csv line 7"."""
 
@@ -37,6 +49,12 @@ class Record:
     text: str
     keep: dict[str, str | None]
     origin: str
+    # None where the text is the raw content, as with a CSV's cells.
+    raw: RawContent | None = None
+    # Why there is no text.
+    unreadable: str | None = None
+    # Each attachment that is not in the text, with the cause.
+    unread: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from decimal import Decimal
 from hashlib import blake2b
 from typing import Any
@@ -9,6 +10,10 @@ from uuid import uuid4
 
 # PostgreSQL refuses NUL, and UTF-8 cannot encode a lone surrogate.
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+# Between two pages of a document. The form feeds before a place in a text tell its page.
+PAGE_BREAK = "\n\f\n"
+# The start of the line above an attachment's text. Its pages count from 1 again.
+ATTACHMENT_START = "--- Attachment: "
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -19,7 +24,7 @@ def storable(text: str) -> str:
 
 def printable(text: str) -> str:
     """Keep a record's escape sequences from acting on the terminal."""
-    return _CONTROLS.sub("\ufffd", text.replace("\r\n", "\n"))
+    return _CONTROLS.sub("\ufffd", text.replace("\r\n", "\n").replace(PAGE_BREAK, "\n\n"))
 
 
 def excerpt(text: str, width: int) -> str:
@@ -28,12 +33,30 @@ def excerpt(text: str, width: int) -> str:
     return line if len(line) <= width else line[: width - 1] + "…"
 
 
+def as_line(cells: list[str]) -> str:
+    """A table's row, with its empty cells in place."""
+    return f"| {' | '.join(' '.join(cell.replace('|', '¦').split()) for cell in cells)} |"
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def digest(text: str) -> str:
-    return blake2b(text.encode("utf-8", "surrogatepass"), digest_size=16).hexdigest()
+def digest(content: str | bytes) -> str:
+    data = content.encode("utf-8", "surrogatepass") if isinstance(content, str) else content
+    return blake2b(data, digest_size=16).hexdigest()
+
+
+def digest_of_keep(keep: str) -> str:
+    """`keep` is a record's kept values as JSON. Most records keep none."""
+    return "" if keep == "{}" else digest(keep)
+
+
+def in_utf8(name: str) -> str:
+    """A file's name or an argument as UTF-8 has it. Under LANG=C, Python leaves its bytes undecoded."""
+    with suppress(UnicodeError):
+        return name.encode("utf-8", "surrogateescape").decode("utf-8", "surrogateescape")
+    return name
 
 
 # The encoder cannot write a number from its digits. So they go as a string with this mark, which no text can know.

@@ -1,6 +1,7 @@
 """`extract try` and `extract eval`."""
 
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +19,9 @@ if TYPE_CHECKING:
     from extract.pipeline import Pipeline
     from extract.runner.model_chain import ModelChain
 
-_LONGEST_TEXT = 600
+# A few pages, since what was read from a document is the first thing to check.
+_LONGEST_TEXT = 10_000
+_LONGEST_VALUE = 600
 _MISSES_SHOWN = 5
 
 
@@ -37,17 +40,27 @@ def try_(pipeline_file: str, size: int, **overrides: Any) -> None:
 
     pipeline = Pipeline.load(pipeline_file, **overrides)
     models = _models(pipeline, stop_signal := StopSignal())
-    jobs = [Job(record.id, record.text) for record in stable_sample(pipeline, size)]
+    records = stable_sample(pipeline, size)
+    for record in records:
+        if record.unreadable:
+            say(f"{excerpt(record.id, 80)}: rejected as unreadable, with no request\n  Problem: {record.unreadable}\n")
+    unread = {record.id: record.unread for record in records}
+    jobs = [Job(record.id, record.text) for record in records if not record.unreadable]
     if not jobs:
-        say("The source has no record to try.")
+        say("No record of the sample has a text to try." if records else "The source has no record to try.")
         return
     with stopping_on_signals(stop_signal):
         outcomes = [each for each in extract_all(models, jobs) if not isinstance(each.result, Deferred)]
     for outcome in outcomes:
-        say(_tried(outcome, names_the_model=bool(pipeline.fallback)) + "\n")
-    if outcomes:
+        say(_tried(outcome, unread[outcome.job.id], names_the_model=bool(pipeline.fallback)) + "\n")
+    if not outcomes:
+        # What was read is worth seeing before any model answers.
+        for job in jobs:
+            say("\n".join([f"{excerpt(job.id, 80)}: no answer", *_quoted(job.text, unread[job.id]), ""]))
+    else:
+        tried = len(outcomes) + len(records) - len(jobs)
         accepted = sum(isinstance(outcome.result, Accepted) for outcome in outcomes)
-        say(f"Tried {counted(len(outcomes), 'record')}: {accepted:,} accepted, {len(outcomes) - accepted:,} rejected.")
+        say(f"Tried {counted(tried, 'record')}: {accepted:,} accepted, {tried - accepted:,} rejected.")
         say(f"{_spending(models, len(outcomes))}\nNothing was stored.")
     stop_signal.check()
 
@@ -84,7 +97,7 @@ def _models(pipeline: "Pipeline", stop_signal: StopSignal) -> "ModelChain":
     return ModelChain(Task.load(pipeline), pipeline.models, pipeline.run, stop_signal)
 
 
-def _tried(outcome: Outcome, *, names_the_model: bool) -> str:
+def _tried(outcome: Outcome, unread: Sequence[str], *, names_the_model: bool) -> str:
     result, attempts = outcome.result, outcome.attempts
     costs = [attempt.cost for attempt in attempts if attempt.cost]
     facts = [
@@ -95,7 +108,7 @@ def _tried(outcome: Outcome, *, names_the_model: bool) -> str:
         counted(sum(attempt.usage.input + attempt.usage.output for attempt in attempts), "token"),
         *([formatting.dollars(sum(costs))] if costs else []),
     ]
-    lines = [f"{excerpt(outcome.job.id, 80)}: {', '.join(facts)}", *_quoted(outcome.job.text)]
+    lines = [f"{excerpt(outcome.job.id, 80)}: {', '.join(facts)}", *_quoted(outcome.job.text, unread)]
     # The errors of earlier answers show what the schema leaves unclear.
     errors = [attempt.error for attempt in attempts if attempt.kind == "reply" and attempt.error]
     if isinstance(result, Rejected):
@@ -105,10 +118,11 @@ def _tried(outcome: Outcome, *, names_the_model: bool) -> str:
     return "\n".join(lines)
 
 
-def _quoted(text: str) -> list[str]:
+def _quoted(text: str, unread: Sequence[str]) -> list[str]:
     cut = len(text) - _LONGEST_TEXT
     shown = f"{text[:_LONGEST_TEXT]}… and {counted(cut, 'more character')}" if cut > 0 else text
-    return [f"  | {line}".rstrip() for line in shown.strip().splitlines()]
+    lines = [f"  | {line}".rstrip() for line in formatting.with_page_numbers(shown).strip("\n").splitlines()]
+    return lines + [f"  Not read: {each}" for each in unread]
 
 
 def _values(values: dict[str, Any]) -> list[str]:
@@ -118,7 +132,7 @@ def _values(values: dict[str, Any]) -> list[str]:
     for name, value in values.items():
         has_models = isinstance(value, list) and any(isinstance(item, dict) for item in value)
         for index, item in enumerate(value if has_models else [value]):
-            lines.append(f"  {'' if index else name:<{width}}  {excerpt(formatting.shown(item), _LONGEST_TEXT)}")
+            lines.append(f"  {'' if index else name:<{width}}  {excerpt(formatting.shown(item), _LONGEST_VALUE)}")
     return lines
 
 

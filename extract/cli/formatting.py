@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from extract.secrets import masked
-from extract.text import dump_json, excerpt
+from extract.text import ATTACHMENT_START, PAGE_BREAK, dump_json, excerpt
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[Any]], widest: int = 40) -> str:
@@ -58,3 +58,13 @@ def place(database: str) -> str:
 def command(*words: str, database: str | None = None) -> str:
     """A line that the user can paste."""
     return shlex.join(["extract", *words, *(("--database", masked(database)) if database else ())])
+
+
+def with_page_numbers(text: str) -> str:
+    """A line in place of each page break."""
+    first, *others = text.split(PAGE_BREAK)
+    pieces, number = [first], 1
+    for page in others:
+        number = 2 if ATTACHMENT_START in pieces[-1] else number + 1
+        pieces += [f"\n--- Page {number} ---\n", page]
+    return "".join(pieces)

@@ -2,7 +2,7 @@
 
 import click
 
-from extract.text import storable
+from extract.text import in_utf8, storable
 
 pipeline = click.argument("pipeline_file", metavar="PIPELINE")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
@@ -14,4 +14,4 @@ base_url = click.option("--base-url", metavar="URL", help="An endpoint, in place
 
 def record_id(typed: str) -> str:
     """A click type: an id as the sources store it."""
-    return storable(typed)
+    return storable(in_utf8(typed))

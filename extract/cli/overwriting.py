@@ -9,6 +9,7 @@ from extract.files import is_same_file
 from extract.pipeline import Pipeline
 from extract.rejects.returned_file import ReturnedFile
 from extract.schema.load import split_reference
+from extract.sources import formats
 from extract.sources.read import is_input
 
 _SQLITE_HEADER = b"SQLite format 3\0"
@@ -22,9 +23,10 @@ def check_output(target: Path, pipeline: Pipeline, pipeline_file: str) -> None:
         "this pipeline's examples": pipeline.examples,
     }
     what = next((name for name, file in files.items() if file and is_same_file(target, Path(file))), None)
-    if _is_a_database(target):
+    # By its content, so that no spelling of `database` or `source.url` can hide it.
+    if _head(target).startswith(_SQLITE_HEADER):
         what = "a SQLite database"
-    elif is_input(pipeline.source, target):
+    elif is_input(pipeline.source, target) and not _is_for_a_report(target):
         what = "this pipeline's input" if os.path.exists(target) else "where the next run would read it as input"
     if what:
         raise ConfigError(f"{target} is {what}, and was not written. Give -o a file somewhere else.")
@@ -38,10 +40,15 @@ def check_holds_no_decisions(target: Path) -> None:
             raise ConfigError(f"{target} holds a reviewer's decisions, and was not written. Give -o another name.")
 
 
-def _is_a_database(path: Path) -> bool:
-    """By its content, so that no spelling of `database` or `source.url` can hide it."""
+def _is_for_a_report(target: Path) -> bool:
+    """A run skips a report, so one may be put among the input, though never in place of a page that is input."""
+    is_a_page = formats.DOCUMENTS.get(target.suffix.lower()) == formats.HTML
+    return is_a_page and (not os.path.exists(target) or formats.is_own_report(_head(target)))
+
+
+def _head(path: Path) -> bytes:
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:
-                return file.read(len(_SQLITE_HEADER)) == _SQLITE_HEADER
-    return False
+                return file.read(formats.HEAD_BYTES)
+    return b""

@@ -1,9 +1,10 @@
 """What `extract show` prints about a record."""
 
+import json
 from textwrap import indent
 from typing import Any
 
-from extract.cli.formatting import dollars, shown, table
+from extract.cli.formatting import dollars, shown, table, with_page_numbers
 from extract.records import Part, Scope
 from extract.store.corrections import path_of
 from extract.store.record_history import RecordHistory
@@ -14,7 +15,8 @@ from extract.text import excerpt
 def describe_history(history: RecordHistory) -> str:
     entry = history.entry
     sections = {
-        "Text": entry.text,
+        "Text": with_page_numbers(entry.text),
+        "Attachments that were not read": "\n".join(json.loads(entry.unread or "[]")),
         "Parts": _parts(history),
         **_rows(history),
         "Corrections": "\n".join(_correction(each, entry.text_hash) for each in history.corrections),

@@ -57,7 +57,10 @@ def _counts(summary: Summary) -> str:
     outcomes = ("accepted", "rejected", "unchanged", "skipped", "pending")
     counts = [f"{number:,} {name}" for name in outcomes if (number := getattr(summary, name))]
     carried = f" and carried {summary.carried:,} from earlier runs" if summary.carried else ""
-    return f"Read {counted(summary.read, 'record')}{carried}" + (f": {', '.join(counts)}." if counts else ".")
+    ignored = {"file": summary.ignored_files, "attachment": summary.ignored_attachments}
+    left_out = " and ".join(counted(number, noun) for noun, number in ignored.items() if number)
+    read = f"Read {counted(summary.read, 'record')}{carried}" + (f": {', '.join(counts)}." if counts else ".")
+    return f"{read} Left out {left_out}." if left_out else read
 
 
 def _spending(summary: Summary) -> str:

@@ -34,6 +34,7 @@ _MEANINGS = {
     Reason.DATABASE_ERROR: "The database refused the row",
     Reason.DUPLICATE_ID: "One id with two texts",
     Reason.TEXT_CHANGED: "The text changed after a correction",
+    Reason.UNREADABLE: "The document gave no text",
     Reason.REQUESTED: "Sent out for correction",
 }
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,6 +10,7 @@ from extract.errors import ConfigError, RunStopped, StopReason
 from extract.pipeline import Pipeline
 from extract.runner.batch import can_batch, require_batches
 from extract.runner.estimate import estimate
+from extract.runner.intake import Intake
 from extract.runner.job_queue import StoredJobs
 from extract.runner.model_chain import ModelChain
 from extract.runner.online import OnlineDriver
@@ -19,7 +20,6 @@ from extract.runner.ray.cluster import check_address, on_cluster
 from extract.runner.ray.executor import RayExecutor
 from extract.runner.summary import Summary
 from extract.schema.task import Task
-from extract.sources.read import read_records
 from extract.stop_signal import StopSignal
 from extract.store import runs, tables
 from extract.store.batches import Batches
@@ -28,9 +28,7 @@ from extract.store.jobs import require_known
 from extract.store.queue import Queue, RecordCounts, Selection
 from extract.store.recheck import prepare_tables, revalidate_rejects
 from extract.store.results import ResultTables, is_stale
-from extract.store.session import open_store
-from extract.store.staging import StagedInput, staged
-from extract.store.sync import Sync
+from extract.store.session import NeverRun, Store, open_store
 from extract.store.types import now
 from extract.store.writer import Writer
 from extract.text import counted
@@ -74,24 +72,23 @@ class Run:
 
     def _execute(self, stack: ExitStack) -> Summary:
         pipeline, task, dry_run = self.pipeline, self.task, self.options.dry_run
-        staged_input = self._stage(stack)
-        self._counts = {
-            "read": staged_input.read,
-            "skipped": staged_input.read - staged_input.size,
-            "pending": staged_input.size,
-        }
-        self.store = store = stack.enter_context(open_store(pipeline, "create", dry_run=dry_run))
+        self._intake = intake = Intake(pipeline.source, self.options.selection, self.stop_signal, stack)
+        store = self._open_if_run_before(stack)
+        intake.stage(store)
+        self._counts = self._read_counts(intake.staged.size) | {"pending": intake.staged.size}
+        # Only now, so that bad input leaves no empty database behind.
+        self.store = store = store or stack.enter_context(open_store(pipeline, "create", dry_run=dry_run))
         self.writer = Writer(
             store, ResultTables(store, task.schema.layout, pipeline.source.keep), self.run_id, task.fingerprint
         )
         self._failed_rebuild = prepare_tables(self.writer, task.schema, self.stop_signal.check)
-        synced = Sync(self.writer, staged_input).run(self.stop_signal.check)
+        synced = intake.sync(self.writer)
         require_known(store, self.options.selection.ids)
         revalidate_rejects(self.writer, task.schema, self.stop_signal.check)
         self.queue = Queue(store, self.options.selection, self.run_id, task.fingerprint, for_batch=self.options.batch)
-        counts = self._count(staged_input, synced)
+        counts = self._count(synced)
         if dry_run:
-            warning = str(self._failed_rebuild) if self._failed_rebuild else None
+            warning = "\n".join(str(each) for each in (self._failed_rebuild, self._bad_files()) if each) or None
             return replace(self._summary(StopReason.DRY_RUN, warning), run_id=None, estimate=self._estimate())
         if self.options.ray is not None and self._ray and self.queue.size():
             stack.enter_context(on_cluster(self.options.ray, self._ray, self.stop_signal))
@@ -104,7 +101,7 @@ class Run:
                     with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
                         runner.run(self._work())
                     self._count_without_the_database(counts)
-                    counts = self._count(staged_input, synced)
+                    counts = self._count(synced)
                 return self._finish(counts)
         except RunStopped as stop:
             # The first error names the cause. Later ones only say that the connection is gone.
@@ -118,17 +115,14 @@ class Run:
             endpoint_cache.load(Batches(self.store), context.batch_endpoints(self.models).values())
         return estimate(self.models, self.store, self.queue.pages())
 
-    def _stage(self, stack: ExitStack) -> StagedInput:
-        source = self.pipeline.source
-        with closing(Progress("Reading")) as progress:
+    def _open_if_run_before(self, stack: ExitStack) -> Store | None:
+        with suppress(NeverRun):
+            return stack.enter_context(open_store(self.pipeline, "write", dry_run=self.options.dry_run))
+        return None
 
-            def reading(count: int) -> None:
-                self.stop_signal.check()
-                progress.show(count)
-
-            return stack.enter_context(
-                staged(read_records(source), keep_last=source.on_duplicate == "last", progress=reading)
-            )
+    def _bad_files(self) -> RunStopped | None:
+        trouble = self._intake.source.trouble(found_records=self._intake.staged.read > 0)
+        return RunStopped(StopReason.BAD_FILES, trouble) if trouble else None
 
     async def _work(self) -> None:
         try:
@@ -155,15 +149,26 @@ class Run:
             finally:
                 await jobs.close()
 
-    def _count(self, staged_input: StagedInput, synced: int) -> RecordCounts:
-        counts = self.queue.counts(staged_input)
-        active = counts.accepted + counts.rejected + counts.pending
-        self._counts = vars(counts) | {
-            "read": staged_input.read,
-            "skipped": staged_input.read - synced,
-            "unchanged": synced - (active - counts.carried),
-            "stale": self.store.count(tables.ledger, is_stale(self.task.fingerprint)),
+    def _read_counts(self, taken: int) -> dict[str, int]:
+        staged = self._intake.staged
+        return {
+            "read": staged.read,
+            "skipped": staged.read - taken,
+            "ignored_files": self._intake.source.ignored_files,
+            "ignored_attachments": staged.unread_attachments,
         }
+
+    def _count(self, synced: int) -> RecordCounts:
+        counts = self.queue.counts(self._intake.staged)
+        active = counts.accepted + counts.rejected + counts.pending
+        self._counts = (
+            vars(counts)
+            | self._read_counts(synced)
+            | {
+                "unchanged": synced - (active - counts.carried),
+                "stale": self.store.count(tables.ledger, is_stale(self.task.fingerprint)),
+            }
+        )
         return counts
 
     def _count_without_the_database(self, before: RecordCounts) -> None:
@@ -179,7 +184,7 @@ class Run:
         stop = self.stop_signal.stop
         if stop is None or stop.stop_reason.exit_code <= 1:
             # A person is needed whether or not work is left.
-            stop = self.recorder.alarm() or stop
+            stop = self.recorder.alarm() or self._bad_files() or stop
         if self._failed_rebuild and not self.stop_signal.is_urgent:
             # The next run can meet any other cause again, but not this one.
             stop = RunStopped(StopReason.REBUILD_REJECTS, f"{self._failed_rebuild}\n{stop or ''}".rstrip())

@@ -22,6 +22,9 @@ class Summary:
     skipped: int = 0
     pending: int = 0
     stale: int = 0
+    # Files and attachments that were not read.
+    ignored_files: int = 0
+    ignored_attachments: int = 0
     requests: int = 0
     mode: str | None = None
     input_tokens: int = 0

@@ -7,7 +7,6 @@ wait. Any other thread hands the code to a thread that it can leave behind.
 
 import asyncio
 import math
-import os
 import threading
 import types
 import weakref
@@ -18,7 +17,7 @@ from functools import partial
 from time import monotonic
 from typing import Any, TypeVar
 
-from extract.errors import ConfigError
+from extract.errors import seconds_from
 from extract.schema.interruption import TICK_SECONDS, check_stop, end_coroutine, interruptible, stuck_in, takes_signals
 from extract.stop_signal import code_was_abandoned
 from extract.threads import DaemonExecutor, LoopThread, as_exception
@@ -33,13 +32,7 @@ _local = threading.local()
 
 
 def seconds_allowed(*, to_load: bool = False) -> float:
-    given = os.environ.get(VARIABLE) or _SECONDS
-    try:
-        seconds = float(given)
-    except ValueError:
-        seconds = 0
-    if not 0 < seconds < 1e6:
-        raise ConfigError(f"{VARIABLE} is {given!r}. Give a number of seconds, such as 60, or unset it.")
+    seconds = seconds_from(VARIABLE, _SECONDS)
     return max(seconds, _SECONDS_TO_LOAD) if to_load else seconds
 
 

@@ -27,7 +27,7 @@ class Assembler:
     """Makes one source's records. `where` is a file or a query, and `origin` a place in it."""
 
     def __init__(self, source: SourceSettings) -> None:
-        self._source = source
+        self.source = source
         self.wanted = (*(source.id or ()), *source.text, *source.keep)
         self._said_hashed = False
         self._cleaned = 0
@@ -42,7 +42,7 @@ class Assembler:
         return self.places(header, where)
 
     def places(self, header: Sequence[str], where: str) -> Places:
-        source = self._source
+        source = self.source
         id, text, keep = (
             [position(header, name, where) for name in names]
             for names in (source.id or (DEFAULT_ID,), source.text, source.keep)
@@ -50,20 +50,10 @@ class Assembler:
         return Places(id if source.id or id != [None] else [], text, keep)
 
     def record(self, cells: Sequence[Any], places: Places, origin: str) -> Record:
-        source, cell = self._source, self._cell
-        if len(places.text) == 1:
-            text = cell(cells, places.text[0], origin) or ""
-        else:
-            parts = zip(source.text, [cell(cells, place, origin) for place in places.text], strict=True)
-            text = "\n\n".join(f"{name}: {part}" for name, part in parts if part and not part.isspace())
-        if "\r" in text:
-            text = _with_one_line_end(text)
-        if len(text) > limits.RECORD_CHARACTERS:
-            raise limits.too_large(origin)
-        keep = {name: cell(cells, place, origin) for name, place in zip(source.keep, places.keep, strict=True)}
+        text, keep = self.values(cells, places, origin)
         if not places.id:
             return Record(self._hashed(text, keep, origin), text, keep, origin)
-        ids = [(cell(cells, place, origin) or "").strip() for place in places.id]
+        ids = [(self._cell(cells, place, origin) or "").strip() for place in places.id]
         id = ids[0] if len(ids) == 1 else dump_json(ids)
         if not any(ids) and text.strip():
             raise self.no_id(origin)
@@ -74,8 +64,22 @@ class Assembler:
             )
         return Record(id, text, keep, origin)
 
+    def values(self, cells: Sequence[Any], places: Places, origin: str) -> tuple[str, dict[str, str | None]]:
+        """The text, and what is kept."""
+        source, cell = self.source, self._cell
+        if len(places.text) == 1:
+            text = cell(cells, places.text[0], origin) or ""
+        else:
+            parts = zip(source.text, [cell(cells, place, origin) for place in places.text], strict=True)
+            text = "\n\n".join(f"{name}: {part}" for name, part in parts if part and not part.isspace())
+        if "\r" in text:
+            text = _with_one_line_end(text)
+        if len(text) > limits.RECORD_CHARACTERS:
+            raise limits.too_large(origin)
+        return text, {name: cell(cells, place, origin) for name, place in zip(source.keep, places.keep, strict=True)}
+
     def no_id(self, origin: str) -> InputError:
-        names = " or ".join(f"`{name}`" for name in self._source.id or (DEFAULT_ID,))
+        names = " or ".join(f"`{name}`" for name in self.source.id or (DEFAULT_ID,))
         return InputError(f"{origin} has a text but no {names}. Give it one, or set `source.id` to another column.")
 
     def report(self) -> None:
@@ -85,16 +89,17 @@ class Assembler:
                 f"Put \ufffd in place of NULs or broken characters in {counted(self._cleaned, 'value')}, "
                 f"the first at {self._first_cleaned}."
             )
+        self._cleaned = 0
 
     def _cell(self, cells: Sequence[Any], place: int | None, origin: str) -> str | None:
         value = None if place is None else cells[place]
         if type(value) is str and value.isascii() and "\0" not in value:
             return value
         try:
-            text = as_text(value, self._source.encoding)
+            text = as_text(value, self.source.encoding)
         except UnicodeError:
             raise InputError(
-                f"{origin} holds bytes that are not {self._source.encoding} text. "
+                f"{origin} holds bytes that are not {self.source.encoding} text. "
                 "Set `source.encoding`, or convert that column to text."
             ) from None
         if text is None:

@@ -1,18 +1,35 @@
-"""What one record may hold. Each limit is far above real input, and keeps a broken file from filling memory."""
+"""What one record or file may hold. Each limit is far above real input, and keeps a broken file from ending a run."""
 
-from extract.errors import InputError
+from extract.errors import InputError, seconds_from
 
 RECORD_CHARACTERS = 10_000_000
 FIELDS = 20_000
 NESTING = 100
 # PostgreSQL cannot index a much longer key.
 ID_BYTES = 1_000
-EMAIL_BYTES = 100_000_000
+
+DOCUMENT_BYTES = 100_000_000
+UNPACKED_DOCUMENT_BYTES = 500_000_000
+DOCUMENT_MEGABYTES = 1_000
+DOCUMENT_SECONDS = 30
+TIME_VARIABLE = "EXTRACT_READ_TIMEOUT"
+PAGES = 2_000
+IMAGE_PIXELS = 100_000_000
+ATTACHMENTS = 100
+# An invoice that is attached to a mail is at depth 1, and at 2 once that mail is forwarded as an attachment.
+ATTACHMENT_DEPTH = 3
+
 # A sheet is held whole, empty cells included.
 SHEET_CELLS = 50_000_000
 # As many as Excel has, so only a damaged sheet has more.
 EMPTY_SHEET_ROWS = 1_048_576
 WORKBOOK_BYTES = 1_000_000_000
+WORKBOOK_MEGABYTES = 4_000
+WORKBOOK_SECONDS = 600
+
+
+def seconds_to_read(usual: float) -> float:
+    return seconds_from(TIME_VARIABLE, usual)
 
 
 def too_large(where: str) -> InputError:

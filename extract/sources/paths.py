@@ -2,7 +2,6 @@
 
 import fnmatch
 import glob
-import logging
 import os
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -12,29 +11,25 @@ from pathlib import Path
 from extract.errors import InputError
 from extract.files import is_same_file
 from extract.sources.opening import unreadable
-from extract.text import counted
-
-log = logging.getLogger("extract")
 
 # Hidden files, and the lock that Excel keeps beside an open workbook.
 _NOT_INPUT = (".", "~$")
 
 
-def files_of(path: Path, suffixes: Collection[str]) -> tuple[Path, list[str]]:
-    """The source folder, and the files' paths below it in name order. `suffixes` are those that can be read."""
-    kinds = ", ".join(suffixes)
+def files_of(path: Path) -> tuple[Path, list[str]]:
+    """The source folder, and the files' paths below it in name order."""
     if os.path.exists(path) and not path.is_dir():
-        if path.suffix.lower() not in suffixes:
-            raise InputError(f"Cannot tell what kind of file {path} is. Save or rename it as one of: {kinds}.")
         return path.parent, [path.name]
     folder, names = _listed(path)
-    names.sort(key=lambda name: name.split("/"))
-    readable = [name for name in names if os.path.splitext(name)[1].lower() in suffixes]
-    if others := set(names).difference(readable):
-        log.warning(f"Left out {counted(len(others), 'file')} in {folder}, such as {min(others)}. Can read: {kinds}.")
-    elif not names:
-        log.info(f"There are no files in {path}.")
-    return folder, readable
+    return folder, sorted(names, key=lambda name: name.split("/"))
+
+
+def folder_of(path: Path) -> Path | None:
+    """The folder that a path names, or that a glob starts from. A single file has none."""
+    if os.path.exists(path):
+        return path if path.is_dir() else None
+    folder, pattern = _pattern_of(path)
+    return folder if {"*", "?"} & set(pattern.parts[0]) or glob.glob(pattern.parts[0], root_dir=folder) else None
 
 
 def includes(path: Path, file: Path, suffixes: Collection[str]) -> bool:

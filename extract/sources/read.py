@@ -1,55 +1,169 @@
-"""A pipeline's source as a stream of records."""
+"""A pipeline's source as a stream of records, file by file."""
 
-from collections.abc import Iterator
+import logging
+import os
+from collections import deque
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import closing, suppress
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import NamedTuple
 
-from extract.errors import InputError
+from extract.errors import InputError, missing_extra
+from extract.input_files import FileSkipped, InputFile, ReadBefore, SameContent
 from extract.pipeline import SourceSettings
 from extract.records import Record
-from extract.secrets import masked
+from extract.sources import formats, limits
 from extract.sources.assembly import Assembler
-from extract.sources.paths import files_of, includes
+from extract.sources.documents.document import ReadOptions
+from extract.sources.documents.ocr import find_ocr
+from extract.sources.documents.reader import DocumentReader
+from extract.sources.documents.records import DocumentRecords
+from extract.sources.listing import Listing
+from extract.sources.paths import includes
 from extract.sources.source_file import SourceFile
 from extract.sources.sql import queried
+from extract.text import counted
 
-# By a file's ending, the function that takes a `SourceFile` and gives its records.
-# Each is imported when it is first needed, since some bring heavy packages.
-_READERS = {
-    ".csv": "extract.sources.tables.delimited:records",
-    ".tsv": "extract.sources.tables.delimited:records",
-    ".jsonl": "extract.sources.tables.json_files:records_of_lines",
-    ".ndjson": "extract.sources.tables.json_files:records_of_lines",
-    ".json": "extract.sources.tables.json_files:records",
-    ".parquet": "extract.sources.tables.parquet:records",
-    ".xlsx": "extract.sources.tables.excel:records",
-    ".txt": "extract.sources.documents.plain:records",
-    ".md": "extract.sources.documents.plain:records",
-    ".eml": "extract.sources.documents.mail:records",
-}
+log = logging.getLogger("extract")
+
+# For each core, so that the others have work while one is at a long document.
+_READ_AHEAD = 8
+_Parsing = Future[Record | SameContent]
 
 
-def read_records(source: SourceSettings) -> Iterator[Record]:
-    """Raises InputError, naming the file and line, as soon as it meets something that it cannot read."""
-    assembler = Assembler(source)
-    if source.url and source.query:
-        with queried(source.url, source.query) as (header, rows):
-            places = assembler.require(header, "`source.query`")
-            for number, cells in enumerate(rows, 1):
-                yield assembler.record(cells, places, f"query row {number}")
-    elif "://" in (source.path or ""):
-        raise InputError(
-            f"{masked(source.path or '')} is a URL, and `source.path` and --input take only local files. "
-            "Copy the files here first; for a database, give `source.url` and `source.query`."
+class _Turn(NamedTuple):
+    """A file on its way to be read. `state` is its size and time before that."""
+
+    file: InputFile
+    name: str
+    state: tuple[int, int] | None
+    # None for an unchanged file.
+    opened: SourceFile | None
+
+
+class Source:
+    """Raises InputError, naming the file and line, as soon as it meets a table that it cannot read."""
+
+    def __init__(self, settings: SourceSettings) -> None:
+        self._settings = settings
+        self._assembler = Assembler(settings)
+        self._listing = Listing(settings) if settings.path else None
+        if settings.ocr and not formats.has_documents_extra():
+            raise missing_extra("`source.ocr`", "documents")
+        self._options = ReadOptions(
+            settings.encoding, settings.attachments, find_ocr(settings.ocr) if settings.ocr else None
         )
-    else:
-        folder, names = files_of(Path(source.path or ""), _READERS)
-        for name in names:
-            file = SourceFile(folder / name, name, source.encoding, assembler)
-            yield from resolve_name(_READERS[file.path.suffix.lower()])(file)
-    assembler.report()
+        # Why, by name.
+        self._bad: dict[str, str] = {}
+        self._changing: set[str] = set()
+
+    @property
+    def ignored_files(self) -> int:
+        return (self._listing.left_out if self._listing else 0) + len(self._bad.keys() | self._changing)
+
+    def trouble(self, *, found_records: bool) -> str | None:
+        """What a person has to see to, once the source is read."""
+        if self._bad:
+            first = next(iter(self._bad.values()))
+            return f"Skipped {counted(len(self._bad), 'bad file')}, and read the others. The first: {first}"
+        return self._listing.want_of_extra if self._listing and not found_records else None
+
+    def files(self, before: ReadBefore) -> Generator[tuple[InputFile | None, Iterator[Record | SameContent] | None]]:
+        """Each file with its records, or with None if it is unchanged. A query's records come with no file."""
+        if self._listing is None:
+            yield None, self._queried()
+        else:
+            listing = self._listing
+            with closing(DocumentReader(self._options, limits.seconds_to_read(limits.DOCUMENT_SECONDS))) as reader:
+                steps = _ahead(self._steps(listing, reader, before), _READ_AHEAD * reader.cores)
+                for turn, own in groupby(steps, itemgetter(0)):
+                    parsing = (each for _, each in own if each)
+                    yield turn.file, turn.opened and self._records(listing, turn, turn.opened, parsing)
+        self._assembler.report()
+
+    def _queried(self) -> Iterator[Record]:
+        with queried(self._settings.url or "", self._settings.query or "") as (header, rows):
+            places = self._assembler.require(header, "`source.query`")
+            for number, cells in enumerate(rows, 1):
+                yield self._assembler.record(cells, places, f"query row {number}")
+
+    def _steps(
+        self, listing: Listing, reader: DocumentReader, before: ReadBefore
+    ) -> Iterator[tuple[_Turn, _Parsing | None]]:
+        """Each file, followed by its documents. Those start to be parsed when they are taken from here."""
+        for name in listing.names:
+            state, file = listing.state_of(name), listing.describe(name)
+            opened = (
+                None if before.is_unchanged(file) else SourceFile(listing.folder / name, file.name, self._assembler)
+            )
+            yield (turn := _Turn(file, name, state, opened)), None
+            if opened and opened.ending not in formats.TABLES:
+                for work in DocumentRecords(opened, reader, before.contents(file)).work():
+                    yield turn, reader.submit(work)
+
+    def _records(
+        self, listing: Listing, turn: _Turn, file: SourceFile, parsing: Iterator[_Parsing]
+    ) -> Iterator[Record | SameContent]:
+        try:
+            if file.ending in formats.TABLES:
+                yield from resolve_name(formats.TABLES[file.ending])(file)
+            else:
+                yield from (each.result() for each in parsing)
+        except InputError as error:
+            # A file that is half written is not a bad one.
+            self._check_still_the_same(listing, turn, file)
+            if self._settings.on_bad_file == "stop" or listing.is_one_file:
+                raise
+            if turn.name not in self._bad:
+                self._bad[turn.name] = str(error)
+                log.warning(f"Skipped {file.label}. {error}")
+            raise FileSkipped from None
+        self._check_still_the_same(listing, turn, file)
+
+    def _check_still_the_same(self, listing: Listing, turn: _Turn, file: SourceFile) -> None:
+        if listing.state_of(turn.name) != turn.state or not os.path.lexists(file.path):
+            self._changing.add(turn.name)
+            log.warning(f"{file.path} changed while it was read, so nothing was taken from it. The next run reads it.")
+            raise FileSkipped from None
+
+
+class _Unless(NamedTuple):
+    """Passes over the files that a caller has no use for, as if they were known."""
+
+    is_unchanged: Callable[[InputFile], bool]
+
+    def contents(self, file: InputFile) -> Collection[str]:
+        return ()
+
+
+def read_records(
+    settings: SourceSettings, is_wanted: Callable[[InputFile], bool] = lambda file: True
+) -> Iterator[Record]:
+    """For a caller that stores nothing. It gets the first records of a file that is then skipped."""
+    source, found_records = Source(settings), False
+    for _, records in source.files(_Unless(lambda file: not is_wanted(file))):
+        with suppress(FileSkipped):
+            for record in records or ():
+                if isinstance(record, Record):
+                    found_records = True
+                    yield record
+    if not found_records and (trouble := source.trouble(found_records=False)):
+        raise InputError(trouble)
 
 
 def is_input(source: SourceSettings, file: Path) -> bool:
     """Whether a run reads this file, or would once it is written."""
-    return source.path is not None and includes(Path(source.path), file, _READERS)
+    return source.path is not None and includes(Path(source.path), file, formats.readable_endings())
+
+
+def _ahead(steps: Iterable[tuple[_Turn, _Parsing | None]], count: int) -> Iterator[tuple[_Turn, _Parsing | None]]:
+    taken: deque[tuple[_Turn, _Parsing | None]] = deque()
+    for step in steps:
+        taken.append(step)
+        if len(taken) > 2 * count:
+            yield taken.popleft()
+    yield from taken

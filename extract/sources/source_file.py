@@ -1,7 +1,7 @@
-"""One input file, and the three ways in which a reader turns what it found there into records."""
+"""One input file, and the ways in which a table's reader turns what it found there into records."""
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
@@ -9,24 +9,22 @@ from extract.records import Record
 from extract.sources.assembly import Assembler, Places
 from extract.sources.columns import Table, folded
 from extract.sources.values import JsonPairs
-from extract.text import counted, storable
+from extract.text import counted
 
 log = logging.getLogger("extract")
 
 _MOST_KEYS_NOTED = 100
-# The same for every document, so that one folder may hold both mail and notes.
-_DOCUMENT_COLUMNS = ("id", "text", "body", "sender", "to", "date", "subject", "message_id")
 
 
 class SourceFile:
-    """`name` is its path below the source folder."""
+    """`label` is its path below the source folder."""
 
-    def __init__(self, path: Path, name: str, encoding: str, assembler: Assembler) -> None:
+    def __init__(self, path: Path, label: str, assembler: Assembler) -> None:
         self.path = path
-        self.encoding = encoding
+        self.ending = path.suffix.lower()
+        self.label = label
         self.assembler = assembler
-        self.label = storable(name)
-        self._name = name
+        self.encoding = assembler.source.encoding
 
     def from_table(self, table: Table, unit: str) -> Iterator[Record]:
         """A record for each row. `unit` is the word for a place in the file, such as "line"."""
@@ -35,11 +33,6 @@ class SourceFile:
             places, record = self.assembler.require(header, str(self.path)), self.assembler.record
             for line, _, cells in rows:
                 yield record(cells, places, f"{self.label} {unit} {line}")
-
-    def from_document(self, values: Mapping[str, str | None]) -> Iterator[Record]:
-        """One record, whose id is the file's name. `values` has `text`, and any other column that the format knows."""
-        places = self.assembler.require(_DOCUMENT_COLUMNS, str(self.path))
-        yield self.assembler.record([self._name, *map(values.get, _DOCUMENT_COLUMNS[1:])], places, self.label)
 
     def from_objects(self, objects: Iterable[tuple[int, JsonPairs]]) -> Iterator[Record]:
         """Exports leave out the keys of missing values, so a column is missing only if no object has it."""

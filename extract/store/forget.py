@@ -1,6 +1,8 @@
 """Erasing records from every table, and knowing which were."""
 
+import json
 import logging
+import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -24,30 +26,51 @@ class Erasure:
 def forget(store: Store, ids: Sequence[str]) -> Erasure:
     """Erase these ids, and bar them from later runs."""
     db, known, submitted = store.db, set[str](), 0
-    forgotten_before = forgotten_among(store, ids)
+    forgotten_before, ledger = forgotten_among(store, ids), tables.ledger.c
     # From the register and not the schema, which no longer knows the child table of a removed field.
     names = db.execute(sa.select(tables.owned.c.name).where(store.ours(tables.owned))).scalars().all()
     results = [sa.table(name, sa.column("_id")) for name in names if db.has_table(name)]
     with db.transaction():
         for chunk in chunks(dict.fromkeys(ids)):
-            entries = (store.ours(tables.ledger), tables.ledger.c.record_id.in_(chunk))
-            known.update(db.execute(sa.select(tables.ledger.c.record_id).where(*entries)).scalars())
-            submitted += store.count(tables.ledger, *entries, tables.ledger.c.batch != tables.NEXT_BATCH)
+            entries = (store.ours(tables.ledger), ledger.record_id.in_(chunk))
+            file_of = {row[0]: row[1] for row in db.execute(sa.select(ledger.record_id, ledger.file).where(*entries))}
+            known.update(file_of)
+            submitted += store.count(tables.ledger, *entries, ledger.batch != tables.NEXT_BATCH)
             for result in results:
                 db.execute(result.delete().where(result.c._id.in_(chunk)))
             for shared in tables.metadata.tables.values():
                 if "record_id" in shared.c:
                     db.execute(shared.delete().where(store.ours(shared), shared.c.record_id.in_(chunk)))
-            hashes = [digest(id) for id in chunk]
-            barred = tables.forgotten
-            db.execute(barred.delete().where(store.ours(barred), barred.c.id_hash.in_(hashes)))
-            db.execute(barred.insert(), [{"table_name": store.table, "id_hash": each} for each in hashes])
+            _bar(store, chunk, file_of)
+        _drop_from_known_files(store, set(ids))
     if submitted:
         log.warning(
             "The provider still has the text of %s, in an open batch. The --batch call that collects it deletes that.",
             counted(submitted, "record"),
         )
     return Erasure(known, forgotten_before, db.dialect.flush_erased(db.connection))
+
+
+def _bar(store: Store, ids: Sequence[str], file_of: dict[str, str | None]) -> None:
+    """A file's key is the hash of the id that it would get next, where it kept an older one."""
+    barred, now = tables.forgotten, time.time()
+    unknown_at = {digest(id): now if file_of.get(id, "") is None else None for id in ids}
+    unknown_at |= dict.fromkeys(filter(None, file_of.values()))
+    there = sa.select(barred.c.id_hash).where(store.ours(barred), barred.c.id_hash.in_(unknown_at))
+    if new := unknown_at.keys() - set(store.db.execute(there).scalars()):
+        rows = [{"table_name": store.table, "id_hash": each, "file_unknown_at": unknown_at[each]} for each in new]
+        store.db.execute(barred.insert(), rows)
+
+
+def _drop_from_known_files(store: Store, ids: set[str]) -> None:
+    files = tables.files
+    for chunk in chunks(store.db.execute(sa.select(files.c.file, files.c.page).where(store.ours(files))).all(), 50):
+        chosen = sa.tuple_(files.c.file, files.c.page).in_([tuple(row) for row in chunk])
+        for page in store.db.execute(files.select().where(store.ours(files), chosen)).all():
+            records = json.loads(page.records)
+            if len(left := [each for each in records if each[0] not in ids]) < len(records):
+                its_row = (store.ours(files), files.c.file == page.file, files.c.page == page.page)
+                store.db.execute(files.update().where(*its_row).values(records=json.dumps(left)))
 
 
 def forgotten_among(store: Store, ids: Iterable[str]) -> set[str]:

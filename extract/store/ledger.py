@@ -28,13 +28,14 @@ class NewText(NamedTuple):
     id: str
     text: str
     text_hash: str
+    unreadable: str | None
 
 
-def add(store: Store, records: Sequence[tuple[NewText, str]], first_seq: int) -> None:
-    """Each comes with its `keep` values as JSON."""
+def add(store: Store, records: Sequence[tuple[NewText, Mapping[str, Any]]], first_seq: int) -> None:
+    """Each comes with its other columns, as for `change_notes`."""
     entries = [
-        {"table_name": store.table, "record_id": new.id, "seq": seq, "keep": keep, **_pending(new)}
-        for seq, (new, keep) in enumerate(records, first_seq)
+        {"table_name": store.table, "record_id": new.id, "seq": seq, **notes, **_pending(new)}
+        for seq, (new, notes) in enumerate(records, first_seq)
     ]
     if entries:
         store.db.execute(ledger.insert(), entries)
@@ -47,8 +48,9 @@ def change_text(store: Store, records: Sequence[NewText], as_their_rows: Collect
     _drop_unfinished_work(store, [new.id for new in records])
 
 
-def change_keep(store: Store, keeps: Mapping[str, str]) -> None:
-    _update(store, {id: {"keep": keep} for id, keep in keeps.items()})
+def change_notes(store: Store, notes: Mapping[str, Mapping[str, Any]]) -> None:
+    """By id, the columns that have no bearing on a record's state: what is kept, and what it was made from."""
+    _update(store, notes)
 
 
 def record(store: Store, outcomes: Sequence[Outcome], run_id: str, fingerprint: str) -> None:
@@ -103,7 +105,7 @@ def parts_of(entry: Any) -> list[Part]:
 
 
 def _pending(new: NewText) -> dict[str, Any]:
-    text = {"text": new.text, "text_hash": new.text_hash, "parts": None}
+    text = {"text": new.text, "text_hash": new.text_hash, "parts": None, "unreadable": new.unreadable}
     return {**text, "state": State.PENDING.value, "batch": None, **_NO_FAILURES}
 
 

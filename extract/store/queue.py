@@ -62,10 +62,11 @@ class Queue:
         self._in_a_batch = entry.batch != NEXT_BATCH
         # What was asked for again at half price is not for a plain run to finish.
         taken_up = entry.batch.is_not(None) if for_batch else self._in_a_batch
+        can_be_sent = entry.unreadable.is_(None) & ~sa.exists().where(duplicate_of_entry(store))
         self._waiting = sa.or_(
             entry.state == State.PENDING,
             taken_up & (entry.state != State.DISMISSED),
-            sa.or_(sa.false(), *again) & untouched & self._chosen & ~sa.exists().where(duplicate_of_entry(store)),
+            sa.or_(sa.false(), *again) & untouched & self._chosen & can_be_sent,
         )
         self._due = self._waiting & self._chosen & (entry.batch.is_(None) | (entry.batch == NEXT_BATCH))
 

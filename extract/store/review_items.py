@@ -46,7 +46,7 @@ class ReviewItem:
     @property
     def has_several_texts(self) -> bool:
         """An id that came with several texts has the first of them, and one hash for them all."""
-        return self.job.text_hash != digest(self.job.text)
+        return bool(self.job.text) and self.job.text_hash != digest(self.job.text)
 
     @property
     def action_taken(self) -> str | None:

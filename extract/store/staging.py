@@ -1,60 +1,159 @@
 """Tonight's input, staged on disk, so that all of it is checked before the ledger or any money is touched."""
 
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from operator import attrgetter
 from typing import NamedTuple
 
+from extract.input_files import InputFile
 from extract.records import Record
 from extract.store.dialects.sqlite import temporary_database
-from extract.store.session import PAGE, chunks_of_text
-from extract.text import digest, dump_json
-
-_SETUP = """
-    PRAGMA journal_mode = OFF; PRAGMA cache_size = -8000;
-    CREATE TABLE records (id TEXT UNIQUE, hash TEXT, keep TEXT, origin TEXT, length INTEGER, text TEXT);
-    CREATE TABLE clashes (id TEXT, hash TEXT, origin TEXT, PRIMARY KEY (id, hash));
-"""
-_KEEP_LAST = """
-    ON CONFLICT (id) DO UPDATE
-    SET (hash, keep, length, text) = (excluded.hash, excluded.keep, excluded.length, excluded.text)
-"""
-_NOTE_CLASHES = """
-    CREATE TRIGGER note_clash BEFORE INSERT ON records BEGIN
-        INSERT OR IGNORE INTO clashes
-        SELECT new.id, new.hash, new.origin FROM records WHERE id = new.id AND hash != new.hash;
-    END
-"""
+from extract.store.session import chunks_of_text
+from extract.text import digest, digest_of_keep, dump_json
 
 
 class StagedRecord(NamedTuple):
+    """Up to `file`, this is what is remembered of a file's record. One that was not parsed tonight has no more."""
+
     id: str
     text_hash: str
-    keep: str
-    length: int
+    keep_hash: str
+    # As in `RawContent`.
+    raw_text: str | None = None
+    raw_keep: str | None = None
+    content: str | None = None
+    unread_count: int = 0
+    is_unreadable: bool = False
+
+    # The key of the file that it came from.
+    file: str | None = None
+    origin: str = ""
+    keep: str | None = None
+    length: int = 0
+    unreadable: str | None = None
+    # As JSON.
+    unread: str | None = None
+    # Whether its id is its file's name, and whether that file is outside the source folder.
+    is_its_file: bool = False
+    is_elsewhere: bool = False
+    # The file's time, if release 1.0 may have stored another text for the same content.
+    modified: float | None = None
+
+    @property
+    def was_parsed(self) -> bool:
+        return self.keep is not None
 
 
-@dataclass
+REMEMBERED = StagedRecord._fields.index("file")
+_COLUMNS = ", ".join(StagedRecord._fields)
+_SETUP = f"""
+    PRAGMA cache_size = -8000;
+    CREATE TABLE records ({_COLUMNS}, text, UNIQUE (id));
+    CREATE TABLE clashes (id, text_hash, raw_text, origin, PRIMARY KEY (id, text_hash));
+"""
+_KEEP_LAST = f"""
+    ON CONFLICT (id) DO UPDATE
+    SET {", ".join(f"{name} = excluded.{name}" for name in (*StagedRecord._fields[1:], "text"))}
+"""
+# Two readers can make two texts of the same content, which is no clash.
+_NOTE_CLASHES = """
+    CREATE TRIGGER note_clash BEFORE INSERT ON records BEGIN
+        INSERT OR IGNORE INTO clashes
+        SELECT new.id, new.text_hash, coalesce(new.raw_text, new.text_hash), new.origin FROM records
+        WHERE id = new.id AND text_hash != new.text_hash
+            AND coalesce(raw_text, text_hash) != coalesce(new.raw_text, new.text_hash);
+    END
+"""
+_HASH_CLASHES = """
+    UPDATE records SET (text_hash, raw_text) = (
+        SELECT hash_of_set(records.text_hash || ',' || group_concat(text_hash)),
+            hash_of_set(coalesce(records.raw_text, records.text_hash) || ',' || group_concat(raw_text))
+        FROM clashes WHERE clashes.id = records.id
+    ) WHERE id IN (SELECT id FROM clashes)
+"""
+
+
+def staged_form(record: Record, file: InputFile | None) -> StagedRecord | None:
+    """None for a blank text."""
+    id, text, raw = record.id, record.text, record.raw
+    if not (record.unreadable or (text and not text.isspace())):
+        return None
+    keep, key = dump_json(record.keep) if record.keep else "{}", file.key if file else None
+    staged = StagedRecord(
+        id, digest(text), digest_of_keep(keep), file=key, origin=record.origin, keep=keep, length=len(text)
+    )
+    if raw is None or file is None:
+        return staged
+    return staged._replace(
+        # Each version of a file that gives no text is a reject of its own.
+        text_hash=digest(raw.text + record.unreadable) if record.unreadable else staged.text_hash,
+        raw_text=raw.text,
+        raw_keep=raw.keep,
+        content=raw.content,
+        unread_count=len(record.unread),
+        is_unreadable=record.unreadable is not None,
+        unreadable=record.unreadable,
+        unread=dump_json(record.unread) if record.unread else None,
+        is_its_file=id == file.name,
+        is_elsewhere=file.is_elsewhere,
+        modified=file.modified if raw.was_read_otherwise else None,
+    )
+
+
 class StagedInput:
     """One entry for each id. `read` counts every record of the source, and `size` the entries."""
 
-    _db: sqlite3.Connection
-    read: int = 0
-    size: int = 0
+    def __init__(self, db: sqlite3.Connection, *, keep_last: bool) -> None:
+        self.db = db
+        self.read = self.size = self.unread_attachments = 0
+        db.isolation_level = None
+        db.executescript(_SETUP if keep_last else _SETUP + _NOTE_CLASHES)
+        db.execute("BEGIN")
+        on_conflict = _KEEP_LAST if keep_last else "ON CONFLICT DO NOTHING"
+        self._insert = f"INSERT INTO records VALUES ({'?, ' * len(StagedRecord._fields)}?) {on_conflict}"
+
+    def add(self, records: Iterable[tuple[StagedRecord, str | None]]) -> None:
+        """Each comes with its text."""
+        self.db.executemany(self._insert, ((*staged, text) for staged, text in records))
+
+    @contextmanager
+    def whole_or_not_at_all(self, undone_by: type[Exception]) -> Iterator[None]:
+        read = self.read
+        self.db.execute("SAVEPOINT file")
+        try:
+            yield
+        except undone_by:
+            self.db.execute("ROLLBACK TO file")
+            self.db.execute("RELEASE file")
+            self.read = read
+            raise
+        self.db.execute("RELEASE file")
+
+    def finish(self, without_files: Sequence[str]) -> None:
+        """The ids whose last text is in one of these files are left alone tonight."""
+        for key in without_files:
+            self.db.execute("DELETE FROM records WHERE file = ?", (key,))
+        # An id with several texts gets one hash for the set, so the same clash tomorrow is no change.
+        self.db.create_function("hash_of_set", 1, lambda hashes: digest(",".join(sorted(hashes.split(",")))))
+        self.db.execute(_HASH_CLASHES)
+        totals = "SELECT count(*), coalesce(sum(unread_count), 0) FROM records"
+        self.size, self.unread_attachments = self.db.execute(totals).fetchone()
 
     def pages(self) -> Iterator[list[StagedRecord]]:
-        rows = self._db.execute("SELECT id, hash, keep, length FROM records ORDER BY rowid")
-        return chunks_of_text(map(StagedRecord._make, rows), attrgetter("length"))
+        rows = self.db.execute(f"SELECT {_COLUMNS} FROM records ORDER BY rowid")
+        return chunks_of_text(map(StagedRecord._make, rows), lambda staged: staged.length)
 
     def text(self, id: str) -> str:
-        text: str = self._db.execute("SELECT text FROM records WHERE id = ?", (id,)).fetchone()[0]
+        text: str = self.db.execute("SELECT text FROM records WHERE id = ?", (id,)).fetchone()[0]
         return text
+
+    def first_unread(self) -> tuple[str, str] | None:
+        """Of the records that were parsed tonight, the first with attachments that were not read, and those."""
+        return next(self.db.execute("SELECT id, unread FROM records WHERE unread IS NOT NULL"), None)
 
     def how_many_of(self, ids: Sequence[str]) -> int:
         query = f"SELECT count(*) FROM records WHERE id IN ({','.join('?' * len(ids))})"
-        found: int = self._db.execute(query, ids).fetchone()[0]
+        found: int = self.db.execute(query, ids).fetchone()[0]
         return found
 
     def clashes(self, ids: Sequence[str]) -> dict[str, list[str]]:
@@ -64,41 +163,12 @@ class StagedInput:
             f"WHERE id IN ({','.join('?' * len(ids))})"
         )
         origins: dict[str, list[str]] = {}
-        for id, first, other in self._db.execute(query, ids):
+        for id, first, other in self.db.execute(query, ids):
             origins.setdefault(id, [first]).append(other)
         return origins
 
 
 @contextmanager
-def staged(records: Iterable[Record], *, keep_last: bool, progress: Callable[[int], None]) -> Iterator[StagedInput]:
-    """`progress` hears how many were read, and may raise to stop."""
+def staging(*, keep_last: bool) -> Iterator[StagedInput]:
     with temporary_database("the input") as db:
-        staged_input = StagedInput(db)
-        db.executescript(_SETUP if keep_last else _SETUP + _NOTE_CLASHES)
-        on_conflict = _KEEP_LAST if keep_last else "ON CONFLICT DO NOTHING"
-        insert = f"INSERT INTO records VALUES (?, ?, ?, ?, ?, ?) {on_conflict}"
-        db.executemany(insert, _rows(records, staged_input, progress))
-        _hash_clashes(db)
-        staged_input.size = db.execute("SELECT count(*) FROM records").fetchone()[0]
-        yield staged_input
-
-
-def _rows(
-    records: Iterable[Record], staged_input: StagedInput, progress: Callable[[int], None]
-) -> Iterator[tuple[object, ...]]:
-    for record in records:
-        staged_input.read += 1
-        if staged_input.read % PAGE == 0:
-            progress(staged_input.read)
-        if record.text and not record.text.isspace():
-            keep = dump_json(record.keep) if record.keep else "{}"
-            yield record.id, digest(record.text), keep, record.origin, len(record.text), record.text
-
-
-def _hash_clashes(db: sqlite3.Connection) -> None:
-    """An id with several texts gets one hash for the set, so the same clash tomorrow is no change."""
-    db.create_function("hash_of_set", 1, lambda hashes: digest(",".join(sorted(hashes.split(",")))))
-    db.execute(
-        "UPDATE records SET hash = hash_of_set(hash || ',' || "
-        "(SELECT group_concat(hash) FROM clashes WHERE clashes.id = records.id)) WHERE id IN (SELECT id FROM clashes)"
-    )
+        yield StagedInput(db, keep_last=keep_last)

@@ -1,55 +1,102 @@
 """Bringing the ledger in line with the staged input, by comparing hashes a page at a time."""
 
 import json
+import logging
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 import sqlalchemy as sa
 
 from extract.records import Outcome, Problem, Reason, Rejected
+from extract.store.changes import Comparison
 from extract.store.forget import forgotten_among
 from extract.store.jobs import entries_by_id, entry_pages, jobs_of
-from extract.store.ledger import NewText, add, change_keep, change_text
+from extract.store.known_files import Doubts
+from extract.store.ledger import NewText, add, change_notes, change_text
+from extract.store.queue import Selection
 from extract.store.rejects import close_rejects, duplicate_of_entry
 from extract.store.staging import StagedInput, StagedRecord
 from extract.store.tables import RejectStatus, State, forgotten, ledger, rejects
 from extract.store.types import now
 from extract.store.writer import Writer
+from extract.text import counted, digest_of_keep
+
+log = logging.getLogger("extract")
 
 MEND_CLASH = 'Give each its own id, or set on_duplicate = "last" under [source].'
-_COMPARED = (ledger.c.record_id, ledger.c.text_hash, ledger.c.keep, ledger.c.row_hash)
+_NOTES = ("raw_text", "raw_keep", "file", "unread")
+_COMPARED = ("record_id", "text_hash", "keep", "unreadable", *_NOTES, "row_hash", "state", "batch", "run_id")
+
+
+@dataclass
+class _Page:
+    """What is to be done about a page of staged records."""
+
+    new: list[StagedRecord] = field(default_factory=list)
+    changed: list[StagedRecord] = field(default_factory=list)
+    # Of those, the ids whose text is back to the one that their row was made from.
+    as_their_rows: set[str] = field(default_factory=set)
+    # By id, the `keep` values as JSON, and the ledger's other columns that change.
+    rekept: dict[str, str] = field(default_factory=dict)
+    notes: dict[str, dict[str, Any]] = field(default_factory=dict)
 
 
 class Sync:
-    def __init__(self, writer: Writer, staged_input: StagedInput) -> None:
-        self._writer = writer
+    def __init__(self, writer: Writer, staged_input: StagedInput, selection: Selection) -> None:
+        self._writer, self._staged_input, self._selection = writer, staged_input, selection
         self._store = store = writer.store
-        self._staged_input = staged_input
+        self._comparison = Comparison(store, staged_input)
         self._has_forgotten = store.count(forgotten) > 0
         last = store.db.execute(sa.select(sa.func.max(ledger.c.seq)).where(store.ours(ledger))).scalar()
         self._next_seq = (last or 0) + 1
-        self._known = sa.select(*_COMPARED).where(store.ours(ledger), ledger.c.record_id.in_(sa.bindparam("ids")))
+        self._known = sa.select(*(ledger.c[name] for name in _COMPARED)).where(
+            store.ours(ledger), ledger.c.record_id.in_(sa.bindparam("ids"))
+        )
+        self._chosen = frozenset(selection.ids)
+        self._replaced, self._first_replaced = 0, ""
+        # Where the ledger needs a text from a file that was not opened.
+        self.doubts = Doubts()
 
     def run(self, check_stop: Callable[[], None]) -> int:
         """Returns how many of the staged ids are in the ledger: all but the forgotten."""
         synced = 0
-        for page in self._staged_input.pages():
+        for staged in self._staged_input.pages():
             check_stop()
-            remembered = self._without_forgotten(page)
-            self._sync(remembered)
+            remembered = self._without_forgotten(staged)
             synced += len(remembered)
-        self._reject_retried_clashes()
+            known = {
+                row[0]: row
+                for row in self._store.db.execute(self._known, {"ids": [each[0] for each in remembered]}).all()
+            }
+            page = _Page()
+            for each in remembered:
+                if (entry := known.get(each.id)) is None and each.keep is None:
+                    self._doubt(each)
+                    synced -= 1
+                elif entry is None:
+                    page.new.append(each)
+                elif self._chosen or not _is_plainly_the_same(entry, each):
+                    self._compare(entry, each, page)
+            self._write(page)
+        if self._replaced:
+            log.warning(
+                f"This input replaces the text of {counted(self._replaced, 'stored row')} that came from another file "
+                f"of the same name, such as {self._first_replaced}. To keep both, put them below `source.path`."
+            )
         return synced
 
-    def _reject_retried_clashes(self) -> None:
-        """Release 1.0 let a reviewer's `retry` make such a record pending."""
-        store = self._store
+    def reject_what_cannot_be_sent(self) -> None:
+        """A record with no text, and one whose id has several. A reviewer's `retry` may have made either pending."""
+        store, is_pending = self._store, ledger.c.state == State.PENDING
+        for entries in entry_pages(store, is_pending, ledger.c.unreadable.is_not(None)):
+            rejected = (Rejected(Reason.UNREADABLE, [Problem(entry.unreadable)]) for entry in entries)
+            self._writer.write(list(map(Outcome, jobs_of(store, entries), rejected)))
         if not store.count(rejects, rejects.c.reason == Reason.DUPLICATE_ID):
             return
-        retried = (ledger.c.state == State.PENDING, sa.exists().where(duplicate_of_entry(store)))
-        for entries in entry_pages(store, *retried):
-            rejected = Rejected(Reason.DUPLICATE_ID, [Problem(f"This id has several different texts. {MEND_CLASH}")])
-            self._writer.write([Outcome(job, rejected) for job in jobs_of(store, entries)])
+        for entries in entry_pages(store, is_pending, sa.exists().where(duplicate_of_entry(store))):
+            clash = Rejected(Reason.DUPLICATE_ID, [Problem(f"This id has several different texts. {MEND_CLASH}")])
+            self._writer.write([Outcome(job, clash) for job in jobs_of(store, entries)])
 
     def _without_forgotten(self, page: list[StagedRecord]) -> list[StagedRecord]:
         if not self._has_forgotten:
@@ -57,44 +104,68 @@ class Sync:
         gone = forgotten_among(self._store, (each.id for each in page))
         return [each for each in page if each.id not in gone]
 
-    def _sync(self, page: list[StagedRecord]) -> None:
-        known = {row[0]: row for row in self._store.db.execute(self._known, {"ids": [each.id for each in page]}).all()}
-        new, changed, rekept = [], [], []
-        for each in page:
-            if (entry := known.get(each.id)) is None:
-                new.append(each)
-                continue
-            if entry[1] != each.text_hash:
-                changed.append(each)
-            if entry[2] != each.keep:
-                rekept.append(each)
-        if new or changed or rekept:
-            with self._store.db.transaction():
-                self._add(new)
-                self._change_text(changed, known)
-                self._change_keep(rekept)
-                self._reject_clashes([each.id for each in new + changed])
+    def _doubt(self, staged: StagedRecord) -> None:
+        self.doubts.files.add(staged.file)
+        self.doubts.contents.add(staged.content)
+
+    def _compare(self, entry: Any, staged: StagedRecord, page: _Page) -> None:
+        selection, comparison = self._selection, self._comparison
+        is_chosen = not self._chosen or staged.id in self._chosen
+        is_anew = selection.refresh and is_chosen
+        has_new_text = entry.text_hash != staged.text_hash and (
+            is_anew or not comparison.has_same_content(entry, staged)
+        )
+        has_new_keep = digest_of_keep(entry.keep) != staged.keep_hash and (
+            (is_anew and not staged.is_unreadable) or not comparison.has_same_cells_kept(entry, staged)
+        )
+        if staged.keep is None:
+            is_retried = entry.state == State.PENDING or (entry.state == State.REJECTED and selection.retry_rejected)
+            if has_new_text or has_new_keep or is_anew or (entry.unreadable and is_retried and is_chosen):
+                self._doubt(staged)
+            return
+        if has_new_keep:
+            page.rekept[staged.id] = staged.keep
+        if has_new_text:
+            page.changed.append(staged)
+            if entry.row_hash == staged.text_hash:
+                page.as_their_rows.add(staged.id)
+            if (
+                entry.row_hash
+                and staged.is_its_file
+                and entry.file != staged.file
+                and (entry.file or staged.is_elsewhere)
+            ):
+                self._replaced, self._first_replaced = self._replaced + 1, self._first_replaced or staged.id
+        notes = _notes(staged)
+        if staged.is_unreadable and not (has_new_text or entry.unreadable):
+            # The stored text stays, and so does what it was made from.
+            notes |= {name: getattr(entry, name) for name in ("raw_text", "raw_keep", "unread") if getattr(entry, name)}
+        if any(getattr(entry, name) != notes[name] for name in _NOTES):
+            page.notes[staged.id] = notes
+
+    def _write(self, page: _Page) -> None:
+        if not (page.new or page.changed or page.rekept or page.notes):
+            return
+        store, writer = self._store, self._writer
+        with store.db.transaction():
+            add(
+                store,
+                [(self._with_text(each), {"keep": each.keep, **_notes(each)}) for each in page.new],
+                self._next_seq,
+            )
+            self._next_seq += len(page.new)
+            if ids := [each.id for each in page.changed]:
+                change_text(store, list(map(self._with_text, page.changed)), page.as_their_rows)
+                close_rejects(store, ids, RejectStatus.SUPERSEDED)
+                writer.results.mark_stale(writer.fingerprint, ids)
+            change_notes(store, page.notes)
+            change_notes(store, {id: {"keep": keep} for id, keep in page.rekept.items()})
+            bookkeeping = {"_run_id": writer.run_id, "_updated_at": now()}
+            writer.results.update_kept({id: json.loads(keep) for id, keep in page.rekept.items()}, bookkeeping)
+            self._reject_clashes([each.id for each in page.new + page.changed])
 
     def _with_text(self, staged: StagedRecord) -> NewText:
-        return NewText(staged.id, self._staged_input.text(staged.id), staged.text_hash)
-
-    def _add(self, new: list[StagedRecord]) -> None:
-        add(self._store, [(self._with_text(each), each.keep) for each in new], self._next_seq)
-        self._next_seq += len(new)
-
-    def _change_text(self, changed: list[StagedRecord], known: dict[str, Any]) -> None:
-        if not changed:
-            return
-        as_their_rows = {each.id for each in changed if known[each.id].row_hash == each.text_hash}
-        change_text(self._store, list(map(self._with_text, changed)), as_their_rows)
-        ids = [each.id for each in changed]
-        close_rejects(self._store, ids, RejectStatus.SUPERSEDED)
-        self._writer.results.mark_stale(self._writer.fingerprint, ids)
-
-    def _change_keep(self, rekept: list[StagedRecord]) -> None:
-        change_keep(self._store, {each.id: each.keep for each in rekept})
-        bookkeeping = {"_run_id": self._writer.run_id, "_updated_at": now()}
-        self._writer.results.update_kept({each.id: json.loads(each.keep) for each in rekept}, bookkeeping)
+        return NewText(staged.id, self._staged_input.text(staged.id), staged.text_hash, staged.unreadable)
 
     def _reject_clashes(self, ids: list[str]) -> None:
         clashes = self._staged_input.clashes(ids)
@@ -109,3 +180,17 @@ class Sync:
             outcomes.append(Outcome(job, Rejected(Reason.DUPLICATE_ID, [problem])))
         if outcomes:
             self._writer.write(outcomes)
+
+
+def _notes(staged: StagedRecord) -> dict[str, Any]:
+    file = staged.file if staged.is_its_file else None
+    return {"raw_text": staged.raw_text, "raw_keep": staged.raw_keep, "file": file, "unread": staged.unread}
+
+
+def _is_plainly_the_same(entry: Any, staged: StagedRecord) -> bool:
+    """The usual case, a table's unchanged row, by position since a row's attributes are slow to read."""
+    return bool(
+        entry[1] == staged.text_hash
+        and staged.raw_text is None is entry[4]
+        and digest_of_keep(entry[2]) == staged.keep_hash
+    )

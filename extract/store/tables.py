@@ -10,7 +10,7 @@ from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, Text
 
 from extract.store.types import INSTANT
 
-VERSION = "0002"
+VERSION = "0003"
 metadata = sa.MetaData()
 _SERIAL = BigInteger().with_variant(Integer, "sqlite")
 
@@ -82,6 +82,15 @@ ledger = sa.Table(
     Column("text", Text, nullable=False),
     # The parts that the record was read in when it was last settled. Null if it was read whole.
     Column("parts", Text),
+    # As in `RawContent`. Null where the text and `keep` are the raw content, and in what release 1.0 stored.
+    Column("raw_text", Text),
+    Column("raw_keep", Text),
+    # The key of the file, where the id is its name.
+    Column("file", Text),
+    # Why there is no text. Such a record is never sent.
+    Column("unreadable", Text),
+    # Each attachment that is not in the text, with the cause.
+    Column("unread", Text),
     sa.Index("extract_records_seq", "table_name", "seq", unique=True),
 )
 
@@ -194,6 +203,24 @@ forgotten = sa.Table(
     metadata,
     Column("table_name", Text, primary_key=True),
     Column("id_hash", Text, primary_key=True),
+    # A Unix time, if it was not known which file had this id. Release 1.0 left out the folders above --input.
+    Column("file_unknown_at", Double),
+)
+
+# Each input file's records when it was last read, a page of them in a row. The first page speaks for the file.
+files = sa.Table(
+    "extract_files",
+    metadata,
+    Column("table_name", Text, primary_key=True),
+    # `file` is `InputFile.key`, and `stamp` and `settings` are as there.
+    Column("file", Text, primary_key=True),
+    Column("page", Integer, primary_key=True),
+    Column("stamp", Text),
+    Column("settings", Text, nullable=False),
+    # With those that were skipped.
+    Column("read", BigInteger, nullable=False),
+    # For each: id, text_hash, keep_hash, and for a parsed one raw_text, raw_keep, content, unread_count, is_unreadable.
+    Column("records", Text, nullable=False),
 )
 
 batches = sa.Table(

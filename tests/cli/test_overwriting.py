@@ -51,6 +51,16 @@ def test_an_output_does_not_become_the_next_nights_input(project, command, sourc
         project.cli("report", project.file, "-o", "in/day/report.html")
 
 
+def test_a_report_among_the_input_is_not_paid_for_and_replaces_no_page(project, provider):
+    project.write("in/order.html", "<p>2 from Acme</p>")
+    project.configure(source={"path": "in"})
+    project.run()
+    project.cli("report", project.file, "-o", "in/report.html")
+    assert project.run()["skipped"] == 1
+    assert provider.sent() == ["2 from Acme"]
+    assert "is this pipeline's input" in refusal(project, "report", "in/order.html")
+
+
 @pytest.mark.parametrize("command", COMMANDS)
 @pytest.mark.parametrize(
     ("name", "said"),

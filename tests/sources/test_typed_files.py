@@ -61,7 +61,7 @@ def test_an_array_reads_the_same_wherever_its_chunks_end(texts_of, monkeypatch, 
         ("in.json", '{"data": [{"id": 1, "text": "a"}]}', "has no column `text`. It has: data."),
         ("in.parquet", "id,text\n1,a\n" * 10, "in.parquet is not a whole Parquet file"),
         ("in.xlsx", "id,text\n1,a\n", "in.xlsx is not a workbook"),
-        ("in.pdf", "%PDF", "Save or rename it as one of: .csv"),
+        ("in.rtf", "{}", "Save or rename it as one of: .csv"),
     ],
     ids=lambda value: value[:24],
 )

@@ -1,1 +1,1 @@
-"""Files that are one record each."""
+"""Files that are one record each, and mailboxes of them."""

@@ -1,111 +1,169 @@
-"""A mail, as its sender, date, subject and body."""
+"""A mail, as a mail program shows it."""
 
 import codecs
-import logging
 import re
-from collections.abc import Iterator
-from contextlib import suppress
-from email import message_from_bytes, policy
+from base64 import b64decode
+from email import message_from_bytes
+from email.errors import CloseBoundaryNotFoundDefect
 from email.headerregistry import HeaderRegistry, UnstructuredHeader
 from email.message import EmailMessage
-from email.utils import parsedate_to_datetime
-from html.parser import HTMLParser
-from pathlib import Path
+from email.policy import EmailPolicy
 from typing import cast
 
-from extract.errors import InputError
-from extract.records import Record
-from extract.sources import limits
-from extract.sources.opening import unreadable
-from extract.sources.source_file import SourceFile
+from extract.sources.documents import html
+from extract.sources.documents.document import Attachment, Document, ReadOptions, Unreadable
+from extract.sources.documents.plain import codec_of, decoded
 
-log = logging.getLogger("extract")
+HEADERS = ("From", "To", "Date", "Subject", "Message-ID")
+_ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
+_SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
+_UNQUOTED = re.compile(r'(;\s*(?:boundary|name|filename)=)([^"\s;][^";\r\n]*?)[ \t]*(?=;|\r|$)', re.I | re.M)
+_WORD_CHARSET = re.compile(r"(?<==\?)[\w.:-]+(?=\?[bq]\?)", re.I)
+_WORD = re.compile(r"\w+")
+_POINTS_ELSEWHERE = re.compile(r"html|browser|https?://", re.I)
+_SHARE_OF_WORDS = 0.8
+
+
+class _Policy(EmailPolicy):
+    """Python holds headers to the standard, where real senders and mail programs do not."""
+
+    def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
+        name, value = super().header_source_parse(sourcelines)
+        if name.lower() in ("content-type", "content-disposition"):
+            value = _UNQUOTED.sub(r'\1"\2"', value)
+        return name, _WORD_CHARSET.sub(lambda label: codec_of(label[0]) or label[0], value)
+
 
 # These are only ever shown, and the structured parsers drop or choke on what real senders write.
-_HEADERS = HeaderRegistry()
-for _name in ("from", "to", "date", "message-id"):
-    _HEADERS.map_to_type(_name, UnstructuredHeader)  # type: ignore[arg-type]
-_POLICY = policy.default.clone(header_factory=_HEADERS)
+_REGISTRY = HeaderRegistry()
+for _name in HEADERS:
+    _REGISTRY.map_to_type(_name, UnstructuredHeader)  # type: ignore[arg-type]
+_POLICY = _Policy(header_factory=_REGISTRY, refold_source="none")
 
 
-def records(file: SourceFile) -> Iterator[Record]:
-    return file.from_document(read_email(file.path, file.encoding))
-
-
-def read_email(path: Path, encoding: str) -> dict[str, str | None]:
-    """`encoding` is for a body that declares none."""
+def read(content: bytes, options: ReadOptions) -> Document:
+    if b"\0" in content[:8]:
+        raise Unreadable("It is not a mail as it was sent: it may have been saved as UTF-16. Save it again as .eml.")
     try:
-        if path.stat().st_size > limits.EMAIL_BYTES:
-            raise InputError(f"{path} is over {limits.EMAIL_BYTES:,} bytes, the limit. Remove its attachments.")
-        message = message_from_bytes(path.read_bytes().removeprefix(codecs.BOM_UTF8).lstrip(), policy=_POLICY)
-        body = _body(message, encoding, path)
-    except OSError as error:
-        raise unreadable(path, error) from None
-    except RecursionError:
-        raise limits.too_deep(str(path)) from None
-    headers = {name: str(message.get(name, "")).strip() or None for name in ("From", "To", "Date", "Subject")}
-    shown = "\n".join(f"{name}: {headers[name]}" for name in ("From", "Date", "Subject") if headers[name])
-    date = headers["Date"]
-    with suppress(ValueError, OverflowError):
-        date = date and str(parsedate_to_datetime(date))
-    return {
-        "text": f"{shown}\n\n{body}".strip(),
-        "body": body,
-        "sender": headers["From"],
-        "to": headers["To"],
-        "date": date,
-        "subject": headers["Subject"],
-        "message_id": str(message.get("Message-ID", "")).strip() or None,
-    }
+        message = _parsed(content.removeprefix(codecs.BOM_UTF8).lstrip())
+    except IndexError:
+        raise Unreadable(
+            "One of its Content- headers is broken. Open it in a mail program, and save it again."
+        ) from None
+    document = Document("", headers_of(message), read_with=[options.encoding])
+    document.body = _Body(document, options).of(message)
+    if any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in message.defects):
+        document.warnings.append("It lacks the line that ends a mail, so it may be cut off.")
+    return document
 
 
-def _body(message: EmailMessage, encoding: str, path: Path) -> str:
-    for kind in ("plain", "html"):
-        if (part := message.get_body((kind,))) is None:
-            continue
+def read_headers(content: bytes) -> dict[str, str]:
+    """Only those that are shown, so that no other can fail."""
+    head = re.split(rb"\n\r?\n", content[:100_000], maxsplit=1)[0]
+    wanted = re.findall(rb"(?im)^(?:%b):.*(?:\n[ \t].*)*" % "|".join(HEADERS).encode(), head)
+    return headers_of(_parsed(b"\n".join(wanted)))
+
+
+def headers_of(message: EmailMessage) -> dict[str, str]:
+    return {name: value for name in HEADERS if (value := str(message.get(name, "")).strip())}
+
+
+def preferred(plain: str, rich: str) -> str:
+    """A mail program shows the HTML. The plain part costs fewer tokens, and stands in where it says the same."""
+    said, shown = set(_WORD.findall(plain.casefold())), set(_WORD.findall(html.without_links(rich).casefold()))
+    lacking = shown - said
+    if not said or any(word.isdigit() for word in lacking):
+        return rich or plain
+    # HTML that is mostly pictures says less than its plain part.
+    is_fuller = len(plain) > len(rich) and not _POINTS_ELSEWHERE.search(plain)
+    return plain if is_fuller or len(lacking) <= (1 - _SHARE_OF_WORDS) * len(shown) else rich
+
+
+def _parsed(content: bytes) -> EmailMessage:
+    return cast(EmailMessage, message_from_bytes(content, policy=_POLICY))
+
+
+class _Body:
+    """Gives a part's text, and adds the attachments that it meets to the document."""
+
+    def __init__(self, document: Document, options: ReadOptions) -> None:
+        self._document, self._options = document, options
+
+    def of(self, part: EmailMessage) -> str:
+        kind = part.get_content_type()
+        if kind in _SIGNATURES:
+            return ""
+        if kind in _ENCRYPTED:
+            raise Unreadable("It is encrypted, or signed as a whole. Open it in a mail program, and save its text.")
+        if kind.startswith("multipart/"):
+            return self._of_several(part)
+        if not part.is_attachment():
+            if kind in ("text/plain", "text/html"):
+                return self._text(part)
+            if kind == "message/rfc822":
+                inner = _inner_mail(part)
+                return Document(self.of(inner), headers_of(inner)).text
+        self._attach(part)
+        return ""
+
+    def _of_several(self, part: EmailMessage) -> str:
+        if not part.is_multipart():
+            raise Unreadable("It is damaged: the parts that its header announces are not there. Save it again.")
+        parts = cast(list[EmailMessage], part.get_payload())
+        if part.get_content_subtype() != "alternative":
+            return "\n\n".join(filter(None, map(self.of, parts)))
+        plain, rich, failures = list[str](), list[str](), []
+        for each in parts:
+            try:
+                (plain if each.get_content_type() == "text/plain" else rich).append(self.of(each))
+            except Unreadable as failure:
+                failures.append(failure)
+        if failures and not any(rich):
+            raise failures[0]
+        return preferred("\n\n".join(filter(None, plain)), next(filter(None, reversed(rich)), ""))
+
+    def _text(self, part: EmailMessage) -> str:
         content = cast(bytes, part.get_payload(decode=True))
-        charset = part.get_content_charset(encoding)
-        try:
-            text = content.decode(charset)
-        except (LookupError, ValueError):
-            # A stranger wrote this mail, so it must not stop the night's run.
-            log.warning(
-                f"{path} is not {charset} text, so it was read as {encoding}; \ufffd marks what did not decode."
-            )
-            text = content.decode(encoding, "replace")
-        if text := (text if kind == "plain" else _Visible.text_of(text)).strip():
-            return text.replace("\r\n", "\n")
-    return ""
+        if part.get_content_subtype() == "html":
+            return html.text_of_bytes(content, _charset(part, content), self._options.encoding)
+        text = decoded(content, _charset(part, content), self._options.encoding).replace("\r\n", "\n")
+        if str(part.get_param("format")).lower() == "flowed":
+            text = _unfolded(text, drops_spaces=str(part.get_param("delsp")).lower() == "yes")
+        return text.strip()
+
+    def _attach(self, part: EmailMessage) -> None:
+        kind, content = part.get_content_type(), b""
+        if self._options.attachments and kind == "message/rfc822":
+            content = _inner_mail(part).as_bytes()
+        elif self._options.attachments:
+            content = cast(bytes | None, part.get_payload(decode=True)) or b""
+        self._document.attachments.append(Attachment(part.get_filename() or "", kind, content, _charset(part, content)))
 
 
-class _Visible(HTMLParser):
-    """The words that a reader of the HTML sees, a line for each block."""
+def _charset(part: EmailMessage, content: bytes) -> str | None:
+    """Programs write us-ascii where they were told nothing, and UTF-8 is never valid by chance."""
+    label = part.get_content_charset()
+    return "utf-8" if label == "us-ascii" and content.decode(errors="ignore").encode() == content else label
 
-    _HIDDEN = frozenset(("script", "style", "title"))
-    _BLOCKS = re.compile(r"p|div|br|hr|li|tr|d[td]|h[1-6]|table|blockquote|pre|section|article|address")
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._pieces: list[str] = []
-        self._tag = ""
+def _inner_mail(part: EmailMessage) -> EmailMessage:
+    inner = cast(EmailMessage, part.get_payload(0))
+    # The standard forbids this, and Python would take the encoded lines for the body.
+    if str(part.get("Content-Transfer-Encoding", "")).strip().lower() == "base64" and not inner.keys():
+        return _parsed(b64decode(str(inner.get_payload())))
+    return inner
 
-    @classmethod
-    def text_of(cls, html: str) -> str:
-        parser = cls()
-        # Outlook's conditionals, such as <![if !vml]>, can crash the parser. As comments they are skipped.
-        parser.feed(html.replace("<![", "<! ["))
-        parser.close()
-        lines = (" ".join(line.split()) for line in "".join(parser._pieces).split("\n"))
-        return "\n".join(filter(None, lines))
 
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self.handle_endtag(tag)
-        self._tag = tag
-
-    def handle_endtag(self, tag: str) -> None:
-        self._tag = ""
-        self._pieces.append("\n" if self._BLOCKS.fullmatch(tag) else " " if tag in ("td", "th") else "")
-
-    def handle_data(self, data: str) -> None:
-        if self._tag not in self._HIDDEN:
-            self._pieces.append(data if self._tag == "pre" else data.replace("\n", " "))
+def _unfolded(text: str, *, drops_spaces: bool) -> str:
+    """In flowed text (RFC 3676), a line that ends in a space goes on in the next one that is quoted as deeply."""
+    lines: list[list[str]] = []
+    open_quotes = None
+    for line in text.split("\n"):
+        rest = line.lstrip(">")
+        quotes, rest = line[: len(line) - len(rest)], rest.removeprefix(" ")
+        goes_on = rest.endswith(" ") and rest != "-- "
+        if quotes != open_quotes or rest == "-- ":
+            lines.append([f"{quotes} " if quotes else ""])
+        lines[-1].append(rest[:-1] if goes_on and drops_spaces else rest)
+        open_quotes = quotes if goes_on else None
+    return "\n".join(map("".join, lines))

@@ -1,17 +1,38 @@
 """Plain text and Markdown."""
 
-from collections.abc import Iterator
+import codecs
 
-from extract.records import Record
-from extract.sources import limits
-from extract.sources.opening import open_text
-from extract.sources.source_file import SourceFile
+import webencodings
+
+from extract.sources.documents.document import Document, ReadOptions, Unreadable
 
 
-def records(file: SourceFile) -> Iterator[Record]:
-    with open_text(file.path, file.encoding, newline=None) as opened:
-        text = opened.read(limits.RECORD_CHARACTERS + 1)
-    if len(text) > limits.RECORD_CHARACTERS:
-        raise limits.too_large(str(file.path))
+def read(content: bytes, options: ReadOptions) -> Document:
+    text = decoded(content, None, options.encoding).replace("\r\n", "\n").replace("\r", "\n")
     # Editors add and drop the last line end, which should not be paid for.
-    return file.from_document(dict.fromkeys(("text", "body"), text.rstrip()))
+    return Document(text.rstrip(), read_with=[options.encoding])
+
+
+def codec_of(label: str) -> str | None:
+    """A label means what browsers and mail programs take it for: `gb2312` is used for all of GB 18030."""
+    if (web := webencodings.lookup(label)) and web.name not in ("replacement", "x-user-defined"):
+        return "gb18030" if web.name == "gbk" else str(web.codec_info.name)
+    try:
+        "".encode(label)
+    except (LookupError, ValueError):
+        return None
+    return codecs.lookup(label).name
+
+
+def decoded(content: bytes, label: str | None, default: str) -> str:
+    """`label` is the charset that the content declares, and `default` is for content that declares none we know."""
+    declared = codec_of(label) if label else None
+    try:
+        return content.decode(declared or default).removeprefix("\ufeff")
+    except UnicodeError:
+        if declared:
+            raise Unreadable(f"It says that it is {label} text, and is not. Save it again as UTF-8.") from None
+        raise Unreadable(
+            f"It is not {default} text. Save it as UTF-8, or set `source.encoding` to the encoding that it has: "
+            "often cp1252, or utf-16."
+        ) from None

@@ -1,105 +1,75 @@
-"""A workbook's sheet, with every cell as text."""
+"""A workbook's rows. It is loaded in a worker process, since a small file can stand for gigabytes of cells."""
 
 import logging
-import lzma
-import zipfile
-import zlib
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
-from functools import partial
+from contextlib import closing
+from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any, NamedTuple
 
 from extract.errors import InputError, missing_extra
-from extract.records import Record
-from extract.sources.columns import ROWS_SEARCHED, Row, Table, filled, is_header, likeliest_header, missing_column
-from extract.sources.opening import unreadable
+from extract.records import RawContent, Record
+from extract.sources import limits
+from extract.sources.assembly import Assembler, Places
+from extract.sources.columns import Table
 from extract.sources.source_file import SourceFile
-from extract.sources.tables.workbook_size import check_size
-from extract.text import excerpt
-
-if TYPE_CHECKING:
-    import polars as pl
+from extract.sources.worker import Worker, WorkerFailed
+from extract.text import digest, digest_of_keep, dump_json
 
 log = logging.getLogger("extract")
 
-# What zipfile raises for a damaged or encrypted archive.
-_OF_A_BAD_ARCHIVE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
-_DATE_ALONE = r"^(\d{4}-\d\d-\d\d) 00:00:00$"
-_TIME_ALONE = r"^1899-12-31 (\d\d:\d\d:\d\d)$"
+
+class SheetRow(NamedTuple):
+    number: int
+    # Each value with no number format, and nothing in a merged cell's later rows.
+    saved: list[str]
+    # With those rows filled, and then with the formats too. None where that changes nothing.
+    filled: list[str] | None = None
+    shown: list[str] | None = None
 
 
 def records(file: SourceFile) -> Iterator[Record]:
-    return file.from_table(read_excel(file.path, file.assembler.wanted), "row")
+    header, rows = _read(file.path, "shown_table", file.assembler.wanted)
+    if header:
+        places = file.assembler.require(header, str(file.path))
+        for row in rows:
+            yield _record(file.assembler, row, places, f"{file.label} row {row.number}")
 
 
 def read_excel(path: Path, wanted: Sequence[str]) -> Table:
-    """As `read_delimited`, for the first visible sheet that has the wanted columns."""
-    found: Table | None = None
-    first_rows: list[Sequence[str]] = []
-    for name, sheet in _sheets(path):
-        head = sheet.head(ROWS_SEARCHED).rows()
-        first_rows += head
-        if (index := _header_index(head, wanted)) is None:
-            continue
-        if found:
-            log.warning(f"{path}: the sheet `{name}` has the columns too, but only the first such sheet is read.")
-        else:
-            found = [cell.strip() for cell in head[index]], _rows(sheet, index + 1)
-    if found or not any(map(filled, first_rows)):
-        return found or ([], iter(()))
-    raise missing_column(str(path), wanted, likeliest_header(first_rows))
+    """As `read_delimited`, for the first visible sheet that has the wanted columns. Number formats are not applied."""
+    header, rows = _read(path, "saved_table", wanted)
+    return header, ((row.number, row.number, row.saved) for row in rows)
 
 
-def _sheets(path: Path) -> Iterator[tuple[str, "pl.DataFrame"]]:
+def _record(assembler: Assembler, row: SheetRow, places: Places, origin: str) -> Record:
+    """The id comes from the saved values, so that neither a format nor an upgrade can change it."""
+    if not (row.filled or row.shown):
+        return assembler.record(row.saved, places, origin)
+    filled = row.filled or row.saved
+    needed = [part for part in (places.id, places.text) if part]
+    stands_alone = all(any(row.saved[place].strip() for place in part if place is not None) for part in needed)
+    id = assembler.record(row.saved if stands_alone else filled, places, origin).id
+    text, keep = assembler.values(filled, places, origin)
+    raw = RawContent(digest(text), digest_of_keep(dump_json(keep)), was_read_otherwise=bool(row.filled))
+    return Record(id, *assembler.values(row.shown or filled, places, origin), origin, raw)
+
+
+def _read(path: Path, function: str, wanted: Sequence[str]) -> tuple[list[str], Iterator[SheetRow]]:
+    if not find_spec("fastexcel"):
+        raise missing_extra(f"Reading {path.name}", "excel")
+    lists = _from_worker(path, function, wanted)
+    return next(lists, []), (row for rows in lists for row in rows)
+
+
+def _from_worker(path: Path, function: str, wanted: Sequence[str]) -> Iterator[list[Any]]:
+    """The header, and then lists of rows."""
     try:
-        import fastexcel
-    except ImportError:
-        raise missing_extra(f"Reading {path.name}", "excel") from None
-    try:
-        if not path.stat().st_size:
-            return
-        check_size(path)
-        workbook = fastexcel.read_excel(path)
-        for name in workbook.sheet_names:
-            load = partial(workbook.load_sheet, name, header_row=None, skip_rows=0)
-            if (sheet := load(dtypes="string")).visible == "visible" and sheet.width:
-                yield name, _as_typed(sheet.to_polars(), load(dtypes="float").to_polars())
-    except OSError as error:
-        raise unreadable(path, error) from None
-    except (fastexcel.FastExcelError, *_OF_A_BAD_ARCHIVE) as error:
-        cause = excerpt(str(error).partition("\n")[0], 200)
-        raise InputError(f"{path} is not a workbook ({cause}). Save it again as .xlsx, with no password.") from None
-
-
-def _as_typed(texts: "pl.DataFrame", numbers: "pl.DataFrame") -> "pl.DataFrame":
-    """fastexcel's text rounds a number to nine decimals, and adds midnight to a date and a day to a time."""
-    import polars as pl
-
-    # Empty columns share one series, since a stray value can add thousands of them.
-    columns, empty = [], pl.repeat("", texts.height, eager=True)
-    for text, number in zip(texts, numbers, strict=True):
-        if text.null_count() == texts.height:
-            columns.append(empty.alias(text.name))
-            continue
-        rounded = (text.cast(pl.Float64, strict=False) != number).arg_true()
-        if len(rounded):
-            # Excel shows 15 digits. The rest is noise from binary fractions.
-            text.scatter(rounded, [f"{Decimal(f'{each:.15g}'):f}" for each in number.gather(rounded)])
-        columns.append(text.str.replace(_TIME_ALONE, "$1").str.replace(_DATE_ALONE, "$1").fill_null(""))
-    return pl.DataFrame(columns)
-
-
-def _header_index(head: Sequence[Sequence[str]], wanted: Sequence[str]) -> int | None:
-    widest_above = 0
-    for index, cells in enumerate(head):
-        if is_header(cells, wanted, widest_above):
-            return index
-        widest_above = max(widest_above, filled(cells))
-    return None
-
-
-def _rows(sheet: "pl.DataFrame", skipped: int) -> Iterator[Row]:
-    for number, cells in enumerate(sheet.slice(skipped).iter_rows(), skipped + 1):
-        if any(map(str.strip, cells)):
-            yield number, number, list(cells)
+        with closing(Worker(limits.WORKBOOK_MEGABYTES, limits.seconds_to_read(limits.WORKBOOK_SECONDS))) as worker:
+            for each in worker.stream(f"extract.sources.tables.workbook:{function}", path, wanted):
+                if isinstance(each, str):
+                    log.warning(f"{path}: {each}")
+                else:
+                    yield each
+    except WorkerFailed as failure:
+        raise InputError(f"Cannot read {path}: {failure}. Save it as CSV.") from None

@@ -20,25 +20,25 @@ _TAG = re.compile(
 _CHUNK_BYTES = 1_000_000
 
 
-def check_size(path: Path) -> None:
-    with zipfile.ZipFile(path) as archive:
+def check_size(file: Path | IO[bytes], name: str) -> None:
+    with zipfile.ZipFile(file) as archive:
         if sum(member.file_size for member in archive.infolist()) > limits.WORKBOOK_BYTES:
-            raise InputError(f"{path} unpacks to over {limits.WORKBOOK_BYTES:,} bytes, the limit. Save it as CSV.")
+            raise InputError(f"{name} unpacks to over {limits.WORKBOOK_BYTES:,} bytes, the limit. Save it as CSV.")
         # A sheet may have any name in the archive.
         for member in archive.infolist():
             with archive.open(member) as xml:
                 rows, columns, filled = _span(xml)
             if rows * columns > limits.SHEET_CELLS:
-                raise _spans_over(path, f"{limits.SHEET_CELLS:,} cells")
+                raise _spans_over(name, f"{limits.SHEET_CELLS:,} cells")
             if columns > limits.FIELDS:
-                raise _spans_over(path, f"{limits.FIELDS:,} columns")
+                raise _spans_over(name, f"{limits.FIELDS:,} columns")
             if rows - filled > limits.EMPTY_SHEET_ROWS:
-                raise _spans_over(path, f"{limits.EMPTY_SHEET_ROWS:,} empty rows")
+                raise _spans_over(name, f"{limits.EMPTY_SHEET_ROWS:,} empty rows")
 
 
-def _spans_over(path: Path, limit: str) -> InputError:
+def _spans_over(name: str, limit: str) -> InputError:
     return InputError(
-        f"{path} has a sheet that spans over {limit}, the limit. "
+        f"{name} has a sheet that spans over {limit}, the limit. "
         "Clear stray values far from the table (Ctrl+End finds the last), or save it as CSV."
     )
 
@@ -50,7 +50,7 @@ def _span(xml: IO[bytes]) -> tuple[int, int, int]:
         if kind == b"row":
             row, column = int(number) if number else row + 1, 0
             continue
-        column = _column_number(letters) if letters else column + 1
+        column = column_number(letters) if letters else column + 1
         if not is_empty:
             last_row, last_column = max(last_row, int(number) if number else row), max(last_column, column)
             filled += 1
@@ -67,5 +67,5 @@ def _tags(xml: IO[bytes]) -> Iterator[tuple[bytes, bytes, bytes, bytes]]:
 
 
 @lru_cache(maxsize=limits.FIELDS)
-def _column_number(letters: bytes) -> int:
+def column_number(letters: bytes) -> int:
     return reduce(lambda number, letter: number * 26 + letter - ord("A") + 1, letters.upper(), 0)

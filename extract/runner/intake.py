@@ -1,0 +1,130 @@
+"""Taking the source into the ledger, without opening the files that are unchanged."""
+
+import json
+import logging
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from itertools import count, islice
+
+from extract.input_files import FileSkipped, InputFile, SameContent
+from extract.pipeline import OverriddenSource, SourceSettings
+from extract.records import Record
+from extract.runner.progress import Progress
+from extract.sources.read import Source
+from extract.stop_signal import StopSignal
+from extract.store.known_files import Doubts, KnownFiles
+from extract.store.older_ids import OlderIds
+from extract.store.queue import Selection
+from extract.store.session import PAGE, Store
+from extract.store.staging import StagedInput, StagedRecord, staged_form, staging
+from extract.store.sync import Sync
+from extract.store.writer import Writer
+from extract.text import counted
+
+log = logging.getLogger("extract")
+
+
+class Intake:
+    """`stack` keeps the staged input for as long as the run needs it."""
+
+    def __init__(
+        self, settings: SourceSettings, selection: Selection, stop_signal: StopSignal, stack: ExitStack
+    ) -> None:
+        self._settings, self._selection, self._stop_signal, self._stack = settings, selection, stop_signal, stack
+        self.source = Source(settings)
+
+    def stage(self, store: Store | None, doubts: Doubts | None = None) -> None:
+        """Read and check the whole source. `store` is None before a pipeline's first run."""
+        keep_last = self._settings.on_duplicate == "last"
+        self.staged: StagedInput = self._stack.enter_context(staging(keep_last=keep_last))
+        reads_all = self._selection.refresh and not self._selection.ids
+        self._known = KnownFiles(self.staged.db, store, doubts or Doubts(everything=reads_all))
+        self._older_ids = store and OlderIds(store)
+        skipped = []
+        with closing(Progress("Reading")) as self._progress, closing(self.source.files(self._known)) as files:
+            for file, records in files:
+                try:
+                    self._stage_file(file, records)
+                except FileSkipped:
+                    if file and keep_last:
+                        # Otherwise an earlier file's text would replace the later one that this file gave.
+                        self.staged.add(self._known.records(file))
+                        skipped.append(file.key)
+                self._show_progress()
+        self.staged.finish(without_files=skipped)
+
+    def sync(self, writer: Writer) -> int:
+        """Returns how many of the staged ids are in the ledger."""
+        for is_last in (False, True):
+            sync = Sync(writer, self.staged, self._selection)
+            synced = sync.run(self._stop_signal.check)
+            self._known.save(writer.store, is_whole_source=not isinstance(self._settings, OverriddenSource))
+            if is_last or not sync.doubts.files:
+                break
+            # The ledger lacks what an unchanged file holds, as when another input has replaced one of its records.
+            self.stage(writer.store, sync.doubts)
+        sync.reject_what_cannot_be_sent()
+        self._report_attachments()
+        return synced
+
+    def _stage_file(self, file: InputFile | None, records: Iterator[Record | SameContent] | None) -> None:
+        staged, known = self.staged, self._known
+        if file is None:
+            staged.add(self._staged_forms(None, records or iter(())))
+            return
+        known.note_met(file)
+        if records is None:
+            staged.add(self._watched(known.records(file)))
+            staged.read += known.count_read(file)
+            return
+        with staged.whole_or_not_at_all(FileSkipped):
+            forms, before = self._staged_forms(file, records), staged.read
+            for page in count():
+                noted: list[StagedRecord] = []
+                staged.add(_noting(islice(forms, PAGE), noted))
+                known.note_page(file, page, noted, staged.read - before)
+                if len(noted) < PAGE:
+                    return
+
+    def _staged_forms(
+        self, file: InputFile | None, records: Iterator[Record | SameContent]
+    ) -> Iterator[tuple[StagedRecord, str | None]]:
+        by_content = None
+        for record in records:
+            self.staged.read += 1
+            if isinstance(record, SameContent):
+                assert file
+                by_content = by_content or self._known.by_content(file)
+                yield by_content[record.content], None
+            elif staged := staged_form(record, file):
+                if staged.is_its_file and file and file.older_ids and self._older_ids:
+                    staged = staged._replace(id=self._older_ids.id_of(record, file))
+                yield staged, record.text
+            if self.staged.read % PAGE == 0 or isinstance(record, SameContent) or record.raw:
+                self._show_progress()
+
+    def _watched(self, records: Iterator[tuple[StagedRecord, None]]) -> Iterator[tuple[StagedRecord, None]]:
+        for number, record in enumerate(records, 1):
+            if number % PAGE == 0:
+                self._stop_signal.check()
+            yield record
+
+    def _show_progress(self) -> None:
+        self._stop_signal.check()
+        self._progress.show(self.staged.read)
+
+    def _report_attachments(self) -> None:
+        """Only in the run that meets them, though the summary counts them every night."""
+        if first := self.staged.first_unread():
+            log.warning(
+                f"{counted(self.staged.unread_attachments, 'attachment')} not read; `extract show` names a mail's own. "
+                f"In {first[0]}, {json.loads(first[1])[0]}"
+            )
+
+
+def _noting(
+    forms: Iterator[tuple[StagedRecord, str | None]], noted: list[StagedRecord]
+) -> Iterator[tuple[StagedRecord, str | None]]:
+    for form in forms:
+        noted.append(form[0])
+        yield form

@@ -1,0 +1,53 @@
+"""The mails in an mbox file."""
+
+import mailbox
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+from extract.sources import limits
+from extract.sources.documents.document import Unreadable
+from extract.text import digest, storable
+
+_HEADER = re.compile(rb"[!-9;-~]+:")
+_ESCAPED_FROM = re.compile(rb"(?m)^>(?=>*From )")
+_MESSAGE_ID = re.compile(rb"(?im)^message-id:[ \t]*(?:\n[ \t]+)?(<[^<>\n]{1,300}>|\S{1,300}$)")
+_NAMING_HEADERS = re.compile(rb"(?im)^(?:from|to|date|subject):.*")
+
+
+def mails_in(path: Path) -> Iterator[bytes]:
+    """A mail over the limit is cut just after it, so that it is never held whole."""
+    with path.open("rb") as file:
+        start = file.read(100).lstrip(b"\r\n")
+    if start and not start.startswith(b"From "):
+        raise Unreadable('It is no mailbox, since it does not start with "From ". Export it again as mbox.')
+    most, mail = limits.DOCUMENT_BYTES + 1, bytearray()
+    with closing(mailbox.mbox(path, create=False)) as box:
+        for key in box.iterkeys():
+            piece = box.get_file(key, from_=True)
+            first_line, rest = piece.readline(most), piece.read(most)
+            if mail and not _HEADER.match(rest):
+                # A line of the body starts with "From ", and the program that wrote the file did not escape it.
+                mail += (b"\n" + first_line + rest)[: max(most - len(mail), 0)]
+                continue
+            if mail:
+                yield _unescaped(mail)
+            mail = bytearray(rest)
+    if mail:
+        yield _unescaped(mail)
+
+
+def id_of(mail: bytes) -> str:
+    """Its Message-ID, or else a hash that leaves out the headers in which a mail program notes what was read."""
+    head, _, body = mail.partition(b"\n\n")
+    if found := _MESSAGE_ID.search(head):
+        return storable(found[1].decode(errors="replace"))
+    return digest(b"\n".join([*_NAMING_HEADERS.findall(head), body.rstrip()]))
+
+
+def _unescaped(mail: bytearray) -> bytes:
+    if len(mail) > limits.DOCUMENT_BYTES:
+        return bytes(mail)
+    # The last mail lacks a blank line until another follows it.
+    return _ESCAPED_FROM.sub(b"", bytes(mail).replace(b"\r\n", b"\n")).rstrip(b"\n") + b"\n"

@@ -1,0 +1,45 @@
+"""The kinds of file that can be read, by their endings. A reader is imported when it is first needed."""
+
+from importlib.util import find_spec
+
+# The function that takes a `SourceFile` and gives its records.
+TABLES = {
+    ".csv": "extract.sources.tables.delimited:records",
+    ".tsv": "extract.sources.tables.delimited:records",
+    ".jsonl": "extract.sources.tables.json_files:records_of_lines",
+    ".ndjson": "extract.sources.tables.json_files:records_of_lines",
+    ".json": "extract.sources.tables.json_files:records",
+    ".parquet": "extract.sources.tables.parquet:records",
+    ".xlsx": "extract.sources.tables.excel:records",
+}
+# The function that takes the bytes and `ReadOptions`, and gives a `Document`.
+PLAIN_TEXT = "extract.sources.documents.plain:read"
+HTML = "extract.sources.documents.html:read"
+DOCUMENTS = {
+    **dict.fromkeys((".txt", ".md"), PLAIN_TEXT),
+    ".eml": "extract.sources.documents.mail:read",
+    ".msg": "extract.sources.documents.outlook:read",
+    ".pdf": "extract.sources.documents.pdf:read",
+    ".docx": "extract.sources.documents.word:read",
+    **dict.fromkeys((".html", ".htm"), HTML),
+    **dict.fromkeys((".png", ".jpg", ".jpeg", ".tif", ".tiff"), "extract.sources.documents.image:read"),
+}
+MAILBOX = ".mbox"
+# Release 1.0 left these out, so an upgrade alone must not start to pay for them.
+OF_THE_EXTRA = frozenset((*DOCUMENTS, MAILBOX)) - {".txt", ".md", ".eml"}
+HEAD_BYTES = 1_000
+_REPORT_TITLE = " · extract report</title>".encode()
+
+
+def is_own_report(content: bytes) -> bool:
+    """`extract report` may write into the source folder, and its page is no document to pay for."""
+    return _REPORT_TITLE in content[:HEAD_BYTES]
+
+
+def has_documents_extra() -> bool:
+    return all(map(find_spec, ("liteparse", "mammoth", "oxmsg", "PIL")))
+
+
+def readable_endings() -> list[str]:
+    has_extra = has_documents_extra()
+    return [each for each in (*TABLES, *DOCUMENTS, MAILBOX) if has_extra or each not in OF_THE_EXTRA]

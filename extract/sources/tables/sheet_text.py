@@ -1,0 +1,29 @@
+"""An attached workbook as text: each visible sheet's name, and then its rows."""
+
+import zipfile
+from io import BytesIO
+
+import fastexcel
+
+from extract.errors import InputError
+from extract.sources.documents.document import Document, ReadOptions, Unreadable
+from extract.sources.tables.sheet_display import SheetDisplay
+from extract.sources.tables.sheet_values import visible_sheets
+from extract.sources.tables.workbook_size import check_size
+from extract.text import as_line
+
+
+def read(content: bytes, options: ReadOptions) -> Document:
+    sheets, warnings = [], list[str]()
+    try:
+        check_size(BytesIO(content), "It")
+        for sheet in visible_sheets(content):
+            display = SheetDisplay(sheet, sheet.head(1)[0], after=0)
+            if lines := [as_line(row.shown or row.filled or row.saved) for row in display.rows()]:
+                sheets.append("\n".join([f"Sheet: {sheet.name}", *lines]))
+            warnings += display.warnings()
+    except (zipfile.BadZipFile, fastexcel.FastExcelError):
+        raise Unreadable("It is damaged or encrypted. Save it again as .xlsx, with no password.") from None
+    except InputError as error:
+        raise Unreadable(str(error)) from None
+    return Document("\n\n".join(sheets), warnings=warnings)

@@ -1,0 +1,110 @@
+"""Finding the table in a workbook. This runs in a worker, and gives the header, lists of rows, and warnings."""
+
+import lzma
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import fastexcel
+
+from extract.errors import InputError
+from extract.sources.columns import (
+    DEFAULT_ID,
+    ROWS_SEARCHED,
+    filled,
+    folded,
+    is_header,
+    likeliest_header,
+    missing_column,
+)
+from extract.sources.opening import unreadable
+from extract.sources.tables.excel import SheetRow
+from extract.sources.tables.sheet_display import SheetDisplay
+from extract.sources.tables.sheet_values import Sheet, visible_sheets
+from extract.sources.tables.workbook_size import check_size
+from extract.text import excerpt
+
+# What zipfile raises for a damaged or encrypted archive.
+_OF_A_BAD_ARCHIVE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
+_CHARACTERS_SENT = 1_000_000
+Message = list[str] | list[SheetRow] | str
+
+
+class _Table(NamedTuple):
+    sheet: Sheet
+    header_row: int
+    # By column, from 0.
+    names: dict[int, str]
+
+
+def saved_table(path: Path, wanted: Sequence[str]) -> Iterator[Message]:
+    with _reading(path):
+        if tables := _tables(path, wanted):
+            sheet, header_row, names = tables[0]
+            yield from _passed_over(tables)
+            yield list(names.values())
+            yield from _in_lists(sheet.rows(list(names), after=header_row))
+
+
+def shown_table(path: Path, wanted: Sequence[str]) -> Iterator[Message]:
+    """Only the columns that a record is made of."""
+    used = set(map(folded, (*wanted, DEFAULT_ID)))
+    with _reading(path):
+        if tables := _tables(path, wanted):
+            sheet, header_row, names = tables[0]
+            yield from _passed_over(tables)
+            columns = [column for column, name in names.items() if folded(name) in used]
+            yield [names[column] for column in columns]
+            display = SheetDisplay(sheet, columns, after=header_row)
+            yield from _in_lists(display.rows())
+            yield from display.warnings()
+
+
+def _tables(path: Path, wanted: Sequence[str]) -> list[_Table]:
+    """One for each visible sheet that has the wanted columns. An empty workbook has none."""
+    if not path.stat().st_size:
+        return []
+    check_size(path, str(path))
+    tables: list[_Table] = []
+    first_rows: list[Sequence[str]] = []
+    for sheet in visible_sheets(path):
+        columns, head = sheet.head(ROWS_SEARCHED)
+        first_rows += head
+        widest_above = 0
+        for number, cells in enumerate(head, 1):
+            if is_header(cells, wanted, widest_above):
+                tables.append(_Table(sheet, number, dict(zip(columns, map(str.strip, cells), strict=True))))
+                break
+            widest_above = max(widest_above, filled(cells))
+    if not tables and any(map(filled, first_rows)):
+        raise missing_column(str(path), wanted, likeliest_header(first_rows))
+    return tables
+
+
+def _passed_over(tables: list[_Table]) -> Iterator[str]:
+    for each in tables[1:]:
+        yield f"the sheet `{each.sheet.name}` has the columns too, but only the first such sheet is read."
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise unreadable(path, error) from None
+    except (fastexcel.FastExcelError, *_OF_A_BAD_ARCHIVE) as error:
+        cause = excerpt(str(error).partition("\n")[0], 200)
+        raise InputError(f"{path} is not a workbook ({cause}). Save it again as .xlsx, with no password.") from None
+
+
+def _in_lists(rows: Iterable[SheetRow]) -> Iterator[list[SheetRow]]:
+    gathered, size = [], 0
+    for row in rows:
+        gathered.append(row)
+        if (size := size + 100 + sum(map(len, row.saved)) + len(row.saved)) > _CHARACTERS_SENT:
+            yield gathered
+            gathered, size = [], 0
+    yield gathered

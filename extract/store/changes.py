@@ -1,0 +1,68 @@
+"""Whether a staged record differs from the ledger's. Its raw content counts, not what a reader made of it."""
+
+import json
+import re
+from functools import cache
+from typing import Any
+
+import sqlalchemy as sa
+
+from extract.store.session import Store
+from extract.store.staging import StagedInput, StagedRecord
+from extract.store.tables import State, ledger, runs
+from extract.text import digest_of_keep
+
+_DATE_LINE = re.compile(r"(?:From: .*\n)?(Date: .*)")
+
+
+def date_line(mail: str) -> str | None:
+    return found[1] if (found := _DATE_LINE.match(mail)) else None
+
+
+class Comparison:
+    """`entry` is a row of the ledger, without its text."""
+
+    def __init__(self, store: Store, staged_input: StagedInput) -> None:
+        self._store, self._staged_input = store, staged_input
+        self._last_read = cache(self._start_of_run)
+
+    def has_same_content(self, entry: Any, staged: StagedRecord) -> bool:
+        """Of a record whose text differs."""
+        if entry.unreadable:
+            return False
+        if staged.is_unreadable and staged.content and (entry.raw_text or "").startswith(staged.content):
+            # The same bytes were read before, with OCR or with more time.
+            return True
+        is_same = (entry.raw_text or entry.text_hash) == (staged.raw_text or staged.text_hash)
+        return is_same or (entry.raw_text is None and self._is_as_first_stored(entry, staged))
+
+    def has_same_cells_kept(self, entry: Any, staged: StagedRecord) -> bool:
+        """Of a record whose `keep` values differ."""
+        if staged.is_unreadable:
+            return True
+        stored = digest_of_keep(entry.keep) if entry.raw_keep is None else entry.raw_keep
+        if not entry.unreadable and stored == (staged.keep_hash if staged.raw_keep is None else staged.raw_keep):
+            return True
+        is_unmarked = entry.raw_keep is None and staged.keep is not None and staged.modified is not None
+        return (
+            is_unmarked
+            and json.loads(entry.keep).keys() == json.loads(staged.keep or "{}").keys()
+            and self._is_as_first_stored(entry, staged)
+        )
+
+    def _is_as_first_stored(self, entry: Any, staged: StagedRecord) -> bool:
+        """Release 1.0 kept no hash of the raw content, so the file's time has to tell."""
+        if staged.modified is None or (entry.state == State.PENDING and entry.batch is None):
+            return False
+        if staged.modified > self._last_read(None if entry.state == State.PENDING else entry.run_id):
+            return False
+        start = sa.select(sa.func.substr(ledger.c.text, 1, 2000))
+        stored = self._store.db.execute(start.where(self._store.ours(ledger), ledger.c.record_id == staged.id)).scalar()
+        return bool(staged.is_unreadable) or date_line(stored or "") == date_line(self._staged_input.text(staged.id))
+
+    def _start_of_run(self, run_id: str | None) -> float:
+        """Or of the last run before it, since a reviewer's import settles records too. Ids sort by time."""
+        before = sa.true() if run_id is None else runs.c.run_id <= run_id
+        query = sa.select(runs.c.started_at).where(self._store.ours(runs), before).order_by(runs.c.started_at.desc())
+        started = self._store.db.execute(query.limit(1)).scalar()
+        return started.timestamp() if started else 0

@@ -1,0 +1,112 @@
+"""What each input file held when it was last read, as ids and hashes, so that an unchanged one need not be opened.
+
+The ledger alone cannot tell, since it holds one version of an id that several files may have.
+"""
+
+import json
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+
+import sqlalchemy as sa
+
+from extract.input_files import InputFile
+from extract.store.forget import forgotten_among
+from extract.store.session import PAGE, Store, chunks
+from extract.store.staging import REMEMBERED, StagedRecord
+from extract.store.tables import files, forgotten
+
+_COLUMNS = ("file", "page", "stamp", "settings", "read", "records")
+# A table's row has nothing after its three hashes.
+_OF_A_ROW = StagedRecord._fields.index("raw_text")
+
+
+@dataclass
+class Doubts:
+    """The files that have to be read again though they are unchanged, and the documents in them to parse again."""
+
+    everything: bool = False
+    files: set[str | None] = field(default_factory=set)
+    contents: set[str | None] = field(default_factory=set)
+
+
+class KnownFiles:
+    """`db` is the staging database, where a look-up for each file costs far less than in the store."""
+
+    def __init__(self, db: sqlite3.Connection, store: Store | None, doubts: Doubts) -> None:
+        self._db, self._doubts = db, doubts
+        for name in ("stored", "tonight"):
+            db.execute(f"CREATE TABLE {name} ({', '.join(_COLUMNS)}, PRIMARY KEY (file, page))")
+        db.execute("CREATE TABLE met (file PRIMARY KEY)")
+        if store:
+            self._copy_from(store)
+
+    def _copy_from(self, store: Store) -> None:
+        query = sa.select(*(files.c[name] for name in _COLUMNS)).where(store.ours(files))
+        # A first page is nearly always a document's one record, and a later one is always full.
+        for page in store.pages(query.where(files.c.page == 0), files.c.file, size=200):
+            self._db.executemany("INSERT INTO stored VALUES (?, ?, ?, ?, ?, ?)", (row[:-1] for row in page))
+        for (key,) in store.db.execute(sa.select(files.c.file).where(store.ours(files), files.c.page == 1)).all():
+            for page in store.pages(query.where(files.c.file == key, files.c.page > 0), files.c.page, size=50):
+                self._db.executemany("INSERT INTO stored VALUES (?, ?, ?, ?, ?, ?)", (row[:-1] for row in page))
+
+    def is_unchanged(self, file: InputFile) -> bool:
+        query = "SELECT 1 FROM stored WHERE file = ? AND page = 0 AND stamp = ? AND settings = ?"
+        found = self._db.execute(query, (file.key, file.stamp, file.settings)).fetchone()
+        return found is not None and not (self._doubts.everything or file.key in self._doubts.files)
+
+    def contents(self, file: InputFile) -> Collection[str]:
+        return () if self._doubts.everything else self.by_content(file).keys() - self._doubts.contents
+
+    def by_content(self, file: InputFile) -> dict[str, StagedRecord]:
+        return {each.content: each for each, _ in self.records(file) if each.content}
+
+    def records(self, file: InputFile) -> Iterator[tuple[StagedRecord, None]]:
+        """As they were read with the same settings, each with None for its text."""
+        query = "SELECT records FROM stored WHERE file = ? AND page = ? AND settings = ?"
+        page, blank = 0, StagedRecord("", "", "", file=file.key, origin=file.name)
+        padding = {length: blank[length:] for length in (_OF_A_ROW, REMEMBERED)}
+        while found := self._db.execute(query, (file.key, page, file.settings)).fetchone():
+            yield from ((StagedRecord._make((*each, *padding[len(each)])), None) for each in json.loads(found[0]))
+            page += 1
+
+    def count_read(self, file: InputFile) -> int:
+        """With the records that were skipped."""
+        count: int = self._db.execute("SELECT read FROM stored WHERE file = ? AND page = 0", (file.key,)).fetchone()[0]
+        return count
+
+    def note_met(self, file: InputFile) -> None:
+        self._db.execute("INSERT OR IGNORE INTO met VALUES (?)", (file.key,))
+
+    def note_page(self, file: InputFile, page: int, records: Iterable[StagedRecord], read: int) -> None:
+        """`read` counts the file's records so far."""
+        entries = [each[: _OF_A_ROW if each.raw_text is None else REMEMBERED] for each in records]
+        # What could not be opened may be mended with no change of its time, as by chmod.
+        stamp = None if any(each[_OF_A_ROW:] and not each[_OF_A_ROW] for each in entries) else file.stamp
+        values = (file.key, page, stamp, file.settings, read, json.dumps(entries, separators=(",", ":")))
+        self._db.execute("INSERT OR REPLACE INTO tonight VALUES (?, ?, ?, ?, ?, ?)", values)
+        if page:
+            first = "UPDATE tonight SET read = ?, stamp = iif(? IS NULL, NULL, stamp) WHERE file = ? AND page = 0"
+            self._db.execute(first, (read, stamp, file.key))
+
+    def save(self, store: Store, *, is_whole_source: bool) -> None:
+        """Once the ledger has tonight's records. With `is_whole_source`, the files that are gone are dropped."""
+        gone = "SELECT file FROM stored WHERE ? AND file NOT IN met UNION SELECT file FROM tonight"
+        if not (outdated := [key for (key,) in self._db.execute(gone, (is_whole_source,))]):
+            return
+        has_forgotten = store.count(forgotten) > 0
+        with store.db.transaction():
+            for keys in chunks(outdated):
+                store.db.execute(files.delete().where(store.ours(files), files.c.file.in_(keys)))
+            for rows in chunks(self._db.execute("SELECT * FROM tonight"), PAGE // 5):
+                pages = [{"table_name": store.table, **dict(zip(_COLUMNS, row, strict=True))} for row in rows]
+                if has_forgotten:
+                    _drop_forgotten(store, pages)
+                store.db.execute(files.insert(), pages)
+
+
+def _drop_forgotten(store: Store, pages: list[dict[str, str]]) -> None:
+    loaded = [json.loads(page["records"]) for page in pages]
+    if gone := forgotten_among(store, (each[0] for records in loaded for each in records)):
+        for page, records in zip(pages, loaded, strict=True):
+            page["records"] = json.dumps([each for each in records if each[0] not in gone])
