@@ -18,6 +18,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.batch_api import BatchProvider
+from tests.support.documents import mail, workbook
 from tests.support.project import ORDER, Project
 from tests.support.provider import PROSE, order_in
 from tests.support.sheets import Sheet, answering
@@ -120,17 +121,44 @@ def leave_a_batch_open(project, provider, target):
     (target / "provider.json").write_text(json.dumps(held, indent=1) + "\n", encoding="utf-8")
 
 
+def read_documents(project, provider, target):
+    """Leaves rows from mail, workbooks and notes that were reached with --input, and one correction."""
+    html = "<center>2 from Acme</center><center>Mill Lane</center><table><tr><td>Bolt<td><td>40</table>"
+    headers = {"From": "zoe@acme.example", "Date": "Sun, 01 Mar 2026 09:30:00 +0100", "Subject": "Order"}
+    rows = [["id", "text", "rate"], [42, "3 from Acme", 0.075], [43, "4 from Acme", None], [44, 0.5, None]]
+    formats = {"A2": "00000", "C2": "0.0%", "B4": "0%"}
+    files = {
+        "html.eml": bytes(mail(html, "html", {"a.txt": b"Net 30"}, headers)),
+        "corrected.eml": bytes(mail(html, "html", headers=headers)),
+        "ids.xlsx": workbook(rows, formats, ["C2:C3"]),
+        "day1/invoice.txt": "5 from Acme",
+        "day1/short.eml": bytes(mail(html, "html", headers=headers)),
+        "day2/erased.txt": "6 from Acme",
+    }
+    for name, content in files.items():
+        project.write(f"in/{name}", content)
+    project.write("in/hashed.xlsx", workbook([row[1:] for row in rows], {"B2": "0.0%", "A4": "0%"}, ["B2:B3"]))
+    provider.script = lambda seen: {"vendor": "Acme", "qty": 1}
+    project.configure(source={"path": "in"})
+    for path in ("in/*.eml", "in/*.xlsx", "in/day1", "in/day2"):
+        project.run("--input", project.folder / path)
+    project.cli("forget", project.file, "erased.txt")
+    Sheet(project, "first.csv", "--id", "corrected.eml").accept("corrected.eml", qty="7").back()
+    shutil.copytree(project.folder / "in", target / "in")
+
+
 def as_sql(project):
     if project.database.startswith("sqlite"):
         return "\n".join(sqlite3.connect(project.folder / "extract.db").iterdump()) + "\n"
     command = ["pg_dump", "--inserts", "--no-owner", "--no-privileges", project.database.replace("+psycopg", "")]
     dump = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     # Without settings and the schema's name, so that it loads into any schema.
-    return re.sub(r"(?m)^(--.*|\\.*|SET .*|SELECT pg_catalog.set_config.*|)\n", "", dump).replace("public.", "")
+    return re.sub(r"(?m)^(--.*|\\.*|SET .*|SELECT pg_catalog.set_config.*)\n+", "", dump).replace("public.", "")
 
 
 def main(version):
-    for folder, story in (("", live_through_a_review), ("open-batch", leave_a_batch_open)):
+    stories = {"": live_through_a_review, "open-batch": leave_a_batch_open, "documents": read_documents}
+    for folder, story in stories.items():
         for kind, database in (("sqlite", None), ("postgres", os.environ["EXTRACT_TEST_POSTGRES"])):
             if not (target := RELEASED / version / folder / kind).exists():
                 make(target, story, database)

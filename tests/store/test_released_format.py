@@ -1,6 +1,7 @@
 """What each release stored still opens, whole. The files in released/ are never edited."""
 
 import json
+import os
 import shutil
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
@@ -142,3 +143,38 @@ def test_a_too_long_reject_is_split_only_when_it_is_retried(in_a_batch, provider
 def test_older_runs_count_under_their_one_model(released):
     (totals,) = released.status()["models"].values()
     assert (totals["rows"], totals["requests"]) == (2, 8)
+
+
+@pytest.fixture(params=RELEASES)
+def with_documents(request, db_project):
+    own = restore(db_project, RELEASED / request.param / "documents")
+    shutil.copytree(own / "in", db_project.folder / "in")
+    for file in (db_project.folder / "in").rglob("*"):
+        os.utime(file, (datetime(2026, 1, 1).timestamp(),) * 2)
+    db_project.configure(source={"path": "in"})
+    return db_project
+
+
+@pytest.mark.parametrize("reached", [[], ["in/day1", "in/day2", "in/*.*"]], ids=["whole", "with --input"])
+def test_todays_readers_change_no_row_or_id_and_send_nothing(with_documents, provider, reached):
+    project = with_documents
+    for flags in (*(("--input", each) for each in reached), ()):
+        project.run(*flags)
+    # From here on the files' content tells, whatever their times say.
+    for file in (project.folder / "in").rglob("*"):
+        os.utime(file, (datetime(2030, 1, 1).timestamp(),) * 2)
+    summary = project.run()
+    assert not provider.requests
+    assert [summary[key] for key in ("read", "unchanged", "skipped", "stale")] == [11, 10, 1, 0]
+    assert {"42", "invoice.txt", "short.eml"} < project.rows().keys()
+    assert (project.column("qty")["corrected.eml"], project.rejects()) == (7, {})
+
+
+def test_a_mail_that_is_newer_than_its_run_or_refreshed_is_read_by_todays_reader(with_documents, provider):
+    project = with_documents
+    os.utime(project.folder / "in/html.eml", (datetime(2030, 1, 1).timestamp(),) * 2)
+    project.run()
+    project.run("--refresh", "--id", "short.eml", "--id", "44")
+    first, *others = provider.sent()
+    assert first.endswith("2 from Acme\nMill Lane\n| Bolt |  | 40 |")
+    assert sorted(others) == ["50%", first]

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from textwrap import dedent
 
 import css_inline
 import lxml.html
@@ -69,7 +70,7 @@ def _without_controls(html: str) -> str:
 def _laid_out(element: HtmlElement) -> str:
     text = Inscriptis(element, _LAYOUT).get_text().translate(_NO_WIDTH).replace("\xa0", " ")
     lines = (line.rstrip() for line in _PADDING.sub("", text).split("\n"))
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
+    return dedent(re.sub(r"\n{3,}", "\n\n", "\n".join(lines))).strip("\n")
 
 
 def _surround(element: HtmlElement, before: str, after: str = "") -> None:

@@ -1,0 +1,134 @@
+"""An unchanged file is not opened, and a record whose raw content is unchanged is not paid for again."""
+
+import os
+
+import pytest
+
+from extract.sources.documents import plain
+from extract.sources.documents.document import Document
+from tests.support.documents import backdated, pdf
+from tests.support.sheets import Sheet
+
+FILES = {"a.csv": "id,text\na,{} from Acme\nblank,\n", "a.txt": "{} from Acme"}
+
+
+def swap_unnoticed(path, content):
+    """Only a run that opens the file can know."""
+    before = path.stat()
+    path.write_text(content)
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_file_of_the_same_size_and_time_is_not_opened_until_a_refresh(db_project, name):
+    project = db_project
+    path = backdated(project.write(f"in/{name}", FILES[name].format(2)))
+    project.configure(source={"path": "in"})
+    first = project.run()
+    swap_unnoticed(path, FILES[name].format(3))
+    second = project.run()
+    assert (second["read"], second["skipped"], second["unchanged"]) == (first["read"], first["skipped"], 1)
+    project.run("--refresh")
+    assert list(project.column("qty").values()) == [3]
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_file_whose_time_cannot_yet_show_a_second_write_is_opened_again(project, monkeypatch, name):
+    path = project.write(f"in/{name}", FILES[name].format(2))
+    project.configure(source={"path": "in"})
+    with monkeypatch.context() as patch:
+        patch.setattr("time.time_ns", lambda: path.stat().st_mtime_ns)
+        project.run()
+    swap_unnoticed(path, FILES[name].format(3))
+    project.run()
+    assert list(project.column("qty").values()) == [3]
+
+
+def test_other_settings_read_a_file_again(project):
+    backdated(project.write("input.csv", "id,text,body,team\na,2 from Acme,3 from Acme,red\n"))
+    project.run()
+    project.configure(source={"keep": ["team"]})
+    assert (project.run()["requests"], project.column("team")) == (0, {"a": "red"})
+    project.configure(source={"text": "body"})
+    project.run()
+    assert project.column("qty") == {"a": 3}
+
+
+def test_a_new_reader_sends_nothing_and_reopens_no_correction(db_project, provider, monkeypatch):
+    project = db_project
+    for name in ("a", "b"):
+        project.write(f"in/{name}.txt", "2 from Acme")
+    project.configure(source={"path": "in"})
+    project.run()
+    Sheet(project, "fix.csv", "--id", "a.txt").accept("a.txt", qty="7").back()
+    monkeypatch.setattr(plain, "read", lambda content, options: Document("3 from Acme", read_with=[options.encoding]))
+    for name in ("a", "b"):
+        backdated(project.folder / f"in/{name}.txt")
+    # Another setting has the files parsed again.
+    project.configure(source={"keep": ["subject"]})
+    assert (project.run()["unchanged"], project.rejects()) == (2, {})
+    project.run("--refresh", "--id", "b.txt")
+    assert provider.sent()[2:] == ["3 from Acme"]
+    assert project.column("qty") == {"a.txt": 7, "b.txt": 3}
+
+
+def test_a_document_that_is_saved_again_with_the_same_text_is_not_sent(project):
+    project.configure(source={"path": "a.pdf"})
+    for compression, requests in ((0, 1), (1, 0)):
+        project.write("a.pdf", pdf("2 from Acme", pageCompression=compression))
+        assert project.run()["requests"] == requests
+
+
+def test_an_unchanged_table_still_clashes_with_a_new_one_and_wins_when_that_is_gone(project):
+    backdated(project.write("in/1.csv", "id,text\na,1 from Acme\n"))
+    project.configure(source={"path": "in"})
+    project.run()
+    later = backdated(project.write("in/2.csv", "id,text\na,2 from Acme\n"))
+    project.run(exit_code=None)
+    assert project.rejects()["a"]["reason"] == "duplicate_id"
+    project.configure(source={"on_duplicate": "last"})
+    project.run()
+    assert project.column("qty") == {"a": 2}
+    later.unlink()
+    project.run()
+    assert project.column("qty") == {"a": 1}
+
+
+def test_a_dry_run_and_a_run_that_stops_leave_no_record_unread(project):
+    backdated(project.write("input.csv", "id,text\n" + "".join(f"r{n},{n} from Acme\n" for n in range(1, 4))))
+    project.run("--dry-run")
+    assert project.run("--limit", "1")["pending"] == 2
+    assert project.run()["accepted"] == 2
+
+
+def test_forget_leaves_no_trace_among_the_known_files(db_project):
+    project = db_project
+    backdated(project.write("in/zoe-muller.txt", "2 from Acme"))
+    backdated(project.write("in/t.csv", "id,text\nyara-said,3 from Acme\nb,4 from Acme\n"))
+    project.configure(source={"path": "in"})
+    project.run()
+    project.cli("forget", project.file, "zoe-muller.txt", "yara-said")
+    for flags in ((), ("--refresh",), ()):
+        summary = project.run(*flags)
+        assert (summary["read"], summary["skipped"]) == (3, 2)
+        assert "zoe-muller" not in project.dump()
+        assert "yara-said" not in project.dump()
+
+
+def test_below_the_source_folder_an_id_is_the_same_however_the_file_is_reached(project):
+    for day in (1, 2):
+        project.write(f"in/day{day}/invoice.txt", f"{day} from Acme")
+    (project.folder / "link").symlink_to("in/day2")
+    project.configure(source={"path": "in"})
+    reached = ("in/day1", "in/day2/invoice.txt", "in/*/*.txt", "link", "in/day1/../day2", "in")
+    assert [project.run("--input", each)["requests"] for each in reached] == [1, 1, 0, 0, 0, 0]
+    assert project.column("qty") == {"day1/invoice.txt": 1, "day2/invoice.txt": 2}
+
+
+def test_elsewhere_a_warning_comes_before_another_files_row_is_replaced(project):
+    for day in (1, 2):
+        project.write(f"day{day}/invoice.txt", f"{day} from Acme")
+    assert "replaces" not in project.run("--input", "day1")["stderr"]
+    assert "replaces the text of 1 stored row" in project.run("--input", "day2", "--dry-run")["stderr"]
+    project.write("day1/invoice.txt", "3 from Acme")
+    assert "replaces" not in project.run("--input", "day1")["stderr"]

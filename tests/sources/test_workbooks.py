@@ -1,0 +1,74 @@
+"""A workbook is read as it is shown."""
+
+import csv
+import shutil
+import subprocess
+from datetime import date
+
+import pytest
+
+from extract.sources.tables.number_formats import formatted
+from tests.support.documents import workbook
+from tests.support.needs import need
+
+CODES = [
+    *("0", "00000", "0.00", "#,##0", "#,##0.00", "0%", "0.0%", "0.0#", "000-0000", '"INV-"0000', '0.0,"k"', '0 "kg"'),
+    *("$#,##0.00", "[$€-407] #,##0.00", "#,##0.00;(#,##0.00)", '0.00;-0.00;"nil"', "General"),
+    '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_);_(@_)',
+]
+NUMBERS = [42, 0.075, 0.999, 2.5, 1.125, 1234567.891, -1234.5]
+
+
+def test_numbers_are_shown_as_libreoffice_shows_them(project, texts_of):
+    office = need(shutil.which("soffice"), "LibreOffice")
+    cases = [(code, number) for code in CODES for number in NUMBERS]
+    rows = [("id", "text"), *((f"{number} as {code}", number) for code, number in cases)]
+    path = project.write("in.xlsx", workbook(rows, {f"B{row}": code for row, (code, _) in enumerate(cases, 2)}))
+    profile = f"-env:UserInstallation={(project.folder / 'profile').as_uri()}"
+    as_shown = "csv:Text - txt - csv (StarCalc):44,34,76,1,,1033,false,true,true"
+    subprocess.run([office, profile, "--headless", "--convert-to", as_shown, path], check=True, capture_output=True)
+    with path.with_suffix(".csv").open(encoding="utf-8") as file:
+        shown = {row["id"]: " ".join(row["text"].split()) for row in csv.DictReader(file)}
+    assert texts_of("in.xlsx") == shown
+
+
+@pytest.mark.parametrize(
+    ("value", "code", "shown"),
+    [("42", "00000", "00042"), ("0.075", "0.0%", "7.5%"), ("-5", "0;[Red]0", "-5"), ("0.5", "# ?/?", None)],
+)
+def test_a_format_never_hides_a_sign_or_guesses(value, code, shown):
+    assert formatted(value, code) == shown
+
+
+def test_texts_and_kept_values_are_as_shown_and_ids_as_saved(records_of):
+    rows = [["id", "text", "rate", "day"], [42, 42, 0.075, date(2026, 3, 1)]]
+    book = workbook(rows, {"A2": "00000", "B2": "00000", "C2": "0.0%", "D2": "dd/mm/yy"})
+    (record,) = records_of("in.xlsx", book, keep=["rate", "day"])
+    assert (record.id, record.text, record.keep) == ("42", "00042", {"rate": "7.5%", "day": "2026-03-01"})
+
+
+def test_a_hashed_id_does_not_depend_on_formats_or_merged_cells(records_of):
+    rows = [["text", "rate"], ["2 from Acme", 0.075], ["3 from Acme", None]]
+    bare = records_of("in.xlsx", workbook(rows), keep=["rate"])
+    dressed = records_of("in.xlsx", workbook(rows, {"B2": "0.0%"}, ["B2:B3"]), keep=["rate"])
+    assert [each.id for each in bare] == [each.id for each in dressed]
+    assert [each.keep["rate"] for each in dressed] == ["7.5%", "7.5%"]
+
+
+def test_a_merged_cell_counts_in_each_of_its_rows_and_no_further(texts_of):
+    rows = [["id", "vendor", "item"], [1, "Acme", "Bolt"], [2, None, "Nut"], [3, None, "Pin"]]
+    texts = texts_of("in.xlsx", workbook(rows, merged=["B2:B3"]), text=["vendor", "item"])
+    assert list(texts.values()) == ["vendor: Acme\n\nitem: Bolt", "vendor: Acme\n\nitem: Nut", "item: Pin"]
+
+
+@pytest.mark.parametrize(
+    ("value", "code", "said"),
+    [
+        ("=A3&A3", "General", "a formula with no saved value"),
+        ("#REF!", "0", "the error #REF!"),
+        (0.5, "# ?/?", "the format"),
+    ],
+)
+def test_a_cell_that_cannot_be_shown_is_named(project, value, code, said):
+    project.write("in.xlsx", workbook([["id", "text"], [1, "2 from Acme"], [2, value]], {"B3": code}))
+    assert f"The first is B3, which has {said}" in project.run("--input", "in.xlsx", "--dry-run")["stderr"]
