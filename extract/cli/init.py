@@ -11,7 +11,7 @@ from extract.cli.console import say
 from extract.errors import ConfigError
 
 _FOLDERS = ("schemas", "pipelines", "data/samples")
-_KINDS = (".py", ".json", ".jsonl", ".toml", ".csv", ".txt", ".md", ".eml")
+_KINDS = (".py", ".json", ".jsonl", ".toml", ".csv", ".txt", ".md", ".eml", ".pdf")
 
 
 @click.command()

@@ -1,6 +1,6 @@
 def test_init_makes_samples_that_load(project):
     assert "Next: extract run new/pipelines/leads.toml" in project.cli("init", "new").stdout
-    for name, records in {"leads": 12, "invoices": 6, "support": 6}.items():
+    for name, records in {"leads": 12, "invoices": 8, "support": 6}.items():
         flags = ("--dry-run", "--model", "any", "--base-url", project.settings["model"]["base_url"])
         assert f"Would send {records} records" in project.cli("run", f"new/pipelines/{name}.toml", *flags).stdout
 
@@ -9,3 +9,13 @@ def test_init_overwrites_nothing(project):
     mine = project.write("schemas/lead.py", "# mine")
     assert "kept     schemas/lead.py" in project.cli("init").stdout
     assert mine.read_text() == "# mine"
+
+
+def test_try_shows_what_was_read_from_the_sample_pdf_and_attachment(project, provider):
+    project.cli("init")
+    provider.script = lambda seen: {"no_match": True}
+    shown = project.cli(
+        "try", "pipelines/invoices.toml", "-n", "8", "--model", "any", "--base-url", provider.url
+    ).stdout
+    for text in ("Number: FL-3092", "--- Attachment: MC-7714.pdf ---", "House blend, 5 lb bag"):
+        assert text in shown

@@ -296,7 +296,7 @@ def test_the_invoice_sample(db_project, provider):
     answers = {"Quayside": quayside, "Kessler": kessler}
     provider.script = lambda seen: answers.get(seen.record.split()[0], {"no_match": True})
     db_project.configure(schema=str(ROOT / "schemas/invoice.py"), source={"path": str(ROOT / "data/samples/invoices")})
-    assert db_project.run()["read"] == 6
+    assert db_project.run()["read"] == 8
     assert db_project.column("total") == {"kessler-holz.txt": Decimal("2184.48")}
     assert [row["amount"] for row in db_project.table("orders__items")] == [1776, Decimal("59.7")]
     message = "the items and tax add up to 197, but the total is 179"
