@@ -1,5 +1,6 @@
 """`extract run`."""
 
+import atexit
 import gc
 import json
 from typing import Any
@@ -34,6 +35,8 @@ def run(pipeline_file: str, as_json: bool, **flags: Any) -> None:
     overrides = {key: flags.pop(key) for key in ("input", "model", "base_url", "database")}
     # Nearly all that a record allocates is freed without the collector, whose default is to run every few records.
     gc.set_threshold(20_000)
+    # Nor need it go through every module's objects when the process ends.
+    atexit.register(gc.freeze)
     with stopping_on_signals() as stop_signal:
         from extract.api import RunFlags, options_from
         from extract.cli.run_summary import describe

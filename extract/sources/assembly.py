@@ -29,6 +29,7 @@ class Assembler:
     def __init__(self, source: SourceSettings) -> None:
         self.source = source
         self.wanted = (*(source.id or ()), *source.text, *source.keep)
+        self._required: dict[tuple[str, ...], Places] = {}
         self._said_hashed = False
         self._cleaned = 0
         self._first_cleaned = ""
@@ -40,6 +41,12 @@ class Assembler:
         if any(position(header, name, where) is None for name in self.wanted):
             raise missing_column(where, self.wanted, header)
         return self.places(header, where)
+
+    def require_once(self, header: tuple[str, ...], where: str) -> Places:
+        """For a header that thousands of files share."""
+        if header not in self._required:
+            self._required[header] = self.require(header, where)
+        return self._required[header]
 
     def places(self, header: Sequence[str], where: str) -> Places:
         source = self.source

@@ -51,11 +51,10 @@ class Listing:
         columns = [source.id, source.text, source.keep, source.encoding]
         self._of_tables, self._of_documents = dump_json(columns), dump_json([columns, source.ocr, extras])
 
-    def describe(self, name: str) -> InputFile:
-        """The file as it is at this moment."""
+    def describe(self, name: str, state: tuple[int, int] | None) -> InputFile:
+        """`state` is from `state_of`, a moment ago."""
         below, real = self._below_home(name), os.path.join(self._real_folder, name)
         own = storable(in_utf8(name if below is None else below))
-        state = self.state_of(name)
         settings = self._of_tables if ending_of(name) in formats.TABLES else self._of_documents
         return InputFile(
             name=own,

@@ -73,8 +73,8 @@ def _walked(folder: Path) -> list[str]:
     def below() -> Iterator[str]:
         for parent, folders, files in os.walk(folder, onerror=refuse):
             folders[:] = [name for name in folders if not name.startswith(_NOT_INPUT)]
-            inside = Path(parent).relative_to(folder)
-            yield from ((inside / name).as_posix() for name in files if not name.startswith(_NOT_INPUT))
+            inside = "".join(f"{step}/" for step in Path(parent).relative_to(folder).parts)
+            yield from (inside + name for name in files if not name.startswith(_NOT_INPUT))
 
     return list(below())
 

@@ -2,11 +2,10 @@
 
 import logging
 import os
-from collections import deque
-from collections.abc import Callable, Collection, Generator, Iterable, Iterator
-from concurrent.futures import Future
+from collections.abc import Callable, Collection, Generator, Iterator
+from concurrent.futures import Future, wait
 from contextlib import closing, suppress
-from itertools import groupby
+from itertools import groupby, islice
 from operator import itemgetter
 from pathlib import Path
 from pkgutil import resolve_name
@@ -31,7 +30,7 @@ from extract.text import counted
 log = logging.getLogger("extract")
 
 # For each core, so that the others have work while one is at a long document.
-_READ_AHEAD = 8
+_READ_AHEAD = 24
 _Parsing = Future[Record | SameContent]
 
 
@@ -43,6 +42,9 @@ class _Turn(NamedTuple):
     state: tuple[int, int] | None
     # None for an unchanged file.
     opened: SourceFile | None
+
+
+_Step = tuple[_Turn, _Parsing | None]
 
 
 class Source:
@@ -91,12 +93,10 @@ class Source:
             for number, cells in enumerate(rows, 1):
                 yield self._assembler.record(cells, places, f"query row {number}")
 
-    def _steps(
-        self, listing: Listing, reader: DocumentReader, before: ReadBefore
-    ) -> Iterator[tuple[_Turn, _Parsing | None]]:
+    def _steps(self, listing: Listing, reader: DocumentReader, before: ReadBefore) -> Iterator[_Step]:
         """Each file, followed by its documents. Those start to be parsed when they are taken from here."""
         for name in listing.names:
-            state, file = listing.state_of(name), listing.describe(name)
+            file = listing.describe(name, state := listing.state_of(name))
             opened = (
                 None if before.is_unchanged(file) else SourceFile(listing.folder / name, file.name, self._assembler)
             )
@@ -125,7 +125,8 @@ class Source:
         self._check_still_the_same(listing, turn, file)
 
     def _check_still_the_same(self, listing: Listing, turn: _Turn, file: SourceFile) -> None:
-        if listing.state_of(turn.name) != turn.state or not os.path.lexists(file.path):
+        state = listing.state_of(turn.name)
+        if state != turn.state or not (state or os.path.lexists(file.path)):
             self._changing.add(turn.name)
             log.warning(f"{file.path} changed while it was read, so nothing was taken from it. The next run reads it.")
             raise FileSkipped from None
@@ -160,10 +161,11 @@ def is_input(source: SourceSettings, file: Path) -> bool:
     return source.path is not None and includes(Path(source.path), file, formats.readable_endings())
 
 
-def _ahead(steps: Iterable[tuple[_Turn, _Parsing | None]], count: int) -> Iterator[tuple[_Turn, _Parsing | None]]:
-    taken: deque[tuple[_Turn, _Parsing | None]] = deque()
-    for step in steps:
-        taken.append(step)
-        if len(taken) > 2 * count:
-            yield taken.popleft()
-    yield from taken
+def _ahead(steps: Iterator[_Step], count: int) -> Iterator[_Step]:
+    """One group is parsed while the one before is stored. Waking for each document costs more CPU."""
+    group = list(islice(steps, count))
+    while group:
+        following = list(islice(steps, count))
+        wait([parsing for _, parsing in group if parsing])
+        yield from group
+        group = following

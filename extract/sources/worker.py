@@ -5,6 +5,7 @@ It is started as a module and not through `multiprocessing`, which would import 
 
 import os
 import resource
+import select
 import signal
 import subprocess
 import sys
@@ -26,7 +27,7 @@ _ENVIRONMENT = {
     # The PDF library's allocator would otherwise reserve a gigabyte at once.
     "MIMALLOC_ARENA_RESERVE": "32MiB",
 }
-_POLL_SECONDS = 0.1
+_POLL_MILLISECONDS = 100
 _seconds = 0.0
 
 
@@ -80,6 +81,8 @@ class Worker:
     def _start(self) -> None:
         try:
             self._connection, theirs = Pipe()
+            self._answers = select.poll()
+            self._answers.register(self._connection, select.POLLIN)
             with theirs:
                 limits = map(str, (theirs.fileno(), self._megabytes, self._seconds))
                 self._process = subprocess.Popen(
@@ -101,7 +104,7 @@ class Worker:
 
     def _receive(self) -> tuple[str, Any]:
         try:
-            while not self._connection.poll(_POLL_SECONDS):
+            while not self._answers.poll(_POLL_MILLISECONDS):
                 self._check_stop()
             message: tuple[str, Any] = self._connection.recv()
         except (EOFError, OSError):

@@ -65,14 +65,8 @@ def _usual_parser() -> LiteParse:
 
 def _read(content: bytes, options: ReadOptions) -> Document:
     texts, added = {}, {}
-    for batch in _usual_parser().parse_batches(content, _BATCH_PAGES):
-        if batch.total_pages > limits.PAGES:
-            raise too_many_pages(batch.total_pages)
-        if batch.result.form_type == _DYNAMIC_XFA:
-            raise Unreadable("It is an XFA form, which only Adobe's reader shows. Print it to a PDF from there.")
-        for page in batch.result.pages:
-            texts[page.page_num], added[page.page_num] = tidied(page.text), list(_filled_in(page))
-        restart_clock()
+    for page in _pages(content):
+        texts[page.page_num], added[page.page_num] = tidied(page.text), list(_filled_in(page))
     for page in _again(content, [number for number, text in texts.items() if has_columns(text)], extract_blocks=True):
         texts[page.page_num] = in_reading_order(page) or texts[page.page_num]
     doubted = _again(content, [number for number, text in texts.items() if _is_sparse(text)])
@@ -83,6 +77,22 @@ def _read(content: bytes, options: ReadOptions) -> Document:
         texts |= {number: by_ocr(content, number, options.ocr) for number in scans}
     pages = ["\n\n".join(filter(None, [text, "\n".join(added[number])])) for number, text in texts.items()]
     return Document(PAGE_BREAK.join(pages).rstrip(), read_with=[options.ocr.languages] if scans and options.ocr else [])
+
+
+def _pages(content: bytes) -> Iterator[Any]:
+    """As `parse_batches` gives them, without the Python object that it makes for each word: a quarter of its time."""
+    try:
+        session = _usual_parser()._native.open_batch_session_bytes(content, _BATCH_PAGES)
+        if session.total_pages > limits.PAGES:
+            raise too_many_pages(session.total_pages)
+        while batch := session.next_batch():
+            result = batch.result
+            if result.form_type == _DYNAMIC_XFA:
+                raise Unreadable("It is an XFA form, which only Adobe's reader shows. Print it to a PDF from there.")
+            yield from result.pages
+            restart_clock()
+    except RuntimeError as error:
+        raise ParseError(str(error)) from None
 
 
 def _again(content: bytes, numbers: list[int], **settings: Any) -> Iterator[ParsedPage]:
@@ -96,7 +106,7 @@ def _again(content: bytes, numbers: list[int], **settings: Any) -> Iterator[Pars
 
 def _is_sparse(text: str) -> bool:
     """Fonts that do not say which letters they draw give characters that are none."""
-    characters = "".join(text.split())
+    characters = text.replace(" ", "").replace("\n", "")
     return len(characters) < _FEW_CHARACTERS or len(_UNMAPPED.findall(characters)) > len(characters) / 2
 
 
@@ -113,13 +123,13 @@ def _which(scans: list[int], pages: int) -> str:
     return f"Of its {pages:,} pages, " + (f"pages {listed} are scans" if scans[1:] else f"page {listed} is a scan")
 
 
-def _filled_in(page: ParsedPage) -> Iterator[str]:
+def _filled_in(page: Any) -> Iterator[str]:
     """A form's values by name, since a tick is no text, and what was typed onto the page."""
     for field in page.form_fields or ():
         label = field.alternate_name or field.name
-        if field.type == "checkbox":
+        if field.field_type == "checkbox":
             yield f"[{'x' if field.checked else ' '}] {label}"
-        elif field.type == "radio":
+        elif field.field_type == "radio":
             yield from [f"{label}: {field.export_value or field.value}"] if field.checked else []
         elif value := ", ".join(field.selected_options) or field.value:
             yield f"{label}: {value}"

@@ -7,25 +7,27 @@ from liteparse.types import LayoutBlock, ParsedPage
 
 from extract.text import as_line
 
-_BLANK_LINES = re.compile(r"\n{3,}")
+_BLANK_LINES = re.compile(r"\n\n\n+")
 # A run of words that is a line of prose, and not a table's cell or an address.
 _PROSE_WORDS = 4
 _LEAST_LINES, _LEAST_SHARE = 3, 0.3
 
 
 def tidied(text: str) -> str:
-    lines = (line.rstrip() for line in text.replace("\f", "\n").split("\n"))
+    lines = map(str.rstrip, text.replace("\f", "\n").split("\n"))
     return _BLANK_LINES.sub("\n\n", "\n".join(lines)).strip("\n")
 
 
 def has_columns(text: str) -> bool:
     lines = list(filter(None, text.split("\n")))
-    side_by_side = sum(sum(run.count(" ") >= _PROSE_WORDS for run in _runs(line)) > 1 for line in lines)
-    return side_by_side >= max(_LEAST_LINES, _LEAST_SHARE * len(lines))
+    least = max(_LEAST_LINES, _LEAST_SHARE * len(lines))
+    # This is far quicker, and settles most pages.
+    wordy = [line for line in lines if "  " in line.lstrip() and len(line.split()) >= 2 * _PROSE_WORDS]
+    return len(wordy) >= least and sum(map(_is_side_by_side, wordy)) >= least
 
 
-def _runs(line: str) -> list[str]:
-    return list(filter(None, line.split("  ")))
+def _is_side_by_side(line: str) -> bool:
+    return sum(run.count(" ") >= _PROSE_WORDS for run in line.split("  ") if run) > 1
 
 
 def in_reading_order(page: ParsedPage) -> str | None:

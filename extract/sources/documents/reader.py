@@ -5,7 +5,6 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import copy_context
-from dataclasses import replace
 from pkgutil import resolve_name
 from typing import TypeVar
 
@@ -53,7 +52,7 @@ class DocumentReader:
             raise Unreadable("It is empty. Replace it or remove it.")
         if len(content) > limits.DOCUMENT_BYTES:
             raise Unreadable(f"It is over {limits.DOCUMENT_BYTES:,} bytes, the limit. Split it or make it smaller.")
-        options = replace(self._options, encoding=encoding)
+        options = ReadOptions(encoding, self._options.attachments, self._options.ocr)
         try:
             # Decoding can neither crash nor hang, so a folder of notes starts no process.
             is_safe = reader == formats.PLAIN_TEXT

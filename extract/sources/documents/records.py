@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from email.utils import parsedate_to_datetime
 from functools import partial
+from hashlib import sha256
 
 from extract.errors import InputError
 from extract.input_files import SameContent
@@ -29,7 +30,7 @@ class DocumentRecords:
 
     def __init__(self, file: SourceFile, reader: DocumentReader, known: Collection[str]) -> None:
         self._file, self._reader, self._known = file, reader, known
-        self._places = file.assembler.require(_COLUMNS, str(file.path))
+        self._places = file.assembler.require_once(_COLUMNS, str(file.path))
 
     def work(self) -> Iterator[Work]:
         """A call for each record, to be made in one of the reader's threads."""
@@ -77,7 +78,8 @@ class DocumentRecords:
         return self._unreadable(self._file.label, self._file.label, RawContent("", ""), cause)
 
     def _record(self, id: str, origin: str, ending: str, content: bytes) -> Record | SameContent:
-        if (hashed := digest(content)) in self._known:
+        # Processors have instructions for this hash, which makes it three times as fast as `digest`.
+        if (hashed := sha256(content).hexdigest()[:32]) in self._known:
             return SameContent(hashed)
         source = self._file.assembler.source
         raw = RawContent(f"{hashed}:", digest(dump_json([hashed, source.keep])), hashed, self._file.ending == ".eml")
