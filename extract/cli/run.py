@@ -17,7 +17,9 @@ from extract.errors import ExtractError
 @options.as_json
 @click.option("--limit", type=click.IntRange(0), metavar="N", help="Send at most N records.")
 @click.option("--dry-run", is_flag=True, help="Count and estimate; send and store nothing.")
-@click.option("--refresh", is_flag=True, help="Also redo stale rows; with --id, those rows, stale or not.")
+@click.option(
+    "--refresh", is_flag=True, help="Read every file anew, and redo stale rows; with --id, those rows, stale or not."
+)
 @click.option("--retry-rejected", is_flag=True, help="Also send open rejects again.")
 @click.option(
     "--id", "ids", multiple=True, metavar="ID", type=options.record_id, help="Work only on this record. Repeatable."
