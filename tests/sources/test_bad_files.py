@@ -65,6 +65,7 @@ def test_every_good_file_is_a_row_and_each_bad_one_a_reject(project):
         "empty.eml": (b"", "It is empty"),
         "plain.msg": (bytes(mail()), "not an Outlook message"),
         "plain.mbox": (bytes(mail()), "no mailbox"),
+        "mac.mbox": (b"From zoe\rSubject: x\r\r1 from Elm\r", "CR alone"),
     }
     for name, content in (good | {name: content for name, (content, _) in bad.items()}).items():
         project.write(f"in/{name}", content)

@@ -73,6 +73,7 @@ BODIES = {
         "Content-Type: text/plain; format=flowed\n\n> 2 from \n> Acme\nYes, \nplease\n-- \nZoe",
         "> 2 from Acme\nYes, please\n-- \nZoe",
     ),
+    "a space after the encoding": ("Content-Transfer-Encoding: Base64 \n\nT25l", "One"),
     "gb2312": (labelled("gb2312", "王喆".encode("gbk")), "王喆"),
     "shift_jis": (labelled("shift_jis", "注文①".encode("cp932")), "注文①"),
     "windows-874": (labelled("windows-874", "ใบแจ้ง".encode("cp874")), "ใบแจ้ง"),

@@ -31,6 +31,9 @@ class _Policy(EmailPolicy):
         name, value = super().header_source_parse(sourcelines)
         if name.lower() in ("content-type", "content-disposition"):
             value = _UNQUOTED.sub(r'\1"\2"', value)
+        if name.lower() == "content-transfer-encoding":
+            # With a space or a comment after it, the encoded lines would be taken for the text.
+            value = value.partition("(")[0].strip(' \t\r\n;"')
         return name, _WORD_CHARSET.sub(lambda label: codec_of(label[0]) or label[0], value)
 
 

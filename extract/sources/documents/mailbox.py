@@ -22,6 +22,8 @@ def mails_in(path: Path) -> Iterator[bytes]:
         start = file.read(100).lstrip(b"\r\n")
     if start and not start.startswith(b"From "):
         raise Unreadable('It is no mailbox, since it does not start with "From ". Export it again as mbox.')
+    if re.match(rb"[^\n]*\r[^\n]", start):
+        raise Unreadable("Its lines end in CR alone, as on old Macs. Export it again as mbox.")
     most, mail = limits.DOCUMENT_BYTES + 1, bytearray()
     with closing(mailbox.mbox(path, create=False)) as box:
         for key in box.iterkeys():
