@@ -17,10 +17,11 @@ class InputFile:
     settings: str
     # In seconds since 1970.
     modified: float
-    # Whether --input reached it outside the pipeline's source folder, so that another file may have its name.
-    is_elsewhere: bool = False
-    # The ids that release 1.0 may have given it, when it was reached another way.
-    older_ids: tuple[str, ...] = ()
+    # The pipeline's source folder. None if --input reached it elsewhere, so that another file may have its name.
+    home: str | None
+    # Its path below tonight's --input, and from the root.
+    given: str
+    path: str
 
 
 class SameContent(NamedTuple):

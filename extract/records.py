@@ -33,12 +33,16 @@ class Reason(StrEnum):
 class RawContent(NamedTuple):
     """Hashes of what a record's text and `keep` values were made from. Those outlast a change of the reader."""
 
+    # Empty for a file that could not be opened.
     text: str
     keep: str
     # Of a document's or a mail's bytes alone. `text` starts with it.
     content: str | None = None
     # Whether release 1.0 may have stored another text for the same content.
     was_read_otherwise: bool = False
+    # Where it is known what that release made of it, the hashes of that text and of those `keep` values.
+    older_text: str | None = None
+    older_keep: str | None = None
 
 
 @dataclass(slots=True)

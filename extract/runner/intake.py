@@ -1,6 +1,5 @@
 """Taking the source into the ledger, without opening the files that are unchanged."""
 
-import json
 import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
@@ -31,14 +30,15 @@ class Intake:
         self, settings: SourceSettings, selection: Selection, stop_signal: StopSignal, stack: ExitStack
     ) -> None:
         self._settings, self._selection, self._stop_signal, self._stack = settings, selection, stop_signal, stack
+        self._reads_all = selection.refresh and not selection.ids
         self.source = Source(settings)
+        self.unread_attachments = 0
 
     def stage(self, store: Store | None, doubts: Doubts | None = None) -> None:
         """Read and check the whole source. `store` is None before a pipeline's first run."""
         keep_last = self._settings.on_duplicate == "last"
         self.staged: StagedInput = self._stack.enter_context(staging(keep_last=keep_last))
-        reads_all = self._selection.refresh and not self._selection.ids
-        self._known = KnownFiles(self.staged.db, store, doubts or Doubts(everything=reads_all))
+        self._known = KnownFiles(self.staged.db, store, doubts or Doubts(everything=self._reads_all))
         self._older_ids = store and OlderIds(store)
         skipped = []
         with closing(Progress("Reading")) as self._progress, closing(self.source.files(self._known)) as files:
@@ -55,16 +55,23 @@ class Intake:
 
     def sync(self, writer: Writer) -> int:
         """Returns how many of the staged ids are in the ledger."""
-        for is_last in (False, True):
+        doubts, first_unread = Doubts(everything=self._reads_all), None
+        while True:
             sync = Sync(writer, self.staged, self._selection)
             synced = sync.run(self._stop_signal.check)
+            sync.drop_rejects_of_mended_files(self._known.was_parsed)
             self._known.save(writer.store, is_whole_source=not isinstance(self._settings, OverriddenSource))
-            if is_last or not sync.doubts.files:
+            first_unread = first_unread or sync.first_unread
+            if not doubts.add(sync.doubts):
                 break
             # The ledger lacks what an unchanged file holds, as when another input has replaced one of its records.
-            self.stage(writer.store, sync.doubts)
+            self.stage(writer.store, doubts)
         sync.reject_what_cannot_be_sent()
-        self._report_attachments()
+        self.unread_attachments = sync.unread_attachments
+        if first_unread:
+            # Only in the run that meets them, though the summary counts them every night.
+            count = counted(self.unread_attachments, "attachment")
+            log.warning(f"{count} not read; `extract show` names a mail's own. {first_unread}")
         return synced
 
     def _stage_file(self, file: InputFile | None, records: Iterator[Record | SameContent] | None) -> None:
@@ -97,7 +104,7 @@ class Intake:
                 by_content = by_content or self._known.by_content(file)
                 yield by_content[record.content], None
             elif staged := staged_form(record, file):
-                if staged.is_its_file and file and file.older_ids and self._older_ids:
+                if staged.is_its_file and file and self._older_ids:
                     staged = staged._replace(id=self._older_ids.id_of(record, file))
                 yield staged, record.text
             if self.staged.read % PAGE == 0 or isinstance(record, SameContent) or record.raw:
@@ -112,14 +119,6 @@ class Intake:
     def _show_progress(self) -> None:
         self._stop_signal.check()
         self._progress.show(self.staged.read)
-
-    def _report_attachments(self) -> None:
-        """Only in the run that meets them, though the summary counts them every night."""
-        if first := self.staged.first_unread():
-            log.warning(
-                f"{counted(self.staged.unread_attachments, 'attachment')} not read; `extract show` names a mail's own. "
-                f"In {first[0]}, {json.loads(first[1])[0]}"
-            )
 
 
 def _noting(

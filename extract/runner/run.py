@@ -155,7 +155,7 @@ class Run:
             "read": staged.read,
             "skipped": staged.read - taken,
             "ignored_files": self._intake.source.ignored_files,
-            "ignored_attachments": staged.unread_attachments,
+            "ignored_attachments": self._intake.unread_attachments,
         }
 
     def _count(self, synced: int) -> RecordCounts:

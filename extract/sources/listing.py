@@ -62,8 +62,9 @@ class Listing:
             stamp=f"{state[0]} {state[1]} {digest(real)[:8]}" if state and _is_settled(state[1]) else None,
             settings=digest(settings + own),
             modified=state[1] / 1e9 if state else time.time(),
-            is_elsewhere=below is None,
-            older_ids=self._older_ids(own, below or name, is_below=below is not None),
+            home=None if below is None else str(self._home),
+            given=name,
+            path=real,
         )
 
     def state_of(self, name: str) -> tuple[int, int] | None:
@@ -84,20 +85,6 @@ class Listing:
                 if path.is_relative_to(prefix):
                     return path.relative_to(prefix).as_posix()
         return None
-
-    def _older_ids(self, own: str, name: str, *, is_below: bool) -> tuple[str, ...]:
-        """Release 1.0 named a file by its path below --input, and under LANG=C put a mark for each byte past ASCII."""
-        if "/" not in own and own.isascii():
-            return ()
-        steps = name.split("/")
-        shorter = ["/".join(steps[start:]) for start in range(1, len(steps))] if is_below else []
-        free = [each for each in shorter if not os.path.lexists(os.path.join(self._home or "", each))]
-        spellings = (
-            spelling
-            for each in (name, *free)
-            for spelling in (storable(in_utf8(each)), os.fsencode(each).decode("ascii", "replace"))
-        )
-        return tuple(each for each in dict.fromkeys(spellings) if each != own)
 
     def _report(self, left_out: list[str], endings: list[str]) -> None:
         if documents := [name for name in left_out if ending_of(name) in formats.OF_THE_EXTRA]:

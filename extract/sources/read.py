@@ -31,6 +31,7 @@ log = logging.getLogger("extract")
 
 # For each core, so that the others have work while one is at a long document.
 _READ_AHEAD = 24
+_READ_AHEAD_BYTES = 20_000_000
 _Parsing = Future[Record | SameContent]
 
 
@@ -44,7 +45,11 @@ class _Turn(NamedTuple):
     opened: SourceFile | None
 
 
-_Step = tuple[_Turn, _Parsing | None]
+class _Step(NamedTuple):
+    turn: _Turn
+    parsing: _Parsing | None = None
+    # The bytes that wait to be parsed.
+    size: int = 0
 
 
 class Source:
@@ -83,7 +88,7 @@ class Source:
             with closing(DocumentReader(self._options, limits.seconds_to_read(limits.DOCUMENT_SECONDS))) as reader:
                 steps = _ahead(self._steps(listing, reader, before), _READ_AHEAD * reader.cores)
                 for turn, own in groupby(steps, itemgetter(0)):
-                    parsing = (each for _, each in own if each)
+                    parsing = (step.parsing for step in own if step.parsing)
                     yield turn.file, turn.opened and self._records(listing, turn, turn.opened, parsing)
         self._assembler.report()
 
@@ -100,10 +105,10 @@ class Source:
             opened = (
                 None if before.is_unchanged(file) else SourceFile(listing.folder / name, file.name, self._assembler)
             )
-            yield (turn := _Turn(file, name, state, opened)), None
+            yield _Step(turn := _Turn(file, name, state, opened))
             if opened and opened.ending not in formats.TABLES:
-                for work in DocumentRecords(opened, reader, before.contents(file)).work():
-                    yield turn, reader.submit(work)
+                for work, size in DocumentRecords(opened, reader, before.contents(file)).work():
+                    yield _Step(turn, reader.submit(work), size)
 
     def _records(
         self, listing: Listing, turn: _Turn, file: SourceFile, parsing: Iterator[_Parsing]
@@ -163,9 +168,18 @@ def is_input(source: SourceSettings, file: Path) -> bool:
 
 def _ahead(steps: Iterator[_Step], count: int) -> Iterator[_Step]:
     """One group is parsed while the one before is stored. Waking for each document costs more CPU."""
-    group = list(islice(steps, count))
+    group = _next_group(steps, count)
     while group:
-        following = list(islice(steps, count))
-        wait([parsing for _, parsing in group if parsing])
+        following = _next_group(steps, count)
+        wait([step.parsing for step in group if step.parsing])
         yield from group
         group = following
+
+
+def _next_group(steps: Iterator[_Step], count: int) -> list[_Step]:
+    group, size = [], 0
+    for step in islice(steps, count):
+        group.append(step)
+        if (size := size + step.size) > _READ_AHEAD_BYTES:
+            break
+    return group

@@ -28,13 +28,17 @@ class Comparison:
 
     def has_same_content(self, entry: Any, staged: StagedRecord) -> bool:
         """Of a record whose text differs."""
+        has_same_bytes = bool(staged.content) and (entry.raw_text or "").startswith(staged.content or "")
         if entry.unreadable:
-            return False
-        if staged.is_unreadable and staged.content and (entry.raw_text or "").startswith(staged.content):
-            # The same bytes were read before, with OCR or with more time.
+            # Another cause is news only while nobody has dealt with the first.
+            return staged.is_unreadable and has_same_bytes and entry.state in (State.ACCEPTED, State.DISMISSED)
+        if staged.is_unreadable and has_same_bytes:
+            # They were read before, with OCR or with more time.
             return True
-        is_same = (entry.raw_text or entry.text_hash) == (staged.raw_text or staged.text_hash)
-        return is_same or (entry.raw_text is None and self._is_as_first_stored(entry, staged))
+        if (entry.raw_text or entry.text_hash) == (staged.raw_text or staged.text_hash):
+            return True
+        is_unmarked = entry.raw_text is None and staged.older_text in (None, entry.text_hash)
+        return is_unmarked and self._is_as_first_stored(entry, staged)
 
     def has_same_cells_kept(self, entry: Any, staged: StagedRecord) -> bool:
         """Of a record whose `keep` values differ."""
@@ -43,12 +47,9 @@ class Comparison:
         stored = digest_of_keep(entry.keep) if entry.raw_keep is None else entry.raw_keep
         if not entry.unreadable and stored == (staged.keep_hash if staged.raw_keep is None else staged.raw_keep):
             return True
-        is_unmarked = entry.raw_keep is None and staged.keep is not None and staged.modified is not None
-        return (
-            is_unmarked
-            and json.loads(entry.keep).keys() == json.loads(staged.keep or "{}").keys()
-            and self._is_as_first_stored(entry, staged)
-        )
+        is_unmarked = entry.raw_keep is None and staged.older_keep in (None, stored)
+        has_same_columns = json.loads(entry.keep).keys() == json.loads(staged.keep or "{}").keys()
+        return is_unmarked and has_same_columns and self._is_as_first_stored(entry, staged)
 
     def _is_as_first_stored(self, entry: Any, staged: StagedRecord) -> bool:
         """Release 1.0 kept no hash of the raw content, so the file's time has to tell."""

@@ -5,7 +5,8 @@ The ledger alone cannot tell, since it holds one version of an id that several f
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator
+import time
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import sqlalchemy as sa
@@ -16,7 +17,10 @@ from extract.store.session import PAGE, Store, chunks
 from extract.store.staging import REMEMBERED, StagedRecord
 from extract.store.tables import files, forgotten
 
-_COLUMNS = ("file", "page", "stamp", "settings", "read", "records")
+_COLUMNS = ("file", "page", "stamp", "settings", "read", "records", "read_at")
+_VALUES = f"VALUES ({', '.join('?' * len(_COLUMNS))})"
+# A run with --input cannot tell which other files are gone, so what is known of them lapses.
+_KEPT_SECONDS = 7 * 24 * 3600
 # A table's row has nothing after its three hashes.
 _OF_A_ROW = StagedRecord._fields.index("raw_text")
 
@@ -28,6 +32,13 @@ class Doubts:
     everything: bool = False
     files: set[str | None] = field(default_factory=set)
     contents: set[str | None] = field(default_factory=set)
+
+    def add(self, more: "Doubts") -> bool:
+        """Returns whether any was new."""
+        is_news = bool(more.files - self.files or more.contents - self.contents)
+        self.files |= more.files
+        self.contents |= more.contents
+        return is_news
 
 
 class KnownFiles:
@@ -45,10 +56,10 @@ class KnownFiles:
         query = sa.select(*(files.c[name] for name in _COLUMNS)).where(store.ours(files))
         # A first page is nearly always a document's one record, and a later one is always full.
         for page in store.pages(query.where(files.c.page == 0), files.c.file, size=200):
-            self._db.executemany("INSERT INTO stored VALUES (?, ?, ?, ?, ?, ?)", (row[:-1] for row in page))
+            self._db.executemany(f"INSERT INTO stored {_VALUES}", (row[:-1] for row in page))
         for (key,) in store.db.execute(sa.select(files.c.file).where(store.ours(files), files.c.page == 1)).all():
             for page in store.pages(query.where(files.c.file == key, files.c.page > 0), files.c.page, size=50):
-                self._db.executemany("INSERT INTO stored VALUES (?, ?, ?, ?, ?, ?)", (row[:-1] for row in page))
+                self._db.executemany(f"INSERT INTO stored {_VALUES}", (row[:-1] for row in page))
 
     def is_unchanged(self, file: InputFile) -> bool:
         query = "SELECT 1 FROM stored WHERE file = ? AND page = 0 AND stamp = ? AND settings = ?"
@@ -75,24 +86,27 @@ class KnownFiles:
         count: int = self._db.execute("SELECT read FROM stored WHERE file = ? AND page = 0", (file.key,)).fetchone()[0]
         return count
 
+    def was_parsed(self, key: str) -> bool:
+        return self._db.execute("SELECT 1 FROM tonight WHERE file = ?", (key,)).fetchone() is not None
+
     def note_met(self, file: InputFile) -> None:
         self._db.execute("INSERT OR IGNORE INTO met VALUES (?)", (file.key,))
 
-    def note_page(self, file: InputFile, page: int, records: Iterable[StagedRecord], read: int) -> None:
+    def note_page(self, file: InputFile, page: int, records: Sequence[StagedRecord], read: int) -> None:
         """`read` counts the file's records so far."""
         entries = [each[: _OF_A_ROW if each.raw_text is None else REMEMBERED] for each in records]
         # What could not be opened may be mended with no change of its time, as by chmod.
-        stamp = None if any(each[_OF_A_ROW:] and not each[_OF_A_ROW] for each in entries) else file.stamp
+        stamp = None if any(each.was_not_opened for each in records) else file.stamp
         values = (file.key, page, stamp, file.settings, read, json.dumps(entries, separators=(",", ":")))
-        self._db.execute("INSERT OR REPLACE INTO tonight VALUES (?, ?, ?, ?, ?, ?)", values)
+        self._db.execute(f"INSERT OR REPLACE INTO tonight {_VALUES}", (*values, time.time()))
         if page:
             first = "UPDATE tonight SET read = ?, stamp = iif(? IS NULL, NULL, stamp) WHERE file = ? AND page = 0"
             self._db.execute(first, (read, stamp, file.key))
 
     def save(self, store: Store, *, is_whole_source: bool) -> None:
         """Once the ledger has tonight's records. With `is_whole_source`, the files that are gone are dropped."""
-        gone = "SELECT file FROM stored WHERE ? AND file NOT IN met UNION SELECT file FROM tonight"
-        if not (outdated := [key for (key,) in self._db.execute(gone, (is_whole_source,))]):
+        gone = "SELECT file FROM stored WHERE (? OR read_at < ?) AND file NOT IN met UNION SELECT file FROM tonight"
+        if not (outdated := [key for (key,) in self._db.execute(gone, (is_whole_source, time.time() - _KEPT_SECONDS))]):
             return
         has_forgotten = store.count(forgotten) > 0
         with store.db.transaction():

@@ -53,6 +53,11 @@ def change_notes(store: Store, notes: Mapping[str, Mapping[str, Any]]) -> None:
     _update(store, notes)
 
 
+def remove(store: Store, id: str) -> None:
+    """For an entry that only stood for an unreadable file."""
+    store.db.execute(ledger.delete().where(store.ours(ledger), ledger.c.record_id == id))
+
+
 def record(store: Store, outcomes: Sequence[Outcome], run_id: str, fingerprint: str) -> None:
     """`fingerprint` is the run's, for the outcomes that have none of their own."""
     accepted, rejected, failed = {}, {}, {}

@@ -1,6 +1,8 @@
 """Release 1.0 named a document by its path below --input. Such a document keeps that id, and is not paid for again."""
 
 import logging
+import os
+import re
 from typing import Any
 
 import sqlalchemy as sa
@@ -12,9 +14,11 @@ from extract.store.forget import forgotten_among
 from extract.store.jobs import entries_by_id
 from extract.store.session import Store
 from extract.store.tables import forgotten, ledger
-from extract.text import digest
+from extract.text import digest, in_utf8, storable
 
 log = logging.getLogger("extract")
+
+_LINKS_AND_LAYOUT = re.compile(r"<\w+:[^<>\s]*>|[\W_]")
 
 
 class OlderIds:
@@ -27,12 +31,14 @@ class OlderIds:
         """`record` is a document whose id is its file's name."""
         store = self._store
         stored = sa.select(ledger.c.record_id).where(
-            store.ours(ledger), ledger.c.record_id.in_([record.id, *file.older_ids])
+            store.ours(ledger), ledger.c.record_id.in_([record.id, *_older_ids(file)])
         )
         ids = store.db.execute(stored).scalars().all()
         if record.id in ids:
             return record.id
-        for id, entry in entries_by_id(store, ids).items():
+        # An id that is now another file's name belongs to that file.
+        free = [id for id in ids if not (file.home and os.path.lexists(os.path.join(file.home, id)))]
+        for id, entry in entries_by_id(store, free).items() if free else ():
             if entry.file == file.key or (entry.file is None and id not in self._taken and _is_of(entry, record)):
                 self._taken.add(id)
                 return id
@@ -51,14 +57,26 @@ def forgotten_with_no_file(store: Store) -> dict[str, float]:
 
 def forgotten_as(file: InputFile, forgotten_at: dict[str, float]) -> str | None:
     """The text is erased, so all that can tell is the name, and that the file was already there."""
-    return next((id for id in file.older_ids if file.modified <= forgotten_at.get(digest(id), 0)), None)
+    candidates = _older_ids(file) if forgotten_at else ()
+    return next((id for id in candidates if file.modified <= forgotten_at.get(digest(id), 0)), None)
+
+
+def _older_ids(file: InputFile) -> list[str]:
+    """Its path below any folder that --input may have named. Under LANG=C, each byte past ASCII became a mark."""
+    steps = file.path.split("/") if file.home else []
+    names = [file.given, *("/".join(steps[start:]) for start in range(1, len(steps)))]
+    spellings = (
+        each for name in names for each in (storable(in_utf8(name)), os.fsencode(name).decode("ascii", "replace"))
+    )
+    return [each for each in dict.fromkeys(spellings) if each != file.name]
 
 
 def _is_of(entry: Any, record: Record) -> bool:
-    """Today's reader may make another body of a mail, so there the sender, date and subject have to tell."""
-    is_a_mail = bool(record.raw and record.raw.content and date_line(record.text))
-    return bool(entry.text == record.text or (is_a_mail and _head(entry.text) == _head(record.text)))
-
-
-def _head(mail: str) -> str:
-    return mail.partition("\n\n")[0]
+    """Today's reader may make another body of a mail, so there its headers, or else its words alone, have to tell."""
+    if entry.text == record.text:
+        return True
+    if not (record.raw and record.raw.was_read_otherwise):
+        return False
+    if date_line(record.text):
+        return bool(entry.text.partition("\n\n")[0] == record.text.partition("\n\n")[0])
+    return _LINKS_AND_LAYOUT.sub("", entry.text) == _LINKS_AND_LAYOUT.sub("", record.text)

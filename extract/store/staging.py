@@ -38,10 +38,16 @@ class StagedRecord(NamedTuple):
     is_elsewhere: bool = False
     # The file's time, if release 1.0 may have stored another text for the same content.
     modified: float | None = None
+    older_text: str | None = None
+    older_keep: str | None = None
 
     @property
     def was_parsed(self) -> bool:
         return self.keep is not None
+
+    @property
+    def was_not_opened(self) -> bool:
+        return self.raw_text == ""
 
 
 REMEMBERED = StagedRecord._fields.index("file")
@@ -95,8 +101,10 @@ def staged_form(record: Record, file: InputFile | None) -> StagedRecord | None:
         unreadable=record.unreadable,
         unread=dump_json(record.unread) if record.unread else None,
         is_its_file=id == file.name,
-        is_elsewhere=file.is_elsewhere,
+        is_elsewhere=file.home is None,
         modified=file.modified if raw.was_read_otherwise else None,
+        older_text=raw.older_text,
+        older_keep=raw.older_keep,
     )
 
 
@@ -105,7 +113,7 @@ class StagedInput:
 
     def __init__(self, db: sqlite3.Connection, *, keep_last: bool) -> None:
         self.db = db
-        self.read = self.size = self.unread_attachments = 0
+        self.read = self.size = 0
         db.isolation_level = None
         db.executescript(_SETUP if keep_last else _SETUP + _NOTE_CLASHES)
         db.execute("BEGIN")
@@ -136,8 +144,7 @@ class StagedInput:
         # An id with several texts gets one hash for the set, so the same clash tomorrow is no change.
         self.db.create_function("hash_of_set", 1, lambda hashes: digest(",".join(sorted(hashes.split(",")))))
         self.db.execute(_HASH_CLASHES)
-        totals = "SELECT count(*), coalesce(sum(unread_count), 0) FROM records"
-        self.size, self.unread_attachments = self.db.execute(totals).fetchone()
+        self.size = self.db.execute("SELECT count(*) FROM records").fetchone()[0]
 
     def pages(self) -> Iterator[list[StagedRecord]]:
         rows = self.db.execute(f"SELECT {_COLUMNS} FROM records ORDER BY rowid")
@@ -146,10 +153,6 @@ class StagedInput:
     def text(self, id: str) -> str:
         text: str = self.db.execute("SELECT text FROM records WHERE id = ?", (id,)).fetchone()[0]
         return text
-
-    def first_unread(self) -> tuple[str, str] | None:
-        """Of the records that were parsed tonight, the first with attachments that were not read, and those."""
-        return next(self.db.execute("SELECT id, unread FROM records WHERE unread IS NOT NULL"), None)
 
     def how_many_of(self, ids: Sequence[str]) -> int:
         query = f"SELECT count(*) FROM records WHERE id IN ({','.join('?' * len(ids))})"

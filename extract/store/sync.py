@@ -13,7 +13,7 @@ from extract.store.changes import Comparison
 from extract.store.forget import forgotten_among
 from extract.store.jobs import entries_by_id, entry_pages, jobs_of
 from extract.store.known_files import Doubts
-from extract.store.ledger import NewText, add, change_notes, change_text
+from extract.store.ledger import NewText, add, change_notes, change_text, remove
 from extract.store.queue import Selection
 from extract.store.rejects import close_rejects, duplicate_of_entry
 from extract.store.staging import StagedInput, StagedRecord
@@ -55,6 +55,10 @@ class Sync:
         )
         self._chosen = frozenset(selection.ids)
         self._replaced, self._first_replaced = 0, ""
+        self._kept = 0
+        self.unread_attachments = 0
+        # A sentence on one of those, from a mail that was parsed tonight.
+        self.first_unread: str | None = None
         # Where the ledger needs a text from a file that was not opened.
         self.doubts = Doubts()
 
@@ -71,7 +75,9 @@ class Sync:
             }
             page = _Page()
             for each in remembered:
-                if (entry := known.get(each.id)) is None and each.keep is None:
+                if each.unread_count:
+                    self._count_unread(each)
+                if (entry := known.get(each.id)) is None and not each.was_parsed:
                     self._doubt(each)
                     synced -= 1
                 elif entry is None:
@@ -81,10 +87,29 @@ class Sync:
             self._write(page)
         if self._replaced:
             log.warning(
-                f"This input replaces the text of {counted(self._replaced, 'stored row')} that came from another file "
-                f"of the same name, such as {self._first_replaced}. To keep both, put them below `source.path`."
+                f"This input replaces the text of {counted(self._replaced, 'stored record')} that came from another "
+                f"file of the same name, such as {self._first_replaced}. To keep both, put them below `source.path`."
+            )
+        if self._kept:
+            log.warning(
+                f"Kept the stored text of {counted(self._kept, 'unchanged record')} that would read differently today. "
+                "To send today's text, run with --refresh."
             )
         return synced
+
+    def drop_rejects_of_mended_files(self, was_parsed: Callable[[str], bool]) -> None:
+        """A mailbox that could not be read stood under its file's name, which no mail in it has."""
+        store = self._store
+        is_open = (rejects.c.reason == Reason.UNREADABLE, rejects.c.status == RejectStatus.OPEN)
+        ids = sa.select(rejects.c.record_id).where(store.ours(rejects), *is_open)
+        query = sa.select(ledger.c.record_id, ledger.c.file).where(
+            store.ours(ledger), ledger.c.record_id.in_(ids), ledger.c.row_hash.is_(None)
+        )
+        for id, file in store.db.execute(query).all():
+            if file and was_parsed(file) and not self._staged_input.how_many_of([id]):
+                with store.db.transaction():
+                    close_rejects(store, [id], RejectStatus.SUPERSEDED)
+                    remove(store, id)
 
     def reject_what_cannot_be_sent(self) -> None:
         """A record with no text, and one whose id has several. A reviewer's `retry` may have made either pending."""
@@ -108,40 +133,46 @@ class Sync:
         self.doubts.files.add(staged.file)
         self.doubts.contents.add(staged.content)
 
+    def _count_unread(self, staged: StagedRecord) -> None:
+        self.unread_attachments += staged.unread_count
+        if staged.unread and not self.first_unread:
+            self.first_unread = f"In {staged.id}, {json.loads(staged.unread)[0]}"
+
     def _compare(self, entry: Any, staged: StagedRecord, page: _Page) -> None:
+        if staged.was_not_opened:
+            # A file that is out of reach for a night has not changed.
+            return
         selection, comparison = self._selection, self._comparison
         is_chosen = not self._chosen or staged.id in self._chosen
         is_anew = selection.refresh and is_chosen
+        takes_todays = is_anew and not staged.is_unreadable
         has_new_text = entry.text_hash != staged.text_hash and (
-            is_anew or not comparison.has_same_content(entry, staged)
+            takes_todays or not comparison.has_same_content(entry, staged)
         )
         has_new_keep = digest_of_keep(entry.keep) != staged.keep_hash and (
-            (is_anew and not staged.is_unreadable) or not comparison.has_same_cells_kept(entry, staged)
+            takes_todays or not comparison.has_same_cells_kept(entry, staged)
         )
-        if staged.keep is None:
+        if not staged.was_parsed:
             is_retried = entry.state == State.PENDING or (entry.state == State.REJECTED and selection.retry_rejected)
             if has_new_text or has_new_keep or is_anew or (entry.unreadable and is_retried and is_chosen):
                 self._doubt(staged)
             return
         if has_new_keep:
-            page.rekept[staged.id] = staged.keep
+            page.rekept[staged.id] = staged.keep or "{}"
         if has_new_text:
-            page.changed.append(staged)
-            if entry.row_hash == staged.text_hash:
-                page.as_their_rows.add(staged.id)
-            if (
-                entry.row_hash
-                and staged.is_its_file
-                and entry.file != staged.file
-                and (entry.file or staged.is_elsewhere)
-            ):
-                self._replaced, self._first_replaced = self._replaced + 1, self._first_replaced or staged.id
-        notes = _notes(staged)
-        if staged.is_unreadable and not (has_new_text or entry.unreadable):
-            # The stored text stays, and so does what it was made from.
-            notes |= {name: getattr(entry, name) for name in ("raw_text", "raw_keep", "unread") if getattr(entry, name)}
+            self._change(entry, staged, page)
+        elif entry.text_hash != staged.text_hash and entry.raw_text is None and not staged.is_unreadable:
+            self._kept += 1
+        notes = _notes(staged) | _of_what_stays(entry, staged, text=not has_new_text, keep=not has_new_keep)
         if any(getattr(entry, name) != notes[name] for name in _NOTES):
             page.notes[staged.id] = notes
+
+    def _change(self, entry: Any, staged: StagedRecord, page: _Page) -> None:
+        page.changed.append(staged)
+        if entry.row_hash == staged.text_hash:
+            page.as_their_rows.add(staged.id)
+        if staged.is_its_file and entry.file != staged.file and (entry.file or staged.is_elsewhere):
+            self._replaced, self._first_replaced = self._replaced + 1, self._first_replaced or staged.id
 
     def _write(self, page: _Page) -> None:
         if not (page.new or page.changed or page.rekept or page.notes):
@@ -187,10 +218,23 @@ def _notes(staged: StagedRecord) -> dict[str, Any]:
     return {"raw_text": staged.raw_text, "raw_keep": staged.raw_keep, "file": file, "unread": staged.unread}
 
 
+def _of_what_stays(entry: Any, staged: StagedRecord, *, text: bool, keep: bool) -> dict[str, Any]:
+    """Where the stored text or `keep` values stay though tonight's differ, so does what they were made from."""
+    if staged.is_unreadable and text and not entry.unreadable:
+        return {name: getattr(entry, name) for name in ("raw_text", "raw_keep", "unread") if getattr(entry, name)}
+    notes = {}
+    if text and staged.raw_text is None and entry.text_hash != staged.text_hash:
+        notes["raw_text"] = entry.raw_text
+    if keep and staged.raw_keep is None and digest_of_keep(entry.keep) != staged.keep_hash:
+        notes["raw_keep"] = entry.raw_keep
+    return notes
+
+
 def _is_plainly_the_same(entry: Any, staged: StagedRecord) -> bool:
-    """The usual case, a table's unchanged row, by position since a row's attributes are slow to read."""
+    """The usual case, a table's unchanged row. It is unpacked, since a row's attributes are slow to read."""
+    _, text_hash, keep, _, raw_text = entry[:5]
     return bool(
-        entry[1] == staged.text_hash
-        and staged.raw_text is None is entry[4]
-        and digest_of_keep(entry[2]) == staged.keep_hash
+        text_hash == staged.text_hash
+        and staged.raw_text is raw_text is None
+        and digest_of_keep(keep) == staged.keep_hash
     )

@@ -221,6 +221,8 @@ files = sa.Table(
     Column("read", BigInteger, nullable=False),
     # For each: id, text_hash, keep_hash, and for a parsed one raw_text, raw_keep, content, unread_count, is_unreadable.
     Column("records", Text, nullable=False),
+    # In seconds since 1970.
+    Column("read_at", Double, nullable=False),
 )
 
 batches = sa.Table(

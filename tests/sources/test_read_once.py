@@ -129,6 +129,6 @@ def test_elsewhere_a_warning_comes_before_another_files_row_is_replaced(project)
     for day in (1, 2):
         project.write(f"day{day}/invoice.txt", f"{day} from Acme")
     assert "replaces" not in project.run("--input", "day1")["stderr"]
-    assert "replaces the text of 1 stored row" in project.run("--input", "day2", "--dry-run")["stderr"]
+    assert "replaces the text of 1 stored record" in project.run("--input", "day2", "--dry-run")["stderr"]
     project.write("day1/invoice.txt", "3 from Acme")
     assert "replaces" not in project.run("--input", "day1")["stderr"]

@@ -60,6 +60,10 @@ def read(content: bytes, options: ReadOptions) -> Document:
     return document
 
 
+def read_only_headers(content: bytes, options: ReadOptions) -> Document:
+    return Document("", read_headers(content))
+
+
 def read_headers(content: bytes) -> dict[str, str]:
     """Only those that are shown, so that no other can fail."""
     head = re.split(rb"\n\r?\n", content[:100_000], maxsplit=1)[0]

@@ -11,6 +11,10 @@ from extract.sources.documents.document import Unreadable
 from extract.text import digest, storable
 
 _HEADER = re.compile(rb"[!-9;-~]+:")
+_TIME = re.compile(rb"\d:\d\d")
+_USUAL_HEADER = re.compile(rb"(?i)(?:return-path|received|delivered-to|from|message-id|date|mime-version|x-[\w-]+):")
+# Thunderbird leaves a deleted mail in the file, with the bit 8 set.
+_DELETED = re.compile(rb"(?m)^X-Mozilla-Status: \w{3}[89a-f]$")
 _ESCAPED_FROM = re.compile(rb"(?m)^>(?=>*From )")
 _MESSAGE_ID = re.compile(rb"(?im)^message-id:[ \t]*(?:\n[ \t]+)?(<[^<>\n]{1,300}>|\S{1,300}$)")
 _NAMING_HEADERS = re.compile(rb"(?im)^(?:from|to|date|subject):.*")
@@ -18,6 +22,10 @@ _NAMING_HEADERS = re.compile(rb"(?im)^(?:from|to|date|subject):.*")
 
 def mails_in(path: Path) -> Iterator[bytes]:
     """A mail over the limit is cut just after it, so that it is never held whole."""
+    return (mail for mail in _all_mails(path) if not _DELETED.search(mail, 0, max(mail.find(b"\n\n"), 0)))
+
+
+def _all_mails(path: Path) -> Iterator[bytes]:
     with path.open("rb") as file:
         start = file.read(100).lstrip(b"\r\n")
     if start and not start.startswith(b"From "):
@@ -29,7 +37,7 @@ def mails_in(path: Path) -> Iterator[bytes]:
         for key in box.iterkeys():
             piece = box.get_file(key, from_=True)
             first_line, rest = piece.readline(most), piece.read(most)
-            if mail and not _HEADER.match(rest):
+            if mail and not (_HEADER if _TIME.search(first_line) else _USUAL_HEADER).match(rest):
                 # A line of the body starts with "From ", and the program that wrote the file did not escape it.
                 mail += (b"\n" + first_line + rest)[: max(most - len(mail), 0)]
                 continue

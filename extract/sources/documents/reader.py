@@ -33,10 +33,10 @@ class DocumentReader:
         """With its attachments. Raises Unreadable."""
         document = self._parse(formats.DOCUMENTS[ending], content, self._options.encoding)
         self._attachments.add_to(document)
-        if not document.text.strip():
-            unread = "".join(f" Not read: {each}" for each in document.unread[:3])
-            raise Unreadable(f"It holds no text. Replace it or remove it.{unread}")
         return document
+
+    def read_headers(self, mail: bytes) -> Document:
+        return self._parse("extract.sources.documents.mail:read_only_headers", mail, self._options.encoding)
 
     def close(self) -> None:
         self._is_closed = True

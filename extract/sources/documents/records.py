@@ -4,7 +4,6 @@ import logging
 import stat
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from email.utils import parsedate_to_datetime
 from functools import partial
 from hashlib import sha256
@@ -22,6 +21,7 @@ log = logging.getLogger("extract")
 
 # The same for every document, so that one folder may hold both mail and notes.
 _COLUMNS = ("id", "text", "body", "sender", "to", "date", "subject", "message_id")
+_ID_PLACE = _COLUMNS.index("id")
 Work = Callable[[], Record | SameContent]
 
 
@@ -32,14 +32,14 @@ class DocumentRecords:
         self._file, self._reader, self._known = file, reader, known
         self._places = file.assembler.require_once(_COLUMNS, str(file.path))
 
-    def work(self) -> Iterator[Work]:
-        """A call for each record, to be made in one of the reader's threads."""
+    def work(self) -> Iterator[tuple[Work, int]]:
+        """A call for each record, to be made in one of the reader's threads, with the bytes that it holds till then."""
         if self._file.ending == formats.MAILBOX:
             yield from self._work_on_mailbox()
         else:
-            yield self._of_file
+            yield self._of_file, 0
 
-    def _work_on_mailbox(self) -> Iterator[Work]:
+    def _work_on_mailbox(self) -> Iterator[tuple[Work, int]]:
         # Here, since it brings the whole mail package.
         from extract.sources.documents.mailbox import id_of, mails_in
 
@@ -47,9 +47,9 @@ class DocumentRecords:
         try:
             self._check_is_a_file()
             for number, mail in enumerate(mails_in(file.path), 1):
-                yield partial(self._record, id_of(mail), f"{file.label} mail {number}", ".eml", mail)
+                yield partial(self._record, id_of(mail), f"{file.label} mail {number}", ".eml", mail), len(mail)
         except (OSError, Unreadable) as error:
-            yield partial(self._not_opened, error)
+            yield partial(self._not_opened, error), 0
 
     def _of_file(self) -> Record | SameContent:
         file = self._file
@@ -72,33 +72,52 @@ class DocumentRecords:
         return facts.st_size
 
     def _not_opened(self, error: OSError | Unreadable) -> Record:
-        cause = str(error)
-        if isinstance(error, OSError):
-            cause = f"It cannot be opened: {error.strerror}. Check its permissions, or where its link leads."
-        return self._unreadable(self._file.label, self._file.label, RawContent("", ""), cause)
+        label = self._file.label
+        if isinstance(error, Unreadable):
+            return self._unreadable(label, label, RawContent(":", ""), str(error))
+        cause = f"It cannot be opened: {error.strerror}. Check its permissions, or where its link leads."
+        # A record that is already stored is left as it is, so no reject would tell.
+        log.warning(f"{label}: {cause}")
+        return self._unreadable(label, label, RawContent("", ""), cause)
 
     def _record(self, id: str, origin: str, ending: str, content: bytes) -> Record | SameContent:
         # Processors have instructions for this hash, which makes it three times as fast as `digest`.
         if (hashed := sha256(content).hexdigest()[:32]) in self._known:
             return SameContent(hashed)
         source = self._file.assembler.source
-        raw = RawContent(f"{hashed}:", digest(dump_json([hashed, source.keep])), hashed, self._file.ending == ".eml")
+        raw = RawContent(f"{hashed}:", "", hashed, self._file.ending == ".eml")
         try:
             document = self._reader.read(ending, content)
             record = self._file.assembler.record(_cells(id, document), self._places, origin)
         except InputError as error:
-            return self._unreadable(id, origin, raw, str(error))
+            return self._unreadable(self._id_by_headers(id, ending, content), origin, raw, str(error))
         for warning in document.warnings:
             log.warning(f"{origin}: {warning}")
-        raw = raw._replace(
-            text=raw.text + digest(dump_json([source.text, document.read_with]))[:8],
-            was_read_otherwise=raw.was_read_otherwise and not document.has_attached_text,
-        )
-        return replace(record, raw=raw, unread=tuple(map(storable, document.unread)))
+        if not record.text.strip() and (document.unread or not document.text.strip()):
+            fix = f"Not read: {document.unread[0]}" if document.unread else "Replace it or remove it."
+            record = self._unreadable(record.id or id, origin, raw, f"It holds no text. {fix}")
+        else:
+            # A name is not among the bytes, and changes when the file is moved.
+            text, keep = (
+                dump_json([columns, document.read_with, id if _ID_PLACE in places else ""])
+                for columns, places in ((source.text, self._places.text), (source.keep, self._places.keep))
+            )
+            is_older = raw.was_read_otherwise and not document.has_attached_text
+            record.raw = RawContent(raw.text + digest(text)[:8], digest(hashed + keep), hashed, is_older)
+        record.unread = tuple(map(storable, document.unread))
+        return record
+
+    def _id_by_headers(self, id: str, ending: str, content: bytes) -> str:
+        """So that a mail whose body cannot be read still has the id that `source.id` gives it."""
+        if ending == ".eml" and self._places.id != [_ID_PLACE]:
+            with suppress(InputError):
+                cells = _cells(id, self._reader.read_headers(content))
+                return self._file.assembler.record(cells, self._places, id).id or id
+        return id
 
     def _unreadable(self, id: str, origin: str, raw: RawContent, cause: str) -> Record:
         keep = dict.fromkeys(self._file.assembler.source.keep)
-        return Record(id, "", keep, origin, raw._replace(keep=""), storable(f"{origin}: {cause}"))
+        return Record(id, "", keep, origin, raw, storable(f"{origin}: {cause}"))
 
 
 def _cells(id: str, document: Document) -> list[str | None]:

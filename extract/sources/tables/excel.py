@@ -51,7 +51,10 @@ def _record(assembler: Assembler, row: SheetRow, places: Places, origin: str) ->
     stands_alone = all(any(row.saved[place].strip() for place in part if place is not None) for part in needed)
     id = assembler.record(row.saved if stands_alone else filled, places, origin).id
     text, keep = assembler.values(filled, places, origin)
-    raw = RawContent(digest(text), digest_of_keep(dump_json(keep)), was_read_otherwise=bool(row.filled))
+    raw = RawContent(digest(text), digest_of_keep(dump_json(keep)))
+    if row.filled:
+        text, keep = assembler.values(row.saved, places, origin)
+        raw = raw._replace(was_read_otherwise=True, older_text=digest(text), older_keep=digest_of_keep(dump_json(keep)))
     return Record(id, *assembler.values(row.shown or filled, places, origin), origin, raw)
 
 

@@ -24,6 +24,7 @@ def upgrade() -> None:
         Column("settings", Text, nullable=False),
         Column("read", BigInteger, nullable=False),
         Column("records", Text, nullable=False),
+        Column("read_at", Double, nullable=False),
     )
 
 
