@@ -17,7 +17,7 @@ import xlsxwriter
 
 from extract.sources import limits
 from extract.sources.tables import delimited
-from tests.support.documents import backdated, mail, pdf, with_part, word
+from tests.support.documents import backdated, mail, mailbox, pdf, with_part, word
 from tests.support.project import wait_until
 from tests.support.sheets import Sheet
 
@@ -261,3 +261,34 @@ def test_an_id_past_ascii_is_found_in_any_locale(project):
     assert json.loads(project.start(env=env).communicate()[0])["unchanged"] == 1
     command = [sys.executable, "-m", "extract", "show", project.file, "größe.txt"]
     assert b"2 from Acme" in subprocess.run(command, env=env, capture_output=True, check=True).stdout
+
+
+@pytest.mark.parametrize(("name", "id"), [("a.mbox", None), ("a.eml", "message_id")])
+def test_a_mended_file_closes_its_reject_though_its_mail_has_another_id(db_project, name, id):
+    project, good = db_project, mail(headers={"Message-ID": "<1@acme.example>"})
+    project.write(f"in/{name}", b"\0\0junk")
+    project.configure(source={"path": "in", "id": id})
+    project.run(exit_code=None)
+    sheet = Sheet(project).accept(name, vendor="Elm", qty="1")
+    project.write(f"in/{name}", bytes(good) if id else mailbox(good))
+    project.run()
+    sheet.back(exit_code=None)
+    assert (list(project.rows()), project.rejects()) == (["<1@acme.example>"], {})
+
+
+def test_an_unreadable_mail_has_the_id_that_its_headers_give(records_of):
+    content = b"Message-ID: <1@acme.example>\nContent-Type: text/plain; charset=utf-8\n\n\xff"
+    (record,) = records_of("a.eml", content, id="message_id")
+    assert (record.id, bool(record.unreadable)) == ("<1@acme.example>", True)
+
+
+def test_a_file_that_is_out_of_reach_for_a_night_has_not_changed(project):
+    project.write("in/b.txt", "2 from Acme")
+    (project.folder / "in/a.txt").symlink_to(backdated(project.write("share/a.txt", "1 from Acme")))
+    project.configure(source={"path": "in"})
+    project.run()
+    (project.folder / "share").rename("away")
+    assert "a.txt: It cannot be opened" in project.run()["stderr"]
+    (project.folder / "away").rename("share")
+    assert [project.run()[key] for key in ("requests", "stale")] == [0, 0]
+    assert project.sql("SELECT * FROM extract_rejects") == []

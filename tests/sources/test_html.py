@@ -20,6 +20,15 @@ def table(*rows):
         ("<b>1</b><i>2</i> A&amp;B&nbsp;C", "12 A&B C"),
         ("$19<sup>99</sup> on the 1<sup>st</sup>", "$19^99 on the 1st"),
         ('<style>.c {vertical-align: super}</style>$19<span class="c">99</span>', "$19^99"),
+        ('$19<span style="position:relative;top:-.5em">99</span>', "$19^99"),
+        ("<style>p {display:none} @media screen and (min-width:600px) {p {display:block}}</style><p>One", "One"),
+        ("<style>@media (max-width:600px) {p {display:none}} @media print {p {display:none}}</style><p>One", "One"),
+        ('<div style="font-size:0"><p style="font:14px Arial">One</p></div>', "One"),
+        (
+            "<style>div {display:table} p {display:table-row} i {display:table-cell}</style>"
+            "<div><p><i>a</i><i>b</i></p><p><i></i><i>4</i></p></div>",
+            "| a | b |\n|  | 4 |",
+        ),
         ("<s>$25</s>$19", "~~$25~~$19"),
         (
             table("<th>Item<th>Ordered<th>Returned", "<td>Bolt<td><td>40"),

@@ -60,6 +60,11 @@ BODIES = {
         parts("alternative", PLAIN + "2 from *Acme*", HTML + "2 from <b>Acme</b>"),
         "2 from *Acme*",
     ),
+    "a plain part that cannot show what is struck out": (
+        parts("alternative", PLAIN + "Now 25 19", HTML + "Now <s>25</s> 19"),
+        "Now ~~25~~ 19",
+    ),
+    "a subject in the body's charset": (b"Subject: 5 \x80\n" + labelled("cp1252", b"x"), "Subject: 5 €\n\nx"),
     "an empty plain part": (parts("alternative", PLAIN, HTML + "2 from Acme"), "2 from Acme"),
     "HTML with its pictures": (
         parts(
@@ -112,11 +117,12 @@ def test_what_does_not_decode_is_a_reject_and_the_rest_go_on(project, provider):
 
 def test_a_mailbox_has_a_record_for_each_mail_and_only_new_ones_are_sent(project, provider):
     mails = [mail(f"{number} from Acme", headers={"Message-ID": f"<{number}@acme.example>"}) for number in (1, 2, 3)]
-    nameless = b"Subject: x\n\n4 from Acme\n>From here on\n\nFrom now on\n"
+    nameless = b"Subject: x\n\n4 from Acme\n>From here on\n\nFrom now on\nPrice: 3\n"
+    deleted = b"X-Mozilla-Status: 0009\n\n9 from Elm\n"
     project.configure(source={"path": "in.mbox"})
-    project.write("in.mbox", mailbox(mails[0], b"Content-Type: text/plain; name*\n\nx\n", nameless, mails[1]))
+    project.write("in.mbox", mailbox(mails[0], b"Content-Type: text/plain; name*\n\nx\n", nameless, deleted, mails[1]))
     assert project.run()["read"] == 4
-    assert "Subject: x\n\n4 from Acme\nFrom here on\n\nFrom now on" in provider.sent()
+    assert "Subject: x\n\n4 from Acme\nFrom here on\n\nFrom now on\nPrice: 3" in provider.sent()
     assert "in.mbox mail 2" in str(project.rejects())
     project.write("in.mbox", mailbox(b"Status: RO\n" + nameless, *mails))
     assert project.run()["requests"] == 1
@@ -187,3 +193,19 @@ def test_turning_attachments_on_pays_only_for_mail_that_gains_text(project, prov
     project.configure(source={"attachments": True})
     project.run()
     assert provider.sent()[2:] == ["2 from Acme\n\n--- Attachment: a.txt ---\nNet 30"]
+
+
+def test_a_mail_that_is_only_an_unread_attachment_is_a_reject(project):
+    project.write("in/m.eml", bytes(mail("", attached={"a.pdf": pdf("2 from Acme")}, headers=HEADERS)))
+    project.configure(source={"path": "in", "text": "body"})
+    assert project.run(exit_code=None)["ignored_attachments"] == 1
+    assert "attachments = true" in project.rejects()["m.eml"]["problems"]
+
+
+def test_a_forgotten_mails_attachments_are_neither_counted_nor_named(project):
+    project.write("in/zoe.eml", bytes(mail(attached={"passport.bin": b"x"})))
+    project.configure(source={"path": "in"})
+    project.run()
+    project.cli("forget", project.file, "zoe.eml")
+    summary = project.run("--refresh")
+    assert (summary["ignored_attachments"], "passport" in summary["stderr"]) == (0, False)

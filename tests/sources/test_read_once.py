@@ -6,7 +6,7 @@ import pytest
 
 from extract.sources.documents import plain
 from extract.sources.documents.document import Document
-from tests.support.documents import backdated, pdf
+from tests.support.documents import backdated, mail, pdf, workbook
 from tests.support.sheets import Sheet
 
 FILES = {"a.csv": "id,text\na,{} from Acme\nblank,\n", "a.txt": "{} from Acme"}
@@ -132,3 +132,41 @@ def test_elsewhere_a_warning_comes_before_another_files_row_is_replaced(project)
     assert "replaces the text of 1 stored record" in project.run("--input", "day2", "--dry-run")["stderr"]
     project.write("day1/invoice.txt", "3 from Acme")
     assert "replaces" not in project.run("--input", "day1")["stderr"]
+
+
+def test_a_changed_row_is_noticed_in_an_old_workbook_with_merged_cells(project):
+    header = ["id", "text", "team"]
+    project.configure(source={"keep": ["team"]})
+    backdated(project.write("jan.xlsx", workbook([header, ["a", "1 from Acme", "red"], ["b", "2 from Acme", "blue"]])))
+    later = workbook([header, ["a", "1 from Acme", "red"], ["b", "9 from Acme", None]], merged=["C2:C3"])
+    backdated(project.write("feb.xlsx", later))
+    for name in ("jan.xlsx", "feb.xlsx"):
+        project.run("--input", name)
+    assert (project.column("qty")["b"], project.column("team")["b"]) == (9, "red")
+
+
+def test_a_change_of_format_alone_sends_nothing(project):
+    project.configure(source={"path": "a.xlsx", "text": ["text", "code"]})
+    requests = []
+    for formats in ({"C2": "00000"}, {}, {}):
+        project.write("a.xlsx", workbook([["id", "text", "code"], ["a", "2 from Acme", 42]], formats))
+        requests.append(project.run(exit_code=None)["requests"])
+    assert requests[1:] == [0, 0]
+
+
+def test_a_documents_kept_values_follow_its_name_and_the_settings(project):
+    project.configure(source={"path": "in", "id": "message_id", "keep": ["id", "body"]})
+    path = project.write("in/new.eml", bytes(mail(attached={"a.txt": b"Net 30"}, headers={"Message-ID": "<1@a>"})))
+    project.run()
+    path.rename("in/done.eml")
+    assert (project.run()["requests"], project.column("id")) == (0, {"<1@a>": "done.eml"})
+    project.configure(source={"attachments": True})
+    project.run()
+    assert project.column("body")["<1@a>"].endswith("Net 30")
+
+
+def test_what_is_known_of_other_inputs_lapses(project):
+    for day in (1, 2, 3):
+        project.run("--input", backdated(project.write(f"day{day}.csv", "id,text\na,2 from Acme\n")))
+        project.sql("UPDATE extract_files SET read_at = read_at - 4 * 86400")
+    assert len(project.sql("SELECT * FROM extract_files")) == 2

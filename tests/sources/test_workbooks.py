@@ -6,6 +6,7 @@ import subprocess
 from datetime import date
 
 import pytest
+import xlsxwriter
 
 from extract.sources.tables.number_formats import formatted
 from tests.support.documents import workbook
@@ -72,3 +73,14 @@ def test_a_merged_cell_counts_in_each_of_its_rows_and_no_further(texts_of):
 def test_a_cell_that_cannot_be_shown_is_named(project, value, code, said):
     project.write("in.xlsx", workbook([["id", "text"], [1, "2 from Acme"], [2, value]], {"B3": code}))
     assert f"The first is B3, which has {said}" in project.run("--input", "in.xlsx", "--dry-run")["stderr"]
+
+
+def test_a_length_of_time_is_no_date(texts_of):
+    book = workbook([["id", "text"], [1, 1.5], [2, -0.25]], {"B2": "[h]:mm", "B3": "[h]:mm:ss"})
+    assert texts_of("in.xlsx", book) == {"1": "36:00:00", "2": "-6:00:00"}
+
+
+def test_a_zero_that_stands_in_for_a_formulas_value_is_named(project):
+    with xlsxwriter.Workbook("in.xlsx") as book:
+        book.add_worksheet().write_column(0, 0, ["text", "=4*10"])
+    assert "A2, which has a formula that was never" in project.run("--input", "in.xlsx", "--dry-run")["stderr"]

@@ -178,3 +178,20 @@ def test_a_mail_that_is_newer_than_its_run_or_refreshed_is_read_by_todays_reader
     first, *others = provider.sent()
     assert first.endswith("2 from Acme\nMill Lane\n| Bolt |  | 40 |")
     assert sorted(others) == ["50%", first]
+
+
+def test_a_document_keeps_an_id_that_is_longer_than_todays(with_documents, provider):
+    project = with_documents
+    for table, column in (("extract_records", "record_id"), ("orders", "_id")):
+        project.sql(f"UPDATE {table} SET {column} = 'in/html.eml' WHERE {column} = 'html.eml'")
+    assert "Kept the stored text of" in project.run()["stderr"]
+    assert not provider.requests
+    assert "html.eml" not in project.rows()
+
+
+def test_a_file_that_takes_over_a_short_id_is_read_in_the_same_run(with_documents, provider):
+    project = with_documents
+    project.run()
+    project.write("in/invoice.txt", "9 from Acme")
+    project.run()
+    assert [project.column("qty")[id] for id in ("invoice.txt", "day1/invoice.txt")] == [9, 5]

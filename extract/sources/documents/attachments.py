@@ -96,6 +96,8 @@ class AttachmentReader:
         ending = os.path.splitext(attachment.name)[1].lower()
         if ending not in _READERS or attachment.media_type == "message/rfc822":
             ending = _ENDINGS.get(attachment.media_type, "")
+        if not ending and isinstance(attachment.content, bytes) and attachment.content.startswith(b"%PDF-"):
+            ending = ".pdf"
         if not ending:
             raise Unreadable("Files of its kind are not read.")
         if ending in formats.OF_THE_EXTRA and not self._has_extra:

@@ -12,7 +12,7 @@ from inscriptis.model.config import ParserConfig
 from lxml.html import HtmlElement
 
 from extract.sources.documents.document import Document, ReadOptions, Unreadable
-from extract.sources.documents.html_styles import apply_styles
+from extract.sources.documents.html_styles import apply_styles, for_a_desktop
 from extract.sources.documents.html_tables import flatten_tables
 from extract.sources.documents.plain import decoded
 
@@ -48,7 +48,7 @@ def text_of(html: str) -> str:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _CALLS))
     parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True)
     # The inliner parses as a browser does, so lxml gets a well-formed page with each element's styles on it.
-    tree = lxml.html.document_fromstring(_INLINER.inline(_without_controls(html)).encode(), parser)
+    tree = lxml.html.document_fromstring(_INLINER.inline(for_a_desktop(_without_controls(html))).encode(), parser)
     if parser.error_log.filter_from_fatals():
         raise Unreadable("Its HTML is nested too deeply to be read whole. Open it in a browser, and save it as text.")
     apply_styles(tree)

@@ -1,6 +1,7 @@
 """The styles that change what a page says: those that hide text, set it apart, raise it or strike it out."""
 
 import re
+from itertools import islice
 from typing import NamedTuple
 
 from lxml.html import HtmlElement
@@ -17,6 +18,11 @@ _AS_TAGS = {
     ("text-decoration", "line-through"): "s",
     ("text-decoration-line", "line-through"): "s",
 }
+_AS_TABLE_PARTS = {"table": "table", "table-row": "tr", "table-cell": "td"}
+_MEDIA_RULE = re.compile(r"@media([^{}@]*+)\{((?:[^{}]*+\{[^{}]*+\})*+)\s*\}", re.I)
+_SCREEN_QUERY = re.compile(r"(?:\s|only|screen|all|and|\(\s*(?:min|max)-width\s*:\s*[\d.]+(?:px|r?em)\s*\))+", re.I)
+_WIDTH = re.compile(r"(min|max)-width\s*:\s*(\d+(?:\.\d+)?)(px)?", re.I)
+_SCREEN_PIXELS, _PIXELS_IN_AN_EM = 1_280, 16
 Style = dict[str, str]
 
 
@@ -27,6 +33,18 @@ class _Inherited(NamedTuple):
     has_no_size: bool = False
     # Whether the parent lays its children out as boxes.
     is_an_item: bool = False
+
+
+def for_a_desktop(html: str) -> str:
+    """The inliner passes over all @media rules, though some show what is hidden on a phone."""
+    return _MEDIA_RULE.sub(lambda rule: rule[2] if any(map(_fits_a_desktop, rule[1].split(","))) else rule[0], html)
+
+
+def _fits_a_desktop(query: str) -> bool:
+    bounds = ((kind.lower(), float(size) * (1 if px else _PIXELS_IN_AN_EM)) for kind, size, px in _WIDTH.findall(query))
+    return bool(_SCREEN_QUERY.fullmatch(query)) and all(
+        (kind == "min") == (width < _SCREEN_PIXELS) for kind, width in bounds
+    )
 
 
 def apply_styles(tree: HtmlElement) -> None:
@@ -47,7 +65,16 @@ def apply_styles(tree: HtmlElement) -> None:
 
 def _style_of(element: HtmlElement) -> Style:
     pairs = (each.partition(":") for each in element.get("style", "").lower().split(";"))
-    return {name.strip(): value.partition("!")[0].strip() for name, _, value in pairs}
+    style = {name.strip(): value.partition("!")[0].strip() for name, _, value in pairs}
+    if _LENGTH.search(style.get("font", "").partition("/")[0]) or (element.tag == "font" and element.get("size")):
+        style.setdefault("font-size", "medium")
+    if style.keys() & {"animation", "animation-name"}:
+        # It fades in.
+        style.pop("opacity", None)
+    is_lifted = style.get("vertical-align") in ("top", "text-top") or style.get("top", "").startswith("-")
+    if is_lifted and element.tag in ("span", "small") and "display" not in style:
+        style["vertical-align"] = "super"
+    return style
 
 
 def _is_zero(style: Style, *names: str) -> bool:
@@ -85,6 +112,10 @@ def _blank(element: HtmlElement) -> None:
 
 def _restyle(element: HtmlElement, style: Style, *, is_an_item: bool) -> None:
     display, kept = style.get("display", ""), []
+    if display in _AS_TABLE_PARTS and element.tag not in _TABLE_PARTS:
+        above = {"table-row": "table", "table-cell": "tr"}.get(display)
+        if above is None or any(parent.tag == above for parent in islice(element.iterancestors(), 1)):
+            element.tag = _AS_TABLE_PARTS[display]
     if element.tag not in _TABLE_PARTS:
         is_a_box = is_an_item or display.startswith(("inline-", "table-cell")) or style.get("float", "none") != "none"
         if is_a_box or any(_LENGTH.search(style.get(name, "")) for name in _GAPS):

@@ -29,13 +29,15 @@ def read(content: bytes, options: ReadOptions) -> Document:
             pages = [pdf.by_ocr(_as_pdf(frames[number]), 1, options.ocr) for number in range(count)]
     except OSError:
         raise Unreadable("It is cut off, or is no PNG, JPEG or TIFF picture. Save or scan it again.") from None
-    return Document(PAGE_BREAK.join(pages).rstrip(), read_with=[options.ocr.languages])
+    warnings = pdf.unsure_of([number for number, (_, is_sure) in enumerate(pages, 1) if not is_sure])
+    text = PAGE_BREAK.join(text for text, _ in pages).rstrip()
+    return Document(text, read_with=[options.ocr.languages], warnings=warnings)
 
 
 def _as_pdf(frame: Image.Image) -> bytes:
     if frame.width * frame.height > limits.IMAGE_PIXELS:
         raise Unreadable(f"It has over {limits.IMAGE_PIXELS:,} pixels, the limit. Scan it at 300 dpi.")
-    across, down = frame.info.get("dpi") or (1, 1)
+    across, down = map(float, frame.info.get("dpi") or (1, 1))
     if across and down and across > 1.5 * down:
         # A fax has half as many lines to the inch as dots.
         frame = frame.resize((frame.width, round(frame.height * min(across / down, 2))))

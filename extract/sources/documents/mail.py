@@ -3,6 +3,7 @@
 import codecs
 import re
 from base64 import b64decode
+from contextlib import suppress
 from email import message_from_bytes
 from email.errors import CloseBoundaryNotFoundDefect
 from email.headerregistry import HeaderRegistry, UnstructuredHeader
@@ -21,7 +22,7 @@ _UNQUOTED = re.compile(r'(;\s*(?:boundary|name|filename)=)([^"\s;][^";\r\n]*?)[ 
 _WORD_CHARSET = re.compile(r"(?<==\?)[\w.:-]+(?=\?[bq]\?)", re.I)
 _WORD = re.compile(r"\w+")
 _POINTS_ELSEWHERE = re.compile(r"html|browser|https?://", re.I)
-_SHARE_OF_WORDS = 0.8
+_SHARE_OF_WORDS = 0.95
 
 
 class _Policy(EmailPolicy):
@@ -72,14 +73,23 @@ def read_headers(content: bytes) -> dict[str, str]:
 
 
 def headers_of(message: EmailMessage) -> dict[str, str]:
-    return {name: value for name in HEADERS if (value := str(message.get(name, "")).strip())}
+    headers = {name: value for name in HEADERS if (value := str(message.get(name, "")).strip())}
+    raw = {name.lower(): value for name, value in reversed(list(message.raw_items()))}
+    for name in (name for name, value in headers.items() if "\ufffd" in value):
+        # Some programs write a header in the body's charset, with no label.
+        label = next(filter(None, message.get_charsets()), None)
+        with suppress(Unreadable, UnicodeError):
+            text = decoded(raw[name.lower()].encode("ascii", "surrogateescape"), label, "utf-8")
+            headers[name] = str(_POLICY.header_fetch_parse(name, text)).strip()
+    return headers
 
 
 def preferred(plain: str, rich: str) -> str:
     """A mail program shows the HTML. The plain part costs fewer tokens, and stands in where it says the same."""
     said, shown = set(_WORD.findall(plain.casefold())), set(_WORD.findall(html.without_links(rich).casefold()))
     lacking = shown - said
-    if not said or any(word.isdigit() for word in lacking):
+    # Plain text has no way to show an empty cell, or a price that is struck out.
+    if not said or any(map(str.isdigit, "".join(lacking))) or "|  |" in rich or "~~" in rich:
         return rich or plain
     # HTML that is mostly pictures says less than its plain part.
     is_fuller = len(plain) > len(rich) and not _POINTS_ELSEWHERE.search(plain)

@@ -1,43 +1,153 @@
-"""A page as it is printed keeps each label beside its value. Only columns of prose have to be read one by one."""
+"""A page's text from the places of its pieces, with one scale for the whole page.
 
-import re
+The library squeezes each block of lines by itself, which moves an amount under another column's heading.
+"""
+
 from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
+from statistics import median_low
+from typing import NamedTuple
 
-from liteparse.types import LayoutBlock, ParsedPage
-
-from extract.text import as_line
-
-_BLANK_LINES = re.compile(r"\n\n\n+")
-# A run of words that is a line of prose, and not a table's cell or an address.
-_PROSE_WORDS = 4
-_LEAST_LINES, _LEAST_SHARE = 3, 0.3
-
-
-def tidied(text: str) -> str:
-    lines = map(str.rstrip, text.replace("\f", "\n").split("\n"))
-    return _BLANK_LINES.sub("\n\n", "\n".join(lines)).strip("\n")
-
-
-def has_columns(text: str) -> bool:
-    lines = list(filter(None, text.split("\n")))
-    least = max(_LEAST_LINES, _LEAST_SHARE * len(lines))
-    # This is far quicker, and settles most pages.
-    wordy = [line for line in lines if "  " in line.lstrip() and len(line.split()) >= 2 * _PROSE_WORDS]
-    return len(wordy) >= least and sum(map(_is_side_by_side, wordy)) >= least
+# A piece's middle from the top, its left, width and height, and its text. A plain tuple, as a page has hundreds.
+Piece = tuple[float, float, float, float, str]
+# As shares of the letters' height: the gaps that are a space, and that end a cell; and a step that ends a paragraph.
+_SPACE, _CELL_GAP, _PARAGRAPH = 0.1, 0.65, 1.75
+# Up to five degrees either way, the least first.
+_SLOPES = sorted((step / 300 for step in range(-26, 27)), key=abs)
+# Far more than any paper holds.
+_MOST_COLUMNS = 1_000
+# A cell with this many spaces is a line of prose, and not an amount or an address.
+_PROSE_SPACES = 4
+_LEAST_LINES, _LEAST_SHARE, _FULL_LINE = 3, 0.3, 0.8
+# Up to this long, a cell may be a list's number or bullet.
+_MARKER_LENGTH = 4
 
 
-def _is_side_by_side(line: str) -> bool:
-    return sum(run.count(" ") >= _PROSE_WORDS for run in line.split("  ") if run) > 1
+class _Cell(NamedTuple):
+    left: float
+    right: float
+    text: str
 
 
-def in_reading_order(page: ParsedPage) -> str | None:
-    """None if the library finds no columns, or its blocks lack anything that the page has."""
-    if not (page.complexity and page.complexity.layout and page.complexity.layout.column_count > 1):
+class _Line(NamedTuple):
+    middle: float
+    height: float
+    cells: list[_Cell]
+
+
+def laid_out(pieces: Iterable[Piece]) -> str:
+    lines = list(_lines(sorted(pieces)))
+    return "\n\n".join(map(_printed, filter(None, _in_reading_order(lines))))
+
+
+def straightened(pieces: list[Piece]) -> list[Piece]:
+    """A scan is seldom quite level. It is taken at the slope that gives the fewest lines."""
+
+    def at(slope: float) -> list[Piece]:
+        return sorted((each[0] - slope * (each[1] + each[2] / 2), *each[1:]) for each in pieces)
+
+    return min(map(at, _SLOPES), key=lambda each: sum(1 for _ in _lines(each)))
+
+
+def _lines(pieces: list[Piece]) -> Iterator[_Line]:
+    row: list[Piece] = []
+    for piece in pieces:
+        if row and piece[0] - row[0][0] > min(piece[3], row[0][3]) / 2:
+            yield _line(row)
+            row = []
+        row.append(piece)
+    if row:
+        yield _line(row)
+
+
+def _line(row: list[Piece]) -> _Line:
+    cells: list[_Cell] = []
+    for _, left, width, height, text in sorted(row, key=itemgetter(1)):
+        if not cells or (gap := left - cells[-1].right) > _CELL_GAP * height:
+            cells.append(_Cell(left, left + width, text))
+            continue
+        last = cells[-1]
+        # Bold is sometimes made by printing twice.
+        if text != last.text or left - last.left > _SPACE * height:
+            is_one_word = abs(gap) < _SPACE * height and not (last.text[-1].isdigit() and text[0].isdigit())
+            joined = last.text + text if is_one_word else f"{last.text} {text}"
+            cells[-1] = _Cell(last.left, max(last.right, left + width), joined)
+    return _Line(row[0][0], row[0][3], cells)
+
+
+def _printed(lines: list[_Line]) -> str:
+    cells = [cell for line in lines for cell in line.cells]
+    margin = min(cells)[0]
+    letter = median_low([(right - left) / len(text) for left, right, text in cells])
+    letter = max(letter, (max(cells)[0] - margin) / _MOST_COLUMNS, 0.1)
+    texts, above = [], lines[0].middle
+    for middle, height, cells in lines:
+        if middle - above > _PARAGRAPH * height:
+            texts.append("")
+        printed = ""
+        for left, _, words in cells:
+            printed = (printed and f"{printed}  ").ljust(round((left - margin) / letter)) + words
+        texts.append(printed)
+        above = middle
+    return "\n".join(texts)
+
+
+def _in_reading_order(lines: list[_Line]) -> Iterator[list[_Line]]:
+    """A printed page keeps each label beside its value. Only columns of prose have to be read one by one."""
+    gutter = _gutter(lines)
+    if gutter is None:
+        yield lines
+        return
+    as_printed: list[_Line] = []
+    for is_split, group in groupby(lines, lambda line: _is_split_by(line, gutter)):
+        block = list(group)
+        left, right = (
+            [line._replace(cells=cells) for line in block if (cells := _on_side(line, gutter, is_left=is_left))]
+            for is_left in (True, False)
+        )
+        if is_split and _is_prose(left) and _is_prose(right):
+            yield as_printed
+            as_printed = []
+            yield from _in_reading_order(left)
+            yield from _in_reading_order(right)
+        else:
+            as_printed += block
+    yield as_printed
+
+
+def _gutter(lines: list[_Line]) -> float | None:
+    """Just left of where the second column's lines start, if the page has one."""
+    prose = [cell for line in lines for cell in line.cells if cell.text.count(" ") >= _PROSE_SPACES]
+    if len(prose) < max(2 * _LEAST_LINES, _LEAST_SHARE * len(lines)):
         return None
-    text = "\n\n".join(filter(None, map(_text_of, page.blocks or ())))
-    return None if Counter(filter(str.isalnum, page.text)) - Counter(text) else text
+    first_end = sorted(cell.right for cell in prose)[_LEAST_LINES - 1]
+    starts = Counter(round(cell.left) for cell in prose if cell.left > first_end)
+    start = min((each for each, count in starts.items() if count >= _LEAST_LINES), default=None)
+    return start and start - 1
 
 
-def _text_of(block: LayoutBlock) -> str:
-    rows = [as_line([cell.text for cell in row]) for row in (block.header, *(block.rows or ())) if row]
-    return "\n".join(rows or block.lines or [" ".join(filter(None, [block.marker, block.text]))])
+def _on_side(line: _Line, gutter: float, *, is_left: bool) -> list[_Cell]:
+    return [cell for cell in line.cells if (cell.left < gutter) == is_left]
+
+
+def _is_split_by(line: _Line, gutter: float) -> bool:
+    """Not so a heading that reaches across, or a row of a table that does."""
+    cells = line.cells
+    if len(cells) > 2 and all(cell.text.count(" ") < _PROSE_SPACES for cell in cells):
+        return not cells[0].left < gutter < cells[-1].right
+    return not any(cell.left < gutter < cell.right for cell in cells)
+
+
+def _is_prose(column: list[_Line]) -> bool:
+    """Prose fills its lines, and has no amounts beside them. A table's wordy column is neither."""
+    widths, with_a_value = [], 0
+    for line in column:
+        if prose := [cell for cell in line.cells if cell.text.count(" ") >= _PROSE_SPACES]:
+            widths.append(prose[0].right - prose[0].left)
+            others = [cell for cell in line.cells if cell not in prose]
+            with_a_value += any(cell.left > prose[-1].left or len(cell.text) > _MARKER_LENGTH for cell in others)
+    if len(widths) < _LEAST_LINES or with_a_value > len(widths) / 5:
+        return False
+    return median_low(widths) >= _FULL_LINE * max(widths)

@@ -1,4 +1,4 @@
-"""Word's .docx files. mammoth makes HTML of the body, so headers and footers are moved into the body first."""
+"""Word's .docx files, which mammoth turns into HTML."""
 
 import zipfile
 from io import BytesIO
@@ -9,10 +9,13 @@ from lxml import etree
 from extract.sources import limits
 from extract.sources.documents import html
 from extract.sources.documents.document import Document, ReadOptions, Unreadable
-from extract.sources.office import OLE_START, links_of, main_part, parse_xml
+from extract.sources.documents.word_body import show_as_word_does
+from extract.sources.office import OLE_START, main_part
 
 _PARSER = etree.XMLParser(resolve_entities=False, huge_tree=True)
-_OFF = ("0", "false", "off")
+# Stands in for a tab, which HTML would take for a space, though it may be a row's empty cell.
+_TAB = "\ufdd0"
+_INSERTED_FILE = "Another file is inserted in it, which was not read. Open it in Word and save it, to merge the two."
 _NO_IMAGES = mammoth.images.img_element(lambda image: {})
 
 
@@ -30,36 +33,14 @@ def read(content: bytes, options: ReadOptions) -> Document:
     # Strictly, since the first half of a damaged body must not pass for all of it.
     if main not in parts or (body := etree.fromstring(parts[main], _PARSER).find("{*}body")) is None:
         raise Unreadable("It is no Word document. Save it again as .docx.")
-    _add_margins(body, parts, main)
-    _drop_hidden(body)
+    show_as_word_does(body, parts, main)
     parts[main] = etree.tostring(body.getroottree())
     converted = mammoth.convert_to_html(_packed(parts), convert_image=_NO_IMAGES, include_embedded_style_map=False)
-    if not (text := html.text_of(converted.value)) and body.find(".//{*}drawing") is not None:
+    text = html.text_of(converted.value.replace("\t", _TAB)).replace(_TAB, "\t")
+    if not text.strip() and body.find(".//{*}drawing") is not None:
         raise Unreadable("It holds only pictures, which are not read in a Word document. Save it as PDF, for OCR.")
-    return Document(text)
-
-
-def _add_margins(body: etree._Element, parts: dict[str, bytes], main: str) -> None:
-    """Each different header and footer once, since a letterhead often holds the only mention of the sender."""
-    seen: set[str] = set()
-    headers: list[etree._Element] = []
-    for kind, target in links_of(main, parts.get).values():
-        if kind not in ("header", "footer") or target not in parts:
-            continue
-        margin = parse_xml(parts[target])
-        if (words := "".join(margin.itertext())) not in seen:
-            seen.add(words)
-            # Their pictures and links are listed elsewhere than the body's.
-            etree.strip_elements(margin, "{*}blip", "{*}imagedata")
-            etree.strip_tags(margin, "{*}hyperlink")
-            (headers if kind == "header" else body).extend(list(margin))
-    body[:0] = headers
-
-
-def _drop_hidden(body: etree._Element) -> None:
-    for mark in body.findall(".//{*}r/{*}rPr/{*}vanish"):
-        if not set(mark.values()) & set(_OFF):
-            etree.strip_elements(next(mark.iterancestors("{*}r")), "{*}t")
+    has_inserted_file = body.find(".//{*}altChunk") is not None
+    return Document(text, warnings=[_INSERTED_FILE] if has_inserted_file else [])
 
 
 def _packed(parts: dict[str, bytes]) -> BytesIO:

@@ -12,10 +12,11 @@ from functools import lru_cache
 # The currency of 5 to 8, 42 and 44 is the reader's own, so none is shown.
 BUILT_IN: dict[str | None, str | None] = {
     **{"1": "0", "2": "0.00", "3": "#,##0", "4": "#,##0.00", "9": "0%", "10": "0.00%"},
-    **{"11": "0.00E+00", "12": "# ?/?", "13": "# ??/??", "48": "##0.0E+0"},
+    **{"11": "0.00E+00", "12": "# ?/?", "13": "# ??/??", "46": "[h]:mm:ss", "48": "##0.0E+0"},
     **dict.fromkeys(("5", "6", "37", "38", "41", "42"), "#,##0;(#,##0)"),
     **dict.fromkeys(("7", "8", "39", "40", "43", "44"), "#,##0.00;(#,##0.00)"),
 }
+DURATION = re.compile(r"\[(?:h+|m+|s+)\]", re.I)
 _TOKEN = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].|general|e[+-]|.', re.I | re.S)
 _NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=) *(-?[0-9]+(?:\.[0-9]+)?)\]")
@@ -50,6 +51,11 @@ def formatted(value: str, code: str) -> str | None:
         )
     text = " ".join(text.split())
     return f"-{text}" if number < 0 and text and not (has_own_sign or is_zero) else text
+
+
+def as_duration(days: float) -> str:
+    minutes, seconds = divmod(round(abs(days) * 86_400), 60)
+    return f"{'-' * (days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
 
 
 @lru_cache(maxsize=256)

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from string import ascii_uppercase
 
 from extract.sources.tables.excel import SheetRow
-from extract.sources.tables.number_formats import formatted
+from extract.sources.tables.number_formats import as_duration, formatted
 from extract.sources.tables.sheet_values import Sheet
 from extract.sources.tables.workbook_parts import Merged
 from extract.text import counted, excerpt
 
 _EMPTY = "read as empty. Open the workbook in a spreadsheet, check them, and save it"
+_ZERO = "read as 0, which may not be their value. Open the workbook in a spreadsheet, recalculate it, and save it"
 _PLAIN = "read as plain numbers, since their format is not understood. Format them as numbers or as text"
 
 
@@ -24,6 +25,7 @@ class SheetDisplay:
         # For each column: by row, its number format; and by its first row, a merged cell's last row.
         self._formats: dict[int, dict[int, str]] = {column: {} for column in columns}
         self._merged: dict[int, dict[int, int]] = {column: {} for column in columns}
+        self._durations: dict[tuple[int, int], str] = {}
         for each in sheet.parts.of_sheet(sheet.name):
             if each.column not in self._formats:
                 continue
@@ -31,6 +33,10 @@ class SheetDisplay:
                 self._merged[each.column][each.first_row] = each.last_row
             elif each.number_format:
                 self._formats[each.column][each.row] = each.number_format
+            elif each.days is not None:
+                self._durations[each.row, each.column] = as_duration(each.days)
+            elif each.is_doubted:
+                self._note(_ZERO, each.row, each.column, "a formula that was never worked out")
             elif each.row > after:
                 self._note(_EMPTY, each.row, each.column, each.fault or "")
 
@@ -43,6 +49,8 @@ class SheetDisplay:
             for place, column in enumerate(self._columns):
                 if saved[place] and (code := self._formats[column].get(number)):
                     shown[place] = self._formatted(saved[place], code, number, column)
+                elif self._durations:
+                    shown[place] = self._durations.get((number, column), saved[place])
                 if last := self._merged[column].get(number):
                     reaching[place] = last, saved[place], shown[place]
                 elif not saved[place] and place in reaching and number <= reaching[place][0]:

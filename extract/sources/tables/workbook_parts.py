@@ -11,7 +11,7 @@ from typing import NamedTuple
 from lxml import etree
 
 from extract.sources.office import links_of, main_part, parse_xml
-from extract.sources.tables.number_formats import BUILT_IN
+from extract.sources.tables.number_formats import BUILT_IN, DURATION
 from extract.sources.tables.workbook_size import column_number
 
 _PLACE = re.compile(r"\$?([A-Za-z]{1,3})\$?([0-9]{1,9})")
@@ -24,6 +24,10 @@ class Cell(NamedTuple):
     number_format: str | None = None
     # Why it is read as empty: the error that it shows, or that it is a formula with no saved value.
     fault: str | None = None
+    # Of a length of time, which fastexcel takes for a date.
+    days: float | None = None
+    # Whether its 0 may only stand in for a formula's value that was never worked out.
+    is_doubted: bool = False
 
 
 class Merged(NamedTuple):
@@ -41,7 +45,9 @@ class WorkbookParts:
         self._names = {name.lower().replace("\\", "/"): name for name in self._archive.namelist()}
         main = main_part(self._read) or "xl/workbook.xml"
         self._links = links_of(main, self._read)
-        self._sheets = {each.get("name"): each for each in parse_xml(self._read(main)).iter("{*}sheet")}
+        workbook = parse_xml(self._read(main))
+        self._sheets = {each.get("name"): each for each in workbook.iter("{*}sheet")}
+        self._is_uncalculated = any(each.get("fullCalcOnLoad") in ("1", "true") for each in workbook.iter("{*}calcPr"))
         self.hidden_sheets = {name for name, each in self._sheets.items() if each.get("state", "visible") != "visible"}
 
     def of_sheet(self, name: str) -> Iterator[Cell | Merged]:
@@ -70,10 +76,18 @@ class WorkbookParts:
             kind = cell.get("t", "n")
             if kind == "e":
                 yield Cell(row, column, fault=f"the error {cell.findtext('{*}v')}")
-            elif kind == "n" and len(cell) and not cell.findtext("{*}v") and cell.find("{*}f") is not None:
+            elif kind == "n" and len(cell):
+                yield from self._number(cell, row, column)
+
+    def _number(self, cell: etree._Element, row: int, column: int) -> Iterator[Cell]:
+        value, code = cell.findtext("{*}v"), self._formats.get(cell.get("s", "0"))
+        if value in (None, "", "0") and cell.find("{*}f") is not None:
+            if not value:
                 yield Cell(row, column, fault="a formula with no saved value")
-            elif kind == "n" and len(cell) and (number_format := self._formats.get(cell.get("s", "0"))):
-                yield Cell(row, column, number_format)
+            elif self._is_uncalculated:
+                yield Cell(row, column, is_doubted=True)
+        if value and code:
+            yield Cell(row, column, days=float(value)) if DURATION.search(code) else Cell(row, column, code)
 
     @cached_property
     def _formats(self) -> dict[str, str | None]:

@@ -1,14 +1,13 @@
-"""PDF files, Word files and scans."""
+"""PDF files and scans."""
 
 import json
 import random
 import re
-from io import BytesIO
 
-import docx
 import pytest
 from PIL import Image
 from reportlab.lib.pdfencrypt import StandardEncryption
+from reportlab.lib.utils import ImageReader
 
 from extract.text import PAGE_BREAK
 from tests.support import long_orders
@@ -101,25 +100,6 @@ def test_two_hundred_pages_go_through_parts_to_one_row(project, provider):
     assert "--- Page 200 ---" in project.cli("show", project.file, "long.pdf").stdout
 
 
-def test_a_word_file_gives_its_letterhead_and_tables_and_nothing_hidden(texts_of):
-    document = docx.Document()
-    document.sections[0].header.paragraphs[0].text = "Acme Ltd"
-    document.sections[0].footer.paragraphs[0].text = "VAT 123"
-    document.add_paragraph("Invoice 7").add_run(" secret").font.hidden = True
-    cells = (cell for row in document.add_table(2, 3).rows for cell in row.cells)
-    for cell, text in zip(cells, ["Item", "Ordered", "Returned", "Bolt", "", "40"], strict=True):
-        cell.text = text
-    lines = texts_of("a.docx", saved(document.save))["a.docx"].split("\n")
-    table = ["| Item | Ordered | Returned |", "| Bolt |  | 40 |"]
-    assert list(filter(None, lines)) == ["Acme Ltd", "Invoice 7", *table, "VAT 123"]
-
-
-def test_a_word_file_of_pictures_says_so(records_of):
-    document = docx.Document()
-    document.add_picture(BytesIO(saved(scan(ORDER).save, "PNG")))
-    assert "holds only pictures" in records_of("a.docx", saved(document.save))[0].unreadable
-
-
 def test_scans_wait_for_ocr_and_are_read_once_it_is_on(project, provider):
     project.write("in/all.pdf", pdf(scan(ORDER)))
     project.write("in/some.pdf", pdf("Cover", scan(ORDER), "End"))
@@ -154,3 +134,78 @@ def test_pictures_are_read_as_a_viewer_shows_them(project, texts_of):
 def test_a_missing_language_gives_its_install_line(refusal_of, languages, package):
     need_ocr()
     assert re.search(f"(?m)apt-get install tesseract-ocr-{package}$", refusal_of("a.txt", "x", ocr=languages))
+
+
+STATEMENT = [("Item", "Debit", "Credit"), ("Rent", "450.00", ""), ("", "", ""), ("", "", ""), ("Pay", "", "2,100.00")]
+
+
+def draw_statement(canvas):
+    for number, row in enumerate(STATEMENT):
+        canvas.drawString(50, 500 - 18 * number, row[0])
+        for right, cell in zip((350, 450), row[1:], strict=True):
+            canvas.drawRightString(right, 500 - 18 * number, cell)
+
+
+@pytest.mark.parametrize("turn", [0, 90, 180, 270])
+def test_amounts_stay_under_their_headings_across_gaps_and_on_a_turned_page(texts_of, turn):
+    def draw(canvas):
+        canvas.translate(297, 421)
+        canvas.rotate(turn)
+        canvas.translate(-297, -421)
+        draw_statement(canvas)
+
+    header, rent, _, pay = texts_of("a.pdf", pdf(draw))["a.pdf"].split("\n")
+    assert header.split() == list(STATEMENT[0])
+    assert abs(len(rent) - header.index("Debit") - len("Debit")) <= 2
+    assert abs(len(pay) - len(header)) <= 2
+
+
+def test_a_table_with_wordy_columns_is_not_taken_for_prose(texts_of):
+    row = ("the pump leaks at the seal", "we put in a seal and tested it", "10.00")
+
+    def draw(canvas):
+        for number in range(8):
+            for left, cell in zip((50, 250, 480), row, strict=True):
+                canvas.drawString(left, 700 - 16 * number, cell)
+
+    assert list(map(words, texts_of("a.pdf", pdf(draw))["a.pdf"].split("\n"))) == [" ".join(row)] * 8
+
+
+def test_a_tick_stands_beside_its_printed_label(texts_of):
+    def draw(canvas):
+        for left, label in ((50, "Basic"), (200, "Gold")):
+            canvas.acroForm.radio(name="Group1", value=f"c{left}", selected=label == "Gold", x=left, y=695)
+            canvas.drawString(left + 25, 700, label)
+
+    assert words(texts_of("a.pdf", pdf(draw))["a.pdf"]).startswith("[ ] Basic [x] Gold")
+
+
+def test_a_stamp_does_not_hide_a_scan_and_a_large_picture_is_named(project):
+    def stamped(canvas):
+        canvas.drawImage(ImageReader(scan(ORDER)), 0, 0, 595, 842)
+        for line in range(3):
+            canvas.drawString(
+                20, 20 + 14 * line, "Signed with a service that says so at great length on every page. " + "x" * 25
+            )
+
+    def cover(canvas):
+        canvas.drawImage(ImageReader(scan("")), 0, 0, 595, 600)
+        canvas.drawString(50, 750, "Annual report")
+
+    project.write("in/stamped.pdf", pdf(stamped))
+    project.write("in/report.pdf", pdf(cover, "2 from Acme"))
+    summary = project.run("--input", "in", "--limit", "0")
+    assert "report.pdf: A large picture on page 1 was not read" in summary["stderr"]
+    assert ["It is a scan" in each["problems"] for each in project.rejects().values()] == [True]
+
+
+def test_scans_are_read_sideways_askew_and_from_a_fax(project, texts_of):
+    page = scan(
+        text := "We order twelve boxes of bolts from Acme in Leeds today\nand will pay for them all on delivery"
+    )
+    for turn in (3, 90, 180, 270):
+        project.write(
+            f"in/{turn}.png", saved(page.rotate(turn, Image.BICUBIC, expand=True, fillcolor="white").save, "PNG")
+        )
+    project.write("in/fax.tif", saved(page.resize((1728, 1170)).save, "TIFF", dpi=(204, 98)))
+    assert list(map(words, texts_of("in", ocr=need_ocr()).values())) == [words(text)] * 5
