@@ -9,14 +9,13 @@ Each figure is a whole process with its workers. `extract run --limit 0` stores 
 import argparse
 import random
 import shutil
-import socket
 import sys
 import tempfile
 from itertools import cycle
 from pathlib import Path
 from statistics import median
 
-from benchmarks.harness import LEAD_SCHEMA, Measured, measure, run_extract
+from benchmarks.harness import LEAD_SCHEMA, Measured, measure, no_endpoint, run_extract
 
 BARE = """
 import pathlib, sys, liteparse
@@ -71,14 +70,11 @@ def main() -> None:
     parser.add_argument("--like", type=Path, metavar="FOLDER")
     parser.add_argument("--repeats", type=int, default=5)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as name, socket.socket() as endpoint:
-        # Held but not listening, so that a stray request could reach nothing.
-        endpoint.bind(("127.0.0.1", 0))
+    with tempfile.TemporaryDirectory() as name, no_endpoint() as base_url:
         folder = Path(name)
         (folder / "in").mkdir()
         (folder / "pdfs.toml").write_text(
-            f"schema = '{LEAD_SCHEMA}'\nsource.path = 'in'\n"
-            f"model = {{ name = 'unused', base_url = 'http://127.0.0.1:{endpoint.getsockname()[1]}/v1' }}\n"
+            f"schema = '{LEAD_SCHEMA}'\nsource.path = 'in'\nmodel = {{ name = 'unused', base_url = '{base_url}' }}\n"
         )
         if not options.like:
             write_invoices(folder)

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import socket
 import subprocess
 import sys
 import tempfile
@@ -44,6 +45,14 @@ def measure(*command: object) -> Measured:
 
 def run_extract(pipeline: Path, *flags: object) -> Measured:
     return measure(sys.executable, "-m", "extract", "run", pipeline, "--json", *flags)
+
+
+@contextmanager
+def no_endpoint() -> Iterator[str]:
+    """The URL of a port that is held but not listening, so that a stray request could reach nothing."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}/v1"
 
 
 @contextmanager

@@ -9,20 +9,19 @@ Each figure is a whole `extract run --limit 0` process, which syncs every record
 import argparse
 import csv
 import random
-import socket
 import string
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.harness import run_extract
+from benchmarks.harness import no_endpoint, run_extract
 
 SCHEMA = "from pydantic import BaseModel\n\nclass Note(BaseModel):\n    topic: str\n"
 PIPELINE = """
 schema = "note.py"
 source = { path = "notes.csv", keep = ["received_at"] }
-model = { name = "unused", base_url = "http://127.0.0.1:PORT/v1" }
+model = { name = "unused", base_url = "BASE_URL" }
 """
 # In a process of its own, because a child's peak memory starts at its parent's.
 CONVERT = "import polars, sys; polars.scan_csv(sys.argv[1], infer_schema=False).{}"
@@ -56,12 +55,10 @@ def main() -> None:
     parser.add_argument("--characters", type=int, default=1_000, help="in each text")
     parser.add_argument("--formats", nargs="+", choices=["csv", *SINKS], default=["csv", "parquet"])
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as name, socket.socket() as endpoint:
-        # Held but not listening, so that a stray request could reach nothing.
-        endpoint.bind(("127.0.0.1", 0))
+    with tempfile.TemporaryDirectory() as name, no_endpoint() as base_url:
         folder = Path(name)
         (folder / "note.py").write_text(SCHEMA)
-        (folder / "notes.toml").write_text(PIPELINE.replace("PORT", str(endpoint.getsockname()[1])))
+        (folder / "notes.toml").write_text(PIPELINE.replace("BASE_URL", base_url))
         write_csv(folder / "notes.csv", options.records, options.characters)
         for kind in options.formats:
             source = folder / f"notes.{kind}"

@@ -22,6 +22,11 @@ def storable(text: str) -> str:
     return text if text.isascii() and "\0" not in text else UNSTORABLE.sub("\ufffd", text)
 
 
+def with_one_line_end(text: str) -> str:
+    """So that a file saved on another system is not paid for again."""
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 def printable(text: str) -> str:
     """Keep a record's escape sequences from acting on the terminal."""
     return _CONTROLS.sub("\ufffd", text.replace("\r\n", "\n").replace(PAGE_BREAK, "\n\n"))

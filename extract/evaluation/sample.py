@@ -8,8 +8,7 @@ import sqlalchemy as sa
 from extract.input_files import InputFile
 from extract.pipeline import Pipeline
 from extract.records import Record
-from extract.sources.formats import DOCUMENTS
-from extract.sources.listing import ending_of
+from extract.sources.formats import DOCUMENTS, ending_of
 from extract.sources.read import read_records
 from extract.store.older_ids import forgotten_as, forgotten_with_no_file
 from extract.store.session import NeverRun, open_store

@@ -10,7 +10,7 @@ from extract.records import Record
 from extract.sources import limits
 from extract.sources.columns import DEFAULT_ID, missing_column, position
 from extract.sources.values import as_text
-from extract.text import counted, digest, dump_json, excerpt, storable
+from extract.text import counted, digest, dump_json, excerpt, storable, with_one_line_end
 
 log = logging.getLogger("extract")
 
@@ -80,7 +80,7 @@ class Assembler:
             parts = zip(source.text, [cell(cells, place, origin) for place in places.text], strict=True)
             text = "\n\n".join(f"{name}: {part}" for name, part in parts if part and not part.isspace())
         if "\r" in text:
-            text = _with_one_line_end(text)
+            text = with_one_line_end(text)
         if len(text) > limits.RECORD_CHARACTERS:
             raise limits.too_large(origin)
         return text, {name: cell(cells, place, origin) for name, place in zip(source.keep, places.keep, strict=True)}
@@ -126,9 +126,4 @@ class Assembler:
                 "counts as a new one. Naming an id column in `source.id` is safer."
             )
         # The order of `keep`, and how a format writes a missing value, make no difference.
-        return digest(dump_json([text, *(_with_one_line_end(keep[name] or "") for name in sorted(keep))]))
-
-
-def _with_one_line_end(text: str) -> str:
-    """So that a file saved on another system is not paid for again."""
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        return digest(dump_json([text, *(with_one_line_end(keep[name] or "") for name in sorted(keep))]))

@@ -1,5 +1,6 @@
 """The kinds of file that can be read, by their endings. A reader is imported when it is first needed."""
 
+import os
 from importlib.util import find_spec
 
 # The function that takes a `SourceFile` and gives its records.
@@ -29,6 +30,10 @@ MAILBOX = ".mbox"
 OF_THE_EXTRA = frozenset((*DOCUMENTS, MAILBOX)) - {".txt", ".md", ".eml"}
 HEAD_BYTES = 1_000
 _REPORT_TITLE = " · extract report</title>".encode()
+
+
+def ending_of(name: str) -> str:
+    return os.path.splitext(name)[1].lower()
 
 
 def is_own_report(content: bytes) -> bool:

@@ -11,6 +11,7 @@ from extract.input_files import InputFile
 from extract.pipeline import OverriddenSource, SourceSettings
 from extract.secrets import masked
 from extract.sources import formats
+from extract.sources.formats import ending_of
 from extract.sources.paths import files_of, folder_of
 from extract.text import counted, digest, dump_json, in_utf8, storable
 
@@ -97,10 +98,6 @@ class Listing:
                 f"Left out {counted(len(others), 'file')} in {self.folder}, such as {others[0]}. "
                 f"Can read: {', '.join(endings)}."
             )
-
-
-def ending_of(name: str) -> str:
-    return os.path.splitext(name)[1].lower()
 
 
 def _is_settled(modified_ns: int) -> bool:

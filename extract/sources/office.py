@@ -24,8 +24,13 @@ def parse_xml(content: bytes | None) -> etree._Element:
     return etree.Element("none") if root is None else root
 
 
-def main_part(read: ReadPart) -> str | None:
-    return next((each.target for each in links_of("", read).values() if each.kind == "officeDocument"), None)
+def main_part(read: ReadPart) -> str:
+    return target_of(links_of("", read), "officeDocument")
+
+
+def target_of(links: dict[str, Link], kind: str) -> str:
+    """The name of the first part of this kind, or an empty one."""
+    return next((each.target for each in links.values() if each.kind == kind), "")
 
 
 def links_of(part: str, read: ReadPart) -> dict[str, Link]:

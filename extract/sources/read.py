@@ -39,7 +39,6 @@ class _Turn(NamedTuple):
     """A file on its way to be read. `state` is its size and time before that."""
 
     file: InputFile
-    name: str
     state: tuple[int, int] | None
     # None for an unchanged file.
     opened: SourceFile | None
@@ -105,7 +104,7 @@ class Source:
             opened = (
                 None if before.is_unchanged(file) else SourceFile(listing.folder / name, file.name, self._assembler)
             )
-            yield _Step(turn := _Turn(file, name, state, opened))
+            yield _Step(turn := _Turn(file, state, opened))
             if opened and opened.ending not in formats.TABLES:
                 for work, size in DocumentRecords(opened, reader, before.contents(file)).work():
                     yield _Step(turn, reader.submit(work), size)
@@ -123,16 +122,16 @@ class Source:
             self._check_still_the_same(listing, turn, file)
             if self._settings.on_bad_file == "stop" or listing.is_one_file:
                 raise
-            if turn.name not in self._bad:
-                self._bad[turn.name] = str(error)
+            if turn.file.given not in self._bad:
+                self._bad[turn.file.given] = str(error)
                 log.warning(f"Skipped {file.label}. {error}")
             raise FileSkipped from None
         self._check_still_the_same(listing, turn, file)
 
     def _check_still_the_same(self, listing: Listing, turn: _Turn, file: SourceFile) -> None:
-        state = listing.state_of(turn.name)
+        state = listing.state_of(turn.file.given)
         if state != turn.state or not (state or os.path.lexists(file.path)):
-            self._changing.add(turn.name)
+            self._changing.add(turn.file.given)
             log.warning(f"{file.path} changed while it was read, so nothing was taken from it. The next run reads it.")
             raise FileSkipped from None
 

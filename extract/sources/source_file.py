@@ -8,6 +8,7 @@ from pathlib import Path
 from extract.records import Record
 from extract.sources.assembly import Assembler, Places
 from extract.sources.columns import Table, folded
+from extract.sources.formats import ending_of
 from extract.sources.values import JsonPairs
 from extract.text import counted
 
@@ -21,7 +22,7 @@ class SourceFile:
 
     def __init__(self, path: Path, label: str, assembler: Assembler) -> None:
         self.path = path
-        self.ending = path.suffix.lower()
+        self.ending = ending_of(path.name)
         self.label = label
         self.assembler = assembler
         self.encoding = assembler.source.encoding

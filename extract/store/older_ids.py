@@ -38,7 +38,7 @@ class OlderIds:
             return record.id
         # An id that is now another file's name belongs to that file.
         free = [id for id in ids if not (file.home and os.path.lexists(os.path.join(file.home, id)))]
-        for id, entry in entries_by_id(store, free).items() if free else ():
+        for id, entry in entries_by_id(store, free).items():
             if entry.file == file.key or (entry.file is None and id not in self._taken and _is_of(entry, record)):
                 self._taken.add(id)
                 return id

@@ -1,6 +1,5 @@
 """A mail's attachments after its body. Each is parsed by itself, so a bad one costs only its own text."""
 
-import os
 from collections.abc import Callable, Iterator
 from importlib.util import find_spec
 from itertools import count
@@ -11,7 +10,7 @@ from extract.sources.documents.document import Attachment, Document, ReadOptions
 from extract.sources.documents.plain import codec_of
 from extract.text import ATTACHMENT_START, excerpt
 
-TURNED_OFF = "To read attachments, set attachments = true under [source]."
+_TURNED_OFF = "To read attachments, set attachments = true under [source]."
 # A table is only more text here, and not a source of records.
 _READERS = {
     **formats.DOCUMENTS,
@@ -77,7 +76,7 @@ class AttachmentReader:
 
     def _read(self, attachment: Attachment, depth: int, number: int) -> Document:
         if not self._options.attachments:
-            raise Unreadable(TURNED_OFF)
+            raise Unreadable(_TURNED_OFF)
         if depth > limits.ATTACHMENT_DEPTH:
             raise Unreadable(
                 f"It is attached over {limits.ATTACHMENT_DEPTH} levels deep, the limit. Save it as a file."
@@ -93,7 +92,7 @@ class AttachmentReader:
         return document
 
     def _reader(self, attachment: Attachment) -> str:
-        ending = os.path.splitext(attachment.name)[1].lower()
+        ending = formats.ending_of(attachment.name)
         if ending not in _READERS or attachment.media_type == "message/rfc822":
             ending = _ENDINGS.get(attachment.media_type, "")
         if not ending and isinstance(attachment.content, bytes) and attachment.content.startswith(b"%PDF-"):

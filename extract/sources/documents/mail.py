@@ -74,12 +74,12 @@ def read_headers(content: bytes) -> dict[str, str]:
 
 def headers_of(message: EmailMessage) -> dict[str, str]:
     headers = {name: value for name in HEADERS if (value := str(message.get(name, "")).strip())}
-    raw = {name.lower(): value for name, value in reversed(list(message.raw_items()))}
     for name in (name for name, value in headers.items() if "\ufffd" in value):
         # Some programs write a header in the body's charset, with no label.
         label = next(filter(None, message.get_charsets()), None)
+        raw = next(value for each, value in message.raw_items() if each.lower() == name.lower())
         with suppress(Unreadable, UnicodeError):
-            text = decoded(raw[name.lower()].encode("ascii", "surrogateescape"), label, "utf-8")
+            text = decoded(raw.encode("ascii", "surrogateescape"), label, "utf-8")
             headers[name] = str(_POLICY.header_fetch_parse(name, text)).strip()
     return headers
 

@@ -30,6 +30,10 @@ class _Cell(NamedTuple):
     right: float
     text: str
 
+    @property
+    def is_prose(self) -> bool:
+        return self.text.count(" ") >= _PROSE_SPACES
+
 
 class _Line(NamedTuple):
     middle: float
@@ -119,7 +123,7 @@ def _in_reading_order(lines: list[_Line]) -> Iterator[list[_Line]]:
 
 def _gutter(lines: list[_Line]) -> float | None:
     """Just left of where the second column's lines start, if the page has one."""
-    prose = [cell for line in lines for cell in line.cells if cell.text.count(" ") >= _PROSE_SPACES]
+    prose = [cell for line in lines for cell in line.cells if cell.is_prose]
     if len(prose) < max(2 * _LEAST_LINES, _LEAST_SHARE * len(lines)):
         return None
     first_end = sorted(cell.right for cell in prose)[_LEAST_LINES - 1]
@@ -135,7 +139,7 @@ def _on_side(line: _Line, gutter: float, *, is_left: bool) -> list[_Cell]:
 def _is_split_by(line: _Line, gutter: float) -> bool:
     """Not so a heading that reaches across, or a row of a table that does."""
     cells = line.cells
-    if len(cells) > 2 and all(cell.text.count(" ") < _PROSE_SPACES for cell in cells):
+    if len(cells) > 2 and not any(cell.is_prose for cell in cells):
         return not cells[0].left < gutter < cells[-1].right
     return not any(cell.left < gutter < cell.right for cell in cells)
 
@@ -144,9 +148,9 @@ def _is_prose(column: list[_Line]) -> bool:
     """Prose fills its lines, and has no amounts beside them. A table's wordy column is neither."""
     widths, with_a_value = [], 0
     for line in column:
-        if prose := [cell for cell in line.cells if cell.text.count(" ") >= _PROSE_SPACES]:
+        if prose := [cell for cell in line.cells if cell.is_prose]:
             widths.append(prose[0].right - prose[0].left)
-            others = [cell for cell in line.cells if cell not in prose]
+            others = [cell for cell in line.cells if not cell.is_prose]
             with_a_value += any(cell.left > prose[-1].left or len(cell.text) > _MARKER_LENGTH for cell in others)
     if len(widths) < _LEAST_LINES or with_a_value > len(widths) / 5:
         return False

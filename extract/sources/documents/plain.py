@@ -5,10 +5,11 @@ import codecs
 import webencodings
 
 from extract.sources.documents.document import Document, ReadOptions, Unreadable
+from extract.text import with_one_line_end
 
 
 def read(content: bytes, options: ReadOptions) -> Document:
-    text = decoded(content, None, options.encoding).replace("\r\n", "\n").replace("\r", "\n")
+    text = with_one_line_end(decoded(content, None, options.encoding))
     # Editors add and drop the last line end, which should not be paid for.
     return Document(text.rstrip(), read_with=[options.encoding])
 

@@ -74,6 +74,7 @@ class DocumentRecords:
     def _not_opened(self, error: OSError | Unreadable) -> Record:
         label = self._file.label
         if isinstance(error, Unreadable):
+            # It has no content to hash, but it was reached, which an empty hash would deny.
             return self._unreadable(label, label, RawContent(":", ""), str(error))
         cause = f"It cannot be opened: {error.strerror}. Check its permissions, or where its link leads."
         # A record that is already stored is left as it is, so no reject would tell.

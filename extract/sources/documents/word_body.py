@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from extract.sources.office import links_of, parse_xml
+from extract.sources.office import links_of, parse_xml, target_of
 
 _OFF = {"0", "false", "off"}
 # Word's own limit.
@@ -14,10 +14,7 @@ _READ_AS = {"br": "br", "cr": "br", "ptab": "tab"}
 
 def show_as_word_does(body: etree._Element, parts: dict[str, bytes], main: str) -> None:
     links = links_of(main, parts.get)
-    styles, settings = (
-        parse_xml(next((parts.get(each.target) for each in links.values() if each.kind == kind), None))
-        for kind in ("styles", "settings")
-    )
+    styles, settings = (parse_xml(parts.get(target_of(links, kind))) for kind in ("styles", "settings"))
     used = [links[id] for id in _margins_in_use(body, settings) if id in links]
     _add_margins(body, [(kind, parse_xml(parts.get(target))) for kind, target in used])
     _drop_hidden(body, styles)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from extract.sources.office import links_of, main_part, parse_xml
+from extract.sources.office import links_of, main_part, parse_xml, target_of
 from extract.sources.tables.number_formats import BUILT_IN, DURATION
 from extract.sources.tables.workbook_size import column_number
 
@@ -92,8 +92,7 @@ class WorkbookParts:
     @cached_property
     def _formats(self) -> dict[str, str | None]:
         """By a style's number."""
-        target = next((each.target for each in self._links.values() if each.kind == "styles"), "")
-        styles = parse_xml(self._read(target))
+        styles = parse_xml(self._read(target_of(self._links, "styles")))
         codes = BUILT_IN | {each.get("numFmtId"): each.get("formatCode") for each in styles.iterfind("{*}numFmts/*")}
         return {
             str(number): codes.get(each.get("numFmtId", "0"))

@@ -1,6 +1,6 @@
 """Room for what was read from each file, and for what each record was made from."""
 
-from datetime import UTC, datetime
+import time
 
 import sqlalchemy as sa
 from alembic import op
@@ -14,7 +14,7 @@ def upgrade() -> None:
     for name in ("raw_text", "raw_keep", "file", "unreadable", "unread"):
         op.add_column("extract_records", Column(name, Text))
     op.add_column("extract_forgotten", Column("file_unknown_at", Double))
-    op.execute(sa.table("extract_forgotten", sa.column("file_unknown_at")).update().values(file_unknown_at=_now()))
+    op.execute(sa.table("extract_forgotten", sa.column("file_unknown_at")).update().values(file_unknown_at=time.time()))
     op.create_table(
         "extract_files",
         Column("table_name", Text, primary_key=True),
@@ -26,7 +26,3 @@ def upgrade() -> None:
         Column("records", Text, nullable=False),
         Column("read_at", Double, nullable=False),
     )
-
-
-def _now() -> float:
-    return datetime.now(UTC).timestamp()
