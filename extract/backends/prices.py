@@ -41,6 +41,10 @@ class Price:
     def in_batch(self) -> "Price":
         return Price(self.tiers, _BATCH_SHARE)
 
+    def at_tier(self, service_tier: str) -> "Price":
+        """Flex has the batch price, so inside a batch it takes nothing more off."""
+        return self.in_batch() if service_tier == "flex" else self
+
 
 FREE = Price(((0, Rates(0, 0, 0, 0)),))
 

@@ -72,7 +72,7 @@ def attempt_of(model: str, request: Request, result: Reply | Failure, seconds: f
     said = transcript(result, request.template.answer.name)
     # A reply that reports no usage was not free.
     usage = result.usage or Usage(request.estimated_tokens, len(said) // CHARACTERS_PER_TOKEN)
-    cost = price.of(usage) if price else None
+    cost = price.at_tier(result.service_tier).of(usage) if price else None
     return Attempt("reply", model, request.scope, mode, answer=said, usage=usage, cost=cost, seconds=seconds)
 
 

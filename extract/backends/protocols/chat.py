@@ -91,7 +91,8 @@ def decode(body: JsonObject) -> Reply | None:
     ]
     if calls and choice.get("finish_reason") == finish == "stop" and _is_claude_behind_litellm(message):
         finish = "discard"
-    return Reply(string(content), with_ids(calls), finish, _usage(body.get("usage")), message)
+    usage, tier = _usage(body.get("usage")), string(body.get("service_tier"))
+    return Reply(string(content), with_ids(calls), finish, usage, message, tier)
 
 
 def _is_claude_behind_litellm(message: JsonObject) -> bool:

@@ -75,7 +75,7 @@ def decode(body: JsonObject) -> Reply | None:
         for item in output
         if item.get("type") == "function_call"
     ]
-    return Reply(text, with_ids(calls), finish, _usage(body.get("usage")), output)
+    return Reply(text, with_ids(calls), finish, _usage(body.get("usage")), output, string(body.get("service_tier")))
 
 
 def _usage(usage: Any) -> Usage | None:

@@ -138,6 +138,8 @@ class Reply:
     finish: Finish = "stop"
     usage: Usage | None = None
     message: Any = None
+    # The tier that the provider says it used, which need not be the one that was asked for.
+    service_tier: str = ""
 
 
 class Transport(Protocol):
