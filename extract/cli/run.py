@@ -28,7 +28,9 @@ from extract.errors import ExtractError
 @options.model
 @options.base_url
 @options.database
-@click.option("--batch", is_flag=True, help="Use OpenAI's Batch API: collect what has finished, submit the rest, exit.")
+@click.option(
+    "--batch", is_flag=True, help="Use the provider's batch API: collect what has ended, submit the rest, exit."
+)
 @click.option(
     "--ray", metavar="ADDRESS|local", help="Run validators, look-ups and the embedded model on a Ray cluster."
 )

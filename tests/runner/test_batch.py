@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 import extract
-from extract.backends import batch_api
+from extract.backends.batch.openai import OpenAiBatches
 from extract.runner.batch import endpoint_cache
 from tests.support.batch_api import batch_provider
 from tests.support.project import ORDER, orders
@@ -259,8 +259,8 @@ def test_a_dry_run_halves_the_estimate_and_touches_nothing(project, provider):
 
 
 def test_work_is_split_at_the_limits_of_requests_and_bytes(project, provider, monkeypatch):
-    monkeypatch.setattr(batch_api, "MAX_REQUESTS", 4)
-    monkeypatch.setattr(batch_api, "MAX_BYTES", 20_000)
+    monkeypatch.setattr(OpenAiBatches, "max_requests", 4)
+    monkeypatch.setattr(OpenAiBatches, "max_bytes", 20_000)
     long = {f"long{n}": f"{n} from Bolt " + "é" * 4000 for n in range(3)}
     project.records(orders(9) | long | {"huge": "1 from Huge " + "x" * 20_000})
     assert "11 records in 4 open batches" in project.run("--batch")["message"]
@@ -330,7 +330,6 @@ def test_the_python_api_takes_batch(project, provider):
 @pytest.mark.parametrize(
     ("model", "flags", "cause"),
     [
-        ({"api": "messages"}, (), "messages protocol"),
         ({"name": "local:some/model", "base_url": None}, (), "is embedded"),
         ({}, ("--ray", "local"), "do not go together"),
     ],

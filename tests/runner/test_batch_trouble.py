@@ -1,63 +1,20 @@
 """`extract run --batch`, when the API fails or the process dies."""
 
 import json
-import os
-import signal
-import subprocess
-import sys
 from collections import Counter
 from datetime import timedelta
 
 import pytest
 
-from extract.runner.batch import follow
+from extract.backends.batch.openai import OpenAiBatches
 from tests.support.batch_api import BatchProvider, batch_provider
+from tests.support.batch_trouble import forking_process, hang_up, kill_among_the_results, kill_at_every_call, once
 from tests.support.project import orders, wait_until
 from tests.support.provider import order_in
 from tests.support.wire import Http, Says, error
 
 provider = pytest.fixture(batch_provider)
-
-# Imports once, then runs the command in a new child for each line that it reads: a real process, started quickly.
-FORKER = """
-import os, sys
-import alembic.command, openai.resources.batches, openai.resources.files, httpcore2
-import extract.cli.run_summary, extract.runner.batch.driver, extract.schema.python
-from extract.cli import main
-for line in sys.stdin:
-    if not (pid := os.fork()):
-        print(os.getpid(), flush=True)
-        os.dup2(2, 1)
-        try:
-            main(["run", line.strip(), "--batch"])
-        except SystemExit as end:
-            os._exit(end.code)
-    print(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]), flush=True)
-"""
-
-
-@pytest.fixture(scope="module")
-def forker():
-    with subprocess.Popen(
-        [sys.executable, "-c", FORKER], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-    ) as it:
-        yield it
-
-
-def once(provider, name, response):
-    """Replace the next call of this name with `response(act)`."""
-
-    def intercept(called, act):
-        if called != name:
-            return act()
-        provider.intercept = lambda called, act: act()
-        return response(act)
-
-    provider.intercept = intercept
-
-
-def hang_up(handler):
-    pass
+forker = pytest.fixture(forking_process, scope="module")
 
 
 def submit(project, count=4, **options):
@@ -79,7 +36,6 @@ def finish(project, provider):
     indirect=["new_database"],
 )
 def test_300_records_end_on_their_own_rows_with_a_kill_at_every_call(db_project, provider, forker, when):
-    """Each call is killed the first time that the work reaches it, and so is each call that recovers from a kill."""
     project, texts = db_project, orders(300)
     project.records(texts)
     project.configure(model={"price": {"input": 1.0, "output": 10.0}})
@@ -89,30 +45,9 @@ def test_300_records_end_on_their_own_rows_with_a_kill_at_every_call(db_project,
     unlucky |= dict.fromkeys(list(texts.values())[8::10], "expired")
     fates = dict(unlucky)
     provider.fate = lambda seen: fates.pop(seen.record, None)
-    killed, child = [], []
-
-    def intercept(name, act):
-        moment = (name, provider.calls[-1].path, len(provider.batches))
-        if when == "never" or moment in killed:
-            return act()
-        killed.append(moment)
-        if when == "after":
-            act()
-        wait_until(lambda: child)
-        os.kill(child[0], signal.SIGKILL)
-        return hang_up
-
-    provider.intercept = intercept
-    for _ in range(60):
-        child.clear()
-        print(project.file, file=forker.stdin, flush=True)
-        child.append(int(forker.stdout.readline()))
-        code = int(forker.stdout.readline())
-        assert code in (0, -signal.SIGKILL)
-        if code == 0:
-            if not project.status()["batches"]:
-                break
-            provider.finish("expired" if fates else "completed")
+    killed = kill_at_every_call(
+        project, provider, forker, when, lambda: provider.finish("expired" if fates else "completed")
+    )
 
     assert project.column("qty") == {id: int(text.split()[0]) for id, text in texts.items()}
     sent = Counter(provider.ordinary + [text for batch in provider.submitted for text in batch])
@@ -121,33 +56,11 @@ def test_300_records_end_on_their_own_rows_with_a_kill_at_every_call(db_project,
     (totals,) = project.sql("SELECT sum(cost_usd) AS cost, sum(accepted) AS accepted FROM extract_runs")
     assert totals == {"cost": pytest.approx(0.002 + 299 * 0.001), "accepted": 300}
     every_call = {"upload", "create", "list", "retrieve", "download", "delete"}
-    assert {name for name, *_ in killed} == (set() if when == "never" else every_call)
+    assert killed == (set() if when == "never" else every_call)
 
 
 def test_a_kill_in_the_middle_of_a_result_file_counts_each_answer_once(project, provider):
-    project.schema("""
-        import os, pathlib
-
-        class Order(BaseModel):
-            qty: int
-
-            @field_validator("qty")
-            @classmethod
-            def die_once(cls, qty):
-                SEEN.append(qty)
-                if len(SEEN) == 550 and pathlib.Path("die").exists():
-                    os.kill(os.getpid(), 9)
-                return qty
-
-        SEEN = []
-    """)
-    submit(project, 601)
-    provider.finish()
-    switch = project.write("die", "")
-    process = project.start("--batch")
-    process.communicate()
-    assert (process.returncode, len(project.rows())) == (-signal.SIGKILL, 501)
-    switch.unlink()
+    kill_among_the_results(project, provider)
     assert project.run("--batch")["requests"] == 100
     assert sum(run["requests"] for run in project.status()["runs"]) == len(project.rows()) == 601
 
@@ -261,7 +174,7 @@ def test_a_batch_out_of_reach_holds_its_records_until_no_result_can_be_left(proj
     assert "Use the key and project that submitted it" in submit(project, 5, exit_code=1)["message"]
     assert provider.submitted[1:] == [["5 from Acme"]]
     provider.finish()
-    monkeypatch.setattr(follow, "GONE_AFTER", timedelta(0))
+    monkeypatch.setattr(OpenAiBatches, "gone_after", timedelta(0))
     assert "Gave up" in project.run("--batch")["stderr"]
     assert provider.submitted[2:] == [provider.submitted[0]]
 

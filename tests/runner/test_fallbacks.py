@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.batch_api import BatchProvider, batch_provider
 from tests.support.long_orders import SCHEMA, Reader, order_text, read_order, some_lines, stored_lines
+from tests.support.message_batches import MessageBatchProvider
 from tests.support.project import ORDER, orders
 from tests.support.provider import Provider, order_in
 from tests.support.sheets import Sheet
@@ -221,21 +222,22 @@ def test_a_long_record_that_fails_in_parts_goes_whole_to_a_larger_model(project,
     assert re.search("from cheap to the next model\n.*do not add up", project.cli("show", project.file, "a").stdout)
 
 
-@pytest.mark.parametrize("kind", ["batches", "messages", "no Batch API"])
+@pytest.mark.parametrize("kind", ["batches", "message batches", "no Batch API", "no Message Batches"])
 def test_with_batch_a_fallback_gets_batches_of_its_own_or_is_asked_at_once(project, provider, kind):
-    strong = Provider() if kind == "no Batch API" else BatchProvider()
+    strong = {"batches": BatchProvider, "message batches": MessageBatchProvider}.get(kind, Provider)()
+    in_batches = hasattr(strong, "batches")
     try:
-        chain(project, provider, strong, api="messages" if kind == "messages" else "chat")
+        chain(project, provider, strong, api="messages" if "message" in kind.lower() else "chat")
         project.configure(run={"max_attempts": 1})
         project.records(orders(40))
         for _ in range(3):
             summary = project.run("--batch")
             provider.finish()
-            if kind == "batches":
+            if in_batches:
                 strong.finish()
         assert (summary["stop_reason"], len(project.rows()), len(strong.requests)) == ("finished", 40, 4)
         # The first record of each model is an ordinary request, at full price.
-        costs = {"cheap": 0.002 + 39 * 0.001, "strong": 0.02 + 3 * (0.01 if kind == "batches" else 0.02)}
+        costs = {"cheap": 0.002 + 39 * 0.001, "strong": 0.02 + 3 * (0.01 if in_batches else 0.02)}
         assert {name: each["cost_usd"] for name, each in project.status()["models"].items()} == pytest.approx(costs)
         assert (
             sorted(id for id, model in project.column("_model").items() if model == "strong") == list(orders(40))[9::10]

@@ -3,6 +3,7 @@
 import json
 import re
 import threading
+import time
 from collections import Counter
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -32,6 +33,8 @@ class Provider:
         self.modes = {}
         self.key = None
         self.context = 1_000_000
+        # Seconds by which its clock is ahead of ours.
+        self.clock_ahead = 0
         self.requests = []
         self.broken_rules = []
         # Set when the test ends, for scripts that hang.
@@ -133,6 +136,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(body)
 
     do_GET = do_POST = do_DELETE = serve
+
+    def date_time_string(self, timestamp=None):
+        return super().date_time_string(time.time() + self.server.provider.clock_ahead)
 
     def log_message(self, *_):
         pass

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -31,6 +32,13 @@ class Http:
 
 def error(status, message, headers=None, **fields):
     return Http(status, {"error": {"message": message, **fields}}, headers or {})
+
+
+def consumed(value):
+    """The SDKs type lists as Iterable, which pydantic checks only as they are read."""
+    if isinstance(value, dict):
+        return {key: consumed(member) for key, member in value.items()}
+    return [consumed(member) for member in value] if isinstance(value, list | Iterator) else value
 
 
 class Seen:

@@ -7,14 +7,14 @@ from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 import httpx2
-import openai
 from yarl import URL
 
 from extract.backends.pacer import Pacer
 from extract.backends.protocols import rate_headers
 from extract.backends.protocols.decoding import MAX_REPLY_BYTES
-from extract.backends.protocols.endpoint import ANTHROPIC_HOST, Endpoint
+from extract.backends.protocols.endpoint import Endpoint
 from extract.backends.protocols.failures import Failure, Wait
+from extract.backends.protocols.headers import default_headers
 from extract.backends.protocols.response_reading import read_response
 from extract.backends.protocols.wire import Reply, Request, RequestTemplate
 from extract.secrets import strike_from_error
@@ -33,7 +33,7 @@ class HttpTransport:
         self._around_the_record = lru_cache(maxsize=64)(self._encode_around_the_record)
 
     async def open(self) -> None:
-        headers = self._default_headers(self._endpoint.key())
+        headers = default_headers(self._endpoint)
         url = URL(self._endpoint.url)
         if url.user:
             headers["authorization"] = aiohttp.encode_basic_auth(url.user, url.password or "")
@@ -47,20 +47,6 @@ class HttpTransport:
             timeout=aiohttp.ClientTimeout(sock_connect=_CONNECT_SECONDS),
             proxy=proxy,
         )
-
-    def _default_headers(self, key: str) -> dict[str, str]:
-        headers = {"content-type": "application/json", "accept": "application/json"}
-        if self._endpoint.api != "messages":
-            offline = httpx2.AsyncClient(transport=httpx2.AsyncBaseTransport())
-            sdk = openai.AsyncOpenAI(api_key="unused", base_url=self._endpoint.base_url, http_client=offline)
-            headers |= {name.lower(): each for name, each in sdk.default_headers.items() if isinstance(each, str)}
-            headers.pop("authorization", None)
-        elif self._endpoint.host == ANTHROPIC_HOST:
-            headers["anthropic-version"] = "2026-10-21"
-        else:
-            # Gateways know the older version and its key header.
-            headers |= {"anthropic-version": "2023-06-01"} | ({"x-api-key": key} if key else {})
-        return headers | ({"authorization": f"Bearer {key}"} if key else {})
 
     async def send(self, request: Request) -> Reply | Failure:
         content = self._content(request)

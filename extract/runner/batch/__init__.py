@@ -6,13 +6,12 @@ from extract.errors import ConfigError
 
 
 def can_batch(backend: Backend) -> bool:
-    return isinstance(backend, EndpointBackend) and backend.endpoint.api != "messages"
+    return isinstance(backend, EndpointBackend)
 
 
 def require_batches(backend: Backend) -> None:
     if not can_batch(backend):
-        what = "is asked in the messages protocol" if isinstance(backend, EndpointBackend) else "is embedded"
         raise ConfigError(
-            f"--batch needs OpenAI's Batch API, and {backend.settings.name} {what}. "
-            "Run without --batch, or name a model on the chat or responses protocol."
+            f"--batch needs a provider's batch API, and {backend.settings.name} is embedded. "
+            "Run without --batch, or name a model at an endpoint."
         )

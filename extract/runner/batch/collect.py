@@ -1,16 +1,14 @@
 """Taking one ended batch's results through their conversations and into the store."""
 
 import asyncio
-import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from tempfile import TemporaryFile
-from typing import IO
 
 from extract.backends.base import AttemptLog
-from extract.backends.batch_api import CallFailed, RemoteBatch, Result, result_in
-from extract.backends.protocols.failures import Failure, Wait
+from extract.backends.batch.base import RemoteBatch, Result
 from extract.backends.protocols.response_reading import read_response
 from extract.errors import RunStopped
 from extract.planning.planner import Conclusion
@@ -21,8 +19,6 @@ from extract.runner.progress import Progress
 from extract.spending import Spending
 from extract.store.batches import Batch, BatchLine
 from extract.store.session import chunks_of_text
-
-log = logging.getLogger("extract")
 
 
 class Collection:
@@ -47,32 +43,17 @@ class Collection:
 
     async def run(self, progress: Progress) -> None:
         done = self._batch.lines_collected
+        result_in = partial(self._endpoint.api.result_in, self._batch.key)
         # To disk first: look-ups can take longer than a server keeps a download open.
         with TemporaryFile() as lines:
-            await self._download(lines)
+            await self._endpoint.api.download(self._batch.key, self._remote, lines)
+            lines.seek(0)
             for page in chunks_of_text(islice(filter(bytes.strip, lines), done, None), len):
                 done += len(page)
                 await self._take_page(list(filter(None, map(result_in, page))), done)
                 progress.show(done)
         for jobs in self._call.batches.with_answers(self._batch.key):
             await settle_what_is_answered(self._call, jobs)
-
-    async def _download(self, lines: IO[bytes]) -> None:
-        is_whole = True
-        for file in self._remote.result_files:
-            try:
-                await self._endpoint.api.download(file, lines)
-            except CallFailed as error:
-                if error.status != 404:
-                    raise
-                log.warning("The results of %s are gone from the provider: %s", self._remote.id, error)
-                is_whole = False
-            lines.write(b"\n")
-        lines.seek(0)
-        # Going on would delete answers that are paid for, over a proxy's error page.
-        if is_whole and self._remote.counts.completed and not any(map(result_in, lines)):
-            raise CallFailed(Failure(Wait.FAULT, f"the output file of {self._remote.id} came with no result in it"))
-        lines.seek(0)
 
     async def _take_page(self, results: list[Result], done: int) -> None:
         key, bill = self._batch.key, Spending()

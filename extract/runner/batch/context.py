@@ -2,7 +2,8 @@
 
 from functools import cached_property
 
-from extract.backends.batch_api import BatchApi
+from extract.backends.batch.base import BatchApi
+from extract.backends.batch.registry import BATCH_APIS
 from extract.backends.llm.endpoint_backend import EndpointBackend
 from extract.runner.batch import can_batch
 from extract.runner.batch.snapshot import BatchSnapshot
@@ -34,7 +35,7 @@ class BatchEndpoint:
     @cached_property
     def api(self) -> BatchApi:
         """Made at its first use, since it needs the key."""
-        return BatchApi(self.backend.endpoint)
+        return BATCH_APIS[self.snapshot.api](self.backend.endpoint)
 
     async def close(self) -> None:
         if "api" in vars(self):
@@ -58,7 +59,8 @@ class Context:
         self.trouble = StopSignal()
 
     def endpoint_of(self, batch: Batch) -> BatchEndpoint | None:
-        """The model that it was asked of, or else any at the same address."""
+        """The model that it was asked of, or else any with the same batch API at the same address."""
         asked = BatchSnapshot.load(batch.snapshot)
         there = [each for each in self.endpoints.values() if each.snapshot.address == asked.address]
+        there = [each for each in there if BATCH_APIS[each.snapshot.api] is BATCH_APIS[asked.api]]
         return min(there, key=lambda each: each.session.label != (asked.label or batch.model), default=None)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Coroutine, Iterator
 from contextlib import ExitStack, closing
 
 from extract.backends.base import AttemptLog
-from extract.backends.batch_api import CallFailed
+from extract.backends.batch.base import CallFailed
 from extract.backends.stop_messages import lacks_batches
 from extract.errors import RunStopped, StopReason
 from extract.records import Job, WorkItem

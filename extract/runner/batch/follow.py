@@ -4,8 +4,10 @@ import json
 import logging
 import re
 from contextlib import closing
+from datetime import datetime
 
-from extract.backends.batch_api import GONE_AFTER, CallFailed, RemoteBatch
+from extract.backends.batch.base import BatchApi, CallFailed, LostBatch, RemoteBatch, Unconfirmed
+from extract.backends.batch.registry import BATCH_APIS
 from extract.backends.stop_messages import batch_failed
 from extract.errors import RunStopped, StopReason
 from extract.runner.batch import endpoint_cache
@@ -40,15 +42,17 @@ async def follow_open_batches(call: Context, endpoint: BatchEndpoint) -> None:
 def note_batches_elsewhere(call: Context) -> None:
     for batch in call.batches.open():
         if call.endpoint_of(batch) is None:
-            cause = f"it is at {masked(BatchSnapshot.load(batch.snapshot).shown)}"
-            _out_of_reach(call, batch, cause, "Run once with that --base-url, or that [[fallback]], to collect it.")
+            asked = BatchSnapshot.load(batch.snapshot)
+            cause = f"it is at {masked(asked.shown)}, in the {asked.api} protocol"
+            advice = "Run once with that --base-url and `api`, or that [[fallback]], to collect it."
+            _out_of_reach(call, batch, cause, advice)
 
 
 async def delete_closed_batches(call: Context) -> None:
     """Their files at the provider, and then their rows here."""
     call.batches.drop_ended_conversations()
     for batch in call.batches.all():
-        if not batch.is_open and (now() > batch.created_at + GONE_AFTER or await _delete_files(call, batch)):
+        if not batch.is_open and (now() > _gone_at(batch) or await _delete_files(call, batch)):
             call.batches.remove(batch.key)
 
 
@@ -57,34 +61,53 @@ async def _delete_files(call: Context, batch: Batch) -> bool:
         return False
     try:
         known = batch.files_to_delete
-        for file in await endpoint.api.find_uploads(batch.key) if known is None else json.loads(known):
-            await endpoint.api.delete(file)
+        for file in await endpoint.api.find_leftovers(batch.key) if known is None else json.loads(known):
+            await _delete(endpoint.api, file)
     except CallFailed as error:
         log.warning("A batch's files are still at the provider (%s). The next call tries again.", error)
         return False
     return True
 
 
+async def _delete(api: BatchApi, file: str) -> None:
+    try:
+        await api.delete(file)
+    except CallFailed as error:
+        if error.status != 404:
+            raise
+
+
+def _gone_at(batch: Batch) -> datetime:
+    return batch.created_at + BATCH_APIS[BatchSnapshot.load(batch.snapshot).api].gone_after
+
+
 async def _if_ended(call: Context, endpoint: BatchEndpoint, batch: Batch) -> RemoteBatch | None:
     assert batch.input_file
+    remote: RemoteBatch | Unconfirmed | None
     if batch.provider_id:
         remote = await endpoint.api.retrieve(batch.provider_id)
-    elif found := await endpoint.api.find(batch.key):
-        remote = found
     else:
-        call.batches.abandon(batch.key, [batch.input_file])
+        others = {each.provider_id for each in call.batches.all() if each.provider_id}
+        remote = await endpoint.api.find(
+            LostBatch(batch.key, batch.input_file, batch.created_at, batch.requests, others)
+        )
+    if remote is None:
+        call.batches.abandon(batch.key, endpoint.api.leftovers(batch.input_file, None))
         return None
-    call.batches.seen(batch.key, remote.id, remote.status, remote.counts.completed + remote.counts.failed)
-    if remote.has_ended:
-        return remote
-    if now() > batch.created_at + GONE_AFTER:
+    if isinstance(remote, Unconfirmed):
+        log.warning("A batch was sent but is not confirmed: %s. Its records wait for a later call.", remote.reason)
+    else:
+        call.batches.seen(batch.key, remote.id, remote.status, remote.counts.completed + remote.counts.failed)
+        if remote.has_ended:
+            return remote
+    if now() > _gone_at(batch):
         _give_up(call, batch)
     return None
 
 
 def _out_of_reach(call: Context, batch: Batch, cause: str, advice: str) -> None:
     """It may still be running, so its records wait until no result can be left."""
-    if now() > (deadline := batch.created_at + GONE_AFTER):
+    if now() > (deadline := _gone_at(batch)):
         _give_up(call, batch)
         return
     otherwise = f"Otherwise its records are sent again after {deadline:%Y-%m-%d}."
@@ -102,8 +125,8 @@ async def _collect(call: Context, endpoint: BatchEndpoint, batch: Batch, remote:
     with closing(Progress("Collecting", batch.requests)) as progress:
         await collection.run(progress)
     with call.store.db.transaction():
-        left = call.batches.close(batch.key, [batch.input_file, *remote.result_files])
-        if remote.status == "failed":
+        left = call.batches.close(batch.key, endpoint.api.leftovers(batch.input_file, remote))
+        if remote.cause:
             _failed_as_a_whole(call, endpoint, remote, collection.is_outdated, queued)
         else:
             _report(remote, collection, left)
@@ -118,6 +141,7 @@ async def _collect(call: Context, endpoint: BatchEndpoint, batch: Batch, remote:
 def _failed_as_a_whole(
     call: Context, endpoint: BatchEndpoint, remote: RemoteBatch, is_outdated: bool, queued: int
 ) -> None:
+    assert remote.cause
     told = f"{remote.id} failed as a whole, and its records are pending again: {remote.cause}"
     if re.search("token_limit_exceeded|enqueued token limit", remote.cause, re.IGNORECASE):
         endpoint.queue_tokens = limit = _queue_limit(queued, remote.cause)

@@ -8,8 +8,7 @@ from dataclasses import replace
 from secrets import token_hex
 from tempfile import TemporaryFile
 
-from extract.backends import batch_api
-from extract.backends.batch_api import CallFailed
+from extract.backends.batch.base import BatchApi, CallFailed
 from extract.backends.protocols.wire import Request, RequestTemplate
 from extract.records import Job, Outcome, Problem, Reason, Rejected, WorkItem
 from extract.runner.batch.context import BatchEndpoint, Context
@@ -22,7 +21,8 @@ log = logging.getLogger("extract")
 class _BatchFile:
     """One batch's input file, while it is written."""
 
-    def __init__(self) -> None:
+    def __init__(self, api: BatchApi) -> None:
+        self._api = api
         self.key = token_hex(12)
         self.file = TemporaryFile()  # noqa: SIM115
         self.requests = self.size = self.tokens = 0
@@ -30,7 +30,7 @@ class _BatchFile:
         self.unsaved: list[BatchLine] = []
 
     def has_room_for(self, requests: int, size: int) -> bool:
-        return self.requests + requests <= batch_api.MAX_REQUESTS and self.size + size <= batch_api.MAX_BYTES
+        return self.requests + requests <= self._api.max_requests and self.size + size <= self._api.max_bytes
 
     def close(self) -> None:
         self.file.close()
@@ -80,10 +80,8 @@ class Submission:
             await self.send()
         for number, (request, conversation) in enumerate(requests):
             content = self._line(request)
-            if len(content) > batch_api.MAX_BYTES and not number:
-                problem = Problem(
-                    f"Its request is larger than a batch, {batch_api.MAX_BYTES:,} bytes. Shorten the text."
-                )
+            if len(content) > (max_bytes := self._endpoint.api.max_bytes) and not number:
+                problem = Problem(f"Its request is larger than a batch, {max_bytes:,} bytes. Shorten the text.")
                 self._call.recorder.commit([Outcome(job, Rejected(Reason.TOO_LONG, [problem]))])
                 return
             if self._file and not self._file.has_room_for(1, len(content)):
@@ -93,7 +91,7 @@ class Submission:
                 content = self._line(request)
             if not self._reserve(request):
                 return
-            self._file = batch_file = self._file or _BatchFile()
+            self._file = batch_file = self._file or _BatchFile(self._endpoint.api)
             template = batch_file.templates.setdefault(request.template, len(batch_file.templates))
             place = (batch_file.requests, template, job.is_between_batches)
             batch_file.unsaved.append(
@@ -104,7 +102,9 @@ class Submission:
             batch_file.size += batch_file.file.write(content)
 
     def _line(self, request: Request) -> bytes:
-        return self._endpoint.api.request_line(self._file.requests if self._file else 0, request)
+        # A line can hold its batch's key, so the batch is begun first.
+        self._file = self._file or _BatchFile(self._endpoint.api)
+        return self._endpoint.api.request_line(self._file.key, self._file.requests, request)
 
     def _reserve(self, request: Request) -> bool:
         """False when the provider's queue has no room for it."""
@@ -128,19 +128,19 @@ class Submission:
             self._file.unsaved = []
 
     async def _submit(self, batch_file: _BatchFile) -> None:
-        key, batches, api, files = batch_file.key, self._call.batches, self._endpoint.api, []
+        key, batches, api, receipt = batch_file.key, self._call.batches, self._endpoint.api, None
         snapshot = replace(self._endpoint.snapshot, templates=list(batch_file.templates))
         batches.before_upload(
             key, batch_file.requests, batch_file.tokens, self._endpoint.backend.settings.name, snapshot.dump()
         )
         batch_file.file.seek(0)
         try:
-            files.append(await api.upload(key, batch_file.file))
-            batches.before_create(key, files[0])
-            remote = await api.create(key, files[0])
+            receipt = await api.prepare(key, batch_file.file)
+            batches.before_create(key, receipt)
+            remote = await api.create(key, receipt, batch_file.file)
         except CallFailed as error:
             if error.had_no_effect:
-                batches.abandon(key, files)
+                batches.abandon(key, api.leftovers(receipt, None) if receipt else [])
             raise
         batches.seen(key, remote.id, remote.status, 0)
         log.info("Submitted %s: %s.", remote.id, counted(batch_file.requests, "request"))

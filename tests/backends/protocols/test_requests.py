@@ -1,7 +1,6 @@
 """What goes on the wire: bodies, keys, addresses; and what it is counted to cost."""
 
 import json
-from collections.abc import Iterator
 from functools import cache
 
 import pytest
@@ -17,7 +16,7 @@ from extract.backends.protocols.endpoint import Endpoint
 from extract.records import Usage
 from tests.support.project import ORDER, orders
 from tests.support.provider import Provider, order_in
-from tests.support.wire import Http, Says, error
+from tests.support.wire import Http, Says, consumed, error
 
 KEY = "sk-very-secret-0123456789"
 REQUEST_TYPES = {
@@ -30,13 +29,6 @@ REQUEST_TYPES = {
 @cache
 def adapter(api):
     return TypeAdapter(list[REQUEST_TYPES[api]], config=ConfigDict(arbitrary_types_allowed=True))
-
-
-def consumed(value):
-    """The SDKs type lists as Iterable, which pydantic checks only as they are read."""
-    if isinstance(value, dict):
-        return {key: consumed(member) for key, member in value.items()}
-    return [consumed(member) for member in value] if isinstance(value, list | Iterator) else value
 
 
 def test_bodies_fit_the_sdks_own_request_types(project, provider, api, monkeypatch):

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import timedelta
 from typing import IO, Any, Literal
 from urllib.parse import parse_qsl
@@ -12,38 +11,21 @@ import httpx2
 import openai
 from pydantic import BaseModel, ConfigDict
 
+from extract.backends.batch.base import BatchApi, CallFailed, Counts, LostBatch, RemoteBatch, Result
 from extract.backends.protocols.decoding import parse_body
 from extract.backends.protocols.endpoint import Endpoint
-from extract.backends.protocols.failures import Failure, Wait, classify
+from extract.backends.protocols.failures import classify
 from extract.backends.protocols.wire import Request
 from extract.records import JsonObject
-from extract.secrets import strike_from_error, strike_from_log
+from extract.secrets import strike_from_error
 from extract.text import dump_json, excerpt
 
-MAX_REQUESTS = 50_000
-MAX_BYTES = 200_000_000
-# A day to run, and 30 for which the provider keeps a batch's files.
-GONE_AFTER = timedelta(days=31)
-_CONNECT_SECONDS = 5
+log = logging.getLogger("extract")
 _METADATA_KEY = "extract_batch"
 _URLS: dict[str, Literal["/v1/chat/completions", "/v1/responses"]] = {
     "chat": "/v1/chat/completions",
     "responses": "/v1/responses",
 }
-
-
-class CallFailed(Exception):
-    """`status` is None when no usable response came."""
-
-    def __init__(self, failure: Failure, status: int | None = None) -> None:
-        super().__init__(failure.message)
-        self.failure = failure
-        self.status = status
-
-    @property
-    def had_no_effect(self) -> bool:
-        """After any other failure, the provider may have done what was asked."""
-        return self.status is not None and self.status < 500 and self.status not in (408, 409)
 
 
 class _Checked(BaseModel):
@@ -70,7 +52,7 @@ class _File(_Checked):
     id: str
 
 
-class RemoteBatch(_Checked):
+class _Batch(_Checked):
     id: str
     status: str
     output_file_id: str | None = None
@@ -79,18 +61,15 @@ class RemoteBatch(_Checked):
     errors: _Errors | None = None
 
     @property
-    def counts(self) -> _Counts:
-        return self.request_counts or _Counts()
-
-    @property
-    def has_ended(self) -> bool:
-        """Answers are paid for, so a batch that counts some has not ended until their file is there."""
+    def remote(self) -> RemoteBatch:
+        counts = Counts(**(self.request_counts or _Counts()).model_dump())
+        files = tuple(file for file in (self.output_file_id, self.error_file_id) if file)
+        if self.status == "failed":
+            return RemoteBatch(self.id, self.status, True, counts, files, self.cause)
         is_final = self.status in ("completed", "expired", "cancelled")
-        return self.status == "failed" or (is_final and bool(self.output_file_id or not self.counts.completed))
-
-    @property
-    def result_files(self) -> list[str]:
-        return [file for file in (self.output_file_id, self.error_file_id) if file]
+        # Answers are paid for, so a batch that counts some has not ended until their file is there.
+        has_ended = is_final and bool(self.output_file_id or not counts.completed)
+        return RemoteBatch(self.id, self.status, has_ended, counts, files)
 
     @property
     def cause(self) -> str:
@@ -100,37 +79,17 @@ class RemoteBatch(_Checked):
         return excerpt(strike_from_error("; ".join(causes)), 400) or "no reason was given"
 
 
-@dataclass(frozen=True, slots=True)
-class Result:
-    """The HTTP response to one line of a batch."""
+class OpenAiBatches(BatchApi):
+    """A batch's key names the upload and goes in the metadata. The receipt is the upload's id."""
 
-    line: int
-    status: int
-    content: bytes
-
-
-def result_in(content: bytes) -> Result | None:
-    """None for a request that never ran, and for a line that cannot be read."""
-    try:
-        fields = parse_body(content.decode(errors="replace"))
-        line = int(fields["custom_id"].removeprefix("line-"))
-        if response := fields.get("response"):
-            return Result(line, int(response["status_code"]), dump_json(response["body"]).encode())
-        if fields["error"].get("code") in ("batch_expired", "batch_cancelled"):
-            return None
-        # As an error inside a 200, whose own code then says what it means.
-        return Result(line, 200, dump_json({"error": fields["error"]}).encode())
-    except (ValueError, OverflowError, LookupError, TypeError, AttributeError):
-        return None
-
-
-class BatchApi:
-    """A batch's `key` is ours: it names the upload and goes in the metadata, so that either can be found again."""
+    max_requests = 50_000
+    max_bytes = 200_000_000
+    # A day to run, and 30 for which the provider keeps a batch's files.
+    gone_after = timedelta(days=31)
 
     def __init__(self, endpoint: Endpoint) -> None:
-        self._endpoint = endpoint
+        super().__init__(endpoint)
         key = endpoint.key()
-        logging.getLogger("httpx2").addFilter(strike_from_log)
 
         async def set_headers(request: httpx2.Request) -> None:
             # The SDK insists on a key, which a custom endpoint need not have.
@@ -142,67 +101,91 @@ class BatchApi:
             api_key=key or "unused",
             base_url=endpoint.base_url,
             default_query=dict(parse_qsl(endpoint.query)),
-            timeout=httpx2.Timeout(endpoint.settings.timeout, connect=_CONNECT_SECONDS),
+            timeout=self._timeout,
             # A redirect could carry the key to a host that the pipeline does not name.
             http_client=openai.DefaultAsyncHttpxClient(follow_redirects=False, event_hooks={"request": [set_headers]}),
         )
         # A retry after a lost response would make a second file, or a second bill.
         self._once = self._client.with_options(max_retries=0)
 
-    def request_line(self, line: int, request: Request) -> bytes:
+    def request_line(self, key: str, line: int, request: Request) -> bytes:
         url, body = _URLS[self._endpoint.api], self._endpoint.body(request)
         return dump_json({"custom_id": f"line-{line}", "method": "POST", "url": url, "body": body}).encode() + b"\n"
 
-    async def upload(self, key: str, lines: IO[bytes]) -> str:
+    def result_in(self, key: str, content: bytes) -> Result | None:
+        try:
+            fields = parse_body(content.decode(errors="replace"))
+            line = int(fields["custom_id"].removeprefix("line-"))
+            if response := fields.get("response"):
+                return Result(line, int(response["status_code"]), dump_json(response["body"]).encode())
+            if fields["error"].get("code") in ("batch_expired", "batch_cancelled"):
+                return None
+            # As an error inside a 200, whose own code then says what it means.
+            return Result(line, 200, dump_json({"error": fields["error"]}).encode())
+        except (ValueError, OverflowError, LookupError, TypeError, AttributeError):
+            return None
+
+    async def prepare(self, key: str, lines: IO[bytes]) -> str:
         with _failures():
             file = await self._once.files.create(file=(_file_name(key), lines, "application/jsonl"), purpose="batch")
             return _File.model_validate(file).id
 
-    async def find_uploads(self, key: str) -> list[str]:
+    def leftovers(self, receipt: str, remote: RemoteBatch | None) -> list[str]:
+        return [receipt, *(remote.result_files if remote else ())]
+
+    async def find_leftovers(self, key: str) -> list[str]:
         with _failures():
             files = _listed(await self._client.files.list(purpose="batch"))
             return [file.id async for file in files if file.filename == _file_name(key)]
 
-    async def create(self, key: str, input_file: str) -> RemoteBatch:
+    async def create(self, key: str, receipt: str, lines: IO[bytes]) -> RemoteBatch:
         with _failures():
             batch = await self._once.batches.create(
-                input_file_id=input_file,
+                input_file_id=receipt,
                 endpoint=_URLS[self._endpoint.api],
                 completion_window="24h",
                 metadata={_METADATA_KEY: key},
             )
-            return RemoteBatch.model_validate(batch)
+            return _Batch.model_validate(batch).remote
 
-    async def find(self, key: str) -> RemoteBatch | None:
+    async def find(self, lost: LostBatch) -> RemoteBatch | None:
         """Reads on to the end of the list, whose order the API does not promise."""
         with _failures():
             async for batch in _listed(await self._client.batches.list(limit=100)):
-                if (batch.metadata or {}).get(_METADATA_KEY) == key:
-                    return RemoteBatch.model_validate(batch)
+                if (batch.metadata or {}).get(_METADATA_KEY) == lost.key:
+                    return _Batch.model_validate(batch).remote
         return None
 
     async def check(self) -> None:
-        """Raises CallFailed where the endpoint has no Batch API."""
         with _failures():
             _listed(await self._client.batches.list(limit=1))
 
     async def retrieve(self, provider_id: str) -> RemoteBatch:
         with _failures():
-            return RemoteBatch.model_validate(await self._client.batches.retrieve(provider_id))
+            return _Batch.model_validate(await self._client.batches.retrieve(provider_id)).remote
 
-    async def download(self, file: str, into: IO[bytes]) -> None:
+    async def download(self, key: str, remote: RemoteBatch, into: IO[bytes]) -> None:
+        is_whole = True
+        for file in remote.result_files:
+            try:
+                with _failures():
+                    async with self._client.files.with_streaming_response.content(file) as response:
+                        async for chunk in response.iter_bytes():
+                            into.write(chunk)
+            except CallFailed as error:
+                if error.status != 404:
+                    raise
+                log.warning("The results of %s are gone from the provider: %s", remote.id, error)
+                is_whole = False
+            into.write(b"\n")
+        into.seek(0)
+        # Going on would delete answers that are paid for, over a proxy's error page.
+        if is_whole and remote.counts.completed and not any(self.result_in(key, content) for content in into):
+            raise CallFailed.unusable(f"the output file of {remote.id} came with no result in it")
+
+    async def delete(self, leftover: str) -> None:
         with _failures():
-            async with self._client.files.with_streaming_response.content(file) as response:
-                async for chunk in response.iter_bytes():
-                    into.write(chunk)
-
-    async def delete(self, file: str) -> None:
-        try:
-            with _failures():
-                await self._client.files.delete(file)
-        except CallFailed as error:
-            if error.status != 404:
-                raise
+            await self._client.files.delete(leftover)
 
     async def close(self) -> None:
         await self._client.close()
@@ -227,9 +210,6 @@ def _failures() -> Iterator[None]:
         body: JsonObject = {"error": error.body}
         raise CallFailed(classify(error.status_code, error.response.text, body), error.status_code) from None
     except (openai.OpenAIError, httpx2.HTTPError) as error:
-        cause = error.__cause__ or error
-        raise CallFailed(
-            Failure(Wait.FAULT, excerpt(strike_from_error(str(cause) or type(cause).__name__), 300))
-        ) from None
+        raise CallFailed.unusable(error.__cause__ or error) from None
     except (ValueError, AttributeError, TypeError):
-        raise CallFailed(Failure(Wait.FAULT, "a reply that is not the Batch API's")) from None
+        raise CallFailed.unusable() from None
