@@ -24,6 +24,7 @@ class RunFlags(TypedDict, total=False):
     limit: int | None
     dry_run: bool
     refresh: bool
+    fill: bool
     retry_rejected: bool
     ids: Iterable[str]
     batch: bool
@@ -63,7 +64,9 @@ def options_from(flags: RunFlags) -> Options:
     if limit is not None and limit < 0:
         raise ConfigError("`limit` is negative. Give how many records to send at most.")
     ids = (ids,) if isinstance(ids, str) else tuple(map(str, ids))
-    selection = Selection(flags.get("refresh", False), flags.get("retry_rejected", False), ids, limit)
+    selection = Selection(
+        flags.get("refresh", False), flags.get("retry_rejected", False), ids, limit, flags.get("fill", False)
+    )
     return Options(selection, flags.get("dry_run", False), flags.get("batch", False), flags.get("ray"))
 
 

@@ -1,7 +1,11 @@
 """What the sources and the store tell each other about input files, so that a file is parsed only once."""
 
+import hashlib
+import os
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 
@@ -22,6 +26,17 @@ class InputFile:
     # Its path below tonight's --input, and from the root.
     given: str
     path: str
+    is_table: bool
+
+    @cached_property
+    def content(self) -> str | None:
+        """A hash of a table's bytes, which tells that it was written anew as it was. A document has one of its own."""
+        with suppress(OSError):
+            # A pipe can be read only once.
+            if self.is_table and os.path.isfile(self.path):
+                with open(self.path, "rb") as file:
+                    return hashlib.file_digest(file, "sha256").hexdigest()
+        return None
 
 
 class SameContent(NamedTuple):

@@ -119,6 +119,7 @@ class ModelSettings(_Section):
     headers: dict[str, str] = Field(default={}, repr=False)
     extra_body: dict[str, JsonValue] = {}
     split: Literal["auto", "off"] | int = "auto"
+    records_per_request: int = Field(default=1, gt=0, le=100)
 
     @field_validator("split", mode="before")
     @classmethod

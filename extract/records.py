@@ -1,6 +1,7 @@
 """Plain data that the stages hand to each other."""
 
 import json
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple, Self
@@ -11,6 +12,19 @@ FieldPath = tuple[str | int, ...]
 Corrections = dict[FieldPath, Any]
 # A stretch of a text, as the bounds of a Python slice.
 Span = tuple[int, int]
+
+
+def dotted(*paths: FieldPath) -> str:
+    return ", ".join(".".join(map(str, path)) for path in paths)
+
+
+def without_positions(path: FieldPath) -> FieldPath:
+    return tuple(step for step in path if isinstance(step, str))
+
+
+def overlap(one: FieldPath, other: FieldPath) -> bool:
+    """Whether one is the other, or lies inside it."""
+    return one[: len(other)] == other[: len(one)]
 
 
 class Reason(StrEnum):
@@ -116,26 +130,36 @@ class Scope:
 
     part: Part | None = None
     choices: tuple[FieldPath, ...] = ()
+    # The fields that a stored row is filled in with. With none, all fields are asked for.
+    fill: tuple[FieldPath, ...] = ()
+    # How many records share the request, if several do.
+    shared: int = 0
 
     @property
     def is_whole(self) -> bool:
-        return not (self.part or self.choices)
+        """Whether it is about all the text of one record."""
+        return not (self.part or self.choices or self.shared)
 
     @property
     def key(self) -> str:
         """As it is stored."""
-        if self.part:
-            return json.dumps({"part": asdict(self.part)})
-        return json.dumps({"choices": self.choices}) if self.choices else ""
+        if self is WHOLE:
+            return ""
+        stored = {name: each for name, each in asdict(self).items() if each}
+        return json.dumps(stored) if stored else ""
 
     def prompt_key(self, mode: str) -> str:
         """Under which a run keeps the system prompt. A choice has a prompt of its own each time, and none is kept."""
-        return "" if self.choices else f"{mode}, for a part" if self.part else mode
+        if self.choices:
+            return ""
+        purpose = ", for a part" if self.part else ", for several records" if self.shared else ""
+        return f"{mode}{purpose}, to fill {dotted(*self.fill)}" if self.fill else mode + purpose
 
     @classmethod
     def from_key(cls, key: str | None) -> Self:
         stored = json.loads(key or "{}")
-        return cls(Part(**stored["part"]) if "part" in stored else None, tuple(map(tuple, stored.get("choices", ()))))
+        choices, fill = (tuple(map(tuple, stored.get(name, ()))) for name in ("choices", "fill"))
+        return cls(Part(**stored["part"]) if "part" in stored else None, choices, fill, stored.get("shared", 0))
 
 
 WHOLE = Scope()
@@ -143,9 +167,10 @@ WHOLE = Scope()
 
 @dataclass(slots=True)
 class Attempt:
-    """One line of the audit trail: a reply, a failed request, a look-up, or the verdict on a model's parts."""
+    """One line of the audit trail: a request or a look-up, or an outcome that no reply shows."""
 
-    kind: Literal["reply", "failure", "lookup", "verdict"]
+    # "verdict" is that on a model's parts, and "unfilled" that on a fill which failed.
+    kind: Literal["reply", "failure", "lookup", "verdict", "unfilled", "reuse"]
     model: str
     scope: Scope
     mode: str = ""
@@ -172,6 +197,7 @@ class Rejected:
     problems: list[Problem]
     answer: JsonObject | None = None
     # Set when a reply that was paid for showed that the text is too much at once: a length that is likely to fit.
+    # After a request that was shared, how many records may share this one's next.
     room: int | None = None
 
     @property
@@ -200,6 +226,18 @@ class Answer:
     fingerprint: str
 
 
+@dataclass(frozen=True, slots=True)
+class Fill:
+    """What a stored row lacks."""
+
+    fields: tuple[FieldPath, ...]
+    # The row's stored answer, and the fingerprint that the row has once it is filled.
+    answer: JsonObject
+    fingerprint: str
+    # The same for two rows that hold the same values, made under the same fingerprint.
+    row_key: str
+
+
 @dataclass(slots=True)
 class Job:
     """A ledger entry that is being worked on."""
@@ -220,6 +258,20 @@ class Job:
     is_between_batches: bool = False
     # The stored answers that have not settled it yet, oldest first.
     answers: tuple[Answer, ...] = ()
+    # Set when only some fields of its row are asked for.
+    fill: Fill | None = None
+    # It is settled, and a flag of this run has it asked again.
+    is_asked_again: bool = False
+    # The same for jobs that one answer serves. Empty if its answer can serve no other.
+    twin_key: str = ""
+    # What a model made of the same text before.
+    reusable: Answer | None = None
+
+    def can_mend(self, problem: Problem) -> bool:
+        """A model cannot change a value that a person's correction overrides, or one that a fill leaves alone."""
+        if problem.within(self.corrections):
+            return False
+        return self.fill is None or any(overlap(without_positions(problem.path), field) for field in self.fill.fields)
 
 
 @dataclass(slots=True)
@@ -236,6 +288,10 @@ class WorkItem:
     can_split: bool = False
     # An earlier answer to the same question, and what the whole record's validation found wrong in it.
     to_correct: Rejected | None = None
+    # The most records, with this one, that its request may hold.
+    most_together: int = 1
+    # Gives an answer today's names, if fields were renamed after the request was made.
+    renamed: Callable[[JsonObject], JsonObject] | None = None
 
 
 @dataclass(slots=True)
@@ -252,3 +308,6 @@ class Outcome:
     answer: Answer | None = None
     # The parts that a settled record was read in.
     parts: tuple[Part, ...] = ()
+    # The model's verdict, if it may serve the same text under another id.
+    reusable: Verdict | None = None
+    is_reused: bool = False

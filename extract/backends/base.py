@@ -1,9 +1,9 @@
 """What a backend is, and what the run gives it to work with."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from extract.backends.prices import FREE, Price
 from extract.backends.protocols.wire import Call, Transport
@@ -42,6 +42,8 @@ class RunContext:
 
     async def check(self, item: WorkItem, values: JsonObject) -> Verdict:
         """The way from a backend's values to a verdict."""
+        if item.renamed:
+            values = item.renamed(values)
         if item.scope.is_whole:
             return await self.user_code.validate(values, item.job)
         return self.task.asking(item.scope).schema.check(values, item.text if item.scope.part else item.job.text)
@@ -64,10 +66,20 @@ class AttemptLog:
             self.attempts.append(attempt)
 
 
+class Share(NamedTuple):
+    """What a shared request gave one of its records. Without `is_answered`, the record is asked again."""
+
+    verdict: Verdict
+    is_answered: bool
+    attempts: list[Attempt]
+
+
 class Backend(ABC):
     """Answers work items for one model of the pipeline. Making one sends nothing and loads nothing."""
 
     price: Price | None = FREE
+    # Whether it has `answer_together`.
+    shares_requests = False
 
     def __init__(self, settings: ModelSettings, run: RunContext) -> None:
         self.settings = settings
@@ -79,6 +91,10 @@ class Backend(ABC):
     async def answer(self, item: WorkItem, log: AttemptLog) -> Verdict | Deferred:
         """Values become a verdict through `run.check`. Deferred means that the provider failed. Raises RunStopped."""
 
+    async def answer_together(self, items: Sequence[WorkItem], log: AttemptLog) -> list[Share]:
+        """One request for several whole records. `log` only counts it: each record's audit trail is in its share."""
+        raise NotImplementedError
+
     @property
     def mode(self) -> str:
         """How it is being asked, for the summary."""
@@ -89,8 +105,8 @@ class Backend(ABC):
         """The most items that it takes at once, if it has a limit of its own."""
         return None
 
-    def expected_input(self, item: WorkItem) -> Usage:
-        """The tokens of an item's first request, for a dry run."""
+    def expected_input(self, items: Sequence[WorkItem]) -> Usage:
+        """The tokens of the first request for an item, or for several together, for a dry run."""
         return Usage()
 
     async def open(self) -> None:

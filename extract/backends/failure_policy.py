@@ -134,7 +134,9 @@ class FailurePolicy:
         remedy = failure.remedy
         if failure.basis is Basis.STATUS:
             return True
-        if remedy is Adjust.LESS_ROOM or (remedy is Reason.TOO_LONG and self._is_the_longest(item)):
+        if remedy is Adjust.LESS_ROOM or (
+            remedy is Reason.TOO_LONG and (item.scope.shared or self._is_the_longest(item))
+        ):
             return False
         if isinstance(remedy, Reason):
             self._refused.add(item.job.id)

@@ -60,6 +60,11 @@ def command(*words: str, database: str | None = None) -> str:
     return shlex.join(["extract", *words, *(("--database", masked(database)) if database else ())])
 
 
+def rename_command(pipeline_file: str, database: str | None) -> str:
+    """It lacks the two names at its end."""
+    return command("schema", "rename", pipeline_file, database=database)
+
+
 def with_page_numbers(text: str) -> str:
     """A line in place of each page break."""
     first, *others = text.split(PAGE_BREAK)

@@ -5,7 +5,7 @@ from textwrap import indent
 from typing import Any
 
 from extract.cli.formatting import dollars, shown, table, with_page_numbers
-from extract.records import Part, Scope
+from extract.records import Part, Scope, dotted
 from extract.store.corrections import path_of
 from extract.store.record_history import RecordHistory
 from extract.store.rejects import load_problems, review_key
@@ -43,11 +43,16 @@ def _characters(part: Part) -> str:
 
 
 def _about(scope: Scope, parts: list[Part]) -> str:
+    about = [f"to fill {dotted(*scope.fill)}"] if scope.fill else []
     if scope.part:
-        return (
-            f", for part {parts.index(scope.part) + 1}" if scope.part in parts else f", for {_characters(scope.part)}"
+        about.append(
+            f"for part {parts.index(scope.part) + 1}" if scope.part in parts else f"for {_characters(scope.part)}"
         )
-    return f", to choose {', '.join('.'.join(map(str, path)) for path in scope.choices)}" if scope.choices else ""
+    if scope.choices:
+        about.append(f"to choose {dotted(*scope.choices)}")
+    if scope.shared:
+        about.append(f"its share of a request for {scope.shared} records")
+    return "".join(f", {each}" for each in about)
 
 
 def _rows(history: RecordHistory) -> dict[str, str]:
@@ -91,6 +96,10 @@ def _reject(reject: Any) -> str:
 def _attempt(number: int, attempt: Any, parts: list[Part]) -> str:
     if attempt.kind == "verdict":
         return f"{number}. The record went on from {attempt.model} to the next model\n   Problem: {attempt.error}"
+    if attempt.kind == "unfilled":
+        return f"{number}. The row was not filled, and stayed as it was\n   Problem: {attempt.error}"
+    if attempt.kind == "reuse":
+        return f"{number}. {shown(attempt.at)}: reused what {attempt.model} made of the same text, with no request"
     if attempt.kind == "lookup":
         return f"{number}. Look-up {attempt.asked}, {attempt.seconds:.2f} s\n   Result: {attempt.answer}"
     head = f"{number}. {shown(attempt.at)}: {attempt.model} in {attempt.mode} mode, {attempt.seconds:.2f} s"

@@ -3,11 +3,12 @@
 import atexit
 import gc
 import json
+from dataclasses import replace
 from typing import Any
 
 import click
 
-from extract.cli import options
+from extract.cli import formatting, options
 from extract.cli.console import complain, prints_to_stderr, say, stopping_on_signals
 from extract.errors import ExtractError
 
@@ -19,6 +20,9 @@ from extract.errors import ExtractError
 @click.option("--dry-run", is_flag=True, help="Count and estimate; send and store nothing.")
 @click.option(
     "--refresh", is_flag=True, help="Read every file anew, and redo stale rows; with --id, those rows, stale or not."
+)
+@click.option(
+    "--fill", is_flag=True, help="Ask stale rows only for new and changed fields, and keep their other values."
 )
 @click.option("--retry-rejected", is_flag=True, help="Also send open rejects again.")
 @click.option(
@@ -50,7 +54,9 @@ def run(pipeline_file: str, as_json: bool, **flags: Any) -> None:
 
         try:
             with prints_to_stderr():
-                job = Run(Pipeline.load(pipeline_file, **overrides), options_from(RunFlags(**flags)), stop_signal)  # type: ignore[typeddict-item]
+                asked = options_from(RunFlags(**flags))  # type: ignore[typeddict-item]
+                rename = formatting.rename_command(pipeline_file, overrides["database"])
+                job = Run(Pipeline.load(pipeline_file, **overrides), replace(asked, rename_command=rename), stop_signal)
                 summary = job.execute()
         except ExtractError as error:
             if as_json:

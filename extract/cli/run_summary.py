@@ -30,21 +30,31 @@ def describe(summary: Summary, run: Run, file: str, database: str | None) -> str
         lines.append(run.open_batches)
     if summary.accepted or summary.unchanged:
         lines.append(f"Rows are in the table `{run.pipeline.table}` of {formatting.place(run.pipeline.database)}.")
+    steps = _next_steps(summary, run, file)
+    if rows:
+        steps.append(("See how a row was made", "show", file, str(rows[0]["_id"])))
+    for label, *words in steps or ([] if summary.exit_code else [("See how things stand", "status", file)]):
+        lines.append(f"{label}: {formatting.command(*words, database=database)}")
+    return "\n".join(lines)
+
+
+def _next_steps(summary: Summary, run: Run, file: str) -> list[tuple[str, ...]]:
+    """Each is a label, and then the words of a command."""
     steps: list[tuple[str, ...]] = []
     if run.open_batches:
         steps.append(("Collect the results later", "run", file, "--batch"))
     if summary.rejected:
         steps.append(("Review the rejects", "rejects", "export", file, "-o", "rejects.csv"))
     if summary.stale and not (run.options.selection.refresh or run.open_batches):
+        if run.fillable:
+            steps.append((f"Ask {counted(run.fillable, 'row')} only for new and changed fields", "run", file, "--fill"))
         steps.append((f"Redo {counted(summary.stale, 'stale row')}", "run", file, "--refresh"))
-    if run.options.selection.ids and not (summary.requests or summary.exit_code or run.open_batches):
+    if run.options.selection.ids and not (
+        summary.requests or summary.accepted or summary.exit_code or run.open_batches
+    ):
         ids = [word for id in run.options.selection.ids for word in ("--id", id)]
         steps.append(("Send it again", "run", file, *ids, "--refresh", "--retry-rejected"))
-    if rows:
-        steps.append(("See how a row was made", "show", file, str(rows[0]["_id"])))
-    for label, *words in steps or ([] if summary.exit_code else [("See how things stand", "status", file)]):
-        lines.append(f"{label}: {formatting.command(*words, database=database)}")
-    return "\n".join(lines)
+    return steps
 
 
 def _some_rows(summary: Summary, run: Run) -> list[dict[str, object]]:
@@ -60,7 +70,8 @@ def _counts(summary: Summary) -> str:
     ignored = {"file": summary.ignored_files, "attachment": summary.ignored_attachments}
     left_out = " and ".join(counted(number, noun) for noun, number in ignored.items() if number)
     read = f"Read {counted(summary.read, 'record')}{carried}" + (f": {', '.join(counts)}." if counts else ".")
-    return f"{read} Left out {left_out}." if left_out else read
+    reused = f" {summary.reused:,} reused the answer to the same text." * bool(summary.reused)
+    return read + reused + f" Left out {left_out}." * bool(left_out)
 
 
 def _spending(summary: Summary) -> str:

@@ -1,4 +1,4 @@
-"""`extract schema new` and `extract schema check`."""
+"""`extract schema new`, `check` and `rename`."""
 
 import logging
 from pathlib import Path
@@ -24,7 +24,7 @@ _IDS_IN_A_COMMAND = 500
 
 @click.group(cls=Commands)
 def schema() -> None:
-    """Start a schema, or check one."""
+    """Start a schema, check one, or rename a field."""
 
 
 @schema.command()
@@ -87,6 +87,33 @@ def check(file: str, database: str | None) -> None:
     loaded = load_schema(file)
     loaded.layout.check_names(())
     say(outline(Task(loaded), "<table>", ()))
+
+
+@schema.command()
+@options.pipeline
+@click.argument("old")
+@click.argument("new")
+@options.database
+def rename(pipeline_file: str, old: str, new: str, database: str | None) -> None:
+    """Move a field's stored values to its new name. Sends nothing.
+
+    Rename the field in the schema file first. Name a nested field with dots, as in lines.qty.
+    """
+    from extract.pipeline import Pipeline
+    from extract.renaming import rename_field
+
+    renamed = rename_field(Pipeline.load(pipeline_file, database=database), old, new)
+    if renamed is None:
+        say(f"{old} has been renamed to {new} already. Nothing was changed.")
+        return
+    rows, corrections = counted(renamed.rows, "row"), counted(renamed.corrections, "correction")
+    say(f"Renamed {old} to {new} in {rows}, {corrections} and {counted(renamed.rejects, 'reject')}, with no request.")
+    if renamed.stale:
+        say(f"Stale from other changes: {counted(renamed.stale, 'row')}. If another field was renamed, do that next.")
+        fill = formatting.command("run", pipeline_file, "--fill", database=database)
+        say(f"Ask only for new and changed fields: {fill}")
+    if renamed.failed_rebuild:
+        raise renamed.failed_rebuild
 
 
 def _failing_rows(pipeline: "Pipeline", task: "Task", file: str, database: str | None) -> str:

@@ -131,7 +131,7 @@ class InParts:
         return Rejected(verdict.reason, placed, verdict.answer)
 
     def _origins(self, problem: Problem) -> list[tuple[Scope, Problem]]:
-        if problem.within(self._job.corrections):
+        if not self._job.can_mend(problem):
             return []
         for scope in self._choices:
             if problem.within(dict.fromkeys(scope.choices)):

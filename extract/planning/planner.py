@@ -22,6 +22,8 @@ class Conclusion:
     is_from_parts: bool = False
     # Those of the models before the last.
     earlier: Sequence["Conclusion"] = ()
+    # Whether it is the verdict on the same text under another id.
+    is_reused: bool = False
 
 
 # `InParts` stands for a merged answer that the user's schema has yet to validate.
@@ -45,24 +47,24 @@ class Planner:
         if last and last.scope.is_whole and isinstance(last.verdict, Accepted):
             passed = Conclusion(last.verdict, last.model)
             if len(answers) == 1 and last.model == self._first:
-                return self._concluded(job, [passed])
+                return self.concluded(job, [passed])
         # A model that has left the pipeline is asked nothing more, but an answer that it finished is paid for.
         for model in dict.fromkeys(answer.model for answer in answers if answer.model not in self._sizes):
             step = self._plan_for(job, model, PartSize(), answers)
             if isinstance(step, InParts):
                 return step
             if isinstance(step, Conclusion) and not _is_for_the_next_model(job, step.verdict):
-                return self._concluded(job, [step])
+                return self.concluded(job, [step])
         conclusions: list[Conclusion] = []
         for model, size in self._sizes.items():
             step = self._plan_for(job, model, replace(size, in_batches=True) if all_at_once else size, answers)
             if not isinstance(step, Conclusion):
                 # A model may have been put in front of the one that has just answered.
-                return self._concluded(job, [*conclusions, passed]) if passed and isinstance(step, list) else step
+                return self.concluded(job, [*conclusions, passed]) if passed and isinstance(step, list) else step
             conclusions.append(step)
             if not _is_for_the_next_model(job, step.verdict):
                 break
-        return self._concluded(job, conclusions)
+        return self.concluded(job, conclusions)
 
     def item_for(self, job: Job, model: str, scope: Scope) -> WorkItem:
         """A work item that was sent earlier, as far as reading its reply needs it."""
@@ -89,7 +91,7 @@ class Planner:
             return in_parts
         return step if isinstance(step, list) else Conclusion(step, model, in_parts.parts, is_from_parts=True)
 
-    def _concluded(self, job: Job, conclusions: list[Conclusion]) -> Conclusion:
+    def concluded(self, job: Job, conclusions: list[Conclusion]) -> Conclusion:
         last = conclusions[-1]
         if isinstance(last.verdict, Rejected):
             last = _for_review(conclusions) if last.verdict.reason is not Reason.NO_MATCH else last
@@ -108,8 +110,7 @@ class Planner:
 def _is_for_the_next_model(job: Job, verdict: Verdict) -> bool:
     if not (isinstance(verdict, Rejected) and verdict.reason in FOR_THE_NEXT_MODEL):
         return False
-    # No model can mend a value that a person's correction overrides.
-    return not all(problem.within(job.corrections) for problem in verdict.problems)
+    return any(map(job.can_mend, verdict.problems))
 
 
 def _for_review(conclusions: list[Conclusion]) -> Conclusion:

@@ -1,10 +1,12 @@
 """The columns of a rejects file."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 from extract.records import FieldPath
 from extract.schema.column_kinds import Kind
+from extract.schema.renames import Rename, Renamer
 from extract.schema.table_layout import Column, layout_of
 from extract.schema.type_graph import Field, TypeNode
 from extract.sources.columns import folded
@@ -23,6 +25,8 @@ class Action(StrEnum):
 class FieldColumn(Column):
     # The nested models that lead to the field, and then the field.
     trail: tuple[Field, ...]
+    # What it is called in files from before a rename, the latest first.
+    former_names: tuple[str, ...] = ()
 
     @property
     def field(self) -> Field:
@@ -33,19 +37,26 @@ class FieldColumn(Column):
         return bool(path) and path[: len(self.path)] == self.path[: len(path)]
 
 
-def field_columns(root: TypeNode) -> list[FieldColumn]:
+def field_columns(root: TypeNode, renames: Sequence[Rename] = ()) -> list[FieldColumn]:
     """One for each field that a model answers, in the schema's order. A child table is one cell of JSON."""
     layout = layout_of(root)
     kinds = {column.path: column.kind for column in layout.columns}
     kinds |= {(child.field,): Kind.JSON for child in layout.children}
     order = {field.name: index for index, field in enumerate(root.fields)}
-    taken = set(map(folded, FIXED))
+    renamers = [Renamer(root, renames[first:]) for first in reversed(range(len(renames)))]
     columns = []
     for path in sorted(kinds, key=lambda path: order[path[0]]):
-        name = "__".join(path)
-        name = f"{name} (field)" if folded(name) in taken else name
-        columns.append(FieldColumn(name, path, kinds[path], trail=_trail(root, path)))
+        earlier = (_name_of(each.former_path(path)) for each in renamers)
+        former_names = tuple(name for name in dict.fromkeys(earlier) if name != _name_of(path))
+        columns.append(
+            FieldColumn(_name_of(path), path, kinds[path], trail=_trail(root, path), former_names=former_names)
+        )
     return columns
+
+
+def _name_of(path: FieldPath) -> str:
+    name = "__".join(map(str, path))
+    return f"{name} (field)" if folded(name) in map(folded, FIXED) else name
 
 
 def _trail(node: TypeNode, path: tuple[str, ...]) -> tuple[Field, ...]:

@@ -12,6 +12,7 @@ from extract.rejects.spreadsheet_changes import SavedFormat
 from extract.rejects.values import blank_of, is_same, is_standard, value_of
 from extract.schema.base import Schema
 from extract.schema.column_kinds import Kind
+from extract.schema.renames import Rename, Renamer, names_at
 from extract.schema.spelling import Unreadable
 from extract.schema.type_graph import TypeNode, TypeUnion
 from extract.store.corrections import laid_over
@@ -53,8 +54,12 @@ def prefilled(schema: Schema, item: ReviewItem) -> JsonObject:
 
 
 class Editor:
-    def __init__(self, schema: Schema, saved_format: SavedFormat) -> None:
+    def __init__(self, schema: Schema, saved_format: SavedFormat, renames: Sequence[Rename]) -> None:
         self.schema = schema
+        # For the keys in a cell of JSON. A name that is a field's again means that field.
+        self._renamer = Renamer(
+            schema.shape, [each for each in renames if each.old not in names_at(schema.shape, each.parent)]
+        )
         self.columns = field_columns(schema.shape)
         self.saved_format = saved_format
 
@@ -63,7 +68,8 @@ class Editor:
         edits = Edits()
         for column in self.columns:
             before, cell = column.pick(answer), line.cells.get(column.name)
-            if cell is None or self.saved_format.is_left_alone(cell, cell_of(before)):
+            as_exported = (before, self._renamer.former_value(before, column.path))
+            if cell is None or any(self.saved_format.is_left_alone(cell, cell_of(each)) for each in as_exported):
                 continue
             try:
                 if not is_same(value := self._value(cell, column, before), before, column.kind):
@@ -94,7 +100,7 @@ class Editor:
         self.saved_format.check_edit(text, exported, is_guarded=is_guarded)
         if column.kind is Kind.TEXT and not is_guarded:
             self.saved_format.check_zeros(text, exported)
-        return value_of(text, column.field.union, before)
+        return self._renamer.value(value_of(text, column.field.union, before), column.path)
 
     def accept(self, item: ReviewItem, edits: Edits) -> Acceptance:
         """The corrected fields are the cells that were changed, plus failed fields accepted as they stood."""

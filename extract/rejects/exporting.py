@@ -20,9 +20,11 @@ from extract.schema.base import Schema
 from extract.schema.passages import for_review
 from extract.schema.task import Task
 from extract.store import review_items
+from extract.store.gone_fields import warn_of_renames
 from extract.store.rejects import review_key
 from extract.store.review_items import ReviewItem
 from extract.store.session import Store, chunks_of_text, open_store
+from extract.store.versions import Versions, renames_of
 
 
 def export_rejects(pipeline: Pipeline, path: Path, ids: Sequence[str]) -> Counter[str]:
@@ -41,6 +43,7 @@ def export_rejects(pipeline: Pipeline, path: Path, ids: Sequence[str]) -> Counte
 
     with ExitStack() as stack:
         store = stack.enter_context(open_store(pipeline, "read"))
+        warn_of_renames(Versions(store, task))
         draft = stack.enter_context(written_whole(path))
         if path.is_file() and path.stat().st_size:
             _check_nothing_is_lost(path, store, schema)
@@ -83,8 +86,9 @@ def _write_csv(path: Path, columns: Sequence[FieldColumn], rows: Iterable[SheetR
 
 def _check_nothing_is_lost(path: Path, store: Store, schema: Schema) -> None:
     try:
-        file = ReturnedFile(path, field_columns(schema.shape))
-        editor = Editor(schema, file.saved_format)
+        renames = renames_of(store)
+        file = ReturnedFile(path, field_columns(schema.shape, renames))
+        editor = Editor(schema, file.saved_format, renames)
         for lines in chunks_of_text(file.lines(), attrgetter("size")):
             for page in review_items.with_items(store, lines, attrgetter("number")):
                 for line, item in page:

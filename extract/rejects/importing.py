@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from enum import Enum
 from operator import attrgetter
@@ -15,6 +16,7 @@ from extract.rejects.edits import Acceptance, Editor, Edits, prefilled
 from extract.rejects.returned_file import ReturnedFile, ReturnedRow
 from extract.schema.task import Task
 from extract.store import corrections, ledger, review_items
+from extract.store.gone_fields import warn_of_renames
 from extract.store.recheck import prepare_tables
 from extract.store.results import ResultTables
 from extract.store.review_items import ReviewItem
@@ -23,6 +25,7 @@ from extract.store.session import chunks_of_text, open_store
 from extract.store.sync import MEND_CLASH
 from extract.store.tables import RejectStatus
 from extract.store.types import now
+from extract.store.versions import Versions, renames_of
 from extract.store.writer import Writer
 from extract.text import excerpt
 
@@ -77,12 +80,16 @@ def import_rejects(
 ) -> RunStopped | None:
     """`tell` hears each line's result, in the file's order, once it is stored. Returns as `prepare_tables` does."""
     task = Task.load(pipeline)
-    file = ReturnedFile(path, field_columns(task.schema.shape), encoding)
-    with file.compared_lines() as lines, open_store(pipeline, "write", dry_run=dry_run) as store:
+    with ExitStack() as stack:
+        store = stack.enter_context(open_store(pipeline, "write", dry_run=dry_run))
+        renames = renames_of(store)
+        file = ReturnedFile(path, field_columns(task.schema.shape, renames), encoding)
+        lines = stack.enter_context(file.compared_lines())
+        warn_of_renames(Versions(store, task))
         results = ResultTables(store, task.schema.layout, pipeline.source.keep)
         writer = Writer(store, results, f"{new_run_id()}-review", task.fingerprint)
         failed_rebuild = prepare_tables(writer, task.schema)
-        importer = _Importer(writer, Editor(task.schema, file.saved_format))
+        importer = _Importer(writer, Editor(task.schema, file.saved_format, renames))
         for page in chunks_of_text(lines, attrgetter("size")):
             for result in importer.take(page):
                 tell(result)

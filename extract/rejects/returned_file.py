@@ -62,10 +62,22 @@ class ReturnedFile:
             raise InputError(f"{path} is empty. Give the file that the reviewer saved.")
         self._header = [unguarded(name, "")[0] for name in header]
         self._places = _places(self._header, [*FIXED, *(column.name for column in columns)], str(path))
+        self._follow_renames(columns, path)
         self._fields = {name: place for name, place in self._places.items() if name not in FIXED}
         # A name goes with each of its cells, so a long one is cut.
         others = set(range(len(header))) - set(self._places.values())
         self._others = {place: self._header[place][:_LONGEST_NAME] or f"column {place + 1}" for place in others}
+
+    def _follow_renames(self, columns: Sequence[FieldColumn], path: Path) -> None:
+        for column in (each for each in columns if each.name not in self._places):
+            for name, place in _places(self._header, column.former_names, str(path)).items():
+                if place in self._places.values():
+                    raise InputError(
+                        f"{path} has a column `{name}` and none called `{column.name}`, to which a field `{name}` was "
+                        f"renamed. If the file is from before that, change the column's heading to `{column.name}`. "
+                        f"If not, export it again."
+                    )
+                self._places.setdefault(column.name, place)
 
     def lines(self) -> Iterator[ReturnedRow]:
         """One pass, without the rows that are no line: notes, totals and repeated headers."""

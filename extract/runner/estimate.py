@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 from typing import Any
 
-from extract.records import Job, Usage
+from extract.planning.sharing import Groups
+from extract.records import Job, Scope, Usage, WorkItem
 from extract.runner.model_chain import ModelChain
+from extract.runner.twins import SentTexts
 from extract.schema.type_graph import TypeNode
 from extract.spending import Totals, summed
 from extract.store.session import Store
@@ -14,34 +16,46 @@ _TOKENS_PER_VALUE = 14
 _ITEMS_PER_LIST = 3
 
 
-def estimate(models: ModelChain, store: Store, pages: Iterable[list[Job]]) -> dict[str, Any]:
+def estimate(models: ModelChain, store: Store, pages: Iterable[list[Job]], sent: SentTexts) -> dict[str, Any]:
     """One request for each work item that can be planned now. Caching takes from that, and all else adds to it."""
-    output = _output_per_request(models, store)
+    measured, groups = _measured_output(models, store), Groups[WorkItem]()
     records = parts = 0
     total = Totals(cost=0.0 if models.first.backend.price else None)
-    for job in (job for page in pages for job in page):
-        records += 1
-        models.take_up(job)
-        step = models.planner.plan(job, models.answers_of(job), all_at_once=True)
-        for item in step if isinstance(step, list) else ():
-            session = models.sessions[item.model]
+
+    def count(requests: Iterable[list[WorkItem]]) -> None:
+        for items in requests:
+            session, fill = models.sessions[items[0].model], items[0].scope.fill
             price = session.backend.price
             price = price.in_batch() if price and session.part_size.in_batches else price
-            usage = Usage(session.backend.expected_input(item).input, output)
+            shape = models.task.asking(Scope(fill=fill)).schema.shape
+            output = measured if measured and not fill else _TOKENS_PER_VALUE * _values_in(shape, ())
+            usage = Usage(session.backend.expected_input(items).input, output * len(items))
             total.add(Totals(price.of(usage) if price else None, 0, 1, usage))
+
+    for job in (job for page in pages for job in page):
+        if job.reusable or (job.fill and not job.fill.fields) or not sent.is_first(job):
+            continue
+        records += 1
+        models.take_up(job)
+        step = models.planner.plan(job, models.planner.answers_of(job), all_at_once=True)
+        for item in step if isinstance(step, list) else ():
+            count(groups.add(item, item))
             parts += item.scope.part is not None
+    count(groups.rest())
     return {"records": records, "parts": parts} | {
         key: each for key, each in total.as_dict().items() if key != "accepted"
     }
 
 
-def _output_per_request(models: ModelChain, store: Store) -> int:
-    """As measured in recent runs of the first model, reasoning included, or else judged from the schema's size."""
+def _measured_output(models: ModelChain, store: Store) -> int | None:
+    """For one record, in recent runs of the first model, with its reasoning."""
     name, runs = models.first.label, status_of(store, models.task.fingerprint).runs
-    measured = summed(Totals.from_dict(run["models"][name]) for run in runs if name in run["models"])
-    if measured.usage.output and measured.accepted:
-        return measured.usage.output // max(measured.requests, measured.accepted) + 1
-    return _TOKENS_PER_VALUE * _values_in(models.task.schema.shape, ())
+    runs = [run for run in runs if name in run["models"]]
+    measured = summed(Totals.from_dict(run["models"][name]) for run in runs)
+    if not (measured.usage.output and measured.accepted):
+        return None
+    paid_for = measured.accepted - sum(run["reused"] or 0 for run in runs)
+    return measured.usage.output // max(measured.requests, paid_for) + 1
 
 
 def _values_in(node: TypeNode | None, trail: tuple[TypeNode, ...]) -> int:

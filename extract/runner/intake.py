@@ -1,7 +1,7 @@
 """Taking the source into the ledger, without opening the files that are unchanged."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from itertools import count, islice
 
@@ -14,9 +14,10 @@ from extract.stop_signal import StopSignal
 from extract.store.known_files import Doubts, KnownFiles
 from extract.store.older_ids import OlderIds
 from extract.store.queue import Selection
-from extract.store.session import PAGE, Store
+from extract.store.session import PAGE, Store, chunks
 from extract.store.staging import StagedInput, StagedRecord, staged_form, staging
 from extract.store.sync import Sync
+from extract.store.synced import Synced, last_synced, mark_out_of_sync, mark_synced
 from extract.store.writer import Writer
 from extract.text import counted
 
@@ -32,35 +33,64 @@ class Intake:
         self._settings, self._selection, self._stop_signal, self._stack = settings, selection, stop_signal, stack
         self._reads_all = selection.refresh and not selection.ids
         self.source = Source(settings)
-        self.unread_attachments = 0
+        self.read = self.ids = self.unread_attachments = 0
 
     def stage(self, store: Store | None, doubts: Doubts | None = None) -> None:
         """Read and check the whole source. `store` is None before a pipeline's first run."""
         keep_last = self._settings.on_duplicate == "last"
-        self.staged: StagedInput = self._stack.enter_context(staging(keep_last=keep_last))
-        self._known = KnownFiles(self.staged.db, store, doubts or Doubts(everything=self._reads_all))
+        self._staged: StagedInput = self._stack.enter_context(staging(keep_last=keep_last))
+        self._known = KnownFiles(self._staged.db, store, doubts or Doubts(everything=self._reads_all))
         self._older_ids = store and OlderIds(store)
-        skipped = []
+        # Unchanged files are staged only once something shows that the ledger may differ from them.
+        self._put_off: list[InputFile] = []
+        self._is_all_files, is_unchanged, skipped = True, True, []
         with closing(Progress("Reading")) as self._progress, closing(self.source.files(self._known)) as files:
             for file, records in files:
+                if file:
+                    self._known.note_met(file)
+                if file and records is None:
+                    self._put_off.append(file)
+                    continue
+                is_unchanged = False
+                self._is_all_files &= file is not None
+                self._stage_what_was_put_off()
                 try:
-                    self._stage_file(file, records)
+                    self._stage_file(file, records or iter(()))
                 except FileSkipped:
+                    self._is_all_files = False
                     if file and keep_last:
                         # Otherwise an earlier file's text would replace the later one that this file gave.
-                        self.staged.add(self._known.records(file))
+                        self._staged.add(self._known.records(file))
                         skipped.append(file.key)
                 self._show_progress()
-        self.staged.finish(without_files=skipped)
+        may_skip = is_unchanged and not (self._selection.refresh or self._selection.retry_rejected)
+        last = last_synced(store) if store and may_skip else None
+        self._in_sync = last if last and last.files == self._signature() else None
+        if self._in_sync:
+            self.read, self.ids = self._in_sync.read, self._in_sync.ids
+            return
+        self._stage_what_was_put_off()
+        self._staged.finish(without_files=skipped)
+        self.read, self.ids = self._staged.read, self._staged.size
+
+    def how_many_of(self, ids: Sequence[str]) -> int:
+        """Of these ids, how many the source has."""
+        self._stage_what_was_put_off(check_stop=lambda: None)
+        return self._staged.how_many_of(ids)
 
     def sync(self, writer: Writer) -> int:
-        """Returns how many of the staged ids are in the ledger."""
+        """Returns how many of the source's ids are in the ledger."""
+        if self._in_sync:
+            self._save_known_files(writer.store)
+            self.unread_attachments = self._in_sync.unread_attachments
+            return self._in_sync.in_ledger
+        mark_out_of_sync(writer.store)
         doubts, first_unread = Doubts(everything=self._reads_all), None
         while True:
-            sync = Sync(writer, self.staged, self._selection)
+            sync = Sync(writer, self._staged, self._selection)
             synced = sync.run(self._stop_signal.check)
             sync.drop_rejects_of_mended_files(self._known.was_parsed)
-            self._known.save(writer.store, is_whole_source=not isinstance(self._settings, OverriddenSource))
+            self._save_known_files(writer.store)
             first_unread = first_unread or sync.first_unread
             if not doubts.add(sync.doubts):
                 break
@@ -68,21 +98,32 @@ class Intake:
             self.stage(writer.store, doubts)
         sync.reject_what_cannot_be_sent()
         self.unread_attachments = sync.unread_attachments
+        if self._is_all_files:
+            mark_synced(writer.store, Synced(self._signature(), self.read, self.ids, synced, self.unread_attachments))
         if first_unread:
             # Only in the run that meets them, though the summary counts them every night.
             count = counted(self.unread_attachments, "attachment")
             log.warning(f"{count} not read; `extract show` names a mail's own. {first_unread}")
         return synced
 
-    def _stage_file(self, file: InputFile | None, records: Iterator[Record | SameContent] | None) -> None:
-        staged, known = self.staged, self._known
+    def _signature(self) -> str:
+        return f"{self._known.signature()} {self._settings.on_duplicate}"
+
+    def _save_known_files(self, store: Store) -> None:
+        self._known.save(store, is_whole_source=not isinstance(self._settings, OverriddenSource))
+
+    def _stage_what_was_put_off(self, check_stop: Callable[[], None] | None = None) -> None:
+        for file in self._put_off:
+            for page in chunks(self._known.records(file)):
+                (check_stop or self._stop_signal.check)()
+                self._staged.add(page)
+            self._staged.read += self._known.count_read(file)
+        self._put_off.clear()
+
+    def _stage_file(self, file: InputFile | None, records: Iterator[Record | SameContent]) -> None:
+        staged, known = self._staged, self._known
         if file is None:
-            staged.add(self._staged_forms(None, records or iter(())))
-            return
-        known.note_met(file)
-        if records is None:
-            staged.add(self._watched(known.records(file)))
-            staged.read += known.count_read(file)
+            staged.add(self._staged_forms(None, records))
             return
         with staged.whole_or_not_at_all(FileSkipped):
             forms, before = self._staged_forms(file, records), staged.read
@@ -98,7 +139,7 @@ class Intake:
     ) -> Iterator[tuple[StagedRecord, str | None]]:
         by_content = None
         for record in records:
-            self.staged.read += 1
+            self._staged.read += 1
             if isinstance(record, SameContent):
                 assert file
                 by_content = by_content or self._known.by_content(file)
@@ -107,18 +148,12 @@ class Intake:
                 if staged.is_its_file and file and self._older_ids:
                     staged = staged._replace(id=self._older_ids.id_of(record, file))
                 yield staged, record.text
-            if self.staged.read % PAGE == 0 or isinstance(record, SameContent) or record.raw:
+            if self._staged.read % PAGE == 0 or isinstance(record, SameContent) or record.raw:
                 self._show_progress()
-
-    def _watched(self, records: Iterator[tuple[StagedRecord, None]]) -> Iterator[tuple[StagedRecord, None]]:
-        for number, record in enumerate(records, 1):
-            if number % PAGE == 0:
-                self._stop_signal.check()
-            yield record
 
     def _show_progress(self) -> None:
         self._stop_signal.check()
-        self._progress.show(self.staged.read)
+        self._progress.show(self._staged.read)
 
 
 def _noting(

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from extract.errors import RunStopped
 from extract.records import Job, Outcome
+from extract.runner.twins import Twins
 from extract.stop_signal import StopSignal
 from extract.store.database import database_trouble
 
@@ -25,11 +26,13 @@ class StoredJobs:
         commit: Callable[[list[Outcome]], None],
         database: str,
         stop_signal: StopSignal,
+        twins: Twins | None = None,
     ) -> None:
         self._pages = pages
         self._commit = commit
         self._database = database
         self._stop_signal = stop_signal
+        self._twins = twins
         # One thread, because there is one connection; and not the event loop's, because a database can stall.
         self._thread = ThreadPoolExecutor(1, "extract-writer")
         self._jobs: deque[Job] = deque()
@@ -44,8 +47,11 @@ class StoredJobs:
     async def next_job(self) -> Job | None:
         if not self._jobs:
             async with self._fetching:
-                if not self._jobs:
-                    self._jobs.extend(await self._in_thread(lambda: next(self._pages, [])))
+                while not self._jobs:
+                    twins = self._twins
+                    if (twins and twins.is_full) or not (page := await self._in_thread(lambda: next(self._pages, []))):
+                        break
+                    self._jobs.extend(twins.let_through(page) if twins else page)
                 if not self._jobs:
                     return None
         self._out.add(self._jobs[0].id)
@@ -77,6 +83,9 @@ class StoredJobs:
                 await self._in_thread(lambda: self._commit(group))
             except RunStopped as stop:
                 self._stop_signal.request(stop)
+            else:
+                # Only now, since a page that was read before this commit lacks its answers.
+                self._jobs.extendleft(reversed(self._twins.released_by(group) if self._twins else ()))
 
     async def _in_thread(self, function: Callable[[], Result]) -> Result:
         with database_trouble(self._database):

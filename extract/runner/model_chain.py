@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
-from extract.backends.base import Backend, RunContext
+from extract.backends.base import Backend, RunContext, Share
 from extract.backends.registry import backend_for
 from extract.errors import ConfigError
 from extract.pipeline import ModelSettings, RunSettings
 from extract.planning.parts import InParts
-from extract.planning.planner import Conclusion, Planner
-from extract.records import WHOLE, Answer, Attempt, Job, Outcome, Rejected, WorkItem
+from extract.planning.planner import Conclusion
+from extract.planning.record_planner import RecordPlanner
+from extract.records import WHOLE, Accepted, Answer, Attempt, Job, Outcome, Reason, Rejected, WorkItem
 from extract.runner.budget import Budget
 from extract.runner.model_session import ModelSession
 from extract.runner.user_code import Executor, InProcess, UserCode
@@ -36,6 +38,7 @@ class ModelChain:
         self._context = RunContext(
             task, run.max_attempts, self.budget, UserCode(task, executor or InProcess(task)), stop_signal
         )
+        self._validate = self._context.user_code.validate
         self.sessions: dict[str, ModelSession] = {}
         self.spending = Spending()
         seen: Counter[str] = Counter()
@@ -47,7 +50,12 @@ class ModelChain:
             self.sessions[label] = ModelSession(label, backend)
             self.spending.models.setdefault(settings.name, Totals(cost=0.0 if backend.price else None))
         self.first = next(iter(self.sessions.values()))
-        self.planner = Planner(task.schema, {label: each.part_size for label, each in self.sessions.items()})
+        sessions = self.sessions.items()
+        self.planner = RecordPlanner(
+            task,
+            {label: each.part_size for label, each in sessions},
+            {label: each.request_size for label, each in sessions},
+        )
 
     @property
     def concurrency(self) -> int:
@@ -71,37 +79,65 @@ class ModelChain:
             if answer.model in self.sessions and answer.fingerprint == self.task.fingerprint:
                 self.sessions[answer.model].learn(job, answer)
 
-    def answers_of(self, job: Job) -> list[Answer]:
-        """An answer to another schema or prompt cannot be merged with today's."""
-        return [answer for answer in job.answers if answer.fingerprint == self.task.fingerprint]
-
     async def next_step(self, job: Job, latest: Answer | None = None) -> list[WorkItem] | Conclusion:
         """Plan, and have the user's schema validate each merged answer on the way. `latest` is not stored yet."""
-        answers = [*self.answers_of(job), latest] if latest else self.answers_of(job)
+        answers = self.planner.answers_of(job, latest)
+        if not answers and (job.reusable or job.fill) and (conclusion := await self._without_a_request(job)):
+            return conclusion
         while isinstance(step := self.planner.plan(job, answers), InParts):
-            verdict = await self._context.user_code.validate(step.merged.answer, job)
+            verdict = await self._validate(step.merged.answer, job)
             if isinstance(verdict, Rejected):
                 tries = self._run.max_attempts if step.model in self.sessions else 0
                 if isinstance(after := step.after_validation(verdict, tries), list):
-                    return after
+                    return self.planner.completed(job, after)
                 verdict = after
             answers.append(Answer(step.model, WHOLE, verdict, self.task.fingerprint))
+        if job.fill and isinstance(step, Conclusion) and getattr(step.verdict, "reason", None) is Reason.NO_MATCH:
+            # The record does match, as its row shows. It only lacks these fields.
+            step.verdict = await self._validate({}, job)
         return step
+
+    async def _without_a_request(self, job: Job) -> Conclusion | None:
+        """From the answer to the same text, or for a fill that has nothing to ask or cannot pass."""
+        if earlier := job.reusable:
+            verdict = earlier.verdict
+            if isinstance(verdict, Accepted):
+                verdict = await self._validate(verdict.answer, replace(job, fill=None))
+            if isinstance(verdict, Accepted) or (verdict is earlier.verdict and not job.corrections):
+                return replace(self.planner.concluded(job, Conclusion(verdict, earlier.model)), is_reused=True)
+        if job.fill and not (job.is_asked_again and job.fill.fields):
+            verdict = await self._validate(job.fill.answer, replace(job, fill=None))
+            is_hopeless = isinstance(verdict, Rejected) and not all(map(job.can_mend, verdict.problems))
+            if is_hopeless or not job.fill.fields:
+                return Conclusion(verdict, "")
+        return None
+
+    def answer_in(self, share: Share, item: WorkItem, records: int) -> Answer:
+        """`item` was one of that many records in a request."""
+        scope = item.scope if share.is_answered else replace(item.scope, shared=records)
+        return Answer(item.model, scope, share.verdict, self.task.fingerprint)
 
     def outcome(self, job: Job, conclusion: Conclusion, attempts: Sequence[Attempt] = ()) -> Outcome:
         # The audit trail tells why a model was passed over, where none of its replies does.
         notes = [
-            Attempt(
-                "verdict",
-                self._name(each.model),
-                WHOLE,
-                error=f"{each.verdict.reason}: {'; '.join(map(str, each.verdict.problems))}",
-            )
+            Attempt("verdict", self._name(each.model), WHOLE, error=_told(each.verdict))
             for each in conclusion.earlier
             if each.is_from_parts and isinstance(each.verdict, Rejected)
         ]
+        verdict, model = conclusion.verdict, self._name(conclusion.model)
+        if conclusion.is_reused:
+            notes.append(Attempt("reuse", model, WHOLE))
+        elif job.fill and isinstance(verdict, Rejected):
+            attempts = [*attempts, Attempt("unfilled", model, WHOLE, error=_told(verdict))]
+        is_about_the_text = model and getattr(verdict, "reason", None) is not Reason.PROVIDER_ERROR
         return Outcome(
-            job, conclusion.verdict, self._name(conclusion.model), [*notes, *attempts], parts=conclusion.parts
+            job,
+            verdict,
+            model,
+            [*notes, *attempts],
+            parts=conclusion.parts,
+            reusable=verdict if job.twin_key and is_about_the_text and not conclusion.is_reused else None,
+            is_reused=conclusion.is_reused,
         )
 
     def _name(self, label: str) -> str:
@@ -110,6 +146,10 @@ class ModelChain:
     async def close(self) -> None:
         for session in self.sessions.values():
             await session.close()
+
+
+def _told(rejected: Rejected) -> str:
+    return f"{rejected.reason}: {'; '.join(map(str, rejected.problems))}"
 
 
 def _check_price(backend: Backend, run: RunSettings) -> None:

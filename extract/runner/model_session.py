@@ -2,9 +2,11 @@
 
 import asyncio
 import logging
+from collections.abc import Sequence
 
-from extract.backends.base import AttemptLog, Backend
+from extract.backends.base import AttemptLog, Backend, Share
 from extract.planning.part_size import SHORTEST_TO_SPLIT, PartSize
+from extract.planning.sharing import RequestSize
 from extract.records import Answer, Deferred, Job, Verdict, WorkItem
 
 log = logging.getLogger("extract")
@@ -19,10 +21,12 @@ class ModelSession:
         self.part_size = PartSize(backend.settings.split)
         if isinstance(split := backend.settings.split, int) and split < SHORTEST_TO_SPLIT:
             log.warning("`%s.split` counts characters, and %d is very few for a part.", backend.settings.section, split)
+        self.request_size = RequestSize(_records_per_request(backend))
         self.has_answered = False
         self._is_open = False
         self._opening = asyncio.Lock()
         self._trying_a_length = asyncio.Lock()
+        self._trying_a_size = asyncio.Lock()
         self._places: asyncio.Semaphore | None = None
         self._has_told_of_parts = False
 
@@ -39,8 +43,35 @@ class ModelSession:
                     return await self._answer(item, attempts)
         return await self._answer(item, attempts)
 
+    async def answer_together(self, items: Sequence[WorkItem], attempts: AttemptLog) -> list[Share] | None:
+        """None when they were not sent, since fewer fit into a request by now."""
+        if not self._is_open:
+            await self.open()
+        if self.request_size.is_trial(len(items)):
+            # One at a time, since an answer that is cut off is paid for.
+            async with self._trying_a_size:
+                if len(items) > self.request_size.most:
+                    return None
+                if self.request_size.is_trial(len(items)):
+                    return await self._answer_together(items, attempts)
+        return await self._answer_together(items, attempts)
+
+    async def _answer_together(self, items: Sequence[WorkItem], attempts: AttemptLog) -> list[Share]:
+        shares = await self.backend.answer_together(items, attempts)
+        self.learn_from_shares(len(items), shares)
+        return shares
+
+    def learn_from_shares(self, records: int, shares: Sequence[Share]) -> None:
+        size, before = self.request_size, self.request_size.most
+        self.has_answered |= any(each.is_answered for each in shares)
+        size.learn(records, [each.verdict for each in shares])
+        if size.most < before:
+            log.info(
+                "%d records are too much for one request to %s, so %d go together.", records, self.label, size.most
+            )
+
     def learn(self, job: Job, answer: Answer) -> None:
-        if not answer.scope.choices:
+        if not (answer.scope.choices or answer.scope.shared):
             start, end = answer.scope.part.span if answer.scope.part else (0, len(job.text))
             self.part_size.learn(job.id, end - start, answer.verdict, is_part=answer.scope.part is not None)
 
@@ -80,3 +111,12 @@ class ModelSession:
         if item.scope.is_whole:
             return self.part_size.must_split(len(item.text))
         return len(item.text) > (self.part_size.size or len(item.text))
+
+
+def _records_per_request(backend: Backend) -> int:
+    settings = backend.settings
+    if settings.records_per_request == 1 or (backend.shares_requests and not backend.run.task.schema.lookups):
+        return settings.records_per_request
+    cause = "the schema has look-ups" if backend.shares_requests else f"{settings.name} takes one at a time"
+    log.warning("Each record is sent alone, whatever `%s.records_per_request` says, since %s.", settings.section, cause)
+    return 1

@@ -1,6 +1,6 @@
 """The online driver: workers take work items to their models, and wind down when the run stops.
 
-A worker holds one item at a time, and takes no other until its answer is stored. So the number of workers bounds
+A worker holds one request at a time, and takes no other until its answer is stored. So the number of workers bounds
 both the requests in flight and what a kill can lose. The items of records in progress go before any new record.
 """
 
@@ -16,11 +16,14 @@ from extract.backends.stop_messages import left_unanswered
 from extract.errors import RunStopped
 from extract.planning.parts import spoils_the_round
 from extract.planning.planner import Conclusion
-from extract.records import Answer, Deferred, Job, Outcome, Reason, Rejected, Verdict, WorkItem
+from extract.planning.sharing import Groups
+from extract.records import Answer, Attempt, Deferred, Job, Outcome, Reason, Rejected, WorkItem
 from extract.runner.model_chain import ModelChain
 
 _POLL_SECONDS = 0.1
 _GRACE_SECONDS = 2
+# Outcomes that cost nothing go to the store in groups of this size.
+_FREE_OUTCOMES_AT_ONCE = 500
 
 
 class JobQueue(Protocol):
@@ -44,6 +47,9 @@ class _Record:
     is_put_off: bool = False
 
 
+_Item = tuple[_Record, WorkItem]
+
+
 class OnlineDriver:
     """A record whose next model `may_ask` refuses is not finished here, and ends up in `left`."""
 
@@ -61,7 +67,11 @@ class OnlineDriver:
         self._may_ask = may_ask
         self._workers: set[asyncio.Task[None]] = set()
         self._most_workers = 0
-        self._ready: deque[tuple[_Record, WorkItem]] = deque()
+        self._working = 0
+        # The items of each request that can be sent, and those that wait for others to share theirs.
+        self._ready: deque[list[_Item]] = deque()
+        self._groups: Groups[_Item] = Groups()
+        self._unawaited = 0
         # The last failure of each record that stays pending.
         self._failures: dict[str, str] = {}
         self.left: list[Job] = []
@@ -77,9 +87,9 @@ class OnlineDriver:
         return left_unanswered(len(self._failures), [*self._failures.values()][-1]) if self._failures else None
 
     def _add_workers(self, wanted: int) -> None:
-        if wanted > 0:
-            free = self._most_workers - sum(not worker.done() for worker in self._workers)
-            self._workers.update(asyncio.create_task(self._work()) for _ in range(min(wanted, free)))
+        for _ in range(min(wanted, self._most_workers - self._working)):
+            self._working += 1
+            self._workers.add(asyncio.create_task(self._work()))
 
     async def _supervise(self) -> None:
         stop_signal, deadline = self._stop_signal, None
@@ -102,25 +112,59 @@ class OnlineDriver:
         try:
             while not self._stop_signal.stop:
                 if self._ready:
-                    await self._ask(*self._ready.popleft())
+                    items = self._ready.popleft()
+                    await (self._ask_together(items) if len(items) > 1 else self._ask(*items[0]))
                 elif job := await self._queue.next_job():
+                    # Workers leave while every job at hand waits for another's answer.
+                    self._add_workers(1)
                     self._models.take_up(job)
                     await self._plan(_Record(job))
-                elif not self._ready:
-                    return
+                else:
+                    # While others work, their records may still fill a request up.
+                    self._make_ready(self._groups.rest() if self._working == 1 else [])
+                    if not self._ready:
+                        return
         except RunStopped as stop:
             self._stop_signal.request(stop)
+        finally:
+            self._working -= 1
 
     async def _plan(self, record: _Record) -> None:
         step = await self._models.next_step(record.job)
         if isinstance(step, Conclusion):
-            await self._queue.hand_in(self._models.outcome(record.job, step))
+            stored = self._queue.hand_in(self._models.outcome(record.job, step))
+            self._unawaited += 1
+            if record.job.answers or self._unawaited >= _FREE_OUTCOMES_AT_ONCE:
+                self._unawaited = 0
+                await stored
         elif not self._may_ask(step[0].model):
             self.left.append(record.job)
         else:
             record.open_items, record.is_round_over = len(step), False
-            self._ready.extend((record, item) for item in step)
+            self._make_ready([full for item in step for full in self._groups.add(item, (record, item))])
+
+    def _make_ready(self, requests: list[list[_Item]]) -> None:
+        self._ready.extend(requests)
+        if len(self._ready) > 1:
             self._add_workers(len(self._ready) - 1)
+
+    async def _ask_together(self, together: list[_Item]) -> None:
+        items, log = [item for _, item in together], AttemptLog(self._models.spending.count)
+        model, shares = items[0].model, None
+        try:
+            if self._may_ask(model):
+                shares = await self._models.sessions[model].answer_together(items, log)
+            if shares is None:
+                for record, _ in together:
+                    await self._end_item(record)
+                return
+            taken = (
+                self._take(record, self._models.answer_in(share, item, len(items)), share.attempts)
+                for (record, item), share in zip(together, shares, strict=True)
+            )
+            await asyncio.gather(*taken)
+        finally:
+            self._stop_signal.in_flight.discard(asyncio.current_task())
 
     async def _ask(self, record: _Record, item: WorkItem) -> None:
         log, result = AttemptLog(self._models.spending.count), None
@@ -139,23 +183,25 @@ class OnlineDriver:
             self._failures[record.job.id] = result.failure or ""
             await self._queue.hand_in(Outcome(record.job, result, attempts=log.attempts))
         else:
-            await self._take(record, item, log, result)
+            await self._take(
+                record, Answer(item.model, item.scope, result, self._models.task.fingerprint), log.attempts
+            )
 
-    async def _take(self, record: _Record, item: WorkItem, log: AttemptLog, verdict: Verdict) -> None:
+    async def _take(self, record: _Record, answer: Answer, attempts: list[Attempt]) -> None:
         """The usual record is settled by its one answer, in one transaction. Any other answer is stored first."""
-        job, answer = record.job, Answer(item.model, item.scope, verdict, self._models.task.fingerprint)
-        if item.scope.is_whole and isinstance(step := await self._step_after(job, answer), Conclusion):
-            await self._queue.hand_in(self._models.outcome(job, step, log.attempts))
+        job, verdict = record.job, answer.verdict
+        if answer.scope.is_whole and isinstance(step := await self._step_after(job, answer), Conclusion):
+            await self._queue.hand_in(self._models.outcome(job, step, attempts))
             return
         record.job = replace(job, answers=(*job.answers, answer))
         if isinstance(verdict, Rejected) and verdict.reason is Reason.PROVIDER_ERROR:
             record.job = replace(record.job, failed_runs=0, failed_before=False)
         record.is_round_over |= spoils_the_round(verdict)
-        await self._queue.hand_in(Outcome(job, Deferred(), attempts=log.attempts, answer=answer))
+        await self._queue.hand_in(Outcome(job, Deferred(), attempts=attempts, answer=answer))
         await self._end_item(record)
 
     async def _step_after(self, job: Job, answer: Answer) -> list[WorkItem] | Conclusion:
-        if not job.answers:
+        if not (job.answers or job.fill):
             return await self._models.next_step(job, answer)
         # An earlier model's merged answer is validated again here, and a stop must not drop this answer meanwhile.
         self._stop_signal.in_flight.add(worker := asyncio.current_task())

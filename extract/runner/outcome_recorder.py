@@ -7,6 +7,7 @@ from extract.errors import RunStopped, StopReason
 from extract.records import Accepted, Outcome, Reason, Rejected
 from extract.runner.model_chain import ModelChain
 from extract.spending import Spending, Totals
+from extract.store.recheck import describe_failure
 from extract.store.runs import update_run
 from extract.store.writer import Writer
 from extract.text import counted, dump_json
@@ -22,7 +23,9 @@ class OutcomeRecorder:
         self._models = models
         self._max_reject_rate = max_reject_rate
         self._prompts_saved = 0
-        self.accepted = self.rejected = self._no_match = 0
+        self.accepted = self.rejected = self.reused = self._no_match = self._unfilled = 0
+        # A sentence on the first row that could not be filled.
+        self.first_unfilled: str | None = None
         # Records that were settled or put off.
         self.handled = 0
         self._parts = 0
@@ -36,19 +39,28 @@ class OutcomeRecorder:
         added.add(uncounted or Spending())
         with store.db.transaction():
             stored = self._writer.write(outcomes)
-            makers = Counter([each.model or "" for each in stored if isinstance(each.result, Accepted)])
-            added.add(Spending({model: Totals(accepted=rows) for model, rows in makers.items()}))
-            accepted = self.accepted + makers.total()
-            reasons = [each.result.reason for each in stored if isinstance(each.result, Rejected)]
-            counts = {"accepted": accepted, "rejected": self.rejected + len(reasons)}
+            rows = [each for each in stored if isinstance(each.result, Accepted)]
+            makers = Counter([each.model for each in rows])
+            added.add(Spending({model: Totals(accepted=count) for model, count in makers.items() if model}))
+            failed = [(each.job, each.result) for each in stored if isinstance(each.result, Rejected)]
+            reasons = [rejected.reason for job, rejected in failed if not job.fill]
+            counts = {
+                "accepted": self.accepted + len(rows),
+                "rejected": self.rejected + len(reasons),
+                "reused": self.reused + sum(each.is_reused for each in rows),
+            }
             update_run(store, self._writer.run_id, self.totals(added) | counts)
         self._models.spending.add(added)
-        self.accepted, self.rejected = accepted, self.rejected + len(reasons)
+        self.accepted, self.rejected, self.reused = counts.values()
+        for job, rejected in failed:
+            if job.fill:
+                self._unfilled += 1
+                self.first_unfilled = self.first_unfilled or describe_failure(job.id, rejected)
         self._no_match += reasons.count(Reason.NO_MATCH)
         answers = [outcome.answer for outcome in outcomes if outcome.answer]
         self.handled += len(outcomes) - len(answers)
         self._parts += sum(bool(each.scope.part) and each.verdict.answer is not None for each in answers)
-        if self.accepted + self.rejected >= _HOPELESS_AFTER and (alarm := self.alarm(at_least=_HOPELESS_RATE)):
+        if self._attempted >= _HOPELESS_AFTER and (alarm := self.alarm(at_least=_HOPELESS_RATE)):
             self._models.stop_signal.request(alarm)
 
     @property
@@ -68,16 +80,22 @@ class OutcomeRecorder:
         self._prompts_saved = len(prompts)
         return totals | {"prompts": dump_json(prompts)}
 
+    @property
+    def _attempted(self) -> int:
+        return self.accepted + self.rejected + self._unfilled
+
     def alarm(self, at_least: float = 0) -> RunStopped | None:
-        attempted, rejected = self.accepted + self.rejected, self.rejected - self._no_match
+        attempted, rejected = self._attempted, self.rejected + self._unfilled - self._no_match
         if (
             self._max_reject_rate is None
             or not attempted
             or rejected / attempted <= max(self._max_reject_rate, at_least)
         ):
             return None
+        command = "rejects export" if self.rejected else "show"
         return RunStopped(
             StopReason.REJECT_RATE,
-            f"{rejected:,} of {attempted:,} records were rejected, more than `run.max_reject_rate` "
-            f"({self._max_reject_rate:g}). See why with `extract rejects export`, then mend the schema or the model.",
+            f"{rejected:,} of {attempted:,} records were rejected{' or not filled' * bool(self._unfilled)}, more than "
+            f"`run.max_reject_rate` ({self._max_reject_rate:g}). "
+            f"See why with `extract {command}`, then mend the schema or the model.",
         )

@@ -1,6 +1,7 @@
 """One run, from the source to the summary."""
 
 import asyncio
+import logging
 import time
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
@@ -19,19 +20,24 @@ from extract.runner.progress import Progress
 from extract.runner.ray.cluster import check_address, on_cluster
 from extract.runner.ray.executor import RayExecutor
 from extract.runner.summary import Summary
+from extract.runner.twins import Twins, sent_texts
 from extract.schema.task import Task
 from extract.stop_signal import StopSignal
 from extract.store import runs, tables
 from extract.store.batches import Batches
 from extract.store.database import database_trouble
+from extract.store.gone_fields import RENAME_COMMAND, warn_of_renames
 from extract.store.jobs import require_known
 from extract.store.queue import Queue, RecordCounts, Selection
 from extract.store.recheck import prepare_tables, revalidate_rejects
 from extract.store.results import ResultTables, is_stale
 from extract.store.session import NeverRun, Store, open_store
 from extract.store.types import now
+from extract.store.versions import Versions, can_be_filled
 from extract.store.writer import Writer
 from extract.text import counted
+
+log = logging.getLogger("extract")
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,8 @@ class Options:
     dry_run: bool = False
     batch: bool = False
     ray: str | None = None
+    # For a warning, with the pipeline as the user named it.
+    rename_command: str = RENAME_COMMAND
 
 
 class Run:
@@ -60,8 +68,11 @@ class Run:
                 session.part_size.in_batches = can_batch(session.backend)
         self.run_id = runs.new_run_id()
         self._counts: dict[str, Any] = {}
+        self._reused = 0
         # A sentence, when the run ends with a batch open.
         self.open_batches: str | None = None
+        # How many of the stale rows have new or changed fields that --fill would ask for.
+        self.fillable = 0
 
     def execute(self) -> Summary:
         try:
@@ -75,17 +86,22 @@ class Run:
         self._intake = intake = Intake(pipeline.source, self.options.selection, self.stop_signal, stack)
         store = self._open_if_run_before(stack)
         intake.stage(store)
-        self._counts = self._read_counts(intake.staged.size) | {"pending": intake.staged.size}
+        self._counts = self._read_counts(intake.ids) | {"pending": intake.ids}
         # Only now, so that bad input leaves no empty database behind.
         self.store = store = store or stack.enter_context(open_store(pipeline, "create", dry_run=dry_run))
         self.writer = Writer(
             store, ResultTables(store, task.schema.layout, pipeline.source.keep), self.run_id, task.fingerprint
         )
+        versions = Versions(store, task)
+        warn_of_renames(versions, self.options.rename_command)
         self._failed_rebuild = prepare_tables(self.writer, task.schema, self.stop_signal.check)
         synced = intake.sync(self.writer)
         require_known(store, self.options.selection.ids)
-        revalidate_rejects(self.writer, task.schema, self.stop_signal.check)
-        self.queue = Queue(store, self.options.selection, self.run_id, task.fingerprint, for_batch=self.options.batch)
+        versions.save_todays()
+        revalidate_rejects(self.writer, versions, self.stop_signal.check)
+        self.queue = Queue(
+            versions, self.options.selection, self.run_id, pipeline.models[-1].name, for_batch=self.options.batch
+        )
         counts = self._count(synced)
         if dry_run:
             warning = "\n".join(str(each) for each in (self._failed_rebuild, self._bad_files()) if each) or None
@@ -100,6 +116,7 @@ class Run:
                     # With a factory, the calling program's own event loop stays the thread's current one.
                     with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
                         runner.run(self._work())
+                    self._reused = self.recorder.reused
                     self._count_without_the_database(counts)
                     counts = self._count(synced)
                 return self._finish(counts)
@@ -113,7 +130,8 @@ class Run:
             from extract.runner.batch import context, endpoint_cache
 
             endpoint_cache.load(Batches(self.store), context.batch_endpoints(self.models).values())
-        return estimate(self.models, self.store, self.queue.pages())
+        with sent_texts(self.queue.twin_keys_in_batches()) as sent:
+            return estimate(self.models, self.store, self.queue.pages(), sent)
 
     def _open_if_run_before(self, stack: ExitStack) -> Store | None:
         with suppress(NeverRun):
@@ -121,7 +139,7 @@ class Run:
         return None
 
     def _bad_files(self) -> RunStopped | None:
-        trouble = self._intake.source.trouble(found_records=self._intake.staged.read > 0)
+        trouble = self._intake.source.trouble(found_records=self._intake.read > 0)
         return RunStopped(StopReason.BAD_FILES, trouble) if trouble else None
 
     async def _work(self) -> None:
@@ -141,8 +159,12 @@ class Run:
         if not (size := self.queue.size()):
             return None
         recorder = self.recorder
-        jobs = StoredJobs(self.queue.pages(), recorder.commit, self.pipeline.database, self.stop_signal)
-        with closing(Progress("Extracting", size)) as progress:
+        with (
+            sent_texts(self.queue.twin_keys_in_batches()) as in_batches,
+            closing(Progress("Extracting", size)) as progress,
+        ):
+            twins = Twins(in_batches, self.task.fingerprint)
+            jobs = StoredJobs(self.queue.pages(), recorder.commit, self.pipeline.database, self.stop_signal, twins)
             driver = OnlineDriver(self.models, jobs, lambda: progress.show(recorder.handled, recorder.note))
             try:
                 return await driver.run(size)
@@ -150,16 +172,16 @@ class Run:
                 await jobs.close()
 
     def _read_counts(self, taken: int) -> dict[str, int]:
-        staged = self._intake.staged
         return {
-            "read": staged.read,
-            "skipped": staged.read - taken,
+            "read": self._intake.read,
+            "skipped": self._intake.read - taken,
             "ignored_files": self._intake.source.ignored_files,
             "ignored_attachments": self._intake.unread_attachments,
         }
 
     def _count(self, synced: int) -> RecordCounts:
-        counts = self.queue.counts(self._intake.staged)
+        all_are_in_the_source = self.store.count(tables.ledger) == synced
+        counts = self.queue.counts(None if all_are_in_the_source else self._intake.how_many_of)
         active = counts.accepted + counts.rejected + counts.pending
         self._counts = (
             vars(counts)
@@ -194,6 +216,7 @@ class Run:
             stop = stop or RunStopped(StopReason.BATCH_OPEN, f"{self.open_batches} Run with --batch later to collect.")
         reason = stop.stop_reason if stop else StopReason.LIMIT if counts.pending else StopReason.FINISHED
         settled = {key: self._counts[key] for key in ("accepted", "rejected", "pending")}
+        self._tell_of_fills(counts)
         with self.store.db.transaction():
             runs.update_run(
                 self.store, self.run_id, self.recorder.totals() | settled | {"ended_at": now(), "stop_reason": reason}
@@ -202,6 +225,18 @@ class Run:
                 runs.prune_audit(self.store, self.pipeline.run.audit_days)
         return self._summary(reason, str(stop) if stop else None)
 
+    def _tell_of_fills(self, counts: RecordCounts) -> None:
+        if self._counts["stale"] and not self.options.selection.fill:
+            has_not_failed = tables.ledger.c.unfilled_under.is_distinct_from(self.task.fingerprint)
+            changed = can_be_filled(Versions(self.store, self.task).worth_filling())
+            self.fillable = self.store.count(tables.ledger, changed, has_not_failed)
+        if counts.unfilled:
+            log.warning(
+                f"{counted(counts.unfilled, 'row')} could not be filled, and stayed as before. "
+                f"The first is {(self.recorder.first_unfilled or '').rstrip('.')}.\n"
+                "Ask again with --fill --retry-rejected, or have a person do it: `extract rejects export --id ID`."
+            )
+
     def _summary(self, reason: StopReason, message: str | None = None) -> Summary:
         total = self.models.spending.total
         return Summary(
@@ -209,6 +244,7 @@ class Run:
             stop_reason=reason.value,
             message=message,
             **self._counts,
+            reused=self._reused,
             requests=total.requests,
             mode=self.models.mode,
             input_tokens=total.usage.input,
@@ -224,5 +260,7 @@ class Run:
 def _check(options: Options) -> None:
     if options.batch and options.ray is not None:
         raise ConfigError("--batch and --ray do not go together. Leave one of them out.")
+    if options.selection.fill and options.selection.refresh:
+        raise ConfigError("--fill keeps a row's other values, and --refresh redoes them all. Leave one of them out.")
     if options.ray is not None:
         check_address(options.ray)

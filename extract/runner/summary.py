@@ -22,6 +22,10 @@ class Summary:
     skipped: int = 0
     pending: int = 0
     stale: int = 0
+    # Of `accepted`, those that took no request, since the same text had been answered.
+    reused: int = 0
+    # Of `unchanged`, the rows that `fill` failed on.
+    unfilled: int = 0
     # Files and attachments that were not read.
     ignored_files: int = 0
     ignored_attachments: int = 0

@@ -11,7 +11,7 @@ from typing import Any, Protocol, TypeVar
 from extract.backends.llm import lookups
 from extract.backends.protocols.wire import Call, Transport
 from extract.pipeline import ModelSettings
-from extract.records import Job, JsonObject, Verdict
+from extract.records import Job, JsonObject, Reason, Rejected, Verdict
 from extract.schema.base import Schema
 from extract.schema.interruption import TimedOut, interruptible
 from extract.schema.neighbours import with_plain_names
@@ -76,12 +76,20 @@ class UserCode:
     """Holds each look-up to its retries and its concurrency for the whole run, whichever executor runs it."""
 
     def __init__(self, task: Task, executor: Executor) -> None:
+        self._task = task
         self._schema = task.schema
         self._executor = executor
         self._running = {name: asyncio.Semaphore(each.limits.concurrency) for name, each in task.schema.lookups.items()}
 
     async def validate(self, values: JsonObject, job: Job) -> Verdict:
-        return await self._executor.validate(values, job)
+        if job.fill is None:
+            return await self._executor.validate(values, job)
+        schema = self._task.filling(job.fill.fields)
+        whole, problems = schema.joined(job.fill.answer, values)
+        verdict = Rejected(Reason.INVALID, problems, whole) if problems else await self._executor.validate(whole, job)
+        if isinstance(verdict, Rejected):
+            verdict.problems = [schema.in_given_order(each, values) for each in verdict.problems]
+        return verdict
 
     async def look_up(self, call: Call) -> str:
         if isinstance(arguments := checked_arguments(self._schema, call), str):

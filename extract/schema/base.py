@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from extract.records import Accepted, Corrections, FieldPath, JsonObject, Problem, Reason, Rejected, Verdict
+from extract.schema.code import NO_CODE, SchemaCode
 from extract.schema.lookups import Lookup
 from extract.schema.normalise import Normaliser
 from extract.schema.problems import shortened
@@ -19,6 +20,11 @@ from extract.schema.type_graph import TypeNode, subschemas, type_graph
 class Schema(ABC):
     """`document` is the JSON Schema of what a model answers; `layout` is where the validated values go."""
 
+    # What the model is told about a schema that we have derived from the user's.
+    guidance = ""
+    # In the schema of a request that several records share, that of each one's answer.
+    of_each_record: "Schema | None" = None
+
     def __init__(
         self,
         path: Path,
@@ -26,13 +32,13 @@ class Schema(ABC):
         document: JsonObject,
         layout: TableLayout,
         lookups: Sequence[Lookup] = (),
-        validator_code: str = "",
+        code: SchemaCode = NO_CODE,
     ) -> None:
         self.path = path
         self.document = document
         self.layout = layout
         self.lookups = {lookup.name: lookup for lookup in lookups}
-        self.validator_code = validator_code
+        self.code = code
         self.shape = type_graph(document)
         self.description: str = document.get("description", "")
         # Providers allow only these characters in a function's name.

@@ -9,7 +9,15 @@ from functools import partial
 
 from extract.records import JsonObject
 from extract.schema.base import Schema
-from extract.schema.type_graph import TypeNode, TypeUnion, map_subschemas, named_choices, subschemas, type_graph
+from extract.schema.type_graph import (
+    TypeNode,
+    TypeUnion,
+    map_subschemas,
+    named_choices,
+    subschemas,
+    type_graph,
+    with_definitions,
+)
 from extract.text import dump_json
 
 _STRUCTURE = {"type", "description", "properties", "required", "additionalProperties", "items", "anyOf", "enum"}
@@ -44,10 +52,23 @@ ANTHROPIC = Dialect(frozenset(_STRUCTURE), closes_objects=True, recursion=False,
 
 def answer_schema(schema: Schema, dialect: Dialect) -> JsonObject:
     """The parameters of the one function: the schema's fields, after the way to say that there is nothing."""
+    if schema.of_each_record:
+        return in_a_list_of_records(answer_schema(schema.of_each_record, dialect), is_closed=dialect.closes_objects)
     document = {key: value for key, value in schema.document.items() if key != "description"}
     document = with_root_defined(document, schema.name)
     no_match = {schema.no_match_key: {"type": "boolean", "description": _NO_MATCH}}
     return in_dialect({**document, "properties": no_match | document["properties"]}, dialect, schema.no_match_key)
+
+
+def in_a_list_of_records(answer: JsonObject, *, is_closed: bool) -> JsonObject:
+    """The schema of the answers to several records, from that of one. Nothing in `answer` may refer to its root."""
+
+    def holding(**properties: JsonObject) -> JsonObject:
+        closing = {"additionalProperties": False} if is_closed else {}
+        return {"type": "object", "properties": properties, "required": list(properties), **closing}
+
+    entry = holding(key={"type": "string"}, answer={key: each for key, each in answer.items() if key != "$defs"})
+    return with_definitions(holding(records={"type": "array", "items": entry}), answer.get("$defs", {}))
 
 
 def in_dialect(schema: JsonObject, dialect: Dialect, never_null: str = "") -> JsonObject:

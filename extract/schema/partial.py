@@ -10,7 +10,7 @@ from extract.records import Corrections, FieldPath, JsonObject, Problem, Reason,
 from extract.schema.base import Schema
 from extract.schema.dialects import with_root_defined
 from extract.schema.table_layout import TableLayout
-from extract.schema.type_graph import TypeNode, map_subschemas, subschemas, union_at
+from extract.schema.type_graph import TypeNode, map_subschemas, union_at, with_definitions
 
 _RULES_OF_THE_WHOLE = {
     *("required", "dependentRequired", "dependentSchemas", "minProperties", "maxProperties"),
@@ -32,7 +32,7 @@ class PartialSchema(Schema):
         if choices:
             document = _only(document, original, whole.shape, choices)
         super().__init__(whole.path, whole.name, document, TableLayout((), ()), list(whole.lookups.values()))
-        self.no_match_key = whole.no_match_key
+        self.no_match_key, self.guidance = whole.no_match_key, whole.guidance
         self._may_be_null = {path: union_at(whole.shape, path).nullable for path in choices}
 
     def validate(self, answer: JsonObject) -> JsonObject | Rejected:
@@ -89,13 +89,7 @@ def _only(optional: JsonObject, original: JsonObject, root: TypeNode, choices: S
         properties[key] = (optional if path[1:] else original)["properties"][key]
     document = {key: each for key, each in optional.items() if key != "$defs"}
     document |= {"properties": properties, "required": list(properties)}
-    definitions: JsonObject = {}
-    waiting = subschemas(document)
-    for schema in waiting:
-        if (name := schema.get("$ref", "").removeprefix("#/$defs/")) and name not in definitions:
-            definitions[name] = optional["$defs"][name]
-            waiting += subschemas(definitions[name])
-    return document | ({"$defs": definitions} if definitions else {})
+    return with_definitions(document, optional.get("$defs", {}))
 
 
 def _wrong_containers(answer: JsonObject, node: TypeNode, path: FieldPath) -> Iterator[Problem]:

@@ -13,8 +13,8 @@ from pydantic import BaseModel, PydanticUndefinedAnnotation, PydanticUserError, 
 from extract.errors import SchemaError, did_you_mean
 from extract.records import JsonObject, Reason, Rejected
 from extract.schema.base import Schema
+from extract.schema.code import SchemaCode
 from extract.schema.exact_validation import ExactValidator
-from extract.schema.fingerprint import validator_code
 from extract.schema.generate import has_secret, input_schema, output_schema
 from extract.schema.lookups import Lookup
 from extract.schema.markers import LOOKUP_ATTRIBUTE, LookupLimits
@@ -46,7 +46,7 @@ class PythonSchema(Schema):
         if has_secret(stored):
             raise SchemaError(f"{path}: a secret type would be stored as asterisks. Make that field a `str`.")
         _check_aliases(document, path)
-        code = validator_code(source, self._model.__name__)
+        code = SchemaCode(ast.parse(source), self._model.__name__)
         stored_root = type_graph(stored)
         super().__init__(path, self._model.__name__, document, layout_of(stored_root), lookups, code)
         self._validator = ExactValidator(self._model, self.shape)

@@ -24,6 +24,8 @@ class Column:
     kind: Kind
     # Whether a valid answer can leave it empty. In the database every column is nullable.
     nullable: bool = True
+    # Whether the schema works it out from other fields.
+    is_computed: bool = False
 
     def pick(self, values: Any) -> Any:
         """This column's JSON value out of a whole answer."""
@@ -95,6 +97,10 @@ def layout_of(root: TypeNode) -> TableLayout:
     return TableLayout(tuple(columns), tuple(children), hidden)
 
 
+def column_name(path: FieldPath) -> str:
+    return fitted_name("__".join(map(str, path)))
+
+
 def fitted_name(name: str) -> str:
     """PostgreSQL cuts names at 63 bytes, which could merge two; a hash keeps them apart."""
     if len(name.encode()) <= _LONGEST_NAME:
@@ -108,7 +114,9 @@ def _columns(
     path, nested = (*parent, field.name), field.union.only
     nullable |= field.union.nullable or not field.required
     if not (nested and nested.fields) or nested in trail:
-        return [Column(fitted_name("__".join(path)), path, kind_of(field.union), nullable)]
+        declared = trail[-1].schema["properties"][field.key]
+        is_computed = isinstance(declared, dict) and bool(declared.get("readOnly"))
+        return [Column(column_name(path), path, kind_of(field.union), nullable, is_computed)]
     columns: list[Column] = []
     for inner in nested.fields:
         columns += _columns(inner, path, (*trail, nested), nullable)

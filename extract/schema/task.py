@@ -5,17 +5,19 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Self
+from typing import Self, cast
 
 from extract.errors import InputError
 from extract.pipeline import Pipeline
 from extract.records import FieldPath, JsonObject, Rejected, Scope
 from extract.schema.base import Schema
-from extract.schema.fingerprint import fingerprint
+from extract.schema.definition import Definition
+from extract.schema.fill import FillSchema
 from extract.schema.gold import Labelled, read_gold
 from extract.schema.load import load_schema
 from extract.schema.normalise import INSIDE_A_WORD, Normaliser
 from extract.schema.partial import PartialSchema
+from extract.schema.shared import SharedSchema
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,27 +44,42 @@ class Task:
         return cls(schema, pipeline.instructions.strip(), tuple(examples))
 
     @cached_property
-    def fingerprint(self) -> str:
+    def definition(self) -> Definition:
         # With floats, as in every release. Another spelling of a number would make each stored row stale.
         as_floats = Normaliser(None, keeps_digits=False).normalise
         examples = [(each.text, each.gold and as_floats(each.gold, self.schema.shape)) for each in self.examples]
-        return fingerprint(self.schema.shape, self.schema.validator_code, self.instructions, examples)
+        return Definition(self.schema.document, self.schema.code, self.instructions, examples)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return self.definition.fingerprint
 
     def asking(self, scope: Scope) -> "Task":
         """This task, with the schema in which that scope is asked."""
-        return self if scope.is_whole else self._partial(scope.choices)
+        if scope.fill:
+            return self._derived(FillSchema, scope.fill).asking(replace(scope, fill=()))
+        if scope.shared:
+            return self._derived(SharedSchema)
+        return self if scope.is_whole else self._derived(PartialSchema, scope.choices)
+
+    def filling(self, fields: tuple[FieldPath, ...]) -> FillSchema:
+        return cast(FillSchema, self._derived(FillSchema, fields).schema)
 
     @cached_property
-    def _partial(self) -> Callable[[tuple[FieldPath, ...]], "Task"]:
+    def _derived(self) -> Callable[..., "Task"]:
         @lru_cache(maxsize=64)
-        def partial(choices: tuple[FieldPath, ...]) -> Task:
-            return replace(self, schema=PartialSchema(self.schema, choices))
+        def derived(kind: Callable[..., Schema], *arguments: object) -> Task:
+            schema, examples = kind(self.schema, *arguments), self.examples
+            if isinstance(schema, FillSchema):
+                examples = tuple(replace(each, gold=each.gold and schema.asked_in(each.gold)) for each in examples)
+            return Task(schema, self.instructions, examples)
 
-        return partial
+        return derived
 
     def answer_to(self, example: Labelled) -> JsonObject:
         """An example's answer as a model should give it: by alias, in the schema's order."""
+        schema = self.schema.of_each_record or self.schema
         if example.gold is None:
-            return {self.schema.no_match_key: True}
-        keyed = Normaliser(None, by_alias=True).normalise(example.gold, self.schema.shape)
-        return {field.key: keyed[field.key] for field in self.schema.shape.fields if field.key in keyed}
+            return {schema.no_match_key: True}
+        keyed = Normaliser(None, by_alias=True).normalise(example.gold, schema.shape)
+        return {field.key: keyed[field.key] for field in schema.shape.fields if field.key in keyed}

@@ -77,6 +77,14 @@ class Field:
     # Whether it tells the members of a union apart.
     is_tag: bool = False
 
+    @property
+    def model(self) -> "TypeNode | None":
+        """The one nested model that it holds, or holds a list of."""
+        node = self.union.only
+        if node and node.type == "array" and node.members and not node.positions:
+            node = node.members.only
+        return node if node and node.fields else None
+
 
 @dataclass(eq=False)
 class TypeNode:
@@ -125,6 +133,17 @@ def type_graph(document: JsonObject) -> TypeNode:
     root = graph.union(document).of_type("object")[0]
     graph.mark_tags()
     return root
+
+
+def with_definitions(document: JsonObject, available: JsonObject) -> JsonObject:
+    """`document`, which has no `$defs`, with those of the available ones that it refers to."""
+    definitions: JsonObject = {}
+    waiting = subschemas(document)
+    for schema in waiting:
+        if (name := schema.get("$ref", "").removeprefix("#/$defs/")) and name not in definitions:
+            definitions[name] = available[name]
+            waiting += subschemas(definitions[name])
+    return document | ({"$defs": definitions} if definitions else {})
 
 
 def named_choices(schema: JsonObject) -> list[tuple[Any, str]]:

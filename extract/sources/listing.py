@@ -56,7 +56,8 @@ class Listing:
         """`state` is from `state_of`, a moment ago."""
         below, real = self._below_home(name), os.path.join(self._real_folder, name)
         own = storable(in_utf8(name if below is None else below))
-        settings = self._of_tables if ending_of(name) in formats.TABLES else self._of_documents
+        is_table = ending_of(name) in formats.TABLES
+        settings = self._of_tables if is_table else self._of_documents
         return InputFile(
             name=own,
             key=digest(in_utf8(real if below is None else below)),
@@ -66,6 +67,7 @@ class Listing:
             home=None if below is None else str(self._home),
             given=name,
             path=real,
+            is_table=is_table,
         )
 
     def state_of(self, name: str) -> tuple[int, int] | None:

@@ -1,7 +1,7 @@
 """Batches, and the conversations of the records in them, between one call and the next."""
 
 import json
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass, fields
 from datetime import datetime
 from typing import Any
@@ -9,13 +9,15 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.records import Job
-from extract.store.jobs import entries_by_id, entry_pages, jobs_of
+from extract.store.jobs import entries_by_id, entry_pages
 from extract.store.ledger import move_to_batch
-from extract.store.session import Store
+from extract.store.session import Store, chunks
 from extract.store.tables import NEXT_BATCH, State, answers, batches, conversations, ledger, pipelines
 from extract.store.types import now
 
 UNCONFIRMED = "unconfirmed"
+# Makes jobs of a page of the ledger.
+AsJobs = Callable[[Sequence[Any]], list[Job]]
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,10 @@ class Batch:
 
 @dataclass(frozen=True, slots=True)
 class BatchLine:
-    """A work item's place in a batch, and its conversation. A record is in one open batch at most."""
+    """A work item's place in a batch, and its conversation. A record is in one open batch at most.
+
+    The records of a shared request have the same `line`, and each has its key in that request for a `state`.
+    """
 
     record_id: str
     scope: str
@@ -85,20 +90,32 @@ class Batches:
         """From here the batch may exist, so its records leave every queue."""
         with self._db.transaction():
             self._update(key, input_file=input_file)
-            move_to_batch(self._store, key, ledger.c.record_id.in_(self._records_of(key)))
+            is_filling = ledger.c.record_id.in_(self._records_of(key).where(conversations.c.scope.contains('"fill":')))
+            move_to_batch(self._store, key, ledger.c.record_id.in_(self._records_of(key)), is_filling=is_filling)
+
+    def hold_for_next(self, jobs: Sequence[Job]) -> None:
+        """A later call takes them up as they are asked now, whatever its own flags."""
+        for is_filling in (False, True):
+            if ids := [job.id for job in jobs if bool(job.fill) is is_filling]:
+                move_to_batch(self._store, NEXT_BATCH, ledger.c.record_id.in_(ids), is_filling=is_filling)
 
     def seen(self, key: str, provider_id: str, status: str, done: int) -> None:
         self._update(key, provider_id=provider_id, status=status, done=done)
 
-    def waiting_for(self, key: str, numbers: Collection[int]) -> dict[int, tuple[Job, BatchLine]]:
+    def waiting_for(
+        self, key: str, numbers: Collection[int], as_jobs: AsJobs
+    ) -> dict[int, list[tuple[Job, BatchLine]]]:
         """By line number. Not a record that was forgotten, settled by a person or given a new text since."""
         columns = (conversations.c[field.name] for field in fields(BatchLine))
         query = sa.select(*columns).where(*self._in(key), conversations.c.line.in_(numbers))
         lines = [BatchLine(*row) for row in self._db.execute(query)]
         entries = entries_by_id(self._store, list({line.record_id for line in lines})).values()
-        held = [entry for entry in entries if entry.batch == key and entry.state != State.DISMISSED]
-        jobs = {job.id: job for job in jobs_of(self._store, held)}
-        return {line.line: (jobs[line.record_id], line) for line in lines if line.record_id in jobs}
+        held = (entry for entry in entries if entry.batch == key and entry.state != State.DISMISSED)
+        jobs = {job.id: job for page in chunks(held) for job in as_jobs(page)}
+        waiting: dict[int, list[tuple[Job, BatchLine]]] = {}
+        for line in (each for each in lines if each.record_id in jobs):
+            waiting.setdefault(line.line, []).append((jobs[line.record_id], line))
+        return waiting
 
     def collected(self, key: str, lines_collected: int, states: Sequence[tuple[BatchLine, str | None]]) -> None:
         """Call it in the transaction that stores those lines' outcomes. A conversation that has ended has no state."""
@@ -115,10 +132,10 @@ class Batches:
         if ended := [its_key for its_key, state in keyed if not state]:
             self._db.execute(conversations.delete().where(*own), ended)
 
-    def with_answers(self, key: str) -> Iterator[list[Job]]:
+    def with_answers(self, key: str, as_jobs: AsJobs) -> Iterator[list[Job]]:
         """The records that this batch still holds and that have stored answers, which may now add up to a verdict."""
         has_some = sa.exists().where(self._store.ours(answers), answers.c.record_id == ledger.c.record_id)
-        return (jobs_of(self._store, entries) for entries in entry_pages(self._store, ledger.c.batch == key, has_some))
+        return map(as_jobs, entry_pages(self._store, ledger.c.batch == key, has_some))
 
     def close(self, key: str, files: Sequence[str]) -> int:
         """Its unsettled records wait for the next batch. Returns how many of them lack a result."""

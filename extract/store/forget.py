@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from extract.store import tables
+from extract.store import tables, texts
 from extract.store.session import Store, chunks
+from extract.store.synced import mark_out_of_sync
 from extract.text import counted, digest
 
 log = logging.getLogger("extract")
@@ -36,6 +37,7 @@ def forget(store: Store, ids: Sequence[str]) -> Erasure:
             file_of = {row[0]: row[1] for row in db.execute(sa.select(ledger.record_id, ledger.file).where(*entries))}
             known.update(file_of)
             submitted += store.count(tables.ledger, *entries, ledger.batch != tables.NEXT_BATCH)
+            texts.drop_those_of(store, chunk)
             for result in results:
                 db.execute(result.delete().where(result.c._id.in_(chunk)))
             for shared in tables.metadata.tables.values():
@@ -43,6 +45,7 @@ def forget(store: Store, ids: Sequence[str]) -> Erasure:
                     db.execute(shared.delete().where(store.ours(shared), shared.c.record_id.in_(chunk)))
             _bar(store, chunk, file_of)
         _drop_from_known_files(store, set(ids))
+        mark_out_of_sync(store)
     if submitted:
         log.warning(
             "The provider still has the text of %s, in an open batch. The --batch call that collects it deletes that.",

@@ -8,6 +8,7 @@ import sqlite3
 import time
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -16,8 +17,9 @@ from extract.store.forget import forgotten_among
 from extract.store.session import PAGE, Store, chunks
 from extract.store.staging import REMEMBERED, StagedRecord
 from extract.store.tables import files, forgotten
+from extract.text import digest
 
-_COLUMNS = ("file", "page", "stamp", "settings", "read", "records", "read_at")
+_COLUMNS = ("file", "page", "stamp", "settings", "read", "records", "read_at", "content")
 _VALUES = f"VALUES ({', '.join('?' * len(_COLUMNS))})"
 # A run with --input cannot tell which other files are gone, so what is known of them lapses.
 _KEPT_SECONDS = 7 * 24 * 3600
@@ -46,25 +48,45 @@ class KnownFiles:
 
     def __init__(self, db: sqlite3.Connection, store: Store | None, doubts: Doubts) -> None:
         self._db, self._doubts = db, doubts
+        self._store = store
         for name in ("stored", "tonight"):
             db.execute(f"CREATE TABLE {name} ({', '.join(_COLUMNS)}, PRIMARY KEY (file, page))")
         db.execute("CREATE TABLE met (file PRIMARY KEY)")
+        # The files whose later pages are not copied yet, and the new stamps of those that were written as they were.
+        self._longer: set[str] = set()
+        self._restamped: dict[str, str | None] = {}
         if store:
-            self._copy_from(store)
+            self._copy(store, files.c.file, files.c.page == 0)
+            self._longer.update(
+                store.db.execute(sa.select(files.c.file).where(store.ours(files), files.c.page == 1)).scalars()
+            )
 
-    def _copy_from(self, store: Store) -> None:
-        query = sa.select(*(files.c[name] for name in _COLUMNS)).where(store.ours(files))
-        # A first page is nearly always a document's one record, and a later one is always full.
-        for page in store.pages(query.where(files.c.page == 0), files.c.file, size=200):
+    def _copy(self, store: Store, order: sa.Column[Any], *conditions: sa.ColumnElement[bool]) -> None:
+        query = sa.select(*(files.c[name] for name in _COLUMNS)).where(store.ours(files), *conditions)
+        for page in store.pages(query, order, size=100):
             self._db.executemany(f"INSERT INTO stored {_VALUES}", (row[:-1] for row in page))
-        for (key,) in store.db.execute(sa.select(files.c.file).where(store.ours(files), files.c.page == 1)).all():
-            for page in store.pages(query.where(files.c.file == key, files.c.page > 0), files.c.page, size=50):
-                self._db.executemany(f"INSERT INTO stored {_VALUES}", (row[:-1] for row in page))
 
     def is_unchanged(self, file: InputFile) -> bool:
-        query = "SELECT 1 FROM stored WHERE file = ? AND page = 0 AND stamp = ? AND settings = ?"
-        found = self._db.execute(query, (file.key, file.stamp, file.settings)).fetchone()
-        return found is not None and not (self._doubts.everything or file.key in self._doubts.files)
+        query = "SELECT stamp, content FROM stored WHERE file = ? AND page = 0 AND settings = ?"
+        stamp, content = self._db.execute(query, (file.key, file.settings)).fetchone() or (None, None)
+        is_doubted = self._doubts.everything or file.key in self._doubts.files
+        if stamp and stamp == file.stamp and not is_doubted:
+            return True
+        # Also of a file that has to be read. Taken afterwards, the hash could be that of a later version.
+        if file.content is None or file.content != content or is_doubted:
+            return False
+        self._restamped[file.key] = file.stamp
+        return True
+
+    def signature(self) -> str:
+        """A hash of tonight's files in their order, each as it was last read."""
+        query = """
+            SELECT file, coalesce(
+                (SELECT read_at FROM tonight WHERE file = met.file AND page = 0),
+                (SELECT read_at FROM stored WHERE file = met.file AND page = 0)
+            ) FROM met ORDER BY rowid
+        """
+        return digest(repr(self._db.execute(query).fetchall()))
 
     def contents(self, file: InputFile) -> Collection[str]:
         return () if self._doubts.everything else self.by_content(file).keys() - self._doubts.contents
@@ -74,6 +96,12 @@ class KnownFiles:
 
     def records(self, file: InputFile) -> Iterator[tuple[StagedRecord, None]]:
         """As they were read with the same settings, each with None for its text."""
+        if self._store and file.key in self._longer:
+            self._longer.remove(file.key)
+            self._copy(self._store, files.c.page, files.c.file == file.key, files.c.page > 0)
+        return self._records(file)
+
+    def _records(self, file: InputFile) -> Iterator[tuple[StagedRecord, None]]:
         query = "SELECT records FROM stored WHERE file = ? AND page = ? AND settings = ?"
         page, blank = 0, StagedRecord("", "", "", file=file.key, origin=file.name)
         padding = {length: blank[length:] for length in (_OF_A_ROW, REMEMBERED)}
@@ -98,13 +126,18 @@ class KnownFiles:
         # What could not be opened may be mended with no change of its time, as by chmod.
         stamp = None if any(each.was_not_opened for each in records) else file.stamp
         values = (file.key, page, stamp, file.settings, read, json.dumps(entries, separators=(",", ":")))
-        self._db.execute(f"INSERT OR REPLACE INTO tonight {_VALUES}", (*values, time.time()))
+        self._db.execute(
+            f"INSERT OR REPLACE INTO tonight {_VALUES}", (*values, time.time(), None if page else file.content)
+        )
         if page:
             first = "UPDATE tonight SET read = ?, stamp = iif(? IS NULL, NULL, stamp) WHERE file = ? AND page = 0"
             self._db.execute(first, (read, stamp, file.key))
 
     def save(self, store: Store, *, is_whole_source: bool) -> None:
         """Once the ledger has tonight's records. With `is_whole_source`, the files that are gone are dropped."""
+        for key, stamp in self._restamped.items():
+            its_first = (store.ours(files), files.c.file == key, files.c.page == 0)
+            store.db.execute(files.update().where(*its_first).values(stamp=stamp))
         gone = "SELECT file FROM stored WHERE (? OR read_at < ?) AND file NOT IN met UNION SELECT file FROM tonight"
         if not (outdated := [key for (key,) in self._db.execute(gone, (is_whole_source, time.time() - _KEPT_SECONDS))]):
             return

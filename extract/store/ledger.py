@@ -13,8 +13,9 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from extract.records import Accepted, Deferred, Outcome, Part, Reason, Rejected
-from extract.store import answers
+from extract.store import answers, texts
 from extract.store.session import Store
+from extract.store.synced import mark_out_of_sync
 from extract.store.tables import State, conversations, ledger
 from extract.text import dump_json, storable
 
@@ -60,10 +61,14 @@ def remove(store: Store, id: str) -> None:
 
 def record(store: Store, outcomes: Sequence[Outcome], run_id: str, fingerprint: str) -> None:
     """`fingerprint` is the run's, for the outcomes that have none of their own."""
-    accepted, rejected, failed = {}, {}, {}
+    accepted, rejected, failed, filled, unfilled = {}, {}, {}, {}, {}
     for outcome in outcomes:
         job, result = outcome.job, outcome.result
-        if isinstance(result, Accepted):
+        if job.fill and isinstance(result, Accepted):
+            filled[job.id] = _ended(run_id) | {"fingerprint": job.fill.fingerprint, "answer": dump_json(result.answer)}
+        elif job.fill and isinstance(result, Rejected):
+            unfilled[job.id] = _ended(run_id) | {"unfilled_under": fingerprint}
+        elif isinstance(result, Accepted):
             row = {"row_hash": job.text_hash, "fingerprint": outcome.fingerprint or fingerprint, "model": outcome.model}
             accepted[job.id] = _settled(outcome, State.ACCEPTED, run_id) | row | {"answer": dump_json(result.answer)}
         elif isinstance(result, Rejected):
@@ -76,7 +81,7 @@ def record(store: Store, outcomes: Sequence[Outcome], run_id: str, fingerprint: 
         elif outcome.answer and getattr(outcome.answer.verdict, "reason", None) is Reason.PROVIDER_ERROR:
             # The next model starts with no failure against it.
             failed[job.id] = _NO_FAILURES
-    for changes in (failed, accepted, rejected):
+    for changes in (failed, accepted, rejected, filled, unfilled):
         _update(store, changes)
     answers.add(store, [(each.job.id, each.answer) for each in outcomes if each.answer])
     settled = (each.job for each in outcomes if not isinstance(each.result, Deferred))
@@ -85,8 +90,13 @@ def record(store: Store, outcomes: Sequence[Outcome], run_id: str, fingerprint: 
 
 def mark_pending(store: Store, ids: Sequence[str]) -> None:
     """The models are asked afresh."""
+    if not ids:
+        return
     _update_where(store, {"state": State.PENDING, **_NO_FAILURES}, ledger.c.record_id.in_(ids))
     answers.delete(store, ids)
+    texts.drop_those_of(store, ids)
+    # An unreadable file is opened again.
+    mark_out_of_sync(store)
 
 
 def mark_dismissed(store: Store, ids: Sequence[str]) -> None:
@@ -100,9 +110,18 @@ def mark_rows_lost(store: Store, ids: Sequence[str]) -> None:
     _update_where(store, {"row_hash": None}, ledger.c.record_id.in_(ids))
 
 
-def move_to_batch(store: Store, batch: str | None, *conditions: sa.ColumnElement[bool]) -> None:
-    """`batch` is an open batch's key, NEXT_BATCH, or None."""
-    _update_where(store, {"batch": batch}, *conditions)
+def move_to_batch(store: Store, batch: str | None, *conditions: sa.ColumnElement[bool], **more: Any) -> None:
+    """`batch` is an open batch's key, NEXT_BATCH, or None. A record that enters one also needs `is_filling`."""
+    _update_where(store, {"batch": batch, **more}, *conditions)
+
+
+def rewrite_answers(store: Store, by_id: Mapping[str, str]) -> None:
+    _update(store, {id: {"answer": answer} for id, answer in by_id.items()})
+
+
+def relabel(store: Store, old: str, new: str) -> None:
+    """The rows of one fingerprint count as made under another."""
+    _update_where(store, {"fingerprint": new}, ledger.c.fingerprint == old)
 
 
 def parts_of(entry: Any) -> list[Part]:
@@ -116,7 +135,11 @@ def _pending(new: NewText) -> dict[str, Any]:
 
 def _settled(outcome: Outcome, state: State, run_id: str) -> dict[str, Any]:
     parts = json.dumps(list(map(asdict, outcome.parts))) if outcome.parts else None
-    return {"state": state.value, "run_id": run_id, "batch": None, "parts": parts, **_NO_FAILURES}
+    return {"state": state.value, "parts": parts, **_ended(run_id)}
+
+
+def _ended(run_id: str) -> dict[str, Any]:
+    return {"run_id": run_id, "batch": None, "unfilled_under": None, **_NO_FAILURES}
 
 
 def _drop_unfinished_work(store: Store, ids: Sequence[str]) -> None:

@@ -1,17 +1,20 @@
 """The ledger as a work queue: which records a run should send, and how it left them."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import sqlalchemy as sa
 
 from extract.records import Job, Reason
+from extract.store import texts
 from extract.store.jobs import entry_pages, jobs_of
 from extract.store.rejects import duplicate_of_entry
-from extract.store.session import Store
-from extract.store.staging import StagedInput
 from extract.store.tables import NEXT_BATCH, RejectStatus, State, ledger, rejects
+from extract.store.versions import Versions, can_be_filled, row_key
+
+_UNFILLED = "unfilled"
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,7 @@ class Selection:
     retry_rejected: bool = False
     ids: tuple[str, ...] = ()
     limit: int | None = None
+    fill: bool = False
 
 
 @dataclass(frozen=True)
@@ -29,17 +33,23 @@ class RecordCounts:
     pending: int
     # How many of those three are no longer in the source.
     carried: int
+    # Rows that this run failed to fill. They are none of those three.
+    unfilled: int
 
 
 class Queue:
     """A query and not a mark, so a `--refresh` that is cut short never bills a later plain run."""
 
     def __init__(
-        self, store: Store, selection: Selection, run_id: str, fingerprint: str, *, for_batch: bool = False
+        self, versions: Versions, selection: Selection, run_id: str, last_model: str, *, for_batch: bool = False
     ) -> None:
-        self._store = store
+        self._store = store = versions.store
+        self._versions = versions
         self._selection = selection
         self._run_id = run_id
+        self._last_model = last_model
+        self._fingerprint = fingerprint = versions.task.fingerprint
+        self._reuses = not versions.task.schema.lookups
         entry = ledger.c
         self._chosen = entry.record_id.in_(selection.ids) if selection.ids else sa.true()
         again: list[sa.ColumnElement[bool]] = []
@@ -63,12 +73,23 @@ class Queue:
         # What was asked for again at half price is not for a plain run to finish.
         taken_up = entry.batch.is_not(None) if for_batch else self._in_a_batch
         can_be_sent = entry.unreadable.is_(None) & ~sa.exists().where(duplicate_of_entry(store))
+        to_fill: sa.ColumnElement[bool] = sa.false()
+        if selection.fill:
+            is_insisted_on = (entry.run_id != run_id) if self._insists else sa.false()
+            has_not_failed = entry.unfilled_under.is_distinct_from(fingerprint) | is_insisted_on
+            to_fill = can_be_filled(versions.to_fill()) & has_not_failed & self._chosen
         self._waiting = sa.or_(
             entry.state == State.PENDING,
+            to_fill,
             taken_up & (entry.state != State.DISMISSED),
             sa.or_(sa.false(), *again) & untouched & self._chosen & can_be_sent,
         )
         self._due = self._waiting & self._chosen & (entry.batch.is_(None) | (entry.batch == NEXT_BATCH))
+
+    @property
+    def _insists(self) -> bool:
+        """Whether a fill that has failed is tried again."""
+        return self._selection.retry_rejected or bool(self._selection.ids)
 
     def size(self) -> int:
         due, limit = self._store.count(ledger, self._due), self._selection.limit
@@ -86,18 +107,63 @@ class Queue:
             for entries in entry_pages(self._store, self._due, ledger.c.last_failure.is_not(None) == second_pass):
                 entries = [entry for entry in entries if (entry.seq in failed_before) == second_pass][:left]
                 if entries:
-                    yield jobs_of(self._store, entries)
+                    yield self.jobs(entries)
                 if left is not None and (left := left - len(entries)) == 0:
                     return
 
-    def counts(self, staged_input: StagedInput) -> RecordCounts:
-        """Counted from the ledger, so that it is what was stored and not what was meant to be."""
-        state = sa.case((self._waiting, State.PENDING.value), else_=ledger.c.state)
-        active = self._waiting | (ledger.c.run_id == self._run_id)
-        query = sa.select(ledger.c.record_id, state).where(self._store.ours(ledger), active)
+    def jobs(self, entries: Sequence[Any]) -> list[Job]:
+        """As `jobs_of`, with the fields that each is to be filled with, and any answer to the same text."""
+        jobs, redoes_by_id = jobs_of(self._store, entries), self._selection.refresh and bool(self._selection.ids)
+        for entry, job in zip(entries, jobs, strict=True):
+            if job.has_row and self._is_a_fill(entry):
+                job.fill = self._versions.fill_for(entry, job)
+                job.is_asked_again &= self._insists
+            # Naming a record asks afresh, also if its file was read anew and gave another text.
+            job.is_asked_again |= redoes_by_id and entry.batch is None
+            if self._reuses and not job.corrections:
+                job.twin_key = job.text_hash + job.fill.row_key if job.fill else job.text_hash
+        if self._reuses:
+            texts.offer(self._store, jobs, self._run_id, self._fingerprint, self._last_model)
+        return jobs
+
+    def _is_a_fill(self, entry: Any) -> bool:
+        if entry.state != State.ACCEPTED:
+            return False
+        if entry.batch is None:
+            return self._selection.fill
+        return bool(entry.is_filling) and not (self._selection.refresh and entry.batch == NEXT_BATCH)
+
+    def twin_keys_in_batches(self) -> Iterator[str]:
+        """Of the records whose answers are on their way."""
+        entry = ledger.c
+        answer = sa.case((entry.is_filling, entry.answer)).label("answer")
+        query = sa.select(entry.text_hash, entry.fingerprint, answer).where(self._store.ours(ledger), self._in_a_batch)
+        for page in self._store.pages(query, entry.seq) if self._reuses else ():
+            yield from (each.text_hash + (row_key(each) if each.answer else "") for each in page)
+
+    def counts(self, in_source: Callable[[Sequence[str]], int] | None) -> RecordCounts:
+        """Counted from the ledger, so that it is what was stored and not what was meant to be.
+
+        `in_source` tells how many of some ids the source has. It is None if the source has them all.
+        """
+        store, entry = self._store, ledger.c
+        is_unfilled = (entry.state == State.ACCEPTED) & (entry.unfilled_under == self._fingerprint)
+        state = sa.case((self._waiting, State.PENDING.value), (is_unfilled, _UNFILLED), else_=entry.state)
+        active = sa.select(state.label("state")).where(
+            store.ours(ledger), self._waiting | (entry.run_id == self._run_id)
+        )
         states: Counter[str] = Counter()
         carried = 0
-        for page in self._store.pages(query, ledger.c.seq):
-            states.update(row[1] for row in page)
-            carried += len(page) - staged_input.how_many_of([row[0] for row in page])
-        return RecordCounts(states[State.ACCEPTED], states[State.REJECTED], states[State.PENDING], carried)
+        if in_source is None:
+            found = active.subquery()
+            states.update(
+                {row[0]: row[1] for row in store.db.execute(sa.select(found, sa.func.count()).group_by(found.c.state))}
+            )
+        else:
+            for page in store.pages(active.add_columns(entry.record_id), entry.seq):
+                states.update(row[0] for row in page)
+                if ids := [row[1] for row in page if row[0] != _UNFILLED]:
+                    carried += len(ids) - in_source(ids)
+        return RecordCounts(
+            states[State.ACCEPTED], states[State.REJECTED], states[State.PENDING], carried, states[_UNFILLED]
+        )

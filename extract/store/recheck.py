@@ -9,9 +9,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.errors import ColumnConflictError, RunStopped, SchemaError, StopReason
-from extract.records import Accepted, FieldPath, Job, Outcome, Reason, Rejected, Verdict
+from extract.records import Accepted, FieldPath, Job, Outcome, Reason, Rejected, Verdict, overlap, without_positions
 from extract.schema.base import Schema
-from extract.schema.type_graph import TypeNode
+from extract.schema.refit import refitted
 from extract.store.evolution import evolve
 from extract.store.jobs import entry_pages, jobs_of
 from extract.store.ledger import mark_rows_lost
@@ -19,6 +19,7 @@ from extract.store.rejects import dump_problems, load_problems
 from extract.store.session import Store
 from extract.store.tables import RejectStatus, State, ledger, pipelines, rejects
 from extract.store.types import now
+from extract.store.versions import Versions
 from extract.store.writer import Writer
 from extract.text import counted, excerpt, parse_json, printable
 
@@ -68,10 +69,7 @@ def _prepare_tables(writer: Writer, schema: Schema, check_stop: Callable[[], Non
         had_rows = store.db.has_table(store.table)
         rebuilt = _rebuild(writer, schema, check_stop, had_rows=had_rows) if evolve(store, writer.results) else None
         if rebuilt or marked_for not in (None, writer.fingerprint):
-            # A page at a time, since SQLite holds a statement's journal in memory.
-            for page in store.pages(sa.select(ledger.c.record_id).where(store.ours(ledger), _HAS_ROW), ledger.c.seq):
-                writer.results.mark_stale(writer.fingerprint, [entry.record_id for entry in page])
-            store.db.execute(pipelines.update().where(store.ours(pipelines)).values(fingerprint=writer.fingerprint))
+            writer.results.mark_all_stale(writer.fingerprint)
     return _report(store, rebuilt) if rebuilt else None
 
 
@@ -151,9 +149,9 @@ def check_row(schema: Schema, entry: Any, job: Job) -> Verdict:
     return check_stored(schema, entry.answer, job, same_text=entry.row_hash == entry.text_hash)
 
 
-def revalidate_rejects(writer: Writer, schema: Schema, check_stop: Callable[[], None]) -> None:
+def revalidate_rejects(writer: Writer, versions: Versions, check_stop: Callable[[], None]) -> None:
     """A reject keeps its review key, so a file that is out with a reviewer still imports."""
-    store = writer.store
+    store, schema = writer.store, versions.task.schema
     due = (
         store.ours(rejects),
         rejects.c.status == RejectStatus.OPEN,
@@ -163,11 +161,18 @@ def revalidate_rejects(writer: Writer, schema: Schema, check_stop: Callable[[], 
     )
     for page in store.pages(rejects.select().where(*due), rejects.c.number):
         check_stop()
-        by_id = {reject.record_id: reject for reject in page}
+        by_id = {reject.record_id: reject for reject in page if not _awaits_a_rename(reject, versions)}
         for entries in entry_pages(store, ledger.c.record_id.in_(by_id)):
             with store.db.transaction():
                 mended = [_revalidated(writer, schema, job, by_id[job.id]) for job in jobs_of(store, entries)]
                 writer.write([outcome for outcome in mended if outcome])
+
+
+def _awaits_a_rename(reject: Any, versions: Versions) -> bool:
+    """Its fault is in a field that may have only changed its name, and would pass now by losing its value."""
+    gone = versions.gone_from(reject.fingerprint) if versions.new_since(reject.fingerprint) else []
+    faulty = (without_positions(problem.path) for problem in load_problems(reject.problems) if problem.path)
+    return any(overlap(path, field) for path in faulty for field in gone)
 
 
 def _revalidated(writer: Writer, schema: Schema, job: Job, reject: Any) -> Outcome | None:
@@ -187,21 +192,5 @@ def check_stored(
     schema: Schema, stored: str, job: Job, *, same_text: bool = True, faulty: Collection[FieldPath] = ()
 ) -> Verdict:
     """`faulty` is where the answer was wrong under the schema that it was made for."""
-    answer = _refitted(parse_json(stored), schema.shape, (), faulty)
+    answer = refitted(parse_json(stored), schema.shape, faulty)
     return schema.check(answer, job.text if same_text else None, job.corrections)
-
-
-def _refitted(value: Any, node: TypeNode | None, path: FieldPath, faulty: Collection[FieldPath]) -> Any:
-    """A field that has since been removed, or added as nullable, is no fault of the answer."""
-    if node and node.members and isinstance(value, list):
-        return [_refitted(item, node.members.only, (*path, index), faulty) for index, item in enumerate(value)]
-    if not (node and isinstance(value, dict)) or node.by_key.keys().isdisjoint(value):
-        return value
-    is_closed = node.schema.get("additionalProperties") is False
-    fitted = {key: member for key, member in value.items() if key in node.by_key or not is_closed}
-    for field in node.fields:
-        if field.name in fitted:
-            fitted[field.name] = _refitted(fitted[field.name], field.union.only, (*path, field.name), faulty)
-        elif field.required and field.union.nullable and field.key not in fitted and (*path, field.name) not in faulty:
-            fitted[field.name] = None
-    return fitted

@@ -1,14 +1,14 @@
 """The result table and its child tables, as today's schema sees them."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import sqlalchemy as sa
 
-from extract.records import Job, JsonObject
+from extract.records import FieldPath, Job, JsonObject, overlap
 from extract.schema.column_kinds import Kind
-from extract.schema.table_layout import Column, TableLayout, fitted_name
+from extract.schema.table_layout import Child, Column, TableLayout, fitted_name
 from extract.store import tables
 from extract.store.session import Store
 from extract.store.types import INSTANT, SQL_TYPES
@@ -70,15 +70,57 @@ class ResultTables:
                 for job, values, bookkeeping in rows
             ],
         )
+        for child in self.children:
+            self._replace_items(child, {job.id: values for job, values, _ in rows})
+
+    def update(self, rows: Mapping[str, JsonObject], fields: Sequence[FieldPath], bookkeeping: dict[str, Any]) -> None:
+        """Store only these fields of each id's values, and what the schema derives. Other columns stay as they are."""
+        by_row = [({"record": id}, values) for id, values in rows.items()]
+        self._update(self.parent, self.layout.columns, fields, by_row, bookkeeping)
         for child, table in self.children.items():
-            execute(table.delete().where(table.c._id.in_([job.id for job, _, _ in rows])))
-            items = [
-                {"_id": job.id, "_position": position, **_values(child.columns, item)}
-                for job, values, _ in rows
-                for position, item in enumerate(values.get(child.field) or ())
-            ]
-            if items:
-                execute(table.insert(), items)
+            if (child.field,) in fields:
+                self._replace_items(child, rows)
+            elif inside := [path[1:] for path in fields if path[0] == child.field]:
+                by_item = [
+                    ({"record": id, "item": position}, item)
+                    for id, values in rows.items()
+                    for position, item in enumerate(values.get(child.field) or ())
+                ]
+                self._update(table, child.columns, inside, by_item, {})
+
+    def _replace_items(self, child: Child, rows: Mapping[str, JsonObject]) -> None:
+        table = self.children[child]
+        self._store.db.execute(table.delete().where(table.c._id.in_(rows)))
+        items = [
+            {"_id": id, "_position": position, **_values(child.columns, item)}
+            for id, values in rows.items()
+            for position, item in enumerate(values.get(child.field) or ())
+        ]
+        if items:
+            self._store.db.execute(table.insert(), items)
+
+    def _update(
+        self,
+        table: sa.Table,
+        columns: Sequence[Column],
+        fields: Sequence[FieldPath],
+        rows: Sequence[tuple[dict[str, Any], JsonObject]],
+        bookkeeping: dict[str, Any],
+    ) -> None:
+        changes, written = dict(bookkeeping), {}
+        for index, column in enumerate(columns):
+            stored = table.c[f"field{index}"]
+            value = sa.bindparam(f"value{index}", type_=stored.type)
+            if column.is_computed or any(overlap(column.path, path) for path in fields):
+                changes[stored.key], written[value.key] = value, column
+            elif table is self.parent and column.path[0] in self.layout.hidden:
+                # It may be a time or a random id, which validating again would change.
+                changes[stored.key], written[value.key] = sa.func.coalesce(stored, value), column
+        chosen = [table.c._id == sa.bindparam("record")]
+        chosen += [table.c._position == sa.bindparam("item")] if table is not self.parent else []
+        if rows and changes:
+            lines = [key | {name: each.typed(values) for name, each in written.items()} for key, values in rows]
+            self._store.db.execute(table.update().where(*chosen).values(changes), lines)
 
     def delete(self, ids: Sequence[str]) -> None:
         for table in self.all:
@@ -91,12 +133,24 @@ class ResultTables:
                 [{"record": id, **self._kept(keep), **bookkeeping} for id, keep in changes.items()],
             )
 
-    def mark_stale(self, fingerprint: str, ids: Sequence[str] | None = None) -> None:
-        """Bring `_stale` in line with the ledger, for these rows or for all."""
+    def mark_stale(self, fingerprint: str, ids: Sequence[str]) -> None:
+        """Bring `_stale` in line with the ledger."""
         ledger, parent = tables.ledger, self.parent
         stale = sa.exists().where(self._store.ours(ledger), ledger.c.record_id == parent.c._id, is_stale(fingerprint))
-        chosen = sa.true() if ids is None else parent.c._id.in_(ids)
+        chosen = parent.c._id.in_(ids)
         self._store.db.execute(parent.update().where(chosen, parent.c._stale != stale).values(_stale=stale))
+
+    def mark_all_stale(self, fingerprint: str) -> None:
+        # A page at a time, since SQLite holds a statement's journal in memory.
+        for ids in self.pages_of_ids():
+            self.mark_stale(fingerprint, ids)
+        marked = tables.pipelines.update().where(self._store.ours(tables.pipelines))
+        self._store.db.execute(marked.values(fingerprint=fingerprint))
+
+    def pages_of_ids(self) -> Iterator[list[str]]:
+        store, ledger = self._store, tables.ledger
+        with_rows = sa.select(ledger.c.record_id).where(store.ours(ledger), ledger.c.row_hash.is_not(None))
+        return ([entry.record_id for entry in page] for page in store.pages(with_rows, ledger.c.seq))
 
     def _kept(self, keep: Mapping[str, str | None]) -> dict[str, str | None]:
         return {f"keep{index}": keep.get(name) for index, name in enumerate(self.keep)}

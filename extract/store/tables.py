@@ -10,7 +10,7 @@ from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, Text
 
 from extract.store.types import INSTANT
 
-VERSION = "0003"
+VERSION = "0004"
 metadata = sa.MetaData()
 _SERIAL = BigInteger().with_variant(Integer, "sqlite")
 
@@ -46,6 +46,29 @@ pipelines = sa.Table(
     Column("next_reject", BigInteger, nullable=False),
     # What `--batch` knows of the endpoints.
     Column("learned", Text),
+    # The files that the ledger was last brought in line with, and their counts. Null when it may differ from them.
+    Column("synced", Text),
+)
+
+# What each fingerprint stands for, as `SchemaVersion` has it.
+versions = sa.Table(
+    "extract_schemas",
+    metadata,
+    Column("table_name", Text, primary_key=True),
+    Column("fingerprint", Text, primary_key=True),
+    Column("version", Text, nullable=False),
+)
+
+# A rejects file or a batch from before a rename has the old name.
+renames = sa.Table(
+    "extract_renames",
+    metadata,
+    Column("id", _SERIAL, primary_key=True),
+    Column("table_name", Text, nullable=False),
+    Column("parent", Text, nullable=False),
+    Column("old", Text, nullable=False),
+    Column("new", Text, nullable=False),
+    Column("made_at", INSTANT, nullable=False),
 )
 
 # The result and child tables that the product made.
@@ -91,6 +114,10 @@ ledger = sa.Table(
     Column("unreadable", Text),
     # Each attachment that is not in the text, with the cause.
     Column("unread", Text),
+    # While `batch` is set, whether only some fields of the row are asked for.
+    Column("is_filling", Boolean),
+    # The fingerprint under which filling the row has failed.
+    Column("unfilled_under", Text),
     sa.Index("extract_records_seq", "table_name", "seq", unique=True),
 )
 
@@ -152,6 +179,8 @@ runs = sa.Table(
     Column("prompts", Text, nullable=False),
     # The totals by model. Null where they are all of `model`.
     Column("models", Text),
+    # How many of `accepted` took no request, since their text had been answered before.
+    Column("reused", BigInteger),
 )
 
 attempts = sa.Table(
@@ -197,6 +226,26 @@ answers = sa.Table(
     sa.Index("extract_answers_record", "table_name", "record_id"),
 )
 
+# What a model made of each text, with no person's correction, for the next record that has the same text.
+texts = sa.Table(
+    "extract_texts",
+    metadata,
+    Column("table_name", Text, primary_key=True),
+    Column("text_hash", Text, primary_key=True),
+    Column("fingerprint", Text, primary_key=True),
+    # Empty for all fields. For a fill, the `row_key` of the row that it was for.
+    Column("row_key", Text, primary_key=True),
+    # The record that it was asked for.
+    Column("record_id", Text, nullable=False),
+    Column("run_id", Text),
+    Column("model", Text),
+    # Both null for an answer that passed.
+    Column("reason", Text),
+    Column("problems", Text),
+    Column("answer", Text),
+    sqlite_with_rowid=False,
+)
+
 # Only a hash, since an id can itself be personal data.
 forgotten = sa.Table(
     "extract_forgotten",
@@ -223,6 +272,8 @@ files = sa.Table(
     Column("records", Text, nullable=False),
     # In seconds since 1970.
     Column("read_at", Double, nullable=False),
+    # A hash of a table's bytes, on its first page.
+    Column("content", Text),
 )
 
 batches = sa.Table(
@@ -232,6 +283,7 @@ batches = sa.Table(
     Column("key", Text, primary_key=True),
     Column("created_at", INSTANT, nullable=False),
     # Each is recorded before the next call to the API, so they tell how far a killed run came.
+    # The first is what `BatchApi.prepare` gave: an upload's id, or the provider's time.
     Column("input_file", Text),
     Column("provider_id", Text),
     Column("lines_collected", BigInteger, nullable=False),

@@ -1,14 +1,15 @@
 """The one writer. A row, its ledger entry and its audit trail commit together."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 import sqlalchemy as sa
 
 from extract.database_url import cause_of
-from extract.records import Accepted, Deferred, Outcome, Problem, Reason, Rejected
+from extract.records import Accepted, Deferred, FieldPath, JsonObject, Outcome, Problem, Reason, Rejected
 from extract.secrets import strike
-from extract.store import ledger
+from extract.store import ledger, texts
 from extract.store.database import refuses_a_value
 from extract.store.rejects import close_rejects, open_rejects
 from extract.store.results import ResultTables
@@ -46,13 +47,17 @@ class Writer:
             return self.write([replace(outcomes[0], result=Rejected(Reason.DATABASE_ERROR, [problem], result.answer))])
 
     def _write(self, outcomes: Sequence[Outcome]) -> None:
-        settled = [each for each in outcomes if not isinstance(each.result, Deferred)]
+        # A fill that fails leaves the row as it is, and one that passes leaves it with its reviewer.
+        settled = [each for each in outcomes if not (each.job.fill or isinstance(each.result, Deferred))]
         close_rejects(self.store, [each.job.id for each in settled if each.job.has_reject], RejectStatus.SUPERSEDED)
-        if accepted := [(each, each.result) for each in outcomes if isinstance(each.result, Accepted)]:
+        if accepted := [(each, each.result) for each in settled if isinstance(each.result, Accepted)]:
             self._store_rows(accepted)
-        if rejected := [(each, each.result) for each in outcomes if isinstance(each.result, Rejected)]:
+        if rejected := [(each, each.result) for each in settled if isinstance(each.result, Rejected)]:
             open_rejects(self.store, rejected, self.run_id, self.fingerprint)
+        if len(settled) < len(outcomes):
+            self._fill_rows(outcomes)
         ledger.record(self.store, outcomes, self.run_id, self.fingerprint)
+        texts.keep(self.store, outcomes, self.run_id, self.fingerprint)
         self._audit(outcomes)
 
     def _store_rows(self, accepted: Sequence[tuple[Outcome, Accepted]]) -> None:
@@ -67,6 +72,14 @@ class Writer:
             }
             rows.append((outcome.job, result.values, bookkeeping))
         self.results.replace(rows)
+
+    def _fill_rows(self, outcomes: Sequence[Outcome]) -> None:
+        alike = defaultdict[tuple[tuple[FieldPath, ...], bool], dict[str, JsonObject]](dict)
+        for each in outcomes:
+            if (fill := each.job.fill) and isinstance(each.result, Accepted):
+                alike[fill.fields, fill.fingerprint != self.fingerprint][each.job.id] = each.result.values
+        for (fields, is_stale), rows in alike.items():
+            self.results.update(rows, fields, {"_run_id": self.run_id, "_updated_at": now(), "_stale": is_stale})
 
     def _audit(self, outcomes: Sequence[Outcome]) -> None:
         moment = now()

@@ -68,7 +68,7 @@ def test_a_new_reader_sends_nothing_and_reopens_no_correction(db_project, provid
     project.configure(source={"keep": ["subject"]})
     assert (project.run()["unchanged"], project.rejects()) == (2, {})
     project.run("--refresh", "--id", "b.txt")
-    assert provider.sent()[2:] == ["3 from Acme"]
+    assert provider.sent() == ["2 from Acme", "3 from Acme"]
     assert project.column("qty") == {"a.txt": 7, "b.txt": 3}
 
 
@@ -170,3 +170,32 @@ def test_what_is_known_of_other_inputs_lapses(project):
         project.run("--input", backdated(project.write(f"day{day}.csv", "id,text\na,2 from Acme\n")))
         project.sql("UPDATE extract_files SET read_at = read_at - 4 * 86400")
     assert len(project.sql("SELECT * FROM extract_files")) == 2
+
+
+def test_a_night_with_the_same_files_compares_no_record(db_project, monkeypatch):
+    project = db_project
+    project.records({"gone": "1 from Acme", "a": "2 from Acme"})
+    project.run("--limit", "0")
+    project.records({"a": "2 from Acme", "blank": " ", "b": "3 from Acme"})
+    project.run("--limit", "0")
+    # Written anew with the same bytes, as by a nightly export.
+    project.records({"a": "2 from Acme", "blank": " ", "b": "3 from Acme"})
+    monkeypatch.delattr("extract.store.sync.Sync.run")
+    monkeypatch.delattr("extract.sources.read.Source._records")
+    counts = ("read", "carried", "accepted", "unchanged", "skipped")
+    assert [[night[key] for key in counts] for night in (project.run(), project.run())] == [
+        [3, 1, 3, 0, 1],
+        [3, 0, 0, 2, 1],
+    ]
+
+
+def test_the_same_files_are_compared_again_after_anything_else_has_changed_the_ledger(project):
+    project.records({"a": "2 from Acme", "b": "3 from Acme"})
+    backdated(project.folder / "input.csv")
+    project.run()
+    project.run("--input", project.write("other.csv", "id,text\na,9 from Acme\n"))
+    project.run()
+    assert project.column("qty") == {"a": 2, "b": 3}
+    project.cli("forget", project.file, "b")
+    summary = project.run()
+    assert (summary["unchanged"], summary["skipped"]) == (1, 1)

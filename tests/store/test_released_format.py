@@ -17,6 +17,7 @@ from tests.support import rules
 from tests.support.batch_api import batch_provider
 from tests.support.long_orders import Reader
 from tests.support.provider import order_in
+from tests.support.tickets import fields_of
 
 PLAIN = {
     "vendor": "Café Müller",
@@ -193,5 +194,52 @@ def test_a_file_that_takes_over_a_short_id_is_read_in_the_same_run(with_document
     project = with_documents
     project.run()
     project.write("in/invoice.txt", "9 from Acme")
-    project.run()
-    assert [project.column("qty")[id] for id in ("invoice.txt", "day1/invoice.txt")] == [9, 5]
+    stored = project.column("qty")["invoice.txt"]
+    assert project.run()["reused"] == 1
+    assert [project.column("qty")[id] for id in ("invoice.txt", "day1/invoice.txt")] == [9, stored]
+
+
+def edit_schema(project, old, new):
+    file = project.folder / "order.py"
+    file.write_text(file.read_text().replace(old, new))
+
+
+def test_a_rename_makes_no_row_stale_and_an_old_rejects_file_still_imports(released, provider):
+    before = released.rows()
+    edit_schema(released, "qty:", "count:")
+    edit_schema(released, "city:", "town:")
+    assert "schema rename" in released.run("--dry-run")["stderr"]
+    for old, new in (("qty", "count"), ("ship_to.city", "ship_to.town")):
+        released.cli("schema", "rename", released.file, old, new)
+    renamed = {"qty": "count", "ship_to__city": "ship_to__town"}
+    assert released.rows() == {
+        id: {renamed.get(key, key): each for key, each in row.items()} for id, row in before.items()
+    }
+    released.cli("rejects", "import", released.file, released.folder / "rejects.csv")
+    assert len(released.rows()) > len(before)
+    assert not any(released.column("_stale").values())
+    assert provider.sent() == []
+
+
+@pytest.mark.parametrize(("vendor", "stays_stale"), [("str", False), ('str = Field(description="Who")', True)])
+def test_after_a_change_made_before_the_upgrade_only_what_rows_lack_is_filled(released, provider, vendor, stays_stale):
+    before = values(released)
+    edit_schema(released, "    vendor: str", f"    colour: str\n    vendor: {vendor}")
+    assert "--fill" in released.cli("run", released.file, "--limit", "0").stdout
+    provider.script = lambda seen: ANSWER | {"colour": "red"}
+    released.run("--fill")
+    assert {tuple(fields_of(seen)) for seen in provider.requests if seen.known} == {("colour",)}
+    assert {id: values(released)[id] for id in before} == {
+        id: row | {"_stale": stays_stale} for id, row in before.items()
+    }
+    assert set(released.column("colour").values()) == {"red"}
+    assert released.run("--fill")["requests"] == 0
+
+
+def test_a_stored_answer_serves_the_same_text_unless_it_was_corrected(released, provider):
+    released.run()
+    rows = released.sql("SELECT _id, _corrected, text FROM orders JOIN extract_records ON record_id = _id")
+    released.records({f"{row['_id']} again": row["text"] for row in rows})
+    provider.sent()
+    released.run()
+    assert sorted(provider.sent()) == sorted(row["text"] for row in rows if row["_corrected"]) != []

@@ -51,7 +51,14 @@ class Seen:
         self.user_texts = [text for turn in self.turns if turn.get("role") == "user" for text in _texts(turn)]
         system = [{"content": body.get("system")}, *(turn for turn in self.turns if turn.get("role") == "system")]
         self.system = "\n".join(text for turn in system for text in _texts(turn))
-        found = re.match(r"<(record.*?)>\n(.*?)\n</\1>(.*)", self.user_texts[0], re.DOTALL)
+        # The texts of a request that several records share, by key.
+        self.shared = dict(re.findall(r'<record key="(\w+)">(.*?)</record>', self.user_texts[0], re.DOTALL))
+        found = re.match(r"<(record[-\w]*)>\n(.*?)\n</\1>(.*)", self.user_texts[0], re.DOTALL)
+        if found:
+            self.shared = {}
+        else:
+            found = [None, None, " | ".join(self.shared.values()) or self.user_texts[0], ""]
+        self.known = [json.loads(each) for each in re.findall("<known>(.*?)</known>", self.user_texts[0])]
         self.record = found[2]
         # All that the user says after the record's own message, be that in the same message or in later ones.
         later = [

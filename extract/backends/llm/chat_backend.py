@@ -3,13 +3,15 @@
 import asyncio
 import time
 from abc import abstractmethod
+from collections.abc import Sequence
 
 from extract.backends.asking import Asking, Finding
-from extract.backends.base import AttemptLog, Backend
+from extract.backends.base import AttemptLog, Backend, Share
 from extract.backends.failure_policy import FailurePolicy, Retry
 from extract.backends.llm.conversation import ChatModel, Conversation, attempt_of
 from extract.backends.llm.probes import Doubt, Probes
 from extract.backends.llm.request_templates import Form
+from extract.backends.llm.shared_request import SharedRequest
 from extract.backends.pacer import Pacer
 from extract.backends.protocols.failures import Basis, Failure
 from extract.backends.protocols.wire import Feature, Reply, Request, Transport
@@ -91,7 +93,8 @@ class ChatBackend(Backend):
     def mode(self) -> str:
         return self._model.ladder.mode.value
 
-    def expected_input(self, item: WorkItem) -> Usage:
+    def expected_input(self, items: Sequence[WorkItem]) -> Usage:
+        item = SharedRequest.of(items).item if items[1:] else items[0]
         return Usage(Conversation(self._model, item, AttemptLog(lambda _: None)).request().estimated_tokens)
 
     def worst_case(self, request: Request) -> Usage:
@@ -108,6 +111,13 @@ class ChatBackend(Backend):
             if step.after_seconds:
                 await asyncio.sleep(step.after_seconds)
         return step
+
+    async def answer_together(self, items: Sequence[WorkItem], log: AttemptLog) -> list[Share]:
+        shared = SharedRequest.of(items)
+        result = await self.answer(shared.item, log)
+        # The answers are paid for, so a stop waits until the caller has stored them.
+        self.run.stop_signal.in_flight.add(asyncio.current_task())
+        return await shared.shares(self.run, result, log.attempts)
 
     async def _step_in_turn(self, asking: ChatAsking) -> Step:
         if self._is_probing:

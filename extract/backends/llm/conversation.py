@@ -93,7 +93,8 @@ class Conversation:
         state = _State(offers_lookups=bool(self._task.schema.lookups))
         if earlier := self.item.to_correct:
             state.turns.append(prompt.re_ask(dump_json(earlier.answer), earlier.problems))
-            # The planner counts the tries of a correction, so each is one answer.
+        if earlier or self.item.scope.shared:
+            # The planner counts the tries of a correction, and asks each record of a shared request again by itself.
             state.answers = self._model.run.max_attempts - 1
         return state
 
@@ -123,7 +124,7 @@ class Conversation:
         item, later = self.item, self._state.turns
         if template.mode is not Mode.TOOL:
             later = [prompt.round_as_text(turn) if isinstance(turn, Round) else turn for turn in later]
-        first = prompt.record_message(item.text, item.note, template.mode)
+        first = prompt.record_message(item.text, item.note, template.mode, is_tagged=bool(item.scope.shared))
         return Request(template, item.text, [first, *later], item.scope, item.note)
 
     def as_asked(self, attempt: Attempt) -> Attempt:
@@ -235,9 +236,7 @@ class Conversation:
         if is_free:
             return None
         state.answers += 1
-        # The model cannot mend a value that a person's correction overrides.
-        is_overridden = all(each.within(self.item.job.corrections) for each in verdict.problems)
-        if state.answers >= self._model.run.max_attempts or is_overridden:
+        if state.answers >= self._model.run.max_attempts or not any(map(self.item.job.can_mend, verdict.problems)):
             return self.concluded(verdict)
         self._ask(prompt.re_ask("" if verdict.reason is Reason.TRUNCATED else said, verdict.problems))
         return None

@@ -28,6 +28,8 @@ _TRIES_TO_TEST_A_COUNT = 3
 
 
 class EndpointBackend(ChatBackend):
+    shares_requests = True
+
     def __init__(self, settings: ModelSettings, run: RunContext) -> None:
         self.endpoint = endpoint = Endpoint.of(settings)
         is_messages = endpoint.api == "messages"
@@ -130,7 +132,10 @@ class EndpointBackend(ChatBackend):
         is_outdated: bool,
         others_succeeded: bool,
     ) -> tuple[Verdict | Deferred, str | None]:
-        """What a result leads to, and the conversation if that goes on. With none `stored`, it is only logged."""
+        """What a result leads to, and the conversation if that goes on. With none `stored`, it is only logged.
+
+        `stored` is empty for a conversation that this result is the first of.
+        """
         model = self._model
         if is_outdated:
             # Another model's replies must not teach this one's ladder.

@@ -41,14 +41,20 @@ def read_reply(task: Task, item: WorkItem, request: Request, reply: Reply, secti
     except Unusable as error:
         message = f"no tool call came back, and {error}" if no_call else str(error)
         return _rejected(Reason.INVALID, message, not (no_call or isinstance(error, NoJson)))
-    no_match = str(given.get(schema.no_match_key)).lower()
+    return Reading(values_in(given, task, item.text, is_re_ask=len(request.turns) > 1), not no_call)
+
+
+def values_in(given: JsonObject, task: Task, text: str, *, is_re_ask: bool = False) -> JsonObject | Rejected:
+    """The values in one record's answer."""
+    key = task.schema.no_match_key
+    no_match = str(given.get(key)).lower()
     if no_match == "true":
-        return _rejected(Reason.NO_MATCH, "The model found nothing to extract.", not no_call)
+        return Rejected(Reason.NO_MATCH, [Problem("The model found nothing to extract.")])
     if no_match not in ("false", "none"):
-        return _rejected(Reason.INVALID, f"`{schema.no_match_key}` must be true or false", not no_call)
-    if repeats_an_example(given, task, item.text, is_re_ask=len(request.turns) > 1):
-        return _rejected(Reason.INVALID, "that is the answer to an example; give this record's values", not no_call)
-    return Reading({key: value for key, value in given.items() if key != schema.no_match_key}, not no_call)
+        return Rejected(Reason.INVALID, [Problem(f"`{key}` must be true or false")])
+    if repeats_an_example(given, task, text, is_re_ask=is_re_ask):
+        return Rejected(Reason.INVALID, [Problem("that is the answer to an example; give this record's values")])
+    return {name: value for name, value in given.items() if name != key}
 
 
 def is_cut_off(request: Request, reply: Reply) -> bool:

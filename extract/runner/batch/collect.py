@@ -9,16 +9,22 @@ from tempfile import TemporaryFile
 
 from extract.backends.base import AttemptLog
 from extract.backends.batch.base import RemoteBatch, Result
+from extract.backends.llm.shared_request import SharedRequest
 from extract.backends.protocols.response_reading import read_response
 from extract.errors import RunStopped
 from extract.planning.planner import Conclusion
-from extract.records import Answer, Attempt, Deferred, Job, Outcome, Reason, Rejected, Scope, Verdict, WorkItem
+from extract.records import WHOLE, Answer, Attempt, Deferred, Job, Outcome, Reason, Rejected, Scope, Verdict, WorkItem
 from extract.runner.batch.context import BatchEndpoint, Context
 from extract.runner.batch.snapshot import BatchSnapshot
 from extract.runner.progress import Progress
+from extract.schema.renames import Renamer
 from extract.spending import Spending
 from extract.store.batches import Batch, BatchLine
 from extract.store.session import chunks_of_text
+from extract.store.versions import renames_of
+
+# An outcome, its line, and its conversation if that goes on.
+_Taken = tuple[Outcome, BatchLine, str | None]
 
 
 class Collection:
@@ -33,6 +39,7 @@ class Collection:
         self._asked = BatchSnapshot.load(batch.snapshot)
         self._as_asked = replace(endpoint.backend.endpoint, api=self._asked.api)
         self.is_outdated = self._asked.setup != endpoint.snapshot.setup
+        self._renamer = Renamer(call.models.task.schema.shape, renames_of(call.store, since=batch.created_at))
         # A batch counts once against a record, however many of its parts fail.
         self._blamed: set[str] = set()
         # Requests that failed and will be sent again, and the last one's cause.
@@ -52,57 +59,89 @@ class Collection:
                 done += len(page)
                 await self._take_page(list(filter(None, map(result_in, page))), done)
                 progress.show(done)
-        for jobs in self._call.batches.with_answers(self._batch.key):
+        for jobs in self._call.batches.with_answers(self._batch.key, self._call.queue.jobs):
             await settle_what_is_answered(self._call, jobs)
 
     async def _take_page(self, results: list[Result], done: int) -> None:
         key, bill = self._batch.key, Spending()
-        waiting = self._call.batches.waiting_for(
-            key, [each.line for each in results if 0 <= each.line < self._batch.requests]
-        )
-        steps = await asyncio.gather(*(self._take(each, waiting.pop(each.line, None), bill) for each in results))
-        taken = list(filter(None, steps))
+        numbers = [each.line for each in results if 0 <= each.line < self._batch.requests]
+        waiting = self._call.batches.waiting_for(key, numbers, self._call.queue.jobs)
+        steps = await asyncio.gather(*(self._take(each, waiting.pop(each.line, []), bill) for each in results))
+        taken = [each for step in steps for each in step]
         with self._call.store.db.transaction():
             self._call.batches.collected(key, done, [(line, conversation) for _, line, conversation in taken])
             self._call.recorder.commit([outcome for outcome, _, _ in taken], bill)
 
-    async def _take(
-        self, result: Result, waiting: tuple[Job, BatchLine] | None, bill: Spending
-    ) -> tuple[Outcome, BatchLine, str | None] | None:
-        """The outcome, its line, and its conversation if that goes on."""
+    async def _take(self, result: Result, waiting: list[tuple[Job, BatchLine]], bill: Spending) -> list[_Taken]:
         if self._call.stop_signal.is_urgent:
             self._call.stop_signal.check()
-        job, line = waiting or (Job("", ""), None)
-        item = self._models.planner.item_for(
-            job, self._asked.label or self._batch.model, Scope.from_key(line.scope if line else None)
-        )
-        template, log = self._asked.templates[line.template if line else 0], AttemptLog(bill.count)
-        stored = line.state if line else None
+        log, scope = AttemptLog(bill.count), Scope.from_key(waiting[0][1].scope if waiting else None)
+        # The schema may since have changed which fields a row is to be filled with.
+        waiting = [(job, line) for job, line in waiting if scope.fill == (job.fill.fields if job.fill else ())]
+        if not waiting:
+            # Paid for, and so counted, but no record wants it any more.
+            await self._read(result, self._item(Job("", ""), WHOLE), log, 0, None)
+            return []
+        if scope.shared:
+            return await self._take_shared(result, waiting, scope, log)
+        ((job, line),) = waiting
+        step, conversation = await self._read(result, item := self._item(job, scope), log, line.template, line.state)
+        if isinstance(step, Rejected) and step.reason is Reason.PROVIDER_ERROR:
+            self._counted(job, Deferred(log.attempts[-1].error))
+        if isinstance(step, Deferred):
+            return [(Outcome(job, self._counted(job, step), attempts=log.attempts), line, conversation)]
+        return [(await self._outcome(job, Answer(item.model, scope, step, ""), log.attempts), line, None)]
+
+    async def _take_shared(
+        self, result: Result, waiting: list[tuple[Job, BatchLine]], scope: Scope, log: AttemptLog
+    ) -> list[_Taken]:
+        members = {line.state: self._item(job, replace(scope, shared=0)) for job, line in waiting}
+        shared = SharedRequest(members, scope.shared)
+        step, _ = await self._read(result, shared.item, log, waiting[0][1].template, "")
+        shares = await shared.shares(self._endpoint.backend.run, step, log.attempts)
+        if isinstance(step, Deferred):
+            self._counted(shared.item.job, step)
+            if not step.others_succeeded and all(each.kind == "failure" for each in log.attempts):
+                # Nothing speaks against these records, so they share a request again.
+                outcomes = (
+                    Outcome(job, Deferred(), attempts=each.attempts)
+                    for (job, _), each in zip(waiting, shares, strict=True)
+                )
+                return [(outcome, line, None) for outcome, (_, line) in zip(outcomes, waiting, strict=True)]
+        elif not self.is_outdated:
+            self._endpoint.session.learn_from_shares(scope.shared, shares)
+        taken: list[_Taken] = []
+        for (job, line), share in zip(waiting, shares, strict=True):
+            answer = self._models.answer_in(share, members[line.state], scope.shared)
+            taken.append((await self._outcome(job, answer, share.attempts), line, None))
+        return taken
+
+    def _item(self, job: Job, scope: Scope) -> WorkItem:
+        item = self._models.planner.item_for(job, self._asked.label or self._batch.model, scope)
+        item.renamed = self._renamer.value if self._renamer.renames else None
+        return item
+
+    async def _read(
+        self, result: Result, item: WorkItem, log: AttemptLog, template: int, stored: str | None
+    ) -> tuple[Verdict | Deferred, str | None]:
         try:
-            step, conversation = await self._endpoint.backend.batch_result(
+            return await self._endpoint.backend.batch_result(
                 item,
                 log,
                 stored,
-                template,
+                self._asked.templates[template],
                 lambda request: read_response(self._as_asked, request, result.status, result.content, {}),
                 asked_of=self._batch.model,
                 price=self._asked.price,
                 is_outdated=self.is_outdated,
-                others_succeeded=self._remote.counts.completed > 0 and job.id not in self._blamed,
+                others_succeeded=self._remote.counts.completed > 0 and item.job.id not in self._blamed,
             )
         except RunStopped as stop:
             if self._call.stop_signal.is_urgent:
                 # A validator was interrupted, so the next call has to read this result again.
                 raise
-            self.stop, step, conversation = self.stop or stop, Deferred(), stored
-        if line is None:
-            # Paid for, and so counted, but no record wants it any more.
-            return None
-        if isinstance(step, Rejected) and step.reason is Reason.PROVIDER_ERROR:
-            self._counted(job, Deferred(log.attempts[-1].error))
-        if isinstance(step, Deferred):
-            return Outcome(job, self._counted(job, step), attempts=log.attempts), line, conversation
-        return await self._outcome(item, step, log.attempts), line, None
+            self.stop = self.stop or stop
+            return Deferred(), stored
 
     def _counted(self, job: Job, deferred: Deferred) -> Deferred:
         if not deferred.failure:
@@ -112,16 +151,16 @@ class Collection:
         self._blamed.add(job.id)
         return deferred if is_first else Deferred()
 
-    async def _outcome(self, item: WorkItem, verdict: Verdict, attempts: list[Attempt]) -> Outcome:
-        job, fingerprint = item.job, self._asked.fingerprint
-        answer = Answer(item.model, item.scope, verdict, fingerprint)
+    async def _outcome(self, job: Job, answer: Answer, attempts: list[Attempt]) -> Outcome:
+        verdict, scope = answer.verdict, answer.scope
+        answer.fingerprint = fingerprint = self._asked.fingerprint
         if not self.is_outdated:
             self._endpoint.session.learn(job, answer)
         # An answer to another schema has not had its chance with this one.
         is_invalid = isinstance(verdict, Rejected) and verdict.reason is Reason.INVALID
-        if fingerprint != self._models.task.fingerprint and (is_invalid or not item.scope.is_whole):
+        if fingerprint != self._models.task.fingerprint and (is_invalid or scope.fill or not scope.is_whole):
             return Outcome(job, Deferred(), attempts=attempts)
-        if item.scope.is_whole and isinstance(step := await self._models.next_step(job, answer), Conclusion):
+        if scope.is_whole and isinstance(step := await self._models.next_step(job, answer), Conclusion):
             return replace(self._models.outcome(job, step, attempts), fingerprint=fingerprint)
         return Outcome(job, Deferred(), attempts=attempts, answer=answer)
 

@@ -12,6 +12,7 @@ from extract.runner.model_session import ModelSession
 from extract.runner.outcome_recorder import OutcomeRecorder
 from extract.stop_signal import StopSignal
 from extract.store.batches import Batch, Batches
+from extract.store.queue import Queue
 from extract.store.session import Store
 from extract.store.types import now
 
@@ -47,9 +48,12 @@ def batch_endpoints(models: ModelChain) -> dict[str, BatchEndpoint]:
 
 
 class Context:
-    def __init__(self, models: ModelChain, store: Store, recorder: OutcomeRecorder, database: str) -> None:
+    def __init__(
+        self, models: ModelChain, store: Store, queue: Queue, recorder: OutcomeRecorder, database: str
+    ) -> None:
         self.models = models
         self.store = store
+        self.queue = queue
         self.recorder = recorder
         self.database = database
         self.stop_signal = models.stop_signal

@@ -21,6 +21,8 @@ from extract.runner.job_queue import StoredJobs
 from extract.runner.model_chain import ModelChain
 from extract.runner.online import OnlineDriver
 from extract.runner.outcome_recorder import OutcomeRecorder
+from extract.runner.twins import SentTexts, sent_texts
+from extract.store import texts
 from extract.store.batches import Batches
 from extract.store.queue import Queue
 from extract.store.session import Store
@@ -35,14 +37,14 @@ async def work_in_batches(
     """Any stop is left in the stop signal. Returns other trouble to end on."""
     if not (Batches(store).all() or queue.size()):
         return None
-    call = Context(models, store, recorder, database)
+    call = Context(models, store, queue, recorder, database)
     endpoint_cache.load(call.batches, call.endpoints.values())
     try:
         note_batches_elsewhere(call)
         for endpoint in call.endpoints.values():
             await _attempt(call, endpoint, follow_open_batches(call, endpoint))
         if not call.stop_signal.stop:
-            await _Dispatch(call).run(queue.pages())
+            await _Dispatch(call).run()
         await _attempt(call, None, delete_closed_batches(call))
     finally:
         for endpoint in call.endpoints.values():
@@ -58,19 +60,39 @@ class _Dispatch:
         self._submissions = {label: Submission(call, each) for label, each in call.endpoints.items()}
         self._unchecked = set(call.endpoints) - {call.models.first.label}
         self._sent_to_settle: Counter[str] = Counter()
+        self._has_held_twins = False
 
-    async def run(self, pages: Iterator[list[Job]]) -> None:
-        call, signal = self._call, self._call.stop_signal
+    async def run(self) -> None:
+        call, signal, pages = self._call, self._call.stop_signal, self._call.queue.pages()
+        handled = call.recorder.handled
         with ExitStack() as stack:
+            sent = stack.enter_context(sent_texts(call.queue.twin_keys_in_batches()))
             for submission in self._submissions.values():
                 stack.enter_context(closing(submission))
             while not (signal.stop or self._all_queues_are_full()) and (jobs := next(pages, None)):
+                jobs = self._without_twins(jobs, sent)
                 for label in call.models.sessions:
                     jobs = await self._take_to(label, jobs) if jobs and not signal.stop else []
             for label, submission in self._submissions.items():
                 # What is written into a batch has its share of the budget.
                 if not signal.stop or signal.stop.stop_reason is StopReason.BUDGET:
                     await _attempt(call, call.endpoints[label], submission.send())
+        if self._has_held_twins and call.recorder.handled > handled and not signal.stop:
+            # Some may have waited for a record that was asked at once.
+            for jobs in call.queue.pages():
+                await settle_what_is_answered(call, [job for job in jobs if job.reusable])
+
+    def _without_twins(self, jobs: list[Job], sent: SentTexts) -> list[Job]:
+        """A record whose text is on its way waits for that answer."""
+        call, first, twins = self._call, list[Job](), list[Job]()
+        for job in jobs:
+            (first if job.reusable or sent.is_first(job) else twins).append(job)
+        with call.store.db.transaction():
+            # A later call cannot tell that these are asked afresh, so it must find no older answer.
+            texts.drop_those_of(call.store, [job.id for job in jobs if job.is_asked_again and not job.reusable])
+            call.batches.hold_for_next(twins)
+        self._has_held_twins |= bool(twins)
+        return first
 
     def _all_queues_are_full(self) -> bool:
         return sum(each.queue_is_full for each in self._submissions.values()) == len(self._call.models.sessions)

@@ -21,6 +21,7 @@ def load(batches: Batches, endpoints: Iterable[BatchEndpoint]) -> None:
             endpoint.known_since, endpoint.queue_tokens = since, known["queue_tokens"]
             endpoint.backend.recall(known["modes"])
             endpoint.session.part_size.load(known.get("part_size", {}))
+            endpoint.session.request_size.load(known.get("request_size", {}))
 
 
 def save(call: Context) -> None:
@@ -30,6 +31,7 @@ def save(call: Context) -> None:
             "modes": each.backend.learned(),
             "queue_tokens": each.queue_tokens,
             "part_size": each.session.part_size.dump(),
+            "request_size": each.session.request_size.dump(),
         }
         for each in call.endpoints.values()
     }

@@ -5,17 +5,27 @@ import logging
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
+from itertools import takewhile
 from secrets import token_hex
 from tempfile import TemporaryFile
+from typing import NamedTuple
 
 from extract.backends.batch.base import BatchApi, CallFailed
+from extract.backends.llm.shared_request import SharedRequest
 from extract.backends.protocols.wire import Request, RequestTemplate
+from extract.planning.sharing import Groups
 from extract.records import Job, Outcome, Problem, Reason, Rejected, WorkItem
 from extract.runner.batch.context import BatchEndpoint, Context
 from extract.store.batches import BatchLine
 from extract.text import counted
 
 log = logging.getLogger("extract")
+
+
+class _Asked(NamedTuple):
+    request: Request
+    # Each with its `BatchLine.state`.
+    records: list[tuple[Job, str]]
 
 
 class _BatchFile:
@@ -48,14 +58,11 @@ class Submission:
         """Raises RunStopped at the end of the budget. What was added until then can still be sent."""
         resumed = [job.id for job, _ in records if job.is_between_batches]
         stored = self._call.batches.unfinished(resumed, self._endpoint.snapshot.setup)
+        groups = Groups[list[WorkItem]]()
         try:
-            for job, items in records:
-                if self.queue_is_full:
-                    break
-                backend = self._endpoint.backend
-                await self._add_record(
-                    job, [backend.batch_request(each, stored.get((job.id, each.scope.key))) for each in items]
-                )
+            gathered = [group for _, items in records for group in groups.add(items[0], items)] + groups.rest()
+            for group in takewhile(lambda _: not self.queue_is_full, gathered):
+                await self._add_requests(self._requests(group, stored))
         finally:
             self._save()
         # Lets a signal through.
@@ -74,15 +81,25 @@ class Submission:
         if self._file:
             self._file.close()
 
-    async def _add_record(self, job: Job, requests: list[tuple[Request, str]]) -> None:
+    def _requests(self, group: list[list[WorkItem]], stored: dict[tuple[str, str], str]) -> list[_Asked]:
+        """`group` has the items of one record, or the one item of each record that shares a request."""
+        backend = self._endpoint.backend
+        if len(group) > 1:
+            shared = SharedRequest.of([items[0] for items in group])
+            request, _ = backend.batch_request(shared.item, None)
+            return [_Asked(request, [(item.job, key) for key, item in shared.members.items()])]
+        made = [backend.batch_request(each, stored.get((each.job.id, each.scope.key))) for each in group[0]]
+        return [_Asked(request, [(group[0][0].job, conversation)]) for request, conversation in made]
+
+    async def _add_requests(self, requests: list[_Asked]) -> None:
         """A record is in one batch at a time. Those of its items that do not fit follow when that one has ended."""
         if self._file and not self._file.has_room_for(len(requests), 0):
             await self.send()
-        for number, (request, conversation) in enumerate(requests):
+        for number, (request, records) in enumerate(requests):
             content = self._line(request)
             if len(content) > (max_bytes := self._endpoint.api.max_bytes) and not number:
                 problem = Problem(f"Its request is larger than a batch, {max_bytes:,} bytes. Shorten the text.")
-                self._call.recorder.commit([Outcome(job, Rejected(Reason.TOO_LONG, [problem]))])
+                self._call.recorder.commit([Outcome(job, Rejected(Reason.TOO_LONG, [problem])) for job, _ in records])
                 return
             if self._file and not self._file.has_room_for(1, len(content)):
                 if number:
@@ -93,10 +110,11 @@ class Submission:
                 return
             self._file = batch_file = self._file or _BatchFile(self._endpoint.api)
             template = batch_file.templates.setdefault(request.template, len(batch_file.templates))
-            place = (batch_file.requests, template, job.is_between_batches)
-            batch_file.unsaved.append(
-                BatchLine(job.id, request.scope.key, *place, self._endpoint.snapshot.setup, conversation)
-            )
+            for job, state in records:
+                place = (batch_file.requests, template, job.is_between_batches)
+                batch_file.unsaved.append(
+                    BatchLine(job.id, request.scope.key, *place, self._endpoint.snapshot.setup, state)
+                )
             batch_file.requests += 1
             batch_file.tokens += request.estimated_tokens
             batch_file.size += batch_file.file.write(content)

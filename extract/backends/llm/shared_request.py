@@ -1,0 +1,107 @@
+"""Several records as one work item, and each record's own share of what comes back.
+
+A record's audit trail gets only its own accepted answer. Any other words of the model or the provider may quote a
+neighbour, whom `forget` could not erase from there.
+"""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, replace
+from random import Random
+from typing import Any, Self
+
+from extract.backends.base import RunContext, Share
+from extract.backends.llm.reading import values_in
+from extract.records import Accepted, Attempt, Deferred, Job, Problem, Reason, Rejected, Usage, Verdict, WorkItem
+from extract.text import digest, dump_json
+
+# Keys are never in a sequence, so that neither a text nor a model can guess one from another.
+_LETTERS, _DIGITS = "abcdefghjkmnpqrstuvwxyz", "23456789"
+_KEYS = [first + digit + last for first in _LETTERS for digit in _DIGITS for last in _LETTERS]
+# These are worth halving the request for, since they come from its size or from one record in it.
+_HALVED = {
+    Reason.TOO_LONG: "the request was too long",
+    Reason.TRUNCATED: "the answer was cut off",
+    Reason.REFUSED: "the request was refused",
+    Reason.PROVIDER_ERROR: "the provider refused the request",
+}
+
+
+@dataclass(frozen=True)
+class SharedRequest:
+    # By key. It lacks those of a batch's records that no longer want their answer.
+    members: dict[str, WorkItem]
+    records: int
+
+    @classmethod
+    def of(cls, items: Sequence[WorkItem]) -> Self:
+        keys = Random(digest("".join(item.text for item in items))).sample(_KEYS, len(items))
+        return cls(dict(zip(keys, items, strict=True)), len(items))
+
+    @property
+    def item(self) -> WorkItem:
+        first = next(iter(self.members.values()))
+        text = "\n".join(f'<record key="{key}">{item.text}</record>{item.note}' for key, item in self.members.items())
+        job = Job(first.job.id, text, failed_before=first.job.failed_before)
+        return WorkItem(job, first.model, replace(first.scope, shared=self.records), text, can_split=True)
+
+    async def shares(self, run: RunContext, result: Verdict | Deferred, attempts: Sequence[Attempt]) -> list[Share]:
+        """In the order of the members. `result` and `attempts` are those of the request as a whole."""
+        if isinstance(result, Accepted):
+            given = _by_key(result.answer["records"])
+            verdicts = await asyncio.gather(*(_verdict(run, item, given[key]) for key, item in self.members.items()))
+        elif isinstance(result, Rejected) and result.reason in _HALVED:
+            # The record is not to blame yet, so it keeps any count of failures that it has.
+            reason = Reason.REFUSED if result.reason is Reason.PROVIDER_ERROR else result.reason
+            halved = Rejected(reason, [Problem(_HALVED[result.reason])], room=(self.records + 1) // 2)
+            verdicts = [halved] * len(self.members)
+        else:
+            cause = "the provider failed on the request" if isinstance(result, Deferred) else "the reply was unusable"
+            verdicts = [_alone(cause)] * len(self.members)
+        return [self._share(place, verdict, attempts) for place, verdict in enumerate(verdicts)]
+
+    def _share(self, place: int, verdict: Verdict, attempts: Sequence[Attempt]) -> Share:
+        own = [self._share_of(each, place) for each in attempts]
+        if own and isinstance(verdict, Accepted):
+            own[-1].answer, own[-1].error = dump_json(verdict.answer), ""
+        elif own and isinstance(verdict, Rejected):
+            own[-1].error = str(verdict.problems[0])
+        return Share(verdict, isinstance(verdict, Accepted) or verdict.reason is Reason.NO_MATCH, own)
+
+    def _share_of(self, attempt: Attempt, place: int) -> Attempt:
+        """The shares of the tokens add up to the request's."""
+        count = len(self.members)
+        usage = Usage(*((tokens + place) // count for tokens in astuple(attempt.usage)))
+        error = attempt.error and ("the request failed" if attempt.kind == "failure" else "the reply was unusable")
+        return replace(
+            attempt, asked="", answer="", error=error, usage=usage, cost=attempt.cost and attempt.cost / count
+        )
+
+
+def _by_key(entries: list[Any]) -> defaultdict[str, list[Any]]:
+    given = defaultdict(list)
+    for entry in entries:
+        if isinstance(entry, dict) and isinstance(key := entry.get("key"), str):
+            given[key.strip().lower()].append(entry.get("answer"))
+    return given
+
+
+async def _verdict(run: RunContext, item: WorkItem, answers: list[Any]) -> Verdict:
+    if len(answers) != 1:
+        return _alone("its key came back more than once" if answers else "no answer came back under its key")
+    if not isinstance(answers[0], dict):
+        return _alone("its answer was no JSON object")
+    task = run.task.asking(item.scope)
+    found = values_in(answers[0], task, item.text)
+    verdict = found if isinstance(found, Rejected) else await run.check(item, found)
+    if isinstance(verdict, Accepted) or verdict.reason is Reason.NO_MATCH:
+        return verdict
+    fields = {
+        str(each.path[0]): None for each in verdict.problems if each.path and each.path[0] in task.schema.shape.by_key
+    }
+    return _alone("its answer was not valid" + (f" in {', '.join(fields)}" if fields else ""))
+
+
+def _alone(cause: str) -> Rejected:
+    return Rejected(Reason.INVALID, [Problem(cause)], room=1)

@@ -1,0 +1,74 @@
+"""Which records share a request, and how many."""
+
+import re
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from extract.records import JsonObject, Reason, Rejected, Verdict, WorkItem
+
+Member = TypeVar("Member")
+
+# Beside a longer text, the schema is a small share of a request.
+LONGEST_SHARED = 4000
+# Such a text could close its tag or pose as another record. Sent alone, it needs no escaping that would change it.
+_TAG = re.compile(r"<\W{0,9}(record|known)", re.IGNORECASE)
+_MOST_OPEN_GROUPS = 16
+_TOO_MUCH = (Reason.TOO_LONG, Reason.TRUNCATED)
+
+
+def can_share(item: WorkItem) -> bool:
+    return item.scope.is_whole and len(item.text) + len(item.note) <= LONGEST_SHARED and not _TAG.search(item.text)
+
+
+@dataclass
+class RequestSize:
+    """How many records go into one request to a model. It halves when that many are too much."""
+
+    # The pipeline's `records_per_request` key.
+    setting: int = 1
+    fits: int = 0
+    refused: int | None = None
+
+    @property
+    def most(self) -> int:
+        return min(self.setting, max(self.fits, (self.refused + 1) // 2)) if self.refused else self.setting
+
+    def is_trial(self, records: int) -> bool:
+        """Whether the reply to that many may change the size, so that others like it should wait."""
+        return records > self.fits
+
+    def learn(self, records: int, verdicts: Sequence[Verdict]) -> None:
+        if not all(isinstance(each, Rejected) and each.reason in _TOO_MUCH for each in verdicts):
+            self.fits = max(self.fits, records)
+            self.refused = self.refused if self.refused and self.refused > self.fits else None
+        elif records > self.fits:
+            self.refused = min(records, self.refused or records)
+
+    def dump(self) -> JsonObject:
+        return {"fits": self.fits, "refused": self.refused}
+
+    def load(self, learned: JsonObject) -> None:
+        self.fits, self.refused = learned.get("fits", 0), learned.get("refused")
+
+
+class Groups(Generic[Member]):
+    """Gathers work items into requests. Each item stands in its group as the `member` that came with it."""
+
+    def __init__(self) -> None:
+        self._open: dict[Hashable, list[Member]] = {}
+
+    def add(self, item: WorkItem, member: Member) -> list[list[Member]]:
+        """Returns the groups that are to be sent now."""
+        if item.most_together == 1:
+            return [[member]]
+        key = item.model, item.scope.fill, item.most_together
+        self._open.setdefault(key, []).append(member)
+        if len(self._open[key]) == item.most_together:
+            return [self._open.pop(key)]
+        return [self._open.pop(next(iter(self._open)))] if len(self._open) > _MOST_OPEN_GROUPS else []
+
+    def rest(self) -> list[list[Member]]:
+        """The groups that are not full."""
+        groups, self._open = list(self._open.values()), {}
+        return groups

@@ -1,0 +1,127 @@
+"""`extract schema rename`: all that is stored follows a field to its new name, in one transaction."""
+
+from dataclasses import dataclass, replace
+
+from extract.errors import ConfigError, RunStopped, did_you_mean
+from extract.pipeline import Pipeline
+from extract.records import Accepted, FieldPath, dotted
+from extract.schema.renames import Rename, Renamer, names_at
+from extract.schema.task import Task
+from extract.schema.type_graph import TypeNode
+from extract.store import tables
+from extract.store.recheck import prepare_tables, rechecked_rows, revalidate_rejects
+from extract.store.renamed_answers import RenamedAnswers, fingerprints_in_use, relabel
+from extract.store.renamed_columns import RenamedColumns
+from extract.store.results import ResultTables, is_stale
+from extract.store.runs import new_run_id
+from extract.store.session import Store, open_store
+from extract.store.versions import Versions, renames_of
+from extract.store.writer import Writer
+
+
+@dataclass(frozen=True)
+class Renamed:
+    # How many of each had the field.
+    rows: int
+    corrections: int
+    rejects: int
+    # The rows that are stale for another cause.
+    stale: int
+    # As `prepare_tables` returns it.
+    failed_rebuild: RunStopped | None
+
+
+def rename_field(pipeline: Pipeline, old: str, new: str) -> Renamed | None:
+    """`old` and `new` are dotted names. None if that has been done before."""
+    task = Task.load(pipeline)
+    rename = _checked(task.schema.shape, old, new)
+    with open_store(pipeline, "write") as store, store.db.transaction():
+        return _Renaming(store, task, rename, ResultTables(store, task.schema.layout, pipeline.source.keep)).run()
+
+
+class _Renaming:
+    def __init__(self, store: Store, task: Task, rename: Rename, results: ResultTables) -> None:
+        self._store, self._task, self._rename = store, task, rename
+        self._renamer = Renamer(task.schema.shape, [rename])
+        self._versions = Versions(store, task)
+        self._writer = Writer(store, results, f"{new_run_id()}-rename", task.fingerprint)
+
+    def run(self) -> Renamed | None:
+        store, task, writer = self._store, self._task, self._writer
+        # First, since a fingerprint of release 1.0 is known only by its answers and columns.
+        earlier = {each: self._versions.of(each) for each in fingerprints_in_use(store) - {task.fingerprint}}
+        self._check_that_they_were_never_two(list(earlier))
+        columns, answers = RenamedColumns(store, writer.results, self._renamer), RenamedAnswers(store, self._renamer)
+        columns.move()
+        counts = answers.of_rows(), answers.of_corrections()
+        was_a_field = any(self._renamer.path(path) != path for each in earlier.values() for path in each.fields)
+        if not (columns.moved or was_a_field or any(counts)):
+            self._check_that_it_was_done_before(list(earlier))
+            return None
+        rejects = answers.of_rejects(task.fingerprint)
+        answers.of_other_work({*earlier, task.fingerprint})
+        answers.note()
+        for fingerprint, version in earlier.items():
+            moved = replace(version, fields={self._renamer.path(path): each for path, each in version.fields.items()})
+            recognised = task.definition.recognised(moved, renames_of(store))
+            if recognised != version and (new := self._versions.fingerprint_of(recognised)) != fingerprint:
+                relabel(store, fingerprint, new)
+        self._versions.save_todays()
+        failed_rebuild = prepare_tables(writer, task.schema)
+        for ids in writer.results.pages_of_ids():
+            columns.rename_inside_json(task.schema.shape, ids)
+        if columns.had_both:
+            self._store_the_field_again()
+        revalidate_rejects(writer, Versions(store, task), lambda: None)
+        writer.results.mark_all_stale(task.fingerprint)
+        return Renamed(*counts, rejects, store.count(tables.ledger, is_stale(task.fingerprint)), failed_rebuild)
+
+    def _check_that_they_were_never_two(self, fingerprints: list[str]) -> None:
+        old, new = ((*self._rename.parent, name) for name in self._rename[1:])
+        if any(self._versions.has_both(each, old, new) for each in fingerprints):
+            raise ConfigError(
+                f"{dotted(old)} and {dotted(new)} were two fields, and stored rows have a value for each. "
+                "A rename would lose one of them. Check the new name."
+            )
+
+    def _check_that_it_was_done_before(self, fingerprints: list[str]) -> None:
+        if self._rename in renames_of(self._store):
+            return
+        old = dotted((*self._rename.parent, self._rename.old))
+        gone = [dotted(path) for each in fingerprints for path in self._versions.gone_from(each)]
+        hint = did_you_mean(old, gone) or (f" These have left the schema: {', '.join(gone)}." if gone else "")
+        raise ConfigError(f"`{self._store.table}` has nothing stored under {old}.{hint or ' Check the old name.'}")
+
+    def _store_the_field_again(self) -> None:
+        """A row that was written after the edit and before the rename lacks the field's value or its correction."""
+        layout, renamer = self._task.schema.layout, self._renamer
+        paths: list[FieldPath] = [each.path for each in layout.columns]
+        for child in layout.children:
+            paths += [(child.field,), *((child.field, *each.path) for each in child.columns)]
+        fields = [path for path in paths if renamer.former_path(path) != path]
+        for page in rechecked_rows(self._store, self._task.schema):
+            rows = {job.id: verdict.values for _, job, verdict in page if isinstance(verdict, Accepted)}
+            self._writer.results.update(rows, fields, {})
+
+
+def _checked(root: TypeNode, old: str, new: str) -> Rename:
+    old_path, new_path = (tuple(name.strip().split(".")) for name in (old, new))
+    if new.strip() in names_at(root, ()):
+        # A name in a JSON Schema can hold a dot.
+        old_path, new_path = (old.strip(),), (new.strip(),)
+    if len(new_path) == 1:
+        new_path = (*old_path[:-1], *new_path)
+    parent, names = new_path[:-1], names_at(root, new_path[:-1])
+    if old_path[:-1] != parent:
+        raise ConfigError(
+            f"{old} and {new} are not in the same model, and a rename moves no field to another. "
+            "If the model's own field was renamed too, rename that first."
+        )
+    if old_path[-1] in names:
+        raise ConfigError(
+            f"The schema still has {old}. Rename the field in the schema file, and then give this command."
+        )
+    if new_path[-1] not in names:
+        hint = did_you_mean(new_path[-1], names) or " Name a nested field with dots, as in address.zip."
+        raise ConfigError(f"The schema has no field {dotted(new_path)}.{hint}")
+    return Rename(parent, old_path[-1], new_path[-1])

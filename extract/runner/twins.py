@@ -1,0 +1,82 @@
+"""Records with the same text are twins. One of them is sent, and the others wait for its answer."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from extract.records import WHOLE, Answer, Deferred, Job, Outcome
+from extract.store.dialects.sqlite import temporary_database
+
+# No more jobs are read while this many wait, so that memory stays flat.
+_MOST_WAITING = 20_000
+
+
+class SentTexts:
+    """The `twin_key` of each record that is in a batch, or would be sent. On disk, since there may be millions."""
+
+    def __init__(self, db: sqlite3.Connection, keys: Iterable[str]) -> None:
+        self._db = db
+        db.execute("CREATE TABLE sent (key PRIMARY KEY) WITHOUT ROWID")
+        self._is_empty = db.executemany("INSERT OR IGNORE INTO sent VALUES (?)", ((key,) for key in keys)).rowcount < 1
+
+    def has(self, job: Job) -> bool:
+        query = "SELECT 1 FROM sent WHERE key = ?"
+        return not self._is_empty and self._db.execute(query, (job.twin_key,)).fetchone() is not None
+
+    def is_first(self, job: Job) -> bool:
+        """Whether no twin of it is among them. From now on it is."""
+        self._is_empty = False
+        return (
+            not job.twin_key or self._db.execute("INSERT OR IGNORE INTO sent VALUES (?)", (job.twin_key,)).rowcount > 0
+        )
+
+
+@contextmanager
+def sent_texts(keys: Iterable[str]) -> Iterator[SentTexts]:
+    with temporary_database("the texts' hashes") as db:
+        yield SentTexts(db, keys)
+
+
+class Twins:
+    """For requests that are made at once. The twin of a record in an open batch is left for a later run."""
+
+    def __init__(self, in_batches: SentTexts, fingerprint: str) -> None:
+        self._in_batches = in_batches
+        self._fingerprint = fingerprint
+        # By `twin_key`, the job that was let through, and then those that wait for it.
+        self._alike: dict[str, list[Job]] = {}
+        self._waiting = 0
+
+    @property
+    def is_full(self) -> bool:
+        return self._waiting >= _MOST_WAITING
+
+    def let_through(self, jobs: Iterable[Job]) -> list[Job]:
+        through = []
+        for job in jobs:
+            if job.reusable or not job.twin_key:
+                through.append(job)
+            elif alike := self._alike.get(job.twin_key):
+                job.text = alike[0].text
+                alike.append(job)
+                self._waiting += 1
+            elif not self._in_batches.has(job):
+                self._alike[job.twin_key] = [job]
+                through.append(job)
+        return through
+
+    def released_by(self, outcomes: Sequence[Outcome]) -> list[Job]:
+        """The jobs that waited for these. Where the provider has failed, the next twin has its own try."""
+        released: list[Job] = []
+        for outcome in outcomes:
+            job, result = outcome.job, outcome.result
+            goes_on = isinstance(result, Deferred) and not result.failure
+            if goes_on or not (alike := self._alike.get(job.twin_key)) or alike[0].id != job.id:
+                continue
+            del self._alike[job.twin_key], alike[0]
+            self._waiting -= len(alike)
+            if verdict := outcome.reusable:
+                for twin in alike:
+                    twin.reusable = Answer(outcome.model or "", WHOLE, verdict, self._fingerprint)
+            released += alike
+        return self.let_through(released)

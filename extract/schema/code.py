@@ -1,0 +1,156 @@
+"""The validators in a schema file, as data that no comment, layout or version of Python changes."""
+
+import ast
+import json
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+from copy import copy, deepcopy
+from functools import cached_property
+from typing import Any
+
+_OF_A_FIELD = ("field_validator", "field_serializer")
+# Where a field's name can stand in code: in quotes or after a dot, as any word, and inside a validator's name.
+_MENTIONS = (r"""(?<=["'.])({})\b""", r"\b({})\b", "({})")
+
+
+class SchemaCode:
+    """`root` is the name of the root model. A schema that is not Python has no `module`."""
+
+    def __init__(self, module: ast.Module | None, root: str) -> None:
+        self._module = module
+        self.root = root
+
+    @cached_property
+    def whole(self) -> str:
+        """The validators that the root model reaches in its file, without look-ups."""
+        return json.dumps(self._reached([self.root], ())) if self._module else ""
+
+    def of_field(self, model: str, field: str, besides: Collection[str]) -> list[str]:
+        """The code that validates one field. It leaves out that of the models that `besides` names."""
+        return self._of([each for each in self._members(model) if field in _fields_of(each)], besides)
+
+    def of_model(self, model: str, besides: Collection[str]) -> list[str]:
+        """The code of a model that belongs to no single field."""
+        keywords = [keyword for each in self._classes(model) for keyword in each.keywords]
+        return self._of([*keywords, *(each for each in self._members(model) if not _fields_of(each))], besides)
+
+    def without(self, fields: Collection[str]) -> "SchemaCode":
+        """As it may have been before these fields of the root model were added."""
+        earlier = SchemaCode(deepcopy(self._module), self.root)
+        for model in earlier._classes(self.root):
+            model.body = [each for each in model.body if not (own := _fields_of(each)) or own - {*fields}] or [
+                ast.Pass()
+            ]
+        return earlier
+
+    def before_renaming(self, former: Mapping[str, str]) -> Iterator["SchemaCode"]:
+        """The ways that it may have read when fields had their former names."""
+        yield self
+        if self._module is None or not former:
+            return
+        source, names = ast.unparse(self._module), "|".join(map(re.escape, sorted(former, key=len, reverse=True)))
+        for mention in _MENTIONS:
+            with suppress(SyntaxError):
+                module = ast.parse(re.sub(mention.format(names), lambda found: former[found[1]], source))
+                yield SchemaCode(module, self.root)
+
+    @cached_property
+    def _definitions(self) -> dict[str, ast.stmt]:
+        definitions: dict[str, ast.stmt] = {}
+        for statement in self._module.body if self._module else ():
+            if isinstance(statement, ast.ClassDef | ast.FunctionDef):
+                definitions[statement.name] = statement
+            elif isinstance(statement, ast.Assign | ast.AnnAssign):
+                targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
+                definitions |= {target.id: statement for target in targets if isinstance(target, ast.Name)}
+        return definitions
+
+    def _classes(self, model: str) -> list[ast.ClassDef]:
+        """A model and those of its bases that are in the file."""
+        names, classes = [model], []
+        for name in names:
+            if isinstance(found := self._definitions.get(name), ast.ClassDef):
+                classes.append(found)
+                names += [each for each in _names_in(found.bases) if each not in names]
+        return classes
+
+    def _members(self, model: str) -> list[ast.stmt]:
+        return [member for each in self._classes(model) for member in each.body]
+
+    def _of(self, members: list[Any], besides: Collection[str]) -> list[str]:
+        own = [json.dumps(_tree(_nameless(each))) for member in members for each in _logic_in(member)]
+        models = {each.name for name in besides for each in self._classes(name)}
+        return sorted(own) + self._reached(_names_in(members), models)
+
+    def _reached(self, names: Iterable[str], besides: Collection[str]) -> list[str]:
+        left = {name: each for name, each in self._definitions.items() if name not in besides}
+        waiting, code = list(names), list[ast.AST]()
+        while waiting:
+            if (definition := left.pop(waiting.pop(), None)) is None:
+                continue
+            waiting += _names_in([definition])
+            if isinstance(definition, ast.ClassDef):
+                code += [*definition.keywords, *(each for member in definition.body for each in _logic_in(member))]
+            else:
+                code.append(definition)
+        return sorted(json.dumps(_tree(each)) for each in code)
+
+
+NO_CODE = SchemaCode(None, "")
+
+
+def _names_in(trees: Iterable[ast.AST]) -> Iterator[str]:
+    for node in (node for tree in trees for node in ast.walk(tree)):
+        if isinstance(node, ast.Name):
+            yield node.id
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str) and node.value[:1].isupper():
+            yield node.value
+
+
+def _logic_in(member: ast.AST) -> list[ast.AST]:
+    """A class's fields are already in the JSON Schema, apart from the validators in their annotations."""
+    if isinstance(member, ast.FunctionDef | ast.Assign | ast.keyword):
+        return [member]
+    calls = (node for node in ast.walk(member) if isinstance(node, ast.Call))
+    return [call for call in calls if ast.unparse(call.func).endswith("Validator")]
+
+
+def _field_decorators(member: ast.AST) -> list[ast.Call]:
+    decorators = member.decorator_list if isinstance(member, ast.FunctionDef) else []
+    return [each for each in decorators if isinstance(each, ast.Call) and ast.unparse(each.func).endswith(_OF_A_FIELD)]
+
+
+def _fields_of(member: ast.AST) -> set[str]:
+    """The fields that a member of a class declares or validates. Empty if it concerns the whole class."""
+    if isinstance(member, ast.AnnAssign) and isinstance(member.target, ast.Name):
+        return {member.target.id}
+    named = [each for decorator in _field_decorators(member) for each in decorator.args]
+    fields = {str(each.value) if isinstance(each, ast.Constant) else "*" for each in named}
+    return set() if "*" in fields else fields
+
+
+def _nameless(member: ast.AST) -> ast.AST:
+    """A field's validator is the same under another name, and when it is given one more field."""
+    if not (isinstance(member, ast.FunctionDef) and _fields_of(member)):
+        return member
+    nameless, naming = copy(member), _field_decorators(member)
+    nameless.name = ""
+    nameless.decorator_list = [
+        ast.Call(each.func, [], each.keywords) if isinstance(each, ast.Call) and each in naming else each
+        for each in member.decorator_list
+    ]
+    return nameless
+
+
+def _tree(node: Any) -> Any:
+    # `ast.dump` differs between Python versions, in fields that are empty.
+    if isinstance(node, list):
+        is_docstring = [isinstance(each, ast.Expr) and isinstance(each.value, ast.Constant) for each in node]
+        return [_tree(each) for each, skip in zip(node, is_docstring, strict=True) if not skip]
+    if not isinstance(node, ast.AST):
+        return repr(node)
+    return [
+        type(node).__name__,
+        {name: _tree(value) for name, value in ast.iter_fields(node) if value not in (None, [])},
+    ]

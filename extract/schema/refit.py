@@ -1,0 +1,26 @@
+"""Fitting a stored answer to a schema whose fields have changed since."""
+
+from collections.abc import Collection
+from typing import Any
+
+from extract.records import FieldPath
+from extract.schema.fingerprint import is_closed
+from extract.schema.type_graph import TypeNode
+
+
+def refitted(value: Any, node: TypeNode | None, faulty: Collection[FieldPath] = (), path: FieldPath = ()) -> Any:
+    """A field that has since been removed, or added as nullable, is no fault of the answer.
+
+    `faulty` is where the answer was wrong under the schema that it was made for.
+    """
+    if node and node.members and isinstance(value, list):
+        return [refitted(item, node.members.only, faulty, (*path, index)) for index, item in enumerate(value)]
+    if not (node and isinstance(value, dict)) or node.by_key.keys().isdisjoint(value):
+        return value
+    fitted = {key: member for key, member in value.items() if key in node.by_key or not is_closed(node)}
+    for field in node.fields:
+        if field.name in fitted:
+            fitted[field.name] = refitted(fitted[field.name], field.union.only, faulty, (*path, field.name))
+        elif field.required and field.union.nullable and field.key not in fitted and (*path, field.name) not in faulty:
+            fitted[field.name] = None
+    return fitted

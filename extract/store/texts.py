@@ -1,0 +1,68 @@
+"""What a model made of each text, so that the same text under another id is not paid for again."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from extract.records import WHOLE, Accepted, Answer, Job, Outcome, Reason, Rejected
+from extract.store.rejects import dump_problems, load_problems
+from extract.store.session import Store
+from extract.store.tables import ledger, texts
+from extract.text import dump_json, parse_json
+
+# Other rejects depend on the model and its settings, which can change between runs while the fingerprint does not.
+_FOR_ANY_MODEL = (None, Reason.NO_MATCH, Reason.VALIDATOR_ERROR)
+
+
+def keep(store: Store, outcomes: Sequence[Outcome], run_id: str, fingerprint: str) -> None:
+    """`fingerprint` is the run's, for the outcomes that have none of their own."""
+    entries = {}
+    for outcome in outcomes:
+        if (verdict := outcome.reusable) is None:
+            continue
+        job, rejected = outcome.job, verdict if isinstance(verdict, Rejected) else None
+        entry = {
+            "table_name": store.table,
+            "text_hash": job.text_hash,
+            "fingerprint": outcome.fingerprint or fingerprint,
+            "row_key": job.fill.row_key if job.fill else "",
+            "record_id": job.id,
+            "run_id": run_id,
+            "model": outcome.model,
+            "reason": rejected and rejected.reason.value,
+            "problems": rejected and dump_problems(rejected.problems),
+            "answer": None if verdict.answer is None else dump_json(verdict.answer),
+        }
+        entries[job.twin_key] = entry
+        if job.fill and job.fill.fingerprint == fingerprint and not rejected:
+            entries[job.text_hash] = entry | {"row_key": ""}
+    if entries:
+        store.db.execute(store.db.dialect.upsert(texts), list(entries.values()))
+
+
+def offer(store: Store, jobs: Sequence[Job], run_id: str, fingerprint: str, last_model: str) -> None:
+    """Give each job the answer to its text, if there is one. One that is asked again gets only this run's."""
+    query = texts.select().where(
+        store.ours(texts), texts.c.text_hash.in_([job.text_hash for job in jobs]), texts.c.fingerprint == fingerprint
+    )
+    if not (found := {(each.text_hash, each.row_key): each for each in store.db.execute(query)}):
+        return
+    for job in jobs:
+        if entry := found.get((job.text_hash, job.fill.row_key if job.fill else "")):
+            still_holds = entry.reason in _FOR_ANY_MODEL or (entry.reason, entry.model) == (Reason.INVALID, last_model)
+            if entry.run_id == run_id or (still_holds and not job.is_asked_again):
+                job.reusable = _answer_in(entry)
+
+
+def drop_those_of(store: Store, ids: Sequence[str]) -> None:
+    """The answers to these records' texts, whichever record they were asked for."""
+    for text_hash in (ledger.c.text_hash, ledger.c.row_hash) if ids else ():
+        theirs = sa.select(text_hash).where(store.ours(ledger), ledger.c.record_id.in_(ids))
+        store.db.execute(texts.delete().where(store.ours(texts), texts.c.text_hash.in_(theirs)))
+
+
+def _answer_in(entry: Any) -> Answer:
+    values = parse_json(entry.answer or "null")
+    rejected = entry.reason and Rejected(Reason(entry.reason), load_problems(entry.problems), values)
+    return Answer(entry.model or "", WHOLE, rejected or Accepted(values, values), entry.fingerprint)

@@ -1,0 +1,213 @@
+"""`extract schema rename`."""
+
+import json
+from itertools import count
+
+import pytest
+
+from tests.support.batch_api import batch_provider
+from tests.support.kills import killer
+from tests.support.sheets import Sheet
+from tests.support.tickets import correct, fields_of, order_with, reads_what_is_asked, texts, values
+
+provider = pytest.fixture(batch_provider)
+BEFORE, AFTER = order_with("vendor: str", "qty: int"), order_with("seller: str", "qty: int")
+NESTED = """
+class Place(BaseModel):
+    {zip}: str
+
+class Line(BaseModel):
+    {qty}: int = Field(gt=0)
+    stops: list[Place] = []
+
+    @field_validator("{qty}")
+    @classmethod
+    def check_{qty}(cls, value):
+        return value
+
+class Order(BaseModel):
+    {home}: Place
+    work: Place | None
+    {lines}: list[Line]
+
+    @model_validator(mode="after")
+    def has_lines(self):
+        assert self.{lines}[0].{qty}
+        return self
+"""
+NAMES = {"zip": "zip", "qty": "qty", "home": "home", "lines": "lines"}
+
+
+def with_rows(project, provider, rows=3):
+    provider.script = reads_what_is_asked
+    project.schema(BEFORE)
+    project.records(texts(rows))
+    project.run()
+    provider.sent()
+    return project
+
+
+@pytest.fixture
+def stored(db_project, provider):
+    return with_rows(db_project, provider)
+
+
+def rename(project, old, new, exit_code=0):
+    return project.cli("schema", "rename", project.file, old, new, exit_code=exit_code).output
+
+
+def test_it_moves_the_values_and_corrections_and_nothing_goes_stale(stored, provider):
+    correct(stored, {"r0002": {"vendor": "Mine"}})
+    stored.sql("CREATE VIEW vendors AS SELECT vendor FROM orders")
+    before = stored.rows()
+    stored.schema(AFTER)
+    assert "in 3 rows, 1 correction and 0 rejects" in rename(stored, "vendor", "seller")
+    assert stored.rows() == {id: {"seller": row.pop("vendor"), **row} for id, row in before.items()}
+    assert len(stored.sql("SELECT * FROM vendors")) == 3
+    assert "already" in rename(stored, "vendor", "seller")
+
+    stored.records(texts(3) | {"twin": texts(1)["r0001"]})
+    summary = stored.run("--refresh")
+    assert (summary["stale"], summary["reused"], summary["stderr"].count("gone"), provider.sent()) == (0, 1, 0, [])
+    stored.run("--refresh", "--id", "r0002")
+    assert values(stored, "seller", "_corrected")["r0002"] == ("Mine", True)
+
+
+@pytest.mark.parametrize("flags", [(), ("--refresh",), ("--fill",)])
+def test_after_a_run_that_has_added_the_new_column(stored, provider, flags):
+    correct(stored, {"r0002": {"vendor": "Mine"}})
+    stored.schema(AFTER)
+    stored.records(texts(4))
+    warning = stored.run(*flags)["stderr"]
+    assert "The field vendor is gone from the schema, with 1 correction, and seller is new" in warning
+    assert f"extract schema rename {stored.file} vendor seller" in warning
+    rename(stored, "vendor", "seller")
+    assert stored.column("seller") == {"r0001": "Acme1", "r0002": "Mine", "r0003": "Acme3", "r0004": "Acme4"}
+    assert "vendor" not in stored.rows()["r0001"]
+    assert not any(stored.column("_stale").values())
+
+
+def test_the_warning_comes_before_any_request_and_only_with_a_cause(project, provider):
+    with_rows(project, provider)
+    project.schema(order_with("qty: int"))
+    assert "gone" not in project.run()["stderr"]
+    project.schema(AFTER)
+    assert "schema rename" in project.run("--refresh", "--dry-run")["stderr"]
+
+
+@pytest.mark.parametrize("runs_between", [False, True])
+@pytest.mark.parametrize("name", ["rejects.csv", "rejects.xlsx"])
+def test_a_rejects_file_from_before_still_imports(project, provider, name, runs_between):
+    project.schema(order_with("vendor: str", "qty: int | None = Field(None, gt=0)"))
+    project.records({"a": "vendor=Acme qty=0", "b": "vendor=Bolt qty=0"})
+    provider.script = reads_what_is_asked
+    project.run()
+    sheet = Sheet(project, name)
+    project.schema(order_with("seller: str", "count: int | None = Field(None, gt=0)"))
+    if runs_between:
+        project.run()
+    rename(project, "vendor", "seller")
+    rename(project, "qty", "count")
+    assert Sheet(project, "now.csv")["b"]["_problem"].startswith("count: should be greater")
+    assert "ignored" not in sheet.accept("a", qty="4").back().lower()
+    assert values(project, "seller", "count", "_stale") == {"a": ("Acme", 4, False)}
+    assert project.sql("SELECT path FROM extract_corrections") == [{"path": '["count"]'}]
+
+
+@pytest.mark.parametrize("runs_between", [False, True])
+def test_nested_fields_child_tables_and_json_columns(db_project, provider, runs_between):
+    project, line = db_project, {"qty": 2, "stops": [{"zip": "3"}]}
+    project.schema(NESTED.format(**NAMES))
+    project.records({"a": "first", "b": "second", "c": "third"})
+    provider.script = lambda seen: {"home": {"zip": "1"}, "work": {"zip": "2"}, "lines": [line]}
+    project.run()
+    correct(project, {"b": {"lines": json.dumps([line | {"qty": 9}]), "home__zip": "mine"}})
+    sheet = Sheet(project, "out.csv", "--id", "c")
+    project.schema(NESTED.format(zip="postcode", qty="count", home="address", lines="items"))
+    if runs_between:
+        project.run()
+    for old, new in (("lines", "items"), ("home", "address"), ("items.qty", "items.count"), ("work.zip", "postcode")):
+        rename(project, old, new)
+    sheet.accept("c", work__zip="edited").back()
+    assert values(project, "address__postcode", "work__postcode", "_stale") == {
+        "a": ("1", "2", False),
+        "b": ("mine", "2", False),
+        "c": ("1", "edited", False),
+    }
+    items = [(row["count"], row["stops"]) for row in project.table("orders__items")]
+    assert items == [(number, [{"postcode": "3"}]) for number in (2, 9, 2)]
+    assert "orders__lines" not in project.dump()
+    assert "zip" not in str(project.rows())
+    assert "fail validation today: 0 of 3" in project.cli("schema", "check", project.file).stdout
+
+
+def test_beside_a_new_field_only_that_is_left_to_fill(stored, provider):
+    stored.schema(order_with("seller: str", "qty: int", "city: str"))
+    assert "--fill" in rename(stored, "vendor", "seller")
+    assert stored.run("--fill")["stale"] == 0
+    assert [fields_of(seen) for seen in provider.requests] == [["city"]] * 3
+
+
+@pytest.mark.parametrize("field", ["Vendor: str", 'seller: str = Field(alias="vendor")'])
+def test_a_change_of_case_or_a_name_that_stays_as_an_alias(stored, field):
+    stored.schema(order_with(field, "qty: int"))
+    rename(stored, "vendor", new := field.partition(":")[0])
+    assert (stored.column(new)["r0001"], stored.run()["stale"]) == ("Acme1", 0)
+
+
+@pytest.mark.parametrize("together", [1, 20])
+def test_an_open_batch_is_collected_under_the_new_name(project, provider, together):
+    with_rows(project, provider, 1)
+    project.configure(model={"mode": "tool", "records_per_request": together})
+    project.records(texts(4))
+    project.run("--batch")
+    provider.finish()
+    project.schema(AFTER)
+    rename(project, "vendor", "seller")
+    summary = project.run("--batch")
+    assert (summary["stop_reason"], summary["stale"], len(provider.submitted)) == ("finished", 0, 1)
+    assert project.column("seller")["r0004"] == "Acme4"
+
+
+@pytest.mark.parametrize(
+    ("schema", "old", "new", "told"),
+    [
+        (BEFORE, "vendor", "seller", "Rename the field in the schema file"),
+        (AFTER, "vendor", "seler", "Did you mean `seller`?"),
+        (AFTER, "vendr", "seller", "Did you mean `vendor`?"),
+        (AFTER, "vendor", "qty", "were two fields"),
+        (AFTER, "vendor", "place.seller", "moves no field to another"),
+        (order_with("seller: int", "qty: int"), "vendor", "seller", "its old type"),
+    ],
+)
+def test_a_mistake_is_named_and_changes_nothing(project, provider, schema, old, new, told):
+    before = with_rows(project, provider).dump()
+    project.schema(schema)
+    assert told in rename(project, old, new, exit_code=2)
+    assert project.dump() == before
+
+
+def test_3000_rows_with_100_corrections_through_kills_in_a_rename_and_a_fill(db_project, provider):
+    project = db_project
+    project.configure(model={"records_per_request": 100}, run={"concurrency": 2})
+    with_rows(project, provider, 3000)
+    corrected = list(texts(3000))[::30]
+    correct(project, {id: {"vendor": f"Mine {id}"} for id in corrected})
+    before = values(project, "vendor", "qty", "_corrected")
+    project.schema(order_with("seller: str", "qty: int", "city: str"))
+    with killer() as kill_at:
+        for statement in count(20, 17):
+            if not kill_at(statement, "schema", "rename", project.file, "vendor", "seller"):
+                break
+        assert statement > 100
+        assert provider.sent() == []
+        kills = next(number for number in count() if not kill_at(50 + 7 * number, "run", project.file, "--fill"))
+    assert kills > 3
+    assert len(provider.requests) <= 30 + 2 * kills
+    assert {tuple(fields_of(seen)) for seen in provider.requests} == {("city",)}
+    assert (values(project, "seller", "qty", "_corrected"), project.rejects()) == (before, {})
+    assert values(project, "city", "_stale") == {id: (f"Oslo{int(id[1:])}", False) for id in before}
+
+    project.configure(instructions="Read closely.")
+    assert project.run("--refresh")["accepted"] == 3000
+    assert values(project, "seller", "qty", "_corrected") == before
