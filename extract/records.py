@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple, Self
 
+from extract.text import dump_json
+
 JsonObject = dict[str, Any]
 # Field names (never aliases) and list positions, from the root of an answer.
 FieldPath = tuple[str | int, ...]
@@ -189,6 +191,13 @@ class Accepted:
 
     answer: JsonObject
     values: JsonObject
+    _stored: str = field(default="", compare=False, repr=False)
+
+    @property
+    def stored(self) -> str:
+        """The answer as JSON. It is made once, since two tables keep it."""
+        self._stored = self._stored or dump_json(self.answer)
+        return self._stored
 
 
 @dataclass(slots=True)

@@ -44,6 +44,7 @@ class Pacer:
         self._rate = _START_RATE
         # The queue lets one request at a time to the front, so one that goes first waits only for that one.
         self._queue, self._front = asyncio.Lock(), asyncio.Lock()
+        self._waiting = 0
         self._next_slot = self._next_allowed = self._paused_until = 0.0
         self._episode: _Episode | None = None
         self._sent: deque[float] = deque(maxlen=_RECENT_REQUESTS)
@@ -51,17 +52,26 @@ class Pacer:
     async def turn(self, tokens: int, *, goes_first: bool = False) -> float:
         """Wait until a request may go. Returns the time, for `rate_limited`."""
         clock = asyncio.get_running_loop().time
-        async with nullcontext() if goes_first else self._queue, self._front:
-            while (wait := max(self._next_slot, self._next_allowed, self._paused_until) - clock()) > 0:
-                await asyncio.sleep(wait)
-            now = clock()
-            # A late timer is made up for, so that sleeping does not lower the rate.
-            self._next_slot = max(self._next_slot, now - 0.02) + 1 / self._rate
-            self._next_allowed = now + max(self._seconds_per_request, tokens * self._seconds_per_token)
-            self._sent.append(now)
-            if self._episode:
-                self._episode.admitted += 1
-            return now
+        if self._waiting or max(self._next_slot, self._next_allowed, self._paused_until) > clock():
+            await self._wait(goes_first=goes_first)
+        now = clock()
+        # A late timer is made up for, so that sleeping does not lower the rate.
+        self._next_slot = max(self._next_slot, now - 0.02) + 1 / self._rate
+        self._next_allowed = now + max(self._seconds_per_request, tokens * self._seconds_per_token)
+        self._sent.append(now)
+        if self._episode:
+            self._episode.admitted += 1
+        return now
+
+    async def _wait(self, *, goes_first: bool) -> None:
+        clock = asyncio.get_running_loop().time
+        self._waiting += 1
+        try:
+            async with nullcontext() if goes_first else self._queue, self._front:
+                while (wait := max(self._next_slot, self._next_allowed, self._paused_until) - clock()) > 0:
+                    await asyncio.sleep(wait)
+        finally:
+            self._waiting -= 1
 
     def succeeded(self, extra_tokens: int = 0) -> None:
         """`extra_tokens` is how far the request's real use exceeded what `turn` was told."""

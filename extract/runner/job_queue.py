@@ -4,9 +4,10 @@ import asyncio
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import TypeVar
 
-from extract.errors import RunStopped
+from extract.errors import RunStopped, StopReason
 from extract.records import Job, Outcome
 from extract.runner.twins import Twins
 from extract.stop_signal import StopSignal
@@ -14,7 +15,7 @@ from extract.store.database import database_trouble
 
 Result = TypeVar("Result")
 # How long an outcome waits for others to share its commit.
-_LINGER_SECONDS = 0.02
+_LINGER_SECONDS = 0.04
 
 
 class StoredJobs:
@@ -39,7 +40,8 @@ class StoredJobs:
         self._fetching = asyncio.Lock()
         self._out: set[str] = set()
         self._group: list[Outcome] = []
-        self._group_done: asyncio.Task[None] | None = None
+        # One for each outcome of the group, so that cancelling a worker cancels no commit.
+        self._waiters: list[asyncio.Future[None]] = []
         self._everyone_waits = asyncio.Event()
         self._committing = asyncio.Lock()
         self._unfinished: set[asyncio.Task[None]] = set()
@@ -62,11 +64,22 @@ class StoredJobs:
         self._out.discard(outcome.job.id)
         if not self._out:
             self._everyone_waits.set()
-        if self._group_done is None:
-            self._group_done = asyncio.create_task(self._commit_group())
-            self._unfinished.add(self._group_done)
-            self._group_done.add_done_callback(self._unfinished.discard)
-        return asyncio.shield(self._group_done)
+        if not self._waiters:
+            task = asyncio.create_task(self._commit_group())
+            self._unfinished.add(task)
+            task.add_done_callback(partial(self._wake, self._waiters))
+        self._waiters.append(waiter := asyncio.get_running_loop().create_future())
+        return waiter
+
+    def _wake(self, waiters: list["asyncio.Future[None]"], commit: "asyncio.Task[None]") -> None:
+        """A commit that has crashed stays among the unfinished, so `close` raises its error."""
+        if not (commit.cancelled() or commit.exception()):
+            self._unfinished.discard(commit)
+        elif not self._stop_signal.stop:
+            self._stop_signal.request(RunStopped(StopReason.DATABASE, "The outcomes could not be stored."))
+        for waiter in waiters:
+            if not waiter.done():
+                waiter.set_result(None)
 
     async def close(self) -> None:
         await asyncio.gather(*self._unfinished)
@@ -77,7 +90,7 @@ class StoredJobs:
         await self._everyone_waits.wait()
         timer.cancel()
         async with self._committing:
-            group, self._group, self._group_done = self._group, [], None
+            group, self._group, self._waiters = self._group, [], []
             self._everyone_waits.clear()
             try:
                 await self._in_thread(lambda: self._commit(group))

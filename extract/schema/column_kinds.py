@@ -79,7 +79,7 @@ def kind_of_node(node: TypeNode) -> Kind:
 
 
 def _text(value: Any) -> str:
-    if UNSTORABLE.search(text := str(value)):
+    if not (text := str(value)).isprintable() and UNSTORABLE.search(text):
         raise ValueError("holds a NUL or a broken character")
     return text
 

@@ -15,6 +15,13 @@ _INNER = frozenset(
         *("steps", "choices", "definitions", "fields", "computed_fields"),
     }
 )
+_PLAIN_TYPES = frozenset(
+    {
+        *("model", "model-fields", "model-field", "definitions", "definition-ref", "default", "nullable", "list"),
+        *("str", "int", "float", "decimal", "bool", "date", "time", "datetime", "uuid", "literal", "enum"),
+    }
+)
+_FUNCTIONS = ("default_factory", "custom_init", "post_init", "missing", "serialization", "serialization_exclude_if")
 
 
 def core_schema_of(model: type[BaseModel]) -> CoreNode:
@@ -54,6 +61,16 @@ def config_of(model: type[BaseModel]) -> Any:
     """The settings that pydantic gives the definitions beside a model, such as its enums."""
     nodes = nodes_in(core_schema_of(model))
     return next((node.get("config") for node in nodes if node.get("type") == "model" and node["cls"] is model), None)
+
+
+def may_run_python(node: CoreNode) -> bool:
+    """False if only pydantic's own code validates and serializes it, in a time that the answer's size bounds."""
+    patterns_are_linear = isinstance(node.get("pattern", ""), str) and "python-re" not in (
+        node.get("regex_engine"),
+        node.get("config", {}).get("regex_engine"),
+    )
+    has_functions = any(node.get(key) not in (None, False, list, dict) for key in _FUNCTIONS)
+    return node.get("type") not in _PLAIN_TYPES or has_functions or not patterns_are_linear
 
 
 def has_own_serializer(node: CoreNode) -> bool:

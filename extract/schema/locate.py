@@ -14,7 +14,7 @@ from datetime import date, datetime
 from decimal import Decimal
 from functools import cached_property
 from heapq import merge
-from itertools import accumulate, islice
+from itertools import accumulate
 from typing import Any
 
 from extract.records import Span
@@ -70,12 +70,13 @@ class TextIndex:
     def _has_exact_copy(self, value: str) -> bool:
         """The usual case, which needs no index."""
         value = value.strip()
-        if not value or not all(
-            end.isascii() or (end.isalpha() and not is_accent(end)) for end in value[0] + value[-1]
-        ):
+        if not (value and (value.isascii() or all(map(_is_plain_end, value[0] + value[-1])))):
             return False
-        starts = islice(_occurrences(value, self.text), _EXACT_COPIES_TRIED)
-        return any(stands_alone(self.text, start, start + len(value)) for start in starts)
+        start = -1
+        for _ in range(_EXACT_COPIES_TRIED):
+            if (start := self.text.find(value, start + 1)) < 0 or stands_alone(self.text, start, start + len(value)):
+                return start >= 0
+        return False
 
     def _has_number(self, value: str) -> bool:
         try:
@@ -191,3 +192,7 @@ def _by_value(found: Iterable[tuple[Any, Span]]) -> dict[Any, list[Span]]:
     for value, span in found:
         places[value].append(span)
     return places
+
+
+def _is_plain_end(character: str) -> bool:
+    return character.isascii() or (character.isalpha() and not is_accent(character))

@@ -48,8 +48,10 @@ def run_loading(load: Callable[[], Result], path: Path) -> Result:
         raise SchemaError(f"{where}: the schema was still loading after {late.seconds:g} s. {_MEND_IT}") from None
 
 
-def run_validators(validate: Callable[[], JsonObject | Rejected], path: Path) -> JsonObject | Rejected:
-    """A crash or a hang in the user's code costs one record."""
+def run_validators(
+    validate: Callable[[], JsonObject | Rejected], path: Path, *, may_hang: bool = True
+) -> JsonObject | Rejected:
+    """A crash or a hang in the user's code costs one record. The time limit costs more CPU than most schemas do."""
 
     def caught() -> JsonObject | Rejected:
         try:
@@ -60,7 +62,7 @@ def run_validators(validate: Callable[[], JsonObject | Rejected], path: Path) ->
             return Rejected(Reason.VALIDATOR_ERROR, [Problem(f"A validator crashed at {describe_crash(error, path)}")])
 
     try:
-        return within_limit(caught, seconds_allowed())
+        return within_limit(caught, seconds_allowed()) if may_hang else caught()
     except TimedOut as late:
         message = f"A validator timed out at {_where(late.stack, path)}, after {late.seconds:g} s. {_MEND_IT}"
         return Rejected(Reason.VALIDATOR_ERROR, [Problem(message)])

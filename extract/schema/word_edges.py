@@ -51,7 +51,9 @@ _INSIDE = re.compile(
 _AT_A_COMMA = re.compile(r"[12](?:\|,|,\|)[12]|2(?:\|;|;\|)2")
 _AFTER_A_PREFIX = re.compile(r"(?<![aAp])p{1,3}\|[ap]{2}")
 # The usual edges, in the text itself, which need no closer look.
-_PLAIN_EDGE = re.compile(r"\A|[.,]?(?:[ \n]|\Z)|(?<=[\w,.:][ \n])(?=\w)")
+_PLAIN_START = re.compile(r"\A|(?<=[\w,.:][ \n])(?=\w)")
+_PLAIN_END = re.compile(r"[.,?!]?(?:[ \n]|\Z)")
+_PLAIN_EDGE = re.compile(f"{_PLAIN_START.pattern}|{_PLAIN_END.pattern}")
 # Edges that only the characters themselves show: after a line end that is written out, as in JSON, and before a year.
 _WRITTEN_EDGE = re.compile(r"(?<=\\[nrt])|(?:(?<=[a-z.] \d)|(?<=[a-z.] [0-3]\d)),(?:19|20)\d\d\b")
 # Without these beginnings, a word is another name or its own opposite.
@@ -62,6 +64,8 @@ _PIECE = re.compile(r"[^\W\d_]+|\d+|.", re.DOTALL)
 
 def stands_alone(text: str, start: int, end: int) -> bool:
     """Whether this stretch of the text is no mere piece of something longer."""
+    if _PLAIN_START.match(text, start) and _PLAIN_END.match(text, end):
+        return True
     before = "" if _WRITTEN_EDGE.match(text, start) else text[max(start - 2, 0) : start]
     return (
         _is_edge(text, start, may_follow_a_prefix=True)

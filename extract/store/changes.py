@@ -59,7 +59,9 @@ class Comparison:
             return False
         start = sa.select(sa.func.substr(ledger.c.text, 1, 2000))
         stored = self._store.db.execute(start.where(self._store.ours(ledger), ledger.c.record_id == staged.id)).scalar()
-        return bool(staged.is_unreadable) or date_line(stored or "") == date_line(self._staged_input.text(staged.id))
+        return bool(staged.is_unreadable) or date_line(stored or "") == date_line(
+            self._staged_input.texts([staged.id])[staged.id]
+        )
 
     def _start_of_run(self, run_id: str | None) -> float:
         """Or of the last run before it, since a reviewer's import settles records too. Ids sort by time."""

@@ -1,8 +1,10 @@
 """One connection, with explicit transactions, at the current version of the product's tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
+from functools import lru_cache
 from threading import Lock
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -10,6 +12,7 @@ from extract import secrets
 from extract.database_url import POSTGRES_DRIVER, cause_of
 from extract.errors import ConfigError, RunStopped, StopReason, missing_extra
 from extract.store import tables
+from extract.store.bulk import BulkStatement
 from extract.store.dialects.base import SqlDialect
 from extract.text import dump_json
 
@@ -23,6 +26,9 @@ class Database:
     def __init__(self, dialect: SqlDialect) -> None:
         self.dialect = dialect
         self._in_transaction = False
+        self._bulk = lru_cache(maxsize=64)(BulkStatement)
+        # So that each table's is the same object.
+        self.upsert = lru_cache(maxsize=64)(dialect.upsert)
         try:
             engine = sa.create_engine(
                 dialect.url,
@@ -46,6 +52,11 @@ class Database:
     def prepare(self) -> None:
         for statement in self.dialect.settings:
             self.connection.exec_driver_sql(statement)
+
+    def write_many(self, statement: sa.Insert | sa.Update, rows: Sequence[dict[str, Any]]) -> None:
+        """For what every record writes. Give the same statement object each time, and rows that it may change."""
+        if rows:
+            self._bulk(statement, tuple(rows[0]), self.connection.dialect).run(self.connection, rows)
 
     def close(self) -> None:
         with suppress(sa.exc.SQLAlchemyError):

@@ -17,9 +17,11 @@ from extract.store import answers, texts
 from extract.store.session import Store
 from extract.store.synced import mark_out_of_sync
 from extract.store.tables import State, conversations, ledger
-from extract.text import dump_json, storable
+from extract.text import storable
 
 _NO_FAILURES: dict[str, Any] = {"failed_runs": 0, "last_failure": None}
+_ACCEPTED, _PENDING = State.ACCEPTED.value, State.PENDING.value
+_INSERT = ledger.insert()
 _UPDATE = ledger.update().where(
     ledger.c.table_name == sa.bindparam("table"), ledger.c.record_id == sa.bindparam("record")
 )
@@ -38,13 +40,12 @@ def add(store: Store, records: Sequence[tuple[NewText, Mapping[str, Any]]], firs
         {"table_name": store.table, "record_id": new.id, "seq": seq, **notes, **_pending(new)}
         for seq, (new, notes) in enumerate(records, first_seq)
     ]
-    if entries:
-        store.db.execute(ledger.insert(), entries)
+    store.db.write_many(_INSERT, entries)
 
 
 def change_text(store: Store, records: Sequence[NewText], as_their_rows: Collection[str]) -> None:
     """`as_their_rows` are back to the text that their stored row was made from, which costs nothing."""
-    accepted = {"state": State.ACCEPTED.value}
+    accepted = {"state": _ACCEPTED}
     _update(store, {new.id: _pending(new) | (accepted if new.id in as_their_rows else {}) for new in records})
     _drop_unfinished_work(store, [new.id for new in records])
 
@@ -62,17 +63,25 @@ def remove(store: Store, id: str) -> None:
 def record(store: Store, outcomes: Sequence[Outcome], run_id: str, fingerprint: str) -> None:
     """`fingerprint` is the run's, for the outcomes that have none of their own."""
     accepted, rejected, failed, filled, unfilled = {}, {}, {}, {}, {}
+    ended = {"run_id": run_id, "batch": None, "unfilled_under": None, **_NO_FAILURES}
     for outcome in outcomes:
         job, result = outcome.job, outcome.result
         if job.fill and isinstance(result, Accepted):
-            filled[job.id] = _ended(run_id) | {"fingerprint": job.fill.fingerprint, "answer": dump_json(result.answer)}
+            filled[job.id] = ended | {"fingerprint": job.fill.fingerprint, "answer": result.stored}
         elif job.fill and isinstance(result, Rejected):
-            unfilled[job.id] = _ended(run_id) | {"unfilled_under": fingerprint}
+            unfilled[job.id] = ended | {"unfilled_under": fingerprint}
         elif isinstance(result, Accepted):
-            row = {"row_hash": job.text_hash, "fingerprint": outcome.fingerprint or fingerprint, "model": outcome.model}
-            accepted[job.id] = _settled(outcome, State.ACCEPTED, run_id) | row | {"answer": dump_json(result.answer)}
+            accepted[job.id] = {
+                **ended,
+                "state": _ACCEPTED,
+                "parts": _parts(outcome),
+                "row_hash": job.text_hash,
+                "fingerprint": outcome.fingerprint or fingerprint,
+                "model": outcome.model,
+                "answer": result.stored,
+            }
         elif isinstance(result, Rejected):
-            rejected[job.id] = _settled(outcome, State.REJECTED, run_id)
+            rejected[job.id] = ended | {"state": State.REJECTED.value, "parts": _parts(outcome)}
         elif result.failure:
             failed[job.id] = {
                 "failed_runs": job.failed_runs + result.others_succeeded,
@@ -129,17 +138,19 @@ def parts_of(entry: Any) -> list[Part]:
 
 
 def _pending(new: NewText) -> dict[str, Any]:
-    text = {"text": new.text, "text_hash": new.text_hash, "parts": None, "unreadable": new.unreadable}
-    return {**text, "state": State.PENDING.value, "batch": None, **_NO_FAILURES}
+    return {
+        "text": new.text,
+        "text_hash": new.text_hash,
+        "parts": None,
+        "unreadable": new.unreadable,
+        "state": _PENDING,
+        "batch": None,
+        **_NO_FAILURES,
+    }
 
 
-def _settled(outcome: Outcome, state: State, run_id: str) -> dict[str, Any]:
-    parts = json.dumps(list(map(asdict, outcome.parts))) if outcome.parts else None
-    return {"state": state.value, "parts": parts, **_ended(run_id)}
-
-
-def _ended(run_id: str) -> dict[str, Any]:
-    return {"run_id": run_id, "batch": None, "unfilled_under": None, **_NO_FAILURES}
+def _parts(outcome: Outcome) -> str | None:
+    return json.dumps(list(map(asdict, outcome.parts))) if outcome.parts else None
 
 
 def _drop_unfinished_work(store: Store, ids: Sequence[str]) -> None:
@@ -149,8 +160,7 @@ def _drop_unfinished_work(store: Store, ids: Sequence[str]) -> None:
 
 
 def _update(store: Store, changes: Mapping[str, Mapping[str, Any]]) -> None:
-    if changes:
-        store.db.execute(_UPDATE, [{"table": store.table, "record": id, **each} for id, each in changes.items()])
+    store.db.write_many(_UPDATE, [{"table": store.table, "record": id, **each} for id, each in changes.items()])
 
 
 def _update_where(store: Store, values: Mapping[str, Any], *conditions: sa.ColumnElement[bool]) -> None:

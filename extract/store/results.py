@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from extract.records import FieldPath, Job, JsonObject, overlap
 from extract.schema.column_kinds import Kind
-from extract.schema.table_layout import Child, Column, TableLayout, fitted_name
+from extract.schema.table_layout import MAX_COLUMNS, Child, Column, TableLayout, fitted_name
 from extract.store import tables
 from extract.store.session import Store
 from extract.store.types import INSTANT, SQL_TYPES
@@ -19,6 +19,7 @@ _BOOKKEEPING_KINDS = {
     "_position": Kind.INTEGER,
     "_updated_at": Kind.DATETIME,
 }
+_KEYS = [f"field{index}" for index in range(MAX_COLUMNS)]
 
 
 class ResultTables:
@@ -54,7 +55,7 @@ class ResultTables:
             )
             for child in layout.children
         }
-        self._upsert = store.db.dialect.upsert(self.parent)
+        self._insert_items = {child: table.insert() for child, table in self.children.items()}
 
     @property
     def all(self) -> list[sa.Table]:
@@ -62,9 +63,8 @@ class ResultTables:
 
     def replace(self, rows: Sequence[tuple[Job, JsonObject, dict[str, Any]]]) -> None:
         """Store each job's values, with the bookkeeping columns given, in place of its row and children."""
-        execute = self._store.db.execute
-        execute(
-            self._upsert,
+        self._store.db.write_many(
+            self._store.db.upsert(self.parent),
             [
                 {"_id": job.id, **_values(self.layout.columns, values), **self._kept(job.keep), **bookkeeping}
                 for job, values, bookkeeping in rows
@@ -96,8 +96,7 @@ class ResultTables:
             for id, values in rows.items()
             for position, item in enumerate(values.get(child.field) or ())
         ]
-        if items:
-            self._store.db.execute(table.insert(), items)
+        self._store.db.write_many(self._insert_items[child], items)
 
     def _update(
         self,
@@ -153,7 +152,7 @@ class ResultTables:
         return ([entry.record_id for entry in page] for page in store.pages(with_rows, ledger.c.seq))
 
     def _kept(self, keep: Mapping[str, str | None]) -> dict[str, str | None]:
-        return {f"keep{index}": keep.get(name) for index, name in enumerate(self.keep)}
+        return {f"keep{index}": keep.get(name) for index, name in enumerate(self.keep)} if self.keep else {}
 
 
 def stored_tables(store: Store) -> list[sa.Table]:
@@ -191,7 +190,7 @@ def _typed(columns: Sequence[Column]) -> list[sa.Column[Any]]:
 
 
 def _values(columns: Sequence[Column], values: JsonObject) -> dict[str, Any]:
-    return {f"field{index}": column.typed(values) for index, column in enumerate(columns)}
+    return {key: column.typed(values) for key, column in zip(_KEYS, columns, strict=False)}
 
 
 def sample_rows(store: Store, run_id: str, rows: int, columns: int) -> list[dict[str, Any]]:

@@ -150,9 +150,8 @@ class StagedInput:
         rows = self.db.execute(f"SELECT {_COLUMNS} FROM records ORDER BY rowid")
         return chunks_of_text(map(StagedRecord._make, rows), lambda staged: staged.length)
 
-    def text(self, id: str) -> str:
-        text: str = self.db.execute("SELECT text FROM records WHERE id = ?", (id,)).fetchone()[0]
-        return text
+    def texts(self, ids: Sequence[str]) -> dict[str, str]:
+        return dict(self.db.execute(f"SELECT id, text FROM records WHERE id IN ({','.join('?' * len(ids))})", ids))
 
     def how_many_of(self, ids: Sequence[str]) -> int:
         query = f"SELECT count(*) FROM records WHERE id IN ({','.join('?' * len(ids))})"

@@ -179,14 +179,11 @@ class Sync:
             return
         store, writer = self._store, self._writer
         with store.db.transaction():
-            add(
-                store,
-                [(self._with_text(each), {"keep": each.keep, **_notes(each)}) for each in page.new],
-                self._next_seq,
-            )
+            notes = ({"keep": each.keep, **_notes(each)} for each in page.new)
+            add(store, list(zip(self._with_texts(page.new), notes, strict=True)), self._next_seq)
             self._next_seq += len(page.new)
             if ids := [each.id for each in page.changed]:
-                change_text(store, list(map(self._with_text, page.changed)), page.as_their_rows)
+                change_text(store, self._with_texts(page.changed), page.as_their_rows)
                 close_rejects(store, ids, RejectStatus.SUPERSEDED)
                 writer.results.mark_stale(writer.fingerprint, ids)
             change_notes(store, page.notes)
@@ -195,8 +192,9 @@ class Sync:
             writer.results.update_kept({id: json.loads(keep) for id, keep in page.rekept.items()}, bookkeeping)
             self._reject_clashes([each.id for each in page.new + page.changed])
 
-    def _with_text(self, staged: StagedRecord) -> NewText:
-        return NewText(staged.id, self._staged_input.text(staged.id), staged.text_hash, staged.unreadable)
+    def _with_texts(self, staged: list[StagedRecord]) -> list[NewText]:
+        texts = self._staged_input.texts([each.id for each in staged])
+        return [NewText(each.id, texts[each.id], each.text_hash, each.unreadable) for each in staged]
 
     def _reject_clashes(self, ids: list[str]) -> None:
         clashes = self._staged_input.clashes(ids)

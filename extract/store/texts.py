@@ -32,13 +32,12 @@ def keep(store: Store, outcomes: Sequence[Outcome], run_id: str, fingerprint: st
             "model": outcome.model,
             "reason": rejected and rejected.reason.value,
             "problems": rejected and dump_problems(rejected.problems),
-            "answer": None if verdict.answer is None else dump_json(verdict.answer),
+            "answer": verdict.stored if isinstance(verdict, Accepted) else dump_json(verdict.answer),
         }
         entries[job.twin_key] = entry
         if job.fill and job.fill.fingerprint == fingerprint and not rejected:
             entries[job.text_hash] = entry | {"row_key": ""}
-    if entries:
-        store.db.execute(store.db.dialect.upsert(texts), list(entries.values()))
+    store.db.write_many(store.db.upsert(texts), list(entries.values()))
 
 
 def offer(store: Store, jobs: Sequence[Job], run_id: str, fingerprint: str, last_model: str) -> None:

@@ -106,8 +106,7 @@ class Writer:
             for outcome in outcomes
             for attempt in outcome.attempts
         ]
-        if lines:
-            self.store.db.execute(self._insert_attempt, lines)
+        self.store.db.write_many(self._insert_attempt, lines)
 
 
 def _safe(text: str) -> str:

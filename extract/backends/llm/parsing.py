@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from decimal import Decimal
-from functools import cache
+from functools import cached_property
 from typing import Any
 
 from extract.backends.llm import reasoning
@@ -48,9 +48,20 @@ _DECODER = json.JSONDecoder(
 )
 
 
+class _Prompt:
+    """It is put together only for the few replies that may be an echo of it."""
+
+    def __init__(self, sent: Callable[[], str]) -> None:
+        self._sent = sent
+
+    @cached_property
+    def squeezed(self) -> str:
+        return squeezed(self._sent())
+
+
 def answer_in(calls: list[Call], text: str, schema: Schema, sent: Callable[[], str]) -> JsonObject:
     """The one answer that the calls hold or, when there are none, the text. `sent` gives the prompt."""
-    prompt = cache(lambda: squeezed(sent()))
+    prompt = _Prompt(sent)
     try:
         if len(calls) > _MOST_VALUES:
             raise Unusable(_TOO_MANY)
@@ -86,7 +97,7 @@ def _arguments(arguments: Any) -> Any:
     return _decoded(arguments)[0] if isinstance(arguments, str) else arguments
 
 
-def _in_arguments(arguments: Any, prompt: Callable[[], str]) -> list[Any]:
+def _in_arguments(arguments: Any, prompt: _Prompt) -> list[Any]:
     """A server with no parser for a model's reasoning leaves that in the arguments, as it does fences."""
     try:
         return [_arguments(arguments)]
@@ -96,7 +107,7 @@ def _in_arguments(arguments: Any, prompt: Callable[[], str]) -> list[Any]:
         raise
 
 
-def _values_in(text: str, prompt: Callable[[], str]) -> list[Any]:
+def _values_in(text: str, prompt: _Prompt) -> list[Any]:
     """Every outermost JSON value amid reasoning, fences and prose. Broken JSON is never searched for parts."""
     spans, answer_from = _json_after_thoughts(text)
     whole = text[answer_from:].strip()
@@ -108,7 +119,7 @@ def _values_in(text: str, prompt: Callable[[], str]) -> list[Any]:
     for span, value in spans.items():
         if isinstance(value, Exception):
             raise value
-        if not (has_words_around(text, span) and is_echo(text, span, prompt())):
+        if not (has_words_around(text, span) and is_echo(text, span, prompt.squeezed)):
             values.append(value)
     if spans and not values:
         raise Unusable("that repeats what you were sent; give the record's values in its place")

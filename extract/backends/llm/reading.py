@@ -14,6 +14,8 @@ from extract.schema.type_graph import subschemas
 from extract.secrets import strike
 from extract.text import dump_json, excerpt
 
+_BLANKS = re.compile(r"\s{80,}")
+
 
 @dataclass(slots=True)
 class Reading:
@@ -71,7 +73,7 @@ def transcript(reply: Reply, answer_name: str) -> str:
         return arguments if call.name == answer_name else f"{call.name} {arguments}"
 
     text = "\n".join(map(shown, reply.calls)) if reply.calls else reply.text
-    return re.sub(r"\s{80,}", " ", text).strip()
+    return _BLANKS.sub(" ", text).strip()
 
 
 def _sent(request: Request) -> str:

@@ -74,7 +74,7 @@ def count(section: Any, *path: str) -> int:
         if type(section) is not dict:
             return 0
         section = section.get(key)
-    if isinstance(section, Decimal | str) and re.fullmatch(r"[0-9]{1,9}(\.0)?", str(section)):
+    if type(section) in (Decimal, str) and re.fullmatch(r"[0-9]{1,9}(\.0)?", str(section)):
         section = int(Decimal(section))
     return section if type(section) is int and 0 < section <= _MOST_TOKENS else 0
 

@@ -98,7 +98,7 @@ def _proxy_for(url: URL) -> str | None:
 
 async def _read_up_to_the_limit(response: aiohttp.ClientResponse) -> bytearray:
     """In pieces, since a small compressed body can unpack to any size."""
-    received = bytearray()
-    while len(received) <= MAX_REPLY_BYTES and (piece := await response.content.readany()):
-        received += piece
+    received, content = bytearray(), response.content
+    while len(received) <= MAX_REPLY_BYTES and not content.at_eof():
+        received += await content.readany()
     return received
