@@ -240,6 +240,8 @@ class Fill:
     """What a stored row lacks."""
 
     fields: tuple[FieldPath, ...]
+    # Those, and the new ones that are not asked for but may have a default.
+    written: tuple[FieldPath, ...]
     # The row's stored answer, and the fingerprint that the row has once it is filled.
     answer: JsonObject
     fingerprint: str
@@ -269,7 +271,7 @@ class Job:
     answers: tuple[Answer, ...] = ()
     # Set when only some fields of its row are asked for.
     fill: Fill | None = None
-    # It is settled, and a flag of this run has it asked again.
+    # A flag or a reviewer wants a fresh answer, so none from an earlier run serves it.
     is_asked_again: bool = False
     # The same for jobs that one answer serves. Empty if its answer can serve no other.
     twin_key: str = ""

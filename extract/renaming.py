@@ -8,6 +8,7 @@ from extract.records import Accepted, FieldPath, dotted
 from extract.schema.renames import Rename, Renamer, names_at
 from extract.schema.task import Task
 from extract.schema.type_graph import TypeNode
+from extract.schema.versions import SchemaVersion
 from extract.store import tables
 from extract.store.recheck import prepare_tables, rechecked_rows, revalidate_rejects
 from extract.store.renamed_answers import RenamedAnswers, fingerprints_in_use, relabel
@@ -50,35 +51,39 @@ class _Renaming:
         store, task, writer = self._store, self._task, self._writer
         # First, since a fingerprint of release 1.0 is known only by its answers and columns.
         earlier = {each: self._versions.of(each) for each in fingerprints_in_use(store) - {task.fingerprint}}
-        self._check_that_they_were_never_two(list(earlier))
-        columns, answers = RenamedColumns(store, writer.results, self._renamer), RenamedAnswers(store, self._renamer)
+        self._check_that_no_row_has_both()
+        with_old_name = {each for each, version in earlier.items() if self._moved(version) != version}
+        with_new_name = {*earlier, task.fingerprint} - with_old_name
+        columns = RenamedColumns(store, writer.results, self._renamer, with_new_name)
+        answers = RenamedAnswers(store, task.schema.shape, self._rename, with_new_name)
         columns.move()
         counts = answers.of_rows(), answers.of_corrections()
-        was_a_field = any(self._renamer.path(path) != path for each in earlier.values() for path in each.fields)
-        if not (columns.moved or was_a_field or any(counts)):
+        if not (columns.moved or with_old_name or any(counts)):
             self._check_that_it_was_done_before(list(earlier))
             return None
         rejects = answers.of_rejects(task.fingerprint)
         answers.of_other_work({*earlier, task.fingerprint})
         answers.note()
         for fingerprint, version in earlier.items():
-            moved = replace(version, fields={self._renamer.path(path): each for path, each in version.fields.items()})
-            recognised = task.definition.recognised(moved, renames_of(store))
+            recognised = task.definition.recognised(self._moved(version), renames_of(store))
             if recognised != version and (new := self._versions.fingerprint_of(recognised)) != fingerprint:
                 relabel(store, fingerprint, new)
         self._versions.save_todays()
         failed_rebuild = prepare_tables(writer, task.schema)
         for ids in writer.results.pages_of_ids():
             columns.rename_inside_json(task.schema.shape, ids)
-        if columns.had_both:
+        if columns.may_lack_values:
             self._store_the_field_again()
         revalidate_rejects(writer, Versions(store, task), lambda: None)
         writer.results.mark_all_stale(task.fingerprint)
         return Renamed(*counts, rejects, store.count(tables.ledger, is_stale(task.fingerprint)), failed_rebuild)
 
-    def _check_that_they_were_never_two(self, fingerprints: list[str]) -> None:
+    def _moved(self, version: SchemaVersion) -> SchemaVersion:
+        return replace(version, fields={self._renamer.path(path): each for path, each in version.fields.items()})
+
+    def _check_that_no_row_has_both(self) -> None:
         old, new = ((*self._rename.parent, name) for name in self._rename[1:])
-        if any(self._versions.has_both(each, old, new) for each in fingerprints):
+        if any(self._versions.has_both(each, old, new) for each in self._versions.earlier):
             raise ConfigError(
                 f"{dotted(old)} and {dotted(new)} were two fields, and stored rows have a value for each. "
                 "A rename would lose one of them. Check the new name."

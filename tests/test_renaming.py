@@ -141,6 +141,54 @@ def test_nested_fields_child_tables_and_json_columns(db_project, provider, runs_
     assert "fail validation today: 0 of 3" in project.cli("schema", "check", project.file).stdout
 
 
+def test_a_correction_outlasts_a_fill_that_came_before_two_renames(stored):
+    correct(stored, {"r0002": {"vendor": "Mine"}})
+    stored.schema(AFTER)
+    stored.run("--fill")
+    stored.schema(order_with("seller: str", "count: int"))
+    rename(stored, "vendor", "seller")
+    rename(stored, "qty", "count")
+    assert values(stored, "seller", "count", "_stale")["r0002"] == ("Mine", 2, False)
+
+
+def test_a_stray_key_or_an_earlier_field_of_the_new_name_does_not_replace_the_value(project, provider):
+    project.schema(order_with("vendor: str", "seller: str", "qty: int"))
+    provider.script = lambda seen: {"vendor": "Right", "seller": "Junk", "qty": 1}
+    project.run()
+    project.schema(BEFORE)
+    project.run("--refresh")
+    project.schema(AFTER)
+    rename(project, "vendor", "seller")
+    project.records({"a": "2 from Acme", "twin": "2 from Acme"})
+    assert (project.run()["requests"], project.column("seller")) == (0, {"a": "Right", "twin": "Right"})
+
+
+def test_a_reject_does_not_pass_by_losing_the_value_that_a_model_validator_refused(project, provider):
+    schema = (
+        order_with("vendor: str", "{0}: int | None = None")
+        + """
+    @model_validator(mode="after")
+    def is_odd(self):
+        assert self.{0} != 2
+        return self
+"""
+    )
+    project.schema(schema.format("qty"))
+    project.run()
+    project.schema(schema.format("count"))
+    project.run()
+    rename(project, "qty", "count")
+    assert (project.rows(), list(project.rejects())) == ({}, ["a"])
+
+
+def test_a_fill_that_failed_is_not_paid_for_again_after_a_rename(project, provider):
+    with_rows(project, provider).schema(BEFORE + "    weight: int\n")
+    assert project.run("--fill")["unfilled"] == 3
+    project.schema(AFTER + "    weight: int\n")
+    rename(project, "vendor", "seller")
+    assert project.run("--fill")["requests"] == 0
+
+
 def test_beside_a_new_field_only_that_is_left_to_fill(stored, provider):
     stored.schema(order_with("seller: str", "qty: int", "city: str"))
     assert "--fill" in rename(stored, "vendor", "seller")
@@ -163,6 +211,7 @@ def test_an_open_batch_is_collected_under_the_new_name(project, provider, togeth
     project.run("--batch")
     provider.finish()
     project.schema(AFTER)
+    assert "is left until that rename" in project.run("--batch")["stderr"]
     rename(project, "vendor", "seller")
     summary = project.run("--batch")
     assert (summary["stop_reason"], summary["stale"], len(provider.submitted)) == ("finished", 0, 1)

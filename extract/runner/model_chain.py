@@ -11,13 +11,16 @@ from extract.pipeline import ModelSettings, RunSettings
 from extract.planning.parts import InParts
 from extract.planning.planner import Conclusion
 from extract.planning.record_planner import RecordPlanner
-from extract.records import WHOLE, Accepted, Answer, Attempt, Job, Outcome, Reason, Rejected, WorkItem
+from extract.records import WHOLE, Accepted, Answer, Attempt, Fill, Job, Outcome, Reason, Rejected, WorkItem
 from extract.runner.budget import Budget
 from extract.runner.model_session import ModelSession
 from extract.runner.user_code import Executor, InProcess, UserCode
 from extract.schema.task import Task
 from extract.spending import Spending, Totals
 from extract.stop_signal import StopSignal
+
+# In place of a label, where no model was asked.
+NO_MODEL = ""
 
 
 class ModelChain:
@@ -82,7 +85,9 @@ class ModelChain:
     async def next_step(self, job: Job, latest: Answer | None = None) -> list[WorkItem] | Conclusion:
         """Plan, and have the user's schema validate each merged answer on the way. `latest` is not stored yet."""
         answers = self.planner.answers_of(job, latest)
-        if not answers and (job.reusable or job.fill) and (conclusion := await self._without_a_request(job)):
+        if not answers and job.reusable and (conclusion := await self._reused(job, job.reusable)):
+            return conclusion
+        if not answers and job.fill and (conclusion := await self._fill_without_a_request(job, job.fill)):
             return conclusion
         while isinstance(step := self.planner.plan(job, answers), InParts):
             verdict = await self._validate(step.merged.answer, job)
@@ -93,24 +98,34 @@ class ModelChain:
                 verdict = after
             answers.append(Answer(step.model, WHOLE, verdict, self.task.fingerprint))
         if job.fill and isinstance(step, Conclusion) and getattr(step.verdict, "reason", None) is Reason.NO_MATCH:
-            # The record does match, as its row shows. It only lacks these fields.
-            step.verdict = await self._validate({}, job)
+            return await self._with_nothing_found(job, job.fill, step)
         return step
 
-    async def _without_a_request(self, job: Job) -> Conclusion | None:
-        """From the answer to the same text, or for a fill that has nothing to ask or cannot pass."""
-        if earlier := job.reusable:
-            verdict = earlier.verdict
-            if isinstance(verdict, Accepted):
-                verdict = await self._validate(verdict.answer, replace(job, fill=None))
-            if isinstance(verdict, Accepted) or (verdict is earlier.verdict and not job.corrections):
-                return replace(self.planner.concluded(job, Conclusion(verdict, earlier.model)), is_reused=True)
-        if job.fill and not (job.is_asked_again and job.fill.fields):
-            verdict = await self._validate(job.fill.answer, replace(job, fill=None))
-            is_hopeless = isinstance(verdict, Rejected) and not all(map(job.can_mend, verdict.problems))
-            if is_hopeless or not job.fill.fields:
-                return Conclusion(verdict, "")
-        return None
+    async def _with_nothing_found(self, job: Job, fill: Fill, no_match: Conclusion) -> Conclusion:
+        """New fields are then empty. A value that the row has is given up only for an explicit null."""
+        if self.task.filling(fill.fields).would_replace_a_value(fill.answer):
+            return no_match
+        return replace(no_match, verdict=await self._validate({}, job))
+
+    async def _reused(self, job: Job, earlier: Answer) -> Conclusion | None:
+        verdict = earlier.verdict
+        if isinstance(verdict, Rejected) and job.corrections:
+            return None
+        if isinstance(verdict, Accepted):
+            if isinstance(verdict := await self._validate(verdict.answer, replace(job, fill=None)), Rejected):
+                return None
+        elif verdict.reason is Reason.VALIDATOR_ERROR and verdict.answer is not None:
+            # What the validator lacked may be there by now.
+            verdict = await self._validate(verdict.answer, replace(job, fill=None))
+        return replace(self.planner.concluded(job, Conclusion(verdict, earlier.model)), is_reused=True)
+
+    async def _fill_without_a_request(self, job: Job, fill: Fill) -> Conclusion | None:
+        """For one that has nothing to ask, or whose row fails in a field that it would not change."""
+        if job.is_asked_again and fill.fields:
+            return None
+        verdict = await self._validate(fill.answer, replace(job, fill=None))
+        is_hopeless = isinstance(verdict, Rejected) and not all(map(job.can_mend, verdict.problems))
+        return Conclusion(verdict, NO_MODEL) if is_hopeless or not fill.fields else None
 
     def answer_in(self, share: Share, item: WorkItem, records: int) -> Answer:
         """`item` was one of that many records in a request."""
@@ -125,11 +140,11 @@ class ModelChain:
             if each.is_from_parts and isinstance(each.verdict, Rejected)
         ]
         verdict, model = conclusion.verdict, self._name(conclusion.model)
-        if conclusion.is_reused:
+        if conclusion.is_reused and model != NO_MODEL:
             notes.append(Attempt("reuse", model, WHOLE))
-        elif job.fill and isinstance(verdict, Rejected):
+        if job.fill and isinstance(verdict, Rejected):
             attempts = [*attempts, Attempt("unfilled", model, WHOLE, error=_told(verdict))]
-        is_about_the_text = model and getattr(verdict, "reason", None) is not Reason.PROVIDER_ERROR
+        is_about_the_text = getattr(verdict, "reason", None) is not Reason.PROVIDER_ERROR
         return Outcome(
             job,
             verdict,

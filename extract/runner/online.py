@@ -71,7 +71,8 @@ class OnlineDriver:
         # The items of each request that can be sent, and those that wait for others to share theirs.
         self._ready: deque[list[_Item]] = deque()
         self._groups: Groups[_Item] = Groups()
-        self._unawaited = 0
+        # Outcomes that took no request, and are not yet known to be stored.
+        self._unawaited: list[Awaitable[object]] = []
         # The last failure of each record that stays pending.
         self._failures: dict[str, str] = {}
         self.left: list[Job] = []
@@ -119,6 +120,9 @@ class OnlineDriver:
                     self._add_workers(1)
                     self._models.take_up(job)
                     await self._plan(_Record(job))
+                elif self._unawaited:
+                    # Jobs may be waiting for one of these.
+                    await self._until_all_is_stored()
                 else:
                     # While others work, their records may still fill a request up.
                     self._make_ready(self._groups.rest() if self._working == 1 else [])
@@ -132,16 +136,18 @@ class OnlineDriver:
     async def _plan(self, record: _Record) -> None:
         step = await self._models.next_step(record.job)
         if isinstance(step, Conclusion):
-            stored = self._queue.hand_in(self._models.outcome(record.job, step))
-            self._unawaited += 1
-            if record.job.answers or self._unawaited >= _FREE_OUTCOMES_AT_ONCE:
-                self._unawaited = 0
-                await stored
+            self._unawaited.append(self._queue.hand_in(self._models.outcome(record.job, step)))
+            if record.job.answers or len(self._unawaited) >= _FREE_OUTCOMES_AT_ONCE:
+                await self._until_all_is_stored()
         elif not self._may_ask(step[0].model):
             self.left.append(record.job)
         else:
             record.open_items, record.is_round_over = len(step), False
             self._make_ready([full for item in step for full in self._groups.add(item, (record, item))])
+
+    async def _until_all_is_stored(self) -> None:
+        last, self._unawaited = self._unawaited[-1], []
+        await last
 
     def _make_ready(self, requests: list[list[_Item]]) -> None:
         self._ready.extend(requests)

@@ -57,6 +57,9 @@ class FillSchema(Schema):
         asked: JsonObject = _picked(answer, self._wanted)
         return asked
 
+    def would_replace_a_value(self, answer: JsonObject) -> bool:
+        return _has_a_value(self.asked_in(answer))
+
     def known(self, answer: JsonObject, text: str, whole_text: str) -> str:
         """The row's other values, to follow `text`. A part gets only the list items whose rarest word it has."""
 
@@ -116,6 +119,12 @@ def _picked(value: Any, wanted: Wanted) -> Any:
     if isinstance(value, dict) and wanted:
         return {name: _picked(value[name], inner) for name, inner in wanted.items() if name in value}
     return value
+
+
+def _has_a_value(picked: Any) -> bool:
+    if isinstance(picked, dict):
+        return any(_has_a_value(each) for name, each in picked.items() if name != _NUMBER)
+    return any(map(_has_a_value, picked)) if isinstance(picked, list) else picked is not None
 
 
 def _shown(answer: JsonObject, node: TypeNode, wanted: Wanted, is_here: Callable[[Any], bool]) -> JsonObject:

@@ -20,10 +20,14 @@ class Rename(NamedTuple):
 
 
 class Renamer:
-    """`root` is today's schema, and `renames` are oldest first."""
+    """`root` is today's schema, and `renames` are oldest first.
 
-    def __init__(self, root: TypeNode, renames: Sequence[Rename]) -> None:
+    An answer can have both names. The new one is then a stray key, unless the answer `was_asked_for_new` names.
+    """
+
+    def __init__(self, root: TypeNode, renames: Sequence[Rename], *, was_asked_for_new: bool = False) -> None:
         self._root = root
+        self._was_asked_for_new = was_asked_for_new
         self.renames: list[tuple[Rename, Models]] = []
         # Newest first, since a later rename can change the path of an earlier one.
         for rename in reversed(renames):
@@ -44,7 +48,7 @@ class Renamer:
         return tuple(self._former(str(step), models) for step, models in zip(path, places, strict=True))
 
     def value(self, value: Any, at: FieldPath = ()) -> Any:
-        """An answer, or what today's path `at` holds. Under both names, a value under today's wins."""
+        """An answer, or what today's path `at` holds."""
         return self._renamed(value, models_at(self._root, at)) if self.renames else value
 
     def former_value(self, value: Any, at: FieldPath = ()) -> Any:
@@ -65,8 +69,8 @@ class Renamer:
         renamed: dict[str, Any] = {}
         for key, member in value.items():
             name = self._todays(key, models)
-            is_todays = name == key and member not in (None, [])
-            if name not in renamed or is_todays or (name != key and renamed[name] in (None, [])):
+            new_wins = self._was_asked_for_new and value.get(name) not in (None, [])
+            if name not in renamed or (name == key) == new_wins:
                 renamed[name] = self._renamed(member, _inside(models, name))
         return renamed
 

@@ -90,6 +90,7 @@ class Batches:
         """From here the batch may exist, so its records leave every queue."""
         with self._db.transaction():
             self._update(key, input_file=input_file)
+            # As `Scope.key` spells it.
             is_filling = ledger.c.record_id.in_(self._records_of(key).where(conversations.c.scope.contains('"fill":')))
             move_to_batch(self._store, key, ledger.c.record_id.in_(self._records_of(key)), is_filling=is_filling)
 

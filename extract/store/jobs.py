@@ -13,11 +13,10 @@ from extract.store import answers
 from extract.store.corrections import by_path, stored_for
 from extract.store.forget import forgotten_among
 from extract.store.session import Store, chunks, chunks_of_text
-from extract.store.tables import LIVE, NEXT_BATCH, State, corrections, ledger, rejects
+from extract.store.tables import LIVE, NEXT_BATCH, corrections, ledger, rejects
 from extract.text import printable
 
 _COLUMNS = ledger.c.keys()
-_PENDING = State.PENDING.value
 
 
 def jobs_of(store: Store, entries: Sequence[Any]) -> list[Job]:
@@ -47,7 +46,6 @@ def jobs_of(store: Store, entries: Sequence[Any]) -> list[Job]:
                 failed_runs=entry["failed_runs"],
                 is_between_batches=entry["batch"] == NEXT_BATCH,
                 answers=tuple(unfinished.get(id, ())),
-                is_asked_again=entry["state"] != _PENDING and entry["batch"] is None,
             )
         )
     return jobs

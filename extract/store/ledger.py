@@ -131,6 +131,7 @@ def rewrite_answers(store: Store, by_id: Mapping[str, str]) -> None:
 def relabel(store: Store, old: str, new: str) -> None:
     """The rows of one fingerprint count as made under another."""
     _update_where(store, {"fingerprint": new}, ledger.c.fingerprint == old)
+    _update_where(store, {"unfilled_under": new}, ledger.c.unfilled_under == old)
 
 
 def parts_of(entry: Any) -> list[Part]:

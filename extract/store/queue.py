@@ -15,6 +15,7 @@ from extract.store.tables import NEXT_BATCH, RejectStatus, State, ledger, reject
 from extract.store.versions import Versions, can_be_filled, row_key
 
 _UNFILLED = "unfilled"
+_RUN_ID = ledger.c.keys().index("run_id")
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,11 @@ class Queue:
         """Whether a fill that has failed is tried again."""
         return self._selection.retry_rejected or bool(self._selection.ids)
 
+    def awaits_a_rename(self, fingerprint: str) -> bool:
+        """Whether answers to that schema may need a rename first. --fill or --refresh says that they do not."""
+        is_decided = self._selection.fill or self._selection.refresh
+        return not is_decided and any(self._versions.may_be_renamed(fingerprint).values())
+
     def size(self) -> int:
         due, limit = self._store.count(ledger, self._due), self._selection.limit
         return due if limit is None else min(due, limit)
@@ -113,18 +119,36 @@ class Queue:
 
     def jobs(self, entries: Sequence[Any]) -> list[Job]:
         """As `jobs_of`, with the fields that each is to be filled with, and any answer to the same text."""
-        jobs, redoes_by_id = jobs_of(self._store, entries), self._selection.refresh and bool(self._selection.ids)
-        for entry, job in zip(entries, jobs, strict=True):
-            if job.has_row and self._is_a_fill(entry):
-                job.fill = self._versions.fill_for(entry, job)
-                job.is_asked_again &= self._insists
-            # Naming a record asks afresh, also if its file was read anew and gave another text.
-            job.is_asked_again |= redoes_by_id and entry.batch is None
-            if self._reuses and not job.corrections:
-                job.twin_key = job.text_hash + job.fill.row_key if job.fill else job.text_hash
+        jobs = jobs_of(self._store, entries)
+        # By position, since a row's attributes are slow to read. A record that no run has settled is only pending.
+        settled = [(entry, job) for entry, job in zip(entries, jobs, strict=True) if entry[_RUN_ID]]
+        retried = self._retried([job for _, job in settled])
+        for entry, job in settled:
+            job.fill = self._versions.fill_for(entry, job) if self._is_a_fill(entry) else None
+            job.is_asked_again = self._is_asked_again(entry, job, is_retried=job.id in retried)
         if self._reuses:
+            for job in jobs:
+                if not job.corrections and (job.fill is None or job.fill.fields):
+                    job.twin_key = _twin_key(job.text_hash, job.fill.row_key if job.fill else None)
             texts.offer(self._store, jobs, self._run_id, self._fingerprint, self._last_model)
         return jobs
+
+    def _retried(self, jobs: Sequence[Job]) -> set[str]:
+        """Those for whose text a reviewer has written `retry`."""
+        hashes = {job.id: job.text_hash for job in jobs}
+        query = sa.select(rejects.c.record_id, rejects.c.text_hash).where(
+            self._store.ours(rejects), rejects.c.record_id.in_(hashes), rejects.c.status == RejectStatus.RETRIED
+        )
+        return {id for id, text_hash in (self._store.db.execute(query) if jobs else ()) if hashes[id] == text_hash}
+
+    def _is_asked_again(self, entry: Any, job: Job, *, is_retried: bool) -> bool:
+        if entry.batch is not None:
+            # An earlier call has asked for it, and has dropped the answers from before that.
+            return False
+        if job.fill:
+            return self._insists
+        # A named record is asked afresh also if its file was read anew and gave another text.
+        return entry.state != State.PENDING or is_retried or (self._selection.refresh and bool(self._selection.ids))
 
     def _is_a_fill(self, entry: Any) -> bool:
         if entry.state != State.ACCEPTED:
@@ -139,7 +163,7 @@ class Queue:
         answer = sa.case((entry.is_filling, entry.answer)).label("answer")
         query = sa.select(entry.text_hash, entry.fingerprint, answer).where(self._store.ours(ledger), self._in_a_batch)
         for page in self._store.pages(query, entry.seq) if self._reuses else ():
-            yield from (each.text_hash + (row_key(each) if each.answer else "") for each in page)
+            yield from (_twin_key(each.text_hash, each.answer and row_key(each)) for each in page)
 
     def counts(self, in_source: Callable[[Sequence[str]], int] | None) -> RecordCounts:
         """Counted from the ledger, so that it is what was stored and not what was meant to be.
@@ -167,3 +191,7 @@ class Queue:
         return RecordCounts(
             states[State.ACCEPTED], states[State.REJECTED], states[State.PENDING], carried, states[_UNFILLED]
         )
+
+
+def _twin_key(text_hash: str, of_the_row: str | None) -> str:
+    return text_hash + (of_the_row or "")

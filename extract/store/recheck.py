@@ -12,6 +12,7 @@ from extract.errors import ColumnConflictError, RunStopped, SchemaError, StopRea
 from extract.records import Accepted, FieldPath, Job, Outcome, Reason, Rejected, Verdict, overlap, without_positions
 from extract.schema.base import Schema
 from extract.schema.refit import refitted
+from extract.store import texts
 from extract.store.evolution import evolve
 from extract.store.jobs import entry_pages, jobs_of
 from extract.store.ledger import mark_rows_lost
@@ -70,6 +71,7 @@ def _prepare_tables(writer: Writer, schema: Schema, check_stop: Callable[[], Non
         rebuilt = _rebuild(writer, schema, check_stop, had_rows=had_rows) if evolve(store, writer.results) else None
         if rebuilt or marked_for not in (None, writer.fingerprint):
             writer.results.mark_all_stale(writer.fingerprint)
+            texts.drop_outdated(store, writer.fingerprint)
     return _report(store, rebuilt) if rebuilt else None
 
 
@@ -169,9 +171,9 @@ def revalidate_rejects(writer: Writer, versions: Versions, check_stop: Callable[
 
 
 def _awaits_a_rename(reject: Any, versions: Versions) -> bool:
-    """Its fault is in a field that may have only changed its name, and would pass now by losing its value."""
-    gone = versions.gone_from(reject.fingerprint) if versions.new_since(reject.fingerprint) else []
-    faulty = (without_positions(problem.path) for problem in load_problems(reject.problems) if problem.path)
+    """Its fault may be in a field that has only changed its name, and it would pass by losing that value."""
+    gone = [path for path, new in versions.may_be_renamed(reject.fingerprint).items() if new]
+    faulty = (without_positions(problem.path) for problem in load_problems(reject.problems))
     return any(overlap(path, field) for path in faulty for field in gone)
 
 

@@ -1,30 +1,32 @@
 """Giving a renamed field its new name in the product's own tables."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
 import sqlalchemy as sa
 
 from extract.records import Scope
-from extract.schema.renames import Renamer
+from extract.schema.renames import Rename, Renamer
+from extract.schema.type_graph import TypeNode
 from extract.store import ledger, tables
 from extract.store.corrections import path_of
 from extract.store.rejects import dump_problems, load_problems
 from extract.store.session import Store
 from extract.store.tables import answers, batches, conversations, corrections, rejects, texts
 from extract.store.types import now
+from extract.store.versions import fingerprints_of_batches
 from extract.text import dump_json, parse_json
 
 
 def fingerprints_in_use(store: Store) -> set[str]:
-    queries = (
-        sa.select(table.c.fingerprint).where(store.ours(table), table.c.fingerprint.is_not(None)).distinct()
-        for table in (tables.ledger, rejects, answers, texts)
+    columns = (
+        *(table.c.fingerprint for table in (tables.ledger, rejects, answers, texts)),
+        tables.ledger.c.unfilled_under,
     )
-    of_batches = {parse_json(each.snapshot)["fingerprint"] for each in _batches(store)}
-    return of_batches.union(*(store.db.execute(query).scalars() for query in queries))
+    queries = (sa.select(each).where(store.ours(each.table), each.is_not(None)).distinct() for each in columns)
+    return fingerprints_of_batches(store).union(*(store.db.execute(query).scalars() for query in queries))
 
 
 def relabel(store: Store, old: str, new: str) -> None:
@@ -35,26 +37,30 @@ def relabel(store: Store, old: str, new: str) -> None:
     store.db.execute(texts.delete().where(store.ours(texts), texts.c.fingerprint == old, is_there))
     for table in (rejects, answers, texts):
         store.db.execute(table.update().where(store.ours(table), table.c.fingerprint == old).values(fingerprint=new))
-    for batch in _batches(store):
+    for batch in store.db.execute(batches.select().where(store.ours(batches))).all():
         if (snapshot := parse_json(batch.snapshot))["fingerprint"] == old:
             its_row = batches.update().where(store.ours(batches), batches.c.key == batch.key)
             store.db.execute(its_row.values(snapshot=dump_json(snapshot | {"fingerprint": new})))
 
 
 class RenamedAnswers:
-    """Use it inside a transaction. The audit trail keeps the names that the model was given."""
+    """Use it inside a transaction. The audit trail keeps the names that the model was given.
 
-    def __init__(self, store: Store, renamer: Renamer) -> None:
-        self._store, self._renamer = store, renamer
+    `with_new_name` are the fingerprints of the schemas that already had the new name.
+    """
+
+    def __init__(self, store: Store, root: TypeNode, rename: Rename, with_new_name: Collection[str]) -> None:
+        self._store, self._renamer = store, Renamer(root, [rename])
+        self._by_fingerprint = dict.fromkeys(with_new_name, Renamer(root, [rename], was_asked_for_new=True))
 
     def of_rows(self) -> int:
         """As each method here, it returns how many it has changed."""
         entry, changed = tables.ledger.c, 0
-        query = sa.select(entry.record_id, entry.answer).where(
+        query = sa.select(entry.record_id, entry.answer, entry.fingerprint).where(
             self._store.ours(tables.ledger), entry.answer.is_not(None)
         )
         for page in self._store.pages(query, entry.seq):
-            renamed = {each.record_id: answer for each in page if (answer := self._answer(each.answer)) != each.answer}
+            renamed = {each.record_id: answer for each in page if (answer := self._answer(each)) != each.answer}
             ledger.rewrite_answers(self._store, renamed)
             changed += len(renamed)
         return changed
@@ -103,13 +109,13 @@ class RenamedAnswers:
             names = rename._asdict() | {"parent": json.dumps(rename.parent)}
             self._store.db.execute(tables.renames.insert().values(table_name=self._store.table, **names, made_at=now()))
 
-    def _answer(self, stored: str) -> str:
-        answer = parse_json(stored)
-        return stored if (renamed := self._renamer.value(answer)) == answer else dump_json(renamed)
+    def _answer(self, row: Any) -> str:
+        answer, renamer = parse_json(row.answer), self._by_fingerprint.get(row.fingerprint, self._renamer)
+        return str(row.answer) if (renamed := renamer.value(answer)) == answer else dump_json(renamed)
 
     def _verdict(self, row: Any) -> dict[str, Any]:
         problems = [replace(each, path=self._renamer.path(each.path)) for each in load_problems(row.problems or "[]")]
-        return {"answer": row.answer and self._answer(row.answer), "problems": row.problems and dump_problems(problems)}
+        return {"answer": row.answer and self._answer(row), "problems": row.problems and dump_problems(problems)}
 
     def _rewrite(
         self, key: sa.Column[Any], renamed: Callable[[Any], Mapping[str, Any]], *conditions: sa.ColumnElement[bool]
@@ -126,7 +132,3 @@ class RenamedAnswers:
                 self._store.db.execute(table.update().where(*chosen, key == sa.bindparam("changed")), changes)
             changed += len(changes)
         return changed
-
-
-def _batches(store: Store) -> list[Any]:
-    return list(store.db.execute(sa.select(batches.c.key, batches.c.snapshot).where(store.ours(batches))))

@@ -1,7 +1,8 @@
 """Moving the columns and the child table of a renamed field. The database renames them, so indexes and views follow."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Any
 
 import sqlalchemy as sa
 from alembic.migration import MigrationContext
@@ -13,24 +14,46 @@ from extract.schema.column_kinds import Kind
 from extract.schema.renames import Renamer, models_at
 from extract.schema.table_layout import Child, Column, column_name
 from extract.schema.type_graph import TypeNode
+from extract.store.corrections import path_of
 from extract.store.results import ResultTables
 from extract.store.session import Store
-from extract.store.tables import owned
+from extract.store.tables import corrections, ledger, owned
 from extract.text import parse_json
 
 _IN_BETWEEN = "extract_renaming"
 
 
 class RenamedColumns:
-    """Use it inside a transaction."""
+    """Use it inside a transaction, before the corrections are renamed.
 
-    def __init__(self, store: Store, results: ResultTables, renamer: Renamer) -> None:
+    `with_new_name` are the fingerprints of the schemas that already had the new name.
+    """
+
+    def __init__(self, store: Store, results: ResultTables, renamer: Renamer, with_new_name: Collection[str]) -> None:
         self._store, self._results, self._renamer = store, results, renamer
         self._operations = Operations(MigrationContext.configure(store.db.connection))
         # The former names of what was moved.
         self.moved: list[str] = []
-        # Whether a run has already written under the new name.
-        self.had_both = False
+        # Whether some rows may lack their value, as when a run has written them since the schema was edited.
+        self.may_lack_values = False
+        self._newer = self._ids_with_a_newer_value(with_new_name)
+
+    def _ids_with_a_newer_value(self, with_new_name: Collection[str]) -> sa.Select[Any]:
+        """Where there is a column under each name, the new one counts for these. A person's value comes first."""
+        store, current = self._store, (self._store.ours(corrections), corrections.c.current)
+        stored = store.db.execute(sa.select(corrections.c.path).where(*current).distinct())
+        paths = {each.path: path_of(each) for each in stored}
+
+        def has_a_correction(renamed: Callable[[FieldPath], FieldPath]) -> sa.ColumnElement[bool]:
+            touched = [key for key, path in paths.items() if renamed(path) != path]
+            return ledger.c.record_id.in_(
+                sa.select(corrections.c.record_id).where(*current, corrections.c.path.in_(touched))
+            )
+
+        is_newer = ledger.c.fingerprint.in_(with_new_name) & ~has_a_correction(self._renamer.path)
+        return sa.select(ledger.c.record_id).where(
+            store.ours(ledger), is_newer | has_a_correction(self._renamer.former_path)
+        )
 
     def move(self) -> None:
         for child, table in self._results.children.items():
@@ -75,11 +98,10 @@ class RenamedColumns:
         db.execute(owned.update().where(owned.c.name == old).values(name=new))
 
     def _take_rows(self, name: str, into: str) -> None:
-        """A record's items in the new table replace those in the old one."""
-        self.had_both, shared = True, sorted(self._present(name) & self._present(into))
+        self.may_lack_values, shared = True, sorted(self._present(name) & self._present(into))
         new, old = (sa.table(each, *map(sa.column, shared)) for each in (name, into))
-        self._store.db.execute(old.delete().where(old.c._id.in_(sa.select(new.c._id))))
-        self._store.db.execute(old.insert().from_select(shared, new.select()))
+        self._store.db.execute(old.delete().where(old.c._id.in_(self._newer)))
+        self._store.db.execute(old.insert().from_select(shared, new.select().where(new.c._id.in_(self._newer))))
         self._operations.drop_table(name)
 
     def _move_columns(self, table: sa.Table, columns: Sequence[Column], parent: FieldPath) -> None:
@@ -109,13 +131,13 @@ class RenamedColumns:
         present = self._present(table)
         if old not in present:
             # Someone has dropped it, so the stored answers have to give its values.
-            self.had_both = True
+            self.may_lack_values = True
             return
         if new in present and not is_ours:
             raise SchemaError(f"The column `{new}` of `{table}` was added by someone else. Rename it, and try again.")
         if new in present:
-            self.had_both, both = True, sa.table(table, sa.column(old), sa.column(new))
-            self._store.db.execute(both.update().where(both.c[new].is_not(None)).values({old: both.c[new]}))
+            self.may_lack_values, both = True, sa.table(table, *map(sa.column, ("_id", old, new)))
+            self._store.db.execute(both.update().where(both.c._id.in_(self._newer)).values({old: both.c[new]}))
             self._operations.drop_column(table, new)
         self._operations.alter_column(table, old, new_column_name=new)
 

@@ -1,6 +1,7 @@
 """The result table and its child tables, as today's schema sees them."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -81,12 +82,29 @@ class ResultTables:
             if (child.field,) in fields:
                 self._replace_items(child, rows)
             elif inside := [path[1:] for path in fields if path[0] == child.field]:
+                in_place = self._with_the_same_items(child, rows, inside)
+                self._replace_items(child, {id: values for id, values in rows.items() if id not in in_place})
                 by_item = [
                     ({"record": id, "item": position}, item)
-                    for id, values in rows.items()
-                    for position, item in enumerate(values.get(child.field) or ())
+                    for id in in_place
+                    for position, item in enumerate(rows[id].get(child.field) or ())
                 ]
                 self._update(table, child.columns, inside, by_item, {})
+
+    def _with_the_same_items(
+        self, child: Child, rows: Mapping[str, JsonObject], fields: Sequence[FieldPath]
+    ) -> set[str]:
+        """The ids whose stored items differ only in these fields. A validator may sort or filter a list by them."""
+        table, stored = self.children[child], defaultdict(list)
+        others = {key: each for key, each in zip(_KEYS, child.columns, strict=False) if not _is_written(each, fields)}
+        query = sa.select(table.c._id, *(table.c[key] for key in others)).where(table.c._id.in_(rows))
+        for id, *cells in self._store.db.execute(query.order_by(table.c._position)):
+            stored[id].append(cells)
+        return {
+            id
+            for id, values in rows.items()
+            if stored[id] == [[each.typed(item) for each in others.values()] for item in values.get(child.field) or ()]
+        }
 
     def _replace_items(self, child: Child, rows: Mapping[str, JsonObject]) -> None:
         table = self.children[child]
@@ -110,7 +128,7 @@ class ResultTables:
         for index, column in enumerate(columns):
             stored = table.c[f"field{index}"]
             value = sa.bindparam(f"value{index}", type_=stored.type)
-            if column.is_computed or any(overlap(column.path, path) for path in fields):
+            if _is_written(column, fields):
                 changes[stored.key], written[value.key] = value, column
             elif table is self.parent and column.path[0] in self.layout.hidden:
                 # It may be a time or a random id, which validating again would change.
@@ -180,6 +198,10 @@ def is_stale(fingerprint: str) -> sa.ColumnElement[bool]:
     return sa.and_(
         entry.row_hash.is_not(None), (entry.row_hash != entry.text_hash) | (entry.fingerprint != fingerprint)
     )
+
+
+def _is_written(column: Column, fields: Sequence[FieldPath]) -> bool:
+    return column.is_computed or any(overlap(column.path, path) for path in fields)
 
 
 def _typed(columns: Sequence[Column]) -> list[sa.Column[Any]]:

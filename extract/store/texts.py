@@ -36,7 +36,8 @@ def keep(store: Store, outcomes: Sequence[Outcome], run_id: str, fingerprint: st
         }
         entries[job.twin_key] = entry
         if job.fill and job.fill.fingerprint == fingerprint and not rejected:
-            entries[job.text_hash] = entry | {"row_key": ""}
+            # Its other values are from an earlier run.
+            entries[job.text_hash] = entry | {"row_key": "", "run_id": None}
     store.db.write_many(store.db.upsert(texts), list(entries.values()))
 
 
@@ -59,6 +60,13 @@ def drop_those_of(store: Store, ids: Sequence[str]) -> None:
     for text_hash in (ledger.c.text_hash, ledger.c.row_hash) if ids else ():
         theirs = sa.select(text_hash).where(store.ours(ledger), ledger.c.record_id.in_(ids))
         store.db.execute(texts.delete().where(store.ours(texts), texts.c.text_hash.in_(theirs)))
+
+
+def drop_outdated(store: Store, fingerprint: str) -> None:
+    """Those under a fingerprint that rows still have are kept, since a rename or an undone edit makes it today's."""
+    in_use = sa.select(ledger.c.fingerprint).where(store.ours(ledger), ledger.c.fingerprint.is_not(None)).distinct()
+    kept = [fingerprint, *store.db.execute(in_use).scalars()]
+    store.db.execute(texts.delete().where(store.ours(texts), texts.c.fingerprint.not_in(kept)))
 
 
 def _answer_in(entry: Any) -> Answer:

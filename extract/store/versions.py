@@ -50,12 +50,15 @@ class Versions:
 
     @cached_property
     def earlier(self) -> set[str]:
-        """The fingerprints of the rows and of the open rejects, other than today's."""
+        """The fingerprints of the rows and of the open rejects that hold values, other than today's."""
         queries = (
             sa.select(table.c.fingerprint).where(
                 self.store.ours(table), table.c.fingerprint != self.task.fingerprint, counts
             )
-            for table, counts in ((ledger, ledger.c.row_hash.is_not(None)), (rejects, rejects.c.status.in_(LIVE)))
+            for table, counts in (
+                (ledger, ledger.c.row_hash.is_not(None)),
+                (rejects, rejects.c.status.in_(LIVE) & rejects.c.answer.is_not(None)),
+            )
         )
         return {each for query in queries for each in self.store.db.execute(query.distinct()).scalars()}
 
@@ -64,6 +67,11 @@ class Versions:
 
     def new_since(self, fingerprint: str) -> list[FieldPath]:
         return self.today.lacking_in(self.of(fingerprint))
+
+    def may_be_renamed(self, fingerprint: str) -> dict[FieldPath, list[FieldPath]]:
+        """Each field that is gone, with the new fields of the same model."""
+        new = self.new_since(fingerprint)
+        return {path: [each for each in new if each[:-1] == path[:-1]] for path in self.gone_from(fingerprint)}
 
     def has_both(self, fingerprint: str, *paths: FieldPath) -> bool:
         version = self.of(fingerprint)
@@ -76,11 +84,11 @@ class Versions:
         return 2 * sum(found.issuperset(paths) for found in held) > len(held)
 
     def to_fill(self) -> list[str]:
-        """The fingerprints that a fill would change."""
+        """The fingerprints that a fill would change. It stores those that they would become."""
         return [each for each in self.earlier if self._filled(each) != each]
 
     def worth_filling(self) -> list[str]:
-        """As `to_fill`, by a quick look that stores nothing."""
+        """Those that are worth advising a fill for: it would ask for a field, or make the rows fresh."""
         return [
             each
             for each in self.earlier
@@ -92,8 +100,10 @@ class Versions:
         """`entry` is the job's row of the ledger."""
         fingerprint, shape = self._filled(entry.fingerprint), self.task.schema.shape
         answer = parse_json(entry.answer)
-        fields = fields_to_fill(self.of(entry.fingerprint), self.today, shape, answer, job.corrections)
-        return Fill(fields, refitted(answer, shape), fingerprint, row_key(entry))
+        was = self.of(entry.fingerprint)
+        fields = fields_to_fill(was, self.today, shape, answer, job.corrections)
+        written = dict.fromkeys([*fields, *(() if was.only_fingerprint else self.today.lacking_in(was))])
+        return Fill(fields, tuple(written), refitted(answer, shape), fingerprint, row_key(entry))
 
     def _filled(self, fingerprint: str) -> str:
         if fingerprint not in self._after_filling:
@@ -141,6 +151,11 @@ def can_be_filled(fingerprints: Collection[str]) -> sa.ColumnElement[bool]:
     return sa.and_(
         entry.state == State.ACCEPTED, entry.row_hash == entry.text_hash, entry.fingerprint.in_(fingerprints)
     )
+
+
+def fingerprints_of_batches(store: Store) -> set[str]:
+    snapshots = store.db.execute(sa.select(tables.batches.c.snapshot).where(store.ours(tables.batches))).scalars()
+    return {parse_json(each)["fingerprint"] for each in snapshots}
 
 
 def row_key(entry: Any) -> str:

@@ -77,7 +77,7 @@ class Writer:
         alike = defaultdict[tuple[tuple[FieldPath, ...], bool], dict[str, JsonObject]](dict)
         for each in outcomes:
             if (fill := each.job.fill) and isinstance(each.result, Accepted):
-                alike[fill.fields, fill.fingerprint != self.fingerprint][each.job.id] = each.result.values
+                alike[fill.written, fill.fingerprint != self.fingerprint][each.job.id] = each.result.values
         for (fields, is_stale), rows in alike.items():
             self.results.update(rows, fields, {"_run_id": self.run_id, "_updated_at": now(), "_stale": is_stale})
 

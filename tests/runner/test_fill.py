@@ -122,10 +122,14 @@ def test_a_row_with_another_cause_is_filled_once_and_stays_stale(stored, provide
     assert (summary["requests"], summary["stale"]) == (0, 0)
 
 
-def test_a_removed_field_takes_no_request(stored):
+@pytest.mark.parametrize("flags", [(), ("--batch",)])
+def test_a_removed_field_takes_no_request(stored, flags):
+    stored.records(texts(3) | dict.fromkeys("abc", texts(1)["r0001"]))
+    stored.run()
+    stored.configure(run={"concurrency": 1})
     stored.schema(order_with(VENDOR))
-    summary = stored.run("--fill")
-    assert (summary["accepted"], summary["requests"], summary["stale"]) == (3, 0, 0)
+    summary = stored.run("--fill", *flags)
+    assert (summary["accepted"], summary["requests"], summary["stale"]) == (6, 0, 0)
     assert stored.column("qty")["r0002"] == 2
 
 
@@ -272,3 +276,76 @@ def test_a_row_that_is_out_with_a_reviewer_still_imports(stored):
 
 def test_it_does_not_go_with_refresh(project):
     assert "Leave one of them out" in project.run("--fill", "--refresh", exit_code=2)["message"]
+
+
+@pytest.mark.parametrize("flags", [(), ("--batch",)])
+def test_a_row_that_fails_in_another_field_takes_no_request(project, provider, flags):
+    schema = (
+        "import os\n"
+        + order_with(VENDOR, "qty: int = Field(gt=0)", "{}")
+        + """
+    @field_validator("qty")
+    @classmethod
+    def is_known(cls, qty):
+        assert not os.path.exists("strict")
+        return qty
+"""
+    )
+    project.schema(schema.format(""))
+    project.configure(run={"concurrency": 1})
+    project.records(dict.fromkeys("abc", "2 from Acme"))
+    project.run()
+    project.write("strict", "")
+    project.schema(schema.format(CITY))
+    summary = project.run("--fill", *flags)
+    assert (summary["unfilled"], summary["requests"], summary["pending"]) == (3, 0, 0)
+
+
+def test_no_match_erases_no_value(stored, provider):
+    stored.schema(order_with(VENDOR, "qty: int | None"))
+    provider.script = lambda seen: {"qty": None} if "qty=1" in seen.record else {"no_match": True}
+    assert stored.run("--fill")["unfilled"] == 2
+    assert stored.column("qty") == {"r0001": None, "r0002": 2, "r0003": 3}
+
+
+def test_a_list_that_a_validator_sorts_by_the_filled_field_and_a_default_inside_a_default(project, provider):
+    schema = """
+        class Line(BaseModel):
+            sku: str
+            qty: int = Field(description="{}")
+
+        class Place(BaseModel):
+            street: str = "High"
+            {}
+
+        class Order(BaseModel):
+            lines: list[Line]
+            place: Place = Place()
+
+            @field_validator("lines")
+            @classmethod
+            def in_order(cls, lines):
+                return sorted(lines, key=lambda line: line.qty)
+    """
+    project.schema(schema.format("Boxes", ""))
+    provider.script = lambda seen: {"lines": [{"sku": "A", "qty": 1}, {"sku": "B", "qty": 2}]}
+    project.run()
+    project.schema(schema.format("Pieces", 'country: str = "NO"'))
+    provider.script = lambda seen: {"lines": [{"_item": 1, "qty": 30}, {"_item": 2, "qty": 20}]}
+    project.run("--fill")
+    assert (long_orders.stored_lines(project), project.column("place__country")) == (
+        [("B", 20), ("A", 30)],
+        {"a": "NO"},
+    )
+
+
+def test_a_reviewers_retry_does_not_take_the_filled_row_of_a_twin(stored, provider):
+    stored.records(texts(1) | {"twin": texts(1)["r0001"]})
+    stored.run()
+    sheet = Sheet(stored, "again.csv", "--id", "twin")
+    sheet["twin"]["_action"] = "retry"
+    sheet.back()
+    stored.schema(order_with(VENDOR, QTY, CITY))
+    stored.run("--fill", "--id", "r0001")
+    stored.run()
+    assert asked(provider) == ["city", "vendor qty city"]

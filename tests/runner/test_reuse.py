@@ -140,3 +140,21 @@ def test_a_refresh_in_a_batch_reaches_the_twins_with_the_new_answer(project, pro
     provider.finish()
     assert picked(project.run("--batch")) == (2, 1, 1)
     assert project.column("qty") == {"a": 3, "b": 3}
+
+
+def test_a_refresh_that_no_batch_took_does_not_bill_a_later_call(project, provider):
+    project.configure(model={"mode": "tool", "price": {"input": 1, "output": 1}})
+    project.records({"a": SAME, "b": SAME})
+    project.run()
+    project.configure(instructions="Count boxes.", run={"max_cost": 0})
+    project.run("--batch", "--refresh", exit_code=1)
+    project.configure(run={"max_cost": None})
+    assert (project.run("--batch")["stop_reason"], provider.submitted) == ("finished", [])
+
+
+def test_an_answer_that_a_validator_crashed_on_is_validated_again(project):
+    project.schema(ORDER + '    def model_post_init(self, _):\n        open("prices").close()\n')
+    assert project.run()["rejected"] == 1
+    project.write("prices", "")
+    project.records({"a": SAME, "b": SAME})
+    assert picked(project.run()) == (1, 1, 0)

@@ -60,11 +60,10 @@ class _Dispatch:
         self._submissions = {label: Submission(call, each) for label, each in call.endpoints.items()}
         self._unchecked = set(call.endpoints) - {call.models.first.label}
         self._sent_to_settle: Counter[str] = Counter()
-        self._has_held_twins = False
+        self._has_twins = False
 
     async def run(self) -> None:
         call, signal, pages = self._call, self._call.stop_signal, self._call.queue.pages()
-        handled = call.recorder.handled
         with ExitStack() as stack:
             sent = stack.enter_context(sent_texts(call.queue.twin_keys_in_batches()))
             for submission in self._submissions.values():
@@ -77,22 +76,23 @@ class _Dispatch:
                 # What is written into a batch has its share of the budget.
                 if not signal.stop or signal.stop.stop_reason is StopReason.BUDGET:
                     await _attempt(call, call.endpoints[label], submission.send())
-        if self._has_held_twins and call.recorder.handled > handled and not signal.stop:
-            # Some may have waited for a record that was asked at once.
-            for jobs in call.queue.pages():
-                await settle_what_is_answered(call, [job for job in jobs if job.reusable])
+        if self._has_twins and not signal.is_urgent:
+            await self._see_to_twins()
 
     def _without_twins(self, jobs: list[Job], sent: SentTexts) -> list[Job]:
-        """A record whose text is on its way waits for that answer."""
-        call, first, twins = self._call, list[Job](), list[Job]()
-        for job in jobs:
-            (first if job.reusable or sent.is_first(job) else twins).append(job)
-        with call.store.db.transaction():
-            # A later call cannot tell that these are asked afresh, so it must find no older answer.
-            texts.drop_those_of(call.store, [job.id for job in jobs if job.is_asked_again and not job.reusable])
-            call.batches.hold_for_next(twins)
-        self._has_held_twins |= bool(twins)
+        # A later call cannot tell that these are asked afresh, so it must find no older answer.
+        texts.drop_those_of(self._call.store, [job.id for job in jobs if job.is_asked_again and not job.reusable])
+        first = [job for job in jobs if job.reusable or sent.is_first(job)]
+        self._has_twins |= len(first) < len(jobs)
         return first
+
+    async def _see_to_twins(self) -> None:
+        """Each takes the answer to its text if that came at once, or waits for the batch that has its text."""
+        call = self._call
+        with sent_texts(call.queue.twin_keys_in_batches()) as in_batches:
+            for jobs in call.queue.pages():
+                await settle_what_is_answered(call, [job for job in jobs if job.reusable])
+                call.batches.hold_for_next([job for job in jobs if not job.reusable and in_batches.has(job)])
 
     def _all_queues_are_full(self) -> bool:
         return sum(each.queue_is_full for each in self._submissions.values()) == len(self._call.models.sessions)

@@ -30,7 +30,14 @@ async def follow_open_batches(call: Context, endpoint: BatchEndpoint) -> None:
     queued = sum(batch.tokens for batch in batches)
     for batch in batches:
         try:
-            if remote := await _if_ended(call, endpoint, batch):
+            remote = await _if_ended(call, endpoint, batch)
+            if remote and call.queue.awaits_a_rename(BatchSnapshot.load(batch.snapshot).fingerprint):
+                log.warning(
+                    "%s has ended, and is left until that rename, or its answers would be paid for again. "
+                    "If the field was not renamed, collect it with --batch --fill.",
+                    batch.name,
+                )
+            elif remote:
                 await _collect(call, endpoint, batch, remote, queued)
         except CallFailed as error:
             if error.status != 404:
