@@ -6,7 +6,7 @@ from importlib.util import find_spec
 import pytest
 
 from extract.backends.embedded import backend as local
-from extract.backends.embedded import inline_tags, model, weights
+from extract.backends.embedded import inline_tags, mistralrs_engine, transport, weights
 from tests.support.needs import ROOT, need
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -15,13 +15,23 @@ MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 @pytest.fixture(scope="module")
 def runner():
     need(find_spec("mistralrs"), "the `local` extra")
-    return model._load(weights.folder_of(MODEL))
+    return mistralrs_engine._load(weights.folder_of(MODEL))
+
+
+@pytest.fixture(scope="module", params=["onnxruntime", "mistralrs"])
+def engine(request):
+    need(find_spec(request.param) and find_spec("mistralrs"), "the `local` extra")
+    if request.param == "mistralrs":
+        return mistralrs_engine.MistralrsEngine(weights.folder_of(MODEL))
+    from extract.backends.embedded.llama.engine import LlamaEngine
+
+    return LlamaEngine(weights.folder_of(MODEL))
 
 
 @pytest.fixture
-def embedded(project, runner, monkeypatch):
-    """Loads the model once for all tests."""
-    monkeypatch.setattr(model, "_load", lambda folder: runner)
+def embedded(project, engine, monkeypatch):
+    """Loads the model once in each engine for all tests."""
+    monkeypatch.setattr(transport, "load_model", lambda folder: engine)
     project.configure(model={"name": f"local:{MODEL}", "base_url": None}, run={"max_attempts": 1})
     return project
 
@@ -116,13 +126,15 @@ def test_an_answer_cut_by_the_limit_is_never_stored(embedded):
     assert embedded.run()["accepted"] == 0
 
 
-def test_the_model_is_reloaded_before_its_cache_outgrows_the_limit(embedded, runner, monkeypatch):
+def test_mistralrs_is_reloaded_before_its_cache_outgrows_the_limit(project, runner, monkeypatch):
+    project.configure(model={"name": f"local:{MODEL}", "base_url": None}, run={"max_attempts": 1})
+    monkeypatch.setattr(transport, "load_model", mistralrs_engine.MistralrsEngine)
     loads = []
-    monkeypatch.setattr(model, "_load", lambda folder: loads.append(folder) or runner)
+    monkeypatch.setattr(mistralrs_engine, "_load", lambda folder: loads.append(folder) or runner)
     # A short request leaves 11.8 MB in this model's cache.
-    monkeypatch.setattr(model, "_MOST_CACHE_BYTES", 20e6)
-    embedded.records({str(number): f"{number} from Acme" for number in range(1, 6)})
-    summary = embedded.run()
+    monkeypatch.setattr(mistralrs_engine, "_MOST_CACHE_BYTES", 20e6)
+    project.records({str(number): f"{number} from Acme" for number in range(1, 6)})
+    summary = project.run()
     assert (summary["requests"], summary["pending"], len(loads)) == (5, 0, 3)
 
 

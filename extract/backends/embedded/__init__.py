@@ -1,1 +1,1 @@
-"""The embedded model: mistralrs in this process, held to the schema by a grammar."""
+"""The embedded model: run in this process, and held to the schema by a grammar."""

@@ -7,7 +7,7 @@ from functools import lru_cache
 from extract.backends.embedded import weights
 from extract.backends.embedded.answer_format import LONGEST_TAGGED, AnswerFormat
 from extract.backends.embedded.grammar import grammar_for
-from extract.backends.embedded.model import LoadedModel
+from extract.backends.embedded.model import load_model
 from extract.backends.embedded.prompt import Message, Prompt
 from extract.backends.protocols.failures import Adjust, Failure
 from extract.backends.protocols.wire import Reply, Request
@@ -47,7 +47,7 @@ class EmbeddedModel:
     def load(self) -> None:
         folder = weights.folder_of(self._name, self._section)
         log.info("Loading %s.", self._name)
-        self._model = LoadedModel(folder)
+        self._model = load_model(folder)
 
     def generate(self, request: Request) -> Reply | Failure:
         prompt = _prompt(self._task.asking(request.scope), is_short=len(request.text) <= LONGEST_TAGGED)
@@ -81,10 +81,8 @@ class EmbeddedModel:
         plausible = _SPARE_TOKENS + len(request.text.encode()) + _TOKENS_PER_FIELD * fields
         cap = min(request.template.max_output_tokens, plausible, room)
         completion = self._model.complete(messages, grammar_for(answer_format, request.text), cap)
-        choice = completion.choices[0]
-        written = choice.message.content or ""
-        usage = Usage(completion.usage.prompt_tokens, completion.usage.completion_tokens)
-        if choice.finish_reason == "stop":
+        written, usage = completion.text, completion.usage
+        if completion.is_whole:
             return Reply(answer_format.read(written, request.text), usage=usage)
         # An answer that is past all plausible length is a runaway, which no higher limit or shorter text would mend.
         is_cut_off = cap == request.template.max_output_tokens or (cap == room and request.scope.part is not None)

@@ -37,3 +37,8 @@ def folder_of(name: str, section: str = "model") -> Path:
             "Check the name, the network and the free disk space, and run again: the download resumes. "
             f'Or copy the model here and set `{section}.name` to "local:<folder>".',
         ) from None
+
+
+def size_of(folder: Path) -> int:
+    """The bytes of a model's weights."""
+    return sum(file.stat().st_size for file in folder.glob("*.safetensors"))
