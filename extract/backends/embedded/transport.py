@@ -51,8 +51,8 @@ class EmbeddedModel:
 
     def generate(self, request: Request) -> Reply | Failure:
         prompt = _prompt(self._task.asking(request.scope), is_short=len(request.text) <= LONGEST_TAGGED)
-        # A small model reads a part best as it reads any text, so only a choice has its note.
-        notes = [request.note] if request.scope.choices else []
+        # A small model reads best with the text alone, so only a choice and a fill of nested fields have their note.
+        notes = [request.note] if request.scope.choices or any(path[1:] for path in request.scope.fill) else []
         messages = prompt.messages(
             request.text, [*notes, *(turn for turn in request.turns[1:] if isinstance(turn, str))]
         )
