@@ -67,7 +67,9 @@ def main() -> None:
                     [sys.executable, "-c", CONVERT.format(SINKS[kind]), folder / "notes.csv", source], check=True
                 )
             print(f"{kind}: {options.records:,} records, {source.stat().st_size / 1e6:,.0f} MB on disk")
-            for label in ("first sync", "rerun"):
+            for label in ("first sync", "rerun", "rewritten"):
+                if label == "rewritten":
+                    source.touch()
                 print(f"  {label:<11}{measure(folder, source, options.records)}", flush=True)
 
 

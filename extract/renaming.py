@@ -90,9 +90,10 @@ class _Renaming:
             )
 
     def _check_that_it_was_done_before(self, fingerprints: list[str]) -> None:
-        if self._rename in renames_of(self._store):
+        path, new = ((*self._rename.parent, name) for name in self._rename[1:])
+        if Renamer(self._task.schema.shape, renames_of(self._store)).path(path) == new:
             return
-        old = dotted((*self._rename.parent, self._rename.old))
+        old = dotted(path)
         gone = [dotted(path) for each in fingerprints for path in self._versions.gone_from(each)]
         hint = did_you_mean(old, gone) or (f" These have left the schema: {', '.join(gone)}." if gone else "")
         raise ConfigError(f"`{self._store.table}` has nothing stored under {old}.{hint or ' Check the old name.'}")
@@ -124,9 +125,10 @@ def _checked(root: TypeNode, old: str, new: str) -> Rename:
         )
     if old_path[-1] in names:
         raise ConfigError(
-            f"The schema still has {old}. Rename the field in the schema file, and then give this command."
+            f"The schema still has {old}. Rename the field in the schema file, and then give this command. "
+            "If another field is to take its name, do that afterwards."
         )
     if new_path[-1] not in names:
-        hint = did_you_mean(new_path[-1], names) or " Name a nested field with dots, as in address.zip."
+        hint = ("__" not in new and did_you_mean(new_path[-1], names)) or " Name a nested field with dots: address.zip."
         raise ConfigError(f"The schema has no field {dotted(new_path)}.{hint}")
     return Rename(parent, old_path[-1], new_path[-1])

@@ -128,6 +128,7 @@ def test_nested_fields_child_tables_and_json_columns(db_project, provider, runs_
         project.run()
     for old, new in (("lines", "items"), ("home", "address"), ("items.qty", "items.count"), ("work.zip", "postcode")):
         rename(project, old, new)
+    assert "already" in rename(project, "address.zip", "address.postcode")
     sheet.accept("c", work__zip="edited").back()
     assert values(project, "address__postcode", "work__postcode", "_stale") == {
         "a": ("1", "2", False),
@@ -187,6 +188,27 @@ def test_a_fill_that_failed_is_not_paid_for_again_after_a_rename(project, provid
     project.schema(AFTER + "    weight: int\n")
     rename(project, "vendor", "seller")
     assert project.run("--fill")["requests"] == 0
+
+
+@pytest.mark.parametrize("typed", ["Mine", ""])
+def test_an_edit_of_the_old_field_is_refused_until_the_rename(project, provider, typed):
+    project.schema(order_with("vendor: str | None", "qty: int"))
+    project.run()
+    sheet = Sheet(project, "out.csv", "--id", "a").accept("a", vendor=typed)
+    project.schema(order_with("seller: str | None", "qty: int"))
+    assert "give `extract schema rename` first" in sheet.back(exit_code=3)
+    rename(project, "vendor", "seller")
+    sheet.send()
+    assert project.column("seller") == {"a": typed or None}
+
+
+def test_an_index_or_a_view_on_the_new_column_is_named(stored):
+    stored.schema(AFTER)
+    stored.run()
+    stored.sql("CREATE VIEW sellers AS SELECT seller FROM orders")
+    assert "Drop any view or index" in rename(stored, "vendor", "seller", exit_code=2)
+    stored.sql("DROP VIEW sellers")
+    rename(stored, "vendor", "seller")
 
 
 def test_beside_a_new_field_only_that_is_left_to_fill(stored, provider):

@@ -46,7 +46,7 @@ def export(pipeline_file: str, output: Path, ids: tuple[str, ...], database: str
 
     pipeline = Pipeline.load(pipeline_file, database=database)
     check_output(output, pipeline, pipeline_file)
-    reasons = export_rejects(pipeline, output, ids)
+    reasons = export_rejects(pipeline, output, ids, formatting.rename_command(pipeline_file, database))
     if not reasons:
         say(f"No open rejects. {output} has only the header.")
         return
@@ -77,7 +77,9 @@ def import_(pipeline_file: str, file: Path, dry_run: bool, encoding: str, databa
             report.append(_told(result))
 
     try:
-        failed_rebuild = import_rejects(pipeline, file, encoding, note, dry_run=dry_run)
+        failed_rebuild = import_rejects(
+            pipeline, file, encoding, note, formatting.rename_command(pipeline_file, database), dry_run=dry_run
+        )
     except (ExtractError, KeyboardInterrupt):
         if totals.statuses and not dry_run:
             log.warning("Stopped part way. %s Import the same file again for the rest.", _summary(totals, dry_run))

@@ -48,6 +48,10 @@ def _next_steps(summary: Summary, run: Run, file: str) -> list[tuple[str, ...]]:
     if summary.stale and not (run.options.selection.refresh or run.open_batches):
         if run.fillable:
             steps.append((f"Ask {counted(run.fillable, 'row')} only for new and changed fields", "run", file, "--fill"))
+        if run.unfilled:
+            steps.append(
+                (f"Try again on {counted(run.unfilled, 'unfilled row')}", "run", file, "--fill", "--retry-rejected")
+            )
         steps.append((f"Redo {counted(summary.stale, 'stale row')}", "run", file, "--refresh"))
     if run.options.selection.ids and not (
         summary.requests or summary.accepted or summary.exit_code or run.open_batches
@@ -71,7 +75,8 @@ def _counts(summary: Summary) -> str:
     left_out = " and ".join(counted(number, noun) for noun, number in ignored.items() if number)
     read = f"Read {counted(summary.read, 'record')}{carried}" + (f": {', '.join(counts)}." if counts else ".")
     reused = f" {summary.reused:,} reused the answer to the same text." * bool(summary.reused)
-    return read + reused + f" Left out {left_out}." * bool(left_out)
+    unfilled = f" {summary.unfilled:,} could not be filled." * bool(summary.unfilled)
+    return read + reused + unfilled + f" Left out {left_out}." * bool(left_out)
 
 
 def _spending(summary: Summary) -> str:

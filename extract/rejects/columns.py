@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from extract.records import FieldPath
+from extract.records import FieldPath, JsonObject
 from extract.schema.column_kinds import Kind
 from extract.schema.renames import Rename, Renamer
 from extract.schema.table_layout import Column, layout_of
@@ -52,6 +52,14 @@ def field_columns(root: TypeNode, renames: Sequence[Rename] = ()) -> list[FieldC
             FieldColumn(_name_of(path), path, kinds[path], trail=_trail(root, path), former_names=former_names)
         )
     return columns
+
+
+def under_heading(answer: JsonObject, heading: str) -> object:
+    """The value that a column had, whose field may have left the schema."""
+    value: object = answer
+    for step in [heading] if heading in answer else heading.split("__"):
+        value = value.get(step) if isinstance(value, dict) else None
+    return value
 
 
 def _name_of(path: FieldPath) -> str:

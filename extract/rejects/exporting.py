@@ -12,7 +12,7 @@ from extract.files import written_whole
 from extract.pipeline import Pipeline
 from extract.records import JsonObject
 from extract.rejects.cells import LONGEST, cell_of, guarded, guarded_for_reading
-from extract.rejects.columns import FIXED, FieldColumn, field_columns
+from extract.rejects.columns import FIXED, FieldColumn, field_columns, under_heading
 from extract.rejects.edits import Editor, prefilled
 from extract.rejects.returned_file import ReturnedFile, ReturnedRow
 from extract.rejects.workbook import SheetRow, write_workbook
@@ -27,7 +27,7 @@ from extract.store.session import Store, chunks_of_text, open_store
 from extract.store.versions import Versions, renames_of
 
 
-def export_rejects(pipeline: Pipeline, path: Path, ids: Sequence[str]) -> Counter[str]:
+def export_rejects(pipeline: Pipeline, path: Path, ids: Sequence[str], rename_command: str) -> Counter[str]:
     """Write the open rejects, or else the records named. Returns how many had each reason."""
     write = {".csv": _write_csv, ".xlsx": write_workbook}.get(path.suffix.lower())
     if write is None:
@@ -43,7 +43,7 @@ def export_rejects(pipeline: Pipeline, path: Path, ids: Sequence[str]) -> Counte
 
     with ExitStack() as stack:
         store = stack.enter_context(open_store(pipeline, "read"))
-        warn_of_renames(Versions(store, task))
+        warn_of_renames(Versions(store, task), rename_command)
         draft = stack.enter_context(written_whole(path))
         if path.is_file() and path.stat().st_size:
             _check_nothing_is_lost(path, store, schema)
@@ -112,17 +112,10 @@ def _work_in(line: ReturnedRow, item: ReviewItem | None, editor: Editor) -> str 
     imported = {"__".join(map(str, path)): value for path, value in item.made.items()}
     for name, cell in line.others.items():
         # It may be the column of a field that has since been removed.
-        if not editor.saved_format.is_left_alone(cell, cell_of(imported.get(name, _at(answer, name)))):
+        if not editor.saved_format.is_left_alone(cell, cell_of(imported.get(name, under_heading(answer, name)))):
             return f"a note in `{name}`, which no import stores"
     if editor.is_imported(line, item):
         return None
     if edits := editor.edits(line, answer):
         return f"an edit that was not imported ({edits.names})"
     return "an action that was not imported" if line.action else None
-
-
-def _at(answer: JsonObject, name: str) -> object:
-    value: object = answer
-    for step in [name] if name in answer else name.split("__"):
-        value = value.get(step) if isinstance(value, dict) else None
-    return value

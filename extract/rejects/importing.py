@@ -1,7 +1,7 @@
 """Taking a reviewer's decisions in. A line that fails stays open, and the others go in."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from enum import Enum
@@ -11,7 +11,8 @@ from pathlib import Path
 from extract.errors import RunStopped, did_you_mean
 from extract.pipeline import Pipeline
 from extract.records import Outcome, Problem, Rejected
-from extract.rejects.columns import ACTION, KEY, Action, field_columns
+from extract.rejects.cells import cell_of
+from extract.rejects.columns import ACTION, KEY, Action, field_columns, under_heading
 from extract.rejects.edits import Acceptance, Editor, Edits, prefilled
 from extract.rejects.returned_file import ReturnedFile, ReturnedRow
 from extract.schema.task import Task
@@ -76,7 +77,13 @@ class Totals:
 
 
 def import_rejects(
-    pipeline: Pipeline, path: Path, encoding: str, tell: Callable[[RowResult], None], *, dry_run: bool
+    pipeline: Pipeline,
+    path: Path,
+    encoding: str,
+    tell: Callable[[RowResult], None],
+    rename_command: str,
+    *,
+    dry_run: bool,
 ) -> RunStopped | None:
     """`tell` hears each line's result, in the file's order, once it is stored. Returns as `prepare_tables` does."""
     task = Task.load(pipeline)
@@ -85,11 +92,11 @@ def import_rejects(
         renames = renames_of(store)
         file = ReturnedFile(path, field_columns(task.schema.shape, renames), encoding)
         lines = stack.enter_context(file.compared_lines())
-        warn_of_renames(Versions(store, task))
+        warn_of_renames(versions := Versions(store, task), rename_command)
         results = ResultTables(store, task.schema.layout, pipeline.source.keep)
         writer = Writer(store, results, f"{new_run_id()}-review", task.fingerprint)
         failed_rebuild = prepare_tables(writer, task.schema)
-        importer = _Importer(writer, Editor(task.schema, file.saved_format, renames))
+        importer = _Importer(writer, Editor(task.schema, file.saved_format, renames), versions, file.other_columns)
         for page in chunks_of_text(lines, attrgetter("size")):
             for result in importer.take(page):
                 tell(result)
@@ -101,7 +108,9 @@ class _RowsRefused(Exception):
 
 
 class _Importer:
-    def __init__(self, writer: Writer, editor: Editor) -> None:
+    def __init__(self, writer: Writer, editor: Editor, versions: Versions, other_columns: Collection[str]) -> None:
+        self._versions = versions
+        self._other_columns = other_columns
         self._writer = writer
         self._store = writer.store
         self._editor = editor
@@ -127,7 +136,7 @@ class _Importer:
             return RowResult(line, item, RowStatus.UNDECIDED)
         if not line.rivals and self._editor.is_imported(line, item):
             return RowResult(line, item, RowStatus.ALREADY_IMPORTED)
-        if reason := _why_not(line, item, edits):
+        if reason := _why_not(line, item, edits) or self._edit_that_awaits_a_rename(line, item):
             return RowResult(line, item, RowStatus.REFUSED, [reason])
         if line.action != Action.ACCEPT:
             return RowResult(line, item, RowStatus.RETRIED if line.action == Action.RETRY else RowStatus.DISMISSED)
@@ -141,6 +150,19 @@ class _Importer:
                 line, item, RowStatus.REFUSED, [self._told(each, line) for each in acceptance.verdict.problems]
             )
         return RowResult(line, item, RowStatus.ACCEPTED, acceptance=acceptance)
+
+    def _edit_that_awaits_a_rename(self, line: ReturnedRow, item: ReviewItem) -> str | None:
+        gone = [
+            "__".join(map(str, path)) for path, new in self._versions.may_be_renamed(item.fingerprint).items() if new
+        ]
+        for name in (each for each in self._other_columns if any(f"{each}__".startswith(f"{old}__") for old in gone)):
+            exported = cell_of(under_heading(item.answer or {}, name))
+            if not self._editor.saved_format.is_left_alone(line.others.get(name, ""), exported):
+                return (
+                    f"Edited ({name}), and that field has left the schema. If it was renamed, give "
+                    "`extract schema rename` first. If not, delete the column from the file."
+                )
+        return None
 
     def _why_unknown(self, line: ReturnedRow) -> str:
         if line.number is None:

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import compress
@@ -78,6 +78,11 @@ class ReturnedFile:
                         f"If not, export it again."
                     )
                 self._places.setdefault(column.name, place)
+
+    @property
+    def other_columns(self) -> Collection[str]:
+        """The names of those that are no field."""
+        return self._others.values()
 
     def lines(self) -> Iterator[ReturnedRow]:
         """One pass, without the rows that are no line: notes, totals and repeated headers."""

@@ -26,7 +26,7 @@ from extract.stop_signal import StopSignal
 from extract.store import runs, tables
 from extract.store.batches import Batches
 from extract.store.database import database_trouble
-from extract.store.gone_fields import RENAME_COMMAND, warn_of_renames
+from extract.store.gone_fields import warn_of_renames
 from extract.store.jobs import require_known
 from extract.store.queue import Queue, RecordCounts, Selection
 from extract.store.recheck import prepare_tables, revalidate_rejects
@@ -47,7 +47,7 @@ class Options:
     batch: bool = False
     ray: str | None = None
     # For a warning, with the pipeline as the user named it.
-    rename_command: str = RENAME_COMMAND
+    rename_command: str = "extract schema rename PIPELINE"
 
 
 class Run:
@@ -71,8 +71,8 @@ class Run:
         self._reused = 0
         # A sentence, when the run ends with a batch open.
         self.open_batches: str | None = None
-        # How many of the stale rows have new or changed fields that --fill would ask for.
-        self.fillable = 0
+        # How many of the stale rows have new or changed fields that --fill would ask for, and has failed on.
+        self.fillable = self.unfilled = 0
 
     def execute(self) -> Summary:
         try:
@@ -226,15 +226,16 @@ class Run:
         return self._summary(reason, str(stop) if stop else None)
 
     def _tell_of_fills(self, counts: RecordCounts) -> None:
-        if self._counts["stale"] and not self.options.selection.fill:
-            has_not_failed = tables.ledger.c.unfilled_under.is_distinct_from(self.task.fingerprint)
+        if self._counts["stale"]:
+            has_failed = tables.ledger.c.unfilled_under.is_not_distinct_from(self.task.fingerprint)
             changed = can_be_filled(Versions(self.store, self.task).worth_filling())
-            self.fillable = self.store.count(tables.ledger, changed, has_not_failed)
+            self.fillable = self.store.count(tables.ledger, changed, ~has_failed)
+            self.unfilled = self.store.count(tables.ledger, changed, has_failed)
         if counts.unfilled:
             log.warning(
                 f"{counted(counts.unfilled, 'row')} could not be filled, and stayed as before. "
                 f"The first is {(self.recorder.first_unfilled or '').rstrip('.')}.\n"
-                "Ask again with --fill --retry-rejected, or have a person do it: `extract rejects export --id ID`."
+                "They are still marked `_stale`. A person can fill one in: `extract rejects export --id ID`."
             )
 
     def _summary(self, reason: StopReason, message: str | None = None) -> Summary:

@@ -48,7 +48,7 @@ def _labelled(line: str, number: int, path: Path, schema: Schema) -> Labelled:
         raise InputError(f"{origin} lacks a `text` or a `gold`. {_FORM}")
     for key in gold or ():
         if key not in schema.shape.by_key:
-            hint = did_you_mean(key, schema.shape.by_key) or " Remove it, or add it to the schema."
+            hint = did_you_mean(key, schema.shape.by_key) or " Rename or remove it, or add it to the schema."
             raise InputError(f"{origin}: `{key}` is not a field of {schema.name}.{hint}")
     left_out = {field.name: None for field in schema.shape.fields if field.required and field.union.nullable}
     by_name = None if gold is None else left_out | Normaliser(None).normalise(gold, schema.shape)

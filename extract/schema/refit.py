@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from typing import Any
 
-from extract.records import FieldPath
+from extract.records import Corrections, FieldPath
 from extract.schema.fingerprint import is_closed
-from extract.schema.type_graph import TypeNode
+from extract.schema.type_graph import TypeNode, union_at
 
 
 def refitted(value: Any, node: TypeNode | None, faulty: Collection[FieldPath] = (), path: FieldPath = ()) -> Any:
@@ -24,3 +24,8 @@ def refitted(value: Any, node: TypeNode | None, faulty: Collection[FieldPath] = 
         elif field.required and field.union.nullable and field.key not in fitted and (*path, field.name) not in faulty:
             fitted[field.name] = None
     return fitted
+
+
+def refitted_corrections(corrections: Corrections, root: TypeNode) -> Corrections:
+    """A person's list is as old as the answer beneath it."""
+    return {path: refitted(value, union_at(root, path).only) for path, value in corrections.items()}

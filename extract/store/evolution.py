@@ -58,6 +58,11 @@ def _check_kinds(table: str, wanted: dict[str, str], known: dict[str, str], pres
     by_case = {name.casefold(): name for name in present}
     for name, kind in wanted.items():
         existing = by_case.get(name.casefold())
+        if existing != name and existing in known:
+            raise SchemaError(
+                f"The column `{existing}` of `{table}` differs from the schema's `{name}` only in case. "
+                "Move it with `extract schema rename`, or give the field a new name."
+            )
         if existing and (existing != name or known.get(name) != kind):
             held = f"holds {known[existing]}" if existing in known else "was added by someone else"
             raise ColumnConflictError(

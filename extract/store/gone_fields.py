@@ -12,10 +12,9 @@ from extract.store.versions import Versions, fingerprints_of_batches
 from extract.text import counted
 
 log = logging.getLogger("extract")
-RENAME_COMMAND = "extract schema rename PIPELINE"
 
 
-def warn_of_renames(versions: Versions, command: str = RENAME_COMMAND) -> None:
+def warn_of_renames(versions: Versions, command: str) -> None:
     """It goes on for as long as any row, open reject or batch is from a schema with that field."""
     new_beside: dict[FieldPath, set[FieldPath]] = {}
     for fingerprint in versions.earlier | fingerprints_of_batches(versions.store):

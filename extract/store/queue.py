@@ -8,6 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.records import Job, Reason
+from extract.schema.refit import refitted_corrections
 from extract.store import texts
 from extract.store.jobs import entry_pages, jobs_of
 from extract.store.rejects import duplicate_of_entry
@@ -124,6 +125,7 @@ class Queue:
         settled = [(entry, job) for entry, job in zip(entries, jobs, strict=True) if entry[_RUN_ID]]
         retried = self._retried([job for _, job in settled])
         for entry, job in settled:
+            job.corrections = refitted_corrections(job.corrections, self._versions.task.schema.shape)
             job.fill = self._versions.fill_for(entry, job) if self._is_a_fill(entry) else None
             job.is_asked_again = self._is_asked_again(entry, job, is_retried=job.id in retried)
         if self._reuses:

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from extract.errors import ColumnConflictError, RunStopped, SchemaError, StopReason
 from extract.records import Accepted, FieldPath, Job, Outcome, Reason, Rejected, Verdict, overlap, without_positions
 from extract.schema.base import Schema
-from extract.schema.refit import refitted
+from extract.schema.refit import refitted, refitted_corrections
 from extract.store import texts
 from extract.store.evolution import evolve
 from extract.store.jobs import entry_pages, jobs_of
@@ -147,6 +147,7 @@ def rechecked_rows(store: Store, schema: Schema) -> Iterator[list[tuple[Any, Job
 
 
 def check_row(schema: Schema, entry: Any, job: Job) -> Verdict:
+    job = replace(job, corrections=refitted_corrections(job.corrections, schema.shape))
     # A row from an older text cannot be held to today's.
     return check_stored(schema, entry.answer, job, same_text=entry.row_hash == entry.text_hash)
 

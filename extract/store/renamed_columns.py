@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import sqlalchemy as sa
 from alembic.migration import MigrationContext
 from alembic.operations import Operations
 
+from extract.database_url import cause_of
 from extract.errors import SchemaError
 from extract.records import FieldPath
 from extract.schema.column_kinds import Kind
@@ -102,7 +104,8 @@ class RenamedColumns:
         new, old = (sa.table(each, *map(sa.column, shared)) for each in (name, into))
         self._store.db.execute(old.delete().where(old.c._id.in_(self._newer)))
         self._store.db.execute(old.insert().from_select(shared, new.select().where(new.c._id.in_(self._newer))))
-        self._operations.drop_table(name)
+        with _unless_in_use(f"table `{name}`"):
+            self._operations.drop_table(name)
 
     def _move_columns(self, table: sa.Table, columns: Sequence[Column], parent: FieldPath) -> None:
         if (kinds := self._kinds(table.name)) is None:
@@ -138,7 +141,8 @@ class RenamedColumns:
         if new in present:
             self.may_lack_values, both = True, sa.table(table, *map(sa.column, ("_id", old, new)))
             self._store.db.execute(both.update().where(both.c._id.in_(self._newer)).values({old: both.c[new]}))
-            self._operations.drop_column(table, new)
+            with _unless_in_use(f"column `{new}` of `{table}`"):
+                self._operations.drop_column(table, new)
         self._operations.alter_column(table, old, new_column_name=new)
 
     def _kinds(self, table: str) -> dict[str, str] | None:
@@ -148,3 +152,14 @@ class RenamedColumns:
 
     def _present(self, table: str) -> set[str]:
         return {column["name"] for column in sa.inspect(self._store.db.connection).get_columns(table)}
+
+
+@contextmanager
+def _unless_in_use(added: str) -> Iterator[None]:
+    try:
+        yield
+    except sa.exc.DBAPIError as error:
+        raise SchemaError(
+            f"The {added}, which a run has added, has to give way to the old one: {cause_of(error)}.\n"
+            "Drop any view or index of yours that uses it, give this command again, and then create that anew."
+        ) from None

@@ -220,5 +220,7 @@ def sample_rows(store: Store, run_id: str, rows: int, columns: int) -> list[dict
     table, ledger = stored_tables(store)[0], tables.ledger
     fields = [column for column in table.c if column.name not in _BOOKKEEPING_KINDS][:columns]
     query = sa.select(table.c._id, *fields).join(ledger, store.ours(ledger) & (ledger.c.record_id == table.c._id))
-    made = query.where(ledger.c.run_id == run_id, ledger.c.state == tables.State.ACCEPTED)
+    made = query.where(
+        ledger.c.run_id == run_id, ledger.c.state == tables.State.ACCEPTED, ledger.c.unfilled_under.is_(None)
+    )
     return [dict(row) for row in store.db.execute(made.order_by(ledger.c.seq).limit(rows)).mappings()]

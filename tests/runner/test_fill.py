@@ -149,6 +149,7 @@ def test_a_fill_that_fails_leaves_the_row_and_is_not_paid_for_again(stored, prov
     assert (summary["unfilled"], summary["unchanged"], summary["stale"]) == (3, 3, 3)
     assert "3 rows could not be filled" in summary["stderr"]
     assert (stored.rows(), stored.rejects(), stored.run("--fill")["requests"]) == (before, {}, 0)
+    assert "Try again on 3 unfilled rows" in stored.cli("run", stored.file).stdout
     assert "was not filled" in stored.cli("show", stored.file, "r0001").stdout
     assert stored.run("--fill", "--retry-rejected")["unfilled"] == 3
 
@@ -349,3 +350,14 @@ def test_a_reviewers_retry_does_not_take_the_filled_row_of_a_twin(stored, provid
     stored.run("--fill", "--id", "r0001")
     stored.run()
     assert asked(provider) == ["city", "vendor qty city"]
+
+
+def test_a_corrected_list_is_no_obstacle_when_its_items_get_a_new_field(project, provider):
+    project.schema(LINES.format(line="", place=""))
+    provider.script = lambda seen: {"lines": [{"sku": "A", "qty": 1}], "place": None, "city": "Oslo"}
+    project.run()
+    correct(project, {"a": {"lines": '[{"sku": "Mine"}]'}})
+    project.schema(LINES.format(line="qty: int | None", place="") + "    city: str")
+    for flags in (["--fill"], ["--refresh", "--id", "a"]):
+        assert project.run(*flags)["accepted"] == 1
+        assert (long_orders.stored_lines(project), project.column("city")) == ([("Mine", None)], {"a": "Oslo"})
