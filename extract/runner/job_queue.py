@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from extract.errors import RunStopped, StopReason
 from extract.records import Job, Outcome
+from extract.runner.outcome_recorder import OutcomeRecorder
 from extract.runner.twins import Twins
 from extract.stop_signal import StopSignal
 from extract.store.database import database_trouble
@@ -24,18 +25,19 @@ class StoredJobs:
     def __init__(
         self,
         pages: Iterator[list[Job]],
-        commit: Callable[[list[Outcome]], None],
+        recorder: OutcomeRecorder,
         database: str,
         stop_signal: StopSignal,
         twins: Twins | None = None,
     ) -> None:
         self._pages = pages
-        self._commit = commit
+        self._recorder = recorder
         self._database = database
         self._stop_signal = stop_signal
         self._twins = twins
-        # One thread, because there is one connection; and not the event loop's, because a database can stall.
+        # One thread, because there is one connection. It counts as busy until its caller has the result.
         self._thread = ThreadPoolExecutor(1, "extract-writer")
+        self._calls_in_the_thread = 0
         self._jobs: deque[Job] = deque()
         self._fetching = asyncio.Lock()
         self._out: set[str] = set()
@@ -51,7 +53,9 @@ class StoredJobs:
             async with self._fetching:
                 while not self._jobs:
                     twins = self._twins
-                    if (twins and twins.is_full) or not (page := await self._in_thread(lambda: next(self._pages, []))):
+                    if (twins and twins.is_full) or not (
+                        page := await self._in_the_store(lambda: next(self._pages, []))
+                    ):
                         break
                     self._jobs.extend(twins.let_through(page) if twins else page)
                 if not self._jobs:
@@ -93,13 +97,20 @@ class StoredJobs:
             group, self._group, self._waiters = self._group, [], []
             self._everyone_waits.clear()
             try:
-                await self._in_thread(lambda: self._commit(group))
+                await self._in_the_store(lambda: self._recorder.commit(group))
             except RunStopped as stop:
                 self._stop_signal.request(stop)
             else:
                 # Only now, since a page that was read before this commit lacks its answers.
                 self._jobs.extendleft(reversed(self._twins.released_by(group) if self._twins else ()))
 
-    async def _in_thread(self, function: Callable[[], Result]) -> Result:
+    async def _in_the_store(self, function: Callable[[], Result]) -> Result:
+        """A database that stalls must not hold up the event loop. Where it cannot, a thread only costs CPU."""
         with database_trouble(self._database):
-            return await asyncio.get_running_loop().run_in_executor(self._thread, function)
+            if not (self._calls_in_the_thread or self._recorder.store.db.could_wait()):
+                return function()
+            self._calls_in_the_thread += 1
+            result = await asyncio.get_running_loop().run_in_executor(self._thread, function)
+            # Not after a cancellation, since the call may still be running.
+            self._calls_in_the_thread -= 1
+            return result

@@ -20,6 +20,7 @@ _HOPELESS_RATE = 0.9
 class OutcomeRecorder:
     def __init__(self, writer: Writer, models: ModelChain, max_reject_rate: float | None) -> None:
         self._writer = writer
+        self.store = writer.store
         self._models = models
         self._max_reject_rate = max_reject_rate
         self._prompts_saved = 0
@@ -35,7 +36,7 @@ class OutcomeRecorder:
 
         `uncounted` is a bill from a batch. It counts only once it is stored, since the next call would read it again.
         """
-        store, added = self._writer.store, Spending()
+        store, added = self.store, Spending()
         added.add(uncounted or Spending())
         with store.db.transaction():
             stored = self._writer.write(outcomes)

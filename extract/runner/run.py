@@ -164,7 +164,7 @@ class Run:
             closing(Progress("Extracting", size)) as progress,
         ):
             twins = Twins(in_batches, self.task.fingerprint)
-            jobs = StoredJobs(self.queue.pages(), recorder.commit, self.pipeline.database, self.stop_signal, twins)
+            jobs = StoredJobs(self.queue.pages(), recorder, self.pipeline.database, self.stop_signal, twins)
             driver = OnlineDriver(self.models, jobs, lambda: progress.show(recorder.handled, recorder.note))
             try:
                 return await driver.run(size)

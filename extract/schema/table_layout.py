@@ -36,7 +36,7 @@ class Column:
     def typed(self, values: Any) -> Any:
         """This column's Python value. Raises ValueError if a database could not hold it exactly."""
         for step in self.path:
-            if not isinstance(values, dict | None):
+            if not (isinstance(values, dict) or values is None):
                 raise ValueError("has no value after validation, since what holds it is no longer an object")
             values = values.get(step) if values else None
         return None if values is None else KINDS[self.kind].from_json(values)

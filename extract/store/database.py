@@ -84,6 +84,9 @@ class Database:
                 with suppress(sa.exc.SQLAlchemyError):
                     transaction.close()
 
+    def could_wait(self) -> bool:
+        return self._in_transaction or self.dialect.could_wait(self.connection)
+
     def has_table(self, name: str) -> bool:
         return sa.inspect(self.connection).has_table(name)
 

@@ -21,17 +21,19 @@ _COLUMNS = ledger.c.keys()
 
 def jobs_of(store: Store, entries: Sequence[Any]) -> list[Job]:
     """Jobs for one page of whole ledger rows."""
-    ids = [entry.record_id for entry in entries]
+    # As dicts, since a row's attributes are slow to read.
+    entries = [dict(zip(_COLUMNS, row, strict=True)) for row in entries]
+    # Only a record that some run has settled can have a reject or a correction.
+    settled = [entry["record_id"] for entry in entries if entry["run_id"]]
     live = sa.select(rejects.c.record_id).where(
-        store.ours(rejects), rejects.c.record_id.in_(ids), rejects.c.status.in_(LIVE)
+        store.ours(rejects), rejects.c.record_id.in_(settled), rejects.c.status.in_(LIVE)
     )
     under_review = set(store.db.execute(live).scalars())
-    made = stored_for(store, ids, corrections.c.current)
-    unfinished = answers.stored_for(store, ids)
+    made = stored_for(store, settled, corrections.c.current)
+    unfinished = answers.stored_for(store, [entry["record_id"] for entry in entries])
     jobs = []
-    for id, row in zip(ids, entries, strict=True):
-        # As a dict, since a row's attributes are slow to read.
-        entry, corrected = dict(zip(_COLUMNS, row, strict=True)), made.get(id, ())
+    for entry in entries:
+        corrected = made.get(id := entry["record_id"], ())
         jobs.append(
             Job(
                 id=id,

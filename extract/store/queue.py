@@ -181,10 +181,10 @@ class Queue:
         states: Counter[str] = Counter()
         carried = 0
         if in_source is None:
-            found = active.subquery()
-            states.update(
-                {row[0]: row[1] for row in store.db.execute(sa.select(found, sa.func.count()).group_by(found.c.state))}
-            )
+            # With GROUP BY, SQLite would sort them all in memory.
+            names, found = (*State, _UNFILLED), active.subquery().c.state
+            totals = store.db.execute(sa.select(*(sa.func.count().filter(found == name) for name in names))).one()
+            states.update(dict(zip(names, totals, strict=True)))
         else:
             for page in store.pages(active.add_columns(entry.record_id), entry.seq):
                 states.update(row[0] for row in page)

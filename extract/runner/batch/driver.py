@@ -167,7 +167,7 @@ class _Dispatch:
         self, jobs: Iterator[Job] | list[Job], may_ask: Callable[[str], bool], most_workers: int | None = None
     ) -> list[Job]:
         call = self._call
-        stored = StoredJobs(([job] for job in jobs), call.recorder.commit, call.database, call.stop_signal)
+        stored = StoredJobs(([job] for job in jobs), call.recorder, call.database, call.stop_signal)
         driver = OnlineDriver(call.models, stored, may_ask=may_ask)
         try:
             if trouble := await driver.run(len(jobs) if isinstance(jobs, list) else 1, most_workers):

@@ -58,6 +58,10 @@ class SqlDialect(ABC):
     def copy_privately(self, source: sa.Connection, copy: sa.Connection, table: str) -> None:
         """Give `copy` all that is stored for this pipeline, so that nothing it writes reaches or holds up `source`."""
 
+    def could_wait(self, connection: sa.Connection) -> bool:
+        """Whether a transaction that begins now might have to wait, for a network or for another writer."""
+        return True
+
     def lock_for_migration(self, connection: sa.Connection) -> None:
         """Keep others from migrating until this transaction ends, where the transaction alone does not."""
         return

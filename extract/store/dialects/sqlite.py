@@ -102,6 +102,18 @@ class Sqlite(SqlDialect):
         original, target = (cast(sqlite3.Connection, each.connection.driver_connection) for each in (source, copy))
         original.backup(target)
 
+    def could_wait(self, connection: sa.Connection) -> bool:
+        if connection.invalidated:
+            return True
+        driver = cast(sqlite3.Connection, connection.connection.driver_connection)
+        try:
+            driver.executescript("PRAGMA busy_timeout = 0; BEGIN IMMEDIATE; ROLLBACK")
+        except sqlite3.Error:
+            return True
+        finally:
+            driver.execute(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")
+        return False
+
     def flush_erased(self, connection: sa.Connection) -> bool:
         """The file and its write-ahead log keep the old pages for as long as anyone may be reading them."""
         # Many short tries, since no other pipeline can write while one waits.
