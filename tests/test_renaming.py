@@ -8,7 +8,7 @@ import pytest
 from tests.support.batch_api import batch_provider
 from tests.support.kills import killer
 from tests.support.sheets import Sheet
-from tests.support.tickets import correct, fields_of, order_with, reads_what_is_asked, texts, values
+from tests.support.tickets import correct, fields_of, order_with, reads_what_is_asked, texts, values, with_rows
 
 provider = pytest.fixture(batch_provider)
 BEFORE, AFTER = order_with("vendor: str", "qty: int"), order_with("seller: str", "qty: int")
@@ -36,15 +36,6 @@ class Order(BaseModel):
         return self
 """
 NAMES = {"zip": "zip", "qty": "qty", "home": "home", "lines": "lines"}
-
-
-def with_rows(project, provider, rows=3):
-    provider.script = reads_what_is_asked
-    project.schema(BEFORE)
-    project.records(texts(rows))
-    project.run()
-    provider.sent()
-    return project
 
 
 @pytest.fixture
@@ -209,6 +200,30 @@ def test_an_index_or_a_view_on_the_new_column_is_named(stored):
     assert "Drop any view or index" in rename(stored, "vendor", "seller", exit_code=2)
     stored.sql("DROP VIEW sellers")
     rename(stored, "vendor", "seller")
+
+
+def test_a_recursive_json_schema_is_renamed_at_every_depth_and_then_filled(db_project, provider):
+    def schema(*names):
+        properties = {name: {"type": "string"} for name in names} | {"parts": {"type": "array", "items": {"$ref": "#"}}}
+        project.write("part.json", json.dumps({"title": "Part", "properties": properties, "required": [names[0]]}))
+
+    def script(seen):
+        given = tree("name") | {"name": "other", "size": "big"} if seen.known else tree("label")
+        return {"records": [{"key": key, "answer": given} for key in seen.shared]}
+
+    def tree(name):
+        return {name: "car", "parts": [{name: "door", "parts": [{name: "lock"}]}]}
+
+    project, provider.script = db_project, script
+    schema("label")
+    project.configure(schema="part.json", model={"records_per_request": 2})
+    project.records({"a": "first", "b": "second"})
+    project.run()
+    schema("name", "size")
+    rename(project, "label", "name")
+    assert [(row["name"], row["parts"][0]["name"]) for row in project.table("orders__parts")] == [("door", "lock")] * 2
+    summary = project.run("--fill")
+    assert (summary["requests"], summary["stale"], values(project, "name", "size")["b"]) == (1, 0, ("car", "big"))
 
 
 def test_beside_a_new_field_only_that_is_left_to_fill(stored, provider):

@@ -11,16 +11,14 @@ from extract.pipeline import ModelSettings, RunSettings
 from extract.planning.parts import InParts
 from extract.planning.planner import Conclusion
 from extract.planning.record_planner import RecordPlanner
-from extract.records import WHOLE, Accepted, Answer, Attempt, Fill, Job, Outcome, Reason, Rejected, WorkItem
+from extract.records import WHOLE, Answer, Attempt, Job, Outcome, Reason, Rejected, WorkItem
 from extract.runner.budget import Budget
+from extract.runner.free_verdicts import NO_MODEL, FreeVerdicts
 from extract.runner.model_session import ModelSession
 from extract.runner.user_code import Executor, InProcess, UserCode
 from extract.schema.task import Task
 from extract.spending import Spending, Totals
 from extract.stop_signal import StopSignal
-
-# In place of a label, where no model was asked.
-NO_MODEL = ""
 
 
 class ModelChain:
@@ -41,7 +39,6 @@ class ModelChain:
         self._context = RunContext(
             task, run.max_attempts, self.budget, UserCode(task, executor or InProcess(task)), stop_signal
         )
-        self._validate = self._context.user_code.validate
         self.sessions: dict[str, ModelSession] = {}
         self.spending = Spending()
         seen: Counter[str] = Counter()
@@ -59,6 +56,7 @@ class ModelChain:
             {label: each.part_size for label, each in sessions},
             {label: each.request_size for label, each in sessions},
         )
+        self._free = FreeVerdicts(task, self.planner, self._context.user_code)
 
     @property
     def concurrency(self) -> int:
@@ -85,12 +83,10 @@ class ModelChain:
     async def next_step(self, job: Job, latest: Answer | None = None) -> list[WorkItem] | Conclusion:
         """Plan, and have the user's schema validate each merged answer on the way. `latest` is not stored yet."""
         answers = self.planner.answers_of(job, latest)
-        if not answers and job.reusable and (conclusion := await self._reused(job, job.reusable)):
-            return conclusion
-        if not answers and job.fill and (conclusion := await self._fill_without_a_request(job, job.fill)):
+        if not answers and (job.reusable or job.fill) and (conclusion := await self._free.before_asking(job)):
             return conclusion
         while isinstance(step := self.planner.plan(job, answers), InParts):
-            verdict = await self._validate(step.merged.answer, job)
+            verdict = await self._context.user_code.validate(step.merged.answer, job)
             if isinstance(verdict, Rejected):
                 tries = self._run.max_attempts if step.model in self.sessions else 0
                 if isinstance(after := step.after_validation(verdict, tries), list):
@@ -98,34 +94,8 @@ class ModelChain:
                 verdict = after
             answers.append(Answer(step.model, WHOLE, verdict, self.task.fingerprint))
         if job.fill and isinstance(step, Conclusion) and getattr(step.verdict, "reason", None) is Reason.NO_MATCH:
-            return await self._with_nothing_found(job, job.fill, step)
+            return await self._free.when_a_fill_finds_nothing(job, job.fill, step)
         return step
-
-    async def _with_nothing_found(self, job: Job, fill: Fill, no_match: Conclusion) -> Conclusion:
-        """New fields are then empty. A value that the row has is given up only for an explicit null."""
-        if self.task.filling(fill.fields).would_replace_a_value(fill.answer):
-            return no_match
-        return replace(no_match, verdict=await self._validate({}, job))
-
-    async def _reused(self, job: Job, earlier: Answer) -> Conclusion | None:
-        verdict = earlier.verdict
-        if isinstance(verdict, Rejected) and job.corrections:
-            return None
-        if isinstance(verdict, Accepted):
-            if isinstance(verdict := await self._validate(verdict.answer, replace(job, fill=None)), Rejected):
-                return None
-        elif verdict.reason is Reason.VALIDATOR_ERROR and verdict.answer is not None:
-            # What the validator lacked may be there by now.
-            verdict = await self._validate(verdict.answer, replace(job, fill=None))
-        return replace(self.planner.concluded(job, Conclusion(verdict, earlier.model)), is_reused=True)
-
-    async def _fill_without_a_request(self, job: Job, fill: Fill) -> Conclusion | None:
-        """For one that has nothing to ask, or whose row fails in a field that it would not change."""
-        if job.is_asked_again and fill.fields:
-            return None
-        verdict = await self._validate(fill.answer, replace(job, fill=None))
-        is_hopeless = isinstance(verdict, Rejected) and not all(map(job.can_mend, verdict.problems))
-        return Conclusion(verdict, NO_MODEL) if is_hopeless or not fill.fields else None
 
     def answer_in(self, share: Share, item: WorkItem, records: int) -> Answer:
         """`item` was one of that many records in a request."""

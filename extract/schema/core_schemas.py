@@ -21,7 +21,7 @@ _PLAIN_TYPES = frozenset(
         *("str", "int", "float", "decimal", "bool", "date", "time", "datetime", "uuid", "literal", "enum"),
     }
 )
-_FUNCTIONS = ("default_factory", "custom_init", "post_init", "missing", "serialization", "serialization_exclude_if")
+_FUNCTIONS = ("default_factory", "custom_init", "post_init", "serialization", "serialization_exclude_if")
 
 
 def core_schema_of(model: type[BaseModel]) -> CoreNode:
@@ -63,8 +63,16 @@ def config_of(model: type[BaseModel]) -> Any:
     return next((node.get("config") for node in nodes if node.get("type") == "model" and node["cls"] is model), None)
 
 
-def may_run_python(node: CoreNode) -> bool:
+def may_run_python(model: type[BaseModel]) -> bool:
     """False if only pydantic's own code validates and serializes it, in a time that the answer's size bounds."""
+    return any(map(_may_run_python, nodes_in(core_schema_of(model))))
+
+
+def _may_run_python(node: CoreNode) -> bool:
+    if node.get("type") == "model" and node["cls"].model_dump is not BaseModel.model_dump:
+        return True
+    if node.get("type") == "enum" and node["cls"]._missing_.__module__ != "enum":
+        return True
     patterns_are_linear = isinstance(node.get("pattern", ""), str) and "python-re" not in (
         node.get("regex_engine"),
         node.get("config", {}).get("regex_engine"),

@@ -14,7 +14,7 @@ from extract.errors import SchemaError, did_you_mean
 from extract.records import JsonObject, Reason, Rejected
 from extract.schema.base import Schema
 from extract.schema.code import SchemaCode
-from extract.schema.core_schemas import core_schema_of, may_run_python, nodes_in
+from extract.schema.core_schemas import may_run_python
 from extract.schema.exact_validation import ExactValidator
 from extract.schema.generate import has_secret, input_schema, output_schema
 from extract.schema.lookups import Lookup
@@ -52,8 +52,7 @@ class PythonSchema(Schema):
         super().__init__(path, self._model.__name__, document, layout_of(stored_root), lookups, code)
         self._validator = ExactValidator(self._model, self.shape)
         self._stored_values = StoredValues(self._model, stored_root, self.layout)
-        has_own_dump = self._model.model_dump is not BaseModel.model_dump
-        self._may_hang = has_own_dump or any(map(may_run_python, nodes_in(core_schema_of(self._model))))
+        self._may_hang = may_run_python(self._model)
         if self.name in self.lookups:
             raise SchemaError(f"{path}: a look-up has the model's name, `{self.name}`. Rename one of them.")
 

@@ -9,7 +9,16 @@ import pytest
 from tests.support import long_orders
 from tests.support.batch_api import batch_provider
 from tests.support.sheets import Sheet
-from tests.support.tickets import asked_for, correct, fields_of, order_with, reads_what_is_asked, texts, values
+from tests.support.tickets import (
+    asked_for,
+    correct,
+    fields_of,
+    order_with,
+    reads_what_is_asked,
+    texts,
+    values,
+    with_rows,
+)
 from tests.support.wire import Says, error
 
 provider = pytest.fixture(batch_provider)
@@ -27,15 +36,6 @@ class Order(BaseModel):
     lines: list[Line]
     place: Place | None
 """
-
-
-def with_rows(project, provider, count=3):
-    provider.script = reads_what_is_asked
-    project.schema(order_with(VENDOR, QTY))
-    project.records(texts(count))
-    project.run()
-    provider.sent()
-    return project
 
 
 @pytest.fixture

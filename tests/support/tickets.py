@@ -36,6 +36,16 @@ def texts(count):
     return {f"r{n:04d}": f"vendor=Acme{n} seller=Acme{n} qty={n} city=Oslo{n}" for n in range(1, count + 1)}
 
 
+def with_rows(project, provider, count=3):
+    """That many stored rows, each with a `vendor` and a `qty`."""
+    provider.script = reads_what_is_asked
+    project.schema(order_with("vendor: str", "qty: int"))
+    project.records(texts(count))
+    project.run()
+    provider.sent()
+    return project
+
+
 def correct(project, by_id):
     """A reviewer sets these cells of stored rows."""
     sheet = Sheet(project, "corrected.csv", *(word for id in by_id for word in ("--id", id)))
