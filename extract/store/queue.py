@@ -27,6 +27,11 @@ class Selection:
     limit: int | None = None
     fill: bool = False
 
+    @property
+    def pays_for_new_fields(self) -> bool:
+        """The user has then decided that a field which is gone was not renamed."""
+        return self.fill or self.refresh
+
 
 @dataclass(frozen=True)
 class RecordCounts:
@@ -94,9 +99,8 @@ class Queue:
         return self._selection.retry_rejected or bool(self._selection.ids)
 
     def awaits_a_rename(self, fingerprint: str) -> bool:
-        """Whether answers to that schema may need a rename first. --fill or --refresh says that they do not."""
-        is_decided = self._selection.fill or self._selection.refresh
-        return not is_decided and any(self._versions.may_be_renamed(fingerprint).values())
+        """Whether answers to that schema may need a rename first."""
+        return not self._selection.pays_for_new_fields and any(self._versions.may_be_renamed(fingerprint).values())
 
     def size(self) -> int:
         due, limit = self._store.count(ledger, self._due), self._selection.limit

@@ -152,7 +152,9 @@ def check_row(schema: Schema, entry: Any, job: Job) -> Verdict:
     return check_stored(schema, entry.answer, job, same_text=entry.row_hash == entry.text_hash)
 
 
-def revalidate_rejects(writer: Writer, versions: Versions, check_stop: Callable[[], None]) -> None:
+def revalidate_rejects(
+    writer: Writer, versions: Versions, check_stop: Callable[[], None], *, awaits_renames: bool
+) -> None:
     """A reject keeps its review key, so a file that is out with a reviewer still imports."""
     store, schema = writer.store, versions.task.schema
     due = (
@@ -164,7 +166,9 @@ def revalidate_rejects(writer: Writer, versions: Versions, check_stop: Callable[
     )
     for page in store.pages(rejects.select().where(*due), rejects.c.number):
         check_stop()
-        by_id = {reject.record_id: reject for reject in page if not _awaits_a_rename(reject, versions)}
+        by_id = {
+            reject.record_id: reject for reject in page if not (awaits_renames and _awaits_a_rename(reject, versions))
+        }
         for entries in entry_pages(store, ledger.c.record_id.in_(by_id)):
             with store.db.transaction():
                 mended = [_revalidated(writer, schema, job, by_id[job.id]) for job in jobs_of(store, entries)]

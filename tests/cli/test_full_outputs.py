@@ -89,7 +89,7 @@ def test_work_that_needs_no_temporary_room_does_without(project, provider):
     provider.replies({"vendor": "Acme", "qty": "many", "note": "long " * 4000})
     project.records(orders(20))
     project.run()
-    project.schema(ORDER.replace("qty: int", "amount: int | None"))
+    project.schema(ORDER.replace("qty: int", ""))
     result = with_a_full_folder("extract rejects export orders.toml -o rejects.xlsx && extract run orders.toml")
     assert (result.returncode, len(project.rows())) == (0, 20), result.stderr
 

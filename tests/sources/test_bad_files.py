@@ -74,7 +74,7 @@ def test_every_good_file_is_a_row_and_each_bad_one_a_reject(project):
     causes = {name: cause for name, (_, cause) in bad.items()} | {"pipe.txt": "pipe", "large.pdf": "100,000,000 bytes"}
     project.configure(source={"path": "in"})
     exit_code, summary = under_2_gb(project, EXTRACT_READ_TIMEOUT="5")
-    assert (exit_code, summary["requests"]) == (0, len(good)), summary
+    assert (exit_code, summary["accepted"]) == (0, len(good)), summary
     assert project.rows().keys() == good.keys()
     rejects = project.rejects()
     assert {id: each["reason"] for id, each in rejects.items()} == dict.fromkeys(causes, "unreadable")

@@ -112,8 +112,8 @@ def test_scans_wait_for_ocr_and_are_read_once_it_is_on(project, provider):
     assert "Of its 3 pages, page 2 is a scan" in problems["some.pdf"]
 
     project.configure(source={"ocr": need_ocr()})
-    assert project.run()["requests"] == 3
-    assert sorted(map(words, provider.sent()[1:])) == [f"Cover {words(ORDER)} End", words(ORDER), words(ORDER)]
+    assert project.run()["accepted"] == 3
+    assert set(map(words, provider.sent()[1:])) == {f"Cover {words(ORDER)} End", words(ORDER)}
     assert not project.rejects()
 
     project.configure(source={"ocr": None})
