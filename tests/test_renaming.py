@@ -226,10 +226,11 @@ def test_a_recursive_json_schema_is_renamed_at_every_depth_and_then_filled(db_pr
     assert (summary["requests"], summary["stale"], values(project, "name", "size")["b"]) == (1, 0, ("car", "big"))
 
 
-def test_a_reject_waits_for_a_rename_only_until_a_fill_says_that_there_is_none(project):
+def test_a_reject_waits_for_a_rename_only_until_a_fill_says_that_there_is_none(project, provider):
     project.schema(order_with("vendor: str", "qty: int = Field(gt=5)"))
     project.run()
     project.schema(order_with("vendor: str", "colour: str | None"))
+    provider.script = lambda seen: {"colour": "red"}
     assert [project.run(*flags)["accepted"] for flags in ((), ("--fill",))] == [0, 1]
 
 

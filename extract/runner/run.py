@@ -30,7 +30,7 @@ from extract.store.gone_fields import warn_of_renames
 from extract.store.jobs import require_known
 from extract.store.queue import Queue, RecordCounts, Selection
 from extract.store.recheck import prepare_tables, revalidate_rejects
-from extract.store.results import ResultTables, is_stale
+from extract.store.results import ResultTables
 from extract.store.session import NeverRun, Store, open_store
 from extract.store.types import now
 from extract.store.versions import Versions, can_be_filled
@@ -93,7 +93,6 @@ class Run:
             store, ResultTables(store, task.schema.layout, pipeline.source.keep), self.run_id, task.fingerprint
         )
         versions = Versions(store, task)
-        warn_of_renames(versions, self.options.rename_command)
         self._failed_rebuild = prepare_tables(self.writer, task.schema, self.stop_signal.check)
         synced = intake.sync(self.writer)
         require_known(store, self.options.selection.ids)
@@ -104,6 +103,7 @@ class Run:
             versions, self.options.selection, self.run_id, pipeline.models[-1].name, for_batch=self.options.batch
         )
         counts = self._count(synced)
+        warn_of_renames(versions, self.options.rename_command, has_stale_rows=counts.stale > 0)
         if dry_run:
             warning = "\n".join(str(each) for each in (self._failed_rebuild, self._bad_files()) if each) or None
             return replace(self._summary(StopReason.DRY_RUN, warning), run_id=None, estimate=self._estimate())
@@ -184,14 +184,7 @@ class Run:
         all_are_in_the_source = self.store.count(tables.ledger) == synced
         counts = self.queue.counts(None if all_are_in_the_source else self._intake.how_many_of)
         active = counts.accepted + counts.rejected + counts.pending
-        self._counts = (
-            vars(counts)
-            | self._read_counts(synced)
-            | {
-                "unchanged": synced - (active - counts.carried),
-                "stale": self.store.count(tables.ledger, is_stale(self.task.fingerprint)),
-            }
-        )
+        self._counts = vars(counts) | self._read_counts(synced) | {"unchanged": synced - (active - counts.carried)}
         return counts
 
     def _count_without_the_database(self, before: RecordCounts) -> None:
@@ -227,7 +220,7 @@ class Run:
         return self._summary(reason, str(stop) if stop else None)
 
     def _tell_of_fills(self, counts: RecordCounts) -> None:
-        if self._counts["stale"]:
+        if counts.stale:
             has_failed = tables.ledger.c.unfilled_under.is_not_distinct_from(self.task.fingerprint)
             changed = can_be_filled(Versions(self.store, self.task).worth_filling())
             self.fillable = self.store.count(tables.ledger, changed, ~has_failed)

@@ -14,10 +14,12 @@ from extract.text import counted
 log = logging.getLogger("extract")
 
 
-def warn_of_renames(versions: Versions, command: str) -> None:
+def warn_of_renames(versions: Versions, command: str, *, has_stale_rows: bool = True) -> None:
     """It goes on for as long as any row, open reject or batch is from a schema with that field."""
     new_beside: dict[FieldPath, set[FieldPath]] = {}
-    for fingerprint in versions.earlier | fingerprints_of_batches(versions.store):
+    # Looking at the rows takes a pass over the whole ledger.
+    earlier = versions.earlier if has_stale_rows else versions.earlier_of_rejects
+    for fingerprint in earlier | fingerprints_of_batches(versions.store):
         for path, new in versions.may_be_renamed(fingerprint).items():
             new_beside.setdefault(path, set()).update(new)
     if not new_beside:

@@ -1,6 +1,5 @@
 """The ledger as a work queue: which records a run should send, and how it left them."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +11,7 @@ from extract.schema.refit import refitted_corrections
 from extract.store import texts
 from extract.store.jobs import entry_pages, jobs_of
 from extract.store.rejects import duplicate_of_entry
+from extract.store.results import is_stale
 from extract.store.tables import NEXT_BATCH, RejectStatus, State, ledger, rejects
 from extract.store.versions import Versions, can_be_filled, row_key
 
@@ -42,6 +42,8 @@ class RecordCounts:
     carried: int
     # Rows that this run failed to fill. They are none of those three.
     unfilled: int
+    # Of all the stored rows.
+    stale: int
 
 
 class Queue:
@@ -178,25 +180,25 @@ class Queue:
         """
         store, entry = self._store, ledger.c
         is_unfilled = (entry.state == State.ACCEPTED) & (entry.unfilled_under == self._fingerprint)
-        state = sa.case((self._waiting, State.PENDING.value), (is_unfilled, _UNFILLED), else_=entry.state)
-        active = sa.select(state.label("state")).where(
-            store.ours(ledger), self._waiting | (entry.run_id == self._run_id)
+        is_settled_now = entry.run_id == self._run_id
+        state = sa.case(
+            (self._waiting, State.PENDING.value),
+            (is_settled_now & is_unfilled, _UNFILLED),
+            (is_settled_now, entry.state),
         )
-        states: Counter[str] = Counter()
+        # All in one pass, since a pass reads every text. With GROUP BY, SQLite would sort them in memory.
+        names = (State.ACCEPTED, State.REJECTED, State.PENDING, _UNFILLED)
+        totals = map(sa.func.count().filter, (*(state == name for name in names), is_stale(self._fingerprint)))
+        accepted, rejected, pending, unfilled, stale = store.db.execute(
+            sa.select(*totals).where(store.ours(ledger))
+        ).one()
         carried = 0
-        if in_source is None:
-            # With GROUP BY, SQLite would sort them all in memory.
-            names, found = (*State, _UNFILLED), active.subquery().c.state
-            totals = store.db.execute(sa.select(*(sa.func.count().filter(found == name) for name in names))).one()
-            states.update(dict(zip(names, totals, strict=True)))
-        else:
-            for page in store.pages(active.add_columns(entry.record_id), entry.seq):
-                states.update(row[0] for row in page)
-                if ids := [row[1] for row in page if row[0] != _UNFILLED]:
-                    carried += len(ids) - in_source(ids)
-        return RecordCounts(
-            states[State.ACCEPTED], states[State.REJECTED], states[State.PENDING], carried, states[_UNFILLED]
-        )
+        if in_source and accepted + rejected + pending:
+            for page in store.pages(
+                sa.select(entry.record_id).where(store.ours(ledger), state.in_(names[:3])), entry.seq
+            ):
+                carried += len(page) - in_source([row[0] for row in page])
+        return RecordCounts(accepted, rejected, pending, carried, unfilled, stale)
 
 
 def _twin_key(text_hash: str, of_the_row: str | None) -> str:

@@ -51,16 +51,15 @@ class Versions:
     @cached_property
     def earlier(self) -> set[str]:
         """The fingerprints of the rows and of the open rejects that hold values, other than today's."""
-        queries = (
-            sa.select(table.c.fingerprint).where(
-                self.store.ours(table), table.c.fingerprint != self.task.fingerprint, counts
-            )
-            for table, counts in (
-                (ledger, ledger.c.row_hash.is_not(None)),
-                (rejects, rejects.c.status.in_(LIVE) & rejects.c.answer.is_not(None)),
-            )
-        )
-        return {each for query in queries for each in self.store.db.execute(query.distinct()).scalars()}
+        return self._earlier_in(ledger, ledger.c.row_hash.is_not(None)) | self.earlier_of_rejects
+
+    @property
+    def earlier_of_rejects(self) -> set[str]:
+        return self._earlier_in(rejects, rejects.c.status.in_(LIVE) & rejects.c.answer.is_not(None))
+
+    def _earlier_in(self, table: sa.Table, counts: sa.ColumnElement[bool]) -> set[str]:
+        query = sa.select(table.c.fingerprint).where(self.store.ours(table), counts).distinct()
+        return set(self.store.db.execute(query).scalars()) - {self.task.fingerprint}
 
     def gone_from(self, fingerprint: str) -> list[FieldPath]:
         return self.of(fingerprint).lacking_in(self.today)
