@@ -188,10 +188,12 @@ class Queue:
         )
         # All in one pass, since a pass reads every text. With GROUP BY, SQLite would sort them in memory.
         names = (State.ACCEPTED, State.REJECTED, State.PENDING, _UNFILLED)
-        totals = map(sa.func.count().filter, (*(state == name for name in names), is_stale(self._fingerprint)))
-        accepted, rejected, pending, unfilled, stale = store.db.execute(
-            sa.select(*totals).where(store.ours(ledger))
-        ).one()
+        totals = [
+            sa.func.count().filter(each) for each in (*(state == name for name in names), is_stale(self._fingerprint))
+        ]
+        accepted, rejected, pending, unfilled, stale = map(
+            int, store.db.execute(sa.select(*totals).where(store.ours(ledger))).one()
+        )
         carried = 0
         if in_source and accepted + rejected + pending:
             for page in store.pages(
