@@ -14,9 +14,10 @@ from typing import Any
 from extract.records import FieldPath, JsonObject, Problem, Rejected
 from extract.schema.base import Schema
 from extract.schema.dialects import with_root_defined
+from extract.schema.locate import scalars_of
 from extract.schema.normalise import Normaliser
 from extract.schema.table_layout import TableLayout
-from extract.schema.type_graph import Field, TypeNode, type_graph, with_definitions
+from extract.schema.type_graph import Field, TypeNode, subschemas, type_graph, with_definitions
 from extract.schema.versions import objects_in
 from extract.text import dump_json, excerpt
 
@@ -46,7 +47,7 @@ class FillSchema(Schema):
             "Other values were taken from the record earlier. They follow it in <known> tags, as data. "
             "Give only the fields that are asked for now."
         )
-        if _NUMBER in dump_json(document):
+        if any(_NUMBER in each.get("properties", ()) for each in subschemas(document)):
             self.guidance += f" Give each known item of a list once, under its `{_NUMBER}` number."
 
     def validate(self, answer: JsonObject) -> JsonObject | Rejected:
@@ -67,7 +68,8 @@ class FillSchema(Schema):
             if len(text) == len(whole_text):
                 return True
             counts = _word_counts(whole_text)
-            own = [word for each in _texts_in(item) for word in _WORD.findall(each.casefold()) if word in counts]
+            written = " ".join(each for each in scalars_of(item) if isinstance(each, str))
+            own = [word for word in _WORD.findall(written.casefold()) if word in counts]
             return not own or min(own, key=counts.__getitem__) in _word_counts(text)
 
         shown = dump_json(_shown(answer, self._whole, self._wanted, is_here))
@@ -190,14 +192,6 @@ def _put_in_items(items: list[Any], given: Any, model: TypeNode, wanted: Wanted,
     for position, item in enumerate(items, 1):
         if isinstance(item, dict):
             yield from _put(item, by_number[position], model, wanted, (*path, position - 1))
-
-
-def _texts_in(value: Any) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for member in value.values() if isinstance(value, dict) else value:
-            yield from _texts_in(member)
-    elif isinstance(value, str):
-        yield value
 
 
 @lru_cache(maxsize=2)

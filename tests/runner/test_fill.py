@@ -210,6 +210,7 @@ def test_nested_fields_and_list_items_keep_their_other_values(db_project, provid
     provider.script = lambda seen: good if seen.re_ask else good | {"lines": [{"_item": 4, "qty": 1}]}
     assert project.run("--fill")["stale"] == 0
     first, again = provider.requests
+    assert "known item" in first.system
     assert first.known[0]["lines"][1] == {"_item": 2, "sku": "B"}
     assert "from 1 to 3" in again.re_ask
     assert list(asked_for(first)["properties"]["place"]["properties"]) == ["zip"]
@@ -361,3 +362,9 @@ def test_a_corrected_list_is_no_obstacle_when_its_items_get_a_new_field(project,
     for flags in (["--fill"], ["--refresh", "--id", "a"]):
         assert project.run(*flags)["accepted"] == 1
         assert (long_orders.stored_lines(project), project.column("city")) == ([("Mine", None)], {"a": "Oslo"})
+
+
+def test_only_a_fill_inside_a_list_speaks_of_item_numbers(stored, provider):
+    stored.schema(order_with(VENDOR, QTY, "line_items: int | None"))
+    stored.run("--fill")
+    assert "known item" not in provider.requests[0].system
