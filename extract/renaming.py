@@ -82,7 +82,7 @@ class _Renaming:
         return replace(version, fields={self._renamer.path(path): each for path, each in version.fields.items()})
 
     def _check_that_no_row_has_both(self) -> None:
-        old, new = ((*self._rename.parent, name) for name in self._rename[1:])
+        old, new = self._rename.paths
         if any(self._versions.has_both(each, old, new) for each in self._versions.earlier):
             raise ConfigError(
                 f"{dotted(old)} and {dotted(new)} were two fields, and stored rows have a value for each. "
@@ -90,7 +90,7 @@ class _Renaming:
             )
 
     def _check_that_it_was_done_before(self, fingerprints: list[str]) -> None:
-        path, new = ((*self._rename.parent, name) for name in self._rename[1:])
+        path, new = self._rename.paths
         if Renamer(self._task.schema.shape, renames_of(self._store)).path(path) == new:
             return
         old = dotted(path)

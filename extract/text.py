@@ -23,7 +23,7 @@ def storable(text: str) -> str:
 
 
 def with_one_line_end(text: str) -> str:
-    """So that a file saved on another system is not paid for again."""
+    """So that a text stays the same when its file is saved on another system."""
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -52,7 +52,7 @@ class Pacer:
     async def turn(self, tokens: int, *, goes_first: bool = False) -> float:
         """Wait until a request may go. Returns the time, for `rate_limited`."""
         clock = asyncio.get_running_loop().time
-        if self._waiting or max(self._next_slot, self._next_allowed, self._paused_until) > clock():
+        if self._waiting or self._next_turn > clock():
             await self._wait(goes_first=goes_first)
         now = clock()
         # A late timer is made up for, so that sleeping does not lower the rate.
@@ -63,12 +63,16 @@ class Pacer:
             self._episode.admitted += 1
         return now
 
+    @property
+    def _next_turn(self) -> float:
+        return max(self._next_slot, self._next_allowed, self._paused_until)
+
     async def _wait(self, *, goes_first: bool) -> None:
         clock = asyncio.get_running_loop().time
         self._waiting += 1
         try:
             async with nullcontext() if goes_first else self._queue, self._front:
-                while (wait := max(self._next_slot, self._next_allowed, self._paused_until) - clock()) > 0:
+                while (wait := self._next_turn - clock()) > 0:
                     await asyncio.sleep(wait)
         finally:
             self._waiting -= 1

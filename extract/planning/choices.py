@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
 from extract.planning.lists import Given
-from extract.records import FieldPath, Problem, Span
+from extract.records import FieldPath, Problem, Span, dotted
 from extract.schema.passages import passages, places_of
 from extract.text import dump_json, excerpt
 
@@ -21,7 +21,7 @@ def question(text: str, conflicts: Conflicts, room: int) -> tuple[str, str]:
     candidates = [(path, givers) for path, given in conflicts.items() for givers in _by_value(given).values()]
     width = max(min(_LONGEST_VALUE, room // (2 * len(candidates))), _LEAST_CONTEXT)
     lines = (
-        f"- {_name(path)}: {' or '.join(excerpt(value, width) for value in _by_value(given))}"
+        f"- {dotted(path)}: {' or '.join(excerpt(value, width) for value in _by_value(given))}"
         for path, given in conflicts.items()
     )
     note = "\n".join(
@@ -58,7 +58,3 @@ def _places(text: str, givers: Sequence[Given]) -> list[Span]:
     """In the first and the last part that gave the value. One that is not spelled out gets its part's start."""
     found = [place for each in (givers[0], givers[-1]) for place in places_of(each.value, text, each.part.span)]
     return list(dict.fromkeys(found)) or [(givers[0].part.new_from, givers[0].part.new_from)]
-
-
-def _name(path: FieldPath) -> str:
-    return ".".join(map(str, path))

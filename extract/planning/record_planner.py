@@ -53,13 +53,13 @@ class RecordPlanner:
                 known = self._task.filling(job.fill.fields).known(job.fill.answer, item.text, job.text)
                 item.note = "\n".join(filter(None, [known, item.note]))
             if self._shares and item.model in self._request_sizes and can_share(item):
-                item.most_together = min(self._request_sizes[item.model].most, *self._limits(job, item.model))
+                item.most_together = min([self._request_sizes[item.model].most, *self._limits(job, item.model)])
         return items
 
     def _limits(self, job: Job, model: str) -> list[int]:
         """What the record's earlier shared requests have left it."""
         shared = (each.verdict for each in self._current(job) if each.scope.shared and each.model == model)
-        return [self._request_sizes[model].setting, *(each.room or 1 for each in shared if isinstance(each, Rejected))]
+        return [each.room or 1 for each in shared if isinstance(each, Rejected)]
 
     def _current(self, job: Job) -> list[Answer]:
         asked = self._task.fingerprint, job.fill.fields if job.fill else ()

@@ -6,7 +6,7 @@ from typing import Any
 
 from extract.formulas import FORMULA_START, with_guards, without_inner_guards
 from extract.schema.spelling import TRUTH_WORDS
-from extract.text import dump_json, printable
+from extract.text import dump_json, printable, with_one_line_end
 
 # Excel holds 32,767 UTF-16 units in a cell, and spills the rest of a longer CSV cell into new rows.
 LONGEST = 30_000
@@ -28,14 +28,10 @@ def cell_of(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     text = str(value) if isinstance(value, str | Decimal) else dump_json(value)
-    text = re.sub("[\ufffe\uffff]", "\ufffd", printable(with_plain_line_ends(text)))
+    text = re.sub("[\ufffe\uffff]", "\ufffd", printable(with_one_line_end(text)))
     if len(text) > LONGEST // 2 and len(units := text.encode("utf-16-le")) > 2 * LONGEST:
         return units[: 2 * LONGEST].decode("utf-16-le", "ignore") + CUT_MARK
     return text
-
-
-def with_plain_line_ends(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def needs_guard(text: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from extract.records import FieldPath, JsonObject
+from extract.records import FieldPath, JsonObject, overlap
 from extract.schema.column_kinds import Kind
 from extract.schema.renames import Rename, Renamer
 from extract.schema.table_layout import Column, layout_of
@@ -34,7 +34,7 @@ class FieldColumn(Column):
 
     def is_touched_by(self, path: FieldPath) -> bool:
         """Whether `path` is this field, a part of it, or a model around it."""
-        return bool(path) and path[: len(self.path)] == self.path[: len(path)]
+        return bool(path) and overlap(path, self.path)
 
 
 def field_columns(root: TypeNode, renames: Sequence[Rename] = ()) -> list[FieldColumn]:

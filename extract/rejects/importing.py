@@ -152,9 +152,7 @@ class _Importer:
         return RowResult(line, item, RowStatus.ACCEPTED, acceptance=acceptance)
 
     def _edit_that_awaits_a_rename(self, line: ReturnedRow, item: ReviewItem) -> str | None:
-        gone = [
-            "__".join(map(str, path)) for path, new in self._versions.may_be_renamed(item.fingerprint).items() if new
-        ]
+        gone = ["__".join(map(str, path)) for path in self._versions.awaiting_a_rename(item.fingerprint)]
         for name in (each for each in self._other_columns if any(f"{each}__".startswith(f"{old}__") for old in gone)):
             exported = cell_of(under_heading(item.answer or {}, name))
             if not self._editor.saved_format.is_left_alone(line.others.get(name, ""), exported):

@@ -9,7 +9,7 @@ from itertools import compress
 from pathlib import Path
 
 from extract.errors import ConfigError, InputError
-from extract.rejects.cells import unguarded, with_plain_line_ends
+from extract.rejects.cells import unguarded
 from extract.rejects.columns import ACTION, FIXED, KEY, FieldColumn
 from extract.rejects.spreadsheet_changes import SavedFormat
 from extract.sources.columns import folded, position
@@ -17,7 +17,7 @@ from extract.sources.tables.delimited import read_delimited
 from extract.sources.tables.excel import read_excel
 from extract.store.dialects.sqlite import temporary_database
 from extract.store.rejects import review_number
-from extract.text import digest
+from extract.text import digest, with_one_line_end
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _LONGEST_NAME = 200
@@ -89,7 +89,7 @@ class ReturnedFile:
         places = list(range(len(self._header)))
         for _, row, cells in self._rows:
             key, action = (cells[self._places[name]].strip().removeprefix("'") for name in (KEY, ACTION))
-            fields = {name: with_plain_line_ends(cells[place]) for name, place in self._fields.items()}
+            fields = {name: with_one_line_end(cells[place]) for name, place in self._fields.items()}
             filled = (place for place in compress(places, cells) if place in self._others and cells[place].strip())
             others = {self._others[place]: cells[place] for place in filled}
             line = ReturnedRow(row, key, action.lower(), fields, others)

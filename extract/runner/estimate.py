@@ -1,10 +1,11 @@
 """What a run would send and cost, from the length of its prompts."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 from extract.planning.sharing import Groups
-from extract.records import Job, Scope, Usage, WorkItem
+from extract.records import FieldPath, Job, Scope, Usage, WorkItem
 from extract.runner.model_chain import ModelChain
 from extract.runner.twins import SentTexts
 from extract.schema.type_graph import TypeNode
@@ -22,14 +23,17 @@ def estimate(models: ModelChain, store: Store, pages: Iterable[list[Job]], sent:
     records = parts = 0
     total = Totals(cost=0.0 if models.first.backend.price else None)
 
+    @cache
+    def output_for(fill: tuple[FieldPath, ...]) -> int:
+        shape = models.task.asking(Scope(fill=fill)).schema.shape
+        return measured if measured and not fill else _TOKENS_PER_VALUE * _values_in(shape, ())
+
     def count(requests: Iterable[list[WorkItem]]) -> None:
         for items in requests:
             session, fill = models.sessions[items[0].model], items[0].scope.fill
             price = session.backend.price
             price = price.in_batch() if price and session.part_size.in_batches else price
-            shape = models.task.asking(Scope(fill=fill)).schema.shape
-            output = measured if measured and not fill else _TOKENS_PER_VALUE * _values_in(shape, ())
-            usage = Usage(session.backend.expected_input(items).input, output * len(items))
+            usage = Usage(session.backend.expected_input(items).input, output_for(fill) * len(items))
             total.add(Totals(price.of(usage) if price else None, 0, 1, usage))
 
     for job in (job for page in pages for job in page):

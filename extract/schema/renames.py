@@ -18,6 +18,11 @@ class Rename(NamedTuple):
     old: str
     new: str
 
+    @property
+    def paths(self) -> tuple[FieldPath, FieldPath]:
+        """The old one and the new one."""
+        return (*self.parent, self.old), (*self.parent, self.new)
+
 
 class Renamer:
     """`root` is today's schema, and `renames` are oldest first.

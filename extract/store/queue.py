@@ -12,7 +12,7 @@ from extract.store import texts
 from extract.store.jobs import entry_pages, jobs_of
 from extract.store.rejects import duplicate_of_entry
 from extract.store.results import is_stale
-from extract.store.tables import NEXT_BATCH, RejectStatus, State, ledger, rejects
+from extract.store.tables import NEXT_BATCH, RejectStatus, State, batches, ledger, rejects
 from extract.store.versions import Versions, can_be_filled, row_key
 
 _UNFILLED = "unfilled"
@@ -102,7 +102,7 @@ class Queue:
 
     def awaits_a_rename(self, fingerprint: str) -> bool:
         """Whether answers to that schema may need a rename first."""
-        return not self._selection.pays_for_new_fields and any(self._versions.may_be_renamed(fingerprint).values())
+        return not self._selection.pays_for_new_fields and bool(self._versions.awaiting_a_rename(fingerprint))
 
     def size(self) -> int:
         due, limit = self._store.count(ledger, self._due), self._selection.limit
@@ -167,10 +167,13 @@ class Queue:
 
     def twin_keys_in_batches(self) -> Iterator[str]:
         """Of the records whose answers are on their way."""
+        # The query passes over the whole ledger, which most pipelines have no need of.
+        if not (self._reuses and self._store.count(batches)):
+            return
         entry = ledger.c
         answer = sa.case((entry.is_filling, entry.answer)).label("answer")
         query = sa.select(entry.text_hash, entry.fingerprint, answer).where(self._store.ours(ledger), self._in_a_batch)
-        for page in self._store.pages(query, entry.seq) if self._reuses else ():
+        for page in self._store.pages(query, entry.seq):
             yield from (_twin_key(each.text_hash, each.answer and row_key(each)) for each in page)
 
     def counts(self, in_source: Callable[[Sequence[str]], int] | None) -> RecordCounts:

@@ -177,7 +177,7 @@ def revalidate_rejects(
 
 def _awaits_a_rename(reject: Any, versions: Versions) -> bool:
     """Its fault may be in a field that has only changed its name, and it would pass by losing that value."""
-    gone = [path for path, new in versions.may_be_renamed(reject.fingerprint).items() if new]
+    gone = versions.awaiting_a_rename(reject.fingerprint)
     faulty = (without_positions(problem.path) for problem in load_problems(reject.problems))
     return any(overlap(path, field) for path in faulty for field in gone)
 

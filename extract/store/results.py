@@ -125,9 +125,9 @@ class ResultTables:
         bookkeeping: dict[str, Any],
     ) -> None:
         changes, written = dict(bookkeeping), {}
-        for index, column in enumerate(columns):
-            stored = table.c[f"field{index}"]
-            value = sa.bindparam(f"value{index}", type_=stored.type)
+        for key, column in zip(_KEYS, columns, strict=False):
+            stored = table.c[key]
+            value = sa.bindparam(f"new_{key}", type_=stored.type)
             if _is_written(column, fields):
                 changes[stored.key], written[value.key] = value, column
             elif table is self.parent and column.path[0] in self.layout.hidden:
@@ -206,8 +206,8 @@ def _is_written(column: Column, fields: Sequence[FieldPath]) -> bool:
 
 def _typed(columns: Sequence[Column]) -> list[sa.Column[Any]]:
     return [
-        sa.Column(column.name, SQL_TYPES[column.kind], key=f"field{index}", info={"kind": column.kind})
-        for index, column in enumerate(columns)
+        sa.Column(column.name, SQL_TYPES[column.kind], key=key, info={"kind": column.kind})
+        for key, column in zip(_KEYS, columns, strict=False)
     ]
 
 

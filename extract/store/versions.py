@@ -72,6 +72,10 @@ class Versions:
         new = self.new_since(fingerprint)
         return {path: [each for each in new if each[:-1] == path[:-1]] for path in self.gone_from(fingerprint)}
 
+    def awaiting_a_rename(self, fingerprint: str) -> list[FieldPath]:
+        """The fields that are gone while another in the same model is new."""
+        return [path for path, new in self.may_be_renamed(fingerprint).items() if new]
+
     def has_both(self, fingerprint: str, *paths: FieldPath) -> bool:
         version = self.of(fingerprint)
         if not all(path in version.fields for path in paths):

@@ -14,7 +14,7 @@ from typing import Any, Self
 from extract.backends.base import RunContext, Share
 from extract.backends.llm.reading import values_in
 from extract.records import Accepted, Attempt, Deferred, Job, Problem, Reason, Rejected, Usage, Verdict, WorkItem
-from extract.text import digest, dump_json
+from extract.text import digest
 
 # Keys are never in a sequence, so that neither a text nor a model can guess one from another.
 _LETTERS, _DIGITS = "abcdefghjkmnpqrstuvwxyz", "23456789"
@@ -64,7 +64,7 @@ class SharedRequest:
     def _share(self, place: int, verdict: Verdict, attempts: Sequence[Attempt]) -> Share:
         own = [self._share_of(each, place) for each in attempts]
         if own and isinstance(verdict, Accepted):
-            own[-1].answer, own[-1].error = dump_json(verdict.answer), ""
+            own[-1].answer, own[-1].error = verdict.stored, ""
         elif own and isinstance(verdict, Rejected):
             own[-1].error = str(verdict.problems[0])
         return Share(verdict, isinstance(verdict, Accepted) or verdict.reason is Reason.NO_MATCH, own)

@@ -103,11 +103,10 @@ class Collection:
             self._counted(shared.item.job, step)
             if not step.others_succeeded and all(each.kind == "failure" for each in log.attempts):
                 # Nothing speaks against these records, so they share a request again.
-                outcomes = (
-                    Outcome(job, Deferred(), attempts=each.attempts)
-                    for (job, _), each in zip(waiting, shares, strict=True)
-                )
-                return [(outcome, line, None) for outcome, (_, line) in zip(outcomes, waiting, strict=True)]
+                return [
+                    (Outcome(job, Deferred(), attempts=share.attempts), line, None)
+                    for (job, line), share in zip(waiting, shares, strict=True)
+                ]
         elif not self.is_outdated:
             self._endpoint.session.learn_from_shares(scope.shared, shares)
         taken: list[_Taken] = []
