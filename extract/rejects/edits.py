@@ -12,6 +12,7 @@ from extract.rejects.spreadsheet_changes import SavedFormat
 from extract.rejects.values import blank_of, is_same, is_standard, value_of
 from extract.schema.base import Schema
 from extract.schema.column_kinds import Kind
+from extract.schema.refit import refitted_corrections
 from extract.schema.renames import Rename, Renamer, names_at
 from extract.schema.spelling import Unreadable
 from extract.schema.type_graph import TypeNode, TypeUnion
@@ -106,7 +107,7 @@ class Editor:
         """The corrected fields are the cells that were changed, plus failed fields accepted as they stood."""
         answer = _with_blanks(self.schema.corrected(prefilled(self.schema, item), edits.values), self.schema.shape)
         # Corrections made for an earlier text last only by being confirmed, which this line does.
-        earlier = {} if item.job.corrections_outdated else item.job.corrections
+        earlier = {} if item.job.corrections_outdated else refitted_corrections(item.job.corrections, self.schema.shape)
         failed = [*(problem.path for problem in item.problems), *(item.job.corrections.keys() - earlier.keys())]
         made, unreadable = dict(edits.values), list(edits.problems)
 

@@ -5,17 +5,19 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import cache
 from operator import attrgetter
 from pathlib import Path
 
 from extract.errors import RunStopped, did_you_mean
 from extract.pipeline import Pipeline
-from extract.records import Outcome, Problem, Rejected
+from extract.records import Outcome, Problem, Rejected, dotted
 from extract.rejects.cells import cell_of
 from extract.rejects.columns import ACTION, KEY, Action, field_columns, under_heading
 from extract.rejects.edits import Acceptance, Editor, Edits, prefilled
 from extract.rejects.returned_file import ReturnedFile, ReturnedRow
 from extract.schema.task import Task
+from extract.schema.versions import objects_in, paths_in
 from extract.store import corrections, ledger, review_items
 from extract.store.gone_fields import warn_of_renames
 from extract.store.recheck import prepare_tables
@@ -109,7 +111,7 @@ class _RowsRefused(Exception):
 
 class _Importer:
     def __init__(self, writer: Writer, editor: Editor, versions: Versions, other_columns: Collection[str]) -> None:
-        self._versions = versions
+        self._awaiting_a_rename = cache(versions.awaiting_a_rename)
         self._other_columns = other_columns
         self._writer = writer
         self._store = writer.store
@@ -132,11 +134,12 @@ class _Importer:
         if item is None:
             return RowResult(line, None, RowStatus.REFUSED, [self._why_unknown(line)])
         edits = self._editor.edits(line, prefilled(self._editor.schema, item))
-        if not line.action and not edits:
+        awaits_a_rename = self._edit_that_awaits_a_rename(line, item, edits)
+        if not (line.action or edits or awaits_a_rename):
             return RowResult(line, item, RowStatus.UNDECIDED)
         if not line.rivals and self._editor.is_imported(line, item):
             return RowResult(line, item, RowStatus.ALREADY_IMPORTED)
-        if reason := _why_not(line, item, edits) or self._edit_that_awaits_a_rename(line, item):
+        if reason := awaits_a_rename or _why_not(line, item, edits):
             return RowResult(line, item, RowStatus.REFUSED, [reason])
         if line.action != Action.ACCEPT:
             return RowResult(line, item, RowStatus.RETRIED if line.action == Action.RETRY else RowStatus.DISMISSED)
@@ -151,15 +154,19 @@ class _Importer:
             )
         return RowResult(line, item, RowStatus.ACCEPTED, acceptance=acceptance)
 
-    def _edit_that_awaits_a_rename(self, line: ReturnedRow, item: ReviewItem) -> str | None:
-        gone = ["__".join(map(str, path)) for path in self._versions.awaiting_a_rename(item.fingerprint)]
-        for name in (each for each in self._other_columns if any(f"{each}__".startswith(f"{old}__") for old in gone)):
-            exported = cell_of(under_heading(item.answer or {}, name))
-            if not self._editor.saved_format.is_left_alone(line.others.get(name, ""), exported):
-                return (
-                    f"Edited ({name}), and that field has left the schema. If it was renamed, give "
-                    "`extract schema rename` first. If not, delete the column from the file."
-                )
+    def _edit_that_awaits_a_rename(self, line: ReturnedRow, item: ReviewItem, edits: Edits) -> str | None:
+        if not (item.is_live and (gone := self._awaiting_a_rename(item.fingerprint))):
+            return None
+        told = "Edited ({}), and that field has left the schema. If it was renamed, give `extract schema rename` first."
+        headings = ["__".join(map(str, path)) for path in gone]
+        for name in self._other_columns:
+            if any(f"{name}__".startswith(f"{old}__") for old in headings):
+                exported = cell_of(under_heading(item.answer or {}, name))
+                if not self._editor.saved_format.is_left_alone(line.others.get(name, ""), exported):
+                    return f"{told.format(name)} If not, delete the column from the file."
+        for path, value in edits.values.items():
+            if inner := next((each for each in paths_in(objects_in([value]), path) if each in gone), None):
+                return f"{told.format(dotted(inner))} If not, delete it from the cell."
         return None
 
     def _why_unknown(self, line: ReturnedRow) -> str:
