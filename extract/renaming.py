@@ -74,7 +74,7 @@ class _Renaming:
             columns.rename_inside_json(task.schema.shape, ids)
         if columns.may_lack_values:
             self._store_the_field_again()
-        revalidate_rejects(writer, Versions(store, task), lambda: None, awaits_renames=True)
+        revalidate_rejects(writer, Versions(store, task), lambda: None)
         writer.results.mark_all_stale(task.fingerprint)
         return Renamed(*counts, rejects, store.count(tables.ledger, is_stale(task.fingerprint)), failed_rebuild)
 

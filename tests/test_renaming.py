@@ -193,6 +193,27 @@ def test_an_edit_of_the_old_field_is_refused_until_the_rename(project, provider,
     assert project.column("seller") == {"a": typed or None}
 
 
+def test_an_edit_of_the_old_field_with_no_action_is_not_passed_over(stored):
+    sheet = Sheet(stored, "out.csv", "--id", "r0001")
+    sheet["r0001"]["vendor"] = "Mine"
+    stored.schema(AFTER)
+    assert "Edited (vendor)" in sheet.back(exit_code=3)
+
+
+@pytest.mark.parametrize("default", ["", " = None"])
+def test_an_edited_list_that_holds_the_old_field_is_refused_until_the_rename(project, provider, default):
+    schema = "class Line(BaseModel):\n    sku: str\n    {}: int | None{}\n" + order_with("lines: list[Line]")
+    provider.replies({"lines": [{"sku": "A", "qty": 1}]})
+    project.schema(schema.format("qty", default))
+    project.run()
+    sheet = Sheet(project, "out.csv", "--id", "a").accept("a", lines='[{"sku": "A", "qty": 7}]')
+    project.schema(schema.format("count", default))
+    assert "Edited (lines.qty), and that field has left the schema" in sheet.back(exit_code=3)
+    rename(project, "lines.qty", "lines.count")
+    sheet.send()
+    assert [row["count"] for row in project.table("orders__lines")] == [7]
+
+
 def test_an_index_or_a_view_on_the_new_column_is_named(stored):
     stored.schema(AFTER)
     stored.run()
@@ -230,8 +251,49 @@ def test_a_reject_waits_for_a_rename_only_until_a_fill_says_that_there_is_none(p
     project.schema(order_with("vendor: str", "qty: int = Field(gt=5)"))
     project.run()
     project.schema(order_with("vendor: str", "colour: str | None"))
-    provider.script = lambda seen: {"colour": "red"}
+    provider.script = lambda seen: {"vendor": "Acme", "colour": "red"}
     assert [project.run(*flags)["accepted"] for flags in ((), ("--fill",))] == [0, 1]
+    assert values(project, "colour", "_stale") == {"a": ("red", False)}
+
+
+@pytest.fixture
+def held(project, provider):
+    """A reject's faulty field has another name in the schema file, and a reviewer has mended it under the old one."""
+    provider.script = reads_what_is_asked
+    project.schema(order_with("vendor: str", "qty: int | None = Field(None, lt=10)"))
+    project.records({"good": "vendor=A qty=1 count=1", "bad": "vendor=B qty=50 count=50"})
+    project.run()
+    sheet = Sheet(project, "out.csv").accept("bad", qty="5")
+    project.schema(order_with("vendor: str", "count: int | None = Field(None, lt=10)"))
+    return sheet
+
+
+@pytest.mark.parametrize("flags", [("--refresh", "--id", "good"), ("--fill", "--limit", "1")])
+def test_a_run_on_other_records_leaves_a_reject_to_the_rename(project, held, flags):
+    assert project.run(*flags)["requests"] == 1
+    assert (list(project.rows()), list(project.rejects())) == (["good"], ["bad"])
+    rename(project, "qty", "count")
+    held.back()
+    assert project.column("count") == {"good": 1, "bad": 5}
+
+
+@pytest.mark.parametrize("flag", ["--fill", "--refresh"])
+def test_a_reject_that_waited_is_asked_again_once_and_stays_one_if_it_is_still_wrong(project, held, flag):
+    project.run(flag)
+    assert (list(project.rows()), list(project.rejects())) == (["good"], ["bad"])
+    again = project.run(flag)
+    assert again["requests"] == 0
+    assert "is gone" not in again["stderr"]
+
+
+def test_a_reject_that_waited_is_counted_by_a_dry_run_and_asked_again_in_a_batch(project, provider, held):
+    assert project.run("--fill", "--dry-run")["pending"] == 2
+    project.schema(order_with("vendor: str", "count: int | None"))
+    project.configure(model={"mode": "tool"})
+    project.run("--fill", "--batch")
+    provider.finish()
+    project.run("--batch")
+    assert (project.column("count"), project.rejects()) == ({"good": 1, "bad": 50}, {})
 
 
 def test_beside_a_new_field_only_that_is_left_to_fill(stored, provider):
@@ -256,7 +318,8 @@ def test_an_open_batch_is_collected_under_the_new_name(project, provider, togeth
     project.run("--batch")
     provider.finish()
     project.schema(AFTER)
-    assert "is left until that rename" in project.run("--batch")["stderr"]
+    for flags in ((), ("--refresh", "--id", "r0002"), ("--fill", "--limit", "0")):
+        assert "is left until that rename" in project.run("--batch", *flags)["stderr"]
     rename(project, "vendor", "seller")
     summary = project.run("--batch")
     assert (summary["stop_reason"], summary["stale"], len(provider.submitted)) == ("finished", 0, 1)

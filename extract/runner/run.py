@@ -97,8 +97,7 @@ class Run:
         synced = intake.sync(self.writer)
         require_known(store, self.options.selection.ids)
         versions.save_todays()
-        awaits_renames = not self.options.selection.pays_for_new_fields
-        revalidate_rejects(self.writer, versions, self.stop_signal.check, awaits_renames=awaits_renames)
+        revalidate_rejects(self.writer, versions, self.stop_signal.check)
         self.queue = Queue(
             versions, self.options.selection, self.run_id, pipeline.models[-1].name, for_batch=self.options.batch
         )

@@ -10,6 +10,7 @@ from extract.records import Job, Reason
 from extract.schema.refit import refitted_corrections
 from extract.store import texts
 from extract.store.jobs import entry_pages, jobs_of
+from extract.store.recheck import not_revalidated
 from extract.store.rejects import duplicate_of_entry
 from extract.store.results import is_stale
 from extract.store.tables import NEXT_BATCH, RejectStatus, State, batches, ledger, rejects
@@ -29,8 +30,12 @@ class Selection:
 
     @property
     def pays_for_new_fields(self) -> bool:
-        """The user has then decided that a field which is gone was not renamed."""
+        """For the records that it chooses, the user has then decided that a field which is gone was not renamed."""
         return self.fill or self.refresh
+
+    @property
+    def chooses_all(self) -> bool:
+        return not self.ids and self.limit is None
 
 
 @dataclass(frozen=True)
@@ -75,6 +80,12 @@ class Queue:
                 rejects.c.reason != Reason.TEXT_CHANGED,
             )
             again.append((entry.state == State.REJECTED) & worth_it)
+        if selection.pays_for_new_fields:
+            # Such a reject would pass for free, but only by losing its faulty value, so it is asked for again.
+            awaits_a_rename = sa.exists().where(
+                not_revalidated(store, fingerprint), rejects.c.record_id == entry.record_id
+            )
+            again.append((entry.state == State.REJECTED) & awaits_a_rename)
         # A reject that revalidation has just accepted is still stale, and `--refresh` is meant for it too.
         still_stale = (entry.state == State.ACCEPTED) & (entry.fingerprint != fingerprint)
         untouched = entry.run_id.is_distinct_from(run_id) | still_stale
@@ -101,8 +112,9 @@ class Queue:
         return self._selection.retry_rejected or bool(self._selection.ids)
 
     def awaits_a_rename(self, fingerprint: str) -> bool:
-        """Whether answers to that schema may need a rename first."""
-        return not self._selection.pays_for_new_fields and bool(self._versions.awaiting_a_rename(fingerprint))
+        """Whether a batch of answers to that schema may need a rename first."""
+        is_decided = self._selection.pays_for_new_fields and self._selection.chooses_all
+        return not is_decided and bool(self._versions.awaiting_a_rename(fingerprint))
 
     def size(self) -> int:
         due, limit = self._store.count(ledger, self._due), self._selection.limit

@@ -152,23 +152,23 @@ def check_row(schema: Schema, entry: Any, job: Job) -> Verdict:
     return check_stored(schema, entry.answer, job, same_text=entry.row_hash == entry.text_hash)
 
 
-def revalidate_rejects(
-    writer: Writer, versions: Versions, check_stop: Callable[[], None], *, awaits_renames: bool
-) -> None:
-    """A reject keeps its review key, so a file that is out with a reviewer still imports."""
-    store, schema = writer.store, versions.task.schema
-    due = (
+def not_revalidated(store: Store, fingerprint: str) -> sa.ColumnElement[bool]:
+    """Picks the open rejects that today's schema may judge otherwise. Revalidation leaves those that await a rename."""
+    return sa.and_(
         store.ours(rejects),
         rejects.c.status == RejectStatus.OPEN,
-        rejects.c.checked_under != writer.fingerprint,
+        rejects.c.checked_under != fingerprint,
         rejects.c.reason.in_(_OF_THE_SCHEMA),
         rejects.c.answer.is_not(None),
     )
-    for page in store.pages(rejects.select().where(*due), rejects.c.number):
+
+
+def revalidate_rejects(writer: Writer, versions: Versions, check_stop: Callable[[], None]) -> None:
+    """A reject keeps its review key, so a file that is out with a reviewer still imports."""
+    store, schema = writer.store, versions.task.schema
+    for page in store.pages(rejects.select().where(not_revalidated(store, writer.fingerprint)), rejects.c.number):
         check_stop()
-        by_id = {
-            reject.record_id: reject for reject in page if not (awaits_renames and _awaits_a_rename(reject, versions))
-        }
+        by_id = {reject.record_id: reject for reject in page if not _awaits_a_rename(reject, versions)}
         for entries in entry_pages(store, ledger.c.record_id.in_(by_id)):
             with store.db.transaction():
                 mended = [_revalidated(writer, schema, job, by_id[job.id]) for job in jobs_of(store, entries)]
@@ -184,6 +184,7 @@ def _awaits_a_rename(reject: Any, versions: Versions) -> bool:
 
 def _revalidated(writer: Writer, schema: Schema, job: Job, reject: Any) -> Outcome | None:
     faulty = [problem.path for problem in load_problems(reject.problems)]
+    job = replace(job, corrections=refitted_corrections(job.corrections, schema.shape))
     verdict = check_stored(schema, reject.answer, job, faulty=faulty)
     if not isinstance(verdict, Rejected):
         return Outcome(job, verdict, reject.model, fingerprint=reject.fingerprint)

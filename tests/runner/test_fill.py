@@ -368,3 +368,29 @@ def test_only_a_fill_inside_a_list_speaks_of_item_numbers(stored, provider):
     stored.schema(order_with(VENDOR, QTY, "line_items: int | None"))
     stored.run("--fill")
     assert "known item" not in provider.requests[0].system
+
+
+def with_a_corrected_list(project, provider):
+    """Returns the schema, with room for another field of a line and for a rule on `city`."""
+    schema = "class Line(BaseModel):\n    sku: str\n{}\n" + order_with("lines: list[Line]", "city: str{}")
+    provider.replies({"lines": [{"sku": "A"}], "city": "Oslo"})
+    project.schema(schema.format("", ""))
+    project.run()
+    correct(project, {"a": {"lines": '[{"sku": "Mine"}]'}})
+    return schema
+
+
+def test_a_corrected_list_whose_items_gained_a_field_does_not_block_another_correction(project, provider):
+    schema = with_a_corrected_list(project, provider)
+    project.schema(schema.format("    qty: int | None", ""))
+    correct(project, {"a": {"city": "Bergen"}})
+    assert project.column("city") == {"a": "Bergen"}
+    assert [(row["sku"], row["qty"]) for row in project.table("orders__lines")] == [("Mine", None)]
+
+
+def test_a_corrected_list_whose_items_gained_a_field_does_not_keep_a_reject_open(project, provider):
+    schema = with_a_corrected_list(project, provider)
+    project.schema(schema.format("", " = Field(min_length=5)"))
+    assert project.run("--refresh")["rejected"] == 1
+    project.schema(schema.format("    qty: int | None", ""))
+    assert (project.run()["requests"], project.rejects()) == (0, {})

@@ -34,7 +34,7 @@ async def follow_open_batches(call: Context, endpoint: BatchEndpoint) -> None:
             if remote and call.queue.awaits_a_rename(BatchSnapshot.load(batch.snapshot).fingerprint):
                 log.warning(
                     "%s has ended, and is left until that rename, or its answers would be paid for again. "
-                    "If the field was not renamed, collect it with --batch --fill.",
+                    "If the field was not renamed, collect it with --batch --fill, and no --id or --limit.",
                     batch.name,
                 )
             elif remote:
