@@ -21,6 +21,7 @@ from pydantic_core import ErrorDetails
 from extract.errors import ConfigError, did_you_mean
 
 LOCAL_PREFIX = "local:"
+LEARNED_PREFIX = "learned:"
 
 
 def _as_list(value: Any) -> Any:
@@ -154,6 +155,7 @@ class Pipeline(_Section):
     database: Name = Field(default="extract.db", repr=False)
     instructions: str = ""
     examples: Name | None = None
+    evidence: bool = False
     source: SourceSettings
     model: ModelSettings
     fallback: tuple[FallbackSettings, ...] = ()

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from extract.errors import InputError, RunStopped
-from extract.evaluation.matching import Pair, field_names, pairs_of
 from extract.records import Accepted, Deferred, Job, JsonObject, Outcome, Reason, Rejected
 from extract.runner.model_chain import ModelChain
 from extract.runner.trial import extract_all
 from extract.schema.base import Schema
 from extract.schema.folding import folded
 from extract.schema.gold import Labelled, read_gold
+from extract.schema.matching import Pair, field_names, pairs_of
 from extract.text import counted
 
 log = logging.getLogger("extract")

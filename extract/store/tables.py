@@ -10,7 +10,7 @@ from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, Text
 
 from extract.store.types import INSTANT
 
-VERSION = "0004"
+VERSION = "0005"
 metadata = sa.MetaData()
 _SERIAL = BigInteger().with_variant(Integer, "sqlite")
 
@@ -48,6 +48,19 @@ pipelines = sa.Table(
     Column("learned", Text),
     # The files that the ledger was last brought in line with, and their counts. Null when it may differ from them.
     Column("synced", Text),
+    # What the evidence table was last filled for. Null while it may lack some rows.
+    Column("evidence", Text),
+)
+
+# How each learned model has fared in its checks against the fallback.
+checks = sa.Table(
+    "extract_checks",
+    metadata,
+    Column("table_name", Text, primary_key=True),
+    # A hash of the model's file.
+    Column("model", Text, primary_key=True),
+    # The latest checks, oldest first: 1 where the fallback agreed, and 0 where it did not.
+    Column("results", Text, nullable=False),
 )
 
 # What each fingerprint stands for, as `SchemaVersion` has it.
