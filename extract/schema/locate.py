@@ -19,7 +19,7 @@ from typing import Any
 
 from extract.records import Span
 from extract.schema.folding import SMALL_DIGITS, SOFT_HYPHEN, folded, folded_offsets
-from extract.schema.spelling import days_in, numbers_in
+from extract.schema.spelling import days_in, days_written, numbers_in, numbers_written
 from extract.schema.word_edges import is_accent, stands_alone
 
 _JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
@@ -56,6 +56,14 @@ class TextIndex:
         # JSON holds a Decimal or a date as a string, and a string can also be just that.
         literal = self._as_text(value, inside_words) if isinstance(value, str) else ()
         return iter(sorted({*places.get(spelled, ()), *literal}))
+
+    def places(self, value: Any) -> list[Span]:
+        """Like `find`, with the looser forms too, such as "a dozen" and 7 Nov 17. They do not prove a copy."""
+        if (spelled := _number_or_day(value)) is None:
+            return list(self.find(value))
+        written = self._days_written if isinstance(spelled, date) else self._numbers_written
+        literal = self._as_text(value, inside_words=False) if isinstance(value, str) else ()
+        return sorted({*written.get(spelled, ()), *literal})
 
     def contains(self, value: str, *, as_number: bool = False) -> bool:
         """Whether a value was copied from the text. A number has no spelling of its own, so 250 is in "250.00"."""
@@ -157,6 +165,14 @@ class TextIndex:
     @cached_property
     def _days(self) -> dict[Any, list[Span]]:
         return _by_value(days_in(self.text))
+
+    @cached_property
+    def _numbers_written(self) -> dict[Any, list[Span]]:
+        return _by_value(each for each in numbers_written(self.text) if stands_alone(self.text, *each[1]))
+
+    @cached_property
+    def _days_written(self) -> dict[Any, list[Span]]:
+        return _by_value(days_written(self.text))
 
 
 def _occurrences(needle: str, text: str) -> Iterator[int]:

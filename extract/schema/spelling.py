@@ -4,12 +4,17 @@ A cell whose spelling could mean two things is refused. A spelling in a text is 
 """
 
 import re
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import date, time
 from decimal import Decimal
+from itertools import chain
 
 from extract.records import Span
+from extract.schema.date_forms import date_readings
+from extract.schema.folding import CharacterTable
+from extract.schema.number_words import SCALES, numbers_in_words
 from extract.text import excerpt
 
 
@@ -70,6 +75,12 @@ _DATE_IN_TEXT = re.compile(
     r"|\b[^\W\d]{3,9}\.?[- ][0-9]{1,2}(?:st|nd|rd|th|\.)?,?[- ][0-9]{4})(?![0-9])",
     re.IGNORECASE,
 )
+_SHORT_SCALES = {"k": 10**3, "K": 10**3, "m": 10**6, "M": 10**6, "mn": 10**6, "bn": 10**9, "万": 10**4, "億": 10**8}
+_SCALE = re.compile(rf"\s?(?ai:({'|'.join(SCALES)})s?)\b|((?:k|K|M|mn|bn)\b|[万億])|(?P<of_money>m)\b")
+_BARE_FRACTION = re.compile(r"(?<![\w.,)])\.[0-9]{1,9}(?![.,]?[0-9])")
+_ARABIC_SEPARATORS = {"\u066b": ".", "\u066c": ","}
+# One character for one, so that offsets carry over.
+_PLAIN_DIGITS = CharacterTable(lambda each: str(unicodedata.decimal(each, _ARABIC_SEPARATORS.get(each, each))))
 
 
 def numbers_in(text: str) -> Iterator[tuple[Decimal, Span]]:
@@ -90,6 +101,32 @@ def is_one_number(digits: str) -> bool:
 def days_in(text: str) -> Iterator[tuple[date, Span]]:
     for found in _DATE_IN_TEXT.finditer(text):
         yield from ((each, found.span()) for each in _calendar_days(_readings(found[0].lower())))
+
+
+def numbers_written(text: str) -> Iterator[tuple[Decimal, Span]]:
+    """What `numbers_in` gives, also in the digits of other scripts, and then 5k, .5 and numbers in English words."""
+    text = _in_plain_digits(text)
+    for value, (start, end) in numbers_in(text):
+        yield value, (start, end)
+        if not (scale := _SCALE.match(text, end)):
+            continue
+        # 5m is more often a length, unless it follows a currency's sign.
+        if not scale["of_money"] or (start and unicodedata.category(text[start - 1]) == "Sc"):
+            times = SCALES[scale[1].lower()] if scale[1] else _SHORT_SCALES[scale[0]]
+            yield value * times, (start, scale.end())
+    yield from ((Decimal(found[0]), found.span()) for found in _BARE_FRACTION.finditer(text))
+    yield from numbers_in_words(text)
+
+
+def days_written(text: str) -> Iterator[tuple[date, Span]]:
+    """What `days_in` gives and the forms of `date_forms`, in the text's order, each reading once."""
+    text = _in_plain_digits(text)
+    wider = ((day, span) for reading, span in date_readings(text) for day in _calendar_days([reading]))
+    return iter(sorted(dict.fromkeys(chain(wider, days_in(text))), key=lambda each: each[1]))
+
+
+def _in_plain_digits(text: str) -> str:
+    return text if text.isascii() else text.translate(_PLAIN_DIGITS)
 
 
 def yes_or_no(cell: str) -> bool:
@@ -171,7 +208,7 @@ def _day(text: str, cell: str, example: str = "2026-12-25") -> date:
     raise Unreadable(cell, f"is not a date; write it like {example}")
 
 
-def _calendar_days(readings: list[tuple[str, str | int, str]]) -> set[date]:
+def _calendar_days(readings: Iterable[tuple[str | int, str | int, str | int]]) -> set[date]:
     days = set()
     for year, month, day_of_month in readings:
         with suppress(ValueError):
