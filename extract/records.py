@@ -44,6 +44,8 @@ class Reason(StrEnum):
     TEXT_CHANGED = "text_changed"
     UNREADABLE = "unreadable"
     REQUESTED = "requested"
+    DOUBTFUL = "doubtful"
+    SAMPLED = "sampled"
 
 
 class RawContent(NamedTuple):

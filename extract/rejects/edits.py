@@ -9,13 +9,13 @@ from extract.rejects.cells import cell_of, unguarded
 from extract.rejects.columns import Action, FieldColumn, field_columns
 from extract.rejects.returned_file import ReturnedRow
 from extract.rejects.spreadsheet_changes import SavedFormat
-from extract.rejects.values import blank_of, is_same, is_standard, value_of
+from extract.rejects.values import is_same, is_standard, value_of
 from extract.schema.base import Schema
+from extract.schema.blanks import blank_of, with_blanks
 from extract.schema.column_kinds import Kind
 from extract.schema.refit import refitted_corrections
 from extract.schema.renames import Rename, Renamer, names_at
 from extract.schema.spelling import Unreadable
-from extract.schema.type_graph import TypeNode, TypeUnion
 from extract.store.corrections import laid_over
 from extract.store.recheck import check_stored
 from extract.store.review_items import ReviewItem
@@ -105,7 +105,7 @@ class Editor:
 
     def accept(self, item: ReviewItem, edits: Edits) -> Acceptance:
         """The corrected fields are the cells that were changed, plus failed fields accepted as they stood."""
-        answer = _with_blanks(self.schema.corrected(prefilled(self.schema, item), edits.values), self.schema.shape)
+        answer = with_blanks(self.schema.corrected(prefilled(self.schema, item), edits.values), self.schema.shape)
         # Corrections made for an earlier text last only by being confirmed, which this line does.
         earlier = {} if item.job.corrections_outdated else refitted_corrections(item.job.corrections, self.schema.shape)
         failed = [*(problem.path for problem in item.problems), *(item.job.corrections.keys() - earlier.keys())]
@@ -167,12 +167,3 @@ def _as_if_typed(value: Any, column: FieldColumn) -> Any:
     if not isinstance(value, str) or takes_any_text or is_standard(value, column.kind):
         return value
     return value_of(value, union, None)
-
-
-def _with_blanks(answer: JsonObject, root: TypeNode) -> JsonObject:
-    """A required field that the model left out is an empty cell, and means what one does."""
-
-    def blank(union: TypeUnion) -> Any:
-        return {} if union.only and union.only.fields and not union.nullable else blank_of(union)
-
-    return answer | {each.name: blank(each.union) for each in root.fields if each.required and each.name not in answer}

@@ -1,7 +1,7 @@
 """Taking a reviewer's decisions in. A line that fails stays open, and the others go in."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from enum import Enum
@@ -26,7 +26,7 @@ from extract.store.review_items import ReviewItem
 from extract.store.runs import new_run_id
 from extract.store.session import chunks_of_text, open_store
 from extract.store.sync import MEND_CLASH
-from extract.store.tables import RejectStatus
+from extract.store.tables import OF_A_REVIEW, RejectStatus
 from extract.store.types import now
 from extract.store.versions import Versions, renames_of
 from extract.store.writer import Writer
@@ -96,9 +96,9 @@ def import_rejects(
         lines = stack.enter_context(file.compared_lines())
         warn_of_renames(versions := Versions(store, task), rename_command)
         results = ResultTables(store, task.schema.layout, pipeline.source.keep)
-        writer = Writer(store, results, f"{new_run_id()}-review", task.fingerprint)
+        writer = Writer(store, results, f"{new_run_id()}{OF_A_REVIEW}", task.fingerprint)
         failed_rebuild = prepare_tables(writer, task.schema)
-        importer = _Importer(writer, Editor(task.schema, file.saved_format, renames), versions, file.other_columns)
+        importer = _Importer(writer, Editor(task.schema, file.saved_format, renames), versions, file)
         for page in chunks_of_text(lines, attrgetter("size")):
             for result in importer.take(page):
                 tell(result)
@@ -110,9 +110,10 @@ class _RowsRefused(Exception):
 
 
 class _Importer:
-    def __init__(self, writer: Writer, editor: Editor, versions: Versions, other_columns: Collection[str]) -> None:
+    def __init__(self, writer: Writer, editor: Editor, versions: Versions, file: ReturnedFile) -> None:
         self._awaiting_a_rename = cache(versions.awaiting_a_rename)
-        self._other_columns = other_columns
+        self._other_columns = file.other_columns
+        self._shown = [column.path for column in editor.columns] if file.has_all_fields else []
         self._writer = writer
         self._store = writer.store
         self._editor = editor
@@ -200,9 +201,8 @@ class _Importer:
 
         def closed(decided: RowStatus, status: RejectStatus) -> list[str]:
             chosen = [each.item for each in results if each.item and each.status is decided]
-            review_items.close_items(
-                store, [(item, prefilled(self._editor.schema, item)) for item in chosen], status, moment
-            )
+            answers = [(item, prefilled(self._editor.schema, item)) for item in chosen]
+            review_items.close_items(store, answers, self._shown, status, moment)
             return [item.job.id for item in chosen]
 
         ledger.mark_dismissed(store, closed(RowStatus.DISMISSED, RejectStatus.DISMISSED))

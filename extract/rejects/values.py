@@ -23,11 +23,6 @@ class _Fraction(str):
     """A number in JSON as it was typed, since 1.000 is no clearer there."""
 
 
-def blank_of(union: TypeUnion) -> Any:
-    """What an empty cell stands for."""
-    return [] if not union.nullable and union.only and union.only.type == "array" else None
-
-
 def value_of(text: str, union: TypeUnion, before: Any) -> Any:
     """`before` is the value that was exported. Raises `Unreadable`."""
     if kind_of(union) is not Kind.JSON:

@@ -36,6 +36,8 @@ _MEANINGS = {
     Reason.TEXT_CHANGED: "The text changed after a correction",
     Reason.UNREADABLE: "The document gave no text",
     Reason.REQUESTED: "Sent out for correction",
+    Reason.DOUBTFUL: "Sent out as likely to be wrong",
+    Reason.SAMPLED: "Sent out in a random sample",
 }
 
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import sqlalchemy as sa
 
 from extract.errors import ConfigError
-from extract.records import Corrections, Job, JsonObject, Outcome, Problem, Reason, Rejected
+from extract.records import Corrections, FieldPath, Job, JsonObject, Outcome, Problem, Reason, Rejected
 from extract.schema.base import Schema
 from extract.store.corrections import by_path, stored_for
 from extract.store.jobs import entries_by_id, jobs_of, require_known
@@ -20,6 +20,8 @@ from extract.store.tables import LIVE, RejectStatus, State, ledger, rejects
 from extract.text import digest, dump_json, parse_json
 
 Subject = TypeVar("Subject")
+# What a closed reject has as `shown` if its file lacked a field's column, so that nobody saw that value.
+NOT_ALL_COLUMNS = "[]"
 _ACTIONS = {RejectStatus.ACCEPTED: "accept", RejectStatus.RETRIED: "retry", RejectStatus.DISMISSED: "dismiss"}
 _ASKED = Problem("Nothing failed. This record was sent to you to be checked.")
 
@@ -129,10 +131,17 @@ def offer(store: Store, ids: Sequence[str], schema: Schema, fingerprint: str) ->
 
 
 def close_items(
-    store: Store, shown: Sequence[tuple[ReviewItem, JsonObject]], status: RejectStatus, moment: datetime
+    store: Store,
+    shown: Sequence[tuple[ReviewItem, JsonObject]],
+    columns: Sequence[FieldPath],
+    status: RejectStatus,
+    moment: datetime,
 ) -> None:
-    """Each keeps the answer that its line showed, so that the same file can be recognised later."""
+    """Each keeps the answer that its line showed, so that the same file can be recognised later.
+
+    `columns` are those of the schema's fields, or none if the file lacked any of them.
+    """
     if shown:
         closing = rejects.update().where(store.ours(rejects), rejects.c.number == sa.bindparam("decided"))
         lines = [{"decided": item.number, "answer": dump_json(answer) if answer else None} for item, answer in shown]
-        store.db.execute(closing.values(status=status, closed_at=moment), lines)
+        store.db.execute(closing.values(status=status, closed_at=moment, shown=dump_json(columns)), lines)

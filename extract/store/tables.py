@@ -33,6 +33,9 @@ class RejectStatus(StrEnum):
 
 
 LIVE = (RejectStatus.OPEN, RejectStatus.OFFERED)
+DECIDED = (RejectStatus.ACCEPTED, RejectStatus.DISMISSED, RejectStatus.RETRIED)
+# The end of the run id under which an import stores rows.
+OF_A_REVIEW = "-review"
 # In place of a batch's key: the record is in none, and its conversation goes on in the next.
 NEXT_BATCH = ""
 
@@ -152,6 +155,8 @@ rejects = sa.Table(
     Column("closed_at", INSTANT),
     Column("problems", Text, nullable=False),
     Column("answer", Text),
+    # The paths of the fields' columns in the line that decided it, as they were named then. Null in earlier releases.
+    Column("shown", Text),
     sa.Index("extract_rejects_record", "table_name", "record_id"),
 )
 
