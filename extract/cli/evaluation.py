@@ -2,14 +2,16 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from extract.cli import formatting, options
-from extract.cli.console import prints_to_stderr, say, stopping_on_signals
-from extract.records import Accepted, Deferred, Job, Outcome, Rejected
+from extract.cli.console import complain, prints_to_stderr, say, stopping_on_signals
+from extract.errors import StopReason
+from extract.records import Accepted, Deferred, Job, JsonObject, Outcome, Problem, Reason, Record, Rejected
 from extract.secrets import strike
 from extract.stop_signal import StopSignal
 from extract.text import counted, dump_json, excerpt
@@ -23,55 +25,47 @@ if TYPE_CHECKING:
 _LONGEST_TEXT = 10_000
 _LONGEST_VALUE = 600
 _MISSES_SHOWN = 5
+_SAMPLE_SIZE = 5
 
 
 @click.command("try")
 @options.pipeline
-@click.option("-n", "size", type=click.IntRange(1), default=5, show_default=True, metavar="N", help="Send N records.")
+@click.option("-n", "size", type=click.IntRange(1), metavar="N", help=f"Send N records.  [default: {_SAMPLE_SIZE}]")
+@click.option("--id", "ids", metavar="ID", multiple=True, type=options.record_id, help="Send this record. Repeatable.")
+@options.as_json
 @options.source
 @options.model
 @options.base_url
 @options.database
-def try_(pipeline_file: str, size: int, **overrides: Any) -> None:
+def try_(pipeline_file: str, size: int | None, ids: tuple[str, ...], as_json: bool, **overrides: Any) -> None:
     """Extract a stable sample and print it; store nothing."""
-    from extract.evaluation.sample import stable_sample
+    from extract.evaluation.sample import named_records, stable_sample
     from extract.pipeline import Pipeline
     from extract.runner.trial import extract_all
 
-    pipeline = Pipeline.load(pipeline_file, **overrides)
-    models = _models(pipeline, stop_signal := StopSignal())
-    records = stable_sample(pipeline, size)
-    for record in records:
-        if record.unreadable:
-            say(f"{excerpt(record.id, 80)}: rejected as unreadable, with no request\n  Problem: {record.unreadable}\n")
-    unread = {record.id: record.unread for record in records}
-    jobs = [Job(record.id, record.text) for record in records if not record.unreadable]
-    if not jobs:
-        say("No record of the sample has a text to try." if records else "The source has no record to try.")
-        return
-    with stopping_on_signals(stop_signal):
-        outcomes = [each for each in extract_all(models, jobs) if not isinstance(each.result, Deferred)]
-    for outcome in outcomes:
-        say(_tried(outcome, unread[outcome.job.id], names_the_model=bool(pipeline.fallback)) + "\n")
-    if not outcomes:
-        # What was read is worth seeing before any model answers.
-        for job in jobs:
-            say("\n".join([f"{excerpt(job.id, 80)}: no answer", *_quoted(job.text, unread[job.id]), ""]))
+    options.at_most_one({"-n": size, "--id": ids})
+    with prints_to_stderr() if as_json else nullcontext():
+        pipeline = Pipeline.load(pipeline_file, **overrides)
+        models = _models(pipeline, stop_signal := StopSignal())
+        records = named_records(pipeline, ids) if ids else stable_sample(pipeline, size or _SAMPLE_SIZE)
+        jobs = [Job(record.id, record.text) for record in records if not record.unreadable]
+        with stopping_on_signals(stop_signal):
+            outcomes = extract_all(models, jobs) if jobs else []
+    if as_json:
+        say(dump_json(_trial_as_dict(records, outcomes) | _spent(models)))
     else:
-        tried = len(outcomes) + len(records) - len(jobs)
-        accepted = sum(isinstance(outcome.result, Accepted) for outcome in outcomes)
-        say(f"Tried {counted(tried, 'record')}: {accepted:,} accepted, {tried - accepted:,} rejected.")
-        say(f"{_spending(models, len(outcomes))}\nNothing was stored.")
+        _say_trial(records, outcomes, models, names_the_model=bool(pipeline.fallback))
     stop_signal.check()
 
 
 @click.command("eval")
 @options.pipeline
 @click.option("--gold", required=True, metavar="FILE", help="JSON Lines of texts with their right answers.")
+@click.option("--min-f1", type=click.FloatRange(0, 1), metavar="X", help="Exit 3 if the overall F1 is below X.")
 @options.as_json
 @options.model
 @options.base_url
-def eval_(pipeline_file: str, gold: str, as_json: bool, **overrides: Any) -> None:
+def eval_(pipeline_file: str, gold: str, min_f1: float | None, as_json: bool, **overrides: Any) -> None:
     """Score a pipeline against gold labels; store nothing."""
     from extract.evaluation.scoring import evaluate
     from extract.pipeline import Pipeline
@@ -81,13 +75,15 @@ def eval_(pipeline_file: str, gold: str, as_json: bool, **overrides: Any) -> Non
         models = _models(Pipeline.load(pipeline_file, **overrides), stop_signal)
         scores = evaluate(models, Path(gold))
     if as_json:
-        spent = {"model": models.first.label, **models.spending.total.as_dict(), "models": models.spending.as_dict()}
-        spent["seconds"] = round(time.monotonic() - started, 1)
-        say(dump_json(scores.as_dict() | spent))
-        return
-    if scores.worst:
-        say("Worst misses\n\n" + "\n\n".join(map(_missed, scores.worst[:_MISSES_SHOWN])) + "\n")
-    say(f"{_score_table(scores)}\n\n{_rejects(scores)}\n{_spending(models, scores.records)}")
+        say(dump_json(scores.as_dict() | _spent(models) | {"seconds": round(time.monotonic() - started, 1)}))
+    else:
+        if scores.worst:
+            say("Worst misses\n\n" + "\n\n".join(map(_missed, scores.worst[:_MISSES_SHOWN])) + "\n")
+        say(f"{_score_table(scores)}\n\n{_rejects(scores)}\n{_spending(models, scores.records)}")
+    # There is no F1 where no value was expected and none was given, which is no mistake.
+    if min_f1 is not None and (f1 := scores.overall.as_dict()["f1"]) is not None and not f1 >= min_f1:
+        complain(f"F1 is {f1:.6g}, below --min-f1 {min_f1:g}. The worst misses show what to mend.")
+        raise click.exceptions.Exit(StopReason.REJECT_RATE.exit_code)
 
 
 def _models(pipeline: "Pipeline", stop_signal: StopSignal) -> "ModelChain":
@@ -95,6 +91,55 @@ def _models(pipeline: "Pipeline", stop_signal: StopSignal) -> "ModelChain":
     from extract.schema.task import Task
 
     return ModelChain(Task.load(pipeline), pipeline.models, pipeline.run, stop_signal)
+
+
+def _spent(models: "ModelChain") -> JsonObject:
+    return {"model": models.first.label, **models.spending.total.as_dict(), "models": models.spending.as_dict()}
+
+
+def _trial_as_dict(records: Sequence[Record], outcomes: Sequence[Outcome]) -> JsonObject:
+    by_id = {outcome.job.id: outcome for outcome in outcomes}
+    tried = [_tried_as_dict(record, by_id.get(record.id)) for record in records]
+    states = [each["state"] for each in tried]
+    return {"records": tried} | {state: states.count(state) for state in ("accepted", "rejected", "pending")}
+
+
+def _tried_as_dict(record: Record, outcome: Outcome | None) -> JsonObject:
+    """An unreadable record has no outcome."""
+    result = outcome.result if outcome else Rejected(Reason.UNREADABLE, [Problem(record.unreadable or "")])
+    reject = result if isinstance(result, Rejected) else None
+    return {
+        "id": record.id,
+        "text": record.text,
+        "state": "accepted" if isinstance(result, Accepted) else "rejected" if reject else "pending",
+        "values": result.values if isinstance(result, Accepted) else reject and reject.answer,
+        "reason": reject and reject.reason,
+        "problems": [strike(str(problem)) for problem in reject.problems] if reject else [],
+        "model": outcome and outcome.model,
+    }
+
+
+def _say_trial(
+    records: Sequence[Record], outcomes: Sequence[Outcome], models: "ModelChain", *, names_the_model: bool
+) -> None:
+    for record in records:
+        if record.unreadable:
+            say(f"{excerpt(record.id, 80)}: rejected as unreadable, with no request\n  Problem: {record.unreadable}\n")
+    unread = {record.id: record.unread for record in records}
+    answered = [each for each in outcomes if not isinstance(each.result, Deferred)]
+    for outcome in answered:
+        say(_tried(outcome, unread[outcome.job.id], names_the_model=names_the_model) + "\n")
+    if not outcomes:
+        say("No record of the sample has a text to try." if records else "The source has no record to try.")
+    elif not answered:
+        # What was read is worth seeing before any model answers.
+        for job in (each.job for each in outcomes):
+            say("\n".join([f"{excerpt(job.id, 80)}: no answer", *_quoted(job.text, unread[job.id]), ""]))
+    else:
+        tried = len(answered) + len(records) - len(outcomes)
+        accepted = sum(isinstance(outcome.result, Accepted) for outcome in answered)
+        say(f"Tried {counted(tried, 'record')}: {accepted:,} accepted, {tried - accepted:,} rejected.")
+        say(f"{_spending(models, len(answered))}\nNothing was stored.")
 
 
 def _tried(outcome: Outcome, unread: Sequence[str], *, names_the_model: bool) -> str:

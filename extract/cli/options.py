@@ -2,7 +2,11 @@
 
 import click
 
+from extract.errors import ConfigError
 from extract.text import in_utf8, storable
+
+# Of rows or records. The top keeps it within what a database takes for a number.
+COUNT = click.IntRange(1, 10**9)
 
 pipeline = click.argument("pipeline_file", metavar="PIPELINE")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
@@ -10,6 +14,12 @@ database = click.option("--database", metavar="URL", help="A SQLite path or a UR
 source = click.option("--input", metavar="PATH", help="A file, folder or glob, in place of the pipeline's source.")
 model = click.option("--model", metavar="NAME", help="A model, in place of the pipeline's and its fallbacks.")
 base_url = click.option("--base-url", metavar="URL", help="An endpoint, in place of the pipeline's.")
+
+
+def at_most_one(given: dict[str, object]) -> None:
+    """`given` has the values of flags that exclude each other, by name."""
+    if len(names := [name for name, value in given.items() if value]) > 1:
+        raise ConfigError(f"{' and '.join(names)} exclude each other. Give one of them.")
 
 
 def record_id(typed: str) -> str:

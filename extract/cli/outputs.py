@@ -1,32 +1,58 @@
 """`extract export` and `extract report`: the commands that write a file from the database."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from extract.cli import formatting, options
 from extract.cli.console import say
-from extract.text import counted
+from extract.text import counted, excerpt
+
+if TYPE_CHECKING:
+    from extract.pipeline import Pipeline
 
 
 @click.command()
 @options.pipeline
 @click.option("-o", "--output", required=True, metavar="FILE", help="A .csv, .jsonl or .parquet file to write.")
 @click.option("--table", metavar="NAME", help="A child table, in place of the result table.")
+@click.option("--gold", is_flag=True, help="Only what people have checked, as gold labels in a .jsonl file.")
 @options.database
-def export(pipeline_file: str, output: str, table: str | None, database: str | None) -> None:
+def export(pipeline_file: str, output: str, table: str | None, gold: bool, database: str | None) -> None:
     """Write the rows to a CSV, JSON Lines or Parquet file."""
     from extract.cli.overwriting import check_holds_no_decisions, check_output
     from extract.export import export_table
     from extract.pipeline import Pipeline
 
+    options.at_most_one({"--gold": gold, "--table": table})
     pipeline = Pipeline.load(pipeline_file, database=database)
     check_output(Path(output), pipeline, pipeline_file)
+    if gold:
+        _export_gold(pipeline, output, pipeline_file, database)
+        return
     check_holds_no_decisions(Path(output))
     exported = export_table(pipeline, Path(output), table)
     say(f"Wrote {counted(exported.rows, 'row')} of `{exported.table}` to {output}.")
     if exported.other_tables and not table:
         say(f"Lists are in child tables, which --table exports: {', '.join(exported.other_tables)}.")
+
+
+def _export_gold(pipeline: "Pipeline", output: str, pipeline_file: str, database: str | None) -> None:
+    from extract.evaluation.gold_export import export_gold
+
+    exported = export_gold(pipeline, Path(output), formatting.rename_command(pipeline_file, database))
+    say(f"Wrote {counted(exported.labels, 'gold label')} of `{pipeline.table}` to {output}.")
+    for why, number in exported.left_out.items():
+        say(f"Left out {counted(number, 'record')} {why.value}. Review again with `extract rejects export --id`.")
+    if ids := exported.not_verbatim:
+        say(
+            f"In {counted(len(ids), 'label')}, a `Verbatim` value is not in the text: {excerpt(', '.join(ids), 200)}. "
+            "Take those out before you use the file as `examples`."
+        )
+    if not (exported.labels or exported.left_out):
+        words = ("rejects", "export", pipeline_file, "-o", "sample.csv", "--sample", "50")
+        say(f"Nobody has checked a row yet. Start with: {formatting.command(*words, database=database)}")
 
 
 @click.command()

@@ -1,10 +1,11 @@
-"""The records that `try` sends: the same ones each time, however the source is ordered."""
+"""The records that `try` sends: those that are named, or the same ones each time, however the source is ordered."""
 
 import heapq
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import sqlalchemy as sa
 
+from extract.errors import ConfigError
 from extract.input_files import InputFile
 from extract.pipeline import Pipeline
 from extract.records import Record
@@ -13,7 +14,9 @@ from extract.sources.read import read_records
 from extract.store.older_ids import forgotten_as, forgotten_with_no_file
 from extract.store.session import NeverRun, open_store
 from extract.store.tables import forgotten
-from extract.text import digest
+from extract.text import digest, excerpt
+
+_IDS_SHOWN = 3
 
 
 def stable_sample(pipeline: Pipeline, size: int) -> list[Record]:
@@ -24,8 +27,7 @@ def stable_sample(pipeline: Pipeline, size: int) -> list[Record]:
     ranks: list[int] = []
 
     def is_wanted(file: InputFile) -> bool:
-        """A document's id is known before it is parsed, so most of a folder need not be."""
-        if pipeline.source.id not in (None, ("id",)) or ending_of(file.name) not in DOCUMENTS:
+        if not _is_named_by_its_file(pipeline, file):
             return True
         return not forgotten_as(file, barred_at) and (len(ranks) < size or -int(digest(file.name), 16) >= ranks[0])
 
@@ -40,6 +42,49 @@ def stable_sample(pipeline: Pipeline, size: int) -> list[Record]:
         if len(ranks) > size:
             del chosen[heapq.heappop(ranks)]
     return [chosen[rank] for rank in sorted(ranks, reverse=True)]
+
+
+def named_records(pipeline: Pipeline, ids: Sequence[str]) -> list[Record]:
+    """In the order given, each once."""
+    barred, barred_at = _forgotten(pipeline)
+    wanted, found, some = dict.fromkeys(ids), dict[str, Record](), dict[str, None]()
+    _refuse_forgotten([id for id in wanted if digest(id) in barred])
+
+    def note(id: str) -> None:
+        if len(some) < _IDS_SHOWN and digest(id) not in barred:
+            some[id] = None
+
+    def is_wanted(file: InputFile) -> bool:
+        if not _is_named_by_its_file(pipeline, file):
+            return True
+        note(file.name)
+        _refuse_forgotten([file.name] if file.name in wanted and forgotten_as(file, barred_at) else [])
+        return file.name in wanted
+
+    for record in read_records(pipeline.source, is_wanted):
+        note(record.id)
+        if record.id in wanted and (record.id not in found or pipeline.source.on_duplicate == "last"):
+            found[record.id] = record
+    if unknown := [id for id in wanted if id not in found]:
+        hint = f"Ids are text, and look like: {_listed(list(some))}" if some else "It holds no records"
+        raise ConfigError(f"The source has no record with the id {_listed(unknown)}. {hint}.")
+    if blank := [id for id in wanted if not (found[id].text.strip() or found[id].unreadable)]:
+        raise ConfigError(f"There is no text to try for {_listed(blank)}, so a run skips it. Give another --id.")
+    return [found[id] for id in wanted]
+
+
+def _is_named_by_its_file(pipeline: Pipeline, file: InputFile) -> bool:
+    """Such a document's id is known before it is parsed, so most of a folder need not be."""
+    return pipeline.source.id in (None, ("id",)) and ending_of(file.name) in DOCUMENTS
+
+
+def _refuse_forgotten(ids: Sequence[str]) -> None:
+    if ids:
+        raise ConfigError(f"`extract forget` erased {_listed(ids)} for good. To try such a text, give it a new id.")
+
+
+def _listed(ids: Sequence[str]) -> str:
+    return excerpt(", ".join(ids), 300)
 
 
 def _forgotten(pipeline: Pipeline) -> tuple[Collection[str], dict[str, float]]:

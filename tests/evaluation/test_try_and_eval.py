@@ -133,3 +133,57 @@ def test_try_changes_no_table_and_never_sends_a_forgotten_record(project, provid
     before, _ = project.dump(), provider.sent()
     project.cli("try", project.file)
     assert (provider.sent(), project.dump()) == (["2 from Acme"], before)
+
+
+@pytest.mark.parametrize(("least", "exit_code"), [(0.5, 0), (0.51, 3)])
+def test_min_f1_fails_a_score_below_it_and_still_prints_it(score, project, least, exit_code):
+    told = score({"a": {"vendor": "Cole", "qty": 1}}, "--min-f1", least, gold={"a": GOLD["c"]}, exit_code=exit_code)
+    assert ("(all)" in told, "F1 is 0.5, below --min-f1 0.51" in told) == (True, bool(exit_code))
+    result = project.cli("eval", project.file, "--gold", "gold.jsonl", "--json", "--min-f1", least, exit_code=exit_code)
+    assert json.loads(result.stdout)["f1"] == 0.5
+
+
+def test_min_f1_is_a_share_and_passes_where_nothing_was_to_be_found(score):
+    assert "not in the range" in score(GOLD, "--min-f1", 90, exit_code=2)
+    assert score({"d": None}, "--json", "--min-f1", 1, gold={"d": None})["f1"] is None
+
+
+def test_try_sends_only_the_records_named(db_project, provider):
+    db_project.records(orders(20) | {"blank": " "})
+    db_project.run("--limit", 2)
+    db_project.cli("forget", db_project.file, "r0001")
+    provider.sent()
+    printed = db_project.cli("try", db_project.file, "--id", "r0017", "--id", "r0002", "--id", "r0017").stdout
+    assert printed.index("r0017: accepted") < printed.index("r0002: accepted")
+    assert sorted(provider.sent()) == ["17 from Acme", "2 from Acme"]
+    for flags, told in {
+        ("--id", "r0001"): "`extract forget` erased r0001",
+        ("--id", "17"): "no record with the id 17. Ids are text, and look like: r0002, r0003, r0004.",
+        ("--id", "blank"): "no text to try for blank",
+        ("-n", 2): "-n and --id exclude each other",
+    }.items():
+        assert told in db_project.cli("try", db_project.file, "--id", "r0002", *flags, exit_code=2).output
+    assert provider.sent() == []
+
+
+def test_try_finds_a_document_by_its_name(project, provider):
+    project.configure(source={"path": "in"})
+    for name, text in orders(3).items():
+        project.write(f"in/{name}.txt", text)
+    project.cli("try", project.file, "--id", "r0002.txt")
+    assert provider.sent() == ["2 from Acme"]
+    assert "look like: r0001.txt" in project.cli("try", project.file, "--id", "r0002", exit_code=2).output
+
+
+def test_try_prints_one_json_object_also_when_it_is_stopped(project, provider):
+    project.schema("print('loading')\n" + OPTIONAL)
+    project.records({"a": "a", "d": "d"})
+    provider.script = lambda seen: GOLD[seen.record] or {"no_match": True}
+    tried = json.loads(project.cli("try", project.file, "--json", "--id", "d", "--id", "a").stdout)
+    assert [[each[key] for key in ("id", "text", "state", "values", "reason")] for each in tried["records"]] == [
+        ["d", "d", "rejected", None, "no_match"],
+        ["a", "a", "accepted", GOLD["a"], None],
+    ]
+    assert [tried[key] for key in ("accepted", "rejected", "pending", "model")] == [1, 1, 0, "scripted"]
+    provider.replies(error(429, "No credit", code="insufficient_quota"))
+    assert json.loads(project.cli("try", project.file, "--json", exit_code=1).stdout)["pending"] == 2

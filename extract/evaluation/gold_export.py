@@ -1,0 +1,42 @@
+"""Writing what people have checked as gold labels."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from extract.errors import ConfigError
+from extract.files import written_whole
+from extract.pipeline import Pipeline
+from extract.records import Rejected
+from extract.schema.task import Task
+from extract.store.checked import LeftOut, checked_labels
+from extract.store.gone_fields import warn_of_renames
+from extract.store.session import open_store
+from extract.store.versions import Versions
+from extract.text import dump_json
+
+
+@dataclass
+class ExportedGold:
+    labels: int = 0
+    left_out: Counter[LeftOut] = field(default_factory=Counter)
+    # The ids of the labels that fail `Verbatim`. A person's value need not be in the text, but an example's must.
+    not_verbatim: list[str] = field(default_factory=list)
+
+
+def export_gold(pipeline: Pipeline, target: Path, rename_command: str) -> ExportedGold:
+    if target.suffix.lower() != ".jsonl":
+        raise ConfigError(f"Gold labels are JSON Lines. End the name {target.name} with .jsonl.")
+    task, exported = Task.load(pipeline), ExportedGold()
+    with (
+        open_store(pipeline, "read") as store,
+        written_whole(target) as draft,
+        draft.open("w", encoding="utf-8", newline="\n") as file,
+    ):
+        warn_of_renames(Versions(store, task), rename_command)
+        for label in checked_labels(store, task, exported.left_out):
+            file.write(dump_json({"id": label.id, "text": label.text, "gold": label.gold}) + "\n")
+            exported.labels += 1
+            if label.gold is not None and isinstance(task.schema.check(label.gold, label.text), Rejected):
+                exported.not_verbatim.append(label.id)
+    return exported
