@@ -34,25 +34,48 @@ def rejects() -> None:
     type=options.record_id,
     help="Only this record, which may be a stored row or dismissed. Repeatable.",
 )
+@click.option("--doubtful", metavar="N", type=options.COUNT, help="The N stored rows most likely to be wrong.")
+@click.option("--sample", metavar="N", type=options.COUNT, help="N random stored rows, to measure how many are right.")
 @options.database
-def export(pipeline_file: str, output: Path, ids: tuple[str, ...], database: str | None) -> None:
+def export(
+    pipeline_file: str,
+    output: Path,
+    ids: tuple[str, ...],
+    doubtful: int | None,
+    sample: int | None,
+    database: str | None,
+) -> None:
     """Write the open rejects, each with its problem, its text and the model's last attempt.
 
+    --id, --doubtful or --sample writes other records in their place, with no request.
     A file that holds edits which were not imported is never overwritten.
     """
     from extract.cli.overwriting import check_output
     from extract.pipeline import Pipeline
     from extract.rejects.exporting import export_rejects
+    from extract.rejects.selection import Doubtful, Named, Sampled, Selection
 
+    options.at_most_one({"--doubtful": doubtful, "--sample": sample, "--id": ids})
+    selection = Doubtful(doubtful) if doubtful else Sampled(sample) if sample else Named(ids) if ids else Selection()
     pipeline = Pipeline.load(pipeline_file, database=database)
     check_output(output, pipeline, pipeline_file)
-    reasons = export_rejects(pipeline, output, ids, formatting.rename_command(pipeline_file, database))
-    if not reasons:
-        say(f"No open rejects. {output} has only the header.")
+    reasons = export_rejects(pipeline, output, selection, formatting.rename_command(pipeline_file, database))
+    written, size = reasons.total(), doubtful or sample
+    if not written:
+        nothing = "No unchecked row shows any sign of being wrong" if doubtful else "No stored row to draw"
+        say(f"{nothing if size else 'No open rejects'}. {output} has only the header.")
         return
     listed = ", ".join(f"{number:,} {reason}" for reason, number in reasons.most_common())
-    say(f"Wrote {counted(reasons.total(), 'record' if ids else 'reject')} to {output} ({listed}).")
-    say("In each row, correct the values and set _action to accept, retry or dismiss. Then:")
+    say(f"Wrote {counted(written, 'row' if size else 'record' if ids else 'reject')} to {output} ({listed}).")
+    if isinstance(selection, Sampled) and selection.from_before:
+        say(f"It starts with {counted(selection.from_before, 'row')} drawn before and still out, under the same keys.")
+    if size and written < size:
+        why = "no other unchecked row shows any sign of being wrong" if doubtful else "there is no other row to draw"
+        say(f"That is fewer than {size:,}, since {why}.")
+    if size:
+        say("From the top down, correct what is wrong and set _action to accept, also where all is right. Then:")
+    else:
+        say("In each row, correct the values and set _action to accept, retry or dismiss. Then:")
     say(f"  {formatting.command('rejects', 'import', pipeline_file, str(output), database=database)}")
 
 

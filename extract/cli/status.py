@@ -9,9 +9,13 @@ import click
 
 from extract.cli import formatting, options
 from extract.cli.console import prints_to_stderr, say
+from extract.text import counted
 
 if TYPE_CHECKING:
+    from extract.store.sample_estimate import Accuracy
     from extract.store.status import Status
+
+_ROWS_TO_REVIEW = 500
 
 
 @click.command()
@@ -19,25 +23,45 @@ if TYPE_CHECKING:
 @options.as_json
 @options.database
 def status(pipeline_file: str, as_json: bool, database: str | None) -> None:
-    """Show rows, open rejects, pending work, open batches and recent runs."""
+    """Show rows, open rejects, pending work, open batches and recent runs.
+
+    It counts the rows that fail today's schema. Once a random sample is back, it shows the share that were right.
+    """
     from extract.pipeline import Pipeline
     from extract.schema.task import Task
     from extract.store.session import NeverRun, open_store
     from extract.store.status import Status, status_of
+    from extract.store.stored_rows import count_failing
 
     pipeline = Pipeline.load(pipeline_file, database=database)
     with prints_to_stderr():
-        fingerprint = Task.load(pipeline).fingerprint
-    try:
-        with open_store(pipeline, "read") as store:
-            current = status_of(store, fingerprint)
-    except NeverRun:
-        current = Status(pipeline.table)
+        task = Task.load(pipeline)
+        try:
+            with open_store(pipeline, "read") as store:
+                current = status_of(store, task.fingerprint)
+                failing, is_estimate = count_failing(store, task) if current.stale else (0, False)
+        except NeverRun:
+            current, failing, is_estimate = Status(pipeline.table), 0, False
     if as_json:
-        say(json.dumps(asdict(current), default=datetime.isoformat))
+        counts = {"failing": failing, "failing_is_estimate": is_estimate}
+        say(json.dumps(asdict(current) | counts, default=datetime.isoformat))
         return
     say(f"`{current.table}` in {formatting.place(pipeline.database)}")
     say(_counts(current))
+    if failing:
+        words = (
+            "rejects",
+            "export",
+            pipeline_file,
+            "-o",
+            "doubtful.csv",
+            "--doubtful",
+            str(min(failing, _ROWS_TO_REVIEW)),
+        )
+        say(f"\nRows that fail today's schema: {'about ' * is_estimate}{failing:,}")
+        say(f"Review them: {formatting.command(*words, database=database)}")
+    if current.accuracy:
+        say(f"\n{_accuracy(current.accuracy)}")
     if len(current.models) > 1:
         say(f"\nModels, over all runs\n{formatting.by_model(current.models, 'rows')}")
     if current.batches:
@@ -60,6 +84,16 @@ def _counts(current: "Status") -> str:
         "Dismissed": f"{current.dismissed:,}",
     }
     return "\n".join(f"  {label:<14}{value}" for label, value in lines.items())
+
+
+def _accuracy(accuracy: "Accuracy") -> str:
+    lines = [
+        f"Rows that were right, in {counted(accuracy.samples, 'random sample')} since {accuracy.drawn_at:%Y-%m-%d}"
+    ]
+    lines.append(f"  {accuracy}")
+    if accuracy.samples > 1:
+        lines.append(f"  The latest alone, of {accuracy.latest.drawn_at:%Y-%m-%d}: {accuracy.latest}")
+    return "\n".join(lines)
 
 
 def _batches(current: "Status") -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from extract.records import Corrections, FieldPath, Job, JsonObject, Problem, Rejected, Verdict
+from extract.records import Corrections, FieldPath, Job, JsonObject, Problem, Reason, Rejected, Verdict
 from extract.rejects.cells import cell_of, unguarded
 from extract.rejects.columns import Action, FieldColumn, field_columns
 from extract.rejects.returned_file import ReturnedRow
@@ -108,7 +108,9 @@ class Editor:
         answer = with_blanks(self.schema.corrected(prefilled(self.schema, item), edits.values), self.schema.shape)
         # Corrections made for an earlier text last only by being confirmed, which this line does.
         earlier = {} if item.job.corrections_outdated else refitted_corrections(item.job.corrections, self.schema.shape)
-        failed = [*(problem.path for problem in item.problems), *(item.job.corrections.keys() - earlier.keys())]
+        # A value that was only doubted has not failed, so confirming it is no correction.
+        problems = [] if item.reason is Reason.DOUBTFUL else item.problems
+        failed = [*(problem.path for problem in problems), *(item.job.corrections.keys() - earlier.keys())]
         made, unreadable = dict(edits.values), list(edits.problems)
 
         def tried() -> Acceptance:

@@ -15,6 +15,7 @@ from extract.rejects.cells import LONGEST, cell_of, guarded, guarded_for_reading
 from extract.rejects.columns import FIXED, FieldColumn, field_columns, under_heading
 from extract.rejects.edits import Editor, prefilled
 from extract.rejects.returned_file import ReturnedFile, ReturnedRow
+from extract.rejects.selection import Selection
 from extract.rejects.workbook import SheetRow, write_workbook
 from extract.schema.base import Schema
 from extract.schema.passages import for_review
@@ -27,8 +28,8 @@ from extract.store.session import Store, chunks_of_text, open_store
 from extract.store.versions import Versions, renames_of
 
 
-def export_rejects(pipeline: Pipeline, path: Path, ids: Sequence[str], rename_command: str) -> Counter[str]:
-    """Write the open rejects, or else the records named. Returns how many had each reason."""
+def export_rejects(pipeline: Pipeline, path: Path, selection: Selection, rename_command: str) -> Counter[str]:
+    """Returns how many records had each reason."""
     write = {".csv": _write_csv, ".xlsx": write_workbook}.get(path.suffix.lower())
     if write is None:
         raise ConfigError(f"A rejects file is a workbook or CSV. End the name {path.name} with .xlsx or .csv.")
@@ -37,7 +38,7 @@ def export_rejects(pipeline: Pipeline, path: Path, ids: Sequence[str], rename_co
     reasons: Counter[str] = Counter()
 
     def rows(store: Store) -> Iterator[SheetRow]:
-        for item in review_items.live_items(store, ids):
+        for item in selection.items(store):
             reasons[item.reason] += 1
             yield _row(item, prefilled(schema, item), columns)
 
@@ -45,11 +46,15 @@ def export_rejects(pipeline: Pipeline, path: Path, ids: Sequence[str], rename_co
         store = stack.enter_context(open_store(pipeline, "read"))
         warn_of_renames(Versions(store, task), rename_command)
         draft = stack.enter_context(written_whole(path))
-        if path.is_file() and path.stat().st_size:
+        saved = _saved_at(path)
+        _check_nothing_is_lost(path, store, schema)
+        has_offers = selection.choose(store, task)
+        # Choosing can take minutes, in which someone may save the file.
+        if _saved_at(path) != saved:
             _check_nothing_is_lost(path, store, schema)
-        if any(review_items.not_under_review(store, ids)):
-            with open_store(pipeline, "write") as locked:
-                review_items.offer(locked, ids, schema, task.fingerprint)
+        if has_offers:
+            with open_store(pipeline, "write") as locked, locked.db.transaction():
+                selection.offer(locked, task)
             # Anew, since a database of an earlier release was read from a copy.
             store = stack.enter_context(open_store(pipeline, "read"))
         write(draft, columns, rows(store))
@@ -84,7 +89,13 @@ def _write_csv(path: Path, columns: Sequence[FieldColumn], rows: Iterable[SheetR
             writer.writerow([*map(guarded_for_reading, cells[: len(FIXED)]), *map(guarded, cells[len(FIXED) :])])
 
 
+def _saved_at(path: Path) -> int | None:
+    return path.stat().st_mtime_ns if path.is_file() else None
+
+
 def _check_nothing_is_lost(path: Path, store: Store, schema: Schema) -> None:
+    if not (path.is_file() and path.stat().st_size):
+        return
     try:
         renames = renames_of(store)
         file = ReturnedFile(path, field_columns(schema.shape, renames))

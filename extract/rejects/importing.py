@@ -18,7 +18,7 @@ from extract.rejects.edits import Acceptance, Editor, Edits, prefilled
 from extract.rejects.returned_file import ReturnedFile, ReturnedRow
 from extract.schema.task import Task
 from extract.schema.versions import objects_in, paths_in
-from extract.store import corrections, ledger, review_items
+from extract.store import corrections, ledger, review_items, samples
 from extract.store.gone_fields import warn_of_renames
 from extract.store.recheck import prepare_tables
 from extract.store.results import ResultTables
@@ -56,6 +56,7 @@ class RowResult:
     # Why it was refused.
     reasons: list[str] = field(default_factory=list)
     acceptance: Acceptance | None = None
+    is_edited: bool = False
 
 
 @dataclass
@@ -153,7 +154,7 @@ class _Importer:
             return RowResult(
                 line, item, RowStatus.REFUSED, [self._told(each, line) for each in acceptance.verdict.problems]
             )
-        return RowResult(line, item, RowStatus.ACCEPTED, acceptance=acceptance)
+        return RowResult(line, item, RowStatus.ACCEPTED, acceptance=acceptance, is_edited=bool(edits))
 
     def _edit_that_awaits_a_rename(self, line: ReturnedRow, item: ReviewItem, edits: Edits) -> str | None:
         if not (item.is_live and (gone := self._awaiting_a_rename(item.fingerprint))):
@@ -196,6 +197,13 @@ class _Importer:
             except _RowsRefused:
                 continue
 
+    def _verdicts(self, results: Sequence[RowResult]) -> Iterator[tuple[int, bool]]:
+        """Whether each row was right as it stood. A file that lacks a column can only show that one was wrong."""
+        for each in results:
+            is_right = each.status is RowStatus.ACCEPTED and not each.is_edited
+            if each.item and each.status.is_decision and (self._shown or not is_right):
+                yield each.item.number, is_right
+
     def _write(self, results: Sequence[RowResult]) -> None:
         store, moment = self._store, now()
 
@@ -210,6 +218,7 @@ class _Importer:
         ledger.mark_pending(store, retried)
         corrections.retire(store, retried)
         closed(RowStatus.ACCEPTED, RejectStatus.ACCEPTED)
+        samples.record_verdicts(store, dict(self._verdicts(results)))
         accepted = {
             each.item.job.id: (each, each.item, each.acceptance)
             for each in results

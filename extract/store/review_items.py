@@ -1,6 +1,6 @@
 """Rejects as a reviewer meets them: each with its record, to be offered, read and decided."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from operator import attrgetter
@@ -10,11 +10,11 @@ import sqlalchemy as sa
 
 from extract.errors import ConfigError
 from extract.records import Corrections, FieldPath, Job, JsonObject, Outcome, Problem, Reason, Rejected
-from extract.schema.base import Schema
+from extract.schema.task import Task
 from extract.store.corrections import by_path, stored_for
 from extract.store.jobs import entries_by_id, jobs_of, require_known
 from extract.store.recheck import check_row
-from extract.store.rejects import load_problems, open_rejects
+from extract.store.rejects import dump_problems, load_problems, open_rejects
 from extract.store.session import Store, chunks, chunks_of_text
 from extract.store.tables import LIVE, RejectStatus, State, ledger, rejects
 from extract.text import digest, dump_json, parse_json
@@ -24,6 +24,7 @@ Subject = TypeVar("Subject")
 NOT_ALL_COLUMNS = "[]"
 _ACTIONS = {RejectStatus.ACCEPTED: "accept", RejectStatus.RETRIED: "retry", RejectStatus.DISMISSED: "dismiss"}
 _ASKED = Problem("Nothing failed. This record was sent to you to be checked.")
+DRAWN = Problem("This record was drawn at random. Check all of its values.")
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,20 @@ def live_items(store: Store, ids: Sequence[str]) -> Iterator[ReviewItem]:
         for index in store.pages(query.where(condition), rejects.c.number):
             for page in with_items(store, index, attrgetter("number")):
                 yield from (item for _, item in page if item and item.is_live)
+
+
+def live_numbers(store: Store, ids: Sequence[str]) -> dict[str, int]:
+    """Of those records that are under review, in the order given."""
+    query = sa.select(rejects.c.record_id, rejects.c.number).where(store.ours(rejects), rejects.c.status.in_(LIVE))
+    pages = (store.db.execute(query.where(rejects.c.record_id.in_(chunk))) for chunk in chunks(ids))
+    numbers = {id: number for page in pages for id, number in page}
+    return {id: numbers[id] for id in ids if id in numbers}
+
+
+def items_in_order(store: Store, ids: Sequence[str]) -> Iterator[ReviewItem]:
+    for numbers in chunks(live_numbers(store, ids).values()):
+        for page in with_items(store, numbers, int):
+            yield from (item for _, item in page if item)
 
 
 def with_items(
@@ -112,22 +127,33 @@ def not_under_review(store: Store, ids: Sequence[str]) -> Iterator[tuple[Any, Jo
         yield from (pair for pair in zip(entries, jobs_of(store, entries), strict=True) if not pair[1].has_reject)
 
 
-def offer(store: Store, ids: Sequence[str], schema: Schema, fingerprint: str) -> None:
+def offer(store: Store, ids: Sequence[str], task: Task, reason: Reason) -> None:
     """Give stored rows and dismissed records a key, so that a reviewer can correct them."""
     with store.db.transaction():
         for entry, job in not_under_review(store, ids):
             if entry.state == State.PENDING:
                 raise ConfigError(f"The record {job.id} is pending, so it has nothing to correct. Run the pipeline.")
-            last, problems = entry, [_ASKED]
+            last, problems = entry, [DRAWN if reason is Reason.SAMPLED else _ASKED]
             if entry.state != State.ACCEPTED:
                 its_own = rejects.select().where(store.ours(rejects), rejects.c.record_id == job.id)
                 last = store.db.execute(its_own.order_by(rejects.c.number.desc()).limit(1)).one()
                 problems = load_problems(last.problems)
-            elif isinstance(verdict := check_row(schema, entry, job), Rejected):
+            elif isinstance(verdict := check_row(task.schema, entry, job), Rejected):
                 problems = verdict.problems
-            rejected = Rejected(Reason.REQUESTED, problems, None if last.answer is None else parse_json(last.answer))
+            rejected = Rejected(reason, problems, None if last.answer is None else parse_json(last.answer))
             outcome = Outcome(job, rejected, last.model, fingerprint=last.fingerprint)
-            open_rejects(store, [(outcome, rejected)], entry.run_id, fingerprint, RejectStatus.OFFERED)
+            open_rejects(store, [(outcome, rejected)], entry.run_id, task.fingerprint, RejectStatus.OFFERED)
+
+
+def mark_doubtful(store: Store, doubts: Mapping[str, Sequence[Problem]]) -> None:
+    """Give offered rows today's reasons for doubt, by id. They keep their keys, so an earlier file still imports."""
+    lines = [
+        {"marked": number, "problems": dump_problems(doubts[id])}
+        for id, number in live_numbers(store, list(doubts)).items()
+    ]
+    if lines:
+        marking = rejects.update().where(store.ours(rejects), rejects.c.number == sa.bindparam("marked"))
+        store.db.execute(marking.values(reason=Reason.DOUBTFUL), lines)
 
 
 def close_items(

@@ -9,6 +9,8 @@ from extract.spending import Spending
 from extract.store.batches import Batches
 from extract.store.results import is_stale
 from extract.store.runs import spending_of
+from extract.store.sample_estimate import Accuracy
+from extract.store.samples import sampled_accuracy
 from extract.store.session import Store
 from extract.store.tables import RejectStatus, State, ledger, rejects, runs
 
@@ -30,6 +32,8 @@ class Status:
     models: dict[str, dict[str, Any]] = field(default_factory=dict)
     # Newest first.
     runs: list[dict[str, Any]] = field(default_factory=list)
+    # What random samples show, if any were drawn.
+    accuracy: Accuracy | None = None
 
 
 def status_of(store: Store, fingerprint: str, recent_runs: int = 10) -> Status:
@@ -51,7 +55,8 @@ def status_of(store: Store, fingerprint: str, recent_runs: int = 10) -> Status:
     batches = [
         {"id": batch.provider_id} | {key: getattr(batch, key) for key in _OF_A_BATCH} for batch in Batches(store).open()
     ]
-    return Status(store.table, rows, stale, pending, dismissed, reasons, batches, _by_model(store), history)
+    models, accuracy = _by_model(store), sampled_accuracy(store)
+    return Status(store.table, rows, stale, pending, dismissed, reasons, batches, models, history, accuracy)
 
 
 def models_of(run: dict[str, Any]) -> str:

@@ -160,6 +160,22 @@ rejects = sa.Table(
     sa.Index("extract_rejects_record", "table_name", "record_id"),
 )
 
+# The rows that were drawn at random for review.
+samples = sa.Table(
+    "extract_samples",
+    metadata,
+    Column("table_name", Text, primary_key=True),
+    # That of the reject under which the row is offered.
+    Column("number", BigInteger, primary_key=True),
+    Column("record_id", Text, nullable=False),
+    Column("sample", Integer, nullable=False),
+    # The order of drawing, over all samples.
+    Column("position", BigInteger, nullable=False),
+    Column("drawn_at", INSTANT, nullable=False),
+    # Null without a reviewer's verdict.
+    Column("is_right", Boolean),
+)
+
 # Append only: a newer correction of a field clears `current` on the older one.
 corrections = sa.Table(
     "extract_corrections",

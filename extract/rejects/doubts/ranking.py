@@ -1,0 +1,52 @@
+"""Putting the stored rows in order of doubt, in one pass that keeps only the most doubtful."""
+
+import heapq
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import islice
+from operator import attrgetter, itemgetter
+from typing import NamedTuple
+
+from extract.records import Problem
+from extract.rejects.doubts.far_numbers import far_numbers
+from extract.rejects.doubts.not_in_text import not_in_text
+from extract.rejects.doubts.signal import Signal, combined
+from extract.runner.progress import Progress
+from extract.schema.task import Task
+from extract.store.checked import is_checked, is_dismissed_row
+from extract.store.session import PAGE, Store
+from extract.store.stored_rows import IS_REVIEWABLE, failing_rows, stored_rows
+from extract.store.tables import ledger
+
+SIGNALS: tuple[Signal, ...] = (not_in_text, far_numbers)
+_MOST_PROBLEMS = 6
+
+
+class DoubtfulRow(NamedTuple):
+    id: str
+    # The run or the import that had last stored it when it was judged.
+    run_id: str
+    problems: list[Problem]
+
+
+def most_doubtful(store: Store, task: Task, size: int) -> list[DoubtfulRow]:
+    """The rows that fail today's schema, then those with the highest scores. Rows with no sign are left out."""
+    # A row that was checked can fail only under a later schema, so that check no longer speaks for it.
+    failing = islice(failing_rows(store, task, ~is_dismissed_row(store)), size)
+    first = {entry.record_id: DoubtfulRow(entry.record_id, entry.run_id, problems) for entry, problems in failing}
+    if len(first) == size:
+        return list(first.values())
+    others = (each for each in _scored(store, task) if each[1].id not in first)
+    return [*first.values(), *(row for _, row in heapq.nlargest(size - len(first), others, key=itemgetter(0)))]
+
+
+def _scored(store: Store, task: Task) -> Iterator[tuple[float, DoubtfulRow]]:
+    judges = [signal(store, task) for signal in SIGNALS]
+    with closing(Progress("Judging rows", store.count(ledger, IS_REVIEWABLE))) as progress:
+        for done, row in enumerate(stored_rows(store, ~is_checked(store), ~is_dismissed_row(store))):
+            if doubts := [doubt for judge in judges for doubt in judge(row)]:
+                doubts.sort(key=attrgetter("score"), reverse=True)
+                problems = [problem for doubt in doubts for problem in doubt.problems][:_MOST_PROBLEMS]
+                yield combined(doubt.score for doubt in doubts), DoubtfulRow(row.id, row.run_id, problems)
+            if done % PAGE == 0:
+                progress.show(done)

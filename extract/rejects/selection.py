@@ -1,0 +1,88 @@
+"""Which records go into a rejects file: the open rejects, named records, the most doubtful rows or a random sample."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from extract.records import Reason
+from extract.rejects.doubts.ranking import DoubtfulRow, most_doubtful
+from extract.schema.task import Task
+from extract.store import review_items, samples
+from extract.store.review_items import ReviewItem
+from extract.store.session import Store
+from extract.store.stored_rows import reviewable_among
+
+
+class Selection:
+    """The open rejects. Its methods are called in their order here, and only `offer` has the table's lock."""
+
+    def choose(self, store: Store, task: Task) -> bool:
+        """Returns whether there is anything to offer."""
+        return False
+
+    def offer(self, store: Store, task: Task) -> None:
+        """Give the chosen records their keys."""
+
+    def items(self, store: Store) -> Iterator[ReviewItem]:
+        return review_items.live_items(store, ())
+
+
+class Named(Selection):
+    def __init__(self, ids: Sequence[str]) -> None:
+        self._ids = ids
+
+    def choose(self, store: Store, task: Task) -> bool:
+        return any(review_items.not_under_review(store, self._ids))
+
+    def offer(self, store: Store, task: Task) -> None:
+        review_items.offer(store, self._ids, task, Reason.REQUESTED)
+
+    def items(self, store: Store) -> Iterator[ReviewItem]:
+        return review_items.live_items(store, self._ids)
+
+
+class Doubtful(Selection):
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._rows: list[DoubtfulRow] = []
+
+    def choose(self, store: Store, task: Task) -> bool:
+        self._rows = most_doubtful(store, task, self._size)
+        return bool(self._rows)
+
+    def offer(self, store: Store, task: Task) -> None:
+        # A run or an import may have changed a row since it was judged.
+        run_ids = reviewable_among(store, [row.id for row in self._rows])
+        self._rows = [row for row in self._rows if run_ids.get(row.id) == row.run_id]
+        review_items.offer(store, [row.id for row in self._rows], task, Reason.DOUBTFUL)
+        review_items.mark_doubtful(store, {row.id: row.problems for row in self._rows})
+
+    def items(self, store: Store) -> Iterator[ReviewItem]:
+        return review_items.items_in_order(store, [row.id for row in self._rows])
+
+
+class Sampled(Selection):
+    """Rows that are still out come first, so that exporting again cannot swap a sample for a luckier one."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._new: list[str] = []
+        self.from_before = 0
+
+    def choose(self, store: Store, task: Task) -> bool:
+        self.from_before = min(len(samples.still_out(store)), self._size)
+        self._new = samples.draw(store, self._size - self.from_before) if self.from_before < self._size else []
+        return bool(self._new)
+
+    def offer(self, store: Store, task: Task) -> None:
+        # A run or another export may have come between.
+        free = reviewable_among(store, self._new).keys() - {each.record_id for each in samples.still_out(store)}
+        ids = [id for id in self._new if id in free]
+        review_items.offer(store, ids, task, Reason.SAMPLED)
+        samples.add(store, ids)
+
+    def items(self, store: Store) -> Iterator[ReviewItem]:
+        ids = [each.record_id for each in samples.still_out(store)[: self._size]]
+        for item in review_items.items_in_order(store, ids):
+            # One that was out already looks like the others, so that it is judged as they are.
+            is_alike = item.reason is Reason.SAMPLED
+            yield item if is_alike else replace(item, reason=Reason.SAMPLED, problems=[review_items.DRAWN])

@@ -1,0 +1,94 @@
+"""The stored rows with their texts, for judging them without a request."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from time import monotonic
+from typing import Any
+
+import sqlalchemy as sa
+
+from extract.records import Corrections, JsonObject, Problem, Rejected
+from extract.schema.task import Task
+from extract.store.corrections import by_path, stored_for
+from extract.store.jobs import entry_pages, jobs_of
+from extract.store.recheck import check_row
+from extract.store.session import Store, chunks
+from extract.store.tables import State, corrections, ledger
+from extract.text import parse_json
+
+# A row can be judged only against the text that it was made from, and an open reject is under review already.
+IS_REVIEWABLE = (ledger.c.state == State.ACCEPTED) & (ledger.c.row_hash == ledger.c.text_hash)
+# Counting the rows that fail stops at either of these, and then gives an estimate.
+MOST_VALIDATED = 50_000
+_SECONDS_TO_VALIDATE = 5
+# An order that has nothing to do with the input's, and is the same each time.
+_SCATTERED = ledger.c.seq * 2_654_435_761 % sa.literal(2**32, sa.BigInteger)
+
+
+@dataclass(slots=True)
+class StoredRow:
+    id: str
+    text: str
+    # By field name, as a reviewer sees it: with the corrections, and before the schema's validators.
+    answer: JsonObject
+    corrections: Corrections
+    # The run or the import that last stored it.
+    run_id: str
+
+
+def stored_rows(store: Store, *conditions: sa.ColumnElement[bool]) -> Iterator[StoredRow]:
+    """In order of arrival, a bounded amount of text at a time."""
+    for entries in entry_pages(store, IS_REVIEWABLE, *conditions):
+        yield from _rows_of(store, entries)
+
+
+def typical_rows(store: Store, size: int) -> Iterator[StoredRow]:
+    """At most so many, from all over the table. They are the same for as long as the table is."""
+    for chunk in chunks(_scattered(store, size)):
+        yield from stored_rows(store, ledger.c.seq.in_(chunk))
+
+
+def reviewable_among(store: Store, ids: Sequence[str]) -> dict[str, str]:
+    """Those that can be reviewed, each with the run or the import that last stored its row."""
+    query = sa.select(ledger.c.record_id, ledger.c.run_id).where(store.ours(ledger), IS_REVIEWABLE)
+    pages = (store.db.execute(query.where(ledger.c.record_id.in_(chunk))) for chunk in chunks(ids))
+    return {id: run_id for page in pages for id, run_id in page}
+
+
+def failing_rows(store: Store, task: Task, *conditions: sa.ColumnElement[bool]) -> Iterator[tuple[Any, list[Problem]]]:
+    """The ledger entries whose rows fail today's schema, with the problems."""
+    return ((entry, problems) for entry, problems in _validated(store, task, *conditions) if problems)
+
+
+def count_failing(store: Store, task: Task) -> tuple[int, bool]:
+    """How many rows fail today's schema, and whether that is an estimate from a part of them."""
+    is_older = ledger.c.fingerprint != task.fingerprint
+    chosen = _scattered(store, MOST_VALIDATED, is_older)
+    total = len(chosen) if len(chosen) < MOST_VALIDATED else store.count(ledger, IS_REVIEWABLE, is_older)
+    deadline, validated, failed = monotonic() + _SECONDS_TO_VALIDATE, 0, 0
+    for chunk in chunks(chosen, 100):
+        for _, problems in _validated(store, task, ledger.c.seq.in_(chunk)):
+            validated, failed = validated + 1, failed + bool(problems)
+        if monotonic() > deadline:
+            break
+    return round(failed * total / max(validated, 1)), validated < total
+
+
+def _validated(store: Store, task: Task, *conditions: sa.ColumnElement[bool]) -> Iterator[tuple[Any, list[Problem]]]:
+    """A row of today's fingerprint has passed already."""
+    for entries in entry_pages(store, IS_REVIEWABLE, ledger.c.fingerprint != task.fingerprint, *conditions):
+        for entry, job in zip(entries, jobs_of(store, entries), strict=True):
+            verdict = check_row(task.schema, entry, job)
+            yield entry, verdict.problems if isinstance(verdict, Rejected) else []
+
+
+def _scattered(store: Store, size: int, *conditions: sa.ColumnElement[bool]) -> Sequence[int]:
+    query = sa.select(ledger.c.seq).where(store.ours(ledger), IS_REVIEWABLE, *conditions)
+    return store.db.execute(query.order_by(_SCATTERED).limit(size)).scalars().all()
+
+
+def _rows_of(store: Store, entries: Sequence[Any]) -> Iterator[StoredRow]:
+    made = stored_for(store, [entry.record_id for entry in entries], corrections.c.current)
+    for entry in entries:
+        id = entry.record_id
+        yield StoredRow(id, entry.text, parse_json(entry.answer), by_path(made.get(id, ())), entry.run_id)
