@@ -10,7 +10,7 @@ from extract.schema.task import Task
 from extract.schema.type_graph import TypeNode
 from extract.schema.versions import SchemaVersion
 from extract.store import tables
-from extract.store.recheck import prepare_tables, rechecked_rows, revalidate_rejects
+from extract.store.recheck import fit_tables, rechecked_rows, revalidate_rejects
 from extract.store.renamed_answers import RenamedAnswers, fingerprints_in_use, relabel
 from extract.store.renamed_columns import RenamedColumns
 from extract.store.results import ResultTables, is_stale
@@ -28,7 +28,7 @@ class Renamed:
     rejects: int
     # The rows that are stale for another cause.
     stale: int
-    # As `prepare_tables` returns it.
+    # As `fit_tables` returns it.
     failed_rebuild: RunStopped | None
 
 
@@ -69,13 +69,16 @@ class _Renaming:
             if recognised != version and (new := self._versions.fingerprint_of(recognised)) != fingerprint:
                 relabel(store, fingerprint, new)
         self._versions.save_todays()
-        failed_rebuild = prepare_tables(writer, task.schema)
+        failed_rebuild = fit_tables(writer, task.schema)
         for ids in writer.results.pages_of_ids():
             columns.rename_inside_json(task.schema.shape, ids)
         if columns.may_lack_values:
             self._store_the_field_again()
         revalidate_rejects(writer, Versions(store, task), lambda: None)
         writer.results.mark_all_stale(task.fingerprint)
+        if writer.evidence:
+            writer.evidence.start_again()
+            writer.evidence.fill()
         return Renamed(*counts, rejects, store.count(tables.ledger, is_stale(task.fingerprint)), failed_rebuild)
 
     def _moved(self, version: SchemaVersion) -> SchemaVersion:

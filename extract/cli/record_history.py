@@ -1,15 +1,19 @@
 """What `extract show` prints about a record."""
 
 import json
+from itertools import zip_longest
 from textwrap import indent
 from typing import Any
 
 from extract.cli.formatting import dollars, shown, table, with_page_numbers
 from extract.records import Part, Scope, dotted
 from extract.store.corrections import path_of
+from extract.store.evidence_table import Evidence
 from extract.store.record_history import RecordHistory
 from extract.store.rejects import load_problems, review_key
 from extract.text import excerpt
+
+_QUOTE_WIDTH = 80
 
 
 def describe_history(history: RecordHistory) -> str:
@@ -63,13 +67,33 @@ def _rows(history: RecordHistory) -> dict[str, str]:
         if rows and "_position" in rows[0]:
             header = list(rows[0])[1:]
             title = f"Rows in `{name}`{_set_by_a_person(name.removeprefix(f'{history.entry.table_name}__'), applied)}"
-            sections[title] = table(header, [[row[key] for key in header] for row in rows])
+            sections[title] = table(header, [line for row in rows for line in _item(history, name, row, header)])
         elif rows:
             width = max(map(len, rows[0]))
             sections["Row"] = "\n".join(
-                f"{key:<{width}}  {shown(value)}{_set_by_a_person(key, applied)}" for key, value in rows[0].items()
+                f"{key:<{width}}  {shown(value)}{_set_by_a_person(key, applied)}"
+                + _sources(history.evidence.get((name, None, key), []), isinstance(value, dict | list), width)
+                for key, value in rows[0].items()
             )
     return sections
+
+
+def _item(history: RecordHistory, name: str, row: dict[str, Any], header: list[str]) -> list[list[Any]]:
+    """Its values, and below each one its quotes."""
+    found = [history.evidence.get((name, row["_position"], key), []) for key in header]
+    quotes = [[_quoted(each) if each else "" for each in line] for line in zip_longest(*found)]
+    return [[row[key] for key in header], *quotes]
+
+
+def _sources(evidence: list[Evidence], is_json: bool, width: int) -> str:
+    if is_json:
+        return "".join(f"\n{'':<{width}}  {excerpt(each.field, _QUOTE_WIDTH)}  {_quoted(each)}" for each in evidence)
+    return "".join(f"  {_quoted(each)}" for each in evidence)
+
+
+def _quoted(evidence: Evidence) -> str:
+    page = f"page {evidence.page}: " if evidence.page else ""
+    return f'<- {page}"{excerpt(evidence.quote, _QUOTE_WIDTH)}"'
 
 
 def _set_by_a_person(column: str, corrections: list[Any]) -> str:

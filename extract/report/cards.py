@@ -1,13 +1,12 @@
 """A sample as the page shows it: the text with its highlights, beside the values. Every part has a bounded size."""
 
-import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
 from extract.records import FieldPath
-from extract.report.highlight import Piece, highlights, pieces
+from extract.report.highlight import Piece, highlights, pieces, places_shown
 from extract.store.overview import Sample
-from extract.text import dump_json, excerpt, printable
+from extract.text import dump_json, excerpt
 
 _VALUES = 24
 _PROBLEMS = 4
@@ -39,13 +38,14 @@ def card_of(sample: Sample) -> Card:
     # Where not all fit, faulty values go first and empty ones last.
     kept = set(sorted(sample.values, key=lambda path: (path not in faulty, sample.values[path] is None))[:_VALUES])
     values = {path: value for path, value in sample.values.items() if path in kept}
-    text = printable(unicodedata.normalize("NFC", sample.text)).strip()
-    found = highlights(values, text)
+    places = places_shown(values, sample.text, sample.places)
+    text, found = highlights(sample.text, places)
+    in_text = {path for _, path in places}
     return Card(
         sample,
         excerpt(sample.id, _VALUE_WIDTH),
         pieces(text, found),
-        [Value(path, _shown(value), path in found.values(), path in faulty) for path, value in values.items()],
+        [Value(path, _shown(value), path in in_text, path in faulty) for path, value in values.items()],
         len(sample.values) - len(values),
         [excerpt(str(problem), _PROBLEM_WIDTH) for problem in sample.problems[:_PROBLEMS]],
         len(sample.problems[_PROBLEMS:]),

@@ -1,12 +1,15 @@
 """Where extracted values stand in their text, and the parts of a long text that show them."""
 
-from collections.abc import Mapping
+import unicodedata
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from extract.records import FieldPath, Span
-from extract.schema.locate import TextIndex, scalars_of
+from extract.records import FieldPath, Span, dotted
+from extract.schema.answered_values import scalars_by_path
+from extract.schema.place_choice import chosen_places
+from extract.text import printable
 
 _LONGEST_VALUE = 500
 _MEMBERS = 20
@@ -23,18 +26,31 @@ class Piece:
     path: FieldPath | None = None
 
 
-def highlights(values: Mapping[FieldPath, Any], text: str) -> dict[Span, FieldPath]:
-    """Each value takes its first occurrence that is still free. Long ones go first, as they can hold short ones."""
-    index = TextIndex(text)
-    members = ((path, each) for path, value in values.items() for each in islice(scalars_of(value), _MEMBERS))
-    wanted = [(path, each) for path, each in members if len(str(each)) <= _LONGEST_VALUE]
-    taken: dict[Span, FieldPath] = {}
-    for path, value in sorted(wanted, key=lambda pair: -len(str(pair[1]))):
-        for start, end in index.find(value):
-            if all(end <= other_start or other_end <= start for other_start, other_end in taken):
-                taken[start, end] = path
-                break
-    return dict(sorted(taken.items()))
+def places_shown(
+    values: Mapping[FieldPath, Any], text: str, stored: Mapping[str, Span]
+) -> list[tuple[Span, FieldPath]]:
+    """The stored places of these values. With none stored, those that the same rule chooses."""
+    members = {path: dict(islice(scalars_by_path(value, path), _MEMBERS)) for path, value in values.items()}
+    if not stored:
+        wanted = {path: value for each in members.values() for path, value in each.items()}
+        stored = {dotted(path): span for path, span in chosen_places(wanted, text).items()}
+    found = ((stored.get(dotted(member)), path) for path, each in members.items() for member in each)
+    return [(span, path) for span, path in found if span and span[1] - span[0] <= _LONGEST_VALUE]
+
+
+def highlights(text: str, places: Sequence[tuple[Span, FieldPath]]) -> tuple[str, dict[Span, FieldPath]]:
+    """The text as the page shows it, and the places in that. Of two that overlap, the earlier or longer one stays."""
+    shown, found, done = "", {}, 0
+    for (start, end), path in sorted(places, key=lambda each: (each[0][0], -each[0][1])):
+        if start >= done:
+            before, quote = (shown + _tidy(text[done:start])).lstrip(), _tidy(text[start:end])
+            shown, done = before + quote, end
+            found[len(before), len(shown)] = path
+    return (shown + _tidy(text[done:])).strip(), found
+
+
+def _tidy(text: str) -> str:
+    return printable(unicodedata.normalize("NFC", text))
 
 
 def pieces(text: str, found: Mapping[Span, FieldPath]) -> list[Piece]:

@@ -33,6 +33,7 @@ _MONTHS = (
     "ιανουαρίου φεβρουαρίου μαρτίου απριλίου μαΐου ιουνίου ιουλίου αυγούστου σεπτεμβρίου οκτωβρίου νοεμβρίου "
     "δεκεμβρίου",
 )
+_PLAIN_NAMES = {*" ".join(_MONTHS).replace("/", " ").split(), *(name[:3] for name in _MONTHS[0].split()), "sept"}
 _ORDINAL_WORDS = (
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
     "fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
@@ -88,6 +89,16 @@ def date_readings(text: str) -> Iterator[tuple[Reading, Span]]:
             for year, day, span in _around_a_month(text, *word.span()):
                 number = int(day) if day.isdigit() else _ORDINALS.get(folded(day).replace("-", ""), 0)
                 yield from (((each, month, number), span) for each in _years(year) for month in named)
+
+
+def days_without_a_year(text: str) -> Iterator[Span]:
+    """Such as "2 May". Only English names count in their short forms, since "2 set" is seldom September's."""
+    for word in _WORD.finditer(text):
+        if word[0].lower() in _PLAIN_NAMES:
+            if day := _DAY_BEFORE.search(text, max(word.start() - _REACH, 0), word.start()):
+                yield day.start(), word.end()
+            elif day := _DAY_AFTER.match(text, word.end()):
+                yield word.start(), day.end()
 
 
 def _orders(first: str, second: str, third: str) -> Iterator[Reading]:

@@ -10,7 +10,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import date, datetime, time
 from decimal import Decimal
 from functools import cached_property
 from heapq import merge
@@ -19,11 +19,14 @@ from typing import Any
 
 from extract.records import Span
 from extract.schema.folding import SMALL_DIGITS, SOFT_HYPHEN, folded, folded_offsets
-from extract.schema.spelling import days_in, days_written, numbers_in, numbers_written
+from extract.schema.spelling import clocks_written, days_in, days_written, numbers_in, numbers_written
 from extract.schema.word_edges import is_accent, stands_alone
 
 _JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
 _JSON_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_JSON_TIME = re.compile(r"(?:([0-9]{4}-[0-9]{2}-[0-9]{2})T)?[0-9]{2}:[0-9]{2}(?::[0-9:.]+)?(?:Z|[-+][0-9:]{5})?")
+# The most characters between a day and its time, as in "3 May 2026, at 14:30".
+_DAY_TO_TIME = 12
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")
 # A copy may keep these hyphens or leave them out.
 _OPTIONAL_HYPHEN = re.compile(
@@ -39,6 +42,13 @@ def scalars_of(value: Any) -> Iterator[Any]:
             yield from scalars_of(member)
     elif value is not None and not isinstance(value, bool):
         yield value
+
+
+def as_number(value: Any) -> Decimal | None:
+    """JSON holds a Decimal as a string."""
+    if isinstance(value, int | float | Decimal) or (isinstance(value, str) and _JSON_NUMBER.fullmatch(value)):
+        return Decimal(str(value))
+    return None
 
 
 class TextIndex:
@@ -58,7 +68,9 @@ class TextIndex:
         return iter(sorted({*places.get(spelled, ()), *literal}))
 
     def places(self, value: Any) -> list[Span]:
-        """Like `find`, with the looser forms too, such as "a dozen" and 7 Nov 17. They do not prove a copy."""
+        """Like `find`, with the looser forms too, such as "a dozen", 7 Nov 17 and 2pm. They do not prove a copy."""
+        if (moment := _time_or_moment(value)) is not None:
+            return self._times(moment) or list(self.find(value))
         if (spelled := _number_or_day(value)) is None:
             return list(self.find(value))
         written = self._days_written if isinstance(spelled, date) else self._numbers_written
@@ -74,6 +86,24 @@ class TextIndex:
     def has_as_a_piece(self, value: str) -> bool:
         """Whether its characters are there at all, even inside a word."""
         return bool(needle := folded(value)) and needle in self._folded
+
+    def is_far_fetched(self, number: Decimal, place: Span) -> bool:
+        """Few people mean 1 by 1,000."""
+        return -1000 < number < 1000 and bool(_THOUSANDS.fullmatch(self.text, *place))
+
+    def _times(self, moment: time | datetime) -> list[Span]:
+        """A moment needs its day beside its time, except that a day alone stands for its midnight."""
+        if isinstance(moment, time):
+            return list(self._clocks_written.get(moment.replace(tzinfo=None, microsecond=0), ()))
+        clocks, days = self._times(moment.time()), self._days_written.get(moment.date(), [])
+        both = []
+        for start, end in days:
+            after = bisect_left(clocks, (end, 0))
+            if after < len(clocks) and clocks[after][0] - end <= _DAY_TO_TIME:
+                both.append((start, clocks[after][1]))
+            elif after and 0 <= start - clocks[after - 1][1] <= _DAY_TO_TIME:
+                both.append((clocks[after - 1][0], end))
+        return both or (list(days) if moment.time() == time() else [])
 
     def _has_exact_copy(self, value: str) -> bool:
         """The usual case, which needs no index."""
@@ -92,9 +122,8 @@ class TextIndex:
         except ArithmeticError:
             return False
         for start, end in self._numbers.get(number.copy_abs(), ()) if number.is_finite() else ():
-            # Few people mean 1 by 1,000.
-            is_far_fetched = -1000 < number < 1000 and _THOUSANDS.fullmatch(self.text, start, end)
-            if not is_far_fetched and (number >= 0 or folded(self.text[max(start - 2, 0) : start]).endswith("-")):
+            has_its_sign = number >= 0 or folded(self.text[max(start - 2, 0) : start]).endswith("-")
+            if has_its_sign and not self.is_far_fetched(number, (start, end)):
                 return True
         return False
 
@@ -174,6 +203,10 @@ class TextIndex:
     def _days_written(self) -> dict[Any, list[Span]]:
         return _by_value(days_written(self.text))
 
+    @cached_property
+    def _clocks_written(self) -> dict[Any, list[Span]]:
+        return _by_value(clocks_written(self.text))
+
 
 def _occurrences(needle: str, text: str) -> Iterator[int]:
     """Every start, those that overlap too, in linear time."""
@@ -193,10 +226,17 @@ def _hyphens_of(text: str) -> list[int]:
     return list(accumulate(map(len, text.split("-")[:-1])))
 
 
+def _time_or_moment(value: Any) -> time | datetime | None:
+    if isinstance(value, str) and (found := _JSON_TIME.fullmatch(value)):
+        with suppress(ValueError):
+            return datetime.fromisoformat(value) if found[1] else time.fromisoformat(value)
+    return value if isinstance(value, time | datetime) else None
+
+
 def _number_or_day(value: Any) -> Decimal | date | None:
-    if isinstance(value, int | float | Decimal) or (isinstance(value, str) and _JSON_NUMBER.fullmatch(value)):
+    if (number := as_number(value)) is not None:
         # A text shows a sign in too many ways: -5, (5), 5- or "a refund of 5".
-        return Decimal(str(value)).copy_abs()
+        return number.copy_abs()
     if isinstance(value, str) and _JSON_DATE.fullmatch(value):
         with suppress(ValueError):
             return date.fromisoformat(value)

@@ -75,6 +75,11 @@ _DATE_IN_TEXT = re.compile(
     r"|\b[^\W\d]{3,9}\.?[- ][0-9]{1,2}(?:st|nd|rd|th|\.)?,?[- ][0-9]{4})(?![0-9])",
     re.IGNORECASE,
 )
+_CLOCK_IN_TEXT = re.compile(
+    r"(?<![0-9:.+])(?P<digits>[0-9]{1,2}(?:[:h][0-9]{2}(?::[0-9]{2})?|(?:\.[0-9]{2})?(?= ?[ap]\.?m\b)))(?![0-9])"
+    r"(?P<half> ?[ap](?:\.m\.|\.?m\b))?",
+    re.IGNORECASE,
+)
 _SHORT_SCALES = {"k": 10**3, "K": 10**3, "m": 10**6, "M": 10**6, "mn": 10**6, "bn": 10**9, "万": 10**4, "億": 10**8}
 _SCALE = re.compile(rf"\s?(?ai:({'|'.join(SCALES)})s?)\b|((?:k|K|M|mn|bn)\b|[万億])|(?P<of_money>m)\b")
 _BARE_FRACTION = re.compile(r"(?<![\w.,)])\.[0-9]{1,9}(?![.,]?[0-9])")
@@ -123,6 +128,14 @@ def days_written(text: str) -> Iterator[tuple[date, Span]]:
     text = _in_plain_digits(text)
     wider = ((day, span) for reading, span in date_readings(text) for day in _calendar_days([reading]))
     return iter(sorted(dict.fromkeys(chain(wider, days_in(text))), key=lambda each: each[1]))
+
+
+def clocks_written(text: str) -> Iterator[tuple[time, Span]]:
+    """Times of day, such as 14:30, 2.30 pm and 14h30."""
+    for found in _CLOCK_IN_TEXT.finditer(_in_plain_digits(text)):
+        digits = re.sub("[.h]", ":", found["digits"].lower())
+        with suppress(Unreadable):
+            yield _clock(digits + (found["half"] or "").strip().lower(), found[0]), found.span()
 
 
 def _in_plain_digits(text: str) -> str:

@@ -15,42 +15,46 @@ log = logging.getLogger("extract")
 
 def evolve(store: Store, results: ResultTables) -> bool:
     """Call inside a transaction. True when a table or column went missing, and rows must be rebuilt."""
-    owned = {row.name: row for row in store.db.execute(sa.select(tables.owned))}
+    lost = [evolve_table(store, table) for table in results.all]
+    return any(lost)
+
+
+def evolve_table(store: Store, table: sa.Table) -> bool:
+    """As `evolve`, for one table."""
+    entry = store.db.execute(tables.owned.select().where(tables.owned.c.name == table.name)).first()
     rebuild = False
-    for table in results.all:
-        entry = owned.get(table.name)
-        if entry and entry.table_name != store.table:
+    if entry and entry.table_name != store.table:
+        raise SchemaError(f"The table `{table.name}` belongs to the pipeline `{entry.table_name}`. Rename one of them.")
+    known: dict[str, str] = json.loads(entry.kinds) if entry else {}
+    wanted = {column.name: column.info["kind"].value for column in table.c if "kind" in column.info}
+    if taken := wanted.keys() & store.db.dialect.reserved_columns:
+        raise SchemaError(
+            f"{store.db.dialect.title} keeps the column name `{min(taken)}` for itself. "
+            "Rename the field; an alias can keep the name that the model sees."
+        )
+    if not store.db.has_table(table.name):
+        table.create(store.db.connection)
+        rebuild |= entry is not None
+        known = {}
+    else:
+        present = {column["name"] for column in sa.inspect(store.db.connection).get_columns(table.name)}
+        if entry is None or not present >= {
+            each.name for each in table.c if each.primary_key or each.name not in wanted
+        }:
             raise SchemaError(
-                f"The table `{table.name}` belongs to the pipeline `{entry.table_name}`. Rename one of them."
+                f"The table `{table.name}` exists, and extract did not create it. "
+                "Set `table` to another name, or rename that table."
             )
-        known: dict[str, str] = json.loads(entry.kinds) if entry else {}
-        wanted = {column.name: column.info["kind"].value for column in table.c if "kind" in column.info}
-        if taken := wanted.keys() & store.db.dialect.reserved_columns:
-            raise SchemaError(
-                f"{store.db.dialect.title} keeps the column name `{min(taken)}` for itself. "
-                "Rename the field; an alias can keep the name that the model sees."
-            )
-        if not store.db.has_table(table.name):
-            table.create(store.db.connection)
-            rebuild |= entry is not None
-            known = {}
-        else:
-            present = {column["name"] for column in sa.inspect(store.db.connection).get_columns(table.name)}
-            if entry is None or not present >= {column.name for column in table.c} - wanted.keys():
-                raise SchemaError(
-                    f"The table `{table.name}` exists, and extract did not create it. "
-                    "Set `table` to another name, or rename that table."
-                )
-            _check_kinds(table.name, wanted, known, present)
-            for column in table.c:
-                if column.name not in present:
-                    _add(store, column)
-                    rebuild |= column.name in known
-        kinds = json.dumps(known | wanted)
-        if not entry or entry.kinds != kinds:
-            store.db.execute(
-                store.db.dialect.upsert(tables.owned), {"name": table.name, "table_name": store.table, "kinds": kinds}
-            )
+        _check_kinds(table.name, wanted, known, present)
+        for column in table.c:
+            if column.name not in present:
+                _add(store, column)
+                rebuild |= column.name in known
+    kinds = json.dumps(known | wanted)
+    if not entry or entry.kinds != kinds:
+        store.db.execute(
+            store.db.dialect.upsert(tables.owned), {"name": table.name, "table_name": store.table, "kinds": kinds}
+        )
     return rebuild
 
 

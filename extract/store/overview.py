@@ -7,10 +7,11 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from extract.records import FieldPath, JsonObject, Problem
+from extract.records import FieldPath, JsonObject, Problem, Span
 from extract.schema.column_kinds import Kind
 from extract.schema.passages import for_review
 from extract.schema.table_layout import Column, TableLayout
+from extract.store.evidence_table import evidence_for
 from extract.store.rejects import load_problems
 from extract.store.results import stored_tables
 from extract.store.session import Store
@@ -63,6 +64,8 @@ class Sample:
     reason: str | None = None
     problems: list[Problem] = field(default_factory=list)
     model: str | None = None
+    # From the evidence table, by dotted field. Where there are any, `text` is whole.
+    places: dict[str, Span] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -163,9 +166,13 @@ def _newest_rows(store: Store, layout: TableLayout, tables: dict[str, sa.Table])
                 values |= {(child.field, index, *column.path): item.get(column.name) for column in child.columns}
             later = sa.select(sa.func.count()).where(its_own, table.c._position >= _ITEMS)
             more_items[child.field] = store.db.execute(later).scalar_one()
-        text = for_review(entry.text, {str(path): each for path, each in values.items()}, (), _TEXT_CHARACTERS)
+        places = {each.field: (each.starts_at, each.ends_at) for each in evidence_for(store, entry.record_id)}
+        by_name = {str(path): each for path, each in values.items()}
+        text = entry.text if places else for_review(entry.text, by_name, (), _TEXT_CHARACTERS)
         marks = row["_stale"], row["_corrected"]
-        yield Sample(entry.record_id, text, len(entry.text), values, more_items, *marks, model=row["_model"])
+        yield Sample(
+            entry.record_id, text, len(entry.text), values, more_items, *marks, model=row["_model"], places=places
+        )
 
 
 def _newest_rejects(store: Store, reasons: list[str]) -> list[Any]:

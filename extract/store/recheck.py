@@ -13,6 +13,7 @@ from extract.records import Accepted, FieldPath, Job, Outcome, Reason, Rejected,
 from extract.schema.base import Schema
 from extract.schema.refit import refitted, refitted_corrections
 from extract.store import texts
+from extract.store.evidence import empty_evidence
 from extract.store.evolution import evolve
 from extract.store.jobs import entry_pages, jobs_of
 from extract.store.ledger import mark_rows_lost
@@ -52,18 +53,27 @@ def describe_failure(id: str, rejected: Rejected) -> str:
 
 
 def prepare_tables(writer: Writer, schema: Schema, check_stop: Callable[[], None] = lambda: None) -> RunStopped | None:
+    """As `fit_tables`, and then the evidence that stored rows lack is found."""
+    failed_rebuild = fit_tables(writer, schema, check_stop)
+    if writer.evidence:
+        writer.evidence.fill(check_stop)
+    return failed_rebuild
+
+
+def fit_tables(writer: Writer, schema: Schema, check_stop: Callable[[], None] = lambda: None) -> RunStopped | None:
     """Make the tables fit the schema. Returns how the command has to end, if a rebuild turned rows into rejects."""
     try:
-        return _prepare_tables(writer, schema, check_stop)
+        return _fit_tables(writer, schema, check_stop)
     except ColumnConflictError as conflict:
         raise SchemaError(f"{conflict}{_forecast(writer.store, schema, check_stop)}") from None
 
 
-def _prepare_tables(writer: Writer, schema: Schema, check_stop: Callable[[], None]) -> RunStopped | None:
+def _fit_tables(writer: Writer, schema: Schema, check_stop: Callable[[], None]) -> RunStopped | None:
     """One transaction, so that a half-rebuilt table never exists."""
     store = writer.store
     with store.db.transaction():
-        marked_for = store.db.execute(sa.select(pipelines.c.fingerprint).where(store.ours(pipelines))).scalar()
+        marks = sa.select(pipelines.c.fingerprint, pipelines.c.evidence).where(store.ours(pipelines))
+        marked_for, had_evidence = store.db.execute(marks).first() or (None, None)
         if marked_for is None:
             first = {"fingerprint": writer.fingerprint, "next_reject": 1 + secrets.randbelow(900_000)}
             store.db.execute(pipelines.insert().values(table_name=store.table, **first))
@@ -72,6 +82,10 @@ def _prepare_tables(writer: Writer, schema: Schema, check_stop: Callable[[], Non
         if rebuilt or marked_for not in (None, writer.fingerprint):
             writer.results.mark_all_stale(writer.fingerprint)
             texts.drop_outdated(store, writer.fingerprint)
+        if writer.evidence:
+            writer.evidence.prepare(rows_changed=rebuilt is not None)
+        elif had_evidence:
+            empty_evidence(store)
     return _report(store, rebuilt) if rebuilt else None
 
 

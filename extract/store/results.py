@@ -11,6 +11,7 @@ from extract.records import FieldPath, Job, JsonObject, overlap
 from extract.schema.column_kinds import Kind
 from extract.schema.table_layout import MAX_COLUMNS, Child, Column, TableLayout, fitted_name
 from extract.store import tables
+from extract.store.evidence_table import evidence_name, evidence_table, has_evidence_table
 from extract.store.session import Store
 from extract.store.types import INSTANT, SQL_TYPES
 
@@ -139,6 +140,20 @@ class ResultTables:
             lines = [key | {name: each.typed(values) for name, each in written.items()} for key, values in rows]
             self._store.db.execute(table.update().where(*chosen).values(changes), lines)
 
+    def values_of(self, ids: Sequence[str]) -> dict[str, dict[FieldPath, Any]]:
+        """What each of these rows holds in the schema's columns, its items too."""
+        execute, parent, rows = self._store.db.execute, self.parent, {}
+        paths = [column.path for column in self.layout.columns]
+        query = sa.select(parent.c._id, *(parent.c[key] for key in _KEYS[: len(paths)]))
+        for id, *cells in execute(query.where(parent.c._id.in_(ids))):
+            rows[id] = dict[FieldPath, Any](zip(paths, cells, strict=True))
+        for child, table in self.children.items():
+            items = table.select().where(table.c._id.in_(rows)).order_by(*table.primary_key)
+            for id, position, *cells in execute(items):
+                paths_in_item = ((child.field, position, *column.path) for column in child.columns)
+                rows[id].update(zip(paths_in_item, cells, strict=True))
+        return rows
+
     def delete(self, ids: Sequence[str]) -> None:
         for table in self.all:
             self._store.db.execute(table.delete().where(table.c._id.in_(ids)))
@@ -174,10 +189,13 @@ class ResultTables:
 
 
 def stored_tables(store: Store) -> list[sa.Table]:
-    """The result table, then its children, as they are in the database: the columns of removed fields too."""
+    """The result table, then its children, as they are in the database: the columns of removed fields too.
+
+    The evidence table comes last, while it is kept.
+    """
     found = []
     for entry in store.db.execute(tables.owned.select().where(store.ours(tables.owned))).all():
-        if not store.db.has_table(entry.name):
+        if entry.name == evidence_name(store) or not store.db.has_table(entry.name):
             continue
         kinds = _BOOKKEEPING_KINDS | json.loads(entry.kinds)
         names = [column["name"] for column in sa.inspect(store.db.connection).get_columns(entry.name)]
@@ -189,7 +207,8 @@ def stored_tables(store: Store) -> list[sa.Table]:
             if name in kinds
         ]
         found.append(sa.Table(entry.name, sa.MetaData(), *columns))
-    return sorted(found, key=lambda table: (table.name != store.table, table.name))
+    found.sort(key=lambda table: (table.name != store.table, table.name))
+    return [*found, evidence_table(store)] if store.keeps_evidence and has_evidence_table(store) else found
 
 
 def is_stale(fingerprint: str) -> sa.ColumnElement[bool]:

@@ -186,6 +186,8 @@ class Sync:
                 change_text(store, self._with_texts(page.changed), page.as_their_rows)
                 close_rejects(store, ids, RejectStatus.SUPERSEDED)
                 writer.results.mark_stale(writer.fingerprint, ids)
+                if writer.evidence:
+                    writer.evidence.update(ids)
             change_notes(store, page.notes)
             change_notes(store, {id: {"keep": keep} for id, keep in page.rekept.items()})
             bookkeeping = {"_run_id": writer.run_id, "_updated_at": now()}

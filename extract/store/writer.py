@@ -1,4 +1,4 @@
-"""The one writer. A row, its ledger entry and its audit trail commit together."""
+"""The one writer. A row, its evidence, its ledger entry and its audit trail commit together."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,6 +11,7 @@ from extract.records import Accepted, Deferred, FieldPath, JsonObject, Outcome, 
 from extract.secrets import strike
 from extract.store import ledger, texts
 from extract.store.database import refuses_a_value
+from extract.store.evidence import EvidenceKeeper
 from extract.store.rejects import close_rejects, open_rejects
 from extract.store.results import ResultTables
 from extract.store.session import Store
@@ -25,6 +26,7 @@ class Writer:
         self.results = results
         self.run_id = run_id
         self.fingerprint = fingerprint
+        self.evidence = EvidenceKeeper(store, results) if store.keeps_evidence else None
         self._insert_attempt = attempts.insert()
 
     def write(self, outcomes: Sequence[Outcome]) -> list[Outcome]:
@@ -57,6 +59,8 @@ class Writer:
         if len(settled) < len(outcomes):
             self._fill_rows(outcomes)
         ledger.record(self.store, outcomes, self.run_id, self.fingerprint)
+        if self.evidence:
+            self.evidence.update([each.job.id for each in outcomes if isinstance(each.result, Accepted)])
         texts.keep(self.store, outcomes, self.run_id, self.fingerprint)
         self._audit(outcomes)
 

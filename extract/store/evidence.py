@@ -1,0 +1,149 @@
+"""Keeping the evidence table true to the stored rows and texts.
+
+Evidence is made from what the tables hold, and not from a verdict. So it is the same whenever it is made, and no
+validator has to run. The table may lack rows while it is being filled, but never holds an outdated one.
+"""
+
+import json
+import logging
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from extract.errors import SchemaError
+from extract.records import FieldPath, dotted
+from extract.schema.place_choice import chosen_places
+from extract.store.evidence_table import evidence_name, evidence_table, has_evidence_table
+from extract.store.evolution import evolve_table
+from extract.store.jobs import entry_pages
+from extract.store.results import ResultTables
+from extract.store.session import Store, chunks
+from extract.store.tables import ledger, pipelines
+from extract.text import ATTACHMENT_START, PAGE_BREAK, counted, digest, parse_json
+
+log = logging.getLogger("extract")
+
+# PostgreSQL indexes no key of over 2,700 bytes, and the keys of a `dict` field are the model's to choose.
+_LONGEST_KEY = 2600
+_ATTACHMENT_LINE = re.compile(f"^{re.escape(ATTACHMENT_START)}", re.MULTILINE)
+# The text that an older row was made from is gone, so there is nothing for its offsets to point into.
+_IS_FROM_ITS_TEXT = ledger.c.row_hash == ledger.c.text_hash
+
+
+class _Progress(NamedTuple):
+    # A hash of the fields that the table is filled for.
+    fields: str
+    # The last `seq` of the ledger that is done. None once all are.
+    done_to: int | None
+
+
+class EvidenceKeeper:
+    """For a pipeline that has `evidence = true`. A dry run only checks that the table can be made."""
+
+    def __init__(self, store: Store, results: ResultTables) -> None:
+        self._store, self._results = store, results
+        self._table = evidence_table(store)
+        self._insert = self._table.insert()
+        layout = results.layout
+        fields = [each.path for each in layout.columns]
+        fields += [(child.field, *each.path) for child in layout.children for each in child.columns]
+        self._fields = digest(json.dumps(sorted(fields)))
+
+    def prepare(self, *, rows_changed: bool) -> None:
+        """Call inside the transaction that makes the result tables fit the schema, and then `fill`."""
+        try:
+            was_lost = evolve_table(self._store, self._table)
+        except SchemaError as error:
+            raise SchemaError(f"{error} `evidence = true` needs that name; without it, the run can go on.") from None
+        progress = _progress(self._store)
+        if rows_changed or was_lost or not progress or progress.fields != self._fields:
+            self.start_again()
+
+    def start_again(self) -> None:
+        self._store.db.execute(self._table.delete())
+        _note(self._store, _Progress(self._fields, 0))
+
+    def fill(self, check_stop: Callable[[], None] = lambda: None) -> None:
+        """Each page commits with its progress, so a run that is killed goes on from there."""
+        store, progress = self._store, _progress(self._store)
+        if progress is None or progress.done_to is None:
+            return
+        waiting = (_IS_FROM_ITS_TEXT, ledger.c.seq > progress.done_to)
+        if rows := store.count(ledger, *waiting):
+            doing = "Would find" if store.is_dry_run else "Finding"
+            log.info("%s the evidence for %s, with no request.", doing, counted(rows, "stored row"))
+        if store.is_dry_run:
+            return
+        for entries in entry_pages(store, *waiting):
+            check_stop()
+            # Before the transaction, in which other pipelines of a SQLite file would have to wait.
+            lines = self._lines(entries)
+            with store.db.transaction():
+                self._replace([entry.record_id for entry in entries], lines)
+                _note(store, _Progress(self._fields, entries[-1].seq))
+        _note(store, _Progress(self._fields, None))
+
+    def update(self, ids: Sequence[str]) -> None:
+        """Call inside the transaction that has changed these records' rows or texts."""
+        store = self._store
+        for chunk in () if store.is_dry_run else chunks(ids):
+            query = sa.select(ledger.c.record_id, ledger.c.text, ledger.c.answer)
+            entries = store.db.execute(
+                query.where(store.ours(ledger), ledger.c.record_id.in_(chunk), _IS_FROM_ITS_TEXT)
+            )
+            self._replace(chunk, self._lines(entries.all()))
+
+    def _replace(self, ids: Sequence[str], lines: Sequence[dict[str, Any]]) -> None:
+        self._store.db.execute(self._table.delete().where(self._table.c._id.in_(ids)))
+        self._store.db.write_many(self._insert, lines)
+
+    def _lines(self, entries: Sequence[Any]) -> list[dict[str, Any]]:
+        stored = self._results.values_of([entry.record_id for entry in entries])
+        return [line for entry in entries for line in _lines_of(entry, stored.get(entry.record_id, {}))]
+
+
+def empty_evidence(store: Store) -> None:
+    """Once the key is off, nothing keeps the table true. It is not dropped, since a user's view may read it."""
+    if has_evidence_table(store):
+        store.db.execute(evidence_table(store).delete())
+        done = "Would empty" if store.is_dry_run else "Emptied"
+        log.info("%s `%s`, since `evidence` is off. Turning it on fills it again, free.", done, evidence_name(store))
+    _note(store, None)
+
+
+def _progress(store: Store) -> _Progress | None:
+    stored = store.db.execute(sa.select(pipelines.c.evidence).where(store.ours(pipelines))).scalar()
+    return _Progress(**json.loads(stored)) if stored else None
+
+
+def _note(store: Store, progress: _Progress | None) -> None:
+    stored = json.dumps(progress._asdict()) if progress else None
+    store.db.execute(pipelines.update().where(store.ours(pipelines)).values(evidence=stored))
+
+
+def _lines_of(entry: Any, values: dict[FieldPath, Any]) -> Iterator[dict[str, Any]]:
+    id, text = entry.record_id, entry.text
+    page_at = _pages_of(text)
+    # By name, since a key with a dot in it can give two paths the same one.
+    places = {dotted(path): span for path, span in chosen_places(values, text, parse_json(entry.answer)).items()}
+    for field, (start, end) in places.items():
+        if len(f"{id}{field}".encode()) <= _LONGEST_KEY:
+            place = {"starts_at": start, "ends_at": end, "page": page_at(start), "quote": text[start:end]}
+            yield {"_id": id, "field": field, **place}
+
+
+def _pages_of(text: str) -> Callable[[int], int | None]:
+    """Gives an offset's page. A mail's body and each of its attachments count their own, if they have any."""
+    if not (breaks := [found.start() for found in re.finditer(PAGE_BREAK, text)]):
+        return lambda offset: None
+    edges = [0, *(found.start() for found in _ATTACHMENT_LINE.finditer(text)), len(text)]
+
+    def page_at(offset: int) -> int | None:
+        document = bisect_right(edges, offset)
+        first, here, last = (bisect_right(breaks, at - 1) for at in (edges[document - 1], offset, edges[document]))
+        return here - first + 1 if last > first else None
+
+    return page_at
