@@ -12,7 +12,7 @@ _SHORTEST_LIKENESS = 4
 
 
 def scalars_by_path(value: Any, path: FieldPath = ()) -> Iterator[tuple[FieldPath, Any]]:
-    """The values inside a JSON value that a text could hold."""
+    """What `locate.scalars_of` gives, each with its path."""
     if isinstance(value, dict | list):
         for step, member in value.items() if isinstance(value, dict) else enumerate(value):
             yield from scalars_by_path(member, (*path, step))

@@ -67,7 +67,8 @@ class Candidates:
         return self._known[key]
 
     def _believable(self, value: Any) -> Iterator[Span]:
-        text, number = self._text, as_number(value)
+        # Digits such as "02" are text, but they can be a piece of a date all the same.
+        text, number = self._text, Decimal(value) if isinstance(value, str) and value.isdecimal() else as_number(value)
         for start, end in self._index.places(value):
             if number is None:
                 if not self._is_another_word(str(value), start, end):
@@ -92,6 +93,9 @@ class Candidates:
         is_short = written.isdecimal() and len(written) < 4
         if is_short and (_IN_A_CODE.search(text, reach, start) or _GOES_ON_AS_A_CODE.match(text, end)):
             return True
+        if sum(map(str.isdecimal, written)) >= _PHONE_DIGITS:
+            # So many digits are no chance match. They may be the phone number itself.
+            return False
         # A field for the year is rightly read from a date.
         if self._dates.surround((start, end)):
             return not _YEAR.fullmatch(written)

@@ -12,9 +12,7 @@ from decimal import Decimal
 from itertools import chain
 
 from extract.records import Span
-from extract.schema.date_forms import date_readings
 from extract.schema.folding import CharacterTable
-from extract.schema.number_words import SCALES, numbers_in_words
 from extract.text import excerpt
 
 
@@ -80,8 +78,6 @@ _CLOCK_IN_TEXT = re.compile(
     r"(?P<half> ?[ap](?:\.m\.|\.?m\b))?",
     re.IGNORECASE,
 )
-_SHORT_SCALES = {"k": 10**3, "K": 10**3, "m": 10**6, "M": 10**6, "mn": 10**6, "bn": 10**9, "万": 10**4, "億": 10**8}
-_SCALE = re.compile(rf"\s?(?ai:({'|'.join(SCALES)})s?)\b|((?:k|K|M|mn|bn)\b|[万億])|(?P<of_money>m)\b")
 _BARE_FRACTION = re.compile(r"(?<![\w.,)])\.[0-9]{1,9}(?![.,]?[0-9])")
 _ARABIC_SEPARATORS = {"\u066b": ".", "\u066c": ","}
 # One character for one, so that offsets carry over.
@@ -110,21 +106,23 @@ def days_in(text: str) -> Iterator[tuple[date, Span]]:
 
 def numbers_written(text: str) -> Iterator[tuple[Decimal, Span]]:
     """What `numbers_in` gives, also in the digits of other scripts, and then 5k, .5 and numbers in English words."""
+    # Here, since its patterns are slow to compile and most runs never need them.
+    from extract.schema.number_words import numbers_in_words, scale_after
+
     text = _in_plain_digits(text)
     for value, (start, end) in numbers_in(text):
         yield value, (start, end)
-        if not (scale := _SCALE.match(text, end)):
-            continue
-        # 5m is more often a length, unless it follows a currency's sign.
-        if not scale["of_money"] or (start and unicodedata.category(text[start - 1]) == "Sc"):
-            times = SCALES[scale[1].lower()] if scale[1] else _SHORT_SCALES[scale[0]]
-            yield value * times, (start, scale.end())
+        if scale := scale_after(text, start, end):
+            yield value * scale[0], (start, scale[1])
     yield from ((Decimal(found[0]), found.span()) for found in _BARE_FRACTION.finditer(text))
     yield from numbers_in_words(text)
 
 
 def days_written(text: str) -> Iterator[tuple[date, Span]]:
     """What `days_in` gives and the forms of `date_forms`, in the text's order, each reading once."""
+    # Here, since its patterns are slow to compile and most runs never need them.
+    from extract.schema.date_forms import date_readings
+
     text = _in_plain_digits(text)
     wider = ((day, span) for reading, span in date_readings(text) for day in _calendar_days([reading]))
     return iter(sorted(dict.fromkeys(chain(wider, days_in(text))), key=lambda each: each[1]))

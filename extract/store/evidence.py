@@ -15,7 +15,6 @@ import sqlalchemy as sa
 
 from extract.errors import SchemaError
 from extract.records import FieldPath, dotted
-from extract.schema.place_choice import chosen_places
 from extract.store.evidence_table import evidence_name, evidence_table, has_evidence_table
 from extract.store.evolution import evolve_table
 from extract.store.jobs import entry_pages
@@ -125,6 +124,9 @@ def _note(store: Store, progress: _Progress | None) -> None:
 
 
 def _lines_of(entry: Any, values: dict[FieldPath, Any]) -> Iterator[dict[str, Any]]:
+    # Here, so that a pipeline without evidence does not pay for the import.
+    from extract.schema.place_choice import chosen_places
+
     id, text = entry.record_id, entry.text
     page_at = _pages_of(text)
     # By name, since a key with a dot in it can give two paths the same one.

@@ -38,9 +38,8 @@ def evolve_table(store: Store, table: sa.Table) -> bool:
         known = {}
     else:
         present = {column["name"] for column in sa.inspect(store.db.connection).get_columns(table.name)}
-        if entry is None or not present >= {
-            each.name for each in table.c if each.primary_key or each.name not in wanted
-        }:
+        bookkeeping = {column.name for column in table.c if column.primary_key or column.name not in wanted}
+        if entry is None or not present >= bookkeeping:
             raise SchemaError(
                 f"The table `{table.name}` exists, and extract did not create it. "
                 "Set `table` to another name, or rename that table."

@@ -1,6 +1,7 @@
 """`evidence = true`, through the commands."""
 
 import json
+import os
 import re
 from itertools import count
 
@@ -10,7 +11,6 @@ from hypothesis import strategies as st
 
 from extract.schema.folding import folded
 from extract.schema.table_layout import fitted_name
-from extract.store import evidence as keeping
 from extract.store.session import PAGE
 from extract.text import ATTACHMENT_START, PAGE_BREAK
 from tests.support.batch_api import batch_provider
@@ -126,9 +126,14 @@ def test_turning_it_on_fills_stored_rows_free_and_changes_none(db_project, provi
     assert "evidence" not in project.run()["stderr"]
 
 
-def test_with_the_key_off_nothing_is_searched(project, provider, monkeypatch):
-    monkeypatch.delattr(keeping, "chosen_places")
-    assert len(with_rows(project, provider).rows()) == 3
+def test_with_the_key_off_the_search_is_not_even_imported(project):
+    def imported():
+        with project.start(env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}) as run:
+            return set(re.findall("place_choice|date_forms|number_words", run.communicate()[1]))
+
+    assert (imported(), len(project.rows())) == (set(), 1)
+    project.configure(evidence=True)
+    assert imported() == {"place_choice", "date_forms", "number_words"}
 
 
 def test_off_and_on_again(stored):
