@@ -1,0 +1,141 @@
+"""A text as words, and the named features of each word and of the whole text.
+
+A model's file holds weights by these names, so a change here needs a new format version.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import groupby, pairwise
+from math import log
+from unicodedata import category
+
+from extract.records import Span
+from extract.schema.folding import CharacterTable, folded, is_invisible
+
+_UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u2e80-\ud7af\uf900-\ufaff\U00020000-\U0003ffff]")
+_AMOUNT = re.compile(r"[0-9]{1,3}(?:[.,]?[0-9]{3}){0,4}[.,][0-9]{2}")
+_LONGEST_WORD = 40
+_WORDS_OF_A_LINE = 6
+_OTHER_PLACES = 6
+
+
+def _kind(character: str) -> str:
+    if character.isspace():
+        return " "
+    if category(character)[0] == "M" or is_invisible(character):
+        return "m"
+    if character.isalpha() and not _UNSPACED.match(character):
+        return "a"
+    return "1" if character.isdecimal() else "." if character in ".," else "?"
+
+
+_KINDS = CharacterTable(_kind)
+# In kinds: letters with their accents, a number, or one other character. A script without spaces is of the last kind.
+_WORD = re.compile(r"a[am]*|1+(?:\.1+)*|[.?]m*")
+
+
+def word_spans(text: str) -> list[Span]:
+    return [found.span() for found in _WORD.finditer(text.translate(_KINDS))]
+
+
+def text_features(words: Sequence[str]) -> dict[str, float]:
+    """Words, pairs of words and runs of letters. Each of the three groups has length 1, however long the text is."""
+    plain = [_plain(word) for word in words]
+    groups = {
+        "word": Counter(plain),
+        "pair": Counter(map(" ".join, pairwise(["<", *plain, ">"]))),
+        "run": Counter(f"<{word}>"[start : start + 4] for word in plain for start in range(len(word) - 1)),
+    }
+    features = {}
+    for group, counts in groups.items():
+        weights = {each: 1 + log(count) for each, count in counts.items()}
+        length = sum(weight**2 for weight in weights.values()) ** 0.5
+        features |= {f"{group}={each}": weight / length for each, weight in weights.items()}
+    return features
+
+
+def word_features(text: str, spans: Sequence[Span]) -> Iterator[list[str]]:
+    words = [text[start:end] for start, end in spans]
+    plain = ["<"] * 3 + [_plain(word) for word in words] + [">"] * 3
+    shapes = ["<"] * 3 + [_shape(word) for word in words] + [">"] * 3
+    gaps = ["\n", *(_gap(text[end:start]) for (_, end), (start, _) in pairwise(spans)), "\n"]
+    layout = _layout(plain[3:-3], shapes[3:-3], gaps) if "\n" in gaps[1:-1] else None
+    for index, word in enumerate(words):
+        at = index + 3
+        before, here, after = plain[at - 1 : at + 2]
+        yield [
+            *_own(word),
+            *(f"word{step:+}={plain[at + step]}" for step in (-3, -2, -1, 1, 2, 3)),
+            *(f"shape{step:+}={shapes[at + step]}" for step in (-2, -1, 1, 2)),
+            f"pair-2={plain[at - 2]} {before}",
+            f"pair-1={before} {here}",
+            f"pair+1={here} {after}",
+            f"around={before} {after}",
+            f"word-1,shape={before} {shapes[at]}",
+            f"shape,word+1={shapes[at]} {after}",
+            f"shapes={shapes[at - 1]}{gaps[index]}{shapes[at]}{gaps[index + 1]}{shapes[at + 1]}",
+            f"gaps={gaps[index]}|{gaps[index + 1]}",
+            *(layout[index] if layout else ()),
+        ]
+
+
+def _layout(plain: Sequence[str], shapes: Sequence[str], gaps: Sequence[str]) -> list[list[str]]:
+    """For each word of a text with lines: where its line is, and what that line and those around it hold."""
+    starts = [index for index, gap in enumerate(gaps) if gap == "\n"]
+    lines = [range(start, end) for start, end in pairwise(starts)]
+    labels = [[plain[each] for each in line if plain[each].isalpha()][:_WORDS_OF_A_LINE] for line in lines]
+    forms = ["".join(shapes[each][:1] for each in line[:8]) for line in lines]
+    features: list[list[str]] = []
+    last_label: list[str] = []
+    label_at: list[list[str]] = []
+    for number, line in enumerate(lines):
+        shared = [f"line={min(number, 12)}", f"tenth={10 * number // len(lines)}"]
+        for step in (-2, -1, 0, 1):
+            if 0 <= number + step < len(lines):
+                shared += [f"line{step:+}:{word}" for word in labels[number + step]]
+                shared.append(f"form{step:+}={forms[number + step]}")
+        last_label = labels[number] or last_label
+        for index in line:
+            first, last = index == line[0], index == line[-1]
+            edges = [f"{'first' if first else ''}{'last' if last else ''}:{each}" for each in shared if first or last]
+            features.append([*shared, *edges, f"label={' '.join(last_label)}"])
+            label_at.append(last_label)
+    _add_amounts(features, plain, label_at)
+    return features
+
+
+def _add_amounts(features: list[list[str]], plain: Sequence[str], label_at: Sequence[Sequence[str]]) -> None:
+    """An amount is known by its size among the others, and by the words at the other places where it stands."""
+    places = defaultdict(list)
+    for index, word in enumerate(plain):
+        if _AMOUNT.fullmatch(word):
+            places[int(re.sub("[.,]", "", word))].append(index)
+    for rank, (amount, indexes) in enumerate(sorted(places.items(), reverse=True)):
+        labels = dict.fromkeys(word for index in indexes[-_OTHER_PLACES:] for word in label_at[index])
+        shared = [f"rank={min(rank, 5)}", f"times={min(len(indexes), 5)}", f"zero={amount == 0}"]
+        shared += [f"rank,times={min(rank, 3)} {min(len(indexes), 3)}", *(f"also:{word}" for word in labels)]
+        for index in indexes:
+            features[index] += [*shared, f"ends={index == indexes[0]} {index == indexes[-1]}"]
+
+
+def _gap(space: str) -> str:
+    return "\n" if "\n" in space else " " * min(len(space), 2)
+
+
+@lru_cache(maxsize=50_000)
+def _own(word: str) -> tuple[str, ...]:
+    plain = _plain(word)
+    ends = [f"starts={plain[:3]}", f"ends={plain[-2:]}", f"ends={plain[-3:]}"] if len(plain) > 3 else []
+    return "any", f"word={plain}", f"shape={_shape(word)}", f"size={_shape(word)} {min(len(word), 8)}", *ends
+
+
+def _plain(word: str) -> str:
+    return folded(word[:_LONGEST_WORD])
+
+
+@lru_cache(maxsize=50_000)
+def _shape(word: str) -> str:
+    kinds = ("1" if each.isdecimal() else "A" if each.isupper() else "a" if each.isalpha() else each for each in word)
+    return "".join(kind for kind, _ in groupby(kinds))[:6]

@@ -1,0 +1,63 @@
+"""Training a model on some examples, and reading the others with it."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from extract.backends.learned.classifier import Classifier
+from extract.backends.learned.encoder import Encoder
+from extract.backends.learned.fields import PlainField
+from extract.backends.learned.labels import Example, Labels
+from extract.backends.learned.linear import Floats
+from extract.backends.learned.model import LearnedModel, Reader
+from extract.backends.learned.prepared import Vocabulary, with_vectors
+from extract.backends.learned.tagger import Tagger
+
+FOLDS = 5
+
+
+class Training:
+    """The examples have different texts, in an order that says nothing about them. Row n is in fold n % FOLDS."""
+
+    def __init__(self, fields: Sequence[PlainField], examples: Sequence[Example]) -> None:
+        self.examples = examples
+        self.labels = labels = Labels(fields, examples)
+        self._has_irrelevant_texts = any(each.values is None for each in examples)
+        words, for_texts = [each.words for each in examples], bool(labels.questions) or self._has_irrelevant_texts
+        self._vocabulary = Vocabulary.of(words, for_words=bool(labels.groups), for_texts=for_texts)
+        self.texts = [self._vocabulary.prepare(each) for each in words]
+
+    def add_vectors(self, encoder: Encoder, *, each_word: bool, tick: Callable[[], None] = lambda: None) -> None:
+        encoded = []
+        for text in self.texts:
+            encoded.append(with_vectors(text, encoder, each_word=each_word))
+            tick()
+        self.texts = encoded
+
+    def held_out(self, fold: int, caution: float = 1) -> Iterator[tuple[int, Reader]]:
+        """Each row of the fold, as a model that was trained on the other folds reads it."""
+        model = self.model([row for row in range(len(self.texts)) if row % FOLDS != fold], caution)
+        return ((row, Reader(model, self.texts[row])) for row in range(fold, len(self.texts), FOLDS))
+
+    def model(self, rows: Sequence[int], caution: float = 1) -> LearnedModel:
+        """More `caution` keeps the weights smaller, so that a wrong label has less effect."""
+        labels, answers = self.labels, {row: each for row in rows if (each := self.examples[row].values) is not None}
+        texts, importance = [self.texts[row] for row in answers], self._importance(list(answers))
+        taggers, questions, relevance = [], [], None
+        # The matrices are small, and threads that wait for each other on busy cores make it many times slower.
+        with threadpool_limits(1):
+            for group in labels.groups if answers else ():
+                placed = [labels.placed(row, group) for row in answers]
+                taggers.append(Tagger.trained(group, texts, placed, importance, caution))
+            for question in labels.questions if answers else ():
+                classes = [question.option_in(each) or 0 for each in answers.values()]
+                trained = Classifier.trained(texts, classes, importance, len(question.options), caution)
+                questions.append((question, trained))
+            if self._has_irrelevant_texts:
+                texts, classes = [self.texts[row] for row in rows], [int(row in answers) for row in rows]
+                relevance = Classifier.trained(texts, classes, self._importance(rows), 2, caution)
+        return LearnedModel(self._vocabulary, taggers, questions, relevance)
+
+    def _importance(self, rows: Sequence[int]) -> Floats:
+        return np.array([self.examples[row].importance for row in rows])
