@@ -70,6 +70,10 @@ class LockedError(ExtractError):
     stop_reason = StopReason.LOCKED
 
 
+class ModelUnavailable(ExtractError):
+    """A learned model cannot answer. The message is the cause alone, as the end of a sentence."""
+
+
 class RunStopped(ExtractError):
     """Work cannot go on. A run turns this into its summary, so callers of `run` never see it."""
 

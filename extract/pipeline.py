@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args
@@ -12,6 +13,7 @@ from pydantic import (
     ConfigDict,
     Field,
     JsonValue,
+    PrivateAttr,
     ValidationError,
     field_validator,
     model_validator,
@@ -121,6 +123,9 @@ class ModelSettings(_Section):
     extra_body: dict[str, JsonValue] = {}
     split: Literal["auto", "off"] | int = "auto"
     records_per_request: int = Field(default=1, gt=0, le=100)
+    # A learned model's name stays as it was typed, since rows carry it. Its file is relative to this folder.
+    _folder: Path = PrivateAttr(Path())
+    _pipeline_file: str = PrivateAttr("PIPELINE")
 
     @field_validator("split", mode="before")
     @classmethod
@@ -133,6 +138,20 @@ class ModelSettings(_Section):
     @property
     def is_local(self) -> bool:
         return self.name.startswith(LOCAL_PREFIX)
+
+    @property
+    def is_learned(self) -> bool:
+        return self.name.startswith(LEARNED_PREFIX)
+
+    @property
+    def learned_file(self) -> Path:
+        return Path(os.path.normpath(self._folder / os.path.expanduser(self.name.removeprefix(LEARNED_PREFIX))))
+
+    @property
+    def learn_command(self) -> str:
+        """The line that makes a learned model's file."""
+        file = min(str(self.learned_file), os.path.relpath(self.learned_file), key=len)
+        return shlex.join(["extract", "learn", self._pipeline_file, "-o", file])
 
 
 class FallbackSettings(ModelSettings):
@@ -212,16 +231,9 @@ class Pipeline(_Section):
             pipeline = cls.model_validate(keys)
         except ValidationError as error:
             raise ConfigError("\n".join(f"{file}: {_explain(e)}" for e in error.errors())) from None
-        # `--model local:...` alone replaces the file's model together with its endpoint.
-        if pipeline.model.is_local and (base_url or (pipeline.model.base_url and not model)):
-            raise ConfigError(
-                f"{file}: {pipeline.model.name} is embedded, so the base URL would not be used. "
-                "Name that endpoint's model, with `model.name` or --model."
-            )
-        if embedded := [each.name for each in pipeline.fallback if each.is_local and each.base_url]:
-            raise ConfigError(
-                f"{file}: {embedded[0]} is embedded, so `fallback.base_url` would not be used. Remove it."
-            )
+        _check_base_urls(pipeline, file, has_model_flag=bool(model), has_url_flag=bool(base_url))
+        for each in (each for each in pipeline.models if each.is_learned):
+            each._folder, each._pipeline_file = Path.cwd() if model else file.absolute().parent, str(file)
         if input:
             source = OverriddenSource(**dict(pipeline.source), own_path=own_path if isinstance(own_path, str) else None)
             pipeline = pipeline.model_copy(update={"source": source})
@@ -229,6 +241,25 @@ class Pipeline(_Section):
             price = ReplacedModelsPrice(**pipeline.model.price.model_dump(), model=str(in_the_file))
             return pipeline.model_copy(update={"model": pipeline.model.model_copy(update={"price": price})})
         return pipeline
+
+
+def _check_base_urls(pipeline: Pipeline, file: Path, *, has_model_flag: bool, has_url_flag: bool) -> None:
+    first = pipeline.model
+    # `--model local:...` alone replaces the file's model together with its endpoint.
+    if first.is_local and (has_url_flag or (first.base_url and not has_model_flag)):
+        raise ConfigError(
+            f"{file}: {first.name} is embedded, so the base URL would not be used. "
+            "Name that endpoint's model, with `model.name` or --model."
+        )
+    # An address that was left behind would let the fallback send the records somewhere else.
+    lacks_one = any(not (each.base_url or each.is_local or each.is_learned) for each in pipeline.fallback)
+    if first.is_learned and (has_url_flag or (first.base_url and lacks_one)):
+        raise ConfigError(
+            f"{file}: {first.name} runs in this process, so the base URL would not be used. "
+            "Set `base_url` under the [[fallback]] that it is for."
+        )
+    if embedded := [each.name for each in pipeline.fallback if each.is_local and each.base_url]:
+        raise ConfigError(f"{file}: {embedded[0]} is embedded, so `fallback.base_url` would not be used. Remove it.")
 
 
 def _read_toml(file: Path) -> dict[str, Any]:

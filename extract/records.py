@@ -46,6 +46,8 @@ class Reason(StrEnum):
     REQUESTED = "requested"
     DOUBTFUL = "doubtful"
     SAMPLED = "sampled"
+    # A learned model has left the record to the next one. No reject ever has this reason.
+    PASSED_ON = "passed_on"
 
 
 class RawContent(NamedTuple):
@@ -173,12 +175,13 @@ WHOLE = Scope()
 class Attempt:
     """One line of the audit trail: a request or a look-up, or an outcome that no reply shows."""
 
-    # "verdict" is that on a model's parts, and "unfilled" that on a fill which failed.
-    kind: Literal["reply", "failure", "lookup", "verdict", "unfilled", "reuse"]
+    # "verdict" is that on a model's parts, and "unfilled" that on a fill which failed. A "reading" is a learned
+    # model's, which is no request.
+    kind: Literal["reply", "failure", "lookup", "verdict", "unfilled", "reuse", "reading"]
     model: str
     scope: Scope
     mode: str = ""
-    # The re-ask that a reply answers, or a look-up's name and arguments.
+    # The re-ask that a reply answers, a look-up's name and arguments, or a reading's confidence.
     asked: str = ""
     answer: str = ""
     error: str = ""

@@ -49,7 +49,7 @@ class Spending:
         self._lock = Lock()
 
     def count(self, attempt: Attempt) -> None:
-        if attempt.kind == "lookup":
+        if attempt.kind in ("lookup", "reading"):
             return
         with self._lock:
             totals = self.of(attempt.model)

@@ -39,6 +39,8 @@ class RunContext:
     budget: Budget
     user_code: UserCode
     stop_signal: StopSignal
+    # Whether a fallback follows the model that this is for.
+    has_next_model: bool = False
 
     async def check(self, item: WorkItem, values: JsonObject) -> Verdict:
         """The way from a backend's values to a verdict."""
@@ -75,7 +77,7 @@ class Share(NamedTuple):
 
 
 class Backend(ABC):
-    """Answers work items for one model of the pipeline. Making one sends nothing and loads nothing."""
+    """Answers work items for one model of the pipeline. Making one sends nothing."""
 
     price: Price | None = FREE
     # Whether it has `answer_together`.
@@ -108,6 +110,24 @@ class Backend(ABC):
     def expected_input(self, items: Sequence[WorkItem]) -> Usage:
         """The tokens of the first request for an item, or for several together, for a dry run."""
         return Usage()
+
+    @property
+    def free_share(self) -> float | None:
+        """For a model that takes no requests, the share of the records that it is expected to settle."""
+        return None
+
+    @property
+    def check_results(self) -> dict[str, str]:
+        """What it has concluded from `hear`, to be stored under keys of its own."""
+        return {}
+
+    def resume_checks(self, stored: dict[str, str]) -> None:
+        """`stored` is from earlier runs' `check_results`."""
+        return
+
+    def hear(self, own: Verdict, final: Verdict) -> None:
+        """A later model has settled a record that this one did not."""
+        return
 
     async def open(self) -> None:
         """Called before its first item, and only if there is one. Raises RunStopped."""

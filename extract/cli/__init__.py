@@ -21,6 +21,7 @@ _HOMES = {
     "schema": ("schema", "schema"),
     "try": ("evaluation", "try_"),
     "eval": ("evaluation", "eval_"),
+    "learn": ("learn", "learn"),
     "report": ("outputs", "report"),
 }
 

@@ -37,7 +37,8 @@ def forget(pipeline_file: str, ids: tuple[str, ...], database: str | None) -> No
     from extract.store import forget as erasing
     from extract.store.session import open_store
 
-    with open_store(Pipeline.load(pipeline_file, database=database), "write") as store:
+    pipeline = Pipeline.load(pipeline_file, database=database)
+    with open_store(pipeline, "write") as store:
         erasure = erasing.forget(store, ids)
     records = counted(len(erasure.deleted), "record")
     done = f"Erased {records}" if erasure.is_flushed else f"Deleted {records} from the tables"
@@ -46,6 +47,9 @@ def forget(pipeline_file: str, ids: tuple[str, ...], database: str | None) -> No
         say(f"Already forgotten: {', '.join(earlier)}.")
     if unknown := [id for id in ids if id not in erasure.deleted and id not in erasure.forgotten_before]:
         say(f"Nothing was stored under {', '.join(unknown)}. Check the spelling: ids are text, so 007 is not 7.")
+    if erasure.deleted:
+        commands = "".join(f"\n  {each.learn_command}" for each in pipeline.models if each.is_learned)
+        say(f"A file from `extract learn` keeps words of the records until it is learned again.{commands}")
     if erasure.deleted and store.db.dialect.erasure_note:
         say(store.db.dialect.erasure_note)
     if not erasure.is_flushed:

@@ -24,7 +24,7 @@ def describe(summary: Summary, run: Run, file: str, database: str | None) -> str
     # A batch's requests are counted when they are collected.
     if summary.requests or not (run.options.batch and run.open_batches):
         lines.append(_spending(summary))
-    if summary.requests and len(summary.models) > 1:
+    if (summary.requests or summary.accepted) and len(summary.models) > 1:
         lines.append(formatting.by_model(summary.models, "accepted"))
     if run.open_batches:
         lines.append(run.open_batches)

@@ -36,7 +36,7 @@ class Planner:
     def __init__(self, schema: Schema, sizes: Mapping[str, PartSize]) -> None:
         self._schema = schema
         self._sizes = sizes
-        self._first = next(iter(sizes))
+        self._first, self._last = next(iter(sizes)), [*sizes][-1]
 
     def plan(self, job: Job, answers: Sequence[Answer], *, all_at_once: bool = False) -> Step:
         """With `all_at_once`, no part goes ahead of the others to try its size."""
@@ -77,6 +77,9 @@ class Planner:
 
     def _plan_for(self, job: Job, model: str, size: PartSize, answers: Sequence[Answer]) -> Step:
         own = [answer for answer in answers if answer.model == model]
+        if model == self._last:
+            # The model that it passed the record on to has left the pipeline.
+            own = [answer for answer in own if not _is_passed_on(answer.verdict)]
         whole = next((answer.verdict for answer in reversed(own) if answer.scope.is_whole), None)
         has_parts = size.setting != "off" and any(answer.scope.part for answer in own)
         is_too_much = isinstance(whole, Rejected) and whole.wants_less_text and size.can_split(len(job.text))
@@ -107,16 +110,21 @@ class Planner:
         return Conclusion(verdict, last.model, last.parts, earlier=conclusions[:-1])
 
 
+def _is_passed_on(verdict: Verdict) -> bool:
+    return isinstance(verdict, Rejected) and verdict.reason is Reason.PASSED_ON
+
+
 def _is_for_the_next_model(job: Job, verdict: Verdict) -> bool:
     if not (isinstance(verdict, Rejected) and verdict.reason in FOR_THE_NEXT_MODEL):
-        return False
+        return _is_passed_on(verdict)
     return any(map(job.can_mend, verdict.problems))
 
 
 def _for_review(conclusions: list[Conclusion]) -> Conclusion:
     """The last model's verdict. If that model gave no values, a reviewer starts from those of an earlier one."""
     last = conclusions[-1]
-    earlier = next((each for each in reversed(conclusions) if each.verdict.answer is not None), last)
+    given = (each for each in reversed(conclusions) if not _is_passed_on(each.verdict))
+    earlier = next((each for each in given if each.verdict.answer is not None), last)
     if earlier is last or not (isinstance(last.verdict, Rejected) and isinstance(earlier.verdict, Rejected)):
         return last
     problems = [*last.verdict.problems, *earlier.verdict.problems]

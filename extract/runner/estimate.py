@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from extract.planning.sharing import Groups
-from extract.records import FieldPath, Job, Scope, Usage, WorkItem
+from extract.records import WHOLE, Answer, FieldPath, Job, Reason, Rejected, Scope, Usage, WorkItem
 from extract.runner.model_chain import ModelChain
 from extract.runner.twins import SentTexts
 from extract.schema.type_graph import TypeNode
@@ -21,7 +21,7 @@ def estimate(models: ModelChain, store: Store, pages: Iterable[list[Job]], sent:
     """One request for each work item that can be planned now. Caching takes from that, and all else adds to it."""
     measured, groups = _measured_output(models, store), Groups[WorkItem]()
     records = parts = 0
-    total = Totals(cost=0.0 if models.first.backend.price else None)
+    total = Totals(cost=0.0 if models.main.backend.price else None)
 
     @cache
     def output_for(fill: tuple[FieldPath, ...]) -> int:
@@ -39,10 +39,11 @@ def estimate(models: ModelChain, store: Store, pages: Iterable[list[Job]], sent:
     for job in (job for page in pages for job in page):
         if job.reusable or (job.fill and not job.fill.fields) or not sent.is_first(job):
             continue
-        records += 1
         models.take_up(job)
-        step = models.planner.plan(job, models.planner.answers_of(job), all_at_once=True)
-        for item in step if isinstance(step, list) else ():
+        if (items := _items_to_send(models, job)) is None:
+            continue
+        records += 1
+        for item in items:
             count(groups.add(item, item))
             parts += item.scope.part is not None
     count(groups.rest())
@@ -51,9 +52,22 @@ def estimate(models: ModelChain, store: Store, pages: Iterable[list[Job]], sent:
     }
 
 
+def _items_to_send(models: ModelChain, job: Job) -> list[WorkItem] | None:
+    """None for the share of the records that a learned model is expected to settle."""
+    answers = models.planner.answers_of(job)
+    while isinstance(step := models.planner.plan(job, answers, all_at_once=True), list):
+        if (share := models.sessions[step[0].model].backend.free_share) is None:
+            return step
+        is_passed_on = job.fill or job.is_asked_again or int(job.text_hash[:4], 16) >= share * 16**4
+        if share == 1 or not is_passed_on:
+            return None
+        answers.append(Answer(step[0].model, WHOLE, Rejected(Reason.PASSED_ON, []), models.task.fingerprint))
+    return []
+
+
 def _measured_output(models: ModelChain, store: Store) -> int | None:
     """For one record, in recent runs of the first model, with its reasoning."""
-    name, runs = models.first.label, status_of(store, models.task.fingerprint).runs
+    name, runs = models.main.label, status_of(store, models.task.fingerprint).runs
     runs = [run for run in runs if name in run["models"]]
     measured = summed(Totals.from_dict(run["models"][name]) for run in runs)
     if not (measured.usage.output and measured.accepted):

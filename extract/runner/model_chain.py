@@ -1,12 +1,13 @@
 """A pipeline's models in the order that they are tried, with the plan for each record and what they have spent."""
 
+import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 from extract.backends.base import Backend, RunContext, Share
 from extract.backends.registry import backend_for
-from extract.errors import ConfigError
+from extract.errors import ConfigError, ModelUnavailable
 from extract.pipeline import ModelSettings, RunSettings
 from extract.planning.parts import InParts
 from extract.planning.planner import Conclusion
@@ -19,6 +20,8 @@ from extract.runner.user_code import Executor, InProcess, UserCode
 from extract.schema.task import Task
 from extract.spending import Spending, Totals
 from extract.stop_signal import StopSignal
+
+log = logging.getLogger("extract")
 
 
 class ModelChain:
@@ -42,14 +45,17 @@ class ModelChain:
         self.sessions: dict[str, ModelSession] = {}
         self.spending = Spending()
         seen: Counter[str] = Counter()
-        for settings in models:
+        for position, settings in enumerate(models, 1):
             seen[settings.name] += 1
             label = settings.name if seen[settings.name] == 1 else f"{settings.name} ({seen[settings.name]})"
-            backend = backend_for(settings, self._context)
+            if not (backend := _available(settings, replace(self._context, has_next_model=position < len(models)))):
+                continue
             _check_price(backend, run)
             self.sessions[label] = ModelSession(label, backend)
             self.spending.models.setdefault(settings.name, Totals(cost=0.0 if backend.price else None))
         self.first = next(iter(self.sessions.values()))
+        # The first that takes requests, if any does.
+        self.main = next((each for each in self.sessions.values() if each.backend.free_share is None), self.first)
         sessions = self.sessions.items()
         self.planner = RecordPlanner(
             task,
@@ -68,11 +74,19 @@ class ModelChain:
     def mode(self) -> str | None:
         """Of the first model that was asked anything."""
         asked = (each for each in self.sessions.values() if self.spending.of(each.backend.settings.name).requests)
-        return next(asked, self.first).backend.mode if self.spending.total.requests else None
+        return next(asked, self.main).backend.mode if self.spending.total.requests else None
 
     @property
     def prompts(self) -> dict[str, str]:
         return {key: prompt for each in self.sessions.values() for key, prompt in dict(each.backend.prompts).items()}
+
+    @property
+    def check_results(self) -> dict[str, str]:
+        return {key: found for each in self.sessions.values() for key, found in each.backend.check_results.items()}
+
+    def resume_checks(self, stored: dict[str, str]) -> None:
+        for each in self.sessions.values():
+            each.backend.resume_checks(stored)
 
     def take_up(self, job: Job) -> None:
         """Learn again what the record's stored answers showed of the part size."""
@@ -110,6 +124,8 @@ class ModelChain:
             if each.is_from_parts and isinstance(each.verdict, Rejected)
         ]
         verdict, model = conclusion.verdict, self._name(conclusion.model)
+        for each in conclusion.earlier:
+            self.sessions[each.model].backend.hear(each.verdict, verdict)
         if conclusion.is_reused and model != NO_MODEL:
             notes.append(Attempt("reuse", model, WHOLE))
         if job.fill and isinstance(verdict, Rejected):
@@ -131,6 +147,18 @@ class ModelChain:
     async def close(self) -> None:
         for session in self.sessions.values():
             await session.close()
+
+
+def _available(settings: ModelSettings, context: RunContext) -> Backend | None:
+    """None for a learned model that cannot answer, if another model follows it."""
+    try:
+        return backend_for(settings, context)
+    except ModelUnavailable as error:
+        cause, fix = f"{settings.name} cannot answer: {error}.", f"To learn it: {settings.learn_command}"
+        if not context.has_next_model:
+            raise ConfigError(f"{cause} Name another model, or add one after it under [[fallback]].\n{fix}") from None
+        log.warning("%s Every record goes to the fallback.\n%s", cause, fix)
+        return None
 
 
 def _told(rejected: Rejected) -> str:

@@ -7,6 +7,7 @@ from extract.errors import RunStopped, StopReason
 from extract.records import Accepted, Outcome, Reason, Rejected
 from extract.runner.model_chain import ModelChain
 from extract.spending import Spending, Totals
+from extract.store.learned_checks import save_checks
 from extract.store.recheck import describe_failure
 from extract.store.runs import update_run
 from extract.store.writer import Writer
@@ -24,6 +25,7 @@ class OutcomeRecorder:
         self._models = models
         self._max_reject_rate = max_reject_rate
         self._prompts_saved = 0
+        self._checks_saved = models.check_results
         self.accepted = self.rejected = self.reused = self._no_match = self._unfilled = 0
         # A sentence on the first row that could not be filled.
         self.first_unfilled: str | None = None
@@ -51,6 +53,9 @@ class OutcomeRecorder:
                 "reused": self.reused + sum(each.is_reused for each in rows),
             }
             update_run(store, self._writer.run_id, self.totals(added) | counts)
+            if (checks := self._models.check_results) != self._checks_saved:
+                save_checks(store, checks)
+        self._checks_saved = checks
         self._models.spending.add(added)
         self.accepted, self.rejected, self.reused = counts.values()
         for job, rejected in failed:
@@ -74,7 +79,7 @@ class OutcomeRecorder:
         spending = Spending()
         spending.add(self._models.spending)
         spending.add(added or Spending())
-        mode = self._models.mode or (self._models.first.backend.mode if spending.total.requests else None)
+        mode = self._models.mode or (self._models.main.backend.mode if spending.total.requests else None)
         totals = spending.total.as_dict() | {"mode": mode, "models": dump_json(spending.as_dict())}
         if len(prompts := self._models.prompts) == self._prompts_saved:
             return totals

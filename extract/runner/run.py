@@ -28,6 +28,7 @@ from extract.store.batches import Batches
 from extract.store.database import database_trouble
 from extract.store.gone_fields import warn_of_renames
 from extract.store.jobs import require_known
+from extract.store.learned_checks import load_checks
 from extract.store.queue import Queue, RecordCounts, Selection
 from extract.store.recheck import prepare_tables, revalidate_rejects
 from extract.store.results import ResultTables
@@ -63,7 +64,7 @@ class Run:
         self._ray = None if options.ray is None else RayExecutor(self.task, pipeline.schema_file)
         self.models = ModelChain(self.task, pipeline.models, pipeline.run, stop_signal, self._ray)
         if options.batch:
-            require_batches(self.models.first.backend)
+            require_batches(self.models.main.backend)
             for session in self.models.sessions.values():
                 session.part_size.in_batches = can_batch(session.backend)
         self.run_id = runs.new_run_id()
@@ -97,6 +98,7 @@ class Run:
         synced = intake.sync(self.writer)
         require_known(store, self.options.selection.ids)
         versions.save_todays()
+        self.models.resume_checks(load_checks(store))
         revalidate_rejects(self.writer, versions, self.stop_signal.check)
         self.queue = Queue(
             versions, self.options.selection, self.run_id, pipeline.models[-1].name, for_batch=self.options.batch

@@ -24,6 +24,11 @@ def pairs_of(expected: JsonObject | None, given: JsonObject | None, root: TypeNo
     return list(_objects(expected or {}, given or {}, TypeUnion([root]), ""))
 
 
+def agree(one: JsonObject | None, other: JsonObject | None, root: TypeNode) -> bool:
+    """In every value, and in whether there is anything to extract at all."""
+    return (one is None) == (other is None) and all(pair.right for pair in pairs_of(one, other, root))
+
+
 def field_names(node: TypeNode, trail: tuple[TypeNode, ...] = ()) -> Iterator[str]:
     """Every name that a pair can have, down to where a recursive model repeats."""
     for field in node.fields:

@@ -34,6 +34,15 @@ def spending_of(run: Any) -> Spending:
     return Spending({model: Totals.from_dict(each) for model, each in by_model.items()})
 
 
+def spending_in_all(store: Store) -> Spending:
+    """Of each model that was sent a request in any run."""
+    spending = Spending()
+    query = sa.select(*(runs.c[name] for name in ("model", "models", "cost_usd", *_TOTALS))).where(store.ours(runs))
+    for run in store.db.execute(query.order_by(runs.c.started_at)).mappings():
+        spending.add(Spending({model: each for model, each in spending_of(run).models.items() if each.requests}))
+    return spending
+
+
 def prune_audit(store: Store, days: float) -> None:
     """Delete attempts older than `days`, except each record's last."""
     later = attempts.alias("later")

@@ -5,6 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from extract.pipeline import LEARNED_PREFIX
 from extract.records import WHOLE, Accepted, Answer, Job, Outcome, Reason, Rejected
 from extract.store.rejects import dump_problems, load_problems
 from extract.store.session import Store
@@ -51,6 +52,8 @@ def offer(store: Store, jobs: Sequence[Job], run_id: str, fingerprint: str, last
     for job in jobs:
         if entry := found.get((job.text_hash, job.fill.row_key if job.fill else "")):
             still_holds = entry.reason in _FOR_ANY_MODEL or (entry.reason, entry.model) == (Reason.INVALID, last_model)
+            # A learned model reads the text again for free, unless it has been set aside or replaced since.
+            still_holds &= not (entry.model or "").startswith(LEARNED_PREFIX)
             if entry.run_id == run_id or (still_holds and not job.is_asked_again):
                 job.reusable = _answer_in(entry)
 

@@ -91,7 +91,7 @@ def test_the_cli_reference_is_current():
     ("page", "names"),
     [
         ("nightly.md", [*StopReason, *Summary.__dataclass_fields__]),
-        ("rejects.md", list(Reason)),
+        ("rejects.md", set(Reason) - {Reason.PASSED_ON}),
         ("pipeline-file.md", [key.rpartition(".")[2] for key in _known_keys()]),
     ],
 )

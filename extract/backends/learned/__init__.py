@@ -8,6 +8,8 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 # A longer text is neither learned from nor answered.
 LONGEST_TEXT = 100_000
+# The first entry of a model's file, which is a zip.
+MODEL_ENTRY = "model.json"
 
 
 def is_installed() -> bool:

@@ -13,6 +13,7 @@ from tokenizers import Tokenizer
 
 from extract.backends.cores import core_limit
 from extract.backends.learned.linear import Floats
+from extract.errors import ModelUnavailable
 from extract.secrets import strike_from_error
 from extract.text import excerpt
 
@@ -25,11 +26,9 @@ _TOKENS_OF_A_WORD = 12
 _FATAL_ONLY = 4
 
 
-class EncoderUnavailable(Exception):
-    """The message names the cause."""
-
-
 class Encoder:
+    """Making one raises ModelUnavailable."""
+
     def __init__(self) -> None:
         options = onnxruntime.SessionOptions()
         options.log_severity_level = _FATAL_ONLY
@@ -41,7 +40,7 @@ class Encoder:
             self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
         except Exception as error:
             cause = excerpt(strike_from_error(str(error)), 200).rstrip(".")
-            raise EncoderUnavailable(f"the encoder {NAME} cannot be loaded from Hugging Face ({cause})") from None
+            raise ModelUnavailable(f"the encoder {NAME} cannot be loaded from Hugging Face ({cause})") from None
         with open(weights, "rb") as file:
             self.checksum = file_digest(file, "sha256").hexdigest()
         self._first, self._last = tokenizer.encode("", padding=None).ids
@@ -66,7 +65,7 @@ class Encoder:
             windows[-1].append(tokens)
             room -= len(tokens)
         means, of_words = zip(*map(self._encode, windows), strict=True)
-        return means[0] / np.linalg.norm(means[0]), np.concatenate(of_words) if each_word else None
+        return means[0][None] / np.linalg.norm(means[0]), np.concatenate(of_words) if each_word else None
 
     def _encode(self, window: Sequence[list[int]]) -> tuple[Floats, Floats]:
         ids = np.array([[self._first, *(token for word in window for token in word), self._last]], np.int64)

@@ -48,7 +48,7 @@ def text_features(words: Sequence[str]) -> dict[str, float]:
         "pair": Counter(map(" ".join, pairwise(["<", *plain, ">"]))),
         "run": Counter(f"<{word}>"[start : start + 4] for word in plain for start in range(len(word) - 1)),
     }
-    features = {}
+    features: dict[str, float] = {}
     for group, counts in groups.items():
         weights = {each: 1 + log(count) for each, count in counts.items()}
         length = sum(weight**2 for weight in weights.values()) ** 0.5

@@ -37,6 +37,10 @@ class PlainField:
         items = self.union.inside(0) if self.is_list else self.union
         return dump_json([self.kind, self.is_list, sorted(map(dump_json, items.choices))])
 
+    @property
+    def is_in_the_text(self) -> bool:
+        return self.kind not in (FieldKind.CHOICE, FieldKind.OTHER)
+
     def values_in(self, answer: JsonObject) -> list[Any]:
         """Its one value, or a list's items. Empty where it has none."""
         value: Any = answer

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple
 
+from extract.backends.learned.examples import Example
 from extract.backends.learned.fields import FieldKind, PlainField
-from extract.backends.learned.model import Question, Values
-from extract.backends.learned.prepared import Place, Words
+from extract.backends.learned.model import Question
+from extract.backends.learned.prepared import Place
 from extract.backends.learned.readings import conventions_shown
 from extract.backends.learned.tagger import Placed, TaggedField
 from extract.schema.locate import TextIndex
@@ -21,14 +21,6 @@ _RARE = 0.02
 _USUAL = 0.95
 
 
-@dataclass(frozen=True)
-class Example:
-    words: Words
-    # None where there is nothing to extract.
-    values: Values | None
-    importance: float
-
-
 class LabelCount(NamedTuple):
     given: int
     not_in_text: int
@@ -38,7 +30,7 @@ class Labels:
     def __init__(self, fields: Sequence[PlainField], examples: Sequence[Example]) -> None:
         self._examples = examples
         self._answers = [each.values for each in examples if each.values is not None]
-        in_the_text = [each for each in fields if each.kind not in (FieldKind.CHOICE, FieldKind.OTHER)]
+        in_the_text = [each for each in fields if each.is_in_the_text]
         self._places = [_places_by_field(example, in_the_text) for example in examples]
         self.counts = {field.name: self._count(field) for field in fields}
         # With the reason for each.
@@ -84,7 +76,7 @@ class Labels:
                         conventions.update(names)
         is_usual = sum(map(bool, held)) >= _USUAL * len(held)
         repeats = sum(len(set(each)) < len(each) for each in held) > _RARE * len(held)
-        return TaggedField(field.name, field.kind, field.is_list, is_usual, repeats, conventions)
+        return TaggedField(field.name, field.kind, field.is_list, is_usual, repeats, dict(conventions))
 
     def _grouped(self, fields: Sequence[TaggedField]) -> list[list[TaggedField]]:
         """Two fields that often have the same words, such as an address and its city, go to different taggers."""

@@ -74,7 +74,7 @@ class Reader:
             values |= found
             certainty += of_spellings
         for question, logs in self._options:
-            values[question.field] = values.get(question.field, []) + question.options[logs.argmax()]
+            values[question.field] = values.get(question.field, []) + question.options[int(logs.argmax())]
         placed = self._placed(values)
         is_placed = all(places for tagger in placed for field in tagger for places in field)
         confidence = exp(certainty + self._log_probability(values, placed)) if is_placed else 0.0

@@ -95,9 +95,10 @@ class Vocabulary:
         return Prepared(words, Inputs(of_words, None), Inputs(csr_array(row, (1, len(self.of_texts))), None))
 
 
-def with_vectors(text: Prepared, encoder: Encoder, *, each_word: bool) -> Prepared:
-    of_text, of_words = encoder.encode(text.words.as_strings(), each_word=each_word)
-    return Prepared(text.words, text.of_words._replace(vectors=of_words), text.of_text._replace(vectors=of_text[None]))
+def with_vectors(text: Prepared, encoder: Encoder | None, *, each_word: bool) -> Prepared:
+    """With no encoder, it has none."""
+    of_text, of_words = encoder.encode(text.words.as_strings(), each_word=each_word) if encoder else (None, None)
+    return Prepared(text.words, text.of_words._replace(vectors=of_words), text.of_text._replace(vectors=of_text))
 
 
 def _numbered(counts: Counter[str], most: int) -> dict[str, int]:

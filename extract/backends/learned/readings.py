@@ -1,8 +1,7 @@
 """From a stretch of a text to a field's value. Where it could mean two things, the field's own labels decide."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 from decimal import Decimal
 from math import prod
@@ -64,10 +63,10 @@ def conventions_shown(kind: FieldKind, text: str, span: Span, value: Any) -> lis
     return [each.conventions for each in meanings(kind, text, span) if each.value == wanted]
 
 
-def likeliest(kind: FieldKind, text: str, span: Span, seen: Counter[str]) -> tuple[Any, float]:
+def likeliest(kind: FieldKind, text: str, span: Span, seen: Mapping[str, int]) -> tuple[Any, float]:
     """The value, or None if the stretch is none of this kind, with the probability that it is the one meant."""
     found = meanings(kind, text, span)
-    odds = [prod(seen[name] + _UNSEEN for name in each.conventions) for each in found]
+    odds = [prod(seen.get(name, 0) + _UNSEEN for name in each.conventions) for each in found]
     if not found:
         return None, 0
     # A text's forms all count as the same value.
@@ -87,7 +86,7 @@ def _decimal_mark(value: Decimal, quote: str) -> tuple[str, ...]:
 
 def _order_of(day: date, quote: str) -> tuple[str, ...]:
     numbers = [int(each) for each in re.findall("[0-9]+", quote)]
-    if len(numbers) < 2 or len(numbers[:3]) == 3 and numbers[0] == numbers[1] == day.day == day.month:
+    if len(numbers) < 2 or numbers[0] == numbers[1]:
         return ("any order",)
     if numbers[-1] % 100 != day.year % 100:
         return ("year first",)

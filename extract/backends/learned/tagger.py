@@ -1,6 +1,6 @@
 """Finding the values of some fields among a text's words. No word belongs to two fields of one tagger."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import log
@@ -36,7 +36,7 @@ class TaggedField:
     is_usual: bool
     repeats: bool
     # How often its labels showed each convention of `readings`.
-    conventions: Counter[str]
+    conventions: dict[str, int]
 
 
 @dataclass(frozen=True)
@@ -145,7 +145,7 @@ class Tagging:
             allowed[start:end, first : first + 2] = False
         if found or not self._fields[number].is_usual:
             return bool(dropped)
-        start = (self._free.tags[:, first] * allowed[:, first]).argmax()
+        start = int((self._free.tags[:, first] * allowed[:, first]).argmax())
         if allowed[start, first]:
             allowed[start] = np.arange(allowed.shape[1]) == first
         return True

@@ -1,20 +1,23 @@
 """Training a model on some examples, and reading the others with it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from extract.backends.learned.classifier import Classifier
 from extract.backends.learned.encoder import Encoder
+from extract.backends.learned.examples import Example
 from extract.backends.learned.fields import PlainField
-from extract.backends.learned.labels import Example, Labels
+from extract.backends.learned.labels import Labels
 from extract.backends.learned.linear import Floats
 from extract.backends.learned.model import LearnedModel, Reader
 from extract.backends.learned.prepared import Vocabulary, with_vectors
 from extract.backends.learned.tagger import Tagger
 
 FOLDS = 5
+# With more, the words' vectors take too much time and memory, and add little.
+_MOST_WORDS_ENCODED = 120_000
 
 
 class Training:
@@ -27,13 +30,14 @@ class Training:
         words, for_texts = [each.words for each in examples], bool(labels.questions) or self._has_irrelevant_texts
         self._vocabulary = Vocabulary.of(words, for_words=bool(labels.groups), for_texts=for_texts)
         self.texts = [self._vocabulary.prepare(each) for each in words]
+        self._each_word = bool(labels.groups) and sum(map(len, words)) <= _MOST_WORDS_ENCODED
 
-    def add_vectors(self, encoder: Encoder, *, each_word: bool, tick: Callable[[], None] = lambda: None) -> None:
-        encoded = []
-        for text in self.texts:
-            encoded.append(with_vectors(text, encoder, each_word=each_word))
-            tick()
-        self.texts = encoded
+    @property
+    def can_use_vectors(self) -> bool:
+        return self._each_word or bool(self._vocabulary.of_texts)
+
+    def set_vectors(self, encoder: Encoder | None) -> None:
+        self.texts = [with_vectors(text, encoder, each_word=self._each_word) for text in self.texts]
 
     def held_out(self, fold: int, caution: float = 1) -> Iterator[tuple[int, Reader]]:
         """Each row of the fold, as a model that was trained on the other folds reads it."""

@@ -58,7 +58,7 @@ class _Dispatch:
     def __init__(self, call: Context) -> None:
         self._call = call
         self._submissions = {label: Submission(call, each) for label, each in call.endpoints.items()}
-        self._unchecked = set(call.endpoints) - {call.models.first.label}
+        self._unchecked = set(call.endpoints) - {call.models.main.label}
         self._sent_to_settle: Counter[str] = Counter()
         self._has_twins = False
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
-import onnxruntime  # type: ignore[import-untyped]
+import onnxruntime
 
-from extract.backends.embedded.llama.checkpoint import Checkpoint, Floats, widened
 from extract.backends.cores import core_limit
+from extract.backends.embedded.llama.checkpoint import Checkpoint, Floats, widened
 from extract.backends.embedded.llama.graph import Graph
 
 # Attention takes memory for each pair of a new token and an earlier one, so a long text is read in pieces.

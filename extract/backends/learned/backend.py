@@ -1,0 +1,149 @@
+"""A learned model as a backend. Before another model it answers only where it is sure; alone it answers everything."""
+
+import asyncio
+import logging
+import time
+from typing import TYPE_CHECKING
+
+from extract.backends.base import AttemptLog, Backend, RunContext
+from extract.backends.learned import LONGEST_TEXT, is_installed
+from extract.errors import ModelUnavailable, RunStopped, StopReason, missing_extra
+from extract.pipeline import ModelSettings
+from extract.records import Accepted, Attempt, Problem, Reason, Rejected, Verdict, WorkItem
+from extract.schema.matching import agree
+from extract.text import digest, dump_json
+
+if TYPE_CHECKING:
+    from extract.backends.learned.model import Reading
+
+log = logging.getLogger("extract")
+
+
+class LearnedBackend(Backend):
+    """Making one reads its file, and raises ModelUnavailable where that cannot serve."""
+
+    def __init__(self, settings: ModelSettings, run: RunContext) -> None:
+        # It reads a text whole, however the model that it has replaced was set to.
+        super().__init__(settings.model_copy(update={"split": "off"}), run)
+        if not settings.learned_file.exists():
+            raise ModelUnavailable(f"{settings.learned_file} is not there yet")
+        if not is_installed():
+            raise missing_extra(f"The model `{settings.name}`", "learn")
+        from extract.backends.learned.answering import LoadedModel
+
+        self._model = LoadedModel(settings.learned_file, run.task.schema)
+        self._facts = self._model.facts
+        if run.has_next_model and self._facts.threshold is None:
+            raise ModelUnavailable(f"it is never sure enough for its target of {self._facts.target:g}")
+        self._has_its_encoder = True
+        self._has_told_of_new_texts = False
+        self._reading = asyncio.Lock()
+        self.resume_checks({})
+
+    @property
+    def free_share(self) -> float:
+        if not self.run.has_next_model:
+            return 1
+        return 0 if self._checks.is_set_aside else self._facts.share * (1 - 1 / self._checks.interval)
+
+    @property
+    def check_results(self) -> dict[str, str]:
+        return {self._model.id: self._checks.results} if self._checks.results else {}
+
+    def resume_checks(self, stored: dict[str, str]) -> None:
+        from extract.backends.learned.checks import Checks
+
+        self._checks = Checks(self._facts.target, self._facts.share, stored.get(self._model.id, ""))
+        self._tell_if_set_aside()
+
+    def hear(self, own: Verdict, final: Verdict) -> None:
+        check = own.answer if isinstance(own, Rejected) and own.reason is Reason.PASSED_ON else None
+        # The file may have been learned anew while the record waited in a batch.
+        if not check or check.get("model") != self._model.id or self._checks.is_set_aside:
+            return
+        if isinstance(final, Accepted) or final.reason is Reason.NO_MATCH:
+            values = final.values if isinstance(final, Accepted) else None
+            self._checks.add(agreed=agree(values, check["values"], self.run.task.schema.shape))
+            self._tell_if_set_aside()
+
+    async def open(self) -> None:
+        try:
+            if not (self.run.has_next_model and self._checks.is_set_aside):
+                await asyncio.to_thread(self._model.load_encoder)
+        except ModelUnavailable as error:
+            told = f"{self.settings.name} cannot answer: {error}. Check the network, or {self._learn_again}"
+            if not self.run.has_next_model:
+                raise RunStopped(StopReason.PROVIDER, told) from None
+            log.warning("%s\nEvery record goes to the fallback.", told)
+            self._has_its_encoder = False
+
+    async def answer(self, item: WorkItem, log: AttemptLog) -> Verdict:
+        # One at a time, and off the event loop, where the fallback's replies arrive.
+        async with self._reading:
+            if unread := self._without_reading(item):
+                return unread
+            started = time.monotonic()
+            reading = await asyncio.to_thread(self._model.read, item.text)
+        attempt = Attempt("reading", self.settings.name, item.scope, self.mode, seconds=time.monotonic() - started)
+        attempt.asked, attempt.answer = f"{reading.confidence:.3f}", dump_json(reading.answer)
+        verdict = await (self._before_another(item, reading) if self.run.has_next_model else self._check(item, reading))
+        attempt.error = "; ".join(map(str, verdict.problems)) if isinstance(verdict, Rejected) else ""
+        log.add(attempt)
+        return verdict
+
+    def _without_reading(self, item: WorkItem) -> Rejected | None:
+        job, is_too_long = item.job, len(item.text) > LONGEST_TEXT
+        if self.run.has_next_model:
+            # Asked again, it would only repeat itself.
+            is_not_its_own = job.is_asked_again or job.fill or is_too_long
+            is_off = self._checks.is_set_aside or not self._has_its_encoder
+            return Rejected(Reason.PASSED_ON, []) if is_not_its_own or is_off else None
+        if job.fill:
+            raise RunStopped(
+                StopReason.BAD_INPUT,
+                f"{self.settings.name} reads whole records, and cannot fill in fields. "
+                "Use --refresh in place of --fill, or name another model with --model.",
+            )
+        too_long = Problem(f"A learned model reads at most {LONGEST_TEXT:,} characters. Add a [[fallback]] for it.")
+        return Rejected(Reason.TOO_LONG, [too_long]) if is_too_long else None
+
+    async def _check(self, item: WorkItem, reading: "Reading") -> Verdict:
+        if reading.answer is None:
+            return Rejected(Reason.NO_MATCH, [Problem("The model found nothing to extract.")])
+        return await self.run.check(item, reading.answer)
+
+    async def _before_another(self, item: WorkItem, reading: "Reading") -> Verdict:
+        least = self._facts.threshold or 1
+        self._checks.see(is_sure=reading.confidence >= least)
+        self._tell_if_seldom_sure()
+        if reading.confidence < least:
+            return Rejected(Reason.PASSED_ON, [Problem(f"It takes a record only from a confidence of {least:.3f}.")])
+        verdict = await self._check(item, reading)
+        if isinstance(verdict, Rejected) and verdict.reason is not Reason.NO_MATCH:
+            return Rejected(Reason.PASSED_ON, verdict.problems)
+        # By the text, so that no order of the records and no restart keeps some from being checked.
+        if int(digest(self._model.id + item.text), 16) % self._checks.interval:
+            return verdict
+        check = {"model": self._model.id, "values": verdict.values if isinstance(verdict, Accepted) else None}
+        return Rejected(Reason.PASSED_ON, [Problem("It was sure, and this record was picked as a check.")], check)
+
+    @property
+    def _learn_again(self) -> str:
+        return f"learn again: {self.settings.learn_command}"
+
+    def _tell_if_set_aside(self) -> None:
+        if self._checks.is_set_aside and self.run.has_next_model:
+            misses, checks = self._checks.worst
+            log.warning(
+                f"{self.settings.name} is set aside: the fallback disagreed with {misses:,} of its last {checks:,} "
+                f"checks, and its target is {self._facts.target:g}. Every record now goes to the fallback.\n"
+                f"Once the table has rows of the new kind, {self._learn_again}"
+            )
+
+    def _tell_if_seldom_sure(self) -> None:
+        if self._checks.is_seldom_sure and not self._has_told_of_new_texts:
+            self._has_told_of_new_texts = True
+            log.warning(
+                f"{self.settings.name} is sure of far fewer records than the {self._facts.share:.0%} that it took when "
+                f"it was learned, so the texts may have changed. After this run, {self._learn_again}"
+            )

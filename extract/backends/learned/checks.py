@@ -1,0 +1,57 @@
+"""Which of a learned model's sure records also go to the fallback, and when the results set the model aside."""
+
+from collections import deque
+
+import numpy as np
+from scipy.special import bdtrc
+
+USUAL_INTERVAL = 50
+# While something looks amiss, checks come sooner, so that few wrong rows are stored before it is clear.
+_CLOSE_INTERVAL = 5
+_CHECKS_KEPT = 500
+# The chances with which a model that meets its target would fare so badly.
+_SUSPICIOUS = 0.1
+_CLEAR = 1e-4
+_RECORDS_WATCHED = 100
+
+
+class Checks:
+    """`results` has the latest checks, oldest first: 1 where the fallback agreed, and 0 where it did not."""
+
+    def __init__(self, target: float, expected_share: float, results: str = "") -> None:
+        self._target = target
+        self._expected_share = expected_share
+        self._was_sure: deque[bool] = deque(maxlen=_RECORDS_WATCHED)
+        self.results = results
+        self._judge()
+
+    @property
+    def is_set_aside(self) -> bool:
+        return self._chance < _CLEAR
+
+    @property
+    def is_seldom_sure(self) -> bool:
+        """Texts of a new kind show in this long before they do in the checks."""
+        return len(self._was_sure) == _RECORDS_WATCHED and np.mean(self._was_sure).item() < self._expected_share / 3
+
+    @property
+    def interval(self) -> int:
+        """One in this many sure records is checked."""
+        return _CLOSE_INTERVAL if self._is_suspicious or self.is_seldom_sure else USUAL_INTERVAL
+
+    def see(self, *, is_sure: bool) -> None:
+        self._was_sure.append(is_sure)
+
+    def add(self, *, agreed: bool) -> None:
+        if not self.is_set_aside:
+            self.results = f"{self.results}{agreed:d}"[-_CHECKS_KEPT:]
+            self._judge()
+
+    def _judge(self) -> None:
+        """Every run of checks up to the latest is tested, so that a slow decline shows as well as a sudden one."""
+        misses = np.cumsum([each == "0" for each in reversed(self.results)], dtype=int)
+        chances = bdtrc(misses - 1, np.arange(1, len(misses) + 1), 1 - self._target)
+        self._chance = float(chances.min(initial=1))
+        self._is_suspicious = bool(chances[: 2 * _CLOSE_INTERVAL].min(initial=1) < _SUSPICIOUS)
+        # The worst of those runs: its disagreements, and its length.
+        self.worst = (int(misses[chances.argmin()]), int(chances.argmin()) + 1) if self.results else (0, 0)

@@ -1,0 +1,142 @@
+"""`extract learn`."""
+
+import os
+import zipfile
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from extract.cli import formatting, options
+from extract.cli.console import prints_to_stderr, say
+from extract.errors import ConfigError, missing_extra
+from extract.text import counted, dump_json
+
+if TYPE_CHECKING:
+    from extract.learning.learn import Learned
+    from extract.pipeline import Pipeline
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+_SOURCES = {"rows": "that a model answered", "checked": "that people checked", "gold": "from the gold file"}
+
+
+@click.command()
+@options.pipeline
+@click.option(
+    "-o", "--output", metavar="FILE", required=True, type=_FILE, help="The model's file, such as leads.model."
+)
+@click.option("--gold", metavar="FILE", type=_FILE, help="Also learn from these labels. They are enough by themselves.")
+@click.option(
+    "--target",
+    type=float,
+    default=0.95,
+    show_default=True,
+    metavar="X",
+    help="The share of the records that it takes which must agree wholly with its teacher.",
+)
+@options.as_json
+@options.database
+def learn(
+    pipeline_file: str, output: Path, gold: Path | None, target: float, as_json: bool, database: str | None
+) -> None:
+    """Train a small model on the pipeline's rows, so that later runs need fewer requests.
+
+    It runs on a CPU, and sends no record anywhere. The file contains words from the records.
+    """
+    from extract.backends.learned import is_installed
+    from extract.cli.overwriting import check_output
+    from extract.pipeline import Pipeline
+
+    if not 0 < target < 1:
+        raise ConfigError(f"--target is {target:g}. Give a share above 0 and below 1, such as 0.95.")
+    pipeline = Pipeline.load(pipeline_file, database=database)
+    check_output(output, pipeline, pipeline_file)
+    _check_is_a_model(output)
+    if not is_installed():
+        raise missing_extra("`extract learn`", "learn")
+    from extract.learning import learn as learning
+
+    with prints_to_stderr():
+        learned = learning.learn(pipeline, output, gold, target)
+    say(dump_json(asdict(learned)) if as_json else _described(learned, pipeline, pipeline_file))
+
+
+def _check_is_a_model(output: Path) -> None:
+    from extract.backends.learned import MODEL_ENTRY
+
+    if not (os.path.exists(output) and os.path.getsize(output)):
+        return
+    with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(output) as archive:
+        if MODEL_ENTRY in archive.namelist():
+            return
+    raise ConfigError(f"{output} is no learned model, and was not overwritten. Delete it, or give -o another name.")
+
+
+def _described(learned: "Learned", pipeline: "Pipeline", pipeline_file: str) -> str:
+    sources = ", ".join(f"{count:,} {_SOURCES[name]}" for name, count in learned.sources.items() if count)
+    lines = [f"Learned from {counted(learned.examples, 'text')}: {sources}."]
+    lines += ["That is the most that it takes: the newest, and a random sample of the others."] * learned.is_sample
+    lines += [f"Left out: {counted(count, 'record')} {why}." for why, count in learned.left_out.items()]
+    rows = [
+        [name, _percent(field["agreement"]), f"{field['values']:,}", f"{field['not_in_text']:,}"]
+        for name, field in learned.fields.items()
+    ]
+    lines += ["", "On rows that were kept out of training:"]
+    lines += [formatting.table(["field", "agreement", "values", "left out, not in the text"], rows), ""]
+    unlearnable = {name: field["unlearnable"] for name, field in learned.fields.items() if field["unlearnable"]}
+    if unlearnable:
+        lines += [f"It cannot learn `{name}`: {why}." for name, why in unlearnable.items()]
+        lines.append(
+            "So it answers no record by itself. A field that is one of a few values can be learned as a Literal.\n"
+            "The other fields still help to find wrong rows: "
+            + formatting.command("rejects", "export", pipeline_file, "-o", "doubtful.csv", "--doubtful", "50")
+        )
+    else:
+        lines += _what_it_takes(learned)
+    encoder = "with" if learned.encoder else "without"
+    lines.append(f"Wrote {learned.file}, {encoder} the encoder. It contains words from the records.")
+    if learned.share:
+        lines += _how_to_use(Path(learned.file), pipeline, pipeline_file)
+    return "\n".join(lines)
+
+
+def _what_it_takes(learned: "Learned") -> list[str]:
+    lines, saved = [f"Whole records agree in {learned.agreement:.1%} of all."], learned.would_have_saved
+    at_target = f"At the target of {learned.target:g}, it would take"
+    if not learned.share:
+        why = (
+            f"showing that needs at least {learned.examples_needed:,} rows, and usually several times as many"
+            if learned.examples_needed
+            else "it is not sure enough. Learn again with more rows, or give a lower --target"
+        )
+        return [*lines, f"{at_target} no record: {why}. With no fallback after it, it answers every record."]
+    agreement = _percent(learned.agreement_when_sure)
+    lines.append(f"{at_target} {learned.share:.0%} of the records, and agrees on {agreement} of those.")
+    if saved["requests"]:
+        cost = f", {formatting.dollars(saved['cost_usd'])}" if saved["cost_usd"] else ""
+        tokens = counted(saved["input_tokens"] + saved["output_tokens"], "token")
+        lines.append(
+            f"In the runs so far, that would have saved {counted(saved['requests'], 'request')}, {tokens}{cost}."
+        )
+    return lines
+
+
+def _how_to_use(file: Path, pipeline: "Pipeline", pipeline_file: str) -> list[str]:
+    from extract.files import is_same_file
+    from extract.pipeline import LEARNED_PREFIX
+
+    if any(each.is_learned and is_same_file(each.learned_file, file) for each in pipeline.models):
+        return ["The next run uses it."]
+    name = dump_json(LEARNED_PREFIX + Path(os.path.relpath(file, Path(pipeline_file).parent)).as_posix())
+    if pipeline.model.is_learned:
+        return [f"To use it, set name = {name} under [model] in {pipeline_file}."]
+    return [
+        f"To use it, change [model] to [[fallback]] in {pipeline_file}, and add above it:",
+        f"  [model]\n  name = {name}",
+    ]
+
+
+def _percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.1%}"

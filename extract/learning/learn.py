@@ -1,0 +1,154 @@
+"""From a pipeline to a model's file, and to the figures that say what the model is worth."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil
+from pathlib import Path
+
+from extract.backends.learned.checks import USUAL_INTERVAL
+from extract.backends.learned.encoder import Encoder
+from extract.backends.learned.examples import FEWEST_EXAMPLES, Examples
+from extract.backends.learned.fields import PlainField, plain_fields
+from extract.backends.learned.labels import Labels
+from extract.backends.learned.model_file import Facts, write_model
+from extract.backends.learned.threshold import lowest_threshold, rows_needed
+from extract.backends.learned.training import FOLDS, Training
+from extract.errors import InputError, ModelUnavailable
+from extract.files import written_whole
+from extract.learning.gathering import Gathered, gather
+from extract.learning.held_out import Judge, Trial, agreement_by_field, mistakes_in
+from extract.pipeline import Pipeline
+from extract.records import JsonObject
+from extract.schema.task import Task
+from extract.spending import Totals
+from extract.text import counted
+
+log = logging.getLogger("extract")
+# The encoder is judged on about this many held-out rows, and has to remove this share of the mistakes.
+_ROWS_TO_COMPARE = 400
+_LEAST_GAIN = 0.05
+_FEWEST_MISTAKES_REMOVED = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class Learned:
+    """The object that `extract learn --json` prints. Agreement is always that of held-out rows."""
+
+    file: str
+    examples: int
+    sources: dict[str, int]
+    # Whether there was more to learn from than the limits allow.
+    is_sample: bool
+    left_out: dict[str, int]
+    # By dotted name: `agreement`, `values`, `not_in_text`, and `unlearnable` with the reason or null.
+    fields: dict[str, JsonObject]
+    encoder: bool
+    # Of whole records, if it answers all of them.
+    agreement: float
+    target: float
+    # The share of the records that it takes at the target, and their agreement.
+    share: float
+    agreement_when_sure: float | None
+    # Set if it takes none, and has fewer examples than could show the target.
+    examples_needed: int | None
+    # `requests`, `input_tokens`, `output_tokens` and `cost_usd`, of what all runs so far have spent.
+    would_have_saved: JsonObject
+
+
+def learn(pipeline: Pipeline, target_file: Path, gold_file: Path | None, target: float) -> Learned:
+    task = Task.load(pipeline)
+    fields = list(plain_fields(task.schema.shape))
+    with written_whole(target_file) as draft:
+        gathered = gather(examples := Examples(fields), pipeline, task, gold_file)
+        _check_enough(len(examples), gathered, target)
+        log.info("Learning from %s.", counted(len(examples), "text"))
+        training = Training(fields, examples.shuffled())
+        trials, encoder = _held_out(training, Judge(task.schema, fields, training))
+        unlearnable = training.labels.unlearnable
+        sure = None if unlearnable else lowest_threshold([(each.confidence, each.agrees) for each in trials], target)
+        facts = Facts(
+            fields={field.name: field.signature for field in fields},
+            unlearnable=list(unlearnable),
+            encoder=encoder.checksum if encoder else None,
+            target=target,
+            threshold=sure and sure.confidence,
+            share=sure.taken / len(trials) if sure else 0,
+        )
+        log.info("Training on all of them.")
+        write_model(draft, training.model(range(len(examples))), facts)
+    return Learned(
+        file=str(target_file),
+        examples=len(examples),
+        sources={name: gathered.sources[name] for name in ("rows", "checked", "gold")},
+        is_sample=examples.is_full,
+        left_out=dict(gathered.left_out),
+        fields=_by_field(fields, training.labels, trials),
+        encoder=encoder is not None,
+        agreement=sum(each.agrees for each in trials) / len(trials),
+        target=target,
+        share=facts.share,
+        agreement_when_sure=sure and sure.agreed / sure.taken,
+        examples_needed=rows_needed(target) if len(examples) < rows_needed(target) else None,
+        would_have_saved=_saved(gathered.spent, facts.share * (1 - 1 / USUAL_INTERVAL)),
+    )
+
+
+def _check_enough(count: int, gathered: Gathered, target: float) -> None:
+    if count < FEWEST_EXAMPLES:
+        left_out = "".join(f"\nLeft out: {counted(each, 'record')} {why}." for why, each in gathered.left_out.items())
+        raise InputError(
+            f"Too few rows to learn from: {count:,} with different texts. It needs {FEWEST_EXAMPLES} to train at all, "
+            f"and at least {max(rows_needed(target), FEWEST_EXAMPLES):,} to show the target of {target:g}; "
+            f"a thousand is a good start. Run the pipeline on more records, or give labels with --gold.{left_out}"
+        )
+
+
+def _held_out(training: Training, judge: Judge) -> tuple[list[Trial], Encoder | None]:
+    """Leaves the encoder's vectors in `training` only if they help."""
+    compared = range(min(FOLDS, ceil(_ROWS_TO_COMPARE * FOLDS / len(training.examples))))
+    trials = judge.trials(compared)
+    mistakes = mistakes_in(trials, training.labels.unlearnable)
+    is_worth_trying = mistakes >= _FEWEST_MISTAKES_REMOVED and training.can_use_vectors
+    if encoder := _encoder() if is_worth_trying else None:
+        log.info("Trying the encoder.")
+        training.set_vectors(encoder)
+        encoded = judge.trials(compared)
+        removed = mistakes - mistakes_in(encoded, training.labels.unlearnable)
+        if removed >= max(_LEAST_GAIN * mistakes, _FEWEST_MISTAKES_REMOVED):
+            trials = encoded
+        else:
+            training.set_vectors(encoder := None)
+    for fold in range(len(compared), FOLDS):
+        log.info("Holding out part %d of %d.", fold + 1, FOLDS)
+        trials += judge.trials([fold])
+    return trials, encoder
+
+
+def _encoder() -> Encoder | None:
+    try:
+        return Encoder()
+    except ModelUnavailable as error:
+        log.warning("Learning without an encoder, since %s. With a network, it may learn better.", error)
+        return None
+
+
+def _by_field(fields: Sequence[PlainField], labels: Labels, trials: Sequence[Trial]) -> dict[str, JsonObject]:
+    return {
+        name: {
+            "agreement": None if name in labels.unlearnable else agreement,
+            "values": labels.counts[name].given,
+            "not_in_text": labels.counts[name].not_in_text,
+            "unlearnable": labels.unlearnable.get(name),
+        }
+        for name, agreement in agreement_by_field(trials, fields).items()
+    }
+
+
+def _saved(spent: Totals, share: float) -> JsonObject:
+    return {
+        "requests": round(spent.requests * share),
+        "input_tokens": round(spent.usage.input * share),
+        "output_tokens": round(spent.usage.output * share),
+        "cost_usd": None if spent.cost is None else round(spent.cost * share, 8),
+    }
