@@ -124,6 +124,9 @@ def _attempt(number: int, attempt: Any, parts: list[Part]) -> str:
         return f"{number}. The row was not filled, and stayed as it was\n   Problem: {attempt.error}"
     if attempt.kind == "reuse":
         return f"{number}. {shown(attempt.at)}: reused what {attempt.model} made of the same text, with no request"
+    if attempt.kind == "reading":
+        head = f"{number}. {shown(attempt.at)}: {attempt.model} read it, with a confidence of {attempt.asked}"
+        return "\n   ".join([head, f"Answer: {attempt.answer}", *[f"Not taken: {attempt.error}"] * bool(attempt.error)])
     if attempt.kind == "lookup":
         return f"{number}. Look-up {attempt.asked}, {attempt.seconds:.2f} s\n   Result: {attempt.answer}"
     head = f"{number}. {shown(attempt.at)}: {attempt.model} in {attempt.mode} mode, {attempt.seconds:.2f} s"

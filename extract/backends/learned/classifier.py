@@ -10,8 +10,8 @@ from scipy.special import log_softmax
 from extract.backends.learned.linear import Floats, Weights, fit, stacked, zero_weights
 from extract.backends.learned.prepared import Prepared
 
-_PENALTY = 0.02
-_VECTOR_SCALE = 2.0
+_PENALTY = 0.03
+_VECTOR_SCALE = 3.5
 _STEPS = 80
 
 

@@ -1,7 +1,8 @@
 """A frozen text encoder. Its vectors tell a model what words it has never seen are like."""
 
 import logging
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from hashlib import file_digest
@@ -23,6 +24,8 @@ SIZE = 384
 # The tokens that it reads at once, and that one word may have.
 _WINDOW = 254
 _TOKENS_OF_A_WORD = 12
+_WORDS_AT_ONCE = 64
+_WORDS_REMEMBERED = 50_000
 _FATAL_ONLY = 4
 
 
@@ -45,36 +48,64 @@ class Encoder:
             self.checksum = file_digest(file, "sha256").hexdigest()
         self._first, self._last = tokenizer.encode("", padding=None).ids
 
-        @lru_cache(maxsize=50_000)
+        @lru_cache(maxsize=_WORDS_REMEMBERED)
         def tokens_of(word: str) -> list[int]:
             tokens = tokenizer.encode(word, add_special_tokens=False, padding=None, truncation=None).ids
             return tokens[:_TOKENS_OF_A_WORD] or [self._last]
 
         self._tokens_of = tokens_of
+        self._alone: dict[str, Floats] = {}
 
     def encode(self, words: Sequence[str], *, each_word: bool) -> tuple[Floats, Floats | None]:
-        """The vector of the text's beginning, and if asked for, each word's difference from the words around it."""
-        windows: list[list[list[int]]] = [[]]
-        room = _WINDOW
-        for tokens in map(self._tokens_of, words):
-            if len(tokens) > room:
-                if not each_word:
-                    break
-                windows.append([])
-                room = _WINDOW
-            windows[-1].append(tokens)
-            room -= len(tokens)
-        means, of_words = zip(*map(self._encode, windows), strict=True)
-        return means[0][None] / np.linalg.norm(means[0]), np.concatenate(of_words) if each_word else None
-
-    def _encode(self, window: Sequence[list[int]]) -> tuple[Floats, Floats]:
-        ids = np.array([[self._first, *(token for word in window for token in word), self._last]], np.int64)
-        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        states = self._session.run(None, inputs)[0][0]
-        mean, sizes = states.mean(axis=0), np.array([len(word) for word in window], int)
-        of_words = np.add.reduceat(states[1:-1], np.cumsum(sizes) - sizes) / sizes[:, None] if window else states[:0]
+        """The vector of the text's beginning as one row, and if asked for, a row for each word."""
+        windows = [[self._tokens_of(word) for word in each] for each in self._windows(words, all_of_them=each_word)]
+        states = [self._states([[token for word in window for token in word]])[0] for window in windows]
+        of_text = states[0].mean(axis=0, keepdims=True)
+        if not each_word:
+            return of_text / np.linalg.norm(of_text), None
+        in_context = np.concatenate(list(map(_by_word, windows, states)))
         # Half precision halves what training holds in memory, and is exact enough.
-        return mean, (of_words - mean).astype(np.float16)
+        return of_text / np.linalg.norm(of_text), (in_context + self._by_themselves(words)).astype(np.float16)
+
+    def _windows(self, words: Sequence[str], *, all_of_them: bool) -> Iterator[Sequence[str]]:
+        start, room = 0, _WINDOW
+        for index, word in enumerate(words):
+            if (room := room - len(self._tokens_of(word))) < 0:
+                yield words[start:index]
+                if not all_of_them:
+                    return
+                start, room = index, _WINDOW - len(self._tokens_of(word))
+        yield words[start:]
+
+    def _by_themselves(self, words: Sequence[str]) -> Floats:
+        """What each word means with no context, which tells a city from a dish better. Zeros for what is no word."""
+        if len(self._alone) > _WORDS_REMEMBERED:
+            self._alone.clear()
+        by_length = defaultdict(list)
+        for word in dict.fromkeys(each.lower() for each in words if each.isalpha()):
+            if word not in self._alone:
+                by_length[len(self._tokens_of(word))].append(word)
+        for alike in by_length.values():
+            for start in range(0, len(alike), _WORDS_AT_ONCE):
+                some = alike[start : start + _WORDS_AT_ONCE]
+                vectors = self._states(list(map(self._tokens_of, some))).mean(axis=1).astype(np.float16)
+                self._alone.update(zip(some, vectors, strict=True))
+        nothing = np.zeros(SIZE, np.float16)
+        return np.array([self._alone.get(word.lower(), nothing) for word in words])
+
+    def _states(self, rows: Sequence[Sequence[int]]) -> Floats:
+        """For rows of equal length, a vector for each token, with the two that mark a row's ends."""
+        ids = np.array([[self._first, *row, self._last] for row in rows], np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        states: Floats = self._session.run(None, inputs)[0]
+        return states
+
+
+def _by_word(window: Sequence[Sequence[int]], states: Floats) -> Floats:
+    """Each word's mean, less half of what all the words share."""
+    sizes = np.array([len(word) for word in window])
+    means: Floats = np.add.reduceat(states[1:-1], np.cumsum(sizes) - sizes) / sizes[:, None] - states.mean(axis=0) / 2
+    return means
 
 
 def _file(name: str) -> str:

@@ -16,8 +16,8 @@ from extract.backends.learned.prepared import Place, Prepared
 from extract.backends.learned.readings import likeliest
 from extract.schema.folding import folded
 
-_PENALTY = 0.03
-_VECTOR_SCALE = 0.5
+_PENALTY = 0.015
+_VECTOR_SCALE = 0.4
 _STEPS = 60
 # In training, a long text is cut into rows of this many words, which are worked on side by side.
 _LONGEST_CHAIN = 100
