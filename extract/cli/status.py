@@ -60,6 +60,8 @@ def status(pipeline_file: str, as_json: bool, database: str | None) -> None:
         )
         say(f"\nRows that fail today's schema: {'about ' * is_estimate}{failing:,}")
         say(f"Review them: {formatting.command(*words, database=database)}")
+    elif is_estimate:
+        say("\nRows that fail today's schema: none in a part of the stale rows. `extract schema check` validates all.")
     if current.accuracy:
         say(f"\n{_accuracy(current.accuracy)}")
     if len(current.models) > 1:

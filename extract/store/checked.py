@@ -87,7 +87,8 @@ def _is_latest_decision(store: Store) -> sa.ColumnElement[bool]:
     is_overruled = sa.exists().where(
         store.ours(later),
         later.c.record_id == rejects.c.record_id,
-        later.c.number > rejects.c.number,
+        # As a plain comparison, SQLite would walk through all later rejects and not look up the record's.
+        later.c.number - rejects.c.number > 0,
         later.c.status.in_(DECIDED),
         ~(repeats & (later.c.reason == Reason.REQUESTED) & (later.c.text_hash == rejects.c.text_hash)),
     )

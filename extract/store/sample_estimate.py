@@ -84,7 +84,10 @@ def _estimate(samples: Sequence[Sequence[Draw]]) -> Estimate:
 
 def _reached(sample: Sequence[Draw]) -> Sequence[Draw]:
     """A file is in random order, so its rows down to where the reviewer stopped are a random sample too."""
-    if all(draw.is_right is not None for draw in sample):
-        return sample
-    in_turn = (at for at, draw in enumerate(sample, 1) if draw.is_right is not None and not draw.is_in_another_file)
-    return sample[: max(in_turn, default=0)]
+    is_closed = not any(draw.is_out for draw in sample)
+    judged = [at for at, draw in enumerate(sample, 1) if draw.is_right is not None]
+    end = max((at for at in judged if is_closed or not sample[at - 1].is_in_another_file), default=0)
+    # Those that follow with no gap have had their turn, whichever file they came back in.
+    while 0 < end < len(sample) and sample[end].is_right is not None:
+        end += 1
+    return sample[:end]

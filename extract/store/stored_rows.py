@@ -55,11 +55,6 @@ def reviewable_among(store: Store, ids: Sequence[str]) -> dict[str, str]:
     return {id: run_id for page in pages for id, run_id in page}
 
 
-def failing_rows(store: Store, task: Task, *conditions: sa.ColumnElement[bool]) -> Iterator[tuple[Any, list[Problem]]]:
-    """The ledger entries whose rows fail today's schema, with the problems."""
-    return ((entry, problems) for entry, problems in _validated(store, task, *conditions) if problems)
-
-
 def count_failing(store: Store, task: Task) -> tuple[int, bool]:
     """How many rows fail today's schema, and whether that is an estimate from a part of them."""
     is_older = ledger.c.fingerprint != task.fingerprint
@@ -67,15 +62,17 @@ def count_failing(store: Store, task: Task) -> tuple[int, bool]:
     total = len(chosen) if len(chosen) < MOST_VALIDATED else store.count(ledger, IS_REVIEWABLE, is_older)
     deadline, validated, failed = monotonic() + _SECONDS_TO_VALIDATE, 0, 0
     for chunk in chunks(chosen, 100):
-        for _, problems in _validated(store, task, ledger.c.seq.in_(chunk)):
+        for _, problems in validated_rows(store, task, ledger.c.seq.in_(chunk)):
             validated, failed = validated + 1, failed + bool(problems)
         if monotonic() > deadline:
             break
     return round(failed * total / max(validated, 1)), validated < total
 
 
-def _validated(store: Store, task: Task, *conditions: sa.ColumnElement[bool]) -> Iterator[tuple[Any, list[Problem]]]:
-    """A row of today's fingerprint has passed already."""
+def validated_rows(
+    store: Store, task: Task, *conditions: sa.ColumnElement[bool]
+) -> Iterator[tuple[Any, list[Problem]]]:
+    """Ledger entries, each with what today's schema finds wrong. A row of today's fingerprint has passed already."""
     for entries in entry_pages(store, IS_REVIEWABLE, ledger.c.fingerprint != task.fingerprint, *conditions):
         for entry, job in zip(entries, jobs_of(store, entries), strict=True):
             verdict = check_row(task.schema, entry, job)

@@ -118,6 +118,8 @@ def test_rows_that_fail_todays_schema_come_first_and_status_counts_them(table, p
 
 def test_of_many_stale_rows_status_validates_a_part(table, monkeypatch):
     monkeypatch.setattr(stored_rows, "MOST_VALIDATED", 10)
+    table.schema(SCHEMA + "    city: str | None\n")
+    assert "none in a part of the stale rows" in table.cli("status", table.file).stdout
     table.schema(SCHEMA + "    city: str\n")
     assert [table.status()[key] for key in ("failing", "failing_is_estimate")] == [40, True]
     assert "schema: about 40" in table.cli("status", table.file).stdout

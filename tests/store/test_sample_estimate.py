@@ -23,3 +23,14 @@ def test_the_interval_holds_the_true_share_even_if_the_reviewer_skips_every_wron
         chance = math.comb(size, right) * share**right * (1 - share) ** (size - right)
         covered += chance * (accuracy.low <= share <= accuracy.high)
     assert covered > 0.93
+
+
+@pytest.mark.parametrize(
+    ("marks", "checked", "skipped"),
+    [("rrW--", 3, 0), ("rr--W", 2, 0), ("W----", 0, 0), ("r-W-r", 3, 2), ("WxWxx", 2, 1), ("xxxxx", 0, 0)],
+)
+def test_which_rows_count(marks, checked, skipped):
+    """Right, wrong and also in another file (W), still out (-), or redone by a run (x)."""
+    draws = [Draw({"r": True, "W": False}.get(each), each == "-", each == "W", datetime.now(UTC)) for each in marks]
+    accuracy = accuracy_of([draws])
+    assert (accuracy.checked, accuracy.skipped) == (checked, skipped)

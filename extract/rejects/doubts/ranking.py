@@ -14,8 +14,8 @@ from extract.rejects.doubts.signal import Signal, combined
 from extract.runner.progress import Progress
 from extract.schema.task import Task
 from extract.store.checked import is_checked, is_dismissed_row
-from extract.store.session import PAGE, Store
-from extract.store.stored_rows import IS_REVIEWABLE, failing_rows, stored_rows
+from extract.store.session import PAGE, Item, Store
+from extract.store.stored_rows import IS_REVIEWABLE, stored_rows, validated_rows
 from extract.store.tables import ledger
 
 SIGNALS: tuple[Signal, ...] = (not_in_text, far_numbers)
@@ -31,22 +31,33 @@ class DoubtfulRow(NamedTuple):
 
 def most_doubtful(store: Store, task: Task, size: int) -> list[DoubtfulRow]:
     """The rows that fail today's schema, then those with the highest scores. Rows with no sign are left out."""
-    # A row that was checked can fail only under a later schema, so that check no longer speaks for it.
-    failing = islice(failing_rows(store, task, ~is_dismissed_row(store)), size)
-    first = {entry.record_id: DoubtfulRow(entry.record_id, entry.run_id, problems) for entry, problems in failing}
+    first = {row.id: row for row in islice(_failing(store, task), size)}
     if len(first) == size:
         return list(first.values())
     others = (each for each in _scored(store, task) if each[1].id not in first)
     return [*first.values(), *(row for _, row in heapq.nlargest(size - len(first), others, key=itemgetter(0)))]
 
 
+def _failing(store: Store, task: Task) -> Iterator[DoubtfulRow]:
+    # A row that was checked can fail only under a later schema, so that check no longer speaks for it.
+    for entry, problems in _with_progress("Validating rows", validated_rows(store, task, ~is_dismissed_row(store))):
+        if problems:
+            yield DoubtfulRow(entry.record_id, entry.run_id, problems)
+
+
 def _scored(store: Store, task: Task) -> Iterator[tuple[float, DoubtfulRow]]:
     judges = [signal(store, task) for signal in SIGNALS]
-    with closing(Progress("Judging rows", store.count(ledger, IS_REVIEWABLE))) as progress:
-        for done, row in enumerate(stored_rows(store, ~is_checked(store), ~is_dismissed_row(store))):
-            if doubts := [doubt for judge in judges for doubt in judge(row)]:
-                doubts.sort(key=attrgetter("score"), reverse=True)
-                problems = [problem for doubt in doubts for problem in doubt.problems][:_MOST_PROBLEMS]
-                yield combined(doubt.score for doubt in doubts), DoubtfulRow(row.id, row.run_id, problems)
+    unchecked = stored_rows(store, ~is_checked(store), ~is_dismissed_row(store))
+    for row in _with_progress("Judging rows", unchecked, store.count(ledger, IS_REVIEWABLE)):
+        if doubts := [doubt for judge in judges for doubt in judge(row)]:
+            doubts.sort(key=attrgetter("score"), reverse=True)
+            problems = [problem for doubt in doubts for problem in doubt.problems][:_MOST_PROBLEMS]
+            yield combined(doubt.score for doubt in doubts), DoubtfulRow(row.id, row.run_id, problems)
+
+
+def _with_progress(doing: str, rows: Iterator[Item], total: int | None = None) -> Iterator[Item]:
+    with closing(Progress(doing, total)) as progress:
+        for done, row in enumerate(rows):
             if done % PAGE == 0:
                 progress.show(done)
+            yield row
