@@ -1,4 +1,4 @@
-"""Every name that release 1.0 gave to scripts and programs is still there. These lists only ever grow."""
+"""Every name that scripts and programs were given is still there. These lists only ever grow."""
 
 import inspect
 import json
@@ -17,14 +17,14 @@ COMMANDS = {
     "run": f"--json --limit --dry-run --refresh --retry-rejected --id --batch --ray {OVERRIDES}",
     "status": "--json --database",
     "show": "--database",
-    "export": "-o --output --table --database",
+    "export": "-o --output --table --gold --database",
     "forget": "--database",
-    "rejects export": "-o --output --id --database",
+    "rejects export": "-o --output --id --doubtful --sample --database",
     "rejects import": "--dry-run --encoding --database",
     "schema new": "--describe --model --base-url",
     "schema check": "",
-    "try": f"-n {OVERRIDES}",
-    "eval": "--gold --json --model --base-url",
+    "try": f"-n --id --json {OVERRIDES}",
+    "eval": "--gold --min-f1 --json --model --base-url",
     "report": "-o --output --database",
 }
 EVERY_PIPELINE_KEY = """
@@ -109,6 +109,7 @@ def test_summary_keys(project):
 def test_status_and_eval_keys(project):
     project.run()
     assert missing("table rows stale pending dismissed rejects batches runs", project.status()) == []
+    assert missing("failing failing_is_estimate accuracy", project.status()) == []
     assert missing(RUN_KEYS, project.status()["runs"][0]) == []
     gold = project.write("gold.jsonl", '{"text": "2 from Acme", "gold": {"vendor": "Acme", "qty": 2}}')
     assert missing(EVAL_KEYS, json.loads(project.cli("eval", project.file, "--gold", gold, "--json").stdout)) == []

@@ -49,15 +49,8 @@ def status(pipeline_file: str, as_json: bool, database: str | None) -> None:
     say(f"`{current.table}` in {formatting.place(pipeline.database)}")
     say(_counts(current))
     if failing:
-        words = (
-            "rejects",
-            "export",
-            pipeline_file,
-            "-o",
-            "doubtful.csv",
-            "--doubtful",
-            str(min(failing, _ROWS_TO_REVIEW)),
-        )
+        size = str(min(failing, _ROWS_TO_REVIEW))
+        words = ("rejects", "export", pipeline_file, "-o", "doubtful.csv", "--doubtful", size)
         say(f"\nRows that fail today's schema: {'about ' * is_estimate}{failing:,}")
         say(f"Review them: {formatting.command(*words, database=database)}")
     elif is_estimate:
@@ -89,10 +82,8 @@ def _counts(current: "Status") -> str:
 
 
 def _accuracy(accuracy: "Accuracy") -> str:
-    lines = [
-        f"Rows that were right, in {counted(accuracy.samples, 'random sample')} since {accuracy.drawn_at:%Y-%m-%d}"
-    ]
-    lines.append(f"  {accuracy}")
+    samples = counted(accuracy.samples, "random sample")
+    lines = [f"Rows that were right, in {samples} since {accuracy.drawn_at:%Y-%m-%d}", f"  {accuracy}"]
     if accuracy.samples > 1:
         lines.append(f"  The latest alone, of {accuracy.latest.drawn_at:%Y-%m-%d}: {accuracy.latest}")
     return "\n".join(lines)
