@@ -2,70 +2,58 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
 from extract.backends.learned.examples import MOST_EXAMPLES, Examples
-from extract.pipeline import Pipeline
+from extract.backends.learned.fields import plain_fields
 from extract.records import Accepted
 from extract.schema.gold import Labelled, read_gold
 from extract.schema.task import Task
-from extract.spending import Totals, summed
 from extract.store.checked import LeftOut, checked_labels, is_checked
-from extract.store.runs import spending_in_all
-from extract.store.session import NeverRun, open_store
+from extract.store.session import Store
 from extract.store.tables import ledger
 from extract.store.training_rows import HAS_A_CURRENT_ROW, IS_LEARNED, Unfit, teachers_rows
 from extract.text import digest
 
 
-@dataclass
-class Gathered:
-    # How many examples are `gold`, `checked` and `rows`.
-    sources: Counter[str] = field(default_factory=Counter)
-    # How many records were left out, by a phrase that says why.
-    left_out: Counter[str] = field(default_factory=Counter)
-    # On the models that take requests, in all runs.
-    spent: Totals = field(default_factory=Totals)
-
-
-def gather(examples: Examples, pipeline: Pipeline, task: Task, gold_file: Path | None) -> Gathered:
+class Gathering:
     """People's labels go in first, so they win where a text comes twice, and are never crowded out."""
-    gathered, unfit, unlabelled = Gathered(), Counter[Unfit](), Counter[LeftOut]()
 
-    def take(source: str, labels: Iterable[tuple[Labelled, bool]]) -> None:
+    def __init__(self, task: Task) -> None:
+        self._task = task
+        self.examples = Examples(list(plain_fields(task.schema.shape)))
+        self.sources = {"rows": 0, "checked": 0, "gold": 0}
+        self._unfit = Counter[Unfit]()
+        self._unlabelled = Counter[LeftOut]()
+
+    @property
+    def left_out(self) -> dict[str, int]:
+        """How many records, by a phrase that says why."""
+        counts = [*self._unfit.items(), *self._unlabelled.items(), (Unfit.TOO_LONG, self.examples.too_long)]
+        return {why.value: count for why, count in counts if count}
+
+    def add_gold(self, file: Path) -> None:
+        # In a random order, since a file that is too large to learn from whole may be sorted.
+        labels = sorted(read_gold(file, self._task.schema), key=lambda each: digest(each.text))
+        self._take("gold", ((each, True) for each in self._valid(labels)))
+
+    def add_stored(self, store: Store) -> None:
+        self._take("checked", ((each, True) for each in checked_labels(store, self._task, self._unlabelled)))
+        self._take("rows", teachers_rows(store, self._task, MOST_EXAMPLES, self._unfit))
+        self._unfit[Unfit.LEARNED] = store.count(ledger, HAS_A_CURRENT_ROW, IS_LEARNED, ~is_checked(store))
+
+    def _take(self, source: str, labels: Iterable[tuple[Labelled, bool]]) -> None:
         for label, is_a_persons in labels:
-            if examples.is_full:
+            if self.examples.is_full:
                 return
-            gathered.sources[source] += examples.add(label, is_a_persons=is_a_persons)
+            self.sources[source] += self.examples.add(label, is_a_persons=is_a_persons)
 
-    if gold_file:
-        take("gold", ((each, True) for each in _valid(read_gold(gold_file, task.schema), task, unfit)))
-    with ExitStack() as stack:
-        try:
-            store = stack.enter_context(open_store(pipeline, "read"))
-        except NeverRun:
-            if not gold_file:
-                raise
-        else:
-            take("checked", ((each, True) for each in checked_labels(store, task, unlabelled)))
-            take("rows", teachers_rows(store, task, MOST_EXAMPLES, unfit))
-            own = store.count(ledger, HAS_A_CURRENT_ROW, IS_LEARNED, ~is_checked(store))
-            gathered.left_out["that a learned model made"] = own
-            gathered.spent = summed(spending_in_all(store).models.values())
-    unfit[Unfit.TOO_LONG] = examples.too_long
-    gathered.left_out.update({why.value: count for why, count in (*unfit.items(), *unlabelled.items())})
-    gathered.left_out = +gathered.left_out
-    return gathered
-
-
-def _valid(labels: Iterable[Labelled], task: Task, unfit: Counter[Unfit]) -> Iterator[Labelled]:
-    """In a random order, since a file that is too large to learn from whole may be sorted."""
-    for label in sorted(labels, key=lambda each: digest(each.text)):
-        if label.gold is None:
-            yield label
-        elif isinstance(verdict := task.schema.check(label.gold, None), Accepted):
-            yield replace(label, gold=verdict.answer)
-        else:
-            unfit[Unfit.INVALID] += 1
+    def _valid(self, labels: Iterable[Labelled]) -> Iterator[Labelled]:
+        for label in labels:
+            if label.gold is None:
+                yield label
+            elif isinstance(verdict := self._task.schema.check(label.gold, None), Accepted):
+                yield replace(label, gold=verdict.answer)
+            else:
+                self._unfit[Unfit.INVALID] += 1

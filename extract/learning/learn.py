@@ -8,7 +8,7 @@ from pathlib import Path
 
 from extract.backends.learned.checks import USUAL_INTERVAL
 from extract.backends.learned.encoder import Encoder
-from extract.backends.learned.examples import FEWEST_EXAMPLES, Examples
+from extract.backends.learned.examples import FEWEST_EXAMPLES
 from extract.backends.learned.fields import PlainField, plain_fields
 from extract.backends.learned.labels import Labels
 from extract.backends.learned.model_file import Facts, write_model
@@ -16,12 +16,14 @@ from extract.backends.learned.threshold import lowest_threshold, rows_needed
 from extract.backends.learned.training import FOLDS, Training
 from extract.errors import InputError, ModelUnavailable
 from extract.files import written_whole
-from extract.learning.gathering import Gathered, gather
+from extract.learning.gathering import Gathering
 from extract.learning.held_out import Judge, Trial, agreement_by_field, mistakes_in
 from extract.pipeline import Pipeline
 from extract.records import JsonObject
 from extract.schema.task import Task
-from extract.spending import Totals
+from extract.spending import Totals, summed
+from extract.store.runs import spending_in_all
+from extract.store.session import NeverRun, open_store
 from extract.text import counted
 
 log = logging.getLogger("extract")
@@ -60,8 +62,8 @@ def learn(pipeline: Pipeline, target_file: Path, gold_file: Path | None, target:
     task = Task.load(pipeline)
     fields = list(plain_fields(task.schema.shape))
     with written_whole(target_file) as draft:
-        gathered = gather(examples := Examples(fields), pipeline, task, gold_file)
-        _check_enough(len(examples), gathered, target)
+        spent = _gather(gathered := Gathering(task), pipeline, gold_file)
+        _check_enough(len(examples := gathered.examples), gathered, target)
         log.info("Learning from %s.", counted(len(examples), "text"))
         training = Training(fields, examples.shuffled())
         trials, encoder = _held_out(training, Judge(task.schema, fields, training))
@@ -80,9 +82,9 @@ def learn(pipeline: Pipeline, target_file: Path, gold_file: Path | None, target:
     return Learned(
         file=str(target_file),
         examples=len(examples),
-        sources={name: gathered.sources[name] for name in ("rows", "checked", "gold")},
+        sources=gathered.sources,
         is_sample=examples.is_full,
-        left_out=dict(gathered.left_out),
+        left_out=gathered.left_out,
         fields=_by_field(fields, training.labels, trials),
         encoder=encoder is not None,
         agreement=sum(each.agrees for each in trials) / len(trials),
@@ -90,11 +92,25 @@ def learn(pipeline: Pipeline, target_file: Path, gold_file: Path | None, target:
         share=facts.share,
         agreement_when_sure=sure and sure.agreed / sure.taken,
         examples_needed=rows_needed(target) if len(examples) < rows_needed(target) else None,
-        would_have_saved=_saved(gathered.spent, facts.share * (1 - 1 / USUAL_INTERVAL)),
+        would_have_saved=_saved(spent, facts.share * (1 - 1 / USUAL_INTERVAL)),
     )
 
 
-def _check_enough(count: int, gathered: Gathered, target: float) -> None:
+def _gather(gathering: Gathering, pipeline: Pipeline, gold_file: Path | None) -> Totals:
+    """Returns what the pipeline's runs have spent."""
+    if gold_file:
+        gathering.add_gold(gold_file)
+    try:
+        with open_store(pipeline, "read") as store:
+            gathering.add_stored(store)
+            return summed(spending_in_all(store).models.values())
+    except NeverRun as error:
+        if not gold_file:
+            raise NeverRun(f"{error} Or learn from labels alone, with --gold.") from None
+        return Totals()
+
+
+def _check_enough(count: int, gathered: Gathering, target: float) -> None:
     if count < FEWEST_EXAMPLES:
         left_out = "".join(f"\nLeft out: {counted(each, 'record')} {why}." for why, each in gathered.left_out.items())
         raise InputError(

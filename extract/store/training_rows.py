@@ -32,6 +32,7 @@ HAS_A_CURRENT_ROW = (ledger.c.state == State.ACCEPTED) & (ledger.c.row_hash == l
 class Unfit(Enum):
     """Why a record is not learned from."""
 
+    LEARNED = "that a learned model made"
     INVALID = "that today's schema refuses"
     OUTDATED = "from before a field was added or changed (`extract run --fill` mends those)"
     TOO_LONG = "with a very long text"

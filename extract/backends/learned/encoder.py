@@ -3,7 +3,6 @@
 import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import lru_cache
 from hashlib import file_digest
 
@@ -32,14 +31,15 @@ _FATAL_ONLY = 4
 class Encoder:
     """Making one raises ModelUnavailable."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, may_download: bool = True) -> None:
         options = onnxruntime.SessionOptions()
         options.log_severity_level = _FATAL_ONLY
         options.intra_op_num_threads = core_limit() or 0
         # Waiting threads would otherwise keep a core busy between two texts.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:
-            weights, tokenizer = _file("onnx/model.onnx"), Tokenizer.from_file(_file("tokenizer.json")).compile()
+            weights, vocabulary = (_file(name, may_download) for name in ("onnx/model.onnx", "tokenizer.json"))
+            tokenizer = Tokenizer.from_file(vocabulary).compile()
             self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
         except Exception as error:
             cause = excerpt(strike_from_error(str(error)), 200).rstrip(".")
@@ -108,8 +108,11 @@ def _by_word(window: Sequence[Sequence[int]], states: Floats) -> Floats:
     return means
 
 
-def _file(name: str) -> str:
-    with suppress(OSError):
+def _file(name: str, may_download: bool) -> str:
+    try:
         return str(hf_hub_download(NAME, name, local_files_only=True))
+    except OSError:
+        if not may_download:
+            raise
     log.info("Downloading %s of %s from Hugging Face. This happens once.", name, NAME)
     return str(hf_hub_download(NAME, name))

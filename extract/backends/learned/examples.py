@@ -55,7 +55,7 @@ class Examples:
         if len(label.text) > LONGEST_TEXT:
             self.too_long += 1
             return False
-        if (key := digest(folded(label.text))) in self._by_text or not (words := Words(label.text)):
+        if (key := key_of(label.text)) in self._by_text or not (words := Words(label.text)):
             return False
         values = None if label.gold is None else {each.name: each.values_in(label.gold) for each in self._fields}
         self._by_text[key] = Example(label, words, values, _A_PERSONS if is_a_persons else 1)
@@ -65,3 +65,8 @@ class Examples:
     def shuffled(self) -> list[Example]:
         """The same order for the same texts, however they came."""
         return [self._by_text[key] for key in sorted(self._by_text)]
+
+
+def key_of(text: str) -> str:
+    """The same for texts that differ only in letter case or white space."""
+    return digest(folded(text))

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from extract.records import JsonObject
+from extract.schema.normalise import comparable
 from extract.schema.type_graph import TypeNode, TypeUnion
 from extract.text import dump_json
 
@@ -50,6 +51,12 @@ class PlainField:
         value = value.get(self.path[-1], self.default if self.kind is FieldKind.CHOICE else None)
         values = value if self.is_list and isinstance(value, list) else [value]
         return [each for each in values if each not in (None, [], {}) and str(each).strip()]
+
+    def agrees(self, one: JsonObject, other: JsonObject) -> bool:
+        items = self.union.inside(0) if self.is_list else self.union
+        return (
+            len({frozenset(comparable(value, items) for value in self.values_in(each)) for each in (one, other)}) == 1
+        )
 
 
 def plain_fields(

@@ -12,7 +12,7 @@ from extract.backends.learned.fields import PlainField
 from extract.backends.learned.labels import Labels
 from extract.backends.learned.linear import Floats
 from extract.backends.learned.model import LearnedModel, Reader
-from extract.backends.learned.prepared import Vocabulary, with_vectors
+from extract.backends.learned.prepared import Prepared, Vocabulary, Words, with_vectors
 from extract.backends.learned.tagger import Tagger
 
 FOLDS = 5
@@ -39,9 +39,16 @@ class Training:
     def set_vectors(self, encoder: Encoder | None) -> None:
         self.texts = [with_vectors(text, encoder, each_word=self._each_word) for text in self.texts]
 
-    def held_out(self, fold: int, caution: float = 1) -> Iterator[tuple[int, Reader]]:
+    def prepare(self, words: Words, encoder: Encoder | None) -> Prepared:
+        """A text that is no example."""
+        return with_vectors(self._vocabulary.prepare(words), encoder, each_word=self._each_word)
+
+    def without(self, fold: int, caution: float = 1) -> LearnedModel:
+        return self.model([row for row in range(len(self.texts)) if row % FOLDS != fold], caution)
+
+    def held_out(self, fold: int) -> Iterator[tuple[int, Reader]]:
         """Each row of the fold, as a model that was trained on the other folds reads it."""
-        model = self.model([row for row in range(len(self.texts)) if row % FOLDS != fold], caution)
+        model = self.without(fold)
         return ((row, Reader(model, self.texts[row])) for row in range(fold, len(self.texts), FOLDS))
 
     def model(self, rows: Sequence[int], caution: float = 1) -> LearnedModel:

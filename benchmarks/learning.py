@@ -1,0 +1,211 @@
+"""What a learned model reaches on public labelled data, through the commands, with a scripted teacher.
+
+    python -m benchmarks.learning FOLDER [scores|cascade|splits|change|doubts|embedded]...
+
+FOLDER holds snips-restaurant/more.jsonl, and a dev.jsonl in each of snips-restaurant/, banking77/ and sroie-receipts/,
+in the gold format. The teacher answers with those labels. docs/accuracy.md says which lines were tuned on.
+"""
+
+import argparse
+import json
+import random
+import tempfile
+from collections.abc import Iterator
+from contextlib import chdir, closing, contextmanager
+from pathlib import Path
+
+from extract.schema.folding import folded
+from tests.support.project import Project
+from tests.support.provider import Provider
+from tests.support.sheets import Sheet
+from tests.support.tickets import order_with
+
+BOOKING = Path(__file__).parent / "accuracy/booking.py"
+LEARNED = "learned:own.model"
+
+
+class Data:
+    def __init__(self, folder: Path) -> None:
+        def lines(name: str) -> list[dict]:
+            return list(map(json.loads, (folder / name).read_text(encoding="utf-8").splitlines()))
+
+        self.bookings, self.new_bookings = lines("snips-restaurant/more.jsonl"), lines("snips-restaurant/dev.jsonl")
+        self.messages, self.receipts = lines("banking77/dev.jsonl"), lines("sroie-receipts/dev.jsonl")
+        for each in self.bookings:
+            each["gold"] = dict.fromkeys(self.new_bookings[0]["gold"]) | each["gold"]
+        self.booking = BOOKING.read_text(encoding="utf-8")
+        self.message = order_with(f"intent: Literal{sorted({each['gold']['intent'] for each in self.messages})}")
+        self.receipt = order_with(*(f"{name}: str | None" for name in ("company", "date", "address", "total")))
+
+
+class Taught(Project):
+    """A project whose model answers with the labels."""
+
+    def __init__(self, folder: Path, provider: Provider) -> None:
+        super().__init__(folder, provider.url)
+        self.labels: list[dict] = []
+        self.by_text: dict[str, dict | None] = {}
+        provider.script = lambda seen: self.by_text[seen.record.strip()] or {"no_match": True}
+
+    def add(self, labels: list[dict]) -> dict:
+        self.labels += labels
+        self.by_text |= {each["text"].strip(): each["gold"] for each in labels}
+        self.records({each["id"]: each["text"] for each in self.labels})
+        return self.run()
+
+    def learn(self, *flags: object) -> dict:
+        return json.loads(self.cli("learn", self.file, "-o", "own.model", "--json", *flags).stdout)
+
+    def put_it_first(self) -> None:
+        self.configure(fallback=[self.settings["model"]], model={"name": LEARNED, "base_url": None})
+
+    def gold_file(self, name: str, labels: list[dict]) -> Path:
+        return self.write(name, "".join(json.dumps(each) + "\n" for each in labels))
+
+    def wrong_ids(self, labels: list[dict]) -> set[str]:
+        rows = self.rows()
+        return {
+            each["id"]
+            for each in labels
+            if each["id"] in rows
+            and any(folded(rows[each["id"]][name] or "") != folded(value or "") for name, value in each["gold"].items())
+        }
+
+    def taken_and_wrong(self, labels: list[dict]) -> tuple[int, int]:
+        models = self.column("_model")
+        taken = [each for each in labels if models.get(each["id"]) == LEARNED]
+        return len(taken), len(self.wrong_ids(taken))
+
+    def most_doubtful(self, count: int) -> set[str]:
+        return {row["_id"] for row in Sheet(self, f"doubtful-{count}.csv", "--doubtful", count).rows}
+
+
+@contextmanager
+def taught(schema: str) -> Iterator[Taught]:
+    with closing(Provider()) as provider, tempfile.TemporaryDirectory() as folder, chdir(folder):
+        project = Taught(Path(folder), provider)
+        project.schema(schema)
+        yield project
+
+
+def scores(data: Data) -> None:
+    for name, schema, training, unseen in (
+        ("bookings", data.booking, data.bookings[:300], data.new_bookings),
+        ("bookings", data.booking, data.bookings, data.new_bookings),
+        ("receipts", data.receipt, data.receipts[:400], data.receipts[400:]),
+        ("banking", data.message, data.messages[:3000], data.messages[3000:]),
+    ):
+        with taught(schema) as project:
+            learned = project.learn("--gold", project.gold_file("training.jsonl", training))
+            flags = "--gold", project.gold_file("unseen.jsonl", unseen), "--model", LEARNED, "--json"
+            scored = json.loads(project.cli("eval", project.file, *flags).stdout)
+            print(f"{name}, from {len(training):,}: F1 {scored['f1']:.3f}, encoder {learned['encoder']}", flush=True)
+
+
+def through_both(name: str, schema: str, training: list[dict], new: list[dict]) -> bool:
+    """Returns whether the target was met."""
+    with taught(schema) as project:
+        project.add(training)
+        expected = project.learn()["share"]
+        project.put_it_first()
+        summary = project.add(new)
+        taken, wrong = project.taken_and_wrong(new)
+        right = 1 - wrong / max(taken, 1)
+        print(
+            f"{name}: expected {expected:.0%}, took {taken / len(new):.1%} of {len(new):,}, right on {right:.1%} "
+            f"({wrong} wrong), {summary['requests']:,} requests, {summary['seconds']:.1f} s"
+            + ", set aside"
+            * ("set aside" in summary["stderr"]),
+            flush=True,
+        )
+        return right >= 0.95
+
+
+def cascade(data: Data) -> None:
+    through_both("bookings", data.booking, data.bookings, data.new_bookings)
+    through_both("banking", data.message, data.messages[:3000], data.messages[3000:])
+    through_both("receipts", data.receipt, data.receipts[:400], data.receipts[400:])
+
+
+def splits(data: Data) -> None:
+    shuffled = (random.Random(seed).sample(data.messages, len(data.messages)) for seed in range(20))
+    met = [through_both(f"split {n}", data.message, each[:3000], each[3000:]) for n, each in enumerate(shuffled)]
+    print(f"missed the target in {met.count(False)} of {len(met)}")
+
+
+def change(data: Data) -> None:
+    """After 500 banking messages come bookings, in which the teacher finds nothing, or messages that it now labels
+    with the next intent."""
+    intents = sorted({each["gold"]["intent"] for each in data.messages})
+    following = dict(zip(intents, [*intents[1:], intents[0]], strict=True))
+    relabelled = [each | {"gold": {"intent": following[each["gold"]["intent"]]}} for each in data.messages[2500:]]
+    for name, changed in (("bookings", [each | {"gold": None} for each in data.bookings]), ("labels", relabelled)):
+        with taught(data.message) as project:
+            project.add(data.messages[:2000])
+            project.learn()
+            project.put_it_first()
+            told = project.add([*data.messages[2000:2500], *changed])["stderr"]
+            models = project.column("_model")
+            stored = sum(models.get(each["id"]) == LEARNED for each in changed)
+            print(f"other {name}: set aside {'set aside' in told}, stored {stored} of {len(changed):,}", flush=True)
+
+
+def with_an_error(label: dict, others: list[dict], chance: random.Random) -> dict:
+    """A value is dropped, moved to an empty field, given a word more or less, or replaced by another row's."""
+    gold, text = dict(label["gold"]), label["text"]
+    name = chance.choice([each for each, value in gold.items() if value])
+    value, empty = gold[name], [each for each, value in gold.items() if not value]
+    kind = chance.choice(("dropped", "moved", "edge", "replaced")) if empty else "replaced"
+    before = text.partition(value)[0].split()[-1:]
+    if kind == "edge" and (" " in value or before):
+        gold[name] = value.rpartition(" ")[0] or f"{before[0]} {value}"
+    elif kind == "replaced":
+        gold[name] = chance.choice([each["gold"][name] for each in others if each["gold"][name] not in (None, value)])
+    else:
+        gold |= {name: None} | ({chance.choice(empty): value} if kind == "moved" else {})
+    return label | {"gold": gold}
+
+
+def planted(name: str, schema: str, labels: list[dict], seed: int) -> None:
+    chance = random.Random(seed)
+    wrong = {each["id"] for each in chance.sample(labels, len(labels) // 10)}
+    # Without Verbatim, which would reject some of the errors.
+    with taught(schema.replace("Annotated[str | None, Verbatim]", "str | None")) as project:
+        project.add([with_an_error(each, labels, chance) if each["id"] in wrong else each for each in labels])
+        found = project.most_doubtful(len(wrong)) & wrong
+        print(f"{name}: the {len(wrong)} most doubtful of {len(labels)} hold {len(found)} of the errors", flush=True)
+
+
+def doubts(data: Data) -> None:
+    planted("bookings", data.booking, data.bookings[-400:] + data.new_bookings, seed=0)
+    planted("banking", data.message, data.messages[-600:], seed=0)
+
+
+def embedded(data: Data) -> None:
+    with taught(data.booking) as project:
+        teacher, own = project.settings["model"], data.new_bookings[100:]
+        project.gold_file("examples.jsonl", data.new_bookings[:100])
+        local = {"name": "local:HuggingFaceTB/SmolLM2-360M-Instruct", "base_url": None}
+        project.configure(examples="examples.jsonl", model=local)
+        project.add(own)
+        project.configure(model=teacher)
+        project.add(data.bookings[-500:])
+        wrong = project.wrong_ids(own)
+        for count in (60, len(wrong)):
+            found = project.most_doubtful(count) & wrong
+            print(f"embedded: the {count} most doubtful of {len(project.rows())} hold {len(found)} of {len(wrong)}")
+
+
+def main() -> None:
+    parts = {each.__name__: each for each in (scores, cascade, splits, change, doubts, embedded)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    options = parser.parse_args()
+    data = Data(options.folder)
+    for name in options.parts:
+        parts[name](data)
+
+
+if __name__ == "__main__":
+    main()
