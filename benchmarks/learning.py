@@ -77,7 +77,8 @@ class Taught(Project):
         return len(taken), len(self.wrong_ids(taken))
 
     def most_doubtful(self, count: int) -> set[str]:
-        return {row["_id"] for row in Sheet(self, f"doubtful-{count}.csv", "--doubtful", count).rows}
+        sheet = Sheet(self, f"doubtful-{count}.csv", "--doubtful", count)
+        return {row["_id"].removeprefix("'") for row in sheet.rows}
 
 
 @contextmanager

@@ -54,9 +54,8 @@ class PlainField:
 
     def agrees(self, one: JsonObject, other: JsonObject) -> bool:
         items = self.union.inside(0) if self.is_list else self.union
-        return (
-            len({frozenset(comparable(value, items) for value in self.values_in(each)) for each in (one, other)}) == 1
-        )
+        first, second = ({comparable(value, items) for value in self.values_in(each)} for each in (one, other))
+        return first == second
 
 
 def plain_fields(
