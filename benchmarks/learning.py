@@ -11,17 +11,16 @@ import json
 import random
 import tempfile
 from collections.abc import Iterator
-from contextlib import chdir, closing, contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from extract.schema.folding import folded
-from tests.support.project import Project
+from tests.support.deliveries import as_lines
 from tests.support.provider import Provider
-from tests.support.sheets import Sheet
+from tests.support.teaching import Taught
 from tests.support.tickets import order_with
 
 BOOKING = Path(__file__).parent / "accuracy/booking.py"
-LEARNED = "learned:own.model"
 
 
 class Data:
@@ -38,55 +37,20 @@ class Data:
         self.receipt = order_with(*(f"{name}: str | None" for name in ("company", "date", "address", "total")))
 
 
-class Taught(Project):
-    """A project whose model answers with the labels."""
-
-    def __init__(self, folder: Path, provider: Provider) -> None:
-        super().__init__(folder, provider.url)
-        self.labels: list[dict] = []
-        self.by_text: dict[str, dict | None] = {}
-        provider.script = lambda seen: self.by_text[seen.record.strip()] or {"no_match": True}
-
-    def add(self, labels: list[dict]) -> dict:
-        self.labels += labels
-        self.by_text |= {each["text"].strip(): each["gold"] for each in labels}
-        self.records({each["id"]: each["text"] for each in self.labels})
-        return self.run()
-
-    def learn(self, *flags: object) -> dict:
-        return json.loads(self.cli("learn", self.file, "-o", "own.model", "--json", *flags).stdout)
-
-    def put_it_first(self) -> None:
-        self.configure(fallback=[self.settings["model"]], model={"name": LEARNED, "base_url": None})
-
-    def gold_file(self, name: str, labels: list[dict]) -> Path:
-        return self.write(name, "".join(json.dumps(each) + "\n" for each in labels))
-
-    def wrong_ids(self, labels: list[dict]) -> set[str]:
-        rows = self.rows()
-        return {
-            each["id"]
-            for each in labels
-            if each["id"] in rows
-            and any(folded(rows[each["id"]][name] or "") != folded(value or "") for name, value in each["gold"].items())
-        }
-
-    def taken_and_wrong(self, labels: list[dict]) -> tuple[int, int]:
-        models = self.column("_model")
-        taken = [each for each in labels if models.get(each["id"]) == LEARNED]
-        return len(taken), len(self.wrong_ids(taken))
-
-    def most_doubtful(self, count: int) -> set[str]:
-        sheet = Sheet(self, f"doubtful-{count}.csv", "--doubtful", count)
-        return {row["_id"].removeprefix("'") for row in sheet.rows}
+def wrong_ids(project: Taught, labels: list[dict]) -> set[str]:
+    rows = project.rows()
+    return {
+        each["id"]
+        for each in labels
+        if each["id"] in rows
+        and any(folded(rows[each["id"]][name] or "") != folded(value or "") for name, value in each["gold"].items())
+    }
 
 
 @contextmanager
 def taught(schema: str) -> Iterator[Taught]:
-    with closing(Provider()) as provider, tempfile.TemporaryDirectory() as folder, chdir(folder):
-        project = Taught(Path(folder), provider)
-        project.schema(schema)
-        yield project
+    with closing(Provider()) as provider, tempfile.TemporaryDirectory() as folder:
+        yield Taught(Path(folder), provider, schema)
 
 
 def scores(data: Data) -> None:
@@ -97,9 +61,8 @@ def scores(data: Data) -> None:
         ("banking", data.message, data.messages[:3000], data.messages[3000:]),
     ):
         with taught(schema) as project:
-            learned = project.learn("--gold", project.gold_file("training.jsonl", training))
-            flags = "--gold", project.gold_file("unseen.jsonl", unseen), "--model", LEARNED, "--json"
-            scored = json.loads(project.cli("eval", project.file, *flags).stdout)
+            learned = project.learn(gold=training)
+            scored = project.score(unseen)
             print(f"{name}, from {len(training):,}: F1 {scored['f1']:.3f}, encoder {learned['encoder']}", flush=True)
 
 
@@ -110,7 +73,7 @@ def through_both(name: str, schema: str, training: list[dict], new: list[dict]) 
         expected = project.learn()["share"]
         project.put_it_first()
         summary = project.add(new)
-        taken, wrong = project.taken_and_wrong(new)
+        taken, wrong = len(project.taken(new)), len(wrong_ids(project, project.taken(new)))
         right = 1 - wrong / max(taken, 1)
         print(
             f"{name}: expected {expected:.0%}, took {taken / len(new):.1%} of {len(new):,}, right on {right:.1%} "
@@ -146,8 +109,7 @@ def change(data: Data) -> None:
             project.learn()
             project.put_it_first()
             told = project.add([*data.messages[2000:2500], *changed])["stderr"]
-            models = project.column("_model")
-            stored = sum(models.get(each["id"]) == LEARNED for each in changed)
+            stored = len(project.taken(changed))
             print(f"other {name}: set aside {'set aside' in told}, stored {stored} of {len(changed):,}", flush=True)
 
 
@@ -173,7 +135,7 @@ def planted(name: str, schema: str, labels: list[dict], seed: int) -> None:
     # Without Verbatim, which would reject some of the errors.
     with taught(schema.replace("Annotated[str | None, Verbatim]", "str | None")) as project:
         project.add([with_an_error(each, labels, chance) if each["id"] in wrong else each for each in labels])
-        found = project.most_doubtful(len(wrong)) & wrong
+        found = project.most_doubtful(len(wrong)).keys() & wrong
         print(f"{name}: the {len(wrong)} most doubtful of {len(labels)} hold {len(found)} of the errors", flush=True)
 
 
@@ -185,15 +147,15 @@ def doubts(data: Data) -> None:
 def embedded(data: Data) -> None:
     with taught(data.booking) as project:
         teacher, own = project.settings["model"], data.new_bookings[100:]
-        project.gold_file("examples.jsonl", data.new_bookings[:100])
+        project.write("examples.jsonl", as_lines(data.new_bookings[:100]))
         local = {"name": "local:HuggingFaceTB/SmolLM2-360M-Instruct", "base_url": None}
         project.configure(examples="examples.jsonl", model=local)
         project.add(own)
         project.configure(model=teacher)
         project.add(data.bookings[-500:])
-        wrong = project.wrong_ids(own)
+        wrong = wrong_ids(project, own)
         for count in (60, len(wrong)):
-            found = project.most_doubtful(count) & wrong
+            found = project.most_doubtful(count).keys() & wrong
             print(f"embedded: the {count} most doubtful of {len(project.rows())} hold {len(found)} of {len(wrong)}")
 
 

@@ -11,7 +11,7 @@ from extract.errors import ModelUnavailable, RunStopped, StopReason, missing_ext
 from extract.pipeline import ModelSettings
 from extract.records import Accepted, Attempt, Problem, Reason, Rejected, Verdict, WorkItem
 from extract.schema.matching import agree
-from extract.text import digest, dump_json
+from extract.text import dump_json
 
 if TYPE_CHECKING:
     from extract.backends.learned.model import Reading
@@ -121,8 +121,7 @@ class LearnedBackend(Backend):
         verdict = await self._check(item, reading)
         if isinstance(verdict, Rejected) and verdict.reason is not Reason.NO_MATCH:
             return Rejected(Reason.PASSED_ON, verdict.problems)
-        # By the text, so that no order of the records and no restart keeps some from being checked.
-        if int(digest(self._model.id + item.text), 16) % self._checks.interval:
+        if not self._checks.picks(item.text):
             return verdict
         check = {"model": self._model.id, "values": verdict.values if isinstance(verdict, Accepted) else None}
         return Rejected(Reason.PASSED_ON, [Problem("It was sure, and this record was picked as a check.")], check)
@@ -137,6 +136,7 @@ class LearnedBackend(Backend):
             log.warning(
                 f"{self.settings.name} is set aside: the fallback disagreed with {misses:,} of its last {checks:,} "
                 f"checks, and its target is {self._facts.target:g}. Every record now goes to the fallback.\n"
+                "Its last rows may be wrong; `extract rejects export --doubtful` looks for such rows. "
                 f"Once the table has rows of the new kind, {self._learn_again}"
             )
 
@@ -145,5 +145,6 @@ class LearnedBackend(Backend):
             self._has_told_of_new_texts = True
             log.warning(
                 f"{self.settings.name} is sure of far fewer records than the {self._facts.share:.0%} that it took when "
-                f"it was learned, so the texts may have changed. After this run, {self._learn_again}"
+                "it was learned, so the texts may have changed. While that lasts, the fallback checks them all.\n"
+                f"After this run, {self._learn_again}"
             )

@@ -3,7 +3,9 @@
 from collections import deque
 
 import numpy as np
-from scipy.special import bdtrc
+from scipy.special import bdtr, bdtrc
+
+from extract.text import digest
 
 USUAL_INTERVAL = 50
 # While something looks amiss, checks come sooner, so that few wrong rows are stored before it is clear.
@@ -13,6 +15,8 @@ _CHECKS_KEPT = 500
 _SUSPICIOUS = 0.1
 _CLEAR = 1e-4
 _RECORDS_WATCHED = 100
+# As `_CLEAR`, for the share that it is sure of. It is smaller, since that is tested at every record.
+_CLEARLY_FEWER = 1e-7
 
 
 class Checks:
@@ -22,6 +26,8 @@ class Checks:
         self._target = target
         self._expected_share = expected_share
         self._was_sure: deque[bool] = deque(maxlen=_RECORDS_WATCHED)
+        # How many sure records are taken before the next is checked.
+        self._until_next: int | None = None
         self.results = results
         self._judge()
 
@@ -32,15 +38,27 @@ class Checks:
     @property
     def is_seldom_sure(self) -> bool:
         """Texts of a new kind show in this long before they do in the checks."""
-        return len(self._was_sure) == _RECORDS_WATCHED and np.mean(self._was_sure).item() < self._expected_share / 3
+        sure, seen = sum(self._was_sure), len(self._was_sure)
+        return sure < seen * self._expected_share / 3 and bool(bdtr(sure, seen, self._expected_share) < _CLEARLY_FEWER)
 
     @property
     def interval(self) -> int:
         """One in this many sure records is checked."""
-        return _CLOSE_INTERVAL if self._is_suspicious or self.is_seldom_sure else USUAL_INTERVAL
+        return 1 if self.is_seldom_sure else _CLOSE_INTERVAL if self._is_suspicious else USUAL_INTERVAL
 
     def see(self, *, is_sure: bool) -> None:
         self._was_sure.append(is_sure)
+
+    def picks(self, text: str) -> bool:
+        """Whether this sure record is checked. The gaps vary, so that no pattern in the records escapes."""
+        if self._until_next is None:
+            # Anywhere in the first interval, so that a run of few records has its share of checks too.
+            self._until_next = int(digest(text), 16) % USUAL_INTERVAL
+        if self._until_next >= 2 * self.interval - 1:
+            self._until_next = self.interval - 1
+        is_picked = self._until_next == 0
+        self._until_next = int(digest(text)[:16], 16) % (2 * self.interval - 1) if is_picked else self._until_next - 1
+        return is_picked
 
     def add(self, *, agreed: bool) -> None:
         if not self.is_set_aside:

@@ -1,0 +1,309 @@
+"""`extract learn`: what it learns from, what it can learn, and what it tells."""
+
+import io
+import json
+import random
+import zipfile
+
+import numpy as np
+import pytest
+
+from extract.backends.learned import examples
+from tests.support.deliveries import CITIES, FIRST, as_lines, deliveries
+from tests.support.sheets import Sheet
+from tests.support.teaching import DELIVERY, LEARNED, Taught
+from tests.support.tickets import order_with
+
+
+def labelled(count, make, seed=0):
+    """`make` takes a random generator, and gives a text and its answer."""
+    chance = random.Random(seed)
+    made = (make(chance) for _ in range(count))
+    return [{"id": f"{seed}-{number}", "text": text, "gold": gold} for number, (text, gold) in enumerate(made)]
+
+
+def learn(project, *flags, exit_code=0):
+    return project.cli("learn", project.file, "-o", "own.model", *flags, exit_code=exit_code).output
+
+
+def test_it_learns_from_a_pipelines_rows_with_no_request_and_tells_what_that_is_worth(tmp_path, provider, new_database):
+    project = Taught(tmp_path, provider, database=new_database())
+    project.configure(model={"price": {"input": 1, "output": 10}})
+    spent = project.add(deliveries(400))
+    provider.sent()
+    learned = project.learn("--target", 0.9)
+    assert (learned["sources"], provider.sent()) == ({"rows": 400, "checked": 0, "gold": 0}, [])
+    assert all(field["agreement"] > 0.9 for field in learned["fields"].values())
+    assert learned["share"] > 0.8
+    assert learned["agreement_when_sure"] > 0.9
+    saved = learned["would_have_saved"]
+    assert saved["requests"] == round(400 * learned["share"] * 0.98)
+    assert saved["cost_usd"] == pytest.approx(spent["cost_usd"] * learned["share"] * 0.98)
+    assert project.score(deliveries(100, seed=5))["f1"] > 0.97
+
+
+def test_it_says_how_to_use_the_file(taught):
+    taught.add(deliveries(200))
+    told = learn(taught, "--target", 0.8)
+    for words in ("kept out of training", "would have saved", "contains words from the records", f'name = "{LEARNED}"'):
+        assert words in told
+    assert "Learning without an encoder" in told
+    taught.put_it_first()
+    assert "The next run uses it." in learn(taught, "--target", 0.8)
+
+
+def test_held_out_rows_show_when_there_is_nothing_to_learn(taught):
+    taught.schema(order_with("side: Literal['heads', 'tails']"))
+    tosses = [
+        each | {"gold": {"side": random.Random(each["id"]).choice(["heads", "tails"])}} for each in deliveries(300)
+    ]
+    learned = taught.learn(gold=tosses)
+    assert (learned["agreement"] < 0.62, learned["share"]) == (True, 0)
+    # It does know the rows that it was trained on.
+    assert taught.score(tosses)["f1"] > 0.8
+
+
+def test_twins_are_one_example(taught):
+    labels = deliveries(40)
+    twins = [each | {"id": f"{each['id']}b", "text": each["text"].replace(". ", ".  ") + " "} for each in labels]
+    taught.add(labels + twins)
+    assert taught.learn()["examples"] == 40
+
+
+SHOP = """
+class Shop(BaseModel):
+    name: str
+    city: str
+
+class Order(BaseModel):
+    shop: Shop | None = Field(alias="Shop")
+    address: str | None
+    total: Decimal
+    day: date
+    codes: list[str] = []
+    sizes: list[int]
+    extras: list[Literal["gift", "insured"]]
+    paid: bool | None
+"""
+
+
+def an_order(chance):
+    shop = {"name": chance.choice(FIRST.split()), "city": chance.choice(CITIES.split(","))}
+    address = f"{chance.randrange(1, 99)} Mill Lane,\n{shop['city']}"
+    cents, day, month = chance.randrange(-99_999, 999_999), chance.randrange(1, 29), chance.randrange(1, 13)
+    codes = [f"{chance.choice('ABCD')}X-{chance.randrange(100, 999)}" for _ in range(chance.randrange(3))]
+    sizes = [chance.randrange(30, 33) for _ in range(chance.randrange(1, 4))]
+    extras, paid = chance.sample(["gift", "insured"], chance.randrange(3)), chance.choice([True, False, None])
+    has_shop = chance.random() < 0.7
+    lines = [
+        *[f"Shop {shop['name']}\n{address}"] * has_shop,
+        f"Date {month}/{day}/2027",
+        "Total " + f"{cents / 100:,.2f}".translate(str.maketrans(",.", ".,")),
+        *(f"Item {code}" for code in codes),
+        f"Sizes {' and '.join(map(str, sizes))}",
+        *({"gift": "Wrap it nicely", "insured": "Cover against loss"}[each] for each in extras),
+        {True: "Settled by card", False: "Still owing", None: "Goodbye"}[paid],
+    ]
+    gold = {"shop": shop if has_shop else None, "address": address.replace("\n", " ") if has_shop else None}
+    gold |= {"total": f"{cents / 100:.2f}", "day": f"2027-{month:02d}-{day:02d}", "codes": codes, "sizes": sizes}
+    return "\n".join(lines), gold | {"extras": extras, "paid": paid}
+
+
+def test_every_kind_of_field_is_read_as_its_labels_were_written(taught):
+    """A decimal comma, a minus, the month first, a city inside an address, and a list that repeats a value."""
+    taught.schema(SHOP)
+    taught.learn(gold=labelled(200, an_order))
+    scores = taught.score(labelled(60, an_order, seed=1))
+    assert (scores["f1"], scores["worst"]) == (1, [])
+
+
+@pytest.mark.parametrize(
+    ("names", "form"),
+    [
+        ("田中 佐藤 鈴木 高橋 山本 中村", "注文{n}を{name}様へ送ってください。"),
+        ("अनीता राहुल प्रिया विक्रम सुनीता", "कृपया ऑर्डर {n} {name} को भेजें।"),
+        ("سارة خالد ليلى عمر", "أرسل الطلب {n} إلى {name} غدا"),
+    ],
+)
+def test_it_learns_in_any_script(taught, names, form):
+    def make(chance):
+        name, n = chance.choice(names.split()), chance.randrange(100, 9999)
+        return form.format(name=name, n=n), {"name": name, "n": n}
+
+    taught.schema(order_with("name: Annotated[str, Verbatim]", "n: int"))
+    taught.learn(gold=labelled(40, make))
+    assert taught.score(labelled(20, make, seed=1))["f1"] == 1
+
+
+def test_a_date_whose_order_no_label_has_shown_is_left_to_the_fallback(taught, provider):
+    def make(chance):
+        day, year = chance.randrange(1, 13), chance.randrange(1950, 2050)
+        return f"Due {day}/{day}/{year}", {"due": f"{year}-{day:02d}-{day:02d}"}
+
+    taught.schema(order_with("due: date"))
+    assert taught.learn("--target", 0.8, gold=labelled(80, make))["share"] > 0.9
+    taught.put_it_first()
+    taught.add([{"id": "a", "text": "Due 3/4/2001", "gold": {"due": "2001-04-03"}}])
+    assert provider.sent() == ["Due 3/4/2001"]
+
+
+def test_a_label_that_is_not_in_its_text_is_left_out_and_counted(taught):
+    labels = [each for each in deliveries(120) if each["gold"]]
+    for each in labels[:7]:
+        each["gold"]["recipient"] = "Nobody Known"
+    learned = taught.learn(gold=labels)
+    assert (learned["fields"]["recipient"]["not_in_text"], learned["examples"]) == (7, len(labels))
+    assert taught.score([each for each in deliveries(60, seed=5) if each["gold"]])["fields"]["recipient"]["f1"] > 0.9
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "why"),
+    [("str", "Wants a courier", "are not in their text"), ("list[dict[str, int]]", [{"a": 1}], "is no string, number")],
+)
+def test_a_field_that_it_cannot_learn_is_named_and_the_model_takes_no_record(taught, provider, field, value, why):
+    taught.schema(f"{DELIVERY}    more: {field}\n")
+    labels = [each | {"gold": each["gold"] | {"more": value}} for each in deliveries(160) if each["gold"]]
+    labels[0]["gold"]["parcels"] = None if labels[0]["gold"]["parcels"] else 2
+    taught.add(labels[:-5])
+    told = learn(taught, "--target", 0.5)
+    assert "It cannot learn `more`" in told
+    assert why in told
+    assert "could not learn `more`" in taught.run("--model", LEARNED, exit_code=2)["message"]
+    assert "a model trained on the other rows" in taught.most_doubtful(3)[labels[0]["id"]]["_problem"]
+    taught.put_it_first()
+    summary = taught.add(labels[-5:])
+    assert (summary["requests"], "could not learn `more`" in summary["stderr"]) == (5, True)
+
+
+def test_with_too_few_rows_it_says_how_many_it_needs(taught):
+    assert "Or learn from labels alone, with --gold" in learn(taught, exit_code=2)
+    labels = deliveries(60)
+    taught.add(labels[:12])
+    told = learn(taught, exit_code=2)
+    assert "12 with different texts. It needs 20 to train at all, and at least 117" in told
+    assert list(taught.folder.glob("*.model")) == []
+    taught.add(labels[12:])
+    assert "no record: showing that needs at least 117 rows" in learn(taught)
+    taught.put_it_first()
+    assert "never sure enough for its target of 0.95" in taught.run()["stderr"]
+
+
+def test_it_never_learns_from_its_own_answers_until_a_person_has_checked_them(cascade):
+    labels = deliveries(200, seed=3)
+    twins = [each | {"id": f"{each['id']}b"} for each in labels[:10]]
+    cascade.add(labels + twins)
+    own = cascade.taken(labels + twins)
+    others = cascade.sql("SELECT DISTINCT record_id FROM extract_attempts WHERE kind = 'reply'")
+    Sheet(cascade, "checked.csv", "--id", own[20]["id"]).accept(own[20]["id"]).back()
+    learned = cascade.learn(gold=deliveries(30, seed=4))
+    assert learned["sources"] == {"rows": len(others), "checked": 1, "gold": 30}
+    assert learned["left_out"] == {"that a learned model made": len(own) - 1}
+
+
+def test_peoples_values_outweigh_the_teachers(taught):
+    """The teacher says `low` of twenty such texts, and people say `high` of ten."""
+    taught.schema(order_with("level: Literal['low', 'high']"))
+    labels = [{"id": f"r{n}", "text": f"The boiler hisses {'!' * n}", "gold": {"level": "low"}} for n in range(1, 31)]
+    taught.add(labels)
+    sheet = Sheet(taught, "checked.csv", *(word for each in labels[1::3] for word in ("--id", each["id"])))
+    for each in labels[1::3]:
+        sheet.accept(each["id"], level="high")
+    sheet.back()
+    assert taught.learn()["sources"] == {"rows": 20, "checked": 10, "gold": 0}
+    assert taught.score([{"text": f"The boiler hisses {'!' * 15}.", "gold": {"level": "high"}}])["f1"] == 1
+
+
+def test_rows_that_lack_a_new_field_or_fail_the_schema_are_not_learned_from(taught):
+    labels = [each for each in deliveries(40) if each["gold"]]
+    taught.add(labels)
+    taught.schema(f"{DELIVERY}    sender: str | None\n")
+    assert f"Left out: {len(labels)} records from before a field was added" in learn(taught, exit_code=2)
+    taught.schema(DELIVERY)
+    misfit = {"text": "Please send 2 boxes to Ana Berg.", "gold": {"recipient": "Ana Berg", "service": "by owl"}}
+    assert taught.learn(gold=[misfit])["left_out"] == {"that today's schema refuses": 1}
+
+
+def test_a_large_table_gives_its_newest_rows_and_a_sample_of_the_others(taught, monkeypatch):
+    monkeypatch.setattr(examples, "MOST_EXAMPLES", 40)
+    monkeypatch.setattr("extract.learning.gathering.MOST_EXAMPLES", 40)
+    taught.schema(order_with("era: Literal['old', 'new']"))
+    eras = ["old"] * 380 + ["new"] * 20
+    taught.add([{"id": str(n), "text": f"{era} {n}", "gold": {"era": era}} for n, era in enumerate(eras)])
+    learned = taught.learn()
+    assert (learned["examples"], learned["is_sample"]) == (40, True)
+    words = json.loads(zipfile.ZipFile(taught.model_file).read("model.json"))["text_features"]
+    numbers = {int(each[5:]) for each in words if each.startswith("word=") and each[5:].isdigit()}
+    assert numbers >= set(range(380, 400))
+    assert min(numbers) < 100
+
+
+def test_the_file_holds_only_data_and_the_same_rows_give_the_same_file(taught):
+    labels = deliveries(40)
+    taught.learn(gold=labels)
+    first = taught.model_file.read_bytes()
+    with zipfile.ZipFile(io.BytesIO(first)) as archive:
+        described, *arrays = archive.namelist()
+        assert json.loads(archive.read(described))["format"] == 1
+        assert {np.load(archive.open(name), allow_pickle=False).dtype.kind for name in arrays} == {"f", "i"}
+    taught.learn(gold=labels[::-1])
+    assert taught.model_file.read_bytes() == first
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        (("--target", "95"), "Give a share above 0 and below 1"),
+        (("--target", "nan"), "Give a share above 0 and below 1"),
+        (("--gold", "none.jsonl"), "Cannot read none.jsonl"),
+        (("-o", "gold.jsonl"), "is no learned model, and was not overwritten"),
+        (("-o", "order.py"), "this pipeline's schema"),
+        (("-o", "no/folder.model"), "Cannot write no/folder.model"),
+    ],
+)
+def test_bad_usage_is_refused_and_changes_no_file(taught, flags, words):
+    taught.write("gold.jsonl", as_lines(deliveries(30)))
+    before = {file: file.read_bytes() for file in taught.folder.iterdir() if file.is_file()}
+    assert words in learn(taught, "--gold", "gold.jsonl", *flags, exit_code=2)
+    assert {file: file.read_bytes() for file in taught.folder.iterdir() if file.is_file()} == before
+
+
+def test_without_the_extra_it_gives_the_line_that_installs_it(cascade, monkeypatch):
+    monkeypatch.setattr("extract.backends.learned.find_spec", lambda name: None)
+    assert "needs the `learn` extra" in learn(cascade, exit_code=2)
+    assert "needs the `learn` extra" in cascade.run(exit_code=2)["message"]
+
+
+ANIMALS = "dog cat horse rabbit sheep goat pig cow lion tiger wolf bear fox deer mouse monkey zebra camel otter donkey"
+TOOLS = "hammer saw drill wrench chisel pliers screwdriver axe shovel spanner clamp mallet crowbar trowel rake scissors"
+
+
+def test_the_encoder_is_kept_where_it_helps_and_a_run_goes_on_without_it(taught, provider, with_the_encoder):
+    """No two texts share their noun, so only the encoder can tell what a held-out one is."""
+    taught.schema(order_with("kind: Literal['animal', 'tool']", "noun: str"))
+    labels = [
+        {"id": noun, "text": f"I saw a {noun} today", "gold": {"kind": kind, "noun": noun}}
+        for kind, nouns in {"animal": ANIMALS, "tool": TOOLS.replace(" saw", "")}.items()
+        for noun in nouns.split()
+    ]
+    learned = taught.learn("--target", 0.5, gold=labels)
+    assert (learned["encoder"], learned["agreement"] > 0.85) == (True, True)
+    unseen = [{"id": "a", "text": "I saw a giraffe today", "gold": {"kind": "animal", "noun": "giraffe"}}]
+    assert taught.score(unseen)["f1"] == 1
+    with_the_encoder()
+    taught.put_it_first()
+    summary = taught.add(unseen)
+    assert (summary["requests"], "cannot be loaded from Hugging Face" in summary["stderr"]) == (1, True)
+
+
+def test_the_encoder_is_dropped_where_it_does_not_help(taught, with_the_encoder):
+    """A sixth of the labels are noise, and the others follow one word."""
+
+    def make(chance):
+        word, is_noise = chance.choice(["up", "down"]), chance.random() < 1 / 6
+        return f"{word} {' '.join(chance.choices('.,;:!?', k=5))}", {"is_up": (word == "up") != is_noise}
+
+    taught.schema(order_with("is_up: bool"))
+    taught.write("gold.jsonl", as_lines(labelled(300, make)))
+    told = learn(taught, "--gold", "gold.jsonl")
+    assert "Trying the encoder." in told
+    assert "without the encoder" in told

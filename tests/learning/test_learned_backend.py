@@ -1,0 +1,230 @@
+"""`learned:FILE` in a run: alone, before a fallback, checked against it, and set aside."""
+
+import io
+import json
+import pickle
+import zipfile
+
+import numpy as np
+import pytest
+
+from tests.support.deliveries import deliveries, with_the_other_service
+from tests.support.sheets import Sheet
+from tests.support.teaching import DELIVERY, LEARNED, Taught
+from tests.support.wire import Says, error
+
+UNUSUAL = {
+    "id": "odd",
+    "text": "kindly ferry whatever is lying about over yonder unto old mr wibble, cheers",
+    "gold": {"recipient": "mr wibble", "city": None, "parcels": None, "deliver_by": None}
+    | {"is_fragile": False, "service": "standard"},
+}
+
+
+def is_right(row, label):
+    return all(str(row[name]) == str(value) for name, value in label["gold"].items())
+
+
+def test_it_takes_the_records_that_it_is_sure_of_and_one_in_fifty_is_checked(cascade, provider):
+    labels = [*deliveries(1000, seed=3), UNUSUAL]
+    estimate = cascade.add(labels, "--dry-run")["estimate"]
+    summary = cascade.run()
+    sent, taken, rows = provider.sent(), cascade.taken(labels), cascade.rows()
+    assert (len(taken) > 700, UNUSUAL["text"] in sent, summary["pending"]) == (True, True, 0)
+    assert not {each["text"] for each in taken} & set(sent)
+    assert sum(is_right(rows[each["id"]], each) for each in taken) >= 0.95 * len(taken)
+    assert summary["requests"] == len(sent) == pytest.approx(estimate["requests"], abs=60)
+    free = {"accepted": len(taken), "requests": 0, "input_tokens": 0, "output_tokens": 0, "cost_usd": 0}
+    assert summary["models"][LEARNED] == free
+    assert 10 <= len(cascade.sql("SELECT * FROM extract_checks")[0]["results"]) <= 32
+    assert (summary["stderr"], cascade.sql("SELECT * FROM extract_answers")) == ("", [])
+    assert cascade.status()["models"][LEARNED]["rows"] == len(taken)
+    shown = cascade.cli("show", cascade.file, "odd").stdout
+    assert f"{LEARNED} read it, with a confidence of" in shown
+    assert "Not taken: It takes a record only from a confidence of" in shown
+
+
+def test_alone_it_answers_everything_through_the_same_validation(cascade, provider):
+    cascade.configure(fallback=None, evidence=True)
+    cascade.schema(DELIVERY.replace('"How many there are"', '"How many", le=9'))
+    labels = [*deliveries(60, seed=3), UNUSUAL, {"id": "long", "text": "word " * 30_000, "gold": None}]
+    summary = cascade.add(labels)
+    reasons = {id: each["reason"] for id, each in cascade.rejects().items()}
+    assert (provider.sent(), summary["pending"], reasons.pop("long")) == ([], 0, "too_long")
+    reasons.pop("odd", None)
+    assert reasons == {
+        each["id"]: "invalid" if each["gold"] else "no_match"
+        for each in labels[:60]
+        if not each["gold"] or (each["gold"]["parcels"] or 0) > 9
+    }
+    assert set(cascade.column("_model").values()) == {LEARNED}
+
+
+def test_a_sure_answer_that_fails_validation_goes_to_the_fallback_and_never_to_a_reviewer(cascade, provider):
+    cascade.schema(DELIVERY.replace('"How many there are"', '"How many", le=1'))
+    provider.script = lambda seen: Says("I would rather not say.")
+    cascade.configure(run={"max_attempts": 1}, fallback=[cascade.settings["fallback"][0] | {"mode": "text"}])
+    labels = [each for each in deliveries(30, seed=3) if each["gold"] and each["gold"]["parcels"]]
+    assert cascade.add(labels)["rejected"] == len(labels)
+    assert {(each["reason"], each["model"], each["answer"]) for each in cascade.rejects().values()} == {
+        ("invalid", "scripted", None)
+    }
+
+
+def test_when_the_texts_change_kind_the_checks_set_it_aside_until_it_is_learned_again(
+    tmp_path, provider, new_database, model_bytes
+):
+    project = Taught(tmp_path, provider, database=new_database())
+    project.model_file.write_bytes(model_bytes)
+    project.put_it_first()
+    usual, changed = deliveries(200, seed=3), with_the_other_service(deliveries(900, seed=4))
+    told = project.add(usual + changed)["stderr"]
+    assert told.count(f"{LEARNED} is set aside") == 1
+    assert "learn again: extract learn" in told
+    assert len(project.taken(usual)) > 140
+    assert project.taken(changed[-300:]) == []
+    later = with_the_other_service(deliveries(30, seed=5))
+    summary = project.add(later)
+    assert (summary["requests"], f"{LEARNED} is set aside" in summary["stderr"]) == (len(later), True)
+    project.learn("--target", 0.8)
+    newest = with_the_other_service(deliveries(50, seed=6))
+    assert "set aside" not in project.add(newest)["stderr"]
+    assert len(project.taken(newest)) > 30
+
+
+def test_checks_add_up_over_small_nights(cascade):
+    changed = with_the_other_service(deliveries(400, seed=4))
+    nights = (cascade.add(changed[start : start + 10])["stderr"] for start in range(0, len(changed), 10))
+    assert any("is set aside" in told for told in nights)
+
+
+def test_it_says_when_it_is_sure_of_far_fewer_records(cascade):
+    labels = [UNUSUAL | {"id": str(n), "text": f"{UNUSUAL['text']} {n}"} for n in range(120)]
+    usual = deliveries(10, seed=3)
+    assert cascade.add(labels + usual)["stderr"].count("is sure of far fewer records") == 1
+    assert cascade.taken(usual) == []
+    assert cascade.sql("SELECT * FROM extract_checks")[0]["results"].count("1") > 5
+
+
+def test_before_the_file_is_there_the_fallback_answers(taught):
+    taught.put_it_first()
+    summary = taught.add(deliveries(5))
+    assert "own.model is not there yet. Every record goes to the fallback." in summary["stderr"]
+    assert f"To learn it: extract learn {taught.file} -o own.model" in summary["stderr"]
+    assert (summary["requests"], summary["pending"]) == (5, 0)
+    taught.configure(fallback=None)
+    assert "add one after it under [[fallback]]" in taught.run(exit_code=2)["message"]
+
+
+def test_the_file_is_relative_to_the_pipeline(cascade, monkeypatch):
+    monkeypatch.chdir(cascade.write("elsewhere/note.txt", "").parent)
+    assert cascade.add(deliveries(20, seed=3))["models"][LEARNED]["accepted"] > 10
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "told"),
+    [
+        ("    is_fragile", "    sender: str | None = None\n    is_fragile", "`sender` is new"),
+        ('"express"]', '"express", "freight"]', "`service` has another type or other choices"),
+        ("parcels: int", "parcels: float", "`parcels` has another type"),
+        ("    is_fragile: bool\n", "", None),
+        ("Where they go", "The town", None),
+    ],
+)
+def test_it_knows_which_changes_of_the_schema_it_can_serve(cascade, old, new, told):
+    cascade.schema(DELIVERY.replace(old, new))
+    summary = cascade.add(labels := deliveries(20, seed=3))
+    assert (bool(cascade.taken(labels)), summary["pending"]) == (not told, 0)
+    assert told in summary["stderr"] if told else not summary["stderr"]
+
+
+def rewritten(content, name, change):
+    result = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(result, "w") as new:
+        for each in old.namelist():
+            new.writestr(each, change(old.read(each)) if each == name else old.read(each))
+    return result.getvalue()
+
+
+def with_array(name, change):
+    def changed(content):
+        np.save(saved := io.BytesIO(), change(np.load(io.BytesIO(content))))
+        return saved.getvalue()
+
+    return lambda content: rewritten(content, name, changed)
+
+
+def of_format_2(content):
+    return rewritten(content, "model.json", lambda each: json.dumps(json.loads(each) | {"format": 2}))
+
+
+@pytest.mark.parametrize(
+    ("damage", "told"),
+    [
+        (lambda content: b"", "is damaged"),
+        (lambda content: content[: len(content) // 2], "is damaged"),
+        (lambda content: pickle.dumps({"format": 1}), "is damaged"),
+        (with_array("0/labels.npy", lambda each: each + 10**6), "is damaged"),
+        (with_array("0/extra.npy", lambda each: each * np.nan), "is damaged"),
+        (with_array("0/extra.npy", lambda each: each.astype(object)), "is damaged"),
+        (with_array("1/extra.npy", lambda each: each[:, :1]), "is damaged"),
+        (of_format_2, "has format 2, and this release reads 1"),
+    ],
+)
+def test_a_file_that_cannot_be_read_loses_no_record(cascade, model_bytes, damage, told):
+    cascade.model_file.write_bytes(damage(model_bytes))
+    summary = cascade.add(deliveries(3))
+    assert (summary["requests"], told in summary["stderr"]) == (3, True)
+
+
+def test_a_record_that_is_asked_again_or_filled_goes_to_the_fallback(cascade, provider):
+    cascade.add(labels := deliveries(12, seed=3))
+    first, second, *_ = cascade.taken(labels)
+    sheet = Sheet(cascade, "again.csv", "--id", first["id"])
+    sheet[first["id"]]["_action"] = "retry"
+    sheet.back()
+    provider.sent()
+    cascade.run()
+    cascade.run("--refresh", "--id", second["id"])
+    assert provider.sent() == [first["text"], second["text"]]
+    cascade.schema(DELIVERY.replace("Where they go", "The town"))
+    assert "cannot fill in fields" in cascade.run("--fill", "--model", LEARNED, exit_code=2)["message"]
+    summary = cascade.run("--fill")
+    assert (summary["requests"], summary["stale"]) == (len(cascade.rows()), 0)
+
+
+def test_its_answer_is_not_reused_once_it_has_left_the_pipeline(cascade, provider):
+    cascade.add(labels := deliveries(12, seed=3))
+    twin = cascade.taken(labels)[0] | {"id": "twin"}
+    cascade.configure(model=cascade.settings["fallback"][0], fallback=None)
+    provider.sent()
+    cascade.add([twin])
+    assert provider.sent() == [twin["text"]]
+
+
+def test_a_record_that_was_passed_on_survives_an_outage_and_the_loss_of_the_fallback(cascade, provider):
+    provider.script = lambda seen: error(401, "Incorrect API key provided", code="invalid_api_key")
+    assert cascade.add([UNUSUAL], exit_code=1)["pending"] == 1
+    cascade.configure(fallback=None)
+    assert cascade.run()["pending"] == 0
+    assert "passed_on" not in cascade.dump()
+
+
+def test_with_batch_the_rest_and_the_checks_go_into_a_batch(cascade, provider):
+    changed = with_the_other_service(deliveries(400, seed=4))
+    summary = cascade.add(changed, "--batch")
+    assert (summary["stop_reason"], len(cascade.taken(changed)) > 250) == ("batch_open", True)
+    provider.finish()
+    summary = cascade.run("--batch")
+    assert (summary["pending"], "is set aside" in summary["stderr"]) == (0, True)
+
+
+def test_an_address_that_was_left_under_the_learned_model_is_refused(cascade, provider):
+    cascade.configure(model={"base_url": provider.url}, fallback=[{"name": "scripted"}])
+    assert "Set `base_url` under the [[fallback]]" in cascade.run(exit_code=2)["message"]
+
+
+def test_forget_says_that_the_file_keeps_words(cascade):
+    cascade.add(labels := deliveries(2))
+    told = cascade.cli("forget", cascade.file, labels[0]["id"]).stdout
+    assert f"keeps words of the records until it is learned again.\n  extract learn {cascade.file} -o own.model" in told
