@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 @click.command()
 @options.pipeline
 @click.option("-o", "--output", required=True, metavar="FILE", help="A .csv, .jsonl or .parquet file to write.")
-@click.option("--table", metavar="NAME", help="A child table, in place of the result table.")
+@click.option("--table", metavar="NAME", help="A child table or the evidence table, in place of the result table.")
 @click.option("--gold", is_flag=True, help="Only what people have checked, as gold labels in a .jsonl file.")
 @options.database
 def export(pipeline_file: str, output: str, table: str | None, gold: bool, database: str | None) -> None:
@@ -35,7 +35,7 @@ def export(pipeline_file: str, output: str, table: str | None, gold: bool, datab
     exported = export_table(pipeline, Path(output), table)
     say(f"Wrote {counted(exported.rows, 'row')} of `{exported.table}` to {output}.")
     if exported.other_tables and not table:
-        say(f"Lists are in child tables, which --table exports: {', '.join(exported.other_tables)}.")
+        say(f"--table exports the pipeline's other tables: {', '.join(exported.other_tables)}.")
 
 
 def _export_gold(pipeline: "Pipeline", output: str, pipeline_file: str, database: str | None) -> None:

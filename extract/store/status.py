@@ -5,10 +5,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from extract.spending import Spending
 from extract.store.batches import Batches
 from extract.store.results import is_stale
-from extract.store.runs import spending_of
+from extract.store.runs import spending_in_all, spending_of
 from extract.store.sample_estimate import Accuracy
 from extract.store.samples import sampled_accuracy
 from extract.store.session import Store
@@ -65,13 +64,7 @@ def models_of(run: dict[str, Any]) -> str:
 
 
 def _by_model(store: Store) -> dict[str, dict[str, Any]]:
-    spending = Spending()
-    totals = (
-        runs.c[name]
-        for name in ("model", "models", "accepted", "requests", "input_tokens", "output_tokens", "cost_usd")
-    )
-    for run in store.db.execute(sa.select(*totals).where(store.ours(runs)).order_by(runs.c.started_at)).mappings():
-        spending.add(Spending({model: each for model, each in spending_of(run).models.items() if each.requests}))
+    spending = spending_in_all(store)
     made = sa.select(ledger.c.model, sa.func.count()).where(store.ours(ledger), ledger.c.row_hash.is_not(None))
     rows = {row[0]: row[1] for row in store.db.execute(made.group_by(ledger.c.model)) if row[0]}
     return {

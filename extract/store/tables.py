@@ -51,7 +51,7 @@ pipelines = sa.Table(
     Column("learned", Text),
     # The files that the ledger was last brought in line with, and their counts. Null when it may differ from them.
     Column("synced", Text),
-    # What the evidence table was last filled for. Null while it may lack some rows.
+    # Which fields the evidence table is filled for, and how far. Null while evidence is off.
     Column("evidence", Text),
 )
 

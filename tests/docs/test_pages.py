@@ -21,10 +21,13 @@ from extract.pipeline import _known_keys
 from extract.records import Reason
 from tests.docs.cli_reference import PAGE, reference
 from tests.support.batch_api import BatchProvider
+from tests.support.deliveries import SAMPLE_RECORDS
 from tests.support.needs import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 LEADS = {each["text"]: each["gold"] for each in map(json.loads, (ROOT / "data/samples/leads-gold.jsonl").open("rb"))}
+ANSWERS = {text: {"account": None, **lead} for text, lead in LEADS.items() if lead}
+ANSWERS |= {each["text"]: each["gold"] for each in SAMPLE_RECORDS}
 name_of = attrgetter("name")
 
 
@@ -39,9 +42,9 @@ def blocks(page):
 
 @pytest.fixture
 def provider(monkeypatch):
-    """In place of the default endpoint. It knows the sample's leads, and finds nothing in any other text."""
+    """In place of the default endpoint. It knows the samples' answers, and finds nothing in any other text."""
     scripted = BatchProvider()
-    scripted.script = lambda seen: {"account": None, **lead} if (lead := LEADS.get(seen.record)) else {"no_match": True}
+    scripted.script = lambda seen: ANSWERS.get(seen.record) or {"no_match": True}
     monkeypatch.setenv("OPENAI_BASE_URL", scripted.url)
     yield scripted
     scripted.close()
@@ -52,8 +55,8 @@ def provider(monkeypatch):
 )
 def test_examples_work(page, project):
     project.cli("init")
-    leads = project.folder / "pipelines/leads.toml"
-    leads.write_text(re.sub('"local:.*"', '"scripted"', leads.read_text()))
+    for file in project.folder.glob("pipelines/*.toml"):
+        file.write_text(re.sub('"local:.*"', '"scripted"', file.read_text()))
     for language, code in blocks(page):
         if name := re.match(r"# (\S+\.(?:py|toml))\n", code):
             file = project.write(name[1], code)

@@ -36,7 +36,8 @@ def test_rows_that_a_learned_model_made_are_read_too(cascade):
     cascade.add(with_the_other_service(deliveries(150, seed=4)))
     own = {each["id"] for each in cascade.taken(old)}
     assert len(own) > 5
-    assert len(own - cascade.most_doubtful(len(own)).keys()) <= 2
+    lines = cascade.most_doubtful(30)
+    assert sum("service: a model trained" in lines[id]["_problem"] for id in own & lines.keys()) > 5
 
 
 def test_without_the_extra_the_other_signs_still_work(taught, monkeypatch):
