@@ -105,6 +105,9 @@ class Editor:
 
     def accept(self, item: ReviewItem, edits: Edits) -> Acceptance:
         """The corrected fields are the cells that were changed, plus failed fields accepted as they stood."""
+        if item.filled:
+            # The row ends as it would if the fill had come after the review.
+            item = replace(item, answer=item.filled.answer, problems=[])
         answer = with_blanks(self.schema.corrected(prefilled(self.schema, item), edits.values), self.schema.shape)
         # Corrections made for an earlier text last only by being confirmed, which this line does.
         earlier = {} if item.job.corrections_outdated else refitted_corrections(item.job.corrections, self.schema.shape)

@@ -121,13 +121,12 @@ class _Importer:
 
     def take(self, lines: Sequence[ReturnedRow]) -> Iterator[RowResult]:
         for page in review_items.with_items(self._store, lines, attrgetter("number")):
-            results, decided = [], set()
+            results, decided = [], dict[str, ReturnedRow]()
             for line, item in page:
                 result = self._decide(line, item)
                 if result.status.is_decision:
-                    if line.number in decided:
-                        result.status = RowStatus.ALREADY_IMPORTED
-                    decided.add(line.number)
+                    if item and decided.setdefault(item.job.id, line) is not line:
+                        result = _repeated(result, decided[item.job.id])
                 results.append(result)
             self._store_all(results)
             yield from results
@@ -197,12 +196,12 @@ class _Importer:
             except _RowsRefused:
                 continue
 
-    def _verdicts(self, results: Sequence[RowResult]) -> Iterator[tuple[int, bool]]:
+    def _verdicts(self, results: Sequence[RowResult]) -> Iterator[tuple[str, bool]]:
         """Whether each row was right as it stood. A file that lacks a column can only show that one was wrong."""
         for each in results:
             is_right = each.status is RowStatus.ACCEPTED and not each.is_edited
             if each.item and each.status.is_decision and (self._shown or not is_right):
-                yield each.item.number, is_right
+                yield each.item.job.id, is_right
 
     def _write(self, results: Sequence[RowResult]) -> None:
         store, moment = self._store, now()
@@ -213,12 +212,12 @@ class _Importer:
             review_items.close_items(store, answers, self._shown, status, moment)
             return [item.job.id for item in chosen]
 
+        samples.record_verdicts(store, dict(self._verdicts(results)))
         ledger.mark_dismissed(store, closed(RowStatus.DISMISSED, RejectStatus.DISMISSED))
         retried = closed(RowStatus.RETRIED, RejectStatus.RETRIED)
         ledger.mark_pending(store, retried)
         corrections.retire(store, retried)
         closed(RowStatus.ACCEPTED, RejectStatus.ACCEPTED)
-        samples.record_verdicts(store, dict(self._verdicts(results)))
         accepted = {
             each.item.job.id: (each, each.item, each.acceptance)
             for each in results
@@ -227,7 +226,7 @@ class _Importer:
         corrections.record(store, [(done.job, done.made) for _, _, done in accepted.values()], moment)
         stored = self._writer.write(
             [
-                Outcome(done.job, done.verdict, item.model, fingerprint=item.fingerprint)
+                Outcome(done.job, done.verdict, item.model, fingerprint=(item.filled or item).fingerprint)
                 for _, item, done in accepted.values()
             ]
         )
@@ -237,6 +236,14 @@ class _Importer:
             result.status, result.reasons = RowStatus.REFUSED, list(map(str, rejected.problems))
         if refused:
             raise _RowsRefused
+
+
+def _repeated(result: RowResult, first: ReturnedRow) -> RowResult:
+    """A second decision on one record. A row that was filled while it was out can have two keys."""
+    if result.line.number == first.number:
+        return RowResult(result.line, result.item, RowStatus.ALREADY_IMPORTED)
+    reason = f"Row {first.row} is about the same record, and was taken. To change it, export it again with --id."
+    return RowResult(result.line, result.item, RowStatus.REFUSED, [reason])
 
 
 def _why_not(line: ReturnedRow, item: ReviewItem, edits: Edits) -> str | None:

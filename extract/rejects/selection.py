@@ -23,7 +23,7 @@ class Selection:
         """Give the chosen records their keys."""
 
     def items(self, store: Store) -> Iterator[ReviewItem]:
-        return review_items.live_items(store, ())
+        return review_items.open_items(store)
 
 
 class Named(Selection):
@@ -31,13 +31,13 @@ class Named(Selection):
         self._ids = ids
 
     def choose(self, store: Store, task: Task) -> bool:
-        return any(review_items.not_under_review(store, self._ids))
+        return any(review_items.needing_a_key(store, self._ids))
 
     def offer(self, store: Store, task: Task) -> None:
         review_items.offer(store, self._ids, task, Reason.REQUESTED)
 
     def items(self, store: Store) -> Iterator[ReviewItem]:
-        return review_items.live_items(store, self._ids)
+        return review_items.items_in_order(store, self._ids)
 
 
 class Doubtful(Selection):
@@ -69,20 +69,22 @@ class Sampled(Selection):
         self.from_before = 0
 
     def choose(self, store: Store, task: Task) -> bool:
-        self.from_before = min(len(samples.still_out(store)), self._size)
+        self.from_before = len(out := self._still_out(store))
         self._new = samples.draw(store, self._size - self.from_before) if self.from_before < self._size else []
-        return bool(self._new)
+        return bool(self._new) or any(review_items.needing_a_key(store, out))
 
     def offer(self, store: Store, task: Task) -> None:
         # A run or another export may have come between.
         free = reviewable_among(store, self._new).keys() - {each.record_id for each in samples.still_out(store)}
         ids = [id for id in self._new if id in free]
-        review_items.offer(store, ids, task, Reason.SAMPLED)
+        review_items.offer(store, [*self._still_out(store), *ids], task, Reason.SAMPLED)
         samples.add(store, ids)
 
     def items(self, store: Store) -> Iterator[ReviewItem]:
-        ids = [each.record_id for each in samples.still_out(store)[: self._size]]
-        for item in review_items.items_in_order(store, ids):
+        for item in review_items.items_in_order(store, self._still_out(store)):
             # One that was out already looks like the others, so that it is judged as they are.
             is_alike = item.reason is Reason.SAMPLED
             yield item if is_alike else replace(item, reason=Reason.SAMPLED, problems=[review_items.DRAWN])
+
+    def _still_out(self, store: Store) -> list[str]:
+        return [each.record_id for each in samples.still_out(store)[: self._size]]

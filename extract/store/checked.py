@@ -39,7 +39,12 @@ def is_checked(store: Store) -> sa.ColumnElement[bool]:
     A refresh or a fill ends that, unless it leaves the very answer that the person accepted with no edit.
     """
     entry = ledger.c
-    is_from_the_import = (entry.state == State.ACCEPTED) & entry.run_id.endswith(OF_A_REVIEW)
+    is_from_the_import = sa.and_(
+        entry.state == State.ACCEPTED,
+        entry.run_id.endswith(OF_A_REVIEW),
+        # They differ if the row was filled while it was out.
+        entry.fingerprint == rejects.c.fingerprint,
+    )
     return sa.exists().where(
         _is_latest_decision(store),
         _is_accepted_whole(),

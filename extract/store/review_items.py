@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import sqlalchemy as sa
 
@@ -14,7 +14,7 @@ from extract.schema.task import Task
 from extract.store.corrections import by_path, stored_for
 from extract.store.jobs import entries_by_id, jobs_of, require_known
 from extract.store.recheck import check_row
-from extract.store.rejects import dump_problems, load_problems, open_rejects
+from extract.store.rejects import close_rejects, dump_problems, load_problems, open_rejects
 from extract.store.session import Store, chunks, chunks_of_text
 from extract.store.tables import LIVE, RejectStatus, State, ledger, rejects
 from extract.text import digest, dump_json, parse_json
@@ -25,6 +25,11 @@ NOT_ALL_COLUMNS = "[]"
 _ACTIONS = {RejectStatus.ACCEPTED: "accept", RejectStatus.RETRIED: "retry", RejectStatus.DISMISSED: "dismiss"}
 _ASKED = Problem("Nothing failed. This record was sent to you to be checked.")
 DRAWN = Problem("This record was drawn at random. Check all of its values.")
+
+
+class FilledRow(NamedTuple):
+    answer: JsonObject
+    fingerprint: str
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,8 @@ class ReviewItem:
     job: Job
     # What the reviewer who accepted it corrected.
     made: Corrections
+    # The stored row, if `--fill` has changed it while it was out with a reviewer.
+    filled: FilledRow | None
 
     @property
     def is_live(self) -> bool:
@@ -56,22 +63,25 @@ class ReviewItem:
         return _ACTIONS.get(self.status)
 
 
-def live_items(store: Store, ids: Sequence[str]) -> Iterator[ReviewItem]:
-    """Those of these records; with none named, the open rejects in the order that they opened."""
-    query = sa.select(rejects.c.number).where(store.ours(rejects))
-    named: list[Any] = [rejects.c.record_id.in_(chunk) for chunk in chunks(dict.fromkeys(ids))]
-    for condition in named or [rejects.c.status == RejectStatus.OPEN]:
-        for index in store.pages(query.where(condition), rejects.c.number):
-            for page in with_items(store, index, attrgetter("number")):
-                yield from (item for _, item in page if item and item.is_live)
+def open_items(store: Store) -> Iterator[ReviewItem]:
+    """In the order that they opened."""
+    query = sa.select(rejects.c.number).where(store.ours(rejects), rejects.c.status == RejectStatus.OPEN)
+    for index in store.pages(query, rejects.c.number):
+        for page in with_items(store, index, attrgetter("number")):
+            yield from (item for _, item in page if item and item.is_live)
 
 
 def live_numbers(store: Store, ids: Sequence[str]) -> dict[str, int]:
-    """Of those records that are under review, in the order given."""
-    query = sa.select(rejects.c.record_id, rejects.c.number).where(store.ours(rejects), rejects.c.status.in_(LIVE))
-    pages = (store.db.execute(query.where(rejects.c.record_id.in_(chunk))) for chunk in chunks(ids))
-    numbers = {id: number for page in pages for id, number in page}
-    return {id: numbers[id] for id in ids if id in numbers}
+    """The latest of each record that is under review, in the order given."""
+    latest = _latest_live(store, ids)
+    return {id: latest[id].number for id in ids if id in latest}
+
+
+def _latest_live(store: Store, ids: Sequence[str]) -> dict[str, Any]:
+    query = sa.select(rejects.c.record_id, rejects.c.number, rejects.c.status, rejects.c.fingerprint)
+    query = query.where(store.ours(rejects), rejects.c.status.in_(LIVE))
+    found = (each for chunk in chunks(ids) for each in store.db.execute(query.where(rejects.c.record_id.in_(chunk))))
+    return {each.record_id: each for each in sorted(found, key=attrgetter("number"))}
 
 
 def items_in_order(store: Store, ids: Sequence[str]) -> Iterator[ReviewItem]:
@@ -110,10 +120,17 @@ def _items(store: Store, numbers: Sequence[int | None]) -> dict[int | None, Revi
             fingerprint=reject.fingerprint,
             job=jobs[reject.record_id],
             made=by_path(each for each in history[reject.record_id] if each.made_at == reject.closed_at),
+            filled=FilledRow(parse_json(entry.answer), entry.fingerprint) if _was_filled(entry, reject) else None,
         )
         for reject in found
-        if reject.record_id in jobs
+        if (entry := entries.get(reject.record_id))
     }
+
+
+def _was_filled(entry: Any, reject: Any) -> bool:
+    """Every other change to a row ends its offer."""
+    is_an_offered_row = reject.status == RejectStatus.OFFERED and entry.state == State.ACCEPTED
+    return bool(is_an_offered_row and entry.fingerprint != reject.fingerprint)
 
 
 def table_with(store: Store, number: int) -> str | None:
@@ -121,16 +138,18 @@ def table_with(store: Store, number: int) -> str | None:
     return store.db.execute(sa.select(rejects.c.table_name).where(rejects.c.number == number).limit(1)).scalar()
 
 
-def not_under_review(store: Store, ids: Sequence[str]) -> Iterator[tuple[Any, Job]]:
+def needing_a_key(store: Store, ids: Sequence[str]) -> Iterator[tuple[Any, Job]]:
+    """A key stands for the values that its line shows. So a row that was filled since needs a second one."""
     for chunk in chunks(dict.fromkeys(ids)):
-        entries = list(require_known(store, chunk).values())
-        yield from (pair for pair in zip(entries, jobs_of(store, entries), strict=True) if not pair[1].has_reject)
+        entries, live = require_known(store, chunk), _latest_live(store, chunk)
+        needing = [entry for id, entry in entries.items() if id not in live or _was_filled(entry, live[id])]
+        yield from zip(needing, jobs_of(store, needing), strict=True)
 
 
 def offer(store: Store, ids: Sequence[str], task: Task, reason: Reason) -> None:
     """Give stored rows and dismissed records a key, so that a reviewer can correct them."""
     with store.db.transaction():
-        for entry, job in not_under_review(store, ids):
+        for entry, job in needing_a_key(store, ids):
             if entry.state == State.PENDING:
                 raise ConfigError(f"The record {job.id} is pending, so it has nothing to correct. Run the pipeline.")
             last, problems = entry, [DRAWN if reason is Reason.SAMPLED else _ASKED]
@@ -147,12 +166,9 @@ def offer(store: Store, ids: Sequence[str], task: Task, reason: Reason) -> None:
 
 def mark_doubtful(store: Store, doubts: Mapping[str, Sequence[Problem]]) -> None:
     """Give offered rows today's reasons for doubt, by id. They keep their keys, so an earlier file still imports."""
-    lines = [
-        {"marked": number, "problems": dump_problems(doubts[id])}
-        for id, number in live_numbers(store, list(doubts)).items()
-    ]
-    if lines:
-        marking = rejects.update().where(store.ours(rejects), rejects.c.number == sa.bindparam("marked"))
+    if lines := [{"marked": id, "problems": dump_problems(problems)} for id, problems in doubts.items()]:
+        its_offers = (rejects.c.record_id == sa.bindparam("marked"), rejects.c.status == RejectStatus.OFFERED)
+        marking = rejects.update().where(store.ours(rejects), *its_offers)
         store.db.execute(marking.values(reason=Reason.DOUBTFUL), lines)
 
 
@@ -171,3 +187,4 @@ def close_items(
         closing = rejects.update().where(store.ours(rejects), rejects.c.number == sa.bindparam("decided"))
         lines = [{"decided": item.number, "answer": dump_json(answer) if answer else None} for item, answer in shown]
         store.db.execute(closing.values(status=status, closed_at=moment, shown=dump_json(columns)), lines)
+        close_rejects(store, [item.job.id for item, _ in shown], RejectStatus.SUPERSEDED)

@@ -41,11 +41,13 @@ def add(store: Store, ids: Sequence[str]) -> None:
         store.db.execute(samples.insert(), draws)
 
 
-def record_verdicts(store: Store, is_right: Mapping[int, bool]) -> None:
-    """By the reject's number. Those that were not drawn count for nothing."""
-    if is_right:
+def record_verdicts(store: Store, is_right: Mapping[str, bool]) -> None:
+    """By id, and before the rejects are closed. Rows that were not drawn count for nothing."""
+    live = sa.select(rejects.c.number, rejects.c.record_id).where(store.ours(rejects), rejects.c.status.in_(LIVE))
+    keys = store.db.execute(live.where(rejects.c.record_id.in_(list(is_right))))
+    if verdicts := [{"decided": number, "is_right": is_right[id]} for number, id in keys]:
         judging = samples.update().where(store.ours(samples), samples.c.number == sa.bindparam("decided"))
-        store.db.execute(judging, [{"decided": number, "is_right": each} for number, each in is_right.items()])
+        store.db.execute(judging, verdicts)
 
 
 def sampled_accuracy(store: Store) -> Accuracy | None:
