@@ -128,6 +128,12 @@ def _say_totals(totals: "Totals", dry_run: bool) -> None:
         )
     if totals.ignored:
         log.warning("Not read, as the schema has no such field: %s.", excerpt(", ".join(totals.ignored), 300))
+    if totals.unseen:
+        log.warning(
+            "The file has no column for %s, so its rows count neither as checked nor in a sample. "
+            "Keep every column in the next file.",
+            excerpt(", ".join(totals.unseen), 300),
+        )
     say(_summary(totals, dry_run))
     if totals.rows_kept:
         say(f"Dismissing deletes no stored row ({totals.rows_kept:,} here). `extract forget` does.")

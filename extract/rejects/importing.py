@@ -57,6 +57,8 @@ class RowResult:
     reasons: list[str] = field(default_factory=list)
     acceptance: Acceptance | None = None
     is_edited: bool = False
+    # The record's fields that the file has no column for, so that nobody saw their values.
+    unseen: Sequence[str] = ()
 
 
 @dataclass
@@ -66,6 +68,8 @@ class Totals:
     rows_kept: int = 0
     # Accepted records whose id came with several texts.
     duplicates: int = 0
+    # Columns whose absence kept accepted rows from counting as checked.
+    unseen: dict[str, None] = field(default_factory=dict)
     # Columns that hold something and are no field.
     ignored: dict[str, None] = field(default_factory=dict)
 
@@ -73,6 +77,7 @@ class Totals:
         self.statuses[result.status] += 1
         self.rows_kept += bool(result.status is RowStatus.DISMISSED and result.item and result.item.job.has_row)
         self.duplicates += bool(result.status is RowStatus.ACCEPTED and result.item and result.item.has_several_texts)
+        self.unseen |= dict.fromkeys(result.unseen if result.status is RowStatus.ACCEPTED else ())
         self.ignored |= dict.fromkeys(result.line.others)
 
     def in_order(self) -> list[tuple[RowStatus, int]]:
@@ -114,7 +119,10 @@ class _Importer:
     def __init__(self, writer: Writer, editor: Editor, versions: Versions, file: ReturnedFile) -> None:
         self._awaiting_a_rename = cache(versions.awaiting_a_rename)
         self._other_columns = file.other_columns
-        self._shown = [column.path for column in editor.columns] if file.has_all_fields else []
+        self._new_since = cache(versions.new_since)
+        self._lacking = file.lacking
+        lacking = {column.path for column in file.lacking}
+        self._shown = [column.path for column in editor.columns if column.path not in lacking]
         self._writer = writer
         self._store = writer.store
         self._editor = editor
@@ -124,8 +132,9 @@ class _Importer:
             results, decided = [], dict[str, ReturnedRow]()
             for line, item in page:
                 result = self._decide(line, item)
-                if result.status.is_decision:
-                    if item and decided.setdefault(item.job.id, line) is not line:
+                if item and result.status.is_decision:
+                    result.unseen = self._unseen(item)
+                    if decided.setdefault(item.job.id, line) is not line:
                         result = _repeated(result, decided[item.job.id])
                 results.append(result)
             self._store_all(results)
@@ -154,6 +163,11 @@ class _Importer:
                 line, item, RowStatus.REFUSED, [self._told(each, line) for each in acceptance.verdict.problems]
             )
         return RowResult(line, item, RowStatus.ACCEPTED, acceptance=acceptance, is_edited=bool(edits))
+
+    def _unseen(self, item: ReviewItem) -> list[str]:
+        """A field that was added after the answer was made had no value to show."""
+        new = self._new_since(item.fingerprint) if self._lacking else []
+        return [each.name for each in self._lacking if not any(each.path[: len(path)] == path for path in new)]
 
     def _edit_that_awaits_a_rename(self, line: ReturnedRow, item: ReviewItem, edits: Edits) -> str | None:
         if not (item.is_live and (gone := self._awaiting_a_rename(item.fingerprint))):
@@ -197,20 +211,25 @@ class _Importer:
                 continue
 
     def _verdicts(self, results: Sequence[RowResult]) -> Iterator[tuple[str, bool]]:
-        """Whether each row was right as it stood. A file that lacks a column can only show that one was wrong."""
+        """Whether each row was right as it stood.
+
+        A file that lacks a column could only show that a row was wrong, and counting just those would bias the share.
+        """
         for each in results:
-            is_right = each.status is RowStatus.ACCEPTED and not each.is_edited
-            if each.item and each.status.is_decision and (self._shown or not is_right):
-                yield each.item.job.id, is_right
+            if each.item and each.status.is_decision and not each.unseen:
+                yield each.item.job.id, each.status is RowStatus.ACCEPTED and not each.is_edited
 
     def _write(self, results: Sequence[RowResult]) -> None:
         store, moment = self._store, now()
 
         def closed(decided: RowStatus, status: RejectStatus) -> list[str]:
-            chosen = [each.item for each in results if each.item and each.status is decided]
-            answers = [(item, prefilled(self._editor.schema, item)) for item in chosen]
-            review_items.close_items(store, answers, self._shown, status, moment)
-            return [item.job.id for item in chosen]
+            shown = [
+                (each.item, prefilled(self._editor.schema, each.item), [] if each.unseen else self._shown)
+                for each in results
+                if each.item and each.status is decided
+            ]
+            review_items.close_items(store, shown, status, moment)
+            return [item.job.id for item, _, _ in shown]
 
         samples.record_verdicts(store, dict(self._verdicts(results)))
         ledger.mark_dismissed(store, closed(RowStatus.DISMISSED, RejectStatus.DISMISSED))

@@ -64,7 +64,7 @@ class ReturnedFile:
         self._places = _places(self._header, [*FIXED, *(column.name for column in columns)], str(path))
         self._follow_renames(columns, path)
         self._fields = {name: place for name, place in self._places.items() if name not in FIXED}
-        self.has_all_fields = len(self._fields) == len(columns)
+        self.lacking = [column for column in columns if column.name not in self._fields]
         # A name goes with each of its cells, so a long one is cut.
         others = set(range(len(header))) - set(self._places.values())
         self._others = {place: self._header[place][:_LONGEST_NAME] or f"column {place + 1}" for place in others}

@@ -174,17 +174,19 @@ def mark_doubtful(store: Store, doubts: Mapping[str, Sequence[Problem]]) -> None
 
 def close_items(
     store: Store,
-    shown: Sequence[tuple[ReviewItem, JsonObject]],
-    columns: Sequence[FieldPath],
+    shown: Sequence[tuple[ReviewItem, JsonObject, Sequence[FieldPath]]],
     status: RejectStatus,
     moment: datetime,
 ) -> None:
     """Each keeps the answer that its line showed, so that the same file can be recognised later.
 
-    `columns` are those of the schema's fields, or none if the file lacked any of them.
+    With it come the paths of the line's columns, or none if the line lacked any of the answer's fields.
     """
     if shown:
         closing = rejects.update().where(store.ours(rejects), rejects.c.number == sa.bindparam("decided"))
-        lines = [{"decided": item.number, "answer": dump_json(answer) if answer else None} for item, answer in shown]
-        store.db.execute(closing.values(status=status, closed_at=moment, shown=dump_json(columns)), lines)
-        close_rejects(store, [item.job.id for item, _ in shown], RejectStatus.SUPERSEDED)
+        lines = [
+            {"decided": item.number, "answer": dump_json(answer) if answer else None, "shown": dump_json(columns)}
+            for item, answer, columns in shown
+        ]
+        store.db.execute(closing.values(status=status, closed_at=moment), lines)
+        close_rejects(store, [item.job.id for item, _, _ in shown], RejectStatus.SUPERSEDED)

@@ -78,7 +78,10 @@ def test_the_file_is_taken_as_it_comes_back(project, sheet, encoding, dialect):
     sheet.rows = [sheet.rows[2], {}, sheet.rows[0], {"mine": "Checked on Friday"}]
     sheet.save(encoding, **dialect)
     result = project.cli("rejects", "import", project.file, sheet.path, "--encoding", encoding)
-    assert (result.stdout, result.stderr) == ("2 accepted.\n", "Not read, as the schema has no such field: mine.\n")
+    assert result.stdout == "2 accepted.\n"
+    assert result.stderr.startswith(
+        "Not read, as the schema has no such field: mine.\nThe file has no column for note,"
+    )
     assert [(row["vendor"], row["qty"]) for row in project.rows().values()] == [("Müller", 1), ("Acme", 3)]
 
 

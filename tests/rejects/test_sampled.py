@@ -9,7 +9,7 @@ from extract.store import samples
 from extract.store.session import open_store
 from tests.report.test_report import page_of, words_in
 from tests.support.sheets import Sheet
-from tests.support.tickets import correct, texts, with_rows
+from tests.support.tickets import correct, order_with, texts, with_rows
 
 
 @pytest.fixture
@@ -112,11 +112,21 @@ def test_a_row_that_changed_meanwhile_has_no_verdict_and_a_forgotten_one_is_gone
     assert forgotten not in table.dump()
 
 
-def test_a_file_that_lacks_a_column_cannot_show_that_a_row_is_right(table):
+def test_a_file_that_lacks_a_column_gives_no_verdicts(table):
     sheet = sample(table, 2)
     sheet.header.remove("vendor")
-    judge(sheet, "rw")
-    assert counts(table) == [0, 1, 1, 0]
+    sheet.accept(sheet.rows[0]["_id"]).accept(sheet.rows[1]["_id"], qty="99").save()
+    assert "no column for vendor" in table.cli("rejects", "import", table.file, sheet.path).stderr
+    assert counts(table) == [0, 0, 0, 0]
+
+
+def test_a_field_that_is_added_while_a_sample_is_out_needs_no_column(table):
+    sheet = sample(table, 4)
+    table.schema(order_with("vendor: str", "qty: int", "city: str | None = None"))
+    judge(sheet, "rrwr")
+    assert counts(table) == [3, 4, 0, 0]
+    told = table.cli("export", table.file, "-o", "gold.jsonl", "--gold").stdout
+    assert "Left out 4 records checked before a field was added" in told
 
 
 def test_a_dry_run_counts_nothing(table):
