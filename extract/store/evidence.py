@@ -27,7 +27,9 @@ log = logging.getLogger("extract")
 
 # PostgreSQL indexes no key of over 2,700 bytes, and the keys of a `dict` field are the model's to choose.
 _LONGEST_KEY = 2600
-_ATTACHMENT_LINE = re.compile(f"^{re.escape(ATTACHMENT_START)}", re.MULTILINE)
+_ATTACHMENT_LINE = re.compile(f"^{re.escape(ATTACHMENT_START)}(.*?)(?: ---)?$", re.MULTILINE)
+# Such a file with no page break in its text has one page.
+_WITH_PAGES = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff")
 # The text that an older row was made from is gone, so there is nothing for its offsets to point into.
 _IS_FROM_ITS_TEXT = ledger.c.row_hash == ledger.c.text_hash
 
@@ -89,7 +91,7 @@ class EvidenceKeeper:
         """Call inside the transaction that has changed these records' rows or texts."""
         store = self._store
         for chunk in () if store.is_dry_run else chunks(ids):
-            query = sa.select(ledger.c.record_id, ledger.c.text, ledger.c.answer)
+            query = sa.select(ledger.c.record_id, ledger.c.text, ledger.c.answer, ledger.c.file)
             entries = store.db.execute(
                 query.where(store.ours(ledger), ledger.c.record_id.in_(chunk), _IS_FROM_ITS_TEXT)
             )
@@ -128,7 +130,7 @@ def _lines_of(entry: Any, values: dict[FieldPath, Any]) -> Iterator[dict[str, An
     from extract.schema.place_choice import chosen_places
 
     id, text = entry.record_id, entry.text
-    page_at = _pages_of(text)
+    page_at = _pages_of(text, id if entry.file else "")
     # By name, since a key with a dot in it can give two paths the same one.
     places = {dotted(path): span for path, span in chosen_places(values, text, parse_json(entry.answer)).items()}
     for field, (start, end) in places.items():
@@ -137,15 +139,20 @@ def _lines_of(entry: Any, values: dict[FieldPath, Any]) -> Iterator[dict[str, An
             yield {"_id": id, "field": field, **place}
 
 
-def _pages_of(text: str) -> Callable[[int], int | None]:
+def _pages_of(text: str, file_name: str) -> Callable[[int], int | None]:
     """Gives an offset's page. A mail's body and each of its attachments count their own, if they have any."""
-    if not (breaks := [found.start() for found in re.finditer(PAGE_BREAK, text)]):
-        return lambda offset: None
-    edges = [0, *(found.start() for found in _ATTACHMENT_LINE.finditer(text)), len(text)]
+    breaks = [found.start() for found in re.finditer(PAGE_BREAK, text)]
+    edges, names = [0], [file_name]
+    for line in _ATTACHMENT_LINE.finditer(text):
+        # The line that names an attachment is on none of its pages.
+        edges += line.span()
+        names += ["", line[1]]
+    edges.append(len(text))
 
     def page_at(offset: int) -> int | None:
         document = bisect_right(edges, offset)
         first, here, last = (bisect_right(breaks, at - 1) for at in (edges[document - 1], offset, edges[document]))
-        return here - first + 1 if last > first else None
+        has_pages = last > first or names[document - 1].lower().endswith(_WITH_PAGES)
+        return here - first + 1 if has_pages else None
 
     return page_at

@@ -14,6 +14,7 @@ from extract.schema.table_layout import fitted_name
 from extract.store.session import PAGE
 from extract.text import ATTACHMENT_START, PAGE_BREAK
 from tests.support.batch_api import batch_provider
+from tests.support.documents import mail, pdf
 from tests.support.kills import killer
 from tests.support.project import Project, orders
 from tests.support.tickets import correct, order_with, texts, with_rows
@@ -110,7 +111,25 @@ def test_pages_start_again_in_each_attachment(project, provider):
     project.records({"a": f"\n\n{ATTACHMENT_START}a.pdf ---\n".join(pieces), "b": "w1"})
     provider.script = lambda seen: {"vendor": "x", "qty": 0, "tags": [f"w{n}" for n in range(1, 7)]}
     project.run()
-    assert [row["page"] for row in evidence(project)] == [None, 1, 3, None, 1, 2, None]
+    assert [row["page"] for row in evidence(project)] == [None, 1, 3, 1, 1, 2, None]
+
+
+def test_the_only_page_of_a_pdf_is_page_1(project, provider):
+    project.configure(evidence=True)
+    project.records({"in a table.pdf": "w1"})
+    provider.script = lambda seen: {"vendor": "x", "qty": 0, "tags": [f"w{n}" for n in range(1, 5)]}
+    project.run()
+    project.configure(source={"path": "in", "attachments": True})
+    project.write("in/one.PDF", pdf("w1"))
+    project.write("in/after a blank.pdf", pdf("", "w1"))
+    project.write("in/mail.eml", bytes(mail("w1", attached={"w2.pdf": pdf("w3"), "notes.txt": b"w4"})))
+    project.run()
+    assert [(row["_id"], row["page"]) for row in evidence(project)] == [
+        ("after a blank.pdf", 2),
+        ("in a table.pdf", None),
+        *(("mail.eml", page) for page in (None, None, 1, None)),
+        ("one.PDF", 1),
+    ]
 
 
 def test_turning_it_on_fills_stored_rows_free_and_changes_none(db_project, provider):
