@@ -1,6 +1,9 @@
 """Writing what people have checked as gold labels."""
 
+import json
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,11 +12,12 @@ from extract.files import written_whole
 from extract.pipeline import Pipeline
 from extract.records import Rejected
 from extract.schema.task import Task
-from extract.store.checked import LeftOut, checked_labels
+from extract.store.checked import LeftOut, checked_labels, reviewed_among
+from extract.store.forget import forgotten_among
 from extract.store.gone_fields import warn_of_renames
-from extract.store.session import open_store
+from extract.store.session import Store, chunks, open_store
 from extract.store.versions import Versions
-from extract.text import dump_json
+from extract.text import dump_json, excerpt, storable
 
 
 @dataclass
@@ -34,9 +38,29 @@ def export_gold(pipeline: Pipeline, target: Path, rename_command: str) -> Export
         draft.open("w", encoding="utf-8", newline="\n") as file,
     ):
         warn_of_renames(Versions(store, task), rename_command)
+        _check_no_label_is_lost(target, store)
         for label in checked_labels(store, task, exported.left_out):
             file.write(dump_json({"id": label.id, "text": label.text, "gold": label.gold}) + "\n")
             exported.labels += 1
             if label.gold is not None and isinstance(task.schema.check(label.gold, label.text), Rejected):
                 exported.not_verbatim.append(label.id)
     return exported
+
+
+def _check_no_label_is_lost(target: Path, store: Store) -> None:
+    """An earlier export may be replaced, but not the labels that someone wrote."""
+    for ids in chunks(_ids_of_labels(target) if target.is_file() else ()):
+        ours = reviewed_among(store, ids) | forgotten_among(store, ids)
+        if others := [id for id in ids if id not in ours]:
+            raise ConfigError(
+                f"{target} was not overwritten: its label {excerpt(others[0], 80)} is from no review of "
+                f"`{store.table}`. Give -o another name."
+            )
+
+
+def _ids_of_labels(path: Path) -> Iterator[str]:
+    with path.open(encoding="utf-8-sig", errors="replace") as lines:
+        for number, line in enumerate(lines, 1):
+            with suppress(ValueError, RecursionError):
+                if isinstance(label := json.loads(line), dict) and "gold" in label:
+                    yield storable(str(label.get("id", f"on line {number}")))

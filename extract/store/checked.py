@@ -5,7 +5,7 @@ A check is a record's latest decision, and is about one text. A later `retry` or
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import Enum
 from operator import attrgetter
 from typing import Any
@@ -57,6 +57,12 @@ def is_dismissed_row(store: Store) -> sa.ColumnElement[bool]:
     """True of a ledger entry that keeps a row, though a person has found nothing to store in its present text."""
     is_dismissed = rejects.c.status == RejectStatus.DISMISSED
     return sa.exists().where(_is_latest_decision(store), is_dismissed, ledger.c.row_hash.is_not(None))
+
+
+def reviewed_among(store: Store, ids: Sequence[str]) -> set[str]:
+    """Those of one page of ids that a person has ever decided."""
+    query = sa.select(rejects.c.record_id).where(store.ours(rejects), rejects.c.status.in_(DECIDED))
+    return set(store.db.execute(query.where(rejects.c.record_id.in_(ids))).scalars())
 
 
 def checked_labels(store: Store, task: Task, left_out: Counter[LeftOut] | None = None) -> Iterator[Labelled]:

@@ -59,6 +59,17 @@ def test_it_says_what_it_left_out_and_what_is_no_worked_example(project, provide
     assert lines(project) == []
 
 
+def test_it_replaces_its_own_file_and_never_other_labels(project, provider):
+    correct(with_rows(project, provider), {"r0001": {}, "r0002": {}})
+    export(project)
+    project.cli("forget", project.file, "r0002")
+    assert "Wrote 1 gold label" in export(project)
+    with (project.folder / "gold.jsonl").open("a") as file:
+        file.write('{"id": "r0003", "text": "Hello", "gold": null}\n')
+    assert "its label r0003 is from no review" in export(project, exit_code=2)
+    assert len(lines(project)) == 2
+
+
 def test_mistakes_in_the_flags_are_named(project):
     assert "End the name gold.csv with .jsonl" in export(project, "gold.csv", exit_code=2)
     assert "exclude each other" in export(project, "gold.jsonl", "--table", "orders", exit_code=2)
