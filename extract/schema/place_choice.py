@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -87,6 +87,8 @@ class _Choice:
         self.places: dict[FieldPath, Span] = {}
         # The fields that have taken each place.
         self._taken: dict[Span, set[FieldPath]] = {}
+        # By the first of some places, how many values in no list have chosen among them.
+        self._turns = Counter[Span]()
 
     def place_alone(self, value: _Value) -> None:
         """For a value in no list: a free place, after its field's name, written as it is stored, and else the first."""
@@ -95,9 +97,15 @@ class _Choice:
 
         def faults(place: Span) -> tuple[bool, ...]:
             is_labelled = label and label.search(self._text, max(place[0] - _LABEL_REACH, 0), place[0])
-            return place in self._taken, not is_labelled, not self._is_exact(value.written, place)
+            return place in self._taken, not is_labelled, *self._differences(value.written, place)
 
-        self._take(value, min(value.clear or value.inner, key=faults))
+        places = value.clear or value.inner
+        turn = self._turns[places[0]]
+        self._turns[places[0]] += 1
+        if turn >= _MOST_TRIED:
+            # Thousands of a dict's keys can share one value. They mostly come in the text's order.
+            places = places[turn - _MOST_TRIED : turn + _MOST_TRIED] or places[:1]
+        self._take(value, min(places, key=faults))
 
     def place_lists(self, values: Sequence[_Value], depth: int, start: int) -> None:
         """The outermost lists below `depth` steps of these values' paths. Their items are looked for from `start`."""
@@ -213,11 +221,12 @@ class _Choice:
         self.places[value.path] = place
         self._taken.setdefault(place, set()).add(without_positions(value.path))
 
-    def _is_exact(self, value: Any, place: Span) -> bool:
+    def _differences(self, value: Any, place: Span) -> tuple[bool, bool]:
+        """Whether the place has another sign than the value, and whether it is spelled otherwise."""
         start, end = place
-        if (number := as_number(value)) is None:
-            return self._text[start:end] == str(value)
-        return (number < 0) == any(sign in self._text[max(start - 1, 0) : start + 1] for sign in MINUS_SIGNS)
+        has_minus = any(sign in self._text[max(start - 1, 0) : start + 1] for sign in MINUS_SIGNS)
+        number = as_number(value)
+        return number is not None and (number < 0) != has_minus, self._text[start:end] != str(value)
 
     def _distance(self, one: Span, other: Span) -> int:
         """At most `_NEAR`. The spaces that line up a table's columns count as one."""

@@ -26,6 +26,7 @@ def items(*rows):
     ("value", "marked"),
     [
         (12, "[a dozen] eggs"),
+        (1250, "1.250 kg for [1250]"),
         (2, "on 2 May, [two] of them"),
         (2, "[2]-3 days"),
         (2, "Chair x[2]"),
@@ -129,3 +130,9 @@ def test_each_item_of_a_long_list_gets_its_own_line():
     chosen = chosen_places({("l",): items(*lines)["l"]}, text)
     assert len(chosen) == 9000
     assert all(start // 12 == path[1] for path, (start, _) in chosen.items())
+
+
+def test_many_keys_of_a_dict_with_one_value_each_get_their_own_line():
+    keys = [f"k{number:04d}" for number in range(400)]
+    chosen = chosen_places({("d",): dict.fromkeys(keys, "yes")}, "".join(f"{key}: yes\n" for key in keys))
+    assert [start // 11 for start, _ in chosen.values()] == list(range(400))
