@@ -215,6 +215,11 @@ class Rejected:
     room: int | None = None
 
     @property
+    def is_check(self) -> bool:
+        """Whether a learned model has passed on a record that it was sure of. `answer` is then for it alone to read."""
+        return self.reason is Reason.PASSED_ON and self.answer is not None
+
+    @property
     def wants_less_text(self) -> bool:
         return self.reason is Reason.TOO_LONG or self.room is not None
 

@@ -24,6 +24,8 @@ _POLL_SECONDS = 0.1
 _GRACE_SECONDS = 2
 # Outcomes that cost nothing go to the store in groups of this size.
 _FREE_OUTCOMES_AT_ONCE = 500
+# A learned model is much quicker than its checks, and would otherwise be through the records before one came back.
+_MOST_CHECKS_IN_FLIGHT = 4
 
 
 class JobQueue(Protocol):
@@ -45,6 +47,8 @@ class _Record:
     is_round_over: bool = False
     # The provider failed on it, so it waits for the next run.
     is_put_off: bool = False
+    # A learned model was sure of it, and the next model's answer checks that.
+    is_check: bool = False
 
 
 _Item = tuple[_Record, WorkItem]
@@ -68,6 +72,7 @@ class OnlineDriver:
         self._workers: set[asyncio.Task[None]] = set()
         self._most_workers = 0
         self._working = 0
+        self._checks_in_flight = 0
         # The items of each request that can be sent, and those that wait for others to share theirs.
         self._ready: deque[list[_Item]] = deque()
         self._groups: Groups[_Item] = Groups()
@@ -113,9 +118,8 @@ class OnlineDriver:
         try:
             while not self._stop_signal.stop:
                 if self._ready:
-                    items = self._ready.popleft()
-                    await (self._ask_together(items) if len(items) > 1 else self._ask(*items[0]))
-                elif job := await self._queue.next_job():
+                    await self._send(self._ready.popleft())
+                elif self._checks_in_flight < _MOST_CHECKS_IN_FLIGHT and (job := await self._queue.next_job()):
                     # Workers leave while every job at hand waits for another's answer.
                     self._add_workers(1)
                     self._models.take_up(job)
@@ -132,6 +136,14 @@ class OnlineDriver:
             self._stop_signal.request(stop)
         finally:
             self._working -= 1
+
+    async def _send(self, items: list[_Item]) -> None:
+        checks = sum(record.is_check for record, _ in items)
+        self._checks_in_flight += checks
+        try:
+            await (self._ask_together(items) if len(items) > 1 else self._ask(*items[0]))
+        finally:
+            self._checks_in_flight -= checks
 
     async def _plan(self, record: _Record) -> None:
         step = await self._models.next_step(record.job)
@@ -202,6 +214,7 @@ class OnlineDriver:
         record.job = replace(job, answers=(*job.answers, answer))
         if isinstance(verdict, Rejected) and verdict.reason is Reason.PROVIDER_ERROR:
             record.job = replace(record.job, failed_runs=0, failed_before=False)
+        record.is_check |= isinstance(verdict, Rejected) and verdict.is_check
         record.is_round_over |= spoils_the_round(verdict)
         await self._queue.hand_in(Outcome(job, Deferred(), attempts=attempts, answer=answer))
         await self._end_item(record)

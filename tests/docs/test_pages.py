@@ -55,8 +55,8 @@ def provider(monkeypatch):
 )
 def test_examples_work(page, project):
     project.cli("init")
-    for file in project.folder.glob("pipelines/*.toml"):
-        file.write_text(re.sub('"local:.*"', '"scripted"', file.read_text()))
+    leads = project.folder / "pipelines/leads.toml"
+    leads.write_text(re.sub('"local:.*"', '"scripted"', leads.read_text()))
     for language, code in blocks(page):
         if name := re.match(r"# (\S+\.(?:py|toml))\n", code):
             file = project.write(name[1], code)

@@ -3,6 +3,8 @@
 import io
 import json
 import pickle
+import threading
+import time
 import zipfile
 
 import numpy as np
@@ -90,6 +92,23 @@ def test_when_the_texts_change_kind_the_checks_set_it_aside_until_it_is_learned_
     newest = with_the_other_service(deliveries(50, seed=6))
     assert "set aside" not in project.add(newest)["stderr"]
     assert len(project.taken(newest)) > 30
+
+
+def test_it_does_not_run_far_ahead_of_a_slow_fallback(cascade, provider):
+    """The fallback holds its replies until no more rows are being stored."""
+    answer, stored = provider.script, []
+
+    def slow(seen):
+        with one_at_a_time:
+            while len(stored) < 3 or stored[-1] != stored[-3]:
+                time.sleep(0.25)
+                stored.append(cascade.sql("SELECT count(*) AS n FROM orders")[0]["n"])
+        return answer(seen)
+
+    provider.script, one_at_a_time = slow, threading.Lock()
+    changed = with_the_other_service(deliveries(1000, seed=4))
+    assert "is set aside" in cascade.add(changed)["stderr"]
+    assert len(cascade.taken(changed)) < 450
 
 
 def test_checks_add_up_over_small_nights(cascade):

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import re
 
 from tests.support.deliveries import SAMPLE_GOLD, SAMPLE_RECORDS, SAMPLES, as_lines
 from tests.support.teaching import Taught
@@ -19,7 +18,7 @@ def test_the_second_run_takes_far_fewer_requests(tmp_path, provider):
     project.answers = {each["text"]: each["gold"] for each in SAMPLE_RECORDS}
     project.cli("init")
     keys = (tmp_path / pipeline).read_text()
-    project.write(pipeline, re.sub('"local:.*"', f'"scripted"\nbase_url = "{provider.url}"', keys))
+    project.write(pipeline, f'{keys}base_url = "{provider.url}"\n')
     assert json.loads(project.cli("run", pipeline, "--limit", 400, "--json").stdout)["requests"] == 400
     project.cli("learn", pipeline, "-o", "pipelines/deliveries.model")
     summary = json.loads(project.cli("run", pipeline, "--json").stdout)

@@ -57,7 +57,7 @@ class LearnedBackend(Backend):
         self._tell_if_set_aside()
 
     def hear(self, own: Verdict, final: Verdict) -> None:
-        check = own.answer if isinstance(own, Rejected) and own.reason is Reason.PASSED_ON else None
+        check = own.answer if isinstance(own, Rejected) and own.is_check else None
         # The file may have been learned anew while the record waited in a batch.
         if not check or check.get("model") != self._model.id or self._checks.is_set_aside:
             return
