@@ -1,6 +1,6 @@
 """What a learned model reaches on public labelled data, through the commands, with a scripted teacher.
 
-    python -m benchmarks.learning FOLDER [scores|cascade|splits|change|doubts|embedded]...
+    python -m benchmarks.learning FOLDER [size|scores|cascade|splits|change|doubts|embedded]...
 
 FOLDER holds snips-restaurant/more.jsonl, and a dev.jsonl in each of snips-restaurant/, banking77/ and sroie-receipts/,
 in the gold format. The teacher answers with those labels. docs/accuracy.md says which lines were tuned on.
@@ -9,11 +9,13 @@ in the gold format. The teacher answers with those labels. docs/accuracy.md says
 import argparse
 import json
 import random
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from benchmarks.harness import measure
 from extract.schema.folding import folded
 from tests.support.deliveries import as_lines
 from tests.support.provider import Provider
@@ -21,6 +23,15 @@ from tests.support.teaching import Taught
 from tests.support.tickets import order_with
 
 BOOKING = Path(__file__).parent / "accuracy/booking.py"
+# 499 more of each of 2,000 ledger entries. The product of a large odd number stands in for a text's hash.
+COPIES = """
+    WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 499),
+    copies AS (
+        SELECT *, printf('%08x', (seq + 2000 * n) * 2654435761 % 4294967296) AS hash FROM numbers, extract_records
+    )
+    INSERT INTO extract_records (record_id, seq, text, text_hash, row_hash, {same})
+    SELECT record_id || '-' || n, seq + 2000 * n, text || ' #' || n, hash, hash, {same} FROM copies
+""".format(same="table_name, state, fingerprint, model, run_id, failed_runs, keep, answer")
 
 
 class Data:
@@ -51,6 +62,30 @@ def wrong_ids(project: Taught, labels: list[dict]) -> set[str]:
 def taught(schema: str) -> Iterator[Taught]:
     with closing(Provider()) as provider, tempfile.TemporaryDirectory() as folder:
         yield Taught(Path(folder), provider, schema)
+
+
+def size(data: Data) -> None:
+    """Run it first, since a child's peak memory starts at its parent's. The million are numbered copies."""
+
+    def timed(label: str, *words: object) -> None:
+        took = measure(sys.executable, "-m", "extract", *words)
+        print(f"{label}: {took.seconds:.0f} s, {took.cpu_seconds:.0f} s of CPU, {took.peak_mb:.0f} MB", flush=True)
+
+    bookings = data.bookings + data.new_bookings
+    bookings += [each | {"id": f"{each['id']}b", "text": f"Hello, {each['text']}"} for each in bookings[:59]]
+    for name, schema, labels in (
+        ("2,000 bookings", data.booking, bookings),
+        ("2,000 banking messages", data.message, data.messages[:2000]),
+        ("500 receipts", data.receipt, data.receipts),
+    ):
+        with taught(schema) as project:
+            project.add(labels)
+            timed(f"learn, {name}", "learn", project.file, "-o", project.model_file)
+            if labels is bookings:
+                project.sql(COPIES)
+                timed("learn, a million", "learn", project.file, "-o", project.model_file)
+                doubtful = "-o", project.folder / "doubtful.csv", "--doubtful", 60
+                timed("--doubtful, a million", "rejects", "export", project.file, *doubtful)
 
 
 def scores(data: Data) -> None:
@@ -160,7 +195,7 @@ def embedded(data: Data) -> None:
 
 
 def main() -> None:
-    parts = {each.__name__: each for each in (scores, cascade, splits, change, doubts, embedded)}
+    parts = {each.__name__: each for each in (size, scores, cascade, splits, change, doubts, embedded)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("parts", nargs="*", default=list(parts))
