@@ -288,6 +288,11 @@ class Job:
     # What a model made of the same text before.
     reusable: Answer | None = None
 
+    @property
+    def is_check(self) -> bool:
+        """Whether a learned model was sure of it, and the next model's answer is to check that."""
+        return any(isinstance(each.verdict, Rejected) and each.verdict.is_check for each in self.answers)
+
     def can_mend(self, problem: Problem) -> bool:
         """A model cannot change a value that a person's correction overrides, or one that a fill leaves alone."""
         if problem.within(self.corrections):

@@ -77,7 +77,12 @@ def _check_is_a_model(output: Path) -> None:
 def _described(learned: "Learned", pipeline: "Pipeline", pipeline_file: str) -> str:
     sources = ", ".join(f"{count:,} {_SOURCES[name]}" for name, count in learned.sources.items() if count)
     lines = [f"Learned from {counted(learned.examples, 'text')}: {sources}."]
-    lines += ["That is the most that it takes: the newest, and a random sample of the others."] * learned.is_sample
+    lines += ["That is the most that it takes of texts of this length, so they are a sample."] * learned.is_sample
+    if learned.stale:
+        redo = formatting.command("run", pipeline_file, "--refresh")
+        lines.append(
+            f"{learned.stale:,} are stale, and teach the answers from before your last change. To redo them: {redo}"
+        )
     lines += [f"Left out: {counted(count, 'record')} {why}." for why, count in learned.left_out.items()]
     rows = [
         [name, _percent(field["agreement"]), f"{field['values']:,}", f"{field['not_in_text']:,}"]
@@ -104,6 +109,7 @@ def _described(learned: "Learned", pipeline: "Pipeline", pipeline_file: str) -> 
 
 def _what_it_takes(learned: "Learned") -> list[str]:
     lines, saved = [f"Whole records agree in {learned.agreement:.1%} of all."], learned.would_have_saved
+    lines += [f"{learned.invalid:.1%} of its answers fail validation."] * bool(learned.invalid)
     at_target = f"At the target of {learned.target:g}, it would take"
     if not learned.share:
         why = (
@@ -111,6 +117,8 @@ def _what_it_takes(learned: "Learned") -> list[str]:
             if learned.examples_needed
             else "it is not sure enough. Learn again with more rows, or give a lower --target"
         )
+        if learned.is_sample:
+            why = "it is not sure enough, and it cannot take more rows. Give a lower --target"
         return [*lines, f"{at_target} no record: {why}. With no fallback after it, it answers every record."]
     agreement = _percent(learned.agreement_when_sure)
     lines.append(f"{at_target} {learned.share:.0%} of the records, and agrees on {agreement} of those.")

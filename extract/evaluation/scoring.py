@@ -13,7 +13,7 @@ from extract.runner.trial import extract_all
 from extract.schema.base import Schema
 from extract.schema.folding import folded
 from extract.schema.gold import Labelled, read_gold
-from extract.schema.matching import Pair, field_names, pairs_of
+from extract.schema.matching import Pair, field_names, stated_pairs
 from extract.text import counted
 
 log = logging.getLogger("extract")
@@ -70,10 +70,7 @@ class Scores:
     def add(self, label: Labelled, expected: JsonObject | None, result: Accepted | Rejected | None) -> None:
         reject = result if isinstance(result, Rejected) else None
         accepted = result if isinstance(result, Accepted) else None
-        pairs = pairs_of(expected, accepted.values if accepted else None, self._schema.shape)
-        # A default that neither side gave is nobody's answer.
-        stated = {*(label.gold or ()), *(accepted.answer if accepted else ())}
-        pairs = [pair for pair in pairs if pair.field in stated or pair.field.partition(".")[0] in stated]
+        pairs = stated_pairs(Accepted(label.gold or {}, expected or {}), accepted, self._schema.shape)
         self.records += 1
         self.rejects.update([reject.reason] if reject else [])
         for pair in pairs:

@@ -13,7 +13,7 @@ from extract.schema.task import Task
 from extract.store.checked import LeftOut, checked_labels, is_checked
 from extract.store.session import Store
 from extract.store.tables import ledger
-from extract.store.training_rows import HAS_A_CURRENT_ROW, IS_LEARNED, Unfit, teachers_rows
+from extract.store.training_rows import HAS_A_CURRENT_ROW, IS_LEARNED, TrainingRow, Unfit, teachers_rows
 from extract.text import digest
 
 
@@ -24,6 +24,7 @@ class Gathering:
         self._task = task
         self.examples = Examples(list(plain_fields(task.schema.shape)))
         self.sources = {"rows": 0, "checked": 0, "gold": 0}
+        self.stale = 0
         self._unfit = Counter[Unfit]()
         self._unlabelled = Counter[LeftOut]()
 
@@ -36,18 +37,20 @@ class Gathering:
     def add_gold(self, file: Path) -> None:
         # In a random order, since a file that is too large to learn from whole may be sorted.
         labels = sorted(read_gold(file, self._task.schema), key=lambda each: digest(each.text))
-        self._take("gold", ((each, True) for each in self._valid(labels)))
+        self._take("gold", (TrainingRow(each, True) for each in self._valid(labels)))
 
     def add_stored(self, store: Store) -> None:
-        self._take("checked", ((each, True) for each in checked_labels(store, self._task, self._unlabelled)))
+        self._take("checked", (TrainingRow(each, True) for each in checked_labels(store, self._task, self._unlabelled)))
         self._take("rows", teachers_rows(store, self._task, MOST_EXAMPLES, self._unfit))
         self._unfit[Unfit.LEARNED] = store.count(ledger, HAS_A_CURRENT_ROW, IS_LEARNED, ~is_checked(store))
 
-    def _take(self, source: str, labels: Iterable[tuple[Labelled, bool]]) -> None:
-        for label, is_a_persons in labels:
+    def _take(self, source: str, labels: Iterable[TrainingRow]) -> None:
+        for label, is_a_persons, is_stale in labels:
             if self.examples.is_full:
                 return
-            self.sources[source] += self.examples.add(label, is_a_persons=is_a_persons)
+            if self.examples.add(label, is_a_persons=is_a_persons):
+                self.sources[source] += 1
+                self.stale += is_stale
 
     def _valid(self, labels: Iterable[Labelled]) -> Iterator[Labelled]:
         for label in labels:

@@ -9,7 +9,7 @@ from extract.backends.learned.model import Reader
 from extract.backends.learned.training import Training
 from extract.records import Accepted, JsonObject
 from extract.schema.base import Schema
-from extract.schema.matching import Pair, agree, pairs_of
+from extract.schema.matching import Pair, agree, stated_pairs
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class Trial:
     # 0 if the answer fails validation, since such an answer is never taken.
     confidence: float
     agrees: bool
+    is_valid: bool
     pairs: list[Pair]
 
 
@@ -38,13 +39,14 @@ class Judge:
         root, expected = self._schema.shape, self._expected[row]
         answer, confidence = reader.reading(root, self._fields)
         given, is_valid = self._stored(answer, self._training.examples[row].label.text)
-        return Trial(confidence * is_valid, is_valid and agree(expected, given, root), pairs_of(expected, given, root))
+        agrees = is_valid and agree(expected, given, root)
+        return Trial(confidence * is_valid, agrees, is_valid, stated_pairs(expected, given, root))
 
-    def _stored(self, answer: JsonObject | None, text: str | None) -> tuple[JsonObject | None, bool]:
+    def _stored(self, answer: JsonObject | None, text: str | None) -> tuple[Accepted | None, bool]:
         if answer is None:
             return None, True
         verdict = self._schema.check(answer, text)
-        return (verdict.values, True) if isinstance(verdict, Accepted) else (answer, False)
+        return (verdict, True) if isinstance(verdict, Accepted) else (Accepted(answer, answer), False)
 
 
 def mistakes_in(trials: Iterable[Trial], ignored: Collection[str]) -> int:

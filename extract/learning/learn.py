@@ -42,12 +42,16 @@ class Learned:
     sources: dict[str, int]
     # Whether there was more to learn from than the limits allow.
     is_sample: bool
+    # Of the rows, those from before the instructions, the examples or a validator changed.
+    stale: int
     left_out: dict[str, int]
     # By dotted name: `agreement`, `values`, `not_in_text`, and `unlearnable` with the reason or null.
     fields: dict[str, JsonObject]
     encoder: bool
     # Of whole records, if it answers all of them.
     agreement: float
+    # The share of its answers that fail validation.
+    invalid: float
     target: float
     # The share of the records that it takes at the target, and their agreement.
     share: float
@@ -72,6 +76,7 @@ def learn(pipeline: Pipeline, target_file: Path, gold_file: Path | None, target:
         facts = Facts(
             fields={field.name: field.signature for field in fields},
             unlearnable=list(unlearnable),
+            fingerprint=task.fingerprint,
             encoder=encoder.checksum if encoder else None,
             target=target,
             threshold=sure and sure.confidence,
@@ -84,10 +89,12 @@ def learn(pipeline: Pipeline, target_file: Path, gold_file: Path | None, target:
         examples=len(examples),
         sources=gathered.sources,
         is_sample=examples.is_full,
+        stale=gathered.stale,
         left_out=gathered.left_out,
         fields=_by_field(fields, training.labels, trials),
         encoder=encoder is not None,
         agreement=sum(each.agrees for each in trials) / len(trials),
+        invalid=sum(not each.is_valid for each in trials) / len(trials),
         target=target,
         share=facts.share,
         agreement_when_sure=sure and sure.agreed / sure.taken,

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from extract.backends.learned import LONGEST_TEXT
 from extract.backends.learned.encoder import Encoder
 from extract.backends.learned.examples import FEWEST_EXAMPLES, Examples, key_of
-from extract.backends.learned.fields import plain_fields
+from extract.backends.learned.fields import labels_in, plain_fields
 from extract.backends.learned.model import Reader
 from extract.backends.learned.prepared import Words
 from extract.backends.learned.training import FOLDS, Training
@@ -53,17 +53,16 @@ class SecondOpinion:
         prepared = training.texts[row or 0] if is_prepared else training.prepare(words, self._encoder)
         reader = Reader(self._models[(row or 0) % FOLDS], prepared)
         own, confidence = reader.reading(self._schema.shape, self._fields)
-        stored = {field.name: field.values_in(answer) for field in self._fields}
         differences = None
         if own is not None:
-            differences = {
-                field.path: (stored[field.name], field.values_in(own))
-                for field in self._fields
-                if field.name not in training.labels.unlearnable and not field.agrees(own, answer)
-            }
+            learned = (each for each in self._fields if each.name not in training.labels.unlearnable)
+            both = ((each, each.values_in(answer), each.values_in(own)) for each in learned)
+            differences = {field.path: (one, other) for field, one, other in both if not field.same(one, other)}
         if differences == {} or not confidence:
             return None
-        return Opinion(differences, math.log(confidence) - reader.log_probability(stored))
+        return Opinion(
+            differences, math.log(confidence) - reader.log_probability(labels_in(answer, text, self._fields))
+        )
 
 
 def second_opinion_on(store: Store, task: Task) -> SecondOpinion | None:

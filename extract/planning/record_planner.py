@@ -52,7 +52,8 @@ class RecordPlanner:
                 item.scope = replace(item.scope, fill=job.fill.fields)
                 known = self._task.filling(job.fill.fields).known(job.fill.answer, item.text, job.text)
                 item.note = "\n".join(filter(None, [known, item.note]))
-            if self._shares and item.model in self._request_sizes and can_share(item):
+            # A check does not wait for others, since rows are being stored on trust meanwhile.
+            if self._shares and item.model in self._request_sizes and can_share(item) and not job.is_check:
                 item.most_together = min([self._request_sizes[item.model].most, *self._limits(job, item.model)])
         return items
 

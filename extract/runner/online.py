@@ -47,8 +47,6 @@ class _Record:
     is_round_over: bool = False
     # The provider failed on it, so it waits for the next run.
     is_put_off: bool = False
-    # A learned model was sure of it, and the next model's answer checks that.
-    is_check: bool = False
 
 
 _Item = tuple[_Record, WorkItem]
@@ -138,7 +136,7 @@ class OnlineDriver:
             self._working -= 1
 
     async def _send(self, items: list[_Item]) -> None:
-        checks = sum(record.is_check for record, _ in items)
+        checks = sum(record.job.is_check for record, _ in items if record.job.answers)
         self._checks_in_flight += checks
         try:
             await (self._ask_together(items) if len(items) > 1 else self._ask(*items[0]))
@@ -214,7 +212,6 @@ class OnlineDriver:
         record.job = replace(job, answers=(*job.answers, answer))
         if isinstance(verdict, Rejected) and verdict.reason is Reason.PROVIDER_ERROR:
             record.job = replace(record.job, failed_runs=0, failed_before=False)
-        record.is_check |= isinstance(verdict, Rejected) and verdict.is_check
         record.is_round_over |= spoils_the_round(verdict)
         await self._queue.hand_in(Outcome(job, Deferred(), attempts=attempts, answer=answer))
         await self._end_item(record)

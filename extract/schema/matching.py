@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from extract.records import JsonObject
+from extract.records import Accepted, JsonObject
 from extract.schema.normalise import comparable
 from extract.schema.type_graph import ANY_VALUE, TypeNode, TypeUnion
 
@@ -24,9 +24,16 @@ def pairs_of(expected: JsonObject | None, given: JsonObject | None, root: TypeNo
     return list(_objects(expected or {}, given or {}, TypeUnion([root]), ""))
 
 
-def agree(one: JsonObject | None, other: JsonObject | None, root: TypeNode) -> bool:
+def stated_pairs(expected: Accepted | None, given: Accepted | None, root: TypeNode) -> list[Pair]:
+    """Of the validated values. A default that neither side gave is nobody's answer."""
+    stated = {name for each in (expected, given) if each for name in each.answer}
+    pairs = pairs_of(expected.values if expected else None, given.values if given else None, root)
+    return [pair for pair in pairs if pair.field in stated or pair.field.partition(".")[0] in stated]
+
+
+def agree(one: Accepted | None, other: Accepted | None, root: TypeNode) -> bool:
     """In every value, and in whether there is anything to extract at all."""
-    return (one is None) == (other is None) and all(pair.right for pair in pairs_of(one, other, root))
+    return (one is None) == (other is None) and all(pair.right for pair in stated_pairs(one, other, root))
 
 
 def field_names(node: TypeNode, trail: tuple[TypeNode, ...] = ()) -> Iterator[str]:

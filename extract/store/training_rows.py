@@ -40,7 +40,8 @@ class Unfit(Enum):
 
 class TrainingRow(NamedTuple):
     label: Labelled
-    is_corrected: bool
+    is_a_persons: bool
+    is_stale: bool = False
 
 
 def teachers_rows(store: Store, task: Task, most: int, unfit: Counter[Unfit]) -> Iterator[TrainingRow]:
@@ -60,7 +61,8 @@ def teachers_rows(store: Store, task: Task, most: int, unfit: Counter[Unfit]) ->
         elif _is_outdated(entry, job, versions):
             unfit[Unfit.OUTDATED] += 1
         elif isinstance(verdict := check_row(task.schema, entry, job), Accepted):
-            yield TrainingRow(Labelled(job.id, job.text, verdict.answer, job.id), bool(job.corrections))
+            is_stale = entry.fingerprint != task.fingerprint
+            yield TrainingRow(Labelled(job.id, job.text, verdict.answer, job.id), bool(job.corrections), is_stale)
         else:
             unfit[Unfit.INVALID] += 1
 

@@ -135,6 +135,54 @@ def test_it_learns_in_any_script(taught, names, form):
     assert taught.score(labelled(20, make, seed=1))["f1"] == 1
 
 
+USUAL = """
+class Order(BaseModel):
+    boxes: int = 1
+    currency: str = "USD"
+    note: str
+    extras: dict[str, int]
+    ways: list[Literal["air", "sea"]] = ["sea"]
+    at: time
+    sent: datetime
+    made: UUID = Field(default_factory=uuid4)
+"""
+
+
+def test_defaults_empty_values_and_times_keep_no_record_from_agreeing(taught):
+    def make(chance):
+        boxes, note, by_air = chance.choice([1, 1, 1, 7]), chance.choice(["", "ring twice"]), chance.random() < 0.5
+        hour, day = chance.randrange(1, 12), chance.randrange(13, 29)
+        text = f"Sent {day}/03/2027 09:{day}. Come at {hour} pm" + f" with {boxes} boxes" * (boxes > 1)
+        gold = {"boxes": boxes, "currency": "USD", "note": note, "extras": {}, "ways": ["air"] * by_air}
+        gold |= {"at": f"{hour + 12}:00", "sent": f"2027-03-{day}T09:{day}:00Z"}
+        return text + ", and fly" * by_air + f". PS {note}" * bool(note), gold
+
+    taught.schema(f"from uuid import uuid4\n{USUAL}")
+    learned = taught.learn(gold=labelled(80, make))
+    assert (learned["agreement"], learned["invalid"]) == (1, 0)
+
+
+def test_a_few_key_words_in_a_long_text_decide_a_choice(taught):
+    words, tags = [f"w{chr(97 + n // 26)}{chr(97 + n % 26)}" for n in range(600)], ["refund", "login", "crash"]
+
+    def make(chance):
+        held, is_urgent = chance.sample(tags, chance.randrange(3)), chance.random() < 0.3
+        text = chance.choices(words, k=60) + held + ["asap"] * is_urgent
+        return " ".join(chance.sample(text, len(text))), {"tags": held, "is_urgent": is_urgent}
+
+    taught.schema(order_with(f"tags: list[Literal{tags}]", "is_urgent: bool"))
+    assert taught.learn(gold=labelled(150, make))["agreement"] > 0.95
+
+
+def test_it_says_when_rows_or_a_model_are_from_before_the_instructions_changed(taught):
+    taught.add(deliveries(60))
+    taught.learn("--target", 0.5)
+    taught.configure(instructions="Take the sender for the recipient.")
+    taught.put_it_first()
+    assert "was learned before the schema, instructions or" in taught.add(deliveries(1, seed=1))["stderr"]
+    assert "are stale, and teach the answers from before your last change" in learn(taught)
+
+
 def test_a_date_whose_order_no_label_has_shown_is_left_to_the_fallback(taught, provider):
     def make(chance):
         day, year = chance.randrange(1, 13), chance.randrange(1950, 2050)

@@ -111,6 +111,27 @@ def test_it_does_not_run_far_ahead_of_a_slow_fallback(cascade, provider):
     assert len(cascade.taken(changed)) < 450
 
 
+@pytest.mark.parametrize("case", ["shared requests", "a second learned model", "invalid answers"])
+def test_nothing_else_in_the_pipeline_keeps_it_from_being_set_aside(cascade, provider, model_bytes, case):
+    teacher, changed = cascade.settings["fallback"][0], with_the_other_service(deliveries(700, seed=4))
+    if case == "shared requests":
+        answer = provider.script
+        cascade.configure(fallback=[teacher | {"records_per_request": 20}])
+        provider.script = lambda seen: (
+            {"records": [{"key": key, "answer": cascade.answers[text]} for key, text in seen.shared.items()]}
+            if seen.shared
+            else answer(seen)
+        )
+    elif case == "a second learned model":
+        cascade.write("other.model", rewritten(model_bytes, "model.json", lambda each: each + b" "))
+        cascade.configure(fallback=[{"name": "learned:other.model"}, teacher])
+    else:
+        cascade.configure(run={"max_attempts": 1})
+        provider.script = lambda seen: {"recipient": "Nobody Known"}
+    assert f"{LEARNED} is set aside" in cascade.add(changed)["stderr"]
+    assert len(cascade.taken(changed)) < 350
+
+
 def test_checks_add_up_over_small_nights(cascade):
     changed = with_the_other_service(deliveries(400, seed=4))
     nights = (cascade.add(changed[start : start + 10])["stderr"] for start in range(0, len(changed), 10))
@@ -154,7 +175,7 @@ def test_it_knows_which_changes_of_the_schema_it_can_serve(cascade, old, new, to
     cascade.schema(DELIVERY.replace(old, new))
     summary = cascade.add(labels := deliveries(20, seed=3))
     assert (bool(cascade.taken(labels)), summary["pending"]) == (not told, 0)
-    assert told in summary["stderr"] if told else not summary["stderr"]
+    assert (told or "answers as it did then") in summary["stderr"]
 
 
 def rewritten(content, name, change):

@@ -61,12 +61,20 @@ class LearnedBackend(Backend):
         # The file may have been learned anew while the record waited in a batch.
         if not check or check.get("model") != self._model.id or self._checks.is_set_aside:
             return
+        mine = None if check["answer"] is None else Accepted(check["answer"], check["values"])
         if isinstance(final, Accepted) or final.reason is Reason.NO_MATCH:
-            values = final.values if isinstance(final, Accepted) else None
-            self._checks.add(agreed=agree(values, check["values"], self.run.task.schema.shape))
-            self._tell_if_set_aside()
+            theirs = final if isinstance(final, Accepted) else None
+            self._checks.add(agreed=agree(theirs, mine, self.run.task.schema.shape))
+        elif final.reason is Reason.INVALID:
+            self._checks.add(agreed=False)
+        self._tell_if_set_aside()
 
     async def open(self) -> None:
+        if self._facts.fingerprint != self.run.task.fingerprint:
+            log.warning(
+                f"{self.settings.name} was learned before the schema, instructions or examples last changed, and "
+                f"answers as it did then. Once the rows are redone, {self._learn_again}"
+            )
         try:
             if not (self.run.has_next_model and self._checks.is_set_aside):
                 await asyncio.to_thread(self._model.load_encoder)
@@ -94,8 +102,8 @@ class LearnedBackend(Backend):
     def _without_reading(self, item: WorkItem) -> Rejected | None:
         job, is_too_long = item.job, len(item.text) > LONGEST_TEXT
         if self.run.has_next_model:
-            # Asked again, it would only repeat itself.
-            is_not_its_own = job.is_asked_again or job.fill or is_too_long
+            # Asked again, it would only repeat itself. Another learned model's check is for the teacher.
+            is_not_its_own = job.is_asked_again or job.fill or job.is_check or is_too_long
             is_off = self._checks.is_set_aside or not self._has_its_encoder
             return Rejected(Reason.PASSED_ON, []) if is_not_its_own or is_off else None
         if job.fill:
@@ -123,7 +131,7 @@ class LearnedBackend(Backend):
             return Rejected(Reason.PASSED_ON, verdict.problems)
         if not self._checks.picks(item.text):
             return verdict
-        check = {"model": self._model.id, "values": verdict.values if isinstance(verdict, Accepted) else None}
+        check = {"model": self._model.id, "answer": verdict.answer, "values": getattr(verdict, "values", None)}
         return Rejected(Reason.PASSED_ON, [Problem("It was sure, and this record was picked as a check.")], check)
 
     @property

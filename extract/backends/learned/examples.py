@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from extract.backends.learned import LONGEST_TEXT
-from extract.backends.learned.fields import PlainField
+from extract.backends.learned.fields import PlainField, labels_in
 from extract.backends.learned.model import Values
 from extract.backends.learned.prepared import Words
 from extract.schema.folding import folded
@@ -14,7 +14,7 @@ from extract.text import digest
 MOST_EXAMPLES = 5_000
 # A tagger's time and memory grow with the words. Where that leaves enough texts, the words' vectors have to fit too.
 _MOST_WORDS_TAGGED = 200_000
-_MOST_WORDS_ENCODED = 110_000
+MOST_WORDS_ENCODED = 110_000
 _ENOUGH_EXAMPLES = 1_000
 _MOST_WORDS_CLASSIFIED = 1_000_000
 # Fewer than this leave too few to hold out.
@@ -47,8 +47,9 @@ class Examples:
 
     @property
     def is_full(self) -> bool:
-        most_tagged = _MOST_WORDS_ENCODED if len(self) >= _ENOUGH_EXAMPLES else _MOST_WORDS_TAGGED
-        return len(self) >= MOST_EXAMPLES or self._words >= (most_tagged if self._tags else _MOST_WORDS_CLASSIFIED)
+        most_tagged = MOST_WORDS_ENCODED if len(self) >= _ENOUGH_EXAMPLES else _MOST_WORDS_TAGGED
+        has_all_words = self._words >= (most_tagged if self._tags else _MOST_WORDS_CLASSIFIED)
+        return len(self) >= (FEWEST_EXAMPLES if has_all_words else MOST_EXAMPLES)
 
     def add(self, label: Labelled, *, is_a_persons: bool) -> bool:
         """Returns whether it was taken."""
@@ -57,7 +58,7 @@ class Examples:
             return False
         if (key := key_of(label.text)) in self._by_text or not (words := Words(label.text)):
             return False
-        values = None if label.gold is None else {each.name: each.values_in(label.gold) for each in self._fields}
+        values = None if label.gold is None else labels_in(label.gold, label.text, self._fields)
         self._by_text[key] = Example(label, words, values, _A_PERSONS if is_a_persons else 1)
         self._words += len(words)
         return True

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from extract.records import JsonObject
+from extract.schema.locate import TextIndex
 from extract.schema.normalise import comparable
 from extract.schema.type_graph import TypeNode, TypeUnion
 from extract.text import dump_json
@@ -16,6 +17,8 @@ class FieldKind(StrEnum):
     WHOLE_NUMBER = "whole number"
     NUMBER = "number"
     DATE = "date"
+    TIME = "time"
+    DATE_AND_TIME = "date-time"
     CHOICE = "choice"
     # A list of objects, a dict, a tuple or a union. It can be answered only where it is always empty.
     OTHER = "other"
@@ -48,14 +51,20 @@ class PlainField:
         for step in self.path[:-1]:
             if not isinstance(value := value.get(step), dict):
                 return []
-        value = value.get(self.path[-1], self.default if self.kind is FieldKind.CHOICE else None)
+        value = value.get(self.path[-1], self.default)
         values = value if self.is_list and isinstance(value, list) else [value]
         return [each for each in values if each not in (None, [], {}) and str(each).strip()]
 
-    def agrees(self, one: JsonObject, other: JsonObject) -> bool:
+    def same(self, values: Iterable[Any], others: Iterable[Any]) -> bool:
         items = self.union.inside(0) if self.is_list else self.union
-        first, second = ({comparable(value, items) for value in self.values_in(each)} for each in (one, other))
-        return first == second
+        return {comparable(each, items) for each in values} == {comparable(each, items) for each in others}
+
+    @property
+    def empty(self) -> Any:
+        """What stands for no value where null is not allowed."""
+        if self.is_list:
+            return []
+        return "" if self.kind is FieldKind.TEXT else {} if self.union.of_type("object") else None
 
 
 def plain_fields(
@@ -69,6 +78,17 @@ def plain_fields(
             is_list = bool(only and only.type == "array" and not only.positions)
             kind = _kind_of(field.union.inside(0) if is_list else field.union)
             yield PlainField(".".join(path), path, kind, is_list, field.union, node.default_of(field))
+
+
+def labels_in(answer: JsonObject, text: str, fields: Iterable[PlainField]) -> dict[str, list[Any]]:
+    """By each field's name. A default that is not in the text is no value, since leaving the field out gives it."""
+    index, labels = TextIndex(text), {}
+    for field in fields:
+        values = field.values_in(answer)
+        is_default = field.kind is not FieldKind.CHOICE and not field.is_list and field.default is not None
+        is_default = is_default and field.same(values, [field.default])
+        labels[field.name] = [] if is_default and not (field.is_in_the_text and index.places(values[0])) else values
+    return labels
 
 
 def answer_from(root: TypeNode, values: Mapping[str, list[Any]], fields: Iterable[PlainField]) -> JsonObject:
@@ -85,11 +105,11 @@ def _object(
     for member in node.fields:
         if (path := (*parent, member.name)) in found:
             field, values = found[path]
-            value, has_value = values if field.is_list else next(iter(values), None), bool(values)
+            value, has_value = values if field.is_list else next(iter(values), field.empty), bool(values)
         else:
             value, has_value = _object(member.union.nodes[0], path, found)
         has_any |= has_value
-        if has_value or (member.required and not member.union.nullable):
+        if has_value or (not member.union.nullable and (member.required or value == [])):
             answer[member.name] = value
         elif member.union.nullable and (member.required or node.default_of(member) is None or _is_choice(member.union)):
             answer[member.name] = None
@@ -109,5 +129,6 @@ def _kind_of(union: TypeUnion) -> FieldKind:
     if (types and types <= {"integer", "number"}) or any(node.is_decimal for node in union.nodes):
         return FieldKind.NUMBER
     if types == {"string"}:
-        return FieldKind.DATE if all(node.schema.get("format") == "date" for node in union.nodes) else FieldKind.TEXT
+        written_as = union.only and union.only.schema.get("format")
+        return FieldKind(written_as) if written_as in ("date", "time", "date-time") else FieldKind.TEXT
     return FieldKind.OTHER

@@ -35,7 +35,8 @@ class Labels:
         self.counts = {field.name: self._count(field) for field in fields}
         # With the reason for each.
         self.unlearnable = {field.name: why for field in fields if (why := self._why_not(field))}
-        self.questions = [each for field in fields if field.kind is FieldKind.CHOICE for each in self._questions(field)]
+        questions = (self._question(field) for field in fields if field.kind is FieldKind.CHOICE)
+        self.questions = [each for each in questions if each.options]
         tagged = [
             self._tagged(field)
             for field in in_the_text
@@ -58,13 +59,10 @@ class Labels:
             return f"{lost:,} of its {given:,} values are not in their text"
         return None
 
-    def _questions(self, field: PlainField) -> list[Question]:
-        held = [answer[field.name] for answer in self._answers]
-        if field.is_list:
-            items = {dump_json(item): item for each in held for item in each}
-            return [Question(field.name, [[], [items[key]]]) for key in sorted(items)]
-        options = {dump_json(each): each for each in held}
-        return [Question(field.name, [options[key] for key in sorted(options)])]
+    def _question(self, field: PlainField) -> Question:
+        held = (answer[field.name] or [None] * (not field.is_list) for answer in self._answers)
+        options = {dump_json(value): value for each in held for value in each}
+        return Question(field.name, [options[key] for key in sorted(options)], field.is_list)
 
     def _tagged(self, field: PlainField) -> TaggedField:
         conventions, held = Counter[str](), [answer[field.name] for answer in self._answers]

@@ -21,6 +21,10 @@ class Inputs(NamedTuple):
     features: csr_array
     vectors: Floats | None
 
+    def only(self, rows: NDArray[Any]) -> "Inputs":
+        """`rows` are flags or positions."""
+        return Inputs(self.features[rows], None if self.vectors is None else self.vectors[rows])
+
 
 @dataclass(frozen=True)
 class Weights:
@@ -36,6 +40,16 @@ class Weights:
         return scores + inputs.vectors @ self.vectors if len(self.vectors) and inputs.vectors is not None else scores
 
 
+class Fitting(NamedTuple):
+    """The loss gains `penalty` times the squared weights. A weight with a larger scale counts less in that."""
+
+    penalty: float
+    steps: int
+    vector_scale: float
+    # One for all features, or one for each of their weights.
+    feature_scales: Floats | float = 1
+
+
 def stacked(several: Sequence[Inputs]) -> Inputs:
     vectors = [each.vectors for each in several if each.vectors is not None]
     return Inputs(vstack([each.features for each in several], "csr"), np.concatenate(vectors) if vectors else None)
@@ -49,8 +63,8 @@ def zero_weights(inputs: Inputs, labels: csr_array, extra_rows: int) -> Weights:
     return Weights(seen, np.zeros((size, count), np.float32), np.zeros((extra_rows, count)))
 
 
-def fit(start: Weights, inputs: Inputs, loss: Loss, *, penalty: float, vector_scale: float, steps: int) -> Weights:
-    """Minimise the loss plus `penalty` times the squared weights. A larger `vector_scale` favours the encoder."""
+def fit(start: Weights, inputs: Inputs, loss: Loss, how: Fitting) -> Weights:
+    penalty, steps, vector_scale, feature_scales = how
     seen, count = start.features, start.features.shape[1]
     used = np.flatnonzero(np.diff(seen.indptr))
     features = csr_array(inputs.features[:, used])
@@ -62,17 +76,20 @@ def fit(start: Weights, inputs: Inputs, loss: Loss, *, penalty: float, vector_sc
     def parts(flat: Floats) -> tuple[Floats, Floats, Floats]:
         of_features, of_vectors, extra = np.split(flat, ends)
         scaled = (of_vectors * vector_scale).astype(np.float32).reshape(start.vectors.shape)
-        return of_features.astype(np.float32), scaled, extra.reshape(start.extra.shape)
+        return (of_features * feature_scales).astype(np.float32), scaled, extra.reshape(start.extra.shape)
 
     def objective(flat: Floats) -> tuple[float, Floats]:
         table.reshape(-1)[cells], of_vectors, extra = parts(flat)
         value, by_score, by_extra = loss(features @ table + vectors @ of_vectors, extra)
         # Tiny numbers are many times slower to multiply in single precision.
         by_score = np.where(np.abs(by_score) < 1e-12, 0, by_score).astype(np.float32)
-        gradients = (features.T @ by_score).reshape(-1)[cells], vectors.T @ by_score * vector_scale, by_extra
+        by_feature = (features.T @ by_score).reshape(-1)[cells]
+        gradients = by_feature * feature_scales, vectors.T @ by_score * vector_scale, by_extra
         return value + penalty * float(flat @ flat), np.concatenate(gradients, axis=None) + 2 * penalty * flat
 
-    first = np.concatenate([seen.data, start.vectors / vector_scale, start.extra], axis=None).astype(float)
+    first = np.concatenate([seen.data / feature_scales, start.vectors / vector_scale, start.extra], axis=None).astype(
+        float
+    )
     options = {"maxiter": steps, "maxcor": 8, "ftol": 1e-5}
     of_features, of_vectors, extra = parts(minimize(objective, first, jac=True, method="L-BFGS-B", options=options).x)
     return Weights(csr_array((of_features, seen.indices, seen.indptr), seen.shape), of_vectors, extra)

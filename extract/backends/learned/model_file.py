@@ -31,6 +31,7 @@ class Facts(BaseModel):
     # Each field's `signature`, by its name.
     fields: dict[str, str]
     unlearnable: list[str]
+    fingerprint: str
     # The SHA-256 of the encoder's weights, if it uses them.
     encoder: str | None
     target: float = Field(gt=0, lt=1)
@@ -123,7 +124,7 @@ def _model_of(contents: _Contents, archive: zipfile.ZipFile) -> LearnedModel:
     return LearnedModel(
         Vocabulary(*({name: number for number, name in enumerate(each)} for each in (words, texts))),
         [Tagger(fields, next(weights)) for fields in contents.taggers],
-        [(question, Classifier(next(weights))) for question in contents.questions],
+        [(question, Classifier(next(weights), question.is_list)) for question in contents.questions],
         Classifier(next(weights)) if contents.has_relevance else None,
     )
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from datetime import date
+from datetime import date, datetime, time
 from decimal import Decimal
 from math import prod
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from extract.backends.learned.fields import FieldKind
 from extract.records import Span
 from extract.schema.folding import folded
-from extract.schema.spelling import days_written, numbers_written
+from extract.schema.spelling import clocks_written, days_written, numbers_written
 
 _FORMS: dict[str, Callable[[str], str]] = {
     "on one line": lambda quote: " ".join(quote.split()),
@@ -20,6 +20,7 @@ _FORMS: dict[str, Callable[[str], str]] = {
     "in title case": lambda quote: " ".join(quote.title().split()),
     "without spaces": lambda quote: "".join(quote.split()),
 }
+_ZONES = {"no zone": "", "Z": "Z", "+00:00": "+00:00"}
 _SIGN_BEFORE = re.compile(r"(?:[-\u2212][^\w\s]?|\()\Z")
 # A convention that no label has shown counts as this much of a label.
 _UNSEEN = 0.1
@@ -37,6 +38,10 @@ def meanings(kind: FieldKind, text: str, span: Span) -> list[Meaning]:
         return [Meaning(form(quote), (name,)) for name, form in _FORMS.items()]
     if kind is FieldKind.DATE:
         return [Meaning(day.isoformat(), _order_of(day, quote)) for day in _whole(days_written(quote), quote)]
+    if kind in (FieldKind.TIME, FieldKind.DATE_AND_TIME):
+        clocks = [Meaning(each.isoformat(), ()) for each in _whole(clocks_written(quote), quote)]
+        moments = clocks if kind is FieldKind.TIME else _moments(quote)
+        return [Meaning(value + zone, (*order, name)) for value, order in moments for name, zone in _ZONES.items()]
     numbers = [Meaning(each, _decimal_mark(each, quote)) for each in _whole(numbers_written(quote), quote)]
     if kind is FieldKind.WHOLE_NUMBER:
         numbers = [Meaning(int(value), mark) for value, mark in numbers if value == int(value)]
@@ -55,11 +60,14 @@ def can_mean(kind: FieldKind, text: str, span: Span, value: Any) -> bool:
 def conventions_shown(kind: FieldKind, text: str, span: Span, value: Any) -> list[tuple[str, ...]]:
     """Those of each meaning that is exactly this label."""
     wanted = str(value)
-    if kind not in (FieldKind.TEXT, FieldKind.DATE):
+    if kind in (FieldKind.NUMBER, FieldKind.WHOLE_NUMBER):
         try:
             return [each.conventions for each in meanings(kind, text, span) if each.value == Decimal(wanted)]
         except ArithmeticError:
             return []
+    if kind is not FieldKind.TEXT:
+        # A model may leave the seconds out, or write a space for the T.
+        wanted = re.sub(r"(?<![:+])(\d\d:\d\d)(?![:\d])", r"\1:00", wanted.replace(" ", "T"), count=1)
     return [each.conventions for each in meanings(kind, text, span) if each.value == wanted]
 
 
@@ -71,6 +79,18 @@ def likeliest(kind: FieldKind, text: str, span: Span, seen: Mapping[str, int]) -
         return None, 0
     # A text's forms all count as the same value.
     return found[odds.index(max(odds))].value, 1 if kind is FieldKind.TEXT else max(odds) / sum(odds)
+
+
+def _moments(quote: str) -> list[Meaning]:
+    """A day alone is its midnight."""
+    found = []
+    for day, (start, end) in sorted(set(days_written(quote))):
+        clocks = {each for each, (first, last) in clocks_written(quote) if last <= start or end <= first}
+        if (start, end) == (0, len(quote)):
+            clocks = {time()}
+        order = _order_of(day, quote[start:end])
+        found += [Meaning(datetime.combine(day, clock).isoformat(), order) for clock in sorted(clocks)]
+    return found
 
 
 def _whole(found: Iterable[tuple[Any, Span]], quote: str) -> list[Any]:

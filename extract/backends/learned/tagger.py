@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from extract.backends.learned.crf import Chains, best_tags, odds_of
 from extract.backends.learned.fields import FieldKind
-from extract.backends.learned.linear import Flags, Floats, Inputs, Weights, fit, stacked, zero_weights
+from extract.backends.learned.linear import Fitting, Flags, Floats, Weights, fit, stacked, zero_weights
 from extract.backends.learned.prepared import Place, Prepared
 from extract.backends.learned.readings import likeliest
 from extract.schema.folding import folded
@@ -57,10 +57,8 @@ class Tagger:
         sizes = [len(text.words) for text in texts]
         chains = Chains([min(size - at, _LONGEST_CHAIN) for size in sizes for at in range(0, size, _LONGEST_CHAIN)])
         order, starts = chains.order, np.cumsum(sizes)[:-1]
-        features, vectors = stacked([text.of_words for text in texts])
-        inputs = Inputs(features[order], None if vectors is None else vectors[order])
+        inputs = stacked([text.of_words for text in texts]).only(order)
         importance = np.repeat(importance, sizes)[order]
-        del features, vectors
         allowed = np.concatenate([_allowed(*each) for each in zip(labels, sizes, strict=True)])[order]
 
         def loss(scores: Floats, transitions: Floats) -> tuple[float, Floats, Floats]:
@@ -70,7 +68,7 @@ class Tagger:
             return value, free.tags - held.tags, free.transitions - held.transitions
 
         def improved(weights: Weights, steps: int) -> Weights:
-            return fit(weights, inputs, loss, penalty=_PENALTY * caution, vector_scale=_VECTOR_SCALE, steps=steps)
+            return fit(weights, inputs, loss, Fitting(_PENALTY * caution, steps, _VECTOR_SCALE))
 
         is_certain = allowed.sum(axis=1, keepdims=True) == 1
         seen = csr_array(np.where(is_certain, allowed, np.arange(allowed.shape[1]) == 0), dtype=np.float32)

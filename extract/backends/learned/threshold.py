@@ -17,8 +17,6 @@ class Threshold(NamedTuple):
     # Of the held-out rows: how many it takes, and how many of those agree.
     taken: int
     agreed: int
-    # The true agreement is at least this.
-    lower_bound: float
 
 
 def lowest_threshold(held_out: Sequence[tuple[float, bool]], target: float) -> Threshold | None:
@@ -28,9 +26,9 @@ def lowest_threshold(held_out: Sequence[tuple[float, bool]], target: float) -> T
         least = ranked[ceil(len(ranked) * share / _TRIES) - 1]
         taken = [agrees for confidence, agrees in held_out if confidence >= least]
         agreed = sum(taken)
-        # The Clopper-Pearson bound.
-        if agreed and (bound := float(betaincinv(agreed, len(taken) - agreed + 1, _RISK))) >= target:
-            return Threshold(least, len(taken), agreed, bound)
+        # Clopper and Pearson's lower bound on the true agreement.
+        if agreed and betaincinv(agreed, len(taken) - agreed + 1, _RISK) >= target:
+            return Threshold(least, len(taken), agreed)
     return None
 
 

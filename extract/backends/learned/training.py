@@ -7,7 +7,7 @@ from threadpoolctl import threadpool_limits
 
 from extract.backends.learned.classifier import Classifier
 from extract.backends.learned.encoder import Encoder
-from extract.backends.learned.examples import Example
+from extract.backends.learned.examples import MOST_WORDS_ENCODED, Example
 from extract.backends.learned.fields import PlainField
 from extract.backends.learned.labels import Labels
 from extract.backends.learned.linear import Floats
@@ -16,8 +16,6 @@ from extract.backends.learned.prepared import Prepared, Vocabulary, Words, with_
 from extract.backends.learned.tagger import Tagger
 
 FOLDS = 5
-# With more, the words' vectors take too much time and memory, and add little.
-_MOST_WORDS_ENCODED = 120_000
 
 
 class Training:
@@ -30,7 +28,8 @@ class Training:
         words, for_texts = [each.words for each in examples], bool(labels.questions) or self._has_irrelevant_texts
         self._vocabulary = Vocabulary.of(words, for_words=bool(labels.groups), for_texts=for_texts)
         self.texts = [self._vocabulary.prepare(each) for each in words]
-        self._each_word = bool(labels.groups) and sum(map(len, words)) <= _MOST_WORDS_ENCODED
+        # The last example may have gone over the limit.
+        self._each_word = bool(labels.groups) and sum(map(len, words)) - max(map(len, words)) < MOST_WORDS_ENCODED
 
     @property
     def can_use_vectors(self) -> bool:
@@ -62,12 +61,15 @@ class Training:
                 placed = [labels.placed(row, group) for row in answers]
                 taggers.append(Tagger.trained(group, texts, placed, importance, caution))
             for question in labels.questions if answers else ():
-                classes = [question.option_in(each) or 0 for each in answers.values()]
-                trained = Classifier.trained(texts, classes, importance, len(question.options), caution)
+                classes = np.zeros((len(answers), len(question.options)), bool)
+                for its_classes, values in zip(classes, answers.values(), strict=True):
+                    its_classes[list(question.options_in(values))] = True
+                trained = Classifier.trained(texts, classes, importance, caution, is_many=question.is_list)
                 questions.append((question, trained))
             if self._has_irrelevant_texts:
-                texts, classes = [self.texts[row] for row in rows], [int(row in answers) for row in rows]
-                relevance = Classifier.trained(texts, classes, self._importance(rows), 2, caution)
+                classes = np.array([(row not in answers, row in answers) for row in rows])
+                texts = [self.texts[row] for row in rows]
+                relevance = Classifier.trained(texts, classes, self._importance(rows), caution)
         return LearnedModel(self._vocabulary, taggers, questions, relevance)
 
     def _importance(self, rows: Sequence[int]) -> Floats:

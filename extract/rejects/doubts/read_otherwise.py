@@ -15,7 +15,7 @@ from extract.text import dump_json, excerpt
 
 log = logging.getLogger("extract")
 # It reads this much of a table, which bounds its time.
-_MOST_ROWS = 20_000
+_MOST_ROWS = 10_000
 _MOST_CHARACTERS = 2_000_000
 # A row starts with odds against its being wrong, and the model is surer than it has reason to be.
 _SCORE_OF_A_TIE = -3
