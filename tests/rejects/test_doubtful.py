@@ -29,6 +29,12 @@ STRICTER = SCHEMA.replace("qty: int", "qty: int = Field(ge=11)")
 MISTAKES = {"r03": {"vendor": "=Birch"}, "r05": {"qty": 9000}, "r08": {"lines": [{"sku": "pen"}, {"sku": "cap"}]}}
 
 
+@pytest.fixture(autouse=True)
+def _without_the_learn_extra(monkeypatch):
+    """The trained model's sign has its tests in tests/learning."""
+    monkeypatch.setattr("extract.backends.learned.find_spec", lambda name: None)
+
+
 @pytest.fixture
 def table(db_project, provider):
     """Three rows have a mistake. The quantity of r07 is far out, but it is in the text. Only r00 has under 11."""
