@@ -1,5 +1,6 @@
 """What a pipeline has to learn from: gold labels, the rows that people checked, and its teacher's rows."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -14,7 +15,9 @@ from extract.store.checked import LeftOut, checked_labels, is_checked
 from extract.store.session import Store
 from extract.store.tables import ledger
 from extract.store.training_rows import HAS_A_CURRENT_ROW, IS_LEARNED, TrainingRow, Unfit, teachers_rows
-from extract.text import digest
+from extract.text import digest, excerpt
+
+log = logging.getLogger("extract")
 
 
 class Gathering:
@@ -59,4 +62,7 @@ class Gathering:
             elif isinstance(verdict := self._task.schema.check(label.gold, None), Accepted):
                 yield replace(label, gold=verdict.answer)
             else:
+                if not self._unfit[Unfit.INVALID]:
+                    problems = excerpt("; ".join(map(str, verdict.problems)), 300)
+                    log.warning("Labels that fail the schema are left out, such as %s: %s.", label.origin, problems)
                 self._unfit[Unfit.INVALID] += 1

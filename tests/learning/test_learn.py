@@ -269,6 +269,7 @@ def test_rows_that_lack_a_new_field_or_fail_the_schema_are_not_learned_from(taug
     taught.schema(DELIVERY)
     misfit = {"text": "Please send 2 boxes to Ana Berg.", "gold": {"recipient": "Ana Berg", "service": "by owl"}}
     assert taught.learn(gold=[misfit])["left_out"] == {"that today's schema refuses": 1}
+    assert "such as gold.jsonl line 1: " in learn(taught, "--gold", "gold.jsonl")
 
 
 def test_a_large_table_gives_its_newest_rows_and_a_sample_of_the_others(taught, monkeypatch):
