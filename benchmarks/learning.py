@@ -133,19 +133,26 @@ def splits(data: Data) -> None:
 
 
 def change(data: Data) -> None:
-    """After 500 banking messages come bookings, in which the teacher finds nothing, or messages that it now labels
-    with the next intent."""
+    """After some texts of the usual kind come others, in which the teacher finds nothing, or which it labels anew."""
     intents = sorted({each["gold"]["intent"] for each in data.messages})
     following = dict(zip(intents, [*intents[1:], intents[0]], strict=True))
     relabelled = [each | {"gold": {"intent": following[each["gold"]["intent"]]}} for each in data.messages[2500:]]
-    for name, changed in (("bookings", [each | {"gold": None} for each in data.bookings]), ("labels", relabelled)):
-        with taught(data.message) as project:
-            project.add(data.messages[:2000])
+    no_bookings, no_messages = ([each | {"gold": None} for each in some] for some in (data.messages, data.bookings))
+    for name, schema, training, usual, changed in (
+        ("bookings, then banking", data.booking, data.bookings, data.new_bookings, no_bookings[:1500]),
+        ("banking, then bookings", data.message, data.messages[:2000], data.messages[2000:2500], no_messages),
+        ("banking, then other labels", data.message, data.messages[:2000], data.messages[2000:2500], relabelled),
+    ):
+        with taught(schema) as project:
+            project.add(training)
             project.learn()
             project.put_it_first()
-            told = project.add([*data.messages[2000:2500], *changed])["stderr"]
-            stored = len(project.taken(changed))
-            print(f"other {name}: set aside {'set aside' in told}, stored {stored} of {len(changed):,}", flush=True)
+            told = project.add([*usual, *changed])["stderr"]
+            print(
+                f"{name}: set aside {'set aside' in told}, told to learn again {'learn again' in told}, "
+                f"stored {len(project.taken(changed))} of {len(changed):,}",
+                flush=True,
+            )
 
 
 def with_an_error(label: dict, others: list[dict], chance: random.Random) -> dict:
