@@ -165,3 +165,14 @@ def test_it_works_on_a_database_of_the_first_release(db_project):
 )
 def test_mistakes_in_the_flags_are_named(project, flags, told):
     assert told in project.cli("rejects", "export", project.file, "-o", "out.csv", *flags.split(), exit_code=2).output
+
+
+@pytest.mark.parametrize(("alike", "expected"), [(1, ["r0"]), (4, [])])
+def test_a_name_as_the_company_is_doubted_unless_that_is_usual(project, provider, alike, expected):
+    project.schema("class Order(BaseModel):\n    name: str\n    company: str\n")
+    project.records({f"r{n}": f"Mia{n} of {'MIA' if n < alike else 'Acme'}{n}" for n in range(10)})
+    provider.script = lambda seen: dict(zip(("name", "company"), seen.record.split(" of "), strict=True))
+    project.run()
+    sheet = doubtful(project)
+    assert ids(sheet) == expected
+    assert all(row["_problem"].startswith("company: is the same as name, though") for row in sheet.rows)

@@ -11,6 +11,7 @@ from extract.records import Problem
 from extract.rejects.doubts.far_numbers import far_numbers
 from extract.rejects.doubts.not_in_text import not_in_text
 from extract.rejects.doubts.read_otherwise import read_otherwise
+from extract.rejects.doubts.same_value import same_value
 from extract.rejects.doubts.signal import Signal, combined
 from extract.runner.progress import Progress
 from extract.schema.task import Task
@@ -19,7 +20,7 @@ from extract.store.session import PAGE, Item, Store
 from extract.store.stored_rows import IS_REVIEWABLE, stored_rows, validated_rows
 from extract.store.tables import ledger
 
-SIGNALS: tuple[Signal, ...] = (read_otherwise, not_in_text, far_numbers)
+SIGNALS: tuple[Signal, ...] = (read_otherwise, not_in_text, same_value, far_numbers)
 _MOST_PROBLEMS = 6
 
 
