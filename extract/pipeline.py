@@ -57,6 +57,7 @@ class SourceSettings(_Section):
     attachments: bool = False
     ocr: str | None = None
     on_bad_file: Annotated[Literal["stop", "skip"], AnyCase] = "stop"
+    on_missing: Annotated[Literal["keep", "mark", "delete"], AnyCase] = "keep"
 
     @field_validator("ocr", mode="before")
     @classmethod
