@@ -38,10 +38,10 @@ class Listing:
             )
         self.folder, names = files_of(path)
         self.names = [name for name in names if ending_of(name) in endings]
-        self.left_out = len(names) - len(self.names)
+        self.left_out = [name for name in names if ending_of(name) not in endings]
         # A sentence, if documents were left out.
         self.want_of_extra: str | None = None
-        self._report([name for name in names if ending_of(name) not in endings], endings)
+        self._report(self.left_out, endings)
         if not names:
             log.info(f"There are no files in {path}.")
         own = source.own_path if isinstance(source, OverriddenSource) else source.path

@@ -69,7 +69,12 @@ class Source:
 
     @property
     def ignored_files(self) -> int:
-        return (self._listing.left_out if self._listing else 0) + len(self._bad.keys() | self._changing)
+        return (len(self._listing.left_out) if self._listing else 0) + len(self._bad.keys() | self._changing)
+
+    def left_out_keys(self) -> list[str]:
+        """The `InputFile.key` of each file that is in the source, but was left out for its ending."""
+        listing = self._listing
+        return [listing.describe(name, None).key for name in listing.left_out] if listing else []
 
     def trouble(self, *, found_records: bool) -> str | None:
         """What a person has to see to, once the source is read."""

@@ -1,3 +1,8 @@
+from extract import Pipeline
+from extract.sources import formats
+from extract.sources.read import Source
+
+
 def test_a_files_id_is_its_path_below_the_folder(project, texts_of):
     for name in ("b.txt", "2026/a.MD", ".hidden.txt", "~$open.xlsx", ".git/c.txt"):
         project.write(f"inbox [new]/{name}", "\ufeffone\r\ntwo\r\n")
@@ -25,3 +30,13 @@ def test_an_empty_folder_or_glob_is_an_empty_inbox_and_a_missing_one_an_error(pr
     (project.folder / "inbox").mkdir()
     assert project.run("--input", "inbox")["read"] == project.run("--input", "inbox/*.csv")["read"] == 0
     assert "There is no file or folder at" in refusal_of("inbx/*.csv")
+
+
+def test_a_file_that_is_left_out_has_the_key_under_which_it_was_read(project, monkeypatch):
+    project.write("inbox/old/a.html", "<p>2 from Acme")
+    project.configure(source={"path": "inbox"})
+    project.run()
+    settings = Pipeline.load(project.file).source
+    assert Source(settings).left_out_keys() == []
+    monkeypatch.setattr(formats, "has_documents_extra", lambda: False)
+    assert Source(settings).left_out_keys() == [row["file"] for row in project.sql("SELECT file FROM extract_files")]
