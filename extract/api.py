@@ -26,6 +26,7 @@ class RunFlags(TypedDict, total=False):
     refresh: bool
     fill: bool
     retry_rejected: bool
+    allow_missing: bool
     ids: Iterable[str]
     batch: bool
     ray: str | None
@@ -67,7 +68,13 @@ def options_from(flags: RunFlags) -> Options:
     selection = Selection(
         flags.get("refresh", False), flags.get("retry_rejected", False), ids, limit, flags.get("fill", False)
     )
-    return Options(selection, flags.get("dry_run", False), flags.get("batch", False), flags.get("ray"))
+    return Options(
+        selection,
+        flags.get("dry_run", False),
+        flags.get("batch", False),
+        flags.get("ray"),
+        flags.get("allow_missing", False),
+    )
 
 
 def _prepare(pipeline: Pipeline | str | os.PathLike[str], flags: RunFlags) -> tuple[Callable[[], Summary], StopSignal]:

@@ -22,6 +22,7 @@ class StopReason(StrEnum):
     REJECT_RATE = "reject_rate"
     REBUILD_REJECTS = "rebuild_rejects"
     BAD_FILES = "bad_files"
+    MISSING = "missing"
     LOCKED = "locked"
     INTERRUPTED = "interrupted"
     TERMINATED = "terminated"
@@ -35,7 +36,7 @@ _EXIT_CODES = {
     **dict.fromkeys(("finished", "limit", "dry_run", "batch_open"), 0),
     **dict.fromkeys(("auth", "quota", "budget", "provider", "database"), 1),
     "bad_input": 2,
-    **dict.fromkeys(("reject_rate", "rebuild_rejects", "bad_files"), 3),
+    **dict.fromkeys(("reject_rate", "rebuild_rejects", "bad_files", "missing"), 3),
     "locked": 75,
     "interrupted": 130,
     "terminated": 143,

@@ -10,10 +10,11 @@ from extract.schema.task import Task
 from extract.schema.type_graph import TypeNode
 from extract.schema.versions import SchemaVersion
 from extract.store import tables
+from extract.store.conditions import is_stale
 from extract.store.recheck import fit_tables, rechecked_rows, revalidate_rejects
 from extract.store.renamed_answers import RenamedAnswers, fingerprints_in_use, relabel
 from extract.store.renamed_columns import RenamedColumns
-from extract.store.results import ResultTables, is_stale
+from extract.store.results import ResultTables
 from extract.store.runs import new_run_id
 from extract.store.session import Store, open_store
 from extract.store.versions import Versions, renames_of

@@ -25,6 +25,7 @@ from extract.errors import ExtractError
     "--fill", is_flag=True, help="Ask stale rows only for new and changed fields, and keep their other values."
 )
 @click.option("--retry-rejected", is_flag=True, help="Also send open rejects again.")
+@click.option("--allow-missing", is_flag=True, help="Carry out `on_missing` even if over half of the records are gone.")
 @click.option(
     "--id", "ids", multiple=True, metavar="ID", type=options.record_id, help="Work only on this record. Repeatable."
 )

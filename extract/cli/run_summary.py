@@ -17,10 +17,10 @@ _COLUMNS_SHOWN = 5
 def describe(summary: Summary, run: Run, file: str, database: str | None) -> str:
     """`file` and `database` are as the user typed them, for the commands that are suggested."""
     if summary.estimate is not None:
-        return _dry_run(summary)
+        return _dry_run(summary, run)
     rows = _some_rows(summary, run) if summary.accepted and summary.stop_reason != StopReason.DATABASE else []
     lines = [formatting.table(list(rows[0]), [list(row.values()) for row in rows], widest=32), ""] if rows else []
-    lines.append(_counts(summary))
+    lines.append(_counts(summary) + _missing(summary, run))
     # A batch's requests are counted when they are collected.
     if summary.requests or not (run.options.batch and run.open_batches):
         lines.append(_spending(summary))
@@ -79,6 +79,13 @@ def _counts(summary: Summary) -> str:
     return read + reused + unfilled + f" Left out {left_out}." * bool(left_out)
 
 
+def _missing(summary: Summary, run: Run) -> str:
+    if not summary.missing or run.intake.too_many_missing:
+        return ""
+    verbs = {"mark": ("Marked", "Would mark"), "delete": ("Deleted", "Would delete")}[run.pipeline.source.on_missing]
+    return f" {verbs[run.options.dry_run]} {counted(summary.missing, 'record')} that left the source."
+
+
 def _spending(summary: Summary) -> str:
     if not summary.requests:
         return "No request was sent."
@@ -91,7 +98,7 @@ def _spending(summary: Summary) -> str:
     )
 
 
-def _dry_run(summary: Summary) -> str:
+def _dry_run(summary: Summary, run: Run) -> str:
     expected = summary.estimate or {}
     cost = formatting.cost(expected["cost_usd"], summary.models)
     parts = f", the long ones in {counted(expected['parts'], 'part')}" if expected["parts"] else ""
@@ -100,7 +107,7 @@ def _dry_run(summary: Summary) -> str:
     )
     warning = f"{summary.message}\n" if summary.message else ""
     return (
-        f"{_counts(summary)}\n"
+        f"{_counts(summary)}{_missing(summary, run)}\n"
         f"Would send {counted(expected['records'], 'record')}{parts}: about {expected['input_tokens']:,} tokens in "
         f"and {expected['output_tokens']:,} out, cost {cost}. {more} add to that.\n"
         f"{warning}This was a dry run: nothing was sent or stored."

@@ -78,6 +78,8 @@ def _counts(current: "Status") -> str:
         "Open rejects": f"{sum(current.rejects.values()):,}" + (f" ({reasons})" if reasons else ""),
         "Dismissed": f"{current.dismissed:,}",
     }
+    if current.missing:
+        lines["Missing"] = f"{current.missing:,} (no longer in the source)"
     return "\n".join(f"  {label:<14}{value}" for label, value in lines.items())
 
 

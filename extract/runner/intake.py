@@ -5,13 +5,17 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from itertools import count, islice
 
+from extract.errors import RunStopped
 from extract.input_files import FileSkipped, InputFile, SameContent
 from extract.pipeline import OverriddenSource, SourceSettings
 from extract.records import Record
 from extract.runner.progress import Progress
+from extract.schema.base import Schema
+from extract.sources.formats import MAILBOX, ending_of
 from extract.sources.read import Source
 from extract.stop_signal import StopSignal
 from extract.store.known_files import Doubts, KnownFiles
+from extract.store.missing import MissingRecords, too_many_vanished
 from extract.store.older_ids import OlderIds
 from extract.store.queue import Selection
 from extract.store.session import PAGE, Store, chunks
@@ -33,7 +37,11 @@ class Intake:
         self._settings, self._selection, self._stop_signal, self._stack = settings, selection, stop_signal, stack
         self._reads_all = selection.refresh and not selection.ids
         self.source = Source(settings)
-        self.read = self.ids = self.unread_attachments = 0
+        self.read = self.ids = self.unread_attachments = self.missing = 0
+        self.too_many_missing: RunStopped | None = None
+        self.failed_rebuild: RunStopped | None = None
+        # Only a run over the pipeline's own source, with no record singled out, can tell what has left it.
+        self._sees_all = not (isinstance(settings, OverriddenSource) or selection.ids)
 
     def stage(self, store: Store | None, doubts: Doubts | None = None) -> None:
         """Read and check the whole source. `store` is None before a pipeline's first run."""
@@ -44,6 +52,8 @@ class Intake:
         # Unchanged files are staged only once something shows that the ledger may differ from them.
         self._put_off: list[InputFile] = []
         self._is_all_files, is_unchanged, skipped = True, True, []
+        # A file that is in the source, and whose records are not known tonight.
+        self._unread_file: str | None = None
         with closing(Progress("Reading")) as self._progress, closing(self.source.files(self._known)) as files:
             for file, records in files:
                 if file:
@@ -57,12 +67,14 @@ class Intake:
                 try:
                     self._stage_file(file, records or iter(()))
                 except FileSkipped:
-                    self._is_all_files = False
+                    self._is_all_files, self._unread_file = False, file.name if file else None
                     if file and keep_last:
                         # Otherwise an earlier file's text would replace the later one that this file gave.
                         self._staged.add(self._known.records(file))
                         skipped.append(file.key)
                 self._show_progress()
+        if self._known.hold_on_to(self.source.left_out_keys()):
+            self._unread_file = "a document that needs the `documents` extra"
         may_skip = is_unchanged and not (self._selection.refresh or self._selection.retry_rejected)
         last = last_synced(store) if store and may_skip else None
         self._in_sync = last if last and last.files == self._signature() else None
@@ -76,15 +88,16 @@ class Intake:
     def how_many_of(self, ids: Sequence[str]) -> int:
         """Of these ids, how many the source has."""
         self._stage_what_was_put_off(check_stop=lambda: None)
-        return self._staged.how_many_of(ids)
+        return len(self._staged.among(ids))
 
-    def sync(self, writer: Writer) -> int:
+    def sync(self, writer: Writer, schema: Schema, *, allow_missing: bool) -> int:
         """Returns how many of the source's ids are in the ledger."""
         if self._in_sync:
             self._save_known_files(writer.store)
             self.unread_attachments = self._in_sync.unread_attachments
             return self._in_sync.in_ledger
         mark_out_of_sync(writer.store)
+        missing = MissingRecords(writer, schema, self._stop_signal.check)
         doubts, first_unread = Doubts(everything=self._reads_all), None
         while True:
             sync = Sync(writer, self._staged, self._selection)
@@ -98,7 +111,9 @@ class Intake:
             self.stage(writer.store, doubts)
         sync.reject_what_cannot_be_sent()
         self.unread_attachments = sync.unread_attachments
-        if self._is_all_files:
+        is_finished = missing.have_no_bearing or self._see_to_the_missing(missing, synced, allow_missing=allow_missing)
+        self.failed_rebuild = missing.report()
+        if self._is_all_files and is_finished:
             mark_synced(writer.store, Synced(self._signature(), self.read, self.ids, synced, self.unread_attachments))
         if first_unread:
             # Only in the run that meets them, though the summary counts them every night.
@@ -106,8 +121,33 @@ class Intake:
             log.warning(f"{count} not read; `extract show` names a mail's own. {first_unread}")
         return synced
 
+    def _see_to_the_missing(self, missing: MissingRecords, synced: int, *, allow_missing: bool) -> bool:
+        """Returns whether that is finished, so that a night with the same files has nothing to do."""
+        missing.take_back(self._staged)
+        if not self._sees_all:
+            return False
+        missing.follow_the_setting()
+        vanished = missing.find(self._staged, synced)
+        if vanished.records and (file := self._unread_file or self._unreadable_file_with_other_ids()):
+            log.warning(
+                f"Did not meet {counted(vanished.records, 'stored record')}, but {file} could not be read. "
+                "So `on_missing` waits until that is mended or removed."
+            )
+            return False
+        self.missing = vanished.records
+        if vanished.are_too_many and not allow_missing:
+            self.too_many_missing = too_many_vanished(vanished, self._settings.on_missing)
+            return False
+        missing.remove(self._staged, vanished)
+        return True
+
+    def _unreadable_file_with_other_ids(self) -> str | None:
+        """An unreadable file stands under its own name, which need not be the id of the records in it."""
+        names_are_ids = [each.casefold() for each in self._settings.id or ["id"]] == ["id"]
+        return next((id for id in self._staged.unreadable_ids() if not names_are_ids or ending_of(id) == MAILBOX), None)
+
     def _signature(self) -> str:
-        return f"{self._known.signature()} {self._settings.on_duplicate}"
+        return f"{self._known.signature()} {self._settings.on_duplicate} {self._settings.on_missing}"
 
     def _save_known_files(self, store: Store) -> None:
         self._known.save(store, is_whole_source=not isinstance(self._settings, OverriddenSource))

@@ -47,6 +47,7 @@ class Options:
     dry_run: bool = False
     batch: bool = False
     ray: str | None = None
+    allow_missing: bool = False
     # For a warning, with the pipeline as the user named it.
     rename_command: str = "extract schema rename PIPELINE"
 
@@ -84,7 +85,7 @@ class Run:
 
     def _execute(self, stack: ExitStack) -> Summary:
         pipeline, task, dry_run = self.pipeline, self.task, self.options.dry_run
-        self._intake = intake = Intake(pipeline.source, self.options.selection, self.stop_signal, stack)
+        self.intake = intake = Intake(pipeline.source, self.options.selection, self.stop_signal, stack)
         store = self._open_if_run_before(stack)
         intake.stage(store)
         self._counts = self._read_counts(intake.ids) | {"pending": intake.ids}
@@ -95,7 +96,8 @@ class Run:
         )
         versions = Versions(store, task)
         self._failed_rebuild = prepare_tables(self.writer, task.schema, self.stop_signal.check)
-        synced = intake.sync(self.writer)
+        synced = intake.sync(self.writer, task.schema, allow_missing=self.options.allow_missing)
+        self._failed_rebuild = self._failed_rebuild or intake.failed_rebuild
         require_known(store, self.options.selection.ids)
         versions.save_todays()
         self.models.resume_checks(load_checks(store))
@@ -106,7 +108,8 @@ class Run:
         counts = self._count(synced)
         warn_of_renames(versions, self.options.rename_command, has_stale_rows=counts.stale > 0)
         if dry_run:
-            warning = "\n".join(str(each) for each in (self._failed_rebuild, self._bad_files()) if each) or None
+            troubles = (self._failed_rebuild, self._bad_files(), intake.too_many_missing)
+            warning = "\n".join(str(each) for each in troubles if each) or None
             return replace(self._summary(StopReason.DRY_RUN, warning), run_id=None, estimate=self._estimate())
         if self.options.ray is not None and self._ray and self.queue.size():
             stack.enter_context(on_cluster(self.options.ray, self._ray, self.stop_signal))
@@ -141,7 +144,7 @@ class Run:
         return None
 
     def _bad_files(self) -> RunStopped | None:
-        trouble = self._intake.source.trouble(found_records=self._intake.read > 0)
+        trouble = self.intake.source.trouble(found_records=self.intake.read > 0)
         return RunStopped(StopReason.BAD_FILES, trouble) if trouble else None
 
     async def _work(self) -> None:
@@ -175,15 +178,16 @@ class Run:
 
     def _read_counts(self, taken: int) -> dict[str, int]:
         return {
-            "read": self._intake.read,
-            "skipped": self._intake.read - taken,
-            "ignored_files": self._intake.source.ignored_files,
-            "ignored_attachments": self._intake.unread_attachments,
+            "read": self.intake.read,
+            "skipped": self.intake.read - taken,
+            "ignored_files": self.intake.source.ignored_files,
+            "ignored_attachments": self.intake.unread_attachments,
+            "missing": self.intake.missing,
         }
 
     def _count(self, synced: int) -> RecordCounts:
         all_are_in_the_source = self.store.count(tables.ledger) == synced
-        counts = self.queue.counts(None if all_are_in_the_source else self._intake.how_many_of)
+        counts = self.queue.counts(None if all_are_in_the_source else self.intake.how_many_of)
         active = counts.accepted + counts.rejected + counts.pending
         self._counts = vars(counts) | self._read_counts(synced) | {"unchanged": synced - (active - counts.carried)}
         return counts
@@ -201,7 +205,7 @@ class Run:
         stop = self.stop_signal.stop
         if stop is None or stop.stop_reason.exit_code <= 1:
             # A person is needed whether or not work is left.
-            stop = self.recorder.alarm() or self._bad_files() or stop
+            stop = self.recorder.alarm() or self._bad_files() or self.intake.too_many_missing or stop
         if self._failed_rebuild and not self.stop_signal.is_urgent:
             # The next run can meet any other cause again, but not this one.
             stop = RunStopped(StopReason.REBUILD_REJECTS, f"{self._failed_rebuild}\n{stop or ''}".rstrip())

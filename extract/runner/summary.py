@@ -29,6 +29,8 @@ class Summary:
     # Files and attachments that were not read.
     ignored_files: int = 0
     ignored_attachments: int = 0
+    # Records that this run found to have left the source, where `on_missing` is set.
+    missing: int = 0
     requests: int = 0
     mode: str | None = None
     input_tokens: int = 0

@@ -15,6 +15,7 @@ import sqlalchemy as sa
 
 from extract.errors import SchemaError
 from extract.records import FieldPath, dotted
+from extract.store.conditions import IS_DELETED
 from extract.store.evidence_table import evidence_name, evidence_table, has_evidence_table
 from extract.store.evolution import evolve_table
 from extract.store.jobs import entry_pages
@@ -31,7 +32,7 @@ _ATTACHMENT_LINE = re.compile(f"^{re.escape(ATTACHMENT_START)}(.*?)(?: ---)?$", 
 # Such a file with no page break in its text has one page.
 _WITH_PAGES = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff")
 # The text that an older row was made from is gone, so there is nothing for its offsets to point into.
-_IS_FROM_ITS_TEXT = ledger.c.row_hash == ledger.c.text_hash
+_IS_FROM_ITS_TEXT = (ledger.c.row_hash == ledger.c.text_hash) & ~IS_DELETED
 
 
 class _Progress(NamedTuple):

@@ -1,4 +1,4 @@
-"""Bringing the result tables up to the schema. A change only ever adds nullable columns and tables."""
+"""Bringing the result tables up to the schema. A change only ever adds columns and tables."""
 
 import json
 import logging
@@ -79,7 +79,8 @@ def _add(store: Store, column: sa.Column[object]) -> None:
     from alembic.migration import MigrationContext
     from alembic.operations import Operations
 
-    Operations(MigrationContext.configure(store.db.connection)).add_column(
-        column.table.name, sa.Column(column.name, column.type)
-    )
+    # Only a flag of ours, such as `_missing`, is added as NOT NULL.
+    default = None if column.nullable else sa.false()
+    added = sa.Column(column.name, column.type, nullable=column.nullable, server_default=default)
+    Operations(MigrationContext.configure(store.db.connection)).add_column(column.table.name, added)
     log.info("New column `%s` in `%s`.", column.name, column.table.name)

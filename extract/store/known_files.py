@@ -6,7 +6,7 @@ The ledger alone cannot tell, since it holds one version of an id that several f
 import json
 import sqlite3
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -119,6 +119,11 @@ class KnownFiles:
 
     def note_met(self, file: InputFile) -> None:
         self._db.execute("INSERT OR IGNORE INTO met VALUES (?)", (file.key,))
+
+    def hold_on_to(self, keys: Iterable[str]) -> bool:
+        """For files that are in the source and cannot be read tonight. Returns whether an earlier run read any."""
+        known = "INSERT OR IGNORE INTO met SELECT file FROM stored WHERE file = ? AND page = 0"
+        return self._db.executemany(known, ((key,) for key in keys)).rowcount > 0
 
     def note_page(self, file: InputFile, page: int, records: Sequence[StagedRecord], read: int) -> None:
         """`read` counts the file's records so far."""

@@ -16,7 +16,7 @@ from extract.records import Accepted, Deferred, Outcome, Part, Reason, Rejected
 from extract.store import answers, texts
 from extract.store.session import Store
 from extract.store.synced import mark_out_of_sync
-from extract.store.tables import State, conversations, ledger
+from extract.store.tables import State, conversations, ledger, missing
 from extract.text import storable
 
 _NO_FAILURES: dict[str, Any] = {"failed_runs": 0, "last_failure": None}
@@ -57,7 +57,8 @@ def change_notes(store: Store, notes: Mapping[str, Mapping[str, Any]]) -> None:
 
 def remove(store: Store, id: str) -> None:
     """For an entry that only stood for an unreadable file."""
-    store.db.execute(ledger.delete().where(store.ours(ledger), ledger.c.record_id == id))
+    for table in (ledger, missing):
+        store.db.execute(table.delete().where(store.ours(table), table.c.record_id == id))
 
 
 def record(store: Store, outcomes: Sequence[Outcome], run_id: str, fingerprint: str) -> None:

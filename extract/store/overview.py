@@ -11,12 +11,13 @@ from extract.records import FieldPath, JsonObject, Problem, Span
 from extract.schema.column_kinds import Kind
 from extract.schema.passages import for_review
 from extract.schema.table_layout import Column, TableLayout
+from extract.store.conditions import AWAITS_REVIEW, HAS_CURRENT_ROW, count_of
 from extract.store.evidence_table import evidence_for
 from extract.store.rejects import load_problems
 from extract.store.results import stored_tables
 from extract.store.session import Store
 from extract.store.status import Status, status_of
-from extract.store.tables import RejectStatus, State, ledger, rejects, runs
+from extract.store.tables import ledger, rejects, runs
 from extract.text import parse_json
 
 _RUNS = 30
@@ -96,7 +97,7 @@ def overview_of(store: Store, layout: TableLayout, fingerprint: str) -> Overview
 
 def _spending(store: Store) -> Bill:
     run, total = runs.c, sa.func.sum
-    unpriced = sa.func.count().filter(run.cost_usd.is_(None), run.requests > 0)
+    unpriced = count_of(run.cost_usd.is_(None), run.requests > 0)
     tokens = total(run.input_tokens + run.output_tokens)
     query = sa.select(sa.func.count(), total(run.requests), tokens, total(run.cost_usd), unpriced)
     count, requests, used, cost, unknown = store.db.execute(query.where(store.ours(runs))).one()
@@ -111,7 +112,7 @@ def _faulty_fields(store: Store) -> dict[str, int]:
         # List positions are left out, so that a field counts once whichever items are at fault.
         name += sa.case((sa.func.ltrim(step, "0123456789") != "", "." + step), else_="")
     named = sa.select(rejects.c.number, name.label("name")).join_from(rejects, problems, sa.true())
-    pairs = named.where(store.ours(rejects), rejects.c.status == RejectStatus.OPEN).distinct().subquery()
+    pairs = named.where(store.ours(rejects), AWAITS_REVIEW).distinct().subquery()
     count = sa.func.count()
     query = sa.select(pairs.c.name, count).group_by(pairs.c.name).order_by(count.desc(), pairs.c.name)
     return {row[0].removeprefix("."): row[1] for row in store.db.execute(query.limit(_FAULTY_FIELDS))}
@@ -133,7 +134,7 @@ def _fills(store: Store, layout: TableLayout, tables: dict[str, sa.Table]) -> It
 
 def _count_filled(store: Store, table: sa.Table, columns: tuple[Column, ...]) -> tuple[int, dict[Column, int]]:
     stored = [column for column in columns if column.name in table.c]
-    counts = (sa.func.count().filter(_is_filled(table.c[column.name])) for column in stored)
+    counts = (count_of(_is_filled(table.c[column.name])) for column in stored)
     total, *filled = store.db.execute(sa.select(sa.func.count(), *counts).select_from(table)).one()
     return total, dict(zip(stored, filled, strict=True))
 
@@ -150,7 +151,7 @@ def _records(store: Store) -> Any:
 def _newest_rows(store: Store, layout: TableLayout, tables: dict[str, sa.Table]) -> Iterator[Sample]:
     """Only rows that were made from the text which the ledger holds now."""
     parent = tables[store.table]
-    current = _records(store).where(ledger.c.state == State.ACCEPTED, ledger.c.row_hash == ledger.c.text_hash)
+    current = _records(store).where(HAS_CURRENT_ROW)
     for entry in store.db.execute(current.order_by(ledger.c.seq.desc()).limit(_SAMPLES)).all():
         row = store.db.execute(parent.select().where(parent.c._id == entry.record_id)).mappings().first()
         if row is None:
@@ -177,7 +178,7 @@ def _newest_rows(store: Store, layout: TableLayout, tables: dict[str, sa.Table])
 
 def _newest_rejects(store: Store, reasons: list[str]) -> list[Any]:
     """From each reason in turn, so that a rare one has a sample too."""
-    still_open = (store.ours(rejects), rejects.c.status == RejectStatus.OPEN)
+    still_open = (store.ours(rejects), AWAITS_REVIEW)
     newest = sa.select(rejects.c.number).where(*still_open).order_by(rejects.c.number.desc()).limit(_SAMPLES)
     by_reason = [store.db.execute(newest.where(rejects.c.reason == reason)).scalars().all() for reason in reasons]
     numbers = [number for turn in zip_longest(*by_reason) for number in turn if number is not None]

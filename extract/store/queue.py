@@ -9,10 +9,10 @@ import sqlalchemy as sa
 from extract.records import Job, Reason
 from extract.schema.refit import refitted_corrections
 from extract.store import texts
+from extract.store.conditions import IS_DELETED, count_of, is_stale
 from extract.store.jobs import entry_pages, jobs_of
 from extract.store.recheck import not_revalidated
 from extract.store.rejects import duplicate_of_entry
-from extract.store.results import is_stale
 from extract.store.tables import NEXT_BATCH, RejectStatus, State, batches, ledger, rejects
 from extract.store.versions import Versions, can_be_filled, row_key
 
@@ -98,12 +98,13 @@ class Queue:
             is_insisted_on = (entry.run_id != run_id) if self._insists else sa.false()
             has_not_failed = entry.unfilled_under.is_distinct_from(fingerprint) | is_insisted_on
             to_fill = can_be_filled(versions.to_fill()) & has_not_failed & self._chosen
-        self._waiting = sa.or_(
+        wanted = sa.or_(
             entry.state == State.PENDING,
             to_fill,
             taken_up & (entry.state != State.DISMISSED),
             sa.or_(sa.false(), *again) & untouched & self._chosen & can_be_sent,
         )
+        self._waiting = wanted & ~IS_DELETED
         self._due = self._waiting & self._chosen & (entry.batch.is_(None) | (entry.batch == NEXT_BATCH))
 
     @property
@@ -203,9 +204,7 @@ class Queue:
         )
         # All in one pass, since a pass reads every text. With GROUP BY, SQLite would sort them in memory.
         names = (State.ACCEPTED, State.REJECTED, State.PENDING, _UNFILLED)
-        totals = [
-            sa.func.count().filter(each) for each in (*(state == name for name in names), is_stale(self._fingerprint))
-        ]
+        totals = [count_of(each) for each in (*(state == name for name in names), is_stale(self._fingerprint))]
         accepted, rejected, pending, unfilled, stale = map(
             int, store.db.execute(sa.select(*totals).where(store.ours(ledger))).one()
         )

@@ -13,6 +13,7 @@ from extract.records import Accepted, FieldPath, Job, Outcome, Reason, Rejected,
 from extract.schema.base import Schema
 from extract.schema.refit import refitted, refitted_corrections
 from extract.store import texts
+from extract.store.conditions import HAS_ROW
 from extract.store.evidence import empty_evidence
 from extract.store.evolution import evolve
 from extract.store.jobs import entry_pages, jobs_of
@@ -27,7 +28,6 @@ from extract.text import counted, excerpt, parse_json, printable
 
 log = logging.getLogger("extract")
 _OF_THE_SCHEMA = (Reason.INVALID, Reason.VALIDATOR_ERROR, Reason.DATABASE_ERROR)
-_HAS_ROW = ledger.c.row_hash.is_not(None)
 
 
 @dataclass
@@ -78,7 +78,8 @@ def _fit_tables(writer: Writer, schema: Schema, check_stop: Callable[[], None]) 
             first = {"fingerprint": writer.fingerprint, "next_reject": 1 + secrets.randbelow(900_000)}
             store.db.execute(pipelines.insert().values(table_name=store.table, **first))
         had_rows = store.db.has_table(store.table)
-        rebuilt = _rebuild(writer, schema, check_stop, had_rows=had_rows) if evolve(store, writer.results) else None
+        if rebuilt := Failures() if evolve(store, writer.results) else None:
+            rebuild_rows(writer, schema, rebuilt, had_rows=had_rows, check_stop=check_stop)
         if rebuilt or marked_for not in (None, writer.fingerprint):
             writer.results.mark_all_stale(writer.fingerprint)
             texts.drop_outdated(store, writer.fingerprint)
@@ -89,10 +90,17 @@ def _fit_tables(writer: Writer, schema: Schema, check_stop: Callable[[], None]) 
     return _report(store, rebuilt) if rebuilt else None
 
 
-def _rebuild(writer: Writer, schema: Schema, check_stop: Callable[[], None], *, had_rows: bool) -> Failures:
+def rebuild_rows(
+    writer: Writer,
+    schema: Schema,
+    failures: Failures,
+    *conditions: sa.ColumnElement[bool],
+    had_rows: bool,
+    check_stop: Callable[[], None] = lambda: None,
+) -> None:
     """With `had_rows`, only a column or a child table is missing, and a row that no longer validates stays, stale."""
-    store, failures = writer.store, Failures()
-    for page in rechecked_rows(store, schema):
+    store = writer.store
+    for page in rechecked_rows(store, schema, *conditions):
         check_stop()
         rows, lost, outcomes = [], [], []
         for entry, job, verdict in page:
@@ -109,10 +117,10 @@ def _rebuild(writer: Writer, schema: Schema, check_stop: Callable[[], None], *, 
                 outcomes.append(Outcome(job, whole, entry.model, fingerprint=entry.fingerprint))
         if rows:
             writer.results.replace(rows)
+            writer.results.mark_missing([job.id for job, _, _ in rows], {})
         writer.results.delete(lost)
         mark_rows_lost(store, lost)
         writer.write(outcomes)
-    return failures
 
 
 def _report(store: Store, rebuilt: Failures) -> RunStopped | None:
@@ -153,9 +161,11 @@ def _forecast(store: Store, schema: Schema, check_stop: Callable[[], None]) -> s
     return "".join(f"\n{line}" for line in lines)
 
 
-def rechecked_rows(store: Store, schema: Schema) -> Iterator[list[tuple[Any, Job, Verdict]]]:
+def rechecked_rows(
+    store: Store, schema: Schema, *conditions: sa.ColumnElement[bool]
+) -> Iterator[list[tuple[Any, Job, Verdict]]]:
     """Pages of the stored rows: each one's ledger entry, its job, and what validation makes of its answer today."""
-    for entries in entry_pages(store, _HAS_ROW):
+    for entries in entry_pages(store, HAS_ROW, *conditions):
         jobs = jobs_of(store, entries)
         yield [(entry, job, check_row(schema, entry, job)) for entry, job in zip(entries, jobs, strict=True)]
 

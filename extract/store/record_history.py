@@ -15,7 +15,7 @@ from extract.store.jobs import require_known
 from extract.store.ledger import parts_of
 from extract.store.results import stored_tables
 from extract.store.session import Store
-from extract.store.tables import attempts, corrections, rejects, runs
+from extract.store.tables import attempts, corrections, missing, rejects, runs
 
 Cell = tuple[str, int | None, str]
 
@@ -34,6 +34,8 @@ class RecordHistory:
     parts: list[Part]
     # By table, position (None in the result table) and column. A column of JSON has some for each value inside it.
     evidence: dict[Cell, list[Evidence]]
+    # Its row of `extract_missing`, if it has left the source.
+    missing: Any | None
 
 
 def history_of(store: Store, id: str) -> RecordHistory:
@@ -58,6 +60,7 @@ def history_of(store: Store, id: str) -> RecordHistory:
         prompt,
         _parts(store, entry),
         _by_cell(evidence_for(store, id), store.table, rows),
+        next(iter(about(missing, missing.c.since)), None),
     )
 
 

@@ -7,17 +7,19 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from extract.errors import SchemaError
 from extract.records import FieldPath, Job, JsonObject, overlap
 from extract.schema.column_kinds import Kind
 from extract.schema.table_layout import MAX_COLUMNS, Child, Column, TableLayout, fitted_name
 from extract.store import tables
+from extract.store.conditions import is_stale
 from extract.store.evidence_table import evidence_name, evidence_table, has_evidence_table
 from extract.store.session import Store
 from extract.store.types import INSTANT, SQL_TYPES
 
 _BOOKKEEPING_KINDS = {
     **dict.fromkeys(("_id", "_run_id", "_model"), Kind.TEXT),
-    **dict.fromkeys(("_stale", "_corrected"), Kind.BOOLEAN),
+    **dict.fromkeys(("_stale", "_corrected", "_missing"), Kind.BOOLEAN),
     "_position": Kind.INTEGER,
     "_updated_at": Kind.DATETIME,
 }
@@ -47,6 +49,10 @@ class ResultTables:
             sa.Column("_stale", sa.Boolean, nullable=False),
             sa.Column("_corrected", sa.Boolean, nullable=False),
         )
+        # Marks that an earlier setting left have to be taken off again.
+        self._has_marks = store.on_missing == "mark" or store.count(tables.missing, ~tables.missing.c.is_deleted) > 0
+        if self._has_marks:
+            self._add_the_column_for_marks()
         self.children = {
             child: sa.Table(
                 child.table(store.table),
@@ -58,6 +64,13 @@ class ResultTables:
             for child in layout.children
         }
         self._insert_items = {child: table.insert() for child, table in self.children.items()}
+
+    def _add_the_column_for_marks(self) -> None:
+        if any(column.name.casefold() == "_missing" for column in self.parent.c):
+            raise SchemaError('`on_missing = "mark"` needs the column `_missing`. Rename the field of that name.')
+        self.parent.append_column(
+            sa.Column("_missing", sa.Boolean, nullable=False, server_default=sa.false(), info={"kind": Kind.BOOLEAN})
+        )
 
     @property
     def all(self) -> list[sa.Table]:
@@ -165,6 +178,14 @@ class ResultTables:
                 [{"record": id, **self._kept(keep), **bookkeeping} for id, keep in changes.items()],
             )
 
+    def mark_missing(self, ids: Sequence[str], bookkeeping: dict[str, Any]) -> None:
+        """Bring `_missing` in line with the list of missing records."""
+        if self._has_marks:
+            missing, parent = tables.missing, self.parent
+            is_missing = sa.exists().where(self._store.ours(missing), missing.c.record_id == parent.c._id)
+            changed = parent.update().where(parent.c._id.in_(ids), parent.c._missing != is_missing)
+            self._store.db.execute(changed.values(_missing=is_missing, **bookkeeping))
+
     def mark_stale(self, fingerprint: str, ids: Sequence[str]) -> None:
         """Bring `_stale` in line with the ledger."""
         ledger, parent = tables.ledger, self.parent
@@ -209,14 +230,6 @@ def stored_tables(store: Store) -> list[sa.Table]:
         found.append(sa.Table(entry.name, sa.MetaData(), *columns))
     found.sort(key=lambda table: (table.name != store.table, table.name))
     return [*found, evidence_table(store)] if store.keeps_evidence and has_evidence_table(store) else found
-
-
-def is_stale(fingerprint: str) -> sa.ColumnElement[bool]:
-    """True of a ledger entry whose row was made from an older text, schema, instructions or examples."""
-    entry = tables.ledger.c
-    return sa.and_(
-        entry.row_hash.is_not(None), (entry.row_hash != entry.text_hash) | (entry.fingerprint != fingerprint)
-    )
 
 
 def _is_written(column: Column, fields: Sequence[FieldPath]) -> bool:

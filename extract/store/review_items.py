@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from extract.errors import ConfigError
 from extract.records import Corrections, FieldPath, Job, JsonObject, Outcome, Problem, Reason, Rejected
 from extract.schema.task import Task
+from extract.store.conditions import AWAITS_REVIEW
 from extract.store.corrections import by_path, stored_for
 from extract.store.jobs import entries_by_id, jobs_of, require_known
 from extract.store.recheck import check_row
@@ -65,7 +66,7 @@ class ReviewItem:
 
 def open_items(store: Store) -> Iterator[ReviewItem]:
     """In the order that they opened."""
-    query = sa.select(rejects.c.number).where(store.ours(rejects), rejects.c.status == RejectStatus.OPEN)
+    query = sa.select(rejects.c.number).where(store.ours(rejects), AWAITS_REVIEW)
     for index in store.pages(query, rejects.c.number):
         for page in with_items(store, index, attrgetter("number")):
             yield from (item for _, item in page if item and item.is_live)

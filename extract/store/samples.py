@@ -12,10 +12,10 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.records import Reason
+from extract.store.conditions import HAS_CURRENT_ROW
 from extract.store.review_items import live_numbers
 from extract.store.sample_estimate import Accuracy, Draw, accuracy_of
 from extract.store.session import Store
-from extract.store.stored_rows import IS_REVIEWABLE
 from extract.store.tables import LIVE, ledger, rejects, samples
 from extract.store.types import now
 
@@ -28,7 +28,7 @@ def still_out(store: Store) -> list[Any]:
 def draw(store: Store, size: int) -> list[str]:
     """The ids of random rows, in random order. An open sample goes on, so none of its rows is drawn again."""
     drawn = sa.select(samples.c.record_id).where(store.ours(samples), samples.c.sample == _current(store))
-    query = sa.select(ledger.c.record_id).where(store.ours(ledger), IS_REVIEWABLE, ledger.c.record_id.not_in(drawn))
+    query = sa.select(ledger.c.record_id).where(store.ours(ledger), HAS_CURRENT_ROW, ledger.c.record_id.not_in(drawn))
     return list(store.db.execute(query.order_by(sa.func.random()).limit(size)).scalars())
 
 

@@ -30,6 +30,7 @@ class Store:
     table: str
     is_dry_run: bool = False
     keeps_evidence: bool = False
+    on_missing: str = "keep"
 
     def ours(self, shared: sa.FromClause) -> sa.ColumnElement[bool]:
         """The condition that picks this pipeline's rows of one of the product's tables."""
@@ -68,7 +69,7 @@ def open_store(pipeline: Pipeline, access: Access, *, dry_run: bool = False) -> 
             for statement in dialect.write_settings:
                 db.connection.exec_driver_sql(statement)
         db.migrate()
-        store = Store(db, pipeline.table, dry_run, pipeline.evidence)
+        store = Store(db, pipeline.table, dry_run, pipeline.evidence, pipeline.source.on_missing)
         if access != "create" and not store.count(tables.pipelines):
             raise _never_run(pipeline)
         yield store

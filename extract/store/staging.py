@@ -153,10 +153,14 @@ class StagedInput:
     def texts(self, ids: Sequence[str]) -> dict[str, str]:
         return dict(self.db.execute(f"SELECT id, text FROM records WHERE id IN ({','.join('?' * len(ids))})", ids))
 
-    def how_many_of(self, ids: Sequence[str]) -> int:
-        query = f"SELECT count(*) FROM records WHERE id IN ({','.join('?' * len(ids))})"
-        found: int = self.db.execute(query, ids).fetchone()[0]
-        return found
+    def among(self, ids: Sequence[str]) -> list[str]:
+        """Those of one page of ids that are staged."""
+        return [
+            id for (id,) in self.db.execute(f"SELECT id FROM records WHERE id IN ({','.join('?' * len(ids))})", ids)
+        ]
+
+    def unreadable_ids(self) -> Iterator[str]:
+        return (id for (id,) in self.db.execute("SELECT id FROM records WHERE is_unreadable"))
 
     def clashes(self, ids: Sequence[str]) -> dict[str, list[str]]:
         """For the ids that came with several texts, where each text was."""

@@ -6,12 +6,12 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.store.batches import Batches
-from extract.store.results import is_stale
+from extract.store.conditions import AWAITS_REVIEW, HAS_ROW, IS_DELETED, count_of, is_stale
 from extract.store.runs import spending_in_all, spending_of
 from extract.store.sample_estimate import Accuracy
 from extract.store.samples import sampled_accuracy
 from extract.store.session import Store
-from extract.store.tables import RejectStatus, State, ledger, rejects, runs
+from extract.store.tables import State, ledger, missing, rejects, runs
 
 _OF_A_BATCH = ("status", "requests", "done", "created_at", "model")
 
@@ -33,19 +33,21 @@ class Status:
     runs: list[dict[str, Any]] = field(default_factory=list)
     # What random samples show, if any were drawn.
     accuracy: Accuracy | None = None
+    # The records that have left the source, and whose rows are marked or deleted.
+    missing: int = 0
 
 
 def status_of(store: Store, fingerprint: str, recent_runs: int = 10) -> Status:
     entry, count = ledger.c, sa.func.count()
     kinds = (
-        entry.row_hash.is_not(None),
+        HAS_ROW,
         is_stale(fingerprint),
-        entry.state == State.PENDING,
-        entry.state == State.DISMISSED,
+        (entry.state == State.PENDING) & ~IS_DELETED,
+        (entry.state == State.DISMISSED) & ~IS_DELETED,
     )
-    totals = store.db.execute(sa.select(*map(count.filter, kinds)).where(store.ours(ledger))).one()
+    totals = store.db.execute(sa.select(*map(count_of, kinds)).where(store.ours(ledger))).one()
     rows, stale, pending, dismissed = map(int, totals)
-    still_open = sa.select(rejects.c.reason, count).where(store.ours(rejects), rejects.c.status == RejectStatus.OPEN)
+    still_open = sa.select(rejects.c.reason, count).where(store.ours(rejects), AWAITS_REVIEW)
     by_reason = store.db.execute(still_open.group_by(rejects.c.reason).order_by(count.desc(), rejects.c.reason))
     reasons = {row[0]: row[1] for row in by_reason}
     shown = [column for column in runs.c if column.name not in ("table_name", "prompts")]
@@ -55,7 +57,9 @@ def status_of(store: Store, fingerprint: str, recent_runs: int = 10) -> Status:
         {"id": batch.provider_id} | {key: getattr(batch, key) for key in _OF_A_BATCH} for batch in Batches(store).open()
     ]
     models, accuracy = _by_model(store), sampled_accuracy(store)
-    return Status(store.table, rows, stale, pending, dismissed, reasons, batches, models, history, accuracy)
+    return Status(
+        store.table, rows, stale, pending, dismissed, reasons, batches, models, history, accuracy, store.count(missing)
+    )
 
 
 def models_of(run: dict[str, Any]) -> str:
@@ -65,7 +69,7 @@ def models_of(run: dict[str, Any]) -> str:
 
 def _by_model(store: Store) -> dict[str, dict[str, Any]]:
     spending = spending_in_all(store)
-    made = sa.select(ledger.c.model, sa.func.count()).where(store.ours(ledger), ledger.c.row_hash.is_not(None))
+    made = sa.select(ledger.c.model, sa.func.count()).where(store.ours(ledger), HAS_ROW)
     rows = {row[0]: row[1] for row in store.db.execute(made.group_by(ledger.c.model)) if row[0]}
     return {
         model: {"rows": rows.get(model, 0)}

@@ -9,15 +9,15 @@ import sqlalchemy as sa
 
 from extract.records import Corrections, JsonObject, Problem, Rejected
 from extract.schema.task import Task
+from extract.store.conditions import HAS_CURRENT_ROW
 from extract.store.corrections import by_path, stored_for
 from extract.store.jobs import entry_pages, jobs_of
 from extract.store.recheck import check_row
 from extract.store.session import Store, chunks
-from extract.store.tables import State, corrections, ledger
+from extract.store.tables import corrections, ledger
 from extract.text import parse_json
 
-# A row can be judged only against the text that it was made from, and an open reject is under review already.
-IS_REVIEWABLE = (ledger.c.state == State.ACCEPTED) & (ledger.c.row_hash == ledger.c.text_hash)
+IS_REVIEWABLE = HAS_CURRENT_ROW
 # Counting the rows that fail stops at either of these, and then gives an estimate.
 MOST_VALIDATED = 50_000
 _SECONDS_TO_VALIDATE = 5
@@ -38,7 +38,7 @@ class StoredRow:
 
 def stored_rows(store: Store, *conditions: sa.ColumnElement[bool]) -> Iterator[StoredRow]:
     """In order of arrival, a bounded amount of text at a time."""
-    for entries in entry_pages(store, IS_REVIEWABLE, *conditions):
+    for entries in entry_pages(store, HAS_CURRENT_ROW, *conditions):
         yield from _rows_of(store, entries)
 
 
@@ -50,7 +50,7 @@ def typical_rows(store: Store, size: int) -> Iterator[StoredRow]:
 
 def reviewable_among(store: Store, ids: Sequence[str]) -> dict[str, str]:
     """Those that can be reviewed, each with the run or the import that last stored its row."""
-    query = sa.select(ledger.c.record_id, ledger.c.run_id).where(store.ours(ledger), IS_REVIEWABLE)
+    query = sa.select(ledger.c.record_id, ledger.c.run_id).where(store.ours(ledger), HAS_CURRENT_ROW)
     pages = (store.db.execute(query.where(ledger.c.record_id.in_(chunk))) for chunk in chunks(ids))
     return {id: run_id for page in pages for id, run_id in page}
 
@@ -59,7 +59,7 @@ def count_failing(store: Store, task: Task) -> tuple[int, bool]:
     """How many rows fail today's schema, and whether that is an estimate from a part of them."""
     is_older = ledger.c.fingerprint != task.fingerprint
     chosen = _scattered(store, MOST_VALIDATED, is_older)
-    total = len(chosen) if len(chosen) < MOST_VALIDATED else store.count(ledger, IS_REVIEWABLE, is_older)
+    total = len(chosen) if len(chosen) < MOST_VALIDATED else store.count(ledger, HAS_CURRENT_ROW, is_older)
     deadline, validated, failed = monotonic() + _SECONDS_TO_VALIDATE, 0, 0
     for chunk in chunks(chosen, 100):
         for _, problems in validated_rows(store, task, ledger.c.seq.in_(chunk)):
@@ -73,14 +73,14 @@ def validated_rows(
     store: Store, task: Task, *conditions: sa.ColumnElement[bool]
 ) -> Iterator[tuple[Any, list[Problem]]]:
     """Ledger entries, each with what today's schema finds wrong. A row of today's fingerprint has passed already."""
-    for entries in entry_pages(store, IS_REVIEWABLE, ledger.c.fingerprint != task.fingerprint, *conditions):
+    for entries in entry_pages(store, HAS_CURRENT_ROW, ledger.c.fingerprint != task.fingerprint, *conditions):
         for entry, job in zip(entries, jobs_of(store, entries), strict=True):
             verdict = check_row(task.schema, entry, job)
             yield entry, verdict.problems if isinstance(verdict, Rejected) else []
 
 
 def _scattered(store: Store, size: int, *conditions: sa.ColumnElement[bool]) -> Sequence[int]:
-    query = sa.select(ledger.c.seq).where(store.ours(ledger), IS_REVIEWABLE, *conditions)
+    query = sa.select(ledger.c.seq).where(store.ours(ledger), HAS_CURRENT_ROW, *conditions)
     return store.db.execute(query.order_by(_SCATTERED).limit(size)).scalars().all()
 
 

@@ -106,7 +106,7 @@ class Sync:
             store.ours(ledger), ledger.c.record_id.in_(ids), ledger.c.row_hash.is_(None)
         )
         for id, file in store.db.execute(query).all():
-            if file and was_parsed(file) and not self._staged_input.how_many_of([id]):
+            if file and was_parsed(file) and not self._staged_input.among([id]):
                 with store.db.transaction():
                     close_rejects(store, [id], RejectStatus.SUPERSEDED)
                     remove(store, id)

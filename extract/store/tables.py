@@ -10,7 +10,7 @@ from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, Text
 
 from extract.store.types import INSTANT
 
-VERSION = "0005"
+VERSION = "0006"
 metadata = sa.MetaData()
 _SERIAL = BigInteger().with_variant(Integer, "sqlite")
 
@@ -53,6 +53,8 @@ pipelines = sa.Table(
     Column("synced", Text),
     # Which fields the evidence table is filled for, and how far. Null while evidence is off.
     Column("evidence", Text),
+    # The ledger's last `seq` when `on_missing` was last carried out. Null while that is "keep".
+    Column("compared_to", BigInteger),
 )
 
 # How each learned model has fared in its checks against the fallback.
@@ -135,6 +137,16 @@ ledger = sa.Table(
     # The fingerprint under which filling the row has failed.
     Column("unfilled_under", Text),
     sa.Index("extract_records_seq", "table_name", "seq", unique=True),
+)
+
+# The records that have left the source, under `on_missing`. Their rows are marked or deleted, and all else is kept.
+missing = sa.Table(
+    "extract_missing",
+    metadata,
+    Column("table_name", Text, primary_key=True),
+    Column("record_id", Text, primary_key=True),
+    Column("since", INSTANT, nullable=False),
+    Column("is_deleted", Boolean, nullable=False),
 )
 
 rejects = sa.Table(

@@ -15,6 +15,7 @@ from extract.schema.gold import Labelled
 from extract.schema.task import Task
 from extract.schema.versions import fields_to_fill
 from extract.store.checked import is_dismissed_row
+from extract.store.conditions import HAS_CURRENT_ROW
 from extract.store.jobs import jobs_of
 from extract.store.recheck import check_row
 from extract.store.session import Store, chunks
@@ -26,7 +27,7 @@ _SCANNED_AT_ONCE = 20_000
 # Few, since each may have a long text.
 _FETCHED_AT_ONCE = 50
 IS_LEARNED = sa.func.coalesce(ledger.c.model, "").startswith(LEARNED_PREFIX)
-HAS_A_CURRENT_ROW = (ledger.c.state == State.ACCEPTED) & (ledger.c.row_hash == ledger.c.text_hash)
+HAS_A_CURRENT_ROW = HAS_CURRENT_ROW
 
 
 class Unfit(Enum):

@@ -15,8 +15,9 @@ from extract.schema.table_layout import column_name
 from extract.schema.task import Task
 from extract.schema.versions import UNKNOWN, SchemaVersion, fields_to_fill, paths_in
 from extract.store import tables
+from extract.store.conditions import HAS_CURRENT_ROW
 from extract.store.session import PAGE, Store
-from extract.store.tables import LIVE, State, ledger, rejects
+from extract.store.tables import LIVE, ledger, rejects
 from extract.text import digest, parse_json
 
 
@@ -151,9 +152,7 @@ class Versions:
 def can_be_filled(fingerprints: Collection[str]) -> sa.ColumnElement[bool]:
     """True of a ledger entry whose row is from today's text, and from one of these fingerprints."""
     entry = ledger.c
-    return sa.and_(
-        entry.state == State.ACCEPTED, entry.row_hash == entry.text_hash, entry.fingerprint.in_(fingerprints)
-    )
+    return sa.and_(entry.fingerprint.in_(fingerprints), HAS_CURRENT_ROW)
 
 
 def fingerprints_of_batches(store: Store) -> set[str]:

@@ -15,7 +15,7 @@ from extract.store.evidence import EvidenceKeeper
 from extract.store.rejects import close_rejects, open_rejects
 from extract.store.results import ResultTables
 from extract.store.session import Store
-from extract.store.tables import RejectStatus, attempts
+from extract.store.tables import RejectStatus, attempts, missing
 from extract.store.types import now
 from extract.text import storable
 
@@ -28,6 +28,7 @@ class Writer:
         self.fingerprint = fingerprint
         self.evidence = EvidenceKeeper(store, results) if store.keeps_evidence else None
         self._insert_attempt = attempts.insert()
+        self._has_missing = store.count(missing) > 0
 
     def write(self, outcomes: Sequence[Outcome]) -> list[Outcome]:
         """Store outcomes, of which at most one settles each record.
@@ -48,6 +49,16 @@ class Writer:
             problem = Problem(f"The database refused the row: {cause_of(error)}.")
             return self.write([replace(outcomes[0], result=Rejected(Reason.DATABASE_ERROR, [problem], result.answer))])
 
+    def show_as_missing(self, ids: Sequence[str]) -> None:
+        """Bring these records' rows in line with the list of missing records. Call it inside a transaction."""
+        self._has_missing, store = True, self.store
+        query = sa.select(missing.c.record_id).where(store.ours(missing), missing.c.record_id.in_(ids))
+        if deleted := store.db.execute(query.where(missing.c.is_deleted)).scalars().all():
+            self.results.delete(deleted)
+            if self.evidence:
+                self.evidence.update(deleted)
+        self.results.mark_missing(ids, {"_run_id": self.run_id, "_updated_at": now()})
+
     def _write(self, outcomes: Sequence[Outcome]) -> None:
         # A fill that fails leaves the row as it is, and one that passes leaves it with its reviewer.
         settled = [each for each in outcomes if not (each.job.fill or isinstance(each.result, Deferred))]
@@ -61,6 +72,9 @@ class Writer:
         ledger.record(self.store, outcomes, self.run_id, self.fingerprint)
         if self.evidence:
             self.evidence.update([each.job.id for each in outcomes if isinstance(each.result, Accepted)])
+        if self._has_missing:
+            # A batch's result or a reviewer's correction can arrive after its record has left.
+            self.show_as_missing([each.job.id for each in outcomes if isinstance(each.result, Accepted)])
         texts.keep(self.store, outcomes, self.run_id, self.fingerprint)
         self._audit(outcomes)
 
