@@ -20,6 +20,7 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
+from extract import secrets
 from extract.errors import ConfigError, did_you_mean
 
 LOCAL_PREFIX = "local:"
@@ -197,10 +198,24 @@ class Pipeline(_Section):
             raise ValueError("set `table` to a printable name of at most 63 bytes")
         return name
 
+    @field_validator("model", "fallback")
+    @classmethod
+    def _names_expanded(cls, given: Any) -> Any:
+        def expanded(model: ModelSettings) -> ModelSettings:
+            return model.model_copy(update={"name": _expanded_if_set(model.name)})
+
+        return tuple(map(expanded, given)) if isinstance(given, tuple) else expanded(given)
+
     @property
     def models(self) -> tuple[ModelSettings, ...]:
-        """In the order that they are tried."""
+        """In the order that they are tried. Only here is an unset variable in a name an error."""
+        for each in (self.model, *self.fallback):
+            _expanded(each.name, f"{each.section}.name")
         return self.model, *self.fallback
+
+    @property
+    def learned_models(self) -> list[ModelSettings]:
+        return [each for each in (self.model, *self.fallback) if each.is_learned]
 
     @classmethod
     def load(
@@ -233,15 +248,35 @@ class Pipeline(_Section):
         except ValidationError as error:
             raise ConfigError("\n".join(f"{file}: {_explain(e)}" for e in error.errors())) from None
         _check_base_urls(pipeline, file, has_model_flag=bool(model), has_url_flag=bool(base_url))
-        for each in (each for each in pipeline.models if each.is_learned):
+        for each in pipeline.learned_models:
             each._folder, each._pipeline_file = Path.cwd() if model else file.absolute().parent, str(file)
         if input:
             source = OverriddenSource(**dict(pipeline.source), own_path=own_path if isinstance(own_path, str) else None)
             pipeline = pipeline.model_copy(update={"source": source})
-        if pipeline.model.price and in_the_file not in (None, pipeline.model.name):
+        if pipeline.model.price and in_the_file and _expanded_if_set(str(in_the_file)) != pipeline.model.name:
             price = ReplacedModelsPrice(**pipeline.model.price.model_dump(), model=str(in_the_file))
             return pipeline.model_copy(update={"model": pipeline.model.model_copy(update={"price": price})})
         return pipeline
+
+
+def _expanded(name: str, key: str) -> str:
+    """A model's name with the value of each `${VAR}`."""
+    if not re.search(r"^\$|\$\{", name):
+        return name
+    expanded = secrets.expand(name, key).strip()
+    if re.search(r"^\$|\$\{", expanded):
+        raise ConfigError(f"`{key}` is {name}. Write a variable as ${{NAME}}, with no default value.")
+    if expanded in ("", LOCAL_PREFIX, LEARNED_PREFIX):
+        raise ConfigError(f"`{key}` is {name}, and that variable is empty. Set it and run again.")
+    return expanded
+
+
+def _expanded_if_set(name: str) -> str:
+    """A command that asks no model, such as `export`, has to work without the variable."""
+    try:
+        return _expanded(name, "name")
+    except ConfigError:
+        return name
 
 
 def _check_base_urls(pipeline: Pipeline, file: Path, *, has_model_flag: bool, has_url_flag: bool) -> None:
@@ -295,8 +330,8 @@ def _anchor_paths(keys: dict[str, Any], folder: Path) -> None:
         anchor(keys.get("source"), key)
     fallbacks = keys.get("fallback")
     for model in (keys.get("model"), *(fallbacks if isinstance(fallbacks, list) else ())):
-        if isinstance(model, dict) and str(model.get("name")).startswith(LOCAL_PREFIX):
-            weights = folder / os.path.expanduser(model["name"].removeprefix(LOCAL_PREFIX))
+        if isinstance(model, dict) and (name := _expanded_if_set(str(model.get("name")))).startswith(LOCAL_PREFIX):
+            weights = folder / os.path.expanduser(name.removeprefix(LOCAL_PREFIX))
             if weights.is_dir():
                 model["name"] = LOCAL_PREFIX + os.path.normpath(weights)
 

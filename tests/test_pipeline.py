@@ -68,3 +68,63 @@ def test_a_missing_file_points_to_init(project):
 def test_a_variable_that_is_not_set_is_named(project):
     project.configure(database="postgresql://me:${NO_SUCH_PASSWORD}@127.0.0.1/x")
     assert "`database` uses ${NO_SUCH_PASSWORD}, which is not set" in project.run(exit_code=2)["message"]
+
+
+def test_rows_carry_the_expanded_name_of_a_model_and_of_its_fallback(project, provider, monkeypatch):
+    monkeypatch.setenv("SIZE", "small")
+    monkeypatch.setenv("SECOND", "large\r\n")
+    fallback = [{"name": "${SECOND}", "base_url": provider.url}]
+    project.configure(model={"name": "our-${SIZE}", "price": {"input": 1, "output": 1}}, fallback=fallback)
+    project.records({"a": "easy", "b": "hard"})
+    knows = {("our-small", "easy"), ("large", "hard")}
+    provider.script = lambda seen: {"vendor": "Acme", "qty": 1 if (seen.body["model"], seen.record) in knows else "?"}
+    assert "price" not in project.run()["stderr"]
+    assert project.column("_model") == {"a": "our-small", "b": "large"}
+
+
+@pytest.mark.parametrize("section", ["model", "fallback"])
+def test_only_a_command_that_asks_a_model_needs_its_variable(project, provider, section):
+    project.records({"a": "2 from Acme", "b": "3 from Acme"})
+    project.run()
+    named = {"name": "${NO_SUCH_MODEL}"}
+    project.configure(**{section: named if section == "model" else [named]})
+    for command, *words in (["status"], ["show", "a"], ["export", "-o", "out.csv"], ["forget", "b"]):
+        project.cli(command, project.file, *words)
+    for command in ("run", "try"):
+        refused = project.cli(command, project.file, exit_code=2)
+        assert f"`{section}.name` uses ${{NO_SUCH_MODEL}}, which is not set" in refused.stderr
+    assert project.run("--model", "scripted")["unchanged"] == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [
+        ("${EMPTY}", "that variable is empty"),
+        ("local:${EMPTY}", "that variable is empty"),
+        ("${EMPTY:-small}", "Write a variable as ${NAME}"),
+        ("$EMPTY", "Write a variable as ${NAME}"),
+    ],
+)
+def test_a_name_that_cannot_be_expanded_is_not_sent(project, provider, monkeypatch, name, said):
+    monkeypatch.setenv("EMPTY", "")
+    project.configure(model={"name": name, "base_url": None if name.startswith("local") else provider.url})
+    assert said in project.run(exit_code=2)["message"]
+
+
+@pytest.mark.parametrize("written", ["{prefix}${{WHERE}}/x", "${{WHOLE}}"])
+def test_a_path_from_a_variable_starts_at_the_file_too(project, monkeypatch, written):
+    def model(prefix):
+        monkeypatch.setenv("WHERE", "models")
+        monkeypatch.setenv("WHOLE", f"{prefix}models/x")
+        file = project.write("deep/tickets.toml", FILE.replace("scripted", written.format(prefix=prefix)))
+        return Pipeline.load(file).models[0]
+
+    place = project.write("deep/models/x/config.json", "").parent
+    assert model("local:").name == f"local:{place}"
+    assert (model("learned:").name, model("learned:").learned_file) == ("learned:models/x", place)
+
+
+def test_a_pipeline_with_no_file_expands_the_name_too(monkeypatch):
+    monkeypatch.setenv("SIZE", "small")
+    keys = {"schema": "any.py", "table": "any", "source": {"path": "any.csv"}, "model": {"name": "our-${SIZE}"}}
+    assert Pipeline.model_validate(keys).model.name == "our-small"

@@ -48,7 +48,7 @@ def forget(pipeline_file: str, ids: tuple[str, ...], database: str | None) -> No
     if unknown := [id for id in ids if id not in erasure.deleted and id not in erasure.forgotten_before]:
         say(f"Nothing was stored under {', '.join(unknown)}. Check the spelling: ids are text, so 007 is not 7.")
     if erasure.deleted:
-        commands = "".join(f"\n  {each.learn_command}" for each in pipeline.models if each.is_learned)
+        commands = "".join(f"\n  {each.learn_command}" for each in pipeline.learned_models)
         say(f"A file from `extract learn` keeps words of the records until it is learned again.{commands}")
     if erasure.deleted and store.db.dialect.erasure_note:
         say(store.db.dialect.erasure_note)
