@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from extract.cli import streams
+from extract.cli import options, streams
 from extract.cli.console import Commands, complain
 
 # In the order of `--help`: each command's module, and its name there.
@@ -27,11 +27,11 @@ _HOMES = {
 
 
 class _Extract(Commands):
-    def main(self, *args: Any, **options: Any) -> Any:
+    def main(self, *args: Any, **settings: Any) -> Any:
         stdout = streams.guard("stdout", 1)
         streams.guard("stderr", 2)
         try:
-            return super().main(*args, **options)
+            return super().main(*args, **settings)
         except SystemExit as ended:
             sys.stdout.flush()
             if stdout is None or stdout.error is None:
@@ -41,6 +41,14 @@ class _Extract(Commands):
                 "is lost. Make room there, or send it elsewhere."
             )
             raise SystemExit(ended.code or 1) from None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except click.NoSuchOption as error:
+            if error.option_name != "--env-file":
+                raise
+            raise click.UsageError("--env-file goes before the command: extract --env-file FILE run ...") from None
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_HOMES)
@@ -55,8 +63,18 @@ class _Extract(Commands):
 
 @click.group(cls=_Extract, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="extract", message="extract %(version)s")
-def main() -> None:
+@click.option(
+    "--env-file",
+    metavar="FILE",
+    type=options.ANY_PATH,
+    help="Read environment variables from this file. Those that are already set win.",
+)
+def main(env_file: str | None) -> None:
     """Turn raw text records into validated database rows, on any model.
 
     Start with `extract init`, then `extract run pipelines/leads.toml`.
     """
+    if env_file is not None:
+        from extract.cli.env_file import load_env_file
+
+        load_env_file(env_file)

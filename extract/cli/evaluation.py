@@ -60,7 +60,9 @@ def try_(pipeline_file: str, size: int | None, ids: tuple[str, ...], as_json: bo
 
 @click.command("eval")
 @options.pipeline
-@click.option("--gold", required=True, metavar="FILE", help="JSON Lines of texts with their right answers.")
+@click.option(
+    "--gold", required=True, metavar="FILE", type=options.ANY_PATH, help="JSON Lines of texts with their right answers."
+)
 @click.option("--min-f1", type=click.FloatRange(0, 1), metavar="X", help="Exit 3 if the overall F1 is below X.")
 @options.as_json
 @options.model

@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
+import click
+
 from extract.secrets import masked
 from extract.text import ATTACHMENT_START, PAGE_BREAK, dump_json, excerpt
 
@@ -57,7 +59,10 @@ def place(database: str) -> str:
 
 def command(*words: str, database: str | None = None) -> str:
     """A line that the user can paste."""
-    return shlex.join(["extract", *words, *(("--database", masked(database)) if database else ())])
+    env_file = click.get_current_context().find_root().params["env_file"]
+    before = ("--env-file", env_file) if env_file else ()
+    after = ("--database", masked(database)) if database else ()
+    return shlex.join(["extract", *before, *words, *after])
 
 
 def rename_command(pipeline_file: str, database: str | None) -> str:

@@ -18,16 +18,17 @@ if TYPE_CHECKING:
     from extract.learning.learn import Learned
     from extract.pipeline import Pipeline
 
-_FILE = click.Path(dir_okay=False, path_type=Path)
 _SOURCES = {"rows": "that a model answered", "checked": "that people checked", "gold": "from the gold file"}
 
 
 @click.command()
 @options.pipeline
 @click.option(
-    "-o", "--output", metavar="FILE", required=True, type=_FILE, help="The model's file, such as leads.model."
+    "-o", "--output", metavar="FILE", required=True, type=options.FILE, help="The model's file, such as leads.model."
 )
-@click.option("--gold", metavar="FILE", type=_FILE, help="Also learn from these labels. They are enough by themselves.")
+@click.option(
+    "--gold", metavar="FILE", type=options.FILE, help="Also learn from these labels. They are enough by themselves."
+)
 @click.option(
     "--target",
     type=float,
@@ -135,7 +136,7 @@ def _how_to_use(file: Path, pipeline: "Pipeline", pipeline_file: str) -> list[st
     from extract.files import is_same_file
     from extract.pipeline import LEARNED_PREFIX
 
-    if any(each.is_learned and is_same_file(each.learned_file, file) for each in pipeline.models):
+    if any(is_same_file(each.learned_file, file) for each in pipeline.learned_models):
         return ["The next run uses it."]
     name = dump_json(LEARNED_PREFIX + Path(os.path.relpath(file, Path(pipeline_file).parent)).as_posix())
     if pipeline.model.is_learned:

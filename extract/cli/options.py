@@ -1,5 +1,7 @@
 """Arguments and flags that several commands have."""
 
+from pathlib import Path
+
 import click
 
 from extract.errors import ConfigError
@@ -7,11 +9,18 @@ from extract.text import in_utf8, storable
 
 # Of rows or records. The top keeps it within what a database takes for a number.
 COUNT = click.IntRange(1, 10**9)
+# A shell completes file names for both. The first checks nothing, since it may be a URL or a glob.
+ANY_PATH = click.Path(readable=False)
+FILE = click.Path(dir_okay=False, path_type=Path)
 
-pipeline = click.argument("pipeline_file", metavar="PIPELINE")
+pipeline = click.argument("pipeline_file", metavar="PIPELINE", type=ANY_PATH)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-database = click.option("--database", metavar="URL", help="A SQLite path or a URL, in place of the pipeline's.")
-source = click.option("--input", metavar="PATH", help="A file, folder or glob, in place of the pipeline's source.")
+database = click.option(
+    "--database", metavar="URL", type=ANY_PATH, help="A SQLite path or a URL, in place of the pipeline's."
+)
+source = click.option(
+    "--input", metavar="PATH", type=ANY_PATH, help="A file, folder or glob, in place of the pipeline's source."
+)
 model = click.option("--model", metavar="NAME", help="A model, in place of the pipeline's and its fallbacks.")
 base_url = click.option("--base-url", metavar="URL", help="An endpoint, in place of the pipeline's.")
 

@@ -15,7 +15,14 @@ if TYPE_CHECKING:
 
 @click.command()
 @options.pipeline
-@click.option("-o", "--output", required=True, metavar="FILE", help="A .csv, .jsonl or .parquet file to write.")
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    metavar="FILE",
+    type=options.ANY_PATH,
+    help="A .csv, .jsonl or .parquet file to write.",
+)
 @click.option("--table", metavar="NAME", help="A child table or the evidence table, in place of the result table.")
 @click.option("--gold", is_flag=True, help="Only what people have checked, as gold labels in a .jsonl file.")
 @options.database
@@ -57,7 +64,7 @@ def _export_gold(pipeline: "Pipeline", output: str, pipeline_file: str, database
 
 @click.command()
 @options.pipeline
-@click.option("-o", "--output", required=True, metavar="FILE", help="The .html file to write.")
+@click.option("-o", "--output", required=True, metavar="FILE", type=options.ANY_PATH, help="The .html file to write.")
 @options.database
 def report(pipeline_file: str, output: str, database: str | None) -> None:
     """Write one HTML page on the runs, the rejects and the rows."""

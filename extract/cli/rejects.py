@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from extract.rejects.importing import RowResult, Totals
 
 log = logging.getLogger("extract")
-_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.group(cls=Commands)
@@ -25,7 +24,7 @@ def rejects() -> None:
 
 @rejects.command("export")
 @options.pipeline
-@click.option("-o", "--output", metavar="FILE", required=True, type=_FILE, help="An .xlsx or .csv file.")
+@click.option("-o", "--output", metavar="FILE", required=True, type=options.FILE, help="An .xlsx or .csv file.")
 @click.option(
     "--id",
     "ids",
@@ -81,7 +80,7 @@ def export(
 
 @rejects.command("import")
 @options.pipeline
-@click.argument("file", type=_FILE)
+@click.argument("file", type=options.FILE)
 @click.option("--dry-run", is_flag=True, help="Show what each row would do, and store nothing.")
 @click.option("--encoding", metavar="NAME", default="utf-8", help="For a CSV file not saved as UTF-8, such as cp1252.")
 @options.database

@@ -56,7 +56,7 @@ def new(name: str, describe: str | None, model: str | None, base_url: str | None
 
 
 @schema.command()
-@click.argument("file", metavar="SCHEMA_FILE")
+@click.argument("file", metavar="SCHEMA_FILE", type=options.ANY_PATH)
 @options.database
 def check(file: str, database: str | None) -> None:
     """Show a schema's tables, its prompt and the limits of strict mode. Needs no model.

@@ -6,6 +6,24 @@ from extract.cli import main
 from tests.support.needs import ROOT
 
 PAGE = ROOT / "docs/cli.md"
+OPENING = """\
+# Commands
+
+Generated from `--help`. [The nightly job](nightly.md#exit-codes) has the exit codes.
+
+## Shell completion
+
+Tab can complete commands, flags and file names. For bash 4.4 or later, give these lines once, with `extract` on your
+`PATH`, and open a new shell:
+
+```text
+_EXTRACT_COMPLETE=bash_source extract > ~/.extract-complete.bash
+echo '. ~/.extract-complete.bash' >> ~/.bashrc
+```
+
+For zsh, write `zsh_source`, and read the file in `~/.zshrc`, after `compinit`. For fish, write `fish_source`, and save
+the output as `~/.config/fish/completions/extract.fish`. The scripts are click's, and only bash's was tried.
+"""
 
 
 def _sections(command, name, parent=None):
@@ -17,8 +35,7 @@ def _sections(command, name, parent=None):
 
 
 def reference():
-    opening = "# Commands\n\nGenerated from `--help`. [The nightly job](nightly.md#exit-codes) has the exit codes.\n"
-    return "\n".join([opening, *_sections(main, "extract")])
+    return "\n".join([OPENING, *_sections(main, "extract")])
 
 
 if __name__ == "__main__":
