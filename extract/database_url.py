@@ -4,15 +4,18 @@ import os
 import re
 import sqlite3
 from contextlib import closing
+from importlib.util import find_spec
 from pathlib import Path
 
 import sqlalchemy as sa
 
 from extract import secrets
-from extract.errors import ConfigError
+from extract.errors import ConfigError, missing_extra
 from extract.text import excerpt
 
 POSTGRES_DRIVER = "postgresql+psycopg"
+_MYSQL_DRIVER = "mysql+pymysql"
+_EXTRAS = {POSTGRES_DRIVER: "postgres", _MYSQL_DRIVER: "mysql"}
 _CONNECT_SECONDS = "10"
 _EXAMPLE = "postgresql://user:${PASSWORD}@host/name"
 _ESCAPE_THE_AT = "Write each @ but the one before the host as %40, or give the password as ${VAR}"
@@ -52,7 +55,18 @@ def parse_url(written: str, key: str) -> sa.URL:
         raise ConfigError(f"`{key}` has an @ in its password. {_ESCAPE_THE_AT}.")
     if url.drivername in ("postgres", "postgresql", POSTGRES_DRIVER):
         return url.set(drivername=POSTGRES_DRIVER, query={"connect_timeout": _CONNECT_SECONDS, **url.query})
+    # A source that SQLAlchemy's own default driver can read stays with it.
+    if url.get_backend_name() in ("mysql", "mariadb") and (
+        key == "database" or not ("+" in url.drivername or find_spec("MySQLdb"))
+    ):
+        return url.set(drivername=_MYSQL_DRIVER)
     return url
+
+
+def missing_driver(url: sa.URL, role: str) -> ConfigError | None:
+    """The error for a driver that one of our extras brings."""
+    extra = _EXTRAS.get(url.drivername)
+    return missing_extra(f"A {url.get_backend_name()}:// {role}", extra) if extra else None
 
 
 def is_in_memory(url: sa.URL) -> bool:

@@ -1,22 +1,25 @@
-"""`extract schema rename`: all that is stored follows a field to its new name, in one transaction."""
+"""`extract schema rename`: all that is stored follows a field to its new name."""
 
 from dataclasses import dataclass, replace
 
 from extract.errors import ConfigError, RunStopped, did_you_mean
 from extract.pipeline import Pipeline
-from extract.records import Accepted, FieldPath, dotted
+from extract.records import dotted
 from extract.schema.renames import Rename, Renamer, names_at
 from extract.schema.task import Task
 from extract.schema.type_graph import TypeNode
 from extract.schema.versions import SchemaVersion
 from extract.store import tables
 from extract.store.conditions import is_stale
-from extract.store.recheck import fit_tables, rechecked_rows, revalidate_rejects
+from extract.store.evolution import check_names
+from extract.store.rebuild import finish_changes, prepare_tables
+from extract.store.recheck import revalidate_rejects
 from extract.store.renamed_answers import RenamedAnswers, fingerprints_in_use, relabel
 from extract.store.renamed_columns import RenamedColumns
 from extract.store.results import ResultTables
 from extract.store.runs import new_run_id
 from extract.store.session import Store, open_store
+from extract.store.unfinished import Unfinished
 from extract.store.versions import Versions, renames_of
 from extract.store.writer import Writer
 
@@ -29,7 +32,7 @@ class Renamed:
     rejects: int
     # The rows that are stale for another cause.
     stale: int
-    # As `fit_tables` returns it.
+    # As `prepare_tables` returns it.
     failed_rebuild: RunStopped | None
 
 
@@ -37,7 +40,7 @@ def rename_field(pipeline: Pipeline, old: str, new: str) -> Renamed | None:
     """`old` and `new` are dotted names. None if that has been done before."""
     task = Task.load(pipeline)
     rename = _checked(task.schema.shape, old, new)
-    with open_store(pipeline, "write") as store, store.db.transaction():
+    with open_store(pipeline, "write") as store, store.db.changing_tables():
         return _Renaming(store, task, rename, ResultTables(store, task.schema.layout, pipeline.source.keep)).run()
 
 
@@ -50,6 +53,21 @@ class _Renaming:
 
     def run(self) -> Renamed | None:
         store, task, writer = self._store, self._task, self._writer
+        if finish_changes(store).rename:
+            # An earlier rename was cut short.
+            prepare_tables(writer, task.schema)
+        for table in writer.results.all:
+            check_names(store, table)
+        with store.db.step():
+            if (counts := self._rename_what_is_stored()) is None:
+                return None
+        failed_rebuild = prepare_tables(writer, task.schema)
+        revalidate_rejects(writer, Versions(store, task), lambda: None)
+        return Renamed(*counts, store.count(tables.ledger, is_stale(task.fingerprint)), failed_rebuild)
+
+    def _rename_what_is_stored(self) -> tuple[int, int, int] | None:
+        """All but the result tables, for which it leaves a note. Returns the rows, corrections and rejects."""
+        store, task, writer = self._store, self._task, self._writer
         # First, since a fingerprint of release 1.0 is known only by its answers and columns.
         earlier = {each: self._versions.of(each) for each in fingerprints_in_use(store) - {task.fingerprint}}
         self._check_that_no_row_has_both()
@@ -57,7 +75,7 @@ class _Renaming:
         with_new_name = {*earlier, task.fingerprint} - with_old_name
         columns = RenamedColumns(store, writer.results, self._renamer, with_new_name)
         answers = RenamedAnswers(store, task.schema.shape, self._rename, with_new_name)
-        columns.move()
+        columns.plan()
         counts = answers.of_rows(), answers.of_corrections()
         if not (columns.moved or with_old_name or any(counts)):
             self._check_that_it_was_done_before(list(earlier))
@@ -70,17 +88,11 @@ class _Renaming:
             if recognised != version and (new := self._versions.fingerprint_of(recognised)) != fingerprint:
                 relabel(store, fingerprint, new)
         self._versions.save_todays()
-        failed_rebuild = fit_tables(writer, task.schema)
-        for ids in writer.results.pages_of_ids():
-            columns.rename_inside_json(task.schema.shape, ids)
-        if columns.may_lack_values:
-            self._store_the_field_again()
-        revalidate_rejects(writer, Versions(store, task), lambda: None)
-        writer.results.mark_all_stale(task.fingerprint)
-        if writer.evidence:
-            writer.evidence.start_again()
-            writer.evidence.fill()
-        return Renamed(*counts, rejects, store.count(tables.ledger, is_stale(task.fingerprint)), failed_rebuild)
+        unfinished = Unfinished.load(store)
+        unfinished.moves = [move._asdict() for move in columns.moves]
+        unfinished.rename, unfinished.may_lack_values = list(self._rename), columns.may_lack_values
+        unfinished.save(store)
+        return *counts, rejects
 
     def _moved(self, version: SchemaVersion) -> SchemaVersion:
         return replace(version, fields={self._renamer.path(path): each for path, each in version.fields.items()})
@@ -101,17 +113,6 @@ class _Renaming:
         gone = [dotted(path) for each in fingerprints for path in self._versions.gone_from(each)]
         hint = did_you_mean(old, gone) or (f" These have left the schema: {', '.join(gone)}." if gone else "")
         raise ConfigError(f"`{self._store.table}` has nothing stored under {old}.{hint or ' Check the old name.'}")
-
-    def _store_the_field_again(self) -> None:
-        """A row that was written after the edit and before the rename lacks the field's value or its correction."""
-        layout, renamer = self._task.schema.layout, self._renamer
-        paths: list[FieldPath] = [each.path for each in layout.columns]
-        for child in layout.children:
-            paths += [(child.field,), *((child.field, *each.path) for each in child.columns)]
-        fields = [path for path in paths if renamer.former_path(path) != path]
-        for page in rechecked_rows(self._store, self._task.schema):
-            rows = {job.id: verdict.values for _, job, verdict in page if isinstance(verdict, Accepted)}
-            self._writer.results.update(rows, fields, {})
 
 
 def _checked(root: TypeNode, old: str, new: str) -> Rename:

@@ -67,15 +67,34 @@ def new_postgres():
             connection.exec_driver_sql(f"DROP SCHEMA {name} CASCADE")
 
 
-@pytest.fixture(params=["sqlite", "postgres"])
+@pytest.fixture
+def new_mysql():
+    """Makes the URL of an empty MariaDB or MySQL database, with defaults that would spoil ids and text."""
+    server = need(os.environ.get("EXTRACT_TEST_MYSQL"), "the URL of a MariaDB or MySQL server in EXTRACT_TEST_MYSQL")
+    engine = sa.create_engine(server, poolclass=sa.NullPool, isolation_level="AUTOCOMMIT")
+    names = []
+
+    def new():
+        names.append(f"test_{uuid4().hex}")
+        with engine.connect() as connection:
+            connection.exec_driver_sql(f"CREATE DATABASE {names[-1]} COLLATE latin1_swedish_ci")
+        return f"{server}/{names[-1]}"
+
+    yield new
+    with engine.connect() as connection:
+        for name in names:
+            connection.exec_driver_sql(f"DROP DATABASE {name}")
+
+
+@pytest.fixture(params=["sqlite", "postgres", "mysql"])
 def new_database(request):
     """Makes the `database` argument of a Project, once for each kind."""
-    return request.getfixturevalue("new_postgres") if request.param == "postgres" else lambda: None
+    return (lambda: None) if request.param == "sqlite" else request.getfixturevalue(f"new_{request.param}")
 
 
 @pytest.fixture
 def db_project(tmp_path, provider, new_database):
-    """On SQLite, and again on PostgreSQL."""
+    """On each kind of database in turn."""
     return Project(tmp_path, provider.url, new_database())
 
 

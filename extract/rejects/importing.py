@@ -20,7 +20,7 @@ from extract.schema.task import Task
 from extract.schema.versions import objects_in, paths_in
 from extract.store import corrections, ledger, review_items, samples
 from extract.store.gone_fields import warn_of_renames
-from extract.store.recheck import prepare_tables
+from extract.store.rebuild import prepare_tables
 from extract.store.results import ResultTables
 from extract.store.review_items import ReviewItem
 from extract.store.runs import new_run_id

@@ -30,7 +30,8 @@ from extract.store.gone_fields import warn_of_renames
 from extract.store.jobs import require_known
 from extract.store.learned_checks import load_checks
 from extract.store.queue import Queue, RecordCounts, Selection
-from extract.store.recheck import prepare_tables, revalidate_rejects
+from extract.store.rebuild import prepare_tables
+from extract.store.recheck import revalidate_rejects
 from extract.store.results import ResultTables
 from extract.store.session import NeverRun, Store, open_store
 from extract.store.types import now

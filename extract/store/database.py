@@ -1,7 +1,7 @@
 """One connection, with explicit transactions, at the current version of the product's tables."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import lru_cache
 from threading import Lock
 from typing import Any
@@ -9,8 +9,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract import secrets
-from extract.database_url import POSTGRES_DRIVER, cause_of
-from extract.errors import ConfigError, RunStopped, StopReason, missing_extra
+from extract.database_url import cause_of, missing_driver
+from extract.errors import ConfigError, RunStopped, StopReason
 from extract.store import tables
 from extract.store.bulk import BulkStatement
 from extract.store.dialects.base import SqlDialect
@@ -39,19 +39,16 @@ class Database:
                 connect_args=dialect.connect_arguments(),
             )
         except (ImportError, sa.exc.NoSuchModuleError):
-            if dialect.url.drivername != POSTGRES_DRIVER:
-                raise ConfigError(
-                    f"`database` names {dialect.url.drivername}, a driver that is not installed. "
-                    "Start the URL with postgresql:// or sqlite://."
-                ) from None
-            raise missing_extra("A postgresql:// database", "postgres") from None
+            raise missing_driver(dialect.url, "database") or ConfigError(
+                f"`database` names {dialect.url.drivername}, a driver that is not installed. "
+                "Start the URL with postgresql://, mysql:// or sqlite://."
+            ) from None
         self.connection = engine.connect()
         self.execute = self.connection.execute
         sa.event.listen(engine, "do_connect", _refuse_to_reconnect)
 
     def prepare(self) -> None:
-        for statement in self.dialect.settings:
-            self.connection.exec_driver_sql(statement)
+        self.dialect.prepare(self.connection)
 
     def write_many(self, statement: sa.Insert | sa.Update, rows: Sequence[dict[str, Any]]) -> None:
         """For what every record writes. Give the same statement object each time, and rows that it may change."""
@@ -84,49 +81,67 @@ class Database:
                 with suppress(sa.exc.SQLAlchemyError):
                     transaction.close()
 
+    def changing_tables(self) -> AbstractContextManager[None]:
+        """One transaction, where that can hold CREATE and ALTER. Elsewhere only each `step` in it is one."""
+        return self.step() if self.dialect.rolls_back_table_changes else nullcontext()
+
+    def step(self) -> AbstractContextManager[None]:
+        """A transaction, or the one that is open. SQLite would hold the journal of a long savepoint in memory."""
+        return nullcontext() if self._in_transaction else self.transaction()
+
     def could_wait(self) -> bool:
         return self._in_transaction or self.dialect.could_wait(self.connection)
 
     def has_table(self, name: str) -> bool:
         return sa.inspect(self.connection).has_table(name)
 
+    def column_names(self, table: str) -> set[str]:
+        return {column["name"] for column in sa.inspect(self.connection).get_columns(table)}
+
+    def quoted(self, name: str) -> str:
+        return self.connection.dialect.identifier_preparer.quote_identifier(name)
+
     @property
     def is_current(self) -> bool:
         return self._version() == tables.VERSION
 
     def migrate(self) -> None:
-        # Alembic is slow to import, so the usual case does without it.
         if self.is_current:
             return
+        with self.changing_tables(), self.dialect.migration_lock(self.connection):
+            if self._version() is None:
+                self._create()
+            else:
+                self._upgrade()
+
+    def _create(self) -> None:
+        # The version comes last, so that the next run makes whatever a kill has left out.
+        for table in (*tables.metadata.tables.values(), tables.version):
+            if not self.has_table(table.name):
+                self.dialect.create_table(self.connection, table)
+        self.execute(tables.version.insert().values(version_num=tables.VERSION))
+
+    def _upgrade(self) -> None:
+        # Alembic is slow to import, so the usual case does without it.
         from alembic import command, config, util
 
         settings = config.Config(attributes={"connection": self.connection})
         settings.set_main_option("script_location", "extract.store:migrations")
-        with self.transaction():
-            self.dialect.lock_for_migration(self.connection)
-            try:
-                with _migrating:
-                    command.upgrade(settings, "head")
-            except util.CommandError:
-                raise ConfigError(
-                    f"The database is in format {self._version()}, from a later release. Upgrade extract to open it."
-                ) from None
+        try:
+            with _migrating:
+                command.upgrade(settings, "head")
+        except util.CommandError:
+            raise ConfigError(
+                f"The database is in format {self._version()}, from a later release. Upgrade extract to open it."
+            ) from None
 
     def _version(self) -> str | None:
-        if not self.has_table("extract_version"):
-            return None
-        return self.connection.exec_driver_sql("SELECT version_num FROM extract_version").scalar()
+        return self.execute(tables.version.select()).scalar() if self.has_table(tables.version.name) else None
 
 
 def _refuse_to_reconnect(*_: object) -> None:
     """A new connection would write without the table's lock."""
     raise sa.exc.InvalidRequestError("the connection was lost")
-
-
-def refuses_a_value(error: sa.exc.DBAPIError) -> bool:
-    """Whether one row is to blame: a constraint, a trigger (P0) or a size limit (54), and not the database."""
-    code = getattr(error.orig, "sqlstate", None) or ""
-    return isinstance(error, sa.exc.IntegrityError | sa.exc.DataError) or code.startswith(("P0", "54"))
 
 
 @contextmanager

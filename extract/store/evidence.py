@@ -17,7 +17,7 @@ from extract.errors import SchemaError
 from extract.records import FieldPath, dotted
 from extract.store.conditions import IS_DELETED
 from extract.store.evidence_table import evidence_name, evidence_table, has_evidence_table
-from extract.store.evolution import evolve_table
+from extract.store.evolution import TableChange, plan_change
 from extract.store.jobs import entry_pages
 from extract.store.results import ResultTables
 from extract.store.session import Store, chunks
@@ -54,19 +54,21 @@ class EvidenceKeeper:
         fields += [(child.field, *each.path) for child in layout.children for each in child.columns]
         self._fields = digest(json.dumps(sorted(fields)))
 
-    def prepare(self, *, rows_changed: bool) -> None:
-        """Call inside the transaction that makes the result tables fit the schema, and then `fill`."""
+    def plan_change(self) -> TableChange:
         try:
-            was_lost = evolve_table(self._store, self._table)
+            change = plan_change(self._store, self._table)
         except SchemaError as error:
             raise SchemaError(f"{error} `evidence = true` needs that name; without it, the run can go on.") from None
-        progress = _progress(self._store)
-        if rows_changed or was_lost or not progress or progress.fields != self._fields:
-            self.start_again()
+        if change.was_lost:
+            _note(self._store, None)
+        return change
 
-    def start_again(self) -> None:
-        self._store.db.execute(self._table.delete())
-        _note(self._store, _Progress(self._fields, 0))
+    def prepare(self, *, rows_changed: bool) -> None:
+        """Call inside the transaction that makes the rows fit the schema, and then `fill`."""
+        progress = _progress(self._store)
+        if rows_changed or not progress or progress.fields != self._fields:
+            self._store.db.execute(self._table.delete())
+            _note(self._store, _Progress(self._fields, 0))
 
     def fill(self, check_stop: Callable[[], None] = lambda: None) -> None:
         """Each page commits with its progress, so a run that is killed goes on from there."""
@@ -104,7 +106,8 @@ class EvidenceKeeper:
 
     def _lines(self, entries: Sequence[Any]) -> list[dict[str, Any]]:
         stored = self._results.values_of([entry.record_id for entry in entries])
-        return [line for entry in entries for line in _lines_of(entry, stored.get(entry.record_id, {}))]
+        lines = (line for entry in entries for line in _lines_of(entry, stored.get(entry.record_id, {})))
+        return [line for line in lines if len(line["field"]) <= self._store.db.dialect.longest_evidence_field]
 
 
 def empty_evidence(store: Store) -> None:

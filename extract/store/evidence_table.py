@@ -46,7 +46,7 @@ def has_evidence_table(store: Store) -> bool:
     name = evidence_name(store)
     if not (store.count(tables.owned, tables.owned.c.name == name) and store.db.has_table(name)):
         return False
-    return {each["name"] for each in sa.inspect(store.db.connection).get_columns(name)} >= {"_id", *Evidence._fields}
+    return store.db.column_names(name) >= {"_id", *Evidence._fields}
 
 
 def evidence_for(store: Store, id: str) -> list[Evidence]:

@@ -9,8 +9,10 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from extract.store import tables, texts
+from extract.store.moves import make_moves
 from extract.store.session import Store, chunks
 from extract.store.synced import mark_out_of_sync
+from extract.store.unfinished import Unfinished
 from extract.text import counted, digest
 
 log = logging.getLogger("extract")
@@ -28,6 +30,8 @@ def forget(store: Store, ids: Sequence[str]) -> Erasure:
     """Erase these ids, and bar them from later runs."""
     db, known, submitted = store.db, set[str](), 0
     forgotten_before, ledger = forgotten_among(store, ids), tables.ledger.c
+    # A change that was cut short may have left a table under another name than the register's.
+    make_moves(store, Unfinished.load(store))
     # From the register and not the schema, which no longer knows the child table of a removed field.
     names = db.execute(sa.select(tables.owned.c.name).where(store.ours(tables.owned))).scalars().all()
     results = [sa.table(name, sa.column("_id")) for name in names if db.has_table(name)]

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from extract.errors import RunStopped, StopReason
 from extract.schema.base import Schema
-from extract.store.recheck import Failures, rebuild_rows
+from extract.store.rebuild import Failures, rebuild_rows
 from extract.store.staging import StagedInput
 from extract.store.tables import ledger, missing, pipelines
 from extract.store.types import now

@@ -1,5 +1,6 @@
-"""What the report shows. The database does the counting, so only totals and a few samples are read."""
+"""What the report shows. Of the rows, only totals and a few samples are read."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import zip_longest
@@ -7,7 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from extract.records import FieldPath, JsonObject, Problem, Span
+from extract.records import FieldPath, JsonObject, Problem, Span, dotted, without_positions
 from extract.schema.column_kinds import Kind
 from extract.schema.passages import for_review
 from extract.schema.table_layout import Column, TableLayout
@@ -105,17 +106,12 @@ def _spending(store: Store) -> Bill:
 
 
 def _faulty_fields(store: Store) -> dict[str, int]:
-    problems = store.db.dialect.json_items(rejects.c.problems).table_valued(sa.column("value", sa.JSON))
-    name: Any = sa.literal("")
-    for index in range(_PATH_STEPS):
-        step = problems.c.value[("path", index)].as_string()
-        # List positions are left out, so that a field counts once whichever items are at fault.
-        name += sa.case((sa.func.ltrim(step, "0123456789") != "", "." + step), else_="")
-    named = sa.select(rejects.c.number, name.label("name")).join_from(rejects, problems, sa.true())
-    pairs = named.where(store.ours(rejects), AWAITS_REVIEW).distinct().subquery()
-    count = sa.func.count()
-    query = sa.select(pairs.c.name, count).group_by(pairs.c.name).order_by(count.desc(), pairs.c.name)
-    return {row[0].removeprefix("."): row[1] for row in store.db.execute(query.limit(_FAULTY_FIELDS))}
+    counts = Counter[str]()
+    for page in store.pages(sa.select(rejects.c.problems).where(store.ours(rejects), AWAITS_REVIEW), rejects.c.number):
+        for problems, _ in page:
+            # List positions are left out, so that a field counts once whichever items are at fault.
+            counts.update({dotted(without_positions(each.path[:_PATH_STEPS])) for each in load_problems(problems)})
+    return dict(sorted(counts.items(), key=lambda each: (-each[1], each[0]))[:_FAULTY_FIELDS])
 
 
 def _fills(store: Store, layout: TableLayout, tables: dict[str, sa.Table]) -> Iterator[Fill]:

@@ -16,6 +16,7 @@ from extract.store.conditions import is_stale
 from extract.store.evidence_table import evidence_name, evidence_table, has_evidence_table
 from extract.store.session import Store
 from extract.store.types import INSTANT, SQL_TYPES
+from extract.store.unfinished import Unfinished, half_changed
 
 _BOOKKEEPING_KINDS = {
     **dict.fromkeys(("_id", "_run_id", "_model"), Kind.TEXT),
@@ -63,6 +64,7 @@ class ResultTables:
             )
             for child in layout.children
         }
+        self._insert = self.parent.insert()
         self._insert_items = {child: table.insert() for child, table in self.children.items()}
 
     def _add_the_column_for_marks(self) -> None:
@@ -76,15 +78,25 @@ class ResultTables:
     def all(self) -> list[sa.Table]:
         return [self.parent, *self.children.values()]
 
+    def with_columns(self) -> Iterator[tuple[sa.Table, Sequence[Column], FieldPath]]:
+        """Each table with the schema's columns in it, and the path that theirs are below."""
+        yield self.parent, self.layout.columns, ()
+        yield from ((table, child.columns, (child.field,)) for child, table in self.children.items())
+
     def replace(self, rows: Sequence[tuple[Job, JsonObject, dict[str, Any]]]) -> None:
         """Store each job's values, with the bookkeeping columns given, in place of its row and children."""
-        self._store.db.write_many(
-            self._store.db.upsert(self.parent),
-            [
-                {"_id": job.id, **_values(self.layout.columns, values), **self._kept(job.keep), **bookkeeping}
-                for job, values, bookkeeping in rows
-            ],
-        )
+        db = self._store.db
+        lines = [
+            {"_id": job.id, **_values(self.layout.columns, values), **self._kept(job.keep), **bookkeeping}
+            for job, values, bookkeeping in rows
+        ]
+        if db.dialect.upserts_on_any_unique_key:
+            # A new row that clashes with an index of the user's has to be refused, and not overwrite the other row.
+            stored = sa.select(self.parent.c._id).where(self.parent.c._id.in_([line["_id"] for line in lines]))
+            known = set(db.execute(stored).scalars())
+            db.write_many(self._insert, [line for line in lines if line["_id"] not in known])
+            lines = [line for line in lines if line["_id"] in known]
+        db.write_many(db.upsert(self.parent), lines)
         for child in self.children:
             self._replace_items(child, {job.id: values for job, values, _ in rows})
 
@@ -214,7 +226,9 @@ def stored_tables(store: Store) -> list[sa.Table]:
 
     The evidence table comes last, while it is kept.
     """
-    found = []
+    unfinished, found = Unfinished.load(store), []
+    if unfinished.rename or unfinished.rebuild_had_rows is not None:
+        raise half_changed(store)
     for entry in store.db.execute(tables.owned.select().where(store.ours(tables.owned))).all():
         if entry.name == evidence_name(store) or not store.db.has_table(entry.name):
             continue

@@ -159,6 +159,12 @@ class StagedInput:
             id for (id,) in self.db.execute(f"SELECT id FROM records WHERE id IN ({','.join('?' * len(ids))})", ids)
         ]
 
+    def first_longer_than(self, id_characters: int, text_bytes: int) -> tuple[str, str] | None:
+        """Its id and origin."""
+        query = "SELECT id, origin FROM records WHERE length(id) > ? OR length(CAST(text AS BLOB)) > ? LIMIT 1"
+        found: tuple[str, str] | None = self.db.execute(query, (id_characters, text_bytes)).fetchone()
+        return found
+
     def unreadable_ids(self) -> Iterator[str]:
         return (id for (id,) in self.db.execute("SELECT id FROM records WHERE is_unreadable"))
 

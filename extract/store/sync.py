@@ -2,12 +2,14 @@
 
 import json
 import logging
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 import sqlalchemy as sa
 
+from extract.errors import InputError
 from extract.records import Outcome, Problem, Reason, Rejected
 from extract.store.changes import Comparison
 from extract.store.forget import forgotten_among
@@ -64,6 +66,7 @@ class Sync:
 
     def run(self, check_stop: Callable[[], None]) -> int:
         """Returns how many of the staged ids are in the ledger: all but the forgotten."""
+        self._check_that_all_fit()
         synced = 0
         for staged in self._staged_input.pages():
             check_stop()
@@ -122,6 +125,22 @@ class Sync:
         for entries in entry_pages(store, is_pending, sa.exists().where(duplicate_of_entry(store))):
             clash = Rejected(Reason.DUPLICATE_ID, [Problem(f"This id has several different texts. {MEND_CLASH}")])
             self._writer.write([Outcome(job, clash) for job in jobs_of(store, entries)])
+
+    def _check_that_all_fit(self) -> None:
+        dialect = self._store.db.dialect
+        limits = dialect.longest_id, dialect.longest_text(self._store.db.connection)
+        if min(limits) == sys.maxsize or not (found := self._staged_input.first_longer_than(*limits)):
+            return
+        id, origin = found
+        if len(id) > dialect.longest_id:
+            raise InputError(
+                f"{origin}: the id has {len(id):,} characters, and {dialect.title} can index only "
+                f"{dialect.longest_id}. Shorten it, or set `source.id` to another column."
+            )
+        raise InputError(
+            f"{origin}: the text has over {limits[1]:,} bytes, which is all that the database server takes at once. "
+            "Raise its max_allowed_packet to 128M."
+        )
 
     def _without_forgotten(self, page: list[StagedRecord]) -> list[StagedRecord]:
         if not self._has_forgotten:

@@ -39,6 +39,9 @@ OF_A_REVIEW = "-review"
 # In place of a batch's key: the record is in none, and its conversation goes on in the next.
 NEXT_BATCH = ""
 
+# As alembic makes it.
+version = sa.Table("extract_version", sa.MetaData(), Column("version_num", sa.String(32), primary_key=True))
+
 pipelines = sa.Table(
     "extract_pipelines",
     metadata,
@@ -55,6 +58,8 @@ pipelines = sa.Table(
     Column("evidence", Text),
     # The ledger's last `seq` when `on_missing` was last carried out. Null while that is "keep".
     Column("compared_to", BigInteger),
+    # As `Unfinished` has it. Null unless a change to the tables is going on, or was cut short.
+    Column("unfinished", Text),
 )
 
 # How each learned model has fared in its checks against the fallback.

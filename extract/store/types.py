@@ -1,4 +1,4 @@
-"""Column types whose values read back the same on SQLite and PostgreSQL."""
+"""Column types whose values read back the same from every database."""
 
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -7,35 +7,51 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.types import TypeDecorator, TypeEngine
 
-from extract.schema.column_kinds import KINDS, Kind, KindRules
+from extract.schema.column_kinds import KINDS, Kind
+
+# SQLite's own types would round a Decimal, drop a UTC offset and turn the JSON `1.0` into 1.
+# MySQL's DECIMAL has a fixed scale and 65 digits, and its JSON reorders keys.
+_HELD_AS_TEXT = {"sqlite": set(Kind), "mysql": {Kind.DECIMAL, Kind.JSON, Kind.UUID}}
 
 
-class _TextOnSqlite(TypeDecorator[Any]):
-    """SQLite's own types would round a Decimal, drop a UTC offset and turn the JSON `1.0` into 1."""
-
+class _Text(TypeDecorator[Any]):
     impl = sa.Text
     cache_ok = True
 
-    def __init__(self, native: TypeEngine[Any], write: Callable[[Any], str], read: Callable[[str], Any]) -> None:
+    def __init__(self, write: Callable[[Any], str], read: Callable[[str], Any]) -> None:
         super().__init__()
-        self.native, self.write, self.read = native, write, read
+        self.write, self.read = write, read
 
-    def load_dialect_impl(self, dialect: sa.Dialect) -> TypeEngine[Any]:
-        return dialect.type_descriptor(sa.Text() if dialect.name == "sqlite" else self.native)
+    def process_bind_param(self, value: Any, dialect: sa.Dialect) -> str | None:
+        return None if value is None else self.write(value)
 
-    def process_bind_param(self, value: Any, dialect: sa.Dialect) -> Any:
-        return self.write(value) if value is not None and dialect.name == "sqlite" else value
-
-    def process_result_value(self, value: Any, dialect: sa.Dialect) -> Any:
-        return self.read(value) if value is not None and dialect.name == "sqlite" else value
+    def process_result_value(self, value: str | None, dialect: sa.Dialect) -> Any:
+        return None if value is None else self.read(value)
 
 
-def _sql_type(rules: KindRules) -> TypeEngine[Any]:
+class _UtcWithNoOffset(TypeDecorator[datetime]):
+    """MySQL's TIMESTAMP ends in 2038, and its DATETIME has no time zone."""
+
+    impl = sa.DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+def _sql_type(kind: Kind) -> TypeEngine[Any]:
+    rules = KINDS[kind]
     native: TypeEngine[Any] = rules.sql_type(sa)
-    return _TextOnSqlite(native, *rules.as_text) if rules.as_text else native
+    if kind is Kind.DATETIME:
+        native = native.with_variant(_UtcWithNoOffset(), "mysql")
+    lacking = [name for name, kinds in _HELD_AS_TEXT.items() if kind in kinds]
+    return native.with_variant(_Text(*rules.as_text), *lacking) if rules.as_text else native
 
 
-SQL_TYPES = {kind: _sql_type(rules) for kind, rules in KINDS.items()}
+SQL_TYPES = {kind: _sql_type(kind) for kind in Kind}
 INSTANT = SQL_TYPES[Kind.DATETIME]
 
 

@@ -10,7 +10,6 @@ from extract.database_url import cause_of
 from extract.records import Accepted, Deferred, FieldPath, JsonObject, Outcome, Problem, Reason, Rejected
 from extract.secrets import strike
 from extract.store import ledger, texts
-from extract.store.database import refuses_a_value
 from extract.store.evidence import EvidenceKeeper
 from extract.store.rejects import close_rejects, open_rejects
 from extract.store.results import ResultTables
@@ -40,7 +39,7 @@ class Writer:
                 self._write(outcomes)
             return list(outcomes)
         except sa.exc.DBAPIError as error:
-            if not refuses_a_value(error):
+            if not self.store.db.dialect.refuses_a_value(error):
                 raise
             if len(outcomes) > 1:
                 return [stored for outcome in outcomes for stored in self.write([outcome])]

@@ -115,6 +115,8 @@ class Project:
     def sql(self, statement, **parameters):
         """Plain SQL on a connection of the test's own. Returns rows as dicts."""
         with sa.create_engine(self.database, poolclass=sa.NullPool).begin() as connection:
+            if connection.dialect.name == "mysql":
+                connection.exec_driver_sql("SET sql_mode = 'ANSI_QUOTES,PIPES_AS_CONCAT,STRICT_ALL_TABLES'")
             result = connection.execute(sa.text(statement), parameters)
             return [dict(row) for row in result.mappings()] if result.returns_rows else []
 

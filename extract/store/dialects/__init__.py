@@ -3,17 +3,18 @@
 from extract.database_url import is_in_memory, parse_url
 from extract.errors import ConfigError
 from extract.store.dialects.base import SqlDialect
+from extract.store.dialects.mysql import MySql
 from extract.store.dialects.postgresql import PostgreSql
 from extract.store.dialects.sqlite import Sqlite
 
-_DIALECTS: dict[str, type[SqlDialect]] = {"sqlite": Sqlite, "postgresql": PostgreSql}
+_DIALECTS: dict[str, type[SqlDialect]] = {"sqlite": Sqlite, "postgresql": PostgreSql, "mysql": MySql}
 
 
 def dialect_of(database: str) -> SqlDialect:
     """`database` is the pipeline key of that name."""
     url = parse_url(database, "database")
     if (kind := url.get_backend_name()) not in _DIALECTS:
-        raise ConfigError(f"`database` is {kind}. Rows can go to SQLite or PostgreSQL; name one.")
+        raise ConfigError(f"`database` is {kind}. Rows can go to SQLite, PostgreSQL, MySQL or MariaDB; name one.")
     if kind == "sqlite" and is_in_memory(url):
         raise ConfigError("`database` names no file, so paid answers would be lost. Give a path.")
     return _DIALECTS[kind](url)

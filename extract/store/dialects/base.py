@@ -1,5 +1,6 @@
 """All that the store needs to know about one kind of database."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -20,6 +21,12 @@ class SqlDialect(ABC):
     # The collation that orders text by its bytes, where that is not the default.
     byte_order: str | None = None
     streams_only_in_a_transaction = False
+    # Whether CREATE and ALTER are part of a transaction.
+    rolls_back_table_changes = True
+    # Whether `upsert` also replaces a row that clashes in a unique index other than the primary key.
+    upserts_on_any_unique_key = False
+    # In characters, where the database allows fewer than the product does.
+    longest_id = longest_evidence_field = sys.maxsize
     # What to tell a person where deleted rows cannot be overwritten at once.
     erasure_note: str | None = None
 
@@ -34,6 +41,27 @@ class SqlDialect(ABC):
     @abstractmethod
     def connect_arguments(self) -> dict[str, Any]: ...
 
+    def prepare(self, connection: sa.Connection) -> None:
+        for statement in self.settings:
+            connection.exec_driver_sql(statement)
+
+    def longest_text(self, connection: sa.Connection) -> int:
+        """In bytes."""
+        return sys.maxsize
+
+    def can_be_a_name(self, name: str) -> bool:
+        return True
+
+    def column_definition(self, connection: sa.Connection, column: sa.Column[Any]) -> str:
+        return str(sa.schema.CreateColumn(column).compile(connection))
+
+    def create_table(self, connection: sa.Connection, table: sa.Table) -> None:
+        table.create(connection)
+
+    def refuses_a_value(self, error: sa.exc.DBAPIError) -> bool:
+        """Whether one row is to blame, as for a constraint or a trigger, and not the database."""
+        return isinstance(error, sa.exc.IntegrityError | sa.exc.DataError)
+
     @abstractmethod
     def transaction_mode(self, connection: sa.Connection) -> AbstractContextManager[sa.Transaction]:
         """Begin a transaction on a connection that otherwise commits each statement."""
@@ -41,10 +69,6 @@ class SqlDialect(ABC):
     @abstractmethod
     def upsert(self, table: sa.Table) -> sa.Insert:
         """An insert that, on a known key, replaces only the columns that `table` lists."""
-
-    @abstractmethod
-    def json_items(self, array: sa.ColumnElement[str]) -> sa.FunctionElement[Any]:
-        """A table function with one row for each item of a JSON array that is stored as text."""
 
     @abstractmethod
     def table_lock(self, connection: sa.Connection, table: str) -> AbstractContextManager[None]:
@@ -62,9 +86,9 @@ class SqlDialect(ABC):
         """Whether a transaction that begins now might have to wait, for a network or for another writer."""
         return True
 
-    def lock_for_migration(self, connection: sa.Connection) -> None:
-        """Keep others from migrating until this transaction ends, where the transaction alone does not."""
-        return
+    def migration_lock(self, connection: sa.Connection) -> AbstractContextManager[None]:
+        """Keep others from migrating, where the transaction alone does not."""
+        return nullcontext()
 
     def flush_erased(self, connection: sa.Connection) -> bool:
         """Remove the copies of deleted rows, where the database can be told to. False if another program bars it."""

@@ -53,8 +53,9 @@ class PostgreSql(SqlDialect):
     def upsert(self, table: sa.Table) -> sa.Insert:
         return on_conflict_update(postgresql.insert(table))
 
-    def json_items(self, array: sa.ColumnElement[str]) -> sa.FunctionElement[Any]:
-        return sa.func.json_array_elements(sa.cast(array, sa.JSON))
+    def refuses_a_value(self, error: sa.exc.DBAPIError) -> bool:
+        # The first class is that of a trigger's exception, and the second that of a size limit.
+        return super().refuses_a_value(error) or (getattr(error.orig, "sqlstate", None) or "").startswith(("P0", "54"))
 
     @contextmanager
     def table_lock(self, connection: sa.Connection, table: str) -> Iterator[None]:
@@ -67,7 +68,7 @@ class PostgreSql(SqlDialect):
 
     def copy_privately(self, source: sa.Connection, copy: sa.Connection, table: str) -> None:
         """Temporary tables of the same names hide the real ones. They have no triggers or foreign keys."""
-        shared = [*tables.metadata.tables, "extract_version"]
+        shared = [*tables.metadata.tables, tables.version.name]
         results: list[str] = []
         if sa.inspect(source).has_table(tables.owned.name):
             results += source.scalars(sa.select(tables.owned.c.name).where(tables.owned.c.table_name == table))
@@ -77,12 +78,14 @@ class PostgreSql(SqlDialect):
         for name in [*shared, *results]:
             if found := source.execute(_DESCRIBE, {"name": name, "pipeline": table}).first():
                 # The register of tables is needed whole, to see a name that another pipeline has.
-                is_whole = name in (*results, tables.owned.name, "extract_version")
+                is_whole = name in (*results, tables.owned.name, tables.version.name)
                 _copy_table(copy, found, "" if is_whole else found.only_ours)
         copy.exec_driver_sql("COMMIT")
 
-    def lock_for_migration(self, connection: sa.Connection) -> None:
+    @contextmanager
+    def migration_lock(self, connection: sa.Connection) -> Iterator[None]:
         connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+        yield
 
 
 def _copy_table(connection: sa.Connection, table: Any, where: str) -> None:
