@@ -1,4 +1,4 @@
-"""Values and names that databases are known to spoil, on SQLite and on PostgreSQL."""
+"""Values and names that databases are known to spoil."""
 
 import json
 from datetime import UTC, datetime
@@ -137,3 +137,19 @@ def test_a_name_that_postgresql_keeps_for_itself(project, provider, new_postgres
     assert "PostgreSQL keeps the column name `xmin` for itself" in stderr
     provider.replies({"xmin": 1})
     assert project.run()["accepted"] == 1
+
+
+def test_ids_that_differ_in_case_accent_or_a_trailing_space_stay_apart(db_project, provider):
+    provider.script = lambda seen: {"vendor": seen.record.split()[-1], "qty": 1}
+    ids = ["a", "A", "á", "ss", "ß", "😀", "😁", "é" * 499 + "a", "é" * 499 + "b", "a\\'%s"]
+    db_project.configure(source={"path": "input.jsonl"}, evidence=True)
+    lines = (json.dumps({"id": id, "text": f"{number} from 商😀{number}"}) + "\n" for number, id in enumerate(ids))
+    db_project.write("input.jsonl", "".join(lines))
+    assert db_project.run()["accepted"] == len(ids)
+    assert db_project.column("vendor") == {id: f"商😀{number}" for number, id in enumerate(ids)}
+    # A source trims its ids, so this one has to be planted.
+    for table, column in (("orders", "_id"), ("extract_records", "record_id")):
+        db_project.sql(f"UPDATE {table} SET {column} = 'a ' WHERE {column} = 'A'")
+    db_project.cli("forget", db_project.file, "a")
+    assert db_project.run()["unchanged"] == len(ids) - 2
+    assert db_project.rows().keys() == {"a ", *ids[1:]}

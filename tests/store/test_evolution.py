@@ -1,4 +1,4 @@
-"""Schema changes and rebuilds, on SQLite and on PostgreSQL."""
+"""Schema changes and rebuilds, on each database."""
 
 from decimal import Decimal
 

@@ -1,14 +1,19 @@
+import pytest
+import sqlalchemy as sa
+from alembic import command, config
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from extract import Pipeline
 from extract.store import tables
-from extract.store.session import open_store
 
 
-def test_the_migrations_make_the_tables_that_the_code_uses(db_project):
-    with open_store(Pipeline.load(db_project.file), "create") as store:
-        context = MigrationContext.configure(store.db.connection, opts={"version_table": "extract_version"})
+@pytest.mark.parametrize("new_database", ["sqlite", "postgres"], indirect=True)
+def test_the_migrations_make_the_tables_that_a_new_database_gets(db_project):
+    with sa.create_engine(db_project.database, poolclass=sa.NullPool).begin() as connection:
+        settings = config.Config(attributes={"connection": connection})
+        settings.set_main_option("script_location", "extract.store:migrations")
+        command.upgrade(settings, "head")
+        context = MigrationContext.configure(connection, opts={"version_table": tables.version.name})
         assert context.get_current_revision() == tables.VERSION
         assert compare_metadata(context, tables.metadata) == []
 

@@ -28,6 +28,9 @@ class Order(BaseModel):
             if engine.name == "sqlite":
                 other.exec_driver_sql("PRAGMA busy_timeout = 0")
                 other.exec_driver_sql("BEGIN IMMEDIATE")
+            elif engine.name == "mysql":
+                other.exec_driver_sql("SET lock_wait_timeout = 1")
+                other.exec_driver_sql("LOCK TABLES orders WRITE, extract_records WRITE, extract_rejects WRITE")
             else:
                 other.exec_driver_sql("LOCK TABLE orders, extract_records, extract_rejects NOWAIT")
         return vendor
@@ -73,6 +76,7 @@ def test_readers_and_dry_runs_wait_for_no_writer(db_project, provider):
         read_in_every_way(db_project, "b")
 
 
+@pytest.mark.parametrize("new_database", ["sqlite", "postgres"], indirect=True)
 def test_readers_and_dry_runs_do_not_upgrade_an_earlier_releases_database(db_project):
     released = Path(__file__).with_name("released") / "1.0"
     engine = sa.create_engine(db_project.database, poolclass=sa.NullPool)
@@ -112,12 +116,16 @@ def test_a_dry_run_goes_on_beside_a_run_of_the_same_table(db_project, provider):
 def test_a_dry_run_meets_the_tables_own_constraints(db_project, provider):
     answering(db_project, provider, {"a": BAD, "b": BAD | {"qty": 1}})
     db_project.sql("CREATE UNIQUE INDEX one_of_each ON orders (qty)")
-    if not db_project.database.startswith("sqlite"):
+    if db_project.database.startswith("postgres"):
         db_project.sql("ALTER TABLE orders ADD CHECK (qty % 2 = 0) NOT VALID")
         assert "check constraint" in Sheet(db_project, "odd.csv").accept("a", qty="3").back("--dry-run", exit_code=3)
         db_project.sql("UPDATE orders SET qty = 2")
     taken = str(db_project.column("qty")["b"])
-    assert "unique" in Sheet(db_project).accept("a", qty=taken).back("--dry-run", exit_code=3).lower()
+    sheet = Sheet(db_project).accept("a", qty=taken)
+    assert "unique" in sheet.back("--dry-run", exit_code=3).lower()
+    before = db_project.rows()
+    assert "The database refused the row" in sheet.send(exit_code=3)
+    assert db_project.rows() == before
 
 
 def on_disk(project):
@@ -138,7 +146,7 @@ def test_forget_says_when_a_reader_keeps_the_text_in_the_file(project):
         assert b"private matter" not in on_disk(project)
 
 
-@pytest.mark.parametrize("new_database", ["postgres"], indirect=True)
-def test_forget_says_what_postgresql_keeps(db_project):
+@pytest.mark.parametrize("new_database", ["postgres", "mysql"], indirect=True)
+def test_forget_says_what_a_server_keeps(db_project):
     db_project.run()
-    assert "until a vacuum" in db_project.cli("forget", db_project.file, "a").stdout
+    assert "keeps the bytes on disk until" in db_project.cli("forget", db_project.file, "a").stdout

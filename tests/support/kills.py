@@ -8,19 +8,20 @@ from contextlib import contextmanager
 
 # Imports once, then runs each command in a new child: a real process, started quickly.
 _FORKER = """
-import json, os, sys
-import aiohttp, alembic.command, openai, psycopg, sqlalchemy as sa
+import json, os, sys, threading
+import aiohttp, openai, psycopg, pymysql, sqlalchemy as sa
+import sqlalchemy.dialects.mysql, sqlalchemy.dialects.postgresql
 import extract.api, extract.cli.run_summary, extract.renaming, extract.schema.python
 from extract.cli import main
 for line in sys.stdin:
-    left, words = json.loads(line)
+    left, delay, words = json.loads(line)
     if not (pid := os.fork()):
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 
         def count(*_):
             global left
             if (left := left - 1) == 0:
-                os.kill(os.getpid(), 9)
+                threading.Timer(delay, os.kill, (os.getpid(), 9)).start() if delay else os.kill(os.getpid(), 9)
 
         for moment in ("before_cursor_execute", "commit"):
             sa.event.listen(sa.Engine, moment, count)
@@ -33,18 +34,21 @@ for line in sys.stdin:
 
 
 @contextmanager
-def killer():
-    """Gives a function of the statement's number and the command's words. It returns whether the kill came."""
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+def killer(stderr=None):
+    """Gives a function of the statement's number and the command's words. It returns whether the kill came.
+
+    With a `delay`, the kill comes that many seconds later, in the middle of whatever goes on then.
+    """
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": stderr}
     with subprocess.Popen([sys.executable, "-c", _FORKER], text=True, **pipes) as forker:
 
-        def kill_at(statement, *words):
+        def kill_at(statement, *words, delay=0):
             code = 75
-            # PostgreSQL may still hold the lock of the last one that was killed.
+            # A server may still hold the lock of the last one that was killed.
             while code == 75:
-                print(json.dumps([statement, list(map(str, words))]), file=forker.stdin, flush=True)
+                print(json.dumps([statement, delay, list(map(str, words))]), file=forker.stdin, flush=True)
                 code = int(forker.stdout.readline())
-            assert code in (0, -signal.SIGKILL)
+            assert code in (0, -signal.SIGKILL), (code, words)
             return code != 0
 
         yield kill_at

@@ -60,9 +60,10 @@ class MySql(SqlDialect):
     def upsert(self, table: sa.Table) -> sa.Insert:
         from sqlalchemy.dialects import mysql
 
-        insert = mysql.insert(table)
         changed = (each for each in table.c if not each.primary_key or each.name == "scope")
-        return insert.on_duplicate_key_update({each.key: insert.inserted[each.key] for each in changed})
+        # SQLAlchemy's own `inserted` would double a % in a column's name.
+        new_values = {each.key: sa.func.values(sa.column(each.name)) for each in changed}
+        return mysql.insert(table).on_duplicate_key_update(new_values)
 
     def refuses_a_value(self, error: sa.exc.DBAPIError) -> bool:
         return super().refuses_a_value(error) or any(code in _REFUSALS for code in getattr(error.orig, "args", ())[:1])
