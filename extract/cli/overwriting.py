@@ -1,6 +1,7 @@
 """Keeping a command's output file off the files that its pipeline depends on."""
 
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,13 +11,16 @@ from extract.pipeline import Pipeline
 from extract.rejects.returned_file import ReturnedFile
 from extract.schema.load import split_reference
 from extract.sources import formats
-from extract.sources.read import is_input
+from extract.sources.listing import is_input
 
 _SQLITE_HEADER = b"SQLite format 3\0"
 
 
 def check_output(target: Path, pipeline: Pipeline, pipeline_file: str) -> None:
     """Call it before the database is opened, since closing a file drops the locks that SQLite holds on it."""
+    # As a path, a URL has lost one of its slashes.
+    if re.match(r"\w{2,}:/", str(target)) and not target.parent.exists():
+        raise ConfigError("-o takes a local file, and not a URL. Write the file here, and then upload it.")
     files: dict[str, str | Path | None] = {
         "the pipeline file": pipeline_file,
         "this pipeline's schema": split_reference(pipeline.schema_file)[0],

@@ -28,12 +28,20 @@ DOCUMENTS = {
 MAILBOX = ".mbox"
 # Release 1.0 left these out, so an upgrade alone must not start to pay for them.
 OF_THE_EXTRA = frozenset((*DOCUMENTS, MAILBOX)) - {".txt", ".md", ".eml"}
+COMPRESSED = (".gz", ".zst")
+ENDINGS = (*TABLES, *DOCUMENTS, MAILBOX, *COMPRESSED)
 HEAD_BYTES = 1_000
 _REPORT_TITLE = " · extract report</title>".encode()
 
 
 def ending_of(name: str) -> str:
     return os.path.splitext(name)[1].lower()
+
+
+def kind_of(name: str) -> str:
+    """Its ending, or that of the file inside a compressed one."""
+    stem, ending = os.path.splitext(name.lower())
+    return ending_of(stem) if ending in COMPRESSED else ending
 
 
 def is_own_report(content: bytes) -> bool:
@@ -45,6 +53,15 @@ def has_documents_extra() -> bool:
     return all(map(find_spec, ("liteparse", "mammoth", "oxmsg", "PIL")))
 
 
-def readable_endings() -> list[str]:
-    has_extra = has_documents_extra()
-    return [each for each in (*TABLES, *DOCUMENTS, MAILBOX) if has_extra or each not in OF_THE_EXTRA]
+class ReadableNames:
+    """Holds the name of every file that is read when the source is `path`."""
+
+    def __init__(self, path: str) -> None:
+        has_extra = has_documents_extra()
+        self.endings = [each for each in (*TABLES, *DOCUMENTS, MAILBOX) if has_extra or each not in OF_THE_EXTRA]
+        # Release 1.0 left compressed files out too, so they have to be asked for.
+        self._compressed = next((each for each in COMPRESSED if path.lower().endswith(each)), None)
+
+    def __contains__(self, name: object) -> bool:
+        ending = ending_of(str(name))
+        return ending in self.endings or (ending == self._compressed and kind_of(str(name)) in TABLES)

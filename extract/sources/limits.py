@@ -1,6 +1,7 @@
 """What one record or file may hold. Each limit is far above real input, and keeps a broken file from ending a run."""
 
 from extract.errors import InputError, seconds_from
+from extract.sources import formats
 
 RECORD_CHARACTERS = 10_000_000
 FIELDS = 20_000
@@ -27,6 +28,16 @@ WORKBOOK_BYTES = 1_000_000_000
 WORKBOOK_MEGABYTES = 4_000
 WORKBOOK_SECONDS = 600
 
+# How many times its size a .gz or .zst table may unpack to. The first bytes are free, since one record may be blank.
+PACKING_RATIO = 500
+FREELY_UNPACKED_BYTES = 50_000_000
+
+
+def most_bytes_of(name: str) -> int | None:
+    """None for a kind of file that may have any size."""
+    kind = formats.kind_of(name)
+    return DOCUMENT_BYTES if kind in formats.DOCUMENTS else WORKBOOK_BYTES if kind == ".xlsx" else None
+
 
 def seconds_to_read(usual: float) -> float:
     return seconds_from(TIME_VARIABLE, usual)
@@ -36,6 +47,10 @@ def too_large(where: str) -> InputError:
     return InputError(
         f"{where} is longer than {RECORD_CHARACTERS:,} characters, the limit for one record. Split it or remove it."
     )
+
+
+def too_large_a_workbook(name: str) -> InputError:
+    return InputError(f"{name} unpacks to over {WORKBOOK_BYTES:,} bytes, the limit. Save it as CSV.")
 
 
 def too_wide(where: str) -> InputError:

@@ -1,24 +1,44 @@
 """Opening an input file, with errors that name it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
+from io import TextIOWrapper
 from pathlib import Path
-from typing import TextIO
+from tempfile import TemporaryFile
+from typing import IO, Literal, NamedTuple, Protocol, TextIO
 
-from extract.errors import InputError
+from extract.errors import ConfigError, InputError
 from extract.sources.limits import RECORD_CHARACTERS
+from extract.stop_signal import current_stop
 
 SOURCE_ENCODING = "`source.encoding`"
+_COPY_BYTES = 2**20
+
+
+class Openable(Protocol):
+    """A `Path`, an object in a bucket, or the table inside a compressed file. Messages name it by its `str`."""
+
+    def open(self, mode: Literal["rb"], /) -> IO[bytes]: ...
+
+
+class OutOfReach(InputError):
+    """The server that holds the source has failed. That is no fault of a file, so none is skipped or rejected."""
+
+
+class OnDisk(NamedTuple):
+    path: Path
+    # What another process has to inherit, for `path` to work there.
+    descriptors: tuple[int, ...] = ()
 
 
 @contextmanager
 def open_text(
-    path: Path, encoding: str, encoding_option: str = SOURCE_ENCODING, newline: str | None = ""
+    path: Openable, encoding: str, encoding_option: str = SOURCE_ENCODING, newline: str | None = ""
 ) -> Iterator[TextIO]:
     """The file past its BOM."""
     try:
-        with path.open(encoding=encoding, newline=newline) as file:
+        with TextIOWrapper(path.open("rb"), encoding=encoding, newline=newline) as file:
             if file.read(1) != "\ufeff":
                 file.seek(0)
             yield file
@@ -36,5 +56,44 @@ def bounded_lines(file: TextIO) -> Iterator[str]:
     return iter(partial(file.readline, RECORD_CHARACTERS + 1), "")
 
 
-def unreadable(path: Path, error: OSError) -> InputError:
+@contextmanager
+def on_disk(path: Openable, most_bytes: int | None = None) -> Iterator[OnDisk]:
+    """For a library that needs a real file. Any but a local one is copied, and cut soon after `most_bytes`."""
+    if isinstance(path, Path):
+        yield OnDisk(path)
+        return
+    try:
+        with path.open("rb") as file:
+            copy = nameless_copy(iter(partial(file.read, _COPY_BYTES), b""), str(path), most_bytes)
+    except OSError as error:
+        raise unreadable(path, error) from None
+    with copy:
+        yield OnDisk(Path(f"/dev/fd/{copy.fileno()}"), (copy.fileno(),))
+
+
+def nameless_copy(pieces: Iterator[bytes], name: str, most_bytes: int | None) -> IO[bytes]:
+    """A temporary file that is in no folder, so that not even a kill leaves it behind."""
+    try:
+        with ExitStack() as stack:
+            copy = stack.enter_context(TemporaryFile())
+            for piece in pieces:
+                copy.write(piece)
+                if most_bytes is not None and copy.tell() > most_bytes:
+                    break
+            copy.seek(0)
+            stack.pop_all()
+            return copy
+    except OSError as error:
+        raise ConfigError(
+            f"Cannot copy {name} to a temporary file: {error.strerror or error}. Set TMPDIR to a folder with room."
+        ) from None
+
+
+def check_stop() -> None:
+    """For reading that may go on for long between two records."""
+    if stop_signal := current_stop.get():
+        stop_signal.check()
+
+
+def unreadable(path: Openable | str, error: OSError) -> InputError:
     return InputError(f"Cannot read {path}: {error.strerror or error}. Check the path and its permissions.")

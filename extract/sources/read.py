@@ -1,13 +1,12 @@
 """A pipeline's source as a stream of records, file by file."""
 
 import logging
-import os
+import math
 from collections.abc import Callable, Collection, Generator, Iterator
 from concurrent.futures import Future, wait
 from contextlib import closing, suppress
 from itertools import groupby, islice
 from operator import itemgetter
-from pathlib import Path
 from pkgutil import resolve_name
 from typing import NamedTuple
 
@@ -21,8 +20,9 @@ from extract.sources.documents.document import ReadOptions
 from extract.sources.documents.ocr import find_ocr
 from extract.sources.documents.reader import DocumentReader
 from extract.sources.documents.records import DocumentRecords
+from extract.sources.folder import ListedFile
 from extract.sources.listing import Listing
-from extract.sources.paths import includes
+from extract.sources.opening import OutOfReach
 from extract.sources.source_file import SourceFile
 from extract.sources.sql import queried
 from extract.text import counted
@@ -36,10 +36,10 @@ _Parsing = Future[Record | SameContent]
 
 
 class _Turn(NamedTuple):
-    """A file on its way to be read. `state` is its size and time before that."""
+    """A file on its way to be read."""
 
     file: InputFile
-    state: tuple[int, int] | None
+    listed: ListedFile
     # None for an unchanged file.
     opened: SourceFile | None
 
@@ -47,7 +47,7 @@ class _Turn(NamedTuple):
 class _Step(NamedTuple):
     turn: _Turn
     parsing: _Parsing | None = None
-    # The bytes that wait to be parsed.
+    # The bytes that wait to be read or parsed.
     size: int = 0
 
 
@@ -74,7 +74,7 @@ class Source:
     def left_out_keys(self) -> list[str]:
         """The `InputFile.key` of each file that is in the source, but was left out for its ending."""
         listing = self._listing
-        return [listing.describe(name, None).key for name in listing.left_out] if listing else []
+        return [listing.describe(name, listing.folder.file(name)).key for name in listing.left_out] if listing else []
 
     def trouble(self, *, found_records: bool) -> str | None:
         """What a person has to see to, once the source is read."""
@@ -89,7 +89,8 @@ class Source:
             yield None, self._queried()
         else:
             listing = self._listing
-            with closing(DocumentReader(self._options, limits.seconds_to_read(limits.DOCUMENT_SECONDS))) as reader:
+            seconds = limits.seconds_to_read(limits.DOCUMENT_SECONDS)
+            with closing(DocumentReader(self._options, seconds)) as reader, listing.folder.reading():
                 steps = _ahead(self._steps(listing, reader, before), _READ_AHEAD * reader.cores)
                 for turn, own in groupby(steps, itemgetter(0)):
                     parsing = (step.parsing for step in own if step.parsing)
@@ -105,12 +106,14 @@ class Source:
     def _steps(self, listing: Listing, reader: DocumentReader, before: ReadBefore) -> Iterator[_Step]:
         """Each file, followed by its documents. Those start to be parsed when they are taken from here."""
         for name in listing.names:
-            file = listing.describe(name, state := listing.state_of(name))
-            opened = (
-                None if before.is_unchanged(file) else SourceFile(listing.folder / name, file.name, self._assembler)
-            )
-            yield _Step(turn := _Turn(file, state, opened))
-            if opened and opened.ending not in formats.TABLES:
+            file = listing.describe(name, listed := listing.folder.file(name))
+            if before.is_unchanged(file):
+                yield _Step(_Turn(file, listed, None))
+                continue
+            is_too_large = (listed.size or 0) > (limits.most_bytes_of(name) or math.inf)
+            opened = SourceFile(listed.path, file.name, self._assembler, is_too_large=is_too_large)
+            yield _Step(turn := _Turn(file, listed, opened), size=0 if is_too_large else listed.prepare())
+            if not file.is_table:
                 for work, size in DocumentRecords(opened, reader, before.contents(file)).work():
                     yield _Step(turn, reader.submit(work), size)
 
@@ -118,26 +121,30 @@ class Source:
         self, listing: Listing, turn: _Turn, file: SourceFile, parsing: Iterator[_Parsing]
     ) -> Iterator[Record | SameContent]:
         try:
-            if file.ending in formats.TABLES:
+            if turn.file.is_table:
                 yield from resolve_name(formats.TABLES[file.ending])(file)
             else:
                 yield from (each.result() for each in parsing)
+        except OutOfReach:
+            raise
         except InputError as error:
             # A file that is half written is not a bad one.
-            self._check_still_the_same(listing, turn, file)
-            if self._settings.on_bad_file == "stop" or listing.is_one_file:
+            self._check_still_the_same(turn)
+            if self._settings.on_bad_file == "stop" or listing.folder.is_one_file:
                 raise
             if turn.file.given not in self._bad:
                 self._bad[turn.file.given] = str(error)
                 log.warning(f"Skipped {file.label}. {error}")
             raise FileSkipped from None
-        self._check_still_the_same(listing, turn, file)
+        finally:
+            turn.listed.close()
+        self._check_still_the_same(turn)
 
-    def _check_still_the_same(self, listing: Listing, turn: _Turn, file: SourceFile) -> None:
-        state = listing.state_of(turn.file.given)
-        if state != turn.state or not (state or os.path.lexists(file.path)):
+    def _check_still_the_same(self, turn: _Turn) -> None:
+        if turn.listed.has_changed():
             self._changing.add(turn.file.given)
-            log.warning(f"{file.path} changed while it was read, so nothing was taken from it. The next run reads it.")
+            path = turn.listed.path
+            log.warning(f"{path} changed while it was read, so nothing was taken from it. The next run reads it.")
             raise FileSkipped from None
 
 
@@ -163,11 +170,6 @@ def read_records(
                     yield record
     if not found_records and (trouble := source.trouble(found_records=False)):
         raise InputError(trouble)
-
-
-def is_input(source: SourceSettings, file: Path) -> bool:
-    """Whether a run reads this file, or would once it is written."""
-    return source.path is not None and includes(Path(source.path), file, formats.readable_endings())
 
 
 def _ahead(steps: Iterator[_Step], count: int) -> Iterator[_Step]:

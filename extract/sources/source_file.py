@@ -3,12 +3,12 @@
 import logging
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from pathlib import Path
 
 from extract.records import Record
+from extract.sources import formats
 from extract.sources.assembly import Assembler, Places
 from extract.sources.columns import Table, folded
-from extract.sources.formats import ending_of
+from extract.sources.opening import Openable
 from extract.sources.values import JsonPairs
 from extract.text import counted
 
@@ -18,11 +18,17 @@ _MOST_KEYS_NOTED = 100
 
 
 class SourceFile:
-    """`label` is its path below the source folder."""
+    """`label` is its path below the source folder. `is_too_large` is known only of a file that has to be fetched."""
 
-    def __init__(self, path: Path, label: str, assembler: Assembler) -> None:
-        self.path = path
-        self.ending = ending_of(path.name)
+    def __init__(self, path: Openable, label: str, assembler: Assembler, *, is_too_large: bool = False) -> None:
+        self.path, self.is_too_large = path, is_too_large
+        self.is_compressed = formats.ending_of(label) in formats.COMPRESSED
+        if self.is_compressed:
+            # Here, since few sources need these libraries.
+            from extract.sources.compressed import Unpacked
+
+            self.path = Unpacked(path, formats.ending_of(label))
+        self.ending = formats.kind_of(label)
         self.label = label
         self.assembler = assembler
         self.encoding = assembler.source.encoding

@@ -38,8 +38,9 @@ class WorkerFailed(Exception):
 class Worker:
     """For one thread at a time. The process starts when it is first needed, and again after it has failed."""
 
-    def __init__(self, megabytes: int, seconds: float) -> None:
-        self._megabytes, self._seconds = megabytes, seconds
+    def __init__(self, megabytes: int, seconds: float, descriptors: tuple[int, ...] = ()) -> None:
+        """The process inherits the open files in `descriptors`."""
+        self._megabytes, self._seconds, self._descriptors = megabytes, seconds, descriptors
         self._stop_signal = current_stop.get()
         self._process: subprocess.Popen[bytes] | None = None
         self._is_abandoned = False
@@ -90,7 +91,7 @@ class Worker:
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.DEVNULL,
                     stderr=subprocess.DEVNULL,
-                    pass_fds=[theirs.fileno()],
+                    pass_fds=[theirs.fileno(), *self._descriptors],
                     env={**os.environ, **_ENVIRONMENT, "PYTHONPATH": os.pathsep.join(map(str, filter(None, sys.path)))},
                     # Ctrl-C is for the run to handle.
                     start_new_session=True,

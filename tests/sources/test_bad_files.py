@@ -248,11 +248,6 @@ def test_a_stray_file_alone_is_no_failure(project):
     assert "Left out 1 file." in project.cli("run", project.file, "--input", "in").stdout
 
 
-def test_a_url_is_not_reported_as_a_missing_file(project, refusal_of):
-    assert "s3://bucket/in/ is a URL" in refusal_of("s3://bucket/in/")
-    assert "s3://bucket/in/ is a URL" in project.run("--input", "s3://bucket/in/", exit_code=2)["message"]
-
-
 def test_an_id_past_ascii_is_found_in_any_locale(project):
     project.write("in/größe.txt", "2 from Acme")
     project.configure(source={"path": "in"})

@@ -1,6 +1,7 @@
 """A network with nothing but loopback, and Ray clusters inside it."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -21,14 +22,19 @@ _SETTINGS = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
     "HF_HUB_OFFLINE": "1",
+    # Made up. With keys at hand and this switch, S3's client asks no metadata service for any.
+    "AWS_ACCESS_KEY_ID": "made-up-key-id",
+    "AWS_SECRET_ACCESS_KEY": "made-up-secret-key",
+    "AWS_EC2_METADATA_DISABLED": "true",
 }
+_NOT_INHERITED = re.compile("^(PYTEST|RAY|AWS|FSSPEC)_|_proxy$", re.IGNORECASE)
 
 
 def run_isolated(command, **options):
     """`subprocess.run` in a network namespace of its own, with a home for the files that Ray leaves."""
     wrapper = ["unshare", "-n", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
     models = {"HF_HOME": str(Path.home() / ".cache/huggingface")}
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith(("PYTEST_", "RAY_"))}
+    inherited = {name: value for name, value in os.environ.items() if not _NOT_INHERITED.search(name)}
     with tempfile.TemporaryDirectory(prefix="ray", ignore_cleanup_errors=True) as home:
         environment = models | inherited | _SETTINGS | {"HOME": home, "RAY_TMPDIR": home}
         return subprocess.run([*wrapper, *command], env=environment, **options)

@@ -3,10 +3,15 @@
 from dataclasses import dataclass, field
 
 from extract.errors import InputError
+from extract.sources import limits
 
 
 class Unreadable(InputError):
     """The document gives no text. The message has the cause and the fix, and calls the document "it"."""
+
+
+def too_many_bytes() -> Unreadable:
+    return Unreadable(f"It is over {limits.DOCUMENT_BYTES:,} bytes, the limit. Split it or make it smaller.")
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from extract.sources import formats, limits
 from extract.sources.documents.attachments import AttachmentReader
-from extract.sources.documents.document import Document, ReadOptions, Unreadable
+from extract.sources.documents.document import Document, ReadOptions, Unreadable, too_many_bytes
 from extract.sources.worker import Worker, WorkerFailed
 
 Result = TypeVar("Result")
@@ -51,7 +51,7 @@ class DocumentReader:
         if not content:
             raise Unreadable("It is empty. Replace it or remove it.")
         if len(content) > limits.DOCUMENT_BYTES:
-            raise Unreadable(f"It is over {limits.DOCUMENT_BYTES:,} bytes, the limit. Split it or make it smaller.")
+            raise too_many_bytes()
         options = ReadOptions(encoding, self._options.attachments, self._options.ocr)
         try:
             # Decoding can neither crash nor hang, so a folder of notes starts no process.

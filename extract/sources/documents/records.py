@@ -1,19 +1,22 @@
 """From a document's file, or a mailbox, to records. One that cannot be read is a record too, with the cause."""
 
 import logging
+import os
 import stat
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from functools import partial
 from hashlib import sha256
+from pathlib import Path
 
 from extract.errors import InputError
 from extract.input_files import SameContent
 from extract.records import RawContent, Record
 from extract.sources import formats, limits
-from extract.sources.documents.document import Document, Unreadable
+from extract.sources.documents.document import Document, Unreadable, too_many_bytes
 from extract.sources.documents.reader import DocumentReader
+from extract.sources.opening import on_disk
 from extract.sources.source_file import SourceFile
 from extract.text import digest, dump_json, storable
 
@@ -46,17 +49,22 @@ class DocumentRecords:
         file = self._file
         try:
             self._check_is_a_file()
-            for number, mail in enumerate(mails_in(file.path), 1):
-                yield partial(self._record, id_of(mail), f"{file.label} mail {number}", ".eml", mail), len(mail)
-        except (OSError, Unreadable) as error:
+            with on_disk(file.path) as local:
+                for number, mail in enumerate(mails_in(local.path), 1):
+                    yield partial(self._record, id_of(mail), f"{file.label} mail {number}", ".eml", mail), len(mail)
+        except (OSError, InputError) as error:
             yield partial(self._not_opened, error), 0
 
     def _of_file(self) -> Record | SameContent:
         file = self._file
         try:
-            # One byte more shows a file that is over the limit, or that has grown.
-            size = min(self._check_is_a_file(), limits.DOCUMENT_BYTES) + 1
+            self._check_is_a_file()
+            if file.is_too_large:
+                raise too_many_bytes()
             with file.path.open("rb") as opened:
+                # One byte more shows a file that is over the limit, or that has grown.
+                size = min(opened.seek(0, os.SEEK_END), limits.DOCUMENT_BYTES) + 1
+                opened.seek(0)
                 content = opened.read(size)
         except (OSError, Unreadable) as error:
             return self._not_opened(error)
@@ -64,18 +72,20 @@ class DocumentRecords:
             return Record(file.label, "", {}, file.label)
         return self._record(file.label, file.label, file.ending, content)
 
-    def _check_is_a_file(self) -> int:
-        """Returns its size. Opening a named pipe would wait for ever."""
-        facts = self._file.path.stat()
-        if not stat.S_ISREG(facts.st_mode):
+    def _check_is_a_file(self) -> None:
+        """Opening a named pipe would wait for ever."""
+        path = self._file.path
+        if isinstance(path, Path) and not stat.S_ISREG(path.stat().st_mode):
             raise Unreadable("It is a pipe or a device, and not a file. Remove it.")
-        return facts.st_size
 
-    def _not_opened(self, error: OSError | Unreadable) -> Record:
+    def _not_opened(self, error: OSError | InputError) -> Record:
         label = self._file.label
         if isinstance(error, Unreadable):
             # It has no content to hash, but it was reached, which an empty hash would deny.
             return self._unreadable(label, label, RawContent(":", ""), str(error))
+        if isinstance(error, InputError):
+            # A file that could not be fetched is no reject.
+            raise error
         cause = f"It cannot be opened: {error.strerror}. Check its permissions, or where its link leads."
         # A record that is already stored is left as it is, so no reject would tell.
         log.warning(f"{label}: {cause}")

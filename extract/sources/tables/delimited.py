@@ -7,14 +7,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from io import StringIO
 from itertools import islice
-from pathlib import Path
 from typing import TextIO
 
 from extract.errors import InputError
 from extract.records import Record
 from extract.sources import limits
 from extract.sources.columns import ROWS_SEARCHED, Row, Table, filled, is_header, likeliest_header, missing_column
-from extract.sources.opening import SOURCE_ENCODING, bounded_lines, open_text
+from extract.sources.opening import SOURCE_ENCODING, Openable, bounded_lines, open_text
 from extract.sources.source_file import SourceFile
 from extract.text import counted
 
@@ -46,7 +45,7 @@ def records(file: SourceFile) -> Iterator[Record]:
 
 
 def read_delimited(
-    path: Path, encoding: str, wanted: Sequence[str], *, encoding_option: str = SOURCE_ENCODING
+    path: Openable, encoding: str, wanted: Sequence[str], *, encoding_option: str = SOURCE_ENCODING
 ) -> Table:
     """The header that names all of `wanted`, and the rows below it that are not blank. An empty file has neither."""
     csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.RECORD_CHARACTERS))
@@ -62,7 +61,7 @@ def read_delimited(
     return [name.strip() for name in csv_format.header], rows()
 
 
-def _csv_format(head: str, wanted: Sequence[str], path: Path) -> _CsvFormat | None:
+def _csv_format(head: str, wanted: Sequence[str], path: Openable) -> _CsvFormat | None:
     if not head.strip(_SEPARATORS + " \r\n") and len(head) < _HEAD_CHARACTERS:
         return None
     declared = _DECLARED.match(head)
@@ -100,7 +99,7 @@ def _first_rows(text: str, separator: str) -> list[tuple[int, list[str]]]:
 class _Body:
     """The rows below the header. It holds the lines of the row being read, to say where a quote went wrong."""
 
-    def __init__(self, file: TextIO, csv_format: _CsvFormat, path: Path) -> None:
+    def __init__(self, file: TextIO, csv_format: _CsvFormat, path: Openable) -> None:
         self._csv_format, self._path = csv_format, path
         self._source = islice(bounded_lines(file), csv_format.line, None)
         self._line = csv_format.line + 1

@@ -12,6 +12,7 @@ from extract.records import RawContent, Record
 from extract.sources import limits
 from extract.sources.assembly import Assembler, Places
 from extract.sources.columns import Table
+from extract.sources.opening import Openable, on_disk
 from extract.sources.source_file import SourceFile
 from extract.sources.worker import Worker, WorkerFailed
 from extract.text import digest, digest_of_keep, dump_json
@@ -29,6 +30,8 @@ class SheetRow(NamedTuple):
 
 
 def records(file: SourceFile) -> Iterator[Record]:
+    if file.is_too_large:
+        raise limits.too_large_a_workbook(str(file.path))
     header, rows = _read(file.path, "shown_table", file.assembler.wanted)
     if header:
         places = file.assembler.require(header, str(file.path))
@@ -58,18 +61,22 @@ def _record(assembler: Assembler, row: SheetRow, places: Places, origin: str) ->
     return Record(id, *assembler.values(row.shown or filled, places, origin), origin, raw)
 
 
-def _read(path: Path, function: str, wanted: Sequence[str]) -> tuple[list[str], Iterator[SheetRow]]:
+def _read(path: Openable, function: str, wanted: Sequence[str]) -> tuple[list[str], Iterator[SheetRow]]:
     if not find_spec("fastexcel"):
-        raise missing_extra(f"Reading {path.name}", "excel")
+        raise missing_extra(f"Reading {path}", "excel")
     lists = _from_worker(path, function, wanted)
     return next(lists, []), (row for rows in lists for row in rows)
 
 
-def _from_worker(path: Path, function: str, wanted: Sequence[str]) -> Iterator[list[Any]]:
+def _from_worker(path: Openable, function: str, wanted: Sequence[str]) -> Iterator[list[Any]]:
     """The header, and then lists of rows."""
+    seconds = limits.seconds_to_read(limits.WORKBOOK_SECONDS)
     try:
-        with closing(Worker(limits.WORKBOOK_MEGABYTES, limits.seconds_to_read(limits.WORKBOOK_SECONDS))) as worker:
-            for each in worker.stream(f"extract.sources.tables.workbook:{function}", path, wanted):
+        with (
+            on_disk(path, limits.WORKBOOK_BYTES) as local,
+            closing(Worker(limits.WORKBOOK_MEGABYTES, seconds, local.descriptors)) as worker,
+        ):
+            for each in worker.stream(f"extract.sources.tables.workbook:{function}", local.path, str(path), wanted):
                 if isinstance(each, str):
                     log.warning(f"{path}: {each}")
                 else:

@@ -3,13 +3,12 @@
 import json
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, TextIO
 
 from extract.errors import InputError
 from extract.records import Record
 from extract.sources import limits
-from extract.sources.opening import bounded_lines, open_text
+from extract.sources.opening import Openable, bounded_lines, open_text
 from extract.sources.source_file import SourceFile
 from extract.sources.values import JsonNumber, JsonPairs
 
@@ -32,7 +31,7 @@ def records_of_lines(file: SourceFile) -> Iterator[Record]:
     return file.from_objects(read_json_lines(file.path, file.encoding))
 
 
-def read_json_lines(path: Path, encoding: str) -> Iterator[tuple[int, JsonPairs]]:
+def read_json_lines(path: Openable, encoding: str) -> Iterator[tuple[int, JsonPairs]]:
     """Each object with its line."""
     with open_text(path, encoding) as file:
         for number, line in enumerate(bounded_lines(file), 1):
@@ -50,7 +49,7 @@ def read_json_lines(path: Path, encoding: str) -> Iterator[tuple[int, JsonPairs]
             yield number, _checked(value, line, path, number)
 
 
-def read_json(path: Path, encoding: str) -> Iterator[tuple[int, JsonPairs]]:
+def read_json(path: Openable, encoding: str) -> Iterator[tuple[int, JsonPairs]]:
     """The objects of an array, or objects that simply follow each other, each with the line that it starts on."""
     with open_text(path, encoding, newline=None) as file:
         stream = _Stream(file, path)
@@ -74,7 +73,7 @@ class _Stream:
     Streaming parsers built on yajl give no line numbers, and join a lone surrogate with the next escape.
     """
 
-    def __init__(self, file: TextIO, path: Path) -> None:
+    def __init__(self, file: TextIO, path: Openable) -> None:
         self._file, self._path = file, path
         self._window, self._at = "", 0
         self.line = 1
@@ -131,7 +130,7 @@ class _Stream:
         return bool(more)
 
 
-def _checked(value: Any, written: str, path: Path, line: int) -> JsonPairs:
+def _checked(value: Any, written: str, path: Openable, line: int) -> JsonPairs:
     if not isinstance(value, JsonPairs):
         raise _not_an_object(path, line)
     if len(value) > limits.FIELDS:
@@ -149,12 +148,12 @@ def _is_too_deep(record: JsonPairs) -> bool:
     return bool(level)
 
 
-def _invalid(path: Path, line: int, cause: str, fix: str) -> InputError:
+def _invalid(path: Openable, line: int, cause: str, fix: str) -> InputError:
     cause = cause.removesuffix(" at").removesuffix(" starting")
     return InputError(f"{path} line {line} is not valid JSON: {cause}. {fix}")
 
 
-def _not_an_object(path: Path, line: int) -> InputError:
+def _not_an_object(path: Openable, line: int) -> InputError:
     return InputError(
         f'{path} line {line}: expected a JSON object, such as {{"id": "1", "text": "..."}}. '
         "A .jsonl file holds one on each line, and a .json file an array of them."

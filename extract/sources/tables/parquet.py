@@ -1,8 +1,8 @@
 """A Parquet file's rows, a batch at a time."""
 
+import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import polars as pl
@@ -11,7 +11,7 @@ from pyarrow.parquet import ParquetFile
 
 from extract.errors import InputError
 from extract.records import Record
-from extract.sources.opening import unreadable
+from extract.sources.opening import Openable, on_disk, unreadable
 from extract.sources.source_file import SourceFile
 from extract.text import excerpt
 
@@ -20,31 +20,32 @@ _BUFFER_BYTES = 2**20
 
 
 def records(file: SourceFile) -> Iterator[Record]:
-    if header := parquet_columns(file.path):
+    # Parquet is read from its end, which a compressed stream cannot reach without unpacking it all.
+    seekable = on_disk(file.path) if file.is_compressed else nullcontext(file)
+    with seekable as found, _reading(file.path), found.path.open("rb") as opened:
+        # A file of no bytes has no rows.
+        if opened.seek(0, os.SEEK_END):
+            # pyarrow reads page by page. polars holds a whole row group, and pandas puts a million rows in one.
+            yield from _records(file, ParquetFile(opened, buffer_size=_BUFFER_BYTES, pre_buffer=False))
+
+
+def _records(file: SourceFile, reader: ParquetFile) -> Iterator[Record]:
+    if header := list(reader.schema_arrow.names):
         everywhere = file.assembler.require(header, str(file.path))
         used = list({header[place]: None for part in everywhere for place in part if place is not None})
         places = file.assembler.places(used, str(file.path))
-        for number, cells in enumerate(parquet_rows(file.path, used), 1):
+        for number, cells in enumerate(_rows(reader, used), 1):
             yield file.assembler.record(cells, places, f"{file.label} row {number}")
 
 
-def parquet_columns(path: Path) -> list[str]:
-    """A file of no bytes has none."""
-    with _reading(path), path.open("rb") as file:
-        return list(ParquetFile(file).schema_arrow.names) if path.stat().st_size else []
-
-
-def parquet_rows(path: Path, columns: Sequence[str]) -> Iterator[tuple[Any, ...]]:
+def _rows(reader: ParquetFile, columns: Sequence[str]) -> Iterator[tuple[Any, ...]]:
     """Only these columns are decoded."""
-    with _reading(path), path.open("rb") as file:
-        # pyarrow reads page by page. polars holds a whole row group, and pandas puts a million rows in one.
-        reader = ParquetFile(file, buffer_size=_BUFFER_BYTES, pre_buffer=False)
-        for batch in reader.iter_batches(_BATCH_ROWS, columns=columns, use_threads=False):
-            yield from zip(*(pl.Series(batch.column(name)).to_list() for name in columns), strict=True)
+    for batch in reader.iter_batches(_BATCH_ROWS, columns=columns, use_threads=False):
+        yield from zip(*(pl.Series(batch.column(name)).to_list() for name in columns), strict=True)
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[None]:
+def _reading(path: Openable) -> Iterator[None]:
     try:
         yield
     except (OSError, ArrowException, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:

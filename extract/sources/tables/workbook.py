@@ -11,6 +11,7 @@ from typing import NamedTuple
 import fastexcel
 
 from extract.errors import InputError
+from extract.sources import limits
 from extract.sources.columns import (
     DEFAULT_ID,
     ROWS_SEARCHED,
@@ -40,34 +41,37 @@ class _Table(NamedTuple):
     names: dict[int, str]
 
 
-def saved_table(path: Path, wanted: Sequence[str]) -> Iterator[Message]:
-    with _reading(path):
-        if tables := _tables(path, wanted):
+def saved_table(path: Path, name: str, wanted: Sequence[str]) -> Iterator[Message]:
+    with _reading(name):
+        if tables := _tables(path, name, wanted):
             sheet, header_row, names = tables[0]
             yield from _passed_over(tables)
             yield list(names.values())
             yield from _in_lists(sheet.rows(list(names), after=header_row))
 
 
-def shown_table(path: Path, wanted: Sequence[str]) -> Iterator[Message]:
+def shown_table(path: Path, name: str, wanted: Sequence[str]) -> Iterator[Message]:
     """Only the columns that a record is made of."""
     used = set(map(folded, (*wanted, DEFAULT_ID)))
-    with _reading(path):
-        if tables := _tables(path, wanted):
+    with _reading(name):
+        if tables := _tables(path, name, wanted):
             sheet, header_row, names = tables[0]
             yield from _passed_over(tables)
-            columns = [column for column, name in names.items() if folded(name) in used]
+            columns = [column for column, each in names.items() if folded(each) in used]
             yield [names[column] for column in columns]
             display = SheetDisplay(sheet, columns, after=header_row)
             yield from _in_lists(display.rows())
             yield from display.warnings()
 
 
-def _tables(path: Path, wanted: Sequence[str]) -> list[_Table]:
+def _tables(path: Path, name: str, wanted: Sequence[str]) -> list[_Table]:
     """One for each visible sheet that has the wanted columns. An empty workbook has none."""
-    if not path.stat().st_size:
+    if not (size := path.stat().st_size):
         return []
-    check_size(path, str(path))
+    # A copy is cut just past the limit, so it would look damaged.
+    if size > limits.WORKBOOK_BYTES:
+        raise limits.too_large_a_workbook(name)
+    check_size(path, name)
     tables: list[_Table] = []
     first_rows: list[Sequence[str]] = []
     for sheet in visible_sheets(path):
@@ -80,7 +84,7 @@ def _tables(path: Path, wanted: Sequence[str]) -> list[_Table]:
                 break
             widest_above = max(widest_above, filled(cells))
     if not tables and any(map(filled, first_rows)):
-        raise missing_column(str(path), wanted, likeliest_header(first_rows))
+        raise missing_column(name, wanted, likeliest_header(first_rows))
     return tables
 
 
@@ -90,14 +94,14 @@ def _passed_over(tables: list[_Table]) -> Iterator[str]:
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[None]:
+def _reading(name: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise unreadable(path, error) from None
+        raise unreadable(name, error) from None
     except (fastexcel.FastExcelError, *_OF_A_BAD_ARCHIVE) as error:
         cause = excerpt(str(error).partition("\n")[0], 200)
-        raise InputError(f"{path} is not a workbook ({cause}). Save it again as .xlsx, with no password.") from None
+        raise InputError(f"{name} is not a workbook ({cause}). Save it again as .xlsx, with no password.") from None
 
 
 def _in_lists(rows: Iterable[SheetRow]) -> Iterator[list[SheetRow]]:

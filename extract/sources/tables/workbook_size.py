@@ -23,7 +23,7 @@ _CHUNK_BYTES = 1_000_000
 def check_size(file: Path | IO[bytes], name: str) -> None:
     with zipfile.ZipFile(file) as archive:
         if sum(member.file_size for member in archive.infolist()) > limits.WORKBOOK_BYTES:
-            raise InputError(f"{name} unpacks to over {limits.WORKBOOK_BYTES:,} bytes, the limit. Save it as CSV.")
+            raise limits.too_large_a_workbook(name)
         # A sheet may have any name in the archive.
         for member in archive.infolist():
             with archive.open(member) as xml:

@@ -1,0 +1,1 @@
+"""Sources behind a URL, through fsspec. A local run imports nothing from here."""

@@ -1,0 +1,76 @@
+"""Tables in .gz and .zst files."""
+
+import gzip
+import io
+
+import polars as pl
+import pytest
+
+from extract.sources import limits
+from extract.sources.compressed import zstd
+from tests.support.documents import workbook
+
+PACKERS = {".gz": gzip.compress, ".zst": zstd.compress}
+TEXTS = {"a": "2 from Acme", "b": "3 from Müller"}
+CSV = "\ufeffid,text\r\na,2 from Acme\r\nb,3 from Müller\r\n".encode()
+each_packer = pytest.mark.parametrize(("ending", "pack"), PACKERS.items())
+
+
+def table(kind):
+    frame, file = pl.DataFrame({"id": list(TEXTS), "text": list(TEXTS.values())}), io.BytesIO()
+    if kind == "xlsx":
+        return workbook([frame.columns, *map(list, frame.rows())])
+    getattr(frame, f"write_{kind}")(file)
+    return file.getvalue()
+
+
+@each_packer
+@pytest.mark.parametrize("kind", ["csv", "ndjson", "json", "parquet", "xlsx"])
+def test_every_kind_of_table_gives_its_records(texts_of, ending, pack, kind):
+    assert texts_of(f"a.{kind}{ending}", pack(table(kind))) == TEXTS
+
+
+@each_packer
+def test_members_are_joined_wherever_they_are_cut(texts_of, ending, pack):
+    pieces = (CSV[:1], b"", CSV[1:-7], CSV[-7:])
+    assert texts_of(f"a.csv{ending}", b"".join(map(pack, pieces))) == TEXTS
+
+
+def test_they_are_read_only_where_the_path_names_their_ending(project):
+    project.write("in/a.csv", "id,text\nplain,1 from Acme\n")
+    project.write("in/day/b.CSV.GZ", gzip.compress(CSV))
+    project.write("in/c.csv.zst", zstd.compress(b"id,text\nz,4 from Acme\n"))
+    project.write("in/d.txt.gz", gzip.compress(b"5 from Acme"))
+    for path in ("in", "in/**/*", "in/**/*.*"):
+        summary = project.run("--input", path)
+        assert (summary["read"], summary["ignored_files"]) == (1, 3)
+    assert "Left out 2 compressed tables" in summary["stderr"]
+    assert "in/**/*.zst" in summary["stderr"]
+    assert project.run("--input", "in/**/*.csv.gz")["read"] == 2
+    assert project.run("--input", "in/**/*.gz")["ignored_files"] == 1
+    assert set(project.rows()) == {"plain", "a", "b"}
+    assert "not named as a table" in project.run("--input", "in/d.txt.gz", exit_code=2)["message"]
+
+
+@each_packer
+@pytest.mark.parametrize("kind", ["csv", "parquet"])
+def test_a_cut_or_damaged_file_gives_no_record(refusal_of, ending, pack, kind):
+    name, whole = f"a.{kind}{ending}", pack(table(kind))
+    for cut in (b"", whole[:-1], whole[: len(whole) // 2], whole + whole[:8]):
+        assert f"{name} is cut short" in refusal_of(name, cut)
+    for damaged in (table(kind), whole + b"\xff" + whole[1:]):
+        assert f"{name} cannot be unpacked" in refusal_of(name, damaged)
+
+
+@each_packer
+def test_a_bomb_is_refused(refusal_of, monkeypatch, ending, pack):
+    endless_line = pack(b"id,text\na,") + pack(b"x" * 1_000_000) * 5_000
+    assert "longer than 10,000,000 characters" in refusal_of(f"a.csv{ending}", endless_line)
+    monkeypatch.setattr(limits, "FREELY_UNPACKED_BYTES", 100_000)
+    for kind in ("jsonl", "parquet", "xlsx"):
+        assert "unpacks to over 500 times its size" in refusal_of(f"a.{kind}{ending}", pack(b" \n" * 1_000_000))
+
+
+def test_an_error_names_the_compressed_file_and_not_its_copy(refusal_of):
+    assert "a.xlsx.gz is not a workbook" in refusal_of("a.xlsx.gz", gzip.compress(CSV))
+    assert "a.parquet.gz is not a whole Parquet file" in refusal_of("a.parquet.gz", gzip.compress(CSV))
