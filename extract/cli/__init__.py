@@ -15,14 +15,14 @@ _HOMES = {
     "run": ("run", "run"),
     "status": ("status", "status"),
     "show": ("records", "show"),
-    "export": ("outputs", "export"),
+    "export": ("export", "export"),
     "forget": ("records", "forget"),
     "rejects": ("rejects", "rejects"),
     "schema": ("schema", "schema"),
     "try": ("evaluation", "try_"),
     "eval": ("evaluation", "eval_"),
     "learn": ("learn", "learn"),
-    "report": ("outputs", "report"),
+    "report": ("report", "report"),
 }
 
 

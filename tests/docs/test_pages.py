@@ -2,15 +2,22 @@
 
 A `toml` or `python` block whose first line names a file is saved as that file. Any other `toml` block is part of a
 pipeline file. Each `extract` line of an `sh` block is run. A `text` block is only read.
+The warehouse examples of export.md have a test of their own.
 """
 
 import json
+import os
 import re
 import runpy
 import shlex
+import shutil
+import subprocess
+import sys
 import tomllib
+from decimal import Decimal
 from operator import attrgetter
 
+import duckdb
 import pytest
 from click.testing import CliRunner
 
@@ -22,7 +29,7 @@ from extract.records import Reason
 from tests.docs.cli_reference import PAGE, reference
 from tests.support.batch_api import BatchProvider
 from tests.support.deliveries import SAMPLE_RECORDS
-from tests.support.needs import ROOT
+from tests.support.needs import ROOT, need
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 LEADS = {each["text"]: each["gold"] for each in map(json.loads, (ROOT / "data/samples/leads-gold.jsonl").open("rb"))}
@@ -71,8 +78,38 @@ def test_examples_work(page, project):
                 assert result.exit_code == 0, f"{line}\n{result.output}"
         elif language == "json":
             project.cli("schema", "check", project.write("pasted.json", code))
-        else:
+        elif page.name != "export.md":
             assert language in ("text", "ini"), f"nothing checks this {language} block"
+
+
+def test_duckdb_reads_what_the_nightly_exports_leave(project, provider):
+    def night(**invoices):
+        for vendor, amounts in invoices.items():
+            project.write(f"data/samples/invoices/{vendor}.txt", " ".join([vendor, *amounts]))
+        project.cli("run", "pipelines/invoices.toml")
+        path = f"{os.path.dirname(sys.executable)}:{os.environ['PATH']}"
+        subprocess.run(["bash", "-c", first["bash"]], env=os.environ | {"PATH": path}, check=True)
+
+    def invoice_in(seen):
+        vendor, *amounts = seen.record.split()
+        items = [{"description": each, "quantity": "1", "amount": each} for each in amounts]
+        fixed = {"number": vendor, "issued": "2026-03-01", "due": None, "currency": "EUR", "tax": None}
+        return fixed | {
+            "vendor": {"name": vendor, "email": None},
+            "items": items,
+            "total": str(sum(map(Decimal, amounts))),
+        }
+
+    need(shutil.which("jq"), "jq")
+    first = dict(reversed(blocks(ROOT / "docs/export.md")))
+    provider.script = invoice_in
+    project.cli("init")
+    shutil.rmtree("data/samples/invoices")
+    night(Acme=["1", "2"], Bolt=["5"])
+    night(Acme=["0.25"], Core=["7", "1.5"])
+    assert duckdb.connect().execute("SELECT count(*) FROM 'loads/after-*.parquet'").fetchall() == [(4,)]
+    totals = duckdb.connect().execute(first["sql"]).fetchall()
+    assert totals == [("Acme", Decimal("0.25")), ("Bolt", 5), ("Core", Decimal("8.5"))]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)

@@ -1,12 +1,14 @@
-"""`extract export` and `extract report`: the commands that write a file from the database."""
+"""`extract export`."""
 
+import json
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from extract.cli import formatting, options
-from extract.cli.console import say
+from extract.cli.console import prints_to_stderr, say
 from extract.text import counted, excerpt
 
 if TYPE_CHECKING:
@@ -24,25 +26,53 @@ if TYPE_CHECKING:
     help="A .csv, .jsonl or .parquet file to write.",
 )
 @click.option("--table", metavar="NAME", help="A child table or the evidence table, in place of the result table.")
+@click.option("--nested", is_flag=True, help="Put each child table's items inside their row, as a list.")
 @click.option("--gold", is_flag=True, help="Only what people have checked, as gold labels in a .jsonl file.")
+@click.option(
+    "--since",
+    metavar="RUN_ID",
+    type=options.record_id,
+    help="Only the rows that changed after this run. It cannot show deleted rows.",
+)
+@options.as_json
 @options.database
-def export(pipeline_file: str, output: str, table: str | None, gold: bool, database: str | None) -> None:
-    """Write the rows to a CSV, JSON Lines or Parquet file."""
+def export(
+    pipeline_file: str,
+    output: str,
+    table: str | None,
+    nested: bool,
+    gold: bool,
+    since: str | None,
+    as_json: bool,
+    database: str | None,
+) -> None:
+    """Write the rows to a CSV, JSON Lines or Parquet file.
+
+    With --json it prints `next_since`. Give that as --since next time, and no change falls between two files.
+    """
     from extract.cli.overwriting import check_holds_no_decisions, check_output
-    from extract.export import export_table
+    from extract.export.table import export_table
     from extract.pipeline import Pipeline
 
-    options.at_most_one({"--gold": gold, "--table": table})
+    options.at_most_one({"--gold": gold, "--table": table, "--nested": nested})
+    options.at_most_one({"--gold": gold, "--since": since})
+    options.at_most_one({"--gold": gold, "--json": as_json})
     pipeline = Pipeline.load(pipeline_file, database=database)
     check_output(Path(output), pipeline, pipeline_file)
     if gold:
         _export_gold(pipeline, output, pipeline_file, database)
         return
     check_holds_no_decisions(Path(output))
-    exported = export_table(pipeline, Path(output), table)
+    with prints_to_stderr():
+        exported = export_table(pipeline, Path(output), table, nested=nested, since=(since or "").strip())
+    if as_json:
+        say(json.dumps(asdict(exported)))
+        return
     say(f"Wrote {counted(exported.rows, 'row')} of `{exported.table}` to {output}.")
     if exported.other_tables and not table:
         say(f"--table exports the pipeline's other tables: {', '.join(exported.other_tables)}.")
+    if since is not None and exported.next_since:
+        say(f"Next time, give --since {exported.next_since}")
 
 
 def _export_gold(pipeline: "Pipeline", output: str, pipeline_file: str, database: str | None) -> None:
@@ -60,24 +90,3 @@ def _export_gold(pipeline: "Pipeline", output: str, pipeline_file: str, database
     if not (exported.labels or exported.left_out):
         words = ("rejects", "export", pipeline_file, "-o", "sample.csv", "--sample", "50")
         say(f"Nobody has checked a row yet. Start with: {formatting.command(*words, database=database)}")
-
-
-@click.command()
-@options.pipeline
-@click.option("-o", "--output", required=True, metavar="FILE", type=options.ANY_PATH, help="The .html file to write.")
-@options.database
-def report(pipeline_file: str, output: str, database: str | None) -> None:
-    """Write one HTML page on the runs, the rejects and the rows."""
-    from extract.cli.overwriting import check_output
-    from extract.pipeline import Pipeline
-    from extract.report.page import write_report
-
-    pipeline = Pipeline.load(pipeline_file, database=database)
-    check_output(Path(output), pipeline, pipeline_file)
-    status = write_report(pipeline, Path(output), formatting.dollars)
-    if status.runs:
-        rejects = counted(sum(status.rejects.values()), "open reject")
-        say(f"Wrote {output}: `{status.table}` has {counted(status.rows, 'row')} and {rejects}.")
-    else:
-        say(f"Wrote {output}, but {formatting.place(pipeline.database)} holds no run of `{status.table}` yet.")
-        say(f"Start with: {formatting.command('run', pipeline_file, database=database)}")

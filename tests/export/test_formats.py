@@ -1,4 +1,3 @@
-import csv
 import json
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
@@ -6,57 +5,9 @@ from decimal import Decimal
 import polars as pl
 import pytest
 
-from extract import export
+from extract.export.columns import frames_of
+from tests.support.exports import FIELDS, FULL, exported, fill
 from tests.support.project import orders
-
-SCHEMA = """
-class Line(BaseModel):
-    item: str
-    price: Decimal
-
-class Invoice(BaseModel):
-    vendor: str
-    qty: int | None = None
-    weight: float | None = None
-    total: Decimal | None = None
-    paid: bool | None = None
-    due: date | None = None
-    sent: datetime | None = None
-    opens: time | None = None
-    key: UUID | None = None
-    tags: list[str | int] | None = None
-    lines: list[Line] = []
-"""
-KEY = "12345678-1234-5678-1234-567812345678"
-FULL = {
-    "vendor": 'Café "Müller",\nBerlin',
-    "qty": -(2**63),
-    "weight": -0.1,
-    "total": "-12345678901234567.89",
-    "paid": True,
-    "due": "2026-03-01",
-    "sent": "2025-03-01T01:00:00+05:30",
-    "opens": "09:30:00",
-    "key": KEY,
-    "tags": ["é", 1],
-}
-FIELDS = list(FULL)
-
-
-def fill(project, provider, answers):
-    project.schema(SCHEMA)
-    project.records({id: f"invoice {id}" for id in answers})
-    provider.script = lambda seen: answers[seen.record.removeprefix("invoice ")]
-    assert project.run()["accepted"] == len(answers)
-
-
-def exported(project, name, *flags):
-    project.cli("export", project.file, "-o", name, *flags)
-    path = project.folder / name
-    if path.suffix == ".parquet":
-        return pl.read_parquet(path, glob=False).to_dicts()
-    with path.open(newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file) if path.suffix.lower() == ".csv" else map(json.loads, file))
 
 
 def test_every_kind_of_value_is_exact_in_every_format(db_project, provider):
@@ -83,8 +34,8 @@ def test_every_kind_of_value_is_exact_in_every_format(db_project, provider):
 
 
 def test_a_child_table_comes_whole_and_in_order_across_batches(db_project, provider, monkeypatch):
-    monkeypatch.setattr(export, "PAGE", 5)
-    monkeypatch.setattr(export, "_BATCH_BYTES", 1)
+    monkeypatch.setattr("extract.export.rows.PAGE", 5)
+    monkeypatch.setattr("extract.export.columns._BATCH_BYTES", 1)
     prices = [*map(str, range(11)), "0.00125"]
     lines = [{"item": "desk", "price": price} for price in prices]
     fill(db_project, provider, {id: {"vendor": "Acme", "lines": lines} for id in ("a", "_c", "B")})
@@ -143,14 +94,13 @@ def test_an_interrupted_export_leaves_the_old_file_and_nothing_else(project, mon
     project.records(orders(3))
     project.run()
     old = project.write(f"exports [1]/{name}", "yesterday")
-    whole = export._frames
 
-    def interrupted(store, table):
-        yield from whole(store, table)
+    def interrupted(pages, columns):
+        yield from frames_of(pages, columns)
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(export, "_frames", interrupted)
+        patch.setattr("extract.export.table.frames_of", interrupted)
         project.cli("export", project.file, "-o", old, exit_code=130)
     assert {path.name: path.read_text() for path in old.parent.iterdir()} == {name: "yesterday"}
     assert len(exported(project, old)) == 3

@@ -1,0 +1,1 @@
+"""`extract export`: stored rows as CSV, JSON Lines or Parquet, a batch at a time."""

@@ -1,0 +1,92 @@
+"""One export, from the choice of a table to the finished file."""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from extract.errors import ConfigError, did_you_mean
+from extract.export.columns import FileColumn, frames_of, plain_columns
+from extract.export.nesting import DoesNotFit, Nesting
+from extract.export.rows import flat_rows, nested_rows
+from extract.export.since import Changes, changes_since, last_ended_run
+from extract.export.writers import WRITERS
+from extract.files import written_whole
+from extract.pipeline import Pipeline
+from extract.schema.load import load_schema
+from extract.store.results import stored_tables
+from extract.store.session import Store, open_store
+
+log = logging.getLogger("extract")
+
+
+@dataclass(frozen=True)
+class Exported:
+    table: str
+    rows: int
+    # What to give as `since`, to get all that this export lacks.
+    next_since: str
+    other_tables: list[str]
+
+
+def export_table(pipeline: Pipeline, target: Path, name: str | None, *, nested: bool, since: str) -> Exported:
+    """`name` is the result table, one of its children or the evidence table. An empty `since` is for all rows."""
+    if target.suffix.lower() not in WRITERS:
+        raise ConfigError(f"Cannot tell the format of {target}. End its name with one of: {', '.join(WRITERS)}.")
+    with open_store(pipeline, "read") as store:
+        next_since = last_ended_run(store)
+        tables = {table.name: table for table in stored_tables(store)}
+        table = _chosen(tables, name or pipeline.table, pipeline.table)
+        changes = changes_since(store, _chosen(tables, pipeline.table, pipeline.table), since) if since else None
+        children = [each for each in tables.values() if nested and each is not table and "_position" in each.c]
+        if nested:
+            rows = _write_nested(store, pipeline, table, children, changes, target)
+        else:
+            with closing(flat_rows(store, table, changes)) as pages:
+                rows = _write(pages, plain_columns(table.c), target)
+    others = [each.name for each in tables.values() if each not in (table, *children)]
+    return Exported(table.name, rows, next_since, others)
+
+
+def _chosen(tables: dict[str, sa.Table], name: str, result_table: str) -> sa.Table:
+    if name in tables:
+        return tables[name]
+    if name == result_table or not tables:
+        raise ConfigError(f"The table `{result_table}` is missing. `extract run` rebuilds it from the stored answers.")
+    nearest = did_you_mean(f"{result_table}__{name.rpartition('__')[2]}", tables)
+    raise ConfigError(f"This pipeline has no table `{name}`. It has: {', '.join(tables)}.{nearest}")
+
+
+def _write_nested(
+    store: Store, pipeline: Pipeline, table: sa.Table, children: list[sa.Table], changes: Changes | None, target: Path
+) -> int:
+    # The other formats hold JSON as it is.
+    types_json = target.suffix.lower() == ".parquet"
+    nesting = Nesting(load_schema(pipeline.schema_file), table, children, types_json=types_json)
+    while True:
+        try:
+            with closing(nested_rows(store, table, children, changes)) as pages:
+                return _write(nesting.converted(pages), nesting.columns(), target)
+        except DoesNotFit as error:
+            name, column = key = error.args[0]
+            log.warning("`%s` of `%s` is written as JSON text, since a value lacks the schema's type.", column, name)
+            del nesting.typed[key]
+
+
+def _write(pages: Iterable[Sequence[Sequence[Any]]], columns: Sequence[FileColumn], target: Path) -> int:
+    """Returns how many rows there were."""
+    rows = 0
+
+    def counting() -> Iterator[Sequence[Sequence[Any]]]:
+        nonlocal rows
+        for page in pages:
+            rows += len(page)
+            yield page
+
+    with written_whole(target) as draft:
+        WRITERS[target.suffix.lower()](frames_of(counting(), columns), columns, draft)
+    return rows
