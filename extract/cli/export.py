@@ -64,7 +64,7 @@ def export(
         return
     check_holds_no_decisions(Path(output))
     with prints_to_stderr():
-        exported = export_table(pipeline, Path(output), table, nested=nested, since=(since or "").strip())
+        exported = export_table(pipeline, Path(output), table, nested=nested, since=since and since.strip())
     if as_json:
         say(json.dumps(asdict(exported)))
         return

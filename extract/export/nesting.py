@@ -101,7 +101,7 @@ def _described(name: str, union: TypeUnion) -> FileColumn:
     """A dict, a tuple and a union of types stay JSON."""
     node = union.only
     if node and node.type == "array" and node.members and not node.positions:
-        return FileColumn(name, item=_described("", node.members))
+        return FileColumn(name, item=_described(name, node.members))
     fields = tuple(_described(each.name, each.union) for each in node.fields) if node else ()
     return FileColumn(name, kind_of(union), fields=fields)
 

@@ -14,7 +14,7 @@ from extract.export.columns import FileColumn, frames_of, plain_columns
 from extract.export.nesting import DoesNotFit, Nesting
 from extract.export.rows import flat_rows, nested_rows
 from extract.export.since import Changes, changes_since, last_ended_run
-from extract.export.writers import WRITERS
+from extract.export.writers import ENDINGS, write_file
 from extract.files import written_whole
 from extract.pipeline import Pipeline
 from extract.schema.load import load_schema
@@ -33,10 +33,10 @@ class Exported:
     other_tables: list[str]
 
 
-def export_table(pipeline: Pipeline, target: Path, name: str | None, *, nested: bool, since: str) -> Exported:
+def export_table(pipeline: Pipeline, target: Path, name: str | None, *, nested: bool, since: str | None) -> Exported:
     """`name` is the result table, one of its children or the evidence table. An empty `since` is for all rows."""
-    if target.suffix.lower() not in WRITERS:
-        raise ConfigError(f"Cannot tell the format of {target}. End its name with one of: {', '.join(WRITERS)}.")
+    if target.suffix.lower() not in ENDINGS:
+        raise ConfigError(f"Cannot tell the format of {target}. End its name with one of: {', '.join(ENDINGS)}.")
     with open_store(pipeline, "read") as store:
         next_since = last_ended_run(store)
         tables = {table.name: table for table in stored_tables(store)}
@@ -47,7 +47,7 @@ def export_table(pipeline: Pipeline, target: Path, name: str | None, *, nested: 
             rows = _write_nested(store, pipeline, table, children, changes, target)
         else:
             with closing(flat_rows(store, table, changes)) as pages:
-                rows = _write(pages, plain_columns(table.c), target)
+                rows = _write(pages, plain_columns(table.c), target, fixed_places=since is not None)
     others = [each.name for each in tables.values() if each not in (table, *children)]
     return Exported(table.name, rows, next_since, others)
 
@@ -70,14 +70,16 @@ def _write_nested(
     while True:
         try:
             with closing(nested_rows(store, table, children, changes)) as pages:
-                return _write(nesting.converted(pages), nesting.columns(), target)
+                return _write(nesting.converted(pages), nesting.columns(), target, fixed_places=True)
         except DoesNotFit as error:
             name, column = key = error.args[0]
             log.warning("`%s` of `%s` is written as JSON text, since a value lacks the schema's type.", column, name)
             del nesting.typed[key]
 
 
-def _write(pages: Iterable[Sequence[Sequence[Any]]], columns: Sequence[FileColumn], target: Path) -> int:
+def _write(
+    pages: Iterable[Sequence[Sequence[Any]]], columns: Sequence[FileColumn], target: Path, *, fixed_places: bool
+) -> int:
     """Returns how many rows there were."""
     rows = 0
 
@@ -88,5 +90,5 @@ def _write(pages: Iterable[Sequence[Sequence[Any]]], columns: Sequence[FileColum
             yield page
 
     with written_whole(target) as draft:
-        WRITERS[target.suffix.lower()](frames_of(counting(), columns), columns, draft)
+        write_file(frames_of(counting(), columns), columns, draft, fixed_places=fixed_places)
     return rows

@@ -1,5 +1,6 @@
 """Writing frames as CSV, JSON Lines or Parquet."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -13,13 +14,28 @@ from extract.formulas import FORMULA_START, INNER_FORMULA, with_guards
 from extract.schema.column_kinds import KINDS, Kind
 from extract.text import dump_json
 
+log = logging.getLogger("extract")
+
 Frames = Iterable[pl.DataFrame]
 Columns = Sequence[FileColumn]
-# For each column of decimals, the most digits before the point and after it.
-_Digits = dict[FileColumn, tuple[int, int]]
 
+ENDINGS = (".csv", ".jsonl", ".parquet")
 _PARQUET_DIGITS = 38
+# A warehouse takes a column's type from the first file, and rounds what later ones bring. Nine places leave room to
+# multiply two such columns.
+_FIXED_PLACES = 9
 _NEGATIVE_NUMBER = r"^-[0-9]+(\.[0-9]+)?$"
+
+
+def write_file(frames: Frames, columns: Columns, draft: Path, *, fixed_places: bool) -> None:
+    """In the format that its ending names. With `fixed_places`, a decimal's type is the same in every file."""
+    match draft.suffix.lower():
+        case ".csv":
+            _write_csv(frames, columns, draft)
+        case ".jsonl":
+            _write_json_lines(frames, columns, draft)
+        case _:
+            _write_parquet(frames, columns, draft, _FIXED_PLACES if fixed_places else None)
 
 
 def _write_csv(frames: Frames, columns: Columns, draft: Path) -> None:
@@ -82,10 +98,10 @@ def _json(value: pl.Expr, column: FileColumn) -> pl.Expr:
     return pl.struct(v=_written_out(value, column.kind)).struct.json_encode().str.slice(len('{"v":')).str.head(-1)
 
 
-def _write_parquet(frames: Frames, columns: Columns, draft: Path) -> None:
+def _write_parquet(frames: Frames, columns: Columns, draft: Path, places: int | None) -> None:
     try:
         with TemporaryDirectory(prefix=draft.name, dir=draft.parent) as folder:
-            _write_parquet_through(Path(folder), frames, columns, draft)
+            _write_parquet_through(Path(folder), frames, columns, draft, places)
     except pl.exceptions.ComputeError as error:
         # The Parquet writer reports a full disk as a fault of the data.
         if cause := str(error).partition("underlying IO error: ")[2]:
@@ -93,9 +109,10 @@ def _write_parquet(frames: Frames, columns: Columns, draft: Path) -> None:
         raise
 
 
-def _write_parquet_through(folder: Path, frames: Frames, columns: Columns, draft: Path) -> None:
+def _write_parquet_through(folder: Path, frames: Frames, columns: Columns, draft: Path, places: int | None) -> None:
     """A decimal column's scale is known only after its last value, so the batches wait in `folder`."""
-    widest: _Digits = defaultdict(lambda: (0, 0))
+    # The most digits before the point and after it.
+    widest = defaultdict[FileColumn, tuple[int, int]](lambda: (0, 0))
     parts: list[Path] = []
     rows_in_group = 1
     for frame in frames:
@@ -105,7 +122,8 @@ def _write_parquet_through(folder: Path, frames: Frames, columns: Columns, draft
         parts.append(folder / f"{len(parts)}.parquet")
         frame.write_parquet(parts[-1], compression="lz4", statistics=False)
         rows_in_group = max(rows_in_group, frame.height)
-    finished = [_finished(pl.nth(index), each, widest).alias(each.name) for index, each in enumerate(columns)]
+    types = {column: _decimal_type(column, *digits, places) for column, digits in widest.items()}
+    finished = [_finished(pl.nth(index), each, types).alias(each.name) for index, each in enumerate(columns)]
     with draft.open("wb") as file:
         pl.scan_parquet(parts, glob=False).select(finished).sink_parquet(file, row_group_size=rows_in_group)
 
@@ -124,23 +142,25 @@ def _longest(texts: pl.Series, group: str) -> int:
     return cast(int | None, texts.str.extract(group).str.len_bytes().max()) or 0
 
 
-def _finished(value: pl.Expr, column: FileColumn, widest: _Digits) -> pl.Expr:
+def _decimal_type(column: FileColumn, whole: int, scale: int, places: int | None) -> pl.DataType:
+    if places is not None:
+        if scale <= places and whole + places <= _PARQUET_DIGITS:
+            return pl.Decimal(_PARQUET_DIGITS, places)
+        log.warning(
+            f"A value of `{column.name}` does not fit DECIMAL({_PARQUET_DIGITS}, {places}), so the column "
+            "has another type in this file. Round it in the schema, or export JSON Lines."
+        )
+    # A longer number stays text, and so exact.
+    return pl.Decimal(_PARQUET_DIGITS, scale) if whole + scale <= _PARQUET_DIGITS else pl.String()
+
+
+def _finished(value: pl.Expr, column: FileColumn, types: dict[FileColumn, pl.DataType]) -> pl.Expr:
     """With its fields' own names, and its decimals as numbers."""
     if column.item:
-        return value.list.eval(_finished(pl.element(), column.item, widest))
+        return value.list.eval(_finished(pl.element(), column.item, types))
     if column.fields:
         fields = (
-            _finished(value.struct[index], each, widest).alias(each.name) for index, each in enumerate(column.fields)
+            _finished(value.struct[index], each, types).alias(each.name) for index, each in enumerate(column.fields)
         )
         return pl.when(value.is_not_null()).then(pl.struct(*fields))
-    # A longer number stays text, and so exact.
-    if column.kind is Kind.DECIMAL and sum(widest[column]) <= _PARQUET_DIGITS:
-        return value.cast(pl.Decimal(_PARQUET_DIGITS, widest[column][1]))
-    return value
-
-
-WRITERS: dict[str, Callable[[Frames, Columns, Path], None]] = {
-    ".csv": _write_csv,
-    ".jsonl": _write_json_lines,
-    ".parquet": _write_parquet,
-}
+    return value.cast(types[column]) if column in types else value

@@ -2,10 +2,12 @@
 
 import json
 import threading
+from decimal import Decimal
 
+import polars as pl
 import pytest
 
-from tests.support.exports import exported
+from tests.support.exports import exported, fill
 from tests.support.project import wait_until
 from tests.support.sheets import Sheet
 
@@ -115,19 +117,19 @@ def test_a_child_table_and_the_evidence_give_all_they_hold_for_a_changed_row(db_
     assert changed("orders_evidence", "quote") == [("a", "desk"), ("a", "chair"), ("a", "Acme"), ("b", "Bolt")]
 
 
-def test_a_load_during_a_run_loses_nothing(db_project, provider):
-    warehouse, may_answer = Warehouse(db_project), threading.Event()
-    first, script = start(db_project, provider), provider.script
+def test_a_load_during_a_run_loses_nothing(project, provider):
+    warehouse, may_answer = Warehouse(project), threading.Event()
+    first, script = start(project, provider), provider.script
     warehouse.load()
     provider.script = lambda seen: ("Late" not in seen.record or may_answer.wait(60)) and script(seen)
-    db_project.configure(run={"concurrency": 1})
-    db_project.records({"d": "Dart tip", "e": "Late pin"})
-    with db_project.start() as running:
+    project.configure(run={"concurrency": 1})
+    project.records({"d": "Dart tip", "e": "Late pin"})
+    with project.start() as running:
         try:
-            wait_until(lambda: "d" in db_project.rows())
+            wait_until(lambda: "d" in project.rows())
             assert (warehouse.load(), warehouse.since) == (["d"], first)
-            going_on = db_project.rows()["d"]["_run_id"]
-            said = db_project.cli("export", db_project.file, "-o", "out.csv", "--since", going_on).output
+            going_on = project.rows()["d"]["_run_id"]
+            said = project.cli("export", project.file, "-o", "out.csv", "--since", going_on).output
             assert "its own rows are included" in said
             assert "Wrote 1 row " in said
             assert f"Next time, give --since {first}" in said
@@ -135,6 +137,18 @@ def test_a_load_during_a_run_loses_nothing(db_project, provider):
             may_answer.set()
         running.communicate()
     assert (warehouse.load(), warehouse.since) == (["d", "e"], going_on)
+
+
+def test_a_decimal_has_one_type_in_every_load_unless_that_would_round_it(project, provider):
+    fill(
+        project, provider, {"a": {"vendor": "Acme", "total": "5", "lines": [{"item": "pin", "price": "0.0000000001"}]}}
+    )
+    for since in ("", project.status()["runs"][0]["run_id"]):
+        exported(project, "out.parquet", "--since", since)
+        assert pl.read_parquet_schema("out.parquet")["total"] == pl.Decimal(38, 9)
+    said = project.cli("export", project.file, "-o", "out.parquet", "--since", "", "--nested").stderr
+    assert "`price` does not fit DECIMAL(38, 9)" in said
+    assert pl.read_parquet("out.parquet")["lines"][0][0]["price"] == Decimal("1e-10")
 
 
 def test_it_says_that_deleted_rows_are_not_shown(project, provider):
