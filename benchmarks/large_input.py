@@ -43,7 +43,7 @@ def write_csv(path: Path, records: int, characters: int) -> None:
             writer.writerow([f"N{number:08d}", "2026-01-01 09:00", prose[start : start + characters]])
 
 
-def measure(folder: Path, source: Path, records: int) -> str:
+def figures_of_a_sync(folder: Path, source: Path, records: int) -> str:
     run = run_extract(folder / "notes.toml", "--limit", 0, "--input", source, "--database", f"{source}.db")
     assert [run.summary[key] for key in ("read", "pending", "requests")] == [records, records, 0], run.summary
     return f"{run.peak_mb:4.0f} MB peak, {run.cpu_seconds:5.1f} s CPU"
@@ -70,7 +70,7 @@ def main() -> None:
             for label in ("first sync", "rerun", "rewritten"):
                 if label == "rewritten":
                     source.touch()
-                print(f"  {label:<11}{measure(folder, source, options.records)}", flush=True)
+                print(f"  {label:<11}{figures_of_a_sync(folder, source, options.records)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -9,10 +9,10 @@ import random
 import time
 from dataclasses import dataclass
 
-from extract.backends.asking import Asking, Finding
 from extract.backends.pacer import Pacer
 from extract.backends.protocols.failures import Adjust, Basis, Failure, Wait
 from extract.backends.protocols.wire import Feature
+from extract.backends.retry_state import Finding, RetryState
 from extract.backends.stop_messages import StopMessages
 from extract.errors import StopReason
 from extract.records import Deferred, Job, Problem, Reason, Rejected, WorkItem
@@ -70,67 +70,68 @@ class FailurePolicy:
         self._refusals_pass = False
         # Since the last success: when it began to fail, the failed requests, the records that met their first
         # failure, and those that were refused for a known reason.
-        self._since: float | None = None
+        self._failing_since: float | None = None
         self._failures = 0
-        self._records: set[str] = set()
-        self._refused: set[str] = set()
+        self._failing_ids: set[str] = set()
+        self._refused_ids: set[str] = set()
 
     @property
     def is_outage(self) -> bool:
-        return len(self._records) >= _RECORDS_FOR_AN_OUTAGE
+        return len(self._failing_ids) >= _RECORDS_FOR_AN_OUTAGE
 
-    def succeeded(self, asking: Asking | None = None) -> None:
-        """`asking` is None for a test request."""
-        self._answers, self._since, self._failures = self._answers + 1, None, 0
-        self._records.clear()
-        self._refused.clear()
-        if asking:
-            self._longest_answered = max(self._longest_answered, len(asking.item.text))
-            self._recoveries += asking.seen is not None
-            self._refusals_pass |= 0 < asking.refusals < _TRIES_IN_ITS_MODE
-            asking.seen, asking.refusals, asking.passed_over_in_all, asking.is_refused_alone = None, 0, 0, False
+    def succeeded(self, state: RetryState | None = None) -> None:
+        """`state` is None for a test request."""
+        self._answers, self._failing_since, self._failures = self._answers + 1, None, 0
+        self._failing_ids.clear()
+        self._refused_ids.clear()
+        if state:
+            self._longest_answered = max(self._longest_answered, len(state.item.text))
+            self._recoveries += state.counts_at_last_429 is not None
+            self._refusals_pass |= 0 < state.refusals < _TRIES_IN_ITS_MODE
+            state.counts_at_last_429, state.is_refused_alone = None, False
+            state.refusals = state.passed_over_in_all = 0
 
-    async def online(self, failure: Failure, asking: Asking) -> Decision:
+    async def online(self, failure: Failure, state: RetryState) -> Decision:
         """Raises RunStopped."""
         if isinstance(failure.remedy, Wait):
-            return await self._wait(failure, asking)
-        if not self._is_doubtful(failure, asking.item):
-            return self._as_it_says(failure, asking, for_the_run=True)
-        if 0 < asking.refusals < self._tries_in_its_mode - 1:
-            asking.refusals += 1
+            return await self._wait(failure, state)
+        if not self._needs_a_test(failure, state.item):
+            return self._follow_remedy(failure, state, for_the_run=True)
+        if 0 < state.refusals < self._tries_in_its_mode - 1:
+            state.refusals += 1
             return Retry(wait_after(2))
-        if asking.refusals and not self._may_be_too_long(asking.item) and asking.step_down():
-            asking.refusals += 1
+        if state.refusals and not self._may_be_too_long(state.item) and state.step_down():
+            state.refusals += 1
             return Retry()
-        finding = await asking.look_into_it(self._test_length(asking.item))
-        if finding is Finding.OWN:
-            return self._as_its_own(failure, asking)
+        finding = await state.diagnose(self._test_length(state.item))
+        if finding is Finding.BY_RECORD:
+            return self._blame_record(failure, state)
         if finding is Finding.BY_LENGTH:
-            return self._by_its_length(failure, asking)
-        asking.refusals = 0
-        if finding is Finding.PASSED:
+            return self._blame_length(failure, state)
+        state.refusals = 0
+        if finding is Finding.GONE:
             return Retry()
         if isinstance(finding.remedy, Wait):
-            return await self._wait(finding, asking)
-        asking.has_failed = True
+            return await self._wait(finding, state)
+        state.has_failed = True
         raise self._stops.of(finding)
 
-    def in_batch(self, failure: Failure, asking: Asking, *, others_succeeded: bool) -> Decision:
+    def in_batch(self, failure: Failure, state: RetryState, *, others_succeeded: bool) -> Decision:
         """There is no waiting in a batch: the next try is in the next one. Its other results are the evidence."""
         remedy, is_own = failure.remedy, others_succeeded and failure.remedy is not Wait.RATE_LIMITED
         if isinstance(remedy, Wait) or remedy is Adjust.UNEXPLAINED:
             is_trusted = False
         elif isinstance(remedy, Reason):
-            is_trusted = others_succeeded or not self._is_doubtful(failure, asking.item)
+            is_trusted = others_succeeded or not self._needs_a_test(failure, state.item)
         else:
             is_trusted = failure.basis is Basis.CERTAIN or remedy in _ABOUT_THE_CAP or not others_succeeded
         if is_trusted:
-            return self._as_it_says(failure, asking, for_the_run=not others_succeeded)
+            return self._follow_remedy(failure, state, for_the_run=not others_succeeded)
         if is_own and not isinstance(remedy, Wait):
-            asking.step_down()
-        return _put_off(asking.item.job, failure, others_succeeded=is_own)
+            state.step_down()
+        return _defer_or_reject(state.item.job, failure, others_succeeded=is_own)
 
-    def _is_doubtful(self, failure: Failure, item: WorkItem) -> bool:
+    def _needs_a_test(self, failure: Failure, item: WorkItem) -> bool:
         remedy = failure.remedy
         if failure.basis is Basis.STATUS:
             return True
@@ -139,8 +140,8 @@ class FailurePolicy:
         ):
             return False
         if isinstance(remedy, Reason):
-            self._refused.add(item.job.id)
-            if len(self._refused) > 1:
+            self._refused_ids.add(item.job.id)
+            if len(self._refused_ids) > 1:
                 # The cause may be the prompt or the account, whatever the error says.
                 return True
         if remedy is Adjust.SMALLER_CAP and len(item.text) > _LONG_TEXT:
@@ -148,34 +149,34 @@ class FailurePolicy:
         # What has worked so far is not given up over some words in one reply.
         return failure.basis is Basis.WORDS and self._answers > 0
 
-    def _as_it_says(self, failure: Failure, asking: Asking, *, for_the_run: bool) -> Decision:
+    def _follow_remedy(self, failure: Failure, state: RetryState, *, for_the_run: bool) -> Decision:
         remedy = failure.remedy
         if isinstance(remedy, StopReason) or remedy is Adjust.ONLY_IN_BATCHES:
             raise self._stops.of(failure)
         if isinstance(remedy, Reason):
             return _refused(remedy, failure)
-        is_changed = asking.adjust(failure, for_the_run=for_the_run or isinstance(remedy, Feature))
+        is_changed = state.adjust(failure, for_the_run=for_the_run or isinstance(remedy, Feature))
         return Retry() if is_changed else _refused(Reason.TOO_LONG, failure)
 
-    def _as_its_own(self, failure: Failure, asking: Asking) -> Decision:
+    def _blame_record(self, failure: Failure, state: RetryState) -> Decision:
         """The same request with another text has just been answered."""
         if failure.remedy is StopReason.QUOTA:
             # The last of the credit pays for some requests and not for others.
-            return _put_off(asking.item.job, failure, others_succeeded=False)
+            return _defer_or_reject(state.item.job, failure, others_succeeded=False)
         if isinstance(failure.remedy, Reason) or failure.remedy in _ABOUT_THE_CAP:
-            return self._as_it_says(failure, asking, for_the_run=False)
-        if not asking.refusals:
-            asking.refusals = 1
+            return self._follow_remedy(failure, state, for_the_run=False)
+        if not state.refusals:
+            state.refusals = 1
             return Retry(wait_after(1))
-        return _refused(Reason.TOO_LONG if self._may_be_too_long(asking.item) else Reason.PROVIDER_ERROR, failure)
+        return _refused(Reason.TOO_LONG if self._may_be_too_long(state.item) else Reason.PROVIDER_ERROR, failure)
 
-    def _by_its_length(self, failure: Failure, asking: Asking) -> Decision:
+    def _blame_length(self, failure: Failure, state: RetryState) -> Decision:
         """The cause may be the context, a firewall or the last of the credit, so only plain words reject it."""
         if failure.remedy is Reason.TOO_LONG or failure.remedy in _ABOUT_THE_CAP:
-            return self._as_it_says(failure, asking, for_the_run=False)
-        if asking.item.can_split and len(asking.item.text) > _LONG_TEXT:
+            return self._follow_remedy(failure, state, for_the_run=False)
+        if state.item.can_split and len(state.item.text) > _LONG_TEXT:
             return _refused(Reason.TOO_LONG, failure)
-        return _put_off(asking.item.job, failure, others_succeeded=True)
+        return _defer_or_reject(state.item.job, failure, others_succeeded=True)
 
     @property
     def _tries_in_its_mode(self) -> int:
@@ -192,56 +193,56 @@ class FailurePolicy:
     def _is_the_longest(self, item: WorkItem) -> bool:
         return len(item.text) > max(_LONG_TEXT, self._longest_answered)
 
-    async def _wait(self, failure: Failure, asking: Asking) -> Decision:
-        if (failure.retry_after or 0) > self._patience(failure) and await asking.others_are_answered():
+    async def _wait(self, failure: Failure, state: RetryState) -> Decision:
+        if (failure.retry_after or 0) > self._patience(failure) and await state.others_are_answered():
             # Azure tells a request that is larger than the whole allowance to come back in a day.
-            return _put_off(asking.item.job, failure, others_succeeded=True)
+            return _defer_or_reject(state.item.job, failure, others_succeeded=True)
         if failure.remedy is Wait.RATE_LIMITED:
-            return await self._rate_limited(failure, asking)
-        job, was_outage = asking.item.job, self.is_outage
-        if not (asking.has_failed or job.failed_before):
-            self._records.add(job.id)
-        asking.has_failed = True
-        self._count(failure, asking.seconds)
+            return await self._rate_limited(failure, state)
+        job, was_outage = state.item.job, self.is_outage
+        if not (state.has_failed or job.failed_before):
+            self._failing_ids.add(job.id)
+        state.has_failed = True
+        self._count_failure(failure, state.seconds)
         if self._is_worth_a_test(failure, was_outage):
             # An answer ends the outage, which was then only so many bad records in a row.
-            await asking.others_are_answered(self._test_length(asking.item))
+            await state.others_are_answered(self._test_length(state.item))
         self._stop_if_down(failure)
         if self.is_outage:
             if not was_outage:
                 log.warning("The provider is failing (%s). Waiting for it.", failure.message)
-            self._pacer.pause(max(wait_after(self._failures - len(self._records) + 1), failure.retry_after or 0))
+            self._pacer.pause(max(wait_after(self._failures - len(self._failing_ids) + 1), failure.retry_after or 0))
             return Retry()
-        asking.faults += 1
-        if asking.faults >= (_TRIES_THAT_MAY_BE_BILLED if failure.remedy is Wait.REPLY_LOST else _TRIES):
+        state.faults += 1
+        if state.faults >= (_TRIES_THAT_MAY_BE_BILLED if failure.remedy is Wait.REPLY_LOST else _TRIES):
             is_last_run = job.failed_runs + 1 >= FAILED_RUNS_TO_REJECT
-            is_own = self._answers > 0 and (not is_last_run or await asking.others_are_answered())
-            return _put_off(job, failure, others_succeeded=is_own)
+            is_own = self._answers > 0 and (not is_last_run or await state.others_are_answered())
+            return _defer_or_reject(job, failure, others_succeeded=is_own)
         self._pacer.pause(failure.retry_after or 0)
-        return Retry(wait_after(asking.faults - 1) * random.uniform(0.75, 1))
+        return Retry(wait_after(state.faults - 1) * random.uniform(0.75, 1))
 
-    async def _rate_limited(self, failure: Failure, asking: Asking) -> Decision:
+    async def _rate_limited(self, failure: Failure, state: RetryState) -> Decision:
         """A request that is larger than a whole allowance gets a 429 for ever. Under a real limit, others recover."""
-        answers, recoveries = asking.seen or (self._answers, self._recoveries)
-        asking.seen = self._answers, self._recoveries
+        answers, recoveries = state.counts_at_last_429 or (self._answers, self._recoveries)
+        state.counts_at_last_429 = self._answers, self._recoveries
         is_passed_over = self._answers > answers
-        asking.limited = 1 if is_passed_over else asking.limited + 1
-        asking.passed_over_in_all += is_passed_over
-        asking.passed_over = asking.passed_over + is_passed_over if self._recoveries == recoveries else 0
-        if asking.passed_over >= _TIMES_PASSED_OVER or asking.passed_over_in_all >= _MOST_TIMES_PASSED_OVER:
-            return _put_off(asking.item.job, failure, others_succeeded=True)
-        self._count(failure, asking.seconds)
+        state.rate_limits_in_a_row = 1 if is_passed_over else state.rate_limits_in_a_row + 1
+        state.passed_over_in_all += is_passed_over
+        state.passed_over = state.passed_over + is_passed_over if self._recoveries == recoveries else 0
+        if state.passed_over >= _TIMES_PASSED_OVER or state.passed_over_in_all >= _MOST_TIMES_PASSED_OVER:
+            return _defer_or_reject(state.item.job, failure, others_succeeded=True)
+        self._count_failure(failure, state.seconds)
         self._stop_if_down(failure)
-        if asking.is_refused_alone or asking.limited % _TIMES_PASSED_OVER == 0:
+        if state.is_refused_alone or state.rate_limits_in_a_row % _TIMES_PASSED_OVER == 0:
             # With no other record being answered, only a test request can tell this from a real limit.
-            asking.is_refused_alone = await asking.others_are_answered()
-        if asking.is_refused_alone and asking.passed_over:
+            state.is_refused_alone = await state.others_are_answered()
+        if state.is_refused_alone and state.passed_over:
             return Retry(failure.retry_after or 0)
-        self._pacer.rate_limited(asking.sent_at, failure.retry_after)
+        self._pacer.rate_limited(state.sent_at, failure.retry_after)
         return Retry()
 
-    def _count(self, failure: Failure, seconds: float) -> None:
-        self._since = time.monotonic() - seconds if self._since is None else self._since
+    def _count_failure(self, failure: Failure, seconds: float) -> None:
+        self._failing_since = time.monotonic() - seconds if self._failing_since is None else self._failing_since
         self._failures += 1
         if failure.remedy is Wait.UNREACHABLE and not self._answers and self._failures >= _REFUSED_CONNECTIONS:
             raise self._stops.unreachable(failure)
@@ -254,10 +255,10 @@ class FailurePolicy:
 
     @property
     def _seconds_failing(self) -> float:
-        return 0 if self._since is None else time.monotonic() - self._since
+        return 0 if self._failing_since is None else time.monotonic() - self._failing_since
 
     def _is_down(self, failure: Failure) -> bool:
-        if self._since is None or (failure.remedy is Wait.REPLY_LOST and self._failures == 1):
+        if self._failing_since is None or (failure.remedy is Wait.REPLY_LOST and self._failures == 1):
             return False
         return self._seconds_failing + (failure.retry_after or 0) > self._patience(failure)
 
@@ -283,7 +284,7 @@ def _refused(reason: Reason, failure: Failure) -> Rejected:
     return Rejected(reason, [Problem(f"The provider refused this record: {failure.message.rstrip('.')}.{advice}")])
 
 
-def _put_off(job: Job, failure: Failure, *, others_succeeded: bool) -> Rejected | Deferred:
+def _defer_or_reject(job: Job, failure: Failure, *, others_succeeded: bool) -> Rejected | Deferred:
     if not (others_succeeded and job.failed_runs + 1 >= FAILED_RUNS_TO_REJECT):
         return Deferred(failure.message, others_succeeded)
     cause = f"The provider failed on it in {FAILED_RUNS_TO_REJECT} runs while others succeeded: {failure.message}"

@@ -13,7 +13,7 @@ from extract.schema.matching import Pair, agree, stated_pairs
 
 
 @dataclass(frozen=True)
-class Trial:
+class HeldOutRow:
     """One held-out row."""
 
     # 0 if the answer fails validation, since such an answer is never taken.
@@ -23,7 +23,7 @@ class Trial:
     pairs: list[Pair]
 
 
-class Judge:
+class CrossValidation:
     """Compares answers as they would be stored, after the schema's own validators."""
 
     def __init__(self, schema: Schema, fields: Sequence[PlainField], training: Training) -> None:
@@ -32,15 +32,15 @@ class Judge:
         self._training = training
         self._expected = [self._stored(each.label.gold, None)[0] for each in training.examples]
 
-    def trials(self, folds: Iterable[int]) -> list[Trial]:
-        return [self._trial(row, reader) for fold in folds for row, reader in self._training.held_out(fold)]
+    def results(self, folds: Iterable[int]) -> list[HeldOutRow]:
+        return [self._result(row, reader) for fold in folds for row, reader in self._training.held_out(fold)]
 
-    def _trial(self, row: int, reader: Reader) -> Trial:
+    def _result(self, row: int, reader: Reader) -> HeldOutRow:
         root, expected = self._schema.shape, self._expected[row]
         answer, confidence = reader.reading(root, self._fields)
         given, is_valid = self._stored(answer, self._training.examples[row].label.text)
         agrees = is_valid and agree(expected, given, root)
-        return Trial(confidence * is_valid, agrees, is_valid, stated_pairs(expected, given, root))
+        return HeldOutRow(confidence * is_valid, agrees, is_valid, stated_pairs(expected, given, root))
 
     def _stored(self, answer: JsonObject | None, text: str | None) -> tuple[Accepted | None, bool]:
         if answer is None:
@@ -49,16 +49,16 @@ class Judge:
         return (verdict, True) if isinstance(verdict, Accepted) else (Accepted(answer, answer), False)
 
 
-def mistakes_in(trials: Iterable[Trial], ignored: Collection[str]) -> int:
+def mistakes_in(results: Iterable[HeldOutRow], ignored: Collection[str]) -> int:
     """The wrong values, but for those of the `ignored` fields."""
     inside = tuple(f"{name}." for name in ignored)
-    return sum(not (pair.right or f"{pair.field}.".startswith(inside)) for each in trials for pair in each.pairs)
+    return sum(not (pair.right or f"{pair.field}.".startswith(inside)) for each in results for pair in each.pairs)
 
 
-def agreement_by_field(trials: Sequence[Trial], fields: Sequence[PlainField]) -> dict[str, float | None]:
+def agreement_by_field(results: Sequence[HeldOutRow], fields: Sequence[PlainField]) -> dict[str, float | None]:
     """The share of the rows in which a field agrees, among those in which either side gives it a value."""
     stated, wrong = Counter[str](), Counter[str]()
-    for trial in trials:
-        stated.update({pair.field for pair in trial.pairs})
-        wrong.update({pair.field for pair in trial.pairs if not pair.right})
+    for result in results:
+        stated.update({pair.field for pair in result.pairs})
+        wrong.update({pair.field for pair in result.pairs if not pair.right})
     return {each.name: 1 - wrong[each.name] / stated[each.name] if stated[each.name] else None for each in fields}

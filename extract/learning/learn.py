@@ -17,7 +17,7 @@ from extract.backends.learned.training import FOLDS, Training
 from extract.errors import InputError, ModelUnavailable
 from extract.files import written_whole
 from extract.learning.gathering import Gathering
-from extract.learning.held_out import Judge, Trial, agreement_by_field, mistakes_in
+from extract.learning.held_out import CrossValidation, HeldOutRow, agreement_by_field, mistakes_in
 from extract.pipeline import Pipeline
 from extract.records import JsonObject
 from extract.schema.task import Task
@@ -70,9 +70,9 @@ def learn(pipeline: Pipeline, target_file: Path, gold_file: Path | None, target:
         _check_enough(len(examples := gathered.examples), gathered, target)
         log.info("Learning from %s.", counted(len(examples), "text"))
         training = Training(fields, examples.shuffled())
-        trials, encoder = _held_out(training, Judge(task.schema, fields, training))
+        results, encoder = _held_out(training, CrossValidation(task.schema, fields, training))
         unlearnable = training.labels.unlearnable
-        sure = None if unlearnable else lowest_threshold([(each.confidence, each.agrees) for each in trials], target)
+        sure = None if unlearnable else lowest_threshold([(each.confidence, each.agrees) for each in results], target)
         facts = Facts(
             fields={field.name: field.signature for field in fields},
             unlearnable=list(unlearnable),
@@ -80,7 +80,7 @@ def learn(pipeline: Pipeline, target_file: Path, gold_file: Path | None, target:
             encoder=encoder.checksum if encoder else None,
             target=target,
             threshold=sure and sure.confidence,
-            share=sure.taken / len(trials) if sure else 0,
+            share=sure.taken / len(results) if sure else 0,
         )
         log.info("Training on all of them.")
         write_model(draft, training.model(range(len(examples))), facts)
@@ -91,10 +91,10 @@ def learn(pipeline: Pipeline, target_file: Path, gold_file: Path | None, target:
         is_sample=examples.is_full,
         stale=gathered.stale,
         left_out=gathered.left_out,
-        fields=_by_field(fields, training.labels, trials),
+        fields=_by_field(fields, training.labels, results),
         encoder=encoder is not None,
-        agreement=sum(each.agrees for each in trials) / len(trials),
-        invalid=sum(not each.is_valid for each in trials) / len(trials),
+        agreement=sum(each.agrees for each in results) / len(results),
+        invalid=sum(not each.is_valid for each in results) / len(results),
         target=target,
         share=facts.share,
         agreement_when_sure=sure and sure.agreed / sure.taken,
@@ -127,25 +127,25 @@ def _check_enough(count: int, gathered: Gathering, target: float) -> None:
         )
 
 
-def _held_out(training: Training, judge: Judge) -> tuple[list[Trial], Encoder | None]:
+def _held_out(training: Training, validation: CrossValidation) -> tuple[list[HeldOutRow], Encoder | None]:
     """Leaves the encoder's vectors in `training` only if they help."""
     compared = range(min(FOLDS, ceil(_ROWS_TO_COMPARE * FOLDS / len(training.examples))))
-    trials = judge.trials(compared)
-    mistakes = mistakes_in(trials, training.labels.unlearnable)
+    results = validation.results(compared)
+    mistakes = mistakes_in(results, training.labels.unlearnable)
     is_worth_trying = mistakes >= _FEWEST_MISTAKES_REMOVED and training.can_use_vectors
     if encoder := _encoder() if is_worth_trying else None:
         log.info("Trying the encoder.")
         training.set_vectors(encoder)
-        encoded = judge.trials(compared)
+        encoded = validation.results(compared)
         removed = mistakes - mistakes_in(encoded, training.labels.unlearnable)
         if removed >= max(_LEAST_GAIN * mistakes, _FEWEST_MISTAKES_REMOVED):
-            trials = encoded
+            results = encoded
         else:
             training.set_vectors(encoder := None)
     for fold in range(len(compared), FOLDS):
         log.info("Holding out part %d of %d.", fold + 1, FOLDS)
-        trials += judge.trials([fold])
-    return trials, encoder
+        results += validation.results([fold])
+    return results, encoder
 
 
 def _encoder() -> Encoder | None:
@@ -156,7 +156,7 @@ def _encoder() -> Encoder | None:
         return None
 
 
-def _by_field(fields: Sequence[PlainField], labels: Labels, trials: Sequence[Trial]) -> dict[str, JsonObject]:
+def _by_field(fields: Sequence[PlainField], labels: Labels, results: Sequence[HeldOutRow]) -> dict[str, JsonObject]:
     return {
         name: {
             "agreement": None if name in labels.unlearnable else agreement,
@@ -164,7 +164,7 @@ def _by_field(fields: Sequence[PlainField], labels: Labels, trials: Sequence[Tri
             "not_in_text": labels.counts[name].not_in_text,
             "unlearnable": labels.unlearnable.get(name),
         }
-        for name, agreement in agreement_by_field(trials, fields).items()
+        for name, agreement in agreement_by_field(results, fields).items()
     }
 
 

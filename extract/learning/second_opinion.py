@@ -21,7 +21,7 @@ from extract.store.session import Store
 
 log = logging.getLogger("extract")
 # Some of the rows are wrong, and a model should not learn those.
-_CAUTION = 10
+_REGULARISATION = 10
 
 
 class Opinion(NamedTuple):
@@ -41,7 +41,7 @@ class SecondOpinion:
         with suppress(ModelUnavailable):
             self._encoder = Encoder(may_download=False) if training.can_use_vectors else None
         training.set_vectors(self._encoder)
-        self._models = [training.without(fold, _CAUTION) for fold in range(FOLDS)]
+        self._models = [training.without(fold, _REGULARISATION) for fold in range(FOLDS)]
         self._rows = {key_of(each.label.text): row for row, each in enumerate(training.examples)}
 
     def on(self, text: str, answer: JsonObject) -> Opinion | None:

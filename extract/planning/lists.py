@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from extract.planning.overlap import Item, Side, seen_twice
+from extract.planning.overlap import ListItem, PartItems, seen_twice
 from extract.records import FieldPath, Part
 from extract.schema.type_graph import TypeUnion
 
@@ -46,8 +46,12 @@ class _Joiner:
         pairs = {}
         if (near := joined[first:]) and items:
             start = min(each.part.start for each in near)
-            earlier = Side([Item.of(each.value, types) for each in near], self._text[start : part.new_from], start)
-            later = Side([Item.of(each.value, types) for each in items], self._text[part.start : part.end], part.start)
+            earlier = PartItems(
+                [ListItem.of(each.value, types) for each in near], self._text[start : part.new_from], start
+            )
+            later = PartItems(
+                [ListItem.of(each.value, types) for each in items], self._text[part.start : part.end], part.start
+            )
             pairs = {
                 number: first + old for number, old in seen_twice(earlier, later, (part.start, part.new_from)).items()
             }
@@ -64,7 +68,7 @@ class _Joiner:
         """Whether a part starts inside an item, such as a section with its lines, and so gives only the rest of it."""
         if not (types.only and isinstance(last.value, dict) and isinstance(first.value, dict)):
             return False
-        old, new = Item.of(last.value, types), Item.of(first.value, types)
+        old, new = ListItem.of(last.value, types), ListItem.of(first.value, types)
         lists = [each.name for each in types.only.fields if each.union.of_type("array")]
         if old.values.keys().isdisjoint(new.values) and (old.values or new.values):
             required = (each.name for each in types.only.fields if each.required and not each.union.nullable)

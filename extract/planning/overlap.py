@@ -21,19 +21,19 @@ _MOSTLY = 0.8
 
 
 @dataclass(frozen=True)
-class Item:
+class ListItem:
     """A list item's single values by path, as they were given and as they are compared."""
 
     values: dict[FieldPath, Any]
     facts: frozenset[tuple[FieldPath, Hashable]]
 
     @staticmethod
-    def of(item: Any, union: TypeUnion) -> "Item":
+    def of(item: Any, union: TypeUnion) -> "ListItem":
         found = list(_leaves(item, union, ()))
         facts = frozenset((path, comparable(value, types)) for path, value, types in found)
-        return Item({path: value for path, value, _ in found}, facts)
+        return ListItem({path: value for path, value, _ in found}, facts)
 
-    def agrees_with(self, other: "Item") -> bool:
+    def agrees_with(self, other: "ListItem") -> bool:
         """They share a value, and differ in none. One of them may have been cut short by the edge of its part."""
         shared = {path for path, _ in self.facts & other.facts}
         return bool(shared) and shared == self.values.keys() & other.values.keys()
@@ -55,10 +55,10 @@ def _leaves(value: Any, union: TypeUnion, path: FieldPath) -> Iterator[tuple[Fie
         yield path, value, union
 
 
-class Side:
+class PartItems:
     """One part's items, and where each may stand. `offset` is where `text` starts in the record."""
 
-    def __init__(self, items: Sequence[Item], text: str, offset: int) -> None:
+    def __init__(self, items: Sequence[ListItem], text: str, offset: int) -> None:
         self.items = items
         self._index = TextIndex(text)
         self._offset = offset
@@ -81,7 +81,7 @@ class Side:
                 continue
             inside = [place for place in places if overlap[0] <= place[0] and place[1] <= overlap[1]]
             taken = [place for other, place in placed.items() if not self._may_share_a_place(number, other)]
-            free = [place for place in inside[::step] if not any(_meet(place, each) for each in taken)]
+            free = [place for place in inside[::step] if not any(_intersect(place, each) for each in taken)]
             # An item that the model gave out of order is in the overlap only if it can be nowhere else.
             may_be_there = is_at_the_edge or len(places) - len(inside) < self._alike[self.items[number].facts]
             needs = self._beside(self.items[number], free[0], overlap) if free else {}
@@ -98,7 +98,7 @@ class Side:
         written = [value for value in one.values.values() if self._find(value)]
         return one.facts != another.facts and not any(map(self._is_written_each_time, written))
 
-    def _beside(self, item: Item, place: Span, overlap: Span) -> dict[str, int]:
+    def _beside(self, item: ListItem, place: Span, overlap: Span) -> dict[str, int]:
         """How often the overlap has each value on an item's line. It may start inside that line, and lack some."""
         line, found = self._line_of(place), {}
         for value in filter(self._is_written_each_time, item.values.values()):
@@ -123,7 +123,7 @@ class Side:
                 on_one_line[facts] = places
         return {**anywhere, **(on_one_line if len(on_one_line) >= _MOSTLY * len(distinct) else {})}
 
-    def _anchors(self, item: Item) -> list[Span]:
+    def _anchors(self, item: ListItem) -> list[Span]:
         """The places of the value that tells the item apart best."""
 
         def worth(value: Any) -> tuple[bool, bool, int]:
@@ -142,7 +142,7 @@ class Side:
         return bisect(self._line_ends, place[0])
 
 
-def seen_twice(earlier: Side, later: Side, overlap: Span) -> dict[int, int]:
+def seen_twice(earlier: PartItems, later: PartItems, overlap: Span) -> dict[int, int]:
     """For each item of the later part that the earlier part gave too, that earlier item. Both by position."""
     tail, unplaced_tail = earlier.in_overlap(overlap, from_the_end=True)
     head, unplaced_head = later.in_overlap(overlap, from_the_end=False)
@@ -154,16 +154,16 @@ def seen_twice(earlier: Side, later: Side, overlap: Span) -> dict[int, int]:
             if (old := next((each for each in free if is_same(each, new)), None)) is not None:
                 pairs[new] = old
 
-    def facts(side: Side, number: int) -> frozenset[Any]:
+    def facts(side: PartItems, number: int) -> frozenset[Any]:
         return side.items[number].facts
 
-    def is_named_at(side: Side, number: int) -> bool:
+    def is_named_at(side: PartItems, number: int) -> bool:
         return any(any(map(str.isalpha, str(value))) for value in side.items[number].values.values())
 
     pair(list(head), list(tail), lambda old, new: facts(earlier, old) == facts(later, new))
     pair(list(head), list(tail), lambda old, new: earlier.items[old].agrees_with(later.items[new]))
     # The two parts read the same words differently.
-    pair(list(head), list(tail), lambda old, new: _meet(tail[old], head[new]) and is_named_at(later, new))
+    pair(list(head), list(tail), lambda old, new: _intersect(tail[old], head[new]) and is_named_at(later, new))
     # An item of several lines can reach into the overlap from either side, so that the other part sees a piece of it.
     before = [each for each in [min(tail, default=len(earlier.items)) - 1] if each >= 0]
     after = [each for each in [max(head, default=-1) + 1] if each < len(later.items)]
@@ -182,5 +182,5 @@ def seen_twice(earlier: Side, later: Side, overlap: Span) -> dict[int, int]:
     return pairs
 
 
-def _meet(one: Span, other: Span) -> bool:
+def _intersect(one: Span, other: Span) -> bool:
     return one[0] < other[1] and other[0] < one[1]

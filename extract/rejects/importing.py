@@ -147,9 +147,9 @@ class _Importer:
         awaits_a_rename = self._edit_that_awaits_a_rename(line, item, edits)
         if not (line.action or edits or awaits_a_rename):
             return RowResult(line, item, RowStatus.UNDECIDED)
-        if not line.rivals and self._editor.is_imported(line, item):
+        if not line.conflicting_rows and self._editor.is_imported(line, item):
             return RowResult(line, item, RowStatus.ALREADY_IMPORTED)
-        if reason := awaits_a_rename or _why_not(line, item, edits):
+        if reason := awaits_a_rename or _why_refused(line, item, edits):
             return RowResult(line, item, RowStatus.REFUSED, [reason])
         if line.action != Action.ACCEPT:
             return RowResult(line, item, RowStatus.RETRIED if line.action == Action.RETRY else RowStatus.DISMISSED)
@@ -160,7 +160,7 @@ class _Importer:
         acceptance = self._editor.accept(item, edits)
         if isinstance(acceptance.verdict, Rejected):
             return RowResult(
-                line, item, RowStatus.REFUSED, [self._told(each, line) for each in acceptance.verdict.problems]
+                line, item, RowStatus.REFUSED, [self._message(each, line) for each in acceptance.verdict.problems]
             )
         return RowResult(line, item, RowStatus.ACCEPTED, acceptance=acceptance, is_edited=bool(edits))
 
@@ -194,7 +194,7 @@ class _Importer:
             "The file is from another database, the key was changed, or the record was forgotten."
         )
 
-    def _told(self, problem: Problem, line: ReturnedRow) -> str:
+    def _message(self, problem: Problem, line: ReturnedRow) -> str:
         """A problem by the name of its column."""
         column = next((each for each in self._editor.columns if each.path == problem.path[: len(each.path)]), None)
         if column is None:
@@ -265,13 +265,13 @@ def _repeated(result: RowResult, first: ReturnedRow) -> RowResult:
     return RowResult(result.line, result.item, RowStatus.REFUSED, [reason])
 
 
-def _why_not(line: ReturnedRow, item: ReviewItem, edits: Edits) -> str | None:
+def _why_refused(line: ReturnedRow, item: ReviewItem, edits: Edits) -> str | None:
     """What keeps a line out before its values are validated."""
     if line.action and line.action not in list(Action):
         hint = did_you_mean(line.action, Action) or " Write accept, retry or dismiss."
         return f'{ACTION}: "{excerpt(line.action, 40)}" is not an action.{hint}'
-    if line.rivals:
-        rows = ", ".join(map(str, line.rivals))
+    if line.conflicting_rows:
+        rows = ", ".join(map(str, line.conflicting_rows))
         return f"The same key is on row {rows} with another action or other values. Keep one of the rows."
     if item.status is RejectStatus.SUPERSEDED:
         return (

@@ -34,7 +34,7 @@ class ReturnedRow:
     # The filled cells of columns that are no field.
     others: dict[str, str]
     # Rows with the same key that ask for something else.
-    rivals: list[int] = field(default_factory=list)
+    conflicting_rows: list[int] = field(default_factory=list)
 
     @property
     def number(self) -> int | None:
@@ -99,29 +99,30 @@ class ReturnedFile:
 
     @contextmanager
     def compared_lines(self) -> Iterator[Iterator[ReturnedRow]]:
-        """With their rivals. The whole file is read first, onto disk, so a fault in it stops all of it."""
+        """Sets `conflicting_rows`. The whole file is first read onto disk, so a fault in it stops all of it."""
         with temporary_database("the file's rows") as stage:
-            stage.execute("CREATE TABLE lines (row INTEGER PRIMARY KEY, number INTEGER, wish TEXT, line TEXT)")
+            stage.execute("CREATE TABLE lines (row INTEGER PRIMARY KEY, number INTEGER, decision TEXT, line TEXT)")
             stage.executemany(
                 "INSERT INTO lines VALUES (?, ?, ?, ?)",
-                ((line.row, line.number, _wish(line), json.dumps(vars(line))) for line in self.lines()),
+                ((line.row, line.number, _decision(line), json.dumps(vars(line))) for line in self.lines()),
             )
-            stage.execute("CREATE INDEX wishes ON lines (number, wish)")
-            yield _with_rivals(stage)
+            stage.execute("CREATE INDEX decisions ON lines (number, decision)")
+            yield _with_conflicts(stage)
 
 
-def _with_rivals(stage: sqlite3.Connection) -> Iterator[ReturnedRow]:
+def _with_conflicts(stage: sqlite3.Connection) -> Iterator[ReturnedRow]:
     # Two ranges of the index. With OR, SQLite would walk through every repeat of the row.
     same_key = "SELECT row FROM lines WHERE number = :number"
-    rivals = f"{same_key} AND wish < :wish UNION ALL {same_key} AND wish > :wish LIMIT 3"
-    for number, wish, stored in stage.execute("SELECT number, wish, line FROM lines ORDER BY row"):
+    conflicts = f"{same_key} AND decision < :decision UNION ALL {same_key} AND decision > :decision LIMIT 3"
+    for number, decision, stored in stage.execute("SELECT number, decision, line FROM lines ORDER BY row"):
         line = ReturnedRow(**json.loads(stored))
-        if wish:
-            line.rivals = sorted(row for (row,) in stage.execute(rivals, {"number": number, "wish": wish}))
+        if decision:
+            found = stage.execute(conflicts, {"number": number, "decision": decision})
+            line.conflicting_rows = sorted(row for (row,) in found)
         yield line
 
 
-def _wish(line: ReturnedRow) -> str | None:
+def _decision(line: ReturnedRow) -> str | None:
     return digest(json.dumps([line.action, line.cells])) if line.action else None
 
 

@@ -34,13 +34,13 @@ class SavedFormat:
         plain, bare = without_inner_guards(exported), without_inner_guards(cell)
         if plain.casefold() in TRUTH_WORDS and TRUTH_WORDS.get(bare.casefold()) is TRUTH_WORDS[plain.casefold()]:
             return True
-        nodes = {bare, bare.strip()}
+        variants = {bare, bare.strip()}
         if needs_guard(exported):
-            nodes |= {bare.removeprefix("'"), bare.strip().removeprefix("'")}
+            variants |= {bare.removeprefix("'"), bare.strip().removeprefix("'")}
         # A cell of spaces looks empty.
-        if plain in nodes or not (plain.strip() or bare.strip()):
+        if plain in variants or not (plain.strip() or bare.strip()):
             return True
-        return not plain.isascii() and any(self._lost_letters(node, plain) for node in nodes)
+        return not plain.isascii() and any(self._lost_letters(each, plain) for each in variants)
 
     def _lost_letters(self, cell: str, exported: str) -> bool:
         # Some programs save an accent apart from its letter.

@@ -15,7 +15,7 @@ _PROBLEM_WIDTH = 300
 
 
 @dataclass(frozen=True)
-class Value:
+class CardValue:
     path: FieldPath
     text: str | None
     is_in_text: bool
@@ -27,7 +27,7 @@ class Card:
     sample: Sample
     id: str
     text: list[Piece]
-    values: list[Value]
+    values: list[CardValue]
     more_values: int
     problems: list[str]
     more_problems: int
@@ -45,7 +45,7 @@ def card_of(sample: Sample) -> Card:
         sample,
         excerpt(sample.id, _VALUE_WIDTH),
         pieces(text, found),
-        [Value(path, _shown(value), path in in_text, path in faulty) for path, value in values.items()],
+        [CardValue(path, _shown(value), path in in_text, path in faulty) for path, value in values.items()],
         len(sample.values) - len(values),
         [excerpt(str(problem), _PROBLEM_WIDTH) for problem in sample.problems[:_PROBLEMS]],
         len(sample.problems[_PROBLEMS:]),

@@ -37,12 +37,12 @@ def stacked(amounts: Sequence[Mapping[str, float] | None], smallest_step: str) -
     highest = max((sum(each.values()) for each in amounts if each), default=0)
     step = max(_round_step(highest / _MOST_STEPS), Decimal(smallest_step))
     steps = max(math.ceil(Decimal(str(highest)) / step), 1)
-    union = 100 / max(len(amounts), _FEWEST_SLOTS)
+    slot = 100 / max(len(amounts), _FEWEST_SLOTS)
     columns = [
-        Bar(union * (index + (1 - _COLUMN_SHARE) / 2), None if each is None else _segments(each, float(step * steps)))
+        Bar(slot * (index + (1 - _COLUMN_SHARE) / 2), None if each is None else _segments(each, float(step * steps)))
         for index, each in enumerate(amounts)
     ]
-    return Chart(union * _COLUMN_SHARE, columns, {step * line: 100 - 100 * line / steps for line in range(steps + 1)})
+    return Chart(slot * _COLUMN_SHARE, columns, {step * line: 100 - 100 * line / steps for line in range(steps + 1)})
 
 
 def _round_step(least: float) -> Decimal:

@@ -18,7 +18,7 @@ from extract.text import dump_json
 
 # A plain word, such as "none", is seldom chosen over the first field's name.
 NOTHING = '{"no_match": true}'
-ASKS = ": "
+AFTER_LABEL = ": "
 # Tagging writes the whole text out, which takes too long for more than a few sentences.
 LONGEST_TAGGED = 500
 
@@ -40,7 +40,7 @@ class AnswerFormat:
     no_match_key: str
 
     @classmethod
-    def asking(cls, task: Task) -> Self:
+    def without_tags(cls, task: Task) -> Self:
         return cls(list(task.schema.shape.fields), [], task.schema.no_match_key)
 
     @classmethod
@@ -56,7 +56,7 @@ class AnswerFormat:
         """An answer, keyed by alias, as the model should write it."""
         if self.no_match_key in answer:
             return NOTHING
-        lines = [f"{label(field)}{ASKS}{dump_json(answer.get(field.key))}" for field in self.asked]
+        lines = [f"{label(field)}{AFTER_LABEL}{dump_json(answer.get(field.key))}" for field in self.asked]
         if self.tagged:
             lines.append(
                 inline_tags.tagged(text, {each.key: answer[each.key] for each in self.tagged if answer.get(each.key)})
@@ -70,7 +70,7 @@ class AnswerFormat:
         if written == NOTHING or not (self.asked or found):
             return dump_json({self.no_match_key: True})
         members = [
-            f'"{label(field)}": {line.removeprefix(label(field) + ASKS)}'
+            f'"{label(field)}": {line.removeprefix(label(field) + AFTER_LABEL)}'
             for field, line in zip(self.asked, lines, strict=False)
         ]
         members += [f'"{label(field)}": {dump_json(found.get(field.key))}' for field in self.tagged]

@@ -36,5 +36,5 @@ class EmbeddedBackend(ChatBackend):
         await self._transport.open()
 
     @property
-    def _is_probing(self) -> bool:
+    def _must_take_turns(self) -> bool:
         return False

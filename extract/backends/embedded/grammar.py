@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from pydantic_core import SchemaError, SchemaValidator, core_schema
 
-from extract.backends.embedded.answer_format import ASKS, NOTHING, AnswerFormat, label, may_be_null
+from extract.backends.embedded.answer_format import AFTER_LABEL, NOTHING, AnswerFormat, label, may_be_null
 from extract.backends.embedded.inline_tags import plain_copy
 from extract.schema.column_kinds import KINDS, Kind, kind_of_node
 from extract.schema.locate import TextIndex
@@ -33,7 +33,9 @@ pair: STRING ": " any
 
 def grammar_for(answer_format: AnswerFormat, text: str) -> str:
     rules = _Rules(text)
-    lines = [f"{_literal(label(field) + ASKS)} {rules.field(field, verbatim=False)}" for field in answer_format.asked]
+    lines = [
+        f"{_literal(label(field) + AFTER_LABEL)} {rules.field(field, verbatim=False)}" for field in answer_format.asked
+    ]
     if answer_format.tagged:
         lines.append("MARKED")
         rules.lines += _tagging(answer_format.tagged, text)

@@ -91,4 +91,4 @@ class EmbeddedModel:
 
 @lru_cache(maxsize=16)
 def _prompt(task: Task, *, is_short: bool) -> Prompt:
-    return Prompt(task, AnswerFormat.for_short_texts(task) if is_short else AnswerFormat.asking(task))
+    return Prompt(task, AnswerFormat.for_short_texts(task) if is_short else AnswerFormat.without_tags(task))

@@ -37,7 +37,7 @@ class LearnedBackend(Backend):
             raise ModelUnavailable(f"it is never sure enough for its target of {self._facts.target:g}")
         self._has_its_encoder = True
         self._has_told_of_new_texts = False
-        self._reading = asyncio.Lock()
+        self._one_at_a_time = asyncio.Lock()
         self.resume_checks({})
 
     @property
@@ -87,7 +87,7 @@ class LearnedBackend(Backend):
 
     async def answer(self, item: WorkItem, log: AttemptLog) -> Verdict:
         # One at a time, and off the event loop, where the fallback's replies arrive.
-        async with self._reading:
+        async with self._one_at_a_time:
             if unread := self._without_reading(item):
                 return unread
             started = time.monotonic()

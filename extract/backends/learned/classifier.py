@@ -28,7 +28,13 @@ class Classifier:
 
     @classmethod
     def trained(
-        cls, texts: Sequence[Prepared], classes: Flags, importance: Floats, caution: float, *, is_many: bool = False
+        cls,
+        texts: Sequence[Prepared],
+        classes: Flags,
+        importance: Floats,
+        regularisation: float,
+        *,
+        is_many: bool = False,
     ) -> "Classifier":
         """`classes` has a row for each text, and a column for each class.
 
@@ -46,7 +52,7 @@ class Classifier:
 
             start = zero_weights(some, labels := csr_array(wanted, dtype=np.float32), extra_rows=1)
             scales = 1 + freedom * _beyond_chance(some.features, labels, start.features)
-            return fit(start, some, loss, Fitting(_PENALTY * caution, _STEPS, _VECTOR_SCALE, scales))
+            return fit(start, some, loss, Fitting(_PENALTY * regularisation, _STEPS, _VECTOR_SCALE, scales))
 
         def held_out_loss(freedom: float) -> float:
             weights = fitted(~(rows := np.arange(len(texts)) % 4 == 3), freedom)

@@ -20,7 +20,7 @@ _MOST_WORDS_CLASSIFIED = 1_000_000
 # Fewer than this leave too few to hold out.
 FEWEST_EXAMPLES = 20
 # A text whose values a person has seen counts as this many of a model's.
-_A_PERSONS = 3.0
+_IMPORTANCE_OF_A_PERSONS_LABEL = 3.0
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Examples:
         if (key := key_of(label.text)) in self._by_text or not (words := Words(label.text)):
             return False
         values = None if label.gold is None else labels_in(label.gold, label.text, self._fields)
-        self._by_text[key] = Example(label, words, values, _A_PERSONS if is_a_persons else 1)
+        self._by_text[key] = Example(label, words, values, _IMPORTANCE_OF_A_PERSONS_LABEL if is_a_persons else 1)
         self._words += len(words)
         return True
 

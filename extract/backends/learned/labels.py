@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from extract.backends.learned.examples import Example
 from extract.backends.learned.fields import FieldKind, PlainField
+from extract.backends.learned.meanings import conventions_shown
 from extract.backends.learned.model import Question
 from extract.backends.learned.prepared import Place
-from extract.backends.learned.readings import conventions_shown
 from extract.backends.learned.tagger import Placed, TaggedField
 from extract.schema.locate import TextIndex
 from extract.text import dump_json

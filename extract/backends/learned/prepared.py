@@ -15,7 +15,7 @@ from extract.backends.learned.encoder import Encoder
 from extract.backends.learned.features import text_features, word_features, word_spans
 from extract.backends.learned.fields import FieldKind
 from extract.backends.learned.linear import Inputs
-from extract.backends.learned.readings import can_mean
+from extract.backends.learned.meanings import can_mean
 from extract.records import Span
 from extract.schema.locate import TextIndex
 

@@ -12,8 +12,8 @@ from scipy.sparse import csr_array
 from extract.backends.learned.crf import Chains, best_tags, odds_of
 from extract.backends.learned.fields import FieldKind
 from extract.backends.learned.linear import Fitting, Flags, Floats, Weights, fit, stacked, zero_weights
+from extract.backends.learned.meanings import likeliest
 from extract.backends.learned.prepared import Place, Prepared
-from extract.backends.learned.readings import likeliest
 from extract.schema.folding import folded
 
 _PENALTY = 0.015
@@ -35,7 +35,7 @@ class TaggedField:
     # Whether nearly every row has a value, and whether a list may hold a value twice.
     is_usual: bool
     repeats: bool
-    # How often its labels showed each convention of `readings`.
+    # How often its labels showed each convention of `meanings`.
     conventions: dict[str, int]
 
 
@@ -51,7 +51,7 @@ class Tagger:
         texts: Sequence[Prepared],
         labels: Sequence[Placed],
         importance: Floats,
-        caution: float,
+        regularisation: float,
     ) -> "Tagger":
         """A value with several places is first tagged in all. Then only the likeliest of them has to be."""
         sizes = [len(text.words) for text in texts]
@@ -68,7 +68,7 @@ class Tagger:
             return value, free.tags - held.tags, free.transitions - held.transitions
 
         def improved(weights: Weights, steps: int) -> Weights:
-            return fit(weights, inputs, loss, Fitting(_PENALTY * caution, steps, _VECTOR_SCALE))
+            return fit(weights, inputs, loss, Fitting(_PENALTY * regularisation, steps, _VECTOR_SCALE))
 
         is_certain = allowed.sum(axis=1, keepdims=True) == 1
         seen = csr_array(np.where(is_certain, allowed, np.arange(allowed.shape[1]) == 0), dtype=np.float32)

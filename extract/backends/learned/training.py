@@ -42,16 +42,16 @@ class Training:
         """A text that is no example."""
         return with_vectors(self._vocabulary.prepare(words), encoder, each_word=self._each_word)
 
-    def without(self, fold: int, caution: float = 1) -> LearnedModel:
-        return self.model([row for row in range(len(self.texts)) if row % FOLDS != fold], caution)
+    def without(self, fold: int, regularisation: float = 1) -> LearnedModel:
+        return self.model([row for row in range(len(self.texts)) if row % FOLDS != fold], regularisation)
 
     def held_out(self, fold: int) -> Iterator[tuple[int, Reader]]:
         """Each row of the fold, as a model that was trained on the other folds reads it."""
         model = self.without(fold)
         return ((row, Reader(model, self.texts[row])) for row in range(fold, len(self.texts), FOLDS))
 
-    def model(self, rows: Sequence[int], caution: float = 1) -> LearnedModel:
-        """More `caution` keeps the weights smaller, so that a wrong label has less effect."""
+    def model(self, rows: Sequence[int], regularisation: float = 1) -> LearnedModel:
+        """More `regularisation` keeps the weights smaller, so that a wrong label has less effect."""
         labels, answers = self.labels, {row: each for row in rows if (each := self.examples[row].values) is not None}
         texts, importance = [self.texts[row] for row in answers], self._importance(list(answers))
         taggers, questions, relevance = [], [], None
@@ -59,17 +59,17 @@ class Training:
         with threadpool_limits(1):
             for group in labels.groups if answers else ():
                 placed = [labels.placed(row, group) for row in answers]
-                taggers.append(Tagger.trained(group, texts, placed, importance, caution))
+                taggers.append(Tagger.trained(group, texts, placed, importance, regularisation))
             for question in labels.questions if answers else ():
                 classes = np.zeros((len(answers), len(question.options)), bool)
                 for its_classes, values in zip(classes, answers.values(), strict=True):
                     its_classes[list(question.options_in(values))] = True
-                trained = Classifier.trained(texts, classes, importance, caution, is_many=question.is_list)
+                trained = Classifier.trained(texts, classes, importance, regularisation, is_many=question.is_list)
                 questions.append((question, trained))
             if self._has_irrelevant_texts:
                 classes = np.array([(row not in answers, row in answers) for row in rows])
                 texts = [self.texts[row] for row in rows]
-                relevance = Classifier.trained(texts, classes, self._importance(rows), caution)
+                relevance = Classifier.trained(texts, classes, self._importance(rows), regularisation)
         return LearnedModel(self._vocabulary, taggers, questions, relevance)
 
     def _importance(self, rows: Sequence[int]) -> Floats:

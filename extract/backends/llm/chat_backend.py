@@ -5,16 +5,16 @@ import time
 from abc import abstractmethod
 from collections.abc import Sequence
 
-from extract.backends.asking import Asking, Finding
 from extract.backends.base import AttemptLog, Backend, Share
 from extract.backends.failure_policy import FailurePolicy, Retry
 from extract.backends.llm.conversation import ChatModel, Conversation, attempt_of
-from extract.backends.llm.probes import Doubt, Probes
+from extract.backends.llm.probes import Probe, Probes
 from extract.backends.llm.request_templates import Form
 from extract.backends.llm.shared_request import SharedRequest
 from extract.backends.pacer import Pacer
 from extract.backends.protocols.failures import Basis, Failure
 from extract.backends.protocols.wire import Feature, Reply, Request, Transport
+from extract.backends.retry_state import Finding, RetryState
 from extract.backends.stop_messages import StopMessages
 from extract.errors import RunStopped
 from extract.records import Attempt, Deferred, JsonObject, Rejected, Usage, Verdict, WorkItem
@@ -23,7 +23,7 @@ Step = Verdict | Deferred | Retry
 _AT_ONCE = Retry()
 
 
-class ChatAsking(Asking):
+class ChatRetryState(RetryState):
     """What the failure policy may do about a conversation's last request."""
 
     request: Request
@@ -47,25 +47,25 @@ class ChatAsking(Asking):
         return self.conversation.step_down()
 
     async def others_are_answered(self, length: int = 0) -> bool:
-        doubt = Doubt(self.conversation.form, length, asyncio.get_running_loop().time(), self.log)
-        return await self._probes.is_answering(doubt)
+        probe = Probe(self.conversation.form, length, asyncio.get_running_loop().time(), self.log)
+        return await self._probes.is_answering(probe)
 
-    async def look_into_it(self, length: int) -> Finding | Failure:
+    async def diagnose(self, length: int) -> Finding | Failure:
         now, ladder = asyncio.get_running_loop().time(), self.conversation.ladder
         if not (self.refusals and self._first_refusal):
             self._first_refusal = self.conversation.form, now
         (form, since), position = self._first_refusal, ladder.position
-        if found := await self._probes.look_into(Doubt(form, length, now, self.log)):
+        if found := await self._probes.diagnose(Probe(form, length, now, self.log)):
             return found
         known_before, self._known_before = self._known_before, None
         if known_before and position == ladder.position:
             # Giving way did not help this record, so the words may not have been about the mode.
             ladder.load(known_before)
-            return Finding.PASSED
+            return Finding.GONE
         if self._probes.last_refused < since:
-            return Finding.OWN
+            return Finding.BY_RECORD
         self.conversation.step_back_to(form)
-        return Finding.PASSED
+        return Finding.GONE
 
 
 class ChatBackend(Backend):
@@ -86,7 +86,7 @@ class ChatBackend(Backend):
 
     @property
     @abstractmethod
-    def _is_probing(self) -> bool:
+    def _must_take_turns(self) -> bool:
         """Whether each reply decides what the next request should be, so that they go one at a time."""
 
     @property
@@ -106,8 +106,8 @@ class ChatBackend(Backend):
         await self._transport.close()
 
     async def answer(self, item: WorkItem, log: AttemptLog) -> Verdict | Deferred:
-        asking = ChatAsking(Conversation(self._model, item, log), self._probes, log)
-        while isinstance(step := await self._step_in_turn(asking), Retry):
+        state = ChatRetryState(Conversation(self._model, item, log), self._probes, log)
+        while isinstance(step := await self._step_in_turn(state), Retry):
             if step.after_seconds:
                 await asyncio.sleep(step.after_seconds)
         return step
@@ -119,30 +119,30 @@ class ChatBackend(Backend):
         self.run.stop_signal.in_flight.add(asyncio.current_task())
         return await shared.shares(self.run, result, log.attempts)
 
-    async def _step_in_turn(self, asking: ChatAsking) -> Step:
-        if self._is_probing:
+    async def _step_in_turn(self, state: ChatRetryState) -> Step:
+        if self._must_take_turns:
             async with self._one_at_a_time:
                 # An item that is stepping down the ladder keeps its turn, or all would make the same descent.
-                while self._is_probing:
-                    before = asking.conversation.position
-                    step = await self._step(asking)
-                    if not isinstance(step, Retry) or before == asking.conversation.position:
+                while self._must_take_turns:
+                    before = state.conversation.position
+                    step = await self._step(state)
+                    if not isinstance(step, Retry) or before == state.conversation.position:
                         return step
-        return await self._step(asking)
+        return await self._step(state)
 
-    async def _step(self, asking: ChatAsking) -> Step:
-        stop_signal, conversation = self.run.stop_signal, asking.conversation
+    async def _step(self, state: ChatRetryState) -> Step:
+        stop_signal, conversation = self.run.stop_signal, state.conversation
         stop_signal.check()
-        asking.request = request = conversation.request()
+        state.request = request = conversation.request()
         try:
-            result, attempt, asking.sent_at = await self._send(request)
+            result, attempt, state.sent_at = await self._send(request)
             if isinstance(result, Failure):
-                return await self._after_a_failure(asking, result, conversation.as_asked(attempt))
-            asking.log.failure = None
-            self._note(request, attempt)
-            self._policy.succeeded(asking)
-            self._probes.answered(conversation.form, asking.sent_at, len(request.text))
-            return await self._after_a_reply(asking, result, conversation.as_asked(attempt)) or _AT_ONCE
+                return await self._after_a_failure(state, result, conversation.as_asked(attempt))
+            state.log.failure = None
+            self._remember(request, attempt)
+            self._policy.succeeded(state)
+            self._probes.answered(conversation.form, state.sent_at, len(request.text))
+            return await self._after_a_reply(state, result, conversation.as_asked(attempt)) or _AT_ONCE
         except RunStopped as stop:
             # At once, so that the next in line sends nothing.
             stop_signal.request(stop)
@@ -150,20 +150,20 @@ class ChatBackend(Backend):
         finally:
             stop_signal.in_flight.discard(asyncio.current_task())
 
-    async def _after_a_reply(self, asking: ChatAsking, reply: Reply, attempt: Attempt) -> Verdict | None:
-        return await asking.conversation.on_reply(asking.request, reply, attempt)
+    async def _after_a_reply(self, state: ChatRetryState, reply: Reply, attempt: Attempt) -> Verdict | None:
+        return await state.conversation.on_reply(state.request, reply, attempt)
 
-    async def _after_a_failure(self, asking: ChatAsking, failure: Failure, attempt: Attempt) -> Step:
+    async def _after_a_failure(self, state: ChatRetryState, failure: Failure, attempt: Attempt) -> Step:
         # Nothing that was paid for is on its way, so a stop need not wait for this item.
         self.run.stop_signal.in_flight.discard(asyncio.current_task())
-        asking.log.add(attempt)
-        asking.seconds = attempt.seconds
+        state.log.add(attempt)
+        state.seconds = attempt.seconds
         try:
-            step = await self._policy.online(failure, asking)
+            step = await self._policy.online(failure, state)
         finally:
-            if asking.has_failed:
-                asking.log.failure = failure.message
-        return asking.conversation.concluded(step) if isinstance(step, Rejected) else step
+            if state.has_failed:
+                state.log.failure = failure.message
+        return state.conversation.concluded(step) if isinstance(step, Rejected) else step
 
     async def _send_a_test(self, request: Request, log: AttemptLog) -> tuple[Reply | Failure, float]:
         """It counts towards the run's requests and cost, but is not part of any record's audit trail."""
@@ -200,7 +200,7 @@ class ChatBackend(Backend):
             self._pacer.succeeded(attempt.usage.input + attempt.usage.output - tokens)
         return result, attempt, sent_at
 
-    def _note(self, request: Request, reply: Attempt) -> None:
+    def _remember(self, request: Request, reply: Attempt) -> None:
         self._largest.input = max(self._largest.input, reply.usage.input)
         self._largest.output = max(self._largest.output, reply.usage.output)
         if key := reply.scope.prompt_key(reply.mode):

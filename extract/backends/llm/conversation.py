@@ -10,9 +10,9 @@ from dataclasses import asdict, dataclass, field, replace
 from pydantic import TypeAdapter
 
 from extract.backends.base import AttemptLog, RunContext
-from extract.backends.llm import lookups, prompt, prompt_cuts, room
+from extract.backends.llm import lookups, output_limit, prompt, prompt_cuts
 from extract.backends.llm.mode_ladder import RUNGS, TOP, ModeLadder, Rung
-from extract.backends.llm.reading import Reading, is_cut_off, read_reply, transcript
+from extract.backends.llm.reading import ParsedReply, is_cut_off, read_reply, transcript
 from extract.backends.llm.request_templates import Form, RequestTemplates
 from extract.backends.prices import Price
 from extract.backends.protocols.failures import Adjust, Failure
@@ -87,7 +87,7 @@ class Conversation:
         self._log = log
         self._task = model.run.task.asking(item.scope)
         self._ruled_out = model.templates.ruled_out(self._task)
-        self._state = _STORED.validate_python(parse_json(stored)) if stored else self._first_state()
+        self._state = _STATE_ADAPTER.validate_python(parse_json(stored)) if stored else self._first_state()
 
     def _first_state(self) -> _State:
         state = _State(offers_lookups=bool(self._task.schema.lookups))
@@ -115,7 +115,11 @@ class Conversation:
             self._task, rung, ladder.usable, min(ladder.cap, state.cap or ladder.cap), state.offers_lookups
         )
         request = self.request_from(self._model.templates.template(self.form))
-        if ladder.context and not state.cap and (cap := room.likely_cap(ladder.context, request)) < self.form.cap:
+        if (
+            ladder.context
+            and not state.cap
+            and (cap := output_limit.likely_cap(ladder.context, request)) < self.form.cap
+        ):
             self.form = self.form._replace(cap=cap)
             request.template = self._model.templates.template(self.form)
         return request
@@ -141,8 +145,8 @@ class Conversation:
         elif failure.remedy is Adjust.SMALLER_CAP and for_the_run:
             ladder.shrink_cap(request.template.max_output_tokens, failure.message)
         else:
-            ladder.context = room.context_in(failure.counts) or ladder.context
-            state.cap = room.cap_after(failure.counts, request, self.item)
+            ladder.context = output_limit.context_in(failure.counts) or ladder.context
+            state.cap = output_limit.cap_after(failure.counts, request, self.item)
             return state.cap is not None
         return True
 
@@ -170,15 +174,15 @@ class Conversation:
             return self.concluded(prompt_cuts.too_long(request, reply))
         if state.offers_lookups and await self._goes_on_with_lookups(request, reply, attempt):
             return None
-        reading = read_reply(self._task, self.item, request, reply, self._model.settings.section, self.ladder.cap)
+        parsed = read_reply(self._task, self.item, request, reply, self._model.settings.section, self.ladder.cap)
         try:
-            found = reading.found
+            found = parsed.found
             verdict = found if isinstance(found, Rejected) else await self._model.run.check(self.item, found)
             if isinstance(verdict, Rejected):
                 attempt = replace(attempt, error="; ".join(map(str, verdict.problems)))
         finally:
             self._log.add(attempt)
-        return self._after(reading, verdict, attempt.answer)
+        return self._judge(parsed, verdict, attempt.answer)
 
     def concluded(self, verdict: Verdict) -> Verdict:
         """A reject keeps the last answer that could be read."""
@@ -224,9 +228,9 @@ class Conversation:
         too_many = lookups.failure("too_many_calls", f"At most {lookups.MAX_CALLS_A_ROUND} look-ups run at once.")
         return [results.get(key, too_many) for key in signatures]
 
-    def _after(self, reading: Reading, verdict: Verdict, said: str) -> Verdict | None:
+    def _judge(self, parsed: ParsedReply, verdict: Verdict, said: str) -> Verdict | None:
         state = self._state
-        is_free = self._tell_the_ladder(reading.honoured)
+        is_free = self._update_ladder(parsed.honoured)
         if isinstance(verdict, Accepted):
             return verdict
         if verdict.answer is not None:
@@ -241,7 +245,7 @@ class Conversation:
         self._ask(prompt.re_ask("" if verdict.reason is Reason.TRUNCATED else said, verdict.problems))
         return None
 
-    def _tell_the_ladder(self, honoured: bool | None) -> bool:
+    def _update_ladder(self, honoured: bool | None) -> bool:
         """True when a miss was the endpoint's, and so uses no attempt."""
         state = self._state
         if state.offers_lookups:
@@ -274,4 +278,4 @@ class Conversation:
         turns.append(message)
 
 
-_STORED = TypeAdapter(_State)
+_STATE_ADAPTER = TypeAdapter(_State)

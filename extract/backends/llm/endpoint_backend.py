@@ -8,10 +8,10 @@ from dataclasses import replace
 
 from extract.backends.base import AttemptLog, RunContext
 from extract.backends.failure_policy import Retry, wait_after
-from extract.backends.llm.chat_backend import ChatAsking, ChatBackend
+from extract.backends.llm.chat_backend import ChatBackend, ChatRetryState
 from extract.backends.llm.conversation import ChatModel, Conversation, attempt_of
 from extract.backends.llm.mode_ladder import ModeLadder
-from extract.backends.llm.probes import Doubt
+from extract.backends.llm.probes import Probe
 from extract.backends.llm.prompt import system_prompt
 from extract.backends.llm.prompt_cuts import CutCounts, is_surely_cut
 from extract.backends.llm.request_templates import RequestTemplates
@@ -64,26 +64,26 @@ class EndpointBackend(ChatBackend):
         await self._transport.open()
 
     @property
-    def _is_probing(self) -> bool:
+    def _must_take_turns(self) -> bool:
         return self._policy.is_outage or not self.is_settled
 
-    async def _after_a_reply(self, asking: ChatAsking, reply: Reply, attempt: Attempt) -> Verdict | None:
-        was_cut = self._cuts.known(asking.request, reply, asking.item.job.id)
+    async def _after_a_reply(self, state: ChatRetryState, reply: Reply, attempt: Attempt) -> Verdict | None:
+        was_cut = self._cuts.known(state.request, reply, state.item.job.id)
         try:
-            was_cut = await self._test_the_count(asking, reply) if was_cut is None else was_cut
+            was_cut = await self._test_the_count(state, reply) if was_cut is None else was_cut
         except (RunStopped, asyncio.CancelledError):
-            asking.log.add(attempt)
+            state.log.add(attempt)
             raise
-        return await asking.conversation.on_reply(asking.request, reply, attempt, was_cut=was_cut)
+        return await state.conversation.on_reply(state.request, reply, attempt, was_cut=was_cut)
 
-    async def _test_the_count(self, asking: ChatAsking, reply: Reply) -> bool:
+    async def _test_the_count(self, state: ChatRetryState, reply: Reply) -> bool:
         async with self._testing_a_count:
-            if (known := self._cuts.known(asking.request, reply, asking.item.job.id)) is not None:
+            if (known := self._cuts.known(state.request, reply, state.item.job.id)) is not None:
                 return known
             for number in range(_TRIES_TO_TEST_A_COUNT):
-                result, _ = await self._send_a_test(self._cuts.test(asking.request), asking.log)
+                result, _ = await self._send_a_test(self._cuts.test(state.request), state.log)
                 if isinstance(result, Reply):
-                    return self._cuts.learn(asking.request, reply, result)
+                    return self._cuts.learn(state.request, reply, result)
                 if not isinstance(result.remedy, Wait):
                     break
                 await asyncio.sleep(wait_after(number))
@@ -105,7 +105,7 @@ class EndpointBackend(ChatBackend):
         """By a test request in this item's form."""
         conversation = Conversation(self._model, item, log)
         conversation.request()
-        failure = await self._probes.refusal(conversation.form, Doubt(conversation.form, 0, 0, log))
+        failure = await self._probes.refusal(conversation.form, Probe(conversation.form, 0, 0, log))
         return failure is not None and failure.remedy is Adjust.ONLY_IN_BATCHES
 
     def learned(self) -> JsonObject:
@@ -147,7 +147,7 @@ class EndpointBackend(ChatBackend):
         result = read(request)
         attempt = conversation.as_asked(attempt_of(model.settings.name, request, result, 0, price))
         if isinstance(result, Reply):
-            self._note(request, attempt)
+            self._remember(request, attempt)
         if isinstance(result, Failure) or stored is None:
             log.add(attempt)
         if stored is None:
@@ -157,9 +157,9 @@ class EndpointBackend(ChatBackend):
             was_cut = is_surely_cut(request, result)
             step = await conversation.on_reply(request, result, attempt, was_cut=was_cut) or Retry()
         else:
-            asking = ChatAsking(conversation, self._probes, log)
-            asking.request = request
-            step = self._policy.in_batch(result, asking, others_succeeded=others_succeeded)
+            state = ChatRetryState(conversation, self._probes, log)
+            state.request = request
+            step = self._policy.in_batch(result, state, others_succeeded=others_succeeded)
         if isinstance(step, Retry | Deferred):
             return step if isinstance(step, Deferred) else Deferred(), conversation.dump()
         return conversation.concluded(step) if isinstance(step, Rejected) else step, None

@@ -48,7 +48,7 @@ _DECODER = json.JSONDecoder(
 )
 
 
-class _Prompt:
+class _SentText:
     """It is put together only for the few replies that may be an echo of it."""
 
     def __init__(self, sent: Callable[[], str]) -> None:
@@ -61,7 +61,7 @@ class _Prompt:
 
 def answer_in(calls: list[Call], text: str, schema: Schema, sent: Callable[[], str]) -> JsonObject:
     """The one answer that the calls hold or, when there are none, the text. `sent` gives the prompt."""
-    prompt = _Prompt(sent)
+    prompt = _SentText(sent)
     try:
         if len(calls) > _MOST_VALUES:
             raise Unusable(_TOO_MANY)
@@ -97,7 +97,7 @@ def _arguments(arguments: Any) -> Any:
     return _decoded(arguments)[0] if isinstance(arguments, str) else arguments
 
 
-def _in_arguments(arguments: Any, prompt: _Prompt) -> list[Any]:
+def _in_arguments(arguments: Any, prompt: _SentText) -> list[Any]:
     """A server with no parser for a model's reasoning leaves that in the arguments, as it does fences."""
     try:
         return [_arguments(arguments)]
@@ -107,7 +107,7 @@ def _in_arguments(arguments: Any, prompt: _Prompt) -> list[Any]:
         raise
 
 
-def _values_in(text: str, prompt: _Prompt) -> list[Any]:
+def _values_in(text: str, prompt: _SentText) -> list[Any]:
     """Every outermost JSON value amid reasoning, fences and prose. Broken JSON is never searched for parts."""
     spans, answer_from = _json_after_thoughts(text)
     whole = text[answer_from:].strip()

@@ -10,7 +10,6 @@ from collections.abc import Awaitable, Callable, Iterator
 from typing import NamedTuple
 
 from extract.backends import failure_policy
-from extract.backends.asking import Finding
 from extract.backends.base import AttemptLog
 from extract.backends.llm import prompt
 from extract.backends.llm.conversation import ChatModel
@@ -18,6 +17,7 @@ from extract.backends.llm.mode_ladder import SMALLEST_CAP
 from extract.backends.llm.request_templates import Form
 from extract.backends.protocols.failures import Adjust, Basis, Failure, Wait
 from extract.backends.protocols.wire import Feature, Reply, Request
+from extract.backends.retry_state import Finding
 from extract.errors import StopReason
 from extract.records import Reason
 
@@ -35,7 +35,7 @@ _SMALLEST_GUESSED_CAP = 1024
 Send = Callable[[Request, AttemptLog], Awaitable[tuple[Reply | Failure, float]]]
 
 
-class Doubt(NamedTuple):
+class Probe(NamedTuple):
     """A refusal to be explained. An answer in this form, to a text of this length, sent since then, settles it."""
 
     form: Form
@@ -63,73 +63,73 @@ class Probes:
     def answered(self, form: Form, sent_at: float, length: int) -> None:
         self._answered[form].append((sent_at, length))
 
-    def _is_settled(self, doubt: Doubt) -> bool:
-        answers = self._answered.get(doubt.form, ())
-        return any(sent_at > doubt.since and length >= _ABOUT_AS_LONG * doubt.length for sent_at, length in answers)
+    def _was_answered(self, probe: Probe) -> bool:
+        answers = self._answered.get(probe.form, ())
+        return any(sent_at > probe.since and length >= _ABOUT_AS_LONG * probe.length for sent_at, length in answers)
 
-    async def is_answering(self, doubt: Doubt) -> bool:
+    async def is_answering(self, probe: Probe) -> bool:
         """Records that wait here together share one test request."""
         async with self._one_at_a_time:
-            if self._is_settled(doubt):
+            if self._was_answered(probe):
                 return True
-            return self.last_refused < doubt.since and await self.refusal(doubt.form, doubt) is None
+            return self.last_refused < probe.since and await self.refusal(probe.form, probe) is None
 
-    async def look_into(self, doubt: Doubt) -> Finding | Failure | None:
+    async def diagnose(self, probe: Probe) -> Finding | Failure | None:
         """None once the provider answers such a text: in this form, or in one that the run has moved to."""
         known = self._ladder.position
-        await self._wait_for_other_replies(doubt)
+        await self._wait_for_other_replies(probe)
         async with self._one_at_a_time:
             self._model.run.stop_signal.check()
             if known != self._ladder.position:
-                self.last_refused = max(self.last_refused, doubt.since)
+                self.last_refused = max(self.last_refused, probe.since)
                 return None
-            return await (self._rounds(doubt) if _sentences(doubt) == 1 else self._long_then_short(doubt))
+            return await (self._rounds(probe) if _sentences(probe) == 1 else self._long_then_short(probe))
 
-    async def _long_then_short(self, doubt: Doubt) -> Finding | Failure | None:
+    async def _long_then_short(self, probe: Probe) -> Finding | Failure | None:
         """Only a short text can speak against a form, or one long record could change the run's mode."""
-        if self._is_settled(doubt):
+        if self._was_answered(probe):
             return None
-        if not (failure := await self.refusal(doubt.form, doubt)) or _is_the_providers(failure):
+        if not (failure := await self.refusal(probe.form, probe)) or _is_providers_fault(failure):
             return failure
-        short = doubt._replace(length=0, since=self.last_refused)
-        if await self.refusal(doubt.form, short):
+        short = probe._replace(length=0, since=self.last_refused)
+        if await self.refusal(probe.form, short):
             return await self._rounds(short)
         # The trouble may have ended between those two requests.
-        if not (failure := await self.refusal(doubt.form, doubt)) or _is_the_providers(failure):
+        if not (failure := await self.refusal(probe.form, probe)) or _is_providers_fault(failure):
             return failure
         return Finding.BY_LENGTH
 
-    async def _wait_for_other_replies(self, doubt: Doubt) -> None:
+    async def _wait_for_other_replies(self, probe: Probe) -> None:
         """In a busy run, the next record's answer is the same evidence for free."""
         for _ in range(_WAITS_FOR_OTHER_REPLIES):
-            if not self.in_flight or self._is_settled(doubt):
+            if not self.in_flight or self._was_answered(probe):
                 return
             await asyncio.sleep(failure_policy.PATIENCE.first_wait)
 
-    async def _rounds(self, doubt: Doubt) -> Failure | None:
-        form, rounds_against_the_form = doubt.form, 0
+    async def _rounds(self, probe: Probe) -> Failure | None:
+        form, rounds_against_the_form = probe.form, 0
         for number in range(_ROUNDS):
             if number:
                 await asyncio.sleep(failure_policy.wait_after(number - 1))
-            if self._is_settled(doubt) or not (failure := await self.refusal(form, doubt)):
+            if self._was_answered(probe) or not (failure := await self.refusal(form, probe)):
                 return None
-            if _is_the_providers(failure):
+            if _is_providers_fault(failure):
                 return failure
-            if (plainest := self._plainest(form, failure)) == form or await self.refusal(plainest, doubt):
+            if (plainest := self._plainest(form, failure)) == form or await self.refusal(plainest, probe):
                 if isinstance(failure.remedy, StopReason | Reason):
                     return failure
                 continue
             # The trouble may have ended between those two requests.
-            if not (failure := await self.refusal(form, doubt)) or _is_the_providers(failure):
+            if not (failure := await self.refusal(form, probe)) or _is_providers_fault(failure):
                 return failure
             rounds_against_the_form += 1
             if rounds_against_the_form >= (_ROUNDS_TO_GIVE_UP_A_FORM if form in self._answered else 1):
-                await self._move_the_run(doubt, failure)
+                await self._move_the_run(probe, failure)
                 return None
         return failure
 
-    async def _move_the_run(self, doubt: Doubt, failure: Failure) -> None:
-        form = doubt.form
+    async def _move_the_run(self, probe: Probe, failure: Failure) -> None:
+        form = probe.form
         if isinstance(failure.remedy, Feature):
             self._ladder.refuse(failure.remedy, failure.message, for_lookups=form.for_lookups)
             return
@@ -138,10 +138,10 @@ class Probes:
             return
         changed = list(self._with_one_change(form, failure))
         for other in changed:
-            if await self.refusal(other, doubt) is None:
+            if await self.refusal(other, probe) is None:
                 self._adopt(form, other, failure)
                 return
-        if await self.refusal(self._plainest(form, failure), doubt) is None:
+        if await self.refusal(self._plainest(form, failure), probe) is None:
             # Several things are refused. Each later refusal takes one more away, and the mode goes last.
             self._adopt(form, min(changed, key=lambda other: other.rung is not form.rung), failure)
 
@@ -176,24 +176,24 @@ class Probes:
         for feature in dropped:
             self._ladder.refuse(feature, failure.message, for_lookups=refused.for_lookups)
 
-    async def refusal(self, form: Form, doubt: Doubt) -> Failure | None:
+    async def refusal(self, form: Form, probe: Probe) -> Failure | None:
         """Send one test request. None if it is answered."""
         template = self._model.templates.template(form)
-        text = " ".join([TEST_TEXT] * _sentences(doubt))
+        text = " ".join([TEST_TEXT] * _sentences(probe))
         request = Request(template, text, [prompt.record_message(text, "", template.mode)])
-        result, sent_at = await self._send(request, doubt.log)
+        result, sent_at = await self._send(request, probe.log)
         if isinstance(result, Reply):
-            self.answered(form, sent_at, max(len(text), doubt.length))
+            self.answered(form, sent_at, max(len(text), probe.length))
             return None
         self.last_refused = asyncio.get_running_loop().time()
         return result
 
 
-def _sentences(doubt: Doubt) -> int:
-    return max(1, doubt.length // (len(TEST_TEXT) + 1))
+def _sentences(probe: Probe) -> int:
+    return max(1, probe.length // (len(TEST_TEXT) + 1))
 
 
-def _is_the_providers(failure: Failure) -> bool:
+def _is_providers_fault(failure: Failure) -> bool:
     """Whether it is so plain that no other form is worth trying."""
     if isinstance(failure.remedy, StopReason):
         return failure.basis is not Basis.STATUS or failure.remedy is StopReason.QUOTA

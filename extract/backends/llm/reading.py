@@ -18,13 +18,13 @@ _BLANKS = re.compile(r"\s{80,}")
 
 
 @dataclass(slots=True)
-class Reading:
+class ParsedReply:
     found: JsonObject | Rejected
     # Whether the endpoint did what the mode asks. None when this reply cannot tell.
     honoured: bool | None
 
 
-def read_reply(task: Task, item: WorkItem, request: Request, reply: Reply, section: str, usual_cap: int) -> Reading:
+def read_reply(task: Task, item: WorkItem, request: Request, reply: Reply, section: str, usual_cap: int) -> ParsedReply:
     """`section` is the model's section of the pipeline file, and `usual_cap` the output limit of the run."""
     schema = task.schema
     no_call = request.template.mode is Mode.TOOL and not reply.calls
@@ -43,7 +43,7 @@ def read_reply(task: Task, item: WorkItem, request: Request, reply: Reply, secti
     except Unusable as error:
         message = f"no tool call came back, and {error}" if no_call else str(error)
         return _rejected(Reason.INVALID, message, not (no_call or isinstance(error, NoJson)))
-    return Reading(values_in(given, task, item.text, is_re_ask=len(request.turns) > 1), not no_call)
+    return ParsedReply(values_in(given, task, item.text, is_re_ask=len(request.turns) > 1), not no_call)
 
 
 def values_in(given: JsonObject, task: Task, text: str, *, is_re_ask: bool = False) -> JsonObject | Rejected:
@@ -82,7 +82,9 @@ def _sent(request: Request) -> str:
     return f"{request.template.system}\n{replace(request, turns=turns).record_side}"
 
 
-def _cut_off(schema: Schema, item: WorkItem, request: Request, reply: Reply, section: str, usual_cap: int) -> Reading:
+def _cut_off(
+    schema: Schema, item: WorkItem, request: Request, reply: Reply, section: str, usual_cap: int
+) -> ParsedReply:
     cap = request.template.max_output_tokens
     # With no text at all, the limit went on hidden reasoning, which says nothing about the mode.
     is_text = not reply.calls and bool(reply.text.strip()) and request.template.mode is not Mode.GRAMMAR
@@ -92,7 +94,7 @@ def _cut_off(schema: Schema, item: WorkItem, request: Request, reply: Reply, sec
     limit = f"at the output limit of {cap:,} tokens (`{section}.max_output_tokens`)"
     problem = Problem("the answer was cut off " + ("where the model's context ended" if lacks_context else limit))
     is_too_much = item.can_split and not is_prose and (lacks_context or _has_too_many_items(schema, reply))
-    return Reading(
+    return ParsedReply(
         Rejected(Reason.TRUNCATED, [problem], room=len(item.text) // 2 if is_too_much else None), not is_prose
     )
 
@@ -104,5 +106,5 @@ def _has_too_many_items(schema: Schema, reply: Reply) -> bool:
     return any(isinstance(call.arguments, dict) for call in reply.calls) or "[" in transcript(reply, schema.name)
 
 
-def _rejected(reason: Reason, message: str, honoured: bool | None) -> Reading:
-    return Reading(Rejected(reason, [Problem(strike(message))]), honoured)
+def _rejected(reason: Reason, message: str, honoured: bool | None) -> ParsedReply:
+    return ParsedReply(Rejected(reason, [Problem(strike(message))]), honoured)

@@ -9,7 +9,7 @@ from decimal import Decimal
 from statistics import quantiles
 
 from extract.records import FieldPath, Problem
-from extract.rejects.doubts.signal import TYPICAL_ROWS, Doubt, Judge, Value, values_of
+from extract.rejects.doubts.signal import TYPICAL_ROWS, Doubt, Judge, RowValue, values_of
 from extract.schema.task import Task
 from extract.store.session import Store
 from extract.store.stored_rows import StoredRow, typical_rows
@@ -80,12 +80,12 @@ def far_numbers(store: Store, task: Task) -> Judge:
         for each in values_of(row, shape) if columns else ():
             column = columns.get(each.field)
             if column and (number := _number_of(each)) is not None and (score := column.score(number)) is not None:
-                yield Doubt(score, [Problem(_told(each, number, *column.middle_half), each.path)])
+                yield Doubt(score, [Problem(_message(each, number, *column.middle_half), each.path)])
 
     return judge
 
 
-def _number_of(each: Value) -> float | None:
+def _number_of(each: RowValue) -> float | None:
     """A choice is no amount, and nor are the digits in a field of text."""
     union = each.union
     if (union.of_type("number") or union.of_type("integer")) and not union.choices:
@@ -94,7 +94,7 @@ def _number_of(each: Value) -> float | None:
     return None
 
 
-def _told(each: Value, number: float, low: float, high: float) -> str:
+def _message(each: RowValue, number: float, low: float, high: float) -> str:
     first, last = (f"{Decimal(repr(bound)).normalize():f}" for bound in (low, high))
     usual = f"most have {first}" if low == high else f"half of them have {first} to {last}"
     return f"{excerpt(str(each.value), 80)} is far {'higher' if number > high else 'lower'} than in other rows; {usual}"

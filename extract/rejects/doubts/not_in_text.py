@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 
 from extract.records import Problem
-from extract.rejects.doubts.signal import TYPICAL_ROWS, Doubt, Judge, Value, values_of
+from extract.rejects.doubts.signal import TYPICAL_ROWS, Doubt, Judge, RowValue, values_of
 from extract.schema.locate import TextIndex
 from extract.schema.task import Task
 from extract.store.session import Store
@@ -39,11 +39,11 @@ def not_in_text(store: Store, task: Task) -> Judge:
     return judge
 
 
-def _group_of(each: Value) -> Hashable:
+def _group_of(each: RowValue) -> Hashable:
     """Each choice has a rate of its own, since a text names "card" but never "other"."""
     return (each.field, each.value) if each.value in each.union.choices else each.field
 
 
-def _is_in(index: TextIndex, each: Value) -> bool:
+def _is_in(index: TextIndex, each: RowValue) -> bool:
     # Most values are exact copies, which are much quicker to find.
     return index.contains(str(each.value)) or bool(index.places(each.value))

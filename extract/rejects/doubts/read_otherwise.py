@@ -37,7 +37,7 @@ def read_otherwise(store: Store, task: Task) -> Judge:
             return
         problems = [Problem("A model trained on the other rows finds nothing to extract here.")]
         if opinion.differences is not None:
-            problems = [Problem(_told(*both), path) for path, both in opinion.differences.items()]
+            problems = [Problem(_message(*both), path) for path, both in opinion.differences.items()]
         if problems := [each for each in problems if not each.within(row.corrections)]:
             yield Doubt(_SCORE_OF_A_TIE + _WEIGHT * opinion.lead, problems)
 
@@ -55,7 +55,7 @@ def _rows_to_read(store: Store) -> set[str]:
     return ids
 
 
-def _told(stored: Sequence[object], own: Sequence[object]) -> str:
+def _message(stored: Sequence[object], own: Sequence[object]) -> str:
     def listed(values: Sequence[object]) -> str:
         return excerpt(", ".join(map(dump_json, values)), 160)
 

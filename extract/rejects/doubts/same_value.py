@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from extract.records import FieldPath, Problem, dotted
-from extract.rejects.doubts.signal import TYPICAL_ROWS, Doubt, Judge, Value, values_of
+from extract.rejects.doubts.signal import TYPICAL_ROWS, Doubt, Judge, RowValue, values_of
 from extract.schema.folding import folded
 from extract.schema.task import Task
 from extract.store.session import Store
@@ -33,7 +33,7 @@ def same_value(store: Store, task: Task) -> Judge:
     return judge
 
 
-def _alike(values: Sequence[Value]) -> Iterator[tuple[FieldPath, FieldPath]]:
+def _alike(values: Sequence[RowValue]) -> Iterator[tuple[FieldPath, FieldPath]]:
     """Pairs of fields outside any list. Numbers, dates and choices are often the same for good reason."""
     by_text = defaultdict[str, list[FieldPath]](list)
     for each in values:

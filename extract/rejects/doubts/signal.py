@@ -34,7 +34,7 @@ def combined(scores: Iterable[float]) -> float:
     return surprise + math.log(-math.expm1(-surprise)) if surprise else -math.inf
 
 
-class Value(NamedTuple):
+class RowValue(NamedTuple):
     """One string or number of a row."""
 
     path: FieldPath
@@ -44,7 +44,7 @@ class Value(NamedTuple):
     union: TypeUnion
 
 
-def values_of(row: StoredRow, root: TypeNode) -> list[Value]:
+def values_of(row: StoredRow, root: TypeNode) -> list[RowValue]:
     """Those in today's fields, apart from what a person has set."""
     found = list(_values(row.answer, TypeUnion([root]), (), ()))
     if not row.corrections:
@@ -52,7 +52,7 @@ def values_of(row: StoredRow, root: TypeNode) -> list[Value]:
     return [each for each in found if not Problem("", each.path).within(row.corrections)]
 
 
-def _values(value: Any, union: TypeUnion, path: FieldPath, field: FieldPath) -> Iterator[Value]:
+def _values(value: Any, union: TypeUnion, path: FieldPath, field: FieldPath) -> Iterator[RowValue]:
     if isinstance(value, dict):
         models = [node for node in union.nodes if node.fields]
         for key, member in value.items():
@@ -64,4 +64,4 @@ def _values(value: Any, union: TypeUnion, path: FieldPath, field: FieldPath) -> 
         for index, item in enumerate(value):
             yield from _values(item, union.inside(index), (*path, index), field)
     elif not (value is None or isinstance(value, bool) or value == ""):
-        yield Value(path, field, value, union)
+        yield RowValue(path, field, value, union)

@@ -11,25 +11,25 @@ from llguidance import LLTokenizer
 from extract.backends.embedded.prompt import Message
 
 
-class Chat:
+class ChatTemplate:
     def __init__(self, folder: Path, vocabulary: int) -> None:
         config = json.loads((folder / "tokenizer_config.json").read_bytes())
         file = folder / "chat_template.jinja"
         source = file.read_text("utf-8") if file.exists() else config.get("chat_template")
         if not isinstance(source, str):
             raise ValueError("it has no single chat template")
-        marks = {name: _content(config.get(name)) for name in ("bos_token", "eos_token", "pad_token", "unk_token")}
+        special = {name: _content(config.get(name)) for name in ("bos_token", "eos_token", "pad_token", "unk_token")}
         # The template is a download, so it gets no access to Python.
         jinja = ImmutableSandboxedEnvironment(
             trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
         )
-        self._template = jinja.from_string(source, {**marks, "raise_exception": _refuse})
+        self._template = jinja.from_string(source, {**special, "raise_exception": _refuse})
         definition = (folder / "tokenizer.json").read_text("utf-8")
         parsed = json.loads(definition)
         # The other kinds add a space to the start of a text, which llguidance leaves out.
         if (parsed.get("decoder") or {}).get("type") != "ByteLevel":
             raise ValueError("its tokenizer is not byte-level")
-        ends = {each["id"] for each in parsed["added_tokens"] if each["content"] == marks["eos_token"]}
+        ends = {each["id"] for each in parsed["added_tokens"] if each["content"] == special["eos_token"]}
         self.tokenizer = LLTokenizer(definition, n_vocab=vocabulary, eos_token=sorted(ends | _end_tokens(folder)))
         # A template that needs more than is given here fails now, while another engine can still take the model.
         self.tokens([{"role": "system", "content": "a"}, {"role": "user", "content": "b"}])
@@ -42,8 +42,8 @@ class Chat:
         return self.tokenizer.tokenize_str(text, parse_special=True)
 
 
-def _content(mark: Any) -> str:
-    return str(mark["content"] if isinstance(mark, dict) else mark or "")
+def _content(token: Any) -> str:
+    return str(token["content"] if isinstance(token, dict) else token or "")
 
 
 def _end_tokens(folder: Path) -> set[int]:

@@ -5,10 +5,10 @@ from pathlib import Path
 from threading import Lock
 
 from extract.backends.embedded.engine import Completion
-from extract.backends.embedded.llama.chat import Chat
+from extract.backends.embedded.llama.chat import ChatTemplate
 from extract.backends.embedded.llama.checkpoint import Checkpoint
 from extract.backends.embedded.llama.network import Cache, Network
-from extract.backends.embedded.llama.writing import Answer
+from extract.backends.embedded.llama.writing import AnswerWriter
 from extract.backends.embedded.prompt import Message
 from extract.records import Usage
 
@@ -19,7 +19,7 @@ _MOST_IDLE_BYTES = 1e9
 class LlamaEngine:
     def __init__(self, folder: Path) -> None:
         self._model = Checkpoint(folder)
-        self._chat = Chat(folder, self._model.vocabulary)
+        self._chat = ChatTemplate(folder, self._model.vocabulary)
         self._network = Network(self._model)
         self.context = self._model.context
         # By opening, the least recently used first.
@@ -34,7 +34,7 @@ class LlamaEngine:
         prompt = self._chat.tokens(messages)
         if len(prompt) >= self.context:
             raise ValueError(f"the prompt does not fit in the model's {self.context:,} tokens")
-        answer = Answer(self._chat.tokenizer, grammar, min(max_tokens, self.context - len(prompt)))
+        answer = AnswerWriter(self._chat.tokenizer, grammar, min(max_tokens, self.context - len(prompt)))
         pairs = zip(prompt[:-1], self._chat.tokens(messages[:-1], to_answer=False), strict=False)
         opening = tuple(token for token, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
         with self._lock:

@@ -14,7 +14,7 @@ from extract.backends.embedded.llama.network import Cache, Network
 _MOST_GUESSED = 3
 
 
-class Answer:
+class AnswerWriter:
     def __init__(self, tokenizer: LLTokenizer, grammar: str, max_tokens: int) -> None:
         self._tokenizer = tokenizer
         self._matcher = LLMatcher(tokenizer, LLMatcher.grammar_from_lark(grammar), log_level=0)

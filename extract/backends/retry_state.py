@@ -11,14 +11,14 @@ class Finding(Enum):
     """What test requests showed about a refusal that is not the provider's fault."""
 
     # Another text as long is answered.
-    OWN = auto()
+    BY_RECORD = auto()
     # Another text as long is refused too, but a short one is answered.
     BY_LENGTH = auto()
     # Its cause has gone, or the run has changed its requests.
-    PASSED = auto()
+    GONE = auto()
 
 
-class Asking(ABC):
+class RetryState(ABC):
     """One work item's requests in this run: how they have fared, and what can be done about the last one."""
 
     def __init__(self, item: WorkItem) -> None:
@@ -26,9 +26,9 @@ class Asking(ABC):
         self.has_failed = False
         self.faults = self.refusals = 0
         # Its 429s since any request was answered, and those that came after an answer: lately, and in all.
-        self.limited = self.passed_over = self.passed_over_in_all = 0
+        self.rate_limits_in_a_row = self.passed_over = self.passed_over_in_all = 0
         # The policy's counts at its last 429.
-        self.seen: tuple[int, int] | None = None
+        self.counts_at_last_429: tuple[int, int] | None = None
         self.is_refused_alone = False
         self.sent_at = self.seconds = 0.0
 
@@ -45,5 +45,5 @@ class Asking(ABC):
         """Whether the model answers another text of about that length or more, sent since the last failure."""
 
     @abstractmethod
-    async def look_into_it(self, length: int) -> Finding | Failure:
+    async def diagnose(self, length: int) -> Finding | Failure:
         """Try a text of that length in this item's place. A failure is the provider's own."""
