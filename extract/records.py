@@ -1,7 +1,7 @@
 """Plain data that the stages hand to each other."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple, Self
@@ -27,6 +27,11 @@ def without_positions(path: FieldPath) -> FieldPath:
 def overlap(one: FieldPath, other: FieldPath) -> bool:
     """Whether one is the other, or lies inside it."""
     return one[: len(other)] == other[: len(one)]
+
+
+def is_within(path: FieldPath, others: Iterable[FieldPath]) -> bool:
+    """Whether the path is one of the others, or lies inside one."""
+    return any(path[: len(other)] == other for other in others)
 
 
 class Reason(StrEnum):
@@ -95,8 +100,8 @@ class Problem:
         where = "".join(f" (item {step + 1})" if isinstance(step, int) else f".{step}" for step in self.path)
         return f"{where.removeprefix('.')}: {self.message}" if where else self.message
 
-    def within(self, paths: Corrections) -> bool:
-        return any(self.path[: len(path)] == path for path in paths)
+    def within(self, paths: Iterable[FieldPath]) -> bool:
+        return is_within(self.path, paths)
 
 
 @dataclass(slots=True)
@@ -213,6 +218,10 @@ class Rejected:
     # Set when a reply that was paid for showed that the text is too much at once: a length that is likely to fit.
     # After a request that was shared, how many records may share this one's next.
     room: int | None = None
+
+    @property
+    def message(self) -> str:
+        return "; ".join(map(str, self.problems))
 
     @property
     def is_check(self) -> bool:

@@ -10,7 +10,7 @@ import time
 from dataclasses import dataclass
 
 from extract.backends.pacer import Pacer
-from extract.backends.protocols.failures import Adjust, Basis, Failure, Wait
+from extract.backends.protocols.failures import ABOUT_THE_CAP, Adjust, Basis, Failure, Wait
 from extract.backends.protocols.wire import Feature
 from extract.backends.retry_state import Finding, RetryState
 from extract.backends.stop_messages import StopMessages
@@ -124,7 +124,7 @@ class FailurePolicy:
         elif isinstance(remedy, Reason):
             is_trusted = others_succeeded or not self._needs_a_test(failure, state.item)
         else:
-            is_trusted = failure.basis is Basis.CERTAIN or remedy in _ABOUT_THE_CAP or not others_succeeded
+            is_trusted = failure.basis is Basis.CERTAIN or remedy in ABOUT_THE_CAP or not others_succeeded
         if is_trusted:
             return self._follow_remedy(failure, state, for_the_run=not others_succeeded)
         if is_own and not isinstance(remedy, Wait):
@@ -163,7 +163,7 @@ class FailurePolicy:
         if failure.remedy is StopReason.QUOTA:
             # The last of the credit pays for some requests and not for others.
             return _defer_or_reject(state.item.job, failure, others_succeeded=False)
-        if isinstance(failure.remedy, Reason) or failure.remedy in _ABOUT_THE_CAP:
+        if isinstance(failure.remedy, Reason) or failure.remedy in ABOUT_THE_CAP:
             return self._follow_remedy(failure, state, for_the_run=False)
         if not state.refusals:
             state.refusals = 1
@@ -172,7 +172,7 @@ class FailurePolicy:
 
     def _blame_length(self, failure: Failure, state: RetryState) -> Decision:
         """The cause may be the context, a firewall or the last of the credit, so only plain words reject it."""
-        if failure.remedy is Reason.TOO_LONG or failure.remedy in _ABOUT_THE_CAP:
+        if failure.remedy is Reason.TOO_LONG or failure.remedy in ABOUT_THE_CAP:
             return self._follow_remedy(failure, state, for_the_run=False)
         if state.item.can_split and len(state.item.text) > _LONG_TEXT:
             return _refused(Reason.TOO_LONG, failure)
@@ -270,9 +270,6 @@ class FailurePolicy:
         if failure.remedy is Wait.RATE_LIMITED:
             return PATIENCE.when_rate_limited
         return PATIENCE.once_answered if self._answers else PATIENCE.at_first
-
-
-_ABOUT_THE_CAP = (Adjust.SMALLER_CAP, Adjust.LESS_ROOM)
 
 
 def wait_after(doublings: int) -> float:

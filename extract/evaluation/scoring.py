@@ -142,6 +142,6 @@ def _expected_values(labels: Sequence[Labelled], schema: Schema) -> list[JsonObj
             "No valid answer can match %s, first %s: %s. Correct the labels, or the score is too low.",
             counted(len(misfits), "gold label"),
             label.origin,
-            "; ".join(map(str, verdict.problems)),
+            verdict.message,
         )
     return [verdict.values if isinstance(verdict, Accepted) else label.gold for label, verdict in both]

@@ -63,6 +63,6 @@ class Gathering:
                 yield replace(label, gold=verdict.answer)
             else:
                 if not self._unfit[Unfit.INVALID]:
-                    problems = excerpt("; ".join(map(str, verdict.problems)), 300)
+                    problems = excerpt(verdict.message, 300)
                     log.warning("Labels that fail the schema are left out, such as %s: %s.", label.origin, problems)
                 self._unfit[Unfit.INVALID] += 1

@@ -26,6 +26,7 @@ from extract.records import (
     Span,
     Verdict,
     WorkItem,
+    is_within,
 )
 from extract.schema.partial import value_at
 from extract.schema.type_graph import TypeNode
@@ -106,9 +107,7 @@ class InParts:
         merged = merge(self._job.text, self._root, self._read, chosen)
         # A person's value overrides whatever the model would choose.
         corrected = self._job.corrections
-        merged.conflicts = {
-            path: each for path, each in merged.conflicts.items() if not Problem("", path).within(corrected)
-        }
+        merged.conflicts = {path: each for path, each in merged.conflicts.items() if not is_within(path, corrected)}
         return merged
 
     def after_validation(self, verdict: Rejected, max_attempts: int) -> list[WorkItem] | Rejected:
@@ -134,7 +133,7 @@ class InParts:
         if not self._job.can_mend(problem):
             return []
         for scope in self._choices:
-            if problem.within(dict.fromkeys(scope.choices)):
+            if problem.within(scope.choices):
                 return [(scope, problem)]
         return [
             (Scope(each.part), Problem(problem.message, each.path)) for each in self.merged.sources_of(problem.path)

@@ -54,6 +54,10 @@ def field_columns(root: TypeNode, renames: Sequence[Rename] = ()) -> list[FieldC
     return columns
 
 
+def heading_of(path: FieldPath) -> str:
+    return "__".join(map(str, path))
+
+
 def under_heading(answer: JsonObject, heading: str) -> object:
     """The value that a column had, whose field may have left the schema."""
     value: object = answer
@@ -63,7 +67,7 @@ def under_heading(answer: JsonObject, heading: str) -> object:
 
 
 def _name_of(path: FieldPath) -> str:
-    name = "__".join(map(str, path))
+    name = heading_of(path)
     return f"{name} (field)" if folded(name) in map(folded, FIXED) else name
 
 

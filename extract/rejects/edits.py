@@ -6,7 +6,7 @@ from typing import Any
 
 from extract.records import Corrections, FieldPath, Job, JsonObject, Problem, Reason, Rejected, Verdict
 from extract.rejects.cells import cell_of, unguarded
-from extract.rejects.columns import Action, FieldColumn, field_columns
+from extract.rejects.columns import Action, FieldColumn, field_columns, heading_of
 from extract.rejects.returned_file import ReturnedRow
 from extract.rejects.spreadsheet_changes import SavedFormat
 from extract.rejects.values import is_same, is_standard, value_of
@@ -37,7 +37,7 @@ class Edits:
 
     @property
     def names(self) -> str:
-        return ", ".join("__".join(map(str, path)) for path in self.paths)
+        return ", ".join(map(heading_of, self.paths))
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,7 @@ class Editor:
         if not unreadable:
             return acceptance
         others = acceptance.verdict.problems if isinstance(acceptance.verdict, Rejected) else []
-        explained: Corrections = dict.fromkeys(problem.path for problem in unreadable)
+        explained = [problem.path for problem in unreadable]
         problems = unreadable + [problem for problem in others if problem.path and not problem.within(explained)]
         return replace(acceptance, verdict=Rejected(item.reason, problems))
 

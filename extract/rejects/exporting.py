@@ -12,7 +12,7 @@ from extract.files import written_whole
 from extract.pipeline import Pipeline
 from extract.records import JsonObject
 from extract.rejects.cells import LONGEST, cell_of, guarded, guarded_for_reading
-from extract.rejects.columns import FIXED, FieldColumn, field_columns, under_heading
+from extract.rejects.columns import FIXED, FieldColumn, field_columns, heading_of, under_heading
 from extract.rejects.edits import Editor, prefilled
 from extract.rejects.returned_file import ReturnedFile, ReturnedRow
 from extract.rejects.selection import Selection
@@ -120,7 +120,7 @@ def _work_in(line: ReturnedRow, item: ReviewItem | None, editor: Editor) -> str 
     if item is None:
         return "a key that this table does not know"
     answer = prefilled(editor.schema, item)
-    imported = {"__".join(map(str, path)): value for path, value in item.made.items()}
+    imported = {heading_of(path): value for path, value in item.made.items()}
     for name, cell in line.others.items():
         # It may be the column of a field that has since been removed.
         if not editor.saved_format.is_left_alone(cell, cell_of(imported.get(name, under_heading(answer, name)))):

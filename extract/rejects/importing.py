@@ -11,9 +11,9 @@ from pathlib import Path
 
 from extract.errors import RunStopped, did_you_mean
 from extract.pipeline import Pipeline
-from extract.records import Outcome, Problem, Rejected, dotted
+from extract.records import Outcome, Problem, Rejected, dotted, is_within
 from extract.rejects.cells import cell_of
-from extract.rejects.columns import ACTION, KEY, Action, field_columns, under_heading
+from extract.rejects.columns import ACTION, KEY, Action, field_columns, heading_of, under_heading
 from extract.rejects.edits import Acceptance, Editor, Edits, prefilled
 from extract.rejects.returned_file import ReturnedFile, ReturnedRow
 from extract.schema.task import Task
@@ -167,13 +167,13 @@ class _Importer:
     def _unseen(self, item: ReviewItem) -> list[str]:
         """A field that was added after the answer was made had no value to show."""
         new = self._new_since(item.fingerprint) if self._lacking else []
-        return [each.name for each in self._lacking if not any(each.path[: len(path)] == path for path in new)]
+        return [each.name for each in self._lacking if not is_within(each.path, new)]
 
     def _edit_that_awaits_a_rename(self, line: ReturnedRow, item: ReviewItem, edits: Edits) -> str | None:
         if not (item.is_live and (gone := self._awaiting_a_rename(item.fingerprint))):
             return None
         told = "Edited ({}), and that field has left the schema. If it was renamed, give `extract schema rename` first."
-        headings = ["__".join(map(str, path)) for path in gone]
+        headings = list(map(heading_of, gone))
         for name in self._other_columns:
             if any(f"{name}__".startswith(f"{old}__") for old in headings):
                 exported = cell_of(under_heading(item.answer or {}, name))

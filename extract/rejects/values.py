@@ -2,13 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
 from extract.schema import spelling
 from extract.schema.column_kinds import KINDS, Kind, kind_of
+from extract.schema.locate import scalars_of
 from extract.schema.normalise import MAX_DEPTH
 from extract.schema.spelling import Unreadable
 from extract.schema.type_graph import TypeUnion
@@ -30,7 +30,7 @@ def value_of(text: str, union: TypeUnion, before: Any) -> Any:
     text = text.strip()
     opens = {"[": "array", "{": "object"}.get(text[:1])
     if opens and (union.of_type(opens) or not union.nodes):
-        return _read(_parsed(text), union, set(_leaves(before)), 0)
+        return _read(_parsed(text), union, set(map(str, scalars_of(before))), 0)
     if union.only and union.only.type == "array" and (items := union.only.members) and not items.of_type("object"):
         return [value_of(item, items, None) for item in _items(text)]
     if union.nodes and all(node.type in ("array", "object") for node in union.nodes):
@@ -106,14 +106,6 @@ def _parsed(text: str) -> Any:
         except (ValueError, RecursionError):
             break
     raise Unreadable(text, f"cannot be read: {fault}")
-
-
-def _leaves(value: Any) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for member in value.values() if isinstance(value, dict) else value:
-            yield from _leaves(member)
-    else:
-        yield str(value)
 
 
 def _read(value: Any, union: TypeUnion, exported: set[str], depth: int) -> Any:

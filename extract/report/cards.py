@@ -34,7 +34,7 @@ class Card:
 
 
 def card_of(sample: Sample) -> Card:
-    faulty = {path for path in sample.values for each in sample.problems if each.within({path: None})}
+    faulty = {path for path in sample.values for each in sample.problems if each.within([path])}
     # Where not all fit, faulty values go first and empty ones last.
     kept = set(sorted(sample.values, key=lambda path: (path not in faulty, sample.values[path] is None))[:_VALUES])
     values = {path: value for path, value in sample.values.items() if path in kept}

@@ -11,7 +11,7 @@ import jinja2
 from extract.errors import ConfigError
 from extract.files import written_whole
 from extract.pipeline import Pipeline
-from extract.records import FieldPath, Reason
+from extract.records import FieldPath, Reason, without_positions
 from extract.report.cards import card_of
 from extract.report.charts import Chart, stacked
 from extract.schema.task import Task
@@ -64,13 +64,13 @@ def _rendered(overview: Overview, description: str, dollars: Callable[[float | N
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    hues = {_field(fill.path): index % _HUES for index, fill in enumerate(overview.fills)}
+    hues = {without_positions(fill.path): index % _HUES for index, fill in enumerate(overview.fills)}
     templates.filters |= {
         "compact": _compact,
         "counted": counted,
         "dollars": dollars,
         "excerpt": excerpt,
-        "hue": lambda path: hues.get(_field(path), 0),
+        "hue": lambda path: hues.get(without_positions(path), 0),
         "label": _label,
         "models_of": models_of,
         "number": "{:,}".format,
@@ -99,10 +99,6 @@ def _cost_chart(runs: list[dict[str, Any]]) -> Chart:
 
 def _token_chart(runs: list[dict[str, Any]]) -> Chart:
     return stacked([{"input": run["input_tokens"], "output": run["output_tokens"]} for run in runs], "1")
-
-
-def _field(path: FieldPath) -> FieldPath:
-    return tuple(step for step in path if isinstance(step, str))
 
 
 def _label(path: FieldPath) -> str:

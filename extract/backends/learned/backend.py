@@ -95,7 +95,7 @@ class LearnedBackend(Backend):
         attempt = Attempt("reading", self.settings.name, item.scope, self.mode, seconds=time.monotonic() - started)
         attempt.asked, attempt.answer = f"{reading.confidence:.3f}", dump_json(reading.answer)
         verdict = await (self._before_another(item, reading) if self.run.has_next_model else self._check(item, reading))
-        attempt.error = "; ".join(map(str, verdict.problems)) if isinstance(verdict, Rejected) else ""
+        attempt.error = verdict.message if isinstance(verdict, Rejected) else ""
         log.add(attempt)
         return verdict
 

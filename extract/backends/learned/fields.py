@@ -38,8 +38,7 @@ class PlainField:
     @property
     def signature(self) -> str:
         """A model serves a field for as long as this stays the same."""
-        items = self.union.inside(0) if self.is_list else self.union
-        return dump_json([self.kind, self.is_list, sorted(map(dump_json, items.choices))])
+        return dump_json([self.kind, self.is_list, sorted(map(dump_json, self._value_types.choices))])
 
     @property
     def is_in_the_text(self) -> bool:
@@ -56,8 +55,12 @@ class PlainField:
         return [each for each in values if each not in (None, [], {}) and str(each).strip()]
 
     def same(self, values: Iterable[Any], others: Iterable[Any]) -> bool:
-        items = self.union.inside(0) if self.is_list else self.union
-        return {comparable(each, items) for each in values} == {comparable(each, items) for each in others}
+        types = self._value_types
+        return {comparable(each, types) for each in values} == {comparable(each, types) for each in others}
+
+    @property
+    def _value_types(self) -> TypeUnion:
+        return self.union.inside(0) if self.is_list else self.union
 
     @property
     def empty(self) -> Any:

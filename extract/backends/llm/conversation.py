@@ -179,7 +179,7 @@ class Conversation:
             found = parsed.found
             verdict = found if isinstance(found, Rejected) else await self._model.run.check(self.item, found)
             if isinstance(verdict, Rejected):
-                attempt = replace(attempt, error="; ".join(map(str, verdict.problems)))
+                attempt = replace(attempt, error=verdict.message)
         finally:
             self._log.add(attempt)
         return self._judge(parsed, verdict, attempt.answer)

@@ -1,11 +1,10 @@
 """Telling an answer from a copy of something that the model was sent."""
 
 import re
-from collections.abc import Iterator
-from typing import Any
 
 from extract.backends.llm.prompt import BEFORE_AN_EXAMPLES_ANSWER
 from extract.records import JsonObject, Span
+from extract.schema.locate import scalars_of
 from extract.schema.normalise import Normaliser
 from extract.schema.task import Task
 from extract.text import dump_json
@@ -47,7 +46,8 @@ def repeats_an_example(given: JsonObject, task: Task, text: str, *, is_re_ask: b
     for example in task.examples:
         if example.gold and answer == _filled(Normaliser(None).normalise(example.gold, task.schema.shape)):
             told = f"{text}\n{task.instructions}\n{dump_json(task.schema.document)}".casefold()
-            copied = [each for each in _values(answer) if each in example.text and each.casefold() not in told]
+            values = map(str, scalars_of(answer))
+            copied = [each for each in values if each in example.text and each.casefold() not in told]
             if any(each != each.lower() or " " in each or not each.isascii() for each in copied):
                 return len(copied) > is_re_ask
     return False
@@ -60,11 +60,3 @@ def _sides(reply: str, span: Span) -> tuple[str, str]:
 
 def _filled(answer: JsonObject) -> JsonObject:
     return {key: value for key, value in answer.items() if value not in (None, [], False)}
-
-
-def _values(value: Any) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for member in value.values() if isinstance(value, dict) else value:
-            yield from _values(member)
-    elif value is not None and not isinstance(value, bool):
-        yield str(value)

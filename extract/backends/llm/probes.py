@@ -15,7 +15,7 @@ from extract.backends.llm import prompt
 from extract.backends.llm.conversation import ChatModel
 from extract.backends.llm.mode_ladder import SMALLEST_CAP
 from extract.backends.llm.request_templates import Form
-from extract.backends.protocols.failures import Adjust, Basis, Failure, Wait
+from extract.backends.protocols.failures import ABOUT_THE_CAP, Adjust, Basis, Failure, Wait
 from extract.backends.protocols.wire import Feature, Reply, Request
 from extract.backends.retry_state import Finding
 from extract.errors import StopReason
@@ -133,7 +133,7 @@ class Probes:
         if isinstance(failure.remedy, Feature):
             self._ladder.refuse(failure.remedy, failure.message, for_lookups=form.for_lookups)
             return
-        if failure.remedy in (Adjust.SMALLER_CAP, Adjust.LESS_ROOM):
+        if failure.remedy in ABOUT_THE_CAP:
             self._ladder.shrink_cap(form.cap, failure.message)
             return
         changed = list(self._with_one_change(form, failure))
@@ -160,7 +160,7 @@ class Probes:
 
     def _least_cap(self, form: Form, failure: Failure) -> int:
         """A limit that has worked and is now refused is a sign that the credit is running out."""
-        if failure.remedy in (Adjust.SMALLER_CAP, Adjust.LESS_ROOM, Reason.TOO_LONG):
+        if failure.remedy in (*ABOUT_THE_CAP, Reason.TOO_LONG):
             return min(form.cap, SMALLEST_CAP)
         return form.cap if form in self._answered else min(form.cap, _SMALLEST_GUESSED_CAP)
 

@@ -77,7 +77,7 @@ def re_ask(answer: str, problems: Sequence[Problem]) -> str:
 def round_as_text(turn: Round) -> str:
     """Look-up results for a mode that has no tool messages."""
     calls = [
-        f"{call.name} {call.arguments if isinstance(call.arguments, str) else dump_json(call.arguments)} gave {result}"
+        f"{call.name} {call.arguments_as_text} gave {result}"
         for call, result in zip(turn.calls, turn.results, strict=True)
     ]
     return fenced("\n".join(calls), "lookups")

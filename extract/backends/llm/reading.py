@@ -12,7 +12,7 @@ from extract.schema.base import Schema
 from extract.schema.task import Task
 from extract.schema.type_graph import subschemas
 from extract.secrets import strike
-from extract.text import dump_json, excerpt
+from extract.text import excerpt
 
 _BLANKS = re.compile(r"\s{80,}")
 
@@ -69,8 +69,7 @@ def transcript(reply: Reply, answer_name: str) -> str:
     """A reply as the audit trail and a re-ask quote it, without the blanks of a runaway generation."""
 
     def shown(call: Call) -> str:
-        arguments = call.arguments if isinstance(call.arguments, str) else dump_json(call.arguments)
-        return arguments if call.name == answer_name else f"{call.name} {arguments}"
+        return call.arguments_as_text if call.name == answer_name else f"{call.name} {call.arguments_as_text}"
 
     text = "\n".join(map(shown, reply.calls)) if reply.calls else reply.text
     return _BLANKS.sub(" ", text).strip()

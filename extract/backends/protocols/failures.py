@@ -40,6 +40,9 @@ class Adjust(Enum):
     UNEXPLAINED = auto()
 
 
+ABOUT_THE_CAP = (Adjust.SMALLER_CAP, Adjust.LESS_ROOM)
+
+
 class Basis(Enum):
     """What a remedy rests on."""
 

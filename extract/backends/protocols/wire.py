@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from extract.records import WHOLE, JsonObject, Scope, Usage
+from extract.text import dump_json
 
 if TYPE_CHECKING:
     from extract.backends.protocols.failures import Failure
@@ -70,6 +71,10 @@ class Call:
     name: str
     # JSON text, or the object itself on some endpoints.
     arguments: Any
+
+    @property
+    def arguments_as_text(self) -> str:
+        return self.arguments if isinstance(self.arguments, str) else dump_json(self.arguments)
 
 
 @dataclass(slots=True)

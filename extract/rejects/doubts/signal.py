@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from extract.records import FieldPath, Problem
+from extract.records import FieldPath, Problem, is_within
 from extract.schema.task import Task
 from extract.schema.type_graph import TypeNode, TypeUnion
 from extract.store.session import Store
@@ -49,7 +49,7 @@ def values_of(row: StoredRow, root: TypeNode) -> list[RowValue]:
     found = list(_values(row.answer, TypeUnion([root]), (), ()))
     if not row.corrections:
         return found
-    return [each for each in found if not Problem("", each.path).within(row.corrections)]
+    return [each for each in found if not is_within(each.path, row.corrections)]
 
 
 def _values(value: Any, union: TypeUnion, path: FieldPath, field: FieldPath) -> Iterator[RowValue]:

@@ -1,17 +1,22 @@
 """Writing an answer under a grammar, in as few passes through the network as can be.
 
 A pass costs little more for a few tokens than for one. So each also reads the tokens that the grammar forces, and a
-guess at the next few. A guessed token is kept only if the model would have chosen it.
+guess at the next few. Guessing works because an answer mostly copies the record, in the layout of the worked examples.
+A guessed token is kept only if the model would have chosen it.
 """
+
+from collections.abc import Iterator
 
 import numpy as np
 from llguidance import LLMatcher, LLTokenizer
 
 from extract.backends.embedded.llama.checkpoint import Floats
-from extract.backends.embedded.llama.guessing import guess
 from extract.backends.embedded.llama.network import Cache, Network
 
 _MOST_GUESSED = 3
+# In bytes: the endings that are looked for, the surest first, and how much of what followed is tried.
+_ENDINGS = (24, 16, 12, 8, 6, 4, 3, 2, 1)
+_FOLLOWING = 32
 
 
 class AnswerWriter:
@@ -38,7 +43,7 @@ class AnswerWriter:
         while self._room:
             unread = (prompt + self.tokens)[cache.length :]
             so_far = asked + self._tokenizer.decode_bytes(self.tokens)
-            guessed = guess(self._tokenizer, self._matcher, so_far, min(_MOST_GUESSED, self._room - 1))
+            guessed = _guess(self._tokenizer, self._matcher, so_far, min(_MOST_GUESSED, self._room - 1))
             rows = network.scores(cache, unread + guessed, len(guessed) + 1)
             for scores, expected in zip(rows, [*guessed, None], strict=True):
                 self._add(self._likeliest(scores))
@@ -71,3 +76,18 @@ class AnswerWriter:
     def _check(self) -> None:
         if self._matcher.is_error():
             raise ValueError(self._matcher.get_error())
+
+
+def _guess(tokenizer: LLTokenizer, matcher: LLMatcher, so_far: bytes, most: int) -> list[int]:
+    """Up to `most` tokens that the grammar allows next: those that followed when the text last ended as it does now."""
+    for following in _continuations(so_far):
+        tokens = tokenizer.tokenize_bytes(following)[:most]
+        if allowed := matcher.validate_tokens(tokens):
+            return tokens[:allowed]
+    return []
+
+
+def _continuations(so_far: bytes) -> Iterator[bytes]:
+    for length in _ENDINGS:
+        if (start := so_far.rfind(so_far[-length:], 0, -1)) >= 0:
+            yield so_far[start + length : start + length + _FOLLOWING]
