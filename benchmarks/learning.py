@@ -23,7 +23,7 @@ from tests.support.teaching import Taught
 from tests.support.tickets import order_with
 
 BOOKING = Path(__file__).parent / "accuracy/booking.py"
-# 499 more of each of 2,000 ledger entries. The product of a large odd number stands in for a text's hash.
+# This copies each of 2,000 ledger entries 499 times, to make a million. Multiplying by a large odd number fakes a hash.
 COPIES = """
     WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 499),
     copies AS (

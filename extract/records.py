@@ -56,16 +56,16 @@ class Reason(StrEnum):
 
 
 class RawContent(NamedTuple):
-    """Hashes of what a record's text and `keep` values were made from. Those outlast a change of the reader."""
+    """Hashes of the raw content behind a record's text and `keep` values, which stay the same if a reader changes."""
 
     # Empty for a file that could not be opened.
     text: str
     keep: str
-    # Of a document's or a mail's bytes alone. `text` starts with it.
+    # The hash of a document's or a mail's bytes alone. `text` starts with it.
     content: str | None = None
     # Whether release 1.0 may have stored another text for the same content.
     was_read_otherwise: bool = False
-    # Where it is known what that release made of it, the hashes of that text and of those `keep` values.
+    # The hashes of the text and the `keep` values that release 1.0 made of it, where they can be worked out.
     older_text: str | None = None
     older_keep: str | None = None
 
@@ -153,14 +153,14 @@ class Scope:
 
     @property
     def key(self) -> str:
-        """As it is stored."""
+        """The scope as a string, for the database. It is empty for `WHOLE`."""
         if self is WHOLE:
             return ""
         stored = {name: each for name, each in asdict(self).items() if each}
         return json.dumps(stored) if stored else ""
 
     def prompt_key(self, mode: str) -> str:
-        """Under which a run keeps the system prompt. A choice has a prompt of its own each time, and none is kept."""
+        """The key under which a run stores its system prompt. A choice has none, since its prompt always differs."""
         if self.choices:
             return ""
         purpose = ", for a part" if self.part else ", for several records" if self.shared else ""
@@ -180,8 +180,8 @@ WHOLE = Scope()
 class Attempt:
     """One line of the audit trail: a request or a look-up, or an outcome that no reply shows."""
 
-    # "verdict" is that on a model's parts, and "unfilled" that on a fill which failed. A "reading" is a learned
-    # model's, which is no request.
+    # A "verdict" says why a model's merged parts were rejected, and "unfilled" says why a fill failed.
+    # A "reading" is a learned model's answer, which takes no request.
     kind: Literal["reply", "failure", "lookup", "verdict", "unfilled", "reuse", "reading"]
     model: str
     scope: Scope
@@ -215,8 +215,8 @@ class Rejected:
     reason: Reason
     problems: list[Problem]
     answer: JsonObject | None = None
-    # Set when a reply that was paid for showed that the text is too much at once: a length that is likely to fit.
-    # After a request that was shared, how many records may share this one's next.
+    # How many characters are likely to fit, when a reply that was paid for showed that the text is too long.
+    # After a shared request, it is instead how many records may share this record's next request.
     room: int | None = None
 
     @property
@@ -225,7 +225,7 @@ class Rejected:
 
     @property
     def is_check(self) -> bool:
-        """Whether a learned model has passed on a record that it was sure of. `answer` is then for it alone to read."""
+        """Whether a learned model was sure, and passed the record on to be checked. Only it can read this `answer`."""
         return self.reason is Reason.PASSED_ON and self.answer is not None
 
     @property
@@ -259,12 +259,12 @@ class Fill:
     """What a stored row lacks."""
 
     fields: tuple[FieldPath, ...]
-    # Those, and the new ones that are not asked for but may have a default.
+    # The fields that are written: those asked for, and new ones that are not asked for but may have a default.
     written: tuple[FieldPath, ...]
     # The row's stored answer, and the fingerprint that the row has once it is filled.
     answer: JsonObject
     fingerprint: str
-    # The same for two rows that hold the same values, made under the same fingerprint.
+    # Two rows have the same key if they hold the same values and were made under the same fingerprint.
     row_key: str
 
 
@@ -292,7 +292,7 @@ class Job:
     fill: Fill | None = None
     # A flag or a reviewer wants a fresh answer, so none from an earlier run serves it.
     is_asked_again: bool = False
-    # The same for jobs that one answer serves. Empty if its answer can serve no other.
+    # Jobs with the same key can share one answer. It is empty if this job's answer can serve no other.
     twin_key: str = ""
     # What a model made of the same text before.
     reusable: Answer | None = None

@@ -21,7 +21,7 @@ class Totals:
         return cls(stored["cost_usd"], stored["accepted"], stored["requests"], usage)
 
     def as_dict(self) -> JsonObject:
-        """Under the names that summaries and the history of runs use."""
+        """The totals under the keys that a summary and the table of runs use."""
         return {
             "accepted": self.accepted,
             "requests": self.requests,

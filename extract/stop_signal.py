@@ -13,7 +13,7 @@ from extract.errors import RunStopped, StopReason
 _FROM_OUTSIDE = (StopReason.INTERRUPTED, StopReason.TERMINATED)
 # An answer that is being validated is paid for, so the user's code gets a moment to finish.
 _GRACE_SECONDS = 2
-# For the user's code, which is called from places that know nothing of the run.
+# The user's code is called from places that know nothing of the run, so they find its stop signal here.
 current_stop: ContextVar["StopSignal | None"] = ContextVar("current_stop", default=None)
 # Set once any of that code has run out of time. What it started may still be running.
 code_was_abandoned = Event()
@@ -22,12 +22,12 @@ code_was_abandoned = Event()
 class StopSignal:
     def __init__(self) -> None:
         self.stop: RunStopped | None = None
-        # The tasks whose request is on the wire. It is paid for either way, so a stop waits for them.
+        # The tasks that have sent a request. It is paid for either way, so a stop waits for them.
         self.in_flight: set[Any] = set()
         self._grace_ends = math.inf
 
     def request(self, stop: RunStopped) -> None:
-        """The first cause stands, but a signal always gets through."""
+        """Ask the run to stop. The first cause is kept, unless a later one is Ctrl-C or a termination."""
         if self.stop is None or stop.stop_reason in _FROM_OUTSIDE:
             self.stop = stop
 
@@ -37,7 +37,7 @@ class StopSignal:
 
     @contextmanager
     def as_current(self) -> Iterator[None]:
-        """Have it interrupt the user's code that this block calls."""
+        """Let this signal interrupt any of the user's code that is called inside the block."""
         token = current_stop.set(self)
         try:
             yield
@@ -46,7 +46,7 @@ class StopSignal:
 
     @property
     def is_overdue(self) -> bool:
-        """Whether someone wants out, and has waited long enough for the user's code."""
+        """Whether the run was interrupted, and the user's code has had its time to finish."""
         return time.monotonic() > self._grace_ends
 
     def check(self) -> None:
@@ -55,5 +55,5 @@ class StopSignal:
 
     @property
     def is_urgent(self) -> bool:
-        """Whether requests in flight are not worth waiting for: someone wants out, or nothing can be stored."""
+        """Whether to give up requests in flight, because the run was interrupted or nothing can be stored."""
         return self.stop is not None and self.stop.stop_reason in (*_FROM_OUTSIDE, StopReason.DATABASE)

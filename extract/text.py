@@ -23,7 +23,7 @@ def storable(text: str) -> str:
 
 
 def with_one_line_end(text: str) -> str:
-    """So that a text stays the same when its file is saved on another system."""
+    """Make every line end a line feed, so that a text stays the same when its file is saved on another system."""
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -64,7 +64,8 @@ def in_utf8(name: str) -> str:
     return name
 
 
-# The encoder cannot write a number from its digits. So they go as a string with this mark, which no text can know.
+# The encoder cannot write a Decimal's exact digits. So they are written as a string with this random mark in front,
+# and the mark and the quotes are then taken off.
 _DIGITS_MARK = uuid4().hex
 _MARKED_DIGITS = re.compile(f'"{_DIGITS_MARK}([^"]*)"')
 

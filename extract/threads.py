@@ -32,14 +32,14 @@ def as_exception(error: BaseException) -> Exception:
 
 
 def message_of(error: BaseException) -> str:
-    """An exception's `__str__` is anyone's code."""
+    """Like `str`, but safe for an exception from the user's code, whose `__str__` may itself raise."""
     with suppress(BaseException):
         return "".join(str(error))
     return "(its message cannot be shown)"
 
 
 class DaemonExecutor(ThreadPoolExecutor):
-    """A thread for each call, which nothing waits for. asyncio takes no other base class."""
+    """Runs each call in a daemon thread of its own. asyncio takes only a ThreadPoolExecutor as a loop's default."""
 
     def submit(self, function: Callable[..., Result], /, *arguments: Any, **keywords: Any) -> Future[Result]:
         future: Future[Result] = Future()

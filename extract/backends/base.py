@@ -29,7 +29,7 @@ class UserCode(Protocol):
         """The JSON that goes back to the model."""
 
     def embedded_model(self, settings: ModelSettings) -> Transport:
-        """It needs CPUs as the user's code does, so it runs in the same place."""
+        """The embedded model needs CPUs as the user's code does, so it runs in the same place."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class RunContext:
     has_next_model: bool = False
 
     async def check(self, item: WorkItem, values: JsonObject) -> Verdict:
-        """The way from a backend's values to a verdict."""
+        """Validate a backend's values. Only those for a whole record go to the user's validators."""
         if item.renamed:
             values = item.renamed(values)
         if item.scope.is_whole:
@@ -52,7 +52,7 @@ class RunContext:
 
 
 class AttemptLog:
-    """The audit trail of one work item. It is the caller's, so that it outlasts a stop in mid-answer."""
+    """The audit trail of one work item. The caller makes it, so that it is kept if the run stops in mid-answer."""
 
     def __init__(self, count: Callable[[Attempt], None]) -> None:
         self.count = count
@@ -118,7 +118,7 @@ class Backend(ABC):
 
     @property
     def check_results(self) -> dict[str, str]:
-        """What it has concluded from `hear`, to be stored under keys of its own."""
+        """The results of the checks that `hear` has made, by keys of its own, for the run to store."""
         return {}
 
     def resume_checks(self, stored: dict[str, str]) -> None:
@@ -126,7 +126,7 @@ class Backend(ABC):
         return
 
     def hear(self, own: Verdict, final: Verdict) -> None:
-        """A later model has settled a record that this one did not."""
+        """Called when a later model has settled a record that this one did not, so that it can compare the two."""
         return
 
     async def open(self) -> None:

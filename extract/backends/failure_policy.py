@@ -34,10 +34,11 @@ PATIENCE = Patience()
 FAILED_RUNS_TO_REJECT = 3
 _TRIES = 5
 _TRIES_THAT_MAY_BE_BILLED = 2
-# Of a record that is refused for no known reason: as a rule, and once the endpoint has refused what it later took.
+# A record that is refused for no known reason gets this many tries before a plainer mode is used. It gets more once
+# the endpoint has answered a request that it first refused.
 _TRIES_IN_ITS_MODE = 3
 _TRIES_IF_REFUSALS_PASS = 10
-# Of a record that gets a 429 after another request was answered: while no such record recovers, and in all.
+# A record is left for a later run once it has been passed over this often: see `RetryState.passed_over`.
 _TIMES_PASSED_OVER = 3
 _MOST_TIMES_PASSED_OVER = 25
 _RECORDS_FOR_AN_OUTAGE = 8
@@ -58,7 +59,7 @@ Decision = Rejected | Deferred | Retry
 
 
 class FailurePolicy:
-    """For one model."""
+    """Decides on one model's failed requests, from how its other requests have fared."""
 
     def __init__(self, stops: StopMessages, pacer: Pacer) -> None:
         self._stops = stops
@@ -67,6 +68,7 @@ class FailurePolicy:
         # Work items that were answered after a 429.
         self._recoveries = 0
         self._longest_answered = 0
+        # Whether the endpoint has answered a request that it first refused.
         self._refusals_pass = False
         # Since the last success: when it began to fail, the failed requests, the records that met their first
         # failure, and those that were refused for a known reason.
@@ -117,7 +119,7 @@ class FailurePolicy:
         raise self._stops.of(finding)
 
     def in_batch(self, failure: Failure, state: RetryState, *, others_succeeded: bool) -> Decision:
-        """There is no waiting in a batch: the next try is in the next one. Its other results are the evidence."""
+        """A batch allows no waiting and no test request, so its other results show whose fault a failure is."""
         remedy, is_own = failure.remedy, others_succeeded and failure.remedy is not Wait.RATE_LIMITED
         if isinstance(remedy, Wait) or remedy is Adjust.UNEXPLAINED:
             is_trusted = False

@@ -9,11 +9,13 @@ _START_RATE = 20.0
 _LONGEST_GAP = 30.0
 _RECENT_REQUESTS = 50
 # Tuned against token buckets, fixed windows and sliding windows: see tests/backends/test_pacer.py.
+# The first episode of 429s multiplies the rate by this. A later one cuts it at least as far as `_SMALLEST_CUT`.
 _FIRST_CUT = 0.9
 _SMALLEST_CUT = 0.95
 _WEIGHT_OF_THROUGHPUT = 0.4
 _EPISODE_SECONDS = 0.25
 _WAIT_GROWTH = 1.5
+# Right after an episode, the rate grows by about this share a second.
 _REGAIN = 0.006
 _CALM_SECONDS = 8.0
 
@@ -83,7 +85,7 @@ class Pacer:
         if self._episode is None:
             self._rate += 1
         else:
-            # At any rate, adding x for each success is a growth of x a second.
+            # There are `rate` successes a second, so adding x for each makes the rate grow by the share x a second.
             caution = self._episode.caution
             calm = self._episode.admitted / self._rate / _CALM_SECONDS / caution
             self._rate += min(1, _REGAIN / caution * (1 + calm**3))

@@ -50,7 +50,7 @@ FREE = Price(((0, Rates(0, 0, 0, 0)),))
 
 
 def price_for(settings: ModelSettings, base_url: str) -> Price | None:
-    """None when nobody knows: a gateway or a server of one's own need not charge the vendor's price."""
+    """None if the price is unknown, as at a gateway or a private server, which need not charge the vendor's."""
     given = settings.price
     if given is None or isinstance(given, ReplacedModelsPrice):
         known = FREE if settings.is_local else _known_price(settings.name, base_url)

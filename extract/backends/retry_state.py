@@ -14,7 +14,7 @@ class Finding(Enum):
     BY_RECORD = auto()
     # Another text as long is refused too, but a short one is answered.
     BY_LENGTH = auto()
-    # Its cause has gone, or the run has changed its requests.
+    # The cause has gone, or the run has changed its requests, so the record is tried again.
     GONE = auto()
 
 
@@ -24,12 +24,18 @@ class RetryState(ABC):
     def __init__(self, item: WorkItem) -> None:
         self.item = item
         self.has_failed = False
+        # A fault is worth waiting out, such as a 500. A refusal is an error whose cause a test request has to show.
         self.faults = self.refusals = 0
-        # Its 429s since any request was answered, and those that came after an answer: lately, and in all.
-        self.rate_limits_in_a_row = self.passed_over = self.passed_over_in_all = 0
-        # The policy's counts at its last 429.
+        # Its 429s since the model last answered any request.
+        self.rate_limits_in_a_row = 0
+        # It is passed over when it gets another 429 though other requests were answered in between. The first count
+        # starts again whenever some other item recovers from a 429.
+        self.passed_over = self.passed_over_in_all = 0
+        # How many answers and recoveries the policy had counted at this item's last 429.
         self.counts_at_last_429: tuple[int, int] | None = None
+        # Whether a test request was answered while this item kept getting 429s.
         self.is_refused_alone = False
+        # When its last request was sent, and how long its last failure took.
         self.sent_at = self.seconds = 0.0
 
     @abstractmethod
@@ -46,4 +52,4 @@ class RetryState(ABC):
 
     @abstractmethod
     async def diagnose(self, length: int) -> Finding | Failure:
-        """Try a text of that length in this item's place. A failure is the provider's own."""
+        """Try a text of that length in this item's place. Returns a Failure if the fault is the provider's."""

@@ -22,7 +22,7 @@ _OF_THE_PROMPT = {
 
 @dataclass(frozen=True)
 class StopMessages:
-    """For one model. `where` is its address, and `section` its section of the pipeline file."""
+    """One model's messages. `where` is its address, and `section` is its section of the pipeline file."""
 
     where: str
     section: str

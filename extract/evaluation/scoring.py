@@ -22,7 +22,7 @@ _WORST = 10
 
 @dataclass
 class Score:
-    """Counts of non-null values. A wrong value is both one given in vain and one missed."""
+    """Counts of non-null values. A wrong value counts against both precision and recall."""
 
     expected: int = 0
     given: int = 0

@@ -42,13 +42,13 @@ class Learned:
     sources: dict[str, int]
     # Whether there was more to learn from than the limits allow.
     is_sample: bool
-    # Of the rows, those from before the instructions, the examples or a validator changed.
+    # How many of the rows were made before the instructions, the examples or a validator changed.
     stale: int
     left_out: dict[str, int]
     # By dotted name: `agreement`, `values`, `not_in_text`, and `unlearnable` with the reason or null.
     fields: dict[str, JsonObject]
     encoder: bool
-    # Of whole records, if it answers all of them.
+    # The share of whole records that agree, if it answers all of them.
     agreement: float
     # The share of its answers that fail validation.
     invalid: float

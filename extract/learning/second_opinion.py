@@ -37,7 +37,7 @@ class SecondOpinion:
         self._fields = list(plain_fields(schema.shape))
         self._training = training = Training(self._fields, examples.shuffled())
         self._encoder = None
-        # Only one that `extract learn` has downloaded, since an export should need no network.
+        # The encoder is used only if `extract learn` has downloaded it, since an export should need no network.
         with suppress(ModelUnavailable):
             self._encoder = Encoder(may_download=False) if training.can_use_vectors else None
         training.set_vectors(self._encoder)

@@ -55,6 +55,6 @@ def _by_value(given: Sequence[Given]) -> dict[str, list[Given]]:
 
 
 def _places(text: str, givers: Sequence[Given]) -> list[Span]:
-    """In the first and the last part that gave the value. One that is not spelled out gets its part's start."""
+    """The value's places in the first and last part that gave it. If it has none, the first part's start is used."""
     found = [place for each in (givers[0], givers[-1]) for place in places_of(each.value, text, each.part.span)]
     return list(dict.fromkeys(found)) or [(givers[0].part.new_from, givers[0].part.new_from)]

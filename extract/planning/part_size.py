@@ -8,7 +8,7 @@ from extract.records import JsonObject, Reason, Rejected, Verdict
 MAX_PARTS = 1000
 # Length is not what is wrong with a text as short as this, so its refusal teaches nothing.
 SHORTEST_TO_SPLIT = 200
-# A shorter text is sent without waiting to see how another one fares.
+# A text up to this long is sent at once, without waiting to learn the size from another.
 _SHORTEST_TRIAL = 2000
 # An answer that outgrows its limit on a shorter text has run away, and says nothing about other records.
 _SHORTEST_WITH_TOO_MANY_ITEMS = 1000
@@ -56,7 +56,7 @@ class PartSize:
             return True
         if self.refused is None or not self.can_split(length) or length <= max(self.fits, NEARLY * self.refused):
             return False
-        # No record is given up on for what another one showed.
+        # If it would need too many parts, it is tried whole, so that another record's refusal never rejects it.
         return 2 * length <= MAX_PARTS * (self.size or 0)
 
     def is_trial(self, length: int) -> bool:

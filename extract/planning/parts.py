@@ -80,7 +80,7 @@ class InParts:
                 start, end = scope.part.span
                 where = f"In characters {start + 1:,} to {end:,} of {len(self._job.text):,}"
                 problems = [Problem(f"{where}: {problem}", span=(start, end)) for problem in verdict.problems]
-                # With no answer, so that neither a looser schema nor a reviewer accepts a record with a hole in it.
+                # No answer is kept, so that neither a looser schema nor a reviewer accepts a record that lacks a part.
                 return Rejected(verdict.reason, problems)
         if gaps := list(self._gaps()):
             return self._cover(gaps)
@@ -211,7 +211,7 @@ def spoils_the_round(verdict: Verdict) -> bool:
 
 
 def _is_worth_merging(verdict: Verdict) -> bool:
-    """A wrong value is merged, and the whole's validation then finds it again. A fault with no value would be lost."""
+    """A wrong value can be merged, since validating the whole finds it again. A missing one would go unnoticed."""
     if isinstance(verdict, Accepted):
         return True
     given = verdict.answer

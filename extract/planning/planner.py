@@ -20,7 +20,7 @@ class Conclusion:
     parts: tuple[Part, ...] = ()
     # Whether the verdict was reached in splitting or merging, so that no single reply shows it.
     is_from_parts: bool = False
-    # Those of the models before the last.
+    # The conclusions of the models that were tried before this one.
     earlier: Sequence["Conclusion"] = ()
     # Whether it is the verdict on the same text under another id.
     is_reused: bool = False
@@ -78,7 +78,7 @@ class Planner:
     def _plan_for(self, job: Job, model: str, size: PartSize, answers: Sequence[Answer]) -> Step:
         own = [answer for answer in answers if answer.model == model]
         if model == self._last:
-            # The model that it passed the record on to has left the pipeline.
+            # If the last model has passed the record on, the next has left the pipeline, so this one is asked again.
             own = [answer for answer in own if not _is_passed_on(answer.verdict)]
         whole = next((answer.verdict for answer in reversed(own) if answer.scope.is_whole), None)
         has_parts = size.setting != "off" and any(answer.scope.part for answer in own)

@@ -29,7 +29,7 @@ class RecordPlanner:
         self._of_a_fill = of_a_fill
 
     def answers_of(self, job: Job, latest: Answer | None = None) -> list[Answer]:
-        """Those that bear on today's question. An answer to another schema or other fields cannot be merged."""
+        """The job's answers that still apply. One for another schema or for other fields cannot be merged."""
         answers = [each for each in self._current(job) if not each.scope.shared] if job.answers else []
         answers += [latest] if latest else []
         return [replace(each, scope=replace(each.scope, fill=())) for each in answers] if job.fill else answers
@@ -46,19 +46,19 @@ class RecordPlanner:
         return self._planner_of(job).concluded(job, [conclusion])
 
     def completed(self, job: Job, items: list[WorkItem]) -> list[WorkItem]:
-        """With what a fill adds to each, and with how many records may share its request."""
+        """Add a fill's fields and note to each item, and set how many records may share its request."""
         for item in items:
             if job.fill:
                 item.scope = replace(item.scope, fill=job.fill.fields)
                 known = self._task.filling(job.fill.fields).known(job.fill.answer, item.text, job.text)
                 item.note = "\n".join(filter(None, [known, item.note]))
-            # A check does not wait for others, since rows are being stored on trust meanwhile.
+            # A check of a learned model does not wait to share a request, since that model stores rows meanwhile.
             if self._shares and item.model in self._request_sizes and can_share(item) and not job.is_check:
                 item.most_together = min([self._request_sizes[item.model].most, *self._limits(job, item.model)])
         return items
 
     def _limits(self, job: Job, model: str) -> list[int]:
-        """What the record's earlier shared requests have left it."""
+        """The limits that the record's failed shared requests have put on how many may share its next."""
         shared = (each.verdict for each in self._current(job) if each.scope.shared and each.model == model)
         return [each.room or 1 for each in shared if isinstance(each, Rejected)]
 

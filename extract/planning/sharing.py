@@ -9,7 +9,7 @@ from extract.records import JsonObject, Reason, Rejected, Verdict, WorkItem
 
 Member = TypeVar("Member")
 
-# Beside a longer text, the schema is a small share of a request.
+# Sharing saves little for a longer text, beside which the schema is a small part of the request.
 LONGEST_SHARED = 4000
 # Such a text could close its tag or pose as another record. Sent alone, it needs no escaping that would change it.
 _TAG = re.compile(r"<\W{0,9}(record|known)", re.IGNORECASE)

@@ -15,7 +15,7 @@ _WORD_START = re.compile(r"(?<=\s)")
 
 def split(text: str, stretch: Span, size: int) -> Iterator[Part]:
     """Parts of at most `size` characters, overlap included, that cover one stretch of the text."""
-    # Here, since most runs split nothing.
+    # It is imported only now, since most runs split nothing.
     from semantic_text_splitter import TextSplitter
 
     position, end = stretch

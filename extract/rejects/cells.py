@@ -22,7 +22,7 @@ _WORDS_IN_A_DATE = 4
 
 
 def cell_of(value: Any) -> str:
-    """It depends on the value alone, so that a cell still counts as left alone after the schema changes."""
+    """A cell depends on its value alone, so that an unedited one is still recognised after the schema changes."""
     if value is None:
         return ""
     if isinstance(value, bool):

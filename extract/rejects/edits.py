@@ -42,7 +42,7 @@ class Edits:
 
 @dataclass(frozen=True)
 class Acceptance:
-    # With all the corrections that then apply.
+    # The job, with all the corrections that apply once the line is accepted.
     job: Job
     # Those of them that this line makes.
     made: Corrections
@@ -57,7 +57,7 @@ def prefilled(schema: Schema, item: ReviewItem) -> JsonObject:
 class Editor:
     def __init__(self, schema: Schema, saved_format: SavedFormat, renames: Sequence[Rename]) -> None:
         self.schema = schema
-        # For the keys in a cell of JSON. A name that is a field's again means that field.
+        # This renames the keys in a cell of JSON. An old name that a field has taken since means that field.
         self._renamer = Renamer(
             schema.shape, [each for each in renames if each.old not in names_at(schema.shape, each.parent)]
         )

@@ -55,7 +55,7 @@ def export_rejects(pipeline: Pipeline, path: Path, selection: Selection, rename_
         if has_offers:
             with open_store(pipeline, "write") as locked, locked.db.transaction():
                 selection.offer(locked, task)
-            # Anew, since a database of an earlier release was read from a copy.
+            # It is opened again, since an older database was read from a copy, which lacks what was just offered.
             store = stack.enter_context(open_store(pipeline, "read"))
         write(draft, columns, rows(store))
     return reasons

@@ -65,7 +65,7 @@ class ReturnedFile:
         self._follow_renames(columns, path)
         self._fields = {name: place for name, place in self._places.items() if name not in FIXED}
         self.lacking = [column for column in columns if column.name not in self._fields]
-        # A name goes with each of its cells, so a long one is cut.
+        # A column's name is stored with each of its cells, so a long one is cut.
         others = set(range(len(header))) - set(self._places.values())
         self._others = {place: self._header[place][:_LONGEST_NAME] or f"column {place + 1}" for place in others}
 
@@ -111,7 +111,7 @@ class ReturnedFile:
 
 
 def _with_conflicts(stage: sqlite3.Connection) -> Iterator[ReturnedRow]:
-    # Two ranges of the index. With OR, SQLite would walk through every repeat of the row.
+    # The query reads two ranges of the index. With OR, SQLite would walk through every repeat of the row.
     same_key = "SELECT row FROM lines WHERE number = :number"
     conflicts = f"{same_key} AND decision < :decision UNION ALL {same_key} AND decision > :decision LIMIT 3"
     for number, decision, stored in stage.execute("SELECT number, decision, line FROM lines ORDER BY row"):

@@ -13,7 +13,7 @@ from extract.store.stored_rows import reviewable_among
 
 
 class Selection:
-    """The open rejects. Its methods are called in their order here, and only `offer` has the table's lock."""
+    """Selects the open rejects. The methods are called in the order below, and only `offer` has the table's lock."""
 
     def choose(self, store: Store, task: Task) -> bool:
         """Returns whether there is anything to offer."""
@@ -82,7 +82,7 @@ class Sampled(Selection):
 
     def items(self, store: Store) -> Iterator[ReviewItem]:
         for item in review_items.items_in_order(store, self._still_out(store)):
-            # One that was out already looks like the others, so that it is judged as they are.
+            # A row that was already out for another reason is shown as sampled, so that it is judged like the rest.
             is_alike = item.reason is Reason.SAMPLED
             yield item if is_alike else replace(item, reason=Reason.SAMPLED, problems=[review_items.DRAWN])
 

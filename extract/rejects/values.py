@@ -20,7 +20,7 @@ _STRAIGHT_QUOTES = str.maketrans("\u201c\u201d\u201e", '"""')
 
 
 class _Fraction(str):
-    """A number in JSON as it was typed, since 1.000 is no clearer there."""
+    """A number in a cell of JSON, kept as it was typed, since 1.000 can mean one or a thousand there too."""
 
 
 def value_of(text: str, union: TypeUnion, before: Any) -> Any:

@@ -205,12 +205,12 @@ class MessageBatches(BatchApi):
         await self._client.aclose()
 
     async def _page(self, **query: str | int) -> tuple[_Page, datetime]:
-        """With the time of the reply."""
+        """One page of the list of batches, and the provider's time when it replied."""
         async with self._call("GET", params=query) as response:
             return await _read(response, _Page), _time_of(response)
 
     async def _listed_since(self, earliest: datetime) -> tuple[list[_Batch], datetime]:
-        """The list is newest first. With the time up to which it is complete."""
+        """The batches made since then, newest first, and the provider's time up to which that list is complete."""
         page, providers_time = await self._page(limit=_LARGEST_PAGE)
         listed: dict[str, _Batch] = {}
         while True:
@@ -287,7 +287,7 @@ async def _read(response: httpx2.Response, shape: type[_Reply]) -> _Reply:
 
 
 def _time_of(response: httpx2.Response) -> datetime:
-    """By our own clock where the response has no date."""
+    """When the response was sent, by its Date header. Without one, our own clock is used."""
     try:
         stated = parsedate_to_datetime(response.headers.get("date", ""))
     except ValueError:
@@ -296,6 +296,6 @@ def _time_of(response: httpx2.Response) -> datetime:
 
 
 def _line_number(key: str, content: bytes) -> int | None:
-    """Without parsing, so that a line counts even if its answer cannot be read. No model ever sees the key."""
+    """The line is not parsed, so it counts even if its answer is unreadable. No answer can hold the key."""
     found = re.search(rb'"custom_id"\s*:\s*"%b-([0-9]{1,9})"' % key.encode(), content)
     return int(found[1]) if found else None

@@ -38,7 +38,7 @@ class CallFailed(Exception):
 
 @dataclass(frozen=True)
 class Counts:
-    """Of the requests that are over."""
+    """How many of a batch's requests have ended, in each way."""
 
     completed: int = 0
     failed: int = 0
@@ -59,7 +59,7 @@ class RemoteBatch:
 
 @dataclass(frozen=True)
 class LostBatch:
-    """One that may have been created, though its id never came back."""
+    """A batch that may have been created, though its id never came back."""
 
     key: str
     receipt: str
@@ -89,7 +89,7 @@ class BatchApi(ABC):
     """A batch's `key` is ours, and lets it be found again. Each call to the provider raises CallFailed."""
 
     max_requests: ClassVar[int]
-    # Of a batch's request lines together.
+    # The most bytes that a batch's request lines may have together.
     max_bytes: ClassVar[int]
     # From when a batch is sent until none of its results can be left.
     gone_after: ClassVar[timedelta]
@@ -120,7 +120,7 @@ class BatchApi(ABC):
 
     @abstractmethod
     async def find(self, lost: LostBatch) -> RemoteBatch | Unconfirmed | None:
-        """None when it was never made."""
+        """Look for a lost batch at the provider. None when it was never made."""
 
     @abstractmethod
     async def retrieve(self, provider_id: str) -> RemoteBatch: ...

@@ -29,7 +29,7 @@ _URLS: dict[str, Literal["/v1/chat/completions", "/v1/responses"]] = {
 
 
 class _Checked(BaseModel):
-    """The SDK's own models take any reply for a good one."""
+    """The SDK does not validate replies, so the members that are used are validated here."""
 
     model_config = ConfigDict(from_attributes=True)
 
@@ -179,7 +179,7 @@ class OpenAiBatches(BatchApi):
                 is_whole = False
             into.write(b"\n")
         into.seek(0)
-        # Going on would delete answers that are paid for, over a proxy's error page.
+        # The download may be a proxy's error page. Going on would then delete answers that are paid for.
         if is_whole and remote.counts.completed and not any(self.result_in(key, content) for content in into):
             raise CallFailed.unusable(f"the output file of {remote.id} came with no result in it")
 

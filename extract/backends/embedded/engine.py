@@ -6,7 +6,8 @@ from typing import Protocol
 from extract.backends.embedded.prompt import Message
 from extract.records import Usage
 
-# By bytes of weights. The smallest models lose too much when quantised, and the others are too slow without.
+# Weights of at least this many bytes are quantised to 8 bits. Smaller models lose too much accuracy by it, and
+# larger ones are too slow without it.
 EIGHT_BITS_FROM = 0.5e9
 
 

@@ -30,7 +30,7 @@ def tagged(text: str, values: Mapping[str, str]) -> str:
 
 
 def tagged_values(line: str, text: str) -> dict[str, str]:
-    """By label, as the text itself has them. A grammar cannot count labels, so the first of each stands."""
+    """The tagged values by label, in the text's own spelling. A grammar cannot count, so the first of each is kept."""
     values: dict[str, str] = {}
     added = 0
     for tag in _TAG.finditer(line):

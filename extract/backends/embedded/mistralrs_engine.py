@@ -17,7 +17,7 @@ from extract.errors import RunStopped, StopReason
 from extract.records import Usage
 from extract.text import excerpt
 
-# By bytes of weights.
+# Weights of at least this many bytes are quantised to 4 bits.
 _FOUR_BITS_FROM = 2e9
 # mistralrs keeps the attention cache of every request, and on a CPU never evicts one. Without the cache, each record
 # would pay for the whole prompt again. So it stays on, and the model is loaded afresh when it has grown this large.

@@ -76,7 +76,7 @@ class EmbeddedModel:
         return self._model.context - self._model.tokens_in(prompt) - _TEMPLATE_TOKENS * len(messages)
 
     def _complete(self, answer_format: AnswerFormat, messages: list[Message], request: Request, room: int) -> Reply:
-        # A small model can go round in a list or a string for as long as it is let.
+        # A small model can repeat itself in a list or a string without end, so the limit follows the text's length.
         fields = len(answer_format.asked) + len(answer_format.tagged)
         plausible = _SPARE_TOKENS + len(request.text.encode()) + _TOKENS_PER_FIELD * fields
         cap = min(request.template.max_output_tokens, plausible, room)

@@ -13,5 +13,5 @@ MODEL_ENTRY = "model.json"
 
 
 def is_installed() -> bool:
-    """Whether the `learn` extra is."""
+    """Whether the `learn` extra is installed."""
     return all(map(find_spec, ("huggingface_hub", "numpy", "onnxruntime", "scipy", "threadpoolctl", "tokenizers")))

@@ -13,7 +13,7 @@ from extract.text import excerpt
 
 
 class LoadedModel:
-    """Making one, and `load_encoder`, raise ModelUnavailable."""
+    """The constructor and `load_encoder` raise ModelUnavailable if the model cannot serve."""
 
     def __init__(self, path: Path, schema: Schema) -> None:
         file = read_model(path)

@@ -23,7 +23,7 @@ class LearnedBackend(Backend):
     """Making one reads its file, and raises ModelUnavailable where that cannot serve."""
 
     def __init__(self, settings: ModelSettings, run: RunContext) -> None:
-        # It reads a text whole, however the model that it has replaced was set to.
+        # It always reads a text whole. The setting may be left over from a model that it has replaced.
         super().__init__(settings.model_copy(update={"split": "off"}), run)
         if not settings.learned_file.exists():
             raise ModelUnavailable(f"{settings.learned_file} is not there yet")
@@ -102,7 +102,7 @@ class LearnedBackend(Backend):
     def _without_reading(self, item: WorkItem) -> Rejected | None:
         job, is_too_long = item.job, len(item.text) > LONGEST_TEXT
         if self.run.has_next_model:
-            # Asked again, it would only repeat itself. Another learned model's check is for the teacher.
+            # Asked again, it would only repeat itself. A check of another learned model has to go to the teacher.
             is_not_its_own = job.is_asked_again or job.fill or job.is_check or is_too_long
             is_off = self._checks.is_set_aside or not self._has_its_encoder
             return Rejected(Reason.PASSED_ON, []) if is_not_its_own or is_off else None

@@ -11,11 +11,11 @@ USUAL_INTERVAL = 50
 # While something looks amiss, checks come sooner, so that few wrong rows are stored before it is clear.
 _CLOSE_INTERVAL = 5
 _CHECKS_KEPT = 500
-# The chances with which a model that meets its target would fare so badly.
+# These are p-values: the chance that a model which meets its target would fare so badly in its checks.
 _SUSPICIOUS = 0.1
 _CLEAR = 1e-4
 _RECORDS_WATCHED = 100
-# As `_CLEAR`, for the share that it is sure of. It is smaller, since that is tested at every record.
+# The p-value for being sure of too few records. It is smaller than `_CLEAR`, since it is tested at every record.
 _CLEARLY_FEWER = 1e-7
 
 
@@ -37,7 +37,7 @@ class Checks:
 
     @property
     def is_seldom_sure(self) -> bool:
-        """Texts of a new kind show in this long before they do in the checks."""
+        """Whether it is sure of far fewer records than expected. That shows new kinds of text long before checks do."""
         sure, seen = sum(self._was_sure), len(self._was_sure)
         return sure < seen * self._expected_share / 3 and bool(bdtr(sure, seen, self._expected_share) < _CLEARLY_FEWER)
 
@@ -52,7 +52,7 @@ class Checks:
     def picks(self, text: str) -> bool:
         """Whether this sure record is checked. The gaps vary, so that no pattern in the records escapes."""
         if self._until_next is None:
-            # Anywhere in the first interval, so that a run of few records has its share of checks too.
+            # The first check can fall anywhere in the interval, so that short runs get their share of checks too.
             self._until_next = int(digest(text), 16) % USUAL_INTERVAL
         if self._until_next >= 2 * self.interval - 1:
             self._until_next = self.interval - 1

@@ -15,7 +15,8 @@ _VECTOR_SCALE = 3.5
 _STEPS = 80
 # In standard deviations, how far chance alone ties a feature to a class.
 _BY_CHANCE = 3
-# How much each one beyond that frees the feature's weight, so that the rest of a long text cannot drown a key word.
+# Each deviation beyond that lowers the penalty on the feature's weight, by one of these strengths. Otherwise the rest
+# of a long text could outweigh a key word.
 _FREEDOMS = (0, 2)
 
 
@@ -38,7 +39,8 @@ class Classifier:
     ) -> "Classifier":
         """`classes` has a row for each text, and a column for each class.
 
-        Some classes hang on a few key words, and others on the whole text. Every fourth text shows which these are.
+        Some classes depend on a few key words, and others on the whole text. So each of `_FREEDOMS` is tried, with
+        every fourth text held out, and the best is used.
         """
         inputs = stacked([text.of_text for text in texts])
 

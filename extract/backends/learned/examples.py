@@ -12,7 +12,8 @@ from extract.schema.gold import Labelled
 from extract.text import digest
 
 MOST_EXAMPLES = 5_000
-# A tagger's time and memory grow with the words. Where that leaves enough texts, the words' vectors have to fit too.
+# A tagger's time and memory grow with the words. Once there are `_ENOUGH_EXAMPLES` texts, the lower limit applies,
+# under which the words' vectors fit in memory too.
 _MOST_WORDS_TAGGED = 200_000
 MOST_WORDS_ENCODED = 110_000
 _ENOUGH_EXAMPLES = 1_000
@@ -69,5 +70,5 @@ class Examples:
 
 
 def key_of(text: str) -> str:
-    """The same for texts that differ only in letter case or white space."""
+    """Texts that differ only in letter case or white space have the same key."""
     return digest(folded(text))

@@ -32,7 +32,8 @@ def _kind(character: str) -> str:
 
 
 _KINDS = CharacterTable(_kind)
-# In kinds: letters with their accents, a number, or one other character. A script without spaces is of the last kind.
+# This is matched against each character's `_kind`. A word is letters with their accents, a number, or one other
+# character. In a script without spaces, each character is a word.
 _WORD = re.compile(r"a[am]*|1+(?:\.1+)*|[.?]m*")
 
 

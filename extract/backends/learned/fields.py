@@ -84,7 +84,7 @@ def plain_fields(
 
 
 def labels_in(answer: JsonObject, text: str, fields: Iterable[PlainField]) -> dict[str, list[Any]]:
-    """By each field's name. A default that is not in the text is no value, since leaving the field out gives it."""
+    """Each field's values, by its name. A default that is not in the text is left out, which gives it anyway."""
     index, labels = TextIndex(text), {}
     for field in fields:
         values = field.values_in(answer)
@@ -102,7 +102,7 @@ def answer_from(root: TypeNode, values: Mapping[str, list[Any]], fields: Iterabl
 def _object(
     node: TypeNode, parent: tuple[str, ...], found: Mapping[tuple[str, ...], tuple[PlainField, list[Any]]]
 ) -> tuple[JsonObject, bool]:
-    """With whether any of its fields has a value."""
+    """One object of the answer, and whether any of its fields has a value."""
     answer: JsonObject = {}
     has_any = False
     for member in node.fields:

@@ -33,7 +33,7 @@ class Labels:
         in_the_text = [each for each in fields if each.is_in_the_text]
         self._places = [_places_by_field(example, in_the_text) for example in examples]
         self.counts = {field.name: self._count(field) for field in fields}
-        # With the reason for each.
+        # The reason for each field that cannot be learned, by its name.
         self.unlearnable = {field.name: why for field in fields if (why := self._why_not(field))}
         questions = (self._question(field) for field in fields if field.kind is FieldKind.CHOICE)
         self.questions = [each for each in questions if each.options]

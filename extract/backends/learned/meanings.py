@@ -58,7 +58,7 @@ def can_mean(kind: FieldKind, text: str, span: Span, value: Any) -> bool:
 
 
 def conventions_shown(kind: FieldKind, text: str, span: Span, value: Any) -> list[tuple[str, ...]]:
-    """Those of each meaning that is exactly this label."""
+    """The conventions under which the stretch means exactly this value, one tuple for each such meaning."""
     wanted = str(value)
     if kind in (FieldKind.NUMBER, FieldKind.WHOLE_NUMBER):
         try:

@@ -29,7 +29,7 @@ class Question:
     is_list: bool
 
     def options_in(self, values: Values) -> set[int]:
-        """Without any that no row had."""
+        """The numbers of the options that the field holds. A value that no training row had is left out."""
         held = values.get(self.field) or [None] * (not self.is_list)
         return {self._numbers[key] for key in map(dump_json, held) if key in self._numbers}
 
@@ -85,7 +85,7 @@ class Reader:
         return Reading(answer_from(root, values, fields), confidence)
 
     def log_probability(self, values: Values) -> float:
-        """Of another answer. A value that is not in the text counts neither for it nor against it."""
+        """How likely the model finds another answer. A value that is not in the text counts neither way."""
         return self._log_probability(values, self._placed(values))
 
     def _placed(self, values: Values) -> list[Placed]:

@@ -40,7 +40,7 @@ class Facts(BaseModel):
     share: float = Field(ge=0, le=1)
 
     def changes_in(self, fields: Sequence[PlainField]) -> list[str]:
-        """What keeps it from serving these fields. One that has been removed does not."""
+        """The changes that keep the model from serving these fields. Removing a field is no such change."""
         return [
             f"`{field.name}` {'has another type or other choices' if field.name in self.fields else 'is new'}"
             for field in fields

@@ -21,7 +21,7 @@ from extract.schema.locate import TextIndex
 
 # A stretch of words, as the bounds of a Python slice.
 Place = tuple[int, int]
-# These bound a model's size. The rarest features go first.
+# These bound a model's features, and so its size. The rarest are dropped.
 _MOST_OF_WORDS = 150_000
 _MOST_OF_TEXTS = 40_000
 _MOST_PLACES = 30
@@ -96,7 +96,7 @@ class Vocabulary:
 
 
 def with_vectors(text: Prepared, encoder: Encoder | None, *, each_word: bool) -> Prepared:
-    """With no encoder, it has none."""
+    """The text with the encoder's vectors, or with no vectors if there is no encoder."""
     of_text, of_words = encoder.encode(text.words.as_strings(), each_word=each_word) if encoder else (None, None)
     return Prepared(text.words, text.of_words._replace(vectors=of_words), text.of_text._replace(vectors=of_text))
 

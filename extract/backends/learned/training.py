@@ -39,7 +39,7 @@ class Training:
         self.texts = [with_vectors(text, encoder, each_word=self._each_word) for text in self.texts]
 
     def prepare(self, words: Words, encoder: Encoder | None) -> Prepared:
-        """A text that is no example."""
+        """Prepare a text that is not among the examples."""
         return with_vectors(self._vocabulary.prepare(words), encoder, each_word=self._each_word)
 
     def without(self, fold: int, regularisation: float = 1) -> LearnedModel:

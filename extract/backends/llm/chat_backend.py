@@ -35,7 +35,7 @@ class ChatRetryState(RetryState):
         self._probes = probes
         # The form and the time of the refusal that is being looked into.
         self._first_refusal: tuple[Form, float] | None = None
-        # What the run knew before it took the words of this item's refusal on trust.
+        # The ladder as it was before the wording of this item's refusal changed it, so that this can be undone.
         self._known_before: JsonObject | None = None
 
     def adjust(self, failure: Failure, *, for_the_run: bool) -> bool:
@@ -59,7 +59,7 @@ class ChatRetryState(RetryState):
             return found
         known_before, self._known_before = self._known_before, None
         if known_before and position == ladder.position:
-            # Giving way did not help this record, so the words may not have been about the mode.
+            # Dropping the feature did not help this record, so the refusal may not have been about the mode.
             ladder.load(known_before)
             return Finding.GONE
         if self._probes.last_refused < since:
@@ -144,7 +144,7 @@ class ChatBackend(Backend):
             self._probes.answered(conversation.form, state.sent_at, len(request.text))
             return await self._after_a_reply(state, result, conversation.as_asked(attempt)) or _AT_ONCE
         except RunStopped as stop:
-            # At once, so that the next in line sends nothing.
+            # The stop is signalled at once, so that the next item in line sends nothing.
             stop_signal.request(stop)
             raise
         finally:
@@ -166,11 +166,11 @@ class ChatBackend(Backend):
         return state.conversation.concluded(step) if isinstance(step, Rejected) else step
 
     async def _send_a_test(self, request: Request, log: AttemptLog) -> tuple[Reply | Failure, float]:
-        """It counts towards the run's requests and cost, but is not part of any record's audit trail."""
+        """A test request counts towards the run's requests and cost, but is in no record's audit trail."""
         in_flight, task = self.run.stop_signal.in_flight, asyncio.current_task()
         has_an_answer = task in in_flight
         try:
-            # Behind the waiting records, it would come only after each of them had failed too.
+            # It goes first, since behind the waiting records it would be sent only after they had all failed too.
             result, attempt, sent_at = await self._send(request, goes_first=True)
         finally:
             if not has_an_answer:

@@ -77,7 +77,7 @@ def attempt_of(model: str, request: Request, result: Reply | Failure, seconds: f
 
 
 class Conversation:
-    # That of the last request that it made.
+    # The form of the last request that it made.
     form: Form
 
     def __init__(self, model: ChatModel, item: WorkItem, log: AttemptLog, stored: str | None = None) -> None:
@@ -246,7 +246,7 @@ class Conversation:
         return None
 
     def _update_ladder(self, honoured: bool | None) -> bool:
-        """True when a miss was the endpoint's, and so uses no attempt."""
+        """Tell the ladder if the mode was honoured. True when a miss was the endpoint's, and so uses no attempt."""
         state = self._state
         if state.offers_lookups:
             if honoured is False:

@@ -33,7 +33,7 @@ class EndpointBackend(ChatBackend):
     def __init__(self, settings: ModelSettings, run: RunContext) -> None:
         self.endpoint = endpoint = Endpoint.of(settings)
         is_messages = endpoint.api == "messages"
-        # Ollama ignores the new name, which would leave no limit at all.
+        # Only OpenAI gets `max_completion_tokens` first. Ollama ignores it, which would leave no limit at all.
         caps = (Feature.MAX_COMPLETION_TOKENS, Feature.MAX_TOKENS)
         templates = RequestTemplates(
             system_prompt,
@@ -57,7 +57,7 @@ class EndpointBackend(ChatBackend):
                 )
 
     async def open(self) -> None:
-        # Here, since the HTTP client is slow to import.
+        # The HTTP client is slow to import, so only a run that sends something imports it.
         from extract.backends.protocols.http import HttpTransport
 
         self._transport = HttpTransport(self.endpoint, self._pacer)
@@ -102,7 +102,7 @@ class EndpointBackend(ChatBackend):
         self._model.ladder.is_settled = is_settled
 
     async def takes_only_batches(self, item: WorkItem, log: AttemptLog) -> bool:
-        """By a test request in this item's form."""
+        """Whether the endpoint refuses all but batches, as a test request in this item's form shows."""
         conversation = Conversation(self._model, item, log)
         conversation.request()
         failure = await self._probes.refusal(conversation.form, Probe(conversation.form, 0, 0, log))

@@ -83,7 +83,7 @@ class ModeLadder:
             rung for rung in _FOR_ANSWERS if rung.mode is pinned or (not pinned and rung.mode is not Mode.GRAMMAR)
         ]
         self._known: dict[object, list[Rung]] = {}
-        # A fallback's news would otherwise read as if it were about the first model.
+        # A message about a fallback names it, or it would read as if it were about the first model.
         self._endpoint = "The endpoint" if settings.section == "model" else f"The endpoint of {settings.name}"
         if not self.rungs():
             raise ConfigError(f'This endpoint and schema cannot use mode "{pinned}". {self._unpin}')
@@ -98,7 +98,7 @@ class ModeLadder:
         return self._floor, self.usable, self.cap
 
     def rungs(self, without: Features = frozenset(), *, for_lookups: bool = False) -> list[Rung]:
-        """Those that are still worth trying, strictest first."""
+        """The rungs that are still worth trying, strictest first."""
         key = (self.usable, self._floor, without, for_lookups)
         if key not in self._known:
             allowed = _FOR_LOOKUPS if for_lookups else self._allowed
@@ -133,7 +133,7 @@ class ModeLadder:
             log.info("%s refuses an output limit of %d tokens, so this run uses %d.", self._endpoint, tried, self.cap)
 
     def move_to(self, rung: Rung, message: str) -> None:
-        """The rungs above it are refused, in words that do not say for which feature."""
+        """Step the run down to this rung. Those above it are refused, and the error does not say which feature is."""
         before, self._floor = self.mode, rung
         self._recent.clear()
         if self.mode is not before:

@@ -32,6 +32,7 @@ def cap_after(counts: TokenCounts | None, refused: Request, item: WorkItem) -> i
         return None
     elif context and (likely := likely_cap(context, refused)) < tried:
         cap = likely
-    # A text that can be split is not worth an answer that may be cut off. A part has had its chance to be whole.
+    # Splitting a text is better than paying for an answer that may be cut off. A whole record may try with less room
+    # than a part, since that could save splitting it at all.
     least = max(SMALLEST_CAP, min(tried, (context or 0) // 4)) if item.scope.part else SMALLEST_CAP
     return cap if cap >= (least if item.can_split else _SMALLEST_ANSWER) else None

@@ -18,7 +18,7 @@ from extract.schema.base import Schema
 # A bracket that starts JSON, and not a remark such as [sic] or {name}.
 _JSON_START = r"""\{\s{0,999}(?:["'}]|\w{1,99}\s{0,9}:|$)|\[\s{0,999}[{\[]"""
 _TAG_OR_JSON = re.compile(f"{reasoning.MARK.pattern}|(?P<json>{_JSON_START})", re.IGNORECASE)
-# Each is looked for in the prompt, or has its place worked out for an error, so their number is bounded.
+# Each JSON value in a reply is searched for in the prompt, or located for an error, so their number is bounded.
 _MOST_VALUES = 200
 _TOO_MANY = "very many answers came back; give exactly one for the record"
 _TOO_DEEP = "the JSON is nested too deeply"
@@ -49,7 +49,7 @@ _DECODER = json.JSONDecoder(
 
 
 class _SentText:
-    """It is put together only for the few replies that may be an echo of it."""
+    """The prompt without its white space. It is put together only for the few replies that may echo it."""
 
     def __init__(self, sent: Callable[[], str]) -> None:
         self._sent = sent

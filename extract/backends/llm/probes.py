@@ -36,7 +36,7 @@ Send = Callable[[Request, AttemptLog], Awaitable[tuple[Reply | Failure, float]]]
 
 
 class Probe(NamedTuple):
-    """A refusal to be explained. An answer in this form, to a text of this length, sent since then, settles it."""
+    """What has to be shown after a refusal: that a request in this form, this long and sent since, is answered."""
 
     form: Form
     length: int
@@ -45,7 +45,7 @@ class Probe(NamedTuple):
 
 
 class Probes:
-    """For one model. `send` gives what came back, and when it was sent. Times are the event loop's."""
+    """One model's test requests. `send` gives what came back, and when it was sent. Times are the event loop's."""
 
     def __init__(self, model: ChatModel, send: Send) -> None:
         self._model = model
@@ -57,7 +57,7 @@ class Probes:
             lambda: deque(maxlen=_REMEMBERED_ANSWERS)
         )
         self.in_flight = 0
-        # When a test request was last refused. Until then, no record's refusal was its own.
+        # When a test request was last refused. No record is blamed for a refusal that came before that.
         self.last_refused = 0.0
 
     def answered(self, form: Form, sent_at: float, length: int) -> None:
@@ -86,7 +86,7 @@ class Probes:
             return await (self._rounds(probe) if _sentences(probe) == 1 else self._long_then_short(probe))
 
     async def _long_then_short(self, probe: Probe) -> Finding | Failure | None:
-        """Only a short text can speak against a form, or one long record could change the run's mode."""
+        """Only a short text's refusal counts against a form, or one long record could change the run's mode."""
         if self._was_answered(probe):
             return None
         if not (failure := await self.refusal(probe.form, probe)) or _is_providers_fault(failure):
@@ -194,7 +194,7 @@ def _sentences(probe: Probe) -> int:
 
 
 def _is_providers_fault(failure: Failure) -> bool:
-    """Whether it is so plain that no other form is worth trying."""
+    """Whether the fault is so plainly the provider's that no other form is worth trying."""
     if isinstance(failure.remedy, StopReason):
         return failure.basis is not Basis.STATUS or failure.remedy is StopReason.QUOTA
     return isinstance(failure.remedy, Wait) or failure.remedy is Adjust.ONLY_IN_BATCHES

@@ -68,7 +68,7 @@ def fenced(text: str, tag: str) -> str:
 
 
 def re_ask(answer: str, problems: Sequence[Problem]) -> str:
-    """More text from the user, which every provider accepts where a replayed call has many rules."""
+    """A re-ask is a plain user's message, which every provider accepts. Replaying the call has many more rules."""
     quoted = f"{BEFORE_THE_LAST_ANSWER}\n{fenced(answer[:_LONGEST_QUOTE], 'answer')}\n" if answer else ""
     listed = "\n".join(f"- {problem}" for problem in problems[:_MOST_PROBLEMS])
     return f"{quoted}It cannot be used:\n{listed}\nAnswer again, in full, for the same record."

@@ -76,7 +76,7 @@ def transcript(reply: Reply, answer_name: str) -> str:
 
 
 def _sent(request: Request) -> str:
-    """Without a re-ask, whose quotation is the model's own answer."""
+    """The prompt as text. A re-ask is left out, since it quotes the model's own answer."""
     turns = [turn for turn in request.turns if not (isinstance(turn, str) and turn.startswith(BEFORE_THE_LAST_ANSWER))]
     return f"{request.template.system}\n{replace(request, turns=turns).record_side}"
 

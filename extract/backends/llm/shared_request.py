@@ -30,7 +30,7 @@ _HALVED = {
 
 @dataclass(frozen=True)
 class SharedRequest:
-    # By key. It lacks those of a batch's records that no longer want their answer.
+    # The work items by key. In a batch, a record that no longer needs its answer is left out.
     members: dict[str, WorkItem]
     records: int
 

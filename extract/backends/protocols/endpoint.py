@@ -63,7 +63,7 @@ class Endpoint:
         return endpoint
 
     def _remember_secrets(self, written: str, expanded: str) -> None:
-        """All that is sent, and that a server could therefore repeat."""
+        """Mark all that is sent as secret, since a server could repeat it in an error."""
         secrets.remember_credential(os.environ.get(self.key_variable, ""))
         secrets.remember_url(expanded)
         for value in secrets.variables_in(" ".join([written, *self.settings.headers.values()])):
@@ -137,7 +137,7 @@ def _split(address: str) -> SplitResult | None:
 
 
 def _check_proxy_logins(url: SplitResult) -> None:
-    """Remember their passwords, and refuse one that an HTTP client would quote in pieces."""
+    """Mark the proxies' passwords as secret, and refuse a malformed one, whose pieces an error could show."""
     for scheme, written in getproxies().items():
         if "@" in written and scheme != "no":
             secrets.remember_url(proxy := written if "://" in written else f"http://{written}")
@@ -173,7 +173,7 @@ def _remember_header(name: str, value: str) -> None:
 
 
 def _merged(body: JsonObject, extra: JsonObject) -> JsonObject:
-    """Deeply, so that `output_config.effort` or `text.verbosity` leaves the schema beside it alone."""
+    """Merge deeply, so that `output_config.effort` or `text.verbosity` leaves the schema beside it alone."""
     for key, value in extra.items():
         both_objects = isinstance(value, dict) and isinstance(body.get(key), dict)
         body[key] = _merged(dict(body[key]), value) if both_objects else value

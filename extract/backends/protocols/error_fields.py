@@ -101,7 +101,7 @@ def is_page(text: str) -> bool:
 
 
 def _error_in_a_reply(body: Any) -> Any:
-    """Beside it may be a model's message, which is not the error's."""
+    """The error alone out of a 200 reply, which may also hold a model's message."""
     body = body[0] if isinstance(body, list) and body else body
     if not isinstance(body, dict):
         return None

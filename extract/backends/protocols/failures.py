@@ -71,7 +71,7 @@ class _Row:
     remedy: Remedy | tuple[Feature, ...]
     fragments: str = ""
     statuses: Collection[int] = ()
-    # For what only a look-up's results bring about, which no test request could confirm.
+    # Set for an error that only a look-up's results bring about, since no test request could confirm it.
     is_certain: bool = False
 
 

@@ -1,4 +1,7 @@
-"""The headers that every request to an endpoint carries, before the pipeline's own."""
+"""The headers that every request to an endpoint carries, before the pipeline's own.
+
+They are kept out of `endpoint.py`, since the openai package is slow to import.
+"""
 
 import httpx2
 import openai

@@ -40,7 +40,7 @@ class HttpTransport:
         self._url, proxy = url.with_user(None), _proxy_for(url)
         # Certificates are slow to load, and a plain local server needs none.
         certificates = httpx2.create_ssl_context() if url.scheme == "https" or proxy else None
-        # The SDK's transport, headers and certificates, without its layers, for the CPU that they cost.
+        # aiohttp is called directly, with the SDK's headers and certificates, since the SDK's client costs more CPU.
         self._session = aiohttp.ClientSession(
             headers=headers | self._endpoint.headers,
             connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=_IDLE_SECONDS, ssl=certificates or True),
@@ -97,7 +97,7 @@ def _proxy_for(url: URL) -> str | None:
 
 
 async def _read_up_to_the_limit(response: aiohttp.ClientResponse) -> bytearray:
-    """In pieces, since a small compressed body can unpack to any size."""
+    """The body is read in pieces, since a small compressed one can unpack to any size."""
     received, content = bytearray(), response.content
     while len(received) <= MAX_REPLY_BYTES and not content.at_eof():
         received += await content.readany()

@@ -17,11 +17,13 @@ from extract.text import excerpt
 
 _FEWEST_VALUES = 10
 _MOST_VALUES = 50_000
-# In distances from the median to a quartile. For a normal column, that is four standard deviations.
+# A number is far out at this many times the distance from the median to a quartile. In a normal distribution, that
+# is four standard deviations.
 _FAR = 6
 # On the column's scale, about ten times the median.
 _ANOTHER_MAGNITUDE = 2.2
-# More values than these shares are a group of their own, and no slips: near the rest, and at another magnitude.
+# Far values are a real group, and not slips, if they make up more than a share of the column. That share is `_RARE`
+# for values near the rest, and `_UNUSUAL` for those of another magnitude.
 _RARE, _UNUSUAL = 0.01, 0.15
 _HIGHEST_SCORE = 2.5
 
@@ -62,7 +64,7 @@ class NumberColumn:
         return math.asinh(max(-1e300, min(number / self._unit, 1e300)))
 
     def _has_more_than(self, share: float, bound: float) -> bool:
-        """Of its values, at least as far out as `bound`. One is no group, as it may be the value in question."""
+        """Whether over this share of the values lie at or beyond `bound`. One is too few: it may be the one judged."""
         scaled = self._scaled
         beyond = len(scaled) - bisect_left(scaled, bound) if bound > self._median else bisect_right(scaled, bound)
         return beyond > max(share * len(scaled), 1)

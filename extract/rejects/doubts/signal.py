@@ -45,7 +45,7 @@ class RowValue(NamedTuple):
 
 
 def values_of(row: StoredRow, root: TypeNode) -> list[RowValue]:
-    """Those in today's fields, apart from what a person has set."""
+    """The row's values in today's fields, apart from those that a person has set."""
     found = list(_values(row.answer, TypeUnion([root]), (), ()))
     if not row.corrections:
         return found

@@ -1,4 +1,4 @@
-"""The engine, which reads the opening that a task's prompts share only once."""
+"""The ONNX Runtime engine. A task's prompts start with the same tokens, their opening, which it reads only once."""
 
 from itertools import takewhile
 from pathlib import Path
@@ -12,7 +12,7 @@ from extract.backends.embedded.llama.writing import AnswerWriter
 from extract.backends.embedded.prompt import Message
 from extract.records import Usage
 
-# For the openings that are not in use. A run has several where it asks for parts, or for some fields only.
+# This bounds the caches of openings that are not in use. A run has several if it asks for parts or for fills.
 _MOST_IDLE_BYTES = 1e9
 
 

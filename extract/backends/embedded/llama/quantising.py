@@ -28,7 +28,7 @@ def quantised(stored: NDArray[np.generic]) -> tuple[NDArray[np.uint8], Floats]:
 
 
 def _largest(blocks: Floats) -> Floats:
-    """Of each block. Comparing neighbours is several times as fast as numpy's `max` over so short an axis."""
+    """Each block's largest value. Comparing neighbours is several times as fast as `max` over so short an axis."""
     flat = blocks.ravel()
     while len(flat) > blocks.size // BLOCK:
         flat = np.maximum(flat[::2], flat[1::2])
