@@ -38,7 +38,8 @@ def stable_sample(pipeline: Pipeline, size: int) -> list[Record]:
             continue
         if rank not in chosen:
             heapq.heappush(ranks, rank)
-        chosen[rank] = record
+        if rank not in chosen or pipeline.source.on_duplicate == "last":
+            chosen[rank] = record
         if len(ranks) > size:
             del chosen[heapq.heappop(ranks)]
     return [chosen[rank] for rank in sorted(ranks, reverse=True)]
