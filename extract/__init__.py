@@ -7,7 +7,7 @@ from extract.errors import ConfigError, ExtractError, InputError, LockedError, S
 from extract.schema.markers import Verbatim, lookup
 
 if TYPE_CHECKING:
-    from extract.api import run, run_async
+    from extract.api import apply, apply_async, run, run_async
     from extract.pipeline import Pipeline
     from extract.runner.summary import Summary
 
@@ -20,6 +20,8 @@ __all__ = [
     "SchemaError",
     "Summary",
     "Verbatim",
+    "apply",
+    "apply_async",
     "lookup",
     "run",
     "run_async",
@@ -29,6 +31,8 @@ __all__ = [
 _HOMES = {
     "Pipeline": "extract.pipeline",
     "Summary": "extract.runner.summary",
+    "apply": "extract.api",
+    "apply_async": "extract.api",
     "run": "extract.api",
     "run_async": "extract.api",
 }

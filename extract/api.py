@@ -1,21 +1,19 @@
-"""`extract.run` and `extract.run_async`."""
+"""`extract.run` and `extract.apply`, and their async forms."""
 
-import asyncio
 import os
-import signal
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import suppress
-from contextvars import Context
-from typing import TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack, cast
 
 from extract.errors import ConfigError
 from extract.pipeline import Pipeline
+from extract.runner.calling import call, call_async
 from extract.runner.run import Options, Run
 from extract.runner.summary import Summary
-from extract.schema.interruption import takes_signals
 from extract.stop_signal import StopSignal
 from extract.store.queue import Selection
+
+if TYPE_CHECKING:
+    from extract.applying.result import Model, Result
 
 
 class RunFlags(TypedDict, total=False):
@@ -34,28 +32,33 @@ class RunFlags(TypedDict, total=False):
 
 def run(pipeline: Pipeline | str | os.PathLike[str], **flags: Unpack[RunFlags]) -> Summary:
     """Run a pipeline. Raises where the command exits 2 or 75; for any other stop, see `Summary.stop_reason`."""
-    execute, stop_signal = _prepare(pipeline, flags)
-    if _can_run_here():
-        return _run_here(execute, stop_signal)
-    future = _start(execute)
-    try:
-        return future.result()
-    except KeyboardInterrupt:
-        stop_signal.interrupt()
-        wait([future])
-        raise
+    summary, was_interrupted = call(_prepare_run(pipeline, flags))
+    if was_interrupted:
+        raise KeyboardInterrupt
+    return summary
 
 
 async def run_async(pipeline: Pipeline | str | os.PathLike[str], **flags: Unpack[RunFlags]) -> Summary:
     """`run`, without blocking the event loop. Cancelling it keeps finished work."""
-    execute, stop_signal = _prepare(pipeline, flags)
-    running = asyncio.wrap_future(_start(execute))
-    try:
-        return await asyncio.shield(running)
-    except asyncio.CancelledError:
-        stop_signal.interrupt()
-        await asyncio.wait([running])
-        raise
+    return await call_async(_prepare_run(pipeline, flags))
+
+
+def apply(data: Any, schema: "type[Model]", *, model: str, **keywords: Any) -> "Result[Model]":
+    """Extract the pydantic class `schema` from each text of `data`.
+
+    `data` is a list of strings or dicts, or a polars, pandas or Arrow table. The keywords are a pipeline file's keys,
+    such as `text`, `id`, `base_url`, `instructions`, `examples`, `max_cost` and `database`.
+
+    The result has `rows` and `rejects` as polars frames, `objects` and `summary`. A stop, such as a spent quota or
+    Ctrl-C, returns the rows so far: see `summary.stop_reason`.
+    """
+    result, _ = call(_prepare_apply(data, schema, model, keywords))
+    return result
+
+
+async def apply_async(data: Any, schema: "type[Model]", *, model: str, **keywords: Any) -> "Result[Model]":
+    """`apply`, without blocking the event loop. If it is cancelled, the same call goes on from where it was."""
+    return await call_async(_prepare_apply(data, schema, model, keywords))
 
 
 def options_from(flags: RunFlags) -> Options:
@@ -77,54 +80,25 @@ def options_from(flags: RunFlags) -> Options:
     )
 
 
-def _prepare(pipeline: Pipeline | str | os.PathLike[str], flags: RunFlags) -> tuple[Callable[[], Summary], StopSignal]:
+def _prepare_run(pipeline: Pipeline | str | os.PathLike[str], flags: RunFlags) -> Callable[[StopSignal], Summary]:
     loaded = pipeline if isinstance(pipeline, Pipeline) else Pipeline.load(pipeline)
-    options, stop_signal = options_from(flags), StopSignal()
+    options = options_from(flags)
 
-    def execute() -> Summary:
+    def execute(stop_signal: StopSignal) -> Summary:
         with stop_signal.as_current():
             return Run(loaded, options, stop_signal).execute()
 
-    return execute, stop_signal
+    return execute
 
 
-def _can_run_here() -> bool:
-    """The main thread is best, since only there can all of the user's code be interrupted.
+def _prepare_apply(
+    data: Any, schema: Any, model: str, keywords: dict[str, Any]
+) -> "Callable[[StopSignal], Result[Any]]":
+    # Here, since a run has no need of polars.
+    from extract.applying.call import Call
+    from extract.applying.keywords import FLAGS, check_keywords
 
-    It will not do while it runs an event loop, or has signal handlers whose exceptions could land in a validator.
-    """
-    with suppress(RuntimeError):
-        asyncio.get_running_loop()
-        return False
-    return (
-        takes_signals()
-        and signal.getsignal(signal.SIGINT) in (signal.default_int_handler, signal.SIG_IGN, signal.SIG_DFL)
-        and not any(callable(signal.getsignal(each)) for each in (signal.SIGTERM, signal.SIGALRM, signal.SIGHUP))
-    )
-
-
-def _run_here(execute: Callable[[], Summary], stop_signal: StopSignal) -> Summary:
-    """Ctrl-C winds the run down first. A second one does not wait."""
-    pressed, before = [], signal.getsignal(signal.SIGINT)
-
-    def on_ctrl_c(number: int, _frame: object) -> None:
-        pressed.append(signal.signal(number, signal.default_int_handler))
-        stop_signal.interrupt()
-
-    # A shell starts a background job with Ctrl-C ignored, and so it stays.
-    signal.signal(signal.SIGINT, on_ctrl_c if before is signal.default_int_handler else before)
-    try:
-        # An empty context, so that the caller's decimal precision does not apply.
-        return Context().run(execute)
-    finally:
-        signal.signal(signal.SIGINT, before)
-        if pressed:
-            raise KeyboardInterrupt from None
-
-
-def _start(execute: Callable[[], Summary]) -> Future[Summary]:
-    """In a thread with a loop of its own, so that a caller's loop, as in a notebook, is no obstacle."""
-    thread = ThreadPoolExecutor(1, "extract-run")
-    future = thread.submit(execute)
-    thread.shutdown(wait=False)
-    return future
+    check_keywords(keywords)
+    keys = {key: value for key, value in keywords.items() if value is not None}
+    options = options_from(cast(RunFlags, {flag: keys.pop(flag) for flag in FLAGS if flag in keys}))
+    return Call(data, schema, model, keys, options).execute

@@ -12,14 +12,16 @@ from extract.records import Record
 from extract.runner.progress import Progress
 from extract.schema.base import Schema
 from extract.sources.formats import MAILBOX, ending_of
+from extract.sources.frames import FrameSource
 from extract.sources.read import Source
 from extract.stop_signal import StopSignal
+from extract.store.dialects.sqlite import temporary_database
 from extract.store.known_files import Doubts, KnownFiles
 from extract.store.missing import MissingRecords, too_many_vanished
 from extract.store.older_ids import OlderIds
 from extract.store.queue import Selection
 from extract.store.session import PAGE, Store, chunks
-from extract.store.staging import StagedInput, StagedRecord, staged_form, staging
+from extract.store.staging import StagedInput, StagedRecord, staged_form
 from extract.store.sync import Sync
 from extract.store.synced import Synced, last_synced, mark_out_of_sync, mark_synced
 from extract.store.writer import Writer
@@ -29,24 +31,32 @@ log = logging.getLogger("extract")
 
 
 class Intake:
-    """`stack` keeps the staged input for as long as the run needs it."""
+    """`stack` keeps the staged input for as long as the run needs it. `frame` stands in for the pipeline's source."""
 
     def __init__(
-        self, settings: SourceSettings, selection: Selection, stop_signal: StopSignal, stack: ExitStack
+        self,
+        settings: SourceSettings,
+        selection: Selection,
+        stop_signal: StopSignal,
+        stack: ExitStack,
+        frame: FrameSource | None = None,
     ) -> None:
         self._settings, self._selection, self._stop_signal, self._stack = settings, selection, stop_signal, stack
         self._reads_all = selection.refresh and not selection.ids
-        self.source = Source(settings)
+        self.source = frame or Source(settings)
+        self._is_in_memory = frame is not None
+        self._is_own_source = not (frame or isinstance(settings, OverriddenSource))
         self.read = self.ids = self.unread_attachments = self.missing = 0
         self.too_many_missing: RunStopped | None = None
         self.failed_rebuild: RunStopped | None = None
         # Only a run over the pipeline's own source, with no record singled out, can tell what has left it.
-        self._sees_all = not (isinstance(settings, OverriddenSource) or selection.ids)
+        self._sees_all = self._is_own_source and not selection.ids
 
     def stage(self, store: Store | None, doubts: Doubts | None = None) -> None:
         """Read and check the whole source. `store` is None before a pipeline's first run."""
         keep_last = self._settings.on_duplicate == "last"
-        self._staged: StagedInput = self._stack.enter_context(staging(keep_last=keep_last))
+        db = self._stack.enter_context(temporary_database("the input", in_memory=self._is_in_memory))
+        self._staged = StagedInput(db, keep_last=keep_last)
         self._known = KnownFiles(self._staged.db, store, doubts or Doubts(everything=self._reads_all))
         self._older_ids = store and OlderIds(store)
         # Unchanged files are staged only once something shows that the ledger may differ from them.
@@ -150,7 +160,7 @@ class Intake:
         return f"{self._known.signature()} {self._settings.on_duplicate} {self._settings.on_missing}"
 
     def _save_known_files(self, store: Store) -> None:
-        self._known.save(store, is_whole_source=not isinstance(self._settings, OverriddenSource))
+        self._known.save(store, is_whole_source=self._is_own_source)
 
     def _stage_what_was_put_off(self, check_stop: Callable[[], None] | None = None) -> None:
         for file in self._put_off:

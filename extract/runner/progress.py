@@ -1,22 +1,27 @@
-"""A bar on a terminal, and a plain line now and then in a log."""
+"""A bar on a terminal or in a notebook, and a plain line now and then in a log."""
 
 import logging
 import sys
 import time
+import warnings
 
-from tqdm import tqdm
+from tqdm import TqdmWarning
+
+# Without ipywidgets a notebook gets a bar of text, which is no cause for a warning.
+with warnings.catch_warnings(action="ignore", category=TqdmWarning):
+    from tqdm.auto import tqdm
 
 log = logging.getLogger("extract")
 _SECONDS_BETWEEN_LINES = 15
 
 
 class Progress:
-    def __init__(self, doing: str, total: int | None = None) -> None:
+    def __init__(self, doing: str, total: int | None = None, *, wants_bar: bool = False) -> None:
         self._doing = doing
         self._total = total
         self._last_line = time.monotonic()
-        # A program that imports the product has not asked for a bar.
-        shown = log.isEnabledFor(logging.INFO) and sys.stderr is not None and sys.stderr.isatty()
+        # A program that runs a pipeline has not asked for a bar, unless it has turned on the log.
+        shown = (wants_bar or log.isEnabledFor(logging.INFO)) and _is_watched()
         self._bar = (
             tqdm(desc=doing, total=total, unit=" records", leave=False, delay=0.5, miniters=0) if shown else None
         )
@@ -33,3 +38,8 @@ class Progress:
     def close(self) -> None:
         if self._bar is not None:
             self._bar.close()
+
+
+def _is_watched() -> bool:
+    """A notebook's stream is no terminal, but it redraws a line as one does."""
+    return sys.stderr is not None and (sys.stderr.isatty() or type(sys.stderr).__module__.startswith("ipykernel."))

@@ -49,20 +49,25 @@ class Options:
     batch: bool = False
     ray: str | None = None
     allow_missing: bool = False
+    # Whether to show progress though the program has not turned on the log.
+    wants_bar: bool = False
     # For a warning, with the pipeline as the user named it.
     rename_command: str = "extract schema rename PIPELINE"
 
 
 class Run:
-    """Raises for bad usage and for a held lock. Every other stop is in the summary."""
+    """Raises for bad usage and for a held lock. Every other stop is in the summary.
 
-    def __init__(self, pipeline: Pipeline, options: Options, stop_signal: StopSignal) -> None:
+    `task` stands in for the one that the pipeline names.
+    """
+
+    def __init__(self, pipeline: Pipeline, options: Options, stop_signal: StopSignal, task: Task | None = None) -> None:
         self._started = time.monotonic()
         self.pipeline = pipeline
         self.options = options
         self.stop_signal = stop_signal
         _check(options)
-        self.task = Task.load(pipeline)
+        self.task = task or Task.load(pipeline)
         self._ray = None if options.ray is None else RayExecutor(self.task, pipeline.schema_file)
         self.models = ModelChain(self.task, pipeline.models, pipeline.run, stop_signal, self._ray)
         if options.batch:
@@ -86,15 +91,13 @@ class Run:
 
     def _execute(self, stack: ExitStack) -> Summary:
         pipeline, task, dry_run = self.pipeline, self.task, self.options.dry_run
-        self.intake = intake = Intake(pipeline.source, self.options.selection, self.stop_signal, stack)
+        self.intake = intake = self._new_intake(stack)
         store = self._open_if_run_before(stack)
         intake.stage(store)
         self._counts = self._read_counts(intake.ids) | {"pending": intake.ids}
         # Only now, so that bad input leaves no empty database behind.
         self.store = store = store or stack.enter_context(open_store(pipeline, "create", dry_run=dry_run))
-        self.writer = Writer(
-            store, ResultTables(store, task.schema.layout, pipeline.source.keep), self.run_id, task.fingerprint
-        )
+        self.writer = self._new_writer(ResultTables(store, task.schema.layout, pipeline.source.keep))
         versions = Versions(store, task)
         self._failed_rebuild = prepare_tables(self.writer, task.schema, self.stop_signal.check)
         synced = intake.sync(self.writer, task.schema, allow_missing=self.options.allow_missing)
@@ -103,9 +106,7 @@ class Run:
         versions.save_todays()
         self.models.resume_checks(load_checks(store))
         revalidate_rejects(self.writer, versions, self.stop_signal.check)
-        self.queue = Queue(
-            versions, self.options.selection, self.run_id, pipeline.models[-1].name, for_batch=self.options.batch
-        )
+        self.queue = self._new_queue(versions)
         counts = self._count(synced)
         warn_of_renames(versions, self.options.rename_command, has_stale_rows=counts.stale > 0)
         if dry_run:
@@ -130,6 +131,16 @@ class Run:
             # The first error names the cause. Later ones only say that the connection is gone.
             first = self.stop_signal.stop
             raise first if first and first.stop_reason is stop.stop_reason else stop from None
+
+    def _new_intake(self, stack: ExitStack) -> Intake:
+        return Intake(self.pipeline.source, self.options.selection, self.stop_signal, stack)
+
+    def _new_writer(self, results: ResultTables) -> Writer:
+        return Writer(self.store, results, self.run_id, self.task.fingerprint)
+
+    def _new_queue(self, versions: Versions) -> Queue:
+        last_model = self.pipeline.models[-1].name
+        return Queue(versions, self.options.selection, self.run_id, last_model, for_batch=self.options.batch)
 
     def _estimate(self) -> dict[str, Any]:
         if self.options.batch:
@@ -167,7 +178,7 @@ class Run:
         recorder = self.recorder
         with (
             sent_texts(self.queue.twin_keys_in_batches()) as in_batches,
-            closing(Progress("Extracting", size)) as progress,
+            closing(Progress("Extracting", size, wants_bar=self.options.wants_bar)) as progress,
         ):
             twins = Twins(in_batches, self.task.fingerprint)
             jobs = StoredJobs(self.queue.pages(), recorder, self.pipeline.database, self.stop_signal, twins)

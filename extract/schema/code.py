@@ -57,14 +57,7 @@ class SchemaCode:
 
     @cached_property
     def _definitions(self) -> dict[str, ast.stmt]:
-        definitions: dict[str, ast.stmt] = {}
-        for statement in self._module.body if self._module else ():
-            if isinstance(statement, ast.ClassDef | ast.FunctionDef):
-                definitions[statement.name] = statement
-            elif isinstance(statement, ast.Assign | ast.AnnAssign):
-                targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
-                definitions |= {target.id: statement for target in targets if isinstance(target, ast.Name)}
-        return definitions
+        return definitions_in(self._module.body if self._module else ())
 
     def _classes(self, model: str) -> list[ast.ClassDef]:
         """A model and those of its bases that are in the file."""
@@ -98,6 +91,18 @@ class SchemaCode:
 
 
 NO_CODE = SchemaCode(None, "")
+
+
+def definitions_in(statements: Iterable[ast.stmt]) -> dict[str, ast.stmt]:
+    """The last statement that defines each name."""
+    definitions: dict[str, ast.stmt] = {}
+    for statement in statements:
+        if isinstance(statement, ast.ClassDef | ast.FunctionDef):
+            definitions[statement.name] = statement
+        elif isinstance(statement, ast.Assign | ast.AnnAssign):
+            targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
+            definitions |= {target.id: statement for target in targets if isinstance(target, ast.Name)}
+    return definitions
 
 
 def _names_in(trees: Iterable[ast.AST]) -> Iterator[str]:

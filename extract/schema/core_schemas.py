@@ -57,6 +57,16 @@ def nodes_in(node: CoreNode) -> Iterator[CoreNode]:
         yield from nodes_in(member)
 
 
+def classes_in(core_schema: Any, seen: set[int]) -> Iterator[type]:
+    """The classes that a core schema reaches, through aliases, dataclasses and computed fields, with their bases."""
+    if isinstance(core_schema, type):
+        yield from core_schema.__mro__
+    elif isinstance(core_schema, dict | list | tuple) and id(core_schema) not in seen:
+        seen.add(id(core_schema))
+        for member in core_schema.values() if isinstance(core_schema, dict) else core_schema:
+            yield from classes_in(member, seen)
+
+
 def config_of(model: type[BaseModel]) -> Any:
     """The settings that pydantic gives the definitions beside a model, such as its enums."""
     nodes = nodes_in(core_schema_of(model))

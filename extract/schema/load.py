@@ -34,9 +34,9 @@ def load_schema(reference: str, source: bytes | None = None) -> Schema:
             from extract.schema.document import DocumentSchema
 
             return DocumentSchema(path, source)
-        from extract.schema.python import PythonSchema
+        from extract.schema.python_file import schema_in_file
 
-        return run_loading(partial(PythonSchema, path, source, class_name), path)
+        return run_loading(partial(schema_in_file, path, source, class_name), path)
     except OSError as error:
         raise SchemaError(
             f"Cannot read the schema {path}: {error.strerror}. In a pipeline file, `schema` is relative to that file."

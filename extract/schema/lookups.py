@@ -15,6 +15,15 @@ from extract.schema.type_graph import type_graph
 from extract.text import parse_json
 
 
+def lookups_in(namespace: dict[str, Any]) -> dict[str, Callable[..., Any]]:
+    return {
+        name: value
+        # A copy, since another thread may be adding to a notebook's names.
+        for name, value in namespace.copy().items()
+        if callable(value) and isinstance(getattr(value, LOOKUP_ATTRIBUTE, None), LookupLimits)
+    }
+
+
 class Lookup:
     def __init__(self, name: str, function: Callable[..., Any]) -> None:
         if not re.fullmatch(r"[A-Za-z0-9_]{1,64}", name):

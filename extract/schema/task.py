@@ -1,7 +1,7 @@
 """All that a model is told, and so all that decides whether a stored row is stale."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -28,10 +28,14 @@ class Task:
 
     @classmethod
     def load(cls, pipeline: Pipeline) -> Self:
-        schema = load_schema(pipeline.schema_file)
+        return cls.of(load_schema(pipeline.schema_file), pipeline)
+
+    @classmethod
+    def of(cls, schema: Schema, pipeline: Pipeline, given: Sequence[Labelled] = ()) -> Self:
+        """`given` are the examples, where the pipeline names no file of them."""
         schema.layout = schema.layout.beside(pipeline.source.keep)
         schema.layout.check_names(pipeline.source.keep)
-        examples = read_gold(Path(pipeline.examples), schema) if pipeline.examples else []
+        examples = read_gold(Path(pipeline.examples), schema) if pipeline.examples else given
         for example in examples:
             verdict = None if example.gold is None else schema.check(example.gold, example.text)
             if isinstance(verdict, Rejected):

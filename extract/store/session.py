@@ -15,6 +15,7 @@ from extract.store import tables
 from extract.store.database import Database, database_trouble
 from extract.store.dialects import dialect_of
 from extract.store.dialects.base import SqlDialect
+from extract.store.dialects.sqlite import SqliteInMemory
 
 Item = TypeVar("Item")
 PAGE = 500
@@ -73,6 +74,14 @@ def open_store(pipeline: Pipeline, access: Access, *, dry_run: bool = False) -> 
         if access != "create" and not store.count(tables.pipelines):
             raise _never_run(pipeline)
         yield store
+
+
+def store_in_memory(table: str) -> Store:
+    """An empty one that is in no file. Close its `db` to free it."""
+    db = Database(SqliteInMemory())
+    db.prepare()
+    db.migrate()
+    return Store(db, table)
 
 
 def _connect(dialect: SqlDialect, stack: ExitStack) -> Database:

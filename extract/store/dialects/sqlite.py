@@ -23,9 +23,10 @@ _TEMPORARY = sa.URL.create("sqlite", database="file:", query={"uri": "true"})
 
 
 @contextmanager
-def temporary_database(what: str) -> Iterator[sqlite3.Connection]:
-    """For sorting and comparing more than fits in memory. `what` is its content, for an error."""
-    with _temporary_file_trouble(what, sqlite3.Error), closing(sqlite3.connect("", check_same_thread=False)) as db:
+def temporary_database(what: str, *, in_memory: bool = False) -> Iterator[sqlite3.Connection]:
+    """For sorting and comparing. It spills to a file unless `in_memory`. `what` is its content, for an error."""
+    name = ":memory:" if in_memory else ""
+    with _temporary_file_trouble(what, sqlite3.Error), closing(sqlite3.connect(name, check_same_thread=False)) as db:
         yield db
 
 
@@ -125,3 +126,15 @@ class Sqlite(SqlDialect):
             time.sleep(0.05)
         connection.exec_driver_sql(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")
         return not busy
+
+
+class SqliteInMemory(Sqlite):
+    """A database that only its one connection can reach, and that ends with it."""
+
+    settings = ("PRAGMA temp_store = MEMORY",)
+
+    def __init__(self) -> None:
+        super().__init__(sa.URL.create("sqlite"))
+
+    def could_wait(self, connection: sa.Connection) -> bool:
+        return False

@@ -1,0 +1,1 @@
+"""`extract.apply`: a run whose records come from a frame, and whose rows and rejects go back as frames."""

@@ -1,0 +1,88 @@
+"""Doing a run for a program that has called us: in which thread, and how Ctrl-C or a cancellation winds it down."""
+
+import asyncio
+import signal
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from contextvars import Context
+from typing import TypeVar
+
+from extract.schema.interruption import TICK_SECONDS, takes_signals
+from extract.stop_signal import StopSignal
+
+Result = TypeVar("Result")
+
+
+def call(work: Callable[[StopSignal], Result]) -> tuple[Result, bool]:
+    """The result, and whether Ctrl-C was pressed. That winds the work down first, and a second one does not wait."""
+    stop_signal = StopSignal()
+    if _can_run_here():
+        return _run_here(work, stop_signal)
+    future = _start(work, stop_signal)
+    try:
+        return future.result(), False
+    except KeyboardInterrupt:
+        stop_signal.interrupt()
+        wait([future])
+        if future.exception():
+            raise
+        return future.result(), True
+
+
+async def call_async(work: Callable[[StopSignal], Result]) -> Result:
+    """A cancellation winds the work down, and is then raised."""
+    stop_signal = StopSignal()
+    running = asyncio.wrap_future(_start(work, stop_signal))
+    try:
+        # Jupyter turns an interrupt into a cancellation, but only once something wakes its idle loop.
+        while not running.done():
+            await asyncio.wait([running], timeout=TICK_SECONDS)
+    except asyncio.CancelledError:
+        stop_signal.interrupt()
+        await asyncio.wait([running])
+        raise
+    return running.result()
+
+
+def _can_run_here() -> bool:
+    """The main thread is best, since only there can all of the user's code be interrupted.
+
+    It will not do while it runs an event loop, or has signal handlers whose exceptions could land in a validator.
+    """
+    with suppress(RuntimeError):
+        asyncio.get_running_loop()
+        return False
+    return (
+        takes_signals()
+        and signal.getsignal(signal.SIGINT) in (signal.default_int_handler, signal.SIG_IGN, signal.SIG_DFL)
+        and not any(callable(signal.getsignal(each)) for each in (signal.SIGTERM, signal.SIGALRM, signal.SIGHUP))
+    )
+
+
+def _run_here(work: Callable[[StopSignal], Result], stop_signal: StopSignal) -> tuple[Result, bool]:
+    pressed, before = [], signal.getsignal(signal.SIGINT)
+
+    def on_ctrl_c(number: int, _frame: object) -> None:
+        pressed.append(signal.signal(number, signal.default_int_handler))
+        stop_signal.interrupt()
+
+    # A shell starts a background job with Ctrl-C ignored, and so it stays.
+    signal.signal(signal.SIGINT, on_ctrl_c if before is signal.default_int_handler else before)
+    try:
+        # An empty context, so that the caller's decimal precision does not apply.
+        return Context().run(work, stop_signal), bool(pressed)
+    except BaseException:
+        if pressed:
+            raise KeyboardInterrupt from None
+        raise
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+def _start(work: Callable[[StopSignal], Result], stop_signal: StopSignal) -> Future[Result]:
+    """In a thread with a loop of its own, so that a caller's loop, as in a notebook, is no obstacle."""
+    thread = ThreadPoolExecutor(1, "extract-run")
+    future = thread.submit(work, stop_signal)
+    thread.shutdown(wait=False)
+    return future

@@ -1,0 +1,57 @@
+"""The records of a frame that a program has handed over."""
+
+from collections.abc import Generator, Iterator
+from typing import TYPE_CHECKING
+
+from extract.input_files import InputFile, ReadBefore, SameContent
+from extract.pipeline import SourceSettings
+from extract.records import Record
+from extract.sources.assembly import Assembler
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class FrameSource:
+    """Stands in for a `Source`. Making one checks every row. `ids` and `texts` have an entry for each, in order.
+
+    With `by_position`, each row is a record of its own, whatever columns the frame has.
+    """
+
+    ignored_files = 0
+
+    def __init__(self, frame: "pl.DataFrame", settings: SourceSettings, *, by_position: bool) -> None:
+        assembler, header = Assembler(settings), frame.columns
+        everywhere = assembler.require(header, "`data`")
+        everywhere = everywhere._replace(id=[]) if by_position else everywhere
+        used = list({header[place]: None for part in everywhere for place in part if place is not None})
+        places = assembler.places(used, "`data`")
+        self.ids: list[str] = []
+        self.texts: list[str] = []
+        self._keeps: list[dict[str, str | None]] = []
+        for position, cells in enumerate(zip(*(frame.get_column(name).to_list() for name in used), strict=True)):
+            if by_position:
+                id, (text, keep) = str(position), assembler.values(cells, places, _origin(position))
+            else:
+                record = assembler.record(cells, places, _origin(position))
+                id, text, keep = record.id, record.text, record.keep
+            self.ids.append(id)
+            self.texts.append(text)
+            if keep:
+                self._keeps.append(keep)
+        assembler.report()
+
+    def files(self, before: ReadBefore) -> Generator[tuple[InputFile | None, Iterator[Record | SameContent] | None]]:
+        """As a query's do, the records come with no file."""
+        keeps, numbered = iter(self._keeps), enumerate(zip(self.ids, self.texts, strict=True))
+        yield None, (Record(id, text, next(keeps, {}), _origin(position)) for position, (id, text) in numbered)
+
+    def left_out_keys(self) -> list[str]:
+        return []
+
+    def trouble(self, *, found_records: bool) -> None:
+        return None
+
+
+def _origin(position: int) -> str:
+    return f"`data` row {position}"

@@ -1,0 +1,99 @@
+"""`apply` with `database=`, alone and on a pipeline's table."""
+
+import runpy
+import sys
+from types import ModuleType
+
+import polars as pl
+import pytest
+from pydantic import BaseModel
+
+from tests.support.frames import Order, reasons, texts
+from tests.support.project import orders
+from tests.support.provider import order_in
+from tests.support.sheets import Sheet
+
+
+def frame(by_id):
+    return pl.DataFrame({"id": list(by_id), "text": list(by_id.values())})
+
+
+@pytest.fixture
+def on_its_table(apply, db_project, monkeypatch):
+    """Applies the project's own class, imported as a program would."""
+    module = ModuleType("order")
+    module.__file__ = str(db_project.folder / "order.py")
+    monkeypatch.setitem(sys.modules, "order", module)
+    vars(module).update(runpy.run_path(module.__file__, run_name="order"))
+    return lambda by_id, **more: apply(frame(by_id), module.Order, database=db_project.database, table="orders", **more)
+
+
+def test_a_frame_and_a_run_share_their_work(on_its_table, db_project, provider):
+    on_its_table(orders(2))
+    db_project.records(orders(3))
+    summary = db_project.run()
+    assert (summary["accepted"], summary["unchanged"], summary["stale"]) == (1, 2, 0)
+    provider.sent()
+    result = on_its_table({"r0003": "3 from Acme", "new": "1 from Acme", "r0002": "9 from Bolt"})
+    assert (result.rows["qty"].to_list(), provider.sent()) == ([3, 1, 9], ["9 from Bolt"])
+
+
+def test_a_frame_removes_nothing_and_pays_only_for_its_own_records(on_its_table, db_project, provider):
+    db_project.configure(source={"on_missing": "delete"})
+    db_project.records(orders(6))
+    db_project.run("--limit", "2")
+    provider.sent()
+    some = {"r0005": "5 from Acme", "r0006": "6 from Acme"}
+    assert on_its_table(some, limit=1).summary.stop_reason == "limit"
+    summary = on_its_table(some).summary
+    assert (summary.stop_reason, summary.accepted, summary.unchanged, summary.pending) == ("finished", 1, 1, 0)
+    assert provider.sent() == list(some.values())
+    assert list(db_project.rows()) == ["r0001", "r0002", "r0005", "r0006"]
+    assert db_project.run()["accepted"] == 2
+
+
+def test_a_reviewers_decisions_show(on_its_table, db_project):
+    records = {"mended": "hello", "junk": "spam", "open": "hi", "erased": "4 from Acme"}
+    db_project.records(records)
+    db_project.run()
+    sheet = Sheet(db_project).accept("mended", vendor="Hand", qty="5")
+    sheet["junk"]["_action"] = "dismiss"
+    sheet.back()
+    db_project.cli("forget", db_project.file, "erased")
+    result = on_its_table(records)
+    assert result.rows.select("id", "vendor", "qty").rows() == [("mended", "Hand", 5)]
+    assert (reasons(result), result.summary.requests) == (["dismissed", "no_match", "forgotten"], 0)
+
+
+def test_a_changed_class_is_paid_for_only_when_asked(apply, provider, caplog):
+    class Wider(BaseModel):
+        vendor: str
+        qty: int
+        unit: str
+
+    stored = {"database": "rows.db", "table": "orders"}
+    apply(texts(2), Order, **stored)
+    provider.script = lambda seen: {"unit": "box"}
+    result = apply(texts(2), Wider, **stored)
+    assert (reasons(result), result.summary.requests) == (["stale", "stale"], 0)
+    assert "unit" in result.rejects["_problem"][0]
+    assert "pass fill=True" in caplog.text
+    assert apply(texts(1), Wider, fill=True, **stored).objects == [Wider(vendor="Acme", qty=1, unit="box")]
+    provider.script = lambda seen: order_in(seen) | {"unit": "bag"}
+    assert apply(texts(2), Wider, refresh=True, **stored).rows["unit"].to_list() == ["box", "bag"]
+
+
+def test_a_dry_run_makes_no_database_and_shows_no_row_of_an_older_text(apply, tmp_path):
+    assert reasons(apply(frame({"a": "1 from Acme"}), Order, database="rows.db", dry_run=True)) == ["pending"]
+    assert list(tmp_path.iterdir()) == []
+    apply(frame({"a": "1 from Acme", "b": "2 from Acme"}), Order, database="rows.db")
+    result = apply(frame({"a": "7 from Acme", "b": "2 from Acme"}), Order, database="rows.db", dry_run=True)
+    assert (result.rows["qty"].to_list(), reasons(result)) == ([2], ["pending"])
+
+
+@pytest.mark.parametrize("new_database", ["sqlite"], indirect=True)
+def test_a_paid_row_is_returned_though_the_database_fails(on_its_table, db_project):
+    db_project.run()
+    db_project.sql("CREATE TRIGGER broken BEFORE INSERT ON orders BEGIN INSERT INTO nowhere VALUES (1); END")
+    result = on_its_table({"b": "5 from Acme"})
+    assert (result.summary.stop_reason, result.rows["qty"].to_list()) == ("database", [5])

@@ -1,0 +1,85 @@
+"""What a run can do, `apply` can."""
+
+import random
+import re
+import runpy
+import sys
+from importlib import import_module
+
+import pytest
+
+from tests.support import long_orders, tickets
+from tests.support.frames import Order, reasons, texts
+from tests.support.needs import ROOT
+from tests.support.provider import order_in
+from tests.support.wire import Says
+
+
+@pytest.fixture
+def imported(project, monkeypatch):
+    """Gives the class `Order` of some code, from a module of its own."""
+
+    def load(code):
+        project.schema(code)
+        monkeypatch.syspath_prepend(project.folder)
+        return import_module("order").Order
+
+    yield load
+    sys.modules.pop("order", None)
+
+
+def test_the_manual_shows_what_its_first_example_prints(project, provider, monkeypatch, capsys):
+    code, printed = re.findall(r"(?s)```\w+\n(.*?)```", (ROOT / "docs/python.md").read_text(encoding="utf-8"))[:2]
+    monkeypatch.setenv("OPENAI_BASE_URL", provider.url)
+    order = Says(calls=[("Order", '{"vendor": "Acme", "total": 12.50, "due": "2027-05-03"}')])
+    provider.script = lambda seen: order if "Acme" in seen.record else {"no_match": True}
+    runpy.run_path(str(project.write("example.py", code)))
+    assert capsys.readouterr().out == printed
+
+
+def test_modes_re_asks_and_fallbacks(apply, provider):
+    provider.modes = {"tool": "ignore"}
+    provider.script = lambda seen: (
+        order_in(seen) if (seen.record, seen.body["model"]) != ("2 from Acme", "scripted") else {"vendor": "Acme"}
+    )
+    alone = apply(texts(3), Order)
+    assert (alone.summary.mode, reasons(alone)) == ("json_schema", ["invalid"])
+    assert alone.rejects["_problem"][0].startswith("qty: ")
+    result = apply(texts(3), Order, fallback=[{"name": "larger", "base_url": provider.url}])
+    assert result.rows["qty"].to_list() == [1, 2, 3]
+    assert {name: each["accepted"] for name, each in result.summary.models.items()} == {"scripted": 2, "larger": 1}
+
+
+def test_shared_requests(apply, provider):
+    provider.script = tickets.reads_what_is_asked
+    result = apply(tickets.texts(30).values(), Order, records_per_request=10)
+    assert ([each.qty for each in result.objects], result.summary.requests) == (list(range(1, 31)), 3)
+
+
+def test_a_long_text_is_read_in_parts(apply, provider, imported):
+    lines = long_orders.some_lines(chance := random.Random(1), 60)
+    provider.script = long_orders.Reader()
+    result = apply([long_orders.order_text(lines, chance, 100)], imported(long_orders.SCHEMA), split=2000)
+    assert result.rows["lines"].to_list() == [[{"sku": sku, "qty": qty} for sku, qty in lines]]
+    assert result.summary.requests > 2
+
+
+def test_look_ups_beside_the_class_and_a_crash_in_it(apply, provider, imported):
+    model = imported('''
+        class Order(BaseModel):
+            vendor: str
+
+            @field_validator("vendor")
+            def known(cls, name):
+                return {"Acme": "Acme Ltd"}[name]
+
+        @lookup
+        def find(name: str) -> str:
+            """Finds a vendor."""
+            return name
+    ''')
+    provider.script = lambda seen: Says(calls=[("Order", {"vendor": seen.record})])
+    result = apply(["Acme", "Bolt"], model)
+    assert {tool["name"] for tool in provider.requests[0].tools} == {"Order", "find"}
+    assert (result.rows["vendor"].to_list(), reasons(result)) == (["Acme Ltd"], ["validator_error"])
+    assert re.search(r"order.py line \d+: KeyError", result.rejects["_problem"][0])
