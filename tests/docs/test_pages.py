@@ -1,6 +1,6 @@
 """The manual's examples work, in a fresh `extract init` project whose models are scripted.
 
-A `toml` or `python` block whose first line names a file is saved as that file. Any other `toml` block is part of a
+A block whose first line names a file is saved as that file. Any other `toml` block is part of a
 pipeline file. Each `extract` line of an `sh` block is run. A `text` block is only read.
 The warehouse examples of export.md have a test of their own.
 """
@@ -16,6 +16,7 @@ import sys
 import tomllib
 from decimal import Decimal
 from operator import attrgetter
+from unittest.mock import patch
 
 import duckdb
 import pytest
@@ -60,14 +61,15 @@ def provider(monkeypatch):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if re.search("```(sh|toml|python)", text_of(page))], ids=name_of
 )
+@patch.dict(os.environ)
 def test_examples_work(page, project):
     project.cli("init")
     leads = project.folder / "pipelines/leads.toml"
     leads.write_text(re.sub('"local:.*"', '"scripted"', leads.read_text()))
     for language, code in blocks(page):
-        if name := re.match(r"# (\S+\.(?:py|toml))\n", code):
+        if name := re.match(r"# (\S+\.(?:py|toml|env))\n", code):
             file = project.write(name[1], code)
-            if file.parent == project.folder:
+            if file.parent == project.folder and file.suffix == ".py":
                 runpy.run_path(str(file))
         elif language == "toml":
             least = {"schema": "any.py", "table": "any", "source": {"path": "any.csv"}, "model": {"name": "any"}}
