@@ -7,7 +7,9 @@ from typing import Any
 import click
 
 from extract.cli import options, streams
-from extract.cli.console import Commands, complain
+from extract.cli.console import complain, log_to_stderr
+from extract.cli.forced_exit import exit_despite_threads, exit_soon_after_a_signal
+from extract.errors import ExtractError, StopReason
 
 # In the order of `--help`: each command's module, and its name there.
 _HOMES = {
@@ -26,7 +28,16 @@ _HOMES = {
 }
 
 
-class _Extract(Commands):
+class _Extract(click.Group):
+    def __call__(self, *args: Any, **settings: Any) -> Any:
+        """The way in for a process of its own."""
+        try:
+            with exit_soon_after_a_signal():
+                return self.main(*args, **settings)
+        except SystemExit as ended:
+            exit_despite_threads(ended.code if isinstance(ended.code, int) else 1)
+            raise
+
     def main(self, *args: Any, **settings: Any) -> Any:
         stdout = streams.guard("stdout", 1)
         streams.guard("stderr", 2)
@@ -43,8 +54,14 @@ class _Extract(Commands):
             raise SystemExit(ended.code or 1) from None
 
     def invoke(self, ctx: click.Context) -> Any:
+        log_to_stderr()
         try:
             return super().invoke(ctx)
+        except ExtractError as error:
+            complain(str(error))
+            ctx.exit(error.stop_reason.exit_code)
+        except KeyboardInterrupt:
+            ctx.exit(StopReason.INTERRUPTED.exit_code)
         except click.NoSuchOption as error:
             if error.option_name != "--env-file":
                 raise

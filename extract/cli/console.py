@@ -1,16 +1,14 @@
-"""What every command shares: logs on stderr, errors as exit codes, and signals."""
+"""What every command shares: results on stdout, logs and errors on stderr, and signals."""
 
 import logging
 import signal
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, redirect_stdout
-from typing import Any
 
 import click
 
-from extract.cli.forced_exit import exit_despite_threads, exit_soon_after_a_signal
-from extract.errors import ExtractError, StopReason
+from extract.errors import StopReason
 from extract.secrets import strike
 from extract.stop_signal import StopSignal
 from extract.text import printable
@@ -25,30 +23,17 @@ class _AboveTheBar(logging.Handler):
         tqdm.write(printable(strike(record.getMessage())), file=sys.stderr)
 
 
-class Commands(click.Group):
+class UnsortedGroup(click.Group):
+    """Lists its commands in the order of their definition."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
-    def __call__(self, *arguments: Any, **options: Any) -> Any:
-        """The way in for a process of its own."""
-        try:
-            with exit_soon_after_a_signal():
-                return self.main(*arguments, **options)
-        except SystemExit as ended:
-            exit_despite_threads(ended.code if isinstance(ended.code, int) else 1)
-            raise
 
-    def invoke(self, ctx: click.Context) -> Any:
-        log = logging.getLogger("extract")
-        log.handlers, log.propagate = [_AboveTheBar()], False
-        log.setLevel(logging.INFO)
-        try:
-            return super().invoke(ctx)
-        except ExtractError as error:
-            complain(str(error))
-            ctx.exit(error.stop_reason.exit_code)
-        except KeyboardInterrupt:
-            ctx.exit(StopReason.INTERRUPTED.exit_code)
+def log_to_stderr() -> None:
+    log = logging.getLogger("extract")
+    log.handlers, log.propagate = [_AboveTheBar()], False
+    log.setLevel(logging.INFO)
 
 
 def say(text: str = "") -> None:

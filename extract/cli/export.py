@@ -60,7 +60,7 @@ def export(
     pipeline = Pipeline.load(pipeline_file, database=database)
     check_output(Path(output), pipeline, pipeline_file)
     if gold:
-        _export_gold(pipeline, output, pipeline_file, database)
+        _export_gold(pipeline, output, pipeline_file)
         return
     check_holds_no_decisions(Path(output))
     with prints_to_stderr():
@@ -75,10 +75,10 @@ def export(
         say(f"Next time, give --since {exported.next_since}")
 
 
-def _export_gold(pipeline: "Pipeline", output: str, pipeline_file: str, database: str | None) -> None:
+def _export_gold(pipeline: "Pipeline", output: str, pipeline_file: str) -> None:
     from extract.evaluation.gold_export import export_gold
 
-    exported = export_gold(pipeline, Path(output), formatting.rename_command(pipeline_file, database))
+    exported = export_gold(pipeline, Path(output), formatting.rename_command(pipeline_file))
     say(f"Wrote {counted(exported.labels, 'gold label')} of `{pipeline.table}` to {output}.")
     for why, number in exported.left_out.items():
         say(f"Left out {counted(number, 'record')} {why.value}. Review again with `extract rejects export --id`.")
@@ -89,4 +89,4 @@ def _export_gold(pipeline: "Pipeline", output: str, pipeline_file: str, database
         )
     if not (exported.labels or exported.left_out):
         words = ("rejects", "export", pipeline_file, "-o", "sample.csv", "--sample", "50")
-        say(f"Nobody has checked a row yet. Start with: {formatting.command(*words, database=database)}")
+        say(f"Nobody has checked a row yet. Start with: {formatting.command(*words)}")

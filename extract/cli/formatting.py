@@ -57,17 +57,18 @@ def place(database: str) -> str:
     return masked(database if "://" in database else min(database, os.path.relpath(database), key=len))
 
 
-def command(*words: str, database: str | None = None) -> str:
-    """A line that the user can paste."""
-    env_file = click.get_current_context().find_root().params["env_file"]
+def command(*words: str) -> str:
+    """A line that the user can paste. It repeats this command's --env-file and --database."""
+    context = click.get_current_context()
+    env_file, database = context.find_root().params["env_file"], context.params.get("database")
     before = ("--env-file", env_file) if env_file else ()
     after = ("--database", masked(database)) if database else ()
     return shlex.join(["extract", *before, *words, *after])
 
 
-def rename_command(pipeline_file: str, database: str | None) -> str:
+def rename_command(pipeline_file: str) -> str:
     """It lacks the two names at its end."""
-    return command("schema", "rename", pipeline_file, database=database)
+    return command("schema", "rename", pipeline_file)
 
 
 def with_page_numbers(text: str) -> str:

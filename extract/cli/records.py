@@ -57,5 +57,5 @@ def forget(pipeline_file: str, ids: tuple[str, ...], database: str | None) -> No
             StopReason.DATABASE,
             "The text is still in the database's files, because another program is reading or writing them. "
             "Close that program or let it finish, then run this again: "
-            + formatting.command("forget", pipeline_file, *ids, database=database),
+            + formatting.command("forget", pipeline_file, *ids),
         )

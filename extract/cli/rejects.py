@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from extract.cli import formatting, options
-from extract.cli.console import Commands, say
+from extract.cli.console import UnsortedGroup, say
 from extract.errors import ExtractError, StopReason
 from extract.text import counted, dump_json, excerpt
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 log = logging.getLogger("extract")
 
 
-@click.group(cls=Commands)
+@click.group(cls=UnsortedGroup)
 def rejects() -> None:
     """Send rejects to a reviewer as a spreadsheet, and take the corrections back."""
 
@@ -58,7 +58,7 @@ def export(
     selection = Doubtful(doubtful) if doubtful else Sampled(sample) if sample else Named(ids) if ids else Selection()
     pipeline = Pipeline.load(pipeline_file, database=database)
     check_output(output, pipeline, pipeline_file)
-    reasons = export_rejects(pipeline, output, selection, formatting.rename_command(pipeline_file, database))
+    reasons = export_rejects(pipeline, output, selection, formatting.rename_command(pipeline_file))
     written, size = reasons.total(), doubtful or sample
     if not written:
         nothing = "No unchecked row shows any sign of being wrong" if doubtful else "No stored row to draw"
@@ -75,7 +75,7 @@ def export(
         say("From the top down, correct what is wrong and set _action to accept, also where all is right. Then:")
     else:
         say("In each row, correct the values and set _action to accept, retry or dismiss. Then:")
-    say(f"  {formatting.command('rejects', 'import', pipeline_file, str(output), database=database)}")
+    say(f"  {formatting.command('rejects', 'import', pipeline_file, str(output))}")
 
 
 @rejects.command("import")
@@ -100,7 +100,7 @@ def import_(pipeline_file: str, file: Path, dry_run: bool, encoding: str, databa
 
     try:
         failed_rebuild = import_rejects(
-            pipeline, file, encoding, note, formatting.rename_command(pipeline_file, database), dry_run=dry_run
+            pipeline, file, encoding, note, formatting.rename_command(pipeline_file), dry_run=dry_run
         )
     except (ExtractError, KeyboardInterrupt):
         if totals.statuses and not dry_run:
@@ -110,7 +110,7 @@ def import_(pipeline_file: str, file: Path, dry_run: bool, encoding: str, databa
         say(each)
     _say_totals(totals, dry_run)
     if totals.statuses[RowStatus.RETRIED] and not dry_run:
-        say(f"To send the retries: {formatting.command('run', pipeline_file, database=database)}")
+        say(f"To send the retries: {formatting.command('run', pipeline_file)}")
     if totals.statuses[RowStatus.REFUSED]:
         say("Nothing was stored from the refused rows. Mend them, and import the same file again.")
     if failed_rebuild:

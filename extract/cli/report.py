@@ -27,4 +27,4 @@ def report(pipeline_file: str, output: str, database: str | None) -> None:
         say(f"Wrote {output}: `{status.table}` has {counted(status.rows, 'row')} and {rejects}.")
     else:
         say(f"Wrote {output}, but {formatting.place(pipeline.database)} holds no run of `{status.table}` yet.")
-        say(f"Start with: {formatting.command('run', pipeline_file, database=database)}")
+        say(f"Start with: {formatting.command('run', pipeline_file)}")

@@ -56,14 +56,14 @@ def run(pipeline_file: str, as_json: bool, **flags: Any) -> None:
         try:
             with prints_to_stderr():
                 asked = options_from(RunFlags(**flags))  # type: ignore[typeddict-item]
-                rename = formatting.rename_command(pipeline_file, overrides["database"])
+                rename = formatting.rename_command(pipeline_file)
                 job = Run(Pipeline.load(pipeline_file, **overrides), replace(asked, rename_command=rename), stop_signal)
                 summary = job.execute()
         except ExtractError as error:
             if as_json:
                 say(json.dumps(Summary(stop_reason=error.stop_reason.value, message=str(error)).as_dict()))
             raise
-    say(json.dumps(summary.as_dict()) if as_json else describe(summary, job, pipeline_file, overrides["database"]))
+    say(json.dumps(summary.as_dict()) if as_json else describe(summary, job, pipeline_file))
     if summary.exit_code:
         complain(summary.message or summary.stop_reason)
     raise click.exceptions.Exit(summary.exit_code)

@@ -14,8 +14,8 @@ _ROWS_SHOWN = 5
 _COLUMNS_SHOWN = 5
 
 
-def describe(summary: Summary, run: Run, file: str, database: str | None) -> str:
-    """`file` and `database` are as the user typed them, for the commands that are suggested."""
+def describe(summary: Summary, run: Run, file: str) -> str:
+    """`file` is as the user typed it, for the commands that are suggested."""
     if summary.estimate is not None:
         return _dry_run(summary, run)
     rows = _some_rows(summary, run) if summary.accepted and summary.stop_reason != StopReason.DATABASE else []
@@ -34,7 +34,7 @@ def describe(summary: Summary, run: Run, file: str, database: str | None) -> str
     if rows:
         steps.append(("See how a row was made", "show", file, str(rows[0]["_id"])))
     for label, *words in steps or ([] if summary.exit_code else [("See how things stand", "status", file)]):
-        lines.append(f"{label}: {formatting.command(*words, database=database)}")
+        lines.append(f"{label}: {formatting.command(*words)}")
     return "\n".join(lines)
 
 

@@ -2,27 +2,18 @@
 
 import logging
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from extract.cli import formatting, options
-from extract.cli.console import Commands, say, stopping_on_signals
+from extract.cli.console import UnsortedGroup, say, stopping_on_signals
 from extract.errors import ConfigError, ExtractError
-from extract.records import Rejected
 from extract.text import counted
 
-if TYPE_CHECKING:
-    from extract.pipeline import Pipeline
-    from extract.schema.task import Task
-
 log = logging.getLogger("extract")
-# After a new required field every row fails, which a few of them show well enough.
-_STALE_ROWS_LISTED = 20
-_IDS_IN_A_COMMAND = 500
 
 
-@click.group(cls=Commands)
+@click.group(cls=UnsortedGroup)
 def schema() -> None:
     """Start a schema, check one, or rename a field."""
 
@@ -64,6 +55,7 @@ def check(file: str, database: str | None) -> None:
     Given a pipeline file, it includes that file's table name, instructions and examples, and lists the
     stored rows that would not pass validation today. It changes nothing.
     """
+    from extract.cli.failing_rows import failing_rows
     from extract.cli.schema_outline import outline
     from extract.pipeline import Pipeline
     from extract.schema.load import load_schema
@@ -75,7 +67,7 @@ def check(file: str, database: str | None) -> None:
         task = Task.load(pipeline)
         say(outline(task, pipeline.table, pipeline.source.keep))
         try:
-            say(_failing_rows(pipeline, task, file, database))
+            say(failing_rows(pipeline, task, file))
         except NeverRun:
             pass
         except ExtractError as error:
@@ -110,35 +102,7 @@ def rename(pipeline_file: str, old: str, new: str, database: str | None) -> None
     say(f"Renamed {old} to {new} in {rows}, {corrections} and {counted(renamed.rejects, 'reject')}, with no request.")
     if renamed.stale:
         say(f"Stale from other changes: {counted(renamed.stale, 'row')}. If another field was renamed, do that next.")
-        fill = formatting.command("run", pipeline_file, "--fill", database=database)
+        fill = formatting.command("run", pipeline_file, "--fill")
         say(f"Ask only for new and changed fields: {fill}")
     if renamed.failed_rebuild:
         raise renamed.failed_rebuild
-
-
-def _failing_rows(pipeline: "Pipeline", task: "Task", file: str, database: str | None) -> str:
-    from extract.store.recheck import describe_failure, rechecked_rows
-    from extract.store.session import chunks, open_store
-    from extract.store.tables import State
-
-    checked = failed = stale = 0
-    lines, ids = [], []
-    with open_store(pipeline, "read") as store:
-        for entry, job, verdict in (row for page in rechecked_rows(store, task.schema) for row in page):
-            checked += 1
-            if not isinstance(verdict, Rejected):
-                continue
-            is_stale = entry.fingerprint != task.fingerprint or entry.row_hash != entry.text_hash
-            failed, stale = failed + 1, stale + is_stale
-            if not is_stale or stale <= _STALE_ROWS_LISTED:
-                lines.append(f"  {describe_failure(job.id, verdict)}")
-                # A pending record cannot be reviewed, and the next run replaces its row.
-                ids += [job.id] * (entry.state != State.PENDING)
-    if stale > _STALE_ROWS_LISTED:
-        refresh = formatting.command("run", file, "--refresh", database=database)
-        lines.append(f"  And {counted(stale - _STALE_ROWS_LISTED, 'more stale row')}. To redo stale rows: {refresh}")
-    for number, some in enumerate(chunks(ids, _IDS_IN_A_COMMAND), 1):
-        named = (word for id in some for word in ("--id", id))
-        export = formatting.command("rejects", "export", file, "-o", f"failing-{number}.csv", *named, database=database)
-        lines.append(f"To review them: {export}")
-    return "\n".join([f"\nStored rows that fail validation today: {failed:,} of {checked:,}", *lines])

@@ -52,7 +52,7 @@ def status(pipeline_file: str, as_json: bool, database: str | None) -> None:
         size = str(min(failing, _ROWS_TO_REVIEW))
         words = ("rejects", "export", pipeline_file, "-o", "doubtful.csv", "--doubtful", size)
         say(f"\nRows that fail today's schema: {'about ' * is_estimate}{failing:,}")
-        say(f"Review them: {formatting.command(*words, database=database)}")
+        say(f"Review them: {formatting.command(*words)}")
     elif is_estimate:
         say("\nRows that fail today's schema: none in a part of the stale rows. `extract schema check` validates all.")
     if current.accuracy:
@@ -60,7 +60,7 @@ def status(pipeline_file: str, as_json: bool, database: str | None) -> None:
     if len(current.models) > 1:
         say(f"\nModels, over all runs\n{formatting.by_model(current.models, 'rows')}")
     if current.batches:
-        collect = formatting.command("run", pipeline_file, "--batch", database=database)
+        collect = formatting.command("run", pipeline_file, "--batch")
         say(f"\nOpen batches, as last seen\n{_batches(current)}\nCollect them: {collect}")
     say(
         f"\nRecent runs\n{_runs(current)}"

@@ -94,3 +94,8 @@ def test_a_worker_process_has_the_variables(project):
 def test_a_suggested_command_names_the_file_too(project):
     suggested = run(project, VARIABLES).stdout.splitlines()[-1].partition(": ")[2]
     assert shlex.split(suggested) == ["extract", "--env-file", "our.env", "show", str(project.file), "a"]
+
+
+def test_a_suggested_command_names_the_database_too(project):
+    said = project.cli("status", project.file, "--database", "other.db").stdout
+    assert said.endswith(f"No run yet: extract run {project.file} --database other.db\n")

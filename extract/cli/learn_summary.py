@@ -1,0 +1,85 @@
+"""What `extract learn` prints."""
+
+import os
+from pathlib import Path
+
+from extract.cli import formatting
+from extract.files import is_same_file
+from extract.learning.learn import Learned
+from extract.pipeline import LEARNED_PREFIX, Pipeline
+from extract.text import counted, dump_json
+
+_SOURCES = {"rows": "that a model answered", "checked": "that people checked", "gold": "from the gold file"}
+
+
+def describe(learned: Learned, pipeline: Pipeline, pipeline_file: str) -> str:
+    sources = ", ".join(f"{count:,} {_SOURCES[name]}" for name, count in learned.sources.items() if count)
+    lines = [f"Learned from {counted(learned.examples, 'text')}: {sources}."]
+    lines += ["That is the most that it takes of texts of this length, so they are a sample."] * learned.is_sample
+    if learned.stale:
+        redo = formatting.command("run", pipeline_file, "--refresh")
+        lines.append(
+            f"{learned.stale:,} are stale, and teach the answers from before your last change. To redo them: {redo}"
+        )
+    lines += [f"Left out: {counted(count, 'record')} {why}." for why, count in learned.left_out.items()]
+    rows = [
+        [name, _percent(field["agreement"]), f"{field['values']:,}", f"{field['not_in_text']:,}"]
+        for name, field in learned.fields.items()
+    ]
+    lines += ["", "On rows that were kept out of training:"]
+    lines += [formatting.table(["field", "agreement", "values", "left out, not in the text"], rows), ""]
+    unlearnable = {name: field["unlearnable"] for name, field in learned.fields.items() if field["unlearnable"]}
+    if unlearnable:
+        lines += [f"It cannot learn `{name}`: {why}." for name, why in unlearnable.items()]
+        lines.append(
+            "So it answers no record by itself. A field that is one of a few values can be learned as a Literal.\n"
+            "The other fields still help to find wrong rows: "
+            + formatting.command("rejects", "export", pipeline_file, "-o", "doubtful.csv", "--doubtful", "50")
+        )
+    else:
+        lines += _what_it_takes(learned)
+    encoder = "with" if learned.encoder else "without"
+    lines.append(f"Wrote {learned.file}, {encoder} the encoder. It contains words from the records.")
+    if learned.share:
+        lines += _how_to_use(Path(learned.file), pipeline, pipeline_file)
+    return "\n".join(lines)
+
+
+def _what_it_takes(learned: Learned) -> list[str]:
+    lines, saved = [f"Whole records agree in {learned.agreement:.1%} of all."], learned.would_have_saved
+    lines += [f"{learned.invalid:.1%} of its answers fail validation."] * bool(learned.invalid)
+    at_target = f"At the target of {learned.target:g}, it would take"
+    if not learned.share:
+        why = (
+            f"showing that needs at least {learned.examples_needed:,} rows, and usually several times as many"
+            if learned.examples_needed
+            else "it is not sure enough. Learn again with more rows, or give a lower --target"
+        )
+        if learned.is_sample:
+            why = "it is not sure enough, and it cannot take more rows. Give a lower --target"
+        return [*lines, f"{at_target} no record: {why}. With no fallback after it, it answers every record."]
+    agreement = _percent(learned.agreement_when_sure)
+    lines.append(f"{at_target} {learned.share:.0%} of the records, and agrees on {agreement} of those.")
+    if saved["requests"]:
+        cost = f", {formatting.dollars(saved['cost_usd'])}" if saved["cost_usd"] else ""
+        tokens = counted(saved["input_tokens"] + saved["output_tokens"], "token")
+        lines.append(
+            f"In the runs so far, that would have saved {counted(saved['requests'], 'request')}, {tokens}{cost}."
+        )
+    return lines
+
+
+def _how_to_use(file: Path, pipeline: Pipeline, pipeline_file: str) -> list[str]:
+    if any(is_same_file(each.learned_file, file) for each in pipeline.learned_models):
+        return ["The next run uses it."]
+    name = dump_json(LEARNED_PREFIX + Path(os.path.relpath(file, Path(pipeline_file).parent)).as_posix())
+    if pipeline.model.is_learned:
+        return [f"To use it, set name = {name} under [model] in {pipeline_file}."]
+    return [
+        f"To use it, change [model] to [[fallback]] in {pipeline_file}, and add above it:",
+        f"  [model]\n  name = {name}",
+    ]
+
+
+def _percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.1%}"
