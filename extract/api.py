@@ -95,10 +95,10 @@ def _prepare_apply(
     data: Any, schema: Any, model: str, keywords: dict[str, Any]
 ) -> "Callable[[StopSignal], Result[Any]]":
     # Here, since a run has no need of polars.
-    from extract.applying.call import Call
+    from extract.applying.call import ApplyCall
     from extract.applying.keywords import FLAGS, check_keywords
 
     check_keywords(keywords)
     keys = {key: value for key, value in keywords.items() if value is not None}
     options = options_from(cast(RunFlags, {flag: keys.pop(flag) for flag in FLAGS if flag in keys}))
-    return Call(data, schema, model, keys, options).execute
+    return ApplyCall(data, schema, model, keys, options).execute

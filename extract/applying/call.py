@@ -1,5 +1,6 @@
 """One call of `apply`, from its arguments to its result."""
 
+import gc
 import logging
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -25,6 +26,8 @@ from extract.store.session import NeverRun, Store, open_store
 from extract.text import counted, digest, printable
 
 log = logging.getLogger("extract")
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
+_KEPT = "What was paid for is kept in %s. The same call goes on from there; with limit=0 it returns the rows so far."
 
 
 @contextmanager
@@ -37,25 +40,43 @@ def _errors_in_keywords() -> Iterator[None]:
         raise
 
 
-class Call:
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Python's default is to look for cycles every few records, which takes a tenth of the CPU while rows pile up.
+
+    Of several calls at once, the first puts the program's own setting back.
+    """
+    before = gc.get_threshold()
+    if not 0 < before[0] < _ALLOCATIONS_BETWEEN_COLLECTIONS:
+        yield
+        return
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
+
+
+class ApplyCall:
     """Making one checks the arguments and every row, and sends nothing."""
 
     @_errors_in_keywords()
     def __init__(self, data: Any, schema: Any, model: str, keys: dict[str, Any], options: Options) -> None:
         self._options, self._has_database = replace(options, wants_bar=True), "database" in keys
         self._schema = schema_of_class(schema)
-        self._frame, text = input_frame(data, keys.get("text"))
+        self._frame, text = input_frame(data, *map(keys.get, ("text", "id", "keep")))
         listed = keys.pop("examples") if isinstance(keys.get("examples"), list | tuple) else ()
         self._pipeline = pipeline = pipeline_from(keys | {"text": text}, model, self._schema.name)
         if taken := [field.name for field in self._schema.stored_shape.fields if field.name in self._frame.columns]:
             raise InputError(
                 f"`{taken[0]}` is both a field of {self._schema.name} and a column of `data`, and the rows need both. "
-                f'Rename or drop the column; for a list of strings, name it with text="source".'
+                'Rename or drop the column. For a list of strings, name it with text="source".'
             )
         self._task = Task.of(self._schema, pipeline, listed_gold(listed, "examples", self._schema))
         self._source = FrameSource(self._frame, pipeline.source, by_position=not (self._has_database or "id" in keys))
 
     @_errors_in_keywords()
+    @_collecting_seldom()
     def execute(self, stop_signal: StopSignal) -> Result[Any]:
         if self._has_database:
             run = FrameRun(self._pipeline, self._options, stop_signal, self._task, self._source, None)
@@ -68,6 +89,9 @@ class Call:
             try:
                 with stop_signal.as_current():
                     summary = run.execute()
+            except KeyboardInterrupt:
+                log.warning(_KEPT, "this process")
+                raise
             finally:
                 # Until there is a result, an exception must not lose what was paid for.
                 held.is_kept |= run.models.spending.total.requests > 0
@@ -118,10 +142,6 @@ class Call:
                 f"The result has {counted(result.rows.height, 'row')}, and {pending:,} pending among its rejects.",
             ]
             if is_kept and result.summary.stop_reason != StopReason.DATABASE:
-                where = "the database" if self._has_database else "this process"
-                lines.append(
-                    f"What was paid for is kept in {where}: the same call goes on from there, "
-                    "and with limit=0 it only returns the rows so far."
-                )
+                lines.append(_KEPT % ("the database" if self._has_database else "this process"))
             log.warning("%s", "\n".join(lines))
         return result

@@ -86,7 +86,8 @@ def _type_of_members(node: TypeNode) -> TypeUnion | None:
 def _texts(union: TypeUnion, values: list[Any]) -> _Typed:
     if union.only and union.only.schema.get("format") == "duration":
         return _Typed(pl.Duration("us"), _each(TypeAdapter(timedelta).validate_python, values))
-    texts, choices = _each(KINDS[Kind.TEXT].from_json, values), dict.fromkeys(map(str, union.choices))
+    texts = _each(KINDS[Kind.TEXT].from_json, values)
+    choices = dict.fromkeys(each for each in union.choices if isinstance(each, str))
     # polars would turn a value outside the choices into null.
     is_enum = choices and all(each is None or each in choices for each in texts)
     return _Typed(pl.Enum(list(choices)) if is_enum else pl.String, texts)

@@ -15,8 +15,11 @@ _KINDS = "Give a list of strings or of dicts, or a polars, pandas or Arrow table
 _DEFAULT_TEXT = "text"
 
 
-def input_frame(data: Any, text: Any) -> tuple[pl.DataFrame, Any]:
-    """The frame, and the `text` setting for it. A single column of texts is called `text`, or else keeps its name."""
+def input_frame(data: Any, text: Any, *others: Any) -> tuple[pl.DataFrame, Any]:
+    """The frame, and the `text` setting for it. A single column is named by that setting, or else keeps its name.
+
+    An empty list gets the columns that `text` and the `others` name.
+    """
     try:
         given = _frame_or_column(data)
     except (pl.exceptions.PolarsError, nw.exceptions.NarwhalsError) as error:
@@ -24,9 +27,11 @@ def input_frame(data: Any, text: Any) -> tuple[pl.DataFrame, Any]:
     if isinstance(given, pl.Series):
         name = text if isinstance(text, str) else given.name or _DEFAULT_TEXT
         return pl.DataFrame([*_named_index(data, [name]), given.alias(name)]), text or name
+    text = text or _DEFAULT_TEXT
     if not given.width:
-        return pl.DataFrame(schema={_DEFAULT_TEXT: pl.String}), _DEFAULT_TEXT
-    return given, text or _DEFAULT_TEXT
+        named = (each if isinstance(each, list | tuple) else [each] for each in (*others, text) if each)
+        given = pl.DataFrame(schema={str(name): pl.String for names in named for name in names})
+    return given, text
 
 
 def _frame_or_column(data: Any) -> pl.DataFrame | pl.Series:

@@ -67,5 +67,11 @@ def pipeline_from(keywords: Mapping[str, Any], model: object, class_name: str) -
 def in_keywords(message: str) -> str:
     """A message about a pipeline file's keys, as a caller of `apply` has to read it."""
     message = message.replace("`model.name`", "`model`").replace(" or --model", "")
+    message = message.replace("`extract rejects export`", "`result.rejects`")
+    message = re.sub(r"(?:extract run )?--(fill|refresh|retry-rejected)\b", _as_keyword, message)
     message = re.sub(r"`(?:source|model|run)\.(?=\w)", "`", re.sub(r" under \[(?:source|model|run)\]", "", message))
     return re.sub(r"price = \{ input = \.\.\., output = \.\.\. \}", 'price={"input": ..., "output": ...}', message)
+
+
+def _as_keyword(flag: re.Match[str]) -> str:
+    return f"{flag[1].replace('-', '_')}=True"

@@ -42,7 +42,7 @@ class Everything(BaseModel):
     paid: bool
     weight: float
     level: Level
-    kind: Literal["a", "b"]
+    kind: Literal["a", "b", None]
     key: UUID
     lines: list[Line] | None
     first: Line | None
@@ -93,7 +93,7 @@ def everything(**changes):
 
 @pytest.mark.parametrize("database", [None, "rows.db"])
 def test_each_field_has_its_real_type_and_exact_value(apply, provider, database):
-    answering(provider, a=everything(), b=everything(lines="null", first="null", total="1"), c=everything(lines="[]"))
+    answering(provider, a=everything(), b=everything(lines="null", first="null", total="1e3"), c=everything(lines="[]"))
     # With a database, the second call gives the stored answers.
     for _ in range(2):
         result = apply(["a", "b", "c"], Everything, database=database)

@@ -98,6 +98,11 @@ def test_ids_count_only_where_they_are_named_or_stored(apply):
     assert (result.rows["qty"].to_list(), reasons(result)) == ([2, 3, 3], ["duplicate_id", "blank"])
 
 
+def test_an_empty_list_has_the_columns_that_are_named(apply):
+    result = apply([], Order, id="key", text=["subject", "body"])
+    assert result.rows.columns == ["key", "subject", "body", "vendor", "qty"]
+
+
 def test_rejects_can_be_sent_again_as_they_are(apply):
     rejects = apply(["hello"], Order).rejects
     assert_frame_equal(apply(rejects, Order).rejects, rejects)
@@ -115,6 +120,7 @@ class Unfinished(BaseModel):
         ({"api_key": "sk-1"}, TypeError, "`api_key_env`"),
         ({"concurrency": 0}, extract.ConfigError, "`concurrency`: Input should be greater than 0"),
         ({"max_cost": 1}, extract.ConfigError, '`max_cost` needs a price.*price={"input": ..., "output": ...}, in US'),
+        ({"fill": True, "refresh": True, "database": "a.db"}, extract.ConfigError, "fill=True keeps.*refresh=True"),
         ({"evidence": True}, extract.ConfigError, "needs `database`"),
         ({"base_url": "${NO_SUCH_URL}"}, extract.ConfigError, "`base_url` uses .*NO_SUCH_URL"),
         ({"model": "local:x"}, extract.ConfigError, "base URL would not be used"),

@@ -1,6 +1,7 @@
 """A stop loses nothing that was paid for, with a database or without."""
 
 import asyncio
+import gc
 import signal
 import subprocess
 import sys
@@ -22,7 +23,7 @@ def test_a_spent_quota_returns_the_rows_and_the_same_call_goes_on(apply, provide
     first = apply(texts(5), Order, concurrency=1, database=database)
     assert (first.summary.stop_reason, first.rows["qty"].to_list()) == ("quota", [1, 2, 3])
     assert reasons(first) == ["pending"] * 2
-    assert all(words in caplog.text for words in ("Add credit", "3 rows, and 2 pending", "the same call goes on"))
+    assert all(words in caplog.text for words in ("Add credit", "3 rows, and 2 pending", "The same call goes on"))
     provider.script = order_in
     provider.sent()
     second = apply(texts(5), Order, database=database)
@@ -68,6 +69,16 @@ def test_a_key_shows_in_no_message(apply, provider, monkeypatch, caplog):
     assert result.summary.stop_reason == "auth"
     assert "Incorrect API key" in caplog.text
     assert "your-eyes" not in repr([caplog.text, result.summary, result.rejects.rows()])
+
+
+def test_the_collectors_setting_is_put_back(apply):
+    before = gc.get_threshold()
+    try:
+        gc.set_threshold(123, 4, 5)
+        apply(texts(1), Order)
+        assert gc.get_threshold() == (123, 4, 5)
+    finally:
+        gc.set_threshold(*before)
 
 
 def test_a_cancelled_call_is_gone_on_with(apply, provider):
