@@ -60,7 +60,7 @@ class Intake:
         self._known = KnownFiles(self._staged.db, store, doubts or Doubts(everything=self._reads_all))
         self._older_ids = store and OlderIds(store)
         # Unchanged files are staged only once something shows that the ledger may differ from them.
-        self._put_off: list[InputFile] = []
+        self._unchanged_files: list[InputFile] = []
         self._is_all_files, is_unchanged, skipped = True, True, []
         # A file that is in the source, and whose records are not known tonight.
         self._unread_file: str | None = None
@@ -69,11 +69,11 @@ class Intake:
                 if file:
                     self._known.note_met(file)
                 if file and records is None:
-                    self._put_off.append(file)
+                    self._unchanged_files.append(file)
                     continue
                 is_unchanged = False
                 self._is_all_files &= file is not None
-                self._stage_what_was_put_off()
+                self._stage_unchanged_files()
                 try:
                     self._stage_file(file, records or iter(()))
                 except FileSkipped:
@@ -91,13 +91,13 @@ class Intake:
         if self._in_sync:
             self.read, self.ids = self._in_sync.read, self._in_sync.ids
             return
-        self._stage_what_was_put_off()
+        self._stage_unchanged_files()
         self._staged.finish(without_files=skipped)
         self.read, self.ids = self._staged.read, self._staged.size
 
     def how_many_of(self, ids: Sequence[str]) -> int:
         """Of these ids, how many the source has."""
-        self._stage_what_was_put_off(check_stop=lambda: None)
+        self._stage_unchanged_files(check_stop=lambda: None)
         return len(self._staged.among(ids))
 
     def sync(self, writer: Writer, schema: Schema, *, allow_missing: bool) -> int:
@@ -121,7 +121,7 @@ class Intake:
             self.stage(writer.store, doubts)
         sync.reject_what_cannot_be_sent()
         self.unread_attachments = sync.unread_attachments
-        is_finished = missing.have_no_bearing or self._see_to_the_missing(missing, synced, allow_missing=allow_missing)
+        is_finished = missing.have_no_bearing or self._act_on_missing(missing, synced, allow_missing=allow_missing)
         self.failed_rebuild = missing.report()
         if self._is_all_files and is_finished:
             mark_synced(writer.store, Synced(self._signature(), self.read, self.ids, synced, self.unread_attachments))
@@ -131,7 +131,7 @@ class Intake:
             log.warning(f"{count} not read; `extract show` names a mail's own. {first_unread}")
         return synced
 
-    def _see_to_the_missing(self, missing: MissingRecords, synced: int, *, allow_missing: bool) -> bool:
+    def _act_on_missing(self, missing: MissingRecords, synced: int, *, allow_missing: bool) -> bool:
         """Returns whether that is finished, so that a night with the same files has nothing to do."""
         missing.take_back(self._staged)
         if not self._sees_all:
@@ -162,13 +162,13 @@ class Intake:
     def _save_known_files(self, store: Store) -> None:
         self._known.save(store, is_whole_source=self._is_own_source)
 
-    def _stage_what_was_put_off(self, check_stop: Callable[[], None] | None = None) -> None:
-        for file in self._put_off:
+    def _stage_unchanged_files(self, check_stop: Callable[[], None] | None = None) -> None:
+        for file in self._unchanged_files:
             for page in chunks(self._known.records(file)):
                 (check_stop or self._stop_signal.check)()
                 self._staged.add(page)
             self._staged.read += self._known.count_read(file)
-        self._put_off.clear()
+        self._unchanged_files.clear()
 
     def _stage_file(self, file: InputFile | None, records: Iterator[Record | SameContent]) -> None:
         staged, known = self._staged, self._known

@@ -144,9 +144,9 @@ class Run:
 
     def _estimate(self) -> dict[str, Any]:
         if self.options.batch:
-            from extract.runner.batch import context, endpoint_cache
+            from extract.runner.batch import call, endpoint_cache
 
-            endpoint_cache.load(Batches(self.store), context.batch_endpoints(self.models).values())
+            endpoint_cache.load(Batches(self.store), call.batch_endpoints(self.models).values())
         with sent_texts(self.queue.twin_keys_in_batches()) as sent:
             return estimate(self.models, self.store, self.queue.pages(), sent)
 

@@ -14,7 +14,7 @@ from extract.backends.protocols.response_reading import read_response
 from extract.errors import RunStopped
 from extract.planning.planner import Conclusion
 from extract.records import WHOLE, Answer, Attempt, Deferred, Job, Outcome, Reason, Rejected, Scope, Verdict, WorkItem
-from extract.runner.batch.context import BatchEndpoint, Context
+from extract.runner.batch.call import BatchCall, BatchEndpoint
 from extract.runner.batch.snapshot import BatchSnapshot
 from extract.runner.progress import Progress
 from extract.schema.renames import Renamer
@@ -30,7 +30,7 @@ _Taken = tuple[Outcome, BatchLine, str | None]
 class Collection:
     """A result file never changes, so a count of the lines done makes collecting it twice harmless."""
 
-    def __init__(self, call: Context, endpoint: BatchEndpoint, batch: Batch, remote: RemoteBatch) -> None:
+    def __init__(self, call: BatchCall, endpoint: BatchEndpoint, batch: Batch, remote: RemoteBatch) -> None:
         self._call = call
         self._models = call.models
         self._endpoint = endpoint
@@ -164,7 +164,7 @@ class Collection:
         return Outcome(job, Deferred(), attempts=attempts, answer=answer)
 
 
-async def settle_what_is_answered(call: Context, jobs: Sequence[Job]) -> list[tuple[Job, list[WorkItem]]]:
+async def settle_what_is_answered(call: BatchCall, jobs: Sequence[Job]) -> list[tuple[Job, list[WorkItem]]]:
     """Store the verdict of each record that needs no more requests. Returns the others, with their next items."""
     for job in jobs:
         call.models.take_up(job)

@@ -13,8 +13,8 @@ from extract.backends.stop_messages import lacks_batches
 from extract.errors import RunStopped, StopReason
 from extract.records import Job, WorkItem
 from extract.runner.batch import endpoint_cache
+from extract.runner.batch.call import BatchCall, BatchEndpoint
 from extract.runner.batch.collect import settle_what_is_answered
-from extract.runner.batch.context import BatchEndpoint, Context
 from extract.runner.batch.follow import delete_closed_batches, follow_open_batches, note_batches_elsewhere
 from extract.runner.batch.submit import Submission
 from extract.runner.job_queue import StoredJobs
@@ -37,15 +37,15 @@ async def work_in_batches(
     """Any stop is left in the stop signal. Returns other trouble to end on."""
     if not (Batches(store).all() or queue.size()):
         return None
-    call = Context(models, store, queue, recorder, database)
+    call = BatchCall(models, store, queue, recorder, database)
     endpoint_cache.load(call.batches, call.endpoints.values())
     try:
         note_batches_elsewhere(call)
         for endpoint in call.endpoints.values():
-            await _attempt(call, endpoint, follow_open_batches(call, endpoint))
+            await _run_step(call, endpoint, follow_open_batches(call, endpoint))
         if not call.stop_signal.stop:
             await _Dispatch(call).run()
-        await _attempt(call, None, delete_closed_batches(call))
+        await _run_step(call, None, delete_closed_batches(call))
     finally:
         for endpoint in call.endpoints.values():
             await endpoint.close()
@@ -55,7 +55,7 @@ async def work_in_batches(
 class _Dispatch:
     """Records go into their next model's batch. A fallback that takes no batches is asked at once."""
 
-    def __init__(self, call: Context) -> None:
+    def __init__(self, call: BatchCall) -> None:
         self._call = call
         self._submissions = {label: Submission(call, each) for label, each in call.endpoints.items()}
         self._unchecked = set(call.endpoints) - {call.models.main.label}
@@ -75,9 +75,9 @@ class _Dispatch:
             for label, submission in self._submissions.items():
                 # What is written into a batch has its share of the budget.
                 if not signal.stop or signal.stop.stop_reason is StopReason.BUDGET:
-                    await _attempt(call, call.endpoints[label], submission.send())
+                    await _run_step(call, call.endpoints[label], submission.send())
         if self._has_twins and not signal.is_urgent:
-            await self._see_to_twins()
+            await self._settle_or_hold_twins()
 
     def _without_twins(self, jobs: list[Job], sent: SentTexts) -> list[Job]:
         # A later call cannot tell that these are asked afresh, so it must find no older answer.
@@ -86,7 +86,7 @@ class _Dispatch:
         self._has_twins |= len(first) < len(jobs)
         return first
 
-    async def _see_to_twins(self) -> None:
+    async def _settle_or_hold_twins(self) -> None:
         """Each takes the answer to its text if that came at once, or waits for the batch that has its text."""
         call = self._call
         with sent_texts(call.queue.twin_keys_in_batches()) as in_batches:
@@ -107,17 +107,17 @@ class _Dispatch:
             return later
         if label in self._unchecked:
             self._unchecked.remove(label)
-            await _attempt(call, call.endpoints[label], self._check_for_batches(label))
+            await _run_step(call, call.endpoints[label], self._check_for_batches(label))
         if label not in self._submissions:
             return later + await self._ask_at_once([job for job, _ in due], label.__eq__)
         endpoint = call.endpoints[label]
         if not endpoint.backend.is_settled and endpoint.is_pinned and label not in self._sent_to_settle:
             self._sent_to_settle[label] = 0
-            await _attempt(call, endpoint, self._check_for_ordinary_requests(endpoint, due[0][1][0]))
+            await _run_step(call, endpoint, self._check_for_ordinary_requests(endpoint, due[0][1][0]))
         if not endpoint.backend.is_settled and self._sent_to_settle[label] < _MOST_RECORDS_TO_SETTLE_A_MODE:
             return later + await self._take_to(label, await self._settle_mode(endpoint, [job for job, _ in due]))
         if not call.stop_signal.stop:
-            await _attempt(call, endpoint, self._submissions[label].add(due))
+            await _run_step(call, endpoint, self._submissions[label].add(due))
         return later
 
     async def _check_for_batches(self, label: str) -> None:
@@ -177,7 +177,7 @@ class _Dispatch:
         return driver.left
 
 
-async def _attempt(call: Context, endpoint: BatchEndpoint | None, step: Coroutine[None, None, None]) -> None:
+async def _run_step(call: BatchCall, endpoint: BatchEndpoint | None, step: Coroutine[None, None, None]) -> None:
     """Each step records what it is about to do, so a signal can cut it off anywhere."""
     task = asyncio.create_task(step)
     while not task.done():

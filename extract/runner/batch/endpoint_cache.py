@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 
-from extract.runner.batch.context import BatchEndpoint, Context
+from extract.runner.batch.call import BatchCall, BatchEndpoint
 from extract.store.batches import Batches
 from extract.store.types import now
 
@@ -24,7 +24,7 @@ def load(batches: Batches, endpoints: Iterable[BatchEndpoint]) -> None:
             endpoint.session.request_size.load(known.get("request_size", {}))
 
 
-def save(call: Context) -> None:
+def save(call: BatchCall) -> None:
     endpoints = {
         each.snapshot.setup: {
             "since": each.known_since.isoformat(),

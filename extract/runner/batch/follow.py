@@ -11,8 +11,8 @@ from extract.backends.batch.registry import BATCH_APIS
 from extract.backends.stop_messages import batch_failed
 from extract.errors import RunStopped, StopReason
 from extract.runner.batch import endpoint_cache
+from extract.runner.batch.call import BatchCall, BatchEndpoint
 from extract.runner.batch.collect import Collection
-from extract.runner.batch.context import BatchEndpoint, Context
 from extract.runner.batch.snapshot import BatchSnapshot
 from extract.runner.progress import Progress
 from extract.secrets import masked
@@ -25,7 +25,7 @@ log = logging.getLogger("extract")
 _SHARE_OF_THE_QUEUE = 0.8
 
 
-async def follow_open_batches(call: Context, endpoint: BatchEndpoint) -> None:
+async def follow_open_batches(call: BatchCall, endpoint: BatchEndpoint) -> None:
     batches = [batch for batch in call.batches.open() if call.endpoint_of(batch) is endpoint]
     queued = sum(batch.tokens for batch in batches)
     for batch in batches:
@@ -46,7 +46,7 @@ async def follow_open_batches(call: Context, endpoint: BatchEndpoint) -> None:
             _out_of_reach(call, batch, cause, "Use the key and project that submitted it.")
 
 
-def note_batches_elsewhere(call: Context) -> None:
+def note_batches_elsewhere(call: BatchCall) -> None:
     for batch in call.batches.open():
         if call.endpoint_of(batch) is None:
             asked = BatchSnapshot.load(batch.snapshot)
@@ -55,7 +55,7 @@ def note_batches_elsewhere(call: Context) -> None:
             _out_of_reach(call, batch, cause, advice)
 
 
-async def delete_closed_batches(call: Context) -> None:
+async def delete_closed_batches(call: BatchCall) -> None:
     """Their files at the provider, and then their rows here."""
     call.batches.drop_ended_conversations()
     for batch in call.batches.all():
@@ -63,7 +63,7 @@ async def delete_closed_batches(call: Context) -> None:
             call.batches.remove(batch.key)
 
 
-async def _delete_files(call: Context, batch: Batch) -> bool:
+async def _delete_files(call: BatchCall, batch: Batch) -> bool:
     if (endpoint := call.endpoint_of(batch)) is None:
         return False
     try:
@@ -88,7 +88,7 @@ def _gone_at(batch: Batch) -> datetime:
     return batch.created_at + BATCH_APIS[BatchSnapshot.load(batch.snapshot).api].gone_after
 
 
-async def _if_ended(call: Context, endpoint: BatchEndpoint, batch: Batch) -> RemoteBatch | None:
+async def _if_ended(call: BatchCall, endpoint: BatchEndpoint, batch: Batch) -> RemoteBatch | None:
     assert batch.input_file
     remote: RemoteBatch | Unconfirmed | None
     if batch.provider_id:
@@ -112,7 +112,7 @@ async def _if_ended(call: Context, endpoint: BatchEndpoint, batch: Batch) -> Rem
     return None
 
 
-def _out_of_reach(call: Context, batch: Batch, cause: str, advice: str) -> None:
+def _out_of_reach(call: BatchCall, batch: Batch, cause: str, advice: str) -> None:
     """It may still be running, so its records wait until no result can be left."""
     if now() > (deadline := _gone_at(batch)):
         _give_up(call, batch)
@@ -121,12 +121,12 @@ def _out_of_reach(call: Context, batch: Batch, cause: str, advice: str) -> None:
     call.trouble.request(RunStopped(StopReason.PROVIDER, f"Cannot collect {batch.name}: {cause}\n{advice} {otherwise}"))
 
 
-def _give_up(call: Context, batch: Batch) -> None:
+def _give_up(call: BatchCall, batch: Batch) -> None:
     left = call.batches.close(batch.key, [])
     log.warning("Gave up on %s, whose results are gone by now. Pending again: %s.", batch.name, counted(left, "record"))
 
 
-async def _collect(call: Context, endpoint: BatchEndpoint, batch: Batch, remote: RemoteBatch, queued: int) -> None:
+async def _collect(call: BatchCall, endpoint: BatchEndpoint, batch: Batch, remote: RemoteBatch, queued: int) -> None:
     assert batch.input_file
     collection = Collection(call, endpoint, batch, remote)
     with closing(Progress("Collecting", batch.requests)) as progress:
@@ -146,7 +146,7 @@ async def _collect(call: Context, endpoint: BatchEndpoint, batch: Batch, remote:
 
 
 def _failed_as_a_whole(
-    call: Context, endpoint: BatchEndpoint, remote: RemoteBatch, is_outdated: bool, queued: int
+    call: BatchCall, endpoint: BatchEndpoint, remote: RemoteBatch, is_outdated: bool, queued: int
 ) -> None:
     assert remote.cause
     told = f"{remote.id} failed as a whole, and its records are pending again: {remote.cause}"

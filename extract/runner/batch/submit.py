@@ -15,7 +15,7 @@ from extract.backends.llm.shared_request import SharedRequest
 from extract.backends.protocols.wire import Request, RequestTemplate
 from extract.planning.sharing import Groups
 from extract.records import Job, Outcome, Problem, Reason, Rejected, WorkItem
-from extract.runner.batch.context import BatchEndpoint, Context
+from extract.runner.batch.call import BatchCall, BatchEndpoint
 from extract.store.batches import BatchLine
 from extract.text import counted
 
@@ -47,7 +47,7 @@ class _BatchFile:
 
 
 class Submission:
-    def __init__(self, call: Context, endpoint: BatchEndpoint) -> None:
+    def __init__(self, call: BatchCall, endpoint: BatchEndpoint) -> None:
         self._call = call
         self._endpoint = endpoint
         self._queued = sum(batch.tokens for batch in call.batches.open() if call.endpoint_of(batch) is endpoint)

@@ -47,7 +47,7 @@ def batch_endpoints(models: ModelChain) -> dict[str, BatchEndpoint]:
     return {label: BatchEndpoint(each) for label, each in models.sessions.items() if can_batch(each.backend)}
 
 
-class Context:
+class BatchCall:
     def __init__(
         self, models: ModelChain, store: Store, queue: Queue, recorder: OutcomeRecorder, database: str
     ) -> None:
