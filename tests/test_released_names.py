@@ -12,17 +12,19 @@ from extract.errors import StopReason
 
 OVERRIDES = "--input --model --base-url --database"
 COMMANDS = {
-    "": "--version",
+    "": "--version --env-file",
     "init": "",
-    "run": f"--json --limit --dry-run --refresh --retry-rejected --id --batch --ray {OVERRIDES}",
+    "run": f"--json --limit --dry-run --refresh --retry-rejected --id --batch --ray --fill --allow-missing {OVERRIDES}",
     "status": "--json --database",
     "show": "--database",
-    "export": "-o --output --table --gold --database",
+    "export": "-o --output --table --gold --nested --since --database",
     "forget": "--database",
     "rejects export": "-o --output --id --doubtful --sample --database",
     "rejects import": "--dry-run --encoding --database",
     "schema new": "--describe --model --base-url",
     "schema check": "",
+    "schema rename": "--database",
+    "learn": "-o --output --gold --target --json",
     "try": f"-n --id --json {OVERRIDES}",
     "eval": "--gold --min-f1 --json --model --base-url",
     "report": "-o --output --database",
@@ -33,6 +35,7 @@ table = "orders"
 database = "rows.db"
 instructions = "Be exact."
 examples = "examples.jsonl"
+evidence = true
 
 [source]
 {source}
@@ -41,6 +44,10 @@ text = "body"
 keep = ["day"]
 on_duplicate = "last"
 encoding = "cp1252"
+attachments = true
+ocr = "eng"
+on_bad_file = "skip"
+on_missing = "mark"
 
 [model]
 name = "any"
@@ -55,6 +62,11 @@ requests_per_minute = 60
 tokens_per_minute = 1000
 headers = {{ x-team = "data" }}
 extra_body = {{ temperature = 0 }}
+split = "off"
+records_per_request = 20
+
+[[fallback]]
+name = "other"
 
 [run]
 concurrency = 2
@@ -64,7 +76,8 @@ max_reject_rate = 0.1
 audit_days = 7
 """
 SUMMARY_KEYS = """run_id stop_reason message read carried accepted rejected unchanged skipped pending stale requests
-    mode input_tokens output_tokens cached_tokens reasoning_tokens cost_usd seconds estimate"""
+    mode input_tokens output_tokens cached_tokens reasoning_tokens cost_usd seconds estimate models reused unfilled
+    ignored_files ignored_attachments missing"""
 RUN_KEYS = """run_id model mode started_at ended_at stop_reason accepted rejected pending requests input_tokens
     output_tokens cost_usd"""
 EVAL_KEYS = """precision recall f1 expected given right fields records rejects reject_rate worst model requests
@@ -73,13 +86,13 @@ EXIT_CODES = {
     0: "finished limit dry_run batch_open",
     1: "auth quota budget provider database",
     2: "bad_input",
-    3: "reject_rate",
+    3: "reject_rate bad_files missing rebuild_rejects",
     75: "locked",
     130: "interrupted",
     143: "terminated",
 }
 PYTHON_NAMES = """ConfigError ExtractError InputError LockedError Pipeline SchemaError Summary Verbatim lookup run
-    run_async"""
+    run_async apply apply_async"""
 
 
 def missing(names, among):
@@ -109,7 +122,7 @@ def test_summary_keys(project):
 def test_status_and_eval_keys(project):
     project.run()
     assert missing("table rows stale pending dismissed rejects batches runs", project.status()) == []
-    assert missing("failing failing_is_estimate accuracy", project.status()) == []
+    assert missing("failing failing_is_estimate accuracy models missing", project.status()) == []
     assert missing(RUN_KEYS, project.status()["runs"][0]) == []
     gold = project.write("gold.jsonl", '{"text": "2 from Acme", "gold": {"vendor": "Acme", "qty": 2}}')
     assert missing(EVAL_KEYS, json.loads(project.cli("eval", project.file, "--gold", gold, "--json").stdout)) == []

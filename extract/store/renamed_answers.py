@@ -32,9 +32,9 @@ def fingerprints_in_use(store: Store) -> set[str]:
 def relabel(store: Store, old: str, new: str) -> None:
     """All that was made under one fingerprint counts as made under another."""
     ledger.relabel(store, old, new)
-    newer = texts.alias()
-    is_there = sa.exists().where(store.ours(newer), newer.c.text_hash == texts.c.text_hash, newer.c.fingerprint == new)
-    store.db.execute(texts.delete().where(store.ours(texts), texts.c.fingerprint == old, is_there))
+    for page in store.pages(sa.select().where(store.ours(texts), texts.c.fingerprint == new), texts.c.text_hash):
+        is_there = texts.c.text_hash.in_([text_hash for (text_hash,) in page])
+        store.db.execute(texts.delete().where(store.ours(texts), texts.c.fingerprint == old, is_there))
     for table in (rejects, answers, texts):
         store.db.execute(table.update().where(store.ours(table), table.c.fingerprint == old).values(fingerprint=new))
     for batch in store.db.execute(batches.select().where(store.ours(batches))).all():

@@ -49,4 +49,7 @@ def prune_audit(store: Store, days: float) -> None:
     has_later = sa.exists().where(
         store.ours(later), later.c.record_id == attempts.c.record_id, later.c.id > attempts.c.id
     )
-    store.db.execute(attempts.delete().where(store.ours(attempts), attempts.c.at < now() - timedelta(days), has_later))
+    outdated = sa.select().where(store.ours(attempts), attempts.c.at < now() - timedelta(days), has_later)
+    # In two statements, since MySQL lets no DELETE read its own table.
+    for page in store.pages(outdated, attempts.c.id):
+        store.db.execute(attempts.delete().where(attempts.c.id.in_([id for (id,) in page])))

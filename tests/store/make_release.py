@@ -1,8 +1,9 @@
 """Make the fixtures that hold later releases to this one's stored format. Run it once for a release.
 
-EXTRACT_TEST_POSTGRES=<URL of an empty database> python -m tests.store.make_release 1.0
+python -m tests.store.make_release VERSION
 
-It makes only the folders that are missing, and empties that database after each.
+EXTRACT_TEST_POSTGRES names an empty database, and EXTRACT_TEST_MYSQL a MariaDB server. It makes only the folders that
+are missing, and removes what it has stored after each.
 """
 
 import json
@@ -13,15 +14,23 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
+from contextlib import closing, contextmanager
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
+import sqlalchemy as sa
 
+from extract.backends.learned import encoder
 from tests.support.batch_api import BatchProvider
+from tests.support.deliveries import deliveries
 from tests.support.documents import mail, workbook
+from tests.support.long_orders import SCHEMA as LONG_ORDER
+from tests.support.long_orders import order_text, read_order
 from tests.support.project import ORDER, Project
-from tests.support.provider import PROSE, order_in
+from tests.support.provider import PROSE, Provider, order_in
 from tests.support.sheets import Sheet, answering
+from tests.support.teaching import Taught
 from tests.support.wire import Says, error
 
 RELEASED = Path(__file__).parent / "released"
@@ -68,6 +77,14 @@ IN_BATCHES = {
     "between": "4 from Acme",
     "long": "5 from Acme." + " And so on." * 400,
 }
+CHANGES_KEYS = {
+    "evidence": True,
+    "source": {"on_missing": "delete"},
+    "model": {"split": 200},
+    "run": {"concurrency": 1},
+}
+SHORT_ORDERS = {id: order_text([(f"SKU-{id}", 1), ("SKU-2", 2)], None) for id in ("one", "two", "gone")}
+HALF_READ = order_text([(f"SKU-{number}", 1) for number in range(30)], None)
 
 
 def live_through_a_review(project, provider, target):
@@ -108,6 +125,7 @@ def leave_a_batch_open(project, provider, target):
 
     provider.script = script
     project.schema(ORDER + LOOKUP)
+    project.configure(model={"split": "off"})
     project.records(IN_BATCHES)
     with pytest.MonkeyPatch.context() as monkeypatch:
         at_a_fixed_address(project, provider, monkeypatch)
@@ -147,34 +165,93 @@ def read_documents(project, provider, target):
     shutil.copytree(project.folder / "in", target / "in")
 
 
+def change_and_leave_work_undone(project, provider, target):
+    """Leaves evidence, a renamed field, a deleted record with a correction, a sample out, and a half-read text."""
+    provider.script = read_order
+    project.schema(LONG_ORDER)
+    project.configure(**CHANGES_KEYS)
+    project.records(SHORT_ORDERS)
+    project.run()
+    Sheet(project, "first.csv", "--id", "gone").accept("gone", note="by hand").back()
+    project.schema(LONG_ORDER.replace("note:", "remark:"))
+    project.cli("schema", "rename", project.file, "note", "remark")
+    project.records({id: text for id, text in SHORT_ORDERS.items() if id != "gone"} | {"long": HALF_READ})
+    no_credit = error(429, "You exceeded your current quota", code="insufficient_quota")
+    provider.script = lambda seen: no_credit if "Total" in seen.record else read_order(seen)
+    project.run(exit_code=1)
+    sheet = Sheet(project, "rejects.csv", "--sample", "2")
+    shutil.copy(sheet.accept("one").accept("two", remark="wrong").save().path, target)
+
+
+def learn_a_model(target):
+    """Leaves a model's file that needs no download, and the rows that it gives for texts that it has not seen."""
+    target.mkdir(parents=True)
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        closing(Provider()) as provider,
+        pytest.MonkeyPatch.context() as patch,
+    ):
+        patch.setattr(encoder, "hf_hub_download", Mock(side_effect=OSError))
+        project = Taught(Path(folder), provider)
+        project.learn(gold=deliveries(300, seed=10))
+        project.put_it_first()
+        project.add(deliveries(20, seed=3))
+        project.cli("export", project.file, "-o", target / "rows.jsonl")
+        for name in ("own.model", "input.csv"):
+            shutil.copy(project.folder / name, target)
+        shutil.copy(project.folder / "order.py", target / "order.py.txt")
+
+
 def as_sql(project):
-    if project.database.startswith("sqlite"):
-        return "\n".join(sqlite3.connect(project.folder / "extract.db").iterdump()) + "\n"
-    command = ["pg_dump", "--inserts", "--no-owner", "--no-privileges", project.database.replace("+psycopg", "")]
+    """Without settings and the schema's name, so that it loads into any schema."""
+    url = sa.make_url(project.database)
+    if url.get_backend_name() == "sqlite":
+        return "\n".join(sqlite3.connect(url.database).iterdump()) + "\n"
+    if url.get_backend_name() == "mysql":
+        command = ["mariadb-dump", "--no-defaults", "--compact", "--default-character-set=utf8mb4"]
+        command += ["-h", url.host, "-P", str(url.port), "-u", url.username, url.database]
+    else:
+        command = ["pg_dump", "--inserts", "--no-owner", "--no-privileges", project.database.replace("+psycopg", "")]
     dump = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    # Without settings and the schema's name, so that it loads into any schema.
-    return re.sub(r"(?m)^(--.*|\\.*|SET .*|SELECT pg_catalog.set_config.*)\n+", "", dump).replace("public.", "")
+    settings = r"(?m)^(--.*|\\.*|/\*.*|SET .*|SELECT pg_catalog.set_config.*)\n+"
+    return re.sub(settings, "", dump).replace("public.", "")
 
 
-def main(version):
-    stories = {"": live_through_a_review, "open-batch": leave_a_batch_open, "documents": read_documents}
-    for folder, story in stories.items():
-        for kind, database in (("sqlite", None), ("postgres", os.environ["EXTRACT_TEST_POSTGRES"])):
-            if not (target := RELEASED / version / folder / kind).exists():
-                make(target, story, database)
+@contextmanager
+def empty_database(kind):
+    if kind == "sqlite":
+        yield None
+        return
+    server = os.environ[f"EXTRACT_TEST_{kind.upper()}"]
+    with sa.create_engine(server, isolation_level="AUTOCOMMIT").connect() as connection:
+        if kind == "mysql":
+            connection.exec_driver_sql("CREATE DATABASE released")
+            yield f"{server}/released"
+            connection.exec_driver_sql("DROP DATABASE released")
+        else:
+            yield server
+            connection.exec_driver_sql("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
 
 
 def make(target, story, database):
     target.mkdir(parents=True)
-    with tempfile.TemporaryDirectory() as folder:
-        provider = BatchProvider()
+    with tempfile.TemporaryDirectory() as folder, closing(BatchProvider()) as provider:
         project = Project(Path(folder), provider.url, database)
         story(project, provider, target)
         (target / "database.sql").write_text(as_sql(project), encoding="utf-8")
         shutil.copy(project.folder / "input.csv", target.parent)
         shutil.copy(project.folder / "order.py", target.parent / "order.py.txt")
-        if database:
-            project.sql("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+
+
+def main(version):
+    stories = {"": live_through_a_review, "open-batch": leave_a_batch_open, "documents": read_documents}
+    for folder, story in (stories | {"changes": change_and_leave_work_undone}).items():
+        for kind in ("sqlite", "postgres", "mysql"):
+            if not (target := RELEASED / version / folder / kind).exists():
+                with empty_database(kind) as database:
+                    make(target, story, database)
+    if not (target := RELEASED / version / "learned").exists():
+        learn_a_model(target)
 
 
 if __name__ == "__main__":

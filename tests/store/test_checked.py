@@ -120,6 +120,7 @@ def test_only_a_dismissed_no_match_says_that_there_is_nothing_to_extract(db_proj
     assert labels(db_project) == {"empty": {"vendor": "Acme", "qty": 3}}
 
 
+@pytest.mark.parametrize("new_database", ["sqlite", "postgres"], indirect=True)
 def test_the_checks_of_the_first_release_count(db_project):
     restore(db_project, RELEASED / "1.0")
     found = labels(db_project)

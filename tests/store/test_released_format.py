@@ -12,11 +12,20 @@ import pytest
 import sqlalchemy as sa
 
 from extract.runner.batch import endpoint_cache
-from tests.store.make_release import ANSWER, IN_BATCHES, RELEASED, at_a_fixed_address
+from tests.store.make_release import (
+    ANSWER,
+    CHANGES_KEYS,
+    HALF_READ,
+    IN_BATCHES,
+    RELEASED,
+    SHORT_ORDERS,
+    at_a_fixed_address,
+)
 from tests.support import rules
 from tests.support.batch_api import batch_provider
-from tests.support.long_orders import Reader
+from tests.support.long_orders import Reader, stored_lines
 from tests.support.provider import order_in
+from tests.support.teaching import LEARNED
 from tests.support.tickets import fields_of
 
 PLAIN = {
@@ -40,30 +49,42 @@ provider = pytest.fixture(batch_provider)
 RELEASES = sorted(folder.name for folder in RELEASED.iterdir())
 
 
+def stored_in(folder, releases=RELEASES):
+    """Runs a test on each release that has this folder, in each kind of database that the release had."""
+    found = (each for release in releases for each in sorted((RELEASED / release / folder).glob("*/database.sql")))
+    cases = [(each.parent, each.parent.name) for each in found]
+    names = [f"{own.relative_to(RELEASED).parts[0]}-{kind}" for own, kind in cases]
+    assert cases
+    return pytest.mark.parametrize(("own", "new_database"), cases, ids=names, indirect=["new_database"])
+
+
 def restore(project, folder):
-    """Returns the folder of the files that go with this kind of database."""
     engine = sa.create_engine(project.database, poolclass=sa.NullPool)
-    own = folder / ("sqlite" if engine.name == "sqlite" else "postgres")
+    own = folder / engine.name.replace("postgresql", "postgres")
+    script = (own / "database.sql").read_text(encoding="utf-8")
     with engine.begin() as connection:
         driver = connection.connection.driver_connection
-        run_script = driver.executescript if engine.name == "sqlite" else driver.execute
-        run_script((own / "database.sql").read_text(encoding="utf-8"))
+        if own.name == "mysql":
+            script = script if connection.dialect.is_mariadb else script.replace("nopad_bin", "0900_bin")
+            for statement in script.split(";\n")[:-1]:
+                driver.query(statement)
+        else:
+            (driver.executescript if own.name == "sqlite" else driver.execute)(script)
     for file in (*own.glob("rejects.*"), folder / "input.csv"):
         shutil.copy(file, project.folder)
     shutil.copy(folder / "order.py.txt", project.folder / "order.py")
-    return own
 
 
-@pytest.fixture(params=RELEASES)
-def released(request, db_project, provider):
-    restore(db_project, RELEASED / request.param)
+@pytest.fixture
+def released(own, db_project, provider):
+    restore(db_project, own.parent)
     provider.script = lambda seen: ANSWER
     return db_project
 
 
-@pytest.fixture(params=RELEASES)
-def in_a_batch(request, db_project, provider, monkeypatch):
-    own = restore(db_project, RELEASED / request.param / "open-batch")
+@pytest.fixture
+def in_a_batch(own, db_project, provider, monkeypatch):
+    restore(db_project, own.parent)
     vars(provider).update(json.loads((own / "provider.json").read_text(encoding="utf-8")))
     provider._numbers = count(100)
     at_a_fixed_address(db_project, provider, monkeypatch)
@@ -76,6 +97,7 @@ def values(project):
     return {id: {name: row[name] for name in PLAIN} for id, row in project.rows().items()}
 
 
+@stored_in("")
 def test_a_run_finds_every_row_and_reject_and_pays_only_for_what_was_pending(released, provider):
     summary = released.run()
     assert provider.sent() == ["The order retried"]
@@ -88,6 +110,7 @@ def test_a_run_finds_every_row_and_reject_and_pays_only_for_what_was_pending(rel
     assert len(released.status()["runs"]) == 2
 
 
+@stored_in("")
 def test_a_correction_outlasts_a_refresh_and_a_rebuild(released):
     assert released.run("--refresh", "--id", "corrected")["requests"] == 1
     assert values(released)["corrected"] == CORRECTED
@@ -96,12 +119,14 @@ def test_a_correction_outlasts_a_refresh_and_a_rebuild(released):
     assert values(released) == {"plain": PLAIN, "corrected": CORRECTED}
 
 
+@stored_in("")
 def test_the_rejects_files_still_import(released):
     for name in ("rejects.csv", "rejects.xlsx"):
         released.cli("rejects", "import", released.file, released.folder / name)
     assert released.column("qty") == {"plain": 2, "corrected": 7, "in-csv": 8, "in-xlsx": 9}
 
 
+@stored_in("open-batch")
 def test_opening_a_database_with_an_open_batch_sends_nothing(in_a_batch, provider):
     summary = in_a_batch.run("--limit", "0")
     assert [summary[key] for key in ("stop_reason", "unchanged", "pending", "stale")] == ["batch_open", 2, 4, 0]
@@ -109,6 +134,7 @@ def test_opening_a_database_with_an_open_batch_sends_nothing(in_a_batch, provide
     assert [batch["requests"] for batch in in_a_batch.status()["batches"]] == [3]
 
 
+@stored_in("open-batch")
 def test_the_open_batch_is_collected_and_each_conversation_goes_on_where_it_was(in_a_batch, provider, monkeypatch):
     stepped_down, between = IN_BATCHES["stepped-down"], IN_BATCHES["between"]
     provider.script = lambda seen: order_in(seen) | ({"qty": "lots"} if seen.record == stepped_down else {})
@@ -134,6 +160,7 @@ def test_the_open_batch_is_collected_and_each_conversation_goes_on_where_it_was(
     assert provider.files == {}
 
 
+@stored_in("open-batch", ["1.0"])
 def test_a_too_long_reject_is_split_only_when_it_is_retried(in_a_batch, provider):
     provider.script = Reader(1000, order_in)
     assert in_a_batch.run("--id", "long")["requests"] == 0
@@ -141,14 +168,15 @@ def test_a_too_long_reject_is_split_only_when_it_is_retried(in_a_batch, provider
     assert in_a_batch.column("qty")["long"] == 5
 
 
+@stored_in("", ["1.0"])
 def test_older_runs_count_under_their_one_model(released):
     (totals,) = released.status()["models"].values()
     assert (totals["rows"], totals["requests"]) == (2, 8)
 
 
-@pytest.fixture(params=RELEASES)
-def with_documents(request, db_project):
-    own = restore(db_project, RELEASED / request.param / "documents")
+@pytest.fixture
+def with_documents(own, db_project):
+    restore(db_project, own.parent)
     shutil.copytree(own / "in", db_project.folder / "in")
     for file in (db_project.folder / "in").rglob("*"):
         os.utime(file, (datetime(2026, 1, 1).timestamp(),) * 2)
@@ -157,6 +185,7 @@ def with_documents(request, db_project):
 
 
 @pytest.mark.parametrize("reached", [[], ["in/day1", "in/day2", "in/*.*"]], ids=["whole", "with --input"])
+@stored_in("documents")
 def test_todays_readers_change_no_row_or_id_and_send_nothing(with_documents, provider, reached):
     project = with_documents
     for flags in (*(("--input", each) for each in reached), ()):
@@ -171,6 +200,7 @@ def test_todays_readers_change_no_row_or_id_and_send_nothing(with_documents, pro
     assert (project.column("qty")["corrected.eml"], project.rejects()) == (7, {})
 
 
+@stored_in("documents", ["1.0"])
 def test_a_mail_that_is_newer_than_its_run_or_refreshed_is_read_by_todays_reader(with_documents, provider):
     project = with_documents
     os.utime(project.folder / "in/html.eml", (datetime(2030, 1, 1).timestamp(),) * 2)
@@ -181,6 +211,7 @@ def test_a_mail_that_is_newer_than_its_run_or_refreshed_is_read_by_todays_reader
     assert sorted(others) == ["50%", first]
 
 
+@stored_in("documents", ["1.0"])
 def test_a_document_keeps_an_id_that_is_longer_than_todays(with_documents, provider):
     project = with_documents
     for table, column in (("extract_records", "record_id"), ("orders", "_id")):
@@ -190,6 +221,7 @@ def test_a_document_keeps_an_id_that_is_longer_than_todays(with_documents, provi
     assert "html.eml" not in project.rows()
 
 
+@stored_in("documents", ["1.0"])
 def test_a_file_that_takes_over_a_short_id_is_read_in_the_same_run(with_documents, provider):
     project = with_documents
     project.run()
@@ -204,6 +236,7 @@ def edit_schema(project, old, new):
     file.write_text(file.read_text().replace(old, new))
 
 
+@stored_in("")
 def test_a_rename_makes_no_row_stale_and_an_old_rejects_file_still_imports(released, provider):
     before = released.rows()
     edit_schema(released, "qty:", "count:")
@@ -222,6 +255,7 @@ def test_a_rename_makes_no_row_stale_and_an_old_rejects_file_still_imports(relea
 
 
 @pytest.mark.parametrize(("vendor", "stays_stale"), [("str", False), ('str = Field(description="Who")', True)])
+@stored_in("", ["1.0"])
 def test_after_a_change_made_before_the_upgrade_only_what_rows_lack_is_filled(released, provider, vendor, stays_stale):
     before = values(released)
     edit_schema(released, "    vendor: str", f"    colour: str\n    vendor: {vendor}")
@@ -236,6 +270,7 @@ def test_after_a_change_made_before_the_upgrade_only_what_rows_lack_is_filled(re
     assert released.run("--fill")["requests"] == 0
 
 
+@stored_in("")
 def test_a_stored_answer_serves_the_same_text_unless_it_was_corrected(released, provider):
     released.run()
     rows = released.sql("SELECT _id, _corrected, text FROM orders JOIN extract_records ON record_id = _id")
@@ -243,3 +278,35 @@ def test_a_stored_answer_serves_the_same_text_unless_it_was_corrected(released, 
     provider.sent()
     released.run()
     assert sorted(provider.sent()) == sorted(row["text"] for row in rows if row["_corrected"]) != []
+
+
+@stored_in("changes")
+def test_a_deleted_record_a_half_read_text_and_a_sample_go_on_where_they_were(own, db_project, provider):
+    project, provider.script = db_project, Reader()
+    restore(project, own.parent)
+    project.configure(**CHANGES_KEYS)
+    project.cli("rejects", "import", project.file, "rejects.csv")
+    assert [project.status()["accuracy"][key] for key in ("checked", "right")] == [2, 1]
+    project.records(SHORT_ORDERS | {"long": HALF_READ})
+    assert project.run()["stale"] == 0
+    assert ["Total" in text for text in provider.sent()] == [True]
+    assert project.column("remark") == {"gone": "by hand", "long": None, "one": None, "two": "wrong"}
+    assert stored_lines(project, "long") == [(f"SKU-{number}", 1) for number in range(30)]
+    assert {row["_id"] for row in project.table("orders_evidence")} == project.rows().keys()
+
+
+@pytest.mark.parametrize("folder", sorted(RELEASED.glob("*/learned")), ids=lambda folder: folder.parent.name)
+def test_a_learned_model_gives_the_rows_that_it_gave(folder, project):
+    for name in ("own.model", "input.csv", "order.py.txt"):
+        shutil.copy(folder / name, project.folder / name.removesuffix(".txt"))
+    project.configure(model={"name": LEARNED, "base_url": None})
+    project.run()
+    project.cli("export", project.file, "-o", "rows.jsonl")
+
+    def learned_rows(folder):
+        rows = map(json.loads, (folder / "rows.jsonl").read_text(encoding="utf-8").splitlines())
+        return [row | {"_run_id": None, "_updated_at": None} for row in rows if row["_model"] == LEARNED]
+
+    then, now = learned_rows(folder), learned_rows(project.folder)
+    assert len(then) > 5
+    assert [row for row in then if row not in now] == []

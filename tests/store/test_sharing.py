@@ -1,13 +1,12 @@
 """Dry runs, readers and `forget`, in a database that others are using."""
 
-import shutil
 import sqlite3
 from contextlib import closing, contextmanager
-from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
 
+from tests.store.test_released_format import RELEASED, restore
 from tests.support.sheets import Sheet, answering
 
 BAD = {"vendor": "Acme", "qty": "many"}
@@ -78,20 +77,7 @@ def test_readers_and_dry_runs_wait_for_no_writer(db_project, provider):
 
 @pytest.mark.parametrize("new_database", ["sqlite", "postgres"], indirect=True)
 def test_readers_and_dry_runs_do_not_upgrade_an_earlier_releases_database(db_project):
-    released = Path(__file__).with_name("released") / "1.0"
-    engine = sa.create_engine(db_project.database, poolclass=sa.NullPool)
-    own = released / ("sqlite" if engine.name == "sqlite" else "postgres")
-    with engine.begin() as connection:
-        driver = connection.connection.driver_connection
-        (driver.executescript if engine.name == "sqlite" else driver.execute)(
-            (own / "database.sql").read_text(encoding="utf-8")
-        )
-    for file, name in (
-        (own / "rejects.csv", ""),
-        (released / "input.csv", ""),
-        (released / "order.py.txt", "order.py"),
-    ):
-        shutil.copy(file, db_project.folder / name)
+    restore(db_project, RELEASED / "1.0")
     before = db_project.dump()
     with someone_writing(db_project):
         read_in_every_way(db_project, "plain")

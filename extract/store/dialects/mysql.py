@@ -133,12 +133,13 @@ class MySql(SqlDialect):
         results: list[str] = []
         if tables.owned.name in present:
             results += source.scalars(sa.select(tables.owned.c.name).where(tables.owned.c.table_name == table))
-        for name in present.intersection([*tables.metadata.tables, tables.version.name, table, *results]):
+        shared = [*tables.metadata.tables, tables.version.name]
+        # Other tables of a similar name are copied empty, to see a name that is taken. So the register is copied whole.
+        for name in (each for each in present if each in (*shared, *results) or each.startswith(table)):
             original = sa.Table(name, sa.MetaData(), autoload_with=source, resolve_fks=False)
             rows = sa.select(*(sa.type_coerce(each, sa.types.NullType()) for each in original.c))
-            # The register of tables is needed whole, to see a name that another pipeline has.
             if name not in (*results, tables.owned.name, tables.version.name):
-                rows = rows.where(original.c.table_name == table if name != table else sa.false())
+                rows = rows.where(original.c.table_name == table if name in shared else sa.false())
             _copy_table(source, copy, original, rows)
         copy.exec_driver_sql("COMMIT")
         source.exec_driver_sql("COMMIT")
