@@ -104,6 +104,18 @@ def test_a_second_run_in_one_process_sees_what_is_new(project, bucket):
     assert project.column("qty") == {"a.txt": 1, "b.txt": 2, "c.txt": 3}
 
 
+def test_a_deleted_object_is_missing_and_one_that_is_denied_is_not(project, bucket):
+    project.configure(source={"on_missing": "delete", "on_bad_file": "skip"})
+    for name in "abc":
+        bucket.put(f"in/{name}.txt", "1 from Acme")
+    project.run()
+    bucket.put("in/a.txt", "2 from Acme")
+    on_fetch(bucket, "in/a.txt", lambda request: refusal(403, "AccessDenied"))
+    assert project.run(exit_code=3)["missing"] == 0
+    bucket.delete("in/a.txt")
+    assert (project.run()["missing"], list(project.rows())) == (1, ["b.txt", "c.txt"])
+
+
 def test_input_below_the_pipelines_own_url_keeps_the_ids(project, bucket):
     project.configure(source={"path": f"{bucket.url}/in [1]/**/*.txt"})
     for day in (1, 2):
