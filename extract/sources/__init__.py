@@ -1,1 +1,1 @@
-"""Files and SQL, as a stream of records."""
+"""Files, URLs, SQL and frames, as a stream of records."""

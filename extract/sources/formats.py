@@ -27,7 +27,7 @@ DOCUMENTS = {
 }
 MAILBOX = ".mbox"
 # Release 1.0 left these out, so an upgrade alone must not start to pay for them.
-OF_THE_EXTRA = frozenset((*DOCUMENTS, MAILBOX)) - {".txt", ".md", ".eml"}
+NEED_DOCUMENTS_EXTRA = frozenset((*DOCUMENTS, MAILBOX)) - {".txt", ".md", ".eml"}
 COMPRESSED = (".gz", ".zst")
 ENDINGS = (*TABLES, *DOCUMENTS, MAILBOX, *COMPRESSED)
 HEAD_BYTES = 1_000
@@ -58,7 +58,9 @@ class ReadableNames:
 
     def __init__(self, path: str) -> None:
         has_extra = has_documents_extra()
-        self.endings = [each for each in (*TABLES, *DOCUMENTS, MAILBOX) if has_extra or each not in OF_THE_EXTRA]
+        self.endings = [
+            each for each in (*TABLES, *DOCUMENTS, MAILBOX) if has_extra or each not in NEED_DOCUMENTS_EXTRA
+        ]
         # Release 1.0 left compressed files out too, so they have to be asked for.
         self._compressed = next((each for each in COMPRESSED if path.lower().endswith(each)), None)
 

@@ -28,8 +28,9 @@ WORKBOOK_BYTES = 1_000_000_000
 WORKBOOK_MEGABYTES = 4_000
 WORKBOOK_SECONDS = 600
 
-# How many times its size a .gz or .zst table may unpack to. The first bytes are free, since one record may be blank.
+# How many times its size a .gz or .zst table may unpack to.
 PACKING_RATIO = 500
+# Up to here any ratio is fine, since one long record may pack that well.
 FREELY_UNPACKED_BYTES = 50_000_000
 
 

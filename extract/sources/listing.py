@@ -29,21 +29,21 @@ class Listing:
         self.names = [name for name in names if name in readable]
         self.left_out = [name for name in names if name not in readable]
         if folder.is_one_file and self.left_out:
-            raise _of_no_known_kind(str(location), names[0], readable.endings)
+            raise _unknown_kind_error(str(location), names[0], readable.endings)
         # A sentence, if documents were left out.
-        self.want_of_extra: str | None = None
+        self.missing_extra_note: str | None = None
         self._report(readable.endings)
         if not names:
             log.info(f"There are no files in {location}.")
         extras = [formats.has_documents_extra(), bool(find_spec("fastexcel"))] * source.attachments
         columns = [source.id, source.text, source.keep, source.encoding]
-        self._of_tables, self._of_documents = dump_json(columns), dump_json([columns, source.ocr, extras])
+        self._table_settings, self._document_settings = dump_json(columns), dump_json([columns, source.ocr, extras])
 
     def describe(self, name: str, file: ListedFile) -> InputFile:
         below = self.folder.below_home(name)
         own = storable(in_utf8(name if below is None else below))
         is_table = formats.kind_of(name) in formats.TABLES
-        settings = self._of_tables if is_table else self._of_documents
+        settings = self._table_settings if is_table else self._document_settings
         return InputFile(
             name=own,
             key=digest(in_utf8(file.address if below is None else below)),
@@ -59,21 +59,25 @@ class Listing:
     def _report(self, endings: list[str]) -> None:
         documents, compressed, others = list[str](), list[str](), list[str]()
         for name in self.left_out:
-            is_document, is_table = ending_of(name) in formats.OF_THE_EXTRA, formats.kind_of(name) in formats.TABLES
+            is_document, is_table = (
+                ending_of(name) in formats.NEED_DOCUMENTS_EXTRA,
+                formats.kind_of(name) in formats.TABLES,
+            )
             (documents if is_document else compressed if is_table else others).append(name)
         if documents:
-            self.want_of_extra = (
-                f"{self._said(documents, 'document')} {missing_extra('Reading documents', 'documents')}"
+            self.missing_extra_note = (
+                f"{self._left_out_sentence(documents, 'document')} {missing_extra('Reading documents', 'documents')}"
             )
             if self.names:
-                log.warning(self.want_of_extra)
+                log.warning(self.missing_extra_note)
         if compressed:
             pattern = f"{self.folder}/**/*{ending_of(compressed[0])}"
-            log.warning(f"{self._said(compressed, 'compressed table')} They are read by a path such as {pattern}")
+            what = self._left_out_sentence(compressed, "compressed table")
+            log.warning(f"{what} To read compressed tables, end the path in their ending, as in {pattern}")
         if others:
-            log.warning(f"{self._said(others, 'file')} Can read: {', '.join(endings)}.")
+            log.warning(f"{self._left_out_sentence(others, 'file')} Can read: {', '.join(endings)}.")
 
-    def _said(self, left_out: list[str], noun: str) -> str:
+    def _left_out_sentence(self, left_out: list[str], noun: str) -> str:
         return f"Left out {counted(len(left_out), noun)} in {self.folder}, such as {left_out[0]}."
 
 
@@ -106,8 +110,8 @@ def _folder_at(location: Path | Url, own: Path | Url | None) -> Folder:
     return kind(location, own if isinstance(own, Url) and own.root == location.root else None)
 
 
-def _of_no_known_kind(shown: str, name: str, endings: list[str]) -> Exception:
-    if ending_of(name) in formats.OF_THE_EXTRA:
+def _unknown_kind_error(shown: str, name: str, endings: list[str]) -> Exception:
+    if ending_of(name) in formats.NEED_DOCUMENTS_EXTRA:
         return missing_extra(f"Reading {name}", "documents")
     if ending_of(name) in formats.COMPRESSED:
         return InputError(

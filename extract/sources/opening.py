@@ -1,19 +1,16 @@
 """Opening an input file, with errors that name it."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import partial
 from io import TextIOWrapper
-from pathlib import Path
-from tempfile import TemporaryFile
-from typing import IO, Literal, NamedTuple, Protocol, TextIO
+from typing import IO, Literal, Protocol, TextIO
 
-from extract.errors import ConfigError, InputError
+from extract.errors import InputError
 from extract.sources.limits import RECORD_CHARACTERS
 from extract.stop_signal import current_stop
 
 SOURCE_ENCODING = "`source.encoding`"
-_COPY_BYTES = 2**20
 
 
 class Openable(Protocol):
@@ -24,12 +21,6 @@ class Openable(Protocol):
 
 class OutOfReach(InputError):
     """The server that holds the source has failed. That is no fault of a file, so none is skipped or rejected."""
-
-
-class OnDisk(NamedTuple):
-    path: Path
-    # What another process has to inherit, for `path` to work there.
-    descriptors: tuple[int, ...] = ()
 
 
 @contextmanager
@@ -54,39 +45,6 @@ def open_text(
 def bounded_lines(file: TextIO) -> Iterator[str]:
     """A file's lines. One past the record limit is cut just after it, so that it is never held whole."""
     return iter(partial(file.readline, RECORD_CHARACTERS + 1), "")
-
-
-@contextmanager
-def on_disk(path: Openable, most_bytes: int | None = None) -> Iterator[OnDisk]:
-    """For a library that needs a real file. Any but a local one is copied, and cut soon after `most_bytes`."""
-    if isinstance(path, Path):
-        yield OnDisk(path)
-        return
-    try:
-        with path.open("rb") as file:
-            copy = nameless_copy(iter(partial(file.read, _COPY_BYTES), b""), str(path), most_bytes)
-    except OSError as error:
-        raise unreadable(path, error) from None
-    with copy:
-        yield OnDisk(Path(f"/dev/fd/{copy.fileno()}"), (copy.fileno(),))
-
-
-def nameless_copy(pieces: Iterator[bytes], name: str, most_bytes: int | None) -> IO[bytes]:
-    """A temporary file that is in no folder, so that not even a kill leaves it behind."""
-    try:
-        with ExitStack() as stack:
-            copy = stack.enter_context(TemporaryFile())
-            for piece in pieces:
-                copy.write(piece)
-                if most_bytes is not None and copy.tell() > most_bytes:
-                    break
-            copy.seek(0)
-            stack.pop_all()
-            return copy
-    except OSError as error:
-        raise ConfigError(
-            f"Cannot copy {name} to a temporary file: {error.strerror or error}. Set TMPDIR to a folder with room."
-        ) from None
 
 
 def check_stop() -> None:

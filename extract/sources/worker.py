@@ -18,7 +18,7 @@ from typing import Any
 
 from extract.errors import ConfigError, ExtractError, RunStopped, StopReason
 from extract.sources.limits import TIME_VARIABLE
-from extract.stop_signal import current_stop
+from extract.sources.opening import check_stop
 from extract.text import excerpt
 
 _ENVIRONMENT = {
@@ -41,7 +41,6 @@ class Worker:
     def __init__(self, megabytes: int, seconds: float, descriptors: tuple[int, ...] = ()) -> None:
         """The process inherits the open files in `descriptors`."""
         self._megabytes, self._seconds, self._descriptors = megabytes, seconds, descriptors
-        self._stop_signal = current_stop.get()
         self._process: subprocess.Popen[bytes] | None = None
         self._is_abandoned = False
 
@@ -119,8 +118,7 @@ class Worker:
         return message
 
     def _check_stop(self) -> None:
-        if self._stop_signal:
-            self._stop_signal.check()
+        check_stop()
         if self._is_abandoned:
             raise RunStopped(StopReason.INTERRUPTED, "The reading was given up.")
 

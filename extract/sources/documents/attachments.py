@@ -99,7 +99,7 @@ class AttachmentReader:
             ending = ".pdf"
         if not ending:
             raise Unreadable("Files of its kind are not read.")
-        if ending in formats.OF_THE_EXTRA and not self._has_extra:
+        if ending in formats.NEED_DOCUMENTS_EXTRA and not self._has_extra:
             raise Unreadable(str(missing_extra("Reading it", "documents")))
         if ending == ".xlsx" and not find_spec("fastexcel"):
             raise Unreadable(str(missing_extra("Reading it", "excel")))

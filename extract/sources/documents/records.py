@@ -16,8 +16,8 @@ from extract.records import RawContent, Record
 from extract.sources import formats, limits
 from extract.sources.documents.document import Document, Unreadable, too_many_bytes
 from extract.sources.documents.reader import DocumentReader
-from extract.sources.opening import on_disk
 from extract.sources.source_file import SourceFile
+from extract.sources.temporary_copy import on_disk
 from extract.text import digest, dump_json, storable
 
 log = logging.getLogger("extract")

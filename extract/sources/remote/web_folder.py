@@ -9,11 +9,9 @@ from urllib.parse import unquote, urlsplit
 from extract.sources import limits
 from extract.sources.folder import Folder, ListedFile
 from extract.sources.locations import Url
-from extract.sources.opening import nameless_copy
 from extract.sources.remote.connection import Connection
+from extract.sources.temporary_copy import PIECE_BYTES, nameless_copy
 from extract.text import digest
-
-_PIECE_BYTES = 2**20
 
 
 class WebFolder(Folder):
@@ -69,7 +67,7 @@ class _WebFile(ListedFile):
     def _downloaded(self) -> IO[bytes]:
         call = self._connection.call
         with call(partial(self._connection.driver.open, self._whole_url, block_size=0), self) as stream:
-            pieces = iter(lambda: call(partial(stream.read, _PIECE_BYTES), self), b"")
+            pieces = iter(lambda: call(partial(stream.read, PIECE_BYTES), self), b"")
             return nameless_copy(pieces, str(self), limits.most_bytes_of(_name_of(self._url)))
 
 

@@ -104,7 +104,7 @@ class _Body:
         self._source = islice(bounded_lines(file), csv_format.line, None)
         self._line = csv_format.line + 1
         self._held: list[str] = []
-        self._doubted_a_quote = False
+        self._has_warned_of_quote = False
 
     def rows(self) -> Iterator[Row]:
         csv_format, held = self._csv_format, self._held
@@ -114,7 +114,7 @@ class _Body:
             # Files that were joined end to end repeat their header.
             if any(map(str.strip, cells)) and cells != header:
                 if len(held) > 1:
-                    self._doubt_quote(cells)
+                    self._warn_of_open_quote(cells)
                 if len(cells) < width:
                     short_rows, first_short = short_rows + 1, first_short or self._line
                     cells += [""] * (width - len(cells))
@@ -177,14 +177,14 @@ class _Body:
             'Put quotes around the whole cell, and write each quote inside it twice ("").'
         )
 
-    def _doubt_quote(self, cells: list[str]) -> None:
+    def _warn_of_open_quote(self, cells: list[str]) -> None:
         """A quote left open and a later `27"` make valid CSV. It may be meant, so this only warns."""
         separator, key = self._csv_format.separator, cells[0]
         start, *others = self._held[-1].split(separator)
-        if self._doubted_a_quote or not others or len(others) + 1 < len(self._csv_format.header):
+        if self._has_warned_of_quote or not others or len(others) + 1 < len(self._csv_format.header):
             return
         if _DIGITS.search(key) and _DIGITS.sub("0", start) == _DIGITS.sub("0", key):
-            self._doubted_a_quote = True
+            self._has_warned_of_quote = True
             log.warning(
                 f"{self._path} line {self._line}: a quoted cell runs on to line {self._line + len(self._held) - 1}, "
                 "which looks like a row of its own. If it is one, close the quote."

@@ -12,8 +12,9 @@ from extract.records import RawContent, Record
 from extract.sources import limits
 from extract.sources.assembly import Assembler, Places
 from extract.sources.columns import Table
-from extract.sources.opening import Openable, on_disk
+from extract.sources.opening import Openable
 from extract.sources.source_file import SourceFile
+from extract.sources.temporary_copy import on_disk
 from extract.sources.worker import Worker, WorkerFailed
 from extract.text import digest, digest_of_keep, dump_json
 

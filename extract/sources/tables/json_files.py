@@ -24,14 +24,14 @@ _CHUNK = 65_536
 
 
 def records(file: SourceFile) -> Iterator[Record]:
-    return file.from_objects(read_json(file.path, file.encoding))
+    return file.from_objects(_objects(file.path, file.encoding))
 
 
 def records_of_lines(file: SourceFile) -> Iterator[Record]:
-    return file.from_objects(read_json_lines(file.path, file.encoding))
+    return file.from_objects(_objects_of_lines(file.path, file.encoding))
 
 
-def read_json_lines(path: Openable, encoding: str) -> Iterator[tuple[int, JsonPairs]]:
+def _objects_of_lines(path: Openable, encoding: str) -> Iterator[tuple[int, JsonPairs]]:
     """Each object with its line."""
     with open_text(path, encoding) as file:
         for number, line in enumerate(bounded_lines(file), 1):
@@ -49,7 +49,7 @@ def read_json_lines(path: Openable, encoding: str) -> Iterator[tuple[int, JsonPa
             yield number, _checked(value, line, path, number)
 
 
-def read_json(path: Openable, encoding: str) -> Iterator[tuple[int, JsonPairs]]:
+def _objects(path: Openable, encoding: str) -> Iterator[tuple[int, JsonPairs]]:
     """The objects of an array, or objects that simply follow each other, each with the line that it starts on."""
     with open_text(path, encoding, newline=None) as file:
         stream = _Stream(file, path)

@@ -29,7 +29,7 @@ from extract.sources.tables.workbook_size import check_size
 from extract.text import excerpt
 
 # What zipfile raises for a damaged or encrypted archive.
-_OF_A_BAD_ARCHIVE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
+_BAD_ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
 _CHARACTERS_SENT = 1_000_000
 Message = list[str] | list[SheetRow] | str
 
@@ -99,7 +99,7 @@ def _reading(name: str) -> Iterator[None]:
         yield
     except OSError as error:
         raise unreadable(name, error) from None
-    except (fastexcel.FastExcelError, *_OF_A_BAD_ARCHIVE) as error:
+    except (fastexcel.FastExcelError, *_BAD_ARCHIVE_ERRORS) as error:
         cause = excerpt(str(error).partition("\n")[0], 200)
         raise InputError(f"{name} is not a workbook ({cause}). Save it again as .xlsx, with no password.") from None
 
