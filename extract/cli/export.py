@@ -55,16 +55,16 @@ def export(
     from extract.pipeline import Pipeline
 
     options.at_most_one({"--gold": gold, "--table": table, "--nested": nested})
-    options.at_most_one({"--gold": gold, "--since": since})
     options.at_most_one({"--gold": gold, "--json": as_json})
+    since = since and since.strip()
     pipeline = Pipeline.load(pipeline_file, database=database)
     check_output(Path(output), pipeline, pipeline_file)
     if gold:
-        _export_gold(pipeline, output, pipeline_file)
+        _export_gold(pipeline, output, pipeline_file, since)
         return
     check_holds_no_decisions(Path(output))
     with prints_to_stderr():
-        exported = export_table(pipeline, Path(output), table, nested=nested, since=since and since.strip())
+        exported = export_table(pipeline, Path(output), table, nested=nested, since=since)
     if as_json:
         say(json.dumps(asdict(exported)))
         return
@@ -75,10 +75,10 @@ def export(
         say(f"Next time, give --since {exported.next_since}")
 
 
-def _export_gold(pipeline: "Pipeline", output: str, pipeline_file: str) -> None:
+def _export_gold(pipeline: "Pipeline", output: str, pipeline_file: str, since: str | None) -> None:
     from extract.evaluation.gold_export import export_gold
 
-    exported = export_gold(pipeline, Path(output), formatting.rename_command(pipeline_file))
+    exported = export_gold(pipeline, Path(output), formatting.rename_command(pipeline_file), since)
     say(f"Wrote {counted(exported.labels, 'gold label')} of `{pipeline.table}` to {output}.")
     for why, number in exported.left_out.items():
         say(f"Left out {counted(number, 'record')} {why.value}. Review again with `extract rejects export --id`.")
@@ -87,6 +87,6 @@ def _export_gold(pipeline: "Pipeline", output: str, pipeline_file: str) -> None:
             f"In {counted(len(ids), 'label')}, a `Verbatim` value is not in the text: {excerpt(', '.join(ids), 200)}. "
             "Take those out before you use the file as `examples`."
         )
-    if not (exported.labels or exported.left_out):
+    if not (exported.labels or exported.left_out or since):
         words = ("rejects", "export", pipeline_file, "-o", "sample.csv", "--sample", "50")
         say(f"Nobody has checked a row yet. Start with: {formatting.command(*words)}")

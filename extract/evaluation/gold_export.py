@@ -15,6 +15,7 @@ from extract.schema.task import Task
 from extract.store.checked import LeftOut, checked_labels, reviewed_among
 from extract.store.forget import forgotten_among
 from extract.store.gone_fields import warn_of_renames
+from extract.store.runs import run_for_since
 from extract.store.session import Store, chunks, open_store
 from extract.store.versions import Versions
 from extract.text import dump_json, excerpt, storable
@@ -28,7 +29,7 @@ class ExportedGold:
     not_verbatim: list[str] = field(default_factory=list)
 
 
-def export_gold(pipeline: Pipeline, target: Path, rename_command: str) -> ExportedGold:
+def export_gold(pipeline: Pipeline, target: Path, rename_command: str, since: str | None) -> ExportedGold:
     if target.suffix.lower() != ".jsonl":
         raise ConfigError(f"Gold labels are JSON Lines. End the name {target.name} with .jsonl.")
     task, exported = Task.load(pipeline), ExportedGold()
@@ -39,7 +40,8 @@ def export_gold(pipeline: Pipeline, target: Path, rename_command: str) -> Export
     ):
         warn_of_renames(Versions(store, task), rename_command)
         _check_no_label_is_lost(target, store)
-        for label in checked_labels(store, task, exported.left_out):
+        checked_after = run_for_since(store, since).started_at if since else None
+        for label in checked_labels(store, task, exported.left_out, checked_after):
             file.write(dump_json({"id": label.id, "text": label.text, "gold": label.gold}) + "\n")
             exported.labels += 1
             if label.gold is not None and isinstance(task.schema.check(label.gold, label.text), Rejected):

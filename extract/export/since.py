@@ -6,14 +6,12 @@ a run began, it therefore wrote after that run.
 
 import logging
 from dataclasses import dataclass
-from typing import Any
 
 import sqlalchemy as sa
 
-from extract.errors import ConfigError
+from extract.store.runs import run_for_since
 from extract.store.session import Store
 from extract.store.tables import renames, runs
-from extract.text import excerpt
 
 log = logging.getLogger("extract")
 
@@ -38,7 +36,7 @@ def last_ended_run(store: Store) -> str:
 
 def changes_since(store: Store, result_table: sa.Table, run_id: str) -> Changes | None:
     """None where every row has changed."""
-    run, row = _run(store, run_id), result_table.c
+    run, row = run_for_since(store, run_id), result_table.c
     if store.on_missing == "delete":
         log.warning('--since cannot show the rows that `on_missing = "delete"` removes. With "mark", it shows them.')
     if store.count(renames, renames.c.made_at >= run.started_at):
@@ -49,16 +47,3 @@ def changes_since(store: Store, result_table: sa.Table, run_id: str) -> Changes 
         return Changes(result_table, is_later & (row["_run_id"] != run_id))
     log.warning("The run %s is going on or was killed, so its own rows are included.", run_id)
     return Changes(result_table, is_later | (row["_run_id"] == run_id))
-
-
-def _run(store: Store, run_id: str) -> Any:
-    query = sa.select(runs.c.table_name, runs.c.started_at, runs.c.ended_at).where(runs.c.run_id == run_id)
-    run = store.db.execute(query).first()
-    if run and run.table_name == store.table:
-        return run
-    # No near id is suggested, since a later one would leave changes out.
-    what = f"a run of `{run.table_name}`, not of `{store.table}`" if run else f"no run of `{store.table}`"
-    raise ConfigError(
-        f"--since {excerpt(run_id, 80)} is {what}. Give the `next_since` of your last export, "
-        "or a `run_id` from `extract status --json`. Without --since, you get every row."
-    )

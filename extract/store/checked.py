@@ -6,6 +6,7 @@ A check is a record's latest decision, and is about one text. A later `retry` or
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from enum import Enum
 from operator import attrgetter
 from typing import Any
@@ -65,7 +66,9 @@ def reviewed_among(store: Store, ids: Sequence[str]) -> set[str]:
     return set(store.db.execute(query.where(rejects.c.record_id.in_(ids))).scalars())
 
 
-def checked_labels(store: Store, task: Task, left_out: Counter[LeftOut] | None = None) -> Iterator[Labelled]:
+def checked_labels(
+    store: Store, task: Task, left_out: Counter[LeftOut] | None = None, since: datetime | None = None
+) -> Iterator[Labelled]:
     """Each text with the values that a person saw or set, by today's field names, the newest check first.
 
     A label outlasts a refresh of its row, since it is about the text. `left_out` counts the checks that give none.
@@ -74,6 +77,8 @@ def checked_labels(store: Store, task: Task, left_out: Counter[LeftOut] | None =
     found_nothing = (rejects.c.status == RejectStatus.DISMISSED) & (rejects.c.reason == Reason.NO_MATCH)
     query = sa.select(rejects.c.number).where(_is_latest_decision(store), _is_accepted_whole() | found_nothing)
     query = query.where(store.ours(ledger)).order_by(rejects.c.closed_at.desc(), rejects.c.number.desc())
+    if since:
+        query = query.where(rejects.c.closed_at >= since)
     for numbers in chunks(store.db.execute(query).scalars().all()):
         details = sa.select(rejects.c.number, rejects.c.shown, rejects.c.closed_at, rejects.c.text_hash)
         details = details.where(store.ours(rejects), rejects.c.number.in_(numbers))

@@ -92,6 +92,15 @@ def test_a_correction_needs_no_run_after_it(project, provider):
     assert [row["vendor"] for row in exported(project, "out.csv", "--since", f" {first}\r\n")] == ["Bolt Ltd"]
 
 
+def test_gold_labels_are_those_checked_after_the_run(db_project, provider):
+    first = start(db_project, provider)
+    Sheet(db_project, "a.csv", "--id", "a").accept("a").back()
+    second = db_project.run()["run_id"]
+    Sheet(db_project, "b.csv", "--id", "b").accept("b").back()
+    labels = [exported(db_project, "gold.jsonl", "--gold", "--since", each) for each in (first, second)]
+    assert [[label["id"] for label in each] for each in labels] == [["b", "a"], ["b"]]
+
+
 def test_runs_of_one_second_are_told_apart_though_their_ids_sort_the_other_way(db_project, provider, monkeypatch):
     ids = [f"20260301-030000-{end}" for end in ("ffffff", "888888", "000000")]
     monkeypatch.setattr("extract.store.runs.new_run_id", iter(ids).__next__)
