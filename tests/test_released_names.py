@@ -17,7 +17,7 @@ COMMANDS = {
     "run": f"--json --limit --dry-run --refresh --retry-rejected --id --batch --ray --fill --allow-missing {OVERRIDES}",
     "status": "--json --database",
     "show": "--database",
-    "export": "-o --output --table --gold --nested --since --database",
+    "export": "-o --output --table --gold --nested --since --json --database",
     "forget": "--database",
     "rejects export": "-o --output --id --doubtful --sample --database",
     "rejects import": "--dry-run --encoding --database",
@@ -124,6 +124,8 @@ def test_status_and_eval_keys(project):
     assert missing("table rows stale pending dismissed rejects batches runs", project.status()) == []
     assert missing("failing failing_is_estimate accuracy models missing", project.status()) == []
     assert missing(RUN_KEYS, project.status()["runs"][0]) == []
+    exported = json.loads(project.cli("export", project.file, "-o", "rows.csv", "--json").stdout)
+    assert missing("table rows next_since other_tables", exported) == []
     gold = project.write("gold.jsonl", '{"text": "2 from Acme", "gold": {"vendor": "Acme", "qty": 2}}')
     assert missing(EVAL_KEYS, json.loads(project.cli("eval", project.file, "--gold", gold, "--json").stdout)) == []
 

@@ -40,7 +40,7 @@ database = "../extract.db"  # or "postgresql://user:${{PASSWORD}}@host/name"
 # instructions = "Anything that the model should know beyond the schema's descriptions."
 
 [source]
-# A .csv, .tsv, .jsonl, .json, .parquet or .xlsx file, a glob, or a folder of .txt, .md and .eml files.
+# A table (.csv, .jsonl, .parquet, .xlsx), a folder of documents (.txt, .eml, .pdf, .docx), a glob, or an s3:// URL.
 path = "../data/{name}.csv"
 # id = "id"                 # the column that identifies a record
 # text = "text"             # the column, or a list of columns, to extract from
