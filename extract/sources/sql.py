@@ -9,8 +9,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract import secrets
-from extract.database_url import POSTGRES_DRIVER, cause_of, parse_url
-from extract.errors import ConfigError, InputError, missing_extra
+from extract.database_url import cause_of, missing_driver, parse_url
+from extract.errors import ConfigError, InputError
 
 _ROWS_FETCHED = 200
 
@@ -25,6 +25,9 @@ def queried(written_url: str, query: str) -> Iterator[tuple[list[str], Iterator[
                 connection.exec_driver_sql("PRAGMA query_only = ON")
             elif engine.name == "postgresql":
                 connection.execution_options(postgresql_readonly=True)
+            elif engine.name in ("mysql", "mariadb"):
+                # A rollback would not undo a change to a table's shape.
+                connection.exec_driver_sql("SET SESSION TRANSACTION READ ONLY")
             # With no parameters, the driver leaves colons and percent signs alone.
             options = {"no_parameters": True, "stream_results": True, "max_row_buffer": _ROWS_FETCHED}
             with connection.exec_driver_sql(query, execution_options=options) as result:
@@ -54,9 +57,7 @@ def _engine(url: sa.URL) -> sa.Engine:
     try:
         return sa.create_engine(url, poolclass=sa.NullPool)
     except (ImportError, sa.exc.ArgumentError, ValueError) as error:
-        if url.drivername == POSTGRES_DRIVER:
-            raise missing_extra("A postgresql:// source", "postgres") from None
-        raise ConfigError(
+        raise missing_driver(url, "source") or ConfigError(
             f"`source.url` cannot be opened as {url.drivername}: {cause_of(error)}. "
             "Correct the URL, or install that database's SQLAlchemy driver."
         ) from None

@@ -91,6 +91,16 @@ def test_a_gzipped_table_gives_the_local_rows_and_is_fetched_once(project, bucke
     assert project.run("--input", project.write("a.csv", TABLE))["unchanged"] == 30
 
 
+def test_a_parquet_files_unused_columns_are_not_fetched(project, bucket, monkeypatch):
+    monkeypatch.setattr(bucket_file, "_BLOCK_BYTES", 50_000)
+    columns = {"id": ["a"], "scan": [os.urandom(2_000_000)], "text": ["2 from Acme"]}
+    pl.DataFrame(columns).write_parquet(parquet := io.BytesIO(), statistics=False)
+    bucket.put("in/a.parquet", parquet.getvalue())
+    project.run()
+    assert project.column("qty") == {"a": 2}
+    assert 1 < len(bucket.asked_for()) < 5
+
+
 def test_a_second_run_in_one_process_sees_what_is_new(project, bucket):
     project.configure(source={"path": f"{bucket.url}/in/*.txt"})
     for name in ("a", "b"):

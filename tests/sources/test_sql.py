@@ -22,6 +22,7 @@ def test_a_querys_rows_are_records(tickets):
         ("SELECT no FROM tickets", "`source.query` has no column `body`. It has: no."),
         ("SELECT * FROM nowhere", "nowhere"),
         ("DELETE FROM tickets RETURNING no, body", "one SELECT statement that writes nothing"),
+        ("DROP TABLE tickets", "one SELECT statement that writes nothing"),
     ],
 )
 def test_a_bad_query_changes_nothing(tickets, query, said):
