@@ -19,7 +19,7 @@ database = click.option(
     "--database", metavar="URL", type=ANY_PATH, help="A SQLite path or a URL, in place of the pipeline's."
 )
 source = click.option(
-    "--input", metavar="PATH", type=ANY_PATH, help="A file, folder or glob, in place of the pipeline's source."
+    "--input", metavar="PATH", type=ANY_PATH, help="A file, folder, glob or URL, in place of the pipeline's source."
 )
 model = click.option("--model", metavar="NAME", help="A model, in place of the pipeline's and its fallbacks.")
 base_url = click.option("--base-url", metavar="URL", help="An endpoint, in place of the pipeline's.")
