@@ -160,7 +160,7 @@ def read_documents(project, provider, target):
     project.configure(source={"path": "in"})
     for path in ("in/*.eml", "in/*.xlsx", "in/day1", "in/day2"):
         project.run("--input", project.folder / path)
-    project.cli("forget", project.file, "erased.txt")
+    project.cli("forget", project.file, "day2/erased.txt")
     Sheet(project, "first.csv", "--id", "corrected.eml").accept("corrected.eml", qty="7").back()
     shutil.copytree(project.folder / "in", target / "in")
 

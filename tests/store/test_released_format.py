@@ -187,7 +187,7 @@ def with_documents(own, db_project):
 @pytest.mark.parametrize("reached", [[], ["in/day1", "in/day2", "in/*.*"]], ids=["whole", "with --input"])
 @stored_in("documents")
 def test_todays_readers_change_no_row_or_id_and_send_nothing(with_documents, provider, reached):
-    project = with_documents
+    project, before = with_documents, with_documents.rows()
     for flags in (*(("--input", each) for each in reached), ()):
         project.run(*flags)
     # From here on the files' content tells, whatever their times say.
@@ -196,7 +196,7 @@ def test_todays_readers_change_no_row_or_id_and_send_nothing(with_documents, pro
     summary = project.run()
     assert not provider.requests
     assert [summary[key] for key in ("read", "unchanged", "skipped", "stale")] == [11, 10, 1, 0]
-    assert {"42", "invoice.txt", "short.eml"} < project.rows().keys()
+    assert project.rows() == before
     assert (project.column("qty")["corrected.eml"], project.rejects()) == (7, {})
 
 
@@ -270,7 +270,7 @@ def test_after_a_change_made_before_the_upgrade_only_what_rows_lack_is_filled(re
     assert released.run("--fill")["requests"] == 0
 
 
-@stored_in("")
+@stored_in("", ["1.0"])
 def test_a_stored_answer_serves_the_same_text_unless_it_was_corrected(released, provider):
     released.run()
     rows = released.sql("SELECT _id, _corrected, text FROM orders JOIN extract_records ON record_id = _id")
