@@ -230,13 +230,13 @@ class Pipeline(_Section):
         """Read a pipeline file. Each keyword overrides it, as the flag of that name does."""
         file = Path(path)
         keys = {"table": file.stem, "database": "extract.db", **_read_toml(file)}
-        _anchor_paths(keys, file.absolute().parent)
+        anchor_paths(keys, file.absolute().parent)
         overrides: dict[str, Any] = {
             "database": database and os.fspath(database),
             "source": {"path": input and os.fspath(input)},
             "model": {"name": model, "base_url": base_url},
         }
-        _anchor_paths(overrides, Path.cwd())
+        anchor_paths(overrides, Path.cwd())
         in_the_file = keys["model"].get("name") if isinstance(keys.get("model"), dict) else None
         own_path = keys["source"].get("path") if isinstance(keys.get("source"), dict) else None
         _override(keys, overrides)
@@ -246,8 +246,8 @@ class Pipeline(_Section):
         try:
             pipeline = cls.model_validate(keys)
         except ValidationError as error:
-            raise ConfigError("\n".join(f"{file}: {_explain(e)}" for e in error.errors())) from None
-        _check_base_urls(pipeline, file, has_model_flag=bool(model), has_url_flag=bool(base_url))
+            raise ConfigError("\n".join(f"{file}: {explain_error(e)}" for e in error.errors())) from None
+        check_base_urls(pipeline, file, has_model_flag=bool(model), has_url_flag=bool(base_url))
         for each in pipeline.learned_models:
             each._folder, each._pipeline_file = Path.cwd() if model else file.absolute().parent, str(file)
         if input:
@@ -279,7 +279,7 @@ def _expanded_if_set(name: str) -> str:
         return name
 
 
-def _check_base_urls(pipeline: Pipeline, file: Path, *, has_model_flag: bool, has_url_flag: bool) -> None:
+def check_base_urls(pipeline: Pipeline, file: Path, *, has_model_flag: bool, has_url_flag: bool) -> None:
     first = pipeline.model
     # `--model local:...` alone replaces the file's model together with its endpoint.
     if first.is_local and (has_url_flag or (first.base_url and not has_model_flag)):
@@ -314,7 +314,7 @@ def _read_toml(file: Path) -> dict[str, Any]:
         ) from None
 
 
-def _anchor_paths(keys: dict[str, Any], folder: Path) -> None:
+def anchor_paths(keys: dict[str, Any], folder: Path) -> None:
     def anchor(section: Any, key: str) -> None:
         value = section.get(key) if isinstance(section, dict) else None
         if not isinstance(value, str) or not value or value.startswith("${"):
@@ -358,7 +358,7 @@ def _known_keys(section: type[BaseModel] = Pipeline, prefix: str = "") -> list[s
     return keys
 
 
-def _explain(error: ErrorDetails) -> str:
+def explain_error(error: ErrorDetails) -> str:
     key = ".".join(step for step in error["loc"] if isinstance(step, str))
     if error["type"] == "missing":
         return f"`{key}` is missing. Add it."

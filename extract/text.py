@@ -38,7 +38,7 @@ def excerpt(text: str, width: int) -> str:
     return line if len(line) <= width else line[: width - 1] + "…"
 
 
-def as_line(cells: list[str]) -> str:
+def table_row(cells: list[str]) -> str:
     """A table's row, with its empty cells in place."""
     return f"| {' | '.join(' '.join(cell.replace('|', '¦').split()) for cell in cells)} |"
 

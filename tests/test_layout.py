@@ -27,7 +27,8 @@ def test_every_package_that_is_imported_is_declared():
             names = [node.module] if isinstance(node, ast.ImportFrom) else [each.name for each in node.names]
             imported.update(name.partition(".")[0] for name in names)
     installed_as = packages_distributions()
-    others = imported - sys.stdlib_module_names - {"extract"}
+    # `compression` is in the standard library from Python 3.14.
+    others = imported - sys.stdlib_module_names - {"extract", "compression"}
     assert sorted(name for name in others if declared.isdisjoint(map(plain, installed_as.get(name, [name])))) == []
 
 

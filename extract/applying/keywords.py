@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from extract.errors import ConfigError, did_you_mean
-from extract.pipeline import ModelSettings, Pipeline, RunSettings, _anchor_paths, _check_base_urls, _explain
+from extract.pipeline import ModelSettings, Pipeline, RunSettings, anchor_paths, check_base_urls, explain_error
 
 FLAGS = ("limit", "dry_run", "refresh", "fill", "retry_rejected")
 # The section of each. The top level has none.
@@ -54,13 +54,13 @@ def pipeline_from(keywords: Mapping[str, Any], model: object, class_name: str) -
         given = keys["fallback"] if isinstance(keys["fallback"], list | tuple) else [keys["fallback"]]
         # Copies, since a path in them is made absolute.
         keys["fallback"] = [dict(each) if isinstance(each, Mapping) else {"name": each} for each in given]
-    _anchor_paths(keys, Path.cwd())
+    anchor_paths(keys, Path.cwd())
     keys["schema"], keys["source"]["path"] = class_name, "data"
     try:
         pipeline = Pipeline.model_validate(keys)
     except ValidationError as error:
-        raise ConfigError("\n".join(map(_explain, error.errors()))) from None
-    _check_base_urls(pipeline, Path("apply"), has_model_flag=False, has_url_flag=False)
+        raise ConfigError("\n".join(map(explain_error, error.errors()))) from None
+    check_base_urls(pipeline, Path("apply"), has_model_flag=False, has_url_flag=False)
     return pipeline
 
 

@@ -125,7 +125,7 @@ class Backend(ABC):
         """`stored` is from earlier runs' `check_results`."""
         return
 
-    def hear(self, own: Verdict, final: Verdict) -> None:
+    def compare_with_final(self, own: Verdict, final: Verdict) -> None:
         """Called when a later model has settled a record that this one did not, so that it can compare the two."""
         return
 

@@ -12,7 +12,7 @@ from extract.errors import ExtractError, StopReason
 from extract.text import counted, dump_json, excerpt
 
 if TYPE_CHECKING:
-    from extract.rejects.importing import RowResult, Totals
+    from extract.rejects.importing import ImportTotals, RowResult
 
 log = logging.getLogger("extract")
 
@@ -52,10 +52,12 @@ def export(
     from extract.cli.overwriting import check_output
     from extract.pipeline import Pipeline
     from extract.rejects.exporting import export_rejects
-    from extract.rejects.selection import Doubtful, Named, Sampled, Selection
+    from extract.rejects.selection import Doubtful, Named, ReviewSelection, Sampled
 
     options.at_most_one({"--doubtful": doubtful, "--sample": sample, "--id": ids})
-    selection = Doubtful(doubtful) if doubtful else Sampled(sample) if sample else Named(ids) if ids else Selection()
+    selection = (
+        Doubtful(doubtful) if doubtful else Sampled(sample) if sample else Named(ids) if ids else ReviewSelection()
+    )
     pipeline = Pipeline.load(pipeline_file, database=database)
     check_output(output, pipeline, pipeline_file)
     reasons = export_rejects(pipeline, output, selection, formatting.rename_command(pipeline_file))
@@ -87,9 +89,9 @@ def export(
 def import_(pipeline_file: str, file: Path, dry_run: bool, encoding: str, database: str | None) -> None:
     """Store a reviewer's decisions. Exits 3 if some rows are refused; the others still go in."""
     from extract.pipeline import Pipeline
-    from extract.rejects.importing import RowStatus, Totals, import_rejects
+    from extract.rejects.importing import ImportTotals, RowStatus, import_rejects
 
-    pipeline, totals = Pipeline.load(pipeline_file, database=database), Totals()
+    pipeline, totals = Pipeline.load(pipeline_file, database=database), ImportTotals()
     # Printed afterwards, since a pager that nobody reads would stop the import with its table locked.
     report: list[str] = []
 
@@ -119,7 +121,7 @@ def import_(pipeline_file: str, file: Path, dry_run: bool, encoding: str, databa
         raise click.exceptions.Exit(StopReason.REJECT_RATE.exit_code)
 
 
-def _say_totals(totals: "Totals", dry_run: bool) -> None:
+def _say_totals(totals: "ImportTotals", dry_run: bool) -> None:
     if totals.duplicates:
         log.warning(
             "Accepted %s that came with several texts. Each gets one row, and its other texts are not extracted.",
@@ -148,6 +150,6 @@ def _told(result: "RowResult") -> str:
     return "\n".join([head, *(f"  {each}" for each in result.reasons or changes)])
 
 
-def _summary(totals: "Totals", dry_run: bool) -> str:
+def _summary(totals: "ImportTotals", dry_run: bool) -> str:
     counts = ", ".join(f"{number:,} {status.value}" for status, number in totals.in_order()) or "no rows"
     return f"Dry run, nothing stored: {counts}." if dry_run else f"{counts.capitalize()}."

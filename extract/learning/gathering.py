@@ -12,9 +12,10 @@ from extract.records import Accepted
 from extract.schema.gold import Labelled, read_gold
 from extract.schema.task import Task
 from extract.store.checked import LeftOut, checked_labels, is_checked
+from extract.store.conditions import HAS_CURRENT_ROW
 from extract.store.session import Store
 from extract.store.tables import ledger
-from extract.store.training_rows import HAS_A_CURRENT_ROW, IS_LEARNED, TrainingRow, Unfit, teachers_rows
+from extract.store.training_rows import IS_LEARNED, TrainingRow, Unfit, teachers_rows
 from extract.text import digest, excerpt
 
 log = logging.getLogger("extract")
@@ -45,7 +46,7 @@ class Gathering:
     def add_stored(self, store: Store) -> None:
         self._take("checked", (TrainingRow(each, True) for each in checked_labels(store, self._task, self._unlabelled)))
         self._take("rows", teachers_rows(store, self._task, MOST_EXAMPLES, self._unfit))
-        self._unfit[Unfit.LEARNED] = store.count(ledger, HAS_A_CURRENT_ROW, IS_LEARNED, ~is_checked(store))
+        self._unfit[Unfit.LEARNED] = store.count(ledger, HAS_CURRENT_ROW, IS_LEARNED, ~is_checked(store))
 
     def _take(self, source: str, labels: Iterable[TrainingRow]) -> None:
         for label, is_a_persons, is_stale in labels:

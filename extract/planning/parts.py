@@ -205,7 +205,7 @@ def part_item(job: Job, model: str, part: Part, size: PartSize) -> WorkItem:
     return WorkItem(job, model, Scope(part), job.text[part.start : part.end], PART_NOTE, size.can_split(_length(part)))
 
 
-def spoils_the_round(verdict: Verdict) -> bool:
+def cancels_other_parts(verdict: Verdict) -> bool:
     """Whether a record's other parts are not worth sending now: it will be split anew, or rejected."""
     return isinstance(verdict, Rejected) and verdict.reason is not Reason.NO_MATCH and not _is_worth_merging(verdict)
 

@@ -15,7 +15,7 @@ from extract.rejects.cells import LONGEST, cell_of, guarded, guarded_for_reading
 from extract.rejects.columns import FIXED, FieldColumn, field_columns, heading_of, under_heading
 from extract.rejects.edits import Editor, prefilled
 from extract.rejects.returned_file import ReturnedFile, ReturnedRow
-from extract.rejects.selection import Selection
+from extract.rejects.selection import ReviewSelection
 from extract.rejects.workbook import SheetRow, write_workbook
 from extract.schema.base import Schema
 from extract.schema.passages import for_review
@@ -28,7 +28,7 @@ from extract.store.session import Store, chunks_of_text, open_store
 from extract.store.versions import Versions, renames_of
 
 
-def export_rejects(pipeline: Pipeline, path: Path, selection: Selection, rename_command: str) -> Counter[str]:
+def export_rejects(pipeline: Pipeline, path: Path, selection: ReviewSelection, rename_command: str) -> Counter[str]:
     """Returns how many records had each reason."""
     write = {".csv": _write_csv, ".xlsx": write_workbook}.get(path.suffix.lower())
     if write is None:

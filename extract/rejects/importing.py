@@ -62,7 +62,7 @@ class RowResult:
 
 
 @dataclass
-class Totals:
+class ImportTotals:
     statuses: Counter[RowStatus] = field(default_factory=Counter)
     # Dismissed records that still have a row.
     rows_kept: int = 0

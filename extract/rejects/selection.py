@@ -12,7 +12,7 @@ from extract.store.session import Store
 from extract.store.stored_rows import reviewable_among
 
 
-class Selection:
+class ReviewSelection:
     """Selects the open rejects. The methods are called in the order below, and only `offer` has the table's lock."""
 
     def choose(self, store: Store, task: Task) -> bool:
@@ -26,7 +26,7 @@ class Selection:
         return review_items.open_items(store)
 
 
-class Named(Selection):
+class Named(ReviewSelection):
     def __init__(self, ids: Sequence[str]) -> None:
         self._ids = ids
 
@@ -40,7 +40,7 @@ class Named(Selection):
         return review_items.items_in_order(store, self._ids)
 
 
-class Doubtful(Selection):
+class Doubtful(ReviewSelection):
     def __init__(self, size: int) -> None:
         self._size = size
         self._rows: list[DoubtfulRow] = []
@@ -60,7 +60,7 @@ class Doubtful(Selection):
         return review_items.items_in_order(store, [row.id for row in self._rows])
 
 
-class Sampled(Selection):
+class Sampled(ReviewSelection):
     """Rows that are still out come first, so that exporting again cannot swap a sample for a luckier one."""
 
     def __init__(self, size: int) -> None:

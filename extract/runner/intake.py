@@ -107,7 +107,7 @@ class Intake:
             self.unread_attachments = self._in_sync.unread_attachments
             return self._in_sync.in_ledger
         mark_out_of_sync(writer.store)
-        missing = MissingRecords(writer, schema, self._stop_signal.check)
+        missing = MissingRecords(writer, schema, self._stop_signal.check, is_own_source=self._is_own_source)
         doubts, first_unread = Doubts(everything=self._reads_all), None
         while True:
             sync = Sync(writer, self._staged, self._selection)

@@ -125,7 +125,7 @@ class ModelChain:
         ]
         verdict, model = conclusion.verdict, self._name(conclusion.model)
         for each in conclusion.earlier:
-            self.sessions[each.model].backend.hear(each.verdict, verdict)
+            self.sessions[each.model].backend.compare_with_final(each.verdict, verdict)
         if conclusion.is_reused and model != NO_MODEL:
             notes.append(Attempt("reuse", model, WHOLE))
         if job.fill and isinstance(verdict, Rejected):

@@ -14,7 +14,7 @@ from typing import Protocol
 from extract.backends.base import AttemptLog
 from extract.backends.stop_messages import left_unanswered
 from extract.errors import RunStopped
-from extract.planning.parts import spoils_the_round
+from extract.planning.parts import cancels_other_parts
 from extract.planning.planner import Conclusion
 from extract.planning.sharing import Groups
 from extract.records import Answer, Attempt, Deferred, Job, Outcome, Reason, Rejected, WorkItem
@@ -212,7 +212,7 @@ class OnlineDriver:
         record.job = replace(job, answers=(*job.answers, answer))
         if isinstance(verdict, Rejected) and verdict.reason is Reason.PROVIDER_ERROR:
             record.job = replace(record.job, failed_runs=0, failed_before=False)
-        record.is_round_over |= spoils_the_round(verdict)
+        record.is_round_over |= cancels_other_parts(verdict)
         await self._queue.hand_in(Outcome(job, Deferred(), attempts=attempts, answer=answer))
         await self._end_item(record)
 

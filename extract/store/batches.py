@@ -169,11 +169,11 @@ class Batches:
         goes_on = self._has_entry(ledger.c.batch.is_not(None))
         self._db.execute(conversations.delete().where(self._store.ours(conversations), ~goes_on))
 
-    def learned(self) -> str | None:
+    def endpoint_cache(self) -> str | None:
         return self._db.execute(sa.select(pipelines.c.learned).where(self._store.ours(pipelines))).scalar()
 
-    def learn(self, learned: str) -> None:
-        self._db.execute(pipelines.update().where(self._store.ours(pipelines)).values(learned=learned))
+    def save_endpoint_cache(self, cache: str) -> None:
+        self._db.execute(pipelines.update().where(self._store.ours(pipelines)).values(learned=cache))
 
     def _in(self, key: str) -> tuple[sa.ColumnElement[bool], ...]:
         return self._store.ours(conversations), conversations.c.batch == key

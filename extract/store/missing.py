@@ -36,13 +36,14 @@ class Vanished(NamedTuple):
 class MissingRecords:
     """Make it before the sync, and use it afterwards. Each page commits alone, and a later run goes on from there."""
 
-    def __init__(self, writer: Writer, schema: Schema, check_stop: Callable[[], None]) -> None:
+    def __init__(self, writer: Writer, schema: Schema, check_stop: Callable[[], None], *, is_own_source: bool) -> None:
         self._writer, self._schema, self._check_stop = writer, schema, check_stop
         self._store = store = writer.store
         self._deletes = store.on_missing == "delete"
         self._restored = Failures()
         compared_to = store.db.execute(sa.select(pipelines.c.compared_to).where(store.ours(pipelines))).scalar()
-        if (compared_to is None) != (store.on_missing == "keep"):
+        # A frame that shares the table has no `on_missing`, and must not end the pipeline's comparison.
+        if is_own_source and (compared_to is None) != (store.on_missing == "keep"):
             compared_to = self._note_as_compared()
         self._compared_to: int = compared_to or 0
 

@@ -41,7 +41,7 @@ class Bill:
 
 
 @dataclass(frozen=True)
-class Fill:
+class FieldCoverage:
     """`total` counts rows, or items for a field of a list's items."""
 
     path: tuple[str, ...]
@@ -76,7 +76,7 @@ class Overview:
     spending: Bill = Bill()
     # Open rejects by dotted field name. The name is empty for a problem of no single field.
     faulty_fields: dict[str, int] = field(default_factory=dict)
-    fills: list[Fill] = field(default_factory=list)
+    fills: list[FieldCoverage] = field(default_factory=list)
     rows: list[Sample] = field(default_factory=list)
     rejects: list[Sample] = field(default_factory=list)
 
@@ -114,18 +114,18 @@ def _faulty_fields(store: Store) -> dict[str, int]:
     return dict(sorted(counts.items(), key=lambda each: (-each[1], each[0]))[:_FAULTY_FIELDS])
 
 
-def _fills(store: Store, layout: TableLayout, tables: dict[str, sa.Table]) -> Iterator[Fill]:
+def _fills(store: Store, layout: TableLayout, tables: dict[str, sa.Table]) -> Iterator[FieldCoverage]:
     rows, filled = _count_filled(store, tables[store.table], layout.columns)
-    yield from (Fill(column.path, filled.get(column, 0), rows) for column in layout.columns)
+    yield from (FieldCoverage(column.path, filled.get(column, 0), rows) for column in layout.columns)
     for child in layout.children:
         if (table := tables.get(child.table(store.table))) is None:
-            yield Fill((child.field,), 0, rows)
+            yield FieldCoverage((child.field,), 0, rows)
             continue
         first_items = sa.select(sa.func.count()).where(table.c._position == 0)
-        yield Fill((child.field,), store.db.execute(first_items).scalar_one(), rows)
+        yield FieldCoverage((child.field,), store.db.execute(first_items).scalar_one(), rows)
         items, filled = _count_filled(store, table, child.columns)
         for column in child.columns:
-            yield Fill((child.field, *column.path), filled.get(column, 0), items, of_items=True)
+            yield FieldCoverage((child.field, *column.path), filled.get(column, 0), items, of_items=True)
 
 
 def _count_filled(store: Store, table: sa.Table, columns: tuple[Column, ...]) -> tuple[int, dict[Column, int]]:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from extract.input_files import InputFile
 from extract.records import Record
-from extract.store.dialects.sqlite import temporary_database
 from extract.store.session import chunks_of_text
 from extract.text import digest, digest_of_keep, dump_json
 
@@ -178,9 +177,3 @@ class StagedInput:
         for id, first, other in self.db.execute(query, ids):
             origins.setdefault(id, [first]).append(other)
         return origins
-
-
-@contextmanager
-def staging(*, keep_last: bool) -> Iterator[StagedInput]:
-    with temporary_database("the input") as db:
-        yield StagedInput(db, keep_last=keep_last)

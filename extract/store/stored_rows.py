@@ -17,7 +17,6 @@ from extract.store.session import Store, chunks
 from extract.store.tables import corrections, ledger
 from extract.text import parse_json
 
-IS_REVIEWABLE = HAS_CURRENT_ROW
 # Counting the rows that fail stops at either of these, and then gives an estimate.
 MOST_VALIDATED = 50_000
 _SECONDS_TO_VALIDATE = 5

@@ -27,7 +27,6 @@ _SCANNED_AT_ONCE = 20_000
 # Few, since each may have a long text.
 _FETCHED_AT_ONCE = 50
 IS_LEARNED = sa.func.coalesce(ledger.c.model, "").startswith(LEARNED_PREFIX)
-HAS_A_CURRENT_ROW = HAS_CURRENT_ROW
 
 
 class Unfit(Enum):
@@ -54,7 +53,7 @@ def teachers_rows(store: Store, task: Task, most: int, unfit: Counter[Unfit]) ->
         rejects.c.status.in_(LIVE),
         ~rejects.c.model.startswith(LEARNED_PREFIX),
     )
-    is_a_row = HAS_A_CURRENT_ROW & ~IS_LEARNED & ~is_dismissed_row(store)
+    is_a_row = HAS_CURRENT_ROW & ~IS_LEARNED & ~is_dismissed_row(store)
     is_no_match = (ledger.c.state == State.REJECTED) & ledger.c.record_id.in_(found_nothing)
     for entry, job in sampled(store, is_a_row | is_no_match, most):
         if entry.state == State.REJECTED:

@@ -13,7 +13,7 @@ from tests.support.needs import need
 try:
     import numpy as np
 
-    from extract.backends import cores
+    from extract import cores
     from extract.backends.embedded.llama import engine, graph, network, quantising, writing
 except ImportError:
     engine = None

@@ -56,7 +56,7 @@ class LearnedBackend(Backend):
         self._checks = Checks(self._facts.target, self._facts.share, stored.get(self._model.id, ""))
         self._tell_if_set_aside()
 
-    def hear(self, own: Verdict, final: Verdict) -> None:
+    def compare_with_final(self, own: Verdict, final: Verdict) -> None:
         check = own.answer if isinstance(own, Rejected) and own.is_check else None
         # The file may have been learned anew while the record waited in a batch.
         if not check or check.get("model") != self._model.id or self._checks.is_set_aside:

@@ -108,10 +108,10 @@ class EndpointBackend(ChatBackend):
         failure = await self._probes.refusal(conversation.form, Probe(conversation.form, 0, 0, log))
         return failure is not None and failure.remedy is Adjust.ONLY_IN_BATCHES
 
-    def learned(self) -> JsonObject:
+    def dump_modes(self) -> JsonObject:
         return self._model.ladder.dump()
 
-    def recall(self, learned: JsonObject) -> None:
+    def load_modes(self, learned: JsonObject) -> None:
         self._model.ladder.load(learned)
 
     def batch_request(self, item: WorkItem, stored: str | None) -> tuple[Request, str]:

@@ -16,8 +16,9 @@ from extract.rejects.doubts.signal import Signal, combined
 from extract.runner.progress import Progress
 from extract.schema.task import Task
 from extract.store.checked import is_checked, is_dismissed_row
+from extract.store.conditions import HAS_CURRENT_ROW
 from extract.store.session import PAGE, Item, Store
-from extract.store.stored_rows import IS_REVIEWABLE, stored_rows, validated_rows
+from extract.store.stored_rows import stored_rows, validated_rows
 from extract.store.tables import ledger
 
 SIGNALS: tuple[Signal, ...] = (read_otherwise, not_in_text, same_value, far_numbers)
@@ -50,7 +51,7 @@ def _failing(store: Store, task: Task) -> Iterator[DoubtfulRow]:
 def _scored(store: Store, task: Task) -> Iterator[tuple[float, DoubtfulRow]]:
     judges = [signal(store, task) for signal in SIGNALS]
     unchecked = stored_rows(store, ~is_checked(store), ~is_dismissed_row(store))
-    for row in _with_progress("Judging rows", unchecked, store.count(ledger, IS_REVIEWABLE)):
+    for row in _with_progress("Judging rows", unchecked, store.count(ledger, HAS_CURRENT_ROW)):
         if doubts := [doubt for judge in judges for doubt in judge(row)]:
             doubts.sort(key=attrgetter("score"), reverse=True)
             problems = [problem for doubt in doubts for problem in doubt.problems][:_MOST_PROBLEMS]

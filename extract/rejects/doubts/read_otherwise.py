@@ -8,8 +8,9 @@ from extract.errors import missing_extra
 from extract.records import Problem
 from extract.rejects.doubts.signal import Doubt, Judge
 from extract.schema.task import Task
+from extract.store.conditions import HAS_CURRENT_ROW
 from extract.store.session import Store
-from extract.store.stored_rows import IS_REVIEWABLE, StoredRow
+from extract.store.stored_rows import StoredRow
 from extract.store.training_rows import sampled
 from extract.text import dump_json, excerpt
 
@@ -46,7 +47,7 @@ def read_otherwise(store: Store, task: Task) -> Judge:
 
 def _rows_to_read(store: Store) -> set[str]:
     ids, characters = set[str](), 0
-    for _, job in sampled(store, IS_REVIEWABLE, _MOST_ROWS):
+    for _, job in sampled(store, HAS_CURRENT_ROW, _MOST_ROWS):
         if (characters := characters + len(job.text)) > _MOST_CHARACTERS:
             break
         ids.add(job.id)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from lxml.html import HtmlElement
 
-from extract.text import as_line
+from extract.text import table_row
 
 # As browsers have it.
 _MOST_COLUMNS_SPANNED = 1_000
@@ -62,4 +62,4 @@ def _span(cell: HtmlElement, name: str) -> int:
 def _set_line(row: HtmlElement, texts: list[str]) -> None:
     row.clear(keep_tail=True)
     row.set("style", "white-space:pre")
-    row.text = as_line(texts)
+    row.text = table_row(texts)

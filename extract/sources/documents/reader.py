@@ -8,6 +8,7 @@ from contextvars import copy_context
 from pkgutil import resolve_name
 from typing import TypeVar
 
+from extract.cores import core_limit
 from extract.sources import formats, limits
 from extract.sources.documents.attachments import AttachmentReader
 from extract.sources.documents.document import Document, ReadOptions, Unreadable, too_many_bytes
@@ -19,7 +20,7 @@ Result = TypeVar("Result")
 class DocumentReader:
     def __init__(self, options: ReadOptions, seconds: float) -> None:
         self._options, self._seconds = options, seconds
-        self.cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self.cores = core_limit() or os.cpu_count() or 1
         self._threads = ThreadPoolExecutor(self.cores, "extract-read")
         self._workers: dict[int, Worker] = {}
         self._is_closed = False

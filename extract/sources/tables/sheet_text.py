@@ -10,7 +10,7 @@ from extract.sources.documents.document import Document, ReadOptions, Unreadable
 from extract.sources.tables.sheet_display import SheetDisplay
 from extract.sources.tables.sheet_values import visible_sheets
 from extract.sources.tables.workbook_size import check_size
-from extract.text import as_line
+from extract.text import table_row
 
 
 def read(content: bytes, options: ReadOptions) -> Document:
@@ -19,7 +19,7 @@ def read(content: bytes, options: ReadOptions) -> Document:
         check_size(BytesIO(content), "It")
         for sheet in visible_sheets(content):
             display = SheetDisplay(sheet, sheet.head(1)[0], after=0)
-            if lines := [as_line(row.shown or row.filled or row.saved) for row in display.rows()]:
+            if lines := [table_row(row.shown or row.filled or row.saved) for row in display.rows()]:
                 sheets.append("\n".join([f"Sheet: {sheet.name}", *lines]))
             warnings += display.warnings()
     except (zipfile.BadZipFile, fastexcel.FastExcelError):

@@ -73,9 +73,6 @@ class Sqlite(SqlDialect):
     def upsert(self, table: sa.Table) -> sa.Insert:
         return on_conflict_update(sqlite.insert(table))
 
-    def json_items(self, array: sa.ColumnElement[str]) -> sa.FunctionElement[Any]:
-        return sa.func.json_each(array)
-
     @contextmanager
     def table_lock(self, connection: sa.Connection, table: str) -> Iterator[None]:
         # Resolved, so that two paths to one file share a lock. SQLite ignores case in table names.
