@@ -2,6 +2,7 @@
 
 import json
 import re
+import socket
 import threading
 import time
 from collections import Counter
@@ -44,12 +45,22 @@ class Provider:
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.provider = self
         self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
-        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+        self._listener = threading.Thread(target=self._listen, daemon=True)
+        self._listener.start()
+
+    def _listen(self):
+        with self._server:
+            while not self.closing.is_set():
+                self._server.handle_request()
 
     def close(self):
+        if self.closing.is_set():
+            return
         self.closing.set()
-        self._server.shutdown()
-        self._server.server_close()
+        # A connection wakes the listener at once, where `serve_forever` would have to poll.
+        with suppress(ConnectionError):
+            socket.create_connection(self._server.server_address).close()
+        self._listener.join()
 
     def replies(self, *replies):
         """Give each record these in turn, and then the last again."""
