@@ -6,6 +6,7 @@ from itertools import count
 import pytest
 
 from tests.support.batch_api import batch_provider
+from tests.support.databases import on_sqlite
 from tests.support.kills import killer
 from tests.support.sheets import Sheet
 from tests.support.tickets import correct, fields_of, order_with, reads_what_is_asked, texts, values, with_rows
@@ -194,6 +195,7 @@ def test_an_edit_of_the_old_field_is_refused_until_the_rename(project, provider,
     assert project.column("seller") == {"a": typed or None}
 
 
+@on_sqlite
 def test_an_edit_of_the_old_field_with_no_action_is_not_passed_over(stored):
     sheet = Sheet(stored, "out.csv", "--id", "r0001")
     sheet["r0001"]["vendor"] = "Mine"

@@ -2,8 +2,7 @@
 
 import json
 
-import pytest
-
+from tests.support.databases import in_both_formats
 from tests.support.sheets import Sheet
 from tests.support.tickets import correct, order_with, texts, with_rows
 
@@ -16,7 +15,7 @@ def lines(project):
     return list(map(json.loads, (project.folder / "gold.jsonl").read_bytes().splitlines()))
 
 
-@pytest.mark.parametrize("name", ["review.csv", "review.xlsx"])
+@in_both_formats("review")
 def test_what_people_checked_serves_eval_and_examples(db_project, provider, name):
     with_rows(db_project, provider).records(texts(3) | {"spam": "Grüße\nand\u2028more"})
     db_project.run()

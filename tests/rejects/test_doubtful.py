@@ -11,6 +11,7 @@ from extract.store import stored_rows
 from extract.store.session import open_store
 from tests.store.make_release import RELEASED
 from tests.store.test_released_format import restore
+from tests.support.databases import in_both_formats, on_sqlite
 from tests.support.sheets import Sheet
 from tests.support.tickets import correct
 
@@ -60,7 +61,7 @@ def ids(sheet):
     return [row["_id"] for row in sheet.rows]
 
 
-@pytest.mark.parametrize("name", ["doubtful.csv", "doubtful.xlsx"])
+@in_both_formats("doubtful")
 def test_the_most_doubtful_come_first_each_with_its_reasons(table, provider, name):
     sheet = doubtful(table, 10, name)
     assert ids(sheet) == ["r05", "r08", "r03", "r07"]
@@ -81,6 +82,7 @@ def test_the_most_doubtful_come_first_each_with_its_reasons(table, provider, nam
     assert table.status()["accuracy"] is None
 
 
+@on_sqlite
 def test_the_doubted_cell_is_marked(table):
     header, *rows = openpyxl.load_workbook(doubtful(table, 3, "doubtful.xlsx").path).active.rows
     marked = [[name.value for name, cell in zip(header, row, strict=True) if cell.font.b] for row in rows]
@@ -145,6 +147,7 @@ def test_the_table_is_free_while_rows_are_ranked_and_a_row_that_changed_is_dropp
     assert ids(doubtful(table)) == ["r39", "r08", "r03", "r07"]
 
 
+@pytest.mark.parametrize("new_database", ["sqlite", "postgres"], indirect=True)
 def test_it_works_on_a_database_of_the_first_release(db_project):
     restore(db_project, RELEASED / "1.0")
     schema = db_project.folder / "order.py"

@@ -8,6 +8,7 @@ import pytest
 
 from extract import Pipeline
 from extract.store.session import open_store
+from tests.support.databases import in_both_formats
 from tests.support.sheets import Sheet, answering
 
 BAD = {"vendor": "Acme", "qty": "many"}
@@ -19,7 +20,7 @@ def export(project, name, *flags, exit_code):
     return project.cli("rejects", "export", project.file, "-o", name, *flags, exit_code=exit_code).output
 
 
-@pytest.mark.parametrize("name", NAMES)
+@in_both_formats("rejects")
 def test_a_line_has_the_problem_the_text_and_the_last_attempt(db_project, provider, name):
     answers = {"a": BAD | {"tags": ["x"]}, "b": {"vendor": "Acme", "qty": 1}, "c": {"no_match": True}}
     answering(db_project, provider, answers)

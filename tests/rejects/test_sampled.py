@@ -8,6 +8,7 @@ from extract import Pipeline
 from extract.store import samples
 from extract.store.session import open_store
 from tests.report.test_report import page_of, words_in
+from tests.support.databases import in_both_formats, on_sqlite
 from tests.support.sheets import Sheet
 from tests.support.tickets import correct, order_with, texts, with_rows
 
@@ -38,7 +39,7 @@ def counts(project):
     return [accuracy[key] for key in ("right", "checked", "skipped", "out")]
 
 
-@pytest.mark.parametrize("name", ["sample.csv", "sample.xlsx"])
+@in_both_formats("sample")
 def test_only_accepting_with_no_edit_counts_as_right(table, provider, name):
     assert table.status()["accuracy"] is None
     sheet = sample(table, 10, name)
@@ -112,6 +113,7 @@ def test_a_row_that_changed_meanwhile_has_no_verdict_and_a_forgotten_one_is_gone
     assert forgotten not in table.dump()
 
 
+@on_sqlite
 def test_a_file_that_lacks_a_column_gives_no_verdicts(table):
     sheet = sample(table, 2)
     sheet.header.remove("vendor")
@@ -120,6 +122,7 @@ def test_a_file_that_lacks_a_column_gives_no_verdicts(table):
     assert counts(table) == [0, 0, 0, 0]
 
 
+@on_sqlite
 def test_a_field_that_is_added_while_a_sample_is_out_needs_no_column(table):
     sheet = sample(table, 4)
     table.schema(order_with("vendor: str", "qty: int", "city: str | None = None"))

@@ -8,13 +8,13 @@ import pytest
 
 from extract.backends.batch.openai import OpenAiBatches
 from tests.support.batch_api import BatchProvider, batch_provider
-from tests.support.batch_trouble import forking_process, hang_up, kill_among_the_results, kill_at_every_call, once
+from tests.support.batch_trouble import hang_up, kill_among_the_results, kill_at_every_call, once
+from tests.support.databases import on_databases
 from tests.support.project import orders, wait_until
 from tests.support.provider import order_in
 from tests.support.wire import Http, Says, error
 
 provider = pytest.fixture(batch_provider)
-forker = pytest.fixture(forking_process, scope="module")
 
 
 def submit(project, count=4, **options):
@@ -30,12 +30,8 @@ def finish(project, provider):
     pytest.fail("the batches never came to an end")
 
 
-@pytest.mark.parametrize(
-    ("when", "new_database"),
-    [("never", "sqlite"), ("before", "sqlite"), ("after", "postgres")],
-    indirect=["new_database"],
-)
-def test_300_records_end_on_their_own_rows_with_a_kill_at_every_call(db_project, provider, forker, when):
+@on_databases(["when"], [("never", "sqlite"), ("before", "sqlite"), ("after", "postgres")])
+def test_300_records_end_on_their_own_rows_with_a_kill_at_every_call(db_project, provider, when):
     project, texts = db_project, orders(300)
     project.records(texts)
     project.configure(model={"price": {"input": 1.0, "output": 10.0}})
@@ -45,9 +41,7 @@ def test_300_records_end_on_their_own_rows_with_a_kill_at_every_call(db_project,
     unlucky |= dict.fromkeys(list(texts.values())[8::10], "expired")
     fates = dict(unlucky)
     provider.fate = lambda seen: fates.pop(seen.record, None)
-    killed = kill_at_every_call(
-        project, provider, forker, when, lambda: provider.finish("expired" if fates else "completed")
-    )
+    killed = kill_at_every_call(project, provider, when, lambda: provider.finish("expired" if fates else "completed"))
 
     assert project.column("qty") == {id: int(text.split()[0]) for id, text in texts.items()}
     sent = Counter(provider.ordinary + [text for batch in provider.submitted for text in batch])

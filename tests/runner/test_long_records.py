@@ -9,6 +9,8 @@ import time
 import pytest
 
 from tests.support.batch_api import batch_provider
+from tests.support.databases import on_databases
+from tests.support.forked import forked_run
 from tests.support.long_orders import SCHEMA, TOO_LONG, Reader, order_text, read_order, some_lines, stored_lines
 from tests.support.project import Project, wait_until
 from tests.support.sheets import Sheet
@@ -349,7 +351,7 @@ def test_stored_parts_do_not_outlive_what_they_were_made_from(project, provider,
     assert (reader.answered[3].startswith("Order from"), stored_lines(project)) == (True, lines)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@on_databases(["seed"], [(0, "sqlite"), (1, "postgres"), (2, "mysql")])
 def test_any_part_size_gives_the_lines_through_kills_that_repeat_only_what_was_in_flight(
     tmp_path, provider, new_database, seed
 ):
@@ -359,10 +361,10 @@ def test_any_part_size_gives_the_lines_through_kills_that_repeat_only_what_was_i
     project.configure(run={"concurrency": concurrency})
     provider.script = lambda seen: time.sleep(chance.uniform(0, 0.03)) or reader(seen)
     for _ in range(kills):
-        goal, process = len(reader.answered) + chance.randint(1, 5), project.start()
+        goal, process = len(reader.answered) + chance.randint(1, 5), forked_run(project)
         wait_until(lambda goal=goal: len(reader.answered) >= goal)
         process.kill()
-        process.communicate()
+        process.join()
     project.run()
     assert stored_lines(project) == lines
     stored = project.sql("SELECT scope FROM extract_attempts WHERE kind = 'reply'")

@@ -11,14 +11,14 @@ from extract.backends.batch import anthropic
 from extract.backends.batch.anthropic import MessageBatches
 from extract.runner.batch import follow
 from extract.store.types import now
-from tests.support.batch_trouble import forking_process, hang_up, kill_among_the_results, kill_at_every_call, once
+from tests.support.batch_trouble import hang_up, kill_among_the_results, kill_at_every_call, once
+from tests.support.databases import on_databases
 from tests.support.message_batches import message_batch_provider, refusal
 from tests.support.project import ORDER, Project, orders
 from tests.support.provider import order_in
 from tests.support.wire import Http, Says
 
 provider = pytest.fixture(message_batch_provider)
-forker = pytest.fixture(forking_process, scope="module")
 OVERLOADED = refusal(529, "overloaded_error", "Overloaded")
 SIGN_IN = Http(200, "<html>Sign in</html>")
 QUANTITIES = {f"r{n:04d}": n for n in range(1, 5)}
@@ -50,10 +50,8 @@ def always(provider, name, response):
     provider.intercept = lambda called, act: response if called == name else act()
 
 
-@pytest.mark.parametrize(
-    ("when", "new_database"), [("before", "postgres"), ("after", "sqlite")], indirect=["new_database"]
-)
-def test_300_records_end_on_their_own_rows_with_a_kill_at_every_call(tmp_path, new_database, provider, forker, when):
+@on_databases(["when"], [("before", "postgres"), ("after", "sqlite")])
+def test_300_records_end_on_their_own_rows_with_a_kill_at_every_call(tmp_path, new_database, provider, when):
     project, texts = Project(tmp_path, provider.url, new_database()), orders(300)
     project.records(texts)
     project.configure(model={"api": "messages", "price": {"input": 1.0, "output": 10.0}})
@@ -68,7 +66,7 @@ def test_300_records_end_on_their_own_rows_with_a_kill_at_every_call(tmp_path, n
         provider.finish()
         provider.let_pass(minutes=10)
 
-    killed = kill_at_every_call(project, provider, forker, when, a_while_later)
+    killed = kill_at_every_call(project, provider, when, a_while_later)
 
     assert project.column("qty") == {id: int(text.split()[0]) for id, text in texts.items()}
     sent = Counter(provider.ordinary + [text for batch in provider.submitted for text in batch])

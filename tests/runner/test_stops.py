@@ -13,6 +13,7 @@ from contextlib import closing
 import pytest
 import sqlalchemy as sa
 
+from tests.support.forked import forked_run
 from tests.support.project import Project, orders, wait_until
 from tests.support.provider import order_in
 
@@ -66,7 +67,7 @@ def test_kills_at_random_moments_repeat_only_what_was_in_flight(db_project, prov
         # A new record at the top, and another order, each time.
         records = dict(chance.sample(sorted(records.items()), len(records)))
         project.records(records := {f"z{kill}": f"{9000 + kill} from Oak"} | records)
-        process = project.start()
+        process = forked_run(project)
         if kill % 3 == 0:
             # While it starts, migrates or syncs.
             wait_until(lambda: any(project.folder.glob("*.lock")) or provider.requests)
@@ -75,7 +76,7 @@ def test_kills_at_random_moments_repeat_only_what_was_in_flight(db_project, prov
             wait_until(lambda goal=goal: len(provider.requests) >= goal)
         time.sleep(chance.uniform(0, 0.05))
         process.kill()
-        process.communicate()
+        process.join()
         time.sleep(0.1)
         sent = provider.sent()
         repeats += len(answered.intersection(sent))
@@ -92,7 +93,7 @@ def test_kills_at_random_moments_repeat_only_what_was_in_flight(db_project, prov
 
 def test_a_second_run_on_the_table_exits_75(db_project, provider):
     release = hang_after(provider, 0)
-    process = db_project.start()
+    process = forked_run(db_project)
     wait_until(lambda: provider.requests)
     assert db_project.run(exit_code=75)["stop_reason"] == "locked"
     db_project.cli("forget", db_project.file, "a", exit_code=75)
@@ -100,8 +101,8 @@ def test_a_second_run_on_the_table_exits_75(db_project, provider):
     db_project.configure(table="others")
     assert db_project.run("--limit", "0")["pending"] == 1
     release.set()
-    process.communicate(timeout=30)
-    assert (process.returncode, len(provider.requests)) == (0, 1)
+    process.join(30)
+    assert (process.exitcode, len(provider.requests)) == (0, 1)
 
 
 def test_a_value_that_the_database_refuses_rejects_only_its_record(db_project, provider):

@@ -1,36 +1,9 @@
 """Calls to a scripted batch API that go wrong, and `--batch` processes that are killed."""
 
-import os
 import signal
-import subprocess
-import sys
 
+from tests.support.forked import forked_run
 from tests.support.project import orders, wait_until
-
-# Imports once, then runs the command in a new child for each line that it reads: a real process, started quickly.
-FORKER = """
-import os, sys
-import alembic.command, openai.resources.batches, openai.resources.files, httpcore2, psycopg
-import extract.api, extract.cli.run_summary, extract.runner.batch.driver, extract.schema.python
-from extract.cli import main
-for line in sys.stdin:
-    if not (pid := os.fork()):
-        print(os.getpid(), flush=True)
-        os.dup2(2, 1)
-        try:
-            main(["run", line.strip(), "--batch"])
-        except SystemExit as end:
-            os._exit(end.code)
-    print(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]), flush=True)
-"""
-
-
-def forking_process():
-    """The body of a `forker` fixture."""
-    with subprocess.Popen(
-        [sys.executable, "-c", FORKER], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-    ) as it:
-        yield it
 
 
 def once(provider, name, response):
@@ -49,7 +22,7 @@ def hang_up(handler):
     pass
 
 
-def kill_at_every_call(project, provider, forker, when, between_calls):
+def kill_at_every_call(project, provider, when, between_calls):
     """Call `--batch` until no batch is open, with `between_calls()` after each one that survives.
 
     Each call to the API is killed the first time that the work reaches it, and so is each call that recovers from a
@@ -68,17 +41,16 @@ def kill_at_every_call(project, provider, forker, when, between_calls):
         if when == "after":
             act()
         wait_until(lambda: child)
-        os.kill(child[0], signal.SIGKILL)
+        child[0].kill()
         return hang_up
 
     provider.intercept = intercept
     for _ in range(60):
         child.clear()
-        print(project.file, file=forker.stdin, flush=True)
-        child.append(int(forker.stdout.readline()))
-        code = int(forker.stdout.readline())
-        assert code in (0, -signal.SIGKILL)
-        if code == 0:
+        child.append(process := forked_run(project, "--batch"))
+        process.join()
+        assert process.exitcode in (0, -signal.SIGKILL)
+        if process.exitcode == 0:
             if not project.status()["batches"]:
                 break
             between_calls()
@@ -107,7 +79,7 @@ def kill_among_the_results(project, provider):
     project.run("--batch")
     provider.finish()
     switch = project.write("die", "")
-    process = project.start("--batch")
-    process.communicate()
-    assert (process.returncode, len(project.rows())) == (-signal.SIGKILL, 501)
+    process = forked_run(project, "--batch")
+    process.join()
+    assert (process.exitcode, len(project.rows())) == (-signal.SIGKILL, 501)
     switch.unlink()
