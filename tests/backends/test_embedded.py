@@ -9,6 +9,7 @@ from extract.backends.embedded import backend as local
 from extract.backends.embedded import inline_tags, mistralrs_engine, transport, weights
 from tests.support.needs import ROOT, need
 
+pytestmark = pytest.mark.usefixtures("one_thread")
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 

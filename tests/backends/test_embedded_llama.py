@@ -18,6 +18,7 @@ try:
 except ImportError:
     engine = None
 
+pytestmark = pytest.mark.usefixtures("one_thread")
 GRAMMAR = r"""start: "name: " VALUE "\ncity: " VALUE
 VALUE: /"[^"\n]*"/"""
 TEXTS = ["Maria Keller-Brandt lives in Zurich.", "Zoë Li moved to São Paulo 椅子.", "Greetings from Leeds, says Tom."]

@@ -39,8 +39,10 @@ def test_valid_rows_on_every_protocol(project, api, server):
     point_at(project, server)
     example = {"text": "Omar Aziz lives in Cairo.", "gold": {"name": "Omar Aziz", "city": "Cairo"}}
     project.configure(examples=project.write("examples.jsonl", json.dumps(example)).name)
+    # The first finds the mode, and the second is asked in it.
+    project.records({id: PEOPLE[id] for id in "ab"})
     summary = project.run()
-    assert summary["accepted"] + summary["rejected"] == 3
+    assert summary["accepted"] + summary["rejected"] == 2
     assert summary["accepted"] >= 1
     assert all(row["name"] and row["city"] for row in project.rows().values())
     assert (summary["mode"] == "tool") == server.endswith("WITH_TOOLS")

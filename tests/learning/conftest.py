@@ -1,6 +1,7 @@
 from contextlib import closing
 
 import pytest
+from filelock import FileLock
 
 from extract.backends.learned import encoder
 from tests.support.batch_api import batch_provider
@@ -34,11 +35,20 @@ def taught(tmp_path, provider):
 
 
 @pytest.fixture(scope="session")
-def model_bytes(tmp_path_factory):
-    """A model of deliveries, for a target of 0.95."""
+def model_bytes(tmp_path_factory, worker_id):
+    """A model of deliveries, for a target of 0.95. The first worker to need it learns it for all."""
+    own = tmp_path_factory.getbasetemp()
+    file = (own if worker_id == "master" else own.parent) / "deliveries.model"
+    with FileLock(f"{file}.lock"):
+        if not file.exists():
+            file.write_bytes(_learned_in(tmp_path_factory.mktemp("learned")))
+    return file.read_bytes()
+
+
+def _learned_in(folder):
     with closing(Provider()) as provider, pytest.MonkeyPatch.context() as patch:
         patch.setattr(encoder, "hf_hub_download", _no_hub)
-        project = Taught(tmp_path_factory.mktemp("learned"), provider)
+        project = Taught(folder, provider)
         assert project.learn(gold=deliveries(500, seed=10))["share"] > 0.7
         return project.model_file.read_bytes()
 

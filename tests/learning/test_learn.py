@@ -22,12 +22,25 @@ def labelled(count, make, seed=0):
     return [{"id": f"{seed}-{number}", "text": text, "gold": gold} for number, (text, gold) in enumerate(made)]
 
 
+UP_OR_DOWN = order_with("is_up: bool")
+
+
+def up_or_down(count, noise=0, seed=0):
+    """Different texts that are quick to learn: all labels follow one word, but for the share that is `noise`."""
+    chance = random.Random(seed)
+    words = {f"{seed}-{number}": chance.choice(["up", "down"]) for number in range(count)}
+    return [
+        {"id": id, "text": f"Going {word} ({id})", "gold": {"is_up": (word == "up") != (chance.random() < noise)}}
+        for id, word in words.items()
+    ]
+
+
 def learn(project, *flags, exit_code=0):
     return project.cli("learn", project.file, "-o", "own.model", *flags, exit_code=exit_code).output
 
 
-def test_it_learns_from_a_pipelines_rows_with_no_request_and_tells_what_that_is_worth(tmp_path, provider, new_database):
-    project = Taught(tmp_path, provider, database=new_database())
+def test_it_learns_from_a_pipelines_rows_with_no_request_and_tells_what_that_is_worth(taught, provider):
+    project = taught
     project.configure(model={"price": {"input": 1, "output": 10}})
     spent = project.add(deliveries(400))
     provider.sent()
@@ -42,8 +55,24 @@ def test_it_learns_from_a_pipelines_rows_with_no_request_and_tells_what_that_is_
     assert project.score(deliveries(100, seed=5))["f1"] > 0.97
 
 
+def test_any_database_gives_the_teachers_rows_and_what_they_cost(tmp_path, provider, new_database):
+    project = Taught(tmp_path, provider, UP_OR_DOWN, new_database())
+    project.configure(model={"price": {"input": 1, "output": 10}})
+    spent = project.add([*up_or_down(80), {"id": "none", "text": "Thank you", "gold": None}])
+    provider.sent()
+    learned = project.learn("--target", 0.8)
+    assert (learned["sources"], provider.sent()) == ({"rows": 81, "checked": 0, "gold": 0}, [])
+    saved, share = learned["would_have_saved"], learned["share"] * 0.98
+    assert (saved["requests"], saved["cost_usd"]) == (round(81 * share), pytest.approx(spent["cost_usd"] * share))
+    project.put_it_first()
+    project.add(later := up_or_down(20, seed=1))
+    assert len(own := project.taken(later)) > 10
+    assert project.learn("--target", 0.8)["left_out"] == {"that a learned model made": len(own)}
+
+
 def test_it_says_how_to_use_the_file(taught):
-    taught.add(deliveries(200))
+    taught.schema(UP_OR_DOWN)
+    taught.add(up_or_down(200, noise=0.04))
     told = learn(taught, "--target", 0.8)
     for words in ("kept out of training", "would have saved", "contains words from the records", f'name = "{LEARNED}"'):
         assert words in told
@@ -175,11 +204,12 @@ def test_a_few_key_words_in_a_long_text_decide_a_choice(taught):
 
 
 def test_it_says_when_rows_or_a_model_are_from_before_the_instructions_changed(taught):
-    taught.add(deliveries(60))
+    taught.schema(UP_OR_DOWN)
+    taught.add(up_or_down(60))
     taught.learn("--target", 0.5)
-    taught.configure(instructions="Take the sender for the recipient.")
+    taught.configure(instructions="Take up for down.")
     taught.put_it_first()
-    assert "was learned before the schema, instructions or" in taught.add(deliveries(1, seed=1))["stderr"]
+    assert "was learned before the schema, instructions or" in taught.add(up_or_down(1, seed=1))["stderr"]
     assert "are stale, and teach the answers from before your last change" in learn(taught)
 
 
@@ -209,9 +239,9 @@ def test_a_label_that_is_not_in_its_text_is_left_out_and_counted(taught):
     [("str", "Wants a courier", "are not in their text"), ("list[dict[str, int]]", [{"a": 1}], "is no string, number")],
 )
 def test_a_field_that_it_cannot_learn_is_named_and_the_model_takes_no_record(taught, provider, field, value, why):
-    taught.schema(f"{DELIVERY}    more: {field}\n")
-    labels = [each | {"gold": each["gold"] | {"more": value}} for each in deliveries(160) if each["gold"]]
-    labels[0]["gold"]["parcels"] = None if labels[0]["gold"]["parcels"] else 2
+    taught.schema(f"{UP_OR_DOWN}    more: {field}\n")
+    labels = [each | {"gold": each["gold"] | {"more": value}} for each in up_or_down(150)]
+    labels[0]["gold"]["is_up"] ^= True
     taught.add(labels[:-5])
     told = learn(taught, "--target", 0.5)
     assert "It cannot learn `more`" in told
@@ -351,7 +381,7 @@ def test_the_encoder_is_dropped_where_it_does_not_help(taught, with_the_encoder)
         word, is_noise = chance.choice(["up", "down"]), chance.random() < 1 / 6
         return f"{word} {' '.join(chance.choices('.,;:!?', k=5))}", {"is_up": (word == "up") != is_noise}
 
-    taught.schema(order_with("is_up: bool"))
+    taught.schema(UP_OR_DOWN)
     taught.write("gold.jsonl", as_lines(labelled(300, make)))
     told = learn(taught, "--gold", "gold.jsonl")
     assert "Trying the encoder." in told

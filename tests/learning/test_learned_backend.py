@@ -73,12 +73,8 @@ def test_a_sure_answer_that_fails_validation_goes_to_the_fallback_and_never_to_a
     }
 
 
-def test_when_the_texts_change_kind_the_checks_set_it_aside_until_it_is_learned_again(
-    tmp_path, provider, new_database, model_bytes
-):
-    project = Taught(tmp_path, provider, database=new_database())
-    project.model_file.write_bytes(model_bytes)
-    project.put_it_first()
+def test_when_the_texts_change_kind_the_checks_set_it_aside_until_it_is_learned_again(cascade, monkeypatch):
+    project = cascade
     usual, changed = deliveries(200, seed=3), with_the_other_service(deliveries(900, seed=4))
     told = project.add(usual + changed)["stderr"]
     assert told.count(f"{LEARNED} is set aside") == 1
@@ -88,6 +84,9 @@ def test_when_the_texts_change_kind_the_checks_set_it_aside_until_it_is_learned_
     later = with_the_other_service(deliveries(30, seed=5))
     summary = project.add(later)
     assert (summary["requests"], f"{LEARNED} is set aside" in summary["stderr"]) == (len(later), True)
+    # The checks need many records, and learning does not.
+    monkeypatch.setattr("extract.backends.learned.examples.MOST_EXAMPLES", 200)
+    monkeypatch.setattr("extract.learning.gathering.MOST_EXAMPLES", 200)
     project.learn("--target", 0.8)
     newest = with_the_other_service(deliveries(50, seed=6))
     assert "set aside" not in project.add(newest)["stderr"]
@@ -132,10 +131,18 @@ def test_nothing_else_in_the_pipeline_keeps_it_from_being_set_aside(cascade, pro
     assert len(cascade.taken(changed)) < 350
 
 
-def test_checks_add_up_over_small_nights(cascade):
+def test_checks_add_up_over_small_nights_and_hold_until_the_file_changes(tmp_path, provider, new_database, model_bytes):
+    project = Taught(tmp_path, provider, database=new_database())
+    project.model_file.write_bytes(model_bytes)
+    project.put_it_first()
     changed = with_the_other_service(deliveries(400, seed=4))
-    nights = (cascade.add(changed[start : start + 10])["stderr"] for start in range(0, len(changed), 10))
+    nights = (project.add(changed[start : start + 10])["stderr"] for start in range(0, len(changed), 10))
     assert any("is set aside" in told for told in nights)
+    summary = project.add(deliveries(10, seed=5))
+    assert (summary["requests"], f"{LEARNED} is set aside" in summary["stderr"]) == (10, True)
+    project.model_file.write_bytes(rewritten(model_bytes, "model.json", lambda each: each + b" "))
+    assert "set aside" not in project.add(newest := deliveries(20, seed=6))["stderr"]
+    assert len(project.taken(newest)) > 10
 
 
 def test_it_says_when_it_is_sure_of_far_fewer_records(cascade):
