@@ -26,10 +26,8 @@ from extract.store.writer import Writer
 
 @dataclass(frozen=True)
 class Renamed:
-    # How many of each had the field.
-    rows: int
-    corrections: int
-    rejects: int
+    # How many rows, corrections and rejects had the field. None if it only finished a rename that was cut short.
+    counts: tuple[int, int, int] | None
     # The rows that are stale for another cause.
     stale: int
     # As `prepare_tables` returns it.
@@ -53,17 +51,17 @@ class _Renaming:
 
     def run(self) -> Renamed | None:
         store, task, writer = self._store, self._task, self._writer
-        if finish_changes(store).rename:
-            # An earlier rename was cut short.
-            prepare_tables(writer, task.schema)
         for table in writer.results.all:
             check_names(store, table)
+        cut_short = finish_changes(store).rename
+        failed_rebuild = prepare_tables(writer, task.schema) if cut_short else None
         with store.db.step():
-            if (counts := self._rename_what_is_stored()) is None:
-                return None
-        failed_rebuild = prepare_tables(writer, task.schema)
+            counts = self._rename_what_is_stored()
+        if not (counts or cut_short):
+            return None
+        failed_rebuild = prepare_tables(writer, task.schema) or failed_rebuild
         revalidate_rejects(writer, Versions(store, task), lambda: None)
-        return Renamed(*counts, store.count(tables.ledger, is_stale(task.fingerprint)), failed_rebuild)
+        return Renamed(counts, store.count(tables.ledger, is_stale(task.fingerprint)), failed_rebuild)
 
     def _rename_what_is_stored(self) -> tuple[int, int, int] | None:
         """All but the result tables, for which it leaves a note. Returns the rows, corrections and rejects."""

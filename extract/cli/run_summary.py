@@ -80,7 +80,7 @@ def _counts(summary: Summary) -> str:
 
 
 def _missing(summary: Summary, run: Run) -> str:
-    if not summary.missing or run.intake.too_many_missing:
+    if not summary.missing or run.intake.missing_trouble:
         return ""
     verbs = {"mark": ("Marked", "Would mark"), "delete": ("Deleted", "Would delete")}[run.pipeline.source.on_missing]
     return f" {verbs[run.options.dry_run]} {counted(summary.missing, 'record')} that left the source."

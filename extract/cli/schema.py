@@ -98,8 +98,11 @@ def rename(pipeline_file: str, old: str, new: str, database: str | None) -> None
     if renamed is None:
         say(f"{old} has been renamed to {new} already. Nothing was changed.")
         return
-    rows, corrections = counted(renamed.rows, "row"), counted(renamed.corrections, "correction")
-    say(f"Renamed {old} to {new} in {rows}, {corrections} and {counted(renamed.rejects, 'reject')}, with no request.")
+    if renamed.counts:
+        rows, corrections, rejects = map(counted, renamed.counts, ("row", "correction", "reject"))
+        say(f"Renamed {old} to {new} in {rows}, {corrections} and {rejects}, with no request.")
+    else:
+        say(f"Finished the rename that was cut short. {old} is now {new}.")
     if renamed.stale:
         say(f"Stale from other changes: {counted(renamed.stale, 'row')}. If another field was renamed, do that next.")
         fill = formatting.command("run", pipeline_file, "--fill")

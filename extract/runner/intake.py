@@ -47,7 +47,7 @@ class Intake:
         self._is_in_memory = frame is not None
         self._is_own_source = not (frame or isinstance(settings, OverriddenSource))
         self.read = self.ids = self.unread_attachments = self.missing = 0
-        self.too_many_missing: RunStopped | None = None
+        self.missing_trouble: RunStopped | None = None
         self.failed_rebuild: RunStopped | None = None
         # Only a run over the pipeline's own source, with no record singled out, can tell what has left it.
         self._sees_all = self._is_own_source and not selection.ids
@@ -84,7 +84,7 @@ class Intake:
                         skipped.append(file.key)
                 self._show_progress()
         if self._known.hold_on_to(self.source.left_out_keys()):
-            self._unread_file = "a document that needs the `documents` extra"
+            self._unread_file = "a file that was read before and is now left out"
         may_skip = is_unchanged and not (self._selection.refresh or self._selection.retry_rejected)
         last = last_synced(store) if store and may_skip else None
         self._in_sync = last if last and last.files == self._signature() else None
@@ -133,23 +133,28 @@ class Intake:
 
     def _act_on_missing(self, missing: MissingRecords, synced: int, *, allow_missing: bool) -> bool:
         """Returns whether that is finished, so that a night with the same files has nothing to do."""
-        missing.take_back(self._staged)
         if not self._sees_all:
+            missing.take_back(self._staged)
             return False
-        missing.follow_the_setting()
         vanished = missing.find(self._staged, synced)
-        if vanished.records and (file := self._unread_file or self._unreadable_file_with_other_ids()):
+        are_too_many = vanished.are_too_many and not allow_missing
+        if unread := vanished.records and (self._unread_file or self._unreadable_file_with_other_ids()):
             log.warning(
-                f"Did not meet {counted(vanished.records, 'stored record')}, but {file} could not be read. "
+                f"Did not meet {counted(vanished.records, 'stored record')}, but {unread} could not be read. "
                 "So `on_missing` waits until that is mended or removed."
             )
-            return False
-        self.missing = vanished.records
-        if vanished.are_too_many and not allow_missing:
-            self.too_many_missing = too_many_vanished(vanished, self._settings.on_missing)
-            return False
-        missing.remove(self._staged, vanished)
-        return True
+        elif are_too_many:
+            self.missing, self.missing_trouble = (
+                vanished.records,
+                too_many_vanished(vanished, self._settings.on_missing),
+            )
+        else:
+            missing.follow_the_setting()
+            self.missing, self.missing_trouble = vanished.records, missing.remove(self._staged, vanished)
+        # Last, so that a row that left has freed its place in any unique index. An old export brings nothing back.
+        if not are_too_many:
+            missing.take_back(self._staged)
+        return not (unread or self.missing_trouble)
 
     def _unreadable_file_with_other_ids(self) -> str | None:
         """An unreadable file stands under its own name, which need not be the id of the records in it."""

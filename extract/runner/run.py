@@ -110,7 +110,7 @@ class Run:
         counts = self._count(synced)
         warn_of_renames(versions, self.options.rename_command, has_stale_rows=counts.stale > 0)
         if dry_run:
-            troubles = (self._failed_rebuild, self._bad_files(), intake.too_many_missing)
+            troubles = (self._failed_rebuild, self._bad_files(), intake.missing_trouble)
             warning = "\n".join(str(each) for each in troubles if each) or None
             return replace(self._summary(StopReason.DRY_RUN, warning), run_id=None, estimate=self._estimate())
         if self.options.ray is not None and self._ray and self.queue.size():
@@ -217,7 +217,7 @@ class Run:
         stop = self.stop_signal.stop
         if stop is None or stop.stop_reason.exit_code <= 1:
             # A person is needed whether or not work is left.
-            stop = self.recorder.alarm() or self._bad_files() or self.intake.too_many_missing or stop
+            stop = self.recorder.alarm() or self._bad_files() or self.intake.missing_trouble or stop
         if self._failed_rebuild and not self.stop_signal.is_urgent:
             # The next run can meet any other cause again, but not this one.
             stop = RunStopped(StopReason.REBUILD_REJECTS, f"{self._failed_rebuild}\n{stop or ''}".rstrip())

@@ -1,10 +1,10 @@
 """One connection, with explicit transactions, at the current version of the product's tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import lru_cache
 from threading import Lock
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
@@ -15,6 +15,8 @@ from extract.store import tables
 from extract.store.bulk import BulkStatement
 from extract.store.dialects.base import SqlDialect
 from extract.text import dump_json
+
+Item = TypeVar("Item")
 
 # Alembic keeps its connection in a global, which two runs in one process would share.
 _migrating = Lock()
@@ -80,6 +82,19 @@ class Database:
                 # This rolls back what was not committed. A full disk or a lost connection has already done that.
                 with suppress(sa.exc.SQLAlchemyError):
                     transaction.close()
+
+    def write_unless_refused(self, items: list[Item], write: Callable[[list[Item]], None]) -> list[tuple[Item, str]]:
+        """Write them in one transaction, or else one by one. Returns those that were refused, each with the cause."""
+        try:
+            with self.transaction():
+                write(items)
+        except sa.exc.DBAPIError as error:
+            if not self.dialect.refuses_a_value(error):
+                raise
+            if len(items) == 1:
+                return [(items[0], cause_of(error))]
+            return [refused for item in items for refused in self.write_unless_refused([item], write)]
+        return []
 
     def changing_tables(self) -> AbstractContextManager[None]:
         """One transaction, where that can hold CREATE and ALTER. Elsewhere only each `step` in it is one."""

@@ -54,7 +54,7 @@ def check_names(store: Store, table: sa.Table) -> None:
         )
     if odd := [name for name in (table.name, *names) if not dialect.can_be_a_name(name)]:
         raise SchemaError(
-            f"{dialect.title} takes no name with an emoji in it or a space at its end, such as `{odd[0]}`. Rename it."
+            f"{dialect.title} takes no name with an emoji, a backtick or a final space, such as `{odd[0]}`. Rename it."
         )
 
 

@@ -33,8 +33,9 @@ def forget(store: Store, ids: Sequence[str]) -> Erasure:
     # A change that was cut short may have left a table under another name than the register's.
     make_moves(store, Unfinished.load(store))
     # From the register and not the schema, which no longer knows the child table of a removed field.
+    # The result table comes last, since a user may have given the others a foreign key to it.
     names = db.execute(sa.select(tables.owned.c.name).where(store.ours(tables.owned))).scalars().all()
-    results = [sa.table(name, sa.column("_id")) for name in names if db.has_table(name)]
+    results = [sa.table(name, sa.column("_id")) for name in sorted(names, key=store.table.__eq__) if db.has_table(name)]
     with db.transaction():
         for chunk in chunks(dict.fromkeys(ids)):
             entries = (store.ours(tables.ledger), ledger.record_id.in_(chunk))

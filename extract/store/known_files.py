@@ -144,7 +144,9 @@ class KnownFiles:
             its_first = (store.ours(files), files.c.file == key, files.c.page == 0)
             store.db.execute(files.update().where(*its_first).values(stamp=stamp))
         gone = "SELECT file FROM stored WHERE (? OR read_at < ?) AND file NOT IN met UNION SELECT file FROM tonight"
-        if not (outdated := [key for (key,) in self._db.execute(gone, (is_whole_source, time.time() - _KEPT_SECONDS))]):
+        # `on_missing` has to know which files were ever read.
+        lapsed = time.time() - _KEPT_SECONDS if store.on_missing == "keep" else 0
+        if not (outdated := [key for (key,) in self._db.execute(gone, (is_whole_source, lapsed))]):
             return
         has_forgotten = store.count(forgotten) > 0
         with store.db.transaction():

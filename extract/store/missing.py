@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -41,9 +42,11 @@ class MissingRecords:
         self._store = store = writer.store
         self._deletes = store.on_missing == "delete"
         self._restored = Failures()
+        # The ids whose rows the database would not delete, each with the cause.
+        self._refused: list[tuple[str, str]] = []
         compared_to = store.db.execute(sa.select(pipelines.c.compared_to).where(store.ours(pipelines))).scalar()
         # A frame that shares the table has no `on_missing`, and must not end the pipeline's comparison.
-        if is_own_source and (compared_to is None) != (store.on_missing == "keep"):
+        if is_own_source and (not compared_to) != (store.on_missing == "keep"):
             compared_to = self._note_as_compared()
         self._compared_to: int = compared_to or 0
 
@@ -64,28 +67,41 @@ class MissingRecords:
         """After `on_missing` has changed, the records that left earlier are treated as it now says."""
         keeps = self._store.on_missing == "keep"
         for ids in self._pages(sa.true() if keeps else missing.c.is_deleted != self._deletes):
-            self._change(ids, is_deleted=None if keeps else self._deletes)
+            change = partial(self._change, is_deleted=None if keeps else self._deletes)
+            self._refused += self._store.db.write_unless_refused(ids, change)
 
     def find(self, staged: StagedInput, in_ledger: int) -> Vanished:
-        """`in_ledger` of the staged ids are in the ledger."""
+        """Call it before `take_back`. `in_ledger` of the staged ids are in the ledger."""
         store, records, newer, example = self._store, 0, 0, ""
-        if store.on_missing == "keep" or store.count(ledger) - store.count(missing) == in_ledger:
+        still_missing = sum(len(ids) - len(staged.among(ids)) for ids in self._pages())
+        if store.on_missing == "keep" or store.count(ledger) - still_missing == in_ledger:
             return Vanished(0, 0, "")
         for page in self._vanished(staged):
             records += len(page)
             newer += sum(seq > self._compared_to for seq in page.values())
             example = example or next(iter(page))
-        # Records that have arrived since the last comparison do not count, or they would soon outweigh any loss.
+        # Records that are new or back since the last comparison do not count, or they could outweigh any loss.
         return Vanished(records, store.count(ledger, ledger.c.seq <= self._compared_to, ~_IS_MISSING) + newer, example)
 
-    def remove(self, staged: StagedInput, vanished: Vanished) -> None:
-        store = self._store
+    def remove(self, staged: StagedInput, vanished: Vanished) -> RunStopped | None:
+        """Returns how the run has to end, if the database would not delete a row, as for a foreign key."""
         for page in self._vanished(staged) if vanished.records else ():
-            shared = {"table_name": store.table, "since": now(), "is_deleted": self._deletes}
-            with store.db.transaction():
-                store.db.execute(missing.insert(), [{**shared, "record_id": id} for id in page])
-                self._writer.show_as_missing(list(page))
+            self._refused += self._store.db.write_unless_refused(list(page), self._add)
         self._note_as_compared()
+        if not self._refused:
+            return None
+        id, cause = self._refused[0]
+        return RunStopped(
+            StopReason.MISSING,
+            f"The database would not delete the rows of {counted(len(self._refused), 'record')} that left the source. "
+            f"The first is {printable(id)}: {cause}.\n"
+            'Delete what refers to those rows, or set on_missing = "mark".',
+        )
+
+    def _add(self, ids: list[str]) -> None:
+        shared = {"table_name": self._store.table, "since": now(), "is_deleted": self._deletes}
+        self._store.db.execute(missing.insert(), [{**shared, "record_id": id} for id in ids])
+        self._writer.show_as_missing(ids)
 
     def report(self) -> RunStopped | None:
         """How the run has to end, if a deleted row could not be made again."""
@@ -93,9 +109,9 @@ class MissingRecords:
             return None
         return RunStopped(
             StopReason.REBUILD_REJECTS,
-            f"In bringing back deleted rows of `{self._store.table}`, {self._restored} failed today's schema and "
-            f"became rejects. The first is {self._restored.example.rstrip('.')}.\n"
-            "Mend the schema, or pay to have them redone, with `extract run --retry-rejected`.",
+            f"In bringing back deleted rows, {self._restored} could not be stored and became rejects. "
+            f"The first is {self._restored.example.rstrip('.')}.\n"
+            "Mend the cause and review them, or pay to have them redone, with `extract run --retry-rejected`.",
         )
 
     def _change(self, ids: list[str], *, is_deleted: bool | None) -> None:
@@ -144,7 +160,7 @@ def too_many_vanished(vanished: Vanished, on_missing: str) -> RunStopped:
     done = "marked" if on_missing == "mark" else "deleted"
     return RunStopped(
         StopReason.MISSING,
-        f"{vanished.records:,} of {counted(vanished.out_of, 'record')} are no longer in the source, such as "
+        f"The source no longer has {vanished.records:,} of {counted(vanished.out_of, 'record')}, such as "
         f"{printable(vanished.example)}. That is over half, so none was {done}.\n"
         "Check that the source is complete and that its ids have not changed. "
         "If they really are gone, run again with --allow-missing.",

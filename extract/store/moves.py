@@ -5,7 +5,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from extract.database_url import cause_of
-from extract.errors import SchemaError
+from extract.errors import RunStopped, SchemaError, StopReason
 from extract.store.session import Store
 from extract.store.unfinished import Unfinished, half_changed
 
@@ -31,11 +31,20 @@ def make_moves(store: Store, unfinished: Unfinished) -> None:
 
 
 def _rename(store: Store, move: Move) -> None:
-    quoted = store.db.quoted
-    column = f"COLUMN {quoted(move.column)} " if move.column else ""
-    store.db.connection.exec_driver_sql(
-        f"ALTER TABLE {quoted(move.table)} RENAME {column}TO {quoted(move.new_name or '')}"
-    )
+    db = store.db
+    column = f"COLUMN {db.quoted(move.column)} " if move.column else ""
+    try:
+        db.connection.exec_driver_sql(
+            f"ALTER TABLE {db.quoted(move.table)} RENAME {column}TO {db.quoted(move.new_name or '')}"
+        )
+    except sa.exc.DBAPIError as error:
+        if db.dialect.rolls_back_table_changes:
+            raise
+        raise RunStopped(
+            StopReason.DATABASE,
+            f"A rename in `{store.table}` is half done, since the database refused a step: {cause_of(error)}.\n"
+            "Mend that; it takes the ALTER, CREATE, INSERT and DROP privileges. The next run then finishes the rename.",
+        ) from None
 
 
 def _drop(store: Store, move: Move) -> None:

@@ -4,6 +4,8 @@ import logging
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -21,7 +23,7 @@ from extract.store.session import Store
 from extract.store.tables import State, pipelines
 from extract.store.types import now
 from extract.store.unfinished import Unfinished
-from extract.store.writer import Writer
+from extract.store.writer import Writer, refused_row
 from extract.text import counted, excerpt, parse_json
 
 log = logging.getLogger("extract")
@@ -122,12 +124,16 @@ def rebuild_rows(
     store = writer.store
     for page in rechecked_rows(store, schema, *conditions):
         check_stop()
-        rows, lost, outcomes = [], [], []
-        for entry, job, verdict in page:
-            failures.add(job, verdict)
+        valid = [(entry, job, verdict) for entry, job, verdict in page if isinstance(verdict, Accepted)]
+        refusals = store.db.write_unless_refused(valid, partial(_replace_rows, writer)) if valid else []
+        refused = {job.id: refused_row(cause, verdict) for (_, job, verdict), cause in refusals}
+        lost, outcomes = [], []
+        for entry, job, checked in page:
+            verdict = refused.get(job.id, checked)
+            # A pending record is about to get a new answer.
+            if isinstance(verdict, Accepted) or entry.state != State.PENDING:
+                failures.add(job, verdict)
             if isinstance(verdict, Accepted):
-                marks = {"_model": entry.model, "_stale": False, "_corrected": bool(job.corrections)}
-                rows.append((job, verdict.values, {"_run_id": writer.run_id, "_updated_at": now(), **marks}))
                 continue
             if not had_rows:
                 lost.append(job.id)
@@ -135,12 +141,20 @@ def rebuild_rows(
                 # With the fields that today's schema lacks, so that undoing the change brings the row back.
                 whole = replace(verdict, answer=parse_json(entry.answer))
                 outcomes.append(Outcome(job, whole, entry.model, fingerprint=entry.fingerprint))
-        if rows:
-            writer.results.replace(rows)
-            writer.results.mark_missing([job.id for job, _, _ in rows], {})
         writer.results.delete(lost)
         mark_rows_lost(store, lost)
         writer.write(outcomes)
+
+
+def _replace_rows(writer: Writer, valid: list[tuple[Any, Job, Accepted]]) -> None:
+    shared = {"_run_id": writer.run_id, "_updated_at": now(), "_stale": False}
+    writer.results.replace(
+        [
+            (job, verdict.values, {**shared, "_model": entry.model, "_corrected": bool(job.corrections)})
+            for entry, job, verdict in valid
+        ]
+    )
+    writer.results.mark_missing([job.id for _, job, _ in valid], {})
 
 
 def _report(store: Store, rebuilt: Failures) -> RunStopped | None:

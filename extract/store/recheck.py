@@ -9,11 +9,11 @@ import sqlalchemy as sa
 from extract.records import FieldPath, Job, Outcome, Reason, Rejected, Verdict, overlap, without_positions
 from extract.schema.base import Schema
 from extract.schema.refit import refitted, refitted_corrections
-from extract.store.conditions import HAS_ROW
+from extract.store.conditions import AWAITS_REVIEW, HAS_ROW
 from extract.store.jobs import entry_pages, jobs_of
 from extract.store.rejects import dump_problems, load_problems
 from extract.store.session import Store
-from extract.store.tables import RejectStatus, ledger, rejects
+from extract.store.tables import ledger, rejects
 from extract.store.versions import Versions
 from extract.store.writer import Writer
 from extract.text import excerpt, parse_json, printable
@@ -44,7 +44,7 @@ def not_revalidated(store: Store, fingerprint: str) -> sa.ColumnElement[bool]:
     """Picks the open rejects that today's schema may judge otherwise. Revalidation leaves those that await a rename."""
     return sa.and_(
         store.ours(rejects),
-        rejects.c.status == RejectStatus.OPEN,
+        AWAITS_REVIEW,
         rejects.c.checked_under != fingerprint,
         rejects.c.reason.in_(_OF_THE_SCHEMA),
         rejects.c.answer.is_not(None),

@@ -67,7 +67,8 @@ class RenamedColumns:
         self.moved.append(old)
         if db.has_table(old):
             # SQLite ignores case in a name, so the new one is looked up exactly, and is reached in two moves.
-            if new in sa.inspect(db.connection).get_table_names():
+            inspector = sa.inspect(db.connection)
+            if new in (*inspector.get_table_names(), *inspector.get_view_names()):
                 self._take_rows(new, into=old)
             between = f"extract_renaming_{digest(old)[:8]}"
             self.moves += [Move(old, None, between), Move(between, None, new)]

@@ -180,7 +180,8 @@ class ResultTables:
         return rows
 
     def delete(self, ids: Sequence[str]) -> None:
-        for table in self.all:
+        # The children first, since a user may have given them a foreign key.
+        for table in reversed(self.all):
             self._store.db.execute(table.delete().where(table.c._id.in_(ids)))
 
     def update_kept(self, changes: Mapping[str, Mapping[str, str | None]], bookkeeping: dict[str, Any]) -> None:

@@ -160,7 +160,7 @@ class StagedInput:
 
     def first_longer_than(self, id_characters: int, text_bytes: int) -> tuple[str, str] | None:
         """Its id and origin."""
-        query = "SELECT id, origin FROM records WHERE length(id) > ? OR length(CAST(text AS BLOB)) > ? LIMIT 1"
+        query = "SELECT id, origin FROM records WHERE length(id) > ? OR length(CAST(text || keep AS BLOB)) > ? LIMIT 1"
         found: tuple[str, str] | None = self.db.execute(query, (id_characters, text_bytes)).fetchone()
         return found
 

@@ -138,7 +138,7 @@ class Sync:
                 f"{dialect.longest_id}. Shorten it, or set `source.id` to another column."
             )
         raise InputError(
-            f"{origin}: the text has over {limits[1]:,} bytes, which is all that the database server takes at once. "
+            f"{origin}: the record has over {limits[1]:,} bytes, which is all that the database server takes at once. "
             "Raise its max_allowed_packet to 128M."
         )
 

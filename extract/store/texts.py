@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from extract.pipeline import LEARNED_PREFIX
 from extract.records import WHOLE, Accepted, Answer, Job, Outcome, Reason, Rejected
 from extract.store.rejects import dump_problems, load_problems
-from extract.store.session import Store
+from extract.store.session import Store, chunks
 from extract.store.tables import ledger, texts
 from extract.text import dump_json, parse_json
 
@@ -60,9 +60,11 @@ def offer(store: Store, jobs: Sequence[Job], run_id: str, fingerprint: str, last
 
 def drop_those_of(store: Store, ids: Sequence[str]) -> None:
     """The answers to these records' texts, whichever record they were asked for."""
-    for text_hash in (ledger.c.text_hash, ledger.c.row_hash) if ids else ():
-        theirs = sa.select(text_hash).where(store.ours(ledger), ledger.c.record_id.in_(ids))
-        store.db.execute(texts.delete().where(store.ours(texts), texts.c.text_hash.in_(theirs)))
+    # In two statements, since MariaDB would run a subquery once for every stored text.
+    theirs = sa.select(ledger.c.text_hash, ledger.c.row_hash).where(store.ours(ledger))
+    for chunk in chunks(ids):
+        hashes = {each for row in store.db.execute(theirs.where(ledger.c.record_id.in_(chunk))) for each in row if each}
+        store.db.execute(texts.delete().where(store.ours(texts), texts.c.text_hash.in_(hashes)))
 
 
 def drop_outdated(store: Store, fingerprint: str) -> None:

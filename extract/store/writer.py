@@ -45,17 +45,16 @@ class Writer:
                 return [stored for outcome in outcomes for stored in self.write([outcome])]
             if not isinstance(result := outcomes[0].result, Accepted):
                 raise
-            problem = Problem(f"The database refused the row: {cause_of(error)}.")
-            return self.write([replace(outcomes[0], result=Rejected(Reason.DATABASE_ERROR, [problem], result.answer))])
+            return self.write([replace(outcomes[0], result=refused_row(cause_of(error), result))])
 
     def show_as_missing(self, ids: Sequence[str]) -> None:
         """Bring these records' rows in line with the list of missing records. Call it inside a transaction."""
         self._has_missing, store = True, self.store
         query = sa.select(missing.c.record_id).where(store.ours(missing), missing.c.record_id.in_(ids))
         if deleted := store.db.execute(query.where(missing.c.is_deleted)).scalars().all():
-            self.results.delete(deleted)
             if self.evidence:
                 self.evidence.update(deleted)
+            self.results.delete(deleted)
         self.results.mark_missing(ids, {"_run_id": self.run_id, "_updated_at": now()})
 
     def _write(self, outcomes: Sequence[Outcome]) -> None:
@@ -124,6 +123,10 @@ class Writer:
             for attempt in outcome.attempts
         ]
         self.store.db.write_many(self._insert_attempt, lines)
+
+
+def refused_row(cause: str, accepted: Accepted) -> Rejected:
+    return Rejected(Reason.DATABASE_ERROR, [Problem(f"The database refused the row: {cause}.")], accepted.answer)
 
 
 def _safe(text: str) -> str:

@@ -160,7 +160,7 @@ def test_when_over_half_vanish_none_is_touched_until_that_is_allowed(project, on
     for accepted in (9, 0):
         summary = project.run(exit_code=3)
         assert (summary["stop_reason"], summary["missing"], summary["accepted"]) == ("missing", 3, accepted)
-        assert "3 of 4 records are no longer in the source, such as r0001" in summary["message"]
+        assert "no longer has 3 of 4 records, such as r0001" in summary["message"]
         assert {id: project.rows()[id] for id in FOUR} == before
     assert project.run("--allow-missing")["missing"] == 3
     assert project.status()["missing"] == 3
@@ -239,3 +239,54 @@ def test_a_deleted_record_follows_a_rename_and_can_be_forgotten(project):
     assert (summary["requests"], summary["stale"]) == (0, 0)
     assert project.column("amount") == {"r0001": 1, "r0003": 3, "r0004": 4}
     assert "r0002" not in project.dump()
+
+
+def test_an_old_export_that_is_put_back_does_not_pass_the_guard(project):
+    started(project, "delete").records(newer := {f"new{number}": f"{number}0 from Acme" for number in range(4)})
+    project.run("--allow-missing")
+    project.records(FOUR)
+    for _ in range(2):
+        assert (project.run(exit_code=3)["missing"], list(project.rows())) == (4, list(newer))
+    project.run("--allow-missing")
+    assert list(project.rows()) == list(FOUR)
+
+
+@pytest.mark.parametrize("flags", [("--input", "input.csv"), ("--id", "r0001")])
+def test_the_records_of_a_first_run_that_compared_nothing_count_for_the_guard(project, flags):
+    project.configure(source={"on_missing": "mark"})
+    project.records(FOUR)
+    project.run(*flags)
+    project.records(without("r0002"))
+    assert project.run()["missing"] == 1
+
+
+def test_a_unique_index_lets_a_record_change_its_id_and_back_and_rejects_a_real_clash(db_project):
+    started(db_project, "delete").sql("CREATE UNIQUE INDEX one_of_each ON orders (qty)")
+    moved = without("r0001") | {"x": FOUR["r0001"]}
+    for records in (moved, FOUR):
+        db_project.records(records)
+        db_project.run()
+        assert list(db_project.rows()) == list(records)
+    db_project.records(FOUR | moved | {"y": "9 from Acme"})
+    assert db_project.run(exit_code=3)["accepted"] == 1
+    assert {id: each["reason"] for id, each in db_project.rejects().items()} == {"x": "database_error"}
+    db_project.run()
+
+
+@pytest.mark.parametrize("new_database", ["postgres", "mysql"], indirect=True)
+def test_a_row_that_another_table_refers_to_stays_and_the_run_goes_on(db_project):
+    started(db_project, "delete").sql("CREATE TABLE notes AS SELECT _id FROM orders WHERE _id = 'r0001'")
+    db_project.sql("ALTER TABLE notes ADD FOREIGN KEY (_id) REFERENCES orders (_id)")
+    db_project.records(without("r0001", "r0002") | {"y": "9 from Acme"})
+    assert "1 record that left the source. The first is r0001" in db_project.run(exit_code=3)["message"]
+    assert list(db_project.rows()) == ["r0001", "r0003", "r0004", "y"]
+    db_project.sql("DROP TABLE notes")
+    assert (db_project.run()["missing"], len(db_project.rows())) == (1, 3)
+
+
+def test_a_record_that_comes_back_with_a_new_text_is_not_held_to_its_old_answer(project):
+    started(project, "delete").records(without("r0004"))
+    project.run()
+    project.schema(ORDER.replace("qty: int", "qty: int = Field(le=3)"))
+    project.records(FOUR | {"r0004": "1 from Birch"})
+    assert (project.run()["accepted"], project.column("vendor")["r0004"]) == (1, "Birch")

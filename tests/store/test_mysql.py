@@ -4,6 +4,7 @@ import json
 import sys
 
 import pytest
+import sqlalchemy as sa
 
 from tests.support.project import Project
 
@@ -50,7 +51,7 @@ def test_an_id_or_a_text_that_does_not_fit_is_refused_before_any_request(project
 
 def test_a_name_that_cannot_be_a_column_is_refused(project):
     project.configure(schema="order.json")
-    for name in ("mood😀", "total "):
+    for name in ("mood😀", "total ", "a`b"):
         project.write("order.json", json.dumps({"properties": {name: {"type": "string"}}}))
         assert f"such as `{name}`" in project.run(exit_code=2)["message"]
 
@@ -74,3 +75,21 @@ def test_a_check_or_a_trigger_rejects_only_its_row(project):
     project.run()
     assert list(project.rows()) == ["5", "a"]
     assert {id: each["reason"] for id, each in project.rejects().items()} == dict.fromkeys("34", "database_error")
+
+
+def test_a_rename_that_lacks_a_privilege_says_so_and_is_finished_once_that_is_granted(project, provider):
+    schema = "class Line(BaseModel):\n    sku: str\nclass Order(BaseModel):\n    {}: list[Line]"
+    url = sa.make_url(project.database)
+    user, rename = url.database[:30], ("schema", "rename", project.file, "lines", "items")
+    project.sql(f"CREATE USER {user}@'127.0.0.1'")
+    project.sql(f"GRANT SELECT, INSERT, UPDATE, DELETE, CREATE, ALTER ON {url.database}.* TO {user}@'127.0.0.1'")
+    project.configure(database=str(url.set(username=user)))
+    project.schema(schema.format("lines"))
+    provider.replies({"lines": [{"sku": "A"}]})
+    project.run()
+    project.schema(schema.format("items"))
+    assert "is half done" in project.cli(*rename, exit_code=1).stderr
+    project.sql(f"GRANT DROP ON {url.database}.* TO {user}@'127.0.0.1'")
+    assert "Finished" in project.cli(*rename).stdout
+    assert [row["sku"] for row in project.table("orders__items")] == ["A"]
+    project.sql(f"DROP USER {user}@'127.0.0.1'")

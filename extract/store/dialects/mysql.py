@@ -25,8 +25,8 @@ _SETTINGS = (
     # By default, only the first 1,024 bytes of an id would be sorted.
     "SET max_sort_length = 2048",
 )
-# A trigger's SIGNAL, and a failed CHECK in MySQL and in MariaDB.
-_REFUSALS = (1644, 3819, 4025)
+# A row that is too large, a trigger's SIGNAL, and a failed CHECK in MySQL and in MariaDB.
+_REFUSALS = (1118, 1644, 3819, 4025)
 _COPIED_AT_ONCE = 500
 
 
@@ -73,7 +73,8 @@ class MySql(SqlDialect):
         return int(connection.exec_driver_sql("SELECT @@max_allowed_packet").scalar_one()) // 2 - 4096
 
     def can_be_a_name(self, name: str) -> bool:
-        return not name.endswith(" ") and max(name) <= "\uffff"
+        # The server would take a backtick, but SQLAlchemy reads it back doubled.
+        return not name.endswith(" ") and "`" not in name and max(name) <= "\uffff"
 
     def column_definition(self, connection: sa.Connection, column: sa.Column[Any], *, is_a_key: bool = False) -> str:
         sql_type = column.type.compile(connection.dialect)
