@@ -1,6 +1,6 @@
 """The columns of `export --nested`: a list for each child table, and real types for what the tables hold as JSON."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import sqlalchemy as sa
@@ -9,7 +9,7 @@ from extract.export.columns import FileColumn, plain_columns
 from extract.export.rows import item_columns
 from extract.schema.base import Schema
 from extract.schema.column_kinds import KINDS, Kind, kind_of
-from extract.schema.table_layout import Column
+from extract.schema.table_layout import BOOKKEEPING, Column, TableLayout, fitted_name
 from extract.schema.type_graph import TypeUnion, union_at
 
 _MOST_NESTED_TYPES = 200
@@ -24,6 +24,27 @@ _JSON_TYPES = {
 
 class DoesNotFit(Exception):
     """A stored JSON value lacks the type that today's schema gives its column. The argument is the column's key."""
+
+
+def todays_tables(
+    layout: TableLayout, keep: Sequence[str], parent: sa.Table, stored: Mapping[str, sa.Table]
+) -> tuple[sa.Table, list[sa.Table]]:
+    """The result table and its children, without what is no longer written: a redone row keeps its old values there."""
+    own = [*BOOKKEEPING, "_missing", *map(fitted_name, keep), *(each.name for each in layout.columns)]
+    columns_of = {child.table(parent.name): child.columns for child in layout.children}
+    children = [
+        _with_only(table, ["_id", "_position", *(each.name for each in columns_of[name])])
+        for name, table in stored.items()
+        if name in columns_of
+    ]
+    return _with_only(parent, own), [each for each in children if item_columns(each)]
+
+
+def _with_only(table: sa.Table, names: Sequence[str]) -> sa.Table:
+    wanted = set(names)
+    kept = (each for each in table.c if each.name in wanted)
+    columns = (sa.Column(each.name, each.type, primary_key=each.primary_key, info=each.info) for each in kept)
+    return sa.Table(table.name, sa.MetaData(), *columns)
 
 
 class Nesting:
@@ -42,8 +63,8 @@ class Nesting:
     def columns(self) -> list[FileColumn]:
         columns = list(self._columns_of(self._parent.name, self._parent.c))
         for child in self._children:
-            name = self._field_of.get(child.name) or child.name.removeprefix(f"{self._parent.name}__")
-            # A `keep` column, or one from when the field had another type, may have the name already.
+            name = self._field_of[child.name]
+            # A `keep` column may have the name already.
             is_taken = any(each.name.casefold() == name.casefold() for each in columns)
             item = FileColumn("", fields=self._columns_of(child.name, item_columns(child)))
             columns.append(FileColumn(child.name if is_taken else name, item=item))

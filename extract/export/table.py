@@ -11,12 +11,13 @@ import sqlalchemy as sa
 
 from extract.errors import ConfigError, did_you_mean
 from extract.export.columns import FileColumn, frames_of, plain_columns
-from extract.export.nesting import DoesNotFit, Nesting
+from extract.export.nesting import DoesNotFit, Nesting, todays_tables
 from extract.export.rows import flat_rows, nested_rows
 from extract.export.since import Changes, changes_since, last_ended_run
 from extract.export.writers import ENDINGS, write_file
 from extract.files import written_whole
 from extract.pipeline import Pipeline
+from extract.schema.base import Schema
 from extract.schema.load import load_schema
 from extract.store.results import stored_tables
 from extract.store.session import Store, open_store
@@ -41,14 +42,17 @@ def export_table(pipeline: Pipeline, target: Path, name: str | None, *, nested: 
         next_since = last_ended_run(store)
         tables = {table.name: table for table in stored_tables(store)}
         table = _chosen(tables, name or pipeline.table, pipeline.table)
+        children: list[sa.Table] = []
+        if schema := load_schema(pipeline.schema_file) if nested else None:
+            table, children = todays_tables(schema.layout, pipeline.source.keep, table, tables)
+            tables[table.name] = table
         changes = changes_since(store, _chosen(tables, pipeline.table, pipeline.table), since) if since else None
-        children = [each for each in tables.values() if nested and each is not table and "_position" in each.c]
-        if nested:
-            rows = _write_nested(store, pipeline, table, children, changes, target)
+        if schema:
+            rows = _write_nested(store, schema, table, children, changes, target)
         else:
             with closing(flat_rows(store, table, changes)) as pages:
                 rows = _write(pages, plain_columns(table.c), target, fixed_places=since is not None)
-    others = [each.name for each in tables.values() if each not in (table, *children)]
+    others = [name for name in tables if all(name != each.name for each in (table, *children))]
     return Exported(table.name, rows, next_since, others)
 
 
@@ -62,11 +66,11 @@ def _chosen(tables: dict[str, sa.Table], name: str, result_table: str) -> sa.Tab
 
 
 def _write_nested(
-    store: Store, pipeline: Pipeline, table: sa.Table, children: list[sa.Table], changes: Changes | None, target: Path
+    store: Store, schema: Schema, table: sa.Table, children: list[sa.Table], changes: Changes | None, target: Path
 ) -> int:
     # The other formats hold JSON as it is.
     types_json = target.suffix.lower() == ".parquet"
-    nesting = Nesting(load_schema(pipeline.schema_file), table, children, types_json=types_json)
+    nesting = Nesting(schema, table, children, types_json=types_json)
     while True:
         try:
             with closing(nested_rows(store, table, children, changes)) as pages:

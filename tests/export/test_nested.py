@@ -131,6 +131,22 @@ def test_a_value_from_an_earlier_schema_is_not_forced_into_todays_type(project, 
     assert (acme["codes"], acme["lines"][1]["taxes"][0]["rate"]) == ('["007", "é"]', Decimal("0.075"))
 
 
+def test_what_was_removed_from_the_schema_is_left_out(db_project, provider):
+    fill(db_project, provider, ANSWERS, TWO_LISTS)
+    since = json.loads(db_project.cli("export", db_project.file, "-o", "out.csv", "--json").stdout)["next_since"]
+    removed = ("codes:", "extras:", "payments:", "taxes:")
+    db_project.schema("\n".join(line for line in TWO_LISTS.splitlines() if not line.strip().startswith(removed)))
+    db_project.configure(schema="order.py:Invoice")
+    db_project.records({"a": "a new text"})
+    provider.script = lambda seen: {"vendor": "New", "lines": [{"price": "1"}]}
+    db_project.run()
+    rows = exported(db_project, "out.parquet", "--nested", "--since", since)
+    assert fields_of(rows) == [{"vendor": "New", "lines": [{"price": 1}]}]
+    told = db_project.cli("export", db_project.file, "-o", "out.csv", "--nested", "--json").stdout
+    assert json.loads(told)["other_tables"] == ["orders__payments"]
+    assert exported(db_project, "out.jsonl")[-1]["codes"] == ["007", "é"]
+
+
 def test_odd_long_and_taken_names(project, provider):
     long = "x" * 70
     item = {"type": "object", "properties": {"*": {"type": "string"}, "^.$": {"type": "integer"}}}

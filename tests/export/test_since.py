@@ -176,3 +176,12 @@ def test_a_wrong_run_id_is_refused_and_the_old_file_stays(project, provider, mis
     said = project.cli("export", project.file, "-o", old, "--since", given, exit_code=2).stderr
     assert f"{given} is {'a run of `others`, not' if given == theirs else 'no run'} of `orders`" in said
     assert old.read_text() == "yesterday"
+
+
+def test_a_changed_text_that_is_rejected_shows_only_in_a_full_export(project):
+    project.records({"a": "2 from Acme"})
+    since = project.run()["run_id"]
+    project.records({"a": "junk"})
+    assert project.run()["rejected"] == 1
+    assert exported(project, "changes.jsonl", "--since", since) == []
+    assert [(row["vendor"], row["_stale"]) for row in exported(project, "all.jsonl")] == [("Acme", True)]
