@@ -267,7 +267,7 @@ def _expanded(name: str, key: str) -> str:
     if re.search(r"^\$|\$\{", expanded):
         raise ConfigError(f"`{key}` is {name}. Write a variable as ${{NAME}}, with no default value.")
     if expanded in ("", LOCAL_PREFIX, LEARNED_PREFIX):
-        raise ConfigError(f"`{key}` is {name}, and that variable is empty. Set it and run again.")
+        raise ConfigError(f"`{key}` is {name}, and that variable is empty. {secrets.FIX_FOR_EMPTY}")
     return expanded
 
 

@@ -15,11 +15,17 @@ from urllib.parse import quote, unquote, unquote_plus
 
 from extract.errors import ConfigError
 
+FIX_FOR_EMPTY = "Give it a value. The shell's value wins over an --env-file's, even when it is empty."
 _HIDDEN = "***"
 # Striking anything shorter would mangle ordinary words.
 _SHORTEST_SECRET = 6
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _CREDENTIAL_NAME = re.compile(r"auth|key|token|secret|pass|pwd|credential|cookie|signature|\b(sig|code)\b", re.I)
+# A word may have a prefix, as in PGPASSWORD and APIKEY, but KEYWORD and AUTHOR are other words.
+_CREDENTIAL_WORD = (
+    r"(?:auth(?:ori[sz]ation|entication)?|(?<!mon|tur)key|token|secret|(?<!by)(?<!com)pass(?:w(?:or)?d|phrase|code)?"
+    r"|pwd|credential|cookie|signature|^sig$|^code$)"
+)
 _UUID = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 _RANDOM_WORD = re.compile(rf"(?<![A-Za-z0-9])(?:(?=[A-Za-z]*[0-9])[A-Za-z0-9]{{16,}}|{_UUID})")
 
@@ -96,13 +102,17 @@ def with_urls_masked(message: str) -> str:
     return _URL_IN_TEXT.sub(lambda found: masked(found[0]), message)
 
 
-def expand(template: str, key: str) -> str:
+def expand(template: str, key: str, *, may_be_empty: bool = True) -> str:
     """Fill in each `${VAR}` of the pipeline key `key`."""
 
     def value_of(variable: re.Match[str]) -> str:
         value = os.environ.get(variable[1])
         if value is None:
-            raise ConfigError(f"`{key}` uses ${{{variable[1]}}}, which is not set. Export it and run again.")
+            raise ConfigError(
+                f"`{key}` uses {variable[0]}, which is not set. Export it, or give a file that sets it with --env-file."
+            )
+        if not (may_be_empty or value.strip()):
+            raise ConfigError(f"`{key}` uses {variable[0]}, and that variable is empty. {FIX_FOR_EMPTY}")
         if _CREDENTIAL_NAME.search(variable[1]):
             remember(value.strip())
         is_password = "://" in template[: variable.start()] and template[variable.end() :].startswith("@")
@@ -119,6 +129,14 @@ def variables_in(template: str) -> list[str]:
 def is_credential(name: str, value: str) -> bool:
     """For a header or a parameter, by its name or by the look of its value."""
     return bool(_CREDENTIAL_NAME.search(name) or _RANDOM_WORD.search(value))
+
+
+def is_secret_variable(name: str, value: str) -> bool:
+    """Narrower than `is_credential`, since most variables are settings, whose values may stand in a record."""
+    words = re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower()
+    # A number is a secret in DB_PASSWORD, but not in MAX_TOKENS or TOKEN_LIMIT.
+    word_end = "$" if re.fullmatch(r"[-+]?[\d.,_]+", value.strip()) else "s?(?![a-z])"
+    return bool(re.search(_CREDENTIAL_WORD + word_end, words) or _RANDOM_WORD.search(value))
 
 
 def holds_a_credential(url: str) -> bool:

@@ -7,6 +7,7 @@ from unittest.mock import patch
 
 import pytest
 
+from extract.secrets import is_secret_variable
 from tests.support.project import ORDER
 
 KEY = "sk-from-the-file"
@@ -38,10 +39,23 @@ def test_the_real_environment_wins_also_inside_a_value(project):
     assert project.column("_model") == {"a": "scripted-large"}
 
 
+def test_an_empty_value_in_the_shell_is_said_to_have_won(project):
+    os.environ["OUR_MODEL"] = ""
+    said = run(project, VARIABLES, exit_code=2).stderr
+    assert "OUR_MODEL is empty in the shell, and that won over its value in our.env" in said
+    assert "that variable is empty. Give it a value. The shell's value wins" in said
+
+
+def test_a_default_lets_a_part_of_a_value_be_empty(project):
+    run(project, VARIABLES + "OUR_MODEL=scripted${NO_SIZE:-}\n")
+    assert project.column("_model") == {"a": "scripted"}
+
+
 def test_no_file_is_read_unless_it_is_named(project):
     project.write(".env", VARIABLES)
     assert "${OUR_MODEL}, which is not set" in project.run(exit_code=2)["message"]
     assert "${OUR_MODEL}, which is not set" in run(project, "", exit_code=2).stderr
+    assert "with --env-file" in project.run(exit_code=2)["message"]
 
 
 @pytest.mark.parametrize(
@@ -49,6 +63,12 @@ def test_no_file_is_read_unless_it_is_named(project):
     [
         (f'A=1\n\n\nB="{KEY}\n', "Line 4 of our.env is not NAME=value"),
         (f"A=1\r\nB: {KEY}\r\n", "Line 2 of our.env is not NAME=value"),
+        (f"A=\n# Ours.\nOPENAI_BASE_URL:http://x/{KEY}\n", "Line 3 of our.env is not NAME=value"),
+        (f"OPENAI_BASE_URL:http://x?key={KEY}\n", "Line 1 of our.env is not NAME=value"),
+        (f"{KEY}\n", "Line 1 of our.env is not NAME=value"),
+        ("OUR_MODEL\n", "Line 1 of our.env is not NAME=value"),
+        (f'$env:FOO="{KEY}"\n', "Line 1 of our.env is not NAME=value"),
+        ("STAGE=${NO_STAGE}\nINBOX=memory://box/${STAGE}\n", "Line 2 of our.env uses a variable that is empty"),
         (f"B={KEY}\n".encode("utf-16-le"), "Line 1 of our.env is not NAME=value"),
         (f"B={KEY}é\n".encode("cp1252"), "our.env is not UTF-8 text"),
     ],
@@ -77,6 +97,23 @@ def test_a_secret_that_only_the_users_code_reads_never_shows(project):
     output += project.cli("show", project.file, "a").output
     assert "*** postgresql://me:***@crm/x small" in output
     assert [each for each in ("opensesame", "swordfish", KEY) if each in output + project.dump()] == []
+
+
+def test_a_setting_stays_in_the_audit_trail(project):
+    project.records({"a": "100000 from Contoso"})
+    run(project, VARIABLES + "KEYWORD=Contoso\nMAX_TOKENS=100000\n")
+    assert project.column("vendor") == {"a": "Contoso"}
+    assert "***" not in project.dump()
+
+
+def test_which_variables_are_secret():
+    secret = "PGPASSWORD APIKEY apiKeyProd API_KEYS KEY2 DBPASS MYSQL_PWD AUTHORIZATION SSH_PASSPHRASE SECRET_ID SIG"
+    assert [name for name in secret.split() if not is_secret_variable(name, "opensesame")] == []
+    settings = "KEYWORD AUTHOR TOKENIZER PASSENGER SECRETARY BYPASS_CACHE MONKEY COUNTRY_CODE"
+    assert [name for name in settings.split() if is_secret_variable(name, "Contoso")] == []
+    with_numbers = ("MAX_TOKENS", "TOKEN_LIMIT", "DB_PASSWORD")
+    assert [name for name in with_numbers if is_secret_variable(name, "100000")] == ["DB_PASSWORD"]
+    assert is_secret_variable("KEYWORD", "a1b2c3d4e5f6a7b8c9")
 
 
 def test_a_worker_process_has_the_variables(project):
