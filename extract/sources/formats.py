@@ -1,6 +1,7 @@
 """The kinds of file that can be read, by their endings. A reader is imported when it is first needed."""
 
 import os
+import re
 from importlib.util import find_spec
 
 # The function that takes a `SourceFile` and gives its records.
@@ -29,6 +30,15 @@ MAILBOX = ".mbox"
 # Release 1.0 left these out, so an upgrade alone must not start to pay for them.
 NEED_DOCUMENTS_EXTRA = frozenset((*DOCUMENTS, MAILBOX)) - {".txt", ".md", ".eml"}
 COMPRESSED = (".gz", ".zst")
+# Each way to pack a file, by its ending: its name, and how such a file starts. Only `COMPRESSED` are read.
+PACKINGS = {
+    ".gz": ("gzip", rb"\x1f\x8b\x08"),
+    ".zst": ("Zstandard", rb"\x28\xb5\x2f\xfd"),
+    ".bz2": ("bzip2", rb"BZh\d1AY&SY"),
+    ".xz": ("xz", rb"\xfd7zXZ\0"),
+    ".zip": ("zip", rb"PK\x03\x04"),
+    ".7z": ("7-Zip", rb"7z\xbc\xaf"),
+}
 ENDINGS = (*TABLES, *DOCUMENTS, MAILBOX, *COMPRESSED)
 HEAD_BYTES = 1_000
 _REPORT_TITLE = " · extract report</title>".encode()
@@ -42,6 +52,11 @@ def kind_of(name: str) -> str:
     """Its ending, or that of the file inside a compressed one."""
     stem, ending = os.path.splitext(name.lower())
     return ending_of(stem) if ending in COMPRESSED else ending
+
+
+def packing_of(head: bytes) -> str | None:
+    """The ending that a packed file with these first bytes ought to have."""
+    return next((ending for ending, (_, start) in PACKINGS.items() if re.match(start, head)), None)
 
 
 def is_own_report(content: bytes) -> bool:

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
@@ -18,6 +19,8 @@ from extract.sources.paths import includes
 from extract.text import counted, digest, dump_json, in_utf8, storable
 
 log = logging.getLogger("extract")
+
+_UNPACK = f"Unpack it: the only compressed files that are read are tables in {' and '.join(formats.COMPRESSED)}."
 
 
 class Listing:
@@ -46,7 +49,7 @@ class Listing:
         settings = self._table_settings if is_table else self._document_settings
         return InputFile(
             name=own,
-            key=digest(in_utf8(file.address if below is None else below)),
+            key=_key(file.address if below is None else below),
             stamp=file.version and f"{file.version} {digest(file.address)[:8]}",
             settings=digest(settings + own),
             modified=time.time() if file.modified is None else file.modified,
@@ -55,6 +58,13 @@ class Listing:
             path=file.address,
             is_table=is_table,
         )
+
+    def left_out_keys(self) -> Iterator[str]:
+        for name in self.left_out:
+            place = self.folder.below_home(name) or self.folder.file(name).address
+            yield _key(place)
+            if (ending := ending_of(name)) in formats.PACKINGS:
+                yield _key(place[: -len(ending)])
 
     def _report(self, endings: list[str]) -> None:
         documents, compressed, others = list[str](), list[str](), list[str]()
@@ -71,11 +81,12 @@ class Listing:
             if self.names:
                 log.warning(self.missing_extra_note)
         if compressed:
-            pattern = f"{self.folder}/**/*{ending_of(compressed[0])}"
+            paths = " or ".join(f'"{self.folder}/**/*{each}"' for each in sorted(set(map(ending_of, compressed))))
             what = self._left_out_sentence(compressed, "compressed table")
-            log.warning(f"{what} To read compressed tables, end the path in their ending, as in {pattern}")
+            log.warning(f"{what} To read compressed tables in place of plain files, set `source.path` to {paths}.")
         if others:
-            log.warning(f"{self._left_out_sentence(others, 'file')} Can read: {', '.join(endings)}.")
+            fix = f" {_UNPACK}" * (ending_of(others[0]) in formats.PACKINGS)
+            log.warning(f"{self._left_out_sentence(others, 'file')}{fix} Can read: {', '.join(endings)}.")
 
     def _left_out_sentence(self, left_out: list[str], noun: str) -> str:
         return f"Left out {counted(len(left_out), noun)} in {self.folder}, such as {left_out[0]}."
@@ -88,6 +99,11 @@ def is_input(source: SourceSettings, file: Path) -> bool:
         if source.path and isinstance(location := location_of(source.path), Path):
             return includes(location, file, formats.ReadableNames(location.name))
     return False
+
+
+def _key(place: str) -> str:
+    """`place` is a file's path below the pipeline's own folder, or else its address."""
+    return digest(in_utf8(place))
 
 
 def _own_location(source: SourceSettings, location: Path | Url) -> Path | Url | None:
@@ -117,4 +133,6 @@ def _unknown_kind_error(shown: str, name: str, endings: list[str]) -> Exception:
         return InputError(
             f"{shown} is not named as a table, such as orders.csv{ending_of(name)}. Rename it, or unpack it."
         )
+    if packing := formats.PACKINGS.get(ending_of(name)):
+        return InputError(f"{shown} is a {packing[0]} file. {_UNPACK}")
     return InputError(f"Cannot tell what kind of file {shown} is. Save or rename it as one of: {', '.join(endings)}.")

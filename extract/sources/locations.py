@@ -4,7 +4,7 @@ import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
 from extract import secrets
 from extract.errors import ConfigError
@@ -37,6 +37,11 @@ class Url:
     def root_with_login(self) -> str:
         return f"{self.scheme}://{self.login}{'@' * bool(self.login)}{self.host}/"
 
+    @property
+    def web_name(self) -> str:
+        """The name of the file that a web address stands for."""
+        return unquote(urlsplit(self.root + self.path).path.rpartition("/")[2])
+
     def __str__(self) -> str:
         whole = self.root + self.path
         return secrets.strike(secrets.masked(whole) if self.is_web else whole)
@@ -45,9 +50,10 @@ class Url:
 def location_of(written: str) -> Path | Url:
     # Anywhere else, `${` may be part of a folder's name.
     has_variables = "://" in written or written.startswith("${")
-    text = secrets.expand(written, "source.path") if has_variables else written
+    # Without an empty variable's part, the path would cover the whole bucket or disk.
+    text = secrets.expand(written, "source.path", may_be_empty=False) if has_variables else written
     if not text.strip():
-        raise ConfigError(f"`source.path` is {written}, which is empty. Set it to a path or a URL.")
+        raise ConfigError("`source.path` is blank. Set it to a path or a URL.")
     if "://" not in text:
         return Path(os.path.abspath(os.path.expanduser(text)) if text != written else text)
     found = _URL.fullmatch(text)

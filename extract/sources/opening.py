@@ -7,10 +7,12 @@ from io import TextIOWrapper
 from typing import IO, Literal, Protocol, TextIO
 
 from extract.errors import InputError
+from extract.sources import formats
 from extract.sources.limits import RECORD_CHARACTERS
 from extract.stop_signal import current_stop
 
 SOURCE_ENCODING = "`source.encoding`"
+BOM = "\ufeff"
 
 
 class Openable(Protocol):
@@ -30,7 +32,10 @@ def open_text(
     """The file past its BOM."""
     try:
         with TextIOWrapper(path.open("rb"), encoding=encoding, newline=newline) as file:
-            if file.read(1) != "\ufeff":
+            if packing := formats.packing_of(file.buffer.read(formats.HEAD_BYTES)):
+                raise _packed_error(path, packing, is_source=encoding_option == SOURCE_ENCODING)
+            file.seek(0)
+            if file.read(1) != BOM:
                 file.seek(0)
             yield file
     except UnicodeError:
@@ -40,6 +45,15 @@ def open_text(
         ) from None
     except OSError as error:
         raise unreadable(path, error) from None
+
+
+def _packed_error(path: Openable, packing: str, *, is_source: bool) -> InputError:
+    fix, ending = "Unpack it", formats.ending_of(str(path))
+    if packing == ".zip":
+        fix += ", or end its name in .xlsx if it is a workbook"
+    elif is_source and packing in formats.COMPRESSED and ending in formats.TABLES:
+        fix += f", or end both its name and `source.path` in {ending}{packing}"
+    return InputError(f"{path} is a {formats.PACKINGS[packing][0]} file, not text. {fix}.")
 
 
 def bounded_lines(file: TextIO) -> Iterator[str]:

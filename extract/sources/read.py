@@ -53,9 +53,11 @@ class Source:
         return (len(self._listing.left_out) if self._listing else 0) + len(self._bad.keys() | self._changing)
 
     def left_out_keys(self) -> list[str]:
-        """The `InputFile.key` of each file that is in the source, but was left out for its ending."""
-        listing = self._listing
-        return [listing.describe(name, listing.folder.file(name)).key for name in listing.left_out] if listing else []
+        """The `InputFile.key` of each file that is in the source, but was left out for its ending.
+
+        A packed one also gives the key that it had before, since packing a file in place removes no record.
+        """
+        return list(self._listing.left_out_keys()) if self._listing else []
 
     def trouble(self, *, found_records: bool) -> str | None:
         """What a person has to see to, once the source is read."""

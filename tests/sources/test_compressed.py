@@ -1,7 +1,9 @@
 """Tables in .gz and .zst files."""
 
+import bz2
 import gzip
 import io
+import re
 
 import polars as pl
 import pytest
@@ -74,3 +76,45 @@ def test_a_bomb_is_refused(refusal_of, monkeypatch, ending, pack):
 def test_an_error_names_the_compressed_file_and_not_its_copy(refusal_of):
     assert "a.xlsx.gz is not a workbook" in refusal_of("a.xlsx.gz", gzip.compress(CSV))
     assert "a.parquet.gz is not a whole Parquet file" in refusal_of("a.parquet.gz", gzip.compress(CSV))
+
+
+def test_a_folder_of_only_compressed_tables_gives_the_path_that_reads_them(project):
+    project.write("in/day/a.csv.gz", gzip.compress(CSV))
+    project.configure(source={"path": "in"})
+    project.configure(source={"path": re.search(r'`source.path` to "(.*)"', project.run()["stderr"])[1]})
+    assert project.run()["accepted"] == 2
+
+
+@pytest.mark.parametrize("ending", [".gz", ".bz2"])
+def test_packing_a_file_in_place_removes_no_record(project, ending):
+    project.write("in/c.csv", "id,text\nc,1 from C\nd,1 from D\ne,1 from E\nf,1 from F\n")
+    plain = project.write("in/b.csv", CSV)
+    project.configure(source={"path": "in", "on_missing": "delete"})
+    project.run()
+    packed = project.write(f"in/b.csv{ending}", gzip.compress(CSV))
+    # With the plain file still there, nothing is held back.
+    project.write("in/c.csv", "id,text\nc,1 from C\nd,1 from D\ne,1 from E\n")
+    assert project.run()["missing"] == 1
+    plain.unlink()
+    for _ in range(2):
+        project.run()
+        assert set(project.rows()) == set("abcde")
+    packed.unlink()
+    assert project.run()["missing"] == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "said"),
+    [
+        ("a.csv", gzip.compress(CSV), "a gzip file, not text. Unpack it, or end both its name and `source.path` in"),
+        ("a.jsonl", zstd.compress(CSV), "`source.path` in .jsonl.zst."),
+        ("a.json", bz2.compress(CSV), "a bzip2 file, not text. Unpack it."),
+        ("a.csv", table("xlsx"), "end its name in .xlsx if it is a workbook"),
+        ("a.csv.gz", gzip.compress(gzip.compress(CSV)), "a gzip file, not text. Unpack it."),
+        ("a.csv.bz2", b"", "Unpack it: the only compressed files that are read are tables in .gz and .zst."),
+        ("a.csv.zip", b"", "is a zip file. Unpack it"),
+    ],
+    ids=lambda value: "" if isinstance(value, bytes) else None,
+)
+def test_a_packed_file_that_is_not_read_is_named_for_what_it_is(refusal_of, name, content, said):
+    assert said in refusal_of(name, content, encoding="latin-1")

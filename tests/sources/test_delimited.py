@@ -27,6 +27,9 @@ AS_SAVED = {
     "space after the separator": 'id, text\n1, "2 from Acme, rush"\n2, "5 from Café\nMüller"\n',
     "trailing separators": 'id,text\n1,"2 from Acme, rush",\n2,"5 from Café\nMüller",\n',
     "other columns": ',text,note,id\n0,"2 from Acme, rush",x,1\n1,"5 from Café\nMüller",,2\n',
+    "two with a bom": '\ufeffid,text\r\n1,"2 from Acme, rush"\r\n\ufeffid,text\r\n2,"5 from Café\nMüller"\r\n',
+    "two quoted with a bom": '\ufeffid,text\n1,"2 from Acme, rush"\n\ufeff"id","text"\n2,"5 from Café\nMüller"\n',
+    "two declared": '\ufeffsep=;\nid;text\n1;2 from Acme, rush\n\ufeffsep=;\nid;text\n2;"5 from Café\nMüller"\n',
     "two files joined": 'id,text\n1,"2 from Acme, rush"\nid,text\n2,"5 from Café\nMüller"\n',
 }
 
@@ -34,6 +37,12 @@ AS_SAVED = {
 @pytest.mark.parametrize("saved", AS_SAVED)
 def test_a_file_as_saved_gives_the_clean_files_records(texts_of, saved):
     assert texts_of("in.csv", AS_SAVED[saved]) == CLEAN
+
+
+@pytest.mark.parametrize("name", ["in.jsonl", "in.json"])
+def test_joined_json_files_may_each_have_a_bom(texts_of, name):
+    files = [f"\ufeff{json.dumps({'id': id, 'text': text})}\n" for id, text in CLEAN.items()]
+    assert texts_of(name, "".join(files) + "\ufeff") == CLEAN
 
 
 def test_csv_spectrum(records_of):

@@ -1,9 +1,12 @@
 """Sources behind a URL. S3's client looks for outside addresses, so it runs only where there is none."""
 
+import gzip
 import json
 import subprocess
 import sys
 import tempfile
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -86,6 +89,42 @@ def test_a_file_url_and_a_variable_are_the_local_folder(project, monkeypatch):
         assert project.run()["unchanged"] == 1
         assert "as input" in project.cli("export", project.file, "-o", "my in/a.csv", exit_code=2).stderr
     assert list(project.rows()) == ["day/a.txt"]
+
+
+@pytest.mark.parametrize("path", ["memory://box/${STAGE}", "memory://box/${STAGE}/*.txt", "${STAGE}in", "${STAGE}"])
+@pytest.mark.parametrize("value", ["", " "])
+def test_an_empty_variable_does_not_widen_the_path(project, refusal_of, memory, monkeypatch, path, value):
+    memory.pipe("/box/a.txt", b"2 from Acme")
+    project.write("in/a.txt", "2 from Acme")
+    monkeypatch.setenv("STAGE", value)
+    assert "`source.path` uses ${STAGE}, and that variable is empty" in refusal_of(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "packings", "encoding"),
+    [("a.csv.gz", 1, "gzip"), ("a.csv.gz", 2, "gzip"), ("a.csv.gz", 1, "identity"), ("a.csv", 1, "gzip")],
+)
+def test_a_web_servers_content_encoding_makes_no_difference(texts_of, name, packings, encoding):
+    body = b"id,text\na,2 from Acme\n"
+    for _ in range(packings):
+        body = gzip.compress(body)
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            self.send_response(200)
+            self.send_header("Content-Encoding", encoding)
+            self.end_headers()
+
+        def do_GET(self):
+            self.do_HEAD()
+            self.wfile.write(body)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        try:
+            assert texts_of(f"http://127.0.0.1:{server.server_port}/{name}?v=1") == {"a": "2 from Acme"}
+        finally:
+            server.shutdown()
 
 
 def test_what_reads_no_url_needs_none_of_its_variables(project):

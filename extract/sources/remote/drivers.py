@@ -10,12 +10,14 @@ import fsspec
 
 from extract import secrets
 from extract.errors import ConfigError, missing_extra
+from extract.sources.formats import ending_of
 from extract.sources.locations import Url
 
 REQUESTS_AT_ONCE = 16
 _WAIT_SECONDS = 10
 # Where the package is not named as the driver's module is.
 _PACKAGES = {"sftp": "paramiko", "ssh": "paramiko", "smb": "smbprotocol", "hf": "huggingface-hub"}
+_CONTENT_ENCODINGS = {".gz": "gzip", ".zst": "zstd"}
 
 
 def driver_class(url: Url) -> Any:
@@ -76,4 +78,8 @@ def _web_options(url: Url) -> dict[str, Any]:
 
     # aiohttp would end any download after five minutes, and spell a signed URL's escapes in its own way.
     timeout = ClientTimeout(sock_connect=_WAIT_SECONDS, sock_read=3 * _WAIT_SECONDS)
-    return {"client_kwargs": {"timeout": timeout, "trust_env": True}, "encoded": "%" in url.path}
+    client: dict[str, Any] = {"timeout": timeout, "trust_env": True}
+    if encoding := _CONTENT_ENCODINGS.get(ending_of(url.web_name)):
+        # A server may give the file's own compression as its Content-Encoding, which aiohttp would then undo.
+        client |= {"auto_decompress": False, "headers": {"Accept-Encoding": encoding}}
+    return {"client_kwargs": client, "encoded": "%" in url.path}

@@ -4,9 +4,9 @@ import os
 from contextlib import AbstractContextManager
 from functools import partial
 from typing import IO, Literal
-from urllib.parse import unquote, urlsplit
 
-from extract.sources import limits
+from extract.sources import formats, limits
+from extract.sources.compressed import Unpacked
 from extract.sources.folder import Folder, ListedFile
 from extract.sources.locations import Url
 from extract.sources.remote.connection import Connection
@@ -17,7 +17,7 @@ from extract.text import digest
 class WebFolder(Folder):
     def __init__(self, url: Url, own: Url | None) -> None:
         self._connection = Connection(url)
-        self.names, self.is_one_file = [_name_of(url)], True
+        self.names, self.is_one_file = [url.web_name], True
         self.home = url.root if own == url else None
         with self._connection.in_use():
             self._file = _WebFile(self._connection)
@@ -52,7 +52,11 @@ class _WebFile(ListedFile):
         return self
 
     def open(self, mode: Literal["rb"], /) -> IO[bytes]:
-        self._copy = self._copy or self._downloaded()
+        if not self._copy:
+            self._copy = self._downloaded()
+            if inner := self._compressed_file_inside():
+                self._copy.close()
+                self._copy = inner
         os.lseek(self._copy.fileno(), 0, os.SEEK_SET)
         return open(self._copy.fileno(), mode, closefd=False)
 
@@ -68,8 +72,14 @@ class _WebFile(ListedFile):
         call = self._connection.call
         with call(partial(self._connection.driver.open, self._whole_url, block_size=0), self) as stream:
             pieces = iter(lambda: call(partial(stream.read, PIECE_BYTES), self), b"")
-            return nameless_copy(pieces, str(self), limits.most_bytes_of(_name_of(self._url)))
+            return nameless_copy(pieces, str(self), limits.most_bytes_of(self._url.web_name))
 
-
-def _name_of(url: Url) -> str:
-    return unquote(urlsplit(url.root + url.path).path.rpartition("/")[2])
+    def _compressed_file_inside(self) -> IO[bytes] | None:
+        """Some servers compress all that they send, even a file that is compressed already."""
+        if (ending := formats.ending_of(self._url.web_name)) not in formats.COMPRESSED:
+            return None
+        with Unpacked(self, ending).open("rb") as unpacked:
+            if formats.packing_of(unpacked.read(formats.HEAD_BYTES)) != ending:
+                return None
+            unpacked.seek(0)
+            return nameless_copy(iter(partial(unpacked.read, PIECE_BYTES), b""), str(self), None)

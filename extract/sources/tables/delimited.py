@@ -13,7 +13,7 @@ from extract.errors import InputError
 from extract.records import Record
 from extract.sources import limits
 from extract.sources.columns import ROWS_SEARCHED, Row, Table, filled, is_header, likeliest_header, missing_column
-from extract.sources.opening import SOURCE_ENCODING, Openable, bounded_lines, open_text
+from extract.sources.opening import BOM, SOURCE_ENCODING, Openable, bounded_lines, open_text
 from extract.sources.source_file import SourceFile
 from extract.text import counted
 
@@ -112,7 +112,7 @@ class _Body:
         short_rows = first_short = 0
         for number, cells in enumerate(self._parsed(), csv_format.row + 1):
             # Files that were joined end to end repeat their header.
-            if any(map(str.strip, cells)) and cells != header:
+            if any(map(str.strip, cells)) and cells != header and not (held[0][0] == BOM and self._starts_a_file()):
                 if len(held) > 1:
                     self._warn_of_open_quote(cells)
                 if len(cells) < width:
@@ -128,6 +128,12 @@ class _Body:
                 f"{self._path} has {counted(short_rows, 'row')} with fewer cells than the header, the first on line "
                 f"{first_short}. The missing cells were read as empty. A text of several lines needs quotes around it."
             )
+
+    def _starts_a_file(self) -> bool:
+        """Whether the row is a header or a `sep=` line behind its BOM. In any other row, that is part of a value."""
+        csv_format, line = self._csv_format, self._held[0].lstrip(BOM)
+        rows = csv.reader([line], delimiter=csv_format.separator, skipinitialspace=True)
+        return next(rows) in ([], csv_format.header) or bool(_DECLARED.match(line))
 
     def _lines(self) -> Iterator[str]:
         held, size = self._held, 0

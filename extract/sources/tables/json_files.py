@@ -8,7 +8,7 @@ from typing import Any, TextIO
 from extract.errors import InputError
 from extract.records import Record
 from extract.sources import limits
-from extract.sources.opening import Openable, bounded_lines, open_text
+from extract.sources.opening import BOM, Openable, bounded_lines, open_text
 from extract.sources.source_file import SourceFile
 from extract.sources.values import JsonNumber, JsonPairs
 
@@ -19,7 +19,8 @@ _DECODER = json.JSONDecoder(
     parse_constant=lambda name: None if name == "NaN" else name,
     object_pairs_hook=JsonPairs,
 )
-_NOT_SPACE = re.compile(r"[^ \t\n]")
+# Files that were joined end to end may each start with a BOM.
+_NOT_SPACE = re.compile(rf"[^ \t\n{BOM}]")
 _CHUNK = 65_536
 
 
@@ -37,7 +38,8 @@ def _objects_of_lines(path: Openable, encoding: str) -> Iterator[tuple[int, Json
         for number, line in enumerate(bounded_lines(file), 1):
             if len(line) > limits.RECORD_CHARACTERS:
                 raise limits.too_large(f"{path} line {number}")
-            if line.isspace():
+            line = line.lstrip(BOM)
+            if not line or line.isspace():
                 continue
             try:
                 value = _DECODER.decode(line)
