@@ -11,6 +11,7 @@ from contextlib import suppress
 from contextvars import ContextVar
 from decimal import Decimal, FloatOperation, getcontext
 from functools import partial
+from operator import itemgetter
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -34,7 +35,23 @@ _AS_GIVEN, _CHANGED = "(as given)", "(changed)"
 _BELOW_A_FUNCTION = " below a function"
 
 
-_numbers: ContextVar[AnswerNumbers] = ContextVar("numbers", default=AnswerNumbers({}, None))  # noqa: B039
+_NO_ANSWER = AnswerNumbers({}, None)
+_numbers: ContextVar[AnswerNumbers] = ContextVar("numbers", default=_NO_ANSWER)
+
+
+class _ExactForAnswers:
+    """Stands in for a class's validator. The class may be the calling program's, whose own use must stay as it was."""
+
+    def __init__(self, usual: Any, exact: SchemaValidator) -> None:
+        self._usual: Any = usual._usual if isinstance(usual, _ExactForAnswers) else usual
+        self._exact = exact
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._usual if _numbers.get() is _NO_ANSWER else self._exact, name)
+
+    def __reduce__(self) -> Any:
+        # A class that is pickled by value, as a notebook's is for a worker, takes only its own validator along.
+        return itemgetter(0), ([self._usual],)
 
 
 class ExactValidator:
@@ -44,7 +61,8 @@ class ExactValidator:
         # A model with its own `__init__` is validated by its class, whatever validator it is a part of.
         for own in {node["cls"] for node in nodes_in(core_schema_of(model)) if node.get("custom_init")}:
             if own.__pydantic_complete__:
-                own.__pydantic_validator__ = _validator_of(own, reads_json=False)
+                exact = _validator_of(own, reads_json=False)
+                own.__pydantic_validator__ = _ExactForAnswers(own.__pydantic_validator__, exact)
 
     def validate(self, answer: JsonObject) -> Any:
         """The model's instance. Raises pydantic's ValidationError."""
