@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack, cast
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, SupportsIndex, TypedDict, Unpack, cast
 
 from extract.errors import ConfigError
 from extract.pipeline import Pipeline
@@ -65,9 +66,9 @@ def options_from(flags: RunFlags) -> Options:
     if unknown := flags.keys() - RunFlags.__optional_keys__:
         raise TypeError(f"unknown argument {min(unknown)!r}; `Pipeline.load` takes input, model, base_url and database")
     limit, ids = flags.get("limit"), flags.get("ids", ())
-    if limit is not None and limit < 0:
-        raise ConfigError("`limit` is negative. Give how many records to send at most.")
-    ids = (ids,) if isinstance(ids, str) else tuple(map(str, ids))
+    if limit is not None and not (isinstance(limit, SupportsIndex) and limit >= 0):
+        raise ConfigError(f"`limit` is {limit!r}. Give how many records to send at most, as a whole number: limit=10.")
+    ids = (str(ids),) if isinstance(ids, str | int) else tuple(map(str, ids))
     selection = Selection(
         flags.get("refresh", False), flags.get("retry_rejected", False), ids, limit, flags.get("fill", False)
     )
@@ -101,4 +102,7 @@ def _prepare_apply(
     check_keywords(keywords)
     keys = {key: value for key, value in keywords.items() if value is not None}
     options = options_from(cast(RunFlags, {flag: keys.pop(flag) for flag in FLAGS if flag in keys}))
+    if keywords.get("ids") is not None and not options.selection.ids:
+        # A filter that has matched no row must not pay for them all.
+        options = replace(options, selection=Selection(limit=0))
     return ApplyCall(data, schema, model, keys, options).execute

@@ -2,18 +2,20 @@
 
 import gc
 import logging
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from typing import Any
 
-from extract.applying.frame_run import FrameRun
+from extract.applying.frame_run import DatabaseRun, InMemoryRun
 from extract.applying.input_frame import input_frame
-from extract.applying.keywords import in_keywords, pipeline_from
+from extract.applying.keywords import as_names, pipeline_from
+from extract.applying.messages import in_keywords, messages_in_keywords
 from extract.applying.result import NoRow, Result, result_of
 from extract.applying.unfinished import store_for
 from extract.applying.verdicts import PENDING, StoredVerdicts, rows_set_aside
-from extract.errors import ExtractError, InputError, RunStopped, StopReason
+from extract.errors import InputError, RunStopped, StopReason
 from extract.runner.run import Options
 from extract.runner.summary import Summary
 from extract.schema.given_class import ValuesWithInstance, schema_of_class
@@ -26,18 +28,9 @@ from extract.store.session import NeverRun, Store, open_store
 from extract.text import counted, digest, printable
 
 log = logging.getLogger("extract")
+_NAME_COLUMNS = ("text", "id", "keep")
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 _KEPT = "What was paid for is kept in %s. The same call goes on from there; with limit=0 it returns the rows so far."
-
-
-@contextmanager
-def _errors_in_keywords() -> Iterator[None]:
-    try:
-        yield
-    except ExtractError as error:
-        if not isinstance(error, RunStopped):
-            error.args = (in_keywords(str(error)),)
-        raise
 
 
 @contextmanager
@@ -58,13 +51,14 @@ def _collecting_seldom() -> Iterator[None]:
 
 
 class ApplyCall:
-    """Making one checks the arguments and every row, and sends nothing."""
+    """Making one checks the arguments, and sends nothing."""
 
-    @_errors_in_keywords()
+    @messages_in_keywords()
     def __init__(self, data: Any, schema: Any, model: str, keys: dict[str, Any], options: Options) -> None:
         self._options, self._has_database = replace(options, wants_bar=True), "database" in keys
         self._schema = schema_of_class(schema)
-        self._frame, text = input_frame(data, *map(keys.get, ("text", "id", "keep")))
+        keys = keys | {key: as_names(keys[key]) for key in _NAME_COLUMNS if key in keys}
+        self._frame, text = input_frame(data, *map(keys.get, _NAME_COLUMNS))
         listed = keys.pop("examples") if isinstance(keys.get("examples"), list | tuple) else ()
         self._pipeline = pipeline = pipeline_from(keys | {"text": text}, model, self._schema.name)
         if taken := [field.name for field in self._schema.stored_shape.fields if field.name in self._frame.columns]:
@@ -73,18 +67,22 @@ class ApplyCall:
                 'Rename or drop the column. For a list of strings, name it with text="source".'
             )
         self._task = Task.of(self._schema, pipeline, listed_gold(listed, "examples", self._schema))
-        self._source = FrameSource(self._frame, pipeline.source, by_position=not (self._has_database or "id" in keys))
 
-    @_errors_in_keywords()
+    @messages_in_keywords()
     @_collecting_seldom()
     def execute(self, stop_signal: StopSignal) -> Result[Any]:
-        if self._has_database:
-            run = FrameRun(self._pipeline, self._options, stop_signal, self._task, self._source, None)
-            with stop_signal.as_current():
-                summary = run.execute()
-            return self._told(self._result(run, summary, open_store(self._pipeline, "read")), is_kept=True)
-        with store_for(self._key(), "rows", stop_signal) as held:
-            run = FrameRun(self._pipeline, self._options, stop_signal, self._task, self._source, held.store)
+        return self._with_database(stop_signal) if self._has_database else self._in_memory(stop_signal)
+
+    def _with_database(self, stop_signal: StopSignal) -> Result[Any]:
+        run = DatabaseRun(self._pipeline, self._options, stop_signal, self._task, self._frame)
+        with stop_signal.as_current():
+            summary = run.execute()
+        return self._told(self._result(run, summary, open_store(self._pipeline, "read")), is_kept=True)
+
+    def _in_memory(self, stop_signal: StopSignal) -> Result[Any]:
+        source = FrameSource(self._frame, self._pipeline.source, by_position=self._pipeline.source.id is None)
+        with store_for(self._key(source), "rows", stop_signal) as held:
+            run = InMemoryRun(self._pipeline, self._options, stop_signal, self._task, source, held.store)
             was_resumed = held.is_kept
             try:
                 with stop_signal.as_current():
@@ -96,18 +94,23 @@ class ApplyCall:
                 # Until there is a result, an exception must not lose what was paid for.
                 held.is_kept |= run.models.spending.total.requests > 0
             result = self._result(run, summary, nullcontext(held.store))
-            is_a_trial = summary.stop_reason == StopReason.LIMIT and not was_resumed
-            held.is_kept &= bool(stop_signal.is_urgent or summary.pending) and not is_a_trial
+            held.is_kept &= bool(stop_signal.is_urgent or summary.pending)
+            if was_resumed and summary.unchanged:
+                log.warning(
+                    f"Took {counted(summary.unchanged, 'answer')} from the same call before, which had not finished."
+                )
             return self._told(result, is_kept=held.is_kept)
 
-    def _key(self) -> str:
+    def _key(self, source: FrameSource) -> str:
         """Limits, prices and keys are left out, since a caller changes those in order to go on."""
         models = [(each.name, each.base_url, each.extra_body) for each in self._pipeline.models]
         asked = repr([self._task.fingerprint, models, self._pipeline.source.on_duplicate])
-        return digest("".join(digest("\0".join(each)) for each in ([asked], self._source.ids, self._source.texts)))
+        return digest("".join(digest("\0".join(each)) for each in ([asked], source.ids, source.texts)))
 
-    def _result(self, run: FrameRun, summary: Summary, opening: AbstractContextManager[Store]) -> Result[Any]:
-        source, stored = self._source, StoredVerdicts(self._task)
+    def _result(
+        self, run: InMemoryRun | DatabaseRun, summary: Summary, opening: AbstractContextManager[Store]
+    ) -> Result[Any]:
+        source, stored = run.source, StoredVerdicts(self._task)
         summary = replace(summary, message=summary.message and in_keywords(summary.message))
         aside = rows_set_aside(source, keep_last=self._pipeline.source.on_duplicate == "last")
         others = {
@@ -131,7 +134,20 @@ class ApplyCall:
                 f"{counted(stored.stale, 'stored answer')} came from an earlier class, instructions or examples. "
                 "To ask for only the new and changed fields, pass fill=True; to redo them, refresh=True."
             )
+        answered_by = stored.answered_by | {id: run.answered_by[id] for id in run.accepted}
+        self._warn_of_other_models(answered_by.get(id) for place, id in enumerate(source.ids) if place not in aside)
         return result_of(self._frame, source, self._schema.stored_shape, by_id | run.accepted, aside, summary)
+
+    def _warn_of_other_models(self, of_the_rows: Iterable[str | None]) -> None:
+        """Otherwise two models that are compared on one table would look the same."""
+        ours = {each.name for each in self._pipeline.models}
+        if others := Counter(name for name in of_the_rows if name and name not in ours):
+            counts = " and ".join(f"{counted(rows, 'row')} from {name}" for name, rows in others.most_common())
+            log.warning(
+                f"The result has {printable(counts)}, not from {self._pipeline.model.name}, since the table had those "
+                "answers. To compare models, give each its own `table`, or leave out `database`. "
+                "To replace stored rows, pass refresh=True with their `ids`."
+            )
 
     def _told(self, result: Result[Any], *, is_kept: bool) -> Result[Any]:
         """A stop raises nothing, so it must not pass unseen."""

@@ -1,18 +1,26 @@
 """A run over the records of a frame."""
 
+import logging
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import cached_property
+from itertools import compress
 from typing import cast
 
+import polars as pl
 import sqlalchemy as sa
 
+from extract.applying.shared_table import has_evidence, kept_columns, kept_values
+from extract.errors import ConfigError
 from extract.pipeline import Pipeline
 from extract.records import Accepted, Job, Outcome
 from extract.runner.intake import Intake
 from extract.runner.run import Options, Run
+from extract.runner.summary import Summary
 from extract.schema.given_class import ValuesWithInstance
 from extract.schema.task import Task
+from extract.sources.columns import position
 from extract.sources.frames import FrameSource
 from extract.stop_signal import StopSignal
 from extract.store.queue import Queue, RecordCounts, Selection
@@ -21,10 +29,22 @@ from extract.store.session import Store
 from extract.store.tables import ledger
 from extract.store.versions import Versions
 from extract.store.writer import Writer
+from extract.text import excerpt
+
+log = logging.getLogger("extract")
 
 
 class FrameRun(Run):
-    """`in_memory` stands in for the pipeline's database. `accepted` has the fresh rows that it made, by id."""
+    """By id, `accepted` has the fresh rows that it made, and `answered_by` their models."""
+
+    def __init__(self, pipeline: Pipeline, options: Options, stop_signal: StopSignal, task: Task) -> None:
+        super().__init__(pipeline, options, stop_signal, task)
+        self.accepted: dict[str, ValuesWithInstance] = {}
+        self.answered_by: dict[str, str | None] = {}
+
+
+class InMemoryRun(FrameRun):
+    """`store` stands in for the pipeline's database."""
 
     def __init__(
         self,
@@ -33,35 +53,88 @@ class FrameRun(Run):
         stop_signal: StopSignal,
         task: Task,
         source: FrameSource,
-        in_memory: Store | None,
+        store: Store,
     ) -> None:
         super().__init__(pipeline, options, stop_signal, task)
-        self._source, self._in_memory = source, in_memory
-        self.accepted: dict[str, ValuesWithInstance] = {}
+        self.source, self.store = source, store
 
-    def _open_if_run_before(self, stack: ExitStack) -> Store | None:
-        return self._in_memory or super()._open_if_run_before(stack)
+    def _open_if_run_before(self, stack: ExitStack) -> Store:
+        return self.store
 
     def _new_intake(self, stack: ExitStack) -> Intake:
-        return Intake(self.pipeline.source, self.options.selection, self.stop_signal, stack, self._source)
+        return Intake(self.pipeline.source, self.options.selection, self.stop_signal, stack, self.source)
 
     def _new_writer(self, results: ResultTables) -> Writer:
-        kind = _InMemoryWriter if self._in_memory else _CollectingWriter
-        return kind(self.store, results, self.run_id, self.task.fingerprint, self.accepted)
+        return _InMemoryWriter(results, self)
+
+
+class DatabaseRun(FrameRun):
+    """The table may be a pipeline's too. So where `evidence` or `keep` is not given, it follows what the table has."""
+
+    def __init__(
+        self, pipeline: Pipeline, options: Options, stop_signal: StopSignal, task: Task, frame: pl.DataFrame
+    ) -> None:
+        super().__init__(pipeline, options, stop_signal, task)
+        self._frame = frame
+        self._existing: Store | None = None
+        # The columns that the table keeps, and the frame lacks.
+        self._lacking: list[str] = []
+
+    @cached_property
+    def source(self) -> FrameSource:
+        """Read once the table is open, since what it keeps is a part of a hashed id."""
+        settings = self.pipeline.source
+        keep = tuple(name for name in settings.keep if name not in self._lacking)
+        source = FrameSource(self._frame, settings.model_copy(update={"keep": keep}), by_position=False)
+        if unknown := set(self.options.selection.ids).difference(source.ids):
+            raise ConfigError(
+                f"`ids` has {excerpt(min(unknown), 80)}, and no row of `data` has that id. "
+                f"Its ids look like: {', '.join(excerpt(id, 80) for id in source.ids[:3])}."
+            )
+        return source
+
+    def _execute(self, stack: ExitStack) -> Summary:
+        if store := super()._open_if_run_before(stack):
+            if "evidence" not in self.pipeline.model_fields_set:
+                store = replace(store, keeps_evidence=has_evidence(store))
+            self._follow_kept_columns(store)
+        self._existing = store
+        return super()._execute(stack)
+
+    def _follow_kept_columns(self, store: Store) -> None:
+        settings, kept = self.pipeline.source, kept_columns(store)
+        if kept and "keep" not in settings.model_fields_set:
+            fields = {column.name.casefold() for column in self.task.schema.layout.columns}
+            keep = tuple(name for name in kept if name.casefold() not in fields)
+            self.pipeline = self.pipeline.model_copy(update={"source": settings.model_copy(update={"keep": keep})})
+            self._lacking = [name for name in keep if position(self._frame.columns, name, "`data`") is None]
+        if self._lacking or set(kept).difference(self.pipeline.source.keep):
+            self.source.kept_before = before = kept_values(store, self.source.ids)
+            with_text = compress(self.source.ids, map(str.strip, self.source.texts))
+            if self._lacking and not all(id in before for id in with_text):
+                log.warning(
+                    f"`{store.table}` keeps the column `{self._lacking[0]}`, which `data` lacks. Stored rows keep "
+                    "their values, and new rows get null. To fill it in, add that column to `data`."
+                )
+
+    def _open_if_run_before(self, stack: ExitStack) -> Store | None:
+        return self._existing
+
+    def _new_intake(self, stack: ExitStack) -> Intake:
+        return Intake(self.pipeline.source, self.options.selection, self.stop_signal, stack, self.source)
+
+    def _new_writer(self, results: ResultTables) -> Writer:
+        return _CollectingWriter(results, self)
 
     def _new_queue(self, versions: Versions) -> Queue:
-        if self._in_memory:
-            return super()._new_queue(versions)
         last_model = self.pipeline.models[-1].name
-        return _QueueAmong(versions, self.options.selection, self.run_id, last_model, set(self._source.ids))
+        return _QueueAmong(versions, self.options.selection, self.run_id, last_model, set(self.source.ids))
 
 
 class _CollectingWriter(Writer):
-    def __init__(
-        self, store: Store, results: ResultTables, run_id: str, fingerprint: str, rows: dict[str, ValuesWithInstance]
-    ) -> None:
-        super().__init__(store, results, run_id, fingerprint)
-        self._rows = rows
+    def __init__(self, results: ResultTables, run: FrameRun) -> None:
+        super().__init__(run.store, results, run.run_id, run.task.fingerprint)
+        self._rows, self._answered_by = run.accepted, run.answered_by
 
     def write(self, outcomes: Sequence[Outcome]) -> list[Outcome]:
         # First, so that the caller gets what was paid for even if the database fails now.
@@ -69,6 +142,7 @@ class _CollectingWriter(Writer):
             made_under = each.job.fill.fingerprint if each.job.fill else each.fingerprint
             if isinstance(each.result, Accepted) and made_under in (None, self.fingerprint):
                 self._rows[each.job.id] = cast(ValuesWithInstance, each.result.values)
+                self._answered_by[each.job.id] = each.model
         stored = super().write(outcomes)
         for given, each in zip(outcomes, stored, strict=True):
             if each is not given:

@@ -1,17 +1,17 @@
 """The keywords of `apply`, which are a pipeline file's keys without their sections."""
 
 import os
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 
 from extract.errors import ConfigError, did_you_mean
 from extract.pipeline import ModelSettings, Pipeline, RunSettings, anchor_paths, check_base_urls, explain_error
 
-FLAGS = ("limit", "dry_run", "refresh", "fill", "retry_rejected")
+FLAGS = ("limit", "dry_run", "refresh", "fill", "retry_rejected", "ids")
 # The section of each. The top level has none.
 _SECTIONS = {
     **dict.fromkeys(("database", "table", "instructions", "examples", "evidence", "fallback"), ""),
@@ -19,7 +19,8 @@ _SECTIONS = {
     **dict.fromkeys((key for key in ModelSettings.model_fields if key != "name"), "model"),
     **dict.fromkeys(RunSettings.model_fields, "run"),
 }
-_ONLY_WITH_A_DATABASE = ("evidence", "keep", "audit_days", "refresh", "fill", "retry_rejected")
+_ONLY_WITH_A_DATABASE = ("evidence", "keep", "audit_days", "refresh", "fill", "ids")
+_OF_A_REQUEST = ("temperature", "top_p", "top_k", "seed", "stop", "reasoning_effort", "reasoning", "thinking")
 _WHY_NOT = {
     **dict.fromkeys(
         ("on_missing", "allow_missing"), "A frame may be only a part of the source, so it never removes a record."
@@ -28,7 +29,9 @@ _WHY_NOT = {
         ("path", "input", "url", "query", "attachments", "ocr", "on_bad_file", "batch", "ray"),
         "That is for a pipeline file: use `extract.run`.",
     ),
-    "ids": "Filter the frame, or name its id column with `id`.",
+    **{key: f'It goes into the request as extra_body={{"{key}": ...}}.' for key in _OF_A_REQUEST},
+    **dict.fromkeys(("max_tokens", "max_completion_tokens"), "It is called `max_output_tokens`."),
+    **dict.fromkeys(("prompt", "system", "system_prompt"), "Give what the model should know as `instructions`."),
     "api_key": "Put the key in an environment variable, and give that variable's name as `api_key_env`.",
 }
 
@@ -38,8 +41,17 @@ def check_keywords(keywords: Mapping[str, Any]) -> None:
     if unknown := next((key for key in keywords if key not in known), None):
         hint = f" {_WHY_NOT[unknown]}" if unknown in _WHY_NOT else did_you_mean(unknown, known)
         raise TypeError(f"`apply` has no keyword `{unknown}`." + (hint or f" It has: {', '.join(known)}."))
-    if keywords.get("database") is None and (idle := [key for key in _ONLY_WITH_A_DATABASE if keywords.get(key)]):
+    # `ids` may be a Series, which is neither true nor false.
+    given = {**keywords, "ids": keywords.get("ids") is not None}
+    if given.get("database") is None and (idle := [key for key in _ONLY_WITH_A_DATABASE if given.get(key)]):
         raise ConfigError(f"`{idle[0]}` is about what is stored, so it needs `database`. Give that, or leave it out.")
+
+
+def as_names(columns: Any) -> Any:
+    """A pandas column's label may be a number, and a polars column's is that number's text."""
+    if isinstance(columns, list | tuple):
+        return list(map(as_names, columns))
+    return str(columns) if type(columns) is int else columns
 
 
 def pipeline_from(keywords: Mapping[str, Any], model: object, class_name: str) -> Pipeline:
@@ -59,19 +71,21 @@ def pipeline_from(keywords: Mapping[str, Any], model: object, class_name: str) -
     try:
         pipeline = Pipeline.model_validate(keys)
     except ValidationError as error:
-        raise ConfigError("\n".join(map(explain_error, error.errors()))) from None
+        # A wrong key comes first, since it is often why another is missing.
+        errors = sorted(error.errors(), key=lambda each: each["type"] == "missing")
+        raise ConfigError("\n".join(map(_explained, errors))) from None
     check_base_urls(pipeline, Path("apply"), has_model_flag=False, has_url_flag=False)
     return pipeline
 
 
-def in_keywords(message: str) -> str:
-    """A message about a pipeline file's keys, as a caller of `apply` has to read it."""
-    message = message.replace("`model.name`", "`model`").replace(" or --model", "")
-    message = message.replace("`extract rejects export`", "`result.rejects`")
-    message = re.sub(r"(?:extract run )?--(fill|refresh|retry-rejected)\b", _as_keyword, message)
-    message = re.sub(r"`(?:source|model|run)\.(?=\w)", "`", re.sub(r" under \[(?:source|model|run)\]", "", message))
-    return re.sub(r"price = \{ input = \.\.\., output = \.\.\. \}", 'price={"input": ..., "output": ...}', message)
-
-
-def _as_keyword(flag: re.Match[str]) -> str:
-    return f"{flag[1].replace('-', '_')}=True"
+def _explained(error: ErrorDetails) -> str:
+    """A caller writes dicts, where a pipeline file has sections."""
+    first, last = error["loc"][0], error["loc"][-1]
+    if last == "price" and error["type"] == "model_type":
+        return '`price` is a dict, in US dollars per million tokens: price={"input": ..., "output": ...}.'
+    if first == "fallback" and len(error["loc"]) == 3 and error["type"] == "extra_forbidden":
+        known = list(ModelSettings.model_fields)
+        hint = 'Give its name as `name`: fallback=[{"name": ...}].' if last == "model" else _WHY_NOT.get(str(last))
+        hint = hint or did_you_mean(str(last), known).strip() or f"It has: {', '.join(known)}."
+        return f"A `fallback` has no key `{last}`. {hint}"
+    return explain_error(error)

@@ -70,6 +70,6 @@ def result_of(
 
 
 def _beside(frame: pl.DataFrame, positions: list[int], added: list[pl.Series]) -> pl.DataFrame:
-    """Column by column, since polars takes a name such as `*` for a pattern. Rejects that come back get new reasons."""
-    chosen, replaced = pl.Series(positions, dtype=pl.Int64), {each.name for each in added}
-    return pl.DataFrame([*(each.gather(chosen) for each in frame if each.name not in replaced), *added])
+    """By a dict, since polars takes some names for patterns, and renames "". Rejects that come back get new reasons."""
+    chosen, replaced = frame[pl.Series(positions, dtype=pl.Int64)], {each.name: each for each in added}
+    return pl.DataFrame({each.name: each for each in chosen if each.name not in replaced} | replaced)

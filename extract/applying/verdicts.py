@@ -55,6 +55,8 @@ class StoredVerdicts:
         self._task = task
         # How many of the records have an answer that was made under another fingerprint.
         self.stale = 0
+        # By id, the model that each stored row is from.
+        self.answered_by: dict[str, str | None] = {}
 
     def of(self, store: Store, texts: Mapping[str, str]) -> Iterator[tuple[str, ValuesWithInstance | NoRow]]:
         """`texts` are by id. A record that was never tried gives nothing."""
@@ -73,6 +75,7 @@ class StoredVerdicts:
             return _DISMISSED if entry.state == State.DISMISSED else NoRow(PENDING, entry.last_failure or "")
         self.stale += (is_stale := entry.fingerprint != self._task.fingerprint)
         if isinstance(verdict := check_row(self._task.schema, entry, job), Accepted):
+            self.answered_by[job.id] = entry.model
             return cast(ValuesWithInstance, verdict.values)
         if is_stale:
             return NoRow("stale", f"Its stored answer does not fit today's class: {_told(verdict.problems)}")

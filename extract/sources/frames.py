@@ -1,8 +1,9 @@
 """The records of a frame that a program has handed over."""
 
-from collections.abc import Generator, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Generator, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
 
+from extract.errors import InputError
 from extract.input_files import InputFile, ReadBefore, SameContent
 from extract.pipeline import SourceSettings
 from extract.records import Record
@@ -29,7 +30,9 @@ class FrameSource:
         self.ids: list[str] = []
         self.texts: list[str] = []
         self._keeps: list[dict[str, str | None]] = []
-        for position, cells in enumerate(zip(*(frame.get_column(name).to_list() for name in used), strict=True)):
+        # By id, what a table keeps already. It stays, where the frame has no such column.
+        self.kept_before: Mapping[str, dict[str, str | None]] = {}
+        for position, cells in enumerate(zip(*(_cells(frame.get_column(name)) for name in used), strict=True)):
             if by_position:
                 id, (text, keep) = str(position), assembler.values(cells, places, _origin(position))
             else:
@@ -43,14 +46,31 @@ class FrameSource:
 
     def files(self, before: ReadBefore) -> Generator[tuple[InputFile | None, Iterator[Record | SameContent] | None]]:
         """As a query's do, the records come with no file."""
-        keeps, numbered = iter(self._keeps), enumerate(zip(self.ids, self.texts, strict=True))
-        yield None, (Record(id, text, next(keeps, {}), _origin(position)) for position, (id, text) in numbered)
+        yield None, self._records()
+
+    def _records(self) -> Iterator[Record]:
+        keeps, before = iter(self._keeps), self.kept_before
+        for position, (id, text) in enumerate(zip(self.ids, self.texts, strict=True)):
+            keep = next(keeps, {})
+            yield Record(id, text, before[id] | keep if id in before else keep, _origin(position))
 
     def left_out_keys(self) -> list[str]:
         return []
 
     def trouble(self, *, found_records: bool) -> None:
         return None
+
+
+def _cells(column: "pl.Series") -> list[Any]:
+    import polars as pl
+
+    # Such a column gives what its values are stored as: 600 for the pandas period 2020-01.
+    if isinstance(kind := column.dtype, pl.BaseExtension) and kind.ext_storage() != pl.String:
+        raise InputError(
+            f"The column `{column.name}` of `data` has the type {kind.ext_name()}, which cannot be read as text. "
+            "Convert it first; in pandas, with .astype(str)."
+        )
+    return column.to_list()
 
 
 def _origin(position: int) -> str:

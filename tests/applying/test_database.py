@@ -2,12 +2,14 @@
 
 import runpy
 import sys
+from functools import partial
 from types import ModuleType
 
 import polars as pl
 import pytest
 from pydantic import BaseModel
 
+import extract
 from tests.support.frames import Order, reasons, texts
 from tests.support.project import orders
 from tests.support.provider import order_in
@@ -81,6 +83,73 @@ def test_a_changed_class_is_paid_for_only_when_asked(apply, provider, caplog):
     assert apply(texts(1), Wider, fill=True, **stored).objects == [Wider(vendor="Acme", qty=1, unit="box")]
     provider.script = lambda seen: order_in(seen) | {"unit": "bag"}
     assert apply(texts(2), Wider, refresh=True, **stored).rows["unit"].to_list() == ["box", "bag"]
+
+
+def test_another_models_rows_are_named_and_can_be_redone(apply, provider, caplog):
+    data = frame({"a": "1 from Acme", "b": "2 from Acme", "twin": "1 from Acme"})
+    apply(data.head(2), Order, database="rows.db")
+    provider.script = lambda seen: order_in(seen) | {"vendor": "Better"}
+    better = partial(apply, data, Order, database="rows.db", model="better")
+    assert better(refresh=True).summary.requests == 0
+    assert "3 rows from scripted, not from better" in caplog.text
+    assert better(refresh=True, ids=[]).summary.requests == 0
+    assert better(refresh=True, ids=data["id"][1:2]).rows["vendor"].to_list() == ["Acme", "Better", "Acme"]
+    assert "2 rows from scripted" in caplog.text
+    with pytest.raises(extract.ConfigError, match="`ids` has 7, and no row"):
+        better(refresh=True, ids=7)
+    caplog.clear()
+    better(fallback=[{"name": "scripted", "base_url": provider.url}])
+    assert better(table="other").rows["vendor"].to_list() == ["Better"] * 3
+    assert caplog.text == ""
+
+
+def test_evidence_is_kept_up_unless_it_is_turned_off(on_its_table, db_project):
+    def quotes():
+        lines = db_project.sql("SELECT _id, quote FROM orders_evidence WHERE field = 'vendor'")
+        return sorted((line["_id"], line["quote"]) for line in lines)
+
+    on_its_table({"a": "1 from Acme", "b": "2 from Acme"}, evidence=True)
+    on_its_table({"b": "2 from Bolt", "c": "3 from Core"})
+    assert quotes() == [("a", "Acme"), ("b", "Bolt"), ("c", "Core")]
+    on_its_table({"a": "1 from Acme"}, evidence=False)
+    assert quotes() == []
+
+
+def test_kept_columns_are_followed_and_never_blanked(apply, db_project, caplog):
+    def shops():
+        return {id: row["shop"] for id, row in db_project.rows().items()}
+
+    stored = partial(apply, schema=Order, database=db_project.database, table="orders")
+    stored([{"id": "a", "text": "1 from Acme", "shop": "x"}], keep="shop")
+    stored([{"id": "b", "text": "2 from Acme", "Shop": "y"}])
+    stored(frame({"a": "7 from Acme"}))
+    stored(frame({"b": "8 from Acme"}), keep=[])
+    assert (shops(), caplog.text) == ({"a": "x", "b": "y"}, "")
+    # A rebuild shows that the ledger has them too.
+    db_project.sql("DROP TABLE orders")
+    stored(frame({"c": "3 from Acme"}))
+    assert shops() == {"a": "x", "b": "y", "c": None}
+    assert "keeps the column `shop`, which `data` lacks" in caplog.text
+
+
+def test_hashed_ids_follow_the_kept_columns_too(apply, caplog):
+    data = [{"text": "1 from Acme", "shop": "x"}]
+    apply(data, Order, database="rows.db", keep="shop")
+    assert apply(data, Order, database="rows.db").summary.unchanged == 1
+    assert caplog.text.count("Naming an id column with `id=` is safer") == 2
+
+
+def test_only_the_warnings_of_apply_are_reworded(apply, project, caplog):
+    class Renamed(BaseModel):
+        seller: str
+        qty: int
+
+    for schema in (Order, Renamed):
+        apply(frame({"a": "1 from Acme"}), schema, database="rows.db", table="orders")
+    assert "rename PIPELINE vendor seller\nThat command needs a pipeline file" in caplog.text
+    project.write("input.csv", "text\n1 from Acme\n")
+    extract.run(project.file)
+    assert "`source.id`" in caplog.text
 
 
 def test_a_dry_run_makes_no_database_and_shows_no_row_of_an_older_text(apply, tmp_path):

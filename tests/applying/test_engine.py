@@ -4,9 +4,12 @@ import random
 import re
 import runpy
 import sys
+from datetime import datetime
+from decimal import Decimal
 from importlib import import_module
 
 import pytest
+from pydantic import BaseModel, ValidationError, create_model
 
 from tests.support import long_orders, tickets
 from tests.support.frames import Order, reasons, texts
@@ -48,6 +51,27 @@ def test_modes_re_asks_and_fallbacks(apply, provider):
     result = apply(texts(3), Order, fallback=[{"name": "larger", "base_url": provider.url}])
     assert result.rows["qty"].to_list() == [1, 2, 3]
     assert {name: each["accepted"] for name, each in result.summary.models.items()} == {"scripted": 2, "larger": 1}
+
+
+def test_a_class_with_its_own_init_is_left_as_it_was(apply, provider):
+    class Bill(BaseModel):
+        at: datetime
+        total: Decimal
+
+        def __init__(self, **data):
+            super().__init__(**data)
+
+    def own_use():
+        with pytest.raises(ValidationError) as caught:
+            Bill(at="soon", total="much")
+        inside = create_model("Inside", bill=(Bill, ...))(bill={"at": "1700000000", "total": 1})
+        return [each["loc"] for each in caught.value.errors()], Bill(at="1700000000", total=1), inside.bill
+
+    before = own_use()
+    provider.script = lambda seen: Says(calls=[("Bill", f'{{"at": "{seen.record}", "total": 1.2345678901234567890}}')])
+    result = apply(["2026-01-02T00:00:00", "1700000000"], Bill)
+    assert ([str(each.total) for each in result.objects], reasons(result)) == (["1.2345678901234567890"], ["invalid"])
+    assert own_use() == before
 
 
 def test_shared_requests(apply, provider):

@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from datetime import date
+from datetime import UTC, date, datetime
 from decimal import Decimal
 from uuid import UUID
 
@@ -18,11 +18,14 @@ from tests.support.frames import Order, reasons, texts
 from tests.support.needs import ROOT
 
 TEXTS = ["2 from Acme", None, "hello", " ", "3 from Bolt", "2 from Acme"]
+MONTHS = pd.DataFrame({"text": texts(2), "month": pd.period_range("2020", periods=2, freq="M")})
 FORMS = {
     "strings": lambda: TEXTS,
     "generator": lambda: iter(TEXTS),
     "dicts": lambda: [{"text": each} if each else {} for each in TEXTS],
     "dicts from pandas": lambda: pd.DataFrame({"text": TEXTS}).to_dict("records"),
+    "strings with NA": lambda: [each or pd.NA for each in TEXTS],
+    "dicts with NA": lambda: [{"text": each or pd.NA} for each in TEXTS],
     "polars": lambda: pl.DataFrame({"text": TEXTS}),
     "lazy": lambda: pl.LazyFrame({"text": TEXTS}),
     "polars series": lambda: pl.Series(TEXTS),
@@ -52,14 +55,16 @@ def test_input_columns_keep_their_types_and_any_name(apply):
         [
             pl.Series("*", [1, 2], pl.UInt8),
             pl.Series("^.*$", [Decimal("1.50"), None], pl.Decimal(9, 2)),
+            pl.Series("^a$", [3, 4]),
+            pl.Series("nameless", [5, 6]),
             pl.Series("_id", [[date(2026, 1, 2)], []]),
             pl.Series("Body", ["2 from Acme", "hello"], pl.Categorical),
         ]
-    )
+    ).rename({"nameless": ""})
     result = apply(data, Order, text="body")
     assert result.rows.schema == {**data.schema, "vendor": pl.String, "qty": pl.Int64}
     assert result.rejects.schema == {**data.schema, "_reason": pl.String, "_problem": pl.String}
-    assert (result.rows.row(0)[:4], result.rejects.row(0)[:4]) == (data.row(0), data.row(1))
+    assert (result.rows.row(0)[:6], result.rejects.row(0)[:6]) == (data.row(0), data.row(1))
 
 
 def test_a_named_pandas_index_becomes_columns(apply):
@@ -80,6 +85,45 @@ def test_values_that_share_no_type_become_text(apply):
             ("1 from Acme \ufffd", "1234", str(UUID(int=1)), 1.0, {"a": 1, "b": None}),
             ("2 from Acme", "N1", None, 2.5, {"a": None, "b": "x"}),
         ]
+
+
+def in_dicts(*values):
+    return [{"text": text, "c": value} for text, value in zip(texts(2), values, strict=True)]
+
+
+def in_pandas(values):
+    return pd.DataFrame({"text": texts(2), "c": values})
+
+
+@pytest.mark.parametrize(
+    ("data", "expected", "is_warned"),
+    [
+        (in_pandas(pd.to_datetime(["2020-01-02", None])).to_dict("records"), [datetime(2020, 1, 2), None], False),
+        (in_dicts({"a": pd.NA}, {"a": 1}), [{"a": None}, {"a": 1}], False),
+        (in_dicts([1, 2.5], [3]), [[1, 2.5], [3]], False),
+        (in_dicts(2**53 + 1, 1.5), ["9007199254740993", "1.5"], True),
+        (in_dicts(True, 2), ["true", "2"], True),
+        (in_dicts({"a": 1}, {"a": date(2020, 1, 1)}), ['{"a": 1}', '{"a": "2020-01-01"}'], True),
+        (in_pandas(pd.to_datetime(["2020-01-02T05:30+05:30", None])), [datetime(2020, 1, 2, tzinfo=UTC), None], True),
+        (in_pandas([1j, 2j]), ["1j", "2j"], True),
+        (in_pandas(pd.arrays.SparseArray([1, 0])), [1, 0], True),
+        (pa.table({"text": texts(2), "c": pa.array([1, None], pa.decimal256(50, 2))}), [Decimal(1), None], True),
+    ],
+)
+def test_no_value_is_changed_unseen(apply, caplog, data, expected, is_warned):
+    assert apply(data, Order, limit=0).rejects["c"].to_list() == expected
+    assert ("The column `c` of `data` becomes" in caplog.text) == is_warned
+
+
+def test_nanoseconds_in_dicts_are_kept(apply):
+    column = apply(in_dicts(pd.Timestamp(1), pd.NaT), Order, limit=0).rejects["c"]
+    assert (column.dtype, column.to_physical().to_list()) == (pl.Datetime("ns"), [1, None])
+
+
+def test_a_pandas_label_may_be_a_number(apply):
+    assert apply(pd.DataFrame([["2 from Acme", "a"]]), Order, text=0, id=1).rows.rows() == [
+        ("2 from Acme", "a", "Acme", 2)
+    ]
 
 
 def test_several_text_columns_are_sent_under_their_names(apply, provider):
@@ -126,7 +170,19 @@ class Unfinished(BaseModel):
         ({"model": "local:x"}, extract.ConfigError, "base URL would not be used"),
         ({"data": "2 from Acme"}, extract.InputError, "`data` is of type str. Give a list"),
         ({"data": ["a", 2]}, extract.InputError, r"`data\[1\]` is of type int"),
-        ({"data": [{"texts": "a"}]}, extract.InputError, "no column `text`.*Did you mean `texts`"),
+        ({"data": [{"texts": "a"}]}, extract.InputError, 'no column `text`.*text="texts"'),
+        ({"data": [{"id": "7", "body": "2 from Acme"}]}, extract.InputError, 'It has: id, body.*text="body"'),
+        ({"data": [{"texts": "a"}], "text": "text"}, extract.InputError, "Did you mean `texts`"),
+        ({"data": [{"text": "a", 1: 1, "1": 2}]}, extract.InputError, "column `1` more than once"),
+        ({"data": MONTHS, "text": ["month", "text"]}, extract.InputError, r"`month`.*pandas.period.*astype\(str\)"),
+        ({"data": MONTHS, "id": "month"}, extract.InputError, "`month`.*pandas.period"),
+        ({"temperature": 0}, TypeError, 'extra_body={"temperature": ...}'),
+        ({"fallback": [{"model": "x"}]}, extract.ConfigError, "no key `model`. Give its name as `name`"),
+        ({"fallback": [{"name": "x", "seed": 1}]}, extract.ConfigError, "no key `seed`.*extra_body"),
+        ({"price": 3}, extract.ConfigError, "`price` is a dict"),
+        ({"limit": "3"}, extract.ConfigError, "`limit` is '3'.*whole number"),
+        ({"limit": 1.5}, extract.ConfigError, "`limit` is 1.5.*whole number"),
+        ({"ids": pd.Series([1, 2])}, extract.ConfigError, "`ids`.*needs `database`"),
         ({"data": [{"text": "a", "qty": 1}]}, extract.InputError, "`qty` is both a field of Order and a column"),
         ({"data": [{"text": "a", "k": None}], "id": "k"}, extract.InputError, "row 0 has a text but no `k`.*set `id`"),
         ({"data": pd.DataFrame([["a", "b"]], columns=["text"] * 2)}, extract.InputError, "'text' 2 times"),

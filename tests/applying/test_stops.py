@@ -43,8 +43,22 @@ def test_each_call_has_its_own_budget_until_all_are_done(apply, provider):
     assert sorted(provider.sent()) == texts(5)
 
 
+def test_trying_some_and_then_all_pays_once(apply, provider, caplog):
+    assert apply(texts(5), Order, limit=2).rows.height == 2
+    assert "Took" not in caplog.text
+    assert apply(texts(5), Order).rows["qty"].to_list() == [1, 2, 3, 4, 5]
+    assert sorted(provider.sent()) == texts(5)
+    assert "Took 2 answers from the same call before" in caplog.text
+
+
+def test_the_rejects_of_a_trial_can_be_sent_again(apply, provider):
+    provider.script = lambda seen: {"no_match": True}
+    apply(texts(2), Order, limit=1)
+    provider.script = order_in
+    assert apply(texts(2), Order, retry_rejected=True).rows["qty"].to_list() == [1, 2]
+
+
 def test_only_a_stopped_call_is_gone_on_with_and_only_by_the_same_question(apply, provider):
-    assert [apply(texts(3), Order, limit=1).rows.height for _ in range(2)] == [1, 1]
     assert [apply(texts(3), Order).summary.requests for _ in range(2)] == [3, 3]
     answers_only(provider, 2, lambda: NO_CREDIT)
     apply(texts(3), Order, concurrency=1)
