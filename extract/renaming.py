@@ -57,9 +57,10 @@ class _Renaming:
         failed_rebuild = prepare_tables(writer, task.schema) if cut_short else None
         with store.db.step():
             counts = self._rename_what_is_stored()
-        if not (counts or cut_short):
-            return None
+        # Also if it was done before, since on MySQL a kill can have left the evidence half made.
         failed_rebuild = prepare_tables(writer, task.schema) or failed_rebuild
+        if not (counts or cut_short or failed_rebuild):
+            return None
         revalidate_rejects(writer, Versions(store, task), lambda: None)
         return Renamed(counts, store.count(tables.ledger, is_stale(task.fingerprint)), failed_rebuild)
 

@@ -96,7 +96,7 @@ def rename(pipeline_file: str, old: str, new: str, database: str | None) -> None
 
     renamed = rename_field(Pipeline.load(pipeline_file, database=database), old, new)
     if renamed is None:
-        say(f"{old} has been renamed to {new} already. Nothing was changed.")
+        say(f"{old} has been renamed to {new} already.")
         return
     if renamed.counts:
         rows, corrections, rejects = map(counted, renamed.counts, ("row", "correction", "reject"))
