@@ -9,10 +9,13 @@ import pytest
 import sqlalchemy as sa
 from sqlalchemy.util import LRUCache
 
+from extract.backends import pacer
 from extract.cli import forced_exit
 
 # They are about signals, or about runs side by side.
 UNAIDED = ("tests/runner/test_stops.py", "tests/store/test_sharing.py", "tests/test_api.py")
+# Nothing in them depends on the pace, and a run's gentle start would be most of their time.
+UNPACED = ("tests/backends/llm/", "tests/evaluation/", "tests/rejects/", "tests/report/", "tests/schema/")
 # At the end, each would keep one worker busy long after the others.
 LONGEST = ("tests/runner/test_ray.py::test_on_real_clusters", "tests/test_renaming.py::test_3000_rows")
 
@@ -48,6 +51,8 @@ def _savings(request):
     with pytest.MonkeyPatch.context() as patch:
         # The watcher is a second Python process for each command, and all that it could do here is end pytest.
         patch.setattr(forced_exit, "_start_watcher", lambda stack: None)
+        if request.node.nodeid.startswith(UNPACED):
+            patch.setattr(pacer, "_START_RATE", 1000.0)
         sa.event.listen(sa.Engine, "engine_connect", _compiled.use_for)
         yield
         sa.event.remove(sa.Engine, "engine_connect", _compiled.use_for)
