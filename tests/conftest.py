@@ -73,14 +73,16 @@ def new_postgres():
 def new_mysql():
     """Makes the URL of an empty MariaDB or MySQL database, with defaults that would spoil ids and text."""
     server = need(os.environ.get("EXTRACT_TEST_MYSQL"), "the URL of a MariaDB or MySQL server in EXTRACT_TEST_MYSQL")
-    engine = sa.create_engine(server, poolclass=sa.NullPool, isolation_level="AUTOCOMMIT")
+    # Otherwise the driver reads the system's certificates for each connection, which takes longer than the SQL.
+    options = "?ssl_disabled=true"
+    engine = sa.create_engine(server + options, poolclass=sa.NullPool, isolation_level="AUTOCOMMIT")
     names = []
 
     def new():
         names.append(f"test_{uuid4().hex}")
         with engine.connect() as connection:
             connection.exec_driver_sql(f"CREATE DATABASE {names[-1]} COLLATE latin1_swedish_ci")
-        return f"{server}/{names[-1]}"
+        return f"{server}/{names[-1]}{options}"
 
     yield new
     with engine.connect() as connection:

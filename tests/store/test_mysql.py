@@ -16,7 +16,7 @@ def project(tmp_path, provider, new_mysql):
 
 @pytest.mark.parametrize("scheme", ["mysql", "mariadb"])
 def test_a_plain_url_works_for_the_rows_and_for_a_source(project, scheme):
-    url = project.database.replace("mysql+pymysql", scheme)
+    url = project.database.replace("mysql+pymysql", scheme).partition("?")[0]
     project.configure(database=url, source={"path": None, "url": url, "query": "SELECT '😀' id, '5 from 商' text"})
     project.run()
     assert project.column("vendor") == {"😀": "商"}

@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 import time
+from functools import lru_cache
 from textwrap import dedent
 
 import sqlalchemy as sa
@@ -52,6 +53,12 @@ def _toml(value):
     if isinstance(value, list):
         return f"[{', '.join(map(_toml, value))}]"
     return json.dumps(value, ensure_ascii=False)
+
+
+@lru_cache(maxsize=4)
+def _engine(url):
+    """A new engine asks the server about itself. This one holds no connection between uses."""
+    return sa.create_engine(url, poolclass=sa.NullPool)
 
 
 class Project:
@@ -114,7 +121,7 @@ class Project:
 
     def sql(self, statement, **parameters):
         """Plain SQL on a connection of the test's own. Returns rows as dicts."""
-        with sa.create_engine(self.database, poolclass=sa.NullPool).begin() as connection:
+        with _engine(self.database).begin() as connection:
             if connection.dialect.name == "mysql":
                 connection.exec_driver_sql("SET sql_mode = 'ANSI_QUOTES,PIPES_AS_CONCAT,STRICT_ALL_TABLES'")
             result = connection.execute(sa.text(statement), parameters)
