@@ -149,10 +149,10 @@ class Intake:
                 too_many_vanished(vanished, self._settings.on_missing),
             )
         else:
-            missing.follow_the_setting()
+            missing.follow_the_setting(self._staged)
             self.missing, self.missing_trouble = vanished.records, missing.remove(self._staged, vanished)
         # Last, so that a row that left has freed its place in any unique index. An old export brings nothing back.
-        if not are_too_many:
+        if unread or not are_too_many:
             missing.take_back(self._staged)
         return not (unread or self.missing_trouble)
 

@@ -63,12 +63,14 @@ class MissingRecords:
         if returned:
             log.info("%s came back to the source.", counted(returned, "missing record"))
 
-    def follow_the_setting(self) -> None:
-        """After `on_missing` has changed, the records that left earlier are treated as it now says."""
+    def follow_the_setting(self, staged: StagedInput) -> None:
+        """After `on_missing` has changed, the records that are still missing are treated as it now says."""
         keeps = self._store.on_missing == "keep"
         for ids in self._pages(sa.true() if keeps else missing.c.is_deleted != self._deletes):
             change = partial(self._change, is_deleted=None if keeps else self._deletes)
-            self._refused += self._store.db.write_unless_refused(ids, change)
+            back = set(staged.among(ids))
+            if gone := [id for id in ids if id not in back]:
+                self._refused += self._store.db.write_unless_refused(gone, change)
 
     def find(self, staged: StagedInput, in_ledger: int) -> Vanished:
         """Call it before `take_back`. `in_ledger` of the staged ids are in the ledger."""

@@ -1,5 +1,6 @@
 """Records that leave the source."""
 
+import gzip
 from contextlib import closing
 
 import pytest
@@ -290,3 +291,28 @@ def test_a_record_that_comes_back_with_a_new_text_is_not_held_to_its_old_answer(
     project.schema(ORDER.replace("qty: int", "qty: int = Field(le=3)"))
     project.records(FOUR | {"r0004": "1 from Birch"})
     assert (project.run()["accepted"], project.column("vendor")["r0004"]) == (1, "Birch")
+
+
+def test_a_marked_record_that_is_back_keeps_its_row_when_the_setting_becomes_delete(project):
+    started(project, "mark").records(without("r0001", "r0002"))
+    project.run()
+    project.sql("ALTER TABLE orders ADD COLUMN mine TEXT")
+    project.sql("UPDATE orders SET mine = 'typed'")
+    project.records(without("r0002"))
+    project.configure(source={"on_missing": "delete"})
+    project.run()
+    assert project.sql("SELECT mine FROM orders") == [{"mine": "typed"}] * 3
+
+
+def test_a_record_comes_back_while_a_file_with_most_of_the_others_is_not_read(project):
+    project.configure(source={"path": "in", "on_missing": "delete"})
+    large = project.write("in/large.csv", "id,text\n" + "".join(f"{id},{text}\n" for id, text in FOUR.items()))
+    for lines in ("a,1 from Acme\nb,2 from Acme\n", "a,1 from Acme\n"):
+        project.write("in/small.csv", f"id,text\n{lines}")
+        project.run()
+    assert "b" not in project.rows()
+    project.write("in/large.csv.gz", gzip.compress(large.read_bytes()))
+    large.unlink()
+    project.write("in/small.csv", "id,text\na,1 from Acme\nb,22 from Acme\n")
+    project.run()
+    assert project.column("qty") == {"a": 1, "b": 22, "r0001": 1, "r0002": 2, "r0003": 3, "r0004": 4}
