@@ -1,5 +1,6 @@
 """The columns of `export --nested`: a list for each child table, and real types for what the tables hold as JSON."""
 
+import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -11,6 +12,8 @@ from extract.schema.base import Schema
 from extract.schema.column_kinds import KINDS, Kind, kind_of
 from extract.schema.table_layout import BOOKKEEPING, Column, TableLayout, fitted_name
 from extract.schema.type_graph import TypeUnion, union_at
+
+log = logging.getLogger("extract")
 
 _MOST_NESTED_TYPES = 200
 # What JSON holds a value of each kind as, where that is not text.
@@ -32,6 +35,8 @@ def todays_tables(
     """The result table and its children, without what is no longer written: a redone row keeps its old values there."""
     own = [*BOOKKEEPING, "_missing", *map(fitted_name, keep), *(each.name for each in layout.columns)]
     columns_of = {child.table(parent.name): child.columns for child in layout.children}
+    if columns_of.keys() - stored.keys():
+        _warn_of_absent(min(columns_of.keys() - stored.keys()))
     children = [
         _with_only(table, ["_id", "_position", *(each.name for each in columns_of[name])])
         for name, table in stored.items()
@@ -42,9 +47,18 @@ def todays_tables(
 
 def _with_only(table: sa.Table, names: Sequence[str]) -> sa.Table:
     wanted = set(names)
+    if absent := wanted - {"_missing", *table.c.keys()}:
+        _warn_of_absent(f"{table.name}.{min(absent)}")
     kept = (each for each in table.c if each.name in wanted)
     columns = (sa.Column(each.name, each.type, primary_key=each.primary_key, info=each.info) for each in kept)
     return sa.Table(table.name, sa.MetaData(), *columns)
+
+
+def _warn_of_absent(name: str) -> None:
+    log.warning(
+        f"The file lacks `{name}`, which the database does not have yet. If that is new, run the pipeline first. "
+        "If you renamed it, give `extract schema rename` first, or export without --nested."
+    )
 
 
 class Nesting:

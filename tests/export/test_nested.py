@@ -147,6 +147,18 @@ def test_what_was_removed_from_the_schema_is_left_out(db_project, provider):
     assert exported(db_project, "out.jsonl")[-1]["codes"] == ["007", "é"]
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "named"),
+    [("vendor", "seller", "orders.seller"), ("payments", "paid", "orders__paid"), ("day", "on", "orders__payments.on")],
+)
+def test_a_rename_that_is_not_stored_yet_is_warned_of(project, provider, old, new, named):
+    fill(project, provider, ANSWERS, TWO_LISTS)
+    export = ("export", project.file, "-o", "out.jsonl", "--nested")
+    assert "lacks" not in project.cli(*export).stderr
+    project.schema(TWO_LISTS.replace(f"{old}:", f"{new}:"))
+    assert f"The file lacks `{named}`" in project.cli(*export).stderr
+
+
 def test_odd_long_and_taken_names(project, provider):
     long = "x" * 70
     item = {"type": "object", "properties": {"*": {"type": "string"}, "^.$": {"type": "integer"}}}
