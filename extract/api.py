@@ -10,6 +10,7 @@ from extract.pipeline import Pipeline
 from extract.runner.calling import call, call_async
 from extract.runner.run import Options, Run
 from extract.runner.summary import Summary
+from extract.sources.values import as_text
 from extract.stop_signal import StopSignal
 from extract.store.queue import Selection
 
@@ -68,7 +69,9 @@ def options_from(flags: RunFlags) -> Options:
     limit, ids = flags.get("limit"), flags.get("ids", ())
     if limit is not None and not (isinstance(limit, SupportsIndex) and limit >= 0):
         raise ConfigError(f"`limit` is {limit!r}. Give how many records to send at most, as a whole number: limit=10.")
-    ids = (str(ids),) if isinstance(ids, str | int) else tuple(map(str, ids))
+    is_one = isinstance(ids, str) or not isinstance(ids, Iterable)
+    # As the cells of an id column are read, so that 1.0 is the id 1.
+    ids = tuple(str(as_text(each, "utf-8")) for each in ([ids] if is_one else ids))
     selection = Selection(
         flags.get("refresh", False), flags.get("retry_rejected", False), ids, limit, flags.get("fill", False)
     )

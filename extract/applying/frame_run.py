@@ -12,7 +12,7 @@ import polars as pl
 import sqlalchemy as sa
 
 from extract.applying.shared_table import has_evidence, kept_columns, kept_values
-from extract.errors import ConfigError
+from extract.errors import ConfigError, InputError
 from extract.pipeline import Pipeline
 from extract.records import Accepted, Job, Outcome
 from extract.runner.intake import Intake
@@ -20,6 +20,7 @@ from extract.runner.run import Options, Run
 from extract.runner.summary import Summary
 from extract.schema.given_class import ValuesWithInstance
 from extract.schema.task import Task
+from extract.sources.assembly import hashed_id
 from extract.sources.columns import position
 from extract.sources.frames import FrameSource
 from extract.stop_signal import StopSignal
@@ -85,13 +86,7 @@ class DatabaseRun(FrameRun):
         """Read once the table is open, since what it keeps is a part of a hashed id."""
         settings = self.pipeline.source
         keep = tuple(name for name in settings.keep if name not in self._lacking)
-        source = FrameSource(self._frame, settings.model_copy(update={"keep": keep}), by_position=False)
-        if unknown := set(self.options.selection.ids).difference(source.ids):
-            raise ConfigError(
-                f"`ids` has {excerpt(min(unknown), 80)}, and no row of `data` has that id. "
-                f"Its ids look like: {', '.join(excerpt(id, 80) for id in source.ids[:3])}."
-            )
-        return source
+        return FrameSource(self._frame, settings.model_copy(update={"keep": keep}), by_position=False)
 
     def _execute(self, stack: ExitStack) -> Summary:
         if store := super()._open_if_run_before(stack):
@@ -99,15 +94,17 @@ class DatabaseRun(FrameRun):
                 store = replace(store, keeps_evidence=has_evidence(store))
             self._follow_kept_columns(store)
         self._existing = store
+        if unknown := set(self.options.selection.ids).difference(self.source.ids):
+            raise ConfigError(
+                f"`ids` has {excerpt(min(unknown), 80)}, and no row of `data` has that id. "
+                f"Its ids look like: {', '.join(excerpt(id, 80) for id in self.source.ids[:3])}."
+            )
         return super()._execute(stack)
 
     def _follow_kept_columns(self, store: Store) -> None:
-        settings, kept = self.pipeline.source, kept_columns(store)
-        if kept and "keep" not in settings.model_fields_set:
-            fields = {column.name.casefold() for column in self.task.schema.layout.columns}
-            keep = tuple(name for name in kept if name.casefold() not in fields)
-            self.pipeline = self.pipeline.model_copy(update={"source": settings.model_copy(update={"keep": keep})})
-            self._lacking = [name for name in keep if position(self._frame.columns, name, "`data`") is None]
+        kept = kept_columns(store)
+        if kept and "keep" not in self.pipeline.source.model_fields_set:
+            self._take_over(kept, store)
         if self._lacking or set(kept).difference(self.pipeline.source.keep):
             self.source.kept_before = before = kept_values(store, self.source.ids)
             with_text = compress(self.source.ids, map(str.strip, self.source.texts))
@@ -116,6 +113,24 @@ class DatabaseRun(FrameRun):
                     f"`{store.table}` keeps the column `{self._lacking[0]}`, which `data` lacks. Stored rows keep "
                     "their values, and new rows get null. To fill it in, add that column to `data`."
                 )
+
+    def _take_over(self, kept: list[str], store: Store) -> None:
+        """Unless that would give stored records new ids, as it can where the kept values are a part of a hash."""
+        given, fields = self.pipeline, {column.name.casefold() for column in self.task.schema.layout.columns}
+        keep = tuple(name for name in kept if name.casefold() not in fields)
+        self.pipeline = given.model_copy(update={"source": given.source.model_copy(update={"keep": keep})})
+        self._lacking = [name for name in keep if position(self._frame.columns, name, "`data`") is None]
+        if not self.source.has_hashed_ids:
+            return
+        if kept_values(store, (hashed_id(text, {}) for text in self.source.texts)):
+            # These texts were stored before the table kept anything.
+            self.pipeline, self._lacking = given, []
+            del self.source
+        elif self._lacking:
+            raise InputError(
+                f"The ids of `{store.table}` are a hash of the text and the column `{self._lacking[0]}`, which `data` "
+                "lacks, so its stored records would not be found. Add that column, or pass keep=[] if these are new."
+            )
 
     def _open_if_run_before(self, stack: ExitStack) -> Store | None:
         return self._existing

@@ -49,7 +49,10 @@ def column_of(name: str, values: Sequence[Any], its_type: str | None = None) -> 
             return pl.Series(name, values, pl.String)
     typed = None if is_text else _typed(values)
     column = pl.Series([_text(each) for each in values], dtype=pl.String) if typed is None else typed
-    if its_type or (typed is None and not is_text):
+    loses_offsets = getattr(column.dtype, "time_zone", None) == "UTC" and any(
+        each.utcoffset() for each in values if each is not None
+    )
+    if its_type or loses_offsets or (typed is None and not is_text):
         cause = f"polars cannot take this {its_type}" if its_type else "no one polars type holds its values exactly"
         log.warning(
             f"The column `{name}` of `data` becomes {column.dtype}, since {cause}. "

@@ -125,5 +125,9 @@ class Assembler:
                 f"{origin} has no `id`, so ids are a hash of the text and the `keep` values, and an edited record "
                 "counts as a new one. Naming an id column in `source.id` is safer."
             )
-        # The order of `keep`, and how a format writes a missing value, make no difference.
-        return digest(dump_json([text, *(with_one_line_end(keep[name] or "") for name in sorted(keep))]))
+        return hashed_id(text, keep)
+
+
+def hashed_id(text: str, keep: dict[str, str | None]) -> str:
+    """The order of `keep`, and how a format writes a missing value, make no difference."""
+    return digest(dump_json([text, *(with_one_line_end(keep[name] or "") for name in sorted(keep))]))

@@ -27,6 +27,7 @@ class FrameSource:
         everywhere = everywhere._replace(id=[]) if by_position else everywhere
         used = list({header[place]: None for part in everywhere for place in part if place is not None})
         places = assembler.places(used, "`data`")
+        self.has_hashed_ids = not (by_position or places.id)
         self.ids: list[str] = []
         self.texts: list[str] = []
         self._keeps: list[dict[str, str | None]] = []

@@ -31,7 +31,7 @@ def as_text(value: Any, encoding: str) -> str | None:
         # pandas stores a column of whole numbers as floats once one is missing, and the missing one as NaN.
         if value.is_integer() and abs(value) <= _LARGEST_EXACT_FLOAT:
             return str(int(value))
-        return repr(value) if value == value else None
+        return str(value) if value == value else None
     if isinstance(value, Decimal):
         return f"{value:f}"
     if isinstance(value, datetime) and value.tzinfo:

@@ -5,6 +5,7 @@ import sys
 from functools import partial
 from types import ModuleType
 
+import pandas as pd
 import polars as pl
 import pytest
 from pydantic import BaseModel
@@ -137,6 +138,30 @@ def test_hashed_ids_follow_the_kept_columns_too(apply, caplog):
     apply(data, Order, database="rows.db", keep="shop")
     assert apply(data, Order, database="rows.db").summary.unchanged == 1
     assert caplog.text.count("Naming an id column with `id=` is safer") == 2
+
+
+def test_hashed_ids_need_the_kept_columns(apply, provider):
+    apply([{"text": "1 from Acme", "shop": "x"}], Order, database="rows.db", keep="shop")
+    with pytest.raises(extract.InputError, match="the column `shop`, which `data` lacks"):
+        apply(["1 from Acme"], Order, database="rows.db")
+    assert apply(["2 from Acme"], Order, database="rows.db", keep=[]).summary.accepted == 1
+    assert provider.sent() == ["1 from Acme", "2 from Acme"]
+
+
+@pytest.mark.parametrize("others", [{}, {"shop": "x"}])
+def test_a_call_finds_its_hashed_ids_after_another_has_kept_a_column(apply, others):
+    data = [{"text": "1 from Acme"} | others]
+    apply(data, Order, database="rows.db")
+    apply([{"text": "2 from Acme", "shop": "y"}], Order, database="rows.db", keep="shop")
+    assert apply(data, Order, database="rows.db").summary.unchanged == 1
+
+
+@pytest.mark.parametrize("ids", [[1, 2], [1.0, 2.0], [1.5, 2.5]])
+def test_ids_may_be_taken_from_a_pandas_column(apply, ids):
+    data = pd.DataFrame({"id": ids, "text": texts(2)})
+    apply(data, Order, database="rows.db")
+    for first in (data["id"].iloc[0], data["id"].head(1), data["id"].to_numpy()[:1]):
+        assert apply(data, Order, database="rows.db", refresh=True, ids=first).summary.requests == 1
 
 
 def test_only_the_warnings_of_apply_are_reworded(apply, project, caplog):

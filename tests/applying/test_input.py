@@ -105,6 +105,12 @@ def in_pandas(values):
         (in_dicts(True, 2), ["true", "2"], True),
         (in_dicts({"a": 1}, {"a": date(2020, 1, 1)}), ['{"a": 1}', '{"a": "2020-01-01"}'], True),
         (in_pandas(pd.to_datetime(["2020-01-02T05:30+05:30", None])), [datetime(2020, 1, 2, tzinfo=UTC), None], True),
+        (
+            in_dicts(datetime.fromisoformat("2020-01-02T05:30+05:30"), None),
+            [datetime(2020, 1, 2, tzinfo=UTC), None],
+            True,
+        ),
+        (in_dicts(datetime(2020, 1, 2, tzinfo=UTC), None), [datetime(2020, 1, 2, tzinfo=UTC), None], False),
         (in_pandas([1j, 2j]), ["1j", "2j"], True),
         (in_pandas(pd.arrays.SparseArray([1, 0])), [1, 0], True),
         (pa.table({"text": texts(2), "c": pa.array([1, None], pa.decimal256(50, 2))}), [Decimal(1), None], True),
