@@ -104,7 +104,7 @@ class DatabaseRun(FrameRun):
     def _follow_kept_columns(self, store: Store) -> None:
         kept = kept_columns(store)
         if kept and "keep" not in self.pipeline.source.model_fields_set:
-            self._take_over(kept, store)
+            self._keep_the_same(kept, store)
         if self._lacking or set(kept).difference(self.pipeline.source.keep):
             self.source.kept_before = before = kept_values(store, self.source.ids)
             with_text = compress(self.source.ids, map(str.strip, self.source.texts))
@@ -114,8 +114,8 @@ class DatabaseRun(FrameRun):
                     "their values, and new rows get null. To fill it in, add that column to `data`."
                 )
 
-    def _take_over(self, kept: list[str], store: Store) -> None:
-        """Unless that would give stored records new ids, as it can where the kept values are a part of a hash."""
+    def _keep_the_same(self, kept: list[str], store: Store) -> None:
+        """Keep what the table keeps, unless that would give stored records new hashed ids."""
         given, fields = self.pipeline, {column.name.casefold() for column in self.task.schema.layout.columns}
         keep = tuple(name for name in kept if name.casefold() not in fields)
         self.pipeline = given.model_copy(update={"source": given.source.model_copy(update={"keep": keep})})

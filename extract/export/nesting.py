@@ -35,8 +35,8 @@ def todays_tables(
     """The result table and its children, without what is no longer written: a redone row keeps its old values there."""
     own = [*BOOKKEEPING, "_missing", *map(fitted_name, keep), *(each.name for each in layout.columns)]
     columns_of = {child.table(parent.name): child.columns for child in layout.children}
-    if columns_of.keys() - stored.keys():
-        _warn_of_absent(min(columns_of.keys() - stored.keys()))
+    if absent := columns_of.keys() - stored.keys():
+        _warn_of_absent(min(absent))
     children = [
         _with_only(table, ["_id", "_position", *(each.name for each in columns_of[name])])
         for name, table in stored.items()

@@ -68,14 +68,13 @@ class MissingRecords:
         keeps = self._store.on_missing == "keep"
         for ids in self._pages(sa.true() if keeps else missing.c.is_deleted != self._deletes):
             change = partial(self._change, is_deleted=None if keeps else self._deletes)
-            back = set(staged.among(ids))
-            if gone := [id for id in ids if id not in back]:
+            if gone := _not_in(staged, ids):
                 self._refused += self._store.db.write_unless_refused(gone, change)
 
     def find(self, staged: StagedInput, in_ledger: int) -> Vanished:
         """Call it before `take_back`. `in_ledger` of the staged ids are in the ledger."""
         store, records, newer, example = self._store, 0, 0, ""
-        still_missing = sum(len(ids) - len(staged.among(ids)) for ids in self._pages())
+        still_missing = sum(len(_not_in(staged, ids)) for ids in self._pages())
         if store.on_missing == "keep" or store.count(ledger) - still_missing == in_ledger:
             return Vanished(0, 0, "")
         for page in self._vanished(staged):
@@ -146,9 +145,9 @@ class MissingRecords:
         query = sa.select(ledger.c.record_id).where(self._store.ours(ledger), ~_IS_MISSING)
         for page in self._store.pages(query, ledger.c.seq):
             self._check_stop()
-            present = set(staged.among([id for id, _ in page]))
-            if gone := {id: seq for id, seq in page if id not in present}:
-                yield gone
+            seqs = {row[0]: row[1] for row in page}
+            if gone := _not_in(staged, list(seqs)):
+                yield {id: seqs[id] for id in gone}
 
     def _note_as_compared(self) -> int | None:
         store = self._store
@@ -156,6 +155,11 @@ class MissingRecords:
         compared_to = None if store.on_missing == "keep" else last
         store.db.execute(pipelines.update().where(store.ours(pipelines)).values(compared_to=compared_to))
         return compared_to
+
+
+def _not_in(staged: StagedInput, ids: list[str]) -> list[str]:
+    present = set(staged.among(ids))
+    return [id for id in ids if id not in present]
 
 
 def too_many_vanished(vanished: Vanished, on_missing: str) -> RunStopped:
