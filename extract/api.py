@@ -71,7 +71,7 @@ def options_from(flags: RunFlags) -> Options:
         raise ConfigError(f"`limit` is {limit!r}. Give how many records to send at most, as a whole number: limit=10.")
     is_one = isinstance(ids, str) or not isinstance(ids, Iterable)
     # As the cells of an id column are read, so that 1.0 is the id 1.
-    ids = tuple(str(as_text(each, "utf-8")) for each in ([ids] if is_one else ids))
+    ids = () if ids is None else tuple(str(as_text(each, "utf-8")) for each in ([ids] if is_one else ids))
     selection = Selection(
         flags.get("refresh", False), flags.get("retry_rejected", False), ids, limit, flags.get("fill", False)
     )

@@ -84,3 +84,7 @@ def test_what_a_schema_prints_stays_out_of_json(project):
     assert summary["accepted"] == 1
     assert "checking" in summary["stderr"]
     assert project.status()["rows"] == 1
+
+
+def test_ids_of_none_is_no_choice_of_ids(project):
+    assert extract.run(project.file, ids=None).accepted == 1
