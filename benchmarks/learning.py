@@ -16,7 +16,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from benchmarks.harness import measure
-from extract.schema.folding import folded
+from extract.grounding.folding import folded
 from tests.support.deliveries import as_lines
 from tests.support.provider import Provider
 from tests.support.teaching import Taught

@@ -8,7 +8,7 @@ from extract.schema.markers import Verbatim, lookup
 
 if TYPE_CHECKING:
     from extract.api import apply, apply_async, run, run_async
-    from extract.pipeline import Pipeline
+    from extract.config.pipeline import Pipeline
     from extract.runner.summary import Summary
 
 __all__ = [
@@ -29,7 +29,7 @@ __all__ = [
 
 # Schema files import this package, so the heavy names load on first use.
 _HOMES = {
-    "Pipeline": "extract.pipeline",
+    "Pipeline": "extract.config.pipeline",
     "Summary": "extract.runner.summary",
     "apply": "extract.api",
     "apply_async": "extract.api",

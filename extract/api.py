@@ -5,18 +5,18 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, SupportsIndex, TypedDict, Unpack, cast
 
+from extract.config.pipeline import Pipeline
 from extract.errors import ConfigError
 from extract.logged_warnings import LoggedWarnings, warnings_so_far
-from extract.pipeline import Pipeline
 from extract.runner.calling import call, call_async
 from extract.runner.run import Options, Run
 from extract.runner.summary import Summary
-from extract.sources.values import as_text
+from extract.sources.reading import as_text
 from extract.stop_signal import StopSignal
-from extract.store.queue import Selection
+from extract.store.work import Selection
 
 if TYPE_CHECKING:
-    from extract.applying.result import Model, Result
+    from extract.frames.result import Model, Result
 
 
 class RunFlags(TypedDict, total=False):
@@ -103,8 +103,8 @@ def _prepare_apply(
     data: Any, schema: Any, model: str, keywords: dict[str, Any]
 ) -> "Callable[[StopSignal], Result[Any]]":
     # Here, since a run has no need of polars.
-    from extract.applying.call import ApplyCall
-    from extract.applying.keywords import FLAGS, check_keywords
+    from extract.frames.call import ApplyCall
+    from extract.frames.keywords import FLAGS, check_keywords
 
     check_keywords(keywords)
     keys = {key: value for key, value in keywords.items() if value is not None}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from extract.secrets import strike
+from extract.config.secrets import strike
 from extract.text import printable
 
 # Several runs may be going on in one process.

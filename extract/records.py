@@ -276,7 +276,7 @@ Verdict = Accepted | Rejected
 
 @dataclass(slots=True)
 class Answer:
-    """What became of one work item. `model` is the model's label: its name, numbered if the pipeline repeats it."""
+    """What became of one task. `model` is the model's label: its name, numbered if the pipeline repeats it."""
 
     model: str
     scope: Scope
@@ -340,7 +340,7 @@ class Job:
 
 
 @dataclass(slots=True)
-class WorkItem:
+class Task:
     """One question for one model: which text, and which fields."""
 
     job: Job

@@ -6,8 +6,8 @@ import pytest
 import sqlalchemy as sa
 from hypothesis import HealthCheck, Phase, settings
 
-from extract import secrets
 from extract.backends import failure_policy
+from extract.config import secrets
 from tests.support.needs import need
 from tests.support.project import Project
 from tests.support.provider import Provider

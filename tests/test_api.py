@@ -44,10 +44,10 @@ def test_cancelling_keeps_finished_work_and_frees_the_table(project, provider):
     provider.script = lambda seen: order_in(seen) if len(provider.requests) <= 3 or release.wait(30) else None
 
     async def cancel():
-        task = asyncio.create_task(extract.run_async(project.file))
+        brief = asyncio.create_task(extract.run_async(project.file))
         await asyncio.to_thread(wait_until, lambda: len(provider.requests) == 4)
-        task.cancel()
-        await task
+        brief.cancel()
+        await brief
 
     with pytest.raises(asyncio.CancelledError):
         asyncio.run(cancel())

@@ -34,4 +34,4 @@ def test_every_package_that_is_imported_is_declared():
 
 def test_one_module_changes_a_records_state():
     writers = [name for name, source in SOURCES.items() if re.search(r"\bledger\.(insert|update)\(", source)]
-    assert writers == ["extract/store/ledger.py"]
+    assert writers == ["extract/store/rows/ledger.py"]

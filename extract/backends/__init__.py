@@ -1,1 +1,1 @@
-"""What answers a work item: a chat model at an endpoint, the embedded model, or a learned model."""
+"""What answers a task: a chat model at an endpoint, the embedded model, or a learned model."""

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple, Protocol
 
+from extract.backends.http.wire import Call, Transport
 from extract.backends.prices import FREE, PriceList
-from extract.backends.protocols.wire import Call, Transport
-from extract.pipeline import ModelSettings
-from extract.records import Attempt, CheckResults, Deferred, Job, JsonObject, Usage, Verdict, WorkItem
-from extract.schema.example_values import example_values
-from extract.schema.task import Task
+from extract.config.pipeline import ModelSettings
+from extract.records import Attempt, CheckResults, Deferred, Job, JsonObject, Task, Usage, Verdict
+from extract.schema.asking import Brief, example_values
 from extract.stop_signal import StopSignal
 
 
@@ -36,7 +35,7 @@ class UserCode(Protocol):
 
 @dataclass(frozen=True)
 class RunContext:
-    task: Task
+    brief: Brief
     max_attempts: int
     budget: Budget
     user_code: UserCode
@@ -44,22 +43,22 @@ class RunContext:
     # Whether a fallback follows the model that this is for.
     has_next_model: bool = False
 
-    async def check(self, item: WorkItem, values: JsonObject) -> Verdict:
+    async def check(self, item: Task, values: JsonObject) -> Verdict:
         """Validate a backend's values. Only those for a whole record go to the user's validators."""
         if item.renamed:
             values = item.renamed(values)
         if item.scope.is_whole:
             return await self.check_whole(values, item.job)
-        verdict = self.task.asking(item.scope).schema.check(values, item.text if item.scope.spans else item.job.text)
-        return example_values(self.task).checked(verdict, item.job)
+        verdict = self.brief.asking(item.scope).schema.check(values, item.text if item.scope.spans else item.job.text)
+        return example_values(self.brief).checked(verdict, item.job)
 
     async def check_whole(self, values: JsonObject, job: Job) -> Verdict:
         """Validate a model's answer for a whole record, be it from one reply or merged from several."""
-        return example_values(self.task).checked(await self.user_code.validate(values, job), job)
+        return example_values(self.brief).checked(await self.user_code.validate(values, job), job)
 
 
 class AttemptLog:
-    """The audit trail of one work item. The caller makes it, so that it is kept if the run stops in mid-answer."""
+    """The audit trail of one task. The caller makes it, so that it is kept if the run stops in mid-answer."""
 
     def __init__(self, count: Callable[[Attempt], None]) -> None:
         self.count = count
@@ -84,7 +83,7 @@ class Share(NamedTuple):
 
 
 class Backend(ABC):
-    """Answers work items for one model of the pipeline. Making one sends nothing."""
+    """Answers tasks for one model of the pipeline. Making one sends nothing."""
 
     price: PriceList | None = FREE
     # Whether it has `answer_together`.
@@ -97,10 +96,10 @@ class Backend(ABC):
         self.prompts: dict[str, str] = {}
 
     @abstractmethod
-    async def answer(self, item: WorkItem, log: AttemptLog) -> Verdict | Deferred:
+    async def answer(self, item: Task, log: AttemptLog) -> Verdict | Deferred:
         """Values become a verdict through `run.check`. Deferred means that the provider failed. Raises RunStopped."""
 
-    async def answer_together(self, items: Sequence[WorkItem], log: AttemptLog) -> list[Share]:
+    async def answer_together(self, items: Sequence[Task], log: AttemptLog) -> list[Share]:
         """One request for several whole records. `log` only counts it: each record's audit trail is in its share."""
         raise NotImplementedError
 
@@ -114,7 +113,7 @@ class Backend(ABC):
         """The most items that it takes at once, if it has a limit of its own."""
         return None
 
-    def expected_input(self, items: Sequence[WorkItem]) -> Usage:
+    def expected_input(self, items: Sequence[Task]) -> Usage:
         """The tokens of the first request for an item, or for several together, for a dry run."""
         return Usage()
 

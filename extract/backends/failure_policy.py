@@ -9,13 +9,13 @@ import random
 import time
 from dataclasses import dataclass
 
+from extract.backends.http.failures import ABOUT_THE_CAP, Adjust, Basis, Failure, Wait
+from extract.backends.http.wire import Feature
 from extract.backends.pacer import Pacer
-from extract.backends.protocols.failures import ABOUT_THE_CAP, Adjust, Basis, Failure, Wait
-from extract.backends.protocols.wire import Feature
 from extract.backends.retry_state import Finding, RetryState
 from extract.backends.stop_messages import StopMessages
 from extract.errors import StopReason
-from extract.records import Deferred, Job, Problem, Reason, Rejected, WorkItem
+from extract.records import Deferred, Job, Problem, Reason, Rejected, Task
 
 log = logging.getLogger("extract")
 
@@ -133,7 +133,7 @@ class FailurePolicy:
             state.step_down()
         return _defer_or_reject(state.item.job, failure, others_succeeded=is_own)
 
-    def _needs_a_test(self, failure: Failure, item: WorkItem) -> bool:
+    def _needs_a_test(self, failure: Failure, item: Task) -> bool:
         remedy = failure.remedy
         if failure.basis is Basis.STATUS:
             return True
@@ -184,15 +184,15 @@ class FailurePolicy:
     def _tries_in_its_mode(self) -> int:
         return _TRIES_IF_REFUSALS_PASS if self._refusals_pass else _TRIES_IN_ITS_MODE
 
-    def _test_length(self, item: WorkItem) -> int:
+    def _test_length(self, item: Task) -> int:
         """As long as the record, so that it costs as much, but no longer than is known to fit."""
         return min(len(item.text), max(_LONG_TEXT, self._longest_answered), _LONGEST_TEST)
 
-    def _may_be_too_long(self, item: WorkItem) -> bool:
+    def _may_be_too_long(self, item: Task) -> bool:
         """Splitting it then shows whether it is, in whatever words the provider refuses it."""
         return item.can_split and self._is_the_longest(item)
 
-    def _is_the_longest(self, item: WorkItem) -> bool:
+    def _is_the_longest(self, item: Task) -> bool:
         return len(item.text) > max(_LONG_TEXT, self._longest_answered)
 
     async def _wait(self, failure: Failure, state: RetryState) -> Decision:

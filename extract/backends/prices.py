@@ -10,8 +10,8 @@ from functools import lru_cache
 from typing import Any
 from urllib.parse import urlsplit
 
-from extract.backends.protocols.endpoint import OPENAI_HOST, is_openais_host
-from extract.pipeline import ModelSettings, ReplacedModelsPrice
+from extract.backends.http.endpoint import OPENAI_HOST, is_openais_host
+from extract.config.pipeline import ModelSettings, ReplacedModelsPrice
 from extract.records import Usage
 
 log = logging.getLogger("extract")

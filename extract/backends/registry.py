@@ -3,13 +3,13 @@
 from pkgutil import resolve_name
 
 from extract.backends.base import Backend, RunContext
-from extract.pipeline import LEARNED_PREFIX, LOCAL_PREFIX, ModelSettings
+from extract.config.pipeline import LEARNED_PREFIX, LOCAL_PREFIX, ModelSettings
 
 # By the start of the name. The first that fits wins, and only that one is imported.
 _BACKENDS = {
     LOCAL_PREFIX: "extract.backends.embedded.backend:EmbeddedBackend",
     LEARNED_PREFIX: "extract.backends.learned.backend:LearnedBackend",
-    "": "extract.backends.llm.endpoint_backend:EndpointBackend",
+    "": "extract.backends.chat.endpoint_backend:EndpointBackend",
 }
 
 

@@ -1,10 +1,10 @@
-"""What the failure policy knows of one work item's requests, and what it can ask a backend to do about them."""
+"""What the failure policy knows of one task's requests, and what it can ask a backend to do about them."""
 
 from abc import ABC, abstractmethod
 from enum import Enum, auto
 
-from extract.backends.protocols.failures import Failure
-from extract.records import WorkItem
+from extract.backends.http.failures import Failure
+from extract.records import Task
 
 
 class Finding(Enum):
@@ -19,9 +19,9 @@ class Finding(Enum):
 
 
 class RetryState(ABC):
-    """One work item's requests in this run: how they have fared, and what can be done about the last one."""
+    """One task's requests in this run: how they have fared, and what can be done about the last one."""
 
-    def __init__(self, item: WorkItem) -> None:
+    def __init__(self, item: Task) -> None:
         self.item = item
         self.has_failed = False
         # A fault is worth waiting out, such as a 500. A refusal is an error whose cause a test request has to show.

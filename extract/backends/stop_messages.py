@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from extract.backends.protocols.failures import Adjust, Failure, classify
+from extract.backends.http.failures import Adjust, Failure, classify
 from extract.errors import RunStopped, StopReason
 from extract.records import Reason
 

@@ -8,8 +8,8 @@ from contextlib import AbstractContextManager, contextmanager, redirect_stdout
 
 import click
 
+from extract.config.secrets import strike
 from extract.errors import StopReason
-from extract.secrets import strike
 from extract.stop_signal import StopSignal
 from extract.text import printable
 

@@ -11,7 +11,7 @@ import webencodings
 from dotenv.parser import parse_stream
 from dotenv.variables import Variable, parse_variables
 
-from extract import secrets
+from extract.config import secrets
 from extract.errors import ConfigError
 
 log = logging.getLogger("extract")

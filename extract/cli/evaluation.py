@@ -10,15 +10,15 @@ import click
 
 from extract.cli import formatting, options
 from extract.cli.console import complain, prints_to_stderr, say, stopping_on_signals
+from extract.config.secrets import strike
 from extract.errors import StopReason
 from extract.records import Accepted, Deferred, Job, JsonObject, Outcome, Problem, Reason, Record, Rejected
-from extract.secrets import strike
 from extract.stop_signal import StopSignal
 from extract.text import counted, dump_json, excerpt
 
 if TYPE_CHECKING:
-    from extract.evaluation.scoring import Miss, Scores
-    from extract.pipeline import Pipeline
+    from extract.commands.evaluate.scoring import Miss, Scores
+    from extract.config.pipeline import Pipeline
     from extract.runner.model_chain import ModelChain
 
 # A few pages, since what was read from a document is the first thing to check.
@@ -39,8 +39,8 @@ _SAMPLE_SIZE = 5
 @options.database
 def try_(pipeline_file: str, size: int | None, ids: tuple[str, ...], as_json: bool, **overrides: Any) -> None:
     """Extract a stable sample and print it; store nothing."""
-    from extract.evaluation.sample import named_records, stable_sample
-    from extract.pipeline import Pipeline
+    from extract.commands.evaluate.sample import named_records, stable_sample
+    from extract.config.pipeline import Pipeline
     from extract.runner.trial import extract_all
 
     options.at_most_one({"-n": size, "--id": ids})
@@ -69,8 +69,8 @@ def try_(pipeline_file: str, size: int | None, ids: tuple[str, ...], as_json: bo
 @options.base_url
 def eval_(pipeline_file: str, gold: str, min_f1: float | None, as_json: bool, **overrides: Any) -> None:
     """Score a pipeline against gold labels; store nothing."""
-    from extract.evaluation.scoring import evaluate
-    from extract.pipeline import Pipeline
+    from extract.commands.evaluate.scoring import evaluate
+    from extract.config.pipeline import Pipeline
 
     started = time.monotonic()
     with prints_to_stderr(), stopping_on_signals() as stop_signal:
@@ -90,9 +90,9 @@ def eval_(pipeline_file: str, gold: str, min_f1: float | None, as_json: bool, **
 
 def _models(pipeline: "Pipeline", stop_signal: StopSignal) -> "ModelChain":
     from extract.runner.model_chain import ModelChain
-    from extract.schema.task import Task
+    from extract.schema.asking import Brief
 
-    return ModelChain(Task.load(pipeline), pipeline.models, pipeline.run, stop_signal)
+    return ModelChain(Brief.load(pipeline), pipeline.models, pipeline.run, stop_signal)
 
 
 def _spent(models: "ModelChain") -> JsonObject:

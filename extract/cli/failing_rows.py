@@ -1,13 +1,11 @@
 """What `extract schema check` prints about the stored rows that fail validation."""
 
 from extract.cli import formatting
-from extract.pipeline import Pipeline
+from extract.config.pipeline import Pipeline
 from extract.records import Rejected
-from extract.schema.task import Task
-from extract.store.recheck import describe_failure, rechecked_rows
-from extract.store.session import chunks, open_store
-from extract.store.tables import State
-from extract.store.versions import take_baseline
+from extract.schema.asking import Brief
+from extract.store.db import State, chunks, open_store
+from extract.store.schemas import describe_failure, rechecked_rows, take_baseline
 from extract.text import counted
 
 # After a new required field every row fails, which a few of them show well enough.
@@ -15,16 +13,16 @@ _STALE_ROWS_LISTED = 20
 _IDS_IN_A_COMMAND = 500
 
 
-def failing_rows(pipeline: Pipeline, task: Task, file: str) -> str:
+def failing_rows(pipeline: Pipeline, brief: Brief, file: str) -> str:
     checked = failed = stale = 0
     lines, ids = [], []
     with open_store(pipeline, "read") as store:
-        take_baseline(store, task)
-        for entry, job, verdict in (row for page in rechecked_rows(store, task.schema) for row in page):
+        take_baseline(store, brief)
+        for entry, job, verdict in (row for page in rechecked_rows(store, brief.schema) for row in page):
             checked += 1
             if not isinstance(verdict, Rejected):
                 continue
-            is_stale = entry.fingerprint != task.fingerprint or entry.row_hash != entry.text_hash
+            is_stale = entry.fingerprint != brief.fingerprint or entry.row_hash != entry.text_hash
             failed, stale = failed + 1, stale + is_stale
             if not is_stale or stale <= _STALE_ROWS_LISTED:
                 lines.append(f"  {describe_failure(job.id, verdict)}")

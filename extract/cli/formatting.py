@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from extract.secrets import masked
+from extract.config.secrets import masked
 from extract.text import ATTACHMENT_START, PAGE_BREAK, dump_json, excerpt
 
 

@@ -41,7 +41,7 @@ def learn(
     """
     from extract.backends.learned import is_installed
     from extract.cli.overwriting import check_output
-    from extract.pipeline import Pipeline
+    from extract.config.pipeline import Pipeline
 
     if not 0 < target < 1:
         raise ConfigError(f"--target is {target:g}. Give a share above 0 and below 1, such as 0.95.")

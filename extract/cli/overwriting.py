@@ -6,14 +6,14 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from extract.config.pipeline import Pipeline
 from extract.errors import ConfigError, InputError
 from extract.files import is_same_file
-from extract.pipeline import Pipeline
-from extract.rejects.columns import KEY
-from extract.rejects.returned_file import ReturnedFile
-from extract.schema.load import split_reference
-from extract.sources import formats
-from extract.sources.listing import is_input
+from extract.review.sheet.columns import KEY
+from extract.review.sheet.returned_file import ReturnedFile
+from extract.schema.loaders import split_reference
+from extract.sources.folders import is_input
+from extract.sources.reading import formats
 from extract.store.inputs import was_input
 
 _SQLITE_HEADER = b"SQLite format 3\0"

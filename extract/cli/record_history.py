@@ -7,10 +7,9 @@ from typing import Any
 
 from extract.cli.formatting import dollars, shown, table, with_page_numbers
 from extract.records import Part, Scope, dotted
-from extract.store.corrections import path_of
-from extract.store.evidence_table import Evidence
-from extract.store.record_history import RecordHistory
-from extract.store.rejects import load_problems, review_key
+from extract.store.db import load_problems
+from extract.store.queries import RecordHistory
+from extract.store.rows import Evidence, path_of, review_key
 from extract.text import counted, excerpt, parse_json
 
 _QUOTE_WIDTH = 80

@@ -11,8 +11,8 @@ from extract.errors import RunStopped, StopReason
 from extract.text import counted
 
 if TYPE_CHECKING:
-    from extract.forgetting import Forgotten
-    from extract.pipeline import Pipeline
+    from extract.commands.forget import Forgotten
+    from extract.config.pipeline import Pipeline
 
 _IDS_NAMED = 50
 
@@ -24,9 +24,9 @@ _IDS_NAMED = 50
 def show(pipeline_file: str, id: str, database: str | None) -> None:
     """Tell why a row has its values: text, prompt, attempts, look-ups and corrections."""
     from extract.cli.record_history import describe_history
-    from extract.pipeline import Pipeline
-    from extract.store.record_history import history_of
-    from extract.store.session import open_store
+    from extract.config.pipeline import Pipeline
+    from extract.store.db import open_store
+    from extract.store.queries import history_of
 
     with open_store(Pipeline.load(pipeline_file, database=database), "read") as store:
         history = describe_history(history_of(store, id))
@@ -43,8 +43,8 @@ def forget(pipeline_file: str, ids: tuple[str, ...], database: str | None) -> No
     Exits 3, and says where, if their text or words remain elsewhere: under another id or pipeline, in a renamed table,
     an example or a learned model. Exits 1 if another program, by reading, keeps their text in a SQLite file.
     """
-    from extract.forgetting import forget_records
-    from extract.pipeline import Pipeline
+    from extract.commands.forget import forget_records
+    from extract.config.pipeline import Pipeline
 
     pipeline = Pipeline.load(pipeline_file, database=database)
     forgotten = forget_records(pipeline, ids)

@@ -12,7 +12,7 @@ from extract.errors import ExtractError, StopReason
 from extract.text import counted, dump_json, excerpt
 
 if TYPE_CHECKING:
-    from extract.rejects.importing import ImportTotals, RowResult
+    from extract.review.sheet.importing import ImportTotals, RowResult
 
 log = logging.getLogger("extract")
 
@@ -50,9 +50,9 @@ def export(
     A file that holds edits which were not imported is never overwritten.
     """
     from extract.cli.overwriting import check_output
-    from extract.pipeline import Pipeline
-    from extract.rejects.exporting import export_rejects
-    from extract.rejects.selection import Doubtful, Named, ReviewSelection, Sampled
+    from extract.config.pipeline import Pipeline
+    from extract.review.selection import Doubtful, Named, ReviewSelection, Sampled
+    from extract.review.sheet.exporting import export_rejects
 
     options.at_most_one({"--doubtful": doubtful, "--sample": sample, "--id": ids})
     selection = (
@@ -88,8 +88,8 @@ def export(
 @options.database
 def import_(pipeline_file: str, file: Path, dry_run: bool, encoding: str, database: str | None) -> None:
     """Store a reviewer's decisions. Exits 3 if some rows are refused; the others still go in."""
-    from extract.pipeline import Pipeline
-    from extract.rejects.importing import ImportTotals, RowStatus, import_rejects
+    from extract.config.pipeline import Pipeline
+    from extract.review.sheet.importing import ImportTotals, RowStatus, import_rejects
 
     pipeline, totals = Pipeline.load(pipeline_file, database=database), ImportTotals()
     # Printed afterwards, since a pager that nobody reads would stop the import with its table locked.

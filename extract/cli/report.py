@@ -16,8 +16,8 @@ from extract.text import counted
 def report(pipeline_file: str, output: str, database: str | None) -> None:
     """Write one HTML page on the runs, the rejects and the rows."""
     from extract.cli.overwriting import check_is_no_other_document, check_output
-    from extract.pipeline import Pipeline
-    from extract.report.page import write_report
+    from extract.commands.report.page import write_report
+    from extract.config.pipeline import Pipeline
 
     pipeline = Pipeline.load(pipeline_file, database=database)
     check_output(Path(output), pipeline, pipeline_file)

@@ -50,7 +50,7 @@ def run(pipeline_file: str, as_json: bool, **flags: Any) -> None:
     with stopping_on_signals() as stop_signal:
         from extract.api import RunFlags, options_from
         from extract.cli.run_summary import describe
-        from extract.pipeline import Pipeline
+        from extract.config.pipeline import Pipeline
         from extract.runner.run import Run
         from extract.runner.summary import Summary
 

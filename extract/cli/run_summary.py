@@ -6,8 +6,8 @@ from extract.cli import formatting
 from extract.errors import ExtractError, StopReason
 from extract.runner.run import Run
 from extract.runner.summary import Summary
-from extract.store.results import sample_rows
-from extract.store.session import open_store
+from extract.store.db import open_store
+from extract.store.rows import sample_rows
 from extract.text import counted
 
 _ROWS_SHOWN = 5

@@ -25,7 +25,7 @@ def schema() -> None:
 @click.option("--base-url", metavar="URL", help="The endpoint of that model.")
 def new(name: str, describe: str | None, model: str | None, base_url: str | None) -> None:
     """Write schemas/NAME.py and pipelines/NAME.toml. No file is overwritten."""
-    from extract.scaffold.project import Scaffold, chosen_model, drafted, starter
+    from extract.commands.scaffold.project import Scaffold, chosen_model, drafted, starter
 
     scaffold = Scaffold(name, chosen_model(model, base_url))
     if describe is None:
@@ -66,17 +66,17 @@ def check(file: str, database: str | None) -> None:
     """
     from extract.cli.failing_rows import failing_rows
     from extract.cli.schema_outline import outline
-    from extract.pipeline import Pipeline
-    from extract.schema.load import load_schema
-    from extract.schema.task import Task
-    from extract.store.session import NeverRun
+    from extract.config.pipeline import Pipeline
+    from extract.schema.asking import Brief
+    from extract.schema.loaders import load_schema
+    from extract.store.db import NeverRun
 
     if Path(file).suffix.lower() == ".toml":
         pipeline = Pipeline.load(file, database=database)
-        task = Task.load(pipeline)
-        say(outline(task, pipeline.table, pipeline.source.keep))
+        brief = Brief.load(pipeline)
+        say(outline(brief, pipeline.table, pipeline.source.keep))
         try:
-            say(failing_rows(pipeline, task, file))
+            say(failing_rows(pipeline, brief, file))
         except NeverRun:
             pass
         except ExtractError as error:
@@ -87,7 +87,7 @@ def check(file: str, database: str | None) -> None:
         raise ConfigError("--database goes with a pipeline file. Give that file, or leave the flag out.")
     loaded = load_schema(file)
     loaded.layout.check_names(())
-    say(outline(Task(loaded), "<table>", ()))
+    say(outline(Brief(loaded), "<table>", ()))
 
 
 @schema.command()
@@ -100,8 +100,8 @@ def rename(pipeline_file: str, old: str, new: str, database: str | None) -> None
 
     Rename the field in the schema file first. Name a nested field with dots, as in lines.qty.
     """
-    from extract.pipeline import Pipeline
-    from extract.renaming import rename_field
+    from extract.commands.rename import rename_field
+    from extract.config.pipeline import Pipeline
 
     renamed = rename_field(Pipeline.load(pipeline_file, database=database), old, new)
     if renamed is None:

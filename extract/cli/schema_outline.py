@@ -3,27 +3,26 @@
 from collections.abc import Iterator, Sequence
 from textwrap import fill, indent
 
-from extract.backends.llm.prompt import system_prompt
-from extract.backends.protocols.wire import Mode
+from extract.backends.chat.prompt import system_prompt
+from extract.backends.http.wire import Mode
 from extract.cli import formatting
 from extract.records import JsonObject
-from extract.schema.base import Schema
-from extract.schema.dialects import ANTHROPIC, LOOSE, OPENAI, answer_schema, in_dialect, obstacles, unenforced
-from extract.schema.table_layout import BOOKKEEPING, Column, fitted_name
-from extract.schema.task import Task
+from extract.schema.asking import ANTHROPIC, LOOSE, OPENAI, Brief, answer_schema, in_dialect, obstacles, unenforced
+from extract.schema.layout import BOOKKEEPING, Column, fitted_name
+from extract.schema.validation import Schema
 from extract.text import counted, dump_json
 
 _WIDTH = 100
 _DIALECTS = {"OpenAI and compatible": OPENAI, "Anthropic": ANTHROPIC}
 
 
-def outline(task: Task, table: str, keep: Sequence[str]) -> str:
-    schema = task.schema
+def outline(brief: Brief, table: str, keep: Sequence[str]) -> str:
+    schema = brief.schema
     fields = counted(len(schema.shape.fields), "field")
     sections = [
         f"`{schema.name}` in {formatting.place(str(schema.path))} is valid: {fields}.",
         *_tables(schema, table, keep),
-        f"The model is told\n{indent(_wrapped(system_prompt(task, Mode.TOOL)), '  ')}",
+        f"The model is told\n{indent(_wrapped(system_prompt(brief, Mode.TOOL)), '  ')}",
         _function(f"It answers by calling `{schema.name}` with", answer_schema(schema, LOOSE)),
         *(
             _function(

@@ -12,8 +12,8 @@ from extract.cli.console import prints_to_stderr, say
 from extract.text import counted
 
 if TYPE_CHECKING:
-    from extract.store.sample_estimate import Accuracy
-    from extract.store.status import Status
+    from extract.store.queries import Status
+    from extract.store.review import Accuracy
 
 _ROWS_TO_REVIEW = 500
 
@@ -27,21 +27,21 @@ def status(pipeline_file: str, as_json: bool, database: str | None) -> None:
 
     It counts the rows that fail today's schema. Once a random sample is back, it shows the share that were right.
     """
-    from extract.pipeline import Pipeline
-    from extract.schema.task import Task
-    from extract.store.session import NeverRun, open_store
-    from extract.store.status import Status, status_of
-    from extract.store.stored_rows import count_failing
-    from extract.store.versions import take_baseline
+    from extract.config.pipeline import Pipeline
+    from extract.schema.asking import Brief
+    from extract.store.db import NeverRun, open_store
+    from extract.store.queries import Status, status_of
+    from extract.store.review import count_failing
+    from extract.store.schemas import take_baseline
 
     pipeline = Pipeline.load(pipeline_file, database=database)
     with prints_to_stderr():
-        task = Task.load(pipeline)
+        brief = Brief.load(pipeline)
         try:
             with open_store(pipeline, "read") as store:
-                take_baseline(store, task)
-                current = status_of(store, task.fingerprint)
-                failing, is_estimate = count_failing(store, task) if current.stale else (0, False)
+                take_baseline(store, brief)
+                current = status_of(store, brief.fingerprint)
+                failing, is_estimate = count_failing(store, brief) if current.stale else (0, False)
         except NeverRun:
             current, failing, is_estimate = Status(pipeline.table), 0, False
     if as_json:
@@ -108,7 +108,7 @@ def _batches(current: "Status") -> str:
 
 
 def _runs(current: "Status") -> str:
-    from extract.store.status import models_of
+    from extract.store.queries import models_of
 
     rows = [
         [

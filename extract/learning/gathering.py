@@ -9,13 +9,10 @@ from pathlib import Path
 from extract.backends.learned.examples import MOST_EXAMPLES, Examples
 from extract.backends.learned.fields import plain_fields
 from extract.records import Accepted
-from extract.schema.gold import Labelled, read_gold
-from extract.schema.task import Task
-from extract.store.checked import LeftOut, checked_labels, is_checked
-from extract.store.conditions import HAS_CURRENT_ROW
-from extract.store.session import Store
-from extract.store.tables import ledger
-from extract.store.training_rows import IS_LEARNED, TrainingRow, Unfit, teachers_rows
+from extract.schema.asking import Brief
+from extract.schema.validation import Labelled, read_gold
+from extract.store.db import HAS_CURRENT_ROW, Store, ledger
+from extract.store.review import IS_LEARNED, LeftOut, TrainingRow, Unfit, checked_labels, is_checked, teachers_rows
 from extract.text import digest, excerpt
 
 log = logging.getLogger("extract")
@@ -24,9 +21,9 @@ log = logging.getLogger("extract")
 class Gathering:
     """People's labels go in first, so they win where a text comes twice, and are never crowded out."""
 
-    def __init__(self, task: Task) -> None:
-        self._task = task
-        self.examples = Examples(list(plain_fields(task.schema.shape)))
+    def __init__(self, brief: Brief) -> None:
+        self._brief = brief
+        self.examples = Examples(list(plain_fields(brief.schema.shape)))
         self.sources = {"rows": 0, "checked": 0, "gold": 0}
         self._unfit = Counter[Unfit]()
         self._unlabelled = Counter[LeftOut]()
@@ -43,12 +40,14 @@ class Gathering:
 
     def add_gold(self, file: Path) -> None:
         # In a random order, since a file that is too large to learn from whole may be sorted.
-        labels = sorted(read_gold(file, self._task.schema), key=lambda each: digest(each.text))
+        labels = sorted(read_gold(file, self._brief.schema), key=lambda each: digest(each.text))
         self._take("gold", (TrainingRow(each, True) for each in self._valid(labels)))
 
     def add_stored(self, store: Store) -> None:
-        self._take("checked", (TrainingRow(each, True) for each in checked_labels(store, self._task, self._unlabelled)))
-        self._take("rows", teachers_rows(store, self._task, MOST_EXAMPLES, self._unfit))
+        self._take(
+            "checked", (TrainingRow(each, True) for each in checked_labels(store, self._brief, self._unlabelled))
+        )
+        self._take("rows", teachers_rows(store, self._brief, MOST_EXAMPLES, self._unfit))
         self._unfit[Unfit.LEARNED] = store.count(ledger, HAS_CURRENT_ROW, IS_LEARNED, ~is_checked(store))
 
     def _take(self, source: str, labels: Iterable[TrainingRow]) -> None:
@@ -62,7 +61,7 @@ class Gathering:
         for label in labels:
             if label.gold is None:
                 yield label
-            elif isinstance(verdict := self._task.schema.check(label.gold, None), Accepted):
+            elif isinstance(verdict := self._brief.schema.check(label.gold, None), Accepted):
                 yield replace(label, gold=verdict.answer)
             else:
                 if not self._unfit[Unfit.INVALID]:

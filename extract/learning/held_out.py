@@ -8,8 +8,7 @@ from extract.backends.learned.fields import PlainField
 from extract.backends.learned.model import Reader
 from extract.backends.learned.training import Training
 from extract.records import Accepted, JsonObject
-from extract.schema.base import Schema
-from extract.schema.matching import Pair, agree, stated_pairs
+from extract.schema.validation import Pair, Schema, agree, stated_pairs
 
 
 @dataclass(frozen=True)

@@ -14,17 +14,16 @@ from extract.backends.learned.labels import Labels
 from extract.backends.learned.model_file import Facts, what_is_told, write_model
 from extract.backends.learned.threshold import lowest_threshold, rows_needed
 from extract.backends.learned.training import FOLDS, Training
+from extract.config.pipeline import Pipeline
 from extract.errors import InputError, ModelUnavailable
 from extract.files import Readers, written_whole
 from extract.learning.gathering import Gathering
 from extract.learning.held_out import CrossValidation, HeldOutRow, agreement_by_field, mistakes_in
-from extract.pipeline import Pipeline
 from extract.records import JsonObject
-from extract.schema.task import Task
+from extract.schema.asking import Brief
 from extract.spending import Totals, summed
-from extract.store.privacy import readers_of
-from extract.store.runs import spending_in_all
-from extract.store.session import NeverRun, open_store
+from extract.store.db import NeverRun, open_store, readers_of
+from extract.store.tasks import spending_in_all
 from extract.text import counted
 
 log = logging.getLogger("extract")
@@ -64,21 +63,21 @@ class Learned:
 
 
 def learn(pipeline: Pipeline, target_file: Path, gold_file: Path | None, target: float) -> Learned:
-    task = Task.load(pipeline)
-    fields = list(plain_fields(task.schema.shape))
-    spent, readers = _gather(gathered := Gathering(task), pipeline, gold_file)
+    brief = Brief.load(pipeline)
+    fields = list(plain_fields(brief.schema.shape))
+    spent, readers = _gather(gathered := Gathering(brief), pipeline, gold_file)
     with written_whole(target_file, readers) as draft:
         _check_enough(len(examples := gathered.examples), gathered, target)
         log.info("Learning from %s.", counted(len(examples), "text"))
         training = Training(fields, examples.shuffled())
-        results, encoder = _held_out(training, CrossValidation(task.schema, fields, training))
+        results, encoder = _held_out(training, CrossValidation(brief.schema, fields, training))
         unlearnable = training.labels.unlearnable
         sure = None if unlearnable else lowest_threshold([(each.confidence, each.agrees) for each in results], target)
         facts = Facts(
             fields={field.name: field.signature for field in fields},
             unlearnable=list(unlearnable),
-            fingerprint=task.portable_fingerprint,
-            told=what_is_told(task),
+            fingerprint=brief.portable_fingerprint,
+            told=what_is_told(brief),
             encoder=encoder.checksum if encoder else None,
             target=target,
             threshold=sure and sure.confidence,

@@ -15,9 +15,9 @@ from extract.backends.learned.training import FOLDS, Training
 from extract.errors import ModelUnavailable
 from extract.learning.gathering import Gathering
 from extract.records import JsonObject
-from extract.schema.base import Schema
-from extract.schema.task import Task
-from extract.store.session import Store
+from extract.schema.asking import Brief
+from extract.schema.validation import Schema
+from extract.store.db import Store
 
 log = logging.getLogger("extract")
 # Some of the rows are wrong, and a model should not learn those.
@@ -65,12 +65,12 @@ class SecondOpinion:
         )
 
 
-def second_opinion_on(store: Store, task: Task) -> SecondOpinion | None:
+def second_opinion_on(store: Store, brief: Brief) -> SecondOpinion | None:
     """None for a table that is too small to learn from."""
-    gathering = Gathering(task)
+    gathering = Gathering(brief)
     gathering.add_stored(store)
     if len(gathering.examples) < FEWEST_EXAMPLES:
         log.info("Fewer signs are used, since a model needs %d rows to learn from.", FEWEST_EXAMPLES)
         return None
     log.info(f"Training a model on {len(gathering.examples):,} rows, to read them again.")
-    return SecondOpinion(task.schema, gathering.examples)
+    return SecondOpinion(brief.schema, gathering.examples)

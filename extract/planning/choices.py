@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
+from extract.grounding import passages, places_of
 from extract.planning.placing import Given
 from extract.records import FieldPath, Problem, Span, dotted
-from extract.schema.passages import passages, places_of
 from extract.text import dump_json, excerpt
 
 Conflicts = Mapping[FieldPath, Sequence[Given]]

@@ -8,9 +8,9 @@ from functools import lru_cache
 from itertools import accumulate, groupby, pairwise, takewhile
 from statistics import median
 
+from extract.grounding import GAP
 from extract.planning.lines import DECIMAL, TOKEN, Shape, shape_of, units_of
 from extract.records import Scope, Span
-from extract.schema.passages import GAP
 
 _MOST_FOR_HEADINGS = 1000
 _BETWEEN_CELLS = re.compile(r"\s{2,}|\s*[\t|]\s*|[,;](?=[^\W\d]|\")")

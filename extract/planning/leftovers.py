@@ -9,12 +9,12 @@ from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
+from extract.grounding import GAP
 from extract.planning.excerpts import headings_above, joined, room_for_headings
 from extract.planning.likeness import Likeness
 from extract.planning.merge import JoinedList, Merged
 from extract.planning.placing import Entry, Placement, Reading
 from extract.records import FieldPath, Scope, Span
-from extract.schema.passages import GAP
 
 # A scope is part of a key in the database, which has to stay short.
 _MOST_STRETCHES = 100

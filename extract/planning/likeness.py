@@ -9,10 +9,10 @@ from functools import cached_property
 from itertools import groupby, pairwise
 from statistics import median_low
 
+from extract.grounding import TextIndex, as_number, scalars_of
 from extract.planning.lines import DECIMAL, INTEGER, TOKEN, WORD, Shape, kind_of, shape_of, units_of
 from extract.planning.placing import Entry, Placement
 from extract.records import FieldPath, Span
-from extract.schema.locate import TextIndex, as_number, scalars_of
 
 _MOSTLY = 0.8
 # Fewer items than this show no pattern by themselves.

@@ -4,15 +4,14 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from extract.grounding import as_number
 from extract.planning.likeness import Likeness
 from extract.planning.lists import Item, join, repeated
 from extract.planning.placing import Given, Placement, Reading, is_empty
 from extract.records import FieldPath, JsonObject
-from extract.schema.fill import ITEM_NUMBER
-from extract.schema.locate import as_number
-from extract.schema.normalise import comparable
-from extract.schema.partial import value_at
-from extract.schema.type_graph import ANY_VALUE, TypeNode, TypeUnion
+from extract.schema.asking import ITEM_NUMBER, value_at
+from extract.schema.layout import ANY_VALUE, TypeNode, TypeUnion
+from extract.schema.validation import comparable
 from extract.text import dump_json
 
 

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from extract.grounding import scalars_of
 from extract.records import JsonObject, Reason, Rejected, Verdict
-from extract.schema.locate import scalars_of
 
 MAX_PARTS = 1000
 # Length is not what is wrong with a text as short as this, so its refusal teaches nothing.

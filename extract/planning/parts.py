@@ -36,12 +36,12 @@ from extract.records import (
     Rejected,
     Scope,
     Span,
+    Task,
     Verdict,
-    WorkItem,
     is_within,
 )
-from extract.schema.partial import value_at
-from extract.schema.type_graph import TypeNode
+from extract.schema.asking import value_at
+from extract.schema.layout import TypeNode
 from extract.text import counted, excerpt
 
 PART_NOTE = (
@@ -108,7 +108,7 @@ class InParts:
     def parts(self) -> tuple[Part, ...]:
         return tuple(sorted(scope.part for scope in self._read if scope.part))
 
-    def next_step(self) -> list[WorkItem] | Rejected | None:
+    def next_step(self) -> list[Task] | Rejected | None:
         """None when the merged answer is ready to be validated."""
         if WHOLE not in self._read and (step := self._to_cover_the_text()):
             return step
@@ -137,7 +137,7 @@ class InParts:
         """This holds whatever the plan is, so that a mistake in planning cannot run up a bill."""
         return len(self._answers) + len(scopes) <= MAX_QUESTIONS and not any(map(self._tries.get, scopes))
 
-    def _to_cover_the_text(self) -> list[WorkItem] | Rejected | None:
+    def _to_cover_the_text(self) -> list[Task] | Rejected | None:
         for scope, verdict in self._failed.items():
             if scope.part and not self._is_worth_dividing(scope, verdict):
                 start, end = scope.part.span
@@ -155,7 +155,7 @@ class InParts:
         was_cut_off = verdict.reason is Reason.TRUNCATED
         return verdict.wants_less_text and (was_cut_off or self._size.can_split(_length(scope)))
 
-    def _to_complete_the_lists(self) -> list[WorkItem] | Rejected | None:
+    def _to_complete_the_lists(self) -> list[Task] | Rejected | None:
         """First learn whether a list has repeats, since that decides whether a line that repeats an item is left."""
         text, size = self._job.text, self._size_for_stretches()
         failures = [verdict for scope, verdict in self._failed.items() if scope.stretches]
@@ -196,7 +196,7 @@ class InParts:
                 sizes.append(refused_length(len(Excerpt(text, scope).text), verdict) // 2)
         return max(min(sizes), SHORTEST_WITH_SEVERAL_ITEMS)
 
-    def _to_choose(self) -> list[WorkItem] | Rejected | None:
+    def _to_choose(self) -> list[Task] | Rejected | None:
         if not self.merged.conflicts:
             return None
         scope = Scope(choices=tuple(self.merged.conflicts))
@@ -211,7 +211,7 @@ class InParts:
         )
         return Rejected(reason, choices.unsettled(self.merged.conflicts) + causes, self.merged.answer)
 
-    def after_validation(self, verdict: Rejected, max_attempts: int) -> list[WorkItem] | Rejected:
+    def after_validation(self, verdict: Rejected, max_attempts: int) -> list[Task] | Rejected:
         """Each problem goes back to the questions that may have caused it. If one cannot, the record is rejected."""
         traced = [(problem, self._origins(problem)) for problem in verdict.problems]
         has_failed = {answer.scope for answer in self._answers if isinstance(answer.verdict, Rejected)}
@@ -258,7 +258,7 @@ class InParts:
         scopes = [reading.scope for reading in readings if reading.scope.part] if is_missing else gave
         return [(scope, told) for scope in [*scopes, *(() if problem.path else self._choices)]]
 
-    def _correction(self, scope: Scope, problems: list[Problem]) -> WorkItem:
+    def _correction(self, scope: Scope, problems: list[Problem]) -> Task:
         if scope.spans:
             item, answer = item_about(self._job, self.model, scope), self._read[scope]
         else:
@@ -268,11 +268,11 @@ class InParts:
             )
         return replace(item, to_correct=Rejected(Reason.INVALID, problems, answer), can_split=False)
 
-    def _choice_item(self, scope: Scope, merged: Merged) -> WorkItem:
+    def _choice_item(self, scope: Scope, merged: Merged) -> Task:
         longest = max(part.end - part.start for part in self.parts)
         room = max(int(longest * _SHARE_FOR_CHOICES), _LEAST_ROOM_FOR_CHOICES)
         conflicts = {path: merged.conflicts.get(path) or merged.sources_of(path) for path in scope.choices}
-        return WorkItem(self._job, self.model, scope, *choices.question(self._job.text, conflicts, room))
+        return Task(self._job, self.model, scope, *choices.question(self._job.text, conflicts, room))
 
     def _gaps(self) -> Iterator[Span]:
         position = 0
@@ -283,7 +283,7 @@ class InParts:
         if position < len(self._job.text):
             yield position, len(self._job.text)
 
-    def _cover(self, gaps: list[Span]) -> list[WorkItem] | Rejected:
+    def _cover(self, gaps: list[Span]) -> list[Task] | Rejected:
         text, allowed = self._job.text, MAX_PARTS - len(self.parts)
         sizes = {gap: self._size_for(gap) for gap in gaps}
         scopes: list[Scope] = []
@@ -302,7 +302,7 @@ class InParts:
         items = [item_about(self._job, self.model, scope) for scope in scopes]
         return items[:1] if self._is_trying_a_size(items[0]) else items
 
-    def _is_trying_a_size(self, first: WorkItem) -> bool:
+    def _is_trying_a_size(self, first: Task) -> bool:
         """One part then goes ahead alone, so that a wrong size costs one request and not one for each part."""
         if self._size.in_batches:
             return False
@@ -337,12 +337,12 @@ class InParts:
                 yield (start, end), verdict
 
 
-def item_about(job: Job, model: str, scope: Scope) -> WorkItem:
+def item_about(job: Job, model: str, scope: Scope) -> Task:
     """The question about a part, or about some stretches."""
     text = Excerpt(job.text, scope).text
     note = PART_NOTE if scope.part else REPEATS_NOTE if scope.is_about_repeats else STRETCHES_NOTE
     note += f" {HEADINGS_NOTE}" * bool(scope.headings)
-    return WorkItem(job, model, scope, text, note, can_split=_length(scope) > SHORTEST_WITH_SEVERAL_ITEMS)
+    return Task(job, model, scope, text, note, can_split=_length(scope) > SHORTEST_WITH_SEVERAL_ITEMS)
 
 
 def cancels_other_parts(verdict: Verdict) -> bool:

@@ -14,12 +14,12 @@ from itertools import groupby, islice, pairwise
 from statistics import mean
 from typing import Any, NamedTuple
 
+from extract.grounding import TextIndex
 from extract.planning.excerpts import Excerpt
 from extract.planning.lines import DECIMAL, INTEGER, TOKEN, WORD, kind_of, units_of, with_cells_apart
 from extract.records import FieldPath, JsonObject, Scope, Span
-from extract.schema.locate import TextIndex
-from extract.schema.normalise import comparable
-from extract.schema.type_graph import TypeUnion
+from extract.schema.layout import TypeUnion
+from extract.schema.validation import comparable
 
 # An item's values are looked for this many lines or words to either side of it.
 _REACH = 8

@@ -1,15 +1,15 @@
-"""From a record and the answers that it has so far: the next work items, an answer to validate, or the verdict."""
+"""From a record and the answers that it has so far: the next tasks, an answer to validate, or the verdict."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from extract.pipeline import LEARNED_PREFIX
+from extract.config.pipeline import LEARNED_PREFIX
 from extract.planning.part_size import PartSize
 from extract.planning.parts import InParts, item_about
-from extract.records import WHOLE, Accepted, Answer, Job, Part, Problem, Reason, Rejected, Scope, Verdict, WorkItem
-from extract.schema.base import Schema
-from extract.schema.fill import FillSchema
-from extract.schema.type_graph import has_lists
+from extract.records import WHOLE, Accepted, Answer, Job, Part, Problem, Reason, Rejected, Scope, Task, Verdict
+from extract.schema.asking import FillSchema
+from extract.schema.layout import has_lists
+from extract.schema.validation import Schema
 
 # Another model may do better on these. The other reasons are the text's, the schema's or the database's.
 FOR_THE_NEXT_MODEL = (
@@ -40,7 +40,7 @@ class Conclusion:
 
 
 # `InParts` stands for a merged answer that the user's schema has yet to validate.
-Step = list[WorkItem] | InParts | Conclusion
+Step = list[Task] | InParts | Conclusion
 
 
 class Planner:
@@ -82,14 +82,14 @@ class Planner:
                 break
         return self.concluded(job, conclusions)
 
-    def item_for(self, job: Job, model: str, scope: Scope) -> WorkItem:
-        """A work item that was sent earlier, as far as reading its reply needs it."""
+    def item_for(self, job: Job, model: str, scope: Scope) -> Task:
+        """A task that was sent earlier, as far as reading its reply needs it."""
         size = self._sizes.get(model) or PartSize()
         if scope.spans:
             return item_about(job, model, scope)
         if scope.choices:
-            return WorkItem(job, model, scope, "")
-        return WorkItem(job, model, scope, job.text, can_split=size.can_split(len(job.text)))
+            return Task(job, model, scope, "")
+        return Task(job, model, scope, job.text, can_split=size.can_split(len(job.text)))
 
     def _plan_for(self, job: Job, model: str, size: PartSize, answers: Sequence[Answer]) -> Step:
         own = [answer for answer in answers if answer.model == model]

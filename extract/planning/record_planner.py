@@ -7,24 +7,24 @@ from functools import lru_cache
 from extract.planning.part_size import PartSize
 from extract.planning.planner import Conclusion, Planner, Step
 from extract.planning.sharing import RequestSize, can_share
-from extract.records import Answer, FieldPath, Job, Rejected, Scope, WorkItem
-from extract.schema.task import Task
+from extract.records import Answer, FieldPath, Job, Rejected, Scope, Task
+from extract.schema.asking import Brief
 
 
 class RecordPlanner:
     """The sizes are each model's, by its label, in the order that they are tried."""
 
     def __init__(
-        self, task: Task, part_sizes: Mapping[str, PartSize], request_sizes: Mapping[str, RequestSize]
+        self, brief: Brief, part_sizes: Mapping[str, PartSize], request_sizes: Mapping[str, RequestSize]
     ) -> None:
-        self._task = task
+        self._brief = brief
         self._request_sizes = request_sizes
         self._shares = any(each.setting > 1 for each in request_sizes.values())
-        self._of_all_fields = Planner(task.schema, part_sizes)
+        self._of_all_fields = Planner(brief.schema, part_sizes)
 
         @lru_cache(maxsize=64)
         def of_a_fill(fields: tuple[FieldPath, ...]) -> Planner:
-            return Planner(task.filling(fields), part_sizes)
+            return Planner(brief.filling(fields), part_sizes)
 
         self._of_a_fill = of_a_fill
 
@@ -38,19 +38,19 @@ class RecordPlanner:
         step = self._planner_of(job).plan(job, answers, all_at_once=all_at_once)
         return self.completed(job, step) if isinstance(step, list) else step
 
-    def item_for(self, job: Job, model: str, scope: Scope) -> WorkItem:
-        """A work item that was sent earlier, as far as reading its reply needs it."""
+    def item_for(self, job: Job, model: str, scope: Scope) -> Task:
+        """A task that was sent earlier, as far as reading its reply needs it."""
         return replace(self._of_all_fields.item_for(job, model, scope), scope=scope)
 
     def concluded(self, job: Job, conclusion: Conclusion) -> Conclusion:
         return self._planner_of(job).concluded(job, [conclusion])
 
-    def completed(self, job: Job, items: list[WorkItem]) -> list[WorkItem]:
+    def completed(self, job: Job, items: list[Task]) -> list[Task]:
         """Add a fill's fields and note to each item, and set how many records may share its request."""
         for item in items:
             if job.fill:
                 item.scope = replace(item.scope, fill=job.fill.fields)
-                known = self._task.filling(job.fill.fields).known(job.fill.answer, item.text, job.text)
+                known = self._brief.filling(job.fill.fields).known(job.fill.answer, item.text, job.text)
                 item.note = "\n".join(filter(None, [known, item.note]))
             # A check of a learned model does not wait to share a request, since that model stores rows meanwhile.
             if self._shares and item.model in self._request_sizes and can_share(item) and not job.is_check:
@@ -63,7 +63,7 @@ class RecordPlanner:
         return [each.room or 1 for each in shared if isinstance(each, Rejected)]
 
     def _current(self, job: Job) -> list[Answer]:
-        asked = self._task.fingerprint, job.fill.fields if job.fill else ()
+        asked = self._brief.fingerprint, job.fill.fields if job.fill else ()
         return [each for each in job.answers if (each.fingerprint, each.scope.fill) == asked]
 
     def _planner_of(self, job: Job) -> Planner:

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from extract.records import JsonObject, Reason, Rejected, Verdict, WorkItem
+from extract.records import JsonObject, Reason, Rejected, Task, Verdict
 
 Member = TypeVar("Member")
 
@@ -17,7 +17,7 @@ _MOST_OPEN_GROUPS = 16
 _TOO_MUCH = (Reason.TOO_LONG, Reason.TRUNCATED)
 
 
-def can_share(item: WorkItem) -> bool:
+def can_share(item: Task) -> bool:
     return item.scope.is_whole and len(item.text) + len(item.note) <= LONGEST_SHARED and not _TAG.search(item.text)
 
 
@@ -53,12 +53,12 @@ class RequestSize:
 
 
 class Groups(Generic[Member]):
-    """Gathers work items into requests. Each item stands in its group as the `member` that came with it."""
+    """Gathers tasks into requests. Each item stands in its group as the `member` that came with it."""
 
     def __init__(self) -> None:
         self._open: dict[Hashable, list[Member]] = {}
 
-    def add(self, item: WorkItem, member: Member) -> list[list[Member]]:
+    def add(self, item: Task, member: Member) -> list[list[Member]]:
         """Returns the groups that are to be sent now."""
         if item.most_together == 1:
             return [[member]]

@@ -4,10 +4,10 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
+from extract.grounding import GAP
 from extract.planning.excerpts import headings_above, room_for_headings
 from extract.planning.part_size import SHORTEST_WITH_SEVERAL_ITEMS, load_of
 from extract.records import Part, Scope, Span
-from extract.schema.passages import GAP
 
 _MOST_OVERLAP = 500
 _OVERLAP_OF_A_LINE = 80

@@ -8,8 +8,8 @@ from contextlib import suppress
 from contextvars import Context
 from typing import TypeVar
 
-from extract.schema.interruption import TICK_SECONDS, takes_signals
 from extract.stop_signal import StopSignal
+from extract.usercode import TICK_SECONDS, takes_signals
 
 Result = TypeVar("Result")
 

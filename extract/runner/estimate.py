@@ -5,30 +5,30 @@ from functools import cache
 from typing import Any
 
 from extract.planning.sharing import Groups
-from extract.records import WHOLE, Answer, FieldPath, Job, Reason, Rejected, Scope, Usage, WorkItem
+from extract.records import WHOLE, Answer, FieldPath, Job, Reason, Rejected, Scope, Task, Usage
 from extract.runner.model_chain import ModelChain
 from extract.runner.twins import SentTexts
-from extract.schema.type_graph import TypeNode
+from extract.schema.layout import TypeNode
 from extract.spending import Totals, summed
-from extract.store.session import Store
-from extract.store.status import status_of
+from extract.store.db import Store
+from extract.store.queries import status_of
 
 _TOKENS_PER_VALUE = 14
 _ITEMS_PER_LIST = 3
 
 
 def estimate(models: ModelChain, store: Store, pages: Iterable[list[Job]], sent: SentTexts) -> dict[str, Any]:
-    """One request for each work item that can be planned now. Caching takes from that, and all else adds to it."""
-    measured, groups = _measured_output(models, store), Groups[WorkItem]()
+    """One request for each task that can be planned now. Caching takes from that, and all else adds to it."""
+    measured, groups = _measured_output(models, store), Groups[Task]()
     records = parts = 0
     total = Totals(cost=0.0 if models.main.backend.price else None)
 
     @cache
     def output_for(fill: tuple[FieldPath, ...]) -> int:
-        shape = models.task.asking(Scope(fill=fill)).schema.shape
+        shape = models.brief.asking(Scope(fill=fill)).schema.shape
         return measured if measured and not fill else _TOKENS_PER_VALUE * _values_in(shape, ())
 
-    def count(requests: Iterable[list[WorkItem]]) -> None:
+    def count(requests: Iterable[list[Task]]) -> None:
         for items in requests:
             session, fill = models.sessions[items[0].model], items[0].scope.fill
             prices = session.backend.price
@@ -52,7 +52,7 @@ def estimate(models: ModelChain, store: Store, pages: Iterable[list[Job]], sent:
     }
 
 
-def _items_to_send(models: ModelChain, job: Job) -> list[WorkItem] | None:
+def _items_to_send(models: ModelChain, job: Job) -> list[Task] | None:
     """None for the share of the records that a learned model is expected to settle."""
     answers = models.planner.answers_of(job)
     while isinstance(step := models.planner.plan(job, answers, all_at_once=True), list):
@@ -61,13 +61,13 @@ def _items_to_send(models: ModelChain, job: Job) -> list[WorkItem] | None:
         is_passed_on = job.fill or job.is_asked_again or int(job.text_hash[:4], 16) >= share * 16**4
         if share == 1 or not is_passed_on:
             return None
-        answers.append(Answer(step[0].model, WHOLE, Rejected(Reason.PASSED_ON, []), models.task.fingerprint))
+        answers.append(Answer(step[0].model, WHOLE, Rejected(Reason.PASSED_ON, []), models.brief.fingerprint))
     return []
 
 
 def _measured_output(models: ModelChain, store: Store) -> int | None:
     """For one record, in recent runs of the first model, with its reasoning."""
-    name, runs = models.main.label, status_of(store, models.task.fingerprint).runs
+    name, runs = models.main.label, status_of(store, models.brief.fingerprint).runs
     runs = [run for run in runs if name in run["models"]]
     measured = summed(Totals.from_dict(run["models"][name]) for run in runs)
     if not (measured.usage.output and measured.accepted):

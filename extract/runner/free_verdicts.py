@@ -6,15 +6,15 @@ from extract.backends.base import UserCode
 from extract.planning.planner import Conclusion
 from extract.planning.record_planner import RecordPlanner
 from extract.records import Accepted, Answer, Fill, Job, JsonObject, Reason, Rejected, Verdict
-from extract.schema.task import Task
+from extract.schema.asking import Brief
 
 # In place of a label, where no model was asked.
 NO_MODEL = ""
 
 
 class FreeVerdicts:
-    def __init__(self, task: Task, planner: RecordPlanner, user_code: UserCode) -> None:
-        self._task = task
+    def __init__(self, brief: Brief, planner: RecordPlanner, user_code: UserCode) -> None:
+        self._brief = brief
         self._planner = planner
         self._user_code = user_code
 
@@ -24,7 +24,7 @@ class FreeVerdicts:
 
     async def when_a_fill_finds_nothing(self, job: Job, fill: Fill, no_match: Conclusion) -> Conclusion:
         """New fields are then empty. A value that the row has is given up only for an explicit null."""
-        if self._task.filling(fill.fields).would_replace_a_value(fill.answer):
+        if self._brief.filling(fill.fields).would_replace_a_value(fill.answer):
             return no_match
         return replace(no_match, verdict=await self._user_code.validate({}, job))
 

@@ -5,30 +5,37 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from itertools import count, islice
 
+from extract.config.pipeline import OverriddenSource, Pipeline
 from extract.errors import RunStopped
 from extract.input_files import FileSkipped, InputFile, SameContent
-from extract.pipeline import OverriddenSource, Pipeline
 from extract.records import Record
 from extract.runner.progress import Progress
-from extract.schema.base import Schema
-from extract.sources.formats import MAILBOX, ending_of
+from extract.schema.validation import Schema
 from extract.sources.frames import FrameSource
 from extract.sources.read import Source
+from extract.sources.reading import MAILBOX, ending_of
 from extract.stop_signal import StopSignal
-from extract.store.dialects.sqlite import temporary_database
-from extract.store.document_ids import Document, DocumentIds
-from extract.store.first_reading import FirstReading, end_first_reading, is_just_upgraded
-from extract.store.home import Home
-from extract.store.inputs import note_inputs
-from extract.store.known_files import Doubts, KnownFiles
-from extract.store.missing import MissingRecords, too_many_vanished
-from extract.store.older_ids import OlderIds
-from extract.store.queue import Selection
-from extract.store.session import PAGE, Store, chunks
-from extract.store.staging import StagedInput, StagedRecord, staged_form
-from extract.store.sync import Sync
-from extract.store.synced import Synced, last_synced, mark_out_of_sync, mark_synced
-from extract.store.writer import Writer
+from extract.store.db import PAGE, Store, Synced, chunks, last_synced, mark_out_of_sync, mark_synced, temporary_database
+from extract.store.inputs import (
+    Document,
+    DocumentIds,
+    Doubts,
+    FirstReading,
+    Home,
+    KnownFiles,
+    MissingRecords,
+    OlderIds,
+    StagedInput,
+    StagedRecord,
+    Sync,
+    end_first_reading,
+    is_just_upgraded,
+    note_inputs,
+    staged_form,
+    too_many_vanished,
+)
+from extract.store.rows import Writer
+from extract.store.work import Selection
 from extract.text import counted
 
 log = logging.getLogger("extract")

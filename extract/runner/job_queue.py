@@ -12,7 +12,7 @@ from extract.records import Job, Outcome
 from extract.runner.outcome_recorder import OutcomeRecorder
 from extract.runner.twins import Twins
 from extract.stop_signal import StopSignal
-from extract.store.database import database_trouble
+from extract.store.db import database_trouble
 
 Result = TypeVar("Result")
 # How long an outcome waits for others to share its commit.
@@ -69,9 +69,9 @@ class StoredJobs:
         if not self._out:
             self._everyone_waits.set()
         if not self._waiters:
-            task = asyncio.create_task(self._commit_group())
-            self._unfinished.add(task)
-            task.add_done_callback(partial(self._wake, self._waiters))
+            commit = asyncio.create_task(self._commit_group())
+            self._unfinished.add(commit)
+            commit.add_done_callback(partial(self._wake, self._waiters))
         self._waiters.append(waiter := asyncio.get_running_loop().create_future())
         return waiter
 

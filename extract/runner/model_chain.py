@@ -8,17 +8,17 @@ from itertools import product
 
 from extract.backends.base import Backend, RunContext, Share
 from extract.backends.registry import backend_for
+from extract.config.pipeline import ModelSettings, RunSettings
 from extract.errors import ConfigError, ModelUnavailable, RunStopped, StopReason, UnusableModelError
-from extract.pipeline import ModelSettings, RunSettings
 from extract.planning.parts import InParts
 from extract.planning.planner import Conclusion
 from extract.planning.record_planner import RecordPlanner
-from extract.records import WHOLE, Answer, Attempt, CheckResults, Job, Outcome, Reason, Rejected, WorkItem
+from extract.records import WHOLE, Answer, Attempt, CheckResults, Job, Outcome, Reason, Rejected, Task
 from extract.runner.budget import Budget
 from extract.runner.free_verdicts import NO_MODEL, FreeVerdicts
 from extract.runner.model_session import ModelSession
 from extract.runner.user_code import Executor, InProcess, UserCode
-from extract.schema.task import Task
+from extract.schema.asking import Brief
 from extract.spending import Spending, Totals
 from extract.stop_signal import StopSignal
 
@@ -30,18 +30,18 @@ class ModelChain:
 
     def __init__(
         self,
-        task: Task,
+        brief: Brief,
         models: Sequence[ModelSettings],
         run: RunSettings,
         stop_signal: StopSignal,
         executor: Executor | None = None,
     ) -> None:
-        self.task = task
+        self.brief = brief
         self.stop_signal = stop_signal
         self.budget = Budget(run.max_cost)
         self._run = run
         self._context = RunContext(
-            task, run.max_attempts, self.budget, UserCode(task, executor or InProcess(task)), stop_signal
+            brief, run.max_attempts, self.budget, UserCode(brief, executor or InProcess(brief)), stop_signal
         )
         self.sessions: dict[str, ModelSession] = {}
         self.spending = Spending()
@@ -62,15 +62,15 @@ class ModelChain:
         self.main = next((each for each in self.sessions.values() if each.backend.free_share is None), self.first)
         sessions = self.sessions.items()
         self.planner = RecordPlanner(
-            task,
+            brief,
             {label: each.part_size for label, each in sessions},
             {label: each.request_size for label, each in sessions},
         )
-        self._free = FreeVerdicts(task, self.planner, self._context.user_code)
+        self._free = FreeVerdicts(brief, self.planner, self._context.user_code)
 
     @property
     def concurrency(self) -> int:
-        """How many work items are worth having in progress."""
+        """How many tasks are worth having in progress."""
         most = self._run.concurrency
         return max(each.backend.concurrency or most for each in self.sessions.values())
 
@@ -112,10 +112,10 @@ class ModelChain:
     def take_up(self, job: Job) -> None:
         """Learn again what the record's stored answers showed of the part size."""
         for answer in job.answers:
-            if answer.model in self.sessions and answer.fingerprint == self.task.fingerprint:
+            if answer.model in self.sessions and answer.fingerprint == self.brief.fingerprint:
                 self.sessions[answer.model].learn(job, answer)
 
-    async def next_step(self, job: Job, latest: Answer | None = None) -> list[WorkItem] | Conclusion:
+    async def next_step(self, job: Job, latest: Answer | None = None) -> list[Task] | Conclusion:
         """Plan, and have the user's schema validate each merged answer on the way. `latest` is not stored yet."""
         answers = self.planner.answers_of(job, latest)
         if not answers and (job.reusable or job.fill) and (conclusion := await self._free.before_asking(job)):
@@ -127,15 +127,15 @@ class ModelChain:
                 if isinstance(after := step.after_validation(verdict, tries), list):
                     return self.planner.completed(job, after)
                 verdict = after
-            answers.append(Answer(step.model, WHOLE, verdict, self.task.fingerprint))
+            answers.append(Answer(step.model, WHOLE, verdict, self.brief.fingerprint))
         if job.fill and isinstance(step, Conclusion) and getattr(step.verdict, "reason", None) is Reason.NO_MATCH:
             return await self._free.when_a_fill_finds_nothing(job, job.fill, step)
         return step
 
-    def answer_in(self, share: Share, item: WorkItem, records: int) -> Answer:
+    def answer_in(self, share: Share, item: Task, records: int) -> Answer:
         """`item` was one of that many records in a request."""
         scope = item.scope if share.is_answered else replace(item.scope, shared=records)
-        return Answer(item.model, scope, share.verdict, self.task.fingerprint)
+        return Answer(item.model, scope, share.verdict, self.brief.fingerprint)
 
     def outcome(self, job: Job, conclusion: Conclusion, attempts: Sequence[Attempt] = ()) -> Outcome:
         # The audit trail tells why a model was passed over, where none of its replies does.

@@ -8,7 +8,7 @@ from extract.backends.base import AttemptLog, Backend, Share
 from extract.planning.excerpts import Excerpt
 from extract.planning.part_size import SHORTEST_TO_SPLIT, PartSize
 from extract.planning.sharing import RequestSize
-from extract.records import Answer, Deferred, Job, Verdict, WorkItem
+from extract.records import Answer, Deferred, Job, Task, Verdict
 
 log = logging.getLogger("extract")
 
@@ -31,7 +31,7 @@ class ModelSession:
         self._places: asyncio.Semaphore | None = None
         self._has_told_of_parts = False
 
-    async def answer(self, item: WorkItem, attempts: AttemptLog) -> Verdict | Deferred | None:
+    async def answer(self, item: Task, attempts: AttemptLog) -> Verdict | Deferred | None:
         """None when the item was not sent, since the part size has changed and it has to be planned again."""
         if not self._is_open:
             await self.open()
@@ -44,7 +44,7 @@ class ModelSession:
                     return await self._answer(item, attempts)
         return await self._answer(item, attempts)
 
-    async def answer_together(self, items: Sequence[WorkItem], attempts: AttemptLog) -> list[Share] | None:
+    async def answer_together(self, items: Sequence[Task], attempts: AttemptLog) -> list[Share] | None:
         """None when they were not sent, since fewer fit into a request by now."""
         if not self._is_open:
             await self.open()
@@ -57,7 +57,7 @@ class ModelSession:
                     return await self._answer_together(items, attempts)
         return await self._answer_together(items, attempts)
 
-    async def _answer_together(self, items: Sequence[WorkItem], attempts: AttemptLog) -> list[Share]:
+    async def _answer_together(self, items: Sequence[Task], attempts: AttemptLog) -> list[Share]:
         shares = await self.backend.answer_together(items, attempts)
         self.learn_from_shares(len(items), shares)
         return shares
@@ -90,7 +90,7 @@ class ModelSession:
                 limit = self.backend.concurrency
                 self._is_open, self._places = True, asyncio.Semaphore(limit) if limit else None
 
-    async def _answer(self, item: WorkItem, attempts: AttemptLog) -> Verdict | Deferred:
+    async def _answer(self, item: Task, attempts: AttemptLog) -> Verdict | Deferred:
         if item.scope.part and not self._has_told_of_parts:
             self._has_told_of_parts = True
             log.info("Records that are too much for %s at once are read in parts.", self.label)
@@ -105,10 +105,10 @@ class ModelSession:
                 self.part_size.learn(item.text, result, is_part=item.scope.part is not None)
         return result
 
-    def _is_trial(self, item: WorkItem) -> bool:
+    def _is_trial(self, item: Task) -> bool:
         return item.can_split and not item.scope.stretches and self.part_size.is_trial(len(item.text))
 
-    def _is_too_long_by_now(self, item: WorkItem) -> bool:
+    def _is_too_long_by_now(self, item: Task) -> bool:
         if item.scope.is_whole:
             return self.part_size.must_split(item.text)
         return len(item.text) > (self.part_size.size or len(item.text))
@@ -116,7 +116,7 @@ class ModelSession:
 
 def _records_per_request(backend: Backend) -> int:
     settings = backend.settings
-    if settings.records_per_request == 1 or (backend.shares_requests and not backend.run.task.schema.lookups):
+    if settings.records_per_request == 1 or (backend.shares_requests and not backend.run.brief.schema.lookups):
         return settings.records_per_request
     cause = "the schema has look-ups" if backend.shares_requests else f"{settings.name} takes one at a time"
     log.warning("Each record is sent alone, whatever `%s.records_per_request` says, since %s.", settings.section, cause)

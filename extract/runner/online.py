@@ -1,4 +1,4 @@
-"""The online driver: workers take work items to their models, and wind down when the run stops.
+"""The online driver: workers take tasks to their models, and wind down when the run stops.
 
 A worker holds one request at a time, and takes no other until its answer is stored. So the number of workers bounds
 both the requests in flight and what a kill can lose. The items of records in progress go before any new record.
@@ -17,7 +17,7 @@ from extract.errors import RunStopped
 from extract.planning.parts import cancels_other_parts
 from extract.planning.planner import Conclusion
 from extract.planning.sharing import Groups
-from extract.records import Answer, Attempt, Deferred, Job, Outcome, Reason, Rejected, WorkItem
+from extract.records import Answer, Attempt, Deferred, Job, Outcome, Reason, Rejected, Task
 from extract.runner.model_chain import ModelChain
 
 _POLL_SECONDS = 0.1
@@ -49,7 +49,7 @@ class _Record:
     is_put_off: bool = False
 
 
-_Item = tuple[_Record, WorkItem]
+_Item = tuple[_Record, Task]
 
 
 class OnlineDriver:
@@ -182,7 +182,7 @@ class OnlineDriver:
         finally:
             self._stop_signal.in_flight.discard(asyncio.current_task())
 
-    async def _ask(self, record: _Record, item: WorkItem) -> None:
+    async def _ask(self, record: _Record, item: Task) -> None:
         log, result = AttemptLog(self._models.spending.count), None
         try:
             if not record.is_round_over and self._may_ask(item.model):
@@ -200,7 +200,7 @@ class OnlineDriver:
             await self._queue.hand_in(Outcome(record.job, result, attempts=log.attempts))
         else:
             await self._take(
-                record, Answer(item.model, item.scope, result, self._models.task.fingerprint), log.attempts
+                record, Answer(item.model, item.scope, result, self._models.brief.fingerprint), log.attempts
             )
 
     async def _take(self, record: _Record, answer: Answer, attempts: list[Attempt]) -> None:
@@ -216,7 +216,7 @@ class OnlineDriver:
         await self._queue.hand_in(Outcome(job, Deferred(), attempts=attempts, answer=answer))
         await self._end_item(record)
 
-    async def _step_after(self, job: Job, answer: Answer) -> list[WorkItem] | Conclusion:
+    async def _step_after(self, job: Job, answer: Answer) -> list[Task] | Conclusion:
         if not (job.answers or job.fill):
             return await self._models.next_step(job, answer)
         # An earlier model's merged answer is validated again here, and a stop must not drop this answer meanwhile.

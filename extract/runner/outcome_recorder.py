@@ -10,12 +10,11 @@ from extract.errors import RunStopped, StopReason
 from extract.records import Accepted, CheckResults, Outcome, Reason, Rejected
 from extract.runner.model_chain import ModelChain
 from extract.spending import Spending, Totals
-from extract.store.learned_checks import save_checks
-from extract.store.recheck import describe_failure
-from extract.store.runs import update_run
-from extract.store.session import chunks
-from extract.store.withdrawal import Suspect, answered_from_cut_prompts, answered_since
-from extract.store.writer import Writer
+from extract.store.db import chunks
+from extract.store.rows import Writer
+from extract.store.schemas import describe_failure
+from extract.store.tasks import save_checks, update_run
+from extract.store.work import Suspect, answered_from_cut_prompts, answered_since
 from extract.text import counted, dump_json
 
 log = logging.getLogger("extract")

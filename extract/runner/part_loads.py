@@ -7,9 +7,7 @@ import sqlalchemy as sa
 
 from extract.runner.model_chain import ModelChain
 from extract.runner.model_session import ModelSession
-from extract.store.session import Store
-from extract.store.tables import pipelines
-from extract.store.types import now
+from extract.store.db import Store, now, pipelines
 from extract.text import digest, dump_json
 
 # One odd record can make the parts smaller than they need be, which only trying again can show.
@@ -21,7 +19,7 @@ class PartLoads:
 
     def __init__(self, store: Store, models: ModelChain) -> None:
         self._store = store
-        self._sessions = {_key(session, models.task.fingerprint): session for session in models.sessions.values()}
+        self._sessions = {_key(session, models.brief.fingerprint): session for session in models.sessions.values()}
         stored = store.db.execute(sa.select(pipelines.c.part_loads).where(store.ours(pipelines))).scalar()
         self._known = {
             key: known

@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from extract.config.pipeline import Pipeline
 from extract.errors import ConfigError, RunStopped, StopReason
 from extract.files import Readers
-from extract.pipeline import Pipeline
 from extract.records import Job
 from extract.runner.batch import can_batch, require_batches
 from extract.runner.estimate import estimate
@@ -26,28 +26,24 @@ from extract.runner.ray.cluster import check_address, on_cluster
 from extract.runner.ray.executor import RayExecutor
 from extract.runner.summary import Summary
 from extract.runner.twins import Twins, sent_texts
-from extract.schema.task import Task
+from extract.schema.asking import Brief
 from extract.sources.read import Source
 from extract.stop_signal import StopSignal
-from extract.store import runs, tables
-from extract.store.batches import Batches
-from extract.store.database import database_trouble
-from extract.store.dialects import dialect_of
-from extract.store.gone_fields import warn_of_renames
-from extract.store.jobs import require_known
-from extract.store.learned_checks import load_checks
-from extract.store.owner import note_owner
-from extract.store.privacy import note_readers
-from extract.store.queue import Queue, RecordCounts, Selection
-from extract.store.rebuild import prepare_tables
-from extract.store.recheck import revalidate_rejects
-from extract.store.replaced import count_replaced
-from extract.store.results import ResultTables
-from extract.store.session import NeverRun, Store, open_store
-from extract.store.types import now
-from extract.store.versions import Versions, can_be_filled
-from extract.store.withdrawal import recent_cut_counts
-from extract.store.writer import Writer
+from extract.store.db import (
+    NeverRun,
+    Store,
+    database_trouble,
+    dialect_of,
+    note_owner,
+    note_readers,
+    now,
+    open_store,
+    tables,
+)
+from extract.store.rows import ResultTables, Writer, count_replaced, require_known
+from extract.store.schemas import Versions, can_be_filled, prepare_tables, revalidate_rejects, warn_of_renames
+from extract.store.tasks import load_checks, runs
+from extract.store.work import Batches, Queue, RecordCounts, Selection, recent_cut_counts
 from extract.text import counted
 
 log = logging.getLogger("extract")
@@ -69,18 +65,20 @@ class Options:
 class Run:
     """Raises for bad usage and for a held lock. Every other stop is in the summary.
 
-    `task` stands in for the one that the pipeline names.
+    `brief` stands in for the one that the pipeline names.
     """
 
-    def __init__(self, pipeline: Pipeline, options: Options, stop_signal: StopSignal, task: Task | None = None) -> None:
+    def __init__(
+        self, pipeline: Pipeline, options: Options, stop_signal: StopSignal, brief: Brief | None = None
+    ) -> None:
         self._started = time.monotonic()
         self.pipeline = pipeline
         self.options = options
         self.stop_signal = stop_signal
         _check(options)
-        self.task = task or Task.load(pipeline)
-        self._ray = None if options.ray is None else RayExecutor(self.task, pipeline.schema_file)
-        self.models = ModelChain(self.task, pipeline.models, pipeline.run, stop_signal, self._ray)
+        self.brief = brief or Brief.load(pipeline)
+        self._ray = None if options.ray is None else RayExecutor(self.brief, pipeline.schema_file)
+        self.models = ModelChain(self.brief, pipeline.models, pipeline.run, stop_signal, self._ray)
         if options.batch:
             require_batches(self.models.main.backend)
             for session in self.models.sessions.values():
@@ -101,7 +99,7 @@ class Run:
             return self._summary(stop.stop_reason, str(stop))
 
     def _execute(self, stack: ExitStack) -> Summary:
-        pipeline, task, dry_run = self.pipeline, self.task, self.options.dry_run
+        pipeline, brief, dry_run = self.pipeline, self.brief, self.options.dry_run
         self.intake = intake = self._new_intake(stack)
         store = self._open_if_run_before(stack)
         intake.stage(store)
@@ -111,13 +109,13 @@ class Run:
         self.store = store = store or stack.enter_context(
             open_store(pipeline, "create", dry_run=dry_run, readers=readers or Readers.OWNER)
         )
-        versions = Versions(store, task)
-        self.writer = self._new_writer(ResultTables(store, task.schema.layout, pipeline.source.keep))
-        self._failed_rebuild = prepare_tables(self.writer, task.schema, self.stop_signal.check)
+        versions = Versions(store, brief)
+        self.writer = self._new_writer(ResultTables(store, brief.schema.layout, pipeline.source.keep))
+        self._failed_rebuild = prepare_tables(self.writer, brief.schema, self.stop_signal.check)
         note_owner(store.db, pipeline)
         if readers:
             note_readers(store, readers)
-        synced = intake.sync(self.writer, task.schema, allow_missing=self.options.allow_missing)
+        synced = intake.sync(self.writer, brief.schema, allow_missing=self.options.allow_missing)
         self._failed_rebuild = self._failed_rebuild or intake.failed_rebuild
         require_known(store, self.options.selection.ids)
         versions.save_todays()
@@ -159,7 +157,7 @@ class Run:
         return Intake(self.pipeline, self.options.selection, self.stop_signal, stack)
 
     def _new_writer(self, results: ResultTables) -> Writer:
-        return Writer(self.store, results, self.run_id, self.task.fingerprint)
+        return Writer(self.store, results, self.run_id, self.brief.fingerprint)
 
     def _new_queue(self, versions: Versions) -> Queue:
         last_model = self.pipeline.models[-1].name
@@ -217,7 +215,7 @@ class Run:
             sent_texts(self.queue.twin_keys_in_batches()) as in_batches,
             closing(Progress("Extracting", size, wants_bar=self.options.wants_bar)) as progress,
         ):
-            twins = Twins(in_batches, self.task.fingerprint)
+            twins = Twins(in_batches, self.brief.fingerprint)
             jobs = StoredJobs(pages, recorder, self.pipeline.database, self.stop_signal, twins)
             driver = OnlineDriver(self.models, jobs, lambda: progress.show(recorder.handled - before, recorder.note))
             try:
@@ -277,8 +275,8 @@ class Run:
 
     def _tell_of_fills(self, counts: RecordCounts) -> None:
         if counts.stale:
-            has_failed = tables.ledger.c.unfilled_under.is_not_distinct_from(self.task.fingerprint)
-            changed = can_be_filled(Versions(self.store, self.task).worth_filling())
+            has_failed = tables.ledger.c.unfilled_under.is_not_distinct_from(self.brief.fingerprint)
+            changed = can_be_filled(Versions(self.store, self.brief).worth_filling())
             self.fillable = self.store.count(tables.ledger, changed, ~has_failed)
             self.unfilled = self.store.count(tables.ledger, changed, has_failed)
         if counts.unfilled:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from extract.records import WHOLE, Answer, Deferred, Job, Outcome
-from extract.store.dialects.sqlite import temporary_database
+from extract.store.db import temporary_database
 
 # No more jobs are read while this many wait, so that memory stays flat.
 _MOST_WAITING = 20_000

@@ -8,16 +8,22 @@ from functools import partial
 from time import monotonic
 from typing import Any, Protocol, TypeVar
 
-from extract.backends.llm import lookups
-from extract.backends.protocols.wire import Call, Transport
-from extract.pipeline import ModelSettings
+from extract.backends.chat import lookups
+from extract.backends.http.wire import Call, Transport
+from extract.config.pipeline import ModelSettings
 from extract.records import Job, JsonObject, Reason, Rejected, Verdict
-from extract.schema.base import Schema
-from extract.schema.interruption import TimedOut, interruptible
-from extract.schema.neighbours import with_plain_names
-from extract.schema.task import Task
-from extract.schema.time_limit import awaited_within_limit, is_done_within, seconds_allowed, within_limit
+from extract.schema.asking import Brief
+from extract.schema.validation import Schema
 from extract.threads import in_daemon_thread, message_of
+from extract.usercode import (
+    TimedOut,
+    awaited_within_limit,
+    interruptible,
+    is_done_within,
+    seconds_allowed,
+    with_plain_names,
+    within_limit,
+)
 
 Result = TypeVar("Result")
 _SLOW_SECONDS = 1
@@ -44,21 +50,21 @@ class Executor(Protocol):
 
 
 class InProcess:
-    def __init__(self, task: Task) -> None:
-        self._task = task
+    def __init__(self, brief: Brief) -> None:
+        self._brief = brief
         self._paused_until = 0.0
 
     async def validate(self, values: JsonObject, job: Job) -> Verdict:
         # Validators block the event loop. Slow ones in a row would let other records' requests time out.
         while (started := monotonic()) < self._paused_until:
             await asyncio.sleep(self._paused_until - started)
-        verdict = self._task.schema.check(values, job.text, job.corrections)
+        verdict = self._brief.schema.check(values, job.text, job.corrections)
         if monotonic() > started + _SLOW_SECONDS:
             self._paused_until = monotonic() + _PAUSE_AFTER_SLOW
         return verdict
 
     async def call(self, call: Call, arguments: dict[str, Any]) -> LookupResult:
-        lookup = self._task.schema.lookups[call.name]
+        lookup = self._brief.schema.lookups[call.name]
         timeout = lookup.limits.timeout
         running = asyncio.create_task(_result_of(partial(lookup.function, **arguments), timeout))
         try:
@@ -69,22 +75,24 @@ class InProcess:
     def embedded_model(self, settings: ModelSettings) -> Transport:
         from extract.backends.embedded.transport import EmbeddedModel
 
-        return EmbeddedModel(settings, self._task)
+        return EmbeddedModel(settings, self._brief)
 
 
 class UserCode:
     """Holds each look-up to its retries and its concurrency for the whole run, whichever executor runs it."""
 
-    def __init__(self, task: Task, executor: Executor) -> None:
-        self._task = task
-        self._schema = task.schema
+    def __init__(self, brief: Brief, executor: Executor) -> None:
+        self._brief = brief
+        self._schema = brief.schema
         self._executor = executor
-        self._running = {name: asyncio.Semaphore(each.limits.concurrency) for name, each in task.schema.lookups.items()}
+        self._running = {
+            name: asyncio.Semaphore(each.limits.concurrency) for name, each in brief.schema.lookups.items()
+        }
 
     async def validate(self, values: JsonObject, job: Job) -> Verdict:
         if job.fill is None:
             return await self._executor.validate(values, job)
-        schema = self._task.filling(job.fill.fields)
+        schema = self._brief.filling(job.fill.fields)
         whole, problems = schema.joined(job.fill.answer, values)
         verdict = Rejected(Reason.INVALID, problems, whole) if problems else await self._executor.validate(whole, job)
         if isinstance(verdict, Rejected):

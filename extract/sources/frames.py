@@ -4,11 +4,11 @@ from collections.abc import Generator, Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from extract.config.pipeline import SourceSettings
 from extract.errors import InputError
 from extract.input_files import InputFile, ReadBefore, SameContent
-from extract.pipeline import SourceSettings
 from extract.records import Record
-from extract.sources.assembly import Assembler
+from extract.sources.reading import Assembler
 
 if TYPE_CHECKING:
     import polars as pl

@@ -12,21 +12,15 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import NamedTuple
 
+from extract.config.pipeline import SourceSettings
 from extract.errors import InputError, missing_extra
 from extract.files import Readers
 from extract.input_files import FileSkipped, InputFile, ReadBefore, SameContent, Whereabouts
-from extract.pipeline import SourceSettings
 from extract.records import Record
-from extract.sources import formats, limits
-from extract.sources.assembly import Assembler
-from extract.sources.documents.document import ReadOptions
-from extract.sources.documents.ocr import find_ocr
-from extract.sources.documents.reader import DocumentReader
-from extract.sources.documents.records import DocumentRecords
-from extract.sources.listing import Listing
-from extract.sources.opening import OutOfReach
+from extract.sources.documents import DocumentReader, DocumentRecords, find_ocr
+from extract.sources.folders import Listing
 from extract.sources.read_ahead import Parsing, QueuedFile, Step, read_ahead
-from extract.sources.source_file import SourceFile
+from extract.sources.reading import Assembler, OutOfReach, ReadOptions, SourceFile, formats, limits
 from extract.sources.sql import file_of, queried
 from extract.text import counted
 

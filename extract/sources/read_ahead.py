@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from extract.input_files import InputFile, SameContent
 from extract.records import Record
-from extract.sources.folder import ListedFile
-from extract.sources.source_file import SourceFile
+from extract.sources.folders import ListedFile
+from extract.sources.reading import SourceFile
 
 # So that the other cores have work while one is at a long document.
 _STEPS_FOR_EACH_CORE = 24

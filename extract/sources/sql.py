@@ -8,9 +8,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from extract import secrets
-from extract.database_engine import engine_for
-from extract.database_url import cause_of, missing_driver, parse_url
+from extract.config import secrets
+from extract.config.database_engine import engine_for
+from extract.config.database_url import cause_of, missing_driver, parse_url
 from extract.errors import ConfigError, InputError
 
 _ROWS_FETCHED = 200

@@ -8,16 +8,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from extract import Pipeline
-from extract.backends.llm.conversation import attempt_of
-from extract.backends.llm.mode_ladder import TOP
-from extract.backends.llm.parsing import Unusable, answer_in
-from extract.backends.llm.prompt import record_message, system_prompt
-from extract.backends.llm.request_templates import Form, RequestTemplates
-from extract.backends.protocols.endpoint import Endpoint
-from extract.backends.protocols.failures import Basis, Failure
-from extract.backends.protocols.response_reading import read_response
-from extract.backends.protocols.wire import Call, Feature, Request
-from extract.schema.task import Task
+from extract.backends.chat.conversation import attempt_of
+from extract.backends.chat.mode_ladder import TOP
+from extract.backends.chat.parsing import Unusable, answer_in
+from extract.backends.chat.prompt import record_message, system_prompt
+from extract.backends.chat.request_templates import Form, RequestTemplates
+from extract.backends.http.endpoint import Endpoint
+from extract.backends.http.failures import Basis, Failure
+from extract.backends.http.response_reading import read_response
+from extract.backends.http.wire import Call, Feature, Request
+from extract.schema.asking.brief import Brief
 from extract.text import storable
 from tests.support.wire import Says, Seen, render
 
@@ -40,14 +40,14 @@ def with_odd_members(value):
 
 
 @pytest.fixture
-def task(project):
-    return Task.load(Pipeline.load(project.file))
+def brief(project):
+    return Brief.load(Pipeline.load(project.file))
 
 
 @pytest.fixture
-def read(project, task):
+def read(project, brief):
     endpoint = Endpoint.of(Pipeline.load(project.file).model)
-    template = RequestTemplates(system_prompt).template(Form(task, TOP, frozenset(Feature), 4096, for_lookups=False))
+    template = RequestTemplates(system_prompt).template(Form(brief, TOP, frozenset(Feature), 4096, for_lookups=False))
 
     def read(status, body, text="2 from Acme"):
         request = Request(template, text, [record_message(text, "", template.mode)])
@@ -92,7 +92,7 @@ def test_an_echoed_record_explains_no_error(read, words):
 
 @settings(max_examples=300)
 @given(st.lists(st.sampled_from([*PIECES, json.dumps(GOOD)]), max_size=8).map("".join), st.booleans())
-def test_the_search_gives_an_object_that_stands_in_the_reply_or_says_why_not(task, text, is_call):
+def test_the_search_gives_an_object_that_stands_in_the_reply_or_says_why_not(brief, text, is_call):
     with suppress(Unusable):
-        found = answer_in([Call("1", "Order", text)] * is_call, "" if is_call else text, task.schema, lambda: "")
+        found = answer_in([Call("1", "Order", text)] * is_call, "" if is_call else text, brief.schema, lambda: "")
         assert json.dumps(found) in text or (found == {"tags": []} and "[]" in text)

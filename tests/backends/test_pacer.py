@@ -10,8 +10,8 @@ from itertools import pairwise
 
 import pytest
 
+from extract.backends.http import rate_headers
 from extract.backends.pacer import Pacer
-from extract.backends.protocols import rate_headers
 from tests.support.limiters import FixedWindow, SlidingWindow, TokenBucket
 from tests.support.project import orders
 from tests.support.provider import order_in

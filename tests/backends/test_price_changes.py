@@ -6,8 +6,8 @@ import genai_prices
 import pytest
 
 from extract.backends import prices
-from extract.backends.llm import endpoint_backend
-from extract.pipeline import ModelSettings
+from extract.backends.chat import endpoint_backend
+from extract.config.pipeline import ModelSettings
 from extract.records import Usage
 from tests.support.batch_api import batch_provider
 from tests.support.project import orders

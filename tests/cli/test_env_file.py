@@ -7,7 +7,7 @@ from unittest.mock import patch
 
 import pytest
 
-from extract.secrets import is_secret_variable
+from extract.config.secrets import is_secret_variable
 from tests.support.project import ORDER
 
 KEY = "sk-from-the-file"
@@ -118,7 +118,7 @@ def test_which_variables_are_secret():
 
 
 def test_a_worker_process_has_the_variables(project):
-    project.schema(f"""from contextlib import closing\nfrom extract.sources.worker import Worker\n{ORDER}
+    project.schema(f"""from contextlib import closing\nfrom extract.sources.reading.worker import Worker\n{ORDER}
     @field_validator("vendor")
     @classmethod
     def ask_a_worker(cls, vendor):

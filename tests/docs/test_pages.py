@@ -24,8 +24,8 @@ from click.testing import CliRunner
 
 from extract import Pipeline, Summary
 from extract.cli import main
+from extract.config.pipeline import _known_keys
 from extract.errors import StopReason
-from extract.pipeline import _known_keys
 from extract.records import Reason
 from tests.docs.cli_reference import PAGE, reference
 from tests.support.batch_api import BatchProvider

@@ -7,7 +7,7 @@ from itertools import count, product
 
 import pytest
 
-from extract.backends.llm.reading import room_after_a_cut_off
+from extract.backends.chat.reading import room_after_a_cut_off
 from extract.planning import placing
 from extract.planning.excerpts import headings_above
 from extract.planning.part_size import load_of, load_that_fits

@@ -9,7 +9,7 @@ from extract.planning.merge import merge
 from extract.planning.placing import Reading
 from extract.planning.split import split
 from extract.records import Part, Scope
-from extract.schema.load import load_schema
+from extract.schema.loaders.load import load_schema
 from tests.support.long_orders import LAYOUTS
 from tests.support.project import IMPORTS
 

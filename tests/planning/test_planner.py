@@ -4,7 +4,7 @@ from extract.planning.part_size import PartSize
 from extract.planning.parts import MAX_QUESTIONS, InParts
 from extract.planning.planner import Planner
 from extract.records import WHOLE, Accepted, Answer, Job, Part, Problem, Reason, Rejected, Scope
-from extract.schema.load import load_schema
+from extract.schema.loaders.load import load_schema
 from tests.support.project import IMPORTS, ORDER
 
 SCHEMA = load_schema("order.py", (IMPORTS + ORDER).encode())

@@ -11,7 +11,7 @@ from itertools import pairwise
 
 import pytest
 
-from tests.schema.test_numbers import GERMAN, LONG
+from tests.schema.validation.test_numbers import GERMAN, LONG
 from tests.support.isolation import is_isolated, ray_cluster
 from tests.support.long_orders import SCHEMA, order_text, read_order, some_lines, stored_lines
 from tests.support.needs import need

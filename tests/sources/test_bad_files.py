@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 import xlsxwriter
 
-from extract.sources import limits
+from extract.sources.reading import limits
 from extract.sources.tables import delimited
 from tests.support.documents import backdated, mail, mailbox, pdf, with_part, word
 from tests.support.project import wait_until

@@ -4,21 +4,21 @@ import asyncio
 
 from extract import Pipeline
 from extract.backends.base import AttemptLog
-from extract.records import WHOLE, Job, WorkItem
+from extract.records import WHOLE, Job, Task
 from extract.runner.model_chain import ModelChain
-from extract.schema.task import Task
+from extract.schema.asking.brief import Brief
 from extract.stop_signal import StopSignal
 
 
 def ask(project, *texts):
     """The backend's verdict on each text, in turn. A stop of the run is raised."""
     pipeline = Pipeline.load(project.file)
-    backend = ModelChain(Task.load(pipeline), pipeline.models, pipeline.run, StopSignal()).first.backend
+    backend = ModelChain(Brief.load(pipeline), pipeline.models, pipeline.run, StopSignal()).first.backend
 
     async def verdicts():
         await backend.open()
         try:
-            items = (WorkItem(Job(text, text), pipeline.model.name, WHOLE, text) for text in texts)
+            items = (Task(Job(text, text), pipeline.model.name, WHOLE, text) for text in texts)
             return [await backend.answer(item, AttemptLog(lambda _: None)) for item in items]
         finally:
             await backend.close()

@@ -4,7 +4,7 @@ import json
 import re
 from zlib import crc32
 
-from extract.schema.locate import TextIndex
+from extract.grounding.locate import TextIndex
 from tests.support.needs import public_data
 from tests.support.wire import Says
 

@@ -3,12 +3,12 @@
 import json
 from dataclasses import dataclass, field
 
-from extract.backends.llm.reading import room_after_a_cut_off
+from extract.backends.chat.reading import room_after_a_cut_off
 from extract.planning.part_size import PartSize
 from extract.planning.parts import InParts
 from extract.planning.planner import Planner
 from extract.records import WHOLE, Accepted, Answer, Job, Problem, Reason, Rejected
-from extract.schema.load import load_schema
+from extract.schema.loaders.load import load_schema
 from tests.support.project import IMPORTS
 
 

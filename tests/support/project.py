@@ -13,8 +13,8 @@ from click.testing import CliRunner
 
 from extract import Pipeline
 from extract.cli import main
-from extract.store.results import stored_tables
-from extract.store.session import open_store
+from extract.store.db.session import open_store
+from extract.store.rows.results import stored_tables
 
 IMPORTS = """\
 from datetime import date, datetime, time

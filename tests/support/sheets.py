@@ -4,7 +4,7 @@ import csv
 
 import openpyxl
 
-from extract.schema.escapes import Escapes
+from extract.schema.validation.escapes import Escapes
 
 # A model's value may have these only if its record does.
 ODD_CHARACTERS = "".join(map(chr, [*range(1, 13), *range(14, 32), *range(127, 160), 0xFFFD]))

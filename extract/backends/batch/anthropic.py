@@ -26,12 +26,12 @@ from extract.backends.batch.base import (
 )
 from extract.backends.batch.client import BatchClient
 from extract.backends.failure_policy import wait_after
-from extract.backends.protocols.decoding import parse_body
-from extract.backends.protocols.endpoint import Endpoint
-from extract.backends.protocols.failures import Wait, classify
-from extract.backends.protocols.headers import default_headers
-from extract.backends.protocols.keys import Keys
-from extract.backends.protocols.wire import Request
+from extract.backends.http.decoding import parse_body
+from extract.backends.http.endpoint import Endpoint
+from extract.backends.http.failures import Wait, classify
+from extract.backends.http.headers import default_headers
+from extract.backends.http.keys import Keys
+from extract.backends.http.wire import Request
 from extract.text import dump_json
 
 _OPENING, _CLOSING = b'{"requests":[', b"]}"

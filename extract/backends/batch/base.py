@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import IO, ClassVar, Self
 
-from extract.backends.protocols.endpoint import Endpoint
-from extract.backends.protocols.failures import Failure, Wait
-from extract.backends.protocols.keys import Keys
-from extract.backends.protocols.wire import Request
-from extract.secrets import strike_from_error, strike_from_log
+from extract.backends.http.endpoint import Endpoint
+from extract.backends.http.failures import Failure, Wait
+from extract.backends.http.keys import Keys
+from extract.backends.http.wire import Request
+from extract.config.secrets import strike_from_error, strike_from_log
 from extract.text import excerpt
 
 

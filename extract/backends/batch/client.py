@@ -6,9 +6,9 @@ from typing import Any
 
 import httpx2
 
-from extract.backends.protocols.endpoint import Endpoint
-from extract.backends.protocols.keep_alive import keep_alive
-from extract.backends.protocols.keys import Keys, Response
+from extract.backends.http.endpoint import Endpoint
+from extract.backends.http.keep_alive import keep_alive
+from extract.backends.http.keys import Keys, Response
 
 _CONNECT_SECONDS = 5
 

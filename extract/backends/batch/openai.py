@@ -16,15 +16,15 @@ from pydantic import BaseModel, ConfigDict
 from extract.backends.batch.base import BatchApi, CallFailed, Counts, LostBatch, MissingResults, RemoteBatch, Result
 from extract.backends.batch.client import BatchClient
 from extract.backends.failure_policy import wait_after
-from extract.backends.protocols.decoding import parse_body
-from extract.backends.protocols.endpoint import Endpoint
-from extract.backends.protocols.failures import classify
-from extract.backends.protocols.headers import withheld_headers
-from extract.backends.protocols.keys import Keys
-from extract.backends.protocols.wire import Request
+from extract.backends.http.decoding import parse_body
+from extract.backends.http.endpoint import Endpoint
+from extract.backends.http.failures import classify
+from extract.backends.http.headers import withheld_headers
+from extract.backends.http.keys import Keys
+from extract.backends.http.wire import Request
+from extract.config.secrets import strike_from_error
 from extract.errors import RunStopped
 from extract.records import JsonObject
-from extract.secrets import strike_from_error
 from extract.text import dump_json, excerpt
 
 log = logging.getLogger("extract")

@@ -12,8 +12,8 @@ from typing import Self
 
 from extract.backends.embedded import inline_tags
 from extract.records import JsonObject
-from extract.schema.task import Task
-from extract.schema.type_graph import Field
+from extract.schema.asking import Brief
+from extract.schema.layout import Field
 from extract.text import dump_json
 
 # A plain word, such as "none", is seldom chosen over the first field's name.
@@ -40,17 +40,17 @@ class AnswerFormat:
     no_match_key: str
 
     @classmethod
-    def without_tags(cls, task: Task) -> Self:
-        return cls(list(task.schema.shape.fields), [], task.schema.no_match_key)
+    def without_tags(cls, brief: Brief) -> Self:
+        return cls(list(brief.schema.shape.fields), [], brief.schema.no_match_key)
 
     @classmethod
-    def for_short_texts(cls, task: Task) -> Self:
-        fields = task.schema.shape.fields
+    def for_short_texts(cls, brief: Brief) -> Self:
+        fields = brief.schema.shape.fields
         spans = [field for field in fields if _can_be_tagged(field)]
-        golds = [each.gold for each in task.examples if each.gold and len(each.text) <= LONGEST_TAGGED]
+        golds = [each.gold for each in brief.examples if each.gold and len(each.text) <= LONGEST_TAGGED]
         filled = [gold.get(field.name) is not None for gold in golds for field in spans]
         tagged = spans if 2 * sum(filled) < len(filled) else []
-        return cls([field for field in fields if field not in tagged], tagged, task.schema.no_match_key)
+        return cls([field for field in fields if field not in tagged], tagged, brief.schema.no_match_key)
 
     def write(self, answer: JsonObject, text: str) -> str:
         """An answer, keyed by alias, as the model should write it."""

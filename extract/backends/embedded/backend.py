@@ -5,16 +5,16 @@ from dataclasses import replace
 from importlib.util import find_spec
 
 from extract.backends.base import AttemptLog, RunContext
+from extract.backends.chat.chat_backend import ChatBackend
+from extract.backends.chat.conversation import ChatModel
+from extract.backends.chat.mode_ladder import ModeLadder
+from extract.backends.chat.request_templates import RequestTemplates
 from extract.backends.embedded.prompt import system_prompt
-from extract.backends.llm.chat_backend import ChatBackend
-from extract.backends.llm.conversation import ChatModel
-from extract.backends.llm.mode_ladder import ModeLadder
-from extract.backends.llm.request_templates import RequestTemplates
+from extract.backends.http.wire import Mode
 from extract.backends.prices import price_for
-from extract.backends.protocols.wire import Mode
+from extract.config.pipeline import ModelSettings
 from extract.errors import SchemaError, missing_extra
-from extract.pipeline import ModelSettings
-from extract.records import Deferred, Problem, Reason, Rejected, Verdict, WorkItem
+from extract.records import Deferred, Problem, Reason, Rejected, Task, Verdict
 
 _FIELDS_SHOWN = 8
 
@@ -23,12 +23,12 @@ class EmbeddedBackend(ChatBackend):
     def __init__(self, settings: ModelSettings, run: RunContext) -> None:
         if not (find_spec("mistralrs") and find_spec("huggingface_hub")):
             raise missing_extra(f"The embedded model `{settings.name}`", "local")
-        if run.task.schema.lookups:
+        if run.brief.schema.lookups:
             raise SchemaError(
-                f"{run.task.schema.path} has look-ups, and the embedded model cannot call tools. "
+                f"{run.brief.schema.path} has look-ups, and the embedded model cannot call tools. "
                 "Name a model that can, with --model and --base-url, or remove the look-ups."
             )
-        templates = RequestTemplates(lambda task, _: system_prompt(task))
+        templates = RequestTemplates(lambda brief, _: system_prompt(brief))
         super().__init__(ChatModel(settings, run, ModeLadder((), Mode.GRAMMAR, settings), templates), settings.name)
         self.price = price_for(settings, "")
         self._transport = run.user_code.embedded_model(settings)
@@ -45,7 +45,7 @@ class EmbeddedBackend(ChatBackend):
             )
         await self._transport.open()
 
-    async def answer(self, item: WorkItem, log: AttemptLog) -> Verdict | Deferred:
+    async def answer(self, item: Task, log: AttemptLog) -> Verdict | Deferred:
         verdict = await super().answer(item, log)
         if self._lacks_examples and isinstance(verdict, Rejected) and verdict.reason is Reason.NO_MATCH:
             advice = "A small model often does without worked examples: add `examples` to the pipeline file, and retry."
@@ -54,11 +54,11 @@ class EmbeddedBackend(ChatBackend):
 
     @property
     def _lacks_examples(self) -> bool:
-        return not any(example.gold for example in self.run.task.examples)
+        return not any(example.gold for example in self.run.brief.examples)
 
     @property
     def _how_to_add_examples(self) -> str:
-        fields = ", ".join(f'"{field.name}": ...' for field in self.run.task.schema.shape.fields[:_FIELDS_SHOWN])
+        fields = ", ".join(f'"{field.name}": ...' for field in self.run.brief.schema.shape.fields[:_FIELDS_SHOWN])
         return (
             "Write four or more of your texts with their answers into a file, one a line:\n"
             f'  {{"text": "...", "gold": {{{fields}}}}}\n'

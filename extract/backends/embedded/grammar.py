@@ -11,12 +11,9 @@ from pydantic_core import SchemaError, SchemaValidator, core_schema
 
 from extract.backends.embedded.answer_format import AFTER_LABEL, NOTHING, AnswerFormat, label, may_be_null
 from extract.backends.embedded.inline_tags import plain_copy
+from extract.grounding import TextIndex, days_written, numbers_in, words_of
 from extract.records import FieldPath
-from extract.schema.column_kinds import KINDS, Kind, kind_of_node
-from extract.schema.locate import TextIndex
-from extract.schema.spelling import days_written, numbers_in
-from extract.schema.type_graph import Field, TypeNode, TypeUnion
-from extract.schema.word_edges import words_of
+from extract.schema.layout import KINDS, Field, Kind, TypeNode, TypeUnion, kind_of_node
 from extract.text import dump_json
 
 _LONGEST_MATCH = 40

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from itertools import chain
 
+from extract.grounding import TextIndex
 from extract.records import Span
-from extract.schema.locate import TextIndex
 
 # The copy is one line and has no square brackets of its own. Its length is the text's, so places carry over.
 _TAG = re.compile(r"\[([^\]]*)\]\((\w+)\)")

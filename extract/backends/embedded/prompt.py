@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from extract.backends.embedded.answer_format import LONGEST_TAGGED, NOTHING, AnswerFormat
-from extract.schema.gold import Labelled
-from extract.schema.task import Task
-from extract.schema.type_graph import TypeNode
+from extract.schema.asking import Brief
+from extract.schema.layout import TypeNode
+from extract.schema.validation import Labelled
 from extract.text import dump_json
 
 Message = dict[str, str]
@@ -18,12 +18,12 @@ _MOST_EXAMPLES = 20
 _MOST_CHARACTERS = 4000
 
 
-def system_prompt(task: Task) -> str:
-    schema = task.schema
+def system_prompt(brief: Brief) -> str:
+    schema = brief.schema
     parts = [
         f"Extract these fields from the user's text. {schema.description}".strip(),
         *_field_lines(schema.shape, ()),
-        task.instructions,
+        brief.instructions,
         f"Use null for a field that the text does not give. If it gives no field, answer {NOTHING}.",
     ]
     return "\n".join(filter(None, parts))
@@ -47,12 +47,12 @@ def _field_lines(node: TypeNode, trail: tuple[TypeNode, ...]) -> list[str]:
 
 
 class Prompt:
-    def __init__(self, task: Task, answer_format: AnswerFormat) -> None:
+    def __init__(self, brief: Brief, answer_format: AnswerFormat) -> None:
         self.answer_format = answer_format
-        self._opening = [{"role": "system", "content": system_prompt(task)}]
-        examples = [each for each in task.examples if not answer_format.tagged or len(each.text) <= LONGEST_TAGGED]
+        self._opening = [{"role": "system", "content": system_prompt(brief)}]
+        examples = [each for each in brief.examples if not answer_format.tagged or len(each.text) <= LONGEST_TAGGED]
         for example in _covering(examples):
-            answer = answer_format.write(task.answer_to(example), example.text)
+            answer = answer_format.write(brief.answer_to(example), example.text)
             self._opening += [_from_user(example.text), {"role": "assistant", "content": answer}]
 
     def messages(self, text: str, re_asks: Sequence[str]) -> list[Message]:

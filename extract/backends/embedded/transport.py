@@ -9,12 +9,11 @@ from extract.backends.embedded.answer_format import LONGEST_TAGGED, AnswerFormat
 from extract.backends.embedded.grammar import grammar_for
 from extract.backends.embedded.model import load_model
 from extract.backends.embedded.prompt import Message, Prompt
-from extract.backends.protocols.failures import Adjust, Failure
-from extract.backends.protocols.wire import Reply, Request
-from extract.pipeline import LOCAL_PREFIX, ModelSettings
+from extract.backends.http.failures import Adjust, Failure
+from extract.backends.http.wire import Reply, Request
+from extract.config.pipeline import LOCAL_PREFIX, ModelSettings
 from extract.records import Reason, Usage
-from extract.schema.example_values import example_values
-from extract.schema.task import Task
+from extract.schema.asking import Brief, example_values
 from extract.text import excerpt
 from extract.threads import in_daemon_thread
 
@@ -30,10 +29,10 @@ _TOKENS_PER_FIELD = 24
 class EmbeddedModel:
     concurrency: int | None = 1
 
-    def __init__(self, settings: ModelSettings, task: Task) -> None:
+    def __init__(self, settings: ModelSettings, brief: Brief) -> None:
         self._name = settings.name.removeprefix(LOCAL_PREFIX)
         self._section = settings.section
-        self._task = task
+        self._brief = brief
         self._last: tuple[list[Message], Reply] | None = None
 
     async def open(self) -> None:
@@ -51,7 +50,7 @@ class EmbeddedModel:
         self._model = load_model(folder)
 
     def generate(self, request: Request) -> Reply | Failure:
-        prompt = _prompt(self._task.asking(request.scope), is_short=len(request.text) <= LONGEST_TAGGED)
+        prompt = _prompt(self._brief.asking(request.scope), is_short=len(request.text) <= LONGEST_TAGGED)
         # A small model reads best with the text alone, so only a choice and a fill of nested fields have their note.
         notes = [request.note] if request.scope.choices or any(path[1:] for path in request.scope.fill) else []
         messages = prompt.messages(
@@ -81,7 +80,7 @@ class EmbeddedModel:
         fields = len(answer_format.asked) + len(answer_format.tagged)
         plausible = _SPARE_TOKENS + len(request.text.encode()) + _TOKENS_PER_FIELD * fields
         cap = min(request.template.max_output_tokens, plausible, room)
-        grammar = grammar_for(answer_format, request.text, example_values(self._task).fields)
+        grammar = grammar_for(answer_format, request.text, example_values(self._brief).fields)
         completion = self._model.complete(messages, grammar, cap)
         written, usage = completion.text, completion.usage
         if completion.is_whole:
@@ -92,5 +91,5 @@ class EmbeddedModel:
 
 
 @lru_cache(maxsize=16)
-def _prompt(task: Task, *, is_short: bool) -> Prompt:
-    return Prompt(task, AnswerFormat.for_short_texts(task) if is_short else AnswerFormat.without_tags(task))
+def _prompt(brief: Brief, *, is_short: bool) -> Prompt:
+    return Prompt(brief, AnswerFormat.for_short_texts(brief) if is_short else AnswerFormat.without_tags(brief))

@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from extract.config.secrets import strike_from_error
 from extract.errors import RunStopped, StopReason
-from extract.secrets import strike_from_error
 from extract.text import excerpt
 
 log = logging.getLogger("extract")

@@ -8,15 +8,15 @@ from extract.backends.learned.model import Reader, Reading
 from extract.backends.learned.model_file import read_model
 from extract.backends.learned.prepared import Words, with_vectors
 from extract.errors import ModelUnavailable
-from extract.schema.task import Task
+from extract.schema.asking import Brief
 from extract.text import excerpt
 
 
 class LoadedModel:
     """The constructor and `load_encoder` raise ModelUnavailable if the model cannot serve."""
 
-    def __init__(self, path: Path, task: Task) -> None:
-        schema = task.schema
+    def __init__(self, path: Path, brief: Brief) -> None:
+        schema = brief.schema
         file = read_model(path)
         self._model, self.facts, self.id = file.model, file.facts, file.id
         self._root = schema.shape
@@ -24,7 +24,7 @@ class LoadedModel:
         self._encoder: Encoder | None = None
         if changes := self.facts.changes_in(self._fields):
             raise ModelUnavailable(f"the schema has changed since it was learned ({excerpt(', '.join(changes), 200)})")
-        if not self.facts.was_taught_as(task):
+        if not self.facts.was_taught_as(brief):
             what = "instructions, examples or descriptions" if self.facts.told else "schema, instructions or examples"
             raise ModelUnavailable(f"the {what} have changed since it was learned, and it would answer by the old ones")
         if names := [f"`{each.name}`" for each in self._fields if each.name in self.facts.unlearnable]:

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from extract.backends.base import AttemptLog, Backend, RunContext
 from extract.backends.learned import LONGEST_TEXT, is_installed
+from extract.config.pipeline import ModelSettings
 from extract.errors import ModelUnavailable, RunStopped, StopReason, missing_extra
-from extract.pipeline import ModelSettings
-from extract.records import Accepted, Attempt, CheckResults, Problem, Reason, Rejected, Verdict, WorkItem
-from extract.schema.matching import agree
+from extract.records import Accepted, Attempt, CheckResults, Problem, Reason, Rejected, Task, Verdict
+from extract.schema.validation import agree
 from extract.text import dump_json
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ class LearnedBackend(Backend):
             raise missing_extra(f"The model `{settings.name}`", "learn")
         from extract.backends.learned.answering import LoadedModel
 
-        self._model = LoadedModel(settings.learned_file, run.task)
+        self._model = LoadedModel(settings.learned_file, run.brief)
         self._facts = self._model.facts
         if run.has_next_model and self._facts.threshold is None:
             raise ModelUnavailable(f"it is never sure enough for its target of {self._facts.target:g}")
@@ -80,7 +80,7 @@ class LearnedBackend(Backend):
         was_set_aside, read_at = self._checks.is_set_aside, float(check.get("read_at", 0))
         if isinstance(final, Accepted) or final.reason is Reason.NO_MATCH:
             theirs = final if isinstance(final, Accepted) else None
-            self._checks.add(agreed=agree(theirs, mine, self.run.task.schema.shape), read_at=read_at)
+            self._checks.add(agreed=agree(theirs, mine, self.run.brief.schema.shape), read_at=read_at)
         elif final.reason in (Reason.INVALID, Reason.SEVERAL):
             self._checks.add(agreed=False, read_at=read_at)
         if not was_set_aside:
@@ -98,7 +98,7 @@ class LearnedBackend(Backend):
             log.warning("%s\nEvery record goes to the fallback.", told)
             self._why_no_encoder = str(error)
 
-    async def answer(self, item: WorkItem, log: AttemptLog) -> Verdict:
+    async def answer(self, item: Task, log: AttemptLog) -> Verdict:
         # One at a time, and off the event loop, where the fallback's replies arrive.
         async with self._one_at_a_time:
             if unread := self._without_reading(item):
@@ -112,7 +112,7 @@ class LearnedBackend(Backend):
         log.add(attempt)
         return verdict
 
-    def _without_reading(self, item: WorkItem) -> Rejected | None:
+    def _without_reading(self, item: Task) -> Rejected | None:
         job, is_too_long = item.job, len(item.text) > LONGEST_TEXT
         if self.run.has_next_model:
             # Asked again, it would only repeat itself. A check of another learned model has to go to the teacher.
@@ -127,12 +127,12 @@ class LearnedBackend(Backend):
         too_long = Problem(f"A learned model reads at most {LONGEST_TEXT:,} characters. Add a [[fallback]] for it.")
         return Rejected(Reason.TOO_LONG, [too_long]) if is_too_long else None
 
-    async def _check(self, item: WorkItem, reading: "Reading") -> Verdict:
+    async def _check(self, item: Task, reading: "Reading") -> Verdict:
         if reading.answer is None:
             return Rejected(Reason.NO_MATCH, [Problem("The model found nothing to extract.")])
         return await self.run.check(item, reading.answer)
 
-    async def _before_another(self, item: WorkItem, reading: "Reading") -> Verdict:
+    async def _before_another(self, item: Task, reading: "Reading") -> Verdict:
         least = self._facts.threshold or 1
         self._checks.see(is_sure=reading.confidence >= least)
         self._tell_if_seldom_sure()

@@ -12,9 +12,9 @@ from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
 from extract.backends.learned.linear import Floats
+from extract.config.secrets import strike_from_error
 from extract.cores import core_limit
 from extract.errors import ModelUnavailable
-from extract.secrets import strike_from_error
 from extract.text import excerpt
 
 log = logging.getLogger("extract")

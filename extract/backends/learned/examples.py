@@ -7,8 +7,8 @@ from extract.backends.learned import LONGEST_TEXT
 from extract.backends.learned.fields import PlainField, labels_in
 from extract.backends.learned.model import Values
 from extract.backends.learned.prepared import Words
-from extract.schema.folding import folded
-from extract.schema.gold import Labelled
+from extract.grounding import folded
+from extract.schema.validation import Labelled
 from extract.text import digest
 
 MOST_EXAMPLES = 5_000

@@ -11,8 +11,8 @@ from itertools import groupby, pairwise
 from math import log
 from unicodedata import category
 
+from extract.grounding import CharacterTable, folded, is_invisible
 from extract.records import Span
-from extract.schema.folding import CharacterTable, folded, is_invisible
 
 # These bound a model's features, and so its size. The rarest are dropped.
 MOST_OF_WORDS = 150_000

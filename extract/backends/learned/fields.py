@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from extract.grounding import TextIndex
 from extract.records import JsonObject
-from extract.schema.locate import TextIndex
-from extract.schema.normalise import comparable
-from extract.schema.type_graph import TypeNode, TypeUnion
+from extract.schema.layout import TypeNode, TypeUnion
+from extract.schema.validation import comparable
 from extract.text import dump_json
 
 

@@ -11,7 +11,7 @@ from extract.backends.learned.meanings import conventions_shown
 from extract.backends.learned.model import Question
 from extract.backends.learned.prepared import Place
 from extract.backends.learned.tagger import Placed, TaggedField
-from extract.schema.locate import TextIndex
+from extract.grounding import TextIndex
 from extract.text import dump_json
 
 # A tagger's time grows with the square of its fields.

@@ -8,9 +8,8 @@ from math import prod
 from typing import Any, NamedTuple
 
 from extract.backends.learned.fields import FieldKind
+from extract.grounding import clocks_written, days_written, folded, numbers_written
 from extract.records import Span
-from extract.schema.folding import folded
-from extract.schema.spelling import clocks_written, days_written, numbers_written
 
 _FORMS: dict[str, Callable[[str], str]] = {
     "on one line": lambda quote: " ".join(quote.split()),

@@ -10,9 +10,9 @@ from extract.backends.learned.classifier import Classification, Classifier
 from extract.backends.learned.fields import PlainField, answer_from
 from extract.backends.learned.prepared import Prepared, Vocabulary, Words
 from extract.backends.learned.tagger import Placed, TaggedField, Tagger, Tagging
+from extract.grounding import TextIndex
 from extract.records import JsonObject
-from extract.schema.locate import TextIndex
-from extract.schema.type_graph import TypeNode
+from extract.schema.layout import TypeNode
 from extract.text import dump_json
 
 # By each field's dotted name: its one value, or a list's items.

@@ -19,9 +19,9 @@ from extract.backends.learned.prepared import Vocabulary
 from extract.backends.learned.tagger import TaggedField, Tagger
 from extract.errors import ModelUnavailable
 from extract.records import FieldPath, dotted
-from extract.schema.fingerprint import hash_of
-from extract.schema.task import Task
-from extract.schema.type_graph import TypeNode
+from extract.schema.asking import Brief
+from extract.schema.layout import TypeNode
+from extract.schema.versions import hash_of
 from extract.text import digest, dump_json, parse_json
 
 FORMAT = 1
@@ -53,16 +53,16 @@ class Facts(BaseModel):
             if self.fields.get(field.name) != field.signature
         ]
 
-    def was_taught_as(self, task: Task) -> bool:
+    def was_taught_as(self, brief: Brief) -> bool:
         """Whether its teacher was told what this task tells. New rules do not count, since validation holds them."""
         if self.told is None:
-            return task.is_as_when(self.fingerprint)
-        return what_is_told(task).items() <= self.told.items()
+            return brief.is_as_when(self.fingerprint)
+        return what_is_told(brief).items() <= self.told.items()
 
 
-def what_is_told(task: Task) -> dict[str, str]:
+def what_is_told(brief: Brief) -> dict[str, str]:
     """Hashes of the words that say what a right answer is: by each field's dotted name, and under "" the rest."""
-    examples = task.definition.version.fields
+    examples = brief.definition.version.fields
 
     def of_fields(node: TypeNode, parent: FieldPath) -> Iterator[tuple[str, str]]:
         for field in node.fields:
@@ -71,9 +71,9 @@ def what_is_told(task: Task) -> dict[str, str]:
                 yield dotted(path), hash_of([" ".join(described).split(), version.examples])
                 yield from of_fields(field.model, path) if field.model else ()
 
-    texts = [(example.text, example.gold is None) for example in task.examples]
-    rest = hash_of([task.schema.description.split(), task.instructions.split(), texts])
-    return {"": rest, **dict(of_fields(task.schema.shape, ()))}
+    texts = [(example.text, example.gold is None) for example in brief.examples]
+    rest = hash_of([brief.schema.description.split(), brief.instructions.split(), texts])
+    return {"": rest, **dict(of_fields(brief.schema.shape, ()))}
 
 
 class _Contents(BaseModel):

@@ -16,8 +16,8 @@ from extract.backends.learned.features import MOST_OF_TEXTS, MOST_OF_WORDS, text
 from extract.backends.learned.fields import FieldKind
 from extract.backends.learned.linear import Inputs
 from extract.backends.learned.meanings import can_mean
+from extract.grounding import TextIndex
 from extract.records import Span
-from extract.schema.locate import TextIndex
 
 # A stretch of words, as the bounds of a Python slice.
 Place = tuple[int, int]

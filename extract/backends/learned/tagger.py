@@ -14,7 +14,7 @@ from extract.backends.learned.fields import FieldKind
 from extract.backends.learned.linear import Fitting, Flags, Floats, Weights, fit, stacked, zero_weights
 from extract.backends.learned.meanings import likeliest
 from extract.backends.learned.prepared import Place, Prepared
-from extract.schema.folding import folded
+from extract.grounding import folded
 
 _PENALTY = 0.015
 _VECTOR_SCALE = 0.4

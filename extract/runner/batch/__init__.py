@@ -1,7 +1,7 @@
 """The Batch API driver: each call collects what has finished, and submits what is pending."""
 
 from extract.backends.base import Backend
-from extract.backends.llm.endpoint_backend import EndpointBackend
+from extract.backends.chat.endpoint_backend import EndpointBackend
 from extract.errors import ConfigError
 
 

@@ -4,17 +4,15 @@ from functools import cached_property
 
 from extract.backends.batch.base import BatchApi
 from extract.backends.batch.registry import BATCH_APIS
-from extract.backends.llm.endpoint_backend import EndpointBackend
+from extract.backends.chat.endpoint_backend import EndpointBackend
 from extract.runner.batch import can_batch
 from extract.runner.batch.snapshot import BatchSnapshot
 from extract.runner.model_chain import ModelChain
 from extract.runner.model_session import ModelSession
 from extract.runner.outcome_recorder import OutcomeRecorder
 from extract.stop_signal import StopSignal
-from extract.store.batches import Batch, Batches
-from extract.store.queue import Queue
-from extract.store.session import Store
-from extract.store.types import now
+from extract.store.db import Store, now
+from extract.store.work import Batch, Batches, Queue
 
 
 class BatchEndpoint:

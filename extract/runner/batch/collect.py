@@ -9,19 +9,19 @@ from tempfile import TemporaryFile
 
 from extract.backends.base import AttemptLog
 from extract.backends.batch.base import MissingResults, RemoteBatch, Result
-from extract.backends.llm.shared_request import SharedRequest
-from extract.backends.protocols.response_reading import read_response
+from extract.backends.chat.shared_request import SharedRequest
+from extract.backends.http.response_reading import read_response
 from extract.errors import RunStopped
 from extract.planning.planner import Conclusion
-from extract.records import WHOLE, Answer, Attempt, Deferred, Job, Outcome, Reason, Rejected, Scope, Verdict, WorkItem
+from extract.records import WHOLE, Answer, Attempt, Deferred, Job, Outcome, Reason, Rejected, Scope, Task, Verdict
 from extract.runner.batch.call import BatchCall, BatchEndpoint
 from extract.runner.batch.snapshot import BatchSnapshot
 from extract.runner.progress import Progress
-from extract.schema.renames import Renamer
+from extract.schema.versions import Renamer
 from extract.spending import Spending
-from extract.store.batches import Batch, BatchLine
-from extract.store.session import chunks_of_text
-from extract.store.versions import renames_of
+from extract.store.db import chunks_of_text
+from extract.store.schemas import renames_of
+from extract.store.work import Batch, BatchLine
 
 # An outcome, its line, and its conversation if that goes on.
 _Taken = tuple[Outcome, BatchLine, str | None]
@@ -39,7 +39,7 @@ class Collection:
         self._asked = BatchSnapshot.load(batch.snapshot)
         self._as_asked = replace(endpoint.backend.endpoint, api=self._asked.api)
         self.is_outdated = self._asked.setup != endpoint.snapshot.setup
-        self._renamer = Renamer(call.models.task.schema.shape, renames_of(call.store, since=batch.created_at))
+        self._renamer = Renamer(call.models.brief.schema.shape, renames_of(call.store, since=batch.created_at))
         # A batch counts once against a record, however many of its parts fail.
         self._blamed: set[str] = set()
         # Requests that failed and will be sent again, and the last one's cause.
@@ -122,13 +122,13 @@ class Collection:
             taken.append((await self._outcome(job, answer, share.attempts), line, None))
         return taken
 
-    def _item(self, job: Job, scope: Scope) -> WorkItem:
+    def _item(self, job: Job, scope: Scope) -> Task:
         item = self._models.planner.item_for(job, self._asked.label or self._batch.model, scope)
         item.renamed = self._renamer.value if self._renamer.renames else None
         return item
 
     async def _read(
-        self, result: Result, item: WorkItem, log: AttemptLog, template: int, stored: str | None
+        self, result: Result, item: Task, log: AttemptLog, template: int, stored: str | None
     ) -> tuple[Verdict | Deferred, str | None]:
         try:
             return await self._endpoint.backend.batch_result(
@@ -164,14 +164,14 @@ class Collection:
             self._endpoint.session.learn(job, answer)
         # An answer to another schema has not had its chance with this one.
         is_invalid = isinstance(verdict, Rejected) and verdict.reason is Reason.INVALID
-        if fingerprint != self._models.task.fingerprint and (is_invalid or scope.fill or not scope.is_whole):
+        if fingerprint != self._models.brief.fingerprint and (is_invalid or scope.fill or not scope.is_whole):
             return Outcome(job, Deferred(), attempts=attempts)
         if scope.is_whole and isinstance(step := await self._models.next_step(job, answer), Conclusion):
             return replace(self._models.outcome(job, step, attempts), fingerprint=fingerprint)
         return Outcome(job, Deferred(), attempts=attempts, answer=answer)
 
 
-async def settle_what_is_answered(call: BatchCall, jobs: Sequence[Job]) -> list[tuple[Job, list[WorkItem]]]:
+async def settle_what_is_answered(call: BatchCall, jobs: Sequence[Job]) -> list[tuple[Job, list[Task]]]:
     """Store the verdict of each record that needs no more requests. Returns the others, with their next items."""
     for job in jobs:
         call.models.take_up(job)

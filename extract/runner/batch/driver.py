@@ -11,7 +11,7 @@ from extract.backends.base import AttemptLog
 from extract.backends.batch.base import CallFailed
 from extract.backends.stop_messages import lacks_batches
 from extract.errors import RunStopped, StopReason
-from extract.records import Job, WorkItem
+from extract.records import Job, Task
 from extract.runner.batch import endpoint_cache
 from extract.runner.batch.call import BatchCall, BatchEndpoint
 from extract.runner.batch.collect import settle_what_is_answered
@@ -22,10 +22,9 @@ from extract.runner.model_chain import ModelChain
 from extract.runner.online import OnlineDriver
 from extract.runner.outcome_recorder import OutcomeRecorder
 from extract.runner.twins import SentTexts, sent_texts
-from extract.store import texts
-from extract.store.batches import Batches
-from extract.store.queue import Queue
-from extract.store.session import Store
+from extract.store.db import Store
+from extract.store.tasks import texts
+from extract.store.work import Batches, Queue
 
 log = logging.getLogger("extract")
 _MOST_RECORDS_TO_SETTLE_A_MODE = 5
@@ -133,7 +132,7 @@ class _Dispatch:
             endpoint.session.part_size.in_batches = False
             log.info("%s has no Batch API, so %s is asked at once, at full price.", endpoint.snapshot.shown, label)
 
-    async def _check_for_ordinary_requests(self, endpoint: BatchEndpoint, item: WorkItem) -> None:
+    async def _check_for_ordinary_requests(self, endpoint: BatchEndpoint, item: Task) -> None:
         """After a batch in which all failed. Where no ordinary request can show why, only another batch can."""
         await endpoint.session.open()
         if await endpoint.backend.takes_only_batches(item, AttemptLog(self._call.models.spending.count)):
@@ -181,14 +180,14 @@ class _Dispatch:
 
 async def _run_step(call: BatchCall, endpoint: BatchEndpoint | None, step: Coroutine[None, None, None]) -> None:
     """Each step records what it is about to do, so a signal can cut it off anywhere."""
-    task = asyncio.create_task(step)
-    while not task.done():
+    running = asyncio.create_task(step)
+    while not running.done():
         if call.stop_signal.is_urgent:
-            task.cancel()
-        await asyncio.wait([task], timeout=0.1)
+            running.cancel()
+        await asyncio.wait([running], timeout=0.1)
     try:
-        if not task.cancelled():
-            task.result()
+        if not running.cancelled():
+            running.result()
     except RunStopped as stop:
         call.stop_signal.request(stop)
     except CallFailed as error:

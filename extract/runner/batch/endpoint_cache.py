@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 from extract.runner.batch.call import BatchCall, BatchEndpoint
-from extract.store.batches import Batches
-from extract.store.types import now
+from extract.store.db import now
+from extract.store.work import Batches
 
 # Endpoints gain features and raise limits, which only trying again can show.
 _TRUSTED_FOR = timedelta(days=7)

@@ -9,15 +9,15 @@ from datetime import datetime, timedelta
 from extract.backends.batch.base import BatchApi, CallFailed, LostBatch, MissingResults, RemoteBatch, Unconfirmed
 from extract.backends.batch.registry import BATCH_APIS
 from extract.backends.stop_messages import batch_failed
+from extract.config.secrets import masked
 from extract.errors import RunStopped, StopReason
 from extract.runner.batch import endpoint_cache
 from extract.runner.batch.call import BatchCall, BatchEndpoint
 from extract.runner.batch.collect import Collection
 from extract.runner.batch.snapshot import BatchSnapshot
 from extract.runner.progress import Progress
-from extract.secrets import masked
-from extract.store.batches import Batch
-from extract.store.types import now
+from extract.store.db import now
+from extract.store.work import Batch
 from extract.text import counted
 
 log = logging.getLogger("extract")

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 from pydantic import TypeAdapter
 
-from extract.backends.llm.endpoint_backend import EndpointBackend
+from extract.backends.chat.endpoint_backend import EndpointBackend
+from extract.backends.http.wire import RequestTemplate
 from extract.backends.prices import Price
-from extract.backends.protocols.wire import RequestTemplate
 from extract.text import digest, dump_json, parse_json
 
 
@@ -29,11 +29,13 @@ class BatchSnapshot:
 
     @staticmethod
     def of(backend: EndpointBackend, label: str) -> "BatchSnapshot":
-        task, endpoint, price = backend.run.task, backend.endpoint, backend.price
+        brief, endpoint, price = backend.run.brief, backend.endpoint, backend.price
         model = endpoint.settings.model_dump(include={"name", "mode", "max_output_tokens", "extra_body"})
-        setup = digest(dump_json([task.fingerprint, list(task.schema.lookups), endpoint.base_url, endpoint.api, model]))
+        setup = digest(
+            dump_json([brief.fingerprint, list(brief.schema.lookups), endpoint.base_url, endpoint.api, model])
+        )
         address, batch_price = digest(endpoint.base_url), price.in_batch() if price else None
-        return BatchSnapshot(setup, task.fingerprint, endpoint.api, address, endpoint.shown, batch_price, label)
+        return BatchSnapshot(setup, brief.fingerprint, endpoint.api, address, endpoint.shown, batch_price, label)
 
     def dump(self) -> str:
         return dump_json(_SNAPSHOT.dump_python(self, mode="json"))

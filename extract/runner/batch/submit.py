@@ -1,4 +1,4 @@
-"""Writing one model's work items into batches, within the API's limits and the budget."""
+"""Writing one model's tasks into batches, within the API's limits and the budget."""
 
 import asyncio
 import logging
@@ -11,12 +11,12 @@ from tempfile import TemporaryFile
 from typing import NamedTuple
 
 from extract.backends.batch.base import BatchApi, CallFailed
-from extract.backends.llm.shared_request import SharedRequest
-from extract.backends.protocols.wire import Request, RequestTemplate
+from extract.backends.chat.shared_request import SharedRequest
+from extract.backends.http.wire import Request, RequestTemplate
 from extract.planning.sharing import Groups
-from extract.records import Job, Outcome, Problem, Reason, Rejected, WorkItem
+from extract.records import Job, Outcome, Problem, Reason, Rejected, Task
 from extract.runner.batch.call import BatchCall, BatchEndpoint
-from extract.store.batches import BatchLine
+from extract.store.work import BatchLine
 from extract.text import counted
 
 log = logging.getLogger("extract")
@@ -54,11 +54,11 @@ class Submission:
         self._file: _BatchFile | None = None
         self.queue_is_full = False
 
-    async def add(self, records: Sequence[tuple[Job, list[WorkItem]]]) -> None:
+    async def add(self, records: Sequence[tuple[Job, list[Task]]]) -> None:
         """Raises RunStopped at the end of the budget. What was added until then can still be sent."""
         resumed = [job.id for job, _ in records if job.is_between_batches]
         stored = self._call.batches.unfinished(resumed, self._endpoint.snapshot.setup)
-        groups = Groups[list[WorkItem]]()
+        groups = Groups[list[Task]]()
         try:
             gathered = [group for _, items in records for group in groups.add(items[0], items)] + groups.rest()
             for group in takewhile(lambda _: not self.queue_is_full, gathered):
@@ -81,7 +81,7 @@ class Submission:
         if self._file:
             self._file.close()
 
-    def _requests(self, group: list[list[WorkItem]], stored: dict[tuple[str, str], str]) -> list[_Asked]:
+    def _requests(self, group: list[list[Task]], stored: dict[tuple[str, str], str]) -> list[_Asked]:
         """`group` has the items of one record, or the one item of each record that shares a request."""
         backend = self._endpoint.backend
         if len(group) > 1:

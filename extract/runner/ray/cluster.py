@@ -13,9 +13,9 @@ from importlib.util import find_spec
 from typing import Any
 from urllib.parse import urlsplit
 
+from extract.config.secrets import masked
 from extract.errors import ConfigError, RunStopped, SchemaError, StopReason, missing_extra
 from extract.runner.ray.executor import RayExecutor, cause_of
-from extract.secrets import masked
 from extract.stop_signal import StopSignal
 
 log = logging.getLogger("extract")

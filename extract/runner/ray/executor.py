@@ -11,16 +11,16 @@ from functools import cached_property
 from pickle import PicklingError
 from typing import Any
 
-from extract.backends.llm import lookups
-from extract.backends.protocols.failures import Adjust, Failure
-from extract.backends.protocols.wire import Call, Reply, Request, Transport
+from extract.backends.chat import lookups
+from extract.backends.http.failures import Adjust, Failure
+from extract.backends.http.wire import Call, Reply, Request, Transport
+from extract.config.pipeline import ModelSettings
+from extract.config.secrets import strike
 from extract.errors import ExtractError, RunStopped, StopReason
-from extract.pipeline import ModelSettings
 from extract.records import Job, JsonObject, Problem, Reason, Rejected, Verdict
 from extract.runner.ray import worker
 from extract.runner.user_code import LookupResult
-from extract.schema.task import Task
-from extract.secrets import strike
+from extract.schema.asking import Brief
 from extract.text import excerpt
 
 _RETRIES = 3
@@ -32,11 +32,11 @@ _CRASHED = f"its Ray worker died, was stuck or ran out of memory {_RETRIES + 1} 
 class RayExecutor:
     """Usable inside `on_cluster`. Workers are not told the secrets, so what they return is struck here."""
 
-    def __init__(self, task: Task, reference: str) -> None:
-        self._source = worker.TaskSource(reference, task.schema.path.read_bytes(), task.instructions, task.examples)
+    def __init__(self, brief: Brief, reference: str) -> None:
+        self._source = worker.TaskSource(reference, brief.schema.path.read_bytes(), brief.instructions, brief.examples)
 
     @cached_property
-    def task(self) -> Any:
+    def brief(self) -> Any:
         """A reference to the task's source in the cluster's object store."""
         import ray
 
@@ -53,12 +53,12 @@ class RayExecutor:
         }
 
     def try_loading(self) -> Future[None]:
-        loading: Future[None] = self._functions["load"].remote(self.task).future()
+        loading: Future[None] = self._functions["load"].remote(self.brief).future()
         return loading
 
     async def validate(self, values: JsonObject, job: Job) -> Verdict:
         try:
-            running = self._functions["validate"].remote(self.task, values, job.text, job.corrections)
+            running = self._functions["validate"].remote(self.brief, values, job.text, job.corrections)
         except (RecursionError, PicklingError):
             return Rejected(Reason.INVALID, [Problem("the JSON is nested too deeply")])
         verdict: Verdict | None = await _unless_it_crashes(running)
@@ -69,7 +69,7 @@ class RayExecutor:
         return verdict
 
     async def call(self, call: Call, arguments: dict[str, Any]) -> LookupResult:
-        result: LookupResult | None = await _unless_it_crashes(self._functions["call"].remote(self.task, call))
+        result: LookupResult | None = await _unless_it_crashes(self._functions["call"].remote(self.brief, call))
         if result is None:
             return LookupResult(lookups.failure("exception", f"The look-up failed: {_CRASHED}."), failed=True)
         return replace(result, json=strike(result.json)) if result.failed else result
@@ -104,7 +104,7 @@ class _ModelOnEachNode:
         model: Any = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=_RETRIES)(worker.ModelActor)
         places = (NodeAffinitySchedulingStrategy(node, soft=True) for node in self._nodes)
         self._actors = [
-            model.options(scheduling_strategy=place).remote(self._executor.task, self._settings) for place in places
+            model.options(scheduling_strategy=place).remote(self._executor.brief, self._settings) for place in places
         ]
         await _unless_the_cluster_fails(asyncio.gather(*(actor.load.remote() for actor in self._actors)))
         for actor in self._actors:

@@ -9,16 +9,15 @@ from functools import cache, lru_cache
 from uuid import UUID, uuid4
 
 from extract.backends.embedded.transport import EmbeddedModel
-from extract.backends.protocols.failures import Failure
-from extract.backends.protocols.wire import Call, Reply, Request
-from extract.pipeline import ModelSettings
+from extract.backends.http.failures import Failure
+from extract.backends.http.wire import Call, Reply, Request
+from extract.config.pipeline import ModelSettings
 from extract.records import Corrections, JsonObject, Verdict
 from extract.runner.user_code import InProcess, LookupResult, checked_arguments
-from extract.schema.base import Schema
-from extract.schema.gold import Labelled
-from extract.schema.load import load_schema
-from extract.schema.task import Task
-from extract.schema.time_limit import seconds_allowed
+from extract.schema.asking import Brief
+from extract.schema.loaders import load_schema
+from extract.schema.validation import Labelled, Schema
+from extract.usercode import seconds_allowed
 
 _SPARE_SECONDS = 5
 
@@ -32,8 +31,8 @@ class TaskSource:
     # A worker can outlast a run, and the modules beside the schema can change before the next.
     run: UUID = field(default_factory=uuid4)
 
-    def load(self) -> Task:
-        return Task(_schema(self.reference, self.schema, self.run), self.instructions, self.examples)
+    def load(self) -> Brief:
+        return Brief(_schema(self.reference, self.schema, self.run), self.instructions, self.examples)
 
 
 @lru_cache(maxsize=16)
@@ -70,13 +69,13 @@ def validate(source: TaskSource, values: JsonObject, text: str, corrections: Cor
 
 def call_lookup(source: TaskSource, call: Call) -> LookupResult:
     """The time limit is kept here, so that waiting for a free worker uses none of it."""
-    task = source.load()
+    brief = source.load()
     # Made again, since they can be instances of the schema's own classes, which do not travel.
-    arguments = checked_arguments(task.schema, call)
+    arguments = checked_arguments(brief.schema, call)
     if isinstance(arguments, str):
         return LookupResult(arguments, failed=True)
-    with _dying_if_stuck(task.schema.lookups[call.name].limits.timeout + seconds_allowed()):
-        return _runner().run(InProcess(task).call(call, arguments))
+    with _dying_if_stuck(brief.schema.lookups[call.name].limits.timeout + seconds_allowed()):
+        return _runner().run(InProcess(brief).call(call, arguments))
 
 
 class ModelActor:

@@ -4,7 +4,7 @@ import codecs
 
 import webencodings
 
-from extract.sources.documents.document import Document, ReadOptions, Unreadable
+from extract.sources.reading import Document, ReadOptions, Unreadable
 from extract.text import with_one_line_end
 
 

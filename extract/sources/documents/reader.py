@@ -9,10 +9,17 @@ from pkgutil import resolve_name
 from typing import TypeVar
 
 from extract.cores import core_limit
-from extract.sources import formats, limits
-from extract.sources.documents.attachments import AttachmentReader
-from extract.sources.documents.document import Document, ReadOptions, Unreadable, too_many_bytes
-from extract.sources.worker import Worker, WorkerFailed
+from extract.sources.documents.mail.attachments import AttachmentReader
+from extract.sources.reading import (
+    Document,
+    ReadOptions,
+    Unreadable,
+    Worker,
+    WorkerFailed,
+    formats,
+    limits,
+    too_many_bytes,
+)
 
 Result = TypeVar("Result")
 
@@ -37,7 +44,7 @@ class DocumentReader:
         return document
 
     def read_headers(self, mail: bytes) -> Document:
-        return self._parse("extract.sources.documents.mail:read_only_headers", mail, self._options.encoding)
+        return self._parse("extract.sources.documents.mail.reader:read_only_headers", mail, self._options.encoding)
 
     def close(self) -> None:
         self._is_closed = True

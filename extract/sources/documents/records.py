@@ -13,11 +13,8 @@ from pathlib import Path
 from extract.errors import InputError
 from extract.input_files import SameContent
 from extract.records import RawContent, Record
-from extract.sources import formats, limits
-from extract.sources.documents.document import Document, Unreadable, too_many_bytes
 from extract.sources.documents.reader import DocumentReader
-from extract.sources.source_file import SourceFile
-from extract.sources.temporary_copy import on_disk
+from extract.sources.reading import Document, SourceFile, Unreadable, formats, limits, on_disk, too_many_bytes
 from extract.text import digest, dump_json, storable
 
 log = logging.getLogger("extract")
@@ -44,7 +41,7 @@ class DocumentRecords:
 
     def _work_on_mailbox(self) -> Iterator[tuple[Work, int]]:
         # Here, since it brings the whole mail package.
-        from extract.sources.documents.mailbox import id_of, mails_in
+        from extract.sources.documents.mail.mailbox import id_of, mails_in
 
         file = self._file
         try:

@@ -11,20 +11,24 @@ from typing import TextIO
 
 from extract.errors import InputError
 from extract.records import Record
-from extract.sources import limits
-from extract.sources.assembly import Assembler
-from extract.sources.columns import (
+from extract.sources.reading import (
+    BOM,
     ROWS_SEARCHED,
+    SOURCE_ENCODING,
+    Assembler,
+    Openable,
     RepeatedHeader,
     Row,
+    SourceFile,
     Table,
+    bounded_lines,
     filled,
     is_header,
     likeliest_header,
+    limits,
     missing_column,
+    open_text,
 )
-from extract.sources.opening import BOM, SOURCE_ENCODING, Openable, bounded_lines, open_text
-from extract.sources.source_file import SourceFile
 from extract.sources.tables.line_ends import Line, RowEnds
 from extract.text import counted
 

@@ -7,10 +7,7 @@ from typing import Any, TextIO
 
 from extract.errors import InputError
 from extract.records import Record
-from extract.sources import limits
-from extract.sources.opening import BOM, Openable, bounded_lines, open_text
-from extract.sources.source_file import SourceFile
-from extract.sources.values import JsonNumber, JsonPairs
+from extract.sources.reading import BOM, JsonNumber, JsonPairs, Openable, SourceFile, bounded_lines, limits, open_text
 
 _DECODER = json.JSONDecoder(
     parse_int=JsonNumber,

@@ -11,9 +11,7 @@ from pyarrow.parquet import ParquetFile
 
 from extract.errors import InputError
 from extract.records import Record
-from extract.sources.opening import Openable, unreadable
-from extract.sources.source_file import SourceFile
-from extract.sources.temporary_copy import on_disk
+from extract.sources.reading import Openable, SourceFile, on_disk, unreadable
 from extract.text import excerpt
 
 _BATCH_ROWS = 1_000

@@ -8,8 +8,8 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import op
 
-from extract.store.dialects.mysql import MySql
-from extract.store.types import INSTANT
+from extract.store.db.dialects.mysql import MySql
+from extract.store.db.types import INSTANT
 
 revision = "0007"
 down_revision = "0006"
@@ -31,7 +31,7 @@ def upgrade() -> None:
 
 
 def _make_room_for_digits() -> None:
-    """Each pipeline converts its own columns, under its lock: see `store/text_decimals.py`."""
+    """Each pipeline converts its own columns, under its lock: see `store/db/text_decimals.py`."""
     _create_table(
         "extract_decimals",
         *(sa.Column(name, sa.Text, primary_key=True) for name in ("name", "record_id")),

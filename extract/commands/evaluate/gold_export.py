@@ -1,0 +1,66 @@
+"""Writing what people have checked as gold labels."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from extract.config.pipeline import Pipeline
+from extract.errors import ConfigError
+from extract.files import written_whole
+from extract.records import Rejected
+from extract.schema.asking import Brief
+from extract.store.db import Store, chunks, open_store, readers_of
+from extract.store.review import LeftOut, checked_labels, reviewed_among
+from extract.store.rows import forgotten_among, run_for_since
+from extract.store.schemas import Versions, warn_of_renames
+from extract.text import dump_json, excerpt, storable
+
+
+@dataclass
+class ExportedGold:
+    labels: int = 0
+    left_out: Counter[LeftOut] = field(default_factory=Counter)
+    # The ids of the labels that fail `Verbatim`. A person's value need not be in the text, but an example's must.
+    not_verbatim: list[str] = field(default_factory=list)
+
+
+def export_gold(pipeline: Pipeline, target: Path, rename_command: str, since: str | None) -> ExportedGold:
+    if target.suffix.lower() != ".jsonl":
+        raise ConfigError(f"Gold labels are JSON Lines. End the name {target.name} with .jsonl.")
+    brief, exported = Brief.load(pipeline), ExportedGold()
+    with (
+        open_store(pipeline, "read") as store,
+        written_whole(target, readers_of(store)) as draft,
+        draft.open("w", encoding="utf-8", newline="\n") as file,
+    ):
+        warn_of_renames(Versions(store, brief), rename_command)
+        _check_no_label_is_lost(target, store)
+        checked_after = run_for_since(store, since).started_at if since else None
+        for label in checked_labels(store, brief, exported.left_out, checked_after):
+            file.write(dump_json({"id": label.id, "text": label.text, "gold": label.gold}) + "\n")
+            exported.labels += 1
+            if label.gold is not None and isinstance(brief.schema.check(label.gold, label.text), Rejected):
+                exported.not_verbatim.append(label.id)
+    return exported
+
+
+def _check_no_label_is_lost(target: Path, store: Store) -> None:
+    """An earlier export may be replaced, but not the labels that someone wrote."""
+    for ids in chunks(_ids_of_labels(target) if target.is_file() else ()):
+        ours = reviewed_among(store, ids) | forgotten_among(store, ids)
+        if others := [id for id in ids if id not in ours]:
+            raise ConfigError(
+                f"{target} was not overwritten: its label {excerpt(others[0], 80)} is from no review of "
+                f"`{store.table}`. Give -o another name."
+            )
+
+
+def _ids_of_labels(path: Path) -> Iterator[str]:
+    with path.open(encoding="utf-8-sig", errors="replace") as lines:
+        for number, line in enumerate(lines, 1):
+            with suppress(ValueError, RecursionError):
+                if isinstance(label := json.loads(line), dict) and "gold" in label:
+                    yield storable(str(label.get("id", f"on line {number}")))

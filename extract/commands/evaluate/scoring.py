@@ -1,0 +1,145 @@
+"""Precision, recall and F1 of a pipeline against gold labels."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from extract.errors import InputError, RunStopped
+from extract.grounding import folded
+from extract.records import Accepted, Deferred, Job, JsonObject, Outcome, Reason, Rejected
+from extract.runner.model_chain import ModelChain
+from extract.runner.trial import extract_all
+from extract.schema.validation import Labelled, Pair, Schema, field_names, read_gold, stated_pairs
+from extract.text import counted
+
+log = logging.getLogger("extract")
+_WORST = 10
+
+
+@dataclass
+class Score:
+    """Counts of non-null values. A wrong value counts against both precision and recall."""
+
+    expected: int = 0
+    given: int = 0
+    right: int = 0
+
+    def add(self, pair: Pair) -> None:
+        self.expected += pair.expected is not None
+        self.given += pair.given is not None
+        self.right += pair.right
+
+    def as_dict(self) -> JsonObject:
+        """The ratios are None where there was nothing to score."""
+        totals = {"precision": self.given, "recall": self.expected, "f1": (self.given + self.expected) / 2}
+        ratios = {name: self.right / (total or 1) if totals["f1"] else None for name, total in totals.items()}
+        return ratios | vars(self)
+
+
+@dataclass
+class Miss:
+    """A record that is not wholly right."""
+
+    label: Labelled
+    reject: Rejected | None
+    wrong: list[Pair]
+
+    def as_dict(self) -> JsonObject:
+        return {
+            "id": self.label.id,
+            "text": self.label.text,
+            "reason": self.reject and self.reject.reason,
+            "problems": [str(problem) for problem in self.reject.problems] if self.reject else [],
+            "values": [{"field": pair.field, "expected": pair.expected, "given": pair.given} for pair in self.wrong],
+        }
+
+
+class Scores:
+    def __init__(self, schema: Schema) -> None:
+        self._schema = schema
+        self.records = 0
+        self.overall = Score()
+        self.fields = {name: Score() for name in field_names(schema.shape)}
+        self.rejects: Counter[Reason] = Counter()
+        self._misses: list[Miss] = []
+
+    def add(self, label: Labelled, expected: JsonObject | None, result: Accepted | Rejected | None) -> None:
+        reject = result if isinstance(result, Rejected) else None
+        accepted = result if isinstance(result, Accepted) else None
+        pairs = stated_pairs(Accepted(label.gold or {}, expected or {}), accepted, self._schema.shape)
+        self.records += 1
+        self.rejects.update([reject.reason] if reject else [])
+        for pair in pairs:
+            self.overall.add(pair)
+            self.fields.setdefault(pair.field, Score()).add(pair)
+        if wrong := [pair for pair in pairs if not pair.right]:
+            self._misses.append(Miss(label, reject, wrong))
+
+    @property
+    def reject_rate(self) -> float:
+        """As `max_reject_rate` counts it: finding nothing to extract is an answer."""
+        return (self.rejects.total() - self.rejects[Reason.NO_MATCH]) / self.records
+
+    @property
+    def worst(self) -> list[Miss]:
+        return sorted(self._misses, key=lambda miss: -len(miss.wrong))[:_WORST]
+
+    def as_dict(self) -> JsonObject:
+        return self.overall.as_dict() | {
+            "fields": {name: score.as_dict() for name, score in self.fields.items()},
+            "records": self.records,
+            "rejects": dict(self.rejects),
+            "reject_rate": self.reject_rate,
+            "worst": [miss.as_dict() for miss in self.worst],
+        }
+
+
+def evaluate(models: ModelChain, gold_file: Path) -> Scores:
+    """Raises RunStopped unless every record was answered: a part of the labels would give a false score."""
+    schema, stop_signal = models.brief.schema, models.stop_signal
+    labels = read_gold(gold_file, schema)
+    if not any(label.text.strip() for label in labels):
+        raise InputError(f"{gold_file} has no labelled text. Add a line for each record to score.")
+    _warn_of_examples(labels, models.brief.examples)
+    expected = _expected_values(labels, schema)
+    # A run skips blank text too.
+    jobs = {index: Job(label.id, label.text) for index, label in enumerate(labels) if label.text.strip()}
+    outcomes: dict[int, Outcome] = dict(zip(jobs, extract_all(models, list(jobs.values())), strict=True))
+    scores = Scores(schema)
+    for index, label in enumerate(labels):
+        result = outcomes[index].result if index in outcomes else None
+        if not isinstance(result, Deferred):
+            scores.add(label, expected[index], result)
+    if stop_signal.stop and scores.records < len(labels):
+        unanswered = f"{len(labels) - scores.records:,} of {counted(len(labels), 'record')}"
+        raise RunStopped(
+            stop_signal.stop.stop_reason, f"No score, since {unanswered} got no answer. {stop_signal.stop}"
+        )
+    return scores
+
+
+def _warn_of_examples(labels: Sequence[Labelled], examples: Sequence[Labelled]) -> None:
+    shown = {folded(example.text) for example in examples}
+    if leaked := [label for label in labels if folded(label.text) in shown]:
+        log.warning(
+            "The score is too high: the worked examples give away the answer to %s, first %s. Keep the two apart.",
+            counted(len(leaked), "gold text"),
+            leaked[0].origin,
+        )
+
+
+def _expected_values(labels: Sequence[Labelled], schema: Schema) -> list[JsonObject | None]:
+    """Labels as they would be stored, after the schema's own validators. One that fails them stays as typed."""
+    verdicts = [None if label.gold is None else schema.check(label.gold, None) for label in labels]
+    both = list(zip(labels, verdicts, strict=True))
+    if misfits := [(label, verdict) for label, verdict in both if isinstance(verdict, Rejected)]:
+        label, verdict = misfits[0]
+        log.warning(
+            "No valid answer can match %s, first %s: %s. Correct the labels, or the score is too low.",
+            counted(len(misfits), "gold label"),
+            label.origin,
+            verdict.message,
+        )
+    return [verdict.values if isinstance(verdict, Accepted) else label.gold for label, verdict in both]

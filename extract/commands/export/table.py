@@ -1,0 +1,120 @@
+"""One export, from the choice of a table to the finished file."""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from extract.commands.export.columns import FileColumn, frames_of, plain_columns
+from extract.commands.export.deleted import check_name_is_free, write_deleted
+from extract.commands.export.nesting import DoesNotFit, Nesting, todays_tables
+from extract.commands.export.rows import deleted_ids, flat_rows, nested_rows
+from extract.commands.export.since import Changes, changes_since
+from extract.commands.export.writers import ENDINGS, write_file
+from extract.config.pipeline import Pipeline
+from extract.errors import ConfigError, did_you_mean
+from extract.files import written_whole
+from extract.schema.loaders import load_schema
+from extract.schema.validation import Schema
+from extract.store.db import Store, open_store, readers_of
+from extract.store.queries import masked_evidence, without_lines
+from extract.store.rows import WITH_EVERY_ROW, evidence_name, next_mark, stored_tables
+from extract.store.schemas import shape_of, stored_shape
+
+log = logging.getLogger("extract")
+
+
+@dataclass(frozen=True)
+class Exported:
+    table: str
+    rows: int
+    # How many ids `FILE.deleted.csv` has.
+    deleted: int
+    # What to give as `since`, to get all that this export lacks.
+    next_since: str
+    other_tables: list[str]
+
+
+def export_table(pipeline: Pipeline, target: Path, name: str | None, *, nested: bool, since: str | None) -> Exported:
+    """`name` is the result table, one of its children or the evidence table. An empty `since` is for all rows."""
+    if target.suffix.lower() not in ENDINGS:
+        raise ConfigError(f"Cannot tell the format of {target}. End its name with one of: {', '.join(ENDINGS)}.")
+    with open_store(pipeline, "read") as store:
+        next_since = next_mark(store)
+        tables = {table.name: table for table in stored_tables(store)}
+        table = _chosen(tables, name or pipeline.table, pipeline.table)
+        children: list[sa.Table] = []
+        if schema := load_schema(pipeline.schema_file) if nested else None:
+            table, children = todays_tables(schema.layout, pipeline.source.keep, table, tables)
+            tables[table.name] = table
+        # `--nested` follows the schema file, whose edits the database hears of only from the next run.
+        stored = stored_shape(store)
+        is_ahead = bool(schema and stored and stored != shape_of(schema.layout, pipeline.source.keep))
+        if is_ahead and next_since:
+            next_since += WITH_EVERY_ROW
+        changes, deleted = None, 0
+        if since is not None:
+            result_table = _chosen(tables, pipeline.table, pipeline.table)
+            changes = changes_since(store, result_table, since, has_other_columns=is_ahead)
+            check_name_is_free(target)
+        with written_whole(target, readers := readers_of(store)) as draft:
+            if schema:
+                rows = _write_nested(store, schema, table, children, changes, draft)
+            else:
+                masked = masked_evidence(store) if table.name == evidence_name(store) else set()
+                with closing(flat_rows(store, table, changes)) as pages:
+                    shown = without_lines(pages, masked) if masked else pages
+                    rows = _write(shown, plain_columns(table.c), draft, fixed_places=since is not None)
+            # Before the file appears, since a loader may be waiting for that.
+            if changes:
+                with closing(deleted_ids(store, table, changes)) as pages:
+                    deleted = write_deleted(target, pages, readers)
+            else:
+                write_deleted(target, [], readers)
+    others = [name for name in tables if all(name != each.name for each in (table, *children))]
+    return Exported(table.name, rows, deleted, next_since, others)
+
+
+def _chosen(tables: dict[str, sa.Table], name: str, result_table: str) -> sa.Table:
+    if name in tables:
+        return tables[name]
+    if name == result_table or not tables:
+        raise ConfigError(f"The table `{result_table}` is missing. `extract run` rebuilds it from the stored answers.")
+    nearest = did_you_mean(f"{result_table}__{name.rpartition('__')[2]}", tables)
+    raise ConfigError(f"This pipeline has no table `{name}`. It has: {', '.join(tables)}.{nearest}")
+
+
+def _write_nested(
+    store: Store, schema: Schema, table: sa.Table, children: list[sa.Table], changes: Changes | None, draft: Path
+) -> int:
+    # The other formats hold JSON as it is.
+    types_json = draft.suffix.lower() == ".parquet"
+    nesting = Nesting(schema, table, children, types_json=types_json)
+    while True:
+        try:
+            with closing(nested_rows(store, table, children, changes)) as pages:
+                return _write(nesting.converted(pages), nesting.columns(), draft, fixed_places=True)
+        except DoesNotFit as error:
+            name, column = key = error.args[0]
+            log.warning("`%s` of `%s` is written as JSON text, since a value lacks the schema's type.", column, name)
+            del nesting.typed[key]
+
+
+def _write(
+    pages: Iterable[Sequence[Sequence[Any]]], columns: Sequence[FileColumn], draft: Path, *, fixed_places: bool
+) -> int:
+    """Returns how many rows there were."""
+    rows = 0
+
+    def counting() -> Iterator[Sequence[Sequence[Any]]]:
+        nonlocal rows
+        for page in pages:
+            rows += len(page)
+            yield page
+
+    write_file(frames_of(counting(), columns), columns, draft, fixed_places=fixed_places)
+    return rows

@@ -1,0 +1,124 @@
+"""Filling the page's template. It escapes all that it is given."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from extract.commands.report.cards import card_of
+from extract.commands.report.charts import Chart, stacked
+from extract.config.pipeline import Pipeline
+from extract.errors import ConfigError
+from extract.files import Readers, written_whole
+from extract.records import FieldPath, Reason, without_positions
+from extract.schema.asking import Brief
+from extract.schema.validation import Schema
+from extract.store.db import NeverRun, open_store, readers_of
+from extract.store.queries import Overview, Status, models_of, overview_of
+from extract.store.schemas import take_baseline
+from extract.text import counted, excerpt
+
+_OUTCOMES = ("accepted", "rejected", "pending")
+# As many as page.css defines.
+_HUES = 8
+_MEANINGS = {
+    Reason.INVALID: "No answer fitted the schema",
+    Reason.NO_MATCH: "Nothing to extract",
+    Reason.SEVERAL: "The text holds more than one",
+    Reason.TRUNCATED: "The answer was cut off",
+    Reason.TOO_LONG: "Too long for the model",
+    Reason.REFUSED: "The provider refused the text",
+    Reason.VALIDATOR_ERROR: "A validator crashed",
+    Reason.PROVIDER_ERROR: "The provider kept failing",
+    Reason.DATABASE_ERROR: "The database refused the row",
+    Reason.DUPLICATE_ID: "One id with two texts",
+    Reason.TEXT_CHANGED: "The text changed after a correction",
+    Reason.UNREADABLE: "The document gave no text",
+    Reason.REQUESTED: "Sent out for correction",
+    Reason.DOUBTFUL: "Sent out as likely to be wrong",
+    Reason.SAMPLED: "Sent out in a random sample",
+}
+
+
+def write_report(pipeline: Pipeline, target: Path, dollars: Callable[[float | None], str]) -> Status:
+    """Returns how the pipeline stands."""
+    if target.suffix.lower() not in (".html", ".htm"):
+        raise ConfigError(f"The report is a web page, and {target} is not named like one. End its name with .html.")
+    brief = Brief.load(pipeline)
+    try:
+        with open_store(pipeline, "read") as store:
+            take_baseline(store, brief)
+            overview, readers = overview_of(store, brief.schema, brief.fingerprint), readers_of(store)
+    except NeverRun:
+        overview, readers = Overview(Status(pipeline.table)), Readers.EVERYONE
+    with written_whole(target, readers) as draft:
+        draft.write_text(_rendered(overview, brief.schema, dollars), encoding="utf-8")
+    return overview.status
+
+
+def _rendered(overview: Overview, schema: Schema, dollars: Callable[[float | None], str]) -> str:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    hues = {without_positions(fill.path): index % _HUES for index, fill in enumerate(overview.fills)}
+    templates.filters |= {
+        "compact": _compact,
+        "counted": counted,
+        "dollars": dollars,
+        "excerpt": excerpt,
+        "hue": lambda path: hues.get(without_positions(path), 0),
+        "label": _label,
+        "models_of": models_of,
+        "number": "{:,}".format,
+        "share_of": _share_of,
+    }
+    runs = overview.status.runs[::-1]
+    is_priced = any(run["cost_usd"] is not None for run in runs)
+    return templates.get_template("page.html").render(
+        vars(overview),
+        description=schema.description,
+        written=datetime.now(UTC),
+        meanings=_MEANINGS,
+        runs=runs,
+        outcomes=stacked([{outcome: run[outcome] or 0 for outcome in _OUTCOMES} for run in runs], "1"),
+        is_priced=is_priced,
+        usage=_cost_chart(runs) if is_priced else _token_chart(runs),
+        row_cards=[card_of(sample, schema.layout) for sample in overview.rows],
+        reject_cards=[card_of(sample, schema.layout) for sample in overview.rejects],
+    )
+
+
+def _cost_chart(runs: list[dict[str, Any]]) -> Chart:
+    costs = (run["cost_usd"] if run["requests"] else run["cost_usd"] or 0 for run in runs)
+    return stacked([None if cost is None else {"cost": cost} for cost in costs], "0.0001")
+
+
+def _token_chart(runs: list[dict[str, Any]]) -> Chart:
+    return stacked([{"input": run["input_tokens"], "output": run["output_tokens"]} for run in runs], "1")
+
+
+def _label(path: FieldPath) -> str:
+    # People count list items from 1.
+    return "".join(f" {step + 1} " if isinstance(step, int) else f".{step}" for step in path)[1:].replace(" .", " · ")
+
+
+def _compact(number: Decimal | int) -> str:
+    for unit, size in (("B", 10**9), ("M", 10**6), ("k", 10**3)):
+        if (rounded := float(f"{number / size:.3g}")) >= 1:
+            return f"{rounded:g}{unit}"
+    return f"{Decimal(number).normalize():f}"
+
+
+def _share_of(part: int, whole: int) -> str:
+    """0% means none and 100% means all, however large the whole."""
+    if part <= 0 or part >= whole:
+        return "100%" if part > 0 else "0%"
+    percent = 100 * part / whole
+    return "<0.1%" if percent < 0.1 else ">99.9%" if percent > 99.9 else f"{percent:.1f}%"

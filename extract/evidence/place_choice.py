@@ -1,0 +1,302 @@
+"""One place for each value of a row, where the text has several. The evidence table and the report share this rule."""
+
+import re
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from itertools import chain, islice
+from typing import Any
+
+from extract.evidence.answered_values import AnsweredValues
+from extract.evidence.place_candidates import MINUS_SIGNS, Candidates, Stretches, is_small_number
+from extract.evidence.place_context import FieldContext
+from extract.grounding import as_number, scalars_by_path
+from extract.records import FieldPath, JsonObject, Span, without_positions
+from extract.schema.layout import Column
+
+# How many places are looked at for one choice, so that time stays linear in a long list.
+_MOST_TRIED = 50
+# Distances are in characters. A line end or a comma between two places counts as many.
+_NEAR = 200
+_SEPARATORS = {"\n": 40, ";": 15, ", ": 15, ". ": 15}
+_LABEL_REACH = 30
+_LONG_TEXT = 3000
+_NAME_WORD = re.compile(r"[^\W\d_]{3,}")
+_BEFORE, _AFTER = -1, 1
+
+
+@dataclass(eq=False)
+class _Value:
+    path: FieldPath
+    written: Any
+    context: FieldContext
+    # In the text's order: its places that stand clear, and those inside another field's longer value.
+    clear: Sequence[Span]
+    inner: Sequence[Span] = ()
+
+
+@dataclass(eq=False)
+class _Item:
+    """Of a list. Its anchor is the place of its most telling value, and the others are looked for around that."""
+
+    # By their paths inside the item.
+    values: dict[FieldPath, _Value] = field(default_factory=dict)
+    in_lists: list[_Value] = field(default_factory=list)
+    anchor: Span | None = None
+    # From the anchor before its own to the one after.
+    stretch: Span = (0, 0)
+
+
+def chosen_places(
+    values: Mapping[FieldPath, Any],
+    text: str,
+    answer: JsonObject | None = None,
+    columns: Mapping[FieldPath, Column] | None = None,
+) -> dict[FieldPath, Span]:
+    """By the path of each string, number, date or time in `values` that has a place. `answer` is what was validated."""
+    stored = {path: each for above, value in values.items() for path, each in scalars_by_path(value, above)}
+    found = list(_found(stored, text, None if answer is None else AnsweredValues(answer, stored), columns or {}))
+    _set_inner_places_apart(found)
+    choice = _Choice(text)
+    # Lists go first, since an item's other values tell which of two equal amounts is its own.
+    choice.place_lists(found, 0, 0)
+    for value in found:
+        if value.path == without_positions(value.path):
+            choice.place_alone(value)
+    return {path: choice.places[path] for path in stored if path in choice.places}
+
+
+def _found(
+    stored: dict[FieldPath, Any], text: str, answered: AnsweredValues | None, columns: Mapping[FieldPath, Column]
+) -> Iterator[_Value]:
+    candidates = Candidates(text)
+
+    @cache
+    def context_of(field: FieldPath, is_in_a_list: bool) -> FieldContext:
+        return FieldContext(text, field, columns.get(field), is_in_a_list=is_in_a_list)
+
+    @lru_cache(maxsize=None, typed=True)
+    def places_of(value: Any, context: FieldContext) -> list[Span]:
+        """A value's places. Equal values share one list, unless their fields rule out different places."""
+        return context.fitting(value, candidates.of(value))
+
+    for path, value in stored.items():
+        if answered and not answered.has_field(path) and is_small_number(value):
+            continue
+        context = context_of(field := without_positions(path), field != path)
+        if places := places_of(value, context):
+            yield _Value(path, value, context, places)
+        elif answered and (given := answered.behind(path)) is not None and (places := places_of(given, context)):
+            yield _Value(path, given, context, places)
+
+
+def _set_inner_places_apart(values: Sequence[_Value]) -> None:
+    distinct = {id(value.clear): value.clear for value in values}
+    longer = Stretches(chain.from_iterable(distinct.values()))
+    parted = {
+        key: ([each for each in places if not longer.surround(each)], list(filter(longer.surround, places)))
+        for key, places in distinct.items()
+    }
+    for value in values:
+        value.clear, value.inner = parted[id(value.clear)]
+
+
+class _Choice:
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self.places: dict[FieldPath, Span] = {}
+        # The fields that have taken each place.
+        self._taken: dict[Span, set[FieldPath]] = {}
+        # By the first of some places, how many values in no list have chosen among them.
+        self._turns = Counter[Span]()
+
+    def place_alone(self, value: _Value) -> None:
+        """For a value in no list: a free place, near its field's words, written as it is stored, or else the first."""
+        names = _NAME_WORD.findall(str(value.path[-1]).lower())
+        label = re.compile(rf"\b(?:{'|'.join(names)})\b\D*\Z", re.IGNORECASE) if names and value.clear[1:] else None
+
+        def faults(place: Span) -> tuple[int, ...]:
+            # "Jurisdiction" stands before the courts' place, and the law's place is the better one.
+            is_labelled = (
+                label
+                and not value.context.is_about_the_law
+                and label.search(self._text, max(place[0] - _LABEL_REACH, 0), place[0])
+            )
+            words, distance = value.context.support(place)
+            return place in self._taken, not is_labelled, -words, *self._differences(value.written, place), distance
+
+        places = value.clear or value.inner
+        turn = self._turns[places[0]]
+        self._turns[places[0]] += 1
+        if turn >= _MOST_TRIED:
+            # Thousands of a dict's keys can share one value. They mostly come in the text's order.
+            places = places[turn - _MOST_TRIED : turn + _MOST_TRIED] or places[:1]
+        best = min(places, key=faults) if places[1:] else places[0]
+        # A long text has a small number many times over, and the first is no likelier than the others.
+        is_a_guess = places[1:] and len(self._text) > _LONG_TEXT and is_small_number(value.written)
+        if not (is_a_guess and value.context.has_words and not value.context.support(best)[0]):
+            self._take(value, best)
+
+    def place_lists(self, values: Sequence[_Value], depth: int, start: int) -> None:
+        """The outermost lists below `depth` steps of these values' paths. Their items are looked for from `start`."""
+        lists = defaultdict[FieldPath, dict[str | int, _Item]](lambda: defaultdict(_Item))
+        for value in values:
+            positions = [at for at, step in enumerate(value.path) if at >= depth and isinstance(step, int)]
+            if positions:
+                item = lists[value.path[: positions[0]]][value.path[positions[0]]]
+                if positions[1:]:
+                    item.in_lists.append(value)
+                else:
+                    item.values[value.path[positions[0] + 1 :]] = value
+        for path, items in lists.items():
+            self._place_items(list(items.values()), len(path) + 1, start)
+
+    def _place_items(self, items: Sequence[_Item], depth: int, start: int) -> None:
+        fields, cursor = _most_telling_first(items), start
+        for item in items:
+            if value := next((item.values[each] for each in fields if each in item.values), None):
+                item.anchor = self._anchor(value, item, cursor)
+            if value and item.anchor:
+                self._take(value, item.anchor)
+                cursor = item.anchor[1]
+        anchors = sorted([(0, 0), *(item.anchor for item in items if item.anchor), (len(self._text),) * 2])
+        for item in items:
+            if item.anchor:
+                at = bisect_left(anchors, item.anchor)
+                item.stretch = anchors[at - 1][1], anchors[at + 1][0]
+        for name in dict.fromkeys(name for item in items for name in item.values):
+            waiting = ((item, item.values[name]) for item in items if item.anchor and name in item.values)
+            self._place_field([(item, value) for item, value in waiting if value.path not in self.places])
+        for item in items:
+            self.place_lists(item.in_lists, depth, item.anchor[1] if item.anchor else start)
+            if not item.anchor:
+                start = max(
+                    (self.places[each.path][1] for each in item.in_lists if each.path in self.places), default=start
+                )
+
+    def _anchor(self, value: _Value, item: _Item, cursor: int) -> Span | None:
+        """The next free place that has most of the item's other values around it. Else an earlier one."""
+        others = [each for each in item.values.values() if each is not value]
+        tried = [(places, side) for places in (value.clear, value.inner) for side in (_AFTER, _BEFORE)]
+        for may_share in (False, True):
+            for places, side in tried:
+                free = (each for each in _from(places, cursor, side) if self._is_open(each, value, may_share))
+                if best := max(free, key=lambda place: self._company(place, others), default=None):
+                    return best
+        return None
+
+    def _company(self, place: Span, others: Sequence[_Value]) -> int:
+        """One for each value that is near, and another if it is on the same line."""
+        score = 0
+        for other in others:
+            around = (next(_from(other.clear or other.inner, place[0], side), None) for side in (_BEFORE, _AFTER))
+            near = [each for each in around if each and self._distance(place, each) < _NEAR]
+            score += bool(near) + any(self._share_a_line(place, each) for each in near)
+        return score
+
+    def _place_field(self, waiting: Sequence[tuple[_Item, _Value]]) -> None:
+        """A list writes a field on the same side of each anchor, which settles "2 boxes of tea and 2 bags of rice"."""
+
+        def total_distance(side: int) -> int:
+            nearest = ((item.anchor, self._beside(item, value, value.clear, side)) for item, value in waiting)
+            return sum(self._distance(anchor, place) if anchor and place else _NEAR for anchor, place in nearest)
+
+        usual = min((_AFTER, _BEFORE), key=total_distance)
+        for item, value in waiting:
+            if place := self._in_its_stretch(item, value, usual):
+                self._take(value, place)
+        for item, value in waiting:
+            if value.path not in self.places and (place := self._anywhere(item, value)):
+                self._take(value, place)
+
+    def _in_its_stretch(self, item: _Item, value: _Value, usual: int) -> Span | None:
+        assert item.anchor
+        found = [
+            (places is value.inner, not self._share_a_line(item.anchor, place), may_share, side != usual, place)
+            for places in (value.clear, value.inner)
+            for may_share in (False, True)
+            for side in (_AFTER, _BEFORE)
+            if (place := self._beside(item, value, places, side, may_share=may_share))
+        ]
+        return min(found)[-1] if found else None
+
+    def _beside(
+        self, item: _Item, value: _Value, places: Sequence[Span], side: int, *, may_share: bool = False
+    ) -> Span | None:
+        assert item.anchor
+        for place in _from(places, item.anchor[0], side):
+            if not item.stretch[0] <= place[0] < item.stretch[1] or self._distance(item.anchor, place) >= _NEAR:
+                return None
+            if self._is_open(place, value, may_share):
+                return place
+        return None
+
+    def _anywhere(self, item: _Item, value: _Value) -> Span | None:
+        """As in a table that was read column by column, or for a currency that is named once for all items."""
+        assert item.anchor
+        if is_small_number(value.written):
+            return None
+        places = [
+            each for side in (_AFTER, _BEFORE) for each in _from(value.clear or value.inner, item.anchor[0], side)
+        ]
+        if as_number(value.written) is not None:
+            places = [each for each in places if self._is_open(each, value, may_share=True)]
+        return min(places, key=self._taken.__contains__, default=None)
+
+    def _is_open(self, place: Span, value: _Value, may_share: bool) -> bool:
+        """Two fields may share a place, but not two items of one."""
+        return place not in self._taken or (may_share and without_positions(value.path) not in self._taken[place])
+
+    def _take(self, value: _Value, place: Span) -> None:
+        self.places[value.path] = place
+        self._taken.setdefault(place, set()).add(without_positions(value.path))
+
+    def _differences(self, value: Any, place: Span) -> tuple[bool, bool]:
+        """Whether the place has another sign than the value, and whether it is spelled otherwise."""
+        start, end = place
+        has_minus = any(sign in self._text[max(start - 1, 0) : start + 1] for sign in MINUS_SIGNS)
+        number = as_number(value)
+        return number is not None and (number < 0) != has_minus, self._text[start:end] != str(value)
+
+    def _distance(self, one: Span, other: Span) -> int:
+        """At most `_NEAR`. The spaces that line up a table's columns count as one."""
+        start, end = min(one[1], other[1]), max(one[0], other[0])
+        if end - start > 4 * _NEAR:
+            return _NEAR
+        between = self._text[start:end]
+        separators = sum(weight * between.count(each) for each, weight in _SEPARATORS.items())
+        return min(len(" ".join(between.split())) + separators, _NEAR)
+
+    def _share_a_line(self, one: Span, other: Span) -> bool:
+        return self._text.find("\n", min(one[1], other[1]), max(one[0], other[0])) < 0
+
+
+def _from(places: Sequence[Span], offset: int, side: int) -> Iterator[Span]:
+    """The places on one side of an offset, the nearest first."""
+    at = bisect_left(places, (offset, 0))
+    indexes = range(at, len(places)) if side == _AFTER else range(at - 1, -1, -1)
+    return (places[index] for index in islice(indexes, _MOST_TRIED))
+
+
+def _most_telling_first(items: Sequence[_Item]) -> list[FieldPath]:
+    """The fields of a list's items: words before numbers, and those with few places before those with many."""
+    by_field = defaultdict[FieldPath, list[_Value]](list)
+    for item in items:
+        for name, value in item.values.items():
+            by_field[name].append(value)
+
+    def vagueness(name: FieldPath) -> tuple[float, ...]:
+        values = by_field[name]
+        # A value that is written once for all items, such as their currency, tells none of them apart.
+        with_own_place = min(len(values), len({each for value in _distinct(values) for each in value}))
+        are_small = all(is_small_number(each.written) for each in values)
+        places = sum(len(each.clear) + len(each.inner) for each in values) / len(values)
+        return are_small, -with_own_place, places, as_number(values[0].written) is not None
+
+    return sorted(by_field, key=vagueness)
+
+
+def _distinct(values: Sequence[_Value]) -> list[Sequence[Span]]:
+    return list({id(each.clear): each.clear or each.inner for each in values}.values())

@@ -1,0 +1,163 @@
+"""One call of `apply`, from its arguments to its result."""
+
+import gc
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
+from typing import Any
+
+from extract.config.secrets import strike
+from extract.errors import InputError, RunStopped, StopReason
+from extract.frames.frame_run import DatabaseRun, InMemoryRun
+from extract.frames.input_frame import input_frame
+from extract.frames.keywords import as_names, pipeline_from
+from extract.frames.messages import in_keywords, messages_in_keywords
+from extract.frames.result import NoRow, Result, result_of
+from extract.frames.unfinished import store_for
+from extract.frames.verdicts import PENDING, StoredVerdicts, rows_set_aside
+from extract.runner.run import Options
+from extract.runner.summary import Summary
+from extract.schema.asking import Brief
+from extract.schema.loaders import ValuesWithInstance, schema_of_class
+from extract.schema.validation import listed_gold
+from extract.sources.frames import FrameSource
+from extract.stop_signal import StopSignal
+from extract.store.db import NeverRun, Store, open_store
+from extract.text import counted, digest, printable
+
+log = logging.getLogger("extract")
+_NAME_COLUMNS = ("text", "id", "keep")
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
+_KEPT = "What was paid for is kept in %s. The same call goes on from there; with limit=0 it returns the rows so far."
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Python's default is to look for cycles every few records, which takes a tenth of the CPU while rows pile up.
+
+    Of several calls at once, the first puts the program's own setting back.
+    """
+    before = gc.get_threshold()
+    if not 0 < before[0] < _ALLOCATIONS_BETWEEN_COLLECTIONS:
+        yield
+        return
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
+
+
+class ApplyCall:
+    """Making one checks the arguments, and sends nothing."""
+
+    @messages_in_keywords()
+    def __init__(self, data: Any, schema: Any, model: str, keys: dict[str, Any], options: Options) -> None:
+        self._options, self._has_database = replace(options, wants_bar=True), "database" in keys
+        self._schema = schema_of_class(schema)
+        keys = keys | {key: as_names(keys[key]) for key in _NAME_COLUMNS if key in keys}
+        self._frame, text = input_frame(data, *map(keys.get, _NAME_COLUMNS))
+        listed = keys.pop("examples") if isinstance(keys.get("examples"), list | tuple) else ()
+        self._pipeline = pipeline = pipeline_from(keys | {"text": text}, model, self._schema.name)
+        if taken := [field.name for field in self._schema.stored_shape.fields if field.name in self._frame.columns]:
+            raise InputError(
+                f"`{taken[0]}` is both a field of {self._schema.name} and a column of `data`, and the rows need both. "
+                'Rename or drop the column. For a list of strings, name it with text="source".'
+            )
+        self._brief = Brief.of(self._schema, pipeline, listed_gold(listed, "examples", self._schema))
+
+    @messages_in_keywords()
+    @_collecting_seldom()
+    def execute(self, stop_signal: StopSignal) -> Result[Any]:
+        return self._with_database(stop_signal) if self._has_database else self._in_memory(stop_signal)
+
+    def _with_database(self, stop_signal: StopSignal) -> Result[Any]:
+        run = DatabaseRun(self._pipeline, self._options, stop_signal, self._brief, self._frame)
+        with stop_signal.as_current():
+            summary = run.execute()
+        return self._told(self._result(run, summary, open_store(self._pipeline, "read")), is_kept=True)
+
+    def _in_memory(self, stop_signal: StopSignal) -> Result[Any]:
+        source = FrameSource(self._frame, self._pipeline.source, by_position=self._pipeline.source.id is None)
+        with store_for(self._key(source), "rows", stop_signal) as held:
+            run = InMemoryRun(self._pipeline, self._options, stop_signal, self._brief, source, held.store)
+            was_resumed = held.is_kept
+            try:
+                with stop_signal.as_current():
+                    summary = run.execute()
+            except KeyboardInterrupt:
+                log.warning(_KEPT, "this process")
+                raise
+            finally:
+                # Until there is a result, an exception must not lose what was paid for.
+                held.is_kept |= run.models.spending.total.requests > 0
+            result = self._result(run, summary, nullcontext(held.store))
+            held.is_kept &= bool(stop_signal.is_urgent or summary.pending)
+            if was_resumed and summary.unchanged:
+                log.warning(
+                    f"Took {counted(summary.unchanged, 'answer')} from the same call before, which had not finished."
+                )
+            return self._told(result, is_kept=held.is_kept)
+
+    def _key(self, source: FrameSource) -> str:
+        """Limits, prices and keys are left out, since a caller changes those in order to go on."""
+        models = [(each.name, each.base_url, each.extra_body) for each in self._pipeline.models]
+        asked = repr([self._brief.fingerprint, models, self._pipeline.source.on_duplicate])
+        return digest("".join(digest("\0".join(each)) for each in ([asked], source.ids, source.texts)))
+
+    def _result(
+        self, run: InMemoryRun | DatabaseRun, summary: Summary, opening: AbstractContextManager[Store]
+    ) -> Result[Any]:
+        source, stored = run.source, StoredVerdicts(self._brief)
+        summary = replace(summary, message=summary.message and in_keywords(summary.message))
+        aside = rows_set_aside(source, keep_last=self._pipeline.source.on_duplicate == "last")
+        others = {
+            id: source.texts[position]
+            for position, id in enumerate(source.ids)
+            if id not in run.accepted and position not in aside
+        }
+        by_id: dict[str, ValuesWithInstance | NoRow] = dict.fromkeys(
+            others, NoRow(PENDING, f"The call ended before it had an answer ({summary.stop_reason}).")
+        )
+        try:
+            with opening as store:
+                by_id.update(stored.of(store, others))
+        except NeverRun:
+            pass
+        except RunStopped as stop:
+            if summary.stop_reason != StopReason.DATABASE:
+                summary = replace(summary, stop_reason=stop.stop_reason.value, message=str(stop))
+        if stored.stale:
+            log.warning(
+                f"{counted(stored.stale, 'stored answer')} came from an earlier class, instructions or examples. "
+                "To ask for only the new and changed fields, pass fill=True; to redo them, refresh=True."
+            )
+        answered_by = stored.answered_by | {id: run.answered_by[id] for id in run.accepted}
+        self._warn_of_other_models(answered_by.get(id) for place, id in enumerate(source.ids) if place not in aside)
+        return result_of(self._frame, source, self._schema.stored_shape, by_id | run.accepted, aside, summary)
+
+    def _warn_of_other_models(self, of_the_rows: Iterable[str | None]) -> None:
+        """Otherwise two models that are compared on one table would look the same."""
+        ours = {each.name for each in self._pipeline.models}
+        if others := Counter(name for name in of_the_rows if name and name not in ours):
+            counts = " and ".join(f"{counted(rows, 'row')} from {name}" for name, rows in others.most_common())
+            log.warning(
+                f"The result has {printable(counts)}, not from {self._pipeline.model.name}, since the table had those "
+                "answers. To compare models, give each its own `table`, or leave out `database`. "
+                "To replace stored rows, pass refresh=True with their `ids`."
+            )
+
+    def _told(self, result: Result[Any], *, is_kept: bool) -> Result[Any]:
+        """A stop raises nothing, so it must not pass unseen."""
+        if result.summary.exit_code:
+            pending = (result.rejects.get_column("_reason") == PENDING).sum()
+            lines = [
+                printable(strike(result.summary.message or "")),
+                f"The result has {counted(result.rows.height, 'row')}, and {pending:,} pending among its rejects.",
+            ]
+            if is_kept and result.summary.stop_reason != StopReason.DATABASE:
+                lines.append(_KEPT % ("the database" if self._has_database else "this process"))
+            log.warning("%s", "\n".join(lines))
+        return result

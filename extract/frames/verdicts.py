@@ -1,0 +1,90 @@
+"""What became of each row of a frame."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any, cast
+
+import sqlalchemy as sa
+
+from extract.config.secrets import strike
+from extract.frames.result import NoRow
+from extract.records import Accepted, Job, Problem, Reason
+from extract.schema.asking import Brief
+from extract.schema.loaders import ValuesWithInstance
+from extract.sources.frames import FrameSource
+from extract.store.db import RejectStatus, State, Store, chunks, ledger, load_problems, rejects
+from extract.store.rows import entry_pages, forgotten_among, jobs_of
+from extract.store.schemas import check_row
+from extract.text import digest, storable
+
+PENDING = "pending"
+_BLANK = NoRow("blank", "The text is empty or null, so it was not sent.")
+_DISMISSED = NoRow("dismissed", "A reviewer has dismissed it.")
+_FORGOTTEN = NoRow("forgotten", "`extract forget` erased this id for good. To extract the text, give it a new id.")
+_ROWS_NAMED = 5
+
+
+def rows_set_aside(source: FrameSource, *, keep_last: bool) -> dict[int, NoRow]:
+    """By position, those with no text, and those whose id stands for another text too."""
+    aside = {position: _BLANK for position, text in enumerate(source.texts) if not text or text.isspace()}
+    if len(set(source.ids)) == len(source.ids):
+        return aside
+    by_id = defaultdict[str, list[int]](list)
+    for position, id in enumerate(source.ids):
+        if position not in aside:
+            by_id[id].append(position)
+    for positions in by_id.values():
+        if others := [each for each in positions if source.texts[each] != source.texts[positions[-1]]]:
+            named = ", ".join(map(str, positions[:_ROWS_NAMED])) + ", …" * (len(positions) > _ROWS_NAMED)
+            problem = (
+                f"Row {positions[-1]} has the same id, and its text replaces this one."
+                if keep_last
+                else f'Rows {named} have this id, with different texts. Give each its own, or on_duplicate="last".'
+            )
+            aside |= dict.fromkeys(others if keep_last else positions, NoRow(Reason.DUPLICATE_ID.value, problem))
+    return aside
+
+
+class StoredVerdicts:
+    """Stored answers are validated again, since only that gives instances, and the class may have changed."""
+
+    def __init__(self, brief: Brief) -> None:
+        self._brief = brief
+        # How many of the records have an answer that was made under another fingerprint.
+        self.stale = 0
+        # By id, the model that each stored row is from.
+        self.answered_by: dict[str, str | None] = {}
+
+    def of(self, store: Store, texts: Mapping[str, str]) -> Iterator[tuple[str, ValuesWithInstance | NoRow]]:
+        """`texts` are by id. A record that was never tried gives nothing."""
+        was_tried = (ledger.c.state != State.PENDING) | ledger.c.last_failure.is_not(None)
+        for ids in chunks(texts):
+            yield from dict.fromkeys(forgotten_among(store, ids), _FORGOTTEN).items()
+            rejected = _open_rejects(store, ids)
+            for entries in entry_pages(store, ledger.c.record_id.in_(ids), was_tried):
+                for entry, job in zip(entries, jobs_of(store, entries), strict=True):
+                    # After a dry run or an early stop, the ledger may still have an older text.
+                    if job.text_hash == digest(texts[job.id]):
+                        yield job.id, rejected.get(job.id) or self._verdict(entry, job)
+
+    def _verdict(self, entry: Any, job: Job) -> ValuesWithInstance | NoRow:
+        if entry.state != State.ACCEPTED:
+            return _DISMISSED if entry.state == State.DISMISSED else NoRow(PENDING, entry.last_failure or "")
+        self.stale += (is_stale := entry.fingerprint != self._brief.fingerprint)
+        if isinstance(verdict := check_row(self._brief.schema, entry, job), Accepted):
+            self.answered_by[job.id] = entry.model
+            return cast(ValuesWithInstance, verdict.values)
+        if is_stale:
+            return NoRow("stale", f"Its stored answer does not fit today's class: {_told(verdict.problems)}")
+        return NoRow(verdict.reason.value, _told(verdict.problems))
+
+
+def _open_rejects(store: Store, ids: Collection[str]) -> dict[str, NoRow]:
+    query = sa.select(rejects.c.record_id, rejects.c.reason, rejects.c.problems).where(
+        store.ours(rejects), rejects.c.record_id.in_(ids), rejects.c.status == RejectStatus.OPEN
+    )
+    return {id: NoRow(reason, _told(load_problems(problems))) for id, reason, problems in store.db.execute(query)}
+
+
+def _told(problems: list[Problem]) -> str:
+    return storable(strike("; ".join(map(str, problems))))

@@ -1,0 +1,281 @@
+"""Where a value stands in a text. All code that asks this question asks it here.
+
+Text matches in the form that `folding` gives it, between the edges that `word_edges` allows. A number or a date matches
+in any of the spellings that `spelling` reads.
+"""
+
+import re
+from array import array
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import date, datetime, time
+from decimal import Decimal
+from functools import cached_property
+from heapq import merge
+from itertools import accumulate, chain
+from typing import Any
+
+from extract.grounding.folding import SMALL_DIGITS, SOFT_HYPHEN, folded, folded_offsets
+from extract.grounding.spelling import clocks_written, days_in, days_written, numbers_in, numbers_written
+from extract.grounding.whole_numbers import WholeNumbers, regroups_digits
+from extract.grounding.word_edges import is_accent, stands_alone
+from extract.records import FieldPath, Span
+
+_JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
+_JSON_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_JSON_TIME = re.compile(r"(?:([0-9]{4}-[0-9]{2}-[0-9]{2})T)?[0-9]{2}:[0-9]{2}(?::[0-9:.]+)?(?:Z|[-+][0-9:]{5})?")
+# The most characters between a day and its time, as in "3 May 2026, at 14:30".
+_DAY_TO_TIME = 12
+_THOUSANDS = re.compile(r"(?!0)\d{1,3}[,\uff0c\u066c]\d{3}")
+# A copy may keep these hyphens or leave them out.
+_OPTIONAL_HYPHEN = re.compile(
+    rf"{SOFT_HYPHEN}|[-\u2010\u2011](?<=[^\s\d_!-@].)(?=[^\S\r\n]*[\r\n]\s*[^\W\d_])",
+)
+_EXACT_COPIES_TRIED = 4
+
+
+def scalars_of(value: Any) -> Iterator[Any]:
+    """The values inside a JSON value that a text could hold."""
+    if isinstance(value, dict | list):
+        for member in value.values() if isinstance(value, dict) else value:
+            yield from scalars_of(member)
+    elif value is not None and not isinstance(value, bool):
+        yield value
+
+
+def scalars_by_path(value: Any, path: FieldPath = ()) -> Iterator[tuple[FieldPath, Any]]:
+    """What `scalars_of` gives, each with its path."""
+    if isinstance(value, dict | list):
+        for step, member in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from scalars_by_path(member, (*path, step))
+    elif value is not None and not isinstance(value, bool):
+        yield path, value
+
+
+def as_number(value: Any) -> Decimal | None:
+    """JSON holds a Decimal as a string."""
+    if isinstance(value, int | float | Decimal) or (isinstance(value, str) and _JSON_NUMBER.fullmatch(value)):
+        return Decimal(str(value))
+    return None
+
+
+class TextIndex:
+    """One text, to be searched for many values. Each part of the index is built when it is first needed."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.whole_numbers = WholeNumbers(text)
+        self._contained: dict[tuple[str, bool], bool] = {}
+
+    def find(self, value: Any, *, inside_words: bool = False) -> Iterator[Span]:
+        """Each place of a string, a number or a date, in the text's order."""
+        if (spelled := _number_or_day(value)) is None:
+            return self._as_text(str(value), inside_words)
+        places = self._days if isinstance(spelled, date) else self._numbers
+        # JSON holds a Decimal or a date as a string, and a string can also be just that.
+        literal = self._as_text(value, inside_words) if isinstance(value, str) else ()
+        return iter(sorted({*places.get(spelled, ()), *literal}))
+
+    def places(self, value: Any) -> list[Span]:
+        """Like `find`, with the looser forms too, such as "a dozen", 7 Nov 17 and 2pm. They do not prove a copy."""
+        if (moment := _time_or_moment(value)) is not None:
+            return self._times(moment) or list(self.find(value))
+        if (spelled := _number_or_day(value)) is None:
+            return list(self.find(value))
+        written = self._days_written if isinstance(spelled, date) else self._numbers_written
+        literal = self._as_text(value, inside_words=False) if isinstance(value, str) else ()
+        return sorted({*written.get(spelled, ()), *literal})
+
+    def contains(self, value: str, *, as_number: bool = False) -> bool:
+        """Whether a value was copied from the text, and a number with its sign and its thousands.
+
+        A number has no spelling of its own, so with `as_number` 250 is in "250.00".
+        """
+        if (key := (value, as_number)) not in self._contained:
+            self._contained[key] = self._has_copy(value) or (as_number and self._has_number(value))
+        return self._contained[key]
+
+    def has_as_a_piece(self, value: str) -> bool:
+        """Whether it is there at all, even inside a word or with another sign."""
+        return (bool(needle := folded(value)) and needle in self._folded) or self.number_around(value) is not None
+
+    def number_around(self, value: str) -> str | None:
+        """The first number in the text that has this one's digits, as it is written with its sign and thousands."""
+        if as_number(value) is None or (place := next(self.find(value), None)) is None:
+            return None
+        start, end = self.whole_numbers.signs(self.whole_numbers.spaced_around(place) or place).span
+        return self.text[start:end]
+
+    def is_far_fetched(self, number: Decimal, place: Span) -> bool:
+        """Few people mean 1 by 1,000."""
+        return -1000 < number < 1000 and bool(_THOUSANDS.fullmatch(self.text, *place))
+
+    def _times(self, moment: time | datetime) -> list[Span]:
+        """A moment needs its day beside its time, except that a day alone stands for its midnight."""
+        if isinstance(moment, time):
+            return list(self._clocks_written.get(moment.replace(tzinfo=None, microsecond=0), ()))
+        clocks, days = self._times(moment.time()), self._days_written.get(moment.date(), [])
+        both = []
+        for start, end in days:
+            after = bisect_left(clocks, (end, 0))
+            if after < len(clocks) and clocks[after][0] - end <= _DAY_TO_TIME:
+                both.append((start, clocks[after][1]))
+            elif after and 0 <= start - clocks[after - 1][1] <= _DAY_TO_TIME:
+                both.append((clocks[after - 1][0], end))
+        return both or (list(days) if moment.time() == time() else [])
+
+    def _has_copy(self, value: str) -> bool:
+        places = chain(self._first_exact_copies(value.strip()), self._as_text(value, inside_words=False))
+        return any(self.whole_numbers.is_whole_copy(value, place) for place in places)
+
+    def _first_exact_copies(self, value: str) -> Iterator[Span]:
+        """The usual case, which needs no index."""
+        if not (value and (value.isascii() or all(map(_is_plain_end, value[0] + value[-1])))):
+            return
+        start = -1
+        for _ in range(_EXACT_COPIES_TRIED):
+            if (start := self.text.find(value, start + 1)) < 0:
+                return
+            if stands_alone(self.text, start, start + len(value)):
+                yield start, start + len(value)
+
+    def _has_number(self, value: str) -> bool:
+        try:
+            number = Decimal(value)
+        except ArithmeticError:
+            return False
+        places = self._numbers.get(number.copy_abs(), ()) if number.is_finite() else ()
+        return any(
+            self.whole_numbers.is_whole(number, place) and not self.is_far_fetched(number, place) for place in places
+        )
+
+    def _as_text(self, value: str, inside_words: bool) -> Iterator[Span]:
+        if not (needle := folded(value)):
+            return
+        places: Iterable[Span] = ((start, start + len(needle)) for start in _occurrences(needle, self._folded))
+        if self._optional_hyphens:
+            places = merge(places, self._across_optional_hyphens(needle))
+        done = 0
+        for first, last in places:
+            span = self._in_the_text(first, last) if first >= done else None
+            if span and (inside_words or self._is_whole(value, span)):
+                done = last
+                yield span
+
+    def _is_whole(self, value: str, span: Span) -> bool:
+        return stands_alone(self.text, *span) and not regroups_digits(value, self.text[span[0] : span[1]])
+
+    def _in_the_text(self, first: int, last: int) -> Span | None:
+        """A stretch of the folded text, unless it takes only a part of a character, such as the e of é."""
+        offsets = self._offsets
+        start, end = bisect_right(offsets, first) - 1, bisect_left(offsets, last)
+        if offsets[start] != first or offsets[end] != last or any(map(is_accent, self.text[end : end + 1])):
+            return None
+        # The ² of m² is a 2 only together with its letter.
+        return None if start and self.text[start] in SMALL_DIGITS and self.text[start - 1].isalnum() else (start, end)
+
+    def _across_optional_hyphens(self, needle: str) -> Iterator[Span]:
+        """Places in the folded text. They are found with no hyphens at all, and then the hyphens are compared."""
+        bare, wanted = needle.replace("-", ""), set(_hyphens_of(needle))
+        if not bare or 0 in wanted or len(bare) in wanted:
+            return
+        bare_text, hyphens, optional = self._without_hyphens
+        compared_to = 0
+        for start in _occurrences(bare, bare_text):
+            end = start + len(bare)
+            before, through = bisect_right(hyphens, start), bisect_left(hyphens, end)
+            may_differ = optional[bisect_right(optional, start) : bisect_right(optional, start) + 1]
+            # No stretch is compared twice, so that time stays linear.
+            if start >= compared_to and may_differ and may_differ[0] < end:
+                compared_to = end
+                free = {each - start for each in optional[bisect_right(optional, start) : bisect_left(optional, end)]}
+                if {each - start for each in hyphens[before:through]} - free == wanted - free:
+                    yield start + before, end + through
+
+    @cached_property
+    def _without_hyphens(self) -> tuple[str, list[int], list[int]]:
+        """The folded text without hyphens, and the offsets in it of all hyphens and of the optional ones."""
+        hyphens = _hyphens_of(self._folded)
+        in_folded = [offset + earlier for earlier, offset in enumerate(hyphens)]
+        optional = (self._offsets[each] for each in self._optional_hyphens)
+        return self._folded.replace("-", ""), hyphens, [each - bisect_left(in_folded, each) for each in optional]
+
+    @cached_property
+    def _optional_hyphens(self) -> list[int]:
+        return [found.start() for found in _OPTIONAL_HYPHEN.finditer(self.text)]
+
+    @cached_property
+    def _folded(self) -> str:
+        return folded(self.text)
+
+    @cached_property
+    def _offsets(self) -> "array[int]":
+        return folded_offsets(self.text)
+
+    @cached_property
+    def _numbers(self) -> dict[Any, list[Span]]:
+        return _by_value(each for each in numbers_in(self.text) if stands_alone(self.text, *each[1]))
+
+    @cached_property
+    def _days(self) -> dict[Any, list[Span]]:
+        return _by_value(days_in(self.text))
+
+    @cached_property
+    def _numbers_written(self) -> dict[Any, list[Span]]:
+        return _by_value(each for each in numbers_written(self.text) if stands_alone(self.text, *each[1]))
+
+    @cached_property
+    def _days_written(self) -> dict[Any, list[Span]]:
+        return _by_value(days_written(self.text))
+
+    @cached_property
+    def _clocks_written(self) -> dict[Any, list[Span]]:
+        return _by_value(clocks_written(self.text))
+
+
+def _occurrences(needle: str, text: str) -> Iterator[int]:
+    """Every start, those that overlap too, in linear time."""
+    start, period = text.find(needle), 0
+    while start >= 0:
+        yield start
+        # Where a needle repeats itself, only its last period is new at the next start.
+        if period and text.startswith(needle[-period:], start + len(needle)):
+            start += period
+        else:
+            last, start = start, text.find(needle, start + 1)
+            period = start - last if 0 < 2 * (start - last) <= len(needle) else 0
+
+
+def _hyphens_of(text: str) -> list[int]:
+    """Where each hyphen would stand in the text without its hyphens."""
+    return list(accumulate(map(len, text.split("-")[:-1])))
+
+
+def _time_or_moment(value: Any) -> time | datetime | None:
+    if isinstance(value, str) and (found := _JSON_TIME.fullmatch(value)):
+        with suppress(ValueError):
+            return datetime.fromisoformat(value) if found[1] else time.fromisoformat(value)
+    return value if isinstance(value, time | datetime) else None
+
+
+def _number_or_day(value: Any) -> Decimal | date | None:
+    if (number := as_number(value)) is not None:
+        # A text shows a sign in too many ways: -5, (5), 5- or "a refund of 5".
+        return number.copy_abs()
+    if isinstance(value, str) and _JSON_DATE.fullmatch(value):
+        with suppress(ValueError):
+            return date.fromisoformat(value)
+    return value if isinstance(value, date) and not isinstance(value, datetime) else None
+
+
+def _by_value(found: Iterable[tuple[Any, Span]]) -> dict[Any, list[Span]]:
+    places = defaultdict(list)
+    for value, span in found:
+        places[value].append(span)
+    return places
+
+
+def _is_plain_end(character: str) -> bool:
+    return character.isascii() or (character.isalpha() and not is_accent(character))

@@ -1,0 +1,1 @@
+"""The rejects file: writing it for a spreadsheet, and reading the decisions that come back in it."""

@@ -1,0 +1,103 @@
+"""All that a model is told, and so all that decides whether a stored row is stale."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Self, cast
+
+from extract.config.pipeline import Pipeline
+from extract.errors import InputError
+from extract.records import FieldPath, JsonObject, Rejected, Scope
+from extract.schema.asking.fill import FillSchema
+from extract.schema.asking.partial import PartialSchema
+from extract.schema.asking.shared import SharedSchema
+from extract.schema.loaders import load_schema
+from extract.schema.validation import INSIDE_A_WORD, Labelled, Normaliser, Schema, read_gold
+from extract.schema.versions import Baseline, Definition, hash_of
+
+
+@dataclass(frozen=True, eq=False)
+class Brief:
+    schema: Schema
+    instructions: str = ""
+    examples: tuple[Labelled, ...] = ()
+
+    @classmethod
+    def load(cls, pipeline: Pipeline) -> Self:
+        return cls.of(load_schema(pipeline.schema_file), pipeline)
+
+    @classmethod
+    def of(cls, schema: Schema, pipeline: Pipeline, given: Sequence[Labelled] = ()) -> Self:
+        """`given` are the examples, where the pipeline names no file of them."""
+        schema.layout = schema.layout.beside(pipeline.source.keep)
+        schema.layout.check_names(pipeline.source.keep)
+        examples = read_gold(Path(pipeline.examples), schema) if pipeline.examples else given
+        for example in examples:
+            verdict = None if example.gold is None else schema.check(example.gold, example.text)
+            if isinstance(verdict, Rejected):
+                problems = "; ".join(map(str, verdict.problems))
+                message = f"{example.origin} does not fit the schema: {problems}. Correct the example."
+                # Such an example does little harm, and correcting it makes every row stale.
+                if not all(INSIDE_A_WORD in each.message for each in verdict.problems):
+                    raise InputError(message)
+                logging.getLogger("extract").warning("%s", message)
+        return cls(schema, pipeline.instructions.strip(), tuple(examples))
+
+    @cached_property
+    def definition(self) -> Definition:
+        # With floats, as in every release. Another spelling of a number would make each stored row stale.
+        as_floats = Normaliser(None, keeps_digits=False).normalise
+        examples = [(each.text, each.gold and as_floats(each.gold, self.schema.shape)) for each in self.examples]
+        return Definition(self.schema.document, self.schema.code, self.instructions, examples, self.schema.rules(), {})
+
+    @property
+    def fingerprint(self) -> str:
+        return self.definition.fingerprint
+
+    def count_from(self, baseline: Baseline) -> None:
+        """From now on, `fingerprint` is the one that this brief has in the database with that baseline."""
+        if baseline != self.definition.baseline:
+            vars(self)["definition"] = replace(self.definition, baseline=baseline)
+
+    @cached_property
+    def portable_fingerprint(self) -> str:
+        """For a file, such as a learned model. It is the same with any database."""
+        return hash_of([replace(self.definition, baseline={}).fingerprint])
+
+    def is_as_when(self, fingerprint: str) -> bool:
+        """Whether a file's fingerprint is this brief's. One from 2.0 is silent on the rules that count today."""
+        if fingerprint in (self.portable_fingerprint, self.fingerprint):
+            return True
+        return not self.definition.baseline and fingerprint == replace(self.definition, rules={}).fingerprint
+
+    def asking(self, scope: Scope) -> "Brief":
+        """This brief, with the schema in which that scope is asked."""
+        if scope.fill:
+            return self._derived(FillSchema, scope.fill).asking(replace(scope, fill=()))
+        if scope.shared:
+            return self._derived(SharedSchema)
+        return self if scope.is_whole else self._derived(PartialSchema, scope.choices)
+
+    def filling(self, fields: tuple[FieldPath, ...]) -> FillSchema:
+        return cast(FillSchema, self._derived(FillSchema, fields).schema)
+
+    @cached_property
+    def _derived(self) -> Callable[..., "Brief"]:
+        @lru_cache(maxsize=64)
+        def derived(kind: Callable[..., Schema], *arguments: object) -> Brief:
+            schema, examples = kind(self.schema, *arguments), self.examples
+            if isinstance(schema, FillSchema):
+                examples = tuple(replace(each, gold=each.gold and schema.asked_in(each.gold)) for each in examples)
+            return Brief(schema, self.instructions, examples)
+
+        return derived
+
+    def answer_to(self, example: Labelled) -> JsonObject:
+        """An example's answer as a model should give it: by alias, in the schema's order."""
+        schema = self.schema.of_each_record or self.schema
+        if example.gold is None:
+            return {schema.no_match_key: True}
+        keyed = Normaliser(None, by_alias=True).normalise(example.gold, schema.shape)
+        return {field.key: keyed[field.key] for field in schema.shape.fields if field.key in keyed}

@@ -1,0 +1,40 @@
+"""A schema's types, and the tables and columns that they go into."""
+
+from extract.schema.layout.column_kinds import KINDS, Kind, clock_time, kind_of, kind_of_node
+from extract.schema.layout.core_schemas import (
+    CoreNode,
+    classes_in,
+    config_of,
+    core_schema_of,
+    has_own_serializer,
+    map_inner,
+    may_run_python,
+    nodes_in,
+    without_own_serializers,
+)
+from extract.schema.layout.table_layout import (
+    BOOKKEEPING,
+    HIDDEN,
+    MAX_COLUMNS,
+    Child,
+    Column,
+    TableLayout,
+    column_name,
+    fitted_name,
+    layout_of,
+)
+from extract.schema.layout.type_nodes import (
+    ANY_VALUE,
+    Field,
+    TypeNode,
+    TypeUnion,
+    has_lists,
+    inner_schemas,
+    map_subschemas,
+    named_choices,
+    subschemas,
+    target_of,
+    type_graph,
+    union_at,
+    with_definitions,
+)

@@ -1,0 +1,165 @@
+"""Which tables and typed columns a schema's values go into."""
+
+import dataclasses
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from extract.errors import SchemaError
+from extract.records import FieldPath, JsonObject, Problem
+from extract.schema.layout.column_kinds import KINDS, Kind, kind_of
+from extract.schema.layout.type_nodes import Field, TypeNode
+from extract.text import digest
+
+BOOKKEEPING = ("_id", "_run_id", "_updated_at", "_model", "_stale", "_corrected")
+# In the output schema, marks a field that the model is not shown.
+HIDDEN = "x-hidden"
+MAX_COLUMNS = 1000
+_LONGEST_NAME = 63
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    path: tuple[str, ...]
+    kind: Kind
+    # Whether a valid answer can leave it empty. In the database every column is nullable.
+    nullable: bool = True
+    # Whether the schema works it out from other fields.
+    is_computed: bool = False
+    # These two help to tell which place in a text a value is from.
+    description: str = dataclasses.field(default="", compare=False, repr=False)
+    is_choice: bool = dataclasses.field(default=False, compare=False, repr=False)
+
+    def pick(self, values: Any) -> Any:
+        """This column's JSON value out of a whole answer."""
+        for step in self.path:
+            values = values.get(step) if isinstance(values, dict) else None
+        return values
+
+    def typed(self, values: Any) -> Any:
+        """This column's Python value. Raises ValueError if a database could not hold it exactly."""
+        for step in self.path:
+            if not (isinstance(values, dict) or values is None):
+                raise ValueError("has no value after validation, since what holds it is no longer an object")
+            values = values.get(step) if values else None
+        return None if values is None else KINDS[self.kind].from_json(values)
+
+
+@dataclass(frozen=True)
+class Child:
+    """A top-level list of models, which gets a table of its own."""
+
+    field: str
+    columns: tuple[Column, ...]
+
+    def table(self, parent: str) -> str:
+        return fitted_name(f"{parent}__{self.field}")
+
+
+@dataclass(frozen=True)
+class TableLayout:
+    columns: tuple[Column, ...]
+    children: tuple[Child, ...]
+    # The top-level fields that the model is not shown.
+    hidden: frozenset[str] = frozenset()
+
+    @cached_property
+    def by_path(self) -> dict[FieldPath, Column]:
+        """Every column, the child tables' too, by its field's path without list positions."""
+        of_items = (((child.field, *column.path), column) for child in self.children for column in child.columns)
+        return dict([*((column.path, column) for column in self.columns), *of_items])
+
+    def beside(self, keep: Sequence[str]) -> "TableLayout":
+        """A hidden field gives way to a `keep` column of its name, which has the values that users already read."""
+        taken = {fitted_name(name).casefold() for name in keep}
+        columns = (each for each in self.columns if not (each.path[0] in self.hidden and each.name.casefold() in taken))
+        return replace(self, columns=tuple(columns))
+
+    def problems(self, values: JsonObject) -> list[Problem]:
+        """Valid values that the columns still cannot hold."""
+        found = list(_unstorable(self.columns, values, ()))
+        for child in self.children:
+            for position, item in enumerate(values.get(child.field) or ()):
+                found += _unstorable(child.columns, item, (child.field, position))
+        return found
+
+    def check_names(self, keep: Sequence[str]) -> None:
+        _check_distinct([*BOOKKEEPING, *(column.name for column in self.columns), *map(fitted_name, keep)])
+        _check_distinct([child.field for child in self.children])
+        for child in self.children:
+            _check_distinct(["_id", "_position", *(column.name for column in child.columns)])
+
+
+def layout_of(root: TypeNode) -> TableLayout:
+    columns: list[Column] = []
+    children = []
+    for field in root.fields:
+        items = field.union.only.members if field.union.only and field.union.only.type == "array" else None
+        if items and items.only and items.only.fields and not items.nullable:
+            trail = (root, items.only)
+            inner = (column for each in items.only.fields for column in _columns(each, (), trail))
+            children.append(Child(field.name, tuple(inner)))
+        else:
+            columns += _columns(field, (), (root,))
+    members = root.schema.get("properties", {}).items()
+    hidden = frozenset(name for name, member in members if isinstance(member, dict) and HIDDEN in member)
+    return TableLayout(tuple(columns), tuple(children), hidden)
+
+
+def column_name(path: FieldPath) -> str:
+    return fitted_name("__".join(map(str, path)))
+
+
+def fitted_name(name: str) -> str:
+    """PostgreSQL cuts names at 63 bytes, which could merge two; a hash keeps them apart."""
+    if len(name.encode()) <= _LONGEST_NAME:
+        return name
+    return f"{name.encode()[: _LONGEST_NAME - 9].decode(errors='ignore')}_{digest(name)[:8]}"
+
+
+def _columns(
+    field: Field, parent: tuple[str, ...], trail: tuple[TypeNode, ...], nullable: bool = False
+) -> list[Column]:
+    path, nested = (*parent, field.name), field.union.only
+    nullable |= field.union.nullable or not field.required
+    if not (nested and nested.fields) or nested in trail:
+        declared = trail[-1].schema["properties"][field.key]
+        is_computed = isinstance(declared, dict) and bool(declared.get("readOnly"))
+        is_choice = bool(field.union.choices or field.union.inside(0).choices)
+        return [
+            Column(column_name(path), path, kind_of(field.union), nullable, is_computed, field.description, is_choice)
+        ]
+    columns: list[Column] = []
+    for inner in nested.fields:
+        columns += _columns(inner, path, (*trail, nested), nullable)
+        _check_count(len(columns))
+    return columns
+
+
+def _check_count(columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise SchemaError(f"A table would have over {MAX_COLUMNS:,} columns. Split the schema in two.")
+
+
+def _check_distinct(names: Sequence[str]) -> None:
+    _check_count(len(names))
+    seen: dict[str, str] = {}
+    for name in names:
+        if not name or not name.isprintable():
+            raise SchemaError(f"{name!r} cannot be a column's name. Rename the field.")
+        if name.casefold() in seen:
+            raise SchemaError(
+                f"The column name `{name}` is used twice (as `{seen[name.casefold()]}` too; case does not count). "
+                "Rename the field, or take the column out of `keep`."
+            )
+        seen[name.casefold()] = name
+
+
+def _unstorable(columns: tuple[Column, ...], values: Any, prefix: FieldPath) -> Iterator[Problem]:
+    for column in columns:
+        try:
+            column.typed(values)
+        except (ValueError, TypeError, AttributeError, ArithmeticError) as error:
+            yield Problem(str(error), (*prefix, *column.path))

@@ -1,0 +1,129 @@
+"""A loaded schema, and the one check that every answer passes, whoever gave it."""
+
+import logging
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from copy import deepcopy
+from pathlib import Path
+from typing import Any
+
+from extract.records import Accepted, Corrections, FieldPath, JsonObject, Problem, Reason, Rejected, Verdict
+from extract.schema.layout import TableLayout, TypeNode, subschemas, type_graph
+from extract.schema.validation.lookups import Lookup
+from extract.schema.validation.normalise import Normaliser
+from extract.schema.validation.problems import shortened
+from extract.usercode import NO_CODE, Rules, SchemaCode
+
+
+class Schema(ABC):
+    """`document` is the JSON Schema of what a model answers; `layout` is where the validated values go."""
+
+    # What the model is told about a schema that we have derived from the user's.
+    guidance = ""
+    # Whether it asks for all of a record, and not for some fields or for what one part states.
+    is_whole = True
+    # In the schema of a request that several records share, that of each one's answer.
+    of_each_record: "Schema | None" = None
+
+    def __init__(
+        self,
+        path: Path,
+        name: str,
+        document: JsonObject,
+        layout: TableLayout,
+        lookups: Sequence[Lookup] = (),
+        code: SchemaCode = NO_CODE,
+    ) -> None:
+        self.path = path
+        self.document = document
+        self.layout = layout
+        self.lookups = {lookup.name: lookup for lookup in lookups}
+        self.code = code
+        self.shape = type_graph(document)
+        self.description: str = document.get("description", "")
+        # Providers allow only these characters in a function's name.
+        self.name = re.sub(r"[^A-Za-z0-9_-]+", "_", name).strip("_")[:64] or "record"
+        self.no_match_key = "no_match"
+        while self.no_match_key in self.shape.by_key:
+            self.no_match_key += "_"
+        self._aliased = any("x-name" in each for each in subschemas(document))
+        self._left_empty: set[str | int] = set()
+
+    @abstractmethod
+    def validate(self, answer: JsonObject) -> JsonObject | Rejected:
+        """The values, as JSON by field name, that the user's own schema makes of an answer keyed by alias."""
+
+    def may_hide(self) -> bool:
+        """Whether a row could mask or leave out a value of its answer."""
+        return False
+
+    def rules(self) -> Rules:
+        """What else decides a field's values, beside `document` and `code`."""
+        return {}
+
+    def check(self, given: JsonObject, text: str | None, corrections: Corrections | None = None) -> Verdict:
+        """Normalise and validate an answer. A person's corrections win, and are exempt from `Verbatim`."""
+        if corrections:
+            given = self.corrected(given, corrections)
+        normaliser = Normaliser(text, corrections or ())
+        answer = normaliser.normalise(given, self.shape)
+        keyed = Normaliser(None, by_alias=True).normalise(answer, self.shape) if self._aliased else answer
+        problems = normaliser.problems
+        values = self.validate(keyed)
+        if isinstance(values, Rejected):
+            explained = {problem.path for problem in problems}
+            if values.reason is Reason.INVALID:
+                values.problems = problems + [each for each in values.problems if each.path not in explained]
+            return Rejected(values.reason, list(map(shortened, values.problems)), answer)
+        if problems := problems or self._unstorable(values):
+            return Rejected(Reason.INVALID, list(map(shortened, problems)), answer)
+        return Accepted(answer, values)
+
+    def _unstorable(self, values: JsonObject) -> list[Problem]:
+        """No model can mend a hidden field, so one that its column cannot hold is left empty."""
+        problems = self.layout.problems(values)
+        for problem in problems:
+            if (name := problem.path[0]) in self.layout.hidden:
+                values[str(name)] = None
+                if name not in self._left_empty:
+                    self._left_empty.add(name)
+                    logging.getLogger("extract").warning("A hidden field is stored as null where %s.", problem)
+        return [each for each in problems if each.path[0] not in self.layout.hidden]
+
+    def corrected(self, given: JsonObject, corrections: Corrections) -> JsonObject:
+        """An answer by field name, with the corrections of fields that still exist laid over it."""
+        answer = Normaliser(None).normalise(given, self.shape)
+        for path, value in corrections.items():
+            _put(answer, self.shape, path, deepcopy(value))
+        return answer
+
+    def place_of(self, location: Sequence[Any]) -> tuple[FieldPath, list[TypeNode]]:
+        """Where a validator's error is, and the types that are allowed there. `location` has aliases and labels."""
+        path: list[str | int] = []
+        nodes = [self.shape]
+        for step in location:
+            if isinstance(step, int):
+                unions = [union for node in nodes for union in (*node.positions, node.members) if union]
+            elif fields := [node.by_key[step] for node in nodes if step in node.by_key]:
+                step, unions = fields[0].name, [field.union for field in fields]
+            elif len(nodes) == 1 and nodes[0].type == "object":
+                unions = [nodes[0].members] if nodes[0].members else []
+            else:
+                continue
+            path.append(step)
+            nodes = [node for union in unions for node in union.nodes]
+        return tuple(path), nodes
+
+
+def _put(answer: JsonObject, node: TypeNode, path: FieldPath, value: Any) -> None:
+    field = next((each for each in node.fields if each.name == path[0]), None)
+    if field is None:
+        return
+    if len(path) == 1:
+        answer[field.name] = value
+    elif field.union.only and (value is not None or isinstance(answer.get(field.name), dict)):
+        if not isinstance(answer.get(field.name), dict):
+            # The model gave no such object, so the cells that the person left empty are null.
+            answer[field.name] = {each.name: None for each in field.union.only.fields if each.union.nullable}
+        _put(answer[field.name], field.union.only, path[1:], value)

@@ -1,0 +1,105 @@
+"""A mail's attachments after its body. Each is parsed by itself, so a bad one costs only its own text."""
+
+from collections.abc import Callable, Iterator
+from importlib.util import find_spec
+from itertools import count
+
+from extract.errors import missing_extra
+from extract.sources.documents.plain import codec_of
+from extract.sources.reading import Attachment, Document, ReadOptions, Unreadable, formats, limits
+from extract.text import ATTACHMENT_START, excerpt
+
+_TURNED_OFF = "To read attachments, set attachments = true under [source]."
+# A table is only more text here, and not a source of records.
+_READERS = {
+    **formats.DOCUMENTS,
+    **dict.fromkeys((".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xml", ".ics", ".vcf"), formats.PLAIN_TEXT),
+    ".xlsx": "extract.sources.tables.excel.sheet_text:read",
+}
+# For an attachment whose name does not tell.
+_ENDINGS = {
+    "application/pdf": ".pdf",
+    "application/vnd.ms-outlook": ".msg",
+    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": ".xlsx",
+    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": ".docx",
+    "image/jpeg": ".jpg",
+    "image/png": ".png",
+    "image/tiff": ".tiff",
+    "message/rfc822": ".eml",
+    "text/calendar": ".ics",
+    "text/csv": ".csv",
+    "text/html": ".html",
+    "text/plain": ".txt",
+}
+
+
+class AttachmentReader:
+    """`parse` takes a reader's name, the bytes and their encoding."""
+
+    def __init__(self, parse: Callable[[str, bytes, str], Document], options: ReadOptions) -> None:
+        self._parse, self._options = parse, options
+        self._has_extra = formats.has_documents_extra()
+
+    def add_to(self, mail: Document) -> None:
+        if mail.attachments:
+            pieces = [mail.body]
+            self._add(mail, pieces, mail.attachments, (), count(1))
+            mail.body, mail.attachments = "\n\n".join(filter(None, pieces)), []
+
+    def _add(
+        self,
+        mail: Document,
+        pieces: list[str],
+        attached: list[Attachment],
+        above: tuple[str, ...],
+        tried: Iterator[int],
+    ) -> None:
+        """`above` names the forwarded mails that these are inside."""
+        for attachment in attached:
+            path = (*above, excerpt(attachment.name, 150) or f"unnamed{_ENDINGS.get(attachment.media_type, '')}")
+            name = " > ".join(path)
+            try:
+                document = self._read(attachment, len(path), next(tried))
+                text = f"{ATTACHMENT_START}{name} ---\n{document.text}"
+                # Room is left for the mail's headers.
+                if sum(map(len, pieces)) + len(text) > 0.99 * limits.RECORD_CHARACTERS:
+                    raise Unreadable(str(limits.too_large("With it, the mail")))
+            except Unreadable as failure:
+                mail.unread.append(f"{name}: {failure}")
+                continue
+            pieces.append(text)
+            mail.has_attached_text = True
+            mail.read_with += [name, *document.read_with]
+            mail.warnings += (f"{name}: {each}" for each in document.warnings)
+            self._add(mail, pieces, document.attachments, path, tried)
+
+    def _read(self, attachment: Attachment, depth: int, number: int) -> Document:
+        if not self._options.attachments:
+            raise Unreadable(_TURNED_OFF)
+        if depth > limits.ATTACHMENT_DEPTH:
+            raise Unreadable(
+                f"It is attached over {limits.ATTACHMENT_DEPTH} levels deep, the limit. Save it as a file."
+            )
+        if number > limits.ATTACHMENTS:
+            raise Unreadable(f"The mail has over {limits.ATTACHMENTS} attachments, the limit. Save it as a file.")
+        if isinstance(attachment.content, Document):
+            return attachment.content
+        encoding = codec_of(attachment.charset or "") or self._options.encoding
+        document = self._parse(self._reader(attachment), attachment.content, encoding)
+        if not (document.text.strip() or document.attachments):
+            raise Unreadable("It holds no text.")
+        return document
+
+    def _reader(self, attachment: Attachment) -> str:
+        ending = formats.ending_of(attachment.name)
+        if ending not in _READERS or attachment.media_type == "message/rfc822":
+            ending = _ENDINGS.get(attachment.media_type, "")
+        if not ending and isinstance(attachment.content, bytes) and attachment.content.startswith(b"%PDF-"):
+            ending = ".pdf"
+        if not ending:
+            raise Unreadable("Files of its kind are not read.")
+        if ending in formats.NEED_DOCUMENTS_EXTRA and not self._has_extra:
+            raise Unreadable(str(missing_extra("Reading it", "documents")))
+        if ending == ".xlsx" and not find_spec("fastexcel"):
+            raise Unreadable(str(missing_extra("Reading it", "excel")))
+        return _READERS[ending]

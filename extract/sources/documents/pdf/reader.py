@@ -1,0 +1,159 @@
+"""A PDF's pages, laid out as they are printed, with a form feed between two pages."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from liteparse import LiteParse
+
+from extract.sources.documents.pdf.page import text_and_turn
+from extract.sources.reading import Document, Ocr, ReadOptions, Unreadable, limits, restart_clock
+from extract.text import PAGE_BREAK
+
+_BATCH_PAGES = 25
+_DYNAMIC_XFA = 2
+_WITH_FORMS = {"extract_form_fields": True, "extract_annotations": True}
+# A scanner's stamp, a fax header or a signing service's footer is text too, but less than either of these.
+_FEW_CHARACTERS, _FEW_LINES = 200, 6
+# Of a page, for a picture to be worth a look, to be more than a logo, and to be the page itself.
+_SMALL_SHARE, _FAIR_SHARE, _LARGE_SHARE = 0.05, 0.15, 0.5
+_OCR_DPI = 300
+# Tesseract's confidence in a page that is the right way up, and below which its text is mostly wrong.
+_SURE, _UNSURE = 0.85, 0.6
+_OBJECT = re.compile(rb"\d \d+ obj\b")
+_UNMAPPED = re.compile("[\0-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
+_TO_READ_SCANS = 'To read scans, set ocr = "eng", or another of Tesseract\'s languages, under [source].'
+
+
+def read(content: bytes, options: ReadOptions) -> Document:
+    if b"%PDF-" not in content[:1024]:
+        raise Unreadable("It is not a PDF, whatever its name says. Save or download it again.")
+    # The library would read what is left of a cut file, as if that were all.
+    if (end := content.rfind(b"%%EOF")) < 0 or _OBJECT.search(content, end):
+        raise Unreadable("It is cut off. Copy or download it again.")
+    try:
+        return _read(content[content.index(b"%PDF-") :], options)
+    except RecursionError:
+        raise
+    except RuntimeError as error:
+        if "password" in str(error) or "security" in str(error):
+            raise Unreadable("It is encrypted. Save a copy with no password.") from None
+        raise Unreadable(f"It is damaged ({error}). Save or download it again.") from None
+
+
+def by_ocr(content: bytes, number: int, ocr: Ocr) -> tuple[str, bool]:
+    """A page's text, and whether Tesseract is sure enough of it. A page that reads poorly is tried turned."""
+    settings = {"ocr_language": ocr.languages, "tessdata_path": ocr.data_folder, "dpi": _OCR_DPI, "num_workers": 1}
+    best, text = -1.0, ""
+    for turn in (0, 270, 90, 180):
+        page = _turned(content, number, turn, ocr_enabled=True, **settings)
+        if (confidence := _confidence(page.text_items)) > best:
+            best, text = confidence, text_and_turn(page, is_a_scan=True)[0]
+        if best >= _SURE:
+            break
+    return text, best >= _UNSURE
+
+
+def unsure_of(numbers: list[int]) -> list[str]:
+    """A warning, if there are any such pages."""
+    return [f"OCR is unsure of {_listed(numbers)}. Check its text, and that `ocr` is its language."] if numbers else []
+
+
+def needs_ocr(what: str) -> Unreadable:
+    return Unreadable(f"{what}. {_TO_READ_SCANS}")
+
+
+def too_many_pages(count: int) -> Unreadable:
+    return Unreadable(f"It has {count:,} pages, and the limit is {limits.PAGES:,}. Split it.")
+
+
+def _parser(**settings: Any) -> Any:
+    """Below the library's public object, which copies every word into Python: a quarter of its time."""
+    return LiteParse(**{"ocr_enabled": False, "quiet": True, "max_pages": limits.PAGES, **settings})._native
+
+
+@cache
+def _usual_parser() -> Any:
+    return _parser(**_WITH_FORMS)
+
+
+def _read(content: bytes, options: ReadOptions) -> Document:
+    texts = {}
+    for page in _pages(content):
+        text, turn = text_and_turn(page)
+        texts[page.page_num] = text_and_turn(_turned(content, page.page_num, turn))[0] if turn else text
+    document, scans, pictures = Document(""), [], []
+    for number, facts in _facts(content, [number for number, text in texts.items() if _is_sparse(text)]):
+        if _is_a_scan(facts, may_be_a_cover=number == 1 and len(texts) > 1):
+            scans.append(number)
+        elif facts.image_coverage > _FAIR_SHARE:
+            pictures.append(number)
+    if options.ocr and (scans or pictures):
+        read = {number: by_ocr(content, number, options.ocr) for number in (*scans, *pictures)}
+        texts |= {number: text for number, (text, _) in read.items()}
+        document.read_with = [options.ocr.languages]
+        document.warnings = unsure_of([number for number in scans if not read[number][1]])
+    elif len(scans) == len(texts):
+        raise needs_ocr("It is a scan")
+    elif scans:
+        raise needs_ocr(f"Of its {len(texts):,} pages, {_listed(scans)} {'are scans' if scans[1:] else 'is a scan'}")
+    elif pictures:
+        document.warnings = [f"A large picture on {_listed(pictures)} was not read. {_TO_READ_SCANS}"]
+    document.body = PAGE_BREAK.join(texts.values()).rstrip()
+    return document
+
+
+def _pages(content: bytes) -> Iterator[Any]:
+    session = _usual_parser().open_batch_session_bytes(content, _BATCH_PAGES)
+    if session.total_pages > limits.PAGES:
+        raise too_many_pages(session.total_pages)
+    while batch := session.next_batch():
+        result = batch.result
+        if result.form_type == _DYNAMIC_XFA:
+            raise Unreadable("It is an XFA form, which only Adobe's reader shows. Print it to a PDF from there.")
+        yield from result.pages
+        restart_clock()
+
+
+def _turned(content: bytes, number: int, turn: int, **settings: Any) -> Any:
+    restart_clock()
+    chosen = {"target_pages": str(number), "page_orientation_corrections": [(number, turn)]}
+    return _parser(**chosen, **_WITH_FORMS, **settings).parse_bytes(content).pages[0]
+
+
+def _facts(content: bytes, numbers: list[int]) -> Iterator[tuple[int, Any]]:
+    """On pictures and fonts. This closer look would make every page a third slower."""
+    for start in range(0, len(numbers), _BATCH_PAGES):
+        parser = _parser(
+            target_pages=",".join(map(str, numbers[start : start + _BATCH_PAGES])), include_complexity=True
+        )
+        yield from ((page.page_num, page.complexity) for page in parser.parse_bytes(content).pages)
+        restart_clock()
+
+
+def _is_sparse(text: str) -> bool:
+    """Fonts that do not say which letters they draw give characters that are none."""
+    characters = text.replace(" ", "").replace("\n", "")
+    is_short = len(characters) < _FEW_CHARACTERS or text.count("\n") - text.count("\n\n") < _FEW_LINES
+    return is_short or len(_UNMAPPED.findall(characters)) > len(characters) / 2
+
+
+def _is_a_scan(facts: Any, *, may_be_a_cover: bool) -> bool:
+    if facts.is_garbled or facts.full_page_image:
+        return True
+    if facts.text_length:
+        return bool(facts.image_coverage > _LARGE_SHARE and not may_be_a_cover)
+    return bool(facts.image_coverage > _SMALL_SHARE or "vector-text" in facts.reasons)
+
+
+def _confidence(items: list[Any]) -> float:
+    """Tesseract can be sure of words that run up the page, which are then in no order."""
+    words = [item for item in items if item.confidence is not None and len(item.text) > 2]
+    sure = sum(item.confidence * len(item.text) for item in words if item.width >= item.height)
+    return sure / sum(len(item.text) for item in words) if words else 1
+
+
+def _listed(numbers: list[int]) -> str:
+    more = f" and {len(numbers) - 10:,} more" if numbers[10:] else ""
+    return f"page{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:10]))}{more}"

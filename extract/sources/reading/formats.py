@@ -1,0 +1,84 @@
+"""The kinds of file that can be read, by their endings. A reader is imported when it is first needed."""
+
+import os
+import re
+from importlib.util import find_spec
+
+# The function that takes a `SourceFile` and gives its records.
+TABLES = {
+    ".csv": "extract.sources.tables.delimited:records",
+    ".tsv": "extract.sources.tables.delimited:records",
+    ".jsonl": "extract.sources.tables.json_files:records_of_lines",
+    ".ndjson": "extract.sources.tables.json_files:records_of_lines",
+    ".json": "extract.sources.tables.json_files:records",
+    ".parquet": "extract.sources.tables.parquet:records",
+    ".xlsx": "extract.sources.tables.excel.records:records",
+}
+# The function that takes the bytes and `ReadOptions`, and gives a `Document`.
+PLAIN_TEXT = "extract.sources.documents.plain:read"
+HTML = "extract.sources.documents.html.reader:read"
+DOCUMENTS = {
+    **dict.fromkeys((".txt", ".md"), PLAIN_TEXT),
+    ".eml": "extract.sources.documents.mail.reader:read",
+    ".msg": "extract.sources.documents.mail.outlook:read",
+    ".pdf": "extract.sources.documents.pdf.reader:read",
+    ".docx": "extract.sources.documents.word.reader:read",
+    **dict.fromkeys((".html", ".htm"), HTML),
+    **dict.fromkeys((".png", ".jpg", ".jpeg", ".tif", ".tiff"), "extract.sources.documents.pdf.image:read"),
+}
+MAILBOX = ".mbox"
+# Release 1.0 left these out, so an upgrade alone must not start to pay for them.
+NEED_DOCUMENTS_EXTRA = frozenset((*DOCUMENTS, MAILBOX)) - {".txt", ".md", ".eml"}
+COMPRESSED = (".gz", ".zst")
+# Each way to pack a file, by its ending: its name, and how such a file starts. Only `COMPRESSED` are read.
+PACKINGS = {
+    ".gz": ("gzip", rb"\x1f\x8b\x08"),
+    ".zst": ("Zstandard", rb"\x28\xb5\x2f\xfd"),
+    ".bz2": ("bzip2", rb"BZh\d1AY&SY"),
+    ".xz": ("xz", rb"\xfd7zXZ\0"),
+    ".zip": ("zip", rb"PK\x03\x04"),
+    ".7z": ("7-Zip", rb"7z\xbc\xaf"),
+}
+ENDINGS = (*TABLES, *DOCUMENTS, MAILBOX, *COMPRESSED)
+HEAD_BYTES = 1_000
+_REPORT_TITLE = " · extract report</title>".encode()
+
+
+def ending_of(name: str) -> str:
+    return os.path.splitext(name)[1].lower()
+
+
+def kind_of(name: str) -> str:
+    """Its ending, or that of the file inside a compressed one."""
+    stem, ending = os.path.splitext(name.lower())
+    return ending_of(stem) if ending in COMPRESSED else ending
+
+
+def packing_of(head: bytes) -> str | None:
+    """The ending that a packed file with these first bytes ought to have."""
+    return next((ending for ending, (_, start) in PACKINGS.items() if re.match(start, head)), None)
+
+
+def is_own_report(content: bytes) -> bool:
+    """`extract report` may write into the source folder, and its page is no document to pay for."""
+    return _REPORT_TITLE in content[:HEAD_BYTES]
+
+
+def has_documents_extra() -> bool:
+    return all(map(find_spec, ("liteparse", "mammoth", "oxmsg", "PIL")))
+
+
+class ReadableNames:
+    """Holds the name of every file that is read when the source is `path`."""
+
+    def __init__(self, path: str) -> None:
+        has_extra = has_documents_extra()
+        self.endings = [
+            each for each in (*TABLES, *DOCUMENTS, MAILBOX) if has_extra or each not in NEED_DOCUMENTS_EXTRA
+        ]
+        # Release 1.0 left compressed files out too, so they have to be asked for.
+        self._compressed = next((each for each in COMPRESSED if path.lower().endswith(each)), None)
+
+    def __contains__(self, name: object) -> bool:
+        ending = ending_of(str(name))
+        return ending in self.endings or (ending == self._compressed and kind_of(str(name)) in TABLES)

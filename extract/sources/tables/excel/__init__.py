@@ -1,0 +1,1 @@
+"""Excel workbooks, as tables and as text."""

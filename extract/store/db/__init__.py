@@ -1,0 +1,46 @@
+"""The connection, the kinds of database, and the product's own tables."""
+
+from extract.store.db import tables
+from extract.store.db.conditions import AWAITS_REVIEW, HAS_CURRENT_ROW, HAS_ROW, IS_DELETED, count_of, is_stale
+from extract.store.db.database import database_trouble
+from extract.store.db.decimals import DECIMAL, drop_digits, move_digits, replace_digits
+from extract.store.db.dialects import dialect_of
+from extract.store.db.dialects.sqlite import temporary_database
+from extract.store.db.owner import Owner, note_owner
+from extract.store.db.privacy import note_readers, readers_of
+from extract.store.db.problems import dump_problems, load_problems
+from extract.store.db.session import PAGE, Item, NeverRun, Store, chunks, chunks_of_text, open_store, store_in_memory
+from extract.store.db.synced import Synced, last_synced, mark_out_of_sync, mark_synced
+from extract.store.db.tables import (
+    DECIDED,
+    LIVE,
+    NEXT_BATCH,
+    OF_A_REVIEW,
+    WITHDRAWN,
+    RejectStatus,
+    State,
+    answers,
+    attempts,
+    batches,
+    checks,
+    conversations,
+    corrections,
+    edits,
+    files,
+    forgotten,
+    inputs,
+    ledger,
+    missing,
+    owned,
+    pipelines,
+    rejects,
+    renames,
+    replaced,
+    row_changes,
+    runs,
+    samples,
+    texts,
+    user_values,
+)
+from extract.store.db.types import INSTANT, SQL_TYPES, now
+from extract.store.db.unfinished import Unfinished, half_changed

@@ -1,0 +1,238 @@
+"""SQLite."""
+
+import re
+import sqlite3
+import time
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any, cast
+from urllib.parse import unquote, urlsplit
+
+import filelock
+import sqlalchemy as sa
+from sqlalchemy.dialects import sqlite
+
+from extract.errors import RunStopped, StopReason
+from extract.files import Readers, create_for
+from extract.store.db.dialects.base import SqlDialect, on_conflict_update, table_is_held
+from extract.text import digest
+
+_BUSY_SECONDS = 60
+_FLUSH_SECONDS = 3
+_OF_THE_DISK = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
+# An empty name is a private file that SQLite has already unlinked, so a kill leaves nothing behind.
+_TEMPORARY = sa.URL.create("sqlite", database="file:", query={"uri": "true"})
+# Dropping a table would otherwise delete the rows that refer to it, and hold its journal in memory.
+# An old row may fail a check once that compares numbers, and has to stay.
+_WHILE_REPLACING = {"foreign_keys": "OFF", "temp_store": "FILE", "ignore_check_constraints": "ON"}
+_COMMENT = r"--[^\n]*\n|/\*.*?\*/"
+_QUOTED = r"""(?:"[^"]*")+|(?:'[^']*')+|(?:`[^`]*`)+|\[[^]]*]"""
+# A column's name and type in CREATE TABLE. Comments and quoted text are matched too, so that they are passed over.
+_TEXT_COLUMN = re.compile(
+    rf"(?P<start>[(,](?:\s|{_COMMENT})*+(?P<name>{_QUOTED}|[^\s(),]+)\s+)\w*(?:TEXT|CHAR|CLOB)\b(?:\s*\(\s*\d+\s*\))?"
+    rf"|{_COMMENT}|{_QUOTED}",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+@contextmanager
+def temporary_database(what: str, *, in_memory: bool = False) -> Iterator[sqlite3.Connection]:
+    """For sorting and comparing. It spills to a file unless `in_memory`. `what` is its content, for an error."""
+    name = ":memory:" if in_memory else ""
+    with _temporary_file_trouble(what, sqlite3.Error), closing(sqlite3.connect(name, check_same_thread=False)) as db:
+        yield db
+
+
+@contextmanager
+def _temporary_file_trouble(what: str, *errors: type[Exception]) -> Iterator[None]:
+    """Around all work on a temporary database, since even a read can make SQLite write its cache out."""
+    try:
+        yield
+    except errors as error:
+        cause = getattr(error, "orig", error)
+        # The low byte of an extended code is its kind.
+        if getattr(cause, "sqlite_errorcode", 0) & 0xFF not in _OF_THE_DISK:
+            raise
+        message = f"Cannot keep {what} in a temporary file: {cause}. Point TMPDIR at a disk with room for it."
+        raise RunStopped(StopReason.DATABASE, message) from None
+
+
+class Sqlite(SqlDialect):
+    title = "SQLite"
+    settings = ("PRAGMA cache_size = -16000",)
+    # WAL lets others read during a run. secure_delete makes `forget` overwrite what it erases.
+    # A savepoint's journal is small, and in a full temporary folder it would end the run.
+    write_settings = (
+        "PRAGMA journal_mode = WAL",
+        "PRAGMA synchronous = NORMAL",
+        "PRAGMA secure_delete = ON",
+        "PRAGMA temp_store = MEMORY",
+    )
+
+    @property
+    def exists(self) -> bool:
+        return self.file.exists()
+
+    @property
+    def file(self) -> Path:
+        """Resolved, so that two paths to one file share a lock."""
+        name = self.url.database or ""
+        is_uri = name.startswith("file:") and "uri" in self.url.query
+        return Path(unquote(urlsplit(name).path) if is_uri else name).resolve()
+
+    def create(self, readers: Readers) -> None:
+        """SQLite takes an empty file for a new database, and gives its write-ahead log the same mode."""
+        # Another run may have come first. If the folder is at fault, connecting says so.
+        with suppress(OSError):
+            create_for(readers, self.file, 0o644)
+
+    def connect_arguments(self) -> dict[str, Any]:
+        return {"timeout": _BUSY_SECONDS, "check_same_thread": False}
+
+    @contextmanager
+    def transaction_mode(self, connection: sa.Connection) -> Iterator[sa.Transaction]:
+        transaction = connection.begin()
+        # Python's driver would begin only at the first write, which fails at once if another writer came between.
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+        try:
+            yield transaction
+        finally:
+            # A commit that a deferred foreign key refuses leaves the transaction open.
+            if not connection.invalidated and (driver := connection.connection.driver_connection):
+                driver.rollback()
+
+    @contextmanager
+    def enforcing_foreign_keys(self, connection: sa.Connection) -> Iterator[None]:
+        """Not always on, since replacing a row's items or a table would then delete the rows that refer to them."""
+        connection.exec_driver_sql("PRAGMA foreign_keys = ON")
+        try:
+            yield
+        finally:
+            connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
+
+    def upsert(self, table: sa.Table) -> sa.Insert:
+        return on_conflict_update(sqlite.insert(table))
+
+    def replacing_a_table(self, connection: sa.Connection) -> AbstractContextManager[None]:
+        return _with_settings(connection, _WHILE_REPLACING)
+
+    def change_types(self, connection: sa.Connection, table: str, columns: Collection[str], sql_type: str) -> None:
+        """SQLite cannot alter a type, so the table is made again from its own statements, with the same rowids.
+
+        Nothing is renamed, since SQLite would rewrite the views and foreign keys that name the table.
+        """
+        run, quote = connection.exec_driver_sql, connection.dialect.identifier_preparer.quote_identifier
+        definition, *indexes_and_triggers = run(
+            "SELECT sql FROM sqlite_master WHERE tbl_name = ? COLLATE NOCASE AND sql NOT NULL "
+            "ORDER BY type <> 'table', rowid",
+            (table,),
+        ).scalars()
+        # This list leaves out generated columns.
+        names = list(run("SELECT name FROM pragma_table_info(?)", (table,)).scalars())
+        rowid = [name for name in ("rowid", "_rowid_", "oid") if name not in map(str.lower, names)][:1]
+        has_rowid = not re.search(r"\bWITHOUT\s+ROWID\b[^)]*$", definition, re.IGNORECASE)
+        copied = ", ".join([*rowid * has_rowid, *map(quote, names)])
+        run(f"CREATE TABLE extract_replacing AS SELECT {copied} FROM {quote(table)}")
+        run(f"DROP TABLE {quote(table)}")
+        run(with_types(definition, columns, sql_type))
+        run(f"INSERT OR ABORT INTO {quote(table)} ({copied}) SELECT * FROM extract_replacing")
+        run("DROP TABLE extract_replacing")
+        for statement in indexes_and_triggers:
+            run(statement)
+
+    @contextmanager
+    def table_lock(self, connection: sa.Connection, table: str) -> Iterator[None]:
+        file = self.file
+        try:
+            # SQLite ignores case in table names.
+            name = f"{file}.{digest(table.lower())[:8]}.lock"
+            lock = filelock.FileLock(name, mode=file.stat().st_mode & 0o666, thread_local=False)
+            lock.acquire(timeout=0)
+        except filelock.Timeout:
+            raise table_is_held(table) from None
+        except OSError as error:
+            message = f"Cannot write beside the database {file}: {error.strerror}. Fix that folder."
+            raise RunStopped(StopReason.DATABASE, message) from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    @contextmanager
+    def for_private_copy(self) -> Iterator[SqlDialect]:
+        with _temporary_file_trouble("a copy of the database", sqlite3.Error, sa.exc.OperationalError):
+            yield Sqlite(_TEMPORARY)
+
+    def copy_privately(self, source: sa.Connection, copy: sa.Connection, table: str) -> None:
+        """The whole file, and so the user's triggers too, with the tables that they touch."""
+        original, target = (cast(sqlite3.Connection, each.connection.driver_connection) for each in (source, copy))
+        original.backup(target)
+
+    def could_wait(self, connection: sa.Connection) -> bool:
+        if connection.invalidated:
+            return True
+        driver = cast(sqlite3.Connection, connection.connection.driver_connection)
+        try:
+            driver.executescript("PRAGMA busy_timeout = 0; BEGIN IMMEDIATE; ROLLBACK")
+        except sqlite3.Error:
+            return True
+        finally:
+            driver.execute(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")
+        return False
+
+    def compact(self, connection: sa.Connection) -> None:
+        """secure_delete misses the copies that are left when a page is split, and what other programs have deleted."""
+        # ANALYZE keeps sample keys there.
+        if connection.exec_driver_sql("SELECT 1 FROM sqlite_master WHERE name = 'sqlite_stat4'").first():
+            connection.exec_driver_sql("DELETE FROM sqlite_stat4")
+        # Otherwise the whole copy would be held in memory.
+        with _with_settings(connection, {"temp_store": "FILE"}):
+            connection.exec_driver_sql("VACUUM")
+
+    def flush_erased(self, connection: sa.Connection) -> bool:
+        """The file and its write-ahead log keep the old pages for as long as anyone may be reading them."""
+        # Many short tries, since no other pipeline can write while one waits.
+        connection.exec_driver_sql("PRAGMA busy_timeout = 100")
+        deadline = time.monotonic() + _FLUSH_SECONDS
+        while (busy := connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()) and (
+            time.monotonic() < deadline
+        ):
+            time.sleep(0.05)
+        connection.exec_driver_sql(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")
+        return not busy
+
+
+@contextmanager
+def _with_settings(connection: sa.Connection, settings: Mapping[str, str]) -> Iterator[None]:
+    """After an error they stay, since that ends the command's writing."""
+    before = {name: connection.exec_driver_sql(f"PRAGMA {name}").scalar() for name in settings}
+    for name, value in settings.items():
+        connection.exec_driver_sql(f"PRAGMA {name} = {value}")
+    yield
+    for name, former in before.items():
+        connection.exec_driver_sql(f"PRAGMA {name} = {former}")
+
+
+def with_types(definition: str, columns: Collection[str], sql_type: str) -> str:
+    """A CREATE TABLE statement in which these text columns have another type."""
+
+    def retyped(found: re.Match[str]) -> str:
+        name = found["name"] or ""
+        if name.startswith(('"', "'", "`", "[")):
+            name = name[1:-1].replace(name[-1] * 2, name[-1])
+        return found["start"] + sql_type if name in columns else found[0]
+
+    return _TEXT_COLUMN.sub(retyped, definition)
+
+
+class SqliteInMemory(Sqlite):
+    """A database that only its one connection can reach, and that ends with it."""
+
+    settings = ("PRAGMA temp_store = MEMORY",)
+
+    def __init__(self) -> None:
+        super().__init__(sa.URL.create("sqlite"))
+
+    def could_wait(self, connection: sa.Connection) -> bool:
+        return False

@@ -1,0 +1,140 @@
+"""Opening one pipeline's part of a database."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+import sqlalchemy as sa
+
+from extract.config import secrets
+from extract.config.pipeline import Pipeline
+from extract.errors import ConfigError
+from extract.files import Readers
+from extract.store.db import tables
+from extract.store.db.database import Database, database_trouble
+from extract.store.db.dialects import dialect_of
+from extract.store.db.dialects.base import SqlDialect
+from extract.store.db.dialects.sqlite import SqliteInMemory
+from extract.store.db.owner import check_owner
+from extract.store.db.text_decimals import convert_text_decimals
+
+Item = TypeVar("Item")
+PAGE = 500
+_PAGE_CHARACTERS = 4_000_000
+
+# read: no lock. write: the table's lock. create: that, and a first run is fine.
+Access = Literal["read", "write", "create"]
+
+
+@dataclass(frozen=True)
+class Store:
+    db: Database
+    table: str
+    is_dry_run: bool = False
+    keeps_evidence: bool = False
+    on_missing: str = "keep"
+    # That of a SQLite database, also where `db` is a private copy of it.
+    file: Path | None = None
+
+    def ours(self, shared: sa.FromClause) -> sa.ColumnElement[bool]:
+        """The condition that picks this pipeline's rows of one of the product's tables."""
+        return shared.c.table_name == self.table
+
+    def count(self, shared: sa.Table, *conditions: sa.ColumnElement[bool]) -> int:
+        return self.db.execute(sa.select(sa.func.count()).where(self.ours(shared), *conditions)).scalar_one()
+
+    def pages(self, query: Any, key: sa.ColumnElement[Any], size: int = PAGE) -> Iterator[list[Any]]:
+        """A query's rows in order of `key`, with no cursor left open, so the caller may write between pages."""
+        query = query.add_columns(key.label("page_key")).order_by(key).limit(size)
+        page = self.db.execute(query).all()
+        while page:
+            yield list(page)
+            page = self.db.execute(query.where(key > page[-1].page_key)).all() if len(page) == size else []
+
+
+@contextmanager
+def open_store(
+    pipeline: Pipeline, access: Access, *, dry_run: bool = False, readers: Readers = Readers.OWNER
+) -> Iterator[Store]:
+    """A dry run writes to a private copy, so it takes no lock. A read upgrades such a copy, and not the database.
+
+    A database that has to be created is for `readers`.
+    """
+    dialect = dialect_of(pipeline.database)
+    with ExitStack() as stack:
+        stack.enter_context(database_trouble(pipeline.database))
+        if access != "create" and not dialect.exists:
+            raise _never_run(pipeline)
+        if not (dialect.exists or dry_run):
+            dialect.create(readers)
+        db = _connect(dialect, stack) if dialect.exists or not dry_run else None
+        if db and access != "read" and not dry_run:
+            dialect.keep_session(db.connection)
+        has_tables = db is not None and db.has_table("extract_version")
+        if access != "create" and not has_tables:
+            raise _never_run(pipeline)
+        if db is None or dry_run or (access == "read" and not db.is_current):
+            original, db = db, _connect(stack.enter_context(dialect.for_private_copy()), stack)
+            db.dialect.keep_session(db.connection)
+            if original:
+                dialect.copy_privately(original.connection, db.connection, pipeline.table)
+        elif access != "read":
+            stack.enter_context(dialect.table_lock(db.connection, pipeline.table))
+            for statement in dialect.write_settings:
+                db.connection.exec_driver_sql(statement)
+        db.migrate()
+        if access != "read":
+            check_owner(db, pipeline)
+            convert_text_decimals(db, pipeline.table, is_dry_run=dry_run)
+        store = Store(db, pipeline.table, dry_run, pipeline.evidence, pipeline.source.on_missing, dialect.file)
+        if access != "create" and not store.count(tables.pipelines):
+            raise _never_run(pipeline)
+        yield store
+
+
+def store_in_memory(table: str) -> Store:
+    """An empty one that is in no file. Close its `db` to free it."""
+    db = Database(SqliteInMemory())
+    db.prepare()
+    db.migrate()
+    return Store(db, table)
+
+
+def _connect(dialect: SqlDialect, stack: ExitStack) -> Database:
+    db = stack.enter_context(closing(Database(dialect)))
+    db.prepare()
+    return db
+
+
+class NeverRun(ConfigError):
+    """The database holds nothing of this pipeline."""
+
+
+def _never_run(pipeline: Pipeline) -> NeverRun:
+    return NeverRun(
+        f"{secrets.masked(pipeline.database)} holds nothing for `{pipeline.table}` yet. "
+        "Start with `extract run`, or give the --database that the run used."
+    )
+
+
+def chunks(items: Iterable[Item], size: int = PAGE) -> Iterator[list[Item]]:
+    iterator = iter(items)
+    while chunk := list(islice(iterator, size)):
+        yield chunk
+
+
+def chunks_of_text(items: Iterable[Item], length: Callable[[Item], int]) -> Iterator[list[Item]]:
+    """Pages that are shorter when their texts are long, so that memory stays flat."""
+    chunk: list[Item] = []
+    characters = 0
+    for item in items:
+        chunk.append(item)
+        characters += length(item)
+        if len(chunk) == PAGE or characters >= _PAGE_CHARACTERS:
+            yield chunk
+            chunk, characters = [], 0
+    if chunk:
+        yield chunk

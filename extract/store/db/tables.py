@@ -1,0 +1,468 @@
+"""The product's own tables. Their layout is private, and changes only through a migration.
+
+Columns that hold JSON are text, since a rejected answer can hold what a JSON column refuses.
+"""
+
+from enum import StrEnum
+
+import sqlalchemy as sa
+from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, Text
+
+from extract.store.db.types import INSTANT
+
+VERSION = "0007"
+metadata = sa.MetaData()
+_SERIAL = BigInteger().with_variant(Integer, "sqlite")
+
+
+class State(StrEnum):
+    PENDING = "pending"
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+    DISMISSED = "dismissed"
+
+
+class RejectStatus(StrEnum):
+    OPEN = "open"
+    # A stored row that was sent out for correction. It is no reject until someone acts on it.
+    OFFERED = "offered"
+    ACCEPTED = "accepted"
+    DISMISSED = "dismissed"
+    RETRIED = "retried"
+    SUPERSEDED = "superseded"
+
+
+LIVE = (RejectStatus.OPEN, RejectStatus.OFFERED)
+DECIDED = (RejectStatus.ACCEPTED, RejectStatus.DISMISSED, RejectStatus.RETRIED)
+# The end of the run id under which an import stores rows.
+OF_A_REVIEW = "-review"
+# In place of a batch's key: the record is in none, and its conversation goes on in the next.
+NEXT_BATCH = ""
+# In place of a `row_hash`: the row is not to be trusted, and its record is being asked again.
+WITHDRAWN = "withdrawn"
+
+# As alembic makes it.
+version = sa.Table("extract_version", sa.MetaData(), Column("version_num", sa.String(32), primary_key=True))
+
+pipelines = sa.Table(
+    "extract_pipelines",
+    metadata,
+    Column("table_name", Text, primary_key=True),
+    # What the `_stale` marks were last set for.
+    Column("fingerprint", Text, nullable=False),
+    # Starts at random, so that a rejects file from another database matches nothing here.
+    Column("next_reject", BigInteger, nullable=False),
+    # What `--batch` knows of the endpoints.
+    Column("learned", Text),
+    # The files that the ledger was last brought in line with, and their counts. Null when it may differ from them.
+    Column("synced", Text),
+    # Which fields the evidence table is filled for, and how far. Null while evidence is off.
+    Column("evidence", Text),
+    # The ledger's last `seq` when `on_missing` was last carried out. Null while that is "keep".
+    Column("compared_to", BigInteger),
+    # As `Unfinished` has it. Null unless a change to the tables is going on, or was cut short.
+    Column("unfinished", Text),
+    # `Readers.group` of those who could read all of its input so far.
+    Column("readers", BigInteger),
+    # `ResultTables.shape` when the tables were last made to fit the schema.
+    Column("shape", Text),
+    # The pipeline file that writes the table, as `Owner` has it.
+    Column("owner", Text),
+    # The schema's rules at the upgrade from 1.0 or 2.0: see `take_baseline`. Null until the first run after it.
+    Column("baseline", Text),
+    # How much text one answer of each model covers, as `PartLoads` has it.
+    Column("part_loads", Text),
+    # True from an upgrade until the ledger has been compared with what today's readers make of a source.
+    Column("is_just_upgraded", Boolean),
+    # The source folder when documents were last read, as `Home` has it.
+    Column("home", Text),
+)
+
+# How each learned model has fared in its checks against the fallback.
+checks = sa.Table(
+    "extract_checks",
+    metadata,
+    Column("table_name", Text, primary_key=True),
+    # A hash of the model's file.
+    Column("model", Text, primary_key=True),
+    # As in `CheckResults`.
+    Column("results", Text, nullable=False),
+    Column("times", Text),
+)
+
+# What each fingerprint stands for, as `SchemaVersion` has it.
+versions = sa.Table(
+    "extract_schemas",
+    metadata,
+    Column("table_name", Text, primary_key=True),
+    Column("fingerprint", Text, primary_key=True),
+    Column("version", Text, nullable=False),
+)
+
+# A rejects file or a batch from before a rename has the old name.
+renames = sa.Table(
+    "extract_renames",
+    metadata,
+    Column("id", _SERIAL, primary_key=True),
+    Column("table_name", Text, nullable=False),
+    Column("parent", Text, nullable=False),
+    Column("old", Text, nullable=False),
+    Column("new", Text, nullable=False),
+    Column("made_at", INSTANT, nullable=False),
+)
+
+# The result and child tables that the product made.
+owned = sa.Table(
+    "extract_tables",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("table_name", Text, nullable=False),
+    Column("kinds", Text, nullable=False),
+)
+
+# The text of each decimal that the number in its column does not tell. Empty on PostgreSQL.
+decimals = sa.Table(
+    "extract_decimals",
+    metadata,
+    # The result or child table.
+    Column("name", Text, primary_key=True),
+    Column("record_id", Text, primary_key=True),
+    # 0 in the result table.
+    Column("position", Integer, primary_key=True),
+    Column("column_name", Text, primary_key=True),
+    Column("table_name", Text, nullable=False),
+    Column("digits", Text, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+ledger = sa.Table(
+    "extract_records",
+    metadata,
+    Column("table_name", Text, primary_key=True),
+    Column("record_id", Text, primary_key=True),
+    # Order of arrival. It orders the work, and never identifies a record.
+    Column("seq", BigInteger, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("text_hash", Text, nullable=False),
+    # These three describe the stored row, and are null without one.
+    Column("row_hash", Text),
+    Column("fingerprint", Text),
+    Column("model", Text),
+    # The run that last settled the record.
+    Column("run_id", Text),
+    Column("failed_runs", Integer, nullable=False),
+    Column("last_failure", Text),
+    # The key of the open batch that holds the record, or NEXT_BATCH.
+    Column("batch", Text),
+    Column("keep", Text, nullable=False),
+    Column("answer", Text),
+    # After those, so that a scan of them need not read it.
+    Column("text", Text, nullable=False),
+    # The parts that the record was read in when it was last settled. Null if it was read whole.
+    Column("parts", Text),
+    # As in `RawContent`. Null where the text and `keep` are the raw content, and in what release 1.0 stored.
+    Column("raw_text", Text),
+    Column("raw_keep", Text),
+    # The key of the file, where the id is its name.
+    Column("file", Text),
+    # Why there is no text. Such a record is never sent.
+    Column("unreadable", Text),
+    # Each attachment that is not in the text, with the cause.
+    Column("unread", Text),
+    # While `batch` is set, whether only some fields of the row are asked for.
+    Column("is_filling", Boolean),
+    # The fingerprint under which filling the row has failed.
+    Column("unfilled_under", Text),
+    # Whether a reviewer has written `retry` since the row was stored.
+    Column("is_retried", Boolean),
+    # That file's name, where it differs from the id, and its address, where it is outside the source folder.
+    Column("file_name", Text),
+    Column("file_address", Text),
+    # Whether a run has seen that the file is gone. Null until a release after 2.0 has looked.
+    Column("file_has_left", Boolean),
+    sa.Index("extract_records_seq", "table_name", "seq", unique=True),
+)
+
+# The records that have left the source, under `on_missing`. Their rows are marked or deleted, and all else is kept.
+missing = sa.Table(
+    "extract_missing",
+    metadata,
+    Column("table_name", Text, primary_key=True),
+    Column("record_id", Text, primary_key=True),
+    Column("since", INSTANT, nullable=False),
+    Column("is_deleted", Boolean, nullable=False),
+)
+
+# What a deleted row and its items held in columns that a user has added, as `user_columns.py` keeps it.
+user_values = sa.Table(
+    "extract_user_values",
+    metadata,
+    Column("table_name", Text, primary_key=True),
+    Column("record_id", Text, primary_key=True),
+    Column("kept", Text, nullable=False),
+)
+
+# What each row held before a changed text replaced it.
+replaced = sa.Table(
+    "extract_replaced",
+    metadata,
+    Column("id", _SERIAL, primary_key=True),
+    Column("table_name", Text, nullable=False),
+    Column("record_id", Text, nullable=False),
+    Column("run_id", Text, nullable=False),
+    Column("at", INSTANT, nullable=False),
+    # By the dotted path of each column.
+    Column("earlier_values", Text, nullable=False),
+    sa.Index("extract_replaced_record", "table_name", "record_id"),
+)
+
+# The files that a run has read and that a command could write over, each by a hash of its address.
+inputs = sa.Table(
+    "extract_inputs",
+    metadata,
+    Column("table_name", Text, primary_key=True),
+    Column("address_hash", Text, primary_key=True),
+)
+
+# When each row last left the table, or changed in a way that leaves its `_updated_at` alone.
+row_changes = sa.Table(
+    "extract_row_changes",
+    metadata,
+    Column("table_name", Text, primary_key=True),
+    # Empty in the one entry that stands for every row.
+    Column("id_sha256", Text, primary_key=True),
+    # Null in that entry, and once the record is forgotten.
+    Column("record_id", Text),
+    Column("changed_at", INSTANT, nullable=False),
+    sa.Index("extract_row_changes_record", "table_name", "record_id"),
+)
+
+# Each import and `forget` that has changed rows. No run stands for these, so only they tell that a restore undid one.
+edits = sa.Table(
+    "extract_edits",
+    metadata,
+    Column("table_name", Text, primary_key=True),
+    Column("edit_id", Text, primary_key=True),
+    Column("made_at", INSTANT, nullable=False),
+)
+
+rejects = sa.Table(
+    "extract_rejects",
+    metadata,
+    Column("table_name", Text, primary_key=True),
+    Column("number", BigInteger, primary_key=True),
+    Column("record_id", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("reason", Text, nullable=False),
+    Column("text_hash", Text, nullable=False),
+    # What the answer was made under, and what it was last validated under.
+    Column("fingerprint", Text, nullable=False),
+    Column("checked_under", Text, nullable=False),
+    Column("model", Text),
+    Column("run_id", Text, nullable=False),
+    Column("opened_at", INSTANT, nullable=False),
+    Column("closed_at", INSTANT),
+    Column("problems", Text, nullable=False),
+    Column("answer", Text),
+    # The paths of the fields' columns in the line that decided it, as they were named then. Null in earlier releases.
+    Column("shown", Text),
+    # Whether dismissing it took the record's row out of the table.
+    Column("removed_row", Boolean),
+    sa.Index("extract_rejects_record", "table_name", "record_id"),
+)
+
+# The rows that were drawn at random for review.
+samples = sa.Table(
+    "extract_samples",
+    metadata,
+    Column("table_name", Text, primary_key=True),
+    # That of the reject under which the row is offered.
+    Column("number", BigInteger, primary_key=True),
+    Column("record_id", Text, nullable=False),
+    Column("sample", Integer, nullable=False),
+    # The order of drawing, over all samples.
+    Column("position", BigInteger, nullable=False),
+    Column("drawn_at", INSTANT, nullable=False),
+    # Null without a reviewer's verdict.
+    Column("is_right", Boolean),
+)
+
+# Append only: a newer correction of a field clears `current` on the older one.
+corrections = sa.Table(
+    "extract_corrections",
+    metadata,
+    Column("id", _SERIAL, primary_key=True),
+    Column("table_name", Text, nullable=False),
+    Column("record_id", Text, nullable=False),
+    Column("path", Text, nullable=False),
+    Column("value", Text, nullable=False),
+    Column("text_hash", Text, nullable=False),
+    Column("current", Boolean, nullable=False),
+    Column("made_at", INSTANT, nullable=False),
+    sa.Index("extract_corrections_record", "table_name", "record_id"),
+)
+
+runs = sa.Table(
+    "extract_runs",
+    metadata,
+    Column("run_id", Text, primary_key=True),
+    Column("table_name", Text, nullable=False),
+    Column("model", Text, nullable=False),
+    Column("mode", Text),
+    Column("started_at", INSTANT, nullable=False),
+    # Both null while the run goes on, and for good if it was killed.
+    Column("ended_at", INSTANT),
+    Column("stop_reason", Text),
+    Column("accepted", BigInteger, nullable=False),
+    Column("rejected", BigInteger, nullable=False),
+    Column("pending", BigInteger),
+    Column("requests", BigInteger, nullable=False),
+    Column("input_tokens", BigInteger, nullable=False),
+    Column("output_tokens", BigInteger, nullable=False),
+    Column("cost_usd", Double),
+    # The system prompt of each mode that the run used.
+    Column("prompts", Text, nullable=False),
+    # The totals by model. Null where they are all of `model`.
+    Column("models", Text),
+    # How many of `accepted` took no request, since their text had been answered before.
+    Column("reused", BigInteger),
+)
+
+attempts = sa.Table(
+    "extract_attempts",
+    metadata,
+    Column("id", _SERIAL, primary_key=True),
+    Column("table_name", Text, nullable=False),
+    Column("record_id", Text, nullable=False),
+    Column("run_id", Text, nullable=False),
+    Column("at", INSTANT, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("mode", Text, nullable=False),
+    Column("model", Text),
+    Column("input_tokens", BigInteger, nullable=False),
+    Column("output_tokens", BigInteger, nullable=False),
+    Column("cached_tokens", BigInteger, nullable=False),
+    Column("reasoning_tokens", BigInteger, nullable=False),
+    Column("cost_usd", Double),
+    Column("seconds", Double, nullable=False),
+    Column("error", Text, nullable=False),
+    Column("asked", Text, nullable=False),
+    Column("answer", Text, nullable=False),
+    # `Scope.key`. Null for the whole record.
+    Column("scope", Text),
+    sa.Index("extract_attempts_record", "table_name", "record_id"),
+)
+
+# Answers that are paid for and have not settled their record yet: its parts, and what an earlier model made of it.
+answers = sa.Table(
+    "extract_answers",
+    metadata,
+    Column("id", _SERIAL, primary_key=True),
+    Column("table_name", Text, nullable=False),
+    Column("record_id", Text, nullable=False),
+    Column("model", Text, nullable=False),
+    Column("scope", Text, nullable=False),
+    Column("fingerprint", Text, nullable=False),
+    # Null for an answer that passed.
+    Column("reason", Text),
+    Column("problems", Text, nullable=False),
+    Column("room", BigInteger),
+    Column("answer", Text),
+    sa.Index("extract_answers_record", "table_name", "record_id"),
+)
+
+# What a model made of each text, with no person's correction, for the next record that has the same text.
+texts = sa.Table(
+    "extract_texts",
+    metadata,
+    Column("table_name", Text, primary_key=True),
+    Column("text_hash", Text, primary_key=True),
+    Column("fingerprint", Text, primary_key=True),
+    # Empty for all fields. For a fill, the `row_key` of the row that it was for.
+    Column("row_key", Text, primary_key=True),
+    # The record that it was asked for.
+    Column("record_id", Text, nullable=False),
+    Column("run_id", Text),
+    Column("model", Text),
+    # Both null for an answer that passed.
+    Column("reason", Text),
+    Column("problems", Text),
+    Column("answer", Text),
+    sqlite_with_rowid=False,
+)
+
+# Only a hash, since an id can itself be personal data.
+forgotten = sa.Table(
+    "extract_forgotten",
+    metadata,
+    Column("table_name", Text, primary_key=True),
+    Column("id_hash", Text, primary_key=True),
+    # A Unix time, if it was not known which file had this id. Release 1.0 left out the folders above --input.
+    Column("file_unknown_at", Double),
+    # As `Traces` has them. Null unless `forget` found the record's text or words where it may not erase them.
+    Column("traces", Text),
+    # Of a document: the hash of its bytes, and the key of its file until that has left the source folder.
+    Column("content", Text),
+    Column("file", Text),
+)
+
+# Each input file's records when it was last read, a page of them in a row. The first page speaks for the file.
+files = sa.Table(
+    "extract_files",
+    metadata,
+    Column("table_name", Text, primary_key=True),
+    # `file` is `InputFile.key`, and `stamp` and `settings` are as there.
+    Column("file", Text, primary_key=True),
+    Column("page", Integer, primary_key=True),
+    Column("stamp", Text),
+    Column("settings", Text, nullable=False),
+    # With those that were skipped.
+    Column("read", BigInteger, nullable=False),
+    # For each: id, text_hash, keep_hash, and for a parsed one raw_text, raw_keep, content, unread_count, is_unreadable.
+    Column("records", Text, nullable=False),
+    # In seconds since 1970.
+    Column("read_at", Double, nullable=False),
+    # A hash of a table's bytes, on its first page.
+    Column("content", Text),
+)
+
+batches = sa.Table(
+    "extract_batches",
+    metadata,
+    Column("table_name", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("created_at", INSTANT, nullable=False),
+    # Each is recorded before the next call to the API, so they tell how far a killed run came.
+    # The first is what `BatchApi.prepare` gave: an upload's id, or the provider's time.
+    Column("input_file", Text),
+    Column("provider_id", Text),
+    Column("lines_collected", BigInteger, nullable=False),
+    # Null while the batch is open. Then the row stays until these files are deleted from the provider.
+    Column("files_to_delete", Text),
+    # As the provider last reported them.
+    Column("status", Text, nullable=False),
+    Column("done", BigInteger, nullable=False),
+    Column("requests", BigInteger, nullable=False),
+    Column("tokens", BigInteger, nullable=False),
+    Column("model", Text, nullable=False),
+    Column("snapshot", Text, nullable=False),
+)
+
+# One counts only while its record's ledger entry has a `batch`.
+conversations = sa.Table(
+    "extract_conversations",
+    metadata,
+    Column("table_name", Text, primary_key=True),
+    Column("record_id", Text, primary_key=True),
+    Column("scope", Text, primary_key=True),
+    Column("batch", Text, nullable=False),
+    # Null once that line's result is collected.
+    Column("line", BigInteger),
+    # A position in the request templates that the batch itself stores.
+    Column("template", Integer, nullable=False),
+    # Whether an earlier batch left the record unfinished.
+    Column("resumed", Boolean, nullable=False),
+    Column("setup", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    sa.Index("extract_conversations_line", "table_name", "batch", "line"),
+)

@@ -1,0 +1,59 @@
+"""Column types whose values read back the same from every database."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.types import TypeDecorator, TypeEngine
+
+from extract.schema.layout import KINDS, Kind
+
+# SQLite's own types would round a Decimal, drop a UTC offset and turn the JSON `1.0` into 1.
+# MySQL's JSON reorders keys. A result table's decimals have a type of their own, in `decimals.py`.
+_HELD_AS_TEXT = {"sqlite": set(Kind), "mysql": {Kind.DECIMAL, Kind.JSON, Kind.UUID}}
+
+
+class _Text(TypeDecorator[Any]):
+    impl = sa.Text
+    cache_ok = True
+
+    def __init__(self, write: Callable[[Any], str], read: Callable[[str], Any]) -> None:
+        super().__init__()
+        self.write, self.read = write, read
+
+    def process_bind_param(self, value: Any, dialect: sa.Dialect) -> str | None:
+        return None if value is None else self.write(value)
+
+    def process_result_value(self, value: str | None, dialect: sa.Dialect) -> Any:
+        return None if value is None else self.read(value)
+
+
+class _UtcWithNoOffset(TypeDecorator[datetime]):
+    """MySQL's TIMESTAMP ends in 2038, and its DATETIME has no time zone."""
+
+    impl = sa.DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+def _sql_type(kind: Kind) -> TypeEngine[Any]:
+    rules = KINDS[kind]
+    native: TypeEngine[Any] = rules.sql_type(sa)
+    if kind is Kind.DATETIME:
+        native = native.with_variant(_UtcWithNoOffset(), "mysql")
+    lacking = [name for name, kinds in _HELD_AS_TEXT.items() if kind in kinds]
+    return native.with_variant(_Text(*rules.as_text), *lacking) if rules.as_text else native
+
+
+SQL_TYPES = {kind: _sql_type(kind) for kind in Kind}
+INSTANT = SQL_TYPES[Kind.DATETIME]
+
+
+def now() -> datetime:
+    return datetime.now(UTC)

@@ -1,0 +1,110 @@
+"""Erasing records from every table, and knowing which were."""
+
+import json
+import logging
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from extract.config.database_url import cause_of
+from extract.store.db import Store, Unfinished, chunks, mark_out_of_sync, tables
+from extract.store.inputs.remains import Traces, keep_traces
+from extract.store.rows import forgotten_among, note_edit, note_rows
+from extract.store.schemas import make_moves
+from extract.store.tasks import texts
+from extract.text import counted, digest
+
+log = logging.getLogger("extract")
+
+
+@dataclass(frozen=True)
+class Erasure:
+    deleted: set[str]
+    forgotten_before: set[str]
+    # False while another program keeps the database from overwriting what was deleted.
+    is_flushed: bool
+    # Why the database could not be written anew, if so.
+    compacting_error: str | None
+
+
+def forget(store: Store, ids: Sequence[str], traces: Mapping[str, Traces]) -> Erasure:
+    """Erase these ids, and bar them from later runs. `traces` are kept, to find what remains elsewhere."""
+    db, known, submitted = store.db, set[str](), 0
+    forgotten_before, ledger = forgotten_among(store, ids), tables.ledger.c
+    # A change that was cut short may have left a table under another name than the register's.
+    make_moves(store, Unfinished.load(store))
+    # From the register and not the schema, which no longer knows the child table of a removed field.
+    # The result table comes last, since a user may have given the others a foreign key to it.
+    names = db.execute(sa.select(tables.owned.c.name).where(store.ours(tables.owned))).scalars().all()
+    results = [sa.table(name, sa.column("_id")) for name in sorted(names, key=store.table.__eq__) if db.has_table(name)]
+    with db.transaction():
+        for chunk in chunks(dict.fromkeys(ids)):
+            entries = (store.ours(tables.ledger), ledger.record_id.in_(chunk))
+            of_files = sa.select(ledger.record_id, ledger.raw_text, ledger.file, ledger.file_name, ledger.file_has_left)
+            stored = {entry.record_id: entry for entry in db.execute(of_files.where(*entries))}
+            known.update(stored)
+            submitted += store.count(tables.ledger, *entries, ledger.batch != tables.NEXT_BATCH)
+            texts.drop_those_of(store, chunk)
+            note_rows(store, chunk, keeps_ids=False)
+            for result in results:
+                db.execute(result.delete().where(result.c._id.in_(chunk)))
+            for shared in tables.metadata.tables.values():
+                if "record_id" in shared.c:
+                    db.execute(shared.delete().where(store.ours(shared), shared.c.record_id.in_(chunk)))
+            _bar(store, chunk, stored)
+        if known:
+            note_edit(store)
+        keep_traces(store, traces)
+        _drop_from_known_files(store, set(ids))
+        mark_out_of_sync(store)
+    if submitted:
+        log.warning(
+            "The provider still has the text of %s, in an open batch. The --batch call that collects it deletes that.",
+            counted(submitted, "record"),
+        )
+    compacting_error = None
+    try:
+        if known or forgotten_before:
+            db.dialect.compact(db.connection)
+    except sa.exc.DBAPIError as error:
+        compacting_error = cause_of(error)
+    return Erasure(known, forgotten_before, db.dialect.flush_erased(db.connection), compacting_error)
+
+
+def _bar(store: Store, ids: Sequence[str], entries: dict[str, Any]) -> None:
+    """Note the hashes of the ids, and of each document's bytes and file, which may have another name by now."""
+    barred, now = tables.forgotten, time.time()
+    rows: dict[str, dict[str, Any]] = {}
+    for id in ids:
+        row = rows[digest(id)] = {}
+        if (entry := entries.get(id)) is None:
+            continue
+        if entry.file is None:
+            row["file_unknown_at"] = now
+            continue
+        content = (entry.raw_text or "").partition(":")[0] or None
+        row["content"] = content
+        if content and entry.file == digest(entry.file_name or id):
+            # In a mirror, a name that comes back is the same record, whatever its bytes.
+            row["file"] = None if entry.file_has_left and store.on_missing == "keep" else entry.file
+        else:
+            # No run can see this file leave, or tell it from the next of its name, so its path is barred for good.
+            rows.setdefault(entry.file, {})
+    there = sa.select(barred.c.id_hash).where(store.ours(barred), barred.c.id_hash.in_(rows))
+    if new := rows.keys() - set(store.db.execute(there).scalars()):
+        empty = {"table_name": store.table, "file_unknown_at": None, "content": None, "file": None}
+        store.db.execute(barred.insert(), [empty | {"id_hash": id_hash} | rows[id_hash] for id_hash in new])
+
+
+def _drop_from_known_files(store: Store, ids: set[str]) -> None:
+    files = tables.files
+    for chunk in chunks(store.db.execute(sa.select(files.c.file, files.c.page).where(store.ours(files))).all(), 50):
+        chosen = sa.tuple_(files.c.file, files.c.page).in_([tuple(row) for row in chunk])
+        for page in store.db.execute(files.select().where(store.ours(files), chosen)).all():
+            records = json.loads(page.records)
+            if len(left := [each for each in records if each[0] not in ids]) < len(records):
+                its_row = (store.ours(files), files.c.file == page.file, files.c.page == page.page)
+                store.db.execute(files.update().where(*its_row).values(records=json.dumps(left)))

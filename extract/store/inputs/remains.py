@@ -1,0 +1,136 @@
+"""Where else a database holds the records that are to be forgotten: under other ids, and in copies of the table."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from extract.store.db import Owner, Store, chunks, forgotten, ledger, tables, texts
+from extract.store.inputs.staging import BLANK
+from extract.text import digest
+
+
+@dataclass
+class Traces:
+    """By what a record is found once it is erased. They are kept only for as long as they lead to something."""
+
+    # The hashes of its texts, and of the learned models' files that have its words.
+    texts: set[str] = field(default_factory=set)
+    models: set[str] = field(default_factory=set)
+
+
+class Copy(NamedTuple):
+    """Another record with the same text."""
+
+    table: str
+    id: str
+    text_hash: str
+
+
+def kept_traces(store: Store, ids: Sequence[str]) -> defaultdict[str, Traces]:
+    """Those of the ids that were forgotten before."""
+    traces = defaultdict[str, Traces](Traces)
+    for chunk in chunks(ids):
+        by_hash = {digest(id): id for id in chunk}
+        query = sa.select(forgotten.c.id_hash, forgotten.c.traces).where(store.ours(forgotten))
+        for id_hash, kept in store.db.execute(query.where(forgotten.c.id_hash.in_(by_hash))):
+            if kept:
+                traces[by_hash[id_hash]] = Traces(*map(set, json.loads(kept)))
+    return traces
+
+
+def keep_traces(store: Store, traces: Mapping[str, Traces]) -> None:
+    """Call it once the ids are barred."""
+    rows = [
+        {"hash": digest(id), "kept": json.dumps([sorted(own.texts), sorted(own.models)]) if own != Traces() else None}
+        for id, own in traces.items()
+    ]
+    if rows:
+        chosen = forgotten.update().where(store.ours(forgotten), forgotten.c.id_hash == sa.bindparam("hash"))
+        store.db.execute(chosen.values(traces=sa.bindparam("kept")), rows)
+
+
+def stored_texts(store: Store, ids: Sequence[str]) -> Iterator[tuple[str, str, set[str]]]:
+    """Each record's id and text, and the hashes of the other texts that it has had."""
+    for chunk in chunks(ids, 50):
+        earlier = defaultdict[str, set[str]](set)
+        for table in (tables.rejects, tables.corrections):
+            query = sa.select(table.c.record_id, table.c.text_hash).where(store.ours(table))
+            for id, text_hash in store.db.execute(query.where(table.c.record_id.in_(chunk))):
+                earlier[id].add(text_hash)
+        entries = sa.select(ledger.c.record_id, ledger.c.text, ledger.c.text_hash, ledger.c.row_hash)
+        for entry in store.db.execute(entries.where(store.ours(ledger), ledger.c.record_id.in_(chunk))).all():
+            yield (
+                entry.record_id,
+                entry.text,
+                {*earlier[entry.record_id], entry.row_hash} - {None, BLANK, entry.text_hash},
+            )
+
+
+def answered_texts(store: Store, ids: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Each id with the hash of a text for which it was asked."""
+    for chunk in chunks(ids):
+        query = sa.select(texts.c.record_id, texts.c.text_hash).where(store.ours(texts), texts.c.record_id.in_(chunk))
+        yield from store.db.execute(query).all()
+
+
+def read_otherwise(store: Store, ids: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Each id that another pipeline has made another text of, as from more columns, with that text's hash."""
+    pipelines = store.db.execute(sa.select(tables.pipelines.c.table_name)).scalars().all()
+    others, other = [name for name in pipelines if name != store.table], ledger.alias()
+    pairs = sa.select(ledger.c.record_id, other.c.text_hash, ledger.c.text, other.c.text).add_columns(
+        ledger.c.raw_text, other.c.raw_text
+    )
+    pairs = pairs.where(store.ours(ledger), other.c.table_name.in_(others), other.c.record_id == ledger.c.record_id)
+    for chunk in chunks(ids if others else (), 50):
+        for id, text_hash, ours, theirs, *raw in store.db.execute(pairs.where(ledger.c.record_id.in_(chunk))).all():
+            has_the_same_bytes = all(raw) and raw[0].partition(":")[0] == raw[1].partition(":")[0]
+            if ours and theirs and (has_the_same_bytes or ours in theirs or theirs in ours):
+                yield id, text_hash
+
+
+def copies_of(store: Store, hashes: Collection[str], ids: Collection[str]) -> list[Copy]:
+    """The records of any pipeline that have or had one of these texts, apart from our own `ids`."""
+    found = set[Copy]()
+    for chunk in chunks(hashes):
+        for column in (ledger.c.text_hash, ledger.c.row_hash, texts.c.text_hash):
+            query = sa.select(column.table.c.table_name, column.table.c.record_id, column).where(column.in_(chunk))
+            found.update(Copy(*row) for row in store.db.execute(query))
+    return sorted(copy for copy in found if copy.table != store.table or copy.id not in ids)
+
+
+def drop_prompts(store: Store, is_chosen: Callable[[str], bool]) -> None:
+    """Erase the system prompts of this pipeline's runs that had one which is chosen."""
+    runs = tables.runs
+    for page in store.pages(sa.select(runs.c.run_id, runs.c.prompts).where(store.ours(runs)), runs.c.run_id, 50):
+        if chosen := [run.run_id for run in page if any(map(is_chosen, json.loads(run.prompts).values()))]:
+            store.db.execute(runs.update().where(runs.c.run_id.in_(chosen)).values(prompts="{}"))
+
+
+def pipeline_file_of(store: Store, table: str) -> str | None:
+    query = sa.select(tables.pipelines.c.owner).where(tables.pipelines.c.table_name == table)
+    return Owner(**json.loads(owner)).file if (owner := store.db.execute(query).scalar()) else None
+
+
+def other_tables_with(store: Store, ids: Sequence[str]) -> list[str]:
+    """The tables that were renamed or copied from this pipeline's, and have rows of these records."""
+    db, found = store.db, []
+    known = {*tables.metadata.tables, *db.execute(sa.select(tables.owned.c.name)).scalars()}
+    runs_of_others = sa.select(tables.runs.c.run_id).where(~store.ours(tables.runs))
+    for name in sorted(set(sa.inspect(db.connection).get_table_names()) - known):
+        # A table that we may not read, or whose `_id` is no text, is not one of those.
+        with suppress(sa.exc.DBAPIError, sa.exc.NoSuchTableError):
+            types = db.column_types(name)
+            if not isinstance(types.get("_id"), sa.String) or not ("_run_id" in types or store.table in name):
+                continue
+            table = sa.table(name, *map(sa.column, types))
+            rows = sa.select(table.c._id).limit(1)
+            if "_run_id" in types:
+                rows = rows.where(table.c._run_id.not_in(runs_of_others))
+            if any(db.execute(rows.where(table.c._id.in_(chunk))).first() for chunk in chunks(ids)):
+                found.append(name)
+    return found

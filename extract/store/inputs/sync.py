@@ -1,0 +1,317 @@
+"""Bringing the ledger in line with the staged input, by comparing hashes a page at a time."""
+
+import json
+import logging
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from typing import Any
+
+import sqlalchemy as sa
+
+from extract.errors import InputError
+from extract.records import Outcome, Problem, Reason, Rejected
+from extract.store.db import RejectStatus, State, forgotten, ledger, now, rejects
+from extract.store.inputs.changes import Comparison
+from extract.store.inputs.first_reading import FirstReading
+from extract.store.inputs.known_files import Doubts
+from extract.store.inputs.staging import StagedInput, StagedRecord
+from extract.store.review import with_dismissed_rows
+from extract.store.rows import (
+    NewText,
+    Writer,
+    add,
+    change_notes,
+    change_text,
+    close_rejects,
+    duplicate_of_entry,
+    entries_by_id,
+    entry_pages,
+    forgotten_among,
+    jobs_of,
+    mark_dismissed,
+    remove,
+)
+from extract.store.work import Selection
+from extract.text import counted, digest_of_keep, printable
+
+log = logging.getLogger("extract")
+
+MEND_CLASH = 'Give each its own id, or set on_duplicate = "last" under [source].'
+_NOTES = ("raw_text", "raw_keep", "unread")
+_COMPARED = ("record_id", "text_hash", "keep", "unreadable", *_NOTES, "row_hash", "state", "batch", "run_id")
+
+
+@dataclass
+class _Page:
+    """What is to be done about a page of staged records."""
+
+    new: list[StagedRecord] = field(default_factory=list)
+    changed: list[StagedRecord] = field(default_factory=list)
+    # Of those, the ids whose text is back to the one that their row was made from.
+    as_their_rows: set[str] = field(default_factory=set)
+    # The ids of unchanged records whose stored text is not what today's reader gives.
+    read_otherwise: list[str] = field(default_factory=list)
+    # By id, the `keep` values as JSON, and the ledger's other columns that change.
+    rekept: dict[str, str] = field(default_factory=dict)
+    notes: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+
+class Sync:
+    """`links` has, by id, the columns that tie each new document to its file."""
+
+    def __init__(
+        self,
+        writer: Writer,
+        staged_input: StagedInput,
+        selection: Selection,
+        links: Mapping[str, dict[str, Any]],
+        first_reading: FirstReading | None,
+    ) -> None:
+        self._first_reading = first_reading
+        self._writer, self._staged_input, self._selection, self._links = writer, staged_input, selection, links
+        self._store = store = writer.store
+        self._comparison = Comparison(store, staged_input)
+        self._has_forgotten = store.count(forgotten) > 0
+        last = store.db.execute(sa.select(sa.func.max(ledger.c.seq)).where(store.ours(ledger))).scalar()
+        self._next_seq = (last or 0) + 1
+        self._known = sa.select(*(ledger.c[name] for name in _COMPARED)).where(
+            store.ours(ledger), ledger.c.record_id.in_(sa.bindparam("ids"))
+        )
+        self._chosen = frozenset(selection.ids)
+        self._kept, self._has_warned_of_texts = 0, False
+        self.unread_attachments = 0
+        # A sentence on one of those, from a mail that was parsed tonight.
+        self.first_unread: str | None = None
+        # Where the ledger needs a text from a file that was not opened.
+        self.doubts = Doubts()
+
+    def run(self, check_stop: Callable[[], None]) -> int:
+        """Returns how many of the staged ids are in the ledger: all but the forgotten, and the new blank ones."""
+        self._check_that_all_fit()
+        synced = 0
+        for staged in self._staged_input.pages():
+            check_stop()
+            remembered = self._without_forgotten(staged)
+            synced += len(remembered)
+            known = {
+                row[0]: row
+                for row in self._store.db.execute(self._known, {"ids": [record[0] for record in remembered]}).all()
+            }
+            page = _Page()
+            for record in remembered:
+                if record.unread_count:
+                    self._count_unread(record)
+                if (entry := known.get(record.id)) is None and record.is_blank:
+                    synced -= 1
+                elif entry is None and not record.was_parsed:
+                    self._doubt(record)
+                    synced -= 1
+                elif entry is None:
+                    page.new.append(record)
+                elif self._chosen or not _is_plainly_the_same(entry, record):
+                    self._compare(entry, record, page)
+            self._write(page)
+            self._warn_of_unread_texts(page.read_otherwise)
+        if self._kept:
+            log.warning(
+                f"Kept the stored text of {counted(self._kept, 'unchanged record')} that would read differently today. "
+                "To send today's text, run with --refresh."
+            )
+        return synced
+
+    def drop_rejects_of_mended_files(self, was_parsed: Callable[[str], bool]) -> None:
+        """A mailbox that could not be read stood under its file's name, which no mail in it has."""
+        store = self._store
+        is_open = (rejects.c.reason == Reason.UNREADABLE, rejects.c.status == RejectStatus.OPEN)
+        ids = sa.select(rejects.c.record_id).where(store.ours(rejects), *is_open)
+        query = sa.select(ledger.c.record_id, ledger.c.file).where(
+            store.ours(ledger), ledger.c.record_id.in_(ids), ledger.c.row_hash.is_(None)
+        )
+        for id, file in store.db.execute(query).all():
+            if file and was_parsed(file) and not self._staged_input.among([id]):
+                with store.db.transaction():
+                    close_rejects(store, [id], RejectStatus.SUPERSEDED)
+                    remove(store, id)
+
+    def reject_what_cannot_be_sent(self) -> None:
+        """A record with no text, and one whose id has several. A reviewer's `retry` may have made either pending."""
+        store, is_pending = self._store, ledger.c.state == State.PENDING
+        for entries in entry_pages(store, is_pending, ledger.c.unreadable.is_not(None)):
+            rejected = (Rejected(Reason.UNREADABLE, [Problem(entry.unreadable)]) for entry in entries)
+            self._writer.write(list(map(Outcome, jobs_of(store, entries), rejected)))
+        if not store.count(rejects, rejects.c.reason == Reason.DUPLICATE_ID):
+            return
+        for entries in entry_pages(store, is_pending, sa.exists().where(duplicate_of_entry(store))):
+            clash = Rejected(Reason.DUPLICATE_ID, [Problem(f"This id has several different texts. {MEND_CLASH}")])
+            self._writer.write([Outcome(job, clash) for job in jobs_of(store, entries)])
+
+    def _warn_of_unread_texts(self, ids: list[str]) -> None:
+        """A record from before an upgrade keeps its text though a later sheet has another, which must not go unsaid."""
+        if ids and not self._has_warned_of_texts and (clashes := self._staged_input.clashes(ids)):
+            self._has_warned_of_texts = True
+            id, origins = next(iter(clashes.items()))
+            log.warning(
+                f"Some ids keep the text that was stored before the upgrade, and their other texts are not read, such "
+                f"as {printable(id)} ({', '.join(origins[:5])}). Give each its own id, or hide a sheet to leave it out."
+            )
+
+    def _check_that_all_fit(self) -> None:
+        dialect = self._store.db.dialect
+        limits = dialect.longest_id, dialect.longest_text(self._store.db.connection)
+        if min(limits) == sys.maxsize or not (found := self._staged_input.first_longer_than(*limits)):
+            return
+        id, origin = found
+        if len(id) > dialect.longest_id:
+            raise InputError(
+                f"{origin}: the id has {len(id):,} characters, and {dialect.title} can index only "
+                f"{dialect.longest_id}. Shorten it, or set `source.id` to another column."
+            )
+        raise InputError(
+            f"{origin}: the record has over {limits[1]:,} bytes, which is all that the database server takes at once. "
+            "Raise its max_allowed_packet to 128M."
+        )
+
+    def _without_forgotten(self, page: list[StagedRecord]) -> list[StagedRecord]:
+        if not self._has_forgotten:
+            return page
+        gone = forgotten_among(self._store, (record.id for record in page))
+        return [record for record in page if record.id not in gone]
+
+    def _doubt(self, staged: StagedRecord) -> None:
+        self.doubts.files.add(staged.file)
+        self.doubts.contents.add(staged.content)
+
+    def _count_unread(self, staged: StagedRecord) -> None:
+        self.unread_attachments += staged.unread_count
+        if staged.unread and not self.first_unread:
+            self.first_unread = f"In {staged.id}, {json.loads(staged.unread)[0]}"
+
+    def _compare(self, entry: Any, staged: StagedRecord, page: _Page) -> None:
+        if staged.was_not_opened:
+            # A file that is out of reach for a night has not changed.
+            return
+        selection, comparison = self._selection, self._comparison
+        is_chosen = not self._chosen or staged.id in self._chosen
+        is_anew = selection.refresh and is_chosen
+        takes_todays = is_anew and not staged.is_unreadable
+        has_new_text = entry.text_hash != staged.text_hash and (
+            takes_todays or not comparison.has_same_content(entry, staged)
+        )
+        has_new_keep = digest_of_keep(entry.keep) != staged.keep_hash and (
+            takes_todays or not comparison.has_same_cells_kept(entry, staged)
+        )
+        if not staged.was_parsed:
+            is_retried = entry.state == State.PENDING or (entry.state == State.REJECTED and selection.retry_rejected)
+            if has_new_text or has_new_keep or is_anew or (entry.unreadable and is_retried and is_chosen):
+                self._doubt(staged)
+            return
+        first_reading = None if is_anew else self._first_reading
+        if (has_new_text or has_new_keep) and first_reading and first_reading.keeps(entry, staged):
+            page.notes[staged.id] = _notes(staged) | {
+                "raw_text": staged.raw_text or staged.text_hash,
+                "raw_keep": staged.raw_keep or staged.keep_hash,
+            }
+            return
+        if has_new_keep:
+            page.rekept[staged.id] = staged.keep or "{}"
+        if has_new_text:
+            self._change(entry, staged, page)
+        elif entry.text_hash != staged.text_hash and entry.raw_text is None and not staged.is_unreadable:
+            self._kept += 1
+        elif entry.text_hash != staged.text_hash:
+            page.read_otherwise.append(staged.id)
+        notes = _notes(staged) | _of_what_stays(entry, staged, text=not has_new_text, keep=not has_new_keep)
+        if any(getattr(entry, name) != notes[name] for name in _NOTES):
+            page.notes[staged.id] = notes
+
+    def _change(self, entry: Any, staged: StagedRecord, page: _Page) -> None:
+        page.changed.append(staged)
+        if entry.row_hash == staged.text_hash:
+            page.as_their_rows.add(staged.id)
+
+    def _write(self, page: _Page) -> None:
+        if not (page.new or page.changed or page.rekept or page.notes):
+            return
+        store, writer = self._store, self._writer
+        dismissed = with_dismissed_rows(store, {staged.id: staged.text_hash for staged in page.changed})
+        heeding_keys = store.db.dialect.enforcing_foreign_keys(store.db.connection) if dismissed else nullcontext()
+        with heeding_keys, store.db.transaction():
+            notes = ({"keep": record.keep, **_notes(record), **self._link(record)} for record in page.new)
+            add(store, list(zip(self._with_texts(page.new), notes, strict=True)), self._next_seq)
+            self._next_seq += len(page.new)
+            if ids := [record.id for record in page.changed]:
+                change_text(store, self._with_texts(page.changed), page.as_their_rows)
+                close_rejects(store, ids, RejectStatus.SUPERSEDED)
+                writer.results.mark_stale(writer.fingerprint, ids)
+                if writer.evidence:
+                    writer.evidence.update(ids)
+            if dismissed:
+                # A row from the text between that the database will not delete is replaced as any other.
+                store.db.write_unless_refused(dismissed, self._dismiss_again)
+            change_notes(store, page.notes)
+            change_notes(store, {id: self._links[id] for id in page.notes if id in self._links})
+            change_notes(store, {id: {"keep": keep} for id, keep in page.rekept.items()})
+            bookkeeping = {"_run_id": writer.run_id, "_updated_at": now()}
+            writer.results.update_kept({id: json.loads(keep) for id, keep in page.rekept.items()}, bookkeeping)
+            self._reject_clashes([record.id for record in page.new + page.changed])
+
+    def _dismiss_again(self, ids: list[str]) -> None:
+        """Take out the rows of records that are back to a text whose row a person has dismissed."""
+        mark_dismissed(self._store, ids)
+        self._writer.delete_rows(ids)
+
+    def _link(self, staged: StagedRecord) -> dict[str, Any]:
+        """The columns that tie a new record to its file. One that cannot be read stands under its own name."""
+        file = staged.file if staged.is_its_file else None
+        return self._links.get(staged.id) or {
+            "file": file,
+            "file_name": None,
+            "file_address": None,
+            "file_has_left": None,
+        }
+
+    def _with_texts(self, staged: list[StagedRecord]) -> list[NewText]:
+        texts = self._staged_input.texts([record.id for record in staged])
+        return [NewText(record.id, texts[record.id], record.text_hash, record.unreadable) for record in staged]
+
+    def _reject_clashes(self, ids: list[str]) -> None:
+        clashes = self._staged_input.clashes(ids)
+        entries = [
+            entry for entry in entries_by_id(self._store, list(clashes)).values() if entry.state == State.PENDING
+        ]
+        outcomes = []
+        for job in jobs_of(self._store, entries) if entries else ():
+            problem = Problem(
+                f"This id has {len(clashes[job.id])} different texts ({', '.join(clashes[job.id][:5])}). {MEND_CLASH}"
+            )
+            outcomes.append(Outcome(job, Rejected(Reason.DUPLICATE_ID, [problem])))
+        if outcomes:
+            self._writer.write(outcomes)
+
+
+def _notes(staged: StagedRecord) -> dict[str, Any]:
+    return {"raw_text": staged.raw_text, "raw_keep": staged.raw_keep, "unread": staged.unread}
+
+
+def _of_what_stays(entry: Any, staged: StagedRecord, *, text: bool, keep: bool) -> dict[str, Any]:
+    """Where the stored text or `keep` values stay though tonight's differ, so does what they were made from."""
+    if staged.is_unreadable and text and not entry.unreadable:
+        return {name: getattr(entry, name) for name in ("raw_text", "raw_keep", "unread") if getattr(entry, name)}
+    notes = {}
+    if text and staged.raw_text is None and entry.text_hash != staged.text_hash:
+        notes["raw_text"] = entry.raw_text
+    if keep and staged.raw_keep is None and digest_of_keep(entry.keep) != staged.keep_hash:
+        notes["raw_keep"] = entry.raw_keep
+    return notes
+
+
+def _is_plainly_the_same(entry: Any, staged: StagedRecord) -> bool:
+    """The usual case, a table's unchanged row. It is unpacked, since a row's attributes are slow to read."""
+    _, text_hash, keep, _, raw_text = entry[:5]
+    return bool(
+        text_hash == staged.text_hash
+        and staged.raw_text is raw_text is None
+        and digest_of_keep(keep) == staged.keep_hash
+    )

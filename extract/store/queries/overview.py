@@ -1,0 +1,243 @@
+"""What the report shows. Of the rows, only totals and a few samples are read."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
+from typing import Any
+
+import sqlalchemy as sa
+
+from extract.grounding import for_review
+from extract.records import FieldPath, JsonObject, Problem, Span, dotted, without_positions
+from extract.schema.layout import Column, Kind, TableLayout
+from extract.schema.loaders import hides_any, is_masked_by_the_model
+from extract.schema.validation import Schema
+from extract.store.db import AWAITS_REVIEW, HAS_CURRENT_ROW, Store, count_of, ledger, load_problems, rejects, runs
+from extract.store.queries.shown_evidence import evidence_for
+from extract.store.queries.status import Status, status_of
+from extract.store.rows import stored_tables
+from extract.text import parse_json
+
+_RUNS = 30
+_FAULTY_FIELDS = 10
+_PATH_STEPS = 4
+_SAMPLES = 6
+# So many of the newest rows are looked at for a value that the schema masks.
+_CHECKED_FOR_MASKS = 50
+_ITEMS = 3
+_TEXT_CHARACTERS = 10_000
+
+
+@dataclass(frozen=True)
+class Bill:
+    """Over every run. `unpriced` counts the runs that made requests at no known price."""
+
+    runs: int = 0
+    requests: int = 0
+    tokens: int = 0
+    cost: float | None = None
+    unpriced: int = 0
+
+
+@dataclass(frozen=True)
+class FieldCoverage:
+    """`total` counts rows, or items for a field of a list's items."""
+
+    path: tuple[str, ...]
+    filled: int
+    total: int
+    of_items: bool = False
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A stored row, or an open reject with its last answer."""
+
+    id: str
+    # A text of `length` characters, or the passages of it that matter.
+    text: str
+    length: int
+    values: dict[FieldPath, Any]
+    # For each list, how many items `values` leaves out.
+    more_items: dict[str, int]
+    stale: bool = False
+    corrected: bool = False
+    reason: str | None = None
+    problems: list[Problem] = field(default_factory=list)
+    model: str | None = None
+    # From the evidence table, by dotted field. Where there are any, `text` is whole.
+    places: dict[str, Span] = field(default_factory=dict)
+    # Whether the text may have a value that the schema hides, and so only the row's own values may be shown.
+    is_withheld: bool = False
+
+
+@dataclass(frozen=True)
+class Overview:
+    status: Status
+    spending: Bill = Bill()
+    # Open rejects by dotted field name. The name is empty for a problem of no single field.
+    faulty_fields: dict[str, int] = field(default_factory=dict)
+    fills: list[FieldCoverage] = field(default_factory=list)
+    rows: list[Sample] = field(default_factory=list)
+    rejects: list[Sample] = field(default_factory=list)
+
+
+def overview_of(store: Store, schema: Schema, fingerprint: str) -> Overview:
+    layout = schema.layout
+    status = status_of(store, fingerprint, _RUNS)
+    # The schema may have changed since the last run, so columns are read as they are stored.
+    tables = {table.name: table for table in stored_tables(store)}
+    has_table = store.table in tables
+    has_masks = has_table and _has_masks(store, schema, tables)
+    rows = _newest_rows(store, layout, tables) if has_table else ()
+    rejected = [_reject_sample(reject, layout) for reject in _newest_rejects(store, list(status.rejects))]
+    return Overview(
+        status,
+        _spending(store),
+        _faulty_fields(store),
+        list(_fills(store, layout, tables)) if has_table else [],
+        [replace(row, is_withheld=has_masks) for row in rows],
+        # A reject's answer has not been through the code that would mask it.
+        list(map(_withheld, rejected)) if rejected and (has_masks or schema.may_hide()) else rejected,
+    )
+
+
+def _has_masks(store: Store, schema: Schema, tables: dict[str, sa.Table]) -> bool:
+    newest = sa.select(ledger.c.record_id, ledger.c.answer).where(store.ours(ledger), HAS_CURRENT_ROW)
+    for id, stored in store.db.execute(newest.order_by(ledger.c.seq.desc()).limit(_CHECKED_FOR_MASKS)).all():
+        answer, row = parse_json(stored), _row_of(store, tables, id)
+        text = store.db.execute(sa.select(ledger.c.text).where(store.ours(ledger), ledger.c.record_id == id)).scalar()
+        if is_masked_by_the_model(answer, text or ""):
+            return True
+        if row and hides_any(answer, _values_of(store, schema.layout, tables, row, None), schema.shape):
+            return True
+    return False
+
+
+def _withheld(reject: Sample) -> Sample:
+    """Only the fields that are at fault, since a problem's message may quote a value."""
+    problems = [Problem("has a problem", problem.path) for problem in reject.problems if problem.path]
+    return replace(reject, text="", values={}, more_items={}, problems=problems, is_withheld=True)
+
+
+def _spending(store: Store) -> Bill:
+    run, total = runs.c, sa.func.sum
+    unpriced = count_of(run.cost_usd.is_(None), run.requests > 0)
+    tokens = total(run.input_tokens + run.output_tokens)
+    query = sa.select(sa.func.count(), total(run.requests), tokens, total(run.cost_usd), unpriced)
+    count, requests, used, cost, unknown = store.db.execute(query.where(store.ours(runs))).one()
+    return Bill(count, int(requests or 0), int(used or 0), cost, unknown)
+
+
+def _faulty_fields(store: Store) -> dict[str, int]:
+    counts = Counter[str]()
+    for page in store.pages(sa.select(rejects.c.problems).where(store.ours(rejects), AWAITS_REVIEW), rejects.c.number):
+        for problems, _ in page:
+            # List positions are left out, so that a field counts once whichever items are at fault.
+            counts.update({dotted(without_positions(each.path[:_PATH_STEPS])) for each in load_problems(problems)})
+    return dict(sorted(counts.items(), key=lambda each: (-each[1], each[0]))[:_FAULTY_FIELDS])
+
+
+def _fills(store: Store, layout: TableLayout, tables: dict[str, sa.Table]) -> Iterator[FieldCoverage]:
+    rows, filled = _count_filled(store, tables[store.table], layout.columns)
+    yield from (FieldCoverage(column.path, filled.get(column, 0), rows) for column in layout.columns)
+    for child in layout.children:
+        if (table := tables.get(child.table(store.table))) is None:
+            yield FieldCoverage((child.field,), 0, rows)
+            continue
+        first_items = sa.select(sa.func.count()).where(table.c._position == 0)
+        yield FieldCoverage((child.field,), store.db.execute(first_items).scalar_one(), rows)
+        items, filled = _count_filled(store, table, child.columns)
+        for column in child.columns:
+            yield FieldCoverage((child.field, *column.path), filled.get(column, 0), items, of_items=True)
+
+
+def _count_filled(store: Store, table: sa.Table, columns: tuple[Column, ...]) -> tuple[int, dict[Column, int]]:
+    stored = [column for column in columns if column.name in table.c]
+    counts = (count_of(_is_filled(table.c[column.name])) for column in stored)
+    total, *filled = store.db.execute(sa.select(sa.func.count(), *counts).select_from(table)).one()
+    return total, dict(zip(stored, filled, strict=True))
+
+
+def _is_filled(column: sa.ColumnElement[Any]) -> sa.ColumnElement[bool]:
+    empty = {Kind.TEXT: [""], Kind.JSON: ['""', "[]", "{}"]}.get(column.info["kind"])
+    return sa.cast(column, sa.Text).not_in(empty) if empty else column.is_not(None)
+
+
+def _records(store: Store) -> Any:
+    return sa.select(ledger.c.record_id, ledger.c.text).where(store.ours(ledger))
+
+
+def _newest_rows(store: Store, layout: TableLayout, tables: dict[str, sa.Table]) -> Iterator[Sample]:
+    """Only rows that were made from the text which the ledger holds now."""
+    current = _records(store).where(HAS_CURRENT_ROW)
+    for entry in store.db.execute(current.order_by(ledger.c.seq.desc()).limit(_SAMPLES)).all():
+        if (row := _row_of(store, tables, entry.record_id)) is None:
+            continue
+        values, more_items = _values_of(store, layout, tables, row, _ITEMS), {}
+        for child in layout.children:
+            if (table := tables.get(child.table(store.table))) is not None:
+                later = sa.select(sa.func.count()).where(table.c._id == entry.record_id, table.c._position >= _ITEMS)
+                more_items[child.field] = store.db.execute(later).scalar_one()
+        places = {each.field: (each.starts_at, each.ends_at) for each in evidence_for(store, entry.record_id)}
+        by_name = {str(path): each for path, each in values.items()}
+        text = entry.text if places else for_review(entry.text, by_name, (), _TEXT_CHARACTERS)
+        marks = row["_stale"], row["_corrected"]
+        yield Sample(
+            entry.record_id, text, len(entry.text), values, more_items, *marks, model=row["_model"], places=places
+        )
+
+
+def _row_of(store: Store, tables: dict[str, sa.Table], id: str) -> sa.RowMapping | None:
+    parent = tables[store.table]
+    return store.db.execute(parent.select().where(parent.c._id == id)).mappings().first()
+
+
+def _values_of(
+    store: Store, layout: TableLayout, tables: dict[str, sa.Table], row: sa.RowMapping, most_items: int | None
+) -> dict[FieldPath, Any]:
+    values: dict[FieldPath, Any] = {column.path: row.get(column.name) for column in layout.columns}
+    for child in layout.children:
+        if (table := tables.get(child.table(store.table))) is not None:
+            items = table.select().where(table.c._id == row["_id"]).order_by(table.c._position).limit(most_items)
+            for index, item in enumerate(store.db.execute(items).mappings()):
+                values |= {(child.field, index, *column.path): item.get(column.name) for column in child.columns}
+    return values
+
+
+def _newest_rejects(store: Store, reasons: list[str]) -> list[Any]:
+    """From each reason in turn, so that a rare one has a sample too."""
+    still_open = (store.ours(rejects), AWAITS_REVIEW)
+    newest = sa.select(rejects.c.number).where(*still_open).order_by(rejects.c.number.desc()).limit(_SAMPLES)
+    by_reason = [store.db.execute(newest.where(rejects.c.reason == reason)).scalars().all() for reason in reasons]
+    numbers = [number for turn in zip_longest(*by_reason) for number in turn if number is not None]
+    whole = _records(store).add_columns(rejects.c.reason, rejects.c.problems, rejects.c.answer, rejects.c.model)
+    whole = whole.where(store.ours(rejects), rejects.c.record_id == ledger.c.record_id)
+    chosen = numbers[: max(_SAMPLES, len(reasons))]
+    return [reject for number in chosen for reject in store.db.execute(whole.where(rejects.c.number == number))]
+
+
+def _reject_sample(reject: Any, layout: TableLayout) -> Sample:
+    answer: JsonObject = parse_json(reject.answer or "{}")
+    problems = load_problems(reject.problems)
+    values: dict[FieldPath, Any] = {column.path: column.pick(answer) for column in layout.columns if answer}
+    more_items = {}
+    for child in layout.children:
+        if not isinstance(items := answer.get(child.field), list):
+            continue
+        faulty = {each.path[1] for each in problems if each.path[:1] == (child.field,) and each.path[1:]}
+        for index in sorted(sorted(range(len(items)), key=lambda index: index not in faulty)[:_ITEMS]):
+            values |= {(child.field, index, *column.path): column.pick(items[index]) for column in child.columns}
+        more_items[child.field] = max(len(items) - _ITEMS, 0)
+    text = for_review(reject.text, answer, problems, _TEXT_CHARACTERS)
+    return Sample(
+        reject.record_id,
+        text,
+        len(reject.text),
+        values,
+        more_items,
+        reason=reject.reason,
+        problems=problems,
+        model=reject.model,
+    )

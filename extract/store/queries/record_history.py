@@ -1,0 +1,71 @@
+"""All that is stored about one record."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from extract.records import Accepted, Part, Reason, Scope
+from extract.store.db import Store, attempts, corrections, missing, rejects, replaced, runs
+from extract.store.queries.shown_evidence import Cell, by_cell, evidence_for, rows_of
+from extract.store.rows import Evidence, parts_of, require_known
+from extract.store.tasks import answers
+
+
+@dataclass(frozen=True)
+class RecordHistory:
+    entry: Any
+    # The stored rows, by table.
+    rows: dict[str, list[dict[str, Any]]]
+    attempts: list[Any]
+    rejects: list[Any]
+    corrections: list[Any]
+    # The system prompt of the last reply.
+    prompt: str | None
+    # Of a long record: the parts that it was read in, or those that are answered so far.
+    parts: list[Part]
+    # By table, position (None in the result table) and column. A column of JSON has some for each value inside it.
+    evidence: dict[Cell, list[Evidence]]
+    # Its row of `extract_missing`, if it has left the source.
+    missing: Any | None
+    # Its rows of `extract_replaced`, the latest first.
+    replaced: list[Any]
+
+
+def history_of(store: Store, id: str) -> RecordHistory:
+    def about(table: sa.Table, order: sa.Column[Any]) -> list[Any]:
+        return list(store.db.execute(table.select().where(store.ours(table), table.c.record_id == id).order_by(order)))
+
+    entry = require_known(store, [id])[id]
+    tried = about(attempts, attempts.c.id)
+    prompt = None
+    if last := next(
+        (each for each in reversed(tried) if each.kind == "reply" and not Scope.from_key(each.scope).choices), None
+    ):
+        prompts = store.db.execute(sa.select(runs.c.prompts).where(runs.c.run_id == last.run_id)).scalar()
+        prompt = json.loads(prompts or "{}").get(Scope.from_key(last.scope).prompt_key(last.mode))
+    rows = rows_of(store, [id])[id]
+    return RecordHistory(
+        entry,
+        rows,
+        tried,
+        about(rejects, rejects.c.number),
+        about(corrections, corrections.c.id),
+        prompt,
+        _parts(store, entry),
+        by_cell(evidence_for(store, id), store.table, rows),
+        next(iter(about(missing, missing.c.since)), None),
+        about(replaced, replaced.c.id)[::-1],
+    )
+
+
+def _parts(store: Store, entry: Any) -> list[Part]:
+    stored = answers.stored_for(store, [entry.record_id])[entry.record_id]
+    read = [
+        each.scope.part
+        for each in stored
+        if each.scope.part and each.model == stored[-1].model
+        if isinstance(each.verdict, Accepted) or each.verdict.reason is Reason.NO_MATCH
+    ]
+    return sorted(set(read)) or parts_of(entry)

@@ -1,0 +1,94 @@
+"""Evidence as commands give it out: beside its row's cells, and with no quote of a value that the row masks."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from extract.grounding import scalars_of
+from extract.schema.layout import Child, column_name
+from extract.schema.loaders import is_shown_by
+from extract.store.db import Store
+from extract.store.rows import (
+    Evidence,
+    evidence_name,
+    evidence_table,
+    has_evidence_table,
+    may_quote_masked_values,
+    stored_tables,
+)
+
+# A table, a position (None in the result table) and a column.
+Cell = tuple[str, int | None, str]
+# One record's rows, by table.
+Rows = dict[str, list[dict[str, Any]]]
+
+
+def evidence_for(store: Store, id: str) -> list[Evidence]:
+    """In the text's order."""
+    if not (store.keeps_evidence and has_evidence_table(store)):
+        return []
+    table = evidence_table(store)
+    query = sa.select(*(table.c[name] for name in Evidence._fields)).where(table.c._id == id)
+    found = [Evidence(*row) for row in store.db.execute(query.order_by(table.c.starts_at, table.c.field))]
+    return _not_masked(found, store.table, rows_of(store, [id])[id]) if may_quote_masked_values(store) else found
+
+
+def masked_evidence(store: Store) -> set[tuple[str, str]]:
+    """The id and the field of each row of the evidence table that must not be given out."""
+    if not may_quote_masked_values(store):
+        return set()
+    table, masked = evidence_table(store), set[tuple[str, str]]()
+    for page in store.pages(sa.select().distinct(), table.c._id):
+        rows = rows_of(store, [entry.page_key for entry in page])
+        by_id = defaultdict[str, list[Evidence]](list)
+        for id, *cells in store.db.execute(table.select().where(table.c._id.in_(rows))):
+            by_id[id].append(Evidence(*cells))
+        for id, found in by_id.items():
+            masked.update((id, quoted.field) for quoted in {*found} - {*_not_masked(found, store.table, rows[id])})
+    return masked
+
+
+def without_lines(
+    pages: Iterable[Sequence[Sequence[Any]]], keys: Collection[tuple[str, str]]
+) -> Iterator[Sequence[Sequence[Any]]]:
+    """Pages of the evidence table, without the rows that have these ids and fields."""
+    return ([line for line in page if (line[0], line[1]) not in keys] for page in pages)
+
+
+def rows_of(store: Store, ids: Sequence[str]) -> dict[str, Rows]:
+    tables = [table for table in stored_tables(store) if table.name != evidence_name(store)]
+    rows: dict[str, Rows] = {id: {table.name: [] for table in tables} for id in ids}
+    for table in tables:
+        for row in store.db.execute(table.select().where(table.c._id.in_(ids)).order_by(*table.primary_key)).mappings():
+            rows[row["_id"]][table.name].append(dict(row))
+    return rows
+
+
+def by_cell(evidence: list[Evidence], table: str, rows: Rows) -> dict[Cell, list[Evidence]]:
+    """By names alone, since the schema may have changed or may not load."""
+    columns = {name: {key.replace(".", "__"): key for key in each[0]} for name, each in rows.items() if each}
+    cells = defaultdict[Cell, list[Evidence]](list)
+    for each in evidence:
+        name, position, steps = table, None, tuple(each.field.split("."))
+        if steps[2:] and steps[1].isdecimal() and (child := Child(steps[0], ()).table(table)) in columns:
+            name, position, steps = child, int(steps[1]), steps[2:]
+        holders = (columns.get(name, {}).get(column_name(steps[:depth])) for depth in range(len(steps), 0, -1))
+        if column := next(filter(None, holders), None):
+            cells[name, position, column].append(each)
+    return dict(cells)
+
+
+def _not_masked(evidence: list[Evidence], table: str, rows: Rows) -> list[Evidence]:
+    cells = {(name, row.get("_position")): row for name, in_table in rows.items() for row in in_table}
+    shown = {
+        quoted
+        for (name, position, column), found in by_cell(evidence, table, rows).items()
+        for quoted in found
+        if any(
+            is_shown_by(quoted.quote, value, column)
+            for value in scalars_of(cells.get((name, position), {}).get(column))
+        )
+    }
+    return [quoted for quoted in evidence if quoted in shown]

@@ -1,0 +1,87 @@
+"""How a pipeline stands."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import sqlalchemy as sa
+
+from extract.store.db import (
+    AWAITS_REVIEW,
+    HAS_ROW,
+    IS_DELETED,
+    State,
+    Store,
+    count_of,
+    is_stale,
+    ledger,
+    missing,
+    rejects,
+    runs,
+)
+from extract.store.review import Accuracy, sampled_accuracy
+from extract.store.tasks import spending_in_all, spending_of
+from extract.store.work import Batches
+
+_OF_A_BATCH = ("status", "requests", "done", "created_at", "model")
+
+
+@dataclass(frozen=True)
+class Status:
+    table: str
+    rows: int = 0
+    stale: int = 0
+    pending: int = 0
+    dismissed: int = 0
+    # Open ones, by reason.
+    rejects: dict[str, int] = field(default_factory=dict)
+    # Open ones, oldest first, as the last `--batch` call found them.
+    batches: list[dict[str, Any]] = field(default_factory=list)
+    # By model: the stored `rows` that it made, and its requests, tokens and cost in all runs.
+    models: dict[str, dict[str, Any]] = field(default_factory=dict)
+    # Newest first.
+    runs: list[dict[str, Any]] = field(default_factory=list)
+    # What random samples show, if any were drawn.
+    accuracy: Accuracy | None = None
+    # The records that have left the source, and whose rows are marked or deleted.
+    missing: int = 0
+
+
+def status_of(store: Store, fingerprint: str, recent_runs: int = 10) -> Status:
+    entry, count = ledger.c, sa.func.count()
+    kinds = (
+        HAS_ROW,
+        is_stale(fingerprint),
+        (entry.state == State.PENDING) & ~IS_DELETED,
+        (entry.state == State.DISMISSED) & ~IS_DELETED,
+    )
+    totals = store.db.execute(sa.select(*map(count_of, kinds)).where(store.ours(ledger))).one()
+    rows, stale, pending, dismissed = map(int, totals)
+    still_open = sa.select(rejects.c.reason, count).where(store.ours(rejects), AWAITS_REVIEW)
+    by_reason = store.db.execute(still_open.group_by(rejects.c.reason).order_by(count.desc(), rejects.c.reason))
+    reasons = {row[0]: row[1] for row in by_reason}
+    shown = [column for column in runs.c if column.name not in ("table_name", "prompts")]
+    recent = sa.select(*shown).where(store.ours(runs)).order_by(runs.c.started_at.desc()).limit(recent_runs)
+    history = [{**run, "models": spending_of(run).as_dict()} for run in store.db.execute(recent).mappings()]
+    batches = [
+        {"id": batch.provider_id} | {key: getattr(batch, key) for key in _OF_A_BATCH} for batch in Batches(store).open()
+    ]
+    models, accuracy = _by_model(store), sampled_accuracy(store)
+    return Status(
+        store.table, rows, stale, pending, dismissed, reasons, batches, models, history, accuracy, store.count(missing)
+    )
+
+
+def models_of(run: dict[str, Any]) -> str:
+    """The names of those that one of a status's runs asked."""
+    return ", ".join(name for name, each in run["models"].items() if each["requests"]) or str(run["model"])
+
+
+def _by_model(store: Store) -> dict[str, dict[str, Any]]:
+    spending = spending_in_all(store)
+    made = sa.select(ledger.c.model, sa.func.count()).where(store.ours(ledger), HAS_ROW)
+    rows = {row[0]: row[1] for row in store.db.execute(made.group_by(ledger.c.model)) if row[0]}
+    return {
+        model: {"rows": rows.get(model, 0)}
+        | {key: each for key, each in spending.of(model).as_dict().items() if key != "accepted"}
+        for model in {**spending.models, **rows}
+    }

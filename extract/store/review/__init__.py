@@ -1,0 +1,16 @@
+"""What reviewers are offered, and what they have checked."""
+
+from extract.store.review import items, samples
+from extract.store.review.checked import LeftOut, checked_labels, is_checked, is_dismissed_row, reviewed_among
+from extract.store.review.items import ReviewItem, with_dismissed_rows
+from extract.store.review.rows_to_judge import (
+    StoredRow,
+    count_failing,
+    reviewable_among,
+    stored_rows,
+    typical_rows,
+    validated_rows,
+)
+from extract.store.review.sample_estimate import Accuracy
+from extract.store.review.samples import sampled_accuracy
+from extract.store.review.training_rows import IS_LEARNED, TrainingRow, Unfit, sampled, teachers_rows

@@ -1,0 +1,138 @@
+"""What people have checked. It follows from the closed rejects and the corrections, so it holds for every release.
+
+A check is a record's latest decision, and is about one text. A later `retry` or `dismiss` takes an `accept` back.
+"""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from enum import Enum
+from operator import attrgetter
+from typing import Any
+
+import sqlalchemy as sa
+
+from extract.records import Accepted, FieldPath, JsonObject, Reason
+from extract.schema.asking import Brief
+from extract.schema.validation import Labelled, with_blanks
+from extract.schema.versions import Renamer, objects_in
+from extract.store.db import DECIDED, OF_A_REVIEW, RejectStatus, State, Store, chunks, ledger, rejects
+from extract.store.review.items import NOT_ALL_COLUMNS, ReviewItem, with_items
+from extract.store.schemas import Versions, check_stored, renames_of
+from extract.text import dump_json
+
+
+class LeftOut(Enum):
+    """Why a check gives no label today."""
+
+    NEW_FIELD = "checked before a field was added"
+    INVALID = "with values that today's schema refuses"
+
+
+def is_checked(store: Store) -> sa.ColumnElement[bool]:
+    """True of a ledger entry whose present row a person has checked for its present text.
+
+    A refresh or a fill ends that, unless it leaves the very answer that the person accepted with no edit.
+    """
+    entry = ledger.c
+    is_from_the_import = sa.and_(
+        entry.state == State.ACCEPTED,
+        entry.run_id.endswith(OF_A_REVIEW),
+        # They differ if the row was filled while it was out.
+        entry.fingerprint == rejects.c.fingerprint,
+    )
+    return sa.exists().where(
+        _is_latest_decision(store),
+        _is_accepted_whole(),
+        entry.row_hash == entry.text_hash,
+        is_from_the_import | (rejects.c.answer == entry.answer),
+    )
+
+
+def is_dismissed_row(store: Store) -> sa.ColumnElement[bool]:
+    """True of a ledger entry that keeps a row, though a person has found nothing to store in its present text.
+
+    Releases 1.0 and 2.0 left every dismissed row in the table.
+    """
+    is_dismissed = rejects.c.status == RejectStatus.DISMISSED
+    return sa.exists().where(_is_latest_decision(store), is_dismissed, ledger.c.row_hash.is_not(None))
+
+
+def reviewed_among(store: Store, ids: Sequence[str]) -> set[str]:
+    """Those of one page of ids that a person has ever decided."""
+    query = sa.select(rejects.c.record_id).where(store.ours(rejects), rejects.c.status.in_(DECIDED))
+    return set(store.db.execute(query.where(rejects.c.record_id.in_(ids))).scalars())
+
+
+def checked_labels(
+    store: Store, brief: Brief, left_out: Counter[LeftOut] | None = None, since: datetime | None = None
+) -> Iterator[Labelled]:
+    """Each text with the values that a person saw or set, by today's field names, the newest check first.
+
+    A label outlasts a refresh of its row, since it is about the text. `left_out` counts the checks that give none.
+    """
+    versions = Versions(store, brief)
+    found_nothing = (rejects.c.status == RejectStatus.DISMISSED) & (rejects.c.reason == Reason.NO_MATCH)
+    query = sa.select(rejects.c.number).where(_is_latest_decision(store), _is_accepted_whole() | found_nothing)
+    query = query.where(store.ours(ledger)).order_by(rejects.c.closed_at.desc(), rejects.c.number.desc())
+    if since:
+        query = query.where(rejects.c.closed_at >= since)
+    for numbers in chunks(store.db.execute(query).scalars().all()):
+        details = sa.select(rejects.c.number, rejects.c.shown, rejects.c.closed_at, rejects.c.text_hash)
+        details = details.where(store.ours(rejects), rejects.c.number.in_(numbers))
+        checks = {each.number: each for each in store.db.execute(details)}
+        for page in with_items(store, [checks[each] for each in numbers if each in checks], attrgetter("number")):
+            for check, item in page:
+                # A run may have changed the text meanwhile, and an unreadable file has none.
+                if not (item and item.job.text_hash == check.text_hash and item.job.text.strip()):
+                    continue
+                gold = _gold(check, item, versions) if item.status is RejectStatus.ACCEPTED else None
+                if not isinstance(gold, LeftOut):
+                    yield Labelled(item.job.id, item.job.text, gold, f"the checked record {item.job.id}")
+                elif left_out is not None:
+                    left_out[gold] += 1
+
+
+def _is_latest_decision(store: Store) -> sa.ColumnElement[bool]:
+    """Picks the reject that a person last decided of a ledger entry, if that was for its present text."""
+    later = rejects.alias("later")
+    # Dismissing a dismissed record again says nothing new.
+    repeats = (later.c.status == RejectStatus.DISMISSED) & (rejects.c.status == RejectStatus.DISMISSED)
+    is_overruled = sa.exists().where(
+        store.ours(later),
+        later.c.record_id == rejects.c.record_id,
+        # As a plain comparison, SQLite would walk through all later rejects and not look up the record's.
+        later.c.number - rejects.c.number > 0,
+        later.c.status.in_(DECIDED),
+        ~(repeats & (later.c.reason == Reason.REQUESTED) & (later.c.text_hash == rejects.c.text_hash)),
+    )
+    its_own = (rejects.c.record_id == ledger.c.record_id) & (rejects.c.text_hash == ledger.c.text_hash)
+    return sa.and_(store.ours(rejects), its_own, ~is_overruled)
+
+
+def _is_accepted_whole() -> sa.ColumnElement[bool]:
+    return (rejects.c.status == RejectStatus.ACCEPTED) & rejects.c.shown.is_distinct_from(NOT_ALL_COLUMNS)
+
+
+def _gold(check: Any, item: ReviewItem, versions: Versions) -> JsonObject | LeftOut:
+    schema = versions.brief.schema
+    answer = schema.corrected(item.answer or {}, item.job.corrections)
+    if new := [path for path in versions.new_since(item.fingerprint) if _lacks(answer, path)]:
+        # In the gold format, a field that is left out is null. So the person must have seen its empty cell.
+        renamer = Renamer(schema.shape, renames_of(versions.store, since=check.closed_at))
+        shown = [renamer.path(tuple(each)) for each in json.loads(check.shown or "[]")]
+        if not all(any(column[: len(path)] == path for column in shown) for path in new):
+            return LeftOut.NEW_FIELD
+    verdict = check_stored(schema, dump_json(with_blanks(answer, schema.shape)), item.job, same_text=False)
+    if not isinstance(verdict, Accepted):
+        return LeftOut.INVALID
+    return {field.name: verdict.answer[field.name] for field in schema.shape.fields if field.name in verdict.answer}
+
+
+def _lacks(answer: JsonObject, path: FieldPath) -> bool:
+    """Whether the answer has a model to which this field belongs, and says nothing of the field."""
+    objects = [answer]
+    for step in path[:-1]:
+        objects = objects_in(each.get(str(step)) for each in objects)
+    return any(path[-1] not in each for each in objects)

@@ -1,0 +1,241 @@
+"""Rejects as a reviewer meets them: each with its record, to be offered, read and decided."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeVar
+
+import sqlalchemy as sa
+
+from extract.errors import ConfigError
+from extract.records import Corrections, FieldPath, Job, JsonObject, Outcome, Problem, Reason, Rejected
+from extract.schema.asking import Brief
+from extract.store.db import (
+    AWAITS_REVIEW,
+    DECIDED,
+    LIVE,
+    RejectStatus,
+    State,
+    Store,
+    chunks,
+    chunks_of_text,
+    dump_problems,
+    ledger,
+    load_problems,
+    rejects,
+)
+from extract.store.rows import (
+    by_path,
+    close_rejects,
+    entries_by_id,
+    jobs_of,
+    open_rejects,
+    require_known,
+    review_key,
+    stored_for,
+)
+from extract.store.schemas import check_row
+from extract.text import digest, dump_json, parse_json
+
+Subject = TypeVar("Subject")
+# What a closed reject has as `shown` if its file lacked a field's column, so that nobody saw that value.
+NOT_ALL_COLUMNS = "[]"
+_ACTIONS = {RejectStatus.ACCEPTED: "accept", RejectStatus.RETRIED: "retry", RejectStatus.DISMISSED: "dismiss"}
+_ASKED = Problem("Nothing failed. This record was sent to you to be checked.")
+DRAWN = Problem("This record was drawn at random. Check all of its values.")
+_DISMISSED = Problem("A reviewer dismissed this row. Write accept to bring it back.")
+
+
+class FilledRow(NamedTuple):
+    answer: JsonObject
+    fingerprint: str
+
+
+@dataclass(frozen=True)
+class ReviewItem:
+    number: int
+    key: str
+    status: RejectStatus
+    reason: Reason
+    problems: list[Problem]
+    answer: JsonObject | None
+    # The model that gave the answer, and the fingerprint that it was made under.
+    model: str | None
+    fingerprint: str
+    # The record as it is now.
+    job: Job
+    # What the reviewer who accepted it corrected.
+    made: Corrections
+    # Whether it shows the stored row itself, and not an answer that failed to replace it.
+    is_the_row: bool
+    # The stored row, if `--fill` has changed it while it was out with a reviewer.
+    filled: FilledRow | None
+
+    @property
+    def is_live(self) -> bool:
+        return self.status in LIVE
+
+    @property
+    def has_several_texts(self) -> bool:
+        """An id that came with several texts has the first of them, and one hash for them all."""
+        return bool(self.job.text) and self.job.text_hash != digest(self.job.text)
+
+    @property
+    def action_taken(self) -> str | None:
+        return _ACTIONS.get(self.status)
+
+
+def open_items(store: Store) -> Iterator[ReviewItem]:
+    """In the order that they opened."""
+    query = sa.select(rejects.c.number).where(store.ours(rejects), AWAITS_REVIEW)
+    for index in store.pages(query, rejects.c.number):
+        for page in with_items(store, index, attrgetter("number")):
+            yield from (item for _, item in page if item and item.is_live)
+
+
+def live_numbers(store: Store, ids: Sequence[str]) -> dict[str, int]:
+    """The latest of each record that is under review, in the order given."""
+    latest = _latest_live(store, ids)
+    return {id: latest[id].number for id in ids if id in latest}
+
+
+def _latest_live(store: Store, ids: Sequence[str]) -> dict[str, Any]:
+    query = sa.select(rejects.c.record_id, rejects.c.number, rejects.c.status, rejects.c.fingerprint)
+    query = query.where(store.ours(rejects), rejects.c.status.in_(LIVE))
+    found = (each for chunk in chunks(ids) for each in store.db.execute(query.where(rejects.c.record_id.in_(chunk))))
+    return {each.record_id: each for each in sorted(found, key=attrgetter("number"))}
+
+
+def items_in_order(store: Store, ids: Sequence[str]) -> Iterator[ReviewItem]:
+    for numbers in chunks(live_numbers(store, ids).values()):
+        for page in with_items(store, numbers, int):
+            yield from (item for _, item in page if item)
+
+
+def with_items(
+    store: Store, subjects: Sequence[Subject], number_of: Callable[[Subject], int | None]
+) -> Iterator[list[tuple[Subject, ReviewItem | None]]]:
+    """One page of items with their cases, a bounded amount of text at a time. Each is read when it is asked for."""
+    its_record = store.ours(ledger) & (ledger.c.record_id == rejects.c.record_id)
+    size = sa.func.length(ledger.c.text) + sa.func.coalesce(sa.func.length(rejects.c.answer), 0)
+    query = sa.select(rejects.c.number, size).join(ledger, its_record).where(store.ours(rejects))
+    wanted = rejects.c.number.in_([number_of(subject) for subject in subjects])
+    sizes = {row[0]: row[1] for row in store.db.execute(query.where(wanted))}
+    for chunk in chunks_of_text(subjects, lambda subject: sizes.get(number_of(subject), 0)):
+        found = _items(store, [number_of(subject) for subject in chunk])
+        yield [(subject, found.get(number_of(subject))) for subject in chunk]
+
+
+def _items(store: Store, numbers: Sequence[int | None]) -> dict[int | None, ReviewItem]:
+    found = store.db.execute(rejects.select().where(store.ours(rejects), rejects.c.number.in_(numbers))).all()
+    entries = entries_by_id(store, [reject.record_id for reject in found])
+    jobs = {job.id: job for job in jobs_of(store, list(entries.values()))}
+    history = stored_for(store, [reject.record_id for reject in found if reject.status == RejectStatus.ACCEPTED])
+    return {
+        reject.number: ReviewItem(
+            number=reject.number,
+            key=review_key(reject),
+            status=RejectStatus(reject.status),
+            reason=Reason(reject.reason),
+            problems=load_problems(reject.problems),
+            answer=None if reject.answer is None else parse_json(reject.answer),
+            model=reject.model,
+            fingerprint=reject.fingerprint,
+            job=jobs[reject.record_id],
+            made=by_path(each for each in history[reject.record_id] if each.made_at == reject.closed_at),
+            is_the_row=reject.status == RejectStatus.OFFERED and entry.state != State.DISMISSED,
+            filled=FilledRow(parse_json(entry.answer), entry.fingerprint) if _was_filled(entry, reject) else None,
+        )
+        for reject in found
+        if (entry := entries.get(reject.record_id))
+    }
+
+
+def _was_filled(entry: Any, reject: Any) -> bool:
+    """Every other change to a row ends its offer."""
+    is_an_offered_row = reject.status == RejectStatus.OFFERED and entry.state == State.ACCEPTED
+    return bool(is_an_offered_row and entry.fingerprint != reject.fingerprint)
+
+
+def table_with(store: Store, number: int) -> str | None:
+    """The pipeline in this database that has a reject of this number."""
+    return store.db.execute(sa.select(rejects.c.table_name).where(rejects.c.number == number).limit(1)).scalar()
+
+
+def needing_a_key(store: Store, ids: Sequence[str]) -> Iterator[tuple[Any, Job]]:
+    """A key stands for the values that its line shows. So a row that was filled since needs a second one."""
+    for chunk in chunks(dict.fromkeys(ids)):
+        entries, live = require_known(store, chunk), _latest_live(store, chunk)
+        needing = [entry for id, entry in entries.items() if id not in live or _was_filled(entry, live[id])]
+        yield from zip(needing, jobs_of(store, needing), strict=True)
+
+
+def offer(store: Store, ids: Sequence[str], brief: Brief, reason: Reason) -> None:
+    """Give stored rows and dismissed records a key, so that a reviewer can correct them."""
+    with store.db.transaction():
+        for entry, job in needing_a_key(store, ids):
+            if entry.state == State.PENDING:
+                raise ConfigError(f"The record {job.id} is pending, so it has nothing to correct. Run the pipeline.")
+            last, problems = entry, [DRAWN if reason is Reason.SAMPLED else _ASKED]
+            if entry.state != State.ACCEPTED:
+                its_own = rejects.select().where(store.ours(rejects), rejects.c.record_id == job.id)
+                # A row that was filled while it was out has two keys, and either may have dismissed it.
+                dismissed_first = (
+                    (rejects.c.status == RejectStatus.DISMISSED) & (rejects.c.text_hash == entry.text_hash)
+                ).desc()
+                last = store.db.execute(its_own.order_by(dismissed_first, rejects.c.number.desc()).limit(1)).one()
+                problems = [_DISMISSED] if last.removed_row else load_problems(last.problems)
+            elif isinstance(verdict := check_row(brief.schema, entry, job), Rejected):
+                problems = verdict.problems
+            rejected = Rejected(reason, problems, None if last.answer is None else parse_json(last.answer))
+            outcome = Outcome(job, rejected, last.model, fingerprint=last.fingerprint)
+            open_rejects(store, [(outcome, rejected)], entry.run_id, brief.fingerprint, RejectStatus.OFFERED)
+
+
+def keep_dismissed_rows(store: Store, items: Sequence[ReviewItem]) -> None:
+    """Give each closed item its row as it was when it left the table, which is what a later offer shows."""
+    rows = [(item.number, item.filled or FilledRow(item.answer or {}, item.fingerprint)) for item in items]
+    lines = [{"kept": number, "answer": dump_json(row.answer), "fingerprint": row.fingerprint} for number, row in rows]
+    keeping = rejects.update().where(store.ours(rejects), rejects.c.number == sa.bindparam("kept"))
+    store.db.execute(keeping.values(removed_row=True), lines)
+
+
+def with_dismissed_rows(store: Store, text_hashes: Mapping[str, str]) -> list[str]:
+    """Those of one page of records whose row for this text a person has dismissed, and not taken back."""
+    query = sa.select(rejects.c.record_id, rejects.c.text_hash, rejects.c.status, rejects.c.removed_row).where(
+        store.ours(rejects), rejects.c.record_id.in_(text_hashes), rejects.c.status.in_(DECIDED)
+    )
+    is_out: dict[str, bool] = {}
+    for id, text_hash, status, removed_row in store.db.execute(query.order_by(rejects.c.number)) if text_hashes else ():
+        if text_hash == text_hashes[id] and (removed_row or status != RejectStatus.DISMISSED):
+            is_out[id] = bool(removed_row)
+    return [id for id in is_out if is_out[id]]
+
+
+def mark_doubtful(store: Store, doubts: Mapping[str, Sequence[Problem]]) -> None:
+    """Give offered rows today's reasons for doubt, by id. They keep their keys, so an earlier file still imports."""
+    if lines := [{"marked": id, "problems": dump_problems(problems)} for id, problems in doubts.items()]:
+        its_offers = (rejects.c.record_id == sa.bindparam("marked"), rejects.c.status == RejectStatus.OFFERED)
+        marking = rejects.update().where(store.ours(rejects), *its_offers)
+        store.db.execute(marking.values(reason=Reason.DOUBTFUL), lines)
+
+
+def close_items(
+    store: Store,
+    shown: Sequence[tuple[ReviewItem, JsonObject, Sequence[FieldPath]]],
+    status: RejectStatus,
+    moment: datetime,
+) -> None:
+    """Each keeps the answer that its line showed, so that the same file can be recognised later.
+
+    With it come the paths of the line's columns, or none if the line lacked any of the answer's fields.
+    """
+    if shown:
+        closing = rejects.update().where(store.ours(rejects), rejects.c.number == sa.bindparam("decided"))
+        lines = [
+            {"decided": item.number, "answer": dump_json(answer) if answer else None, "shown": dump_json(columns)}
+            for item, answer, columns in shown
+        ]
+        store.db.execute(closing.values(status=status, closed_at=moment), lines)
+        close_rejects(store, [item.job.id for item, _, _ in shown], RejectStatus.SUPERSEDED)

@@ -1,0 +1,87 @@
+"""The stored rows with their texts, for judging them without a request."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from time import monotonic
+from typing import Any
+
+import sqlalchemy as sa
+
+from extract.records import Corrections, JsonObject, Problem, Rejected
+from extract.schema.asking import Brief
+from extract.store.db import HAS_CURRENT_ROW, Store, chunks, corrections, ledger
+from extract.store.rows import by_path, entry_pages, jobs_of, stored_for
+from extract.store.schemas import check_row
+from extract.text import parse_json
+
+# Counting the rows that fail stops at either of these, and then gives an estimate.
+MOST_VALIDATED = 50_000
+_SECONDS_TO_VALIDATE = 5
+# An order that has nothing to do with the input's, and is the same each time.
+_SCATTERED = ledger.c.seq * 2_654_435_761 % sa.literal(2**32, sa.BigInteger)
+
+
+@dataclass(slots=True)
+class StoredRow:
+    id: str
+    text: str
+    # By field name, as a reviewer sees it: with the corrections, and before the schema's validators.
+    answer: JsonObject
+    corrections: Corrections
+    # The run or the import that last stored it.
+    run_id: str
+
+
+def stored_rows(store: Store, *conditions: sa.ColumnElement[bool]) -> Iterator[StoredRow]:
+    """In order of arrival, a bounded amount of text at a time."""
+    for entries in entry_pages(store, HAS_CURRENT_ROW, *conditions):
+        yield from _rows_of(store, entries)
+
+
+def typical_rows(store: Store, size: int) -> Iterator[StoredRow]:
+    """At most so many, from all over the table. They are the same for as long as the table is."""
+    for chunk in chunks(_scattered(store, size)):
+        yield from stored_rows(store, ledger.c.seq.in_(chunk))
+
+
+def reviewable_among(store: Store, ids: Sequence[str]) -> dict[str, str]:
+    """Those that can be reviewed, each with the run or the import that last stored its row."""
+    query = sa.select(ledger.c.record_id, ledger.c.run_id).where(store.ours(ledger), HAS_CURRENT_ROW)
+    pages = (store.db.execute(query.where(ledger.c.record_id.in_(chunk))) for chunk in chunks(ids))
+    return {id: run_id for page in pages for id, run_id in page}
+
+
+def count_failing(store: Store, brief: Brief) -> tuple[int, bool]:
+    """How many rows fail today's schema, and whether that is an estimate from a part of them."""
+    is_older = ledger.c.fingerprint != brief.fingerprint
+    chosen = _scattered(store, MOST_VALIDATED, is_older)
+    total = len(chosen) if len(chosen) < MOST_VALIDATED else store.count(ledger, HAS_CURRENT_ROW, is_older)
+    deadline, validated, failed = monotonic() + _SECONDS_TO_VALIDATE, 0, 0
+    for chunk in chunks(chosen, 100):
+        for _, problems in validated_rows(store, brief, ledger.c.seq.in_(chunk)):
+            validated, failed = validated + 1, failed + bool(problems)
+        if monotonic() > deadline:
+            break
+    return round(failed * total / max(validated, 1)), validated < total
+
+
+def validated_rows(
+    store: Store, brief: Brief, *conditions: sa.ColumnElement[bool]
+) -> Iterator[tuple[Any, list[Problem]]]:
+    """Ledger entries, each with what today's schema finds wrong. A row of today's fingerprint has passed already."""
+    for entries in entry_pages(store, HAS_CURRENT_ROW, ledger.c.fingerprint != brief.fingerprint, *conditions):
+        for entry, job in zip(entries, jobs_of(store, entries), strict=True):
+            verdict = check_row(brief.schema, entry, job)
+            yield entry, verdict.problems if isinstance(verdict, Rejected) else []
+
+
+def _scattered(store: Store, size: int, *conditions: sa.ColumnElement[bool]) -> Sequence[int]:
+    query = sa.select(ledger.c.seq).where(store.ours(ledger), HAS_CURRENT_ROW, *conditions)
+    return store.db.execute(query.order_by(_SCATTERED).limit(size)).scalars().all()
+
+
+def _rows_of(store: Store, entries: Sequence[Any]) -> Iterator[StoredRow]:
+    made = stored_for(store, [entry.record_id for entry in entries], corrections.c.current)
+    for entry in entries:
+        id = entry.record_id
+        yield StoredRow(id, entry.text, parse_json(entry.answer), by_path(made.get(id, ())), entry.run_id)

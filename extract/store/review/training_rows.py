@@ -1,0 +1,121 @@
+"""A bounded sample of a pipeline's records with their answers, for a model to learn from or to read again."""
+
+import heapq
+from collections import Counter, OrderedDict
+from collections.abc import Iterator, Sequence
+from enum import Enum
+from itertools import zip_longest
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from extract.config.pipeline import LEARNED_PREFIX
+from extract.records import Accepted, Job, Reason
+from extract.schema.asking import Brief
+from extract.schema.validation import Labelled
+from extract.schema.versions import fields_to_fill
+from extract.store.db import HAS_CURRENT_ROW, LIVE, State, Store, chunks, ledger, rejects
+from extract.store.review.checked import is_dismissed_row
+from extract.store.rows import jobs_of
+from extract.store.schemas import Versions, check_row
+from extract.text import parse_json
+
+_SCANNED_AT_ONCE = 20_000
+# Few, since each may have a long text.
+_FETCHED_AT_ONCE = 50
+IS_LEARNED = sa.func.coalesce(ledger.c.model, "").startswith(LEARNED_PREFIX)
+
+
+class Unfit(Enum):
+    """Why a record is not learned from."""
+
+    LEARNED = "that a learned model made"
+    INVALID = "that today's schema refuses"
+    OUTDATED = "from before a field was added or changed (`extract run --fill` mends those)"
+    STALE = "from before the instructions, the examples or a validator changed (`extract run --refresh` mends those)"
+    TOO_LONG = "with a very long text"
+
+
+class TrainingRow(NamedTuple):
+    label: Labelled
+    is_a_persons: bool
+
+
+def teachers_rows(store: Store, brief: Brief, most: int, unfit: Counter[Unfit]) -> Iterator[TrainingRow]:
+    """Rows, and texts with nothing to extract, that no learned model made. Each text comes once."""
+    versions = Versions(store, brief)
+    found_nothing = sa.select(rejects.c.record_id).where(
+        store.ours(rejects),
+        rejects.c.reason == Reason.NO_MATCH,
+        rejects.c.status.in_(LIVE),
+        ~rejects.c.model.startswith(LEARNED_PREFIX),
+    )
+    is_a_row = HAS_CURRENT_ROW & ~IS_LEARNED & ~is_dismissed_row(store)
+    is_no_match = (ledger.c.state == State.REJECTED) & ledger.c.record_id.in_(found_nothing)
+    for entry, job in sampled(store, is_a_row | is_no_match, most):
+        if entry.state == State.REJECTED:
+            yield TrainingRow(Labelled(job.id, job.text, None, job.id), False)
+        elif _is_outdated(entry, job, versions):
+            unfit[Unfit.OUTDATED] += 1
+        elif _was_told_otherwise(entry, versions):
+            unfit[Unfit.STALE] += 1
+        elif isinstance(verdict := check_row(brief.schema, entry, job), Accepted):
+            yield TrainingRow(Labelled(job.id, job.text, verdict.answer, job.id), bool(job.corrections))
+        else:
+            unfit[Unfit.INVALID] += 1
+
+
+def sampled(store: Store, condition: sa.ColumnElement[bool], most: int) -> Iterator[tuple[Any, Job]]:
+    """The newest records take turns with a random sample of all, so that any beginning of this has both.
+
+    The newest show what tonight's texts are like, and the others what a sorted input has not shown lately.
+    """
+    newest, lowest = OrderedDict[str, int](), _LowestHashes(most)
+    query = sa.select(ledger.c.text_hash).where(store.ours(ledger), condition)
+    for page in store.pages(query, ledger.c.seq, _SCANNED_AT_ONCE):
+        for text_hash, seq in page:
+            newest[text_hash] = seq
+            newest.move_to_end(text_hash)
+            if len(newest) > most:
+                newest.popitem(last=False)
+            lowest.add(text_hash, seq)
+    in_turns = (seq for pair in zip_longest(reversed(newest.values()), lowest.in_order()) for seq in pair)
+    for chunk in chunks([seq for seq in dict.fromkeys(in_turns) if seq is not None][:most], _FETCHED_AT_ONCE):
+        query = ledger.select().where(store.ours(ledger), ledger.c.seq.in_(chunk))
+        entries = store.db.execute(query.order_by(ledger.c.seq)).all()
+        yield from zip(entries, jobs_of(store, entries), strict=True)
+
+
+class _LowestHashes:
+    def __init__(self, most: int) -> None:
+        self._most = most
+        self._seq_by_rank: dict[int, int] = {}
+        # Negated, so that the top of the heap is the first to go.
+        self._ranks: list[int] = []
+
+    def add(self, text_hash: str, seq: int) -> None:
+        rank = -int(text_hash, 16)
+        if len(self._ranks) == self._most and rank < self._ranks[0]:
+            return
+        if rank not in self._seq_by_rank:
+            heapq.heappush(self._ranks, rank)
+        self._seq_by_rank[rank] = seq
+        if len(self._ranks) > self._most:
+            del self._seq_by_rank[heapq.heappop(self._ranks)]
+
+    def in_order(self) -> Sequence[int]:
+        return [self._seq_by_rank[rank] for rank in sorted(self._ranks, reverse=True)]
+
+
+def _was_told_otherwise(entry: Any, versions: Versions) -> bool:
+    """Whether the row would teach the answers from before an edit that no fill mends."""
+    was, today = versions.of(entry.fingerprint), versions.today
+    in_both = was.fields.keys() & today.fields.keys()
+    return was.rest != today.rest or any(was.fields[path].examples != today.fields[path].examples for path in in_both)
+
+
+def _is_outdated(entry: Any, job: Job, versions: Versions) -> bool:
+    if entry.fingerprint == versions.brief.fingerprint:
+        return False
+    was, root = versions.of(entry.fingerprint), versions.brief.schema.shape
+    return bool(fields_to_fill(was, versions.today, root, parse_json(entry.answer), job.corrections))

@@ -1,0 +1,34 @@
+"""Rows, rejects and corrections, and the one writer of them."""
+
+from extract.store.rows import corrections, ledger
+from extract.store.rows.corrections import by_path, laid_over, path_of, stored_for
+from extract.store.rows.evidence import empty_evidence, may_quote_masked_values
+from extract.store.rows.evidence_lines import Evidence, evidence_name, evidence_table, has_evidence_table
+from extract.store.rows.evolution import check_names, make_changes, plan_change, register_additions
+from extract.store.rows.jobs import entries_by_id, entry_pages, forgotten_among, jobs_of, require_known
+from extract.store.rows.ledger import (
+    NewText,
+    add,
+    change_notes,
+    change_text,
+    mark_dismissed,
+    mark_rows_lost,
+    move_to_batch,
+    parts_of,
+    remove,
+)
+from extract.store.rows.rejects import (
+    close_rejects,
+    duplicate_of_entry,
+    has_a_hash,
+    key_in_a_file,
+    open_rejects,
+    review_key,
+    review_number,
+    split_key,
+)
+from extract.store.rows.replaced import count_replaced
+from extract.store.rows.results import ResultTables, sample_rows, stored_tables
+from extract.store.rows.row_changes import has_every_row_changed, id_sha256, note_every_row, note_rows, noted_since
+from extract.store.rows.since_marks import WITH_EVERY_ROW, next_mark, note_edit, run_for_since
+from extract.store.rows.writer import Writer, refused_row

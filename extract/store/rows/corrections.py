@@ -1,0 +1,76 @@
+"""The values that people set. None is ever deleted: a newer one only stops an older from applying."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from extract.records import Corrections, FieldPath, Job
+from extract.store.db import Store, corrections, ledger
+from extract.text import dump_json, parse_json
+
+
+def stored_for(store: Store, ids: Sequence[str], *conditions: sa.ColumnElement[bool]) -> dict[str, list[Any]]:
+    """Each record's corrections, oldest first."""
+    query = corrections.select().where(store.ours(corrections), corrections.c.record_id.in_(ids), *conditions)
+    found = defaultdict(list)
+    for correction in store.db.execute(query.order_by(corrections.c.id)):
+        found[correction.record_id].append(correction)
+    return found
+
+
+def path_of(correction: Any) -> FieldPath:
+    return tuple(json.loads(correction.path))
+
+
+def by_path(stored: Iterable[Any]) -> Corrections:
+    return {path_of(each): parse_json(each.value) for each in stored}
+
+
+def laid_over(older: Corrections, newer: Corrections) -> Corrections:
+    """In the order that they apply. Correcting a nested model as a whole replaces the corrections inside it."""
+    merged = dict(older)
+    for path, value in newer.items():
+        merged = {each: kept for each, kept in merged.items() if each[: len(path)] != path} | {path: value}
+    return merged
+
+
+def record(store: Store, changes: Sequence[tuple[Job, Corrections]], moment: datetime) -> None:
+    """Add each job's new corrections. Of its older ones, only those that the job still has go on applying."""
+    current = stored_for(store, [job.id for job, _ in changes], corrections.c.current)
+    replaced = [
+        {"replaced": each.id}
+        for job, made in changes
+        for each in current[job.id]
+        if path_of(each) in made or path_of(each) not in job.corrections
+    ]
+    if replaced:
+        retiring = corrections.update().where(corrections.c.id == sa.bindparam("replaced")).values(current=False)
+        store.db.execute(retiring, replaced)
+    shared = {"table_name": store.table, "current": True, "made_at": moment}
+    added = [
+        {**shared, "record_id": job.id, "path": dump_json(path), "value": dump_json(value), "text_hash": job.text_hash}
+        for job, made in changes
+        for path, value in made.items()
+    ]
+    if added:
+        store.db.execute(corrections.insert(), added)
+
+
+def retire(store: Store, ids: Sequence[str]) -> None:
+    theirs = (store.ours(corrections), corrections.c.record_id.in_(ids))
+    store.db.execute(corrections.update().where(*theirs).values(current=False))
+
+
+def retire_those_of_other_texts(store: Store, ids: Sequence[str]) -> None:
+    """Call it when these records get rows. Only a removed field's correction can have outlasted its text till then."""
+    if ids:
+        text_hash = sa.select(ledger.c.text_hash).where(
+            store.ours(ledger), ledger.c.record_id == corrections.c.record_id
+        )
+        theirs = (store.ours(corrections), corrections.c.record_id.in_(ids), corrections.c.current)
+        outdated = corrections.update().where(*theirs, corrections.c.text_hash != text_hash.scalar_subquery())
+        store.db.execute(outdated.values(current=False))

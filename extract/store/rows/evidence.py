@@ -1,0 +1,178 @@
+"""Keeping the evidence table true to the stored rows and texts.
+
+Evidence is made from what the tables hold, and not from a verdict. So it is the same whenever it is made, and no
+validator has to run. The table may lack rows while it is being filled, but never holds an outdated one.
+"""
+
+import json
+import logging
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from extract.errors import SchemaError
+from extract.records import FieldPath, dotted
+from extract.schema.layout import TableLayout
+from extract.store.db import IS_DELETED, Store, chunks, ledger, pipelines
+from extract.store.rows.evidence_lines import evidence_name, evidence_table, has_evidence_table
+from extract.store.rows.evolution import TableChange, plan_change
+from extract.store.rows.jobs import entry_pages
+from extract.store.rows.results import ResultTables
+from extract.store.rows.row_changes import note_every_row
+from extract.text import ATTACHMENT_START, PAGE_BREAK, counted, digest, parse_json
+
+log = logging.getLogger("extract")
+
+# PostgreSQL indexes no key of over 2,700 bytes, and the keys of a `dict` field are the model's to choose.
+_LONGEST_KEY = 2600
+# Raise this when places are chosen otherwise, so that the next run finds them again.
+_RULES = 2
+_ATTACHMENT_LINE = re.compile(f"^{re.escape(ATTACHMENT_START)}(.*?)(?: ---)?$", re.MULTILINE)
+# Such a file with no page break in its text has one page.
+_WITH_PAGES = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff")
+# The text that an older row was made from is gone, so there is nothing for its offsets to point into.
+_IS_FROM_ITS_TEXT = (ledger.c.row_hash == ledger.c.text_hash) & ~IS_DELETED
+
+
+class _Progress(NamedTuple):
+    # A hash of the fields that the table is filled for.
+    fields: str
+    # The last `seq` of the ledger that is done. None once all are.
+    done_to: int | None
+    # Release 2.0 noted none. It also quoted the values that a row masks.
+    rules: int = 1
+
+
+class EvidenceKeeper:
+    """For a pipeline that has `evidence = true`. A dry run only checks that the table can be made."""
+
+    def __init__(self, store: Store, results: ResultTables) -> None:
+        self._store, self._results = store, results
+        self._table = evidence_table(store)
+        self._insert = self._table.insert()
+        layout = results.layout
+        fields = [each.path for each in layout.columns]
+        fields += [(child.field, *each.path) for child in layout.children for each in child.columns]
+        self._fields = digest(json.dumps(sorted(fields)))
+
+    def plan_change(self) -> TableChange:
+        try:
+            change = plan_change(self._store, self._table)
+        except SchemaError as error:
+            raise SchemaError(f"{error} `evidence = true` needs that name; without it, the run can go on.") from None
+        if change.was_lost:
+            _note(self._store, None)
+        return change
+
+    def prepare(self, *, rows_changed: bool) -> None:
+        """Call inside the transaction that makes the rows fit the schema, and then `fill`."""
+        progress = _progress(self._store)
+        if rows_changed or not progress or (progress.fields, progress.rules) != (self._fields, _RULES):
+            self._store.db.execute(self._table.delete())
+            _note(self._store, _Progress(self._fields, 0, _RULES))
+            note_every_row(self._store)
+
+    def fill(self, check_stop: Callable[[], None] = lambda: None) -> None:
+        """Each page commits with its progress, so a run that is killed goes on from there."""
+        store, progress = self._store, _progress(self._store)
+        if progress is None or progress.done_to is None:
+            return
+        waiting = (_IS_FROM_ITS_TEXT, ledger.c.seq > progress.done_to)
+        if rows := store.count(ledger, *waiting):
+            doing = "Would find" if store.is_dry_run else "Finding"
+            log.info("%s the evidence for %s, with no request.", doing, counted(rows, "stored row"))
+        if store.is_dry_run:
+            return
+        for entries in entry_pages(store, *waiting):
+            check_stop()
+            # Before the transaction, in which other pipelines of a SQLite file would have to wait.
+            lines = self._lines(entries)
+            with store.db.transaction():
+                self._replace([entry.record_id for entry in entries], lines)
+                _note(store, _Progress(self._fields, entries[-1].seq, _RULES))
+                note_every_row(store)
+        _note(store, _Progress(self._fields, None, _RULES))
+
+    def update(self, ids: Sequence[str]) -> None:
+        """Call inside the transaction that has changed these records' rows or texts."""
+        store = self._store
+        for chunk in () if store.is_dry_run else chunks(ids):
+            query = sa.select(ledger.c.record_id, ledger.c.text, ledger.c.answer, ledger.c.file, ledger.c.file_name)
+            entries = store.db.execute(
+                query.where(store.ours(ledger), ledger.c.record_id.in_(chunk), _IS_FROM_ITS_TEXT)
+            )
+            self._replace(chunk, self._lines(entries.all()))
+
+    def _replace(self, ids: Sequence[str], lines: Sequence[dict[str, Any]]) -> None:
+        self._store.db.execute(self._table.delete().where(self._table.c._id.in_(ids)))
+        self._store.db.write_many(self._insert, lines)
+
+    def _lines(self, entries: Sequence[Any]) -> list[dict[str, Any]]:
+        stored = self._results.values_of([entry.record_id for entry in entries])
+        lines = (
+            line
+            for entry in entries
+            for line in _lines_of(entry, stored.get(entry.record_id, {}), self._results.layout)
+        )
+        return [line for line in lines if len(line["field"]) <= self._store.db.dialect.longest_evidence_field]
+
+
+def empty_evidence(store: Store) -> None:
+    """Once the key is off, nothing keeps the table true. It is not dropped, since a user's view may read it."""
+    if has_evidence_table(store):
+        store.db.execute(evidence_table(store).delete())
+        done = "Would empty" if store.is_dry_run else "Emptied"
+        log.info("%s `%s`, since `evidence` is off. Turning it on fills it again, free.", done, evidence_name(store))
+    _note(store, None)
+
+
+def may_quote_masked_values(store: Store) -> bool:
+    """True of evidence that release 2.0 stored, until the next run finds it again."""
+    return (progress := _progress(store)) is not None and progress.rules == 1
+
+
+def _progress(store: Store) -> _Progress | None:
+    stored = store.db.execute(sa.select(pipelines.c.evidence).where(store.ours(pipelines))).scalar()
+    return _Progress(**json.loads(stored)) if stored else None
+
+
+def _note(store: Store, progress: _Progress | None) -> None:
+    stored = json.dumps(progress._asdict()) if progress else None
+    store.db.execute(pipelines.update().where(store.ours(pipelines)).values(evidence=stored))
+
+
+def _lines_of(entry: Any, values: dict[FieldPath, Any], layout: TableLayout) -> Iterator[dict[str, Any]]:
+    # Here, so that a pipeline without evidence does not pay for the import.
+    from extract.evidence import chosen_places
+
+    id, text = entry.record_id, entry.text
+    page_at = _pages_of(text, (entry.file_name or id) if entry.file else "")
+    # By name, since a key with a dot in it can give two paths the same one.
+    chosen = chosen_places(values, text, parse_json(entry.answer), layout.by_path)
+    places = {dotted(path): span for path, span in chosen.items()}
+    for field, (start, end) in places.items():
+        if len(f"{id}{field}".encode()) <= _LONGEST_KEY:
+            place = {"starts_at": start, "ends_at": end, "page": page_at(start), "quote": text[start:end]}
+            yield {"_id": id, "field": field, **place}
+
+
+def _pages_of(text: str, file_name: str) -> Callable[[int], int | None]:
+    """Gives an offset's page. A mail's body and each of its attachments count their own, if they have any."""
+    breaks = [found.start() for found in re.finditer(PAGE_BREAK, text)]
+    edges, names = [0], [file_name]
+    for line in _ATTACHMENT_LINE.finditer(text):
+        # The line that names an attachment is on none of its pages.
+        edges += line.span()
+        names += ["", line[1]]
+    edges.append(len(text))
+
+    def page_at(offset: int) -> int | None:
+        document = bisect_right(edges, offset)
+        first, here, last = (bisect_right(breaks, at - 1) for at in (edges[document - 1], offset, edges[document]))
+        has_pages = last > first or names[document - 1].lower().endswith(_WITH_PAGES)
+        return here - first + 1 if has_pages else None
+
+    return page_at

@@ -1,0 +1,46 @@
+"""The table `<table>_evidence`, and reading it. `evidence.py` keeps it up to date."""
+
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from extract.schema.layout import Kind, fitted_name
+from extract.store.db import SQL_TYPES, Store, tables
+
+
+class Evidence(NamedTuple):
+    field: str
+    starts_at: int
+    ends_at: int
+    page: int | None
+    quote: str
+
+
+def evidence_name(store: Store) -> str:
+    return fitted_name(f"{store.table}_evidence")
+
+
+def evidence_table(store: Store) -> sa.Table:
+    def column(name: str, kind: Kind, *, nullable: bool = False) -> sa.Column[object]:
+        return sa.Column(name, SQL_TYPES[kind], nullable=nullable, info={"kind": kind})
+
+    # So that an export has the same order from every database.
+    by_bytes = sa.Text(collation=store.db.dialect.byte_order)
+    return sa.Table(
+        evidence_name(store),
+        sa.MetaData(),
+        sa.Column("_id", sa.Text, primary_key=True, info={"kind": Kind.TEXT}),
+        sa.Column("field", by_bytes, primary_key=True, info={"kind": Kind.TEXT}),
+        column("starts_at", Kind.INTEGER),
+        column("ends_at", Kind.INTEGER),
+        column("page", Kind.INTEGER, nullable=True),
+        column("quote", Kind.TEXT),
+    )
+
+
+def has_evidence_table(store: Store) -> bool:
+    """False where it has been dropped, and where the name is someone else's."""
+    name = evidence_name(store)
+    if not (store.count(tables.owned, tables.owned.c.name == name) and store.db.has_table(name)):
+        return False
+    return store.db.column_names(name) >= {"_id", *Evidence._fields}

@@ -1,0 +1,88 @@
+"""Ledger entries as jobs, with their corrections."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
+from typing import Any
+
+import sqlalchemy as sa
+
+from extract.errors import ConfigError
+from extract.records import Job
+from extract.store.db import LIVE, NEXT_BATCH, Store, chunks, chunks_of_text, corrections, forgotten, ledger, rejects
+from extract.store.rows.corrections import by_path, stored_for
+from extract.store.tasks import answers
+from extract.text import digest, printable
+
+_COLUMNS = ledger.c.keys()
+
+
+def jobs_of(store: Store, entries: Sequence[Any]) -> list[Job]:
+    """Jobs for one page of whole ledger rows."""
+    # As dicts, since a row's attributes are slow to read.
+    entries = [dict(zip(_COLUMNS, row, strict=True)) for row in entries]
+    # Only a record that some run has settled can have a reject or a correction.
+    settled = [entry["record_id"] for entry in entries if entry["run_id"]]
+    live = sa.select(rejects.c.record_id).where(
+        store.ours(rejects), rejects.c.record_id.in_(settled), rejects.c.status.in_(LIVE)
+    )
+    under_review = set(store.db.execute(live).scalars())
+    made = stored_for(store, settled, corrections.c.current)
+    unfinished = answers.stored_for(store, [entry["record_id"] for entry in entries])
+    jobs = []
+    for entry in entries:
+        corrected = made.get(id := entry["record_id"], ())
+        jobs.append(
+            Job(
+                id=id,
+                text=entry["text"],
+                text_hash=entry["text_hash"],
+                keep={} if entry["keep"] == "{}" else json.loads(entry["keep"]),
+                corrections=by_path(corrected) if corrected else {},
+                corrections_outdated=any(each.text_hash != entry["text_hash"] for each in corrected),
+                has_row=entry["row_hash"] is not None,
+                has_reject=id in under_review,
+                failed_before=entry["last_failure"] is not None,
+                failed_runs=entry["failed_runs"],
+                is_between_batches=entry["batch"] == NEXT_BATCH,
+                answers=tuple(unfinished.get(id, ())),
+            )
+        )
+    return jobs
+
+
+def entry_pages(store: Store, *conditions: sa.ColumnElement[bool]) -> Iterator[list[Any]]:
+    """Whole ledger rows in order of arrival, a bounded amount of text at a time."""
+    index = sa.select(ledger.c.seq, sa.func.length(ledger.c.text).label("length")).where(
+        store.ours(ledger), *conditions
+    )
+    for page in store.pages(index, ledger.c.seq):
+        for chunk in chunks_of_text(page, attrgetter("length")):
+            chosen = ledger.c.seq.in_([row.seq for row in chunk])
+            yield list(store.db.execute(ledger.select().where(store.ours(ledger), chosen).order_by(ledger.c.seq)))
+
+
+def entries_by_id(store: Store, ids: Sequence[str]) -> dict[str, Any]:
+    queries = (ledger.select().where(store.ours(ledger), ledger.c.record_id.in_(chunk)) for chunk in chunks(ids))
+    return {entry.record_id: entry for query in queries for entry in store.db.execute(query)}
+
+
+def require_known(store: Store, ids: Sequence[str]) -> dict[str, Any]:
+    entries = entries_by_id(store, ids)
+    if unknown := [id for id in ids if id not in entries]:
+        if erased := sorted(forgotten_among(store, unknown)):
+            names = printable(", ".join(erased[:10]))
+            raise ConfigError(f"`extract forget` erased {names} for good. To extract such a text, give it a new id.")
+        some = store.db.execute(sa.select(ledger.c.record_id).where(store.ours(ledger)).limit(3)).scalars().all()
+        hint = f"Ids are text, and look like: {', '.join(some)}" if some else "It holds no records"
+        raise ConfigError(printable(f"`{store.table}` has no record with the id {', '.join(unknown[:10])}. {hint}."))
+    return entries
+
+
+def forgotten_among(store: Store, ids: Iterable[str]) -> set[str]:
+    barred, found = forgotten, set[str]()
+    for chunk in chunks(ids):
+        by_hash = {digest(id): id for id in chunk}
+        query = sa.select(barred.c.id_hash).where(store.ours(barred), barred.c.id_hash.in_(by_hash))
+        found.update(by_hash[each] for each in store.db.execute(query).scalars())
+    return found

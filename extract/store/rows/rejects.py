@@ -1,0 +1,90 @@
+"""Opening and closing rejects. Each version of a reject has its own number."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from extract.records import Outcome, Reason, Rejected
+from extract.store.db import LIVE, RejectStatus, Store, dump_problems, ledger, now, pipelines, rejects
+from extract.text import digest, dump_json
+
+_KEY = re.compile(r"[rR]-(?P<number>[0-9]{6,18})(?:(?P<hash>-[0-9a-fA-F]{8})(?:-(?P<renames>[0-9]{1,6}))?)?")
+
+
+def open_rejects(
+    store: Store,
+    opened: Sequence[tuple[Outcome, Rejected]],
+    run_id: str,
+    fingerprint: str,
+    status: RejectStatus = RejectStatus.OPEN,
+) -> None:
+    first = store.db.execute(sa.select(pipelines.c.next_reject).where(store.ours(pipelines))).scalar_one()
+    store.db.execute(pipelines.update().where(store.ours(pipelines)).values(next_reject=first + len(opened)))
+    shared = {"table_name": store.table, "status": status, "run_id": run_id, "opened_at": now()}
+    store.db.execute(
+        rejects.insert(),
+        [
+            {
+                **shared,
+                "number": number,
+                "record_id": outcome.job.id,
+                "reason": rejected.reason,
+                "text_hash": outcome.job.text_hash,
+                "fingerprint": outcome.fingerprint or fingerprint,
+                "checked_under": fingerprint,
+                "model": outcome.model,
+                "problems": dump_problems(rejected.problems),
+                "answer": None if rejected.answer is None else dump_json(rejected.answer),
+            }
+            for number, (outcome, rejected) in enumerate(opened, first)
+        ],
+    )
+
+
+def close_rejects(store: Store, ids: Sequence[str], status: RejectStatus) -> None:
+    if ids:
+        live = (store.ours(rejects), rejects.c.record_id.in_(ids), rejects.c.status.in_(LIVE))
+        store.db.execute(rejects.update().where(*live).values(status=status, closed_at=now()))
+
+
+def duplicate_of_entry(store: Store) -> sa.ColumnElement[bool]:
+    """Picks the rejects, open or closed, which say that a ledger entry's id has several texts.
+
+    The entry holds only the first of them, so no model may be asked about it.
+    """
+    return sa.and_(
+        store.ours(rejects),
+        rejects.c.record_id == ledger.c.record_id,
+        rejects.c.text_hash == ledger.c.text_hash,
+        rejects.c.reason == Reason.DUPLICATE_ID,
+    )
+
+
+def review_key(reject: Any) -> str:
+    """A reject's number and a hash of what it is about, in a form that no spreadsheet takes for a number or a date."""
+    about = digest(dump_json([reject.table_name, reject.record_id, reject.text_hash]))
+    return f"r-{reject.number:06d}-{about[:8]}"
+
+
+def key_in_a_file(key: str, renames: int) -> str:
+    """A key ends in the number of renames before its export, which tells what the file's headings meant then."""
+    return f"{key}-{renames}" if renames else key
+
+
+def split_key(key: str) -> tuple[str, int | None]:
+    """The review key and that number, which is None for the keys of releases 1.0 and 2.0."""
+    if not ((found := _KEY.fullmatch(key)) and found["hash"]):
+        return key, None
+    return key[: found.end("hash")], int(found["renames"] or 0)
+
+
+def review_number(key: str) -> int | None:
+    found = _KEY.fullmatch(key)
+    return int(found["number"]) if found else None
+
+
+def has_a_hash(key: str) -> bool:
+    """False of the keys that releases 1.0 and 2.0 wrote."""
+    return bool((found := _KEY.fullmatch(key)) and found["hash"])

@@ -1,0 +1,38 @@
+"""What a row held before a changed text replaced it."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
+
+import sqlalchemy as sa
+
+from extract.records import Job, dotted
+from extract.store.db import WITHDRAWN, Store, ledger, now, replaced
+from extract.store.rows.results import ResultTables
+from extract.text import dump_json
+
+
+def keep_earlier_values(store: Store, results: ResultTables, jobs: Sequence[Job], run_id: str) -> None:
+    """Call it before these jobs' rows are stored. The values come from the columns, so a masked one stays masked."""
+    if not (texts := {job.id: job.text_hash for job in jobs if job.has_row}):
+        return
+    made_from = sa.select(ledger.c.record_id, ledger.c.row_hash).where(
+        store.ours(ledger), ledger.c.record_id.in_(texts)
+    )
+    if not (ids := [id for id, row_hash in store.db.execute(made_from) if row_hash not in (texts[id], WITHDRAWN)]):
+        return
+    shared = {"table_name": store.table, "run_id": run_id, "at": now()}
+    rows = [
+        {**shared, "record_id": id, "earlier_values": dump_json({dotted(path): _as_json(row[path]) for path in row})}
+        for id, row in results.values_of(ids).items()
+    ]
+    if rows:
+        store.db.execute(replaced.insert(), rows)
+
+
+def count_replaced(store: Store, run_id: str) -> int:
+    return store.count(replaced, replaced.c.run_id == run_id)
+
+
+def _as_json(value: Any) -> Any:
+    return value if value is None or isinstance(value, str | int | float | Decimal | dict | list) else str(value)

@@ -1,0 +1,209 @@
+"""Making the result tables fit the schema, and rebuilding their rows from stored answers, with no request."""
+
+import logging
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import sqlalchemy as sa
+
+from extract.errors import ColumnConflictError, RunStopped, SchemaError, StopReason
+from extract.records import Accepted, Job, Outcome, Rejected, Verdict
+from extract.schema.validation import Schema
+from extract.store.db import State, Store, Unfinished, now, pipelines
+from extract.store.rows import (
+    Writer,
+    empty_evidence,
+    make_changes,
+    mark_rows_lost,
+    note_every_row,
+    plan_change,
+    refused_row,
+    register_additions,
+)
+from extract.store.schemas.moves import make_moves
+from extract.store.schemas.recheck import describe_failure, rechecked_rows
+from extract.store.schemas.renamed_rows import follow_rename
+from extract.store.schemas.returned_fields import restore_fields
+from extract.store.schemas.shape import shape_of, stored_shape
+from extract.store.tasks import texts
+from extract.text import counted, excerpt, parse_json
+
+log = logging.getLogger("extract")
+
+
+@dataclass
+class Failures:
+    """How many of the stored rows' answers fail validation, with the first as an example."""
+
+    checked: int = 0
+    failed: int = 0
+    example: str = ""
+
+    def add(self, job: Job, verdict: Verdict) -> None:
+        self.checked += 1
+        if isinstance(verdict, Rejected):
+            self.failed += 1
+            self.example = self.example or describe_failure(job.id, verdict)
+
+    def __str__(self) -> str:
+        return f"{self.failed:,} of {counted(self.checked, 'stored answer')}"
+
+
+def prepare_tables(writer: Writer, schema: Schema, check_stop: Callable[[], None] = lambda: None) -> RunStopped | None:
+    """As `fit_tables`, and then the evidence that stored rows lack is found."""
+    failed_rebuild = fit_tables(writer, schema, check_stop)
+    if writer.evidence:
+        writer.evidence.fill(check_stop)
+    return failed_rebuild
+
+
+def fit_tables(writer: Writer, schema: Schema, check_stop: Callable[[], None] = lambda: None) -> RunStopped | None:
+    """Make the tables fit the schema. Returns how the command has to end, if a rebuild turned rows into rejects."""
+    try:
+        return _fit_tables(writer, schema, check_stop)
+    except ColumnConflictError as conflict:
+        raise SchemaError(f"{conflict}{_forecast(writer.store, schema, check_stop)}") from None
+
+
+def finish_changes(store: Store) -> Unfinished:
+    """Bring the tables and their register in line, if a change to them was cut short. Returns what is left of it."""
+    unfinished = Unfinished.load(store)
+    register_additions(store, unfinished)
+    make_moves(store, unfinished)
+    return unfinished
+
+
+def _fit_tables(writer: Writer, schema: Schema, check_stop: Callable[[], None]) -> RunStopped | None:
+    store = writer.store
+    with store.db.changing_tables():
+        unfinished = finish_changes(store)
+        changes = [plan_change(store, table) for table in writer.results.all]
+        if any(each.was_lost for each in changes):
+            unfinished.rebuild_had_rows = not changes[0].is_new and unfinished.rebuild_had_rows is not False
+        changes += [writer.evidence.plan_change()] if writer.evidence else []
+        if not store.count(pipelines):
+            first = {"fingerprint": writer.fingerprint, "next_reject": 1 + secrets.randbelow(900_000)}
+            store.db.execute(pipelines.insert().values(table_name=store.table, baseline="[]", **first))
+        if any(change.new_columns for change in changes):
+            # First, since MySQL commits each change to a table by itself.
+            note_every_row(store)
+        make_changes(store, changes, unfinished)
+        with store.db.step():
+            rebuilt = _fit_rows(writer, schema, unfinished, check_stop)
+    return _report(store, rebuilt) if rebuilt else None
+
+
+def _fit_rows(
+    writer: Writer, schema: Schema, unfinished: Unfinished, check_stop: Callable[[], None]
+) -> Failures | None:
+    store, rebuilt = writer.store, None
+    marks = sa.select(pipelines.c.fingerprint, pipelines.c.evidence).where(store.ours(pipelines))
+    marked_for, had_evidence = store.db.execute(marks).one()
+    if unfinished.rebuild_had_rows is not None:
+        rebuilt = Failures()
+        rebuild_rows(writer, schema, rebuilt, had_rows=unfinished.rebuild_had_rows, check_stop=check_stop)
+    if unfinished.rename:
+        follow_rename(writer, schema, unfinished)
+    if rows_changed := bool(rebuilt or unfinished.rename):
+        Unfinished().save(store)
+    if (shape := shape_of(schema.layout, writer.results.keep)) != (before := stored_shape(store)):
+        shape.save(store)
+        if before:
+            note_every_row(store)
+        if before and not rows_changed:
+            restore_fields(writer, schema, sorted(shape.fields - before.fields))
+    if rows_changed or marked_for != writer.fingerprint:
+        writer.results.mark_all_stale(writer.fingerprint)
+    if rebuilt or marked_for != writer.fingerprint:
+        texts.drop_outdated(store, writer.fingerprint)
+    if writer.evidence:
+        writer.evidence.prepare(rows_changed=rows_changed)
+    elif had_evidence:
+        empty_evidence(store)
+    return rebuilt
+
+
+def rebuild_rows(
+    writer: Writer,
+    schema: Schema,
+    failures: Failures,
+    *conditions: sa.ColumnElement[bool],
+    had_rows: bool,
+    check_stop: Callable[[], None] = lambda: None,
+) -> None:
+    """With `had_rows`, only a column or a child table is missing, and a row that no longer validates stays, stale."""
+    store = writer.store
+    for page in rechecked_rows(store, schema, *conditions):
+        check_stop()
+        valid = [(entry, job, verdict) for entry, job, verdict in page if isinstance(verdict, Accepted)]
+        refusals = store.db.write_unless_refused(valid, partial(_replace_rows, writer)) if valid else []
+        refused = {job.id: refused_row(cause, verdict) for (_, job, verdict), cause in refusals}
+        lost, outcomes = [], []
+        for entry, job, checked in page:
+            verdict = refused.get(job.id, checked)
+            # A pending record is about to get a new answer.
+            if isinstance(verdict, Accepted) or entry.state != State.PENDING:
+                failures.add(job, verdict)
+            if isinstance(verdict, Accepted):
+                continue
+            if not had_rows:
+                lost.append(job.id)
+            if entry.state == State.ACCEPTED:
+                # With the fields that today's schema lacks, so that undoing the change brings the row back.
+                whole = replace(verdict, answer=parse_json(entry.answer))
+                outcomes.append(Outcome(job, whole, entry.model, fingerprint=entry.fingerprint))
+        writer.results.delete(lost)
+        mark_rows_lost(store, lost)
+        writer.write(outcomes)
+
+
+def _replace_rows(writer: Writer, valid: list[tuple[Any, Job, Accepted]]) -> None:
+    shared = {"_run_id": writer.run_id, "_updated_at": now(), "_stale": False}
+    writer.results.replace(
+        [
+            (job, verdict.values, {**shared, "_model": entry.model, "_corrected": bool(job.corrections)})
+            for entry, job, verdict in valid
+        ]
+    )
+    writer.results.mark_missing([job.id for _, job, _ in valid], {})
+
+
+def _report(store: Store, rebuilt: Failures) -> RunStopped | None:
+    done = "Would rebuild" if store.is_dry_run else "Rebuilt"
+    rows = counted(rebuilt.checked - rebuilt.failed, "row")
+    log.info("%s %s of `%s` from stored answers, with no request.", done, rows, store.table)
+    if not rebuilt.failed:
+        return None
+    ended = "would fail the schema and become rejects" if store.is_dry_run else "failed the schema and became rejects"
+    summary = f"In the rebuild of `{store.table}`, {rebuilt} {ended}"
+    # Said at once, in case the command is cut short.
+    log.warning("%s.", summary)
+    return RunStopped(
+        StopReason.REBUILD_REJECTS,
+        f"{summary}. The first is {rebuilt.example.rstrip('.')}.\n"
+        "The answers are kept: mend the schema, and the next run turns them into rows again, free. "
+        "Or pay to have them redone, with `extract run --retry-rejected`.",
+    )
+
+
+def _forecast(store: Store, schema: Schema, check_stop: Callable[[], None]) -> str:
+    """What a rebuild would lose, for the message that advises one."""
+    failures, removed = Failures(), set[str]()
+    for page in rechecked_rows(store, schema):
+        check_stop()
+        for entry, job, verdict in page:
+            failures.add(job, verdict)
+            removed.update(name for name, value in parse_json(entry.answer).items() if value is not None)
+    lines = [f"{failures} would fail the schema in that rebuild."]
+    if failures.failed:
+        lines = [
+            f"But {failures} would fail the schema in that rebuild, and become rejects. "
+            f"The first is {failures.example.rstrip('.')}. Mend the schema first; `extract schema check` lists them."
+        ]
+    if removed := removed - {field.name for field in schema.shape.fields} - schema.shape.by_key.keys():
+        names = excerpt(", ".join(sorted(removed)), 200)
+        lines.append(f"A rebuilt table lacks the values of fields that were removed or renamed: {names}.")
+    return "".join(f"\n{line}" for line in lines)

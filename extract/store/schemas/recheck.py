@@ -1,0 +1,97 @@
+"""Validating stored rows and open rejects again, from their stored answers and with no request."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
+from typing import Any
+
+import sqlalchemy as sa
+
+from extract.records import Accepted, FieldPath, Job, Outcome, Reason, Rejected, Verdict, overlap, without_positions
+from extract.schema.asking import Brief, example_values
+from extract.schema.validation import Schema
+from extract.schema.versions import refitted, refitted_corrections, with_removed_fields
+from extract.store.db import AWAITS_REVIEW, HAS_ROW, Store, dump_problems, ledger, load_problems, rejects
+from extract.store.rows import Writer, entry_pages, jobs_of
+from extract.store.schemas.versions import Versions
+from extract.text import excerpt, parse_json, printable
+
+_OF_THE_SCHEMA = (Reason.INVALID, Reason.VALIDATOR_ERROR, Reason.DATABASE_ERROR)
+
+
+def describe_failure(id: str, rejected: Rejected) -> str:
+    return f"{printable(id)}: {excerpt('; '.join(map(str, rejected.problems)), 200)}"
+
+
+def rechecked_rows(
+    store: Store, schema: Schema, *conditions: sa.ColumnElement[bool]
+) -> Iterator[list[tuple[Any, Job, Verdict]]]:
+    """Pages of the stored rows: each one's ledger entry, its job, and what validation makes of its answer today."""
+    for entries in entry_pages(store, HAS_ROW, *conditions):
+        jobs = jobs_of(store, entries)
+        yield [(entry, job, check_row(schema, entry, job)) for entry, job in zip(entries, jobs, strict=True)]
+
+
+def check_row(schema: Schema, entry: Any, job: Job) -> Verdict:
+    job = replace(job, corrections=refitted_corrections(job.corrections, schema.shape))
+    # A row from an older text cannot be held to today's.
+    return check_stored(schema, entry.answer, job, same_text=entry.row_hash == entry.text_hash)
+
+
+def not_revalidated(store: Store, fingerprint: str) -> sa.ColumnElement[bool]:
+    """Picks the open rejects that today's schema may judge otherwise. Revalidation leaves those that await a rename."""
+    return sa.and_(
+        store.ours(rejects),
+        AWAITS_REVIEW,
+        rejects.c.checked_under != fingerprint,
+        rejects.c.reason.in_(_OF_THE_SCHEMA),
+        rejects.c.answer.is_not(None),
+    )
+
+
+def revalidate_rejects(writer: Writer, versions: Versions, check_stop: Callable[[], None]) -> None:
+    """A reject keeps its review key, so a file that is out with a reviewer still imports."""
+    store = writer.store
+    for page in store.pages(rejects.select().where(not_revalidated(store, writer.fingerprint)), rejects.c.number):
+        check_stop()
+        by_id = {reject.record_id: reject for reject in page if not _awaits_a_rename(reject, versions)}
+        for entries in entry_pages(store, ledger.c.record_id.in_(by_id)):
+            with store.db.transaction():
+                mended = [_revalidated(writer, versions.brief, job, by_id[job.id]) for job in jobs_of(store, entries)]
+                writer.write([outcome for outcome in mended if outcome])
+
+
+def _awaits_a_rename(reject: Any, versions: Versions) -> bool:
+    """Its fault may be in a field that has only changed its name, and it would pass by losing that value."""
+    gone = versions.awaiting_a_rename(reject.fingerprint)
+    faulty = (without_positions(problem.path) for problem in load_problems(reject.problems))
+    return any(overlap(path, field) for path in faulty for field in gone)
+
+
+def _revalidated(writer: Writer, brief: Brief, job: Job, reject: Any) -> Outcome | None:
+    faulty = [problem.path for problem in load_problems(reject.problems)]
+    job = replace(job, corrections=refitted_corrections(job.corrections, brief.schema.shape))
+    verdict = example_values(brief).checked(check_stored(brief.schema, reject.answer, job, faulty=faulty), job)
+    if not isinstance(verdict, Rejected):
+        verdict = keeping_removed_fields(verdict, brief.schema, parse_json(reject.answer), faulty)
+        return Outcome(job, verdict, reject.model, fingerprint=reject.fingerprint)
+    writer.store.db.execute(
+        rejects.update()
+        .where(writer.store.ours(rejects), rejects.c.number == reject.number)
+        .values(reason=verdict.reason, problems=dump_problems(verdict.problems), checked_under=writer.fingerprint)
+    )
+    return None
+
+
+def check_stored(
+    schema: Schema, stored: str, job: Job, *, same_text: bool = True, faulty: Collection[FieldPath] = ()
+) -> Verdict:
+    """`faulty` is where the answer was wrong under the schema that it was made for."""
+    answer = refitted(parse_json(stored), schema.shape, faulty)
+    return schema.check(answer, job.text if same_text else None, job.corrections)
+
+
+def keeping_removed_fields(verdict: Verdict, schema: Schema, answer: Any, faulty: Collection[FieldPath]) -> Verdict:
+    """Make a verdict of `check_stored` fit to store. A field that is out of the schema may be put back."""
+    if isinstance(verdict, Rejected):
+        return verdict
+    return Accepted(with_removed_fields(verdict.answer, answer, schema.shape, faulty), verdict.values)

@@ -1,0 +1,131 @@
+"""Moving the columns and the child table of a renamed field. The database renames them, so indexes and views follow."""
+
+import json
+from collections.abc import Callable, Collection, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from extract.errors import SchemaError
+from extract.records import FieldPath
+from extract.schema.layout import Child, Column, column_name
+from extract.schema.versions import Renamer
+from extract.store.db import Store, corrections, ledger, move_digits, owned
+from extract.store.rows import ResultTables, path_of
+from extract.store.schemas.moves import Move
+from extract.text import digest
+
+
+class RenamedColumns:
+    """Use it inside a transaction, before the corrections are renamed.
+
+    `with_new_name` are the fingerprints of the schemas that already had the new name.
+    """
+
+    def __init__(self, store: Store, results: ResultTables, renamer: Renamer, with_new_name: Collection[str]) -> None:
+        self._store, self._results, self._renamer = store, results, renamer
+        self.moves: list[Move] = []
+        # By its new name, a table that has yet to be moved.
+        self._present_names: dict[str, str] = {}
+        # The former names of what was moved.
+        self.moved: list[str] = []
+        # Whether some rows may lack their value, as when a run has written them since the schema was edited.
+        self.may_lack_values = False
+        self._newer = self._ids_with_a_newer_value(with_new_name)
+
+    def _ids_with_a_newer_value(self, with_new_name: Collection[str]) -> sa.Select[Any]:
+        """Where there is a column under each name, the new one counts for these. A person's value comes first."""
+        store, current = self._store, (self._store.ours(corrections), corrections.c.current)
+        stored = store.db.execute(sa.select(corrections.c.path).where(*current).distinct())
+        paths = {each.path: path_of(each) for each in stored}
+
+        def has_a_correction(renamed: Callable[[FieldPath], FieldPath]) -> sa.ColumnElement[bool]:
+            touched = [key for key, path in paths.items() if renamed(path) != path]
+            return ledger.c.record_id.in_(
+                sa.select(corrections.c.record_id).where(*current, corrections.c.path.in_(touched))
+            )
+
+        is_newer = ledger.c.fingerprint.in_(with_new_name) & ~has_a_correction(self._renamer.path)
+        return sa.select(ledger.c.record_id).where(
+            store.ours(ledger), is_newer | has_a_correction(self._renamer.former_path)
+        )
+
+    def plan(self) -> None:
+        """Merge the values that stand under both names, change the register, and list the `moves` that are left."""
+        for child, table in self._results.children.items():
+            if (former := self._renamer.former_path((child.field,))[0]) != child.field:
+                self._move_table(Child(str(former), ()).table(self._store.table), table.name)
+        for place in self._results.with_columns():
+            self._move_columns(*place)
+
+    def _move_table(self, old: str, new: str) -> None:
+        db = self._store.db
+        if self._kinds(old) is None:
+            return
+        self.moved.append(old)
+        if db.has_table(old):
+            # SQLite ignores case in a name, so the new one is looked up exactly, and is reached in two moves.
+            inspector = sa.inspect(db.connection)
+            if has_both := new in (*inspector.get_table_names(), *inspector.get_view_names()):
+                self._take_rows(new, into=old)
+            move_digits(db, {"name": old}, {"name": new}, self._newer if has_both else None)
+            between = f"extract_renaming_{digest(old)[:8]}"
+            self.moves += [Move(old, None, between), Move(between, None, new)]
+            self._present_names[new] = old
+        db.execute(owned.delete().where(self._store.ours(owned), owned.c.name == new))
+        db.execute(owned.update().where(owned.c.name == old).values(name=new))
+
+    def _take_rows(self, name: str, into: str) -> None:
+        db = self._store.db
+        if self._kinds(name) is None:
+            raise SchemaError(f"The table `{name}` exists, and is not this pipeline's. Rename it, and try again.")
+        self.may_lack_values, shared = True, sorted(db.column_names(name) & db.column_names(into))
+        new, old = (sa.table(each, *map(sa.column, shared)) for each in (name, into))
+        db.execute(old.delete().where(old.c._id.in_(self._newer)))
+        db.execute(old.insert().from_select(shared, new.select().where(new.c._id.in_(self._newer))))
+        self.moves.append(Move(name, None, None))
+
+    def _move_columns(self, table: sa.Table, columns: Sequence[Column], parent: FieldPath) -> None:
+        if (kinds := self._kinds(table.name)) is None:
+            return
+        wanted = {each.name: each.info.get("kind") for each in table.c}
+        todays = {
+            column_name(self._renamer.former_path(parent + each.path)[len(parent) :]): each.name for each in columns
+        }
+        for old in [name for name in kinds if name not in wanted]:
+            # A model's other fields may have left the schema too, and then only their columns tell of them.
+            new = todays.get(old) or column_name(self._renamer.path((*parent, *old.split("__")))[len(parent) :])
+            if new == old:
+                continue
+            if wanted.get(new, kinds[old]) != kinds[old]:
+                raise SchemaError(
+                    f"The column `{old}` holds {kinds[old]}, and the schema wants `{new}` as {wanted[new]}. "
+                    "Give the field its old type for the rename, and change that afterwards."
+                )
+            if self._store.db.has_table(self._present_names.get(table.name, table.name)):
+                self._move_column(table.name, old, new, is_ours=new in kinds)
+            kinds[new] = kinds.pop(old)
+            self.moved.append(old)
+        self._store.db.execute(owned.update().where(owned.c.name == table.name).values(kinds=json.dumps(kinds)))
+
+    def _move_column(self, table: str, old: str, new: str, *, is_ours: bool) -> None:
+        present_name = self._present_names.get(table, table)
+        present = self._store.db.column_names(present_name)
+        if old not in present:
+            # Someone has dropped it, so the stored answers have to give its values.
+            self.may_lack_values = True
+            return
+        if new in present and not is_ours:
+            raise SchemaError(f"The column `{new}` of `{table}` was added by someone else. Rename it, and try again.")
+        if new in present:
+            self.may_lack_values, both = True, sa.table(present_name, *map(sa.column, ("_id", old, new)))
+            self._store.db.execute(both.update().where(both.c._id.in_(self._newer)).values({old: both.c[new]}))
+            self.moves.append(Move(table, new, None))
+        old_place, new_place = ({"name": table, "column_name": name} for name in (old, new))
+        move_digits(self._store.db, old_place, new_place, self._newer if new in present else None)
+        self.moves.append(Move(table, old, new))
+
+    def _kinds(self, table: str) -> dict[str, str] | None:
+        query = sa.select(owned.c.kinds).where(self._store.ours(owned), owned.c.name == table)
+        kinds = self._store.db.execute(query).scalar()
+        return None if kinds is None else json.loads(kinds)

@@ -1,0 +1,91 @@
+"""Running the Python of a schema file: the file itself, and later its validators."""
+
+import dis
+import sys
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+from typing import TypeVar
+
+from extract.config.secrets import strike, with_urls_masked
+from extract.errors import SchemaError
+from extract.records import JsonObject, Problem, Reason, Rejected
+from extract.text import digest, excerpt
+from extract.threads import message_of
+from extract.usercode.interruption import TimedOut
+from extract.usercode.neighbours import builtins_for, with_plain_names
+from extract.usercode.time_limit import VARIABLE, seconds_allowed, within_limit
+
+Result = TypeVar("Result")
+_MEND_IT = f"Make it quicker, or set {VARIABLE} to more seconds."
+
+
+def execute(path: Path, source: bytes) -> ModuleType:
+    module = ModuleType(f"extract_schema_{digest(str(path))[:12]}")
+    module.__file__ = str(path)
+    vars(module)["__builtins__"] = builtins_for(path)
+    sys.modules[module.__name__] = module
+    exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
+    return module
+
+
+def run_loading(load: Callable[[], Result], path: Path) -> Result:
+    """Whatever a schema file does while it is imported ends as a SchemaError."""
+
+    def caught() -> Result:
+        try:
+            return load()
+        except BaseException as error:
+            if isinstance(error, Exception) or _is_ctrl_c(error):
+                raise
+            raise SchemaError(f"{describe_crash(error, path)}. Fix the schema file.") from None
+
+    try:
+        return within_limit(caught, seconds_allowed(to_load=True))
+    except TimedOut as late:
+        where = _where(late.stack, path)
+        raise SchemaError(f"{where}: the schema was still loading after {late.seconds:g} s. {_MEND_IT}") from None
+
+
+def run_validators(
+    validate: Callable[[], JsonObject | Rejected], path: Path, *, may_hang: bool = True
+) -> JsonObject | Rejected:
+    """A crash or a hang in the user's code costs one record. The time limit costs more CPU than most schemas do."""
+
+    def caught() -> JsonObject | Rejected:
+        try:
+            return validate()
+        except BaseException as error:
+            if _is_ctrl_c(error):
+                raise
+            return Rejected(Reason.VALIDATOR_ERROR, [Problem(f"A validator crashed at {describe_crash(error, path)}")])
+
+    try:
+        return within_limit(caught, seconds_allowed()) if may_hang else caught()
+    except TimedOut as late:
+        message = f"A validator timed out at {_where(late.stack, path)}, after {late.seconds:g} s. {_MEND_IT}"
+        return Rejected(Reason.VALIDATOR_ERROR, [Problem(message)])
+
+
+def describe_crash(error: BaseException, path: Path) -> str:
+    """An exception from a user's code, with the line of their file that it came through."""
+    where = _where(traceback.extract_tb(error.__traceback__), path)
+    message = with_plain_names(message_of(error).partition("\n\nFor further information")[0])
+    if isinstance(error, SyntaxError) and error.filename == str(path):
+        where, message = f"{path} line {error.lineno}", error.msg
+    return f"{where}: {type(error).__name__}: {excerpt(with_urls_masked(strike(message)), 500).rstrip('.')}"
+
+
+def _where(stack: traceback.StackSummary, path: Path) -> str:
+    lines = [frame.lineno for frame in stack if frame.filename == str(path)]
+    return f"{path} line {lines[-1]}" if lines else str(path)
+
+
+def _is_ctrl_c(error: BaseException) -> bool:
+    """A KeyboardInterrupt that a `raise` statement made is a crash like any other."""
+    if not (isinstance(error, KeyboardInterrupt) and (last := error.__traceback__)):
+        return False
+    while last.tb_next:
+        last = last.tb_next
+    return last.tb_frame.f_code.co_code[last.tb_lasti] != dis.opmap["RAISE_VARARGS"]

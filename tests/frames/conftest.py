@@ -1,0 +1,13 @@
+from functools import partial
+
+import pytest
+
+import extract
+from extract.frames import unfinished
+
+
+@pytest.fixture
+def apply(provider, monkeypatch):
+    """`extract.apply` on the scripted model, with no stopped call of another test to go on from."""
+    monkeypatch.setattr(unfinished, "_kept", {})
+    return partial(extract.apply, model="scripted", base_url=provider.url)

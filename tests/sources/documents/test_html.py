@@ -1,0 +1,78 @@
+"""HTML gives what a browser shows, as a page and as a mail's body."""
+
+import pytest
+
+from extract.sources.documents.html.reader import text_of
+from tests.support.documents import mail
+
+
+def table(*rows):
+    return f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
+
+
+@pytest.mark.parametrize(
+    ("html", "shown"),
+    [
+        ("<center>Qty 4</center><center>12 Mill Lane</center>", "Qty 4\n12 Mill Lane"),
+        ("<dl><dt>Qty</dt><dd>4</dd><dd>12</dd></dl>", "Qty\n4\n12"),
+        ('<span style="display:block">4</span><span>12</span>', "4\n12"),
+        ('<div style="display:flex"><span>4</span><span>12</span></div>', "4 12"),
+        ("<b>1</b><i>2</i> A&amp;B&nbsp;C", "12 A&B C"),
+        ("$19<sup>99</sup> on the 1<sup>st</sup>", "$19^99 on the 1st"),
+        ('<style>.c {vertical-align: super}</style>$19<span class="c">99</span>', "$19^99"),
+        ('$19<span style="position:relative;top:-.5em">99</span>', "$19^99"),
+        ("<style>p {display:none} @media screen and (min-width:600px) {p {display:block}}</style><p>One", "One"),
+        ("<style>@media (max-width:600px) {p {display:none}} @media print {p {display:none}}</style><p>One", "One"),
+        ('<div style="font-size:0"><p style="font:14px Arial">One</p></div>', "One"),
+        (
+            "<style>div {display:table} p {display:table-row} i {display:table-cell}</style>"
+            "<div><p><i>a</i><i>b</i></p><p><i></i><i>4</i></p></div>",
+            "| a | b |\n|  | 4 |",
+        ),
+        ("<s>$25</s>$19", "~~$25~~$19"),
+        (
+            table("<th>Item<th>Ordered<th>Returned", "<td>Bolt<td><td>40"),
+            "| Item | Ordered | Returned |\n| Bolt |  | 40 |",
+        ),
+        (
+            table("<td rowspan=2>A<td>1<td>2", "<td>3<td>4", "<td colspan=2>Total<td>6"),
+            "| A | 1 | 2 |\n|  | 3 | 4 |\n| Total |  | 6 |",
+        ),
+        (table("<td><p>Bolt</p><p>M8</p><td>4"), "| Bolt M8 | 4 |"),
+        (table("<td><td>" + table("<td>a<td>1", "<td>b<td>2")), "| a | 1 |\n| b | 2 |"),
+        ('<a href="https://acme.example/pay?id=7">Pay</a>', "Pay <https://acme.example/pay?id=7>"),
+        ('<a href="mailto:z@acme.example">z@acme.example</a> <a href="#top">Top</a>', "z@acme.example Top"),
+        ('One<div style="DISPLAY: none !important">x</div><p hidden>x</p><!-- x --><script>x</script>', "One"),
+        ('<style>.p {display:none}</style><title>x</title><p class="p">x</p>One', "One"),
+        ('<div style="max-height:0;overflow:hidden">x</div><i style="opacity:0">x</i>One', "One"),
+        ('<div style="font-size:0">x<p style="font-size:14px">One</p></div>', "One"),
+        ('<p style="visibility:hidden">x<b style="visibility:visible">One</b></p>', "One"),
+        ('Qty <input value="4"><input type="hidden" value="x"><input type="checkbox" checked>Rush', "Qty 4 [x] Rush"),
+        ("<select><option>EUR<option selected>USD</select>", "USD"),
+        ('<ol start="3"><li>a<li>b</ol>', "3. a\n4. b"),
+        ("<pre>a   1\nb   2</pre>", "a   1\nb   2"),
+        ("<![if !vml]><p>2 from\n<b>Acme</b>", "2 from Acme"),
+        pytest.param("<div>" * 1000 + "One", "One", id="deep"),
+    ],
+)
+def test_text_keeps_its_meaning(html, shown):
+    assert text_of(html) == shown
+
+
+def test_a_page_is_decoded_as_it_says(project, texts_of):
+    project.write("in/plain.html", "<p>Café")
+    project.write("in/declared.HTM", '<meta charset="iso-8859-1"><p>Café'.encode("cp1252"))
+    project.write("in/marked.html", "<p>Café".encode("utf-16"))
+    project.write("in/mail.eml", bytes(mail('<meta charset="utf-8"><p>Café', "html", charset="iso-8859-1")))
+    assert list(texts_of("in").values()) == ["Café"] * 4
+
+
+def test_a_page_fetches_nothing(project, provider, texts_of):
+    style = project.write("hide.css", "p {display: none}")
+    links = "".join(f'<link rel="stylesheet" href="{each}">' for each in (style, style.as_uri(), provider.url))
+    assert texts_of("page.html", f"{links}<p>One</p>") == {"page.html": "One"}
+    assert not provider.requests
+
+
+def test_unclosed_tags_do_not_cost_the_text_before_them(texts_of):
+    assert texts_of("m.eml", bytes(mail("One" + "<a " * 10_000, "html"))) == {"m.eml": "One"}
