@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from extract.backends.http.failures import Adjust, Failure, classify
 from extract.errors import RunStopped, StopReason
 from extract.records import Reason
+from extract.wording import setting
 
 _ADVICE = {
     StopReason.AUTH: "{key_advice}",
     StopReason.QUOTA: "Add credit or raise the spending limit, then run again.",
-    StopReason.PROVIDER: "Check `{section}.name`, `{section}.api` and `{section}.base_url` (most end in /v1).",
+    StopReason.PROVIDER: "Check {name}, {api} and {base_url} (most end in /v1).",
     Adjust.ONLY_IN_BATCHES: "If this is a batch deployment, it takes no ordinary request, so its mode cannot be tried "
-    'out. Pin one, such as `{section}.mode = "tool"`, and run with --batch. Otherwise check `{section}.name`.',
+    "out. Pin one, such as {pinned}, and run with --batch. Otherwise check {name}.",
 }
 _NOT_THE_RECORDS = "It refuses a test request too, so the records that are left stay pending."
 _OF_THE_PROMPT = {
@@ -32,15 +33,17 @@ class StopMessages:
     def of(self, failure: Failure) -> RunStopped:
         remedy, cause = failure.remedy, f"{self.where} answered {failure.message}"
         if isinstance(remedy, StopReason) or remedy is Adjust.ONLY_IN_BATCHES:
-            advice = _ADVICE[remedy].format(key_advice=self.key_advice, section=self.section)
+            names = {key: setting(self.section, key) for key in ("name", "api", "base_url")}
+            pinned = setting(self.section, 'mode = "tool"')
+            advice = _ADVICE[remedy].format(key_advice=self.key_advice, pinned=pinned, **names)
             return RunStopped(remedy if isinstance(remedy, StopReason) else StopReason.PROVIDER, f"{cause}\n{advice}")
-        unpin = f' If it is the mode that it refuses, set `{self.section}.mode` to "auto".' * self.is_pinned
+        unpin = f' If it is the mode that it refuses, set {setting(self.section, "mode")} to "auto".' * self.is_pinned
         advice = _OF_THE_PROMPT.get(remedy, "") if isinstance(remedy, Reason) else ""
         advice = advice or f"Mend what it names, or run again when it is back.{unpin}"
         return RunStopped(StopReason.PROVIDER, f"{cause}\n{_NOT_THE_RECORDS} {advice}")
 
     def unreachable(self, failure: Failure) -> RunStopped:
-        advice = f"Check `{self.section}.base_url`, and that the server is running."
+        advice = f"Check {setting(self.section, 'base_url')}, and that the server is running."
         return RunStopped(StopReason.PROVIDER, f"Cannot reach {self.where}: {failure.message}\n{advice}")
 
     def silent(self, failure: Failure, seconds: float) -> RunStopped:

@@ -23,6 +23,7 @@ from pydantic_core import ErrorDetails
 
 from extract.config import secrets
 from extract.errors import ConfigError, did_you_mean
+from extract.wording import command_note, setting, worded
 
 LOCAL_PREFIX = "local:"
 LEARNED_PREFIX = "learned:"
@@ -191,9 +192,9 @@ class ModelSettings(_Section):
 
     @property
     def learn_command(self) -> str:
-        """The line that makes a learned model's file."""
+        """The line that makes a learned model's file, for the end of a message."""
         file = min(str(self.learned_file), os.path.relpath(self.learned_file), key=len)
-        return shlex.join(["extract", "learn", self._pipeline_file, "-o", file])
+        return shlex.join(["extract", "learn", self._pipeline_file, "-o", file]) + command_note()
 
 
 class FallbackSettings(ModelSettings):
@@ -317,9 +318,9 @@ def _expanded(name: str, key: str) -> str:
         return name
     expanded = secrets.expand(name, key).strip()
     if re.search(r"^\$|\$\{", expanded):
-        raise ConfigError(f"`{key}` is {name}. Write a variable as ${{NAME}}, with no default value.")
+        raise ConfigError(f"{setting(key)} is {name}. Write a variable as ${{NAME}}, with no default value.")
     if expanded in ("", LOCAL_PREFIX, LEARNED_PREFIX):
-        raise ConfigError(f"`{key}` is {name}, and that variable is empty. {secrets.FIX_FOR_EMPTY}")
+        raise ConfigError(f"{setting(key)} is {name}, and that variable is empty. {secrets.FIX_FOR_EMPTY}")
     return expanded
 
 
@@ -337,7 +338,7 @@ def check_base_urls(pipeline: Pipeline, file: Path, *, has_model_flag: bool, has
     if first.is_local and (has_url_flag or (first.base_url and not has_model_flag)):
         raise ConfigError(
             f"{file}: {first.name} is embedded, so the base URL would not be used. "
-            "Name that endpoint's model, with `model.name` or --model."
+            f"Name that endpoint's model, with {setting('model.name')}{worded(' or --model', for_apply='')}."
         )
     # An address that was left behind would let the fallback send the records somewhere else.
     lacks_one = any(not (each.base_url or each.is_local or each.is_learned) for each in pipeline.fallback)
@@ -413,19 +414,19 @@ def _known_keys(section: type[BaseModel] = Pipeline, prefix: str = "") -> list[s
 def explain_error(error: ErrorDetails) -> str:
     key = ".".join(step for step in error["loc"] if isinstance(step, str))
     if error["type"] == "missing":
-        return f"`{key}` is missing. Add it."
+        return f"{setting(key)} is missing. Add it."
     if key == "fallback":
         return "`fallback` is a list of sections. Write [[fallback]], in double brackets, above each model's keys."
     if error["type"] == "model_type":
-        return f"`{key}` is a section. Write [{key}] on a line of its own, with its keys below."
+        return f"{setting(key)} is a section. Write [{key}] on a line of its own, with its keys below."
     if error["type"] == "string_pattern_mismatch":
-        return f"`{key}` is the name of an environment variable, such as OPENAI_API_KEY, never the key itself."
+        return f"{setting(key)} is the name of an environment variable, such as OPENAI_API_KEY, never the key itself."
     if error["type"] != "extra_forbidden":
-        return f"`{key}`: {error['msg'].removeprefix('Value error, ')}."
+        return f"{setting(key)}: {error['msg'].removeprefix('Value error, ')}."
     section, _, word = key.rpartition(".")
     homes = [known.rpartition(".") for known in _known_keys()]
     for home, _, known in homes:
         if known == word:
             return f"`{word}` belongs {f'under [{home}]' if home else 'above the first [section]'}. Move it there."
     siblings = [known for home, _, known in homes if home == section]
-    return f"unknown key `{key}`." + (did_you_mean(word, siblings) or f" Known here: {', '.join(siblings)}.")
+    return f"unknown key {setting(key)}." + (did_you_mean(word, siblings) or f" Known here: {', '.join(siblings)}.")

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote, unquote, unquote_plus
 
 from extract.errors import ConfigError
+from extract.wording import setting
 
 FIX_FOR_EMPTY = "Give it a value. The shell's value wins over an --env-file's, even when it is empty."
 _HIDDEN = "***"
@@ -109,10 +110,11 @@ def expand(template: str, key: str, *, may_be_empty: bool = True) -> str:
         value = os.environ.get(variable[1])
         if value is None:
             raise ConfigError(
-                f"`{key}` uses {variable[0]}, which is not set. Export it, or give a file that sets it with --env-file."
+                f"{setting(key)} uses {variable[0]}, which is not set. "
+                "Export it, or give a file that sets it with --env-file."
             )
         if not (may_be_empty or value.strip()):
-            raise ConfigError(f"`{key}` uses {variable[0]}, and that variable is empty. {FIX_FOR_EMPTY}")
+            raise ConfigError(f"{setting(key)} uses {variable[0]}, and that variable is empty. {FIX_FOR_EMPTY}")
         if _CREDENTIAL_NAME.search(variable[1]):
             remember(value.strip())
         is_password = "://" in template[: variable.start()] and template[variable.end() :].startswith("@")

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 
 from extract.errors import RunStopped, StopReason
+from extract.wording import setting
 
 _ADVICE = "raise `max_cost`, or lower `max_output_tokens`."
 
@@ -53,4 +54,5 @@ class Budget:
         return self._max_cost is None or self._spent + self._in_batches + self._reserved + amount <= self._max_cost
 
     def _stop(self, cause: str) -> RunStopped:
-        return RunStopped(StopReason.BUDGET, f"Stopped before `run.max_cost` (${self._max_cost:g}): {cause} {_ADVICE}")
+        limit = f"{setting('run.max_cost')} (${self._max_cost:g})"
+        return RunStopped(StopReason.BUDGET, f"Stopped before {limit}: {cause} {_ADVICE}")

@@ -4,6 +4,7 @@ import asyncio
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from functools import partial
 from typing import TypeVar
 
@@ -110,7 +111,8 @@ class StoredJobs:
             if not (self._calls_in_the_thread or self._recorder.store.db.could_wait()):
                 return function()
             self._calls_in_the_thread += 1
-            result = await asyncio.get_running_loop().run_in_executor(self._thread, function)
+            # The context says for whom its messages are worded.
+            result = await asyncio.get_running_loop().run_in_executor(self._thread, copy_context().run, function)
             # Not after a cancellation, since the call may still be running.
             self._calls_in_the_thread -= 1
             return result

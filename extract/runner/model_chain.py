@@ -21,6 +21,7 @@ from extract.runner.user_code import Executor, InProcess, UserCode
 from extract.schema.asking import Brief
 from extract.spending import Spending, Totals
 from extract.stop_signal import StopSignal
+from extract.wording import setting, worded
 
 log = logging.getLogger("extract")
 
@@ -191,8 +192,10 @@ def _told(rejected: Rejected) -> str:
 
 def _check_price(backend: Backend, run: RunSettings) -> None:
     if run.max_cost is not None and not backend.price:
-        name, section = backend.settings.name, "[model]" if backend.settings.section == "model" else "its [[fallback]]"
+        price = worded("price = { input = ..., output = ... }", for_apply='price={"input": ..., "output": ...}')
+        is_first = backend.settings.section == "model"
+        where = worded(" under [model]", for_apply="") if is_first else " under its [[fallback]]"
         raise ConfigError(
-            f"`run.max_cost` needs a price, and none is known for {name} at this endpoint. "
-            f"Add price = {{ input = ..., output = ... }} under {section}, in US dollars per million tokens."
+            f"{setting('run.max_cost')} needs a price, and none is known for {backend.settings.name} at this endpoint. "
+            f"Add {price}{where}, in US dollars per million tokens."
         )

@@ -9,6 +9,7 @@ from extract.planning.excerpts import Excerpt
 from extract.planning.part_size import SHORTEST_TO_SPLIT, PartSize
 from extract.planning.sharing import RequestSize
 from extract.records import Answer, Deferred, Job, Task, Verdict
+from extract.wording import setting
 
 log = logging.getLogger("extract")
 
@@ -21,7 +22,8 @@ class ModelSession:
         self.backend = backend
         self.part_size = PartSize(backend.settings.split)
         if isinstance(split := backend.settings.split, int) and split < SHORTEST_TO_SPLIT:
-            log.warning("`%s.split` counts characters, and %d is very few for a part.", backend.settings.section, split)
+            name = setting(backend.settings.section, "split")
+            log.warning("%s counts characters, and %d is very few for a part.", name, split)
         self.request_size = RequestSize(_records_per_request(backend))
         self.has_answered = False
         self._is_open = False
@@ -119,5 +121,6 @@ def _records_per_request(backend: Backend) -> int:
     if settings.records_per_request == 1 or (backend.shares_requests and not backend.run.brief.schema.lookups):
         return settings.records_per_request
     cause = "the schema has look-ups" if backend.shares_requests else f"{settings.name} takes one at a time"
-    log.warning("Each record is sent alone, whatever `%s.records_per_request` says, since %s.", settings.section, cause)
+    name = setting(settings.section, "records_per_request")
+    log.warning("Each record is sent alone, whatever %s says, since %s.", name, cause)
     return 1

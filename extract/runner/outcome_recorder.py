@@ -16,6 +16,7 @@ from extract.store.schemas import describe_failure
 from extract.store.tasks import save_checks, update_run
 from extract.store.work import Suspect, answered_from_cut_prompts, answered_since
 from extract.text import counted, dump_json
+from extract.wording import command_note, setting, worded
 
 log = logging.getLogger("extract")
 # With `max_reject_rate` set, a run that starts this badly is not worth paying for.
@@ -135,10 +136,10 @@ class OutcomeRecorder:
             or rejected / attempted <= max(self._max_reject_rate, at_least)
         ):
             return None
-        command = "rejects export" if self.rejected else "show"
+        why = worded("`extract rejects export`", for_apply="`result.rejects`") if self.rejected else "`extract show`"
         return RunStopped(
             StopReason.REJECT_RATE,
             f"{rejected:,} of {attempted:,} records were rejected{' or not filled' * bool(self._unfilled)}, more than "
-            f"`run.max_reject_rate` ({self._max_reject_rate:g}). "
-            f"See why with `extract {command}`, then mend the schema or the model.",
+            f"{setting('run.max_reject_rate')} ({self._max_reject_rate:g}). "
+            f"See why with {why}, then mend the schema or the model.{'' if self.rejected else command_note()}",
         )

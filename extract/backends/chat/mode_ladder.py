@@ -9,6 +9,7 @@ from extract.backends.http.wire import Feature, Mode
 from extract.config.pipeline import ModelSettings
 from extract.errors import ConfigError, RunStopped, StopReason
 from extract.records import JsonObject
+from extract.wording import setting
 
 log = logging.getLogger("extract")
 
@@ -139,7 +140,7 @@ class ModeLadder:
 
     def shrink_cap(self, tried: int, message: str) -> None:
         if tried <= SMALLEST_CAP:
-            advice = f"Set `{self._section}.max_output_tokens` to what the model allows."
+            advice = f"Set {setting(self._section, 'max_output_tokens')} to what the model allows."
             raise RunStopped(StopReason.PROVIDER, f"{message}\n{advice}")
         self._highest_cap = min(self._highest_cap, tried // 2)
         if tried // 2 < self.cap:
@@ -206,7 +207,7 @@ class ModeLadder:
 
     @property
     def _unpin(self) -> str:
-        return f'Set `{self._section}.mode` to "auto".'
+        return f'Set {setting(self._section, "mode")} to "auto".'
 
 
 def _no_tools(cause: str) -> RunStopped:

@@ -15,6 +15,7 @@ from extract.backends.prices import price_for
 from extract.config.pipeline import ModelSettings
 from extract.errors import SchemaError, missing_extra
 from extract.records import Deferred, Problem, Reason, Rejected, Task, Verdict
+from extract.wording import flag
 
 _FIELDS_SHOWN = 8
 
@@ -62,7 +63,8 @@ class EmbeddedBackend(ChatBackend):
         return (
             "Write four or more of your texts with their answers into a file, one a line:\n"
             f'  {{"text": "...", "gold": {{{fields}}}}}\n'
-            'Name it in the pipeline file, as examples = "examples.jsonl", and run with --refresh --retry-rejected. '
+            'Name it in the pipeline file, as examples = "examples.jsonl", '
+            f"and run with {flag('--refresh')} {flag('--retry-rejected')}. "
             "Or name a larger model, with --model and --base-url."
         )
 

@@ -16,6 +16,7 @@ from extract.records import Reason, Usage
 from extract.schema.asking import Brief, example_values
 from extract.text import excerpt
 from extract.threads import in_daemon_thread
+from extract.wording import setting
 
 log = logging.getLogger("extract")
 # No real text averages more, so a longer prompt is refused without counting its tokens.
@@ -31,7 +32,8 @@ class EmbeddedModel:
 
     def __init__(self, settings: ModelSettings, brief: Brief) -> None:
         self._name = settings.name.removeprefix(LOCAL_PREFIX)
-        self._section = settings.section
+        # Named here, since the thread that loads the model does not know the caller.
+        self._name_setting = setting(settings.section, "name")
         self._brief = brief
         self._last: tuple[list[Message], Reply] | None = None
 
@@ -45,7 +47,7 @@ class EmbeddedModel:
         del self._model
 
     def load(self) -> None:
-        folder = weights.folder_of(self._name, self._section)
+        folder = weights.folder_of(self._name, self._name_setting)
         log.info("Loading %s.", self._name)
         self._model = load_model(folder)
 

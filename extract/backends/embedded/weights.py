@@ -13,12 +13,12 @@ log = logging.getLogger("extract")
 _FILES = ["*.json", "*.safetensors", "*.txt", "*.jinja", "*.model"]
 
 
-def folder_of(name: str, section: str = "model") -> Path:
+def folder_of(name: str, name_setting: str = "`model.name`") -> Path:
     """A folder as it is, or a Hugging Face model, downloaded on first use."""
     if Path(name).is_dir():
         return Path(name)
     if name.startswith((".", "~")) or Path(name).is_absolute():
-        raise RunStopped(StopReason.PROVIDER, f"There is no model folder {name}. Correct the path in `{section}.name`.")
+        raise RunStopped(StopReason.PROVIDER, f"There is no model folder {name}. Correct the path in {name_setting}.")
     from huggingface_hub import snapshot_download
 
     options: dict[str, Any] = {"allow_patterns": _FILES, "ignore_patterns": ["*/*"]}
@@ -35,7 +35,7 @@ def folder_of(name: str, section: str = "model") -> Path:
             StopReason.PROVIDER,
             f"Cannot download {name}: {excerpt(strike_from_error(str(error)), 200)}\n"
             "Check the name, the network and the free disk space, and run again: the download resumes. "
-            f'Or copy the model here and set `{section}.name` to "local:<folder>".',
+            f'Or copy the model here and set {name_setting} to "local:<folder>".',
         ) from None
 
 

@@ -9,6 +9,7 @@ from extract.config import secrets
 from extract.config.pipeline import ModelSettings
 from extract.errors import RunStopped, StopReason
 from extract.text import excerpt
+from extract.wording import setting
 
 _LONGEST_SECONDS = 60
 _LONGEST_EXCERPT = 400
@@ -55,4 +56,4 @@ async def printed_key(settings: ModelSettings) -> str:
 def _failed(settings: ModelSettings, what: str) -> RunStopped:
     # The arguments are left out, since one may be a password.
     program = secrets.without_random_words(settings.key_command[0].split()[0])
-    return RunStopped(StopReason.AUTH, f"`{settings.section}.key_command` ({program}) {what}")
+    return RunStopped(StopReason.AUTH, f"{setting(settings.section, 'key_command')} ({program}) {what}")

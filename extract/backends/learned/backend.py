@@ -13,6 +13,7 @@ from extract.errors import ModelUnavailable, RunStopped, StopReason, missing_ext
 from extract.records import Accepted, Attempt, CheckResults, Problem, Reason, Rejected, Task, Verdict
 from extract.schema.validation import agree
 from extract.text import dump_json
+from extract.wording import flag
 
 if TYPE_CHECKING:
     from extract.backends.learned.model import Reading
@@ -122,7 +123,7 @@ class LearnedBackend(Backend):
             raise RunStopped(
                 StopReason.BAD_INPUT,
                 f"{self.settings.name} reads whole records, and cannot fill in fields. "
-                "Use --refresh in place of --fill, or name another model with --model.",
+                f"Use {flag('--refresh')} in place of {flag('--fill')}, or name another model with --model.",
             )
         too_long = Problem(f"A learned model reads at most {LONGEST_TEXT:,} characters. Add a [[fallback]] for it.")
         return Rejected(Reason.TOO_LONG, [too_long]) if is_too_long else None

@@ -11,6 +11,7 @@ from extract.sources.reading import limits
 from extract.sources.reading.columns import DEFAULT_ID, missing_column, position
 from extract.sources.reading.values import as_text
 from extract.text import counted, digest, dump_json, excerpt, storable, with_one_line_end
+from extract.wording import setting, worded
 
 log = logging.getLogger("extract")
 
@@ -67,7 +68,7 @@ class Assembler:
         if len(id.encode()) > limits.ID_BYTES:
             raise InputError(
                 f"{origin} has an id of over {limits.ID_BYTES:,} bytes, the limit: {excerpt(id, 40)} "
-                "Set `source.id` to a shorter column."
+                f"Set {setting('source.id')} to a shorter column."
             )
         return Record(id, text, keep, origin)
 
@@ -87,7 +88,8 @@ class Assembler:
 
     def no_id(self, origin: str) -> InputError:
         names = " or ".join(f"`{name}`" for name in self.source.id or (DEFAULT_ID,))
-        return InputError(f"{origin} has a text but no {names}. Give it one, or set `source.id` to another column.")
+        fix = f"Give it one, or set {setting('source.id')} to another column."
+        return InputError(f"{origin} has a text but no {names}. {fix}")
 
     def report(self) -> None:
         """Say what was changed on the way in, once the whole source is read."""
@@ -107,7 +109,7 @@ class Assembler:
         except UnicodeError:
             raise InputError(
                 f"{origin} holds bytes that are not {self.source.encoding} text. "
-                "Set `source.encoding`, or convert that column to text."
+                f"Set {setting('source.encoding')}, or convert that column to text."
             ) from None
         if text is None:
             return None
@@ -123,7 +125,7 @@ class Assembler:
             self._said_hashed = True
             log.warning(
                 f"{origin} has no `id`, so ids are a hash of the text and the `keep` values, and an edited record "
-                "counts as a new one. Naming an id column in `source.id` is safer."
+                f"counts as a new one. Naming an id column {worded('in `source.id`', for_apply='with `id=`')} is safer."
             )
         return hashed_id(text, keep)
 

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from extract.errors import ColumnConflictError, SchemaError
 from extract.store.db import Store, Unfinished, owned
+from extract.wording import command_note
 
 log = logging.getLogger("extract")
 
@@ -108,7 +109,7 @@ def _check_kinds(table: str, wanted: dict[str, str], known: dict[str, str], pres
         if existing != name and existing in known:
             raise SchemaError(
                 f"The column `{existing}` of `{table}` differs from the schema's `{name}` only in case. "
-                "Move it with `extract schema rename`, or give the field a new name."
+                f"Move it with `extract schema rename`, or give the field a new name.{command_note()}"
             )
         if existing and (existing != name or known.get(name) != kind):
             held = f"holds {known[existing]}" if existing in known else "was added by someone else"

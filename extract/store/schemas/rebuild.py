@@ -30,6 +30,7 @@ from extract.store.schemas.returned_fields import restore_fields
 from extract.store.schemas.shape import shape_of, stored_shape
 from extract.store.tasks import texts
 from extract.text import counted, excerpt, parse_json
+from extract.wording import command_note, flag
 
 log = logging.getLogger("extract")
 
@@ -185,7 +186,7 @@ def _report(store: Store, rebuilt: Failures) -> RunStopped | None:
         StopReason.REBUILD_REJECTS,
         f"{summary}. The first is {rebuilt.example.rstrip('.')}.\n"
         "The answers are kept: mend the schema, and the next run turns them into rows again, free. "
-        "Or pay to have them redone, with `extract run --retry-rejected`.",
+        f"Or pay to have them redone, with `{flag('--retry-rejected', with_command=True)}`.",
     )
 
 
@@ -206,4 +207,4 @@ def _forecast(store: Store, schema: Schema, check_stop: Callable[[], None]) -> s
     if removed := removed - {field.name for field in schema.shape.fields} - schema.shape.by_key.keys():
         names = excerpt(", ".join(sorted(removed)), 200)
         lines.append(f"A rebuilt table lacks the values of fields that were removed or renamed: {names}.")
-    return "".join(f"\n{line}" for line in lines)
+    return "".join(f"\n{line}" for line in lines) + (command_note() if failures.failed else "")
