@@ -165,6 +165,9 @@ def _listed_prices(name: str, base_url: str, asked_tier: str) -> PriceList | Non
     """The prices that genai-prices lists for this address. A vendor's regional host has the vendor's."""
     url = urlsplit(base_url)
     own = url.hostname or ""
+    if not re.search(r"\.[a-z]", own):
+        # The list is slow to load, and has no bare host name or IP address.
+        return None
     for host in (own, OPENAI_HOST if is_openais_host(own) else _REGION.sub("", own, count=1)):
         with suppress(LookupError):
             return _ListedPrices(name, f"https://{host}{url.path}", asked_tier)

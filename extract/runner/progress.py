@@ -4,12 +4,7 @@ import logging
 import sys
 import time
 import warnings
-
-from tqdm import TqdmWarning
-
-# Without ipywidgets a notebook gets a bar of text, which is no cause for a warning.
-with warnings.catch_warnings(action="ignore", category=TqdmWarning):
-    from tqdm.auto import tqdm
+from typing import Any
 
 log = logging.getLogger("extract")
 _SECONDS_BETWEEN_LINES = 15
@@ -22,9 +17,7 @@ class Progress:
         self._last_line = time.monotonic()
         # A program that runs a pipeline has not asked for a bar, unless it has turned on the log.
         shown = (wants_bar or log.isEnabledFor(logging.INFO)) and _is_watched()
-        self._bar = (
-            tqdm(desc=doing, total=total, unit=" records", leave=False, delay=0.5, miniters=0) if shown else None
-        )
+        self._bar = _new_bar(doing, total) if shown else None
 
     def show(self, done: int, note: str = "") -> None:
         if self._bar is not None:
@@ -38,6 +31,15 @@ class Progress:
     def close(self) -> None:
         if self._bar is not None:
             self._bar.close()
+
+
+def _new_bar(doing: str, total: int | None) -> Any:
+    from tqdm import TqdmWarning
+
+    # Without ipywidgets a notebook gets a bar of text, which is no cause for a warning.
+    with warnings.catch_warnings(action="ignore", category=TqdmWarning):
+        from tqdm.auto import tqdm
+    return tqdm(desc=doing, total=total, unit=" records", leave=False, delay=0.5, miniters=0)
 
 
 def _is_watched() -> bool:

@@ -29,7 +29,6 @@ from extract.backends.failure_policy import wait_after
 from extract.backends.http.decoding import parse_body
 from extract.backends.http.endpoint import Endpoint
 from extract.backends.http.failures import Wait, classify
-from extract.backends.http.headers import default_headers
 from extract.backends.http.keys import Keys
 from extract.backends.http.wire import Request
 from extract.text import dump_json
@@ -123,7 +122,7 @@ class MessageBatches(BatchApi):
         super().__init__(endpoint, keys)
         self._url = f"{endpoint.base_url}{endpoint.protocol.PATH}/batches"
         query = dict(parse_qsl(endpoint.query))
-        self._client = BatchClient(endpoint, keys, headers=default_headers(endpoint, keys), params=query)
+        self._client = BatchClient(endpoint, keys, headers=keys.default_headers, params=query)
 
     def request_line(self, key: str, line: int, request: Request) -> bytes:
         return dump_json({"custom_id": f"{key}-{line}", "params": self._endpoint.body(request)}).encode() + b"\n"

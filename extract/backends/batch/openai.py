@@ -19,7 +19,6 @@ from extract.backends.failure_policy import wait_after
 from extract.backends.http.decoding import parse_body
 from extract.backends.http.endpoint import Endpoint
 from extract.backends.http.failures import classify
-from extract.backends.http.headers import withheld_headers
 from extract.backends.http.keys import Keys
 from extract.backends.http.wire import Request
 from extract.config.secrets import strike_from_error
@@ -108,7 +107,7 @@ class OpenAiBatches(BatchApi):
             timeout=http.timeout,
             http_client=http,
         )
-        http.withheld = withheld_headers(self._client, keys)
+        http.withheld = _withheld_headers(self._client, keys)
         # A retry after a lost response would make a second file, or a second bill.
         self._once = self._client.with_options(max_retries=0)
 
@@ -227,6 +226,16 @@ class OpenAiBatches(BatchApi):
 
     async def close(self) -> None:
         await self._client.close()
+
+
+def _withheld_headers(sdk: openai.AsyncOpenAI, keys: Keys) -> set[str]:
+    """Return the names of the SDK's headers that must not be sent.
+
+    Those that it takes from OPENAI_ORG_ID, OPENAI_PROJECT_ID and OPENAI_CUSTOM_HEADERS go where OPENAI_API_KEY goes.
+    """
+    names = map(str.lower, sdk.default_headers if keys.default_is_for else ())
+    general = ("accept", "content-type", "user-agent", "x-stainless-")
+    return {"authorization", *(name for name in names if not name.startswith(general))}
 
 
 def _file_name(key: str) -> str:

@@ -1,20 +1,21 @@
 """One HTTP transport for all three protocols."""
 
 import asyncio
+import os
 import socket
+import ssl
+import sys
 from functools import lru_cache, partial
 from secrets import token_hex
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
-import httpx2
 from yarl import URL
 
 from extract.backends.http import rate_headers
 from extract.backends.http.decoding import MAX_REPLY_BYTES
 from extract.backends.http.endpoint import Endpoint
 from extract.backends.http.failures import Failure, Wait
-from extract.backends.http.headers import default_headers
 from extract.backends.http.keep_alive import keep_alive
 from extract.backends.http.keys import Keys, Response
 from extract.backends.http.response_reading import read_response
@@ -43,11 +44,9 @@ class HttpTransport:
         login = {"authorization": aiohttp.encode_basic_auth(url.user, url.password or "")} if url.user else {}
         self._own_headers = login | self._endpoint.headers
         self._url, proxy = url.with_user(None), _proxy_for(url)
-        # Certificates are slow to load, and a plain local server needs none.
-        certificates = httpx2.create_ssl_context() if url.scheme == "https" or proxy else None
-        # aiohttp is called directly, with the SDK's headers and certificates, since the SDK's client costs more CPU.
+        certificates = _certificates() if url.scheme == "https" or proxy else None
         self._session = aiohttp.ClientSession(
-            headers=default_headers(self._endpoint, self._keys),
+            headers=self._keys.default_headers,
             connector=aiohttp.TCPConnector(
                 limit=0, keepalive_timeout=_IDLE_SECONDS, ssl=certificates or True, socket_factory=_kept_alive_socket
             ),
@@ -103,6 +102,16 @@ class HttpTransport:
 
     async def close(self) -> None:
         await self._session.close()
+
+
+def _certificates() -> ssl.SSLContext | None:
+    """Return the certificates that OpenAI's SDK trusts. None if they are those that aiohttp has loaded already."""
+    is_chosen = os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR")
+    if sys.platform == "linux" and not is_chosen and ssl.get_default_verify_paths().cafile:
+        return None
+    import httpx2
+
+    return httpx2.create_ssl_context()
 
 
 def _kept_alive_socket(address: aiohttp.AddrInfoType) -> socket.socket:

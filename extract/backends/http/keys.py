@@ -84,6 +84,18 @@ class Keys:
             )
         return f"Check the API key in {variable}, and that it may use this model."
 
+    @property
+    def default_headers(self) -> dict[str, str]:
+        """The headers of every request, beside the key's and the pipeline's own."""
+        endpoint = self._endpoint
+        headers = {"content-type": "application/json", "accept": "application/json", "user-agent": "extract"}
+        if endpoint.api != "messages":
+            return headers if self.default_is_for else headers | _headers_of_the_openai_account()
+        if endpoint.is_vertex:
+            return headers
+        # Gateways know the older version.
+        return headers | {"anthropic-version": "2026-10-21" if endpoint.is_vendors else "2023-06-01"}
+
     def check(self) -> None:
         """Raise RunStopped if no key can be had, as far as that shows without running a command."""
         if self._settings.key_command:
@@ -163,6 +175,18 @@ class Keys:
         if not fits_a_header(key):
             raise RunStopped(StopReason.AUTH, f"{variable} holds characters that no key has. Set it again.")
         return key
+
+
+def _headers_of_the_openai_account() -> dict[str, str]:
+    """Return the headers that OpenAI's SDK takes from the environment. Importing it would double a short run's CPU."""
+    ids = {
+        "openai-organization": os.environ.get("OPENAI_ORG_ID"),
+        "openai-project": os.environ.get("OPENAI_PROJECT_ID"),
+    }
+    lines = (line.partition(":") for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n"))
+    custom = {name.strip().lower(): value.strip() for name, colon, value in lines if colon}
+    custom.pop("authorization", None)
+    return {name: value for name, value in ids.items() if value} | custom
 
 
 def _header_choices(endpoint: Endpoint) -> list[tuple[str, ...]]:

@@ -95,6 +95,21 @@ def test_a_fallback_on_another_server_is_not_sent_the_default_key(project, provi
     assert api == "messages" or provider.requests[0].headers["openai-organization"] == "org-ours"
 
 
+def test_a_request_has_the_headers_that_openais_sdk_takes_from_the_environment(project, provider, monkeypatch):
+    import openai
+
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("OPENAI_ORG_ID", "org-ours")
+    monkeypatch.setenv("OPENAI_PROJECT_ID", "proj-ours")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", " X-Team : a:b \nno colon\nAuthorization: Bearer other\nX-Own: theirs")
+    project.configure(model={"headers": {"x-own": "the pipeline's"}})
+    assert project.run()["accepted"] == 1
+    sent, of_the_sdk = provider.requests[0].headers, openai.OpenAI().default_headers
+    for name in ("OpenAI-Organization", "OpenAI-Project", "X-Team"):
+        assert sent[name.lower()] == of_the_sdk[name]
+    assert (sent["authorization"], sent["x-own"]) == (f"Bearer {KEY}", "the pipeline's")
+
+
 def test_a_fallback_that_needs_the_withheld_key_says_what_to_set(project, provider, second, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     project.configure(fallback=[{"name": "other", "base_url": second.url}])

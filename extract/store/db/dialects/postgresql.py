@@ -5,7 +5,6 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, cast
 
 import sqlalchemy as sa
-from sqlalchemy.dialects import postgresql
 
 from extract.store.db import tables
 from extract.store.db.dialects.base import SqlDialect, on_conflict_update, table_is_held
@@ -83,6 +82,8 @@ class PostgreSql(SqlDialect):
                 connection.execution_options(isolation_level="AUTOCOMMIT")
 
     def upsert(self, table: sa.Table) -> sa.Insert:
+        from sqlalchemy.dialects import postgresql
+
         return on_conflict_update(postgresql.insert(table))
 
     def as_plain_value(self, column: sa.ColumnElement[Any]) -> sa.ColumnElement[Any]:
