@@ -31,6 +31,7 @@ from tests.support.project import ORDER, Project
 from tests.support.provider import PROSE, Provider, order_in
 from tests.support.sheets import Sheet, answering
 from tests.support.teaching import Taught
+from tests.support.tickets import fields_of
 from tests.support.wire import Says, error
 
 RELEASED = Path(__file__).parent / "released"
@@ -85,6 +86,14 @@ CHANGES_KEYS = {
 }
 SHORT_ORDERS = {id: order_text([(f"SKU-{id}", 1), ("SKU-2", 2)], None) for id in ("one", "two", "gone")}
 HALF_READ = order_text([(f"SKU-{number}", 1) for number in range(30)], None)
+NO_CREDIT = error(429, "You exceeded your current quota", code="insufficient_quota")
+AT_WORK_KEYS = {"model": {"split": 200, "records_per_request": 2}, "run": {"concurrency": 1}}
+_BEFORE_THE_NEW_FIELD = ("filling", "unfilled", "retried", "retried-row")
+_AFTER_IT = ("done", "failed", "settling", "between", "shared-1", "shared-2")
+AT_WORK_LINES = {id: [(f"{id}-a", 1), (f"{id}-b", 2)] for id in (*_BEFORE_THE_NEW_FIELD, *_AFTER_IT)}
+AT_WORK_LINES |= {id: [(f"{id}-{number}", 1) for number in range(20)] for id in ("online", "batched")}
+AT_WORK = {id: order_text(lines, None) for id, lines in AT_WORK_LINES.items()}
+AT_WORK["twin"], AT_WORK_LINES["twin"] = AT_WORK["shared-1"], AT_WORK_LINES["shared-1"]
 
 
 def live_through_a_review(project, provider, target):
@@ -135,6 +144,10 @@ def leave_a_batch_open(project, provider, target):
         provider.finish()
         project.records(IN_BATCHES | {"new": "6 from Acme"})
         project.run("--batch", "--id", "looked-up", "--id", "stepped-down", "--id", "new")
+    keep_what_the_provider_holds(provider, target)
+
+
+def keep_what_the_provider_holds(provider, target):
     held = {"files": provider.files, "batches": provider.batches}
     (target / "provider.json").write_text(json.dumps(held, indent=1) + "\n", encoding="utf-8")
 
@@ -176,11 +189,63 @@ def change_and_leave_work_undone(project, provider, target):
     project.schema(LONG_ORDER.replace("note:", "remark:"))
     project.cli("schema", "rename", project.file, "note", "remark")
     project.records({id: text for id, text in SHORT_ORDERS.items() if id != "gone"} | {"long": HALF_READ})
-    no_credit = error(429, "You exceeded your current quota", code="insufficient_quota")
-    provider.script = lambda seen: no_credit if "Total" in seen.record else read_order(seen)
+    provider.script = lambda seen: NO_CREDIT if "Total" in seen.record else read_order(seen)
     project.run(exit_code=1)
     sheet = Sheet(project, "rejects.csv", "--sample", "2")
     shutil.copy(sheet.accept("one").accept("two", remark="wrong").save().path, target)
+
+
+def read_what_is_asked(seen):
+    """Answer about one order, a part of one or several, with only the fields that are asked for."""
+
+    def answer(text):
+        found = read_order(Mock(record=text)) | {"note": "read"}
+        return {name: found.get(name) for name in fields_of(seen)}
+
+    if seen.shared:
+        return {"records": [{"key": key, "answer": answer(text)} for key, text in seen.shared.items()]}
+    return answer(seen.record)
+
+
+def stop_with_every_kind_of_work_open(project, provider, target):
+    """Leaves the records of AT_WORK as their ids say.
+
+    In the open batch are a fill, a shared request with a twin that waits for it, and the last part of `batched`.
+    An online run has read all parts of `online` but the last.
+    """
+
+    def run(ids, *flags, reply=None, to=""):
+        """`reply` goes to each request that holds the text `to`."""
+
+        def script(seen):
+            return reply if reply and to in seen.record else read_what_is_asked(seen)
+
+        provider.script = script
+        project.run(*flags, *(word for id in ids for word in ("--id", id)), exit_code=None)
+
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        at_a_fixed_address(project, provider, monkeypatch)
+        project.schema(LONG_ORDER.replace("    note: str | None\n", ""))
+        project.configure(model={"split": 200}, run=AT_WORK_KEYS["run"])
+        project.records({id: AT_WORK[id] for id in _BEFORE_THE_NEW_FIELD})
+        run(["filling", "unfilled"])
+        project.schema(LONG_ORDER)
+        project.records(AT_WORK)
+        run(["unfilled"], "--fill", reply={"note": ["no text"]})
+        run(["retried", "retried-row"], reply={"no_match": True}, to="retried-a")
+        sheet = Sheet(project, "first.csv", "--id", "retried", "--id", "retried-row")
+        for row in sheet.rows:
+            row["_action"] = "retry"
+        sheet.back()
+        run(["done", "failed"], reply=error(500, "Something broke"), to="failed")
+        run(["online"], reply=NO_CREDIT, to="Total")
+        run(["settling", "between", "batched"], "--batch")
+        provider.script = lambda seen: read_what_is_asked(seen) | ({"total": 99} if "between" in seen.record else {})
+        provider.fate = lambda seen: "expired" if "batched" in seen.record and "Total" in seen.record else None
+        provider.finish()
+        project.configure(**AT_WORK_KEYS)
+        run(["filling", "batched", "shared-1", "shared-2", "twin"], "--batch", "--fill")
+    keep_what_the_provider_holds(provider, target)
 
 
 def learn_a_model(target):
@@ -245,7 +310,8 @@ def make(target, story, database):
 
 def main(version):
     stories = {"": live_through_a_review, "open-batch": leave_a_batch_open, "documents": read_documents}
-    for folder, story in (stories | {"changes": change_and_leave_work_undone}).items():
+    stories |= {"changes": change_and_leave_work_undone, "at-work": stop_with_every_kind_of_work_open}
+    for folder, story in stories.items():
         for kind in ("sqlite", "postgres", "mysql"):
             if not (target := RELEASED / version / folder / kind).exists():
                 with empty_database(kind) as database:

@@ -122,8 +122,11 @@ def test_a_correction_outlasts_a_refresh_and_a_rebuild(released):
 
 
 @pytest.mark.quick_cases(1)
+@pytest.mark.parametrize("has_run", [False, True], ids=["at once", "after a run"])
 @stored_in("")
-def test_the_rejects_files_still_import(released):
+def test_the_rejects_files_still_import(released, has_run):
+    if has_run:
+        assert released.run("--limit", "0")["requests"] == 0
     for name in ("rejects.csv", "rejects.xlsx"):
         released.cli("rejects", "import", released.file, released.folder / name)
     assert released.column("qty") == {"plain": 2, "corrected": 7, "in-csv": 8, "in-xlsx": 9}
