@@ -17,7 +17,7 @@ _VALUES_IN_A_PROBLEM = 5
 
 
 def question(text: str, conflicts: Conflicts, room: int) -> tuple[str, str]:
-    """The passages that hold the candidates, and the note that lists those. Together they take about `room`."""
+    """Return the passages that hold the candidates, and the note that lists those, in about `room` characters."""
     candidates = [(path, givers) for path, given in conflicts.items() for givers in _by_value(given).values()]
     width = max(min(_LONGEST_VALUE, room // (2 * len(candidates))), _LEAST_CONTEXT)
     lines = (
@@ -39,7 +39,7 @@ def question(text: str, conflicts: Conflicts, room: int) -> tuple[str, str]:
 
 
 def unsettled(conflicts: Conflicts) -> list[Problem]:
-    """For a reviewer, when no model chose: each value, with the part that gave it."""
+    """Tell a reviewer each value that no model chose between, with the part that gave it."""
     return [
         Problem(f"the parts of the text differ, and one gives {excerpt(value, 100)}", path, _span(givers[0]))
         for path, given in conflicts.items()
@@ -49,14 +49,14 @@ def unsettled(conflicts: Conflicts) -> list[Problem]:
 
 def _by_value(given: Sequence[Given]) -> dict[str, list[Given]]:
     by_value: dict[str, list[Given]] = {}
-    for each in given:
-        by_value.setdefault(dump_json(each.value), []).append(each)
+    for giver in given:
+        by_value.setdefault(dump_json(giver.value), []).append(giver)
     return by_value
 
 
 def _places(text: str, givers: Sequence[Given]) -> list[Span]:
-    """The value's places in the first and last part that gave it. If it has none, the first part's start is used."""
-    found = [place for each in (givers[0], givers[-1]) for place in places_of(each.value, text, _span(each))]
+    """Return the value's places in the first and last part that gave it, or else the first part's start."""
+    found = [place for giver in (givers[0], givers[-1]) for place in places_of(giver.value, text, _span(giver))]
     return list(dict.fromkeys(found)) or [(_span(givers[0])[0],) * 2]
 
 

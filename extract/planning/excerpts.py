@@ -25,7 +25,7 @@ _TIMES_OF_A_FOOTER = 3
 
 
 def room_for_headings(size: int) -> int:
-    """How much of a question of that many characters may be headings."""
+    """Return how many characters of a question of this size may be headings."""
     return min(size // 3, _MOST_FOR_HEADINGS)
 
 
@@ -40,13 +40,13 @@ class Excerpt:
         self._starts = list(accumulate((end - start + len(GAP) for start, end in self._spans), initial=0))
 
     def in_the_record(self, span: Span) -> Span:
-        """A span of this text, as a span of the record's."""
+        """Turn a span of this excerpt into a span of the record's text."""
         piece = bisect_right(self._starts, span[0]) - 1
         shift = self._spans[piece][0] - self._starts[piece]
         return span[0] + shift, span[1] + shift
 
     def has(self, span: Span) -> bool:
-        """Whether a span of the record was shown, be it as a heading."""
+        """Whether a span of the record was shown, even if only as a heading."""
         return any(start <= span[0] and span[1] <= end for start, end in self._spans)
 
     def is_in_a_heading(self, offset: int) -> bool:
@@ -56,7 +56,7 @@ class Excerpt:
 
 
 def joined(spans: Iterable[Span], text: str) -> list[Span]:
-    """The spans in order, with those made one that overlap or have only a line end or two between them."""
+    """Sort the spans, and unite those that overlap or have only a line end or two between them."""
     together: list[Span] = []
     for start, end in sorted(spans):
         if together and start - together[-1][1] <= len(GAP) and not text[together[-1][1] : start].strip():
@@ -67,7 +67,7 @@ def joined(spans: Iterable[Span], text: str) -> list[Span]:
 
 
 def headings_above(text: str, stretch: Span, room: int) -> list[Span]:
-    """The lines before a stretch that say what its rows mean. With their gaps, they take at most `room` characters."""
+    """Return the lines before a stretch that say what its rows mean, in at most `room` characters with their gaps."""
     return _outline(text).above(stretch, room) if room and stretch[0] else []
 
 
@@ -86,7 +86,7 @@ class _Outline:
         self._listed = set(self._rows)
         self._by_kind: defaultdict[Hashable, list[int]] = defaultdict(list)
         self._labels: set[int] = set()
-        # Such as "Policy  SC-1  Ohio", from which the items below take values.
+        # The headings from which the items below take values, such as "Policy  SC-1  Ohio".
         self._with_values: set[int] = set()
         self._of_columns: set[int] = set()
         times = Counter(lines)
@@ -124,7 +124,7 @@ class _Outline:
         return shown
 
     def _top_of_the_table(self, stretch: range, headings: Sequence[int]) -> list[int]:
-        """The words above the table's first row, unless a later heading replaces them by using some again.
+        """Return the line of words above the table's first row, unless a later heading repeats some and so replaces it.
 
         A page's header can look just like column names, and must not take their place.
         """
@@ -136,7 +136,7 @@ class _Outline:
         return [top] if all(map(words.isdisjoint, later)) else []
 
     def _labels_above(self, line: int) -> Iterator[int]:
-        """The lines of words that a heading goes on from, as when column names take two lines."""
+        """Yield the lines of words that a heading continues, as when column names take two lines."""
         return takewhile(self._labels.__contains__, range(line - 1, line - _LINES_IN_A_HEADING, -1))
 
 
@@ -144,12 +144,12 @@ _outline = lru_cache(maxsize=8)(_Outline)
 
 
 def _has_a_rows_figures(shape: Shape) -> bool:
-    """A heading can have a period's two dates, or "page 1 of 9", but seldom two amounts or three of a kind."""
+    """Whether a line has too many figures for a heading, which may have two dates but seldom two amounts."""
     return any(count > (1 if kind == DECIMAL else 2) for kind, count in shape.figures.items())
 
 
 def _rows(shapes: Sequence[Shape], cells: Sequence[int]) -> set[int]:
-    """The lines whose shape comes again and again, close together."""
+    """Return the lines that are rows: those whose shape comes again and again, close together."""
     by_shape = defaultdict(list)
     for number, shape in enumerate(shapes):
         if shape.figures or (shape.kinds and not shape.kinds[0].isalnum()):

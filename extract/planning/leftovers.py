@@ -41,9 +41,9 @@ class Leftovers:
     def __init__(self, merged: Merged) -> None:
         self._merged = merged
         self._text = merged.text
-        self._checks = [check for path, found in merged.lists.items() for check in _checks(path, found)]
+        self._lists = [listed for path, found in merged.lists.items() for listed in _placed_lists(path, found)]
         self._follow_ups = [reading for reading in merged.readings if reading.scope.stretches]
-        self._fruitful = {reading for check in self._checks for reading in check.finders}
+        self._fruitful = {reading for listed in self._lists for reading in listed.finders}
 
     @cached_property
     def pieces(self) -> list[Piece]:
@@ -62,9 +62,9 @@ class Leftovers:
         return max(times.values(), default=0) >= MOST_TIMES_ASKED
 
     def questions(self, size: int, *, all_at_once: bool) -> list[Scope]:
-        """Questions about the pieces, each of at most `size` characters."""
+        """Pack the pieces into questions of at most `size` characters each."""
         most = self._most_in_an_answer()
-        for_headings = 0 if any(check.spent_on_headings for check in self._checks) else room_for_headings(size)
+        for_headings = 0 if any(listed.spent_on_headings for listed in self._lists) else room_for_headings(size)
         scopes = list(
             _packed(partial(_Question, self._text, size, for_headings), self.pieces, most or len(self.pieces))
         )
@@ -74,54 +74,54 @@ class Leftovers:
     @cached_property
     def _like_pieces(self) -> list[Piece]:
         pieces = []
-        has_items = any(check.placement.placed for check in self._checks)
-        for check in self._checks:
-            likeness = check.likeness
-            is_empty = not (has_items or check.placement.entries) and check.is_of_models
+        has_items = any(listed.placement.placed for listed in self._lists)
+        for listed in self._lists:
+            likeness = listed.likeness
+            is_empty = not (has_items or listed.placement.entries) and listed.is_of_models
             like = list(likeness.table_rows()) if is_empty else likeness.unclaimed
-            if like := [unit for unit in like if not check.is_a_mention(unit)]:
-                taken, bounds = self._taken(check), {*like, *map(check.placement.unit_of, check.placement.placed)}
-                pieces += [check.piece_at(unit, bounds) for unit in like if unit not in taken]
+            if like := [unit for unit in like if not listed.is_a_mention(unit)]:
+                taken, bounds = self._taken(listed), {*like, *map(listed.placement.unit_of, listed.placement.placed)}
+                pieces += [listed.piece_at(unit, bounds) for unit in like if unit not in taken]
         return pieces
 
-    def _taken(self, check: "_Check") -> set[int]:
-        """The units that another list or a single value has, or in which the model has found nothing."""
+    def _taken(self, listed: "_PlacedList") -> set[int]:
+        """Return the units that another list or a single value has, or in which the model has found nothing."""
         found_none = (reading for reading in self._follow_ups if reading not in self._fruitful)
-        spans = [span for reading in found_none if not check.ignored(reading) for span in reading.scope.stretches]
-        for other in self._checks:
-            if other is not check and other.depth == check.depth and other.is_of_models:
+        spans = [span for reading in found_none if not listed.ignored(reading) for span in reading.scope.stretches]
+        for other in self._lists:
+            if other is not listed and other.depth == listed.depth and other.is_of_models:
                 spans += [entry.place for entry in other.placement.placed if entry.place]
         for given in self._merged.single_values:
             spans += places if len(places := given.reading.find(given.value)) == 1 else []
-        return {unit for span in spans for unit in check.placement.units.under(span)}
+        return {unit for span in spans for unit in listed.placement.units.under(span)}
 
     def _after_early_stops(self) -> list[Piece]:
-        """A model that has stopped early has not read on, so later items need not be like the earlier ones."""
+        """Return the text after each early stop. The model has not read it, so its items need not be like others."""
         pieces = []
-        for check in (check for check in self._checks if check.finders):
-            units, taken = check.placement.units, self._taken(check)
+        for listed in (listed for listed in self._lists if listed.finders):
+            units, taken = listed.placement.units, self._taken(listed)
             tails = {
                 unit
-                for reading, (_, last) in self._early_stops(check).items()
+                for reading, (_, last) in self._early_stops(listed).items()
                 for start, end in reading.excerpt.own
                 if end > last
                 for unit in units.under((max(start, last), end))
             }
             run: list[int] = []
-            for unit in [*sorted(tails - taken - check.likeness.claimed), -1]:
+            for unit in [*sorted(tails - taken - listed.likeness.claimed), -1]:
                 if run and unit != run[-1] + 1:
-                    if len(run) > check.likeness.reach or (check.likeness.is_a_table and not check.is_of_models):
-                        pieces += [Piece(units.spans[line], units.spans[line][0], check.path) for line in run]
+                    if len(run) > listed.likeness.reach or (listed.likeness.is_a_table and not listed.is_of_models):
+                        pieces += [Piece(units.spans[line], units.spans[line][0], listed.path) for line in run]
                     run = []
                 run.append(unit)
         return pieces
 
-    def _early_stops(self, check: "_Check") -> dict[Reading, tuple[int, int]]:
-        """The readings that left most of what they left after their last item: how many they gave, and its place."""
+    def _early_stops(self, listed: "_PlacedList") -> dict[Reading, tuple[int, int]]:
+        """Return the readings that missed mostly what follows their last item, with its number and its place."""
         given: dict[Reading, set[int]] = {}
-        for entry in check.placement.placed:
+        for entry in listed.placement.placed:
             given.setdefault(entry.reading, set()).add(entry.place[0] if entry.place else 0)
-        open_units = (piece.unit for piece in self._like_pieces if piece.path == check.path)
+        open_units = (piece.unit for piece in self._like_pieces if piece.path == listed.path)
         starts = sorted({*open_units}.union(*given.values()))
         stops = {}
         for reading, own in given.items():
@@ -135,33 +135,33 @@ class Leftovers:
         return stops
 
     def _most_in_an_answer(self) -> int | None:
-        """How many items the model gives before it stops, if it has shown that."""
+        """Return how many items the model gives before it stops, if it has shown that."""
         if not self._like_pieces or (self._follow_ups and self._follow_ups[-1] not in self._fruitful):
             return None
         counts = [
             count
-            for check in self._checks
-            for reading, (count, _) in self._early_stops(check).items()
+            for listed in self._lists
+            for reading, (count, _) in self._early_stops(listed).items()
             if count >= _FEWEST_OF_A_FULL_ANSWER or reading.scope.stretches
         ]
         return max(*counts, _FEWEST_IN_A_QUESTION) if counts else None
 
     def _half_seen_items(self) -> list[Piece]:
-        """The items that a cut between two parts has divided, or has taken a heading from."""
+        """Return the items that a cut between two parts has divided, or has taken a heading from."""
         cuts = [part.new_from for reading in self._merged.readings if (part := reading.scope.part) and part.new_from]
         seen = [span for reading in self._merged.readings for span in reading.excerpt.own]
         pieces = []
-        for check in (check for check in self._checks if check.is_of_models and self._merged.readings[1:]):
-            beside_a_cut = set(check.beside(cuts))
-            for unit, entries in check.anchors.items():
-                piece = check.piece_at(unit, check.anchors)
+        for listed in (listed for listed in self._lists if listed.is_of_models and self._merged.readings[1:]):
+            beside_a_cut = set(listed.beside(cuts))
+            for unit, entries in listed.anchors.items():
+                piece = listed.piece_at(unit, listed.anchors)
                 (start, end), given = piece.span, {path for entry in entries for path in entry.values}
                 is_divided = unit in beside_a_cut and not any(first <= start and end <= last for first, last in seen)
                 # A row of a table goes on in the next line only if that has a value for it.
-                is_divided &= not check.likeness.is_a_table or check.lacks_a_field(given)
+                is_divided &= not listed.likeness.is_a_table or listed.lacks_a_field(given)
                 lacks_a_heading = any(
                     path not in given and not any(entry.reading.excerpt.has(heading) for entry in entries)
-                    for path, heading in check.likeness.headings_of(unit).items()
+                    for path, heading in listed.likeness.headings_of(unit).items()
                 )
                 if (is_divided or lacks_a_heading) and not self._was_asked_about(piece, entries):
                     pieces.append(piece)
@@ -173,8 +173,8 @@ class Leftovers:
         return any(not reading.excerpt.is_in_a_heading(piece.unit) for reading in others)
 
 
-class _Check:
-    """One list of the schema. `path` is that of the outermost list that it is in, and `depth` how far in."""
+class _PlacedList:
+    """One list of the schema, with its items placed. `path` is the outermost list's, and `depth` is how far in."""
 
     def __init__(self, path: FieldPath, depth: int, placement: Placement, has_repeats: bool | None) -> None:
         self.path = path
@@ -231,7 +231,7 @@ class _Check:
 
     @cached_property
     def _has_only_short_lists(self) -> bool:
-        """An item with a list of models in it is a section, which may go on for many parts."""
+        """Whether no item has a list of models in it. Such an item is a section, which may go on for many parts."""
         return not any(node.fields for inner in self.placement.inner.values() for node in inner.types.nodes)
 
     def piece_at(self, unit: int, of_other_items: Container[int]) -> Piece:
@@ -239,7 +239,7 @@ class _Check:
         return Piece(span, start, self.path, tuple(sorted(set(self.likeness.headings_of(unit).values()))))
 
     def beside(self, cuts: Sequence[int]) -> Iterator[int]:
-        """The units of the last item before each cut and of the first after it."""
+        """Yield the units of the last item before each cut and of the first after it."""
         units = sorted(self.anchors)
         for cut in cuts:
             after = bisect_left(units, self.placement.units.under((cut, cut + 1)).start)
@@ -250,18 +250,18 @@ class _Check:
         return any(member.name not in named for node in self.placement.types.nodes for member in node.fields)
 
 
-def _checks(path: FieldPath, found: JoinedList) -> Iterator[_Check]:
+def _placed_lists(path: FieldPath, found: JoinedList) -> Iterator[_PlacedList]:
     waiting = [(0, found.placement, found.has_repeats)]
     for depth, placement, has_repeats in waiting:
-        check = _Check(path, depth, placement, has_repeats)
+        listed = _PlacedList(path, depth, placement, has_repeats)
         # A choice is not written as it is given, and an item's own few tags are no list that a model gives up on.
-        if check.is_of_models or not (depth or placement.types.choices):
-            yield check
+        if listed.is_of_models or not (depth or placement.types.choices):
+            yield listed
         waiting += [(depth + 1, inner, inner.has_repeats or None) for inner in placement.inner.values()]
 
 
 def question_about_repeats(found: JoinedList, size: int) -> Scope:
-    """A question that shows an item in several of its places, so that one answer has it once or each time."""
+    """Make a question that shows an item in several of its places, so that one answer has it once or each time."""
     placement, likeness = found.placement, Likeness(found.placement)
     anchors = {*map(placement.unit_of, placement.placed), *likeness.unclaimed}
     units = [placement.unit_of(item.fullest) for item in max(found.unsure, key=len) if item.fullest.place]
@@ -272,7 +272,7 @@ def question_about_repeats(found: JoinedList, size: int) -> Scope:
 
 
 def _around(text: str, place: Span, margin: int) -> Span:
-    """Whole lines where they fit in the margin, and else whole words."""
+    """Widen a place by a margin, to whole lines where they fit in it, and else to whole words."""
     start, end = max(place[0] - margin, 0), min(place[1] + margin, len(text))
     before = next((at for mark in "\n " if (at := text.find(mark, start, place[0])) >= 0), start - 1)
     after = next((at for mark in "\n " if (at := text.rfind(mark, place[1], end)) >= 0), end)
@@ -280,7 +280,7 @@ def _around(text: str, place: Span, margin: int) -> Span:
 
 
 def _packed(new_question: Callable[[], "_Question"], pieces: Sequence[Piece], most: int) -> Iterator[Scope]:
-    """The pieces as questions of at most `most` pieces each."""
+    """Pack the pieces into questions of at most `most` pieces each."""
     question = new_question()
     for piece in pieces:
         if question.pieces == most or not question.takes(piece):
@@ -323,7 +323,7 @@ def _length(spans: Iterable[Span]) -> int:
 
 
 def _within(text: str, piece: Piece, room: int) -> Span:
-    """A piece that is too long for a question loses what is farthest from its anchor."""
+    """Shorten a piece to `room` characters, by what is farthest from its anchor."""
     start, end = piece.span
     if end - start <= room:
         return start, end

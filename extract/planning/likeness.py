@@ -26,7 +26,7 @@ _LENGTH_OF_A_CODE = 6
 _LENGTH_OF_AN_OPENING = 4
 # How far an item is taken to reach after its anchor, and in running text before it too.
 _LINES_OF_AN_ITEM, _WORDS_OF_AN_ITEM = 12, 40
-# The share of its line that an item of words alone has to fill. Less is a mention in a sentence.
+# The share of its line that an item of words alone has to cover. Less is a mention in a sentence.
 _SHARE_OF_A_LINE = 0.3
 _DIGITS_OF_A_TOTAL = 4
 _COLONS = (":", "\uff1a")
@@ -34,7 +34,7 @@ _BULLET = re.compile(r"\s*(?:[^\w\s]|\d+[.)]\s)")
 
 
 class Likeness:
-    """Of one list. All numbers are those of `placement.units`."""
+    """Finds the units that look like one list's items. All numbers are those of `placement.units`."""
 
     def __init__(self, placement: Placement) -> None:
         self._placement = placement
@@ -83,7 +83,7 @@ class Likeness:
         return not (is_listed or any(map(str.isdigit, "".join(values))))
 
     def _in_a_long_run(self, like: list[int]) -> list[int]:
-        """The like units that go on from an item, one after another, where there are many."""
+        """Keep only the like units that form a long run with an item."""
         steps = [0, *self._placement.offsets.values()]
         gap = _WORDS_IN_A_RUN if self._units.by_words else max(steps) - min(steps) + 1
         runs: list[list[int]] = []
@@ -95,14 +95,14 @@ class Likeness:
         return [unit for run in long for unit in run if unit not in self._items]
 
     def table_rows(self) -> Iterator[int]:
-        """For a list with no item to go by, the rows of any long table."""
+        """Yield the rows of any long table, for a list that has no item to go by."""
         lines = range(len(self._units))
         for figures, run in groupby(lines, lambda line: shape_of(self._units[line]).figures.keys()):
             if len(rows := list(run)) >= _ROWS_OF_A_TABLE and figures:
                 yield from rows
 
     def extent(self, unit: int, of_other_items: Container[int]) -> Span:
-        """The text of the item that would stand on this unit."""
+        """Return the span of the item that would stand on this unit."""
         steps = [0, *self._placement.offsets.values()]
 
         def is_anothers(other: int) -> bool:
@@ -118,7 +118,7 @@ class Likeness:
         return self._units.spans[first][0], self._units.spans[last][1]
 
     def headings_of(self, unit: int) -> dict[FieldPath, Span]:
-        """For each field that items have from a heading, the last line before this unit that is like such a one."""
+        """Return, for each field that items take from a heading, the last line before this unit that is like one."""
         lines = units_of(self._placement.text)
         own = lines.at(self._units.spans[unit][0])
         return {
@@ -240,7 +240,7 @@ class Likeness:
         return TOKEN.findall(self._units[line])
 
     def _is_in_a_list_of_words(self, line: int) -> bool:
-        """Any title has the shape of a name. So it has to be as long as the items, and stand among its like."""
+        """Whether a line is as long as the items and stands among its like. Any title has the shape of a name."""
 
         def fits(other: int) -> bool:
             if not 0 <= other < len(self._units) or (shape := shape_of(self._units[other])) not in self._shapes:
@@ -256,7 +256,7 @@ class Likeness:
         )
 
     def _is_an_odd_row(self, line: int, figures: Counter[str]) -> bool:
-        """A row with empty cells still has many of the figures of the row beside it."""
+        """Whether a line is a row with empty cells, which still has many of the figures of the row beside it."""
         rows = (row for row in (line - 1, line + 1) if row in self._items and self._touch(min(row, line)))
         beside = [shape_of(self._units[row]).figures.total() for row in rows]
         least = 1 if len(beside) == 2 else 2
@@ -267,7 +267,7 @@ class Likeness:
         return self._placement.text[self._units.spans[line][1] : self._units.spans[line + 1][0]] in ("\n", "\r\n")
 
     def _is_a_total(self, line: int) -> bool:
-        """Whether it has the sum of a field over the rows right above it."""
+        """Whether a line has the sum of a field over the rows right above it."""
         sums: defaultdict[object, Decimal] = defaultdict(Decimal)
         row = line - 1
         while row in self._items:
@@ -294,10 +294,10 @@ class Likeness:
 
     def _is_about_its_item(self, line: int, alike: int) -> bool:
         written = list(map(str, scalars_of(self._items[line].given.value)))
-        fills_it = sum(map(len, written)) >= _SHARE_OF_A_LINE * len(" ".join(self._units[line].split()))
+        covers_it = sum(map(len, written)) >= _SHARE_OF_A_LINE * len(" ".join(self._units[line].split()))
         has_figures = bool(shape_of(self._units[line]).figures)
         is_a_row = any(mark in self._units[line].strip() for mark in "\t|") or (self.is_a_table and alike >= _SEVERAL)
-        return fills_it or is_a_row or (has_figures and (alike >= _SEVERAL or any(map(str.isdigit, "".join(written)))))
+        return covers_it or is_a_row or (has_figures and (alike >= _SEVERAL or any(map(str.isdigit, "".join(written)))))
 
     @cached_property
     def _opening(self) -> str:

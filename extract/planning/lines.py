@@ -38,11 +38,11 @@ class Units:
         return self._text[start:end]
 
     def at(self, offset: int) -> int:
-        """The number of the unit that has this character, or else of the one before it."""
+        """Return the number of the unit that has this character, or else of the one before it."""
         return max(bisect_right(self._starts, offset) - 1, 0)
 
     def under(self, span: Span) -> range:
-        """The numbers of the units that a stretch of the text touches."""
+        """Return the numbers of the units that a stretch of the text touches."""
         first = self.at(span[0])
         first += bool(self.spans) and self.spans[first][1] <= span[0]
         return range(first, min(self.at(span[1] - 1) + 1, len(self)))
@@ -54,7 +54,7 @@ def units_of(text: str, *, by_words: bool = False) -> Units:
 
 
 def with_cells_apart(text: str) -> str:
-    """The text with a tab for each comma between numbers in a row of CSV, where 7,250 may be two cells."""
+    """Put a tab for each comma between numbers in a row of CSV, where 7,250 may be two cells."""
     return _CELLS_OF_NUMBERS.sub(lambda found: found[0].replace(",", "\t"), text)
 
 
@@ -65,7 +65,7 @@ class Shape(NamedTuple):
 
     @property
     def figures(self) -> Counter[str]:
-        """How many it has of each kind of number, date and code."""
+        """The line's count of each kind of number, date and code."""
         return Counter(kind for kind in self.kinds if "9" in kind)
 
 
@@ -83,7 +83,7 @@ def shape_of(line: str) -> Shape:
 
 @lru_cache(maxsize=4096)
 def kind_of(token: str) -> str:
-    """A word, an integer or a decimal; or else its pattern, such as "9/9/9" for a date and "a-9" for SKU-12."""
+    """Return WORD, INTEGER or DECIMAL, or else the token's pattern: "9/9/9" for a date, and "a-9" for SKU-12."""
     if not _DIGITS.search(token):
         return WORD
     if _INTEGER.fullmatch(token):

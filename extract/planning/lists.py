@@ -15,9 +15,9 @@ from extract.records import FieldPath
 class Item:
     """One item of a joined list."""
 
-    # Where in the text it comes.
+    # The item's offset in the text.
     position: int
-    # It as each reading gave it.
+    # The item as each reading gave it.
     entries: list[Entry] = field(default_factory=list)
     inner: defaultdict[FieldPath, list[Entry]] = field(default_factory=lambda: defaultdict(list))
 
@@ -43,7 +43,7 @@ class Item:
 
 
 def join(entries: Sequence[Entry], placement: Placement) -> list[Item]:
-    """The items of one list, in the text's order. `entries` are by reading: the parts in order, then the stretches."""
+    """Join entries into one list, in the text's order. They come by reading: the parts in order, then stretches."""
     joiner = _Joiner(placement)
     for _, of_one_reading in groupby(entries, lambda entry: entry.reading):
         joiner.add(list(of_one_reading))
@@ -51,8 +51,8 @@ def join(entries: Sequence[Entry], placement: Placement) -> list[Item]:
 
 
 def repeated(items: Sequence[Item]) -> list[list[Item]]:
-    """The groups of items that say the same, or of which one says a little more."""
-    # By anchor, then by which fields they have, and then by their values, so that few have to be compared.
+    """Return the groups of items that say the same, or of which one says a little more."""
+    # Items are grouped by anchor, by the fields that they have, and by value, so that few have to be compared.
     groups: defaultdict[Any, defaultdict[Any, dict[Any, list[Item]]]] = defaultdict(lambda: defaultdict(dict))
     found = []
     for item in (item for item in items if item.fullest.values):
@@ -73,7 +73,7 @@ class _Joiner:
         self._placement = placement
         self._items: list[Item] = []
         self._by_place: defaultdict[int, list[Item]] = defaultdict(list)
-        # What the last part gave, with the item of each.
+        # The entries that the last part gave, each with the item that it became.
         self._before: list[tuple[Entry, Item]] = []
         # Inner items that go to whichever item they stand under.
         self._loose: list[tuple[FieldPath, Entry]] = []
@@ -109,7 +109,7 @@ class _Joiner:
         self._before = added
 
     def _is_no_new_section(self, entry: Entry) -> bool:
-        """A title that stretches stand under starts a section, unless a known section goes on past it."""
+        """Whether an entry only repeats a title. One above stretches is a new section, unless a known one spans it."""
         if not entry.place:
             return bool(self._items)
         start = entry.place[0]
@@ -152,7 +152,7 @@ class _Joiner:
         return pairs
 
     def _known_already(self, entries: list[Entry]) -> dict[Entry, Item]:
-        """Stretches can show a piece of an item that is in the list, and so give that piece."""
+        """Pair each entry that is only a piece of a known item with that item. Stretches can show such pieces."""
         pieces = (entry for entry in entries if not entry.place or entry.anchor != self._placement.anchor)
         pairs = {}
         for entry in (entry for entry in pieces if not entry.inner):
@@ -162,7 +162,7 @@ class _Joiner:
         return pairs
 
     def _at_the_edge(self, entries: list[Entry], pairs: dict[Entry, Item]) -> dict[Entry, Item]:
-        """The items that a part shares with the one before it, though no place shows that."""
+        """Pair the entries that a part shares with the one before it, though no place shows that."""
         earlier, items = zip(*self._before, strict=True)
         numbers = {item: number for number, item in enumerate(items)}
         shifts = {numbers[pairs[new]] - number for number, new in enumerate(entries) if pairs.get(new) in numbers}
@@ -206,7 +206,7 @@ def _are_alike_and_unplaced(earlier: Sequence[Entry], later: Sequence[Entry]) ->
 
 
 def _fuller(old: Any, new: Any) -> Any:
-    """One value as two readings gave it. The edge of a part can only cut a value short, so the longer one stands."""
+    """Unite two readings of one value. The edge of a part can only cut a value short, so the longer one stands."""
     if is_empty(old) or is_empty(new):
         return new if is_empty(old) and new is not None else old
     if isinstance(old, dict) and isinstance(new, dict):
@@ -215,6 +215,6 @@ def _fuller(old: Any, new: Any) -> Any:
 
 
 def _with(value: Any, path: FieldPath, member: Any) -> Any:
-    """A copy of an object, with another member at `path`."""
+    """Return a copy of an object, with another member at `path`."""
     known = value if isinstance(value, dict) else {}
     return known | {path[0]: _with(known.get(path[0]), path[1:], member)} if path else member

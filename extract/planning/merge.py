@@ -37,7 +37,7 @@ class Merged:
     lists: dict[FieldPath, JoinedList] = field(default_factory=dict)
 
     def sources_of(self, path: FieldPath) -> list[Given]:
-        """The readings that gave the value at `path`, each with that value's path in its own answer."""
+        """Return the readings that gave the value at `path`, each with that value's path in its own answer."""
         for length in range(len(path), 0, -1):
             if found := self.sources.get(path[:length]):
                 return [Given(source.value, source.reading, (*source.path, *path[length:])) for source in found]
@@ -45,7 +45,7 @@ class Merged:
 
 
 def merge(text: str, root: TypeNode, readings: Sequence[Reading], chosen: Mapping[FieldPath, Any]) -> Merged:
-    """`readings` are the whole text or its parts in order, and then any stretches, which add only list items.
+    """Merge the readings of the whole text or of its parts, in order, and then of stretches, which add only items.
 
     `chosen` has the values that were decided for earlier conflicts.
     """
@@ -69,8 +69,8 @@ class _Merger:
         for key in keys:
             union = TypeUnion([node]).inside(key)
             given = [Given(one.value[key], one.reading, (*one.path, key)) for one in objects if key in one.value]
-            if filled := [one for one in given if not is_empty(one.value)]:
-                merged[key] = self._value(filled, union, (*path, key))
+            if stated := [one for one in given if not is_empty(one.value)]:
+                merged[key] = self._value(stated, union, (*path, key))
             elif union.only and _is_a_list(union) and (found := self._list([], union, (*path, key))):
                 merged[key] = found
             elif given and given[0].reading.scope.is_whole:
@@ -126,7 +126,7 @@ class _Merger:
         return [item.value(placement) for item in items]
 
     def _with_further_keys(self, dicts: Sequence[Given], path: FieldPath) -> list[Given]:
-        """A dict is completed as the list of its keys and values would be. Stretches add only keys that it lacks."""
+        """Add the keys that stretches gave and the dict lacks. It is completed as the list of its pairs would be."""
         every, known = list(dicts), {key for given in dicts for key in given.value}
         for reading in (reading for reading in self.merged.readings if reading.scope.stretches):
             if isinstance(found := value_at(reading.answer, path), dict):
@@ -142,7 +142,7 @@ class _Merger:
         return every
 
     def _numbered(self, lists: Sequence[Given], path: FieldPath) -> list[Any]:
-        """A fill's items are known by their numbers, by which they are joined when they go into the row."""
+        """Concatenate lists whose items carry the numbers of known items. The job's goal joins them by those."""
         items = [
             Given(item, given.reading, (*given.path, index))
             for given in lists
@@ -202,7 +202,7 @@ def _is_shown(group: Sequence[Item], reading: Reading) -> bool:
 
 
 def _each_once(items: list[Item], *, only_labels: bool) -> list[Item]:
-    """A label, such as a topic, is not written in the text, and each part gives it for the whole."""
+    """Drop the items that another reading gave too. A label, such as a topic, is one that the text does not spell."""
     gone: set[Item] = set()
     for first, *others in repeated(items):
         for other in others:
@@ -221,7 +221,7 @@ def _identity(value: Any, union: TypeUnion) -> Hashable:
 
 
 def _completed(value: Any, node: TypeNode | None) -> Any:
-    """A required field that no part gave is null or an empty list, where the schema allows that."""
+    """Make each required field that no part gave null or empty, where the schema allows that."""
     if node and node.members and isinstance(value, list):
         return [_completed(item, node.members.only) for item in value]
     if not (node and isinstance(value, dict)):

@@ -55,7 +55,7 @@ class Reading:
         return Excerpt(self.record_text, self.scope)
 
     def find(self, value: Any) -> list[Span]:
-        """The value's places in what was shown, as spans of the record's text."""
+        """Return the value's places in what was shown, as spans of the record's text."""
         if (key := repr(value)) not in self._found:
             spans = [] if isinstance(value, bool) else self._exact_places(value) or self._loose_places(value)
             self._found[key] = list(map(self.excerpt.in_the_record, spans))
@@ -74,7 +74,7 @@ class Reading:
 
 
 def _without_its_year(value: Any) -> set[str]:
-    """The ways in which a statement writes a date whose year stands in its heading."""
+    """Return the ways in which a statement writes a date whose year stands in its heading."""
     if not (found := _DAY.fullmatch(str(value))):
         return set()
     month, day = found.groups()
@@ -115,7 +115,7 @@ class Entry:
         return len(self.facts & other.facts) < len(self.values.keys() & other.values.keys())
 
     def agrees_with(self, other: "Entry") -> bool:
-        """They share a value, and differ in none. One of them may have been cut short by the edge of its part."""
+        """Whether they share a value and differ in none. One may have been cut short by the edge of its part."""
         return not (self.facts.isdisjoint(other.facts) or self.contradicts(other))
 
 
@@ -124,13 +124,13 @@ class _Fit(NamedTuple):
 
     on_the_unit: int
     at_their_offsets: int
-    filling_their_cells: int
+    alone_in_their_cells: int
     in_their_columns: int
     is_no_heading: bool
 
     def is_as_good_as(self, other: "_Fit") -> bool:
-        """A value that does not fill its cell may still be a mention of the item."""
-        return self._replace(filling_their_cells=other.filling_their_cells) == other
+        """Whether two fits are equal but for cells, since a value that shares its cell may still mention the item."""
+        return self._replace(alone_in_their_cells=other.alone_in_their_cells) == other
 
 
 class Placement:
@@ -193,7 +193,7 @@ class Placement:
         return self.units.at(entry.place[0])
 
     def spans_of(self, entry: Entry) -> list[Span]:
-        """The places of a placed item's values, as far as they are surely its own."""
+        """Return the places of a placed item's values, as far as they are surely its own."""
         assert entry.place
         unit, spans = self.unit_of(entry), [entry.place]
         for path, value in entry.values.items():
@@ -205,7 +205,7 @@ class Placement:
         return spans
 
     def owns_its_place(self, entry: Entry) -> bool:
-        """A value from a heading is written once for many items, so its place is no one item's."""
+        """Whether the item's place is its alone. A value from a heading is written once for many items."""
         return entry.place is not None and self._is_written_each_time(entry, entry.anchor)
 
     def _is_written_each_time(self, entry: Entry, path: FieldPath) -> bool:
@@ -219,7 +219,7 @@ class Placement:
         return self._on_units[key]
 
     def _rank_fields(self) -> dict[FieldPath, tuple[float, float, bool, float]]:
-        """Best is a field that is written once for each item and nowhere else, with many values, such as a code."""
+        """Rank the fields as anchors. The best, such as a code, is written once for each item and nowhere else."""
         found = defaultdict(list)
         for entry in self.entries:
             for path, value in entry.values.items():
@@ -238,7 +238,7 @@ class Placement:
         }
 
     def _weight(self, entry: Entry, value: str) -> float:
-        """A short number is often there by chance, and a section's subtotal stands after its lines."""
+        """Weigh a value as an anchor. A short number is often there by chance, and a subtotal follows its lines."""
         if any(map(str.isalpha, value)):
             return 1
         if any(_lists_in(entry.given.value, self.types, ())):
@@ -246,7 +246,7 @@ class Placement:
         return 1 if len(value) >= _LENGTH_OF_A_CODE else 0.5
 
     def _strays(self) -> set[Entry]:
-        """The items that a reading gave though they stand elsewhere, if most of its items do."""
+        """Return the items that a reading gave though they stand elsewhere, if most of its items do."""
         anchored = [entry for entry in self.entries if self.anchor in entry.values]
         shown = {entry for entry in anchored if entry.reading.find(entry.values[self.anchor])}
         known = {entry.facts for entry in shown}
@@ -263,7 +263,7 @@ class Placement:
         return 2 * crowded > len(places)
 
     def _usual_offsets(self) -> dict[FieldPath, list[int]]:
-        """For each field, the best first. In runs of equal items, a value is both before the anchor and after it."""
+        """Return each field's usual distances from the anchor, best first. In runs of equal items it has two."""
         votes: defaultdict[FieldPath, Counter[int]] = defaultdict(Counter)
         having: Counter[FieldPath] = Counter()
         for entry in (entry for entry in self.placed if entry.anchor == self.anchor):
@@ -298,7 +298,7 @@ class Placement:
         ]
 
     def _usual_columns(self) -> dict[FieldPath, int]:
-        """The words from the anchor to each field on its line, where most items agree on that."""
+        """Count the words from the anchor to each field on its line, where most items agree on that."""
         votes = Counter(
             (path, words)
             for entry in self.placed
@@ -322,7 +322,7 @@ class Placement:
             self._place(list(of_one_reading))
 
     def _place(self, entries: list[Entry]) -> None:
-        """Each item takes the first free place that fits it after the item before it."""
+        """Give each item the first free place that fits it, after the item before it."""
         fitting: dict[Hashable, list[list[Span]]] = {}
         rivals: dict[int, list[Span]] = {}
         taken: set[Span] = set()
@@ -361,10 +361,10 @@ class Placement:
         return None
 
     def _places_by_fit(self, entry: Entry) -> tuple[list[list[Span]], list[list[Span]]]:
-        """The anchor's places in groups, best first, and the groups that have most of the item's values with them."""
+        """Return the anchor's places in groups, best first, and the groups that have most of the item's values."""
         reading, anchor = entry.reading, entry.values[entry.anchor]
         candidates = self._units_with(reading, anchor)
-        # The longest first, so that the 2 of SKU-2 is not taken for a quantity.
+        # The longest value goes first, so that the 2 of SKU-2 is not taken for a quantity.
         values = sorted(entry.values.items(), key=lambda member: -len(str(member[1])))
         others = [(path, value, self._units_with(reading, value)) for path, value in values]
         # Where every place is needed, their order says more than offsets, which vary from item to item.
@@ -384,9 +384,9 @@ class Placement:
                 for path, _, on_units in others
                 if has_a_choice and path in self._columns and unit in on_units
             )
-            # "Pine" is written in the row of "Pine Ltd" too, but does not fill its cell.
+            # "Pine" is written in the row of "Pine Ltd" too, but is not alone in its cell.
             in_cells = sum(
-                any(map(self._fills_a_cell, on_units.get(unit, ())))
+                any(map(self._is_alone_in_a_cell, on_units.get(unit, ())))
                 for _, value, on_units in others
                 if has_a_choice and kind_of(str(value)) == WORD
             )
@@ -397,7 +397,7 @@ class Placement:
         return [by_fit[fit] for fit in fits] + rest, [by_fit[fit] for fit in fits if fit.is_as_good_as(fits[0])]
 
     def _likeliest(self, entry: Entry, *, has_a_choice: bool) -> Collection[int]:
-        """The units of the anchor. If there are many, only those that have most of the item's other values, if any."""
+        """Return the anchor's units. If there are many, keep only those with most of the item's other values."""
         candidates = self._units_with(entry.reading, entry.values[entry.anchor]).keys()
         if len(candidates) <= _MOST_CANDIDATES or len(entry.values) == 1:
             return candidates
@@ -409,7 +409,7 @@ class Placement:
         most = max(counts.values(), default=0)
         return sorted(unit for unit, count in counts.items() if count == most)
 
-    def _fills_a_cell(self, span: Span) -> bool:
+    def _is_alone_in_a_cell(self, span: Span) -> bool:
         return not (_WORD_BEFORE.match(self.text, span[0]) or _WORD_AFTER.match(self.text, span[1]))
 
     def _inner_placements(self) -> Iterator[tuple[FieldPath, "Placement"]]:
@@ -428,7 +428,7 @@ class Placement:
 
 
 def _count_apart(places_of_each_value: Iterable[Sequence[Span]]) -> int:
-    """How many values have a place of their own. A quantity of 1 and a price of 1.00 are not both the one "1.00"."""
+    """Count the values with a place of their own. A quantity of 1 and a price of 1.00 are not both the one "1.00"."""
     taken: list[Span] = []
     for places in places_of_each_value:
         free = (place for place in places if all(place[1] <= start or end <= place[0] for start, end in taken))
@@ -437,7 +437,7 @@ def _count_apart(places_of_each_value: Iterable[Sequence[Span]]) -> int:
 
 
 def _entries(given: Given, parent: Entry | None, types: TypeUnion) -> Iterator[Entry]:
-    """A model with no value in it is a part's way to say nothing. A null that the list allows keeps its position."""
+    """Yield a list's entries, without the empty objects by which a part says nothing. An allowed null is kept."""
     for index, value in enumerate(given.value if isinstance(given.value, list) else [given.value]):
         says_nothing = not types.nullable if value is None else isinstance(value, dict) and is_empty(value)
         if given.reading.scope.is_whole or not says_nothing:
@@ -448,7 +448,7 @@ def _entries(given: Given, parent: Entry | None, types: TypeUnion) -> Iterator[E
 
 
 def _has_only_lists(union: TypeUnion) -> bool:
-    """Such a model's lists are all that there is to it. Any other list inside an item is placed by itself."""
+    """Whether an item is nothing but lists, by which it is then placed. Any other inner list is placed by itself."""
     return bool(union.only) and all(member.union.of_type("array") for node in union.nodes for member in node.fields)
 
 

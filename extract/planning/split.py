@@ -18,7 +18,7 @@ _WORD_START = re.compile(r"(?<=\s)")
 
 
 def split(text: str, stretch: Span, size: int, most_load: int | None = None) -> Iterator[Scope]:
-    """Parts that cover one stretch of the text.
+    """Yield parts that cover one stretch of the text.
 
     Each has at most `size` characters with its overlap and headings, and about `most_load` at most.
     """
@@ -46,7 +46,7 @@ def split(text: str, stretch: Span, size: int, most_load: int | None = None) -> 
 
 
 def _within_load(text: str, size: int, most_load: int | None) -> int:
-    """How many characters at the start of a text have at most that load, or `size` if all do."""
+    """Return how many characters at the start of a text have at most that load, or `size` if all do."""
     if most_load is None:
         return size
     # The search is narrowed first, since the text may be very long and each step reads it from its start.
@@ -60,15 +60,15 @@ def _within_load(text: str, size: int, most_load: int | None) -> int:
 
 
 def _outside_an_entry(window: str, cut: int) -> int:
-    """Indented lines go on from the line above them, so a cut before one moves up to that line, if it is near."""
+    """Move a cut before an indented line up to the line that it continues, if that is near."""
     if not (following := _INDENT.match(window, cut + (window[cut : cut + 1] == "\n"))):
         return cut
-    heads = [each for each in _INDENT.finditer(window, max(cut // 2, 1), cut) if len(each[0]) < len(following[0])]
-    return min(reversed(heads), key=lambda each: len(each[0])).start() if heads else cut
+    heads = [head for head in _INDENT.finditer(window, max(cut // 2, 1), cut) if len(head[0]) < len(following[0])]
+    return min(reversed(heads), key=lambda head: len(head[0])).start() if heads else cut
 
 
 def _overlap_start(text: str, cut: int, most: int) -> int:
-    """Whole lines if they fit, else whole sentences. Loose words are repeated only if the cut is inside a sentence."""
+    """Return where a part's overlap starts: at a line, else at a sentence, and at a word only in a cut sentence."""
     is_clean = text[cut] in "\n\f" or _LINE_START.match(text, cut) or _SENTENCE_START.match(text, cut)
     for boundary in (_LINE_START, _SENTENCE_START, *([] if is_clean else [_WORD_START])):
         found = boundary.search(text, max(cut - most, 0), cut)

@@ -81,7 +81,7 @@ def test_any_part_size_gives_exactly_the_items_in_order(layout, seed):
 
     def read(shown):
         found = re.finditer(pattern, shown)
-        return {"lines": [each.groupdict() | {"qty": int(each["qty"])} for each in found]}
+        return {"lines": [line.groupdict() | {"qty": int(line["qty"])} for line in found]}
 
     size = int(10 ** chance.uniform(2.6 if layout == "run-on" else 2, 4))
     assert read_in_parts(text, size, read)["lines"] == items
@@ -127,12 +127,12 @@ HARD_CASES = {
 
 
 @pytest.mark.parametrize("case", HARD_CASES)
-def test_an_item_at_the_edge_of_a_part(case):
+def test_an_item_at_the_edge_of_a_part_is_merged_once(case):
     *texts, first, second, expected = HARD_CASES[case]
     assert merged(*texts, {"lines": first}, {"lines": second}).answer["lines"] == expected
 
 
-def test_lists_of_single_values():
+def test_lists_of_single_values_are_joined_across_parts():
     answer = merged("5 7 ", "7 ", "7 9", {"numbers": [5, 7, 7]}, {"numbers": [7, 7, 9]}).answer
     assert answer["numbers"] == [5, 7, 7, 7, 9]
 
@@ -166,10 +166,10 @@ def test_sections_over_several_parts_keep_their_titles_lines_and_subtotals(size)
         for number, title in enumerate(["Tools", "Paint", "Wood"])
     ]
     text = "".join(
-        f"Section {each['title']}\n"
-        + "".join(f"Item {item['sku']}\n" for item in each["lines"])
-        + f"Subtotal {each['subtotal']}\n"
-        for each in sections
+        f"Section {section['title']}\n"
+        + "".join(f"Item {item['sku']}\n" for item in section["lines"])
+        + f"Subtotal {section['subtotal']}\n"
+        for section in sections
     )
 
     def read(shown):
@@ -189,7 +189,7 @@ def test_keys_that_are_no_field_are_left_for_validation_to_judge():
     assert (result.answer["ship_to"], result.conflicts) == ({"city": "Oslo", "zip": None, "floor": 2}, {})
 
 
-def test_single_values_that_agree_are_taken_and_required_ones_are_filled_in():
+def test_single_values_that_agree_are_taken_and_required_ones_are_added():
     first = {"total": "5.0", "vendor": "", "ship_to": {"city": "Oslo", "zip": None}}
     result = merged("a", "", "b", first, {"total": 5, "ship_to": {"city": "OSLO", "zip": "0150"}})
     assert result.answer == {"vendor": "", "total": "5.0", "ship_to": {"city": "Oslo", "zip": "0150"}, "lines": []}

@@ -14,7 +14,7 @@ GOOD = Accepted({"qty": 2}, {"qty": 2})
 
 def plan(job, *answers, split="auto"):
     planner = Planner(SCHEMA, {"cheap": PartSize(split), "strong": PartSize()})
-    return planner.plan(job, [Answer(*each, "") for each in answers])
+    return planner.plan(job, [Answer(*answer, "") for answer in answers])
 
 
 def failed(reason, path=()):
@@ -25,7 +25,7 @@ def asked(items):
     return [(item.model, item.scope) for item in items]
 
 
-def test_the_usual_record_is_one_item_and_one_answer():
+def test_the_usual_record_is_one_task_and_one_answer():
     assert asked(plan(SHORT)) == [("cheap", WHOLE)]
     assert plan(SHORT, ("cheap", WHOLE, GOOD)).verdict is GOOD
 

@@ -25,7 +25,7 @@ def test_parts_cover_any_text_once_within_their_size(text, size):
     assert all(part.new_from - part.start <= size / 10 for part in parts)
 
 
-def test_it_cuts_at_pages_before_lines_and_repeats_whole_lines():
+def test_a_text_is_cut_at_pages_before_lines_and_parts_overlap_by_whole_lines():
     pages = ["".join(f"page {page} line {line}\n" for line in range(10)) for page in range(3)]
     parts = texts_of("\f".join(pages), 200)
     assert [part.strip().rpartition("\n")[2] for part in parts] == [f"page {page} line 9" for page in range(3)]

@@ -70,9 +70,9 @@ def test_1000_records_give_a_plain_runs_rows_though_a_worker_is_killed(tmp_path,
     provider.script = script
     (tmp_path / "plain").mkdir()
     plain = Project(tmp_path / "plain", provider.url)
-    for each in (project, plain):
-        each.schema(schema)
-        each.records(orders(1000))
+    for one in (project, plain):
+        one.schema(schema)
+        one.records(orders(1000))
     expected = plain.run()
 
     project.write("on_ray", "")
@@ -86,7 +86,7 @@ def test_1000_records_give_a_plain_runs_rows_though_a_worker_is_killed(tmp_path,
     assert (summary["accepted"], summary["rejected"], summary["requests"]) == (990, 10, expected["requests"])
     for column in ("vendor", "qty", "price"):
         assert project.column(column) == plain.column(column)
-    problems = [{id: row["problems"] for id, row in each.rejects().items()} for each in (project, plain)]
+    problems = [{id: row["problems"] for id, row in one.rejects().items()} for one in (project, plain)]
     assert problems[0] == problems[1]
 
 
@@ -118,11 +118,11 @@ def test_look_ups_run_on_workers_within_their_limits_and_keep_secrets_out(projec
     provider.script = script
     project.records(orders(8))
     run(project, cluster)
-    seen = {id: json.loads(each) for id, each in project.column("seen").items()}
+    seen = {id: json.loads(stored) for id, stored in project.column("seen").items()}
     assert seen.pop("r0002")["error_code"] == "timeout"
     assert seen.pop("r0003")["message"] == "LookupError: refused ***"
-    found = sorted((each["result"] for each in seen.values()), key=lambda each: each["from"])
-    assert [each["key"] for each in found] == [None] * 6
+    found = sorted((call["result"] for call in seen.values()), key=lambda call: call["from"])
+    assert [result["key"] for result in found] == [None] * 6
     assert all(earlier["to"] <= later["from"] for earlier, later in pairwise(found))
 
 
@@ -184,7 +184,7 @@ def test_a_validator_that_hangs_on_a_worker_costs_its_record_only(project, clust
     project.records(orders(5))
     project.configure(run={"max_reject_rate": 1})
     assert run(project, cluster)["accepted"] == 1
-    assert [each["reason"] for each in project.rejects().values()] == ["validator_error"] * 4
+    assert [reject["reason"] for reject in project.rejects().values()] == ["validator_error"] * 4
 
 
 def test_a_module_that_workers_lack_is_named_before_anything_is_sent(project, provider, cluster):

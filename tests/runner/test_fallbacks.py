@@ -89,7 +89,7 @@ def test_every_command_tells_which_model_did_what(project, provider, strong):
     ids=["truncated", "too_long", "refused", "provider_error"],
 )
 @pytest.mark.parametrize("odd", [1, 3])
-def test_each_reason_that_another_model_may_mend_goes_on(project, provider, strong, reply, odd):
+def test_each_failure_that_another_model_may_mend_goes_to_the_fallback(project, provider, strong, reply, odd):
     chain(project, provider, strong)
     provider.script = lambda seen: reply if order_in(seen).get("qty") == odd else order_in(seen)
     project.records(orders(3))
@@ -97,7 +97,7 @@ def test_each_reason_that_another_model_may_mend_goes_on(project, provider, stro
     assert (project.run()["accepted"], strong.sent()) == (3, [f"{odd} from Acme"])
 
 
-def test_a_record_that_the_provider_keeps_failing_on_goes_on_in_its_third_run(project, provider, strong):
+def test_a_record_that_keeps_failing_goes_to_the_fallback_in_its_third_run(project, provider, strong):
     chain(project, provider, strong)
     provider.script = lambda seen: error(500, "Oops") if seen.record == "1 from Acme" else order_in(seen)
     for count in (2, 3):
@@ -109,7 +109,7 @@ def test_a_record_that_the_provider_keeps_failing_on_goes_on_in_its_third_run(pr
     assert project.column("_model")["r0001"] == "strong"
 
 
-def test_no_match_and_a_crashing_validator_do_not_go_on(project, provider, strong):
+def test_no_match_and_a_crashing_validator_do_not_reach_the_fallback(project, provider, strong):
     chain(project, provider, strong, api_key_env="NOT_SET_AND_NOT_NEEDED")
     project.schema(ORDER + "    @model_validator(mode='after')\n    def crash(self):\n        return 1 / 0\n")
     provider.script = order_in
@@ -242,7 +242,7 @@ def test_with_batch_a_fallback_gets_batches_of_its_own_or_is_asked_at_once(proje
         assert (summary["stop_reason"], len(project.rows()), len(strong.requests)) == ("finished", 40, 4)
         # The first record of each model is an ordinary request, at full price.
         costs = {"cheap": 0.002 + 39 * 0.001, "strong": 0.02 + 3 * (0.01 if in_batches else 0.02)}
-        assert {name: each["cost_usd"] for name, each in project.status()["models"].items()} == pytest.approx(costs)
+        assert {name: totals["cost_usd"] for name, totals in project.status()["models"].items()} == pytest.approx(costs)
         assert (
             sorted(id for id, model in project.column("_model").items() if model == "strong") == list(orders(40))[9::10]
         )

@@ -58,7 +58,7 @@ def test_a_new_field_is_all_that_is_asked_for_and_all_that_changes(db_project, p
 
     provider.script = lambda seen: reads_what_is_asked(seen) | {"vendor": "Other", "qty": 0}
     first, second = project.run("--fill", "--limit", "1"), project.run("--fill", "--model", "other")
-    assert [(each["accepted"], each["pending"], each["stale"]) for each in (first, second)] == [(1, 2, 2), (2, 0, 0)]
+    assert [(run["accepted"], run["pending"], run["stale"]) for run in (first, second)] == [(1, 2, 2), (2, 0, 0)]
     assert asked(provider) == ["city"] * 3
     assert {"vendor": "Acme2", "qty": 99} in [seen.known[0] for seen in provider.requests]
     assert values(project, "vendor", "qty", "_corrected", "_model") == before
@@ -80,7 +80,7 @@ def test_a_changed_field_is_asked_for_unless_a_person_has_set_it(stored, provide
     assert stored.column("qty") == {"r0001": 7, "r0002": 99, "r0003": 7}
 
 
-def test_a_new_fields_own_enum_validator_and_examples_are_no_other_cause(stored, provider):
+def test_a_new_fields_own_enum_validator_and_examples_leave_no_row_stale(stored, provider):
     def example(**gold):
         stored.write("examples.jsonl", json.dumps({"text": "Two from Zed", "gold": {"vendor": "Zed", "qty": 2} | gold}))
 
@@ -108,10 +108,10 @@ def test_a_new_fields_own_enum_validator_and_examples_are_no_other_cause(stored,
     assert 'Its answer: {"size": "big"}' in provider.requests[0].system
 
 
-def test_a_row_with_another_cause_is_filled_once_and_stays_stale(stored, provider):
+def test_a_row_that_is_stale_for_another_cause_is_filled_once_and_stays_stale(stored, provider):
     stored.schema(order_with(VENDOR, QTY, CITY))
     stored.configure(instructions="Count boxes.")
-    assert [(each["requests"], each["stale"]) for each in (stored.run("--fill"), stored.run("--fill"))] == [
+    assert [(run["requests"], run["stale"]) for run in (stored.run("--fill"), stored.run("--fill"))] == [
         (3, 3),
         (0, 3),
     ]
@@ -226,13 +226,13 @@ def test_a_long_record_is_filled_in_parts(project, provider):
     project.configure(model={"split": 2000})
     schema = "class Line(BaseModel):\n    sku: str\n    {}\n" + order_with("lines: list[Line]", "{}")
     project.schema(schema.format("", ""))
-    provider.script = lambda seen: {"lines": [{"sku": each["sku"]} for each in long_orders.read_order(seen)["lines"]]}
+    provider.script = lambda seen: {"lines": [{"sku": line["sku"]} for line in long_orders.read_order(seen)["lines"]]}
     project.run()
 
     def script(seen):
         qty = {sku: int(qty) for sku, qty in re.findall(r"Item (\S+) x (\d+)", seen.record)}
         assert len(seen.known[0]["lines"]) < 50
-        items = [{"_item": each["_item"], "qty": qty.get(each["sku"])} for each in seen.known[0]["lines"]]
+        items = [{"_item": line["_item"], "qty": qty.get(line["sku"])} for line in seen.known[0]["lines"]]
         return {"lines": items, "total": long_orders.read_order(seen)["total"]}
 
     provider.script = script
@@ -244,7 +244,7 @@ def test_a_long_record_is_filled_in_parts(project, provider):
 
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("together", [1, 20])
-def test_in_a_batch_that_a_call_without_the_flag_finishes(stored, provider, together):
+def test_a_fill_in_a_batch_is_finished_by_a_call_without_the_flag(stored, provider, together):
     stored.schema(order_with(VENDOR, QTY, CITY))
     stored.configure(model={"mode": "tool", "records_per_request": together})
     provider.fate = lambda seen: "expired"
@@ -281,7 +281,7 @@ def test_a_row_that_is_out_with_a_reviewer_still_imports(stored):
     assert values(stored, "qty", "city", "_stale")["r0001"] == (5, "Oslo1", False)
 
 
-def test_it_does_not_go_with_refresh(project):
+def test_fill_and_refresh_together_are_refused(project):
     assert "Leave one of them out" in project.run("--fill", "--refresh", exit_code=2)["message"]
 
 
@@ -309,14 +309,14 @@ def test_a_row_that_fails_in_another_field_takes_no_request(project, provider, f
     assert (summary["unfilled"], summary["requests"], summary["pending"]) == (3, 0, 0)
 
 
-def test_no_match_erases_no_value(stored, provider):
+def test_a_fill_that_gets_no_match_erases_no_value(stored, provider):
     stored.schema(order_with(VENDOR, "qty: int | None"))
     provider.script = lambda seen: {"qty": None} if "qty=1" in seen.record else {"no_match": True}
     assert stored.run("--fill")["unfilled"] == 2
     assert stored.column("qty") == {"r0001": None, "r0002": 2, "r0003": 3}
 
 
-def test_a_list_that_a_validator_sorts_by_the_filled_field_and_a_default_inside_a_default(project, provider):
+def test_a_fill_reaches_a_list_that_a_validator_sorts_and_a_default_inside_a_default(project, provider):
     schema = """
         class Line(BaseModel):
             sku: str

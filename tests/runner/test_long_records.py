@@ -52,7 +52,7 @@ def test_300_lines_in_150000_characters_come_out_in_order_for_little_more_than_t
 
 
 @pytest.mark.quick_cases(1)
-def test_it_works_on_every_protocol_and_in_every_mode(project, provider, api):
+def test_a_record_is_read_in_parts_on_every_protocol_and_in_every_mode(project, provider, api):
     lines, _, _ = long_order(project, provider, most=2500)
     for mode in ("tool", "json_schema", "text"):
         project.configure(table=mode, model={"mode": mode})
@@ -79,7 +79,7 @@ def test_a_part_is_asked_with_every_field_optional_and_no_rule_of_the_whole(proj
     seen = provider.requests[0]
     assert "one part of a longer record" in seen.user_texts[0]
     assert not re.search("required|minItems", json.dumps(seen.schema))
-    assert max(len(each.record) for each in provider.requests) <= 2000
+    assert max(len(seen.record) for seen in provider.requests) <= 2000
 
 
 def test_parts_have_the_schemas_aliases_look_ups_and_worked_examples(project, provider):
@@ -312,12 +312,12 @@ def test_a_part_with_a_misspelled_key_inside_an_item_makes_no_row(project, provi
     long_order(project, provider, split=1500)
     project.schema(SCHEMA.partition("    @model_validator")[0].replace("int = Field(gt=0)", "int | None = None"))
     provider.script = lambda seen: (
-        read_order(seen) | {"lines": [{"sku": each["sku"], "Qty": 1} for each in read_order(seen)["lines"]]}
+        read_order(seen) | {"lines": [{"sku": line["sku"], "Qty": 1} for line in read_order(seen)["lines"]]}
     )
     assert (project.run()["accepted"], "the key is `qty`" in problems(project)) == (0, True)
 
 
-def test_past_the_limit_of_parts_it_is_too_long_before_any_request(project, provider):
+def test_a_record_past_the_limit_of_parts_is_too_long_before_any_request(project, provider):
     project.configure(model={"split": 300})
     project.records({"a": "word " * 70_000})
     assert project.run()["requests"] == 0
@@ -325,7 +325,7 @@ def test_past_the_limit_of_parts_it_is_too_long_before_any_request(project, prov
 
 
 @pytest.mark.exhaustive
-def test_with_split_off_it_is_too_long_until_it_is_retried(project, provider):
+def test_with_split_off_a_long_record_is_rejected_until_it_is_retried(project, provider):
     lines, _, _ = long_order(project, provider, most=2000, split="off")
     assert (project.run()["requests"], project.rejects()["a"]["reason"]) == (1, "too_long")
     project.configure(model={"split": "auto"})
@@ -398,7 +398,7 @@ def test_any_part_size_gives_the_lines_through_kills_that_repeat_only_what_was_i
     stored = project.sql("SELECT scope FROM extract_attempts WHERE kind = 'reply'")
     # A request with hardly any room for an answer only tests whether the server cuts prompts.
     asked = len(reader.answered) - sum(seen.cap <= 16 for seen in provider.requests)
-    assert len(stored) == len({each["scope"] for each in stored}) >= asked - concurrency * kills
+    assert len(stored) == len({answer["scope"] for answer in stored}) >= asked - concurrency * kills
 
 
 @pytest.mark.exhaustive

@@ -115,7 +115,7 @@ def test_a_looser_schema_accepts_open_rejects_free(project):
 
 
 @pytest.mark.exhaustive
-def test_id_narrows_a_run(project, provider):
+def test_the_id_flag_narrows_a_run(project, provider):
     assert counts(project.run("--id", "b")) == {"read": 2, "accepted": 1, "pending": 1, "requests": 1}
     assert project.run("--id", "b")["requests"] == 0
     assert project.run("--id", "b", "--refresh")["requests"] == 1
@@ -212,7 +212,7 @@ def test_status_counts_rows_rejects_and_runs(project):
     assert "1 (1 no_match)" in project.cli("status", project.file).stdout
 
 
-def test_show_tells_the_story(project, provider):
+def test_show_prints_a_records_history(project, provider):
     project.configure(run={"max_attempts": 2}, instructions="Count boxes.")
     project.records({"a": "1 from Acme \x1b[2J"})
     provider.script = lambda seen: order_in(seen) if seen.nth else INVALID

@@ -40,8 +40,8 @@ def untidy(read, chance):
         reply = read(seen)
         if not seen.shared:
             return reply
-        entries = [each for each in reply["records"] if chance.random() > 0.05]
-        entries += [{**chance.choice(entries), "key": each["key"]} for each in entries if chance.random() < 0.05]
+        entries = [entry for entry in reply["records"] if chance.random() > 0.05]
+        entries += [{**chance.choice(entries), "key": entry["key"]} for entry in entries if chance.random() < 0.05]
         chance.shuffle(entries)
         return {"records": [*entries, {"key": "nobody", "answer": {}}, "junk"]}
 
@@ -50,7 +50,7 @@ def untidy(read, chance):
 
 @pytest.mark.quick_cases(1)
 @pytest.mark.parametrize("mode", ["tool", "json_schema", "json_object", "text"])
-def test_in_every_mode_and_protocol(project, provider, api, mode):
+def test_records_share_a_request_in_every_mode_and_protocol(project, provider, api, mode):
     project.configure(model={"mode": "auto" if (api, mode) == ("messages", "json_object") else mode})
     project.records(texts(45) | {"junk": "hello"})
     estimate = project.run("--dry-run")["estimate"]
@@ -142,7 +142,7 @@ def test_a_schema_with_lookups_sends_each_alone_and_says_so(project, provider):
     assert sizes(provider) == [1, 1, 1]
 
 
-def test_a_fallback_has_its_own_setting(project, provider):
+def test_a_fallback_has_its_own_records_per_request(project, provider):
     project.configure(
         model={"records_per_request": None},
         run={"max_attempts": 1},
@@ -186,7 +186,7 @@ def in_batches(project, provider):
         provider.finish()
 
 
-def test_in_batches(db_project, provider):
+def test_records_share_a_request_in_a_batch(db_project, provider):
     db_project.schema(SCHEMA)
     db_project.configure(model={"records_per_request": 20, "mode": "tool"})
     script = untidy(reads_what_is_asked, random.Random(1))
@@ -201,7 +201,7 @@ def test_in_batches(db_project, provider):
 
 
 @pytest.mark.exhaustive
-def test_in_message_batches_with_a_record_forgotten_meanwhile(tmp_path):
+def test_a_shared_request_in_a_message_batch_outlasts_a_forgotten_record(tmp_path):
     provider = MessageBatchProvider()
     provider.script = reads_what_is_asked
     project = Project(tmp_path, provider.url)
@@ -220,9 +220,9 @@ def test_in_message_batches_with_a_record_forgotten_meanwhile(tmp_path):
 @pytest.mark.exhaustive
 def test_banking_messages_take_under_a_tenth_of_the_input_and_each_ends_on_its_own_row(project, provider):
     lines = list(map(json.loads, public_data("banking77/dev.jsonl").read_text().splitlines()))
-    intents, messages = {each["text"]: each["gold"]["intent"] for each in lines}, lines[:2000]
+    intents, messages = {line["text"]: line["gold"]["intent"] for line in lines}, lines[:2000]
     project.schema(order_with(f"intent: Literal{sorted(set(intents.values()))}"))
-    project.records({each["id"]: each["text"] for each in messages})
+    project.records({line["id"]: line["text"] for line in messages})
 
     def read(seen):
         answers = [{"key": key, "answer": {"intent": intents[text]}} for key, text in seen.shared.items()]
@@ -237,5 +237,5 @@ def test_banking_messages_take_under_a_tenth_of_the_input_and_each_ends_on_its_o
         provider.script = script
         project.configure(table=name, model={"records_per_request": together})
         tokens.append(project.run()["input_tokens"])
-        assert project.column("intent") == {each["id"]: intents[each["text"]] for each in messages}
+        assert project.column("intent") == {line["id"]: intents[line["text"]] for line in messages}
     assert tokens[1] < tokens[0] / 10

@@ -50,7 +50,7 @@ def test_a_call_submits_and_a_later_one_collects(db_project, provider, api):
     )
 
 
-def test_with_nothing_to_do_it_needs_no_key_and_makes_no_call(project, provider):
+def test_a_batch_run_with_nothing_to_do_needs_no_key_and_makes_no_call(project, provider):
     project.run()
     project.configure(model={"api_key_env": "NO_SUCH_KEY"})
     assert project.run("--batch")["stop_reason"] == "finished"

@@ -110,7 +110,7 @@ def test_a_bad_download_loses_no_answer(project, provider, junk):
 def test_records_that_a_result_file_garbles_or_lacks_are_sent_again(project, provider):
     submit(project, 6)
     provider.finish()
-    (file,) = (each for each in provider.files.values() if each["purpose"] == "batch_output")
+    (file,) = (stored for stored in provider.files.values() if stored["purpose"] == "batch_output")
     lines = file["content"].splitlines()
     stranger = json.dumps(json.loads(lines[0]) | {"custom_id": f"line-{10**30}"})
     file["content"] = "\n".join([lines[0][:50], "", "[]", stranger, *lines[2:]])

@@ -246,7 +246,7 @@ def test_a_refused_batch_frees_its_records_at_once(project, provider):
 def test_an_endpoint_without_batches_says_so_before_any_is_sent(project, provider):
     always(provider, "list", refusal(404, "not_found_error", "Not found"))
     assert "run without --batch" in call(project, exit_code=1)["message"]
-    assert ([each.name for each in provider.calls], project.run()["accepted"]) == (["list"], 3)
+    assert ([call.name for call in provider.calls], project.run()["accepted"]) == (["list"], 3)
 
 
 @pytest.mark.exhaustive
@@ -332,11 +332,11 @@ def test_calls_carry_the_pipelines_key_headers_and_query_and_write_none(project,
     assert (refused["stop_reason"], "sk-our-own-key" in written, "hunter2pass" in written) == ("auth", False, False)
     provider.key = "sk-our-own-key"
     assert collect(project, provider)["accepted"] == 3
-    assert {(each.headers["x-team"], "token=hunter2pass" in each.path) for each in provider.calls} == {("data", True)}
+    assert {(call.headers["x-team"], "token=hunter2pass" in call.path) for call in provider.calls} == {("data", True)}
 
 
 def test_a_redirect_is_not_followed(project, provider):
     call(project)
     once(provider, "download", lambda act: Http(307, "", {"location": provider.calls[-1].path}))
     assert "HTTP 307" in collect(project, provider, exit_code=1)["message"]
-    assert [each.name for each in provider.calls].count("download") == 1
+    assert [call.name for call in provider.calls].count("download") == 1
