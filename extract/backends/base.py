@@ -43,14 +43,14 @@ class RunContext:
     # Whether a fallback follows the model that this is for.
     has_next_model: bool = False
 
-    async def check(self, item: Task, values: JsonObject) -> Verdict:
+    async def check(self, task: Task, values: JsonObject) -> Verdict:
         """Validate a backend's values. Only those for a whole record go to the user's validators."""
-        if item.renamed:
-            values = item.renamed(values)
-        if item.scope.is_whole:
-            return await self.check_whole(values, item.job)
-        verdict = self.brief.asking(item.scope).schema.check(values, item.text if item.scope.spans else item.job.text)
-        return example_values(self.brief).checked(verdict, item.job)
+        if task.renamed:
+            values = task.renamed(values)
+        if task.scope.is_whole:
+            return await self.check_whole(values, task.job)
+        verdict = self.brief.asking(task.scope).schema.check(values, task.text if task.scope.spans else task.job.text)
+        return example_values(self.brief).checked(verdict, task.job)
 
     async def check_whole(self, values: JsonObject, job: Job) -> Verdict:
         """Validate a model's answer for a whole record, be it from one reply or merged from several."""
@@ -96,10 +96,10 @@ class Backend(ABC):
         self.prompts: dict[str, str] = {}
 
     @abstractmethod
-    async def answer(self, item: Task, log: AttemptLog) -> Verdict | Deferred:
+    async def answer(self, task: Task, log: AttemptLog) -> Verdict | Deferred:
         """Values become a verdict through `run.check`. Deferred means that the provider failed. Raises RunStopped."""
 
-    async def answer_together(self, items: Sequence[Task], log: AttemptLog) -> list[Share]:
+    async def answer_together(self, tasks: Sequence[Task], log: AttemptLog) -> list[Share]:
         """One request for several whole records. `log` only counts it: each record's audit trail is in its share."""
         raise NotImplementedError
 
@@ -110,11 +110,11 @@ class Backend(ABC):
 
     @property
     def concurrency(self) -> int | None:
-        """The most items that it takes at once, if it has a limit of its own."""
+        """The most tasks that it takes at once, if it has a limit of its own."""
         return None
 
-    def expected_input(self, items: Sequence[Task]) -> Usage:
-        """The tokens of the first request for an item, or for several together, for a dry run."""
+    def expected_input(self, tasks: Sequence[Task]) -> Usage:
+        """The tokens of the first request for a task, or for several together, for a dry run."""
         return Usage()
 
     @property
@@ -155,7 +155,7 @@ class Backend(ABC):
         return None
 
     async def open(self) -> None:
-        """Called before its first item, and only if there is one. Raises RunStopped."""
+        """Called before its first task, and only if there is one. Raises RunStopped."""
         return
 
     async def close(self) -> None:

@@ -1,23 +1,72 @@
 """What a failed request leads to: another try, a reject, a record that stays pending, or the end of the run.
 
-`protocols.failures` says what a provider's error means. Every decision that follows from that is made here. Unless the
+`http/failures.py` says what a provider's error means. Every decision that follows from that is made here. Unless the
 error leaves no doubt, neither a record nor the run is blamed until another request has shown whose fault it is.
 """
 
 import logging
 import random
 import time
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from extract.backends.http.failures import ABOUT_THE_CAP, Adjust, Basis, Failure, Wait
 from extract.backends.http.wire import Feature
 from extract.backends.pacer import Pacer
-from extract.backends.retry_state import Finding, RetryState
 from extract.backends.stop_messages import StopMessages
 from extract.errors import StopReason
 from extract.records import Deferred, Job, Problem, Reason, Rejected, Task
 
 log = logging.getLogger("extract")
+
+
+class Finding(Enum):
+    """What test requests showed about a refusal that is not the provider's fault."""
+
+    # Another text as long is answered.
+    BY_RECORD = auto()
+    # Another text as long is refused too, but a short one is answered.
+    BY_LENGTH = auto()
+    # The cause has gone, or the run has changed its requests, so the record is tried again.
+    GONE = auto()
+
+
+class RetryState(ABC):
+    """One task's requests in this run: how they have fared, and what can be done about the last one."""
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self.has_failed = False
+        # A fault is worth waiting out, such as a 500. A refusal is an error whose cause a test request has to show.
+        self.faults = self.refusals = 0
+        # Its 429s since the model last answered any request.
+        self.rate_limits_in_a_row = 0
+        # It is passed over when it gets another 429 though other requests were answered in between. The first count
+        # starts again whenever some other task recovers from a 429.
+        self.passed_over = self.passed_over_in_all = 0
+        # How many answers and recoveries the policy had counted at this task's last 429.
+        self.counts_at_last_429: tuple[int, int] | None = None
+        # Whether a test request was answered while this task kept getting 429s.
+        self.is_refused_alone = False
+        # When its last request was sent, and how long its last failure took.
+        self.sent_at = self.seconds = 0.0
+
+    @abstractmethod
+    def adjust(self, failure: Failure, *, for_the_run: bool) -> bool:
+        """Make the next request differ in what was refused. False when there is nothing left to change."""
+
+    @abstractmethod
+    def step_down(self) -> bool:
+        """Ask about this task alone in a plainer mode. False when there is none."""
+
+    @abstractmethod
+    async def others_are_answered(self, length: int = 0) -> bool:
+        """Whether the model answers another text of about that length or more, sent since the last failure."""
+
+    @abstractmethod
+    async def diagnose(self, length: int) -> Finding | Failure:
+        """Try a text of that length in this task's place. Returns a Failure if the fault is the provider's."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +114,7 @@ class FailurePolicy:
         self._stops = stops
         self._pacer = pacer
         self._answers = 0
-        # Work items that were answered after a 429.
+        # Tasks that were answered after a 429.
         self._recoveries = 0
         self._longest_answered = 0
         # Whether the endpoint has answered a request that it first refused.
@@ -87,7 +136,7 @@ class FailurePolicy:
         self._failing_ids.clear()
         self._refused_ids.clear()
         if state:
-            self._longest_answered = max(self._longest_answered, len(state.item.text))
+            self._longest_answered = max(self._longest_answered, len(state.task.text))
             self._recoveries += state.counts_at_last_429 is not None
             self._refusals_pass |= 0 < state.refusals < _TRIES_IN_ITS_MODE
             state.counts_at_last_429, state.is_refused_alone = None, False
@@ -97,15 +146,15 @@ class FailurePolicy:
         """Raises RunStopped."""
         if isinstance(failure.remedy, Wait):
             return await self._wait(failure, state)
-        if not self._needs_a_test(failure, state.item):
+        if not self._needs_a_test(failure, state.task):
             return self._follow_remedy(failure, state, for_the_run=True)
         if 0 < state.refusals < self._tries_in_its_mode - 1:
             state.refusals += 1
             return Retry(wait_after(2))
-        if state.refusals and not self._may_be_too_long(state.item) and state.step_down():
+        if state.refusals and not self._may_be_too_long(state.task) and state.step_down():
             state.refusals += 1
             return Retry()
-        finding = await state.diagnose(self._test_length(state.item))
+        finding = await state.diagnose(self._test_length(state.task))
         if finding is Finding.BY_RECORD:
             return self._blame_record(failure, state)
         if finding is Finding.BY_LENGTH:
@@ -124,29 +173,29 @@ class FailurePolicy:
         if isinstance(remedy, Wait) or remedy is Adjust.UNEXPLAINED:
             is_trusted = False
         elif isinstance(remedy, Reason):
-            is_trusted = others_succeeded or not self._needs_a_test(failure, state.item)
+            is_trusted = others_succeeded or not self._needs_a_test(failure, state.task)
         else:
             is_trusted = failure.basis is Basis.CERTAIN or remedy in ABOUT_THE_CAP or not others_succeeded
         if is_trusted:
             return self._follow_remedy(failure, state, for_the_run=not others_succeeded)
         if is_own and not isinstance(remedy, Wait):
             state.step_down()
-        return _defer_or_reject(state.item.job, failure, others_succeeded=is_own)
+        return _defer_or_reject(state.task.job, failure, others_succeeded=is_own)
 
-    def _needs_a_test(self, failure: Failure, item: Task) -> bool:
+    def _needs_a_test(self, failure: Failure, task: Task) -> bool:
         remedy = failure.remedy
         if failure.basis is Basis.STATUS:
             return True
         if remedy is Adjust.LESS_ROOM or (
-            remedy is Reason.TOO_LONG and (item.scope.shared or self._is_the_longest(item))
+            remedy is Reason.TOO_LONG and (task.scope.shared or self._is_the_longest(task))
         ):
             return False
         if isinstance(remedy, Reason):
-            self._refused_ids.add(item.job.id)
+            self._refused_ids.add(task.job.id)
             if len(self._refused_ids) > 1:
                 # The cause may be the prompt or the account, whatever the error says.
                 return True
-        if remedy is Adjust.SMALLER_CAP and len(item.text) > _LONG_TEXT:
+        if remedy is Adjust.SMALLER_CAP and len(task.text) > _LONG_TEXT:
             return True
         # What has worked so far is not given up over some words in one reply.
         return failure.basis is Basis.WORDS and self._answers > 0
@@ -164,51 +213,51 @@ class FailurePolicy:
         """The same request with another text has just been answered."""
         if failure.remedy is StopReason.QUOTA:
             # The last of the credit pays for some requests and not for others.
-            return _defer_or_reject(state.item.job, failure, others_succeeded=False)
+            return _defer_or_reject(state.task.job, failure, others_succeeded=False)
         if isinstance(failure.remedy, Reason) or failure.remedy in ABOUT_THE_CAP:
             return self._follow_remedy(failure, state, for_the_run=False)
         if not state.refusals:
             state.refusals = 1
             return Retry(wait_after(1))
-        return _refused(Reason.TOO_LONG if self._may_be_too_long(state.item) else Reason.PROVIDER_ERROR, failure)
+        return _refused(Reason.TOO_LONG if self._may_be_too_long(state.task) else Reason.PROVIDER_ERROR, failure)
 
     def _blame_length(self, failure: Failure, state: RetryState) -> Decision:
         """The cause may be the context, a firewall or the last of the credit, so only plain words reject it."""
         if failure.remedy is Reason.TOO_LONG or failure.remedy in ABOUT_THE_CAP:
             return self._follow_remedy(failure, state, for_the_run=False)
-        if state.item.can_split and len(state.item.text) > _LONG_TEXT:
+        if state.task.can_split and len(state.task.text) > _LONG_TEXT:
             return _refused(Reason.TOO_LONG, failure)
-        return _defer_or_reject(state.item.job, failure, others_succeeded=True)
+        return _defer_or_reject(state.task.job, failure, others_succeeded=True)
 
     @property
     def _tries_in_its_mode(self) -> int:
         return _TRIES_IF_REFUSALS_PASS if self._refusals_pass else _TRIES_IN_ITS_MODE
 
-    def _test_length(self, item: Task) -> int:
+    def _test_length(self, task: Task) -> int:
         """As long as the record, so that it costs as much, but no longer than is known to fit."""
-        return min(len(item.text), max(_LONG_TEXT, self._longest_answered), _LONGEST_TEST)
+        return min(len(task.text), max(_LONG_TEXT, self._longest_answered), _LONGEST_TEST)
 
-    def _may_be_too_long(self, item: Task) -> bool:
+    def _may_be_too_long(self, task: Task) -> bool:
         """Splitting it then shows whether it is, in whatever words the provider refuses it."""
-        return item.can_split and self._is_the_longest(item)
+        return task.can_split and self._is_the_longest(task)
 
-    def _is_the_longest(self, item: Task) -> bool:
-        return len(item.text) > max(_LONG_TEXT, self._longest_answered)
+    def _is_the_longest(self, task: Task) -> bool:
+        return len(task.text) > max(_LONG_TEXT, self._longest_answered)
 
     async def _wait(self, failure: Failure, state: RetryState) -> Decision:
         if (failure.retry_after or 0) > self._patience(failure) and await state.others_are_answered():
             # Azure tells a request that is larger than the whole allowance to come back in a day.
-            return _defer_or_reject(state.item.job, failure, others_succeeded=True)
+            return _defer_or_reject(state.task.job, failure, others_succeeded=True)
         if failure.remedy is Wait.RATE_LIMITED:
             return await self._rate_limited(failure, state)
-        job, was_outage = state.item.job, self.is_outage
+        job, was_outage = state.task.job, self.is_outage
         if not (state.has_failed or job.failed_before):
             self._failing_ids.add(job.id)
         state.has_failed = True
         self._count_failure(failure, state.seconds)
         if self._is_worth_a_test(failure, was_outage):
             # An answer ends the outage, which was then only so many bad records in a row.
-            await state.others_are_answered(self._test_length(state.item))
+            await state.others_are_answered(self._test_length(state.task))
         self._stop_if_down(failure)
         if self.is_outage:
             if not was_outage:
@@ -232,7 +281,7 @@ class FailurePolicy:
         state.passed_over_in_all += is_passed_over
         state.passed_over = state.passed_over + is_passed_over if self._recoveries == recoveries else 0
         if state.passed_over >= _TIMES_PASSED_OVER or state.passed_over_in_all >= _MOST_TIMES_PASSED_OVER:
-            return _defer_or_reject(state.item.job, failure, others_succeeded=True)
+            return _defer_or_reject(state.task.job, failure, others_succeeded=True)
         self._count_failure(failure, state.seconds)
         self._stop_if_down(failure)
         if state.is_refused_alone or state.rate_limits_in_a_row % _TIMES_PASSED_OVER == 0:

@@ -11,8 +11,7 @@ from extract import Pipeline
 from extract.backends.chat.conversation import attempt_of
 from extract.backends.chat.mode_ladder import TOP
 from extract.backends.chat.parsing import Unusable, answer_in
-from extract.backends.chat.prompt import record_message, system_prompt
-from extract.backends.chat.request_templates import Form, RequestTemplates
+from extract.backends.chat.prompt import Form, RequestTemplates, record_message, system_prompt
 from extract.backends.http.endpoint import Endpoint
 from extract.backends.http.failures import Basis, Failure
 from extract.backends.http.response_reading import read_response

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import pytest
 
-from extract.backends.http import rate_headers
+from extract.backends.http import response_reading
 from extract.backends.pacer import Pacer
 from tests.support.limiters import FixedWindow, SlidingWindow, TokenBucket
 from tests.support.project import orders
@@ -151,11 +151,11 @@ def test_a_storm_of_429s_pauses_every_worker_and_uses_no_attempt(project, provid
     ],
 )
 def test_every_spelling_of_a_wait(headers, body, seconds):
-    assert rate_headers.retry_after(headers, body) == seconds
+    assert response_reading.retry_after(headers, body) == seconds
 
 
 @pytest.mark.parametrize("name", ["x-ratelimit-{}-tokens", "anthropic-ratelimit-requests-{}"])
 @pytest.mark.parametrize(("left", "seconds"), [("0", 0.6), ("7", None), ("-1", None)])
 def test_only_a_spent_allowance_is_waited_for(name, left, seconds):
     headers = {name.format("remaining"): left, name.format("limit"): "100", name.format("reset"): "1m0s"}
-    assert rate_headers.until_next_slot(headers) == seconds
+    assert response_reading.until_next_slot(headers) == seconds

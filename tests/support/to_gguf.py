@@ -7,7 +7,7 @@ import gguf
 import numpy
 from gguf.utility import SafetensorsLocal
 
-from extract.backends.embedded.weights import folder_of
+from extract.backends.embedded.engine import folder_of
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 # GGUF's names for the entries of config.json.

@@ -16,6 +16,7 @@ from pydantic import AwareDatetime, BaseModel, ValidationError
 
 from extract.backends.batch.base import (
     BatchApi,
+    BatchClient,
     CallFailed,
     Counts,
     LostBatch,
@@ -24,7 +25,6 @@ from extract.backends.batch.base import (
     Result,
     Unconfirmed,
 )
-from extract.backends.batch.client import BatchClient
 from extract.backends.failure_policy import wait_after
 from extract.backends.http.decoding import parse_body
 from extract.backends.http.endpoint import Endpoint

@@ -1,18 +1,23 @@
-"""What the batch driver asks of a provider's batch API, and the plain data that it gets back."""
+"""What the batch driver asks of a provider's batch API, the plain data that it gets back, and the APIs' HTTP client."""
 
 import logging
+import ssl
 from abc import ABC, abstractmethod
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import IO, ClassVar, Self
+from typing import IO, Any, ClassVar, Self
 
-from extract.backends.http.endpoint import Endpoint
+import httpx2
+
+from extract.backends.http.endpoint import Endpoint, keep_alive
 from extract.backends.http.failures import Failure, Wait
-from extract.backends.http.keys import Keys
+from extract.backends.http.keys import Keys, Response
 from extract.backends.http.wire import Request
 from extract.config.secrets import strike_from_error, strike_from_log
 from extract.text import excerpt
+
+_CONNECT_SECONDS = 5
 
 
 class CallFailed(Exception):
@@ -148,3 +153,41 @@ class BatchApi(ABC):
 
     @abstractmethod
     async def close(self) -> None: ...
+
+
+class BatchClient(httpx2.AsyncClient):
+    """Adds the key and the pipeline's headers to each request, whose body has to be readable more than once."""
+
+    # The names of headers to take off each request.
+    withheld: Collection[str] = ()
+
+    def __init__(self, endpoint: Endpoint, keys: Keys, **options: Any) -> None:
+        keys.check()
+        super().__init__(
+            timeout=httpx2.Timeout(endpoint.settings.timeout, connect=_CONNECT_SECONDS),
+            # Certificates are slow to load, and a plain local server needs none.
+            verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if endpoint.base_url.startswith("http:") else True,
+            # A redirect could carry the key to a host that the pipeline does not name.
+            follow_redirects=False,
+            **options,
+        )
+        self._own_headers = endpoint.headers
+        self._keys = keys
+
+    async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+        send = super().send
+        # A transport of our own could set the socket's options, but the client would then ignore the proxy variables.
+        request.extensions["trace"] = _keep_new_connections_alive
+        kept = {name: value for name, value in request.headers.items() if name not in self.withheld}
+
+        async def once(key_headers: dict[str, str]) -> tuple[httpx2.Response, Response]:
+            request.headers = httpx2.Headers(kept | key_headers | self._own_headers)
+            response = await send(request, **options)
+            return response, Response(response.status_code, await response.aread() if response.is_error else b"")
+
+        return await self._keys.send(once)
+
+
+async def _keep_new_connections_alive(event: str, details: dict[str, Any]) -> None:
+    if event.endswith(".connect_tcp.complete"):
+        keep_alive(details["return_value"].get_extra_info("socket"))

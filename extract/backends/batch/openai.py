@@ -13,8 +13,16 @@ import httpx2
 import openai
 from pydantic import BaseModel, ConfigDict
 
-from extract.backends.batch.base import BatchApi, CallFailed, Counts, LostBatch, MissingResults, RemoteBatch, Result
-from extract.backends.batch.client import BatchClient
+from extract.backends.batch.base import (
+    BatchApi,
+    BatchClient,
+    CallFailed,
+    Counts,
+    LostBatch,
+    MissingResults,
+    RemoteBatch,
+    Result,
+)
 from extract.backends.failure_policy import wait_after
 from extract.backends.http.decoding import parse_body
 from extract.backends.http.endpoint import Endpoint

@@ -8,13 +8,12 @@ from collections.abc import Sequence
 from extract.backends.base import AttemptLog, Backend, Share
 from extract.backends.chat.conversation import ChatModel, Conversation, attempt_of
 from extract.backends.chat.probes import Probe, Probes
-from extract.backends.chat.request_templates import Form
+from extract.backends.chat.prompt import Form
 from extract.backends.chat.shared_request import SharedRequest
-from extract.backends.failure_policy import FailurePolicy, Retry
+from extract.backends.failure_policy import FailurePolicy, Finding, Retry, RetryState
 from extract.backends.http.failures import Basis, Failure
 from extract.backends.http.wire import Feature, Reply, Request, Transport
 from extract.backends.pacer import Pacer
-from extract.backends.retry_state import Finding, RetryState
 from extract.backends.stop_messages import StopMessages
 from extract.errors import RunStopped
 from extract.records import Attempt, Deferred, JsonObject, Rejected, Task, Usage, Verdict
@@ -29,13 +28,13 @@ class ChatRetryState(RetryState):
     request: Request
 
     def __init__(self, conversation: Conversation, probes: Probes, log: AttemptLog) -> None:
-        super().__init__(conversation.item)
+        super().__init__(conversation.task)
         self.conversation = conversation
         self.log = log
         self._probes = probes
         # The form and the time of the refusal that is being looked into.
         self._first_refusal: tuple[Form, float] | None = None
-        # The ladder as it was before the wording of this item's refusal changed it, so that this can be undone.
+        # The ladder as it was before the wording of this task's refusal changed it, so that this can be undone.
         self._known_before: JsonObject | None = None
 
     def adjust(self, failure: Failure, *, for_the_run: bool) -> bool:
@@ -93,9 +92,9 @@ class ChatBackend(Backend):
     def mode(self) -> str:
         return self._model.ladder.mode.value
 
-    def expected_input(self, items: Sequence[Task]) -> Usage:
-        item = SharedRequest.of(items).item if items[1:] else items[0]
-        return Usage(Conversation(self._model, item, AttemptLog(lambda _: None)).request().estimated_tokens)
+    def expected_input(self, tasks: Sequence[Task]) -> Usage:
+        task = SharedRequest.of(tasks).item if tasks[1:] else tasks[0]
+        return Usage(Conversation(self._model, task, AttemptLog(lambda _: None)).request().estimated_tokens)
 
     def worst_case(self, request: Request) -> Usage:
         """Twice the estimated input and all of the output limit, or more if the endpoint has billed more."""
@@ -105,15 +104,15 @@ class ChatBackend(Backend):
     async def close(self) -> None:
         await self._transport.close()
 
-    async def answer(self, item: Task, log: AttemptLog) -> Verdict | Deferred:
-        state = ChatRetryState(Conversation(self._model, item, log), self._probes, log)
+    async def answer(self, task: Task, log: AttemptLog) -> Verdict | Deferred:
+        state = ChatRetryState(Conversation(self._model, task, log), self._probes, log)
         while isinstance(step := await self._step_in_turn(state), Retry):
             if step.after_seconds:
                 await asyncio.sleep(step.after_seconds)
         return step
 
-    async def answer_together(self, items: Sequence[Task], log: AttemptLog) -> list[Share]:
-        shared = SharedRequest.of(items)
+    async def answer_together(self, tasks: Sequence[Task], log: AttemptLog) -> list[Share]:
+        shared = SharedRequest.of(tasks)
         result = await self.answer(shared.item, log)
         # The answers are paid for, so a stop waits until the caller has stored them.
         self.run.stop_signal.in_flight.add(asyncio.current_task())
@@ -122,7 +121,7 @@ class ChatBackend(Backend):
     async def _step_in_turn(self, state: ChatRetryState) -> Step:
         if self._must_take_turns:
             async with self._one_at_a_time:
-                # An item that is stepping down the ladder keeps its turn, or all would make the same descent.
+                # A task that is stepping down the ladder keeps its turn, or all would make the same descent.
                 while self._must_take_turns:
                     before = state.conversation.position
                     step = await self._step(state)
@@ -144,7 +143,7 @@ class ChatBackend(Backend):
             self._probes.answered(conversation.form, state.sent_at, len(request.text))
             return await self._after_a_reply(state, result, conversation.as_asked(attempt)) or _AT_ONCE
         except RunStopped as stop:
-            # The stop is signalled at once, so that the next item in line sends nothing.
+            # The stop is signalled at once, so that the next task in line sends nothing.
             stop_signal.request(stop)
             raise
         finally:
@@ -154,7 +153,7 @@ class ChatBackend(Backend):
         return await state.conversation.on_reply(state.request, reply, attempt)
 
     async def _after_a_failure(self, state: ChatRetryState, failure: Failure, attempt: Attempt) -> Step:
-        # Nothing that was paid for is on its way, so a stop need not wait for this item.
+        # Nothing that was paid for is on its way, so a stop need not wait for this task.
         self.run.stop_signal.in_flight.discard(asyncio.current_task())
         state.log.add(attempt)
         state.seconds = attempt.seconds

@@ -12,8 +12,8 @@ from pydantic import TypeAdapter
 from extract.backends.base import AttemptLog, RunContext
 from extract.backends.chat import lookups, output_limit, prompt, prompt_cuts
 from extract.backends.chat.mode_ladder import RUNGS, TOP, ModeLadder, Rung
+from extract.backends.chat.prompt import Form, RequestTemplates
 from extract.backends.chat.reading import ParsedReply, is_cut_off, read_reply, transcript
-from extract.backends.chat.request_templates import Form, RequestTemplates
 from extract.backends.http.failures import Adjust, Failure
 from extract.backends.http.wire import CHARACTERS_PER_TOKEN, Call, Feature, Mode, Reply, Request, RequestTemplate, Round
 from extract.backends.prices import Price, PriceList
@@ -74,12 +74,12 @@ class Conversation:
     # The form of the last request that it made.
     form: Form
 
-    def __init__(self, model: ChatModel, item: Task, log: AttemptLog, stored: str | None = None) -> None:
-        self.item = item
+    def __init__(self, model: ChatModel, task: Task, log: AttemptLog, stored: str | None = None) -> None:
+        self.task = task
         self._model = model
         self.ladder = model.ladder
         self._log = log
-        self._brief = model.run.brief.asking(item.scope)
+        self._brief = model.run.brief.asking(task.scope)
         self._ruled_out = model.templates.ruled_out(self._brief)
         self._state = _STATE_ADAPTER.validate_python(parse_json(stored)) if stored else self._first_state()
         # What the last request that was over the account's allowance was counted as.
@@ -87,9 +87,9 @@ class Conversation:
 
     def _first_state(self) -> _State:
         state = _State(offers_lookups=bool(self._brief.schema.lookups))
-        if earlier := self.item.to_correct:
+        if earlier := self.task.to_correct:
             state.turns.append(prompt.re_ask(dump_json(earlier.answer), earlier.problems))
-        if earlier or self.item.scope.shared:
+        if earlier or self.task.scope.shared:
             # The planner counts the tries of a correction, and asks each record of a shared request again by itself.
             state.answers = self._model.run.max_attempts - 1
         return state
@@ -125,16 +125,16 @@ class Conversation:
         return request
 
     def request_from(self, template: RequestTemplate) -> Request:
-        item, later = self.item, self._state.turns
+        task, later = self.task, self._state.turns
         if template.mode is not Mode.TOOL:
             later = [prompt.round_as_text(turn) if isinstance(turn, Round) else turn for turn in later]
-        first = prompt.record_message(item.text, item.note, template.mode, is_tagged=bool(item.scope.shared))
-        return Request(template, item.text, [first, *later], item.scope, item.note)
+        first = prompt.record_message(task.text, task.note, template.mode, is_tagged=bool(task.scope.shared))
+        return Request(template, task.text, [first, *later], task.scope, task.note)
 
     def as_asked(self, attempt: Attempt) -> Attempt:
         """The audit entry of the last request, with what that asked beside the record."""
-        turns, item = self._state.turns, self.item
-        attempt.asked = turns[-1] if turns and isinstance(turns[-1], str) else item.note if item.scope.choices else ""
+        turns, task = self._state.turns, self.task
+        attempt.asked = turns[-1] if turns and isinstance(turns[-1], str) else task.note if task.scope.choices else ""
         return attempt
 
     def adjust(self, request: Request, failure: Failure, *, for_the_run: bool) -> bool:
@@ -151,7 +151,7 @@ class Conversation:
                     return False
                 self._over_the_allowance = requested
             ladder.context = output_limit.context_in(failure.counts) or ladder.context
-            state.cap = output_limit.cap_after(failure.counts, request, self.item)
+            state.cap = output_limit.cap_after(failure.counts, request, self.task)
             return state.cap is not None
         return True
 
@@ -182,10 +182,10 @@ class Conversation:
             return None
         settings = self._model.settings
         usual_cap = min(self.ladder.cap, settings.max_output_tokens)
-        parsed = read_reply(self._brief, self.item, request, reply, settings.section, usual_cap)
+        parsed = read_reply(self._brief, self.task, request, reply, settings.section, usual_cap)
         try:
             found = parsed.found
-            verdict = found if isinstance(found, Rejected) else await self._model.run.check(self.item, found)
+            verdict = found if isinstance(found, Rejected) else await self._model.run.check(self.task, found)
             if isinstance(verdict, Rejected):
                 attempt = replace(attempt, error=verdict.message)
         finally:
@@ -227,7 +227,7 @@ class Conversation:
             started = time.monotonic()
             result = await self._model.run.user_code.look_up(call)
             name, seconds = self._model.settings.name, time.monotonic() - started
-            return Attempt("lookup", name, self.item.scope, asked=signature, answer=result, seconds=seconds)
+            return Attempt("lookup", name, self.task.scope, asked=signature, answer=result, seconds=seconds)
 
         results = lookups.earlier_results(self._state.turns)
         signatures = [lookups.signature(call) for call in calls]
@@ -278,7 +278,7 @@ class Conversation:
         if is_free:
             return None
         state.answers += 1
-        if state.answers >= self._model.run.max_attempts or not any(map(self.item.job.can_mend, verdict.problems)):
+        if state.answers >= self._model.run.max_attempts or not any(map(self.task.job.can_mend, verdict.problems)):
             return self.concluded(verdict)
         self._ask(prompt.re_ask("" if verdict.reason is Reason.TRUNCATED else said, verdict.problems))
         return None

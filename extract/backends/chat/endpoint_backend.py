@@ -12,9 +12,8 @@ from extract.backends.chat.chat_backend import ChatBackend, ChatRetryState
 from extract.backends.chat.conversation import ChatModel, Conversation, attempt_of
 from extract.backends.chat.mode_ladder import ModeLadder
 from extract.backends.chat.probes import Probe
-from extract.backends.chat.prompt import system_prompt
+from extract.backends.chat.prompt import RequestTemplates, system_prompt
 from extract.backends.chat.prompt_cuts import Counted, CutCounts, is_surely_cut
-from extract.backends.chat.request_templates import RequestTemplates
 from extract.backends.failure_policy import Retry, wait_after
 from extract.backends.http.endpoint import Endpoint
 from extract.backends.http.failures import Adjust, Failure, Wait
@@ -61,7 +60,7 @@ class EndpointBackend(ChatBackend):
 
     async def open(self) -> None:
         # The HTTP client is slow to import, so only a run that sends something imports it.
-        from extract.backends.http.http import HttpTransport
+        from extract.backends.http.transport import HttpTransport
 
         self._transport = HttpTransport(self.endpoint, self.keys, self._pacer)
         await self._transport.open()
@@ -127,9 +126,9 @@ class EndpointBackend(ChatBackend):
     def is_settled(self, is_settled: bool) -> None:
         self._model.ladder.is_settled = is_settled
 
-    async def takes_only_batches(self, item: Task, log: AttemptLog) -> bool:
-        """Whether the endpoint refuses all but batches, as a test request in this item's form shows."""
-        conversation = Conversation(self._model, item, log)
+    async def takes_only_batches(self, task: Task, log: AttemptLog) -> bool:
+        """Whether the endpoint refuses all but batches, as a test request in this task's form shows."""
+        conversation = Conversation(self._model, task, log)
         conversation.request()
         failure = await self._probes.refusal(conversation.form, Probe(conversation.form, 0, 0, log))
         return failure is not None and failure.remedy is Adjust.ONLY_IN_BATCHES
@@ -140,14 +139,14 @@ class EndpointBackend(ChatBackend):
     def load_modes(self, learned: JsonObject) -> None:
         self._model.ladder.load(learned)
 
-    def batch_request(self, item: Task, stored: str | None) -> tuple[Request, str]:
-        """An item's next request, and its conversation to be stored until the reply comes."""
-        conversation = Conversation(self._model, item, AttemptLog(lambda _: None), stored)
+    def batch_request(self, task: Task, stored: str | None) -> tuple[Request, str]:
+        """A task's next request, and its conversation to be stored until the reply comes."""
+        conversation = Conversation(self._model, task, AttemptLog(lambda _: None), stored)
         return conversation.request(), conversation.dump()
 
     async def batch_result(
         self,
-        item: Task,
+        task: Task,
         log: AttemptLog,
         stored: str | None,
         template: RequestTemplate,
@@ -168,7 +167,7 @@ class EndpointBackend(ChatBackend):
             model = replace(
                 model, settings=self.settings.model_copy(update={"name": asked_of}), ladder=deepcopy(model.ladder)
             )
-        conversation = Conversation(model, item, log, stored)
+        conversation = Conversation(model, task, log, stored)
         request = conversation.request_from(template)
         result = read(request)
         attempt = conversation.as_asked(attempt_of(model.settings.name, request, result, 0, price))

@@ -4,7 +4,7 @@ import zlib
 
 from extract.backends.chat import reasoning
 from extract.backends.chat.mode_ladder import SMALLEST_CAP
-from extract.backends.http.token_counts import TokenCounts
+from extract.backends.http.error_fields import TokenCounts
 from extract.backends.http.wire import Reply, Request
 from extract.records import Rejected, Task
 
@@ -27,7 +27,7 @@ def likely_cap(context: int, request: Request) -> int:
     return max(int(context - _MARGIN * request.estimated_tokens) // _STEP * _STEP, context // 2)
 
 
-def cap_after(counts: TokenCounts | None, refused: Request, item: Task) -> int | None:
+def cap_after(counts: TokenCounts | None, refused: Request, task: Task) -> int | None:
     """The limit to try next. None when the prompt leaves too little room to be worth an answer."""
     tried, context = refused.template.max_output_tokens, context_in(counts)
     cap = tried // 2
@@ -39,8 +39,8 @@ def cap_after(counts: TokenCounts | None, refused: Request, item: Task) -> int |
         cap = likely
     # Splitting a text is better than paying for an answer that may be cut off. A whole record may try with less room
     # than a part, since that could save splitting it at all.
-    least = max(SMALLEST_CAP, min(tried, (context or 0) // 4)) if item.scope.part else SMALLEST_CAP
-    return cap if cap >= (least if item.can_split else _SMALLEST_ANSWER) else None
+    least = max(SMALLEST_CAP, min(tried, (context or 0) // 4)) if task.scope.part else SMALLEST_CAP
+    return cap if cap >= (least if task.can_split else _SMALLEST_ANSWER) else None
 
 
 def went_on_reasoning(request: Request, reply: Reply, cut_off: Rejected) -> bool:

@@ -5,11 +5,10 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from functools import cached_property
 from typing import Any
 
 from extract.backends.chat import reasoning
-from extract.backends.chat.echoes import has_words_around, is_echo, squeezed
+from extract.backends.chat.prompt import BEFORE_AN_EXAMPLES_ANSWER
 from extract.backends.http.decoding import is_too_deep
 from extract.backends.http.wire import Call
 from extract.records import JsonObject, Span
@@ -22,6 +21,9 @@ _TAG_OR_JSON = re.compile(f"{reasoning.MARK.pattern}|(?P<json>{_JSON_START})", r
 _MOST_VALUES = 200
 _TOOL_ENTRY = "that is the function's own entry; give the record's values in its place"
 _TOO_DEEP = "the JSON is nested too deeply"
+_CONTEXT_CHARACTERS = 24
+# What a model puts around an answer of its own.
+_OWN_WORDS = re.compile(rf"```\w*|{BEFORE_AN_EXAMPLES_ANSWER}|</?answer>")
 
 
 class Unusable(Exception):
@@ -56,31 +58,19 @@ _DECODER = json.JSONDecoder(
 )
 
 
-class _SentText:
-    """The prompt without its white space. It is put together only for the few replies that may echo it."""
-
-    def __init__(self, sent: Callable[[], str]) -> None:
-        self._sent = sent
-
-    @cached_property
-    def squeezed(self) -> str:
-        return squeezed(self._sent())
-
-
 def answer_in(calls: list[Call], text: str, schema: Schema, sent: Callable[[], str]) -> JsonObject:
     """The one answer that the calls hold or, when there are none, the text. `sent` gives the prompt."""
-    prompt = _SentText(sent)
     try:
         calls = list({call.arguments_as_text: call for call in calls}.values()) if calls[1:] else calls
         if len(calls) > _MOST_VALUES:
             raise SeveralAnswers
-        values = [value for call in calls for value in _in_arguments(call.arguments, prompt)]
+        values = [value for call in calls for value in _in_arguments(call.arguments, sent)]
         if values and schema.name in text:
             # A server may parse only the first call, and leave the others in the text.
             with suppress(Unusable, ValueError):
-                written = _values_in(text, prompt)
+                written = _values_in(text, sent)
                 values += [value for value in written if isinstance(value, dict) and _written_call(value, schema)]
-        if not (values := values or _values_in(text, prompt)):
+        if not (values := values or _values_in(text, sent)):
             raise NoJson("the reply holds no JSON object")
         answers = [answer for value in values for answer in _answers_in(value, schema)]
         if any(_differ(answer, answers[0]) for answer in answers[1:]):
@@ -114,17 +104,17 @@ def _arguments(arguments: Any) -> Any:
     return _decoded(arguments)[0] if isinstance(arguments, str) else arguments
 
 
-def _in_arguments(arguments: Any, prompt: _SentText) -> list[Any]:
+def _in_arguments(arguments: Any, sent: Callable[[], str]) -> list[Any]:
     """A server with no parser for a model's reasoning leaves that in the arguments, as it does fences."""
     try:
         return [_arguments(arguments)]
     except ValueError:
-        if values := _values_in(arguments, prompt):
+        if values := _values_in(arguments, sent):
             return values
         raise
 
 
-def _values_in(text: str, prompt: _SentText) -> list[Any]:
+def _values_in(text: str, sent: Callable[[], str]) -> list[Any]:
     """Every outermost JSON value amid reasoning, fences and prose. Broken JSON is never searched for parts."""
     spans, answer_from = _json_after_thoughts(text)
     whole = text[answer_from:].strip()
@@ -132,11 +122,14 @@ def _values_in(text: str, prompt: _SentText) -> list[Any]:
         with suppress(ValueError):
             if isinstance(value := _arguments(whole), dict | list):
                 return [value]
-    values = []
+    values, prompt = [], ""
     for span, value in spans.items():
         if isinstance(value, Exception):
             raise value
-        if not (has_words_around(text, span) and is_echo(text, span, prompt.squeezed)):
+        # The prompt is put together only for the few replies that may echo it.
+        passages = _with_its_neighbours(text, span)
+        prompt = prompt or (_squeezed(sent()) if passages else "")
+        if not any(passage in prompt for passage in passages):
             values.append(value)
     if spans and not values:
         raise Unusable("that repeats what you were sent; give the record's values in its place")
@@ -268,3 +261,18 @@ def _is_start_of_a_tool_entry(answer: JsonObject, schema: Schema, sent: Callable
     if answer != {"type": "function"} or schema.shape.by_key.keys() == {"type"}:
         return False
     return not re.search(r"\bfunction\b", f"{sent()} {schema.document}", re.IGNORECASE)
+
+
+def _with_its_neighbours(reply: str, span: Span) -> list[str]:
+    """Return the JSON at `span` with the words before it, and with those after it, where there are any.
+
+    An echo stands amid the same words as in the prompt. The JSON alone shows nothing: a record can be its own answer.
+    """
+    start, end = span
+    before, after = reply[max(0, start - _CONTEXT_CHARACTERS) : start], reply[end : end + _CONTEXT_CHARACTERS]
+    sides = ((before, before + reply[start:end]), (after, reply[start:end] + after))
+    return [_squeezed(passage) for side, passage in sides if re.search(r"\w", _OWN_WORDS.sub("", side))]
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())

@@ -14,10 +14,10 @@ from extract.backends.base import AttemptLog
 from extract.backends.chat import prompt
 from extract.backends.chat.conversation import ChatModel
 from extract.backends.chat.mode_ladder import SMALLEST_CAP
-from extract.backends.chat.request_templates import Form
+from extract.backends.chat.prompt import Form
+from extract.backends.failure_policy import Finding
 from extract.backends.http.failures import ABOUT_THE_CAP, Adjust, Basis, Failure, Wait
 from extract.backends.http.wire import Feature, Reply, Request
-from extract.backends.retry_state import Finding
 from extract.errors import StopReason
 from extract.records import Reason
 

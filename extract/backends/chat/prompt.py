@@ -1,11 +1,17 @@
-"""What a model is told. A record's text is data, and stays out of the system prompt."""
+"""What a model is told, and the fixed part of a request, which is built once for each rung and schema.
 
-from collections.abc import Sequence
+A record's text is data, and stays out of the system prompt.
+"""
 
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from extract.backends.chat.mode_ladder import Features, Rung
 from extract.backends.chat.several import holds_only_lists
-from extract.backends.http.wire import Mode, Round
+from extract.backends.http.wire import Feature, Mode, RequestTemplate, Round, Tool
 from extract.records import Problem
-from extract.schema.asking import LOOSE, Brief, answer_schema
+from extract.schema.asking import LOOSE, Brief, Dialect, answer_schema, in_dialect, obstacles
 from extract.text import digest, dump_json
 
 _LONGEST_QUOTE = 6000
@@ -25,6 +31,8 @@ _OF_SEVERAL = (
 _CALL_FOR_EACH = "once, or once for each if the record holds several separate ones."
 _OBJECT_FOR_EACH = " If the record holds several separate ones, give one for each."
 _KEY_FOR_EACH = " If a record holds several separate ones, repeat its key for each."
+_EXTRAS = {Feature.CACHE_MARK, Feature.STORE, Feature.REASONING_ECHO}
+_LONGEST_DESCRIPTION = 1024
 
 
 def system_prompt(brief: Brief, mode: Mode) -> str:
@@ -91,3 +99,64 @@ def round_as_text(turn: Round) -> str:
         for call, result in zip(turn.calls, turn.results, strict=True)
     ]
     return fenced("\n".join(calls), "lookups")
+
+
+class Form(NamedTuple):
+    """All that a request's fixed part is made from."""
+
+    brief: Brief
+    rung: Rung
+    usable: Features
+    cap: int
+    for_lookups: bool
+
+
+class RequestTemplates:
+    """`caps` names the output limit's parameter, the preferred spelling first.
+
+    With `always_strict`, the protocol's json_schema mode has no looser form.
+    """
+
+    def __init__(
+        self,
+        system_prompt: Callable[[Brief, Mode], str],
+        dialect: Dialect = LOOSE,
+        caps: tuple[Feature, ...] = (),
+        *,
+        always_strict: bool = False,
+    ) -> None:
+        self._system_prompt = system_prompt
+        self._dialect = dialect
+        self._caps = caps
+        self._always_strict = always_strict
+        self.template = lru_cache(maxsize=256)(self._template)
+        self.ruled_out = lru_cache(maxsize=64)(self._ruled_out)
+
+    def _ruled_out(self, brief: Brief) -> Features:
+        """The features that this brief's schema cannot be sent with."""
+        if not obstacles(brief.schema.document, self._dialect):
+            return frozenset()
+        return frozenset({Feature.STRICT_TOOL, Feature.STRICT_SCHEMA, *[Feature.JSON_SCHEMA] * self._always_strict})
+
+    def _template(self, form: Form) -> RequestTemplate:
+        brief, rung, usable, cap, for_lookups = form
+        schema, mode = brief.schema, rung.mode
+        features = {*rung.needs, *(_EXTRAS & usable)}
+        features.update([each for each in self._caps if each in usable][:1])
+        if mode is Mode.TOOL and not for_lookups:
+            features |= {Feature.SEVERAL_CALLS} & usable
+        strict = bool(features & {Feature.STRICT_TOOL, Feature.STRICT_SCHEMA})
+        strict |= self._always_strict and mode is Mode.JSON_SCHEMA
+        description = schema.description[:_LONGEST_DESCRIPTION] or "Record what was extracted."
+        answer = Tool(schema.name, description, answer_schema(schema, self._dialect if strict else LOOSE), strict)
+        # Under a named choice the look-ups stay listed, which keeps the cached prefix. Our own validation
+        # checks their arguments, so they spend none of a provider's allowance of strict schemas.
+        offered = schema.lookups.values() if for_lookups or Feature.NAMED_CHOICE in features else ()
+        lookups = tuple(
+            Tool(each.name, each.description[:_LONGEST_DESCRIPTION], in_dialect(each.parameters, LOOSE), strict=False)
+            for each in offered
+        )
+        system = self._system_prompt(brief, mode)
+        tools = (answer, *lookups) if mode is Mode.TOOL else ()
+        size = len(system) + sum(len(tool.description + dump_json(tool.parameters)) for tool in tools)
+        return RequestTemplate(mode, system, answer, lookups, frozenset(features), cap, size)

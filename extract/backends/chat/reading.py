@@ -5,18 +5,17 @@ from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from extract.backends.chat.echoes import repeats_an_example
 from extract.backends.chat.parsing import NoJson, SeveralAnswers, Unusable, answer_in, starts_json
 from extract.backends.chat.prompt import BEFORE_THE_LAST_ANSWER
 from extract.backends.chat.several import one_of
 from extract.backends.http.wire import Call, Mode, Reply, Request
 from extract.config.secrets import strike
-from extract.grounding import TextIndex
+from extract.grounding import TextIndex, scalars_of
 from extract.records import JsonObject, Problem, Reason, Rejected, Task
 from extract.schema.asking import Brief
 from extract.schema.layout import has_lists
-from extract.schema.validation import Schema
-from extract.text import excerpt
+from extract.schema.validation import Normaliser, Schema
+from extract.text import dump_json, excerpt
 
 _BLANKS = re.compile(r"\s{80,}")
 # A string, with its colon if it is a key, or a number. No parser takes JSON that is both cut off and inside prose.
@@ -31,7 +30,7 @@ class ParsedReply:
     honoured: bool | None
 
 
-def read_reply(brief: Brief, item: Task, request: Request, reply: Reply, section: str, usual_cap: int) -> ParsedReply:
+def read_reply(brief: Brief, task: Task, request: Request, reply: Reply, section: str, usual_cap: int) -> ParsedReply:
     """`section` is the model's section of the pipeline file, and `usual_cap` the output limit of the run."""
     schema = brief.schema
     no_call = request.template.mode is Mode.TOOL and not reply.calls
@@ -39,7 +38,7 @@ def read_reply(brief: Brief, item: Task, request: Request, reply: Reply, section
         words = excerpt(strike(reply.text), 300) or "content filter"
         return _rejected(Reason.REFUSED, f"The model declined: {words}", None)
     if is_cut_off(request, reply):
-        return _cut_off(schema, item, request, reply, section, usual_cap)
+        return _cut_off(schema, task, request, reply, section, usual_cap)
     if reply.finish == "discard":
         return _rejected(Reason.INVALID, "the provider found the answer malformed or cut; follow the schema", True)
     calls = [call for call in reply.calls if call.name not in schema.lookups]
@@ -48,13 +47,13 @@ def read_reply(brief: Brief, item: Task, request: Request, reply: Reply, section
     try:
         given: JsonObject | Rejected = answer_in(calls, reply.text, schema, lambda: _sent(request))
     except SeveralAnswers as found:
-        given = one_of(found.answers, schema, item.text, is_part=bool(item.scope.spans))
+        given = one_of(found.answers, schema, task.text, is_part=bool(task.scope.spans))
     except Unusable as error:
         message = f"no tool call came back, and {error}" if no_call else str(error)
         return _rejected(Reason.INVALID, message, not (no_call or isinstance(error, NoJson)))
     if isinstance(given, Rejected):
         return ParsedReply(given, not no_call)
-    return ParsedReply(values_in(given, brief, item.text, is_re_ask=len(request.turns) > 1), not no_call)
+    return ParsedReply(values_in(given, brief, task.text, is_re_ask=len(request.turns) > 1), not no_call)
 
 
 def values_in(given: JsonObject, brief: Brief, text: str, *, is_re_ask: bool = False) -> JsonObject | Rejected:
@@ -65,7 +64,7 @@ def values_in(given: JsonObject, brief: Brief, text: str, *, is_re_ask: bool = F
         return Rejected(Reason.NO_MATCH, [Problem("The model found nothing to extract.")])
     if no_match not in ("false", "none"):
         return Rejected(Reason.INVALID, [Problem(f"`{key}` must be true or false")])
-    if repeats_an_example(given, brief, text, is_re_ask=is_re_ask):
+    if _repeats_an_example(given, brief, text, is_re_ask=is_re_ask):
         return Rejected(Reason.INVALID, [Problem("that is the answer to an example; give this record's values")])
     return {name: value for name, value in given.items() if name != key}
 
@@ -92,22 +91,22 @@ def _sent(request: Request) -> str:
     return f"{request.template.system}\n{replace(request, turns=turns).record_side}"
 
 
-def _cut_off(schema: Schema, item: Task, request: Request, reply: Reply, section: str, usual_cap: int) -> ParsedReply:
+def _cut_off(schema: Schema, task: Task, request: Request, reply: Reply, section: str, usual_cap: int) -> ParsedReply:
     cap = request.template.max_output_tokens
     # With no text at all, the limit went on hidden reasoning, which says nothing about the mode.
     is_text = not reply.calls and bool(reply.text.strip()) and request.template.mode is not Mode.GRAMMAR
     is_prose = is_text and not starts_json(reply.text)
     # A part is made as long as the model takes, which can leave its answer less room than the output limit.
-    lacks_context = cap < usual_cap or bool(item.scope.spans and reply.usage and reply.usage.output < cap)
+    lacks_context = cap < usual_cap or bool(task.scope.spans and reply.usage and reply.usage.output < cap)
     limit = f"at the output limit of {cap:,} tokens (`{section}.max_output_tokens`)"
     problem = Problem("the answer was cut off " + ("where the model's context ended" if lacks_context else limit))
-    is_too_much = item.can_split and not is_prose and (lacks_context or _has_too_many_items(schema, reply))
+    is_too_much = task.can_split and not is_prose and (lacks_context or _has_too_many_items(schema, reply))
     room = None
     if is_too_much:
         room = (
-            len(item.text) // 2
+            len(task.text) // 2
             if lacks_context
-            else room_after_a_cut_off(item.text, transcript(reply, schema.name), cap)
+            else room_after_a_cut_off(task.text, transcript(reply, schema.name), cap)
         )
     return ParsedReply(Rejected(Reason.TRUNCATED, [problem], room=room), not is_prose)
 
@@ -153,3 +152,26 @@ def _has_too_many_items(schema: Schema, reply: Reply) -> bool:
 
 def _rejected(reason: Reason, message: str, honoured: bool | None) -> ParsedReply:
     return ParsedReply(Rejected(reason, [Problem(strike(message))]), honoured)
+
+
+def _repeats_an_example(given: JsonObject, brief: Brief, text: str, *, is_re_ask: bool) -> bool:
+    """Whether it is an example's answer, with a name that stands in the example's text and not in this one.
+
+    A label such as "billing" is no name. One name can be right, as "Germany" is for Berlin, so it passes if the model
+    gives it again.
+    """
+    if not brief.examples:
+        return False
+    answer = _non_empty(Normaliser(None).normalise(given, brief.schema.shape))
+    for example in brief.examples:
+        if example.gold and answer == _non_empty(Normaliser(None).normalise(example.gold, brief.schema.shape)):
+            told = f"{text}\n{brief.instructions}\n{dump_json(brief.schema.document)}".casefold()
+            values = map(str, scalars_of(answer))
+            copied = [each for each in values if each in example.text and each.casefold() not in told]
+            if any(each != each.lower() or " " in each or not each.isascii() for each in copied):
+                return len(copied) > is_re_ask
+    return False
+
+
+def _non_empty(answer: JsonObject) -> JsonObject:
+    return {key: value for key, value in answer.items() if value not in (None, [], False)}

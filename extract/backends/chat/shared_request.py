@@ -36,14 +36,14 @@ class SharedRequest:
     records: int
 
     @classmethod
-    def of(cls, items: Sequence[Task]) -> Self:
-        keys = Random(digest("".join(item.text for item in items))).sample(_KEYS, len(items))
-        return cls(dict(zip(keys, items, strict=True)), len(items))
+    def of(cls, tasks: Sequence[Task]) -> Self:
+        keys = Random(digest("".join(task.text for task in tasks))).sample(_KEYS, len(tasks))
+        return cls(dict(zip(keys, tasks, strict=True)), len(tasks))
 
     @property
     def item(self) -> Task:
         first = next(iter(self.members.values()))
-        text = "\n".join(f'<record key="{key}">{item.text}</record>{item.note}' for key, item in self.members.items())
+        text = "\n".join(f'<record key="{key}">{task.text}</record>{task.note}' for key, task in self.members.items())
         job = Job(first.job.id, text, failed_before=first.job.failed_before)
         return Task(job, first.model, replace(first.scope, shared=self.records), text, can_split=True)
 
@@ -51,7 +51,7 @@ class SharedRequest:
         """In the order of the members. `result` and `attempts` are those of the request as a whole."""
         if isinstance(result, Accepted):
             given = _by_key(result.answer["records"])
-            verdicts = await asyncio.gather(*(_verdict(run, item, given[key]) for key, item in self.members.items()))
+            verdicts = await asyncio.gather(*(_verdict(run, task, given[key]) for key, task in self.members.items()))
         elif isinstance(result, Rejected) and result.reason in _HALVED:
             # The record is not to blame yet, so it keeps any count of failures that it has.
             reason = Reason.REFUSED if result.reason is Reason.PROVIDER_ERROR else result.reason
@@ -89,21 +89,21 @@ def _by_key(entries: list[Any]) -> defaultdict[str, list[Any]]:
     return given
 
 
-async def _verdict(run: RunContext, item: Task, answers: list[Any]) -> Verdict:
+async def _verdict(run: RunContext, task: Task, answers: list[Any]) -> Verdict:
     if not answers:
         return _alone("no answer came back under its key")
     if not all(isinstance(answer, dict) for answer in answers):
         return _alone("its answer was no JSON object")
-    brief = run.brief.asking(item.scope)
+    brief = run.brief.asking(task.scope)
     if any(answer != answers[0] for answer in answers[1:]):
         # The second answer may be a neighbour's, under the wrong key.
-        if not are_all_from(item.text, answers, brief.schema):
+        if not are_all_from(task.text, answers, brief.schema):
             return _alone("its key came back more than once")
-        found = one_of(answers, brief.schema, item.text)
+        found = one_of(answers, brief.schema, task.text)
     else:
         found = answers[0]
-    found = found if isinstance(found, Rejected) else values_in(found, brief, item.text)
-    verdict = found if isinstance(found, Rejected) else await run.check(item, found)
+    found = found if isinstance(found, Rejected) else values_in(found, brief, task.text)
+    verdict = found if isinstance(found, Rejected) else await run.check(task, found)
     if _is_answer(verdict):
         return verdict
     paths = [problem.path for problem in verdict.problems] if isinstance(verdict, Rejected) else []

@@ -7,11 +7,14 @@ A small model that is asked for a field fills it, whether or not the text has it
 worked examples leave most optional `Verbatim` strings empty, it tags them in the text instead.
 """
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import chain
 from typing import Self
 
-from extract.backends.embedded import inline_tags
-from extract.records import JsonObject
+from extract.grounding import TextIndex
+from extract.records import JsonObject, Span
 from extract.schema.asking import Brief
 from extract.schema.layout import Field
 from extract.text import dump_json
@@ -21,6 +24,8 @@ NOTHING = '{"no_match": true}'
 AFTER_LABEL = ": "
 # Tagging writes the whole text out, which takes too long for more than a few sentences.
 LONGEST_TAGGED = 500
+_TAG = re.compile(r"\[([^\]]*)\]\((\w+)\)")
+_ROUND = str.maketrans("[]", "()")
 
 
 def label(field: Field) -> str:
@@ -58,15 +63,13 @@ class AnswerFormat:
             return NOTHING
         lines = [f"{label(field)}{AFTER_LABEL}{dump_json(answer.get(field.key))}" for field in self.asked]
         if self.tagged:
-            lines.append(
-                inline_tags.tagged(text, {each.key: answer[each.key] for each in self.tagged if answer.get(each.key)})
-            )
+            lines.append(with_tags(text, {each.key: answer[each.key] for each in self.tagged if answer.get(each.key)}))
         return "\n".join(lines)
 
     def read(self, written: str, text: str) -> str:
         """The JSON text of a complete answer. Values are carried over as text, so that no digit is lost."""
         lines = written.split("\n")
-        found = inline_tags.tagged_values(lines[-1], text) if self.tagged else {}
+        found = tagged_values(lines[-1], text) if self.tagged else {}
         if written == NOTHING or not (self.asked or found):
             return dump_json({self.no_match_key: True})
         members = [
@@ -83,3 +86,36 @@ def _can_be_tagged(field: Field) -> bool:
     if node is None or node.type != "string" or node.choices or {"pattern", "format"} & node.schema.keys():
         return False
     return field.union.verbatim and may_be_null(field) and field.key.isascii() and field.key.isidentifier()
+
+
+def plain_copy(text: str) -> str:
+    """Return the text on one line, with no square brackets. Its length stays the same, so places carry over."""
+    return re.sub(r"\s", " ", text.strip()).translate(_ROUND)
+
+
+def with_tags(text: str, values: Mapping[str, str]) -> str:
+    """`values` are by label. One that overlaps an earlier one cannot be shown, and is left out."""
+    copy, pieces, done = plain_copy(text), [], 0
+    index = TextIndex(copy)
+    for (start, end), key in sorted((span, key) for key, value in values.items() if (span := _place(value, index))):
+        if start >= done:
+            pieces.append(f"{copy[done:start]}[{copy[start:end]}]({key})")
+            done = end
+    return "".join(pieces) + copy[done:]
+
+
+def tagged_values(line: str, text: str) -> dict[str, str]:
+    """The tagged values by label, in the text's own spelling. A grammar cannot count, so the first of each is kept."""
+    values: dict[str, str] = {}
+    added = 0
+    for tag in _TAG.finditer(line):
+        start = tag.start() - added
+        values.setdefault(tag[2], text.strip()[start : start + len(tag[1])])
+        added += len(tag[0]) - len(tag[1])
+    return values
+
+
+def _place(value: str, copy: TextIndex) -> Span | None:
+    """Where it stands as whole words, or else anywhere."""
+    wanted = plain_copy(value)
+    return next(chain(copy.find(wanted), copy.find(wanted, inside_words=True)), None)

@@ -8,7 +8,7 @@ from extract.backends.base import AttemptLog, RunContext
 from extract.backends.chat.chat_backend import ChatBackend
 from extract.backends.chat.conversation import ChatModel
 from extract.backends.chat.mode_ladder import ModeLadder
-from extract.backends.chat.request_templates import RequestTemplates
+from extract.backends.chat.prompt import RequestTemplates
 from extract.backends.embedded.prompt import system_prompt
 from extract.backends.http.wire import Mode
 from extract.backends.prices import price_for
@@ -46,8 +46,8 @@ class EmbeddedBackend(ChatBackend):
             )
         await self._transport.open()
 
-    async def answer(self, item: Task, log: AttemptLog) -> Verdict | Deferred:
-        verdict = await super().answer(item, log)
+    async def answer(self, task: Task, log: AttemptLog) -> Verdict | Deferred:
+        verdict = await super().answer(task, log)
         if self._lacks_examples and isinstance(verdict, Rejected) and verdict.reason is Reason.NO_MATCH:
             advice = "A small model often does without worked examples: add `examples` to the pipeline file, and retry."
             return replace(verdict, problems=[Problem(f"{verdict.message} {advice}")])

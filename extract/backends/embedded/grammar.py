@@ -9,8 +9,7 @@ from collections.abc import Collection, Iterator
 
 from pydantic_core import SchemaError, SchemaValidator, core_schema
 
-from extract.backends.embedded.answer_format import AFTER_LABEL, NOTHING, AnswerFormat, label, may_be_null
-from extract.backends.embedded.inline_tags import plain_copy
+from extract.backends.embedded.answer_format import AFTER_LABEL, NOTHING, AnswerFormat, label, may_be_null, plain_copy
 from extract.grounding import TextIndex, days_written, numbers_in, words_of
 from extract.records import FieldPath
 from extract.schema.layout import KINDS, Field, Kind, TypeNode, TypeUnion, kind_of_node

@@ -10,9 +10,8 @@ import time
 from pathlib import Path
 from typing import Any
 
-from extract.backends.embedded.engine import EIGHT_BITS_FROM, Completion
+from extract.backends.embedded.engine import EIGHT_BITS_FROM, Completion, size_of
 from extract.backends.embedded.prompt import Message
-from extract.backends.embedded.weights import size_of
 from extract.errors import RunStopped, StopReason
 from extract.records import Usage
 from extract.text import excerpt

@@ -3,11 +3,12 @@
 import logging
 from dataclasses import replace
 from functools import lru_cache
+from pathlib import Path
 
-from extract.backends.embedded import weights
 from extract.backends.embedded.answer_format import LONGEST_TAGGED, AnswerFormat
+from extract.backends.embedded.engine import Engine, folder_of
 from extract.backends.embedded.grammar import grammar_for
-from extract.backends.embedded.model import load_model
+from extract.backends.embedded.mistralrs_engine import MistralrsEngine
 from extract.backends.embedded.prompt import Message, Prompt
 from extract.backends.http.failures import Adjust, Failure
 from extract.backends.http.wire import Reply, Request
@@ -47,7 +48,7 @@ class EmbeddedModel:
         del self._model
 
     def load(self) -> None:
-        folder = weights.folder_of(self._name, self._name_setting)
+        folder = folder_of(self._name, self._name_setting)
         log.info("Loading %s.", self._name)
         self._model = load_model(folder)
 
@@ -95,3 +96,15 @@ class EmbeddedModel:
 @lru_cache(maxsize=16)
 def _prompt(brief: Brief, *, is_short: bool) -> Prompt:
     return Prompt(brief, AnswerFormat.for_short_texts(brief) if is_short else AnswerFormat.without_tags(brief))
+
+
+def load_model(folder: Path) -> Engine:
+    """ONNX Runtime is several times as fast on a CPU, and mistralrs runs many more kinds of model."""
+    try:
+        from extract.backends.embedded.llama.engine import LlamaEngine
+
+        return LlamaEngine(folder)
+    except Exception as error:
+        # If the model itself is at fault, mistralrs goes on to say so.
+        log.info("Using mistralrs, since ONNX Runtime cannot run this model: %s", excerpt(str(error), 200))
+    return MistralrsEngine(folder)

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import socket
 from base64 import b64decode
 from contextlib import suppress
 from dataclasses import dataclass
@@ -27,6 +28,8 @@ _VERTEX_PATH = re.compile(
     r"(?P<publisher>/publishers/anthropic(?:/models(?:/(?P<model>[^/:]+)(?::\w+)?)?)?)?"
 )
 _VERTEX_VERSION = "vertex-2023-10-16"
+# The first probe's delay has one name on macOS and another elsewhere.
+_KEEP_ALIVE = {"TCP_KEEPIDLE": 60, "TCP_KEEPALIVE": 60, "TCP_KEEPINTVL": 60, "TCP_KEEPCNT": 5}
 
 
 @dataclass(frozen=True, repr=False)
@@ -200,3 +203,12 @@ def _merged(body: JsonObject, extra: JsonObject) -> JsonObject:
         both_objects = isinstance(value, dict) and isinstance(body.get(key), dict)
         body[key] = _merged(dict(body[key]), value) if both_objects else value
     return body
+
+
+def keep_alive(connection: socket.socket) -> None:
+    """Turn on TCP keep-alives, since a NAT drops a connection that is silent while the provider works."""
+    with suppress(OSError):
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+        for name, value in _KEEP_ALIVE.items():
+            if hasattr(socket, name):
+                connection.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)

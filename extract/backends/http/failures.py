@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
-from extract.backends.http.error_fields import ErrorFields, error_fields, is_page
-from extract.backends.http.token_counts import TokenCounts, token_counts
+from extract.backends.http.error_fields import ErrorFields, TokenCounts, error_fields, is_page, token_counts
 from extract.backends.http.wire import Feature, Request
 from extract.config.secrets import strike_from_error
 from extract.errors import StopReason

@@ -3,15 +3,19 @@
 import asyncio
 import os
 import re
+import shutil
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from subprocess import DEVNULL, PIPE
 from typing import NamedTuple, TypeVar
 
-from extract.backends.http import key_command
 from extract.backends.http.endpoint import Endpoint, fits_a_header
 from extract.config import secrets
+from extract.config.pipeline import ModelSettings
 from extract.errors import ConfigError, RunStopped, StopReason
+from extract.text import excerpt
+from extract.wording import setting
 
 Result = TypeVar("Result")
 
@@ -20,6 +24,9 @@ _BOTH = _BEARER + _API_KEY
 _CLOUDS = (".api.aws", ".amazonaws.com", ".azure.com")
 # An endpoint that takes a key for other requests, and never for this one, must not have it renewed without end.
 _MOST_TRIES = 20
+_COMMAND_SECONDS = 60
+_LONGEST_EXCERPT = 400
+_TRY_IT = "Run it by hand, as the user that runs extract: it must print the key alone, and ask nothing."
 
 
 class Response(NamedTuple):
@@ -99,7 +106,7 @@ class Keys:
     def check(self) -> None:
         """Raise RunStopped if no key can be had, as far as that shows without running a command."""
         if self._settings.key_command:
-            key_command.check_is_installed(self._settings)
+            _check_is_installed(self._settings)
         else:
             self._from_the_environment()
 
@@ -152,7 +159,7 @@ class Keys:
     async def _from_the_command(self) -> str:
         if not self._command_failure:
             try:
-                return await key_command.printed_key(self._settings)
+                return await _printed_key(self._settings)
             except RunStopped as stop:
                 # The requests that wait behind this one must not each run the command again.
                 self._command_failure = stop
@@ -227,3 +234,46 @@ def _claim_to(variable: str, endpoint: Endpoint) -> tuple[bool, ...] | None:
         takes_it,
     )
     return signs if any(signs) else None
+
+
+def _check_is_installed(settings: ModelSettings) -> None:
+    """Raise RunStopped if the command's program cannot be found."""
+    program = settings.key_command[0]
+    if not shutil.which(settings.folder.absolute() / program if "/" in program else program):
+        raise _command_failed(settings, "was not found, or is not executable. Install it, or give its full path.")
+
+
+async def _printed_key(settings: ModelSettings) -> str:
+    """Run the command in the pipeline file's folder, with no shell. Raises RunStopped."""
+    _check_is_installed(settings)
+    try:
+        process = await asyncio.create_subprocess_exec(
+            *settings.key_command, stdin=DEVNULL, stdout=PIPE, stderr=PIPE, cwd=settings.folder
+        )
+    except OSError as error:
+        raise _command_failed(settings, f"could not be started: {error.strerror}. {_TRY_IT}") from None
+    try:
+        output, complaint = await asyncio.wait_for(process.communicate(), _COMMAND_SECONDS)
+    except TimeoutError:
+        raise _command_failed(settings, f"did not end within {_COMMAND_SECONDS} s. {_TRY_IT}") from None
+    finally:
+        with suppress(ProcessLookupError, TimeoutError):
+            process.kill()
+            # A child of the command can keep its pipes open, and `wait` would wait for those.
+            await asyncio.wait_for(process.wait(), 1)
+    key = output.decode(errors="replace").strip()
+    for line in key.splitlines():
+        secrets.remember_credential(line)
+    if process.returncode:
+        words = secrets.without_random_words(secrets.strike_from_error(complaint.decode(errors="replace")))
+        said = f": {excerpt(words, _LONGEST_EXCERPT)}" if words.strip() else "."
+        raise _command_failed(settings, f"failed with exit code {process.returncode}{said}\n{_TRY_IT}")
+    if not (key and fits_a_header(key)):
+        raise _command_failed(settings, f"printed {'more than a key' if key else 'nothing'}. {_TRY_IT}")
+    return key
+
+
+def _command_failed(settings: ModelSettings, what: str) -> RunStopped:
+    # The arguments are left out, since one may be a password.
+    program = secrets.without_random_words(settings.key_command[0].split()[0])
+    return RunStopped(StopReason.AUTH, f"{setting(settings.section, 'key_command')} ({program}) {what}")

@@ -1,14 +1,27 @@
-"""What an HTTP response means, whether it came at once or in a batch."""
+"""What an HTTP response means, and what its headers say about waiting."""
 
+import math
+import re
+import time
 from collections.abc import Mapping
+from contextlib import suppress
+from datetime import datetime
+from email.utils import parsedate_to_datetime
 from typing import Any
 
-from extract.backends.http import rate_headers
 from extract.backends.http.decoding import MAX_REPLY_BYTES, parse_body
 from extract.backends.http.endpoint import Endpoint
 from extract.backends.http.error_fields import error_fields
 from extract.backends.http.failures import Failure, Wait, classify, is_said
 from extract.backends.http.wire import Call, Reply, Request
+
+_UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
+_ALLOWANCES = (
+    *(f"x-ratelimit-{{}}-{kind}" for kind in ("requests", "tokens")),
+    *(f"anthropic-ratelimit-{kind}-{{}}" for kind in ("requests", "tokens", "input-tokens", "output-tokens")),
+    "x-ratelimit-{}",
+)
+_REMAINING = {name.format("remaining"): name for name in _ALLOWANCES}
 
 
 def read_response(
@@ -23,7 +36,7 @@ def read_response(
     failure = classify(status, text, body, request)
     if headers.get("x-should-retry") == "true" and not isinstance(failure.remedy, Wait) and status != 429:
         failure.remedy = Wait.FAULT
-    failure.retry_after = rate_headers.retry_after(headers, text)
+    failure.retry_after = retry_after(headers, text)
     return failure
 
 
@@ -46,4 +59,41 @@ def _bad_generation(status: int, text: str, body: Any, request: Request) -> Repl
     if is_said("tool_use_failed", said, request):
         is_call = fields.generation.lstrip().startswith("{")
         return Reply(calls=[Call("", "", fields.generation)], finish="discard") if is_call else Reply(fields.generation)
+    return None
+
+
+def retry_after(headers: Mapping[str, str], text: str) -> float | None:
+    """Seconds that a failed request was told to wait. Successes carry these headers too, and mean nothing.
+
+    A zero is no wait to obey: sending again at once would only be refused again.
+    """
+    if milliseconds := _seconds(headers.get("retry-after-ms", "")):
+        return milliseconds / 1000
+    in_body = re.search(r'"retryDelay":\s*"([^"]{1,40})"', text)
+    return _seconds(headers.get("retry-after") or (in_body[1] if in_body else "")) or None
+
+
+def until_next_slot(headers: Mapping[str, str]) -> float | None:
+    """When an allowance is used up, the seconds in which one request's worth of it comes back."""
+    for remaining in _REMAINING.keys() & headers.keys():
+        if headers[remaining] == "0":
+            name = _REMAINING[remaining]
+            reset, limit = _seconds(headers.get(name.format("reset"), "")), headers.get(name.format("limit"), "")
+            # The reset is when the allowance is whole again, which is far later than the next slot.
+            return (reset or 0) / max(1, int(limit) if re.fullmatch("[0-9]{1,18}", limit) else 1)
+    return None
+
+
+def _seconds(value: str) -> float | None:
+    """A number, a duration such as 2m59.5s, an epoch time or a date, as seconds from now."""
+    with suppress(ValueError):
+        number = float(value)
+        if number > 1e9:
+            number = (number / 1000 if number > 1e12 else number) - time.time()
+        return max(0.0, number) if math.isfinite(number) else None
+    if re.fullmatch(r"([0-9]{1,12}(\.[0-9]+)?(ms|s|m|h))+", value):
+        return sum(float(number) * _UNITS[unit] for number, unit in re.findall(r"([\d.]+)(ms|s|m|h)", value))
+    for parse in (datetime.fromisoformat, parsedate_to_datetime):
+        with suppress(ValueError, OverflowError):
+            return max(0.0, parse(value).timestamp() - time.time())
     return None

@@ -99,22 +99,22 @@ class LearnedBackend(Backend):
             log.warning("%s\nEvery record goes to the fallback.", told)
             self._why_no_encoder = str(error)
 
-    async def answer(self, item: Task, log: AttemptLog) -> Verdict:
+    async def answer(self, task: Task, log: AttemptLog) -> Verdict:
         # One at a time, and off the event loop, where the fallback's replies arrive.
         async with self._one_at_a_time:
-            if unread := self._without_reading(item):
+            if unread := self._without_reading(task):
                 return unread
             started = time.monotonic()
-            reading = await asyncio.to_thread(self._model.read, item.text)
-        attempt = Attempt("reading", self.settings.name, item.scope, self.mode, seconds=time.monotonic() - started)
+            reading = await asyncio.to_thread(self._model.read, task.text)
+        attempt = Attempt("reading", self.settings.name, task.scope, self.mode, seconds=time.monotonic() - started)
         attempt.asked, attempt.answer = f"{reading.confidence:.3f}", dump_json(reading.answer)
-        verdict = await (self._before_another(item, reading) if self.run.has_next_model else self._check(item, reading))
+        verdict = await (self._before_another(task, reading) if self.run.has_next_model else self._check(task, reading))
         attempt.error = verdict.message if isinstance(verdict, Rejected) else ""
         log.add(attempt)
         return verdict
 
-    def _without_reading(self, item: Task) -> Rejected | None:
-        job, is_too_long = item.job, len(item.text) > LONGEST_TEXT
+    def _without_reading(self, task: Task) -> Rejected | None:
+        job, is_too_long = task.job, len(task.text) > LONGEST_TEXT
         if self.run.has_next_model:
             # Asked again, it would only repeat itself. A check of another learned model has to go to the teacher.
             is_not_its_own = job.is_asked_again or job.fill or job.is_check or is_too_long
@@ -128,21 +128,21 @@ class LearnedBackend(Backend):
         too_long = Problem(f"A learned model reads at most {LONGEST_TEXT:,} characters. Add a [[fallback]] for it.")
         return Rejected(Reason.TOO_LONG, [too_long]) if is_too_long else None
 
-    async def _check(self, item: Task, reading: "Reading") -> Verdict:
+    async def _check(self, task: Task, reading: "Reading") -> Verdict:
         if reading.answer is None:
             return Rejected(Reason.NO_MATCH, [Problem("The model found nothing to extract.")])
-        return await self.run.check(item, reading.answer)
+        return await self.run.check(task, reading.answer)
 
-    async def _before_another(self, item: Task, reading: "Reading") -> Verdict:
+    async def _before_another(self, task: Task, reading: "Reading") -> Verdict:
         least = self._facts.threshold or 1
         self._checks.see(is_sure=reading.confidence >= least)
         self._tell_if_seldom_sure()
         if reading.confidence < least:
             return Rejected(Reason.PASSED_ON, [Problem(f"It takes a record only from a confidence of {least:.3f}.")])
-        verdict = await self._check(item, reading)
+        verdict = await self._check(task, reading)
         if isinstance(verdict, Rejected) and verdict.reason is not Reason.NO_MATCH:
             return Rejected(Reason.PASSED_ON, verdict.problems)
-        if not self._checks.picks(item.text):
+        if not self._checks.picks(task.text):
             return verdict
         check = {"model": self._model.id, "answer": verdict.answer, "values": getattr(verdict, "values", None)}
         check["read_at"] = time.time()

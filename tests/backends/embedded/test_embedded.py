@@ -5,8 +5,9 @@ from importlib.util import find_spec
 
 import pytest
 
+from extract.backends.embedded import answer_format, mistralrs_engine, transport
 from extract.backends.embedded import backend as local
-from extract.backends.embedded import inline_tags, mistralrs_engine, transport, weights
+from extract.backends.embedded.engine import folder_of
 from tests.support.needs import ROOT, need
 
 pytestmark = pytest.mark.usefixtures("one_thread")
@@ -16,17 +17,17 @@ MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 @pytest.fixture(scope="module")
 def runner():
     need(find_spec("mistralrs"), "the `local` extra")
-    return mistralrs_engine._load(weights.folder_of(MODEL))
+    return mistralrs_engine._load(folder_of(MODEL))
 
 
 @pytest.fixture(scope="module", params=["onnxruntime", "mistralrs"])
 def engine(request):
     need(find_spec(request.param) and find_spec("mistralrs"), "the `local` extra")
     if request.param == "mistralrs":
-        return mistralrs_engine.MistralrsEngine(weights.folder_of(MODEL))
+        return mistralrs_engine.MistralrsEngine(folder_of(MODEL))
     from extract.backends.embedded.llama.engine import LlamaEngine
 
-    return LlamaEngine(weights.folder_of(MODEL))
+    return LlamaEngine(folder_of(MODEL))
 
 
 @pytest.fixture
@@ -104,8 +105,8 @@ def test_sparse_fields_are_marked_in_a_short_text_and_asked_for_in_a_long_one(em
     ],
 )
 def test_marks_carry_values_exactly(text, values, line):
-    assert inline_tags.tagged(text, values) == line
-    assert inline_tags.tagged_values(line, text) == values
+    assert answer_format.with_tags(text, values) == line
+    assert answer_format.tagged_values(line, text) == values
 
 
 @pytest.mark.model

@@ -6,7 +6,8 @@ from importlib.util import find_spec
 
 import pytest
 
-from extract.backends.embedded import model, weights
+from extract.backends.embedded import transport
+from extract.backends.embedded.engine import folder_of
 from extract.backends.embedded.mistralrs_engine import MistralrsEngine
 from tests.support.needs import need
 
@@ -14,7 +15,7 @@ try:
     import numpy as np
 
     from extract import cores
-    from extract.backends.embedded.llama import engine, graph, network, quantising, writing
+    from extract.backends.embedded.llama import engine, graph, network, writing
 except ImportError:
     engine = None
 
@@ -44,12 +45,12 @@ def extra():
 
 @pytest.fixture(scope="module")
 def folder():
-    return weights.folder_of("HuggingFaceTB/SmolLM2-135M-Instruct")
+    return folder_of("HuggingFaceTB/SmolLM2-135M-Instruct")
 
 
 @pytest.fixture(scope="module")
 def llama(folder):
-    return model.load_model(folder)
+    return transport.load_model(folder)
 
 
 @pytest.fixture
@@ -131,7 +132,7 @@ def test_eight_bits_give_the_same_plain_answer(llama, folder, monkeypatch):
 def test_a_quantised_weight_is_within_half_a_step():
     matrix = np.random.default_rng(0).normal(size=(300, 64)).astype(np.float32)
     matrix[7] = 0
-    values, scales = quantising.quantised(matrix)
+    values, scales = graph.quantised(matrix)
     errors = np.abs((values - 128.0) * scales[..., None] - matrix.reshape(values.shape))
     assert (errors <= 0.501 * scales[..., None]).all()
 
@@ -145,8 +146,8 @@ def test_any_other_architecture_goes_to_mistralrs(folder, tmp_path, monkeypatch,
         if file.name != "config.json":
             (tmp_path / file.name).symlink_to(file)
     (tmp_path / "config.json").write_text(json.dumps(json.loads((folder / "config.json").read_bytes()) | change))
-    monkeypatch.setattr(model, "MistralrsEngine", lambda folder: "mistralrs")
-    assert model.load_model(tmp_path) == "mistralrs"
+    monkeypatch.setattr(transport, "MistralrsEngine", lambda folder: "mistralrs")
+    assert transport.load_model(tmp_path) == "mistralrs"
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from extract.backends.embedded import transport, weights
+from extract.backends.embedded import transport
 from extract.backends.embedded.engine import Completion
 from extract.records import Usage
 from tests.support.needs import need
@@ -30,7 +30,7 @@ class Engine:
 def engine(monkeypatch):
     need(find_spec("mistralrs"), "the `local` extra")
     scripted = Engine()
-    monkeypatch.setattr(weights, "folder_of", lambda *_: None)
+    monkeypatch.setattr(transport, "folder_of", lambda *_: None)
     monkeypatch.setattr(transport, "load_model", lambda folder: scripted)
     return scripted
 

@@ -308,7 +308,7 @@ def test_a_failing_command_stops_the_run_with_its_cause_and_no_secret(project, p
 
 
 def test_a_command_that_hangs_is_ended(project, monkeypatch):
-    monkeypatch.setattr("extract.backends.http.key_command._LONGEST_SECONDS", 0.1)
+    monkeypatch.setattr("extract.backends.http.keys._COMMAND_SECONDS", 0.1)
     project.configure(model={"key_command": python("import time; time.sleep(60)")})
     assert "did not end within" in project.run(exit_code=1)["message"]
 

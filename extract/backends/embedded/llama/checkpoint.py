@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from extract.backends.embedded.weights import size_of
+from extract.backends.embedded.engine import size_of
 
 Floats = NDArray[np.float32]
 # A larger model needs 4 bits to fit in an ordinary machine's memory, and mistralrs has those.

@@ -11,12 +11,16 @@ from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, helper
 
 from extract.backends.embedded.engine import EIGHT_BITS_FROM
-from extract.backends.embedded.llama.checkpoint import Checkpoint, widened
-from extract.backends.embedded.llama.quantising import BLOCK, quantised
+from extract.backends.embedded.llama.checkpoint import Checkpoint, Floats, widened
 
 _RUNTIME = "com.microsoft"
 # MatMulNBits then multiplies in 8-bit integers, where most of the speed comes from.
 _INTEGER_ARITHMETIC = 4
+# This many weights share a scale, as do the numbers that they are multiplied by.
+_BLOCK = 32
+_ZERO = 128
+# So few rows stay in the processor's cache between the steps below.
+_ROWS_AT_ONCE = 128
 
 
 class Graph:
@@ -97,7 +101,7 @@ class Graph:
             N=stored.shape[0],
             K=stored.shape[1],
             bits=8,
-            block_size=BLOCK,
+            block_size=_BLOCK,
             accuracy_level=_INTEGER_ARITHMETIC,
         )
 
@@ -124,3 +128,26 @@ def _stub(name: str, array: NDArray[Any]) -> TensorProto:
     stub.data_location = TensorProto.EXTERNAL
     stub.external_data.add(key="location", value=name)
     return stub
+
+
+def quantised(stored: NDArray[np.generic]) -> tuple[NDArray[np.uint8], Floats]:
+    """A matrix as its blocks of bytes, and the scale of each block."""
+    blocks = stored.reshape(len(stored), -1, _BLOCK)
+    values, scales = np.empty(blocks.shape, np.uint8), np.empty(blocks.shape[:2], np.float32)
+    for start in range(0, len(blocks), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        weights = widened(blocks[rows])
+        scales[rows] = np.maximum(_largest(np.abs(weights)) / (_ZERO - 1), np.finfo(np.float32).tiny)
+        weights /= scales[rows, :, None]
+        # The half makes the cast round to the nearest.
+        weights += _ZERO + 0.5
+        values[rows] = weights
+    return values, scales
+
+
+def _largest(blocks: Floats) -> Floats:
+    """Each block's largest value. Comparing neighbours is several times as fast as `max` over so short an axis."""
+    flat = blocks.ravel()
+    while len(flat) > blocks.size // _BLOCK:
+        flat = np.maximum(flat[::2], flat[1::2])
+    return flat.reshape(blocks.shape[:-1])

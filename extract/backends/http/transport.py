@@ -12,13 +12,11 @@ from urllib.request import getproxies, proxy_bypass
 import aiohttp
 from yarl import URL
 
-from extract.backends.http import rate_headers
 from extract.backends.http.decoding import MAX_REPLY_BYTES
-from extract.backends.http.endpoint import Endpoint
+from extract.backends.http.endpoint import Endpoint, keep_alive
 from extract.backends.http.failures import Failure, Wait
-from extract.backends.http.keep_alive import keep_alive
 from extract.backends.http.keys import Keys, Response
-from extract.backends.http.response_reading import read_response
+from extract.backends.http.response_reading import read_response, until_next_slot
 from extract.backends.http.wire import Reply, Request, RequestTemplate
 from extract.backends.pacer import Pacer
 from extract.config.secrets import strike_from_error
@@ -71,7 +69,7 @@ class HttpTransport:
                 )
             message = excerpt(strike_from_error(str(error) or type(error).__name__), 300)
             return Failure(Wait.UNREACHABLE if unreachable else Wait.FAULT, message)
-        if (seconds_to_slot := rate_headers.until_next_slot(headers)) is not None:
+        if (seconds_to_slot := until_next_slot(headers)) is not None:
             self._pacer.allowance_spent(seconds_to_slot)
         return read_response(self._endpoint, request, status, received, headers)
 
