@@ -1,36 +1,20 @@
 """`extract.run` and `extract.apply`, and their async forms."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, SupportsIndex, TypedDict, Unpack, cast
+from typing import TYPE_CHECKING, Any, Unpack
 
 from extract.config.pipeline import Pipeline
-from extract.errors import ConfigError
 from extract.logged_warnings import LoggedWarnings, warnings_so_far
 from extract.runner.calling import call, call_async
-from extract.runner.run import Options, Run
+from extract.runner.options import RunFlags, options_from
+from extract.runner.run import Run
 from extract.runner.summary import Summary
-from extract.sources.reading import as_text
 from extract.stop_signal import StopSignal
-from extract.store.work import Selection
 
 if TYPE_CHECKING:
-    from extract.frames.result import Model, Result
-
-
-class RunFlags(TypedDict, total=False):
-    """As the flags of `extract run`."""
-
-    limit: int | None
-    dry_run: bool
-    refresh: bool
-    fill: bool
-    retry_rejected: bool
-    allow_missing: bool
-    ids: Iterable[str]
-    batch: bool
-    ray: str | None
+    from extract.frames import Model, Result
 
 
 def run(pipeline: Pipeline | str | os.PathLike[str], **flags: Unpack[RunFlags]) -> Summary:
@@ -67,27 +51,6 @@ async def apply_async(data: Any, schema: "type[Model]", *, model: str, **keyword
     return await call_async(_prepare_apply(data, schema, model, keywords))
 
 
-def options_from(flags: RunFlags) -> Options:
-    if unknown := flags.keys() - RunFlags.__optional_keys__:
-        raise TypeError(f"unknown argument {min(unknown)!r}; `Pipeline.load` takes input, model, base_url and database")
-    limit, ids = flags.get("limit"), flags.get("ids", ())
-    if limit is not None and not (isinstance(limit, SupportsIndex) and limit >= 0):
-        raise ConfigError(f"`limit` is {limit!r}. Give how many records to send at most, as a whole number: limit=10.")
-    is_one = isinstance(ids, str) or not isinstance(ids, Iterable)
-    # As the cells of an id column are read, so that 1.0 is the id 1.
-    ids = () if ids is None else tuple(str(as_text(each, "utf-8")) for each in ([ids] if is_one else ids))
-    selection = Selection(
-        flags.get("refresh", False), flags.get("retry_rejected", False), ids, limit, flags.get("fill", False)
-    )
-    return Options(
-        selection,
-        flags.get("dry_run", False),
-        flags.get("batch", False),
-        flags.get("ray"),
-        flags.get("allow_missing", False),
-    )
-
-
 def _prepare_run(pipeline: Pipeline | str | os.PathLike[str], flags: RunFlags) -> Callable[[StopSignal], Summary]:
     loaded = pipeline if isinstance(pipeline, Pipeline) else Pipeline.load(pipeline)
     options = options_from(flags)
@@ -102,24 +65,7 @@ def _prepare_run(pipeline: Pipeline | str | os.PathLike[str], flags: RunFlags) -
 def _prepare_apply(
     data: Any, schema: Any, model: str, keywords: dict[str, Any]
 ) -> "Callable[[StopSignal], Result[Any]]":
-    # Here, since a run has no need of polars.
-    from extract.frames.call import ApplyCall
-    from extract.frames.keywords import FLAGS, check_keywords
+    # It is imported here, since a run has no need of polars.
+    from extract.frames import ApplyCall
 
-    check_keywords(keywords)
-    keys = {key: value for key, value in keywords.items() if value is not None}
-    options = options_from(cast(RunFlags, {flag: keys.pop(flag) for flag in FLAGS if flag in keys}))
-    if keywords.get("ids") is not None and not options.selection.ids:
-        # A filter that has matched no row must not pay for them all.
-        options = replace(options, selection=Selection(limit=0))
-    logged = LoggedWarnings()
-    with logged.gathering():
-        prepared = ApplyCall(data, schema, model, keys, options)
-
-    def execute(stop_signal: StopSignal) -> "Result[Any]":
-        with logged.gathering():
-            result = prepared.execute(stop_signal)
-        result.summary.warnings.extend(logged.sentences())
-        return result
-
-    return execute
+    return ApplyCall(data, schema, model, keywords).execute

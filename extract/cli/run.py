@@ -12,6 +12,7 @@ from extract.cli import formatting, options
 from extract.cli.console import complain, prints_to_stderr, say, stopping_on_signals
 from extract.errors import ExtractError
 from extract.logged_warnings import warnings_so_far
+from extract.wording import Caller
 
 
 @click.command()
@@ -48,17 +49,17 @@ def run(pipeline_file: str, as_json: bool, **flags: Any) -> None:
     # Nor need it go through every module's objects when the process ends.
     atexit.register(gc.freeze)
     with stopping_on_signals() as stop_signal:
-        from extract.api import RunFlags, options_from
         from extract.cli.run_summary import describe
         from extract.config.pipeline import Pipeline
+        from extract.runner.options import RunFlags, options_from
         from extract.runner.run import Run
         from extract.runner.summary import Summary
 
+        caller = Caller(command_line=lambda *words: formatting.command(*words, pipeline_file))
         try:
-            with prints_to_stderr():
+            with prints_to_stderr(), caller.addressed():
                 asked = options_from(RunFlags(**flags))  # type: ignore[typeddict-item]
-                rename = formatting.rename_command(pipeline_file)
-                job = Run(Pipeline.load(pipeline_file, **overrides), replace(asked, rename_command=rename), stop_signal)
+                job = Run(Pipeline.load(pipeline_file, **overrides), asked, stop_signal)
                 summary = replace(job.execute(), warnings=warnings_so_far())
         except ExtractError as error:
             if as_json:

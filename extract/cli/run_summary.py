@@ -22,12 +22,12 @@ def describe(summary: Summary, run: Run, file: str) -> str:
     lines = [formatting.table(list(rows[0]), [list(row.values()) for row in rows], widest=32), ""] if rows else []
     lines.append(_counts(summary) + _missing(summary, run))
     # A batch's requests are counted when they are collected.
-    if summary.requests or not (run.options.batch and run.open_batches):
+    if summary.requests or not (run.options.batch and run.sender.waiting):
         lines.append(_spending(summary))
     if (summary.requests or summary.accepted) and len(summary.models) > 1:
         lines.append(formatting.by_model(summary.models, "accepted"))
-    if run.open_batches:
-        lines.append(run.open_batches)
+    if run.sender.waiting:
+        lines.append(run.sender.waiting)
     if summary.accepted or summary.unchanged:
         lines.append(f"Rows are in the table `{run.pipeline.table}` of {formatting.place(run.pipeline.database)}.")
     steps = _next_steps(summary, run, file)
@@ -41,11 +41,11 @@ def describe(summary: Summary, run: Run, file: str) -> str:
 def _next_steps(summary: Summary, run: Run, file: str) -> list[tuple[str, ...]]:
     """Each is a label, and then the words of a command."""
     steps: list[tuple[str, ...]] = []
-    if run.open_batches:
+    if run.sender.waiting:
         steps.append(("Collect the results later", "run", file, "--batch"))
     if summary.rejected:
         steps.append(("Review the rejects", "rejects", "export", file, "-o", "rejects.csv"))
-    if summary.stale and not (run.options.selection.refresh or run.open_batches):
+    if summary.stale and not (run.options.selection.refresh or run.sender.waiting):
         if run.fillable:
             steps.append((f"Ask {counted(run.fillable, 'row')} only for new and changed fields", "run", file, "--fill"))
         if run.unfilled:
@@ -54,7 +54,7 @@ def _next_steps(summary: Summary, run: Run, file: str) -> list[tuple[str, ...]]:
             )
         steps.append((f"Redo {counted(summary.stale, 'stale row')}", "run", file, "--refresh"))
     if run.options.selection.ids and not (
-        summary.requests or summary.accepted or summary.exit_code or run.open_batches
+        summary.requests or summary.accepted or summary.exit_code or run.sender.waiting
     ):
         ids = [word for id in run.options.selection.ids for word in ("--id", id)]
         steps.append(("Send it again", "run", file, *ids, "--refresh", "--retry-rejected"))

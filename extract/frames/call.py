@@ -10,14 +10,15 @@ from typing import Any
 
 from extract.config.secrets import strike
 from extract.errors import InputError, RunStopped, StopReason
-from extract.frames.frame_run import DatabaseRun, InMemoryRun
+from extract.frames.frame_run import FrameRun, SharedTable
 from extract.frames.input_frame import input_frame
-from extract.frames.keywords import as_names, pipeline_from
+from extract.frames.keywords import as_names, pipeline_from, split_keywords
 from extract.frames.messages import in_keywords, messages_in_keywords
 from extract.frames.result import NoRow, Result, result_of
 from extract.frames.unfinished import store_for
 from extract.frames.verdicts import PENDING, StoredVerdicts, rows_set_aside
-from extract.runner.run import Options
+from extract.logged_warnings import LoggedWarnings
+from extract.runner.run import Ends
 from extract.runner.summary import Summary
 from extract.schema.asking import Brief
 from extract.schema.loaders import ValuesWithInstance, schema_of_class
@@ -26,6 +27,7 @@ from extract.sources.frames import FrameSource
 from extract.stop_signal import StopSignal
 from extract.store.db import NeverRun, Store, open_store
 from extract.text import counted, digest, printable
+from extract.wording import Caller
 
 log = logging.getLogger("extract")
 _NAME_COLUMNS = ("text", "id", "keep")
@@ -53,9 +55,20 @@ def _collecting_seldom() -> Iterator[None]:
 class ApplyCall:
     """Making one checks the arguments, and sends nothing."""
 
-    @messages_in_keywords()
-    def __init__(self, data: Any, schema: Any, model: str, keys: dict[str, Any], options: Options) -> None:
-        self._options, self._has_database = replace(options, wants_bar=True), "database" in keys
+    def __init__(self, data: Any, schema: Any, model: str, keywords: dict[str, Any]) -> None:
+        self._logged = LoggedWarnings()
+        with self._speaking():
+            keys, self._options = split_keywords(keywords)
+            self._prepare(data, schema, model, keys)
+
+    @contextmanager
+    def _speaking(self) -> Iterator[None]:
+        """Word the messages for a caller who has keywords, and gather the warnings for the summary."""
+        with messages_in_keywords(), Caller(has_keywords=True).addressed(), self._logged.gathering():
+            yield
+
+    def _prepare(self, data: Any, schema: Any, model: str, keys: dict[str, Any]) -> None:
+        self._has_database = "database" in keys
         self._schema = schema_of_class(schema)
         keys = keys | {key: as_names(keys[key]) for key in _NAME_COLUMNS if key in keys}
         self._frame, text = input_frame(data, *map(keys.get, _NAME_COLUMNS))
@@ -68,32 +81,32 @@ class ApplyCall:
             )
         self._brief = Brief.of(self._schema, pipeline, listed_gold(listed, "examples", self._schema))
 
-    @messages_in_keywords()
-    @_collecting_seldom()
     def execute(self, stop_signal: StopSignal) -> Result[Any]:
-        return self._with_database(stop_signal) if self._has_database else self._in_memory(stop_signal)
+        with self._speaking(), stop_signal.as_current(), _collecting_seldom():
+            result = self._with_database(stop_signal) if self._has_database else self._in_memory(stop_signal)
+        result.summary.warnings.extend(self._logged.sentences())
+        return result
 
     def _with_database(self, stop_signal: StopSignal) -> Result[Any]:
-        run = DatabaseRun(self._pipeline, self._options, stop_signal, self._brief, self._frame)
-        with stop_signal.as_current():
-            summary = run.execute()
-        return self._told(self._result(run, summary, open_store(self._pipeline, "read")), is_kept=True)
+        table = SharedTable(self._pipeline, self._brief, self._frame)
+        run = FrameRun(self._pipeline, self._options, stop_signal, self._brief, table)
+        summary = run.execute(table.ends(self._options))
+        return self._told(self._result(run, table.source, summary, open_store(self._pipeline, "read")), is_kept=True)
 
     def _in_memory(self, stop_signal: StopSignal) -> Result[Any]:
         source = FrameSource(self._frame, self._pipeline.source, by_position=self._pipeline.source.id is None)
         with store_for(self._key(source), "rows", stop_signal) as held:
-            run = InMemoryRun(self._pipeline, self._options, stop_signal, self._brief, source, held.store)
+            run = FrameRun(self._pipeline, self._options, stop_signal, self._brief, None)
             was_resumed = held.is_kept
             try:
-                with stop_signal.as_current():
-                    summary = run.execute()
+                summary = run.execute(nullcontext(Ends(held.store, (), source)))
             except KeyboardInterrupt:
                 log.warning(_KEPT, "this process")
                 raise
             finally:
                 # Until there is a result, an exception must not lose what was paid for.
-                held.is_kept |= run.models.spending.total.requests > 0
-            result = self._result(run, summary, nullcontext(held.store))
+                held.is_kept |= run.sender.models.spending.total.requests > 0
+            result = self._result(run, source, summary, nullcontext(held.store))
             held.is_kept &= bool(stop_signal.is_urgent or summary.pending)
             if was_resumed and summary.unchanged:
                 log.warning(
@@ -108,9 +121,9 @@ class ApplyCall:
         return digest("".join(digest("\0".join(each)) for each in ([asked], source.ids, source.texts)))
 
     def _result(
-        self, run: InMemoryRun | DatabaseRun, summary: Summary, opening: AbstractContextManager[Store]
+        self, run: FrameRun, source: FrameSource, summary: Summary, opening: AbstractContextManager[Store]
     ) -> Result[Any]:
-        source, stored = run.source, StoredVerdicts(self._brief)
+        stored = StoredVerdicts(self._brief)
         summary = replace(summary, message=summary.message and in_keywords(summary.message))
         aside = rows_set_aside(source, keep_last=self._pipeline.source.on_duplicate == "last")
         others = {

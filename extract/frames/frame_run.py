@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from itertools import compress
@@ -15,9 +15,8 @@ from extract.config.pipeline import Pipeline
 from extract.errors import ConfigError, InputError
 from extract.frames.shared_table import has_evidence, kept_columns, kept_values
 from extract.records import Accepted, Job, Outcome
-from extract.runner.intake import Intake
-from extract.runner.run import Options, Run
-from extract.runner.summary import Summary
+from extract.runner.options import Options
+from extract.runner.run import Ends, Run, ends_of
 from extract.schema.asking import Brief
 from extract.schema.loaders import ValuesWithInstance
 from extract.sources.frames import FrameSource
@@ -37,74 +36,59 @@ _FEWEST_TOKENS_CUT = 500
 class FrameRun(Run):
     """By id, `accepted` has the fresh rows that it made, and `answered_by` their models."""
 
-    def __init__(self, pipeline: Pipeline, options: Options, stop_signal: StopSignal, brief: Brief) -> None:
+    def __init__(
+        self, pipeline: Pipeline, options: Options, stop_signal: StopSignal, brief: Brief, table: "SharedTable | None"
+    ) -> None:
         super().__init__(pipeline, options, stop_signal, brief)
         self.accepted: dict[str, ValuesWithInstance] = {}
         self.answered_by: dict[str, str | None] = {}
-
-
-class InMemoryRun(FrameRun):
-    """`store` stands in for the pipeline's database."""
-
-    def __init__(
-        self,
-        pipeline: Pipeline,
-        options: Options,
-        stop_signal: StopSignal,
-        brief: Brief,
-        source: FrameSource,
-        store: Store,
-    ) -> None:
-        super().__init__(pipeline, options, stop_signal, brief)
-        self.source, self.store = source, store
-
-    def _open_if_run_before(self, stack: ExitStack) -> Store:
-        return self.store
-
-    def _new_intake(self, stack: ExitStack) -> Intake:
-        return Intake(self.pipeline, self.options.selection, self.stop_signal, stack, self.source)
+        self._table = table
 
     def _new_writer(self, results: ResultTables) -> Writer:
-        return _InMemoryWriter(results, self)
+        return (_CollectingWriter if self._table else _InMemoryWriter)(results, self)
+
+    def _new_queue(self, versions: Versions) -> Queue:
+        if not self._table:
+            return super()._new_queue(versions)
+        last_model = self.pipeline.models[-1].name
+        return _QueueAmong(versions, self.options.selection, self._run_id, last_model, set(self._table.source.ids))
 
 
-class DatabaseRun(FrameRun):
-    """The table may be a pipeline's too. So where `evidence` or `keep` is not given, it follows what the table has."""
+class SharedTable:
+    """A table that may be a pipeline's too. Where `evidence` or `keep` is not given, a call follows what it has."""
 
-    def __init__(
-        self, pipeline: Pipeline, options: Options, stop_signal: StopSignal, brief: Brief, frame: pl.DataFrame
-    ) -> None:
-        super().__init__(pipeline, options, stop_signal, brief)
-        self._frame = frame
-        self._existing: Store | None = None
+    def __init__(self, pipeline: Pipeline, brief: Brief, frame: pl.DataFrame) -> None:
+        self._pipeline, self._brief, self._frame = pipeline, brief, frame
+        self._keep = pipeline.source.keep
         # The columns that the table keeps, and the frame lacks.
         self._lacking: list[str] = []
 
     @cached_property
     def source(self) -> FrameSource:
-        """Read once the table is open, since what it keeps is a part of a hashed id."""
-        settings = self.pipeline.source
-        keep = tuple(name for name in settings.keep if name not in self._lacking)
-        return FrameSource(self._frame, settings.model_copy(update={"keep": keep}), by_position=False)
+        """The frame's records. They are read once the table is open, since what it keeps is a part of a hashed id."""
+        keep = tuple(name for name in self._keep if name not in self._lacking)
+        return FrameSource(self._frame, self._pipeline.source.model_copy(update={"keep": keep}), by_position=False)
 
-    def _execute(self, stack: ExitStack) -> Summary:
-        if store := super()._open_if_run_before(stack):
-            if "evidence" not in self.pipeline.model_fields_set:
-                store = replace(store, keeps_evidence=has_evidence(store))
-            self._follow_kept_columns(store)
-        self._existing = store
-        if unknown := set(self.options.selection.ids).difference(self.source.ids):
-            raise ConfigError(
-                f"`ids` has {excerpt(min(unknown), 80)}, and no row of `data` has that id. "
-                f"Its ids look like: {', '.join(excerpt(id, 80) for id in self.source.ids[:3])}."
-            )
-        return super()._execute(stack)
+    @contextmanager
+    def ends(self, options: Options) -> Iterator[Ends]:
+        """Open the table, for a run over the frame."""
+        with ends_of(self._pipeline, dry_run=options.dry_run) as own:
+            if store := own.store:
+                if "evidence" not in self._pipeline.model_fields_set:
+                    store = replace(store, keeps_evidence=has_evidence(store))
+                self._follow_kept_columns(store)
+            if unknown := set(options.selection.ids).difference(self.source.ids):
+                raise ConfigError(
+                    f"`ids` has {excerpt(min(unknown), 80)}, and no row of `data` has that id. "
+                    f"Its ids look like: {', '.join(excerpt(id, 80) for id in self.source.ids[:3])}."
+                )
+            yield Ends(store, self._keep, self.source)
 
     def _follow_kept_columns(self, store: Store) -> None:
         kept = kept_columns(store)
-        if kept and "keep" not in self.pipeline.source.model_fields_set:
+        if kept and "keep" not in self._pipeline.source.model_fields_set:
             self._keep_the_same(kept, store)
-        if self._lacking or set(kept).difference(self.pipeline.source.keep):
+        if self._lacking or set(kept).difference(self._keep):
             self.source.kept_before = before = kept_values(store, self.source.ids)
             with_text = compress(self.source.ids, map(str.strip, self.source.texts))
             if self._lacking and not all(id in before for id in with_text):
@@ -115,15 +99,14 @@ class DatabaseRun(FrameRun):
 
     def _keep_the_same(self, kept: list[str], store: Store) -> None:
         """Keep what the table keeps, unless that would give stored records new hashed ids."""
-        given, fields = self.pipeline, {column.name.casefold() for column in self.brief.schema.layout.columns}
-        keep = tuple(name for name in kept if name.casefold() not in fields)
-        self.pipeline = given.model_copy(update={"source": given.source.model_copy(update={"keep": keep})})
-        self._lacking = [name for name in keep if position(self._frame.columns, name, "`data`") is None]
+        fields = {column.name.casefold() for column in self._brief.schema.layout.columns}
+        self._keep = tuple(name for name in kept if name.casefold() not in fields)
+        self._lacking = [name for name in self._keep if position(self._frame.columns, name, "`data`") is None]
         if not self.source.has_hashed_ids:
             return
         if kept_values(store, (hashed_id(text, {}) for text in self.source.texts)):
             # These texts were stored before the table kept anything.
-            self.pipeline, self._lacking = given, []
+            self._keep, self._lacking = (), []
             del self.source
         elif self._lacking:
             raise InputError(
@@ -131,23 +114,10 @@ class DatabaseRun(FrameRun):
                 "lacks, so its stored records would not be found. Add that column, or pass keep=[] if these are new."
             )
 
-    def _open_if_run_before(self, stack: ExitStack) -> Store | None:
-        return self._existing
-
-    def _new_intake(self, stack: ExitStack) -> Intake:
-        return Intake(self.pipeline, self.options.selection, self.stop_signal, stack, self.source)
-
-    def _new_writer(self, results: ResultTables) -> Writer:
-        return _CollectingWriter(results, self)
-
-    def _new_queue(self, versions: Versions) -> Queue:
-        last_model = self.pipeline.models[-1].name
-        return _QueueAmong(versions, self.options.selection, self.run_id, last_model, set(self.source.ids))
-
 
 class _CollectingWriter(Writer):
     def __init__(self, results: ResultTables, run: FrameRun) -> None:
-        super().__init__(run.store, results, run.run_id, run.brief.fingerprint)
+        super().__init__(run._store, results, run._run_id, run.brief.fingerprint)
         self._rows, self._answered_by = run.accepted, run.answered_by
 
     def write(self, outcomes: Sequence[Outcome]) -> list[Outcome]:

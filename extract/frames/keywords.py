@@ -2,16 +2,19 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from extract.config.pipeline import ModelSettings, Pipeline, RunSettings, anchor_paths, check_base_urls, explain_error
 from extract.errors import ConfigError, did_you_mean
+from extract.runner.options import Options, RunFlags, options_from
+from extract.store.work import Selection
 
-FLAGS = ("limit", "dry_run", "refresh", "fill", "retry_rejected", "ids")
+_FLAGS = ("limit", "dry_run", "refresh", "fill", "retry_rejected", "ids")
 # The section of each. The top level has none.
 _SECTIONS = {
     **dict.fromkeys(("database", "table", "instructions", "examples", "evidence", "fallback"), ""),
@@ -36,8 +39,18 @@ _WHY_NOT = {
 }
 
 
-def check_keywords(keywords: Mapping[str, Any]) -> None:
-    known = [*_SECTIONS, *FLAGS]
+def split_keywords(keywords: Mapping[str, Any]) -> tuple[dict[str, Any], Options]:
+    """Return the keywords that are a pipeline's keys, and the options that the others ask for."""
+    _check_keywords(keywords)
+    keys = {key: value for key, value in keywords.items() if value is not None}
+    options = options_from(cast(RunFlags, {flag: keys.pop(flag) for flag in _FLAGS if flag in keys}))
+    # An empty `ids`, as from a filter that has matched no row, must not pay for them all.
+    names_no_row = keywords.get("ids") is not None and not options.selection.ids
+    return keys, replace(options, selection=Selection(limit=0) if names_no_row else options.selection, wants_bar=True)
+
+
+def _check_keywords(keywords: Mapping[str, Any]) -> None:
+    known = [*_SECTIONS, *_FLAGS]
     if unknown := next((key for key in keywords if key not in known), None):
         hint = f" {_WHY_NOT[unknown]}" if unknown in _WHY_NOT else did_you_mean(unknown, known)
         raise TypeError(f"`apply` has no keyword `{unknown}`." + (hint or f" It has: {', '.join(known)}."))
