@@ -32,7 +32,7 @@ for last, wait in enumerate(seconds if got else ()):
 
 @contextmanager
 def exit_soon_after_a_signal() -> Iterator[None]:
-    """If the block does not end soon after SIGTERM or Ctrl-C, the process does."""
+    """End the process if the block does not end soon after SIGTERM or Ctrl-C."""
     with ExitStack() as stack:
         # Without the watcher, a signal still ends all but a stuck run.
         with suppress(OSError):
@@ -42,9 +42,9 @@ def exit_soon_after_a_signal() -> Iterator[None]:
 
 
 def exit_despite_threads(code: int) -> None:
-    """Python waits at exit for the threads that interrupted code has left behind."""
-    others = (each for each in threading.enumerate() if each is not threading.current_thread())
-    if (code > 128 or code_was_abandoned.is_set()) and not all(each.daemon for each in others):
+    """End the process soon if interrupted code has left threads behind, which Python would wait for at exit."""
+    others = (thread for thread in threading.enumerate() if thread is not threading.current_thread())
+    if (code > 128 or code_was_abandoned.is_set()) and not all(thread.daemon for thread in others):
         timer = threading.Timer(_SECONDS_TO_EXIT, os._exit, [code])
         timer.daemon = True
         timer.start()

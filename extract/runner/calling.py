@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 
 
 def call(work: Callable[[StopSignal], Result]) -> tuple[Result, bool]:
-    """The result, and whether Ctrl-C was pressed. That winds the work down first, and a second one does not wait."""
+    """Return the work's result, and whether Ctrl-C was pressed. One winds the work down, and a second raises."""
     stop_signal = StopSignal()
     if _can_run_here():
         return _run_here(work, stop_signal)
@@ -31,7 +31,7 @@ def call(work: Callable[[StopSignal], Result]) -> tuple[Result, bool]:
 
 
 async def call_async(work: Callable[[StopSignal], Result]) -> Result:
-    """A cancellation winds the work down, and is then raised."""
+    """Return the work's result. A cancellation winds the work down, and is then raised."""
     stop_signal = StopSignal()
     running = asyncio.wrap_future(_start(work, stop_signal))
     try:
@@ -46,9 +46,9 @@ async def call_async(work: Callable[[StopSignal], Result]) -> Result:
 
 
 def _can_run_here() -> bool:
-    """The main thread is best, since only there can all of the user's code be interrupted.
+    """Whether this is the main thread, where a signal can end the user's code, and that thread is free for a run.
 
-    It will not do while it runs an event loop, or has signal handlers whose exceptions could land in a validator.
+    It is not while it runs an event loop, or has signal handlers whose exceptions could land in a validator.
     """
     with suppress(RuntimeError):
         asyncio.get_running_loop()
@@ -56,7 +56,7 @@ def _can_run_here() -> bool:
     return (
         takes_signals()
         and signal.getsignal(signal.SIGINT) in (signal.default_int_handler, signal.SIG_IGN, signal.SIG_DFL)
-        and not any(callable(signal.getsignal(each)) for each in (signal.SIGTERM, signal.SIGALRM, signal.SIGHUP))
+        and not any(callable(signal.getsignal(kind)) for kind in (signal.SIGTERM, signal.SIGALRM, signal.SIGHUP))
     )
 
 
@@ -81,7 +81,7 @@ def _run_here(work: Callable[[StopSignal], Result], stop_signal: StopSignal) -> 
 
 
 def _start(work: Callable[[StopSignal], Result], stop_signal: StopSignal) -> Future[Result]:
-    """In a thread with a loop of its own, so that a caller's loop, as in a notebook, is no obstacle."""
+    """Start the work in a thread of its own, so that a caller's event loop, as in a notebook, is no obstacle."""
     thread = ThreadPoolExecutor(1, "extract-run")
     future = thread.submit(work, stop_signal)
     thread.shutdown(wait=False)

@@ -18,7 +18,6 @@ from extract.threads import in_daemon_thread, message_of
 from extract.usercode import (
     TimedOut,
     awaited_within_limit,
-    interruptible,
     is_done_within,
     seconds_allowed,
     with_plain_names,
@@ -125,8 +124,7 @@ async def _result_of(function: Callable[[], Any], timeout: float) -> LookupResul
         if inspect.iscoroutinefunction(function):
             value = function()
         else:
-            # It may go on for a while after its timeout, since a first call often loads what later ones need.
-            value = await in_daemon_thread(partial(interruptible, function, max(timeout, seconds_allowed())))
+            value = await in_daemon_thread(function)
         if inspect.isawaitable(value):
             value = await awaited_within_limit(value, timeout)
     except (TimeoutError, TimedOut):

@@ -1,9 +1,16 @@
 """Importing, reading and running the user's Python."""
 
 from extract.usercode.code import NO_CODE, Rules, SchemaCode, as_a_rule, definitions_in, meaning_of
-from extract.usercode.interruption import TICK_SECONDS, TimedOut, interruptible, takes_signals
 from extract.usercode.neighbours import with_plain_names
 from extract.usercode.project_files import ProjectFiles, changed_in, statements_in_cells
-from extract.usercode.time_limit import awaited_within_limit, is_done_within, seconds_allowed, within_limit
+from extract.usercode.time_limit import (
+    TICK_SECONDS,
+    TimedOut,
+    awaited_within_limit,
+    is_done_within,
+    seconds_allowed,
+    takes_signals,
+    within_limit,
+)
 from extract.usercode.used_code import UsedCode, source_of, written_value
 from extract.usercode.user_module import describe_crash, execute, run_loading, run_validators

@@ -13,9 +13,8 @@ from extract.errors import SchemaError
 from extract.records import JsonObject, Problem, Reason, Rejected
 from extract.text import digest, excerpt
 from extract.threads import message_of
-from extract.usercode.interruption import TimedOut
 from extract.usercode.neighbours import builtins_for, with_plain_names
-from extract.usercode.time_limit import VARIABLE, seconds_allowed, within_limit
+from extract.usercode.time_limit import VARIABLE, TimedOut, seconds_allowed, within_limit
 
 Result = TypeVar("Result")
 _MEND_IT = f"Make it quicker, or set {VARIABLE} to more seconds."

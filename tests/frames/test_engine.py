@@ -74,6 +74,24 @@ def test_a_class_with_its_own_init_is_left_as_it_was(apply, provider):
     assert own_use() == before
 
 
+def test_no_attribute_of_a_class_changes_during_a_call_or_after_it(apply, provider):
+    class Part(BaseModel):
+        price: Decimal
+        parts: "list[Part]" = []
+
+        def __init__(self, **data):
+            during.append(dict(vars(Part)))
+            super().__init__(**data)
+
+    before, during = dict(vars(Part)), []
+    answer = '{"price": 1.10, "parts": [{"price": 1.2345678901234567890}]}'
+    provider.script = lambda seen: Says(calls=[("Part", answer)])
+    [whole] = apply(["A kit"], Part).objects
+    assert [*during, dict(vars(Part))] == [before] * 3
+    assert (type(whole.parts[0]), str(whole.parts[0].price)) == (Part, "1.2345678901234567890")
+    assert vars(whole).keys() == {"price", "parts"}
+
+
 def test_shared_requests(apply, provider):
     provider.script = tickets.reads_what_is_asked
     result = apply(tickets.texts(30).values(), Order, records_per_request=10)

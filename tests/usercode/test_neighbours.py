@@ -28,6 +28,9 @@ WAYS = {
     "at the top": ("import helpers", "return helpers.NAME"),
     "in a validator": ("", "from helpers import NAME; return NAME"),
     "a package": ("import rules.names", "return rules.names.name()"),
+}
+# These look a module up by its plain name.
+BY_NAME = {
     "by name": ("", "return importlib.import_module('rules.names').name()"),
     "by its members": ("", "return vars(importlib.import_module('helpers'))['NAME']"),
     "by pickle": ("", "return pickle.loads(b'chelpers\\nNAME\\n.')"),
@@ -38,9 +41,9 @@ WAYS = {
 def _clean_imports(monkeypatch):
     """Each test starts as a process that has loaded no schema."""
     monkeypatch.setattr(sys, "path", list(sys.path))
-    for folder in neighbours._folders.values():
-        folder.give_up_plain_names()
+    neighbours._unload(lambda name, folder: name != folder.package)
     monkeypatch.setattr(neighbours, "_folders", {})
+    monkeypatch.setattr(neighbours, "_owners", {})
     yield
     for name in [each for each in sys.modules if each.partition(".")[0] in ("helpers", "rules")]:
         del sys.modules[name]
@@ -51,7 +54,8 @@ def new_project(tmp_path, provider):
     def new(name, way="at the top"):
         (tmp_path / name).mkdir()
         project = Project(tmp_path / name, provider.url)
-        project.schema(SCHEMA.format(top=WAYS[way][0], inside=WAYS[way][1]))
+        top, inside = (WAYS | BY_NAME)[way]
+        project.schema(SCHEMA.format(top=top, inside=inside))
         project.write("helpers.py", f"NAME = {name!r}")
         project.write("rules/__init__.py", "from . import names")
         project.write("rules/names.py", "def name():\n    import helpers\n    return helpers.NAME")
@@ -62,7 +66,7 @@ def new_project(tmp_path, provider):
 
 
 def vendors(*projects):
-    return [set(each.column("vendor").values()) for each in projects]
+    return [set(project.column("vendor").values()) for project in projects]
 
 
 @pytest.mark.quick_cases(1)
@@ -74,14 +78,26 @@ def test_each_pipeline_runs_its_own_helpers(new_project, way):
 
 
 @pytest.mark.exhaustive
-def test_also_at_the_same_time(new_project):
-    projects = [new_project(f"p{number}", way) for number, way in enumerate([*WAYS, "by name"])]
+def test_pipelines_that_run_at_the_same_time_each_run_their_own_helpers(new_project):
+    projects = [new_project(f"p{number}", way) for number, way in enumerate([*WAYS, *WAYS])]
 
     async def all_at_once():
         await asyncio.gather(*(extract.run_async(each.file) for each in projects))
 
     asyncio.run(all_at_once())
     assert vendors(*projects) == [{each.folder.name} for each in projects]
+
+
+@pytest.mark.quick_cases(1)
+@pytest.mark.parametrize("way", BY_NAME)
+def test_a_module_is_found_by_its_name_until_another_folder_has_one_of_that_name(new_project, project, way):
+    north = new_project("north", way)
+    project.run(), north.run("--limit", "1")
+    new_project("south").run()
+    north.configure(run={"max_reject_rate": 1})
+    north.run("--limit", "1")
+    assert vendors(north) == [{"north"}]
+    assert "only an `import` statement finds it" in north.rejects()["r0002"]["problems"]
 
 
 def test_a_second_pipeline_can_start_while_the_first_imports_its_helper(new_project):

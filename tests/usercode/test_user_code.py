@@ -8,17 +8,13 @@ import json
 import signal
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from threading import Event
 
 import pytest
 from click.testing import CliRunner
 
 import extract
 from extract.cli import main
-from extract.usercode import interruption
 from tests.support.project import ORDER, orders, wait_until
 from tests.support.provider import order_in
 from tests.support.wire import Says
@@ -144,7 +140,7 @@ def test_the_limit_holds_for_a_json_schemas_pattern(project, provider):
 @pytest.mark.usefixtures("short_limit")
 @pytest.mark.parametrize("in_a_thread", [False, True])
 def test_the_limit_holds_from_python(project, in_a_thread):
-    validating(project, "sleep()", "spin()", "int()" if in_a_thread else "backtrack()")
+    validating(project, "sleep()", "spin(1)", "int()" if in_a_thread else "backtrack()")
     summary = asyncio.run(extract.run_async(project.file)) if in_a_thread else extract.run(project.file)
     assert (summary.accepted, set(reasons(project))) == (1 + in_a_thread, {"validator_error"})
 
@@ -159,21 +155,20 @@ def test_a_script_that_was_started_in_the_background_keeps_the_whole_limit(proje
     assert reasons(project) == ["validator_error"]
 
 
-def test_code_that_ends_just_as_it_is_interrupted_leaves_its_thread_unharmed(monkeypatch):
-    noticed, note = Event(), interruption._Call.note_interruption
+@pytest.mark.kills
+@pytest.mark.usefixtures("short_limit")
+def test_a_retry_loop_that_swallows_every_exception_is_ended(project):
+    validating(project, "(swallow(), begun())")
+    project.run()
+    assert (reasons(project), (project.folder / "begun").exists()) == (["validator_error"], False)
 
-    def note_slowly(call, frames):
-        noticed.set()
-        time.sleep(0.2)
-        note(call, frames)
 
-    def work():
-        with suppress(interruption.TimedOut):
-            interruption.interruptible(noticed.wait, 0.01)
-        time.sleep(0.5)
-
-    monkeypatch.setattr(interruption._Call, "note_interruption", note_slowly)
-    assert ThreadPoolExecutor(1).submit(work).exception() is None
+@pytest.mark.kills
+@pytest.mark.usefixtures("short_limit")
+def test_a_run_in_another_thread_names_the_line_that_hangs_and_goes_on(project):
+    validating(project, "sleep()")
+    assert ThreadPoolExecutor(1).submit(extract.run, project.file).result().accepted == 1
+    assert "order.py line 16, after 0.3 s" in project.rejects()["r0001"]["problems"]
 
 
 @pytest.mark.parametrize("in_a_thread", [False, True])

@@ -11,8 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from contextvars import ContextVar
 from decimal import Decimal, FloatOperation, getcontext
-from functools import cached_property, partial
-from operator import itemgetter
+from functools import cache, cached_property, partial
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -37,34 +36,13 @@ _AS_GIVEN, _CHANGED = "(as given)", "(changed)"
 _BELOW_A_FUNCTION = " below a function"
 
 
-_NO_ANSWER = AnswerNumbers({}, None)
-_numbers: ContextVar[AnswerNumbers] = ContextVar("numbers", default=_NO_ANSWER)
-
-
-class _ExactForAnswers:
-    """Stands in for a class's validator. The class may be the calling program's, whose own use must stay as it was."""
-
-    def __init__(self, usual: Any, exact: SchemaValidator) -> None:
-        self._usual: Any = usual._usual if isinstance(usual, _ExactForAnswers) else usual
-        self._exact = exact
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._usual if _numbers.get() is _NO_ANSWER else self._exact, name)
-
-    def __reduce__(self) -> Any:
-        # A class that is pickled by value, as a notebook's is for a worker, takes only its own validator along.
-        return itemgetter(0), ([self._usual],)
+_numbers: ContextVar[AnswerNumbers] = ContextVar("numbers")
 
 
 class ExactValidator:
     def __init__(self, model: type[BaseModel], root: TypeNode) -> None:
         self._root = root
         self._validator = _validator_of(model, reads_json=True)
-        # A model with its own `__init__` is validated by its class, whatever validator it is a part of.
-        for own in {node["cls"] for node in nodes_in(core_schema_of(model)) if node.get("custom_init")}:
-            if own.__pydantic_complete__:
-                exact = _validator_of(own, reads_json=False)
-                own.__pydantic_validator__ = _ExactForAnswers(own.__pydantic_validator__, exact)
 
     def validate(self, answer: JsonObject) -> Any:
         """The model's instance. Raises pydantic's ValidationError."""
@@ -169,10 +147,28 @@ def _changed(node: CoreNode, reads_json: bool, type_tests: _TypeTests) -> CoreNo
     if kind in _GIVEN_RAW_INPUT:
         function = _given_digits(node["function"]["function"], reads_json, type_tests)
         return copy | {"function": node["function"] | {"function": function}}
-    if kind in ("float", "any") or (reads_json and node.get("custom_init")):
-        change = partial(_as_floats, reads_json=reads_json, type_tests=type_tests)
-        return _branching(copy, lambda value: change(value) is not value, change)
-    return copy
+    change = partial(_as_floats, reads_json=reads_json, type_tests=type_tests)
+    if node.get("custom_init"):
+        built = copy | {"cls": _builder_of(node["cls"], change if reads_json else dict)}
+        return _either(copy, lambda value: isinstance(value, dict), _without_ref(built))
+    return _branching(copy, lambda value: change(value) is not value, change) if kind in ("float", "any") else copy
+
+
+def _builder_of(model: type[BaseModel], change: Callable[[Any], Any]) -> type:
+    """Return a stand-in for a model with its own `__init__`, which pydantic calls with the given fields.
+
+    That `__init__` would use the class's validator. The class is the user's, so the copy is lent to one instance.
+    """
+    exact = cache(partial(_validator_of, model, reads_json=False))
+
+    def build(_stand_in: type, /, **given: Any) -> BaseModel:
+        instance = model.__new__(model, **(given := change(given)))
+        vars(instance)["__pydantic_validator__"] = exact()
+        instance.__init__(**given)  # type: ignore[misc]
+        vars(instance).pop("__pydantic_validator__", None)
+        return instance
+
+    return type(model.__name__, (), {"__new__": build})
 
 
 def _is_decimal(choice: Any) -> bool:
@@ -181,14 +177,20 @@ def _is_decimal(choice: Any) -> bool:
 
 
 def _branching(node: CoreNode, applies: Callable[[Any], bool], change: Callable[[Any], Any]) -> CoreNode:
-    """Any other value reaches `node` as JSON still. Through a function it would be Python, which has other rules."""
-    inner: Any = {key: each for key, each in node.items() if key != "ref"}
-    choices: Any = {_AS_GIVEN: inner, _CHANGED: core_schema.no_info_before_validator_function(change, inner)}
+    """Change the values that `applies` picks. The others reach `node` as JSON still, whose rules are not Python's."""
+    return _either(node, applies, core_schema.no_info_before_validator_function(change, _without_ref(node)))
 
+
+def _either(usual: CoreNode, applies: Callable[[Any], bool], other: Any) -> CoreNode:
     def branch(value: Any) -> str:
         return _CHANGED if applies(value) else _AS_GIVEN
 
-    return dict(core_schema.tagged_union_schema(choices, branch, ref=node.get("ref")))
+    choices = {_AS_GIVEN: _without_ref(usual), _CHANGED: other}
+    return dict(core_schema.tagged_union_schema(choices, branch, ref=usual.get("ref")))
+
+
+def _without_ref(node: CoreNode) -> Any:
+    return {key: value for key, value in node.items() if key != "ref"}
 
 
 def _digits_of(value: Any, *, reads_json: bool) -> Decimal | None:
