@@ -48,7 +48,7 @@ def check_holds_no_decisions(target: Path) -> None:
     """For a command that writes something else than a rejects file."""
     with suppress(InputError):
         is_csv = target.suffix.lower() == ".csv" and target.is_file()
-        if is_csv and any(line.action for line in ReturnedFile(target, []).lines()):
+        if is_csv and any(line.action for line in ReturnedFile(target).lines()):
             raise ConfigError(f"{target} holds a reviewer's decisions, and was not written. Give -o another name.")
 
 

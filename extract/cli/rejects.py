@@ -150,8 +150,7 @@ def _told(result: "RowResult") -> str:
     about = excerpt(result.line.key, 20) or "no key"
     if result.item:
         about += f", id {excerpt(result.item.job.id, 40)}"
-    made = result.acceptance.made if result.acceptance else {}
-    changes = [f"{'__'.join(map(str, path))} = {excerpt(dump_json(value), 100)}" for path, value in made.items()]
+    changes = [f"{'__'.join(map(str, path))} = {excerpt(dump_json(value), 100)}" for path, value in result.made.items()]
     head = f"Row {result.line.row} ({about}): {result.status.value}"
     return "\n".join([head, *(f"  {each}" for each in result.reasons or changes)])
 

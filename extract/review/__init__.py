@@ -1,1 +1,1 @@
-"""The rejects file: out to a person with a spreadsheet, and back through the same validation and writer."""
+"""Review by a person: choosing what to show, and storing what was decided. A spreadsheet is one way to do both."""

@@ -1,4 +1,4 @@
-"""Which records go into a rejects file: the open rejects, named records, the most doubtful rows or a random sample."""
+"""Which records a reviewer is shown: the open rejects, named records, the most doubtful rows or a random sample."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -15,7 +15,7 @@ class ReviewSelection:
     """Selects the open rejects. The methods are called in the order below, and only `offer` has the table's lock."""
 
     def choose(self, store: Store, brief: Brief) -> bool:
-        """Returns whether there is anything to offer."""
+        """Choose the records, and return whether any of them needs a key."""
         return False
 
     def offer(self, store: Store, brief: Brief) -> None:
@@ -60,7 +60,7 @@ class Doubtful(ReviewSelection):
 
 
 class Sampled(ReviewSelection):
-    """Rows that are still out come first, so that exporting again cannot swap a sample for a luckier one."""
+    """Selects random rows. Those still out come first, so asking again cannot swap a sample for a luckier one."""
 
     def __init__(self, size: int) -> None:
         self._size = size
@@ -74,7 +74,7 @@ class Sampled(ReviewSelection):
 
     def offer(self, store: Store, brief: Brief) -> None:
         # A run or another export may have come between.
-        free = reviewable_among(store, self._new).keys() - {each.record_id for each in samples.still_out(store)}
+        free = reviewable_among(store, self._new).keys() - {draw.record_id for draw in samples.still_out(store)}
         ids = [id for id in self._new if id in free]
         review_items.offer(store, [*self._still_out(store), *ids], brief, Reason.SAMPLED)
         samples.add(store, ids)
@@ -86,4 +86,4 @@ class Sampled(ReviewSelection):
             yield item if is_alike else replace(item, reason=Reason.SAMPLED, problems=[review_items.DRAWN])
 
     def _still_out(self, store: Store) -> list[str]:
-        return [each.record_id for each in samples.still_out(store)[: self._size]]
+        return [draw.record_id for draw in samples.still_out(store)[: self._size]]

@@ -26,7 +26,7 @@ def values(project, *more):
     return [project.rows()["a"][name] for name in ("vendor", "qty", "note", "_corrected", *more)]
 
 
-def test_it_survives_reruns_and_a_schema_change_with_refresh(corrected, provider):
+def test_a_correction_survives_reruns_and_a_schema_change_with_refresh(corrected, provider):
     assert corrected.run()["requests"] == 0
     corrected.schema(SCHEMA + "    country: str | None = None\n")
     assert corrected.run()["requests"] == 0
@@ -35,13 +35,13 @@ def test_it_survives_reruns_and_a_schema_change_with_refresh(corrected, provider
     assert values(corrected, "country", "_stale") == ["Acme Ltd", 20, "second", True, "NO", False]
 
 
-def test_it_survives_a_rebuilt_table(corrected):
+def test_a_correction_survives_a_rebuilt_table(corrected):
     corrected.sql("DROP TABLE orders")
     assert corrected.run()["requests"] == 0
     assert values(corrected) == ["Acme Ltd", 20, "first", True]
 
 
-def test_one_that_the_new_schema_refuses_goes_back_to_review(corrected, provider):
+def test_a_correction_that_the_new_schema_refuses_goes_back_to_review(corrected, provider):
     corrected.schema(SCHEMA.replace("qty: int", "qty: int = Field(le=10)"))
     assert corrected.run("--refresh")["requests"] == 1
     sheet = Sheet(corrected)
@@ -50,7 +50,7 @@ def test_one_that_the_new_schema_refuses_goes_back_to_review(corrected, provider
     assert values(corrected, "_stale") == ["Acme Ltd", 10, "second", True, False]
 
 
-def test_a_changed_text_sends_it_back_to_review_prefilled(corrected, provider):
+def test_a_changed_text_sends_a_corrected_row_back_to_review_prefilled(corrected, provider):
     corrected.records({"a": "3 from Acme, today"})
     assert corrected.run()["rejected"] == 1
     assert values(corrected, "_stale") == ["Acme Ltd", 20, "first", True, True]
@@ -101,7 +101,7 @@ def test_a_validator_that_changes_a_value_runs_on_it_once(project, provider):
 
 
 @pytest.mark.exhaustive
-def test_dismissed_stays_until_the_text_changes(db_project, provider):
+def test_a_record_stays_dismissed_until_the_text_changes(db_project, provider):
     db_project.records({"a": "Hello"})
     db_project.run()
     sheet = Sheet(db_project)

@@ -20,7 +20,7 @@ def decide(project, action, *flags, exit_code=0):
 
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("dismissed", [False, True])
-def test_retry_is_refused_until_the_source_is_mended(clashing, provider, dismissed):
+def test_a_retry_of_a_duplicate_id_is_refused_until_the_source_is_mended(clashing, provider, dismissed):
     if dismissed:
         decide(clashing, "dismiss")
     assert "several texts" in decide(clashing, "retry", "--id", "a", exit_code=3)

@@ -49,7 +49,7 @@ def test_exporting_again_shows_the_filled_values_and_either_file_decides(table):
 
 
 @pytest.mark.exhaustive
-def test_both_keys_in_one_file(table):
+def test_of_two_keys_for_one_row_in_one_file_only_the_first_is_taken(table):
     old = Sheet(table, "old.csv", "--id", "r0001").accept("r0001", qty="8")
     table.schema(WITH_CITY)
     table.run("--fill")

@@ -139,7 +139,7 @@ def test_a_field_that_is_added_while_a_sample_is_out_needs_no_column(table):
     assert "Left out 4 records checked before a field was added" in told
 
 
-def test_a_dry_run_counts_nothing(table):
+def test_a_dry_run_counts_nothing_in_a_sample(table):
     sheet = sample(table, 1)
     sheet.accept(sheet.rows[0]["_id"]).back("--dry-run")
     assert counts(table) == [0, 0, 0, 1]

@@ -1,24 +1,20 @@
 """Putting the stored rows in order of doubt, in one pass that keeps only the most doubtful."""
 
 import heapq
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import islice
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from extract.records import Problem
-from extract.review.doubts.far_numbers import far_numbers
-from extract.review.doubts.not_in_text import not_in_text
-from extract.review.doubts.read_otherwise import read_otherwise
-from extract.review.doubts.same_value import same_value
-from extract.review.doubts.signal import Signal, combined
+from extract.review.doubts.signals import SIGNALS
 from extract.runner.progress import Progress
 from extract.schema.asking import Brief
 from extract.store.db import HAS_CURRENT_ROW, PAGE, Item, Store, ledger
 from extract.store.review import is_checked, is_dismissed_row, stored_rows, validated_rows
 
-SIGNALS: tuple[Signal, ...] = (read_otherwise, not_in_text, same_value, far_numbers)
 _MOST_PROBLEMS = 6
 
 
@@ -30,11 +26,11 @@ class DoubtfulRow(NamedTuple):
 
 
 def most_doubtful(store: Store, brief: Brief, size: int) -> list[DoubtfulRow]:
-    """The rows that fail today's schema, then those with the highest scores. Rows with no sign are left out."""
+    """Return the rows that fail today's schema, then those with the highest scores, and none that shows no sign."""
     first = {row.id: row for row in islice(_failing(store, brief), size)}
     if len(first) == size:
         return list(first.values())
-    others = (each for each in _scored(store, brief) if each[1].id not in first)
+    others = ((score, row) for score, row in _scored(store, brief) if row.id not in first)
     return [*first.values(), *(row for _, row in heapq.nlargest(size - len(first), others, key=itemgetter(0)))]
 
 
@@ -53,6 +49,13 @@ def _scored(store: Store, brief: Brief) -> Iterator[tuple[float, DoubtfulRow]]:
             doubts.sort(key=attrgetter("score"), reverse=True)
             problems = [problem for doubt in doubts for problem in doubt.problems][:_MOST_PROBLEMS]
             yield combined(doubt.score for doubt in doubts), DoubtfulRow(row.id, row.run_id, problems)
+
+
+def combined(scores: Iterable[float]) -> float:
+    """Return a row's score. It is right only if every doubt is mistaken, so weak ones add up and none lowers it."""
+    # Minus the log of that chance, in a form that cannot overflow.
+    surprise = sum(max(score, 0) + math.log1p(math.exp(-abs(score))) for score in scores)
+    return surprise + math.log(-math.expm1(-surprise)) if surprise else -math.inf
 
 
 def _with_progress(doing: str, rows: Iterator[Item], total: int | None = None) -> Iterator[Item]:

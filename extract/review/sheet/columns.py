@@ -1,58 +1,113 @@
-"""The columns of a rejects file."""
+"""The columns of a rejects file, and which field each stands for in a file from before a field was renamed.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from enum import StrEnum
+An exported key ends in a stamp: the number of renames until then, which tells what the file's headings meant.
+"""
 
-from extract.records import FieldPath, JsonObject, overlap
-from extract.schema.layout import Column, Field, Kind, TypeNode, layout_of
-from extract.schema.versions import Rename, Renamer
-from extract.sources.reading import folded
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from extract.errors import InputError
+from extract.records import Corrections, FieldPath, JsonObject, dotted
+from extract.review.fields import review_fields
+from extract.review.sheet.cells import SavedFormat, cell_of
+from extract.schema.versions import Renamer, names_at, objects_in, paths_in
+from extract.sources.reading import folded, position
+from extract.store.review import ReviewItem
+from extract.store.rows import has_a_hash
+from extract.store.schemas import Versions, renames_of
 
 KEY, ACTION, ID, TEXT = "_review", "_action", "_id", "_text"
 FIXED = (KEY, ACTION, ID, "_reason", "_problem", TEXT)
+# Where each column stands in a file, by today's heading.
+Places = dict[str, int]
 
 
-class Action(StrEnum):
-    ACCEPT = "accept"
-    RETRY = "retry"
-    DISMISS = "dismiss"
+class Columns:
+    """The columns that today's fields have, after the fixed ones."""
+
+    def __init__(self, versions: Versions) -> None:
+        self.schema = versions.brief.schema
+        root, renames = self.schema.shape, renames_of(versions.store)
+        self.fields = [replace(field, name=_name_of(field.path)) for field in review_fields(root)]
+        self._stamp = f"-{len(renames)}" if renames else ""
+        self._held_back = cache(versions.awaiting_a_rename)
+        # What each column was called before each rename, oldest first. None where that name was another field's.
+        since = [Renamer(root, renames[first:]) for first in range(len(renames))]
+        self._earlier = {field.name: [_name_before(renamer, field.path) for renamer in since] for field in self.fields}
+        # In a cell of JSON, an old name that a field has taken since means that field.
+        keys = Renamer(root, [rename for rename in renames if rename.old not in names_at(root, rename.parent)])
+        self.with_todays_keys: Callable[[Any, FieldPath], Any] = keys.value
+        self.in_an_older_file: Callable[[Any, FieldPath], Any] = keys.former_value
+
+    def stamped(self, key: str) -> str:
+        return key + self._stamp
+
+    def places(self, header: Sequence[str], first_key: Callable[[int], str], path: Path) -> Places:
+        """Find the columns in a file's header. `first_key` is given the place of the column of keys."""
+        places = places_of(header, [*FIXED, *self._earlier], path)
+        if not self._stamp:
+            return places
+        if not has_a_hash(key := first_key(places[KEY])):
+            return self._guessed(header, places, path)
+        return self._followed(header, places, int(key.removeprefix(without_stamp(key))[1:] or 0), path)
+
+    def _followed(self, header: Sequence[str], places: Places, stamp: int, path: Path) -> Places:
+        """Give each field the column of the name that it had at the time of the stamp."""
+        then = {name: [*earlier[stamp:], name][0] for name, earlier in self._earlier.items()}
+        found = places_of(header, [old for old in then.values() if old], path)
+        moved = {name: found[old] for name, old in then.items() if old and old != name and old in found}
+        # Such a column is of a field that was renamed, and has left the schema since.
+        strays = [name for name, old in then.items() if old is None]
+        kept = {name: place for name, place in places.items() if place not in moved.values() and name not in strays}
+        if name := next((name for name in moved if name in kept), None):
+            raise _has_both(path, name, header[moved[name]])
+        return kept | moved
+
+    def _guessed(self, header: Sequence[str], places: Places, path: Path) -> Places:
+        """Give each field that lacks a column that of its latest former name. Releases 1.0 and 2.0 wrote no stamp."""
+        former = {
+            name: [old for old in dict.fromkeys(reversed(earlier)) if old and old != name]
+            for name, earlier in self._earlier.items()
+        }
+        for name in (name for name in former if name in places):
+            if both := places_of(header, [old for old in former[name] if old not in former], path):
+                raise _has_both(path, name, min(both))
+        for name in [name for name in former if name not in places]:
+            for old, place in places_of(header, former[name], path).items():
+                if place in places.values():
+                    raise InputError(
+                        f"{path} has a column `{old}` and none called `{name}`, to which a field `{old}` was "
+                        f"renamed. If the file is from before that, change the column's heading to `{name}`. "
+                        f"If not, export it again."
+                    )
+                places.setdefault(name, place)
+        return places
+
+    def why_held_back(
+        self, item: ReviewItem, others: Mapping[str, str], values: Corrections, saved_format: SavedFormat
+    ) -> str | None:
+        """Return why a line has to wait, if it edits a field that may have been renamed in the schema file alone.
+
+        `others` are its cells in all the columns that are no field, and `values` are its edits in the rest.
+        """
+        if not (item.is_live and (gone := self._held_back(item.fingerprint))):
+            return None
+        told = "Edited ({}), and that field has left the schema. If it was renamed, give `extract schema rename` first."
+        for name, cell in others.items():
+            is_gone = any(f"{name}__".startswith(f"{heading_of(path)}__") for path in gone)
+            if is_gone and not saved_format.is_left_alone(cell, cell_of(under_heading(item.answer or {}, name))):
+                return f"{told.format(name)} If not, delete the column from the file."
+        for path, value in values.items():
+            if inner := next((inner for inner in paths_in(objects_in([value]), path) if inner in gone), None):
+                return f"{told.format(dotted(inner))} If not, delete it from the cell."
+        return None
 
 
-@dataclass(frozen=True, kw_only=True)
-class FieldColumn(Column):
-    # The nested models that lead to the field, and then the field.
-    trail: tuple[Field, ...]
-    # What it was called before each rename, oldest first. None where its name was then another field's.
-    earlier_names: tuple[str | None, ...] = ()
-
-    @property
-    def former_names(self) -> list[str]:
-        """The other names that it has had, the latest first."""
-        return [name for name in dict.fromkeys(reversed(self.earlier_names)) if name and name != self.name]
-
-    @property
-    def field(self) -> Field:
-        return self.trail[-1]
-
-    def is_touched_by(self, path: FieldPath) -> bool:
-        """Whether `path` is this field, a part of it, or a model around it."""
-        return bool(path) and overlap(path, self.path)
-
-
-def field_columns(root: TypeNode, renames: Sequence[Rename] = ()) -> list[FieldColumn]:
-    """One for each field that a model answers, in the schema's order. A child table is one cell of JSON."""
-    layout = layout_of(root)
-    kinds = {column.path: column.kind for column in layout.columns}
-    kinds |= {(child.field,): Kind.JSON for child in layout.children}
-    order = {field.name: index for index, field in enumerate(root.fields)}
-    renamers = [Renamer(root, renames[first:]) for first in range(len(renames))]
-    columns = []
-    for path in sorted(kinds, key=lambda path: order[path[0]]):
-        earlier = ((renamer, renamer.former_path(path)) for renamer in renamers)
-        names = tuple(_name_of(former) if renamer.path(former) == path else None for renamer, former in earlier)
-        columns.append(FieldColumn(_name_of(path), path, kinds[path], trail=_trail(root, path), earlier_names=names))
-    return columns
+def without_stamp(key: str) -> str:
+    return "-".join(key.split("-")[:3])
 
 
 def heading_of(path: FieldPath) -> str:
@@ -60,11 +115,22 @@ def heading_of(path: FieldPath) -> str:
 
 
 def under_heading(answer: JsonObject, heading: str) -> object:
-    """The value that a column had, whose field may have left the schema."""
+    """Return the value that a column had, also if its field has left the schema."""
     value: object = answer
     for step in [heading] if heading in answer else heading.split("__"):
         value = value.get(step) if isinstance(value, dict) else None
     return value
+
+
+def places_of(header: Sequence[str], names: Collection[str], path: Path) -> Places:
+    """Find these names in a header. A heading that is exactly one never stands in for another, as `a_b` for `ab`."""
+    exact = set(names)
+    places: Places = {}
+    for name in names:
+        candidates = [heading if heading == name or heading not in exact else "" for heading in header]
+        if (place := position(candidates, name, str(path))) is not None and place not in places.values():
+            places[name] = place
+    return places
 
 
 def _name_of(path: FieldPath) -> str:
@@ -72,6 +138,13 @@ def _name_of(path: FieldPath) -> str:
     return f"{name} (field)" if folded(name) in map(folded, FIXED) else name
 
 
-def _trail(node: TypeNode, path: tuple[str, ...]) -> tuple[Field, ...]:
-    field = next(each for each in node.fields if each.name == path[0])
-    return (field, *_trail(field.union.nodes[0], path[1:])) if path[1:] else (field,)
+def _name_before(renamer: Renamer, path: FieldPath) -> str | None:
+    former = renamer.former_path(path)
+    return _name_of(former) if renamer.path(former) == path else None
+
+
+def _has_both(path: Path, name: str, old: str) -> InputError:
+    return InputError(
+        f"{path} has the columns `{name}` and `{old}`, and a field `{old}` was renamed to `{name}`. If the file is "
+        f"from before that, delete its column `{name}`, which is a removed field's. If not, delete `{old}`."
+    )

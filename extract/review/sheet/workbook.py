@@ -8,8 +8,10 @@ from traceback import clear_frames
 from typing import Any
 
 from extract.errors import ConfigError, missing_extra
+from extract.review.decisions import Action
+from extract.review.fields import ReviewField
 from extract.review.sheet.cells import cell_of
-from extract.review.sheet.columns import ACTION, FIXED, Action, FieldColumn
+from extract.review.sheet.columns import ACTION, FIXED
 from extract.schema.layout import KINDS, Kind
 from extract.text import excerpt
 
@@ -24,7 +26,7 @@ _LONGEST_HINT = 255
 _ACTIONS = "accept: store the values in this row.\nretry: ask the model again.\ndismiss: there is nothing to store."
 
 
-def write_workbook(path: Path, columns: Sequence[FieldColumn], rows: Iterable[SheetRow]) -> None:
+def write_workbook(path: Path, columns: Sequence[ReviewField], rows: Iterable[SheetRow]) -> None:
     try:
         import xlsxwriter
     except ImportError:
@@ -34,7 +36,7 @@ def write_workbook(path: Path, columns: Sequence[FieldColumn], rows: Iterable[Sh
     with TemporaryDirectory(prefix=path.name, dir=path.parent) as scratch:
         book = xlsxwriter.Workbook(zipped, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         try:
-            _Worksheet(book, columns).fill(rows)
+            _Worksheet(book, columns).write(rows)
         finally:
             try:
                 book.close()
@@ -46,7 +48,7 @@ def write_workbook(path: Path, columns: Sequence[FieldColumn], rows: Iterable[Sh
 
 
 class _Worksheet:
-    def __init__(self, book: Any, columns: Sequence[FieldColumn]) -> None:
+    def __init__(self, book: Any, columns: Sequence[ReviewField]) -> None:
         self._sheet = book.add_worksheet("Rejects")
         self._columns = columns
         text = {"num_format": "@", "text_wrap": True, "valign": "top", "border": 1, "border_color": "#D9D9D9"}
@@ -59,7 +61,7 @@ class _Worksheet:
             *(max(44 if column.kind is Kind.JSON else 22, min(len(column.name) + 4, 44)) for column in columns),
         ]
 
-    def fill(self, rows: Iterable[SheetRow]) -> None:
+    def write(self, rows: Iterable[SheetRow]) -> None:
         sheet, names = self._sheet, [*FIXED, *(column.name for column in self._columns)]
         for place, (name, width) in enumerate(zip(names, self._widths, strict=True)):
             sheet.set_column(place, place, width, self._plain)
@@ -100,12 +102,12 @@ class _Worksheet:
 
 
 def _is_tall(cell: str, width: int) -> bool:
-    """Left to fit its text, such a row would be taller than the screen."""
+    """Return whether a row that fitted this cell's text would be taller than the screen."""
     return cell.count("\n") + len(cell) // width >= _TALLEST_LINES
 
 
-def _choices(column: FieldColumn) -> list[str]:
-    """For a drop-down, if one can hold them."""
+def _choices(column: ReviewField) -> list[str]:
+    """Return the choices for a drop-down, or none if it could not hold them."""
     only = column.field.union.only
     values = [True, False] if column.kind is Kind.BOOLEAN else (only and only.choices) or []
     choices = [cell_of(value) for value in values if value is not None]

@@ -5,8 +5,8 @@ from random import Random
 
 import pytest
 
-from extract.review.doubts.far_numbers import NumberColumn
-from extract.review.doubts.signal import combined
+from extract.review.doubts.ranking import combined
+from extract.review.doubts.signals import NumberColumn
 
 COLUMNS = {
     "skewed amounts": (lambda draw: round(draw.lognormvariate(3, 1), 2), [50_000, -400]),
@@ -39,13 +39,13 @@ def test_wrong_values_do_not_hide_each_other():
     assert [each for each in usual + wrong if column.score(each) is not None] == wrong
 
 
-def test_further_is_more_doubtful():
+def test_a_number_further_out_is_more_doubtful():
     column = NumberColumn(list(range(40, 60)))
     assert column.score(150) < column.score(400) <= column.score(1e308)
 
 
 @pytest.mark.parametrize("numbers", [[1, 2, 3, 1000], [0] * 50, []])
-def test_too_few_values_show_nothing(numbers):
+def test_no_number_is_far_out_in_a_column_of_too_few_values(numbers):
     assert NumberColumn(numbers).score(1000) is None
 
 

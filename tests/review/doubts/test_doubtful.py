@@ -6,9 +6,9 @@ import pytest
 from extract import Pipeline
 from extract.records import Problem
 from extract.review.doubts import ranking
-from extract.review.doubts.signal import Doubt
+from extract.review.doubts.signals import Doubt
 from extract.store.db.session import open_store
-from extract.store.review import stored_rows
+from extract.store.review import rows_to_judge
 from tests.store.make_release import RELEASED
 from tests.store.migrations.test_released_format import restore
 from tests.support.databases import in_both_formats, on_sqlite
@@ -63,7 +63,7 @@ def ids(sheet):
 
 @pytest.mark.quick_cases(1)
 @in_both_formats("doubtful")
-def test_the_most_doubtful_come_first_each_with_its_reasons(table, provider, name):
+def test_the_most_doubtful_rows_come_first_each_with_its_reasons(table, provider, name):
     sheet = doubtful(table, 10, name)
     assert ids(sheet) == ["r05", "r08", "r03", "r07"]
     assert {row["_reason"] for row in sheet.rows} == {"doubtful"}
@@ -130,7 +130,7 @@ def test_rows_that_fail_todays_schema_come_first_and_status_counts_them(table, p
 
 @pytest.mark.exhaustive
 def test_of_many_stale_rows_status_validates_a_part(table, monkeypatch):
-    monkeypatch.setattr(stored_rows, "MOST_VALIDATED", 10)
+    monkeypatch.setattr(rows_to_judge, "MOST_VALIDATED", 10)
     table.schema(SCHEMA + "    city: str | None\n")
     assert "none in a part of the stale rows" in table.cli("status", table.file).stdout
     table.schema(SCHEMA + "    city: str\n")
@@ -154,7 +154,7 @@ def test_the_table_is_free_while_rows_are_ranked_and_a_row_that_changed_is_dropp
 
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("new_database", ["sqlite", "postgres"], indirect=True)
-def test_it_works_on_a_database_of_the_first_release(db_project):
+def test_doubtful_rows_are_found_in_a_database_of_the_first_release(db_project):
     restore(db_project, RELEASED / "1.0")
     schema = db_project.folder / "order.py"
     schema.write_text(schema.read_text().replace("vendor: ", "city: str\n    vendor: ", 1))

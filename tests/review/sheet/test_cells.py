@@ -104,7 +104,7 @@ def test_a_spelling_with_one_meaning_is_taken(project, provider, name):
     assert sheet.send() == f"{len(cases)} already imported.\n"
 
 
-def test_any_other_is_refused_with_the_reason(project, provider):
+def test_a_spelling_with_no_meaning_or_two_is_refused_with_the_reason(project, provider):
     cases = [(field, None, cell) for field, spellings in REFUSED.items() for cell in spellings]
     told = refusals(reviewed(project, provider, cases).back(exit_code=3))
     for index, (field, _, cell) in enumerate(cases):

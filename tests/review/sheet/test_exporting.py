@@ -143,7 +143,7 @@ def test_a_file_with_nothing_to_lose_is_overwritten(project, provider, name):
     assert sorted(row["_id"] for row in Sheet(project, name).rows) == ["c", "d"]
 
 
-def test_another_file_is_not_overwritten(project, provider):
+def test_a_file_that_is_no_rejects_file_is_not_overwritten(project, provider):
     answering(project, provider, {"a": BAD})
     other = project.write("other.csv", (project.folder / "input.csv").read_text())
     assert "cannot be checked for edits" in export(project, "other.csv", exit_code=2)

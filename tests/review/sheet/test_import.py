@@ -16,7 +16,7 @@ def sheet(project, provider):
     return sheet
 
 
-def test_each_action_and_a_second_import(db_project, provider):
+def test_each_action_is_stored_and_a_second_import_changes_nothing(db_project, provider):
     answering(db_project, provider, dict.fromkeys("abcd", BAD))
     sheet = Sheet(db_project).accept("a", qty="3", tags="red; green")
     sheet["b"]["_action"], sheet["c"]["_action"] = "retry", "dismiss"
@@ -195,7 +195,7 @@ def test_a_record_with_no_answer_is_filled_in_by_hand(project, provider):
 
 
 @pytest.mark.exhaustive
-def test_a_file_that_was_out_across_a_schema_change(project, provider, sheet):
+def test_a_file_from_before_a_schema_change_imports_once_it_has_the_new_column(project, provider, sheet):
     project.schema(ORDER.replace("note: str | None = None", "country: str"))
     sheet.accept("a", qty="1")
     assert "country: a value is required (the file has no column `country`; add it)" in sheet.back(exit_code=3)

@@ -142,7 +142,7 @@ def keys_for(trip, locale):
 
 @pytest.mark.program
 @pytest.mark.parametrize("locale", LOCALES)
-def test_every_value_comes_back_right(project, provider, locale):
+def test_every_value_comes_back_right_from_libreoffice(project, provider, locale):
     trips = {f"{out}-{back}": (out, back) for out in ("csv", "xlsx") for back in ("csv", "xlsx")}
     project.schema(SCHEMA)
     answering(project, provider, {id: ANSWER for trip in trips for id in keys_for(trip, locale)})

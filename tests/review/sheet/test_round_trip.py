@@ -110,7 +110,7 @@ def test_no_edit_changes_nothing_and_cells_left_alone_stay_exact(new_project, na
 @pytest.mark.parametrize("name", ["rejects.csv", "rejects.xlsx"])
 @settings(max_examples=6)
 @given(pairs=st.lists(st.tuples(orders(TYPABLE), orders(TYPABLE)), min_size=25, max_size=25))
-def test_accepting_valid_values_stores_exactly_those(new_project, name, pairs):
+def test_accepting_valid_values_stores_exactly_those_values(new_project, name, pairs):
     models, wanted = map(list, zip(*pairs, strict=True))
     project = new_project(models)
     sheet = Sheet(project, name)
