@@ -26,7 +26,7 @@ class FrameSource:
         assembler, header = Assembler(settings), frame.columns
         everywhere = assembler.require(header, "`data`")
         everywhere = everywhere._replace(id=[]) if by_position else everywhere
-        used = list({header[place]: None for part in everywhere for place in part if place is not None})
+        used = everywhere.names_in(header)
         places = assembler.places(used, "`data`")
         self.has_hashed_ids = not (by_position or places.id)
         self.ids: list[str] = []
@@ -47,7 +47,7 @@ class FrameSource:
         assembler.report()
 
     def files(self, before: ReadBefore) -> Generator[tuple[InputFile | None, Iterator[Record | SameContent] | None]]:
-        """As a query's do, the records come with no file."""
+        """Give the records with no file, as a query does."""
         yield None, self._records()
 
     def _records(self) -> Iterator[Record]:

@@ -4,31 +4,55 @@ import logging
 import math
 import os
 from collections.abc import Callable, Collection, Generator, Iterator
-from contextlib import closing, suppress
+from concurrent.futures import Future, wait
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from functools import reduce
-from itertools import groupby
+from itertools import groupby, islice
 from operator import and_, itemgetter
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from extract.config.pipeline import SourceSettings
+from extract.cores import core_limit
 from extract.errors import InputError, missing_extra
 from extract.files import Readers
 from extract.input_files import FileSkipped, InputFile, ReadBefore, SameContent, Whereabouts
 from extract.records import Record
-from extract.sources.documents import DocumentReader, DocumentRecords, find_ocr
-from extract.sources.folders import Listing
-from extract.sources.read_ahead import Parsing, QueuedFile, Step, read_ahead
-from extract.sources.reading import Assembler, OutOfReach, ReadOptions, SourceFile, formats, limits
+from extract.sources.folders import ListedFile, Listing
+from extract.sources.reading import Assembler, OutOfReach, ReadOptions, SourceFile, find_ocr, formats, limits
 from extract.sources.sql import file_of, queried
 from extract.text import counted
 
+if TYPE_CHECKING:
+    from extract.sources.documents import DocumentReader
+
 log = logging.getLogger("extract")
+
+# With this many, the other cores have work while one is at a long document.
+_STEPS_FOR_EACH_CORE = 24
+_GROUP_BYTES = 20_000_000
+Parsing = Future[Record | SameContent]
+
+
+class QueuedFile(NamedTuple):
+    described: InputFile
+    listed: ListedFile
+    # It is None for an unchanged file.
+    to_read: SourceFile | None
+
+
+class Step(NamedTuple):
+    """A file, or one of the documents in it."""
+
+    file: QueuedFile
+    parsing: Parsing | None = None
+    # The bytes that wait to be read or parsed.
+    size: int = 0
 
 
 class Source:
-    """Raises InputError, naming the file and line, as soon as it meets a table that it cannot read.
+    """Reads the source. It raises InputError, with the file and line, as soon as it meets a table that it cannot read.
 
     A listing that fails, or a server that is down, raises it too: neither may pass for a source with fewer files.
     """
@@ -42,7 +66,7 @@ class Source:
         self._options = ReadOptions(
             settings.encoding, settings.attachments, find_ocr(settings.ocr) if settings.ocr else None
         )
-        # Why, by name.
+        # By name, why each bad file was skipped.
         self._bad: dict[str, str] = {}
         self._changing: set[str] = set()
         # Who may read each local file that was met, and the folders that they are in.
@@ -54,45 +78,47 @@ class Source:
         return (len(self._listing.left_out) if self._listing else 0) + len(self._bad.keys() | self._changing)
 
     def readers(self, beside: Path) -> Readers | None:
-        """Who may read all of it, once it is read, for a file near `beside`. None unless it is in local files."""
+        """Return who may read all of the input, for a file near `beside`, or None unless it is in local files."""
         if self._listing is None and (file := file_of(self._settings.url or "")):
             return Readers.of_file(file) & Readers.of_folders([str(file.parent)], beside)
         return reduce(and_, self._readers, Readers.of_folders(self._folders, beside)) if self._readers else None
 
     def whereabouts(self) -> Whereabouts | None:
-        """None for a source that can hold no document: a query, or one table."""
+        """Return where the files are, or None for a source that can hold no document: a query, or one table."""
         listing = self._listing
         if not listing or (listing.folder.is_one_file and formats.kind_of(listing.names[0]) in formats.TABLES):
             return None
         return listing.folder.whereabouts()
 
     def left_out_keys(self) -> list[str]:
-        """The `InputFile.key` of each file that is in the source, but was left out for its ending.
-
-        A packed one also gives the key that it had before, since packing a file in place removes no record.
-        """
         return list(self._listing.left_out_keys()) if self._listing else []
 
     def trouble(self, *, found_records: bool) -> str | None:
-        """What a person has to see to, once the source is read."""
+        """Return what a person has to see to, once the source is read."""
         if self._bad:
             first = next(iter(self._bad.values()))
             return f"Skipped {counted(len(self._bad), 'bad file')}, and read the others. The first: {first}"
         return self._listing.missing_extra_note if self._listing and not found_records else None
 
     def files(self, before: ReadBefore) -> Generator[tuple[InputFile | None, Iterator[Record | SameContent] | None]]:
-        """Each file with its records, or with None if it is unchanged. A query's records come with no file."""
+        """Give each file with its records, or with None if it is unchanged. A query's records come with no file."""
         if self._listing is None:
             yield None, self._queried()
         else:
-            listing = self._listing
-            seconds = limits.seconds_to_read(limits.DOCUMENT_SECONDS)
-            with closing(DocumentReader(self._options, seconds)) as reader, listing.folder.reading():
-                steps = read_ahead(self._steps(listing, reader, before), reader.cores)
-                for queued, own in groupby(steps, itemgetter(0)):
+            listing, cores = self._listing, core_limit() or os.cpu_count() or 1
+            with self._document_reader(listing, cores) as reader, listing.folder.reading():
+                for queued, own in groupby(_read_ahead(self._steps(listing, reader, before), cores), itemgetter(0)):
                     parsing = (step.parsing for step in own if step.parsing)
                     yield queued.described, queued.to_read and self._records(listing, queued, queued.to_read, parsing)
         self._assembler.report()
+
+    def _document_reader(self, listing: Listing, cores: int) -> AbstractContextManager["DocumentReader | None"]:
+        if all(formats.kind_of(name) in formats.TABLES for name in listing.names):
+            return nullcontext()
+        # The import is here so that a source of tables loads no code for documents.
+        from extract.sources.documents import DocumentReader
+
+        return closing(DocumentReader(self._options, cores))
 
     def _queried(self) -> Iterator[Record]:
         with queried(self._settings.url or "", self._settings.query or "") as (header, rows):
@@ -100,8 +126,8 @@ class Source:
             for number, cells in enumerate(rows, 1):
                 yield self._assembler.record(cells, places, f"query row {number}")
 
-    def _steps(self, listing: Listing, reader: DocumentReader, before: ReadBefore) -> Iterator[Step]:
-        """Each file, followed by its documents. Those start to be parsed when they are taken from here."""
+    def _steps(self, listing: Listing, reader: "DocumentReader | None", before: ReadBefore) -> Iterator[Step]:
+        """Give each file, followed by its documents. Those start to be parsed when they are taken from here."""
         for name in listing.names:
             file = listing.describe(name, listed := listing.folder.file(name))
             if listed.readers:
@@ -113,9 +139,8 @@ class Source:
             is_too_large = (listed.size or 0) > (limits.most_bytes_of(name) or math.inf)
             to_read = SourceFile(listed.path, file.name, self._assembler, is_too_large=is_too_large)
             yield Step(queued := QueuedFile(file, listed, to_read), size=0 if is_too_large else listed.prepare())
-            if not file.is_table:
-                for work, size in DocumentRecords(to_read, reader, before.contents(file)).work():
-                    yield Step(queued, reader.submit(work), size)
+            if reader and not file.is_table:
+                yield from (Step(queued, *started) for started in reader.start(to_read, before.contents(file)))
 
     def _records(
         self, listing: Listing, queued: QueuedFile, file: SourceFile, parsing: Iterator[Parsing]
@@ -124,7 +149,7 @@ class Source:
             if queued.described.is_table:
                 yield from resolve_name(formats.TABLES[file.ending])(file)
             else:
-                yield from (each.result() for each in parsing)
+                yield from (parsed.result() for parsed in parsing)
         except OutOfReach:
             raise
         except InputError as error:
@@ -160,7 +185,7 @@ class _SkipUnwanted(NamedTuple):
 def read_records(
     settings: SourceSettings, is_wanted: Callable[[InputFile], bool] = lambda file: True
 ) -> Iterator[Record]:
-    """For a caller that stores nothing. It gets the first records of a file that is then skipped."""
+    """Give the records to a caller that stores nothing, with the first ones of a file that is then skipped."""
     source, found_records = Source(settings), False
     for _, records in source.files(_SkipUnwanted(lambda file: not is_wanted(file))):
         with suppress(FileSkipped):
@@ -170,3 +195,26 @@ def read_records(
                     yield record
     if not found_records and (trouble := source.trouble(found_records=False)):
         raise InputError(trouble)
+
+
+def _read_ahead(steps: Iterator[Step], cores: int) -> Iterator[Step]:
+    """Start on the next files while the last ones are stored, with a bound on the memory that they hold.
+
+    A step's work starts when it is taken from `steps`. That is done in groups, since waking for each costs more.
+    """
+    count = _STEPS_FOR_EACH_CORE * cores
+    group = _next_group(steps, count)
+    while group:
+        following = _next_group(steps, count)
+        wait([step.parsing for step in group if step.parsing])
+        yield from group
+        group = following
+
+
+def _next_group(steps: Iterator[Step], count: int) -> list[Step]:
+    group, size = [], 0
+    for step in islice(steps, count):
+        group.append(step)
+        if (size := size + step.size) > _GROUP_BYTES:
+            break
+    return group

@@ -21,7 +21,7 @@ _NO_IDLE_LIMIT = (
 
 @contextmanager
 def queried(written_url: str, query: str) -> Iterator[tuple[list[str], Iterator[Sequence[Any]]]]:
-    """The names of the query's columns, and its rows. The transaction is never committed."""
+    """Give the names of a query's columns, and its rows. The transaction is never committed."""
     engine = _engine(_url(written_url))
     try:
         with engine.connect() as connection:
@@ -49,7 +49,7 @@ def queried(written_url: str, query: str) -> Iterator[tuple[list[str], Iterator[
 
 
 def file_of(written_url: str) -> Path | None:
-    """The file of a SQLite source, where that is given by its path."""
+    """Return the file of a SQLite source, where that is given by its path."""
     url = parse_url(written_url, "source.url")
     is_a_path = url.get_backend_name() == "sqlite" and os.path.isfile(url.database or "")
     return Path(url.database or "").resolve() if is_a_path else None

@@ -78,13 +78,13 @@ def test_every_good_file_is_a_row_and_each_bad_one_a_reject(project):
     assert (exit_code, summary["accepted"]) == (0, len(good)), summary
     assert project.rows().keys() == good.keys()
     rejects = project.rejects()
-    assert {id: each["reason"] for id, each in rejects.items()} == dict.fromkeys(causes, "unreadable")
-    assert {id: each["problems"] for id, each in rejects.items() if causes[id] not in each["problems"]} == {}
+    assert {id: reject["reason"] for id, reject in rejects.items()} == dict.fromkeys(causes, "unreadable")
+    assert {id: reject["problems"] for id, reject in rejects.items() if causes[id] not in reject["problems"]} == {}
 
 
 def workers_of(process):
     children = Path(f"/proc/{process.pid}/task").glob("*/children")
-    return [int(pid) for each in children for pid in each.read_text().split()]
+    return [int(pid) for listing in children for pid in listing.read_text().split()]
 
 
 def busy_worker(process):
@@ -132,7 +132,7 @@ def test_a_file_that_goes_bad_keeps_its_row_and_costs_nothing_once_mended(projec
         project.run(exit_code=None)
         assert project.column("qty") == {"a.pdf": 2}
         assert bool(project.rejects()) == project.column("_stale")["a.pdf"] == (not content)
-    assert sum(each["requests"] for each in project.status()["runs"]) == 1
+    assert sum(run["requests"] for run in project.status()["runs"]) == 1
 
 
 @pytest.mark.exhaustive

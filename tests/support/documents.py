@@ -13,7 +13,7 @@ from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
 from extract.errors import ConfigError
-from extract.sources.documents.pdf.ocr import find_ocr
+from extract.sources.reading.document import find_ocr
 from tests.support.needs import need
 
 

@@ -12,7 +12,8 @@ from extract.errors import ConfigError, InputError
 from extract.review.sheet.cells import SavedFormat, unguarded
 from extract.review.sheet.columns import ACTION, FIXED, ID, KEY, TEXT, Columns, places_of
 from extract.sources.reading import folded
-from extract.sources.tables import read_delimited, read_excel
+from extract.sources.tables import read_delimited
+from extract.sources.tables.excel import read_excel
 from extract.store.db import temporary_database
 from extract.store.rows import has_a_hash, review_number
 from extract.text import digest, with_one_line_end

@@ -1,5 +1,3 @@
-"""Files that are one record each, and mailboxes of them."""
+"""Files that are one record each, and mailboxes of them. `reading/formats.py` names the reader of each kind."""
 
-from extract.sources.documents.pdf.ocr import find_ocr
-from extract.sources.documents.reader import DocumentReader
-from extract.sources.documents.records import DocumentRecords
+from extract.sources.documents.records import DocumentReader

@@ -15,7 +15,7 @@ def read(content: bytes, options: ReadOptions) -> Document:
 
 
 def codec_of(label: str) -> str | None:
-    """A label means what browsers and mail programs take it for: `gb2312` is used for all of GB 18030."""
+    """Return the codec that browsers and mail programs take a label for: `gb2312` is used for all of GB 18030."""
     if (web := webencodings.lookup(label)) and web.name not in ("replacement", "x-user-defined"):
         return "gb18030" if web.name == "gbk" else str(web.codec_info.name)
     try:
@@ -26,7 +26,7 @@ def codec_of(label: str) -> str | None:
 
 
 def decoded(content: bytes, label: str | None, default: str) -> str:
-    """`label` is the charset that the content declares, and `default` is for content that declares none we know."""
+    """Decode by the charset that the content declares as its `label`, or by `default` if we know no such charset."""
     declared = codec_of(label) if label else None
     try:
         return content.decode(declared or default).removeprefix("\ufeff")

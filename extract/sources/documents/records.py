@@ -1,46 +1,124 @@
-"""From a document's file, or a mailbox, to records. One that cannot be read is a record too, with the cause."""
+"""Making records of documents and mails, which are parsed in worker processes."""
 
 import logging
 import os
 import stat
+import threading
 from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from contextvars import copy_context
 from email.utils import parsedate_to_datetime
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
+from pkgutil import resolve_name
 
-from extract.errors import InputError
+from extract.errors import InputError, seconds_from
 from extract.input_files import SameContent
 from extract.records import RawContent, Record
-from extract.sources.documents.reader import DocumentReader
-from extract.sources.reading import Document, SourceFile, Unreadable, formats, limits, on_disk, too_many_bytes
+from extract.sources.documents.mail.attachments import AttachmentReader
+from extract.sources.reading import (
+    Document,
+    ReadOptions,
+    SourceFile,
+    Unreadable,
+    Worker,
+    WorkerFailed,
+    formats,
+    limits,
+    on_disk,
+    too_many_bytes,
+)
 from extract.text import digest, dump_json, storable
 
 log = logging.getLogger("extract")
 
-# The same for every document, so that one folder may hold both mail and notes.
+# They are the same for every document, so that one folder may hold both mail and notes.
 _COLUMNS = ("id", "text", "body", "sender", "to", "date", "subject", "message_id")
 _ID_PLACE = _COLUMNS.index("id")
 Work = Callable[[], Record | SameContent]
 
 
-class DocumentRecords:
-    """`known` are the hashes of the contents that need no parsing."""
+class DocumentReader:
+    """Parses documents on all cores. Each of its threads drives one worker process."""
+
+    def __init__(self, options: ReadOptions, cores: int) -> None:
+        self._options, self._seconds = options, seconds_from(limits.TIME_VARIABLE, limits.DOCUMENT_SECONDS)
+        self._threads = ThreadPoolExecutor(cores, "extract-read")
+        self._workers: dict[int, Worker] = {}
+        self._is_closed = False
+        self._attachments = AttachmentReader(self._parse, options)
+
+    def start(self, file: SourceFile, known: Collection[str]) -> Iterator[tuple[Future[Record | SameContent], int]]:
+        """Start on each document of a file as it is taken from here, and give it with the bytes that it holds.
+
+        `known` are the hashes of the contents that need no parsing.
+        """
+        for work, size in _DocumentFile(file, self, known).work():
+            yield self._threads.submit(copy_context().run, work), size
+
+    def read(self, ending: str, content: bytes) -> Document:
+        """Parse a document and its attachments. Raises Unreadable."""
+        document = self._parse(formats.DOCUMENTS[ending], content, self._options.encoding)
+        self._attachments.add_to(document)
+        return document
+
+    def read_headers(self, mail: bytes) -> Document:
+        return self._parse("extract.sources.documents.mail.reader:read_only_headers", mail, self._options.encoding)
+
+    def close(self) -> None:
+        self._is_closed = True
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for worker in list(self._workers.values()):
+            worker.abandon()
+        self._threads.shutdown()
+        for worker in self._workers.values():
+            worker.close()
+
+    def _parse(self, reader: str, content: bytes, encoding: str) -> Document:
+        if not content:
+            raise Unreadable("It is empty. Replace it or remove it.")
+        if len(content) > limits.DOCUMENT_BYTES:
+            raise too_many_bytes()
+        options = ReadOptions(encoding, self._options.attachments, self._options.ocr)
+        try:
+            # Decoding can neither crash nor hang, so a folder of notes starts no process.
+            is_safe = reader == formats.PLAIN_TEXT
+            document: Document = (
+                resolve_name(reader)(content, options) if is_safe else self._worker().call(reader, content, options)
+            )
+        except WorkerFailed as failure:
+            cause = str(failure)
+            raise Unreadable(f"{cause[0].upper()}{cause[1:]}. Save it again, or in smaller files.") from None
+        if len(document.body) > limits.RECORD_CHARACTERS:
+            raise Unreadable(str(limits.too_large("Its text")))
+        return document
+
+    def _worker(self) -> Worker:
+        if (thread := threading.get_ident()) not in self._workers:
+            self._workers[thread] = Worker(limits.DOCUMENT_MEGABYTES, self._seconds)
+        if self._is_closed:
+            self._workers[thread].abandon()
+        return self._workers[thread]
+
+
+class _DocumentFile:
+    """Makes the records of a document's file or a mailbox. One that cannot be read is a record too, with the cause."""
 
     def __init__(self, file: SourceFile, reader: DocumentReader, known: Collection[str]) -> None:
         self._file, self._reader, self._known = file, reader, known
         self._places = file.assembler.require_once(_COLUMNS, str(file.path))
 
     def work(self) -> Iterator[tuple[Work, int]]:
-        """A call for each record, to be made in one of the reader's threads, with the bytes that it holds till then."""
+        """Give a call that makes each record, with the bytes that the call holds until it is made."""
         if self._file.ending == formats.MAILBOX:
             yield from self._work_on_mailbox()
         else:
             yield self._of_file, 0
 
     def _work_on_mailbox(self) -> Iterator[tuple[Work, int]]:
-        # Here, since it brings the whole mail package.
+        # The import is here since it loads the whole mail package.
         from extract.sources.documents.mail.mailbox import id_of, mails_in
 
         file = self._file
@@ -70,7 +148,7 @@ class DocumentRecords:
         return self._record(file.label, file.label, file.ending, content)
 
     def _check_is_a_file(self) -> None:
-        """Opening a named pipe would wait for ever."""
+        """Refuse a named pipe, since opening it would wait for ever."""
         path = self._file.path
         if isinstance(path, Path) and not stat.S_ISREG(path.stat().st_mode):
             raise Unreadable("It is a pipe or a device, and not a file. Remove it.")
@@ -116,7 +194,7 @@ class DocumentRecords:
         return record
 
     def _id_by_headers(self, id: str, ending: str, content: bytes) -> str:
-        """So that a mail whose body cannot be read still has the id that `source.id` gives it."""
+        """Return the id that `source.id` gives a mail whose body cannot be read."""
         if ending == ".eml" and self._places.id != [_ID_PLACE]:
             with suppress(InputError):
                 cells = _cells(id, self._reader.read_headers(content))
@@ -133,13 +211,5 @@ def _cells(id: str, document: Document) -> list[str | None]:
     date = header("Date")
     with suppress(ValueError, OverflowError):
         date = date and str(parsedate_to_datetime(date))
-    return [
-        id,
-        document.text,
-        document.body,
-        header("From"),
-        header("To"),
-        date,
-        header("Subject"),
-        header("Message-ID"),
-    ]
+    mail = header("From"), header("To"), date, header("Subject"), header("Message-ID")
+    return [id, document.text, document.body, *mail]

@@ -10,10 +10,8 @@ from pathlib import Path
 from extract.config.pipeline import OverriddenSource, SourceSettings
 from extract.errors import ConfigError, InputError, missing_extra
 from extract.input_files import InputFile
-from extract.sources.folders.folder import Folder, ListedFile
-from extract.sources.folders.local_folder import LocalFolder
-from extract.sources.folders.locations import Url, location_of
-from extract.sources.folders.paths import includes
+from extract.sources.folders.folder import Folder, ListedFile, Url, location_of
+from extract.sources.folders.local import LocalFolder, includes
 from extract.sources.reading import ending_of, formats
 from extract.text import counted, digest, dump_json, in_utf8, storable
 
@@ -23,6 +21,8 @@ _UNPACK = f"Unpack it: the only compressed files that are read are tables in {' 
 
 
 class Listing:
+    """Lists the files that `source.path` covers, and warns of those that cannot be read."""
+
     def __init__(self, source: SourceSettings) -> None:
         location = location_of(source.path or "")
         self.folder = folder = _folder_at(location, _own_location(source, location))
@@ -32,7 +32,7 @@ class Listing:
         self.left_out = [name for name in names if name not in readable]
         if folder.is_one_file and self.left_out:
             raise _unknown_kind_error(str(location), names[0], readable.endings)
-        # A sentence, if documents were left out.
+        # It says so, if documents were left out for lack of the extra.
         self.missing_extra_note: str | None = None
         self._report(readable.endings)
         if not names:
@@ -61,6 +61,10 @@ class Listing:
         )
 
     def left_out_keys(self) -> Iterator[str]:
+        """Give the `InputFile.key` of each file that is in the source, but was left out for its ending.
+
+        A packed one also gives the key that it had before, since packing a file in place removes no record.
+        """
         for name in self.left_out:
             place = self.folder.below_home(name) or self.folder.file(name).address
             yield _key(place)
@@ -70,10 +74,8 @@ class Listing:
     def _report(self, endings: list[str]) -> None:
         documents, compressed, others = list[str](), list[str](), list[str]()
         for name in self.left_out:
-            is_document, is_table = (
-                ending_of(name) in formats.NEED_DOCUMENTS_EXTRA,
-                formats.kind_of(name) in formats.TABLES,
-            )
+            is_document = ending_of(name) in formats.NEED_DOCUMENTS_EXTRA
+            is_table = formats.kind_of(name) in formats.TABLES
             (documents if is_document else compressed if is_table else others).append(name)
         if documents:
             self.missing_extra_note = (
@@ -82,7 +84,7 @@ class Listing:
             if self.names:
                 log.warning(self.missing_extra_note)
         if compressed:
-            paths = " or ".join(f'"{self.folder}/**/*{each}"' for each in sorted(set(map(ending_of, compressed))))
+            paths = " or ".join(f'"{self.folder}/**/*{ending}"' for ending in sorted(set(map(ending_of, compressed))))
             what = self._left_out_sentence(compressed, "compressed table")
             log.warning(f"{what} To read compressed tables in place of plain files, set `source.path` to {paths}.")
         if others:
@@ -94,7 +96,7 @@ class Listing:
 
 
 def is_input(source: SourceSettings, file: Path) -> bool:
-    """Whether a run reads this local file, or would once it is written."""
+    """Return whether a run reads this local file, or would once it is written."""
     # A command that only writes need not have the source's variables.
     with suppress(ConfigError):
         if source.path and isinstance(location := location_of(source.path), Path):
@@ -103,12 +105,12 @@ def is_input(source: SourceSettings, file: Path) -> bool:
 
 
 def _key(place: str) -> str:
-    """`place` is a file's path below the pipeline's own folder, or else its address."""
+    """Return a file's key. `place` is its path below the pipeline's own folder, or else its address."""
     return digest(in_utf8(place))
 
 
 def _own_location(source: SourceSettings, location: Path | Url) -> Path | Url | None:
-    """The pipeline's own path. With --input it only names the files, so it need not be within reach."""
+    """Return the pipeline's own path. With --input it only names the files, so it need not be within reach."""
     if not isinstance(source, OverriddenSource):
         return location
     with suppress(ConfigError):
@@ -119,9 +121,8 @@ def _own_location(source: SourceSettings, location: Path | Url) -> Path | Url | 
 def _folder_at(location: Path | Url, own: Path | Url | None) -> Folder:
     if isinstance(location, Path):
         return LocalFolder(location, own if isinstance(own, Path) else None)
-    # Here, so that a local run does not import fsspec.
-    from extract.sources.folders.remote.bucket_folder import BucketFolder
-    from extract.sources.folders.remote.web_folder import WebFolder
+    # The import is here so that a local run does not load fsspec.
+    from extract.sources.folders.remote import BucketFolder, WebFolder
 
     kind = WebFolder if location.is_web else BucketFolder
     return kind(location, own if isinstance(own, Url) and own.root == location.root else None)

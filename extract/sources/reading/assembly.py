@@ -1,19 +1,29 @@
-"""From a row's cells to a record: its id, its text and what is kept."""
+"""Making records of what a reader has found: each one's id, its text and the values that are kept."""
 
 import logging
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+from decimal import Decimal
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from extract.config.pipeline import SourceSettings
 from extract.errors import InputError
 from extract.records import Record
-from extract.sources.reading import limits
-from extract.sources.reading.columns import DEFAULT_ID, missing_column, position
-from extract.sources.reading.values import as_text
+from extract.sources.reading import formats, limits
+from extract.sources.reading.columns import DEFAULT_ID, Table, folded, missing_column, position
+from extract.sources.reading.opening import Openable, Unpacked
 from extract.text import counted, digest, dump_json, excerpt, storable, with_one_line_end
 from extract.wording import setting, worded
 
+# Workers import this module too, and would start slower with pydantic.
+if TYPE_CHECKING:
+    from extract.config.pipeline import SourceSettings
+
 log = logging.getLogger("extract")
+
+_MOST_KEYS_NOTED = 100
+
+_LARGEST_EXACT_FLOAT = 2**53
 
 
 class Places(NamedTuple):
@@ -23,11 +33,15 @@ class Places(NamedTuple):
     text: list[int | None]
     keep: list[int | None]
 
+    def names_in(self, header: Sequence[str]) -> list[str]:
+        """Return the columns that are used, each once, for a reader that can leave out the others."""
+        return list({header[place]: None for part in self for place in part if place is not None})
+
 
 class Assembler:
-    """Makes one source's records. `where` is a file or a query, and `origin` a place in it."""
+    """Makes one source's records. In messages, `where` names a file or a query, and `origin` a place in it."""
 
-    def __init__(self, source: SourceSettings) -> None:
+    def __init__(self, source: "SourceSettings") -> None:
         self.source = source
         self.wanted = (*(source.id or ()), *source.text, *source.keep)
         self._required: dict[tuple[str, ...], Places] = {}
@@ -36,7 +50,7 @@ class Assembler:
         self._first_cleaned = ""
 
     def require(self, header: Sequence[str], where: str) -> Places:
-        """The places in a header that must have every wanted column."""
+        """Return the places in a header, and raise unless it has every wanted column."""
         if len(header) > limits.FIELDS:
             raise limits.too_wide(where)
         if any(position(header, name, where) is None for name in self.wanted):
@@ -44,7 +58,7 @@ class Assembler:
         return self.places(header, where)
 
     def require_once(self, header: tuple[str, ...], where: str) -> Places:
-        """For a header that thousands of files share."""
+        """As `require`, but remembered, for a header that thousands of files share."""
         if header not in self._required:
             self._required[header] = self.require(header, where)
         return self._required[header]
@@ -73,7 +87,7 @@ class Assembler:
         return Record(id, text, keep, origin)
 
     def values(self, cells: Sequence[Any], places: Places, origin: str) -> tuple[str, dict[str, str | None]]:
-        """The text, and what is kept."""
+        """Return a row's text and its `keep` values."""
         source, cell = self.source, self._cell
         if len(places.text) == 1:
             text = cell(cells, places.text[0], origin) or ""
@@ -131,5 +145,107 @@ class Assembler:
 
 
 def hashed_id(text: str, keep: dict[str, str | None]) -> str:
-    """The order of `keep`, and how a format writes a missing value, make no difference."""
+    """Return the id of a record that has none. The order of `keep`, and None or "", make no difference."""
     return digest(dump_json([text, *(with_one_line_end(keep[name] or "") for name in sorted(keep))]))
+
+
+class SourceFile:
+    """A file as its reader gets it. `label` is its path below the source folder.
+
+    `is_too_large` is known only of a file that has to be fetched.
+    """
+
+    def __init__(self, path: Openable, label: str, assembler: Assembler, *, is_too_large: bool = False) -> None:
+        self.is_too_large = is_too_large
+        self.is_compressed = formats.ending_of(label) in formats.COMPRESSED
+        self.path = Unpacked(path, formats.ending_of(label)) if self.is_compressed else path
+        self.ending = formats.kind_of(label)
+        self.label = label
+        self.assembler = assembler
+        self.encoding = assembler.source.encoding
+
+    def from_table(self, table: Table, unit: str) -> Iterator[Record]:
+        """Give a record for each row. `unit` is the word for a place in the file, such as "line"."""
+        header, rows = table
+        if header:
+            places, record = self.assembler.require(header, str(self.path)), self.assembler.record
+            for line, _, cells in rows:
+                yield record(cells, places, f"{self.label} {unit} {line}")
+
+    def from_objects(self, objects: Iterable[tuple[int, "JsonPairs"]]) -> Iterator[Record]:
+        """Give a record for each object. A column is missing only if no object has it, as exports leave out nulls."""
+        assembler, origin = self.assembler, ""
+        wanted = set(map(folded, assembler.wanted))
+        keys_seen: dict[str, str] = {}
+
+        @lru_cache(maxsize=64)
+        def places_of(keys: tuple[str, ...]) -> Places:
+            for key in keys:
+                if len(keys_seen) < _MOST_KEYS_NOTED or folded(key) in wanted:
+                    keys_seen.setdefault(folded(key), key)
+            return assembler.places(keys, origin)
+
+        has_ids, first_hashed, textless, first_textless = False, "", 0, ""
+        for line, pairs in objects:
+            if not pairs:
+                continue
+            origin = f"{self.label} line {line}"
+            keys, cells = zip(*pairs, strict=True)
+            places = places_of(keys)
+            record = assembler.record(cells, places, origin)
+            if places.id:
+                has_ids = True
+            elif not first_hashed and record.text.strip():
+                first_hashed = origin
+            if has_ids and first_hashed:
+                raise assembler.no_id(first_hashed)
+            if not record.text and set(places.text) == {None}:
+                textless, first_textless = textless + 1, first_textless or origin
+            yield record
+        if keys_seen:
+            assembler.require(list(keys_seen.values()), str(self.path))
+        if textless:
+            log.warning(f"Skipped {counted(textless, 'record')} with no key for the text, first at {first_textless}.")
+
+
+class JsonNumber(str):
+    """A number as it was written, so that 1.10 stays 1.10."""
+
+    __slots__ = ()
+
+
+class JsonPairs(tuple[tuple[str, Any], ...]):
+    """An object as it was written, so that a repeated key can be noticed."""
+
+    __slots__ = ()
+
+
+def as_text(value: Any, encoding: str) -> str | None:
+    """Return a value from Parquet, SQL or JSON as a CSV would hold it. Raises UnicodeError for undecodable bytes."""
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, bool | list | dict | JsonPairs):
+        return _as_json(value, encoding)
+    if isinstance(value, float):
+        # pandas stores a column of whole numbers as floats once one is missing, and the missing one as NaN.
+        if value.is_integer() and abs(value) <= _LARGEST_EXACT_FLOAT:
+            return str(int(value))
+        return str(value) if value == value else None
+    if isinstance(value, Decimal):
+        return f"{value:f}"
+    if isinstance(value, datetime) and value.tzinfo:
+        return str(value.astimezone(UTC))
+    if isinstance(value, bytes | memoryview):
+        return str(value, encoding)
+    return str(value)
+
+
+def _as_json(value: Any, encoding: str) -> str:
+    if isinstance(value, dict | JsonPairs):
+        pairs = value.items() if isinstance(value, dict) else value
+        return "{" + ", ".join(f"{dump_json(str(key))}: {_as_json(member, encoding)}" for key, member in pairs) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(_as_json(member, encoding) for member in value) + "]"
+    if isinstance(value, JsonNumber):
+        return value
+    return dump_json(value if isinstance(value, int | float) else as_text(value, encoding))

@@ -22,14 +22,14 @@ _WORDS = re.compile(r"[A-Za-z][a-z]*")
 
 @lru_cache(maxsize=1024)
 def folded(name: str) -> str:
-    """What `Received At`, ` received_at` and `receivedAt` have in common."""
+    """Return what `Received At`, ` received_at` and `receivedAt` have in common."""
     return _WORD_GAPS.sub("", unicodedata.normalize("NFKC", name).strip().casefold())
 
 
 def position(header: Sequence[str], name: str, where: str) -> int | None:
-    """Where a column is. The exact spelling wins; two that fit equally are an error."""
-    found = [index for index, each in enumerate(header) if each == name]
-    found = found or [index for index, each in enumerate(header) if folded(each) == folded(name)]
+    """Return a column's place, or None. The exact spelling wins, and two that fit equally are an error."""
+    found = [index for index, cell in enumerate(header) if cell == name]
+    found = found or [index for index, cell in enumerate(header) if folded(cell) == folded(name)]
     if len(found) > 1:
         raise InputError(
             f"{where} has `{name}` more than once (columns {found[0] + 1} and {found[1] + 1}). Rename or remove one."
@@ -40,27 +40,27 @@ def position(header: Sequence[str], name: str, where: str) -> int | None:
 def missing_column(where: str, wanted: Sequence[str], header: Sequence[str]) -> InputError:
     present = set(map(folded, header))
     name = next((name for name in wanted if folded(name) not in present), wanted[0])
-    names = [excerpt(each, 40) for each in header if each.strip()]
+    names = [excerpt(cell, 40) for cell in header if cell.strip()]
     found = ", ".join(names[:_NAMES_SHOWN]) + (", …" if len(names) > _NAMES_SHOWN else "")
     fix = did_you_mean(name, names) or " Correct the name, or add the column."
     return InputError(f"{where} has no column `{name}`. It has: {found or 'none'}.{fix}")
 
 
-def filled(cells: Sequence[str]) -> int:
+def count_values(cells: Sequence[str]) -> int:
     return sum(1 for cell in cells if cell.strip())
 
 
 def is_header(cells: Sequence[str], wanted: Sequence[str], widest_above: int) -> bool:
-    """Whether a row names all the wanted columns. `widest_above` is the most filled cells of any earlier row."""
+    """Return whether a row names all the wanted columns. `widest_above` is the most values in any earlier row."""
     names, needed = {folded(cell) for cell in cells if len(cell) < 1000}, set(map(folded, wanted))
     if not needed <= names:
         return False
     # Below a row as wide as itself, one matching word is likelier a value, such as the channel "text".
-    return widest_above < max(2, filled(cells)) or len(names & {*needed, DEFAULT_ID}) > 1
+    return widest_above < max(2, count_values(cells)) or len(names & {*needed, DEFAULT_ID}) > 1
 
 
 class RepeatedHeader:
-    """Tables that were joined end to end repeat their header, in any spelling."""
+    """Recognises the header, in any spelling, where tables that were joined end to end repeat it."""
 
     def __init__(self, header: Sequence[str], wanted: Sequence[str], where: str) -> None:
         """`where` is what stands before a row's number, such as "a.csv line"."""
@@ -75,7 +75,7 @@ class RepeatedHeader:
         self._word = max((word for name in wanted for word in _WORDS.findall(name)), key=len, default="").casefold()
 
     def is_in(self, cells: Sequence[str], number: int) -> bool:
-        """Raises if the columns stand elsewhere from this row on."""
+        """Return whether a row is the header again. Raises if the columns stand elsewhere from this row on."""
         line = "".join(cells)
         if len(line) > self._most_characters or self._word not in line.casefold():
             return False
@@ -85,7 +85,7 @@ class RepeatedHeader:
         if all(names[place : place + 1] == [name] for name, place in self._places.items()):
             return True
         # Among other values, those words may be values too.
-        if 2 * sum(name in self._all_names for name in names) > filled(cells):
+        if 2 * sum(name in self._all_names for name in names) > count_values(cells):
             raise InputError(
                 f"{self._where} {number} is a second header, with the columns in other places. "
                 "Give each table a file of its own."
@@ -94,5 +94,5 @@ class RepeatedHeader:
 
 
 def likeliest_header(rows: Sequence[Sequence[str]]) -> Sequence[str]:
-    """The row to show when none has the wanted columns: the first of several cells, as a title has only one."""
-    return max(rows, key=lambda cells: min(filled(cells), 2))
+    """Return the row to show when none has the wanted columns: the first of several cells, as a title has one."""
+    return max(rows, key=lambda cells: min(count_values(cells), 2))

@@ -1,9 +1,21 @@
 """What a document's reader is given, and what it gives back. Each reader is `read(content, options) -> Document`."""
 
+import os
+import sys
 from dataclasses import dataclass, field
+from glob import glob
 
-from extract.errors import InputError
+from extract.errors import ConfigError, InputError
 from extract.sources.reading import limits
+
+_OCR_FOLDERS = (
+    "/usr/share/tesseract-ocr/*/tessdata",
+    "/usr/share/tesseract/tessdata",
+    "/usr/share/tessdata",
+    "/usr/local/share/tessdata",
+    "/opt/homebrew/share/tessdata",
+    f"{sys.prefix}/share/tessdata",
+)
 
 
 class Unreadable(InputError):
@@ -22,7 +34,7 @@ class Ocr:
 
 @dataclass(frozen=True)
 class ReadOptions:
-    # For text that declares none.
+    # It applies to text that declares none.
     encoding: str = "utf-8"
     attachments: bool = False
     ocr: Ocr | None = None
@@ -32,7 +44,7 @@ class ReadOptions:
 class Attachment:
     name: str
     media_type: str
-    # Empty unless attachments are read. A mail inside an Outlook file has no bytes of its own, and comes read.
+    # It is empty unless attachments are read. A mail inside an Outlook file has no bytes, and comes as a Document.
     content: "bytes | Document"
     charset: str | None = None
 
@@ -40,7 +52,7 @@ class Attachment:
 @dataclass
 class Document:
     body: str
-    # Of a mail: From, To, Date, Subject and Message-ID, where it has them.
+    # A mail's From, To, Date, Subject and Message-ID, where it has them.
     headers: dict[str, str] = field(default_factory=dict)
     attachments: list[Attachment] = field(default_factory=list)
     # What the text depends on beside the bytes, such as OCR. Changing one of these is not an upgrade of ours.
@@ -54,3 +66,24 @@ class Document:
     def text(self) -> str:
         shown = [f"{name}: {self.headers[name]}" for name in ("From", "Date", "Subject") if name in self.headers]
         return "\n".join([*shown, "", self.body]).strip() if shown else self.body
+
+
+def find_ocr(languages: str) -> Ocr:
+    """Find Tesseract's data for `languages`, such as "eng+deu". The program itself is part of the PDF library."""
+    given = os.environ.get("TESSDATA_PREFIX")
+    folders = (
+        [given] if given else [folder for pattern in _OCR_FOLDERS for folder in sorted(glob(pattern), reverse=True)]
+    )
+    missing = names = languages.split("+")
+    for folder in folders:
+        lacking = [name for name in names if not os.path.isfile(os.path.join(folder, f"{name}.traineddata"))]
+        if not lacking:
+            return Ocr(languages, folder)
+        missing = min(missing, lacking, key=len)
+    packages = " ".join(f"tesseract-ocr-{name.replace('_', '-')}" for name in missing)
+    raise ConfigError(
+        f"`source.ocr` needs Tesseract's data for {', '.join(missing)}, which is not "
+        f"{f'in TESSDATA_PREFIX, {given}' if given else 'installed'}. "
+        f"On Debian or Ubuntu, install it with: sudo apt-get install {packages}\n"
+        "Elsewhere, set TESSDATA_PREFIX to the folder of the .traineddata files. Names have three letters, as in deu."
+    )

@@ -4,7 +4,7 @@ import os
 import re
 from importlib.util import find_spec
 
-# The function that takes a `SourceFile` and gives its records.
+# Each reader takes a `SourceFile` and gives its records.
 TABLES = {
     ".csv": "extract.sources.tables.delimited:records",
     ".tsv": "extract.sources.tables.delimited:records",
@@ -14,15 +14,15 @@ TABLES = {
     ".parquet": "extract.sources.tables.parquet:records",
     ".xlsx": "extract.sources.tables.excel.records:records",
 }
-# The function that takes the bytes and `ReadOptions`, and gives a `Document`.
+# Each reader takes the bytes and `ReadOptions`, and gives a `Document`.
 PLAIN_TEXT = "extract.sources.documents.plain:read"
-HTML = "extract.sources.documents.html.reader:read"
+HTML = "extract.sources.documents.html:read"
 DOCUMENTS = {
     **dict.fromkeys((".txt", ".md"), PLAIN_TEXT),
     ".eml": "extract.sources.documents.mail.reader:read",
     ".msg": "extract.sources.documents.mail.outlook:read",
     ".pdf": "extract.sources.documents.pdf.reader:read",
-    ".docx": "extract.sources.documents.word.reader:read",
+    ".docx": "extract.sources.documents.word:read",
     **dict.fromkeys((".html", ".htm"), HTML),
     **dict.fromkeys((".png", ".jpg", ".jpeg", ".tif", ".tiff"), "extract.sources.documents.pdf.image:read"),
 }
@@ -49,18 +49,18 @@ def ending_of(name: str) -> str:
 
 
 def kind_of(name: str) -> str:
-    """Its ending, or that of the file inside a compressed one."""
+    """Return a name's ending, or that of the file inside a compressed one."""
     stem, ending = os.path.splitext(name.lower())
     return ending_of(stem) if ending in COMPRESSED else ending
 
 
 def packing_of(head: bytes) -> str | None:
-    """The ending that a packed file with these first bytes ought to have."""
+    """Return the ending that a packed file with these first bytes ought to have."""
     return next((ending for ending, (_, start) in PACKINGS.items() if re.match(start, head)), None)
 
 
 def is_own_report(content: bytes) -> bool:
-    """`extract report` may write into the source folder, and its page is no document to pay for."""
+    """Recognise the page that `extract report` may write into the source folder, which is no document to pay for."""
     return _REPORT_TITLE in content[:HEAD_BYTES]
 
 
@@ -69,15 +69,15 @@ def has_documents_extra() -> bool:
 
 
 class ReadableNames:
-    """Holds the name of every file that is read when the source is `path`."""
+    """Tells, with `in`, whether a file of some name is read when the source is `path`."""
 
     def __init__(self, path: str) -> None:
         has_extra = has_documents_extra()
         self.endings = [
-            each for each in (*TABLES, *DOCUMENTS, MAILBOX) if has_extra or each not in NEED_DOCUMENTS_EXTRA
+            ending for ending in (*TABLES, *DOCUMENTS, MAILBOX) if has_extra or ending not in NEED_DOCUMENTS_EXTRA
         ]
         # Release 1.0 left compressed files out too, so they have to be asked for.
-        self._compressed = next((each for each in COMPRESSED if path.lower().endswith(each)), None)
+        self._compressed = next((ending for ending in COMPRESSED if path.lower().endswith(ending)), None)
 
     def __contains__(self, name: object) -> bool:
         ending = ending_of(str(name))

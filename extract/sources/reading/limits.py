@@ -1,6 +1,6 @@
 """What one record or file may hold. Each limit is far above real input, and keeps a broken file from ending a run."""
 
-from extract.errors import InputError, seconds_from
+from extract.errors import InputError
 from extract.sources.reading import formats
 
 RECORD_CHARACTERS = 10_000_000
@@ -22,7 +22,7 @@ ATTACHMENT_DEPTH = 3
 
 # A sheet is held whole, empty cells included.
 SHEET_CELLS = 50_000_000
-# As many as Excel has, so only a damaged sheet has more.
+# Excel has this many rows, so only a damaged sheet has more.
 EMPTY_SHEET_ROWS = 1_048_576
 WORKBOOK_BYTES = 1_000_000_000
 WORKBOOK_MEGABYTES = 4_000
@@ -35,13 +35,9 @@ FREELY_UNPACKED_BYTES = 50_000_000
 
 
 def most_bytes_of(name: str) -> int | None:
-    """None for a kind of file that may have any size."""
+    """Return the largest size that a file of this kind may have, or None if it has no limit."""
     kind = formats.kind_of(name)
     return DOCUMENT_BYTES if kind in formats.DOCUMENTS else WORKBOOK_BYTES if kind == ".xlsx" else None
-
-
-def seconds_to_read(usual: float) -> float:
-    return seconds_from(TIME_VARIABLE, usual)
 
 
 def too_large(where: str) -> InputError:

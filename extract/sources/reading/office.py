@@ -9,7 +9,7 @@ from lxml import etree
 # Older Office files, Outlook's and any with a password are not a zip but this container.
 OLE_START = b"\xd0\xcf\x11\xe0"
 _PARSER = etree.XMLParser(resolve_entities=False, huge_tree=True, recover=True, remove_comments=True)
-# Gives a part by its name, or None.
+# It gives a part by its name, or None.
 ReadPart = Callable[[str], bytes | None]
 
 
@@ -19,7 +19,7 @@ class Link(NamedTuple):
 
 
 def parse_xml(content: bytes | None) -> etree._Element:
-    """What is missing or is no XML has no elements."""
+    """Parse a part leniently. One that is missing or is no XML gives an empty element."""
     root = etree.fromstring(content, _PARSER) if content else None
     return etree.Element("none") if root is None else root
 
@@ -29,17 +29,17 @@ def main_part(read: ReadPart) -> str:
 
 
 def target_of(links: dict[str, Link], kind: str) -> str:
-    """The name of the first part of this kind, or an empty one."""
-    return next((each.target for each in links.values() if each.kind == kind), "")
+    """Return the name of the first part of this kind, or an empty one."""
+    return next((link.target for link in links.values() if link.kind == kind), "")
 
 
 def links_of(part: str, read: ReadPart) -> dict[str, Link]:
-    """By their ids."""
+    """Return a part's links to other parts, by their ids."""
     folder, name = posixpath.split(part)
     return {
-        each.get("Id", ""): Link(
-            each.get("Type", "").rpartition("/")[2],
-            posixpath.normpath(posixpath.join(folder, each.get("Target", ""))).lstrip("/"),
+        link.get("Id", ""): Link(
+            link.get("Type", "").rpartition("/")[2],
+            posixpath.normpath(posixpath.join(folder, link.get("Target", ""))).lstrip("/"),
         )
-        for each in parse_xml(read(posixpath.join(folder, "_rels", f"{name}.rels"))).iter("{*}Relationship")
+        for link in parse_xml(read(posixpath.join(folder, "_rels", f"{name}.rels"))).iter("{*}Relationship")
     }

@@ -1,4 +1,4 @@
-"""A process for parsers, so that one that crashes, hangs or fills memory costs only the file that it was given.
+"""A process for parsers, so that one that crashes, hangs or eats all memory costs only the file that it was given.
 
 It is started as a module and not through `multiprocessing`, which would import the calling program again.
 """
@@ -32,25 +32,27 @@ _seconds = 0.0
 
 
 class WorkerFailed(Exception):
-    """Its message is the cause, as a clause: "it took over 30 s, the limit"."""
+    """The worker has died or given up. The message is the cause, as a clause: "it took over 30 s, the limit"."""
 
 
 class Worker:
-    """For one thread at a time. The process starts when it is first needed, and again after it has failed."""
+    """Runs functions in a process with limits on memory and time, for one thread at a time.
+
+    The process starts when it is first needed, and again after it has failed. It inherits the files in `descriptors`.
+    """
 
     def __init__(self, megabytes: int, seconds: float, descriptors: tuple[int, ...] = ()) -> None:
-        """The process inherits the open files in `descriptors`."""
         self._megabytes, self._seconds, self._descriptors = megabytes, seconds, descriptors
         self._process: subprocess.Popen[bytes] | None = None
         self._is_abandoned = False
 
     def call(self, function: str, *arguments: Any) -> Any:
-        """`function` is "module:name". The product's own errors pass through, and any other is WorkerFailed."""
+        """Call `function`, given as "module:name". Our own errors pass through, and any other is WorkerFailed."""
         (result,) = self.stream(function, *arguments)
         return result
 
     def stream(self, function: str, *arguments: Any) -> Iterator[Any]:
-        """As `call`, for a generator."""
+        """Call a generator as `call` does a function, and give its values."""
         if self._process is None:
             self._start()
         # If the process is gone, the read below says so.
@@ -58,19 +60,19 @@ class Worker:
             self._connection.send((function, arguments))
         while True:
             kind, value = self._receive()
-            if kind in ("item", "result"):
+            if kind in ("next", "result"):
                 yield value
             if kind == "error":
                 raise value
-            if kind != "item":
+            if kind != "next":
                 return
 
     def abandon(self) -> None:
-        """From any thread: make the one that waits for this worker give up."""
+        """Make the thread that waits for this worker give up. Any thread may call it."""
         self._is_abandoned = True
 
     def close(self) -> int | None:
-        """Returns how the process ended."""
+        """End the process, and return its exit code."""
         process, self._process = self._process, None
         if process is None:
             return None
@@ -129,12 +131,12 @@ class Worker:
 
 
 def restart_clock() -> None:
-    """In a worker: the work has made progress, and gets its time anew. The alarm ends even a loop in C code."""
+    """Give the work in a worker its time anew, as it has made progress. The alarm ends even a loop in C code."""
     signal.setitimer(signal.ITIMER_REAL, _seconds)
 
 
 def serve() -> None:
-    """The worker's side. It ends when the other side is gone."""
+    """Answer calls in the worker's process, until the other side is gone."""
     global _seconds
     descriptor, megabytes, _seconds = int(sys.argv[1]), int(sys.argv[2]), float(sys.argv[3])
     # A lower limit that the user has set stays.
@@ -150,7 +152,7 @@ def serve() -> None:
             # Waiting for the other side is not the file's fault.
             left, _ = signal.setitimer(signal.ITIMER_REAL, 0)
             connection.send(message)
-            signal.setitimer(signal.ITIMER_REAL, left if message[0] == "item" else 0)
+            signal.setitimer(signal.ITIMER_REAL, left if message[0] == "next" else 0)
 
 
 def _answer(name: str, arguments: tuple[Any, ...]) -> Iterator[tuple[str, Any]]:
@@ -159,7 +161,7 @@ def _answer(name: str, arguments: tuple[Any, ...]) -> Iterator[tuple[str, Any]]:
         restart_clock()
         result = function(*arguments)
         if isgenerator(result):
-            yield from (("item", each) for each in result)
+            yield from (("next", value) for value in result)
             yield "end", None
         else:
             yield "result", result

@@ -1,4 +1,3 @@
-"""Files that hold many records."""
+"""Files that hold many records. `reading/formats.py` names the reader of each kind."""
 
 from extract.sources.tables.delimited import read_delimited
-from extract.sources.tables.excel.records import read_excel

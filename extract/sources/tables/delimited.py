@@ -22,7 +22,7 @@ from extract.sources.reading import (
     SourceFile,
     Table,
     bounded_lines,
-    filled,
+    count_values,
     is_header,
     likeliest_header,
     limits,
@@ -35,7 +35,7 @@ from extract.text import counted
 log = logging.getLogger("extract")
 
 _SEPARATORS = ",;\t|"
-# For a file of one column, where a comma is part of the text. No decoder gives a lone surrogate.
+# In a file of one column, a comma is part of the text. No decoder gives this lone surrogate.
 _NO_SEPARATOR = "\ud800"
 _HEAD_CHARACTERS = 1_000_000
 _DECLARED = re.compile(r'"?sep=(.)"?[,;]*(?:\r\n?|\n)', re.IGNORECASE)
@@ -50,7 +50,7 @@ class _CsvFormat:
     line: int
     row: int
     space_after_separator: bool
-    # Above the header's width when the data rows, and only they, end with a separator.
+    # It is above the header's width when the data rows, and only they, end with a separator.
     most_cells: int
 
 
@@ -67,7 +67,7 @@ def read_delimited(
     encoding_option: str = SOURCE_ENCODING,
     assembler: Assembler | None = None,
 ) -> Table:
-    """The header that names all of `wanted`, and the rows below it that are not blank. An empty file has neither.
+    """Return the header that names all of `wanted`, and the rows below it that are not blank, if there are any.
 
     With the `assembler` that makes records of them, rows that do not end where they seem to are refused.
     """
@@ -108,7 +108,7 @@ def _csv_format(head: str, wanted: Sequence[str], path: Openable) -> _CsvFormat 
         if len(cells) > limits.FIELDS:
             raise limits.too_wide(f"{path} line {line}")
         if is_header(cells, wanted, widest_above):
-            below = [len(row) for _, row in readings[separator][index + 1 :] if filled(row)]
+            below = [len(row) for _, row in readings[separator][index + 1 :] if count_values(row)]
             return _CsvFormat(
                 header=cells,
                 separator=separator if len(cells) > 1 else _NO_SEPARATOR,
@@ -117,8 +117,8 @@ def _csv_format(head: str, wanted: Sequence[str], path: Openable) -> _CsvFormat 
                 space_after_separator=f"{separator} " in "".join(islice(StringIO(body, newline=""), line - 1, line)),
                 most_cells=max(len(cells), min(below, default=0)),
             )
-        widest_above = max(widest_above, filled(cells))
-    raise missing_column(str(path), wanted, likeliest_header([each[-1] for each in candidates] or [[]]))
+        widest_above = max(widest_above, count_values(cells))
+    raise missing_column(str(path), wanted, likeliest_header([candidate[-1] for candidate in candidates] or [[]]))
 
 
 def _first_rows(text: str, separator: str) -> list[tuple[int, list[str]]]:
@@ -163,7 +163,7 @@ class _Body:
             )
 
     def _starts_a_file(self, repeated: RepeatedHeader) -> bool:
-        """Whether the row is a header or a `sep=` line behind its BOM. In any other row, that is part of a value."""
+        """Return whether the row is a header or a `sep=` line behind its BOM. Elsewhere a BOM is part of a value."""
         csv_format, line = self._csv_format, self._held[0].lstrip(BOM)
         cells = next(csv.reader([line], delimiter=csv_format.separator, skipinitialspace=True))
         return not cells or repeated.is_in(cells, self._line) or bool(_DECLARED.match(line))
@@ -197,7 +197,7 @@ class _Body:
                 yield self._unquoted()
 
     def _unquoted(self) -> list[str]:
-        """A row such as `"Great" service`. Lists and tab-separated dumps quote nothing, so there it is plain text."""
+        """Split a row such as `"Great" service` as plain text, since lists and tab-separated dumps quote nothing."""
         held, separator = self._held, self._csv_format.separator
         if len(held) > 1:
             last = self._line + len(held) - 1
@@ -218,7 +218,7 @@ class _Body:
 
     def _trimmed(self, cells: list[str]) -> list[str]:
         width = len(self._csv_format.header)
-        if len(cells) > self._csv_format.most_cells or filled(cells[width:]):
+        if len(cells) > self._csv_format.most_cells or count_values(cells[width:]):
             raise InputError(
                 f"{self._path} line {self._line} has {len(cells):,} cells, but the header has {width:,}. "
                 f"Put quotes around a cell that holds {self._csv_format.separator!r}, or name the extra column."

@@ -30,7 +30,7 @@ def records_of_lines(file: SourceFile) -> Iterator[Record]:
 
 
 def _objects_of_lines(path: Openable, encoding: str) -> Iterator[tuple[int, JsonPairs]]:
-    """Each object with its line."""
+    """Give each object with its line's number."""
     with open_text(path, encoding) as file:
         for number, line in enumerate(bounded_lines(file), 1):
             if len(line) > limits.RECORD_CHARACTERS:
@@ -49,7 +49,7 @@ def _objects_of_lines(path: Openable, encoding: str) -> Iterator[tuple[int, Json
 
 
 def _objects(path: Openable, encoding: str) -> Iterator[tuple[int, JsonPairs]]:
-    """The objects of an array, or objects that simply follow each other, each with the line that it starts on."""
+    """Give the objects of an array, or those that simply follow each other, each with the line that it starts on."""
     with open_text(path, encoding, newline=None) as file:
         stream = _Stream(file, path)
         if not stream.takes("["):
@@ -78,7 +78,7 @@ class _Stream:
         self.line = 1
 
     def peek(self) -> str:
-        """The next character that is not white space, or nothing at the end."""
+        """Return the next character that is not white space, or nothing at the end."""
         while not (found := _NOT_SPACE.search(self._window, self._at)):
             self._advance(len(self._window))
             if not self._widen():
@@ -142,7 +142,7 @@ def _checked(value: Any, written: str, path: Openable, line: int) -> JsonPairs:
 def _is_too_deep(record: JsonPairs) -> bool:
     level: list[Any] = [record]
     for _ in range(limits.NESTING):
-        members = (member for each in level for member in (each if isinstance(each, list) else dict(each).values()))
+        members = (member for value in level for member in (value if isinstance(value, list) else dict(value).values()))
         level = [member for member in members if isinstance(member, list | JsonPairs)]
     return bool(level)
 

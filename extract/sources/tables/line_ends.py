@@ -44,7 +44,7 @@ class _Suspect(NamedTuple):
 
     def holds_rows(self, next_key: Sequence[str]) -> bool:
         if any(_is_next(self.keys[0], key) for key in next_key):
-            # The table has no gap that they could fill.
+            # The table has no gap where they could stand.
             return False
         lines = [line for line in self.row.raw[1:] if line.strip()]
         if all(map(_AMOUNT.match, lines)) and not _is_next(*self.keys[:2]):
@@ -72,7 +72,7 @@ class RowEnds:
         self._joined_cells = 0
 
     def fault(self, row: Line) -> str | None:
-        """What is wrong and how to mend it, starting with the line."""
+        """Take the next row, and return what is wrong and how to mend it, if anything is."""
         last, self._last = self._last, row
         self._rows += 1
         if self._fault_of_footer:
@@ -96,7 +96,7 @@ class RowEnds:
         return _swallowed(suspect.row) if suspect and suspect.holds_rows(next_key) else None
 
     def start_again(self) -> None:
-        """Call it at a repeated header."""
+        """Forget the rows so far, as at a repeated header."""
         self._last, self._fault_of_footer, self._joined_cells = None, None, 0
 
     def _has_text(self, row: Line) -> bool:
@@ -111,7 +111,7 @@ class RowEnds:
         return [row.cells[place].strip()] if row and place is not None and place < len(row.cells) else []
 
     def _keys_of_lines(self, row: Line) -> list[str] | None:
-        """The key of each of a row's lines, if they all look like rows."""
+        """Return the key of each of a row's lines, if they all look like rows."""
         if (place := self._key_place) is None:
             return None
         keys: list[str] = []
@@ -160,7 +160,7 @@ class RowEnds:
         return row.raw[-1].rstrip("\r\n").endswith(self._separator + row.cells[-1])
 
     def _is_prose_for_an_id(self, last: Line, row: Line) -> bool:
-        """A sentence with a comma in it has as many cells as a row of an id and a text."""
+        """Return whether `row` is a sentence with a comma, which has as many cells as an id and a text."""
         if self._id_place != 0 or last.cells[1][:1] == " " or not self._has_bare_end(last) or '"' in row.raw[0]:
             return False
         return bool(row.cells[1].strip()) and _is_a_code(last.cells[0].strip()) and not _DIGITS.search(row.cells[0])
@@ -196,7 +196,7 @@ def _is_a_code(id: str) -> bool:
 
 
 def _is_telling(key: str) -> bool:
-    """Whether no ordinary line of text would start with it."""
+    """Return whether no ordinary line of text would start with this key."""
     return len(key) >= _TELLING_DIGITS if key.isdecimal() else _is_a_code(key) and bool(_LETTERS.search(key))
 
 
@@ -206,6 +206,6 @@ def _is_next(one: str, other: str) -> bool:
 
 
 def _are_in_order(keys: list[str]) -> bool:
-    """Rising, or falling over more than one step. Of two numbers, the shorter is the smaller."""
+    """Return whether the keys rise, or fall over more than one step. Of two numbers, the shorter is the smaller."""
     steps = list(pairwise((len(key) * bool(_DIGITS.search(key)), key) for key in keys))
     return all(one < other for one, other in steps) or (len(steps) > 1 and all(one > other for one, other in steps))

@@ -1,4 +1,4 @@
-"""A Parquet file's rows, a batch at a time."""
+"""A Parquet file's rows, a chunk at a time."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ from extract.records import Record
 from extract.sources.reading import Openable, SourceFile, on_disk, unreadable
 from extract.text import excerpt
 
-_BATCH_ROWS = 1_000
+_CHUNK_ROWS = 1_000
 _BUFFER_BYTES = 2**20
 
 
@@ -30,17 +30,16 @@ def records(file: SourceFile) -> Iterator[Record]:
 
 def _records(file: SourceFile, reader: ParquetFile) -> Iterator[Record]:
     if header := list(reader.schema_arrow.names):
-        everywhere = file.assembler.require(header, str(file.path))
-        used = list({header[place]: None for part in everywhere for place in part if place is not None})
+        used = file.assembler.require(header, str(file.path)).names_in(header)
         places = file.assembler.places(used, str(file.path))
         for number, cells in enumerate(_rows(reader, used), 1):
             yield file.assembler.record(cells, places, f"{file.label} row {number}")
 
 
 def _rows(reader: ParquetFile, columns: Sequence[str]) -> Iterator[tuple[Any, ...]]:
-    """Only these columns are decoded."""
-    for batch in reader.iter_batches(_BATCH_ROWS, columns=columns, use_threads=False):
-        yield from zip(*(pl.Series(batch.column(name)).to_list() for name in columns), strict=True)
+    """Give the cells of these columns. No other is decoded."""
+    for chunk in reader.iter_batches(_CHUNK_ROWS, columns=columns, use_threads=False):
+        yield from zip(*(pl.Series(chunk.column(name)).to_list() for name in columns), strict=True)
 
 
 @contextmanager

@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from extract.cli import main
-from extract.sources.tables.excel import workbook_size
+from extract.sources.tables.excel import cells
 from tests.support.sheets import Sheet, answering
 
 EVERY_KIND = """
@@ -82,7 +82,7 @@ FAR_CELLS = [
 @pytest.mark.exhaustive
 @pytest.mark.parametrize(("cell", "limit"), FAR_CELLS)
 def test_a_far_cell_is_refused_however_it_is_written(project, provider, monkeypatch, cell, limit):
-    monkeypatch.setattr(workbook_size, "_CHUNK_BYTES", 64)
+    monkeypatch.setattr(cells, "_CHUNK_BYTES", 64)
     answering(project, provider, {"a": {"vendor": "Acme", "qty": "many"}})
     sheet = Sheet(project, "rejects.xlsx")
     with zipfile.ZipFile(io.BytesIO(sheet.path.read_bytes())) as old, zipfile.ZipFile(sheet.path, "w") as new:

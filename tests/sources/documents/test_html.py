@@ -2,7 +2,7 @@
 
 import pytest
 
-from extract.sources.documents.html.reader import text_of
+from extract.sources.documents.html import text_of
 from tests.support.documents import mail
 
 
@@ -55,7 +55,7 @@ def table(*rows):
         pytest.param("<div>" * 1000 + "One", "One", id="deep"),
     ],
 )
-def test_text_keeps_its_meaning(html, shown):
+def test_the_text_of_html_says_what_a_browser_shows(html, shown):
     assert text_of(html) == shown
 
 
@@ -69,7 +69,7 @@ def test_a_page_is_decoded_as_it_says(project, texts_of):
 
 def test_a_page_fetches_nothing(project, provider, texts_of):
     style = project.write("hide.css", "p {display: none}")
-    links = "".join(f'<link rel="stylesheet" href="{each}">' for each in (style, style.as_uri(), provider.url))
+    links = "".join(f'<link rel="stylesheet" href="{address}">' for address in (style, style.as_uri(), provider.url))
     assert texts_of("page.html", f"{links}<p>One</p>") == {"page.html": "One"}
     assert not provider.requests
 

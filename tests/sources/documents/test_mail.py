@@ -12,7 +12,7 @@ PLAIN, HTML = "Content-Type: text/plain\n\n", "Content-Type: text/html\n\n"
 
 
 def parts(kind, *contents, boundary="b"):
-    inner = "".join(f"--{boundary}\n{each}\n" for each in contents)
+    inner = "".join(f"--{boundary}\n{content}\n" for content in contents)
     return f"Content-Type: multipart/{kind}; boundary={boundary}\n\n{inner}--{boundary}--\n"
 
 
@@ -98,7 +98,7 @@ def test_the_body_is_what_a_mail_program_shows(project, texts_of):
 
 
 @pytest.mark.exhaustive
-def test_what_does_not_decode_is_a_reject_and_the_rest_go_on(project, provider):
+def test_a_mail_that_does_not_decode_is_a_reject_and_the_rest_go_on(project, provider):
     bad = {
         "wide.eml": ("Subject: x\n\n1 from Elm".encode("utf-16"), "UTF-16"),
         "label.eml": (labelled("utf-8", b"1 from Elm \xff"), "says that it is utf-8 text"),
@@ -172,7 +172,7 @@ def test_an_attachment_that_is_not_read_is_counted_and_named(project):
     assert "good.pdf: To read attachments, set attachments = true" in project.cli("show", project.file, "m.eml").stdout
 
     project.configure(source={"attachments": True})
-    assert [(each["requests"], each["ignored_attachments"]) for each in (project.run(), project.run())] == [
+    assert [(night["requests"], night["ignored_attachments"]) for night in (project.run(), project.run())] == [
         (1, 3),
         (0, 3),
     ]

@@ -203,7 +203,7 @@ def test_a_stamp_does_not_hide_a_scan_and_a_large_picture_is_named(project):
     project.write("in/report.pdf", pdf(cover, "2 from Acme"))
     summary = project.run("--input", "in", "--limit", "0")
     assert "report.pdf: A large picture on page 1 was not read" in summary["stderr"]
-    assert ["It is a scan" in each["problems"] for each in project.rejects().values()] == [True]
+    assert ["It is a scan" in reject["problems"] for reject in project.rejects().values()] == [True]
 
 
 @pytest.mark.program

@@ -131,7 +131,7 @@ def test_input_below_the_pipelines_own_url_keeps_the_ids(project, bucket):
     for day in (1, 2):
         bucket.put(f"in [1]/day{day}/a.txt", f"{day} from Acme")
     reached = (f"{bucket.url}/in [1]/day1", f"s3a://{bucket.name}/in [1]/day2/a.txt", f"{bucket.url}/in*/d*")
-    assert [project.run("--input", each)["requests"] for each in reached] == [1, 1, 0]
+    assert [project.run("--input", path)["requests"] for path in reached] == [1, 1, 0]
     assert project.column("qty") == {"day1/a.txt": 1, "day2/a.txt": 2}
 
 
@@ -184,7 +184,7 @@ def test_a_proxys_page_is_no_empty_bucket(project, bucket):
     assert "not a bucket's listing" in project.run("--input", f"{bucket.url}/*.csv", exit_code=2)["message"]
 
 
-def test_narrow_rights_are_enough(project, bucket):
+def test_the_rights_to_one_folder_or_object_are_enough(project, bucket):
     bucket.put("in/.keep", "")
     bucket.put("one/a.txt", "2 from Acme")
 
@@ -199,7 +199,7 @@ def test_narrow_rights_are_enough(project, bucket):
     assert "s3:ListBucket" in project.run("--input", f"{bucket.url}/one", exit_code=2)["message"]
 
 
-def test_no_keys_and_no_server_are_named(project, bucket, monkeypatch):
+def test_missing_keys_and_a_missing_server_are_named(project, bucket, monkeypatch):
     with socket.socket() as closed, monkeypatch.context() as patch:
         closed.bind(("127.0.0.1", 0))
         patch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{closed.getsockname()[1]}")
@@ -212,8 +212,8 @@ def test_no_keys_and_no_server_are_named(project, bucket, monkeypatch):
 @pytest.mark.parametrize("name", ["b.txt", "b.mbox", "b.parquet"])
 def test_an_outage_stops_the_run_and_skips_or_rejects_nothing(project, provider, bucket, name):
     project.configure(source={"on_bad_file": "skip"})
-    for each in ("a.txt", name):
-        bucket.put(f"in/{each}", "2 from Acme")
+    for file in ("a.txt", name):
+        bucket.put(f"in/{file}", "2 from Acme")
     on_fetch(bucket, f"in/{name}", lambda request: refusal(501, "Down" + os.environ["AWS_SECRET_ACCESS_KEY"]))
     message = project.run(exit_code=2)["message"]
     assert message.startswith(f"Cannot read {bucket.url}/in/{name}: ")

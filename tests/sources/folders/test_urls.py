@@ -24,7 +24,7 @@ from tests.support.needs import ROOT, need
 
 
 @pytest.mark.program
-def test_in_a_bucket():
+def test_the_bucket_cases_pass_against_an_s3_server():
     need(all(map(find_spec, ("s3fs", "moto", "flask", "flask_cors"))), "the `s3` extra, and moto with its server")
     need(can_isolate(), "`unshare -n` and `ip`, to give S3's client a network of its own")
     cases = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "tests/sources/folders/bucket_cases.py"]
@@ -129,7 +129,7 @@ def test_a_web_servers_content_encoding_makes_no_difference(texts_of, name, pack
             server.shutdown()
 
 
-def test_what_reads_no_url_needs_none_of_its_variables(project):
+def test_a_command_that_reads_no_url_needs_none_of_its_variables(project):
     project.configure(source={"path": "s3://${UNSET_BUCKET}/in"})
     assert "`source.path` uses ${UNSET_BUCKET}" in project.run(exit_code=2)["message"]
     assert project.run("--input", "input.csv")["accepted"] == 1
@@ -172,7 +172,11 @@ def test_a_missing_driver_gives_its_install_line(refusal_of, monkeypatch, scheme
 
 
 @pytest.mark.exhaustive
-def test_a_local_run_imports_no_driver(project):
-    code = "import extract, sys; extract.run(sys.argv[1]); print('fsspec' in sys.modules)"
+@pytest.mark.parametrize("name", ["in/a.csv", "in/a.jsonl"])
+def test_a_run_over_a_local_table_imports_no_other_readers_code(project, name):
+    project.write(name, "id,text\na,2 from Acme\n" if name.endswith(".csv") else '{"id": "a", "text": "2 from Acme"}')
+    project.configure(source={"path": "in"})
+    code = "import extract, sys; extract.run(sys.argv[1]); print(*sys.modules)"
     ran = subprocess.run([sys.executable, "-c", code, project.file], capture_output=True, text=True, check=True)
-    assert (ran.stdout, list(project.rows())) == ("False\n", ["a"])
+    heavy = {"fsspec", "lxml", "polars", "pyarrow", "extract.sources.documents", "extract.sources.tables.excel"}
+    assert (heavy.intersection(ran.stdout.split()), list(project.rows())) == (set(), ["a"])

@@ -4,13 +4,18 @@ import bz2
 import gzip
 import io
 import re
+import sys
 
 import polars as pl
 import pytest
 
 from extract.sources.reading import limits
-from extract.sources.reading.compressed import zstd
 from tests.support.documents import workbook
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 PACKERS = {".gz": gzip.compress, ".zst": zstd.compress}
 TEXTS = {"a": "2 from Acme", "b": "3 from Müller"}
@@ -34,13 +39,13 @@ def test_every_kind_of_table_gives_its_records(texts_of, ending, pack, kind):
 
 
 @each_packer
-def test_members_are_joined_wherever_they_are_cut(texts_of, ending, pack):
+def test_a_compressed_files_members_are_joined_wherever_they_are_cut(texts_of, ending, pack):
     pieces = (CSV[:1], b"", CSV[1:-7], CSV[-7:])
     assert texts_of(f"a.csv{ending}", b"".join(map(pack, pieces))) == TEXTS
 
 
 @pytest.mark.exhaustive
-def test_they_are_read_only_where_the_path_names_their_ending(project):
+def test_compressed_tables_are_read_only_where_the_path_names_their_ending(project):
     project.write("in/a.csv", "id,text\nplain,1 from Acme\n")
     project.write("in/day/b.CSV.GZ", gzip.compress(CSV))
     project.write("in/c.csv.zst", zstd.compress(b"id,text\nz,4 from Acme\n"))
@@ -69,7 +74,7 @@ def test_a_cut_or_damaged_file_gives_no_record(refusal_of, ending, pack, kind):
 
 @pytest.mark.exhaustive
 @each_packer
-def test_a_bomb_is_refused(refusal_of, monkeypatch, ending, pack):
+def test_a_table_that_unpacks_to_far_too_much_is_refused(refusal_of, monkeypatch, ending, pack):
     endless_line = pack(b"id,text\na,") + pack(b"x" * 1_000_000) * 5_000
     assert "longer than 10,000,000 characters" in refusal_of(f"a.csv{ending}", endless_line)
     monkeypatch.setattr(limits, "FREELY_UNPACKED_BYTES", 100_000)

@@ -48,7 +48,7 @@ def test_joined_json_files_may_each_have_a_bom(texts_of, name):
     assert texts_of(name, "".join(files) + "\ufeff") == CLEAN
 
 
-def test_csv_spectrum(records_of):
+def test_the_files_of_csv_spectrum_give_their_expected_rows(records_of):
     spectrum = public_data("csv-spectrum")
     files = sorted(spectrum.glob("csvs/*.csv"))
     assert len(files) == 11
@@ -119,7 +119,7 @@ def test_a_long_cell_is_read_and_only_its_record_is_too_long(project, provider):
     ],
     ids=lambda value: str(value)[:24],
 )
-def test_what_cannot_be_read_is_named_before_any_request(refusal_of, content, said):
+def test_a_csv_that_cannot_be_read_is_named_before_any_request(refusal_of, content, said):
     assert said in refusal_of("in.csv", content)
 
 
@@ -206,7 +206,7 @@ def test_an_empty_inbox_is_no_error(project, content):
     assert project.run()["read"] == 0
 
 
-def test_ids_and_text_from_several_columns(records_of):
+def test_an_id_and_a_text_can_come_from_several_columns(records_of):
     content = "Shop,No,Subject,Body,Received At\nA,1,Hi,2 from Acme,today\nA,2,,5 from Birch,\n"
     found = records_of("in.csv", content, id=["shop", "no"], text=["subject", "body"], keep=["received_at"])
     assert [(record.id, record.text, record.keep) for record in found] == [

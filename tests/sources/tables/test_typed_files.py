@@ -26,7 +26,7 @@ OBJECTS = [{"id": id, "text": text} for id, text in CLEAN.items()]
         ("in.json", "\n".join(map(json.dumps, OBJECTS))),
     ],
 )
-def test_json_as_saved(texts_of, name, content):
+def test_json_is_read_however_it_was_saved(texts_of, name, content):
     assert texts_of(name, content) == CLEAN
 
 
@@ -67,7 +67,7 @@ def test_an_array_reads_the_same_wherever_its_chunks_end(texts_of, monkeypatch, 
     ],
     ids=lambda value: value[:24],
 )
-def test_what_cannot_be_read_is_named_before_any_request(refusal_of, name, content, said):
+def test_a_typed_file_that_cannot_be_read_is_named_before_any_request(refusal_of, name, content, said):
     assert said in refusal_of(name, content)
 
 
@@ -79,7 +79,7 @@ def test_parquet_values_become_the_text_that_a_csv_would_hold(records_of):
     assert record.keep == {"day": "2026-03-01", "total": "10.50", "tags": '["a", "b"]', "^.*$": None}
 
 
-def test_parquet_columns_of_the_kinds_that_pandas_writes(records_of):
+def test_parquet_columns_of_the_kinds_that_pandas_writes_are_read(records_of):
     kept = {
         "at": pl.Series([1_772_355_600_000_000_001]).cast(pl.Datetime("ns", "UTC")),
         "kind": pl.Series(["mail"], dtype=pl.Categorical),

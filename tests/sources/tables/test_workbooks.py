@@ -8,7 +8,7 @@ from datetime import date
 import pytest
 import xlsxwriter
 
-from extract.sources.tables.excel.number_formats import formatted
+from extract.sources.tables.excel.cells import formatted
 from tests.support.documents import workbook
 from tests.support.needs import need
 
@@ -54,8 +54,8 @@ def test_a_hashed_id_does_not_depend_on_formats_or_merged_cells(records_of):
     rows = [["text", "rate"], ["2 from Acme", 0.075], ["3 from Acme", None]]
     bare = records_of("in.xlsx", workbook(rows), keep=["rate"])
     dressed = records_of("in.xlsx", workbook(rows, {"B2": "0.0%"}, ["B2:B3"]), keep=["rate"])
-    assert [each.id for each in bare] == [each.id for each in dressed]
-    assert [each.keep["rate"] for each in dressed] == ["7.5%", "7.5%"]
+    assert [record.id for record in bare] == [record.id for record in dressed]
+    assert [record.keep["rate"] for record in dressed] == ["7.5%", "7.5%"]
 
 
 @pytest.mark.exhaustive

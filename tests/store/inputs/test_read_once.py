@@ -26,7 +26,7 @@ def test_an_untouched_file_is_not_opened(db_project, monkeypatch, name):
     project = db_project
     backdated(project.write(f"in/{name}", FILES[name].format(2)))
     project.configure(source={"path": "in"})
-    monkeypatch.setattr("extract.sources.folders.local_folder.is_settled", lambda time: True)
+    monkeypatch.setattr("extract.sources.folders.local.is_settled", lambda time: True)
     first = project.run()
     monkeypatch.delattr("extract.sources.read.Source._records")
     monkeypatch.delattr("hashlib.file_digest")
@@ -142,7 +142,7 @@ def test_below_the_source_folder_an_id_is_the_same_however_the_file_is_reached(p
     (project.folder / "link").symlink_to("in/day2")
     project.configure(source={"path": "in"})
     reached = ("in/day1", "in/day2/invoice.txt", "in/*/*.txt", "link", "in/day1/../day2", "in")
-    assert [project.run("--input", each)["requests"] for each in reached] == [1, 1, 0, 0, 0, 0]
+    assert [project.run("--input", path)["requests"] for path in reached] == [1, 1, 0, 0, 0, 0]
     assert project.column("qty") == {"day1/invoice.txt": 1, "day2/invoice.txt": 2}
 
 

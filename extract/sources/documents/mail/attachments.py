@@ -14,9 +14,9 @@ _TURNED_OFF = "To read attachments, set attachments = true under [source]."
 _READERS = {
     **formats.DOCUMENTS,
     **dict.fromkeys((".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xml", ".ics", ".vcf"), formats.PLAIN_TEXT),
-    ".xlsx": "extract.sources.tables.excel.sheet_text:read",
+    ".xlsx": "extract.sources.tables.excel.workbook:read",
 }
-# For an attachment whose name does not tell.
+# The media type decides where an attachment's name does not.
 _ENDINGS = {
     "application/pdf": ".pdf",
     "application/vnd.ms-outlook": ".msg",
@@ -34,7 +34,7 @@ _ENDINGS = {
 
 
 class AttachmentReader:
-    """`parse` takes a reader's name, the bytes and their encoding."""
+    """Adds the attachments' texts to a mail. `parse` takes a reader's name, the bytes and their encoding."""
 
     def __init__(self, parse: Callable[[str, bytes, str], Document], options: ReadOptions) -> None:
         self._parse, self._options = parse, options
@@ -54,7 +54,7 @@ class AttachmentReader:
         above: tuple[str, ...],
         tried: Iterator[int],
     ) -> None:
-        """`above` names the forwarded mails that these are inside."""
+        """Add these attachments, and theirs. `above` names the forwarded mails that they are inside."""
         for attachment in attached:
             path = (*above, excerpt(attachment.name, 150) or f"unnamed{_ENDINGS.get(attachment.media_type, '')}")
             name = " > ".join(path)
@@ -70,7 +70,7 @@ class AttachmentReader:
             pieces.append(text)
             mail.has_attached_text = True
             mail.read_with += [name, *document.read_with]
-            mail.warnings += (f"{name}: {each}" for each in document.warnings)
+            mail.warnings += (f"{name}: {warning}" for warning in document.warnings)
             self._add(mail, pieces, document.attachments, path, tried)
 
     def _read(self, attachment: Attachment, depth: int, number: int) -> Document:

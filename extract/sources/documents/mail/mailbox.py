@@ -20,7 +20,7 @@ _NAMING_HEADERS = re.compile(rb"(?im)^(?:from|to|date|subject):.*")
 
 
 def mails_in(path: Path) -> Iterator[bytes]:
-    """A mail over the limit is cut just after it, so that it is never held whole."""
+    """Give each mail that is not deleted. One over the limit is cut just after it, so that it is never held whole."""
     return (mail for mail in _all_mails(path) if not _DELETED.search(mail, 0, max(mail.find(b"\n\n"), 0)))
 
 
@@ -48,7 +48,7 @@ def _all_mails(path: Path) -> Iterator[bytes]:
 
 
 def id_of(mail: bytes) -> str:
-    """Its Message-ID, or else a hash that leaves out the headers in which a mail program notes what was read."""
+    """Return a mail's Message-ID, or else a hash that leaves out the headers in which a program notes what was read."""
     head, _, body = mail.partition(b"\n\n")
     if found := _MESSAGE_ID.search(head):
         return storable(found[1].decode(errors="replace"))

@@ -9,9 +9,10 @@ from oxmsg.attachment import Attachment as OutlookAttachment
 from oxmsg.domain import constants
 from oxmsg.storage import Storage, Stream
 
-from extract.sources.documents.html import reader as html
+from extract.sources.documents import html
 from extract.sources.documents.mail import reader as mail
-from extract.sources.reading import OLE_START, Attachment, Document, ReadOptions, Unreadable
+from extract.sources.reading import Attachment, Document, ReadOptions, Unreadable
+from extract.sources.reading.office import OLE_START
 
 _INNER_MAIL = "__substg1.0_3701000D"
 _PROPERTIES = "__properties_version1.0"
@@ -38,29 +39,31 @@ def _document(storage: Storage, options: ReadOptions) -> Document:
         "Subject": message.subject,
         "Message-ID": value(constants.PID_INTERNET_MESSAGE_ID),
     }
-    headers = {name: each.strip("\0 ") for name, each in own.items() if each and each.strip("\0 ")} | as_sent
+    headers = {name: text.strip("\0 ") for name, text in own.items() if text and text.strip("\0 ")} | as_sent
     plain = (message.body or "").replace("\r\n", "\n").rstrip("\0").strip()
     body = mail.preferred(plain, html.text_of(message.html_body or ""))
     if not body and message.properties.binary_prop_value(constants.PID_RTF_COMPRESSED) and message.body is None:
         raise Unreadable("Its body is only in RTF, which is not read. Save it from Outlook as .eml or .html.")
-    return Document(body, headers, [_attachment(each, options) for each in storage.iter_attachment_storages()])
+    return Document(body, headers, [_attachment(attached, options) for attached in storage.iter_attachment_storages()])
 
 
 def _attachment(storage: Storage, options: ReadOptions) -> Attachment:
     attached = OutlookAttachment(storage)
     name = (attached.file_name or attached.properties.str_prop_value(constants.PID_DISPLAY_NAME) or "").rstrip("\0")
-    inner = next((each for each in storage.storages if each.name == _INNER_MAIL), None)
-    if inner and any(each.name == _PROPERTIES for each in inner.streams):
+    inner = next((child for child in storage.storages if child.name == _INNER_MAIL), None)
+    if inner and any(stream.name == _PROPERTIES for stream in inner.streams):
         return Attachment(name, "message/rfc822", _document(_as_a_file(inner), options) if options.attachments else b"")
     content = attached.file_bytes if options.attachments else None
     return Attachment(name, (attached.mime_type or "").rstrip("\0"), content or b"")
 
 
 def _as_a_file(inner: Storage) -> Storage:
-    """The library reads only a file's outermost mail, whose properties have a header that is eight bytes longer."""
+    """Make an attached mail look like a file's outermost, which alone the library reads. Its header is longer."""
 
     def padded(data: bytes) -> bytes:
         return data[:_INNER_HEADER_BYTES] + bytes(8) + data[_INNER_HEADER_BYTES:]
 
-    streams = (Stream(each.path, padded(each.bytes_)) if each.name == _PROPERTIES else each for each in inner.streams)
+    streams = (
+        Stream(stream.path, padded(stream.bytes_)) if stream.name == _PROPERTIES else stream for stream in inner.streams
+    )
     return Storage(inner.path, tuple(streams), inner.storages)

@@ -11,7 +11,7 @@ from email.message import EmailMessage
 from email.policy import EmailPolicy
 from typing import cast
 
-from extract.sources.documents.html import reader as html
+from extract.sources.documents import html
 from extract.sources.documents.plain import codec_of, decoded
 from extract.sources.reading import Attachment, Document, ReadOptions, Unreadable
 
@@ -26,7 +26,7 @@ _SHARE_OF_WORDS = 0.95
 
 
 class _Policy(EmailPolicy):
-    """Python holds headers to the standard, where real senders and mail programs do not."""
+    """Mends the headers that real senders write, which Python would hold to the standard."""
 
     def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
         name, value = super().header_source_parse(sourcelines)
@@ -66,7 +66,7 @@ def read_only_headers(content: bytes, options: ReadOptions) -> Document:
 
 
 def read_headers(content: bytes) -> dict[str, str]:
-    """Only those that are shown, so that no other can fail."""
+    """Parse only the headers that are shown, so that no other can fail."""
     head = re.split(rb"\n\r?\n", content[:100_000], maxsplit=1)[0]
     wanted = re.findall(rb"(?im)^(?:%b):.*(?:\n[ \t].*)*" % "|".join(HEADERS).encode(), head)
     return headers_of(_parsed(b"\n".join(wanted)))
@@ -77,7 +77,7 @@ def headers_of(message: EmailMessage) -> dict[str, str]:
     for name in (name for name, value in headers.items() if "\ufffd" in value):
         # Some programs write a header in the body's charset, with no label.
         label = next(filter(None, message.get_charsets()), None)
-        raw = next(value for each, value in message.raw_items() if each.lower() == name.lower())
+        raw = next(value for key, value in message.raw_items() if key.lower() == name.lower())
         with suppress(Unreadable, UnicodeError):
             text = decoded(raw.encode("ascii", "surrogateescape"), label, "utf-8")
             headers[name] = str(_POLICY.header_fetch_parse(name, text)).strip()
@@ -85,7 +85,7 @@ def headers_of(message: EmailMessage) -> dict[str, str]:
 
 
 def preferred(plain: str, rich: str) -> str:
-    """A mail program shows the HTML. The plain part costs fewer tokens, and stands in where it says the same."""
+    """Choose the HTML, as a mail program does, or the plain part if that says the same: it costs fewer tokens."""
     said, shown = set(_WORD.findall(plain.casefold())), set(_WORD.findall(html.without_links(rich).casefold()))
     lacking = shown - said
     # Plain text has no way to show an empty cell, or a price that is struck out.
@@ -130,9 +130,9 @@ class _Body:
         if part.get_content_subtype() != "alternative":
             return "\n\n".join(filter(None, map(self.of, parts)))
         plain, rich, failures = list[str](), list[str](), []
-        for each in parts:
+        for alternative in parts:
             try:
-                (plain if each.get_content_type() == "text/plain" else rich).append(self.of(each))
+                (plain if alternative.get_content_type() == "text/plain" else rich).append(self.of(alternative))
             except Unreadable as failure:
                 failures.append(failure)
         if failures and not any(rich):
@@ -158,7 +158,7 @@ class _Body:
 
 
 def _charset(part: EmailMessage, content: bytes) -> str | None:
-    """Programs write us-ascii where they were told nothing, and UTF-8 is never valid by chance."""
+    """Return a part's charset. Programs write us-ascii when told nothing, and UTF-8 is never valid by chance."""
     label = part.get_content_charset()
     return "utf-8" if label == "us-ascii" and content.decode(errors="ignore").encode() == content else label
 
@@ -172,7 +172,7 @@ def _inner_mail(part: EmailMessage) -> EmailMessage:
 
 
 def _unfolded(text: str, *, drops_spaces: bool) -> str:
-    """In flowed text (RFC 3676), a line that ends in a space goes on in the next one that is quoted as deeply."""
+    """Join flowed text (RFC 3676), where a line that ends in a space goes on in the next that is quoted as deeply."""
     lines: list[list[str]] = []
     open_quotes = None
     for line in text.split("\n"):

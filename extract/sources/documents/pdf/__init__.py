@@ -1,1 +1,1 @@
-"""PDFs, scans and photographs."""
+"""PDFs, scans and photographs. Only `image` needs Pillow, so no module is imported here."""

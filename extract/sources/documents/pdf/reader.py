@@ -7,16 +7,16 @@ from typing import Any
 
 from liteparse import LiteParse
 
-from extract.sources.documents.pdf.page import text_and_turn
+from extract.sources.documents.pdf.layout import text_and_turn
 from extract.sources.reading import Document, Ocr, ReadOptions, Unreadable, limits, restart_clock
 from extract.text import PAGE_BREAK
 
-_BATCH_PAGES = 25
+_PAGES_AT_ONCE = 25
 _DYNAMIC_XFA = 2
 _WITH_FORMS = {"extract_form_fields": True, "extract_annotations": True}
 # A scanner's stamp, a fax header or a signing service's footer is text too, but less than either of these.
 _FEW_CHARACTERS, _FEW_LINES = 200, 6
-# Of a page, for a picture to be worth a look, to be more than a logo, and to be the page itself.
+# The shares of a page that a picture needs to be worth a look, to be more than a logo, and to be the page.
 _SMALL_SHARE, _FAIR_SHARE, _LARGE_SHARE = 0.05, 0.15, 0.5
 _OCR_DPI = 300
 # Tesseract's confidence in a page that is the right way up, and below which its text is mostly wrong.
@@ -43,7 +43,7 @@ def read(content: bytes, options: ReadOptions) -> Document:
 
 
 def by_ocr(content: bytes, number: int, ocr: Ocr) -> tuple[str, bool]:
-    """A page's text, and whether Tesseract is sure enough of it. A page that reads poorly is tried turned."""
+    """Return a page's text, and whether Tesseract is sure enough of it. A page that reads poorly is tried turned."""
     settings = {"ocr_language": ocr.languages, "tessdata_path": ocr.data_folder, "dpi": _OCR_DPI, "num_workers": 1}
     best, text = -1.0, ""
     for turn in (0, 270, 90, 180):
@@ -56,7 +56,7 @@ def by_ocr(content: bytes, number: int, ocr: Ocr) -> tuple[str, bool]:
 
 
 def unsure_of(numbers: list[int]) -> list[str]:
-    """A warning, if there are any such pages."""
+    """Return the warning for these pages, if there are any."""
     return [f"OCR is unsure of {_listed(numbers)}. Check its text, and that `ocr` is its language."] if numbers else []
 
 
@@ -69,7 +69,7 @@ def too_many_pages(count: int) -> Unreadable:
 
 
 def _parser(**settings: Any) -> Any:
-    """Below the library's public object, which copies every word into Python: a quarter of its time."""
+    """Make the library's inner parser. Its public one copies every word into Python, a quarter of its time."""
     return LiteParse(**{"ocr_enabled": False, "quiet": True, "max_pages": limits.PAGES, **settings})._native
 
 
@@ -105,11 +105,11 @@ def _read(content: bytes, options: ReadOptions) -> Document:
 
 
 def _pages(content: bytes) -> Iterator[Any]:
-    session = _usual_parser().open_batch_session_bytes(content, _BATCH_PAGES)
+    session = _usual_parser().open_batch_session_bytes(content, _PAGES_AT_ONCE)
     if session.total_pages > limits.PAGES:
         raise too_many_pages(session.total_pages)
-    while batch := session.next_batch():
-        result = batch.result
+    while chunk := session.next_batch():
+        result = chunk.result
         if result.form_type == _DYNAMIC_XFA:
             raise Unreadable("It is an XFA form, which only Adobe's reader shows. Print it to a PDF from there.")
         yield from result.pages
@@ -123,17 +123,17 @@ def _turned(content: bytes, number: int, turn: int, **settings: Any) -> Any:
 
 
 def _facts(content: bytes, numbers: list[int]) -> Iterator[tuple[int, Any]]:
-    """On pictures and fonts. This closer look would make every page a third slower."""
-    for start in range(0, len(numbers), _BATCH_PAGES):
+    """Give what the library finds of these pages' pictures and fonts. It would make every page a third slower."""
+    for start in range(0, len(numbers), _PAGES_AT_ONCE):
         parser = _parser(
-            target_pages=",".join(map(str, numbers[start : start + _BATCH_PAGES])), include_complexity=True
+            target_pages=",".join(map(str, numbers[start : start + _PAGES_AT_ONCE])), include_complexity=True
         )
         yield from ((page.page_num, page.complexity) for page in parser.parse_bytes(content).pages)
         restart_clock()
 
 
 def _is_sparse(text: str) -> bool:
-    """Fonts that do not say which letters they draw give characters that are none."""
+    """Return whether a page has little text, or mostly the non-letters that a font with no map gives."""
     characters = text.replace(" ", "").replace("\n", "")
     is_short = len(characters) < _FEW_CHARACTERS or text.count("\n") - text.count("\n\n") < _FEW_LINES
     return is_short or len(_UNMAPPED.findall(characters)) > len(characters) / 2
@@ -147,11 +147,11 @@ def _is_a_scan(facts: Any, *, may_be_a_cover: bool) -> bool:
     return bool(facts.image_coverage > _SMALL_SHARE or "vector-text" in facts.reasons)
 
 
-def _confidence(items: list[Any]) -> float:
-    """Tesseract can be sure of words that run up the page, which are then in no order."""
-    words = [item for item in items if item.confidence is not None and len(item.text) > 2]
-    sure = sum(item.confidence * len(item.text) for item in words if item.width >= item.height)
-    return sure / sum(len(item.text) for item in words) if words else 1
+def _confidence(pieces: list[Any]) -> float:
+    """Return how sure Tesseract is. Words that run up the page count as unsure, since they come in no order."""
+    words = [piece for piece in pieces if piece.confidence is not None and len(piece.text) > 2]
+    sure = sum(piece.confidence * len(piece.text) for piece in words if piece.width >= piece.height)
+    return sure / sum(len(piece.text) for piece in words) if words else 1
 
 
 def _listed(numbers: list[int]) -> str:

@@ -1,18 +1,23 @@
-"""One object, fetched block by block as it is read, so that it needs no disk and little memory."""
+"""An object in a bucket, fetched block by block as it is read, so that it needs no disk and little memory."""
 
 import gzip
 import io
 import re
 from concurrent.futures import Future
+from datetime import datetime
 from functools import partial
-from typing import IO, Any, Literal
+from typing import IO, Any, Literal, NamedTuple, Self
 
 from extract.config.secrets import strike
 from extract.errors import InputError
-from extract.sources.folders.folder import ListedFile
+from extract.sources.folders.folder import ListedFile, is_settled
 from extract.sources.folders.remote.connection import Connection
-from extract.sources.folders.remote.object_facts import ObjectFacts
 from extract.sources.reading import Unreadable, formats
+from extract.text import digest
+
+_TAG_NAMES = ("ETag", "etag")
+_TIME_NAMES = ("LastModified", "last_modified", "mtime", "created")
+_ENCODINGS = ("gzip", "deflate", "br", "zstd")
 
 _BLOCK_BYTES = 4_000_000
 # Parquet's columns are read side by side, each from a place of its own.
@@ -22,13 +27,44 @@ _USUAL_PACKING_RATIO = 10
 _CANNOT_UNPACK = re.compile("decode content-encoding|decompress", re.IGNORECASE)
 
 
+class ObjectFacts(NamedTuple):
+    """What a listing says of one object, whatever its driver calls each fact."""
+
+    size: int
+    tag: str | None
+    modified: float | None
+    # Whether it has a `Content-Encoding` that its driver undoes. `size` is then not that of what the driver gives.
+    is_encoded: bool = False
+
+    @classmethod
+    def of(cls, entry: dict[str, Any]) -> Self:
+        tag, time = (next(filter(None, map(entry.get, names)), None) for names in (_TAG_NAMES, _TIME_NAMES))
+        seconds = time.timestamp() if isinstance(time, datetime) else time if isinstance(time, int | float) else None
+        encoding = entry.get("contentEncoding") or (entry.get("content_settings") or {}).get("content_encoding") or ""
+        return cls(entry["size"] or 0, tag and str(tag).strip('"'), seconds, encoding.lower() in _ENCODINGS)
+
+    @property
+    def version(self) -> str | None:
+        """As `ListedFile.version`. An ETag replaces the time, so that an upload of the same bytes is not fetched."""
+        if self.tag:
+            return f"{self.size} {digest(self.tag)}"
+        is_telling = self.modified is not None and is_settled(round(self.modified * 1000) * 10**6)
+        return f"{self.size} {self.modified}" if is_telling else None
+
+    def is_same_as(self, other: Self) -> bool:
+        """Compare by ETag where there is one, since a listing can give a more exact time than `info` does."""
+        if self.tag and other.tag:
+            return (self.size, self.tag) == (other.size, other.tag)
+        return (self.size, self.modified) == (other.size, other.modified)
+
+
 class BucketFile(ListedFile):
-    """`key` is its path as the driver takes it."""
+    """One object. `key` is its path as the driver takes it."""
 
     def __init__(self, connection: Connection, key: str, address: str, facts: ObjectFacts) -> None:
         self._connection, self._key, self._facts = connection, key, facts
         self.address, self.size, self.version, self.modified = address, facts.size, facts.version, facts.modified
-        # By their numbers, with the one that was last used at the end.
+        # The blocks by their numbers, with the one that was last used at the end.
         self._blocks: dict[int, Future[bytes]] = {}
         self._has_changed = False
 
@@ -54,7 +90,7 @@ class BucketFile(ListedFile):
         self._blocks.clear()
 
     def bytes_at(self, place: int) -> memoryview:
-        """From there to the end of its block."""
+        """Return the bytes from `place` to the end of its block."""
         number, offset = divmod(place, _BLOCK_BYTES)
         return memoryview(self._connection.result_of(self._started(number)))[offset:]
 
@@ -67,7 +103,7 @@ class BucketFile(ListedFile):
         return blocks[number]
 
     def _fetch(self, number: int) -> bytes:
-        """Each block is checked to be of the object that was listed, so that two versions are never mixed."""
+        """Fetch a block, and check that the object is as it was listed, so that two versions are never mixed."""
         start, end = number * _BLOCK_BYTES, min((number + 1) * _BLOCK_BYTES, self._facts.size)
         try:
             block: bytes = self._connection.driver.cat_file(self._key, start=start, end=end)

@@ -1,5 +1,6 @@
 """The objects that a URL covers, in a bucket or on any other server that lists its files."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 from fnmatch import fnmatchcase
@@ -9,18 +10,18 @@ from typing import Any, NamedTuple, TypeGuard
 from extract.config.secrets import strike
 from extract.errors import InputError
 from extract.input_files import Whereabouts
-from extract.sources.folders.folder import Folder, ListedFile
-from extract.sources.folders.locations import Url
-from extract.sources.folders.paths import is_wildcard, with_ending_in_any_case
-from extract.sources.folders.remote.bucket_file import BucketFile, EncodedBucketFile
+from extract.sources.folders.folder import NOT_INPUT, Folder, ListedFile, Url
+from extract.sources.folders.local import is_wildcard, with_ending_in_any_case
+from extract.sources.folders.remote.bucket_file import BucketFile, EncodedBucketFile, ObjectFacts
 from extract.sources.folders.remote.connection import Connection
-from extract.sources.folders.remote.object_facts import ObjectFacts
-from extract.sources.folders.remote.patterns import common_start, covers, is_hidden
 from extract.sources.reading import formats
 
 # Their drivers list all that is below a folder in one go. The others have to walk it.
 _FLAT = ("s3", "gs", "abfs", "az")
 Entry = dict[str, Any]
+
+# S3's console and Hadoop keep an empty object for each folder.
+_FOLDER_MARKERS = ("/", "_$folder$")
 
 
 class _Listed(NamedTuple):
@@ -31,7 +32,7 @@ class _Listed(NamedTuple):
 
 
 class BucketFolder(Folder):
-    """`own` is the pipeline's own URL, if that is on the same server.
+    """The objects at a URL. `own` is the pipeline's own URL, if that is on the same server.
 
     Paths here start below the URL's root, and a folder's ends in a slash. A key is a path as the driver takes it.
     """
@@ -68,7 +69,7 @@ class BucketFolder(Folder):
 
         def lacks(address: str) -> bool:
             name = address.removeprefix(folder)
-            was_looked_for = not self.is_one_file and name != address and covers(self._pattern, name)
+            was_looked_for = not self.is_one_file and name != address and _covers(self._pattern, name)
             return was_looked_for and name not in self._facts
 
         return Whereabouts(folder, self.home, lacks)
@@ -90,7 +91,7 @@ class BucketFolder(Folder):
             for entry in entries
             if entry["name"].startswith(start)
             and _is_file(entry)
-            and covers(pattern, name := entry["name"].removeprefix(start))
+            and _covers(pattern, name := entry["name"].removeprefix(start))
         }
         may_be_empty = not pattern or is_wildcard(pattern[0])
         if not (facts or (may_be_empty and (entries or self._exists(folder.removesuffix("/"))))):
@@ -101,7 +102,7 @@ class BucketFolder(Folder):
         return _Listed(folder, facts, is_one_file=False, pattern=pattern)
 
     def _split(self, path: str) -> tuple[str, list[str]]:
-        """The folder, and the pattern below it."""
+        """Split a path into its folder and the pattern below that."""
         folder, steps = "", path.rstrip("/").split("/") if path.strip("/") else []
         # The part that exists is no pattern, even if it is called `export [2026]`.
         while steps and not is_wildcard(steps[0]) and ("[" not in steps[0] or self._exists(folder + steps[0])):
@@ -109,7 +110,7 @@ class BucketFolder(Folder):
         return folder, steps
 
     def _exists(self, path: str) -> bool:
-        """The driver's own `exists` may say no during an outage."""
+        """Return whether a path exists. The driver's own `exists` may say no during an outage."""
         # Whoever may read only below a folder is refused a question about the folder itself.
         with suppress(PermissionError):
             return self._entry(path) is not None
@@ -126,24 +127,24 @@ class BucketFolder(Folder):
         return None
 
     def _entries(self, folder: str, pattern: Sequence[str]) -> list[Entry]:
-        """At least those that the pattern covers. The driver's own `glob` passes over a folder that fails."""
+        """List at least what the pattern covers. The driver's own `glob` passes over a folder that fails."""
         if len(pattern) == 1 and pattern[0] != "**" and (children := self._children(folder)):
-            folders = (each["name"].rstrip("/").rpartition("/")[2] for each in children if not _is_file(each))
+            folders = (child["name"].rstrip("/").rpartition("/")[2] for child in children if not _is_file(child))
             # So `in/*.csv` does not list the archive below it.
             if not any(fnmatchcase(name, with_ending_in_any_case(pattern[0])) for name in folders):
                 return children
         key = self._root_key + folder
         if self._url.scheme in _FLAT:
-            return list(self._driver.find(key, detail=True, prefix=common_start(pattern)).values())
+            return list(self._driver.find(key, detail=True, prefix=_common_start(pattern)).values())
         children = self._children(folder.removesuffix("/")) or []
-        return list(self._walked(children, key, with_hidden=any(map(is_hidden, pattern))))
+        return list(self._walked(children, key, with_hidden=any(map(_is_hidden, pattern))))
 
     def _walked(self, children: list[Entry], parent: str, *, with_hidden: bool) -> Iterator[Entry]:
-        """`parent` is the key of their folder. The driver's own `walk` passes over a subfolder that fails."""
+        """Give the entries of the folder `parent`, and all below. The driver's `walk` passes over one that fails."""
         for child in children:
             yield child
             name = child["name"].removeprefix(parent).rstrip("/")
-            if name and not _is_file(child) and (with_hidden or not is_hidden(name)):
+            if name and not _is_file(child) and (with_hidden or not _is_hidden(name)):
                 key = child["name"].rstrip("/") + "/"
                 yield from self._walked(self._driver.ls(key, detail=True), key, with_hidden=with_hidden)
 
@@ -155,3 +156,32 @@ def _one_file(path: str, entry: Entry) -> _Listed:
 
 def _is_file(entry: Entry | None) -> TypeGuard[Entry]:
     return entry is not None and entry["type"] != "directory"
+
+
+def _common_start(pattern: Sequence[str]) -> str:
+    """Return what every covered name starts with. An ending is no part of that, since it may be in any case."""
+    return re.split(r"[*?\[.]", pattern[0], maxsplit=1)[0] if pattern else ""
+
+
+def _covers(pattern: Sequence[str], name: str) -> bool:
+    """Return whether a pattern covers a name, by the rules of a local disk. No pattern covers all but the hidden."""
+    steps = name.split("/")
+    if not name or name.endswith(_FOLDER_MARKERS) or _is_hidden(steps[-1]):
+        return False
+    return _matches([*pattern[:-1], *map(with_ending_in_any_case, pattern[-1:])], steps, "**" not in pattern)
+
+
+def _matches(pattern: list[str], steps: list[str], takes_folders: bool) -> bool:
+    if not (pattern and steps):
+        return not pattern and (not steps or (takes_folders and not any(map(_is_hidden, steps))))
+    is_seen = not _is_hidden(steps[0]) or pattern[0].startswith(NOT_INPUT)
+    if pattern[0] != "**":
+        return is_seen and fnmatchcase(steps[0], pattern[0]) and _matches(pattern[1:], steps[1:], takes_folders)
+    if len(pattern) == 1:
+        return not any(map(_is_hidden, steps))
+    return _matches(pattern[1:], steps, takes_folders) or (is_seen and _matches(pattern, steps[1:], takes_folders))
+
+
+def _is_hidden(step: str) -> bool:
+    # In a key these are names like any other, as after an upload of ./a.pdf.
+    return step.startswith(NOT_INPUT) and step not in (".", "..")

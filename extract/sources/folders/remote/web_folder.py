@@ -5,8 +5,7 @@ from contextlib import AbstractContextManager
 from functools import partial
 from typing import IO, Literal
 
-from extract.sources.folders.folder import Folder, ListedFile
-from extract.sources.folders.locations import Url
+from extract.sources.folders.folder import Folder, ListedFile, Url
 from extract.sources.folders.remote.connection import Connection
 from extract.sources.reading import PIECE_BYTES, Unpacked, formats, limits, nameless_copy
 from extract.text import digest
@@ -31,7 +30,7 @@ class WebFolder(Folder):
 
 
 class _WebFile(ListedFile):
-    """It is fetched whole in one request, since a web server need not give a part or tell the size."""
+    """A file that is fetched whole in one request, since a web server need not give a part or tell the size."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection, self._url = connection, connection.url
@@ -73,7 +72,7 @@ class _WebFile(ListedFile):
             return nameless_copy(pieces, str(self), limits.most_bytes_of(self._url.web_name))
 
     def _compressed_file_inside(self) -> IO[bytes] | None:
-        """Some servers compress all that they send, even a file that is compressed already."""
+        """Undo the second compression by a server that compresses all that it sends. Return None if there is none."""
         if (ending := formats.ending_of(self._url.web_name)) not in formats.COMPRESSED:
             return None
         with Unpacked(self, ending).open("rb") as unpacked:

@@ -1,1 +1,3 @@
 """Excel workbooks, as tables and as text."""
+
+from extract.sources.tables.excel.records import read_excel

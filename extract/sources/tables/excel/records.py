@@ -9,7 +9,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from extract.errors import InputError, missing_extra
+from extract.errors import InputError, missing_extra, seconds_from
 from extract.records import RawContent, Record
 from extract.sources.reading import (
     Assembler,
@@ -29,7 +29,7 @@ log = logging.getLogger("extract")
 
 
 class SheetHeader(NamedTuple):
-    # None where the workbook has only one table.
+    # It is None where the workbook has only one table.
     sheet: str | None
     names: list[str]
 
@@ -45,8 +45,8 @@ class SheetRow(NamedTuple):
     number: int
     # Each value with no number format, and nothing in a merged cell's later rows.
     saved: list[str]
-    # With those rows filled, and then with the formats too. None where that changes nothing.
-    filled: list[str] | None = None
+    # With a merged cell's value in each of its rows, and then with the formats too. None where that changes nothing.
+    unmerged: list[str] | None = None
     shown: list[str] | None = None
     faults: Sequence[CellFault] = ()
 
@@ -72,36 +72,36 @@ def records(file: SourceFile) -> Iterator[Record]:
 
 
 def read_excel(path: Path, wanted: Sequence[str]) -> Table:
-    """As `read_delimited`, for the first visible sheet that has the wanted columns. Number formats are not applied."""
+    """Do as `read_delimited` for the first visible sheet that has the wanted columns. No number format is applied."""
     tables = _tables(path, "saved_table", wanted)
     header, rows = next(tables, (SheetHeader(None, []), iter(())))
     return header.names, ((row.number, row.number, row.saved) for row in rows)
 
 
 def _record(assembler: Assembler, row: SheetRow, places: Places, origin: str) -> Record:
-    """The id comes from the saved values, so that neither a format nor an upgrade can change it."""
-    if not (row.filled or row.shown):
+    """Make a row's record. Its id comes from the saved values, so that neither a format nor an upgrade changes it."""
+    if not (row.unmerged or row.shown):
         return assembler.record(row.saved, places, origin)
-    filled = row.filled or row.saved
+    unmerged = row.unmerged or row.saved
     needed = [part for part in (places.id, places.text) if part]
     stands_alone = all(any(row.saved[place].strip() for place in part if place is not None) for part in needed)
-    id = assembler.record(row.saved if stands_alone else filled, places, origin).id
-    text, keep = assembler.values(filled, places, origin)
+    id = assembler.record(row.saved if stands_alone else unmerged, places, origin).id
+    text, keep = assembler.values(unmerged, places, origin)
     raw = RawContent(digest(text), digest_of_keep(dump_json(keep)))
-    if row.filled:
+    if row.unmerged:
         text, keep = assembler.values(row.saved, places, origin)
         raw = raw._replace(was_read_otherwise=True, older_text=digest(text), older_keep=digest_of_keep(dump_json(keep)))
-    return Record(id, *assembler.values(row.shown or filled, places, origin), origin, raw)
+    return Record(id, *assembler.values(row.shown or unmerged, places, origin), origin, raw)
 
 
 def _unreadable(assembler: Assembler, row: SheetRow, places: Places, origin: str) -> Record:
-    """A row with a cell whose value is not known. Its other cells still tell whether it has changed."""
-    has_text = assembler.values(row.filled or row.saved, places, origin)[0].strip()
+    """Make the record of a row with a cell of unknown value. Its other cells still tell whether it has changed."""
+    has_text = assembler.values(row.unmerged or row.saved, places, origin)[0].strip()
     may_have_text = has_text or any(fault.place in places.text for fault in row.faults)
     used = (*places.id, *places.text, *places.keep) if may_have_text else ()
     if not (faults := [fault for fault in row.faults if fault.place in used]):
         return _record(assembler, row, places, origin)
-    cells = row.filled or row.saved
+    cells = row.unmerged or row.saved
     has_no_id = places.id and not any(cells[place].strip() for place in places.id if place is not None)
     if of_the_id := [fault for fault in faults if has_no_id or fault.place in places.id]:
         raise InputError(f"{origin} has no id that can be read. {of_the_id[0].cause}")
@@ -127,19 +127,19 @@ def _tables(path: Openable, function: str, wanted: Sequence[str]) -> Iterator[tu
 
 
 def _from_worker(path: Openable, function: str, wanted: Sequence[str]) -> Iterator[SheetHeader | list[SheetRow]]:
-    """Each table's header, and then lists of its rows."""
-    seconds = limits.seconds_to_read(limits.WORKBOOK_SECONDS)
+    """Give each table's header, and then lists of its rows."""
+    seconds = seconds_from(limits.TIME_VARIABLE, limits.WORKBOOK_SECONDS)
     try:
         with (
             on_disk(path, limits.WORKBOOK_BYTES) as local,
             closing(Worker(limits.WORKBOOK_MEGABYTES, seconds, local.descriptors)) as worker,
         ):
-            for each in worker.stream(
+            for message in worker.stream(
                 f"extract.sources.tables.excel.workbook:{function}", local.path, str(path), wanted
             ):
-                if isinstance(each, str):
-                    log.warning(f"{path}: {each}")
+                if isinstance(message, str):
+                    log.warning(f"{path}: {message}")
                 else:
-                    yield each
+                    yield message
     except WorkerFailed as failure:
         raise InputError(f"Cannot read {path}: {failure}. Save it as CSV.") from None
