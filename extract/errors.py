@@ -94,7 +94,7 @@ class RunStopped(ExtractError):
 
 
 def missing_extra(purpose: str, extra: str) -> ConfigError:
-    """The error for an optional dependency, with the line that installs it."""
+    """Return the error for an optional dependency, with the line that installs it."""
     import shlex
     import sys
     from importlib.metadata import requires
@@ -124,6 +124,6 @@ def amount_from(variable: str, default: float, unit: str) -> float:
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """A sentence that suggests the nearest known word, or nothing."""
+    """Return a sentence that suggests the nearest known word, or nothing."""
     nearest = get_close_matches(word.lower(), list(known), n=1)
     return f" Did you mean `{nearest[0]}`?" if nearest else ""

@@ -31,7 +31,7 @@ class Readers:
 
     @staticmethod
     def of(facts: os.stat_result) -> "Readers":
-        """By the mode alone. For a folder, they are those who may pass through it."""
+        """Return who may read a file, or pass through a folder, by its mode alone."""
         others, group = (stat.S_IXOTH, stat.S_IXGRP) if stat.S_ISDIR(facts.st_mode) else (stat.S_IROTH, stat.S_IRGRP)
         if facts.st_mode & others:
             return Readers.EVERYONE
@@ -46,7 +46,7 @@ class Readers:
 
     @staticmethod
     def of_folders(folders: Iterable[str], beside: Path) -> "Readers":
-        """Those who may reach these folders. One that also guards the file `beside` does not count."""
+        """Return those who may reach these folders. One that also guards the file `beside` does not count."""
         above = {above for folder in map(Path, folders) for above in (folder, *folder.parents)}
         readers = Readers.EVERYONE
         for folder in above.difference(beside.resolve().parents):
@@ -88,7 +88,7 @@ def _take_over_access(draft: Path, former: Path) -> None:
 
 
 def is_same_file(one: Path, other: Path) -> bool:
-    """Through links and in any spelling. Neither need exist."""
+    """Whether two paths lead to one file, through links and in any spelling. Neither need exist."""
     try:
         return one.samefile(other)
     except OSError:
@@ -97,7 +97,7 @@ def is_same_file(one: Path, other: Path) -> bool:
 
 @contextmanager
 def written_whole(target: Path, readers: Readers) -> Iterator[Path]:
-    """Gives a path beside `target` to write to, and renames it to `target` if all went well.
+    """Give a path beside `target` to write to, and move that file into its place if all went well.
 
     A file that is there keeps its mode. A new one is for `readers`, who can read what it is made from.
     """

@@ -34,7 +34,7 @@ class LoggedWarnings:
 
 
 def warnings_so_far() -> list[str]:
-    """The warnings of the `gathering` block that the caller is in."""
+    """Return the warnings of the `gathering` block that the caller is in."""
     return logged.sentences() if (logged := _current.get()) else []
 
 

@@ -21,7 +21,7 @@ class Totals:
         return cls(stored["cost_usd"], stored["accepted"], stored["requests"], usage)
 
     def as_dict(self) -> JsonObject:
-        """The totals under the keys that a summary and the table of runs use."""
+        """Return the totals under the keys that a summary and the table of runs use."""
         return {
             "accepted": self.accepted,
             "requests": self.requests,
@@ -41,7 +41,7 @@ class Totals:
 
 
 class Spending:
-    """`models` has the totals by model name."""
+    """What a run has spent. `models` has the totals by model name."""
 
     def __init__(self, models: dict[str, Totals] | None = None) -> None:
         self.models = models or {}
@@ -68,9 +68,9 @@ class Spending:
 
     @property
     def total(self) -> Totals:
-        """A fallback that was not used leaves the cost known, even if its own price is not."""
+        """The sum over the models. An unused fallback with no price does not make the cost unknown."""
         models = list(self.models.values())
-        return summed([each for each in models if each.requests] or models[:1])
+        return summed([totals for totals in models if totals.requests] or models[:1])
 
     def as_dict(self) -> dict[str, JsonObject]:
         return {model: totals.as_dict() for model, totals in self.models.items()}
@@ -78,6 +78,6 @@ class Spending:
 
 def summed(several: Iterable[Totals]) -> Totals:
     total = Totals()
-    for each in several:
-        total.add(each)
+    for totals in several:
+        total.add(totals)
     return total

@@ -62,7 +62,7 @@ _NOT_NEEDED = (
 def split_options(
     query: Mapping[str, str], known: Collection[str], key: str
 ) -> tuple[dict[str, str], dict[str, object]]:
-    """The options that stay in the URL, and PyMySQL's arguments for those about TLS.
+    """Return the options that stay in the URL, and PyMySQL's arguments for those about TLS.
 
     `known` are the names that PyMySQL takes, and `key` is the pipeline key that has the URL.
     """
@@ -102,7 +102,7 @@ def _asked_by(plain: str, name: str, value: str, key: str) -> Tls | None:
 
 
 def _mode(asked: Mapping[str, Tls | None], values: Mapping[str, str], settings: Mapping[str, str], key: str) -> Tls:
-    """The strictest that any option asks for. An authority is used in full, unless an option says otherwise."""
+    """Return the strictest mode that any option asks for. An authority is used in full, unless one says otherwise."""
     modes = {mode for mode in asked.values() if mode is not None}
     if Tls.DISABLED in modes:
         if max(modes) > Tls.PREFERRED:
@@ -121,7 +121,7 @@ def _mode(asked: Mapping[str, Tls | None], values: Mapping[str, str], settings: 
 
 
 def _context(mode: Tls, settings: Mapping[str, str], key: str) -> ssl.SSLContext:
-    """Without an authority of its own, it trusts the system's."""
+    """Return the TLS context. Without an authority of its own, it trusts the system's."""
     try:
         authority = settings.get("sslca") or settings.get("sslrootcert")
         context = ssl.create_default_context(cafile=authority, capath=settings.get("sslcapath"))

@@ -111,7 +111,7 @@ class ReplacedModelsPrice(PriceSettings):
 
 
 class ModelSettings(_Section):
-    # For messages, which name the key to change.
+    # Messages name the key to change by this section.
     section: ClassVar[str] = "model"
 
     name: Name
@@ -251,7 +251,7 @@ class Pipeline(_Section):
 
     @property
     def models(self) -> tuple[ModelSettings, ...]:
-        """In the order that they are tried. Only here is an unset variable in a name an error."""
+        """The models, in the order that they are tried. Only here is an unset variable in a name an error."""
         models = tuple(model.model_copy() for model in (self.model, *self.fallback))
         for model in models:
             _expanded(model.name, f"{model.section}.name")
@@ -265,7 +265,7 @@ class Pipeline(_Section):
 
     @property
     def learned_models(self) -> list[ModelSettings]:
-        return [each for each in (self.model, *self.fallback) if each.is_learned]
+        return [model for model in (self.model, *self.fallback) if model.is_learned]
 
     @classmethod
     def load(
@@ -313,7 +313,7 @@ class Pipeline(_Section):
 
 
 def _expanded(name: str, key: str) -> str:
-    """A model's name with the value of each `${VAR}`."""
+    """Return a model's name with the value of each `${VAR}`."""
     if not re.search(r"^\$|\$\{", name):
         return name
     expanded = secrets.expand(name, key).strip()
@@ -325,7 +325,7 @@ def _expanded(name: str, key: str) -> str:
 
 
 def _expanded_if_set(name: str) -> str:
-    """A command that asks no model, such as `export`, has to work without the variable."""
+    """Expand a model's name if its variable is set. A command that asks no model has to work without it."""
     try:
         return _expanded(name, "name")
     except ConfigError:
@@ -333,6 +333,7 @@ def _expanded_if_set(name: str) -> str:
 
 
 def check_base_urls(pipeline: Pipeline, file: Path, *, has_model_flag: bool, has_url_flag: bool) -> None:
+    """Raise for a base URL that its model would not use."""
     first = pipeline.model
     # `--model local:...` alone replaces the file's model together with its endpoint.
     if first.is_local and (has_url_flag or (first.base_url and not has_model_flag)):
@@ -341,13 +342,13 @@ def check_base_urls(pipeline: Pipeline, file: Path, *, has_model_flag: bool, has
             f"Name that endpoint's model, with {setting('model.name')}{worded(' or --model', for_apply='')}."
         )
     # An address that was left behind would let the fallback send the records somewhere else.
-    lacks_one = any(not (each.base_url or each.is_local or each.is_learned) for each in pipeline.fallback)
+    lacks_one = any(not (model.base_url or model.is_local or model.is_learned) for model in pipeline.fallback)
     if first.is_learned and (has_url_flag or (first.base_url and lacks_one)):
         raise ConfigError(
             f"{file}: {first.name} runs in this process, so the base URL would not be used. "
             "Set `base_url` under the [[fallback]] that it is for."
         )
-    if embedded := [each.name for each in pipeline.fallback if each.is_local and each.base_url]:
+    if embedded := [model.name for model in pipeline.fallback if model.is_local and model.base_url]:
         raise ConfigError(f"{file}: {embedded[0]} is embedded, so `fallback.base_url` would not be used. Remove it.")
 
 
@@ -368,6 +369,8 @@ def _read_toml(file: Path) -> dict[str, Any]:
 
 
 def anchor_paths(keys: dict[str, Any], folder: Path) -> None:
+    """Make the paths among a pipeline's keys absolute, in place."""
+
     def anchor(section: Any, key: str) -> None:
         value = section.get(key) if isinstance(section, dict) else None
         if not isinstance(value, str) or not value or value.startswith("${"):
@@ -412,6 +415,7 @@ def _known_keys(section: type[BaseModel] = Pipeline, prefix: str = "") -> list[s
 
 
 def explain_error(error: ErrorDetails) -> str:
+    """Return the cause and the fix for one of pydantic's errors about a pipeline."""
     key = ".".join(step for step in error["loc"] if isinstance(step, str))
     if error["type"] == "missing":
         return f"{setting(key)} is missing. Add it."

@@ -56,7 +56,7 @@ _secrets: list[_Secret] = []
 
 
 def masked(url: str) -> str:
-    """A URL, or a SQLite path, by the parts of it that are known to be safe. A `${VAR}` stays as it is written."""
+    """Return a URL or a SQLite path with only the parts that are known to be safe. A `${VAR}` stays as written."""
     scheme = _SCHEME.match(url)
     if not scheme:
         return _HIDDEN if "://" in url else _safe_file(url)
@@ -82,18 +82,18 @@ def _unless_a_variable(part: str) -> str:
 
 
 def _safe_path(path: str) -> str:
-    """What follows an odd character, as in `/sales;password=a/b`, is no part of the path."""
+    """Hide what follows an odd character, as in `/sales;password=a/b`, since that is no part of the path."""
     return _NOT_A_PATH.sub(_HIDDEN, path)
 
 
 def _safe_query(query: str) -> str:
-    given = [each for each in query.split("&") if each]
-    safe = [each for each in given if _SAFE_PARAMETER.fullmatch(each)]
+    given = [pair for pair in query.split("&") if pair]
+    safe = [pair for pair in given if _SAFE_PARAMETER.fullmatch(pair)]
     return "?" * bool(given) + "&".join(safe + [_HIDDEN] * (safe != given))
 
 
 def _safe_file(path: str) -> str:
-    """A connection string can have been taken for the name of a file."""
+    """Hide a file's path from the first step that looks like a connection string."""
     steps = path.split("/")
     odd = next((index for index, step in enumerate(steps) if _CONNECTION_STRING.search(step)), None)
     return path if odd is None else "/".join([*steps[:odd], _HIDDEN])
@@ -104,7 +104,7 @@ def with_urls_masked(message: str) -> str:
 
 
 def expand(template: str, key: str, *, may_be_empty: bool = True) -> str:
-    """Fill in each `${VAR}` of the pipeline key `key`."""
+    """Replace each `${VAR}` in the value of the pipeline key `key`."""
 
     def value_of(variable: re.Match[str]) -> str:
         value = os.environ.get(variable[1])
@@ -124,17 +124,20 @@ def expand(template: str, key: str, *, may_be_empty: bool = True) -> str:
 
 
 def variables_in(template: str) -> list[str]:
-    """The values that `expand` fills in."""
+    """Return the values that `expand` puts in."""
     return [os.environ.get(name, "").strip() for name in _VARIABLE.findall(template)]
 
 
 def is_credential(name: str, value: str) -> bool:
-    """For a header or a parameter, by its name or by the look of its value."""
+    """Whether a header or a parameter is a credential, by its name or by the look of its value."""
     return bool(_CREDENTIAL_NAME.search(name) or _RANDOM_WORD.search(value))
 
 
 def is_secret_variable(name: str, value: str) -> bool:
-    """Narrower than `is_credential`, since most variables are settings, whose values may stand in a record."""
+    """Whether an environment variable holds a secret.
+
+    This is narrower than `is_credential`, since most variables are settings, whose values may stand in a record.
+    """
     words = re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower()
     # A number is a secret in DB_PASSWORD, but not in MAX_TOKENS or TOKEN_LIMIT.
     word_end = "$" if re.fullmatch(r"[-+]?[\d.,_]+", value.strip()) else "s?(?![a-z])"
@@ -142,17 +145,17 @@ def is_secret_variable(name: str, value: str) -> bool:
 
 
 def holds_a_credential(url: str) -> bool:
-    """Whether one is written out in an endpoint's URL."""
+    """Whether a credential is written out in an endpoint's URL."""
     literal = _VARIABLE.sub("", url)
     has_login = re.search(r"^[^/]*//[^/]*[^/:][^/]*@|:[^/]+/.*[^/]@", literal.replace("://", "//", 1))
     return bool(has_login) or any(value and is_credential(name, value) for name, value in _parameters(literal))
 
 
 def _parameters(url: str) -> list[tuple[str, str]]:
-    """Without those that are known to be safe, and with those that stand behind the wrong separator."""
+    """Return a URL's parameters that are not known to be safe, with any that stand behind the wrong separator."""
     pairs = [*re.split("[&#]", url.partition("?")[2]), *re.findall(r"[?&;\s](\w+=[^?&;\s]+)", url)]
-    given = (each for each in pairs if not _SAFE_PARAMETER.fullmatch(each))
-    return [(name, value) if equals else ("", name) for name, equals, value in (each.partition("=") for each in given)]
+    given = (pair for pair in pairs if not _SAFE_PARAMETER.fullmatch(pair))
+    return [(name, value) if equals else ("", name) for name, equals, value in (pair.partition("=") for pair in given)]
 
 
 def remember(secret: str, *, is_credential: bool = True) -> None:
@@ -162,15 +165,15 @@ def remember(secret: str, *, is_credential: bool = True) -> None:
 
 
 def remember_credential(value: str) -> None:
-    """A server may repeat the token alone, without a `Bearer` or quotes that were saved with it."""
+    """Remember a credential, and its token alone: a server may repeat that without its `Bearer` or its quotes."""
     remember(value.strip())
     remember(value.strip(" \"'").rpartition(" ")[2])
 
 
 def remember_members(value: Any, name: str = "") -> None:
-    """Each text in a JSON value whose name is a credential's."""
+    """Remember each text in a JSON value whose name is a credential's."""
     if isinstance(value, dict | list):
-        for key, member in value.items() if isinstance(value, dict) else ((name, each) for each in value):
+        for key, member in value.items() if isinstance(value, dict) else ((name, item) for item in value):
             remember_members(member, key)
     elif isinstance(value, str) and _CREDENTIAL_NAME.search(name):
         remember_credential(value)
@@ -199,25 +202,25 @@ def remember_url(url: str) -> None:
         if colon and 0 < len(password) < _SHORTEST_SECRET:
             remember(f"{user}:{password}")
     for name, value in _parameters(url):
-        for each in {value, unquote(value), unquote_plus(value)} - {""}:
-            long_enough = each if len(each) >= _SHORTEST_SECRET else f"{name}={each}"
-            remember(long_enough, is_credential=is_credential(name, each))
+        for form in {value, unquote(value), unquote_plus(value)} - {""}:
+            long_enough = form if len(form) >= _SHORTEST_SECRET else f"{name}={form}"
+            remember(long_enough, is_credential=is_credential(name, form))
     for word in _RANDOM_WORD.findall(rest.partition("?")[0].partition("/")[2]) if is_http else ():
         remember(word)
 
 
 def strike(text: str) -> str:
-    """A message, or the audit trail's copy of a reply, without the keys and passwords that are known."""
-    return _struck(text, tuple(each.text for each in _secrets if each.is_credential)) if _secrets else text
+    """Return a message, or the audit trail's copy of a reply, without the keys and passwords that are known."""
+    return _struck(text, tuple(secret.text for secret in _secrets if secret.is_credential)) if _secrets else text
 
 
 def strike_from_error(message: str) -> str:
-    """The words of a server or a driver. They hold no record's value, so whatever may be secret can go."""
-    return with_urls_masked(_struck(message, tuple(each.text for each in _secrets)))
+    """Return the words of a server or a driver without whatever may be secret. They hold no record's value."""
+    return with_urls_masked(_struck(message, tuple(secret.text for secret in _secrets)))
 
 
 def strike_from_log(record: logging.LogRecord) -> bool:
-    """A filter for the logger of a library that logs each URL which it asks for."""
+    """Strike secrets from a line of the log. This is a filter for a library that logs each URL which it asks for."""
     record.msg, record.args = strike_from_error(record.getMessage()), None
     return True
 
@@ -233,7 +236,7 @@ def _pattern(secrets: tuple[str, ...]) -> re.Pattern[str]:
 
 
 def _in_base64(secret: str) -> list[str]:
-    """For each place in a group of three bytes where it may start, the characters that depend on it alone."""
+    """Return the base64 characters that depend on the secret alone, for each of the three bytes where it may start."""
     data = secret.encode(errors="replace")
     return [
         encode(bytes(before) + data)[(0, 2, 3)[before] : (before + len(data)) * 4 // 3].decode()
@@ -243,7 +246,7 @@ def _in_base64(secret: str) -> list[str]:
 
 
 def _however_escaped(secret: str) -> str:
-    """A pattern for the text as it is, and as JSON, a URL or HTML would spell it."""
+    """Return a pattern for the text as it is, and as JSON, a URL or HTML would spell it."""
     pieces = []
     for character in secret:
         if character.isascii() and character.isalnum():

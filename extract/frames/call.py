@@ -10,8 +10,8 @@ from typing import Any
 
 from extract.config.secrets import strike
 from extract.errors import InputError, RunStopped, StopReason
+from extract.frames.data import input_frame
 from extract.frames.frame_run import FrameRun, SharedTable
-from extract.frames.input_frame import input_frame
 from extract.frames.keywords import as_names, pipeline_from, split_keywords
 from extract.frames.messages import in_keywords, messages_in_keywords
 from extract.frames.result import NoRow, Result, result_of
@@ -37,7 +37,7 @@ _KEPT = "What was paid for is kept in %s. The same call goes on from there; with
 
 @contextmanager
 def _collecting_seldom() -> Iterator[None]:
-    """Python's default is to look for cycles every few records, which takes a tenth of the CPU while rows pile up.
+    """Have Python look for cycles less often, since by default that takes a tenth of the CPU while rows pile up.
 
     Of several calls at once, the first puts the program's own setting back.
     """
@@ -53,7 +53,7 @@ def _collecting_seldom() -> Iterator[None]:
 
 
 class ApplyCall:
-    """Making one checks the arguments, and sends nothing."""
+    """One call of `apply`. Making one checks the arguments, and sends nothing."""
 
     def __init__(self, data: Any, schema: Any, model: str, keywords: dict[str, Any]) -> None:
         self._logged = LoggedWarnings()
@@ -115,10 +115,10 @@ class ApplyCall:
             return self._told(result, is_kept=held.is_kept)
 
     def _key(self, source: FrameSource) -> str:
-        """Limits, prices and keys are left out, since a caller changes those in order to go on."""
-        models = [(each.name, each.base_url, each.extra_body) for each in self._pipeline.models]
+        """Return a hash of what the call asks. It has no limit, price or key, since a caller changes those to go on."""
+        models = [(model.name, model.base_url, model.extra_body) for model in self._pipeline.models]
         asked = repr([self._brief.fingerprint, models, self._pipeline.source.on_duplicate])
-        return digest("".join(digest("\0".join(each)) for each in ([asked], source.ids, source.texts)))
+        return digest("".join(digest("\0".join(strings)) for strings in ([asked], source.ids, source.texts)))
 
     def _result(
         self, run: FrameRun, source: FrameSource, summary: Summary, opening: AbstractContextManager[Store]
@@ -152,8 +152,8 @@ class ApplyCall:
         return result_of(self._frame, source, self._schema.stored_shape, by_id | run.accepted, aside, summary)
 
     def _warn_of_other_models(self, of_the_rows: Iterable[str | None]) -> None:
-        """Otherwise two models that are compared on one table would look the same."""
-        ours = {each.name for each in self._pipeline.models}
+        """Warn of rows that other models made, since two that are compared on one table would look the same."""
+        ours = {model.name for model in self._pipeline.models}
         if others := Counter(name for name in of_the_rows if name and name not in ours):
             counts = " and ".join(f"{counted(rows, 'row')} from {name}" for name, rows in others.most_common())
             log.warning(
@@ -163,7 +163,7 @@ class ApplyCall:
             )
 
     def _told(self, result: Result[Any], *, is_kept: bool) -> Result[Any]:
-        """A stop raises nothing, so it must not pass unseen."""
+        """Return the result, after a warning if the call was stopped, since a stop raises nothing."""
         if result.summary.exit_code:
             pending = (result.rejects.get_column("_reason") == PENDING).sum()
             lines = [

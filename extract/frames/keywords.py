@@ -15,7 +15,7 @@ from extract.runner.options import Options, RunFlags, options_from
 from extract.store.work import Selection
 
 _FLAGS = ("limit", "dry_run", "refresh", "fill", "retry_rejected", "ids")
-# The section of each. The top level has none.
+# The section that each keyword has in a pipeline file. Those of the top level have none.
 _SECTIONS = {
     **dict.fromkeys(("database", "table", "instructions", "examples", "evidence", "fallback"), ""),
     **dict.fromkeys(("id", "text", "keep", "on_duplicate", "encoding"), "source"),
@@ -61,14 +61,17 @@ def _check_keywords(keywords: Mapping[str, Any]) -> None:
 
 
 def as_names(columns: Any) -> Any:
-    """A pandas column's label may be a number, and a polars column's is that number's text."""
+    """Return the labels of columns as polars names them: a number, which pandas allows, becomes its text."""
     if isinstance(columns, list | tuple):
         return list(map(as_names, columns))
     return str(columns) if type(columns) is int else columns
 
 
 def pipeline_from(keywords: Mapping[str, Any], model: object, class_name: str) -> Pipeline:
-    """Its schema and its source's path only hold their places. Paths are relative to the current folder."""
+    """Return the pipeline that the keywords describe, with paths that start at the current folder.
+
+    Its schema's file and its source's path only hold their places.
+    """
     if not isinstance(model, str):
         raise ConfigError('`model` is a name, such as "gpt-6-luna". Give its settings as keywords, such as `base_url`.')
     keys: dict[str, Any] = {"table": class_name.lower(), "source": {}, "model": {"name": model}, "run": {}}
@@ -78,21 +81,23 @@ def pipeline_from(keywords: Mapping[str, Any], model: object, class_name: str) -
     if "fallback" in keys:
         given = keys["fallback"] if isinstance(keys["fallback"], list | tuple) else [keys["fallback"]]
         # Copies, since a path in them is made absolute.
-        keys["fallback"] = [dict(each) if isinstance(each, Mapping) else {"name": each} for each in given]
+        keys["fallback"] = [
+            dict(fallback) if isinstance(fallback, Mapping) else {"name": fallback} for fallback in given
+        ]
     anchor_paths(keys, Path.cwd())
     keys["schema"], keys["source"]["path"] = class_name, "data"
     try:
         pipeline = Pipeline.model_validate(keys)
     except ValidationError as error:
         # A wrong key comes first, since it is often why another is missing.
-        errors = sorted(error.errors(), key=lambda each: each["type"] == "missing")
+        errors = sorted(error.errors(), key=lambda found: found["type"] == "missing")
         raise ConfigError("\n".join(map(_explained, errors))) from None
     check_base_urls(pipeline, Path("apply"), has_model_flag=False, has_url_flag=False)
     return pipeline
 
 
 def _explained(error: ErrorDetails) -> str:
-    """A caller writes dicts, where a pipeline file has sections."""
+    """Return the message for a wrong keyword. A caller writes dicts, where a pipeline file has sections."""
     first, last = error["loc"][0], error["loc"][-1]
     if last == "price" and error["type"] == "model_type":
         return '`price` is a dict, in US dollars per million tokens: price={"input": ..., "output": ...}.'

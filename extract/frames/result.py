@@ -1,20 +1,24 @@
-"""What `apply` returns."""
+"""What `apply` returns: frames whose columns have the types that the schema declares."""
 
-from collections.abc import Mapping
+import logging
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from datetime import timedelta
+from decimal import Decimal
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import polars as pl
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 
-from extract.frames.field_columns import field_columns
 from extract.runner.summary import Summary
-from extract.schema.layout import TypeNode
+from extract.schema.layout import KINDS, Field, Kind, TypeNode, TypeUnion, kind_of
 from extract.schema.loaders import ValuesWithInstance
 from extract.sources.frames import FrameSource
-from extract.text import counted
+from extract.text import counted, dump_json
 
 Model = TypeVar("Model", bound=BaseModel)
+log = logging.getLogger("extract")
+_MOST_DIGITS = 38
 
 
 class NoRow(NamedTuple):
@@ -26,7 +30,7 @@ class NoRow(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Result(Generic[Model]):
-    """Each row of the input is in either `rows` or `rejects`, in the input's order."""
+    """What `apply` returns. Each row of the input is in either `rows` or `rejects`, in the input's order."""
 
     # The input's columns, and then the fields.
     rows: pl.DataFrame
@@ -49,7 +53,7 @@ def result_of(
     set_aside: Mapping[int, NoRow],
     summary: Summary,
 ) -> Result[Any]:
-    """`set_aside` are the rows, by position, that their id does not speak for."""
+    """Sort the frame's rows by what `by_id` has for their ids, or `set_aside` for their positions."""
     rows: dict[int, ValuesWithInstance] = {}
     rejects: dict[int, NoRow] = {}
     for position, id in enumerate(source.ids):
@@ -57,19 +61,109 @@ def result_of(
             rejects[position] = found
         else:
             rows[position] = found
+    fields = [_column(field, root, [row.get(field.name) for row in rows.values()]) for field in root.fields]
     why = [
-        pl.Series("_reason", [each.reason for each in rejects.values()], pl.String),
-        pl.Series("_problem", [each.problem for each in rejects.values()], pl.String),
+        pl.Series("_reason", [reject.reason for reject in rejects.values()], pl.String),
+        pl.Series("_problem", [reject.problem for reject in rejects.values()], pl.String),
     ]
     return Result(
-        _beside(frame, list(rows), field_columns(root, list(rows.values()))),
+        _beside(frame, list(rows), fields),
         _beside(frame, list(rejects), why),
-        [each.instance for each in rows.values()],
+        [row.instance for row in rows.values()],
         summary,
     )
 
 
 def _beside(frame: pl.DataFrame, positions: list[int], added: list[pl.Series]) -> pl.DataFrame:
-    """By a dict, since polars takes some names for patterns, and renames "". Rejects that come back get new reasons."""
-    chosen, replaced = frame[pl.Series(positions, dtype=pl.Int64)], {each.name: each for each in added}
-    return pl.DataFrame({each.name: each for each in chosen if each.name not in replaced} | replaced)
+    """Return the frame's rows at these positions with the added columns, which replace any of the same name."""
+    # By a dict, since polars takes some names for patterns, and names the column "" anew.
+    chosen, replaced = frame[pl.Series(positions, dtype=pl.Int64)], {column.name: column for column in added}
+    return pl.DataFrame({column.name: column for column in chosen if column.name not in replaced} | replaced)
+
+
+class _Typed(NamedTuple):
+    """A polars type, and some JSON values as the Python values that it takes."""
+
+    dtype: Any
+    values: list[Any]
+
+
+def _column(field: Field, root: TypeNode, values: list[Any]) -> pl.Series:
+    try:
+        dtype, typed = _typed(field.union, values, (root,))
+        return pl.Series(field.name, typed, dtype)
+    except (ValueError, TypeError, AttributeError, ArithmeticError, pl.exceptions.PolarsError):
+        # The values are paid for, so one that a validator or a serializer gave another type must not lose them.
+        log.warning(f"`{field.name}` has a value that does not fit its declared type, so its column holds JSON text.")
+        return pl.Series(field.name, _mapped(dump_json, values), pl.String)
+
+
+def _typed(union: TypeUnion, values: list[Any], trail: tuple[TypeNode, ...]) -> _Typed:
+    """Type these values. `trail` has the types around theirs, since polars has no type that holds itself."""
+    node, kind = union.only, kind_of(union)
+    if kind is Kind.DECIMAL:
+        return _decimals(union, values)
+    if kind is Kind.TEXT:
+        return _texts(union, values)
+    if kind is Kind.JSON and node and node not in trail and (nested := _nested(node, values, (*trail, node))):
+        return nested
+    rules = KINDS[kind]
+    if rules.polars_type:
+        return _Typed(rules.polars_type(pl), _mapped(rules.from_json, values))
+    return _Typed(pl.String, _mapped(dump_json if kind is Kind.JSON else str, values))
+
+
+def _nested(node: TypeNode, values: list[Any], trail: tuple[TypeNode, ...]) -> _Typed | None:
+    """Type objects, lists or maps. Return None where the members have no one type."""
+    present = [value for value in values if value is not None]
+    if not all(isinstance(value, list if node.type == "array" else dict) for value in present):
+        raise TypeError(f"not an {node.type}")
+    if node.fields:
+        inner = {
+            field.name: _typed(field.union, [one.get(field.name) for one in present], trail) for field in node.fields
+        }
+        structs = zip(*(column.values for column in inner.values()), strict=True)
+        dtype = pl.Struct({name: column.dtype for name, column in inner.items()})
+        return _Typed(dtype, _mapped(lambda _: dict(zip(inner, next(structs), strict=True)), values))
+    if not (members := _type_of_members(node)):
+        return None
+    flat = [member for value in present for member in (value.values() if isinstance(value, dict) else value)]
+    dtype, typed = _typed(members, flat, trail)
+    rest = iter(typed)
+    if node.type == "array":
+        return _Typed(pl.List(dtype), _mapped(lambda items: [next(rest) for _ in items], values))
+    return _Typed(pl.Map(pl.String, dtype), _mapped(lambda entries: {key: next(rest) for key in entries}, values))
+
+
+def _type_of_members(node: TypeNode) -> TypeUnion | None:
+    if not node.positions:
+        return node.members if node.members and node.members.nodes else None
+    # A tuple is a list only if its places are declared alike.
+    declared = node.schema["prefixItems"]
+    return node.positions[0] if all(place == declared[0] for place in declared) else None
+
+
+def _texts(union: TypeUnion, values: list[Any]) -> _Typed:
+    if union.only and union.only.schema.get("format") == "duration":
+        return _Typed(pl.Duration("us"), _mapped(TypeAdapter(timedelta).validate_python, values))
+    texts = _mapped(KINDS[Kind.TEXT].from_json, values)
+    choices = dict.fromkeys(choice for choice in union.choices if isinstance(choice, str))
+    # polars would turn a value outside the choices into null.
+    is_enum = choices and all(text is None or text in choices for text in texts)
+    return _Typed(pl.Enum(list(choices)) if is_enum else pl.String, texts)
+
+
+def _decimals(union: TypeUnion, values: list[Any]) -> _Typed:
+    """Type decimals at the declared scale, or at that of the value with the most places."""
+    numbers = _mapped(KINDS[Kind.DECIMAL].from_json, values)
+    present: list[Decimal] = [number for number in numbers if number is not None]
+    declared = max(int(node.schema.get("x-decimal", {}).get("decimal_places", 0)) for node in union.nodes)
+    scale = max([declared, *(-int(number.as_tuple().exponent) for number in present)])
+    if max([0, *(number.adjusted() + 1 for number in present if number)]) + scale > _MOST_DIGITS:
+        # A longer number stays text, and so exact.
+        return _Typed(pl.String, _mapped("{:f}".format, numbers))
+    return _Typed(pl.Decimal(_MOST_DIGITS, scale), numbers)
+
+
+def _mapped(convert: Callable[[Any], Any], values: list[Any]) -> list[Any]:
+    return [None if value is None else convert(value) for value in values]

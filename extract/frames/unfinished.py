@@ -33,7 +33,7 @@ def store_for(key: str, table: str, stop_signal: StopSignal) -> Iterator[Held]:
     """`key` is the same for calls that ask the same of the same texts."""
     with _changed:
         # After a second Ctrl-C, the call before may still be winding down.
-        _changed.wait_for(lambda: not any(each.key == key and each.stop_signal.is_urgent for each in _in_use))
+        _changed.wait_for(lambda: not any(other.key == key and other.stop_signal.is_urgent for other in _in_use))
         earlier = _kept.pop(key, None)
         _in_use.append(held := Held(key, earlier or store_in_memory(table), stop_signal, is_kept=earlier is not None))
     try:

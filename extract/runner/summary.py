@@ -8,7 +8,7 @@ from extract.errors import StopReason
 
 @dataclass(frozen=True, kw_only=True)
 class Summary:
-    """`read + carried = accepted + rejected + unchanged + skipped + pending`, however the run ended."""
+    """What a run did. However it ended, `read + carried = accepted + rejected + unchanged + skipped + pending`."""
 
     run_id: str | None = None
     stop_reason: str
@@ -53,5 +53,5 @@ class Summary:
         return StopReason(self.stop_reason).exit_code
 
     def as_dict(self) -> dict[str, Any]:
-        """The object that `extract run --json` prints."""
+        """Return the object that `extract run --json` prints."""
         return asdict(self)
