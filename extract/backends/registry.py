@@ -8,7 +8,7 @@ from extract.config.pipeline import LEARNED_PREFIX, LOCAL_PREFIX, ModelSettings
 # By the start of the name. The first that fits wins, and only that one is imported.
 _BACKENDS = {
     LOCAL_PREFIX: "extract.backends.embedded.backend:EmbeddedBackend",
-    LEARNED_PREFIX: "extract.backends.learned.backend:LearnedBackend",
+    LEARNED_PREFIX: "extract.backends.learned:learned_backend",
     "": "extract.backends.chat.endpoint_backend:EndpointBackend",
 }
 

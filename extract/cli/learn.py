@@ -51,7 +51,7 @@ def learn(
     if not is_installed():
         raise missing_extra("`extract learn`", "learn")
     from extract.cli.learn_summary import describe
-    from extract.learning import learn as learning
+    from extract.commands import learn as learning
 
     with prints_to_stderr():
         learned = learning.learn(pipeline, output, gold, target)

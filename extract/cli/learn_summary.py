@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 
 from extract.cli import formatting
+from extract.commands.learn import Learned
 from extract.config.pipeline import LEARNED_PREFIX, Pipeline
 from extract.files import is_same_file
-from extract.learning.learn import Learned
 from extract.text import counted, dump_json
 
 _SOURCES = {"rows": "that a model answered", "checked": "that people checked", "gold": "from the gold file"}

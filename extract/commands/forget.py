@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from extract.backends.learned.known_words import KnownWords
+from extract.backends.learned.features import KnownWords
 from extract.config.pipeline import ModelSettings, Pipeline
 from extract.store.db import Store, open_store
 from extract.store.inputs import Erasure, forget, remains

@@ -58,7 +58,7 @@ class Encoder:
 
     def encode(self, words: Sequence[str], *, each_word: bool) -> tuple[Floats, Floats | None]:
         """The vector of the text's beginning as one row, and if asked for, a row for each word."""
-        windows = [[self._tokens_of(word) for word in each] for each in self._windows(words, all_of_them=each_word)]
+        windows = [[self._tokens_of(word) for word in window] for window in self._windows(words, all_of_them=each_word)]
         states = [self._states([[token for word in window for token in word]])[0] for window in windows]
         of_text = states[0].mean(axis=0, keepdims=True)
         if not each_word:
@@ -82,7 +82,7 @@ class Encoder:
         if len(self._alone) > _WORDS_REMEMBERED:
             self._alone.clear()
         by_length = defaultdict(list)
-        for word in dict.fromkeys(each.lower() for each in words if each.isalpha()):
+        for word in dict.fromkeys(word.lower() for word in words if word.isalpha()):
             if word not in self._alone:
                 by_length[len(self._tokens_of(word))].append(word)
         for alike in by_length.values():

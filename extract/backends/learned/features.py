@@ -1,18 +1,24 @@
-"""A text as words, and the named features of each word and of the whole text.
+"""A text as words, and the named features of each word and of the whole text. This needs no NumPy.
 
 A model's file holds weights by these names, so a change here needs a new format version.
 """
 
+import io
+import json
 import re
+import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby, pairwise
 from math import log
+from pathlib import Path
 from unicodedata import category
 
+from extract.backends.learned import MODEL_ENTRY
 from extract.grounding import CharacterTable, folded, is_invisible
 from extract.records import Span
+from extract.text import digest
 
 # These bound a model's features, and so its size. The rarest are dropped.
 MOST_OF_WORDS = 150_000
@@ -54,9 +60,9 @@ def text_features(words: Sequence[str]) -> dict[str, float]:
     }
     features: dict[str, float] = {}
     for group, counts in groups.items():
-        weights = {each: 1 + log(count) for each, count in counts.items()}
+        weights = {term: 1 + log(count) for term, count in counts.items()}
         length = sum(weight**2 for weight in weights.values()) ** 0.5
-        features |= {f"{group}={each}": weight / length for each, weight in weights.items()}
+        features |= {f"{group}={term}": weight / length for term, weight in weights.items()}
     return features
 
 
@@ -89,8 +95,8 @@ def _layout(plain: Sequence[str], shapes: Sequence[str], gaps: Sequence[str]) ->
     """For each word of a text with lines: where its line is, and what that line and those around it hold."""
     starts = [index for index, gap in enumerate(gaps) if gap == "\n"]
     lines = [range(start, end) for start, end in pairwise(starts)]
-    labels = [[plain[each] for each in line if plain[each].isalpha()][:_WORDS_OF_A_LINE] for line in lines]
-    forms = ["".join(shapes[each][:1] for each in line[:8]) for line in lines]
+    labels = [[plain[place] for place in line if plain[place].isalpha()][:_WORDS_OF_A_LINE] for line in lines]
+    forms = ["".join(shapes[place][:1] for place in line[:8]) for line in lines]
     features: list[list[str]] = []
     last_label: list[str] = []
     label_at: list[list[str]] = []
@@ -103,7 +109,7 @@ def _layout(plain: Sequence[str], shapes: Sequence[str], gaps: Sequence[str]) ->
         last_label = labels[number] or last_label
         for index in line:
             first, last = index == line[0], index == line[-1]
-            edges = [f"{'first' if first else ''}{'last' if last else ''}:{each}" for each in shared if first or last]
+            edges = [f"{'first' if first else ''}{'last' if last else ''}:{name}" for name in shared if first or last]
             features.append([*shared, *edges, f"label={' '.join(last_label)}"])
             label_at.append(last_label)
     _add_amounts(features, plain, label_at)
@@ -141,5 +147,31 @@ def _plain(word: str) -> str:
 
 @lru_cache(maxsize=50_000)
 def _shape(word: str) -> str:
-    kinds = ("1" if each.isdecimal() else "A" if each.isupper() else "a" if each.isalpha() else each for each in word)
+    kinds = (
+        "1" if letter.isdecimal() else "A" if letter.isupper() else "a" if letter.isalpha() else letter
+        for letter in word
+    )
     return "".join(kind for kind, _ in groupby(kinds))[:6]
+
+
+class KnownWords:
+    """Tells whether a model's file may hold words of a text. Making one raises OSError if it cannot be read."""
+
+    def __init__(self, path: Path) -> None:
+        content = path.read_bytes()
+        self.id = digest(content)
+        # None where a missing word proves nothing, as when the rarest were left out.
+        self._features: set[str] | None = None
+        try:
+            with zipfile.ZipFile(io.BytesIO(content)) as archive:
+                described = json.loads(archive.read(MODEL_ENTRY))
+            of_words, of_texts = described["word_features"], described["text_features"]
+        except (zipfile.BadZipFile, KeyError, TypeError, ValueError):
+            return
+        if 0 < len(of_words) < MOST_OF_WORDS or 0 < len(of_texts) < MOST_OF_TEXTS:
+            self._features = {*of_words, *of_texts}
+
+    def may_be_from(self, text: str) -> bool:
+        """Whether the model may have learned from this text, which it can only if it has all of its words."""
+        features = text_features([text[start:end] for start, end in word_spans(text)])
+        return self._features is None or all(name in self._features for name in features if name.startswith("word="))

@@ -1,15 +1,35 @@
-"""A schema's fields as a learned model sees them: each is picked from choices, or is found in the text."""
+"""A schema's fields as a learned model sees them: each is picked from choices, or is read from a stretch of the text.
 
-from collections.abc import Iterable, Iterator, Mapping
+Where a stretch could mean two things, as 1/2/2026 can, the field's own labels decide.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from datetime import date, datetime, time
+from decimal import Decimal
 from enum import StrEnum
-from typing import Any
+from math import prod
+from typing import Any, NamedTuple
 
-from extract.grounding import TextIndex
-from extract.records import JsonObject
+from extract.grounding import TextIndex, clocks_written, days_written, folded, numbers_written
+from extract.records import JsonObject, Span
 from extract.schema.layout import TypeNode, TypeUnion
 from extract.schema.validation import comparable
 from extract.text import dump_json
+
+_FORMS: dict[str, Callable[[str], str]] = {
+    "on one line": lambda quote: " ".join(quote.split()),
+    "as written": str,
+    "in lower case": lambda quote: " ".join(quote.lower().split()),
+    "in upper case": lambda quote: " ".join(quote.upper().split()),
+    "in title case": lambda quote: " ".join(quote.title().split()),
+    "without spaces": lambda quote: "".join(quote.split()),
+}
+_ZONES = {"no zone": "", "Z": "Z", "+00:00": "+00:00"}
+_SIGN_BEFORE = re.compile(r"(?:[-\u2212][^\w\s]?|\()\Z")
+# A convention that no label has shown counts as this much of a label.
+_UNSEEN = 0.1
 
 
 class FieldKind(StrEnum):
@@ -52,11 +72,11 @@ class PlainField:
                 return []
         value = value.get(self.path[-1], self.default)
         values = value if self.is_list and isinstance(value, list) else [value]
-        return [each for each in values if each not in (None, [], {}) and str(each).strip()]
+        return [member for member in values if member not in (None, [], {}) and str(member).strip()]
 
     def same(self, values: Iterable[Any], others: Iterable[Any]) -> bool:
         types = self._value_types
-        return {comparable(each, types) for each in values} == {comparable(each, types) for each in others}
+        return {comparable(value, types) for value in values} == {comparable(value, types) for value in others}
 
     @property
     def _value_types(self) -> TypeUnion:
@@ -135,3 +155,90 @@ def _kind_of(union: TypeUnion) -> FieldKind:
         written_as = union.only and union.only.schema.get("format")
         return FieldKind(written_as) if written_as in ("date", "time", "date-time") else FieldKind.TEXT
     return FieldKind.OTHER
+
+
+class Meaning(NamedTuple):
+    value: Any
+    # What has to hold for it to be meant, such as "day first".
+    conventions: tuple[str, ...]
+
+
+def meanings(kind: FieldKind, text: str, span: Span) -> list[Meaning]:
+    quote = text[slice(*span)]
+    if kind is FieldKind.TEXT:
+        return [Meaning(form(quote), (name,)) for name, form in _FORMS.items()]
+    if kind is FieldKind.DATE:
+        return [Meaning(day.isoformat(), _order_of(day, quote)) for day in _whole(days_written(quote), quote)]
+    if kind in (FieldKind.TIME, FieldKind.DATE_AND_TIME):
+        clocks = [Meaning(clock.isoformat(), ()) for clock in _whole(clocks_written(quote), quote)]
+        moments = clocks if kind is FieldKind.TIME else _moments(quote)
+        return [Meaning(value + zone, (*order, name)) for value, order in moments for name, zone in _ZONES.items()]
+    numbers = [Meaning(number, _decimal_mark(number, quote)) for number in _whole(numbers_written(quote), quote)]
+    if kind is FieldKind.WHOLE_NUMBER:
+        numbers = [Meaning(int(value), mark) for value, mark in numbers if value == int(value)]
+    if _SIGN_BEFORE.search(text, max(span[0] - 2, 0), span[0]) or text.startswith("-", span[1]):
+        signs = ((1, "dash is no minus"), (-1, "dash is minus"))
+        return [Meaning(sign * value, (*mark, name)) for value, mark in numbers for sign, name in signs]
+    return numbers
+
+
+def can_mean(kind: FieldKind, text: str, span: Span, value: Any) -> bool:
+    if kind is FieldKind.TEXT:
+        return folded(text[slice(*span)]) == folded(str(value))
+    return bool(conventions_shown(kind, text, span, value))
+
+
+def conventions_shown(kind: FieldKind, text: str, span: Span, value: Any) -> list[tuple[str, ...]]:
+    """The conventions under which the stretch means exactly this value, one tuple for each such meaning."""
+    wanted = str(value)
+    if kind in (FieldKind.NUMBER, FieldKind.WHOLE_NUMBER):
+        try:
+            return [meaning.conventions for meaning in meanings(kind, text, span) if meaning.value == Decimal(wanted)]
+        except ArithmeticError:
+            return []
+    if kind is not FieldKind.TEXT:
+        # A model may leave the seconds out, or write a space for the T.
+        wanted = re.sub(r"(?<![:+])(\d\d:\d\d)(?![:\d])", r"\1:00", wanted.replace(" ", "T"), count=1)
+    return [meaning.conventions for meaning in meanings(kind, text, span) if meaning.value == wanted]
+
+
+def likeliest(kind: FieldKind, text: str, span: Span, seen: Mapping[str, int]) -> tuple[Any, float]:
+    """The value, or None if the stretch is none of this kind, with the probability that it is the one meant."""
+    found = meanings(kind, text, span)
+    odds = [prod(seen.get(name, 0) + _UNSEEN for name in meaning.conventions) for meaning in found]
+    if not found:
+        return None, 0
+    # A text's forms all count as the same value.
+    return found[odds.index(max(odds))].value, 1 if kind is FieldKind.TEXT else max(odds) / sum(odds)
+
+
+def _moments(quote: str) -> list[Meaning]:
+    """A day alone is its midnight."""
+    found = []
+    for day, (start, end) in sorted(set(days_written(quote))):
+        clocks = {clock for clock, (first, last) in clocks_written(quote) if last <= start or end <= first}
+        if (start, end) == (0, len(quote)):
+            clocks = {time()}
+        order = _order_of(day, quote[start:end])
+        found += [Meaning(datetime.combine(day, clock).isoformat(), order) for clock in sorted(clocks)]
+    return found
+
+
+def _whole(found: Iterable[tuple[Any, Span]], quote: str) -> list[Any]:
+    return sorted({value for value, span in found if span == (0, len(quote))})
+
+
+def _decimal_mark(value: Decimal, quote: str) -> tuple[str, ...]:
+    if not (marks := re.findall("[.,]", quote)):
+        return ()
+    has_decimals = int(value.as_tuple().exponent) < 0
+    return ("decimal point" if (marks[-1] == ".") == has_decimals else "decimal comma",)
+
+
+def _order_of(day: date, quote: str) -> tuple[str, ...]:
+    numbers = [int(digits) for digits in re.findall("[0-9]+", quote)]
+    if len(numbers) < 2 or numbers[0] == numbers[1]:
+        return ("any order",)
+    if numbers[-1] % 100 != day.year % 100:
+        return ("year first",)
+    return ("day first" if numbers[0] == day.day else "month first",)

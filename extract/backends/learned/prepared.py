@@ -13,9 +13,8 @@ from scipy.sparse import csr_array
 
 from extract.backends.learned.encoder import Encoder
 from extract.backends.learned.features import MOST_OF_TEXTS, MOST_OF_WORDS, text_features, word_features, word_spans
-from extract.backends.learned.fields import FieldKind
+from extract.backends.learned.fields import FieldKind, can_mean
 from extract.backends.learned.linear import Inputs
-from extract.backends.learned.meanings import can_mean
 from extract.grounding import TextIndex
 from extract.records import Span
 
@@ -38,7 +37,10 @@ class Words:
     def span_of(self, place: Place) -> Span:
         return self.spans[place[0]][0], self.spans[place[1] - 1][1]
 
-    def places_of(self, value: Any, kind: FieldKind, index: TextIndex) -> list[Place]:
+    def places_of_all(self, values: Iterable[Any], kind: FieldKind, index: TextIndex) -> list[list[Place]]:
+        return [self._places_of(value, kind, index) for value in dict.fromkeys(values)]
+
+    def _places_of(self, value: Any, kind: FieldKind, index: TextIndex) -> list[Place]:
         """Where whole words stand for the value."""
         spans: Iterable[Span] = index.places(value)
         places = self._as_words(spans, value, kind)
@@ -49,7 +51,7 @@ class Words:
     def _as_words(self, spans: Iterable[Span], value: Any, kind: FieldKind) -> list[Place]:
         places: list[Place] = []
         for span in spans:
-            first, after = (bisect_left(self.spans, each, key=itemgetter(0)) for each in span)
+            first, after = (bisect_left(self.spans, offset, key=itemgetter(0)) for offset in span)
             is_whole = after > first >= (places[-1][1] if places else 0) and self.span_of((first, after)) == span
             if is_whole and can_mean(kind, self.text, span, value):
                 places.append((first, after))
@@ -83,7 +85,7 @@ class Vocabulary:
     def prepare(self, words: Words) -> Prepared:
         numbers, ends = array("i"), array("i", [0])
         for names in word_features(words.text, words.spans) if self.of_words else ():
-            numbers.extend(each for each in map(self.of_words.get, names) if each is not None)
+            numbers.extend(number for number in map(self.of_words.get, names) if number is not None)
             ends.append(len(numbers))
         of_words = csr_array((np.ones(len(numbers), np.float32), numbers, ends), (len(ends) - 1, len(self.of_words)))
         features = text_features(words.as_strings()) if self.of_texts else {}

@@ -9,7 +9,7 @@ from contextlib import suppress
 from decimal import Decimal
 from itertools import pairwise
 from statistics import quantiles
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from extract.backends.learned import is_installed
 from extract.errors import missing_extra
@@ -18,8 +18,11 @@ from extract.records import FieldPath, Problem, dotted, is_within
 from extract.schema.asking import Brief
 from extract.schema.layout import TypeNode, TypeUnion
 from extract.store.db import HAS_CURRENT_ROW, Store
-from extract.store.review import StoredRow, sampled, typical_rows
+from extract.store.review import StoredRow, checked_labels, sampled, teachers_rows, typical_rows
 from extract.text import dump_json, excerpt
+
+if TYPE_CHECKING:
+    from extract.backends.learned.held_out import SecondOpinion
 
 log = logging.getLogger("extract")
 # How many rows show what is usual for a field.
@@ -85,9 +88,7 @@ def read_otherwise(store: Store, brief: Brief) -> Judge:
     if not is_installed():
         log.info("%s", missing_extra("Fewer signs are used, since a second reading by a trained model", "learn"))
         return lambda row: ()
-    from extract.learning.second_opinion import second_opinion_on
-
-    if not (second := second_opinion_on(store, brief)):
+    if not (second := _second_opinion(store, brief)):
         return lambda row: ()
     chosen = _rows_to_read(store)
 
@@ -101,6 +102,21 @@ def read_otherwise(store: Store, brief: Brief) -> Judge:
             yield Doubt(_SCORE_OF_A_TIE + _WEIGHT_OF_A_LEAD * opinion.lead, problems)
 
     return judge
+
+
+def _second_opinion(store: Store, brief: Brief) -> "SecondOpinion | None":
+    """Train models on the table's rows. Returns None if those are too few."""
+    from extract.backends.learned.held_out import SecondOpinion
+    from extract.backends.learned.training import FEWEST_EXAMPLES, MOST_EXAMPLES, Examples
+
+    examples = Examples(brief.schema)
+    examples.take((label, True) for label in checked_labels(store, brief, Counter()))
+    examples.take(teachers_rows(store, brief, MOST_EXAMPLES, Counter()))
+    if len(examples) < FEWEST_EXAMPLES:
+        log.info("Fewer signs are used, since a model needs %d rows to learn from.", FEWEST_EXAMPLES)
+        return None
+    log.info(f"Training a model on {len(examples):,} rows, to read them again.")
+    return SecondOpinion(examples)
 
 
 def _rows_to_read(store: Store) -> set[str]:

@@ -99,8 +99,8 @@ def test_when_the_texts_change_kind_the_checks_set_it_aside_until_it_is_learned_
     summary = project.add(later, exit_code=3)
     assert (summary["requests"], f"{LEARNED} is set aside" in summary["stderr"]) == (len(later), True)
     # The checks need many records, and learning does not.
-    monkeypatch.setattr("extract.backends.learned.examples.MOST_EXAMPLES", 200)
-    monkeypatch.setattr("extract.learning.gathering.MOST_EXAMPLES", 200)
+    monkeypatch.setattr("extract.backends.learned.training.MOST_EXAMPLES", 200)
+    monkeypatch.setattr("extract.commands.learn.MOST_EXAMPLES", 200)
     project.learn("--target", 0.8)
     newest = with_the_other_service(deliveries(50, seed=6))
     assert "set aside" not in project.add(newest)["stderr"]

@@ -8,7 +8,7 @@ import zipfile
 import numpy as np
 import pytest
 
-from extract.backends.learned import examples
+from extract.backends.learned import training
 from tests.support.deliveries import CITIES, FIRST, as_lines, deliveries
 from tests.support.sheets import Sheet
 from tests.support.teaching import DELIVERY, LEARNED, Taught
@@ -323,8 +323,8 @@ def test_rows_that_lack_a_new_field_or_fail_the_schema_are_not_learned_from(taug
 
 @pytest.mark.exhaustive
 def test_a_large_table_gives_its_newest_rows_and_a_sample_of_the_others(taught, monkeypatch):
-    monkeypatch.setattr(examples, "MOST_EXAMPLES", 40)
-    monkeypatch.setattr("extract.learning.gathering.MOST_EXAMPLES", 40)
+    monkeypatch.setattr(training, "MOST_EXAMPLES", 40)
+    monkeypatch.setattr("extract.commands.learn.MOST_EXAMPLES", 40)
     taught.schema(order_with("era: Literal['old', 'new']"))
     eras = ["old"] * 380 + ["new"] * 20
     taught.add([{"id": str(n), "text": f"{era} {n}", "gold": {"era": era}} for n, era in enumerate(eras)])

@@ -6,9 +6,9 @@ from itertools import pairwise, product
 import numpy as np
 import pytest
 
-from extract.backends.learned.checks import Checks
-from extract.backends.learned.crf import Chains, best_tags, odds_of
-from extract.backends.learned.threshold import lowest_threshold, rows_needed
+from extract.backends.learned.held_out import lowest_threshold, rows_needed
+from extract.backends.learned.spot_checks import SpotChecks
+from extract.backends.learned.tagger import Chains, best_tags, odds_of
 
 TAGS = 5
 
@@ -63,7 +63,7 @@ def test_the_threshold_takes_as_many_rows_as_the_bound_allows():
 
 
 def checks_until_set_aside(agreement, seed, most):
-    chance, checks = random.Random(seed), Checks(0.95, 0.7)
+    chance, checks = random.Random(seed), SpotChecks(0.95, 0.7)
     for count in range(1, most + 1):
         checks.add(agreed=chance.random() < agreement)
         if checks.is_set_aside:
@@ -78,7 +78,7 @@ def test_checks_catch_a_sudden_and_a_slow_decline_and_spare_a_model_that_meets_i
 
 
 def test_checks_come_sooner_only_while_something_looks_amiss():
-    assert [Checks(0.95, 0.7, "1" * 20 + last).interval for last in ("", "0", "011", "00111", "0" + "1" * 10)] == [
+    assert [SpotChecks(0.95, 0.7, "1" * 20 + last).interval for last in ("", "0", "011", "00111", "0" + "1" * 10)] == [
         *(50, 5, 50, 5, 50)
     ]
 
@@ -87,5 +87,5 @@ def test_checks_come_sooner_only_while_something_looks_amiss():
 def test_one_in_fifty_is_picked_in_small_runs_as_in_large_ones(records_a_run):
     picked = 0
     for start in range(0, 10_000, records_a_run):
-        picked += sum(map(Checks(0.95, 0.7).picks, map(str, range(start, start + records_a_run))))
+        picked += sum(map(SpotChecks(0.95, 0.7).picks, map(str, range(start, start + records_a_run))))
     assert picked == pytest.approx(200, abs=30)
