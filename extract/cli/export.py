@@ -51,7 +51,7 @@ def export(
     With --json it prints `next_since`. Give that as --since next time, and no change falls between two files.
     """
     from extract.cli.overwriting import check_holds_no_decisions, check_is_no_other_table, check_output
-    from extract.commands.export.deleted import deleted_file
+    from extract.commands.export.since import deleted_file
     from extract.commands.export.table import export_table
     from extract.config.pipeline import Pipeline
 
@@ -82,7 +82,7 @@ def export(
 
 
 def _export_gold(pipeline: "Pipeline", output: str, pipeline_file: str, since: str | None) -> None:
-    from extract.commands.evaluate.gold_export import export_gold
+    from extract.commands.export.gold import export_gold
 
     exported = export_gold(pipeline, Path(output), formatting.rename_command(pipeline_file), since)
     say(f"Wrote {counted(exported.labels, 'gold label')} of `{pipeline.table}` to {output}.")

@@ -1,1 +1,1 @@
-"""`extract try`, `eval` and `export --gold`: a sample of records, scores against gold labels, and new labels."""
+"""`extract try` and `eval`: a sample of records, and scores against gold labels."""

@@ -32,7 +32,7 @@ class Score:
         self.right += pair.right
 
     def as_dict(self) -> JsonObject:
-        """The ratios are None where there was nothing to score."""
+        """Return the counts and their ratios, which are None where there was nothing to score."""
         totals = {"precision": self.given, "recall": self.expected, "f1": (self.given + self.expected) / 2}
         ratios = {name: self.right / (total or 1) if totals["f1"] else None for name, total in totals.items()}
         return ratios | vars(self)
@@ -79,7 +79,7 @@ class Scores:
 
     @property
     def reject_rate(self) -> float:
-        """As `max_reject_rate` counts it: finding nothing to extract is an answer."""
+        """The share of rejects, as `max_reject_rate` counts it: finding nothing to extract is an answer."""
         return (self.rejects.total() - self.rejects[Reason.NO_MATCH]) / self.records
 
     @property
@@ -97,7 +97,7 @@ class Scores:
 
 
 def evaluate(models: ModelChain, gold_file: Path) -> Scores:
-    """Raises RunStopped unless every record was answered: a part of the labels would give a false score."""
+    """Ask for each labelled text and score the answers. A part would give a false score, so a stop is raised."""
     schema, stop_signal = models.brief.schema, models.stop_signal
     labels = read_gold(gold_file, schema)
     if not any(label.text.strip() for label in labels):
@@ -131,7 +131,7 @@ def _warn_of_examples(labels: Sequence[Labelled], examples: Sequence[Labelled]) 
 
 
 def _expected_values(labels: Sequence[Labelled], schema: Schema) -> list[JsonObject | None]:
-    """Labels as they would be stored, after the schema's own validators. One that fails them stays as typed."""
+    """Return the labels as they would be stored, after the schema's validators. One that fails them stays as typed."""
     verdicts = [None if label.gold is None else schema.check(label.gold, None) for label in labels]
     both = list(zip(labels, verdicts, strict=True))
     if misfits := [(label, verdict) for label, verdict in both if isinstance(verdict, Rejected)]:

@@ -1,1 +1,1 @@
-"""`extract export`: stored rows as CSV, JSON Lines or Parquet, a batch at a time."""
+"""`extract export`: stored rows as CSV, JSON Lines or Parquet, and checked ones as gold labels."""

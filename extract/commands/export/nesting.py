@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from extract.commands.export.columns import FileColumn, plain_columns
+from extract.commands.export.files import FileColumn, plain_columns
 from extract.commands.export.rows import item_columns
 from extract.schema.layout import (
     BOOKKEEPING,
@@ -40,25 +40,25 @@ class DoesNotFit(Exception):
 def todays_tables(
     layout: TableLayout, keep: Sequence[str], parent: sa.Table, stored: Mapping[str, sa.Table]
 ) -> tuple[sa.Table, list[sa.Table]]:
-    """The result table and its children, without what is no longer written: a redone row keeps its old values there."""
-    own = [*BOOKKEEPING, "_missing", *map(fitted_name, keep), *(each.name for each in layout.columns)]
+    """Return the result table and its children without the columns that are no longer written, and so outdated."""
+    own = [*BOOKKEEPING, "_missing", *map(fitted_name, keep), *(column.name for column in layout.columns)]
     columns_of = {child.table(parent.name): child.columns for child in layout.children}
     if absent := columns_of.keys() - stored.keys():
         _warn_of_absent(min(absent))
     children = [
-        _with_only(table, ["_id", "_position", *(each.name for each in columns_of[name])])
+        _with_only(table, ["_id", "_position", *(column.name for column in columns_of[name])])
         for name, table in stored.items()
         if name in columns_of
     ]
-    return _with_only(parent, own), [each for each in children if item_columns(each)]
+    return _with_only(parent, own), [child for child in children if item_columns(child)]
 
 
 def _with_only(table: sa.Table, names: Sequence[str]) -> sa.Table:
     wanted = set(names)
     if absent := wanted - {"_missing", *table.c.keys()}:
         _warn_of_absent(f"{table.name}.{min(absent)}")
-    kept = (each for each in table.c if each.name in wanted)
-    columns = (sa.Column(each.name, each.type, primary_key=each.primary_key, info=each.info) for each in kept)
+    kept = (column for column in table.c if column.name in wanted)
+    columns = (sa.Column(column.name, column.type, primary_key=column.primary_key, info=column.info) for column in kept)
     return sa.Table(table.name, sa.MetaData(), *columns)
 
 
@@ -70,7 +70,7 @@ def _warn_of_absent(name: str) -> None:
 
 
 class Nesting:
-    """With `types_json`, a JSON column becomes a list or a struct wherever the schema gives it one type."""
+    """The columns of a nested file. With `types_json`, JSON that has one type becomes a list or a struct."""
 
     def __init__(self, schema: Schema, parent: sa.Table, children: Sequence[sa.Table], *, types_json: bool) -> None:
         self._parent, self._children = parent, children
@@ -87,13 +87,13 @@ class Nesting:
         for child in self._children:
             name = self._field_of[child.name]
             # A `keep` column may have the name already.
-            is_taken = any(each.name.casefold() == name.casefold() for each in columns)
+            is_taken = any(column.name.casefold() == name.casefold() for column in columns)
             item = FileColumn("", fields=self._columns_of(child.name, item_columns(child)))
             columns.append(FileColumn(child.name if is_taken else name, item=item))
         return columns
 
     def converted(self, pages: Iterable[Sequence[Sequence[Any]]]) -> Iterator[Sequence[Sequence[Any]]]:
-        """The pages of `nested_rows`, with the values that `columns` describe. Raises DoesNotFit."""
+        """Yield the pages of `nested_rows`, with the values that `columns` describe. Raises DoesNotFit."""
         width = len(self._parent.c)
         own = self._typed_among(self._parent.name, self._parent.c)
         of_lists = [self._typed_among(child.name, item_columns(child)) for child in self._children]
@@ -107,16 +107,18 @@ class Nesting:
         return (list(map(convert, page)) if self.typed else page for page in pages)
 
     def _find_types(self, schema: Schema, table: str, columns: Sequence[Column], path: tuple[str | int, ...]) -> None:
-        for column in (each for each in columns if each.kind is Kind.JSON):
+        for column in (column for column in columns if column.kind is Kind.JSON):
             union = union_at(schema.shape, path + column.path)
             if _is_small(union) and ((described := _described(column.name, union)).item or described.fields):
                 self.typed[table, column.name] = described
 
     def _columns_of(self, table: str, stored: Iterable[sa.Column[Any]]) -> tuple[FileColumn, ...]:
-        return tuple(self.typed.get((table, each.name), each) for each in plain_columns(stored))
+        return tuple(self.typed.get((table, column.name), column) for column in plain_columns(stored))
 
     def _typed_among(self, table: str, stored: Iterable[sa.Column[Any]]) -> dict[int, tuple[str, str]]:
-        return {index: (table, each.name) for index, each in enumerate(stored) if (table, each.name) in self.typed}
+        return {
+            index: (table, column.name) for index, column in enumerate(stored) if (table, column.name) in self.typed
+        }
 
     def _cells(self, stored: Sequence[Any], typed: dict[int, tuple[str, str]]) -> list[Any]:
         cells = list(stored)
@@ -129,23 +131,23 @@ class Nesting:
 
 
 def _is_small(union: TypeUnion) -> bool:
-    """False of a model that holds itself, since its type has no end."""
+    """Return whether a type is small enough to spell out. That of a model which holds itself has no end."""
     unions = [union]
-    for each in unions:
+    for inner in unions:
         if len(unions) > _MOST_NESTED_TYPES:
             return False
-        if node := each.only:
+        if node := inner.only:
             unions += [node.members] if node.members else []
             unions += [field.union for field in node.fields]
     return True
 
 
 def _described(name: str, union: TypeUnion) -> FileColumn:
-    """A dict, a tuple and a union of types stay JSON."""
+    """Return the column for a type. A dict, a tuple and a union of types stay JSON."""
     node = union.only
     if node and node.type == "array" and node.members and not node.positions:
         return FileColumn(name, item=_described(name, node.members))
-    fields = tuple(_described(each.name, each.union) for each in node.fields) if node else ()
+    fields = tuple(_described(field.name, field.union) for field in node.fields) if node else ()
     return FileColumn(name, kind_of(union), fields=fields)
 
 
@@ -153,9 +155,9 @@ def _value(stored: Any, column: FileColumn) -> Any:
     if stored is None or (column.kind is Kind.JSON and not (column.item or column.fields)):
         return stored
     if column.item and isinstance(stored, list):
-        return [_value(each, column.item) for each in stored]
-    if column.fields and isinstance(stored, dict) and stored.keys() <= {each.name for each in column.fields}:
-        return [_value(stored.get(each.name), each) for each in column.fields]
+        return [_value(item, column.item) for item in stored]
+    if column.fields and isinstance(stored, dict) and stored.keys() <= {field.name for field in column.fields}:
+        return [_value(stored.get(field.name), field) for field in column.fields]
     if column.kind is not Kind.JSON and type(stored) in _JSON_TYPES.get(column.kind, (str,)):
         return KINDS[column.kind].from_json(stored)
     raise ValueError

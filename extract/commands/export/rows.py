@@ -24,7 +24,7 @@ def flat_rows(store: Store, table: sa.Table, changes: Changes | None) -> Pages:
 
 
 def nested_rows(store: Store, parent: sa.Table, children: Sequence[sa.Table], changes: Changes | None) -> Pages:
-    """Each row's cells, and after them a list of items for each child table."""
+    """Yield pages that have each row's cells, and after them a list of items for each child table."""
     columns = [list(parent.c), *map(item_columns, children)]
     if sum(map(len, columns)) > _MOST_COLUMNS:
         raise ConfigError(
@@ -35,7 +35,7 @@ def nested_rows(store: Store, parent: sa.Table, children: Sequence[sa.Table], ch
     places = [slice(*ends) for ends in pairwise(accumulate(map(len, columns), initial=3))]
     page, lines_in_page = [], 0
     with closing(_pages(store, _interleaved(store, [parent, *children], columns, changes))) as pages:
-        for _, lines in groupby((line for each in pages for line in each), itemgetter(0)):
+        for _, lines in groupby((line for read in pages for line in read), itemgetter(0)):
             by_table: list[list[Any]] = [[] for _ in places]
             for line in lines:
                 by_table[line[2]].append(line[places[line[2]]])
@@ -48,8 +48,8 @@ def nested_rows(store: Store, parent: sa.Table, children: Sequence[sa.Table], ch
     yield page
 
 
-def deleted_ids(store: Store, table: sa.Table, changes: Changes) -> Pages:
-    for query in changes.gone_from(table):
+def deleted_ids(store: Store, table: sa.Table, changes: Changes | None) -> Pages:
+    for query in changes.gone_from(table) if changes else ():
         yield from _pages(store, query)
 
 
@@ -60,24 +60,20 @@ def item_columns(child: sa.Table) -> list[sa.Column[Any]]:
 def _interleaved(
     store: Store, tables: list[sa.Table], columns: list[list[sa.Column[Any]]], changes: Changes | None
 ) -> Any:
-    """Each row and then its items, as lines that have every table's columns and fill only their own."""
+    """Return a query for each row and then its items. A line has every table's columns, and nulls in the others'."""
     selects = []
     for number, table in enumerate(tables):
-        # The first SELECT sets the types. A subquery is the only typed null that every database can write.
-        cells = [
-            each
-            if each.table is table
-            else sa.null()
-            if number
-            else sa.select(each).where(sa.false()).scalar_subquery()
-            for own in columns
-            for each in own
-        ]
+        cells = [column if column.table is table else _null_for(column, number) for own in columns for column in own]
         position = table.c["_position"] if number else sa.literal_column("-1")
         line = (_by_bytes(store, table), position, sa.literal_column(str(number)), *cells)
-        select = sa.select(*(each.label(f"cell{index}") for index, each in enumerate(line)))
+        select = sa.select(*(cell.label(f"cell{index}") for index, cell in enumerate(line)))
         selects.append(_only_changes(select, table, changes))
     return sa.union_all(*selects).order_by("cell0", "cell1")
+
+
+def _null_for(column: sa.Column[Any], select_number: int) -> sa.ColumnElement[Any]:
+    # The first SELECT of a union sets the types. A subquery is the only typed null that every database can write.
+    return sa.null() if select_number else sa.select(column).where(sa.false()).scalar_subquery()
 
 
 def _only_changes(select: Any, table: sa.Table, changes: Changes | None) -> Any:
@@ -85,7 +81,7 @@ def _only_changes(select: Any, table: sa.Table, changes: Changes | None) -> Any:
 
 
 def _by_bytes(store: Store, table: sa.Table) -> sa.ColumnElement[Any]:
-    """The id, ordered by its bytes and not by the server's language, so that every database gives the same file."""
+    """Return the id in the order of its bytes, not of the server's language, so every database gives the same file."""
     collation = store.db.dialect.byte_order
     return table.c["_id"].collate(collation) if collation else table.c["_id"]
 

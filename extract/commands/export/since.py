@@ -1,20 +1,31 @@
-"""`export --since`: which rows have changed or left after a run.
+"""`export --since`: which rows have changed after a run, and `FILE.deleted.csv`, which names those that have left.
 
-Runs, imports and renames hold the table's lock, so they follow one another. Whatever another of them has written since
-a run began, it therefore wrote after that run.
+Runs and all other commands that write hold the table's lock, so they follow one another. Whatever another has
+written since a run began, it therefore wrote after that run.
 """
 
 import logging
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 
+from extract.commands.export.files import FileColumn, write_file
+from extract.errors import ConfigError
+from extract.files import Readers, written_whole
+from extract.schema.layout import Kind
 from extract.store.db import Store, renames, row_changes
-from extract.store.rows import WITH_EVERY_ROW, has_every_row_changed, noted_since, run_for_since
+from extract.store.rows import WITH_EVERY_ROW, has_every_row_changed, id_sha256, noted_since, run_for_since
 
 log = logging.getLogger("extract")
+_DELETED_COLUMNS = (FileColumn("_id", Kind.TEXT), FileColumn("_id_sha256", Kind.TEXT))
+_DELETED_HEADER = b"_id,_id_sha256\n"
 
 
 @dataclass(frozen=True)
@@ -27,7 +38,7 @@ class Changes:
     is_changed: sa.ColumnElement[bool] | None
 
     def among(self, table: sa.Table) -> sa.ColumnElement[bool]:
-        """Picks the changed rows, or all that a child table or the evidence table holds for them."""
+        """Return the condition for the changed rows, or for all that another table holds for them."""
         if self.is_changed is None:
             return sa.true()
         if table is self.result_table:
@@ -35,7 +46,7 @@ class Changes:
         return table.c["_id"].in_(sa.select(self.result_table.c["_id"]).where(self.is_changed))
 
     def gone_from(self, table: sa.Table) -> list[sa.Select[Any]]:
-        """Queries for the ids that may have had lines in this table and now have none, each with any stored hash."""
+        """Return queries for the ids that may have had lines in this table and now have none, with any stored hash."""
         rows, noted = self.result_table, row_changes.c
         has_a_row = sa.exists().where(rows.c["_id"] == noted.record_id)
         left = sa.select(noted.record_id, noted.id_sha256).where(noted_since(self.store, self.since), ~has_a_row)
@@ -48,7 +59,7 @@ class Changes:
 
 
 def changes_since(store: Store, result_table: sa.Table, mark: str, *, has_other_columns: bool) -> Changes:
-    """`mark` is empty for a first load. With `has_other_columns`, no row of an earlier file is like this one's."""
+    """Return the changes since a mark, which is empty for a first load. With `has_other_columns`, all rows count."""
     if not mark:
         return Changes(store, result_table, None, None)
     run, row = run_for_since(store, mark), result_table.c
@@ -69,3 +80,41 @@ def changes_since(store: Store, result_table: sa.Table, mark: str, *, has_other_
         is_written = is_later | (row["_run_id"] == run.run_id)
     is_noted = sa.exists().where(noted_since(store, run.started_at), row_changes.c.record_id == row["_id"])
     return Changes(store, result_table, run.started_at, is_written | is_noted.correlate(result_table))
+
+
+def deleted_file(target: Path) -> Path:
+    return target.with_name(f"{target.name}.deleted.csv")
+
+
+def check_name_is_free(target: Path) -> None:
+    """Raise if some other file has the name of the list of deleted rows, since a loader would take it for that."""
+    if os.path.lexists(path := deleted_file(target)) and not _is_ours(path):
+        raise ConfigError(
+            f"--since lists the rows that have left in {path}, and another file has that name. "
+            "Move it away, or give -o another name."
+        )
+
+
+def write_deleted(target: Path, pages: Iterable[Sequence[Sequence[Any]]], readers: Readers) -> int:
+    """Write the ids, each of which comes with its hash if that is stored, and return how many there were.
+
+    With none, the list of an earlier export is removed, since it could name a row that is back.
+    """
+    path, rest = deleted_file(target), filter(None, pages)
+    if (first := next(rest, None)) is None:
+        if _is_ours(path):
+            path.unlink()
+        return 0
+
+    lines = ([(id, id_hash or id_sha256(id)) for id, id_hash in page] for page in chain([first], rest))
+    # Whoever loads the one file needs the other.
+    with written_whole(path, Readers.of_file(target) if target.exists() else readers) as draft:
+        return write_file(lines, _DELETED_COLUMNS, draft, fixed_places=False)
+
+
+def _is_ours(path: Path) -> bool:
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(len(_DELETED_HEADER)) == _DELETED_HEADER
+    return False

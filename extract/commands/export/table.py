@@ -1,20 +1,16 @@
 """One export, from the choice of a table to the finished file."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import sqlalchemy as sa
 
-from extract.commands.export.columns import FileColumn, frames_of, plain_columns
-from extract.commands.export.deleted import check_name_is_free, write_deleted
+from extract.commands.export.files import ENDINGS, plain_columns, write_file
 from extract.commands.export.nesting import DoesNotFit, Nesting, todays_tables
 from extract.commands.export.rows import deleted_ids, flat_rows, nested_rows
-from extract.commands.export.since import Changes, changes_since
-from extract.commands.export.writers import ENDINGS, write_file
+from extract.commands.export.since import Changes, changes_since, check_name_is_free, write_deleted
 from extract.config.pipeline import Pipeline
 from extract.errors import ConfigError, did_you_mean
 from extract.files import written_whole
@@ -40,7 +36,7 @@ class Exported:
 
 
 def export_table(pipeline: Pipeline, target: Path, name: str | None, *, nested: bool, since: str | None) -> Exported:
-    """`name` is the result table, one of its children or the evidence table. An empty `since` is for all rows."""
+    """Write the result table to a file, or the child or evidence table of this `name`. An empty `since` means all."""
     if target.suffix.lower() not in ENDINGS:
         raise ConfigError(f"Cannot tell the format of {target}. End its name with one of: {', '.join(ENDINGS)}.")
     with open_store(pipeline, "read") as store:
@@ -56,7 +52,7 @@ def export_table(pipeline: Pipeline, target: Path, name: str | None, *, nested: 
         is_ahead = bool(schema and stored and stored != shape_of(schema.layout, pipeline.source.keep))
         if is_ahead and next_since:
             next_since += WITH_EVERY_ROW
-        changes, deleted = None, 0
+        changes = None
         if since is not None:
             result_table = _chosen(tables, pipeline.table, pipeline.table)
             changes = changes_since(store, result_table, since, has_other_columns=is_ahead)
@@ -68,14 +64,11 @@ def export_table(pipeline: Pipeline, target: Path, name: str | None, *, nested: 
                 masked = masked_evidence(store) if table.name == evidence_name(store) else set()
                 with closing(flat_rows(store, table, changes)) as pages:
                     shown = without_lines(pages, masked) if masked else pages
-                    rows = _write(shown, plain_columns(table.c), draft, fixed_places=since is not None)
+                    rows = write_file(shown, plain_columns(table.c), draft, fixed_places=since is not None)
             # Before the file appears, since a loader may be waiting for that.
-            if changes:
-                with closing(deleted_ids(store, table, changes)) as pages:
-                    deleted = write_deleted(target, pages, readers)
-            else:
-                write_deleted(target, [], readers)
-    others = [name for name in tables if all(name != each.name for each in (table, *children))]
+            with closing(deleted_ids(store, table, changes)) as pages:
+                deleted = write_deleted(target, pages, readers)
+    others = [name for name in tables if name not in {table.name, *(child.name for child in children)}]
     return Exported(table.name, rows, deleted, next_since, others)
 
 
@@ -97,24 +90,8 @@ def _write_nested(
     while True:
         try:
             with closing(nested_rows(store, table, children, changes)) as pages:
-                return _write(nesting.converted(pages), nesting.columns(), draft, fixed_places=True)
+                return write_file(nesting.converted(pages), nesting.columns(), draft, fixed_places=True)
         except DoesNotFit as error:
             name, column = key = error.args[0]
             log.warning("`%s` of `%s` is written as JSON text, since a value lacks the schema's type.", column, name)
             del nesting.typed[key]
-
-
-def _write(
-    pages: Iterable[Sequence[Sequence[Any]]], columns: Sequence[FileColumn], draft: Path, *, fixed_places: bool
-) -> int:
-    """Returns how many rows there were."""
-    rows = 0
-
-    def counting() -> Iterator[Sequence[Sequence[Any]]]:
-        nonlocal rows
-        for page in pages:
-            rows += len(page)
-            yield page
-
-    write_file(frames_of(counting(), columns), columns, draft, fixed_places=fixed_places)
-    return rows

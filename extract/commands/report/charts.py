@@ -33,20 +33,20 @@ class Chart:
 
 
 def stacked(amounts: Sequence[Mapping[str, float] | None], smallest_step: str) -> Chart:
-    """One column for each mapping of series to amounts, stacked from the bottom."""
-    highest = max((sum(each.values()) for each in amounts if each), default=0)
+    """Return a chart with one column for each mapping of series to amounts, stacked from the bottom."""
+    highest = max((sum(bar.values()) for bar in amounts if bar), default=0)
     step = max(_round_step(highest / _MOST_STEPS), Decimal(smallest_step))
     steps = max(math.ceil(Decimal(str(highest)) / step), 1)
     slot = 100 / max(len(amounts), _FEWEST_SLOTS)
     columns = [
-        Bar(slot * (index + (1 - _COLUMN_SHARE) / 2), None if each is None else _segments(each, float(step * steps)))
-        for index, each in enumerate(amounts)
+        Bar(slot * (index + (1 - _COLUMN_SHARE) / 2), None if bar is None else _segments(bar, float(step * steps)))
+        for index, bar in enumerate(amounts)
     ]
     return Chart(slot * _COLUMN_SHARE, columns, {step * line: 100 - 100 * line / steps for line in range(steps + 1)})
 
 
 def _round_step(least: float) -> Decimal:
-    """1, 2 or 5 times a power of ten."""
+    """Round up to 1, 2 or 5 times a power of ten."""
     if not least:
         return Decimal(0)
     power = Decimal(10) ** math.floor(math.log10(least))

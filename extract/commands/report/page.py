@@ -1,4 +1,4 @@
-"""Filling the page's template. It escapes all that it is given."""
+"""Writing the report from its template, which escapes all that it is given."""
 
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -30,6 +30,7 @@ _MEANINGS = {
     Reason.SEVERAL: "The text holds more than one",
     Reason.TRUNCATED: "The answer was cut off",
     Reason.TOO_LONG: "Too long for the model",
+    Reason.INCOMPLETE: "A part of it could not be read or answered",
     Reason.REFUSED: "The provider refused the text",
     Reason.VALIDATOR_ERROR: "A validator crashed",
     Reason.PROVIDER_ERROR: "The provider kept failing",
@@ -44,7 +45,7 @@ _MEANINGS = {
 
 
 def write_report(pipeline: Pipeline, target: Path, dollars: Callable[[float | None], str]) -> Status:
-    """Returns how the pipeline stands."""
+    """Write the report, and return how the pipeline stands."""
     if target.suffix.lower() not in (".html", ".htm"):
         raise ConfigError(f"The report is a web page, and {target} is not named like one. End its name with .html.")
     brief = Brief.load(pipeline)
@@ -117,7 +118,7 @@ def _compact(number: Decimal | int) -> str:
 
 
 def _share_of(part: int, whole: int) -> str:
-    """0% means none and 100% means all, however large the whole."""
+    """Return a percentage in which 0% means none and 100% means all, however large the whole."""
     if part <= 0 or part >= whole:
         return "100%" if part > 0 else "0%"
     percent = 100 * part / whole

@@ -85,7 +85,7 @@ class Scaffold:
         return Path("pipelines", f"{self.name}.toml")
 
     def write(self, fields: Draft) -> None:
-        """Both files or neither."""
+        """Write both files, or neither."""
         code = python.render(self.name, fields)
         load_schema(str(self.schema_file), code.encode()).layout.check_names(())
         written: list[Path] = []
@@ -96,8 +96,8 @@ class Scaffold:
                     written.append(file)
                     opened.write(content)
         except OSError as error:
-            for each in written:
-                each.unlink()
+            for created in written:
+                created.unlink()
             raise ConfigError(f"Cannot write {file}: {error.strerror}. Run this in your project's folder.") from None
 
     def _pipeline(self) -> str:
@@ -107,7 +107,7 @@ class Scaffold:
 
 
 def chosen_model(name: str | None, base_url: str | None) -> ModelSettings:
-    """With no name: a hosted model if there is a way to reach one, else the one that needs no set-up."""
+    """Return the named model, or else a hosted one if that can be reached, or else the one that needs no set-up."""
     reachable = base_url or os.environ.get("OPENAI_API_KEY") or os.environ.get("OPENAI_BASE_URL")
     return ModelSettings(name=name or (HOSTED_MODEL if reachable else STARTER_MODEL), base_url=base_url or None)
 
@@ -117,7 +117,7 @@ def starter() -> Draft:
 
 
 def drafted(description: str, model: ModelSettings, stop_signal: StopSignal) -> Draft:
-    """Ask the model for the fields. Its answer is data, checked like any other."""
+    """Ask the model for the fields. Its answer is data, validated like any other."""
     from extract.runner.model_chain import ModelChain
     from extract.runner.trial import extract_all
 

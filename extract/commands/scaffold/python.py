@@ -114,7 +114,7 @@ def _import(module: str, names: list[str]) -> str:
 
 
 def _identifier(words: str) -> str:
-    """Lower case, with single underscores, in the normal form that Python gives to names."""
+    """Return words in lower case, with single underscores, in the normal form that Python gives to names."""
     spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", unicodedata.normalize("NFKC", words)).lower()
     legal = "".join(char if f"a{char}".isidentifier() and char.isprintable() else "_" for char in spaced)
     name = re.sub("_+", "_", unicodedata.normalize("NFKC", legal)).strip("_")

@@ -40,18 +40,18 @@ def ratios(scores):
     return [scores[key] for key in ("precision", "recall", "f1")]
 
 
-def test_always_right_is_1(score, project):
+def test_a_model_that_is_always_right_scores_1(score, project):
     scores = score(GOLD, "--json")
     assert ratios(scores) == ratios(scores["fields"]["qty"]) == [1, 1, 1]
     assert (scores["worst"], scores["reject_rate"]) == ([], 0)
     assert not (project.folder / "extract.db").exists()
 
 
-def test_always_null_is_0(score):
+def test_a_model_that_always_says_null_scores_0(score):
     assert ratios(score({id: {"vendor": None, "qty": None} for id in GOLD}, "--json")) == [0, 0, 0]
 
 
-def test_a_mixed_case_worked_out_by_hand(score):
+def test_a_mix_of_right_and_wrong_values_gets_the_scores_worked_out_for_it(score):
     answers = {
         "a": {"vendor": " ACME", "qty": 3, "note": None},  # one right, one wrong, one missed
         "b": {"vendor": "Birch", "qty": 5, "note": "gift"},  # two right, one invented

@@ -5,7 +5,7 @@ from decimal import Decimal
 import polars as pl
 import pytest
 
-from extract.commands.export.columns import frames_of
+from extract.commands.export.files import frames_of
 from tests.support.exports import FIELDS, FULL, exported, fill
 from tests.support.project import orders
 
@@ -33,9 +33,9 @@ def test_every_kind_of_value_is_exact_in_every_format(db_project, provider):
         assert [{field: row[field] for field in FIELDS} for row in rows] == values
 
 
-def test_a_child_table_comes_whole_and_in_order_across_batches(db_project, provider, monkeypatch):
+def test_a_child_table_comes_whole_and_in_order_across_chunks(db_project, provider, monkeypatch):
     monkeypatch.setattr("extract.commands.export.rows.PAGE", 5)
-    monkeypatch.setattr("extract.commands.export.columns._BATCH_BYTES", 1)
+    monkeypatch.setattr("extract.commands.export.files._CHUNK_BYTES", 1)
     prices = [*map(str, range(11)), "0.00125"]
     lines = [{"item": "desk", "price": price} for price in prices]
     fill(db_project, provider, {id: {"vendor": "Acme", "lines": lines} for id in ("a", "_c", "B")})
@@ -72,7 +72,7 @@ def test_text_in_a_csv_cannot_become_a_formula(project, provider):
         assert [row["=kept"] for row in exported(project, name)] == risky + harmless
 
 
-def test_nor_can_a_piece_of_it_when_the_csv_is_split_at_another_separator(project, provider):
+def test_no_piece_of_a_text_becomes_a_formula_when_the_csv_is_split_at_another_separator(project, provider):
     texts = ["a;=1+1;b", "a\t@SUM(A1)", "a\r=1", "-1\n=1", "a;-1;b", "a\t=1"]
     fill(project, provider, {str(id): {"vendor": text, "tags": [text]} for id, text in enumerate(texts)})
     rows = exported(project, "out.csv")
@@ -101,7 +101,7 @@ def test_an_interrupted_export_leaves_the_old_file_and_nothing_else(project, mon
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr("extract.commands.export.table.frames_of", interrupted)
+        patch.setattr("extract.commands.export.files.frames_of", interrupted)
         project.cli("export", project.file, "-o", old, exit_code=130)
     assert {path.name: path.read_text() for path in old.parent.iterdir()} == {name: "yesterday"}
     assert len(exported(project, old)) == 3

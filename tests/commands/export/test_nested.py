@@ -7,7 +7,7 @@ from decimal import Decimal
 import polars as pl
 import pytest
 
-from extract.commands.export.columns import frames_of
+from extract.commands.export.files import frames_of
 from tests.support.exports import FIELDS, FULL, SCHEMA, exported, fill
 from tests.support.project import Project
 
@@ -52,7 +52,7 @@ def fields_of(rows):
 @pytest.fixture
 def small_batches(monkeypatch):
     monkeypatch.setattr("extract.commands.export.rows.PAGE", 2)
-    monkeypatch.setattr("extract.commands.export.columns._BATCH_BYTES", 1)
+    monkeypatch.setattr("extract.commands.export.files._CHUNK_BYTES", 1)
 
 
 @pytest.mark.usefixtures("small_batches")
@@ -88,7 +88,7 @@ def test_an_item_holds_every_kind_of_value_as_a_row_does(db_project, provider):
             assert [item[field] for item in items] == [row[field] for row in flat]
 
 
-def test_with_no_rows_the_types_are_still_there(project, provider):
+def test_a_nested_file_with_no_rows_still_has_its_types(project, provider):
     fill(project, provider, {}, TWO_LISTS)
     for name in ("out.csv", "out.jsonl", "out.parquet"):
         assert exported(project, name, "--nested") == []
@@ -120,7 +120,7 @@ def test_a_write_during_the_export_is_not_half_seen(db_project, provider, monkey
         db_project.sql("UPDATE orders SET vendor = 'Other'")
         yield from frames
 
-    monkeypatch.setattr("extract.commands.export.table.frames_of", with_a_write_between)
+    monkeypatch.setattr("extract.commands.export.files.frames_of", with_a_write_between)
     assert fields_of(exported(db_project, "out.jsonl", "--nested")) == IN_ORDER
 
 
@@ -164,7 +164,7 @@ def test_a_rename_that_is_not_stored_yet_is_warned_of(project, provider, old, ne
     assert f"The file lacks `{named}`" in project.cli(*export).stderr
 
 
-def test_odd_long_and_taken_names(project, provider):
+def test_odd_long_and_taken_names_each_get_a_nested_column(project, provider):
     long = "x" * 70
     item = {"type": "object", "properties": {"*": {"type": "string"}, "^.$": {"type": "integer"}}}
     lists = {name: {"type": "array", "items": item} for name in (long, "day", "*")}

@@ -89,7 +89,7 @@ def test_as_raw_html_the_markup_would_run_and_be_seen_to_fetch(browser, project,
     assert browser.value_of("document.title") == "ran"
 
 
-def test_it_asks_for_nothing_and_shows_markup_as_text(browser, page, markup):
+def test_the_page_fetches_nothing_and_shows_markup_as_text(browser, page, markup):
     assert browser.open(page) == [page.as_uri()]
     assert browser.value_of("document.title") == "orders · extract report"
     assert browser.value_of("document.querySelectorAll('script, img').length") == 0

@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from extract.records import Reason
 from tests.support.project import orders
 
 SCHEMA = """
@@ -28,7 +29,7 @@ def words_in(page, id):
     return " ".join(html.unescape(re.sub("<[^>]*>", " ", part)).split())
 
 
-def test_it_counts_runs_rejects_and_filled_fields(db_project, provider):
+def test_the_report_counts_runs_rejects_and_non_empty_fields(db_project, provider):
     db_project.schema(SCHEMA)
     db_project.configure(model={"price": {"input": 0, "output": 1000}}, run={"max_attempts": 1})
     answers = {
@@ -72,7 +73,7 @@ def test_values_are_highlighted_where_the_text_has_them(project, provider, text,
 
 
 @pytest.mark.exhaustive
-def test_it_does_not_grow_with_the_table(project):
+def test_the_report_does_not_grow_with_the_table(project):
     project.records(orders(300))
     project.run("--limit", 10)
     small = len(page_of(project))
@@ -80,7 +81,18 @@ def test_it_does_not_grow_with_the_table(project):
     assert len(page_of(project)) < small + 2_000
 
 
-def test_before_any_run_and_with_the_wrong_name(project):
+def test_a_report_is_written_before_any_run_but_only_under_a_web_pages_name(project):
     assert "No run yet" in page_of(project)
     assert not (project.folder / "extract.db").exists()
     assert "End its name with .html" in project.cli("report", project.file, "-o", "extract.db", exit_code=2).stderr
+
+
+def test_a_reject_of_any_reason_is_shown_with_its_meaning(project, provider):
+    reasons = [reason for reason in Reason if reason is not Reason.PASSED_ON]
+    provider.script = lambda seen: {"no_match": True}
+    project.records({reason.value: f"A text that is {reason}" for reason in reasons})
+    project.run()
+    project.sql("UPDATE extract_rejects SET reason = record_id")
+    shown = words_in(page_of(project), "reasons")
+    assert "incomplete A part of it could not be read or answered" in shown
+    assert all(reason in shown for reason in reasons)

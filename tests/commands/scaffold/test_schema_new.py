@@ -109,7 +109,7 @@ def test_both_files_are_written_or_neither(project):
         (["receipts", "--base-url", "http://me:hunter22@127.0.0.1/v1"], "holds a secret"),
     ],
 )
-def test_bad_usage(project, words, message):
+def test_mistakes_in_the_command_are_named(project, words, message):
     assert message in project.cli("schema", "new", *words, exit_code=2).stderr
     assert not Path("schemas").exists()
 

@@ -1,4 +1,4 @@
-"""Writing what people have checked as gold labels."""
+"""`export --gold`: writing what people have checked as gold labels."""
 
 import json
 from collections import Counter
@@ -48,7 +48,7 @@ def export_gold(pipeline: Pipeline, target: Path, rename_command: str, since: st
 
 
 def _check_no_label_is_lost(target: Path, store: Store) -> None:
-    """An earlier export may be replaced, but not the labels that someone wrote."""
+    """Refuse to overwrite labels that someone wrote. An earlier export may be replaced."""
     for ids in chunks(_ids_of_labels(target) if target.is_file() else ()):
         ours = reviewed_among(store, ids) | forgotten_among(store, ids)
         if others := [id for id in ids if id not in ours]:

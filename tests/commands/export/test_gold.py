@@ -48,7 +48,7 @@ def test_values_keep_their_digits_and_go_by_field_name(project, provider):
 
 
 @pytest.mark.exhaustive
-def test_it_says_what_it_left_out_and_what_is_no_worked_example(project, provider):
+def test_a_gold_export_says_what_it_left_out_and_what_is_no_worked_example(project, provider):
     assert "Start with `extract run`" in export(project, exit_code=2)
     with_rows(project, provider)
     assert "Nobody has checked a row yet" in export(project)
@@ -63,7 +63,7 @@ def test_it_says_what_it_left_out_and_what_is_no_worked_example(project, provide
 
 
 @pytest.mark.exhaustive
-def test_it_replaces_its_own_file_and_never_other_labels(project, provider):
+def test_a_gold_export_replaces_its_own_file_and_never_other_labels(project, provider):
     correct(with_rows(project, provider), {"r0001": {}, "r0002": {}})
     export(project)
     project.cli("forget", project.file, "r0002")

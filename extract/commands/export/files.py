@@ -1,15 +1,17 @@
-"""Writing frames as CSV, JSON Lines or Parquet."""
+"""Writing pages of rows as CSV, JSON Lines or Parquet, a chunk at a time."""
 
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import IO, cast
+from typing import IO, Any, cast
 
 import polars as pl
+import sqlalchemy as sa
 
-from extract.commands.export.columns import FileColumn
 from extract.formulas import FORMULA_START, INNER_FORMULA, with_guards
 from extract.schema.layout import KINDS, Kind
 from extract.text import dump_json
@@ -17,9 +19,9 @@ from extract.text import dump_json
 log = logging.getLogger("extract")
 
 Frames = Iterable[pl.DataFrame]
-Columns = Sequence[FileColumn]
 
 ENDINGS = (".csv", ".jsonl", ".parquet")
+_CHUNK_BYTES = 8_000_000
 _PARQUET_DIGITS = 38
 # A warehouse takes a column's type from the first file, and rounds what later ones bring. Nine places leave room to
 # multiply two such columns.
@@ -27,15 +29,85 @@ _FIXED_PLACES = 9
 _NEGATIVE_NUMBER = r"^-[0-9]+(\.[0-9]+)?$"
 
 
-def write_file(frames: Frames, columns: Columns, draft: Path, *, fixed_places: bool) -> None:
-    """In the format that its ending names. With `fixed_places`, a decimal's type is the same in every file."""
+@dataclass(frozen=True, eq=False)
+class FileColumn:
+    """A plain value, a list of `item`, or a struct of `fields`. A struct's value is a sequence in their order."""
+
+    name: str
+    kind: Kind = Kind.JSON
+    item: "FileColumn | None" = None
+    fields: tuple["FileColumn", ...] = ()
+
+
+def plain_columns(stored: Iterable[sa.Column[Any]]) -> tuple[FileColumn, ...]:
+    return tuple(FileColumn(column.name, column.info["kind"]) for column in stored)
+
+
+Columns = Sequence[FileColumn]
+
+
+def write_file(pages: Iterable[Sequence[Sequence[Any]]], columns: Columns, draft: Path, *, fixed_places: bool) -> int:
+    """Write rows in the format that the file's ending names, and return how many there were.
+
+    With `fixed_places`, a decimal's type is the same in every file.
+    """
+    rows = 0
+
+    def frames() -> Iterator[pl.DataFrame]:
+        nonlocal rows
+        for frame in frames_of(pages, columns):
+            rows += frame.height
+            yield frame
+
     match draft.suffix.lower():
         case ".csv":
-            _write_csv(frames, columns, draft)
+            _write_csv(frames(), columns, draft)
         case ".jsonl":
-            _write_json_lines(frames, columns, draft)
+            _write_json_lines(frames(), columns, draft)
         case _:
-            _write_parquet(frames, columns, draft, _FIXED_PLACES if fixed_places else None)
+            _write_parquet(frames(), columns, draft, _FIXED_PLACES if fixed_places else None)
+    return rows
+
+
+def frames_of(pages: Iterable[Sequence[Sequence[Any]]], columns: Columns) -> Iterator[pl.DataFrame]:
+    """Yield at least one frame. Columns and fields are named by position, since polars takes `*` for a pattern."""
+    chunk, size = [_frame([], columns)], 0.0
+    for page in pages:
+        chunk.append(_frame(page, columns))
+        size += chunk[-1].estimated_size()
+        if size >= _CHUNK_BYTES:
+            yield pl.concat(chunk, rechunk=True)
+            chunk, size = chunk[:1], 0
+    yield pl.concat(chunk, rechunk=True)
+
+
+def _frame(rows: Sequence[Sequence[Any]], columns: Columns) -> pl.DataFrame:
+    return pl.DataFrame(
+        {str(index): _series([row[index] for row in rows], column) for index, column in enumerate(columns)}
+    )
+
+
+def _series(values: list[Any], column: FileColumn) -> pl.Series:
+    if column.item or column.fields:
+        return _nested_series(values, column)
+    rules = KINDS[column.kind]
+    if rules.as_text and not rules.polars_type:
+        values = [None if value is None else rules.as_text[0](value) for value in values]
+    return pl.Series(values, dtype=rules.polars_type(pl) if rules.polars_type else pl.String)
+
+
+def _nested_series(values: list[Any], column: FileColumn) -> pl.Series:
+    """Build a column of lists or structs from flat ones, since polars is slow to read nested Python values."""
+    import pyarrow as pa
+
+    is_null = pa.array([value is None for value in values], pa.bool_())
+    if column.item:
+        items = _series([item for value in values for item in value or ()], column.item)
+        offsets = [0, *accumulate(len(value or ()) for value in values)]
+        return pl.Series(pa.LargeListArray.from_arrays(offsets, items.to_arrow(), mask=is_null))
+    blank = [None] * len(column.fields)
+    fields = _frame([value or blank for value in values], column.fields)
+    return pl.Series(pa.StructArray.from_arrays([field.to_arrow() for field in fields], fields.columns, mask=is_null))
 
 
 def _write_csv(frames: Frames, columns: Columns, draft: Path) -> None:
@@ -55,7 +127,7 @@ def _csv_cell(value: pl.Expr, column: FileColumn) -> pl.Expr:
 
 
 def _write_cells(frame: pl.DataFrame, cells: Iterable[pl.Expr], file: IO[bytes]) -> None:
-    columns = [_with_inner_guards(each) if each.dtype == pl.String else each for each in frame.select(cells)]
+    columns = [_with_inner_guards(cell) if cell.dtype == pl.String else cell for cell in frame.select(cells)]
     pl.DataFrame(columns).write_csv(file, include_header=False)
 
 
@@ -65,7 +137,7 @@ def _inert(text: pl.Expr) -> pl.Expr:
 
 
 def _with_inner_guards(texts: pl.Series) -> pl.Series:
-    """polars has no look-ahead, so it only finds the few texts that need them."""
+    """Guard the formulas inside texts. polars has no look-ahead, so it only finds the few texts that need that."""
     places = texts.str.contains(INNER_FORMULA).arg_true()
     guarded = [with_guards(text, in_front=False) for text in texts.gather(places)]
     return texts.clone().scatter(places, guarded) if guarded else texts
@@ -84,8 +156,8 @@ def _write_json_lines(frames: Frames, columns: Columns, draft: Path) -> None:
 
 
 def _json_object(value_at: Callable[[int], pl.Expr], columns: Columns) -> pl.Expr:
-    """Put together as text, since a JSON column's values need not share one type."""
-    members = [f"{dump_json(each.name)}: " + _json(value_at(index), each) for index, each in enumerate(columns)]
+    """Put an object together as text, since a JSON column's values need not share one type."""
+    members = [f"{dump_json(column.name)}: " + _json(value_at(index), column) for index, column in enumerate(columns)]
     return "{" + pl.concat_str(members, separator=", ") + "}"
 
 
@@ -110,7 +182,7 @@ def _write_parquet(frames: Frames, columns: Columns, draft: Path, places: int | 
 
 
 def _write_parquet_through(folder: Path, frames: Frames, columns: Columns, draft: Path, places: int | None) -> None:
-    """A decimal column's scale is known only after its last value, so the batches wait in `folder`."""
+    """Write the file from chunks that wait in `folder`, since a decimal's scale is known only after its last value."""
     # The most digits before the point and after it.
     widest = defaultdict[FileColumn, tuple[int, int]](lambda: (0, 0))
     parts: list[Path] = []
@@ -123,7 +195,7 @@ def _write_parquet_through(folder: Path, frames: Frames, columns: Columns, draft
         frame.write_parquet(parts[-1], compression="lz4", statistics=False)
         rows_in_group = max(rows_in_group, frame.height)
     types = {column: _decimal_type(column, *digits, places) for column, digits in widest.items()}
-    finished = [_finished(pl.nth(index), each, types).alias(each.name) for index, each in enumerate(columns)]
+    finished = [_finished(pl.nth(index), column, types).alias(column.name) for index, column in enumerate(columns)]
     with draft.open("wb") as file:
         pl.scan_parquet(parts, glob=False).select(finished).sink_parquet(file, row_group_size=rows_in_group)
 
@@ -155,12 +227,12 @@ def _decimal_type(column: FileColumn, whole: int, scale: int, places: int | None
 
 
 def _finished(value: pl.Expr, column: FileColumn, types: dict[FileColumn, pl.DataType]) -> pl.Expr:
-    """With its fields' own names, and its decimals as numbers."""
+    """Return a value with its fields' own names, and its decimals as numbers."""
     if column.item:
         return value.list.eval(_finished(pl.element(), column.item, types))
     if column.fields:
         fields = (
-            _finished(value.struct[index], each, types).alias(each.name) for index, each in enumerate(column.fields)
+            _finished(value.struct[index], field, types).alias(field.name) for index, field in enumerate(column.fields)
         )
         return pl.when(value.is_not_null()).then(pl.struct(*fields))
     return value.cast(types[column]) if column in types else value
