@@ -27,10 +27,10 @@ class UserCode(Protocol):
     async def validate(self, values: JsonObject, job: Job) -> Verdict: ...
 
     async def look_up(self, call: Call) -> str:
-        """The JSON that goes back to the model."""
+        """Return the JSON that goes back to the model."""
 
     def embedded_model(self, settings: ModelSettings) -> Transport:
-        """The embedded model needs CPUs as the user's code does, so it runs in the same place."""
+        """Return the embedded model, which needs CPUs as the user's code does and so runs in the same place."""
 
 
 @dataclass(frozen=True)
@@ -97,10 +97,10 @@ class Backend(ABC):
 
     @abstractmethod
     async def answer(self, task: Task, log: AttemptLog) -> Verdict | Deferred:
-        """Values become a verdict through `run.check`. Deferred means that the provider failed. Raises RunStopped."""
+        """Answer a task, and validate through `run.check`. Deferred if the provider failed. Raises RunStopped."""
 
     async def answer_together(self, tasks: Sequence[Task], log: AttemptLog) -> list[Share]:
-        """One request for several whole records. `log` only counts it: each record's audit trail is in its share."""
+        """Ask about several records at once. `log` only counts it: a record's audit trail is in its share."""
         raise NotImplementedError
 
     @property
@@ -114,7 +114,7 @@ class Backend(ABC):
         return None
 
     def expected_input(self, tasks: Sequence[Task]) -> Usage:
-        """The tokens of the first request for a task, or for several together, for a dry run."""
+        """Return the tokens of the first request for a task, or for several together, for a dry run."""
         return Usage()
 
     @property
@@ -155,7 +155,7 @@ class Backend(ABC):
         return None
 
     async def open(self) -> None:
-        """Called before its first task, and only if there is one. Raises RunStopped."""
+        """Get ready to answer. It is called before the first task, and only if there is one. Raises RunStopped."""
         return
 
     async def close(self) -> None:

@@ -62,7 +62,7 @@ class RetryState(ABC):
 
     @abstractmethod
     async def others_are_answered(self, length: int = 0) -> bool:
-        """Whether the model answers another text of about that length or more, sent since the last failure."""
+        """Return whether the model answers another text of about that length or more, sent since the last failure."""
 
     @abstractmethod
     async def diagnose(self, length: int) -> Finding | Failure:
@@ -131,7 +131,7 @@ class FailurePolicy:
         return len(self._failing_ids) >= _RECORDS_FOR_AN_OUTAGE
 
     def succeeded(self, state: RetryState | None = None) -> None:
-        """`state` is None for a test request."""
+        """Note an answered request. `state` is None for a test request."""
         self._answers, self._failing_since, self._failures = self._answers + 1, None, 0
         self._failing_ids.clear()
         self._refused_ids.clear()
@@ -143,7 +143,7 @@ class FailurePolicy:
             state.refusals = state.passed_over_in_all = 0
 
     async def online(self, failure: Failure, state: RetryState) -> Decision:
-        """Raises RunStopped."""
+        """Decide on a failed request, with test requests and waits where they help. Raises RunStopped."""
         if isinstance(failure.remedy, Wait):
             return await self._wait(failure, state)
         if not self._needs_a_test(failure, state.task):
@@ -210,7 +210,7 @@ class FailurePolicy:
         return Retry() if is_changed else _refused(Reason.TOO_LONG, failure)
 
     def _blame_record(self, failure: Failure, state: RetryState) -> Decision:
-        """The same request with another text has just been answered."""
+        """Decide on a refusal, after the same request with another text has been answered."""
         if failure.remedy is StopReason.QUOTA:
             # The last of the credit pays for some requests and not for others.
             return _defer_or_reject(state.task.job, failure, others_succeeded=False)
@@ -222,7 +222,7 @@ class FailurePolicy:
         return _refused(Reason.TOO_LONG if self._may_be_too_long(state.task) else Reason.PROVIDER_ERROR, failure)
 
     def _blame_length(self, failure: Failure, state: RetryState) -> Decision:
-        """The cause may be the context, a firewall or the last of the credit, so only plain words reject it."""
+        """Decide on a refusal of any text this long. A firewall or low credit does that too, so only words reject."""
         if failure.remedy is Reason.TOO_LONG or failure.remedy in ABOUT_THE_CAP:
             return self._follow_remedy(failure, state, for_the_run=False)
         if state.task.can_split and len(state.task.text) > _LONG_TEXT:
@@ -234,11 +234,11 @@ class FailurePolicy:
         return _TRIES_IF_REFUSALS_PASS if self._refusals_pass else _TRIES_IN_ITS_MODE
 
     def _test_length(self, task: Task) -> int:
-        """As long as the record, so that it costs as much, but no longer than is known to fit."""
+        """Return a test's length: the record's, so that it costs as much, but no more than is known to fit."""
         return min(len(task.text), max(_LONG_TEXT, self._longest_answered), _LONGEST_TEST)
 
     def _may_be_too_long(self, task: Task) -> bool:
-        """Splitting it then shows whether it is, in whatever words the provider refuses it."""
+        """Return whether to try splitting the text, which shows if it is too long whatever words the provider uses."""
         return task.can_split and self._is_the_longest(task)
 
     def _is_the_longest(self, task: Task) -> bool:
@@ -273,7 +273,10 @@ class FailurePolicy:
         return Retry(wait_after(state.faults - 1) * random.uniform(0.75, 1))
 
     async def _rate_limited(self, failure: Failure, state: RetryState) -> Decision:
-        """A request that is larger than a whole allowance gets a 429 for ever. Under a real limit, others recover."""
+        """Decide on a 429.
+
+        A request that is larger than a whole allowance gets a 429 for ever. Under a real limit, others recover.
+        """
         answers, recoveries = state.counts_at_last_429 or (self._answers, self._recoveries)
         state.counts_at_last_429 = self._answers, self._recoveries
         is_passed_over = self._answers > answers

@@ -82,7 +82,7 @@ class Pacer:
             self._waiting -= 1
 
     def succeeded(self, extra_tokens: int = 0) -> None:
-        """`extra_tokens` is how far the request's real use exceeded what `turn` was told."""
+        """Speed up after a success. `extra_tokens` is how far the request's real use exceeded what `turn` was told."""
         self._next_allowed += max(0, extra_tokens) * self._seconds_per_token
         if self._episode is None:
             self._rate += 1
@@ -123,7 +123,7 @@ class Pacer:
         return min(sending + (through - sending) * _WEIGHT_OF_THROUGHPUT, sending * _SMALLEST_CUT)
 
     def allowance_spent(self, seconds_to_slot: float) -> None:
-        """The headers say that nothing is left, and how fast it comes back."""
+        """Slow down to the rate at which a used-up allowance comes back."""
         if seconds_to_slot:
             self._rate = min(self._rate, 1 / min(seconds_to_slot, _LONGEST_GAP))
 

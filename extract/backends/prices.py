@@ -51,7 +51,7 @@ class Price:
         return (fresh * rates.input + cached + usage.output * rates.output) * self.share / 1e6 + self.per_request
 
     def cost_of_reply(self, usage: Usage, tier: str, seconds: float) -> float:
-        """The cost of a batch's result, which has the batch's price whatever tier it names."""
+        """Return the cost of a batch's result, which has the batch's price whatever tier it names."""
         return self.of(usage)
 
 
@@ -73,12 +73,15 @@ class PriceList(ABC):
         return self.at(datetime.now(UTC), _BATCH)
 
     def highest_cost(self, usage: Usage) -> float:
-        """The most that a request which is about to be sent could cost."""
+        """Return the most that a request which is about to be sent could cost."""
         now = datetime.now(UTC)
         return max(self.at(time, tier).of(usage) for time in (now, now + _LOOK_AHEAD) for tier in self._likely_tiers)
 
     def cost_of_reply(self, usage: Usage, tier: str, seconds: float) -> float:
-        """The cost of a reply that has just come, after that long. What it does not show is taken at its dearest."""
+        """Return the cost of a reply that has just come, after that long.
+
+        What it does not show is taken at its dearest.
+        """
         self._likely_tiers.add(tier)
         now, tiers = datetime.now(UTC), {tier} if tier else {_STANDARD, self._asked_tier}
         return max(self.at(time, tier).of(usage) for time in (now - timedelta(seconds=seconds), now) for tier in tiers)
@@ -94,7 +97,7 @@ class _GivenPrices(PriceList):
 
 
 class _ListedPrices(PriceList):
-    """Raises LookupError for a model that genai-prices does not have."""
+    """The prices in genai-prices. Making one raises LookupError for a model that it does not have."""
 
     def __init__(self, name: str, url: str, asked_tier: str) -> None:
         super().__init__(asked_tier)
@@ -144,7 +147,7 @@ FREE = _GivenPrices(Rates(0, 0, 0, 0))
 
 
 def price_for(settings: ModelSettings, base_url: str) -> PriceList | None:
-    """None if the price is unknown, as at a gateway or a private server, which need not charge the vendor's."""
+    """Return a model's prices. None at a gateway or a private server, which need not charge the vendor's."""
     given = settings.price
     asked_tier = str(settings.extra_body.get("speed") or settings.extra_body.get("service_tier") or _STANDARD)
     if given is None or isinstance(given, ReplacedModelsPrice):
@@ -162,7 +165,7 @@ def price_for(settings: ModelSettings, base_url: str) -> PriceList | None:
 
 
 def _listed_prices(name: str, base_url: str, asked_tier: str) -> PriceList | None:
-    """The prices that genai-prices lists for this address. A vendor's regional host has the vendor's."""
+    """Return the prices that genai-prices lists for this address. A vendor's regional host has the vendor's."""
     url = urlsplit(base_url)
     own = url.hostname or ""
     if not re.search(r"\.[a-z]", own):

@@ -14,6 +14,6 @@ _BACKENDS = {
 
 
 def backend_for(settings: ModelSettings, run: RunContext) -> Backend:
-    reference = next(each for prefix, each in _BACKENDS.items() if settings.name.startswith(prefix))
+    reference = next(path for prefix, path in _BACKENDS.items() if settings.name.startswith(prefix))
     backend: Backend = resolve_name(reference)(settings, run)
     return backend

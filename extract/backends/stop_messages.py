@@ -52,7 +52,7 @@ class StopMessages:
         return RunStopped(StopReason.PROVIDER, f"{cause}\nRun again when it is back.")
 
     def batch_call_failed(self, failure: Failure, status: int | None) -> RunStopped:
-        """For a call to the Batch API itself, such as an upload."""
+        """Return the stop for a failed call to the Batch API itself, such as an upload."""
         if failure.remedy in (StopReason.AUTH, StopReason.QUOTA):
             return self.of(failure)
         if lacks_batches(failure, status):
@@ -64,7 +64,7 @@ class StopMessages:
 
 
 def left_unanswered(records: int, last_failure: str) -> RunStopped:
-    """For a run that got through its work, but for some records on which the provider failed."""
+    """Return the stop of a run that got through its work, but for some records on which the provider failed."""
     return RunStopped(
         StopReason.PROVIDER,
         f"The provider failed on {records:,} of the records: {last_failure}\n"
@@ -77,7 +77,7 @@ def lacks_batches(failure: Failure, status: int | None) -> bool:
 
 
 def batch_failed(cause: str, told: str) -> RunStopped:
-    """For a batch that failed as a whole. `cause` is the provider's own words."""
+    """Return the stop for a batch that failed as a whole. `cause` is the provider's own words."""
     remedy = classify(400, cause, None).remedy
     reason = remedy if isinstance(remedy, StopReason) else StopReason.PROVIDER
     return RunStopped(reason, f"{told}\nMend that and run again, or run without --batch.")

@@ -129,7 +129,7 @@ def learn(pipeline: Pipeline, target_file: Path, gold_file: Path | None, target:
 
 
 def _gather(gathering: _Gathering, pipeline: Pipeline, gold_file: Path | None) -> tuple[Totals, Readers]:
-    """Returns what the pipeline's runs have spent, and who may read all that was gathered."""
+    """Gather the labels. Returns what the pipeline's runs have spent, and who may read all that was gathered."""
     readers = Readers.EVERYONE
     if gold_file:
         gathering.add_gold(gold_file)

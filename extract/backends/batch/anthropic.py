@@ -67,7 +67,7 @@ class _Counts(BaseModel):
 
 
 class _Batch(BaseModel):
-    """It leaves out `results_url`, which could take the key to a host that the pipeline does not name."""
+    """A batch, without `results_url`, which could take the key to a host that the pipeline does not name."""
 
     id: str
     processing_status: str
@@ -111,7 +111,7 @@ class _Body:
 
 
 class MessageBatches(BatchApi):
-    """The receipt is the time on the provider's clock just before the batch was sent."""
+    """Anthropic's batch API. The receipt is the time on the provider's clock just before the batch was sent."""
 
     max_requests = 100_000
     max_bytes = 256_000_000 - len(_OPENING + _CLOSING)
@@ -146,7 +146,7 @@ class MessageBatches(BatchApi):
         await self._page(limit=1)
 
     async def prepare(self, key: str, lines: IO[bytes]) -> str:
-        """This also shows a wrong key or address, which a server that hangs up on a long body would not."""
+        """Return the provider's time. This shows a wrong key or address, which a hang-up on a long body would not."""
         _, providers_time = await self._page(limit=1)
         return providers_time.isoformat()
 
@@ -156,7 +156,7 @@ class MessageBatches(BatchApi):
             return (await _read(response, _Batch)).remote
 
     async def find(self, lost: LostBatch) -> RemoteBatch | Unconfirmed | None:
-        """Time and size only make a batch a candidate. Its results show whose it is, and so not before it ends."""
+        """Look for a lost batch. Time and size make a candidate, and only its results show whose it is."""
         sent = datetime.fromisoformat(lost.receipt)
         # Either clock may be wrong, since the one that dated the reply can be a gateway's.
         earliest = min(sent, lost.sent_at) - _CLOCK_ERROR
@@ -183,7 +183,7 @@ class MessageBatches(BatchApi):
             return (await _read(response, _Batch)).remote
 
     async def download(self, key: str, remote: RemoteBatch, into: IO[bytes]) -> None:
-        """Sorts the lines, since the API does not promise the same order twice."""
+        """Write the result lines in sorted order, since the API does not promise the same order twice."""
         if not remote.result_files:
             return
         offsets = {}
@@ -213,12 +213,12 @@ class MessageBatches(BatchApi):
         await self._client.aclose()
 
     async def _page(self, **query: str | int) -> tuple[_Page, datetime]:
-        """One page of the list of batches, and the provider's time when it replied."""
+        """Return one page of the list of batches, and the provider's time when it replied."""
         async with self._call("GET", params=query) as response:
             return await _read(response, _Page), _time_of(response)
 
     async def _listed_since(self, earliest: datetime) -> tuple[list[_Batch], datetime]:
-        """The batches made since then, newest first, and the provider's time up to which that list is complete."""
+        """Return the batches made since then, newest first, and the provider's time when it listed them."""
         page, providers_time = await self._page(limit=_LARGEST_PAGE)
         listed: dict[str, _Batch] = {}
         while True:
@@ -231,7 +231,7 @@ class MessageBatches(BatchApi):
             page, _ = await self._page(limit=_LARGEST_PAGE, after_id=page.data[-1].id)
 
     async def _has_key(self, provider_id: str, key: str) -> bool | None:
-        """None when its results do not tell. It reads no more than it must, since they may be another job's."""
+        """Return whether a batch has our key, if its results tell. They may be another job's, so few are read."""
         try:
             async with aclosing(self._result_lines(provider_id)) as lines:
                 async for content in lines:
@@ -245,7 +245,7 @@ class MessageBatches(BatchApi):
         return None
 
     async def _result_lines(self, provider_id: str) -> AsyncGenerator[bytes]:
-        """Split as bytes, since an answer can hold characters at which a text's lines would end."""
+        """Yield the result lines, split as bytes: an answer can hold characters at which a text's lines end."""
         async with self._call("GET", provider_id, "results", headers={"accept": "*/*"}) as response:
             rest = b""
             async for chunk in response.aiter_bytes():
@@ -258,7 +258,7 @@ class MessageBatches(BatchApi):
 
     @asynccontextmanager
     async def _call(self, method: str, *path: str, **parts: Any) -> AsyncIterator[httpx2.Response]:
-        """A successful response, whose body is still to be read."""
+        """Yield a successful response, whose body is still to be read."""
         url = "/".join([self._url, *(quote(step, safe="") for step in path)])
         try:
             async with aclosing(await self._send(self._client.build_request(method, url, **parts))) as response:
@@ -297,7 +297,7 @@ async def _read(response: httpx2.Response, shape: type[_Reply]) -> _Reply:
 
 
 def _time_of(response: httpx2.Response) -> datetime:
-    """When the response was sent, by its Date header. Without one, our own clock is used."""
+    """Return when the response was sent, by its Date header. Without one, our own clock is used."""
     try:
         stated = parsedate_to_datetime(response.headers.get("date", ""))
     except ValueError:
@@ -306,6 +306,6 @@ def _time_of(response: httpx2.Response) -> datetime:
 
 
 def _line_number(key: str, content: bytes) -> int | None:
-    """The line is not parsed, so it counts even if its answer is unreadable. No answer can hold the key."""
+    """Return a result's line number, even if its answer is unreadable. No answer can hold the key."""
     found = re.search(rb'"custom_id"\s*:\s*"%b-([0-9]{1,9})"' % key.encode(), content)
     return int(found[1]) if found else None

@@ -21,7 +21,7 @@ _CONNECT_SECONDS = 5
 
 
 class CallFailed(Exception):
-    """`status` is None when no usable response came."""
+    """A call to a batch API has failed. `status` is None when no usable response came."""
 
     def __init__(self, failure: Failure, status: int | None = None) -> None:
         super().__init__(failure.message)
@@ -34,7 +34,7 @@ class CallFailed(Exception):
 
     @property
     def had_no_effect(self) -> bool:
-        """After any other failure, the provider may have done what was asked."""
+        """Whether the provider surely did nothing. After other failures, it may have done what was asked."""
         return self.status is not None and self.status < 500 and self.status not in (408, 409)
 
 
@@ -95,7 +95,7 @@ class Result:
 
 
 class BatchApi(ABC):
-    """A batch's `key` is ours, and lets it be found again. Each call to the provider raises CallFailed."""
+    """One provider's batch API. A batch's `key` is ours, to find it again by. Each call raises CallFailed."""
 
     max_requests: ClassVar[int]
     # The most bytes that a batch's request lines may have together.
@@ -112,19 +112,19 @@ class BatchApi(ABC):
 
     @abstractmethod
     def result_in(self, key: str, content: bytes) -> Result | None:
-        """None for a request that never ran, and for a line that cannot be read."""
+        """Return the result in a line. None for a request that never ran, and for a line that cannot be read."""
 
     @abstractmethod
     async def check(self) -> None:
-        """Fails where the endpoint has no such API."""
+        """Raise CallFailed if the endpoint has no such API."""
 
     @abstractmethod
     async def prepare(self, key: str, lines: IO[bytes]) -> str:
-        """The step before `create`, which costs nothing. Returns a receipt, to be stored before going on."""
+        """Take the step before `create`, which costs nothing. Returns a receipt, to be stored before going on."""
 
     @abstractmethod
     async def create(self, key: str, receipt: str, lines: IO[bytes]) -> RemoteBatch:
-        """Never tried twice, since that could make a second bill."""
+        """Create the batch. This is never tried twice, since that could make a second bill."""
 
     @abstractmethod
     async def find(self, lost: LostBatch) -> RemoteBatch | Unconfirmed | None:
@@ -135,18 +135,18 @@ class BatchApi(ABC):
 
     @abstractmethod
     async def download(self, key: str, remote: RemoteBatch, into: IO[bytes]) -> None:
-        """Writes an ended batch's result lines, in the same order each time.
+        """Write an ended batch's result lines, in the same order each time.
 
         Raises MissingResults, once it has written those that came.
         """
 
     @abstractmethod
     def leftovers(self, receipt: str, remote: RemoteBatch | None) -> list[str]:
-        """What to `delete` after a batch that has been collected, or was never made."""
+        """Return what to `delete` after a batch that has been collected, or was never made."""
 
     @abstractmethod
     async def find_leftovers(self, key: str) -> list[str]:
-        """What to `delete` after a `prepare` whose receipt never came back."""
+        """Return what to `delete` after a `prepare` whose receipt never came back."""
 
     @abstractmethod
     async def delete(self, leftover: str) -> None: ...

@@ -44,7 +44,7 @@ _URLS: dict[str, Literal["/v1/chat/completions", "/v1/responses"]] = {
 
 
 class _Checked(BaseModel):
-    """The SDK does not validate replies, so the members that are used are validated here."""
+    """Validates the members of a reply that we use, which the SDK does not."""
 
     model_config = ConfigDict(from_attributes=True)
 
@@ -92,12 +92,12 @@ class _Batch(_Checked):
     def cause(self) -> str:
         """Why the batch as a whole failed."""
         errors = (self.errors and self.errors.data) or []
-        causes = dict.fromkeys(f"{each.message} ({each.code})" for each in errors)
+        causes = dict.fromkeys(f"{error.message} ({error.code})" for error in errors)
         return excerpt(strike_from_error("; ".join(causes)), 400) or "no reason was given"
 
 
 class OpenAiBatches(BatchApi):
-    """A batch's key names the upload and goes in the metadata. The receipt is the upload's id."""
+    """OpenAI's batch API. A batch's key names the upload and goes in the metadata. The receipt is the upload's id."""
 
     max_requests = 50_000
     max_bytes = 200_000_000
@@ -182,7 +182,7 @@ class OpenAiBatches(BatchApi):
             return _Batch.model_validate(batch).remote
 
     async def find(self, lost: LostBatch) -> RemoteBatch | None:
-        """Reads on to the end of the list, whose order the API does not promise."""
+        """Look for a lost batch. It reads to the end of the list, whose order the API does not promise."""
         with _failures():
             async for batch in _listed(await self._client.batches.list(limit=100)):
                 if (batch.metadata or {}).get(_METADATA_KEY) == lost.key:
@@ -219,7 +219,7 @@ class OpenAiBatches(BatchApi):
             raise MissingResults(came, remote.counts.completed)
 
     def _count_results(self, key: str, lines: IO[bytes]) -> int:
-        """How many results came. A whole line that cannot be read counts, since no download would mend it."""
+        """Return how many results came. A whole line that cannot be read counts, since no download would mend it."""
         numbers, unreadable = set(), 0
         for content in lines:
             if result := self.result_in(key, content):
@@ -251,7 +251,7 @@ def _file_name(key: str) -> str:
 
 
 def _listed(page: Any) -> Any:
-    """A reply that is no list must not pass for an empty one, which would say that a batch was never made."""
+    """Return the page, unless it is no list. Taken as empty, that would say that a batch was never made."""
     if not isinstance(page.data, list):
         raise ValueError
     return page

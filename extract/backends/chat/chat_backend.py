@@ -68,7 +68,7 @@ class ChatRetryState(RetryState):
 
 
 class ChatBackend(Backend):
-    """`where` and `key_advice` are for messages."""
+    """Answers each task in a conversation. `where` and `key_advice` are for messages."""
 
     _transport: Transport
 
@@ -97,7 +97,7 @@ class ChatBackend(Backend):
         return Usage(Conversation(self._model, task, AttemptLog(lambda _: None)).request().estimated_tokens)
 
     def worst_case(self, request: Request) -> Usage:
-        """Twice the estimated input and all of the output limit, or more if the endpoint has billed more."""
+        """Return twice the estimated input and all of the output limit, or more if the endpoint has billed more."""
         tokens = max(2 * request.estimated_tokens, self._largest.input)
         return Usage(tokens, max(request.template.max_output_tokens, self._largest.output), cache_written=tokens)
 
@@ -165,7 +165,7 @@ class ChatBackend(Backend):
         return state.conversation.concluded(step) if isinstance(step, Rejected) else step
 
     async def _send_a_test(self, request: Request, log: AttemptLog) -> tuple[Reply | Failure, float]:
-        """A test request counts towards the run's requests and cost, but is in no record's audit trail."""
+        """Send a test request. It counts towards the run's requests and cost, but is in no record's audit trail."""
         in_flight, worker = self.run.stop_signal.in_flight, asyncio.current_task()
         has_an_answer = worker in in_flight
         try:
@@ -180,7 +180,7 @@ class ChatBackend(Backend):
         return result, sent_at
 
     async def _send(self, request: Request, *, goes_first: bool = False) -> tuple[Reply | Failure, Attempt, float]:
-        """Returns what came back, its audit entry, and the pacer's time of sending."""
+        """Send a request. Returns what came back, its audit entry, and the pacer's time of sending."""
         run, price, tokens, cost = self.run, self.price, request.estimated_tokens, 0.0
         reserved = await run.budget.reserve(lambda: price.highest_cost(self.worst_case(request)) if price else 0)
         self._probes.in_flight += 1

@@ -40,7 +40,7 @@ class ChatModel:
 
 @dataclass(slots=True)
 class _State:
-    """Plain data, which a batch stores between calls. Rungs are held by name."""
+    """A conversation as plain data, which can be stored until its reply comes. Rungs are held by name."""
 
     offers_lookups: bool
     version: int = 2
@@ -59,7 +59,7 @@ class _State:
 def attempt_of(
     model: str, request: Request, result: Reply | Failure, seconds: float, price: Price | PriceList | None
 ) -> Attempt:
-    """The audit entry of one request."""
+    """Return the audit entry of one request."""
     mode = request.template.mode.value
     if isinstance(result, Failure):
         return Attempt("failure", model, request.scope, mode, error=result.message, seconds=seconds)
@@ -99,7 +99,7 @@ class Conversation:
 
     @property
     def position(self) -> object:
-        """Changes when the conversation or the run steps down."""
+        """A value that changes when the conversation or the run steps down."""
         return self._state.floor, self._state.cap, self.ladder.position
 
     @property
@@ -109,7 +109,7 @@ class Conversation:
     def request(self) -> Request:
         state, ladder, rungs = self._state, self.ladder, self._rungs()
         floor = RUNGS[state.floor]
-        rung = next((each for each in rungs if not each.is_above(floor)), rungs[0])
+        rung = next((rung for rung in rungs if not rung.is_above(floor)), rungs[0])
         state.rung = rung.name
         self.form = Form(
             self._brief, rung, ladder.usable, min(ladder.cap, state.cap or ladder.cap), state.offers_lookups
@@ -132,7 +132,7 @@ class Conversation:
         return Request(template, task.text, [first, *later], task.scope, task.note)
 
     def as_asked(self, attempt: Attempt) -> Attempt:
-        """The audit entry of the last request, with what that asked beside the record."""
+        """Return the audit entry of the last request, with what that asked beside the record."""
         turns, task = self._state.turns, self.task
         attempt.asked = turns[-1] if turns and isinstance(turns[-1], str) else task.note if task.scope.choices else ""
         return attempt
@@ -161,7 +161,7 @@ class Conversation:
         if state.offers_lookups and not any(isinstance(turn, Round) for turn in state.turns):
             return False
         # Other modes take the look-ups' results so far as text.
-        if lower := self._below([each for each in self.ladder.rungs(self._ruled_out) if each.mode is not mode]):
+        if lower := self._below([rung for rung in self.ladder.rungs(self._ruled_out) if rung.mode is not mode]):
             state.floor, state.offers_lookups = lower.name, False
         return lower is not None
 
@@ -172,7 +172,7 @@ class Conversation:
     async def on_reply(
         self, request: Request, reply: Reply, attempt: Attempt, *, was_cut: bool = False
     ) -> Verdict | None:
-        """None when there is more to ask. It logs `attempt`, with what was wrong in the reply."""
+        """Take in a reply, and log `attempt` with what was wrong in it. Returns the verdict, or None to ask again."""
         state = self._state
         if was_cut:
             self._log.add(replace(attempt, error=prompt_cuts.cause(request, reply)))
@@ -195,7 +195,7 @@ class Conversation:
         return self._judge(parsed, verdict, attempt.answer)
 
     def concluded(self, verdict: Verdict) -> Verdict:
-        """A reject keeps the last answer that could be read."""
+        """Return the verdict. A reject with no answer gets the last one that could be read."""
         last = self._state.last_answer
         if isinstance(verdict, Rejected) and verdict.answer is None and last and verdict.reason is not Reason.NO_MATCH:
             return replace(verdict, answer=last.answer)
@@ -221,7 +221,7 @@ class Conversation:
         return True
 
     async def _look_up(self, calls: list[Call]) -> list[str]:
-        """One result for each call, made at once. A call that was already made is not made again."""
+        """Make the calls side by side, and return a result for each. A call that was already made is not made again."""
 
         async def timed(signature: str, call: Call) -> Attempt:
             started = time.monotonic()
@@ -232,7 +232,7 @@ class Conversation:
         results = lookups.earlier_results(self._state.turns)
         signatures = [lookups.signature(call) for call in calls]
         new = [(key, call) for key, call in dict(zip(signatures, calls, strict=True)).items() if key not in results]
-        for attempt in await asyncio.gather(*(timed(*each) for each in new[: lookups.MAX_CALLS_A_ROUND])):
+        for attempt in await asyncio.gather(*(timed(*named) for named in new[: lookups.MAX_CALLS_A_ROUND])):
             self._log.add(attempt)
             results[attempt.asked] = attempt.answer
         too_many = lookups.failure("too_many_calls", f"At most {lookups.MAX_CALLS_A_ROUND} look-ups run at once.")
@@ -258,7 +258,7 @@ class Conversation:
         return self.concluded(replace(verdict, problems=[*verdict.problems, *[advice] * is_reasoning]))
 
     def _raise_cap(self, cut_off: Request) -> bool:
-        """Whether the next request will have a higher output limit than this one."""
+        """Return whether the next request will have a higher output limit than this one."""
         ladder, tried = self.ladder, cut_off.template.max_output_tokens
         room = self._state.cap or (ladder.context and output_limit.likely_cap(ladder.context, cut_off))
         if room and room <= tried:
@@ -292,7 +292,7 @@ class Conversation:
             return honoured is False
         rung = RUNGS[state.rung]
         # An endpoint that ignores one way of forcing is not tried with another.
-        lower = None if honoured else self._below([each for each in self._rungs() if each.mode is not rung.mode])
+        lower = None if honoured else self._below([other for other in self._rungs() if other.mode is not rung.mode])
         if lower is None:
             self.ladder.honoured(rung, self._ruled_out)
         elif honoured is False:
@@ -309,7 +309,7 @@ class Conversation:
         return next(filter(RUNGS[self._state.rung].is_above, rungs), None)
 
     def _ask(self, message: str) -> None:
-        """A re-ask replaces the one before it, so the prompt does not grow."""
+        """Add a re-ask. It replaces the one before it, so the prompt does not grow."""
         turns = self._state.turns
         if turns and isinstance(turns[-1], str) and turns[-1] != prompt.LAST_ROUND:
             turns.pop()

@@ -90,7 +90,7 @@ class EndpointBackend(ChatBackend):
         *,
         in_batch: bool = False,
     ) -> bool:
-        """Whether the server cut the prompt. The reply's `attempt` is logged here if the run stops in a test."""
+        """Return whether the server cut the prompt. The reply's `attempt` is logged here if the run stops in a test."""
         known = partial(self._cuts.known, request, reply, earlier, in_batch=in_batch)
         if (was_cut := known()) is not None:
             return was_cut
@@ -127,7 +127,7 @@ class EndpointBackend(ChatBackend):
         self._model.ladder.is_settled = is_settled
 
     async def takes_only_batches(self, task: Task, log: AttemptLog) -> bool:
-        """Whether the endpoint refuses all but batches, as a test request in this task's form shows."""
+        """Return whether the endpoint refuses all but batches, as a test request in this task's form shows."""
         conversation = Conversation(self._model, task, log)
         conversation.request()
         failure = await self._probes.refusal(conversation.form, Probe(conversation.form, 0, 0, log))
@@ -140,7 +140,7 @@ class EndpointBackend(ChatBackend):
         self._model.ladder.load(learned)
 
     def batch_request(self, task: Task, stored: str | None) -> tuple[Request, str]:
-        """A task's next request, and its conversation to be stored until the reply comes."""
+        """Return a task's next request, and its conversation to be stored until the reply comes."""
         conversation = Conversation(self._model, task, AttemptLog(lambda _: None), stored)
         return conversation.request(), conversation.dump()
 
@@ -157,7 +157,7 @@ class EndpointBackend(ChatBackend):
         is_outdated: bool,
         others_succeeded: bool,
     ) -> tuple[Verdict | Deferred, str | None]:
-        """What a result leads to, and the conversation if that goes on. With none `stored`, it is only logged.
+        """Return what a result leads to, and the conversation if that goes on. With none `stored`, it is only logged.
 
         `stored` is empty for a conversation that this result is the first of.
         """

@@ -25,12 +25,12 @@ def success(value: Any) -> str:
 
 
 def failure(code: str, message: str) -> str:
-    """An HTTP client's error quotes its URL, whose key is the look-up's own and unknown to us."""
+    """Return an error as a result. URLs are masked, since they may hold a look-up's own key, unknown to us."""
     return dump_json({"ok": False, "error_code": code, "message": excerpt(with_urls_masked(strike(message)), 1000)})
 
 
 def signature(call: Call) -> str:
-    """The same for two calls that mean the same."""
+    """Return a text that is the same for two calls that mean the same."""
     arguments = parsed_arguments(call)
     shown = (
         call.arguments if arguments is None else json.dumps(arguments, sort_keys=True, ensure_ascii=False, default=str)
@@ -44,7 +44,7 @@ def earlier_results(turns: Iterable[str | Round]) -> dict[str, str]:
 
 
 def arguments_or_failure(schema: Schema, call: Call) -> dict[str, Any] | str:
-    """The keyword arguments to call the look-up with, or the result that says why not."""
+    """Return the keyword arguments to call the look-up with, or the result that says why not."""
     if call.name == schema.name:
         return failure("answer_too_early", f"Read the look-up results first, then call `{schema.name}` on its own.")
     if call.name not in schema.lookups:
@@ -54,7 +54,7 @@ def arguments_or_failure(schema: Schema, call: Call) -> dict[str, Any] | str:
     try:
         return schema.lookups[call.name].arguments(dump_json(arguments))
     except ValidationError as error:
-        problems = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in errors_of(error))
+        problems = (f"{'.'.join(map(str, detail['loc']))}: {detail['msg']}" for detail in errors_of(error))
         return failure("invalid_arguments", "; ".join(problems))
     except Exception as error:
         return failure("exception", f"{type(error).__name__}: {error}")

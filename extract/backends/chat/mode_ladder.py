@@ -27,7 +27,7 @@ Features = frozenset[Feature]
 
 @dataclass(frozen=True, eq=False)
 class Rung:
-    """One way to ask. Batches store its name, so a name never changes."""
+    """One way to ask. Stored conversations hold its name, so a name never changes."""
 
     name: str
     mode: Mode
@@ -97,11 +97,11 @@ class ModeLadder:
 
     @property
     def position(self) -> object:
-        """Changes when the run steps down, or drops a parameter."""
+        """A value that changes when the run steps down, or drops a parameter."""
         return self._floor, self.usable, self.cap
 
     def rungs(self, without: Features = frozenset(), *, for_lookups: bool = False) -> list[Rung]:
-        """The rungs that are still worth trying, strictest first."""
+        """Return the rungs that are still worth trying, strictest first."""
         key = (self.usable, self._floor, without, for_lookups)
         if key not in self._known:
             allowed = _FOR_LOOKUPS if for_lookups else self._allowed
@@ -113,7 +113,7 @@ class ModeLadder:
         return self._known[key]
 
     def _lacks_all_but_text(self, usable: list[Rung], without: Features) -> bool:
-        """Whether a tool that is not forced is all that is left above plain text.
+        """Return whether a tool that is not forced is all that is left above plain text.
 
         That is so for the Claude models that refuse forcing, with a schema that their strict mode cannot take.
         """
@@ -122,7 +122,7 @@ class ModeLadder:
         return is_too_complex and not self._pinned and usable[0].mode is Mode.TEXT
 
     def refuse(self, feature: Feature, message: str, *, for_lookups: bool) -> None:
-        """Raises, and then learns nothing, if the run cannot do without the feature."""
+        """Stop using a feature. Raises RunStopped, and learns nothing, if the run cannot do without it."""
         if feature not in self.usable:
             return
         if for_lookups and feature is Feature.TOOLS:
@@ -172,7 +172,7 @@ class ModeLadder:
             self._recent.append(False)
 
     def missed(self, rung: Rung, moved_to: Rung, without: Features) -> None:
-        """One record had to leave `rung`. Only several such records move the run."""
+        """Note that one record had to leave `rung`. Only several such records move the run."""
         if rung is not self.rungs(without)[0]:
             return
         self._recent.append(True)
@@ -188,7 +188,7 @@ class ModeLadder:
         self.tools_proven = self.is_settled = True
 
     def tools_ignored(self) -> None:
-        """A server can drop `tools` in silence, and its answers would then lack their look-ups."""
+        """Count a reply with no call. A server can drop `tools` in silence, and answers then lack look-ups."""
         self._silences += 1
         if self._silences >= _SILENCES_TO_GIVE_UP:
             raise _no_tools(f"The model called no function in {self._silences} replies")

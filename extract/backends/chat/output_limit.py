@@ -23,12 +23,12 @@ def context_in(counts: TokenCounts | None) -> int | None:
 
 
 def likely_cap(context: int, request: Request) -> int:
-    """For a long prompt it errs on the high side, since a refusal is free and states the room that is left."""
+    """Return the output limit that is likely to fit. It errs high, since a refusal is free and states the room."""
     return max(int(context - _MARGIN * request.estimated_tokens) // _STEP * _STEP, context // 2)
 
 
 def cap_after(counts: TokenCounts | None, refused: Request, task: Task) -> int | None:
-    """The limit to try next. None when the prompt leaves too little room to be worth an answer."""
+    """Return the limit to try next. None when the prompt leaves too little room to be worth an answer."""
     tried, context = refused.template.max_output_tokens, context_in(counts)
     cap = tried // 2
     if context and counts and counts.prompt is not None and context - counts.prompt < tried:
@@ -44,7 +44,7 @@ def cap_after(counts: TokenCounts | None, refused: Request, task: Task) -> int |
 
 
 def went_on_reasoning(request: Request, reply: Reply, cut_off: Rejected) -> bool:
-    """Whether reasoning took most of the output limit of a reply that was cut off."""
+    """Return whether reasoning took most of the output limit of a reply that was cut off."""
     if reply.usage and 2 * reply.usage.reasoning >= request.template.max_output_tokens:
         return True
     if cut_off.wants_less_text or reply.calls:
@@ -56,7 +56,7 @@ def went_on_reasoning(request: Request, reply: Reply, cut_off: Rejected) -> bool
 
 
 def is_a_long_answer(request: Request, reply: Reply, cut_off: Rejected) -> bool:
-    """Whether an answer that cannot be had in parts filled the output limit, without running away."""
+    """Return whether an answer that cannot be had in parts filled the output limit, without running away."""
     if cut_off.wants_less_text or not reply.usage or reply.usage.output < request.template.max_output_tokens:
         return False
     written = "".join([reply.text, *(call.arguments_as_text for call in reply.calls)]).encode(errors="replace")

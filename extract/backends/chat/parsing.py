@@ -59,7 +59,7 @@ _DECODER = json.JSONDecoder(
 
 
 def answer_in(calls: list[Call], text: str, schema: Schema, sent: Callable[[], str]) -> JsonObject:
-    """The one answer that the calls hold or, when there are none, the text. `sent` gives the prompt."""
+    """Return the one answer that the calls hold or, when there are none, the text. `sent` gives the prompt."""
     try:
         calls = list({call.arguments_as_text: call for call in calls}.values()) if calls[1:] else calls
         if len(calls) > _MOST_VALUES:
@@ -91,7 +91,7 @@ def starts_json(text: str) -> bool:
 
 
 def _decoded(text: str, start: int | None = None) -> tuple[Any, int]:
-    """The JSON that is the whole text, or that begins at `start`, and where it ends."""
+    """Return the JSON that is the whole text, or that begins at `start`, and where it ends."""
     value, end = (_DECODER.decode(text), len(text)) if start is None else _DECODER.raw_decode(text, start)
     if is_too_deep(value, text[start:end]):
         raise Unusable(_TOO_DEEP)
@@ -105,7 +105,7 @@ def _arguments(arguments: Any) -> Any:
 
 
 def _in_arguments(arguments: Any, sent: Callable[[], str]) -> list[Any]:
-    """A server with no parser for a model's reasoning leaves that in the arguments, as it does fences."""
+    """Return the values in a call's arguments, where some servers leave reasoning and fences."""
     try:
         return [_arguments(arguments)]
     except ValueError:
@@ -115,7 +115,7 @@ def _in_arguments(arguments: Any, sent: Callable[[], str]) -> list[Any]:
 
 
 def _values_in(text: str, sent: Callable[[], str]) -> list[Any]:
-    """Every outermost JSON value amid reasoning, fences and prose. Broken JSON is never searched for parts."""
+    """Return every outermost JSON value amid reasoning, fences and prose. Broken JSON is never searched for parts."""
     spans, answer_from = _json_after_thoughts(text)
     whole = text[answer_from:].strip()
     if whole[:1] + whole[-1:] in ('""', "[]"):
@@ -137,7 +137,7 @@ def _values_in(text: str, sent: Callable[[], str]) -> list[Any]:
 
 
 def _json_after_thoughts(text: str) -> tuple[dict[Span, Any], int]:
-    """Each value, or its error, by its place; and where the last reasoning ends. A tag inside a value is its own."""
+    """Return each value, or its error, by its place, and where the reasoning ends. Tags in values are text."""
     found: dict[Span, Any] = {}
     position = answer_from = tried = 0
     is_broken = False
@@ -171,7 +171,7 @@ def _are_different(values: Iterable[Any]) -> bool:
 
 
 def _answers_in(value: Any, schema: Schema) -> list[JsonObject]:
-    """The answers in one JSON value, without the lists and wrappers that a model has put around them."""
+    """Return the answers in one JSON value, without the lists and wrappers that a model has put around them."""
     if isinstance(value, list):
         return _from_list(value, schema)
     if not isinstance(value, dict):
@@ -202,7 +202,7 @@ def _looks_like_an_answer(value: Any, schema: Schema) -> bool:
 
 
 def _written_call(value: JsonObject, schema: Schema) -> Any:
-    """The arguments of a function call that is written out as text, in any protocol's form. None if it is no call."""
+    """Return the arguments of a function call that is written out as text, in any protocol's form, or None."""
     if isinstance(function := value.get("function"), dict) and "function" not in schema.shape.by_key:
         value = function
     keys = (key for key in ("arguments", "parameters", "input") if key in value and key not in schema.shape.by_key)
@@ -225,7 +225,7 @@ def _is_item(item: Any, union: Any) -> bool:
 
 
 def _is_schema(value: JsonObject, schema: Schema) -> bool:
-    """An echoed schema validates when every field is optional, or is called `title` or `type`."""
+    """Return whether it is the schema itself, which validates if every field is optional, `title` or `type`."""
     properties = value.get("properties")
     if value.get("type") == "object" and value.get("title") == schema.name:
         return True
@@ -239,7 +239,7 @@ def _is_schema(value: JsonObject, schema: Schema) -> bool:
 
 
 def _is_tool_entry(value: JsonObject, schema: Schema) -> bool:
-    """Whether it is the function as the request lists or chooses it, or a call of it that holds no values.
+    """Return whether it is the function as the request lists or chooses it, or a call of it that holds no values.
 
     Such an echo validates when every field is optional, and one is called `type`, `name` or `description`.
     """
@@ -257,7 +257,7 @@ def _is_tool_entry(value: JsonObject, schema: Schema) -> bool:
 
 
 def _is_start_of_a_tool_entry(answer: JsonObject, schema: Schema, sent: Callable[[], str]) -> bool:
-    """Whether it is only `type: function`, though the schema has more fields and nothing speaks of a function."""
+    """Return whether it is only `type: function`, though the schema has more fields and nothing speaks of one."""
     if answer != {"type": "function"} or schema.shape.by_key.keys() == {"type"}:
         return False
     return not re.search(r"\bfunction\b", f"{sent()} {schema.document}", re.IGNORECASE)

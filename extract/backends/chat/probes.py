@@ -68,14 +68,17 @@ class Probes:
         return any(sent_at > probe.since and length >= _ABOUT_AS_LONG * probe.length for sent_at, length in answers)
 
     async def is_answering(self, probe: Probe) -> bool:
-        """Records that wait here together share one test request."""
+        """Return whether the provider answers such a request. Records that wait here share one test request."""
         async with self._one_at_a_time:
             if self._was_answered(probe):
                 return True
             return self.last_refused < probe.since and await self.refusal(probe.form, probe) is None
 
     async def diagnose(self, probe: Probe) -> Finding | Failure | None:
-        """None once the provider answers such a text: in this form, or in one that the run has moved to."""
+        """Find the cause of a refusal.
+
+        Returns None once the provider answers such a text, in this form or in one that the run has moved to.
+        """
         known = self._ladder.position
         await self._wait_for_other_replies(probe)
         async with self._one_at_a_time:
@@ -86,7 +89,7 @@ class Probes:
             return await (self._rounds(probe) if _sentences(probe) == 1 else self._long_then_short(probe))
 
     async def _long_then_short(self, probe: Probe) -> Finding | Failure | None:
-        """Only a short text's refusal counts against a form, or one long record could change the run's mode."""
+        """Test a long text, then a short one. Only that counts against a form, lest one record change the mode."""
         if self._was_answered(probe):
             return None
         if not (failure := await self.refusal(probe.form, probe)) or _is_providers_fault(failure):
@@ -100,7 +103,7 @@ class Probes:
         return Finding.BY_LENGTH
 
     async def _wait_for_other_replies(self, probe: Probe) -> None:
-        """In a busy run, the next record's answer is the same evidence for free."""
+        """Wait for the requests in flight. In a busy run, the next record's answer is the same evidence for free."""
         for _ in range(_WAITS_FOR_OTHER_REPLIES):
             if not self.in_flight or self._was_answered(probe):
                 return
@@ -147,7 +150,7 @@ class Probes:
 
     def _with_one_change(self, form: Form, failure: Failure) -> Iterator[Form]:
         used = self._model.templates.template(form).features
-        yield from (form._replace(usable=form.usable - {each}) for each in _OPTIONAL if each in used)
+        yield from (form._replace(usable=form.usable - {feature}) for feature in _OPTIONAL if feature in used)
         yield from (form._replace(rung=rung) for rung in self._model.rungs_for(form) if form.rung.is_above(rung))
         least = self._least_cap(form, failure)
         while form.cap > least:
@@ -159,7 +162,7 @@ class Probes:
         return form._replace(rung=rung, usable=form.usable - optional, cap=self._least_cap(form, failure))
 
     def _least_cap(self, form: Form, failure: Failure) -> int:
-        """A limit that has worked and is now refused is a sign that the credit is running out."""
+        """Return the lowest output limit to try. If one that has worked is refused, the credit is running out."""
         if failure.remedy in (*ABOUT_THE_CAP, Reason.TOO_LONG):
             return min(form.cap, SMALLEST_CAP)
         return form.cap if form in self._answered else min(form.cap, _SMALLEST_GUESSED_CAP)
@@ -194,7 +197,7 @@ def _sentences(probe: Probe) -> int:
 
 
 def _is_providers_fault(failure: Failure) -> bool:
-    """Whether the fault is so plainly the provider's that no other form is worth trying."""
+    """Return whether the fault is so plainly the provider's that no other form is worth trying."""
     if isinstance(failure.remedy, StopReason):
         return failure.basis is not Basis.STATUS or failure.remedy is StopReason.QUOTA
     return isinstance(failure.remedy, Wait) or failure.remedy is Adjust.ONLY_IN_BATCHES

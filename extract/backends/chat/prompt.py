@@ -79,21 +79,21 @@ def record_message(text: str, note: str, mode: Mode, *, is_tagged: bool = False)
 
 
 def fenced(text: str, tag: str) -> str:
-    """Text between tags that it cannot close."""
+    """Return the text between tags that it cannot close."""
     if f"</{tag}" in text.lower():
         tag = f"{tag}-{digest(text)[:8]}"
     return f"<{tag}>\n{text}\n</{tag}>"
 
 
 def re_ask(answer: str, problems: Sequence[Problem]) -> str:
-    """A re-ask is a plain user's message, which every provider accepts. Replaying the call has many more rules."""
+    """Return a re-ask as a user's message, which every provider accepts. Replaying the call has more rules."""
     quoted = f"{BEFORE_THE_LAST_ANSWER}\n{fenced(answer[:_LONGEST_QUOTE], 'answer')}\n" if answer else ""
     listed = "\n".join(f"- {problem}" for problem in problems[:_MOST_PROBLEMS])
     return f"{quoted}It cannot be used:\n{listed}\nAnswer again, in full, for the same record."
 
 
 def round_as_text(turn: Round) -> str:
-    """Look-up results for a mode that has no tool messages."""
+    """Return look-up results as text, for a mode that has no tool messages."""
     calls = [
         f"{call.name} {call.arguments_as_text} gave {result}"
         for call, result in zip(turn.calls, turn.results, strict=True)
@@ -112,7 +112,7 @@ class Form(NamedTuple):
 
 
 class RequestTemplates:
-    """`caps` names the output limit's parameter, the preferred spelling first.
+    """Builds the fixed part of requests. `caps` names the output limit's parameter, the preferred spelling first.
 
     With `always_strict`, the protocol's json_schema mode has no looser form.
     """
@@ -133,7 +133,7 @@ class RequestTemplates:
         self.ruled_out = lru_cache(maxsize=64)(self._ruled_out)
 
     def _ruled_out(self, brief: Brief) -> Features:
-        """The features that this brief's schema cannot be sent with."""
+        """Return the features that this brief's schema cannot be sent with."""
         if not obstacles(brief.schema.document, self._dialect):
             return frozenset()
         return frozenset({Feature.STRICT_TOOL, Feature.STRICT_SCHEMA, *[Feature.JSON_SCHEMA] * self._always_strict})
@@ -142,7 +142,7 @@ class RequestTemplates:
         brief, rung, usable, cap, for_lookups = form
         schema, mode = brief.schema, rung.mode
         features = {*rung.needs, *(_EXTRAS & usable)}
-        features.update([each for each in self._caps if each in usable][:1])
+        features.update([spelling for spelling in self._caps if spelling in usable][:1])
         if mode is Mode.TOOL and not for_lookups:
             features |= {Feature.SEVERAL_CALLS} & usable
         strict = bool(features & {Feature.STRICT_TOOL, Feature.STRICT_SCHEMA})
@@ -153,8 +153,13 @@ class RequestTemplates:
         # checks their arguments, so they spend none of a provider's allowance of strict schemas.
         offered = schema.lookups.values() if for_lookups or Feature.NAMED_CHOICE in features else ()
         lookups = tuple(
-            Tool(each.name, each.description[:_LONGEST_DESCRIPTION], in_dialect(each.parameters, LOOSE), strict=False)
-            for each in offered
+            Tool(
+                lookup.name,
+                lookup.description[:_LONGEST_DESCRIPTION],
+                in_dialect(lookup.parameters, LOOSE),
+                strict=False,
+            )
+            for lookup in offered
         )
         system = self._system_prompt(brief, mode)
         tools = (answer, *lookups) if mode is Mode.TOOL else ()

@@ -37,7 +37,7 @@ _RAISE_THE_CONTEXT = "Raise its context size (for Ollama, OLLAMA_CONTEXT_LENGTH)
 
 
 def fewest_tokens(text: str) -> int:
-    """A count of tokens that is below what any tokenizer makes of this text."""
+    """Return a count of tokens that is below what any tokenizer makes of this text."""
     return _tokens(_LONGEST_TOKEN, text)
 
 
@@ -53,14 +53,14 @@ class Counted:
 
     @classmethod
     def of(cls, request: Request, reply: Reply) -> Self | None:
-        """This reply's count. None for a re-ask, which the next one replaces, and for a count that cannot be real."""
+        """Return this reply's count. None if it cannot be real, or is of a re-ask, which the next one replaces."""
         is_re_ask = len(request.turns) > 1 and isinstance(request.turns[-1], str)
         if is_re_ask or not 0 < (read := _read(reply)) <= 4 * request.estimated_tokens:
             return None
         return cls(read, len(request.turns), request.estimated_tokens, _form(request))
 
     def is_outgrown_by(self, request: Request) -> bool:
-        """Whether this request has more turns, and enough of them to fill a context."""
+        """Return whether this request has more turns, and enough of them to fill a context."""
         most = self.tokens + 2 * (request.estimated_tokens - self.estimate)
         return len(request.turns) > self.turns and most >= _SMALLEST_CONTEXT
 
@@ -78,7 +78,7 @@ def cause(request: Request, reply: Reply) -> str:
 
 
 def too_long(request: Request, reply: Reply) -> Rejected:
-    """The verdict on a reply to a prompt that was cut. Raises RunStopped if no record could fit."""
+    """Return the verdict on a reply to a prompt that was cut. Raises RunStopped if no record could fit."""
     text, read = request.text, _read(reply)
     if len(text) <= _SHORT_TEXT and len(request.turns) == 1:
         raise RunStopped(
@@ -97,7 +97,7 @@ def too_long(request: Request, reply: Reply) -> Rejected:
 
 
 class CutCounts:
-    """For one model: which counts mean a cut, where `is_surely_cut` cannot tell.
+    """Learns which of one model's counts mean a cut, where `is_surely_cut` cannot tell.
 
     A suspect prompt is sent again with a longer record. If the count stays the same, the server did not read it all.
     Every first request that is cut has the same count, so that count is tested only once.
@@ -120,7 +120,10 @@ class CutCounts:
         return frozenset(count for count, is_cut in self._is_cut.items() if is_cut)
 
     def known(self, request: Request, reply: Reply, earlier: Counted | None, *, in_batch: bool = False) -> bool | None:
-        """Whether the prompt was cut. None if `test` has to show it. In a batch, only a low count is worth a test."""
+        """Return whether the prompt was cut.
+
+        None if `test` has to show it. In a batch, only a low count is worth a test.
+        """
         read = _read(reply)
         if is_surely_cut(request, reply, earlier):
             self._remember(request, read, is_cut=True)
@@ -152,7 +155,7 @@ class CutCounts:
         return False
 
     def _may_lack_a_message(self, request: Request, read: int, earlier: Counted) -> bool:
-        """Whether the count of a later round may be that of the new messages without the record's."""
+        """Return whether the count of a later round may be that of the new messages without the record's."""
         added, record = request.estimated_tokens - earlier.estimate, estimated_tokens(request.text, len(request.text))
         # With the very same count, either the server does not count, or the first request was cut and shows it itself.
         if read == earlier.tokens or earlier.tokens + 2 * added < 2 * _SMALLEST_CONTEXT:
@@ -166,12 +169,12 @@ class CutCounts:
         return bool(is_nearly_full and record < added)
 
     def test(self, request: Request) -> Request:
-        """The same prompt with a few more words. Only its count is wanted, so it gets little room for an answer."""
+        """Return the same prompt with a few more words. Only its count is wanted, so its output limit is low."""
         template = replace(request.template, max_output_tokens=min(16, request.template.max_output_tokens))
         return replace(request, template=template, turns=[f"{request.turns[0]}\n\n{_PADDING}", *request.turns[1:]])
 
     def learn(self, request: Request, reply: Reply, earlier: Counted | None, to_the_test: Reply) -> bool:
-        """Whether the prompt was cut."""
+        """Return whether the prompt was cut."""
         read = _read(reply)
         is_cut = abs(_read(to_the_test) - read) <= _TEMPLATE_TOKENS
         self._remember(request, read, is_cut=is_cut)
@@ -195,7 +198,7 @@ def _tokens(token: re.Pattern[str], text: str) -> int:
 
 
 def _few_tokens(text: str) -> int:
-    """A count of tokens that is below what most tokenizers make of this text."""
+    """Return a count of tokens that is below what most tokenizers make of this text."""
     return _tokens(_LONG_TOKEN, text)
 
 
@@ -216,13 +219,13 @@ def _is_near_a_power_of_two(tokens: int) -> bool:
 
 
 def _is_a_context(tokens: int) -> bool:
-    """Whether someone might have set a server's context to about this."""
+    """Return whether someone might have set a server's context to about this."""
     is_round = _is_near_a_power_of_two(tokens) or abs(tokens - round(tokens, -3)) <= _TEMPLATE_TOKENS
     return is_round and tokens >= _USUAL_SMALLEST_CONTEXT
 
 
 def _may_have_as_many(text: str, tokens: int) -> bool:
-    """Whether the text can have this many tokens. No text has more tokens than bytes."""
+    """Return whether the text can have this many tokens. No text has more tokens than bytes."""
     return 4 * len(text) >= tokens and len(" ".join(text.split()).encode(errors="replace")) >= tokens
 
 

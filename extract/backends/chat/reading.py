@@ -31,7 +31,7 @@ class ParsedReply:
 
 
 def read_reply(brief: Brief, task: Task, request: Request, reply: Reply, section: str, usual_cap: int) -> ParsedReply:
-    """`section` is the model's section of the pipeline file, and `usual_cap` the output limit of the run."""
+    """Return what a reply holds. `section` is the model's in the pipeline file, and `usual_cap` the run's limit."""
     schema = brief.schema
     no_call = request.template.mode is Mode.TOOL and not reply.calls
     if reply.finish == "refused":
@@ -57,7 +57,7 @@ def read_reply(brief: Brief, task: Task, request: Request, reply: Reply, section
 
 
 def values_in(given: JsonObject, brief: Brief, text: str, *, is_re_ask: bool = False) -> JsonObject | Rejected:
-    """The values in one record's answer."""
+    """Return the values in one record's answer."""
     key = brief.schema.no_match_key
     no_match = str(given.get(key)).lower()
     if no_match == "true":
@@ -76,7 +76,7 @@ def is_cut_off(request: Request, reply: Reply) -> bool:
 
 
 def transcript(reply: Reply, answer_name: str) -> str:
-    """A reply as the audit trail and a re-ask quote it, without the blanks of a runaway generation."""
+    """Return a reply as the audit trail and a re-ask quote it, without the blanks of a runaway generation."""
 
     def shown(call: Call) -> str:
         return call.arguments_as_text if call.name == answer_name else f"{call.name} {call.arguments_as_text}"
@@ -86,7 +86,7 @@ def transcript(reply: Reply, answer_name: str) -> str:
 
 
 def _sent(request: Request) -> str:
-    """The prompt as text. A re-ask is left out, since it quotes the model's own answer."""
+    """Return the prompt as text. A re-ask is left out, since it quotes the model's own answer."""
     turns = [turn for turn in request.turns if not (isinstance(turn, str) and turn.startswith(BEFORE_THE_LAST_ANSWER))]
     return f"{request.template.system}\n{replace(request, turns=turns).record_side}"
 
@@ -112,7 +112,7 @@ def _cut_off(schema: Schema, task: Task, request: Request, reply: Reply, section
 
 
 def room_after_a_cut_off(text: str, said: str, cap: int) -> int:
-    """How many characters of the text's list a whole answer would cover, going by how far this one came."""
+    """Return how many characters of the text's list a whole answer would cover, going by how far this one came."""
     by_key, key = defaultdict(list), ""
     # A number at the very end may lack digits, and would be found far too late.
     for string, colon, number in _JSON_TOKEN.findall(said.rstrip("0123456789.")):
@@ -133,7 +133,7 @@ def room_after_a_cut_off(text: str, said: str, cap: int) -> int:
 
 
 def _in_turn(values: list[str], index: TextIndex) -> list[int]:
-    """Where each value is first found after the one before it."""
+    """Return where each value is first found after the one before it."""
     places = {value: [start for start, _ in index.find(value)] for value in set(values)}
     starts = [-1]
     for value in values:
@@ -155,7 +155,7 @@ def _rejected(reason: Reason, message: str, honoured: bool | None) -> ParsedRepl
 
 
 def _repeats_an_example(given: JsonObject, brief: Brief, text: str, *, is_re_ask: bool) -> bool:
-    """Whether it is an example's answer, with a name that stands in the example's text and not in this one.
+    """Return whether it is an example's answer, with a name that stands in the example's text and not in this one.
 
     A label such as "billing" is no name. One name can be right, as "Germany" is for Berlin, so it passes if the model
     gives it again.
@@ -167,8 +167,8 @@ def _repeats_an_example(given: JsonObject, brief: Brief, text: str, *, is_re_ask
         if example.gold and answer == _non_empty(Normaliser(None).normalise(example.gold, brief.schema.shape)):
             told = f"{text}\n{brief.instructions}\n{dump_json(brief.schema.document)}".casefold()
             values = map(str, scalars_of(answer))
-            copied = [each for each in values if each in example.text and each.casefold() not in told]
-            if any(each != each.lower() or " " in each or not each.isascii() for each in copied):
+            copied = [value for value in values if value in example.text and value.casefold() not in told]
+            if any(name != name.lower() or " " in name or not name.isascii() for name in copied):
                 return len(copied) > is_re_ask
     return False
 

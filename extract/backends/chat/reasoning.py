@@ -24,7 +24,7 @@ MARK = re.compile(f"(?P<start>{_STARTS})|(?P<end>{_ENDS})", re.IGNORECASE)
 
 
 def end_of(start: re.Match[str]) -> int | None:
-    """Where the reasoning that `MARK` found ends. Only its own closing mark counts, since it may mention others."""
+    """Return where the reasoning that `MARK` found ends. It may mention other closing marks than its own."""
     if start["word"]:
         closing = _closing_tag(start["word"][:5].lower())
     else:

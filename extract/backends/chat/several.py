@@ -29,7 +29,7 @@ class _Repeats(Exception):
 
 
 def one_of(given: Sequence[JsonObject], schema: Schema, text: str, *, is_part: bool = False) -> JsonObject | Rejected:
-    """The one answer that these amount to. With none given, there were too many to be read.
+    """Return the one answer that these amount to. With none given, there were too many to be read.
 
     The model is never asked to choose between them, since it would drop the others.
     """
@@ -60,7 +60,7 @@ def _several(what_came_back: str, first: JsonObject | None = None) -> Rejected:
 
 
 def different(given: Sequence[JsonObject], schema: Schema) -> list[JsonObject]:
-    """The answers that have values, by field name, and each only once however it is spelled."""
+    """Return the answers that have values, by field name, and each only once however it is spelled."""
     root, answers = TypeUnion([schema.shape]), dict[Hashable, JsonObject]()
     for answer in given:
         values = {key: value for key, value in answer.items() if key != schema.no_match_key}
@@ -71,7 +71,7 @@ def different(given: Sequence[JsonObject], schema: Schema) -> list[JsonObject]:
 
 
 def are_all_from(text: str, given: Sequence[JsonObject], schema: Schema) -> bool:
-    """Whether every answer has values, and the text has those that tell the answers apart. Choices do not count."""
+    """Return whether every answer has values, and the text has those that tell them apart, choices aside."""
     if not all(different([answer], schema) for answer in given):
         return False
     index, answers = TextIndex(text), different(given, schema)
@@ -93,7 +93,7 @@ def _says_no_match(answer: JsonObject, schema: Schema) -> bool:
 
 
 def _meaning(value: Any, union: TypeUnion) -> Hashable:
-    """A key that is equal for values that mean the same. None for null, and for an empty list or object."""
+    """Return a key that is equal for values that mean the same. None for null, and for an empty list or object."""
     if isinstance(value, dict):
         members = ((key, _meaning(member, union.inside(key))) for key, member in value.items())
         return frozenset(member for member in members if member[1] is not None) or None
@@ -121,7 +121,7 @@ def _joined(first: Any, second: Any, union: TypeUnion, text: TextIndex) -> Any:
 
 
 def _differences(answers: Sequence[JsonObject], root: TypeNode) -> Iterator[tuple[Field, list[Any]]]:
-    """Each field on which the answers differ, with its different values."""
+    """Yield each field on which the answers differ, with its different values."""
     for field in root.fields:
         values = {_meaning(answer.get(field.name), field.union): answer.get(field.name) for answer in answers}
         if len(values) > 1:

@@ -48,7 +48,7 @@ class SharedRequest:
         return Task(job, first.model, replace(first.scope, shared=self.records), text, can_split=True)
 
     async def shares(self, run: RunContext, result: Verdict | Deferred, attempts: Sequence[Attempt]) -> list[Share]:
-        """In the order of the members. `result` and `attempts` are those of the request as a whole."""
+        """Return each member's share, in order. `result` and `attempts` are those of the request as a whole."""
         if isinstance(result, Accepted):
             given = _by_key(result.answer["records"])
             verdicts = await asyncio.gather(*(_verdict(run, task, given[key]) for key, task in self.members.items()))
@@ -63,7 +63,7 @@ class SharedRequest:
         return [self._share(place, verdict, attempts) for place, verdict in enumerate(verdicts)]
 
     def _share(self, place: int, verdict: Verdict, attempts: Sequence[Attempt]) -> Share:
-        own = [self._share_of(each, place) for each in attempts]
+        own = [self._share_of(attempt, place) for attempt in attempts]
         if own and isinstance(verdict, Accepted):
             own[-1].answer, own[-1].error = verdict.stored, ""
         elif own and isinstance(verdict, Rejected):
@@ -71,7 +71,7 @@ class SharedRequest:
         return Share(verdict, _is_answer(verdict), own)
 
     def _share_of(self, attempt: Attempt, place: int) -> Attempt:
-        """The shares of the tokens add up to the request's."""
+        """Return one member's share of an attempt. The shares of the tokens add up to the request's."""
         count = len(self.members)
         usage = Usage(*((tokens + place) // count for tokens in astuple(attempt.usage)))
         error = attempt.error and ("the request failed" if attempt.kind == "failure" else "the reply was unusable")

@@ -29,12 +29,12 @@ _ROUND = str.maketrans("[]", "()")
 
 
 def label(field: Field) -> str:
-    """A field's key, on one line whatever it holds."""
+    """Return a field's key, on one line whatever it holds."""
     return dump_json(field.key)[1:-1]
 
 
 def may_be_null(field: Field) -> bool:
-    """For a field with a default, null stands for leaving it out."""
+    """Return whether a field may be answered with null. For a field with a default, null stands for leaving it out."""
     return field.union.nullable or not field.required
 
 
@@ -52,22 +52,24 @@ class AnswerFormat:
     def for_short_texts(cls, brief: Brief) -> Self:
         fields = brief.schema.shape.fields
         spans = [field for field in fields if _can_be_tagged(field)]
-        golds = [each.gold for each in brief.examples if each.gold and len(each.text) <= LONGEST_TAGGED]
+        golds = [example.gold for example in brief.examples if example.gold and len(example.text) <= LONGEST_TAGGED]
         filled = [gold.get(field.name) is not None for gold in golds for field in spans]
         tagged = spans if 2 * sum(filled) < len(filled) else []
         return cls([field for field in fields if field not in tagged], tagged, brief.schema.no_match_key)
 
     def write(self, answer: JsonObject, text: str) -> str:
-        """An answer, keyed by alias, as the model should write it."""
+        """Return an answer, keyed by alias, as the model should write it."""
         if self.no_match_key in answer:
             return NOTHING
         lines = [f"{label(field)}{AFTER_LABEL}{dump_json(answer.get(field.key))}" for field in self.asked]
         if self.tagged:
-            lines.append(with_tags(text, {each.key: answer[each.key] for each in self.tagged if answer.get(each.key)}))
+            lines.append(
+                with_tags(text, {field.key: answer[field.key] for field in self.tagged if answer.get(field.key)})
+            )
         return "\n".join(lines)
 
     def read(self, written: str, text: str) -> str:
-        """The JSON text of a complete answer. Values are carried over as text, so that no digit is lost."""
+        """Return the JSON text of a complete answer. Values are carried over as text, so that no digit is lost."""
         lines = written.split("\n")
         found = tagged_values(lines[-1], text) if self.tagged else {}
         if written == NOTHING or not (self.asked or found):
@@ -81,7 +83,7 @@ class AnswerFormat:
 
 
 def _can_be_tagged(field: Field) -> bool:
-    """An optional span of any form, under a key that is one word."""
+    """Return whether the field is an optional span of any form, under a key that is one word."""
     node = field.union.only
     if node is None or node.type != "string" or node.choices or {"pattern", "format"} & node.schema.keys():
         return False
@@ -94,7 +96,7 @@ def plain_copy(text: str) -> str:
 
 
 def with_tags(text: str, values: Mapping[str, str]) -> str:
-    """`values` are by label. One that overlaps an earlier one cannot be shown, and is left out."""
+    """Return the text with its values tagged. `values` are by label. One that overlaps an earlier one is left out."""
     copy, pieces, done = plain_copy(text), [], 0
     index = TextIndex(copy)
     for (start, end), key in sorted((span, key) for key, value in values.items() if (span := _place(value, index))):
@@ -105,7 +107,7 @@ def with_tags(text: str, values: Mapping[str, str]) -> str:
 
 
 def tagged_values(line: str, text: str) -> dict[str, str]:
-    """The tagged values by label, in the text's own spelling. A grammar cannot count, so the first of each is kept."""
+    """Return the tagged values by label, as the text spells them. A grammar cannot count, so the first wins."""
     values: dict[str, str] = {}
     added = 0
     for tag in _TAG.finditer(line):
@@ -116,6 +118,6 @@ def tagged_values(line: str, text: str) -> dict[str, str]:
 
 
 def _place(value: str, copy: TextIndex) -> Span | None:
-    """Where it stands as whole words, or else anywhere."""
+    """Return where it stands as whole words, or else anywhere."""
     wanted = plain_copy(value)
     return next(chain(copy.find(wanted), copy.find(wanted, inside_words=True)), None)

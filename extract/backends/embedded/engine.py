@@ -32,11 +32,11 @@ class Engine(Protocol):
     def tokens_in(self, text: str) -> int: ...
 
     def complete(self, messages: list[Message], grammar: str, max_tokens: int) -> Completion:
-        """The likeliest token at each step, of those that a Lark grammar allows. A refusal is a ValueError."""
+        """Return the likeliest token at each step, of those that a Lark grammar allows. A refusal is a ValueError."""
 
 
 def folder_of(name: str, name_setting: str = "`model.name`") -> Path:
-    """A folder as it is, or a Hugging Face model, downloaded on first use."""
+    """Return a folder as it is, or a Hugging Face model, downloaded on first use."""
     if Path(name).is_dir():
         return Path(name)
     if name.startswith((".", "~")) or Path(name).is_absolute():
@@ -62,5 +62,5 @@ def folder_of(name: str, name_setting: str = "`model.name`") -> Path:
 
 
 def size_of(folder: Path) -> int:
-    """The bytes of a model's weights."""
+    """Return the bytes of a model's weights."""
     return sum(file.stat().st_size for file in folder.glob("*.safetensors"))

@@ -29,7 +29,7 @@ pair: STRING ": " any
 
 
 def grammar_for(answer_format: AnswerFormat, text: str, stated: Collection[FieldPath] = ()) -> str:
-    """The grammar of an answer. `stated` are the fields that the examples all take from their own texts."""
+    """Return the grammar of an answer. `stated` are the fields that the examples all take from their own texts."""
     rules = _Rules(text)
     lines = [
         f"{_literal(label(field) + AFTER_LABEL)} "
@@ -45,7 +45,7 @@ def grammar_for(answer_format: AnswerFormat, text: str, stated: Collection[Field
 
 
 def _days_for(field: Field, text: str) -> str | None:
-    """The text's days, for a date. Left free, a small model gives an example's day, or a blend of the two."""
+    """Return the text's days, for a date. Left free, a small model gives an example's day, or a blend of the two."""
     if not (field.union.only and kind_of_node(field.union.only) is Kind.DATE) or field.union.choices:
         return None
     days = [_literal(f'"{day}"') for day in dict.fromkeys(day for day, _ in days_written(text))]
@@ -54,8 +54,8 @@ def _days_for(field: Field, text: str) -> str | None:
 
 
 def _tagging(fields: list[Field], text: str) -> list[str]:
-    """The text itself, where any word may open or close a tag, and the tags are balanced."""
-    copy = (_literal(each) if each == " " else f'"["? {_literal(each)} CLOSE?' for each in words_of(plain_copy(text)))
+    """Return the text itself, where any word may open or close a tag, and the tags are balanced."""
+    copy = (_literal(word) if word == " " else f'"["? {_literal(word)} CLOSE?' for word in words_of(plain_copy(text)))
     return [
         rf"MARKED: ({' '.join(copy)}) & /([^\[\]]*\[[^\[\]]+\])*[^\[\]]*/",
         f'CLOSE: "](" ({" | ".join(_literal(field.key) for field in fields)}) ")"',
@@ -71,9 +71,9 @@ class _Rules:
     def __init__(self, text: str) -> None:
         self._text = text
         # A model writes a space where the text has a line break. Held to the break, it would end the value there.
-        self._layouts = [words_of(each) for each in dict.fromkeys([text, " ".join(text.split())])]
+        self._layouts = [words_of(layout) for layout in dict.fromkeys([text, " ".join(text.split())])]
         escaped = ([dump_json(chunk)[1:-1] for chunk in chunks] for chunks in self._layouts)
-        self.lines = ["SPAN: " + " | ".join(f"%regex {dump_json({'substring_chunks': each})}" for each in escaped)]
+        self.lines = ["SPAN: " + " | ".join(f"%regex {dump_json({'substring_chunks': chunks})}" for chunks in escaped)]
         self._names: dict[tuple[TypeNode, bool], str] = {}
 
     def field(self, field: Field, verbatim: bool) -> str:
@@ -99,7 +99,7 @@ class _Rules:
 
     def _container(self, node: TypeNode, verbatim: bool) -> str:
         if node.fields:
-            pairs = [f"{_literal(dump_json(each.key) + ': ')} {self.field(each, verbatim)}" for each in node.fields]
+            pairs = [f"{_literal(dump_json(field.key) + ': ')} {self.field(field, verbatim)}" for field in node.fields]
             return '"{" ' + ' ", " '.join(pairs) + ' "}"'
         if node.positions:
             return '"[" ' + ' ", " '.join(self._union(union, verbatim) for union in node.positions) + ' "]"'
@@ -120,13 +120,15 @@ class _Rules:
         return f'/"{spelling}"/' if spelling else "STRING"
 
     def _numbers(self, spelling: str) -> list[str] | None:
-        """The text's numbers as JSON spells them, so that 1,250.00 can be given whole. None if there are too many."""
-        index, readings = TextIndex(self._text), dict.fromkeys(f"{each:f}" for each, _ in numbers_in(self._text))
-        unsigned = (each for written in readings for each in (written, re.sub(r"\.0+$", "", written)))
-        spelled = dict.fromkeys(sign + each for each in unsigned for sign in ("", "-") if re.fullmatch(spelling, each))
+        """Return the text's numbers as JSON spells them, so that 1,250.00 is given whole. None if too many."""
+        index, readings = TextIndex(self._text), dict.fromkeys(f"{number:f}" for number, _ in numbers_in(self._text))
+        unsigned = (form for written in readings for form in (written, re.sub(r"\.0+$", "", written)))
+        spelled = dict.fromkeys(
+            sign + digits for digits in unsigned for sign in ("", "-") if re.fullmatch(spelling, digits)
+        )
         if len(spelled) > 2 * _MOST_MATCHES:
             return None
-        return [each for each in spelled if index.contains(each, as_number=True)]
+        return [number for number in spelled if index.contains(number, as_number=True)]
 
     def _spans(self, node: TypeNode) -> str | None:
         pattern = node.schema.get("pattern") or (_EMAIL if node.schema.get("format") == "email" else None)
@@ -135,10 +137,7 @@ class _Rules:
 
 
 def spans_matching(pattern: str, layouts: list[list[str]]) -> list[str] | None:
-    """The spans that fit a field's pattern. None where it is no help: too loose, or not one that can be run here.
-
-    Found here and not in the grammar, whose engine fails on a pattern it lacks or that nothing fits.
-    """
+    """Return the spans that fit a field's pattern. None if it is too loose to help, or cannot be run here."""
     try:
         # pydantic's engine takes linear time on any pattern.
         fits = SchemaValidator(core_schema.str_schema(pattern=pattern)).isinstance_python

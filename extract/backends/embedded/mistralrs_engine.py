@@ -65,14 +65,14 @@ class MistralrsEngine:
 
 
 def _cache_bytes_per_token(config: dict[str, Any]) -> int:
-    """A key and a value for each head of each layer, in 16-bit numbers. The defaults are those of a 7B model."""
+    """Count a key and a value for each head of each layer, in 16-bit numbers. The defaults are those of a 7B model."""
     heads = config.get("num_attention_heads", 32)
     width = config.get("head_dim") or config.get("hidden_size", 4096) // heads
     return int(2 * 2 * config.get("num_hidden_layers", 32) * (config.get("num_key_value_heads") or heads) * width)
 
 
 def _load(folder: Path) -> Any:
-    """A mistralrs runner, quantised on load to suit the model's size."""
+    """Return a mistralrs runner, quantised on load to suit the model's size."""
     os.environ.setdefault("RUST_LOG", "off")
     from mistralrs import ModelDType, Runner, Which
 

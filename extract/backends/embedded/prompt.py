@@ -34,9 +34,9 @@ def _field_lines(node: TypeNode, trail: tuple[TypeNode, ...]) -> list[str]:
     for field in node.fields:
         nodes = [
             *field.union.nodes,
-            *(item for each in field.union.nodes if each.members for item in each.members.nodes),
+            *(item for outer in field.union.nodes if outer.members for item in outer.members.nodes),
         ]
-        named = ((dump_json(choice), each.name_of(choice)) for each in nodes for choice in each.choices or ())
+        named = ((dump_json(choice), inner.name_of(choice)) for inner in nodes for choice in inner.choices or ())
         choices = [f"{choice} = {name}" if name else choice for choice, name in named]
         notes = " ".join(filter(None, [field.description, f"({', '.join(choices)})" if choices else ""]))
         lines.append(f"{'  ' * len(trail)}- {field.key}: {notes}".rstrip(": "))
@@ -50,7 +50,9 @@ class Prompt:
     def __init__(self, brief: Brief, answer_format: AnswerFormat) -> None:
         self.answer_format = answer_format
         self._opening = [{"role": "system", "content": system_prompt(brief)}]
-        examples = [each for each in brief.examples if not answer_format.tagged or len(each.text) <= LONGEST_TAGGED]
+        examples = [
+            example for example in brief.examples if not answer_format.tagged or len(example.text) <= LONGEST_TAGGED
+        ]
         for example in _covering(examples):
             answer = answer_format.write(brief.answer_to(example), example.text)
             self._opening += [_from_user(example.text), {"role": "assistant", "content": answer}]
@@ -65,7 +67,7 @@ def _from_user(text: str) -> Message:
 
 
 def _covering(examples: Sequence[Labelled]) -> list[Labelled]:
-    """As many as fit, chosen so that each field, and having nothing to extract, is shown about equally often."""
+    """Return as many examples as fit, showing each field, and having nothing to extract, about equally often."""
     shown: Counter[str | None] = Counter()
 
     def shows(example: Labelled) -> list[str | None]:

@@ -72,7 +72,7 @@ class EmbeddedModel:
         return reply
 
     def _room_after(self, messages: list[Message]) -> int:
-        """How many tokens of the context are left for an answer."""
+        """Return how many tokens of the context are left for an answer."""
         prompt = "".join(message["content"] for message in messages)
         if len(prompt) > self._model.context * _MOST_CHARACTERS_PER_TOKEN:
             return 0
@@ -99,7 +99,7 @@ def _prompt(brief: Brief, *, is_short: bool) -> Prompt:
 
 
 def load_model(folder: Path) -> Engine:
-    """ONNX Runtime is several times as fast on a CPU, and mistralrs runs many more kinds of model."""
+    """Load a model in ONNX Runtime, which is several times as fast, or else in mistralrs, which runs more."""
     try:
         from extract.backends.embedded.llama.engine import LlamaEngine
 

@@ -74,7 +74,7 @@ def decode(body: JsonObject) -> Reply | None:
     choice = body["choices"][0]
     message, by_gateway = choice.get("message") or {}, choice.get("provider_specific_fields")
     # Gateways turn a reason that OpenAI lacks into "stop", and most keep the real one beside it.
-    native = (each.get("native_finish_reason") for each in (choice, by_gateway) if isinstance(each, dict))
+    native = (holder.get("native_finish_reason") for holder in (choice, by_gateway) if isinstance(holder, dict))
     finish = finish_of(choice.get("finish_reason"), *native)
     if choice.get("error") or finish is None or (not message and finish == "stop"):
         return None
@@ -96,7 +96,7 @@ def decode(body: JsonObject) -> Reply | None:
 
 
 def _is_claude_behind_litellm(message: JsonObject) -> bool:
-    """There a whole call ends with "tool_calls". "stop" stands for a reason of Anthropic's that LiteLLM dropped."""
+    """Return whether it is Claude's through LiteLLM. There a call that ends with "stop" has lost its real reason."""
     added = message.get("provider_specific_fields")
     return isinstance(added, dict) and added.keys() >= {"citations", "thinking_blocks"}
 

@@ -24,7 +24,7 @@ _FINISHES: dict[str, Finish | None] = {
 
 
 def finish_of(*reasons: Any) -> Finish | None:
-    """The first of a reply's reasons for stopping that is not a plain end. None if the provider broke off."""
+    """Return the first of a reply's reasons for stopping that is not a plain end. None if the provider broke off."""
     for reason in reasons:
         if isinstance(reason, str) and reason not in ("stop", "tool_calls", "tool_use", "end_turn"):
             for stems, finish in _FINISHES.items():
@@ -48,7 +48,7 @@ _DECODER = json.JSONDecoder(parse_float=_number, parse_int=_integer, parse_const
 
 
 def parse_body(text: str) -> Any:
-    """A response as JSON, or None. A number past all bounds is infinite, which spoils one value and not the reply."""
+    """Parse a response, or return None. A number past all bounds is infinite, which spoils only one value."""
     try:
         body = _DECODER.decode(text)
     except (ValueError, RecursionError):
@@ -57,19 +57,19 @@ def parse_body(text: str) -> Any:
 
 
 def is_too_deep(value: Any, text: str) -> bool:
-    """`value` is `text` parsed. What just passes the parser would overflow the stack in a later step."""
+    """Return whether `value`, which is `text` parsed, is nested so deeply that it could overflow the stack."""
     if text.count("[") + text.count("{") <= _DEEPEST_REPLY:
         return False
     level = [value]
     for _ in range(_DEEPEST_REPLY):
-        groups = (each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list))
+        groups = (node.values() if isinstance(node, dict) else node for node in level if isinstance(node, dict | list))
         if not (level := [member for group in groups for member in group]):
             return False
     return True
 
 
 def count(section: Any, *path: str) -> int:
-    """A token count. Any level of a usage object may be missing, null or nonsense."""
+    """Return a token count. Any level of a usage object may be missing, null or nonsense."""
     for key in path:
         if type(section) is not dict:
             return 0
@@ -80,12 +80,12 @@ def count(section: Any, *path: str) -> int:
 
 
 def string(value: Any) -> str:
-    """A member of a reply that should be a string."""
+    """Return a member of a reply if it is a string, and otherwise ""."""
     return value if isinstance(value, str) else ""
 
 
 def with_ids(calls: list[Call]) -> list[Call]:
-    """Gemini sends empty ids, and results need distinct ones. Mistral wants exactly nine alphanumerics."""
+    """Give each call its own id, since Gemini sends empty ones. Mistral wants exactly nine alphanumerics."""
     seen = set()
     for call in calls:
         if not call.id or call.id in seen:
@@ -100,5 +100,5 @@ def parsed_arguments(call: Call) -> JsonObject | None:
 
 
 def replayed(calls: list[Call]) -> Iterator[tuple[Call, Any]]:
-    """Each call with arguments that parse, since some servers fail on a history whose arguments do not."""
+    """Yield each call with arguments that parse, since some servers fail on a history whose arguments do not."""
     return ((call, parsed_arguments(call) or {}) for call in calls)

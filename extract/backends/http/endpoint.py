@@ -139,7 +139,7 @@ class Endpoint:
 
 
 def is_openais_host(host: str) -> bool:
-    """Whether it is OpenAI's own, in any region."""
+    """Return whether it is OpenAI's own, in any region."""
     return f".{host}".endswith(f".{OPENAI_HOST}")
 
 
@@ -186,7 +186,9 @@ def _headers(settings: ModelSettings) -> dict[str, str]:
 
 def _remember_header(name: str, value: str) -> None:
     # A server may repeat one part alone: the token after `Bearer`, or one cookie's value.
-    parts = [each.partition("=")[2] for each in value.split(";")] if name == "cookie" else [value.rpartition(" ")[2]]
+    parts = (
+        [cookie.partition("=")[2] for cookie in value.split(";")] if name == "cookie" else [value.rpartition(" ")[2]]
+    )
     is_credential = secrets.is_credential(name, value)
     for part in parts if is_credential else [value]:
         secrets.remember(part, is_credential=is_credential)

@@ -81,7 +81,7 @@ class ErrorFields:
                 self.read(error[key], depth + 1)
 
     def _read_message(self, message: str, depth: int) -> None:
-        """A gateway puts the JSON of the provider behind it into its own message."""
+        """Add a message. A gateway puts the JSON of the provider behind it into its own message."""
         start = message.find('{"') if '{"' in message else message.find("{\n")
         try:
             inner = _DECODER.raw_decode(message, start)[0] if start >= 0 else None
@@ -100,7 +100,7 @@ class ErrorFields:
 
 
 def error_fields(status: int, text: str, body: Any) -> ErrorFields:
-    """`body` is `text` parsed, or None when it is not JSON."""
+    """Return an error's fields. `body` is `text` parsed, or None when it is not JSON."""
     fields = ErrorFields()
     if status == 200:
         fields.read(_error_in_a_reply(body))
@@ -114,7 +114,7 @@ def is_page(text: str) -> bool:
 
 
 def _error_in_a_reply(body: Any) -> Any:
-    """The error alone out of a 200 reply, which may also hold a model's message."""
+    """Return the error alone out of a 200 reply, which may also hold a model's message."""
     body = body[0] if isinstance(body, list) and body else body
     if not isinstance(body, dict):
         return None
@@ -130,7 +130,7 @@ def _plain(value: Any) -> str:
 
 @dataclass(frozen=True, slots=True)
 class TokenCounts:
-    """Each number is None where the error does not state it."""
+    """The numbers in an error that says that a request does not fit. Each is None where the error does not state it."""
 
     context: int | None
     prompt: int | None
@@ -141,7 +141,7 @@ class TokenCounts:
 
 
 def token_counts(words: str, cap: int) -> TokenCounts:
-    """`words` are in lower case, and `cap` is the request's output limit."""
+    """Return the counts that an error states. `words` are in lower case, and `cap` is the request's output limit."""
     words = re.sub(r"(?<=[0-9]),(?=[0-9]{3}\b)", "", words)
     if found := re.search(_ALLOWANCE, words):
         # Groq counts the output limit against the allowance before it answers, as others do against the context.

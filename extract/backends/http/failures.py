@@ -146,14 +146,18 @@ _STATUS_OF_CODE = {"rate_limit_exceeded": 429, "rate_limit_error": 429, "invalid
 
 
 def classify(status: int, text: str, body: Any, request: Request | None = None) -> Failure:
-    """`body` is `text` parsed, or None when it is not JSON. `request` is None for a call to the Batch API itself."""
+    """Return what an error means. `body` is `text` parsed, if it is JSON. `request` is None if no model was asked."""
     fields = error_fields(status, text, body)
     if status == 200:
         status = next(filter(None, map(_status_in, fields.codes)), status)
     message = f"HTTP {status}: {excerpt(strike_from_error(_shown(fields, text)), 400)}"
     used, codes, words = request.template.features if request else (), " ".join(fields.codes), fields.words
     for row in _TABLE:
-        remedy = next((each for each in row.remedy if each in used), None) if type(row.remedy) is tuple else row.remedy
+        remedy = (
+            next((feature for feature in row.remedy if feature in used), None)
+            if type(row.remedy) is tuple
+            else row.remedy
+        )
         if remedy is None or isinstance(remedy, tuple) or (row.statuses and status not in row.statuses):
             continue
         if not row.fragments:
@@ -168,14 +172,14 @@ def classify(status: int, text: str, body: Any, request: Request | None = None) 
 
 
 def is_said(fragments: str, words: str, request: Request | None) -> bool:
-    """Whether the provider says so itself. Words that the record has too may be its echo."""
+    """Return whether the provider says so itself. Words that the record has too may be its echo."""
     said = {found[0] for found in re.finditer(fragments, words)}
     sent = " ".join(request.record_side.lower().split()) if request and said else ""
-    return any(each not in sent for each in said)
+    return any(phrase not in sent for phrase in said)
 
 
 def _with_room(failure: Failure, words: str, cap: int) -> Failure:
-    """Many servers count the prompt and the output limit against one context, and word that as either fault."""
+    """Mark a failure that comes from the prompt and output limit together, which servers word as either fault."""
     if failure.remedy in (Adjust.SMALLER_CAP, Reason.TOO_LONG):
         counts = token_counts(words, cap)
         if counts.includes_cap and (counts.context is not None or failure.remedy is Reason.TOO_LONG):

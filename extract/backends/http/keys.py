@@ -65,7 +65,7 @@ class _Credential:
 
 
 class Keys:
-    """Gives a model's ordinary requests and batch calls their key. Making one runs no command."""
+    """Gives each of a model's requests its key. Making one runs no command."""
 
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
@@ -140,7 +140,7 @@ class Keys:
         return result
 
     async def _replace(self, refused: _Credential, response: Response) -> bool:
-        """Whether there is another credential to try. Requests that are refused together share one change."""
+        """Return whether there is another credential to try. Requests that are refused together share one change."""
         # A refusal comes back sooner than an answer, so the key may yet prove to have worked.
         await refused.is_judged.wait()
         async with self._changing:
@@ -166,7 +166,7 @@ class Keys:
         raise self._command_failure
 
     def _from_the_environment(self) -> str:
-        """The key is empty for a custom endpoint that was given none."""
+        """Return the key from its variable. It is empty for a custom endpoint that was given none."""
         endpoint, variable = self._endpoint, self._endpoint.key_variable
         key = "" if self._is_withheld else os.environ.get(variable, "").strip()
         secrets.remember_credential(key)
@@ -197,7 +197,7 @@ def _headers_of_the_openai_account() -> dict[str, str]:
 
 
 def _header_choices(endpoint: Endpoint) -> list[tuple[str, ...]]:
-    """The headers that may carry the key, in the order that they are tried."""
+    """Return the headers that may carry the key, in the order that they are tried."""
     if endpoint.api != "messages" or endpoint.is_vendors or endpoint.is_vertex:
         return [_BEARER]
     if endpoint.settings.key_command:
@@ -207,7 +207,7 @@ def _header_choices(endpoint: Endpoint) -> list[tuple[str, ...]]:
 
 
 def _other_owner_of_the_default(endpoint: Endpoint) -> str | None:
-    """The one server of the pipeline that this endpoint's default variable is for, unless it is this endpoint's."""
+    """Return the pipeline's one server that this endpoint's default variable is for, if that is another."""
     variable, claims = endpoint.default_key_variable, []
     for settings in endpoint.settings.pipeline_models:
         # A model whose address is wrong reports that itself.
@@ -223,7 +223,7 @@ def _other_owner_of_the_default(endpoint: Endpoint) -> str | None:
 
 
 def _claim_to(variable: str, endpoint: Endpoint) -> tuple[bool, ...] | None:
-    """How strongly the pipeline says that the variable's key is this server's. None if it does not at all."""
+    """Return how strongly the pipeline says that the variable's key is this server's. None if it does not at all."""
     is_default = endpoint.default_key_variable == variable
     takes_it = is_default and endpoint.uses_the_default_key
     signs = (

@@ -49,7 +49,7 @@ def _decoded(endpoint: Endpoint, body: Any) -> Reply | None:
 
 
 def _bad_generation(status: int, text: str, body: Any, request: Request) -> Reply | None:
-    """Groq and OpenAI report some output that they made and cannot use as a 400. That is an answer, not a refusal."""
+    """Return the reply in a 400 by which Groq and OpenAI report their model's bad output. That is no refusal."""
     fields = error_fields(status, text, body)
     if is_said("could not finish the message because max_tokens", fields.words, request):
         return Reply(finish="length")
@@ -63,7 +63,7 @@ def _bad_generation(status: int, text: str, body: Any, request: Request) -> Repl
 
 
 def retry_after(headers: Mapping[str, str], text: str) -> float | None:
-    """Seconds that a failed request was told to wait. Successes carry these headers too, and mean nothing.
+    """Return the seconds that a failed request was told to wait. On a success, these headers mean nothing.
 
     A zero is no wait to obey: sending again at once would only be refused again.
     """
@@ -74,7 +74,7 @@ def retry_after(headers: Mapping[str, str], text: str) -> float | None:
 
 
 def until_next_slot(headers: Mapping[str, str]) -> float | None:
-    """When an allowance is used up, the seconds in which one request's worth of it comes back."""
+    """Return the seconds in which one request's worth of a used-up allowance comes back. None if none is used up."""
     for remaining in _REMAINING.keys() & headers.keys():
         if headers[remaining] == "0":
             name = _REMAINING[remaining]
@@ -85,7 +85,7 @@ def until_next_slot(headers: Mapping[str, str]) -> float | None:
 
 
 def _seconds(value: str) -> float | None:
-    """A number, a duration such as 2m59.5s, an epoch time or a date, as seconds from now."""
+    """Return a number, a duration such as 2m59.5s, an epoch time or a date, as seconds from now."""
     with suppress(ValueError):
         number = float(value)
         if number > 1e9:

@@ -88,7 +88,7 @@ class HttpTransport:
         return (response.status, received, headers), Response(response.status, received)
 
     def _content(self, request: Request) -> bytes:
-        """A first request differs from others only in the record's message, so the rest is encoded once."""
+        """Encode a request. First requests differ only in the record's message, so the rest is encoded once."""
         if len(request.turns) == 1 and len(around := self._around_the_record(request.template)) == 2:
             return dump_json(request.turns[0]).encode().join(around)
         return dump_json(self._endpoint.body(request)).encode()
@@ -119,14 +119,14 @@ def _kept_alive_socket(address: aiohttp.AddrInfoType) -> socket.socket:
 
 
 def _proxy_for(url: URL) -> str | None:
-    """Read once: aiohttp's `trust_env` would read the environment in a thread for every request."""
+    """Return the proxy for a URL. aiohttp's `trust_env` would read the environment in a thread for every request."""
     proxies = getproxies()
     proxy = None if proxy_bypass(url.host_port_subcomponent or "") else proxies.get(url.scheme) or proxies.get("all")
     return proxy and (proxy if "://" in proxy else f"http://{proxy}")
 
 
 async def _read_up_to_the_limit(response: aiohttp.ClientResponse) -> bytearray:
-    """The body is read in pieces, since a small compressed one can unpack to any size."""
+    """Read the body in pieces, since a small compressed one can unpack to any size."""
     received, content = bytearray(), response.content
     while len(received) <= MAX_REPLY_BYTES and not content.at_eof():
         received += await content.readany()

@@ -113,7 +113,7 @@ class Request:
         )
 
     def messages(self, encode_round: Callable[[Round], list[JsonObject]]) -> list[JsonObject]:
-        """For OpenAI's two protocols. Gemma and Mistral refuse a user's message after another, or after a result."""
+        """Return the turns in OpenAI's form. Gemma and Mistral refuse a user's message after another or a result."""
         messages: list[JsonObject] = []
         for turn in self.turns:
             if isinstance(turn, Round):
@@ -127,7 +127,7 @@ class Request:
 
 
 def estimated_tokens(text: str, characters: int) -> int:
-    """Of a prompt of that many characters, `text` included. Outside ASCII, a character is often a whole token."""
+    """Estimate the tokens in that many characters, `text` included. Outside ASCII, each is often a token."""
     wide = 0 if text.isascii() else (len(text.encode(errors="replace")) - len(text)) // 2
     return (characters - wide) // CHARACTERS_PER_TOKEN + wide + 1
 
@@ -170,4 +170,4 @@ class WireProtocol(Protocol):
     def encode(self, request: Request) -> JsonObject: ...
 
     def decode(self, body: JsonObject) -> Reply | None:
-        """None when the body holds no completion."""
+        """Return the reply in a body, or None if it holds no completion."""

@@ -20,7 +20,7 @@ MODEL_ENTRY = "model.json"
 
 
 def is_installed() -> bool:
-    """Whether the `learn` extra is installed."""
+    """Return whether the `learn` extra is installed."""
     return all(map(find_spec, ("huggingface_hub", "numpy", "onnxruntime", "scipy", "threadpoolctl", "tokenizers")))
 
 

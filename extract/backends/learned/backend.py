@@ -17,7 +17,7 @@ from extract.wording import flag
 
 
 class LearnedBackend(Backend):
-    """Making one reads its file, and raises ModelUnavailable where that cannot serve."""
+    """Answers with a learned model. Making one reads its file, and raises ModelUnavailable where that cannot serve."""
 
     def __init__(self, settings: ModelSettings, run: RunContext) -> None:
         # It always reads a text whole. The setting may be left over from a model that it has replaced.

@@ -29,7 +29,7 @@ _FATAL_ONLY = 4
 
 
 class Encoder:
-    """Making one raises ModelUnavailable."""
+    """Turns words into vectors. Making one raises ModelUnavailable if the encoder cannot be loaded."""
 
     def __init__(self, *, may_download: bool = True) -> None:
         options = onnxruntime.SessionOptions()
@@ -57,7 +57,7 @@ class Encoder:
         self._alone: dict[str, Floats] = {}
 
     def encode(self, words: Sequence[str], *, each_word: bool) -> tuple[Floats, Floats | None]:
-        """The vector of the text's beginning as one row, and if asked for, a row for each word."""
+        """Return the vector of the text's beginning as one row, and if asked for, a row for each word."""
         windows = [[self._tokens_of(word) for word in window] for window in self._windows(words, all_of_them=each_word)]
         states = [self._states([[token for word in window for token in word]])[0] for window in windows]
         of_text = states[0].mean(axis=0, keepdims=True)
@@ -78,7 +78,7 @@ class Encoder:
         yield words[start:]
 
     def _by_themselves(self, words: Sequence[str]) -> Floats:
-        """What each word means with no context, which tells a city from a dish better. Zeros for what is no word."""
+        """Return each word's vector with no context, which tells a city from a dish better. Zeros for no word."""
         if len(self._alone) > _WORDS_REMEMBERED:
             self._alone.clear()
         by_length = defaultdict(list)
@@ -94,7 +94,7 @@ class Encoder:
         return np.array([self._alone.get(word.lower(), nothing) for word in words])
 
     def _states(self, rows: Sequence[Sequence[int]]) -> Floats:
-        """For rows of equal length, a vector for each token, with the two that mark a row's ends."""
+        """Return a vector for each token of rows of equal length, and for the two marks at each row's ends."""
         ids = np.array([[self._first, *row, self._last] for row in rows], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         states: Floats = self._session.run(None, inputs)[0]
@@ -102,7 +102,7 @@ class Encoder:
 
 
 def _by_word(window: Sequence[Sequence[int]], states: Floats) -> Floats:
-    """Each word's mean, less half of what all the words share."""
+    """Return each word's mean, less half of what all the words share."""
     sizes = np.array([len(word) for word in window])
     means: Floats = np.add.reduceat(states[1:-1], np.cumsum(sizes) - sizes) / sizes[:, None] - states.mean(axis=0) / 2
     return means

@@ -51,7 +51,7 @@ def word_spans(text: str) -> list[Span]:
 
 
 def text_features(words: Sequence[str]) -> dict[str, float]:
-    """Words, pairs of words and runs of letters. Each of the three groups has length 1, however long the text is."""
+    """Return a text's words, pairs of words and runs of letters. Each group has length 1, however long the text is."""
     plain = [_plain(word) for word in words]
     groups = {
         "word": Counter(plain),
@@ -92,7 +92,7 @@ def word_features(text: str, spans: Sequence[Span]) -> Iterator[list[str]]:
 
 
 def _layout(plain: Sequence[str], shapes: Sequence[str], gaps: Sequence[str]) -> list[list[str]]:
-    """For each word of a text with lines: where its line is, and what that line and those around it hold."""
+    """Return for each word of a text where its line is, and what that line and those around it hold."""
     starts = [index for index, gap in enumerate(gaps) if gap == "\n"]
     lines = [range(start, end) for start, end in pairwise(starts)]
     labels = [[plain[place] for place in line if plain[place].isalpha()][:_WORDS_OF_A_LINE] for line in lines]
@@ -117,7 +117,7 @@ def _layout(plain: Sequence[str], shapes: Sequence[str], gaps: Sequence[str]) ->
 
 
 def _add_amounts(features: list[list[str]], plain: Sequence[str], label_at: Sequence[Sequence[str]]) -> None:
-    """An amount is known by its size among the others, and by the words at the other places where it stands."""
+    """Add features to each amount: its size among the others, and the words at the other places where it stands."""
     places = defaultdict(list)
     for index, word in enumerate(plain):
         if _AMOUNT.fullmatch(word):
@@ -172,6 +172,6 @@ class KnownWords:
             self._features = {*of_words, *of_texts}
 
     def may_be_from(self, text: str) -> bool:
-        """Whether the model may have learned from this text, which it can only if it has all of its words."""
+        """Return whether the model may have learned from this text, which it can only if it has all of its words."""
         features = text_features([text[start:end] for start, end in word_spans(text)])
         return self._features is None or all(name in self._features for name in features if name.startswith("word="))

@@ -57,7 +57,7 @@ class PlainField:
 
     @property
     def signature(self) -> str:
-        """A model serves a field for as long as this stays the same."""
+        """The field's type and choices. A model serves a field for as long as this stays the same."""
         return dump_json([self.kind, self.is_list, sorted(map(dump_json, self._value_types.choices))])
 
     @property
@@ -65,7 +65,7 @@ class PlainField:
         return self.kind not in (FieldKind.CHOICE, FieldKind.OTHER)
 
     def values_in(self, answer: JsonObject) -> list[Any]:
-        """Its one value, or a list's items. Empty where it has none."""
+        """Return its one value, or a list's items. Empty where it has none."""
         value: Any = answer
         for step in self.path[:-1]:
             if not isinstance(value := value.get(step), dict):
@@ -104,7 +104,7 @@ def plain_fields(
 
 
 def labels_in(answer: JsonObject, text: str, fields: Iterable[PlainField]) -> dict[str, list[Any]]:
-    """Each field's values, by its name. A default that is not in the text is left out, which gives it anyway."""
+    """Return each field's values, by its name. A default that is not in the text is left out, which gives it anyway."""
     index, labels = TextIndex(text), {}
     for field in fields:
         values = field.values_in(answer)
@@ -115,14 +115,14 @@ def labels_in(answer: JsonObject, text: str, fields: Iterable[PlainField]) -> di
 
 
 def answer_from(root: TypeNode, values: Mapping[str, list[Any]], fields: Iterable[PlainField]) -> JsonObject:
-    """The reverse of `values_in`. `values` are by each field's name."""
+    """Build an answer from `values`, which are by each field's name. It is the reverse of `values_in`."""
     return _object(root, (), {field.path: (field, values.get(field.name, [])) for field in fields})[0]
 
 
 def _object(
     node: TypeNode, parent: tuple[str, ...], found: Mapping[tuple[str, ...], tuple[PlainField, list[Any]]]
 ) -> tuple[JsonObject, bool]:
-    """One object of the answer, and whether any of its fields has a value."""
+    """Return one object of the answer, and whether any of its fields has a value."""
     answer: JsonObject = {}
     has_any = False
     for member in node.fields:
@@ -189,7 +189,7 @@ def can_mean(kind: FieldKind, text: str, span: Span, value: Any) -> bool:
 
 
 def conventions_shown(kind: FieldKind, text: str, span: Span, value: Any) -> list[tuple[str, ...]]:
-    """The conventions under which the stretch means exactly this value, one tuple for each such meaning."""
+    """Return the conventions under which the stretch means exactly this value, one tuple for each such meaning."""
     wanted = str(value)
     if kind in (FieldKind.NUMBER, FieldKind.WHOLE_NUMBER):
         try:
@@ -203,7 +203,7 @@ def conventions_shown(kind: FieldKind, text: str, span: Span, value: Any) -> lis
 
 
 def likeliest(kind: FieldKind, text: str, span: Span, seen: Mapping[str, int]) -> tuple[Any, float]:
-    """The value, or None if the stretch is none of this kind, with the probability that it is the one meant."""
+    """Return the value, or None if the stretch is none of this kind, with the probability that it is the one meant."""
     found = meanings(kind, text, span)
     odds = [prod(seen.get(name, 0) + _UNSEEN for name in meaning.conventions) for meaning in found]
     if not found:
@@ -213,7 +213,7 @@ def likeliest(kind: FieldKind, text: str, span: Span, seen: Mapping[str, int]) -
 
 
 def _moments(quote: str) -> list[Meaning]:
-    """A day alone is its midnight."""
+    """Return the dates with times that a quote can mean. A day alone is its midnight."""
     found = []
     for day, (start, end) in sorted(set(days_written(quote))):
         clocks = {clock for clock, (first, last) in clocks_written(quote) if last <= start or end <= first}

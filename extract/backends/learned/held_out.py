@@ -188,7 +188,7 @@ class SecondOpinion:
         self._rows = {key_of(example.label.text): row for row, example in enumerate(training.examples)}
 
     def on(self, text: str, answer: JsonObject) -> Opinion | None:
-        """None where the model agrees."""
+        """Return how the model reads a row otherwise, or None where it agrees."""
         if len(text) > LONGEST_TEXT or not (words := Words(text)):
             return None
         training, row = self._training, self._rows.get(key_of(text))

@@ -31,7 +31,7 @@ class Inputs(NamedTuple):
     vectors: Floats | None
 
     def only(self, rows: NDArray[Any]) -> "Inputs":
-        """`rows` are flags or positions."""
+        """Return the given rows, which are flags or positions."""
         return Inputs(self.features[rows], None if self.vectors is None else self.vectors[rows])
 
 
@@ -50,7 +50,7 @@ class Weights:
 
 
 class Fitting(NamedTuple):
-    """The loss gains `penalty` times the squared weights. A weight with a larger scale counts less in that."""
+    """How to fit: the loss gains `penalty` times the squared weights, and less for a weight of larger scale."""
 
     penalty: float
     steps: int
@@ -65,7 +65,7 @@ def stacked(several: Sequence[Inputs]) -> Inputs:
 
 
 def zero_weights(inputs: Inputs, labels: csr_array, extra_rows: int) -> Weights:
-    """A feature gets a weight only for the labels that it was seen with, which keeps a model small and quick."""
+    """Return weights to start from. A feature has them only for labels it was seen with, to keep a model small."""
     seen = csr_array(inputs.features.T @ labels, dtype=np.float32)
     seen.data[:] = 0
     size, count = 0 if inputs.vectors is None else inputs.vectors.shape[1], labels.shape[1]
@@ -124,7 +124,7 @@ class Classifier:
         *,
         is_many: bool = False,
     ) -> "Classifier":
-        """`classes` has a row for each text, and a column for each class.
+        """Train a classifier. `classes` has a row for each text, and a column for each class.
 
         Some classes depend on a few key words, and others on the whole text. So each of `_FREEDOMS` is tried, with
         every fourth text held out, and the best is used.
@@ -161,14 +161,14 @@ class Classification:
         return np.flatnonzero(self._scores > 0).tolist() if self._is_many else [int(self._scores.argmax())]
 
     def log_probability(self, classes: Collection[int]) -> float:
-        """Where a text has one class, having none counts as having the least likely."""
+        """Return the log probability of these classes. Where a text has one, none counts as the least likely."""
         chosen = np.zeros(self._scores.shape, bool)
         chosen[0, list(classes) if classes or self._is_many else self._scores.argmin()] = True
         return float(_outcome(self._scores, chosen, self._is_many)[0][0])
 
 
 def _outcome(scores: Floats, classes: Flags, is_many: bool) -> tuple[Floats, Floats]:
-    """For each text, the logarithm of the probability of just these classes, and each class's probability."""
+    """Return for each text the logarithm of the probability of just these classes, and each class's probability."""
     if is_many:
         return (scores * classes - np.logaddexp(0, scores)).sum(axis=1), expit(scores)
     logs = log_softmax(scores, axis=1)
@@ -176,7 +176,7 @@ def _outcome(scores: Floats, classes: Flags, is_many: bool) -> tuple[Floats, Flo
 
 
 def _beyond_chance(features: csr_array, labels: csr_array, seen: csr_array) -> Floats:
-    """For each weight, by how many standard deviations its feature and class are tied beyond chance."""
+    """Return for each weight by how many standard deviations its feature and class are tied beyond chance."""
     present = csr_array(features > 0, dtype=np.float32)
     rows, texts = np.repeat(np.arange(seen.shape[0]), np.diff(seen.indptr)), features.shape[0]
     if not len(rows):

@@ -46,7 +46,7 @@ class Question:
     is_list: bool
 
     def options_in(self, values: Values) -> set[int]:
-        """The numbers of the options that the field holds. A value that no training row had is left out."""
+        """Return the numbers of the options that the field holds. A value that no training row had is left out."""
         held = values.get(self.field) or [None] * (not self.is_list)
         return {self._numbers[key] for key in map(dump_json, held) if key in self._numbers}
 
@@ -104,7 +104,7 @@ class Reader:
         return Reading(answer_from(root, values, fields), confidence)
 
     def log_probability(self, values: Values) -> float:
-        """How likely the model finds another answer. A value that is not in the text counts neither way."""
+        """Return how likely the model finds another answer. A value that is not in the text counts neither way."""
         return self._log_probability(values, self._placed(values))
 
     def _placed(self, values: Values) -> list[Placed]:
@@ -154,7 +154,7 @@ class Facts(BaseModel):
 
 
 def what_is_told(brief: Brief) -> dict[str, str]:
-    """Hashes of the words that say what a right answer is: by each field's dotted name, and under "" the rest."""
+    """Hash the words that say what a right answer is: by each field's dotted name, and under "" the rest."""
     examples = brief.definition.version.fields
 
     def of_fields(node: TypeNode, parent: FieldPath) -> Iterator[tuple[str, str]]:

@@ -41,7 +41,7 @@ class Words:
         return [self._places_of(value, kind, index) for value in dict.fromkeys(values)]
 
     def _places_of(self, value: Any, kind: FieldKind, index: TextIndex) -> list[Place]:
-        """Where whole words stand for the value."""
+        """Return where whole words stand for the value."""
         spans: Iterable[Span] = index.places(value)
         places = self._as_words(spans, value, kind)
         if not places and kind is FieldKind.TEXT:
@@ -95,7 +95,7 @@ class Vocabulary:
 
 
 def with_vectors(text: Prepared, encoder: Encoder | None, *, each_word: bool) -> Prepared:
-    """The text with the encoder's vectors, or with no vectors if there is no encoder."""
+    """Return the text with the encoder's vectors, or with no vectors if there is no encoder."""
     of_text, of_words = encoder.encode(text.words.as_strings(), each_word=each_word) if encoder else (None, None)
     return Prepared(text.words, text.of_words._replace(vectors=of_words), text.of_text._replace(vectors=of_text))
 

@@ -69,7 +69,7 @@ class SpotChecks:
         self._was_sure.append(is_sure)
 
     def picks(self, text: str) -> bool:
-        """Whether this sure record is checked. The gaps vary, so that no pattern in the records escapes."""
+        """Return whether this sure record is checked. The gaps vary, so that no pattern in the records escapes."""
         if self._until_next is None:
             # The first check can fall anywhere in the interval, so that short runs get their share of checks too.
             self._until_next = int(digest(text), 16) % USUAL_INTERVAL
@@ -108,7 +108,7 @@ class SpotChecks:
         return self.last_good_time == self.times[0] == self.times[1]
 
     def _judge(self) -> None:
-        """Every run of checks up to the latest is tested, so that a slow decline shows as well as a sudden one."""
+        """Test every run of results up to the latest, so that a slow decline shows as well as a sudden one."""
         misses = np.cumsum([result == "0" for result in reversed(self.results)], dtype=int)
         chances = bdtrc(misses - 1, np.arange(1, len(misses) + 1), 1 - self._target)
         self._chance = float(chances.min(initial=1))

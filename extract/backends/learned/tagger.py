@@ -33,7 +33,7 @@ Placed = Sequence[Sequence[Sequence[Place]]]
 
 
 class Sums(NamedTuple):
-    """Over all the allowed ways to tag."""
+    """Sums over all the allowed ways to tag."""
 
     # The logarithm of their total weight is the sum of these, one for each word.
     log_weights: Floats
@@ -61,7 +61,7 @@ class Chains:
         ]
 
     def sums(self, odds: Floats, transitions: Floats, importance: Floats | None = None) -> Sums:
-        """The forward-backward algorithm. `odds` is from `odds_of`, with 0 for each tag that is not allowed."""
+        """Run the forward-backward algorithm. `odds` is from `odds_of`, with 0 for each tag that is not allowed."""
         moves = np.exp(transitions) * _possible_moves(len(transitions))
         forward, totals = odds.copy(), np.empty((len(odds), 1))
         totals[self._first] = forward[self._first].sum(axis=1, keepdims=True)
@@ -88,7 +88,7 @@ def odds_of(scores: Floats) -> Floats:
 
 
 def best_tags(odds: Floats, transitions: Floats, allowed: Flags) -> list[int]:
-    """The Viterbi algorithm, for one row of words."""
+    """Return the likeliest tags for one row of words, by the Viterbi algorithm."""
     moves = np.where(_possible_moves(len(transitions)), transitions, -np.inf)
     scores = np.where(allowed, np.log(odds), -np.inf)
     for index in range(1, len(scores)):
@@ -100,7 +100,7 @@ def best_tags(odds: Floats, transitions: Floats, allowed: Flags) -> list[int]:
 
 
 def _possible_moves(count: int) -> Flags:
-    """A value's later words can follow only its own words."""
+    """Return which tag may follow which. A value's later words can follow only its own words."""
     possible = np.ones((count, count), bool)
     later = np.arange(2, count, 2)
     possible[:, later] = False
@@ -134,7 +134,7 @@ class Tagger:
         importance: Floats,
         regularisation: float,
     ) -> "Tagger":
-        """A value with several places is first tagged in all. Then only the likeliest of them has to be."""
+        """Train a tagger. A value with several places is first tagged in all, and then only in the likeliest."""
         sizes = [len(text.words) for text in texts]
         chains = Chains([min(size - at, _LONGEST_CHAIN) for size in sizes for at in range(0, size, _LONGEST_CHAIN)])
         order, starts = chains.order, np.cumsum(sizes)[:-1]
@@ -181,7 +181,7 @@ class Tagging:
         return float((held.log_weights - self._free.log_weights).sum())
 
     def best(self) -> tuple[dict[str, list[Any]], float]:
-        """Each field's values, and the logarithm of the probability that their spellings were read rightly."""
+        """Return each field's values, and the logarithm of the probability that their spellings were read rightly."""
         allowed = self._may_be.copy()
         for _ in range(_MOST_REPAIRS):
             found = self._values_in(best_tags(self._odds, self._transitions, allowed))
@@ -205,7 +205,7 @@ class Tagging:
         return found
 
     def _kept(self, number: int, found: Sequence[tuple[Place, Any, float]]) -> list[tuple[Place, Any, float]]:
-        """A field that is no list keeps the value whose places are likeliest together."""
+        """Return the values to keep. A field that is no list keeps the value whose places are likeliest together."""
         readable = [candidate for candidate in found if candidate[1] is not None]
         if self._fields[number].is_list or len(readable) < 2:
             return readable
@@ -231,7 +231,7 @@ class Tagging:
 
 
 def _allowed(placed: Placed, size: int, tags: Floats | None = None) -> Flags:
-    """The tags that each word may have. With each tag's probability, only a value's likeliest place is fixed."""
+    """Return the tags that each word may have. With each tag's probability, only a value's likeliest place is fixed."""
     allowed, is_free = np.zeros((size, 2 * len(placed) + 1), bool), np.ones(size, bool)
     allowed[:, 0] = True
     values = [(2 * number + 1, places) for number, field in enumerate(placed) for places in field]

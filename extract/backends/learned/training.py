@@ -92,12 +92,12 @@ class Examples:
             self._words += len(words)
 
     def shuffled(self) -> list[Example]:
-        """The same order for the same texts, however they came."""
+        """Return the examples in a random order, which is the same for the same texts however they came."""
         return [self._by_text[key] for key in sorted(self._by_text)]
 
 
 def key_of(text: str) -> str:
-    """Texts that differ only in letter case or white space have the same key."""
+    """Return a key that is the same for texts that differ only in letter case or white space."""
     return digest(folded(text))
 
 
@@ -159,7 +159,7 @@ class Labels:
         return TaggedField(field.name, field.kind, field.is_list, is_usual, repeats, dict(conventions))
 
     def _grouped(self, fields: Sequence[TaggedField]) -> list[list[TaggedField]]:
-        """Two fields that often have the same words, such as an address and its city, go to different taggers."""
+        """Divide the fields among taggers, parting those that share words, such as an address and its city."""
         clashes = Counter(
             frozenset((one, other))
             for row in self._places
@@ -220,7 +220,7 @@ class Training:
         return self.model([row for row in range(len(self.texts)) if row % FOLDS != fold], regularisation)
 
     def model(self, rows: Sequence[int], regularisation: float = 1) -> LearnedModel:
-        """More `regularisation` keeps the weights smaller, so that a wrong label has less effect."""
+        """Train a model on these rows. With more `regularisation`, a wrong label has less effect."""
         labels, answers = (
             self.labels,
             {row: values for row in rows if (values := self.examples[row].values) is not None},

@@ -45,7 +45,7 @@ class Checkpoint:
         self._files = {name: place for file in folder.glob("*.safetensors") for name, place in _places(file).items()}
 
     def weight(self, name: str) -> NDArray[np.generic]:
-        """As it is stored, mapped from the file and not yet read."""
+        """Return a tensor as it is stored, mapped from the file and not yet read."""
         file, kind, offset, shape = self._files[f"{name}.weight"]
         return np.asarray(np.memmap(file, _TYPES[kind], "r", offset, shape))
 
@@ -59,12 +59,12 @@ def widened(stored: NDArray[np.generic]) -> Floats:
 
 
 def _places(file: Path) -> dict[str, tuple[Path, str, int, tuple[int, ...]]]:
-    """A safetensors file is the length of a JSON header, the header, and the tensors."""
+    """Return where each tensor is. A safetensors file is the length of a JSON header, the header, and the tensors."""
     with file.open("rb") as stream:
         header = json.loads(stream.read(int.from_bytes(stream.read(8), "little")))
         start = stream.tell()
     header.pop("__metadata__", None)
     return {
-        name: (file, each["dtype"], start + each["data_offsets"][0], tuple(each["shape"]))
-        for name, each in header.items()
+        name: (file, tensor["dtype"], start + tensor["data_offsets"][0], tuple(tensor["shape"]))
+        for name, tensor in header.items()
     }

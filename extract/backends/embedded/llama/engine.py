@@ -51,9 +51,9 @@ class LlamaEngine:
         return Completion(answer.text, answer.is_whole, Usage(len(prompt), len(answer.tokens)))
 
     def _cache_of(self, opening: tuple[int, ...]) -> Cache:
-        """Nothing of an earlier record is kept, so that an answer does not depend on the order of the records."""
+        """Return an opening's cache, with nothing of an earlier record, so that their order changes no answer."""
         cache = self._caches.pop(opening, None)
-        while sum(each.size for each in self._caches.values()) > _MOST_IDLE_BYTES:
+        while sum(idle.size for idle in self._caches.values()) > _MOST_IDLE_BYTES:
             del self._caches[next(iter(self._caches))]
         if cache is None:
             cache = Cache(self._model)
@@ -83,7 +83,7 @@ class ChatTemplate:
         # The other kinds add a space to the start of a text, which llguidance leaves out.
         if (parsed.get("decoder") or {}).get("type") != "ByteLevel":
             raise ValueError("its tokenizer is not byte-level")
-        ends = {each["id"] for each in parsed["added_tokens"] if each["content"] == special["eos_token"]}
+        ends = {token["id"] for token in parsed["added_tokens"] if token["content"] == special["eos_token"]}
         self.tokenizer = LLTokenizer(definition, n_vocab=vocabulary, eos_token=sorted(ends | _end_tokens(folder)))
         # A template that needs more than is given here fails now, while another engine can still take the model.
         self.tokens([{"role": "system", "content": "a"}, {"role": "user", "content": "b"}])

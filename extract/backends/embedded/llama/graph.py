@@ -52,7 +52,7 @@ class Graph:
             *(value(f"present.{index}", TensorProto.FLOAT, None) for index in range(2 * model.layers)),
         ]
         graph = helper.make_graph(
-            self._nodes, "llama", inputs, outputs, [_stub(*each) for each in self.weights.items()]
+            self._nodes, "llama", inputs, outputs, [_stub(*named) for named in self.weights.items()]
         )
         operators = [helper.make_opsetid("", 21), helper.make_opsetid(_RUNTIME, 1)]
         return bytes(helper.make_model(graph, opset_imports=operators, ir_version=10).SerializeToString())
@@ -60,7 +60,7 @@ class Graph:
     def _attention(self, state: str, layer: int) -> str:
         name, cache = f"model.layers.{layer}", (2 * layer, 2 * layer + 1)
         state = self._normalised(state, f"{name}.input_layernorm")
-        packed = self._projected(state, *(f"{name}.self_attn.{each}_proj" for each in "qkv"))
+        packed = self._projected(state, *(f"{name}.self_attn.{kind}_proj" for kind in "qkv"))
         self._nodes.append(
             helper.make_node(
                 "GroupQueryAttention",
@@ -87,7 +87,7 @@ class Graph:
         return self._node("SimplifiedLayerNormalization", state, scale, axis=-1, epsilon=self._model.epsilon)
 
     def _projected(self, state: str, *names: str) -> str:
-        """The state times each of the named matrices, side by side."""
+        """Return the state times each of the named matrices, side by side."""
         stored = np.concatenate([self._model.weight(name) for name in names])
         if self._model.size < EIGHT_BITS_FROM:
             return self._node("MatMul", state, self._weight(np.ascontiguousarray(widened(stored).T)))
@@ -123,7 +123,7 @@ class Graph:
 
 
 def _stub(name: str, array: NDArray[Any]) -> TensorProto:
-    """A tensor's type and shape, with its numbers said to be elsewhere."""
+    """Return a tensor's type and shape, with its numbers said to be elsewhere."""
     stub = TensorProto(name=name, data_type=helper.np_dtype_to_tensor_dtype(array.dtype), dims=array.shape)
     stub.data_location = TensorProto.EXTERNAL
     stub.external_data.add(key="location", value=name)
@@ -131,7 +131,7 @@ def _stub(name: str, array: NDArray[Any]) -> TensorProto:
 
 
 def quantised(stored: NDArray[np.generic]) -> tuple[NDArray[np.uint8], Floats]:
-    """A matrix as its blocks of bytes, and the scale of each block."""
+    """Return a matrix as its blocks of bytes, and the scale of each block."""
     blocks = stored.reshape(len(stored), -1, _BLOCK)
     values, scales = np.empty(blocks.shape, np.uint8), np.empty(blocks.shape[:2], np.float32)
     for start in range(0, len(blocks), _ROWS_AT_ONCE):
@@ -146,7 +146,7 @@ def quantised(stored: NDArray[np.generic]) -> tuple[NDArray[np.uint8], Floats]:
 
 
 def _largest(blocks: Floats) -> Floats:
-    """Each block's largest value. Comparing neighbours is several times as fast as `max` over so short an axis."""
+    """Return each block's largest value. Comparing neighbours is much faster than `max` on so short an axis."""
     flat = blocks.ravel()
     while len(flat) > blocks.size // _BLOCK:
         flat = np.maximum(flat[::2], flat[1::2])

@@ -24,12 +24,12 @@ class Cache:
 
     @property
     def size(self) -> int:
-        return sum(each.nbytes for each in self.buffers)
+        return sum(buffer.nbytes for buffer in self.buffers)
 
     def make_room(self, tokens: int) -> None:
         if (lacking := self.length + tokens - self.buffers[0].shape[2]) > 0:
-            for index, each in enumerate(self.buffers):
-                self.buffers[index] = np.pad(each, [(0, 0), (0, 0), (0, lacking + _CACHE_STEP), (0, 0)])
+            for index, buffer in enumerate(self.buffers):
+                self.buffers[index] = np.pad(buffer, [(0, 0), (0, 0), (0, lacking + _CACHE_STEP), (0, 0)])
 
 
 class Network:
@@ -41,7 +41,7 @@ class Network:
         options.intra_op_num_threads = core_limit() or 0
         # The graph is made of the fused operators already.
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        values = [onnxruntime.OrtValue.ortvalue_from_numpy(each) for each in graph.weights.values()]
+        values = [onnxruntime.OrtValue.ortvalue_from_numpy(weight) for weight in graph.weights.values()]
         # The session takes a copy, so the arrays are freed once it has loaded.
         options.add_external_initializers(list(graph.weights), values)
         self._session = onnxruntime.InferenceSession(graph.serialised(), options, providers=["CPUExecutionProvider"])
@@ -52,7 +52,7 @@ class Network:
             self.scores(cache, tokens[start : start + _TOKENS_AT_ONCE], 1)
 
     def scores(self, cache: Cache, tokens: Sequence[int], wanted: int) -> Floats:
-        """Reads the tokens in one pass. For each of the last `wanted`, a row scores every token that could follow."""
+        """Read the tokens in one pass. For each of the last `wanted`, return the scores of the next token."""
         cache.make_room(len(tokens))
         length = cache.length + len(tokens)
         inputs = {

@@ -29,14 +29,14 @@ class AnswerWriter:
 
     @property
     def text(self) -> str:
-        return self._tokenizer.decode_str([each for each in self.tokens if each not in self._tokenizer.eos_tokens])
+        return self._tokenizer.decode_str([token for token in self.tokens if token not in self._tokenizer.eos_tokens])
 
     @property
     def is_whole(self) -> bool:
         return self._matcher.is_stopped()
 
     def write(self, network: Network, cache: Cache, prompt: list[int]) -> None:
-        """The cache holds the start of the prompt, and not all of it."""
+        """Write the answer. The cache holds the start of the prompt, and not all of it."""
         network.read(cache, prompt[cache.length : -1])
         asked = self._tokenizer.decode_bytes(prompt)
         self._add_forced()
@@ -79,7 +79,7 @@ class AnswerWriter:
 
 
 def _guess(tokenizer: LLTokenizer, matcher: LLMatcher, so_far: bytes, most: int) -> list[int]:
-    """Up to `most` tokens that the grammar allows next: those that followed when the text last ended as it does now."""
+    """Return up to `most` allowed tokens: those that followed when the text last ended as it does now."""
     for following in _continuations(so_far):
         tokens = tokenizer.tokenize_bytes(following)[:most]
         if allowed := matcher.validate_tokens(tokens):
