@@ -30,7 +30,7 @@ class Forgotten:
 
 
 def forget_records(pipeline: Pipeline, ids: Sequence[str]) -> Forgotten:
-    """Given the same ids again, it tells what still remains."""
+    """Erase these records, and return what remains of them elsewhere. It can be repeated, to look again."""
     ids, models = list(dict.fromkeys(ids)), _learned_models(pipeline)
     with open_store(pipeline, "write") as store:
         traces = _traces(store, ids, [words for _, words in models])
@@ -79,7 +79,7 @@ def _learned_models(pipeline: Pipeline) -> list[tuple[ModelSettings, KnownWords]
 
 
 def _example_texts(pipeline: Pipeline) -> set[str]:
-    """The hashes of their texts. They are read without the schema, which need not load for a record to be erased."""
+    """Return the hashes of the examples' texts. They are read without the schema, which need not load to erase."""
     hashes = set()
     with suppress(OSError):
         for line in Path(pipeline.examples).read_bytes().splitlines() if pipeline.examples else ():

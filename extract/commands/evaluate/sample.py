@@ -21,7 +21,7 @@ _IDS_SHOWN = 3
 
 
 def stable_sample(pipeline: Pipeline, size: int) -> list[Record]:
-    """The records whose ids hash lowest, so a larger sample holds every smaller one."""
+    """Return the records whose ids hash lowest, so a larger sample holds every smaller one."""
     barred, barred_at = _forgotten(pipeline)
     chosen: dict[int, Record] = {}
     # Negated, so that the top of the heap is the first to go.
@@ -47,18 +47,18 @@ def stable_sample(pipeline: Pipeline, size: int) -> list[Record]:
 
 
 def named_records(pipeline: Pipeline, ids: Sequence[str]) -> list[Record]:
-    """In the order given, each once. A stored document is found under its id, whatever its file is called now."""
+    """Return these records in order, each once. A stored document is found by its id, whatever its file's name."""
     names = dict(zip(ids, ids, strict=True))
     with suppress(NeverRun), open_store(pipeline, "read") as store:
-        renamed = (store.ours(ledger), ledger.c.record_id.in_(ids), ledger.c.file_name.is_not(None))
-        query = sa.select(ledger.c.record_id, ledger.c.file_name).where(*renamed, ~ledger.c.file_has_left)
+        documents = (store.ours(ledger), ledger.c.record_id.in_(ids), ledger.c.file_name.is_not(None))
+        query = sa.select(ledger.c.record_id, ledger.c.file_name).where(*documents, ~ledger.c.file_has_left)
         names |= {entry.record_id: entry.file_name for entry in store.db.execute(query)}
     found = _by_name(pipeline, list(names.values()), ids)
     return [replace(found[name], id=id) for id, name in names.items()]
 
 
 def _by_name(pipeline: Pipeline, names: Sequence[str], ids: Sequence[str]) -> dict[str, Record]:
-    """The records that the source gives under these `names`, which the user has asked for as `ids`."""
+    """Return the records that the source gives under these `names`, which the user has asked for as `ids`."""
     barred, barred_at = _forgotten(pipeline)
     wanted, found, some = dict.fromkeys(names), dict[str, Record](), dict[str, None]()
     _refuse_forgotten([id for id in dict.fromkeys(ids) if digest(id) in barred])
@@ -92,7 +92,7 @@ def _content(record: Record) -> str | None:
 
 
 def _is_named_by_its_file(pipeline: Pipeline, file: InputFile) -> bool:
-    """Such a document's id is known before it is parsed, so most of a folder need not be."""
+    """Return whether a document's id is known before it is parsed, in which case most of a folder need not be."""
     return pipeline.source.id in (None, ("id",)) and ending_of(file.name) in DOCUMENTS
 
 
@@ -106,7 +106,7 @@ def _listed(ids: Sequence[str]) -> str:
 
 
 def _forgotten(pipeline: Pipeline) -> tuple[Collection[str], dict[str, float]]:
-    """The hashes of the ids and bytes that must never reach a model again, and those as `forgotten_as` takes them."""
+    """Return the hashes of the ids and bytes that must never reach a model again, and what `forgotten_as` takes."""
     try:
         with open_store(pipeline, "read") as store:
             # The key of a file that was moved is the hash of its new name.

@@ -1,0 +1,34 @@
+"""Matching a line to its record in a file from release 1.0 or 2.0, whose keys are a number with no hash."""
+
+import re
+
+from extract.review.sheet.cells import LONGEST, SavedFormat, cell_of
+from extract.review.sheet.columns import ELSEWHERE, ID, TEXT
+from extract.review.sheet.returned_file import Line
+from extract.store.review import ReviewItem
+from extract.text import excerpt
+
+# A gap between a long text's passages, or the mark of a cut cell.
+_GAP = re.compile(r"\[(?:[^\x00-\x7f]+|\?)(?:too long for a cell)?\]")
+_NOT_SURE_TO_SURVIVE = re.compile(r"[^!-~]|['?]")
+
+
+def mismatch_by_cells(table: str, line: Line, item: ReviewItem, saved_format: SavedFormat) -> str | None:
+    """Return why the line's id and text do not show that it is about the item's record, if they do not."""
+    id = item.job.id
+    if not line.id.strip():
+        return f"A key of this short form needs the record's {ID} beside it. Copy that back from the exported file."
+    if not saved_format.is_left_alone(line.id, cell_of(id)):
+        return f"This key stands for {excerpt(id, 80)} in `{table}`, which is not this row's {ID}. {ELSEWHERE}"
+    if item.is_live and line.text.strip() and not _shows(line.text, item.job.text, saved_format):
+        return f"{TEXT} is not the record's text. If someone has edited that cell, empty it. If not: {ELSEWHERE}"
+    return None
+
+
+def _shows(cell: str, text: str, saved_format: SavedFormat) -> bool:
+    """Return whether a cell holds this text, or passages of it if it is long, as a spreadsheet may save them."""
+    if len(text) <= LONGEST // 2:
+        spellings = [(cell, cell_of(text)), (" ".join(cell.split()), " ".join(cell_of(text).split()))]
+        return any(saved_format.is_left_alone(saved, exported) for saved, exported in spellings)
+    whole = _NOT_SURE_TO_SURVIVE.sub("", text)
+    return all(_NOT_SURE_TO_SURVIVE.sub("", passage) in whole for passage in _GAP.split(cell))
