@@ -4,50 +4,36 @@ import time
 from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from extract.cli import formatting, options
-from extract.cli.console import complain, prints_to_stderr, say, stopping_on_signals
+from extract.cli import console
+from extract.cli.console import complain, prints_to_stderr, say
+from extract.cli.process import stopping_on_signals
+from extract.commands.evaluate.sample import named_records, stable_sample
+from extract.commands.evaluate.scoring import Miss, Scores, evaluate
+from extract.config.pipeline import Pipeline
 from extract.config.secrets import strike
 from extract.errors import StopReason
 from extract.records import Accepted, Deferred, Job, JsonObject, Outcome, Problem, Reason, Record, Rejected
+from extract.runner.model_chain import ModelChain
+from extract.runner.trial import extract_all
+from extract.schema.asking import Brief
 from extract.stop_signal import StopSignal
 from extract.text import counted, dump_json, excerpt
-
-if TYPE_CHECKING:
-    from extract.commands.evaluate.scoring import Miss, Scores
-    from extract.config.pipeline import Pipeline
-    from extract.runner.model_chain import ModelChain
 
 # A few pages, since what was read from a document is the first thing to check.
 _LONGEST_TEXT = 10_000
 _LONGEST_VALUE = 600
 _MISSES_SHOWN = 5
-_SAMPLE_SIZE = 5
 
 
-@click.command("try")
-@options.pipeline
-@click.option("-n", "size", type=click.IntRange(1), metavar="N", help=f"Send N records.  [default: {_SAMPLE_SIZE}]")
-@click.option("--id", "ids", metavar="ID", multiple=True, type=options.record_id, help="Send this record. Repeatable.")
-@options.as_json
-@options.source
-@options.model
-@options.base_url
-@options.database
-def try_(pipeline_file: str, size: int | None, ids: tuple[str, ...], as_json: bool, **overrides: Any) -> None:
-    """Extract a stable sample and print it; store nothing."""
-    from extract.commands.evaluate.sample import named_records, stable_sample
-    from extract.config.pipeline import Pipeline
-    from extract.runner.trial import extract_all
-
-    options.at_most_one({"-n": size, "--id": ids})
+def try_(pipeline_file: str, size: int, ids: tuple[str, ...], as_json: bool, **overrides: Any) -> None:
     with prints_to_stderr() if as_json else nullcontext():
         pipeline = Pipeline.load(pipeline_file, **overrides)
         models = _models(pipeline, stop_signal := StopSignal())
-        records = named_records(pipeline, ids) if ids else stable_sample(pipeline, size or _SAMPLE_SIZE)
+        records = named_records(pipeline, ids) if ids else stable_sample(pipeline, size)
         jobs = [Job(record.id, record.text) for record in records if not record.unreadable]
         with stopping_on_signals(stop_signal):
             outcomes = extract_all(models, jobs) if jobs else []
@@ -58,20 +44,7 @@ def try_(pipeline_file: str, size: int | None, ids: tuple[str, ...], as_json: bo
     stop_signal.check()
 
 
-@click.command("eval")
-@options.pipeline
-@click.option(
-    "--gold", required=True, metavar="FILE", type=options.ANY_PATH, help="JSON Lines of texts with their right answers."
-)
-@click.option("--min-f1", type=click.FloatRange(0, 1), metavar="X", help="Exit 3 if the overall F1 is below X.")
-@options.as_json
-@options.model
-@options.base_url
 def eval_(pipeline_file: str, gold: str, min_f1: float | None, as_json: bool, **overrides: Any) -> None:
-    """Score a pipeline against gold labels; store nothing."""
-    from extract.commands.evaluate.scoring import evaluate
-    from extract.config.pipeline import Pipeline
-
     started = time.monotonic()
     with prints_to_stderr(), stopping_on_signals() as stop_signal:
         models = _models(Pipeline.load(pipeline_file, **overrides), stop_signal)
@@ -88,26 +61,23 @@ def eval_(pipeline_file: str, gold: str, min_f1: float | None, as_json: bool, **
         raise click.exceptions.Exit(StopReason.REJECT_RATE.exit_code)
 
 
-def _models(pipeline: "Pipeline", stop_signal: StopSignal) -> "ModelChain":
-    from extract.runner.model_chain import ModelChain
-    from extract.schema.asking import Brief
-
+def _models(pipeline: Pipeline, stop_signal: StopSignal) -> ModelChain:
     return ModelChain(Brief.load(pipeline), pipeline.models, pipeline.run, stop_signal)
 
 
-def _spent(models: "ModelChain") -> JsonObject:
+def _spent(models: ModelChain) -> JsonObject:
     return {"model": models.first.label, **models.spending.total.as_dict(), "models": models.spending.as_dict()}
 
 
 def _trial_as_dict(records: Sequence[Record], outcomes: Sequence[Outcome]) -> JsonObject:
     by_id = {outcome.job.id: outcome for outcome in outcomes}
     tried = [_tried_as_dict(record, by_id.get(record.id)) for record in records]
-    states = [each["state"] for each in tried]
+    states = [record["state"] for record in tried]
     return {"records": tried} | {state: states.count(state) for state in ("accepted", "rejected", "pending")}
 
 
 def _tried_as_dict(record: Record, outcome: Outcome | None) -> JsonObject:
-    """An unreadable record has no outcome."""
+    """Return what --json says of one record. An unreadable one has no outcome."""
     result = outcome.result if outcome else Rejected(Reason.UNREADABLE, [Problem(record.unreadable or "")])
     reject = result if isinstance(result, Rejected) else None
     return {
@@ -122,20 +92,20 @@ def _tried_as_dict(record: Record, outcome: Outcome | None) -> JsonObject:
 
 
 def _say_trial(
-    records: Sequence[Record], outcomes: Sequence[Outcome], models: "ModelChain", *, names_the_model: bool
+    records: Sequence[Record], outcomes: Sequence[Outcome], models: ModelChain, *, names_the_model: bool
 ) -> None:
     for record in records:
         if record.unreadable:
             say(f"{excerpt(record.id, 80)}: rejected as unreadable, with no request\n  Problem: {record.unreadable}\n")
     unread = {record.id: record.unread for record in records}
-    answered = [each for each in outcomes if not isinstance(each.result, Deferred)]
+    answered = [outcome for outcome in outcomes if not isinstance(outcome.result, Deferred)]
     for outcome in answered:
         say(_tried(outcome, unread[outcome.job.id], names_the_model=names_the_model) + "\n")
     if not outcomes:
         say("No record of the sample has a text to try." if records else "The source has no record to try.")
     elif not answered:
         # What was read is worth seeing before any model answers.
-        for job in (each.job for each in outcomes):
+        for job in (outcome.job for outcome in outcomes):
             say("\n".join([f"{excerpt(job.id, 80)}: no answer", *_quoted(job.text, unread[job.id]), ""]))
     else:
         tried = len(answered) + len(records) - len(outcomes)
@@ -153,7 +123,7 @@ def _tried(outcome: Outcome, unread: Sequence[str], *, names_the_model: bool) ->
         *([f"read in {counted(len(outcome.parts), 'part')}"] if outcome.parts else []),
         counted(sum(attempt.kind in ("reply", "failure") for attempt in attempts), "request"),
         counted(sum(attempt.usage.input + attempt.usage.output for attempt in attempts), "token"),
-        *([formatting.dollars(sum(costs))] if costs else []),
+        *([console.dollars(sum(costs))] if costs else []),
     ]
     lines = [f"{excerpt(outcome.job.id, 80)}: {', '.join(facts)}", *_quoted(outcome.job.text, unread)]
     # The errors of earlier answers show what the schema leaves unclear.
@@ -168,54 +138,54 @@ def _tried(outcome: Outcome, unread: Sequence[str], *, names_the_model: bool) ->
 def _quoted(text: str, unread: Sequence[str]) -> list[str]:
     cut = len(text) - _LONGEST_TEXT
     shown = f"{text[:_LONGEST_TEXT]}… and {counted(cut, 'more character')}" if cut > 0 else text
-    lines = [f"  | {line}".rstrip() for line in formatting.with_page_numbers(shown).strip("\n").splitlines()]
-    return lines + [f"  Not read: {each}" for each in unread]
+    lines = [f"  | {line}".rstrip() for line in console.with_page_numbers(shown).strip("\n").splitlines()]
+    return lines + [f"  Not read: {attachment}" for attachment in unread]
 
 
 def _values(values: dict[str, Any]) -> list[str]:
-    """A line for each field, and for each model in a list."""
+    """Return a line for each field, and for each model in a list."""
     width = max(map(len, values), default=0)
     lines = []
     for name, value in values.items():
         has_models = isinstance(value, list) and any(isinstance(item, dict) for item in value)
         for index, item in enumerate(value if has_models else [value]):
-            lines.append(f"  {'' if index else name:<{width}}  {excerpt(formatting.shown(item), _LONGEST_VALUE)}")
+            lines.append(f"  {'' if index else name:<{width}}  {excerpt(console.shown(item), _LONGEST_VALUE)}")
     return lines
 
 
-def _missed(miss: "Miss") -> str:
+def _missed(miss: Miss) -> str:
     reject = miss.reject
     why = (
         f": rejected as {reject.reason} ({excerpt(strike('; '.join(map(str, reject.problems))), 200)})"
         if reject
         else ""
     )
-    rows = [[each.field, each.expected, each.given] for each in miss.wrong]
-    wrong = formatting.table(["field", "expected", "given"], rows)
+    rows = [[wrong.field, wrong.expected, wrong.given] for wrong in miss.wrong]
+    wrong = console.table(["field", "expected", "given"], rows)
     return f"{excerpt(miss.label.id, 80)}{why}\n  | {excerpt(miss.label.text, 200)}\n{wrong}"
 
 
-def _score_table(scores: "Scores") -> str:
+def _score_table(scores: Scores) -> str:
     rows = [
         [name, *(f"{value:.2f}" if isinstance(value, float) else value for value in score.as_dict().values())]
         for name, score in [*scores.fields.items(), ("(all)", scores.overall)]
     ]
-    return formatting.table(["field", "precision", "recall", "F1", "expected", "given", "right"], rows)
+    return console.table(["field", "precision", "recall", "F1", "expected", "given", "right"], rows)
 
 
-def _rejects(scores: "Scores") -> str:
+def _rejects(scores: Scores) -> str:
     reasons = ", ".join(f"{number:,} {reason}" for reason, number in scores.rejects.most_common())
     return f"Scored {counted(scores.records, 'record')}: reject rate {scores.reject_rate:.1%}" + (
         f" ({reasons})." if reasons else "."
     )
 
 
-def _spending(models: "ModelChain", records: int) -> str:
+def _spending(models: ModelChain, records: int) -> str:
     total, by_model = models.spending.total, models.spending.as_dict()
-    note = f" ({formatting.dollars(total.cost / records * 1000)} for 1,000 records)" if total.cost else ""
+    note = f" ({console.dollars(total.cost / records * 1000)} for 1,000 records)" if total.cost else ""
     to = "" if len(by_model) > 1 else f" to {models.first.label}"
     line = (
         f"{counted(total.requests, 'request')}{to}, {total.usage.input:,} tokens in and "
-        f"{total.usage.output:,} out, cost {formatting.cost(total.cost, by_model)}{note}."
+        f"{total.usage.output:,} out, cost {console.cost(total.cost, by_model)}{note}."
     )
-    return f"{line}\n{formatting.by_model(by_model, 'accepted')}" if len(by_model) > 1 else line
+    return f"{line}\n{console.by_model(by_model, 'accepted')}" if len(by_model) > 1 else line

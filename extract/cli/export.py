@@ -3,39 +3,18 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-import click
-
-from extract.cli import formatting, options
+from extract.cli import console
 from extract.cli.console import prints_to_stderr, say
+from extract.commands.export.gold import export_gold
+from extract.commands.export.since import deleted_file
+from extract.commands.export.table import export_table
+from extract.commands.overwriting import check_holds_no_decisions, check_is_no_other_table, check_output
+from extract.config.pipeline import Pipeline
 from extract.text import counted, excerpt
-
-if TYPE_CHECKING:
-    from extract.config.pipeline import Pipeline
+from extract.wording import command_line
 
 
-@click.command()
-@options.pipeline
-@click.option(
-    "-o",
-    "--output",
-    required=True,
-    metavar="FILE",
-    type=options.ANY_PATH,
-    help="A .csv, .jsonl or .parquet file to write.",
-)
-@click.option("--table", metavar="NAME", help="A child table or the evidence table, in place of the result table.")
-@click.option("--nested", is_flag=True, help="Put each child table's items inside their row, as a list.")
-@click.option("--gold", is_flag=True, help="Only what people have checked, as gold labels in a .jsonl file.")
-@click.option(
-    "--since",
-    metavar="RUN_ID",
-    type=options.record_id,
-    help="Only the rows that changed after this run. Those that left go in FILE.deleted.csv.",
-)
-@options.as_json
-@options.database
 def export(
     pipeline_file: str,
     output: str,
@@ -46,17 +25,6 @@ def export(
     as_json: bool,
     database: str | None,
 ) -> None:
-    """Write the rows to a CSV, JSON Lines or Parquet file.
-
-    With --json it prints `next_since`. Give that as --since next time, and no change falls between two files.
-    """
-    from extract.cli.overwriting import check_holds_no_decisions, check_is_no_other_table, check_output
-    from extract.commands.export.since import deleted_file
-    from extract.commands.export.table import export_table
-    from extract.config.pipeline import Pipeline
-
-    options.at_most_one({"--gold": gold, "--table": table, "--nested": nested})
-    options.at_most_one({"--gold": gold, "--json": as_json})
     since = since and since.strip()
     pipeline = Pipeline.load(pipeline_file, database=database)
     check_output(Path(output), pipeline, pipeline_file)
@@ -81,10 +49,8 @@ def export(
         say(f"Next time, give --since {exported.next_since}")
 
 
-def _export_gold(pipeline: "Pipeline", output: str, pipeline_file: str, since: str | None) -> None:
-    from extract.commands.export.gold import export_gold
-
-    exported = export_gold(pipeline, Path(output), formatting.rename_command(pipeline_file), since)
+def _export_gold(pipeline: Pipeline, output: str, pipeline_file: str, since: str | None) -> None:
+    exported = export_gold(pipeline, Path(output), command_line("schema", "rename"), since)
     say(f"Wrote {counted(exported.labels, 'gold label')} of `{pipeline.table}` to {output}.")
     for why, number in exported.left_out.items():
         say(f"Left out {counted(number, 'record')} {why.value}. Review again with `extract rejects export --id`.")
@@ -95,4 +61,4 @@ def _export_gold(pipeline: "Pipeline", output: str, pipeline_file: str, since: s
         )
     if not (exported.labels or exported.left_out or since):
         words = ("rejects", "export", pipeline_file, "-o", "sample.csv", "--sample", "50")
-        say(f"Nobody has checked a row yet. Start with: {formatting.command(*words)}")
+        say(f"Nobody has checked a row yet. Start with: {console.command(*words)}")

@@ -2,40 +2,23 @@
 
 import logging
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from extract.cli import formatting, options
-from extract.cli.console import UnsortedGroup, say
+from extract.cli import console
+from extract.cli.console import say
+from extract.commands.overwriting import check_output
+from extract.config.pipeline import Pipeline
 from extract.errors import ExtractError, StopReason
+from extract.review.selection import Doubtful, Named, ReviewSelection, Sampled
+from extract.review.sheet.exporting import export_rejects
+from extract.review.sheet.importing import ImportTotals, RowResult, RowStatus, import_rejects
 from extract.text import counted, dump_json, excerpt
-
-if TYPE_CHECKING:
-    from extract.review.sheet.importing import ImportTotals, RowResult
+from extract.wording import command_line
 
 log = logging.getLogger("extract")
 
 
-@click.group(cls=UnsortedGroup)
-def rejects() -> None:
-    """Send rejects to a reviewer as a spreadsheet, and take the corrections back."""
-
-
-@rejects.command("export")
-@options.pipeline
-@click.option("-o", "--output", metavar="FILE", required=True, type=options.FILE, help="An .xlsx or .csv file.")
-@click.option(
-    "--id",
-    "ids",
-    metavar="ID",
-    multiple=True,
-    type=options.record_id,
-    help="Only this record, which may be a stored row or dismissed. Repeatable.",
-)
-@click.option("--doubtful", metavar="N", type=options.COUNT, help="The N stored rows most likely to be wrong.")
-@click.option("--sample", metavar="N", type=options.COUNT, help="N random stored rows, to measure how many are right.")
-@options.database
 def export(
     pipeline_file: str,
     output: Path,
@@ -44,23 +27,12 @@ def export(
     sample: int | None,
     database: str | None,
 ) -> None:
-    """Write the open rejects, each with its problem, its text and the model's last attempt.
-
-    --id, --doubtful or --sample writes other records in their place, with no request.
-    A file that holds edits which were not imported is never overwritten.
-    """
-    from extract.cli.overwriting import check_output
-    from extract.config.pipeline import Pipeline
-    from extract.review.selection import Doubtful, Named, ReviewSelection, Sampled
-    from extract.review.sheet.exporting import export_rejects
-
-    options.at_most_one({"--doubtful": doubtful, "--sample": sample, "--id": ids})
     selection = (
         Doubtful(doubtful) if doubtful else Sampled(sample) if sample else Named(ids) if ids else ReviewSelection()
     )
     pipeline = Pipeline.load(pipeline_file, database=database)
     check_output(output, pipeline, pipeline_file)
-    reasons = export_rejects(pipeline, output, selection, formatting.rename_command(pipeline_file))
+    reasons = export_rejects(pipeline, output, selection, command_line("schema", "rename"))
     written, size = reasons.total(), doubtful or sample
     if not written:
         nothing = "No unchecked row shows any sign of being wrong" if doubtful else "No stored row to draw"
@@ -77,42 +49,32 @@ def export(
         say("From the top down, correct what is wrong and set _action to accept, also where all is right. Then:")
     else:
         say("In each row, correct the values and set _action to accept, retry or dismiss. Then:")
-    say(f"  {formatting.command('rejects', 'import', pipeline_file, str(output))}")
+    say(f"  {console.command('rejects', 'import', pipeline_file, str(output))}")
 
 
-@rejects.command("import")
-@options.pipeline
-@click.argument("file", type=options.FILE)
-@click.option("--dry-run", is_flag=True, help="Show what each row would do, and store nothing.")
-@click.option("--encoding", metavar="NAME", default="utf-8", help="For a CSV file not saved as UTF-8, such as cp1252.")
-@options.database
 def import_(pipeline_file: str, file: Path, dry_run: bool, encoding: str, database: str | None) -> None:
-    """Store a reviewer's decisions. Exits 3 if some rows are refused; the others still go in."""
-    from extract.config.pipeline import Pipeline
-    from extract.review.sheet.importing import ImportTotals, RowStatus, import_rejects
-
     pipeline, totals = Pipeline.load(pipeline_file, database=database), ImportTotals()
     # Printed afterwards, since a pager that nobody reads would stop the import with its table locked.
     report: list[str] = []
 
-    def note(result: "RowResult") -> None:
+    def note(result: RowResult) -> None:
         totals.add(result)
         if result.status is RowStatus.REFUSED or (dry_run and result.status.is_decision):
             report.append(_told(result))
 
     try:
         failed_rebuild = import_rejects(
-            pipeline, file, encoding, note, formatting.rename_command(pipeline_file), dry_run=dry_run
+            pipeline, file, encoding, note, command_line("schema", "rename"), dry_run=dry_run
         )
     except (ExtractError, KeyboardInterrupt):
         if totals.statuses and not dry_run:
             log.warning("Stopped part way. %s Import the same file again for the rest.", _summary(totals, dry_run))
         raise
-    for each in report:
-        say(each)
+    for lines in report:
+        say(lines)
     _say_totals(totals, dry_run)
     if totals.statuses[RowStatus.RETRIED] and not dry_run:
-        say(f"To send the retries: {formatting.command('run', pipeline_file)}")
+        say(f"To send the retries: {console.command('run', pipeline_file)}")
     if totals.statuses[RowStatus.REFUSED]:
         say("Nothing was stored from the refused rows. Mend them, and import the same file again.")
     if failed_rebuild:
@@ -121,7 +83,7 @@ def import_(pipeline_file: str, file: Path, dry_run: bool, encoding: str, databa
         raise click.exceptions.Exit(StopReason.REJECT_RATE.exit_code)
 
 
-def _say_totals(totals: "ImportTotals", dry_run: bool) -> None:
+def _say_totals(totals: ImportTotals, dry_run: bool) -> None:
     if totals.duplicates:
         log.warning(
             "Accepted %s that came with several texts. Each gets one row, and its other texts are not extracted.",
@@ -146,15 +108,15 @@ def _say_totals(totals: "ImportTotals", dry_run: bool) -> None:
         say(f"Kept the older row of {counted(totals.rows_kept, 'record')}, since only the new answer was dismissed.")
 
 
-def _told(result: "RowResult") -> str:
+def _told(result: RowResult) -> str:
     about = excerpt(result.line.key, 20) or "no key"
     if result.item:
         about += f", id {excerpt(result.item.job.id, 40)}"
     changes = [f"{'__'.join(map(str, path))} = {excerpt(dump_json(value), 100)}" for path, value in result.made.items()]
     head = f"Row {result.line.row} ({about}): {result.status.value}"
-    return "\n".join([head, *(f"  {each}" for each in result.reasons or changes)])
+    return "\n".join([head, *(f"  {line}" for line in result.reasons or changes)])
 
 
-def _summary(totals: "ImportTotals", dry_run: bool) -> str:
+def _summary(totals: ImportTotals, dry_run: bool) -> str:
     counts = ", ".join(f"{number:,} {status.value}" for status, number in totals.in_order()) or "no rows"
     return f"Dry run, nothing stored: {counts}." if dry_run else f"{counts.capitalize()}."

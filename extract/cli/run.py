@@ -1,72 +1,149 @@
-"""`extract run`."""
+"""`extract run`, and the few lines that end it."""
 
-import atexit
-import gc
 import json
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import click
 
-from extract.cli import formatting, options
-from extract.cli.console import complain, prints_to_stderr, say, stopping_on_signals
-from extract.errors import ExtractError
+from extract.cli import console
+from extract.cli.console import complain, prints_to_stderr, say
+from extract.config.pipeline import Pipeline
+from extract.errors import ExtractError, StopReason
 from extract.logged_warnings import warnings_so_far
-from extract.wording import Caller
+from extract.runner.options import RunFlags, options_from
+from extract.runner.run import Run
+from extract.runner.summary import Summary
+from extract.stop_signal import StopSignal
+from extract.store.db import open_store
+from extract.store.rows import sample_rows
+from extract.text import counted
+
+_ROWS_SHOWN = 5
+_COLUMNS_SHOWN = 5
 
 
-@click.command()
-@options.pipeline
-@options.as_json
-@click.option("--limit", type=click.IntRange(0), metavar="N", help="Send at most N records.")
-@click.option("--dry-run", is_flag=True, help="Count and estimate; send and store nothing.")
-@click.option(
-    "--refresh", is_flag=True, help="Read every file anew, and redo stale rows; with --id, those rows, stale or not."
-)
-@click.option(
-    "--fill", is_flag=True, help="Ask stale rows only for new and changed fields, and keep their other values."
-)
-@click.option("--retry-rejected", is_flag=True, help="Also send open rejects again.")
-@click.option("--allow-missing", is_flag=True, help="Carry out `on_missing` even if over half of the records are gone.")
-@click.option(
-    "--id", "ids", multiple=True, metavar="ID", type=options.record_id, help="Work only on this record. Repeatable."
-)
-@options.source
-@options.model
-@options.base_url
-@options.database
-@click.option(
-    "--batch", is_flag=True, help="Use the provider's batch API: collect what has ended, submit the rest, exit."
-)
-@click.option(
-    "--ray", metavar="ADDRESS|local", help="Run validators, look-ups and the embedded model on a Ray cluster."
-)
-def run(pipeline_file: str, as_json: bool, **flags: Any) -> None:
-    """Extract the records that are new or changed."""
+def execute(
+    pipeline_file: str, flags: dict[str, Any], stop_signal: StopSignal, *, as_json: bool
+) -> tuple[Summary, Run]:
+    """Do the run. With --json, an error that keeps it from starting is printed as a summary too."""
     overrides = {key: flags.pop(key) for key in ("input", "model", "base_url", "database")}
-    # Nearly all that a record allocates is freed without the collector, whose default is to run every few records.
-    gc.set_threshold(20_000)
-    # Nor need it go through every module's objects when the process ends.
-    atexit.register(gc.freeze)
-    with stopping_on_signals() as stop_signal:
-        from extract.cli.run_summary import describe
-        from extract.config.pipeline import Pipeline
-        from extract.runner.options import RunFlags, options_from
-        from extract.runner.run import Run
-        from extract.runner.summary import Summary
+    try:
+        with prints_to_stderr():
+            options = options_from(cast(RunFlags, flags))
+            run = Run(Pipeline.load(pipeline_file, **overrides), options, stop_signal)
+            return replace(run.execute(), warnings=warnings_so_far()), run
+    except ExtractError as error:
+        if as_json:
+            refusal = Summary(stop_reason=error.stop_reason.value, message=str(error), warnings=warnings_so_far())
+            say(json.dumps(refusal.as_dict()))
+        raise
 
-        caller = Caller(command_line=lambda *words: formatting.command(*words, pipeline_file))
-        try:
-            with prints_to_stderr(), caller.addressed():
-                asked = options_from(RunFlags(**flags))  # type: ignore[typeddict-item]
-                job = Run(Pipeline.load(pipeline_file, **overrides), asked, stop_signal)
-                summary = replace(job.execute(), warnings=warnings_so_far())
-        except ExtractError as error:
-            if as_json:
-                refusal = Summary(stop_reason=error.stop_reason.value, message=str(error), warnings=warnings_so_far())
-                say(json.dumps(refusal.as_dict()))
-            raise
-    say(json.dumps(summary.as_dict()) if as_json else describe(summary, job, pipeline_file))
+
+def tell(summary: Summary, run: Run, pipeline_file: str, *, as_json: bool) -> None:
+    """Print how the run went, and exit with its code."""
+    say(json.dumps(summary.as_dict()) if as_json else _describe(summary, run, pipeline_file))
     if summary.exit_code:
         complain(summary.message or summary.stop_reason)
     raise click.exceptions.Exit(summary.exit_code)
+
+
+def _describe(summary: Summary, run: Run, file: str) -> str:
+    if summary.estimate is not None:
+        return _dry_run(summary, run)
+    rows = _some_rows(summary, run) if summary.accepted and summary.stop_reason != StopReason.DATABASE else []
+    lines = [console.table(list(rows[0]), [list(row.values()) for row in rows], widest=32), ""] if rows else []
+    lines.append(_counts(summary) + _missing(summary, run))
+    # A batch's requests are counted when they are collected.
+    if summary.requests or not (run.options.batch and run.sender.waiting):
+        lines.append(_spending(summary))
+    if (summary.requests or summary.accepted) and len(summary.models) > 1:
+        lines.append(console.by_model(summary.models, "accepted"))
+    if run.sender.waiting:
+        lines.append(run.sender.waiting)
+    if summary.accepted or summary.unchanged:
+        lines.append(f"Rows are in the table `{run.pipeline.table}` of {console.place(run.pipeline.database)}.")
+    steps = _next_steps(summary, run, file)
+    if rows:
+        steps.append(("See how a row was made", "show", file, str(rows[0]["_id"])))
+    for label, *words in steps or ([] if summary.exit_code else [("See how things stand", "status", file)]):
+        lines.append(f"{label}: {console.command(*words)}")
+    return "\n".join(lines)
+
+
+def _next_steps(summary: Summary, run: Run, file: str) -> list[tuple[str, ...]]:
+    """Return the commands to suggest, each as a label and then its words. `file` is as the user typed it."""
+    steps: list[tuple[str, ...]] = []
+    if run.sender.waiting:
+        steps.append(("Collect the results later", "run", file, "--batch"))
+    if summary.rejected:
+        steps.append(("Review the rejects", "rejects", "export", file, "-o", "rejects.csv"))
+    if summary.stale and not (run.options.selection.refresh or run.sender.waiting):
+        if run.fillable:
+            steps.append((f"Ask {counted(run.fillable, 'row')} only for new and changed fields", "run", file, "--fill"))
+        if run.unfilled:
+            steps.append(
+                (f"Try again on {counted(run.unfilled, 'unfilled row')}", "run", file, "--fill", "--retry-rejected")
+            )
+        steps.append((f"Redo {counted(summary.stale, 'stale row')}", "run", file, "--refresh"))
+    if run.options.selection.ids and not (
+        summary.requests or summary.accepted or summary.exit_code or run.sender.waiting
+    ):
+        ids = [word for id in run.options.selection.ids for word in ("--id", id)]
+        steps.append(("Send it again", "run", file, *ids, "--refresh", "--retry-rejected"))
+    return steps
+
+
+def _some_rows(summary: Summary, run: Run) -> list[dict[str, object]]:
+    with suppress(ExtractError), open_store(run.pipeline, "read") as store:
+        return sample_rows(store, summary.run_id or "", _ROWS_SHOWN, _COLUMNS_SHOWN)
+    return []
+
+
+def _counts(summary: Summary) -> str:
+    outcomes = ("accepted", "rejected", "unchanged", "skipped", "pending")
+    counts = [f"{number:,} {name}" for name in outcomes if (number := getattr(summary, name))]
+    carried = f" and carried {summary.carried:,} from earlier runs" if summary.carried else ""
+    ignored = {"file": summary.ignored_files, "attachment": summary.ignored_attachments}
+    left_out = " and ".join(counted(number, noun) for noun, number in ignored.items() if number)
+    read = f"Read {counted(summary.read, 'record')}{carried}" + (f": {', '.join(counts)}." if counts else ".")
+    reused = f" {summary.reused:,} reused the answer to the same text." * bool(summary.reused)
+    replaced = f" {summary.replaced:,} replaced the row of an earlier text." * bool(summary.replaced)
+    unfilled = f" {summary.unfilled:,} could not be filled." * bool(summary.unfilled)
+    return read + reused + replaced + unfilled + f" Left out {left_out}." * bool(left_out)
+
+
+def _missing(summary: Summary, run: Run) -> str:
+    if not summary.missing or run.intake.missing_trouble:
+        return ""
+    verbs = {"mark": ("Marked", "Would mark"), "delete": ("Deleted", "Would delete")}[run.pipeline.source.on_missing]
+    return f" {verbs[run.options.dry_run]} {counted(summary.missing, 'record')} that left the source."
+
+
+def _spending(summary: Summary) -> str:
+    if not summary.requests:
+        return "No request was sent."
+    cached = f" ({summary.cached_tokens:,} cached)" if summary.cached_tokens else ""
+    reasoning = f" ({summary.reasoning_tokens:,} reasoning)" if summary.reasoning_tokens else ""
+    return (
+        f"{counted(summary.requests, 'request')} in {summary.mode} mode, {summary.seconds:,.0f} s, "
+        f"{summary.input_tokens:,} tokens in{cached} and {summary.output_tokens:,} out{reasoning}, "
+        f"cost {console.cost(summary.cost_usd, summary.models)}."
+    )
+
+
+def _dry_run(summary: Summary, run: Run) -> str:
+    expected = summary.estimate or {}
+    cost = console.cost(expected["cost_usd"], summary.models)
+    parts = f", the long ones in {counted(expected['parts'], 'part')}" if expected["parts"] else ""
+    more = (
+        "Long lists, re-asks, look-ups and fallbacks" if len(summary.models) > 1 else "Long lists, re-asks and look-ups"
+    )
+    warning = f"{summary.message}\n" if summary.message else ""
+    return (
+        f"{_counts(summary)}{_missing(summary, run)}\n"
+        f"Would send {counted(expected['records'], 'record')}{parts}: about {expected['input_tokens']:,} tokens in "
+        f"and {expected['output_tokens']:,} out, cost {cost}. {more} add to that.\n"
+        f"{warning}This was a dry run: nothing was sent or stored."
+    )

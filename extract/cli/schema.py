@@ -1,82 +1,41 @@
-"""`extract schema new`, `check` and `rename`."""
+"""`extract schema check` and `extract schema rename`."""
 
 import logging
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from textwrap import fill, indent
 
-import click
-
-from extract.cli import formatting, options
-from extract.cli.console import UnsortedGroup, say, stopping_on_signals
+from extract.backends.chat.prompt import system_prompt
+from extract.backends.http.wire import Mode
+from extract.cli import console
+from extract.cli.console import say
+from extract.commands.rename import rename_field
+from extract.config.pipeline import Pipeline
 from extract.errors import ConfigError, ExtractError
-from extract.text import counted
+from extract.records import JsonObject, Rejected
+from extract.schema.asking import ANTHROPIC, LOOSE, OPENAI, Brief, answer_schema, in_dialect, obstacles, unenforced
+from extract.schema.layout import BOOKKEEPING, Column, fitted_name
+from extract.schema.loaders import load_schema
+from extract.schema.validation import Schema
+from extract.store.db import NeverRun, State, chunks, open_store
+from extract.store.schemas import describe_failure, rechecked_rows, take_baseline
+from extract.text import counted, dump_json
 
 log = logging.getLogger("extract")
+_WIDTH = 100
+_DIALECTS = {"OpenAI and compatible": OPENAI, "Anthropic": ANTHROPIC}
+# After a new required field every row fails, which a few of them show well enough.
+_STALE_ROWS_LISTED = 20
+_IDS_IN_A_COMMAND = 500
 
 
-@click.group(cls=UnsortedGroup)
-def schema() -> None:
-    """Start a schema, check one, or rename a field."""
-
-
-@schema.command()
-@click.argument("name")
-@click.option("--describe", metavar="TEXT", help="Let the model draft the fields from a description or pasted code.")
-@click.option("--model", metavar="NAME", help="The model of the pipeline, and of --describe.")
-@click.option("--base-url", metavar="URL", help="The endpoint of that model.")
-def new(name: str, describe: str | None, model: str | None, base_url: str | None) -> None:
-    """Write schemas/NAME.py and pipelines/NAME.toml. No file is overwritten."""
-    from extract.commands.scaffold.project import Scaffold, chosen_model, drafted, starter
-
-    scaffold = Scaffold(name, chosen_model(model, base_url))
-    if describe is None:
-        scaffold.write(starter())
-    elif not describe.strip():
-        raise ConfigError('--describe is empty. Say what to extract, such as "vendor, date and total of a receipt".')
-    elif scaffold.model.is_local and not model:
-        raise ConfigError("--describe needs a capable model. Give --model and --base-url, or set OPENAI_API_KEY.")
-    else:
-        with stopping_on_signals() as stop_signal:
-            scaffold.write(drafted(describe, scaffold.model, stop_signal))
-    schema_file, pipeline_file = str(scaffold.schema_file), str(scaffold.pipeline_file)
-    say(f"  created  {schema_file}\n  created  {pipeline_file}, for the model {scaffold.model.name}\n\nNext:")
-    needs_examples = (
-        f"Write four or more worked examples, and set `examples` in {pipeline_file}.\n"
-        "     This model is small, and often finds nothing without them."
-    )
-    steps = [
-        f"{'Read the drafted' if describe else 'Write your'} fields in {schema_file}.",
-        f"Point `path` in {pipeline_file} at your records.",
-        *[needs_examples] * scaffold.model.is_local,
-        formatting.command("schema", "check", schema_file),
-        formatting.command("try", pipeline_file),
-        formatting.command("run", pipeline_file),
-    ]
-    for number, step in enumerate(steps, 1):
-        say(f"  {number}. {step}")
-
-
-@schema.command()
-@click.argument("file", metavar="SCHEMA_FILE", type=options.ANY_PATH)
-@options.database
 def check(file: str, database: str | None) -> None:
-    """Show a schema's tables, its prompt and the limits of strict mode. Needs no model.
-
-    Given a pipeline file, it includes that file's table name, instructions and examples, and lists the
-    stored rows that would not pass validation today. It changes nothing.
-    """
-    from extract.cli.failing_rows import failing_rows
-    from extract.cli.schema_outline import outline
-    from extract.config.pipeline import Pipeline
-    from extract.schema.asking import Brief
-    from extract.schema.loaders import load_schema
-    from extract.store.db import NeverRun
-
     if Path(file).suffix.lower() == ".toml":
         pipeline = Pipeline.load(file, database=database)
         brief = Brief.load(pipeline)
-        say(outline(brief, pipeline.table, pipeline.source.keep))
+        say(_outline(brief, pipeline.table, pipeline.source.keep))
         try:
-            say(failing_rows(pipeline, brief, file))
+            say(_failing_rows(pipeline, brief, file))
         except NeverRun:
             pass
         except ExtractError as error:
@@ -87,22 +46,10 @@ def check(file: str, database: str | None) -> None:
         raise ConfigError("--database goes with a pipeline file. Give that file, or leave the flag out.")
     loaded = load_schema(file)
     loaded.layout.check_names(())
-    say(outline(Brief(loaded), "<table>", ()))
+    say(_outline(Brief(loaded), "<table>", ()))
 
 
-@schema.command()
-@options.pipeline
-@click.argument("old")
-@click.argument("new")
-@options.database
 def rename(pipeline_file: str, old: str, new: str, database: str | None) -> None:
-    """Move a field's stored values to its new name. Sends nothing.
-
-    Rename the field in the schema file first. Name a nested field with dots, as in lines.qty.
-    """
-    from extract.commands.rename import rename_field
-    from extract.config.pipeline import Pipeline
-
     renamed = rename_field(Pipeline.load(pipeline_file, database=database), old, new)
     if renamed is None:
         say(f"{old} has been renamed to {new} already.")
@@ -114,7 +61,95 @@ def rename(pipeline_file: str, old: str, new: str, database: str | None) -> None
         say(f"Finished the rename that was cut short. {old} is now {new}.")
     if renamed.stale:
         say(f"Stale from other changes: {counted(renamed.stale, 'row')}. If another field was renamed, do that next.")
-        fill = formatting.command("run", pipeline_file, "--fill")
+        fill = console.command("run", pipeline_file, "--fill")
         say(f"Ask only for new and changed fields: {fill}")
     if renamed.failed_rebuild:
         raise renamed.failed_rebuild
+
+
+def _outline(brief: Brief, table: str, keep: Sequence[str]) -> str:
+    schema = brief.schema
+    fields = counted(len(schema.shape.fields), "field")
+    sections = [
+        f"`{schema.name}` in {console.place(str(schema.path))} is valid: {fields}.",
+        *_tables(schema, table, keep),
+        f"The model is told\n{indent(_wrapped(system_prompt(brief, Mode.TOOL)), '  ')}",
+        _function(f"It answers by calling `{schema.name}` with", answer_schema(schema, LOOSE)),
+        *(
+            _function(
+                f"It may look up `{lookup.name}` ({lookup.description or 'no docstring'}) with",
+                in_dialect(lookup.parameters, LOOSE),
+            )
+            for lookup in schema.lookups.values()
+        ),
+        "\n".join(["Strict mode", *_strictness(schema)]),
+    ]
+    return "\n\n".join(sections)
+
+
+def _tables(schema: Schema, table: str, keep: Sequence[str]) -> Iterator[str]:
+    kept = [(fitted_name(name), "text", "from the source") for name in keep]
+    yield _table(f"Table {table}", [*map(_row, schema.layout.columns), *kept], BOOKKEEPING)
+    for child in schema.layout.children:
+        yield _table(f"Child table {child.table(table)}", [*map(_row, child.columns)], ("_id", "_position"))
+
+
+def _row(column: Column) -> tuple[str, str, str]:
+    return column.name, column.kind, "" if column.nullable else "never null"
+
+
+def _table(title: str, rows: Sequence[Sequence[str]], bookkeeping: Sequence[str]) -> str:
+    return f"{title}\n{console.table(['column', 'type', ''], rows, widest=64)}\n  and {', '.join(bookkeeping)}"
+
+
+def _wrapped(text: str) -> str:
+    return "\n".join(fill(line, _WIDTH, break_long_words=False) for line in text.splitlines())
+
+
+def _function(title: str, parameters: JsonObject) -> str:
+    """Return the title, and one line for each parameter and definition."""
+    required = parameters.get("required", ())
+    lines = [
+        f"  {key}{'' if key in required else ' (may be left out)'}: {dump_json(member)}"
+        for key, member in parameters.get("properties", {}).items()
+    ]
+    lines += [f"  $defs/{name}: {dump_json(body)}" for name, body in parameters.get("$defs", {}).items()]
+    return "\n".join([title, *(lines or ["  no arguments"])])
+
+
+def _strictness(schema: Schema) -> Iterator[str]:
+    for vendor, dialect in _DIALECTS.items():
+        if reasons := obstacles(schema.document, dialect):
+            yield f"  {vendor}: not possible, so the function is sent without it."
+            yield from (f"    {reason}" for reason in reasons)
+        elif rules := unenforced(schema.shape, dialect):
+            yield f"  {vendor}: possible. These rules are only described to the model:"
+            yield from (f"    `{name}`: {', '.join(keywords)}" for name, keywords in rules.items())
+        else:
+            yield f"  {vendor}: possible."
+    yield "  Every answer is validated against the whole schema either way."
+
+
+def _failing_rows(pipeline: Pipeline, brief: Brief, file: str) -> str:
+    checked = failed = stale = 0
+    lines, ids = [], []
+    with open_store(pipeline, "read") as store:
+        take_baseline(store, brief)
+        for entry, job, verdict in (row for page in rechecked_rows(store, brief.schema) for row in page):
+            checked += 1
+            if not isinstance(verdict, Rejected):
+                continue
+            is_stale = entry.fingerprint != brief.fingerprint or entry.row_hash != entry.text_hash
+            failed, stale = failed + 1, stale + is_stale
+            if not is_stale or stale <= _STALE_ROWS_LISTED:
+                lines.append(f"  {describe_failure(job.id, verdict)}")
+                # A pending record cannot be reviewed, and the next run replaces its row.
+                ids += [job.id] * (entry.state != State.PENDING)
+    if stale > _STALE_ROWS_LISTED:
+        refresh = console.command("run", file, "--refresh")
+        lines.append(f"  And {counted(stale - _STALE_ROWS_LISTED, 'more stale row')}. To redo stale rows: {refresh}")
+    for number, some in enumerate(chunks(ids, _IDS_IN_A_COMMAND), 1):
+        named = (word for id in some for word in ("--id", id))
+        export = console.command("rejects", "export", file, "-o", f"failing-{number}.csv", *named)
+        lines.append(f"To review them: {export}")
+    return "\n".join([f"\nStored rows that fail validation today: {failed:,} of {checked:,}", *lines])

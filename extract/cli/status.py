@@ -3,37 +3,21 @@
 import json
 from dataclasses import asdict
 from datetime import datetime
-from typing import TYPE_CHECKING
 
-import click
-
-from extract.cli import formatting, options
+from extract.cli import console
 from extract.cli.console import prints_to_stderr, say
+from extract.config.pipeline import Pipeline
+from extract.schema.asking import Brief
+from extract.store.db import NeverRun, open_store
+from extract.store.queries import Status, models_of, status_of
+from extract.store.review import Accuracy, count_failing
+from extract.store.schemas import take_baseline
 from extract.text import counted
-
-if TYPE_CHECKING:
-    from extract.store.queries import Status
-    from extract.store.review import Accuracy
 
 _ROWS_TO_REVIEW = 500
 
 
-@click.command()
-@options.pipeline
-@options.as_json
-@options.database
 def status(pipeline_file: str, as_json: bool, database: str | None) -> None:
-    """Show rows, open rejects, pending work, open batches and recent runs.
-
-    It counts the rows that fail today's schema. Once a random sample is back, it shows the share that were right.
-    """
-    from extract.config.pipeline import Pipeline
-    from extract.schema.asking import Brief
-    from extract.store.db import NeverRun, open_store
-    from extract.store.queries import Status, status_of
-    from extract.store.review import count_failing
-    from extract.store.schemas import take_baseline
-
     pipeline = Pipeline.load(pipeline_file, database=database)
     with prints_to_stderr():
         brief = Brief.load(pipeline)
@@ -48,30 +32,28 @@ def status(pipeline_file: str, as_json: bool, database: str | None) -> None:
         counts = {"failing": failing, "failing_is_estimate": is_estimate}
         say(json.dumps(asdict(current) | counts, default=datetime.isoformat))
         return
-    say(f"`{current.table}` in {formatting.place(pipeline.database)}")
+    say(f"`{current.table}` in {console.place(pipeline.database)}")
     say(_counts(current))
     if failing:
         size = str(min(failing, _ROWS_TO_REVIEW))
         words = ("rejects", "export", pipeline_file, "-o", "doubtful.csv", "--doubtful", size)
         say(f"\nRows that fail today's schema: {'about ' * is_estimate}{failing:,}")
-        say(f"Review them: {formatting.command(*words)}")
+        say(f"Review them: {console.command(*words)}")
     elif is_estimate:
         say("\nRows that fail today's schema: none in a part of the stale rows. `extract schema check` validates all.")
     if current.accuracy:
         say(f"\n{_accuracy(current.accuracy)}")
     if len(current.models) > 1:
-        say(f"\nModels, over all runs\n{formatting.by_model(current.models, 'rows')}")
+        say(f"\nModels, over all runs\n{console.by_model(current.models, 'rows')}")
     if current.batches:
-        collect = formatting.command("run", pipeline_file, "--batch")
+        collect = console.command("run", pipeline_file, "--batch")
         say(f"\nOpen batches, as last seen\n{_batches(current)}\nCollect them: {collect}")
     say(
-        f"\nRecent runs\n{_runs(current)}"
-        if current.runs
-        else f"\nNo run yet: {formatting.command('run', pipeline_file)}"
+        f"\nRecent runs\n{_runs(current)}" if current.runs else f"\nNo run yet: {console.command('run', pipeline_file)}"
     )
 
 
-def _counts(current: "Status") -> str:
+def _counts(current: Status) -> str:
     reasons = ", ".join(f"{number:,} {reason}" for reason, number in current.rejects.items())
     lines = {
         "Rows": f"{current.rows:,}",
@@ -85,7 +67,7 @@ def _counts(current: "Status") -> str:
     return "\n".join(f"  {label:<14}{value}" for label, value in lines.items())
 
 
-def _accuracy(accuracy: "Accuracy") -> str:
+def _accuracy(accuracy: Accuracy) -> str:
     samples = counted(accuracy.samples, "random sample")
     lines = [f"Rows that were right, in {samples} since {accuracy.drawn_at:%Y-%m-%d}", f"  {accuracy}"]
     if accuracy.samples > 1:
@@ -93,7 +75,7 @@ def _accuracy(accuracy: "Accuracy") -> str:
     return "\n".join(lines)
 
 
-def _batches(current: "Status") -> str:
+def _batches(current: Status) -> str:
     rows = [
         [
             batch["id"],
@@ -104,22 +86,20 @@ def _batches(current: "Status") -> str:
         ]
         for batch in current.batches
     ]
-    return formatting.table(["batch", "submitted", "status", "requests done", "model"], rows, 50)
+    return console.table(["batch", "submitted", "status", "requests done", "model"], rows, 50)
 
 
-def _runs(current: "Status") -> str:
-    from extract.store.queries import models_of
-
+def _runs(current: Status) -> str:
     rows = [
         [
             run["started_at"],
             run["stop_reason"] or "running or killed",
             *(None if run[key] is None else f"{run[key]:,}" for key in ("accepted", "rejected", "pending", "requests")),
-            formatting.dollars(0 if run["requests"] == 0 else run["cost_usd"]),
+            console.dollars(0 if run["requests"] == 0 else run["cost_usd"]),
             models_of(run),
         ]
         for run in current.runs
     ]
-    return formatting.table(
+    return console.table(
         ["started", "ended as", "accepted", "rejected", "pending", "requests", "cost", "model"], rows, 50
     )

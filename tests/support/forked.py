@@ -12,7 +12,7 @@ from extract.cli import main
 _context = multiprocessing.get_context("forkserver")
 _context.set_forkserver_preload(
     [
-        *("extract.api", "extract.cli.run", "extract.cli.run_summary", "extract.schema.loaders.python"),
+        *("extract.api", "extract.cli.run", "extract.schema.loaders.python"),
         *("extract.backends.http.transport", "extract.runner.batch.driver", "extract.backends.batch.openai"),
         *("openai.resources.batches", "openai.resources.files", "httpcore2", "psycopg", "pymysql", "pytest"),
         *(f"sqlalchemy.dialects.{name}" for name in ("sqlite", "postgresql", "mysql")),

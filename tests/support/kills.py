@@ -11,7 +11,7 @@ _FORKER = """
 import json, os, sys, threading
 import aiohttp, openai, psycopg, pymysql, sqlalchemy as sa
 import sqlalchemy.dialects.mysql, sqlalchemy.dialects.postgresql
-import extract.api, extract.cli.run_summary, extract.commands.rename, extract.schema.loaders.python
+import extract.api, extract.cli.run, extract.commands.rename, extract.schema.loaders.python
 from extract.cli import main
 for line in sys.stdin:
     left, delay, words = json.loads(line)

@@ -23,7 +23,10 @@ _LONGEST_LINE = 100_000_000
 
 
 def check_output(target: Path, pipeline: Pipeline, pipeline_file: str) -> None:
-    """Call it before the database is opened, since closing a file drops the locks that SQLite holds on it."""
+    """Raise if the pipeline needs this file.
+
+    Call it before the database is opened, since closing a file drops the locks that SQLite holds on it.
+    """
     # As a path, a URL has lost one of its slashes.
     if re.match(r"\w{2,}:/", str(target)) and not target.parent.exists():
         raise ConfigError("-o takes a local file, and not a URL. Write the file here, and then upload it.")
@@ -45,7 +48,7 @@ def check_output(target: Path, pipeline: Pipeline, pipeline_file: str) -> None:
 
 
 def check_holds_no_decisions(target: Path) -> None:
-    """For a command that writes something else than a rejects file."""
+    """Raise if this is a rejects file with a reviewer's decisions in it."""
     with suppress(InputError):
         is_csv = target.suffix.lower() == ".csv" and target.is_file()
         if is_csv and any(line.action for line in ReturnedFile(target).lines()):
@@ -53,7 +56,7 @@ def check_holds_no_decisions(target: Path) -> None:
 
 
 def check_is_no_other_table(target: Path, *, gold: bool) -> None:
-    """For `export`. Only a run notes its input, so this also keeps one that was only tried, or was refused."""
+    """Raise if this file holds a table that is no export. It may be an input that was only tried, or was refused."""
     names = _column_names(target) if target.is_file() else set()
     is_an_export = "_id" in names and not names.isdisjoint(_OF_AN_EXPORT)
     # A rejects file that holds decisions is kept by `check_holds_no_decisions`.
@@ -62,7 +65,7 @@ def check_is_no_other_table(target: Path, *, gold: bool) -> None:
 
 
 def check_is_no_other_document(target: Path) -> None:
-    """For `report`, as `check_is_no_other_table`."""
+    """Raise if this file holds a document that is no report."""
     head, ending = _head(target), target.suffix.lower()
     has_content = b"<" in head if formats.DOCUMENTS.get(ending) == formats.HTML else bool(head)
     if ending in formats.ENDINGS and has_content and not formats.is_own_report(head):
@@ -76,7 +79,7 @@ def _not_ours(target: Path, what: str) -> ConfigError:
 
 
 def _column_names(table: Path) -> set[str]:
-    """Read loosely, since the file may be broken. Empty for a file that holds no table."""
+    """Return a file's column names, or none if it holds no table. It is read loosely, since it may be broken."""
     import polars as pl
 
     with suppress(OSError, ValueError, RecursionError, pl.exceptions.PolarsError), table.open("rb") as file:
@@ -93,7 +96,7 @@ def _column_names(table: Path) -> set[str]:
 
 
 def _is_for_a_report(target: Path) -> bool:
-    """A run skips a report, so one may be put among the input, though never in place of a page that is input."""
+    """Whether this is a report or may become one. A run skips a report, so it may be put among the input."""
     is_a_page = formats.DOCUMENTS.get(target.suffix.lower()) == formats.HTML
     return is_a_page and (not os.path.exists(target) or formats.is_own_report(_head(target)))
 

@@ -1,4 +1,4 @@
-"""`extract --env-file`."""
+"""The file of environment variables that `extract --env-file` reads."""
 
 import io
 import logging
@@ -32,7 +32,7 @@ def load_env_file(path: str) -> None:
 
 
 def _variables(path: str) -> dict[str, str]:
-    """An error never quotes its line, which may hold a secret."""
+    """Return the file's variables. An error never quotes its line, which may hold a secret."""
     variables: dict[str, str] = {}
     known = ChainMap(os.environ, variables)
     for name, written, (lines, start), is_bad in parse_stream(io.StringIO(_read(path), newline=None)):
@@ -46,9 +46,9 @@ def _variables(path: str) -> dict[str, str]:
                 "Write it so, with only letters, digits and _ in the name, and close any quote."
             )
         parts = list(parse_variables(written))
-        value = "".join(each.resolve(known) for each in parts)
+        value = "".join(part.resolve(known) for part in parts)
         # With a part missing, s3://bucket/${STAGE} would be the whole bucket.
-        has_gap = any(isinstance(each, Variable) and each.default is None and not each.resolve(known) for each in parts)
+        has_gap = any(isinstance(part, Variable) and part.default is None and not part.resolve(known) for part in parts)
         if has_gap and value and name not in os.environ:
             raise ConfigError(
                 f"Line {number} of {path} uses a variable that is empty or not set. "

@@ -1,21 +1,28 @@
-"""What `extract show` prints about a record."""
+"""`extract show`: all that is stored about one record."""
 
 import json
 from itertools import zip_longest
 from textwrap import indent
 from typing import Any
 
-from extract.cli.formatting import dollars, shown, table, with_page_numbers
+from extract.cli.console import dollars, say, shown, table, with_page_numbers
+from extract.config.pipeline import Pipeline
 from extract.records import Part, Scope, dotted
-from extract.store.db import load_problems
-from extract.store.queries import RecordHistory
+from extract.store.db import load_problems, open_store
+from extract.store.queries import RecordHistory, history_of
 from extract.store.rows import Evidence, path_of, review_key
 from extract.text import counted, excerpt, parse_json
 
 _QUOTE_WIDTH = 80
 
 
-def describe_history(history: RecordHistory) -> str:
+def show(pipeline_file: str, id: str, database: str | None) -> None:
+    with open_store(Pipeline.load(pipeline_file, database=database), "read") as store:
+        history = _describe(history_of(store, id))
+    say(history)
+
+
+def _describe(history: RecordHistory) -> str:
     entry = history.entry
     sections = {
         "File": _file(entry),
@@ -24,9 +31,11 @@ def describe_history(history: RecordHistory) -> str:
         "Parts": _parts(history),
         **_rows(history),
         "Earlier values": "\n".join(map(_earlier_values, history.replaced)),
-        "Corrections": "\n".join(_correction(each, entry.text_hash) for each in history.corrections),
+        "Corrections": "\n".join(_correction(correction, entry.text_hash) for correction in history.corrections),
         "Review": "\n".join(map(_reject, history.rejects)),
-        "Attempts": "\n".join(_attempt(number, each, history.parts) for number, each in enumerate(history.attempts, 1)),
+        "Attempts": "\n".join(
+            _attempt(number, attempt, history.parts) for number, attempt in enumerate(history.attempts, 1)
+        ),
         "Prompt of the last reply": history.prompt,
     }
     state = f"{entry.state}, in a submitted batch" if entry.batch else entry.state
@@ -38,7 +47,7 @@ def describe_history(history: RecordHistory) -> str:
 
 
 def _file(entry: Any) -> str:
-    """Only where the id does not tell."""
+    """Return the record's file, where its id does not name it."""
     if name := entry.file_address or entry.file_name:
         return str(name) + " (no longer there)" * bool(entry.file_has_left)
     return ""
@@ -76,12 +85,16 @@ def _about(scope: Scope, parts: list[Part]) -> str:
         about.append(f"to choose {dotted(*scope.choices)}")
     if scope.shared:
         about.append(f"its share of a request for {scope.shared} records")
-    return "".join(f", {each}" for each in about)
+    return "".join(f", {clause}" for clause in about)
 
 
 def _rows(history: RecordHistory) -> dict[str, str]:
     # A row from before a correction's text does not hold that correction.
-    applied = [each for each in history.corrections if each.current and each.text_hash == history.entry.row_hash]
+    applied = [
+        correction
+        for correction in history.corrections
+        if correction.current and correction.text_hash == history.entry.row_hash
+    ]
     sections = {}
     for name, rows in history.rows.items():
         if rows and "_position" in rows[0]:
@@ -99,16 +112,16 @@ def _rows(history: RecordHistory) -> dict[str, str]:
 
 
 def _item(history: RecordHistory, name: str, row: dict[str, Any], header: list[str]) -> list[list[Any]]:
-    """Its values, and below each one its quotes."""
+    """Return a child row's lines of a table: its values, and below each one its quotes."""
     found = [history.evidence.get((name, row["_position"], key), []) for key in header]
-    quotes = [[_quoted(each) if each else "" for each in line] for line in zip_longest(*found)]
+    quotes = [[_quoted(quote) if quote else "" for quote in line] for line in zip_longest(*found)]
     return [[row[key] for key in header], *quotes]
 
 
 def _sources(evidence: list[Evidence], is_json: bool, width: int) -> str:
     if is_json:
-        return "".join(f"\n{'':<{width}}  {excerpt(each.field, _QUOTE_WIDTH)}  {_quoted(each)}" for each in evidence)
-    return "".join(f"  {_quoted(each)}" for each in evidence)
+        return "".join(f"\n{'':<{width}}  {excerpt(quote.field, _QUOTE_WIDTH)}  {_quoted(quote)}" for quote in evidence)
+    return "".join(f"  {_quoted(quote)}" for quote in evidence)
 
 
 def _quoted(evidence: Evidence) -> str:
@@ -117,7 +130,9 @@ def _quoted(evidence: Evidence) -> str:
 
 
 def _set_by_a_person(column: str, corrections: list[Any]) -> str:
-    times = [each.made_at for each in corrections if f"{column}__".startswith(f"{_column_of(each)}__")]
+    times = [
+        correction.made_at for correction in corrections if f"{column}__".startswith(f"{_column_of(correction)}__")
+    ]
     return f"  (set by a person, {shown(max(times))})" if times else ""
 
 

@@ -1,0 +1,164 @@
+"""The process around a command: its streams, its log, its signals and its exit code."""
+
+import io
+import logging
+import os
+import select
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from extract.cli import console
+from extract.cli.console import complain
+from extract.cli.forced_exit import exit_despite_threads, exit_soon_after_a_signal
+from extract.config.secrets import strike
+from extract.errors import ExtractError, StopReason
+from extract.logged_warnings import LoggedWarnings
+from extract.stop_signal import StopSignal
+from extract.text import printable
+from extract.wording import Caller
+
+_SIGNALS = {signal.SIGINT: StopReason.INTERRUPTED, signal.SIGTERM: StopReason.TERMINATED}
+
+
+class UnsortedGroup(click.Group):
+    """Lists its commands in the order of their definition."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+class MainGroup(UnsortedGroup):
+    """Runs a command, and turns the way that it ends into a message and an exit code."""
+
+    def __call__(self, *args: Any, **settings: Any) -> Any:
+        """Run a command as a process of its own."""
+        try:
+            with exit_soon_after_a_signal():
+                return self.main(*args, **settings)
+        except SystemExit as ended:
+            exit_despite_threads(ended.code if isinstance(ended.code, int) else 1)
+            raise
+
+    def main(self, *args: Any, **settings: Any) -> Any:
+        stdout = _guard("stdout", 1)
+        _guard("stderr", 2)
+        try:
+            return super().main(*args, **settings)
+        except SystemExit as ended:
+            sys.stdout.flush()
+            if stdout is None or stdout.error is None:
+                raise
+            complain(
+                f"Cannot write to stdout: {stdout.error.strerror}. The command ran to its end, but what it printed "
+                "is lost. Make room there, or send it elsewhere."
+            )
+            raise SystemExit(ended.code or 1) from None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        _log_to_stderr()
+        try:
+            with LoggedWarnings().gathering(), Caller(command_line=console.command_on_the_pipeline).addressed():
+                return super().invoke(ctx)
+        except ExtractError as error:
+            complain(str(error))
+            ctx.exit(error.stop_reason.exit_code)
+        except KeyboardInterrupt:
+            ctx.exit(StopReason.INTERRUPTED.exit_code)
+        except click.NoSuchOption as error:
+            if error.option_name != "--env-file":
+                raise
+            raise click.UsageError("--env-file goes before the command: extract --env-file FILE run ...") from None
+
+
+class _AboveTheBar(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        from tqdm import tqdm
+
+        tqdm.write(printable(strike(record.getMessage())), file=sys.stderr)
+
+
+def _log_to_stderr() -> None:
+    log = logging.getLogger("extract")
+    log.handlers, log.propagate = [_AboveTheBar()], False
+    log.setLevel(logging.INFO)
+
+
+@contextmanager
+def stopping_on_signals(given: StopSignal | None = None) -> Iterator[StopSignal]:
+    """Let a signal wind the block down. A second Ctrl-C ends the process at once, which loses nothing stored."""
+    stop_signal = given or StopSignal()
+
+    def on_signal(number: int, _frame: object) -> None:
+        stop_signal.interrupt(_SIGNALS[signal.Signals(number)])
+        if number == signal.SIGINT:
+            signal.signal(number, signal.SIG_DFL)
+
+    before = {number: signal.signal(number, on_signal) for number in _SIGNALS}
+    try:
+        with stop_signal.as_current():
+            yield stop_signal
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+class _Outlet(io.RawIOBase):
+    """A stream that drops what it cannot write, so that a closed pipe or a full disk cannot stop work half way.
+
+    It is below `print`, so a validator's or a library's output is covered too.
+    """
+
+    def __init__(self, raw: Any) -> None:
+        self._raw = raw
+        # The first failure, unless the reader merely left, as `head` does.
+        self.error: OSError | None = None
+
+    def write(self, data: Any) -> int:
+        try:
+            # A parent may have made the pipe non-blocking.
+            while (written := self._raw.write(data)) is None:
+                select.select([], [self._raw], [])
+            return int(written)
+        except BrokenPipeError:
+            pass
+        except OSError as error:
+            self.error = self.error or error
+        return len(data)
+
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return int(self._raw.fileno())
+
+    def isatty(self) -> bool:
+        return bool(self._raw.isatty())
+
+
+def _guard(name: str, descriptor: int) -> _Outlet | None:
+    """Put an outlet under `sys.stdout` or `sys.stderr`, unless a calling program has put its own stream there."""
+    stream = getattr(sys, name)
+    if stream is not getattr(sys, f"__{name}__"):
+        return None
+    if stream is None:
+        stream = _in_place_of_closed(descriptor)
+        setattr(sys, f"__{name}__", stream)
+    outlet = _Outlet(getattr(stream.buffer, "raw", stream.buffer))
+    by_line = stream.line_buffering or stream.write_through
+    setattr(sys, name, io.TextIOWrapper(io.BufferedWriter(outlet), stream.encoding, stream.errors, None, by_line))
+    return outlet
+
+
+def _in_place_of_closed(descriptor: int) -> io.TextIOWrapper:
+    """Open the null device under this number. Otherwise the next file would get it, with what libraries print."""
+    opened = os.open(os.devnull, os.O_WRONLY)
+    try:
+        os.fstat(descriptor)
+    except OSError:
+        os.dup2(opened, descriptor)
+    return open(opened, "w", encoding="utf-8", errors="replace")
