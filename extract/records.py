@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple, Self
 
+from extract.pages import Page
 from extract.text import dump_json
 
 JsonObject = dict[str, Any]
@@ -93,6 +94,8 @@ class Record:
     origin: str
     # None where the text is the raw content, as with a CSV's cells.
     raw: RawContent | None = None
+    # A document's pages. A table's row has none but those that `pages_of` finds in its text.
+    pages: tuple[Page, ...] = ()
     # Why there is no text.
     unreadable: str | None = None
     # Each attachment that is not in the text, with the cause.

@@ -10,7 +10,7 @@ from uuid import uuid4
 
 # PostgreSQL refuses NUL, and UTF-8 cannot encode a lone surrogate.
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-# Between two pages of a document. The form feeds before a place in a text tell its page.
+# This stands between two printed pages in an input's text.
 PAGE_BREAK = "\n\f\n"
 # The start of the line above an attachment's text. Its pages count from 1 again.
 ATTACHMENT_START = "--- Attachment: "

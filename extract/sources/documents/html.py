@@ -14,6 +14,7 @@ from inscriptis.html_engine import Inscriptis
 from inscriptis.model.config import ParserConfig
 from lxml.html import HtmlElement
 
+from extract.pages import Content
 from extract.sources.documents.plain import decoded
 from extract.sources.reading import Document, ReadOptions, Unreadable
 from extract.text import table_row
@@ -57,7 +58,7 @@ Cells = dict[int, HtmlElement]
 
 
 def read(content: bytes, options: ReadOptions) -> Document:
-    return Document(text_of_bytes(content, None, options.encoding), read_with=[options.encoding])
+    return Document(Content.plain(text_of_bytes(content, None, options.encoding)), read_with=[options.encoding])
 
 
 def text_of_bytes(content: bytes, label: str | None, default: str) -> str:

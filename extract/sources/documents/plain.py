@@ -4,6 +4,7 @@ import codecs
 
 import webencodings
 
+from extract.pages import Content
 from extract.sources.reading import Document, ReadOptions, Unreadable
 from extract.text import with_one_line_end
 
@@ -11,7 +12,7 @@ from extract.text import with_one_line_end
 def read(content: bytes, options: ReadOptions) -> Document:
     text = with_one_line_end(decoded(content, None, options.encoding))
     # Editors add and drop the last line end, which should not be paid for.
-    return Document(text.rstrip(), read_with=[options.encoding])
+    return Document(Content.plain(text.rstrip()), read_with=[options.encoding])
 
 
 def codec_of(label: str) -> str | None:

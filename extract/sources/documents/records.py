@@ -91,7 +91,7 @@ class DocumentReader:
         except WorkerFailed as failure:
             cause = str(failure)
             raise Unreadable(f"{cause[0].upper()}{cause[1:]}. Save it again, or in smaller files.") from None
-        if len(document.body) > limits.RECORD_CHARACTERS:
+        if len(document.body.text) > limits.RECORD_CHARACTERS:
             raise Unreadable(str(limits.too_large("Its text")))
         return document
 
@@ -179,10 +179,11 @@ class _DocumentFile:
             return self._unreadable(self._id_by_headers(id, ending, content), origin, raw, str(error))
         for warning in document.warnings:
             log.warning(f"{origin}: {warning}")
-        if not record.text.strip() and (document.unread or not document.text.strip()):
+        if not record.text.strip() and (document.unread or not document.whole.text.strip()):
             fix = f"Not read: {document.unread[0]}" if document.unread else "Replace it or remove it."
             record = self._unreadable(record.id or id, origin, raw, f"It holds no text. {fix}")
         else:
+            record.pages = document.whole.pages_within(record.text) or document.body.pages_within(record.text)
             # A name is not among the bytes, and changes when the file is moved.
             text, keep = (
                 dump_json([columns, document.read_with, id if _ID_PLACE in places else ""])
@@ -203,7 +204,7 @@ class _DocumentFile:
 
     def _unreadable(self, id: str, origin: str, raw: RawContent, cause: str) -> Record:
         keep = dict.fromkeys(self._file.assembler.source.keep)
-        return Record(id, "", keep, origin, raw, storable(f"{origin}: {cause}"))
+        return Record(id, "", keep, origin, raw, unreadable=storable(f"{origin}: {cause}"))
 
 
 def _cells(id: str, document: Document) -> list[str | None]:
@@ -212,4 +213,4 @@ def _cells(id: str, document: Document) -> list[str | None]:
     with suppress(ValueError, OverflowError):
         date = date and str(parsedate_to_datetime(date))
     mail = header("From"), header("To"), date, header("Subject"), header("Message-ID")
-    return [id, document.text, document.body, *mail]
+    return [id, document.whole.text, document.body.text, *mail]

@@ -7,6 +7,7 @@ from io import BytesIO
 import mammoth
 from lxml import etree
 
+from extract.pages import Content
 from extract.sources.documents import html
 from extract.sources.reading import Document, ReadOptions, Unreadable, limits
 from extract.sources.reading.office import OLE_START, links_of, main_part, parse_xml, target_of
@@ -44,7 +45,7 @@ def read(content: bytes, options: ReadOptions) -> Document:
     if not text.strip() and body.find(".//{*}drawing") is not None:
         raise Unreadable("It holds only pictures, which are not read in a Word document. Save it as PDF, for OCR.")
     has_inserted_file = body.find(".//{*}altChunk") is not None
-    return Document(text, warnings=[_INSERTED_FILE] if has_inserted_file else [])
+    return Document(Content.plain(text), warnings=[_INSERTED_FILE] if has_inserted_file else [])
 
 
 def _packed(parts: dict[str, bytes]) -> BytesIO:

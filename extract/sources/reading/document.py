@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from glob import glob
 
 from extract.errors import ConfigError, InputError
+from extract.pages import Content
 from extract.sources.reading import limits
 
 _OCR_FOLDERS = (
@@ -51,7 +52,7 @@ class Attachment:
 
 @dataclass
 class Document:
-    body: str
+    body: Content = field(default_factory=Content)
     # A mail's From, To, Date, Subject and Message-ID, where it has them.
     headers: dict[str, str] = field(default_factory=dict)
     attachments: list[Attachment] = field(default_factory=list)
@@ -63,9 +64,10 @@ class Document:
     warnings: list[str] = field(default_factory=list)
 
     @property
-    def text(self) -> str:
-        shown = [f"{name}: {self.headers[name]}" for name in ("From", "Date", "Subject") if name in self.headers]
-        return "\n".join([*shown, "", self.body]).strip() if shown else self.body
+    def whole(self) -> Content:
+        """The body, below the headers that a mail shows."""
+        shown = [f"{name}: {self.headers[name]}\n" for name in ("From", "Date", "Subject") if name in self.headers]
+        return Content.joined([*shown, "\n", self.body]).trimmed() if shown else self.body
 
 
 def find_ocr(languages: str) -> Ocr:

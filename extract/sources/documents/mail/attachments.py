@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from itertools import count
 
 from extract.errors import missing_extra
+from extract.pages import Content
 from extract.sources.documents.plain import codec_of
 from extract.sources.reading import Attachment, Document, ReadOptions, Unreadable, formats, limits
 from extract.text import ATTACHMENT_START, excerpt
@@ -44,12 +45,12 @@ class AttachmentReader:
         if mail.attachments:
             pieces = [mail.body]
             self._add(mail, pieces, mail.attachments, (), count(1))
-            mail.body, mail.attachments = "\n\n".join(filter(None, pieces)), []
+            mail.body, mail.attachments = Content.joined(pieces), []
 
     def _add(
         self,
         mail: Document,
-        pieces: list[str],
+        pieces: list[Content],
         attached: list[Attachment],
         above: tuple[str, ...],
         tried: Iterator[int],
@@ -60,14 +61,16 @@ class AttachmentReader:
             name = " > ".join(path)
             try:
                 document = self._read(attachment, len(path), next(tried))
-                text = f"{ATTACHMENT_START}{name} ---\n{document.text}"
+                length = sum(len(piece.text) for piece in pieces)
+                gap = "\n\n" if length else ""
+                content = Content.joined([f"{gap}{ATTACHMENT_START}{name} ---\n", document.whole])
                 # Room is left for the mail's headers.
-                if sum(map(len, pieces)) + len(text) > 0.99 * limits.RECORD_CHARACTERS:
+                if length + len(content.text) > 0.99 * limits.RECORD_CHARACTERS:
                     raise Unreadable(str(limits.too_large("With it, the mail")))
             except Unreadable as failure:
                 mail.unread.append(f"{name}: {failure}")
                 continue
-            pieces.append(text)
+            pieces.append(content)
             mail.has_attached_text = True
             mail.read_with += [name, *document.read_with]
             mail.warnings += (f"{name}: {warning}" for warning in document.warnings)
@@ -86,7 +89,7 @@ class AttachmentReader:
             return attachment.content
         encoding = codec_of(attachment.charset or "") or self._options.encoding
         document = self._parse(self._reader(attachment), attachment.content, encoding)
-        if not (document.text.strip() or document.attachments):
+        if not (document.whole.text.strip() or document.attachments):
             raise Unreadable("It holds no text.")
         return document
 

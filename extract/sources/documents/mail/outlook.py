@@ -9,6 +9,7 @@ from oxmsg.attachment import Attachment as OutlookAttachment
 from oxmsg.domain import constants
 from oxmsg.storage import Storage, Stream
 
+from extract.pages import Content
 from extract.sources.documents import html
 from extract.sources.documents.mail import reader as mail
 from extract.sources.reading import Attachment, Document, ReadOptions, Unreadable
@@ -44,7 +45,11 @@ def _document(storage: Storage, options: ReadOptions) -> Document:
     body = mail.preferred(plain, html.text_of(message.html_body or ""))
     if not body and message.properties.binary_prop_value(constants.PID_RTF_COMPRESSED) and message.body is None:
         raise Unreadable("Its body is only in RTF, which is not read. Save it from Outlook as .eml or .html.")
-    return Document(body, headers, [_attachment(attached, options) for attached in storage.iter_attachment_storages()])
+    return Document(
+        Content.plain(body),
+        headers,
+        [_attachment(attached, options) for attached in storage.iter_attachment_storages()],
+    )
 
 
 def _attachment(storage: Storage, options: ReadOptions) -> Attachment:

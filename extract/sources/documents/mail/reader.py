@@ -11,6 +11,7 @@ from email.message import EmailMessage
 from email.policy import EmailPolicy
 from typing import cast
 
+from extract.pages import Content
 from extract.sources.documents import html
 from extract.sources.documents.plain import codec_of, decoded
 from extract.sources.reading import Attachment, Document, ReadOptions, Unreadable
@@ -54,15 +55,15 @@ def read(content: bytes, options: ReadOptions) -> Document:
         raise Unreadable(
             "One of its Content- headers is broken. Open it in a mail program, and save it again."
         ) from None
-    document = Document("", headers_of(message), read_with=[options.encoding])
-    document.body = _Body(document, options).of(message)
+    document = Document(headers=headers_of(message), read_with=[options.encoding])
+    document.body = Content.plain(_Body(document, options).of(message))
     if any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in message.defects):
         document.warnings.append("It lacks the line that ends a mail, so it may be cut off.")
     return document
 
 
 def read_only_headers(content: bytes, options: ReadOptions) -> Document:
-    return Document("", read_headers(content))
+    return Document(headers=read_headers(content))
 
 
 def read_headers(content: bytes) -> dict[str, str]:
@@ -119,7 +120,7 @@ class _Body:
                 return self._text(part)
             if kind == "message/rfc822":
                 inner = _inner_mail(part)
-                return Document(self.of(inner), headers_of(inner)).text
+                return Document(Content(self.of(inner)), headers_of(inner)).whole.text
         self._attach(part)
         return ""
 

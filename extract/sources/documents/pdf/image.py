@@ -5,9 +5,9 @@ from math import sqrt
 
 from PIL import Image, ImageOps, ImageSequence
 
+from extract.pages import Content
 from extract.sources.documents.pdf import reader as pdf
 from extract.sources.reading import Document, ReadOptions, Unreadable, limits
-from extract.text import PAGE_BREAK
 
 # Every picture is scaled to a letter's area, since the resolution that a file states is often wrong.
 _SQUARE_INCHES = 8.5 * 11
@@ -29,8 +29,8 @@ def read(content: bytes, options: ReadOptions) -> Document:
     except OSError:
         raise Unreadable("It is cut off, or is no PNG, JPEG or TIFF picture. Save or scan it again.") from None
     warnings = pdf.unsure_of([number for number, (_, is_sure) in enumerate(pages, 1) if not is_sure])
-    text = PAGE_BREAK.join(text for text, _ in pages).rstrip()
-    return Document(text, read_with=[options.ocr.languages], warnings=warnings)
+    body = Content.printed(text for text, _ in pages).trimmed()
+    return Document(body, read_with=[options.ocr.languages], warnings=warnings)
 
 
 def _as_pdf(frame: Image.Image) -> bytes:

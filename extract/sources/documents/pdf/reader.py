@@ -1,4 +1,4 @@
-"""A PDF's pages, laid out as they are printed, with a form feed between two pages."""
+"""A PDF's pages, laid out as they are printed."""
 
 import re
 from collections.abc import Iterator
@@ -7,9 +7,9 @@ from typing import Any
 
 from liteparse import LiteParse
 
+from extract.pages import Content
 from extract.sources.documents.pdf.layout import text_and_turn
 from extract.sources.reading import Document, Ocr, ReadOptions, Unreadable, limits, restart_clock
-from extract.text import PAGE_BREAK
 
 _PAGES_AT_ONCE = 25
 _DYNAMIC_XFA = 2
@@ -83,7 +83,7 @@ def _read(content: bytes, options: ReadOptions) -> Document:
     for page in _pages(content):
         text, turn = text_and_turn(page)
         texts[page.page_num] = text_and_turn(_turned(content, page.page_num, turn))[0] if turn else text
-    document, scans, pictures = Document(""), [], []
+    document, scans, pictures = Document(), [], []
     for number, facts in _facts(content, [number for number, text in texts.items() if _is_sparse(text)]):
         if _is_a_scan(facts, may_be_a_cover=number == 1 and len(texts) > 1):
             scans.append(number)
@@ -100,7 +100,7 @@ def _read(content: bytes, options: ReadOptions) -> Document:
         raise needs_ocr(f"Of its {len(texts):,} pages, {_listed(scans)} {'are scans' if scans[1:] else 'is a scan'}")
     elif pictures:
         document.warnings = [f"A large picture on {_listed(pictures)} was not read. {_TO_READ_SCANS}"]
-    document.body = PAGE_BREAK.join(texts.values()).rstrip()
+    document.body = Content.printed(texts.values()).trimmed()
     return document
 
 

@@ -15,6 +15,7 @@ from typing import Any, Literal, NamedTuple
 import fastexcel
 
 from extract.errors import InputError
+from extract.pages import Content
 from extract.sources.reading import (
     DEFAULT_ID,
     ROWS_SEARCHED,
@@ -141,7 +142,7 @@ def read(content: bytes, options: ReadOptions) -> Document:
         raise Unreadable("It is damaged or encrypted. Save it again as .xlsx, with no password.") from None
     except InputError as error:
         raise Unreadable(str(error)) from None
-    return Document("\n\n".join(sheets), warnings=warnings)
+    return Document(Content.plain("\n\n".join(sheets)), warnings=warnings)
 
 
 class _Sheet:
