@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import lru_cache
+from operator import itemgetter
 from threading import Lock
 from typing import Any, TypeVar
 
@@ -13,7 +14,6 @@ from extract.config.database_engine import engine_for
 from extract.config.database_url import cause_of, missing_driver
 from extract.errors import ConfigError, RunStopped, StopReason
 from extract.store.db import tables
-from extract.store.db.bulk import BulkStatement
 from extract.store.db.dialects.base import SqlDialect
 from extract.text import dump_json
 
@@ -24,13 +24,13 @@ _migrating = Lock()
 
 
 class Database:
-    """Outside `transaction`, each statement commits by itself and a read takes no lock. For one thread at a time."""
+    """A connection for one thread at a time. Outside `transaction`, a statement commits by itself."""
 
     def __init__(self, dialect: SqlDialect) -> None:
         self.dialect = dialect
         self._in_transaction = False
-        self._bulk = lru_cache(maxsize=64)(BulkStatement)
-        # So that each table's is the same object.
+        self._bulk = lru_cache(maxsize=64)(_BulkStatement)
+        # `write_many` knows a statement by its identity, so each table's upsert is made once.
         self.upsert = lru_cache(maxsize=64)(dialect.upsert)
         try:
             engine = engine_for(
@@ -56,7 +56,7 @@ class Database:
         self.dialect.prepare(self.connection)
 
     def write_many(self, statement: sa.Insert | sa.Update, rows: Sequence[dict[str, Any]]) -> None:
-        """For what every record writes. Give the same statement object each time, and rows that it may change."""
+        """Run a statement for many rows at little CPU. Give the same object each time, and rows that it may change."""
         if rows:
             self._bulk(statement, tuple(rows[0]), self.connection.dialect).run(self.connection, rows)
 
@@ -66,7 +66,7 @@ class Database:
 
     @contextmanager
     def transaction(self, *, keep: bool = True) -> Iterator[None]:
-        """A transaction, or a savepoint inside one. With `keep=False` it is always rolled back."""
+        """Open a transaction, or a savepoint inside one. With `keep=False` it is always rolled back."""
         is_nested = self._in_transaction
         if not is_nested:
             # SQLAlchemy counts the statements that committed by themselves as a transaction too.
@@ -87,7 +87,7 @@ class Database:
                     transaction.close()
 
     def write_unless_refused(self, items: list[Item], write: Callable[[list[Item]], None]) -> list[tuple[Item, str]]:
-        """Write them in one transaction, or else one by one. Returns those that were refused, each with the cause."""
+        """Write them in one transaction, or else one by one. Return those that were refused, each with the cause."""
         try:
             with self.transaction():
                 write(items)
@@ -100,11 +100,11 @@ class Database:
         return []
 
     def changing_tables(self) -> AbstractContextManager[None]:
-        """One transaction, where that can hold CREATE and ALTER. Elsewhere only each `step` in it is one."""
+        """Open one transaction, where that can hold CREATE and ALTER. Elsewhere only each `step` in it is one."""
         return self.step() if self.dialect.rolls_back_table_changes else nullcontext()
 
     def step(self) -> AbstractContextManager[None]:
-        """A transaction, or the one that is open. SQLite would hold the journal of a long savepoint in memory."""
+        """Open a transaction unless one is open. SQLite would hold the journal of a long savepoint in memory."""
         return nullcontext() if self._in_transaction else self.transaction()
 
     def could_wait(self) -> bool:
@@ -160,8 +160,32 @@ class Database:
         return self.execute(tables.version.select()).scalar() if self.has_table(tables.version.name) else None
 
 
+class _BulkStatement:
+    """One statement for many rows, without the work that SQLAlchemy does for each row, which is most of a write's CPU.
+
+    SQLAlchemy still writes the SQL and converts the values. Every row has the same `keys`.
+    """
+
+    def __init__(self, statement: sa.Insert | sa.Update, keys: Sequence[str], dialect: sa.Dialect) -> None:
+        compiled = statement.compile(dialect=dialect, column_keys=list(keys), for_executemany=True)
+        self._sql = str(compiled)
+        self._in_order = itemgetter(*compiled.positiontup) if compiled.positiontup else None
+        converters = ((key, compiled.binds[key].type.dialect_impl(dialect).bind_processor(dialect)) for key in keys)
+        self._converters = [(key, convert) for key, convert in converters if convert]
+
+    def run(self, connection: sa.Connection, rows: Sequence[dict[str, Any]]) -> None:
+        for key, convert in self._converters:
+            # Neighbours often have the very same value, such as the time.
+            given = converted = convert
+            for row in rows:
+                if row[key] is not given:
+                    converted = convert(given := row[key])
+                row[key] = converted
+        connection.exec_driver_sql(self._sql, list(map(self._in_order, rows) if self._in_order else rows))
+
+
 def _refuse_to_reconnect(*_: object) -> None:
-    """A new connection would write without the table's lock."""
+    """Refuse a second connection, which would write without the table's lock."""
     raise sa.exc.InvalidRequestError("the connection was lost")
 
 

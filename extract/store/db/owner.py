@@ -24,7 +24,7 @@ class Owner(NamedTuple):
 
 
 def check_owner(db: Database, pipeline: Pipeline) -> None:
-    """Raises if another pipeline file has made the table, and still writes it."""
+    """Raise if another pipeline file has made the table, and still writes it."""
     ours, stored = _owner(pipeline), _stored(db, pipeline)
     if not (ours and stored and os.path.isfile(stored.file)) or is_same_file(Path(stored.file), Path(ours.file)):
         return
@@ -68,7 +68,7 @@ def _records_of(pipeline: Pipeline) -> tuple[object, ...]:
 
 
 def _owner(pipeline: Pipeline) -> Owner | None:
-    """None for a call of `apply`, which has no file and may share a pipeline's table."""
+    """Return this pipeline as an owner. A call of `apply` is none: it has no file, and may share a table."""
     return Owner(str(pipeline.file), _file_of(dialect_of(pipeline.database))) if pipeline.file else None
 
 

@@ -3,35 +3,28 @@
 import logging
 import shlex
 
-import sqlalchemy as sa
-
 from extract.files import Readers
 from extract.store.db.session import Store
-from extract.store.db.tables import pipelines
 
 log = logging.getLogger("extract")
 
 
 def readers_of(store: Store) -> Readers:
-    """Those who could read every input that the pipeline has had, and can read a SQLite database's file."""
-    return _noted(store) & _of_the_file(store)
+    """Return those who could read every input that the pipeline has had, and can read a SQLite database's file."""
+    return Readers(store.noted("readers")) & _of_the_file(store)
 
 
 def note_readers(store: Store, readers: Readers) -> None:
     """Remember who may read tonight's input. A file keeps its mode, so a database that others can read is named."""
-    noted = _noted(store)
+    noted = Readers(store.noted("readers"))
     if (narrower := noted & readers) == noted:
         return
-    store.db.execute(pipelines.update().where(store.ours(pipelines)).values(readers=narrower.group))
+    store.note(readers=narrower.group)
     if (of_the_file := _of_the_file(store)) & narrower != of_the_file:
         log.warning(
             f"The database gets the text of a private input, and more people can read {store.file} than that input. "
             f"To close it: chmod go= {shlex.quote(str(store.file))}*"
         )
-
-
-def _noted(store: Store) -> Readers:
-    return Readers(store.db.execute(sa.select(pipelines.c.readers).where(store.ours(pipelines))).scalar())
 
 
 def _of_the_file(store: Store) -> Readers:

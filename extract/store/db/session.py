@@ -31,23 +31,33 @@ Access = Literal["read", "write", "create"]
 
 @dataclass(frozen=True)
 class Store:
+    """One pipeline's part of a database."""
+
     db: Database
     table: str
     is_dry_run: bool = False
     keeps_evidence: bool = False
     on_missing: str = "keep"
-    # That of a SQLite database, also where `db` is a private copy of it.
+    # A SQLite database's file, also where `db` is a private copy of it.
     file: Path | None = None
 
     def ours(self, shared: sa.FromClause) -> sa.ColumnElement[bool]:
-        """The condition that picks this pipeline's rows of one of the product's tables."""
+        """Return the condition that picks this pipeline's rows of one of the product's tables."""
         return shared.c.table_name == self.table
 
     def count(self, shared: sa.Table, *conditions: sa.ColumnElement[bool]) -> int:
         return self.db.execute(sa.select(sa.func.count()).where(self.ours(shared), *conditions)).scalar_one()
 
+    def noted(self, column: str) -> Any:
+        """Return one value of the pipeline's own row in `extract_pipelines`, or None before its first run."""
+        return self.db.execute(sa.select(tables.pipelines.c[column]).where(self.ours(tables.pipelines))).scalar()
+
+    def note(self, **values: object) -> None:
+        """Set values of that row."""
+        self.db.execute(tables.pipelines.update().where(self.ours(tables.pipelines)).values(values))
+
     def pages(self, query: Any, key: sa.ColumnElement[Any], size: int = PAGE) -> Iterator[list[Any]]:
-        """A query's rows in order of `key`, with no cursor left open, so the caller may write between pages."""
+        """Yield a query's rows in order of `key`, with no cursor left open, so the caller may write between pages."""
         query = query.add_columns(key.label("page_key")).order_by(key).limit(size)
         page = self.db.execute(query).all()
         while page:
@@ -59,9 +69,9 @@ class Store:
 def open_store(
     pipeline: Pipeline, access: Access, *, dry_run: bool = False, readers: Readers = Readers.OWNER
 ) -> Iterator[Store]:
-    """A dry run writes to a private copy, so it takes no lock. A read upgrades such a copy, and not the database.
+    """Open a pipeline's store, and migrate it if need be. A database that has to be created is for `readers`.
 
-    A database that has to be created is for `readers`.
+    A dry run writes to a private copy, so it takes no lock. A read migrates such a copy, and not the database.
     """
     dialect = dialect_of(pipeline.database)
     with ExitStack() as stack:
@@ -96,7 +106,7 @@ def open_store(
 
 
 def store_in_memory(table: str) -> Store:
-    """An empty one that is in no file. Close its `db` to free it."""
+    """Return an empty store that is in no file. Close its `db` to free it."""
     db = Database(SqliteInMemory())
     db.prepare()
     db.migrate()
@@ -127,7 +137,7 @@ def chunks(items: Iterable[Item], size: int = PAGE) -> Iterator[list[Item]]:
 
 
 def chunks_of_text(items: Iterable[Item], length: Callable[[Item], int]) -> Iterator[list[Item]]:
-    """Pages that are shorter when their texts are long, so that memory stays flat."""
+    """Yield chunks that are shorter when their texts are long, so that memory stays flat."""
     chunk: list[Item] = []
     characters = 0
     for item in items:

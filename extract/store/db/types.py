@@ -30,7 +30,7 @@ class _Text(TypeDecorator[Any]):
 
 
 class _UtcWithNoOffset(TypeDecorator[datetime]):
-    """MySQL's TIMESTAMP ends in 2038, and its DATETIME has no time zone."""
+    """An instant for MySQL, whose TIMESTAMP ends in 2038 and whose DATETIME has no time zone."""
 
     impl = sa.DateTime
     cache_ok = True

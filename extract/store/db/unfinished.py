@@ -8,11 +8,8 @@ import json
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-import sqlalchemy as sa
-
 from extract.errors import RunStopped, StopReason
 from extract.store.db.session import Store
-from extract.store.db.tables import pipelines
 
 
 @dataclass
@@ -29,16 +26,14 @@ class Unfinished:
 
     @classmethod
     def load(cls, store: Store) -> "Unfinished":
-        stored = store.db.execute(sa.select(pipelines.c.unfinished).where(store.ours(pipelines))).scalar()
-        return cls(**json.loads(stored or "{}"))
+        return cls(**json.loads(store.noted("unfinished") or "{}"))
 
     def save(self, store: Store) -> None:
-        stored = None if self == Unfinished() else json.dumps(asdict(self))
-        store.db.execute(pipelines.update().where(store.ours(pipelines)).values(unfinished=stored))
+        store.note(unfinished=None if self == Unfinished() else json.dumps(asdict(self)))
 
 
 def half_changed(store: Store) -> RunStopped:
-    """For a command that would otherwise show rows as missing, or values under the wrong name."""
+    """Return the stop for a command that would otherwise show rows as missing, or values under the wrong name."""
     return RunStopped(
         StopReason.DATABASE,
         f"The table `{store.table}` is in the middle of a change. Wait for the command that is making it. "

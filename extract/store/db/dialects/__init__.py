@@ -11,7 +11,7 @@ _DIALECTS: dict[str, type[SqlDialect]] = {"sqlite": Sqlite, "postgresql": Postgr
 
 
 def dialect_of(database: str) -> SqlDialect:
-    """`database` is the pipeline key of that name."""
+    """Return the dialect for the URL in a pipeline's `database` key."""
     url = parse_url(database, "database")
     if (kind := url.get_backend_name()) not in _DIALECTS:
         raise ConfigError(f"`database` is {kind}. Rows can go to SQLite, PostgreSQL, MySQL or MariaDB; name one.")

@@ -17,7 +17,7 @@ class SqlDialect(ABC):
     title: str
     # Statements that set up a new connection.
     settings: Sequence[str] = ()
-    # Those that only a connection that writes may run.
+    # Statements that only a connection that writes may run.
     write_settings: Sequence[str] = ()
     reserved_columns: Collection[str] = ()
     # The collation that orders text by its bytes, where that is not the default.
@@ -39,7 +39,7 @@ class SqlDialect(ABC):
 
     @property
     def exists(self) -> bool:
-        """False where connecting would create the database."""
+        """Whether the database is there. Where it is not, connecting would create it."""
         return True
 
     @property
@@ -57,7 +57,7 @@ class SqlDialect(ABC):
         return {}
 
     def connector(self) -> Callable[..., Any] | None:
-        """What makes a connection, if that is not the driver's own `connect`."""
+        """Return what makes a connection, if that is not the driver's own `connect`."""
         return None
 
     def prepare(self, connection: sa.Connection) -> None:
@@ -68,7 +68,7 @@ class SqlDialect(ABC):
         """See to it that a lock or a temporary table lasts just as long as the connection does."""
 
     def longest_text(self, connection: sa.Connection) -> int:
-        """In bytes."""
+        """Return the most bytes that one text may have."""
         return sys.maxsize
 
     def can_be_a_name(self, name: str) -> bool:
@@ -89,15 +89,15 @@ class SqlDialect(ABC):
         raise NotImplementedError
 
     def as_plain_value(self, column: sa.ColumnElement[Any]) -> sa.ColumnElement[Any]:
-        """A column of any type as a number, a text or bytes, of which the column would make the same value again."""
+        """Select a column of any type as a number, a text or bytes, of which it would make the same value again."""
         return column
 
     def enforcing_foreign_keys(self, connection: sa.Connection) -> AbstractContextManager[None]:
-        """Around a transaction that deletes rows, where the database does not always heed a user's foreign keys."""
+        """Make the database heed a user's foreign keys, around a transaction that deletes rows."""
         return nullcontext()
 
     def refuses_a_value(self, error: sa.exc.DBAPIError) -> bool:
-        """Whether one row is to blame, as for a constraint or a trigger, and not the database."""
+        """Tell whether one row is to blame, as for a constraint or a trigger, and not the database."""
         return isinstance(error, sa.exc.IntegrityError | sa.exc.DataError)
 
     @abstractmethod
@@ -106,14 +106,14 @@ class SqlDialect(ABC):
 
     @abstractmethod
     def upsert(self, table: sa.Table) -> sa.Insert:
-        """An insert that, on a known key, replaces only the columns that `table` lists."""
+        """Return an insert that, on a known key, replaces only the columns that `table` lists."""
 
     @abstractmethod
     def table_lock(self, connection: sa.Connection, table: str) -> AbstractContextManager[None]:
-        """One run for each table, by a lock that dies with its process. Raises `table_is_held`."""
+        """Take a table's lock, which dies with its process, or raise `table_is_held`."""
 
     def for_private_copy(self) -> AbstractContextManager["SqlDialect"]:
-        """The database to connect to for a private copy, which ends with its connection."""
+        """Give the database to connect to for a private copy, which ends with its connection."""
         return nullcontext(self)
 
     @abstractmethod
@@ -121,7 +121,7 @@ class SqlDialect(ABC):
         """Give `copy` all that is stored for this pipeline, so that nothing it writes reaches or holds up `source`."""
 
     def could_wait(self, connection: sa.Connection) -> bool:
-        """Whether a transaction that begins now might have to wait, for a network or for another writer."""
+        """Tell whether a transaction that begins now might have to wait, for a network or for another writer."""
         return True
 
     def migration_lock(self, connection: sa.Connection) -> AbstractContextManager[None]:
@@ -137,7 +137,7 @@ class SqlDialect(ABC):
 
 
 def on_conflict_update(insert: Any) -> sa.Insert:
-    """The upsert of the databases that have ON CONFLICT."""
+    """Make an upsert for the databases that have ON CONFLICT."""
     changes = {column: insert.excluded[column.key] for column in insert.table.c if not column.primary_key}
     statement: sa.Insert = insert.on_conflict_do_update(index_elements=list(insert.table.primary_key), set_=changes)
     return statement

@@ -19,12 +19,12 @@ from extract.errors import ConfigError
 _BEGIN = "BEGIN ISOLATION LEVEL READ COMMITTED"
 # A COMMIT that failed on a deferred constraint would end the transaction, and skip the BEGIN.
 _COMMIT = f"SET CONSTRAINTS ALL IMMEDIATE; COMMIT; {_BEGIN}"
-# A dry run of release 2.0 left these behind, and rows would go to its temporary tables.
+# An earlier client, such as a dry run of release 2.0, can leave temporary tables behind, and rows would go to those.
 _CLEAN = """
     DISCARD TEMP;
     SELECT set_config('search_path', regexp_replace(current_setting('search_path'), '^(pg_temp, )+', ''), false)
 """
-# For a pooler that rolls back and lends the connection again.
+# Some poolers only roll back, and then lend the connection again.
 _LEAVE = f"ROLLBACK; BEGIN; DISCARD TEMP; RESET ALL; SELECT pg_advisory_unlock_all(); COMMIT; {_BEGIN}"
 _PING_SECONDS = 1
 
@@ -38,7 +38,7 @@ class PoolableConnection(psycopg.Connection[Any]):
 
     @cached_property
     def is_pooled(self) -> bool:
-        """A pooler makes up the process id that it tells its client."""
+        """Whether a pooler stands between. One makes up the process id that it tells its client."""
         (process,) = self.execute("SELECT pg_backend_pid()").fetchall()[0]
         return bool(process != self.info.backend_pid)
 
@@ -94,7 +94,7 @@ class PoolableConnection(psycopg.Connection[Any]):
         psycopg.Cursor(self).execute(statements.encode())
 
     def _ping(self) -> None:
-        """A pooler may end a transaction that is idle, as this one is while a model answers."""
+        """Keep the transaction busy. A pooler may end one that is idle, as this is while a model answers."""
         while not self._has_left.wait(_PING_SECONDS):
             with self.lock, suppress(psycopg.Error):
                 if self.info.transaction_status == TransactionStatus.INTRANS and not self.pgconn.pipeline_status:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _MIGRATION_LOCK = 0x65787472616374
 # A client that vanishes is noticed within a minute or so, and its lock then ends. One that waits for a model or reads
-# a large source is not cut off. An older server lacks some of these settings.
+# a large source is not cut off. Not every server version has all of these settings.
 _SESSION_SETTINGS = """
     SELECT set_config(name, value, false) FROM pg_settings JOIN (VALUES
         ('TimeZone', 'UTC'), ('tcp_keepalives_idle', '30'), ('tcp_keepalives_interval', '10'),
@@ -95,7 +95,7 @@ class PostgreSql(SqlDialect):
 
     @contextmanager
     def table_lock(self, connection: sa.Connection, table: str) -> Iterator[None]:
-        """Held by the one connection that writes, and ended by closing it, so no write can outlive it."""
+        """Lock through the one connection that writes. Closing it ends the lock, so no write can outlive that."""
         schema = connection.execute(sa.select(sa.func.current_schema())).scalar()
         key = sa.literal(int(digest(f"{schema}.{table}")[:15], 16), sa.BigInteger)
         if not connection.execute(sa.select(sa.func.pg_try_advisory_lock(key))).scalar():
@@ -103,17 +103,17 @@ class PostgreSql(SqlDialect):
         yield
 
     def copy_privately(self, source: sa.Connection, copy: sa.Connection, table: str) -> None:
-        """Temporary tables of the same names hide the real ones. They have no triggers or foreign keys."""
+        """Hide the real tables behind temporary ones of the same names, which have no triggers or foreign keys."""
         shared = [*tables.metadata.tables, tables.version.name]
         results: list[str] = []
-        # All through the one connection, since a pooler may have no second one to lend.
+        # All goes through the one connection, since a pooler may have no second one to lend.
         if sa.inspect(copy).has_table(tables.owned.name):
             results += copy.scalars(sa.select(tables.owned.c.name).where(tables.owned.c.table_name == table))
         found = {name: copy.execute(_DESCRIBE, {"name": name, "pipeline": table}).first() for name in shared + results}
         copy.execute(_TEMPORARY_FIRST)
         copy.rollback()
         with self.transaction_mode(copy) as transaction, transaction:
-            # One snapshot for all of them, since a run may be writing.
+            # All tables are read from one snapshot, since a run may be writing.
             copy.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
             for name, original in found.items():
                 # The register of tables is needed whole, to see a name that another pipeline has.
@@ -132,12 +132,12 @@ def _driver(connection: sa.Connection) -> "PoolableConnection":
 
 
 def _copy_table(connection: sa.Connection, table: Any, where: str) -> None:
-    """`table` is a row of `_DESCRIBE`."""
+    """Copy the table that a row of `_DESCRIBE` describes."""
     statements = [
         f"CREATE TABLE {table.copy} (LIKE {table.original} INCLUDING ALL EXCLUDING CONSTRAINTS)",
         f"INSERT INTO {table.copy} ({table.columns}) OVERRIDING SYSTEM VALUE "
         f"SELECT {table.columns} FROM {table.original} {where}",
-        # After the rows, since old ones may break a check that is NOT VALID.
+        # The checks come after the rows, since old ones may break a check that is NOT VALID.
         *(f"ALTER TABLE {table.copy} ADD {check}" for check in table.checks),
         f"ANALYZE {table.copy}",
     ]

@@ -38,7 +38,7 @@ _TEXT_COLUMN = re.compile(
 
 @contextmanager
 def temporary_database(what: str, *, in_memory: bool = False) -> Iterator[sqlite3.Connection]:
-    """For sorting and comparing. It spills to a file unless `in_memory`. `what` is its content, for an error."""
+    """Open a database for sorting and comparing, which spills to a file unless `in_memory`. An error names `what`."""
     name = ":memory:" if in_memory else ""
     with _temporary_file_trouble(what, sqlite3.Error), closing(sqlite3.connect(name, check_same_thread=False)) as db:
         yield db
@@ -46,7 +46,7 @@ def temporary_database(what: str, *, in_memory: bool = False) -> Iterator[sqlite
 
 @contextmanager
 def _temporary_file_trouble(what: str, *errors: type[Exception]) -> Iterator[None]:
-    """Around all work on a temporary database, since even a read can make SQLite write its cache out."""
+    """Explain a full disk in any work on a temporary database. Even a read can make SQLite write its cache out."""
     try:
         yield
     except errors as error:
@@ -76,13 +76,13 @@ class Sqlite(SqlDialect):
 
     @property
     def file(self) -> Path:
-        """Resolved, so that two paths to one file share a lock."""
+        """The file with its links resolved, so that two paths to it share a lock."""
         name = self.url.database or ""
         is_uri = name.startswith("file:") and "uri" in self.url.query
         return Path(unquote(urlsplit(name).path) if is_uri else name).resolve()
 
     def create(self, readers: Readers) -> None:
-        """SQLite takes an empty file for a new database, and gives its write-ahead log the same mode."""
+        """Make an empty file. SQLite takes it for a new database, and gives its write-ahead log the same mode."""
         # Another run may have come first. If the folder is at fault, connecting says so.
         with suppress(OSError):
             create_for(readers, self.file, 0o644)
@@ -104,7 +104,7 @@ class Sqlite(SqlDialect):
 
     @contextmanager
     def enforcing_foreign_keys(self, connection: sa.Connection) -> Iterator[None]:
-        """Not always on, since replacing a row's items or a table would then delete the rows that refer to them."""
+        """Turn them on only here, since replacing a row's items or a table would delete what refers to them."""
         connection.exec_driver_sql("PRAGMA foreign_keys = ON")
         try:
             yield
@@ -165,8 +165,8 @@ class Sqlite(SqlDialect):
             yield Sqlite(_TEMPORARY)
 
     def copy_privately(self, source: sa.Connection, copy: sa.Connection, table: str) -> None:
-        """The whole file, and so the user's triggers too, with the tables that they touch."""
-        original, target = (cast(sqlite3.Connection, each.connection.driver_connection) for each in (source, copy))
+        """Copy the whole file, and so the user's triggers too, with the tables that they touch."""
+        original, target = (cast(sqlite3.Connection, end.connection.driver_connection) for end in (source, copy))
         original.backup(target)
 
     def could_wait(self, connection: sa.Connection) -> bool:
@@ -182,7 +182,7 @@ class Sqlite(SqlDialect):
         return False
 
     def compact(self, connection: sa.Connection) -> None:
-        """secure_delete misses the copies that are left when a page is split, and what other programs have deleted."""
+        """Vacuum, since secure_delete misses the copies that a page split leaves, and what other programs deleted."""
         # ANALYZE keeps sample keys there.
         if connection.exec_driver_sql("SELECT 1 FROM sqlite_master WHERE name = 'sqlite_stat4'").first():
             connection.exec_driver_sql("DELETE FROM sqlite_stat4")
@@ -191,7 +191,7 @@ class Sqlite(SqlDialect):
             connection.exec_driver_sql("VACUUM")
 
     def flush_erased(self, connection: sa.Connection) -> bool:
-        """The file and its write-ahead log keep the old pages for as long as anyone may be reading them."""
+        """Empty the write-ahead log. It and the file keep the old pages for as long as anyone may be reading them."""
         # Many short tries, since no other pipeline can write while one waits.
         connection.exec_driver_sql("PRAGMA busy_timeout = 100")
         deadline = time.monotonic() + _FLUSH_SECONDS
@@ -205,7 +205,7 @@ class Sqlite(SqlDialect):
 
 @contextmanager
 def _with_settings(connection: sa.Connection, settings: Mapping[str, str]) -> Iterator[None]:
-    """After an error they stay, since that ends the command's writing."""
+    """Set these pragmas for a while. After an error they stay, since that ends the command's writing."""
     before = {name: connection.exec_driver_sql(f"PRAGMA {name}").scalar() for name in settings}
     for name, value in settings.items():
         connection.exec_driver_sql(f"PRAGMA {name} = {value}")
