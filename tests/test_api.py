@@ -30,7 +30,7 @@ def test_bad_usage_raises_and_a_stop_returns(project, provider):
     assert extract.run(project.file).stop_reason == "auth"
 
 
-def test_both_forms_work_inside_a_running_loop(project):
+def test_run_and_run_async_work_inside_a_running_event_loop(project):
     async def notebook():
         return extract.run(project.file).accepted, (await extract.run_async(project.file)).unchanged
 
@@ -88,5 +88,5 @@ def test_what_a_schema_prints_stays_out_of_json(project):
     assert project.status()["rows"] == 1
 
 
-def test_ids_of_none_is_no_choice_of_ids(project):
+def test_a_run_with_ids_none_takes_every_record(project):
     assert extract.run(project.file, ids=None).accepted == 1

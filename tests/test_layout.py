@@ -19,12 +19,17 @@ def plain(requirement):
 
 def test_every_package_that_is_imported_is_declared():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    extras = [each for name, extra in project["optional-dependencies"].items() if name != "dev" for each in extra]
+    extras = [
+        requirement
+        for name, extra in project["optional-dependencies"].items()
+        if name != "dev"
+        for requirement in extra
+    ]
     declared = set(map(plain, project["dependencies"] + extras))
     imported = set()
     for node in (node for source in SOURCES.values() for node in ast.walk(ast.parse(source))):
         if isinstance(node, ast.Import | ast.ImportFrom):
-            names = [node.module] if isinstance(node, ast.ImportFrom) else [each.name for each in node.names]
+            names = [node.module] if isinstance(node, ast.ImportFrom) else [alias.name for alias in node.names]
             imported.update(name.partition(".")[0] for name in names)
     installed_as = packages_distributions()
     # `compression` is in the standard library from Python 3.14.

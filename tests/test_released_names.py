@@ -100,7 +100,7 @@ def missing(names, among):
 
 
 @pytest.mark.parametrize("words", COMMANDS)
-def test_commands_and_flags(words):
+def test_every_released_command_and_flag_still_exists(words):
     command = main
     for word in words.split():
         command = command.get_command(click.Context(command), word)
@@ -108,18 +108,18 @@ def test_commands_and_flags(words):
 
 
 @pytest.mark.parametrize("source", ['path = "input.csv"', 'url = "sqlite:///in.db"\nquery = "SELECT 1"'])
-def test_pipeline_keys(project, source):
+def test_every_released_pipeline_key_still_exists(project, source):
     pipeline = extract.Pipeline.load(project.write("every.toml", EVERY_PIPELINE_KEY.format(source=source)))
     assert (pipeline.source.keep, pipeline.model.price.cached_input, pipeline.run.audit_days) == (("day",), 0.5, 7)
 
 
-def test_summary_keys(project):
+def test_every_released_summary_key_still_exists(project):
     assert missing("records input_tokens output_tokens cost_usd", project.run("--dry-run")["estimate"]) == []
     assert missing(SUMMARY_KEYS, project.run()) == []
     assert missing(f"{SUMMARY_KEYS} exit_code as_dict", dir(extract.run(project.file))) == []
 
 
-def test_status_and_eval_keys(project):
+def test_every_released_key_of_status_and_eval_still_exists(project):
     project.run()
     assert missing("table rows stale pending dismissed rejects batches runs", project.status()) == []
     assert missing("failing failing_is_estimate accuracy models missing", project.status()) == []
@@ -131,11 +131,11 @@ def test_status_and_eval_keys(project):
 
 
 @pytest.mark.parametrize("code", EXIT_CODES)
-def test_exit_codes(code):
+def test_every_released_stop_reason_keeps_its_exit_code(code):
     assert {StopReason(reason).exit_code for reason in EXIT_CODES[code].split()} == {code}
 
 
-def test_python_names_and_arguments(project):
+def test_every_released_python_name_and_argument_still_exists(project):
     assert missing(PYTHON_NAMES, [name for name in extract.__all__ if hasattr(extract, name)]) == []
     assert missing("path input model base_url database", inspect.signature(extract.Pipeline.load).parameters) == []
     assert missing("timeout retries concurrency", inspect.signature(extract.lookup).parameters) == []

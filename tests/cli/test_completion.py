@@ -52,10 +52,12 @@ def parameters_of(command):
 def test_whatever_takes_a_file_completes_its_name():
     context = click.Context(main)
     takes_one = [
-        each for each in parameters_of(main) if re.search("FILE|PIPELINE|PATH|DIR", each.make_metavar(context))
+        parameter
+        for parameter in parameters_of(main)
+        if re.search("FILE|PIPELINE|PATH|DIR", parameter.make_metavar(context))
     ]
-    assert {item.type for each in takes_one for item in each.shell_complete(context, "")} == {"file", "dir"}
-    assert [each.name for each in takes_one if not each.shell_complete(context, "")] == []
+    assert {item.type for parameter in takes_one for item in parameter.shell_complete(context, "")} == {"file", "dir"}
+    assert [parameter.name for parameter in takes_one if not parameter.shell_complete(context, "")] == []
 
 
 def test_completing_imports_no_heavy_package():

@@ -29,18 +29,18 @@ def run(project, content, *flags, exit_code=0):
 
 @pytest.mark.quick_cases(1)
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_the_file_gives_the_key_and_the_model_however_windows_saved_it(project, encoding):
+def test_an_env_file_gives_the_key_and_the_model_however_windows_saved_it(project, encoding):
     run(project, VARIABLES.replace("\n", "\r\n").encode(encoding))
     assert project.column("_model") == {"a": "scripted-small"}
 
 
-def test_the_real_environment_wins_also_inside_a_value(project):
+def test_a_variable_of_the_shell_wins_over_the_env_file_also_inside_a_value(project):
     os.environ.update(SIZE="large", OPENAI_API_KEY=KEY)
     run(project, VARIABLES.replace(KEY, "sk-outdated"))
     assert project.column("_model") == {"a": "scripted-large"}
 
 
-def test_an_empty_value_in_the_shell_is_said_to_have_won(project):
+def test_a_warning_says_when_an_empty_variable_of_the_shell_wins(project):
     os.environ["OUR_MODEL"] = ""
     said = run(project, VARIABLES, exit_code=2).stderr
     assert "OUR_MODEL is empty in the shell, and that won over its value in our.env" in said
@@ -52,7 +52,7 @@ def test_a_default_lets_a_part_of_a_value_be_empty(project):
     assert project.column("_model") == {"a": "scripted"}
 
 
-def test_no_file_is_read_unless_it_is_named(project):
+def test_no_env_file_is_read_unless_it_is_named(project):
     project.write(".env", VARIABLES)
     assert "${OUR_MODEL}, which is not set" in project.run(exit_code=2)["message"]
     assert "${OUR_MODEL}, which is not set" in run(project, "", exit_code=2).stderr
@@ -74,14 +74,14 @@ def test_no_file_is_read_unless_it_is_named(project):
         (f"B={KEY}é\n".encode("cp1252"), "our.env is not UTF-8 text"),
     ],
 )
-def test_a_bad_file_stops_the_command_and_is_not_quoted(project, provider, content, said):
+def test_a_bad_env_file_stops_the_command_and_is_not_quoted(project, provider, content, said):
     output = run(project, content, exit_code=2).output
     assert said in output
     assert KEY not in output
     assert provider.sent() == []
 
 
-def test_a_missing_file_and_a_misplaced_flag_are_named(project):
+def test_a_missing_env_file_and_a_misplaced_flag_are_named(project):
     for path in ("nowhere.env", project.folder, ""):
         assert f"--env-file {path}: " in project.cli("--env-file", path, "status", project.file, exit_code=2).stderr
     assert "before the command" in project.cli("rejects", "import", "--env-file", "our.env", exit_code=2).stderr
@@ -97,17 +97,17 @@ def test_a_secret_that_only_the_users_code_reads_never_shows(project):
     output = run(project, VARIABLES + "CRM_TOKEN=opensesame\nCRM=postgresql://me:swordfish@crm/x\n").output
     output += project.cli("show", project.file, "a").output
     assert "*** postgresql://me:***@crm/x small" in output
-    assert [each for each in ("opensesame", "swordfish", KEY) if each in output + project.dump()] == []
+    assert [secret for secret in ("opensesame", "swordfish", KEY) if secret in output + project.dump()] == []
 
 
-def test_a_setting_stays_in_the_audit_trail(project):
+def test_a_variable_that_is_no_secret_is_not_struck_from_the_audit_trail(project):
     project.records({"a": "100000 from Contoso"})
     run(project, VARIABLES + "KEYWORD=Contoso\nMAX_TOKENS=100000\n")
     assert project.column("vendor") == {"a": "Contoso"}
     assert "***" not in project.dump()
 
 
-def test_which_variables_are_secret():
+def test_a_variable_is_secret_by_its_name_or_by_the_look_of_its_value():
     secret = "PGPASSWORD APIKEY apiKeyProd API_KEYS KEY2 DBPASS MYSQL_PWD AUTHORIZATION SSH_PASSPHRASE SECRET_ID SIG"
     assert [name for name in secret.split() if not is_secret_variable(name, "opensesame")] == []
     settings = "KEYWORD AUTHOR TOKENIZER PASSENGER SECRETARY BYPASS_CACHE MONKEY COUNTRY_CODE"
@@ -117,7 +117,7 @@ def test_which_variables_are_secret():
     assert is_secret_variable("KEYWORD", "a1b2c3d4e5f6a7b8c9")
 
 
-def test_a_worker_process_has_the_variables(project):
+def test_a_worker_process_has_the_variables_of_the_env_file(project):
     project.schema(f"""from contextlib import closing\nfrom extract.sources.reading.worker import Worker\n{ORDER}
     @field_validator("vendor")
     @classmethod
@@ -129,11 +129,11 @@ def test_a_worker_process_has_the_variables(project):
     assert project.column("vendor") == {"a": "small"}
 
 
-def test_a_suggested_command_names_the_file_too(project):
+def test_a_suggested_command_repeats_the_env_file_flag(project):
     suggested = run(project, VARIABLES).stdout.splitlines()[-1].partition(": ")[2]
     assert shlex.split(suggested) == ["extract", "--env-file", "our.env", "show", str(project.file), "a"]
 
 
-def test_a_suggested_command_names_the_database_too(project):
+def test_a_suggested_command_repeats_the_database_flag(project):
     said = project.cli("status", project.file, "--database", "other.db").stdout
     assert said.endswith(f"No run yet: extract run {project.file} --database other.db\n")

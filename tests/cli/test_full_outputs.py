@@ -54,7 +54,7 @@ def rejected(project, provider):
 
 
 @pytest.mark.exhaustive
-def test_an_import_ends_though_its_reader_has_left(rejected):
+def test_a_rejects_import_finishes_though_its_stdout_is_closed(rejected):
     sheet = Sheet(rejected)
     for row in sheet.rows:
         row.update(_action="accept", qty="1")
@@ -76,7 +76,7 @@ def test_a_run_needs_no_stderr_even_if_its_validators_print(project, redirection
 
 
 @pytest.mark.exhaustive
-def test_a_lost_result_is_exit_1_and_the_work_is_kept(project):
+def test_a_run_that_cannot_write_to_stdout_exits_1_and_keeps_its_work(project):
     result = shell("extract run orders.toml --json >/dev/full")
     assert (result.returncode, project.column("qty")) == (1, {"a": 2})
     assert "Cannot write to stdout: No space left on device" in result.stderr
@@ -84,12 +84,12 @@ def test_a_lost_result_is_exit_1_and_the_work_is_kept(project):
 
 @pytest.mark.quick_cases(1)
 @pytest.mark.parametrize(("line", "code"), [("--help >/dev/full", 1), ("run absent.toml 2>/dev/full", 2)])
-def test_exit_codes_with_a_full_output(line, code):
+def test_a_command_with_a_full_stdout_or_stderr_has_the_right_exit_code(line, code):
     assert shell(f"extract {line}").returncode == code
 
 
 @pytest.mark.program
-def test_work_that_needs_no_temporary_room_does_without(project, provider):
+def test_an_export_of_rejects_and_a_run_work_with_a_full_temporary_folder(project, provider):
     project.configure(run={"max_attempts": 1})
     provider.replies({"vendor": "Acme", "qty": "many", "note": "long " * 4000})
     project.records(orders(20))
@@ -100,7 +100,7 @@ def test_work_that_needs_no_temporary_room_does_without(project, provider):
 
 
 @pytest.mark.program
-def test_an_import_with_no_temporary_room_says_so(project):
+def test_a_rejects_import_names_a_full_temporary_folder(project):
     project.run()
     project.write("large.csv", "_review,_action,note\n" + f"r-000001,accept,{'long ' * 4000}\n" * 200)
     result = with_a_full_folder("extract rejects import orders.toml large.csv")
@@ -109,7 +109,7 @@ def test_an_import_with_no_temporary_room_says_so(project):
 
 @pytest.mark.program
 @pytest.mark.parametrize("line", ["rejects export orders.toml -o full/a.xlsx", "export orders.toml -o full/a.parquet"])
-def test_a_file_with_no_room_is_an_error_and_leaves_nothing(project, line):
+def test_an_output_file_on_a_full_disk_is_an_error_and_leaves_nothing(project, line):
     project.run()
     result = with_a_full_folder(f"extract {line}; ls -A full")
     assert ("No space left on device" in result.stderr, result.stdout) == (True, "")

@@ -19,7 +19,7 @@ def refusal(project, command, target, pipeline=None):
 @pytest.mark.quick_cases(2)
 @pytest.mark.parametrize("command", ["export", "rejects export"])
 @pytest.mark.parametrize("source", ["in", "in/*/*.CSV", "in/**/*.csv", "in/d*", "linked", "links", "links/b.csv"])
-def test_an_input_is_kept_however_it_is_reached(project, command, source):
+def test_an_input_is_not_written_over_by_any_path_that_leads_to_it(project, command, source):
     file = project.write("in/day/a.csv", RECORDS)
     (project.folder / "linked").symlink_to("in")
     (project.folder / "links").mkdir()
@@ -69,7 +69,7 @@ def test_a_report_among_the_input_is_not_paid_for_and_replaces_no_page(project, 
     ("name", "said"),
     [("orders.toml", "pipeline file"), ("order.py", "schema"), ("shots.jsonl", "examples"), ("extract.db", "database")],
 )
-def test_so_are_the_pipelines_other_files(project, command, name, said):
+def test_the_pipeline_file_its_schema_examples_and_database_are_not_written_over(project, command, name, said):
     project.write("shots.jsonl", '{"text": "1 from Elm", "gold": {"vendor": "Elm", "qty": 1}}\n')
     project.configure(schema="order.py:Order", examples="shots.jsonl")
     project.run()
@@ -78,7 +78,7 @@ def test_so_are_the_pipelines_other_files(project, command, name, said):
     assert said in refusal(project, command, target)
 
 
-def test_so_is_a_rejects_file_with_a_reviewers_decisions(project, provider):
+def test_a_rejects_file_with_a_reviewers_decisions_is_not_written_over(project, provider):
     answering(project, provider, {"a": {"vendor": "Acme", "qty": "many"}})
     Sheet(project).accept("a", qty="3").save()
     assert "a reviewer's decisions" in refusal(project, "export", "rejects.csv")

@@ -37,7 +37,7 @@ def files_in(project):
 
 @pytest.mark.quick_cases(2)
 @pytest.mark.parametrize("database", MISTAKES)
-def test_a_mistaken_database_makes_no_file(project, provider, monkeypatch, database):
+def test_a_database_setting_that_looks_like_a_mistake_makes_no_file(project, provider, monkeypatch, database):
     monkeypatch.setenv("WHERE", database)
     for written, flags in ((database, []), ("${WHERE}", []), ("rows.db", ["--database", database])):
         project.configure(database=written)
@@ -49,7 +49,7 @@ def test_a_mistaken_database_makes_no_file(project, provider, monkeypatch, datab
 
 @pytest.mark.quick_cases(1)
 @pytest.mark.parametrize("name", ["host=127.0.0.1 password=hunter2pass dbname=x", "warehouse.duckdb", ":memory:"])
-def test_such_a_file_that_holds_our_rows_is_still_used(project, provider, name):
+def test_a_database_with_a_mistaken_name_is_still_used_if_it_holds_our_rows(project, provider, name):
     project.run()
     (project.folder / "extract.db").rename(project.folder / name)
     project.configure(database=name)
@@ -57,7 +57,7 @@ def test_such_a_file_that_holds_our_rows_is_still_used(project, provider, name):
     assert "hunter2" not in project.cli("status", project.file).output
 
 
-def test_but_not_another_programs(project):
+def test_another_programs_file_with_a_mistaken_database_name_is_refused(project):
     with closing(sqlite3.connect(project.folder / "warehouse.duckdb")) as connection:
         connection.execute("CREATE TABLE theirs (x)")
     project.run("--database", "warehouse.duckdb", exit_code=2)
@@ -65,7 +65,7 @@ def test_but_not_another_programs(project):
 
 @pytest.mark.quick_cases(2)
 @pytest.mark.parametrize("name", ["rows", "rows.2026", "at 12:30.db", "me@corp/host=a/rows", "sqlite:///rows.duckdb"])
-def test_an_odd_name_that_is_meant_is_taken(project, name):
+def test_an_odd_database_name_that_is_no_mistake_is_taken(project, name):
     (project.folder / "me@corp/host=a").mkdir(parents=True)
     project.records(orders(2))
     assert project.run("--database", name)["accepted"] == 2

@@ -17,7 +17,7 @@ def test_a_flags_path_starts_at_the_working_folder(project):
     assert pipeline.database == f"sqlite:///{project.folder / 'other.db'}"
 
 
-def test_as_windows_saves_it(project):
+def test_a_pipeline_file_loads_as_windows_saves_it(project):
     clean = Pipeline.load(project.write("a.toml", FILE + 'mode = "tool"'))
     assert Pipeline.load(project.write("a.toml", "\ufeff" + FILE.replace("\n", "\r\n") + 'mode = " Tool"')) == clean
 
@@ -53,7 +53,7 @@ def test_as_windows_saves_it(project):
     ],
     ids=lambda value: str(value)[-24:],
 )
-def test_a_mistake_is_named_with_its_file(project, content, said):
+def test_a_mistake_in_a_pipeline_is_named_with_its_file(project, content, said):
     project.write("orders.toml", content)
     message = project.run(exit_code=2)["message"]
     assert said in message
@@ -61,7 +61,7 @@ def test_a_mistake_is_named_with_its_file(project, content, said):
     assert "sk-secret" not in message
 
 
-def test_a_missing_file_points_to_init(project):
+def test_a_missing_pipeline_file_points_to_init(project):
     assert "`extract init`" in project.cli("run", "nowhere.toml", exit_code=2).stderr
 
 
@@ -106,14 +106,14 @@ def test_only_a_command_that_asks_a_model_needs_its_variable(project, provider, 
         ("$EMPTY", "Write a variable as ${NAME}"),
     ],
 )
-def test_a_name_that_cannot_be_expanded_is_not_sent(project, provider, monkeypatch, name, said):
+def test_a_model_name_that_cannot_be_expanded_is_not_sent(project, provider, monkeypatch, name, said):
     monkeypatch.setenv("EMPTY", "")
     project.configure(model={"name": name, "base_url": None if name.startswith("local") else provider.url})
     assert said in project.run(exit_code=2)["message"]
 
 
 @pytest.mark.parametrize("written", ["{prefix}${{WHERE}}/x", "${{WHOLE}}"])
-def test_a_path_from_a_variable_starts_at_the_file_too(project, monkeypatch, written):
+def test_a_relative_path_from_a_variable_starts_at_the_pipeline_file(project, monkeypatch, written):
     def model(prefix):
         monkeypatch.setenv("WHERE", "models")
         monkeypatch.setenv("WHOLE", f"{prefix}models/x")
@@ -125,7 +125,7 @@ def test_a_path_from_a_variable_starts_at_the_file_too(project, monkeypatch, wri
     assert (model("learned:").name, model("learned:").learned_file) == ("learned:models/x", place)
 
 
-def test_a_pipeline_with_no_file_expands_the_name_too(monkeypatch):
+def test_a_pipeline_made_in_python_expands_its_model_name(monkeypatch):
     monkeypatch.setenv("SIZE", "small")
     keys = {"schema": "any.py", "table": "any", "source": {"path": "any.csv"}, "model": {"name": "our-${SIZE}"}}
     assert Pipeline.model_validate(keys).model.name == "our-small"

@@ -80,7 +80,7 @@ def test_a_look_ups_error_keeps_its_words_and_loses_the_key_in_its_url(project, 
 
 
 @pytest.mark.parametrize("raised", ["ValueError(os.environ['OPENAI_API_KEY'])", "OSError('mysql://me:other2pass@db')"])
-def test_a_trial_prints_no_secret_of_a_validators(project, monkeypatch, raised):
+def test_try_prints_no_secret_from_a_validators_error(project, monkeypatch, raised):
     monkeypatch.setenv("OPENAI_API_KEY", SECRET)
     project.schema(f"""
         import os
@@ -206,7 +206,7 @@ def test_a_bad_base_url_is_not_quoted_whole(project, closed, url):
     assert ("is not a URL" in summary["message"], SECRET in str(summary)) == (True, False)
 
 
-def test_nor_is_a_url_where_a_path_belongs(project, closed):
+def test_a_url_where_a_path_belongs_is_not_quoted_whole(project, closed):
     url = f"https://me:{SECRET}@{closed}/x.csv?sig={SECRET}"
     assert SECRET not in str(project.run("--input", url, exit_code=2))
     project.configure(examples=url)
@@ -258,7 +258,7 @@ def test_an_echoed_basic_login_is_struck(project, provider, password):
         {"extra_body": {"sources": [{"headers": {"Authorization": f"Bearer {SECRET}"}}]}},
     ],
 )
-def test_so_is_what_a_fallback_sends_beside_its_key(project, provider, monkeypatch, settings):
+def test_a_secret_that_a_fallback_sends_beside_its_key_is_struck(project, provider, monkeypatch, settings):
     monkeypatch.setenv("GATE", SECRET)
     project.configure(fallback=[{"name": "second", "base_url": provider.url, **settings}])
     provider.script = lambda seen: error(401, f"Unknown {SECRET}") if seen.body["model"] == "second" else {"qty": "?"}
@@ -310,12 +310,12 @@ def test_a_new_pipeline_file_gets_no_key(project, provider, query, exit_code):
         ("${DATABASE_URL}", None),
     ],
 )
-def test_the_safe_parts_of_a_url(url, shown):
+def test_a_masked_url_keeps_only_its_safe_parts(url, shown):
     assert secrets.masked(url) == secrets.masked(secrets.masked(url)) == (shown or url)
 
 
 @given(st.lists(st.text("@:/?#&=; %[]'\n", max_size=2), min_size=2, max_size=5), st.booleans())
-def test_no_piece_of_a_password_is_a_safe_part(marks, in_the_query):
+def test_a_masked_url_shows_no_piece_of_its_password(marks, in_the_query):
     password = "Z".join(marks)
     assert "Z" not in secrets.masked(
         f"postgresql://me@db/x?password={password}" if in_the_query else f"postgresql://me:{password}@db/x"

@@ -30,8 +30,8 @@ def _sections(command, name, parent=None):
     context = click.Context(command, parent, name, terminal_width=100, **command.context_settings)
     yield f"## {context.command_path}\n\n```text\n{command.get_help(context)}\n```\n"
     if isinstance(command, click.Group):
-        for each in command.list_commands(context):
-            yield from _sections(command.get_command(context, each), each, context)
+        for subcommand in command.list_commands(context):
+            yield from _sections(command.get_command(context, subcommand), subcommand, context)
 
 
 def reference():

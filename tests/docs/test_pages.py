@@ -33,9 +33,9 @@ from tests.support.deliveries import SAMPLE_RECORDS
 from tests.support.needs import ROOT, need
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
-LEADS = {each["text"]: each["gold"] for each in map(json.loads, (ROOT / "data/samples/leads-gold.jsonl").open("rb"))}
+LEADS = {label["text"]: label["gold"] for label in map(json.loads, (ROOT / "data/samples/leads-gold.jsonl").open("rb"))}
 ANSWERS = {text: {"account": None, **lead} for text, lead in LEADS.items() if lead}
-ANSWERS |= {each["text"]: each["gold"] for each in SAMPLE_RECORDS}
+ANSWERS |= {sample["text"]: sample["gold"] for sample in SAMPLE_RECORDS}
 name_of = attrgetter("name")
 
 
@@ -68,7 +68,7 @@ WITH_EXAMPLES = [
 
 @pytest.mark.parametrize("page", WITH_EXAMPLES)
 @patch.dict(os.environ)
-def test_examples_work(page, project):
+def test_the_examples_of_each_page_work(page, project):
     project.cli("init")
     leads = project.folder / "pipelines/leads.toml"
     leads.write_text(re.sub('"local:.*"', '"scripted"', leads.read_text()))
@@ -101,7 +101,7 @@ def test_duckdb_reads_what_the_nightly_exports_leave(project, provider):
 
     def invoice_in(seen):
         vendor, *amounts = seen.record.split()
-        items = [{"description": each, "quantity": "1", "amount": each} for each in amounts]
+        items = [{"description": amount, "quantity": "1", "amount": amount} for amount in amounts]
         fixed = {"number": vendor, "issued": "2026-03-01", "due": None, "currency": "EUR", "tax": None}
         return fixed | {
             "vendor": {"name": vendor, "email": None},
@@ -125,14 +125,14 @@ def test_duckdb_reads_what_the_nightly_exports_leave(project, provider):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
-def test_links_lead_somewhere(page):
+def test_every_link_in_the_docs_leads_somewhere(page):
     prose = re.sub(r"(?s)```.*?```|`[^`]*`(?!\])", "", text_of(page))
     for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / path if path else page
         assert target.exists(), path
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", text_of(target))
-            assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
 def test_the_cli_reference_is_current():

@@ -88,7 +88,7 @@ def answering(provider, **by_text):
 
 def everything(**changes):
     given = {name: answer for name, (answer, _, _) in FIELDS.items()} | changes
-    return "{" + ", ".join(f'"{name.replace("total", "Total")}": {each}' for name, each in given.items()) + "}"
+    return "{" + ", ".join(f'"{name.replace("total", "Total")}": {value}' for name, value in given.items()) + "}"
 
 
 @pytest.mark.quick_cases(1)
@@ -101,13 +101,13 @@ def test_each_field_has_its_real_type_and_exact_value(apply, provider, database)
         assert result.rows.schema == TYPES
         assert result.rows.row(0) == ("a", *(value for _, _, value in FIELDS.values()), 2)
         assert result.rows.select("lines", "first").rows()[1:] == [(None, None), ([], A_LINE)]
-        assert [each.total for each in result.objects] == result.rows["total"].to_list()
+        assert [instance.total for instance in result.objects] == result.rows["total"].to_list()
         assert result.objects[0].lines == [Line(**A_LINE)]
 
 
 @pytest.mark.quick_cases(1)
 @pytest.mark.parametrize("data", [[], ["hello"], pl.DataFrame(schema={"text": pl.String})])
-def test_the_types_are_there_with_no_rows(apply, data):
+def test_a_result_with_no_rows_still_has_typed_columns(apply, data):
     result = apply(data, Everything)
     assert (result.rows.schema, result.rows.height, result.objects) == (TYPES | {"total": pl.Decimal(38, 0)}, 0, [])
     assert result.rejects.schema == dict.fromkeys(["text", "_reason", "_problem"], pl.String)

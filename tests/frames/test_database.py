@@ -31,7 +31,7 @@ def on_its_table(apply, db_project, monkeypatch):
     return lambda by_id, **more: apply(frame(by_id), module.Order, database=db_project.database, table="orders", **more)
 
 
-def test_a_frame_and_a_run_share_their_work(on_its_table, db_project, provider):
+def test_apply_and_run_reuse_each_others_stored_rows(on_its_table, db_project, provider):
     on_its_table(orders(2))
     db_project.records(orders(3))
     summary = db_project.run()
@@ -56,7 +56,7 @@ def test_a_frame_removes_nothing_and_pays_only_for_its_own_records(on_its_table,
 
 
 @pytest.mark.exhaustive
-def test_a_reviewers_decisions_show(on_its_table, db_project):
+def test_a_result_shows_what_was_corrected_dismissed_or_forgotten(on_its_table, db_project):
     records = {"mended": "hello", "junk": "spam", "open": "hi", "erased": "4 from Acme"}
     db_project.records(records)
     db_project.run()
@@ -137,14 +137,14 @@ def test_kept_columns_are_followed_and_never_blanked(apply, db_project, caplog):
     assert "keeps the column `shop`, which `data` lacks" in caplog.text
 
 
-def test_hashed_ids_follow_the_kept_columns_too(apply, caplog):
+def test_a_call_without_keep_finds_ids_that_were_hashed_with_the_kept_columns(apply, caplog):
     data = [{"text": "1 from Acme", "shop": "x"}]
     apply(data, Order, database="rows.db", keep="shop")
     assert apply(data, Order, database="rows.db").summary.unchanged == 1
     assert caplog.text.count("Naming an id column with `id=` is safer") == 2
 
 
-def test_hashed_ids_need_the_kept_columns(apply, provider):
+def test_a_frame_that_lacks_a_column_of_the_hashed_ids_is_refused(apply, provider):
     apply([{"text": "1 from Acme", "shop": "x"}], Order, database="rows.db", keep="shop")
     with pytest.raises(extract.InputError, match="the column `shop`, which `data` lacks"):
         apply(["1 from Acme"], Order, database="rows.db")
@@ -170,7 +170,7 @@ def test_ids_may_be_taken_from_a_pandas_column(apply, ids):
         assert apply(data, Order, database="rows.db", refresh=True, ids=first).summary.requests == 1
 
 
-def test_only_the_warnings_of_apply_are_reworded(apply, project, caplog):
+def test_a_warning_names_keywords_for_apply_and_pipeline_keys_for_a_later_run(apply, project, caplog):
     class Renamed(BaseModel):
         seller: str
         qty: int

@@ -40,7 +40,7 @@ def test_the_manual_shows_what_its_first_example_prints(project, provider, monke
     assert capsys.readouterr().out == printed
 
 
-def test_modes_re_asks_and_fallbacks(apply, provider):
+def test_apply_finds_the_mode_asks_again_and_uses_a_fallback(apply, provider):
     provider.modes = {"tool": "ignore"}
     provider.script = lambda seen: (
         order_in(seen) if (seen.record, seen.body["model"]) != ("2 from Acme", "scripted") else {"vendor": "Acme"}
@@ -50,7 +50,7 @@ def test_modes_re_asks_and_fallbacks(apply, provider):
     assert alone.rejects["_problem"][0].startswith("qty: ")
     result = apply(texts(3), Order, fallback=[{"name": "larger", "base_url": provider.url}])
     assert result.rows["qty"].to_list() == [1, 2, 3]
-    assert {name: each["accepted"] for name, each in result.summary.models.items()} == {"scripted": 2, "larger": 1}
+    assert {name: totals["accepted"] for name, totals in result.summary.models.items()} == {"scripted": 2, "larger": 1}
 
 
 def test_a_class_with_its_own_init_is_left_as_it_was(apply, provider):
@@ -65,12 +65,12 @@ def test_a_class_with_its_own_init_is_left_as_it_was(apply, provider):
         with pytest.raises(ValidationError) as caught:
             Bill(at="soon", total="much")
         inside = create_model("Inside", bill=(Bill, ...))(bill={"at": "1700000000", "total": 1})
-        return [each["loc"] for each in caught.value.errors()], Bill(at="1700000000", total=1), inside.bill
+        return [error["loc"] for error in caught.value.errors()], Bill(at="1700000000", total=1), inside.bill
 
     before = own_use()
     provider.script = lambda seen: Says(calls=[("Bill", f'{{"at": "{seen.record}", "total": 1.2345678901234567890}}')])
     result = apply(["2026-01-02T00:00:00", "1700000000"], Bill)
-    assert ([str(each.total) for each in result.objects], reasons(result)) == (["1.2345678901234567890"], ["invalid"])
+    assert ([str(bill.total) for bill in result.objects], reasons(result)) == (["1.2345678901234567890"], ["invalid"])
     assert own_use() == before
 
 
@@ -92,10 +92,10 @@ def test_no_attribute_of_a_class_changes_during_a_call_or_after_it(apply, provid
     assert vars(whole).keys() == {"price", "parts"}
 
 
-def test_shared_requests(apply, provider):
+def test_apply_sends_several_records_in_one_request(apply, provider):
     provider.script = tickets.reads_what_is_asked
     result = apply(tickets.texts(30).values(), Order, records_per_request=10)
-    assert ([each.qty for each in result.objects], result.summary.requests) == (list(range(1, 31)), 3)
+    assert ([order.qty for order in result.objects], result.summary.requests) == (list(range(1, 31)), 3)
 
 
 def test_a_long_text_is_read_in_parts(apply, provider, imported):
@@ -106,7 +106,7 @@ def test_a_long_text_is_read_in_parts(apply, provider, imported):
     assert result.summary.requests > 2
 
 
-def test_look_ups_beside_the_class_and_a_crash_in_it(apply, provider, imported):
+def test_look_ups_in_the_module_of_the_class_are_offered_and_a_validators_crash_is_a_reject(apply, provider, imported):
     model = imported('''
         class Order(BaseModel):
             vendor: str

@@ -22,15 +22,15 @@ MONTHS = pd.DataFrame({"text": texts(2), "month": pd.period_range("2020", period
 FORMS = {
     "strings": lambda: TEXTS,
     "generator": lambda: iter(TEXTS),
-    "dicts": lambda: [{"text": each} if each else {} for each in TEXTS],
+    "dicts": lambda: [{"text": text} if text else {} for text in TEXTS],
     "dicts from pandas": lambda: pd.DataFrame({"text": TEXTS}).to_dict("records"),
-    "strings with NA": lambda: [each or pd.NA for each in TEXTS],
-    "dicts with NA": lambda: [{"text": each or pd.NA} for each in TEXTS],
+    "strings with NA": lambda: [text or pd.NA for text in TEXTS],
+    "dicts with NA": lambda: [{"text": text or pd.NA} for text in TEXTS],
     "polars": lambda: pl.DataFrame({"text": TEXTS}),
     "lazy": lambda: pl.LazyFrame({"text": TEXTS}),
     "polars series": lambda: pl.Series(TEXTS),
     "pandas": lambda: pd.DataFrame({"text": TEXTS}, index=range(6, 0, -1)),
-    "pandas objects": lambda: pd.DataFrame({"text": [each or pd.NA for each in TEXTS]}, dtype=object),
+    "pandas objects": lambda: pd.DataFrame({"text": [text or pd.NA for text in TEXTS]}, dtype=object),
     "pandas series": lambda: pd.Series(TEXTS),
     "arrow": lambda: pa.table({"text": TEXTS}),
     "arrow batch": lambda: pa.record_batch({"text": TEXTS}),
@@ -118,7 +118,7 @@ def in_pandas(values):
         (pa.table({"text": texts(2), "c": pa.array([1, None], pa.decimal256(50, 2))}), [Decimal(1), None], True),
     ],
 )
-def test_no_value_is_changed_unseen(apply, caplog, data, expected, is_warned):
+def test_a_column_keeps_its_values_or_a_warning_says_that_it_changed(apply, caplog, data, expected, is_warned):
     assert apply(data, Order, limit=0).rejects["c"].to_list() == expected
     assert ("The column `c` of `data` becomes" in caplog.text) == is_warned
 
@@ -140,7 +140,7 @@ def test_several_text_columns_are_sent_under_their_names(apply, provider):
 
 
 @pytest.mark.exhaustive
-def test_ids_count_only_where_they_are_named_or_stored(apply):
+def test_an_id_column_is_used_only_with_the_id_keyword_or_a_database(apply):
     data = pl.DataFrame({"id": [7, 7, 8, 8, 8], "text": [*texts(2), "3 from Acme", "3 from Acme", ""]})
     assert apply(data, Order).rows["qty"].to_list() == [1, 2, 3, 3]
     for keywords in ({"id": "id"}, {"database": "rows.db"}):

@@ -55,7 +55,7 @@ def notebook(tmp_path, provider):
 
 
 @pytest.mark.exhaustive
-def test_five_lines_give_typed_rows_and_an_interrupt_loses_none(notebook, provider):
+def test_a_notebook_gets_typed_rows_and_an_interrupt_loses_none(notebook, provider):
     for library in ("polars", "pandas"):
         shown = notebook.run(f"""
             import decimal, extract, pydantic, {library}

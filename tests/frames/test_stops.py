@@ -32,10 +32,10 @@ def test_a_spent_quota_returns_the_rows_and_the_same_call_goes_on(apply, provide
     assert sorted(provider.sent()) == texts(5)[3:]
 
 
-def test_each_call_has_its_own_budget_until_all_are_done(apply, provider):
+def test_each_resumed_call_has_a_budget_of_its_own(apply, provider):
     keywords = {"price": {"input": 0, "output": 1000}, "max_output_tokens": 40, "max_cost": 0.07}
     results = [apply(texts(5), Order, **keywords) for _ in range(3)]
-    assert [(each.summary.stop_reason, each.rows.height) for each in results] == [
+    assert [(result.summary.stop_reason, result.rows.height) for result in results] == [
         ("budget", 2),
         ("budget", 4),
         ("finished", 5),
@@ -44,7 +44,7 @@ def test_each_call_has_its_own_budget_until_all_are_done(apply, provider):
     assert sorted(provider.sent()) == texts(5)
 
 
-def test_trying_some_and_then_all_pays_once(apply, provider, caplog):
+def test_a_call_after_one_with_a_limit_pays_only_for_the_rest(apply, provider, caplog):
     assert apply(texts(5), Order, limit=2).rows.height == 2
     assert "Took" not in caplog.text
     assert apply(texts(5), Order).rows["qty"].to_list() == [1, 2, 3, 4, 5]
@@ -52,7 +52,7 @@ def test_trying_some_and_then_all_pays_once(apply, provider, caplog):
     assert "Took 2 answers from the same call before" in caplog.text
 
 
-def test_the_rejects_of_a_trial_can_be_sent_again(apply, provider):
+def test_the_rejects_of_a_call_with_a_limit_can_be_sent_again(apply, provider):
     provider.script = lambda seen: {"no_match": True}
     apply(texts(2), Order, limit=1)
     provider.script = order_in
@@ -60,7 +60,7 @@ def test_the_rejects_of_a_trial_can_be_sent_again(apply, provider):
 
 
 @pytest.mark.exhaustive
-def test_only_a_stopped_call_is_gone_on_with_and_only_by_the_same_question(apply, provider):
+def test_a_call_resumes_only_a_stopped_call_that_asked_the_same(apply, provider):
     assert [apply(texts(3), Order).summary.requests for _ in range(2)] == [3, 3]
     answers_only(provider, 2, lambda: NO_CREDIT)
     apply(texts(3), Order, concurrency=1)
@@ -78,7 +78,7 @@ def test_a_record_that_the_provider_fails_on_is_pending_with_the_cause(apply, pr
     assert "Out of order" in result.rejects["_problem"][0]
 
 
-def test_a_key_shows_in_no_message(apply, provider, monkeypatch, caplog):
+def test_an_api_key_shows_in_no_message_of_apply(apply, provider, monkeypatch, caplog):
     monkeypatch.setenv("OUR_KEY", "sk-not-for-your-eyes")
     provider.key = "another"
     result = apply(texts(1), Order, api_key_env="OUR_KEY")
@@ -87,7 +87,7 @@ def test_a_key_shows_in_no_message(apply, provider, monkeypatch, caplog):
     assert "your-eyes" not in repr([caplog.text, result.summary, result.rejects.rows()])
 
 
-def test_the_collectors_setting_is_put_back(apply):
+def test_the_garbage_collectors_threshold_is_put_back_after_a_call(apply):
     before = gc.get_threshold()
     try:
         gc.set_threshold(123, 4, 5)
@@ -97,7 +97,7 @@ def test_the_collectors_setting_is_put_back(apply):
         gc.set_threshold(*before)
 
 
-def test_a_cancelled_call_is_gone_on_with(apply, provider):
+def test_the_same_call_resumes_a_cancelled_one(apply, provider):
     release = threading.Event()
     answers_only(provider, 2, lambda: release.wait(30) and {"vendor": "Late", "qty": 3})
 

@@ -17,6 +17,7 @@ from extract.config import secrets
 from extract.config.pipeline import ModelSettings
 from extract.errors import ConfigError
 from extract.records import JsonObject
+from extract.wording import setting
 
 OPENAI_HOST = "api.openai.com"
 ANTHROPIC_HOST = "api.anthropic.com"
@@ -53,7 +54,9 @@ class Endpoint:
         if url is None or url.scheme not in ("http", "https"):
             # With no scheme it could be anything, even the key.
             shown = f": {secrets.masked(written)}" if "://" in written else ""
-            key = f"`{settings.section}.base_url`" if settings.base_url else "OPENAI_BASE_URL or ANTHROPIC_BASE_URL"
+            key = (
+                setting(settings.section, "base_url") if settings.base_url else "OPENAI_BASE_URL or ANTHROPIC_BASE_URL"
+            )
             escape = f" {_ESCAPES}" * ("@" in expanded)
             raise ConfigError(f"{key} is not a URL{shown}. Write it like http://localhost:11434/v1.{escape}")
         host = url.hostname or ""
@@ -62,7 +65,7 @@ class Endpoint:
         api = settings.api or ("messages" if is_claude else "responses" if is_openais_host(host) else "chat")
         if api == "messages" and settings.mode == "json_object":
             raise ConfigError(
-                f'The messages protocol has no json_object mode. Set `{settings.section}.mode` to "auto" or "text".'
+                f'The messages protocol has no json_object mode. Set {setting(settings.section, "mode")} to "auto" or "text".'
             )
         path = url.path.rstrip("/").removesuffix(PROTOCOLS[api].PATH)
         if vertex and api == "messages":
@@ -179,7 +182,8 @@ def _headers(settings: ModelSettings) -> dict[str, str]:
     for name, written in settings.headers.items():
         value = secrets.expand(written, f"{settings.section}.headers.{name}").strip()
         if not (fits_a_header(name + value) and name.replace("-", "").replace("_", "").isalnum()):
-            raise ConfigError(f"`{settings.section}.headers` has a bad entry, {name!r}. Use plain ASCII on one line.")
+            key = setting(settings.section, "headers")
+            raise ConfigError(f"{key} has a bad entry, {name!r}. Use plain ASCII on one line.")
         headers[name.lower()] = value
     return headers
 

@@ -83,11 +83,11 @@ class Keys:
         """What to do about a refusal that nothing here could mend."""
         section, variable = self._settings.section, self._endpoint.key_variable
         if self._settings.key_command:
-            return f"Check the key that `{section}.key_command` prints, and that it may use this model."
+            return f"Check the key that {setting(section, 'key_command')} prints, and that it may use this model."
         if self._is_withheld:
             return (
                 f"It was sent no key, since {variable} goes only to {self.default_is_for}. "
-                f"Name the variable with this server's key in `{section}.api_key_env`."
+                f"Name the variable with this server's key in {setting(section, 'api_key_env')}."
             )
         return f"Check the API key in {variable}, and that it may use this model."
 
@@ -173,7 +173,8 @@ class Keys:
         if not key and secrets.looks_like_a_key(variable):
             raise RunStopped(
                 StopReason.AUTH,
-                f"`{self._settings.section}.api_key_env` seems to hold a key. Give the name of the key's variable.",
+                f"{setting(self._settings.section, 'api_key_env')} seems to hold a key. "
+                "Give the name of the key's variable.",
             )
         if not key and (self._settings.api_key_env or (endpoint.is_vendors and not endpoint.headers.keys() & _BOTH)):
             raise RunStopped(

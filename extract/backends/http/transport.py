@@ -22,6 +22,7 @@ from extract.backends.pacer import Pacer
 from extract.config.secrets import strike_from_error
 from extract.errors import RunStopped
 from extract.text import dump_json, excerpt
+from extract.wording import setting
 
 _CONNECT_SECONDS = 5
 _IDLE_SECONDS = 5
@@ -65,7 +66,7 @@ class HttpTransport:
             if isinstance(error, TimeoutError) and not unreachable:
                 return Failure(
                     Wait.REPLY_LOST,
-                    f"no whole reply within {seconds:g} s (`{self._endpoint.settings.section}.timeout`)",
+                    f"no whole reply within {seconds:g} s ({setting(self._endpoint.settings.section, 'timeout')})",
                 )
             message = excerpt(strike_from_error(str(error) or type(error).__name__), 300)
             return Failure(Wait.UNREACHABLE if unreachable else Wait.FAULT, message)
