@@ -65,7 +65,8 @@ class Endpoint:
         api = settings.api or ("messages" if is_claude else "responses" if is_openais_host(host) else "chat")
         if api == "messages" and settings.mode == "json_object":
             raise ConfigError(
-                f'The messages protocol has no json_object mode. Set {setting(settings.section, "mode")} to "auto" or "text".'
+                "The messages protocol has no json_object mode. "
+                f'Set {setting(settings.section, "mode")} to "auto" or "text".'
             )
         path = url.path.rstrip("/").removesuffix(PROTOCOLS[api].PATH)
         if vertex and api == "messages":
