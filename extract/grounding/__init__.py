@@ -1,16 +1,12 @@
-"""Where a value stands in a text, however the text spells it."""
+"""Where a value stands in a text, however the text spells it, and which of its places is shown as evidence."""
 
 from extract.grounding import spelling
-from extract.grounding.date_forms import days_without_a_year
+from extract.grounding.dates import clocks_written, days_without_a_year, days_written
+from extract.grounding.evidence import chosen_places
 from extract.grounding.folding import CharacterTable, folded, is_invisible
 from extract.grounding.key_passages import GAP, for_review, passages, places_of
 from extract.grounding.locate import TextIndex, as_number, scalars_by_path, scalars_of
-from extract.grounding.spelling import (
-    TRUTH_WORDS,
-    Unreadable,
-    clocks_written,
-    days_written,
-    numbers_in,
-    numbers_written,
-)
+from extract.grounding.masking import hides_any, is_masked_by_the_model, is_shown_by
+from extract.grounding.numbers import numbers_in, numbers_written
+from extract.grounding.spelling import TRUTH_WORDS, Unreadable
 from extract.grounding.word_edges import words_of

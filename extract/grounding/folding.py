@@ -10,6 +10,8 @@ from array import array
 from collections.abc import Callable
 from itertools import accumulate
 
+from extract.grounding.patterns import lazy
+
 SOFT_HYPHEN = "\u00ad"
 _PLAIN_PUNCTUATION = {
     **dict.fromkeys("\u2018\u2019\u201a\u201b\u2039\u203a\u02bb\u02bc\u2032\u00b4`\uff40\u1fef\u1ffd", "'"),
@@ -19,13 +21,13 @@ _PLAIN_PUNCTUATION = {
 # These forms change a meaning: 10² is not 102, and 1½ is not 11/2.
 _FORMS_THAT_MATTER = ("<super>", "<sub>", "<fraction>", "<circle>")
 SMALL_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉"
-# After a plain letter they do not: m² is m2.
-_SMALL_DIGITS_OF_A_WORD = re.compile(rf"(?<=[A-Za-z\N{{KELVIN SIGN}}])[{SMALL_DIGITS}]+")
+# After a plain letter, a small digit changes no meaning: m² is m2.
+_SMALL_DIGITS_OF_A_WORD = lazy(rf"(?<=[A-Za-z\N{{KELVIN SIGN}}])[{SMALL_DIGITS}]+")
 _MOST_REMEMBERED = 50_000
 
 
 class CharacterTable(dict[int, str]):
-    """For `str.translate`. Each character is worked out when it is first met."""
+    """A table for `str.translate` that works out each character when it is first met."""
 
     def __init__(self, convert: Callable[[str], str]) -> None:
         self._convert = convert
@@ -38,7 +40,7 @@ class CharacterTable(dict[int, str]):
 
 
 def is_invisible(character: str) -> bool:
-    """A soft hyphen, a zero-width space, a direction mark, a variation selector and the like."""
+    """Whether it is a soft hyphen, a zero-width space, a direction mark, a variation selector or the like."""
     return unicodedata.category(character) == "Cf" or "VARIATION SELECTOR" in unicodedata.name(character, "")
 
 
@@ -58,7 +60,7 @@ _IS_ACCENT = CharacterTable(lambda character: "y" if unicodedata.combining(chara
 
 
 def folded(text: str) -> str:
-    """Without case, whitespace and invisible characters, and with plain letters, quotes and dashes."""
+    """Return the text without case, whitespace and invisible characters, and with plain letters, quotes and dashes."""
     if text.isascii():
         return "".join(text.lower().split()).replace("`", "'")
     text = _SMALL_DIGITS_OF_A_WORD.sub(lambda found: unicodedata.normalize("NFKD", found[0]), text)
@@ -69,7 +71,7 @@ def folded(text: str) -> str:
 
 
 def folded_offsets(text: str) -> "array[int]":
-    """For each offset of a text, its end included, the offset in the folded text."""
+    """Return the offset in the folded text for each offset of a text, its end included."""
     return array("I", accumulate(map(len, map(_FOLDED.__getitem__, map(ord, text))), initial=0))
 
 

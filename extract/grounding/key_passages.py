@@ -14,7 +14,7 @@ _MOST_VALUES = 60
 
 
 def passages(text: str, places: Iterable[Span], room: int, context: int = _CONTEXT) -> str:
-    """The text around as many of `places` as fit in `room` characters, in the text's order. The first matter most."""
+    """Return the text around as many of `places` as fit in `room` characters. Earlier ones in the list win."""
     windows: list[Span] = []
     for start, end in places:
         wider = _joined([*windows, _around(text, (start, min(end, start + room // 4)), context)])
@@ -27,13 +27,13 @@ def passages(text: str, places: Iterable[Span], room: int, context: int = _CONTE
 
 
 def places_of(value: Any, text: str, within: Span) -> list[Span]:
-    """The first places and the last of a value, or of its rarest member, in one stretch of the text."""
+    """Return the first places and the last of a value, or of its rarest member, in one stretch of the text."""
     found = _rarest(value, TextIndex(text[within[0] : within[1]]))
     return [(start + within[0], end + within[0]) for start, end in found]
 
 
 def for_review(text: str, answer: JsonObject, problems: Sequence[Problem], room: int) -> str:
-    """A text that fits, whole. Of a longer one: what the problems are about, its start and end, and its values."""
+    """Return a text whole if it fits. Else return what the problems are about, its start and end, and its values."""
     if len(text) <= room:
         return text
     return passages(text, islice(_worth_reading(text, answer, problems), _MOST_VALUES), room)
@@ -55,7 +55,7 @@ def _worth_reading(text: str, answer: JsonObject, problems: Sequence[Problem]) -
 
 
 def _values_around(answer: JsonObject, problem: Problem) -> list[Any]:
-    """The list item that a problem is in, which is easier to find than one of its values; or else its own value."""
+    """Return the list items that a problem is in, which are easier to find than one value, or else its own value."""
     value: Any = answer
     items = []
     for step in problem.path:
@@ -67,13 +67,13 @@ def _values_around(answer: JsonObject, problem: Problem) -> list[Any]:
 
 
 def _rarest(value: Any, index: TextIndex) -> list[Span]:
-    found = (list(index.find(each)) for each in islice(scalars_of(value), 20))
+    found = (list(index.find(scalar)) for scalar in islice(scalars_of(value), 20))
     places = min(filter(None, found), key=len, default=[])
     return places if len(places) <= _PLACES_OF_A_VALUE else [*places[: _PLACES_OF_A_VALUE - 1], places[-1]]
 
 
 def _around(text: str, place: Span, context: int) -> Span:
-    """From the start of a line to the end of one, where those are near enough."""
+    """Widen a place by `context`, and trim that to whole lines where their ends are near enough."""
     start, end = max(place[0] - context, 0), min(place[1] + context, len(text))
     first_end, last_end = text.find("\n", start, place[0]), text.rfind("\n", place[1], end)
     return first_end + 1 if start and first_end >= 0 else start, last_end if end < len(text) and last_end >= 0 else end

@@ -1,10 +1,9 @@
 """Where a value stands in a text. All code that asks this question asks it here.
 
 Text matches in the form that `folding` gives it, between the edges that `word_edges` allows. A number or a date matches
-in any of the spellings that `spelling` reads.
+in any of the spellings that `numbers` and `dates` read.
 """
 
-import re
 from array import array
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -17,27 +16,29 @@ from heapq import merge
 from itertools import accumulate, chain
 from typing import Any
 
+from extract.grounding.dates import clocks_written, days_in, days_written
 from extract.grounding.folding import SMALL_DIGITS, SOFT_HYPHEN, folded, folded_offsets
-from extract.grounding.spelling import clocks_written, days_in, days_written, numbers_in, numbers_written
+from extract.grounding.numbers import numbers_in, numbers_written
+from extract.grounding.patterns import lazy
 from extract.grounding.whole_numbers import WholeNumbers, regroups_digits
 from extract.grounding.word_edges import is_accent, stands_alone
 from extract.records import FieldPath, Span
 
-_JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
-_JSON_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
-_JSON_TIME = re.compile(r"(?:([0-9]{4}-[0-9]{2}-[0-9]{2})T)?[0-9]{2}:[0-9]{2}(?::[0-9:.]+)?(?:Z|[-+][0-9:]{5})?")
+_JSON_NUMBER = lazy(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
+_JSON_DATE = lazy(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_JSON_TIME = lazy(r"(?:([0-9]{4}-[0-9]{2}-[0-9]{2})T)?[0-9]{2}:[0-9]{2}(?::[0-9:.]+)?(?:Z|[-+][0-9:]{5})?")
 # The most characters between a day and its time, as in "3 May 2026, at 14:30".
 _DAY_TO_TIME = 12
-_THOUSANDS = re.compile(r"(?!0)\d{1,3}[,\uff0c\u066c]\d{3}")
+_THOUSANDS = lazy(r"(?!0)\d{1,3}[,\uff0c\u066c]\d{3}")
 # A copy may keep these hyphens or leave them out.
-_OPTIONAL_HYPHEN = re.compile(
+_OPTIONAL_HYPHEN = lazy(
     rf"{SOFT_HYPHEN}|[-\u2010\u2011](?<=[^\s\d_!-@].)(?=[^\S\r\n]*[\r\n]\s*[^\W\d_])",
 )
 _EXACT_COPIES_TRIED = 4
 
 
 def scalars_of(value: Any) -> Iterator[Any]:
-    """The values inside a JSON value that a text could hold."""
+    """Yield the values inside a JSON value that a text could hold."""
     if isinstance(value, dict | list):
         for member in value.values() if isinstance(value, dict) else value:
             yield from scalars_of(member)
@@ -46,7 +47,7 @@ def scalars_of(value: Any) -> Iterator[Any]:
 
 
 def scalars_by_path(value: Any, path: FieldPath = ()) -> Iterator[tuple[FieldPath, Any]]:
-    """What `scalars_of` gives, each with its path."""
+    """Yield what `scalars_of` does, each with its path."""
     if isinstance(value, dict | list):
         for step, member in value.items() if isinstance(value, dict) else enumerate(value):
             yield from scalars_by_path(member, (*path, step))
@@ -55,7 +56,7 @@ def scalars_by_path(value: Any, path: FieldPath = ()) -> Iterator[tuple[FieldPat
 
 
 def as_number(value: Any) -> Decimal | None:
-    """JSON holds a Decimal as a string."""
+    """Return a JSON number, or a string that spells one as JSON does for a Decimal. Anything else gives None."""
     if isinstance(value, int | float | Decimal) or (isinstance(value, str) and _JSON_NUMBER.fullmatch(value)):
         return Decimal(str(value))
     return None
@@ -70,7 +71,7 @@ class TextIndex:
         self._contained: dict[tuple[str, bool], bool] = {}
 
     def find(self, value: Any, *, inside_words: bool = False) -> Iterator[Span]:
-        """Each place of a string, a number or a date, in the text's order."""
+        """Yield each place of a string, a number or a date, in the text's order."""
         if (spelled := _number_or_day(value)) is None:
             return self._as_text(str(value), inside_words)
         places = self._days if isinstance(spelled, date) else self._numbers
@@ -79,7 +80,7 @@ class TextIndex:
         return iter(sorted({*places.get(spelled, ()), *literal}))
 
     def places(self, value: Any) -> list[Span]:
-        """Like `find`, with the looser forms too, such as "a dozen", 7 Nov 17 and 2pm. They do not prove a copy."""
+        """Return what `find` does, and loose forms such as "a dozen", 7 Nov 17 and 2pm. Those do not prove a copy."""
         if (moment := _time_or_moment(value)) is not None:
             return self._times(moment) or list(self.find(value))
         if (spelled := _number_or_day(value)) is None:
@@ -98,22 +99,22 @@ class TextIndex:
         return self._contained[key]
 
     def has_as_a_piece(self, value: str) -> bool:
-        """Whether it is there at all, even inside a word or with another sign."""
+        """Whether the text has the value at all, even inside a word or with another sign."""
         return (bool(needle := folded(value)) and needle in self._folded) or self.number_around(value) is not None
 
     def number_around(self, value: str) -> str | None:
-        """The first number in the text that has this one's digits, as it is written with its sign and thousands."""
+        """Return the first number in the text that has this one's digits, with its sign and its thousands."""
         if as_number(value) is None or (place := next(self.find(value), None)) is None:
             return None
         start, end = self.whole_numbers.signs(self.whole_numbers.spaced_around(place) or place).span
         return self.text[start:end]
 
     def is_far_fetched(self, number: Decimal, place: Span) -> bool:
-        """Few people mean 1 by 1,000."""
+        """Whether this reading takes a comma between thousands for a decimal one. Few people mean 1 by 1,000."""
         return -1000 < number < 1000 and bool(_THOUSANDS.fullmatch(self.text, *place))
 
     def _times(self, moment: time | datetime) -> list[Span]:
-        """A moment needs its day beside its time, except that a day alone stands for its midnight."""
+        """Return the places of a time. A moment needs its day beside it, though a day alone stands for midnight."""
         if isinstance(moment, time):
             return list(self._clocks_written.get(moment.replace(tzinfo=None, microsecond=0), ()))
         clocks, days = self._times(moment.time()), self._days_written.get(moment.date(), [])
@@ -131,7 +132,7 @@ class TextIndex:
         return any(self.whole_numbers.is_whole_copy(value, place) for place in places)
 
     def _first_exact_copies(self, value: str) -> Iterator[Span]:
-        """The usual case, which needs no index."""
+        """Yield the first few places that have exactly this string. That is the usual case, and needs no index."""
         if not (value and (value.isascii() or all(map(_is_plain_end, value[0] + value[-1])))):
             return
         start = -1
@@ -168,7 +169,7 @@ class TextIndex:
         return stands_alone(self.text, *span) and not regroups_digits(value, self.text[span[0] : span[1]])
 
     def _in_the_text(self, first: int, last: int) -> Span | None:
-        """A stretch of the folded text, unless it takes only a part of a character, such as the e of é."""
+        """Return where a stretch of the folded text is, or None if it cuts a character, as e does é."""
         offsets = self._offsets
         start, end = bisect_right(offsets, first) - 1, bisect_left(offsets, last)
         if offsets[start] != first or offsets[end] != last or any(map(is_accent, self.text[end : end + 1])):
@@ -177,7 +178,7 @@ class TextIndex:
         return None if start and self.text[start] in SMALL_DIGITS and self.text[start - 1].isalnum() else (start, end)
 
     def _across_optional_hyphens(self, needle: str) -> Iterator[Span]:
-        """Places in the folded text. They are found with no hyphens at all, and then the hyphens are compared."""
+        """Yield places in the folded text. They are found with no hyphens, and then the hyphens are compared."""
         bare, wanted = needle.replace("-", ""), set(_hyphens_of(needle))
         if not bare or 0 in wanted or len(bare) in wanted:
             return
@@ -190,8 +191,8 @@ class TextIndex:
             # No stretch is compared twice, so that time stays linear.
             if start >= compared_to and may_differ and may_differ[0] < end:
                 compared_to = end
-                free = {each - start for each in optional[bisect_right(optional, start) : bisect_left(optional, end)]}
-                if {each - start for each in hyphens[before:through]} - free == wanted - free:
+                free = {at - start for at in optional[bisect_right(optional, start) : bisect_left(optional, end)]}
+                if {at - start for at in hyphens[before:through]} - free == wanted - free:
                     yield start + before, end + through
 
     @cached_property
@@ -199,8 +200,8 @@ class TextIndex:
         """The folded text without hyphens, and the offsets in it of all hyphens and of the optional ones."""
         hyphens = _hyphens_of(self._folded)
         in_folded = [offset + earlier for earlier, offset in enumerate(hyphens)]
-        optional = (self._offsets[each] for each in self._optional_hyphens)
-        return self._folded.replace("-", ""), hyphens, [each - bisect_left(in_folded, each) for each in optional]
+        optional = (self._offsets[at] for at in self._optional_hyphens)
+        return self._folded.replace("-", ""), hyphens, [at - bisect_left(in_folded, at) for at in optional]
 
     @cached_property
     def _optional_hyphens(self) -> list[int]:
@@ -216,7 +217,7 @@ class TextIndex:
 
     @cached_property
     def _numbers(self) -> dict[Any, list[Span]]:
-        return _by_value(each for each in numbers_in(self.text) if stands_alone(self.text, *each[1]))
+        return _by_value(found for found in numbers_in(self.text) if stands_alone(self.text, *found[1]))
 
     @cached_property
     def _days(self) -> dict[Any, list[Span]]:
@@ -224,7 +225,7 @@ class TextIndex:
 
     @cached_property
     def _numbers_written(self) -> dict[Any, list[Span]]:
-        return _by_value(each for each in numbers_written(self.text) if stands_alone(self.text, *each[1]))
+        return _by_value(found for found in numbers_written(self.text) if stands_alone(self.text, *found[1]))
 
     @cached_property
     def _days_written(self) -> dict[Any, list[Span]]:
@@ -236,7 +237,7 @@ class TextIndex:
 
 
 def _occurrences(needle: str, text: str) -> Iterator[int]:
-    """Every start, those that overlap too, in linear time."""
+    """Yield every start of a needle, those that overlap too, in linear time."""
     start, period = text.find(needle), 0
     while start >= 0:
         yield start
@@ -249,7 +250,7 @@ def _occurrences(needle: str, text: str) -> Iterator[int]:
 
 
 def _hyphens_of(text: str) -> list[int]:
-    """Where each hyphen would stand in the text without its hyphens."""
+    """Return where each hyphen would stand in the text without its hyphens."""
     return list(accumulate(map(len, text.split("-")[:-1])))
 
 

@@ -4,7 +4,8 @@ import re
 import unicodedata
 
 from extract.grounding.folding import CharacterTable, folded, is_invisible
-from extract.grounding.spelling import is_one_number
+from extract.grounding.numbers import is_one_number
+from extract.grounding.patterns import lazy
 
 # How far to look on each side of an edge. It is bounded, so that time stays linear.
 _REACH = 32
@@ -18,7 +19,7 @@ _PREFIX_LETTERS = "בהוכלמשوفبكلا"
 
 
 def _kind(character: str) -> str:
-    """One character that stands for all that behave alike at an edge."""
+    """Return one character that stands for all that behave as this one does at an edge."""
     category, plain = unicodedata.category(character), folded(character)
     if is_invisible(character):
         return ""
@@ -39,7 +40,7 @@ def _kind(character: str) -> str:
 # In kinds: a and A are letters, p may be a prefix, u is of an unspaced script, m is an accent, 1 is a digit, 2 and ;
 # are a full-width digit and comma, and ~ is a space that does not break. The patterns have | at the edge.
 _KINDS = CharacterTable(_kind)
-_INSIDE = re.compile(
+_INSIDE = lazy(
     r"[aAp]\|[aAp]|[12]\|[12]"
     # A decimal point, or one in a version or a date.
     r"|[12](?:\|\.|\.\|)[12]|(?<!\.)[ \n]\.\|[12]"
@@ -48,18 +49,18 @@ _INSIDE = re.compile(
     # A word that is hyphenated over the end of a line.
     r"|a\|- *\n[ \n]*a|a- *\n[ \n]*\|a"
 )
-_AT_A_COMMA = re.compile(r"[12](?:\|,|,\|)[12]|2(?:\|;|;\|)2")
-_AFTER_A_PREFIX = re.compile(r"(?<![aAp])p{1,3}\|[ap]{2}")
+_AT_A_COMMA = lazy(r"[12](?:\|,|,\|)[12]|2(?:\|;|;\|)2")
+_AFTER_A_PREFIX = lazy(r"(?<![aAp])p{1,3}\|[ap]{2}")
 # The usual edges, in the text itself, which need no closer look.
-_PLAIN_START = re.compile(r"\A|(?<=[\w,.:][ \n])(?=\w)")
-_PLAIN_END = re.compile(r"[.,?!]?(?:[ \n]|\Z)")
-_PLAIN_EDGE = re.compile(f"{_PLAIN_START.pattern}|{_PLAIN_END.pattern}")
+_PLAIN_START = lazy(r"\A|(?<=[\w,.:][ \n])(?=\w)")
+_PLAIN_END = lazy(r"[.,?!]?(?:[ \n]|\Z)")
+_PLAIN_EDGE = lazy(f"{_PLAIN_START.pattern}|{_PLAIN_END.pattern}")
 # Edges that only the characters themselves show: after a line end that is written out, as in JSON, and before a year.
-_WRITTEN_EDGE = re.compile(r"(?<=\\[nrt])|(?:(?<=[a-z.] \d)|(?<=[a-z.] [0-3]\d)),(?:19|20)\d\d\b")
+_WRITTEN_EDGE = lazy(r"(?<=\\[nrt])|(?:(?<=[a-z.] \d)|(?<=[a-z.] [0-3]\d)),(?:19|20)\d\d\b")
 # Without these beginnings, a word is another name or its own opposite.
-_AFTER_A_BEGINNING = re.compile(r"(?<=\bO['\u2019])[A-Z]|(?<=\b[Nn]on-)[^\W\d]")
-_BEFORE_A_COUNTRYS_DOMAIN = re.compile(r"(?:(?<=\w\.[a-z]{2})|(?<=\w\.[a-z]{3}))\.[a-z]{2}\b")
-_PIECE = re.compile(r"[^\W\d_]+|\d+|.", re.DOTALL)
+_AFTER_A_BEGINNING = lazy(r"(?<=\bO['\u2019])[A-Z]|(?<=\b[Nn]on-)[^\W\d]")
+_BEFORE_A_COUNTRYS_DOMAIN = lazy(r"(?:(?<=\w\.[a-z]{2})|(?<=\w\.[a-z]{3}))\.[a-z]{2}\b")
+_PIECE = lazy(r"[^\W\d_]+|\d+|.", re.DOTALL)
 
 
 def stands_alone(text: str, start: int, end: int) -> bool:
@@ -77,17 +78,17 @@ def stands_alone(text: str, start: int, end: int) -> bool:
 
 
 def words_of(text: str) -> list[str]:
-    """The text in whole words, whole numbers and single other characters. A value starts and ends between two."""
+    """Split a text into whole words, whole numbers and single other characters. A value lies between two cuts."""
     starts = [0] if text else []
     for piece in _PIECE.finditer(text):
         is_plain = piece[0].isascii() or piece[0].isdecimal()
         offsets = [piece.start()] if is_plain else range(*piece.span())
-        starts += (each for each in offsets if each and _is_edge(text, each, may_follow_a_prefix=True))
+        starts += (at for at in offsets if at and _is_edge(text, at, may_follow_a_prefix=True))
     return [text[start:end] for start, end in zip(starts, [*starts[1:], len(text)], strict=False)]
 
 
 def is_accent(character: str) -> bool:
-    """Accents, and the later letters of a Korean syllable, belong to the character before them."""
+    """Whether it belongs to the character before it, as an accent or a Korean syllable's later letter does."""
     return _KINDS[ord(character)] == "m"
 
 

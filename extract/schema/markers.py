@@ -1,4 +1,4 @@
-"""The two names that schema files import. This module stays free of heavy imports."""
+"""The two names that schema files import: `Verbatim` and `lookup`. This module stays free of heavy imports."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

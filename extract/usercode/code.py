@@ -11,7 +11,7 @@ from typing import Any
 
 from extract.records import FieldPath
 
-# By the path of a field, or none for the root model: pieces of Python that stand for its rules. See `rules.py`.
+# Pieces of Python that stand for a field's rules, by its path. The root model's path is empty.
 Rules = Mapping[FieldPath, Sequence[str]]
 
 _OF_A_FIELD = ("field_validator", "field_serializer")
@@ -20,7 +20,7 @@ _MENTIONS = (r"""(?<=["'.])({})\b""", r"\b({})\b", "({})")
 
 
 class SchemaCode:
-    """`root` is the name of the root model. A schema that is not Python has no `module`."""
+    """The code of a schema file, whose root model is called `root`. A JSON Schema has no `module`."""
 
     def __init__(self, module: ast.Module | None, root: str) -> None:
         self.module = module
@@ -32,19 +32,19 @@ class SchemaCode:
         return json.dumps(self._reached([self.root], ())) if self.module else ""
 
     def of_field(self, model: str, field: str, besides: Collection[str]) -> list[str]:
-        """The code that validates one field. It leaves out that of the models that `besides` names."""
-        return self._of([each for each in self._members(model) if field in _fields_of(each)], besides)
+        """Return the code that validates one field, apart from that of the models that `besides` names."""
+        return self._of([member for member in self._members(model) if field in _fields_of(member)], besides)
 
     def of_model(self, model: str, besides: Collection[str]) -> list[str]:
-        """The code of a model that belongs to no single field."""
-        keywords = [keyword for each in self._classes(model) for keyword in each.keywords]
-        return self._of([*keywords, *(each for each in self._members(model) if not _fields_of(each))], besides)
+        """Return the code of a model that belongs to no single field."""
+        keywords = [keyword for class_def in self._classes(model) for keyword in class_def.keywords]
+        return self._of([*keywords, *(member for member in self._members(model) if not _fields_of(member))], besides)
 
     def without(self, fields: Collection[str]) -> "SchemaCode":
         """As it may have been before these fields of the root model were added."""
         earlier = SchemaCode(deepcopy(self.module), self.root)
         for model in earlier._classes(self.root):
-            model.body = [each for each in model.body if not (own := _fields_of(each)) or own - {*fields}] or [
+            model.body = [member for member in model.body if not (own := _fields_of(member)) or own - {*fields}] or [
                 ast.Pass()
             ]
         return earlier
@@ -74,41 +74,41 @@ class SchemaCode:
         return definitions_in(self.module.body if self.module else ())
 
     def _classes(self, model: str) -> list[ast.ClassDef]:
-        """A model and those of its bases that are in the file."""
+        """Return a model and those of its bases that are in the file."""
         names, classes = [model], []
         for name in names:
             if isinstance(found := self._definitions.get(name), ast.ClassDef):
                 classes.append(found)
-                names += [each for each in _names_in(found.bases) if each not in names]
+                names += [base for base in _names_in(found.bases) if base not in names]
         return classes
 
     def _members(self, model: str) -> list[ast.stmt]:
-        return [member for each in self._classes(model) for member in each.body]
+        return [member for class_def in self._classes(model) for member in class_def.body]
 
     def _of(self, members: list[Any], besides: Collection[str]) -> list[str]:
-        own = [json.dumps(_tree(_nameless(each))) for member in members for each in _logic_in(member)]
-        models = {each.name for name in besides for each in self._classes(name)}
+        own = [json.dumps(_tree(_nameless(logic))) for member in members for logic in _logic_in(member)]
+        models = {class_def.name for name in besides for class_def in self._classes(name)}
         return sorted(own) + self._reached(_names_in(members), models)
 
     def _reached(self, names: Iterable[str], besides: Collection[str]) -> list[str]:
-        left = {name: each for name, each in self._definitions.items() if name not in besides}
+        left = {name: node for name, node in self._definitions.items() if name not in besides}
         waiting, code = list(names), list[ast.AST]()
         while waiting:
             if (definition := left.pop(waiting.pop(), None)) is None:
                 continue
             waiting += _names_in([definition])
             if isinstance(definition, ast.ClassDef):
-                code += [*definition.keywords, *(each for member in definition.body for each in _logic_in(member))]
+                code += [*definition.keywords, *(logic for member in definition.body for logic in _logic_in(member))]
             else:
                 code.append(definition)
-        return sorted(json.dumps(_tree(each)) for each in code)
+        return sorted(json.dumps(_tree(piece)) for piece in code)
 
 
 NO_CODE = SchemaCode(None, "")
 
 
 def as_a_rule(node: ast.AST) -> str:
-    """A piece of code without what changes no result: its parameters' types, and the name of a field's validator."""
+    """Return code without what changes no result: its parameters' types, and the name of a field's validator."""
     node = deepcopy(_nameless(node))
     for inner in ast.walk(node):
         if isinstance(inner, ast.arg):
@@ -119,7 +119,7 @@ def as_a_rule(node: ast.AST) -> str:
 
 
 def meaning_of(pieces: Iterable[str]) -> list[Any]:
-    """Pieces of code as data that no comment, layout or version of Python changes."""
+    """Return pieces of code as data that no comment, layout or version of Python changes."""
 
     def meaning(piece: str) -> Any:
         try:
@@ -133,7 +133,7 @@ def meaning_of(pieces: Iterable[str]) -> list[Any]:
 
 
 def definitions_in(statements: Iterable[ast.stmt]) -> dict[str, ast.stmt]:
-    """The last statement that defines each name."""
+    """Return the last statement that defines each name."""
     definitions: dict[str, ast.stmt] = {}
     for statement in statements:
         if isinstance(statement, ast.ClassDef | ast.FunctionDef):
@@ -153,7 +153,7 @@ def _names_in(trees: Iterable[ast.AST]) -> Iterator[str]:
 
 
 def _logic_in(member: ast.AST) -> list[ast.AST]:
-    """A class's fields are already in the JSON Schema, apart from the validators in their annotations."""
+    """Return the code in a member of a class. The JSON Schema has a field, apart from its annotation's validators."""
     if isinstance(member, ast.FunctionDef | ast.Assign | ast.keyword):
         return [member]
     calls = (node for node in ast.walk(member) if isinstance(node, ast.Call))
@@ -162,27 +162,27 @@ def _logic_in(member: ast.AST) -> list[ast.AST]:
 
 def _field_decorators(member: ast.AST) -> list[ast.Call]:
     decorators = member.decorator_list if isinstance(member, ast.FunctionDef) else []
-    return [each for each in decorators if isinstance(each, ast.Call) and ast.unparse(each.func).endswith(_OF_A_FIELD)]
+    return [node for node in decorators if isinstance(node, ast.Call) and ast.unparse(node.func).endswith(_OF_A_FIELD)]
 
 
 def _fields_of(member: ast.AST) -> set[str]:
-    """The fields that a member of a class declares or validates. Empty if it concerns the whole class."""
+    """Return the fields that a member of a class declares or validates: none if it concerns the whole class."""
     if isinstance(member, ast.AnnAssign) and isinstance(member.target, ast.Name):
         return {member.target.id}
-    named = [each for decorator in _field_decorators(member) for each in decorator.args]
-    fields = {str(each.value) if isinstance(each, ast.Constant) else "*" for each in named}
+    named = [argument for decorator in _field_decorators(member) for argument in decorator.args]
+    fields = {str(name.value) if isinstance(name, ast.Constant) else "*" for name in named}
     return set() if "*" in fields else fields
 
 
 def _nameless(member: ast.AST) -> ast.AST:
-    """A field's validator is the same under another name, and when it is given one more field."""
+    """Return a field's validator without its name and its fields, since neither changes what it does."""
     if not (isinstance(member, ast.FunctionDef) and _fields_of(member)):
         return member
     nameless, naming = copy(member), _field_decorators(member)
     nameless.name = ""
     nameless.decorator_list = [
-        ast.Call(each.func, [], each.keywords) if isinstance(each, ast.Call) and each in naming else each
-        for each in member.decorator_list
+        ast.Call(node.func, [], node.keywords) if isinstance(node, ast.Call) and node in naming else node
+        for node in member.decorator_list
     ]
     return nameless
 
@@ -190,8 +190,8 @@ def _nameless(member: ast.AST) -> ast.AST:
 def _tree(node: Any) -> Any:
     # `ast.dump` differs between Python versions, in fields that are empty.
     if isinstance(node, list):
-        is_docstring = [isinstance(each, ast.Expr) and isinstance(each.value, ast.Constant) for each in node]
-        return [_tree(each) for each, skip in zip(node, is_docstring, strict=True) if not skip]
+        is_docstring = [isinstance(child, ast.Expr) and isinstance(child.value, ast.Constant) for child in node]
+        return [_tree(child) for child, skip in zip(node, is_docstring, strict=True) if not skip]
     if not isinstance(node, ast.AST):
         return repr(node)
     return [

@@ -34,7 +34,7 @@ class Module:
     statements: list[ast.stmt]
 
     def statements_for(self, name: str) -> list[ast.stmt]:
-        """Those that bind a name or change its value, in order. A `from ... import *` may bind any."""
+        """Return the statements that bind a name or change its value, in order. A `from ... import *` may bind any."""
         found = self._by_name.get(name) or [
             statement for block in self._main_blocks for statement in block.statements_for(name)
         ]
@@ -42,7 +42,7 @@ class Module:
 
     @cached_property
     def _main_blocks(self) -> list["Module"]:
-        """What runs only in a script counts only for a name that nothing else defines."""
+        """The blocks that run only in a script. They count only for a name that nothing else defines."""
         return [Module(self.package, node.body) for node in self.statements if _is_main_block(node)]
 
     @property
@@ -57,7 +57,7 @@ class Module:
             if _is_main_block(statement):
                 continue
             names = set(_names_set_by(statement))
-            # A function that fills a registry does so where it is called, or used as a decorator.
+            # A function that adds to a registry does so where it is called, or used as a decorator.
             for called in _called_by(statement) & functions.keys():
                 names |= {changed[0] for changed in changed_in(functions[called])} - local_names(functions[called])
             for name in names:
@@ -66,7 +66,7 @@ class Module:
 
 
 class ProjectFiles:
-    """`home` is the schema's folder. `package` holds the schema, and is the user's own even where it is installed."""
+    """The user's own files. `home` is the schema's folder, and its `package` is theirs even where installed."""
 
     def __init__(self, home: Path, package: str) -> None:
         self._home, self._package = home, package
@@ -104,7 +104,7 @@ class ProjectFiles:
         return self._trees[file]
 
     def of_namespace(self, namespace: Mapping[str, Any]) -> Module | None:
-        """The module that these are the globals of, if its source is known."""
+        """Return the module that these are the globals of, if its source is known."""
         if "_ih" not in namespace:
             package = with_plain_names(f"{namespace.get('__package__') or ''}.")
             return self._in_file(namespace.get("__file__") or "", package)
@@ -116,7 +116,7 @@ class ProjectFiles:
         return self._modules["_ih"]
 
     def imported(self, name: str, importer: Module) -> Module | None:
-        """The project's module of this name, which may be relative. None for a library."""
+        """Return the project's module of this name, which may be relative, or None for a library."""
         try:
             top, *below = (name := resolve_name(name, importer.package)).split(".")
         except (ImportError, ValueError):
@@ -132,7 +132,7 @@ class ProjectFiles:
         return self._in_file(spec.origin or "", package) or (Module(package, []) if is_package else None)
 
     def _top_level(self, name: str) -> ModuleSpec | None:
-        """As a schema file imports: a library comes before a file beside the schema."""
+        """Find a module as a schema file's import does: a library comes before a file beside the schema."""
         usual = found_as_usual(name)
         if usual and not self.is_own(_place_of(usual), name):
             return None
@@ -149,21 +149,21 @@ class ProjectFiles:
 
 
 def statements_in_cells(cells: Iterable[str]) -> Iterator[ast.stmt]:
-    """IPython keeps the cells that have run, with their magics turned into Python."""
+    """Yield the statements of the cells that IPython has run, which it keeps with their magics made Python."""
     for cell in list(cells):
         with suppress(SyntaxError, ValueError):
             yield from ast.parse(cell).body
 
 
 def read_by(node: ast.AST) -> set[Dotted]:
-    """The names that a piece of code reads, each with its longest run of attributes."""
+    """Return the names that a piece of code reads, each with its longest run of attributes."""
     if (name := _dotted(node)) is not None:
         return {name} if isinstance(getattr(node, "ctx", None), ast.Load) else {name[:-1]} - {()}
     return {name for inner in ast.iter_child_nodes(node) for name in read_by(inner)}
 
 
 def local_names(node: ast.AST) -> set[str]:
-    """The parameters and variables of the functions and comprehensions in a piece of code."""
+    """Return the parameters and variables of the functions and comprehensions in a piece of code."""
     scopes = [inner for inner in ast.walk(node) if isinstance(inner, Function | ast.comprehension)]
     inside = [inner for scope in scopes for inner in ast.walk(scope)]
     names = {inner.arg for inner in inside if isinstance(inner, ast.arg)}
@@ -172,7 +172,7 @@ def local_names(node: ast.AST) -> set[str]:
 
 
 def changed_in(node: ast.AST) -> set[Dotted]:
-    """What a piece of code changes in place or binds anew, apart from plain variables."""
+    """Return what a piece of code changes in place or binds anew, apart from plain variables."""
     return {name for inner in ast.walk(node) if (name := _changed_by(inner))}
 
 
@@ -198,7 +198,7 @@ def _is_main_block(node: ast.AST) -> TypeGuard[ast.If]:
 
 
 def _at_top_level(node: ast.AST) -> Iterator[ast.AST]:
-    """A statement and all in it that runs in the module's own scope."""
+    """Yield a statement and all in it that runs in the module's own scope."""
     yield node
     if isinstance(node, Function | ast.ClassDef):
         inner: Iterable[ast.AST] = getattr(node, "decorator_list", ())
@@ -221,7 +221,7 @@ def _names_set_by(statement: ast.stmt) -> Iterator[str]:
 
 
 def _called_by(statement: ast.stmt) -> set[str]:
-    """The functions that a statement calls only for their effect, or decorates with."""
+    """Return the functions that a statement calls only for their effect, or decorates with."""
     calls = [statement.value] if isinstance(statement, ast.Expr) else getattr(statement, "decorator_list", [])
     called = (call.func if isinstance(call, ast.Call) else call for call in calls)
     return {node.id for node in called if isinstance(node, ast.Name)}

@@ -37,7 +37,7 @@ class UsedCode:
 
     @property
     def values(self) -> list[str]:
-        """Those that the code changes itself are its state, such as a counter, and no rule."""
+        """The hashes of the values that count. One that the code changes, such as a counter, is state and no rule."""
         return [value for name, value in self._values if name not in self._changed]
 
     def add(self, used: Any, attributes: Dotted = (), name: str = "", owner: Any = None) -> None:
@@ -154,7 +154,7 @@ class UsedCode:
                 self.add(vars(base)[method.__name__], owner=owner)
 
     def _add_compiled(self, function: FunctionType, closure: Mapping[str, Any], owner: Any) -> None:
-        """For a function with no source, as in `python -c`. Another version of Python compiles it otherwise."""
+        """Add a function that has no source, as in `python -c`. Another Python compiles it otherwise."""
         codes = [function.__code__]
         for code in codes:
             codes += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
@@ -163,12 +163,12 @@ class UsedCode:
             self.nodes += [ast.Name("type")] * ("type" in code.co_names or "__class__" in code.co_names)
             for name in (*code.co_freevars, *code.co_names):
                 used = closure.get(name, function.__globals__.get(name, _MISSING))
-                # Without the source, a list that is a rule cannot be told from one that the code fills.
+                # Without the source, a list that is a rule cannot be told from one that the code adds to.
                 if used is not _MISSING and not isinstance(used, list | dict | set):
                     self.add(used, owner=owner)
 
     def _add_library_name(self, function: Any) -> None:
-        """Pydantic's own functions differ between its versions."""
+        """Add a library function's name, unless it is pydantic's, whose names differ between its versions."""
         if (getattr(function, "__module__", None) or "").partition(".")[0] not in _OF_PYDANTIC:
             self._values.append(("", getattr(function, "__name__", type(function).__name__)))
 
@@ -218,7 +218,7 @@ class UsedCode:
                 self._values.append(("", alias.name))
 
     def _add_from(self, module: Module, attributes: Dotted) -> None:
-        """A module that is used whole, as by `getattr`, counts whole."""
+        """Add these attributes of a module. One that is used whole, as by `getattr`, counts whole."""
         for used in [attributes] if attributes else [(name,) for name in module.names]:
             self._add_global(module, used)
             if (
@@ -249,7 +249,7 @@ def source_of(function: FunctionType, files: ProjectFiles) -> Function | None:
 
 
 def written_value(value: Any) -> str | None:
-    """Plain data as text that is the same in every process. None for anything else, and for dates."""
+    """Return plain data as text that is the same in every process. Anything else, and a date, gives None."""
     if isinstance(value, Enum):
         return written_value(value.value)
     if isinstance(value, re.Pattern):
@@ -268,7 +268,7 @@ def written_value(value: Any) -> str | None:
 
 
 def _parts_of(used: Any) -> Iterable[Any] | None:
-    """What a container or a wrapper holds. None for anything else."""
+    """Return what a container or a wrapper holds, or None for anything else."""
     if isinstance(used, partial):
         return used.func, *used.args, *used.keywords.values()
     if isinstance(used, property | cached_property):
@@ -277,7 +277,7 @@ def _parts_of(used: Any) -> Iterable[Any] | None:
         return [used.__func__]
     if isinstance(used, dict | list | tuple):
         return list(used.values() if isinstance(used, dict) else used)
-    # As `functools.cache` has.
+    # A wrapper such as `functools.cache` keeps its function here.
     wrapped = inspect.getattr_static(used, "__wrapped__", None)
     return None if wrapped is None else [wrapped]
 

@@ -30,7 +30,7 @@ def execute(path: Path, source: bytes) -> ModuleType:
 
 
 def run_loading(load: Callable[[], Result], path: Path) -> Result:
-    """Whatever a schema file does while it is imported ends as a SchemaError."""
+    """Load a schema file within the time limit. Whatever goes wrong in it ends as a SchemaError."""
 
     def caught() -> Result:
         try:
@@ -50,7 +50,10 @@ def run_loading(load: Callable[[], Result], path: Path) -> Result:
 def run_validators(
     validate: Callable[[], JsonObject | Rejected], path: Path, *, may_hang: bool = True
 ) -> JsonObject | Rejected:
-    """A crash or a hang in the user's code costs one record. The time limit costs more CPU than most schemas do."""
+    """Validate so that a crash or a hang in the user's code costs one record.
+
+    Without `may_hang` there is no time limit, which costs more CPU than most schemas do.
+    """
 
     def caught() -> JsonObject | Rejected:
         try:
@@ -68,7 +71,7 @@ def run_validators(
 
 
 def describe_crash(error: BaseException, path: Path) -> str:
-    """An exception from a user's code, with the line of their file that it came through."""
+    """Describe an exception from the user's code, with the line of their file that it came through."""
     where = _where(traceback.extract_tb(error.__traceback__), path)
     message = with_plain_names(message_of(error).partition("\n\nFor further information")[0])
     if isinstance(error, SyntaxError) and error.filename == str(path):
@@ -82,7 +85,7 @@ def _where(stack: traceback.StackSummary, path: Path) -> str:
 
 
 def _is_ctrl_c(error: BaseException) -> bool:
-    """A KeyboardInterrupt that a `raise` statement made is a crash like any other."""
+    """Whether a person pressed Ctrl-C. A KeyboardInterrupt from a `raise` statement is a crash like any other."""
     if not (isinstance(error, KeyboardInterrupt) and (last := error.__traceback__)):
         return False
     while last.tb_next:

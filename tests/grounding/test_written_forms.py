@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from extract.grounding.dates import days_in, days_written
 from extract.grounding.locate import TextIndex
-from extract.grounding.spelling import days_in, days_written, numbers_in, numbers_written
+from extract.grounding.numbers import numbers_in, numbers_written
 
 
 @pytest.mark.parametrize(

@@ -139,7 +139,7 @@ def _json(value: Any) -> Any:
 
 
 def _is_whole_instant(shown: str, validated: Any) -> bool:
-    """A format that leaves out the time of day or the offset, or has a fixed Z in its place, names another instant."""
+    """Whether a serializer's text names the validated instant: it keeps the time of day, and adds no fixed Z."""
     moment = datetime.fromisoformat(shown.upper())
     if not (clock := re.fullmatch(r"([\d-]{10}T([\d:.]+))(.*)", str(validated))):
         return True
@@ -150,12 +150,12 @@ def _is_whole_instant(shown: str, validated: Any) -> bool:
 
 
 def _is_same_hour(shown: str, validated: Any) -> bool:
-    """A 12-hour clock shows 14:30 as 02:30."""
+    """Whether a serializer's text keeps the hour. A 12-hour clock shows 14:30 as 02:30."""
     return not re.match(r"\d\d:", str(validated)) or shown[:2] == validated[:2]
 
 
 def _is_still_a_decimal(shown: Any, validated: Any) -> bool:
-    """A float of the validated value is that value with fewer digits."""
+    """Whether a serializer's value can stand for a Decimal. Its float cannot, since that has fewer digits."""
     if not re.fullmatch(_NUMBER, str(validated)):
         return True
     if isinstance(shown, float):
@@ -168,7 +168,7 @@ def _is_still_a_float(shown: Any, validated: Any) -> bool:
 
 
 def _is_rounded(shown: str, validated: str) -> bool:
-    """Other text, such as "12.500" for 12500, parses for some values only, and would give a column two units."""
+    """Whether a text is only the number rounded. "12.500" for 12500 parses too, but would mix two units."""
     number = Decimal(shown)
     return abs(number - Decimal(validated)) < Decimal(1).scaleb(int(number.as_tuple().exponent))
 

@@ -29,7 +29,7 @@ def core_schema_of(model: type[BaseModel]) -> CoreNode:
 
 
 def map_inner(node: CoreNode, change: Callable[[CoreNode], CoreNode]) -> CoreNode:
-    """A copy of `node` with `change` applied to each schema directly inside it."""
+    """Return a copy of `node` with `change` applied to each schema directly inside it."""
 
     def changed(member: Any) -> Any:
         if isinstance(member, list | tuple):
@@ -39,12 +39,12 @@ def map_inner(node: CoreNode, change: Callable[[CoreNode], CoreNode]) -> CoreNod
     copy = dict(node)
     for key in _INNER & node.keys():
         by_name = key in ("fields", "choices") and isinstance(node[key], dict)
-        copy[key] = {name: changed(each) for name, each in node[key].items()} if by_name else changed(node[key])
+        copy[key] = {name: changed(inner) for name, inner in node[key].items()} if by_name else changed(node[key])
     return copy
 
 
-def nodes_in(node: CoreNode) -> Iterator[CoreNode]:
-    """`node` and every schema inside it."""
+def inner_nodes(node: CoreNode) -> list[CoreNode]:
+    """Return the schemas directly inside `node`."""
     inner: list[CoreNode] = []
 
     def collect(member: CoreNode) -> CoreNode:
@@ -52,13 +52,18 @@ def nodes_in(node: CoreNode) -> Iterator[CoreNode]:
         return member
 
     map_inner(node, collect)
+    return inner
+
+
+def nodes_in(node: CoreNode) -> Iterator[CoreNode]:
+    """Yield `node` and every schema inside it."""
     yield node
-    for member in inner:
+    for member in inner_nodes(node):
         yield from nodes_in(member)
 
 
 def classes_in(core_schema: Any, seen: set[int]) -> Iterator[type]:
-    """The classes that a core schema reaches, through aliases, dataclasses and computed fields, with their bases."""
+    """Yield the classes that a schema reaches through aliases, dataclasses and computed fields, and their bases."""
     if isinstance(core_schema, type):
         yield from core_schema.__mro__
     elif isinstance(core_schema, dict | list | tuple) and id(core_schema) not in seen:
@@ -68,13 +73,13 @@ def classes_in(core_schema: Any, seen: set[int]) -> Iterator[type]:
 
 
 def config_of(model: type[BaseModel]) -> Any:
-    """The settings that pydantic gives the definitions beside a model, such as its enums."""
+    """Return the settings that pydantic gives the definitions beside a model, such as its enums."""
     nodes = nodes_in(core_schema_of(model))
     return next((node.get("config") for node in nodes if node.get("type") == "model" and node["cls"] is model), None)
 
 
 def may_run_python(model: type[BaseModel]) -> bool:
-    """False if only pydantic's own code validates and serializes it, in a time that the answer's size bounds."""
+    """Whether validating may hang. It cannot if only pydantic's own code runs, in a time that the answer bounds."""
     return any(map(_may_run_python, nodes_in(core_schema_of(model))))
 
 
@@ -92,7 +97,7 @@ def _may_run_python(node: CoreNode) -> bool:
 
 
 def has_own_serializer(node: CoreNode) -> bool:
-    """Whether the user gave it one. Pydantic has serializers too, for types such as URLs and paths."""
+    """Whether the user gave a node a serializer. Pydantic has its own too, for types such as URLs and paths."""
     function = node.get("serialization", {}).get("function")
     return function is not None and (getattr(function, "__module__", None) or "").partition(".")[0] != "pydantic"
 

@@ -33,13 +33,13 @@ class Column:
     is_choice: bool = dataclasses.field(default=False, compare=False, repr=False)
 
     def pick(self, values: Any) -> Any:
-        """This column's JSON value out of a whole answer."""
+        """Return this column's JSON value out of a whole answer."""
         for step in self.path:
             values = values.get(step) if isinstance(values, dict) else None
         return values
 
     def typed(self, values: Any) -> Any:
-        """This column's Python value. Raises ValueError if a database could not hold it exactly."""
+        """Return this column's Python value. Raises ValueError if a database could not hold it exactly."""
         for step in self.path:
             if not (isinstance(values, dict) or values is None):
                 raise ValueError("has no value after validation, since what holds it is no longer an object")
@@ -72,13 +72,15 @@ class TableLayout:
         return dict([*((column.path, column) for column in self.columns), *of_items])
 
     def beside(self, keep: Sequence[str]) -> "TableLayout":
-        """A hidden field gives way to a `keep` column of its name, which has the values that users already read."""
+        """Return this layout without the hidden fields that are named as `keep` columns, which users already read."""
         taken = {fitted_name(name).casefold() for name in keep}
-        columns = (each for each in self.columns if not (each.path[0] in self.hidden and each.name.casefold() in taken))
+        columns = (
+            column for column in self.columns if not (column.path[0] in self.hidden and column.name.casefold() in taken)
+        )
         return replace(self, columns=tuple(columns))
 
     def problems(self, values: JsonObject) -> list[Problem]:
-        """Valid values that the columns still cannot hold."""
+        """Return the problems of valid values that the columns still cannot hold."""
         found = list(_unstorable(self.columns, values, ()))
         for child in self.children:
             for position, item in enumerate(values.get(child.field) or ()):
@@ -99,7 +101,7 @@ def layout_of(root: TypeNode) -> TableLayout:
         items = field.union.only.members if field.union.only and field.union.only.type == "array" else None
         if items and items.only and items.only.fields and not items.nullable:
             trail = (root, items.only)
-            inner = (column for each in items.only.fields for column in _columns(each, (), trail))
+            inner = (column for member in items.only.fields for column in _columns(member, (), trail))
             children.append(Child(field.name, tuple(inner)))
         else:
             columns += _columns(field, (), (root,))
@@ -113,7 +115,7 @@ def column_name(path: FieldPath) -> str:
 
 
 def fitted_name(name: str) -> str:
-    """PostgreSQL cuts names at 63 bytes, which could merge two; a hash keeps them apart."""
+    """Fit a name into PostgreSQL's 63 bytes. A hash keeps two long names apart."""
     if len(name.encode()) <= _LONGEST_NAME:
         return name
     return f"{name.encode()[: _LONGEST_NAME - 9].decode(errors='ignore')}_{digest(name)[:8]}"

@@ -42,7 +42,7 @@ class TypeUnion:
 
     @cached_property
     def _by_type(self) -> dict[str, list["TypeNode"]]:
-        return {each.type: [node for node in self.nodes if node.type == each.type] for each in self.nodes}
+        return {first.type: [node for node in self.nodes if node.type == first.type] for first in self.nodes}
 
     @property
     def only(self) -> "TypeNode | None":
@@ -50,12 +50,12 @@ class TypeUnion:
 
     @cached_property
     def choices(self) -> list[Any]:
-        """Empty unless every value but null has to be one of them."""
+        """The values that it is limited to. The list is empty unless every value but null has to be one of them."""
         is_closed = all(node.choices for node in self.nodes)
         return [choice for node in self.nodes for choice in node.choices or ()] if is_closed else []
 
     def inside(self, step: str | int) -> "TypeUnion":
-        """The types of one field or item of such a value."""
+        """Return the types of one field or item of such a value."""
         nodes = self.of_type("array" if isinstance(step, int) else "object")
         if len(nodes) != 1:
             return ANY_VALUE
@@ -93,7 +93,7 @@ class TypeNode:
     type: str
     schema: JsonObject
     choices: list[Any] | None = None
-    # By key and by name.
+    # Each field is here under its key and under its name.
     by_key: dict[str, Field] = field(default_factory=dict)
     fields: list[Field] = field(default_factory=list)
     positions: list[TypeUnion] = field(default_factory=list)
@@ -109,7 +109,7 @@ class TypeNode:
         return declared.get("default") if isinstance(declared, dict) else None
 
     def name_of(self, choice: Any) -> str:
-        """What a choice such as 3 stands for, or nothing."""
+        """Return what a choice such as 3 stands for, or an empty string."""
         return self._names.get(repr(choice), "")
 
     @cached_property
@@ -128,7 +128,7 @@ def union_at(root: TypeNode, path: FieldPath) -> TypeUnion:
 
 
 def type_graph(document: JsonObject) -> TypeNode:
-    """The root object of a schema whose references all point into its `$defs`, or at `#`."""
+    """Return the root object of a schema whose references all point into its `$defs`, or at `#`."""
     graph = _Graph(document)
     root = graph.union(document).of_type("object")[0]
     graph.mark_tags()
@@ -136,7 +136,7 @@ def type_graph(document: JsonObject) -> TypeNode:
 
 
 def with_definitions(document: JsonObject, available: JsonObject) -> JsonObject:
-    """`document`, which has no `$defs`, with those of the available ones that it refers to."""
+    """Return `document`, which has no `$defs`, with those of the available ones that it refers to."""
     definitions: JsonObject = {}
     waiting = subschemas(document)
     for schema in waiting:
@@ -147,14 +147,14 @@ def with_definitions(document: JsonObject, available: JsonObject) -> JsonObject:
 
 
 def named_choices(schema: JsonObject) -> list[tuple[Any, str]]:
-    """The choices that have a name."""
+    """Return the choices that have a name."""
     names = schema.get("x-enum-varnames") or schema.get("x-enumNames")
     pairs = zip(_choices_of(schema) or (), names if isinstance(names, list) else (), strict=False)
     return [(choice, str(name)) for choice, name in pairs if name]
 
 
 def map_subschemas(schema: JsonObject, change: Callable[[JsonObject], JsonObject]) -> JsonObject:
-    """A copy of `schema` with `change` applied to each schema directly inside it."""
+    """Return a copy of `schema` with `change` applied to each schema directly inside it."""
 
     def changed(member: Any) -> Any:
         return change(member) if isinstance(member, dict) else member
@@ -170,9 +170,15 @@ def map_subschemas(schema: JsonObject, change: Callable[[JsonObject], JsonObject
     return copy
 
 
+def repointed(schema: JsonObject, old: str, new: str) -> JsonObject:
+    """Return a copy of `schema` in which each reference to `old` leads to `new`."""
+    moved = schema | {"$ref": new} if schema.get("$ref") == old else schema
+    return map_subschemas(moved, lambda inner: repointed(inner, old, new))
+
+
 def subschemas(schema: JsonObject) -> list[JsonObject]:
-    """`schema` and every schema inside it, without following references."""
-    return [schema, *(each for member in inner_schemas(schema) for each in subschemas(member))]
+    """Return `schema` and every schema inside it, without following references."""
+    return [schema, *(inner for member in inner_schemas(schema) for inner in subschemas(member))]
 
 
 def has_lists(document: JsonObject) -> bool:
@@ -184,7 +190,7 @@ def has_lists(document: JsonObject) -> bool:
 
 
 def inner_schemas(schema: JsonObject) -> list[JsonObject]:
-    """The schemas directly inside `schema`."""
+    """Return the schemas directly inside `schema`."""
     found = []
 
     def collect(member: JsonObject) -> JsonObject:
@@ -208,14 +214,16 @@ class _Graph:
         self._unions: dict[TypeUnion, set[str]] = {}
 
     def mark_tags(self) -> None:
-        """A tag is a declared discriminator, or a member's one choice for a key that has choices in another too."""
+        """Mark each declared discriminator, and each member's one choice for a key that has choices in another too."""
         for union, declared in self._unions.items():
-            fields = [(node, each) for node in union.nodes for each in node.fields if each.union.choices]
-            members_with = Counter(each.key for _, each in fields)
-            for node, each in fields:
-                is_only_choice = members_with[each.key] > 1 and len(each.union.choices) == 1
-                if not each.union.nullable and (each.key in declared or (is_only_choice and _has_a_value(node, each))):
-                    each.is_tag = node.schema["properties"][each.key]["x-tag"] = True
+            fields = [(node, member) for node in union.nodes for member in node.fields if member.union.choices]
+            members_with = Counter(member.key for _, member in fields)
+            for node, member in fields:
+                is_only_choice = members_with[member.key] > 1 and len(member.union.choices) == 1
+                if not member.union.nullable and (
+                    member.key in declared or (is_only_choice and _has_a_value(node, member))
+                ):
+                    member.is_tag = node.schema["properties"][member.key]["x-tag"] = True
 
     def union(self, schema: Any) -> TypeUnion:
         union, anything = TypeUnion(), False
@@ -255,7 +263,9 @@ class _Graph:
                 required = key in schema.get("required", ())
                 name, description = notes.get("x-name", key), notes.get("description", "")
                 node.fields.append(Field(name, key, self.union(member), required, description))
-            node.by_key = {each.name: each for each in node.fields} | {each.key: each for each in node.fields}
+            node.by_key = {declared.name: declared for declared in node.fields} | {
+                declared.key: declared for declared in node.fields
+            }
             node.members = self.union(schema.get("additionalProperties"))
         return node
 

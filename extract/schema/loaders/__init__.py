@@ -1,5 +1,5 @@
 """Making a schema from a Python file, a class or a JSON Schema."""
 
-from extract.schema.loaders.given_class import ValuesWithInstance, schema_of_class
-from extract.schema.loaders.load import load_schema, split_reference
-from extract.schema.loaders.masking import hides_any, is_masked_by_the_model, is_shown_by
+from extract.grounding import is_masked_by_the_model
+from extract.schema.loaders.load import ValuesWithInstance, load_schema, schema_of_class, split_reference
+from extract.schema.validation.base import hides_any

@@ -73,7 +73,7 @@ class DocumentSchema(Schema):
         return rules_of_document(self.shape, self.document)
 
     def _check_defaults(self, given: JsonObject, path: Path) -> None:
-        """A default is stored without passing through validation, so it is validated here."""
+        """Refuse a default that is not valid, since a default is stored without passing through validation."""
         for member in subschemas(parse_json(json.dumps(given))):
             default = member.get("default")
             if default is not None and (
@@ -104,26 +104,28 @@ class DocumentSchema(Schema):
         if is_choice and (message := wrong_choice(error.instance, nodes)):
             return [Problem(message, path)]
         if meant := self._of_the_tagged_member(error, nodes):
-            return [problem for each in meant for problem in self._problems_of(each)]
+            return [problem for inner in meant for problem in self._problems_of(inner)]
         best = exceptions.best_match([error])
         return [Problem(_plain(error), path)] if best is error else self._problems_of(best)
 
     def _of_the_tagged_member(self, error: Any, nodes: list[TypeNode]) -> list[Any]:
-        """Of a union's errors, those of the member whose tag was given. If no member has that tag, the tag's."""
+        """Return those of a union's errors that are about the member whose tag was given, or else the tag's own."""
         tags = {(field.key,) for node in nodes for field in node.fields if field.is_tag}
-        wrong_tags = [each for each in error.context if tuple(each.relative_path) in tags]
-        others = {each.relative_schema_path[0] for each in wrong_tags}
+        wrong_tags = [inner for inner in error.context if tuple(inner.relative_path) in tags]
+        others = {inner.relative_schema_path[0] for inner in wrong_tags}
         # A member such as null fails as a whole, for its type.
-        others |= {each.relative_schema_path[0] for each in error.context if each.validator == "type" and not each.path}
-        meant = [each for each in error.context if each.relative_schema_path[0] not in others]
+        others |= {
+            inner.relative_schema_path[0] for inner in error.context if inner.validator == "type" and not inner.path
+        }
+        meant = [inner for inner in error.context if inner.relative_schema_path[0] not in others]
         return (meant or wrong_tags[:1]) if wrong_tags else []
 
 
 def _constants_of(error: Any) -> list[TypeNode]:
-    """The branches of a failed union, if each is one constant."""
-    if not (error.context and all(isinstance(each, dict) and "const" in each for each in error.validator_value)):
+    """Return the branches of a failed union, if each is one constant."""
+    if not (error.context and all(isinstance(branch, dict) and "const" in branch for branch in error.validator_value)):
         return []
-    named = [{"const": each["const"], "x-enum-varnames": [each.get("title")]} for each in error.validator_value]
+    named = [{"const": branch["const"], "x-enum-varnames": [branch.get("title")]} for branch in error.validator_value]
     return type_graph({"type": "object", "properties": {"value": {"anyOf": named}}}).fields[0].union.nodes
 
 
@@ -138,14 +140,14 @@ def _with_defaults(value: Any, node: TypeNode | None) -> Any:
         return [_with_defaults(item, node.members.only) for item in value]
     if not (node and isinstance(value, dict)):
         return value
-    filled = dict(value)
+    complete = dict(value)
     for field in node.fields:
         member = node.schema["properties"][field.key]
         if field.key in value:
-            filled[field.key] = _with_defaults(value[field.key], field.union.only)
+            complete[field.key] = _with_defaults(value[field.key], field.union.only)
         elif isinstance(member, dict) and "default" in member:
-            filled[field.key] = deepcopy(member["default"])
-    return filled
+            complete[field.key] = deepcopy(member["default"])
+    return complete
 
 
 def _unwrapped(given: Any, path: Path) -> tuple[str, JsonObject]:
@@ -163,7 +165,7 @@ def _unwrapped(given: Any, path: Path) -> tuple[str, JsonObject]:
 
 
 def _with_null_types(schema: JsonObject) -> JsonObject:
-    """OpenAPI's `nullable`, and a nullable type whose enum leaves null out, both mean that null is allowed."""
+    """Allow null where OpenAPI's `nullable` says so, or where a nullable type's enum leaves it out."""
     schema = map_subschemas(schema, _with_null_types)
     if schema.pop("nullable", False) is True and isinstance(schema.get("type"), str):
         schema["type"] = [schema["type"], "null"]
@@ -173,18 +175,18 @@ def _with_null_types(schema: JsonObject) -> JsonObject:
 
 
 def _name_choices(schema: JsonObject) -> None:
-    """The usual way to name a choice in JSON Schema is a title on each constant."""
+    """Name each choice that has a title on its constant, which is JSON Schema's usual way."""
     # Beside a type, the model is shown the branches as they are, titles included.
     for branch in () if "type" in schema else (*schema.get("oneOf", ()), *schema.get("anyOf", ())):
         if isinstance(branch, dict) and "const" in branch and "title" in branch:
             branch["x-enum-varnames"] = [branch["title"]]
     # These go into the fingerprint as they are written, so they have to stay so.
-    for inner in inner_schemas({key: each for key, each in schema.items() if key not in _CONDITIONS}):
+    for inner in inner_schemas({key: value for key, value in schema.items() if key not in _CONDITIONS}):
         _name_choices(inner)
 
 
 def _references_in(node: Any, *, has_names: bool = False) -> Iterator[str]:
-    """Under any keyword of any draft. With `has_names`, the keys are fields' names and not keywords."""
+    """Yield each reference, under any keyword of any draft. With `has_names`, the keys are fields, not keywords."""
     if isinstance(node, list):
         for member in node:
             yield from _references_in(member)
@@ -196,7 +198,7 @@ def _references_in(node: Any, *, has_names: bool = False) -> Iterator[str]:
 
 
 class _Simplifier:
-    """Rewrites a schema in the few forms that `type_graph` and `dialects` read. Validation uses the original."""
+    """Rewrites a schema in the few forms that `type_graph` and `in_subset` read. Validation uses the original."""
 
     def __init__(self, given: JsonObject, path: Path) -> None:
         self._given = given

@@ -51,7 +51,7 @@ class WrappedSecret(Exception):
 
 
 class StoredValues:
-    """`root` is the type graph from which `layout` was made."""
+    """Gives an instance's values for the columns of `layout`, which was made from the type graph `root`."""
 
     def __init__(self, model: type[BaseModel], root: TypeNode, layout: TableLayout) -> None:
         self._root, self._layout = root, layout
@@ -102,7 +102,7 @@ class StoredValues:
     def _may_be_reordered(self, child: Child) -> bool:
         lists = [node.schema for node in self._root.by_key[child.field].union.nodes]
         return any(
-            SERIALIZED in each for each in (self._root.schema, self._root.schema["properties"][child.field], *lists)
+            SERIALIZED in schema for schema in (self._root.schema, self._root.schema["properties"][child.field], *lists)
         )
 
 
@@ -146,7 +146,7 @@ def _stays_whole(instance: BaseModel, *path: str) -> bool:
 
 
 def _with_integer(value: Any, path: Sequence[str], number: int) -> Any:
-    """A copy with this number in place of the integers at a path, in each item of a list."""
+    """Return a copy with this number in place of the integers at a path, in each item of a list."""
     if isinstance(value, list):
         return [_with_integer(item, path, number) for item in value]
     if not path or value is None:
@@ -159,8 +159,8 @@ def _with_integer(value: Any, path: Sequence[str], number: int) -> Any:
 
 
 def _decimals_of(instance: BaseModel) -> set[str]:
-    """In JSON, a Decimal that a serializer worked out looks like the text that another one made."""
-    return {str(each) for each in scalars_of(instance.model_dump(warnings=False)) if isinstance(each, Decimal)}
+    """Return an instance's Decimals. In JSON, one that a serializer worked out looks like text that another made."""
+    return {str(value) for value in scalars_of(instance.model_dump(warnings=False)) if isinstance(value, Decimal)}
 
 
 def _at(values: Any, path: Sequence[str]) -> Any:

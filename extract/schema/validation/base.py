@@ -1,23 +1,26 @@
-"""A loaded schema, and the one check that every answer passes, whoever gave it."""
+"""A loaded schema, and the one validation that every answer passes, whoever gave it."""
 
 import logging
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from extract import grounding
 from extract.records import Accepted, Corrections, FieldPath, JsonObject, Problem, Reason, Rejected, Verdict
-from extract.schema.layout import TableLayout, TypeNode, subschemas, type_graph
+from extract.schema.layout import TableLayout, TypeNode, TypeUnion, subschemas, type_graph
 from extract.schema.validation.lookups import Lookup
 from extract.schema.validation.normalise import Normaliser
 from extract.schema.validation.problems import shortened
+from extract.schema.versions import is_declared
 from extract.usercode import NO_CODE, Rules, SchemaCode
 
 
 class Schema(ABC):
-    """`document` is the JSON Schema of what a model answers; `layout` is where the validated values go."""
+    """A schema of any kind. `document` describes what a model answers, and `layout` is where the values go."""
 
     # What the model is told about a schema that we have derived from the user's.
     guidance = ""
@@ -47,19 +50,19 @@ class Schema(ABC):
         self.no_match_key = "no_match"
         while self.no_match_key in self.shape.by_key:
             self.no_match_key += "_"
-        self._aliased = any("x-name" in each for each in subschemas(document))
+        self._aliased = any("x-name" in member for member in subschemas(document))
         self._left_empty: set[str | int] = set()
 
     @abstractmethod
     def validate(self, answer: JsonObject) -> JsonObject | Rejected:
-        """The values, as JSON by field name, that the user's own schema makes of an answer keyed by alias."""
+        """Return the values, as JSON by field name, that the user's own schema makes of an answer keyed by alias."""
 
     def may_hide(self) -> bool:
         """Whether a row could mask or leave out a value of its answer."""
         return False
 
     def rules(self) -> Rules:
-        """What else decides a field's values, beside `document` and `code`."""
+        """Return what else decides a field's values, beside `document` and `code`."""
         return {}
 
     def check(self, given: JsonObject, text: str | None, corrections: Corrections | None = None) -> Verdict:
@@ -74,14 +77,14 @@ class Schema(ABC):
         if isinstance(values, Rejected):
             explained = {problem.path for problem in problems}
             if values.reason is Reason.INVALID:
-                values.problems = problems + [each for each in values.problems if each.path not in explained]
+                values.problems = problems + [problem for problem in values.problems if problem.path not in explained]
             return Rejected(values.reason, list(map(shortened, values.problems)), answer)
         if problems := problems or self._unstorable(values):
             return Rejected(Reason.INVALID, list(map(shortened, problems)), answer)
         return Accepted(answer, values)
 
     def _unstorable(self, values: JsonObject) -> list[Problem]:
-        """No model can mend a hidden field, so one that its column cannot hold is left empty."""
+        """Return what the columns cannot hold. No model can mend a hidden field, so that is left empty."""
         problems = self.layout.problems(values)
         for problem in problems:
             if (name := problem.path[0]) in self.layout.hidden:
@@ -89,17 +92,17 @@ class Schema(ABC):
                 if name not in self._left_empty:
                     self._left_empty.add(name)
                     logging.getLogger("extract").warning("A hidden field is stored as null where %s.", problem)
-        return [each for each in problems if each.path[0] not in self.layout.hidden]
+        return [problem for problem in problems if problem.path[0] not in self.layout.hidden]
 
     def corrected(self, given: JsonObject, corrections: Corrections) -> JsonObject:
-        """An answer by field name, with the corrections of fields that still exist laid over it."""
+        """Return an answer by field name, with the corrections of fields that still exist laid over it."""
         answer = Normaliser(None).normalise(given, self.shape)
         for path, value in corrections.items():
             _put(answer, self.shape, path, deepcopy(value))
         return answer
 
     def place_of(self, location: Sequence[Any]) -> tuple[FieldPath, list[TypeNode]]:
-        """Where a validator's error is, and the types that are allowed there. `location` has aliases and labels."""
+        """Return the path of a validator's error, and the types allowed there. `location` has aliases and labels."""
         path: list[str | int] = []
         nodes = [self.shape]
         for step in location:
@@ -117,7 +120,7 @@ class Schema(ABC):
 
 
 def _put(answer: JsonObject, node: TypeNode, path: FieldPath, value: Any) -> None:
-    field = next((each for each in node.fields if each.name == path[0]), None)
+    field = next((declared for declared in node.fields if declared.name == path[0]), None)
     if field is None:
         return
     if len(path) == 1:
@@ -125,5 +128,25 @@ def _put(answer: JsonObject, node: TypeNode, path: FieldPath, value: Any) -> Non
     elif field.union.only and (value is not None or isinstance(answer.get(field.name), dict)):
         if not isinstance(answer.get(field.name), dict):
             # The model gave no such object, so the cells that the person left empty are null.
-            answer[field.name] = {each.name: None for each in field.union.only.fields if each.union.nullable}
+            answer[field.name] = {member.name: None for member in field.union.only.fields if member.union.nullable}
         _put(answer[field.name], field.union.only, path[1:], value)
+
+
+def hides_any(answer: JsonObject, values: Mapping[FieldPath, Any], root: TypeNode) -> bool:
+    return grounding.hides_any(answer, values, partial(is_declared, root))
+
+
+def blank_of(union: TypeUnion) -> Any:
+    """Return what a reviewer's empty cell stands for."""
+    return [] if not union.nullable and union.only and union.only.type == "array" else None
+
+
+def with_blanks(answer: JsonObject, root: TypeNode) -> JsonObject:
+    """Return the answer with an empty cell's value for each required field that the model left out."""
+
+    def blank(union: TypeUnion) -> Any:
+        return {} if union.only and union.only.fields and not union.nullable else blank_of(union)
+
+    return answer | {
+        field.name: blank(field.union) for field in root.fields if field.required and field.name not in answer
+    }

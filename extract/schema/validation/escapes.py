@@ -29,7 +29,7 @@ _WITH_A_BYTE_LOST = {re.compile(r"(\w{0,40})Ã(\w{0,40})"): "àÁÍÏÐÝ", re.c
 
 
 def is_plain_text(value: str) -> bool:
-    """A quick test that nearly every value passes."""
+    """Whether a value surely has no such trace. This is quick, and nearly every value passes."""
     return value.isascii() and value.isprintable() and "\\" not in value and "u00" not in value
 
 
@@ -38,7 +38,7 @@ class Escapes:
         self._text = text
 
     def mangled_in(self, value: str) -> str | None:
-        """What is wrong with a value, if anything is."""
+        """Return what is wrong with a value, if anything is."""
         layout = (control for control, after in _LAYOUT.findall(value) if self._stands_for_text(control, after))
         for character in (*_CONTROL.findall(value), *layout):
             if character not in self._characters:
@@ -88,7 +88,7 @@ class Escapes:
         return set(_WRITTEN_OUT.findall(self._text))
 
     def _stands_for_text(self, control: str, after: str) -> bool:
-        """C:\\temp with its backslash not doubled has a tab, and £5 as \\u000a35 has a line end."""
+        """Whether a tab or a line end is a mangled piece of the text, as in C:\\temp, or £5 written as \\u000a35."""
         if _LAYOUT_ESCAPES[control] + after in self._backslashed_words:
             return True
         is_hex = after[0] in "0123456789abcdefABCDEF"
@@ -109,7 +109,7 @@ class Escapes:
 
 
 def _before_misreading(garbled: str) -> Iterator[str]:
-    """Each text whose UTF-8 reads as this in some code page."""
+    """Yield each text whose UTF-8 reads as this in some code page."""
     for code_page in _MISREADINGS:
         with suppress(UnicodeError):
             meant = garbled.encode(code_page).decode()
@@ -118,7 +118,7 @@ def _before_misreading(garbled: str) -> Iterator[str]:
 
 
 def _readable_part(garbled: str) -> str:
-    """What can be read again of UTF-8 that was misread as Windows-1252, which has no character for five bytes."""
+    """Return what can be read again of UTF-8 that was misread as Windows-1252, which lacks five bytes."""
     return garbled.encode("cp1252", "ignore").decode(errors="ignore")
 
 

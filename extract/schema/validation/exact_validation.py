@@ -6,20 +6,20 @@ first place where it reaches a Decimal or a user's function. Everything else see
 
 import ast
 import json
+import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from contextvars import ContextVar
 from decimal import Decimal, FloatOperation, getcontext
 from functools import cache, cached_property, partial
-from typing import Any
+from typing import Any, Self
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails, PydanticCustomError, SchemaValidator, core_schema
 
 from extract.records import JsonObject
-from extract.schema.layout import CoreNode, TypeNode, config_of, core_schema_of, map_inner, nodes_in
-from extract.schema.validation.answer_numbers import AnswerNumbers
+from extract.schema.layout import CoreNode, TypeNode, TypeUnion, config_of, core_schema_of, map_inner, nodes_in
 from extract.schema.versions import functions_of, methods_of
 from extract.usercode import ProjectFiles, UsedCode
 
@@ -36,7 +36,9 @@ _AS_GIVEN, _CHANGED = "(as given)", "(changed)"
 _BELOW_A_FUNCTION = " below a function"
 
 
-_numbers: ContextVar[AnswerNumbers] = ContextVar("numbers")
+_numbers: ContextVar["_AnswerNumbers"] = ContextVar("numbers")
+
+_TIME_FORMATS = ("date", "date-time", "time", "duration")
 
 
 class ExactValidator:
@@ -45,18 +47,18 @@ class ExactValidator:
         self._validator = _validator_of(model, reads_json=True)
 
     def validate(self, answer: JsonObject) -> Any:
-        """The model's instance. Raises pydantic's ValidationError."""
-        numbers = AnswerNumbers(answer, self._root)
+        """Return the model's instance. Raises pydantic's ValidationError."""
+        numbers = _AnswerNumbers(answer, self._root)
         result = self._result(answer, numbers)
         if numbers.was_converted and numbers.has_decimals:
             # A validator that also mixes the number with floats cannot take a Decimal, and its first result stands.
             with suppress(TypeError, AttributeError):
-                result = self._result(answer, AnswerNumbers(answer, self._root, as_decimals=True))
+                result = self._result(answer, _AnswerNumbers(answer, self._root, as_decimals=True))
         if isinstance(result, ValidationError):
             raise result
         return result
 
-    def _result(self, answer: JsonObject, numbers: AnswerNumbers) -> Any:
+    def _result(self, answer: JsonObject, numbers: "_AnswerNumbers") -> Any:
         token = _numbers.set(numbers)
         try:
             # As JSON, so that a strict model still takes a date or a Decimal written as a string.
@@ -69,10 +71,10 @@ class ExactValidator:
 
 
 def errors_of(error: ValidationError) -> list[ErrorDetails]:
-    """With the locations that the model's own validator would give."""
+    """Return pydantic's errors, with the locations that the model's own validator would give."""
     errors = error.errors(include_url=False)
-    for each in errors:
-        each["loc"] = tuple(step for step in each["loc"] if step not in (_AS_GIVEN, _CHANGED))
+    for detail in errors:
+        detail["loc"] = tuple(step for step in detail["loc"] if step not in (_AS_GIVEN, _CHANGED))
     return errors
 
 
@@ -101,7 +103,7 @@ class _TypeTests:
 
     @cached_property
     def follow_validation(self) -> bool:
-        """Whether code that is given validated values has any."""
+        """Whether any code that is given validated values asks for an exact type."""
         nodes = list(nodes_in(core_schema_of(self._model)))
         later = [
             function for node in nodes if node.get("type") not in _GIVEN_RAW_INPUT for function in functions_of(node)
@@ -125,12 +127,16 @@ def _asks_for_a_type(node: ast.AST) -> bool:
 
 
 def _changed(node: CoreNode, reads_json: bool, type_tests: _TypeTests) -> CoreNode:
-    """Below a user's function, `reads_json` is false: the digits are back, and a float is the function's own."""
+    """Return a copy of a core schema that keeps digits and refuses them as a time.
+
+    Below a user's function, `reads_json` is false: the digits are back, and a float is the function's own.
+    """
     kind = node.get("type")
     if kind == "definitions":
-        in_json = [_changed(each, True, type_tests) for each in node["definitions"]]
+        in_json = [_changed(inner, True, type_tests) for inner in node["definitions"]]
         below = [
-            _changed(each, False, type_tests) | {"ref": each["ref"] + _BELOW_A_FUNCTION} for each in node["definitions"]
+            _changed(inner, False, type_tests) | {"ref": inner["ref"] + _BELOW_A_FUNCTION}
+            for inner in node["definitions"]
         ]
         return node | {"schema": _changed(node["schema"], reads_json, type_tests), "definitions": in_json + below}
     if kind == "definition-ref":
@@ -220,7 +226,7 @@ def _given_digits(function: Callable[..., Any], reads_json: bool, type_tests: _T
 
 
 def _is_digits(kind: str, value: Any) -> bool:
-    """A number that a validator worked out, such as seconds from minutes, is meant as pydantic reads it."""
+    """Whether the model gave bare digits for a time. A number that a validator worked out is left to pydantic."""
     if isinstance(value, str):
         return bool(_DIGITS.fullmatch(value))
     if isinstance(value, bool) or not isinstance(value, int | float) or (kind == "timedelta" and value == 0):
@@ -230,3 +236,141 @@ def _is_digits(kind: str, value: Any) -> bool:
 
 def _refuse_digits(kind: str, _: Any) -> None:
     raise PydanticCustomError("bare_digits", "should be {example}, not bare digits", {"example": _TIME_EXAMPLES[kind]})
+
+
+class _ExactFloat(float):
+    """A float whose `str` is the number as it was written, which is what pydantic makes a Decimal from."""
+
+    digits: Decimal
+
+    @classmethod
+    def of(cls, digits: Decimal) -> Self:
+        number = cls(digits)
+        number.digits = digits
+        return number
+
+    def __repr__(self) -> str:
+        return str(self.digits)
+
+
+class _DecimalAsFloat(Decimal):
+    """A number for a validator that calls `Decimal(value)`, which makes 19.98999999999999843 of the float 19.99.
+
+    It passes `isinstance(value, float)`, so that the validator does not take it for text.
+    """
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        return float
+
+
+class _AnswerNumbers:
+    """The numbers of one answer: the floats that stand for them in its JSON, and the digits of each.
+
+    With `as_decimals`, a validator gets each of them as a Decimal.
+    """
+
+    def __init__(self, answer: JsonObject, root: TypeNode | None, *, as_decimals: bool = False) -> None:
+        self._answer, self._root = answer, root
+        self._as_decimals = as_decimals
+        # Whether a validator made a Decimal of a float.
+        self.was_converted = False
+        # By the float that stands for it in the JSON: each number whose digits a float would change.
+        self._exact: dict[float, Decimal] = {}
+        self._last_given: dict[float, float] = {}
+        # By id: each float that a validator got without its digits, and those digits.
+        self._bare: dict[int, tuple[float, Decimal]] = {}
+
+    def stand_in(self, number: Decimal) -> float:
+        nearest = float(number)
+        if _is_plain(number):
+            if self._as_decimals:
+                self._exact[nearest] = number
+            return nearest
+        # 1.5 and 1.50 are one float, so the second takes the float next to it.
+        free = self._last_given.get(nearest, nearest)
+        while free in self._exact or free in self._plain:
+            free = math.nextafter(free, -math.inf if nearest > 1 else math.inf)
+        self._last_given[nearest], self._exact[free] = free, number
+        return free
+
+    @property
+    def has_decimals(self) -> bool:
+        return any(isinstance(number, Decimal) for number, _ in _numbers_in(self._answer, TypeUnion()))
+
+    def digits_of(self, value: Any, *, reads_json: bool) -> Decimal | None:
+        """Return the number as it was written, for a stand-in in the JSON or for what a validator got in its place."""
+        if type(value) in (_ExactFloat, _DecimalAsFloat):
+            return Decimal(str(value))
+        if id(value) in self._bare:
+            return self._bare[id(value)][1]
+        return self._exact.get(value) if reads_json and type(value) is float else None
+
+    @property
+    def has_digits_to_keep(self) -> bool:
+        return bool(self._exact)
+
+    def restored(self, value: Any, *, reads_json: bool, for_a_function: bool, bare: bool = False) -> Any:
+        """Return the value with each number as it was written. It is the same object if no number needs that.
+
+        With `bare`, each is exactly of the type `float`, and is known again by its identity.
+        """
+        if not (self._exact and (reads_json or bare or self._bare or (self._as_decimals and not for_a_function))):
+            return value
+        inner = partial(self.restored, reads_json=reads_json, for_a_function=for_a_function, bare=bare)
+        if type(value) is dict:
+            return {key: inner(member) for key, member in value.items()}
+        if type(value) is list:
+            return list(map(inner, value))
+        if (digits := self.digits_of(value, reads_json=reads_json)) is None:
+            return value
+        if bare:
+            number = float(digits)
+            self._bare[id(number)] = number, digits
+            return number
+        if self._as_decimals and for_a_function:
+            return _DecimalAsFloat(digits)
+        return float(digits) if repr(float(digits)) == str(digits) else _ExactFloat.of(digits)
+
+    def with_digits(self, result: Any, given: Any) -> Any:
+        """Put the exact digits back into a validator's result, where it only made a float a Decimal or a string."""
+        if type(result) is type(given) is dict:
+            return {key: self.with_digits(member, given.get(key)) for key, member in result.items()}
+        if type(result) is type(given) is list and len(result) == len(given):
+            return list(map(self.with_digits, result, given))
+        if id(given) not in self._bare or type(result) not in (str, Decimal):
+            return result
+        is_unchanged = str(result) in (repr(given), str(Decimal.from_float(given)))
+        return type(result)(self._bare[id(given)][1]) if is_unchanged else result
+
+    @cached_property
+    def _plain(self) -> set[float]:
+        """The floats that stand for themselves."""
+        return {
+            float(number)
+            for number, _ in _numbers_in(self._answer, TypeUnion())
+            if isinstance(number, float) or (isinstance(number, Decimal) and _is_plain(number))
+        }
+
+    @cached_property
+    def not_asked_for(self) -> set[float]:
+        """The numbers that stand where the schema asks for a date or a time, or for no number at all."""
+        return {
+            float(number) if isinstance(number, Decimal) else number
+            for number, union in _numbers_in(self._answer, TypeUnion([self._root] if self._root else []))
+            if not (union.of_type("integer") or union.of_type("number"))
+            or any(node.schema.get("format") in _TIME_FORMATS for node in union.nodes)
+        }
+
+
+def _is_plain(number: Decimal) -> bool:
+    # Pydantic drops the zero of 20.0.
+    return repr(nearest := float(number)) == str(number) and not nearest.is_integer()
+
+
+def _numbers_in(value: Any, union: TypeUnion) -> Iterator[tuple[Any, TypeUnion]]:
+    if isinstance(value, dict | list):
+        for step, member in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _numbers_in(member, union.inside(step))
+    elif isinstance(value, int | float | Decimal):
+        yield value, union

@@ -15,8 +15,8 @@ from extract.schema.layout import (
     core_schema_of,
     has_own_serializer,
     inner_schemas,
-    map_subschemas,
     nodes_in,
+    repointed,
     subschemas,
     target_of,
     without_own_serializers,
@@ -55,7 +55,7 @@ class _Generator(GenerateJsonSchema):
 
 
 class _OutputGenerator(_Generator):
-    """Also has the fields that are hidden from the model, and marks secrets."""
+    """Generates the stored values' schema, which also has the hidden fields, and marks secrets."""
 
     _is_in_a_hidden_field = False
 
@@ -74,7 +74,7 @@ class _OutputGenerator(_Generator):
         return generated | {SERIALIZED: True} if has_own_serializer(schema) else generated
 
     def _hidden_field(self, schema: Any) -> JsonObject:
-        """One that holds a secret, or an object with no JSON form, is the schema's own affair and gets no column."""
+        """Generate a hidden field. One that holds a secret, or an object with no JSON form, gets no column."""
         self._is_in_a_hidden_field = True
         try:
             generated = self.generate_inner(schema)
@@ -98,7 +98,7 @@ class _OutputGenerator(_Generator):
     def _reaches_a_secret(self, schema: JsonObject) -> bool:
         reached, seen = [schema], set[str]()
         for member in reached:
-            references = {each["$ref"] for each in subschemas(member) if "$ref" in each} - seen
+            references = {inner["$ref"] for inner in subschemas(member) if "$ref" in inner} - seen
             reached += filter(None, map(self.get_schema_from_definitions, references))
             seen |= references
         return any(map(has_secret, reached))
@@ -118,23 +118,24 @@ def has_secret(schema: JsonObject) -> bool:
         is_revealed = SERIALIZED in member and "properties" not in member
         return not is_revealed and (_SECRET in member or any(map(is_hidden, inner_schemas(member))))
 
-    return is_hidden(schema) or any(each.get("format") == "password" for each in subschemas(schema))
+    return is_hidden(schema) or any(member.get("format") == "password" for member in subschemas(schema))
 
 
 def _names_of(choices: Sequence[Any]) -> JsonObject:
-    """An enum's names, where its values do not already say them."""
+    """Return an enum's names, where its values do not already say them."""
 
     def letters(word: Any) -> str:
         return re.sub(r"[\W_]", "", str(word).casefold())
 
     names = [
-        each.name if isinstance(each, Enum) and letters(each.name) != letters(each.value) else "" for each in choices
+        choice.name if isinstance(choice, Enum) and letters(choice.name) != letters(choice.value) else ""
+        for choice in choices
     ]
     return {"x-enum-varnames": names} if any(names) else {}
 
 
 def input_schema(model: type[BaseModel]) -> JsonObject:
-    """What the model has to answer: keyed by alias, with `x-name` where the field's name differs."""
+    """Return what the model has to answer: keyed by alias, with `x-name` where the field's name differs."""
     document, named = (
         _with_object_root(model.model_json_schema(by_alias=by_alias, schema_generator=_Generator))
         for by_alias in (True, False)
@@ -147,7 +148,7 @@ def input_schema(model: type[BaseModel]) -> JsonObject:
 
 
 def output_schema(model: type[BaseModel]) -> JsonObject:
-    """What validation gives, computed and hidden fields included."""
+    """Return what validation gives, computed and hidden fields included."""
     document = model.model_json_schema(by_alias=False, mode="serialization", schema_generator=_OutputGenerator)
     if (document := _with_object_root(document)).get("properties"):
         return document
@@ -159,11 +160,7 @@ def output_schema(model: type[BaseModel]) -> JsonObject:
 def _with_object_root(document: JsonObject) -> JsonObject:
     if (root := document.get("$ref")) is None:
         return document
-
     # A recursive model's root is only a reference, and providers want an object there.
-    def rerooted(schema: JsonObject) -> JsonObject:
-        return map_subschemas({**schema, "$ref": "#"} if schema.get("$ref") == root else schema, rerooted)
-
     target = target_of(root, document)
-    others = {name: each for name, each in document["$defs"].items() if each is not target}
-    return rerooted({**target, "$defs": others} if others else target)
+    others = {name: inner for name, inner in document["$defs"].items() if inner is not target}
+    return repointed({**target, "$defs": others} if others else target, root, "#")

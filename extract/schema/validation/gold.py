@@ -1,7 +1,7 @@
-"""The gold format, which holds both worked examples and the labels for `eval`."""
+"""Right answers: reading them in the gold format, as examples or as labels, and comparing an answer with one."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
@@ -11,9 +11,10 @@ from pydantic import BaseModel
 from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from extract.errors import InputError, did_you_mean
-from extract.records import JsonObject
+from extract.records import Accepted, JsonObject
+from extract.schema.layout import ANY_VALUE, TypeNode, TypeUnion
 from extract.schema.validation.base import Schema
-from extract.schema.validation.normalise import Normaliser
+from extract.schema.validation.normalise import Normaliser, comparable
 from extract.text import dump_json, parse_json, storable
 
 _FORM = 'Each line is {"id": ..., "text": "...", "gold": {field: value}}, or has "gold": null.'
@@ -41,7 +42,7 @@ def read_gold(path: Path, schema: Schema) -> list[Labelled]:
 
 
 def listed_gold(items: Iterable[Any], name: str, schema: Schema) -> list[Labelled]:
-    """From a program's own list, which it calls `name`. A `gold` in it may be a model's instance."""
+    """Read a program's own list, which it calls `name`. A `gold` in it may be a model's instance."""
     labelled = []
     for position, item in enumerate(items):
         origin = f"{name}[{position}]"
@@ -53,7 +54,7 @@ def listed_gold(items: Iterable[Any], name: str, schema: Schema) -> list[Labelle
 
 
 def _as_json(value: Any) -> Any:
-    """A Decimal stays a number, as it is in a file."""
+    """Return a value as JSON, in which a Decimal stays a number, as it is in a file."""
     if isinstance(value, BaseModel | Mapping):
         return {str(to_jsonable_python(key)): _as_json(member) for key, member in dict(value).items()}
     if isinstance(value, list | tuple):
@@ -83,3 +84,92 @@ def _labelled(item: Any, number: int, origin: str, schema: Schema) -> Labelled:
     left_out = {field.name: None for field in schema.shape.fields if field.required and field.union.nullable}
     by_name = None if gold is None else left_out | Normaliser(None).normalise(gold, schema.shape)
     return Labelled(storable(str(item.get("id", number))), storable(item["text"]), by_name, origin)
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """One value as expected and as given. Either may be None, but not both."""
+
+    # Dotted, with no list positions: "items.sku".
+    field: str
+    expected: Any
+    given: Any
+    right: bool
+
+
+def _pairs_of(expected: JsonObject | None, given: JsonObject | None, root: TypeNode) -> list[Pair]:
+    return list(_objects(expected or {}, given or {}, TypeUnion([root]), ""))
+
+
+def stated_pairs(expected: Accepted | None, given: Accepted | None, root: TypeNode) -> list[Pair]:
+    """Pair the validated values of two answers. A default that neither side gave is left out."""
+    stated = {name for side in (expected, given) if side for name in side.answer}
+    pairs = _pairs_of(expected.values if expected else None, given.values if given else None, root)
+    return [pair for pair in pairs if pair.field in stated or pair.field.partition(".")[0] in stated]
+
+
+def agree(one: Accepted | None, other: Accepted | None, root: TypeNode) -> bool:
+    """Whether two answers agree in every value, and in whether there is anything to extract at all."""
+    return (one is None) == (other is None) and all(pair.right for pair in stated_pairs(one, other, root))
+
+
+def field_names(node: TypeNode, trail: tuple[TypeNode, ...] = ()) -> Iterator[str]:
+    """Yield every name that a pair can have, down to where a recursive model repeats."""
+    for field in node.fields:
+        for inner in _innermost(field.union, ()) or [None]:
+            if inner is None or not inner.fields:
+                yield field.name
+            elif inner not in (*trail, node):
+                yield from (f"{field.name}.{name}" for name in field_names(inner, (*trail, node)))
+
+
+def _innermost(union: TypeUnion, trail: tuple[TypeNode, ...]) -> list[TypeNode | None]:
+    """Return a union's types, with each list replaced by what it holds."""
+    found: list[TypeNode | None] = []
+    for node in union.nodes:
+        is_list = node.type == "array" and node not in trail
+        found += (_innermost(node.members or ANY_VALUE, (*trail, node)) or [None]) if is_list else [node]
+    return found
+
+
+def _values(expected: Any, given: Any, union: TypeUnion, name: str) -> Iterator[Pair]:
+    """Pair two values, each an object, a list or a scalar. Where they differ in that, neither finds a partner."""
+    sides = (expected, given)
+    if any(isinstance(side, dict) for side in sides):
+        left, right = (side if isinstance(side, dict) else {} for side in sides)
+        yield from _objects(left, right, union, name)
+    if any(isinstance(side, list) for side in sides):
+        wanted, found = (side if isinstance(side, list) else [] for side in sides)
+        yield from _lists(wanted, found, union, name)
+    one, other = (None if isinstance(side, dict | list) or not str(side).strip() else side for side in sides)
+    if one is not None or other is not None:
+        yield Pair(name, one, other, comparable(one, union) == comparable(other, union))
+
+
+def _objects(expected: JsonObject, given: JsonObject, union: TypeUnion, name: str) -> Iterator[Pair]:
+    nodes = union.of_type("object")
+    fields = {field.name: field.union for node in reversed(nodes) for field in node.fields}
+    for key, inner in fields.items():
+        yield from _values(expected.get(key), given.get(key), inner, f"{name}.{key}" if name else key)
+    # A dict's keys are data, so its values count under its own name. A model's other keys are computed.
+    if not fields:
+        for key in expected | given:
+            yield from _values(expected.get(key), given.get(key), (nodes and nodes[0].members) or ANY_VALUE, name)
+
+
+def _lists(expected: Sequence[Any], given: Sequence[Any], union: TypeUnion, name: str) -> Iterator[Pair]:
+    """Pair a tuple's items by position, and a list's by how many values they share."""
+    node = next(iter(union.of_type("array")), None)
+    positions, member = (node.positions, node.members or ANY_VALUE) if node else ([], ANY_VALUE)
+    for index, inner in enumerate(positions):
+        one, other = (side[index] if index < len(side) else None for side in (expected, given))
+        yield from _values(one, other, inner, name)
+    wanted, found = dict(enumerate(expected[len(positions) :])), dict(enumerate(given[len(positions) :]))
+    candidates = [(i, j, list(_values(wanted[i], found[j], member, name))) for i in wanted for j in found]
+    candidates.sort(key=lambda candidate: (-sum(pair.right for pair in candidate[2]), len(candidate[2])))
+    for i, j, pairs in candidates:
+        if i in wanted and j in found:
+            del wanted[i], found[j]
+            yield from pairs
+    for one, other in [*((item, None) for item in wanted.values()), *((None, item) for item in found.values())]:
+        yield from _values(one, other, member, name)

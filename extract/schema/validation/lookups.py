@@ -49,5 +49,5 @@ class Lookup:
         self._validator = ExactValidator(self._arguments, type_graph(self.parameters))
 
     def arguments(self, as_json: str) -> dict[str, Any]:
-        """The keyword arguments for a call. Raises pydantic's ValidationError."""
+        """Return the keyword arguments for a call. Raises pydantic's ValidationError."""
         return {name.removeprefix("p_"): value for name, value in self._validator.validate(parse_json(as_json))}

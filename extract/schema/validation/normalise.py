@@ -107,7 +107,7 @@ class Normaliser:
         return not (could_be_text and self._is_written(word))
 
     def _is_written(self, word: str) -> bool:
-        """In exactly this case, since "none" in a sentence is no sign that "None" is a value."""
+        """Whether the text has the word in this very case. "none" in a sentence is no sign that "None" is a value."""
         index = self._text or TextIndex("")
         return word in index.text and any(index.text[start:end] == word for start, end in index.find(word))
 
@@ -141,17 +141,17 @@ class Normaliser:
         ]
 
     def _member(self, given: JsonObject, union: TypeUnion, path: FieldPath, verbatim: bool) -> JsonObject:
-        """An object as one of a union's members. A tag that is null or left out has to follow from the other keys."""
+        """Normalise an object as a union's member. A tag that is null or left out has to follow from the other keys."""
         node = _best_node(given, union)
-        tags = [each for each in node.fields if each.is_tag and not each.required] if node else []
-        lacking = [each for each in tags if given.get(each.key, given.get(each.name)) is None]
+        tags = [field for field in node.fields if field.is_tag and not field.required] if node else []
+        lacking = [field for field in tags if given.get(field.key, given.get(field.name)) is None]
         if not (node and lacking and len(union.of_type("object")) > 1 and self._from_model(path)):
             return self._object(given, node, path, verbatim)
         has_other_keys = any(key in node.by_key and not node.by_key[key].is_tag for key in given)
-        if has_other_keys and [each for each in union.of_type("object") if _fits_wholly(given, each)] == [node]:
-            return self._object(given | {each.key: node.default_of(each) for each in lacking}, node, path, verbatim)
+        if has_other_keys and [other for other in union.of_type("object") if _fits_wholly(given, other)] == [node]:
+            return self._object(given | {field.key: node.default_of(field) for field in lacking}, node, path, verbatim)
         choices = [
-            each for other in union.nodes if (tag := other.by_key.get(lacking[0].key)) for each in tag.union.nodes
+            choice for other in union.nodes if (tag := other.by_key.get(lacking[0].key)) for choice in tag.union.nodes
         ]
         self.problems.append(Problem(wrong_choice(None, choices) or "a value is required", (*path, lacking[0].name)))
         return self._object(given, node, path, verbatim)
@@ -179,7 +179,7 @@ class Normaliser:
         return result
 
     def _check_stray_key(self, key: str, given: JsonObject, node: TypeNode | None, path: FieldPath) -> None:
-        """A key that is almost a field's would be dropped in silence, and its value lost."""
+        """Refuse a key that is almost a field's, which would be dropped in silence with its value."""
         if fault := self._bad_character(key, path):
             self.problems.append(Problem(f"a key holds {fault}", path))
         for field in node.fields if node else ():
@@ -188,7 +188,7 @@ class Normaliser:
 
 
 def comparable(value: Any, union: TypeUnion) -> Hashable:
-    """Equal for two single values that mean the same, such as 5 and 5.0, or "ACME" and "Acme"."""
+    """Return what is equal for two single values that mean the same, such as 5 and 5.0, or "ACME" and "Acme"."""
     if value is None or isinstance(value, bool):
         # In a tuple, since True equals 1.
         return (value,)
@@ -213,7 +213,7 @@ def _bare(key: str) -> str:
 
 
 def _decoded(value: str, union: TypeUnion) -> Any:
-    """The list or object that was encoded twice, if that is what the field wants."""
+    """Return the list or object that was encoded twice, if that is what the field wants."""
     wanted = {"[": "array", "{": "object"}.get(value.lstrip()[:1])
     try:
         return parse_json(value) if wanted and union.of_type(wanted) else None
@@ -231,7 +231,7 @@ def _fits_wholly(value: JsonObject, node: TypeNode) -> bool:
 
 
 def _best_node(value: JsonObject, union: TypeUnion) -> TypeNode | None:
-    """The member of a union that an object is meant to be: by its tag, then by its keys."""
+    """Return the member of a union that an object is meant to be: by its tag, then by its keys."""
 
     def fit(node: TypeNode) -> tuple[bool, bool, int]:
         known = [(node.by_key[key], member) for key, member in value.items() if key in node.by_key]

@@ -18,7 +18,7 @@ _NEAREST = 5
 
 
 def shortened(problem: Problem) -> Problem:
-    """The end is kept too, since it often states the rule."""
+    """Cut the middle out of a long problem. The end is kept, since it often states the rule."""
     if len(message := problem.message) <= _LONGEST_PROBLEM:
         return problem
     end = _LONGEST_PROBLEM // 4
@@ -26,9 +26,11 @@ def shortened(problem: Problem) -> Problem:
 
 
 def wrong_choice(given: Any, nodes: Sequence[TypeNode]) -> str | None:
-    """What to say of a value that is none of these types' choices. None if it is one, or if they have none."""
+    """Say that a value is none of these types' choices. Return None if it is one, or if they have none."""
     given = _plain(given)
-    pairs = ((_plain(each), node.name_of(each)) for node in nodes for each in node.choices or () if each is not None)
+    pairs = (
+        (_plain(choice), node.name_of(choice)) for node in nodes for choice in node.choices or () if choice is not None
+    )
     choices = {repr(choice): (choice, name) for choice, name in pairs}
     if not choices or repr(given) in choices:
         return None

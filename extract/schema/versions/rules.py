@@ -19,7 +19,7 @@ from extract.schema.layout import (
     TypeNode,
     classes_in,
     core_schema_of,
-    map_inner,
+    inner_nodes,
     map_subschemas,
     nodes_in,
     target_of,
@@ -175,15 +175,8 @@ def _inside(node: CoreNode) -> Iterator[tuple[str | None, CoreNode, bool]]:
         yield from ((name, field, True) for name, field in fields.items())
     # The strict and Python forms of pydantic's own types repeat the others.
     left_out = ("fields",) * isinstance(fields, dict) + ("strict_schema", "python_schema", "computed_fields")
-    found: list[CoreNode] = []
-
-    def collect(inner: CoreNode) -> CoreNode:
-        found.append(inner)
-        return inner
-
-    # Key by key, so that the order is the same in every process.
-    for key in sorted(node.keys() - left_out):
-        map_inner({key: node[key]}, collect)
+    # It goes key by key, so that the order is the same in every process.
+    found = [inner for key in sorted(node.keys() - left_out) for inner in inner_nodes({key: node[key]})]
     unshown = [node.get("keys_schema"), *node.get("steps", ())[1:]]
     for inner in found:
         yield inner.get("name"), inner, not any(inner is member for member in unshown)

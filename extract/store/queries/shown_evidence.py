@@ -6,9 +6,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from extract.grounding import scalars_of
+from extract.grounding import is_shown_by, scalars_of
 from extract.schema.layout import Child, column_name
-from extract.schema.loaders import is_shown_by
 from extract.store.db import Store
 from extract.store.rows import (
     Evidence,

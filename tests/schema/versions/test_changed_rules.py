@@ -13,7 +13,7 @@ from pydantic import AfterValidator, BaseModel, create_model, field_validator
 import extract
 from extract import Pipeline
 from extract.schema.asking.brief import Brief
-from extract.schema.loaders.given_class import schema_of_class
+from extract.schema.loaders.load import schema_of_class
 from tests.support.project import IMPORTS
 
 FILES = {
@@ -173,8 +173,8 @@ def test_the_fingerprint_is_the_same_in_another_folder_process_and_day(project, 
     copy = shutil.copytree(project.folder, tmp_path_factory.mktemp("elsewhere") / "copy")
     script = f"""
 from extract import Pipeline
-from extract.schema.asking.brief import Task
-print(Task.load(Pipeline.load({str(copy / "orders.toml")!r})).fingerprint)
+from extract.schema.asking.brief import Brief
+print(Brief.load(Pipeline.load({str(copy / "orders.toml")!r})).fingerprint)
 """
     told = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     brief = Brief.load(Pipeline.load(project.file))

@@ -6,8 +6,8 @@ from decimal import Decimal
 
 import pytest
 
+from extract.grounding import is_shown_by
 from extract.schema.loaders.load import load_schema
-from extract.schema.loaders.masking import is_shown_by
 
 CARD = "4111 2222 3333 1111"
 TEXT = f"Acme paid by {CARD} from Germany"

@@ -3,49 +3,41 @@
 A mask cannot be told from other changes, so a change counts as one unless it is known to lose nothing.
 """
 
-import ast
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta
 from decimal import Decimal
 from functools import cache
 from importlib import resources
-from types import FunctionType
 from typing import Any
 
-from pydantic import BaseModel
-
-from extract.grounding import TextIndex, as_number, folded, scalars_by_path, scalars_of
+from extract.grounding.folding import folded
+from extract.grounding.locate import TextIndex, as_number, scalars_by_path, scalars_of
+from extract.grounding.patterns import lazy
 from extract.records import FieldPath, JsonObject, without_positions
-from extract.schema.layout import TypeNode, core_schema_of, has_own_serializer, nodes_in
-from extract.schema.versions import is_declared, methods_of
-from extract.usercode import ProjectFiles, UsedCode, changed_in, source_of
 
 _SAYS_NOTHING = ("", "na", "none", "null", "unknown")
-_SHORTEST_LIKENESS = 4
+SHORTEST_LIKENESS = 4
 # As a phone number gains its country's code, or a link its https://www.
 _MOST_ADDED = 8
-_CODE = re.compile(r"(?!(.)\1+\Z|(?:NA|NN|NIL|PII|PHI|N/A)\Z)[A-Z]{2,3}")
-_NAME = re.compile(r"[^\W\d_]+(?:[ -][^\W\d_]+){0,3}")
+_CODE = lazy(r"(?!(.)\1+\Z|(?:NA|NN|NIL|PII|PHI|N/A)\Z)[A-Z]{2,3}")
+_NAME = lazy(r"[^\W\d_]+(?:[ -][^\W\d_]+){0,3}")
 # A field such as ship_to_country, currency_code or unit_of_measure, but not country_manager.
-_HOLDS_A_CODE = re.compile(
+_HOLDS_A_CODE = lazy(
     r"(?<![a-z])(?:countr(?:y|ies)|nationality|currenc(?:y|ies)|(?:state|province|lang|language|unit)s?)"
     r"(?:\Z|_?(?:code|iso|of_))",
     re.IGNORECASE,
 )
-_MASKED_CHARACTERS = re.compile(r"[*•●]{3,}|x{4,}|\[redacted\]", re.IGNORECASE)
-_TIDYING = ("strip", "lstrip", "rstrip", "lower", "upper", "title", "casefold", "capitalize")
+_MASKED_CHARACTERS = lazy(r"[*•●]{3,}|x{4,}|\[redacted\]", re.IGNORECASE)
 _MOST_COMPARED = 50
 
 
 def is_shown_by(given: Any, stored: Any, field: str = "") -> bool:
     """Whether the stored value says all that the given one does, if in another form."""
     ours, theirs = _essence(given), _essence(stored)
-    if ours == theirs or (
-        len(ours) >= _SHORTEST_LIKENESS and ours in theirs and len(theirs) - len(ours) <= _MOST_ADDED
-    ):
+    if ours == theirs or (len(ours) >= SHORTEST_LIKENESS and ours in theirs and len(theirs) - len(ours) <= _MOST_ADDED):
         return True
     if isinstance(stored, datetime):
         with suppress(ValueError):
@@ -55,7 +47,7 @@ def is_shown_by(given: Any, stored: Any, field: str = "") -> bool:
     return _is_its_code(str(given), stored, field) or _is_its_spelling(str(given), stored)
 
 
-def hides_any(answer: JsonObject, values: Mapping[FieldPath, Any], root: TypeNode) -> bool:
+def hides_any(answer: JsonObject, values: Mapping[FieldPath, Any], is_declared: Callable[[FieldPath], bool]) -> bool:
     """Whether a row's values mask or leave out any value of the answer that they were made from."""
     stored = {path: member for above, value in values.items() for path, member in scalars_by_path(value, above)}
     by_field = defaultdict[FieldPath, dict[str, Any]](dict)
@@ -69,7 +61,7 @@ def hides_any(answer: JsonObject, values: Mapping[FieldPath, Any], root: TypeNod
         likely = [stored[path]] if path in stored else []
         likely += in_field.values() if len(in_field) <= _MOST_COMPARED else ()
         name = str(without_positions(path)[-1])
-        if not any(is_shown_by(given, value, name) for value in likely) and is_declared(root, path):
+        if not any(is_shown_by(given, value, name) for value in likely) and is_declared(path):
             return True
     return False
 
@@ -80,42 +72,8 @@ def is_masked_by_the_model(answer: JsonObject, text: str) -> bool:
     return any(mask not in text for value in strings for mask in _MASKED_CHARACTERS.findall(value))
 
 
-def may_hide(model: type[BaseModel], files: ProjectFiles) -> bool:
-    """Whether the model may hide a value. It cannot if it stores every field, and only checks or tidies them."""
-    for node in nodes_in(core_schema_of(model)):
-        if has_own_serializer(node) or node.get("serialization_exclude") or node.get("serialization_exclude_if"):
-            return True
-        if node.get("type") == "model" and node["cls"].model_dump is not BaseModel.model_dump:
-            return True
-        validators = [node["function"]["function"]] if node.get("type", "").startswith("function-") else []
-        used = UsedCode(files)
-        for function in (*validators, *methods_of(node)):
-            used.add(function, owner=node.get("cls") or node.get("schema", {}).get("cls") or model)
-        if any(changed_in(piece) or "setattr" in ast.unparse(piece) for piece in used.nodes):
-            return True
-        if not all(_returns_its_value(function, files) for function in validators):
-            return True
-    return False
-
-
-def _returns_its_value(validator: Any, files: ProjectFiles) -> bool:
-    function = getattr(validator, "__func__", getattr(validator, "func", validator))
-    if (getattr(function, "__module__", None) or "").startswith("pydantic."):
-        return True
-    if not (isinstance(function, FunctionType) and (source := source_of(function, files))):
-        return getattr(function, "__name__", "") in _TIDYING
-    inside = list(ast.walk(source))
-    rebound = {node.id for node in inside if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
-    parameters = {parameter.arg for parameter in source.args.args} - rebound
-    returned = [node.value for node in inside if isinstance(node, ast.Return)]
-    results = [source.body] if isinstance(source, ast.Lambda) else returned
-    tidied = rf"(\w+)(?:\.(?:{'|'.join(_TIDYING)})\(\))*"
-    found = [result and re.fullmatch(tidied, ast.unparse(result)) for result in results]
-    return bool(found) and all(result and result[1] in parameters for result in found)
-
-
 def _essence(value: Any) -> str:
-    """A value's letters and digits. A number is the same in cents or in percent."""
+    """Return a value's letters and digits, so that a number is the same in cents or in percent."""
     number = as_number(value)
     essence = "".join(filter(str.isalnum, folded(str(value) if number is None else f"{number:f}")))
     is_text = number is None or (isinstance(value, str) and "." not in value)
@@ -138,7 +96,7 @@ def _is_its_code(given: str, stored: Any, field: str) -> bool:
 
 @cache
 def _countries() -> dict[str, str]:
-    """The letters of each country's English name, by its ISO 3166 code."""
+    """Return the letters of each country's English name, by its ISO 3166 code."""
     lines = resources.files("tzdata.zoneinfo").joinpath("iso3166.tab").read_text(encoding="utf-8").splitlines()
     return {line[:2]: _essence(line[3:]) for line in lines if not line.startswith("#")}
 

@@ -1,20 +1,20 @@
-"""One place for each value of a row, where the text has several. The evidence table and the report share this rule."""
+"""Choosing one place for each value of a row. The evidence table and the report share this rule."""
 
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import chain, islice
 from typing import Any
 
-from extract.evidence.answered_values import AnsweredValues
-from extract.evidence.place_candidates import MINUS_SIGNS, Candidates, Stretches, is_small_number
-from extract.evidence.place_context import FieldContext
-from extract.grounding import as_number, scalars_by_path
+from extract.grounding.candidates import MINUS_SIGNS, Candidates, Described, FieldContext, Stretches, is_small_number
+from extract.grounding.folding import folded
+from extract.grounding.locate import as_number, scalars_by_path
+from extract.grounding.masking import SHORTEST_LIKENESS, is_shown_by
+from extract.grounding.patterns import lazy
 from extract.records import FieldPath, JsonObject, Span, without_positions
-from extract.schema.layout import Column
 
 # How many places are looked at for one choice, so that time stays linear in a long list.
 _MOST_TRIED = 50
@@ -23,7 +23,7 @@ _NEAR = 200
 _SEPARATORS = {"\n": 40, ";": 15, ", ": 15, ". ": 15}
 _LABEL_REACH = 30
 _LONG_TEXT = 3000
-_NAME_WORD = re.compile(r"[^\W\d_]{3,}")
+_NAME_WORD = lazy(r"[^\W\d_]{3,}")
 _BEFORE, _AFTER = -1, 1
 
 
@@ -39,7 +39,7 @@ class _Value:
 
 @dataclass(eq=False)
 class _Item:
-    """Of a list. Its anchor is the place of its most telling value, and the others are looked for around that."""
+    """A list's item. Its anchor is the place of its most telling value, and the others are looked for around that."""
 
     # By their paths inside the item.
     values: dict[FieldPath, _Value] = field(default_factory=dict)
@@ -49,15 +49,55 @@ class _Item:
     stretch: Span = (0, 0)
 
 
+class _AnsweredValues:
+    """What the model answered for each stored value, which a validator may have changed since."""
+
+    def __init__(self, answer: JsonObject, stored: Mapping[FieldPath, Any]) -> None:
+        self._answered, self._stored = dict(scalars_by_path(answer)), stored
+        self._fields = set(map(without_positions, self._answered))
+
+    def has_field(self, path: FieldPath) -> bool:
+        """Whether the model answered this field. It did not answer a default, or what the schema works out."""
+        return without_positions(path) in self._fields
+
+    def behind(self, path: FieldPath) -> Any:
+        """Return the model's answer behind a stored value, or None where it is unknown or the stored value masks it.
+
+        A validator may sort or filter a list, so an item's position proves nothing.
+        """
+        answered, field = self._answered.get(path), str(without_positions(path)[-1])
+        if answered is None or not is_shown_by(answered, self._stored[path], field):
+            return None
+        is_known = all(item in self._items_in_place for item in _items_around(path))
+        return answered if is_known or _are_alike(answered, self._stored[path]) else None
+
+    @cached_property
+    def _items_in_place(self) -> set[FieldPath]:
+        """The items that are alone in their list, or that still have a value which no other item was given."""
+        given = Counter(mark for path, value in self._answered.items() for _, mark in _marks(path, value))
+        unchanged = (
+            (path, stored_value)
+            for path, stored_value in self._stored.items()
+            if str(self._answered.get(path)) == str(stored_value)
+        )
+        recognised = {item for path, value in unchanged for item, mark in _marks(path, value) if given[mark] == 1}
+        items = {item for path in (*self._answered, *self._stored) for item in _items_around(path)}
+        lengths = Counter(item[:-1] for item in items)
+        return recognised | {item for item in items if lengths[item[:-1]] == 1}
+
+
 def chosen_places(
     values: Mapping[FieldPath, Any],
     text: str,
     answer: JsonObject | None = None,
-    columns: Mapping[FieldPath, Column] | None = None,
+    columns: Mapping[FieldPath, Described] | None = None,
 ) -> dict[FieldPath, Span]:
-    """By the path of each string, number, date or time in `values` that has a place. `answer` is what was validated."""
-    stored = {path: each for above, value in values.items() for path, each in scalars_by_path(value, above)}
-    found = list(_found(stored, text, None if answer is None else AnsweredValues(answer, stored), columns or {}))
+    """Return, by path, a place for each string, number, date or time in `values` that has one.
+
+    `answer` is what was validated, and `columns` describes the fields.
+    """
+    stored = {path: member for above, value in values.items() for path, member in scalars_by_path(value, above)}
+    found = list(_found(stored, text, None if answer is None else _AnsweredValues(answer, stored), columns or {}))
     _set_inner_places_apart(found)
     choice = _Choice(text)
     # Lists go first, since an item's other values tell which of two equal amounts is its own.
@@ -69,7 +109,7 @@ def chosen_places(
 
 
 def _found(
-    stored: dict[FieldPath, Any], text: str, answered: AnsweredValues | None, columns: Mapping[FieldPath, Column]
+    stored: dict[FieldPath, Any], text: str, answered: _AnsweredValues | None, columns: Mapping[FieldPath, Described]
 ) -> Iterator[_Value]:
     candidates = Candidates(text)
 
@@ -79,7 +119,7 @@ def _found(
 
     @lru_cache(maxsize=None, typed=True)
     def places_of(value: Any, context: FieldContext) -> list[Span]:
-        """A value's places. Equal values share one list, unless their fields rule out different places."""
+        """Return a value's places. Equal values share one list, unless their fields rule out different places."""
         return context.fitting(value, candidates.of(value))
 
     for path, value in stored.items():
@@ -96,7 +136,7 @@ def _set_inner_places_apart(values: Sequence[_Value]) -> None:
     distinct = {id(value.clear): value.clear for value in values}
     longer = Stretches(chain.from_iterable(distinct.values()))
     parted = {
-        key: ([each for each in places if not longer.surround(each)], list(filter(longer.surround, places)))
+        key: ([place for place in places if not longer.surround(place)], list(filter(longer.surround, places)))
         for key, places in distinct.items()
     }
     for value in values:
@@ -113,7 +153,7 @@ class _Choice:
         self._turns = Counter[Span]()
 
     def place_alone(self, value: _Value) -> None:
-        """For a value in no list: a free place, near its field's words, written as it is stored, or else the first."""
+        """Place a value that is in no list. Best is a free place, near its field's words, spelled as it is stored."""
         names = _NAME_WORD.findall(str(value.path[-1]).lower())
         label = re.compile(rf"\b(?:{'|'.join(names)})\b\D*\Z", re.IGNORECASE) if names and value.clear[1:] else None
 
@@ -140,7 +180,7 @@ class _Choice:
             self._take(value, best)
 
     def place_lists(self, values: Sequence[_Value], depth: int, start: int) -> None:
-        """The outermost lists below `depth` steps of these values' paths. Their items are looked for from `start`."""
+        """Place the outermost lists below `depth` steps of these paths. Their items are looked for from `start`."""
         lists = defaultdict[FieldPath, dict[str | int, _Item]](lambda: defaultdict(_Item))
         for value in values:
             positions = [at for at, step in enumerate(value.path) if at >= depth and isinstance(step, int)]
@@ -156,7 +196,7 @@ class _Choice:
     def _place_items(self, items: Sequence[_Item], depth: int, start: int) -> None:
         fields, cursor = _most_telling_first(items), start
         for item in items:
-            if value := next((item.values[each] for each in fields if each in item.values), None):
+            if value := next((item.values[name] for name in fields if name in item.values), None):
                 item.anchor = self._anchor(value, item, cursor)
             if value and item.anchor:
                 self._take(value, item.anchor)
@@ -173,31 +213,34 @@ class _Choice:
             self.place_lists(item.in_lists, depth, item.anchor[1] if item.anchor else start)
             if not item.anchor:
                 start = max(
-                    (self.places[each.path][1] for each in item.in_lists if each.path in self.places), default=start
+                    (self.places[inner.path][1] for inner in item.in_lists if inner.path in self.places), default=start
                 )
 
     def _anchor(self, value: _Value, item: _Item, cursor: int) -> Span | None:
-        """The next free place that has most of the item's other values around it. Else an earlier one."""
-        others = [each for each in item.values.values() if each is not value]
+        """Return the next free place that has most of the item's other values around it, or else an earlier one."""
+        others = [other for other in item.values.values() if other is not value]
         tried = [(places, side) for places in (value.clear, value.inner) for side in (_AFTER, _BEFORE)]
         for may_share in (False, True):
             for places, side in tried:
-                free = (each for each in _from(places, cursor, side) if self._is_open(each, value, may_share))
+                free = (place for place in _from(places, cursor, side) if self._is_open(place, value, may_share))
                 if best := max(free, key=lambda place: self._company(place, others), default=None):
                     return best
         return None
 
     def _company(self, place: Span, others: Sequence[_Value]) -> int:
-        """One for each value that is near, and another if it is on the same line."""
+        """Score a place: one for each of the other values that is near, and another if it is on the same line."""
         score = 0
         for other in others:
             around = (next(_from(other.clear or other.inner, place[0], side), None) for side in (_BEFORE, _AFTER))
-            near = [each for each in around if each and self._distance(place, each) < _NEAR]
-            score += bool(near) + any(self._share_a_line(place, each) for each in near)
+            near = [spot for spot in around if spot and self._distance(place, spot) < _NEAR]
+            score += bool(near) + any(self._share_a_line(place, spot) for spot in near)
         return score
 
     def _place_field(self, waiting: Sequence[tuple[_Item, _Value]]) -> None:
-        """A list writes a field on the same side of each anchor, which settles "2 boxes of tea and 2 bags of rice"."""
+        """Place one field of all items, on the same side of each anchor where possible.
+
+        That settles "2 boxes of tea and 2 bags of rice".
+        """
 
         def total_distance(side: int) -> int:
             nearest = ((item.anchor, self._beside(item, value, value.clear, side)) for item, value in waiting)
@@ -234,19 +277,19 @@ class _Choice:
         return None
 
     def _anywhere(self, item: _Item, value: _Value) -> Span | None:
-        """As in a table that was read column by column, or for a currency that is named once for all items."""
+        """Return a place far from the item, as for a currency that is named once, or a table read column by column."""
         assert item.anchor
         if is_small_number(value.written):
             return None
         places = [
-            each for side in (_AFTER, _BEFORE) for each in _from(value.clear or value.inner, item.anchor[0], side)
+            place for side in (_AFTER, _BEFORE) for place in _from(value.clear or value.inner, item.anchor[0], side)
         ]
         if as_number(value.written) is not None:
-            places = [each for each in places if self._is_open(each, value, may_share=True)]
+            places = [place for place in places if self._is_open(place, value, may_share=True)]
         return min(places, key=self._taken.__contains__, default=None)
 
     def _is_open(self, place: Span, value: _Value, may_share: bool) -> bool:
-        """Two fields may share a place, but not two items of one."""
+        """Whether a value may take this place. Two fields may share a place, but not two items of one."""
         return place not in self._taken or (may_share and without_positions(value.path) not in self._taken[place])
 
     def _take(self, value: _Value, place: Span) -> None:
@@ -261,12 +304,12 @@ class _Choice:
         return number is not None and (number < 0) != has_minus, self._text[start:end] != str(value)
 
     def _distance(self, one: Span, other: Span) -> int:
-        """At most `_NEAR`. The spaces that line up a table's columns count as one."""
+        """Return how far apart two places are, up to `_NEAR`. The spaces that line up columns count as one."""
         start, end = min(one[1], other[1]), max(one[0], other[0])
         if end - start > 4 * _NEAR:
             return _NEAR
         between = self._text[start:end]
-        separators = sum(weight * between.count(each) for each, weight in _SEPARATORS.items())
+        separators = sum(weight * between.count(separator) for separator, weight in _SEPARATORS.items())
         return min(len(" ".join(between.split())) + separators, _NEAR)
 
     def _share_a_line(self, one: Span, other: Span) -> bool:
@@ -274,14 +317,14 @@ class _Choice:
 
 
 def _from(places: Sequence[Span], offset: int, side: int) -> Iterator[Span]:
-    """The places on one side of an offset, the nearest first."""
+    """Yield the places on one side of an offset, the nearest first."""
     at = bisect_left(places, (offset, 0))
     indexes = range(at, len(places)) if side == _AFTER else range(at - 1, -1, -1)
     return (places[index] for index in islice(indexes, _MOST_TRIED))
 
 
 def _most_telling_first(items: Sequence[_Item]) -> list[FieldPath]:
-    """The fields of a list's items: words before numbers, and those with few places before those with many."""
+    """Return the items' fields: words before numbers, and those with few places before those with many."""
     by_field = defaultdict[FieldPath, list[_Value]](list)
     for item in items:
         for name, value in item.values.items():
@@ -290,13 +333,30 @@ def _most_telling_first(items: Sequence[_Item]) -> list[FieldPath]:
     def vagueness(name: FieldPath) -> tuple[float, ...]:
         values = by_field[name]
         # A value that is written once for all items, such as their currency, tells none of them apart.
-        with_own_place = min(len(values), len({each for value in _distinct(values) for each in value}))
-        are_small = all(is_small_number(each.written) for each in values)
-        places = sum(len(each.clear) + len(each.inner) for each in values) / len(values)
+        with_own_place = min(len(values), len({place for value in _distinct(values) for place in value}))
+        are_small = all(is_small_number(value.written) for value in values)
+        places = sum(len(value.clear) + len(value.inner) for value in values) / len(values)
         return are_small, -with_own_place, places, as_number(values[0].written) is not None
 
     return sorted(by_field, key=vagueness)
 
 
 def _distinct(values: Sequence[_Value]) -> list[Sequence[Span]]:
-    return list({id(each.clear): each.clear or each.inner for each in values}.values())
+    return list({id(value.clear): value.clear or value.inner for value in values}.values())
+
+
+def _items_around(path: FieldPath) -> list[FieldPath]:
+    return [path[: depth + 1] for depth, step in enumerate(path) if isinstance(step, int)]
+
+
+def _marks(path: FieldPath, value: Any) -> Iterator[tuple[FieldPath, tuple[FieldPath, FieldPath, str]]]:
+    """Yield each item that holds the value, with its list, the field and the value."""
+    return ((item, (item[:-1], path[len(item) :], str(value))) for item in _items_around(path))
+
+
+def _are_alike(one: Any, other: Any) -> bool:
+    """Whether one value holds the other, as a phone number with its country's code holds the one without."""
+    short, long = sorted(
+        ("".join(filter(str.isalnum, folded(str(side)))).lstrip("0") for side in (one, other)), key=len
+    )
+    return short in long and (short == long or len(short) >= SHORTEST_LIKENESS)
