@@ -1,6 +1,5 @@
 """Every error that the product raises on purpose. Each message names the cause and the fix."""
 
-import os
 from collections.abc import Iterable
 from difflib import get_close_matches
 from enum import StrEnum
@@ -104,23 +103,6 @@ def missing_extra(purpose: str, extra: str) -> ConfigError:
     packages = [name.strip() for name, _, marker in declared if f"'{extra}'" in marker.replace('"', "'")]
     line = shlex.join([sys.executable, "-m", "pip", "install", *packages])
     return ConfigError(f"{purpose} needs the `{extra}` extra. Install it with: {line}")
-
-
-def seconds_from(variable: str, default: float) -> float:
-    """A time limit that an environment variable can change."""
-    return amount_from(variable, default, "seconds")
-
-
-def amount_from(variable: str, default: float, unit: str) -> float:
-    """A positive number that an environment variable can change."""
-    given = os.environ.get(variable) or default
-    try:
-        amount = float(given)
-    except ValueError:
-        amount = 0
-    if not 0 < amount < 1e6:
-        raise ConfigError(f"{variable} is {given!r}. Give a number of {unit}, such as 60, or unset it.")
-    return amount
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

@@ -5,7 +5,7 @@ from collections import deque
 from contextlib import nullcontext
 from dataclasses import dataclass
 
-from extract.errors import amount_from
+from extract.config.limits import amount_from
 
 _START_RATE = 20.0
 _LONGEST_GAP = 30.0

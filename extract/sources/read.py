@@ -13,8 +13,8 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, NamedTuple
 
+from extract.config.limits import core_limit
 from extract.config.pipeline import SourceSettings
-from extract.cores import core_limit
 from extract.errors import InputError, missing_extra
 from extract.files import Readers
 from extract.input_files import FileSkipped, InputFile, ReadBefore, SameContent, Whereabouts

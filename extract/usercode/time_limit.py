@@ -26,7 +26,7 @@ from traceback import StackSummary
 from types import FrameType
 from typing import Any, Generic, TypeVar
 
-from extract.errors import seconds_from
+from extract.config.limits import amount_from
 from extract.stop_signal import StopSignal, code_was_abandoned, current_stop
 from extract.threads import DaemonExecutor, LoopThread, as_exception
 
@@ -50,7 +50,7 @@ class TimedOut(Exception):
 
 
 def seconds_allowed(*, to_load: bool = False) -> float:
-    seconds = seconds_from(VARIABLE, _SECONDS)
+    seconds = amount_from(VARIABLE, _SECONDS)
     return max(seconds, _SECONDS_TO_LOAD) if to_load else seconds
 
 

@@ -12,8 +12,8 @@ from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
 from extract.backends.learned.linear import Floats
+from extract.config.limits import core_limit
 from extract.config.secrets import strike_from_error
-from extract.cores import core_limit
 from extract.errors import ModelUnavailable
 from extract.text import excerpt
 

@@ -11,8 +11,8 @@ from functools import cached_property
 from typing import Any
 from unicodedata import normalize
 
-from extract.formulas import FORMULA_START, with_guards, without_inner_guards
 from extract.grounding import TRUTH_WORDS, Unreadable
+from extract.review.sheet.formulas import FORMULA_START, with_guards, without_inner_guards
 from extract.text import dump_json, printable, with_one_line_end
 
 # Excel holds 32,767 UTF-16 units in a cell, and spills the rest of a longer CSV cell into new rows.

@@ -14,7 +14,8 @@ from hashlib import sha256
 from pathlib import Path
 from pkgutil import resolve_name
 
-from extract.errors import InputError, seconds_from
+from extract.config.limits import amount_from
+from extract.errors import InputError
 from extract.input_files import SameContent
 from extract.records import RawContent, Record
 from extract.sources.documents.mail.attachments import AttachmentReader
@@ -44,7 +45,7 @@ class DocumentReader:
     """Parses documents on all cores. Each of its threads drives one worker process."""
 
     def __init__(self, options: ReadOptions, cores: int) -> None:
-        self._options, self._seconds = options, seconds_from(limits.TIME_VARIABLE, limits.DOCUMENT_SECONDS)
+        self._options, self._seconds = options, amount_from(limits.TIME_VARIABLE, limits.DOCUMENT_SECONDS)
         self._threads = ThreadPoolExecutor(cores, "extract-read")
         self._workers: dict[int, Worker] = {}
         self._is_closed = False

@@ -14,8 +14,8 @@ from tests.support.needs import need
 try:
     import numpy as np
 
-    from extract import cores
     from extract.backends.embedded.llama import engine, graph, network, writing
+    from extract.config import limits
 except ImportError:
     engine = None
 
@@ -155,10 +155,10 @@ def test_any_other_architecture_goes_to_mistralrs(folder, tmp_path, monkeypatch,
 )
 def test_a_container_gets_no_more_threads_than_it_has_cores(tmp_path, monkeypatch, quota, pinned, limit):
     (tmp_path / "cpu.max").write_text(quota)
-    monkeypatch.setattr(cores, "_QUOTA", tmp_path / "cpu.max")
+    monkeypatch.setattr(limits, "_QUOTA", tmp_path / "cpu.max")
     monkeypatch.setattr(os, "cpu_count", lambda: 8)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(pinned)), raising=False)
-    assert cores.core_limit() == limit
+    assert limits.core_limit() == limit
 
 
 def test_the_runtime_is_told_to_send_no_usage_events():

@@ -7,7 +7,7 @@ import onnxruntime
 
 from extract.backends.embedded.llama.checkpoint import Checkpoint, Floats, widened
 from extract.backends.embedded.llama.graph import Graph
-from extract.cores import core_limit
+from extract.config.limits import core_limit
 
 # Attention takes memory for each pair of a new token and an earlier one, so a long text is read in pieces.
 _TOKENS_AT_ONCE = 256

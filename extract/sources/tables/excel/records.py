@@ -9,7 +9,8 @@ from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from extract.errors import InputError, missing_extra, seconds_from
+from extract.config.limits import amount_from
+from extract.errors import InputError, missing_extra
 from extract.records import RawContent, Record
 from extract.sources.reading import (
     Assembler,
@@ -128,7 +129,7 @@ def _tables(path: Openable, function: str, wanted: Sequence[str]) -> Iterator[tu
 
 def _from_worker(path: Openable, function: str, wanted: Sequence[str]) -> Iterator[SheetHeader | list[SheetRow]]:
     """Give each table's header, and then lists of its rows."""
-    seconds = seconds_from(limits.TIME_VARIABLE, limits.WORKBOOK_SECONDS)
+    seconds = amount_from(limits.TIME_VARIABLE, limits.WORKBOOK_SECONDS)
     try:
         with (
             on_disk(path, limits.WORKBOOK_BYTES) as local,
