@@ -131,8 +131,8 @@ class Life:
         assert sorted(tuple(row.values()) for row in project.table(f"orders__{self.names['lines']}")) == sorted(lines)
         quoted = [row["quote"] for row in project.table("orders_evidence") if row["field"].endswith(".sku")]
         assert sorted(quoted) == sorted(sku for _, _, sku in lines)
-        corrections = project.sql("SELECT record_id FROM extract_corrections")
-        assert sorted(row["record_id"] for row in corrections) == sorted(self.corrected)
+        corrections = project.sql("SELECT row_id FROM extract_corrections")
+        assert sorted(row["row_id"] for row in corrections) == sorted(self.corrected)
         assert not project.rejects()
 
 

@@ -24,14 +24,19 @@ from tests.support.tickets import order_with
 
 BOOKING = Path(__file__).parent / "accuracy/booking.py"
 # This copies each of 2,000 ledger entries 499 times, to make a million. Multiplying by a large odd number fakes a hash.
-COPIES = """
+COPY = """
     WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 499),
     copies AS (
-        SELECT *, printf('%08x', (seq + 2000 * n) * 2654435761 % 4294967296) AS hash FROM numbers, extract_records
+        SELECT *, printf('%08x', (seq + 2000 * n) * 2654435761 % 4294967296) AS hash FROM numbers, {table}
     )
-    INSERT INTO extract_records (record_id, seq, text, text_hash, row_hash, {same})
-    SELECT record_id || '-' || n, seq + 2000 * n, text || ' #' || n, hash, hash, {same} FROM copies
-""".format(same="table_name, state, fingerprint, model, run_id, failed_runs, keep, answer")
+    INSERT INTO {table} (table_name, record_id, seq, text_hash, {columns})
+    SELECT table_name, record_id || '-' || n, seq + 2000 * n, hash, {values} FROM copies
+"""
+SAME = "state, fingerprint, model, run_id, failed_runs, answer"
+COPIES = [
+    COPY.format(table="extract_records", columns="text, keep", values="text || ' #' || n, keep"),
+    COPY.format(table="extract_rows", columns=f"row_id, row_hash, {SAME}", values=f"row_id || '-' || n, hash, {SAME}"),
+]
 
 
 class Data:
@@ -82,7 +87,8 @@ def size(data: Data) -> None:
             project.add(labels)
             timed(f"learn, {name}", "learn", project.file, "-o", project.model_file)
             if labels is bookings:
-                project.sql(COPIES)
+                for statement in COPIES:
+                    project.sql(statement)
                 timed("learn, a million", "learn", project.file, "-o", project.model_file)
                 doubtful = "-o", project.folder / "doubtful.csv", "--doubtful", 60
                 timed("--doubtful, a million", "rejects", "export", project.file, *doubtful)

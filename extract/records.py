@@ -305,9 +305,11 @@ class Fill:
 class Job:
     """A ledger entry that is being worked on."""
 
+    # The row's id.
     id: str
     text: str
     text_hash: str = ""
+    record_id: str = ""
     keep: dict[str, str | None] = field(default_factory=dict)
     corrections: Corrections = field(default_factory=dict)
     # The corrections were made for another text, so a person has to look again.

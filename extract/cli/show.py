@@ -43,7 +43,7 @@ def _describe(history: RecordHistory) -> str:
         state += f". Missing from the source since {shown(left.since)}" + ", so it has no row" * left.is_deleted
     failure = f"\nLast failure: {entry.last_failure}" if entry.last_failure else ""
     parts = [f"{title}\n{indent(body, '  ')}" for title, body in sections.items() if body]
-    return "\n\n".join([f"Record {entry.record_id} of `{entry.table_name}`: {state}{failure}", *parts])
+    return "\n\n".join([f"Record {entry.row_id} of `{entry.table_name}`: {state}{failure}", *parts])
 
 
 def _file(entry: Any) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import sqlalchemy as sa
 
-from extract.store.db import PAGE, Store, chunks, ledger, pipelines
+from extract.store.db import PAGE, Store, chunks, inputs, pipelines
 
 
 def has_evidence(store: Store) -> bool:
@@ -14,12 +14,12 @@ def has_evidence(store: Store) -> bool:
 
 def kept_columns(store: Store) -> list[str]:
     """As the newest records have them. Only one page is read, since most tables keep nothing."""
-    newest = sa.select(ledger.c.keep).where(store.ours(ledger)).order_by(ledger.c.seq.desc()).limit(PAGE)
+    newest = sa.select(inputs.c.keep).where(store.ours(inputs)).order_by(inputs.c.seq.desc()).limit(PAGE)
     return list(next(filter(None, map(json.loads, store.db.execute(newest).scalars().all())), {}))
 
 
 def kept_values(store: Store, ids: Iterable[str]) -> dict[str, dict[str, str | None]]:
     """By id, for those of the records that are stored."""
-    query = sa.select(ledger.c.record_id, ledger.c.keep).where(store.ours(ledger))
-    pages = (store.db.execute(query.where(ledger.c.record_id.in_(page))) for page in chunks(ids))
+    query = sa.select(inputs.c.record_id, inputs.c.keep).where(store.ours(inputs))
+    pages = (store.db.execute(query.where(inputs.c.record_id.in_(page))) for page in chunks(ids))
     return {id: json.loads(keep) for page in pages for id, keep in page}

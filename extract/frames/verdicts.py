@@ -61,7 +61,7 @@ class StoredVerdicts:
         for ids in chunks(texts):
             yield from dict.fromkeys(forgotten_among(store, ids), _FORGOTTEN).items()
             rejected = _open_rejects(store, ids)
-            for entries in entry_pages(store, ledger.c.record_id.in_(ids), was_tried):
+            for entries in entry_pages(store, ledger.c.row_id.in_(ids), was_tried):
                 for entry, job in zip(entries, jobs_of(store, entries), strict=True):
                     # After a dry run or an early stop, the ledger may still have an older text.
                     if job.text_hash == digest(texts[job.id]):
@@ -80,8 +80,8 @@ class StoredVerdicts:
 
 
 def _open_rejects(store: Store, ids: Collection[str]) -> dict[str, NoRow]:
-    query = sa.select(rejects.c.record_id, rejects.c.reason, rejects.c.problems).where(
-        store.ours(rejects), rejects.c.record_id.in_(ids), rejects.c.status == RejectStatus.OPEN
+    query = sa.select(rejects.c.row_id, rejects.c.reason, rejects.c.problems).where(
+        store.ours(rejects), rejects.c.row_id.in_(ids), rejects.c.status == RejectStatus.OPEN
     )
     return {id: NoRow(reason, _told(load_problems(problems))) for id, reason, problems in store.db.execute(query)}
 

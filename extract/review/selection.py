@@ -74,7 +74,7 @@ class Sampled(ReviewSelection):
 
     def offer(self, store: Store, brief: Brief) -> None:
         # A run or another export may have come between.
-        free = reviewable_among(store, self._new).keys() - {draw.record_id for draw in samples.still_out(store)}
+        free = reviewable_among(store, self._new).keys() - {draw.row_id for draw in samples.still_out(store)}
         ids = [id for id in self._new if id in free]
         review_items.offer(store, [*self._still_out(store), *ids], brief, Reason.SAMPLED)
         samples.add(store, ids)
@@ -86,4 +86,4 @@ class Sampled(ReviewSelection):
             yield item if is_alike else replace(item, reason=Reason.SAMPLED, problems=[review_items.DRAWN])
 
     def _still_out(self, store: Store) -> list[str]:
-        return [draw.record_id for draw in samples.still_out(store)[: self._size]]
+        return [draw.row_id for draw in samples.still_out(store)[: self._size]]

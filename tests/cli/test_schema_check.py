@@ -88,7 +88,7 @@ def test_it_lists_the_stored_rows_that_fail_today_and_its_command_offers_them(db
     db_project.run()
     provider.sent()
     # As if a looser rule had let it in.
-    db_project.sql("UPDATE extract_records SET answer = replace(answer, 'Birch', 'Cedar')")
+    db_project.sql("UPDATE extract_rows SET answer = replace(answer, 'Birch', 'Cedar')")
     before = db_project.dump()
     count, row, command = db_project.cli("schema", "check", db_project.file).stdout.splitlines()[-3:]
     assert count == "Stored rows that fail validation today: 1 of 2"

@@ -41,7 +41,7 @@ def test_a_row_that_a_person_filled_in_is_not_redone_from_the_first_text(clashin
 
 def test_a_retry_that_release_1_0_imported_becomes_a_reject_again(clashing, provider):
     clashing.sql("UPDATE extract_rejects SET status = 'retried'")
-    clashing.sql("UPDATE extract_records SET state = 'pending'")
+    clashing.sql("UPDATE extract_rows SET state = 'pending'")
     clashing.sql("UPDATE extract_pipelines SET synced = NULL")
     assert clashing.run()["rejected"] == 1
     assert (provider.sent(), clashing.rejects()["a"]["reason"]) == ([], "duplicate_id")

@@ -29,6 +29,6 @@ def test_a_reject_that_passes_while_a_field_is_removed_keeps_its_value_and_no_ma
     project.run()
     project.schema(order_with(CLOSED, "qty: int"))
     project.run()
-    assert project.sql("SELECT answer FROM extract_records") == [{"answer": '{"qty": 1, "city": "Oslo"}'}]
+    assert project.sql("SELECT answer FROM extract_rows") == [{"answer": '{"qty": 1, "city": "Oslo"}'}]
     put_back_and_rebuild(project)
     assert project.column("city") == {"a": "Oslo"}

@@ -184,10 +184,10 @@ def test_audit_days_keeps_only_each_records_last_old_attempt(project, provider):
     provider.script = lambda seen: order_in(seen) if seen.nth else INVALID
     project.run()
     offset = "" if project.database.startswith("mysql") else "+00:00"
-    project.sql(f"UPDATE extract_attempts SET at = '2020-01-01 00:00:00{offset}' WHERE record_id = 'a'")
+    project.sql(f"UPDATE extract_attempts SET at = '2020-01-01 00:00:00{offset}' WHERE row_id = 'a'")
     project.run()
-    left = project.sql("SELECT record_id, answer FROM extract_attempts ORDER BY record_id, id")
-    assert [(row["record_id"], json.loads(row["answer"])["qty"]) for row in left] == [("a", 1), ("b", "many"), ("b", 2)]
+    left = project.sql("SELECT row_id, answer FROM extract_attempts ORDER BY row_id, id")
+    assert [(row["row_id"], json.loads(row["answer"])["qty"]) for row in left] == [("a", 1), ("b", "many"), ("b", 2)]
 
 
 def test_two_pipelines_share_a_database(project):

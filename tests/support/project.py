@@ -141,7 +141,7 @@ class Project:
 
     def rejects(self):
         """Open rejects by record id."""
-        return {row["record_id"]: row for row in self.sql("SELECT * FROM extract_rejects WHERE status = 'open'")}
+        return {row["row_id"]: row for row in self.sql("SELECT * FROM extract_rejects WHERE status = 'open'")}
 
     def dump(self):
         """Everything in the database, as one string."""

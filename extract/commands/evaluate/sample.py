@@ -13,7 +13,7 @@ from extract.input_files import InputFile
 from extract.records import Record
 from extract.sources.read import read_records
 from extract.sources.reading import DOCUMENTS, ending_of
-from extract.store.db import NeverRun, forgotten, ledger, open_store
+from extract.store.db import NeverRun, forgotten, inputs, open_store
 from extract.store.inputs import forgotten_as, forgotten_with_no_file
 from extract.text import digest, excerpt
 
@@ -50,8 +50,8 @@ def named_records(pipeline: Pipeline, ids: Sequence[str]) -> list[Record]:
     """Return these records in order, each once. A stored document is found by its id, whatever its file's name."""
     names = dict(zip(ids, ids, strict=True))
     with suppress(NeverRun), open_store(pipeline, "read") as store:
-        documents = (store.ours(ledger), ledger.c.record_id.in_(ids), ledger.c.file_name.is_not(None))
-        query = sa.select(ledger.c.record_id, ledger.c.file_name).where(*documents, ~ledger.c.file_has_left)
+        documents = (store.ours(inputs), inputs.c.record_id.in_(ids), inputs.c.file_name.is_not(None))
+        query = sa.select(inputs.c.record_id, inputs.c.file_name).where(*documents, ~inputs.c.file_has_left)
         names |= {entry.record_id: entry.file_name for entry in store.db.execute(query)}
     found = _by_name(pipeline, list(names.values()), ids)
     return [replace(found[name], id=id) for id, name in names.items()]

@@ -48,8 +48,8 @@ class Changes:
     def gone_from(self, table: sa.Table) -> list[sa.Select[Any]]:
         """Return queries for the ids that may have had lines in this table and now have none, with any stored hash."""
         rows, noted = self.result_table, row_changes.c
-        has_a_row = sa.exists().where(rows.c["_id"] == noted.record_id)
-        left = sa.select(noted.record_id, noted.id_sha256).where(noted_since(self.store, self.since), ~has_a_row)
+        has_a_row = sa.exists().where(rows.c["_id"] == noted.row_id)
+        left = sa.select(noted.row_id, noted.id_sha256).where(noted_since(self.store, self.since), ~has_a_row)
         queries = [left.order_by(noted.id_sha256)]
         if table is not rows:
             has_lines = sa.exists().where(table.c["_id"] == rows.c["_id"])
@@ -78,7 +78,7 @@ def changes_since(store: Store, result_table: sa.Table, mark: str, *, has_other_
     else:
         log.warning("The run %s is going on or was killed, so its own rows are included.", run.run_id)
         is_written = is_later | (row["_run_id"] == run.run_id)
-    is_noted = sa.exists().where(noted_since(store, run.started_at), row_changes.c.record_id == row["_id"])
+    is_noted = sa.exists().where(noted_since(store, run.started_at), row_changes.c.row_id == row["_id"])
     return Changes(store, result_table, run.started_at, is_written | is_noted.correlate(result_table))
 
 

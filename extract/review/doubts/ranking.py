@@ -38,7 +38,7 @@ def _failing(store: Store, brief: Brief) -> Iterator[DoubtfulRow]:
     # A row that was checked can fail only under a later schema, so that check no longer speaks for it.
     for entry, problems in _with_progress("Validating rows", validated_rows(store, brief, ~is_dismissed_row(store))):
         if problems:
-            yield DoubtfulRow(entry.record_id, entry.run_id, problems)
+            yield DoubtfulRow(entry.row_id, entry.run_id, problems)
 
 
 def _scored(store: Store, brief: Brief) -> Iterator[tuple[float, DoubtfulRow]]:

@@ -1,7 +1,15 @@
 """The connection, the kinds of database, and the product's own tables."""
 
 from extract.store.db import tables
-from extract.store.db.conditions import AWAITS_REVIEW, HAS_CURRENT_ROW, HAS_ROW, IS_DELETED, count_of, is_stale
+from extract.store.db.conditions import (
+    AWAITS_REVIEW,
+    HAS_CURRENT_ROW,
+    HAS_ROW,
+    IS_DELETED,
+    ITS_INPUT,
+    count_of,
+    is_stale,
+)
 from extract.store.db.database import database_trouble
 from extract.store.db.decimals import DECIMAL, drop_digits, move_digits, replace_digits
 from extract.store.db.dialects import dialect_of
@@ -33,6 +41,7 @@ from extract.store.db.tables import (
     missing,
     owned,
     pipelines,
+    read_files,
     rejects,
     renames,
     replaced,

@@ -2,20 +2,30 @@
 
 import sqlalchemy as sa
 
-from extract.store.db.tables import RejectStatus, State, ledger, missing, rejects
+from extract.store.db.tables import RejectStatus, State, inputs, ledger, missing, rejects
 
 
-def _is_deleted(table: sa.Table) -> sa.Exists:
-    its_own = (missing.c.table_name == table.c.table_name, missing.c.record_id == table.c.record_id)
-    return sa.exists().where(*its_own, missing.c.is_deleted).correlate(table)
+def _is_deleted(entries: sa.FromClause) -> sa.ColumnElement[bool]:
+    return (
+        (missing.c.table_name == entries.c.table_name)
+        & (missing.c.record_id == entries.c.record_id)
+        & missing.c.is_deleted
+    )
 
 
+_ENTRY = ledger.alias("its_entry")
+_REJECTS_ENTRY = (_ENTRY.c.table_name == rejects.c.table_name) & (_ENTRY.c.row_id == rejects.c.row_id)
+
+# Joins a ledger entry to its input.
+ITS_INPUT = (inputs.c.table_name == ledger.c.table_name) & (inputs.c.record_id == ledger.c.record_id)
 # `on_missing = "delete"` deletes only the row. The entry keeps its answer, for when the record comes back.
-IS_DELETED = _is_deleted(ledger)
+IS_DELETED = sa.exists().where(_is_deleted(ledger)).correlate(ledger)
 HAS_ROW = ledger.c.row_hash.is_not(None) & ~IS_DELETED
 # A row can be judged only against the text that it was made from, and an open reject is under review already.
 HAS_CURRENT_ROW = (ledger.c.state == State.ACCEPTED) & (ledger.c.row_hash == ledger.c.text_hash) & ~IS_DELETED
-AWAITS_REVIEW = (rejects.c.status == RejectStatus.OPEN) & ~_is_deleted(rejects)
+AWAITS_REVIEW = (rejects.c.status == RejectStatus.OPEN) & ~sa.exists().where(
+    _REJECTS_ENTRY, _is_deleted(_ENTRY)
+).correlate(rejects)
 
 
 def is_stale(fingerprint: str) -> sa.ColumnElement[bool]:

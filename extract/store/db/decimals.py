@@ -35,7 +35,7 @@ class _Number(UserDefinedType[Decimal]):
         if isinstance(column, sa.Column) and isinstance(table := column.table, sa.Table):
             kept = sa.select(decimals.c.digits).where(
                 decimals.c.name == table.name,
-                decimals.c.record_id == table.c._id,
+                decimals.c.row_id == table.c._id,
                 decimals.c.position == table.c.get("_position", sa.literal(0)),
                 decimals.c.column_name == column.name,
             )
@@ -109,7 +109,7 @@ def replace_digits(
     columns = [column for column in columns if not keys or column.key in keys]
     if db.dialect.has_exact_decimals or not columns or not ids:
         return
-    chosen = decimals.c.record_id.in_(ids), decimals.c.column_name.in_([column.name for column in columns])
+    chosen = decimals.c.row_id.in_(ids), decimals.c.column_name.in_([column.name for column in columns])
     db.execute(decimals.delete().where(decimals.c.name == table.name, *chosen))
     cells = ((row["_id"], row.get("_position", 0), column.name, row[column.key]) for row in rows for column in columns)
     keep_digits(db, table.metadata.info["table_name"], table.name, cells)
@@ -121,7 +121,7 @@ def keep_digits(
     """Keep the text of each value that needs it. A cell is an id, a position, a column's name and the value."""
     place = {"table_name": table_name, "name": name}
     rows = [
-        {**place, "record_id": id, "position": position, "column_name": column, "digits": f"{value:f}"}
+        {**place, "row_id": id, "position": position, "column_name": column, "digits": f"{value:f}"}
         for id, position, column, value in cells
         if value is not None and _needs_digits(value)
     ]
@@ -136,7 +136,7 @@ def _needs_digits(value: Decimal) -> bool:
 def drop_digits(db: Database, names: Collection[str], ids: Collection[str]) -> None:
     """Delete what is kept for these records' rows in the tables of these names."""
     if not db.dialect.has_exact_decimals:
-        db.execute(decimals.delete().where(decimals.c.name.in_(names), decimals.c.record_id.in_(ids)))
+        db.execute(decimals.delete().where(decimals.c.name.in_(names), decimals.c.row_id.in_(ids)))
 
 
 def move_digits(db: Database, old: Mapping[str, str], new: Mapping[str, str], newer: sa.Select[Any] | None) -> None:
@@ -145,6 +145,6 @@ def move_digits(db: Database, old: Mapping[str, str], new: Mapping[str, str], ne
     `newer` selects the records for which what is under the new name counts.
     """
     is_old, is_new = (sa.and_(*(decimals.c[key] == value for key, value in place.items())) for place in (old, new))
-    is_newer = sa.false() if newer is None else decimals.c.record_id.in_(newer)
+    is_newer = sa.false() if newer is None else decimals.c.row_id.in_(newer)
     db.execute(decimals.delete().where((is_old & is_newer) | (is_new & ~is_newer)))
     db.execute(decimals.update().where(is_old).values(dict(new)))

@@ -10,7 +10,7 @@ from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, Text
 
 from extract.store.db.types import INSTANT
 
-VERSION = "0007"
+VERSION = "0008"
 metadata = sa.MetaData()
 _SERIAL = BigInteger().with_variant(Integer, "sqlite")
 
@@ -126,7 +126,7 @@ decimals = sa.Table(
     metadata,
     # The result or child table.
     Column("name", Text, primary_key=True),
-    Column("record_id", Text, primary_key=True),
+    Column("row_id", Text, primary_key=True),
     # 0 in the result table.
     Column("position", Integer, primary_key=True),
     Column("column_name", Text, primary_key=True),
@@ -135,52 +135,69 @@ decimals = sa.Table(
     sqlite_with_rowid=False,
 )
 
-ledger = sa.Table(
+# Each record as its source gave it. What has become of it is in the ledger.
+inputs = sa.Table(
     "extract_records",
     metadata,
     Column("table_name", Text, primary_key=True),
     Column("record_id", Text, primary_key=True),
-    # Order of arrival. It orders the work, and never identifies a record.
+    # Order of arrival. It never identifies a record.
     Column("seq", BigInteger, nullable=False),
-    Column("state", Text, nullable=False),
     Column("text_hash", Text, nullable=False),
-    # These three describe the stored row, and are null without one.
-    Column("row_hash", Text),
-    Column("fingerprint", Text),
-    Column("model", Text),
-    # The run that last settled the record.
-    Column("run_id", Text),
-    Column("failed_runs", Integer, nullable=False),
-    Column("last_failure", Text),
-    # The key of the open batch that holds the record, or NEXT_BATCH.
-    Column("batch", Text),
     Column("keep", Text, nullable=False),
-    Column("answer", Text),
-    # After those, so that a scan of them need not read it.
-    Column("text", Text, nullable=False),
-    # The parts that the record was read in when it was last settled. Null if it was read whole.
-    Column("parts", Text),
     # As in `RawContent`. Null where the text and `keep` are the raw content, and in what release 1.0 stored.
     Column("raw_text", Text),
     Column("raw_keep", Text),
-    # The key of the file, where the id is its name.
-    Column("file", Text),
     # Why there is no text. Such a record is never sent.
     Column("unreadable", Text),
     # Each attachment that is not in the text, with the cause.
     Column("unread", Text),
+    # The key of the file, where the id is its name.
+    Column("file", Text),
+    # That file's name, where it differs from the id, and its address, where it is outside the source folder.
+    Column("file_name", Text),
+    Column("file_address", Text),
+    # Whether a run has seen that the file is gone. Null until a release after 2.0 has looked.
+    Column("file_has_left", Boolean),
+    # The text comes last, so that a scan of the other columns need not read it.
+    Column("text", Text, nullable=False),
+    sa.Index("extract_records_seq", "table_name", "seq", unique=True),
+)
+
+# The state of each row, be it stored, rejected or still to be asked for. Every input has an entry of its own here.
+ledger = sa.Table(
+    "extract_rows",
+    metadata,
+    Column("table_name", Text, primary_key=True),
+    # The row's `_id`.
+    Column("row_id", Text, primary_key=True),
+    Column("record_id", Text, nullable=False),
+    # Order of arrival. It orders the work.
+    Column("seq", BigInteger, nullable=False),
+    Column("state", Text, nullable=False),
+    # The hash of the input's text, so that a stale row can be told without a join.
+    Column("text_hash", Text, nullable=False),
+    # The text's hash, the fingerprint and the model that the stored row was made with. They are null without one.
+    Column("row_hash", Text),
+    Column("fingerprint", Text),
+    Column("model", Text),
+    # The run that last settled the row.
+    Column("run_id", Text),
+    # The parts that the text was read in when the row was last settled. Null if it was read whole.
+    Column("parts", Text),
+    Column("failed_runs", Integer, nullable=False),
+    Column("last_failure", Text),
+    # The key of the open batch that holds the row, or NEXT_BATCH.
+    Column("batch", Text),
     # While `batch` is set, whether only some fields of the row are asked for.
     Column("is_filling", Boolean),
     # The fingerprint under which filling the row has failed.
     Column("unfilled_under", Text),
     # Whether a reviewer has written `retry` since the row was stored.
     Column("is_retried", Boolean),
-    # That file's name, where it differs from the id, and its address, where it is outside the source folder.
-    Column("file_name", Text),
-    Column("file_address", Text),
-    # Whether a run has seen that the file is gone. Null until a release after 2.0 has looked.
-    Column("file_has_left", Boolean),
-    sa.Index("extract_records_seq", "table_name", "seq", unique=True),
+    Column("answer", Text),
+    sa.Index("extract_rows_seq", "table_name", "seq", unique=True),
+    sa.Index("extract_rows_record", "table_name", "record_id"),
 )
 
 # The records that have left the source, under `on_missing`. Their rows are marked or deleted, and all else is kept.
@@ -198,7 +215,7 @@ user_values = sa.Table(
     "extract_user_values",
     metadata,
     Column("table_name", Text, primary_key=True),
-    Column("record_id", Text, primary_key=True),
+    Column("row_id", Text, primary_key=True),
     Column("kept", Text, nullable=False),
 )
 
@@ -208,17 +225,17 @@ replaced = sa.Table(
     metadata,
     Column("id", _SERIAL, primary_key=True),
     Column("table_name", Text, nullable=False),
-    Column("record_id", Text, nullable=False),
+    Column("row_id", Text, nullable=False),
     Column("run_id", Text, nullable=False),
     Column("at", INSTANT, nullable=False),
     # By the dotted path of each column.
     Column("earlier_values", Text, nullable=False),
-    sa.Index("extract_replaced_record", "table_name", "record_id"),
+    sa.Index("extract_replaced_record", "table_name", "row_id"),
 )
 
 # The files that a run has read and that a command could write over, each by a hash of its address.
-inputs = sa.Table(
-    "extract_inputs",
+read_files = sa.Table(
+    "extract_read_files",
     metadata,
     Column("table_name", Text, primary_key=True),
     Column("address_hash", Text, primary_key=True),
@@ -232,9 +249,9 @@ row_changes = sa.Table(
     # Empty in the one entry that stands for every row.
     Column("id_sha256", Text, primary_key=True),
     # Null in that entry, and once the record is forgotten.
-    Column("record_id", Text),
+    Column("row_id", Text),
     Column("changed_at", INSTANT, nullable=False),
-    sa.Index("extract_row_changes_record", "table_name", "record_id"),
+    sa.Index("extract_row_changes_record", "table_name", "row_id"),
 )
 
 # Each import and `forget` that has changed rows. No run stands for these, so only they tell that a restore undid one.
@@ -251,7 +268,7 @@ rejects = sa.Table(
     metadata,
     Column("table_name", Text, primary_key=True),
     Column("number", BigInteger, primary_key=True),
-    Column("record_id", Text, nullable=False),
+    Column("row_id", Text, nullable=False),
     Column("status", Text, nullable=False),
     Column("reason", Text, nullable=False),
     Column("text_hash", Text, nullable=False),
@@ -268,7 +285,7 @@ rejects = sa.Table(
     Column("shown", Text),
     # Whether dismissing it took the record's row out of the table.
     Column("removed_row", Boolean),
-    sa.Index("extract_rejects_record", "table_name", "record_id"),
+    sa.Index("extract_rejects_record", "table_name", "row_id"),
 )
 
 # The rows that were drawn at random for review.
@@ -278,7 +295,7 @@ samples = sa.Table(
     Column("table_name", Text, primary_key=True),
     # That of the reject under which the row is offered.
     Column("number", BigInteger, primary_key=True),
-    Column("record_id", Text, nullable=False),
+    Column("row_id", Text, nullable=False),
     Column("sample", Integer, nullable=False),
     # The order of drawing, over all samples.
     Column("position", BigInteger, nullable=False),
@@ -293,13 +310,13 @@ corrections = sa.Table(
     metadata,
     Column("id", _SERIAL, primary_key=True),
     Column("table_name", Text, nullable=False),
-    Column("record_id", Text, nullable=False),
+    Column("row_id", Text, nullable=False),
     Column("path", Text, nullable=False),
     Column("value", Text, nullable=False),
     Column("text_hash", Text, nullable=False),
     Column("current", Boolean, nullable=False),
     Column("made_at", INSTANT, nullable=False),
-    sa.Index("extract_corrections_record", "table_name", "record_id"),
+    sa.Index("extract_corrections_record", "table_name", "row_id"),
 )
 
 runs = sa.Table(
@@ -333,7 +350,7 @@ attempts = sa.Table(
     metadata,
     Column("id", _SERIAL, primary_key=True),
     Column("table_name", Text, nullable=False),
-    Column("record_id", Text, nullable=False),
+    Column("row_id", Text, nullable=False),
     Column("run_id", Text, nullable=False),
     Column("at", INSTANT, nullable=False),
     Column("kind", Text, nullable=False),
@@ -350,7 +367,7 @@ attempts = sa.Table(
     Column("answer", Text, nullable=False),
     # `Scope.key`. Null for the whole record.
     Column("scope", Text),
-    sa.Index("extract_attempts_record", "table_name", "record_id"),
+    sa.Index("extract_attempts_record", "table_name", "row_id"),
 )
 
 # Answers that are paid for and have not settled their record yet: its parts, and what an earlier model made of it.
@@ -359,7 +376,7 @@ answers = sa.Table(
     metadata,
     Column("id", _SERIAL, primary_key=True),
     Column("table_name", Text, nullable=False),
-    Column("record_id", Text, nullable=False),
+    Column("row_id", Text, nullable=False),
     Column("model", Text, nullable=False),
     Column("scope", Text, nullable=False),
     Column("fingerprint", Text, nullable=False),
@@ -368,7 +385,7 @@ answers = sa.Table(
     Column("problems", Text, nullable=False),
     Column("room", BigInteger),
     Column("answer", Text),
-    sa.Index("extract_answers_record", "table_name", "record_id"),
+    sa.Index("extract_answers_record", "table_name", "row_id"),
 )
 
 # What a model made of each text, with no person's correction, for the next record that has the same text.
@@ -453,7 +470,7 @@ conversations = sa.Table(
     "extract_conversations",
     metadata,
     Column("table_name", Text, primary_key=True),
-    Column("record_id", Text, primary_key=True),
+    Column("row_id", Text, primary_key=True),
     Column("scope", Text, primary_key=True),
     Column("batch", Text, nullable=False),
     # Null once that line's result is collected.

@@ -7,7 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from extract.store.db import State, Store, ledger, runs
+from extract.store.db import State, Store, inputs, runs
 from extract.store.inputs.staging import StagedInput, StagedRecord
 from extract.text import digest_of_keep
 
@@ -56,8 +56,8 @@ class Comparison:
             return False
         if staged.modified > self._last_read(None if entry.state == State.PENDING else entry.run_id):
             return False
-        start = sa.select(sa.func.substr(ledger.c.text, 1, 2000))
-        stored = self._store.db.execute(start.where(self._store.ours(ledger), ledger.c.record_id == staged.id)).scalar()
+        start = sa.select(sa.func.substr(inputs.c.text, 1, 2000))
+        stored = self._store.db.execute(start.where(self._store.ours(inputs), inputs.c.record_id == staged.id)).scalar()
         return bool(staged.is_unreadable) or date_line(stored or "") == date_line(
             self._staged_input.texts([staged.id])[staged.id]
         )

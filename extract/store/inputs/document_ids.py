@@ -16,7 +16,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.input_files import InputFile, Whereabouts
-from extract.store.db import PAGE, Store, chunks, forgotten, ledger
+from extract.store.db import PAGE, Store, chunks, forgotten, inputs
 from extract.store.inputs.home import Home, last_home, note_home
 from extract.store.inputs.known_files import KnownFiles
 from extract.store.inputs.older_ids import IS_A_DOCUMENT_OF_1_0
@@ -25,10 +25,10 @@ from extract.store.rows import change_notes, forgotten_among
 from extract.text import digest, in_utf8, storable
 
 _LINK = ("file", "file_name", "file_address", "file_has_left")
-_IS_A_DOCUMENT = ledger.c.file.is_not(None) | IS_A_DOCUMENT_OF_1_0
-_HAS_LEFT = sa.func.coalesce(ledger.c.file_has_left, sa.false())
+_IS_A_DOCUMENT = inputs.c.file.is_not(None) | IS_A_DOCUMENT_OF_1_0
+_HAS_LEFT = sa.func.coalesce(inputs.c.file_has_left, sa.false())
 # The hash of a document's bytes, or of its text where release 1.0 kept no other.
-_CONTENT = sa.func.substr(sa.func.coalesce(ledger.c.raw_text, ledger.c.text_hash), 1, 32)
+_CONTENT = sa.func.substr(sa.func.coalesce(inputs.c.raw_text, inputs.c.text_hash), 1, 32)
 # Empty files are all alike, and one that could not be opened has no hash.
 _TELLS_NOTHING = (None, "", ":", sha256().hexdigest()[:32])
 
@@ -100,7 +100,7 @@ class DocumentIds:
     ) -> None:
         self._store, self._places, self._known = store, places, known
         self._is_a_mirror = store is not None and store.on_missing != "keep"
-        may_be_here = sa.true() if self._is_a_mirror else ~_HAS_LEFT | ledger.c.file.is_(None)
+        may_be_here = sa.true() if self._is_a_mirror else ~_HAS_LEFT | inputs.c.file.is_(None)
         self._records = {record.id: record for record in self._stored(may_be_here)}
         self._found: dict[_Record, Document] = {}
         # The records whose files hold other bytes tonight.
@@ -179,7 +179,7 @@ class DocumentIds:
         """Find the documents that were moved, or that have come back. Returns the others."""
         hashes = {content for document in documents for content in document.hashes}
         if hashes and not self._is_a_mirror:
-            left = _HAS_LEFT & ledger.c.file.is_not(None)
+            left = _HAS_LEFT & inputs.c.file.is_not(None)
             among = _CONTENT.in_(hashes) if len(hashes) <= PAGE else sa.true()
             self._records |= {record.id: record for record in self._stored(left & among, hashes)}
         # Of several with the same bytes, the one that left last is the likeliest.
@@ -276,7 +276,7 @@ class DocumentIds:
         """Those of one page of ids that a document has, or that were forgotten."""
         if not (store := self._store):
             return set()
-        query = sa.select(ledger.c.record_id).where(store.ours(ledger), ledger.c.record_id.in_(ids), _IS_A_DOCUMENT)
+        query = sa.select(inputs.c.record_id).where(store.ours(inputs), inputs.c.record_id.in_(ids), _IS_A_DOCUMENT)
         return {*store.db.execute(query).scalars(), *forgotten_among(store, ids)}
 
     def _relink(self, record: _Record, document: Document) -> None:
@@ -312,8 +312,8 @@ class DocumentIds:
     def _stored(self, condition: sa.ColumnElement[bool], contents: Collection[str] | None = None) -> Iterator[_Record]:
         """The ledger's documents, in order of arrival."""
         if store := self._store:
-            query = sa.select(ledger.c.record_id, _CONTENT, *(ledger.c[name] for name in _LINK))
-            for page in store.pages(query.where(store.ours(ledger), _IS_A_DOCUMENT, condition), ledger.c.seq):
+            query = sa.select(inputs.c.record_id, _CONTENT, *(inputs.c[name] for name in _LINK))
+            for page in store.pages(query.where(store.ours(inputs), _IS_A_DOCUMENT, condition), inputs.c.seq):
                 yield from (_Record(*row[:-1]) for row in page if contents is None or row[1] in contents)
 
     @cached_property

@@ -33,7 +33,7 @@ class Erasure:
 def forget(store: Store, ids: Sequence[str], traces: Mapping[str, Traces]) -> Erasure:
     """Erase these ids, and bar them from later runs. `traces` are kept, to find what remains elsewhere."""
     db, known, submitted = store.db, set[str](), 0
-    forgotten_before, ledger = forgotten_among(store, ids), tables.ledger.c
+    forgotten_before, inputs, ledger = forgotten_among(store, ids), tables.inputs, tables.ledger.c
     # A change that was cut short may have left a table under another name than the register's.
     make_moves(store, Unfinished.load(store))
     # From the register and not the schema, which no longer knows the child table of a removed field.
@@ -43,17 +43,17 @@ def forget(store: Store, ids: Sequence[str], traces: Mapping[str, Traces]) -> Er
     with db.transaction():
         for chunk in chunks(dict.fromkeys(ids)):
             entries = (store.ours(tables.ledger), ledger.record_id.in_(chunk))
-            of_files = sa.select(ledger.record_id, ledger.raw_text, ledger.file, ledger.file_name, ledger.file_has_left)
-            stored = {entry.record_id: entry for entry in db.execute(of_files.where(*entries))}
+            of_files = sa.select(*(column for column in inputs.c if column.name != "text")).where(store.ours(inputs))
+            stored = {line.record_id: line for line in db.execute(of_files.where(inputs.c.record_id.in_(chunk)))}
             known.update(stored)
             submitted += store.count(tables.ledger, *entries, ledger.batch != tables.NEXT_BATCH)
-            texts.drop_those_of(store, chunk)
-            note_rows(store, chunk, keeps_ids=False)
-            for result in results:
-                db.execute(result.delete().where(result.c._id.in_(chunk)))
-            for shared in tables.metadata.tables.values():
-                if "record_id" in shared.c:
-                    db.execute(shared.delete().where(store.ours(shared), shared.c.record_id.in_(chunk)))
+            for row_ids in chunks({*chunk, *db.execute(sa.select(ledger.row_id).where(*entries)).scalars()}):
+                texts.drop_those_of(store, row_ids)
+                note_rows(store, row_ids, keeps_ids=False)
+                for result in results:
+                    db.execute(result.delete().where(result.c._id.in_(row_ids)))
+                _delete_by(store, "row_id", row_ids)
+            _delete_by(store, "record_id", chunk)
             _bar(store, chunk, stored)
         if known:
             note_edit(store)
@@ -72,6 +72,13 @@ def forget(store: Store, ids: Sequence[str], traces: Mapping[str, Traces]) -> Er
     except sa.exc.DBAPIError as error:
         compacting_error = cause_of(error)
     return Erasure(known, forgotten_before, db.dialect.flush_erased(db.connection), compacting_error)
+
+
+def _delete_by(store: Store, column: str, ids: Sequence[str]) -> None:
+    """Delete these ids' lines from each of the product's tables that has this column."""
+    for shared in tables.metadata.tables.values():
+        if column in shared.c:
+            store.db.execute(shared.delete().where(store.ours(shared), shared.c[column].in_(ids)))
 
 
 def _bar(store: Store, ids: Sequence[str], entries: dict[str, Any]) -> None:

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from extract.errors import RunStopped, StopReason
 from extract.schema.validation import Schema
-from extract.store.db import ledger, missing, now, pipelines
+from extract.store.db import inputs, ledger, missing, now, pipelines
 from extract.store.inputs.staging import StagedInput
 from extract.store.rows import Writer
 from extract.store.schemas import Failures, rebuild_rows
@@ -17,7 +17,7 @@ from extract.text import counted, printable
 
 log = logging.getLogger("extract")
 
-_IS_MISSING = sa.exists().where(missing.c.table_name == ledger.c.table_name, missing.c.record_id == ledger.c.record_id)
+_IS_MISSING = sa.exists().where(missing.c.table_name == inputs.c.table_name, missing.c.record_id == inputs.c.record_id)
 
 
 class Vanished(NamedTuple):
@@ -74,14 +74,14 @@ class MissingRecords:
         """Call it before `take_back`. `in_ledger` of the staged ids are in the ledger."""
         store, records, newer, example = self._store, 0, 0, ""
         still_missing = sum(len(_not_in(staged, ids)) for ids in self._pages())
-        if store.on_missing == "keep" or store.count(ledger) - still_missing == in_ledger:
+        if store.on_missing == "keep" or store.count(inputs) - still_missing == in_ledger:
             return Vanished(0, 0, "")
         for page in self._vanished(staged):
             records += len(page)
             newer += sum(seq > self._compared_to for seq in page.values())
             example = example or next(iter(page))
         # Records that are new or back since the last comparison do not count, or they could outweigh any loss.
-        return Vanished(records, store.count(ledger, ledger.c.seq <= self._compared_to, ~_IS_MISSING) + newer, example)
+        return Vanished(records, store.count(inputs, inputs.c.seq <= self._compared_to, ~_IS_MISSING) + newer, example)
 
     def remove(self, staged: StagedInput, vanished: Vanished) -> RunStopped | None:
         """Returns how the run has to end, if the database would not delete a row, as for a foreign key."""
@@ -146,8 +146,8 @@ class MissingRecords:
 
     def _vanished(self, staged: StagedInput) -> Iterator[dict[str, int]]:
         """Each id with its `seq`."""
-        query = sa.select(ledger.c.record_id).where(self._store.ours(ledger), ~_IS_MISSING)
-        for page in self._store.pages(query, ledger.c.seq):
+        query = sa.select(inputs.c.record_id).where(self._store.ours(inputs), ~_IS_MISSING)
+        for page in self._store.pages(query, inputs.c.seq):
             self._check_stop()
             seqs = {row[0]: row[1] for row in page}
             if gone := _not_in(staged, list(seqs)):
@@ -155,7 +155,7 @@ class MissingRecords:
 
     def _note_as_compared(self) -> int | None:
         store = self._store
-        last = store.db.execute(sa.select(sa.func.max(ledger.c.seq)).where(store.ours(ledger))).scalar() or 0
+        last = store.db.execute(sa.select(sa.func.max(inputs.c.seq)).where(store.ours(inputs))).scalar() or 0
         compared_to = None if store.on_missing == "keep" else last
         store.db.execute(pipelines.update().where(store.ours(pipelines)).values(compared_to=compared_to))
         return compared_to

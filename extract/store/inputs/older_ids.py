@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from extract.input_files import InputFile
 from extract.records import Record
-from extract.store.db import Store, forgotten, ledger
+from extract.store.db import Store, forgotten, inputs
 from extract.store.inputs.changes import date_line
 from extract.store.rows import entries_by_id, forgotten_among
 from extract.text import digest, in_utf8, storable
@@ -18,8 +18,8 @@ from extract.text import digest, in_utf8, storable
 log = logging.getLogger("extract")
 
 # Release 1.0 noted nothing of a document's file, so only the id tells that it was one.
-IS_A_DOCUMENT_OF_1_0 = ledger.c.raw_text.is_(None) & sa.or_(
-    *(sa.func.lower(ledger.c.record_id).like(f"%{ending}") for ending in (".txt", ".md", ".eml"))
+IS_A_DOCUMENT_OF_1_0 = inputs.c.raw_text.is_(None) & sa.or_(
+    *(sa.func.lower(inputs.c.record_id).like(f"%{ending}") for ending in (".txt", ".md", ".eml"))
 )
 _LINKS_AND_LAYOUT = re.compile(r"<\w+:[^<>\s]*>|[\W_]")
 
@@ -33,15 +33,15 @@ class OlderIds:
     @cached_property
     def _has_any(self) -> bool:
         """Whether any document of that release is left to look for. It spares most runs a query for each file."""
-        return bool(self._forgotten or self._store.count(ledger, ledger.c.file.is_(None), IS_A_DOCUMENT_OF_1_0))
+        return bool(self._forgotten or self._store.count(inputs, inputs.c.file.is_(None), IS_A_DOCUMENT_OF_1_0))
 
     def id_of(self, record: Record, file: InputFile) -> str | None:
         """The id under which release 1.0 stored this document, if it did and no run has met it since."""
         if not self._has_any:
             return None
         store = self._store
-        stored = sa.select(ledger.c.record_id, ledger.c.file).where(
-            store.ours(ledger), ledger.c.record_id.in_([record.id, *_older_ids(file)])
+        stored = sa.select(inputs.c.record_id, inputs.c.file).where(
+            store.ours(inputs), inputs.c.record_id.in_([record.id, *_older_ids(file)])
         )
         keys = {row.record_id: row.file for row in store.db.execute(stored)}
         # An id that is now another file's name belongs to that file.

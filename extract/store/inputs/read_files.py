@@ -8,7 +8,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from extract.config.pipeline import Pipeline
-from extract.store.db import NeverRun, Store, chunks, inputs, open_store
+from extract.store.db import NeverRun, Store, chunks, open_store, read_files
 from extract.text import digest, in_utf8
 
 
@@ -16,23 +16,25 @@ def note_inputs(store: Store, addresses: Iterable[str]) -> None:
     """A file that was reached through a link is noted under both names."""
     for page in chunks(address for address in addresses if os.path.isabs(address)):
         hashes = {_hash(name) for address in page for name in (address, os.path.realpath(address))}
-        noted = sa.select(inputs.c.address_hash).where(store.ours(inputs), inputs.c.address_hash.in_(hashes))
+        noted = sa.select(read_files.c.address_hash).where(
+            store.ours(read_files), read_files.c.address_hash.in_(hashes)
+        )
         if new := hashes.difference(store.db.execute(noted).scalars()):
-            store.db.execute(inputs.insert(), [{"table_name": store.table, "address_hash": held} for held in new])
+            store.db.execute(read_files.insert(), [{"table_name": store.table, "address_hash": held} for held in new])
 
 
 def was_input(pipeline: Pipeline, target: Path) -> bool:
     """Whether any pipeline of this database has read the file that is there."""
     names = os.path.realpath(target), os.path.join(os.path.realpath(target.parent), target.name)
-    is_noted = inputs.c.address_hash.in_([_hash(name) for name in names])
+    is_noted = read_files.c.address_hash.in_([_hash(name) for name in names])
     with suppress(NeverRun), open_store(pipeline, "read") as store:
-        if not store.db.execute(sa.select(inputs.c.table_name).where(is_noted)).first():
+        if not store.db.execute(sa.select(read_files.c.table_name).where(is_noted)).first():
             return False
         if target.exists():
             return True
         # What is written there now is no input, and may be written again. The database may be read-only.
         with suppress(sa.exc.DBAPIError):
-            store.db.execute(inputs.delete().where(is_noted))
+            store.db.execute(read_files.delete().where(is_noted))
     return False
 
 

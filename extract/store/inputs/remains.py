@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from extract.store.db import Owner, Store, chunks, forgotten, ledger, tables, texts
+from extract.store.db import Owner, Store, chunks, forgotten, inputs, ledger, tables, texts
 from extract.store.inputs.staging import BLANK
 from extract.text import digest
 
@@ -57,18 +57,16 @@ def keep_traces(store: Store, traces: Mapping[str, Traces]) -> None:
 def stored_texts(store: Store, ids: Sequence[str]) -> Iterator[tuple[str, str, set[str]]]:
     """Each record's id and text, and the hashes of the other texts that it has had."""
     for chunk in chunks(ids, 50):
-        earlier = defaultdict[str, set[str]](set)
+        earlier, theirs = defaultdict[str, set[str]](set), (store.ours(ledger), ledger.c.record_id.in_(chunk))
         for table in (tables.rejects, tables.corrections):
-            query = sa.select(table.c.record_id, table.c.text_hash).where(store.ours(table))
-            for id, text_hash in store.db.execute(query.where(table.c.record_id.in_(chunk))):
-                earlier[id].add(text_hash)
-        entries = sa.select(ledger.c.record_id, ledger.c.text, ledger.c.text_hash, ledger.c.row_hash)
-        for entry in store.db.execute(entries.where(store.ours(ledger), ledger.c.record_id.in_(chunk))).all():
-            yield (
-                entry.record_id,
-                entry.text,
-                {*earlier[entry.record_id], entry.row_hash} - {None, BLANK, entry.text_hash},
-            )
+            query = sa.select(ledger.c.record_id, ledger.c.row_hash, table.c.text_hash).where(*theirs)
+            for id, *hashes in store.db.execute(
+                query.outerjoin(table, store.ours(table) & (table.c.row_id == ledger.c.row_id))
+            ):
+                earlier[id].update(hashes)
+        query = sa.select(inputs.c.record_id, inputs.c.text, inputs.c.text_hash).where(store.ours(inputs))
+        for id, text, text_hash in store.db.execute(query.where(inputs.c.record_id.in_(chunk))).all():
+            yield id, text, earlier[id] - {None, BLANK, text_hash}
 
 
 def answered_texts(store: Store, ids: Sequence[str]) -> Iterator[tuple[str, str]]:
@@ -81,13 +79,13 @@ def answered_texts(store: Store, ids: Sequence[str]) -> Iterator[tuple[str, str]
 def read_otherwise(store: Store, ids: Sequence[str]) -> Iterator[tuple[str, str]]:
     """Each id that another pipeline has made another text of, as from more columns, with that text's hash."""
     pipelines = store.db.execute(sa.select(tables.pipelines.c.table_name)).scalars().all()
-    others, other = [name for name in pipelines if name != store.table], ledger.alias()
-    pairs = sa.select(ledger.c.record_id, other.c.text_hash, ledger.c.text, other.c.text).add_columns(
-        ledger.c.raw_text, other.c.raw_text
+    others, other = [name for name in pipelines if name != store.table], inputs.alias()
+    pairs = sa.select(inputs.c.record_id, other.c.text_hash, inputs.c.text, other.c.text).add_columns(
+        inputs.c.raw_text, other.c.raw_text
     )
-    pairs = pairs.where(store.ours(ledger), other.c.table_name.in_(others), other.c.record_id == ledger.c.record_id)
+    pairs = pairs.where(store.ours(inputs), other.c.table_name.in_(others), other.c.record_id == inputs.c.record_id)
     for chunk in chunks(ids if others else (), 50):
-        for id, text_hash, ours, theirs, *raw in store.db.execute(pairs.where(ledger.c.record_id.in_(chunk))).all():
+        for id, text_hash, ours, theirs, *raw in store.db.execute(pairs.where(inputs.c.record_id.in_(chunk))).all():
             has_the_same_bytes = all(raw) and raw[0].partition(":")[0] == raw[1].partition(":")[0]
             if ours and theirs and (has_the_same_bytes or ours in theirs or theirs in ours):
                 yield id, text_hash

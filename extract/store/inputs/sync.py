@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from extract.errors import InputError
 from extract.records import Outcome, Problem, Reason, Rejected
-from extract.store.db import RejectStatus, State, forgotten, ledger, now, rejects
+from extract.store.db import ITS_INPUT, RejectStatus, State, forgotten, inputs, ledger, now, rejects
 from extract.store.inputs.changes import Comparison
 from extract.store.inputs.first_reading import FirstReading
 from extract.store.inputs.known_files import Doubts
@@ -40,7 +40,10 @@ log = logging.getLogger("extract")
 
 MEND_CLASH = 'Give each its own id, or set on_duplicate = "last" under [source].'
 _NOTES = ("raw_text", "raw_keep", "unread")
-_COMPARED = ("record_id", "text_hash", "keep", "unreadable", *_NOTES, "row_hash", "state", "batch", "run_id")
+_COMPARED = (
+    *(inputs.c[name] for name in ("record_id", "text_hash", "keep", "unreadable", *_NOTES)),
+    *(ledger.c[name] for name in ("row_hash", "state", "batch", "run_id")),
+)
 
 
 @dataclass
@@ -74,10 +77,8 @@ class Sync:
         self._store = store = writer.store
         self._comparison = Comparison(store, staged_input)
         self._has_forgotten = store.count(forgotten) > 0
-        last = store.db.execute(sa.select(sa.func.max(ledger.c.seq)).where(store.ours(ledger))).scalar()
-        self._next_seq = (last or 0) + 1
-        self._known = sa.select(*(ledger.c[name] for name in _COMPARED)).where(
-            store.ours(ledger), ledger.c.record_id.in_(sa.bindparam("ids"))
+        self._known = sa.select(*_COMPARED).where(
+            store.ours(inputs), ITS_INPUT, inputs.c.record_id.in_(sa.bindparam("ids"))
         )
         self._chosen = frozenset(selection.ids)
         self._kept, self._has_warned_of_texts = 0, False
@@ -125,9 +126,9 @@ class Sync:
         """A mailbox that could not be read stood under its file's name, which no mail in it has."""
         store = self._store
         is_open = (rejects.c.reason == Reason.UNREADABLE, rejects.c.status == RejectStatus.OPEN)
-        ids = sa.select(rejects.c.record_id).where(store.ours(rejects), *is_open)
-        query = sa.select(ledger.c.record_id, ledger.c.file).where(
-            store.ours(ledger), ledger.c.record_id.in_(ids), ledger.c.row_hash.is_(None)
+        ids = sa.select(rejects.c.row_id).where(store.ours(rejects), *is_open)
+        query = sa.select(inputs.c.record_id, inputs.c.file).where(
+            store.ours(ledger), ITS_INPUT, ledger.c.row_id.in_(ids), ledger.c.row_hash.is_(None)
         )
         for id, file in store.db.execute(query).all():
             if file and was_parsed(file) and not self._staged_input.among([id]):
@@ -138,7 +139,7 @@ class Sync:
     def reject_what_cannot_be_sent(self) -> None:
         """A record with no text, and one whose id has several. A reviewer's `retry` may have made either pending."""
         store, is_pending = self._store, ledger.c.state == State.PENDING
-        for entries in entry_pages(store, is_pending, ledger.c.unreadable.is_not(None)):
+        for entries in entry_pages(store, is_pending, inputs.c.unreadable.is_not(None)):
             rejected = (Rejected(Reason.UNREADABLE, [Problem(entry.unreadable)]) for entry in entries)
             self._writer.write(list(map(Outcome, jobs_of(store, entries), rejected)))
         if not store.count(rejects, rejects.c.reason == Reason.DUPLICATE_ID):
@@ -239,8 +240,7 @@ class Sync:
         heeding_keys = store.db.dialect.enforcing_foreign_keys(store.db.connection) if dismissed else nullcontext()
         with heeding_keys, store.db.transaction():
             notes = ({"keep": record.keep, **_notes(record), **self._link(record)} for record in page.new)
-            add(store, list(zip(self._with_texts(page.new), notes, strict=True)), self._next_seq)
-            self._next_seq += len(page.new)
+            add(store, list(zip(self._with_texts(page.new), notes, strict=True)))
             if ids := [record.id for record in page.changed]:
                 change_text(store, self._with_texts(page.changed), page.as_their_rows)
                 close_rejects(store, ids, RejectStatus.SUPERSEDED)

@@ -13,7 +13,18 @@ from extract.records import FieldPath, JsonObject, Problem, Span, dotted, withou
 from extract.schema.layout import Column, Kind, TableLayout
 from extract.schema.loaders import hides_any, is_masked_by_the_model
 from extract.schema.validation import Schema
-from extract.store.db import AWAITS_REVIEW, HAS_CURRENT_ROW, Store, count_of, ledger, load_problems, rejects, runs
+from extract.store.db import (
+    AWAITS_REVIEW,
+    HAS_CURRENT_ROW,
+    ITS_INPUT,
+    Store,
+    count_of,
+    inputs,
+    ledger,
+    load_problems,
+    rejects,
+    runs,
+)
 from extract.store.queries.shown_evidence import evidence_for
 from extract.store.queries.status import Status, status_of
 from extract.store.rows import stored_tables
@@ -104,11 +115,11 @@ def overview_of(store: Store, schema: Schema, fingerprint: str) -> Overview:
 
 
 def _has_masks(store: Store, schema: Schema, tables: dict[str, sa.Table]) -> bool:
-    newest = sa.select(ledger.c.record_id, ledger.c.answer).where(store.ours(ledger), HAS_CURRENT_ROW)
+    newest = sa.select(ledger.c.row_id, ledger.c.answer).where(store.ours(ledger), HAS_CURRENT_ROW)
     for id, stored in store.db.execute(newest.order_by(ledger.c.seq.desc()).limit(_CHECKED_FOR_MASKS)).all():
         answer, row = parse_json(stored), _row_of(store, tables, id)
-        text = store.db.execute(sa.select(ledger.c.text).where(store.ours(ledger), ledger.c.record_id == id)).scalar()
-        if is_masked_by_the_model(answer, text or ""):
+        text = store.db.execute(_records(store).where(ledger.c.row_id == id)).one().text
+        if is_masked_by_the_model(answer, text):
             return True
         if row and hides_any(answer, _values_of(store, schema.layout, tables, row, None), schema.shape):
             return True
@@ -166,26 +177,26 @@ def _is_filled(column: sa.ColumnElement[Any]) -> sa.ColumnElement[bool]:
 
 
 def _records(store: Store) -> Any:
-    return sa.select(ledger.c.record_id, ledger.c.text).where(store.ours(ledger))
+    return sa.select(ledger.c.row_id, inputs.c.text).join(inputs, ITS_INPUT).where(store.ours(ledger))
 
 
 def _newest_rows(store: Store, layout: TableLayout, tables: dict[str, sa.Table]) -> Iterator[Sample]:
     """Only rows that were made from the text which the ledger holds now."""
     current = _records(store).where(HAS_CURRENT_ROW)
     for entry in store.db.execute(current.order_by(ledger.c.seq.desc()).limit(_SAMPLES)).all():
-        if (row := _row_of(store, tables, entry.record_id)) is None:
+        if (row := _row_of(store, tables, entry.row_id)) is None:
             continue
         values, more_items = _values_of(store, layout, tables, row, _ITEMS), {}
         for child in layout.children:
             if (table := tables.get(child.table(store.table))) is not None:
-                later = sa.select(sa.func.count()).where(table.c._id == entry.record_id, table.c._position >= _ITEMS)
+                later = sa.select(sa.func.count()).where(table.c._id == entry.row_id, table.c._position >= _ITEMS)
                 more_items[child.field] = store.db.execute(later).scalar_one()
-        places = {each.field: (each.starts_at, each.ends_at) for each in evidence_for(store, entry.record_id)}
+        places = {each.field: (each.starts_at, each.ends_at) for each in evidence_for(store, entry.row_id)}
         by_name = {str(path): each for path, each in values.items()}
         text = entry.text if places else for_review(entry.text, by_name, (), _TEXT_CHARACTERS)
         marks = row["_stale"], row["_corrected"]
         yield Sample(
-            entry.record_id, text, len(entry.text), values, more_items, *marks, model=row["_model"], places=places
+            entry.row_id, text, len(entry.text), values, more_items, *marks, model=row["_model"], places=places
         )
 
 
@@ -213,7 +224,7 @@ def _newest_rejects(store: Store, reasons: list[str]) -> list[Any]:
     by_reason = [store.db.execute(newest.where(rejects.c.reason == reason)).scalars().all() for reason in reasons]
     numbers = [number for turn in zip_longest(*by_reason) for number in turn if number is not None]
     whole = _records(store).add_columns(rejects.c.reason, rejects.c.problems, rejects.c.answer, rejects.c.model)
-    whole = whole.where(store.ours(rejects), rejects.c.record_id == ledger.c.record_id)
+    whole = whole.where(store.ours(rejects), rejects.c.row_id == ledger.c.row_id)
     chosen = numbers[: max(_SAMPLES, len(reasons))]
     return [reject for number in chosen for reject in store.db.execute(whole.where(rejects.c.number == number))]
 
@@ -232,7 +243,7 @@ def _reject_sample(reject: Any, layout: TableLayout) -> Sample:
         more_items[child.field] = max(len(items) - _ITEMS, 0)
     text = for_review(reject.text, answer, problems, _TEXT_CHARACTERS)
     return Sample(
-        reject.record_id,
+        reject.row_id,
         text,
         len(reject.text),
         values,

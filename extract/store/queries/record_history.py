@@ -35,7 +35,7 @@ class RecordHistory:
 
 def history_of(store: Store, id: str) -> RecordHistory:
     def about(table: sa.Table, order: sa.Column[Any]) -> list[Any]:
-        return list(store.db.execute(table.select().where(store.ours(table), table.c.record_id == id).order_by(order)))
+        return list(store.db.execute(table.select().where(store.ours(table), table.c.row_id == id).order_by(order)))
 
     entry = require_known(store, [id])[id]
     tried = about(attempts, attempts.c.id)
@@ -55,13 +55,13 @@ def history_of(store: Store, id: str) -> RecordHistory:
         prompt,
         _parts(store, entry),
         by_cell(evidence_for(store, id), store.table, rows),
-        next(iter(about(missing, missing.c.since)), None),
+        store.db.execute(missing.select().where(store.ours(missing), missing.c.record_id == entry.record_id)).first(),
         about(replaced, replaced.c.id)[::-1],
     )
 
 
 def _parts(store: Store, entry: Any) -> list[Part]:
-    stored = answers.stored_for(store, [entry.record_id])[entry.record_id]
+    stored = answers.stored_for(store, [entry.row_id])[entry.row_id]
     read = [
         each.scope.part
         for each in stored

@@ -61,8 +61,8 @@ def is_dismissed_row(store: Store) -> sa.ColumnElement[bool]:
 
 def reviewed_among(store: Store, ids: Sequence[str]) -> set[str]:
     """Those of one page of ids that a person has ever decided."""
-    query = sa.select(rejects.c.record_id).where(store.ours(rejects), rejects.c.status.in_(DECIDED))
-    return set(store.db.execute(query.where(rejects.c.record_id.in_(ids))).scalars())
+    query = sa.select(rejects.c.row_id).where(store.ours(rejects), rejects.c.status.in_(DECIDED))
+    return set(store.db.execute(query.where(rejects.c.row_id.in_(ids))).scalars())
 
 
 def checked_labels(
@@ -101,13 +101,13 @@ def _is_latest_decision(store: Store) -> sa.ColumnElement[bool]:
     repeats = (later.c.status == RejectStatus.DISMISSED) & (rejects.c.status == RejectStatus.DISMISSED)
     is_overruled = sa.exists().where(
         store.ours(later),
-        later.c.record_id == rejects.c.record_id,
+        later.c.row_id == rejects.c.row_id,
         # As a plain comparison, SQLite would walk through all later rejects and not look up the record's.
         later.c.number - rejects.c.number > 0,
         later.c.status.in_(DECIDED),
         ~(repeats & (later.c.reason == Reason.REQUESTED) & (later.c.text_hash == rejects.c.text_hash)),
     )
-    its_own = (rejects.c.record_id == ledger.c.record_id) & (rejects.c.text_hash == ledger.c.text_hash)
+    its_own = (rejects.c.row_id == ledger.c.row_id) & (rejects.c.text_hash == ledger.c.text_hash)
     return sa.and_(store.ours(rejects), its_own, ~is_overruled)
 
 

@@ -14,6 +14,7 @@ from extract.schema.asking import Brief
 from extract.store.db import (
     AWAITS_REVIEW,
     DECIDED,
+    ITS_INPUT,
     LIVE,
     RejectStatus,
     State,
@@ -21,6 +22,7 @@ from extract.store.db import (
     chunks,
     chunks_of_text,
     dump_problems,
+    inputs,
     ledger,
     load_problems,
     rejects,
@@ -101,10 +103,10 @@ def live_numbers(store: Store, ids: Sequence[str]) -> dict[str, int]:
 
 
 def _latest_live(store: Store, ids: Sequence[str]) -> dict[str, Any]:
-    query = sa.select(rejects.c.record_id, rejects.c.number, rejects.c.status, rejects.c.fingerprint)
+    query = sa.select(rejects.c.row_id, rejects.c.number, rejects.c.status, rejects.c.fingerprint)
     query = query.where(store.ours(rejects), rejects.c.status.in_(LIVE))
-    found = (each for chunk in chunks(ids) for each in store.db.execute(query.where(rejects.c.record_id.in_(chunk))))
-    return {each.record_id: each for each in sorted(found, key=attrgetter("number"))}
+    found = (each for chunk in chunks(ids) for each in store.db.execute(query.where(rejects.c.row_id.in_(chunk))))
+    return {each.row_id: each for each in sorted(found, key=attrgetter("number"))}
 
 
 def items_in_order(store: Store, ids: Sequence[str]) -> Iterator[ReviewItem]:
@@ -117,9 +119,11 @@ def with_items(
     store: Store, subjects: Sequence[Subject], number_of: Callable[[Subject], int | None]
 ) -> Iterator[list[tuple[Subject, ReviewItem | None]]]:
     """One page of items with their cases, a bounded amount of text at a time. Each is read when it is asked for."""
-    its_record = store.ours(ledger) & (ledger.c.record_id == rejects.c.record_id)
-    size = sa.func.length(ledger.c.text) + sa.func.coalesce(sa.func.length(rejects.c.answer), 0)
-    query = sa.select(rejects.c.number, size).join(ledger, its_record).where(store.ours(rejects))
+    its_record = store.ours(ledger) & (ledger.c.row_id == rejects.c.row_id)
+    size = sa.func.length(inputs.c.text) + sa.func.coalesce(sa.func.length(rejects.c.answer), 0)
+    query = (
+        sa.select(rejects.c.number, size).join(ledger, its_record).join(inputs, ITS_INPUT).where(store.ours(rejects))
+    )
     wanted = rejects.c.number.in_([number_of(subject) for subject in subjects])
     sizes = {row[0]: row[1] for row in store.db.execute(query.where(wanted))}
     for chunk in chunks_of_text(subjects, lambda subject: sizes.get(number_of(subject), 0)):
@@ -129,9 +133,9 @@ def with_items(
 
 def _items(store: Store, numbers: Sequence[int | None]) -> dict[int | None, ReviewItem]:
     found = store.db.execute(rejects.select().where(store.ours(rejects), rejects.c.number.in_(numbers))).all()
-    entries = entries_by_id(store, [reject.record_id for reject in found])
+    entries = entries_by_id(store, [reject.row_id for reject in found])
     jobs = {job.id: job for job in jobs_of(store, list(entries.values()))}
-    history = stored_for(store, [reject.record_id for reject in found if reject.status == RejectStatus.ACCEPTED])
+    history = stored_for(store, [reject.row_id for reject in found if reject.status == RejectStatus.ACCEPTED])
     return {
         reject.number: ReviewItem(
             number=reject.number,
@@ -142,13 +146,13 @@ def _items(store: Store, numbers: Sequence[int | None]) -> dict[int | None, Revi
             answer=None if reject.answer is None else parse_json(reject.answer),
             model=reject.model,
             fingerprint=reject.fingerprint,
-            job=jobs[reject.record_id],
-            made=by_path(each for each in history[reject.record_id] if each.made_at == reject.closed_at),
+            job=jobs[reject.row_id],
+            made=by_path(each for each in history[reject.row_id] if each.made_at == reject.closed_at),
             is_the_row=reject.status == RejectStatus.OFFERED and entry.state != State.DISMISSED,
             filled=FilledRow(parse_json(entry.answer), entry.fingerprint) if _was_filled(entry, reject) else None,
         )
         for reject in found
-        if (entry := entries.get(reject.record_id))
+        if (entry := entries.get(reject.row_id))
     }
 
 
@@ -179,7 +183,7 @@ def offer(store: Store, ids: Sequence[str], brief: Brief, reason: Reason) -> Non
                 raise ConfigError(f"The record {job.id} is pending, so it has nothing to correct. Run the pipeline.")
             last, problems = entry, [DRAWN if reason is Reason.SAMPLED else _ASKED]
             if entry.state != State.ACCEPTED:
-                its_own = rejects.select().where(store.ours(rejects), rejects.c.record_id == job.id)
+                its_own = rejects.select().where(store.ours(rejects), rejects.c.row_id == job.id)
                 # A row that was filled while it was out has two keys, and either may have dismissed it.
                 dismissed_first = (
                     (rejects.c.status == RejectStatus.DISMISSED) & (rejects.c.text_hash == entry.text_hash)
@@ -203,8 +207,8 @@ def keep_dismissed_rows(store: Store, items: Sequence[ReviewItem]) -> None:
 
 def with_dismissed_rows(store: Store, text_hashes: Mapping[str, str]) -> list[str]:
     """Those of one page of records whose row for this text a person has dismissed, and not taken back."""
-    query = sa.select(rejects.c.record_id, rejects.c.text_hash, rejects.c.status, rejects.c.removed_row).where(
-        store.ours(rejects), rejects.c.record_id.in_(text_hashes), rejects.c.status.in_(DECIDED)
+    query = sa.select(rejects.c.row_id, rejects.c.text_hash, rejects.c.status, rejects.c.removed_row).where(
+        store.ours(rejects), rejects.c.row_id.in_(text_hashes), rejects.c.status.in_(DECIDED)
     )
     is_out: dict[str, bool] = {}
     for id, text_hash, status, removed_row in store.db.execute(query.order_by(rejects.c.number)) if text_hashes else ():
@@ -216,7 +220,7 @@ def with_dismissed_rows(store: Store, text_hashes: Mapping[str, str]) -> list[st
 def mark_doubtful(store: Store, doubts: Mapping[str, Sequence[Problem]]) -> None:
     """Give offered rows today's reasons for doubt, by id. They keep their keys, so an earlier file still imports."""
     if lines := [{"marked": id, "problems": dump_problems(problems)} for id, problems in doubts.items()]:
-        its_offers = (rejects.c.record_id == sa.bindparam("marked"), rejects.c.status == RejectStatus.OFFERED)
+        its_offers = (rejects.c.row_id == sa.bindparam("marked"), rejects.c.status == RejectStatus.OFFERED)
         marking = rejects.update().where(store.ours(rejects), *its_offers)
         store.db.execute(marking.values(reason=Reason.DOUBTFUL), lines)
 

@@ -46,8 +46,8 @@ def typical_rows(store: Store, size: int) -> Iterator[StoredRow]:
 
 def reviewable_among(store: Store, ids: Sequence[str]) -> dict[str, str]:
     """Those that can be reviewed, each with the run or the import that last stored its row."""
-    query = sa.select(ledger.c.record_id, ledger.c.run_id).where(store.ours(ledger), HAS_CURRENT_ROW)
-    pages = (store.db.execute(query.where(ledger.c.record_id.in_(chunk))) for chunk in chunks(ids))
+    query = sa.select(ledger.c.row_id, ledger.c.run_id).where(store.ours(ledger), HAS_CURRENT_ROW)
+    pages = (store.db.execute(query.where(ledger.c.row_id.in_(chunk))) for chunk in chunks(ids))
     return {id: run_id for page in pages for id, run_id in page}
 
 
@@ -81,7 +81,7 @@ def _scattered(store: Store, size: int, *conditions: sa.ColumnElement[bool]) -> 
 
 
 def _rows_of(store: Store, entries: Sequence[Any]) -> Iterator[StoredRow]:
-    made = stored_for(store, [entry.record_id for entry in entries], corrections.c.current)
+    made = stored_for(store, [entry.row_id for entry in entries], corrections.c.current)
     for entry in entries:
-        id = entry.record_id
+        id = entry.row_id
         yield StoredRow(id, entry.text, parse_json(entry.answer), by_path(made.get(id, ())), entry.run_id)

@@ -24,8 +24,8 @@ def still_out(store: Store) -> list[Any]:
 
 def draw(store: Store, size: int) -> list[str]:
     """The ids of random rows, in random order. An open sample goes on, so none of its rows is drawn again."""
-    drawn = sa.select(samples.c.record_id).where(store.ours(samples), samples.c.sample == _current(store))
-    query = sa.select(ledger.c.record_id).where(store.ours(ledger), HAS_CURRENT_ROW, ledger.c.record_id.not_in(drawn))
+    drawn = sa.select(samples.c.row_id).where(store.ours(samples), samples.c.sample == _current(store))
+    query = sa.select(ledger.c.row_id).where(store.ours(ledger), HAS_CURRENT_ROW, ledger.c.row_id.not_in(drawn))
     return list(store.db.execute(query.order_by(sa.func.random()).limit(size)).scalars())
 
 
@@ -34,14 +34,14 @@ def add(store: Store, ids: Sequence[str]) -> None:
     first = _highest(store, samples.c.position) + 1
     shared = {"table_name": store.table, "sample": _current(store), "drawn_at": now()}
     numbered = enumerate(live_numbers(store, ids).items(), first)
-    if draws := [{**shared, "position": at, "record_id": id, "number": number} for at, (id, number) in numbered]:
+    if draws := [{**shared, "position": at, "row_id": id, "number": number} for at, (id, number) in numbered]:
         store.db.execute(samples.insert(), draws)
 
 
 def record_verdicts(store: Store, is_right: Mapping[str, bool]) -> None:
     """By id, and before the rejects are closed. Rows that were not drawn count for nothing."""
-    live = sa.select(rejects.c.number, rejects.c.record_id).where(store.ours(rejects), rejects.c.status.in_(LIVE))
-    keys = store.db.execute(live.where(rejects.c.record_id.in_(list(is_right))))
+    live = sa.select(rejects.c.number, rejects.c.row_id).where(store.ours(rejects), rejects.c.status.in_(LIVE))
+    keys = store.db.execute(live.where(rejects.c.row_id.in_(list(is_right))))
     if verdicts := [{"decided": number, "is_right": is_right[id]} for number, id in keys]:
         judging = samples.update().where(store.ours(samples), samples.c.number == sa.bindparam("decided"))
         store.db.execute(judging, verdicts)

@@ -16,7 +16,7 @@ from extract.schema.validation import Labelled
 from extract.schema.versions import fields_to_fill
 from extract.store.db import HAS_CURRENT_ROW, LIVE, State, Store, chunks, ledger, rejects
 from extract.store.review.checked import is_dismissed_row
-from extract.store.rows import jobs_of
+from extract.store.rows import ENTRIES, jobs_of
 from extract.store.schemas import Versions, check_row
 from extract.text import parse_json
 
@@ -44,14 +44,14 @@ class TrainingRow(NamedTuple):
 def teachers_rows(store: Store, brief: Brief, most: int, unfit: Counter[Unfit]) -> Iterator[TrainingRow]:
     """Rows, and texts with nothing to extract, that no learned model made. Each text comes once."""
     versions = Versions(store, brief)
-    found_nothing = sa.select(rejects.c.record_id).where(
+    found_nothing = sa.select(rejects.c.row_id).where(
         store.ours(rejects),
         rejects.c.reason == Reason.NO_MATCH,
         rejects.c.status.in_(LIVE),
         ~rejects.c.model.startswith(LEARNED_PREFIX),
     )
     is_a_row = HAS_CURRENT_ROW & ~IS_LEARNED & ~is_dismissed_row(store)
-    is_no_match = (ledger.c.state == State.REJECTED) & ledger.c.record_id.in_(found_nothing)
+    is_no_match = (ledger.c.state == State.REJECTED) & ledger.c.row_id.in_(found_nothing)
     for entry, job in sampled(store, is_a_row | is_no_match, most):
         if entry.state == State.REJECTED:
             yield TrainingRow(Labelled(job.id, job.text, None, job.id), False)
@@ -81,7 +81,7 @@ def sampled(store: Store, condition: sa.ColumnElement[bool], most: int) -> Itera
             lowest.add(text_hash, seq)
     in_turns = (seq for pair in zip_longest(reversed(newest.values()), lowest.in_order()) for seq in pair)
     for chunk in chunks([seq for seq in dict.fromkeys(in_turns) if seq is not None][:most], _FETCHED_AT_ONCE):
-        query = ledger.select().where(store.ours(ledger), ledger.c.seq.in_(chunk))
+        query = ENTRIES.where(store.ours(ledger), ledger.c.seq.in_(chunk))
         entries = store.db.execute(query.order_by(ledger.c.seq)).all()
         yield from zip(entries, jobs_of(store, entries), strict=True)
 

@@ -15,10 +15,10 @@ from extract.text import dump_json, parse_json
 
 def stored_for(store: Store, ids: Sequence[str], *conditions: sa.ColumnElement[bool]) -> dict[str, list[Any]]:
     """Each record's corrections, oldest first."""
-    query = corrections.select().where(store.ours(corrections), corrections.c.record_id.in_(ids), *conditions)
+    query = corrections.select().where(store.ours(corrections), corrections.c.row_id.in_(ids), *conditions)
     found = defaultdict(list)
     for correction in store.db.execute(query.order_by(corrections.c.id)):
-        found[correction.record_id].append(correction)
+        found[correction.row_id].append(correction)
     return found
 
 
@@ -52,7 +52,7 @@ def record(store: Store, changes: Sequence[tuple[Job, Corrections]], moment: dat
         store.db.execute(retiring, replaced)
     shared = {"table_name": store.table, "current": True, "made_at": moment}
     added = [
-        {**shared, "record_id": job.id, "path": dump_json(path), "value": dump_json(value), "text_hash": job.text_hash}
+        {**shared, "row_id": job.id, "path": dump_json(path), "value": dump_json(value), "text_hash": job.text_hash}
         for job, made in changes
         for path, value in made.items()
     ]
@@ -61,16 +61,14 @@ def record(store: Store, changes: Sequence[tuple[Job, Corrections]], moment: dat
 
 
 def retire(store: Store, ids: Sequence[str]) -> None:
-    theirs = (store.ours(corrections), corrections.c.record_id.in_(ids))
+    theirs = (store.ours(corrections), corrections.c.row_id.in_(ids))
     store.db.execute(corrections.update().where(*theirs).values(current=False))
 
 
 def retire_those_of_other_texts(store: Store, ids: Sequence[str]) -> None:
     """Call it when these records get rows. Only a removed field's correction can have outlasted its text till then."""
     if ids:
-        text_hash = sa.select(ledger.c.text_hash).where(
-            store.ours(ledger), ledger.c.record_id == corrections.c.record_id
-        )
-        theirs = (store.ours(corrections), corrections.c.record_id.in_(ids), corrections.c.current)
+        text_hash = sa.select(ledger.c.text_hash).where(store.ours(ledger), ledger.c.row_id == corrections.c.row_id)
+        theirs = (store.ours(corrections), corrections.c.row_id.in_(ids), corrections.c.current)
         outdated = corrections.update().where(*theirs, corrections.c.text_hash != text_hash.scalar_subquery())
         store.db.execute(outdated.values(current=False))

@@ -19,7 +19,7 @@ from extract.schema.layout import TableLayout
 from extract.store.db import IS_DELETED, Store, chunks, ledger, pipelines
 from extract.store.rows.evidence_lines import evidence_name, evidence_table, has_evidence_table
 from extract.store.rows.evolution import TableChange, plan_change
-from extract.store.rows.jobs import entry_pages
+from extract.store.rows.jobs import ENTRIES, entry_pages
 from extract.store.rows.results import ResultTables
 from extract.store.rows.row_changes import note_every_row
 from extract.text import ATTACHMENT_START, PAGE_BREAK, counted, digest, parse_json
@@ -91,7 +91,7 @@ class EvidenceKeeper:
             # Before the transaction, in which other pipelines of a SQLite file would have to wait.
             lines = self._lines(entries)
             with store.db.transaction():
-                self._replace([entry.record_id for entry in entries], lines)
+                self._replace([entry.row_id for entry in entries], lines)
                 _note(store, _Progress(self._fields, entries[-1].seq, _RULES))
                 note_every_row(store)
         _note(store, _Progress(self._fields, None, _RULES))
@@ -100,10 +100,7 @@ class EvidenceKeeper:
         """Call inside the transaction that has changed these records' rows or texts."""
         store = self._store
         for chunk in () if store.is_dry_run else chunks(ids):
-            query = sa.select(ledger.c.record_id, ledger.c.text, ledger.c.answer, ledger.c.file, ledger.c.file_name)
-            entries = store.db.execute(
-                query.where(store.ours(ledger), ledger.c.record_id.in_(chunk), _IS_FROM_ITS_TEXT)
-            )
+            entries = store.db.execute(ENTRIES.where(store.ours(ledger), ledger.c.row_id.in_(chunk), _IS_FROM_ITS_TEXT))
             self._replace(chunk, self._lines(entries.all()))
 
     def _replace(self, ids: Sequence[str], lines: Sequence[dict[str, Any]]) -> None:
@@ -111,11 +108,9 @@ class EvidenceKeeper:
         self._store.db.write_many(self._insert, lines)
 
     def _lines(self, entries: Sequence[Any]) -> list[dict[str, Any]]:
-        stored = self._results.values_of([entry.record_id for entry in entries])
+        stored = self._results.values_of([entry.row_id for entry in entries])
         lines = (
-            line
-            for entry in entries
-            for line in _lines_of(entry, stored.get(entry.record_id, {}), self._results.layout)
+            line for entry in entries for line in _lines_of(entry, stored.get(entry.row_id, {}), self._results.layout)
         )
         return [line for line in lines if len(line["field"]) <= self._store.db.dialect.longest_evidence_field]
 
@@ -148,8 +143,8 @@ def _lines_of(entry: Any, values: dict[FieldPath, Any], layout: TableLayout) -> 
     # Here, so that a pipeline without evidence does not pay for the import.
     from extract.evidence import chosen_places
 
-    id, text = entry.record_id, entry.text
-    page_at = _pages_of(text, (entry.file_name or id) if entry.file else "")
+    id, text = entry.row_id, entry.text
+    page_at = _pages_of(text, (entry.file_name or entry.record_id) if entry.file else "")
     # By name, since a key with a dot in it can give two paths the same one.
     chosen = chosen_places(values, text, parse_json(entry.answer), layout.by_path)
     places = {dotted(path): span for path, span in chosen.items()}

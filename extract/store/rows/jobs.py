@@ -9,32 +9,47 @@ import sqlalchemy as sa
 
 from extract.errors import ConfigError
 from extract.records import Job
-from extract.store.db import LIVE, NEXT_BATCH, Store, chunks, chunks_of_text, corrections, forgotten, ledger, rejects
+from extract.store.db import (
+    ITS_INPUT,
+    LIVE,
+    NEXT_BATCH,
+    Store,
+    chunks,
+    chunks_of_text,
+    corrections,
+    forgotten,
+    inputs,
+    ledger,
+    rejects,
+)
 from extract.store.rows.corrections import by_path, stored_for
 from extract.store.tasks import answers
 from extract.text import digest, printable
 
-_COLUMNS = ledger.c.keys()
+# An entry is a line of the ledger, with the columns of its input.
+ENTRIES = sa.select(ledger, *(column for column in inputs.c if column.name not in ledger.c)).join(inputs, ITS_INPUT)
+_COLUMNS = ENTRIES.selected_columns.keys()
 
 
 def jobs_of(store: Store, entries: Sequence[Any]) -> list[Job]:
-    """Jobs for one page of whole ledger rows."""
+    """Jobs for one page of entries."""
     # As dicts, since a row's attributes are slow to read.
     entries = [dict(zip(_COLUMNS, row, strict=True)) for row in entries]
     # Only a record that some run has settled can have a reject or a correction.
-    settled = [entry["record_id"] for entry in entries if entry["run_id"]]
-    live = sa.select(rejects.c.record_id).where(
-        store.ours(rejects), rejects.c.record_id.in_(settled), rejects.c.status.in_(LIVE)
+    settled = [entry["row_id"] for entry in entries if entry["run_id"]]
+    live = sa.select(rejects.c.row_id).where(
+        store.ours(rejects), rejects.c.row_id.in_(settled), rejects.c.status.in_(LIVE)
     )
     under_review = set(store.db.execute(live).scalars())
     made = stored_for(store, settled, corrections.c.current)
-    unfinished = answers.stored_for(store, [entry["record_id"] for entry in entries])
+    unfinished = answers.stored_for(store, [entry["row_id"] for entry in entries])
     jobs = []
     for entry in entries:
-        corrected = made.get(id := entry["record_id"], ())
+        corrected = made.get(id := entry["row_id"], ())
         jobs.append(
             Job(
                 id=id,
+                record_id=entry["record_id"],
                 text=entry["text"],
                 text_hash=entry["text_hash"],
                 keep={} if entry["keep"] == "{}" else json.loads(entry["keep"]),
@@ -52,19 +67,18 @@ def jobs_of(store: Store, entries: Sequence[Any]) -> list[Job]:
 
 
 def entry_pages(store: Store, *conditions: sa.ColumnElement[bool]) -> Iterator[list[Any]]:
-    """Whole ledger rows in order of arrival, a bounded amount of text at a time."""
-    index = sa.select(ledger.c.seq, sa.func.length(ledger.c.text).label("length")).where(
-        store.ours(ledger), *conditions
-    )
+    """Yield entries in order of arrival, a bounded amount of text at a time."""
+    index = sa.select(ledger.c.seq, sa.func.length(inputs.c.text).label("length")).join(inputs, ITS_INPUT)
+    index = index.where(store.ours(ledger), *conditions)
     for page in store.pages(index, ledger.c.seq):
         for chunk in chunks_of_text(page, attrgetter("length")):
             chosen = ledger.c.seq.in_([row.seq for row in chunk])
-            yield list(store.db.execute(ledger.select().where(store.ours(ledger), chosen).order_by(ledger.c.seq)))
+            yield list(store.db.execute(ENTRIES.where(store.ours(ledger), chosen).order_by(ledger.c.seq)))
 
 
 def entries_by_id(store: Store, ids: Sequence[str]) -> dict[str, Any]:
-    queries = (ledger.select().where(store.ours(ledger), ledger.c.record_id.in_(chunk)) for chunk in chunks(ids))
-    return {entry.record_id: entry for query in queries for entry in store.db.execute(query)}
+    queries = (ENTRIES.where(store.ours(ledger), ledger.c.row_id.in_(chunk)) for chunk in chunks(ids))
+    return {entry.row_id: entry for query in queries for entry in store.db.execute(query)}
 
 
 def require_known(store: Store, ids: Sequence[str]) -> dict[str, Any]:
@@ -73,7 +87,7 @@ def require_known(store: Store, ids: Sequence[str]) -> dict[str, Any]:
         if erased := sorted(forgotten_among(store, unknown)):
             names = printable(", ".join(erased[:10]))
             raise ConfigError(f"`extract forget` erased {names} for good. To extract such a text, give it a new id.")
-        some = store.db.execute(sa.select(ledger.c.record_id).where(store.ours(ledger)).limit(3)).scalars().all()
+        some = store.db.execute(sa.select(ledger.c.row_id).where(store.ours(ledger)).limit(3)).scalars().all()
         hint = f"Ids are text, and look like: {', '.join(some)}" if some else "It holds no records"
         raise ConfigError(printable(f"`{store.table}` has no record with the id {', '.join(unknown[:10])}. {hint}."))
     return entries

@@ -15,16 +15,17 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from extract.records import Accepted, Deferred, Outcome, Part, Reason, Rejected
-from extract.store.db import WITHDRAWN, State, Store, conversations, ledger, mark_out_of_sync, missing
+from extract.store.db import WITHDRAWN, State, Store, conversations, inputs, ledger, mark_out_of_sync, missing
 from extract.store.tasks import answers, texts
 from extract.text import storable
 
 _NO_FAILURES: dict[str, Any] = {"failed_runs": 0, "last_failure": None}
 _ACCEPTED, _PENDING = State.ACCEPTED.value, State.PENDING.value
-_INSERT = ledger.insert()
-_UPDATE = ledger.update().where(
-    ledger.c.table_name == sa.bindparam("table"), ledger.c.record_id == sa.bindparam("record")
+_INSERT_INPUT, _INSERT = inputs.insert(), ledger.insert()
+_UPDATE_INPUT = inputs.update().where(
+    inputs.c.table_name == sa.bindparam("table"), inputs.c.record_id == sa.bindparam("record")
 )
+_UPDATE = ledger.update().where(ledger.c.table_name == sa.bindparam("table"), ledger.c.row_id == sa.bindparam("record"))
 
 
 class NewText(NamedTuple):
@@ -34,12 +35,16 @@ class NewText(NamedTuple):
     unreadable: str | None
 
 
-def add(store: Store, records: Sequence[tuple[NewText, Mapping[str, Any]]], first_seq: int) -> None:
-    """Each comes with its other columns, as for `change_notes`."""
-    entries = [
-        {"table_name": store.table, "record_id": new.id, "seq": seq, **notes, **_pending(new)}
-        for seq, (new, notes) in enumerate(records, first_seq)
-    ]
+def add(store: Store, records: Sequence[tuple[NewText, Mapping[str, Any]]]) -> None:
+    """Store new inputs, each with a pending entry. Each comes with its other columns, as for `change_notes`."""
+    if not records:
+        return
+    lines, entries = [], []
+    for seq, (new, notes) in enumerate(records, _next_seq(store)):
+        key = {"table_name": store.table, "record_id": new.id, "seq": seq}
+        lines.append({**key, **notes, **_content(new)})
+        entries.append({**key, "row_id": new.id, **_pending(new)})
+    store.db.write_many(_INSERT_INPUT, lines)
     store.db.write_many(_INSERT, entries)
 
 
@@ -49,22 +54,23 @@ def change_text(store: Store, records: Sequence[NewText], as_their_rows: Collect
     If a reviewer has asked for that row to be redone, it is pending all the same.
     """
     if as_their_rows:
-        theirs = (store.ours(ledger), ledger.c.record_id.in_(as_their_rows))
-        retried = sa.select(ledger.c.record_id).where(*theirs, ledger.c.is_retried)
+        theirs = (store.ours(ledger), ledger.c.row_id.in_(as_their_rows))
+        retried = sa.select(ledger.c.row_id).where(*theirs, ledger.c.is_retried)
         as_their_rows = {*as_their_rows} - {*store.db.execute(retried).scalars()}
     accepted = {"state": _ACCEPTED}
+    change_notes(store, {new.id: _content(new) for new in records})
     _update(store, {new.id: _pending(new) | (accepted if new.id in as_their_rows else {}) for new in records})
     _drop_unfinished_work(store, [new.id for new in records])
 
 
 def change_notes(store: Store, notes: Mapping[str, Mapping[str, Any]]) -> None:
     """By id, the columns that have no bearing on a record's state: what is kept, and what it was made from."""
-    _update(store, notes)
+    store.db.write_many(_UPDATE_INPUT, [{"table": store.table, "record": id, **values} for id, values in notes.items()])
 
 
 def remove(store: Store, id: str) -> None:
     """For an entry that only stood for an unreadable file."""
-    for table in (ledger, missing):
+    for table in (inputs, ledger, missing):
         store.db.execute(table.delete().where(store.ours(table), table.c.record_id == id))
 
 
@@ -110,7 +116,7 @@ def mark_pending(store: Store, ids: Sequence[str]) -> None:
     """The models are asked afresh."""
     if not ids:
         return
-    _update_where(store, {"state": State.PENDING, "is_retried": True, **_NO_FAILURES}, ledger.c.record_id.in_(ids))
+    _update_where(store, {"state": State.PENDING, "is_retried": True, **_NO_FAILURES}, ledger.c.row_id.in_(ids))
     answers.delete(store, ids)
     texts.drop_those_of(store, ids)
     # An unreadable file is opened again.
@@ -120,22 +126,22 @@ def mark_pending(store: Store, ids: Sequence[str]) -> None:
 def mark_withdrawn(store: Store, ids: Sequence[str]) -> None:
     """The models are asked afresh, and until then a row is stale, as if it were made from no text."""
     mark_pending(store, ids)
-    _update_where(store, {"row_hash": WITHDRAWN}, ledger.c.record_id.in_(ids), ledger.c.row_hash.is_not(None))
+    _update_where(store, {"row_hash": WITHDRAWN}, ledger.c.row_id.in_(ids), ledger.c.row_hash.is_not(None))
 
 
 def withdrawn_among(store: Store, ids: Sequence[str]) -> list[str]:
-    query = sa.select(ledger.c.record_id).where(store.ours(ledger), ledger.c.record_id.in_(ids))
+    query = sa.select(ledger.c.row_id).where(store.ours(ledger), ledger.c.row_id.in_(ids))
     return list(store.db.execute(query.where(ledger.c.row_hash == WITHDRAWN)).scalars()) if ids else []
 
 
 def mark_dismissed(store: Store, ids: Sequence[str]) -> None:
     """Leave these records alone until their texts change. A result that is on its way in a batch is not taken."""
-    _update_where(store, {"state": State.DISMISSED, "batch": None}, ledger.c.record_id.in_(ids))
+    _update_where(store, {"state": State.DISMISSED, "batch": None}, ledger.c.row_id.in_(ids))
     _drop_unfinished_work(store, ids)
 
 
 def mark_rows_lost(store: Store, ids: Sequence[str]) -> None:
-    _update_where(store, {"row_hash": None}, ledger.c.record_id.in_(ids))
+    _update_where(store, {"row_hash": None}, ledger.c.row_id.in_(ids))
 
 
 def move_to_batch(store: Store, batch: str | None, *conditions: sa.ColumnElement[bool], **more: Any) -> None:
@@ -157,16 +163,16 @@ def parts_of(entry: Any) -> list[Part]:
     return [Part(**each) for each in json.loads(entry.parts or "[]")]
 
 
+def _next_seq(store: Store) -> int:
+    return (store.db.execute(sa.select(sa.func.max(ledger.c.seq)).where(store.ours(ledger))).scalar() or 0) + 1
+
+
+def _content(new: NewText) -> dict[str, Any]:
+    return {"text": new.text, "text_hash": new.text_hash, "unreadable": new.unreadable}
+
+
 def _pending(new: NewText) -> dict[str, Any]:
-    return {
-        "text": new.text,
-        "text_hash": new.text_hash,
-        "parts": None,
-        "unreadable": new.unreadable,
-        "state": _PENDING,
-        "batch": None,
-        **_NO_FAILURES,
-    }
+    return {"text_hash": new.text_hash, "parts": None, "state": _PENDING, "batch": None, **_NO_FAILURES}
 
 
 def _parts(outcome: Outcome) -> str | None:
@@ -176,7 +182,7 @@ def _parts(outcome: Outcome) -> str | None:
 def _drop_unfinished_work(store: Store, ids: Sequence[str]) -> None:
     if ids:
         answers.delete(store, ids)
-        store.db.execute(conversations.delete().where(store.ours(conversations), conversations.c.record_id.in_(ids)))
+        store.db.execute(conversations.delete().where(store.ours(conversations), conversations.c.row_id.in_(ids)))
 
 
 def _update(store: Store, changes: Mapping[str, Mapping[str, Any]]) -> None:

@@ -33,8 +33,8 @@ class Leftovers:
         columns, children = self._find() if had_rows else ([], [])
         if not (columns or children):
             return
-        has_new_text = (ledger.c.record_id.in_(had_rows), ledger.c.row_hash != ledger.c.text_hash)
-        ids = store.db.execute(sa.select(ledger.c.record_id).where(store.ours(ledger), *has_new_text)).scalars().all()
+        has_new_text = (ledger.c.row_id.in_(had_rows), ledger.c.row_hash != ledger.c.text_hash)
+        ids = store.db.execute(sa.select(ledger.c.row_id).where(store.ours(ledger), *has_new_text)).scalars().all()
         self._delete_items(children, ids)
         # A frame that shares a pipeline's table does not write the pipeline's `keep` columns, which are still in use.
         kept = {fitted_name(name) for job in jobs for name in job.keep}

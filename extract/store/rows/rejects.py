@@ -29,7 +29,7 @@ def open_rejects(
             {
                 **shared,
                 "number": number,
-                "record_id": outcome.job.id,
+                "row_id": outcome.job.id,
                 "reason": rejected.reason,
                 "text_hash": outcome.job.text_hash,
                 "fingerprint": outcome.fingerprint or fingerprint,
@@ -45,7 +45,7 @@ def open_rejects(
 
 def close_rejects(store: Store, ids: Sequence[str], status: RejectStatus) -> None:
     if ids:
-        live = (store.ours(rejects), rejects.c.record_id.in_(ids), rejects.c.status.in_(LIVE))
+        live = (store.ours(rejects), rejects.c.row_id.in_(ids), rejects.c.status.in_(LIVE))
         store.db.execute(rejects.update().where(*live).values(status=status, closed_at=now()))
 
 
@@ -56,7 +56,7 @@ def duplicate_of_entry(store: Store) -> sa.ColumnElement[bool]:
     """
     return sa.and_(
         store.ours(rejects),
-        rejects.c.record_id == ledger.c.record_id,
+        rejects.c.row_id == ledger.c.row_id,
         rejects.c.text_hash == ledger.c.text_hash,
         rejects.c.reason == Reason.DUPLICATE_ID,
     )
@@ -64,7 +64,7 @@ def duplicate_of_entry(store: Store) -> sa.ColumnElement[bool]:
 
 def review_key(reject: Any) -> str:
     """A reject's number and a hash of what it is about, in a form that no spreadsheet takes for a number or a date."""
-    about = digest(dump_json([reject.table_name, reject.record_id, reject.text_hash]))
+    about = digest(dump_json([reject.table_name, reject.row_id, reject.text_hash]))
     return f"r-{reject.number:06d}-{about[:8]}"
 
 

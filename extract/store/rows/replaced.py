@@ -16,14 +16,12 @@ def keep_earlier_values(store: Store, results: ResultTables, jobs: Sequence[Job]
     """Call it before these jobs' rows are stored. The values come from the columns, so a masked one stays masked."""
     if not (texts := {job.id: job.text_hash for job in jobs if job.has_row}):
         return
-    made_from = sa.select(ledger.c.record_id, ledger.c.row_hash).where(
-        store.ours(ledger), ledger.c.record_id.in_(texts)
-    )
+    made_from = sa.select(ledger.c.row_id, ledger.c.row_hash).where(store.ours(ledger), ledger.c.row_id.in_(texts))
     if not (ids := [id for id, row_hash in store.db.execute(made_from) if row_hash not in (texts[id], WITHDRAWN)]):
         return
     shared = {"table_name": store.table, "run_id": run_id, "at": now()}
     rows = [
-        {**shared, "record_id": id, "earlier_values": dump_json({dotted(path): _as_json(row[path]) for path in row})}
+        {**shared, "row_id": id, "earlier_values": dump_json({dotted(path): _as_json(row[path]) for path in row})}
         for id, row in results.values_of(ids).items()
     ]
     if rows:

@@ -244,7 +244,11 @@ class ResultTables:
         """Bring `_missing` in line with the list of missing records."""
         if self._has_marks:
             missing, parent = tables.missing, self.parent
-            is_missing = sa.exists().where(self._store.ours(missing), missing.c.record_id == parent.c._id)
+            ledger = tables.ledger
+            its_entry = (self._store.ours(ledger), ledger.c.row_id == parent.c._id)
+            is_missing = sa.exists().where(
+                self._store.ours(missing), *its_entry, missing.c.record_id == ledger.c.record_id
+            )
             changed = parent.update().where(parent.c._id.in_(ids), parent.c._missing != is_missing)
             self._store.db.execute(changed.values(_missing=is_missing, **bookkeeping))
 
@@ -255,7 +259,7 @@ class ResultTables:
 
     def _mark_stale(self, fingerprint: str, ids: Sequence[str]) -> None:
         ledger, parent = tables.ledger, self.parent
-        stale = sa.exists().where(self._store.ours(ledger), ledger.c.record_id == parent.c._id, is_stale(fingerprint))
+        stale = sa.exists().where(self._store.ours(ledger), ledger.c.row_id == parent.c._id, is_stale(fingerprint))
         chosen = parent.c._id.in_(ids)
         self._store.db.execute(parent.update().where(chosen, parent.c._stale != stale).values(_stale=stale))
 
@@ -269,8 +273,8 @@ class ResultTables:
 
     def pages_of_ids(self) -> Iterator[list[str]]:
         store, ledger = self._store, tables.ledger
-        with_rows = sa.select(ledger.c.record_id).where(store.ours(ledger), ledger.c.row_hash.is_not(None))
-        return ([entry.record_id for entry in page] for page in store.pages(with_rows, ledger.c.seq))
+        with_rows = sa.select(ledger.c.row_id).where(store.ours(ledger), ledger.c.row_hash.is_not(None))
+        return ([entry.row_id for entry in page] for page in store.pages(with_rows, ledger.c.seq))
 
     def _kept(self, keep: Mapping[str, str | None]) -> dict[str, str | None]:
         return {f"keep{index}": keep.get(name) for index, name in enumerate(self.keep)} if self.keep else {}
@@ -323,7 +327,7 @@ def sample_rows(store: Store, run_id: str, rows: int, columns: int) -> list[dict
     """The ids and first fields of the first rows that a run made."""
     table, ledger = stored_tables(store)[0], tables.ledger
     fields = [column for column in table.c if column.name not in _BOOKKEEPING_KINDS][:columns]
-    query = sa.select(table.c._id, *fields).join(ledger, store.ours(ledger) & (ledger.c.record_id == table.c._id))
+    query = sa.select(table.c._id, *fields).join(ledger, store.ours(ledger) & (ledger.c.row_id == table.c._id))
     made = query.where(
         ledger.c.run_id == run_id, ledger.c.state == tables.State.ACCEPTED, ledger.c.unfilled_under.is_(None)
     )

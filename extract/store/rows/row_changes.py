@@ -20,8 +20,8 @@ def id_sha256(id: str) -> str:
 
 def note_rows(store: Store, ids: Sequence[str], *, keeps_ids: bool = True) -> None:
     """Note a change to those of one page of records that have ever had a row. `forget` keeps only the ids' hashes."""
-    had_rows = (store.ours(ledger), ledger.c.record_id.in_(ids), ledger.c.fingerprint.is_not(None))
-    found = store.db.execute(sa.select(ledger.c.record_id).where(*had_rows)).scalars().all() if ids else ()
+    had_rows = (store.ours(ledger), ledger.c.row_id.in_(ids), ledger.c.fingerprint.is_not(None))
+    found = store.db.execute(sa.select(ledger.c.row_id).where(*had_rows)).scalars().all() if ids else ()
     _note(store, {id_sha256(id): id if keeps_ids else None for id in found})
 
 
@@ -41,5 +41,5 @@ def noted_since(store: Store, since: datetime | None) -> sa.ColumnElement[bool]:
 
 def _note(store: Store, ids_by_hash: dict[str, str | None]) -> None:
     shared = {"table_name": store.table, "changed_at": now()}
-    entries = [{**shared, "id_sha256": id_hash, "record_id": id} for id_hash, id in ids_by_hash.items()]
+    entries = [{**shared, "id_sha256": id_hash, "row_id": id} for id_hash, id in ids_by_hash.items()]
     store.db.write_many(store.db.upsert(row_changes), entries)

@@ -48,7 +48,7 @@ class UserColumns:
             for id, position, *cells in db.execute(query.where(table.c._id.in_(rows))):
                 values = dict(zip(names, map(_as_json, cells), strict=True))
                 kept[id].append(_Kept(field, position, _item(rows[id], field, position), values))
-        lines = [{"table_name": self._store.table, "record_id": id, "kept": json.dumps(kept[id])} for id in kept]
+        lines = [{"table_name": self._store.table, "row_id": id, "kept": json.dumps(kept[id])} for id in kept]
         if lines:
             db.execute(db.upsert(user_values), lines)
 
@@ -56,8 +56,8 @@ class UserColumns:
         """Give these rows the values that were set aside for them, once they are stored again."""
         if not self._theirs:
             return
-        store, chosen = self._store, (self._store.ours(user_values), user_values.c.record_id.in_(ids))
-        waiting = store.db.execute(sa.select(user_values.c.record_id, user_values.c.kept).where(*chosen)).all()
+        store, chosen = self._store, (self._store.ours(user_values), user_values.c.row_id.in_(ids))
+        waiting = store.db.execute(sa.select(user_values.c.row_id, user_values.c.kept).where(*chosen)).all()
         if not waiting:
             return
         rows = self._values_of([id for id, _ in waiting])

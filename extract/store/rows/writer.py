@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from extract.config.database_url import cause_of
 from extract.config.secrets import strike
 from extract.records import Accepted, Deferred, FieldPath, JsonObject, Outcome, Problem, Reason, Rejected
-from extract.store.db import RejectStatus, Store, attempts, missing, now
+from extract.store.db import IS_DELETED, RejectStatus, Store, attempts, missing, now, tables
 from extract.store.rows import corrections, ledger
 from extract.store.rows.evidence import EvidenceKeeper
 from extract.store.rows.rejects import close_rejects, open_rejects
@@ -50,8 +50,8 @@ class Writer:
     def show_as_missing(self, ids: Sequence[str]) -> None:
         """Bring these records' rows in line with the list of missing records. Call it inside a transaction."""
         self._has_missing, store = True, self.store
-        query = sa.select(missing.c.record_id).where(store.ours(missing), missing.c.record_id.in_(ids))
-        if deleted := store.db.execute(query.where(missing.c.is_deleted)).scalars().all():
+        query = sa.select(tables.ledger.c.row_id).where(store.ours(tables.ledger), tables.ledger.c.row_id.in_(ids))
+        if deleted := store.db.execute(query.where(IS_DELETED)).scalars().all():
             if self.evidence:
                 self.evidence.update(deleted)
             self.results.delete(deleted)
@@ -122,7 +122,7 @@ class Writer:
         lines = [
             {
                 "table_name": self.store.table,
-                "record_id": outcome.job.id,
+                "row_id": outcome.job.id,
                 "run_id": self.run_id,
                 "at": moment,
                 "kind": attempt.kind,

@@ -20,14 +20,14 @@ def retire_namesakes(store: Store, renamer: Renamer, versions: Mapping[str, Sche
     current = (store.ours(corrections), corrections.c.current)
     paths = store.db.execute(sa.select(corrections.c.path).where(*current).distinct())
     with_new_name = [row.path for row in paths if renamer.former_path(path_of(row)) != path_of(row)]
-    its_record = store.ours(ledger) & (ledger.c.record_id == corrections.c.record_id)
+    its_record = store.ours(ledger) & (ledger.c.row_id == corrections.c.row_id)
     its_line = sa.and_(
         store.ours(rejects),
-        rejects.c.record_id == corrections.c.record_id,
+        rejects.c.row_id == corrections.c.row_id,
         rejects.c.closed_at == corrections.c.made_at,
     )
     query = sa.select(
-        corrections.c.record_id,
+        corrections.c.row_id,
         corrections.c.path,
         ledger.c.fingerprint,
         rejects.c.fingerprint.label("reviewed_under"),
@@ -37,7 +37,7 @@ def retire_namesakes(store: Store, renamer: Renamer, versions: Mapping[str, Sche
         if dead := [row for row in page if _is_for_another_field(row, renamer, versions)]:
             retiring = corrections.update().where(corrections.c.id.in_([row.page_key for row in dead]))
             store.db.execute(retiring.values(current=False))
-            _unmark(store, [row.record_id for row in dead])
+            _unmark(store, [row.row_id for row in dead])
 
 
 def end_offers_of_namesakes(store: Store, with_new_name: Collection[str], with_old_name: Collection[str]) -> None:
@@ -45,7 +45,7 @@ def end_offers_of_namesakes(store: Store, with_new_name: Collection[str], with_o
 
     The column in the reviewer's file would pass for the renamed field's. The arguments are fingerprints.
     """
-    its_row = (ledger.c.record_id == rejects.c.record_id, ledger.c.state == State.ACCEPTED)
+    its_row = (ledger.c.row_id == rejects.c.row_id, ledger.c.state == State.ACCEPTED)
     was_filled = sa.exists().where(store.ours(ledger), *its_row, ledger.c.fingerprint.in_(with_old_name))
     offers = (rejects.c.status == RejectStatus.OFFERED, rejects.c.fingerprint.in_(with_new_name), was_filled)
     ending = rejects.update().where(store.ours(rejects), *offers)
@@ -74,7 +74,5 @@ def _up_to_the_name(path: FieldPath, renamer: Renamer) -> tuple[FieldPath, Field
 def _unmark(store: Store, ids: list[str]) -> None:
     if store.db.has_table(store.table):
         rows = sa.table(store.table, sa.column("_id"), sa.column("_corrected", sa.Boolean))
-        has_some = sa.exists().where(
-            store.ours(corrections), corrections.c.current, corrections.c.record_id == rows.c._id
-        )
+        has_some = sa.exists().where(store.ours(corrections), corrections.c.current, corrections.c.row_id == rows.c._id)
         store.db.execute(rows.update().where(rows.c._id.in_(ids), ~has_some).values(_corrected=False))

@@ -53,8 +53,8 @@ def revalidate_rejects(writer: Writer, versions: Versions, check_stop: Callable[
     store = writer.store
     for page in store.pages(rejects.select().where(not_revalidated(store, writer.fingerprint)), rejects.c.number):
         check_stop()
-        by_id = {reject.record_id: reject for reject in page if not _awaits_a_rename(reject, versions)}
-        for entries in entry_pages(store, ledger.c.record_id.in_(by_id)):
+        by_id = {reject.row_id: reject for reject in page if not _awaits_a_rename(reject, versions)}
+        for entries in entry_pages(store, ledger.c.row_id.in_(by_id)):
             with store.db.transaction():
                 mended = [_revalidated(writer, versions.brief, job, by_id[job.id]) for job in jobs_of(store, entries)]
                 writer.write([outcome for outcome in mended if outcome])

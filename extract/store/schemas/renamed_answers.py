@@ -68,12 +68,12 @@ class RenamedAnswers:
     def of_rows(self) -> int:
         """As each method here, it returns how many it has changed."""
         entry, changed = tables.ledger.c, 0
-        query = sa.select(entry.record_id, entry.answer, entry.fingerprint).where(
+        query = sa.select(entry.row_id, entry.answer, entry.fingerprint).where(
             self._store.ours(tables.ledger), entry.answer.is_not(None)
         )
         for page in self._store.pages(query, entry.seq):
             renamed = {
-                each.record_id: answer for each in page if (answer := self._answer(each, is_valid=True)) != each.answer
+                each.row_id: answer for each in page if (answer := self._answer(each, is_valid=True)) != each.answer
             }
             ledger.rewrite_answers(self._store, renamed)
             changed += len(renamed)

@@ -41,12 +41,10 @@ class RenamedColumns:
 
         def has_a_correction(renamed: Callable[[FieldPath], FieldPath]) -> sa.ColumnElement[bool]:
             touched = [key for key, path in paths.items() if renamed(path) != path]
-            return ledger.c.record_id.in_(
-                sa.select(corrections.c.record_id).where(*current, corrections.c.path.in_(touched))
-            )
+            return ledger.c.row_id.in_(sa.select(corrections.c.row_id).where(*current, corrections.c.path.in_(touched)))
 
         is_newer = ledger.c.fingerprint.in_(with_new_name) & ~has_a_correction(self._renamer.path)
-        return sa.select(ledger.c.record_id).where(
+        return sa.select(ledger.c.row_id).where(
             store.ours(ledger), is_newer | has_a_correction(self._renamer.former_path)
         )
 

@@ -43,7 +43,7 @@ def restore_fields(writer: Writer, schema: Schema, added: Collection[FieldPath])
     corrected = store.db.execute(sa.select(made.path).where(*current).distinct()).all()
     for correction in corrected:
         if fields := [path for path in added if overlap(path, path_of(correction))]:
-            its_own = (made.record_id == entry.record_id, made.text_hash == entry.row_hash)
+            its_own = (made.row_id == entry.row_id, made.text_hash == entry.row_hash)
             has_one = sa.exists().where(*current, *its_own, made.path == correction.path)
             for page in rechecked_rows(store, schema, has_one):
                 _restore(writer, fields, page)

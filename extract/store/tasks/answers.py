@@ -13,22 +13,22 @@ def add(store: Store, added: Sequence[tuple[str, Answer]]) -> None:
     """Each comes with its record's id."""
     if added:
         store.db.execute(
-            answers.insert(), [{"table_name": store.table, "record_id": id, **_columns(each)} for id, each in added]
+            answers.insert(), [{"table_name": store.table, "row_id": id, **_columns(each)} for id, each in added]
         )
 
 
 def stored_for(store: Store, ids: Sequence[str]) -> dict[str, list[Answer]]:
     """Each record's, oldest first."""
-    query = answers.select().where(store.ours(answers), answers.c.record_id.in_(ids)).order_by(answers.c.id)
+    query = answers.select().where(store.ours(answers), answers.c.row_id.in_(ids)).order_by(answers.c.id)
     found = defaultdict(list)
     for row in store.db.execute(query):
-        found[row.record_id].append(Answer(row.model, Scope.from_key(row.scope), _verdict(row), row.fingerprint))
+        found[row.row_id].append(Answer(row.model, Scope.from_key(row.scope), _verdict(row), row.fingerprint))
     return found
 
 
 def delete(store: Store, ids: Sequence[str]) -> None:
     if ids:
-        store.db.execute(answers.delete().where(store.ours(answers), answers.c.record_id.in_(ids)))
+        store.db.execute(answers.delete().where(store.ours(answers), answers.c.row_id.in_(ids)))
 
 
 def _columns(answer: Answer) -> dict[str, Any]:

@@ -45,9 +45,7 @@ def prune_audit(store: Store, days: float) -> None:
     """Delete attempts older than `days`, except each record's last, and the values that were replaced before then."""
     store.db.execute(replaced.delete().where(store.ours(replaced), replaced.c.at < now() - timedelta(days)))
     later = attempts.alias("later")
-    has_later = sa.exists().where(
-        store.ours(later), later.c.record_id == attempts.c.record_id, later.c.id > attempts.c.id
-    )
+    has_later = sa.exists().where(store.ours(later), later.c.row_id == attempts.c.row_id, later.c.id > attempts.c.id)
     outdated = sa.select().where(store.ours(attempts), attempts.c.at < now() - timedelta(days), has_later)
     # In two statements, since MySQL lets no DELETE read its own table.
     for page in store.pages(outdated, attempts.c.id):

@@ -26,7 +26,7 @@ def keep(store: Store, outcomes: Sequence[Outcome], run_id: str, fingerprint: st
             "text_hash": job.text_hash,
             "fingerprint": outcome.fingerprint or fingerprint,
             "row_key": job.fill.row_key if job.fill else "",
-            "record_id": job.id,
+            "record_id": job.record_id,
             "run_id": run_id,
             "model": outcome.model,
             "reason": rejected and rejected.reason.value,
@@ -61,7 +61,7 @@ def drop_those_of(store: Store, ids: Sequence[str]) -> None:
     # In two statements, since MariaDB would run a subquery once for every stored text.
     theirs = sa.select(ledger.c.text_hash, ledger.c.row_hash).where(store.ours(ledger))
     for chunk in chunks(ids):
-        hashes = {each for row in store.db.execute(theirs.where(ledger.c.record_id.in_(chunk))) for each in row if each}
+        hashes = {each for row in store.db.execute(theirs.where(ledger.c.row_id.in_(chunk))) for each in row if each}
         store.db.execute(texts.delete().where(store.ours(texts), texts.c.text_hash.in_(hashes)))
 
 

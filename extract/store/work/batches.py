@@ -49,7 +49,7 @@ class BatchLine:
     The records of a shared request have the same `line`, and each has its key in that request for a `state`.
     """
 
-    record_id: str
+    row_id: str
     scope: str
     line: int
     template: int
@@ -88,14 +88,14 @@ class Batches:
         with self._db.transaction():
             self._update(key, input_file=input_file)
             # As `Scope.key` spells it.
-            is_filling = ledger.c.record_id.in_(self._records_of(key).where(conversations.c.scope.contains('"fill":')))
-            move_to_batch(self._store, key, ledger.c.record_id.in_(self._records_of(key)), is_filling=is_filling)
+            is_filling = ledger.c.row_id.in_(self._records_of(key).where(conversations.c.scope.contains('"fill":')))
+            move_to_batch(self._store, key, ledger.c.row_id.in_(self._records_of(key)), is_filling=is_filling)
 
     def hold_for_next(self, jobs: Sequence[Job]) -> None:
         """A later call takes them up as they are asked now, whatever its own flags."""
         for is_filling in (False, True):
             if ids := [job.id for job in jobs if bool(job.fill) is is_filling]:
-                move_to_batch(self._store, NEXT_BATCH, ledger.c.record_id.in_(ids), is_filling=is_filling)
+                move_to_batch(self._store, NEXT_BATCH, ledger.c.row_id.in_(ids), is_filling=is_filling)
 
     def seen(self, key: str, provider_id: str, status: str, done: int) -> None:
         self._update(key, provider_id=provider_id, status=status, done=done)
@@ -107,12 +107,12 @@ class Batches:
         columns = (conversations.c[field.name] for field in fields(BatchLine))
         query = sa.select(*columns).where(*self._in(key), conversations.c.line.in_(numbers))
         lines = [BatchLine(*row) for row in self._db.execute(query)]
-        entries = entries_by_id(self._store, list({line.record_id for line in lines})).values()
+        entries = entries_by_id(self._store, list({line.row_id for line in lines})).values()
         held = (entry for entry in entries if entry.batch == key and entry.state != State.DISMISSED)
         jobs = {job.id: job for page in chunks(held) for job in as_jobs(page)}
         waiting: dict[int, list[tuple[Job, BatchLine]]] = {}
-        for line in (each for each in lines if each.record_id in jobs):
-            waiting.setdefault(line.line, []).append((jobs[line.record_id], line))
+        for line in (each for each in lines if each.row_id in jobs):
+            waiting.setdefault(line.line, []).append((jobs[line.row_id], line))
         return waiting
 
     def collected(self, key: str, lines_collected: int, states: Sequence[tuple[BatchLine, str | None]]) -> None:
@@ -121,10 +121,10 @@ class Batches:
         stored = conversations.c
         own = (
             self._store.ours(conversations),
-            stored.record_id == sa.bindparam("record"),
+            stored.row_id == sa.bindparam("record"),
             stored.scope == sa.bindparam("item"),
         )
-        keyed = [({"record": line.record_id, "item": line.scope}, state) for line, state in states]
+        keyed = [({"record": line.row_id, "item": line.scope}, state) for line, state in states]
         if going_on := [its_key | {"state": state, "line": None} for its_key, state in keyed if state]:
             self._db.execute(conversations.update().where(*own), going_on)
         if ended := [its_key for its_key, state in keyed if not state]:
@@ -132,14 +132,14 @@ class Batches:
 
     def with_answers(self, key: str, as_jobs: AsJobs) -> Iterator[list[Job]]:
         """The records that this batch still holds and that have stored answers, which may now add up to a verdict."""
-        has_some = sa.exists().where(self._store.ours(answers), answers.c.record_id == ledger.c.record_id)
+        has_some = sa.exists().where(self._store.ours(answers), answers.c.row_id == ledger.c.row_id)
         return map(as_jobs, entry_pages(self._store, ledger.c.batch == key, has_some))
 
     def close(self, key: str, files: Sequence[str]) -> int:
         """Its unsettled records wait for the next batch. Returns how many of them lack a result."""
         lacking = self._records_of(key).where(conversations.c.line.is_not(None))
         with self._db.transaction():
-            without_result = self._store.count(ledger, ledger.c.batch == key, ledger.c.record_id.in_(lacking))
+            without_result = self._store.count(ledger, ledger.c.batch == key, ledger.c.row_id.in_(lacking))
             self._update(key, files_to_delete=json.dumps(files))
             move_to_batch(self._store, NEXT_BATCH, ledger.c.batch == key)
         return without_result
@@ -148,7 +148,7 @@ class Batches:
         """For a batch that was never made: its records are again as they were."""
         with self._db.transaction():
             newcomers = self._records_of(key).where(~conversations.c.resumed)
-            move_to_batch(self._store, None, ledger.c.batch == key, ledger.c.record_id.in_(newcomers))
+            move_to_batch(self._store, None, ledger.c.batch == key, ledger.c.row_id.in_(newcomers))
             self.close(key, files)
 
     def remove(self, key: str) -> None:
@@ -157,10 +157,10 @@ class Batches:
     def unfinished(self, ids: Sequence[str], setup: str) -> dict[tuple[str, str], str]:
         """The conversations that an earlier batch left under `setup`, by record and scope."""
         stored = conversations.c
-        query = sa.select(stored.record_id, stored.scope, stored.state).where(
-            self._store.ours(conversations), stored.record_id.in_(ids), stored.setup == setup
+        query = sa.select(stored.row_id, stored.scope, stored.state).where(
+            self._store.ours(conversations), stored.row_id.in_(ids), stored.setup == setup
         )
-        return {(row.record_id, row.scope): row.state for row in self._db.execute(query)}
+        return {(row.row_id, row.scope): row.state for row in self._db.execute(query)}
 
     def drop_ended_conversations(self) -> None:
         goes_on = self._has_entry(ledger.c.batch.is_not(None))
@@ -176,10 +176,10 @@ class Batches:
         return self._store.ours(conversations), conversations.c.batch == key
 
     def _records_of(self, key: str) -> sa.Select[Any]:
-        return sa.select(conversations.c.record_id).where(*self._in(key))
+        return sa.select(conversations.c.row_id).where(*self._in(key))
 
     def _has_entry(self, condition: sa.ColumnElement[bool]) -> sa.Exists:
-        return sa.exists().where(self._store.ours(ledger), ledger.c.record_id == conversations.c.record_id, condition)
+        return sa.exists().where(self._store.ours(ledger), ledger.c.row_id == conversations.c.row_id, condition)
 
     def _update(self, key: str, **values: Any) -> None:
         self._db.execute(batches.update().where(self._store.ours(batches), batches.c.key == key).values(**values))

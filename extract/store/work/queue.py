@@ -10,12 +10,14 @@ from extract.records import FieldPath, Job, Reason, is_within
 from extract.schema.versions import names_at, refitted_corrections
 from extract.store.db import (
     IS_DELETED,
+    ITS_INPUT,
     NEXT_BATCH,
     RejectStatus,
     State,
     batches,
     chunks,
     count_of,
+    inputs,
     is_stale,
     ledger,
     rejects,
@@ -73,7 +75,7 @@ class Queue:
         self._fingerprint = fingerprint = versions.brief.fingerprint
         self._reuses = not versions.brief.schema.lookups
         entry = ledger.c
-        self._chosen = entry.record_id.in_(selection.ids) if selection.ids else sa.true()
+        self._chosen = entry.row_id.in_(selection.ids) if selection.ids else sa.true()
         again: list[sa.ColumnElement[bool]] = []
         if selection.refresh:
             # Naming a row redoes it, stale or not.
@@ -82,7 +84,7 @@ class Queue:
         if selection.retry_rejected:
             worth_it = sa.exists().where(
                 store.ours(rejects),
-                rejects.c.record_id == entry.record_id,
+                rejects.c.row_id == entry.row_id,
                 rejects.c.status == RejectStatus.OPEN,
                 # Sending that again cannot help: a person has to act.
                 rejects.c.reason != Reason.TEXT_CHANGED,
@@ -90,9 +92,7 @@ class Queue:
             again.append((entry.state == State.REJECTED) & worth_it)
         if selection.pays_for_new_fields:
             # Such a reject would pass for free, but only by losing its faulty value, so it is asked for again.
-            awaits_a_rename = sa.exists().where(
-                not_revalidated(store, fingerprint), rejects.c.record_id == entry.record_id
-            )
+            awaits_a_rename = sa.exists().where(not_revalidated(store, fingerprint), rejects.c.row_id == entry.row_id)
             again.append((entry.state == State.REJECTED) & awaits_a_rename)
         # A reject that revalidation has just accepted is still stale, and `--refresh` is meant for it too.
         still_stale = (entry.state == State.ACCEPTED) & (entry.fingerprint != fingerprint)
@@ -100,7 +100,8 @@ class Queue:
         self._in_a_batch = entry.batch != NEXT_BATCH
         # What was asked for again at half price is not for a plain run to finish.
         taken_up = entry.batch.is_not(None) if for_batch else self._in_a_batch
-        can_be_sent = entry.unreadable.is_(None) & ~sa.exists().where(duplicate_of_entry(store))
+        is_unreadable = sa.exists().where(ITS_INPUT, inputs.c.unreadable.is_not(None)).correlate(ledger)
+        can_be_sent = ~sa.exists().where(duplicate_of_entry(store)) & ~is_unreadable
         to_fill: sa.ColumnElement[bool] = sa.false()
         if selection.fill:
             is_insisted_on = (entry.run_id != run_id) if self._insists else sa.false()
@@ -148,7 +149,7 @@ class Queue:
     def pages_among(self, ids: Sequence[str]) -> Iterator[list[Job]]:
         """Those of these records that are due, whatever the limit."""
         for chunk in chunks(ids):
-            yield from map(self.jobs, entry_pages(self._store, self._due, ledger.c.record_id.in_(chunk)))
+            yield from map(self.jobs, entry_pages(self._store, self._due, ledger.c.row_id.in_(chunk)))
 
     def jobs(self, entries: Sequence[Any]) -> list[Job]:
         """As `jobs_of`, with the fields that each is to be filled with, and any answer to the same text."""
@@ -181,11 +182,11 @@ class Queue:
         hashes = {job.id: job.text_hash for job in jobs}
         later = rejects.alias("later")
         was_rejected_since = sa.exists().where(
-            self._store.ours(later), later.c.record_id == rejects.c.record_id, later.c.opened_at > rejects.c.closed_at
+            self._store.ours(later), later.c.row_id == rejects.c.row_id, later.c.opened_at > rejects.c.closed_at
         )
-        query = sa.select(rejects.c.record_id, rejects.c.text_hash).where(
+        query = sa.select(rejects.c.row_id, rejects.c.text_hash).where(
             self._store.ours(rejects),
-            rejects.c.record_id.in_(hashes),
+            rejects.c.row_id.in_(hashes),
             rejects.c.status == RejectStatus.RETRIED,
             ~was_rejected_since,
         )

@@ -10,7 +10,7 @@ from extract.records import CUT_PROMPT, Scope
 from extract.store.db import OF_A_REVIEW, RejectStatus, State, Store, attempts, chunks, ledger, rejects, runs
 
 _RECENT_ATTEMPTS = 10_000
-_ITS_ATTEMPT = (attempts.c.table_name == ledger.c.table_name) & (attempts.c.record_id == ledger.c.record_id)
+_ITS_ATTEMPT = (attempts.c.table_name == ledger.c.table_name) & (attempts.c.row_id == ledger.c.row_id)
 # What a person has accepted or dismissed stays as it is.
 _IS_A_MODELS = ledger.c.state.in_((State.ACCEPTED, State.REJECTED)) & ~ledger.c.run_id.endswith(OF_A_REVIEW)
 
@@ -31,11 +31,11 @@ def answered_since(store: Store, model: str, since: datetime) -> list[Suspect]:
     # A record whose audit trail is gone may have been answered at any time in its run.
     answered = sa.select(sa.func.max(attempts.c.at)).where(_ITS_ATTEMPT, attempts.c.model == model).scalar_subquery()
     is_late = sa.func.coalesce(answered >= since, sa.true())
-    its_rejects = sa.select(rejects.c.record_id).where(
+    its_rejects = sa.select(rejects.c.row_id).where(
         store.ours(rejects), rejects.c.status == RejectStatus.OPEN, rejects.c.model == model
     )
     is_its_row = (ledger.c.state == State.ACCEPTED) & (ledger.c.model == model)
-    return _suspects(store, is_its_row | ledger.c.record_id.in_(its_rejects), in_those_runs, is_late)
+    return _suspects(store, is_its_row | ledger.c.row_id.in_(its_rejects), in_those_runs, is_late)
 
 
 def answered_from_cut_prompts(store: Store, model: str, counts: Collection[int]) -> list[Suspect]:
@@ -84,7 +84,7 @@ def _has_one_of(counts: Collection[int], tokens: int, scope: Scope) -> bool:
 def _suspects(store: Store, *conditions: sa.ColumnElement[bool], or_pending: bool = False) -> list[Suspect]:
     has_parts_waiting = (ledger.c.state == State.PENDING) & ledger.c.batch.is_(None) if or_pending else sa.false()
     maker = sa.case((ledger.c.state == State.ACCEPTED, ledger.c.model))
-    query = sa.select(ledger.c.record_id, ledger.c.run_id, maker).where(
+    query = sa.select(ledger.c.row_id, ledger.c.run_id, maker).where(
         store.ours(ledger), _IS_A_MODELS | has_parts_waiting, *conditions
     )
     return [Suspect(*entry) for entry in store.db.execute(query.order_by(ledger.c.seq))]

@@ -288,7 +288,7 @@ def test_it_never_learns_from_its_own_answers_until_a_person_has_checked_them(ca
     twins = [each | {"id": f"{each['id']}b"} for each in labels[:10]]
     cascade.add(labels + twins)
     own = cascade.taken(labels + twins)
-    others = cascade.sql("SELECT DISTINCT record_id FROM extract_attempts WHERE kind = 'reply'")
+    others = cascade.sql("SELECT DISTINCT row_id FROM extract_attempts WHERE kind = 'reply'")
     Sheet(cascade, "checked.csv", "--id", own[20]["id"]).accept(own[20]["id"]).back()
     learned = cascade.learn(gold=deliveries(30, seed=4))
     assert learned["sources"] == {"rows": len(others), "checked": 1, "gold": 30}

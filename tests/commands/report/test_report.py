@@ -92,7 +92,7 @@ def test_a_reject_of_any_reason_is_shown_with_its_meaning(project, provider):
     provider.script = lambda seen: {"no_match": True}
     project.records({reason.value: f"A text that is {reason}" for reason in reasons})
     project.run()
-    project.sql("UPDATE extract_rejects SET reason = record_id")
+    project.sql("UPDATE extract_rejects SET reason = row_id")
     shown = words_in(page_of(project), "reasons")
     assert "incomplete A part of it could not be read or answered" in shown
     assert all(reason in shown for reason in reasons)

@@ -143,7 +143,7 @@ def test_the_table_is_free_while_rows_are_ranked_and_a_row_that_changed_is_dropp
         def judge(row):
             if row.id == "r39":
                 with open_store(Pipeline.load(table.file), "write"):
-                    table.sql("UPDATE extract_records SET run_id = 'later' WHERE record_id = 'r05'")
+                    table.sql("UPDATE extract_rows SET run_id = 'later' WHERE row_id = 'r05'")
                 yield Doubt(20, [Problem("reads oddly", ("summary",))])
 
         return judge

@@ -168,6 +168,6 @@ def test_every_value_comes_back_right_from_libreoffice(project, provider, locale
         assert {name: rows[f"{trip} kept"][name] for name in STORED} == STORED | {"qty": 3}, trip
         assert {name: rows[f"{trip} edited"][name] for name in EDITED} == EDITED | {"qty": 4}, trip
         assert rows[f"{trip} unclear"]["qty"] == 1000 if is_clear else "could mean 1000 or 1" in told, trip
-        corrected = project.sql("SELECT path FROM extract_corrections WHERE record_id = :id", id=f"{trip} kept")
+        corrected = project.sql("SELECT path FROM extract_corrections WHERE row_id = :id", id=f"{trip} kept")
         assert corrected == [{"path": '["qty"]'}], trip
     assert {(item["sku"], item["price"]) for item in project.table("orders__items")} == {("007", Decimal("1.250"))}

@@ -102,7 +102,7 @@ def test_re_asks_go_into_the_next_batch_until_attempts_run_out(db_project, provi
     assert provider.submitted[1:] == [["2 from Acme", "3 from Acme"], ["3 from Acme"]]
     assert "many" in provider.requests[-1].re_ask
     assert json.loads(db_project.rejects()["r0003"]["answer"])["qty"] == "many"
-    assert len(db_project.sql("SELECT id FROM extract_attempts WHERE record_id = 'r0003'")) == 3
+    assert len(db_project.sql("SELECT id FROM extract_attempts WHERE row_id = 'r0003'")) == 3
 
 
 @pytest.mark.exhaustive

@@ -31,9 +31,9 @@ class Order(BaseModel):
                 other.exec_driver_sql("BEGIN IMMEDIATE")
             elif engine.name == "mysql":
                 other.exec_driver_sql("SET lock_wait_timeout = 1")
-                other.exec_driver_sql("LOCK TABLES orders WRITE, extract_records WRITE, extract_rejects WRITE")
+                other.exec_driver_sql("LOCK TABLES orders WRITE, extract_rows WRITE, extract_rejects WRITE")
             else:
-                other.exec_driver_sql("LOCK TABLE orders, extract_records, extract_rejects NOWAIT")
+                other.exec_driver_sql("LOCK TABLE orders, extract_rows, extract_rejects NOWAIT")
         return vendor
 """
 
@@ -52,7 +52,7 @@ def test_a_dry_run_holds_no_lock(db_project, provider):
 def someone_writing(project):
     engine = sa.create_engine(project.database, poolclass=sa.NullPool)
     with engine.connect() as writer:
-        writer.exec_driver_sql("UPDATE extract_records SET failed_runs = 1")
+        writer.exec_driver_sql("UPDATE extract_rows SET failed_runs = 1")
         yield
 
 

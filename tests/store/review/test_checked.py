@@ -27,7 +27,7 @@ def reviewed(db_project, provider):
 
 def checked(project):
     with open_store(Pipeline.load(project.file), "read") as store:
-        query = sa.select(ledger.c.record_id).where(store.ours(ledger), is_checked(store))
+        query = sa.select(ledger.c.row_id).where(store.ours(ledger), is_checked(store))
         return set(store.db.execute(query).scalars())
 
 

@@ -150,7 +150,13 @@ def test_ids_that_differ_in_case_accent_or_a_trailing_space_stay_apart(db_projec
     assert db_project.run()["accepted"] == len(ids)
     assert db_project.column("vendor") == {id: f"商😀{number}" for number, id in enumerate(ids)}
     # A source trims its ids, so this one has to be planted.
-    for table, column in (("orders", "_id"), ("extract_records", "record_id")):
+    planted = (
+        ("orders", "_id"),
+        ("extract_records", "record_id"),
+        ("extract_rows", "record_id"),
+        ("extract_rows", "row_id"),
+    )
+    for table, column in planted:
         db_project.sql(f"UPDATE {table} SET {column} = 'a ' WHERE {column} = 'A'")
     db_project.cli("forget", db_project.file, "a")
     assert db_project.run()["unchanged"] == len(ids) - 2

@@ -17,7 +17,7 @@ from extract.text import digest
 
 # InnoDB's keys hold 768 characters, which a table's name, an id and one more column have to share.
 _ID_LENGTH, _FIELD_LENGTH, _SCOPE_PREFIX, _OTHER_KEYS = 500, 250, 200, 100
-_KEY_LENGTHS = {"table_name": 63, "record_id": _ID_LENGTH, "_id": _ID_LENGTH, "field": _FIELD_LENGTH}
+_KEY_LENGTHS = {"table_name": 63, "field": _FIELD_LENGTH} | dict.fromkeys(("record_id", "row_id", "_id"), _ID_LENGTH)
 _SQL_MODE = "STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION"
 _SETTINGS = (
     # No locks on the gaps between rows, which would make pipelines wait for each other.
