@@ -1,6 +1,8 @@
 """The CPU of a run of one record, which is nearly all start-up. Other checkouts are measured in turn with this one.
 
 python -m benchmarks.one_record [CHECKOUT ...]
+
+Each figure is the lowest of its repeats, since other work on the machine only adds to it.
 """
 
 import argparse
@@ -10,7 +12,6 @@ import sys
 from collections import defaultdict
 from contextlib import chdir
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks.endpoint import Behaviour, endpoint
@@ -48,8 +49,8 @@ def main() -> None:
         for checkout in checkouts * (1 + options.repeats):
             figures[checkout].append(cpu_of_each_run(checkout, url))
     for checkout, (_, *rounds) in figures.items():
-        medians = map(median, zip(*rounds, strict=True))
-        print(checkout, *(f"{run}: {seconds:.2f} s" for run, seconds in zip(RUNS, medians, strict=True)), sep="   ")
+        lowest = map(min, zip(*rounds, strict=True))
+        print(checkout, *(f"{run}: {seconds:.2f} s" for run, seconds in zip(RUNS, lowest, strict=True)), sep="   ")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from decimal import Decimal
 from hashlib import blake2b
-from typing import Any
+from typing import Any, cast
 from uuid import uuid4
 
 # PostgreSQL refuses NUL, and UTF-8 cannot encode a lone surrogate.
@@ -15,6 +15,20 @@ PAGE_BREAK = "\n\f\n"
 # The start of the line above an attachment's text. Its pages count from 1 again.
 ATTACHMENT_START = "--- Attachment: "
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+class _LazyPattern:
+    def __init__(self, pattern: str, flags: int) -> None:
+        self.pattern, self._flags = pattern, flags
+
+    def __getattr__(self, name: str) -> Any:
+        setattr(self, name, found := getattr(re.compile(self.pattern, self._flags), name))
+        return found
+
+
+def lazy_pattern(pattern: str, flags: int = 0) -> re.Pattern[str]:
+    """Return a pattern that is compiled at its first use. Most runs use few of ours, and each takes up to 2 ms."""
+    return cast(re.Pattern[str], _LazyPattern(pattern, flags))
 
 
 def storable(text: str) -> str:

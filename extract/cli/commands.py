@@ -4,8 +4,6 @@ A command's work and what it prints are in a module of their own. That is import
 `--help` and completion are quick.
 """
 
-import atexit
-import gc
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -110,10 +108,6 @@ def init(folder: Path) -> None:
 )
 def run(pipeline_file: str, as_json: bool, **flags: Any) -> None:
     """Extract the records that are new or changed."""
-    # Nearly all that a record allocates is freed without the collector, whose default is to run every few records.
-    gc.set_threshold(20_000)
-    # Nor need it go through every module's objects when the process ends.
-    atexit.register(gc.freeze)
     # A signal that comes during the imports ends the run with a summary too.
     with stopping_on_signals() as stop_signal:
         from extract.cli.run import execute, tell

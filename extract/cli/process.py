@@ -1,5 +1,7 @@
 """The process around a command: its streams, its log, its signals and its exit code."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -37,6 +39,7 @@ class MainGroup(UnsortedGroup):
 
     def __call__(self, *args: Any, **settings: Any) -> Any:
         """Run a command as a process of its own."""
+        _collect_garbage_seldom()
         try:
             with exit_soon_after_a_signal():
                 return self.main(*args, **settings)
@@ -162,3 +165,18 @@ def _in_place_of_closed(descriptor: int) -> io.TextIOWrapper:
     except OSError:
         os.dup2(opened, descriptor)
     return open(opened, "w", encoding="utf-8", errors="replace")
+
+
+def _collect_garbage_seldom() -> None:
+    """Keep the collector from going through the modules' objects at the start and at the end, and run it seldom.
+
+    Nearly all that a record allocates is freed without it, and its default is to run every few records.
+    """
+
+    def after_the_imports(*_: object) -> None:
+        gc.callbacks.remove(after_the_imports)
+        gc.set_threshold(20_000)
+
+    gc.set_threshold(400_000)
+    gc.callbacks.append(after_the_imports)
+    atexit.register(gc.freeze)

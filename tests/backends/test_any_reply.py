@@ -29,7 +29,7 @@ PIECES = ["<think>", "</think>", "[THINK]", "```json\n", "```", "{", "}", "[", "
 def with_odd_members(value):
     """JSON text for `value`, in which any member may have been replaced."""
     if isinstance(value, dict):
-        members = st.tuples(*(with_odd_members(each).map(f'"{key}":'.__add__) for key, each in value.items()))
+        members = st.tuples(*(with_odd_members(member).map(f'"{key}":'.__add__) for key, member in value.items()))
         whole = members.map(lambda parts: "{" + ",".join(parts) + "}")
     elif isinstance(value, list):
         whole = st.tuples(*map(with_odd_members, value)).map(lambda parts: "[" + ",".join(parts) + "]")

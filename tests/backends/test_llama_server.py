@@ -64,7 +64,7 @@ def test_a_re_ask_is_answered_where_the_template_makes_roles_alternate(project):
     project.records({"a": PEOPLE["a"]})
     assert project.run()["accepted"] == 1
     attempts = project.sql("SELECT kind, asked FROM extract_attempts ORDER BY id")
-    assert [each["kind"] for each in attempts] == ["reply", "reply"]
+    assert [attempt["kind"] for attempt in attempts] == ["reply", "reply"]
     assert "check the city" in attempts[1]["asked"]
 
 

@@ -80,7 +80,7 @@ def test_an_undeclared_limit_is_found_and_used(limiter, headers, told):
 @pytest.mark.quick_cases(2)
 @pytest.mark.parametrize("limiter", [TokenBucket, FixedWindow, SlidingWindow])
 @pytest.mark.parametrize(("rate", "window", "records"), [(1, 60, 600), (5, 1, 600), (200, 1, 6000)])
-def test_other_limits_too(limiter, rate, window, records):
+def test_undeclared_limits_of_other_kinds_and_sizes_are_found(limiter, rate, window, records):
     admitted, refused = simulate(Pacer(), limiter(rate, window), records, retry_after=math.ceil)
     assert records / (admitted[-1] - admitted[0]) >= 0.75 * rate
     assert refused <= 0.1 * (records + refused)
@@ -150,7 +150,7 @@ def test_a_storm_of_429s_pauses_every_worker_and_uses_no_attempt(project, provid
         ({"retry-after": "nan"}, "", None),
     ],
 )
-def test_every_spelling_of_a_wait(headers, body, seconds):
+def test_every_spelling_of_a_wait_is_read(headers, body, seconds):
     assert response_reading.retry_after(headers, body) == seconds
 
 

@@ -11,7 +11,7 @@ def estimate(project, *flags):
     return summary["estimate"]["cost_usd"], summary["stderr"]
 
 
-def test_another_model_has_its_own_price(project):
+def test_a_model_named_by_a_flag_has_its_own_price(project):
     project.configure(model={"name": "gpt-4o-mini", "base_url": OPENAI})
     listed = estimate(project)
     project.configure(model={"name": "gpt-4o", "price": DEAR})
@@ -20,7 +20,7 @@ def test_another_model_has_its_own_price(project):
     assert (cost > 100 * listed[0], warning) == (True, "")
 
 
-def test_with_none_known_it_has_the_files_and_a_warning(project):
+def test_a_model_with_no_known_price_has_the_pipeline_files_and_a_warning(project):
     project.configure(model={"price": DEAR})
     summary = project.run("--model", "other")
     assert summary["cost_usd"] == pytest.approx((summary["input_tokens"] + summary["output_tokens"]) / 1000)

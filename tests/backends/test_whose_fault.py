@@ -33,7 +33,9 @@ def modes_of_others(provider, text):
 
 
 @pytest.mark.quick_cases(1)
-@pytest.mark.parametrize("refusal", [BUDGET, UNKNOWN, *MISLEADING], ids=lambda each: each.body["error"]["message"][:20])
+@pytest.mark.parametrize(
+    "refusal", [BUDGET, UNKNOWN, *MISLEADING], ids=lambda error: error.body["error"]["message"][:20]
+)
 def test_a_refusal_of_the_whole_account_rejects_no_record(project, provider, refusal):
     provider.script = from_request(11, refusal)
     project.records(orders(50))

@@ -6,6 +6,7 @@ It sends nothing itself, so that a request made at once and one in a batch follo
 import asyncio
 import time
 from dataclasses import asdict, dataclass, field, replace
+from functools import cache
 
 from pydantic import TypeAdapter
 
@@ -81,7 +82,7 @@ class Conversation:
         self._log = log
         self._brief = model.run.brief.asking(task.scope)
         self._ruled_out = model.templates.ruled_out(self._brief)
-        self._state = _STATE_ADAPTER.validate_python(parse_json(stored)) if stored else self._first_state()
+        self._state = _state_adapter().validate_python(parse_json(stored)) if stored else self._first_state()
         # What the last request that was over the account's allowance was counted as.
         self._over_the_allowance: int | None = None
 
@@ -316,4 +317,6 @@ class Conversation:
         turns.append(message)
 
 
-_STATE_ADAPTER = TypeAdapter(_State)
+@cache
+def _state_adapter() -> TypeAdapter[_State]:
+    return TypeAdapter(_State)

@@ -13,17 +13,18 @@ from extract.backends.http.decoding import is_too_deep
 from extract.backends.http.wire import Call
 from extract.records import JsonObject, Span
 from extract.schema.validation import Schema
+from extract.text import lazy_pattern
 
 # A bracket that starts JSON, and not a remark such as [sic] or {name}.
 _JSON_START = r"""\{\s{0,999}(?:["'}]|\w{1,99}\s{0,9}:|$)|\[\s{0,999}[{\[]"""
-_TAG_OR_JSON = re.compile(f"{reasoning.MARK.pattern}|(?P<json>{_JSON_START})", re.IGNORECASE)
+_TAG_OR_JSON = lazy_pattern(f"{reasoning.MARK.pattern}|(?P<json>{_JSON_START})", re.IGNORECASE)
 # Each JSON value in a reply is searched for in the prompt, or located for an error, so their number is bounded.
 _MOST_VALUES = 200
 _TOOL_ENTRY = "that is the function's own entry; give the record's values in its place"
 _TOO_DEEP = "the JSON is nested too deeply"
 _CONTEXT_CHARACTERS = 24
 # What a model puts around an answer of its own.
-_OWN_WORDS = re.compile(rf"```\w*|{BEFORE_AN_EXAMPLES_ANSWER}|</?answer>")
+_OWN_WORDS = lazy_pattern(rf"```\w*|{BEFORE_AN_EXAMPLES_ANSWER}|</?answer>")
 
 
 class Unusable(Exception):

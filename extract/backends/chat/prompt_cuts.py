@@ -12,6 +12,7 @@ from typing import Self
 from extract.backends.http.wire import Reply, Request, Round, estimated_tokens
 from extract.errors import RunStopped, StopReason
 from extract.records import CUT_PROMPT, Problem, Reason, Rejected
+from extract.text import lazy_pattern
 
 # Our count of tokens can be half of the real one, and a server that cuts in silence gives no second warning.
 _SAFE_SHARE_OF_A_CUT = 0.5
@@ -27,12 +28,12 @@ _SUSPECT_SHARE = 0.7
 _CHARACTERS_IN_A_DENSE_TOKEN = 3
 _PADDING = " and so on," * 20
 # No tokenizer for a chat model joins words, and XLM-R, which is the densest, has tokens of up to 16 characters.
-_LONGEST_TOKEN = re.compile(r"\S{1,16}")
+_LONGEST_TOKEN = lazy_pattern(r"\S{1,16}")
 # What a good tokenizer usually puts into one token: of Chinese, Japanese or Korean, of a number, and of a word.
 _CJK = "\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff"
-_LONG_TOKEN = re.compile(rf"[{_CJK}]{{1,2}}|[0-9]{{1,3}}|[^\s0-9{_CJK}]{{1,12}}")
+_LONG_TOKEN = lazy_pattern(rf"[{_CJK}]{{1,2}}|[0-9]{{1,3}}|[^\s0-9{_CJK}]{{1,12}}")
 # A rule of dashes or dots can be one token.
-_RUN_OF_MARKS = re.compile(r"([^\w\s]|_)\1{3,}")
+_RUN_OF_MARKS = lazy_pattern(r"([^\w\s]|_)\1{3,}")
 _RAISE_THE_CONTEXT = "Raise its context size (for Ollama, OLLAMA_CONTEXT_LENGTH)"
 
 

@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from extract.text import lazy_pattern
+
 _WORD = "think(?:ing)?|thoughts?|reason(?:ing)?|analysis|reflection|scratchpad|monologue"
 # A name such as `think`, `seed:think` or `thought_process`, in any of the brackets that models use.
 _BEFORE, _AFTER = r"(?:[a-z]{1,12}[_:]){0,2}", r"(?:_[a-z]{1,12})?\|?(?:\s[^<>\[\]]{0,99})?"
@@ -20,7 +22,7 @@ _PAIRS = (
 _FENCE = rf"```(?:{_WORD})\b"
 _STARTS = "|".join([_OPENS + _REST, _FENCE, *(start for start, _ in _PAIRS)])
 _ENDS = "|".join([f"{_CLOSES}(?:{_WORD}){_REST}", *(end for _, end in _PAIRS)])
-MARK = re.compile(f"(?P<start>{_STARTS})|(?P<end>{_ENDS})", re.IGNORECASE)
+MARK = lazy_pattern(f"(?P<start>{_STARTS})|(?P<end>{_ENDS})", re.IGNORECASE)
 
 
 def end_of(start: re.Match[str]) -> int | None:

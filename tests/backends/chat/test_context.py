@@ -150,7 +150,7 @@ def test_a_prompt_that_is_cut_in_silence_is_noticed_and_split(project, provider,
     assert project.column("vendor") == {"a": "Birch"}
 
 
-def test_the_same_count_for_texts_of_different_lengths_is_a_sign(project, provider):
+def test_the_same_count_for_texts_of_different_lengths_is_a_sign_of_a_cut(project, provider):
     provider.script = cutting_the_front(1, keeps=3300)
     project.configure(run={"concurrency": 1})
     project.records({id: f"7 from Birch\n{drawn('abcdef ', length)}" for id, length in (("a", 3500), ("b", 4000))})

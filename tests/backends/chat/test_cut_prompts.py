@@ -26,7 +26,7 @@ def cutting(provider):
 
 
 @pytest.mark.usefixtures("cutting")
-def test_a_row_from_an_earlier_night_is_redone_with_its_twin(db_project):
+def test_a_row_from_an_earlier_nights_cut_prompt_is_redone_with_its_twin(db_project):
     db_project.records({"a": UNNOTICED, "twin": UNNOTICED, "short": "2 from Acme"})
     db_project.run()
     assert db_project.column("vendor")["twin"] == "Guessed"

@@ -84,7 +84,7 @@ def test_a_tool_is_described_by_its_signature_and_docstring(project, provider):
     assert (list(tool["parameters"]["properties"]), tool["parameters"]["required"]) == (["qty", "json"], ["qty"])
 
 
-def test_every_fault_goes_back_to_the_model(project, provider):
+def test_every_fault_of_a_look_up_goes_back_to_the_model(project, provider):
     faults = {
         "invalid_arguments": ("stock", {"qty": "many"}),
         "unknown_tool": ("teleport", {}),

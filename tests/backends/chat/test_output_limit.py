@@ -83,7 +83,7 @@ def inline_reasoning(seen):
 
 @pytest.mark.quick_cases(1)
 @pytest.mark.parametrize("cut_off", [reasoning_then_the_start_of_a_list, inline_reasoning, a_long_value])
-def test_other_replies_that_need_more_room_get_it_in_the_same_mode(project, provider, cut_off):
+def test_a_cut_off_reply_that_needs_more_room_gets_it_in_the_same_mode(project, provider, cut_off):
     provider.script = thinks_for(6000, cut_off)
     assert project.run()["accepted"] == 1
     assert [(seen.cap, seen.mode) for seen in provider.requests] == [(4096, "tool"), (16384, "tool")]
@@ -114,7 +114,7 @@ def test_the_limit_rises_no_higher_than_the_model_allows(project, provider):
     assert (paid_for, caps(provider)[-2:]) == ([4096, 8192, 8192], [8192, 8192])
 
 
-def test_the_next_batch_has_the_higher_limit(project, provider):
+def test_a_raised_output_limit_is_used_in_the_next_batch(project, provider):
     provider.script = thinks_for(6000)
     project.configure(model={"mode": "tool"})
     project.records(orders(2))

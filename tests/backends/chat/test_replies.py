@@ -47,7 +47,7 @@ RECOVERED = {
 
 
 @pytest.mark.parametrize("case", RECOVERED)
-def test_what_is_unambiguous_is_recovered(project, provider, case):
+def test_an_unambiguous_answer_in_an_odd_form_is_recovered(project, provider, case):
     reply, differences = RECOVERED[case]
     provider.replies(reply)
     (verdict,) = ask(project, "2 from Acme")
@@ -81,7 +81,7 @@ ASKED_AGAIN = {
 
 
 @pytest.mark.parametrize("case", ASKED_AGAIN)
-def test_what_is_not_is_asked_again_and_then_rejected(project, provider, case):
+def test_an_ambiguous_answer_is_asked_again_and_then_rejected(project, provider, case):
     reply, words = ASKED_AGAIN[case]
     project.configure(model={"mode": "tool"})
     provider.script = lambda seen: GOOD if seen.re_ask and seen.record != "hopeless" else reply

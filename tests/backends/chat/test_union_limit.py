@@ -34,7 +34,7 @@ def test_a_model_that_refuses_forcing_is_offered_the_tool_when_the_schema_cannot
     assert (summary["accepted"], summary["mode"], provider.requests[-1].choice) == (1, "tool", "auto")
 
 
-def test_the_tool_is_offered_too_when_only_the_provider_finds_the_schema_too_complex(project, provider):
+def test_the_tool_is_offered_when_only_the_provider_finds_the_schema_too_complex(project, provider):
     project.configure(model={"api": "messages"})
     provider.modes = {"tool": "refuse"}
     provider.script = lambda seen: (

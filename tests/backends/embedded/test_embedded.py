@@ -45,7 +45,7 @@ def test_the_sample_runs_with_no_key_and_only_once(embedded):
     flags = ("--model", f"local:{MODEL}", "--id", "L01", "--id", "L04")
     summary = embedded.run(*flags)
     assert (summary["mode"], summary["cost_usd"], summary["accepted"] + summary["rejected"]) == ("grammar", 0, 2)
-    texts = {each["id"]: each["text"] for each in map(json.loads, (ROOT / "data/samples/leads-gold.jsonl").open())}
+    texts = {label["id"]: label["text"] for label in map(json.loads, (ROOT / "data/samples/leads-gold.jsonl").open())}
     assert embedded.rows()
     for id, row in embedded.rows().items():
         assert all(row[name] in texts[id] for name in ("name", "email", "company", "request") if row[name])

@@ -67,9 +67,9 @@ def passes(monkeypatch):
 
 
 @pytest.mark.model
-def test_it_answers_as_mistralrs_does(llama, folder):
+def test_onnx_runtime_answers_as_mistralrs_does(llama, folder):
     assert isinstance(llama, engine.LlamaEngine)
-    ours, theirs = (each.complete(messages(TEXTS[0]), GRAMMAR, 40) for each in (llama, MistralrsEngine(folder)))
+    ours, theirs = (loaded.complete(messages(TEXTS[0]), GRAMMAR, 40) for loaded in (llama, MistralrsEngine(folder)))
     assert (ours.text, ours.usage.input) == (theirs.text, theirs.usage.input)
 
 

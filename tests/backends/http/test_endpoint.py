@@ -30,7 +30,7 @@ def test_openais_regional_hosts_are_openai(address):
         "aiplatform.googleapis.com/v1/projects/ours/locations/global/endpoints/openapi",
     ],
 )
-def test_other_hosts_get_plain_chat_completions(address):
+def test_hosts_that_are_not_openais_get_plain_chat_completions(address):
     endpoint = Endpoint.of(ModelSettings(name="claude-haiku-4-5", base_url=f"https://{address}"))
     assert endpoint.url == f"https://{address}/chat/completions"
     assert Feature.CACHE_MARK not in endpoint.features
@@ -82,7 +82,7 @@ def test_a_connection_sends_keep_alives_before_a_nat_would_drop_it(project, monk
     assert options == [(True, 60)]
 
 
-def test_a_batch_connection_sends_keep_alives_too(project, batches, monkeypatch):
+def test_a_batch_connection_sends_keep_alives(project, batches, monkeypatch):
     set_option, options = socket.socket.setsockopt, []
 
     def noting_options(connection, *option):

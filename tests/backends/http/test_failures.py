@@ -49,7 +49,7 @@ PASSING = {
 
 
 @pytest.mark.parametrize("case", PASSING)
-def test_wait_and_retry_uses_no_attempt(project, provider, case):
+def test_a_passing_error_is_retried_and_uses_no_attempt(project, provider, case):
     project.configure(run={"max_attempts": 1})
     provider.script = lambda seen: PASSING[case] if seen.nth < 2 else order_in(seen)
     (verdict,) = ask(project, "2 from Acme")
@@ -95,13 +95,13 @@ NO_JSON_OBJECT = [
     error(400, "response_format.type: Input should be 'json_schema'"),
     Http(400, {"error": "'response_format.type' must be 'json_schema' or 'text'"}),
 ]
-STEPS_DOWN = [("tool", "json_schema", each) for each in NO_FORCING]
-STEPS_DOWN += [("json_schema", "json_object", each) for each in NO_JSON_SCHEMA]
-STEPS_DOWN += [("json_object", "text", each) for each in NO_JSON_OBJECT]
+STEPS_DOWN = [("tool", "json_schema", error) for error in NO_FORCING]
+STEPS_DOWN += [("json_schema", "json_object", error) for error in NO_JSON_SCHEMA]
+STEPS_DOWN += [("json_object", "text", error) for error in NO_JSON_OBJECT]
 
 
 @pytest.mark.parametrize(("mode", "lower", "refusal"), STEPS_DOWN)
-def test_step_down(project, provider, mode, lower, refusal):
+def test_a_refusal_of_the_mode_steps_down_to_the_next(project, provider, mode, lower, refusal):
     ladder = ["tool", "json_schema", "json_object"]
     provider.modes = dict.fromkeys(ladder[: ladder.index(mode)], "refuse")
     provider.script = lambda seen: refusal if seen.mode == mode else order_in(seen)
@@ -132,7 +132,7 @@ DROPPED = [
 
 @pytest.mark.quick_cases(1)
 @pytest.mark.parametrize(("protocol", "parameter", "refusal"), DROPPED)
-def test_drop_a_parameter(project, provider, protocol, parameter, refusal):
+def test_a_refused_parameter_is_dropped(project, provider, protocol, parameter, refusal):
     project.configure(model={"api": protocol})
     provider.script = lambda seen: refusal if f'"{parameter}"' in json.dumps(seen.body) else order_in(seen)
     project.records(THREE)
@@ -182,7 +182,7 @@ OF_THE_RECORD = [("too_long", error(400, words)) for words in TOO_LONG] + [
 
 
 @pytest.mark.parametrize(("reason", "refusal"), OF_THE_RECORD)
-def test_reject_this_record(project, provider, reason, refusal):
+def test_an_error_about_one_record_rejects_it(project, provider, reason, refusal):
     provider.script = lambda seen: refusal if seen.record == "2 from Acme" else order_in(seen)
     first, rejected, *others = ask(project, *orders(5).values())
     assert [verdict.values["qty"] for verdict in (first, *others)] == [1, 3, 4, 5]
@@ -228,7 +228,7 @@ OF_THE_RUN = [("quota", error(429, "Sorry", code=code)) for code in SPENT] + [
 
 
 @pytest.mark.parametrize(("stop_reason", "refusal"), OF_THE_RUN)
-def test_stop_the_run(project, provider, stop_reason, refusal):
+def test_an_error_about_the_account_or_the_model_stops_the_run(project, provider, stop_reason, refusal):
     provider.replies(refusal)
     with pytest.raises(RunStopped) as stop:
         ask(project, "1 from Acme")

@@ -190,7 +190,7 @@ def test_a_server_that_refuses_two_key_headers_gets_one(project, provider, monke
 
 
 @pytest.mark.parametrize("batches", ["messages"], indirect=True)
-def test_batch_calls_find_the_one_key_header_too(batches, monkeypatch):
+def test_batch_calls_find_the_one_key_header_that_a_server_takes(batches, monkeypatch):
     project, provider = batches
     monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
     guard(provider, takes_one_header("x-api-key"))

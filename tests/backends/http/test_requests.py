@@ -52,7 +52,7 @@ def test_bodies_fit_the_sdks_own_request_types(project, provider, api, monkeypat
     assert all(seen.body["store"] is False for seen in provider.requests if api == "responses")
 
 
-def test_the_type_check_can_fail():
+def test_a_body_that_does_not_fit_the_sdks_types_is_noticed():
     body = {"model": "m", "messages": [{"role": "user", "content": "x", "extra": 1}]}
     assert consumed(adapter("chat").validate_python([body])) != [body]
 

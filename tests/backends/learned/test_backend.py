@@ -35,14 +35,14 @@ def read_by_the_learned_model(project):
 
 
 @pytest.mark.exhaustive
-def test_it_takes_the_records_that_it_is_sure_of_and_one_in_fifty_is_checked(cascade, provider):
+def test_a_model_takes_the_records_that_it_is_sure_of_and_one_in_fifty_is_spot_checked(cascade, provider):
     labels = [*deliveries(1000, seed=3), UNUSUAL]
     estimate = cascade.add(labels, "--dry-run")["estimate"]
     summary = cascade.run()
     sent, taken, rows = provider.sent(), cascade.taken(labels), cascade.rows()
     assert (len(taken) > 700, UNUSUAL["text"] in sent, summary["pending"]) == (True, True, 0)
-    assert not {each["text"] for each in taken} & set(sent)
-    assert sum(is_right(rows[each["id"]], each) for each in taken) >= 0.95 * len(taken)
+    assert not {label["text"] for label in taken} & set(sent)
+    assert sum(is_right(rows[label["id"]], label) for label in taken) >= 0.95 * len(taken)
     assert summary["requests"] == len(sent) == pytest.approx(estimate["requests"], abs=60)
     free = {"accepted": len(taken), "requests": 0, "input_tokens": 0, "output_tokens": 0, "cost_usd": 0}
     assert summary["models"][LEARNED] == free
@@ -55,18 +55,18 @@ def test_it_takes_the_records_that_it_is_sure_of_and_one_in_fifty_is_checked(cas
 
 
 @pytest.mark.exhaustive
-def test_alone_it_answers_everything_through_the_same_validation(cascade, provider):
+def test_a_model_with_no_fallback_answers_everything_and_is_validated(cascade, provider):
     cascade.configure(fallback=None, evidence=True)
     cascade.schema(DELIVERY.replace('"How many there are"', '"How many there are", le=9'))
     labels = [*deliveries(60, seed=3), UNUSUAL, {"id": "long", "text": "word " * 30_000, "gold": None}]
     summary = cascade.add(labels)
-    reasons = {id: each["reason"] for id, each in cascade.rejects().items()}
+    reasons = {id: reject["reason"] for id, reject in cascade.rejects().items()}
     assert (provider.sent(), summary["pending"], reasons.pop("long")) == ([], 0, "too_long")
     reasons.pop("odd", None)
     assert reasons == {
-        each["id"]: "invalid" if each["gold"] else "no_match"
-        for each in labels[:60]
-        if not each["gold"] or (each["gold"]["parcels"] or 0) > 9
+        label["id"]: "invalid" if label["gold"] else "no_match"
+        for label in labels[:60]
+        if not label["gold"] or (label["gold"]["parcels"] or 0) > 9
     }
     assert set(cascade.column("_model").values()) == {LEARNED}
 
@@ -76,15 +76,15 @@ def test_a_sure_answer_that_fails_validation_goes_to_the_fallback_and_never_to_a
     cascade.schema(DELIVERY.replace('"How many there are"', '"How many there are", le=1'))
     provider.script = lambda seen: Says("I would rather not say.")
     cascade.configure(run={"max_attempts": 1}, fallback=[cascade.settings["fallback"][0] | {"mode": "text"}])
-    labels = [each for each in deliveries(30, seed=3) if each["gold"] and each["gold"]["parcels"]]
+    labels = [label for label in deliveries(30, seed=3) if label["gold"] and label["gold"]["parcels"]]
     assert cascade.add(labels)["rejected"] == len(labels)
-    assert {(each["reason"], each["model"], each["answer"]) for each in cascade.rejects().values()} == {
+    assert {(reject["reason"], reject["model"], reject["answer"]) for reject in cascade.rejects().values()} == {
         ("invalid", "scripted", None)
     }
 
 
 @pytest.mark.exhaustive
-def test_when_the_texts_change_kind_the_checks_set_it_aside_until_it_is_learned_again(cascade, monkeypatch):
+def test_when_the_texts_change_kind_spot_checks_set_a_model_aside_until_it_is_learned_again(cascade, monkeypatch):
     project = cascade
     usual, changed = deliveries(200, seed=3), with_the_other_service(deliveries(900, seed=4))
     summary = project.add(usual + changed, exit_code=3)
@@ -108,7 +108,7 @@ def test_when_the_texts_change_kind_the_checks_set_it_aside_until_it_is_learned_
 
 
 @pytest.mark.exhaustive
-def test_it_does_not_run_far_ahead_of_a_slow_fallback(cascade, provider):
+def test_a_model_does_not_run_far_ahead_of_a_slow_fallback(cascade, provider):
     """The fallback holds its replies until no more rows are being stored."""
     answer, stored = provider.script, []
 
@@ -127,7 +127,7 @@ def test_it_does_not_run_far_ahead_of_a_slow_fallback(cascade, provider):
 
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("case", ["shared requests", "a second learned model", "invalid answers"])
-def test_nothing_else_in_the_pipeline_keeps_it_from_being_set_aside(cascade, provider, model_bytes, case):
+def test_no_other_setting_keeps_a_model_from_being_set_aside(cascade, provider, model_bytes, case):
     teacher, changed = cascade.settings["fallback"][0], with_the_other_service(deliveries(700, seed=4))
     if case == "shared requests":
         answer = provider.script
@@ -138,7 +138,7 @@ def test_nothing_else_in_the_pipeline_keeps_it_from_being_set_aside(cascade, pro
             else answer(seen)
         )
     elif case == "a second learned model":
-        cascade.write("other.model", rewritten(model_bytes, "model.json", lambda each: each + b" "))
+        cascade.write("other.model", rewritten(model_bytes, "model.json", lambda content: content + b" "))
         cascade.configure(fallback=[{"name": "learned:other.model"}, teacher])
     else:
         cascade.configure(run={"max_attempts": 1})
@@ -149,7 +149,9 @@ def test_nothing_else_in_the_pipeline_keeps_it_from_being_set_aside(cascade, pro
 
 
 @pytest.mark.exhaustive
-def test_checks_add_up_over_small_nights_and_hold_until_the_file_changes(tmp_path, provider, new_database, model_bytes):
+def test_spot_checks_add_up_over_small_nights_and_hold_until_the_file_changes(
+    tmp_path, provider, new_database, model_bytes
+):
     project = Taught(tmp_path, provider, database=new_database())
     project.model_file.write_bytes(model_bytes)
     project.put_it_first()
@@ -159,13 +161,13 @@ def test_checks_add_up_over_small_nights_and_hold_until_the_file_changes(tmp_pat
     assert project.taken(changed) == []
     summary = project.add(deliveries(10, seed=5), exit_code=3)
     assert (summary["requests"], f"{LEARNED} is set aside" in summary["stderr"]) == (10, True)
-    project.model_file.write_bytes(rewritten(model_bytes, "model.json", lambda each: each + b" "))
+    project.model_file.write_bytes(rewritten(model_bytes, "model.json", lambda content: content + b" "))
     assert "set aside" not in project.add(newest := deliveries(20, seed=6))["stderr"]
     assert len(project.taken(newest)) > 10
 
 
 @pytest.mark.exhaustive
-def test_it_says_when_it_is_sure_of_far_fewer_records(cascade):
+def test_a_run_warns_when_a_model_is_sure_of_far_fewer_records(cascade):
     labels = [UNUSUAL | {"id": str(n), "text": f"{UNUSUAL['text']} {n}"} for n in range(120)]
     usual = deliveries(10, seed=3)
     assert cascade.add(labels + usual)["stderr"].count("is sure of far fewer records") == 1
@@ -221,7 +223,7 @@ def test_the_file_is_relative_to_the_pipeline(cascade, monkeypatch):
         ('"How many there are"', '"How many there are", le=99', None),
     ],
 )
-def test_it_knows_which_changes_of_the_schema_it_can_serve(cascade, old, new, told):
+def test_a_model_serves_only_the_changes_of_the_schema_that_it_can(cascade, old, new, told):
     cascade.schema(DELIVERY.replace(old, new))
     summary = cascade.add(labels := deliveries(20, seed=3), exit_code=3 if told else 0)
     assert (bool(cascade.taken(labels)), summary["pending"]) == (not told, 0)
@@ -260,8 +262,8 @@ def test_rows_that_wait_to_be_redone_are_stale_and_a_persons_check_stands(cascad
 def rewritten(content, name, change):
     result = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(result, "w") as new:
-        for each in old.namelist():
-            new.writestr(each, change(old.read(each)) if each == name else old.read(each))
+        for entry in old.namelist():
+            new.writestr(entry, change(old.read(entry)) if entry == name else old.read(entry))
     return result.getvalue()
 
 
@@ -274,7 +276,7 @@ def with_array(name, change):
 
 
 def of_format_2(content):
-    return rewritten(content, "model.json", lambda each: json.dumps(json.loads(each) | {"format": 2}))
+    return rewritten(content, "model.json", lambda content: json.dumps(json.loads(content) | {"format": 2}))
 
 
 @pytest.mark.exhaustive
@@ -284,10 +286,10 @@ def of_format_2(content):
         (lambda content: b"", "is damaged"),
         (lambda content: content[: len(content) // 2], "is damaged"),
         (lambda content: pickle.dumps({"format": 1}), "is damaged"),
-        (with_array("0/labels.npy", lambda each: each + 10**6), "is damaged"),
-        (with_array("0/extra.npy", lambda each: each * np.nan), "is damaged"),
-        (with_array("0/extra.npy", lambda each: each.astype(object)), "is damaged"),
-        (with_array("1/extra.npy", lambda each: each[:, :1]), "is damaged"),
+        (with_array("0/labels.npy", lambda array: array + 10**6), "is damaged"),
+        (with_array("0/extra.npy", lambda array: array * np.nan), "is damaged"),
+        (with_array("0/extra.npy", lambda array: array.astype(object)), "is damaged"),
+        (with_array("1/extra.npy", lambda array: array[:, :1]), "is damaged"),
         (of_format_2, "has format 2, and this release reads 1"),
     ],
 )
@@ -315,7 +317,7 @@ def test_a_record_that_is_asked_again_or_filled_goes_to_the_fallback(cascade, pr
 
 
 @pytest.mark.exhaustive
-def test_its_answer_is_not_reused_once_it_has_left_the_pipeline(cascade, provider):
+def test_a_models_answer_is_not_reused_once_it_has_left_the_pipeline(cascade, provider):
     cascade.add(labels := deliveries(12, seed=3))
     twin = cascade.taken(labels)[0] | {"id": "twin"}
     cascade.configure(model=cascade.settings["fallback"][0], fallback=None)
@@ -334,7 +336,7 @@ def test_a_record_that_was_passed_on_survives_an_outage_and_the_loss_of_the_fall
 
 
 @pytest.mark.exhaustive
-def test_with_batch_the_rest_and_the_checks_go_into_a_batch(cascade, provider):
+def test_passed_on_records_and_spot_checks_go_into_a_batch(cascade, provider):
     changed = with_the_other_service(deliveries(400, seed=4))
     summary = cascade.add(changed, "--batch")
     assert (summary["stop_reason"], len(cascade.taken(changed)) > 250) == ("batch_open", True)

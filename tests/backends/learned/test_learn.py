@@ -40,7 +40,7 @@ def learn(project, *flags, exit_code=0):
 
 
 @pytest.mark.exhaustive
-def test_it_learns_from_a_pipelines_rows_with_no_request_and_tells_what_that_is_worth(taught, provider):
+def test_learn_uses_a_pipelines_rows_with_no_request_and_tells_what_that_is_worth(taught, provider):
     project = taught
     project.configure(model={"price": {"input": 1, "output": 10}})
     spent = project.add(deliveries(400))
@@ -72,7 +72,7 @@ def test_any_database_gives_the_teachers_rows_and_what_they_cost(tmp_path, provi
 
 
 @pytest.mark.exhaustive
-def test_it_says_how_to_use_the_file(taught):
+def test_learn_says_how_to_use_the_file(taught):
     taught.schema(UP_OR_DOWN)
     taught.add(up_or_down(200, noise=0.04))
     told = learn(taught, "--target", 0.8)
@@ -87,7 +87,7 @@ def test_it_says_how_to_use_the_file(taught):
 def test_held_out_rows_show_when_there_is_nothing_to_learn(taught):
     taught.schema(order_with("side: Literal['heads', 'tails']"))
     tosses = [
-        each | {"gold": {"side": random.Random(each["id"]).choice(["heads", "tails"])}} for each in deliveries(300)
+        label | {"gold": {"side": random.Random(label["id"]).choice(["heads", "tails"])}} for label in deliveries(300)
     ]
     learned = taught.learn(gold=tosses)
     assert (learned["agreement"] < 0.62, learned["share"]) == (True, 0)
@@ -98,7 +98,7 @@ def test_held_out_rows_show_when_there_is_nothing_to_learn(taught):
 @pytest.mark.exhaustive
 def test_twins_are_one_example(taught):
     labels = deliveries(40)
-    twins = [each | {"id": f"{each['id']}b", "text": each["text"].replace(". ", ".  ") + " "} for each in labels]
+    twins = [label | {"id": f"{label['id']}b", "text": label["text"].replace(". ", ".  ") + " "} for label in labels]
     taught.add(labels + twins)
     assert taught.learn()["examples"] == 40
 
@@ -134,7 +134,7 @@ def an_order(chance):
         "Total " + f"{cents / 100:,.2f}".translate(str.maketrans(",.", ".,")),
         *(f"Item {code}" for code in codes),
         f"Sizes {' and '.join(map(str, sizes))}",
-        *({"gift": "Wrap it nicely", "insured": "Cover against loss"}[each] for each in extras),
+        *({"gift": "Wrap it nicely", "insured": "Cover against loss"}[extra] for extra in extras),
         {True: "Settled by card", False: "Still owing", None: "Goodbye"}[paid],
     ]
     gold = {"shop": shop if has_shop else None, "address": address.replace("\n", " ") if has_shop else None}
@@ -160,7 +160,7 @@ def test_every_kind_of_field_is_read_as_its_labels_were_written(taught):
         ("سارة خالد ليلى عمر", "أرسل الطلب {n} إلى {name} غدا"),
     ],
 )
-def test_it_learns_in_any_script(taught, names, form):
+def test_a_model_is_learned_in_any_script(taught, names, form):
     def make(chance):
         name, n = chance.choice(names.split()), chance.randrange(100, 9999)
         return form.format(name=name, n=n), {"name": name, "n": n}
@@ -240,12 +240,12 @@ def test_a_date_whose_order_no_label_has_shown_is_left_to_the_fallback(taught, p
 
 @pytest.mark.exhaustive
 def test_a_label_that_is_not_in_its_text_is_left_out_and_counted(taught):
-    labels = [each for each in deliveries(120) if each["gold"]]
-    for each in labels[:7]:
-        each["gold"]["recipient"] = "Nobody Known"
+    labels = [label for label in deliveries(120) if label["gold"]]
+    for label in labels[:7]:
+        label["gold"]["recipient"] = "Nobody Known"
     learned = taught.learn(gold=labels)
     assert (learned["fields"]["recipient"]["not_in_text"], learned["examples"]) == (7, len(labels))
-    assert taught.score([each for each in deliveries(60, seed=5) if each["gold"]])["fields"]["recipient"]["f1"] > 0.9
+    assert taught.score([label for label in deliveries(60, seed=5) if label["gold"]])["fields"]["recipient"]["f1"] > 0.9
 
 
 @pytest.mark.exhaustive
@@ -253,9 +253,9 @@ def test_a_label_that_is_not_in_its_text_is_left_out_and_counted(taught):
     ("field", "value", "why"),
     [("str", "Wants a courier", "are not in their text"), ("list[dict[str, int]]", [{"a": 1}], "is no string, number")],
 )
-def test_a_field_that_it_cannot_learn_is_named_and_the_model_takes_no_record(taught, provider, field, value, why):
+def test_a_field_that_cannot_be_learned_is_named_and_the_model_takes_no_record(taught, provider, field, value, why):
     taught.schema(f"{UP_OR_DOWN}    more: {field}\n")
-    labels = [each | {"gold": each["gold"] | {"more": value}} for each in up_or_down(150)]
+    labels = [label | {"gold": label["gold"] | {"more": value}} for label in up_or_down(150)]
     labels[0]["gold"]["is_up"] ^= True
     taught.add(labels[:-5])
     told = learn(taught, "--target", 0.5)
@@ -269,7 +269,7 @@ def test_a_field_that_it_cannot_learn_is_named_and_the_model_takes_no_record(tau
 
 
 @pytest.mark.exhaustive
-def test_with_too_few_rows_it_says_how_many_it_needs(taught):
+def test_with_too_few_rows_learn_says_how_many_it_needs(taught):
     assert "Or learn from labels alone, with --gold" in learn(taught, exit_code=2)
     labels = deliveries(60)
     taught.add(labels[:12])
@@ -283,9 +283,9 @@ def test_with_too_few_rows_it_says_how_many_it_needs(taught):
 
 
 @pytest.mark.exhaustive
-def test_it_never_learns_from_its_own_answers_until_a_person_has_checked_them(cascade):
+def test_a_models_own_answers_are_not_learned_from_until_a_person_has_checked_them(cascade):
     labels = deliveries(200, seed=3)
-    twins = [each | {"id": f"{each['id']}b"} for each in labels[:10]]
+    twins = [label | {"id": f"{label['id']}b"} for label in labels[:10]]
     cascade.add(labels + twins)
     own = cascade.taken(labels + twins)
     others = cascade.sql("SELECT DISTINCT row_id FROM extract_attempts WHERE kind = 'reply'")
@@ -301,9 +301,9 @@ def test_peoples_values_outweigh_the_teachers(taught):
     taught.schema(order_with("level: Literal['low', 'high']"))
     labels = [{"id": f"r{n}", "text": f"The boiler hisses {'!' * n}", "gold": {"level": "low"}} for n in range(1, 31)]
     taught.add(labels)
-    sheet = Sheet(taught, "checked.csv", *(word for each in labels[1::3] for word in ("--id", each["id"])))
-    for each in labels[1::3]:
-        sheet.accept(each["id"], level="high")
+    sheet = Sheet(taught, "checked.csv", *(word for label in labels[1::3] for word in ("--id", label["id"])))
+    for label in labels[1::3]:
+        sheet.accept(label["id"], level="high")
     sheet.back()
     assert taught.learn()["sources"] == {"rows": 20, "checked": 10, "gold": 0}
     assert taught.score([{"text": f"The boiler hisses {'!' * 15}.", "gold": {"level": "high"}}])["f1"] == 1
@@ -311,7 +311,7 @@ def test_peoples_values_outweigh_the_teachers(taught):
 
 @pytest.mark.exhaustive
 def test_rows_that_lack_a_new_field_or_fail_the_schema_are_not_learned_from(taught):
-    labels = [each for each in deliveries(40) if each["gold"]]
+    labels = [label for label in deliveries(40) if label["gold"]]
     taught.add(labels)
     taught.schema(f"{DELIVERY}    sender: str | None\n")
     assert f"Left out: {len(labels)} records from before a field was added" in learn(taught, exit_code=2)
@@ -331,7 +331,7 @@ def test_a_large_table_gives_its_newest_rows_and_a_sample_of_the_others(taught, 
     learned = taught.learn()
     assert (learned["examples"], learned["is_sample"]) == (40, True)
     words = json.loads(zipfile.ZipFile(taught.model_file).read("model.json"))["text_features"]
-    numbers = {int(each[5:]) for each in words if each.startswith("word=") and each[5:].isdigit()}
+    numbers = {int(feature[5:]) for feature in words if feature.startswith("word=") and feature[5:].isdigit()}
     assert numbers >= set(range(380, 400))
     assert min(numbers) < 100
 
@@ -368,7 +368,7 @@ def test_bad_usage_is_refused_and_changes_no_file(taught, flags, words):
 
 
 @pytest.mark.exhaustive
-def test_without_the_extra_it_gives_the_line_that_installs_it(cascade, monkeypatch):
+def test_without_the_extra_learn_gives_the_line_that_installs_it(cascade, monkeypatch):
     monkeypatch.setattr("extract.backends.learned.find_spec", lambda name: None)
     assert "needs the `learn` extra" in learn(cascade, exit_code=2)
     assert "needs the `learn` extra" in cascade.run(exit_code=2)["message"]

@@ -18,7 +18,7 @@ def every_way(odds, transitions):
     ways = {}
     for tags in product(range(TAGS), repeat=len(odds)):
         if all(after == 0 or after % 2 or before in (after, after - 1) for before, after in pairwise(tags)):
-            moves = sum(transitions[each] for each in pairwise(tags))
+            moves = sum(transitions[pair] for pair in pairwise(tags))
             ways[tags] = np.prod(odds[range(len(odds)), tags]) * np.exp(moves)
     return ways
 
@@ -35,10 +35,10 @@ def test_sums_over_rows_of_words_are_those_of_brute_force(seed):
         ways = every_way(odds[rows] * allowed[rows], transitions)
         assert tuple(best_tags(odds[rows], transitions, allowed[rows])) == max(ways, key=ways.get)
         total += np.log(whole := sum(ways.values()))
-        for way, each in ways.items():
-            tags[range(start, start + length), way] += weight * each / whole
+        for way, odds_of_it in ways.items():
+            tags[range(start, start + length), way] += weight * odds_of_it / whole
             for move in pairwise(way):
-                moves[move] += weight * each / whole
+                moves[move] += weight * odds_of_it / whole
     order = (chains := Chains(lengths)).order
     sums = chains.sums((odds * allowed)[order], transitions, np.repeat(importance, lengths)[order])
     assert sums.log_weights.sum() == pytest.approx(total)
@@ -71,13 +71,13 @@ def checks_until_set_aside(agreement, seed, most):
     return None
 
 
-def test_checks_catch_a_sudden_and_a_slow_decline_and_spare_a_model_that_meets_its_target():
+def test_spot_checks_catch_a_sudden_and_a_slow_decline_and_spare_a_model_that_meets_its_target():
     assert checks_until_set_aside(0, 0, 10) == 4
     assert all(checks_until_set_aside(0.85, seed, 400) for seed in range(10))
     assert not any(checks_until_set_aside(0.965, seed, 300) for seed in range(10))
 
 
-def test_checks_come_sooner_only_while_something_looks_amiss():
+def test_spot_checks_come_sooner_only_while_something_looks_amiss():
     assert [SpotChecks(0.95, 0.7, "1" * 20 + last).interval for last in ("", "0", "011", "00111", "0" + "1" * 10)] == [
         *(50, 5, 50, 5, 50)
     ]

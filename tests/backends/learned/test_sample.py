@@ -11,14 +11,14 @@ from tests.support.teaching import Taught
 
 def test_the_samples_files_are_what_the_generator_makes():
     with (SAMPLES / "deliveries.csv").open(encoding="utf-8", newline="") as file:
-        assert list(csv.DictReader(file)) == [{"id": each["id"], "text": each["text"]} for each in SAMPLE_RECORDS]
+        assert list(csv.DictReader(file)) == [{"id": record["id"], "text": record["text"]} for record in SAMPLE_RECORDS]
     assert (SAMPLES / "deliveries-gold.jsonl").read_text(encoding="utf-8") == as_lines(SAMPLE_GOLD)
 
 
 @pytest.mark.exhaustive
 def test_the_second_run_takes_far_fewer_requests(tmp_path, provider):
     project, pipeline = Taught(tmp_path, provider), "pipelines/deliveries.toml"
-    project.answers = {each["text"]: each["gold"] for each in SAMPLE_RECORDS}
+    project.answers = {record["text"]: record["gold"] for record in SAMPLE_RECORDS}
     project.cli("init")
     keys = (tmp_path / pipeline).read_text()
     project.write(pipeline, f'{keys}base_url = "{provider.url}"\n')

@@ -10,18 +10,18 @@ from tests.support.deliveries import deliveries, with_the_other_service
 def with_errors(labels):
     """Every tenth has one of three errors, each of which is valid and none of which leaves the text."""
     chance, wrong = random.Random(0), {}
-    for each in labels[::10]:
-        gold = each["gold"]
+    for label in labels[::10]:
+        gold = label["gold"]
         name = chance.choice(["service", "recipient", *["city"] * bool(gold["city"])])
         other = {"service": "express" if gold["service"] == "standard" else "standard", "city": None}
-        wrong[each["id"]] = name, gold[name]
+        wrong[label["id"]] = name, gold[name]
         gold[name] = other.get(name, gold["recipient"].split()[1])
     return wrong
 
 
 @pytest.mark.exhaustive
 def test_the_wrong_rows_come_first_each_with_what_the_model_reads(taught, provider):
-    labels = [each for each in deliveries(300) if each["gold"]]
+    labels = [label for label in deliveries(300) if label["gold"]]
     wrong = with_errors(labels)
     taught.add(labels)
     provider.sent()
@@ -38,7 +38,7 @@ def test_rows_that_a_learned_model_made_are_read_too(cascade):
     cascade.add(old := deliveries(10, seed=3))
     cascade.configure(model=cascade.settings["fallback"][0], fallback=None)
     cascade.add(with_the_other_service(deliveries(150, seed=4)))
-    own = {each["id"] for each in cascade.taken(old)}
+    own = {label["id"] for label in cascade.taken(old)}
     assert len(own) > 5
     lines = cascade.most_doubtful(30)
     assert sum("service: a model trained" in lines[id]["_problem"] for id in own & lines.keys()) > 5
@@ -47,7 +47,7 @@ def test_rows_that_a_learned_model_made_are_read_too(cascade):
 @pytest.mark.exhaustive
 def test_without_the_extra_the_other_signs_still_work(taught, monkeypatch):
     monkeypatch.setattr("extract.backends.learned.find_spec", lambda name: None)
-    labels = [each for each in deliveries(100) if each["gold"]]
+    labels = [label for label in deliveries(100) if label["gold"]]
     labels[5]["gold"]["parcels"] = 5000
     taught.add(labels)
     assert list(taught.most_doubtful(1)) == [labels[5]["id"]]
