@@ -13,7 +13,7 @@ from extract.commands.rename import rename_field
 from extract.config.pipeline import Pipeline
 from extract.errors import ConfigError, ExtractError
 from extract.records import JsonObject, Rejected
-from extract.schema.asking import ANTHROPIC, LOOSE, OPENAI, Brief, answer_schema, in_dialect, obstacles, unenforced
+from extract.schema.asking import ANTHROPIC, LOOSE, OPENAI, Brief, answer_schema, in_subset, obstacles, unenforced
 from extract.schema.layout import BOOKKEEPING, Column, fitted_name
 from extract.schema.loaders import load_schema
 from extract.schema.validation import Schema
@@ -23,7 +23,7 @@ from extract.text import counted, dump_json
 
 log = logging.getLogger("extract")
 _WIDTH = 100
-_DIALECTS = {"OpenAI and compatible": OPENAI, "Anthropic": ANTHROPIC}
+_SUBSETS = {"OpenAI and compatible": OPENAI, "Anthropic": ANTHROPIC}
 # After a new required field every row fails, which a few of them show well enough.
 _STALE_ROWS_LISTED = 20
 _IDS_IN_A_COMMAND = 500
@@ -78,7 +78,7 @@ def _outline(brief: Brief, table: str, keep: Sequence[str]) -> str:
         *(
             _function(
                 f"It may look up `{lookup.name}` ({lookup.description or 'no docstring'}) with",
-                in_dialect(lookup.parameters, LOOSE),
+                in_subset(lookup.parameters, LOOSE),
             )
             for lookup in schema.lookups.values()
         ),
@@ -118,11 +118,11 @@ def _function(title: str, parameters: JsonObject) -> str:
 
 
 def _strictness(schema: Schema) -> Iterator[str]:
-    for vendor, dialect in _DIALECTS.items():
-        if reasons := obstacles(schema.document, dialect):
+    for vendor, subset in _SUBSETS.items():
+        if reasons := obstacles(schema.document, subset):
             yield f"  {vendor}: not possible, so the function is sent without it."
             yield from (f"    {reason}" for reason in reasons)
-        elif rules := unenforced(schema.shape, dialect):
+        elif rules := unenforced(schema.shape, subset):
             yield f"  {vendor}: possible. These rules are only described to the model:"
             yield from (f"    `{name}`: {', '.join(keywords)}" for name, keywords in rules.items())
         else:

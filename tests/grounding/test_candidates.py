@@ -84,7 +84,7 @@ def test_a_jurisdiction_is_quoted_from_its_own_clause(field, description, value,
     check(field, value, PARTIES + clause, description=description)
 
 
-def test_other_fields_of_a_contract_keep_their_places():
+def test_a_contracts_fields_that_are_not_about_the_law_keep_their_places():
     check("state_of_incorporation", "Delaware", PARTIES.replace("a Delaware", "a [Delaware]"))
     check("street", "Main", PARTIES.replace("Main", "[Main]"))
 

@@ -12,7 +12,9 @@ from extract.records import dotted
 
 def check(values, marked, fields, answer=None):
     text = re.sub(r"[\[\]]", "", marked)
-    spans = [(each.start() - 2 * n, each.end() - 2 * n - 2) for n, each in enumerate(re.finditer(r"\[.*?\]", marked))]
+    spans = [
+        (found.start() - 2 * n, found.end() - 2 * n - 2) for n, found in enumerate(re.finditer(r"\[.*?\]", marked))
+    ]
     expected = {field: span for names, span in zip(fields.split(), spans, strict=True) for field in names.split("+")}
     chosen = chosen_places({(name,): value for name, value in values.items()}, text, answer)
     assert {dotted(path): span for path, span in chosen.items()} == expected
@@ -51,7 +53,7 @@ def items(*rows):
         (datetime(2026, 5, 3, tzinfo=UTC), "[3 May 2026]"),
     ],
 )
-def test_a_value_in_its_written_form(value, marked):
+def test_a_values_evidence_is_its_written_form(value, marked):
     check({"v": value}, marked, "v")
 
 
@@ -66,7 +68,7 @@ def test_a_value_in_its_written_form(value, marked):
         (datetime(2026, 5, 3, 14, 30, tzinfo=UTC), "3 May 2026 at 9:00"),
     ],
 )
-def test_no_place_rather_than_a_misleading_one(value, text):
+def test_a_value_gets_no_place_rather_than_a_misleading_one(value, text):
     check({"v": value}, text, "")
 
 
@@ -95,7 +97,7 @@ def test_no_place_rather_than_a_misleading_one(value, text):
         ({"sum": 9.5} | items(("tea", 9.5)), "[tea] [9.50]\nPay [9.50]", "l.0.a l.0.b sum"),
     ],
 )
-def test_the_choice_between_several_places(values, marked, fields):
+def test_the_likeliest_of_several_places_is_chosen(values, marked, fields):
     check(values, marked, fields)
 
 
@@ -126,7 +128,7 @@ def test_a_place_inside_a_longer_value_is_the_last_choice():
         ({"v": "tea", "by_default": 1}, {"v": "tea"}, "[tea], page 1", "v"),
     ],
 )
-def test_a_value_that_validation_has_changed(values, answer, marked, fields):
+def test_a_value_that_validation_has_changed_is_placed_by_the_models_answer(values, answer, marked, fields):
     check(values, marked, fields, answer)
 
 

@@ -41,7 +41,7 @@ from extract.records import Problem
         (19.99, "Acme,2,19.99", ["19.99"]),
     ],
 )
-def test_hard_cases(value, text, found):
+def test_a_value_is_found_at_just_its_places_in_hard_texts(value, text, found):
     assert [text[start:end] for start, end in TextIndex(text).find(value)] == found
 
 
@@ -96,7 +96,7 @@ def test_hard_cases(value, text, found):
         ("\u200b", "a\u200bb"),
     ],
 )
-def test_what_is_no_copy(value, text):
+def test_a_piece_or_a_look_alike_is_no_copy(value, text):
     assert not TextIndex(text).contains(value)
 
 
@@ -150,7 +150,7 @@ def test_what_is_no_copy(value, text):
         ("a well-known international e-mail", "a well-\nknown inter-\nnational e-mail"),
     ],
 )
-def test_what_is_a_copy(value, text):
+def test_the_same_words_in_another_form_are_a_copy(value, text):
     assert TextIndex(text).contains(value)
 
 
@@ -188,7 +188,7 @@ PIECES = [*"aAß1,.-' \n椅é\u0301\u0323\u00ad\u200b\u2019\ufb01\uff21²@", "-\
 @pytest.mark.exhaustive
 @settings(max_examples=300)
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join), st.data())
-def test_every_way_of_asking_agrees(text, data):
+def test_find_and_contains_agree_on_any_text(text, data):
     start = data.draw(st.integers(0, len(text)))
     value = "a" + text[start : start + data.draw(st.integers(0, 6))]
     spans = list(TextIndex(text).find(value))

@@ -29,7 +29,7 @@ from extract.grounding.numbers import numbers_in, numbers_written
         ("someone often has a tenant, étwo \u017fix", {}),
     ],
 )
-def test_numbers_as_people_write_them(text, numbers):
+def test_a_number_is_found_as_people_write_it(text, numbers):
     assert {text[start:end]: value for value, (start, end) in numbers_written(text)} == numbers
 
 
@@ -43,7 +43,7 @@ def test_numbers_as_people_write_them(text, numbers):
         *("3 de mayo de 2026", "3 maggio 2026", "3 mei 2026", "3 maja 2026", "3 мая 2026", "3. května 2026"),
     ],
 )
-def test_a_day_as_people_write_it(written):
+def test_a_day_is_found_as_people_write_it(written):
     text = f"On the {written}, we met."
     assert [text[start:end] for start, end in TextIndex(text).places("2026-05-03")] == [written]
 
@@ -59,7 +59,7 @@ def test_a_day_as_people_write_it(written):
         *((text, []) for text in ("10.1.12.13", "01-02-03-04", "3 May 10:30", "3 May 10 am", "May 2026", "31/02/99")),
     ],
 )
-def test_every_meaning_of_a_day_and_no_other(text, days):
+def test_a_written_day_has_each_of_its_meanings_and_no_other(text, days):
     assert [day.isoformat() for day, _ in days_written(text)] == days
 
 

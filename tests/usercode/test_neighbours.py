@@ -45,7 +45,7 @@ def _clean_imports(monkeypatch):
     monkeypatch.setattr(neighbours, "_folders", {})
     monkeypatch.setattr(neighbours, "_owners", {})
     yield
-    for name in [each for each in sys.modules if each.partition(".")[0] in ("helpers", "rules")]:
+    for name in [loaded for loaded in sys.modules if loaded.partition(".")[0] in ("helpers", "rules")]:
         del sys.modules[name]
 
 
@@ -82,10 +82,10 @@ def test_pipelines_that_run_at_the_same_time_each_run_their_own_helpers(new_proj
     projects = [new_project(f"p{number}", way) for number, way in enumerate([*WAYS, *WAYS])]
 
     async def all_at_once():
-        await asyncio.gather(*(extract.run_async(each.file) for each in projects))
+        await asyncio.gather(*(extract.run_async(project.file) for project in projects))
 
     asyncio.run(all_at_once())
-    assert vendors(*projects) == [{each.folder.name} for each in projects]
+    assert vendors(*projects) == [{project.folder.name} for project in projects]
 
 
 @pytest.mark.quick_cases(1)
@@ -110,7 +110,7 @@ def test_a_second_pipeline_can_start_while_the_first_imports_its_helper(new_proj
     assert vendors(north, south) == [{"north"}, {"south"}]
 
 
-def test_an_edit_counts_from_the_next_run(new_project):
+def test_an_edit_of_a_helper_counts_from_the_next_run(new_project):
     project = new_project("north", "a package")
     project.run("--limit", "1")
     project.write("helpers.py", "NAME = 'NORTH'")

@@ -51,7 +51,7 @@ class Backtracking(BaseModel):
 
 
 @pytest.mark.parametrize("annotation", [int, Colour, Literal["a"], Plain, list[Plain] | None])
-def test_plain_types_do_without(annotation):
+def test_plain_types_need_no_time_limit(annotation):
     assert not may_run_python(create_model("Root", value=(annotation, ...)))
 
 
@@ -65,5 +65,5 @@ def test_plain_types_do_without(annotation):
         Annotated[str, Field(pattern=re.compile("^(a+)+$"))],
     ],
 )
-def test_any_code_of_the_users_needs_it(annotation):
+def test_any_code_of_the_users_needs_the_time_limit(annotation):
     assert may_run_python(create_model("Root", value=annotation))

@@ -66,7 +66,7 @@ def throw(error):
     raise error
 """
 HANGS = ["sleep()", "spin()", "backtrack()", "swallow()", "throw(Endless())"]
-CRASHES = [f"throw({each}())" for each in ("asyncio.CancelledError", "Odd", "Mute", "KeyboardInterrupt", "SystemExit")]
+CRASHES = [f"throw({kind}())" for kind in ("asyncio.CancelledError", "Odd", "Mute", "KeyboardInterrupt", "SystemExit")]
 
 
 @pytest.fixture
@@ -76,7 +76,7 @@ def short_limit(monkeypatch):
 
 def validating(project, *troubles):
     """The first records each meet one trouble, and one more meets none."""
-    cases = ", ".join(f"lambda: {each}" for each in troubles)
+    cases = ", ".join(f"lambda: {trouble}" for trouble in troubles)
     project.records(orders(len(troubles) + 1))
     project.configure(run={"max_reject_rate": 1})
     project.schema(f"""{TROUBLE}
@@ -92,7 +92,7 @@ class Order(BaseModel):
 
 
 def reasons(project):
-    return [each["reason"] for each in project.rejects().values()]
+    return [reject["reason"] for reject in project.rejects().values()]
 
 
 @pytest.mark.kills
@@ -116,7 +116,7 @@ def test_no_exception_escapes_from_a_validator(project):
 
 @pytest.mark.kills
 @pytest.mark.usefixtures("short_limit")
-def test_the_limit_holds_for_computed_fields_and_in_other_commands(project):
+def test_the_time_limit_holds_for_computed_fields_and_in_other_commands(project):
     project.run()
     project.schema(
         f"{TROUBLE}{ORDER}\n    @computed_field\n    @property\n    def late(self) -> int:\n        return sleep() or 1"
@@ -128,7 +128,7 @@ def test_the_limit_holds_for_computed_fields_and_in_other_commands(project):
 
 
 @pytest.mark.usefixtures("short_limit")
-def test_the_limit_holds_for_a_json_schemas_pattern(project, provider):
+def test_the_time_limit_holds_for_a_json_schemas_pattern(project, provider):
     schema = {"type": "object", "properties": {"vendor": {"type": "string", "pattern": "^(a+)+$"}}}
     project.configure(schema=project.write("order.json", json.dumps(schema)).name, run={"max_attempts": 1})
     provider.script = lambda seen: {"vendor": "a" * 27 + "!"}
@@ -139,7 +139,7 @@ def test_the_limit_holds_for_a_json_schemas_pattern(project, provider):
 @pytest.mark.kills
 @pytest.mark.usefixtures("short_limit")
 @pytest.mark.parametrize("in_a_thread", [False, True])
-def test_the_limit_holds_from_python(project, in_a_thread):
+def test_the_time_limit_holds_from_python(project, in_a_thread):
     validating(project, "sleep()", "spin(1)", "int()" if in_a_thread else "backtrack()")
     summary = asyncio.run(extract.run_async(project.file)) if in_a_thread else extract.run(project.file)
     assert (summary.accepted, set(reasons(project))) == (1 + in_a_thread, {"validator_error"})
@@ -193,8 +193,8 @@ def test_import_validators_and_async_look_ups_share_a_thread(project, provider, 
             return db.execute("SELECT 21").fetchone()[0]
     """)
     provider.script = lambda seen: (
-        {"qty": each.get("result")}
-        if (each := next(iter(seen.results.values()), None))
+        {"qty": told.get("result")}
+        if (told := next(iter(seen.results.values()), None))
         else Says(calls=[("stock", {})])
     )
     ThreadPoolExecutor(1).submit(extract.run, project.file).result() if in_a_thread else extract.run(project.file)
@@ -241,7 +241,7 @@ def plain(how: str) -> object:
     process = subprocess.Popen([sys.executable, "-c", code, project.file]) if in_a_thread else project.start()
     _, errors = process.communicate()
     assert (process.returncode, "Traceback" in (errors or "")) == (0, False), errors
-    results = [each.get("error_code") for each in provider.requests[-1].results.values()]
+    results = [result.get("error_code") for result in provider.requests[-1].results.values()]
     assert results == ["exception"] * 8 + ["timeout"] * 5 + [None]
 
 
@@ -298,6 +298,6 @@ def test_an_import_that_hangs_or_crashes_is_a_schema_error(project, monkeypatch,
     assert words in project.run(exit_code=2)["message"]
 
 
-def test_a_limit_that_is_no_number_is_bad_usage(project, monkeypatch):
+def test_a_time_limit_that_is_no_number_is_bad_usage(project, monkeypatch):
     monkeypatch.setenv("EXTRACT_CODE_TIMEOUT", "soon")
     assert "Give a number of seconds" in project.run(exit_code=2)["message"]

@@ -11,7 +11,7 @@ from extract.backends.chat.mode_ladder import Features, Rung
 from extract.backends.chat.several import holds_only_lists
 from extract.backends.http.wire import Feature, Mode, RequestTemplate, Round, Tool
 from extract.records import Problem
-from extract.schema.asking import LOOSE, Brief, Dialect, answer_schema, in_dialect, obstacles
+from extract.schema.asking import LOOSE, Brief, Subset, answer_schema, in_subset, obstacles
 from extract.text import digest, dump_json
 
 _LONGEST_QUOTE = 6000
@@ -120,13 +120,13 @@ class RequestTemplates:
     def __init__(
         self,
         system_prompt: Callable[[Brief, Mode], str],
-        dialect: Dialect = LOOSE,
+        subset: Subset = LOOSE,
         caps: tuple[Feature, ...] = (),
         *,
         always_strict: bool = False,
     ) -> None:
         self._system_prompt = system_prompt
-        self._dialect = dialect
+        self._subset = subset
         self._caps = caps
         self._always_strict = always_strict
         self.template = lru_cache(maxsize=256)(self._template)
@@ -134,7 +134,7 @@ class RequestTemplates:
 
     def _ruled_out(self, brief: Brief) -> Features:
         """Return the features that this brief's schema cannot be sent with."""
-        if not obstacles(brief.schema.document, self._dialect):
+        if not obstacles(brief.schema.document, self._subset):
             return frozenset()
         return frozenset({Feature.STRICT_TOOL, Feature.STRICT_SCHEMA, *[Feature.JSON_SCHEMA] * self._always_strict})
 
@@ -148,7 +148,7 @@ class RequestTemplates:
         strict = bool(features & {Feature.STRICT_TOOL, Feature.STRICT_SCHEMA})
         strict |= self._always_strict and mode is Mode.JSON_SCHEMA
         description = schema.description[:_LONGEST_DESCRIPTION] or "Record what was extracted."
-        answer = Tool(schema.name, description, answer_schema(schema, self._dialect if strict else LOOSE), strict)
+        answer = Tool(schema.name, description, answer_schema(schema, self._subset if strict else LOOSE), strict)
         # Under a named choice the look-ups stay listed, which keeps the cached prefix. Our own validation
         # checks their arguments, so they spend none of a provider's allowance of strict schemas.
         offered = schema.lookups.values() if for_lookups or Feature.NAMED_CHOICE in features else ()
@@ -156,7 +156,7 @@ class RequestTemplates:
             Tool(
                 lookup.name,
                 lookup.description[:_LONGEST_DESCRIPTION],
-                in_dialect(lookup.parameters, LOOSE),
+                in_subset(lookup.parameters, LOOSE),
                 strict=False,
             )
             for lookup in offered

@@ -2,15 +2,15 @@
 
 from extract.schema.asking.brief import Brief
 from extract.schema.asking.copied_values import example_values
-from extract.schema.asking.dialects import (
+from extract.schema.asking.derived import value_at
+from extract.schema.asking.fill import ITEM_NUMBER, FillSchema
+from extract.schema.asking.subsets import (
     ANTHROPIC,
     LOOSE,
     OPENAI,
-    Dialect,
+    Subset,
     answer_schema,
-    in_dialect,
+    in_subset,
     obstacles,
     unenforced,
 )
-from extract.schema.asking.fill import ITEM_NUMBER, FillSchema
-from extract.schema.asking.partial import value_at

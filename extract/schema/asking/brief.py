@@ -10,9 +10,8 @@ from typing import Self, cast
 from extract.config.pipeline import Pipeline
 from extract.errors import InputError
 from extract.records import FieldPath, JsonObject, Rejected, Scope
+from extract.schema.asking.derived import PartialSchema, SharedSchema
 from extract.schema.asking.fill import FillSchema
-from extract.schema.asking.partial import PartialSchema
-from extract.schema.asking.shared import SharedSchema
 from extract.schema.loaders import load_schema
 from extract.schema.validation import INSIDE_A_WORD, Labelled, Normaliser, Schema, read_gold
 from extract.schema.versions import Baseline, Definition, hash_of

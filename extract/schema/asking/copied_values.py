@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from extract.grounding import TextIndex, as_number, days_written, numbers_in
+from extract.grounding import TextIndex, as_number, days_without_a_year, days_written, numbers_in
 from extract.records import FieldPath, Job, JsonObject, Problem, Reason, Rejected, Verdict, without_positions
 from extract.schema.asking.brief import Brief
 from extract.schema.layout import TypeNode, TypeUnion, subschemas
@@ -58,7 +58,7 @@ class ExampleValues:
         }
 
     def checked(self, verdict: Verdict, job: Job) -> Verdict:
-        """The verdict on a model's answer, with a problem for each value that the model has copied."""
+        """Return the verdict on a model's answer, with a problem for each value that the model has copied."""
         if not self._telling or verdict.answer is None:
             return verdict
         problems = list(filter(job.can_mend, self._problems(verdict.answer, TextIndex(job.text))))
@@ -82,7 +82,7 @@ def example_values(brief: Brief) -> ExampleValues:
 
 
 def _values(value: Any, union: TypeUnion, path: FieldPath) -> Iterator[_Value]:
-    """Each string and number in an answer that is no choice."""
+    """Yield each string and number in an answer that is no choice."""
     if isinstance(value, dict | list):
         for step, member in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _values(member, union.inside(step), (*path, step))
@@ -121,10 +121,7 @@ def _is_written(value: Any, text: TextIndex) -> bool:
 
 
 def _has_day(day: date, text: TextIndex) -> bool:
-    """The year may be left for the reader to work out."""
-    # Here, since its patterns are slow to compile and most runs never need them.
-    from extract.grounding import days_without_a_year
-
+    """Whether the text has this day, even with the year left for the reader to work out."""
     if text.places(day) or re.search(rf"\b(?:{day:%d%m%y|%m%d%y|%y%m%d|%d%m%Y|%m%d%Y})\b", text.text):
         return True
     dated = [span for _, span in days_written(text.text)]

@@ -13,7 +13,7 @@ from typing import Any
 
 from extract.grounding import scalars_of
 from extract.records import FieldPath, JsonObject, Problem, Rejected
-from extract.schema.asking.dialects import with_root_defined
+from extract.schema.asking.subsets import with_root_defined
 from extract.schema.layout import Field, TableLayout, TypeNode, subschemas, type_graph, with_definitions
 from extract.schema.validation import Normaliser, Schema
 from extract.schema.versions import objects_in

@@ -90,7 +90,7 @@ def test_an_examples_value_that_the_text_lacks_is_refused(brief, answer):
     ],
     ids=str,
 )
-def test_another_written_form_a_choice_a_code_or_a_small_count_is_no_sign(brief, answer, text):
+def test_another_written_form_a_choice_a_code_or_a_small_count_is_not_taken_for_a_copy(brief, answer, text):
     assert not is_refused(brief, answer, text)
 
 
@@ -109,14 +109,14 @@ def copying(project, provider):
     return copied
 
 
-def test_a_copied_day_is_asked_again(project, provider, copying):
+def test_a_day_copied_from_an_example_is_asked_again(project, provider, copying):
     provider.replies(copying, copying | {"day": "2017-09-12"})
     project.run()
     assert str(project.column("day")["a"]) == "2017-09-12"
     assert 'day: "2018-03-05" is from an example' in provider.requests[1].re_ask
 
 
-def test_a_copied_day_stays_a_reject_when_the_schema_changes(project, copying):
+def test_a_day_copied_from_an_example_stays_a_reject_when_the_schema_changes(project, copying):
     project.run()
     project.schema(RECEIPT + "    note: str | None = None\n")
     project.run()

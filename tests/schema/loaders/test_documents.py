@@ -80,7 +80,7 @@ def test_constraints_are_enforced_and_named_in_the_re_ask(project, provider, api
     assert project.rows()["a"].items() >= (good | {"f09": date(2026, 2, 28), "f10": time(9, 30)}).items()
 
 
-def test_rules_across_fields(project, provider):
+def test_a_json_schemas_rule_across_fields_is_enforced(project, provider):
     rule = {"if": {"properties": {"qty": {"minimum": 100}}}, "then": {"required": ["note"]}}
     use(project, fields(qty={"type": "integer"}, note={"type": "string"}) | rule)
     provider.replies({"qty": 100, "note": None}, {"qty": 100, "note": "bulk"})
@@ -89,7 +89,7 @@ def test_rules_across_fields(project, provider):
     assert project.column("note") == {"a": "bulk"}
 
 
-def test_references_and_all_of_in_draft_7(db_project, provider):
+def test_references_and_all_of_are_followed_in_draft_7(db_project, provider):
     definitions = {
         "money": {"type": "number", "minimum": 0},
         "unit": {"type": "string", "default": "each"},
@@ -128,7 +128,7 @@ def test_draft_4_bounds_are_sent_as_numbers(project, provider):
 
 
 @pytest.mark.quick_cases(1)
-def test_a_schema_that_refers_to_itself(project, provider, api):
+def test_a_json_schema_may_refer_to_itself(project, provider, api):
     use(project, fields(name={"type": "string"}, boss={"anyOf": [{"$ref": "#"}, {"type": "null"}]}))
     provider.replies({"name": "Ada", "boss": {"name": "Grace", "boss": None}})
     project.run()
@@ -171,8 +171,8 @@ def test_a_remote_reference_is_refused_and_never_fetched(project, provider, plac
         ([NAMED | {"parameters": ORDER}] * 2, "Keep only one"),
         ("[" * 100_000, "nested too deeply"),
     ],
-    ids=lambda each: str(each)[:30],
+    ids=lambda value: str(value)[:30],
 )
-def test_a_broken_file(project, document, message):
+def test_a_broken_json_schema_is_refused_with_its_cause(project, document, message):
     use(project, document)
     assert message in project.cli("schema", "check", "order.json", exit_code=2).stderr

@@ -148,8 +148,8 @@ class Maker:
     def model(self, depth=0):
         chance = self.chance
         # Two of a kind would replace each other.
-        features = {each[:12]: each for each in chance.sample(MODEL_FEATURES, chance.randint(0, 3))}.values()
-        is_upper = any("upper" in each for each in features)
+        features = {feature[:12]: feature for feature in chance.sample(MODEL_FEATURES, chance.randint(0, 3))}.values()
+        is_upper = any("upper" in feature for feature in features)
         lines, members = [], {}
         for name in (f"f{number}" for number in range(chance.randint(1, 3) if depth else chance.randint(3, 6))):
             annotation, answer = self.member(depth)
@@ -263,7 +263,7 @@ def test_each_row_is_what_plain_pydantic_makes_of_the_same_json(tmp_path, provid
                 continue
             assert str(id) in rows, f"{case}\n{project.rejects()[str(id)]['problems']}"
             for name in [name for name in expected if name not in rows[str(id)] and isinstance(expected[name], list)]:
-                children = [each for each in project.table(f"{table}__{name}") if each["_id"] == str(id)]
+                children = [child for child in project.table(f"{table}__{name}") if child["_id"] == str(id)]
                 for child, item in zip(children, expected.pop(name), strict=True):
                     assert not differences(child, columns_of(item)), case
             assert not differences(rows[str(id)], expected), case

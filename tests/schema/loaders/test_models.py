@@ -85,7 +85,7 @@ TYPES = [
 ]
 
 
-def test_pydantics_types(db_project, provider):
+def test_pydantics_own_types_are_stored(db_project, provider):
     fields = "".join(f"    f{index}: {annotation}\n" for index, (annotation, _, _) in enumerate(TYPES))
     db_project.schema(
         "from datetime import timedelta\n"
@@ -98,7 +98,7 @@ def test_pydantics_types(db_project, provider):
     assert list(map(repr, row.values())) == [repr(expected) for _, _, expected in TYPES]
 
 
-def test_dataclasses_typed_dicts_and_generics_nest_too(project, provider):
+def test_dataclasses_typed_dicts_and_generics_nest_as_models_do(project, provider):
     project.schema("""
         from dataclasses import dataclass
         from typing import Generic, TypeVar
@@ -192,7 +192,7 @@ def test_computed_fields_are_stored_and_not_asked_for(db_project, provider):
     assert list(provider.requests[0].schema["properties"]) == ["no_match", "reasoning", "price"]
 
 
-def test_postponed_annotations_and_models_in_any_order(project, provider):
+def test_a_file_may_have_postponed_annotations_and_models_in_any_order(project, provider):
     body = """
 class Order(BaseModel):
     vendor: Annotated[str, Verbatim]
@@ -227,7 +227,7 @@ def test_the_root_is_the_model_that_no_other_uses_or_extends(project, provider):
     assert stored(project, provider, {"vendor": "Acme"}) == {"vendor": "Acme", "size__letters": 4}
 
 
-def test_a_class_can_be_named(project):
+def test_the_root_class_can_be_named(project):
     project.schema(f"{ORDER}\nclass Other(BaseModel):\n    x: int")
     project.configure(schema="order.py:Order")
     assert project.run()["accepted"] == 1
@@ -281,7 +281,7 @@ def test_a_union_reports_only_the_member_that_was_meant(project, provider):
     assert project.column("pay") == {"a": {"kind": "card", "digits": 42}}
 
 
-def test_the_invoice_sample(db_project, provider):
+def test_the_invoice_sample_stores_its_invoices_and_their_items(db_project, provider):
     items = [
         {"description": "Same-day delivery", "quantity": 4, "amount": 112},
         {"description": "Pallet to Cork", "quantity": 1, "amount": 85},

@@ -65,7 +65,7 @@ def test_a_serializers_value_is_stored_where_it_suits_the_column(db_project, pro
     assert list(stored(db_project, provider, *with_serializers(cases)).values()) == [case[3] for case in cases]
 
 
-def test_a_model_that_is_shown_as_text_fills_its_columns(project, provider):
+def test_a_model_that_is_serialized_as_text_still_gives_its_columns_their_values(project, provider):
     schema = """
 class Money(BaseModel):
     cents: int

@@ -53,7 +53,7 @@ def test_digits_are_no_unix_time(project, provider, annotation, wrong, right, st
     assert value == stored
 
 
-def test_nor_are_they_a_time_in_a_json_schema(project, provider):
+def test_digits_are_no_time_in_a_json_schema(project, provider):
     document(project, {"type": "string", "format": "time"})
     assert asked_again(project, provider, "20240115", "09:30")[1] == time(9, 30)
 
@@ -83,7 +83,7 @@ def test_a_validator_may_read_a_unix_time_itself(project, provider):
     ],
     ids=ascii,
 )
-def test_a_mangled_escape(project, provider, right, wrong, said):
+def test_a_mangled_escape_is_asked_again(project, provider, right, wrong, said):
     field(project, "str")
     provider.replies({"value": wrong}, {"value": right})
     (verdict,) = ask(project, f"From {right} today")
@@ -92,7 +92,7 @@ def test_a_mangled_escape(project, provider, right, wrong, said):
 
 
 @pytest.mark.parametrize("wrong", [{"Caf\x0e9": []}, {"names": ["Caf\x0e9"]}], ids=["key", "item"])
-def test_a_mangled_escape_inside_a_value_of_a_json_schema(project, provider, wrong):
+def test_a_mangled_escape_inside_a_value_of_a_json_schema_is_asked_again(project, provider, wrong):
     document(project, {"type": "object"})
     assert asked_again(project, provider, wrong, {"Café": []})[1] == {"Café": []}
 
@@ -130,7 +130,7 @@ def test_the_model_is_told_an_enums_names(project, provider, mode):
         {"type": "integer", "oneOf": [{"const": 1, "title": "Low"}, {"const": 3, "title": "Urgent"}]},
     ],
 )
-def test_and_the_names_in_a_json_schema(project, provider, value):
+def test_the_model_is_told_the_names_of_a_json_schemas_choices(project, provider, value):
     document(project, value)
     re_ask, _ = asked_again(project, provider, 2, 3)
     assert "Urgent" in json.dumps(provider.requests[0].schema)
@@ -168,7 +168,7 @@ def test_a_tag_that_the_other_keys_do_not_give_away_is_not_guessed(project, prov
 
 
 INTENTS = ["card_arrival", *(f"another_banking_intent_{number}" for number in range(76))]
-MEMBERS = "\n".join(f"class M{n}(BaseModel):\n    kind: Literal[{each!r}]" for n, each in enumerate(INTENTS))
+MEMBERS = "\n".join(f"class M{n}(BaseModel):\n    kind: Literal[{intent!r}]" for n, intent in enumerate(INTENTS))
 UNION = " | ".join(f"M{n}" for n in range(len(INTENTS)))
 
 

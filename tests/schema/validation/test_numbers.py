@@ -73,7 +73,7 @@ def test_a_decimal_that_a_validator_makes_of_the_number_is_exact(project, provid
     assert totals(project) == {"a": total}
 
 
-def test_so_does_the_models_own_validator(db_project, provider):
+def test_a_model_validator_gets_a_number_with_its_digits(db_project, provider):
     db_project.schema("""
         class Line(BaseModel):
             price: Decimal
@@ -96,14 +96,14 @@ def test_so_does_the_models_own_validator(db_project, provider):
 
 
 @pytest.mark.exhaustive
-def test_in_a_batch(project, provider, german):
+def test_a_number_keeps_its_digits_in_a_batch(project, provider, german):
     project.run("--batch")
     provider.finish()
     project.run("--batch")
     assert totals(project) == german
 
 
-def test_in_a_rebuild_and_an_export(project, german):
+def test_a_number_keeps_its_digits_in_a_rebuild_and_an_export(project, german):
     project.run()
     project.sql("DROP TABLE orders")
     assert project.run()["requests"] == 0
@@ -112,7 +112,7 @@ def test_in_a_rebuild_and_an_export(project, german):
     assert f"long,{LONG}," in (project.folder / "orders.csv").read_text()
 
 
-def test_in_a_reject_that_a_looser_schema_accepts(project, german):
+def test_a_number_keeps_its_digits_in_a_reject_that_a_looser_schema_accepts(project, german):
     project.schema(GERMAN.replace("[Decimal,", "[Decimal, Field(lt=10),"))
     project.configure(run={"max_reject_rate": 1})
     assert project.run()["rejected"] == 3
@@ -121,7 +121,7 @@ def test_in_a_reject_that_a_looser_schema_accepts(project, german):
     assert totals(project) == german
 
 
-def test_in_a_reviewers_corrections(project, provider):
+def test_a_number_keeps_its_digits_in_a_reviewers_corrections(project, provider):
     project.schema(GERMAN)
     project.records({"kept": LONG, "typed": "5"})
     project.configure(run={"max_attempts": 1, "max_reject_rate": 1})
@@ -134,7 +134,7 @@ def test_in_a_reviewers_corrections(project, provider):
     assert totals(project) == {"kept": LONG, "typed": "19.99"}
 
 
-def test_in_a_part_that_an_earlier_run_stored(project, provider):
+def test_a_number_keeps_its_digits_in_a_part_that_an_earlier_run_stored(project, provider):
     project.schema(GERMAN)
     project.records({"a": f"Total {LONG}\n" + "Nothing to see on this line.\n" * 200 + "The end"})
     project.configure(model={"split": 2000}, run={"concurrency": 1})
@@ -151,12 +151,12 @@ def test_in_a_part_that_an_earlier_run_stored(project, provider):
     assert totals(project) == {"a": LONG}
 
 
-def test_in_eval(project, german):
+def test_a_number_keeps_its_digits_in_eval(project, german):
     project.write("gold.jsonl", '{"text": "19.99", "gold": {"total": "19,99"}}')
     assert json.loads(project.cli("eval", project.file, "--gold", "gold.jsonl", "--json").stdout)["f1"] == 1
 
 
-def test_in_a_look_ups_arguments(project, provider):
+def test_a_number_keeps_its_digits_in_a_look_ups_arguments(project, provider):
     project.schema("""
         @lookup
         def doubled(amount: Decimal, day: date | None = None) -> str:

@@ -38,12 +38,12 @@ def fingerprint(project, old="", new=""):
     return Brief.load(Pipeline.load(project.file)).fingerprint
 
 
-def test_it_is_the_same_in_every_release(project):
+def test_a_fingerprint_is_the_same_in_every_release(project):
     """If this fails after an upgrade, every user's rows would go stale. Mend the code, not the value."""
     assert fingerprint(project) == "3c124a2ccb419335afe9ffd13956fb52"
 
 
-def test_so_it_is_with_enums_tags_hidden_fields_and_numbers_in_examples(project):
+def test_no_release_changes_the_fingerprint_of_enums_tags_hidden_fields_or_numbers_in_examples(project):
     project.schema("""
         from pydantic.json_schema import SkipJsonSchema
         class Size(int, Enum):
@@ -65,7 +65,7 @@ def test_so_it_is_with_enums_tags_hidden_fields_and_numbers_in_examples(project)
     assert Brief.load(Pipeline.load(project.file)).fingerprint == "13de483d029dc1281aa102c41b98a9c5"
 
 
-def test_so_it_is_with_named_choices_in_a_json_schema(project):
+def test_no_release_changes_the_fingerprint_of_a_json_schemas_named_choices(project):
     named = {"oneOf": [{"const": 1, "title": "Low"}, {"const": 2, "title": "High"}]}
     schema = {"properties": {"size": named}, "if": {"properties": {"size": named}}, "then": {"required": ["size"]}}
     project.configure(schema=project.write("order.json", json.dumps(schema)).name)
@@ -86,7 +86,7 @@ def test_so_it_is_with_named_choices_in_a_json_schema(project):
         ("Line", "Item"),
     ],
 )
-def test_edits_that_change_nothing(project, old, new):
+def test_an_edit_that_means_nothing_keeps_the_fingerprint(project, old, new):
     assert fingerprint(project) == fingerprint(project, old, new)
 
 
@@ -111,11 +111,11 @@ def test_edits_that_change_nothing(project, old, new):
         ("    lines:", "    note: str | None = None\n    lines:"),
     ],
 )
-def test_edits_that_make_rows_stale(project, old, new):
+def test_an_edit_that_matters_changes_the_fingerprint(project, old, new):
     assert fingerprint(project) != fingerprint(project, old, new)
 
 
-def test_instructions_and_examples_count_and_the_model_does_not(project):
+def test_the_fingerprint_counts_instructions_and_examples_and_not_the_model(project):
     plain = fingerprint(project)
     project.configure(model={"name": "other", "max_output_tokens": 9}, run={"max_attempts": 1})
     assert fingerprint(project) == plain

@@ -21,7 +21,7 @@ def sent_for(project, provider, code, *replies):
 
 
 @pytest.mark.quick_cases(1)
-def test_a_dict_stays_open(project, provider):
+def test_a_dict_is_sent_with_free_form_keys(project, provider):
     sizes = {"small": 3, "large": 4}
     seen, row = sent_for(project, provider, "class Order(BaseModel):\n    sizes: dict[str, int]", {"sizes": sizes})
     assert not seen.strict
@@ -30,7 +30,7 @@ def test_a_dict_stays_open(project, provider):
 
 
 @pytest.mark.quick_cases(1)
-def test_a_dict_stays_open_without_tools_too(project, provider):
+def test_a_dict_is_sent_with_free_form_keys_without_tools_too(project, provider):
     project.schema("class Order(BaseModel):\n    sizes: dict[str, int]")
     provider.modes = {"tool": "refuse"}
     provider.replies({"sizes": {"small": 3}})
@@ -49,7 +49,7 @@ def test_a_decimal_has_no_pattern_and_keeps_its_limits(project, provider):
 
 
 @pytest.mark.quick_cases(1)
-def test_a_look_around_is_only_enforced_locally(project, provider):
+def test_a_pattern_with_a_look_around_is_only_enforced_locally(project, provider):
     code = """
         class Order(BaseModel, regex_engine="python-re"):
             code: str = Field(pattern=r"^(?!0)\\d+$", max_length=3)
@@ -61,7 +61,7 @@ def test_a_look_around_is_only_enforced_locally(project, provider):
 
 
 @pytest.mark.quick_cases(1)
-def test_tagged_unions_and_defaults(project, provider):
+def test_tagged_unions_are_strict_and_a_null_becomes_the_default(project, provider):
     code = """
         class Card(BaseModel):
             kind: Literal["card"]
@@ -98,7 +98,7 @@ def test_fields_named_like_keywords_reach_the_model(project, provider):
 
 
 @pytest.mark.quick_cases(1)
-def test_a_recursive_model(project, provider, api):
+def test_a_recursive_model_is_strict_where_the_protocol_allows_it(project, provider, api):
     code = """
         class Part(BaseModel):
             name: str
@@ -111,7 +111,7 @@ def test_a_recursive_model(project, provider, api):
     assert seen.strict == (api != "messages")
     assert "no_match" not in seen.schema["$defs"]["Part"]["properties"]
     assert (row["name"], row["spare"]) == ("bike", leaf)
-    assert [(each["name"], each["parts"]) for each in project.table("orders__parts")] == [("wheel", [leaf])]
+    assert [(part["name"], part["parts"]) for part in project.table("orders__parts")] == [("wheel", [leaf])]
 
 
 @pytest.mark.quick_cases(1)

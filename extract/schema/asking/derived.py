@@ -1,15 +1,17 @@
-"""The schemas in which a long record is asked: one for its parts, and one to choose between their values.
+"""The schemas that we derive from the user's: for a long record's parts, to choose between their values, and to share.
 
-The user's validators may need the whole record, so none runs here. They run on the merged answer.
+The user's validators need one whole record, so none runs here. They run on the merged answer, or on each share.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
-from extract.records import Corrections, FieldPath, JsonObject, Problem, Reason, Rejected, Verdict
-from extract.schema.asking.dialects import with_root_defined
+from extract.records import Accepted, Corrections, FieldPath, JsonObject, Problem, Reason, Rejected, Verdict
+from extract.schema.asking.subsets import in_a_list_of_records, or_null, with_root_defined
 from extract.schema.layout import TableLayout, TypeNode, map_subschemas, union_at, with_definitions
 from extract.schema.validation import Schema
+from extract.text import parse_json
 
 _RULES_OF_THE_WHOLE = {
     *("required", "dependentRequired", "dependentSchemas", "minProperties", "maxProperties"),
@@ -18,12 +20,11 @@ _RULES_OF_THE_WHOLE = {
     "default",
 }
 _CHOICES = ("anyOf", "oneOf")
-_ABOUT_THE_FIELD = ("description", "x-name")
 _MISSING = object()
 
 
 class PartialSchema(Schema):
-    """With no `choices`, every field is optional. With them, it has only the fields that those paths are in."""
+    """A part's schema, in which every field is optional. With `choices`, it has only the fields of those paths."""
 
     is_whole = False
 
@@ -50,6 +51,29 @@ class PartialSchema(Schema):
         return Rejected(Reason.INVALID, [*getattr(verdict, "problems", ()), *problems], verdict.answer)
 
 
+class SharedSchema(Schema):
+    """The schema of a request that several records share."""
+
+    def __init__(self, single: Schema) -> None:
+        document = in_a_list_of_records(with_root_defined(single.document, single.name), is_closed=False)
+        super().__init__(single.path, single.name, document, TableLayout((), ()))
+        self.of_each_record, self.description, self.guidance = single, single.description, single.guidance
+
+    def validate(self, answer: JsonObject) -> JsonObject | Rejected:
+        records = answer.get("records")
+        if isinstance(records, str):
+            # Some models encode a list twice.
+            with suppress(ValueError, RecursionError):
+                records = parse_json(records)
+        if not isinstance(records, list):
+            return Rejected(Reason.INVALID, [Problem("must be a JSON array", ("records",))])
+        return {"records": records}
+
+    def check(self, given: JsonObject, text: str | None, corrections: Corrections | None = None) -> Verdict:
+        values = self.validate(given)
+        return values if isinstance(values, Rejected) else Accepted(values, values)
+
+
 def value_at(answer: Any, path: FieldPath, default: Any = None) -> Any:
     for step in path:
         steps = range(len(answer)) if isinstance(answer, list) else answer if isinstance(answer, dict) else ()
@@ -60,27 +84,19 @@ def value_at(answer: Any, path: FieldPath, default: Any = None) -> Any:
 
 
 def _optional(schema: JsonObject) -> JsonObject:
-    relaxed = map_subschemas({key: each for key, each in schema.items() if key not in _RULES_OF_THE_WHOLE}, _optional)
+    relaxed = map_subschemas({key: value for key, value in schema.items() if key not in _RULES_OF_THE_WHOLE}, _optional)
     if "properties" not in relaxed:
         return relaxed
     # A union's tag stays required, since nothing else tells which member an object is.
     members = relaxed["properties"].items()
     tags = [key for key, member in members if isinstance(member, dict) and member.keys() & {"const", "x-tag"}]
-    properties = {key: each if key in tags else _or_null(each) for key, each in relaxed["properties"].items()}
+    properties = {key: inner if key in tags else or_null(inner) for key, inner in relaxed["properties"].items()}
     # Beside fields, these say which go together, unless they bring fields of their own.
     brings_fields = any(
-        "properties" in each for key in _CHOICES for each in relaxed.get(key, ()) if isinstance(each, dict)
+        "properties" in branch for key in _CHOICES for branch in relaxed.get(key, ()) if isinstance(branch, dict)
     )
-    rest = {key: each for key, each in relaxed.items() if key != "not" and (brings_fields or key not in _CHOICES)}
+    rest = {key: value for key, value in relaxed.items() if key != "not" and (brings_fields or key not in _CHOICES)}
     return rest | {"properties": properties} | ({"required": tags} if tags else {})
-
-
-def _or_null(member: Any) -> Any:
-    if not isinstance(member, dict) or "null" in member.get("type", ()) or {"type": "null"} in member.get("anyOf", ()):
-        return member
-    types = {key: each for key, each in member.items() if key not in _ABOUT_THE_FIELD}
-    about = {key: member[key] for key in _ABOUT_THE_FIELD if key in member}
-    return {"anyOf": [*(types["anyOf"] if types.keys() == {"anyOf"} else [types]), {"type": "null"}], **about}
 
 
 def _only(optional: JsonObject, original: JsonObject, root: TypeNode, choices: Sequence[FieldPath]) -> JsonObject:
@@ -88,13 +104,13 @@ def _only(optional: JsonObject, original: JsonObject, root: TypeNode, choices: S
     for path in choices:
         key = root.by_key[str(path[0])].key
         properties[key] = (optional if path[1:] else original)["properties"][key]
-    document = {key: each for key, each in optional.items() if key != "$defs"}
+    document = {key: value for key, value in optional.items() if key != "$defs"}
     document |= {"properties": properties, "required": list(properties)}
     return with_definitions(document, optional.get("$defs", {}))
 
 
 def _wrong_containers(answer: JsonObject, node: TypeNode, path: FieldPath) -> Iterator[Problem]:
-    """Merging goes into lists and objects, so those have to be what they should."""
+    """Yield a problem for each list or object that is something else, since merging goes into them."""
     for field in node.fields:
         value, wanted = answer.get(field.name), field.union.only
         if value is None or wanted is None or wanted.type not in ("array", "object"):
