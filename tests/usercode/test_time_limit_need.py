@@ -9,7 +9,7 @@ import pytest
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainSerializer, computed_field, create_model
 
 from extract import Verbatim
-from extract.schema.layout.core_schemas import may_run_python
+from extract.schema.core_schemas import may_run_python
 
 
 class Colour(Enum):

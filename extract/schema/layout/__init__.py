@@ -1,18 +1,6 @@
 """A schema's types, and the tables and columns that they go into."""
 
 from extract.schema.layout.column_kinds import KINDS, Kind, clock_time, kind_of, kind_of_node
-from extract.schema.layout.core_schemas import (
-    CoreNode,
-    classes_in,
-    config_of,
-    core_schema_of,
-    has_own_serializer,
-    inner_nodes,
-    map_inner,
-    may_run_python,
-    nodes_in,
-    without_own_serializers,
-)
 from extract.schema.layout.table_layout import (
     BOOKKEEPING,
     HIDDEN,

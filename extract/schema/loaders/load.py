@@ -16,7 +16,7 @@ from pydantic import BaseModel, PydanticUndefinedAnnotation, PydanticUserError, 
 
 from extract.errors import SchemaError, did_you_mean
 from extract.records import JsonObject
-from extract.schema.layout import classes_in
+from extract.schema.core_schemas import classes_in
 from extract.schema.loaders.python import PythonSchema
 from extract.schema.validation import Schema, lookups_in
 from extract.usercode import (

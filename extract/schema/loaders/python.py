@@ -11,15 +11,8 @@ from pydantic_core import ErrorDetails
 
 from extract.errors import SchemaError
 from extract.records import JsonObject, Problem, Reason, Rejected
-from extract.schema.layout import (
-    core_schema_of,
-    has_own_serializer,
-    layout_of,
-    may_run_python,
-    nodes_in,
-    subschemas,
-    type_graph,
-)
+from extract.schema.core_schemas import core_schema_of, has_own_serializer, may_run_python, methods_of, nodes_in
+from extract.schema.layout import layout_of, subschemas, type_graph
 from extract.schema.loaders.stored_values import StoredValues, WrappedSecret
 from extract.schema.validation import (
     ExactValidator,
@@ -32,7 +25,7 @@ from extract.schema.validation import (
     output_schema,
     wrong_choice,
 )
-from extract.schema.versions import methods_of, rules_of_model
+from extract.schema.versions import rules_of_model
 from extract.usercode import ProjectFiles, Rules, SchemaCode, UsedCode, changed_in, run_validators, source_of
 
 _WRONG_CHOICE = ("literal_error", "enum")

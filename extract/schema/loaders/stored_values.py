@@ -16,13 +16,7 @@ from pydantic_core import SchemaSerializer
 
 from extract.grounding import scalars_by_path, scalars_of
 from extract.records import FieldPath, JsonObject, without_positions
-from extract.schema.layout import (
-    KINDS,
-    Child,
-    Column,
-    Kind,
-    TableLayout,
-    TypeNode,
+from extract.schema.core_schemas import (
     config_of,
     core_schema_of,
     has_own_serializer,
@@ -30,6 +24,7 @@ from extract.schema.layout import (
     nodes_in,
     without_own_serializers,
 )
+from extract.schema.layout import KINDS, Child, Column, Kind, TableLayout, TypeNode
 from extract.schema.validation import SERIALIZED
 from extract.schema.versions import is_declared
 

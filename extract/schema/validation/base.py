@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from extract import grounding
+from extract.grounding import hides_any
 from extract.records import Accepted, Corrections, FieldPath, JsonObject, Problem, Reason, Rejected, Verdict
 from extract.schema.layout import TableLayout, TypeNode, TypeUnion, subschemas, type_graph
 from extract.schema.validation.lookups import Lookup
@@ -60,6 +60,10 @@ class Schema(ABC):
     def may_hide(self) -> bool:
         """Whether a row could mask or leave out a value of its answer."""
         return False
+
+    def hides_any(self, answer: JsonObject, values: Mapping[FieldPath, Any]) -> bool:
+        """Whether a row's values do mask or leave out a value of the answer that they were made from."""
+        return hides_any(answer, values, partial(is_declared, self.shape))
 
     def rules(self) -> Rules:
         """Return what else decides a field's values, beside `document` and `code`."""
@@ -130,10 +134,6 @@ def _put(answer: JsonObject, node: TypeNode, path: FieldPath, value: Any) -> Non
             # The model gave no such object, so the cells that the person left empty are null.
             answer[field.name] = {member.name: None for member in field.union.only.fields if member.union.nullable}
         _put(answer[field.name], field.union.only, path[1:], value)
-
-
-def hides_any(answer: JsonObject, values: Mapping[FieldPath, Any], root: TypeNode) -> bool:
-    return grounding.hides_any(answer, values, partial(is_declared, root))
 
 
 def blank_of(union: TypeUnion) -> Any:

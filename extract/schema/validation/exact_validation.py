@@ -19,8 +19,16 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails, PydanticCustomError, SchemaValidator, core_schema
 
 from extract.records import JsonObject
-from extract.schema.layout import CoreNode, TypeNode, TypeUnion, config_of, core_schema_of, map_inner, nodes_in
-from extract.schema.versions import functions_of, methods_of
+from extract.schema.core_schemas import (
+    CoreNode,
+    config_of,
+    core_schema_of,
+    functions_of,
+    map_inner,
+    methods_of,
+    nodes_in,
+)
+from extract.schema.layout import TypeNode, TypeUnion
 from extract.usercode import ProjectFiles, UsedCode
 
 _GIVEN_RAW_INPUT = ("function-before", "function-wrap", "function-plain")

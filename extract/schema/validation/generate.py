@@ -10,17 +10,8 @@ from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import PydanticOmit
 
 from extract.records import JsonObject
-from extract.schema.layout import (
-    HIDDEN,
-    core_schema_of,
-    has_own_serializer,
-    inner_schemas,
-    nodes_in,
-    repointed,
-    subschemas,
-    target_of,
-    without_own_serializers,
-)
+from extract.schema.core_schemas import core_schema_of, has_own_serializer, nodes_in, without_own_serializers
+from extract.schema.layout import HIDDEN, inner_schemas, repointed, subschemas, target_of
 
 # In the output schema, marks what passes through a serializer of the user's.
 SERIALIZED = "x-serialized"

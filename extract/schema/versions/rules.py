@@ -14,16 +14,16 @@ from typing import Any
 from pydantic import BaseModel
 
 from extract.records import FieldPath, JsonObject
-from extract.schema.layout import (
+from extract.schema.core_schemas import (
     CoreNode,
-    TypeNode,
     classes_in,
     core_schema_of,
+    functions_of,
     inner_nodes,
-    map_subschemas,
+    methods_of,
     nodes_in,
-    target_of,
 )
+from extract.schema.layout import TypeNode, map_subschemas, target_of
 from extract.schema.versions.fingerprint import MEANINGFUL
 from extract.usercode import ProjectFiles, Rules, SchemaCode, UsedCode, as_a_rule, written_value
 
@@ -38,7 +38,7 @@ _USUALLY_SHOWN = (
     *(*_BOUNDS, "multiple_of", "max_digits", "decimal_places", "min_length", "max_length", "pattern", "expected"),
     "default",
 )
-_FUNCTIONS = ("function", "default_factory", "discriminator", "serialization_exclude_if")
+
 _UNCOUNTED_KEYWORDS = (
     *("patternProperties", "propertyNames", "dependentSchemas", "dependencies", "minContains", "maxContains"),
     *("additionalItems", "unevaluatedItems", "unevaluatedProperties"),
@@ -88,30 +88,6 @@ def _uncounted_in(schema: JsonObject) -> JsonObject:
     keywords += [key for key in MEANINGFUL if isinstance(schema.get(key), dict) and "$ref" in str(schema[key])]
     keywords += ["pattern"] * _has_odd_spaces(schema.get("pattern"))
     return {key: schema[key] for key in keywords if key in schema and key != "description"}
-
-
-def functions_of(node: CoreNode) -> Iterator[Any]:
-    """What pydantic calls for one node of a core schema, apart from a class's own methods."""
-    for holder in (node, node.get("serialization", {})):
-        for key in _FUNCTIONS:
-            found = holder.get(key)
-            function = found.get("function") if isinstance(found, dict) else found
-            if callable(function) and function not in (list, dict, set):
-                yield function
-
-
-def methods_of(node: CoreNode) -> Iterator[Any]:
-    """The methods of a model, a dataclass or an enum that pydantic calls, or that give a computed field."""
-    if node.get("type") == "enum":
-        yield from [node["cls"]._missing_] * (node["cls"]._missing_.__module__ != "enum")
-    if node.get("type") in ("model", "dataclass"):
-        decorators = getattr(node["cls"], "__pydantic_decorators__", None)
-        yield from (
-            field.info.wrapped_property for field in (decorators.computed_fields if decorators else {}).values()
-        )
-        names = ["__init__"] * bool(node.get("custom_init")) + ["__post_init__", "model_post_init", "model_dump"]
-        for method in filter(None, (getattr(node["cls"], name, None) for name in names)):
-            yield getattr(method, "__wrapped__", method)
 
 
 class _Walk:

@@ -8,10 +8,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from extract.grounding import for_review
+from extract.grounding import for_review, is_masked_by_the_model
 from extract.records import FieldPath, JsonObject, Problem, Span, dotted, without_positions
 from extract.schema.layout import Column, Kind, TableLayout
-from extract.schema.loaders import hides_any, is_masked_by_the_model
 from extract.schema.validation import Schema
 from extract.store.db import (
     AWAITS_REVIEW,
@@ -121,7 +120,7 @@ def _has_masks(store: Store, schema: Schema, tables: dict[str, sa.Table]) -> boo
         text = store.db.execute(_records(store).where(ledger.c.row_id == id)).one().text
         if is_masked_by_the_model(answer, text):
             return True
-        if row and hides_any(answer, _values_of(store, schema.layout, tables, row, None), schema.shape):
+        if row and schema.hides_any(answer, _values_of(store, schema.layout, tables, row, None)):
             return True
     return False
 

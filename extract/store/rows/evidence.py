@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from extract.errors import SchemaError
+from extract.grounding import chosen_places
 from extract.records import FieldPath, dotted
 from extract.schema.layout import TableLayout
 from extract.store.db import IS_DELETED, Store, chunks, ledger, pipelines
@@ -140,9 +141,6 @@ def _note(store: Store, progress: _Progress | None) -> None:
 
 
 def _lines_of(entry: Any, values: dict[FieldPath, Any], layout: TableLayout) -> Iterator[dict[str, Any]]:
-    # Here, so that a pipeline without evidence does not pay for the import.
-    from extract.evidence import chosen_places
-
     id, text = entry.row_id, entry.text
     page_at = _pages_of(text, (entry.file_name or entry.record_id) if entry.file else "")
     # By name, since a key with a dot in it can give two paths the same one.

@@ -21,6 +21,7 @@ _PLAIN_TYPES = frozenset(
         *("str", "int", "float", "decimal", "bool", "date", "time", "datetime", "uuid", "literal", "enum"),
     }
 )
+_CALLED = ("function", "default_factory", "discriminator", "serialization_exclude_if")
 _FUNCTIONS = ("default_factory", "custom_init", "post_init", "serialization", "serialization_exclude_if")
 
 
@@ -107,3 +108,27 @@ def without_own_serializers(node: CoreNode) -> CoreNode:
     if has_own_serializer(node):
         del copy["serialization"]
     return copy
+
+
+def functions_of(node: CoreNode) -> Iterator[Any]:
+    """Yield what pydantic calls for one node of a core schema, apart from a class's own methods."""
+    for holder in (node, node.get("serialization", {})):
+        for key in _CALLED:
+            found = holder.get(key)
+            function = found.get("function") if isinstance(found, dict) else found
+            if callable(function) and function not in (list, dict, set):
+                yield function
+
+
+def methods_of(node: CoreNode) -> Iterator[Any]:
+    """Yield the methods of a model, a dataclass or an enum that pydantic calls, or that give a computed field."""
+    if node.get("type") == "enum":
+        yield from [node["cls"]._missing_] * (node["cls"]._missing_.__module__ != "enum")
+    if node.get("type") in ("model", "dataclass"):
+        decorators = getattr(node["cls"], "__pydantic_decorators__", None)
+        yield from (
+            field.info.wrapped_property for field in (decorators.computed_fields if decorators else {}).values()
+        )
+        names = ["__init__"] * bool(node.get("custom_init")) + ["__post_init__", "model_post_init", "model_dump"]
+        for method in filter(None, (getattr(node["cls"], name, None) for name in names)):
+            yield getattr(method, "__wrapped__", method)

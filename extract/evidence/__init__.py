@@ -1,3 +1,0 @@
-"""Which of the places of a value is shown as its source."""
-
-from extract.grounding import chosen_places
