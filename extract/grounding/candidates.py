@@ -14,8 +14,8 @@ from typing import Any, NamedTuple, Protocol
 
 from extract.grounding.dates import days_without_a_year, days_written
 from extract.grounding.locate import TextIndex, as_number
-from extract.grounding.patterns import lazy
 from extract.records import FieldPath, Span
+from extract.text import lazy_pattern
 
 
 def _words(listed: str) -> frozenset[str]:
@@ -26,7 +26,7 @@ MINUS_SIGNS = ("-", "\u2212")
 # A whole number below this stands in many texts by chance.
 _SMALL = 100
 _GROUP = r"\d{1,12}(?![.,]?\d)"
-_PHONE = lazy(
+_PHONE = lazy_pattern(
     rf"(?:\+|\((?=\d)|(?<![\d.,])(?=0\d)|(?i:\b(?:tel|phone|telephone|telefon|mobile|fax|call)\b)[.: ]{{0,4}})"
     rf"{_GROUP}(?:[ ()/-]{{1,3}}{_GROUP}){{1,6}}"
     rf"|(?<![\d.,])\d{{3}}[ -]\d{{3}}[ -]\d{{4}}(?![.,]?\d)"
@@ -34,26 +34,26 @@ _PHONE = lazy(
     r"|(?<![\d.,])(?!(?:19|20)\d\d-(?:19|20))\d{3,4}-\d{3}[1-9](?![.,]?\d)"
 )
 _PHONE_DIGITS = 7
-_CHAIN = lazy(
+_CHAIN = lazy_pattern(
     r"(?<![\d.,])(?:\d{1,12}(?:[-/]\d{1,12}){2,}|\d\d?(?::\d\d){1,2}(?!\d)|\d\d?(?:\.\d\d)? ?(?i:[ap]m\b|[ap]\.m\.))"
     r"|\d\d?[月월] ?\d\d?[日일]"
 )
-_ONLY_SPACED = lazy(r"[\d ]+")
-_YEAR = lazy(r"(?:19|20)\d\d")
+_ONLY_SPACED = lazy_pattern(r"[\d ]+")
+_YEAR = lazy_pattern(r"(?:19|20)\d\d")
 # Before a small number: the start of a code, of a link or of an email address. RM9, USD5 and x2 are amounts.
-_IN_A_CODE = lazy(r"(?:[A-Za-z][-_]|[A-Za-z](?<!\b[A-Z]{3})(?<!\bR[Ms])(?<![\W\d][xX])(?<!^[xX])|://\S*)\Z")
-_GOES_ON_AS_A_CODE = lazy(r"[A-WYZa-wyz]{1,3}\d|[\w.]{0,30}@[A-Za-z]")
-_BEFORE_A_PRONOUN = lazy(r"\b(?:no|any|every|some|this|that|the|which|each)[ -]\Z", re.IGNORECASE)
-_BEFORE_A_DEDUCTION = lazy(
+_IN_A_CODE = lazy_pattern(r"(?:[A-Za-z][-_]|[A-Za-z](?<!\b[A-Z]{3})(?<!\bR[Ms])(?<![\W\d][xX])(?<!^[xX])|://\S*)\Z")
+_GOES_ON_AS_A_CODE = lazy_pattern(r"[A-WYZa-wyz]{1,3}\d|[\w.]{0,30}@[A-Za-z]")
+_BEFORE_A_PRONOUN = lazy_pattern(r"\b(?:no|any|every|some|this|that|the|which|each)[ -]\Z", re.IGNORECASE)
+_BEFORE_A_DEDUCTION = lazy_pattern(
     r"\b(?:discount|refund|credit|rebate|loss|deduct|less|rounding)\w*(?: of)?[^\w\n]*(?:[A-Z]{2,3}[^\w\n]*)?\Z",
     re.IGNORECASE,
 )
-_COUNTS_THINGS = lazy(r"\d+ [a-z]")
+_COUNTS_THINGS = lazy_pattern(r"\d+ [a-z]")
 _NUMBER_REACH = 80
 
 _REACH = 240
-_WORD = lazy(r"[A-Z]?[^\W\d_A-Z]{2,}|[A-Z]{3,}(?![a-z])")
-_ENDING = lazy(r"(?<=\w{4})(?:ing|ed|ies|ity|ion|cy|es|s|e|y)\Z")
+_WORD = lazy_pattern(r"[A-Z]?[^\W\d_A-Z]{2,}|[A-Z]{3,}(?![a-z])")
+_ENDING = lazy_pattern(r"(?<=\w{4})(?:ing|ed|ies|ity|ion|cy|es|s|e|y)\Z")
 _STOP_WORDS = _words(
     "the and for that this with from which what who when where how are was were has have its not any all one only "
     "each else null none true false such text name value given written stated mentioned under into than then per "
@@ -64,33 +64,33 @@ _VAGUE_WORDS = _words(
     "high low medium normal other none new old open closed good bad poor small large big long short major minor "
     "general standard yes no positive negative neutral active full free first second last light right left"
 )
-_SENTENCE_END = lazy(r"(?<=[a-z)\"]{4})[.!?]\s+(?=[A-Z(\d])|\n\s*\n")
+_SENTENCE_END = lazy_pattern(r"(?<=[a-z)\"]{4})[.!?]\s+(?=[A-Z(\d])|\n\s*\n")
 # A heading such as "Governing Law." belongs to the sentence after it.
 _LONGEST_HEADING = 40
 _STREETS = "street|st|road|rd|avenue|ave|lane|drive|boulevard|blvd|square|plaza|highway|parkway|terrace"
-_BEFORE_A_STREET = lazy(rf" (?:(?=[A-Z])(?i:{_STREETS})|street|road|avenue)\b")
-_NEXT_CAPITALISED = lazy(r"[ -]([A-Z][a-z]+)")
-_LAST_CAPITALISED = lazy(r"\b([A-Z][a-z]+)[ -]\Z")
-_NEGATION = lazy(r"(?:\b(?:not|no|never)|n['\u2019]t) (?:(?:an?|very|so|that) )?\Z", re.IGNORECASE)
-_IN_AN_ADDRESS = lazy(r"(?:,? [A-Z][A-Za-z]+(?: [A-Z][a-z]+)?)?,?\s+\d{5}\b")
-_ADDRESS_BEFORE = lazy(rf"\d[^.;]{{0,40}}\b(?:{_STREETS}|suite|floor)\b\.?[^.;]{{0,30}}\Z", re.IGNORECASE)
-_BEFORE_A_FIRM = lazy(r"\s+(?:non-?profit\s+)?(?:corporation|company|limited|partnership|LLC)\b", re.IGNORECASE)
-_FOUNDING = lazy(
+_BEFORE_A_STREET = lazy_pattern(rf" (?:(?=[A-Z])(?i:{_STREETS})|street|road|avenue)\b")
+_NEXT_CAPITALISED = lazy_pattern(r"[ -]([A-Z][a-z]+)")
+_LAST_CAPITALISED = lazy_pattern(r"\b([A-Z][a-z]+)[ -]\Z")
+_NEGATION = lazy_pattern(r"(?:\b(?:not|no|never)|n['\u2019]t) (?:(?:an?|very|so|that) )?\Z", re.IGNORECASE)
+_IN_AN_ADDRESS = lazy_pattern(r"(?:,? [A-Z][A-Za-z]+(?: [A-Z][a-z]+)?)?,?\s+\d{5}\b")
+_ADDRESS_BEFORE = lazy_pattern(rf"\d[^.;]{{0,40}}\b(?:{_STREETS}|suite|floor)\b\.?[^.;]{{0,30}}\Z", re.IGNORECASE)
+_BEFORE_A_FIRM = lazy_pattern(r"\s+(?:non-?profit\s+)?(?:corporation|company|limited|partnership|LLC)\b", re.IGNORECASE)
+_FOUNDING = lazy_pattern(
     r"\b(?:organi[sz]ed|incorporated|existing|formed|registered|established)\s+(?:\w+\s+){0,3}(?:under|in)\b",
     re.IGNORECASE,
 )
-_FOUNDED = lazy(rf"{_FOUNDING.pattern}(?:(?!govern|constru)[^.;]){{0,50}}\Z", re.IGNORECASE)
-_OF_THE_LAW = lazy(
+_FOUNDED = lazy_pattern(rf"{_FOUNDING.pattern}(?:(?!govern|constru)[^.;]){{0,50}}\Z", re.IGNORECASE)
+_OF_THE_LAW = lazy_pattern(
     r"\b(?:governed|governs?|governing\s+law|constru(?:ed|ction)|interpreted|jurisdiction|venue|courts?"
     r"|(?:applicable|choice\s+of)\s+law|(?:subject\s+to|under)\s[^.;]{0,40}\blaws?|laws?\b[^.;]{0,80}\bappl(?:y|ies)"
     r"|law:)(?!\w)",
     re.IGNORECASE,
 )
-_LAWS_OF = lazy(r"\blaws?\s+of\b[^.;,]{0,80}\Z", re.IGNORECASE)
-_OF_A_COURT = lazy("court|venue|forum")
-_NEXT_WORD = lazy(r"[ -]([^\W\d_]+)")
-_ALONE_BEFORE = lazy(r"(?:\A|[\n\t:=|,;(\[]|  ) *\Z")
-_OF_AN_ADDRESS = lazy("address|street|road|location|place|site")
+_LAWS_OF = lazy_pattern(r"\blaws?\s+of\b[^.;,]{0,80}\Z", re.IGNORECASE)
+_OF_A_COURT = lazy_pattern("court|venue|forum")
+_NEXT_WORD = lazy_pattern(r"[ -]([^\W\d_]+)")
+_ALONE_BEFORE = lazy_pattern(r"(?:\A|[\n\t:=|,;(\[]|  ) *\Z")
+_OF_AN_ADDRESS = lazy_pattern("address|street|road|location|place|site")
 
 
 class Stretches:
@@ -201,20 +201,22 @@ class _Role(NamedTuple):
 
 
 _LAW = _Role(
-    lazy(r"jurisdiction|govern\w* law|(?:applicable|choice of) law|\Alaw\b|\blaws? (?:\w+ ){0,2}(?:govern|appl)"),
+    lazy_pattern(
+        r"jurisdiction|govern\w* law|(?:applicable|choice of) law|\Alaw\b|\blaws? (?:\w+ ){0,2}(?:govern|appl)"
+    ),
     ("govern", "constru", "interpret", "law", "jurisdiction", "court"),
 )
 
 
-_OF_A_FIRM = lazy(r"incorporat|organi[sz]ed|of organi[sz]ation|\bformation")
+_OF_A_FIRM = lazy_pattern(r"incorporat|organi[sz]ed|of organi[sz]ation|\bformation")
 
 
 _ROLES = (
     _LAW,
     _Role(_OF_A_FIRM, ("corporation", "incorporat", "organi", "formed", "company")),
-    _Role(lazy("priority|urgency|severity"), ("priorit", "urgen", "sever", "importan")),
-    _Role(lazy("effective|commence"), ("effective", "commenc", "dated", "entered")),
-    _Role(lazy(r"\A(?:term|duration)\b"), ("term", "period", "expir", "continu", "remain")),
+    _Role(lazy_pattern("priority|urgency|severity"), ("priorit", "urgen", "sever", "importan")),
+    _Role(lazy_pattern("effective|commence"), ("effective", "commenc", "dated", "entered")),
+    _Role(lazy_pattern(r"\A(?:term|duration)\b"), ("term", "period", "expir", "continu", "remain")),
 )
 
 

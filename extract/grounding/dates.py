@@ -14,14 +14,14 @@ from itertools import chain
 
 from extract.grounding.folding import folded
 from extract.grounding.numbers import in_plain_digits
-from extract.grounding.patterns import lazy
 from extract.records import Span
+from extract.text import lazy_pattern
 
-_YEAR_FIRST = lazy(r"([0-9]{4})[-/.]([0-9]{1,2})[-/.]([0-9]{1,2})")
-_YEAR_LAST = lazy(r"([0-9]{1,2})([-/.]) ?([0-9]{1,2})\2 ?([0-9]{4})")
+_YEAR_FIRST = lazy_pattern(r"([0-9]{4})[-/.]([0-9]{1,2})[-/.]([0-9]{1,2})")
+_YEAR_LAST = lazy_pattern(r"([0-9]{1,2})([-/.]) ?([0-9]{1,2})\2 ?([0-9]{4})")
 _DAY_NUMBER, _MONTH = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th|\.)?", r"(?P<month>[^\W\d]{3,})\.?"
 _WITH_NAMES = [
-    lazy(rf"{first}[- ]{second},?[- ](?P<year>[0-9]{{4}})")
+    lazy_pattern(rf"{first}[- ]{second},?[- ](?P<year>[0-9]{{4}})")
     for first, second in ((_DAY_NUMBER, _MONTH), (_MONTH, _DAY_NUMBER))
 ]
 _MONTH_NAMES = (
@@ -29,13 +29,13 @@ _MONTH_NAMES = (
     "januar februar märz april mai juni juli august september oktober november dezember",
 )
 _CLOCK = r"([0-9]{1,2})(?::([0-9]{2})(?::([0-9]{2})(?:[.,]([0-9]{1,6})[0-9]*)?)?)? ?(?:([ap])\.?m\.?)?"
-_DATE_IN_TEXT = lazy(
+_DATE_IN_TEXT = lazy_pattern(
     r"(?<![0-9])(?:[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}|[0-9]{1,2}[-/.] ?[0-9]{1,2}[-/.] ?[0-9]{4}"
     r"|[0-9]{1,2}(?:st|nd|rd|th|\.)?[- ][^\W\d]{3,9}\.?,?[- ][0-9]{4}"
     r"|\b[^\W\d]{3,9}\.?[- ][0-9]{1,2}(?:st|nd|rd|th|\.)?,?[- ][0-9]{4})(?![0-9])",
     re.IGNORECASE,
 )
-_CLOCK_IN_TEXT = lazy(
+_CLOCK_IN_TEXT = lazy_pattern(
     r"(?<![0-9:.+])(?P<digits>[0-9]{1,2}(?:[:h][0-9]{2}(?::[0-9]{2})?|(?:\.[0-9]{2})?(?= ?[ap]\.?m\b)))(?![0-9])"
     r"(?P<half> ?[ap](?:\.m\.|\.?m\b))?",
     re.IGNORECASE,
@@ -80,7 +80,7 @@ _STARTS = r"(?<![0-9])(?<![0-9][-/.,:])"
 _ENDS = r"(?![0-9]|[-/.,:][0-9])"
 _YEAR = "[12][0-9]{3}"
 _IN_DIGITS = [
-    lazy(pattern)
+    lazy_pattern(pattern)
     for pattern in (
         rf"{_STARTS}(?P<a>[0-9]{{1,2}})(?P<gap>[-/.])(?P<b>[0-9]{{1,2}})(?P=gap)(?P<c>[0-9]{{2}})"
         r"(?![0-9]|(?P=gap)[0-9])",
@@ -92,7 +92,7 @@ _IN_DIGITS = [
     )
 ]
 
-_WORD = lazy(r"(?:[^\W\d_]|[\u0300-\u036f]){3,}")
+_WORD = lazy_pattern(r"(?:[^\W\d_]|[\u0300-\u036f]){3,}")
 _DAY = (
     rf"(?P<day>[0-9]{{1,2}}(?![0-9])|\b(?:(?:twenty|thirty)[- ])?(?:{'|'.join(_ORDINALS)})\b)"
     r"(?:st|nd|rd|th|er|º|°|\.º?)?"
@@ -101,12 +101,12 @@ _GAP = r"(?:\s{0,3}[-/.,]?\s{0,3})"
 _THEN_YEAR = (
     rf"\.?{_GAP}(?:(?:of|del?)\s{{1,3}})?['\u2019]?(?P<year>{_YEAR}(?![0-9])|[0-9]{{2}}(?![0-9]|[.,:][0-9]|\s?[ap]m\b))"
 )
-_DAY_BEFORE = lazy(rf"(?<![0-9])(?<![0-9][.,:]){_DAY}{_GAP}(?:(?:day\s)?(?:of|de)\s{{1,3}})?\Z", re.IGNORECASE)
-_RANGE_BEFORE = lazy(rf"{_STARTS}{_DAY} ?(?:[-\u2013]|to|and|bis|au|al) ?\Z", re.IGNORECASE)
-_YEAR_BEFORE = lazy(rf"{_STARTS}(?P<year>{_YEAR}){_GAP}\Z")
-_YEAR_AFTER = lazy(_THEN_YEAR, re.IGNORECASE)
-_DAY_AFTER = lazy(rf"{_GAP}{_DAY}", re.IGNORECASE)
-_DAY_AND_YEAR_AFTER = lazy(rf"{_GAP}(?:the\s)?{_DAY}{_THEN_YEAR}", re.IGNORECASE)
+_DAY_BEFORE = lazy_pattern(rf"(?<![0-9])(?<![0-9][.,:]){_DAY}{_GAP}(?:(?:day\s)?(?:of|de)\s{{1,3}})?\Z", re.IGNORECASE)
+_RANGE_BEFORE = lazy_pattern(rf"{_STARTS}{_DAY} ?(?:[-\u2013]|to|and|bis|au|al) ?\Z", re.IGNORECASE)
+_YEAR_BEFORE = lazy_pattern(rf"{_STARTS}(?P<year>{_YEAR}){_GAP}\Z")
+_YEAR_AFTER = lazy_pattern(_THEN_YEAR, re.IGNORECASE)
+_DAY_AFTER = lazy_pattern(rf"{_GAP}{_DAY}", re.IGNORECASE)
+_DAY_AND_YEAR_AFTER = lazy_pattern(rf"{_GAP}(?:the\s)?{_DAY}{_THEN_YEAR}", re.IGNORECASE)
 # How far before a month's name its day may start.
 _REACH = 32
 

@@ -13,8 +13,8 @@ from extract.grounding.candidates import MINUS_SIGNS, Candidates, Described, Fie
 from extract.grounding.folding import folded
 from extract.grounding.locate import as_number, scalars_by_path
 from extract.grounding.masking import SHORTEST_LIKENESS, is_shown_by
-from extract.grounding.patterns import lazy
 from extract.records import FieldPath, JsonObject, Span, without_positions
+from extract.text import lazy_pattern
 
 # How many places are looked at for one choice, so that time stays linear in a long list.
 _MOST_TRIED = 50
@@ -23,7 +23,7 @@ _NEAR = 200
 _SEPARATORS = {"\n": 40, ";": 15, ", ": 15, ". ": 15}
 _LABEL_REACH = 30
 _LONG_TEXT = 3000
-_NAME_WORD = lazy(r"[^\W\d_]{3,}")
+_NAME_WORD = lazy_pattern(r"[^\W\d_]{3,}")
 _BEFORE, _AFTER = -1, 1
 
 

@@ -10,7 +10,7 @@ from array import array
 from collections.abc import Callable
 from itertools import accumulate
 
-from extract.grounding.patterns import lazy
+from extract.text import lazy_pattern
 
 SOFT_HYPHEN = "\u00ad"
 _PLAIN_PUNCTUATION = {
@@ -22,7 +22,7 @@ _PLAIN_PUNCTUATION = {
 _FORMS_THAT_MATTER = ("<super>", "<sub>", "<fraction>", "<circle>")
 SMALL_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉"
 # After a plain letter, a small digit changes no meaning: m² is m2.
-_SMALL_DIGITS_OF_A_WORD = lazy(rf"(?<=[A-Za-z\N{{KELVIN SIGN}}])[{SMALL_DIGITS}]+")
+_SMALL_DIGITS_OF_A_WORD = lazy_pattern(rf"(?<=[A-Za-z\N{{KELVIN SIGN}}])[{SMALL_DIGITS}]+")
 _MOST_REMEMBERED = 50_000
 
 

@@ -19,19 +19,19 @@ from typing import Any
 from extract.grounding.dates import clocks_written, days_in, days_written
 from extract.grounding.folding import SMALL_DIGITS, SOFT_HYPHEN, folded, folded_offsets
 from extract.grounding.numbers import numbers_in, numbers_written
-from extract.grounding.patterns import lazy
 from extract.grounding.whole_numbers import WholeNumbers, regroups_digits
 from extract.grounding.word_edges import is_accent, stands_alone
 from extract.records import FieldPath, Span
+from extract.text import lazy_pattern
 
-_JSON_NUMBER = lazy(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
-_JSON_DATE = lazy(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
-_JSON_TIME = lazy(r"(?:([0-9]{4}-[0-9]{2}-[0-9]{2})T)?[0-9]{2}:[0-9]{2}(?::[0-9:.]+)?(?:Z|[-+][0-9:]{5})?")
+_JSON_NUMBER = lazy_pattern(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
+_JSON_DATE = lazy_pattern(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_JSON_TIME = lazy_pattern(r"(?:([0-9]{4}-[0-9]{2}-[0-9]{2})T)?[0-9]{2}:[0-9]{2}(?::[0-9:.]+)?(?:Z|[-+][0-9:]{5})?")
 # The most characters between a day and its time, as in "3 May 2026, at 14:30".
 _DAY_TO_TIME = 12
-_THOUSANDS = lazy(r"(?!0)\d{1,3}[,\uff0c\u066c]\d{3}")
+_THOUSANDS = lazy_pattern(r"(?!0)\d{1,3}[,\uff0c\u066c]\d{3}")
 # A copy may keep these hyphens or leave them out.
-_OPTIONAL_HYPHEN = lazy(
+_OPTIONAL_HYPHEN = lazy_pattern(
     rf"{SOFT_HYPHEN}|[-\u2010\u2011](?<=[^\s\d_!-@].)(?=[^\S\r\n]*[\r\n]\s*[^\W\d_])",
 )
 _EXACT_COPIES_TRIED = 4

@@ -15,22 +15,22 @@ from typing import Any
 
 from extract.grounding.folding import folded
 from extract.grounding.locate import TextIndex, as_number, scalars_by_path, scalars_of
-from extract.grounding.patterns import lazy
 from extract.records import FieldPath, JsonObject, without_positions
+from extract.text import lazy_pattern
 
 _SAYS_NOTHING = ("", "na", "none", "null", "unknown")
 SHORTEST_LIKENESS = 4
 # As a phone number gains its country's code, or a link its https://www.
 _MOST_ADDED = 8
-_CODE = lazy(r"(?!(.)\1+\Z|(?:NA|NN|NIL|PII|PHI|N/A)\Z)[A-Z]{2,3}")
-_NAME = lazy(r"[^\W\d_]+(?:[ -][^\W\d_]+){0,3}")
+_CODE = lazy_pattern(r"(?!(.)\1+\Z|(?:NA|NN|NIL|PII|PHI|N/A)\Z)[A-Z]{2,3}")
+_NAME = lazy_pattern(r"[^\W\d_]+(?:[ -][^\W\d_]+){0,3}")
 # A field such as ship_to_country, currency_code or unit_of_measure, but not country_manager.
-_HOLDS_A_CODE = lazy(
+_HOLDS_A_CODE = lazy_pattern(
     r"(?<![a-z])(?:countr(?:y|ies)|nationality|currenc(?:y|ies)|(?:state|province|lang|language|unit)s?)"
     r"(?:\Z|_?(?:code|iso|of_))",
     re.IGNORECASE,
 )
-_MASKED_CHARACTERS = lazy(r"[*•●]{3,}|x{4,}|\[redacted\]", re.IGNORECASE)
+_MASKED_CHARACTERS = lazy_pattern(r"[*•●]{3,}|x{4,}|\[redacted\]", re.IGNORECASE)
 _MOST_COMPARED = 50
 
 

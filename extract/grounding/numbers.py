@@ -9,25 +9,25 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from extract.grounding.folding import CharacterTable
-from extract.grounding.patterns import lazy
 from extract.records import Span
+from extract.text import lazy_pattern
 
-_UNGROUPED = lazy(r"(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
+_UNGROUPED = lazy_pattern(r"(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
 # Groups of two are India's.
-_GROUPED = lazy(
+_GROUPED = lazy_pattern(
     r"(?P<whole>[1-9][0-9]{0,2}(?:(?:,[0-9]{2})*,[0-9]{3}|(?:,[0-9]{3})+))(?:\.(?P<part>[0-9]+))?"
     r"|(?P<dotted>[1-9][0-9]{0,2}(?:\.[0-9]{3})+)(?:,(?P<comma>[0-9]+))?"
 )
 LONGEST_NUMBER = 1000
 
 
-_NUMBER_IN_TEXT = lazy(r"[0-9]+(?:[.,][0-9]+)*")
-_WITH_GAPS_IN_TEXT = lazy(
+_NUMBER_IN_TEXT = lazy_pattern(r"[0-9]+(?:[.,][0-9]+)*")
+_WITH_GAPS_IN_TEXT = lazy_pattern(
     r"(?<![0-9.,])[1-9][0-9]{0,2}(?:[ '\u2019\u02bc\u00b4`\u00a0\u2007\u2009\u202f][0-9]{3}){1,6}"
     r"(?:[.,][0-9]{1,9})?(?![0-9])"
 )
-_LIST_ITEM = lazy(r"[^,]+")
-_BARE_FRACTION = lazy(r"(?<![\w.,)])\.[0-9]{1,9}(?![.,]?[0-9])")
+_LIST_ITEM = lazy_pattern(r"[^,]+")
+_BARE_FRACTION = lazy_pattern(r"(?<![\w.,)])\.[0-9]{1,9}(?![.,]?[0-9])")
 _OTHER_SEPARATORS = {"\u066b": ".", "\u066c": ",", "\uff0e": ".", "\uff0c": ",", "\u00b7": "."}
 # One character for one, so that offsets carry over.
 _PLAIN_DIGITS = CharacterTable(
@@ -61,14 +61,14 @@ _ONE = rf"a(?={_GAP}{_any_of(list(_SCALES))})"
 # In "one hundred and two hundred", the two starts a number of its own.
 _TO_999 = rf"(?:{_TO_99}|{_ONE})(?:{_GAP}hundred\b(?:{_AND}(?>{_TO_99})(?!{_GAP}hundred))?)?"
 _WHOLE = rf"{_TO_999}(?:{_GAP}{_LARGE},?{_AND}{_TO_999}){{0,4}}(?:{_GAP}(?:{_LARGE}|dozen\b))?"
-_IN_WORDS = lazy(
+_IN_WORDS = lazy_pattern(
     rf"\b(?:zero\b|(?P<half_of>half{_GAP})?(?P<whole>{_WHOLE}|dozen\b)(?P<and_half>{_GAP}and{_GAP}a{_GAP}half\b)?)",
     # Only ASCII letters match in another case, since the words are looked up afterwards.
     re.IGNORECASE | re.ASCII,
 )
-_WORD = lazy("[a-z]+")
+_WORD = lazy_pattern("[a-z]+")
 _SHORT_SCALES = {"k": 10**3, "K": 10**3, "m": 10**6, "M": 10**6, "mn": 10**6, "bn": 10**9, "万": 10**4, "億": 10**8}
-_SCALE = lazy(rf"\s?(?ai:({'|'.join(_SCALES)})s?)\b|((?:k|K|M|mn|bn)\b|[万億])|(?P<of_money>m)\b")
+_SCALE = lazy_pattern(rf"\s?(?ai:({'|'.join(_SCALES)})s?)\b|((?:k|K|M|mn|bn)\b|[万億])|(?P<of_money>m)\b")
 
 
 def numbers_in(text: str) -> Iterator[tuple[Decimal, Span]]:

@@ -6,8 +6,7 @@ from decimal import Decimal
 
 from extract.grounding.dates import calendar_days, clock_of, plain_readings
 from extract.grounding.numbers import LONGEST_NUMBER, number_readings
-from extract.grounding.patterns import lazy
-from extract.text import excerpt
+from extract.text import excerpt, lazy_pattern
 
 # With the words that spreadsheets in other languages save for TRUE and FALSE.
 TRUTH_WORDS = {
@@ -20,10 +19,10 @@ _YES_OR_NO = {
     **dict.fromkeys(("no", "n", "0", "nein", "non"), False),
 }
 
-_GROUPED_BY_GAPS = lazy(r"[0-9]{1,3}(?:[\s'\u2019_][0-9]{3})+(?:[.,][0-9]+)?")
-_TWO_WAYS = lazy(r"([1-9][0-9]{0,2})[.,]([0-9]{3})")
-_SHORT_YEAR = lazy(r"[0-9]{1,2}([-/. ])(?:[0-9]{1,2}|[^\W\d]+)\1[0-9]{2}")
-_MOMENT = lazy(
+_GROUPED_BY_GAPS = lazy_pattern(r"[0-9]{1,3}(?:[\s'\u2019_][0-9]{3})+(?:[.,][0-9]+)?")
+_TWO_WAYS = lazy_pattern(r"([1-9][0-9]{0,2})[.,]([0-9]{3})")
+_SHORT_YEAR = lazy_pattern(r"[0-9]{1,2}([-/. ])(?:[0-9]{1,2}|[^\W\d]+)\1[0-9]{2}")
+_MOMENT = lazy_pattern(
     r"(?P<day>.{6,30}?),?[ t](?P<clock>[0-9]{1,2}:[0-9:.,]+(?: ?[ap]\.?m\.?)?|[0-9]{1,2} ?[ap]\.?m\.?)"
     r" ?(?P<zone>z|utc|[-+][0-9]{2}(?::?[0-9]{2})?)?"
 )

@@ -9,8 +9,8 @@ from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
-from extract.grounding.patterns import lazy
 from extract.records import Span
+from extract.text import lazy_pattern
 
 _REACH = 80
 _CODES = "USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|AUD|CAD|NZD|SGD|HKD|MYR|SEK|NOK|DKK|PLN|CZK|HUF|RUB|ZAR|BRL|MXN|AED|TRY"
@@ -23,61 +23,65 @@ _MINUS = "[-\u2010-\u2015\u2212\ufe63\uff0d]"
 _DIGITS = r"\d+(?:[.,'\u2019\s]\d+)*"
 
 # A string that is only a number, perhaps with a sign, a currency or a unit.
-_AMOUNT = lazy(
+_AMOUNT = lazy_pattern(
     rf"(?P<minus>{_MINUS})? ?(?:{_CURRENCY} ?)?(?P<inner>{_MINUS})?(?P<digits>{_DIGITS})"
     r"(?:(?<=[.,]\d\d) ?[^\W\d]+| ?[^\W\d]{1,3}| ?[^\w\s-])?"
 )
-_NUMBER = lazy(_DIGITS)
-_EXPONENT_AFTER = lazy(rf"[eE](?:\+|{_MINUS})?\d")
-_MANTISSA_BEFORE = lazy(rf"\d[eE](?:\+|{_MINUS})?\Z")
-_WITH_DECIMALS = lazy(r"[.,]\d\d?\Z")
+_NUMBER = lazy_pattern(_DIGITS)
+_EXPONENT_AFTER = lazy_pattern(rf"[eE](?:\+|{_MINUS})?\d")
+_MANTISSA_BEFORE = lazy_pattern(rf"\d[eE](?:\+|{_MINUS})?\Z")
+_WITH_DECIMALS = lazy_pattern(r"[.,]\d\d?\Z")
 # So many digits name something, such as a card or a phone, and are written with any spaces and dashes.
 _DIGITS_OF_A_NAME = 7
 
-_DASH_BEFORE = lazy(rf"(?:{_CURRENCY}{_SPACE}?)?(?P<dash>{_MINUS})(?P<gap>[ \u00a0]*)(?:{_CURRENCY}{_SPACE}?)?\Z")
-_DASH_AFTER = lazy(rf"(?:{_SPACE}?{_CURRENCY})?(?P<gap> ?){_MINUS}(?![\w$€£>-])(?P<more> \d)?")
-_RANGE_START = lazy(rf"(?:[\d%°)]|\d ?{_CURRENCY}|\d[^\W\d]{{1,2}})\Z")
+_DASH_BEFORE = lazy_pattern(
+    rf"(?:{_CURRENCY}{_SPACE}?)?(?P<dash>{_MINUS})(?P<gap>[ \u00a0]*)(?:{_CURRENCY}{_SPACE}?)?\Z"
+)
+_DASH_AFTER = lazy_pattern(rf"(?:{_SPACE}?{_CURRENCY})?(?P<gap> ?){_MINUS}(?![\w$€£>-])(?P<more> \d)?")
+_RANGE_START = lazy_pattern(rf"(?:[\d%°)]|\d ?{_CURRENCY}|\d[^\W\d]{{1,2}})\Z")
 # As in "Invoice No:-1001" and "#-1001", where the dash belongs to the label.
-_LABEL_OF_A_NAME = lazy(r"(?:#|\b(?:no|nr|id|ref)[ .:]*)\Z", re.IGNORECASE)
-_WHOLE_NUMBER_BEFORE = lazy(r"(?<![\d.,])(\d+) \Z")
-_AMONG_BULLETS = lazy(rf"(?::|^[ \t]*{_MINUS}.*)\s*\n[ \t]*\Z", re.MULTILINE)
-_NEXT_BULLET = lazy(rf".*\n\s*{_MINUS}")
-_WORD_AFTER = lazy(rf" ?(?!{_CURRENCY})[^\W\d]")
-_BRACKET_BEFORE = lazy(rf"(?:{_CURRENCY} *)?[(\uff08] *(?P<currency>{_CURRENCY} ?)?\Z")
-_BRACKET_AFTER = lazy(rf"(?P<currency> ?{_CURRENCY})? *[)\uff09]")
-_CELL_START = lazy(r"(?:\A|[\n\t|:=]|  ) *\Z")
-_CELL_END = lazy(rf"(?: ?{_CURRENCY})?(?: *(?:[\r\n\t|]|\Z)|  | \(?\d)")
-_MARK_BEFORE = lazy(rf"(?:(?i:\b(?:minus|negative|[CD]R\.?)) +|[▲△±] ?)(?:{_CURRENCY} ?)?\Z")
-_MARK_AFTER = lazy(rf"(?: ?{_CURRENCY})? {{0,3}}\(?(?i:[CD]R|DB|credit|debit)(?![^\W\d])\)?")
+_LABEL_OF_A_NAME = lazy_pattern(r"(?:#|\b(?:no|nr|id|ref)[ .:]*)\Z", re.IGNORECASE)
+_WHOLE_NUMBER_BEFORE = lazy_pattern(r"(?<![\d.,])(\d+) \Z")
+_AMONG_BULLETS = lazy_pattern(rf"(?::|^[ \t]*{_MINUS}.*)\s*\n[ \t]*\Z", re.MULTILINE)
+_NEXT_BULLET = lazy_pattern(rf".*\n\s*{_MINUS}")
+_WORD_AFTER = lazy_pattern(rf" ?(?!{_CURRENCY})[^\W\d]")
+_BRACKET_BEFORE = lazy_pattern(rf"(?:{_CURRENCY} *)?[(\uff08] *(?P<currency>{_CURRENCY} ?)?\Z")
+_BRACKET_AFTER = lazy_pattern(rf"(?P<currency> ?{_CURRENCY})? *[)\uff09]")
+_CELL_START = lazy_pattern(r"(?:\A|[\n\t|:=]|  ) *\Z")
+_CELL_END = lazy_pattern(rf"(?: ?{_CURRENCY})?(?: *(?:[\r\n\t|]|\Z)|  | \(?\d)")
+_MARK_BEFORE = lazy_pattern(rf"(?:(?i:\b(?:minus|negative|[CD]R\.?)) +|[▲△±] ?)(?:{_CURRENCY} ?)?\Z")
+_MARK_AFTER = lazy_pattern(rf"(?: ?{_CURRENCY})? {{0,3}}\(?(?i:[CD]R|DB|credit|debit)(?![^\W\d])\)?")
 # With none of these around it, a number is plainly positive.
-_MAY_FOLLOW_A_SIGN = lazy(rf"{_MINUS}|[(\uff08▲△±]|(?i:minus|negative|[CD]R\b)")
+_MAY_FOLLOW_A_SIGN = lazy_pattern(rf"{_MINUS}|[(\uff08▲△±]|(?i:minus|negative|[CD]R\b)")
 
 _GAP = "[ \u00a0\u2007\u2009\u202f]"
 # Groups of three after a head that is no piece of a date, a time or a code.
-_SPACED = lazy(
+_SPACED = lazy_pattern(
     rf"(?<![\d.,])(?<!\d[-/:])(?P<head>[1-9]\d{{0,2}})(?P<gap>{_GAP})"
     rf"(?P<rest>\d{{3}}(?:{_GAP}\d{{3}}){{0,5}}(?P<decimals>[.,]\d{{1,4}})?)(?![.,]?\d)"
 )
 _COUNTS = "qty|quantity|count|pcs|units|qté|quantité|menge|anzahl|anz|stk|aantal|antal|cantidad|cant|qtd|ilość"
-_BEFORE_A_COUNT = lazy(
+_BEFORE_A_COUNT = lazy_pattern(
     rf"(?:\b(?:{_COUNTS}|x|no|nr|item|line|pos|page|row|unit|suite|apt|flat|room|level|floor|size|week|day"
     r"|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|january|february|march|april|june|july|august|september"
     r"|october|november|december)[.:]{0,2}\s*|[#\u00d7] ?)\Z",
     re.IGNORECASE,
 )
-_COUNT_HEADING = lazy(rf"\b(?:{_COUNTS})\b[^\d\n]{{0,200}}$", re.IGNORECASE | re.MULTILINE)
-_BEFORE_AN_AMOUNT = lazy(
+_COUNT_HEADING = lazy_pattern(rf"\b(?:{_COUNTS})\b[^\d\n]{{0,200}}$", re.IGNORECASE | re.MULTILINE)
+_BEFORE_AN_AMOUNT = lazy_pattern(
     rf"(?:(?:{_CURRENCY}|[:=]|(?i:total\w*|\b(?:sum|summe|amount|due|balance|price|pay|paid|costs?|net|gross|of|is|for"
     rf"|ttc|ht|tva|vat|tax|montant|prix|payer|betrag|gesamt|razem|celkem|итого)))\s*|(?<!\w){_MINUS}|\()\Z"
 )
-_NUMBER_BEFORE = lazy(rf"(?<![\w.,/:-])(\d{{1,3}}|\d+(?:{_GAP}\d{{3}})*[.,]\d\d)(?: ?{_CURRENCY}| ?x)? +\Z")
-_NUMBER_AFTER = lazy(rf"(?: ?{_CURRENCY})?[ =]+(?:{_CURRENCY} ?)?(\d{{1,3}}(?:{_GAP}\d{{3}})+|\d{{1,12}})([.,]\d\d)?")
-_OTHER_THOUSANDS = lazy(r"(?<![\d.,])(?:\d{1,3}(?:[.,'\u2019]\d{3})+|[1-9]\d{3,8})[.,]\d\d(?![.,]?\d)")
-_SPACED_THOUSANDS = lazy(rf"(?<![\d.,])[1-9]\d{{0,2}}{_GAP}0\d\d[.,]\d\d(?!\d)")
+_NUMBER_BEFORE = lazy_pattern(rf"(?<![\w.,/:-])(\d{{1,3}}|\d+(?:{_GAP}\d{{3}})*[.,]\d\d)(?: ?{_CURRENCY}| ?x)? +\Z")
+_NUMBER_AFTER = lazy_pattern(
+    rf"(?: ?{_CURRENCY})?[ =]+(?:{_CURRENCY} ?)?(\d{{1,3}}(?:{_GAP}\d{{3}})+|\d{{1,12}})([.,]\d\d)?"
+)
+_OTHER_THOUSANDS = lazy_pattern(r"(?<![\d.,])(?:\d{1,3}(?:[.,'\u2019]\d{3})+|[1-9]\d{3,8})[.,]\d\d(?![.,]?\d)")
+_SPACED_THOUSANDS = lazy_pattern(rf"(?<![\d.,])[1-9]\d{{0,2}}{_GAP}0\d\d[.,]\d\d(?!\d)")
 # A line such as "Pens 2 9,50", whose numbers cannot be one.
-_CLOSE_COLUMNS = lazy(r"(?<=[^\W\d] )[1-9]\d{0,2} \d\d?(?:[.,]\d\d(?![.,]?\d)|$)", re.MULTILINE)
-_DIGIT_GAP = lazy(r"\d\s+\d")
-_IN_THOUSANDS = lazy(r"[1-9]\d{0,2}(?:(?:\s\d{3})+|(?:\s\d\d)+\s\d{3})(?:[.,]\d+)?|\S+")
+_CLOSE_COLUMNS = lazy_pattern(r"(?<=[^\W\d] )[1-9]\d{0,2} \d\d?(?:[.,]\d\d(?![.,]?\d)|$)", re.MULTILINE)
+_DIGIT_GAP = lazy_pattern(r"\d\s+\d")
+_IN_THOUSANDS = lazy_pattern(r"[1-9]\d{0,2}(?:(?:\s\d{3})+|(?:\s\d\d)+\s\d{3})(?:[.,]\d+)?|\S+")
 
 
 class Signs(NamedTuple):

@@ -5,7 +5,7 @@ import unicodedata
 
 from extract.grounding.folding import CharacterTable, folded, is_invisible
 from extract.grounding.numbers import is_one_number
-from extract.grounding.patterns import lazy
+from extract.text import lazy_pattern
 
 # How far to look on each side of an edge. It is bounded, so that time stays linear.
 _REACH = 32
@@ -40,7 +40,7 @@ def _kind(character: str) -> str:
 # In kinds: a and A are letters, p may be a prefix, u is of an unspaced script, m is an accent, 1 is a digit, 2 and ;
 # are a full-width digit and comma, and ~ is a space that does not break. The patterns have | at the edge.
 _KINDS = CharacterTable(_kind)
-_INSIDE = lazy(
+_INSIDE = lazy_pattern(
     r"[aAp]\|[aAp]|[12]\|[12]"
     # A decimal point, or one in a version or a date.
     r"|[12](?:\|\.|\.\|)[12]|(?<!\.)[ \n]\.\|[12]"
@@ -49,18 +49,18 @@ _INSIDE = lazy(
     # A word that is hyphenated over the end of a line.
     r"|a\|- *\n[ \n]*a|a- *\n[ \n]*\|a"
 )
-_AT_A_COMMA = lazy(r"[12](?:\|,|,\|)[12]|2(?:\|;|;\|)2")
-_AFTER_A_PREFIX = lazy(r"(?<![aAp])p{1,3}\|[ap]{2}")
+_AT_A_COMMA = lazy_pattern(r"[12](?:\|,|,\|)[12]|2(?:\|;|;\|)2")
+_AFTER_A_PREFIX = lazy_pattern(r"(?<![aAp])p{1,3}\|[ap]{2}")
 # The usual edges, in the text itself, which need no closer look.
-_PLAIN_START = lazy(r"\A|(?<=[\w,.:][ \n])(?=\w)")
-_PLAIN_END = lazy(r"[.,?!]?(?:[ \n]|\Z)")
-_PLAIN_EDGE = lazy(f"{_PLAIN_START.pattern}|{_PLAIN_END.pattern}")
+_PLAIN_START = lazy_pattern(r"\A|(?<=[\w,.:][ \n])(?=\w)")
+_PLAIN_END = lazy_pattern(r"[.,?!]?(?:[ \n]|\Z)")
+_PLAIN_EDGE = lazy_pattern(f"{_PLAIN_START.pattern}|{_PLAIN_END.pattern}")
 # Edges that only the characters themselves show: after a line end that is written out, as in JSON, and before a year.
-_WRITTEN_EDGE = lazy(r"(?<=\\[nrt])|(?:(?<=[a-z.] \d)|(?<=[a-z.] [0-3]\d)),(?:19|20)\d\d\b")
+_WRITTEN_EDGE = lazy_pattern(r"(?<=\\[nrt])|(?:(?<=[a-z.] \d)|(?<=[a-z.] [0-3]\d)),(?:19|20)\d\d\b")
 # Without these beginnings, a word is another name or its own opposite.
-_AFTER_A_BEGINNING = lazy(r"(?<=\bO['\u2019])[A-Z]|(?<=\b[Nn]on-)[^\W\d]")
-_BEFORE_A_COUNTRYS_DOMAIN = lazy(r"(?:(?<=\w\.[a-z]{2})|(?<=\w\.[a-z]{3}))\.[a-z]{2}\b")
-_PIECE = lazy(r"[^\W\d_]+|\d+|.", re.DOTALL)
+_AFTER_A_BEGINNING = lazy_pattern(r"(?<=\bO['\u2019])[A-Z]|(?<=\b[Nn]on-)[^\W\d]")
+_BEFORE_A_COUNTRYS_DOMAIN = lazy_pattern(r"(?:(?<=\w\.[a-z]{2})|(?<=\w\.[a-z]{3}))\.[a-z]{2}\b")
+_PIECE = lazy_pattern(r"[^\W\d_]+|\d+|.", re.DOTALL)
 
 
 def stands_alone(text: str, start: int, end: int) -> bool:
