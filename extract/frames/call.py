@@ -11,14 +11,12 @@ from typing import Any
 from extract.config.secrets import strike
 from extract.errors import InputError, RunStopped, StopReason
 from extract.frames.data import input_frame
-from extract.frames.frame_run import FrameRun, SharedTable
 from extract.frames.keywords import as_names, pipeline_from, split_keywords
-from extract.frames.messages import in_keywords, messages_in_keywords
 from extract.frames.result import NoRow, Result, result_of
-from extract.frames.unfinished import store_for
-from extract.frames.verdicts import PENDING, StoredVerdicts, rows_set_aside
+from extract.frames.stores import SharedTable, held_in_memory
+from extract.frames.verdicts import PENDING, Verdicts, rows_set_aside
 from extract.logged_warnings import LoggedWarnings
-from extract.runner.run import Ends
+from extract.runner.run import Ends, Run
 from extract.runner.summary import Summary
 from extract.schema.asking import Brief
 from extract.schema.loaders import ValuesWithInstance, schema_of_class
@@ -64,7 +62,7 @@ class ApplyCall:
     @contextmanager
     def _speaking(self) -> Iterator[None]:
         """Word the messages for a caller who has keywords, and gather the warnings for the summary."""
-        with messages_in_keywords(), Caller(has_keywords=True).addressed(), self._logged.gathering():
+        with Caller(has_keywords=True).addressed(), self._logged.gathering():
             yield
 
     def _prepare(self, data: Any, schema: Any, model: str, keys: dict[str, Any]) -> None:
@@ -80,33 +78,33 @@ class ApplyCall:
                 'Rename or drop the column. For a list of strings, name it with text="source".'
             )
         self._brief = Brief.of(self._schema, pipeline, listed_gold(listed, "examples", self._schema))
+        self._verdicts = Verdicts(self._brief)
 
     def execute(self, stop_signal: StopSignal) -> Result[Any]:
         with self._speaking(), stop_signal.as_current(), _collecting_seldom():
-            result = self._with_database(stop_signal) if self._has_database else self._in_memory(stop_signal)
+            run = Run(self._pipeline, self._options, stop_signal, self._brief)
+            result = self._with_database(run) if self._has_database else self._in_memory(run, stop_signal)
         result.summary.warnings.extend(self._logged.sentences())
         return result
 
-    def _with_database(self, stop_signal: StopSignal) -> Result[Any]:
+    def _with_database(self, run: Run) -> Result[Any]:
         table = SharedTable(self._pipeline, self._brief, self._frame)
-        run = FrameRun(self._pipeline, self._options, stop_signal, self._brief, table)
-        summary = run.execute(table.ends(self._options))
-        return self._told(self._result(run, table.source, summary, open_store(self._pipeline, "read")), is_kept=True)
+        summary = run.execute(table.ends(self._options, self._verdicts))
+        return self._told(self._result(table.source, summary, open_store(self._pipeline, "read")), is_kept=True)
 
-    def _in_memory(self, stop_signal: StopSignal) -> Result[Any]:
+    def _in_memory(self, run: Run, stop_signal: StopSignal) -> Result[Any]:
         source = FrameSource(self._frame, self._pipeline.source, by_position=self._pipeline.source.id is None)
-        with store_for(self._key(source), "rows", stop_signal) as held:
-            run = FrameRun(self._pipeline, self._options, stop_signal, self._brief, None)
+        with held_in_memory(self._key(source), stop_signal) as held:
             was_resumed = held.is_kept
             try:
-                summary = run.execute(nullcontext(Ends(held.store, (), source)))
+                summary = run.execute(nullcontext(Ends(held.store, (), source, watcher=self._verdicts)))
             except KeyboardInterrupt:
                 log.warning(_KEPT, "this process")
                 raise
             finally:
                 # Until there is a result, an exception must not lose what was paid for.
                 held.is_kept |= run.sender.models.spending.total.requests > 0
-            result = self._result(run, source, summary, nullcontext(held.store))
+            result = self._result(source, summary, nullcontext(held.store))
             held.is_kept &= bool(stop_signal.is_urgent or summary.pending)
             if was_resumed and summary.unchanged:
                 log.warning(
@@ -120,36 +118,34 @@ class ApplyCall:
         asked = repr([self._brief.fingerprint, models, self._pipeline.source.on_duplicate])
         return digest("".join(digest("\0".join(strings)) for strings in ([asked], source.ids, source.texts)))
 
-    def _result(
-        self, run: FrameRun, source: FrameSource, summary: Summary, opening: AbstractContextManager[Store]
-    ) -> Result[Any]:
-        stored = StoredVerdicts(self._brief)
-        summary = replace(summary, message=summary.message and in_keywords(summary.message))
+    def _result(self, source: FrameSource, summary: Summary, opening: AbstractContextManager[Store]) -> Result[Any]:
+        """Put the run's fresh rows together with what the store has for the other records."""
+        verdicts = self._verdicts
         aside = rows_set_aside(source, keep_last=self._pipeline.source.on_duplicate == "last")
         others = {
             id: source.texts[position]
             for position, id in enumerate(source.ids)
-            if id not in run.accepted and position not in aside
+            if id not in verdicts.fresh and position not in aside
         }
         by_id: dict[str, ValuesWithInstance | NoRow] = dict.fromkeys(
             others, NoRow(PENDING, f"The call ended before it had an answer ({summary.stop_reason}).")
         )
         try:
             with opening as store:
-                by_id.update(stored.of(store, others))
+                by_id.update(verdicts.stored(store, others))
         except NeverRun:
             pass
         except RunStopped as stop:
             if summary.stop_reason != StopReason.DATABASE:
                 summary = replace(summary, stop_reason=stop.stop_reason.value, message=str(stop))
-        if stored.stale:
+        if verdicts.stale:
             log.warning(
-                f"{counted(stored.stale, 'stored answer')} came from an earlier class, instructions or examples. "
+                f"{counted(verdicts.stale, 'stored answer')} came from an earlier class, instructions or examples. "
                 "To ask for only the new and changed fields, pass fill=True; to redo them, refresh=True."
             )
-        answered_by = stored.answered_by | {id: run.answered_by[id] for id in run.accepted}
-        self._warn_of_other_models(answered_by.get(id) for place, id in enumerate(source.ids) if place not in aside)
-        return result_of(self._frame, source, self._schema.stored_shape, by_id | run.accepted, aside, summary)
+        shown = (id for position, id in enumerate(source.ids) if position not in aside)
+        self._warn_of_other_models(map(verdicts.answered_by.get, shown))
+        return result_of(self._frame, source, self._schema.stored_shape, by_id | verdicts.fresh, aside, summary)
 
     def _warn_of_other_models(self, of_the_rows: Iterable[str | None]) -> None:
         """Warn of rows that other models made, since two that are compared on one table would look the same."""

@@ -1,14 +1,14 @@
 """What became of each row of a frame."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, cast
 
 import sqlalchemy as sa
 
 from extract.config.secrets import strike
 from extract.frames.result import NoRow
-from extract.records import Accepted, Job, Problem, Reason
+from extract.records import Accepted, Job, Outcome, Problem, Reason
 from extract.schema.asking import Brief
 from extract.schema.loaders import ValuesWithInstance
 from extract.sources.frames import FrameSource
@@ -25,7 +25,7 @@ _ROWS_NAMED = 5
 
 
 def rows_set_aside(source: FrameSource, *, keep_last: bool) -> dict[int, NoRow]:
-    """By position, those with no text, and those whose id stands for another text too."""
+    """Return the rows that have no text, or whose id stands for another text too, by position."""
     aside = {position: _BLANK for position, text in enumerate(source.texts) if not text or text.isspace()}
     if len(set(source.ids)) == len(source.ids):
         return aside
@@ -34,7 +34,7 @@ def rows_set_aside(source: FrameSource, *, keep_last: bool) -> dict[int, NoRow]:
         if position not in aside:
             by_id[id].append(position)
     for positions in by_id.values():
-        if others := [each for each in positions if source.texts[each] != source.texts[positions[-1]]]:
+        if others := [one for one in positions if source.texts[one] != source.texts[positions[-1]]]:
             named = ", ".join(map(str, positions[:_ROWS_NAMED])) + ", …" * (len(positions) > _ROWS_NAMED)
             problem = (
                 f"Row {positions[-1]} has the same id, and its text replaces this one."
@@ -45,18 +45,35 @@ def rows_set_aside(source: FrameSource, *, keep_last: bool) -> dict[int, NoRow]:
     return aside
 
 
-class StoredVerdicts:
-    """Stored answers are validated again, since only that gives instances, and the class may have changed."""
+class Verdicts:
+    """What became of a frame's records. It watches the run for the rows that are made, and reads the rest."""
 
     def __init__(self, brief: Brief) -> None:
         self._brief = brief
-        # How many of the records have an answer that was made under another fingerprint.
-        self.stale = 0
-        # By id, the model that each stored row is from.
+        # By id, the rows that the run has made under today's fingerprint.
+        self.fresh: dict[str, ValuesWithInstance] = {}
+        # By id, the model that each row is from.
         self.answered_by: dict[str, str | None] = {}
+        # How many of the records have a stored answer that was made under another fingerprint.
+        self.stale = 0
 
-    def of(self, store: Store, texts: Mapping[str, str]) -> Iterator[tuple[str, ValuesWithInstance | NoRow]]:
-        """`texts` are by id. A record that was never tried gives nothing."""
+    def take(self, outcomes: Sequence[Outcome]) -> None:
+        for outcome in outcomes:
+            made_under = outcome.job.fill.fingerprint if outcome.job.fill else outcome.fingerprint
+            if isinstance(outcome.result, Accepted) and made_under in (None, self._brief.fingerprint):
+                self.fresh[outcome.job.id] = cast(ValuesWithInstance, outcome.result.values)
+                self.answered_by[outcome.job.id] = outcome.model
+
+    def drop(self, ids: Sequence[str]) -> None:
+        for id in ids:
+            self.fresh.pop(id, None)
+            self.answered_by.pop(id, None)
+
+    def stored(self, store: Store, texts: Mapping[str, str]) -> Iterator[tuple[str, ValuesWithInstance | NoRow]]:
+        """Yield the id and the stored verdict of each of these texts, which are by id, that was ever tried.
+
+        An answer is validated again, since only that gives an instance, and the class may have changed.
+        """
         was_tried = (ledger.c.state != State.PENDING) | ledger.c.last_failure.is_not(None)
         for ids in chunks(texts):
             yield from dict.fromkeys(forgotten_among(store, ids), _FORGOTTEN).items()

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -32,7 +32,7 @@ from extract.store.db import (
     open_store,
     tables,
 )
-from extract.store.rows import ResultTables, Writer, count_replaced, require_known
+from extract.store.rows import ResultTables, Watcher, Writer, count_replaced, require_known
 from extract.store.schemas import Versions, can_be_filled, prepare_tables, revalidate_rejects, warn_of_renames
 from extract.store.tasks import load_checks, runs
 from extract.store.work import Queue, RecordCounts, recent_cut_counts
@@ -51,6 +51,10 @@ class Ends(NamedTuple):
     keep: tuple[str, ...]
     # Records that stand in for the pipeline's own source.
     frame: FrameSource | None = None
+    # The only ids to work on, where the store may hold more pending records than the source has.
+    among: Collection[str] | None = None
+    # It gets each row as it is made.
+    watcher: Watcher | None = None
 
 
 @contextmanager
@@ -90,7 +94,7 @@ class Run:
             with ExitStack() as stack:
                 opened = stack.enter_context(ends or ends_of(self.pipeline, dry_run=self.options.dry_run))
                 self._take_in(opened, stack)
-                counts = self._find_what_is_due()
+                counts = self._find_what_is_due(opened.among)
                 if self.options.dry_run:
                     return self._forecast()
                 stack.enter_context(self.sender.connected(self._queue))
@@ -114,7 +118,8 @@ class Run:
             open_store(pipeline, "create", dry_run=self.options.dry_run, readers=readers or Readers.OWNER)
         )
         self._versions = Versions(store, self.brief)
-        self._writer = self._new_writer(ResultTables(store, schema.layout, ends.keep))
+        results = ResultTables(store, schema.layout, ends.keep)
+        self._writer = Writer(store, results, self._run_id, self.brief.fingerprint, ends.watcher)
         failed_rebuild = prepare_tables(self._writer, schema, self._stop_signal.check)
         note_owner(store.db, pipeline)
         if readers:
@@ -122,7 +127,7 @@ class Run:
         self._synced = intake.sync(self._writer, schema, allow_missing=self.options.allow_missing)
         self._failed_rebuild = failed_rebuild or intake.failed_rebuild
 
-    def _find_what_is_due(self) -> RecordCounts:
+    def _find_what_is_due(self, among: Collection[str] | None) -> RecordCounts:
         """Settle what needs no request, take up what earlier runs found out about the models, and queue the rest."""
         store, versions, models = self._store, self._versions, self._models
         require_known(store, self.options.selection.ids)
@@ -135,17 +140,11 @@ class Run:
             models.suspect_cuts(recent_cut_counts(store))
             # An earlier run may have been killed just after it set a learned model aside.
             self._recorder.withdraw_untrusted()
-        self._queue = self._new_queue(versions)
+        selection, last_model = replace(self.options.selection, among=among), self.pipeline.models[-1].name
+        self._queue = Queue(versions, selection, self._run_id, last_model, for_batch=self.sender.collects)
         counts = self._count()
         warn_of_renames(versions, command_line("schema", "rename"), has_stale_rows=counts.stale > 0)
         return counts
-
-    def _new_writer(self, results: ResultTables) -> Writer:
-        return Writer(self._store, results, self._run_id, self.brief.fingerprint)
-
-    def _new_queue(self, versions: Versions) -> Queue:
-        last_model = self.pipeline.models[-1].name
-        return Queue(versions, self.options.selection, self._run_id, last_model, for_batch=self.sender.collects)
 
     def _forecast(self) -> Summary:
         """Return the summary of a dry run."""

@@ -40,6 +40,8 @@ class Store:
     on_missing: str = "keep"
     # A SQLite database's file, also where `db` is a private copy of it.
     file: Path | None = None
+    # Whether it is in this process's memory alone, where nobody can read its result tables or its audit trail.
+    is_in_memory: bool = False
 
     def ours(self, shared: sa.FromClause) -> sa.ColumnElement[bool]:
         """Return the condition that picks this pipeline's rows of one of the product's tables."""
@@ -110,7 +112,7 @@ def store_in_memory(table: str) -> Store:
     db = Database(SqliteInMemory())
     db.prepare()
     db.migrate()
-    return Store(db, table)
+    return Store(db, table, is_in_memory=True)
 
 
 def _connect(dialect: SqlDialect, stack: ExitStack) -> Database:

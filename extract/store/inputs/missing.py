@@ -14,6 +14,7 @@ from extract.store.inputs.staging import StagedInput
 from extract.store.rows import Writer
 from extract.store.schemas import Failures, rebuild_rows
 from extract.text import counted, printable
+from extract.wording import flag
 
 log = logging.getLogger("extract")
 
@@ -116,7 +117,8 @@ class MissingRecords:
             StopReason.REBUILD_REJECTS,
             f"In bringing back deleted rows, {self._restored} could not be stored and became rejects. "
             f"The first is {self._restored.example.rstrip('.')}.\n"
-            "Mend the cause and review them, or pay to have them redone, with `extract run --retry-rejected`.",
+            "Mend the cause and review them, or pay to have them redone, "
+            f"with `{flag('--retry-rejected', with_command=True)}`.",
         )
 
     def _change(self, ids: list[str], *, is_deleted: bool | None) -> None:

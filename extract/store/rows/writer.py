@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Protocol
 
 import sqlalchemy as sa
 
 from extract.config.database_url import cause_of
 from extract.config.secrets import strike
-from extract.records import Accepted, Deferred, FieldPath, JsonObject, Outcome, Problem, Reason, Rejected
+from extract.records import Accepted, Attempt, Deferred, FieldPath, JsonObject, Outcome, Problem, Reason, Rejected
 from extract.store.db import IS_DELETED, RejectStatus, Store, attempts, missing, now, tables
 from extract.store.rows import corrections, ledger
 from extract.store.rows.evidence import EvidenceKeeper
@@ -18,10 +19,26 @@ from extract.store.rows.results import ResultTables
 from extract.store.tasks import texts
 from extract.text import storable
 
+# No server cuts a prompt to fewer.
+_FEWEST_TOKENS_CUT = 500
+
+
+class Watcher(Protocol):
+    """Wants a run's rows as they are made, and not from the tables."""
+
+    def take(self, outcomes: Sequence[Outcome]) -> None:
+        """Take outcomes just before they are stored, so that what was paid for arrives even if the database fails."""
+
+    def drop(self, ids: Sequence[str]) -> None:
+        """Drop the rows that the database has refused, or that will be asked for again."""
+
 
 class Writer:
-    def __init__(self, store: Store, results: ResultTables, run_id: str, fingerprint: str) -> None:
+    def __init__(
+        self, store: Store, results: ResultTables, run_id: str, fingerprint: str, watcher: Watcher | None = None
+    ) -> None:
         self.store = store
+        self._watcher = watcher
         self.results = results
         self.run_id = run_id
         self.fingerprint = fingerprint
@@ -34,6 +51,8 @@ class Writer:
 
         Returns them as stored: the database can refuse a row.
         """
+        if self._watcher:
+            self._watcher.take(outcomes)
         try:
             with self.store.db.transaction():
                 self._write(outcomes)
@@ -45,6 +64,8 @@ class Writer:
                 return [stored for outcome in outcomes for stored in self.write([outcome])]
             if not isinstance(result := outcomes[0].result, Accepted):
                 raise
+            if self._watcher:
+                self._watcher.drop([outcomes[0].job.id])
             return self.write([replace(outcomes[0], result=refused_row(cause_of(error), result))])
 
     def show_as_missing(self, ids: Sequence[str]) -> None:
@@ -66,6 +87,8 @@ class Writer:
 
     def withdraw(self, ids: Sequence[str]) -> None:
         """Have these records asked again. Each row stays, marked stale, until then. Call it inside a transaction."""
+        if self._watcher:
+            self._watcher.drop(ids)
         ledger.mark_withdrawn(self.store, ids)
         self.results.mark_stale(self.fingerprint, ids)
 
@@ -73,7 +96,8 @@ class Writer:
         # A fill that fails leaves the row as it is, and one that passes leaves it with its reviewer.
         settled = [each for each in outcomes if not (each.job.fill or isinstance(each.result, Deferred))]
         close_rejects(self.store, [each.job.id for each in settled if each.job.has_reject], RejectStatus.SUPERSEDED)
-        if accepted := [(each, each.result) for each in settled if isinstance(each.result, Accepted)]:
+        accepted = [(each, each.result) for each in settled if isinstance(each.result, Accepted)]
+        if accepted and not self.store.is_in_memory:
             self._store_rows(accepted)
         if rejected := [(each, each.result) for each in settled if isinstance(each.result, Rejected)]:
             open_rejects(self.store, rejected, self.run_id, self.fingerprint)
@@ -140,13 +164,22 @@ class Writer:
                 "answer": _safe(attempt.answer),
             }
             for outcome in outcomes
-            for attempt in outcome.attempts
+            for attempt in (_for_redoing(outcome.attempts) if self.store.is_in_memory else outcome.attempts)
         ]
         self.store.db.write_many(self._insert_attempt, lines)
 
 
 def refused_row(cause: str, accepted: Accepted) -> Rejected:
     return Rejected(Reason.DATABASE_ERROR, [Problem(f"The database refused the row: {cause}.")], accepted.answer)
+
+
+def _for_redoing(attempts: Sequence[Attempt]) -> list[Attempt]:
+    """Return only as much of the attempts as finds an answer that has to be redone."""
+    return [
+        replace(attempt, asked="", answer="")
+        for attempt in attempts
+        if attempt.kind == "reading" or attempt.usage.input * (attempt.scope.shared or 1) >= _FEWEST_TOKENS_CUT
+    ]
 
 
 def _safe(text: str) -> str:

@@ -10,6 +10,7 @@ from extract.records import FieldPath, dotted, overlap
 from extract.store.db import corrections
 from extract.store.schemas.versions import Versions, fingerprints_of_batches
 from extract.text import counted
+from extract.wording import command_note
 
 log = logging.getLogger("extract")
 
@@ -35,5 +36,5 @@ def warn_of_renames(versions: Versions, command: str, *, has_stale_rows: bool = 
             names = shlex.join([dotted(gone), dotted(*added) if len(added) == 1 else "NEW_NAME"])
             log.warning(
                 f"The field {dotted(gone)} is gone from the schema{facts}. "
-                f"If it was renamed, this keeps its values, free: {command} {names}"
+                f"If it was renamed, this keeps its values, free: {command} {names}{command_note()}"
             )

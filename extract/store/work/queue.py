@@ -1,6 +1,6 @@
 """The ledger as a work queue: which records a run should send, and how it left them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,6 +37,8 @@ class Selection:
     ids: tuple[str, ...] = ()
     limit: int | None = None
     fill: bool = False
+    # The only records to work on, if any. A small frame must not pay for all that a large one has left pending.
+    among: Collection[str] | None = None
 
     @property
     def pays_for_new_fields(self) -> bool:
@@ -127,20 +129,31 @@ class Queue:
         return not is_decided and bool(self._versions.awaiting_a_rename(fingerprint))
 
     def size(self) -> int:
-        due, limit = self._store.count(ledger, self._due), self._selection.limit
+        among, limit = self._selection.among, self._selection.limit
+        due = self._store.count(ledger, self._due) if among is None else self._count_among(among, self._due)
         return due if limit is None else min(due, limit)
+
+    def _count_among(self, ids: Collection[str], condition: sa.ColumnElement[bool]) -> int:
+        query = sa.select(ledger.c.record_id).where(self._store.ours(ledger), condition)
+        return sum(row[0] in ids for page in self._store.pages(query, ledger.c.seq) for row in page)
+
+    def _only_among(self, entries: list[Any]) -> list[Any]:
+        among = self._selection.among
+        return entries if among is None else [entry for entry in entries if entry.record_id in among]
 
     def in_batches(self) -> int:
         return self._store.count(ledger, self._waiting, self._in_a_batch)
 
     def pages(self) -> Iterator[list[Job]]:
         """Each due record once. Those that failed before go last, so they cannot block the others."""
-        left = self._selection.limit
+        left = self._selection.limit if self._selection.among is None else self.size()
         failed = sa.select(ledger.c.seq).where(self._store.ours(ledger), self._due, ledger.c.last_failure.is_not(None))
         failed_before = set(self._store.db.execute(failed).scalars())
         for second_pass in (False, True)[: 1 + bool(failed_before)]:
             for entries in entry_pages(self._store, self._due, ledger.c.last_failure.is_not(None) == second_pass):
-                entries = [entry for entry in entries if (entry.seq in failed_before) == second_pass][:left]
+                entries = [entry for entry in self._only_among(entries) if (entry.seq in failed_before) == second_pass][
+                    :left
+                ]
                 if entries:
                     yield self.jobs(entries)
                 if left is not None and (left := left - len(entries)) == 0:
@@ -149,7 +162,8 @@ class Queue:
     def pages_among(self, ids: Sequence[str]) -> Iterator[list[Job]]:
         """Those of these records that are due, whatever the limit."""
         for chunk in chunks(ids):
-            yield from map(self.jobs, entry_pages(self._store, self._due, ledger.c.row_id.in_(chunk)))
+            pages = entry_pages(self._store, self._due, ledger.c.row_id.in_(chunk))
+            yield from map(self.jobs, filter(None, map(self._only_among, pages)))
 
     def jobs(self, entries: Sequence[Any]) -> list[Job]:
         """As `jobs_of`, with the fields that each is to be filled with, and any answer to the same text."""
@@ -244,6 +258,9 @@ class Queue:
                 sa.select(entry.record_id).where(store.ours(ledger), state.in_(names[:3])), entry.seq
             ):
                 carried += len(page) - in_source([row[0] for row in page])
+        if carried and (among := self._selection.among) is not None:
+            others = pending - self._count_among(among, self._waiting)
+            pending, carried = pending - others, carried - others
         return RecordCounts(accepted, rejected, pending, carried, unfilled, stale)
 
 
