@@ -85,7 +85,7 @@ class _Folder:
         if not self._is_unchanged():
             self.sources = {}
             _unload(lambda name, owner: owner is self)
-        _unload(lambda name, owner: owner is not self and self._has(name))
+        _unload(lambda name, owner: owner is not self and name != owner.package and self._has(name))
         if self.package not in sys.modules:
             spec = ModuleSpec(self.package, None, is_package=True)
             spec.submodule_search_locations = [self.path]

@@ -187,6 +187,26 @@ def test_a_validator_that_hangs_on_a_worker_costs_its_record_only(project, clust
     assert [reject["reason"] for reject in project.rejects().values()] == ["validator_error"] * 4
 
 
+def test_two_folders_each_find_their_own_helpers_on_the_same_workers(tmp_path, provider, cluster):
+    for name in ("north", "south"):
+        (tmp_path / name).mkdir()
+        project = Project(tmp_path / name, provider.url)
+        project.write("helpers.py", f"NAME = {name!r}")
+        project.schema("""
+            class Order(BaseModel):
+                vendor: str
+
+                @field_validator("vendor")
+                @classmethod
+                def named(cls, _):
+                    import helpers
+                    return helpers.NAME
+        """)
+        project.records(orders(6))
+        run(project, cluster)
+        assert set(project.column("vendor").values()) == {name}
+
+
 def test_a_module_that_workers_lack_is_named_before_anything_is_sent(project, provider, cluster):
     # Neighbours do not travel, and on one machine only removing it can show that.
     project.write("house_rules.py", "import os\nos.remove(__file__)\n")

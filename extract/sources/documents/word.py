@@ -55,7 +55,7 @@ def _packed(parts: dict[str, bytes]) -> BytesIO:
     return packed
 
 
-def _show_as_word_does(body: etree._Element, parts: dict[str, bytes], main: str) -> None:
+def _show_as_word_does(body: etree.Element, parts: dict[str, bytes], main: str) -> None:
     """Rewrite the body where mammoth would drop, join or move what Word shows."""
     links = links_of(main, parts.get)
     styles, settings = (parse_xml(parts.get(target_of(links, kind))) for kind in ("styles", "settings"))
@@ -75,22 +75,22 @@ def _show_as_word_does(body: etree._Element, parts: dict[str, bytes], main: str)
     _spell_out(body)
 
 
-def _name(body: etree._Element, local: str) -> str:
+def _name(body: etree.Element, local: str) -> str:
     """Return a tag in the body's namespace, which differs between strict and transitional files."""
     return etree.QName(etree.QName(body).namespace, local).text
 
 
-def _value(element: etree._Element | None, name: str = "val") -> str | None:
+def _value(element: etree.Element | None, name: str = "val") -> str | None:
     return (
         None if element is None else next((value for key, value in element.items() if key.endswith("}" + name)), None)
     )
 
 
-def _is_on(switch: etree._Element | None) -> bool:
+def _is_on(switch: etree.Element | None) -> bool:
     return switch is not None and _value(switch) not in _OFF
 
 
-def _margins_in_use(body: etree._Element, settings: etree._Element) -> Iterator[str | None]:
+def _margins_in_use(body: etree.Element, settings: etree.Element) -> Iterator[str | None]:
     """Give the ids of the headers and footers that are shown. A file also keeps those that are switched off."""
     for section in body.iter("{*}sectPr"):
         is_used = {"first": _is_on(section.find("{*}titlePg")), "even": _is_on(settings.find("{*}evenAndOddHeaders"))}
@@ -99,10 +99,10 @@ def _margins_in_use(body: etree._Element, settings: etree._Element) -> Iterator[
                 yield _value(reference, "id")
 
 
-def _add_margins(body: etree._Element, margins: list[tuple[str, etree._Element]]) -> None:
+def _add_margins(body: etree.Element, margins: list[tuple[str, etree.Element]]) -> None:
     """Add each different header and footer once, since a letterhead often holds the only mention of the sender."""
     seen: set[str] = set()
-    headers: list[etree._Element] = []
+    headers: list[etree.Element] = []
     for kind, margin in margins:
         if (words := "".join(margin.itertext())) not in seen:
             seen.add(words)
@@ -113,7 +113,7 @@ def _add_margins(body: etree._Element, margins: list[tuple[str, etree._Element]]
     body[:0] = headers
 
 
-def _drop_hidden(body: etree._Element, styles: etree._Element) -> None:
+def _drop_hidden(body: etree.Element, styles: etree.Element) -> None:
     hiding = {_value(style, "styleId") for style in styles.iter("{*}style") if _is_on(style.find("{*}rPr/{*}vanish"))}
     for paragraph in list(body.iter("{*}p")):
         style = _value(paragraph.find("{*}pPr/{*}pStyle"))
@@ -123,10 +123,10 @@ def _drop_hidden(body: etree._Element, styles: etree._Element) -> None:
                 etree.strip_elements(run, "{*}t")
 
 
-def _spell_out(body: etree._Element) -> None:
+def _spell_out(body: etree.Element) -> None:
     """Make plain text of a drop-down's choice and of an equation's characters."""
 
-    def run_of(text: str | None) -> etree._Element:
+    def run_of(text: str | None) -> etree.Element:
         etree.SubElement(run := body.makeelement(_name(body, "r")), _name(body, "t")).text = text
         return run
 

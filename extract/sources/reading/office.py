@@ -18,7 +18,7 @@ class Link(NamedTuple):
     target: str
 
 
-def parse_xml(content: bytes | None) -> etree._Element:
+def parse_xml(content: bytes | None) -> etree.Element:
     """Parse a part leniently. One that is missing or is no XML gives an empty element."""
     root = etree.fromstring(content, _PARSER) if content else None
     return etree.Element("none") if root is None else root

@@ -7,6 +7,8 @@ from fnmatch import fnmatchcase
 from functools import partial
 from typing import Any, NamedTuple, TypeGuard
 
+from fsspec.core import strip_protocol
+
 from extract.config.secrets import strike
 from extract.errors import InputError
 from extract.input_files import Whereabouts
@@ -43,7 +45,7 @@ class BucketFolder(Folder):
         self._driver = connection.driver
         with connection.in_use():
             # The driver is given no more of the URL, since some take a ? for the start of a query.
-            root = connection.call(partial(self._driver._strip_protocol, f"{url.root_with_login}x"), url)
+            root = connection.call(partial(strip_protocol, f"{url.root_with_login}x"), url)
             self._root_key: str = root.removesuffix("x")
             self._folder, self._facts, self.is_one_file, self._pattern = connection.call(self._listed, url)
             self._home = self._folder if own == url else None

@@ -96,7 +96,7 @@ class WorkbookParts:
                 if (parent := element.getparent()) is not None:
                     del parent[: parent.index(element)]
 
-    def _cells(self, cells: etree._Element, row: int) -> Iterator[Cell]:
+    def _cells(self, cells: etree.Element, row: int) -> Iterator[Cell]:
         column = -1
         for cell in cells:
             if place := _PLACE.match(cell.get("r", "")):
@@ -111,7 +111,7 @@ class WorkbookParts:
             elif kind in ("str", "b") and cell.find("{*}v") is None and cell.find("{*}f") is not None:
                 yield Cell(row, column, is_unsaved=True)
 
-    def _number(self, cell: etree._Element, row: int, column: int) -> Iterator[Cell]:
+    def _number(self, cell: etree.Element, row: int, column: int) -> Iterator[Cell]:
         value, code = cell.findtext("{*}v"), self._formats.get(cell.get("s", "0"))
         if value in (None, "", "0") and cell.find("{*}f") is not None:
             if not value:
