@@ -13,7 +13,7 @@ def check(project, file="order.py"):
     return " ".join(project.cli("schema", "check", file).stdout.split())
 
 
-def test_it_shows_tables_the_prompt_and_rules_beyond_strict_mode(project):
+def test_schema_check_shows_tables_the_prompt_and_rules_beyond_strict_mode(project):
     shown = check(project, ROOT / "schemas/invoice.py")
     assert "vendor__name text never null vendor__email text issued date" in shown
     assert "Child table <table>__items column type description text" in shown
@@ -24,7 +24,7 @@ def test_it_shows_tables_the_prompt_and_rules_beyond_strict_mode(project):
     assert "minItems" not in openai
 
 
-def test_a_pipeline_adds_its_table_and_instructions(project, provider):
+def test_schema_check_of_a_pipeline_shows_its_table_and_instructions(project, provider):
     project.configure(instructions="Count boxes, not items.", source={"keep": ["day"]})
     shown = check(project, project.file)
     assert "Table orders" in shown
@@ -34,11 +34,11 @@ def test_a_pipeline_adds_its_table_and_instructions(project, provider):
     assert not (project.folder / "extract.db").exists()
 
 
-def test_it_shows_look_ups(project):
+def test_schema_check_shows_look_ups(project):
     assert "It may look up `shipping_quote`" in check(project, ROOT / "schemas/support.py")
 
 
-def test_it_names_what_rules_strict_mode_out(project):
+def test_schema_check_names_what_rules_strict_mode_out(project):
     project.schema("class Order(BaseModel):\n    sizes: dict[str, int]")
     assert check(project).count("not possible, so the function is sent without it. `sizes` has free-form keys") == 2
 
@@ -62,7 +62,7 @@ def test_it_names_what_rules_strict_mode_out(project):
         ("from pydantic import SecretStr\nclass Order(BaseModel):\n    a: SecretStr", None, "asterisks"),
     ],
 )
-def test_a_broken_schema_gets_its_file_and_line(project, provider, code, line, message):
+def test_schema_check_names_the_file_and_line_of_a_broken_schema(project, provider, code, line, message):
     project.schema(code)
     for words in (("schema", "check", "order.py"), ("run", project.file)):
         stderr = project.cli(*words, exit_code=2).stderr
@@ -75,14 +75,14 @@ def test_a_broken_schema_gets_its_file_and_line(project, provider, code, line, m
     ("file", "message"),
     [("absent.py", "No such file"), ("input.csv", "is not a schema"), ("order.py:Ordr", "Did you mean `Order`?")],
 )
-def test_the_wrong_file(project, file, message):
+def test_schema_check_refuses_a_file_that_is_no_schema(project, file, message):
     assert message in project.cli("schema", "check", file, exit_code=2).stderr
 
 
 QUOTED = "class Order(BaseModel):\n    vendor: Annotated[str, Verbatim]\n    qty: int"
 
 
-def test_it_lists_the_stored_rows_that_fail_today_and_its_command_offers_them(db_project, provider):
+def test_schema_check_lists_the_failing_rows_with_a_command_that_exports_them(db_project, provider):
     db_project.schema(QUOTED)
     db_project.records({"good": "2 from Acme", "it's bad": "3 from Birch"})
     db_project.run()
@@ -100,7 +100,7 @@ def test_it_lists_the_stored_rows_that_fail_today_and_its_command_offers_them(db
     assert "today: 0 of 2" in check(db_project, db_project.file)
 
 
-def test_only_the_first_stale_rows_are_listed(project):
+def test_schema_check_lists_only_the_first_stale_rows(project):
     project.records(orders(25))
     project.run()
     project.schema(ORDER + "    city: str\n")

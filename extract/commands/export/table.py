@@ -1,9 +1,11 @@
 """One export, from the choice of a table to the finished file."""
 
 import logging
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -17,7 +19,7 @@ from extract.files import written_whole
 from extract.schema.loaders import load_schema
 from extract.schema.validation import Schema
 from extract.store.db import Store, open_store, readers_of
-from extract.store.queries import masked_evidence, without_lines
+from extract.store.queries import masked_evidence
 from extract.store.rows import WITH_EVERY_ROW, evidence_name, next_mark, stored_tables
 from extract.store.schemas import shape_of, stored_shape
 
@@ -63,7 +65,7 @@ def export_table(pipeline: Pipeline, target: Path, name: str | None, *, nested: 
             else:
                 masked = masked_evidence(store) if table.name == evidence_name(store) else set()
                 with closing(flat_rows(store, table, changes)) as pages:
-                    shown = without_lines(pages, masked) if masked else pages
+                    shown = _without(masked, pages) if masked else pages
                     rows = write_file(shown, plain_columns(table.c), draft, fixed_places=since is not None)
             # Before the file appears, since a loader may be waiting for that.
             with closing(deleted_ids(store, table, changes)) as pages:
@@ -95,3 +97,10 @@ def _write_nested(
             name, column = key = error.args[0]
             log.warning("`%s` of `%s` is written as JSON text, since a value lacks the schema's type.", column, name)
             del nesting.typed[key]
+
+
+def _without(
+    masked: Collection[tuple[str, str]], pages: Iterable[Sequence[Sequence[Any]]]
+) -> Iterator[Sequence[Sequence[Any]]]:
+    """Yield pages of the evidence table without the lines that have these ids and fields."""
+    return ([line for line in page if (line[0], line[1]) not in masked] for page in pages)

@@ -68,7 +68,7 @@ def _rendered(overview: Overview, schema: Schema, dollars: Callable[[float | Non
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    hues = {without_positions(fill.path): index % _HUES for index, fill in enumerate(overview.fills)}
+    hues = {without_positions(field.path): index % _HUES for index, field in enumerate(overview.coverage)}
     templates.filters |= {
         "compact": _compact,
         "counted": counted,

@@ -2,5 +2,5 @@
 
 from extract.store.queries.overview import Overview, Sample, overview_of
 from extract.store.queries.record_history import RecordHistory, history_of
-from extract.store.queries.shown_evidence import masked_evidence, without_lines
+from extract.store.queries.shown_evidence import masked_evidence
 from extract.store.queries.status import Status, models_of, status_of

@@ -41,7 +41,7 @@ _TEXT_CHARACTERS = 10_000
 
 @dataclass(frozen=True)
 class Bill:
-    """Over every run. `unpriced` counts the runs that made requests at no known price."""
+    """What all runs have cost. `unpriced` counts the runs that made requests at no known price."""
 
     runs: int = 0
     requests: int = 0
@@ -52,10 +52,10 @@ class Bill:
 
 @dataclass(frozen=True)
 class FieldCoverage:
-    """`total` counts rows, or items for a field of a list's items."""
+    """How often a field has a value. `total` counts rows, or items for a field of a list's items."""
 
     path: tuple[str, ...]
-    filled: int
+    non_empty: int
     total: int
     of_items: bool = False
 
@@ -88,7 +88,7 @@ class Overview:
     spending: Bill = Bill()
     # Open rejects by dotted field name. The name is empty for a problem of no single field.
     faulty_fields: dict[str, int] = field(default_factory=dict)
-    fills: list[FieldCoverage] = field(default_factory=list)
+    coverage: list[FieldCoverage] = field(default_factory=list)
     rows: list[Sample] = field(default_factory=list)
     rejects: list[Sample] = field(default_factory=list)
 
@@ -106,7 +106,7 @@ def overview_of(store: Store, schema: Schema, fingerprint: str) -> Overview:
         status,
         _spending(store),
         _faulty_fields(store),
-        list(_fills(store, layout, tables)) if has_table else [],
+        list(_coverage(store, layout, tables)) if has_table else [],
         [replace(row, is_withheld=has_masks) for row in rows],
         # A reject's answer has not been through the code that would mask it.
         list(map(_withheld, rejected)) if rejected and (has_masks or schema.may_hide()) else rejected,
@@ -114,6 +114,7 @@ def overview_of(store: Store, schema: Schema, fingerprint: str) -> Overview:
 
 
 def _has_masks(store: Store, schema: Schema, tables: dict[str, sa.Table]) -> bool:
+    """Whether any of the newest rows hides a value that its text has."""
     newest = sa.select(ledger.c.row_id, ledger.c.answer).where(store.ours(ledger), HAS_CURRENT_ROW)
     for id, stored in store.db.execute(newest.order_by(ledger.c.seq.desc()).limit(_CHECKED_FOR_MASKS)).all():
         answer, row = parse_json(stored), _row_of(store, tables, id)
@@ -126,7 +127,7 @@ def _has_masks(store: Store, schema: Schema, tables: dict[str, sa.Table]) -> boo
 
 
 def _withheld(reject: Sample) -> Sample:
-    """Only the fields that are at fault, since a problem's message may quote a value."""
+    """Return the reject with only the names of its faulty fields, since a problem's message may quote a value."""
     problems = [Problem("has a problem", problem.path) for problem in reject.problems if problem.path]
     return replace(reject, text="", values={}, more_items={}, problems=problems, is_withheld=True)
 
@@ -145,32 +146,34 @@ def _faulty_fields(store: Store) -> dict[str, int]:
     for page in store.pages(sa.select(rejects.c.problems).where(store.ours(rejects), AWAITS_REVIEW), rejects.c.number):
         for problems, _ in page:
             # List positions are left out, so that a field counts once whichever items are at fault.
-            counts.update({dotted(without_positions(each.path[:_PATH_STEPS])) for each in load_problems(problems)})
-    return dict(sorted(counts.items(), key=lambda each: (-each[1], each[0]))[:_FAULTY_FIELDS])
+            counts.update(
+                {dotted(without_positions(problem.path[:_PATH_STEPS])) for problem in load_problems(problems)}
+            )
+    return dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))[:_FAULTY_FIELDS])
 
 
-def _fills(store: Store, layout: TableLayout, tables: dict[str, sa.Table]) -> Iterator[FieldCoverage]:
-    rows, filled = _count_filled(store, tables[store.table], layout.columns)
-    yield from (FieldCoverage(column.path, filled.get(column, 0), rows) for column in layout.columns)
+def _coverage(store: Store, layout: TableLayout, tables: dict[str, sa.Table]) -> Iterator[FieldCoverage]:
+    rows, non_empty = _count_non_empty(store, tables[store.table], layout.columns)
+    yield from (FieldCoverage(column.path, non_empty.get(column, 0), rows) for column in layout.columns)
     for child in layout.children:
         if (table := tables.get(child.table(store.table))) is None:
             yield FieldCoverage((child.field,), 0, rows)
             continue
         first_items = sa.select(sa.func.count()).where(table.c._position == 0)
         yield FieldCoverage((child.field,), store.db.execute(first_items).scalar_one(), rows)
-        items, filled = _count_filled(store, table, child.columns)
+        items, non_empty = _count_non_empty(store, table, child.columns)
         for column in child.columns:
-            yield FieldCoverage((child.field, *column.path), filled.get(column, 0), items, of_items=True)
+            yield FieldCoverage((child.field, *column.path), non_empty.get(column, 0), items, of_items=True)
 
 
-def _count_filled(store: Store, table: sa.Table, columns: tuple[Column, ...]) -> tuple[int, dict[Column, int]]:
+def _count_non_empty(store: Store, table: sa.Table, columns: tuple[Column, ...]) -> tuple[int, dict[Column, int]]:
     stored = [column for column in columns if column.name in table.c]
-    counts = (count_of(_is_filled(table.c[column.name])) for column in stored)
-    total, *filled = store.db.execute(sa.select(sa.func.count(), *counts).select_from(table)).one()
-    return total, dict(zip(stored, filled, strict=True))
+    counts = (count_of(_is_non_empty(table.c[column.name])) for column in stored)
+    total, *non_empty = store.db.execute(sa.select(sa.func.count(), *counts).select_from(table)).one()
+    return total, dict(zip(stored, non_empty, strict=True))
 
 
-def _is_filled(column: sa.ColumnElement[Any]) -> sa.ColumnElement[bool]:
+def _is_non_empty(column: sa.ColumnElement[Any]) -> sa.ColumnElement[bool]:
     empty = {Kind.TEXT: [""], Kind.JSON: ['""', "[]", "{}"]}.get(column.info["kind"])
     return sa.cast(column, sa.Text).not_in(empty) if empty else column.is_not(None)
 
@@ -180,7 +183,7 @@ def _records(store: Store) -> Any:
 
 
 def _newest_rows(store: Store, layout: TableLayout, tables: dict[str, sa.Table]) -> Iterator[Sample]:
-    """Only rows that were made from the text which the ledger holds now."""
+    """Yield the newest rows that were made from their input's present text."""
     current = _records(store).where(HAS_CURRENT_ROW)
     for entry in store.db.execute(current.order_by(ledger.c.seq.desc()).limit(_SAMPLES)).all():
         if (row := _row_of(store, tables, entry.row_id)) is None:
@@ -190,8 +193,8 @@ def _newest_rows(store: Store, layout: TableLayout, tables: dict[str, sa.Table])
             if (table := tables.get(child.table(store.table))) is not None:
                 later = sa.select(sa.func.count()).where(table.c._id == entry.row_id, table.c._position >= _ITEMS)
                 more_items[child.field] = store.db.execute(later).scalar_one()
-        places = {each.field: (each.starts_at, each.ends_at) for each in evidence_for(store, entry.row_id)}
-        by_name = {str(path): each for path, each in values.items()}
+        places = {quote.field: (quote.starts_at, quote.ends_at) for quote in evidence_for(store, entry.row_id)}
+        by_name = {str(path): value for path, value in values.items()}
         text = entry.text if places else for_review(entry.text, by_name, (), _TEXT_CHARACTERS)
         marks = row["_stale"], row["_corrected"]
         yield Sample(
@@ -217,7 +220,7 @@ def _values_of(
 
 
 def _newest_rejects(store: Store, reasons: list[str]) -> list[Any]:
-    """From each reason in turn, so that a rare one has a sample too."""
+    """Return the newest open rejects, from each reason in turn, so that a rare one has a sample too."""
     still_open = (store.ours(rejects), AWAITS_REVIEW)
     newest = sa.select(rejects.c.number).where(*still_open).order_by(rejects.c.number.desc()).limit(_SAMPLES)
     by_reason = [store.db.execute(newest.where(rejects.c.reason == reason)).scalars().all() for reason in reasons]
@@ -236,7 +239,7 @@ def _reject_sample(reject: Any, layout: TableLayout) -> Sample:
     for child in layout.children:
         if not isinstance(items := answer.get(child.field), list):
             continue
-        faulty = {each.path[1] for each in problems if each.path[:1] == (child.field,) and each.path[1:]}
+        faulty = {problem.path[1] for problem in problems if problem.path[:1] == (child.field,) and problem.path[1:]}
         for index in sorted(sorted(range(len(items)), key=lambda index: index not in faulty)[:_ITEMS]):
             values |= {(child.field, index, *column.path): column.pick(items[index]) for column in child.columns}
         more_items[child.field] = max(len(items) - _ITEMS, 0)

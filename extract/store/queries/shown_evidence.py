@@ -1,7 +1,7 @@
 """Evidence as commands give it out: beside its row's cells, and with no quote of a value that the row masks."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import sqlalchemy as sa
@@ -25,7 +25,7 @@ Rows = dict[str, list[dict[str, Any]]]
 
 
 def evidence_for(store: Store, id: str) -> list[Evidence]:
-    """In the text's order."""
+    """Return a row's evidence in the text's order, without any quote of a masked value."""
     if not (store.keeps_evidence and has_evidence_table(store)):
         return []
     table = evidence_table(store)
@@ -35,7 +35,7 @@ def evidence_for(store: Store, id: str) -> list[Evidence]:
 
 
 def masked_evidence(store: Store) -> set[tuple[str, str]]:
-    """The id and the field of each row of the evidence table that must not be given out."""
+    """Return the id and the field of each row of the evidence table that must not be given out."""
     if not may_quote_masked_values(store):
         return set()
     table, masked = evidence_table(store), set[tuple[str, str]]()
@@ -49,14 +49,8 @@ def masked_evidence(store: Store) -> set[tuple[str, str]]:
     return masked
 
 
-def without_lines(
-    pages: Iterable[Sequence[Sequence[Any]]], keys: Collection[tuple[str, str]]
-) -> Iterator[Sequence[Sequence[Any]]]:
-    """Pages of the evidence table, without the rows that have these ids and fields."""
-    return ([line for line in page if (line[0], line[1]) not in keys] for page in pages)
-
-
 def rows_of(store: Store, ids: Sequence[str]) -> dict[str, Rows]:
+    """Return what the result table and its child tables hold under each of these ids."""
     tables = [table for table in stored_tables(store) if table.name != evidence_name(store)]
     rows: dict[str, Rows] = {id: {table.name: [] for table in tables} for id in ids}
     for table in tables:
@@ -66,16 +60,18 @@ def rows_of(store: Store, ids: Sequence[str]) -> dict[str, Rows]:
 
 
 def by_cell(evidence: list[Evidence], table: str, rows: Rows) -> dict[Cell, list[Evidence]]:
-    """By names alone, since the schema may have changed or may not load."""
-    columns = {name: {key.replace(".", "__"): key for key in each[0]} for name, each in rows.items() if each}
+    """Return the evidence by the cell that it is for. This goes by names alone, since the schema may not load."""
+    columns = {
+        name: {key.replace(".", "__"): key for key in in_table[0]} for name, in_table in rows.items() if in_table
+    }
     cells = defaultdict[Cell, list[Evidence]](list)
-    for each in evidence:
-        name, position, steps = table, None, tuple(each.field.split("."))
+    for quote in evidence:
+        name, position, steps = table, None, tuple(quote.field.split("."))
         if steps[2:] and steps[1].isdecimal() and (child := Child(steps[0], ()).table(table)) in columns:
             name, position, steps = child, int(steps[1]), steps[2:]
         holders = (columns.get(name, {}).get(column_name(steps[:depth])) for depth in range(len(steps), 0, -1))
         if column := next(filter(None, holders), None):
-            cells[name, position, column].append(each)
+            cells[name, position, column].append(quote)
     return dict(cells)
 
 
