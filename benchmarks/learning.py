@@ -32,7 +32,7 @@ COPY = """
     INSERT INTO {table} (table_name, record_id, seq, text_hash, {columns})
     SELECT table_name, record_id || '-' || n, seq + 2000 * n, hash, {values} FROM copies
 """
-SAME = "state, fingerprint, model, run_id, failed_runs, answer"
+SAME = "state, fingerprint, model, run_id, answer"
 COPIES = [
     COPY.format(table="extract_records", columns="text, keep", values="text || ' #' || n, keep"),
     COPY.format(table="extract_rows", columns=f"row_id, row_hash, {SAME}", values=f"row_id || '-' || n, hash, {SAME}"),

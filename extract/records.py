@@ -1,8 +1,8 @@
 """Plain data that the stages hand to each other."""
 
 import json
-from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass, field
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple, Self
 
@@ -185,15 +185,24 @@ class Scope:
         return not (self.part or self.stretches or self.choices or self.shared)
 
     @property
+    def subject(self) -> "Scope":
+        """What the scope says of its job's goal, without what it says of the text."""
+        return Scope(fill=self.fill) if self.fill else WHOLE
+
+    def about(self, subject: "Scope") -> "Scope":
+        """Return the scope of the same text for a goal with this subject."""
+        return replace(self, fill=subject.fill)
+
+    @property
     def key(self) -> str:
         """The scope as a string, for the database. It is empty for `WHOLE`."""
         if self is WHOLE:
             return ""
-        stored = {name: each for name, each in asdict(self).items() if each}
+        stored = {name: value for name, value in asdict(self).items() if value}
         return json.dumps(stored) if stored else ""
 
     def prompt_key(self, mode: str) -> str:
-        """The key under which a run stores its system prompt. A choice has none, since its prompt always differs."""
+        """Return the key under which a run stores its system prompt. A choice has none, since its prompt varies."""
         if self.choices:
             return ""
         purpose = ", for a part" if self.spans else ", for several records" if self.shared else ""
@@ -249,16 +258,21 @@ class Rejected:
     problems: list[Problem]
     answer: JsonObject | None = None
     # How many characters are likely to fit, when a reply that was paid for showed that the text is too long.
-    # After a shared request, it is instead how many records may share this record's next request.
     room: int | None = None
+    # After a shared request, this is how many records may share this record's next request.
+    most_together: int | None = None
 
     @property
     def message(self) -> str:
         return "; ".join(map(str, self.problems))
 
     @property
-    def is_check(self) -> bool:
-        """Whether a learned model was sure, and passed the record on to be checked. Only it can read this `answer`."""
+    def with_reason(self) -> str:
+        return f"{self.reason}: {self.message}"
+
+    @property
+    def is_for_a_spot_check(self) -> bool:
+        """Whether a learned model was sure, and passed the record on all the same. Only it can read this `answer`."""
         return self.reason is Reason.PASSED_ON and self.answer is not None
 
     @property
@@ -268,13 +282,53 @@ class Rejected:
 
 @dataclass(slots=True)
 class Deferred:
-    """The record stays pending. `failure` is None when the run merely stopped, or has more to ask."""
+    """Says that a job has no verdict yet. `failure` is None when the run merely stopped, or has more to ask."""
 
     failure: str | None = None
     others_succeeded: bool = False
 
 
 Verdict = Accepted | Rejected
+
+
+@dataclass(slots=True)
+class Input:
+    """A record as it is stored, from which rows are made."""
+
+    id: str
+    text: str
+    hash: str = ""
+    keep: dict[str, str | None] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Row:
+    """What an input becomes in the table, be it stored, rejected or still to be asked for."""
+
+    id: str
+    input: Input
+    corrections: Corrections = field(default_factory=dict)
+    # Whether the corrections were made for another text, so that a person has to look again.
+    corrections_outdated: bool = False
+    is_stored: bool = False
+    is_under_review: bool = False
+
+    def can_mend(self, problem: Problem) -> bool:
+        """Whether a model could mend a problem. It cannot change a value that a person's correction overrides."""
+        return not problem.within(self.corrections)
+
+
+@dataclass(slots=True)
+class Settlement:
+    """A verdict on a row, to be stored as its values or as a reject."""
+
+    row: Row
+    result: Verdict
+    model: str | None = None
+    # The fingerprint that the answer was made under, if that may not be today's.
+    fingerprint: str | None = None
+    # The parts that the text was read in.
+    parts: tuple[Part, ...] = ()
 
 
 @dataclass(slots=True)
@@ -287,61 +341,121 @@ class Answer:
     fingerprint: str
 
 
-@dataclass(frozen=True, slots=True)
-class Fill:
-    """What a stored row lacks."""
+# Validates an answer for a row by the user's schema, in this process or on a cluster.
+BySchema = Callable[[JsonObject, Row], Awaitable[Verdict]]
 
-    fields: tuple[FieldPath, ...]
-    # The fields that are written: those asked for, and new ones that are not asked for but may have a default.
-    written: tuple[FieldPath, ...]
-    # The row's stored answer, and the fingerprint that the row has once it is filled.
-    answer: JsonObject
-    fingerprint: str
-    # Two rows have the same key if they hold the same values and were made under the same fingerprint.
-    row_key: str
+
+class Goal:
+    """What a job asks for, and what the answers mean. This one is the whole row, and any other is a subclass.
+
+    The planner and the drivers know a goal only through this class, so each has parts, fallbacks, twins and batches.
+    """
+
+    # The name under which a later run finds the goal of a task that is on its way.
+    name = ""
+    # A scope that says in which schema the model is asked: see `Brief.asking`.
+    subject = WHOLE
+    # The label of the model to start with, if that is not the pipeline's first.
+    first_model: str | None = None
+    # Jobs share an answer if they have the same text and the same variant. With None, this one shares with no other.
+    variant: str | None = ""
+    # The fingerprint that the row has once the goal is reached, if that is not its answer's.
+    fingerprint: str | None = None
+    # Whether a failure makes the row a reject. Otherwise the row stays as it was.
+    can_reject = True
+    # Whether an answer to the whole text is still of use if the schema has changed since its request.
+    takes_older_answers = True
+    # False if `without_a_request` is sure to give a verdict.
+    takes_a_request = True
+
+    def text(self, row: Row) -> str:
+        """Return the text that a model reads."""
+        return row.input.text
+
+    def prepare(self, task: "Task") -> None:
+        """Add to a planned task what the model is told besides, such as a note."""
+
+    def judge(self, values: JsonObject, row: Row, by_schema: BySchema) -> Awaitable[Verdict]:
+        """Join a model's values with what is known of the row, and validate that answer."""
+        return self.validate(values, row, by_schema)
+
+    def validate(self, answer: JsonObject, row: Row, by_schema: BySchema) -> Awaitable[Verdict]:
+        """Validate an answer that is joined already, as that in a verdict is."""
+        return by_schema(answer, row)
+
+    def as_asked(self, answer: JsonObject) -> JsonObject:
+        """Return the model's own values in a joined answer."""
+        return answer
+
+    def can_mend(self, problem: Problem) -> bool:
+        """Whether a problem is with something that the model is asked for."""
+        return True
+
+    async def without_a_request(self, job: "Job", by_schema: BySchema) -> tuple[Verdict, str] | None:
+        """Return a verdict that makes a request needless, with the name of its model, or "" if it has none."""
+        return None
+
+    async def after_rejection(self, rejected: Rejected, row: Row, by_schema: BySchema) -> Verdict:
+        """Return the job's verdict, given that its models' answers have ended in this one."""
+        return rejected
+
+    def audit(self, verdict: Verdict, model: str) -> Sequence[Attempt]:
+        """Return what the audit trail says of the verdict, besides the attempts that led to it."""
+        return ()
+
+    def follow_ups(self, outcome: "Outcome") -> Sequence["Job"]:
+        """Return the jobs that join the run, now that this verdict is stored."""
+        return ()
+
+
+WHOLE_ROW = Goal()
 
 
 @dataclass(slots=True)
 class Job:
-    """A ledger entry that is being worked on."""
+    """A row that is being worked on, with its goal and what has become of its tasks so far."""
 
-    # The row's id.
-    id: str
-    text: str
-    text_hash: str = ""
-    record_id: str = ""
-    keep: dict[str, str | None] = field(default_factory=dict)
-    corrections: Corrections = field(default_factory=dict)
-    # The corrections were made for another text, so a person has to look again.
-    corrections_outdated: bool = False
-    has_row: bool = False
-    has_reject: bool = False
-    failed_before: bool = False
-    # Runs in which the provider failed on this record while others succeeded.
-    failed_runs: int = 0
-    # An earlier batch left it unfinished.
-    is_between_batches: bool = False
+    row: Row
+    goal: Goal = WHOLE_ROW
     # The stored answers that have not settled it yet, oldest first.
     answers: tuple[Answer, ...] = ()
-    # Set when only some fields of its row are asked for.
-    fill: Fill | None = None
-    # A flag or a reviewer wants a fresh answer, so none from an earlier run serves it.
+    # Whether any task of it is stored, and so has to be dropped once it is settled.
+    has_tasks: bool = False
+    # Whether the provider has failed on it, and in how many runs it did while others succeeded.
+    failed_before: bool = False
+    failed_runs: int = 0
+    # Whether a flag or a reviewer wants a fresh answer, so that none from an earlier run serves it.
     is_asked_again: bool = False
     # Jobs with the same key can share one answer. It is empty if this job's answer can serve no other.
     twin_key: str = ""
     # What a model made of the same text before.
     reusable: Answer | None = None
 
+    @classmethod
+    def of(cls, id: str, text: str, corrections: Corrections | None = None) -> Self:
+        """Make a job for a text that is stored nowhere."""
+        return cls(Row(id, Input(id, text), corrections or {}))
+
     @property
-    def is_check(self) -> bool:
-        """Whether a learned model was sure of it, and the next model's answer is to check that."""
-        return any(isinstance(each.verdict, Rejected) and each.verdict.is_check for each in self.answers)
+    def id(self) -> str:
+        return self.row.id
+
+    @property
+    def text(self) -> str:
+        return self.goal.text(self.row)
 
     def can_mend(self, problem: Problem) -> bool:
-        """A model cannot change a value that a person's correction overrides, or one that a fill leaves alone."""
-        if problem.within(self.corrections):
-            return False
-        return self.fill is None or any(overlap(without_positions(problem.path), field) for field in self.fill.fields)
+        return self.row.can_mend(problem) and self.goal.can_mend(problem)
+
+    def after(self, answer: Answer) -> Self:
+        """Return the job as it is once this answer is stored."""
+        job = replace(self, answers=(*self.answers, answer), has_tasks=True)
+        return replace(job, failed_before=False, failed_runs=0) if ends_the_failures(answer) else job
+
+
+def ends_the_failures(answer: Answer) -> bool:
+    """Whether a model is given up for its provider's failures, so that the next starts with none against it."""
+    return isinstance(answer.verdict, Rejected) and answer.verdict.reason is Reason.PROVIDER_ERROR
 
 
 @dataclass(slots=True)
@@ -360,24 +474,33 @@ class Task:
     to_correct: Rejected | None = None
     # The most records, with this one, that its request may hold.
     most_together: int = 1
+    # Whether a learned model was sure of the record, and this answer is to be compared with that model's.
+    is_spot_check: bool = False
     # Gives an answer today's names, if fields were renamed after the request was made.
     renamed: Callable[[JsonObject], JsonObject] | None = None
 
 
 @dataclass(slots=True)
 class Outcome:
-    """All that the writer stores about one job, in one transaction."""
+    """All that is stored about one job in one transaction."""
 
     job: Job
     result: Accepted | Rejected | Deferred
     model: str | None = None
     attempts: list[Attempt] = field(default_factory=list)
-    # Set when the answer may be an older one: the fingerprint that it was made under.
+    # The fingerprint that the answer was made under, if that may not be today's.
     fingerprint: str | None = None
-    # With a deferred result: an answer to keep until the record is settled.
+    # With a deferred result, this is an answer to keep until the job is settled.
     answer: Answer | None = None
-    # The parts that a settled record was read in.
+    # The parts that a settled job's text was read in.
     parts: tuple[Part, ...] = ()
     # The model's verdict, if it may serve the same text under another id.
     reusable: Verdict | None = None
     is_reused: bool = False
+
+    @property
+    def row(self) -> Row:
+        return self.job.row
+
+    def settlement(self, verdict: Verdict) -> Settlement:
+        return Settlement(self.job.row, verdict, self.model, self.job.goal.fingerprint or self.fingerprint, self.parts)

@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 from extract.backends.http.wire import Call, Transport
 from extract.backends.prices import FREE, PriceList
 from extract.config.pipeline import ModelSettings
-from extract.records import Attempt, CheckResults, Deferred, Job, JsonObject, Task, Usage, Verdict
+from extract.records import Attempt, CheckResults, Deferred, Job, JsonObject, Row, Task, Usage, Verdict
 from extract.schema.asking import Brief, example_values
 from extract.stop_signal import StopSignal
 
@@ -24,7 +24,7 @@ class Budget(Protocol):
 class UserCode(Protocol):
     """Runs the user's validators and look-ups, here or on a cluster."""
 
-    async def validate(self, values: JsonObject, job: Job) -> Verdict: ...
+    async def validate(self, values: JsonObject, row: Row) -> Verdict: ...
 
     async def look_up(self, call: Call) -> str:
         """Return the JSON that goes back to the model."""
@@ -50,11 +50,12 @@ class RunContext:
         if task.scope.is_whole:
             return await self.check_whole(values, task.job)
         verdict = self.brief.asking(task.scope).schema.check(values, task.text if task.scope.spans else task.job.text)
-        return example_values(self.brief).checked(verdict, task.job)
+        return example_values(self.brief).checked(verdict, task.job.text, task.job.can_mend)
 
     async def check_whole(self, values: JsonObject, job: Job) -> Verdict:
         """Validate a model's answer for a whole record, be it from one reply or merged from several."""
-        return example_values(self.brief).checked(await self.user_code.validate(values, job), job)
+        verdict = await job.goal.judge(values, job.row, self.user_code.validate)
+        return example_values(self.brief).checked(verdict, job.row.input.text, job.can_mend)
 
 
 class AttemptLog:

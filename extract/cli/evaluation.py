@@ -34,7 +34,7 @@ def try_(pipeline_file: str, size: int, ids: tuple[str, ...], as_json: bool, **o
         pipeline = Pipeline.load(pipeline_file, **overrides)
         models = _models(pipeline, stop_signal := StopSignal())
         records = named_records(pipeline, ids) if ids else stable_sample(pipeline, size)
-        jobs = [Job(record.id, record.text) for record in records if not record.unreadable]
+        jobs = [Job.of(record.id, record.text) for record in records if not record.unreadable]
         with stopping_on_signals(stop_signal):
             outcomes = extract_all(models, jobs) if jobs else []
     if as_json:

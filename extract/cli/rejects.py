@@ -111,7 +111,7 @@ def _say_totals(totals: ImportTotals, dry_run: bool) -> None:
 def _told(result: RowResult) -> str:
     about = excerpt(result.line.key, 20) or "no key"
     if result.item:
-        about += f", id {excerpt(result.item.job.id, 40)}"
+        about += f", id {excerpt(result.item.row.id, 40)}"
     changes = [f"{'__'.join(map(str, path))} = {excerpt(dump_json(value), 100)}" for path, value in result.made.items()]
     head = f"Row {result.line.row} ({about}): {result.status.value}"
     return "\n".join([head, *(f"  {line}" for line in result.reasons or changes)])

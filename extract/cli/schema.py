@@ -135,16 +135,16 @@ def _failing_rows(pipeline: Pipeline, brief: Brief, file: str) -> str:
     lines, ids = [], []
     with open_store(pipeline, "read") as store:
         take_baseline(store, brief)
-        for entry, job, verdict in (row for page in rechecked_rows(store, brief.schema) for row in page):
+        for entry, row, verdict in (found for page in rechecked_rows(store, brief.schema) for found in page):
             checked += 1
             if not isinstance(verdict, Rejected):
                 continue
             is_stale = entry.fingerprint != brief.fingerprint or entry.row_hash != entry.text_hash
             failed, stale = failed + 1, stale + is_stale
             if not is_stale or stale <= _STALE_ROWS_LISTED:
-                lines.append(f"  {describe_failure(job.id, verdict)}")
+                lines.append(f"  {describe_failure(row.id, verdict)}")
                 # A pending record cannot be reviewed, and the next run replaces its row.
-                ids += [job.id] * (entry.state != State.PENDING)
+                ids += [row.id] * (entry.state != State.PENDING)
     if stale > _STALE_ROWS_LISTED:
         refresh = console.command("run", file, "--refresh")
         lines.append(f"  And {counted(stale - _STALE_ROWS_LISTED, 'more stale row')}. To redo stale rows: {refresh}")

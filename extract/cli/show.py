@@ -38,10 +38,10 @@ def _describe(history: RecordHistory) -> str:
         ),
         "Prompt of the last reply": history.prompt,
     }
-    state = f"{entry.state}, in a submitted batch" if entry.batch else entry.state
+    state = f"{entry.state}, in a submitted batch" if history.tasks.is_sent else entry.state
     if left := history.missing:
         state += f". Missing from the source since {shown(left.since)}" + ", so it has no row" * left.is_deleted
-    failure = f"\nLast failure: {entry.last_failure}" if entry.last_failure else ""
+    failure = f"\nLast failure: {history.tasks.last_failure}" if history.tasks.last_failure else ""
     parts = [f"{title}\n{indent(body, '  ')}" for title, body in sections.items() if body]
     return "\n\n".join([f"Record {entry.row_id} of `{entry.table_name}`: {state}{failure}", *parts])
 

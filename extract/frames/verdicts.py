@@ -8,13 +8,14 @@ import sqlalchemy as sa
 
 from extract.config.secrets import strike
 from extract.frames.result import NoRow
-from extract.records import Accepted, Job, Outcome, Problem, Reason
+from extract.records import Accepted, Problem, Reason, Row, Settlement
 from extract.schema.asking import Brief
 from extract.schema.loaders import ValuesWithInstance
 from extract.sources.frames import FrameSource
-from extract.store.db import RejectStatus, State, Store, chunks, ledger, load_problems, rejects
-from extract.store.rows import entry_pages, forgotten_among, jobs_of
+from extract.store.db import RejectStatus, State, Store, TaskState, chunks, ledger, load_problems, rejects
+from extract.store.rows import entry_pages, forgotten_among, rows_in
 from extract.store.schemas import check_row
+from extract.store.tasks import has_task, open_tasks_of
 from extract.text import digest, storable
 
 PENDING = "pending"
@@ -57,12 +58,11 @@ class Verdicts:
         # How many of the records have a stored answer that was made under another fingerprint.
         self.stale = 0
 
-    def take(self, outcomes: Sequence[Outcome]) -> None:
-        for outcome in outcomes:
-            made_under = outcome.job.fill.fingerprint if outcome.job.fill else outcome.fingerprint
-            if isinstance(outcome.result, Accepted) and made_under in (None, self._brief.fingerprint):
-                self.fresh[outcome.job.id] = cast(ValuesWithInstance, outcome.result.values)
-                self.answered_by[outcome.job.id] = outcome.model
+    def take(self, settlements: Sequence[Settlement]) -> None:
+        for settlement in settlements:
+            if isinstance(settlement.result, Accepted) and settlement.fingerprint in (None, self._brief.fingerprint):
+                self.fresh[settlement.row.id] = cast(ValuesWithInstance, settlement.result.values)
+                self.answered_by[settlement.row.id] = settlement.model
 
     def drop(self, ids: Sequence[str]) -> None:
         for id in ids:
@@ -74,22 +74,23 @@ class Verdicts:
 
         An answer is validated again, since only that gives an instance, and the class may have changed.
         """
-        was_tried = (ledger.c.state != State.PENDING) | ledger.c.last_failure.is_not(None)
+        was_tried = (ledger.c.state != State.PENDING) | has_task(TaskState.FAILED)
         for ids in chunks(texts):
             yield from dict.fromkeys(forgotten_among(store, ids), _FORGOTTEN).items()
             rejected = _open_rejects(store, ids)
+            failures = {id: tasks.last_failure for id, tasks in open_tasks_of(store, ids).items()}
             for entries in entry_pages(store, ledger.c.row_id.in_(ids), was_tried):
-                for entry, job in zip(entries, jobs_of(store, entries), strict=True):
+                for entry, row in zip(entries, rows_in(store, entries), strict=True):
                     # After a dry run or an early stop, the ledger may still have an older text.
-                    if job.text_hash == digest(texts[job.id]):
-                        yield job.id, rejected.get(job.id) or self._verdict(entry, job)
+                    if row.input.hash == digest(texts[row.id]):
+                        yield row.id, rejected.get(row.id) or self._verdict(entry, row, failures.get(row.id))
 
-    def _verdict(self, entry: Any, job: Job) -> ValuesWithInstance | NoRow:
+    def _verdict(self, entry: Any, row: Row, failure: str | None) -> ValuesWithInstance | NoRow:
         if entry.state != State.ACCEPTED:
-            return _DISMISSED if entry.state == State.DISMISSED else NoRow(PENDING, entry.last_failure or "")
+            return _DISMISSED if entry.state == State.DISMISSED else NoRow(PENDING, failure or "")
         self.stale += (is_stale := entry.fingerprint != self._brief.fingerprint)
-        if isinstance(verdict := check_row(self._brief.schema, entry, job), Accepted):
-            self.answered_by[job.id] = entry.model
+        if isinstance(verdict := check_row(self._brief.schema, entry, row), Accepted):
+            self.answered_by[row.id] = entry.model
             return cast(ValuesWithInstance, verdict.values)
         if is_stale:
             return NoRow("stale", f"Its stored answer does not fit today's class: {_told(verdict.problems)}")

@@ -31,12 +31,12 @@ NEARLY = 0.9
 
 @dataclass
 class PartSize:
-    """A prompt's limit is found by bisecting, since a refusal is free. An answer's is read off one that was cut off."""
+    """One model's limits. A prompt's is found by bisecting, since a refusal is free; an answer's from a cut-off one."""
 
     # The pipeline's `split` key.
     setting: Literal["auto", "off"] | int = "auto"
-    # In batches each try takes a day, so all parts go at once and the first size that works is kept.
-    in_batches: bool = False
+    # Set where each try takes a day. All parts then go at once, and the first size that works is kept.
+    all_at_once: bool = False
     fits: int = 0
     refused: int | None = None
     # Whether that refusal was a reply, and so was paid for.
@@ -56,7 +56,7 @@ class PartSize:
 
     @property
     def is_settled(self) -> bool:
-        close = _CLOSE_ENOUGH_IF_TRIES_COST if self.was_billed or self.in_batches else _CLOSE_ENOUGH
+        close = _CLOSE_ENOUGH_IF_TRIES_COST if self.was_billed or self.all_at_once else _CLOSE_ENOUGH
         return self.refused is None or self.refused <= self.fits * close
 
     def can_split(self, length: int) -> bool:
@@ -84,14 +84,11 @@ class PartSize:
         return {"fits": self.fits, "refused": self.refused, "was_billed": self.was_billed}
 
     def load(self, learned: JsonObject) -> None:
-        self.fits, self.refused, self.was_billed = (
-            learned.get("fits", 0),
-            learned.get("refused"),
-            learned.get("was_billed", False),
-        )
+        self.fits, self.refused = learned.get("fits", 0), learned.get("refused")
+        self.was_billed = learned.get("was_billed", False)
 
     def learn(self, text: str, verdict: Verdict, *, is_part: bool) -> None:
-        """From the verdict on a whole record's text, or on a part's."""
+        """Learn from the verdict on a whole record's text, or on a part's."""
         length = len(text)
         if not isinstance(verdict, Rejected) or verdict.reason in (Reason.NO_MATCH, Reason.INVALID):
             self.fits = max(self.fits, length)
@@ -114,12 +111,12 @@ class PartSize:
 
 
 def load_of(text: str) -> int:
-    """A measure of how long the answer to a text is. Most of a list's answer is figures, and prose has few."""
+    """Estimate how long the answer to a text is. Most of a list's answer is figures, and prose has few."""
     return len(_FIGURE.findall(text)) * _LOAD_OF_A_FIGURE + len(text) - text.count(" ")
 
 
 def load_that_fits(text: str, room: int) -> int:
-    """The load that one answer covers, after the answer to a text was cut off `room` characters into its list."""
+    """Return the load that one answer covers, given that it was cut off `room` characters into the text's list."""
     starts = range(0, max(len(text) - room, 0) + 1, max(room // _WINDOWS_IN_A_ROOM, 1))
     loads = [load_of(text[start : start + room]) for start in starts]
     # The list is taken to start where the text first gets dense.
@@ -129,5 +126,5 @@ def load_that_fits(text: str, room: int) -> int:
 
 
 def refused_length(length: int, verdict: Rejected) -> int:
-    """The length that a refusal rules out. Half of it is the size to try next."""
+    """Return the length that a refusal rules out. Half of it is the size to try next."""
     return length if verdict.room is None else min(length, max(2 * verdict.room, SHORTEST_WITH_SEVERAL_ITEMS))

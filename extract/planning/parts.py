@@ -66,7 +66,10 @@ MAX_QUESTIONS = 3 * MAX_PARTS
 
 
 class InParts:
-    """`answers` are this model's, oldest first. `whole` has the values of its answer to the whole text, if any."""
+    """One model's answers to a job, oldest first, and what they leave to ask.
+
+    `whole` has the values of its answer to the whole text, if it gave one.
+    """
 
     def __init__(
         self,
@@ -109,7 +112,7 @@ class InParts:
         return tuple(sorted(scope.part for scope in self._read if scope.part))
 
     def next_step(self) -> list[Task] | Rejected | None:
-        """None when the merged answer is ready to be validated."""
+        """Return the next tasks or a reject, or None when the merged answer is ready to be validated."""
         if WHOLE not in self._read and (step := self._to_cover_the_text()):
             return step
         return self._to_complete_the_lists() or self._to_choose()
@@ -121,7 +124,7 @@ class InParts:
         }
         merged = merge(self._job.text, self._root, self._readings, chosen)
         # A person's value overrides whatever the model would choose.
-        corrected = self._job.corrections
+        corrected = self._job.row.corrections
         merged.conflicts = {path: given for path, given in merged.conflicts.items() if not is_within(path, corrected)}
         merged.lists = {path: found for path, found in merged.lists.items() if not is_within(path, corrected)}
         return merged
@@ -134,7 +137,7 @@ class InParts:
         return [Reading(self._job.text, scope, self._read[scope]) for scope in sorted(self._read, key=order)]
 
     def _may_ask(self, scopes: Sequence[Scope]) -> bool:
-        """This holds whatever the plan is, so that a mistake in planning cannot run up a bill."""
+        """Whether these are new and within the limit, so that no mistake in planning can run up a bill."""
         return len(self._answers) + len(scopes) <= MAX_QUESTIONS and not any(map(self._tries.get, scopes))
 
     def _to_cover_the_text(self) -> list[Task] | Rejected | None:
@@ -156,22 +159,22 @@ class InParts:
         return verdict.wants_less_text and (was_cut_off or self._size.can_split(_length(scope)))
 
     def _to_complete_the_lists(self) -> list[Task] | Rejected | None:
-        """First learn whether a list has repeats, since that decides whether a line that repeats an item is left."""
+        """Ask about the lines that gave no item. Whether a list has repeats comes first, since it decides which."""
         text, size = self._job.text, self._size_for_stretches()
         failures = [verdict for scope, verdict in self._failed.items() if scope.stretches]
         may_go_on = all(verdict.wants_less_text for verdict in failures)
         if unsure := {path: found for path, found in self.merged.lists.items() if found.unsure}:
             scopes = list(dict.fromkeys(question_about_repeats(found, size) for found in unsure.values()))
             if may_go_on and self._may_ask(scopes):
-                return [item_about(self._job, self.model, scope) for scope in scopes]
+                return [task_about(self._job, self.model, scope) for scope in scopes]
             return self._incomplete(
                 [_about_a_repeat(path, found.unsure[0]) for path, found in unsure.items()], failures
             )
         if not (leftovers := Leftovers(self.merged)).pieces:
             return None
-        scopes = leftovers.questions(size, all_at_once=self._size.in_batches)
+        scopes = leftovers.questions(size, all_at_once=self._size.all_at_once)
         if may_go_on and not leftovers.is_hopeless() and self._may_ask(scopes):
-            return [item_about(self._job, self.model, scope) for scope in scopes]
+            return [task_about(self._job, self.model, scope) for scope in scopes]
         problems = []
         for path, count in Counter(piece.path for piece in leftovers.pieces).items():
             first = next(piece for piece in leftovers.pieces if piece.path == path)
@@ -187,7 +190,7 @@ class InParts:
         return Rejected(Reason.INCOMPLETE, [*problems, *(causes or [gave_up]), *conflicts], self.merged.answer)
 
     def _size_for_stretches(self) -> int:
-        """As much text as the model has answered about, and less than any stretches that were too much."""
+        """Return as many characters as the model has answered about, and fewer than any that were too much."""
         text = self._job.text
         answered = (_length(scope) + scope.headings or len(text) for scope in self._read if not scope.stretches)
         sizes = [max(*answered, _ROOM_FOR_SOME_ITEMS), *filter(None, [self._size.size])]
@@ -201,7 +204,7 @@ class InParts:
             return None
         scope = Scope(choices=tuple(self.merged.conflicts))
         if self._may_ask([scope]):
-            return [self._choice_item(scope, self.merged)]
+            return [self._choice_task(scope, self.merged)]
         failure = self._failed.get(scope) or Rejected(Reason.NO_MATCH, [])
         reason = Reason.INVALID if failure.reason is Reason.NO_MATCH else failure.reason
         causes = (
@@ -212,7 +215,7 @@ class InParts:
         return Rejected(reason, choices.unsettled(self.merged.conflicts) + causes, self.merged.answer)
 
     def after_validation(self, verdict: Rejected, max_attempts: int) -> list[Task] | Rejected:
-        """Each problem goes back to the questions that may have caused it. If one cannot, the record is rejected."""
+        """Send each problem back to the questions that may have caused it. If one cannot go back, reject."""
         traced = [(problem, self._origins(problem)) for problem in verdict.problems]
         has_failed = {answer.scope for answer in self._answers if isinstance(answer.verdict, Rejected)}
         faults: dict[Scope, list[Problem]] = {}
@@ -235,7 +238,7 @@ class InParts:
         return Rejected(verdict.reason, placed, verdict.answer)
 
     def _origins(self, problem: Problem) -> list[tuple[Scope, Problem]]:
-        """The questions that gave the value which is wrong."""
+        """Return the questions that gave the value which is wrong."""
         if not self._job.can_mend(problem):
             return []
         for scope in self._choices:
@@ -245,7 +248,7 @@ class InParts:
         return [(given.reading.scope, Problem(problem.message, given.path)) for given in sources]
 
     def _suspects(self, problem: Problem) -> list[tuple[Scope, Problem]]:
-        """A rule of the whole, such as a sum, can be broken by any part. A missing value can be in any, too."""
+        """Return the questions that may have broken a rule of the whole, such as a sum, or missed a value."""
         if not self._job.can_mend(problem):
             return []
         told = Problem(
@@ -260,15 +263,13 @@ class InParts:
 
     def _correction(self, scope: Scope, problems: list[Problem]) -> Task:
         if scope.spans:
-            item, answer = item_about(self._job, self.model, scope), self._read[scope]
+            task, answer = task_about(self._job, self.model, scope), self._read[scope]
         else:
-            item, answer = (
-                self._choice_item(scope, merge(self._job.text, self._root, self._readings, {})),
-                self._choices[scope],
-            )
-        return replace(item, to_correct=Rejected(Reason.INVALID, problems, answer), can_split=False)
+            unchosen = merge(self._job.text, self._root, self._readings, {})
+            task, answer = self._choice_task(scope, unchosen), self._choices[scope]
+        return replace(task, to_correct=Rejected(Reason.INVALID, problems, answer), can_split=False)
 
-    def _choice_item(self, scope: Scope, merged: Merged) -> Task:
+    def _choice_task(self, scope: Scope, merged: Merged) -> Task:
         longest = max(part.end - part.start for part in self.parts)
         room = max(int(longest * _SHARE_FOR_CHOICES), _LEAST_ROOM_FOR_CHOICES)
         conflicts = {path: merged.conflicts.get(path) or merged.sources_of(path) for path in scope.choices}
@@ -299,18 +300,18 @@ class InParts:
             )
             causes = [problem for verdict in list(self._failed.values())[-1:] for problem in verdict.problems]
             return Rejected(Reason.TOO_LONG, [Problem(message), *causes])
-        items = [item_about(self._job, self.model, scope) for scope in scopes]
-        return items[:1] if self._is_trying_a_size(items[0]) else items
+        tasks = [task_about(self._job, self.model, scope) for scope in scopes]
+        return tasks[:1] if self._is_trying_a_size(tasks[0]) else tasks
 
     def _is_trying_a_size(self, first: Task) -> bool:
-        """One part then goes ahead alone, so that a wrong size costs one request and not one for each part."""
-        if self._size.in_batches:
+        """Whether one part goes ahead alone, so that a wrong size costs one request and not one for each part."""
+        if self._size.all_at_once:
             return False
         was_just_refused = bool(self._answers) and self._answers[-1].scope in self._failed
         return was_just_refused or (not self._size.is_settled and self._size.is_trial(len(first.text)))
 
     def _size_for(self, gap: Span) -> int:
-        """The run's size, unless this stretch of this record was itself refused at about that size."""
+        """Return the run's size, unless this stretch of this record was itself refused at about that size."""
         size = self._size.size or len(self._job.text)
         for (start, end), verdict in self._too_much_in(gap):
             too_much = refused_length(end - start, verdict)
@@ -319,7 +320,7 @@ class InParts:
         return size
 
     def _load_for(self, gap: Span) -> int | None:
-        """The run's load, or less if an answer about this stretch of this record was cut off."""
+        """Return the run's load, or less if an answer about this stretch of this record was cut off."""
         text = self._job.text
         # What one answer showed is a guess, which must not put the text past the limit of parts.
         least = 3 * load_of(text) // MAX_PARTS
@@ -337,8 +338,8 @@ class InParts:
                 yield (start, end), verdict
 
 
-def item_about(job: Job, model: str, scope: Scope) -> Task:
-    """The question about a part, or about some stretches."""
+def task_about(job: Job, model: str, scope: Scope) -> Task:
+    """Make the task about a part, or about some stretches."""
     text = Excerpt(job.text, scope).text
     note = PART_NOTE if scope.part else REPEATS_NOTE if scope.is_about_repeats else STRETCHES_NOTE
     note += f" {HEADINGS_NOTE}" * bool(scope.headings)
@@ -351,7 +352,7 @@ def cancels_other_parts(verdict: Verdict) -> bool:
 
 
 def _is_worth_merging(verdict: Verdict) -> bool:
-    """A wrong value can be merged, since validating the whole finds it again. A missing one would go unnoticed."""
+    """Whether an answer has at most wrong values, which validating the whole finds again. A missing one it may not."""
     if isinstance(verdict, Accepted):
         return True
     given = verdict.answer

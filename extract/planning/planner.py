@@ -1,13 +1,12 @@
-"""From a record and the answers that it has so far: the next tasks, an answer to validate, or the verdict."""
+"""From a job and the answers that it has so far: the next tasks, an answer to validate, or the verdict."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from extract.config.pipeline import LEARNED_PREFIX
 from extract.planning.part_size import PartSize
-from extract.planning.parts import InParts, item_about
+from extract.planning.parts import InParts, task_about
 from extract.records import WHOLE, Accepted, Answer, Job, Part, Problem, Reason, Rejected, Scope, Task, Verdict
-from extract.schema.asking import FillSchema
 from extract.schema.layout import has_lists
 from extract.schema.validation import Schema
 
@@ -44,7 +43,7 @@ Step = list[Task] | InParts | Conclusion
 
 
 class Planner:
-    """`sizes` has each model by its label, in the order that they are tried."""
+    """Plans in one schema. `sizes` has each model by its label, in the order that they are tried."""
 
     def __init__(self, schema: Schema, sizes: Mapping[str, PartSize]) -> None:
         self._schema = schema
@@ -53,10 +52,10 @@ class Planner:
         self._has_lists = has_lists(schema.document)
 
     def plan(self, job: Job, answers: Sequence[Answer], *, all_at_once: bool = False) -> Step:
-        """With `all_at_once`, no part goes ahead of the others to try its size."""
+        """Return the job's next step. With `all_at_once`, no part goes ahead of the others to try its size."""
         # Nearly every record takes these two steps and no other.
         if not answers and not self._sizes[self._first].must_split(job.text):
-            return [self.item_for(job, self._first, WHOLE)]
+            return [self.task_for(job, self._first, WHOLE)]
         last, passed = answers[-1] if answers else None, ""
         if last and last.scope.is_whole and isinstance(last.verdict, Accepted):
             if len(answers) == 1 and last.model == self._first and not self._may_lack_items(job, last.model):
@@ -71,7 +70,7 @@ class Planner:
                 return self.concluded(job, [step])
         conclusions: list[Conclusion] = []
         for model, size in self._sizes.items():
-            step = self._plan_for(job, model, replace(size, in_batches=True) if all_at_once else size, answers)
+            step = self._plan_for(job, model, replace(size, all_at_once=True) if all_at_once else size, answers)
             if not isinstance(step, Conclusion):
                 # A model may have been put in front of the one that has just answered.
                 if passed in self._sizes and passed != model and isinstance(step, list):
@@ -82,11 +81,11 @@ class Planner:
                 break
         return self.concluded(job, conclusions)
 
-    def item_for(self, job: Job, model: str, scope: Scope) -> Task:
-        """A task that was sent earlier, as far as reading its reply needs it."""
+    def task_for(self, job: Job, model: str, scope: Scope) -> Task:
+        """Make the task for a scope. That for a choice lacks its text, which reading a reply does not need."""
         size = self._sizes.get(model) or PartSize()
         if scope.spans:
-            return item_about(job, model, scope)
+            return task_about(job, model, scope)
         if scope.choices:
             return Task(job, model, scope, "")
         return Task(job, model, scope, job.text, can_split=size.can_split(len(job.text)))
@@ -101,7 +100,7 @@ class Planner:
         has_parts = size.setting != "off" and any(answer.scope.part for answer in own)
         is_too_much = isinstance(whole, Rejected) and whole.wants_less_text and size.can_split(len(job.text))
         if whole is None and not (has_parts or size.must_split(job.text)):
-            return [self.item_for(job, model, WHOLE)]
+            return [self.task_for(job, model, WHOLE)]
         if whole is not None and not (has_parts or is_too_much):
             # A second verdict on the whole is that on its completed answer.
             is_final = len(wholes) > 1 or not self._may_lack_items(job, model)
@@ -114,17 +113,15 @@ class Planner:
         return step if isinstance(step, list) else Conclusion(step, model, in_parts.parts, is_from_parts=True)
 
     def _may_lack_items(self, job: Job, model: str) -> bool:
-        """A learned model weighs every word of a text, and can be asked about no less than all of it."""
+        """Whether the answer's lists are worth completing. A learned model can only be asked about a whole text."""
         is_short = len(job.text) <= _SHORT_LINE and "\n" not in job.text
         return self._has_lists and not is_short and not model.startswith(LEARNED_PREFIX)
 
     def _completed(self, job: Job, model: str, size: PartSize, own: Sequence[Answer], whole: Verdict) -> Step:
-        """An answer that failed is completed too, since it may have failed for what it lacks, or be accepted later."""
+        """Complete the lists of an answer to the whole text. One that failed may have failed for what it lacks."""
         if whole.answer is None or (isinstance(whole, Rejected) and whole.reason not in _OF_THE_SCHEMA):
             return Conclusion(whole, model)
-        # The verdict on a fill has the row's other values too.
-        given = self._schema.asked_in(whole.answer) if isinstance(self._schema, FillSchema) else whole.answer
-        in_parts = InParts(job, model, size, own, self._schema.shape, given)
+        in_parts = InParts(job, model, size, own, self._schema.shape, job.goal.as_asked(whole.answer))
         if step := in_parts.next_step():
             return step if isinstance(step, list) else Conclusion(step, model, is_from_parts=True)
         # Of a stored answer, only what the model said is kept, and not what the validators made of it.
@@ -132,18 +129,18 @@ class Planner:
         return in_parts if is_stored or any(answer.scope.stretches for answer in own) else Conclusion(whole, model)
 
     def concluded(self, job: Job, conclusions: list[Conclusion]) -> Conclusion:
-        last = conclusions[-1]
+        """Make the job's verdict of the models' conclusions, with a person's corrections laid over a reject."""
+        last, corrections = conclusions[-1], job.row.corrections
         if isinstance(last.verdict, Rejected):
             last = _for_review(conclusions) if last.verdict.reason is not Reason.NO_MATCH else last
         verdict = last.verdict
-        if isinstance(verdict, Rejected) and job.corrections:
-            verdict = replace(verdict, answer=self._schema.corrected(verdict.answer or {}, job.corrections))
-        if job.corrections_outdated:
-            check = "a person corrected this for an earlier text; check that it holds"
+        if isinstance(verdict, Rejected) and corrections:
+            verdict = replace(verdict, answer=self._schema.corrected(verdict.answer or {}, corrections))
+        if job.row.corrections_outdated:
+            told = "a person corrected this for an earlier text; check that it holds"
             others = verdict.problems if isinstance(verdict, Rejected) else []
-            verdict = Rejected(
-                Reason.TEXT_CHANGED, [Problem(check, path) for path in job.corrections] + others, verdict.answer
-            )
+            problems = [Problem(told, path) for path in corrections] + others
+            verdict = Rejected(Reason.TEXT_CHANGED, problems, verdict.answer)
         return Conclusion(verdict, last.model, last.parts, earlier=conclusions[:-1])
 
 
@@ -158,10 +155,10 @@ def _is_for_the_next_model(job: Job, verdict: Verdict) -> bool:
 
 
 def _for_review(conclusions: list[Conclusion]) -> Conclusion:
-    """The last model's verdict. If that model gave no values, a reviewer starts from those of an earlier one."""
+    """Return the last model's verdict. If it gave no values, a reviewer starts from those of an earlier model."""
     last = conclusions[-1]
-    given = (each for each in reversed(conclusions) if not _is_passed_on(each.verdict))
-    earlier = next((each for each in given if each.verdict.answer is not None), last)
+    given = (found for found in reversed(conclusions) if not _is_passed_on(found.verdict))
+    earlier = next((found for found in given if found.verdict.answer is not None), last)
     if earlier is last or not (isinstance(last.verdict, Rejected) and isinstance(earlier.verdict, Rejected)):
         return last
     problems = [*last.verdict.problems, *earlier.verdict.problems]

@@ -17,8 +17,8 @@ _MOST_OPEN_GROUPS = 16
 _TOO_MUCH = (Reason.TOO_LONG, Reason.TRUNCATED)
 
 
-def can_share(item: Task) -> bool:
-    return item.scope.is_whole and len(item.text) + len(item.note) <= LONGEST_SHARED and not _TAG.search(item.text)
+def can_share(task: Task) -> bool:
+    return task.scope.is_whole and len(task.text) + len(task.note) <= LONGEST_SHARED and not _TAG.search(task.text)
 
 
 @dataclass
@@ -39,7 +39,7 @@ class RequestSize:
         return records > self.fits
 
     def learn(self, records: int, verdicts: Sequence[Verdict]) -> None:
-        if not all(isinstance(each, Rejected) and each.reason in _TOO_MUCH for each in verdicts):
+        if not all(isinstance(verdict, Rejected) and verdict.reason in _TOO_MUCH for verdict in verdicts):
             self.fits = max(self.fits, records)
             self.refused = self.refused if self.refused and self.refused > self.fits else None
         elif records > self.fits:
@@ -53,22 +53,22 @@ class RequestSize:
 
 
 class Groups(Generic[Member]):
-    """Gathers tasks into requests. Each item stands in its group as the `member` that came with it."""
+    """Gathers tasks into requests. Each task stands in its group as the `member` that came with it."""
 
     def __init__(self) -> None:
         self._open: dict[Hashable, list[Member]] = {}
 
-    def add(self, item: Task, member: Member) -> list[list[Member]]:
-        """Returns the groups that are to be sent now."""
-        if item.most_together == 1:
+    def add(self, task: Task, member: Member) -> list[list[Member]]:
+        """Add a task, and return the groups that are to be sent now."""
+        if task.most_together == 1:
             return [[member]]
-        key = item.model, item.scope.fill, item.most_together
+        key = task.model, task.scope.subject, task.most_together
         self._open.setdefault(key, []).append(member)
-        if len(self._open[key]) == item.most_together:
+        if len(self._open[key]) == task.most_together:
             return [self._open.pop(key)]
         return [self._open.pop(next(iter(self._open)))] if len(self._open) > _MOST_OPEN_GROUPS else []
 
     def rest(self) -> list[list[Member]]:
-        """The groups that are not full."""
+        """Give up the groups that are not full."""
         groups, self._open = list(self._open.values()), {}
         return groups

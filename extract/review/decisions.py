@@ -16,12 +16,12 @@ from extract.grounding import Unreadable
 from extract.records import (
     Corrections,
     FieldPath,
-    Job,
     JsonObject,
-    Outcome,
     Problem,
     Reason,
     Rejected,
+    Row,
+    Settlement,
     Verdict,
     is_within,
 )
@@ -116,12 +116,12 @@ class Result:
     # The decision about the same record that came before this one in the same call, and was taken in its place.
     rival: Decision | None = None
     # What an accept has the writer store.
-    outcome: Outcome | None = None
+    settlement: Settlement | None = None
 
 
 def prefilled(schema: Schema, item: ReviewItem) -> JsonObject:
     """Return the answer that a reviewer is shown: the model's last attempt, under any earlier corrections."""
-    return schema.corrected(item.answer or {}, item.job.corrections if item.is_live else {})
+    return schema.corrected(item.answer or {}, item.row.corrections if item.is_live else {})
 
 
 def writer_for_decisions(versions: Versions, keep: Sequence[str]) -> tuple[Writer, RunStopped | None]:
@@ -173,11 +173,11 @@ class _Judge:
                 continue
             result = self._result(decision, item)
             # A record can have two keys, if its row changed while it was out.
-            if result.status is Status.TAKEN and (first := taken.get(item.job.id)):
+            if result.status is Status.TAKEN and (first := taken.get(item.row.id)):
                 status = Status.TAKEN_BEFORE if first == decision else Status.DECIDED_OTHERWISE
                 result = Result(decision, item, status, rival=first)
             elif result.status is Status.TAKEN:
-                taken[item.job.id], result.unseen = decision, self._unseen(decision, item)
+                taken[item.row.id], result.unseen = decision, self._unseen(decision, item)
             results.append(result)
         return results
 
@@ -189,11 +189,11 @@ class _Judge:
             return Result(
                 decision, item, Status.INVALID, [Problem("is no field of the schema", path) for path in strays]
             )
-        job, made, verdict = self._accepted(decision, item)
+        row, made, verdict = self._accepted(decision, item)
         if isinstance(verdict, Rejected):
             return Result(decision, item, Status.INVALID, verdict.problems)
-        outcome = Outcome(job, verdict, item.model, fingerprint=(item.filled or item).fingerprint)
-        return Result(decision, item, status, made=made, outcome=outcome)
+        settlement = Settlement(row, verdict, item.model, fingerprint=(item.filled or item).fingerprint)
+        return Result(decision, item, status, made=made, settlement=settlement)
 
     def _status(self, decision: Decision, item: ReviewItem) -> Status:
         """Return the status as far as it is known before any value is validated."""
@@ -208,7 +208,7 @@ class _Judge:
         if (
             decision.action is Action.ACCEPT
             and item.answer is None
-            and not (decision.is_edited or item.job.corrections)
+            and not (decision.is_edited or item.row.corrections)
         ):
             return Status.NO_VALUES
         return Status.TAKEN
@@ -240,21 +240,21 @@ class _Judge:
         hidden = (path for path in self._fields if path not in seen)
         return [path for path in hidden if not is_within(path, self._new_since(item.fingerprint))]
 
-    def _accepted(self, decision: Decision, item: ReviewItem) -> tuple[Job, Corrections, Verdict]:
-        """Return the job with the corrections that apply after an accept, the new ones of those, and its verdict."""
+    def _accepted(self, decision: Decision, item: ReviewItem) -> tuple[Row, Corrections, Verdict]:
+        """Return the row with the corrections that apply after an accept, the new ones of those, and its verdict."""
         schema = self._schema
         if item.filled:
             # The row ends as it would if the fill had come after the review.
             item = replace(item, answer=item.filled.answer, problems=[])
         answer = with_blanks(schema.corrected(prefilled(schema, item), decision.corrections), schema.shape)
         # Corrections made for an earlier text last only by being confirmed, which this decision does.
-        earlier = {} if item.job.corrections_outdated else refitted_corrections(item.job.corrections, schema.shape)
+        earlier = {} if item.row.corrections_outdated else refitted_corrections(item.row.corrections, schema.shape)
         # A value that was only doubted has not failed, so confirming it is no correction.
         problems = [] if item.reason is Reason.DOUBTFUL else item.problems
-        failed = [*(problem.path for problem in problems), *(item.job.corrections.keys() - earlier.keys())]
+        failed = [*(problem.path for problem in problems), *(item.row.corrections.keys() - earlier.keys())]
         made, unreadable = dict(decision.corrections), list(decision.unreadable)
 
-        def tried(paths: Sequence[FieldPath]) -> tuple[Job, Corrections, Verdict]:
+        def tried(paths: Sequence[FieldPath]) -> tuple[Row, Corrections, Verdict]:
             """Validate the answer, with the fields at these paths taken as if the person had typed what they hold."""
             settled = {*made, *(problem.path for problem in unreadable)}
             for field in self._fields.values():
@@ -264,20 +264,20 @@ class _Judge:
                     except Unreadable as error:
                         unreadable.append(Problem(str(error), field.path))
             whole = self._with_emptied_models(made, answer)
-            job = replace(item.job, corrections=laid_over(earlier, whole), corrections_outdated=False)
-            verdict = check_stored(schema, dump_json(answer), job)
-            return job, whole, keeping_removed_fields(verdict, schema, answer, failed)
+            row = replace(item.row, corrections=laid_over(earlier, whole), corrections_outdated=False)
+            verdict = check_stored(schema, dump_json(answer), row)
+            return row, whole, keeping_removed_fields(verdict, schema, answer, failed)
 
-        job, whole, verdict = tried(failed)
+        row, whole, verdict = tried(failed)
         # The schema can have changed since the reject's problems were found.
         if isinstance(verdict, Rejected):
-            job, whole, verdict = tried([problem.path for problem in verdict.problems])
+            row, whole, verdict = tried([problem.path for problem in verdict.problems])
         if unreadable:
             explained = [problem.path for problem in unreadable]
             found = verdict.problems if isinstance(verdict, Rejected) else []
             others = [problem for problem in found if problem.path and not problem.within(explained)]
             verdict = Rejected(item.reason, unreadable + others)
-        return job, whole, verdict
+        return row, whole, verdict
 
     def _with_emptied_models(self, made: Corrections, answer: JsonObject) -> Corrections:
         """Add a correction that removes each optional nested model in which every field has been emptied."""
@@ -311,7 +311,7 @@ def _store(writer: Writer, schema: Schema, results: Sequence[Result]) -> None:
 
 def _write(writer: Writer, schema: Schema, taken: Sequence[tuple[Result, ReviewItem]]) -> None:
     store, moment = writer.store, now()
-    by_id = {item.job.id: result for result, item in taken}
+    by_id = {item.row.id: result for result, item in taken}
 
     def close(action: Action) -> list[ReviewItem]:
         shown = [
@@ -336,19 +336,25 @@ def _write(writer: Writer, schema: Schema, taken: Sequence[tuple[Result, ReviewI
     )
 
     dismissed = close(Action.DISMISS)
-    ledger.mark_dismissed(store, [item.job.id for item in dismissed])
+    ledger.mark_dismissed(store, [item.row.id for item in dismissed])
     if rows := [item for item in dismissed if item.is_the_row]:
         review_items.keep_dismissed_rows(store, rows)
         told = "The database would not delete the row: {}. Delete what refers to it."
-        kept = store.db.write_unless_refused([item.job.id for item in rows], writer.delete_rows)
+        kept = store.db.write_unless_refused([item.row.id for item in rows], writer.delete_rows)
         refuse({id: [Problem(told.format(cause))] for id, cause in kept})
 
-    retried = [item.job.id for item in close(Action.RETRY)]
+    retried = [item.row.id for item in close(Action.RETRY)]
     ledger.mark_pending(store, retried)
     corrections.retire(store, retried)
 
     close(Action.ACCEPT)
-    accepted = [(result.outcome, result.made) for result, _ in taken if result.outcome]
-    corrections.record(store, [(outcome.job, made) for outcome, made in accepted], moment)
-    written = writer.write([outcome for outcome, _ in accepted])
-    refuse({outcome.job.id: outcome.result.problems for outcome in written if isinstance(outcome.result, Rejected)})
+    accepted = [(result.settlement, result.made) for result, _ in taken if result.settlement]
+    corrections.record(store, [(settlement.row, made) for settlement, made in accepted], moment)
+    written = writer.write([settlement for settlement, _ in accepted])
+    refuse(
+        {
+            settlement.row.id: settlement.result.problems
+            for settlement in written
+            if isinstance(settlement.result, Rejected)
+        }
+    )

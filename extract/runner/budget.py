@@ -13,8 +13,8 @@ class Budget:
     def __init__(self, max_cost: float | None) -> None:
         self._max_cost = max_cost
         self._spent = 0.0
-        # What the requests in flight could cost, and what those that this call put into batches could.
-        self._reserved = self._in_batches = 0.0
+        # What the requests in flight could cost, and what those that a later run gets the bill for could.
+        self._reserved = self._unbilled = 0.0
         self._in_flight = 0
         self._settled = asyncio.Event()
 
@@ -24,7 +24,7 @@ class Budget:
         while self._max_cost is not None and not self._covers(amount := worst_cost()):
             if not self._in_flight:
                 raise self._stop(
-                    f"${self._spent + self._in_batches:.4g} is spent, and one more request could cost ${amount:.4g}. "
+                    f"${self._spent + self._unbilled:.4g} is spent, and one more request could cost ${amount:.4g}. "
                     "Run again to go on,"
                 )
             self._settled.clear()
@@ -39,19 +39,19 @@ class Budget:
         self._in_flight -= 1
         self._settled.set()
 
-    def reserve_for_batch(self, worst_cost: float) -> None:
-        """For good, since the bill comes in a later call. Raises RunStopped."""
+    def reserve_for_good(self, worst_cost: float) -> None:
+        """Hold an amount for the rest of the run, since its bill comes in a later one. Raises RunStopped."""
         if not self._covers(worst_cost):
-            if not (sent := self._spent + self._in_batches):
+            if not (sent := self._spent + self._unbilled):
                 raise self._stop(f"one request alone could cost ${worst_cost:.4g}. To send it,")
             raise self._stop(
                 f"what this call sent could cost ${sent:.4g}, and one more request ${worst_cost:.4g}. "
                 "Run again to go on,"
             )
-        self._in_batches += worst_cost
+        self._unbilled += worst_cost
 
     def _covers(self, amount: float) -> bool:
-        return self._max_cost is None or self._spent + self._in_batches + self._reserved + amount <= self._max_cost
+        return self._max_cost is None or self._spent + self._unbilled + self._reserved + amount <= self._max_cost
 
     def _stop(self, cause: str) -> RunStopped:
         limit = f"{setting('run.max_cost')} (${self._max_cost:g})"

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from extract.planning.sharing import Groups
-from extract.records import WHOLE, Answer, FieldPath, Job, Reason, Rejected, Scope, Task, Usage
+from extract.records import WHOLE, Answer, Job, Reason, Rejected, Scope, Task, Usage
 from extract.runner.model_chain import ModelChain
 from extract.runner.twins import SentTexts
 from extract.schema.layout import TypeNode
@@ -18,47 +18,47 @@ _ITEMS_PER_LIST = 3
 
 
 def estimate(models: ModelChain, store: Store, pages: Iterable[list[Job]], sent: SentTexts) -> dict[str, Any]:
-    """One request for each task that can be planned now. Caching takes from that, and all else adds to it."""
+    """Count one request for each task that can be planned now. Caching takes from that, and all else adds to it."""
     measured, groups = _measured_output(models, store), Groups[Task]()
     records = parts = 0
     total = Totals(cost=0.0 if models.main.backend.price else None)
 
     @cache
-    def output_for(fill: tuple[FieldPath, ...]) -> int:
-        shape = models.brief.asking(Scope(fill=fill)).schema.shape
-        return measured if measured and not fill else _TOKENS_PER_VALUE * _values_in(shape, ())
+    def output_for(subject: Scope) -> int:
+        shape = models.brief.asking(subject).schema.shape
+        return measured if measured and subject == WHOLE else _TOKENS_PER_VALUE * _values_in(shape, ())
 
     def count(requests: Iterable[list[Task]]) -> None:
-        for items in requests:
-            session, fill = models.sessions[items[0].model], items[0].scope.fill
+        for tasks in requests:
+            session, subject = models.sessions[tasks[0].model], tasks[0].scope.subject
             prices = session.backend.price
-            price = prices and (prices.in_batch() if session.part_size.in_batches else prices.as_asked())
-            usage = Usage(session.backend.expected_input(items).input, output_for(fill) * len(items))
+            price = prices and (prices.in_batch() if session.part_size.all_at_once else prices.as_asked())
+            usage = Usage(session.backend.expected_input(tasks).input, output_for(subject) * len(tasks))
             total.add(Totals(price.of(usage) if price else None, 0, 1, usage))
 
     for job in (job for page in pages for job in page):
-        if job.reusable or (job.fill and not job.fill.fields) or not sent.is_first(job):
+        if job.reusable or not job.goal.takes_a_request or not sent.is_first(job):
             continue
-        models.take_up(job)
-        if (items := _items_to_send(models, job)) is None:
+        models.steps.take_up(job)
+        if (tasks := _tasks_to_send(models, job)) is None:
             continue
         records += 1
-        for item in items:
-            count(groups.add(item, item))
-            parts += item.scope.part is not None
+        for task in tasks:
+            count(groups.add(task, task))
+            parts += task.scope.part is not None
     count(groups.rest())
-    return {"records": records, "parts": parts} | {
-        key: each for key, each in total.as_dict().items() if key != "accepted"
-    }
+    spent = {key: amount for key, amount in total.as_dict().items() if key != "accepted"}
+    return {"records": records, "parts": parts, **spent}
 
 
-def _items_to_send(models: ModelChain, job: Job) -> list[Task] | None:
-    """None for the share of the records that a learned model is expected to settle."""
-    answers = models.planner.answers_of(job)
-    while isinstance(step := models.planner.plan(job, answers, all_at_once=True), list):
+def _tasks_to_send(models: ModelChain, job: Job) -> list[Task] | None:
+    """Return a job's first tasks, or None for the share of the records that a learned model is expected to settle."""
+    answers = models.steps.planner.answers_of(job)
+    while isinstance(step := models.steps.planner.plan(job, answers, all_at_once=True), list):
         if (share := models.sessions[step[0].model].backend.free_share) is None:
             return step
-        is_passed_on = job.fill or job.is_asked_again or int(job.text_hash[:4], 16) >= share * 16**4
+        is_unsure = int(job.row.input.hash[:4], 16) >= share * 16**4
+        is_passed_on = job.goal.subject is not WHOLE or job.is_asked_again or is_unsure
         if share == 1 or not is_passed_on:
             return None
         answers.append(Answer(step[0].model, WHOLE, Rejected(Reason.PASSED_ON, []), models.brief.fingerprint))
@@ -66,7 +66,7 @@ def _items_to_send(models: ModelChain, job: Job) -> list[Task] | None:
 
 
 def _measured_output(models: ModelChain, store: Store) -> int | None:
-    """For one record, in recent runs of the first model, with its reasoning."""
+    """Return the output tokens of one record in recent runs of the first model, with its reasoning."""
     name, runs = models.main.label, status_of(store, models.brief.fingerprint).runs
     runs = [run for run in runs if name in run["models"]]
     measured = summed(Totals.from_dict(run["models"][name]) for run in runs)

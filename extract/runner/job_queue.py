@@ -5,36 +5,46 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
 from extract.errors import RunStopped, StopReason
 from extract.records import Job, Outcome
+from extract.runner.model_chain import ModelChain
 from extract.runner.outcome_recorder import OutcomeRecorder
 from extract.runner.twins import Twins
-from extract.stop_signal import StopSignal
+from extract.spending import Spending
 from extract.store.db import database_trouble
+from extract.store.work import Queue
 
 Result = TypeVar("Result")
 # How long an outcome waits for others to share its commit.
 _LINGER_SECONDS = 0.04
 
 
-class StoredJobs:
-    """A worker takes no new job until its last outcome is committed, so a kill loses at most one each."""
+@dataclass
+class Work:
+    """What any driver works with: the models, where the jobs come from, and where their outcomes go."""
 
-    def __init__(
-        self,
-        pages: Iterator[list[Job]],
-        recorder: OutcomeRecorder,
-        database: str,
-        stop_signal: StopSignal,
-        twins: Twins | None = None,
-    ) -> None:
+    models: ModelChain
+    queue: Queue
+    recorder: OutcomeRecorder
+    # The database's URL, for messages.
+    database: str
+
+    def commit(self, outcomes: list[Outcome], uncounted: Spending | None = None) -> list[Job]:
+        """Store outcomes, and return the jobs that follow from them."""
+        return self.queue.follow_ups(self.recorder.commit(outcomes, uncounted))
+
+
+class StoredJobs:
+    """The online driver's queue. No worker goes on before its outcome is committed, so a kill loses one each."""
+
+    def __init__(self, work: Work, pages: Iterator[list[Job]], twins: Twins | None = None) -> None:
+        self._work = work
         self._pages = pages
-        self._recorder = recorder
-        self._database = database
-        self._stop_signal = stop_signal
+        self._stop_signal = work.models.stop_signal
         self._twins = twins
         # One thread, because there is one connection. It counts as busy until its caller has the result.
         self._thread = ThreadPoolExecutor(1, "extract-writer")
@@ -52,17 +62,17 @@ class StoredJobs:
     async def next_job(self) -> Job | None:
         if not self._jobs:
             async with self._fetching:
-                while not self._jobs:
-                    twins = self._twins
-                    if (twins and twins.is_full) or not (
-                        page := await self._in_the_store(lambda: next(self._pages, []))
-                    ):
+                while not (self._jobs or (self._twins and self._twins.is_full)):
+                    if not (page := await self._in_the_store(lambda: next(self._pages, []))):
                         break
-                    self._jobs.extend(twins.let_through(page) if twins else page)
+                    self._jobs.extend(self._let_through(page))
                 if not self._jobs:
                     return None
         self._out.add(self._jobs[0].id)
         return self._jobs.popleft()
+
+    def _let_through(self, jobs: list[Job]) -> list[Job]:
+        return self._twins.let_through(jobs) if self._twins else jobs
 
     def hand_in(self, outcome: Outcome) -> "asyncio.Future[None]":
         self._group.append(outcome)
@@ -77,7 +87,7 @@ class StoredJobs:
         return waiter
 
     def _wake(self, waiters: list["asyncio.Future[None]"], commit: "asyncio.Task[None]") -> None:
-        """A commit that has crashed stays among the unfinished, so `close` raises its error."""
+        """Wake the workers of a commit. If it has crashed, it stays among the unfinished, so that `close` raises."""
         if not (commit.cancelled() or commit.exception()):
             self._unfinished.discard(commit)
         elif not self._stop_signal.stop:
@@ -98,17 +108,18 @@ class StoredJobs:
             group, self._group, self._waiters = self._group, [], []
             self._everyone_waits.clear()
             try:
-                await self._in_the_store(lambda: self._recorder.commit(group))
+                released = await self._in_the_store(lambda: self._work.commit(group))
             except RunStopped as stop:
                 self._stop_signal.request(stop)
             else:
-                # Only now, since a page that was read before this commit lacks its answers.
-                self._jobs.extendleft(reversed(self._twins.released_by(group) if self._twins else ()))
+                # Twins are released only now, since a page that was read before this commit lacks its answers.
+                released += self._twins.released_by(group) if self._twins else []
+                self._jobs.extendleft(reversed(self._let_through(released)))
 
     async def _in_the_store(self, function: Callable[[], Result]) -> Result:
-        """A database that stalls must not hold up the event loop. Where it cannot, a thread only costs CPU."""
-        with database_trouble(self._database):
-            if not (self._calls_in_the_thread or self._recorder.store.db.could_wait()):
+        """Call the store, in a thread if the database could stall the event loop. Elsewhere a thread only costs CPU."""
+        with database_trouble(self._work.database):
+            if not (self._calls_in_the_thread or self._work.recorder.store.db.could_wait()):
                 return function()
             self._calls_in_the_thread += 1
             # The context says for whom its messages are worded.

@@ -15,7 +15,7 @@ log = logging.getLogger("extract")
 
 
 class ModelSession:
-    """`label` is the model's name, numbered if the pipeline has it more than once."""
+    """Gives tasks to one backend. `label` is the model's name, numbered if the pipeline has it more than once."""
 
     def __init__(self, label: str, backend: Backend) -> None:
         self.label = label
@@ -33,41 +33,41 @@ class ModelSession:
         self._places: asyncio.Semaphore | None = None
         self._has_told_of_parts = False
 
-    async def answer(self, item: Task, attempts: AttemptLog) -> Verdict | Deferred | None:
-        """None when the item was not sent, since the part size has changed and it has to be planned again."""
+    async def answer(self, task: Task, attempts: AttemptLog) -> Verdict | Deferred | None:
+        """Ask the model. Return None, unsent, if the part size has changed and the job has to be planned again."""
         if not self._is_open:
             await self.open()
-        if self._is_trial(item):
+        if self._is_trial(task):
             # One at a time, so that the size is learned once and not by every long record for itself.
             async with self._trying_a_length:
-                if self._is_too_long_by_now(item):
+                if self._is_too_long_by_now(task):
                     return None
-                if self._is_trial(item):
-                    return await self._answer(item, attempts)
-        return await self._answer(item, attempts)
+                if self._is_trial(task):
+                    return await self._answer(task, attempts)
+        return await self._answer(task, attempts)
 
-    async def answer_together(self, items: Sequence[Task], attempts: AttemptLog) -> list[Share] | None:
-        """None when they were not sent, since fewer fit into a request by now."""
+    async def answer_together(self, tasks: Sequence[Task], attempts: AttemptLog) -> list[Share] | None:
+        """Ask the model in one request. Return None, unsent, if fewer fit into a request by now."""
         if not self._is_open:
             await self.open()
-        if self.request_size.is_trial(len(items)):
+        if self.request_size.is_trial(len(tasks)):
             # One at a time, since an answer that is cut off is paid for.
             async with self._trying_a_size:
-                if len(items) > self.request_size.most:
+                if len(tasks) > self.request_size.most:
                     return None
-                if self.request_size.is_trial(len(items)):
-                    return await self._answer_together(items, attempts)
-        return await self._answer_together(items, attempts)
+                if self.request_size.is_trial(len(tasks)):
+                    return await self._answer_together(tasks, attempts)
+        return await self._answer_together(tasks, attempts)
 
-    async def _answer_together(self, items: Sequence[Task], attempts: AttemptLog) -> list[Share]:
-        shares = await self.backend.answer_together(items, attempts)
-        self.learn_from_shares(len(items), shares)
+    async def _answer_together(self, tasks: Sequence[Task], attempts: AttemptLog) -> list[Share]:
+        shares = await self.backend.answer_together(tasks, attempts)
+        self.learn_from_shares(len(tasks), shares)
         return shares
 
     def learn_from_shares(self, records: int, shares: Sequence[Share]) -> None:
         size, before = self.request_size, self.request_size.most
-        self.has_answered |= any(each.is_answered for each in shares)
-        size.learn(records, [each.verdict for each in shares])
+        self.has_answered |= any(share.is_answered for share in shares)
+        size.learn(records, [share.verdict for share in shares])
         if size.most < before:
             log.info(
                 "%d records are too much for one request to %s, so %d go together.", records, self.label, size.most
@@ -92,28 +92,28 @@ class ModelSession:
                 limit = self.backend.concurrency
                 self._is_open, self._places = True, asyncio.Semaphore(limit) if limit else None
 
-    async def _answer(self, item: Task, attempts: AttemptLog) -> Verdict | Deferred:
-        if item.scope.part and not self._has_told_of_parts:
+    async def _answer(self, task: Task, attempts: AttemptLog) -> Verdict | Deferred:
+        if task.scope.part and not self._has_told_of_parts:
             self._has_told_of_parts = True
             log.info("Records that are too much for %s at once are read in parts.", self.label)
         if self._places is None:
-            result = await self.backend.answer(item, attempts)
+            result = await self.backend.answer(task, attempts)
         else:
             async with self._places:
-                result = await self.backend.answer(item, attempts)
+                result = await self.backend.answer(task, attempts)
         if not isinstance(result, Deferred):
             self.has_answered = True
-            if not (item.scope.choices or item.scope.stretches or item.to_correct):
-                self.part_size.learn(item.text, result, is_part=item.scope.part is not None)
+            if not (task.scope.choices or task.scope.stretches or task.to_correct):
+                self.part_size.learn(task.text, result, is_part=task.scope.part is not None)
         return result
 
-    def _is_trial(self, item: Task) -> bool:
-        return item.can_split and not item.scope.stretches and self.part_size.is_trial(len(item.text))
+    def _is_trial(self, task: Task) -> bool:
+        return task.can_split and not task.scope.stretches and self.part_size.is_trial(len(task.text))
 
-    def _is_too_long_by_now(self, item: Task) -> bool:
-        if item.scope.is_whole:
-            return self.part_size.must_split(item.text)
-        return len(item.text) > (self.part_size.size or len(item.text))
+    def _is_too_long_by_now(self, task: Task) -> bool:
+        if task.scope.is_whole:
+            return self.part_size.must_split(task.text)
+        return len(task.text) > (self.part_size.size or len(task.text))
 
 
 def _records_per_request(backend: Backend) -> int:

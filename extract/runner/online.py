@@ -1,14 +1,14 @@
 """The online driver: workers take tasks to their models, and wind down when the run stops.
 
 A worker holds one request at a time, and takes no other until its answer is stored. So the number of workers bounds
-both the requests in flight and what a kill can lose. The items of records in progress go before any new record.
+both the requests in flight and what a kill can lose. The tasks of jobs in progress go before any new job.
 """
 
 import asyncio
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Protocol
 
 from extract.backends.base import AttemptLog
@@ -17,15 +17,16 @@ from extract.errors import RunStopped
 from extract.planning.parts import cancels_other_parts
 from extract.planning.planner import Conclusion
 from extract.planning.sharing import Groups
-from extract.records import Answer, Attempt, Deferred, Job, Outcome, Reason, Rejected, Task
+from extract.records import Answer, Attempt, Deferred, Job, Outcome, Task
 from extract.runner.model_chain import ModelChain
+from extract.runner.steps import answer_in
 
 _POLL_SECONDS = 0.1
 _GRACE_SECONDS = 2
 # Outcomes that cost nothing go to the store in groups of this size.
 _FREE_OUTCOMES_AT_ONCE = 500
-# A learned model is much quicker than its checks, and would otherwise be through the records before one came back.
-_MOST_CHECKS_IN_FLIGHT = 4
+# A learned model is much quicker than its spot checks, and would otherwise be done before one came back.
+_MOST_SPOT_CHECKS_IN_FLIGHT = 4
 
 
 class JobQueue(Protocol):
@@ -34,26 +35,27 @@ class JobQueue(Protocol):
     async def next_job(self) -> Job | None: ...
 
     def hand_in(self, outcome: Outcome) -> Awaitable[object]:
-        """Takes the outcome at once. The result is ready when it is safe."""
+        """Take the outcome at once. The result is ready when it is stored."""
 
 
 @dataclass(slots=True)
-class _Record:
-    """A record in progress. Its items go in rounds: the next is planned when the last of this one has ended."""
+class _Active:
+    """A job in progress. Its tasks go in rounds: the next is planned when the last of this one has ended."""
 
     job: Job
-    open_items: int = 0
-    # The items of this round that have not started are no longer worth sending.
+    open_tasks: int = 0
+    # The tasks of this round that have not started are no longer worth sending.
     is_round_over: bool = False
     # The provider failed on it, so it waits for the next run.
     is_put_off: bool = False
 
 
-_Item = tuple[_Record, Task]
+# One of the tasks in a request.
+_Member = tuple[_Active, Task]
 
 
 class OnlineDriver:
-    """A record whose next model `may_ask` refuses is not finished here, and ends up in `left`."""
+    """Sends each request at once. A job whose next model `may_ask` refuses is not finished, and ends up in `left`."""
 
     def __init__(
         self,
@@ -63,6 +65,8 @@ class OnlineDriver:
         may_ask: Callable[[str], bool] = lambda model: True,
     ) -> None:
         self._models = models
+        self._steps = models.steps
+        self._fingerprint = models.brief.fingerprint
         self._queue = queue
         self._stop_signal = models.stop_signal
         self._tick = tick
@@ -70,10 +74,10 @@ class OnlineDriver:
         self._workers: set[asyncio.Task[None]] = set()
         self._most_workers = 0
         self._working = 0
-        self._checks_in_flight = 0
-        # The items of each request that can be sent, and those that wait for others to share theirs.
-        self._ready: deque[list[_Item]] = deque()
-        self._groups: Groups[_Item] = Groups()
+        self._spot_checks_in_flight = 0
+        # The tasks of each request that can be sent, and those that wait for others to share theirs.
+        self._ready: deque[list[_Member]] = deque()
+        self._groups: Groups[_Member] = Groups()
         # Outcomes that took no request, and are not yet known to be stored.
         self._unawaited: list[Awaitable[object]] = []
         # The last failure of each record that stays pending.
@@ -117,16 +121,18 @@ class OnlineDriver:
             while not self._stop_signal.stop:
                 if self._ready:
                     await self._send(self._ready.popleft())
-                elif self._checks_in_flight < _MOST_CHECKS_IN_FLIGHT and (job := await self._queue.next_job()):
+                elif self._spot_checks_in_flight < _MOST_SPOT_CHECKS_IN_FLIGHT and (
+                    job := await self._queue.next_job()
+                ):
                     # Workers leave while every job at hand waits for another's answer.
                     self._add_workers(1)
-                    self._models.take_up(job)
-                    await self._plan(_Record(job))
+                    self._steps.take_up(job)
+                    await self._plan(_Active(job))
                 elif self._unawaited:
                     # Jobs may be waiting for one of these.
                     await self._until_all_is_stored()
                 else:
-                    # While others work, their records may still fill a request up.
+                    # While others work, their jobs may still join a request that is not full.
                     self._make_ready(self._groups.rest() if self._working == 1 else [])
                     if not self._ready:
                         return
@@ -135,98 +141,87 @@ class OnlineDriver:
         finally:
             self._working -= 1
 
-    async def _send(self, items: list[_Item]) -> None:
-        checks = sum(record.job.is_check for record, _ in items if record.job.answers)
-        self._checks_in_flight += checks
+    async def _send(self, request: list[_Member]) -> None:
+        spot_checks = sum(task.is_spot_check for _, task in request)
+        self._spot_checks_in_flight += spot_checks
         try:
-            await (self._ask_together(items) if len(items) > 1 else self._ask(*items[0]))
+            await (self._ask_together(request) if len(request) > 1 else self._ask(*request[0]))
         finally:
-            self._checks_in_flight -= checks
+            self._spot_checks_in_flight -= spot_checks
 
-    async def _plan(self, record: _Record) -> None:
-        step = await self._models.next_step(record.job)
+    async def _plan(self, active: _Active) -> None:
+        step = await self._steps.next_step(active.job)
         if isinstance(step, Conclusion):
-            self._unawaited.append(self._queue.hand_in(self._models.outcome(record.job, step)))
-            if record.job.answers or len(self._unawaited) >= _FREE_OUTCOMES_AT_ONCE:
+            self._unawaited.append(self._queue.hand_in(self._steps.outcome(active.job, step)))
+            if active.job.answers or len(self._unawaited) >= _FREE_OUTCOMES_AT_ONCE:
                 await self._until_all_is_stored()
         elif not self._may_ask(step[0].model):
-            self.left.append(record.job)
+            self.left.append(active.job)
         else:
-            record.open_items, record.is_round_over = len(step), False
-            self._make_ready([full for item in step for full in self._groups.add(item, (record, item))])
+            active.open_tasks, active.is_round_over = len(step), False
+            self._make_ready([full for task in step for full in self._groups.add(task, (active, task))])
 
     async def _until_all_is_stored(self) -> None:
         last, self._unawaited = self._unawaited[-1], []
         await last
 
-    def _make_ready(self, requests: list[list[_Item]]) -> None:
+    def _make_ready(self, requests: list[list[_Member]]) -> None:
         self._ready.extend(requests)
         if len(self._ready) > 1:
             self._add_workers(len(self._ready) - 1)
 
-    async def _ask_together(self, together: list[_Item]) -> None:
-        items, log = [item for _, item in together], AttemptLog(self._models.spending.count)
-        model, shares = items[0].model, None
+    async def _ask_together(self, request: list[_Member]) -> None:
+        tasks, log = [task for _, task in request], AttemptLog(self._models.spending.count)
+        model, shares = tasks[0].model, None
         try:
             if self._may_ask(model):
-                shares = await self._models.sessions[model].answer_together(items, log)
+                shares = await self._models.sessions[model].answer_together(tasks, log)
             if shares is None:
-                for record, _ in together:
-                    await self._end_item(record)
+                for active, _ in request:
+                    await self._end_task(active)
                 return
             taken = (
-                self._take(record, self._models.answer_in(share, item, len(items)), share.attempts)
-                for (record, item), share in zip(together, shares, strict=True)
+                self._take(active, answer_in(share, task, len(tasks), self._fingerprint), share.attempts)
+                for (active, task), share in zip(request, shares, strict=True)
             )
             await asyncio.gather(*taken)
         finally:
             self._stop_signal.in_flight.discard(asyncio.current_task())
 
-    async def _ask(self, record: _Record, item: Task) -> None:
+    async def _ask(self, active: _Active, task: Task) -> None:
         log, result = AttemptLog(self._models.spending.count), None
         try:
-            if not record.is_round_over and self._may_ask(item.model):
-                result = await self._models.sessions[item.model].answer(item, log)
+            if not active.is_round_over and self._may_ask(task.model):
+                result = await self._models.sessions[task.model].answer(task, log)
         except (RunStopped, asyncio.CancelledError):
             if log.attempts:
-                self._queue.hand_in(Outcome(record.job, Deferred(log.failure), attempts=log.attempts))
+                self._queue.hand_in(Outcome(active.job, Deferred(log.failure), attempts=log.attempts))
             raise
         if result is None:
-            record.is_round_over = True
-            await self._end_item(record)
+            active.is_round_over = True
+            await self._end_task(active)
         elif isinstance(result, Deferred):
-            record.is_put_off = record.is_round_over = True
-            self._failures[record.job.id] = result.failure or ""
-            await self._queue.hand_in(Outcome(record.job, result, attempts=log.attempts))
+            active.is_put_off = active.is_round_over = True
+            self._failures[active.job.id] = result.failure or ""
+            await self._queue.hand_in(Outcome(active.job, result, attempts=log.attempts))
         else:
-            await self._take(
-                record, Answer(item.model, item.scope, result, self._models.brief.fingerprint), log.attempts
-            )
+            await self._take(active, Answer(task.model, task.scope, result, self._fingerprint), log.attempts)
 
-    async def _take(self, record: _Record, answer: Answer, attempts: list[Attempt]) -> None:
-        """The usual record is settled by its one answer, in one transaction. Any other answer is stored first."""
-        job, verdict = record.job, answer.verdict
-        if answer.scope.is_whole and isinstance(step := await self._step_after(job, answer), Conclusion):
-            await self._queue.hand_in(self._models.outcome(job, step, attempts))
-            return
-        record.job = replace(job, answers=(*job.answers, answer))
-        if isinstance(verdict, Rejected) and verdict.reason is Reason.PROVIDER_ERROR:
-            record.job = replace(record.job, failed_runs=0, failed_before=False)
-        record.is_round_over |= cancels_other_parts(verdict)
-        await self._queue.hand_in(Outcome(job, Deferred(), attempts=attempts, answer=answer))
-        await self._end_item(record)
-
-    async def _step_after(self, job: Job, answer: Answer) -> list[Task] | Conclusion:
-        if not (job.answers or job.fill):
-            return await self._models.next_step(job, answer)
-        # An earlier model's merged answer is validated again here, and a stop must not drop this answer meanwhile.
+    async def _take(self, active: _Active, answer: Answer, attempts: list[Attempt]) -> None:
+        # Validators may run while the answer is taken in, and a stop must not drop it meanwhile.
         self._stop_signal.in_flight.add(worker := asyncio.current_task())
         try:
-            return await self._models.next_step(job, answer)
+            outcome = await self._steps.take_in(active.job, answer, attempts)
         finally:
             self._stop_signal.in_flight.discard(worker)
+        if outcome.answer:
+            active.job = active.job.after(answer)
+            active.is_round_over |= cancels_other_parts(answer.verdict)
+        await self._queue.hand_in(outcome)
+        if outcome.answer:
+            await self._end_task(active)
 
-    async def _end_item(self, record: _Record) -> None:
-        record.open_items -= 1
-        if not (record.open_items or record.is_put_off):
-            await self._plan(record)
+    async def _end_task(self, active: _Active) -> None:
+        active.open_tasks -= 1
+        if not (active.open_tasks or active.is_put_off):
+            await self._plan(active)

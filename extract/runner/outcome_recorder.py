@@ -14,7 +14,7 @@ from extract.store.db import chunks
 from extract.store.rows import Writer
 from extract.store.schemas import describe_failure
 from extract.store.tasks import save_checks, update_run
-from extract.store.work import Suspect, answered_from_cut_prompts, answered_since
+from extract.store.work import Suspect, answered_from_cut_prompts, answered_since, write_outcomes
 from extract.text import counted, dump_json
 from extract.wording import command_note, setting, worded
 
@@ -32,32 +32,33 @@ class OutcomeRecorder:
         self._max_reject_rate = max_reject_rate
         self._prompts_saved = 0
         self._checks_saved: dict[str, CheckResults] = {}
-        self.accepted = self.rejected = self.reused = self._no_match = self._unfilled = 0
-        # A sentence on the first row that could not be filled.
-        self.first_unfilled: str | None = None
+        self.accepted = self.rejected = self.reused = self._no_match = 0
+        # The jobs whose goal failed and left their row as it was, and a sentence on the first.
+        self._given_up = 0
+        self.first_given_up: str | None = None
         # Records that were settled or put off.
         self.handled = 0
         self._parts = 0
         self._withdrawn: set[str] = set()
 
-    def commit(self, outcomes: list[Outcome], uncounted: Spending | None = None) -> None:
-        """The totals go in the same transaction, so even a killed run shows what it cost.
+    def commit(self, outcomes: list[Outcome], uncounted: Spending | None = None) -> list[Outcome]:
+        """Store outcomes with the run's totals, so that even a killed run shows what it cost. Return them as stored.
 
-        `uncounted` is a bill from a batch. It counts only once it is stored, since the next call would read it again.
+        `uncounted` is a bill that counts only once it is stored, since the next run would otherwise read it again.
         """
         store, added = self.store, Spending()
         added.add(uncounted or Spending())
         with store.db.transaction():
-            stored = self._writer.write(outcomes)
-            rows = [each for each in stored if isinstance(each.result, Accepted)]
-            makers = Counter([each.model for each in rows])
+            stored = write_outcomes(self._writer, outcomes)
+            rows = [outcome for outcome in stored if isinstance(outcome.result, Accepted)]
+            makers = Counter([outcome.model for outcome in rows])
             added.add(Spending({model: Totals(accepted=count) for model, count in makers.items() if model}))
-            failed = [(each.job, each.result) for each in stored if isinstance(each.result, Rejected)]
-            reasons = [rejected.reason for job, rejected in failed if not job.fill]
+            failed = [(outcome.job, outcome.result) for outcome in stored if isinstance(outcome.result, Rejected)]
+            reasons = [rejected.reason for job, rejected in failed if job.goal.can_reject]
             counts = {
                 "accepted": self.accepted + len(rows),
                 "rejected": self.rejected + len(reasons),
-                "reused": self.reused + sum(each.is_reused for each in rows),
+                "reused": self.reused + sum(outcome.is_reused for outcome in rows),
             }
             update_run(store, self._writer.run_id, self.totals(added) | counts)
             if (checks := self._models.check_results) != self._checks_saved:
@@ -66,15 +67,16 @@ class OutcomeRecorder:
         self._models.spending.add(added)
         self.accepted, self.rejected, self.reused = counts.values()
         for job, rejected in failed:
-            if job.fill:
-                self._unfilled += 1
-                self.first_unfilled = self.first_unfilled or describe_failure(job.id, rejected)
+            if not job.goal.can_reject:
+                self._given_up += 1
+                self.first_given_up = self.first_given_up or describe_failure(job.id, rejected)
         self._no_match += reasons.count(Reason.NO_MATCH)
         answers = [outcome.answer for outcome in outcomes if outcome.answer]
         self.handled += len(outcomes) - len(answers)
-        self._parts += sum(bool(each.scope.part) and each.verdict.answer is not None for each in answers)
+        self._parts += sum(bool(answer.scope.part) and answer.verdict.answer is not None for answer in answers)
         if self._attempted >= _HOPELESS_AFTER and (alarm := self.alarm(at_least=_HOPELESS_RATE)):
             self._models.stop_signal.request(alarm)
+        return stored
 
     def withdraw_untrusted(self) -> list[Suspect]:
         """Make the records pending again whose answers have turned out not to be trustworthy, each once in a run."""
@@ -109,11 +111,11 @@ class OutcomeRecorder:
 
     @property
     def note(self) -> str:
-        """For the progress line, which would otherwise stand still through a long record."""
+        """A note for the progress line, which would otherwise stand still through a long record."""
         return f"{self.rejected:,} rejected" + (f", {counted(self._parts, 'part')} read" if self._parts else "")
 
     def totals(self, added: Spending | None = None) -> dict[str, Any]:
-        """The run's columns in the history of runs."""
+        """Return the run's columns in the history of runs."""
         spending = Spending()
         spending.add(self._models.spending)
         spending.add(added or Spending())
@@ -126,10 +128,10 @@ class OutcomeRecorder:
 
     @property
     def _attempted(self) -> int:
-        return self.accepted + self.rejected + self._unfilled
+        return self.accepted + self.rejected + self._given_up
 
     def alarm(self, at_least: float = 0) -> RunStopped | None:
-        attempted, rejected = self._attempted, self.rejected + self._unfilled - self._no_match
+        attempted, rejected = self._attempted, self.rejected + self._given_up - self._no_match
         if (
             self._max_reject_rate is None
             or not attempted
@@ -139,7 +141,7 @@ class OutcomeRecorder:
         why = worded("`extract rejects export`", for_apply="`result.rejects`") if self.rejected else "`extract show`"
         return RunStopped(
             StopReason.REJECT_RATE,
-            f"{rejected:,} of {attempted:,} records were rejected{' or not filled' * bool(self._unfilled)}, more than "
+            f"{rejected:,} of {attempted:,} records were rejected{' or not filled' * bool(self._given_up)}, more than "
             f"{setting('run.max_reject_rate')} ({self._max_reject_rate:g}). "
             f"See why with {why}, then mend the schema or the model.{'' if self.rejected else command_note()}",
         )

@@ -33,9 +33,9 @@ from extract.store.db import (
     tables,
 )
 from extract.store.rows import ResultTables, Watcher, Writer, count_replaced, require_known
-from extract.store.schemas import Versions, can_be_filled, prepare_tables, revalidate_rejects, warn_of_renames
+from extract.store.schemas import Versions, prepare_tables, revalidate_rejects, warn_of_renames
 from extract.store.tasks import load_checks, runs
-from extract.store.work import Queue, RecordCounts, recent_cut_counts
+from extract.store.work import Queue, RecordCounts, count_fillable, recent_cut_counts
 from extract.text import counted
 from extract.wording import command_line, command_note
 
@@ -141,7 +141,7 @@ class Run:
             # An earlier run may have been killed just after it set a learned model aside.
             self._recorder.withdraw_untrusted()
         selection, last_model = replace(self.options.selection, among=among), self.pipeline.models[-1].name
-        self._queue = Queue(versions, selection, self._run_id, last_model, for_batch=self.sender.collects)
+        self._queue = Queue(versions, selection, self._run_id, last_model, collects=self.sender.collects)
         counts = self._count()
         warn_of_renames(versions, command_line("schema", "rename"), has_stale_rows=counts.stale > 0)
         return counts
@@ -155,7 +155,7 @@ class Run:
     def _send(self, before: RecordCounts) -> RecordCounts:
         """Send what is due, and return the counts after that."""
         recorder = self._recorder
-        self.sender.send(self._queue, recorder, self._run_id)
+        self.sender.send(self._queue, recorder)
         # The summary says this if the database can no longer be asked.
         self._counts |= {
             "accepted": before.accepted + recorder.accepted,
@@ -231,14 +231,11 @@ class Run:
 
     def _tell_of_fills(self, counts: RecordCounts) -> None:
         if counts.stale:
-            has_failed = tables.ledger.c.unfilled_under.is_not_distinct_from(self.brief.fingerprint)
-            changed = can_be_filled(Versions(self._store, self.brief).worth_filling())
-            self.fillable = self._store.count(tables.ledger, changed, ~has_failed)
-            self.unfilled = self._store.count(tables.ledger, changed, has_failed)
+            self.fillable, self.unfilled = count_fillable(Versions(self._store, self.brief))
         if counts.unfilled:
             log.warning(
                 f"{counted(counts.unfilled, 'row')} could not be filled, and stayed as before. "
-                f"The first is {(self._recorder.first_unfilled or '').rstrip('.')}.\n"
+                f"The first is {(self._recorder.first_given_up or '').rstrip('.')}.\n"
                 f"They are still marked `_stale`. A person can fill one in: `extract rejects export --id ID`."
                 f"{command_note()}"
             )

@@ -1,9 +1,10 @@
 """Extracting a list of texts without a database, for `try`, `eval` and `schema new`."""
 
 import asyncio
+from collections import deque
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from extract.records import Accepted, Deferred, Job, Outcome
 from extract.runner.model_chain import ModelChain
@@ -11,28 +12,44 @@ from extract.runner.online import OnlineDriver
 from extract.runner.progress import Progress
 
 
+@dataclass(slots=True)
+class Tried(Outcome):
+    """A job's last outcome, with all of its attempts, and those of the jobs that it released."""
+
+    follow_ups: list["Tried"] = field(default_factory=list)
+
+
 class _ListedJobs:
-    """Each job goes by its position, since gold labels may repeat an id."""
+    """A queue in memory. Each job goes by its position in it, since gold labels may repeat an id."""
 
     def __init__(self, jobs: Sequence[Job]) -> None:
-        self._jobs = (replace(job, id=str(position)) for position, job in enumerate(jobs))
-        self.outcomes = [Outcome(job, Deferred()) for job in jobs]
+        self._due: deque[Job] = deque()
+        self.tried: list[Tried] = []
+        self.given = list(map(self._add, jobs))
         self.handled = 0
 
+    def _add(self, job: Job) -> Tried:
+        self._due.append(replace(job, row=replace(job.row, id=str(len(self.tried)))))
+        self.tried.append(Tried(job, Deferred()))
+        return self.tried[-1]
+
     async def next_job(self) -> Job | None:
-        return next(self._jobs, None)
+        return self._due.popleft() if self._due else None
 
     def hand_in(self, outcome: Outcome) -> "asyncio.Future[None]":
-        so_far = self.outcomes[position := int(outcome.job.id)]
-        self.outcomes[position] = replace(outcome, job=so_far.job, attempts=so_far.attempts + outcome.attempts)
-        self.handled += outcome.answer is None
+        tried = self.tried[position := int(outcome.job.id)]
+        tried.result, tried.model, tried.parts = outcome.result, outcome.model, outcome.parts
+        tried.attempts += outcome.attempts
+        if not isinstance(outcome.result, Deferred):
+            tried.follow_ups = list(map(self._add, tried.job.goal.follow_ups(tried)))
+        self.handled += outcome.answer is None and position < len(self.given)
         done = asyncio.get_running_loop().create_future()
         done.set_result(None)
         return done
 
 
-def extract_all(models: ModelChain, jobs: Sequence[Job]) -> list[Outcome]:
-    """An outcome for each job, in order. If the work stopped early, `models.stop_signal` says why."""
+def extract_all(models: ModelChain, jobs: Sequence[Job]) -> list[Tried]:
+    """Return an outcome for each job, in order. If the work stopped early, `models.stop_signal` says why."""
     listed = _ListedJobs(jobs)
 
     async def work(progress: Progress) -> None:
@@ -44,7 +61,7 @@ def extract_all(models: ModelChain, jobs: Sequence[Job]) -> list[Outcome]:
 
     with closing(Progress("Extracting", len(jobs))) as progress:
         asyncio.run(work(progress))
-    for outcome in listed.outcomes:
+    for outcome in listed.given:
         if isinstance(outcome.result, Accepted):
             models.spending.of(outcome.model or "").accepted += 1
-    return listed.outcomes
+    return listed.given

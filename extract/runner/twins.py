@@ -12,7 +12,7 @@ _MOST_WAITING = 20_000
 
 
 class SentTexts:
-    """The `twin_key` of each record that is in a batch, or would be sent. On disk, since there may be millions."""
+    """The `twin_key` of each job that is on its way, or would be sent. On disk, since there may be millions."""
 
     def __init__(self, db: sqlite3.Connection, keys: Iterable[str]) -> None:
         self._db = db
@@ -24,7 +24,7 @@ class SentTexts:
         return not self._is_empty and self._db.execute(query, (job.twin_key,)).fetchone() is not None
 
     def is_first(self, job: Job) -> bool:
-        """Whether no twin of it is among them. From now on it is."""
+        """Add the job, and return whether it is the first with its key."""
         self._is_empty = False
         return (
             not job.twin_key or self._db.execute("INSERT OR IGNORE INTO sent VALUES (?)", (job.twin_key,)).rowcount > 0
@@ -38,10 +38,10 @@ def sent_texts(keys: Iterable[str]) -> Iterator[SentTexts]:
 
 
 class Twins:
-    """For requests that are made at once. The twin of a record in an open batch is left for a later run."""
+    """Holds back the twins of the jobs in progress. That of a job which an earlier run sent waits for a later run."""
 
-    def __init__(self, in_batches: SentTexts, fingerprint: str) -> None:
-        self._in_batches = in_batches
+    def __init__(self, on_their_way: SentTexts, fingerprint: str) -> None:
+        self._on_their_way = on_their_way
         self._fingerprint = fingerprint
         # By `twin_key`, the job that was let through, and then those that wait for it.
         self._alike: dict[str, list[Job]] = {}
@@ -57,16 +57,16 @@ class Twins:
             if job.reusable or not job.twin_key:
                 through.append(job)
             elif alike := self._alike.get(job.twin_key):
-                job.text = alike[0].text
+                job.row.input.text = alike[0].row.input.text
                 alike.append(job)
                 self._waiting += 1
-            elif not self._in_batches.has(job):
+            elif not self._on_their_way.has(job):
                 self._alike[job.twin_key] = [job]
                 through.append(job)
         return through
 
     def released_by(self, outcomes: Sequence[Outcome]) -> list[Job]:
-        """The jobs that waited for these. Where the provider has failed, the next twin has its own try."""
+        """Return the jobs that waited for these. Where the provider has failed, the next twin has its own try."""
         released: list[Job] = []
         for outcome in outcomes:
             job, result = outcome.job, outcome.result
@@ -79,4 +79,4 @@ class Twins:
                 for twin in alike:
                     twin.reusable = Answer(outcome.model or "", WHOLE, verdict, self._fingerprint)
             released += alike
-        return self.let_through(released)
+        return released

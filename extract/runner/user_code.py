@@ -11,7 +11,7 @@ from typing import Any, Protocol, TypeVar
 from extract.backends.chat import lookups
 from extract.backends.http.wire import Call, Transport
 from extract.config.pipeline import ModelSettings
-from extract.records import Job, JsonObject, Reason, Rejected, Verdict
+from extract.records import JsonObject, Row, Verdict
 from extract.schema.asking import Brief
 from extract.schema.validation import Schema
 from extract.threads import in_daemon_thread, message_of
@@ -32,7 +32,7 @@ _PAUSE_BEFORE_RETRY = 0.1
 
 @dataclass(frozen=True, slots=True)
 class LookupResult:
-    """Of one try. `json` goes back to the model."""
+    """The result of one try of a look-up. `json` goes back to the model."""
 
     json: str
     failed: bool = False
@@ -41,7 +41,7 @@ class LookupResult:
 class Executor(Protocol):
     """Where the code runs."""
 
-    async def validate(self, values: JsonObject, job: Job) -> Verdict: ...
+    async def validate(self, values: JsonObject, row: Row) -> Verdict: ...
 
     async def call(self, call: Call, arguments: dict[str, Any]) -> LookupResult: ...
 
@@ -53,11 +53,11 @@ class InProcess:
         self._brief = brief
         self._paused_until = 0.0
 
-    async def validate(self, values: JsonObject, job: Job) -> Verdict:
+    async def validate(self, values: JsonObject, row: Row) -> Verdict:
         # Validators block the event loop. Slow ones in a row would let other records' requests time out.
         while (started := monotonic()) < self._paused_until:
             await asyncio.sleep(self._paused_until - started)
-        verdict = self._brief.schema.check(values, job.text, job.corrections)
+        verdict = self._brief.schema.check(values, row.input.text, row.corrections)
         if monotonic() > started + _SLOW_SECONDS:
             self._paused_until = monotonic() + _PAUSE_AFTER_SLOW
         return verdict
@@ -81,23 +81,14 @@ class UserCode:
     """Holds each look-up to its retries and its concurrency for the whole run, whichever executor runs it."""
 
     def __init__(self, brief: Brief, executor: Executor) -> None:
-        self._brief = brief
         self._schema = brief.schema
         self._executor = executor
         self._running = {
-            name: asyncio.Semaphore(each.limits.concurrency) for name, each in brief.schema.lookups.items()
+            name: asyncio.Semaphore(lookup.limits.concurrency) for name, lookup in brief.schema.lookups.items()
         }
 
-    async def validate(self, values: JsonObject, job: Job) -> Verdict:
-        if job.fill is None:
-            return await self._executor.validate(values, job)
-        schema = self._brief.filling(job.fill.fields)
-        whole, problems = schema.joined(job.fill.answer, values)
-        verdict = Rejected(Reason.INVALID, problems, whole) if problems else await self._executor.validate(whole, job)
-        if isinstance(verdict, Rejected):
-            verdict.room = schema.room_for_the_items(problems, job.fill.answer, values, len(job.text))
-            verdict.problems = [schema.in_given_order(each, values) for each in verdict.problems]
-        return verdict
+    async def validate(self, values: JsonObject, row: Row) -> Verdict:
+        return await self._executor.validate(values, row)
 
     async def look_up(self, call: Call) -> str:
         if isinstance(arguments := checked_arguments(self._schema, call), str):
@@ -115,7 +106,7 @@ class UserCode:
 
 
 def checked_arguments(schema: Schema, call: Call) -> dict[str, Any] | str:
-    """As `lookups.arguments_or_failure`, which runs the validators of the parameters' types."""
+    """Return a call's arguments, or a failure for the model. The validators of their types are the user's code."""
     return _guarded(lambda: lookups.arguments_or_failure(schema, call), lambda failed: failed.json)
 
 
@@ -135,7 +126,7 @@ async def _result_of(function: Callable[[], Any], timeout: float) -> LookupResul
 
 
 def _guarded(function: Callable[[], Result], on_failure: Callable[[LookupResult], Result]) -> Result:
-    """For the user's code that runs around a look-up: validators, serializers and `__str__`."""
+    """Run the user's code around a look-up, such as a validator, a serializer or `__str__`, under the time limit."""
 
     def caught() -> Result:
         try:

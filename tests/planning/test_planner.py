@@ -8,7 +8,7 @@ from extract.schema.loaders.load import load_schema
 from tests.support.project import IMPORTS, ORDER
 
 SCHEMA = load_schema("order.py", (IMPORTS + ORDER).encode())
-SHORT, LONG = Job("a", "2 from Acme"), Job("a", "A line of the order.\n" * 100)
+SHORT, LONG = Job.of("a", "2 from Acme"), Job.of("a", "A line of the order.\n" * 100)
 GOOD = Accepted({"qty": 2}, {"qty": 2})
 
 
@@ -39,7 +39,7 @@ def test_a_failure_goes_to_the_next_model_and_the_last_ones_is_the_verdict(reaso
 
 
 def test_a_persons_wrong_value_is_not_for_another_model():
-    job = Job("a", "2 from Acme", corrections={("qty",): -1})
+    job = Job.of("a", "2 from Acme", corrections={("qty",): -1})
     conclusion = plan(job, ("cheap", WHOLE, failed(Reason.INVALID, ("qty",))))
     assert (conclusion.model, conclusion.verdict.answer) == ("cheap", {"qty": -1})
 

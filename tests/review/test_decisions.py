@@ -29,7 +29,7 @@ class Reviewer:
         answering(project, provider, dict.fromkeys("abc", BAD))
         self.project, self.pipeline = project, Pipeline.load(project.file)
         with open_store(self.pipeline, "read") as store:
-            self.keys = {item.job.id: item.key for item in open_items(store)}
+            self.keys = {item.row.id: item.key for item in open_items(store)}
 
     def decision(self, id, action="accept", **values):
         return Decision(self.keys[id], Action(action), ALL, {(name,): value for name, value in values.items()})

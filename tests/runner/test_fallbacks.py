@@ -54,7 +54,7 @@ def test_only_the_records_that_fail_reach_the_fallback_and_each_model_has_its_co
     assert (summary["accepted"], summary["requests"], summary["cost_usd"]) == (100, 130, pytest.approx(0.44))
     assert project.column("_model") == {id: "strong" if id.endswith("0") else "cheap" for id in orders(100)}
     assert project.status()["runs"][0]["models"] == summary["models"]
-    assert (project.run()["requests"], project.sql("SELECT * FROM extract_answers")) == (0, [])
+    assert (project.run()["requests"], project.sql("SELECT * FROM extract_tasks")) == (0, [])
 
 
 def test_every_command_tells_which_model_did_what(project, provider, strong):

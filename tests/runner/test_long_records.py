@@ -48,7 +48,7 @@ def test_300_lines_in_150000_characters_come_out_in_order_for_little_more_than_t
     # With the prompt and the schema of every request, at the scripted four characters a token.
     assert 4 * summary["input_tokens"] < 1.3 * len(text)
     assert len(reader.refused) <= 5
-    assert (db_project.run()["requests"], db_project.sql("SELECT * FROM extract_answers")) == (0, [])
+    assert (db_project.run()["requests"], db_project.sql("SELECT * FROM extract_tasks")) == (0, [])
 
 
 @pytest.mark.quick_cases(1)
@@ -440,9 +440,7 @@ def test_in_batches_each_part_is_answered_once_though_some_expire(db_project, pr
     in_batches(db_project, provider)
     assert stored_lines(db_project) == lines
     assert (len(set(reader.answered)), len(provider.ordinary)) == (len(reader.answered), 1)
-    assert (
-        db_project.sql("SELECT * FROM extract_answers") == db_project.sql("SELECT * FROM extract_conversations") == []
-    )
+    assert db_project.sql("SELECT * FROM extract_tasks") == []
 
 
 @pytest.mark.exhaustive

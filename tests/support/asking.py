@@ -18,7 +18,7 @@ def ask(project, *texts):
     async def verdicts():
         await backend.open()
         try:
-            items = (Task(Job(text, text), pipeline.model.name, WHOLE, text) for text in texts)
+            items = (Task(Job.of(text, text), pipeline.model.name, WHOLE, text) for text in texts)
             return [await backend.answer(item, AttemptLog(lambda _: None)) for item in items]
         finally:
             await backend.close()

@@ -29,7 +29,7 @@ class Planned:
 
     def settle(self, text):
         """Returns the verdict."""
-        size, job, answers = PartSize(self.split), Job("a", text), []
+        size, job, answers = PartSize(self.split), Job.of("a", text), []
         planner = Planner(self.schema, {"model": size})
         while isinstance(step := planner.plan(job, answers), list | InParts):
             if isinstance(step, InParts):

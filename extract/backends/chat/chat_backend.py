@@ -93,7 +93,7 @@ class ChatBackend(Backend):
         return self._model.ladder.mode.value
 
     def expected_input(self, tasks: Sequence[Task]) -> Usage:
-        task = SharedRequest.of(tasks).item if tasks[1:] else tasks[0]
+        task = SharedRequest.of(tasks).task if tasks[1:] else tasks[0]
         return Usage(Conversation(self._model, task, AttemptLog(lambda _: None)).request().estimated_tokens)
 
     def worst_case(self, request: Request) -> Usage:
@@ -113,7 +113,7 @@ class ChatBackend(Backend):
 
     async def answer_together(self, tasks: Sequence[Task], log: AttemptLog) -> list[Share]:
         shared = SharedRequest.of(tasks)
-        result = await self.answer(shared.item, log)
+        result = await self.answer(shared.task, log)
         # The answers are paid for, so a stop waits until the caller has stored them.
         self.run.stop_signal.in_flight.add(asyncio.current_task())
         return await shared.shares(self.run, result, log.attempts)

@@ -41,10 +41,10 @@ class SharedRequest:
         return cls(dict(zip(keys, tasks, strict=True)), len(tasks))
 
     @property
-    def item(self) -> Task:
+    def task(self) -> Task:
         first = next(iter(self.members.values()))
         text = "\n".join(f'<record key="{key}">{task.text}</record>{task.note}' for key, task in self.members.items())
-        job = Job(first.job.id, text, failed_before=first.job.failed_before)
+        job = replace(Job.of(first.job.id, text), failed_before=first.job.failed_before)
         return Task(job, first.model, replace(first.scope, shared=self.records), text, can_split=True)
 
     async def shares(self, run: RunContext, result: Verdict | Deferred, attempts: Sequence[Attempt]) -> list[Share]:
@@ -55,7 +55,7 @@ class SharedRequest:
         elif isinstance(result, Rejected) and result.reason in _HALVED:
             # The record is not to blame yet, so it keeps any count of failures that it has.
             reason = Reason.REFUSED if result.reason is Reason.PROVIDER_ERROR else result.reason
-            halved = Rejected(reason, [Problem(_HALVED[result.reason])], room=(self.records + 1) // 2)
+            halved = Rejected(reason, [Problem(_HALVED[result.reason])], most_together=(self.records + 1) // 2)
             verdicts = [halved] * len(self.members)
         else:
             cause = "the provider failed on the request" if isinstance(result, Deferred) else "the reply was unusable"
@@ -116,4 +116,4 @@ def _is_answer(verdict: Verdict) -> bool:
 
 
 def _alone(cause: str) -> Rejected:
-    return Rejected(Reason.INVALID, [Problem(cause)], room=1)
+    return Rejected(Reason.INVALID, [Problem(cause)], most_together=1)

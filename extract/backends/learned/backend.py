@@ -61,7 +61,7 @@ class LearnedBackend(Backend):
 
     def _without_reading(self, task: Task) -> Rejected | None:
         """Return the verdict on a task that the model does not read, or None if it does."""
-        if task.job.fill:
+        if task.scope.fill:
             raise RunStopped(
                 StopReason.BAD_INPUT,
                 f"{self.settings.name} reads whole records, and cannot fill in fields. "

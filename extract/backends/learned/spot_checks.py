@@ -17,7 +17,7 @@ from extract.backends.learned.backend import LearnedBackend
 from extract.backends.learned.model import Reading
 from extract.config.pipeline import ModelSettings
 from extract.errors import ModelUnavailable
-from extract.records import Accepted, CheckResults, Problem, Reason, Rejected, Task, Verdict
+from extract.records import WHOLE, Accepted, CheckResults, Problem, Reason, Rejected, Task, Verdict
 from extract.schema.validation import agree
 from extract.text import digest
 
@@ -151,7 +151,7 @@ class SpotCheckedBackend(LearnedBackend):
         self._tell_if_set_aside()
 
     def compare_with_final(self, own: Verdict, final: Verdict) -> None:
-        check = own.answer if isinstance(own, Rejected) and own.is_check else None
+        check = own.answer if isinstance(own, Rejected) and own.is_for_a_spot_check else None
         # The file may have been learned anew while the record waited in a batch.
         if not check or check.get("model") != self._id:
             return
@@ -176,8 +176,8 @@ class SpotCheckedBackend(LearnedBackend):
 
     def _without_reading(self, task: Task) -> Rejected | None:
         # Asked again, it would only repeat itself. A spot check of another learned model has to go to the teacher.
-        job = task.job
-        is_not_its_own = job.is_asked_again or job.fill or job.is_check or len(task.text) > LONGEST_TEXT
+        is_beyond_it = task.scope.subject != WHOLE or len(task.text) > LONGEST_TEXT
+        is_not_its_own = task.job.is_asked_again or task.is_spot_check or is_beyond_it
         return Rejected(Reason.PASSED_ON, []) if is_not_its_own or self.why_unused else None
 
     async def _verdict(self, task: Task, reading: Reading) -> Verdict:

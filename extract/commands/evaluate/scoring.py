@@ -105,7 +105,7 @@ def evaluate(models: ModelChain, gold_file: Path) -> Scores:
     _warn_of_examples(labels, models.brief.examples)
     expected = _expected_values(labels, schema)
     # A run skips blank text too.
-    jobs = {index: Job(label.id, label.text) for index, label in enumerate(labels) if label.text.strip()}
+    jobs = {index: Job.of(label.id, label.text) for index, label in enumerate(labels) if label.text.strip()}
     outcomes: dict[int, Outcome] = dict(zip(jobs, extract_all(models, list(jobs.values())), strict=True))
     scores = Scores(schema)
     for index, label in enumerate(labels):

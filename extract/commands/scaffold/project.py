@@ -124,7 +124,7 @@ def drafted(description: str, model: ModelSettings, stop_signal: StopSignal) -> 
     brief = Brief(load_schema(f"{draft.__file__}:Draft"), _INSTRUCTIONS)
     roomy = model if model.is_local else model.model_copy(update={"max_output_tokens": _DRAFT_TOKENS})
     models = ModelChain(brief, [roomy], RunSettings(), stop_signal)
-    (outcome,) = extract_all(models, [Job("description", storable(description))])
+    (outcome,) = extract_all(models, [Job.of("description", storable(description))])
     result = outcome.result
     if isinstance(result, Accepted):
         return Draft.model_validate(result.values)

@@ -121,10 +121,10 @@ def _second_opinion(store: Store, brief: Brief) -> "SecondOpinion | None":
 
 def _rows_to_read(store: Store) -> set[str]:
     ids, characters = set[str](), 0
-    for _, job in sampled(store, HAS_CURRENT_ROW, _MOST_ROWS):
-        if (characters := characters + len(job.text)) > _MOST_CHARACTERS:
+    for _, row in sampled(store, HAS_CURRENT_ROW, _MOST_ROWS):
+        if (characters := characters + len(row.input.text)) > _MOST_CHARACTERS:
             break
-        ids.add(job.id)
+        ids.add(row.id)
     if len(ids) == _MOST_ROWS or characters > _MOST_CHARACTERS:
         log.info(f"The trained model reads {len(ids):,} rows: the newest, and a random sample of the others.")
     return ids

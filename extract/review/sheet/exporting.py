@@ -64,11 +64,11 @@ def _row(item: ReviewItem, key: str, answer: JsonObject, columns: Sequence[Revie
     problems = "\n".join(map(str, item.problems))
     # Half a cell is left free, since a character can take two of a spreadsheet's units.
     text = (
-        item.job.text
-        if len(item.job.text) <= LONGEST
-        else for_review(item.job.text, answer, item.problems, LONGEST // 2)
+        item.row.input.text
+        if len(item.row.input.text) <= LONGEST
+        else for_review(item.row.input.text, answer, item.problems, LONGEST // 2)
     )
-    fixed = [key, "", item.job.id, item.reason.value, problems, text]
+    fixed = [key, "", item.row.id, item.reason.value, problems, text]
     failing = {
         place
         for place, column in enumerate(columns, len(FIXED))

@@ -71,7 +71,7 @@ class ImportTotals:
 
     def add(self, result: RowResult) -> None:
         self.statuses[result.status] += 1
-        if result.status is RowStatus.DISMISSED and result.item and result.item.job.has_row:
+        if result.status is RowStatus.DISMISSED and result.item and result.item.row.is_stored:
             self.rows_removed += result.item.is_the_row
             self.rows_kept += not result.item.is_the_row
         self.duplicates += bool(result.status is RowStatus.ACCEPTED and result.item and result.item.has_several_texts)

@@ -28,7 +28,7 @@ def mismatch(store: Store, line: Line, item: ReviewItem, saved_format: SavedForm
         return mismatch_by_cells(store.table, line, item, saved_format)
     if without_stamp(line.key).lower() != item.key:
         return f"This key stands for another record or another text in `{store.table}`. {ELSEWHERE}"
-    id = item.job.id
+    id = item.row.id
     has_its_id = bool(line.id.strip()) and saved_format.is_left_alone(line.id, cell_of(id))
     named = {line.id, unguarded(line.id, "")[0]} - {id}
     if not has_its_id and entries_by_id(store, [name for name in named if name.isprintable()]):

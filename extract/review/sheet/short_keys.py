@@ -15,12 +15,12 @@ _NOT_SURE_TO_SURVIVE = re.compile(r"[^!-~]|['?]")
 
 def mismatch_by_cells(table: str, line: Line, item: ReviewItem, saved_format: SavedFormat) -> str | None:
     """Return why the line's id and text do not show that it is about the item's record, if they do not."""
-    id = item.job.id
+    id = item.row.id
     if not line.id.strip():
         return f"A key of this short form needs the record's {ID} beside it. Copy that back from the exported file."
     if not saved_format.is_left_alone(line.id, cell_of(id)):
         return f"This key stands for {excerpt(id, 80)} in `{table}`, which is not this row's {ID}. {ELSEWHERE}"
-    if item.is_live and line.text.strip() and not _shows(line.text, item.job.text, saved_format):
+    if item.is_live and line.text.strip() and not _shows(line.text, item.row.input.text, saved_format):
         return f"{TEXT} is not the record's text. If someone has edited that cell, empty it. If not: {ELSEWHERE}"
     return None
 

@@ -1,18 +1,64 @@
-"""What the steps of one `--batch` call share."""
+"""What the steps of one `--batch` call share, and what it leaves for a later call to know."""
 
+import json
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from functools import cached_property
+
+from pydantic import TypeAdapter
 
 from extract.backends.batch.base import BatchApi
 from extract.backends.batch.registry import BATCH_APIS
 from extract.backends.chat.endpoint_backend import EndpointBackend
-from extract.runner.batch import can_batch
-from extract.runner.batch.snapshot import BatchSnapshot
-from extract.runner.model_chain import ModelChain
+from extract.backends.http.wire import RequestTemplate
+from extract.backends.prices import Price
+from extract.runner.job_queue import Work
 from extract.runner.model_session import ModelSession
-from extract.runner.outcome_recorder import OutcomeRecorder
 from extract.stop_signal import StopSignal
-from extract.store.db import Store, now
-from extract.store.work import Batch, Batches, Queue
+from extract.store.batches import Batch, Batches
+from extract.store.db import now
+from extract.text import digest, dump_json, parse_json
+
+# Endpoints gain features and raise limits, which only trying again can show.
+_TRUSTED_FOR = timedelta(days=7)
+
+
+@dataclass(frozen=True)
+class BatchSnapshot:
+    """What a batch was asked under, since the pipeline may have changed by the time that it is collected."""
+
+    # A hash of all that shapes a request. Under another, a conversation starts again and the mode is settled anew.
+    setup: str
+    fingerprint: str
+    api: str
+    # A hash, since the address can hold a secret, and the address as it is safe to print.
+    address: str
+    shown: str
+    price: Price | None
+    # The model's label, where that is not its name.
+    label: str | None = None
+    templates: list[RequestTemplate] = field(default_factory=list)
+    version: int = 2
+
+    @staticmethod
+    def of(backend: EndpointBackend, label: str) -> "BatchSnapshot":
+        brief, endpoint, price = backend.run.brief, backend.endpoint, backend.price
+        model = endpoint.settings.model_dump(include={"name", "mode", "max_output_tokens", "extra_body"})
+        setup = digest(
+            dump_json([brief.fingerprint, list(brief.schema.lookups), endpoint.base_url, endpoint.api, model])
+        )
+        address, batch_price = digest(endpoint.base_url), price.in_batch() if price else None
+        return BatchSnapshot(setup, brief.fingerprint, endpoint.api, address, endpoint.shown, batch_price, label)
+
+    def dump(self) -> str:
+        return dump_json(_SNAPSHOT.dump_python(self, mode="json"))
+
+    @staticmethod
+    def load(stored: str) -> "BatchSnapshot":
+        return _SNAPSHOT.validate_python(parse_json(stored))
+
+
+_SNAPSHOT = TypeAdapter(BatchSnapshot)
 
 
 class BatchEndpoint:
@@ -25,7 +71,7 @@ class BatchEndpoint:
         # A pinned mode needs no trying out, and Azure's batch deployments take no ordinary request.
         self.is_pinned = self.backend.settings.mode != "auto"
         self.backend.is_settled |= self.is_pinned
-        # That of the batches that this call submits.
+        # The snapshot of the batches that this call submits.
         self.snapshot = BatchSnapshot.of(self.backend, session.label)
         # Since when the rest is known, and how many input tokens the provider lets us queue once it has refused more.
         self.known_since = now()
@@ -33,36 +79,54 @@ class BatchEndpoint:
 
     @cached_property
     def api(self) -> BatchApi:
-        """Made at its first use, since it needs the key."""
+        """The provider's batch API. It is made at its first use, since it needs the key."""
         return BATCH_APIS[self.snapshot.api](self.backend.endpoint, self.backend.keys)
+
+    def recall(self, cache: str | None) -> None:
+        """Start where the last call under the same setup left off, so as not to pay full price or a day again."""
+        known = json.loads(cache or "{}").get("endpoints", {}).get(self.snapshot.setup)
+        if known and now() - (since := datetime.fromisoformat(known["since"])) < _TRUSTED_FOR:
+            self.known_since, self.queue_tokens = since, known["queue_tokens"]
+            self.backend.load_modes(known["modes"])
+            self.session.part_size.load(known.get("part_size", {}))
+            self.session.request_size.load(known.get("request_size", {}))
+
+    def to_recall(self) -> dict[str, object]:
+        return {
+            "since": self.known_since.isoformat(),
+            "modes": self.backend.dump_modes(),
+            "queue_tokens": self.queue_tokens,
+            "part_size": self.session.part_size.dump(),
+            "request_size": self.session.request_size.dump(),
+        }
 
     async def close(self) -> None:
         if "api" in vars(self):
             await self.api.close()
 
 
-def batch_endpoints(models: ModelChain) -> dict[str, BatchEndpoint]:
-    return {label: BatchEndpoint(each) for label, each in models.sessions.items() if can_batch(each.backend)}
+class BatchCall(Work):
+    """`endpoints` are the models that take batches, by label."""
 
-
-class BatchCall:
-    def __init__(
-        self, models: ModelChain, store: Store, queue: Queue, recorder: OutcomeRecorder, database: str
-    ) -> None:
-        self.models = models
-        self.store = store
-        self.queue = queue
-        self.recorder = recorder
-        self.database = database
-        self.stop_signal = models.stop_signal
-        self.batches = Batches(store)
-        self.endpoints = batch_endpoints(models)
-        # For trouble that the call ends on, but that does not keep it from submitting.
+    def __init__(self, work: Work, endpoints: dict[str, BatchEndpoint]) -> None:
+        super().__init__(work.models, work.queue, work.recorder, work.database)
+        self.store = work.recorder.store
+        self.stop_signal = work.models.stop_signal
+        self.batches = Batches(self.store)
+        self.endpoints = endpoints
+        # This holds trouble that the call ends on, but that does not keep it from submitting.
         self.trouble = StopSignal()
 
     def endpoint_of(self, batch: Batch) -> BatchEndpoint | None:
-        """The model that it was asked of, or else any with the same batch API at the same address."""
+        """Return the model that a batch was asked of, or else any with the same batch API at the same address."""
         asked = BatchSnapshot.load(batch.snapshot)
-        there = [each for each in self.endpoints.values() if each.snapshot.address == asked.address]
-        there = [each for each in there if BATCH_APIS[each.snapshot.api] is BATCH_APIS[asked.api]]
-        return min(there, key=lambda each: each.session.label != (asked.label or batch.model), default=None)
+        there = [
+            endpoint
+            for endpoint in self.endpoints.values()
+            if endpoint.snapshot.address == asked.address and BATCH_APIS[endpoint.snapshot.api] is BATCH_APIS[asked.api]
+        ]
+        return min(there, key=lambda endpoint: endpoint.session.label != (asked.label or batch.model), default=None)
+
+    def remember_endpoints(self) -> None:
+        known = {endpoint.snapshot.setup: endpoint.to_recall() for endpoint in self.endpoints.values()}
+        self.batches.save_endpoint_cache(json.dumps({"version": 2, "endpoints": known}))

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from tempfile import TemporaryFile
 
 from extract.backends.base import AttemptLog
@@ -14,25 +14,25 @@ from extract.backends.http.response_reading import read_response
 from extract.errors import RunStopped
 from extract.planning.planner import Conclusion
 from extract.records import WHOLE, Answer, Attempt, Deferred, Job, Outcome, Reason, Rejected, Scope, Task, Verdict
-from extract.runner.batch.call import BatchCall, BatchEndpoint
-from extract.runner.batch.snapshot import BatchSnapshot
+from extract.runner.batch.call import BatchCall, BatchEndpoint, BatchSnapshot
 from extract.runner.progress import Progress
+from extract.runner.steps import answer_in
 from extract.schema.versions import Renamer
 from extract.spending import Spending
+from extract.store.batches import Batch, BatchLine
 from extract.store.db import chunks_of_text
 from extract.store.schemas import renames_of
-from extract.store.work import Batch, BatchLine
 
 # An outcome, its line, and its conversation if that goes on.
 _Taken = tuple[Outcome, BatchLine, str | None]
 
 
 class Collection:
-    """A result file never changes, so a count of the lines done makes collecting it twice harmless."""
+    """Collects one batch. A result file never changes, so a count of the lines done makes a second try harmless."""
 
     def __init__(self, call: BatchCall, endpoint: BatchEndpoint, batch: Batch, remote: RemoteBatch) -> None:
         self._call = call
-        self._models = call.models
+        self._steps = call.models.steps
         self._endpoint = endpoint
         self._batch = batch
         self._remote = remote
@@ -49,12 +49,12 @@ class Collection:
         self.stop: RunStopped | None = None
 
     async def run(self, progress: Progress, *, is_last_chance: bool) -> None:
-        """Raises MissingResults, unless the provider is about to drop those that did come."""
+        """Take in the results. Raise MissingResults, unless the provider is about to drop those that did come."""
         # A suspect count of tokens is tested with an ordinary request.
         await self._endpoint.session.open()
         done = self._batch.lines_collected
         result_in = partial(self._endpoint.api.result_in, self._batch.key)
-        # To disk first: look-ups can take longer than a server keeps a download open.
+        # The results go to disk first, since look-ups can take longer than a server keeps a download open.
         with TemporaryFile() as lines:
             try:
                 await self._endpoint.api.download(self._batch.key, self._remote, lines)
@@ -70,69 +70,75 @@ class Collection:
             await settle_what_is_answered(self._call, jobs)
 
     async def _take_page(self, results: list[Result], done: int) -> None:
-        key, bill = self._batch.key, Spending()
-        numbers = [each.line for each in results if 0 <= each.line < self._batch.requests]
-        waiting = self._call.batches.waiting_for(key, numbers, self._call.queue.jobs)
-        steps = await asyncio.gather(*(self._take(each, waiting.pop(each.line, []), bill) for each in results))
-        taken = [each for step in steps for each in step]
-        with self._call.store.db.transaction():
-            self._call.batches.collected(key, done, [(line, conversation) for _, line, conversation in taken])
-            self._call.recorder.commit([outcome for outcome, _, _ in taken], bill)
+        call, key, bill = self._call, self._batch.key, Spending()
+        numbers = [result.line for result in results if 0 <= result.line < self._batch.requests]
+        waiting = call.batches.waiting_for(key, numbers, call.queue.jobs)
+        steps = await asyncio.gather(*(self._take(result, waiting.pop(result.line, []), bill) for result in results))
+        taken = list(chain.from_iterable(steps))
+        with call.store.db.transaction():
+            call.batches.collected(key, done, [(line, conversation) for _, line, conversation in taken])
+            follow_ups = call.commit([outcome for outcome, _, _ in taken], bill)
+        await settle_what_is_answered(call, follow_ups)
 
     async def _take(self, result: Result, waiting: list[tuple[Job, BatchLine]], bill: Spending) -> list[_Taken]:
         if self._call.stop_signal.is_urgent:
             self._call.stop_signal.check()
         log, scope = AttemptLog(bill.count), Scope.from_key(waiting[0][1].scope if waiting else None)
-        # The schema may since have changed which fields a row is to be filled with.
-        waiting = [(job, line) for job, line in waiting if scope.fill == (job.fill.fields if job.fill else ())]
+        # A change to the schema may since have changed what a job's goal asks for.
+        waiting = [(job, line) for job, line in waiting if scope.subject == job.goal.subject]
         if not waiting:
-            # Paid for, and so counted, but no record wants it any more.
-            await self._read(result, self._item(Job("", ""), WHOLE), log, 0, None)
+            # The result is paid for, and so counted, but no job wants it any more.
+            await self._read(result, self._task(Job.of("", ""), WHOLE), log, 0, None)
             return []
         if scope.shared:
             return await self._take_shared(result, waiting, scope, log)
         ((job, line),) = waiting
-        step, conversation = await self._read(result, item := self._item(job, scope), log, line.template, line.state)
-        if isinstance(step, Rejected) and step.reason is Reason.PROVIDER_ERROR:
-            self._counted(job, Deferred(log.attempts[-1].error))
+        task = self._task(job, scope)
+        step, conversation = await self._read(result, task, log, line.template, line.conversation)
         if isinstance(step, Deferred):
             return [(Outcome(job, self._counted(job, step), attempts=log.attempts), line, conversation)]
-        return [(await self._outcome(job, Answer(item.model, scope, step, ""), log.attempts), line, None)]
+        if isinstance(step, Rejected) and step.reason is Reason.PROVIDER_ERROR:
+            self._counted(job, Deferred(log.attempts[-1].error))
+        answer = Answer(task.model, scope, step, self._asked.fingerprint)
+        return [(await self._take_in(job, answer, log.attempts), line, None)]
 
     async def _take_shared(
         self, result: Result, waiting: list[tuple[Job, BatchLine]], scope: Scope, log: AttemptLog
     ) -> list[_Taken]:
-        members = {line.state: self._item(job, replace(scope, shared=0)) for job, line in waiting}
+        members = {line.conversation: self._task(job, replace(scope, shared=0)) for job, line in waiting}
         shared = SharedRequest(members, scope.shared)
-        step, _ = await self._read(result, shared.item, log, waiting[0][1].template, "")
+        step, _ = await self._read(result, shared.task, log, waiting[0][1].template, "")
         shares = await shared.shares(self._endpoint.backend.run, step, log.attempts)
+        pairs = zip(waiting, shares, strict=True)
         if isinstance(step, Deferred):
-            self._counted(shared.item.job, step)
-            if not step.others_succeeded and all(each.kind == "failure" for each in log.attempts):
+            self._counted(shared.task.job, step)
+            if not step.others_succeeded and all(attempt.kind == "failure" for attempt in log.attempts):
                 # Nothing speaks against these records, so they share a request again.
-                return [
-                    (Outcome(job, Deferred(), attempts=share.attempts), line, None)
-                    for (job, line), share in zip(waiting, shares, strict=True)
-                ]
+                return [(Outcome(job, Deferred(), attempts=share.attempts), line, None) for (job, line), share in pairs]
         elif not self.is_outdated:
             self._endpoint.session.learn_from_shares(scope.shared, shares)
         taken: list[_Taken] = []
-        for (job, line), share in zip(waiting, shares, strict=True):
-            answer = self._models.answer_in(share, members[line.state], scope.shared)
-            taken.append((await self._outcome(job, answer, share.attempts), line, None))
+        for (job, line), share in pairs:
+            answer = answer_in(share, members[line.conversation], scope.shared, self._asked.fingerprint)
+            taken.append((await self._take_in(job, answer, share.attempts), line, None))
         return taken
 
-    def _item(self, job: Job, scope: Scope) -> Task:
-        item = self._models.planner.item_for(job, self._asked.label or self._batch.model, scope)
-        item.renamed = self._renamer.value if self._renamer.renames else None
-        return item
+    async def _take_in(self, job: Job, answer: Answer, attempts: list[Attempt]) -> Outcome:
+        if not self.is_outdated:
+            self._endpoint.session.learn(job, answer)
+        return await self._steps.take_in(job, answer, attempts)
+
+    def _task(self, job: Job, scope: Scope) -> Task:
+        task = self._steps.planner.task_for(job, self._asked.label or self._batch.model, scope)
+        task.renamed = self._renamer.value if self._renamer.renames else None
+        return task
 
     async def _read(
-        self, result: Result, item: Task, log: AttemptLog, template: int, stored: str | None
+        self, result: Result, task: Task, log: AttemptLog, template: int, stored: str | None
     ) -> tuple[Verdict | Deferred, str | None]:
         try:
             return await self._endpoint.backend.batch_result(
-                item,
+                task,
                 log,
                 stored,
                 self._asked.templates[template],
@@ -140,7 +146,7 @@ class Collection:
                 asked_of=self._batch.model,
                 price=self._asked.price,
                 is_outdated=self.is_outdated,
-                others_succeeded=self._remote.counts.completed > 0 and item.job.id not in self._blamed,
+                others_succeeded=self._remote.counts.completed > 0 and task.job.id not in self._blamed,
             )
         except RunStopped as stop:
             if self._call.stop_signal.is_urgent:
@@ -157,25 +163,15 @@ class Collection:
         self._blamed.add(job.id)
         return deferred if is_first else Deferred()
 
-    async def _outcome(self, job: Job, answer: Answer, attempts: list[Attempt]) -> Outcome:
-        verdict, scope = answer.verdict, answer.scope
-        answer.fingerprint = fingerprint = self._asked.fingerprint
-        if not self.is_outdated:
-            self._endpoint.session.learn(job, answer)
-        # An answer to another schema has not had its chance with this one.
-        is_invalid = isinstance(verdict, Rejected) and verdict.reason is Reason.INVALID
-        if fingerprint != self._models.brief.fingerprint and (is_invalid or scope.fill or not scope.is_whole):
-            return Outcome(job, Deferred(), attempts=attempts)
-        if scope.is_whole and isinstance(step := await self._models.next_step(job, answer), Conclusion):
-            return replace(self._models.outcome(job, step, attempts), fingerprint=fingerprint)
-        return Outcome(job, Deferred(), attempts=attempts, answer=answer)
-
 
 async def settle_what_is_answered(call: BatchCall, jobs: Sequence[Job]) -> list[tuple[Job, list[Task]]]:
-    """Store the verdict of each record that needs no more requests. Returns the others, with their next items."""
-    for job in jobs:
-        call.models.take_up(job)
-    steps = [(job, await call.models.next_step(job)) for job in jobs]
-    if outcomes := [call.models.outcome(job, step) for job, step in steps if isinstance(step, Conclusion)]:
-        call.recorder.commit(outcomes)
-    return [(job, step) for job, step in steps if isinstance(step, list)]
+    """Store the verdict of each job or follow-up that needs no more requests. Return the others, with their tasks."""
+    steps, unsettled = call.models.steps, []
+    while jobs:
+        for job in jobs:
+            steps.take_up(job)
+        planned = [(job, await steps.next_step(job)) for job in jobs]
+        unsettled += [(job, step) for job, step in planned if isinstance(step, list)]
+        outcomes = [steps.outcome(job, step) for job, step in planned if isinstance(step, Conclusion)]
+        jobs = call.commit(outcomes) if outcomes else []
+    return unsettled

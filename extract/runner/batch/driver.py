@@ -6,59 +6,81 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import ExitStack, closing
+from itertools import cycle
 
 from extract.backends.base import AttemptLog
 from extract.backends.batch.base import CallFailed
+from extract.backends.chat.endpoint_backend import EndpointBackend
 from extract.backends.stop_messages import lacks_batches
-from extract.errors import RunStopped, StopReason
+from extract.errors import ConfigError, RunStopped, StopReason
 from extract.records import Job, Task
-from extract.runner.batch import endpoint_cache
 from extract.runner.batch.call import BatchCall, BatchEndpoint
 from extract.runner.batch.collect import settle_what_is_answered
 from extract.runner.batch.follow import delete_closed_batches, follow_open_batches, note_batches_elsewhere
 from extract.runner.batch.submit import Submission
-from extract.runner.job_queue import StoredJobs
+from extract.runner.job_queue import StoredJobs, Work
 from extract.runner.model_chain import ModelChain
 from extract.runner.online import OnlineDriver
-from extract.runner.outcome_recorder import OutcomeRecorder
 from extract.runner.twins import SentTexts, sent_texts
+from extract.store.batches import Batches
 from extract.store.db import Store
 from extract.store.tasks import texts
-from extract.store.work import Batches, Queue
 
 log = logging.getLogger("extract")
 _MOST_RECORDS_TO_SETTLE_A_MODE = 5
 
 
-async def work_in_batches(
-    models: ModelChain, store: Store, queue: Queue, recorder: OutcomeRecorder, database: str
-) -> RunStopped | None:
-    """Any stop is left in the stop signal. Returns other trouble to end on."""
-    if not (Batches(store).all() or queue.size()):
-        return None
-    call = BatchCall(models, store, queue, recorder, database)
-    endpoint_cache.load(call.batches, call.endpoints.values())
-    try:
-        note_batches_elsewhere(call)
-        for endpoint in call.endpoints.values():
-            await _run_step(call, endpoint, follow_open_batches(call, endpoint))
-        recorder.withdraw_untrusted()
-        if not call.stop_signal.stop:
-            await _Dispatch(call).run()
-        recorder.withdraw_untrusted()
-        await _run_step(call, None, delete_closed_batches(call))
-    finally:
-        for endpoint in call.endpoints.values():
-            await endpoint.close()
-    return call.trouble.stop
+class InBatches:
+    """Sends a run's requests in batches. Making it raises if the first model that takes requests cannot take those."""
+
+    # An earlier run may have left answers to fetch, so there is work even with nothing pending.
+    collects = True
+
+    def __init__(self, models: ModelChain) -> None:
+        if not isinstance(models.main.backend, EndpointBackend):
+            raise ConfigError(
+                f"--batch needs a provider's batch API, and {models.main.backend.settings.name} is embedded. "
+                "Run without --batch, or name a model at an endpoint."
+            )
+        self._sessions = [
+            session for session in models.sessions.values() if isinstance(session.backend, EndpointBackend)
+        ]
+        for session in self._sessions:
+            session.part_size.all_at_once = True
+
+    def resume(self, store: Store) -> dict[str, BatchEndpoint]:
+        """Start each model where the last call left it, and return them by label."""
+        cache, endpoints = Batches(store).endpoint_cache(), list(map(BatchEndpoint, self._sessions))
+        for endpoint in endpoints:
+            endpoint.recall(cache)
+        return {endpoint.session.label: endpoint for endpoint in endpoints}
+
+    async def send(self, work: Work) -> RunStopped | None:
+        """Do one call. Any stop is left in the stop signal, and other trouble to end on is returned."""
+        if not (Batches(work.recorder.store).all() or work.queue.size()):
+            return None
+        call = BatchCall(work, self.resume(work.recorder.store))
+        try:
+            note_batches_elsewhere(call)
+            for endpoint in call.endpoints.values():
+                await _run_step(call, endpoint, follow_open_batches(call, endpoint))
+            call.recorder.withdraw_untrusted()
+            if not call.stop_signal.stop:
+                await _Dispatch(call).run()
+            call.recorder.withdraw_untrusted()
+            await _run_step(call, None, delete_closed_batches(call))
+        finally:
+            for endpoint in call.endpoints.values():
+                await endpoint.close()
+        return call.trouble.stop
 
 
 class _Dispatch:
-    """Records go into their next model's batch. A fallback that takes no batches is asked at once."""
+    """Puts each job into its next model's batch. A fallback that takes no batches is asked at once."""
 
     def __init__(self, call: BatchCall) -> None:
         self._call = call
-        self._submissions = {label: Submission(call, each) for label, each in call.endpoints.items()}
+        self._submissions = {label: Submission(call, endpoint) for label, endpoint in call.endpoints.items()}
         self._unchecked = set(call.endpoints) - {call.models.main.label}
         self._sent_to_settle: Counter[str] = Counter()
         self._has_twins = False
@@ -66,13 +88,15 @@ class _Dispatch:
     async def run(self) -> None:
         call, signal, pages = self._call, self._call.stop_signal, self._call.queue.pages()
         with ExitStack() as stack:
-            sent = stack.enter_context(sent_texts(call.queue.twin_keys_in_batches()))
+            sent = stack.enter_context(sent_texts(call.queue.twin_keys_on_their_way()))
             for submission in self._submissions.values():
                 stack.enter_context(closing(submission))
             while not (signal.stop or self._all_queues_are_full()) and (jobs := next(pages, None)):
                 jobs = self._without_twins(jobs, sent)
-                for label in call.models.sessions:
-                    jobs = await self._take_to(label, jobs) if jobs and not signal.stop else []
+                # A job's follow-ups may be for an earlier model than its own last one.
+                for label in cycle(call.models.sessions):
+                    if signal.stop or not (jobs := await self._take_to(label, jobs)):
+                        break
             for label, submission in self._submissions.items():
                 # What is written into a batch has its share of the budget.
                 if not signal.stop or signal.stop.stop_reason is StopReason.BUDGET:
@@ -88,22 +112,23 @@ class _Dispatch:
         return first
 
     async def _settle_or_hold_twins(self) -> None:
-        """Each takes the answer to its text if that came at once, or waits for the batch that has its text."""
+        """Give each twin the answer to its text if that came at once, or have it wait for the batch with its text."""
         call = self._call
-        with sent_texts(call.queue.twin_keys_in_batches()) as in_batches:
+        with sent_texts(call.queue.twin_keys_on_their_way()) as in_batches:
             for jobs in call.queue.pages():
                 await settle_what_is_answered(call, [job for job in jobs if job.reusable])
                 call.batches.hold_for_next([job for job in jobs if not job.reusable and in_batches.has(job)])
 
     def _all_queues_are_full(self) -> bool:
-        return sum(each.queue_is_full for each in self._submissions.values()) == len(self._call.models.sessions)
+        full = sum(submission.queue_is_full for submission in self._submissions.values())
+        return full == len(self._call.models.sessions)
 
     async def _take_to(self, label: str, jobs: list[Job]) -> list[Job]:
-        """Deal with the records whose next model is this one. Returns those that a later model is next for."""
+        """Deal with the jobs whose next model is this one, and return those that another model is next for."""
         call = self._call
         planned = await settle_what_is_answered(call, jobs)
-        due = [(job, items) for job, items in planned if items[0].model == label]
-        later = [job for job, items in planned if items[0].model != label]
+        due = [(job, tasks) for job, tasks in planned if tasks[0].model == label]
+        later = [job for job, tasks in planned if tasks[0].model != label]
         if not due:
             return later
         if label in self._unchecked:
@@ -129,19 +154,19 @@ class _Dispatch:
             if not lacks_batches(error.failure, error.status):
                 raise
             del self._submissions[label]
-            endpoint.session.part_size.in_batches = False
+            endpoint.session.part_size.all_at_once = False
             log.info("%s has no Batch API, so %s is asked at once, at full price.", endpoint.snapshot.shown, label)
 
-    async def _check_for_ordinary_requests(self, endpoint: BatchEndpoint, item: Task) -> None:
-        """After a batch in which all failed. Where no ordinary request can show why, only another batch can."""
+    async def _check_for_ordinary_requests(self, endpoint: BatchEndpoint, task: Task) -> None:
+        """Take the mode as settled if the endpoint refuses ordinary requests, since only a batch can then try it."""
         await endpoint.session.open()
-        if await endpoint.backend.takes_only_batches(item, AttemptLog(self._call.models.spending.count)):
+        if await endpoint.backend.takes_only_batches(task, AttemptLog(self._call.models.spending.count)):
             endpoint.backend.is_settled = True
 
     async def _settle_mode(self, endpoint: BatchEndpoint, jobs: list[Job]) -> list[Job]:
-        """A refusal inside a batch would show only a day later. These records become rows like any other.
+        """Ask a few jobs at once until a mode works, and return those that are not dealt with.
 
-        Returns the records that are not dealt with.
+        A refusal inside a batch would show only a day later. These jobs become rows like any other.
         """
         label, backend, waiting = endpoint.session.label, endpoint.backend, iter(jobs)
 
@@ -158,7 +183,7 @@ class _Dispatch:
             until_settled(), lambda model: model == label and not backend.is_settled, most_workers=1
         )
         if backend.is_settled:
-            endpoint_cache.save(self._call)
+            self._call.remember_endpoints()
         elif self._call.trouble.stop and not endpoint.session.has_answered:
             # Had another record gone through, one that failed would be no reason to lose a day.
             self._call.stop_signal.request(self._call.trouble.stop)
@@ -168,7 +193,7 @@ class _Dispatch:
         self, jobs: Iterator[Job] | list[Job], may_ask: Callable[[str], bool], most_workers: int | None = None
     ) -> list[Job]:
         call = self._call
-        stored = StoredJobs(([job] for job in jobs), call.recorder, call.database, call.stop_signal)
+        stored = StoredJobs(call, ([job] for job in jobs))
         driver = OnlineDriver(call.models, stored, may_ask=may_ask)
         try:
             if trouble := await driver.run(len(jobs) if isinstance(jobs, list) else 1, most_workers):
@@ -179,7 +204,7 @@ class _Dispatch:
 
 
 async def _run_step(call: BatchCall, endpoint: BatchEndpoint | None, step: Coroutine[None, None, None]) -> None:
-    """Each step records what it is about to do, so a signal can cut it off anywhere."""
+    """Run a step, and turn its errors into stops. It notes what it is about to do, so a signal can end it anywhere."""
     running = asyncio.create_task(step)
     while not running.done():
         if call.stop_signal.is_urgent:

@@ -11,13 +11,11 @@ from extract.backends.batch.registry import BATCH_APIS
 from extract.backends.stop_messages import batch_failed
 from extract.config.secrets import masked
 from extract.errors import RunStopped, StopReason
-from extract.runner.batch import endpoint_cache
-from extract.runner.batch.call import BatchCall, BatchEndpoint
+from extract.runner.batch.call import BatchCall, BatchEndpoint, BatchSnapshot
 from extract.runner.batch.collect import Collection
-from extract.runner.batch.snapshot import BatchSnapshot
 from extract.runner.progress import Progress
+from extract.store.batches import Batch
 from extract.store.db import now
-from extract.store.work import Batch
 from extract.text import counted
 
 log = logging.getLogger("extract")
@@ -64,8 +62,8 @@ def note_batches_elsewhere(call: BatchCall) -> None:
 
 
 async def delete_closed_batches(call: BatchCall) -> None:
-    """Their files at the provider, and then their rows here."""
-    call.batches.drop_ended_conversations()
+    """Delete each closed batch's files at the provider, and then what is stored about it."""
+    call.batches.drop_drafts()
     for batch in call.batches.all():
         if not batch.is_open and (now() > _gone_at(batch) or await _delete_files(call, batch)):
             call.batches.remove(batch.key)
@@ -102,7 +100,7 @@ async def _if_ended(call: BatchCall, endpoint: BatchEndpoint, batch: Batch) -> R
     if batch.provider_id:
         remote = await endpoint.api.retrieve(batch.provider_id)
     else:
-        others = {each.provider_id for each in call.batches.all() if each.provider_id}
+        others = {other.provider_id for other in call.batches.all() if other.provider_id}
         remote = await endpoint.api.find(
             LostBatch(batch.key, batch.input_file, batch.created_at, batch.requests, others)
         )
@@ -121,7 +119,7 @@ async def _if_ended(call: BatchCall, endpoint: BatchEndpoint, batch: Batch) -> R
 
 
 def _out_of_reach(call: BatchCall, batch: Batch, cause: str, advice: str) -> None:
-    """It may still be running, so its records wait until no result can be left."""
+    """Tell of a batch that cannot be reached. It may still be running, so its records wait while results may exist."""
     if now() > (deadline := _gone_at(batch)):
         _give_up(call, batch)
         return
@@ -150,7 +148,7 @@ async def _collect(call: BatchCall, endpoint: BatchEndpoint, batch: Batch, remot
             endpoint.backend.is_settled = False
             if collection.stop:
                 call.stop_signal.request(collection.stop)
-        endpoint_cache.save(call)
+        call.remember_endpoints()
 
 
 def _failed_as_a_whole(
@@ -168,7 +166,7 @@ def _failed_as_a_whole(
 
 
 def _queue_limit(queued: int, cause: str) -> int:
-    """The provider would not queue that many tokens. Returns how many to queue from now on."""
+    """Return how many tokens to queue from now on, after the provider would not queue that many."""
     stated = re.search(r"Limit: (\d[\d,]*)", cause)
     share = int(int(stated[1].replace(",", "")) * _SHARE_OF_THE_QUEUE) if stated else queued
     # Near the limit, our estimate was too low. Far below it, other jobs were filling the queue.

@@ -16,7 +16,7 @@ from extract.backends.http.wire import Request, RequestTemplate
 from extract.planning.sharing import Groups
 from extract.records import Job, Outcome, Problem, Reason, Rejected, Task
 from extract.runner.batch.call import BatchCall, BatchEndpoint
-from extract.store.work import BatchLine
+from extract.store.batches import BatchLine
 from extract.text import counted
 
 log = logging.getLogger("extract")
@@ -24,8 +24,8 @@ log = logging.getLogger("extract")
 
 class _Asked(NamedTuple):
     request: Request
-    # Each with its `BatchLine.state`.
-    records: list[tuple[Job, str]]
+    # Each job comes with its `BatchLine.conversation`.
+    jobs: list[tuple[Job, str]]
 
 
 class _BatchFile:
@@ -55,17 +55,17 @@ class Submission:
         self.queue_is_full = False
 
     async def add(self, records: Sequence[tuple[Job, list[Task]]]) -> None:
-        """Raises RunStopped at the end of the budget. What was added until then can still be sent."""
-        resumed = [job.id for job, _ in records if job.is_between_batches]
+        """Write these jobs' tasks into batches. At the end of the budget it raises, and those written can be sent."""
+        resumed = [job.id for job, _ in records if job.has_tasks]
         stored = self._call.batches.unfinished(resumed, self._endpoint.snapshot.setup)
         groups = Groups[list[Task]]()
         try:
-            gathered = [group for _, items in records for group in groups.add(items[0], items)] + groups.rest()
+            gathered = [group for _, tasks in records for group in groups.add(tasks[0], tasks)] + groups.rest()
             for group in takewhile(lambda _: not self.queue_is_full, gathered):
                 await self._add_requests(self._requests(group, stored))
         finally:
             self._save()
-        # Lets a signal through.
+        # This lets a signal through.
         await asyncio.sleep(0)
 
     async def send(self) -> None:
@@ -81,25 +81,25 @@ class Submission:
         if self._file:
             self._file.close()
 
-    def _requests(self, group: list[list[Task]], stored: dict[tuple[str, str], str]) -> list[_Asked]:
-        """`group` has the items of one record, or the one item of each record that shares a request."""
+    def _requests(self, group: list[list[Task]], stored: dict[tuple[str, str], str | None]) -> list[_Asked]:
+        """Make the requests for all the tasks of one job, or the one request for the single tasks of several."""
         backend = self._endpoint.backend
         if len(group) > 1:
-            shared = SharedRequest.of([items[0] for items in group])
-            request, _ = backend.batch_request(shared.item, None)
-            return [_Asked(request, [(item.job, key) for key, item in shared.members.items()])]
-        made = [backend.batch_request(each, stored.get((each.job.id, each.scope.key))) for each in group[0]]
+            shared = SharedRequest.of([tasks[0] for tasks in group])
+            request, _ = backend.batch_request(shared.task, None)
+            return [_Asked(request, [(task.job, key) for key, task in shared.members.items()])]
+        made = [backend.batch_request(task, stored.get((task.job.id, task.scope.key))) for task in group[0]]
         return [_Asked(request, [(group[0][0].job, conversation)]) for request, conversation in made]
 
     async def _add_requests(self, requests: list[_Asked]) -> None:
-        """A record is in one batch at a time. Those of its items that do not fit follow when that one has ended."""
+        """Write a job's requests into one batch. Those that do not fit follow when that one has ended."""
         if self._file and not self._file.has_room_for(len(requests), 0):
             await self.send()
-        for number, (request, records) in enumerate(requests):
+        for number, (request, jobs) in enumerate(requests):
             content = self._line(request)
             if len(content) > (max_bytes := self._endpoint.api.max_bytes) and not number:
                 problem = Problem(f"Its request is larger than a batch, {max_bytes:,} bytes. Shorten the text.")
-                self._call.recorder.commit([Outcome(job, Rejected(Reason.TOO_LONG, [problem])) for job, _ in records])
+                self._call.commit([Outcome(job, Rejected(Reason.TOO_LONG, [problem])) for job, _ in jobs])
                 return
             if self._file and not self._file.has_room_for(1, len(content)):
                 if number:
@@ -110,11 +110,8 @@ class Submission:
                 return
             self._file = batch_file = self._file or _BatchFile(self._endpoint.api)
             template = batch_file.templates.setdefault(request.template, len(batch_file.templates))
-            for job, state in records:
-                place = (batch_file.requests, template, job.is_between_batches)
-                batch_file.unsaved.append(
-                    BatchLine(job.id, request.scope.key, *place, self._endpoint.snapshot.setup, state)
-                )
+            place = (request.scope.key, batch_file.requests, template, self._endpoint.snapshot.setup)
+            batch_file.unsaved += [BatchLine(job.id, job.goal.name, *place, said) for job, said in jobs]
             batch_file.requests += 1
             batch_file.tokens += request.estimated_tokens
             batch_file.size += batch_file.file.write(content)
@@ -125,18 +122,15 @@ class Submission:
         return self._endpoint.api.request_line(self._file.key, self._file.requests, request)
 
     def _reserve(self, request: Request) -> bool:
-        """False when the provider's queue has no room for it."""
-        tokens, most_tokens, price = (
-            request.estimated_tokens,
-            self._endpoint.queue_tokens,
-            self._endpoint.snapshot.price,
-        )
+        """Reserve a request's share of the budget, or return False if the provider's queue has no room for it."""
+        tokens, most_tokens = request.estimated_tokens, self._endpoint.queue_tokens
+        price = self._endpoint.snapshot.price
         # An empty queue always takes one request, or a wrong guess at its size would stop all work.
         if most_tokens is not None and self._queued and self._queued + tokens > most_tokens:
             self.queue_is_full = True
             log.info("The provider's queue is full. The other records follow when a batch has ended.")
             return False
-        self._call.models.budget.reserve_for_batch(price.of(self._endpoint.backend.worst_case(request)) if price else 0)
+        self._call.models.budget.reserve_for_good(price.of(self._endpoint.backend.worst_case(request)) if price else 0)
         self._queued += tokens
         return True
 

@@ -29,7 +29,7 @@ _LOCAL_ENVIRONMENT = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX
 
 
 def check_address(address: str) -> None:
-    """Raises for what is wrong before anything is tried."""
+    """Raise if Ray is not installed, or the address has the wrong form."""
     if not find_spec("ray"):
         raise missing_extra("--ray", "ray")
     if address not in ("local", "auto"):
@@ -119,7 +119,7 @@ def _host_and_port(address: str) -> tuple[str, int]:
 
 
 def _require_listener(address: str) -> None:
-    """Ray itself would try for many minutes."""
+    """Raise if nothing listens at the address. Ray itself would try for many minutes."""
     try:
         socket.create_connection(_host_and_port(address), _CONNECT_SECONDS).close()
     except (OSError, UnicodeError) as error:

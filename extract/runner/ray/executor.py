@@ -17,7 +17,7 @@ from extract.backends.http.wire import Call, Reply, Request, Transport
 from extract.config.pipeline import ModelSettings
 from extract.config.secrets import strike
 from extract.errors import ExtractError, RunStopped, StopReason
-from extract.records import Job, JsonObject, Problem, Reason, Rejected, Verdict
+from extract.records import JsonObject, Problem, Reason, Rejected, Row, Verdict
 from extract.runner.ray import worker
 from extract.runner.user_code import LookupResult
 from extract.schema.asking import Brief
@@ -30,14 +30,14 @@ _CRASHED = f"its Ray worker died, was stuck or ran out of memory {_RETRIES + 1} 
 
 
 class RayExecutor:
-    """Usable inside `on_cluster`. Workers are not told the secrets, so what they return is struck here."""
+    """Runs the user's code inside `on_cluster`. Workers are not told the secrets, so their replies are struck here."""
 
     def __init__(self, brief: Brief, reference: str) -> None:
-        self._source = worker.TaskSource(reference, brief.schema.path.read_bytes(), brief.instructions, brief.examples)
+        self._source = worker.BriefSource(reference, brief.schema.path.read_bytes(), brief.instructions, brief.examples)
 
     @cached_property
     def brief(self) -> Any:
-        """A reference to the task's source in the cluster's object store."""
+        """A reference to the brief's source in the cluster's object store."""
         import ray
 
         return ray.put(self._source)
@@ -56,16 +56,16 @@ class RayExecutor:
         loading: Future[None] = self._functions["load"].remote(self.brief).future()
         return loading
 
-    async def validate(self, values: JsonObject, job: Job) -> Verdict:
+    async def validate(self, values: JsonObject, row: Row) -> Verdict:
         try:
-            running = self._functions["validate"].remote(self.brief, values, job.text, job.corrections)
+            running = self._functions["validate"].remote(self.brief, values, row.input.text, row.corrections)
         except (RecursionError, PicklingError):
             return Rejected(Reason.INVALID, [Problem("the JSON is nested too deeply")])
         verdict: Verdict | None = await _unless_it_crashes(running)
         if verdict is None:
             return Rejected(Reason.VALIDATOR_ERROR, [Problem(f"The answer could not be validated: {_CRASHED}.")])
         if isinstance(verdict, Rejected):
-            verdict.problems = [replace(each, message=strike(each.message)) for each in verdict.problems]
+            verdict.problems = [replace(problem, message=strike(problem.message)) for problem in verdict.problems]
         return verdict
 
     async def call(self, call: Call, arguments: dict[str, Any]) -> LookupResult:
@@ -126,7 +126,7 @@ class _ModelOnEachNode:
 
 
 def cause_of(error: Exception) -> str:
-    """Ray's own text is a traceback, whose last line says the most."""
+    """Return an error's cause in a line. Ray's own text is a traceback, whose last line says the most."""
     from ray.exceptions import RayTaskError
 
     cause = error.cause if isinstance(error, RayTaskError) else error
@@ -135,7 +135,7 @@ def cause_of(error: Exception) -> str:
 
 
 async def _unless_it_crashes(running: Awaitable[Any]) -> Any:
-    """None if workers died on it through all of Ray's retries, which makes the record the likely cause."""
+    """Await a call. Return None if workers died on it in all of Ray's retries, which points to the record."""
     from ray.exceptions import OutOfMemoryError, RayActorError, WorkerCrashedError
 
     return await _unless_the_cluster_fails(running, WorkerCrashedError, OutOfMemoryError, RayActorError)

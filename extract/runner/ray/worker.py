@@ -23,7 +23,7 @@ _SPARE_SECONDS = 5
 
 
 @dataclass(frozen=True)
-class TaskSource:
+class BriefSource:
     reference: str
     schema: bytes
     instructions: str
@@ -43,7 +43,7 @@ def _schema(reference: str, source: bytes, _run: UUID) -> Schema:
 
 @contextmanager
 def _dying_if_stuck(seconds: float) -> Iterator[None]:
-    """For C code that the time limit cannot interrupt. Ray replaces the worker."""
+    """End the process if the block is stuck in code that the time limit cannot interrupt. Ray replaces the worker."""
     faulthandler.dump_traceback_later(min(seconds, 1e6) + _SPARE_SECONDS, file=2, exit=True)
     try:
         yield
@@ -53,24 +53,24 @@ def _dying_if_stuck(seconds: float) -> Iterator[None]:
 
 @cache
 def _runner() -> asyncio.Runner:
-    """One loop for the life of the process, since an async look-up's client is bound to it."""
+    """Return the one loop of the process, since an async look-up's client is bound to it."""
     return asyncio.Runner()
 
 
-def load(source: TaskSource) -> None:
+def load(source: BriefSource) -> None:
     source.load()
 
 
-def validate(source: TaskSource, values: JsonObject, text: str, corrections: Corrections) -> Verdict:
+def validate(source: BriefSource, values: JsonObject, text: str, corrections: Corrections) -> Verdict:
     schema = source.load().schema
     with _dying_if_stuck(seconds_allowed()):
         return schema.check(values, text, corrections)
 
 
-def call_lookup(source: TaskSource, call: Call) -> LookupResult:
-    """The time limit is kept here, so that waiting for a free worker uses none of it."""
+def call_lookup(source: BriefSource, call: Call) -> LookupResult:
+    """Run a look-up. The time limit is kept here, so that waiting for a free worker uses none of it."""
     brief = source.load()
-    # Made again, since they can be instances of the schema's own classes, which do not travel.
+    # The arguments are made again, since they can be instances of the schema's own classes, which do not travel.
     arguments = checked_arguments(brief.schema, call)
     if isinstance(arguments, str):
         return LookupResult(arguments, failed=True)
@@ -79,15 +79,15 @@ def call_lookup(source: TaskSource, call: Call) -> LookupResult:
 
 
 class ModelActor:
-    """An actor, because a loaded model is too large to have in every worker."""
+    """Holds the embedded model. It is an actor, because a loaded model is too large to have in every worker."""
 
-    def __init__(self, source: TaskSource, settings: ModelSettings) -> None:
+    def __init__(self, source: BriefSource, settings: ModelSettings) -> None:
         self._source = source
         self._settings = settings
         self._model: EmbeddedModel | None = None
 
     def load(self) -> None:
-        """Not in the constructor, whose errors Ray reports as a dead actor."""
+        """Load the model. The constructor does not, since Ray reports its errors as a dead actor."""
         if self._model is None:
             model = EmbeddedModel(self._settings, self._source.load())
             model.load()

@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from datetime import date
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from extract.grounding import TextIndex, as_number, days_without_a_year, days_written, numbers_in
-from extract.records import FieldPath, Job, JsonObject, Problem, Reason, Rejected, Verdict, without_positions
+from extract.records import FieldPath, JsonObject, Problem, Reason, Rejected, Verdict, without_positions
 from extract.schema.asking.brief import Brief
 from extract.schema.layout import TypeNode, TypeUnion, subschemas
 from extract.schema.validation import Labelled, Normaliser, comparable
@@ -57,11 +57,11 @@ class ExampleValues:
             if _is_telling(found, text, is_the_only_one=len(given[field]) == 1) and not any(told.find(found.value))
         }
 
-    def checked(self, verdict: Verdict, job: Job) -> Verdict:
+    def checked(self, verdict: Verdict, text: str, can_mend: Callable[[Problem], bool]) -> Verdict:
         """Return the verdict on a model's answer, with a problem for each value that the model has copied."""
         if not self._telling or verdict.answer is None:
             return verdict
-        problems = list(filter(job.can_mend, self._problems(verdict.answer, TextIndex(job.text))))
+        problems = list(filter(can_mend, self._problems(verdict.answer, TextIndex(text))))
         if not isinstance(verdict, Rejected):
             return Rejected(Reason.INVALID, problems, verdict.answer) if problems else verdict
         if verdict.reason is Reason.INVALID:

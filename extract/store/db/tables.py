@@ -22,6 +22,23 @@ class State(StrEnum):
     DISMISSED = "dismissed"
 
 
+class TaskState(StrEnum):
+    # Its answer is paid for, and has not settled the row yet: it is a part's, or that of a model that was passed over.
+    ANSWERED = "answered"
+    # The provider has failed on it.
+    FAILED = "failed"
+    # It is written into a batch that is not made yet.
+    DRAFTED = "drafted"
+    # It is in an open batch.
+    SENT = "sent"
+    # Its row goes on in the next batch.
+    WAITING = "waiting"
+    # Its goal has failed under this fingerprint, and has left the row as it was.
+    GIVEN_UP = "given_up"
+    # The row is to be asked for afresh, since a reviewer wants that or its answer was withdrawn.
+    RETRY = "retry"
+
+
 class RejectStatus(StrEnum):
     OPEN = "open"
     # A stored row that was sent out for correction. It is no reject until someone acts on it.
@@ -36,10 +53,11 @@ LIVE = (RejectStatus.OPEN, RejectStatus.OFFERED)
 DECIDED = (RejectStatus.ACCEPTED, RejectStatus.DISMISSED, RejectStatus.RETRIED)
 # The end of the run id under which an import stores rows.
 OF_A_REVIEW = "-review"
-# In place of a batch's key: the record is in none, and its conversation goes on in the next.
-NEXT_BATCH = ""
 # In place of a `row_hash`: the row is not to be trusted, and its record is being asked again.
 WITHDRAWN = "withdrawn"
+
+# Tables that only earlier releases have. A private copy needs them, for the migration that takes them over.
+RETIRED = ("extract_answers", "extract_conversations")
 
 # As alembic makes it.
 version = sa.Table("extract_version", sa.MetaData(), Column("version_num", sa.String(32), primary_key=True))
@@ -185,16 +203,6 @@ ledger = sa.Table(
     Column("run_id", Text),
     # The parts that the text was read in when the row was last settled. Null if it was read whole.
     Column("parts", Text),
-    Column("failed_runs", Integer, nullable=False),
-    Column("last_failure", Text),
-    # The key of the open batch that holds the row, or NEXT_BATCH.
-    Column("batch", Text),
-    # While `batch` is set, whether only some fields of the row are asked for.
-    Column("is_filling", Boolean),
-    # The fingerprint under which filling the row has failed.
-    Column("unfilled_under", Text),
-    # Whether a reviewer has written `retry` since the row was stored.
-    Column("is_retried", Boolean),
     Column("answer", Text),
     sa.Index("extract_rows_seq", "table_name", "seq", unique=True),
     sa.Index("extract_rows_record", "table_name", "record_id"),
@@ -370,22 +378,39 @@ attempts = sa.Table(
     sa.Index("extract_attempts_record", "table_name", "row_id"),
 )
 
-# Answers that are paid for and have not settled their record yet: its parts, and what an earlier model made of it.
-answers = sa.Table(
-    "extract_answers",
+# The questions about the rows that are being worked on. Each state has some of the columns, and the others are null.
+tasks = sa.Table(
+    "extract_tasks",
     metadata,
     Column("id", _SERIAL, primary_key=True),
     Column("table_name", Text, nullable=False),
     Column("row_id", Text, nullable=False),
-    Column("model", Text, nullable=False),
-    Column("scope", Text, nullable=False),
-    Column("fingerprint", Text, nullable=False),
-    # Null for an answer that passed.
+    Column("state", Text, nullable=False),
+    # `Scope.key`. It is null where the question is not planned yet, or the state holds for any question of the row.
+    Column("scope", Text),
+    # These say what the task was asked of and under, and what came of it. `reason` is null for an answer that passed.
+    Column("model", Text),
+    Column("fingerprint", Text),
     Column("reason", Text),
-    Column("problems", Text, nullable=False),
+    Column("problems", Text),
     Column("room", BigInteger),
+    Column("most_together", BigInteger),
     Column("answer", Text),
-    sa.Index("extract_answers_record", "table_name", "row_id"),
+    # The provider's last failure, and the number of runs in which it failed while others succeeded.
+    Column("failure", Text),
+    Column("failed_runs", Integer),
+    # `Goal.name`, so that a later run takes the row up as it was asked.
+    Column("goal", Text),
+    # The task's place in a batch. `line` is null once its result is collected.
+    Column("batch", Text),
+    Column("line", BigInteger),
+    # A position in the request templates that the batch itself stores.
+    Column("template", Integer),
+    # `BatchSnapshot.setup`, and the conversation under it. That is null once it has ended.
+    Column("setup", Text),
+    Column("conversation", Text),
+    sa.Index("extract_tasks_row", "table_name", "row_id"),
+    sa.Index("extract_tasks_line", "table_name", "batch", "line"),
 )
 
 # What a model made of each text, with no person's correction, for the next record that has the same text.
@@ -395,7 +420,7 @@ texts = sa.Table(
     Column("table_name", Text, primary_key=True),
     Column("text_hash", Text, primary_key=True),
     Column("fingerprint", Text, primary_key=True),
-    # Empty for all fields. For a fill, the `row_key` of the row that it was for.
+    # `Goal.variant`, which is empty for a whole row.
     Column("row_key", Text, primary_key=True),
     # The record that it was asked for.
     Column("record_id", Text, nullable=False),
@@ -463,23 +488,4 @@ batches = sa.Table(
     Column("tokens", BigInteger, nullable=False),
     Column("model", Text, nullable=False),
     Column("snapshot", Text, nullable=False),
-)
-
-# One counts only while its record's ledger entry has a `batch`.
-conversations = sa.Table(
-    "extract_conversations",
-    metadata,
-    Column("table_name", Text, primary_key=True),
-    Column("row_id", Text, primary_key=True),
-    Column("scope", Text, primary_key=True),
-    Column("batch", Text, nullable=False),
-    # Null once that line's result is collected.
-    Column("line", BigInteger),
-    # A position in the request templates that the batch itself stores.
-    Column("template", Integer, nullable=False),
-    # Whether an earlier batch left the record unfinished.
-    Column("resumed", Boolean, nullable=False),
-    Column("setup", Text, nullable=False),
-    Column("state", Text, nullable=False),
-    sa.Index("extract_conversations_line", "table_name", "batch", "line"),
 )

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from extract.store.db import State, Store, inputs, runs
 from extract.store.inputs.staging import StagedInput, StagedRecord
+from extract.store.tasks import ON_THEIR_WAY, rows_with_tasks
 from extract.text import digest_of_keep
 
 _DATE_LINE = re.compile(r"(?:From: .*\n)?(Date: .*)")
@@ -52,7 +53,9 @@ class Comparison:
 
     def _is_as_first_stored(self, entry: Any, staged: StagedRecord) -> bool:
         """Whether the file is unchanged since release 1.0 stored it. That kept no hash, so its time has to tell."""
-        if staged.modified is None or (entry.state == State.PENDING and entry.batch is None):
+        if staged.modified is None:
+            return False
+        if entry.state == State.PENDING and not rows_with_tasks(self._store, [entry.row_id], *ON_THEIR_WAY):
             return False
         if staged.modified > self._last_read(None if entry.state == State.PENDING else entry.run_id):
             return False

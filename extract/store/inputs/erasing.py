@@ -14,7 +14,7 @@ from extract.store.db import Store, Unfinished, chunks, mark_out_of_sync, tables
 from extract.store.inputs.remains import Traces, keep_traces
 from extract.store.rows import forgotten_among, note_edit, note_rows
 from extract.store.schemas import make_moves
-from extract.store.tasks import texts
+from extract.store.tasks import has_task, texts
 from extract.text import counted, digest
 
 log = logging.getLogger("extract")
@@ -46,7 +46,7 @@ def forget(store: Store, ids: Sequence[str], traces: Mapping[str, Traces]) -> Er
             of_files = sa.select(*(column for column in inputs.c if column.name != "text")).where(store.ours(inputs))
             stored = {line.record_id: line for line in db.execute(of_files.where(inputs.c.record_id.in_(chunk)))}
             known.update(stored)
-            submitted += store.count(tables.ledger, *entries, ledger.batch != tables.NEXT_BATCH)
+            submitted += store.count(tables.ledger, *entries, has_task(tables.TaskState.SENT))
             for row_ids in chunks({*chunk, *db.execute(sa.select(ledger.row_id).where(*entries)).scalars()}):
                 texts.drop_those_of(store, row_ids)
                 note_rows(store, row_ids, keeps_ids=False)

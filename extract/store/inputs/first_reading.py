@@ -11,6 +11,7 @@ from extract.records import Record
 from extract.store.db import State, Store, pipelines
 from extract.store.inputs.known_files import KnownFiles
 from extract.store.inputs.staging import StagedInput, StagedRecord
+from extract.store.tasks import ON_THEIR_WAY, rows_with_tasks
 from extract.text import counted, printable
 
 log = logging.getLogger("extract")
@@ -37,9 +38,9 @@ class FirstReading:
             before = "SELECT ?1, ?2, text_hash, raw_text FROM (SELECT 1) LEFT JOIN records ON id = ?1"
             self._db.execute(f"INSERT OR IGNORE INTO later_sheets {before}", (record.id, record.origin))
 
-    def keeps(self, entry: Any, staged: StagedRecord) -> bool:
+    def keeps(self, store: Store, entry: Any, staged: StagedRecord) -> bool:
         """Whether the earlier release would have left this entry of the ledger as it is."""
-        if entry.state == State.PENDING and entry.batch is None:
+        if entry.state == State.PENDING and not rows_with_tasks(store, [entry.row_id], *ON_THEIR_WAY):
             return False
         query = "SELECT origin, text_hash, raw_text FROM later_sheets WHERE id = ?"
         if later := self._db.execute(query, (staged.id,)).fetchone():

@@ -11,7 +11,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.errors import InputError
-from extract.records import Outcome, Problem, Reason, Rejected
+from extract.records import Problem, Reason, Rejected, Settlement
 from extract.store.db import ITS_INPUT, RejectStatus, State, forgotten, inputs, ledger, now, rejects
 from extract.store.inputs.changes import Comparison
 from extract.store.inputs.first_reading import FirstReading
@@ -29,9 +29,9 @@ from extract.store.rows import (
     entries_by_id,
     entry_pages,
     forgotten_among,
-    jobs_of,
     mark_dismissed,
     remove,
+    rows_in,
 )
 from extract.store.work import Selection
 from extract.text import counted, digest_of_keep, printable
@@ -42,7 +42,7 @@ MEND_CLASH = 'Give each its own id, or set on_duplicate = "last" under [source].
 _NOTES = ("raw_text", "raw_keep", "unread")
 _COMPARED = (
     *(inputs.c[name] for name in ("record_id", "text_hash", "keep", "unreadable", *_NOTES)),
-    *(ledger.c[name] for name in ("row_hash", "state", "batch", "run_id")),
+    *(ledger.c[name] for name in ("row_id", "row_hash", "state", "run_id")),
 )
 
 
@@ -141,12 +141,12 @@ class Sync:
         store, is_pending = self._store, ledger.c.state == State.PENDING
         for entries in entry_pages(store, is_pending, inputs.c.unreadable.is_not(None)):
             rejected = (Rejected(Reason.UNREADABLE, [Problem(entry.unreadable)]) for entry in entries)
-            self._writer.write(list(map(Outcome, jobs_of(store, entries), rejected)))
+            self._writer.write(list(map(Settlement, rows_in(store, entries), rejected)))
         if not store.count(rejects, rejects.c.reason == Reason.DUPLICATE_ID):
             return
         for entries in entry_pages(store, is_pending, sa.exists().where(duplicate_of_entry(store))):
             clash = Rejected(Reason.DUPLICATE_ID, [Problem(f"This id has several different texts. {MEND_CLASH}")])
-            self._writer.write([Outcome(job, clash) for job in jobs_of(store, entries)])
+            self._writer.write([Settlement(row, clash) for row in rows_in(store, entries)])
 
     def _warn_of_unread_texts(self, ids: list[str]) -> None:
         """A record from before an upgrade keeps its text though a later sheet has another, which must not go unsaid."""
@@ -209,7 +209,7 @@ class Sync:
                 self._doubt(staged)
             return
         first_reading = None if is_anew else self._first_reading
-        if (has_new_text or has_new_keep) and first_reading and first_reading.keeps(entry, staged):
+        if (has_new_text or has_new_keep) and first_reading and first_reading.keeps(self._store, entry, staged):
             page.notes[staged.id] = _notes(staged) | {
                 "raw_text": staged.raw_text or staged.text_hash,
                 "raw_keep": staged.raw_keep or staged.keep_hash,
@@ -281,14 +281,14 @@ class Sync:
         entries = [
             entry for entry in entries_by_id(self._store, list(clashes)).values() if entry.state == State.PENDING
         ]
-        outcomes = []
-        for job in jobs_of(self._store, entries) if entries else ():
+        settlements = []
+        for row in rows_in(self._store, entries) if entries else ():
             problem = Problem(
-                f"This id has {len(clashes[job.id])} different texts ({', '.join(clashes[job.id][:5])}). {MEND_CLASH}"
+                f"This id has {len(clashes[row.id])} different texts ({', '.join(clashes[row.id][:5])}). {MEND_CLASH}"
             )
-            outcomes.append(Outcome(job, Rejected(Reason.DUPLICATE_ID, [problem])))
-        if outcomes:
-            self._writer.write(outcomes)
+            settlements.append(Settlement(row, Rejected(Reason.DUPLICATE_ID, [problem])))
+        if settlements:
+            self._writer.write(settlements)
 
 
 def _notes(staged: StagedRecord) -> dict[str, Any]:

@@ -6,16 +6,17 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from extract.records import Accepted, Part, Reason, Scope
+from extract.records import Accepted, Answer, Part, Reason, Scope
 from extract.store.db import Store, attempts, corrections, missing, rejects, replaced, runs
 from extract.store.queries.shown_evidence import Cell, by_cell, evidence_for, rows_of
 from extract.store.rows import Evidence, parts_of, require_known
-from extract.store.tasks import answers
+from extract.store.tasks import OpenTasks, open_tasks_of
 
 
 @dataclass(frozen=True)
 class RecordHistory:
     entry: Any
+    tasks: OpenTasks
     # The stored rows, by table.
     rows: dict[str, list[dict[str, Any]]]
     attempts: list[Any]
@@ -45,23 +46,23 @@ def history_of(store: Store, id: str) -> RecordHistory:
     ):
         prompts = store.db.execute(sa.select(runs.c.prompts).where(runs.c.run_id == last.run_id)).scalar()
         prompt = json.loads(prompts or "{}").get(Scope.from_key(last.scope).prompt_key(last.mode))
-    rows = rows_of(store, [id])[id]
+    rows, tasks = rows_of(store, [id])[id], open_tasks_of(store, [id]).get(id, OpenTasks())
     return RecordHistory(
         entry,
+        tasks,
         rows,
         tried,
         about(rejects, rejects.c.number),
         about(corrections, corrections.c.id),
         prompt,
-        _parts(store, entry),
+        _parts(entry, tasks.answers),
         by_cell(evidence_for(store, id), store.table, rows),
         store.db.execute(missing.select().where(store.ours(missing), missing.c.record_id == entry.record_id)).first(),
         about(replaced, replaced.c.id)[::-1],
     )
 
 
-def _parts(store: Store, entry: Any) -> list[Part]:
-    stored = answers.stored_for(store, [entry.row_id])[entry.row_id]
+def _parts(entry: Any, stored: tuple[Answer, ...]) -> list[Part]:
     read = [
         each.scope.part
         for each in stored

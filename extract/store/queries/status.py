@@ -5,6 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from extract.store.batches import Batches
 from extract.store.db import (
     AWAITS_REVIEW,
     HAS_ROW,
@@ -20,7 +21,6 @@ from extract.store.db import (
 )
 from extract.store.review import Accuracy, sampled_accuracy
 from extract.store.tasks import spending_in_all, spending_of
-from extract.store.work import Batches
 
 _OF_A_BATCH = ("status", "requests", "done", "created_at", "model")
 

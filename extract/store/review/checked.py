@@ -85,11 +85,11 @@ def checked_labels(
         for page in with_items(store, [checks[each] for each in numbers if each in checks], attrgetter("number")):
             for check, item in page:
                 # A run may have changed the text meanwhile, and an unreadable file has none.
-                if not (item and item.job.text_hash == check.text_hash and item.job.text.strip()):
+                if not (item and item.row.input.hash == check.text_hash and item.row.input.text.strip()):
                     continue
                 gold = _gold(check, item, versions) if item.status is RejectStatus.ACCEPTED else None
                 if not isinstance(gold, LeftOut):
-                    yield Labelled(item.job.id, item.job.text, gold, f"the checked record {item.job.id}")
+                    yield Labelled(item.row.id, item.row.input.text, gold, f"the checked record {item.row.id}")
                 elif left_out is not None:
                     left_out[gold] += 1
 
@@ -117,14 +117,14 @@ def _is_accepted_whole() -> sa.ColumnElement[bool]:
 
 def _gold(check: Any, item: ReviewItem, versions: Versions) -> JsonObject | LeftOut:
     schema = versions.brief.schema
-    answer = schema.corrected(item.answer or {}, item.job.corrections)
+    answer = schema.corrected(item.answer or {}, item.row.corrections)
     if new := [path for path in versions.new_since(item.fingerprint) if _lacks(answer, path)]:
         # In the gold format, a field that is left out is null. So the person must have seen its empty cell.
         renamer = Renamer(schema.shape, renames_of(versions.store, since=check.closed_at))
         shown = [renamer.path(tuple(each)) for each in json.loads(check.shown or "[]")]
         if not all(any(column[: len(path)] == path for column in shown) for path in new):
             return LeftOut.NEW_FIELD
-    verdict = check_stored(schema, dump_json(with_blanks(answer, schema.shape)), item.job, same_text=False)
+    verdict = check_stored(schema, dump_json(with_blanks(answer, schema.shape)), item.row, same_text=False)
     if not isinstance(verdict, Accepted):
         return LeftOut.INVALID
     return {field.name: verdict.answer[field.name] for field in schema.shape.fields if field.name in verdict.answer}

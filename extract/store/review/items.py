@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import sqlalchemy as sa
 
 from extract.errors import ConfigError
-from extract.records import Corrections, FieldPath, Job, JsonObject, Outcome, Problem, Reason, Rejected
+from extract.records import Corrections, FieldPath, JsonObject, Problem, Reason, Rejected, Row, Settlement
 from extract.schema.asking import Brief
 from extract.store.db import (
     AWAITS_REVIEW,
@@ -31,10 +31,10 @@ from extract.store.rows import (
     by_path,
     close_rejects,
     entries_by_id,
-    jobs_of,
     open_rejects,
     require_known,
     review_key,
+    rows_in,
     stored_for,
 )
 from extract.store.schemas import check_row
@@ -66,7 +66,7 @@ class ReviewItem:
     model: str | None
     fingerprint: str
     # The record as it is now.
-    job: Job
+    row: Row
     # What the reviewer who accepted it corrected.
     made: Corrections
     # Whether it shows the stored row itself, and not an answer that failed to replace it.
@@ -81,7 +81,7 @@ class ReviewItem:
     @property
     def has_several_texts(self) -> bool:
         """An id that came with several texts has the first of them, and one hash for them all."""
-        return bool(self.job.text) and self.job.text_hash != digest(self.job.text)
+        return bool(self.row.input.text) and self.row.input.hash != digest(self.row.input.text)
 
     @property
     def action_taken(self) -> str | None:
@@ -134,7 +134,7 @@ def with_items(
 def _items(store: Store, numbers: Sequence[int | None]) -> dict[int | None, ReviewItem]:
     found = store.db.execute(rejects.select().where(store.ours(rejects), rejects.c.number.in_(numbers))).all()
     entries = entries_by_id(store, [reject.row_id for reject in found])
-    jobs = {job.id: job for job in jobs_of(store, list(entries.values()))}
+    rows = {row.id: row for row in rows_in(store, list(entries.values()))}
     history = stored_for(store, [reject.row_id for reject in found if reject.status == RejectStatus.ACCEPTED])
     return {
         reject.number: ReviewItem(
@@ -146,7 +146,7 @@ def _items(store: Store, numbers: Sequence[int | None]) -> dict[int | None, Revi
             answer=None if reject.answer is None else parse_json(reject.answer),
             model=reject.model,
             fingerprint=reject.fingerprint,
-            job=jobs[reject.row_id],
+            row=rows[reject.row_id],
             made=by_path(each for each in history[reject.row_id] if each.made_at == reject.closed_at),
             is_the_row=reject.status == RejectStatus.OFFERED and entry.state != State.DISMISSED,
             filled=FilledRow(parse_json(entry.answer), entry.fingerprint) if _was_filled(entry, reject) else None,
@@ -167,34 +167,34 @@ def table_with(store: Store, number: int) -> str | None:
     return store.db.execute(sa.select(rejects.c.table_name).where(rejects.c.number == number).limit(1)).scalar()
 
 
-def needing_a_key(store: Store, ids: Sequence[str]) -> Iterator[tuple[Any, Job]]:
+def needing_a_key(store: Store, ids: Sequence[str]) -> Iterator[tuple[Any, Row]]:
     """A key stands for the values that its line shows. So a row that was filled since needs a second one."""
     for chunk in chunks(dict.fromkeys(ids)):
         entries, live = require_known(store, chunk), _latest_live(store, chunk)
         needing = [entry for id, entry in entries.items() if id not in live or _was_filled(entry, live[id])]
-        yield from zip(needing, jobs_of(store, needing), strict=True)
+        yield from zip(needing, rows_in(store, needing), strict=True)
 
 
 def offer(store: Store, ids: Sequence[str], brief: Brief, reason: Reason) -> None:
     """Give stored rows and dismissed records a key, so that a reviewer can correct them."""
     with store.db.transaction():
-        for entry, job in needing_a_key(store, ids):
+        for entry, row in needing_a_key(store, ids):
             if entry.state == State.PENDING:
-                raise ConfigError(f"The record {job.id} is pending, so it has nothing to correct. Run the pipeline.")
+                raise ConfigError(f"The record {row.id} is pending, so it has nothing to correct. Run the pipeline.")
             last, problems = entry, [DRAWN if reason is Reason.SAMPLED else _ASKED]
             if entry.state != State.ACCEPTED:
-                its_own = rejects.select().where(store.ours(rejects), rejects.c.row_id == job.id)
+                its_own = rejects.select().where(store.ours(rejects), rejects.c.row_id == row.id)
                 # A row that was filled while it was out has two keys, and either may have dismissed it.
                 dismissed_first = (
                     (rejects.c.status == RejectStatus.DISMISSED) & (rejects.c.text_hash == entry.text_hash)
                 ).desc()
                 last = store.db.execute(its_own.order_by(dismissed_first, rejects.c.number.desc()).limit(1)).one()
                 problems = [_DISMISSED] if last.removed_row else load_problems(last.problems)
-            elif isinstance(verdict := check_row(brief.schema, entry, job), Rejected):
+            elif isinstance(verdict := check_row(brief.schema, entry, row), Rejected):
                 problems = verdict.problems
             rejected = Rejected(reason, problems, None if last.answer is None else parse_json(last.answer))
-            outcome = Outcome(job, rejected, last.model, fingerprint=last.fingerprint)
-            open_rejects(store, [(outcome, rejected)], entry.run_id, brief.fingerprint, RejectStatus.OFFERED)
+            settlement = Settlement(row, rejected, last.model, fingerprint=last.fingerprint)
+            open_rejects(store, [(settlement, rejected)], entry.run_id, brief.fingerprint, RejectStatus.OFFERED)
 
 
 def keep_dismissed_rows(store: Store, items: Sequence[ReviewItem]) -> None:
@@ -242,4 +242,4 @@ def close_items(
             for item, answer, columns in shown
         ]
         store.db.execute(closing.values(status=status, closed_at=moment), lines)
-        close_rejects(store, [item.job.id for item, _, _ in shown], RejectStatus.SUPERSEDED)
+        close_rejects(store, [item.row.id for item, _, _ in shown], RejectStatus.SUPERSEDED)

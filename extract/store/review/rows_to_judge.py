@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from extract.records import Corrections, JsonObject, Problem, Rejected
 from extract.schema.asking import Brief
 from extract.store.db import HAS_CURRENT_ROW, Store, chunks, corrections, ledger
-from extract.store.rows import by_path, entry_pages, jobs_of, stored_for
+from extract.store.rows import by_path, entry_pages, rows_in, stored_for
 from extract.store.schemas import check_row
 from extract.text import parse_json
 
@@ -70,8 +70,8 @@ def validated_rows(
 ) -> Iterator[tuple[Any, list[Problem]]]:
     """Ledger entries, each with what today's schema finds wrong. A row of today's fingerprint has passed already."""
     for entries in entry_pages(store, HAS_CURRENT_ROW, ledger.c.fingerprint != brief.fingerprint, *conditions):
-        for entry, job in zip(entries, jobs_of(store, entries), strict=True):
-            verdict = check_row(brief.schema, entry, job)
+        for entry, row in zip(entries, rows_in(store, entries), strict=True):
+            verdict = check_row(brief.schema, entry, row)
             yield entry, verdict.problems if isinstance(verdict, Rejected) else []
 
 

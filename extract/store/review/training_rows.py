@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from extract.config.pipeline import LEARNED_PREFIX
-from extract.records import Accepted, Job, Reason
+from extract.records import Accepted, Reason, Row
 from extract.schema.asking import Brief
 from extract.schema.validation import Labelled
 from extract.schema.versions import fields_to_fill
 from extract.store.db import HAS_CURRENT_ROW, LIVE, State, Store, chunks, ledger, rejects
 from extract.store.review.checked import is_dismissed_row
-from extract.store.rows import ENTRIES, jobs_of
+from extract.store.rows import ENTRIES, rows_in
 from extract.store.schemas import Versions, check_row
 from extract.text import parse_json
 
@@ -52,20 +52,20 @@ def teachers_rows(store: Store, brief: Brief, most: int, unfit: Counter[Unfit]) 
     )
     is_a_row = HAS_CURRENT_ROW & ~IS_LEARNED & ~is_dismissed_row(store)
     is_no_match = (ledger.c.state == State.REJECTED) & ledger.c.row_id.in_(found_nothing)
-    for entry, job in sampled(store, is_a_row | is_no_match, most):
+    for entry, row in sampled(store, is_a_row | is_no_match, most):
         if entry.state == State.REJECTED:
-            yield TrainingRow(Labelled(job.id, job.text, None, job.id), False)
-        elif _is_outdated(entry, job, versions):
+            yield TrainingRow(Labelled(row.id, row.input.text, None, row.id), False)
+        elif _is_outdated(entry, row, versions):
             unfit[Unfit.OUTDATED] += 1
         elif _was_told_otherwise(entry, versions):
             unfit[Unfit.STALE] += 1
-        elif isinstance(verdict := check_row(brief.schema, entry, job), Accepted):
-            yield TrainingRow(Labelled(job.id, job.text, verdict.answer, job.id), bool(job.corrections))
+        elif isinstance(verdict := check_row(brief.schema, entry, row), Accepted):
+            yield TrainingRow(Labelled(row.id, row.input.text, verdict.answer, row.id), bool(row.corrections))
         else:
             unfit[Unfit.INVALID] += 1
 
 
-def sampled(store: Store, condition: sa.ColumnElement[bool], most: int) -> Iterator[tuple[Any, Job]]:
+def sampled(store: Store, condition: sa.ColumnElement[bool], most: int) -> Iterator[tuple[Any, Row]]:
     """The newest records take turns with a random sample of all, so that any beginning of this has both.
 
     The newest show what tonight's texts are like, and the others what a sorted input has not shown lately.
@@ -83,7 +83,7 @@ def sampled(store: Store, condition: sa.ColumnElement[bool], most: int) -> Itera
     for chunk in chunks([seq for seq in dict.fromkeys(in_turns) if seq is not None][:most], _FETCHED_AT_ONCE):
         query = ENTRIES.where(store.ours(ledger), ledger.c.seq.in_(chunk))
         entries = store.db.execute(query.order_by(ledger.c.seq)).all()
-        yield from zip(entries, jobs_of(store, entries), strict=True)
+        yield from zip(entries, rows_in(store, entries), strict=True)
 
 
 class _LowestHashes:
@@ -114,8 +114,8 @@ def _was_told_otherwise(entry: Any, versions: Versions) -> bool:
     return was.rest != today.rest or any(was.fields[path].examples != today.fields[path].examples for path in in_both)
 
 
-def _is_outdated(entry: Any, job: Job, versions: Versions) -> bool:
+def _is_outdated(entry: Any, row: Row, versions: Versions) -> bool:
     if entry.fingerprint == versions.brief.fingerprint:
         return False
     was, root = versions.of(entry.fingerprint), versions.brief.schema.shape
-    return bool(fields_to_fill(was, versions.today, root, parse_json(entry.answer), job.corrections))
+    return bool(fields_to_fill(was, versions.today, root, parse_json(entry.answer), row.corrections))

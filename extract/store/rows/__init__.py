@@ -2,10 +2,10 @@
 
 from extract.store.rows import corrections, ledger
 from extract.store.rows.corrections import by_path, laid_over, path_of, stored_for
+from extract.store.rows.entries import ENTRIES, entries_by_id, entry_pages, forgotten_among, require_known, rows_in
 from extract.store.rows.evidence import empty_evidence, may_quote_masked_values
 from extract.store.rows.evidence_lines import Evidence, evidence_name, evidence_table, has_evidence_table
 from extract.store.rows.evolution import check_names, make_changes, plan_change, register_additions
-from extract.store.rows.jobs import ENTRIES, entries_by_id, entry_pages, forgotten_among, jobs_of, require_known
 from extract.store.rows.ledger import (
     NewText,
     add,
@@ -13,9 +13,9 @@ from extract.store.rows.ledger import (
     change_text,
     mark_dismissed,
     mark_rows_lost,
-    move_to_batch,
     parts_of,
     remove,
+    update_entries,
 )
 from extract.store.rows.rejects import (
     close_rejects,

@@ -8,7 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from extract.records import Corrections, FieldPath, Job
+from extract.records import Corrections, FieldPath, Row
 from extract.store.db import Store, corrections, ledger
 from extract.text import dump_json, parse_json
 
@@ -38,22 +38,22 @@ def laid_over(older: Corrections, newer: Corrections) -> Corrections:
     return merged
 
 
-def record(store: Store, changes: Sequence[tuple[Job, Corrections]], moment: datetime) -> None:
-    """Add each job's new corrections. Of its older ones, only those that the job still has go on applying."""
-    current = stored_for(store, [job.id for job, _ in changes], corrections.c.current)
+def record(store: Store, changes: Sequence[tuple[Row, Corrections]], moment: datetime) -> None:
+    """Add each row's new corrections. Of its older ones, only those that the row still has go on applying."""
+    current = stored_for(store, [row.id for row, _ in changes], corrections.c.current)
     replaced = [
         {"replaced": each.id}
-        for job, made in changes
-        for each in current[job.id]
-        if path_of(each) in made or path_of(each) not in job.corrections
+        for row, made in changes
+        for each in current[row.id]
+        if path_of(each) in made or path_of(each) not in row.corrections
     ]
     if replaced:
         retiring = corrections.update().where(corrections.c.id == sa.bindparam("replaced")).values(current=False)
         store.db.execute(retiring, replaced)
     shared = {"table_name": store.table, "current": True, "made_at": moment}
     added = [
-        {**shared, "row_id": job.id, "path": dump_json(path), "value": dump_json(value), "text_hash": job.text_hash}
-        for job, made in changes
+        {**shared, "row_id": row.id, "path": dump_json(path), "value": dump_json(value), "text_hash": row.input.hash}
+        for row, made in changes
         for path, value in made.items()
     ]
     if added:

@@ -18,9 +18,9 @@ from extract.grounding import chosen_places
 from extract.records import FieldPath, dotted
 from extract.schema.layout import TableLayout
 from extract.store.db import IS_DELETED, Store, chunks, ledger, pipelines
+from extract.store.rows.entries import ENTRIES, entry_pages
 from extract.store.rows.evidence_lines import evidence_name, evidence_table, has_evidence_table
 from extract.store.rows.evolution import TableChange, plan_change
-from extract.store.rows.jobs import ENTRIES, entry_pages
 from extract.store.rows.results import ResultTables
 from extract.store.rows.row_changes import note_every_row
 from extract.text import ATTACHMENT_START, PAGE_BREAK, counted, digest, parse_json

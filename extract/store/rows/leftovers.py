@@ -9,7 +9,7 @@ from functools import cache
 
 import sqlalchemy as sa
 
-from extract.records import Job
+from extract.records import Row
 from extract.schema.layout import fitted_name
 from extract.store.db import Store, drop_digits, ledger, owned
 from extract.store.rows.evidence_lines import evidence_name
@@ -27,9 +27,9 @@ class Leftovers:
     def delete_items(self, ids: Sequence[str]) -> None:
         self._delete_items(self._find()[1] if ids else [], ids)
 
-    def clear_those_of_other_texts(self, jobs: Sequence[Job]) -> None:
-        """Empty what these jobs' rows hold from an earlier text. Call it before the ledger hears of the new rows."""
-        store, had_rows = self._store, [job.id for job in jobs if job.has_row]
+    def clear_those_of_other_texts(self, rows: Sequence[Row]) -> None:
+        """Empty what these rows hold from an earlier text. Call it before the ledger hears of the new rows."""
+        store, had_rows = self._store, [row.id for row in rows if row.is_stored]
         columns, children = self._find() if had_rows else ([], [])
         if not (columns or children):
             return
@@ -37,10 +37,10 @@ class Leftovers:
         ids = store.db.execute(sa.select(ledger.c.row_id).where(store.ours(ledger), *has_new_text)).scalars().all()
         self._delete_items(children, ids)
         # A frame that shares a pipeline's table does not write the pipeline's `keep` columns, which are still in use.
-        kept = {fitted_name(name) for job in jobs for name in job.keep}
+        kept = {fitted_name(name) for row in rows for name in row.input.keep}
         if ids and (columns := [name for name in columns if name not in kept]):
-            rows = sa.table(store.table, *map(sa.column, ("_id", *columns)))
-            store.db.execute(rows.update().where(rows.c._id.in_(ids)).values(dict.fromkeys(columns, sa.null())))
+            table = sa.table(store.table, *map(sa.column, ("_id", *columns)))
+            store.db.execute(table.update().where(table.c._id.in_(ids)).values(dict.fromkeys(columns, sa.null())))
 
     def _delete_items(self, children: Sequence[str], ids: Sequence[str]) -> None:
         for name in children:

@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from extract.records import Outcome, Reason, Rejected
+from extract.records import Reason, Rejected, Settlement
 from extract.store.db import LIVE, RejectStatus, Store, dump_problems, ledger, now, pipelines, rejects
 from extract.text import digest, dump_json
 
@@ -15,7 +15,7 @@ _KEY = re.compile(r"[rR]-(?P<number>[0-9]{6,18})(?:(?P<hash>-[0-9a-fA-F]{8})(?:-
 
 def open_rejects(
     store: Store,
-    opened: Sequence[tuple[Outcome, Rejected]],
+    opened: Sequence[tuple[Settlement, Rejected]],
     run_id: str,
     fingerprint: str,
     status: RejectStatus = RejectStatus.OPEN,
@@ -29,16 +29,16 @@ def open_rejects(
             {
                 **shared,
                 "number": number,
-                "row_id": outcome.job.id,
+                "row_id": settlement.row.id,
                 "reason": rejected.reason,
-                "text_hash": outcome.job.text_hash,
-                "fingerprint": outcome.fingerprint or fingerprint,
+                "text_hash": settlement.row.input.hash,
+                "fingerprint": settlement.fingerprint or fingerprint,
                 "checked_under": fingerprint,
-                "model": outcome.model,
+                "model": settlement.model,
                 "problems": dump_problems(rejected.problems),
                 "answer": None if rejected.answer is None else dump_json(rejected.answer),
             }
-            for number, (outcome, rejected) in enumerate(opened, first)
+            for number, (settlement, rejected) in enumerate(opened, first)
         ],
     )
 

@@ -6,26 +6,26 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from extract.records import Job, dotted
+from extract.records import Row, dotted
 from extract.store.db import WITHDRAWN, Store, ledger, now, replaced
 from extract.store.rows.results import ResultTables
 from extract.text import dump_json
 
 
-def keep_earlier_values(store: Store, results: ResultTables, jobs: Sequence[Job], run_id: str) -> None:
-    """Call it before these jobs' rows are stored. The values come from the columns, so a masked one stays masked."""
-    if not (texts := {job.id: job.text_hash for job in jobs if job.has_row}):
+def keep_earlier_values(store: Store, results: ResultTables, rows: Sequence[Row], run_id: str) -> None:
+    """Call it before these rows are stored. The values come from the columns, so a masked one stays masked."""
+    if not (texts := {row.id: row.input.hash for row in rows if row.is_stored}):
         return
     made_from = sa.select(ledger.c.row_id, ledger.c.row_hash).where(store.ours(ledger), ledger.c.row_id.in_(texts))
     if not (ids := [id for id, row_hash in store.db.execute(made_from) if row_hash not in (texts[id], WITHDRAWN)]):
         return
     shared = {"table_name": store.table, "run_id": run_id, "at": now()}
-    rows = [
+    lines = [
         {**shared, "row_id": id, "earlier_values": dump_json({dotted(path): _as_json(row[path]) for path in row})}
         for id, row in results.values_of(ids).items()
     ]
-    if rows:
-        store.db.execute(replaced.insert(), rows)
+    if lines:
+        store.db.execute(replaced.insert(), lines)
 
 
 def count_replaced(store: Store, run_id: str) -> int:

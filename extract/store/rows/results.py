@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.errors import SchemaError
-from extract.records import FieldPath, Job, JsonObject, overlap
+from extract.records import FieldPath, JsonObject, Row, overlap
 from extract.schema.layout import MAX_COLUMNS, Child, Column, Kind, TableLayout, fitted_name
 from extract.store.db import (
     DECIMAL,
@@ -26,6 +26,7 @@ from extract.store.rows.evidence_lines import evidence_name, evidence_table, has
 from extract.store.rows.leftovers import Leftovers
 from extract.store.rows.row_changes import note_every_row, note_rows
 from extract.store.rows.user_columns import UserColumns
+from extract.store.tasks import has_task
 
 _BOOKKEEPING_KINDS = {
     **dict.fromkeys(("_id", "_run_id", "_model"), Kind.TEXT),
@@ -96,14 +97,14 @@ class ResultTables:
         yield self.parent, self.layout.columns, ()
         yield from ((table, child.columns, (child.field,)) for child, table in self.children.items())
 
-    def replace(self, rows: Sequence[tuple[Job, JsonObject, dict[str, Any]]]) -> None:
-        """Store each job's values, with the bookkeeping columns given, in place of its row and children."""
+    def replace(self, rows: Sequence[tuple[Row, JsonObject, dict[str, Any]]]) -> None:
+        """Store each row's values, with the bookkeeping columns given, in place of what is there."""
         db = self._store.db
         lines = [
-            {"_id": job.id, **_values(self.layout.columns, values), **self._kept(job.keep), **bookkeeping}
-            for job, values, bookkeeping in rows
+            {"_id": row.id, **_values(self.layout.columns, values), **self._kept(row.input.keep), **bookkeeping}
+            for row, values, bookkeeping in rows
         ]
-        ids = [job.id for job, _, _ in rows]
+        ids = [row.id for row, _, _ in rows]
         self._user_columns.set_aside(ids, only_of_items=True)
         replace_digits(db, self.parent, ids, lines)
         if db.dialect.upserts_on_any_unique_key:
@@ -114,7 +115,7 @@ class ResultTables:
             lines = [line for line in lines if line["_id"] in known]
         db.write_many(db.upsert(self.parent), lines)
         for child in self.children:
-            self._replace_items(child, {job.id: values for job, values, _ in rows})
+            self._replace_items(child, {row.id: values for row, values, _ in rows})
         self._user_columns.put_back(ids)
 
     def update(self, rows: Mapping[str, JsonObject], fields: Sequence[FieldPath], bookkeeping: dict[str, Any]) -> None:
@@ -328,7 +329,6 @@ def sample_rows(store: Store, run_id: str, rows: int, columns: int) -> list[dict
     table, ledger = stored_tables(store)[0], tables.ledger
     fields = [column for column in table.c if column.name not in _BOOKKEEPING_KINDS][:columns]
     query = sa.select(table.c._id, *fields).join(ledger, store.ours(ledger) & (ledger.c.row_id == table.c._id))
-    made = query.where(
-        ledger.c.run_id == run_id, ledger.c.state == tables.State.ACCEPTED, ledger.c.unfilled_under.is_(None)
-    )
+    is_new = (ledger.c.run_id == run_id) & ~has_task(tables.TaskState.GIVEN_UP)
+    made = query.where(is_new, ledger.c.state == tables.State.ACCEPTED)
     return [dict(row) for row in store.db.execute(made.order_by(ledger.c.seq).limit(rows)).mappings()]

@@ -16,4 +16,4 @@ from extract.store.schemas.recheck import (
 from extract.store.schemas.renamed_answers import RenamedAnswers, fingerprints_in_use, relabel
 from extract.store.schemas.renamed_columns import RenamedColumns
 from extract.store.schemas.shape import shape_of, stored_shape
-from extract.store.schemas.versions import Versions, can_be_filled, renames_of, row_key, take_baseline
+from extract.store.schemas.versions import Versions, renames_of, take_baseline

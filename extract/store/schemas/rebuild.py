@@ -10,7 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.errors import ColumnConflictError, RunStopped, SchemaError, StopReason
-from extract.records import Accepted, Job, Outcome, Rejected, Verdict
+from extract.records import Accepted, Rejected, Row, Settlement, Verdict
 from extract.schema.validation import Schema
 from extract.store.db import State, Store, Unfinished, now, pipelines
 from extract.store.rows import (
@@ -43,11 +43,11 @@ class Failures:
     failed: int = 0
     example: str = ""
 
-    def add(self, job: Job, verdict: Verdict) -> None:
+    def add(self, row: Row, verdict: Verdict) -> None:
         self.checked += 1
         if isinstance(verdict, Rejected):
             self.failed += 1
-            self.example = self.example or describe_failure(job.id, verdict)
+            self.example = self.example or describe_failure(row.id, verdict)
 
     def __str__(self) -> str:
         return f"{self.failed:,} of {counted(self.checked, 'stored answer')}"
@@ -139,37 +139,37 @@ def rebuild_rows(
     store = writer.store
     for page in rechecked_rows(store, schema, *conditions):
         check_stop()
-        valid = [(entry, job, verdict) for entry, job, verdict in page if isinstance(verdict, Accepted)]
+        valid = [(entry, row, verdict) for entry, row, verdict in page if isinstance(verdict, Accepted)]
         refusals = store.db.write_unless_refused(valid, partial(_replace_rows, writer)) if valid else []
-        refused = {job.id: refused_row(cause, verdict) for (_, job, verdict), cause in refusals}
-        lost, outcomes = [], []
-        for entry, job, checked in page:
-            verdict = refused.get(job.id, checked)
+        refused = {row.id: refused_row(cause, verdict) for (_, row, verdict), cause in refusals}
+        lost, settlements = [], []
+        for entry, row, checked in page:
+            verdict = refused.get(row.id, checked)
             # A pending record is about to get a new answer.
             if isinstance(verdict, Accepted) or entry.state != State.PENDING:
-                failures.add(job, verdict)
+                failures.add(row, verdict)
             if isinstance(verdict, Accepted):
                 continue
             if not had_rows:
-                lost.append(job.id)
+                lost.append(row.id)
             if entry.state == State.ACCEPTED:
                 # With the fields that today's schema lacks, so that undoing the change brings the row back.
                 whole = replace(verdict, answer=parse_json(entry.answer))
-                outcomes.append(Outcome(job, whole, entry.model, fingerprint=entry.fingerprint))
+                settlements.append(Settlement(row, whole, entry.model, fingerprint=entry.fingerprint))
         writer.results.delete(lost)
         mark_rows_lost(store, lost)
-        writer.write(outcomes)
+        writer.write(settlements)
 
 
-def _replace_rows(writer: Writer, valid: list[tuple[Any, Job, Accepted]]) -> None:
+def _replace_rows(writer: Writer, valid: list[tuple[Any, Row, Accepted]]) -> None:
     shared = {"_run_id": writer.run_id, "_updated_at": now(), "_stale": False}
     writer.results.replace(
         [
-            (job, verdict.values, {**shared, "_model": entry.model, "_corrected": bool(job.corrections)})
-            for entry, job, verdict in valid
+            (row, verdict.values, {**shared, "_model": entry.model, "_corrected": bool(row.corrections)})
+            for entry, row, verdict in valid
         ]
     )
-    writer.results.mark_missing([job.id for _, job, _ in valid], {})
+    writer.results.mark_missing([row.id for _, row, _ in valid], {})
 
 
 def _report(store: Store, rebuilt: Failures) -> RunStopped | None:
@@ -195,8 +195,8 @@ def _forecast(store: Store, schema: Schema, check_stop: Callable[[], None]) -> s
     failures, removed = Failures(), set[str]()
     for page in rechecked_rows(store, schema):
         check_stop()
-        for entry, job, verdict in page:
-            failures.add(job, verdict)
+        for entry, row, verdict in page:
+            failures.add(row, verdict)
             removed.update(name for name, value in parse_json(entry.answer).items() if value is not None)
     lines = [f"{failures} would fail the schema in that rebuild."]
     if failures.failed:

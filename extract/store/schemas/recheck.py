@@ -6,12 +6,12 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from extract.records import Accepted, FieldPath, Job, Outcome, Reason, Rejected, Verdict, overlap, without_positions
+from extract.records import Accepted, FieldPath, Reason, Rejected, Row, Settlement, Verdict, overlap, without_positions
 from extract.schema.asking import Brief, example_values
 from extract.schema.validation import Schema
 from extract.schema.versions import refitted, refitted_corrections, with_removed_fields
 from extract.store.db import AWAITS_REVIEW, HAS_ROW, Store, dump_problems, ledger, load_problems, rejects
-from extract.store.rows import Writer, entry_pages, jobs_of
+from extract.store.rows import Writer, entry_pages, rows_in
 from extract.store.schemas.versions import Versions
 from extract.text import excerpt, parse_json, printable
 
@@ -24,17 +24,17 @@ def describe_failure(id: str, rejected: Rejected) -> str:
 
 def rechecked_rows(
     store: Store, schema: Schema, *conditions: sa.ColumnElement[bool]
-) -> Iterator[list[tuple[Any, Job, Verdict]]]:
-    """Pages of the stored rows: each one's ledger entry, its job, and what validation makes of its answer today."""
+) -> Iterator[list[tuple[Any, Row, Verdict]]]:
+    """Pages of the stored rows: each one's ledger entry, its row, and what validation makes of its answer today."""
     for entries in entry_pages(store, HAS_ROW, *conditions):
-        jobs = jobs_of(store, entries)
-        yield [(entry, job, check_row(schema, entry, job)) for entry, job in zip(entries, jobs, strict=True)]
+        rows = rows_in(store, entries)
+        yield [(entry, row, check_row(schema, entry, row)) for entry, row in zip(entries, rows, strict=True)]
 
 
-def check_row(schema: Schema, entry: Any, job: Job) -> Verdict:
-    job = replace(job, corrections=refitted_corrections(job.corrections, schema.shape))
+def check_row(schema: Schema, entry: Any, row: Row) -> Verdict:
+    row = replace(row, corrections=refitted_corrections(row.corrections, schema.shape))
     # A row from an older text cannot be held to today's.
-    return check_stored(schema, entry.answer, job, same_text=entry.row_hash == entry.text_hash)
+    return check_stored(schema, entry.answer, row, same_text=entry.row_hash == entry.text_hash)
 
 
 def not_revalidated(store: Store, fingerprint: str) -> sa.ColumnElement[bool]:
@@ -56,8 +56,8 @@ def revalidate_rejects(writer: Writer, versions: Versions, check_stop: Callable[
         by_id = {reject.row_id: reject for reject in page if not _awaits_a_rename(reject, versions)}
         for entries in entry_pages(store, ledger.c.row_id.in_(by_id)):
             with store.db.transaction():
-                mended = [_revalidated(writer, versions.brief, job, by_id[job.id]) for job in jobs_of(store, entries)]
-                writer.write([outcome for outcome in mended if outcome])
+                mended = [_revalidated(writer, versions.brief, row, by_id[row.id]) for row in rows_in(store, entries)]
+                writer.write([settlement for settlement in mended if settlement])
 
 
 def _awaits_a_rename(reject: Any, versions: Versions) -> bool:
@@ -67,13 +67,14 @@ def _awaits_a_rename(reject: Any, versions: Versions) -> bool:
     return any(overlap(path, field) for path in faulty for field in gone)
 
 
-def _revalidated(writer: Writer, brief: Brief, job: Job, reject: Any) -> Outcome | None:
+def _revalidated(writer: Writer, brief: Brief, row: Row, reject: Any) -> Settlement | None:
     faulty = [problem.path for problem in load_problems(reject.problems)]
-    job = replace(job, corrections=refitted_corrections(job.corrections, brief.schema.shape))
-    verdict = example_values(brief).checked(check_stored(brief.schema, reject.answer, job, faulty=faulty), job)
+    row = replace(row, corrections=refitted_corrections(row.corrections, brief.schema.shape))
+    verdict = check_stored(brief.schema, reject.answer, row, faulty=faulty)
+    verdict = example_values(brief).checked(verdict, row.input.text, row.can_mend)
     if not isinstance(verdict, Rejected):
         verdict = keeping_removed_fields(verdict, brief.schema, parse_json(reject.answer), faulty)
-        return Outcome(job, verdict, reject.model, fingerprint=reject.fingerprint)
+        return Settlement(row, verdict, reject.model, fingerprint=reject.fingerprint)
     writer.store.db.execute(
         rejects.update()
         .where(writer.store.ours(rejects), rejects.c.number == reject.number)
@@ -83,11 +84,11 @@ def _revalidated(writer: Writer, brief: Brief, job: Job, reject: Any) -> Outcome
 
 
 def check_stored(
-    schema: Schema, stored: str, job: Job, *, same_text: bool = True, faulty: Collection[FieldPath] = ()
+    schema: Schema, stored: str, row: Row, *, same_text: bool = True, faulty: Collection[FieldPath] = ()
 ) -> Verdict:
     """`faulty` is where the answer was wrong under the schema that it was made for."""
     answer = refitted(parse_json(stored), schema.shape, faulty)
-    return schema.check(answer, job.text if same_text else None, job.corrections)
+    return schema.check(answer, row.input.text if same_text else None, row.corrections)
 
 
 def keeping_removed_fields(verdict: Verdict, schema: Schema, answer: Any, faulty: Collection[FieldPath]) -> Verdict:

@@ -12,15 +12,15 @@ from extract.schema.layout import TypeNode
 from extract.schema.versions import Rename, Renamer
 from extract.store.db import (
     Store,
-    answers,
+    TaskState,
     batches,
-    conversations,
     corrections,
     dump_problems,
     load_problems,
     now,
     rejects,
     tables,
+    tasks,
     texts,
 )
 from extract.store.rows import ledger, path_of
@@ -31,10 +31,7 @@ _OF_VALID_ANSWERS = (None, Reason.REQUESTED, Reason.DOUBTFUL, Reason.SAMPLED)
 
 
 def fingerprints_in_use(store: Store) -> set[str]:
-    columns = (
-        *(table.c.fingerprint for table in (tables.ledger, rejects, answers, texts)),
-        tables.ledger.c.unfilled_under,
-    )
+    columns = (table.c.fingerprint for table in (tables.ledger, rejects, tasks, texts))
     queries = (sa.select(each).where(store.ours(each.table), each.is_not(None)).distinct() for each in columns)
     return fingerprints_of_batches(store).union(*(store.db.execute(query).scalars() for query in queries))
 
@@ -45,7 +42,7 @@ def relabel(store: Store, old: str, new: str) -> None:
     for page in store.pages(sa.select().where(store.ours(texts), texts.c.fingerprint == new), texts.c.text_hash):
         is_there = texts.c.text_hash.in_([text_hash for (text_hash,) in page])
         store.db.execute(texts.delete().where(store.ours(texts), texts.c.fingerprint == old, is_there))
-    for table in (rejects, answers, texts):
+    for table in (rejects, tasks, texts):
         store.db.execute(table.update().where(store.ours(table), table.c.fingerprint == old).values(fingerprint=new))
     for batch in store.db.execute(batches.select().where(store.ours(batches))).all():
         if (snapshot := parse_json(batch.snapshot))["fingerprint"] == old:
@@ -104,19 +101,18 @@ class RenamedAnswers:
     def of_other_work(self, fingerprints: set[str]) -> None:
         """Answers that wait for their record's other parts or for the same text, and the questions in batches."""
         store = self._store
-        self._rewrite(answers.c.id, self._verdict)
+        self._rewrite(tasks.c.id, self._verdict, tasks.c.state == TaskState.ANSWERED)
         # These are known by a hash of the row that they filled.
         store.db.execute(texts.delete().where(store.ours(texts), texts.c.row_key != ""))
         for fingerprint in fingerprints:
             self._rewrite(texts.c.text_hash, self._verdict, texts.c.fingerprint == fingerprint)
-        for table in (answers, conversations):
-            for key in store.db.execute(sa.select(table.c.scope).where(store.ours(table)).distinct()).scalars().all():
-                scope, path = Scope.from_key(key), self._renamer.path
-                renamed = replace(scope, choices=tuple(map(path, scope.choices)), fill=tuple(map(path, scope.fill)))
-                if renamed != scope:
-                    store.db.execute(
-                        table.update().where(store.ours(table), table.c.scope == key).values(scope=renamed.key)
-                    )
+        for key in store.db.execute(sa.select(tasks.c.scope).where(store.ours(tasks)).distinct()).scalars().all():
+            scope, path = Scope.from_key(key), self._renamer.path
+            renamed = replace(scope, choices=tuple(map(path, scope.choices)), fill=tuple(map(path, scope.fill)))
+            if renamed != scope:
+                store.db.execute(
+                    tasks.update().where(store.ours(tasks), tasks.c.scope == key).values(scope=renamed.key)
+                )
 
     def note(self) -> None:
         for rename, _ in self._renamer.renames:

@@ -45,5 +45,5 @@ def _store_the_field_again(writer: Writer, schema: Schema, renamer: Renamer) -> 
     """A row that was written after the edit and before the rename lacks the field's value or its correction."""
     fields = [path for path in field_paths(schema.layout) if renamer.former_path(path) != path]
     for page in rechecked_rows(writer.store, schema):
-        rows = {job.id: verdict.values for _, job, verdict in page if isinstance(verdict, Accepted)}
+        rows = {row.id: verdict.values for _, row, verdict in page if isinstance(verdict, Accepted)}
         writer.results.update(rows, fields, {})

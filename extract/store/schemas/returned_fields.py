@@ -9,10 +9,10 @@ import sqlalchemy as sa
 from extract.records import (
     Accepted,
     FieldPath,
-    Job,
     JsonObject,
-    Outcome,
     Rejected,
+    Row,
+    Settlement,
     Verdict,
     is_within,
     overlap,
@@ -49,21 +49,21 @@ def restore_fields(writer: Writer, schema: Schema, added: Collection[FieldPath])
                 _restore(writer, fields, page)
 
 
-def _restore(writer: Writer, fields: Sequence[FieldPath], page: Sequence[tuple[Any, Job, Verdict]]) -> None:
-    rows = writer.results.values_of([job.id for _, job, _ in page])
+def _restore(writer: Writer, fields: Sequence[FieldPath], page: Sequence[tuple[Any, Row, Verdict]]) -> None:
+    rows = writer.results.values_of([row.id for _, row, _ in page])
     alike = defaultdict[tuple[FieldPath, ...], dict[str, JsonObject]](dict)
-    failed: list[Outcome] = []
-    for entry, job, verdict in page:
-        held = [without_positions(path) for path, value in rows.get(job.id, {}).items() if value is not None]
+    failed: list[Settlement] = []
+    for entry, row, verdict in page:
+        held = [without_positions(path) for path, value in rows.get(row.id, {}).items() if value is not None]
         empty = tuple(field for field in fields if not any(is_within(path, [field]) for path in held))
         if empty and isinstance(verdict, Accepted):
-            alike[empty][job.id] = verdict.values
+            alike[empty][row.id] = verdict.values
         elif isinstance(verdict, Rejected) and _would_pass_for_fresh(entry, verdict, empty, writer.fingerprint):
-            failed.append(Outcome(job, verdict, entry.model, fingerprint=entry.fingerprint))
+            failed.append(Settlement(row, verdict, entry.model, fingerprint=entry.fingerprint))
     for empty, values in alike.items():
         writer.results.update(values, empty, {})
     if failed:
-        writer.store.db.write_unless_refused([outcome.job.id for outcome in failed], writer.delete_rows)
+        writer.store.db.write_unless_refused([settlement.row.id for settlement in failed], writer.delete_rows)
         writer.write(failed)
 
 

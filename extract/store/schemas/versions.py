@@ -1,18 +1,17 @@
 """The schemas that a pipeline's rows and rejects were made under, and how each differs from today's."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from datetime import datetime
 from functools import cached_property
-from typing import Any
 
 import sqlalchemy as sa
 
-from extract.records import FieldPath, Fill, Job, JsonObject
+from extract.records import FieldPath, JsonObject
 from extract.schema.asking import Brief
 from extract.schema.layout import column_name
-from extract.schema.versions import UNKNOWN, Rename, SchemaVersion, fields_to_fill, paths_in, refitted
-from extract.store.db import HAS_CURRENT_ROW, LIVE, PAGE, Store, ledger, pipelines, rejects, tables
+from extract.schema.versions import UNKNOWN, Rename, SchemaVersion, paths_in
+from extract.store.db import LIVE, PAGE, Store, ledger, pipelines, rejects, tables
 from extract.text import digest, parse_json
 
 
@@ -94,7 +93,7 @@ class Versions:
 
     def to_fill(self) -> list[str]:
         """The fingerprints that a fill would change. It stores those that they would become."""
-        return [each for each in self.earlier if self._filled(each) != each]
+        return [each for each in self.earlier if self.filled(each) != each]
 
     def worth_filling(self) -> list[str]:
         """Those that are worth advising a fill for: it would ask for a field, or make the rows fresh."""
@@ -105,16 +104,8 @@ class Versions:
             or (self.new_since(each) if version.only_fingerprint else version.filled(self.today) != version)
         ]
 
-    def fill_for(self, entry: Any, job: Job) -> Fill:
-        """`entry` is the job's row of the ledger."""
-        fingerprint, shape = self._filled(entry.fingerprint), self.brief.schema.shape
-        answer = parse_json(entry.answer)
-        was = self.of(entry.fingerprint)
-        fields = fields_to_fill(was, self.today, shape, answer, job.corrections)
-        written = dict.fromkeys([*fields, *(() if was.only_fingerprint else self.today.lacking_in(was))])
-        return Fill(fields, tuple(written), refitted(answer, shape), fingerprint, row_key(entry))
-
-    def _filled(self, fingerprint: str) -> str:
+    def filled(self, fingerprint: str) -> str:
+        """Return the fingerprint that a row of this one has after a fill."""
         if fingerprint not in self._after_filling:
             if (version := self.of(fingerprint)).only_fingerprint:
                 version = self.brief.definition.recognised(version, renames_of(self.store))
@@ -164,19 +155,9 @@ def take_baseline(store: Store, brief: Brief) -> None:
         brief.count_from(brief.definition.rule_hashes if stored is None else stored)
 
 
-def can_be_filled(fingerprints: Collection[str]) -> sa.ColumnElement[bool]:
-    """True of a ledger entry whose row is from today's text, and from one of these fingerprints."""
-    entry = ledger.c
-    return sa.and_(entry.fingerprint.in_(fingerprints), HAS_CURRENT_ROW)
-
-
 def fingerprints_of_batches(store: Store) -> set[str]:
     snapshots = store.db.execute(sa.select(tables.batches.c.snapshot).where(store.ours(tables.batches))).scalars()
     return {parse_json(each)["fingerprint"] for each in snapshots}
-
-
-def row_key(entry: Any) -> str:
-    return digest(entry.fingerprint + entry.answer)
 
 
 def renames_of(store: Store, since: datetime | None = None) -> list[Rename]:

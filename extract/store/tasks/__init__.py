@@ -1,5 +1,19 @@
 """The questions that models were asked, with their answers, and the history of runs."""
 
-from extract.store.tasks import answers, runs, texts
+from extract.store.tasks import runs, texts
 from extract.store.tasks.learned_checks import load_checks, save_checks
+from extract.store.tasks.open_tasks import (
+    ON_THEIR_WAY,
+    OpenTasks,
+    add_tasks,
+    ask_afresh,
+    cancel_tasks,
+    drop_tasks,
+    end_tasks,
+    has_task,
+    keep_progress,
+    open_tasks_of,
+    rows_with_tasks,
+    was_given_up,
+)
 from extract.store.tasks.runs import new_run_id, spending_in_all, spending_of, update_run

@@ -1,5 +1,6 @@
-"""Which rows are due, and the batches that hold them."""
+"""A run's work: which rows are due and for which goal, and storing what becomes of them."""
 
-from extract.store.work.batches import Batch, Batches, BatchLine
+from extract.store.work.fill import count_fillable
+from extract.store.work.outcomes import write_outcomes
 from extract.store.work.queue import Queue, RecordCounts, Selection
 from extract.store.work.withdrawal import Suspect, answered_from_cut_prompts, answered_since, recent_cut_counts

@@ -6,28 +6,28 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from extract.records import FieldPath, Job, Reason, is_within
+from extract.records import WHOLE_ROW, Deferred, FieldPath, Goal, Job, Outcome, Reason, Row, is_within
 from extract.schema.versions import names_at, refitted_corrections
 from extract.store.db import (
     IS_DELETED,
     ITS_INPUT,
-    NEXT_BATCH,
     RejectStatus,
     State,
-    batches,
+    TaskState,
     chunks,
     count_of,
     inputs,
     is_stale,
     ledger,
     rejects,
+    tasks,
 )
-from extract.store.rows import duplicate_of_entry, entry_pages, jobs_of
-from extract.store.schemas import Versions, can_be_filled, not_revalidated, row_key
-from extract.store.tasks import texts
+from extract.store.rows import duplicate_of_entry, entry_pages, rows_in
+from extract.store.schemas import Versions, not_revalidated
+from extract.store.tasks import ON_THEIR_WAY, OpenTasks, has_task, open_tasks_of, texts, was_given_up
+from extract.store.work.fill import Fill, due_for_a_fill
 
-_UNFILLED = "unfilled"
-_RUN_ID = ledger.c.keys().index("run_id")
+_NO_TASKS = OpenTasks()
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,13 @@ class Selection:
 
     @property
     def pays_for_new_fields(self) -> bool:
-        """For the records that it chooses, the user has then decided that a field which is gone was not renamed."""
+        """Whether the user has decided, for the records chosen, that a field which is gone was not renamed."""
         return self.fill or self.refresh
+
+    @property
+    def insists(self) -> bool:
+        """Whether a goal that was given up is tried again."""
+        return self.retry_rejected or bool(self.ids)
 
     @property
     def chooses_all(self) -> bool:
@@ -59,131 +64,155 @@ class RecordCounts:
     carried: int
     # Rows that this run failed to fill. They are none of those three.
     unfilled: int
-    # Of all the stored rows.
+    # How many of all the stored rows are stale.
     stale: int
 
 
 class Queue:
-    """A query and not a mark, so a `--refresh` that is cut short never bills a later plain run."""
+    """The rows that are due, as jobs. With `collects`, it has those that earlier runs left on their way too.
+
+    Being due is a condition on the ledger, and is stored nowhere. So a `--refresh` that is cut short never bills a
+    later plain run.
+    """
 
     def __init__(
-        self, versions: Versions, selection: Selection, run_id: str, last_model: str, *, for_batch: bool = False
+        self, versions: Versions, selection: Selection, run_id: str, last_model: str, *, collects: bool = False
     ) -> None:
         self._store = store = versions.store
         self._versions = versions
         self._selection = selection
-        self._run_id = run_id
+        self.run_id = run_id
         self._last_model = last_model
-        self._fingerprint = fingerprint = versions.brief.fingerprint
+        self._fingerprint = versions.brief.fingerprint
         self._reuses = not versions.brief.schema.lookups
-        entry = ledger.c
-        self._chosen = entry.row_id.in_(selection.ids) if selection.ids else sa.true()
+        # The ids of the follow-ups that are in the run and not settled, which no page may have again.
+        self._released: set[str] = set()
+        chosen = ledger.c.row_id.in_(selection.ids) if selection.ids else sa.true()
+        # Most pipelines have nothing on its way, and their queries need not look at any task.
+        self._may_have_sent = collects or store.count(tasks, tasks.c.state == TaskState.SENT) > 0
+        self._is_sent = has_task(TaskState.SENT) if self._may_have_sent else sa.false()
+        # What was asked for again at half price is not for a plain run to finish.
+        taken_up = has_task(*ON_THEIR_WAY) if collects else self._is_sent
+        wanted = sa.or_(
+            ledger.c.state == State.PENDING,
+            taken_up & (ledger.c.state != State.DISMISSED),
+            self._asked_for_again() & chosen,
+            due_for_a_fill(versions, run_id, insists=selection.insists) & chosen if selection.fill else sa.false(),
+        )
+        self._waiting = wanted & ~IS_DELETED
+        self._due = self._waiting & chosen & ~self._is_sent
+
+    def _asked_for_again(self) -> sa.ColumnElement[bool]:
+        """Return the condition that the run's flags want a settled row to be redone."""
+        store, selection, entry = self._store, self._selection, ledger.c
+        is_accepted, is_rejected = entry.state == State.ACCEPTED, entry.state == State.REJECTED
+        is_outdated, its_reject = entry.fingerprint != self._fingerprint, rejects.c.row_id == entry.row_id
         again: list[sa.ColumnElement[bool]] = []
         if selection.refresh:
             # Naming a row redoes it, stale or not.
-            outdated = sa.true() if selection.ids else entry.fingerprint != fingerprint
-            again.append((entry.state == State.ACCEPTED) & outdated)
+            again.append(is_accepted if selection.ids else is_accepted & is_outdated)
         if selection.retry_rejected:
-            worth_it = sa.exists().where(
-                store.ours(rejects),
-                rejects.c.row_id == entry.row_id,
-                rejects.c.status == RejectStatus.OPEN,
-                # Sending that again cannot help: a person has to act.
-                rejects.c.reason != Reason.TEXT_CHANGED,
-            )
-            again.append((entry.state == State.REJECTED) & worth_it)
+            # Sending a changed text again cannot help, since a person has to act.
+            is_worth_it = (rejects.c.status == RejectStatus.OPEN) & (rejects.c.reason != Reason.TEXT_CHANGED)
+            again.append(is_rejected & sa.exists().where(store.ours(rejects), its_reject, is_worth_it))
         if selection.pays_for_new_fields:
             # Such a reject would pass for free, but only by losing its faulty value, so it is asked for again.
-            awaits_a_rename = sa.exists().where(not_revalidated(store, fingerprint), rejects.c.row_id == entry.row_id)
-            again.append((entry.state == State.REJECTED) & awaits_a_rename)
+            again.append(is_rejected & sa.exists().where(not_revalidated(store, self._fingerprint), its_reject))
         # A reject that revalidation has just accepted is still stale, and `--refresh` is meant for it too.
-        still_stale = (entry.state == State.ACCEPTED) & (entry.fingerprint != fingerprint)
-        untouched = entry.run_id.is_distinct_from(run_id) | still_stale
-        self._in_a_batch = entry.batch != NEXT_BATCH
-        # What was asked for again at half price is not for a plain run to finish.
-        taken_up = entry.batch.is_not(None) if for_batch else self._in_a_batch
+        untouched = entry.run_id.is_distinct_from(self.run_id) | (is_accepted & is_outdated)
         is_unreadable = sa.exists().where(ITS_INPUT, inputs.c.unreadable.is_not(None)).correlate(ledger)
-        can_be_sent = ~sa.exists().where(duplicate_of_entry(store)) & ~is_unreadable
-        to_fill: sa.ColumnElement[bool] = sa.false()
-        if selection.fill:
-            is_insisted_on = (entry.run_id != run_id) if self._insists else sa.false()
-            has_not_failed = entry.unfilled_under.is_distinct_from(fingerprint) | is_insisted_on
-            to_fill = can_be_filled(versions.to_fill()) & has_not_failed & self._chosen
-        wanted = sa.or_(
-            entry.state == State.PENDING,
-            to_fill,
-            taken_up & (entry.state != State.DISMISSED),
-            sa.or_(sa.false(), *again) & untouched & self._chosen & can_be_sent,
-        )
-        self._waiting = wanted & ~IS_DELETED
-        self._due = self._waiting & self._chosen & (entry.batch.is_(None) | (entry.batch == NEXT_BATCH))
-
-    @property
-    def _insists(self) -> bool:
-        """Whether a fill that has failed is tried again."""
-        return self._selection.retry_rejected or bool(self._selection.ids)
+        return sa.or_(sa.false(), *again) & untouched & ~sa.exists().where(duplicate_of_entry(store)) & ~is_unreadable
 
     def awaits_a_rename(self, fingerprint: str) -> bool:
-        """Whether a batch of answers to that schema may need a rename first."""
+        """Whether answers to that schema may need a rename first."""
         is_decided = self._selection.pays_for_new_fields and self._selection.chooses_all
         return not is_decided and bool(self._versions.awaiting_a_rename(fingerprint))
 
     def size(self) -> int:
-        among, limit = self._selection.among, self._selection.limit
-        due = self._store.count(ledger, self._due) if among is None else self._count_among(among, self._due)
+        due, limit = self._count_among(self._due), self._selection.limit
         return due if limit is None else min(due, limit)
 
-    def _count_among(self, ids: Collection[str], condition: sa.ColumnElement[bool]) -> int:
-        query = sa.select(ledger.c.record_id).where(self._store.ours(ledger), condition)
-        return sum(row[0] in ids for page in self._store.pages(query, ledger.c.seq) for row in page)
-
-    def _only_among(self, entries: list[Any]) -> list[Any]:
-        among = self._selection.among
-        return entries if among is None else [entry for entry in entries if entry.record_id in among]
-
-    def in_batches(self) -> int:
-        return self._store.count(ledger, self._waiting, self._in_a_batch)
+    def on_their_way(self) -> int:
+        """Count the rows that wait for the answer to a request that is sent."""
+        return self._store.count(ledger, self._waiting, self._is_sent)
 
     def pages(self) -> Iterator[list[Job]]:
-        """Each due record once. Those that failed before go last, so they cannot block the others."""
+        """Yield each due job once. Those that failed before go last, so they cannot block the others."""
+        self._released.clear()
         left = self._selection.limit if self._selection.among is None else self.size()
-        failed = sa.select(ledger.c.seq).where(self._store.ours(ledger), self._due, ledger.c.last_failure.is_not(None))
+        failed = sa.select(tasks.c.row_id).where(self._store.ours(tasks), tasks.c.state == TaskState.FAILED)
         failed_before = set(self._store.db.execute(failed).scalars())
-        for second_pass in (False, True)[: 1 + bool(failed_before)]:
-            for entries in entry_pages(self._store, self._due, ledger.c.last_failure.is_not(None) == second_pass):
-                entries = [entry for entry in self._only_among(entries) if (entry.seq in failed_before) == second_pass][
-                    :left
-                ]
-                if entries:
+        for is_last_pass in (False, True)[: 1 + bool(failed_before)]:
+            has_failed = has_task(TaskState.FAILED)
+            in_this_pass = has_failed if is_last_pass else ~has_failed if failed_before else sa.true()
+            for page in entry_pages(self._store, self._due, in_this_pass):
+                entries = [entry for entry in self._to_take(page) if (entry.row_id in failed_before) == is_last_pass]
+                if entries := entries[:left]:
                     yield self.jobs(entries)
                 if left is not None and (left := left - len(entries)) == 0:
                     return
 
     def pages_among(self, ids: Sequence[str]) -> Iterator[list[Job]]:
-        """Those of these records that are due, whatever the limit."""
+        """Yield the jobs of those of these rows that are due, whatever the limit."""
         for chunk in chunks(ids):
             pages = entry_pages(self._store, self._due, ledger.c.row_id.in_(chunk))
-            yield from map(self.jobs, filter(None, map(self._only_among, pages)))
+            yield from map(self.jobs, filter(None, map(self._to_take, pages)))
+
+    def follow_ups(self, stored: Sequence[Outcome]) -> list[Job]:
+        """Return the jobs that these stored outcomes release into the run."""
+        released: list[Job] = []
+        for outcome in stored:
+            if not isinstance(outcome.result, Deferred):
+                self._released.discard(outcome.job.row.id)
+                released += outcome.job.goal.follow_ups(outcome)
+        self._released.update(job.id for job in released)
+        return released
+
+    def _to_take(self, entries: list[Any]) -> list[Any]:
+        if (among := self._selection.among) is not None:
+            entries = [entry for entry in entries if entry.record_id in among]
+        return [entry for entry in entries if entry.row_id not in self._released] if self._released else entries
 
     def jobs(self, entries: Sequence[Any]) -> list[Job]:
-        """As `jobs_of`, with the fields that each is to be filled with, and any answer to the same text."""
-        jobs = jobs_of(self._store, entries)
-        # By position, since a row's attributes are slow to read. A record that no run has settled is only pending.
-        settled = [(entry, job) for entry, job in zip(entries, jobs, strict=True) if entry[_RUN_ID]]
-        retried = self._retried([job for entry, job in settled if entry.is_retried])
-        for entry, job in settled:
-            if job.corrections_outdated and all(self._is_removed(path, entry) for path in job.corrections):
-                # There is nothing for a person to confirm.
-                job.corrections, job.corrections_outdated = {}, False
-            job.corrections = refitted_corrections(job.corrections, self._versions.brief.schema.shape)
-            job.fill = self._versions.fill_for(entry, job) if self._is_a_fill(entry) else None
-            job.is_asked_again = self._is_asked_again(entry, job, is_retried=job.id in retried)
+        """Make a job of each entry: its row, its goal, its stored tasks, and any answer to the same text."""
+        rows = rows_in(self._store, entries)
+        stored = open_tasks_of(self._store, [row.id for row in rows])
+        retried = self._retried([row for row in rows if stored.get(row.id, _NO_TASKS).is_retried]) if stored else ()
+        jobs = []
+        for entry, row in zip(entries, rows, strict=True):
+            if row.corrections:
+                self._refit_corrections(row, entry)
+            own = stored.get(row.id, _NO_TASKS)
+            goal, has_failed = self._goal_for(entry, row, own), own.last_failure is not None
+            job = Job(row, goal, own.answers, own is not _NO_TASKS, has_failed, own.failed_runs)
+            # The run that sent a row on its way has dropped the answers from before that.
+            job.is_asked_again = own.goal is None and self._is_asked_again(entry, goal, is_retried=row.id in retried)
+            if self._reuses and goal.variant is not None and not row.corrections:
+                job.twin_key = row.input.hash + goal.variant
+            jobs.append(job)
         if self._reuses:
-            for job in jobs:
-                if not job.corrections and (job.fill is None or job.fill.fields):
-                    job.twin_key = _twin_key(job.text_hash, job.fill.row_key if job.fill else None)
-            texts.offer(self._store, jobs, self._run_id, self._fingerprint, self._last_model)
+            texts.offer(self._store, jobs, self.run_id, self._fingerprint, self._last_model)
         return jobs
+
+    def _goal_for(self, entry: Any, row: Row, own: OpenTasks) -> Goal:
+        """Return what a row is asked for. One that is on its way keeps its goal, unless `--refresh` can still act."""
+        if own.goal is None:
+            is_a_fill = self._selection.fill
+        else:
+            is_a_fill = own.goal == Fill.name and (own.is_sent or not self._selection.refresh)
+        return Fill(self._versions, entry, row) if is_a_fill and entry.state == State.ACCEPTED else WHOLE_ROW
+
+    def _is_asked_again(self, entry: Any, goal: Goal, *, is_retried: bool) -> bool:
+        if isinstance(goal, Fill):
+            return self._selection.insists
+        # A named record is asked afresh also if its file was read anew and gave another text.
+        return entry.state != State.PENDING or is_retried or (self._selection.refresh and bool(self._selection.ids))
+
+    def _refit_corrections(self, row: Row, entry: Any) -> None:
+        if row.corrections_outdated and all(self._is_removed(path, entry) for path in row.corrections):
+            # There is nothing for a person to confirm.
+            row.corrections, row.corrections_outdated = {}, False
+        row.corrections = refitted_corrections(row.corrections, self._versions.brief.schema.shape)
 
     def _is_removed(self, path: FieldPath, entry: Any) -> bool:
         """Whether this field has left the schema, and was not just renamed."""
@@ -191,9 +220,9 @@ class Queue:
             return False
         return not is_within(path, self._versions.awaiting_a_rename(entry.fingerprint))
 
-    def _retried(self, jobs: Sequence[Job]) -> set[str]:
-        """Those for whose text a reviewer has written `retry`, and that have had no verdict since."""
-        hashes = {job.id: job.text_hash for job in jobs}
+    def _retried(self, rows: Sequence[Row]) -> set[str]:
+        """Return the rows for whose text a reviewer has written `retry`, and that have had no verdict since."""
+        hashes = {row.id: row.input.hash for row in rows}
         later = rejects.alias("later")
         was_rejected_since = sa.exists().where(
             self._store.ours(later), later.c.row_id == rejects.c.row_id, later.c.opened_at > rejects.c.closed_at
@@ -204,65 +233,47 @@ class Queue:
             rejects.c.status == RejectStatus.RETRIED,
             ~was_rejected_since,
         )
-        return {id for id, text_hash in (self._store.db.execute(query) if jobs else ()) if hashes[id] == text_hash}
+        return {id for id, text_hash in (self._store.db.execute(query) if rows else ()) if hashes[id] == text_hash}
 
-    def _is_asked_again(self, entry: Any, job: Job, *, is_retried: bool) -> bool:
-        if entry.batch is not None:
-            # An earlier call has asked for it, and has dropped the answers from before that.
-            return False
-        if job.fill:
-            return self._insists
-        # A named record is asked afresh also if its file was read anew and gave another text.
-        return entry.state != State.PENDING or is_retried or (self._selection.refresh and bool(self._selection.ids))
-
-    def _is_a_fill(self, entry: Any) -> bool:
-        if entry.state != State.ACCEPTED:
-            return False
-        if entry.batch is None:
-            return self._selection.fill
-        return bool(entry.is_filling) and not (self._selection.refresh and entry.batch == NEXT_BATCH)
-
-    def twin_keys_in_batches(self) -> Iterator[str]:
-        """Of the records whose answers are on their way."""
-        # The query passes over the whole ledger, which most pipelines have no need of.
-        if not (self._reuses and self._store.count(batches)):
+    def twin_keys_on_their_way(self) -> Iterator[str]:
+        """Yield the twin key of each row that waits for the answer to a request that is sent."""
+        store = self._store
+        # The queries pass over the whole ledger, which most pipelines have no need of.
+        if not (self._reuses and self._may_have_sent and store.count(tasks, tasks.c.state == TaskState.SENT)):
             return
-        entry = ledger.c
-        answer = sa.case((entry.is_filling, entry.answer)).label("answer")
-        query = sa.select(entry.text_hash, entry.fingerprint, answer).where(self._store.ours(ledger), self._in_a_batch)
-        for page in self._store.pages(query, entry.seq):
-            yield from (_twin_key(each.text_hash, each.answer and row_key(each)) for each in page)
+        is_plain = has_task(TaskState.SENT, where=tasks.c.goal == WHOLE_ROW.name)
+        # A whole row's key is its text's hash, so its text need not be read.
+        for page in store.pages(sa.select(ledger.c.text_hash).where(store.ours(ledger), is_plain), ledger.c.seq):
+            yield from (entry.text_hash for entry in page)
+        for entries in entry_pages(store, self._is_sent, ~is_plain):
+            yield from (job.twin_key for job in self.jobs(entries) if job.twin_key)
 
     def counts(self, in_source: Callable[[Sequence[str]], int] | None) -> RecordCounts:
-        """Counted from the ledger, so that it is what was stored and not what was meant to be.
+        """Count from the ledger, so that it is what was stored and not what was meant to be.
 
         `in_source` tells how many of some ids the source has. It is None if the source has them all.
         """
         store, entry = self._store, ledger.c
-        is_unfilled = (entry.state == State.ACCEPTED) & (entry.unfilled_under == self._fingerprint)
-        is_settled_now = entry.run_id == self._run_id
-        state = sa.case(
-            (self._waiting, State.PENDING.value),
-            (is_settled_now & is_unfilled, _UNFILLED),
-            (is_settled_now, entry.state),
+        is_settled_now = (entry.run_id == self.run_id) & ~self._waiting
+        is_given_up = (entry.state == State.ACCEPTED) & was_given_up(self._fingerprint)
+        is_accepted, is_rejected = (entry.state == State.ACCEPTED) & ~is_given_up, entry.state == State.REJECTED
+        settled = sa.select(*map(count_of, (is_accepted, is_rejected, is_given_up)))
+        accepted, rejected, unfilled = map(
+            int, store.db.execute(settled.where(store.ours(ledger), is_settled_now)).one()
         )
-        # All in one pass, since a pass reads every text. With GROUP BY, SQLite would sort them in memory.
-        names = (State.ACCEPTED, State.REJECTED, State.PENDING, _UNFILLED)
-        totals = [count_of(each) for each in (*(state == name for name in names), is_stale(self._fingerprint))]
-        accepted, rejected, pending, unfilled, stale = map(
-            int, store.db.execute(sa.select(*totals).where(store.ours(ledger))).one()
-        )
-        carried = 0
+        pending, carried = store.count(ledger, self._waiting), 0
         if in_source and accepted + rejected + pending:
-            for page in store.pages(
-                sa.select(entry.record_id).where(store.ours(ledger), state.in_(names[:3])), entry.seq
-            ):
-                carried += len(page) - in_source([row[0] for row in page])
-        if carried and (among := self._selection.among) is not None:
-            others = pending - self._count_among(among, self._waiting)
+            for counted in (self._waiting, is_settled_now & (is_accepted | is_rejected)):
+                for page in store.pages(sa.select(entry.record_id).where(store.ours(ledger), counted), entry.seq):
+                    carried += len(page) - in_source([row[0] for row in page])
+        if carried:
+            others = pending - self._count_among(self._waiting)
             pending, carried = pending - others, carried - others
+        stale = store.count(ledger, is_stale(self._fingerprint))
         return RecordCounts(accepted, rejected, pending, carried, unfilled, stale)
 
-
-def _twin_key(text_hash: str, of_the_row: str | None) -> str:
-    return text_hash + (of_the_row or "")
+    def _count_among(self, condition: sa.ColumnElement[bool]) -> int:
+        if (among := self._selection.among) is None:
+            return self._store.count(ledger, condition)
+        query = sa.select(ledger.c.record_id).where(self._store.ours(ledger), condition)
+        return sum(row[0] in among for page in self._store.pages(query, ledger.c.seq) for row in page)

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from extract.records import CUT_PROMPT, Scope
 from extract.store.db import OF_A_REVIEW, RejectStatus, State, Store, attempts, chunks, ledger, rejects, runs
+from extract.store.tasks import ON_THEIR_WAY, has_task
 
 _RECENT_ATTEMPTS = 10_000
 _ITS_ATTEMPT = (attempts.c.table_name == ledger.c.table_name) & (attempts.c.row_id == ledger.c.row_id)
@@ -24,7 +25,7 @@ class Suspect(NamedTuple):
 
 
 def answered_since(store: Store, model: str, since: datetime) -> list[Suspect]:
-    """The records that stand as this model left them, at that moment or later."""
+    """Return the rows that stand as this model left them, at that moment or later."""
     started = runs.c.started_at
     first = store.db.execute(sa.select(sa.func.max(started)).where(store.ours(runs), started <= since)).scalar()
     in_those_runs = ledger.c.run_id.in_(sa.select(runs.c.run_id).where(store.ours(runs), started >= (first or since)))
@@ -39,7 +40,7 @@ def answered_since(store: Store, model: str, since: datetime) -> list[Suspect]:
 
 
 def answered_from_cut_prompts(store: Store, model: str, counts: Collection[int]) -> list[Suspect]:
-    """The records that rest on a reply with one of these counts of input tokens, and those with the same texts.
+    """Return the rows that rest on a reply with one of these counts of input tokens, and those with the same texts.
 
     The audit trail then says that those prompts were cut, so each is found only once. Call it inside a transaction.
     """
@@ -67,7 +68,7 @@ def answered_from_cut_prompts(store: Store, model: str, counts: Collection[int])
 
 
 def recent_cut_counts(store: Store) -> list[tuple[str, int]]:
-    """Each model and count of input tokens that the audit trail's latest entries have for a cut prompt."""
+    """Return each model and count of input tokens that the audit trail's latest entries have for a cut prompt."""
     latest = store.db.execute(sa.select(sa.func.max(attempts.c.id))).scalar() or 0
     query = sa.select(attempts.c.model, attempts.c.input_tokens).distinct()
     # With a condition on the table's name, SQLite would walk through its whole audit trail.
@@ -76,13 +77,13 @@ def recent_cut_counts(store: Store) -> list[tuple[str, int]]:
 
 
 def _has_one_of(counts: Collection[int], tokens: int, scope: Scope) -> bool:
-    """Each record of a shared request has its share of the count, rounded up or down."""
+    """Whether a reply had one of these counts. Each record of a shared request has its share, rounded up or down."""
     records = scope.shared or 1
     return any(abs(tokens * records - count) < records for count in counts)
 
 
 def _suspects(store: Store, *conditions: sa.ColumnElement[bool], or_pending: bool = False) -> list[Suspect]:
-    has_parts_waiting = (ledger.c.state == State.PENDING) & ledger.c.batch.is_(None) if or_pending else sa.false()
+    has_parts_waiting = (ledger.c.state == State.PENDING) & ~has_task(*ON_THEIR_WAY) if or_pending else sa.false()
     maker = sa.case((ledger.c.state == State.ACCEPTED, ledger.c.model))
     query = sa.select(ledger.c.row_id, ledger.c.run_id, maker).where(
         store.ours(ledger), _IS_A_MODELS | has_parts_waiting, *conditions

@@ -47,7 +47,7 @@ def test_a_model_takes_the_records_that_it_is_sure_of_and_one_in_fifty_is_spot_c
     free = {"accepted": len(taken), "requests": 0, "input_tokens": 0, "output_tokens": 0, "cost_usd": 0}
     assert summary["models"][LEARNED] == free
     assert 10 <= len(cascade.sql("SELECT * FROM extract_checks")[0]["results"]) <= 32
-    assert (summary["stderr"], cascade.sql("SELECT * FROM extract_answers")) == ("", [])
+    assert (summary["stderr"], cascade.sql("SELECT * FROM extract_tasks")) == ("", [])
     assert cascade.status()["models"][LEARNED]["rows"] == len(taken)
     shown = cascade.cli("show", cascade.file, "odd").stdout
     assert f"{LEARNED} read it, with a confidence of" in shown

@@ -7,7 +7,6 @@ import pytest
 
 import extract
 from extract.backends.batch.openai import OpenAiBatches
-from extract.runner.batch import endpoint_cache
 from tests.support.batch_api import batch_provider
 from tests.support.project import ORDER, orders
 from tests.support.provider import order_in
@@ -45,9 +44,7 @@ def test_a_call_submits_and_a_later_one_collects(db_project, provider, api):
     assert picked(last, "stop_reason", "accepted", "unchanged", "requests") == ("finished", 5, 1, 5)
     assert db_project.column("qty") == {f"r{n:04d}": n for n in range(1, 7)}
     assert (provider.ordinary, len(provider.submitted), provider.files) == (["1 from Acme"], 1, {})
-    assert (
-        db_project.sql("SELECT * FROM extract_batches") == db_project.sql("SELECT * FROM extract_conversations") == []
-    )
+    assert db_project.sql("SELECT * FROM extract_batches") == db_project.sql("SELECT * FROM extract_tasks") == []
 
 
 def test_a_batch_run_with_nothing_to_do_needs_no_key_and_makes_no_call(project, provider):
@@ -75,7 +72,7 @@ def test_the_mode_is_settled_once_and_remembered(project, provider, monkeypatch)
     assert picked(collect(project, provider), "accepted", "requests") == (3, 3)
     assert provider.ordinary == []
 
-    monkeypatch.setattr(endpoint_cache, "_TRUSTED_FOR", timedelta(0))
+    monkeypatch.setattr("extract.runner.batch.call._TRUSTED_FOR", timedelta(0))
     provider.modes = {}
     assert submit(project, 9)["mode"] == "tool"
     assert provider.ordinary == ["7 from Acme"]

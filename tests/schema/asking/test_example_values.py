@@ -47,7 +47,7 @@ def brief():
 def is_refused(brief, answer, text, corrections=None):
     verdict = brief.schema.check(answer, text, corrections)
     assert not isinstance(verdict, Rejected)
-    return isinstance(example_values(brief).checked(verdict, Job("a", text, corrections=corrections or {})), Rejected)
+    return isinstance(example_values(brief).checked(verdict, text, Job.of("a", text, corrections).can_mend), Rejected)
 
 
 @pytest.mark.parametrize(

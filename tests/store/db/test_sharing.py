@@ -52,7 +52,7 @@ def test_a_dry_run_holds_no_lock(db_project, provider):
 def someone_writing(project):
     engine = sa.create_engine(project.database, poolclass=sa.NullPool)
     with engine.connect() as writer:
-        writer.exec_driver_sql("UPDATE extract_rows SET failed_runs = 1")
+        writer.exec_driver_sql("UPDATE extract_rows SET parts = NULL")
         yield
 
 

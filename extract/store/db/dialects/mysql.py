@@ -16,7 +16,7 @@ from extract.store.db.dialects.sqlite import Sqlite
 from extract.text import digest
 
 # InnoDB's keys hold 768 characters, which a table's name, an id and one more column have to share.
-_ID_LENGTH, _FIELD_LENGTH, _SCOPE_PREFIX, _OTHER_KEYS = 500, 250, 200, 100
+_ID_LENGTH, _FIELD_LENGTH, _OTHER_KEYS = 500, 250, 100
 _KEY_LENGTHS = {"table_name": 63, "field": _FIELD_LENGTH} | dict.fromkeys(("record_id", "row_id", "_id"), _ID_LENGTH)
 _SQL_MODE = "STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION"
 _SETTINGS = (
@@ -65,7 +65,7 @@ class MySql(SqlDialect):
     def upsert(self, table: sa.Table) -> sa.Insert:
         from sqlalchemy.dialects import mysql
 
-        changed = (each for each in table.c if not each.primary_key or each.name == "scope")
+        changed = (each for each in table.c if not each.primary_key)
         # SQLAlchemy's own `inserted` would double a % in a column's name.
         new_values = {each.key: sa.func.values(sa.column(each.name)) for each in changed}
         return mysql.insert(table).on_duplicate_key_update(new_values)
@@ -89,7 +89,7 @@ class MySql(SqlDialect):
         sql_type = column.type.compile(connection.dialect)
         if sql_type == "TEXT":
             length = _KEY_LENGTHS.get(column.name, _OTHER_KEYS)
-            sql_type = f"VARCHAR({length})" if is_a_key and column.name != "scope" else "LONGTEXT"
+            sql_type = f"VARCHAR({length})" if is_a_key else "LONGTEXT"
             sql_type += f" COLLATE {_collation(connection)}"
         elif sql_type in ("DATETIME", "TIME"):
             sql_type += "(6)"
@@ -105,9 +105,7 @@ class MySql(SqlDialect):
         indexed = {column.name for columns in keys.values() for column in columns}
         lines = [self.column_definition(connection, each, is_a_key=each.name in indexed) for each in table.c]
         for key, columns in keys.items():
-            # A scope has no bound, but those that one record has at the same time differ near their start.
-            names = (quote(each.name) + f"({_SCOPE_PREFIX})" * (each.name == "scope") for each in columns)
-            lines.append(f"{key} ({', '.join(names)})")
+            lines.append(f"{key} ({', '.join(quote(column.name) for column in columns)})")
         options = f"ENGINE = InnoDB ROW_FORMAT = DYNAMIC COLLATE = {_collation(connection)}"
         connection.exec_driver_sql(f"CREATE TABLE {quote(table.name)} ({', '.join(lines)}) {options}")
 
@@ -157,7 +155,7 @@ class MySql(SqlDialect):
         results: list[str] = []
         if tables.owned.name in present:
             results += source.scalars(sa.select(tables.owned.c.name).where(tables.owned.c.table_name == table))
-        shared = [*tables.metadata.tables, tables.version.name]
+        shared = [*tables.metadata.tables, *tables.RETIRED, tables.version.name]
         # Other tables of a similar name are copied empty, to see a name that is taken. So the register is copied whole.
         for name in (each for each in present if each in (*shared, *results) or each.startswith(table)):
             original = sa.Table(name, sa.MetaData(), autoload_with=source, resolve_fks=False)

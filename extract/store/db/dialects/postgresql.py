@@ -104,7 +104,7 @@ class PostgreSql(SqlDialect):
 
     def copy_privately(self, source: sa.Connection, copy: sa.Connection, table: str) -> None:
         """Hide the real tables behind temporary ones of the same names, which have no triggers or foreign keys."""
-        shared = [*tables.metadata.tables, tables.version.name]
+        shared = [*tables.metadata.tables, *tables.RETIRED, tables.version.name]
         results: list[str] = []
         # All goes through the one connection, since a pooler may have no second one to lend.
         if sa.inspect(copy).has_table(tables.owned.name):

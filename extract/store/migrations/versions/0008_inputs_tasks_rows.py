@@ -10,7 +10,7 @@ from extract.store.migrations.steps import columns_of, create_table, keep_column
 revision = "0008"
 down_revision = "0007"
 
-_ABOUT_ROWS = ("rejects", "corrections", "samples", "attempts", "answers", "conversations")
+_ABOUT_ROWS = ("rejects", "corrections", "samples", "attempts")
 _ABOUT_STORED_ROWS = ("decimals", "user_values", "replaced", "row_changes")
 
 
@@ -21,7 +21,10 @@ def upgrade() -> None:
     # Once the records have lost these columns, all that was in them has been moved.
     if "state" in columns_of("extract_records"):
         _move_rows()
+        _move_tasks()
         _keep_inputs()
+    for name in ("answers", "conversations"):
+        op.execute(f"DROP TABLE IF EXISTS extract_{name}")
 
 
 def _note_read_files() -> None:
@@ -42,9 +45,6 @@ def _move_rows() -> None:
         sa.Column("seq", sa.BigInteger, nullable=False),
         *(sa.Column(name, sa.Text, nullable=False) for name in ("state", "text_hash")),
         *(sa.Column(name, sa.Text) for name in ("row_hash", "fingerprint", "model", "run_id", "parts")),
-        sa.Column("failed_runs", sa.Integer, nullable=False),
-        *(sa.Column(name, sa.Text) for name in ("last_failure", "batch", "unfilled_under")),
-        *(sa.Column(name, sa.Boolean) for name in ("is_filling", "is_retried")),
         sa.Column("answer", sa.Text),
     ]
     create_table(
@@ -60,6 +60,63 @@ def _move_rows() -> None:
         INSERT INTO extract_rows (table_name, row_id, {names})
         SELECT table_name, record_id, {names} FROM extract_records
     """)
+
+
+def _move_tasks() -> None:
+    create_table(
+        "extract_tasks",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
+        *(sa.Column(name, sa.Text, nullable=False) for name in ("table_name", "row_id", "state")),
+        *(sa.Column(name, sa.Text) for name in ("scope", "model", "fingerprint", "reason", "problems")),
+        *(sa.Column(name, sa.BigInteger) for name in ("room", "most_together")),
+        *(sa.Column(name, sa.Text) for name in ("answer", "failure")),
+        sa.Column("failed_runs", sa.Integer),
+        *(sa.Column(name, sa.Text) for name in ("goal", "batch")),
+        sa.Column("line", sa.BigInteger),
+        sa.Column("template", sa.Integer),
+        *(sa.Column(name, sa.Text) for name in ("setup", "conversation")),
+        sa.Index("extract_tasks_row", "table_name", "row_id"),
+        sa.Index("extract_tasks_line", "table_name", "batch", "line"),
+    )
+    op.execute("DELETE FROM extract_tasks")
+    # After a shared request, `room` counted records and not characters.
+    is_shared = """r.scope LIKE '%"shared":%'"""
+    _add_tasks(
+        "'answered'",
+        "extract_answers r ORDER BY r.id",
+        **{name: f"r.{name}" for name in ("scope", "model", "fingerprint", "reason", "problems", "answer")},
+        room=f"CASE WHEN NOT {is_shared} THEN r.room END",
+        most_together=f"CASE WHEN {is_shared} THEN r.room END",
+    )
+    records = "extract_records r WHERE"
+    _add_tasks("'failed'", f"{records} last_failure IS NOT NULL", failure="last_failure", failed_runs="failed_runs")
+    _add_tasks("'given_up'", f"{records} unfilled_under IS NOT NULL", fingerprint="unfilled_under")
+    _add_tasks("'retry'", f"{records} is_retried")
+
+    # A record's `batch` was the key of the open batch that held it, or empty while it waited for the next.
+    goal = "CASE WHEN r.is_filling THEN 'fill' ELSE '' END"
+    is_its_own = "c.table_name = r.table_name AND c.record_id = r.record_id"
+    conversations = f"extract_conversations c JOIN extract_records r ON {is_its_own} WHERE r.batch IS NOT NULL AND"
+    said = {"goal": goal, "scope": "c.scope", "setup": "c.setup", "conversation": "c.state"}
+    # A resumed conversation also waits, in case its batch turns out never to have been made.
+    _add_tasks("'waiting'", f"{conversations} (c.batch <> r.batch OR c.resumed)", **said)
+    _add_tasks(
+        "'sent'", f"{conversations} c.batch = r.batch", **said, batch="c.batch", line="c.line", template="c.template"
+    )
+    # A record was held also after its conversations had ended, or before they began.
+    has_one = f"SELECT 1 FROM extract_conversations c WHERE {is_its_own} AND r.batch IN ('', c.batch)"
+    _add_tasks(
+        "CASE WHEN r.batch = '' THEN 'waiting' ELSE 'sent' END",
+        f"{records} r.batch IS NOT NULL AND NOT EXISTS ({has_one})",
+        goal=goal,
+        batch="NULLIF(r.batch, '')",
+    )
+
+
+def _add_tasks(state: str, source: str, **columns: str) -> None:
+    """Add a task for each line `r` of the source. The state and the columns are SQL."""
+    values = {"table_name": "r.table_name", "row_id": "r.record_id", "state": state, **columns}
+    op.execute(f"INSERT INTO extract_tasks ({', '.join(values)}) SELECT {', '.join(values.values())} FROM {source}")
 
 
 def _keep_inputs() -> None:

@@ -1,4 +1,4 @@
-"""Ledger entries as jobs, with their corrections."""
+"""Reading the ledger's entries, and making rows of them, with their inputs and corrections."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,11 +8,10 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.errors import ConfigError
-from extract.records import Job
+from extract.records import Input, Row
 from extract.store.db import (
     ITS_INPUT,
     LIVE,
-    NEXT_BATCH,
     Store,
     chunks,
     chunks_of_text,
@@ -23,7 +22,6 @@ from extract.store.db import (
     rejects,
 )
 from extract.store.rows.corrections import by_path, stored_for
-from extract.store.tasks import answers
 from extract.text import digest, printable
 
 # An entry is a line of the ledger, with the columns of its input.
@@ -31,39 +29,27 @@ ENTRIES = sa.select(ledger, *(column for column in inputs.c if column.name not i
 _COLUMNS = ENTRIES.selected_columns.keys()
 
 
-def jobs_of(store: Store, entries: Sequence[Any]) -> list[Job]:
-    """Jobs for one page of entries."""
-    # As dicts, since a row's attributes are slow to read.
-    entries = [dict(zip(_COLUMNS, row, strict=True)) for row in entries]
-    # Only a record that some run has settled can have a reject or a correction.
+def rows_in(store: Store, entries: Sequence[Any]) -> list[Row]:
+    """Return the rows for one page of entries."""
+    # They are made dicts, since a result's attributes are slow to read.
+    entries = [dict(zip(_COLUMNS, entry, strict=True)) for entry in entries]
+    # Only a row that some run has settled can have a reject or a correction.
     settled = [entry["row_id"] for entry in entries if entry["run_id"]]
     live = sa.select(rejects.c.row_id).where(
         store.ours(rejects), rejects.c.row_id.in_(settled), rejects.c.status.in_(LIVE)
     )
     under_review = set(store.db.execute(live).scalars())
     made = stored_for(store, settled, corrections.c.current)
-    unfinished = answers.stored_for(store, [entry["row_id"] for entry in entries])
-    jobs = []
+    rows = []
     for entry in entries:
-        corrected = made.get(id := entry["row_id"], ())
-        jobs.append(
-            Job(
-                id=id,
-                record_id=entry["record_id"],
-                text=entry["text"],
-                text_hash=entry["text_hash"],
-                keep={} if entry["keep"] == "{}" else json.loads(entry["keep"]),
-                corrections=by_path(corrected) if corrected else {},
-                corrections_outdated=any(each.text_hash != entry["text_hash"] for each in corrected),
-                has_row=entry["row_hash"] is not None,
-                has_reject=id in under_review,
-                failed_before=entry["last_failure"] is not None,
-                failed_runs=entry["failed_runs"],
-                is_between_batches=entry["batch"] == NEXT_BATCH,
-                answers=tuple(unfinished.get(id, ())),
-            )
-        )
-    return jobs
+        keep = {} if entry["keep"] == "{}" else json.loads(entry["keep"])
+        row = Row(entry["row_id"], Input(entry["record_id"], entry["text"], entry["text_hash"], keep))
+        row.is_stored, row.is_under_review = entry["row_hash"] is not None, row.id in under_review
+        if corrected := made.get(row.id):
+            row.corrections = by_path(corrected)
+            row.corrections_outdated = any(correction.text_hash != row.input.hash for correction in corrected)
+        rows.append(row)
+    return rows
 
 
 def entry_pages(store: Store, *conditions: sa.ColumnElement[bool]) -> Iterator[list[Any]]:
@@ -98,5 +84,5 @@ def forgotten_among(store: Store, ids: Iterable[str]) -> set[str]:
     for chunk in chunks(ids):
         by_hash = {digest(id): id for id in chunk}
         query = sa.select(barred.c.id_hash).where(store.ours(barred), barred.c.id_hash.in_(by_hash))
-        found.update(by_hash[each] for each in store.db.execute(query).scalars())
+        found.update(by_hash[id_hash] for id_hash in store.db.execute(query).scalars())
     return found
