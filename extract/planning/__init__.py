@@ -1,1 +1,8 @@
 """What to ask next about a record, and what its answers add up to. Nothing here does I/O or runs user code."""
+
+from extract.planning.excerpts import Excerpt
+from extract.planning.job_planner import JobPlanner
+from extract.planning.part_size import SHORTEST_TO_SPLIT, PartSize
+from extract.planning.parts import InParts, cancels_other_parts
+from extract.planning.planner import Conclusion
+from extract.planning.sharing import Groups, RequestSize

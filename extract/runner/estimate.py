@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-from extract.planning.sharing import Groups
+from extract.planning import Groups
 from extract.records import WHOLE, Answer, Job, Reason, Rejected, Scope, Task, Usage
 from extract.runner.model_chain import ModelChain
 from extract.runner.twins import SentTexts

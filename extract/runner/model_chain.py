@@ -56,37 +56,32 @@ class ModelChain:
             self.sessions[label] = ModelSession(label, backend)
             self.spending.models.setdefault(settings.name, Totals(cost=0.0 if backend.price else None))
         self.first = next(iter(self.sessions.values()))
-        # The first that takes requests, if any does.
-        self.main = next(
-            (session for session in self.sessions.values() if session.backend.free_share is None), self.first
-        )
+        # The main model is the first that takes requests, if any does.
+        paid = (session for session in self.sessions.values() if session.backend.free_share is None)
+        self.main = next(paid, self.first)
+        self.backends = [session.backend for session in self.sessions.values()]
         self.steps = Steps(self._context, self.sessions)
 
     @property
     def concurrency(self) -> int:
         """How many tasks are worth having in progress."""
-        most = self._run.concurrency
-        return max(session.backend.concurrency or most for session in self.sessions.values())
+        return max(backend.concurrency or self._run.concurrency for backend in self.backends)
 
     @property
     def mode(self) -> str | None:
         """The mode of the first model that was asked anything."""
-        asked = (
-            session for session in self.sessions.values() if self.spending.of(session.backend.settings.name).requests
-        )
-        return next(asked, self.main).backend.mode if self.spending.total.requests else None
+        asked = (backend for backend in self.backends if self.spending.of(backend.settings.name).requests)
+        return next(asked, self.main.backend).mode if self.spending.total.requests else None
 
     @property
     def prompts(self) -> dict[str, str]:
-        return {
-            key: prompt for session in self.sessions.values() for key, prompt in dict(session.backend.prompts).items()
-        }
+        return {key: prompt for backend in self.backends for key, prompt in dict(backend.prompts).items()}
 
     @property
     def trouble(self) -> RunStopped | None:
         """The stop for a learned model that answers nothing. It needs a person, since every record is paid for."""
-        backends = (session.backend for session in self.sessions.values())
-        for settings, cause in (*self._unusable, *((backend.settings, backend.why_unused) for backend in backends)):
+        unused = ((backend.settings, backend.why_unused) for backend in self.backends)
+        for settings, cause in (*self._unusable, *unused):
             if cause:
                 message = f"The fallback answers every record in place of {settings.name}, since {cause}."
                 fix = f"Take it out of the pipeline, or learn it again: {settings.learn_command}"
@@ -95,19 +90,17 @@ class ModelChain:
 
     @property
     def check_results(self) -> dict[str, CheckResults]:
-        return {
-            key: found for session in self.sessions.values() for key, found in session.backend.check_results.items()
-        }
+        return {key: found for backend in self.backends for key, found in backend.check_results.items()}
 
     def resume_checks(self, stored: dict[str, CheckResults]) -> None:
-        for session in self.sessions.values():
-            session.backend.resume_checks(stored)
+        for backend in self.backends:
+            backend.resume_checks(stored)
 
     def suspect_cuts(self, counts: Iterable[tuple[str, int]]) -> None:
-        """Each count of input tokens comes with the name of the model whose prompt it showed to be cut."""
-        for (name, count), session in product(counts, self.sessions.values()):
-            if session.backend.settings.name == name:
-                session.backend.suspect_a_cut_at(count)
+        """Tell each model, by its name, of the counts of input tokens that have meant a cut prompt before."""
+        for (name, count), backend in product(counts, self.backends):
+            if backend.settings.name == name:
+                backend.suspect_a_cut_at(count)
 
     async def close(self) -> None:
         for session in self.sessions.values():

@@ -5,9 +5,7 @@ import logging
 from collections.abc import Sequence
 
 from extract.backends.base import AttemptLog, Backend, Share
-from extract.planning.excerpts import Excerpt
-from extract.planning.part_size import SHORTEST_TO_SPLIT, PartSize
-from extract.planning.sharing import RequestSize
+from extract.planning import SHORTEST_TO_SPLIT, Excerpt, PartSize, RequestSize
 from extract.records import Answer, Deferred, Job, Task, Verdict
 from extract.wording import setting
 

@@ -14,9 +14,7 @@ from typing import Protocol
 from extract.backends.base import AttemptLog
 from extract.backends.stop_messages import left_unanswered
 from extract.errors import RunStopped
-from extract.planning.parts import cancels_other_parts
-from extract.planning.planner import Conclusion
-from extract.planning.sharing import Groups
+from extract.planning import Conclusion, Groups, cancels_other_parts
 from extract.records import Answer, Attempt, Deferred, Job, Outcome, Task
 from extract.runner.model_chain import ModelChain
 from extract.runner.steps import answer_in

@@ -81,7 +81,7 @@ class OutcomeRecorder:
     def withdraw_untrusted(self) -> list[Suspect]:
         """Make the records pending again whose answers have turned out not to be trustworthy, each once in a run."""
         withdrawn: list[Suspect] = []
-        for backend in (session.backend for session in self._models.sessions.values()):
+        for backend in self._models.backends:
             name = backend.settings.name
             if since := backend.untrusted_since:
                 find = partial(answered_since, self.store, name, since)
@@ -131,17 +131,14 @@ class OutcomeRecorder:
         return self.accepted + self.rejected + self._given_up
 
     def alarm(self, at_least: float = 0) -> RunStopped | None:
+        """Return the stop for too many rejects, if their rate is above both the pipeline's limit and `at_least`."""
         attempted, rejected = self._attempted, self.rejected + self._given_up - self._no_match
-        if (
-            self._max_reject_rate is None
-            or not attempted
-            or rejected / attempted <= max(self._max_reject_rate, at_least)
-        ):
+        if (most := self._max_reject_rate) is None or not attempted or rejected / attempted <= max(most, at_least):
             return None
         why = worded("`extract rejects export`", for_apply="`result.rejects`") if self.rejected else "`extract show`"
         return RunStopped(
             StopReason.REJECT_RATE,
             f"{rejected:,} of {attempted:,} records were rejected{' or not filled' * bool(self._given_up)}, more than "
-            f"{setting('run.max_reject_rate')} ({self._max_reject_rate:g}). "
+            f"{setting('run.max_reject_rate')} ({most:g}). "
             f"See why with {why}, then mend the schema or the model.{'' if self.rejected else command_note()}",
         )

@@ -43,5 +43,5 @@ def _new_bar(doing: str, total: int | None) -> Any:
 
 
 def _is_watched() -> bool:
-    """A notebook's stream is no terminal, but it redraws a line as one does."""
+    """Whether stderr can redraw a line. A notebook's stream can, though it is no terminal."""
     return sys.stderr is not None and (sys.stderr.isatty() or type(sys.stderr).__module__.startswith("ipykernel."))

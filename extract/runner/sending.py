@@ -43,8 +43,7 @@ class Sender:
         self._database, self._address, self._stop_signal = pipeline.database, options.ray, stop_signal
         self._ray = None
         if options.ray is not None:
-            from extract.runner.ray.cluster import check_address
-            from extract.runner.ray.executor import RayExecutor
+            from extract.runner.ray.cluster import RayExecutor, check_address
 
             check_address(options.ray)
             self._ray = RayExecutor(brief, pipeline.schema_file)

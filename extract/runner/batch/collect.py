@@ -12,7 +12,7 @@ from extract.backends.batch.base import MissingResults, RemoteBatch, Result
 from extract.backends.chat.shared_request import SharedRequest
 from extract.backends.http.response_reading import read_response
 from extract.errors import RunStopped
-from extract.planning.planner import Conclusion
+from extract.planning import Conclusion
 from extract.records import WHOLE, Answer, Attempt, Deferred, Job, Outcome, Reason, Rejected, Scope, Task, Verdict
 from extract.runner.batch.call import BatchCall, BatchEndpoint, BatchSnapshot
 from extract.runner.progress import Progress

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from extract.backends.batch.base import BatchApi, CallFailed
 from extract.backends.chat.shared_request import SharedRequest
 from extract.backends.http.wire import Request, RequestTemplate
-from extract.planning.sharing import Groups
+from extract.planning import Groups
 from extract.records import Job, Outcome, Problem, Reason, Rejected, Task
 from extract.runner.batch.call import BatchCall, BatchEndpoint
 from extract.store.batches import BatchLine

@@ -1,7 +1,6 @@
 """The questions that models were asked, with their answers, and the history of runs."""
 
 from extract.store.tasks import runs, texts
-from extract.store.tasks.learned_checks import load_checks, save_checks
 from extract.store.tasks.open_tasks import (
     ON_THEIR_WAY,
     OpenTasks,
@@ -16,4 +15,4 @@ from extract.store.tasks.open_tasks import (
     rows_with_tasks,
     was_given_up,
 )
-from extract.store.tasks.runs import new_run_id, spending_in_all, spending_of, update_run
+from extract.store.tasks.runs import load_checks, new_run_id, save_checks, spending_in_all, spending_of, update_run

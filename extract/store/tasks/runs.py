@@ -1,14 +1,16 @@
-"""The history of runs, and the bound on the audit trail."""
+"""What runs leave behind: their history, their spot checks of learned models, and a bounded audit trail."""
 
 import json
+from collections.abc import Mapping
 from datetime import timedelta
 from secrets import token_hex
 from typing import Any
 
 import sqlalchemy as sa
 
+from extract.records import CheckResults
 from extract.spending import Spending, Totals
-from extract.store.db import Store, attempts, now, replaced, runs
+from extract.store.db import Store, attempts, checks, now, replaced, runs
 
 _TOTALS = ("accepted", "rejected", "requests", "input_tokens", "output_tokens")
 
@@ -27,17 +29,17 @@ def update_run(store: Store, run_id: str, values: dict[str, Any]) -> None:
 
 
 def spending_of(run: Any) -> Spending:
-    """`run` is a row of the table, as a mapping."""
+    """Return what a run spent, by model. `run` is its line in the history, as a mapping."""
     by_model = json.loads(run["models"]) if run["models"] else {run["model"]: run}
-    return Spending({model: Totals.from_dict(each) for model, each in by_model.items()})
+    return Spending({model: Totals.from_dict(totals) for model, totals in by_model.items()})
 
 
 def spending_in_all(store: Store) -> Spending:
-    """Of each model that was sent a request in any run."""
+    """Return what all runs have spent, for each model that was sent a request."""
     spending = Spending()
     query = sa.select(*(runs.c[name] for name in ("model", "models", "cost_usd", *_TOTALS))).where(store.ours(runs))
     for run in store.db.execute(query.order_by(runs.c.started_at)).mappings():
-        spending.add(Spending({model: each for model, each in spending_of(run).models.items() if each.requests}))
+        spending.add(Spending({model: spent for model, spent in spending_of(run).models.items() if spent.requests}))
     return spending
 
 
@@ -47,6 +49,20 @@ def prune_audit(store: Store, days: float) -> None:
     later = attempts.alias("later")
     has_later = sa.exists().where(store.ours(later), later.c.row_id == attempts.c.row_id, later.c.id > attempts.c.id)
     outdated = sa.select().where(store.ours(attempts), attempts.c.at < now() - timedelta(days), has_later)
-    # In two statements, since MySQL lets no DELETE read its own table.
+    # This takes two statements, since MySQL lets no DELETE read its own table.
     for page in store.pages(outdated, attempts.c.id):
         store.db.execute(attempts.delete().where(attempts.c.id.in_([id for (id,) in page])))
+
+
+def load_checks(store: Store) -> dict[str, CheckResults]:
+    """Return each learned model's spot checks. They outlast a run, since a night has few."""
+    entries = store.db.execute(checks.select().where(store.ours(checks)))
+    return {entry.model: CheckResults(entry.results, tuple(json.loads(entry.times or "[]"))) for entry in entries}
+
+
+def save_checks(store: Store, by_model: Mapping[str, CheckResults]) -> None:
+    entries = [
+        {"table_name": store.table, "model": model, "results": results, "times": json.dumps(times)}
+        for model, (results, times) in by_model.items()
+    ]
+    store.db.write_many(store.db.upsert(checks), entries)
