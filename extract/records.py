@@ -68,11 +68,13 @@ class RawContent(NamedTuple):
     keep: str
     # The hash of a document's or a mail's bytes alone. `text` starts with it.
     content: str | None = None
-    # Whether release 1.0 may have stored another text for the same content.
-    was_read_otherwise: bool = False
-    # The hashes of the text and the `keep` values that release 1.0 made of it, where they can be worked out.
-    older_text: str | None = None
-    older_keep: str | None = None
+
+
+class WorkbookRow(NamedTuple):
+    # How many of the workbook's sheets were read before its own.
+    sheet: int
+    # Set if merged cells above lend it values. It gives the text and the `keep` values of the row's own cells.
+    as_saved: Callable[[], tuple[str, dict[str, str | None]]] | None
 
 
 class CheckResults(NamedTuple):
@@ -100,8 +102,7 @@ class Record:
     unreadable: str | None = None
     # Each attachment that is not in the text, with the cause.
     unread: tuple[str, ...] = ()
-    # Releases 1.0 and 2.0 read only a workbook's first sheet.
-    is_on_a_later_sheet: bool = False
+    workbook_row: WorkbookRow | None = None
 
 
 @dataclass(frozen=True, slots=True)

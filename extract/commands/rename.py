@@ -89,7 +89,7 @@ class _Renaming:
         answers.of_other_work({*earlier, brief.fingerprint})
         answers.note()
         for fingerprint, version in earlier.items():
-            recognised = brief.definition.recognised(self._moved(version), renames_of(store))
+            recognised = self._versions.recognised(self._moved(version))
             if recognised != version and (new := self._versions.fingerprint_of(recognised)) != fingerprint:
                 relabel(store, fingerprint, new)
         self._versions.save_todays()

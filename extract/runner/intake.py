@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from itertools import count, islice
+from typing import TYPE_CHECKING
 
 from extract.config.pipeline import OverriddenSource, Pipeline
 from extract.errors import RunStopped
@@ -20,16 +21,12 @@ from extract.store.inputs import (
     Document,
     DocumentIds,
     Doubts,
-    FirstReading,
     Home,
     KnownFiles,
     MissingRecords,
-    OlderIds,
     StagedInput,
     StagedRecord,
     Sync,
-    end_first_reading,
-    is_just_upgraded,
     note_inputs,
     staged_form,
     too_many_vanished,
@@ -37,6 +34,9 @@ from extract.store.inputs import (
 from extract.store.rows import Writer
 from extract.store.work import Selection
 from extract.text import counted
+
+if TYPE_CHECKING:
+    from extract.store.adoption import Adoption
 
 log = logging.getLogger("extract")
 
@@ -79,9 +79,7 @@ class Intake:
         db = self._stack.enter_context(temporary_database("the input", in_memory=self._is_in_memory))
         self._staged = StagedInput(db, keep_last=keep_last, drops_blanks=self._settings.on_missing != "keep")
         self._known = KnownFiles(self._staged.db, store, doubts or Doubts(everything=self._reads_all))
-        self._first_reading = FirstReading(self._staged, self._known) if store and is_just_upgraded(store) else None
-        self._older_ids = store and OlderIds(store)
-        self._older_id_of: dict[InputFile, str | None] = {}
+        self._adoption = self._adoption_of(store)
         # Unchanged files are staged only once something shows that the ledger may differ from them.
         self._unchanged_files: list[InputFile] = []
         # Tonight's documents that are named by their files. Each is staged under a stand-in until all are known.
@@ -138,11 +136,16 @@ class Intake:
         return len(self._staged.among(ids))
 
     def sync(self, writer: Writer, schema: Schema, *, allow_missing: bool) -> int:
-        """Returns how many of the source's ids are in the ledger."""
+        """Bring the ledger in line with the staged source. Return how many of the source's ids are in it."""
+        in_ledger = self._sync(writer, schema, allow_missing=allow_missing)
+        if self._adoption:
+            self._adoption.end(in_ledger, has_read_every_file=not self._unread_file)
+        return in_ledger
+
+    def _sync(self, writer: Writer, schema: Schema, *, allow_missing: bool) -> int:
         note_inputs(writer.store, self._addresses)
         if self._in_sync:
             self._save_known_files(writer.store)
-            self._end_first_reading(writer.store)
             self.unread_attachments = self._in_sync.unread_attachments
             return self._in_sync.in_ledger
         mark_out_of_sync(writer.store)
@@ -152,18 +155,17 @@ class Intake:
             if self._document_ids:
                 self._document_ids.save(writer.store, is_whole_source=self._is_own_source)
             links = self._document_ids.new_links if self._document_ids else {}
-            sync = Sync(writer, self._staged, self._selection, links, self._first_reading)
+            if self._adoption:
+                self._adoption.keep_unchanged(self._selection)
+            sync = Sync(writer, self._staged, self._selection, links)
             synced = sync.run(self._stop_signal.check)
             sync.drop_rejects_of_mended_files(self._known.was_parsed)
             self._save_known_files(writer.store)
-            if self._first_reading:
-                self._first_reading.report()
             first_unread = first_unread or sync.first_unread
             if not doubts.add(sync.doubts):
                 break
             # The ledger lacks what an unchanged file holds, as when another input has replaced one of its records.
             self.stage(writer.store, doubts)
-        self._end_first_reading(writer.store)
         sync.reject_what_cannot_be_sent()
         self.unread_attachments = sync.unread_attachments
         is_finished = missing.have_no_bearing or self._act_on_missing(missing, synced, allow_missing=allow_missing)
@@ -210,6 +212,8 @@ class Intake:
         self._document_ids: DocumentIds | None = None
         if not (self._names_are_ids and (places := self.source.whereabouts())):
             return
+        if self._adoption:
+            self._adoption.link_documents(places)
         documents = list(self._documents.values())
         remembered = [document.id for document in documents]
         self._document_ids = DocumentIds(store, documents, places, self._known, Home.of(places, self._pipeline_file))
@@ -224,12 +228,15 @@ class Intake:
             return forms
         forms = list(forms)
         for staged, _ in forms:
-            self._documents[file] = Document.of(file, staged, self._older_id_of.pop(file, None))
+            self._documents[file] = Document.of(file, staged)
         return [(staged._replace(id=_stand_in(file)), text) for staged, text in forms]
 
-    def _end_first_reading(self, store: Store) -> None:
-        if self._first_reading:
-            end_first_reading(store)
+    def _adoption_of(self, store: Store | None) -> "Adoption | None":
+        if not (store and store.needs_adoption):
+            return None
+        from extract.store.adoption import Adoption
+
+        return Adoption(store, self._staged, is_own_source=self._is_own_source)
 
     def _signature(self) -> str:
         return f"{self._known.signature()} {self._settings.on_duplicate} {self._settings.on_missing}"
@@ -268,10 +275,8 @@ class Intake:
                 by_content = by_content or self._known.by_content(file)
                 yield by_content[record.content], None
             elif staged := staged_form(record, file):
-                if staged.is_its_file and file and self._older_ids:
-                    self._older_id_of[file] = self._older_ids.id_of(record, file)
-                if self._first_reading:
-                    self._first_reading.note(record)
+                if self._adoption:
+                    self._adoption.note(record, staged, file)
                 yield staged, record.text
             if self._staged.read % PAGE == 0 or isinstance(record, SameContent) or record.raw:
                 self._show_progress()

@@ -1,7 +1,7 @@
 """The records that `try` sends: those that are named, or the same ones each time, however the source is ordered."""
 
 import heapq
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -14,7 +14,6 @@ from extract.records import Record
 from extract.sources.read import read_records
 from extract.sources.reading import DOCUMENTS, ending_of
 from extract.store.db import NeverRun, forgotten, inputs, open_store
-from extract.store.inputs import forgotten_as, forgotten_with_no_file
 from extract.text import digest, excerpt
 
 _IDS_SHOWN = 3
@@ -22,7 +21,7 @@ _IDS_SHOWN = 3
 
 def stable_sample(pipeline: Pipeline, size: int) -> list[Record]:
     """Return the records whose ids hash lowest, so a larger sample holds every smaller one."""
-    barred, barred_at = _forgotten(pipeline)
+    barred, is_barred = _forgotten(pipeline)
     chosen: dict[int, Record] = {}
     # Negated, so that the top of the heap is the first to go.
     ranks: list[int] = []
@@ -30,7 +29,7 @@ def stable_sample(pipeline: Pipeline, size: int) -> list[Record]:
     def is_wanted(file: InputFile) -> bool:
         if not _is_named_by_its_file(pipeline, file):
             return True
-        return not forgotten_as(file, barred_at) and (len(ranks) < size or -int(digest(file.name), 16) >= ranks[0])
+        return not is_barred(file) and (len(ranks) < size or -int(digest(file.name), 16) >= ranks[0])
 
     for record in read_records(pipeline.source, is_wanted):
         id_hash = digest(record.id)
@@ -59,7 +58,7 @@ def named_records(pipeline: Pipeline, ids: Sequence[str]) -> list[Record]:
 
 def _by_name(pipeline: Pipeline, names: Sequence[str], ids: Sequence[str]) -> dict[str, Record]:
     """Return the records that the source gives under these `names`, which the user has asked for as `ids`."""
-    barred, barred_at = _forgotten(pipeline)
+    barred, is_barred = _forgotten(pipeline)
     wanted, found, some = dict.fromkeys(names), dict[str, Record](), dict[str, None]()
     _refuse_forgotten([id for id in dict.fromkeys(ids) if digest(id) in barred])
 
@@ -71,7 +70,7 @@ def _by_name(pipeline: Pipeline, names: Sequence[str], ids: Sequence[str]) -> di
         if not _is_named_by_its_file(pipeline, file):
             return True
         note(file.name)
-        _refuse_forgotten([file.name] if file.name in wanted and forgotten_as(file, barred_at) else [])
+        _refuse_forgotten([file.name] if file.name in wanted and is_barred(file) else [])
         return file.name in wanted
 
     for record in read_records(pipeline.source, is_wanted):
@@ -105,12 +104,15 @@ def _listed(ids: Sequence[str]) -> str:
     return excerpt(", ".join(ids), 300)
 
 
-def _forgotten(pipeline: Pipeline) -> tuple[Collection[str], dict[str, float]]:
-    """Return the hashes of the ids and bytes that must never reach a model again, and what `forgotten_as` takes."""
-    try:
-        with open_store(pipeline, "read") as store:
-            # The key of a file that was moved is the hash of its new name.
-            hashes = sa.select(forgotten.c.id_hash, forgotten.c.file, forgotten.c.content).where(store.ours(forgotten))
-            return {held for row in store.db.execute(hashes) for held in row if held}, forgotten_with_no_file(store)
-    except NeverRun:
-        return (), {}
+def _forgotten(pipeline: Pipeline) -> tuple[Collection[str], Callable[[InputFile], object]]:
+    """Return the hashes of the ids and bytes that must never reach a model again, and a test for other such files."""
+    barred = set[str]()
+    with suppress(NeverRun), open_store(pipeline, "read") as store:
+        # The key of a file that was moved is the hash of its new name.
+        hashes = sa.select(forgotten.c.id_hash, forgotten.c.file, forgotten.c.content).where(store.ours(forgotten))
+        barred.update(held for row in store.db.execute(hashes) for held in row if held)
+        if store.needs_adoption:
+            from extract.store.adoption import ForgottenFiles
+
+            return barred, ForgottenFiles(store).id_of
+    return barred, lambda file: False

@@ -1,10 +1,9 @@
 """All that a fingerprint is made from, and what it was before fields were renamed or added."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, islice
 from typing import Any
 
 from extract.records import FieldPath, JsonObject
@@ -14,8 +13,6 @@ from extract.schema.versions.renames import Rename, Renamer
 from extract.schema.versions.version import FieldVersion, SchemaVersion, objects_in
 from extract.usercode import Rules, SchemaCode, meaning_of
 
-# These bound the search for the schema that a bare fingerprint stands for.
-_MOST_GUESSES = 40
 _MOST_RENAMES_UNDONE = 8
 # A hash of each field's rules, as they were when a database from before rules counted was upgraded.
 Baseline = Mapping[FieldPath, str]
@@ -97,52 +94,17 @@ class Definition:
         return [required, description, bool(default), types, is_closed(model), code]
 
     def recognised(self, version: SchemaVersion, renames: Sequence[Rename]) -> SchemaVersion:
-        """`version` has today's names. What it differs in only through these renames, it now shares with today's.
-
-        A bare fingerprint is looked for among the schemas that lack some of today's fields.
-        """
+        """Return `version`, which has today's names, with today's hashes where only these renames made it differ."""
         today = self.version
-        if version.only_fingerprint:
-            for added in islice(self._maybe_added(version), _MOST_GUESSES):
-                earlier = self._without(added)._before(renames)
-                if any(each.fingerprint == version.only_fingerprint for each, _ in earlier):
-                    fields = {path: each for path, each in today.fields.items() if path[0] not in added}
-                    return SchemaVersion(fields, today.rest)
-            return version
         fields, rest = dict(version.fields), version.rest
-        for each, renamer in self._before(renames):
+        for each, renamer in self.before(renames):
             rest = today.rest if rest == each.version.rest else rest
             for path in fields.keys() & today.fields.keys():
                 if fields[path] == each.version.fields.get(renamer.former_path(path)):
                     fields[path] = today.fields[path]
         return SchemaVersion(fields, rest)
 
-    def _maybe_added(self, version: SchemaVersion) -> Iterator[Sequence[str]]:
-        """The likeliest first. A field that no row holds may also be an optional one that no text had."""
-        names = [field.name for field in self._shape.fields]
-        unseen = [name for name in names if (name,) not in version.fields]
-        yield ()
-        for size in sorted(range(1, len(unseen) + 1), key=lambda size: size != len(unseen)):
-            yield from combinations(reversed(unseen), size)
-        # A reviewer may have given a new field to a few rows.
-        yield from ([*unseen, name] for name in names if name not in unseen)
-
-    def _without(self, names: Collection[str]) -> "Definition":
-        if not names:
-            return self
-        keys = {self._shape.by_key[name].key for name in names}
-        document = deepcopy(self.document)
-        root = type_graph(document).schema
-        root["properties"] = {key: each for key, each in root["properties"].items() if key not in keys}
-        examples = [
-            (text, gold and {name: each for name, each in gold.items() if name not in names})
-            for text, gold in self.examples
-        ]
-        rules = {path: pieces for path, pieces in self.rules.items() if {*path[:1]}.isdisjoint(names)}
-        baseline = {path: rule for path, rule in self.baseline.items() if {*path[:1]}.isdisjoint(names)}
-        return Definition(document, self.code.without(names), self.instructions, examples, rules, baseline)
-
-    def _before(self, renames: Sequence[Rename]) -> Iterator[tuple["Definition", Renamer]]:
+    def before(self, renames: Sequence[Rename]) -> Iterator[tuple["Definition", Renamer]]:
         """As it is, and as it may have been before the last of these renames, the last two, and so on."""
         for count in range(min(len(renames), _MOST_RENAMES_UNDONE) + 1):
             undone, document = renames[len(renames) - count :], deepcopy(self.document)

@@ -25,7 +25,7 @@ class SchemaVersion:
     fields: dict[FieldPath, FieldVersion]
     # A hash of all that belongs to no field, such as the instructions.
     rest: str
-    # Set if only this fingerprint is known, as for release 1.0. Then `fields` has those that some rows hold.
+    # Set if the version is a guess at what this fingerprint stands for. Then `fields` has those that some rows hold.
     only_fingerprint: str | None = None
 
     def dump(self) -> str:

@@ -172,7 +172,7 @@ class _DocumentFile:
         if (hashed := sha256(content).hexdigest()[:32]) in self._known:
             return SameContent(hashed)
         source = self._file.assembler.source
-        raw = RawContent(f"{hashed}:", "", hashed, self._file.ending == ".eml")
+        raw = RawContent(f"{hashed}:", "", hashed)
         try:
             document = self._reader.read(ending, content)
             record = self._file.assembler.record(_cells(id, document), self._places, origin)
@@ -190,8 +190,7 @@ class _DocumentFile:
                 dump_json([columns, document.read_with, id if _ID_PLACE in places else ""])
                 for columns, places in ((source.text, self._places.text), (source.keep, self._places.keep))
             )
-            is_older = raw.was_read_otherwise and not document.has_attached_text
-            record.raw = RawContent(raw.text + digest(text)[:8], digest(hashed + keep), hashed, is_older)
+            record.raw = RawContent(raw.text + digest(text)[:8], digest(hashed + keep), hashed)
         record.unread = tuple(map(storable, document.unread))
         return record
 

@@ -60,7 +60,6 @@ class Document:
     read_with: list[str] = field(default_factory=list)
     # Each attachment that is not in the body, with the cause.
     unread: list[str] = field(default_factory=list)
-    has_attached_text: bool = False
     warnings: list[str] = field(default_factory=list)
 
     @property

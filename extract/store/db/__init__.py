@@ -10,10 +10,10 @@ from extract.store.db.conditions import (
     count_of,
     is_stale,
 )
-from extract.store.db.database import database_trouble
-from extract.store.db.decimals import DECIMAL, drop_digits, move_digits, replace_digits
+from extract.store.db.database import Database, database_trouble
+from extract.store.db.decimals import DECIMAL, drop_digits, keep_digits, move_digits, replace_digits
 from extract.store.db.dialects import dialect_of
-from extract.store.db.dialects.sqlite import temporary_database
+from extract.store.db.dialects.sqlite import temporary_database, with_pragmas
 from extract.store.db.owner import Owner, note_owner
 from extract.store.db.privacy import note_readers, readers_of
 from extract.store.db.problems import dump_problems, load_problems

@@ -19,7 +19,6 @@ from extract.store.db.dialects import dialect_of
 from extract.store.db.dialects.base import SqlDialect
 from extract.store.db.dialects.sqlite import SqliteInMemory
 from extract.store.db.owner import check_owner
-from extract.store.db.text_decimals import convert_text_decimals
 
 Item = TypeVar("Item")
 PAGE = 500
@@ -42,6 +41,11 @@ class Store:
     file: Path | None = None
     # Whether it is in this process's memory alone, where nobody can read its result tables or its audit trail.
     is_in_memory: bool = False
+
+    @property
+    def needs_adoption(self) -> bool:
+        """Whether an earlier release has written the table, and `store/adoption/` has work left on it."""
+        return self.noted("upgrade") is not None
 
     def ours(self, shared: sa.FromClause) -> sa.ColumnElement[bool]:
         """Return the condition that picks this pipeline's rows of one of the product's tables."""
@@ -100,10 +104,13 @@ def open_store(
         db.migrate()
         if access != "read":
             check_owner(db, pipeline)
-            convert_text_decimals(db, pipeline.table, is_dry_run=dry_run)
         store = Store(db, pipeline.table, dry_run, pipeline.evidence, pipeline.source.on_missing, dialect.file)
         if access != "create" and not store.count(tables.pipelines):
             raise _never_run(pipeline)
+        if access != "read" and store.needs_adoption:
+            from extract.store.adoption import convert_text_decimals
+
+            convert_text_decimals(store)
         yield store
 
 

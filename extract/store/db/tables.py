@@ -86,12 +86,12 @@ pipelines = sa.Table(
     Column("shape", Text),
     # The pipeline file that writes the table, as `Owner` has it.
     Column("owner", Text),
-    # The schema's rules at the upgrade from 1.0 or 2.0: see `take_baseline`. Null until the first run after it.
+    # The rules that the table's fingerprints leave out: see `take_baseline`.
     Column("baseline", Text),
     # How much text one answer of each model covers, as `PartLoads` has it.
     Column("part_loads", Text),
-    # True from an upgrade until the ledger has been compared with what today's readers make of a source.
-    Column("is_just_upgraded", Boolean),
+    # As `Upgrade` has it, for as long as `store/adoption/` has work left on the table.
+    Column("upgrade", Text),
     # The source folder when documents were last read, as `Home` has it.
     Column("home", Text),
 )
@@ -163,7 +163,7 @@ inputs = sa.Table(
     Column("seq", BigInteger, nullable=False),
     Column("text_hash", Text, nullable=False),
     Column("keep", Text, nullable=False),
-    # As in `RawContent`. Null where the text and `keep` are the raw content, and in what release 1.0 stored.
+    # As in `RawContent`. Null where the text and `keep` are the raw content.
     Column("raw_text", Text),
     Column("raw_keep", Text),
     # Why there is no text. Such a record is never sent.
@@ -175,7 +175,7 @@ inputs = sa.Table(
     # That file's name, where it differs from the id, and its address, where it is outside the source folder.
     Column("file_name", Text),
     Column("file_address", Text),
-    # Whether a run has seen that the file is gone. Null until a release after 2.0 has looked.
+    # Whether a run has seen that the file is gone. Null until one has looked.
     Column("file_has_left", Boolean),
     # The text comes last, so that a scan of the other columns need not read it.
     Column("text", Text, nullable=False),
@@ -439,7 +439,7 @@ forgotten = sa.Table(
     metadata,
     Column("table_name", Text, primary_key=True),
     Column("id_hash", Text, primary_key=True),
-    # A Unix time, if it was not known which file had this id. Release 1.0 left out the folders above --input.
+    # A Unix time, if it was not known which file had this id.
     Column("file_unknown_at", Double),
     # As `Traces` has them. Null unless `forget` found the record's text or words where it may not erase them.
     Column("traces", Text),

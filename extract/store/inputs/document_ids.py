@@ -19,18 +19,17 @@ from extract.input_files import InputFile, Whereabouts
 from extract.store.db import PAGE, Store, chunks, forgotten, inputs
 from extract.store.inputs.home import Home, last_home, note_home
 from extract.store.inputs.known_files import KnownFiles
-from extract.store.inputs.older_ids import IS_A_DOCUMENT_OF_1_0
 from extract.store.inputs.staging import StagedRecord
 from extract.store.rows import change_notes, forgotten_among
 from extract.text import digest, in_utf8, storable
 
 _LINK = ("file", "file_name", "file_address", "file_has_left")
-_IS_A_DOCUMENT = inputs.c.file.is_not(None) | IS_A_DOCUMENT_OF_1_0
+_IS_A_DOCUMENT = inputs.c.file.is_not(None)
 _HAS_LEFT = sa.func.coalesce(inputs.c.file_has_left, sa.false())
-# The hash of a document's bytes, or of its text where release 1.0 kept no other.
-_CONTENT = sa.func.substr(sa.func.coalesce(inputs.c.raw_text, inputs.c.text_hash), 1, 32)
+# The hash of a document's bytes.
+_CONTENT = sa.func.substr(inputs.c.raw_text, 1, 32)
 # Empty files are all alike, and one that could not be opened has no hash.
-_TELLS_NOTHING = (None, "", ":", sha256().hexdigest()[:32])
+TELLS_NOTHING = (None, "", ":", sha256().hexdigest()[:32])
 
 
 @dataclass(slots=True, eq=False)
@@ -40,21 +39,17 @@ class Document:
     file: InputFile
     id: str | None
     content: str | None
-    text_hash: str
     name: str
-    # As `OlderIds` gives it.
-    older_id: str | None
 
     @classmethod
-    def of(cls, file: InputFile, staged: StagedRecord, older_id: str | None) -> "Document":
+    def of(cls, file: InputFile, staged: StagedRecord) -> "Document":
         # An id has no spaces around it, unless it is that of a file that could not be read.
         name = file.name if staged.id == file.name else file.name.strip()
-        return cls(file, staged.id, staged.content, staged.text_hash, name, older_id)
+        return cls(file, staged.id, staged.content, name)
 
     @property
-    def hashes(self) -> tuple[str, ...]:
-        """What a record of the same bytes may have as its content."""
-        return () if self.content in _TELLS_NOTHING else (self.content or "", self.text_hash)
+    def has_telling_bytes(self) -> bool:
+        return self.content not in TELLS_NOTHING
 
     def link(self, id: str) -> dict[str, Any]:
         """The ledger's columns that tie the record `id` to this file."""
@@ -67,9 +62,9 @@ class _Record:
     """A document in the ledger."""
 
     id: str
-    content: str
+    content: str | None
     # These four are the columns of `_LINK`.
-    key: str | None
+    key: str
     other_name: str | None
     address: str | None
     has_left: bool | None
@@ -80,7 +75,7 @@ class _Record:
 
     @property
     def is_at_home(self) -> bool:
-        return self.key is None or self.key == digest(self.name)
+        return self.key == digest(self.name)
 
     @property
     def link(self) -> dict[str, Any]:
@@ -100,7 +95,7 @@ class DocumentIds:
     ) -> None:
         self._store, self._places, self._known = store, places, known
         self._is_a_mirror = store is not None and store.on_missing != "keep"
-        may_be_here = sa.true() if self._is_a_mirror else ~_HAS_LEFT | inputs.c.file.is_(None)
+        may_be_here = sa.true() if self._is_a_mirror else ~_HAS_LEFT
         self._records = {record.id: record for record in self._stored(may_be_here)}
         self._found: dict[_Record, Document] = {}
         # The records whose files hold other bytes tonight.
@@ -144,7 +139,7 @@ class DocumentIds:
     def _tie_to_addresses(self, former_home: str) -> None:
         """Treat the documents of the former source folder as if --input had reached them there."""
         for record in self._records.values():
-            if record.key and record.is_at_home and not record.has_left:
+            if record.is_at_home and not record.has_left:
                 address = in_utf8(former_home + record.name)
                 record.key, record.address, record.has_left = digest(address), storable(address), False
                 self._links[record.id] = record.link
@@ -152,15 +147,14 @@ class DocumentIds:
     def _follow_paths(self, documents: Sequence[Document]) -> list[Document]:
         """Find the documents that are where they were, with the same bytes. Returns the others."""
         records = sorted(self._records.values(), key=lambda record: not record.has_left)
-        by_key = {record.key: record for record in records if record.key}
+        by_key = {record.key: record for record in records}
         # A file has another key once its folder has become the source folder.
         by_address = {record.address: record for record in records if record.address}
         others = []
         for document in documents:
             file = document.file
-            record = by_key.get(file.key) or by_address.get(file.path) or self._stored_by_1_0(document)
-            is_the_same = record and record.content in (document.content, document.text_hash)
-            if record and (is_the_same or document.content is None or record.id == document.older_id):
+            record = by_key.get(file.key) or by_address.get(file.path)
+            if record and document.content in (record.content, None):
                 self._found[record] = document
                 continue
             others.append(document)
@@ -168,20 +162,12 @@ class DocumentIds:
                 self._overwritten[record] = document
         return others
 
-    def _stored_by_1_0(self, document: Document) -> _Record | None:
-        """The record that release 1.0 stored of it, which is tied to no file yet."""
-        record = self._records.get(document.older_id or document.name)
-        if not record or record.key or record in self._found:
-            return None
-        return record if document.older_id or not record.has_left else None
-
     def _follow_bytes(self, documents: list[Document]) -> list[Document]:
         """Find the documents that were moved, or that have come back. Returns the others."""
-        hashes = {content for document in documents for content in document.hashes}
+        hashes = {document.content for document in documents if document.has_telling_bytes}
         if hashes and not self._is_a_mirror:
-            left = _HAS_LEFT & inputs.c.file.is_not(None)
             among = _CONTENT.in_(hashes) if len(hashes) <= PAGE else sa.true()
-            self._records |= {record.id: record for record in self._stored(left & among, hashes)}
+            self._records |= {record.id: record for record in self._stored(_HAS_LEFT & among, hashes)}
         # Of several with the same bytes, the one that left last is the likeliest.
         candidates = sorted(
             (record for record in reversed(self._records.values()) if record.content in hashes),
@@ -194,13 +180,13 @@ class DocumentIds:
 
     def _pair(self, documents: list[Document], records: list[_Record], part: Callable[[str], str]) -> list[Document]:
         """Give each document a record with the same bytes and the same `part` of its name. Returns those with none."""
-        alike = defaultdict[tuple[str, str], deque[_Record]](deque)
+        alike = defaultdict[tuple[str | None, str], deque[_Record]](deque)
         for record in records:
             if record not in self._found:
                 alike[record.content, part(record.name)].append(record)
         edited, others = set(self._overwritten.values()), []
         for document in documents:
-            waiting = next(filter(None, (alike.get((held, part(document.name))) for held in document.hashes)), None)
+            waiting = alike.get((document.content, part(document.name)))
             # A file that is edited to say what another once said is still the same file.
             if waiting and (document not in edited or self._has_just_gone(waiting[0])):
                 self._found[waiting.popleft()] = document
@@ -210,7 +196,7 @@ class DocumentIds:
 
     def _was_passed_over(self, document: Document) -> bool:
         """Whether it has a forgotten document's bytes, in a file that was there before and had no record."""
-        is_forgotten = bool(document.hashes) and document.content in self._forgotten_contents
+        is_forgotten = document.has_telling_bytes and document.content in self._forgotten_contents
         return is_forgotten and self._known.was_there(document.file.key) and not self._known.by_content(document.file)
 
     def _pass_over_forgotten_bytes(self, documents: list[Document]) -> list[Document]:
@@ -218,7 +204,7 @@ class DocumentIds:
         known = self._known
         where, arrived = set[tuple[str | None, str]](), defaultdict[str | None, deque[str]](deque)
         for document in documents:
-            if document.hashes and document.content in self._forgotten_contents:
+            if document.has_telling_bytes and document.content in self._forgotten_contents:
                 document.id, file = None, document.file
                 where.add((document.content, file.key))
                 # A copy that was passed over before has not been moved there.
@@ -233,7 +219,7 @@ class DocumentIds:
 
     def _take_as_edits(self, documents: list[Document]) -> list[Document]:
         """Other bytes in a record's file replace its text. Returns the documents that have no record."""
-        own = {document: record for record, document in self._overwritten.items() if not self._left_under_2_0(record)}
+        own = {document: record for record, document in self._overwritten.items()}
         others = []
         for document in documents:
             record = own.get(document)
@@ -245,12 +231,6 @@ class DocumentIds:
             else:
                 others.append(document)
         return others
-
-    def _left_under_2_0(self, record: _Record) -> bool:
-        """That release noted only which files were there at its last run."""
-        if self._is_a_mirror or record.has_left is not None or record.content in _TELLS_NOTHING:
-            return False
-        return record.key is not None and record.is_at_home and not self._known.was_there(record.key)
 
     def _name_new_records(self, documents: list[Document]) -> None:
         barred = {self._forgotten_files.get(row.id_hash, row.file) for row in self._forgotten}
@@ -282,7 +262,7 @@ class DocumentIds:
     def _relink(self, record: _Record, document: Document) -> None:
         link, document.id = document.link(record.id), record.id
         # A copy that --input reached does not take the record from the source folder's own file.
-        is_a_copy = record.key and record.is_at_home and not document.file.home and not self._is_gone(record)
+        is_a_copy = record.is_at_home and not document.file.home and not self._is_gone(record)
         if link != record.link and not is_a_copy:
             self._links[record.id] = link
 
@@ -293,23 +273,21 @@ class DocumentIds:
         """Whether its bytes are no longer in its file. With `only_from_here`, that must be in tonight's folder."""
         if record.has_left or record in self._overwritten:
             return True
-        if self._known.was_met(record.key or "") or not (address := self._address_of(record)):
+        if self._known.was_met(record.key) or not (address := self._address_of(record)):
             return False
         return (address.startswith(self._places.folder) or not only_from_here) and self._places.lacks(address)
 
     def _address_of(self, record: _Record) -> str | None:
-        if record.address:
+        if record.address or not record.is_at_home:
             return record.address
-        if record.is_at_home:
-            return self._places.home and self._places.home + record.name
-        # Release 2.0 kept only a hash of the address.
-        here = self._places.folder + record.name
-        return here if digest(in_utf8(here)) == record.key else None
+        return self._places.home and self._places.home + record.name
 
     def _has_gone(self, key: str | None) -> bool:
         return key is not None and not self._known.was_met(key)
 
-    def _stored(self, condition: sa.ColumnElement[bool], contents: Collection[str] | None = None) -> Iterator[_Record]:
+    def _stored(
+        self, condition: sa.ColumnElement[bool], contents: Collection[str | None] | None = None
+    ) -> Iterator[_Record]:
         """The ledger's documents, in order of arrival."""
         if store := self._store:
             query = sa.select(inputs.c.record_id, _CONTENT, *(inputs.c[name] for name in _LINK))

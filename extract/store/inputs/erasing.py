@@ -89,10 +89,10 @@ def _bar(store: Store, ids: Sequence[str], entries: dict[str, Any]) -> None:
         row = rows[digest(id)] = {}
         if (entry := entries.get(id)) is None:
             continue
-        if entry.file is None:
+        if entry.file is None or entry.raw_text is None:
             row["file_unknown_at"] = now
             continue
-        content = (entry.raw_text or "").partition(":")[0] or None
+        content = entry.raw_text.partition(":")[0] or None
         row["content"] = content
         if content and entry.file == digest(entry.file_name or id):
             # In a mirror, a name that comes back is the same record, whatever its bytes.

@@ -120,15 +120,6 @@ class KnownFiles:
         """Whether the file was in the source when that was last read."""
         return self._db.execute("SELECT 1 FROM stored WHERE file = ?", (key,)).fetchone() is not None
 
-    def may_be_as_last_read(self, key: str) -> bool:
-        """Whether a file that was parsed tonight is unchanged. Release 1.0 remembered no file, so then any may be."""
-        query = """
-            SELECT 1 FROM stored JOIN tonight USING (file, page)
-            WHERE file = ? AND page = 0 AND (stored.content = tonight.content OR stored.stamp = tonight.stamp)
-            UNION ALL SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM stored)
-        """
-        return self._db.execute(query, (key,)).fetchone() is not None
-
     def was_met(self, key: str) -> bool:
         return self._db.execute("SELECT 1 FROM met WHERE file = ?", (key,)).fetchone() is not None
 

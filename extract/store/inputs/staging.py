@@ -37,10 +37,6 @@ class StagedRecord(NamedTuple):
     unread: str | None = None
     # Whether its id is its file's name.
     is_its_file: bool = False
-    # The file's time, if release 1.0 may have stored another text for the same content.
-    modified: float | None = None
-    older_text: str | None = None
-    older_keep: str | None = None
 
     @property
     def was_parsed(self) -> bool:
@@ -110,9 +106,6 @@ def staged_form(record: Record, file: InputFile | None) -> StagedRecord | None:
         unreadable=record.unreadable or staged.unreadable,
         unread=dump_json(record.unread) if record.unread else None,
         is_its_file=id == file.name,
-        modified=file.modified if raw.was_read_otherwise else None,
-        older_text=raw.older_text,
-        older_keep=raw.older_keep,
     )
 
 

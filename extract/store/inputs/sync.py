@@ -13,8 +13,7 @@ import sqlalchemy as sa
 from extract.errors import InputError
 from extract.records import Problem, Reason, Rejected, Settlement
 from extract.store.db import ITS_INPUT, RejectStatus, State, forgotten, inputs, ledger, now, rejects
-from extract.store.inputs.changes import Comparison
-from extract.store.inputs.first_reading import FirstReading
+from extract.store.inputs.changes import has_same_cells_kept, has_same_content
 from extract.store.inputs.known_files import Doubts
 from extract.store.inputs.staging import StagedInput, StagedRecord
 from extract.store.review import with_dismissed_rows
@@ -65,17 +64,10 @@ class Sync:
     """`links` has, by id, the columns that tie each new document to its file."""
 
     def __init__(
-        self,
-        writer: Writer,
-        staged_input: StagedInput,
-        selection: Selection,
-        links: Mapping[str, dict[str, Any]],
-        first_reading: FirstReading | None,
+        self, writer: Writer, staged_input: StagedInput, selection: Selection, links: Mapping[str, dict[str, Any]]
     ) -> None:
-        self._first_reading = first_reading
         self._writer, self._staged_input, self._selection, self._links = writer, staged_input, selection, links
         self._store = store = writer.store
-        self._comparison = Comparison(store, staged_input)
         self._has_forgotten = store.count(forgotten) > 0
         self._known = sa.select(*_COMPARED).where(
             store.ours(inputs), ITS_INPUT, inputs.c.record_id.in_(sa.bindparam("ids"))
@@ -193,27 +185,18 @@ class Sync:
         if staged.was_not_opened:
             # A file that is out of reach for a night has not changed.
             return
-        selection, comparison = self._selection, self._comparison
+        selection = self._selection
         is_chosen = not self._chosen or staged.id in self._chosen
         is_anew = selection.refresh and is_chosen
         takes_todays = is_anew and not staged.is_unreadable
-        has_new_text = entry.text_hash != staged.text_hash and (
-            takes_todays or not comparison.has_same_content(entry, staged)
-        )
+        has_new_text = entry.text_hash != staged.text_hash and (takes_todays or not has_same_content(entry, staged))
         has_new_keep = digest_of_keep(entry.keep) != staged.keep_hash and (
-            takes_todays or not comparison.has_same_cells_kept(entry, staged)
+            takes_todays or not has_same_cells_kept(entry, staged)
         )
         if not staged.was_parsed:
             is_retried = entry.state == State.PENDING or (entry.state == State.REJECTED and selection.retry_rejected)
             if has_new_text or has_new_keep or is_anew or (entry.unreadable and is_retried and is_chosen):
                 self._doubt(staged)
-            return
-        first_reading = None if is_anew else self._first_reading
-        if (has_new_text or has_new_keep) and first_reading and first_reading.keeps(self._store, entry, staged):
-            page.notes[staged.id] = _notes(staged) | {
-                "raw_text": staged.raw_text or staged.text_hash,
-                "raw_keep": staged.raw_keep or staged.keep_hash,
-            }
             return
         if has_new_keep:
             page.rekept[staged.id] = staged.keep or "{}"

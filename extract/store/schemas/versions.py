@@ -1,17 +1,15 @@
 """The schemas that a pipeline's rows and rejects were made under, and how each differs from today's."""
 
 import json
-from collections.abc import Iterator
 from datetime import datetime
 from functools import cached_property
 
 import sqlalchemy as sa
 
-from extract.records import FieldPath, JsonObject
+from extract.records import FieldPath
 from extract.schema.asking import Brief
-from extract.schema.layout import column_name
-from extract.schema.versions import UNKNOWN, Rename, SchemaVersion, paths_in
-from extract.store.db import LIVE, PAGE, Store, ledger, pipelines, rejects, tables
+from extract.schema.versions import Rename, SchemaVersion
+from extract.store.db import LIVE, Store, ledger, pipelines, rejects, tables
 from extract.text import digest, parse_json
 
 
@@ -44,7 +42,9 @@ class Versions:
         if fingerprint == self.brief.fingerprint:
             return self.today
         if fingerprint not in self._known:
-            self._known[fingerprint] = self._from_its_answers(fingerprint)
+            from extract.store.adoption import guessed_version
+
+            self._known[fingerprint] = guessed_version(self.store, fingerprint, self.today)
         return self._known[fingerprint]
 
     @cached_property
@@ -87,9 +87,17 @@ class Versions:
             return False
         if not version.only_fingerprint:
             return True
-        # A reviewer may have given a few of its rows a field that came later.
-        held = [found for each in self._some_answers(fingerprint) if paths[0] in (found := {*paths_in([each])})]
-        return 2 * sum(found.issuperset(paths) for found in held) > len(held)
+        from extract.store.adoption import are_held_together
+
+        return are_held_together(self.store, fingerprint, paths)
+
+    def recognised(self, version: SchemaVersion) -> SchemaVersion:
+        """Return a version that has today's names, with today's hashes for all in which it can be shown to agree."""
+        if not version.only_fingerprint:
+            return self.brief.definition.recognised(version, renames_of(self.store))
+        from extract.store.adoption import version_found_by_fingerprint
+
+        return version_found_by_fingerprint(version, self.brief.definition, renames_of(self.store))
 
     def to_fill(self) -> list[str]:
         """The fingerprints that a fill would change. It stores those that they would become."""
@@ -108,7 +116,7 @@ class Versions:
         """Return the fingerprint that a row of this one has after a fill."""
         if fingerprint not in self._after_filling:
             if (version := self.of(fingerprint)).only_fingerprint:
-                version = self.brief.definition.recognised(version, renames_of(self.store))
+                version = self.recognised(version)
                 if not version.only_fingerprint:
                     self._save(fingerprint, version)
             filled = version.filled(self.today)
@@ -120,29 +128,6 @@ class Versions:
         entry = {"table_name": self.store.table, "fingerprint": fingerprint, "version": version.dump()}
         self.store.db.execute(self.store.db.dialect.upsert(tables.versions), entry)
         self._known[fingerprint] = version
-
-    def _from_its_answers(self, fingerprint: str) -> SchemaVersion:
-        """Release 1.0 did not store what a fingerprint stands for. A key counts as a field if it has a column."""
-        answers, names = self._some_answers(fingerprint), list(self._column_names())
-
-        def is_a_field(path: FieldPath) -> bool:
-            name = column_name(path)
-            return path in self.today.fields or any(each == name or each.startswith(f"{name}__") for each in names)
-
-        return SchemaVersion(dict.fromkeys(filter(is_a_field, paths_in(answers)), UNKNOWN), fingerprint, fingerprint)
-
-    def _some_answers(self, fingerprint: str) -> list[JsonObject]:
-        queries = (
-            sa.select(table.c.answer).where(self.store.ours(table), table.c.fingerprint == fingerprint).limit(PAGE)
-            for table in (ledger, rejects)
-        )
-        return [parse_json(each) for query in queries for each in self.store.db.execute(query).scalars() if each]
-
-    def _column_names(self) -> Iterator[str]:
-        """Those of a child table come after its field's name."""
-        for entry in self.store.db.execute(tables.owned.select().where(self.store.ours(tables.owned))).all():
-            field = entry.name.removeprefix(self.store.table).removeprefix("__")
-            yield from (f"{field}__{name}" if field else name for name in json.loads(entry.kinds))
 
 
 def take_baseline(store: Store, brief: Brief) -> None:

@@ -49,10 +49,10 @@ provider = pytest.fixture(batch_provider)
 RELEASES = sorted(folder.name for folder in RELEASED.iterdir())
 
 
-def stored_in(folder, releases=RELEASES):
-    """Runs a test on each release that has this folder, in each kind of database that the release had."""
-    found = (each for release in releases for each in sorted((RELEASED / release / folder).glob("*/database.sql")))
-    cases = [(each.parent, each.parent.name) for each in found]
+def stored_in(folder, releases=RELEASES, kinds=("mysql", "postgres", "sqlite")):
+    """Run a test on each release that has this folder, in each of these kinds of database that the release had."""
+    found = ((RELEASED / release / folder / kind, kind) for release in releases for kind in kinds)
+    cases = [(own, kind) for own, kind in found if own.exists()]
     names = [f"{own.relative_to(RELEASED).parts[0]}-{kind}" for own, kind in cases]
     assert cases
     return pytest.mark.parametrize(("own", "new_database"), cases, ids=names, indirect=["new_database"])
@@ -198,7 +198,7 @@ def with_documents(own, db_project):
 @stored_in("documents")
 def test_todays_readers_change_no_row_or_id_and_send_nothing(with_documents, provider, reached):
     project, before = with_documents, with_documents.rows()
-    for flags in (*(("--input", each) for each in reached), ()):
+    for flags in (*(("--input", path) for path in reached), ()):
         project.run(*flags)
     # From here on the files' content tells, whatever their times say.
     for file in (project.folder / "in").rglob("*"):
@@ -260,7 +260,7 @@ def test_a_rename_makes_no_row_stale_and_an_old_rejects_file_still_imports(relea
         released.cli("schema", "rename", released.file, old, new)
     renamed = {"qty": "count", "ship_to__city": "ship_to__town"}
     assert released.rows() == {
-        id: {renamed.get(key, key): each for key, each in row.items()} for id, row in before.items()
+        id: {renamed.get(key, key): value for key, value in row.items()} for id, row in before.items()
     }
     released.cli("rejects", "import", released.file, released.folder / "rejects.csv")
     assert len(released.rows()) > len(before)

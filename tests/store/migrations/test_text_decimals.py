@@ -178,7 +178,7 @@ def test_mysql_keeps_a_columns_default_and_comment(tmp_path, provider, new_mysql
     ],
 )
 def test_only_the_columns_type_changes_in_sqlites_statement(before, after):
-    from extract.store.db.dialects.sqlite import with_types
+    from extract.store.adoption.decimals import with_types
 
     assert with_types(f"CREATE TABLE t {before}", ["a", 'say "€"'], "REAL") == f"CREATE TABLE t {after}"
 

@@ -71,7 +71,6 @@ class AttachmentReader:
                 mail.unread.append(f"{name}: {failure}")
                 continue
             pieces.append(content)
-            mail.has_attached_text = True
             mail.read_with += [name, *document.read_with]
             mail.warnings += (f"{name}: {warning}" for warning in document.warnings)
             self._add(mail, pieces, document.attachments, path, tried)

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from importlib.util import find_spec
 from itertools import groupby
 from operator import itemgetter
@@ -11,7 +12,7 @@ from typing import NamedTuple
 
 from extract.config.limits import amount_from
 from extract.errors import InputError, missing_extra
-from extract.records import RawContent, Record
+from extract.records import RawContent, Record, WorkbookRow
 from extract.sources.reading import (
     Assembler,
     Openable,
@@ -68,7 +69,8 @@ def records(file: SourceFile) -> Iterator[Record]:
             origin = f"{file.label}{of_sheet} row {row.number}"
             if not repeated.is_in(row.saved, row.number):
                 record = (_unreadable if row.faults else _record)(assembler, row, places, origin)
-                record.is_on_a_later_sheet = earlier_sheets > 0
+                as_saved = partial(assembler.values, row.saved, places, origin) if row.unmerged else None
+                record.workbook_row = WorkbookRow(earlier_sheets, as_saved)
                 yield record
 
 
@@ -89,9 +91,6 @@ def _record(assembler: Assembler, row: SheetRow, places: Places, origin: str) ->
     id = assembler.record(row.saved if stands_alone else unmerged, places, origin).id
     text, keep = assembler.values(unmerged, places, origin)
     raw = RawContent(digest(text), digest_of_keep(dump_json(keep)))
-    if row.unmerged:
-        text, keep = assembler.values(row.saved, places, origin)
-        raw = raw._replace(was_read_otherwise=True, older_text=digest(text), older_keep=digest_of_keep(dump_json(keep)))
     return Record(id, *assembler.values(row.shown or unmerged, places, origin), origin, raw)
 
 

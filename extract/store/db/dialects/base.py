@@ -80,14 +80,6 @@ class SqlDialect(ABC):
     def create_table(self, connection: sa.Connection, table: sa.Table) -> None:
         table.create(connection)
 
-    def replacing_a_table(self, connection: sa.Connection) -> AbstractContextManager[None]:
-        """The settings that `change_types` needs. Enter it outside a transaction."""
-        return nullcontext()
-
-    def change_types(self, connection: sa.Connection, table: str, columns: Collection[str], sql_type: str) -> None:
-        """Give text columns a type of number, all or none. Whatever else belongs to the table stays as it is."""
-        raise NotImplementedError
-
     def as_plain_value(self, column: sa.ColumnElement[Any]) -> sa.ColumnElement[Any]:
         """Select a column of any type as a number, a text or bytes, of which it would make the same value again."""
         return column

@@ -1,7 +1,6 @@
 """MySQL and MariaDB."""
 
-import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
@@ -20,7 +19,7 @@ _ID_LENGTH, _FIELD_LENGTH, _OTHER_KEYS = 500, 250, 100
 _KEY_LENGTHS = {"table_name": 63, "field": _FIELD_LENGTH} | dict.fromkeys(("record_id", "row_id", "_id"), _ID_LENGTH)
 _SQL_MODE = "STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION"
 _SETTINGS = (
-    # No locks on the gaps between rows, which would make pipelines wait for each other.
+    # This level takes no locks on the gaps between rows, which would make pipelines wait for column other.
     "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED",
     # The connection is idle while a model or a batch is awaited, and slow while an export is written.
     # The wait is the longest that a server on Windows takes. Only MariaDB reads what stands in the comment.
@@ -65,9 +64,9 @@ class MySql(SqlDialect):
     def upsert(self, table: sa.Table) -> sa.Insert:
         from sqlalchemy.dialects import mysql
 
-        changed = (each for each in table.c if not each.primary_key)
+        changed = (column for column in table.c if not column.primary_key)
         # SQLAlchemy's own `inserted` would double a % in a column's name.
-        new_values = {each.key: sa.func.values(sa.column(each.name)) for each in changed}
+        new_values = {column.key: sa.func.values(sa.column(column.name)) for column in changed}
         return mysql.insert(table).on_duplicate_key_update(new_values)
 
     def as_plain_value(self, column: sa.ColumnElement[Any]) -> sa.ColumnElement[Any]:
@@ -98,34 +97,20 @@ class MySql(SqlDialect):
         return " ".join(words + ["AUTO_INCREMENT"] * (column is column.table.autoincrement_column))
 
     def create_table(self, connection: sa.Connection, table: sa.Table) -> None:
-        """One statement with the indexes in it, so that a kill leaves the whole table or none."""
+        """Create it in one statement with its indexes, so that a kill leaves the whole table or none."""
         quote = connection.dialect.identifier_preparer.quote_identifier
         keys = {"PRIMARY KEY": table.primary_key.columns}
-        keys |= {f"{'UNIQUE ' * bool(each.unique)}KEY {each.name}": each.columns for each in table.indexes}
+        keys |= {f"{'UNIQUE ' * bool(index.unique)}KEY {index.name}": index.columns for index in table.indexes}
         indexed = {column.name for columns in keys.values() for column in columns}
-        lines = [self.column_definition(connection, each, is_a_key=each.name in indexed) for each in table.c]
+        lines = [self.column_definition(connection, column, is_a_key=column.name in indexed) for column in table.c]
         for key, columns in keys.items():
             lines.append(f"{key} ({', '.join(quote(column.name) for column in columns)})")
         options = f"ENGINE = InnoDB ROW_FORMAT = DYNAMIC COLLATE = {_collation(connection)}"
         connection.exec_driver_sql(f"CREATE TABLE {quote(table.name)} ({', '.join(lines)}) {options}")
 
-    def change_types(self, connection: sa.Connection, table: str, columns: Collection[str], sql_type: str) -> None:
-        """One statement. It repeats the rest of each column's definition, such as a default, which would be lost."""
-        quote = connection.dialect.identifier_preparer.quote_identifier
-        definition = connection.exec_driver_sql(f"SHOW CREATE TABLE {quote(table)}").one()[1]
-        changes = []
-        for column in columns:
-            start = rf"^  `{re.escape(column)}` \w+(?:\(\d+\))?(?: CHARACTER SET \w+)?(?: COLLATE \w+)?"
-            rest = re.findall(f"{start}(.*?),?$", definition, re.MULTILINE)[0]
-            changes.append(f"MODIFY {quote(column)} {sql_type}{rest.replace('%', '%%')}")
-        # Outside strict mode, a number that is too large becomes the largest, as it does in a new row.
-        connection.exec_driver_sql("SET sql_mode = 'NO_ENGINE_SUBSTITUTION'")
-        connection.exec_driver_sql(f"ALTER TABLE {quote(table)} {', '.join(changes)}")
-        connection.exec_driver_sql(f"SET sql_mode = '{_SQL_MODE}'")
-
     @contextmanager
     def table_lock(self, connection: sa.Connection, table: str) -> Iterator[None]:
-        """Held by the one connection that writes, and ended by closing it, so no write can outlive it."""
+        """Lock through the one connection that writes. Closing it ends the lock, so no write can outlive that."""
         if not connection.scalar(sa.select(sa.func.get_lock(self._lock_name(table), 0))):
             raise table_is_held(table)
         yield
@@ -143,11 +128,11 @@ class MySql(SqlDialect):
         return f"extract:{digest(f'{self.url.database}.{table}'.lower())}"
 
     def for_private_copy(self) -> AbstractContextManager[SqlDialect]:
-        """SQLite, since MySQL cannot name a temporary table twice in one query."""
+        """Give a SQLite database, since MySQL cannot name a temporary table twice in one query."""
         return Sqlite(self.url).for_private_copy()
 
     def copy_privately(self, source: sa.Connection, copy: sa.Connection, table: str) -> None:
-        """With the unique indexes, and without checks, triggers or foreign keys."""
+        """Copy the rows with the unique indexes, and without checks, triggers or foreign keys."""
         present = set(sa.inspect(source).get_table_names())
         source.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
         source.exec_driver_sql("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY")
@@ -157,9 +142,9 @@ class MySql(SqlDialect):
             results += source.scalars(sa.select(tables.owned.c.name).where(tables.owned.c.table_name == table))
         shared = [*tables.metadata.tables, *tables.RETIRED, tables.version.name]
         # Other tables of a similar name are copied empty, to see a name that is taken. So the register is copied whole.
-        for name in (each for each in present if each in (*shared, *results) or each.startswith(table)):
+        for name in (name for name in present if name in (*shared, *results) or name.startswith(table)):
             original = sa.Table(name, sa.MetaData(), autoload_with=source, resolve_fks=False)
-            rows = sa.select(*(sa.type_coerce(each, sa.types.NullType()) for each in original.c))
+            rows = sa.select(*(sa.type_coerce(column, sa.types.NullType()) for column in original.c))
             if name not in (*results, tables.owned.name, tables.version.name):
                 rows = rows.where(original.c.table_name == table if name in shared else sa.false())
             _copy_table(source, copy, original, rows)
@@ -168,14 +153,14 @@ class MySql(SqlDialect):
 
 
 def _collation(connection: sa.Connection) -> str:
-    """By code point and with no padding, so that `a`, `A` and `a ` are three ids."""
+    """Name the collation that goes by code point with no padding, so that `a`, `A` and `a ` are three ids."""
     return "utf8mb4_nopad_bin" if getattr(connection.dialect, "is_mariadb", False) else "utf8mb4_0900_bin"
 
 
 def _copy_table(source: sa.Connection, copy: sa.Connection, original: sa.Table, rows: sa.Executable) -> None:
     table = sa.Table(original.name, sa.MetaData(), *map(_column_for_sqlite, original.c))
-    for index in (each for each in original.indexes if each.columns):
-        sa.Index(f"{table.name} {index.name}", *(table.c[each.name] for each in index.columns), unique=index.unique)
+    for index in (index for index in original.indexes if index.columns):
+        sa.Index(f"{table.name} {index.name}", *(table.c[column.name] for column in index.columns), unique=index.unique)
     table.create(copy)
     insert = str(table.insert().compile(copy))
     with source.execute(rows, execution_options={"yield_per": _COPIED_AT_ONCE}) as result:
@@ -190,7 +175,7 @@ def _column_for_sqlite(column: sa.Column[Any]) -> sa.Column[Any]:
 
 
 def _value_for_sqlite(value: Any) -> Any:
-    """In the spelling that SQLite's tables have."""
+    """Return a value in the spelling that SQLite's tables have."""
     if isinstance(value, datetime):
         return value.replace(tzinfo=UTC).isoformat(" ", "microseconds")
     if isinstance(value, timedelta):

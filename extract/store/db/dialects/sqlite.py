@@ -1,10 +1,9 @@
 """SQLite."""
 
-import re
 import sqlite3
 import time
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, cast
 from urllib.parse import unquote, urlsplit
@@ -23,17 +22,6 @@ _FLUSH_SECONDS = 3
 _OF_THE_DISK = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 # An empty name is a private file that SQLite has already unlinked, so a kill leaves nothing behind.
 _TEMPORARY = sa.URL.create("sqlite", database="file:", query={"uri": "true"})
-# Dropping a table would otherwise delete the rows that refer to it, and hold its journal in memory.
-# An old row may fail a check once that compares numbers, and has to stay.
-_WHILE_REPLACING = {"foreign_keys": "OFF", "temp_store": "FILE", "ignore_check_constraints": "ON"}
-_COMMENT = r"--[^\n]*\n|/\*.*?\*/"
-_QUOTED = r"""(?:"[^"]*")+|(?:'[^']*')+|(?:`[^`]*`)+|\[[^]]*]"""
-# A column's name and type in CREATE TABLE. Comments and quoted text are matched too, so that they are passed over.
-_TEXT_COLUMN = re.compile(
-    rf"(?P<start>[(,](?:\s|{_COMMENT})*+(?P<name>{_QUOTED}|[^\s(),]+)\s+)\w*(?:TEXT|CHAR|CLOB)\b(?:\s*\(\s*\d+\s*\))?"
-    rf"|{_COMMENT}|{_QUOTED}",
-    re.IGNORECASE | re.DOTALL,
-)
 
 
 @contextmanager
@@ -114,33 +102,6 @@ class Sqlite(SqlDialect):
     def upsert(self, table: sa.Table) -> sa.Insert:
         return on_conflict_update(sqlite.insert(table))
 
-    def replacing_a_table(self, connection: sa.Connection) -> AbstractContextManager[None]:
-        return _with_settings(connection, _WHILE_REPLACING)
-
-    def change_types(self, connection: sa.Connection, table: str, columns: Collection[str], sql_type: str) -> None:
-        """SQLite cannot alter a type, so the table is made again from its own statements, with the same rowids.
-
-        Nothing is renamed, since SQLite would rewrite the views and foreign keys that name the table.
-        """
-        run, quote = connection.exec_driver_sql, connection.dialect.identifier_preparer.quote_identifier
-        definition, *indexes_and_triggers = run(
-            "SELECT sql FROM sqlite_master WHERE tbl_name = ? COLLATE NOCASE AND sql NOT NULL "
-            "ORDER BY type <> 'table', rowid",
-            (table,),
-        ).scalars()
-        # This list leaves out generated columns.
-        names = list(run("SELECT name FROM pragma_table_info(?)", (table,)).scalars())
-        rowid = [name for name in ("rowid", "_rowid_", "oid") if name not in map(str.lower, names)][:1]
-        has_rowid = not re.search(r"\bWITHOUT\s+ROWID\b[^)]*$", definition, re.IGNORECASE)
-        copied = ", ".join([*rowid * has_rowid, *map(quote, names)])
-        run(f"CREATE TABLE extract_replacing AS SELECT {copied} FROM {quote(table)}")
-        run(f"DROP TABLE {quote(table)}")
-        run(with_types(definition, columns, sql_type))
-        run(f"INSERT OR ABORT INTO {quote(table)} ({copied}) SELECT * FROM extract_replacing")
-        run("DROP TABLE extract_replacing")
-        for statement in indexes_and_triggers:
-            run(statement)
-
     @contextmanager
     def table_lock(self, connection: sa.Connection, table: str) -> Iterator[None]:
         file = self.file
@@ -187,7 +148,7 @@ class Sqlite(SqlDialect):
         if connection.exec_driver_sql("SELECT 1 FROM sqlite_master WHERE name = 'sqlite_stat4'").first():
             connection.exec_driver_sql("DELETE FROM sqlite_stat4")
         # Otherwise the whole copy would be held in memory.
-        with _with_settings(connection, {"temp_store": "FILE"}):
+        with with_pragmas(connection, {"temp_store": "FILE"}):
             connection.exec_driver_sql("VACUUM")
 
     def flush_erased(self, connection: sa.Connection) -> bool:
@@ -204,7 +165,7 @@ class Sqlite(SqlDialect):
 
 
 @contextmanager
-def _with_settings(connection: sa.Connection, settings: Mapping[str, str]) -> Iterator[None]:
+def with_pragmas(connection: sa.Connection, settings: Mapping[str, str]) -> Iterator[None]:
     """Set these pragmas for a while. After an error they stay, since that ends the command's writing."""
     before = {name: connection.exec_driver_sql(f"PRAGMA {name}").scalar() for name in settings}
     for name, value in settings.items():
@@ -212,18 +173,6 @@ def _with_settings(connection: sa.Connection, settings: Mapping[str, str]) -> It
     yield
     for name, former in before.items():
         connection.exec_driver_sql(f"PRAGMA {name} = {former}")
-
-
-def with_types(definition: str, columns: Collection[str], sql_type: str) -> str:
-    """A CREATE TABLE statement in which these text columns have another type."""
-
-    def retyped(found: re.Match[str]) -> str:
-        name = found["name"] or ""
-        if name.startswith(('"', "'", "`", "[")):
-            name = name[1:-1].replace(name[-1] * 2, name[-1])
-        return found["start"] + sql_type if name in columns else found[0]
-
-    return _TEXT_COLUMN.sub(retyped, definition)
 
 
 class SqliteInMemory(Sqlite):

@@ -25,11 +25,10 @@ def upgrade() -> None:
     _time_checks()
     _make_room_for_a_baseline()
     add_column("extract_pipelines", "part_loads", sa.Text())
-    _mark_upgraded_pipelines()
 
 
 def _make_room_for_digits() -> None:
-    """Each pipeline converts its own columns, under its lock: see `store/db/text_decimals.py`."""
+    """Each pipeline converts its own columns, under its lock: see `store/adoption/decimals.py`."""
     create_table(
         "extract_decimals",
         *(sa.Column(name, sa.Text, primary_key=True) for name in ("name", "record_id")),
@@ -108,11 +107,6 @@ def _keep_earlier_values() -> None:
 
 def _make_room_for_a_baseline() -> None:
     add_column("extract_pipelines", "baseline", sa.Text())
-
-
-def _mark_upgraded_pipelines() -> None:
-    add_column("extract_pipelines", "is_just_upgraded", sa.Boolean())
-    op.execute("UPDATE extract_pipelines SET is_just_upgraded = TRUE")
 
 
 def _time_checks() -> None:

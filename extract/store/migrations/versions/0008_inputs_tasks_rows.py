@@ -1,11 +1,13 @@
 """A record was at once the input, the unit of work and the row. Each now has a table of its own."""
 
+import json
+import time
 from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
 
-from extract.store.migrations.steps import columns_of, create_table, keep_columns, rename_column
+from extract.store.migrations.steps import add_column, columns_of, create_table, keep_columns, rename_column
 
 revision = "0008"
 down_revision = "0007"
@@ -15,6 +17,7 @@ _ABOUT_STORED_ROWS = ("decimals", "user_values", "replaced", "row_changes")
 
 
 def upgrade() -> None:
+    _mark_for_adoption()
     _note_read_files()
     for name in (*_ABOUT_ROWS, *_ABOUT_STORED_ROWS):
         rename_column(f"extract_{name}", "record_id", "row_id")
@@ -25,6 +28,20 @@ def upgrade() -> None:
         _keep_inputs()
     for name in ("answers", "conversations"):
         op.execute(f"DROP TABLE IF EXISTS extract_{name}")
+
+
+def _mark_for_adoption() -> None:
+    """Note of each pipeline what `store/adoption/` has to know of the time before the upgrade."""
+    add_column("extract_pipelines", "upgrade", sa.Text())
+    facts = sa.text("""
+        SELECT table_name, (SELECT max(run_id) FROM extract_runs WHERE table_name = pipeline.table_name),
+            EXISTS (SELECT 1 FROM extract_files WHERE table_name = pipeline.table_name)
+        FROM extract_pipelines AS pipeline
+    """)
+    mark = sa.text("UPDATE extract_pipelines SET upgrade = :upgrade WHERE table_name = :table")
+    for table, last_run, knew_files in op.get_bind().execute(facts).all():
+        noted = {"at": time.time(), "last_run": last_run or "", "knew_files": bool(knew_files)}
+        op.get_bind().execute(mark, {"upgrade": json.dumps(noted), "table": table})
 
 
 def _note_read_files() -> None:

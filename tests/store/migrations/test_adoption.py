@@ -1,0 +1,92 @@
+"""A table from an earlier release is adopted as its source is met, also where a run sees only a part of that."""
+
+import os
+import subprocess
+import sys
+from datetime import datetime
+
+import pytest
+
+from tests.store.make_release import SHORT_ORDERS
+from tests.store.migrations import test_released_format
+from tests.store.migrations.test_first_reading import current_texts, write_query, write_workbook
+from tests.store.migrations.test_released_format import stored_in
+
+released, with_documents = test_released_format.released, test_released_format.with_documents
+LONG_AGO = (datetime(2026, 1, 1).timestamp(),) * 2
+
+
+def run_over_another_file(project):
+    project.write("other.csv", "id,text\nother,The order other\n")
+    project.run("--input", project.folder / "other.csv", "--limit", "0")
+
+
+def imports_the_adoption(project):
+    command = [sys.executable, "-X", "importtime", "-m", "extract", "run", project.file, "--limit", "0"]
+    return "extract.store.adoption" in subprocess.run(command, capture_output=True, text=True, check=True).stderr
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("first", ["--input", "--dry-run", "--limit", "missing"])
+@stored_in("", kinds=["sqlite"])
+def test_a_later_sheet_changes_no_row_after_a_first_run_that_saw_only_a_part(released, provider, first):
+    project, texts = released, current_texts(released)
+    write_workbook(project, January=texts, February={"plain": "9 from Birch"})
+    if first == "--input":
+        run_over_another_file(project)
+    elif first == "missing":
+        (project.folder / "in").mkdir()
+        project.configure(source={"path": "in"})
+        project.run("--limit", "0", exit_code=None)
+        os.utime(project.folder / "in.xlsx", LONG_AGO)
+        (project.folder / "in.xlsx").rename(project.folder / "in/in.xlsx")
+    else:
+        project.run(*{"--dry-run": ["--dry-run"], "--limit": ["--limit", "0"]}[first])
+    assert project.run("--limit", "0")["stale"] == 0
+    assert (current_texts(project), project.rejects().get("plain"), provider.requests) == (texts, None, [])
+
+
+@pytest.mark.exhaustive
+@stored_in("", kinds=["sqlite"])
+def test_a_querys_blank_text_changes_no_row_after_a_first_run_over_another_input(released):
+    project, texts = released, current_texts(released)
+    write_query(project, texts | {"plain": ""})
+    run_over_another_file(project)
+    assert project.run("--limit", "0")["stale"] == 0
+    assert current_texts(project) == texts
+
+
+@pytest.mark.exhaustive
+@stored_in("documents", kinds=["sqlite"])
+def test_documents_that_are_away_at_the_first_run_keep_their_rows_when_they_are_back(with_documents, provider):
+    project, before = with_documents, with_documents.rows()
+    away = ("day1", "html.eml", "ids.xlsx")
+    for name in away:
+        (project.folder / "in" / name).rename(project.folder / name)
+    project.run()
+    for name in away:
+        (project.folder / name).rename(project.folder / "in" / name)
+    assert project.run()["stale"] == 0
+    assert (project.rows(), provider.requests) == (before, [])
+
+
+@pytest.mark.exhaustive
+@stored_in("documents", kinds=["sqlite"])
+def test_a_document_that_was_renamed_before_the_first_run_keeps_its_id(with_documents, provider):
+    project, before = with_documents, with_documents.rows()
+    (project.folder / "in/day1/invoice.txt").rename(project.folder / "in/bill.txt")
+    project.run()
+    assert (project.rows(), provider.requests) == (before, [])
+
+
+@pytest.mark.exhaustive
+@stored_in("changes", kinds=["sqlite"])
+def test_the_adoption_ends_once_a_run_has_met_every_stored_record(own, db_project):
+    test_released_format.restore(db_project, own.parent)
+    db_project.run("--limit", "0")
+    # The record `gone` is not in the source.
+    assert imports_the_adoption(db_project)
+    with (db_project.folder / "input.csv").open("a") as source:
+        source.write(f'gone,"{SHORT_ORDERS["gone"]}"\n')
+    db_project.run("--limit", "0")
+    assert not imports_the_adoption(db_project)
