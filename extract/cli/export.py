@@ -12,7 +12,6 @@ from extract.commands.export.table import export_table
 from extract.commands.overwriting import check_holds_no_decisions, check_is_no_other_table, check_output
 from extract.config.pipeline import Pipeline
 from extract.text import counted, excerpt
-from extract.wording import command_line
 
 
 def export(
@@ -50,7 +49,7 @@ def export(
 
 
 def _export_gold(pipeline: Pipeline, output: str, pipeline_file: str, since: str | None) -> None:
-    exported = export_gold(pipeline, Path(output), command_line("schema", "rename"), since)
+    exported = export_gold(pipeline, Path(output), since)
     say(f"Wrote {counted(exported.labels, 'gold label')} of `{pipeline.table}` to {output}.")
     for why, number in exported.left_out.items():
         say(f"Left out {counted(number, 'record')} {why.value}. Review again with `extract rejects export --id`.")

@@ -14,7 +14,6 @@ from extract.review.selection import Doubtful, Named, ReviewSelection, Sampled
 from extract.review.sheet.exporting import export_rejects
 from extract.review.sheet.importing import ImportTotals, RowResult, RowStatus, import_rejects
 from extract.text import counted, dump_json, excerpt
-from extract.wording import command_line
 
 log = logging.getLogger("extract")
 
@@ -32,7 +31,7 @@ def export(
     )
     pipeline = Pipeline.load(pipeline_file, database=database)
     check_output(output, pipeline, pipeline_file)
-    reasons = export_rejects(pipeline, output, selection, command_line("schema", "rename"))
+    reasons = export_rejects(pipeline, output, selection)
     written, size = reasons.total(), doubtful or sample
     if not written:
         nothing = "No unchecked row shows any sign of being wrong" if doubtful else "No stored row to draw"
@@ -63,9 +62,7 @@ def import_(pipeline_file: str, file: Path, dry_run: bool, encoding: str, databa
             report.append(_told(result))
 
     try:
-        failed_rebuild = import_rejects(
-            pipeline, file, encoding, note, command_line("schema", "rename"), dry_run=dry_run
-        )
+        failed_rebuild = import_rejects(pipeline, file, encoding, note, dry_run=dry_run)
     except (ExtractError, KeyboardInterrupt):
         if totals.statuses and not dry_run:
             log.warning("Stopped part way. %s Import the same file again for the rest.", _summary(totals, dry_run))

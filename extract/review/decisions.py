@@ -192,7 +192,7 @@ class _Judge:
         row, made, verdict = self._accepted(decision, item)
         if isinstance(verdict, Rejected):
             return Result(decision, item, Status.INVALID, verdict.problems)
-        settlement = Settlement(row, verdict, item.model, fingerprint=(item.filled or item).fingerprint)
+        settlement = Settlement(row, verdict, item.model, fingerprint=item.as_stored.fingerprint)
         return Result(decision, item, status, made=made, settlement=settlement)
 
     def _status(self, decision: Decision, item: ReviewItem) -> Status:
@@ -242,10 +242,7 @@ class _Judge:
 
     def _accepted(self, decision: Decision, item: ReviewItem) -> tuple[Row, Corrections, Verdict]:
         """Return the row with the corrections that apply after an accept, the new ones of those, and its verdict."""
-        schema = self._schema
-        if item.filled:
-            # The row ends as it would if the fill had come after the review.
-            item = replace(item, answer=item.filled.answer, problems=[])
+        schema, item = self._schema, item.as_stored
         answer = with_blanks(schema.corrected(prefilled(schema, item), decision.corrections), schema.shape)
         # Corrections made for an earlier text last only by being confirmed, which this decision does.
         earlier = {} if item.row.corrections_outdated else refitted_corrections(item.row.corrections, schema.shape)

@@ -33,11 +33,11 @@ from extract.store.db import (
     tables,
 )
 from extract.store.rows import ResultTables, Watcher, Writer, count_replaced, require_known
-from extract.store.schemas import Versions, prepare_tables, revalidate_rejects, warn_of_renames
+from extract.store.schemas import Versions, prepare_tables, revalidate_rejects
 from extract.store.tasks import load_checks, runs
 from extract.store.work import Queue, RecordCounts, count_fillable, recent_cut_counts
 from extract.text import counted
-from extract.wording import command_line, command_note
+from extract.wording import command_note
 
 log = logging.getLogger("extract")
 
@@ -143,7 +143,7 @@ class Run:
         selection, last_model = replace(self.options.selection, among=among), self.pipeline.models[-1].name
         self._queue = Queue(versions, selection, self._run_id, last_model, collects=self.sender.collects)
         counts = self._count()
-        warn_of_renames(versions, command_line("schema", "rename"), has_stale_rows=counts.stale > 0)
+        versions.warn_of_gone_fields(has_stale_rows=counts.stale > 0)
         return counts
 
     def _forecast(self) -> Summary:

@@ -48,7 +48,7 @@ def rename(project, old, new, exit_code=0):
     return project.cli("schema", "rename", project.file, old, new, exit_code=exit_code).output
 
 
-def test_it_moves_the_values_and_corrections_and_nothing_goes_stale(stored, provider):
+def test_a_rename_moves_the_values_and_corrections_and_nothing_goes_stale(stored, provider):
     correct(stored, {"r0002": {"vendor": "Mine"}})
     stored.sql("CREATE VIEW vendors AS SELECT vendor FROM orders")
     before = stored.rows()
@@ -68,7 +68,7 @@ def test_it_moves_the_values_and_corrections_and_nothing_goes_stale(stored, prov
 
 @pytest.mark.quick_cases(1)
 @pytest.mark.parametrize("flags", [(), ("--refresh",), ("--fill",)])
-def test_after_a_run_that_has_added_the_new_column(stored, provider, flags):
+def test_a_rename_keeps_the_values_after_a_run_that_has_added_the_new_column(stored, provider, flags):
     correct(stored, {"r0002": {"vendor": "Mine"}})
     stored.schema(AFTER)
     stored.records(texts(4))
@@ -81,7 +81,7 @@ def test_after_a_run_that_has_added_the_new_column(stored, provider, flags):
     assert not any(stored.column("_stale").values())
 
 
-def test_the_warning_comes_before_any_request_and_only_with_a_cause(project, provider):
+def test_the_warning_of_a_gone_field_comes_before_any_request_and_only_with_a_cause(project, provider):
     with_rows(project, provider)
     project.schema(order_with("qty: int"))
     assert "gone" not in project.run()["stderr"]
@@ -92,7 +92,7 @@ def test_the_warning_comes_before_any_request_and_only_with_a_cause(project, pro
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("runs_between", [False, True])
 @pytest.mark.parametrize("name", ["rejects.csv", "rejects.xlsx"])
-def test_a_rejects_file_from_before_still_imports(project, provider, name, runs_between):
+def test_a_rejects_file_from_before_a_rename_still_imports(project, provider, name, runs_between):
     project.schema(order_with("vendor: str", "qty: int | None = Field(None, gt=0)"))
     project.records({"a": "vendor=Acme qty=0", "b": "vendor=Bolt qty=0"})
     provider.script = reads_what_is_asked
@@ -111,7 +111,7 @@ def test_a_rejects_file_from_before_still_imports(project, provider, name, runs_
 
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("runs_between", [False, True])
-def test_nested_fields_child_tables_and_json_columns(db_project, provider, runs_between):
+def test_a_rename_reaches_nested_fields_child_tables_and_json_columns(db_project, provider, runs_between):
     project, line = db_project, {"qty": 2, "stops": [{"zip": "3"}]}
     project.schema(NESTED.format(**NAMES))
     project.records({"a": "first", "b": "second", "c": "third"})
@@ -320,7 +320,7 @@ def test_a_reject_that_waited_is_counted_by_a_dry_run_and_asked_again_in_a_batch
     assert (project.column("count"), project.rejects()) == ({"good": 1, "bad": 50}, {})
 
 
-def test_beside_a_new_field_only_that_is_left_to_fill(stored, provider):
+def test_after_a_rename_beside_a_new_field_only_the_new_one_is_left_to_fill(stored, provider):
     stored.schema(order_with("seller: str", "qty: int", "city: str"))
     assert "--fill" in rename(stored, "vendor", "seller")
     assert stored.run("--fill")["stale"] == 0
@@ -329,7 +329,7 @@ def test_beside_a_new_field_only_that_is_left_to_fill(stored, provider):
 
 @pytest.mark.quick_cases(1)
 @pytest.mark.parametrize("field", ["Vendor: str", 'seller: str = Field(alias="vendor")'])
-def test_a_change_of_case_or_a_name_that_stays_as_an_alias(stored, field):
+def test_a_rename_may_change_only_the_case_or_keep_the_old_name_as_an_alias(stored, field):
     stored.schema(order_with(field, "qty: int"))
     rename(stored, "vendor", new := field.partition(":")[0])
     assert (stored.column(new)["r0001"], stored.run()["stale"]) == ("Acme1", 0)
@@ -372,7 +372,7 @@ def test_a_mistake_is_named_and_changes_nothing(project, provider, schema, old, 
 
 
 @pytest.mark.kills
-def test_3000_rows_with_100_corrections_through_kills_in_a_rename_and_a_fill(db_project, provider):
+def test_3000_rows_with_100_corrections_outlast_kills_in_a_rename_and_a_fill(db_project, provider):
     project = db_project
     project.configure(model={"records_per_request": 100}, run={"concurrency": 2})
     with_rows(project, provider, 3000)

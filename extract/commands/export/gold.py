@@ -15,7 +15,7 @@ from extract.schema.asking import Brief
 from extract.store.db import Store, chunks, open_store, readers_of
 from extract.store.review import LeftOut, checked_labels, reviewed_among
 from extract.store.rows import forgotten_among, run_for_since
-from extract.store.schemas import Versions, warn_of_renames
+from extract.store.schemas import Versions
 from extract.text import dump_json, excerpt, storable
 
 
@@ -27,7 +27,7 @@ class ExportedGold:
     not_verbatim: list[str] = field(default_factory=list)
 
 
-def export_gold(pipeline: Pipeline, target: Path, rename_command: str, since: str | None) -> ExportedGold:
+def export_gold(pipeline: Pipeline, target: Path, since: str | None) -> ExportedGold:
     if target.suffix.lower() != ".jsonl":
         raise ConfigError(f"Gold labels are JSON Lines. End the name {target.name} with .jsonl.")
     brief, exported = Brief.load(pipeline), ExportedGold()
@@ -36,7 +36,7 @@ def export_gold(pipeline: Pipeline, target: Path, rename_command: str, since: st
         written_whole(target, readers_of(store)) as draft,
         draft.open("w", encoding="utf-8", newline="\n") as file,
     ):
-        warn_of_renames(Versions(store, brief), rename_command)
+        Versions(store, brief).warn_of_gone_fields()
         _check_no_label_is_lost(target, store)
         checked_after = run_for_since(store, since).started_at if since else None
         for label in checked_labels(store, brief, exported.left_out, checked_after):

@@ -5,7 +5,6 @@ An exported key ends in a stamp: the number of renames until then, which tells w
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +36,7 @@ class Columns:
         root, renames = self.schema.shape, renames_of(versions.store)
         self.fields = [replace(field, name=_name_of(field.path)) for field in review_fields(root)]
         self._stamp = f"-{len(renames)}" if renames else ""
-        self._held_back = cache(versions.awaiting_a_rename)
+        self._held_back = versions.held_back
         # What each column was called before each rename, oldest first. None where that name was another field's.
         since = [Renamer(root, renames[first:]) for first in range(len(renames))]
         self._earlier = {field.name: [_name_before(renamer, field.path) for renamer in since] for field in self.fields}

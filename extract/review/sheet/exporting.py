@@ -24,10 +24,10 @@ from extract.schema.asking import Brief
 from extract.store.db import Store, chunks_of_text, open_store, readers_of
 from extract.store.review import ReviewItem
 from extract.store.review import items as review_items
-from extract.store.schemas import Versions, warn_of_renames
+from extract.store.schemas import Versions
 
 
-def export_rejects(pipeline: Pipeline, path: Path, selection: ReviewSelection, rename_command: str) -> Counter[str]:
+def export_rejects(pipeline: Pipeline, path: Path, selection: ReviewSelection) -> Counter[str]:
     """Write the selected records to a rejects file, and return how many had each reason."""
     write = {".csv": _write_csv, ".xlsx": write_workbook}.get(path.suffix.lower())
     if write is None:
@@ -42,7 +42,8 @@ def export_rejects(pipeline: Pipeline, path: Path, selection: ReviewSelection, r
 
     with ExitStack() as stack:
         store = stack.enter_context(open_store(pipeline, "read"))
-        warn_of_renames(versions := Versions(store, brief), rename_command)
+        versions = Versions(store, brief)
+        versions.warn_of_gone_fields()
         draft = stack.enter_context(written_whole(path, readers_of(store)))
         saved = _saved_at(path)
         _check_nothing_is_lost(path, versions)

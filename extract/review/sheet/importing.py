@@ -21,7 +21,7 @@ from extract.store.inputs import MEND_CLASH
 from extract.store.review import ReviewItem
 from extract.store.review import items as review_items
 from extract.store.rows import Writer
-from extract.store.schemas import Versions, warn_of_renames
+from extract.store.schemas import Versions
 from extract.text import excerpt
 
 
@@ -83,13 +83,7 @@ class ImportTotals:
 
 
 def import_rejects(
-    pipeline: Pipeline,
-    path: Path,
-    encoding: str,
-    tell: Callable[[RowResult], None],
-    rename_command: str,
-    *,
-    dry_run: bool,
+    pipeline: Pipeline, path: Path, encoding: str, tell: Callable[[RowResult], None], *, dry_run: bool
 ) -> RunStopped | None:
     """Store a file's decisions, and return any failed rebuild. `tell` hears each line's result once it is stored."""
     brief = Brief.load(pipeline)
@@ -98,7 +92,7 @@ def import_rejects(
         columns = Columns(versions := Versions(store, brief))
         file = ReturnedFile(path, columns, encoding)
         lines = stack.enter_context(file.compared_lines())
-        warn_of_renames(versions, rename_command)
+        versions.warn_of_gone_fields()
         writer, failed_rebuild = writer_for_decisions(versions, pipeline.source.keep)
         importer = _Importer(versions, writer, columns, file)
         for chunk in chunks_of_text(lines, attrgetter("size")):

@@ -31,7 +31,7 @@ async def follow_open_batches(call: BatchCall, endpoint: BatchEndpoint) -> None:
     for batch in batches:
         try:
             remote = await _if_ended(call, endpoint, batch)
-            if remote and call.queue.awaits_a_rename(BatchSnapshot.load(batch.snapshot).fingerprint):
+            if remote and call.queue.is_held_back(BatchSnapshot.load(batch.snapshot).fingerprint):
                 log.warning(
                     "%s has ended, and is left until that rename, or its answers would be paid for again. "
                     "If the field was not renamed, collect it with --batch --fill, and no --id or --limit.",

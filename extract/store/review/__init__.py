@@ -11,6 +11,5 @@ from extract.store.review.rows_to_judge import (
     typical_rows,
     validated_rows,
 )
-from extract.store.review.sample_estimate import Accuracy
-from extract.store.review.samples import sampled_accuracy
+from extract.store.review.samples import Accuracy, sampled_accuracy
 from extract.store.review.training_rows import IS_LEARNED, TrainingRow, Unfit, sampled, teachers_rows

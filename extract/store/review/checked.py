@@ -16,10 +16,10 @@ import sqlalchemy as sa
 from extract.records import Accepted, FieldPath, JsonObject, Reason
 from extract.schema.asking import Brief
 from extract.schema.validation import Labelled, with_blanks
-from extract.schema.versions import Renamer, objects_in
+from extract.schema.versions import objects_in
 from extract.store.db import DECIDED, OF_A_REVIEW, RejectStatus, State, Store, chunks, ledger, rejects
 from extract.store.review.items import NOT_ALL_COLUMNS, ReviewItem, with_items
-from extract.store.schemas import Versions, check_stored, renames_of
+from extract.store.schemas import Versions, check_stored
 from extract.text import dump_json
 
 
@@ -31,15 +31,15 @@ class LeftOut(Enum):
 
 
 def is_checked(store: Store) -> sa.ColumnElement[bool]:
-    """True of a ledger entry whose present row a person has checked for its present text.
+    """Pick the ledger entries whose present row a person has checked for its present text.
 
-    A refresh or a fill ends that, unless it leaves the very answer that the person accepted with no edit.
+    Any later answer ends that, unless it is the very answer that the person accepted with no edit.
     """
     entry = ledger.c
     is_from_the_import = sa.and_(
         entry.state == State.ACCEPTED,
         entry.run_id.endswith(OF_A_REVIEW),
-        # They differ if the row was filled while it was out.
+        # They differ if the row gained fields while it was out.
         entry.fingerprint == rejects.c.fingerprint,
     )
     return sa.exists().where(
@@ -51,7 +51,7 @@ def is_checked(store: Store) -> sa.ColumnElement[bool]:
 
 
 def is_dismissed_row(store: Store) -> sa.ColumnElement[bool]:
-    """True of a ledger entry that keeps a row, though a person has found nothing to store in its present text.
+    """Pick the ledger entries that keep a row, though a person has found nothing to store in their present text.
 
     Releases 1.0 and 2.0 left every dismissed row in the table.
     """
@@ -60,7 +60,7 @@ def is_dismissed_row(store: Store) -> sa.ColumnElement[bool]:
 
 
 def reviewed_among(store: Store, ids: Sequence[str]) -> set[str]:
-    """Those of one page of ids that a person has ever decided."""
+    """Return those of one page of ids that a person has ever decided."""
     query = sa.select(rejects.c.row_id).where(store.ours(rejects), rejects.c.status.in_(DECIDED))
     return set(store.db.execute(query.where(rejects.c.row_id.in_(ids))).scalars())
 
@@ -68,7 +68,7 @@ def reviewed_among(store: Store, ids: Sequence[str]) -> set[str]:
 def checked_labels(
     store: Store, brief: Brief, left_out: Counter[LeftOut] | None = None, since: datetime | None = None
 ) -> Iterator[Labelled]:
-    """Each text with the values that a person saw or set, by today's field names, the newest check first.
+    """Yield each text with the values that a person saw or set, by today's field names, the newest check first.
 
     A label outlasts a refresh of its row, since it is about the text. `left_out` counts the checks that give none.
     """
@@ -81,8 +81,8 @@ def checked_labels(
     for numbers in chunks(store.db.execute(query).scalars().all()):
         details = sa.select(rejects.c.number, rejects.c.shown, rejects.c.closed_at, rejects.c.text_hash)
         details = details.where(store.ours(rejects), rejects.c.number.in_(numbers))
-        checks = {each.number: each for each in store.db.execute(details)}
-        for page in with_items(store, [checks[each] for each in numbers if each in checks], attrgetter("number")):
+        checks = {check.number: check for check in store.db.execute(details)}
+        for page in with_items(store, [checks[key] for key in numbers if key in checks], attrgetter("number")):
             for check, item in page:
                 # A run may have changed the text meanwhile, and an unreadable file has none.
                 if not (item and item.row.input.hash == check.text_hash and item.row.input.text.strip()):
@@ -95,7 +95,7 @@ def checked_labels(
 
 
 def _is_latest_decision(store: Store) -> sa.ColumnElement[bool]:
-    """Picks the reject that a person last decided of a ledger entry, if that was for its present text."""
+    """Pick the reject that a person last decided of a ledger entry, if that was for its present text."""
     later = rejects.alias("later")
     # Dismissing a dismissed record again says nothing new.
     repeats = (later.c.status == RejectStatus.DISMISSED) & (rejects.c.status == RejectStatus.DISMISSED)
@@ -119,9 +119,9 @@ def _gold(check: Any, item: ReviewItem, versions: Versions) -> JsonObject | Left
     schema = versions.brief.schema
     answer = schema.corrected(item.answer or {}, item.row.corrections)
     if new := [path for path in versions.new_since(item.fingerprint) if _lacks(answer, path)]:
-        # In the gold format, a field that is left out is null. So the person must have seen its empty cell.
-        renamer = Renamer(schema.shape, renames_of(versions.store, since=check.closed_at))
-        shown = [renamer.path(tuple(each)) for each in json.loads(check.shown or "[]")]
+        # In the gold format, a field that is left out is null. So the person must have seen that it was empty.
+        translation = versions.translation_since(check.closed_at)
+        shown = [translation.path(tuple(path)) for path in json.loads(check.shown or "[]")]
         if not all(any(column[: len(path)] == path for column in shown) for path in new):
             return LeftOut.NEW_FIELD
     verdict = check_stored(schema, dump_json(with_blanks(answer, schema.shape)), item.row, same_text=False)
@@ -131,8 +131,8 @@ def _gold(check: Any, item: ReviewItem, versions: Versions) -> JsonObject | Left
 
 
 def _lacks(answer: JsonObject, path: FieldPath) -> bool:
-    """Whether the answer has a model to which this field belongs, and says nothing of the field."""
+    """Return whether the answer has a model to which this field belongs, and says nothing of the field."""
     objects = [answer]
     for step in path[:-1]:
-        objects = objects_in(each.get(str(step)) for each in objects)
-    return any(path[-1] not in each for each in objects)
+        objects = objects_in(model.get(str(step)) for model in objects)
+    return any(path[-1] not in model for model in objects)

@@ -1,10 +1,10 @@
 """Rejects as a reviewer meets them: each with its record, to be offered, read and decided."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from operator import attrgetter
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
@@ -41,7 +41,7 @@ from extract.store.schemas import check_row
 from extract.text import digest, dump_json, parse_json
 
 Subject = TypeVar("Subject")
-# What a closed reject has as `shown` if its file lacked a field's column, so that nobody saw that value.
+# What a closed reject has as `shown` if its reviewer did not see every field.
 NOT_ALL_COLUMNS = "[]"
 _ACTIONS = {RejectStatus.ACCEPTED: "accept", RejectStatus.RETRIED: "retry", RejectStatus.DISMISSED: "dismiss"}
 _ASKED = Problem("Nothing failed. This record was sent to you to be checked.")
@@ -49,13 +49,10 @@ DRAWN = Problem("This record was drawn at random. Check all of its values.")
 _DISMISSED = Problem("A reviewer dismissed this row. Write accept to bring it back.")
 
 
-class FilledRow(NamedTuple):
-    answer: JsonObject
-    fingerprint: str
-
-
 @dataclass(frozen=True)
 class ReviewItem:
+    """A reject, or a row that is offered for review, with its record."""
+
     number: int
     key: str
     status: RejectStatus
@@ -71,8 +68,13 @@ class ReviewItem:
     made: Corrections
     # Whether it shows the stored row itself, and not an answer that failed to replace it.
     is_the_row: bool
-    # The stored row, if `--fill` has changed it while it was out with a reviewer.
-    filled: FilledRow | None
+    # The stored row's answer and fingerprint, if the row has gained fields while it was out with a reviewer.
+    newer: tuple[JsonObject, str] | None
+
+    @property
+    def as_stored(self) -> "ReviewItem":
+        """The item that a decision applies to. The row then ends as if it had gained its fields after the review."""
+        return replace(self, answer=self.newer[0], fingerprint=self.newer[1], problems=[]) if self.newer else self
 
     @property
     def is_live(self) -> bool:
@@ -80,7 +82,7 @@ class ReviewItem:
 
     @property
     def has_several_texts(self) -> bool:
-        """An id that came with several texts has the first of them, and one hash for them all."""
+        """Whether the id came with several texts. Its record then has the first of them, and one hash for them all."""
         return bool(self.row.input.text) and self.row.input.hash != digest(self.row.input.text)
 
     @property
@@ -89,7 +91,7 @@ class ReviewItem:
 
 
 def open_items(store: Store) -> Iterator[ReviewItem]:
-    """In the order that they opened."""
+    """Yield the open rejects, in the order that they opened."""
     query = sa.select(rejects.c.number).where(store.ours(rejects), AWAITS_REVIEW)
     for index in store.pages(query, rejects.c.number):
         for page in with_items(store, index, attrgetter("number")):
@@ -97,7 +99,7 @@ def open_items(store: Store) -> Iterator[ReviewItem]:
 
 
 def live_numbers(store: Store, ids: Sequence[str]) -> dict[str, int]:
-    """The latest of each record that is under review, in the order given."""
+    """Return the number of the latest reject of each record that is under review, in the order given."""
     latest = _latest_live(store, ids)
     return {id: latest[id].number for id in ids if id in latest}
 
@@ -105,8 +107,8 @@ def live_numbers(store: Store, ids: Sequence[str]) -> dict[str, int]:
 def _latest_live(store: Store, ids: Sequence[str]) -> dict[str, Any]:
     query = sa.select(rejects.c.row_id, rejects.c.number, rejects.c.status, rejects.c.fingerprint)
     query = query.where(store.ours(rejects), rejects.c.status.in_(LIVE))
-    found = (each for chunk in chunks(ids) for each in store.db.execute(query.where(rejects.c.row_id.in_(chunk))))
-    return {each.row_id: each for each in sorted(found, key=attrgetter("number"))}
+    found = (reject for chunk in chunks(ids) for reject in store.db.execute(query.where(rejects.c.row_id.in_(chunk))))
+    return {reject.row_id: reject for reject in sorted(found, key=attrgetter("number"))}
 
 
 def items_in_order(store: Store, ids: Sequence[str]) -> Iterator[ReviewItem]:
@@ -118,7 +120,7 @@ def items_in_order(store: Store, ids: Sequence[str]) -> Iterator[ReviewItem]:
 def with_items(
     store: Store, subjects: Sequence[Subject], number_of: Callable[[Subject], int | None]
 ) -> Iterator[list[tuple[Subject, ReviewItem | None]]]:
-    """One page of items with their cases, a bounded amount of text at a time. Each is read when it is asked for."""
+    """Pair one page of subjects with the rejects of their numbers, reading a bounded amount of text at a time."""
     its_record = store.ours(ledger) & (ledger.c.row_id == rejects.c.row_id)
     size = sa.func.length(inputs.c.text) + sa.func.coalesce(sa.func.length(rejects.c.answer), 0)
     query = (
@@ -147,31 +149,31 @@ def _items(store: Store, numbers: Sequence[int | None]) -> dict[int | None, Revi
             model=reject.model,
             fingerprint=reject.fingerprint,
             row=rows[reject.row_id],
-            made=by_path(each for each in history[reject.row_id] if each.made_at == reject.closed_at),
+            made=by_path(made for made in history[reject.row_id] if made.made_at == reject.closed_at),
             is_the_row=reject.status == RejectStatus.OFFERED and entry.state != State.DISMISSED,
-            filled=FilledRow(parse_json(entry.answer), entry.fingerprint) if _was_filled(entry, reject) else None,
+            newer=(parse_json(entry.answer), entry.fingerprint) if _has_moved_on(entry, reject) else None,
         )
         for reject in found
         if (entry := entries.get(reject.row_id))
     }
 
 
-def _was_filled(entry: Any, reject: Any) -> bool:
-    """Every other change to a row ends its offer."""
+def _has_moved_on(entry: Any, reject: Any) -> bool:
+    """Return whether an offered row has gained fields. Every other change to a row ends its offer."""
     is_an_offered_row = reject.status == RejectStatus.OFFERED and entry.state == State.ACCEPTED
     return bool(is_an_offered_row and entry.fingerprint != reject.fingerprint)
 
 
 def table_with(store: Store, number: int) -> str | None:
-    """The pipeline in this database that has a reject of this number."""
+    """Return the table in this database that has a reject of this number."""
     return store.db.execute(sa.select(rejects.c.table_name).where(rejects.c.number == number).limit(1)).scalar()
 
 
 def needing_a_key(store: Store, ids: Sequence[str]) -> Iterator[tuple[Any, Row]]:
-    """A key stands for the values that its line shows. So a row that was filled since needs a second one."""
+    """Yield the records that have no key for their present values. A row that has gained fields needs a second."""
     for chunk in chunks(dict.fromkeys(ids)):
         entries, live = require_known(store, chunk), _latest_live(store, chunk)
-        needing = [entry for id, entry in entries.items() if id not in live or _was_filled(entry, live[id])]
+        needing = [entry for id, entry in entries.items() if id not in live or _has_moved_on(entry, live[id])]
         yield from zip(needing, rows_in(store, needing), strict=True)
 
 
@@ -184,7 +186,7 @@ def offer(store: Store, ids: Sequence[str], brief: Brief, reason: Reason) -> Non
             last, problems = entry, [DRAWN if reason is Reason.SAMPLED else _ASKED]
             if entry.state != State.ACCEPTED:
                 its_own = rejects.select().where(store.ours(rejects), rejects.c.row_id == row.id)
-                # A row that was filled while it was out has two keys, and either may have dismissed it.
+                # A row that gained fields while it was out has two keys, and either may have dismissed it.
                 dismissed_first = (
                     (rejects.c.status == RejectStatus.DISMISSED) & (rejects.c.text_hash == entry.text_hash)
                 ).desc()
@@ -199,14 +201,16 @@ def offer(store: Store, ids: Sequence[str], brief: Brief, reason: Reason) -> Non
 
 def keep_dismissed_rows(store: Store, items: Sequence[ReviewItem]) -> None:
     """Give each closed item its row as it was when it left the table, which is what a later offer shows."""
-    rows = [(item.number, item.filled or FilledRow(item.answer or {}, item.fingerprint)) for item in items]
-    lines = [{"kept": number, "answer": dump_json(row.answer), "fingerprint": row.fingerprint} for number, row in rows]
+    rows = (item.as_stored for item in items)
+    lines = [
+        {"kept": row.number, "answer": dump_json(row.answer or {}), "fingerprint": row.fingerprint} for row in rows
+    ]
     keeping = rejects.update().where(store.ours(rejects), rejects.c.number == sa.bindparam("kept"))
     store.db.execute(keeping.values(removed_row=True), lines)
 
 
 def with_dismissed_rows(store: Store, text_hashes: Mapping[str, str]) -> list[str]:
-    """Those of one page of records whose row for this text a person has dismissed, and not taken back."""
+    """Return those of one page of records whose row for this text a person has dismissed, and not taken back."""
     query = sa.select(rejects.c.row_id, rejects.c.text_hash, rejects.c.status, rejects.c.removed_row).where(
         store.ours(rejects), rejects.c.row_id.in_(text_hashes), rejects.c.status.in_(DECIDED)
     )
@@ -231,9 +235,9 @@ def close_items(
     status: RejectStatus,
     moment: datetime,
 ) -> None:
-    """Each keeps the answer that its line showed, so that the same file can be recognised later.
+    """Close rejects. Each keeps the answer that was shown, so that the same decision can be recognised later.
 
-    With it come the paths of the line's columns, or none if the line lacked any of the answer's fields.
+    With it come the paths of the fields that were shown, or none if any of the answer's was not.
     """
     if shown:
         closing = rejects.update().where(store.ours(rejects), rejects.c.number == sa.bindparam("decided"))

@@ -33,26 +33,26 @@ class StoredRow:
 
 
 def stored_rows(store: Store, *conditions: sa.ColumnElement[bool]) -> Iterator[StoredRow]:
-    """In order of arrival, a bounded amount of text at a time."""
+    """Yield the rows in order of arrival, a bounded amount of text at a time."""
     for entries in entry_pages(store, HAS_CURRENT_ROW, *conditions):
         yield from _rows_of(store, entries)
 
 
 def typical_rows(store: Store, size: int) -> Iterator[StoredRow]:
-    """At most so many, from all over the table. They are the same for as long as the table is."""
+    """Yield at most so many rows, from all over the table. They are the same for as long as the table is."""
     for chunk in chunks(_scattered(store, size)):
         yield from stored_rows(store, ledger.c.seq.in_(chunk))
 
 
 def reviewable_among(store: Store, ids: Sequence[str]) -> dict[str, str]:
-    """Those that can be reviewed, each with the run or the import that last stored its row."""
+    """Return those that can be reviewed, each with the run or the import that last stored its row."""
     query = sa.select(ledger.c.row_id, ledger.c.run_id).where(store.ours(ledger), HAS_CURRENT_ROW)
     pages = (store.db.execute(query.where(ledger.c.row_id.in_(chunk))) for chunk in chunks(ids))
     return {id: run_id for page in pages for id, run_id in page}
 
 
 def count_failing(store: Store, brief: Brief) -> tuple[int, bool]:
-    """How many rows fail today's schema, and whether that is an estimate from a part of them."""
+    """Return how many rows fail today's schema, and whether that is an estimate from a part of them."""
     is_older = ledger.c.fingerprint != brief.fingerprint
     chosen = _scattered(store, MOST_VALIDATED, is_older)
     total = len(chosen) if len(chosen) < MOST_VALIDATED else store.count(ledger, HAS_CURRENT_ROW, is_older)
@@ -68,7 +68,7 @@ def count_failing(store: Store, brief: Brief) -> tuple[int, bool]:
 def validated_rows(
     store: Store, brief: Brief, *conditions: sa.ColumnElement[bool]
 ) -> Iterator[tuple[Any, list[Problem]]]:
-    """Ledger entries, each with what today's schema finds wrong. A row of today's fingerprint has passed already."""
+    """Yield the ledger entries of earlier fingerprints, each with what today's schema finds wrong in its row."""
     for entries in entry_pages(store, HAS_CURRENT_ROW, ledger.c.fingerprint != brief.fingerprint, *conditions):
         for entry, row in zip(entries, rows_in(store, entries), strict=True):
             verdict = check_row(brief.schema, entry, row)

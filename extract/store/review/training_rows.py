@@ -42,7 +42,7 @@ class TrainingRow(NamedTuple):
 
 
 def teachers_rows(store: Store, brief: Brief, most: int, unfit: Counter[Unfit]) -> Iterator[TrainingRow]:
-    """Rows, and texts with nothing to extract, that no learned model made. Each text comes once."""
+    """Yield the rows, and the texts with nothing to extract, that no learned model made. Each text comes once."""
     versions = Versions(store, brief)
     found_nothing = sa.select(rejects.c.row_id).where(
         store.ours(rejects),
@@ -66,7 +66,7 @@ def teachers_rows(store: Store, brief: Brief, most: int, unfit: Counter[Unfit]) 
 
 
 def sampled(store: Store, condition: sa.ColumnElement[bool], most: int) -> Iterator[tuple[Any, Row]]:
-    """The newest records take turns with a random sample of all, so that any beginning of this has both.
+    """Yield the newest records in turns with a random sample of all, so that any beginning has both.
 
     The newest show what tonight's texts are like, and the others what a sorted input has not shown lately.
     """
@@ -108,7 +108,7 @@ class _LowestHashes:
 
 
 def _was_told_otherwise(entry: Any, versions: Versions) -> bool:
-    """Whether the row would teach the answers from before an edit that no fill mends."""
+    """Return whether the row would teach the answers from before an edit that no fill mends."""
     was, today = versions.of(entry.fingerprint), versions.today
     in_both = was.fields.keys() & today.fields.keys()
     return was.rest != today.rest or any(was.fields[path].examples != today.fields[path].examples for path in in_both)

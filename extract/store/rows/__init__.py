@@ -21,11 +21,9 @@ from extract.store.rows.rejects import (
     close_rejects,
     duplicate_of_entry,
     has_a_hash,
-    key_in_a_file,
     open_rejects,
     review_key,
     review_number,
-    split_key,
 )
 from extract.store.rows.replaced import count_replaced
 from extract.store.rows.results import ResultTables, sample_rows, stored_tables

@@ -10,7 +10,8 @@ from extract.records import Reason, Rejected, Settlement
 from extract.store.db import LIVE, RejectStatus, Store, dump_problems, ledger, now, pipelines, rejects
 from extract.text import digest, dump_json
 
-_KEY = re.compile(r"[rR]-(?P<number>[0-9]{6,18})(?:(?P<hash>-[0-9a-fA-F]{8})(?:-(?P<renames>[0-9]{1,6}))?)?")
+# In a rejects file, a stamp of the file's age may follow the hash.
+_KEY = re.compile(r"[rR]-(?P<number>[0-9]{6,18})(?:(?P<hash>-[0-9a-fA-F]{8})(?:-[0-9]{1,6})?)?")
 
 
 def open_rejects(
@@ -66,18 +67,6 @@ def review_key(reject: Any) -> str:
     """A reject's number and a hash of what it is about, in a form that no spreadsheet takes for a number or a date."""
     about = digest(dump_json([reject.table_name, reject.row_id, reject.text_hash]))
     return f"r-{reject.number:06d}-{about[:8]}"
-
-
-def key_in_a_file(key: str, renames: int) -> str:
-    """A key ends in the number of renames before its export, which tells what the file's headings meant then."""
-    return f"{key}-{renames}" if renames else key
-
-
-def split_key(key: str) -> tuple[str, int | None]:
-    """The review key and that number, which is None for the keys of releases 1.0 and 2.0."""
-    if not ((found := _KEY.fullmatch(key)) and found["hash"]):
-        return key, None
-    return key[: found.end("hash")], int(found["renames"] or 0)
 
 
 def review_number(key: str) -> int | None:

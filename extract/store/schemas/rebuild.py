@@ -2,7 +2,8 @@
 
 import logging
 import secrets
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -10,24 +11,35 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.errors import ColumnConflictError, RunStopped, SchemaError, StopReason
-from extract.records import Accepted, Rejected, Row, Settlement, Verdict
+from extract.records import (
+    Accepted,
+    FieldPath,
+    JsonObject,
+    Rejected,
+    Row,
+    Settlement,
+    Verdict,
+    is_within,
+    overlap,
+    without_positions,
+)
 from extract.schema.validation import Schema
-from extract.store.db import State, Store, Unfinished, now, pipelines
+from extract.schema.versions import SchemaVersion
+from extract.store.db import State, Store, Unfinished, now, pipelines, tables
 from extract.store.rows import (
     Writer,
     empty_evidence,
     make_changes,
     mark_rows_lost,
     note_every_row,
+    path_of,
     plan_change,
     refused_row,
     register_additions,
 )
-from extract.store.schemas.moves import make_moves
 from extract.store.schemas.recheck import describe_failure, rechecked_rows
-from extract.store.schemas.renamed_rows import follow_rename
-from extract.store.schemas.returned_fields import restore_fields
-from extract.store.schemas.shape import shape_of, stored_shape
+from extract.store.schemas.renamed_tables import follow_rename, make_moves
+from extract.store.schemas.versions import shape_of, stored_shape
 from extract.store.tasks import texts
 from extract.text import counted, excerpt, parse_json
 from extract.wording import command_note, flag
@@ -54,19 +66,17 @@ class Failures:
 
 
 def prepare_tables(writer: Writer, schema: Schema, check_stop: Callable[[], None] = lambda: None) -> RunStopped | None:
-    """As `fit_tables`, and then the evidence that stored rows lack is found."""
-    failed_rebuild = fit_tables(writer, schema, check_stop)
+    """Make the tables fit the schema, and find the evidence that stored rows lack.
+
+    Return how the command has to end, if a rebuild turned rows into rejects.
+    """
+    try:
+        failed_rebuild = _fit_tables(writer, schema, check_stop)
+    except ColumnConflictError as conflict:
+        raise SchemaError(f"{conflict}{_forecast(writer.store, schema, check_stop)}") from None
     if writer.evidence:
         writer.evidence.fill(check_stop)
     return failed_rebuild
-
-
-def fit_tables(writer: Writer, schema: Schema, check_stop: Callable[[], None] = lambda: None) -> RunStopped | None:
-    """Make the tables fit the schema. Returns how the command has to end, if a rebuild turned rows into rejects."""
-    try:
-        return _fit_tables(writer, schema, check_stop)
-    except ColumnConflictError as conflict:
-        raise SchemaError(f"{conflict}{_forecast(writer.store, schema, check_stop)}") from None
 
 
 def finish_changes(store: Store) -> Unfinished:
@@ -82,7 +92,7 @@ def _fit_tables(writer: Writer, schema: Schema, check_stop: Callable[[], None]) 
     with store.db.changing_tables():
         unfinished = finish_changes(store)
         changes = [plan_change(store, table) for table in writer.results.all]
-        if any(each.was_lost for each in changes):
+        if any(change.was_lost for change in changes):
             unfinished.rebuild_had_rows = not changes[0].is_new and unfinished.rebuild_had_rows is not False
         changes += [writer.evidence.plan_change()] if writer.evidence else []
         if not store.count(pipelines):
@@ -115,7 +125,7 @@ def _fit_rows(
         if before:
             note_every_row(store)
         if before and not rows_changed:
-            restore_fields(writer, schema, sorted(shape.fields - before.fields))
+            _restore_fields(writer, schema, sorted(shape.fields - before.fields))
     if rows_changed or marked_for != writer.fingerprint:
         writer.results.mark_all_stale(writer.fingerprint)
     if rebuilt or marked_for != writer.fingerprint:
@@ -135,7 +145,10 @@ def rebuild_rows(
     had_rows: bool,
     check_stop: Callable[[], None] = lambda: None,
 ) -> None:
-    """With `had_rows`, only a column or a child table is missing, and a row that no longer validates stays, stale."""
+    """Write rows anew from their stored answers, and make rejects of those that fail.
+
+    With `had_rows`, only a column or a child table is missing, and a row that no longer validates stays, stale.
+    """
     store = writer.store
     for page in rechecked_rows(store, schema, *conditions):
         check_stop()
@@ -191,7 +204,7 @@ def _report(store: Store, rebuilt: Failures) -> RunStopped | None:
 
 
 def _forecast(store: Store, schema: Schema, check_stop: Callable[[], None]) -> str:
-    """What a rebuild would lose, for the message that advises one."""
+    """Return what a rebuild would lose, for the message that advises one."""
     failures, removed = Failures(), set[str]()
     for page in rechecked_rows(store, schema):
         check_stop()
@@ -208,3 +221,51 @@ def _forecast(store: Store, schema: Schema, check_stop: Callable[[], None]) -> s
         names = excerpt(", ".join(sorted(removed)), 200)
         lines.append(f"A rebuilt table lacks the values of fields that were removed or renamed: {names}.")
     return "".join(f"\n{line}" for line in lines) + (command_note() if failures.failed else "")
+
+
+def _restore_fields(writer: Writer, schema: Schema, added: Collection[FieldPath]) -> None:
+    """Store fields that are back in the schema in the rows that were made or corrected with them, and lack them.
+
+    A row that was stored while a field was out of the schema lacks its value, and no run would ask for it.
+    """
+    store, versions = writer.store, tables.versions
+    for stored in store.db.execute(versions.select().where(store.ours(versions))).all():
+        known = SchemaVersion.load(stored.version).fields
+        if not (fields := [path for path in added if path in known]):
+            continue
+        for page in rechecked_rows(store, schema, tables.ledger.c.fingerprint == stored.fingerprint):
+            _restore(writer, fields, page)
+    # A reviewer can set a field that was added after the answer was made.
+    made, entry = tables.corrections.c, tables.ledger.c
+    current = (store.ours(tables.corrections), made.current)
+    corrected = store.db.execute(sa.select(made.path).where(*current).distinct()).all()
+    for correction in corrected:
+        if fields := [path for path in added if overlap(path, path_of(correction))]:
+            its_own = (made.row_id == entry.row_id, made.text_hash == entry.row_hash)
+            has_one = sa.exists().where(*current, *its_own, made.path == correction.path)
+            for page in rechecked_rows(store, schema, has_one):
+                _restore(writer, fields, page)
+
+
+def _restore(writer: Writer, fields: Sequence[FieldPath], page: Sequence[tuple[Any, Row, Verdict]]) -> None:
+    rows = writer.results.values_of([row.id for _, row, _ in page])
+    alike = defaultdict[tuple[FieldPath, ...], dict[str, JsonObject]](dict)
+    failed: list[Settlement] = []
+    for entry, row, verdict in page:
+        held = [without_positions(path) for path, value in rows.get(row.id, {}).items() if value is not None]
+        empty = tuple(field for field in fields if not any(is_within(path, [field]) for path in held))
+        if empty and isinstance(verdict, Accepted):
+            alike[empty][row.id] = verdict.values
+        elif isinstance(verdict, Rejected) and _would_pass_for_fresh(entry, verdict, empty, writer.fingerprint):
+            failed.append(Settlement(row, verdict, entry.model, fingerprint=entry.fingerprint))
+    for empty, values in alike.items():
+        writer.results.update(values, empty, {})
+    if failed:
+        writer.store.db.write_unless_refused([settlement.row.id for settlement in failed], writer.delete_rows)
+        writer.write(failed)
+
+
+def _would_pass_for_fresh(entry: Any, verdict: Rejected, empty: Sequence[FieldPath], fingerprint: str) -> bool:
+    """Return whether a row was a reject until its faulty field was removed, and now has today's fingerprint."""
+    is_fresh = entry.state == tables.State.ACCEPTED and entry.fingerprint == fingerprint
+    return is_fresh and any(is_within(without_positions(problem.path), empty) for problem in verdict.problems)

@@ -25,20 +25,21 @@ def describe_failure(id: str, rejected: Rejected) -> str:
 def rechecked_rows(
     store: Store, schema: Schema, *conditions: sa.ColumnElement[bool]
 ) -> Iterator[list[tuple[Any, Row, Verdict]]]:
-    """Pages of the stored rows: each one's ledger entry, its row, and what validation makes of its answer today."""
+    """Yield pages of the stored rows: each one's ledger entry, its row, and its verdict by today's schema."""
     for entries in entry_pages(store, HAS_ROW, *conditions):
         rows = rows_in(store, entries)
         yield [(entry, row, check_row(schema, entry, row)) for entry, row in zip(entries, rows, strict=True)]
 
 
 def check_row(schema: Schema, entry: Any, row: Row) -> Verdict:
+    """Validate a stored row's answer by today's schema."""
     row = replace(row, corrections=refitted_corrections(row.corrections, schema.shape))
     # A row from an older text cannot be held to today's.
     return check_stored(schema, entry.answer, row, same_text=entry.row_hash == entry.text_hash)
 
 
 def not_revalidated(store: Store, fingerprint: str) -> sa.ColumnElement[bool]:
-    """Picks the open rejects that today's schema may judge otherwise. Revalidation leaves those that await a rename."""
+    """Pick the open rejects that today's schema may judge otherwise. Those that are held back stay among them."""
     return sa.and_(
         store.ours(rejects),
         AWAITS_REVIEW,
@@ -49,20 +50,20 @@ def not_revalidated(store: Store, fingerprint: str) -> sa.ColumnElement[bool]:
 
 
 def revalidate_rejects(writer: Writer, versions: Versions, check_stop: Callable[[], None]) -> None:
-    """A reject keeps its review key, so a file that is out with a reviewer still imports."""
+    """Validate open rejects by today's schema. One that fails again keeps its key, which a reviewer may have."""
     store = writer.store
     for page in store.pages(rejects.select().where(not_revalidated(store, writer.fingerprint)), rejects.c.number):
         check_stop()
-        by_id = {reject.row_id: reject for reject in page if not _awaits_a_rename(reject, versions)}
+        by_id = {reject.row_id: reject for reject in page if not _is_held_back(reject, versions)}
         for entries in entry_pages(store, ledger.c.row_id.in_(by_id)):
             with store.db.transaction():
                 mended = [_revalidated(writer, versions.brief, row, by_id[row.id]) for row in rows_in(store, entries)]
                 writer.write([settlement for settlement in mended if settlement])
 
 
-def _awaits_a_rename(reject: Any, versions: Versions) -> bool:
-    """Its fault may be in a field that has only changed its name, and it would pass by losing that value."""
-    gone = versions.awaiting_a_rename(reject.fingerprint)
+def _is_held_back(reject: Any, versions: Versions) -> bool:
+    """Return whether a reject's fault is in a field that is held back, so that it would pass by losing that value."""
+    gone = versions.held_back(reject.fingerprint)
     faulty = (without_positions(problem.path) for problem in load_problems(reject.problems))
     return any(overlap(path, field) for path in faulty for field in gone)
 
@@ -86,7 +87,7 @@ def _revalidated(writer: Writer, brief: Brief, row: Row, reject: Any) -> Settlem
 def check_stored(
     schema: Schema, stored: str, row: Row, *, same_text: bool = True, faulty: Collection[FieldPath] = ()
 ) -> Verdict:
-    """`faulty` is where the answer was wrong under the schema that it was made for."""
+    """Validate a stored answer. `faulty` is where it was wrong under the schema that it was made for."""
     answer = refitted(parse_json(stored), schema.shape, faulty)
     return schema.check(answer, row.input.text if same_text else None, row.corrections)
 

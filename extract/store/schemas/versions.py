@@ -1,20 +1,31 @@
 """The schemas that a pipeline's rows and rejects were made under, and how each differs from today's."""
 
 import json
+import logging
+import shlex
+from collections.abc import Sequence
 from datetime import datetime
 from functools import cached_property
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from extract.records import FieldPath
+from extract.records import FieldPath, dotted, is_within, overlap
 from extract.schema.asking import Brief
-from extract.schema.versions import Rename, SchemaVersion
-from extract.store.db import LIVE, Store, ledger, pipelines, rejects, tables
-from extract.text import digest, parse_json
+from extract.schema.layout import TableLayout
+from extract.schema.versions import Rename, Renamer, SchemaVersion, names_at
+from extract.store.db import LIVE, Store, corrections, ledger, pipelines, rejects, tables
+from extract.text import counted, digest, parse_json
+from extract.wording import command_line, command_note
+
+log = logging.getLogger("extract")
 
 
 class Versions:
-    """A row that is filled or renamed without becoming fresh gets a fingerprint that stands for its mix of fields."""
+    """Tells how what is stored differs from today's schema, and what follows from that.
+
+    A row that changes in some fields without becoming fresh gets a fingerprint that stands for its mix of fields.
+    """
 
     def __init__(self, store: Store, brief: Brief) -> None:
         self.store = store
@@ -22,7 +33,8 @@ class Versions:
         take_baseline(store, brief)
         self.today = brief.definition.version
         stored = store.db.execute(tables.versions.select().where(store.ours(tables.versions)))
-        self._known = {each.fingerprint: SchemaVersion.load(each.version) for each in stored}
+        self._known = {entry.fingerprint: SchemaVersion.load(entry.version) for entry in stored}
+        self._held_back: dict[str, list[FieldPath]] = {}
         self._after_filling: dict[str, str] = {}
 
     def save_todays(self) -> None:
@@ -32,7 +44,7 @@ class Versions:
         self.store.db.execute(pipelines.update().where(*lacks_one).values(baseline=baseline))
 
     def fingerprint_of(self, version: SchemaVersion) -> str:
-        """It is stored, if it is new."""
+        """Return a version's fingerprint, and store the version if it is new."""
         fingerprint = self.brief.fingerprint if version == self.today else digest(version.dump())
         if self._known.get(fingerprint) != version:
             self._save(fingerprint, version)
@@ -58,7 +70,7 @@ class Versions:
 
     @property
     def earlier_in_use(self) -> set[str]:
-        """As `earlier`, without the offers of rows, which may have been filled since."""
+        """The fingerprints of `earlier`, without those of offered rows, which may have changed since."""
         is_open = (rejects.c.status == tables.RejectStatus.OPEN) & rejects.c.answer.is_not(None)
         return self._earlier_in(ledger, ledger.c.row_hash.is_not(None)) | self._earlier_in(rejects, is_open)
 
@@ -72,14 +84,55 @@ class Versions:
     def new_since(self, fingerprint: str) -> list[FieldPath]:
         return self.today.lacking_in(self.of(fingerprint))
 
-    def may_be_renamed(self, fingerprint: str) -> dict[FieldPath, list[FieldPath]]:
-        """Each field that is gone, with the new fields of the same model."""
-        new = self.new_since(fingerprint)
-        return {path: [each for each in new if each[:-1] == path[:-1]] for path in self.gone_from(fingerprint)}
+    def translation_since(self, moment: datetime) -> Renamer:
+        """Return what brings an answer or a path from that time to today's names, with its `value` and `path`."""
+        return Renamer(self.brief.schema.shape, renames_of(self.store, moment))
 
-    def awaiting_a_rename(self, fingerprint: str) -> list[FieldPath]:
-        """The fields that are gone while another in the same model is new."""
-        return [path for path, new in self.may_be_renamed(fingerprint).items() if new]
+    def held_back(self, fingerprint: str) -> list[FieldPath]:
+        """Return the fields of a version that are gone while another in the same model is new.
+
+        They may have been renamed in the schema file alone, so nothing may drop their values until the user has said.
+        """
+        if fingerprint not in self._held_back:
+            self._held_back[fingerprint] = [path for path, new in self._gone_beside_new(fingerprint).items() if new]
+        return self._held_back[fingerprint]
+
+    def is_removed(self, path: FieldPath, fingerprint: str) -> bool:
+        """Return whether a field of this version has left the schema, and is not held back."""
+        is_declared = path[-1] in names_at(self.brief.schema.shape, path[:-1])
+        return not is_declared and not is_within(path, self.held_back(fingerprint))
+
+    def warn_of_gone_fields(self, *, has_stale_rows: bool = True) -> None:
+        """Name each field that may have been renamed, for as long as anything stored is from a schema with it."""
+        store = self.store
+        new_beside: dict[FieldPath, set[FieldPath]] = {}
+        # Looking at the rows takes a pass over the whole ledger.
+        earlier = self.earlier if has_stale_rows else self.earlier_of_rejects
+        for fingerprint in earlier | fingerprints_of_batches(store):
+            for path, new in self._gone_beside_new(fingerprint).items():
+                new_beside.setdefault(path, set()).update(new)
+        if not new_beside:
+            return
+        query = sa.select(corrections.c.path, sa.func.count()).where(store.ours(corrections), corrections.c.current)
+        corrected = [
+            (tuple(json.loads(row[0])), row[1]) for row in store.db.execute(query.group_by(corrections.c.path))
+        ]
+        command = command_line("schema", "rename")
+        for gone, added in sorted(new_beside.items()):
+            held = sum(count for path, count in corrected if overlap(path, gone))
+            if held or added:
+                facts = f", with {counted(held, 'correction')}" * bool(held)
+                facts += f", and {dotted(*sorted(added))} {'are' if len(added) > 1 else 'is'} new" if added else ""
+                names = shlex.join([dotted(gone), dotted(*added) if len(added) == 1 else "NEW_NAME"])
+                log.warning(
+                    f"The field {dotted(gone)} is gone from the schema{facts}. "
+                    f"If it was renamed, this keeps its values, free: {command} {names}{command_note()}"
+                )
+
+    def _gone_beside_new(self, fingerprint: str) -> dict[FieldPath, list[FieldPath]]:
+        """Return each field that is gone, with the new fields of the same model."""
+        new = self.new_since(fingerprint)
+        return {gone: [path for path in new if path[:-1] == gone[:-1]] for gone in self.gone_from(fingerprint)}
 
     def has_both(self, fingerprint: str, *paths: FieldPath) -> bool:
         version = self.of(fingerprint)
@@ -131,7 +184,7 @@ class Versions:
 
 
 def take_baseline(store: Store, brief: Brief) -> None:
-    """Give a task the fingerprint that it has in this database. Call it before that fingerprint is used.
+    """Give a brief the fingerprint that it has in this database. Call it before that fingerprint is used.
 
     Releases 1.0 and 2.0 did not note all rules, so their rows count as made under those of the upgrade's day.
     """
@@ -142,12 +195,42 @@ def take_baseline(store: Store, brief: Brief) -> None:
 
 def fingerprints_of_batches(store: Store) -> set[str]:
     snapshots = store.db.execute(sa.select(tables.batches.c.snapshot).where(store.ours(tables.batches))).scalars()
-    return {parse_json(each)["fingerprint"] for each in snapshots}
+    return {parse_json(snapshot)["fingerprint"] for snapshot in snapshots}
 
 
 def renames_of(store: Store, since: datetime | None = None) -> list[Rename]:
-    """Oldest first."""
+    """Return the renames that were made, oldest first."""
     made = store.db.execute(tables.renames.select().where(store.ours(tables.renames)).order_by(tables.renames.c.id))
-    return [
-        Rename(tuple(json.loads(each.parent)), each.old, each.new) for each in made if not since or each.made_at > since
-    ]
+    return [Rename(tuple(json.loads(row.parent)), row.old, row.new) for row in made if not since or row.made_at > since]
+
+
+def field_paths(layout: TableLayout) -> list[FieldPath]:
+    """Return the path of each column and child table."""
+    paths: list[FieldPath] = [column.path for column in layout.columns]
+    for child in layout.children:
+        paths += [(child.field,), *((child.field, *column.path) for column in child.columns)]
+    return paths
+
+
+class Shape(NamedTuple):
+    """The fields and `keep` columns that a schema and a pipeline write."""
+
+    fields: frozenset[FieldPath]
+    keep: frozenset[str]
+
+    def save(self, store: Store) -> None:
+        stored = json.dumps([sorted(self.fields), sorted(self.keep)])
+        store.db.execute(tables.pipelines.update().where(store.ours(tables.pipelines)).values(shape=stored))
+
+
+def shape_of(layout: TableLayout, keep: Sequence[str]) -> Shape:
+    return Shape(frozenset(field_paths(layout)), frozenset(keep))
+
+
+def stored_shape(store: Store) -> Shape | None:
+    """Return the shape that the tables were last made to fit, or None if only an earlier release has written them."""
+    stored = store.db.execute(sa.select(tables.pipelines.c.shape).where(store.ours(tables.pipelines))).scalar()
+    if stored is None:
+        return None
+    fields, keep = json.loads(stored)
+    return Shape(frozenset(map(tuple, fields)), frozenset(keep))

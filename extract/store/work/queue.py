@@ -6,8 +6,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from extract.records import WHOLE_ROW, Deferred, FieldPath, Goal, Job, Outcome, Reason, Row, is_within
-from extract.schema.versions import names_at, refitted_corrections
+from extract.records import WHOLE_ROW, Deferred, Goal, Job, Outcome, Reason, Row
+from extract.schema.versions import refitted_corrections
 from extract.store.db import (
     IS_DELETED,
     ITS_INPUT,
@@ -42,7 +42,7 @@ class Selection:
 
     @property
     def pays_for_new_fields(self) -> bool:
-        """Whether the user has decided, for the records chosen, that a field which is gone was not renamed."""
+        """Whether new fields are asked for. For the records that are chosen, no gone field is then held back."""
         return self.fill or self.refresh
 
     @property
@@ -123,10 +123,10 @@ class Queue:
         is_unreadable = sa.exists().where(ITS_INPUT, inputs.c.unreadable.is_not(None)).correlate(ledger)
         return sa.or_(sa.false(), *again) & untouched & ~sa.exists().where(duplicate_of_entry(store)) & ~is_unreadable
 
-    def awaits_a_rename(self, fingerprint: str) -> bool:
-        """Whether answers to that schema may need a rename first."""
+    def is_held_back(self, fingerprint: str) -> bool:
+        """Return whether answers to that schema have to wait, since storing them would drop a held-back field."""
         is_decided = self._selection.pays_for_new_fields and self._selection.chooses_all
-        return not is_decided and bool(self._versions.awaiting_a_rename(fingerprint))
+        return not is_decided and bool(self._versions.held_back(fingerprint))
 
     def size(self) -> int:
         due, limit = self._count_among(self._due), self._selection.limit
@@ -209,16 +209,12 @@ class Queue:
         return entry.state != State.PENDING or is_retried or (self._selection.refresh and bool(self._selection.ids))
 
     def _refit_corrections(self, row: Row, entry: Any) -> None:
-        if row.corrections_outdated and all(self._is_removed(path, entry) for path in row.corrections):
+        if row.corrections_outdated and all(
+            self._versions.is_removed(path, entry.fingerprint) for path in row.corrections
+        ):
             # There is nothing for a person to confirm.
             row.corrections, row.corrections_outdated = {}, False
         row.corrections = refitted_corrections(row.corrections, self._versions.brief.schema.shape)
-
-    def _is_removed(self, path: FieldPath, entry: Any) -> bool:
-        """Whether this field has left the schema, and was not just renamed."""
-        if path[-1] in names_at(self._versions.brief.schema.shape, path[:-1]):
-            return False
-        return not is_within(path, self._versions.awaiting_a_rename(entry.fingerprint))
 
     def _retried(self, rows: Sequence[Row]) -> set[str]:
         """Return the rows for whose text a reviewer has written `retry`, and that have had no verdict since."""

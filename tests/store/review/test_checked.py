@@ -94,7 +94,7 @@ def test_labels_fit_todays_schema(reviewed):
 
 
 @pytest.mark.exhaustive
-def test_a_changed_text_or_forget_ends_it(reviewed):
+def test_a_changed_text_or_forget_ends_a_check(reviewed):
     reviewed.records(texts(3) | {"r0001": "vendor=Acme1 qty=1 today"})
     reviewed.run()
     reviewed.cli("forget", reviewed.file, "r0002")
@@ -103,7 +103,7 @@ def test_a_changed_text_or_forget_ends_it(reviewed):
 
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("action", ["retry", "dismiss"])
-def test_a_later_decision_takes_it_back(reviewed, action):
+def test_a_later_decision_takes_a_check_back(reviewed, action):
     decide(reviewed, "r0001", action)
     reviewed.run()
     assert checked(reviewed) == set(labels(reviewed)) == {"r0002"}

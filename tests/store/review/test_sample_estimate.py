@@ -3,13 +3,13 @@ from datetime import UTC, datetime
 
 import pytest
 
-from extract.store.review.sample_estimate import Draw, accuracy_of, wilson_interval
+from extract.store.review.samples import Draw, accuracy_of, wilson_interval
 
 
 @pytest.mark.parametrize(
     ("right", "total", "interval"), [(81, 263, (0.2553, 0.3662)), (0, 20, (0, 0.1611)), (29, 29, (0.8830, 1))]
 )
-def test_known_intervals(right, total, interval):
+def test_the_wilson_interval_gives_the_known_bounds(right, total, interval):
     assert wilson_interval(right, total) == pytest.approx(interval, abs=1e-4)
 
 
@@ -29,7 +29,7 @@ def test_the_interval_holds_the_true_share_even_if_the_reviewer_skips_every_wron
     ("marks", "checked", "skipped"),
     [("rrW--", 3, 0), ("rr--W", 2, 0), ("W----", 0, 0), ("r-W-r", 3, 2), ("WxWxx", 2, 1), ("xxxxx", 0, 0)],
 )
-def test_which_rows_count(marks, checked, skipped):
+def test_a_sample_counts_its_rows_down_to_where_the_reviewer_stopped(marks, checked, skipped):
     """Right, wrong and also in another file (W), still out (-), or redone by a run (x)."""
     draws = [Draw({"r": True, "W": False}.get(each), each == "-", each == "W", datetime.now(UTC)) for each in marks]
     accuracy = accuracy_of([draws])

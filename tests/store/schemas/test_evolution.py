@@ -159,7 +159,7 @@ def test_a_rebuild_allows_for_fields_that_came_and_went(with_lines):
     assert [(row["price"], row["size"]) for row in with_lines.table("orders__lines")] == [(3, None)]
 
 
-def test_a_retype_in_a_child_table(with_lines):
+def test_a_retype_in_a_child_table_is_refused_until_that_table_is_rebuilt(with_lines):
     with_lines.schema(LINES.replace("price: int", "price: float"))
     assert "drop the table `orders__lines`" in with_lines.cli("run", with_lines.file, exit_code=2).stderr
     with_lines.sql("DROP TABLE orders__lines")

@@ -100,14 +100,14 @@ WHOLE = {"vendor": "Mine", "sku": "from", "stops": [{"zip": "2"}]}
 
 
 @pytest.mark.kills
-def test_in_a_first_run(each_kill):
+def test_a_kill_in_a_first_run_loses_nothing(each_kill):
     for project in each_kill(lambda project: None, "run", "FILE"):
         once_unlocked(project, "run", project.file)
         assert held(project) == (WHOLE | {"vendor": "Acme"}, False, ["from", "2", "Acme"])
 
 
 @pytest.mark.kills
-def test_while_columns_are_added(each_kill, provider):
+def test_a_kill_while_columns_are_added_loses_nothing(each_kill, provider):
     def prepare(project):
         corrected(project)
         project.schema(SCHEMA.format(**NAMES) + "    city: str\n    land: str\n")
@@ -119,7 +119,7 @@ def test_while_columns_are_added(each_kill, provider):
 
 
 @pytest.mark.kills
-def test_in_a_rebuild(each_kill, provider):
+def test_a_kill_in_a_rebuild_loses_nothing(each_kill, provider):
     def prepare(project):
         corrected(project)
         for table in ("orders", "orders_evidence"):
@@ -134,7 +134,7 @@ def test_in_a_rebuild(each_kill, provider):
 
 @pytest.mark.kills
 @pytest.mark.parametrize(("old", "new"), [("vendor", "seller"), ("lines", "items")])
-def test_in_a_rename_after_a_run_that_has_added_the_new_name(each_kill, provider, old, new):
+def test_a_kill_in_a_rename_after_a_run_that_has_added_the_new_name_loses_nothing(each_kill, provider, old, new):
     def prepare(project):
         corrected(project)
         project.schema(SCHEMA.format(**NAMES | {old: new}))

@@ -1,23 +1,38 @@
-"""Moving the columns and the child table of a renamed field. The database renames them, so indexes and views follow."""
+"""The result tables' part of a rename: planning the moves of columns and tables, making them, and mending the rows.
+
+The database renames them, so a user's indexes and views follow. The moves are noted first and made whenever the tables
+are next fitted, since on MySQL a kill can come between two of them.
+"""
 
 import json
 from collections.abc import Callable, Collection, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from extract.errors import SchemaError
-from extract.records import FieldPath
-from extract.schema.layout import Child, Column, column_name
-from extract.schema.versions import Renamer
-from extract.store.db import Store, corrections, ledger, move_digits, owned
-from extract.store.rows import ResultTables, path_of
-from extract.store.schemas.moves import Move
-from extract.text import digest
+from extract.config.database_url import cause_of
+from extract.errors import RunStopped, SchemaError, StopReason
+from extract.records import Accepted, FieldPath
+from extract.schema.layout import Child, Column, Kind, TypeNode, column_name
+from extract.schema.validation import Schema
+from extract.schema.versions import Rename, Renamer, models_at
+from extract.store.db import Store, Unfinished, corrections, half_changed, ledger, move_digits, owned
+from extract.store.rows import ResultTables, Writer, path_of
+from extract.store.schemas.recheck import rechecked_rows
+from extract.store.schemas.versions import field_paths
+from extract.text import digest, parse_json
 
 
-class RenamedColumns:
-    """Use it inside a transaction, before the corrections are renamed.
+class Move(NamedTuple):
+    table: str
+    # None to move the table itself.
+    column: str | None
+    # None to drop it.
+    new_name: str | None
+
+
+class ColumnMoves:
+    """Plans how the columns and child tables move. Use it inside a transaction, before the corrections are renamed.
 
     `with_new_name` are the fingerprints of the schemas that already had the new name.
     """
@@ -34,10 +49,10 @@ class RenamedColumns:
         self._newer = self._ids_with_a_newer_value(with_new_name)
 
     def _ids_with_a_newer_value(self, with_new_name: Collection[str]) -> sa.Select[Any]:
-        """Where there is a column under each name, the new one counts for these. A person's value comes first."""
+        """Return the rows whose value in the new column wins, where both exist. A person's value comes first."""
         store, current = self._store, (self._store.ours(corrections), corrections.c.current)
         stored = store.db.execute(sa.select(corrections.c.path).where(*current).distinct())
-        paths = {each.path: path_of(each) for each in stored}
+        paths = {correction.path: path_of(correction) for correction in stored}
 
         def has_a_correction(renamed: Callable[[FieldPath], FieldPath]) -> sa.ColumnElement[bool]:
             touched = [key for key, path in paths.items() if renamed(path) != path]
@@ -78,7 +93,7 @@ class RenamedColumns:
         if self._kinds(name) is None:
             raise SchemaError(f"The table `{name}` exists, and is not this pipeline's. Rename it, and try again.")
         self.may_lack_values, shared = True, sorted(db.column_names(name) & db.column_names(into))
-        new, old = (sa.table(each, *map(sa.column, shared)) for each in (name, into))
+        new, old = (sa.table(table, *map(sa.column, shared)) for table in (name, into))
         db.execute(old.delete().where(old.c._id.in_(self._newer)))
         db.execute(old.insert().from_select(shared, new.select().where(new.c._id.in_(self._newer))))
         self.moves.append(Move(name, None, None))
@@ -86,9 +101,10 @@ class RenamedColumns:
     def _move_columns(self, table: sa.Table, columns: Sequence[Column], parent: FieldPath) -> None:
         if (kinds := self._kinds(table.name)) is None:
             return
-        wanted = {each.name: each.info.get("kind") for each in table.c}
+        wanted = {column.name: column.info.get("kind") for column in table.c}
         todays = {
-            column_name(self._renamer.former_path(parent + each.path)[len(parent) :]): each.name for each in columns
+            column_name(self._renamer.former_path(parent + column.path)[len(parent) :]): column.name
+            for column in columns
         }
         for old in [name for name in kinds if name not in wanted]:
             # A model's other fields may have left the schema too, and then only their columns tell of them.
@@ -127,3 +143,84 @@ class RenamedColumns:
         query = sa.select(owned.c.kinds).where(self._store.ours(owned), owned.c.name == table)
         kinds = self._store.db.execute(query).scalar()
         return None if kinds is None else json.loads(kinds)
+
+
+def make_moves(store: Store, unfinished: Unfinished) -> None:
+    """Make the moves that are noted. Each can be made again after a kill."""
+    if unfinished.moves and store.is_dry_run:
+        raise half_changed(store)
+    db = store.db
+    while unfinished.moves:
+        move = Move(**unfinished.moves.pop(0))
+        # A kill may have come between the statement and the note that it was made.
+        if db.has_table(move.table) and move.column in {None, *db.column_names(move.table)}:
+            (_rename if move.new_name else _drop)(store, move)
+        unfinished.save(store)
+
+
+def _rename(store: Store, move: Move) -> None:
+    db = store.db
+    column = f"COLUMN {db.quoted(move.column)} " if move.column else ""
+    try:
+        db.connection.exec_driver_sql(
+            f"ALTER TABLE {db.quoted(move.table)} RENAME {column}TO {db.quoted(move.new_name or '')}"
+        )
+    except sa.exc.DBAPIError as error:
+        if db.dialect.rolls_back_table_changes:
+            raise
+        raise RunStopped(
+            StopReason.DATABASE,
+            f"A rename in `{store.table}` is half done, since the database refused a step: {cause_of(error)}.\n"
+            "Mend that; it takes the ALTER, CREATE, INSERT and DROP privileges. The next run then finishes the rename.",
+        ) from None
+
+
+def _drop(store: Store, move: Move) -> None:
+    table = store.db.quoted(move.table)
+    statement = (
+        f"ALTER TABLE {table} DROP COLUMN {store.db.quoted(move.column)}" if move.column else f"DROP TABLE {table}"
+    )
+    try:
+        store.db.connection.exec_driver_sql(statement)
+    except sa.exc.DBAPIError as error:
+        added = f"column `{move.column}` of `{move.table}`" if move.column else f"table `{move.table}`"
+        raise SchemaError(
+            f"The {added}, which a run has added, has to give way to the old one: {cause_of(error)}.\n"
+            "Drop any view or index of yours that uses it, give this command again, and then create that anew."
+        ) from None
+
+
+def follow_rename(writer: Writer, schema: Schema, unfinished: Unfinished) -> None:
+    """Bring the rows in line once their columns have the new names. Call it inside a transaction."""
+    assert unfinished.rename
+    parent, old, new = unfinished.rename
+    renamer = Renamer(schema.shape, [Rename(tuple(parent), old, new)])
+    for ids in writer.results.pages_of_ids():
+        _rename_inside_json(writer, schema.shape, renamer, ids)
+    if unfinished.may_lack_values:
+        _store_the_field_again(writer, schema, renamer)
+
+
+def _rename_inside_json(writer: Writer, root: TypeNode, renamer: Renamer, ids: Sequence[str]) -> None:
+    """Rename the field where it is a key in a column of JSON."""
+    execute = writer.store.db.execute
+    for table, columns, parent in writer.results.with_columns():
+        for column in columns:
+            if column.kind is not Kind.JSON or not models_at(root, parent + column.path):
+                continue
+            (stored,) = (found for found in table.c if found.name == column.name)
+            # As text, which keeps every digit.
+            query = sa.select(sa.cast(stored, sa.Text), *table.primary_key).where(table.c._id.in_(ids))
+            for text, *key in execute(query).all():
+                value = parse_json(text or "null")
+                if (renamed := renamer.value(value, parent + column.path)) != value:
+                    its_row = (key_column == part for key_column, part in zip(table.primary_key, key, strict=True))
+                    execute(table.update().where(*its_row).values({stored: renamed}))
+
+
+def _store_the_field_again(writer: Writer, schema: Schema, renamer: Renamer) -> None:
+    """Write the field from the stored answers, since a row written between the edit and the rename lacks it."""
+    fields = [path for path in field_paths(schema.layout) if renamer.former_path(path) != path]
+    for page in rechecked_rows(writer.store, schema):
+        rows = {row.id: verdict.values for _, row, verdict in page if isinstance(verdict, Accepted)}
+        writer.results.update(rows, fields, {})
