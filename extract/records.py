@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple, Self
 
-from extract.pages import Page
+from extract.pages import Page, pages_of
 from extract.text import dump_json
 
 JsonObject = dict[str, Any]
@@ -300,6 +300,12 @@ class Input:
     text: str
     hash: str = ""
     keep: dict[str, str | None] = field(default_factory=dict)
+    # As `dump_pages` gives them. They are cut out of the text only when they are asked for.
+    page_bounds: str | None = None
+
+    @property
+    def pages(self) -> tuple[Page, ...]:
+        return pages_of(self.text, self.page_bounds)
 
 
 @dataclass(slots=True)

@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from extract.config.secrets import masked, strike
-from extract.text import ATTACHMENT_START, PAGE_BREAK, dump_json, excerpt, printable
+from extract.text import dump_json, excerpt, printable
 
 
 def say(text: str = "") -> None:
@@ -86,13 +86,3 @@ def command(*words: str) -> str:
 def command_on_the_pipeline(*words: str) -> str:
     """Return a line that runs another command on this command's pipeline."""
     return command(*words, click.get_current_context().params.get("pipeline_file", "PIPELINE"))
-
-
-def with_page_numbers(text: str) -> str:
-    """Return the text with a numbered line in place of each page break."""
-    first, *others = text.split(PAGE_BREAK)
-    pieces, number = [first], 1
-    for page in others:
-        number = 2 if ATTACHMENT_START in pieces[-1] else number + 1
-        pieces += [f"\n--- Page {number} ---\n", page]
-    return "".join(pieces)

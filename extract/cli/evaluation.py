@@ -16,7 +16,8 @@ from extract.commands.evaluate.scoring import Miss, Scores, evaluate
 from extract.config.pipeline import Pipeline
 from extract.config.secrets import strike
 from extract.errors import StopReason
-from extract.records import Accepted, Deferred, Job, JsonObject, Outcome, Problem, Reason, Record, Rejected
+from extract.pages import dump_pages, with_page_numbers
+from extract.records import Accepted, Deferred, Input, Job, JsonObject, Outcome, Problem, Reason, Record, Rejected, Row
 from extract.runner.model_chain import ModelChain
 from extract.runner.trial import extract_all
 from extract.schema.asking import Brief
@@ -34,7 +35,8 @@ def try_(pipeline_file: str, size: int, ids: tuple[str, ...], as_json: bool, **o
         pipeline = Pipeline.load(pipeline_file, **overrides)
         models = _models(pipeline, stop_signal := StopSignal())
         records = named_records(pipeline, ids) if ids else stable_sample(pipeline, size)
-        jobs = [Job.of(record.id, record.text) for record in records if not record.unreadable]
+        inputs = (Input(new.id, new.text, page_bounds=dump_pages(new.pages)) for new in records if not new.unreadable)
+        jobs = [Job(Row(input.id, input)) for input in inputs]
         with stopping_on_signals(stop_signal):
             outcomes = extract_all(models, jobs) if jobs else []
     if as_json:
@@ -106,7 +108,7 @@ def _say_trial(
     elif not answered:
         # What was read is worth seeing before any model answers.
         for job in (outcome.job for outcome in outcomes):
-            say("\n".join([f"{excerpt(job.id, 80)}: no answer", *_quoted(job.text, unread[job.id]), ""]))
+            say("\n".join([f"{excerpt(job.id, 80)}: no answer", *_quoted(job.row.input, unread[job.id]), ""]))
     else:
         tried = len(answered) + len(records) - len(outcomes)
         accepted = sum(isinstance(outcome.result, Accepted) for outcome in answered)
@@ -125,7 +127,7 @@ def _tried(outcome: Outcome, unread: Sequence[str], *, names_the_model: bool) ->
         counted(sum(attempt.usage.input + attempt.usage.output for attempt in attempts), "token"),
         *([console.dollars(sum(costs))] if costs else []),
     ]
-    lines = [f"{excerpt(outcome.job.id, 80)}: {', '.join(facts)}", *_quoted(outcome.job.text, unread)]
+    lines = [f"{excerpt(outcome.job.id, 80)}: {', '.join(facts)}", *_quoted(outcome.job.row.input, unread)]
     # The errors of earlier answers show what the schema leaves unclear.
     errors = [attempt.error for attempt in attempts if attempt.kind == "reply" and attempt.error]
     if isinstance(result, Rejected):
@@ -135,10 +137,11 @@ def _tried(outcome: Outcome, unread: Sequence[str], *, names_the_model: bool) ->
     return "\n".join(lines)
 
 
-def _quoted(text: str, unread: Sequence[str]) -> list[str]:
-    cut = len(text) - _LONGEST_TEXT
-    shown = f"{text[:_LONGEST_TEXT]}… and {counted(cut, 'more character')}" if cut > 0 else text
-    lines = [f"  | {line}".rstrip() for line in console.with_page_numbers(shown).strip("\n").splitlines()]
+def _quoted(input: Input, unread: Sequence[str]) -> list[str]:
+    shown = with_page_numbers(input.text[:_LONGEST_TEXT], input.pages)
+    if (cut := len(input.text) - _LONGEST_TEXT) > 0:
+        shown += f"… and {counted(cut, 'more character')}"
+    lines = [f"  | {line}".rstrip() for line in shown.strip("\n").splitlines()]
     return lines + [f"  Not read: {attachment}" for attachment in unread]
 
 

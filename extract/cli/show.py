@@ -5,8 +5,9 @@ from itertools import zip_longest
 from textwrap import indent
 from typing import Any
 
-from extract.cli.console import dollars, say, shown, table, with_page_numbers
+from extract.cli.console import dollars, say, shown, table
 from extract.config.pipeline import Pipeline
+from extract.pages import pages_of, with_page_numbers
 from extract.records import Part, Scope, dotted
 from extract.store.db import load_problems, open_store
 from extract.store.queries import RecordHistory, history_of
@@ -26,7 +27,7 @@ def _describe(history: RecordHistory) -> str:
     entry = history.entry
     sections = {
         "File": _file(entry),
-        "Text": with_page_numbers(entry.text),
+        "Text": with_page_numbers(entry.text, pages_of(entry.text, entry.page_bounds)),
         "Attachments that were not read": "\n".join(json.loads(entry.unread or "[]")),
         "Parts": _parts(history),
         **_rows(history),

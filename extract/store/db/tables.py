@@ -177,6 +177,8 @@ inputs = sa.Table(
     Column("file_address", Text),
     # Whether a run has seen that the file is gone. Null until one has looked.
     Column("file_has_left", Boolean),
+    # Where its pages begin and end, as `dump_pages` gives that. Null where the text's own marks tell.
+    Column("page_bounds", Text),
     # The text comes last, so that a scan of the other columns need not read it.
     Column("text", Text, nullable=False),
     sa.Index("extract_records_seq", "table_name", "seq", unique=True),

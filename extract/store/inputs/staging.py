@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from extract.input_files import InputFile
+from extract.pages import dump_pages
 from extract.records import Record
 from extract.store.db import chunks_of_text
 from extract.text import digest, digest_of_keep, dump_json, storable
@@ -37,6 +38,7 @@ class StagedRecord(NamedTuple):
     unread: str | None = None
     # Whether its id is its file's name.
     is_its_file: bool = False
+    page_bounds: str | None = None
 
     @property
     def was_parsed(self) -> bool:
@@ -106,6 +108,7 @@ def staged_form(record: Record, file: InputFile | None) -> StagedRecord | None:
         unreadable=record.unreadable or staged.unreadable,
         unread=dump_json(record.unread) if record.unread else None,
         is_its_file=id == file.name,
+        page_bounds=dump_pages(record.pages),
     )
 
 

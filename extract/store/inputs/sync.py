@@ -257,7 +257,7 @@ class Sync:
 
     def _with_texts(self, staged: list[StagedRecord]) -> list[NewText]:
         texts = self._staged_input.texts([record.id for record in staged])
-        return [NewText(record.id, texts[record.id], record.text_hash, record.unreadable) for record in staged]
+        return [NewText(new.id, texts[new.id], new.text_hash, new.unreadable, new.page_bounds) for new in staged]
 
     def _reject_clashes(self, ids: list[str]) -> None:
         clashes = self._staged_input.clashes(ids)

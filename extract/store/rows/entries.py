@@ -43,7 +43,8 @@ def rows_in(store: Store, entries: Sequence[Any]) -> list[Row]:
     rows = []
     for entry in entries:
         keep = {} if entry["keep"] == "{}" else json.loads(entry["keep"])
-        row = Row(entry["row_id"], Input(entry["record_id"], entry["text"], entry["text_hash"], keep))
+        stored = Input(entry["record_id"], entry["text"], entry["text_hash"], keep, entry["page_bounds"])
+        row = Row(entry["row_id"], stored)
         row.is_stored, row.is_under_review = entry["row_hash"] is not None, row.id in under_review
         if corrected := made.get(row.id):
             row.corrections = by_path(corrected)

@@ -6,8 +6,6 @@ validator has to run. The table may lack rows while it is being filled, but neve
 
 import json
 import logging
-import re
-from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -15,6 +13,7 @@ import sqlalchemy as sa
 
 from extract.errors import SchemaError
 from extract.grounding import chosen_places
+from extract.pages import page_number_at, pages_of
 from extract.records import FieldPath, dotted
 from extract.schema.layout import TableLayout
 from extract.store.db import IS_DELETED, Store, chunks, ledger, pipelines
@@ -23,7 +22,7 @@ from extract.store.rows.evidence_lines import evidence_name, evidence_table, has
 from extract.store.rows.evolution import TableChange, plan_change
 from extract.store.rows.results import ResultTables
 from extract.store.rows.row_changes import note_every_row
-from extract.text import ATTACHMENT_START, PAGE_BREAK, counted, digest, parse_json
+from extract.text import counted, digest, parse_json
 
 log = logging.getLogger("extract")
 
@@ -31,9 +30,6 @@ log = logging.getLogger("extract")
 _LONGEST_KEY = 2600
 # Raise this when places are chosen otherwise, so that the next run finds them again.
 _RULES = 2
-_ATTACHMENT_LINE = re.compile(f"^{re.escape(ATTACHMENT_START)}(.*?)(?: ---)?$", re.MULTILINE)
-# Such a file with no page break in its text has one page.
-_WITH_PAGES = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff")
 # The text that an older row was made from is gone, so there is nothing for its offsets to point into.
 _IS_FROM_ITS_TEXT = (ledger.c.row_hash == ledger.c.text_hash) & ~IS_DELETED
 
@@ -142,30 +138,11 @@ def _note(store: Store, progress: _Progress | None) -> None:
 
 def _lines_of(entry: Any, values: dict[FieldPath, Any], layout: TableLayout) -> Iterator[dict[str, Any]]:
     id, text = entry.row_id, entry.text
-    page_at = _pages_of(text, (entry.file_name or entry.record_id) if entry.file else "")
+    pages = pages_of(text, entry.page_bounds)
     # By name, since a key with a dot in it can give two paths the same one.
     chosen = chosen_places(values, text, parse_json(entry.answer), layout.by_path)
     places = {dotted(path): span for path, span in chosen.items()}
     for field, (start, end) in places.items():
         if len(f"{id}{field}".encode()) <= _LONGEST_KEY:
-            place = {"starts_at": start, "ends_at": end, "page": page_at(start), "quote": text[start:end]}
+            place = {"starts_at": start, "ends_at": end, "page": page_number_at(pages, start), "quote": text[start:end]}
             yield {"_id": id, "field": field, **place}
-
-
-def _pages_of(text: str, file_name: str) -> Callable[[int], int | None]:
-    """Gives an offset's page. A mail's body and each of its attachments count their own, if they have any."""
-    breaks = [found.start() for found in re.finditer(PAGE_BREAK, text)]
-    edges, names = [0], [file_name]
-    for line in _ATTACHMENT_LINE.finditer(text):
-        # The line that names an attachment is on none of its pages.
-        edges += line.span()
-        names += ["", line[1]]
-    edges.append(len(text))
-
-    def page_at(offset: int) -> int | None:
-        document = bisect_right(edges, offset)
-        first, here, last = (bisect_right(breaks, at - 1) for at in (edges[document - 1], offset, edges[document]))
-        has_pages = last > first or names[document - 1].lower().endswith(_WITH_PAGES)
-        return here - first + 1 if has_pages else None
-
-    return page_at

@@ -31,6 +31,7 @@ class NewText(NamedTuple):
     text: str
     text_hash: str
     unreadable: str | None
+    page_bounds: str | None
 
 
 def add(store: Store, records: Sequence[tuple[NewText, Mapping[str, Any]]]) -> None:
@@ -142,7 +143,7 @@ def _next_seq(store: Store) -> int:
 
 
 def _content(new: NewText) -> dict[str, Any]:
-    return {"text": new.text, "text_hash": new.text_hash, "unreadable": new.unreadable}
+    return {"text": new.text, "text_hash": new.text_hash, "unreadable": new.unreadable, "page_bounds": new.page_bounds}
 
 
 def _pending(new: NewText) -> dict[str, Any]:

@@ -43,3 +43,14 @@ def test_a_tables_row_stores_no_pages_and_is_one_page(records_of):
     (record,) = records_of("a.csv", "id,text\na,2 from Acme\n")
     assert dump_pages(record.pages) is None
     assert pages_of(record.text, None) == (("2 from Acme", None, 0),)
+
+
+def test_evidence_and_show_take_the_pages_that_were_stored_with_a_text(project, provider):
+    project.configure(evidence=True, source={"path": "a.txt"})
+    provider.script = lambda seen: {"vendor": "Acme", "qty": 0}
+    looks_attached = f"\n{ATTACHMENT_START}a.pdf ---\n"
+    for breaks in (1, 2):
+        project.write("a.txt", f"Cover{PAGE_BREAK * breaks}Order{looks_attached}{PAGE_BREAK}Acme")
+        project.run()
+        assert project.sql("SELECT page FROM orders_evidence") == [{"page": breaks + 2}]
+    assert "--- Page 4 ---\n  Acme" in project.cli("show", project.file, "a.txt").stdout

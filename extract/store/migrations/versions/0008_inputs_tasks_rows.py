@@ -25,6 +25,7 @@ def upgrade() -> None:
     if "state" in columns_of("extract_records"):
         _move_rows()
         _move_tasks()
+        _note_pages()
         _keep_inputs()
     for name in ("answers", "conversations"):
         op.execute(f"DROP TABLE IF EXISTS extract_{name}")
@@ -136,6 +137,18 @@ def _add_tasks(state: str, source: str, **columns: str) -> None:
     op.execute(f"INSERT INTO extract_tasks ({', '.join(values)}) SELECT {', '.join(values.values())} FROM {source}")
 
 
+def _note_pages() -> None:
+    """Note that a PDF or a scan with no page break is one printed page. Other texts have marks for their pages."""
+    add_column("extract_records", "page_bounds", sa.Text())
+    endings = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff")
+    is_printed = " OR ".join(f"lower(coalesce(file_name, record_id)) LIKE '%{ending}'" for ending in endings)
+    note = f"""
+        UPDATE extract_records SET page_bounds = '[[0,null,1]]'
+        WHERE file IS NOT NULL AND ({is_printed}) AND text NOT LIKE :with_a_break
+    """
+    op.get_bind().execute(sa.text(note), {"with_a_break": "%\n\f\n%"})
+
+
 def _keep_inputs() -> None:
     keep_columns(
         "extract_records",
@@ -143,7 +156,7 @@ def _keep_inputs() -> None:
         sa.Column("seq", sa.BigInteger, nullable=False),
         *(sa.Column(name, sa.Text, nullable=False) for name in ("text_hash", "keep")),
         *(sa.Column(name, sa.Text) for name in ("raw_text", "raw_keep", "unreadable", "unread")),
-        *(sa.Column(name, sa.Text) for name in ("file", "file_name", "file_address")),
+        *(sa.Column(name, sa.Text) for name in ("file", "file_name", "file_address", "page_bounds")),
         sa.Column("file_has_left", sa.Boolean),
         sa.Column("text", sa.Text, nullable=False),
         sa.Index("extract_records_seq", "table_name", "seq", unique=True),
