@@ -1,7 +1,7 @@
 """What a backend is, and what the run gives it to work with."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple, Protocol
@@ -83,12 +83,44 @@ class Share(NamedTuple):
     attempts: list[Attempt]
 
 
+class Findings(NamedTuple):
+    """What has been found out about a model's answers after they were given."""
+
+    # A learned model's spot checks, by the hash of its file.
+    spot_checks: Mapping[str, CheckResults] = {}
+    # The counts of input tokens that mean a cut prompt. Records that rest on a reply with one are redone.
+    cut_counts: frozenset[int] = frozenset()
+    # The records that it has answered since this moment are redone.
+    untrusted_since: datetime | None = None
+    # Why a learned model passes every record on, as the end of a sentence. That needs a person.
+    why_unused: str | None = None
+
+
+class Monitor(ABC):
+    """Watches a backend whose answers can turn out wrong later. The run stores its findings, and acts on them."""
+
+    @property
+    @abstractmethod
+    def findings(self) -> Findings: ...
+
+    @abstractmethod
+    def recall(self, earlier: Findings) -> None:
+        """Go on from what earlier runs found."""
+
+    def compare(self, own: Verdict, final: Verdict) -> None:
+        """Note how a later model settled a record that this one did not."""
+        return
+
+
 class Backend(ABC):
     """Answers tasks for one model of the pipeline. Making one sends nothing."""
 
     price: PriceList | None = FREE
     # Whether it has `answer_together`.
     shares_requests = False
+    # False if it answers without a request, which is then neither counted nor estimated.
+    takes_requests = True
+    monitor: Monitor | None = None
 
     def __init__(self, settings: ModelSettings, run: RunContext) -> None:
         self.settings = settings
@@ -118,42 +150,9 @@ class Backend(ABC):
         """Return the tokens of the first request for a task, or for several together, for a dry run."""
         return Usage()
 
-    @property
-    def free_share(self) -> float | None:
-        """For a model that takes no requests, the share of the records that it is expected to settle."""
-        return None
-
-    @property
-    def check_results(self) -> dict[str, CheckResults]:
-        """The results of the checks that `hear` has made, by keys of its own, for the run to store."""
-        return {}
-
-    def resume_checks(self, stored: dict[str, CheckResults]) -> None:
-        """`stored` is from earlier runs' `check_results`."""
-        return
-
-    def compare_with_final(self, own: Verdict, final: Verdict) -> None:
-        """Called when a later model has settled a record that this one did not, so that it can compare the two."""
-        return
-
-    @property
-    def cut_counts(self) -> frozenset[int]:
-        """The counts of input tokens that have turned out to mean a cut prompt. Earlier replies may have had them."""
-        return frozenset()
-
-    def suspect_a_cut_at(self, count: int) -> None:
-        """Treat this count of input tokens as suspect, since it meant a cut prompt in an earlier run."""
-        return
-
-    @property
-    def why_unused(self) -> str | None:
-        """Why a learned model passes every record on, as the end of a sentence. None if it does not."""
-        return None
-
-    @property
-    def untrusted_since(self) -> datetime | None:
-        """The moment from which its answers cannot be trusted, if there is one."""
-        return None
+    def would_pass_on(self, task: Task) -> bool:
+        """Guess whether it would leave this task to the next model, for a dry run."""
+        return False
 
     async def open(self) -> None:
         """Get ready to answer. It is called before the first task, and only if there is one. Raises RunStopped."""

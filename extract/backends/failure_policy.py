@@ -146,8 +146,8 @@ class FailurePolicy:
         """Decide on a failed request, with test requests and waits where they help. Raises RunStopped."""
         if isinstance(failure.remedy, Wait):
             return await self._wait(failure, state)
-        if not self._needs_a_test(failure, state.task):
-            return self._follow_remedy(failure, state, for_the_run=True)
+        if not self.needs_a_test(failure, state.task):
+            return self.follow_remedy(failure, state, for_the_run=True)
         if 0 < state.refusals < self._tries_in_its_mode - 1:
             state.refusals += 1
             return Retry(wait_after(2))
@@ -167,22 +167,7 @@ class FailurePolicy:
         state.has_failed = True
         raise self._stops.of(finding)
 
-    def in_batch(self, failure: Failure, state: RetryState, *, others_succeeded: bool) -> Decision:
-        """A batch allows no waiting and no test request, so its other results show whose fault a failure is."""
-        remedy, is_own = failure.remedy, others_succeeded and failure.remedy is not Wait.RATE_LIMITED
-        if isinstance(remedy, Wait) or remedy is Adjust.UNEXPLAINED:
-            is_trusted = False
-        elif isinstance(remedy, Reason):
-            is_trusted = others_succeeded or not self._needs_a_test(failure, state.task)
-        else:
-            is_trusted = failure.basis is Basis.CERTAIN or remedy in ABOUT_THE_CAP or not others_succeeded
-        if is_trusted:
-            return self._follow_remedy(failure, state, for_the_run=not others_succeeded)
-        if is_own and not isinstance(remedy, Wait):
-            state.step_down()
-        return _defer_or_reject(state.task.job, failure, others_succeeded=is_own)
-
-    def _needs_a_test(self, failure: Failure, task: Task) -> bool:
+    def needs_a_test(self, failure: Failure, task: Task) -> bool:
         remedy = failure.remedy
         if failure.basis is Basis.STATUS:
             return True
@@ -200,7 +185,7 @@ class FailurePolicy:
         # What has worked so far is not given up over some words in one reply.
         return failure.basis is Basis.WORDS and self._answers > 0
 
-    def _follow_remedy(self, failure: Failure, state: RetryState, *, for_the_run: bool) -> Decision:
+    def follow_remedy(self, failure: Failure, state: RetryState, *, for_the_run: bool) -> Decision:
         remedy = failure.remedy
         if isinstance(remedy, StopReason) or remedy is Adjust.ONLY_IN_BATCHES:
             raise self._stops.of(failure)
@@ -213,9 +198,9 @@ class FailurePolicy:
         """Decide on a refusal, after the same request with another text has been answered."""
         if failure.remedy is StopReason.QUOTA:
             # The last of the credit pays for some requests and not for others.
-            return _defer_or_reject(state.task.job, failure, others_succeeded=False)
+            return defer_or_reject(state.task.job, failure, others_succeeded=False)
         if isinstance(failure.remedy, Reason) or failure.remedy in ABOUT_THE_CAP:
-            return self._follow_remedy(failure, state, for_the_run=False)
+            return self.follow_remedy(failure, state, for_the_run=False)
         if not state.refusals:
             state.refusals = 1
             return Retry(wait_after(1))
@@ -224,10 +209,10 @@ class FailurePolicy:
     def _blame_length(self, failure: Failure, state: RetryState) -> Decision:
         """Decide on a refusal of any text this long. A firewall or low credit does that too, so only words reject."""
         if failure.remedy is Reason.TOO_LONG or failure.remedy in ABOUT_THE_CAP:
-            return self._follow_remedy(failure, state, for_the_run=False)
+            return self.follow_remedy(failure, state, for_the_run=False)
         if state.task.can_split and len(state.task.text) > _LONG_TEXT:
             return _refused(Reason.TOO_LONG, failure)
-        return _defer_or_reject(state.task.job, failure, others_succeeded=True)
+        return defer_or_reject(state.task.job, failure, others_succeeded=True)
 
     @property
     def _tries_in_its_mode(self) -> int:
@@ -247,7 +232,7 @@ class FailurePolicy:
     async def _wait(self, failure: Failure, state: RetryState) -> Decision:
         if (failure.retry_after or 0) > self._patience(failure) and await state.others_are_answered():
             # Azure tells a request that is larger than the whole allowance to come back in a day.
-            return _defer_or_reject(state.task.job, failure, others_succeeded=True)
+            return defer_or_reject(state.task.job, failure, others_succeeded=True)
         if failure.remedy is Wait.RATE_LIMITED:
             return await self._rate_limited(failure, state)
         job, was_outage = state.task.job, self.is_outage
@@ -268,7 +253,7 @@ class FailurePolicy:
         if state.faults >= (_TRIES_THAT_MAY_BE_BILLED if failure.remedy is Wait.REPLY_LOST else _TRIES):
             is_last_run = job.failed_runs + 1 >= FAILED_RUNS_TO_REJECT
             is_own = self._answers > 0 and (not is_last_run or await state.others_are_answered())
-            return _defer_or_reject(job, failure, others_succeeded=is_own)
+            return defer_or_reject(job, failure, others_succeeded=is_own)
         self._pacer.pause(failure.retry_after or 0)
         return Retry(wait_after(state.faults - 1) * random.uniform(0.75, 1))
 
@@ -284,7 +269,7 @@ class FailurePolicy:
         state.passed_over_in_all += is_passed_over
         state.passed_over = state.passed_over + is_passed_over if self._recoveries == recoveries else 0
         if state.passed_over >= _TIMES_PASSED_OVER or state.passed_over_in_all >= _MOST_TIMES_PASSED_OVER:
-            return _defer_or_reject(state.task.job, failure, others_succeeded=True)
+            return defer_or_reject(state.task.job, failure, others_succeeded=True)
         self._count_failure(failure, state.seconds)
         self._stop_if_down(failure)
         if state.is_refused_alone or state.rate_limits_in_a_row % _TIMES_PASSED_OVER == 0:
@@ -335,7 +320,7 @@ def _refused(reason: Reason, failure: Failure) -> Rejected:
     return Rejected(reason, [Problem(f"The provider refused this record: {failure.message.rstrip('.')}.{advice}")])
 
 
-def _defer_or_reject(job: Job, failure: Failure, *, others_succeeded: bool) -> Rejected | Deferred:
+def defer_or_reject(job: Job, failure: Failure, *, others_succeeded: bool) -> Rejected | Deferred:
     if not (others_succeeded and job.failed_runs + 1 >= FAILED_RUNS_TO_REJECT):
         return Deferred(failure.message, others_succeeded)
     cause = f"The provider failed on it in {FAILED_RUNS_TO_REJECT} runs while others succeeded: {failure.message}"

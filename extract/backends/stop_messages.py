@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from extract.backends.http.failures import Adjust, Failure, classify
+from extract.backends.http.failures import Adjust, Failure
 from extract.errors import RunStopped, StopReason
 from extract.records import Reason
 from extract.wording import setting
@@ -51,17 +51,6 @@ class StopMessages:
         cause = f"{self.where} has given no answer for {seconds:.0f} s{told}: {failure.message}"
         return RunStopped(StopReason.PROVIDER, f"{cause}\nRun again when it is back.")
 
-    def batch_call_failed(self, failure: Failure, status: int | None) -> RunStopped:
-        """Return the stop for a failed call to the Batch API itself, such as an upload."""
-        if failure.remedy in (StopReason.AUTH, StopReason.QUOTA):
-            return self.of(failure)
-        if lacks_batches(failure, status):
-            advice = f"Check `{self.section}.base_url`. If the endpoint has no Batch API, run without --batch."
-        else:
-            advice = "Nothing is lost, and nothing will be sent twice. Run again later."
-        cause = f"A call to the Batch API of {self.where} failed: {failure.message}"
-        return RunStopped(StopReason.PROVIDER, f"{cause}\n{advice}")
-
 
 def left_unanswered(records: int, last_failure: str) -> RunStopped:
     """Return the stop of a run that got through its work, but for some records on which the provider failed."""
@@ -70,14 +59,3 @@ def left_unanswered(records: int, last_failure: str) -> RunStopped:
         f"The provider failed on {records:,} of the records: {last_failure}\n"
         "They stay pending, and the next run tries them again.",
     )
-
-
-def lacks_batches(failure: Failure, status: int | None) -> bool:
-    return failure.remedy is StopReason.PROVIDER or status == 501
-
-
-def batch_failed(cause: str, told: str) -> RunStopped:
-    """Return the stop for a batch that failed as a whole. `cause` is the provider's own words."""
-    remedy = classify(400, cause, None).remedy
-    reason = remedy if isinstance(remedy, StopReason) else StopReason.PROVIDER
-    return RunStopped(reason, f"{told}\nMend that and run again, or run without --batch.")

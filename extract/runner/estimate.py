@@ -55,11 +55,9 @@ def _tasks_to_send(models: ModelChain, job: Job) -> list[Task] | None:
     """Return a job's first tasks, or None for the share of the records that a learned model is expected to settle."""
     answers = models.steps.planner.answers_of(job)
     while isinstance(step := models.steps.planner.plan(job, answers, all_at_once=True), list):
-        if (share := models.sessions[step[0].model].backend.free_share) is None:
+        if (backend := models.sessions[step[0].model].backend).takes_requests:
             return step
-        is_unsure = int(job.row.input.hash[:4], 16) >= share * 16**4
-        is_passed_on = job.goal.subject is not WHOLE or job.is_asked_again or is_unsure
-        if share == 1 or not is_passed_on:
+        if not backend.would_pass_on(step[0]):
             return None
         answers.append(Answer(step[0].model, WHOLE, Rejected(Reason.PASSED_ON, []), models.brief.fingerprint))
     return []

@@ -2,15 +2,13 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import product
 
 from extract.backends.base import Backend, RunContext
 from extract.backends.registry import backend_for
 from extract.config.pipeline import ModelSettings, RunSettings
 from extract.errors import ConfigError, ModelUnavailable, RunStopped, StopReason, UnusableModelError
-from extract.records import CheckResults
 from extract.runner.budget import Budget
 from extract.runner.model_session import ModelSession
 from extract.runner.steps import Steps
@@ -57,7 +55,7 @@ class ModelChain:
             self.spending.models.setdefault(settings.name, Totals(cost=0.0 if backend.price else None))
         self.first = next(iter(self.sessions.values()))
         # The main model is the first that takes requests, if any does.
-        paid = (session for session in self.sessions.values() if session.backend.free_share is None)
+        paid = (session for session in self.sessions.values() if session.backend.takes_requests)
         self.main = next(paid, self.first)
         self.backends = [session.backend for session in self.sessions.values()]
         self.steps = Steps(self._context, self.sessions)
@@ -80,27 +78,13 @@ class ModelChain:
     @property
     def trouble(self) -> RunStopped | None:
         """The stop for a learned model that answers nothing. It needs a person, since every record is paid for."""
-        unused = ((backend.settings, backend.why_unused) for backend in self.backends)
+        unused = ((model.settings, model.monitor.findings.why_unused) for model in self.backends if model.monitor)
         for settings, cause in (*self._unusable, *unused):
             if cause:
                 message = f"The fallback answers every record in place of {settings.name}, since {cause}."
                 fix = f"Take it out of the pipeline, or learn it again: {settings.learn_command}"
                 return RunStopped(StopReason.LEARNED_MODEL, f"{message}\n{fix}")
         return None
-
-    @property
-    def check_results(self) -> dict[str, CheckResults]:
-        return {key: found for backend in self.backends for key, found in backend.check_results.items()}
-
-    def resume_checks(self, stored: dict[str, CheckResults]) -> None:
-        for backend in self.backends:
-            backend.resume_checks(stored)
-
-    def suspect_cuts(self, counts: Iterable[tuple[str, int]]) -> None:
-        """Tell each model, by its name, of the counts of input tokens that have meant a cut prompt before."""
-        for (name, count), backend in product(counts, self.backends):
-            if backend.settings.name == name:
-                backend.suspect_a_cut_at(count)
 
     async def close(self) -> None:
         for session in self.sessions.values():

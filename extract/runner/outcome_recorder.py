@@ -3,18 +3,18 @@
 import logging
 from collections import Counter
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from extract.errors import RunStopped, StopReason
-from extract.records import Accepted, CheckResults, Outcome, Reason, Rejected
+from extract.records import Accepted, Outcome, Reason, Rejected
 from extract.runner.model_chain import ModelChain
+from extract.runner.monitoring import Monitoring
 from extract.spending import Spending, Totals
 from extract.store.db import chunks
 from extract.store.rows import Writer
 from extract.store.schemas import describe_failure
-from extract.store.tasks import save_checks, update_run
-from extract.store.work import Suspect, answered_from_cut_prompts, answered_since, write_outcomes
+from extract.store.tasks import update_run
+from extract.store.work import Suspect, write_outcomes
 from extract.text import counted, dump_json
 from extract.wording import command_note, setting, worded
 
@@ -31,7 +31,7 @@ class OutcomeRecorder:
         self._models = models
         self._max_reject_rate = max_reject_rate
         self._prompts_saved = 0
-        self._checks_saved: dict[str, CheckResults] = {}
+        self._monitoring = Monitoring(self.store, models)
         self.accepted = self.rejected = self.reused = self._no_match = 0
         # The jobs whose goal failed and left their row as it was, and a sentence on the first.
         self._given_up = 0
@@ -48,7 +48,7 @@ class OutcomeRecorder:
         """
         store, added = self.store, Spending()
         added.add(uncounted or Spending())
-        with store.db.transaction():
+        with self._monitoring.transaction():
             stored = write_outcomes(self._writer, outcomes)
             rows = [outcome for outcome in stored if isinstance(outcome.result, Accepted)]
             makers = Counter([outcome.model for outcome in rows])
@@ -61,9 +61,6 @@ class OutcomeRecorder:
                 "reused": self.reused + sum(outcome.is_reused for outcome in rows),
             }
             update_run(store, self._writer.run_id, self.totals(added) | counts)
-            if (checks := self._models.check_results) != self._checks_saved:
-                save_checks(store, checks)
-        self._checks_saved = checks
         self._models.spending.add(added)
         self.accepted, self.rejected, self.reused = counts.values()
         for job, rejected in failed:
@@ -80,15 +77,7 @@ class OutcomeRecorder:
 
     def withdraw_untrusted(self) -> list[Suspect]:
         """Make the records pending again whose answers have turned out not to be trustworthy, each once in a run."""
-        withdrawn: list[Suspect] = []
-        for backend in self._models.backends:
-            name = backend.settings.name
-            if since := backend.untrusted_since:
-                find = partial(answered_since, self.store, name, since)
-                withdrawn += self._withdraw(find, f"that {name} answered since its last good check")
-            if counts := backend.cut_counts:
-                find = partial(answered_from_cut_prompts, self.store, name, counts)
-                withdrawn += self._withdraw(find, f"that {name} answered from a prompt which the server had cut")
+        withdrawn = [suspect for search in self._monitoring.untrusted() for suspect in self._withdraw(*search)]
         self._uncount([suspect for suspect in withdrawn if suspect.run_id == self._writer.run_id])
         return withdrawn
 

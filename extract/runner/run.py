@@ -34,8 +34,8 @@ from extract.store.db import (
 )
 from extract.store.rows import ResultTables, Watcher, Writer, count_replaced, require_known
 from extract.store.schemas import Versions, prepare_tables, revalidate_rejects
-from extract.store.tasks import load_checks, runs
-from extract.store.work import Queue, RecordCounts, count_fillable, recent_cut_counts
+from extract.store.tasks import runs
+from extract.store.work import Queue, RecordCounts, count_fillable
 from extract.text import counted
 from extract.wording import command_note
 
@@ -132,12 +132,10 @@ class Run:
         store, versions, models = self._store, self._versions, self._models
         require_known(store, self.options.selection.ids)
         versions.save_todays()
-        models.resume_checks(load_checks(store))
         self._part_loads = PartLoads(store, models)
         revalidate_rejects(self._writer, versions, self._stop_signal.check)
         self._recorder = OutcomeRecorder(self._writer, models, self.pipeline.run.max_reject_rate)
         if not self.options.dry_run:
-            models.suspect_cuts(recent_cut_counts(store))
             # An earlier run may have been killed just after it set a learned model aside.
             self._recorder.withdraw_untrusted()
         selection, last_model = replace(self.options.selection, among=among), self.pipeline.models[-1].name

@@ -62,7 +62,8 @@ class Steps:
         """Return what to store for a conclusion, with the lines that it adds to the audit trail."""
         verdict, model, lines = conclusion.verdict, self._name(conclusion.model), []
         for earlier in conclusion.earlier:
-            self._sessions[earlier.model].backend.compare_with_final(earlier.verdict, verdict)
+            if monitor := self._sessions[earlier.model].backend.monitor:
+                monitor.compare(earlier.verdict, verdict)
             if earlier.is_from_parts and isinstance(earlier.verdict, Rejected):
                 # None of this model's replies shows why it was passed over.
                 lines.append(Attempt("verdict", self._name(earlier.model), WHOLE, error=earlier.verdict.with_reason))

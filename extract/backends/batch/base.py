@@ -15,6 +15,7 @@ from extract.backends.http.failures import Failure, Wait
 from extract.backends.http.keys import Keys, Response
 from extract.backends.http.wire import Request
 from extract.config.secrets import strike_from_error, strike_from_log
+from extract.errors import StopReason
 from extract.text import excerpt
 
 _CONNECT_SECONDS = 5
@@ -31,6 +32,10 @@ class CallFailed(Exception):
     @classmethod
     def unusable(cls, cause: str | BaseException = "a reply that is not the Batch API's") -> Self:
         return cls(Failure(Wait.FAULT, excerpt(strike_from_error(str(cause) or type(cause).__name__), 300)))
+
+    @property
+    def lacks_batches(self) -> bool:
+        return self.failure.remedy is StopReason.PROVIDER or self.status == 501
 
     @property
     def had_no_effect(self) -> bool:

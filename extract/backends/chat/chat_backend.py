@@ -75,11 +75,11 @@ class ChatBackend(Backend):
     def __init__(self, model: ChatModel, where: str, key_advice: str = "") -> None:
         super().__init__(model.settings, model.run)
         settings = model.settings
-        self._model = model
+        self.model = model
         self._pacer = Pacer(settings.requests_per_minute, settings.tokens_per_minute)
         self.stops = StopMessages(where, settings.section, key_advice, is_pinned=settings.mode != "auto")
-        self._policy = FailurePolicy(self.stops, self._pacer)
-        self._probes = Probes(model, self._send_a_test)
+        self.policy = FailurePolicy(self.stops, self._pacer)
+        self.probes = Probes(model, self._send_a_test)
         self._one_at_a_time = asyncio.Lock()
         self._largest = Usage()
 
@@ -90,11 +90,11 @@ class ChatBackend(Backend):
 
     @property
     def mode(self) -> str:
-        return self._model.ladder.mode.value
+        return self.model.ladder.mode.value
 
     def expected_input(self, tasks: Sequence[Task]) -> Usage:
         task = SharedRequest.of(tasks).task if tasks[1:] else tasks[0]
-        return Usage(Conversation(self._model, task, AttemptLog(lambda _: None)).request().estimated_tokens)
+        return Usage(Conversation(self.model, task, AttemptLog(lambda _: None)).request().estimated_tokens)
 
     def worst_case(self, request: Request) -> Usage:
         """Return twice the estimated input and all of the output limit, or more if the endpoint has billed more."""
@@ -105,7 +105,7 @@ class ChatBackend(Backend):
         await self._transport.close()
 
     async def answer(self, task: Task, log: AttemptLog) -> Verdict | Deferred:
-        state = ChatRetryState(Conversation(self._model, task, log), self._probes, log)
+        state = ChatRetryState(Conversation(self.model, task, log), self.probes, log)
         while isinstance(step := await self._step_in_turn(state), Retry):
             if step.after_seconds:
                 await asyncio.sleep(step.after_seconds)
@@ -138,9 +138,9 @@ class ChatBackend(Backend):
             if isinstance(result, Failure):
                 return await self._after_a_failure(state, result, conversation.as_asked(attempt))
             state.log.failure = None
-            self._remember(request, attempt)
-            self._policy.succeeded(state)
-            self._probes.answered(conversation.form, state.sent_at, len(request.text))
+            self.remember(request, attempt)
+            self.policy.succeeded(state)
+            self.probes.answered(conversation.form, state.sent_at, len(request.text))
             return await self._after_a_reply(state, result, conversation.as_asked(attempt)) or _AT_ONCE
         except RunStopped as stop:
             # The stop is signalled at once, so that the next task in line sends nothing.
@@ -158,7 +158,7 @@ class ChatBackend(Backend):
         state.log.add(attempt)
         state.seconds = attempt.seconds
         try:
-            step = await self._policy.online(failure, state)
+            step = await self.policy.online(failure, state)
         finally:
             if state.has_failed:
                 state.log.failure = failure.message
@@ -176,14 +176,14 @@ class ChatBackend(Backend):
                 in_flight.discard(worker)
         log.count(attempt)
         if isinstance(result, Reply):
-            self._policy.succeeded()
+            self.policy.succeeded()
         return result, sent_at
 
     async def _send(self, request: Request, *, goes_first: bool = False) -> tuple[Reply | Failure, Attempt, float]:
         """Send a request. Returns what came back, its audit entry, and the pacer's time of sending."""
         run, price, tokens, cost = self.run, self.price, request.estimated_tokens, 0.0
         reserved = await run.budget.reserve(lambda: price.highest_cost(self.worst_case(request)) if price else 0)
-        self._probes.in_flight += 1
+        self.probes.in_flight += 1
         try:
             sent_at = await self._pacer.turn(tokens, goes_first=goes_first)
             run.stop_signal.check()
@@ -193,13 +193,13 @@ class ChatBackend(Backend):
             attempt = attempt_of(self.settings.name, request, result, time.monotonic() - started, price)
             cost = attempt.cost or 0
         finally:
-            self._probes.in_flight -= 1
+            self.probes.in_flight -= 1
             run.budget.settle(reserved, cost)
         if isinstance(result, Reply):
             self._pacer.succeeded(attempt.usage.input + attempt.usage.output - tokens)
         return result, attempt, sent_at
 
-    def _remember(self, request: Request, reply: Attempt) -> None:
+    def remember(self, request: Request, reply: Attempt) -> None:
         self._largest.input = max(self._largest.input, reply.usage.input)
         self._largest.output = max(self._largest.output, reply.usage.output)
         if key := reply.scope.prompt_key(reply.mode):

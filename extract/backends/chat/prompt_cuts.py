@@ -9,6 +9,7 @@ from functools import lru_cache
 from math import ceil, log2
 from typing import Self
 
+from extract.backends.base import Findings, Monitor
 from extract.backends.http.wire import Reply, Request, Round, estimated_tokens
 from extract.errors import RunStopped, StopReason
 from extract.records import CUT_PROMPT, Problem, Reason, Rejected
@@ -97,7 +98,7 @@ def too_long(request: Request, reply: Reply) -> Rejected:
     return Rejected(Reason.TOO_LONG, [problem], room=int(len(text) * _SAFE_SHARE_OF_A_CUT * left_for_the_text / tokens))
 
 
-class CutCounts:
+class CutCounts(Monitor):
     """Learns which of one model's counts mean a cut, where `is_surely_cut` cannot tell.
 
     A suspect prompt is sent again with a longer record. If the count stays the same, the server did not read it all.
@@ -108,7 +109,7 @@ class CutCounts:
         self._is_cut: dict[int, bool] = {}
         self._most_read = 0
         # Counts that meant a cut in earlier runs. The context may have been raised since.
-        self.suspects: set[int] = set()
+        self._suspects: frozenset[int] = frozenset()
         # The longest text so far: its length and its count.
         self._longest = (0, 0)
         # A count is suspect below these shares of what we expect. Each falls when a test shows an honest count.
@@ -117,14 +118,14 @@ class CutCounts:
         self._share_of_the_growth = 1.0
 
     @property
-    def cut(self) -> frozenset[int]:
-        return frozenset(count for count, is_cut in self._is_cut.items() if is_cut)
+    def findings(self) -> Findings:
+        return Findings(cut_counts=frozenset(count for count, is_cut in self._is_cut.items() if is_cut))
 
-    def known(self, request: Request, reply: Reply, earlier: Counted | None, *, in_batch: bool = False) -> bool | None:
-        """Return whether the prompt was cut.
+    def recall(self, earlier: Findings) -> None:
+        self._suspects = earlier.cut_counts
 
-        None if `test` has to show it. In a batch, only a low count is worth a test.
-        """
+    def known(self, request: Request, reply: Reply, earlier: Counted | None, *, is_wary: bool) -> bool | None:
+        """Return whether the prompt was cut, or None if `test` has to show it. `is_wary` heeds weak signs too."""
         read = _read(reply)
         if is_surely_cut(request, reply, earlier):
             self._remember(request, read, is_cut=True)
@@ -133,7 +134,7 @@ class CutCounts:
             return None
         if read < _SMALLEST_CONTEXT:
             return False
-        was_ever_cut = self._is_cut.get(read) or read in self.suspects
+        was_ever_cut = self._is_cut.get(read) or read in self._suspects
         if was_ever_cut and _may_have_as_many(request.record_side, read - request.template.size):
             return self._is_cut.get(read)
         lacks_the_fixed_part = read < _few_in_the_fixed_part(request.template.system)
@@ -149,7 +150,7 @@ class CutCounts:
         is_round = _is_near_a_power_of_two(read) or (_is_a_context(read) and read >= self._most_read)
         is_low = read >= _USUAL_SMALLEST_CONTEXT and read < self._share_of_the_estimate * request.estimated_tokens
         is_short = lacks_the_fixed_part and not self._is_cut
-        if (is_repeated or is_round or is_low or is_short) and self._most_read <= 2 * read and not in_batch:
+        if (is_repeated or is_round or is_low or is_short) and self._most_read <= 2 * read and is_wary:
             return None
         self._most_read = max(self._most_read, read)
         self._longest = max(self._longest, (len(request.text), read))

@@ -19,6 +19,8 @@ from extract.wording import flag
 class LearnedBackend(Backend):
     """Answers with a learned model. Making one reads its file, and raises ModelUnavailable where that cannot serve."""
 
+    takes_requests = False
+
     def __init__(self, settings: ModelSettings, run: RunContext) -> None:
         # It always reads a text whole. The setting may be left over from a model that it has replaced.
         super().__init__(settings.model_copy(update={"split": "off"}), run)
@@ -27,10 +29,6 @@ class LearnedBackend(Backend):
         self._facts.require_fit(run.brief, self._fields)
         self._encoder: Encoder | None = None
         self._one_at_a_time = asyncio.Lock()
-
-    @property
-    def free_share(self) -> float:
-        return 1
 
     async def open(self) -> None:
         try:

@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 import numpy as np
 from scipy.special import bdtr, bdtrc
 
-from extract.backends.base import RunContext
+from extract.backends.base import Findings, Monitor, RunContext
 from extract.backends.learned import LONGEST_TEXT
 from extract.backends.learned.backend import LearnedBackend
 from extract.backends.learned.model import Reading
@@ -117,7 +117,7 @@ class SpotChecks:
         self.worst = (int(misses[chances.argmin()]), int(chances.argmin()) + 1) if self.results else (0, 0)
 
 
-class SpotCheckedBackend(LearnedBackend):
+class SpotCheckedBackend(LearnedBackend, Monitor):
     """Takes the records that it is sure of, and passes on the rest. A spot check is passed on with its answer in it."""
 
     def __init__(self, settings: ModelSettings, run: RunContext) -> None:
@@ -127,30 +127,28 @@ class SpotCheckedBackend(LearnedBackend):
         self._is_in_use = False
         self._why_no_encoder: str | None = None
         self._has_told_of_new_texts = False
-        self.resume_checks({})
+        self.monitor = self
+        self.recall(Findings())
+
+    def would_pass_on(self, task: Task) -> bool:
+        share = 0 if self._checks.is_set_aside else self._facts.share * (1 - 1 / self._checks.interval)
+        return bool(self._without_reading(task)) or int(task.job.row.input.hash[:4], 16) >= share * 16**4
 
     @property
-    def free_share(self) -> float:
-        return 0 if self._checks.is_set_aside else self._facts.share * (1 - 1 / self._checks.interval)
+    def findings(self) -> Findings:
+        checks = self._checks
+        made = {self._id: CheckResults(checks.results, checks.times)} if self._is_in_use or checks.results else {}
+        if not checks.is_set_aside:
+            return Findings(made, why_unused=self._why_no_encoder)
+        since = datetime.fromtimestamp(checks.last_good_time, UTC)
+        return Findings(made, untrusted_since=since, why_unused="it has failed its checks")
 
-    @property
-    def check_results(self) -> dict[str, CheckResults]:
-        is_checked = self._is_in_use or self._checks.results
-        return {self._id: CheckResults(self._checks.results, self._checks.times)} if is_checked else {}
-
-    @property
-    def why_unused(self) -> str | None:
-        return "it has failed its checks" if self._checks.is_set_aside else self._why_no_encoder
-
-    @property
-    def untrusted_since(self) -> datetime | None:
-        return datetime.fromtimestamp(self._checks.last_good_time, UTC) if self._checks.is_set_aside else None
-
-    def resume_checks(self, stored: dict[str, CheckResults]) -> None:
-        self._checks = SpotChecks(self._facts.target, self._facts.share, *stored.get(self._id, CheckResults()))
+    def recall(self, earlier: Findings) -> None:
+        stored = earlier.spot_checks.get(self._id, CheckResults())
+        self._checks = SpotChecks(self._facts.target, self._facts.share, *stored)
         self._tell_if_set_aside()
 
-    def compare_with_final(self, own: Verdict, final: Verdict) -> None:
+    def compare(self, own: Verdict, final: Verdict) -> None:
         check = own.answer if isinstance(own, Rejected) and own.is_for_a_spot_check else None
         # The file may have been learned anew while the record waited in a batch.
         if not check or check.get("model") != self._id:
@@ -178,7 +176,7 @@ class SpotCheckedBackend(LearnedBackend):
         # Asked again, it would only repeat itself. A spot check of another learned model has to go to the teacher.
         is_beyond_it = task.scope.subject != WHOLE or len(task.text) > LONGEST_TEXT
         is_not_its_own = task.job.is_asked_again or task.is_spot_check or is_beyond_it
-        return Rejected(Reason.PASSED_ON, []) if is_not_its_own or self.why_unused else None
+        return Rejected(Reason.PASSED_ON, []) if is_not_its_own or self.findings.why_unused else None
 
     async def _verdict(self, task: Task, reading: Reading) -> Verdict:
         least = self._facts.threshold or 1

@@ -8,7 +8,7 @@ from functools import cached_property
 from pydantic import TypeAdapter
 
 from extract.backends.batch.base import BatchApi
-from extract.backends.batch.registry import BATCH_APIS
+from extract.backends.batch.model import BATCH_APIS, BatchedModel
 from extract.backends.chat.endpoint_backend import EndpointBackend
 from extract.backends.http.wire import RequestTemplate
 from extract.backends.prices import Price
@@ -61,16 +61,16 @@ class BatchSnapshot:
 _SNAPSHOT = TypeAdapter(BatchSnapshot)
 
 
-class BatchEndpoint:
+class BatchEndpoint(BatchedModel):
     """A model that can take batches."""
 
     def __init__(self, session: ModelSession) -> None:
         assert isinstance(session.backend, EndpointBackend)
+        super().__init__(session.backend)
         self.session = session
-        self.backend = session.backend
         # A pinned mode needs no trying out, and Azure's batch deployments take no ordinary request.
         self.is_pinned = self.backend.settings.mode != "auto"
-        self.backend.is_settled |= self.is_pinned
+        self.ladder.is_settled |= self.is_pinned
         # The snapshot of the batches that this call submits.
         self.snapshot = BatchSnapshot.of(self.backend, session.label)
         # Since when the rest is known, and how many input tokens the provider lets us queue once it has refused more.
@@ -87,14 +87,14 @@ class BatchEndpoint:
         known = json.loads(cache or "{}").get("endpoints", {}).get(self.snapshot.setup)
         if known and now() - (since := datetime.fromisoformat(known["since"])) < _TRUSTED_FOR:
             self.known_since, self.queue_tokens = since, known["queue_tokens"]
-            self.backend.load_modes(known["modes"])
+            self.ladder.load(known["modes"])
             self.session.part_size.load(known.get("part_size", {}))
             self.session.request_size.load(known.get("request_size", {}))
 
     def to_recall(self) -> dict[str, object]:
         return {
             "since": self.known_since.isoformat(),
-            "modes": self.backend.dump_modes(),
+            "modes": self.ladder.dump(),
             "queue_tokens": self.queue_tokens,
             "part_size": self.session.part_size.dump(),
             "request_size": self.session.request_size.dump(),

@@ -137,7 +137,7 @@ class Collection:
         self, result: Result, task: Task, log: AttemptLog, template: int, stored: str | None
     ) -> tuple[Verdict | Deferred, str | None]:
         try:
-            return await self._endpoint.backend.batch_result(
+            return await self._endpoint.result(
                 task,
                 log,
                 stored,

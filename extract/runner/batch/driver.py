@@ -11,7 +11,6 @@ from itertools import cycle
 from extract.backends.base import AttemptLog
 from extract.backends.batch.base import CallFailed
 from extract.backends.chat.endpoint_backend import EndpointBackend
-from extract.backends.stop_messages import lacks_batches
 from extract.errors import ConfigError, RunStopped, StopReason
 from extract.records import Job, Task
 from extract.runner.batch.call import BatchCall, BatchEndpoint
@@ -137,10 +136,10 @@ class _Dispatch:
         if label not in self._submissions:
             return later + await self._ask_at_once([job for job, _ in due], label.__eq__)
         endpoint = call.endpoints[label]
-        if not endpoint.backend.is_settled and endpoint.is_pinned and label not in self._sent_to_settle:
+        if not endpoint.ladder.is_settled and endpoint.is_pinned and label not in self._sent_to_settle:
             self._sent_to_settle[label] = 0
             await _run_step(call, endpoint, self._check_for_ordinary_requests(endpoint, due[0][1][0]))
-        if not endpoint.backend.is_settled and self._sent_to_settle[label] < _MOST_RECORDS_TO_SETTLE_A_MODE:
+        if not endpoint.ladder.is_settled and self._sent_to_settle[label] < _MOST_RECORDS_TO_SETTLE_A_MODE:
             return later + await self._take_to(label, await self._settle_mode(endpoint, [job for job, _ in due]))
         if not call.stop_signal.stop:
             await _run_step(call, endpoint, self._submissions[label].add(due))
@@ -151,7 +150,7 @@ class _Dispatch:
         try:
             await endpoint.api.check()
         except CallFailed as error:
-            if not lacks_batches(error.failure, error.status):
+            if not error.lacks_batches:
                 raise
             del self._submissions[label]
             endpoint.session.part_size.all_at_once = False
@@ -160,19 +159,19 @@ class _Dispatch:
     async def _check_for_ordinary_requests(self, endpoint: BatchEndpoint, task: Task) -> None:
         """Take the mode as settled if the endpoint refuses ordinary requests, since only a batch can then try it."""
         await endpoint.session.open()
-        if await endpoint.backend.takes_only_batches(task, AttemptLog(self._call.models.spending.count)):
-            endpoint.backend.is_settled = True
+        if await endpoint.takes_only_batches(task, AttemptLog(self._call.models.spending.count)):
+            endpoint.ladder.is_settled = True
 
     async def _settle_mode(self, endpoint: BatchEndpoint, jobs: list[Job]) -> list[Job]:
         """Ask a few jobs at once until a mode works, and return those that are not dealt with.
 
         A refusal inside a batch would show only a day later. These jobs become rows like any other.
         """
-        label, backend, waiting = endpoint.session.label, endpoint.backend, iter(jobs)
+        label, ladder, waiting = endpoint.session.label, endpoint.ladder, iter(jobs)
 
         def until_settled() -> Iterator[Job]:
             while (
-                not backend.is_settled
+                not ladder.is_settled
                 and self._sent_to_settle[label] < _MOST_RECORDS_TO_SETTLE_A_MODE
                 and (job := next(waiting, None))
             ):
@@ -180,9 +179,9 @@ class _Dispatch:
                 yield job
 
         left = await self._ask_at_once(
-            until_settled(), lambda model: model == label and not backend.is_settled, most_workers=1
+            until_settled(), lambda model: model == label and not ladder.is_settled, most_workers=1
         )
-        if backend.is_settled:
+        if ladder.is_settled:
             self._call.remember_endpoints()
         elif self._call.trouble.stop and not endpoint.session.has_answered:
             # Had another record gone through, one that failed would be no reason to lose a day.
@@ -217,7 +216,7 @@ async def _run_step(call: BatchCall, endpoint: BatchEndpoint | None, step: Corou
         call.stop_signal.request(stop)
     except CallFailed as error:
         assert endpoint
-        call.stop_signal.request(endpoint.backend.stops.batch_call_failed(error.failure, error.status))
+        call.stop_signal.request(endpoint.call_failed(error))
     except OSError as error:
         message = f"Cannot write a batch's file in {tempfile.gettempdir()}: {error.strerror}."
         call.stop_signal.request(RunStopped(StopReason.DATABASE, f"{message} Make room there, or set TMPDIR."))

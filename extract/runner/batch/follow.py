@@ -7,8 +7,7 @@ from contextlib import closing
 from datetime import datetime, timedelta
 
 from extract.backends.batch.base import BatchApi, CallFailed, LostBatch, MissingResults, RemoteBatch, Unconfirmed
-from extract.backends.batch.registry import BATCH_APIS
-from extract.backends.stop_messages import batch_failed
+from extract.backends.batch.model import BATCH_APIS, batch_failed
 from extract.config.secrets import masked
 from extract.errors import RunStopped, StopReason
 from extract.runner.batch.call import BatchCall, BatchEndpoint, BatchSnapshot
@@ -145,7 +144,7 @@ async def _collect(call: BatchCall, endpoint: BatchEndpoint, batch: Batch, remot
             _report(remote, collection, left)
         if not collection.is_outdated and (collection.stop or (collection.failed and not remote.counts.completed)):
             # An ordinary request shows at once whether the trouble is over, where a batch takes a day.
-            endpoint.backend.is_settled = False
+            endpoint.ladder.is_settled = False
             if collection.stop:
                 call.stop_signal.request(collection.stop)
         call.remember_endpoints()

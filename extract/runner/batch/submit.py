@@ -83,12 +83,11 @@ class Submission:
 
     def _requests(self, group: list[list[Task]], stored: dict[tuple[str, str], str | None]) -> list[_Asked]:
         """Make the requests for all the tasks of one job, or the one request for the single tasks of several."""
-        backend = self._endpoint.backend
         if len(group) > 1:
             shared = SharedRequest.of([tasks[0] for tasks in group])
-            request, _ = backend.batch_request(shared.task, None)
+            request, _ = self._endpoint.request(shared.task, None)
             return [_Asked(request, [(task.job, key) for key, task in shared.members.items()])]
-        made = [backend.batch_request(task, stored.get((task.job.id, task.scope.key))) for task in group[0]]
+        made = [self._endpoint.request(task, stored.get((task.job.id, task.scope.key))) for task in group[0]]
         return [_Asked(request, [(group[0][0].job, conversation)]) for request, conversation in made]
 
     async def _add_requests(self, requests: list[_Asked]) -> None:
