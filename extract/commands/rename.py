@@ -5,7 +5,7 @@ from extract.errors import ConfigError, did_you_mean
 from extract.records import dotted
 from extract.schema.asking import Brief
 from extract.schema.layout import TypeNode
-from extract.schema.versions import Rename, names_at
+from extract.schema.versions import Rename
 from extract.store.db import open_store
 from extract.store.schemas import Renamed, Renaming
 
@@ -20,12 +20,12 @@ def rename_field(pipeline: Pipeline, old: str, new: str) -> Renamed | None:
 
 def _parsed(root: TypeNode, old: str, new: str) -> Rename:
     old_path, new_path = (tuple(name.strip().split(".")) for name in (old, new))
-    if new.strip() in names_at(root, ()):
+    if new.strip() in root.names_at(()):
         # A name in a JSON Schema can hold a dot.
         old_path, new_path = (old.strip(),), (new.strip(),)
     if len(new_path) == 1:
         new_path = (*old_path[:-1], *new_path)
-    parent, names = new_path[:-1], names_at(root, new_path[:-1])
+    parent, names = new_path[:-1], root.names_at(new_path[:-1])
     if old_path[:-1] != parent:
         raise ConfigError(
             f"{old} and {new} are not in the same model, and a rename moves no field to another. "

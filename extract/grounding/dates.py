@@ -24,10 +24,6 @@ _WITH_NAMES = [
     lazy_pattern(rf"{first}[- ]{second},?[- ](?P<year>[0-9]{{4}})")
     for first, second in ((_DAY_NUMBER, _MONTH), (_MONTH, _DAY_NUMBER))
 ]
-_MONTH_NAMES = (
-    "january february march april may june july august september october november december",
-    "januar februar märz april mai juni juli august september oktober november dezember",
-)
 _CLOCK = r"([0-9]{1,2})(?::([0-9]{2})(?::([0-9]{2})(?:[.,]([0-9]{1,6})[0-9]*)?)?)? ?(?:([ap])\.?m\.?)?"
 _DATE_IN_TEXT = lazy_pattern(
     r"(?<![0-9])(?:[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}|[0-9]{1,2}[-/.] ?[0-9]{1,2}[-/.] ?[0-9]{4}"
@@ -66,7 +62,9 @@ _MONTHS = (
     "ιανουαρίου φεβρουαρίου μαρτίου απριλίου μαΐου ιουνίου ιουλίου αυγούστου σεπτεμβρίου οκτωβρίου νοεμβρίου "
     "δεκεμβρίου",
 )
-_PLAIN_NAMES = {*" ".join(_MONTHS).replace("/", " ").split(), *(name[:3] for name in _MONTHS[0].split()), "sept"}
+# The plain forms have the English and the German names, without their variants.
+_MONTH_NAMES = [re.sub(r"/\S+", "", names) for names in _MONTHS[:2]]
+_FULL_NAMES = {*" ".join(_MONTHS).replace("/", " ").split(), *(name[:3] for name in _MONTHS[0].split()), "sept"}
 _ORDINAL_WORDS = (
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
     "fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
@@ -135,7 +133,7 @@ def clocks_written(text: str) -> Iterator[tuple[time, Span]]:
 def days_without_a_year(text: str) -> Iterator[Span]:
     """Yield places such as "2 May". Only English names count in short, since "2 set" is seldom September's."""
     for word in _WORD.finditer(text):
-        if word[0].lower() in _PLAIN_NAMES:
+        if word[0].lower() in _FULL_NAMES:
             if day := _DAY_BEFORE.search(text, max(word.start() - _REACH, 0), word.start()):
                 yield day.start(), word.end()
             elif day := _DAY_AFTER.match(text, word.end()):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from time import monotonic
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from extract.backends.chat import lookups
 from extract.backends.http.wire import Call, Transport
@@ -15,16 +15,8 @@ from extract.records import JsonObject, Row, Verdict
 from extract.schema.asking import Brief
 from extract.schema.validation import Schema
 from extract.threads import in_daemon_thread, message_of
-from extract.usercode import (
-    TimedOut,
-    awaited_within_limit,
-    is_done_within,
-    seconds_allowed,
-    with_plain_names,
-    within_limit,
-)
+from extract.usercode import TimedOut, awaited_within_limit, guarded, is_done_within, seconds_allowed, with_plain_names
 
-Result = TypeVar("Result")
 _SLOW_SECONDS = 1
 _PAUSE_AFTER_SLOW = 0.05
 _PAUSE_BEFORE_RETRY = 0.1
@@ -107,7 +99,8 @@ class UserCode:
 
 def checked_arguments(schema: Schema, call: Call) -> dict[str, Any] | str:
     """Return a call's arguments, or a failure for the model. The validators of their types are the user's code."""
-    return _guarded(lambda: lookups.arguments_or_failure(schema, call), lambda failed: failed.json)
+    validate = partial(lookups.arguments_or_failure, schema, call)
+    return guarded(validate, lambda error: _failed(error).json, seconds_allowed())
 
 
 async def _result_of(function: Callable[[], Any], timeout: float) -> LookupResult:
@@ -121,26 +114,14 @@ async def _result_of(function: Callable[[], Any], timeout: float) -> LookupResul
     except (TimeoutError, TimedOut):
         return _timed_out(timeout)
     except Exception as error:
-        return _guarded(partial(_crashed, error), lambda failed: failed)
-    return _guarded(lambda: LookupResult(lookups.success(value)), lambda failed: failed)
+        # An exception's `__str__` and a result's serializers are the user's code too.
+        return guarded(partial(_failed, error), _failed, seconds_allowed())
+    return guarded(lambda: LookupResult(lookups.success(value)), _failed, seconds_allowed())
 
 
-def _guarded(function: Callable[[], Result], on_failure: Callable[[LookupResult], Result]) -> Result:
-    """Run the user's code around a look-up, such as a validator, a serializer or `__str__`, under the time limit."""
-
-    def caught() -> Result:
-        try:
-            return function()
-        except BaseException as error:
-            return on_failure(_crashed(error))
-
-    try:
-        return within_limit(caught, seconds_allowed())
-    except TimedOut as late:
-        return on_failure(_timed_out(late.seconds))
-
-
-def _crashed(error: BaseException) -> LookupResult:
+def _failed(error: BaseException) -> LookupResult:
+    if isinstance(error, TimedOut):
+        return _timed_out(error.seconds)
     message = f"{type(error).__name__}: {with_plain_names(message_of(error))}"
     return LookupResult(lookups.failure("exception", message), failed=True)
 

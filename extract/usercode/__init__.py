@@ -10,7 +10,6 @@ from extract.usercode.time_limit import (
     is_done_within,
     seconds_allowed,
     takes_signals,
-    within_limit,
 )
 from extract.usercode.used_code import UsedCode, source_of, written_value
-from extract.usercode.user_module import describe_crash, execute, run_loading, run_validators
+from extract.usercode.user_module import describe_crash, execute, guarded, run_loading, run_validators

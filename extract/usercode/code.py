@@ -2,11 +2,9 @@
 
 import ast
 import json
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from copy import copy, deepcopy
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 from extract.records import FieldPath
@@ -15,8 +13,6 @@ from extract.records import FieldPath
 Rules = Mapping[FieldPath, Sequence[str]]
 
 _OF_A_FIELD = ("field_validator", "field_serializer")
-# Where a field's name can stand in code: in quotes or after a dot, as any word, and inside a validator's name.
-_MENTIONS = (r"""(?<=["'.])({})\b""", r"\b({})\b", "({})")
 
 
 class SchemaCode:
@@ -41,29 +37,13 @@ class SchemaCode:
         return self._of([*keywords, *(member for member in self._members(model) if not _fields_of(member))], besides)
 
     def without(self, fields: Collection[str]) -> "SchemaCode":
-        """As it may have been before these fields of the root model were added."""
+        """Return the code as it may have been before these fields of the root model were added."""
         earlier = SchemaCode(deepcopy(self.module), self.root)
         for model in earlier._classes(self.root):
             model.body = [member for member in model.body if not (own := _fields_of(member)) or own - {*fields}] or [
                 ast.Pass()
             ]
         return earlier
-
-    def before_renaming(self, former: Mapping[str, str], rules: Rules) -> Iterator[tuple["SchemaCode", Rules]]:
-        """The ways that it and these rules may have read when fields had their former names."""
-        yield self, rules
-        if not (former and (self.module or rules)):
-            return
-        names = "|".join(map(re.escape, sorted(former, key=len, reverse=True)))
-        for mention in _MENTIONS:
-            undone = partial(re.sub, mention.format(names), lambda found: former[found[1]])
-            with suppress(SyntaxError):
-                code = SchemaCode(self.module and ast.parse(undone(ast.unparse(self.module))), self.root)
-                # Some names stand in only one of the two.
-                yield code, rules
-                if rules:
-                    earlier = {path: list(map(undone, pieces)) for path, pieces in rules.items()}
-                    yield from ((either, earlier) for either in (code, self))
 
     def covers(self, node: ast.AST) -> bool:
         """Whether `whole` has this code."""

@@ -6,11 +6,11 @@ import traceback
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
-from typing import TypeVar
+from typing import NoReturn, TypeVar
 
 from extract.config.secrets import strike, with_urls_masked
 from extract.errors import SchemaError
-from extract.records import JsonObject, Problem, Reason, Rejected
+from extract.records import Problem, Reason, Rejected
 from extract.text import digest, excerpt
 from extract.threads import message_of
 from extract.usercode.neighbours import builtins_for, with_plain_names
@@ -29,45 +29,49 @@ def execute(path: Path, source: bytes) -> ModuleType:
     return module
 
 
-def run_loading(load: Callable[[], Result], path: Path) -> Result:
-    """Load a schema file within the time limit. Whatever goes wrong in it ends as a SchemaError."""
+def guarded(function: Callable[[], Result], on_failure: Callable[[BaseException], Result], seconds: float) -> Result:
+    """Call the user's code, and give whatever it raises, or TimedOut, to `on_failure`. 0 seconds is no limit."""
 
     def caught() -> Result:
         try:
-            return load()
-        except BaseException as error:
-            if isinstance(error, Exception) or _is_ctrl_c(error):
-                raise
-            raise SchemaError(f"{describe_crash(error, path)}. Fix the schema file.") from None
-
-    try:
-        return within_limit(caught, seconds_allowed(to_load=True))
-    except TimedOut as late:
-        where = _where(late.stack, path)
-        raise SchemaError(f"{where}: the schema was still loading after {late.seconds:g} s. {_MEND_IT}") from None
-
-
-def run_validators(
-    validate: Callable[[], JsonObject | Rejected], path: Path, *, may_hang: bool = True
-) -> JsonObject | Rejected:
-    """Validate so that a crash or a hang in the user's code costs one record.
-
-    Without `may_hang` there is no time limit, which costs more CPU than most schemas do.
-    """
-
-    def caught() -> JsonObject | Rejected:
-        try:
-            return validate()
+            return function()
         except BaseException as error:
             if _is_ctrl_c(error):
                 raise
-            return Rejected(Reason.VALIDATOR_ERROR, [Problem(f"A validator crashed at {describe_crash(error, path)}")])
+            # This is within the limit, since an exception's `__str__` is the user's code too.
+            return on_failure(error)
 
     try:
-        return within_limit(caught, seconds_allowed()) if may_hang else caught()
+        return within_limit(caught, seconds) if seconds else caught()
     except TimedOut as late:
-        message = f"A validator timed out at {_where(late.stack, path)}, after {late.seconds:g} s. {_MEND_IT}"
+        return on_failure(late)
+
+
+def run_loading(load: Callable[[], Result], path: Path) -> Result:
+    """Load a schema file within the time limit. Whatever goes wrong in it ends as a SchemaError."""
+
+    def refuse(error: BaseException) -> NoReturn:
+        if isinstance(error, TimedOut):
+            where = _where(error.stack, path)
+            error = SchemaError(f"{where}: the schema was still loading after {error.seconds:g} s. {_MEND_IT}")
+        elif not isinstance(error, SchemaError):
+            error = SchemaError(f"{describe_crash(error, path)}. Fix the schema file.")
+        raise error from None
+
+    return guarded(load, refuse, seconds_allowed(to_load=True))
+
+
+def run_validators(validate: Callable[[], Result], path: Path, *, may_hang: bool = True) -> Result | Rejected:
+    """Validate so that a crash or a hang costs one record. The time limit costs more CPU than most schemas do."""
+
+    def reject(error: BaseException) -> Result | Rejected:
+        if isinstance(error, TimedOut):
+            message = f"A validator timed out at {_where(error.stack, path)}, after {error.seconds:g} s. {_MEND_IT}"
+        else:
+            message = f"A validator crashed at {describe_crash(error, path)}"
         return Rejected(Reason.VALIDATOR_ERROR, [Problem(message)])
+
+    return guarded(validate, reject, seconds_allowed() if may_hang else 0)
 
 
 def describe_crash(error: BaseException, path: Path) -> str:

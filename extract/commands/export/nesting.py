@@ -17,7 +17,6 @@ from extract.schema.layout import (
     TypeUnion,
     fitted_name,
     kind_of,
-    union_at,
 )
 from extract.schema.validation import Schema
 
@@ -108,7 +107,7 @@ class Nesting:
 
     def _find_types(self, schema: Schema, table: str, columns: Sequence[Column], path: tuple[str | int, ...]) -> None:
         for column in (column for column in columns if column.kind is Kind.JSON):
-            union = union_at(schema.shape, path + column.path)
+            union = schema.shape.union_at(path + column.path)
             if _is_small(union) and ((described := _described(column.name, union)).item or described.fields):
                 self.typed[table, column.name] = described
 

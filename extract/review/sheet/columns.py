@@ -12,7 +12,7 @@ from extract.errors import InputError
 from extract.records import Corrections, FieldPath, JsonObject, dotted
 from extract.review.fields import review_fields
 from extract.review.sheet.cells import SavedFormat, cell_of
-from extract.schema.versions import Renamer, names_at, objects_in, paths_in
+from extract.schema.versions import Renamer, objects_in, paths_in
 from extract.sources.reading import folded, position
 from extract.store.review import ReviewItem
 from extract.store.rows import has_a_hash
@@ -41,7 +41,7 @@ class Columns:
         since = [Renamer(root, renames[first:]) for first in range(len(renames))]
         self._earlier = {field.name: [_name_before(renamer, field.path) for renamer in since] for field in self.fields}
         # In a cell of JSON, an old name that a field has taken since means that field.
-        keys = Renamer(root, [rename for rename in renames if rename.old not in names_at(root, rename.parent)])
+        keys = Renamer(root, [rename for rename in renames if rename.old not in root.names_at(rename.parent)])
         self.with_todays_keys: Callable[[Any, FieldPath], Any] = keys.value
         self.in_an_older_file: Callable[[Any, FieldPath], Any] = keys.former_value
 

@@ -42,7 +42,7 @@ class ExampleValues:
         given = defaultdict[FieldPath, list[tuple[_Value, TextIndex]]](list)
         for example in examples:
             text, answer = TextIndex(example.text), Normaliser(None).normalise(example.gold or {}, root)
-            for found in _values(answer, self._root, ()):
+            for found in _values(answer, self._root):
                 given[without_positions(found.path)].append((found, text))
         self.fields = {
             field for field, values in given.items() if all(_is_written(found.value, text) for found, text in values)
@@ -70,7 +70,7 @@ class ExampleValues:
         return verdict
 
     def _problems(self, answer: JsonObject, text: TextIndex) -> Iterator[Problem]:
-        for path, value, union in _values(answer, self._root, ()):
+        for path, value, union in _values(answer, self._root):
             if (without_positions(path), comparable(value, union)) in self._telling and not _is_written(value, text):
                 shown = excerpt(dump_json(value), 80)
                 yield Problem(f"{shown} is from an example, and is not in this record; give this record's value", path)
@@ -81,13 +81,11 @@ def example_values(brief: Brief) -> ExampleValues:
     return ExampleValues(brief.examples, brief.schema.shape, brief.instructions)
 
 
-def _values(value: Any, union: TypeUnion, path: FieldPath) -> Iterator[_Value]:
+def _values(answer: JsonObject, root: TypeUnion) -> Iterator[_Value]:
     """Yield each string and number in an answer that is no choice."""
-    if isinstance(value, dict | list):
-        for step, member in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _values(member, union.inside(step), (*path, step))
-    elif value not in (None, "") and not isinstance(value, bool) and not union.choices:
-        yield _Value(path, value, union)
+    for path, value, union in root.leaves(answer):
+        if value not in (None, "") and not isinstance(value, bool) and not union.choices:
+            yield _Value(path, value, union)
 
 
 def _is_telling(found: _Value, text: TextIndex, *, is_the_only_one: bool) -> bool:

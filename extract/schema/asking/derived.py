@@ -9,7 +9,7 @@ from typing import Any
 
 from extract.records import Accepted, Corrections, FieldPath, JsonObject, Problem, Reason, Rejected, Verdict
 from extract.schema.asking.subsets import in_a_list_of_records, or_null, with_root_defined
-from extract.schema.layout import TableLayout, TypeNode, map_subschemas, union_at, with_definitions
+from extract.schema.layout import TableLayout, TypeNode, map_subschemas, with_definitions
 from extract.schema.validation import Schema
 from extract.text import parse_json
 
@@ -35,7 +35,7 @@ class PartialSchema(Schema):
             document = _only(document, original, whole.shape, choices)
         super().__init__(whole.path, whole.name, document, TableLayout((), ()), list(whole.lookups.values()))
         self.no_match_key, self.guidance = whole.no_match_key, whole.guidance
-        self._may_be_null = {path: union_at(whole.shape, path).nullable for path in choices}
+        self._may_be_null = {path: whole.shape.union_at(path).nullable for path in choices}
 
     def validate(self, answer: JsonObject) -> JsonObject | Rejected:
         return answer

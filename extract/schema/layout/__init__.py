@@ -20,11 +20,11 @@ from extract.schema.layout.type_nodes import (
     has_lists,
     inner_schemas,
     map_subschemas,
+    models_inside,
     named_choices,
     repointed,
     subschemas,
     target_of,
     type_graph,
-    union_at,
     with_definitions,
 )

@@ -5,10 +5,10 @@ tells a union's members apart. `x-enum-varnames` has the names of an enum's valu
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 from extract.records import FieldPath, JsonObject
@@ -65,6 +65,14 @@ class TypeUnion:
             return nodes[0].positions[step]
         return nodes[0].members or ANY_VALUE
 
+    def leaves(self, value: Any, path: FieldPath = ()) -> Iterator[tuple[FieldPath, Any, "TypeUnion"]]:
+        """Yield all in such a value that is no list or object, each with its path and its types."""
+        if not isinstance(value, dict | list):
+            yield path, value, self
+            return
+        for step, member in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from self.inside(step).leaves(member, (*path, step))
+
 
 @dataclass(eq=False)
 class Field:
@@ -104,6 +112,21 @@ class TypeNode:
     def is_decimal(self) -> bool:
         return "x-decimal" in self.schema
 
+    def union_at(self, path: FieldPath) -> TypeUnion:
+        return reduce(TypeUnion.inside, path, TypeUnion([self]))
+
+    def models_at(self, path: FieldPath) -> list["TypeNode"]:
+        """Return the objects that a path may hold, directly or in a list."""
+        return reduce(models_inside, (step for step in path if isinstance(step, str)), [self])
+
+    def names_at(self, path: FieldPath) -> list[str]:
+        return [member.name for model in self.models_at(path) for member in model.fields]
+
+    def declares(self, path: FieldPath) -> bool:
+        """Whether a path leads only through keys that its models have."""
+        known = ((step, self.names_at(path[:depth])) for depth, step in enumerate(path) if isinstance(step, str))
+        return all(step in names for step, names in known if names)
+
     def default_of(self, member: Field) -> Any:
         declared = self.schema["properties"][member.key]
         return declared.get("default") if isinstance(declared, dict) else None
@@ -120,11 +143,15 @@ class TypeNode:
 ANY_VALUE = TypeUnion(nullable=True)
 
 
-def union_at(root: TypeNode, path: FieldPath) -> TypeUnion:
-    union = TypeUnion([root])
-    for step in path:
-        union = union.inside(step)
-    return union
+def models_inside(models: Sequence[TypeNode], key: str) -> list[TypeNode]:
+    """Return the objects that a key of these objects may hold, directly or in a list."""
+    unions = (model.by_key[key].union if key in model.by_key else model.members for model in models)
+    nodes = [node for union in unions if union for node in union.nodes]
+    for node in nodes:
+        if node.type == "array":
+            items = (item for union in (*node.positions, node.members) if union for item in union.nodes)
+            nodes += [item for item in items if item not in nodes]
+    return [node for node in nodes if node.type == "object"]
 
 
 def type_graph(document: JsonObject) -> TypeNode:

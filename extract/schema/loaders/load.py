@@ -69,14 +69,12 @@ def _schema_in_file(path: Path, source: bytes, class_name: str | None) -> Python
         module = execute(path, source)
         model = _root_model(module, path, class_name)
         return PythonSchema(path, model, vars(module), SchemaCode(ast.parse(source), model.__name__))
-    except SchemaError:
-        raise
     except PydanticUndefinedAnnotation as error:
         where = f"{path}{_line_naming(error.name, source)}"
         raise SchemaError(f"{where}: the type `{error.name}` is not defined. Import or define it.") from None
-    except (Exception, SystemExit) as error:
-        hidden = isinstance(error, TypeError | PydanticUserError) and _hidden_type(source, path)
-        raise SchemaError(hidden or f"{describe_crash(error, path)}. Fix the schema file.") from None
+    except (TypeError, PydanticUserError):
+        _check_no_type_is_hidden(source, path)
+        raise
 
 
 def _root_model(module: ModuleType, path: Path, class_name: str | None) -> type[BaseModel]:
@@ -116,15 +114,14 @@ def _line_naming(name: str | None, source: bytes) -> str:
     return next((f" line {field.lineno}" for field, words in _declarations(source) if name in words), "")
 
 
-def _hidden_type(source: bytes, path: Path) -> str | None:
+def _check_no_type_is_hidden(source: bytes, path: Path) -> None:
     """Explain the common slip `date: date | None = None`, if the file has it. Python's own error does not."""
     for field, words in _declarations(source):
         if field.value and (name := ast.unparse(field.target)) in words:
-            return (
+            raise SchemaError(
                 f"{path} line {field.lineno}: the field `{name}` hides the type of that name. "
                 "Rename the field, or name the type through its module, as in `datetime.date`."
             )
-    return None
 
 
 def _declarations(source: bytes) -> Iterator[tuple[ast.AnnAssign, list[str]]]:

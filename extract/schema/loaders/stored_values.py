@@ -26,7 +26,6 @@ from extract.schema.core_schemas import (
 )
 from extract.schema.layout import KINDS, Child, Column, Kind, TableLayout, TypeNode
 from extract.schema.validation import SERIALIZED
-from extract.schema.versions import is_declared
 
 _MISSING = object()
 # Stands for an instance of the user's own class, which has no JSON form but its serializer's. No column takes a NUL.
@@ -63,7 +62,7 @@ class StoredValues:
             stored = dict(scalars_by_path(values))
             for path, value in scalars_by_path(instance.model_dump(by_alias=False, warnings=False)):
                 is_a_secret = isinstance(value, Secret | SecretStr | SecretBytes) and stored.get(path) == _ASTERISKS
-                if is_a_secret and is_declared(self._root, path):
+                if is_a_secret and self._root.declares(path):
                     if path[0] not in self._layout.hidden:
                         raise WrappedSecret(path)
                     values[str(path[0])] = None

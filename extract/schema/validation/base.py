@@ -3,19 +3,16 @@
 import logging
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from copy import deepcopy
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from extract.grounding import hides_any
 from extract.records import Accepted, Corrections, FieldPath, JsonObject, Problem, Reason, Rejected, Verdict
 from extract.schema.layout import TableLayout, TypeNode, TypeUnion, subschemas, type_graph
 from extract.schema.validation.lookups import Lookup
 from extract.schema.validation.normalise import Normaliser
 from extract.schema.validation.problems import shortened
-from extract.schema.versions import is_declared
 from extract.usercode import NO_CODE, Rules, SchemaCode
 
 
@@ -60,10 +57,6 @@ class Schema(ABC):
     def may_hide(self) -> bool:
         """Whether a row could mask or leave out a value of its answer."""
         return False
-
-    def hides_any(self, answer: JsonObject, values: Mapping[FieldPath, Any]) -> bool:
-        """Whether a row's values do mask or leave out a value of the answer that they were made from."""
-        return hides_any(answer, values, partial(is_declared, self.shape))
 
     def rules(self) -> Rules:
         """Return what else decides a field's values, beside `document` and `code`."""

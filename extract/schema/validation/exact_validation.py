@@ -8,7 +8,7 @@ import ast
 import json
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from contextvars import ContextVar
 from decimal import Decimal, FloatOperation, getcontext
@@ -278,8 +278,8 @@ class _AnswerNumbers:
     With `as_decimals`, a validator gets each of them as a Decimal.
     """
 
-    def __init__(self, answer: JsonObject, root: TypeNode | None, *, as_decimals: bool = False) -> None:
-        self._answer, self._root = answer, root
+    def __init__(self, answer: JsonObject, root: TypeNode, *, as_decimals: bool = False) -> None:
+        self._answer, self._root = answer, TypeUnion([root])
         self._as_decimals = as_decimals
         # Whether a validator made a Decimal of a float.
         self.was_converted = False
@@ -304,7 +304,7 @@ class _AnswerNumbers:
 
     @property
     def has_decimals(self) -> bool:
-        return any(isinstance(number, Decimal) for number, _ in _numbers_in(self._answer, TypeUnion()))
+        return any(isinstance(number, Decimal) for _, number, _ in self._root.leaves(self._answer))
 
     def digits_of(self, value: Any, *, reads_json: bool) -> Decimal | None:
         """Return the number as it was written, for a stand-in in the JSON or for what a validator got in its place."""
@@ -356,7 +356,7 @@ class _AnswerNumbers:
         """The floats that stand for themselves."""
         return {
             float(number)
-            for number, _ in _numbers_in(self._answer, TypeUnion())
+            for _, number, _ in self._root.leaves(self._answer)
             if isinstance(number, float) or (isinstance(number, Decimal) and _is_plain(number))
         }
 
@@ -365,7 +365,8 @@ class _AnswerNumbers:
         """The numbers that stand where the schema asks for a date or a time, or for no number at all."""
         return {
             float(number) if isinstance(number, Decimal) else number
-            for number, union in _numbers_in(self._answer, TypeUnion([self._root] if self._root else []))
+            for _, number, union in self._root.leaves(self._answer)
+            if isinstance(number, int | float | Decimal)
             if not (union.of_type("integer") or union.of_type("number"))
             or any(node.schema.get("format") in _TIME_FORMATS for node in union.nodes)
         }
@@ -374,11 +375,3 @@ class _AnswerNumbers:
 def _is_plain(number: Decimal) -> bool:
     # Pydantic drops the zero of 20.0.
     return repr(nearest := float(number)) == str(number) and not nearest.is_integer()
-
-
-def _numbers_in(value: Any, union: TypeUnion) -> Iterator[tuple[Any, TypeUnion]]:
-    if isinstance(value, dict | list):
-        for step, member in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _numbers_in(member, union.inside(step))
-    elif isinstance(value, int | float | Decimal):
-        yield value, union

@@ -1,15 +1,25 @@
-"""Giving what was stored under a field's former name today's name.
+"""Giving what was stored under a field's former name today's name, and recognising the schema from before.
 
 A field belongs to a model, so it is renamed wherever that model is used: in a list, in two fields, or inside itself.
 """
 
-from collections.abc import Iterable, Sequence
+import ast
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from copy import deepcopy
+from functools import partial
 from typing import Any, NamedTuple
 
-from extract.records import FieldPath
-from extract.schema.layout import TypeNode, TypeUnion
+from extract.records import FieldPath, JsonObject
+from extract.schema.layout import TypeNode, models_inside, type_graph
+from extract.schema.versions.fingerprint import Definition, SchemaVersion
+from extract.usercode import Rules, SchemaCode
 
 Models = Sequence[TypeNode]
+_MOST_UNDONE = 8
+# Where a field's name can stand in code: in quotes or after a dot, as any word, and inside a validator's name.
+_MENTIONS = (r"""(?<=["'.])({})\b""", r"\b({})\b", "({})")
 
 
 class Rename(NamedTuple):
@@ -20,12 +30,12 @@ class Rename(NamedTuple):
 
     @property
     def paths(self) -> tuple[FieldPath, FieldPath]:
-        """The old one and the new one."""
+        """The field's old path and its new one."""
         return (*self.parent, self.old), (*self.parent, self.new)
 
 
 class Renamer:
-    """`root` is today's schema, and `renames` are oldest first.
+    """Translates paths and answers to the names of today's schema, `root`, and back. `renames` are oldest first.
 
     An answer can have both names. The new one is then a stray key, unless the answer `was_asked_for_new` names.
     With `drops_strays`, the new name is a stray key even where the old one is absent.
@@ -40,7 +50,7 @@ class Renamer:
         self.renames: list[tuple[Rename, Models]] = []
         # Newest first, since a later rename can change the path of an earlier one.
         for rename in reversed(renames):
-            self.renames.insert(0, (rename, models_at(root, self.path(rename.parent))))
+            self.renames.insert(0, (rename, root.models_at(self.path(rename.parent))))
 
     def path(self, path: FieldPath) -> FieldPath:
         renamed: list[str | int] = []
@@ -48,27 +58,30 @@ class Renamer:
         for step in path:
             if isinstance(step, str):
                 step = self._todays(step, models)
-                models = _inside(models, step)
+                models = models_inside(models, step)
             renamed.append(step)
         return tuple(renamed)
 
     def former_path(self, path: FieldPath) -> FieldPath:
-        places = (models_at(self._root, path[:depth]) for depth in range(len(path)))
+        places = (self._root.models_at(path[:depth]) for depth in range(len(path)))
         return tuple(self._former(str(step), models) for step, models in zip(path, places, strict=True))
 
     def value(self, value: Any, at: FieldPath = ()) -> Any:
-        """An answer, or what today's path `at` holds."""
-        return self._renamed(value, models_at(self._root, at)) if self.renames else value
+        """Return an answer, or what today's path `at` holds, with today's names."""
+        return self._renamed(value, self._root.models_at(at)) if self.renames else value
 
     def former_value(self, value: Any, at: FieldPath = ()) -> Any:
-        return self._as_before(value, models_at(self._root, at)) if self.renames else value
+        return self._as_before(value, self._root.models_at(at)) if self.renames else value
 
     def _as_before(self, value: Any, models: Models) -> Any:
         if isinstance(value, list):
             return [self._as_before(item, models) for item in value]
         if not (isinstance(value, dict) and models):
             return value
-        return {self._former(key, models): self._as_before(each, _inside(models, key)) for key, each in value.items()}
+        return {
+            self._former(key, models): self._as_before(member, models_inside(models, key))
+            for key, member in value.items()
+        }
 
     def _renamed(self, value: Any, models: Models) -> Any:
         if isinstance(value, list):
@@ -82,48 +95,74 @@ class Renamer:
                 continue
             new_wins = self._was_asked_for_new and value.get(name) not in (None, [])
             if name not in renamed or (name == key) == new_wins:
-                renamed[name] = self._renamed(member, _inside(models, name))
+                renamed[name] = self._renamed(member, models_inside(models, name))
         return renamed
 
     def _todays(self, name: str, models: Models) -> str:
         for rename, owners in self.renames:
-            if name == rename.old and any(each in owners for each in models):
+            if name == rename.old and any(model in owners for model in models):
                 name = rename.new
         return name
 
     def _former(self, name: str, models: Models) -> str:
         for rename, owners in reversed(self.renames):
-            if name == rename.new and any(each in owners for each in models):
+            if name == rename.new and any(model in owners for model in models):
                 name = rename.old
         return name
 
 
-def models_at(root: TypeNode, path: FieldPath) -> Models:
-    """The objects that a path may hold, directly or in a list."""
-    models: Models = [root]
-    for step in path:
-        models = _inside(models, step) if isinstance(step, str) else models
-    return models
+def recognised(version: SchemaVersion, today: Definition, renames: Sequence[Rename]) -> SchemaVersion:
+    """Return `version`, which has today's names, with today's hashes where only these renames made it differ."""
+    fields, rest = dict(version.fields), version.rest
+    for earlier, renamer in definitions_before(today, renames):
+        rest = today.version.rest if rest == earlier.version.rest else rest
+        for path in fields.keys() & today.version.fields.keys():
+            if fields[path] == earlier.version.fields.get(renamer.former_path(path)):
+                fields[path] = today.version.fields[path]
+    return SchemaVersion(fields, rest)
 
 
-def names_at(root: TypeNode, path: FieldPath) -> list[str]:
-    return [field.name for model in models_at(root, path) for field in model.fields]
+def definitions_before(today: Definition, renames: Sequence[Rename]) -> Iterator[tuple[Definition, Renamer]]:
+    """Yield a definition as it is, and as it may have been before the last rename, the last two, and so on."""
+    for count in range(min(len(renames), _MOST_UNDONE) + 1):
+        undone, document = renames[len(renames) - count :], deepcopy(today.document)
+        former: dict[str, str] = {}
+        for rename, models in reversed(Renamer(type_graph(document), undone).renames):
+            former = {new: rename.old if old == rename.new else old for new, old in former.items()}
+            former.setdefault(rename.new, rename.old)
+            for model in models:
+                _undo(rename, model.schema)
+        renamer = Renamer(today.shape, undone)
+        examples = [(text, renamer.former_value(gold)) for text, gold in today.examples]
+        # The baseline can have been taken after the field got its new name.
+        baseline = {path: rule for path, rule in today.baseline.items() if path in today.changed_rules}
+        changed = {renamer.former_path(path): rule for path, rule in today.rules.items() if path in today.changed_rules}
+        for code, rules in _code_before(today.code, changed, former):
+            yield Definition(document, code, today.instructions, examples, rules, baseline), renamer
 
 
-def is_declared(root: TypeNode, path: FieldPath) -> bool:
-    """False where a path leads through a key that its model does not have."""
-    known = ((step, names_at(root, path[:depth])) for depth, step in enumerate(path) if isinstance(step, str))
-    return all(step in names for step, names in known if names)
+def _undo(rename: Rename, model: JsonObject) -> None:
+    properties = model.get("properties", {})
+    for key, member in list(properties.items()):
+        if isinstance(member, dict) and member.get("x-name") == rename.new:
+            member["x-name"] = rename.old
+        elif key == rename.new and not (isinstance(member, dict) and "x-name" in member):
+            properties[rename.old] = properties.pop(key)
+            model["required"] = [rename.old if name == key else name for name in model.get("required", ())]
 
 
-def _inside(models: Models, key: str) -> Models:
-    return _objects_of(each.by_key[key].union if key in each.by_key else each.members for each in models)
-
-
-def _objects_of(unions: Iterable[TypeUnion | None]) -> Models:
-    nodes = [node for union in unions if union for node in union.nodes]
-    for node in nodes:
-        if node.type == "array":
-            items = (each for union in (*node.positions, node.members) if union for each in union.nodes)
-            nodes += [each for each in items if each not in nodes]
-    return [node for node in nodes if node.type == "object"]
+def _code_before(today: SchemaCode, rules: Rules, former: Mapping[str, str]) -> Iterator[tuple[SchemaCode, Rules]]:
+    """Yield the ways that a schema's code and these rules may have read when fields had their former names."""
+    yield today, rules
+    if not (former and (today.module or rules)):
+        return
+    names = "|".join(map(re.escape, sorted(former, key=len, reverse=True)))
+    for mention in _MENTIONS:
+        undone = partial(re.sub, mention.format(names), lambda found: former[found[1]])
+        with suppress(SyntaxError):
+            code = SchemaCode(today.module and ast.parse(undone(ast.unparse(today.module))), today.root)
+            # Some names stand in only one of the two.
+            yield code, rules
+            if rules:
+                earlier = {path: list(map(undone, pieces)) for path, pieces in rules.items()}
+                yield from ((either, earlier) for either in (code, today))

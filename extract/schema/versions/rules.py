@@ -62,7 +62,7 @@ def rules_of_model(model: type[BaseModel], code: SchemaCode, files: ProjectFiles
 
 
 def rules_of_document(root: TypeNode, document: JsonObject) -> Rules:
-    """The keywords of a JSON Schema file that `fingerprint` does not count."""
+    """Return the keywords of a JSON Schema file that a fingerprint does not count otherwise."""
     rules, seen = defaultdict[FieldPath, list[str]](list), {root}
     waiting: list[tuple[FieldPath, TypeNode]] = [((), root)]
     for path, node in waiting:
@@ -78,7 +78,7 @@ def rules_of_document(root: TypeNode, document: JsonObject) -> Rules:
 
 
 def _is_a_pointer(schema: Any) -> bool:
-    """Whether `type_graph` reads only what it refers to, or its branches."""
+    """Whether `type_graph` reads only what a schema refers to, or its branches."""
     has_branches = isinstance(schema, dict) and "type" not in schema and ("anyOf" in schema or "oneOf" in schema)
     return has_branches or (isinstance(schema, dict) and "$ref" in schema)
 
@@ -146,7 +146,7 @@ class _Walk:
 
 
 def _inside(node: CoreNode) -> Iterator[tuple[str | None, CoreNode, bool]]:
-    """Each schema directly inside, with the name of its field, and whether the JSON Schema shows its constraints."""
+    """Yield each schema directly inside, its field's name, and whether the JSON Schema shows its constraints."""
     if isinstance(fields := node.get("fields"), dict):
         yield from ((name, field, True) for name, field in fields.items())
     # The strict and Python forms of pydantic's own types repeat the others.
@@ -165,12 +165,12 @@ def _is_never_shown(key: str, node: CoreNode) -> bool:
 
 
 def _has_odd_spaces(pattern: Any) -> bool:
-    """`fingerprint` evens out the spaces in a pattern, as in a description."""
+    """Whether a pattern has spaces that a fingerprint evens out, as it does those of a description."""
     return isinstance(pattern, str) and pattern != " ".join(pattern.split())
 
 
 def _inlined(schema: JsonObject, document: JsonObject, trail: tuple[str, ...]) -> JsonObject:
-    """With what its references point to, so that an edit there counts."""
+    """Return a schema with what its references point to, so that an edit there counts."""
     inlined = map_subschemas(schema, lambda inner: _inlined(inner, document, trail))
     if isinstance(ref := schema.get("$ref"), str) and ref not in trail and len(trail) < _MOST_REFERENCES:
         # References under a keyword of an old draft are left as they were written.

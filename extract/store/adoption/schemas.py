@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from extract.records import FieldPath, JsonObject
 from extract.schema.layout import column_name, type_graph
-from extract.schema.versions import UNKNOWN, Definition, Rename, SchemaVersion, paths_in
+from extract.schema.versions import UNKNOWN, Definition, Rename, SchemaVersion, definitions_before, paths_in
 from extract.store.db import PAGE, Store, ledger, owned, rejects
 from extract.text import parse_json
 
@@ -37,9 +37,8 @@ def are_held_together(store: Store, fingerprint: str, paths: Sequence[FieldPath]
 def version_found_by_fingerprint(guessed: SchemaVersion, today: Definition, renames: Sequence[Rename]) -> SchemaVersion:
     """Look for the fingerprint among the schemas that lack some of today's fields. Return `guessed` if none has it."""
     for added in islice(_maybe_added(guessed, today), _MOST_GUESSES):
-        if any(
-            earlier.fingerprint == guessed.only_fingerprint for earlier, _ in _without(today, added).before(renames)
-        ):
+        before = definitions_before(_without(today, added), renames)
+        if any(earlier.fingerprint == guessed.only_fingerprint for earlier, _ in before):
             fields = {path: field for path, field in today.version.fields.items() if path[0] not in added}
             return SchemaVersion(fields, today.version.rest)
     return guessed

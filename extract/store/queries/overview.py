@@ -8,7 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from extract.grounding import for_review, is_masked_by_the_model
+from extract.grounding import for_review, hides_any, is_masked_by_the_model
 from extract.records import FieldPath, JsonObject, Problem, Span, dotted, without_positions
 from extract.schema.layout import Column, Kind, TableLayout
 from extract.schema.validation import Schema
@@ -121,7 +121,7 @@ def _has_masks(store: Store, schema: Schema, tables: dict[str, sa.Table]) -> boo
         text = store.db.execute(_records(store).where(ledger.c.row_id == id)).one().text
         if is_masked_by_the_model(answer, text):
             return True
-        if row and schema.hides_any(answer, _values_of(store, schema.layout, tables, row, None)):
+        if row and hides_any(answer, _values_of(store, schema.layout, tables, row, None), schema.shape.declares):
             return True
     return False
 

@@ -13,7 +13,7 @@ from extract.config.pipeline import LEARNED_PREFIX
 from extract.records import Accepted, Reason, Row
 from extract.schema.asking import Brief
 from extract.schema.validation import Labelled
-from extract.schema.versions import fields_to_fill
+from extract.schema.versions import outdated_fields
 from extract.store.db import HAS_CURRENT_ROW, LIVE, State, Store, chunks, ledger, rejects
 from extract.store.review.checked import is_dismissed_row
 from extract.store.rows import ENTRIES, rows_in
@@ -118,4 +118,4 @@ def _is_outdated(entry: Any, row: Row, versions: Versions) -> bool:
     if entry.fingerprint == versions.brief.fingerprint:
         return False
     was, root = versions.of(entry.fingerprint), versions.brief.schema.shape
-    return bool(fields_to_fill(was, versions.today, root, parse_json(entry.answer), row.corrections))
+    return bool(outdated_fields(was, versions.today, root, parse_json(entry.answer), row.corrections))

@@ -15,7 +15,7 @@ from extract.errors import RunStopped, SchemaError, StopReason
 from extract.records import Accepted, FieldPath
 from extract.schema.layout import Child, Column, Kind, TypeNode, column_name
 from extract.schema.validation import Schema
-from extract.schema.versions import Rename, Renamer, models_at
+from extract.schema.versions import Rename, Renamer
 from extract.store.db import Store, Unfinished, corrections, half_changed, ledger, move_digits, owned
 from extract.store.rows import ResultTables, Writer, path_of
 from extract.store.schemas.recheck import rechecked_rows
@@ -206,7 +206,7 @@ def _rename_inside_json(writer: Writer, root: TypeNode, renamer: Renamer, ids: S
     execute = writer.store.db.execute
     for table, columns, parent in writer.results.with_columns():
         for column in columns:
-            if column.kind is not Kind.JSON or not models_at(root, parent + column.path):
+            if column.kind is not Kind.JSON or not root.models_at(parent + column.path):
                 continue
             (stored,) = (found for found in table.c if found.name == column.name)
             # As text, which keeps every digit.

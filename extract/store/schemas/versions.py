@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from extract.records import FieldPath, dotted, is_within, overlap
 from extract.schema.asking import Brief
 from extract.schema.layout import TableLayout
-from extract.schema.versions import Rename, Renamer, SchemaVersion, names_at
+from extract.schema.versions import Rename, Renamer, SchemaVersion, recognised
 from extract.store.db import LIVE, Store, corrections, ledger, pipelines, rejects, tables
 from extract.text import counted, digest, parse_json
 from extract.wording import command_line, command_note
@@ -99,7 +99,7 @@ class Versions:
 
     def is_removed(self, path: FieldPath, fingerprint: str) -> bool:
         """Return whether a field of this version has left the schema, and is not held back."""
-        is_declared = path[-1] in names_at(self.brief.schema.shape, path[:-1])
+        is_declared = path[-1] in self.brief.schema.shape.names_at(path[:-1])
         return not is_declared and not is_within(path, self.held_back(fingerprint))
 
     def warn_of_gone_fields(self, *, has_stale_rows: bool = True) -> None:
@@ -147,7 +147,7 @@ class Versions:
     def recognised(self, version: SchemaVersion) -> SchemaVersion:
         """Return a version that has today's names, with today's hashes for all in which it can be shown to agree."""
         if not version.only_fingerprint:
-            return self.brief.definition.recognised(version, renames_of(self.store))
+            return recognised(version, self.brief.definition, renames_of(self.store))
         from extract.store.adoption import version_found_by_fingerprint
 
         return version_found_by_fingerprint(version, self.brief.definition, renames_of(self.store))
@@ -162,7 +162,7 @@ class Versions:
             each
             for each in self.earlier
             if (version := self.of(each)) == self.today
-            or (self.new_since(each) if version.only_fingerprint else version.filled(self.today) != version)
+            or (self.new_since(each) if version.only_fingerprint else version.updated_to(self.today) != version)
         ]
 
     def filled(self, fingerprint: str) -> str:
@@ -172,7 +172,7 @@ class Versions:
                 version = self.recognised(version)
                 if not version.only_fingerprint:
                     self._save(fingerprint, version)
-            filled = version.filled(self.today)
+            filled = version.updated_to(self.today)
             is_the_same = filled == version != self.today
             self._after_filling[fingerprint] = fingerprint if is_the_same else self.fingerprint_of(filled)
         return self._after_filling[fingerprint]

@@ -26,7 +26,7 @@ from extract.records import (
     without_positions,
 )
 from extract.schema.asking import FillSchema
-from extract.schema.versions import fields_to_fill, refitted
+from extract.schema.versions import outdated_fields, refitted
 from extract.store.db import HAS_CURRENT_ROW, TaskState, ledger, now
 from extract.store.rows import Writer, update_entries
 from extract.store.schemas import Versions
@@ -46,7 +46,7 @@ class Fill(SelfStoring):
         self._brief = versions.brief
         self.fingerprint = versions.filled(entry.fingerprint)
         was, shape, answer = versions.of(entry.fingerprint), self._brief.schema.shape, parse_json(entry.answer)
-        self._fields = fields_to_fill(was, versions.today, shape, answer, row.corrections)
+        self._fields = outdated_fields(was, versions.today, shape, answer, row.corrections)
         # A new field that is not asked for is written too, since it may have a default.
         new = () if was.only_fingerprint else versions.today.lacking_in(was)
         self._written = tuple(dict.fromkeys([*self._fields, *new]))
