@@ -483,8 +483,8 @@ class Task:
     most_together: int = 1
     # Whether a learned model was sure of the record, and this answer is to be compared with that model's.
     is_spot_check: bool = False
-    # Gives an answer today's names, if fields were renamed after the request was made.
-    renamed: Callable[[JsonObject], JsonObject] | None = None
+    # Brings an answer to today's schema, if the request was made under an earlier one.
+    translate: Callable[[JsonObject], JsonObject] | None = None
 
 
 @dataclass(slots=True)

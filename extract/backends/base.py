@@ -45,8 +45,8 @@ class RunContext:
 
     async def check(self, task: Task, values: JsonObject) -> Verdict:
         """Validate a backend's values. Only those for a whole record go to the user's validators."""
-        if task.renamed:
-            values = task.renamed(values)
+        if task.translate:
+            values = task.translate(values)
         if task.scope.is_whole:
             return await self.check_whole(values, task.job)
         verdict = self.brief.asking(task.scope).schema.check(values, task.text if task.scope.spans else task.job.text)

@@ -17,11 +17,10 @@ from extract.records import WHOLE, Answer, Attempt, Deferred, Job, Outcome, Reas
 from extract.runner.batch.call import BatchCall, BatchEndpoint, BatchSnapshot
 from extract.runner.progress import Progress
 from extract.runner.steps import answer_in
-from extract.schema.versions import Renamer
 from extract.spending import Spending
 from extract.store.batches import Batch, BatchLine
 from extract.store.db import chunks_of_text
-from extract.store.schemas import renames_of
+from extract.store.schemas import Versions
 
 # An outcome, its line, and its conversation if that goes on.
 _Taken = tuple[Outcome, BatchLine, str | None]
@@ -39,7 +38,7 @@ class Collection:
         self._asked = BatchSnapshot.load(batch.snapshot)
         self._as_asked = replace(endpoint.backend.endpoint, api=self._asked.api)
         self.is_outdated = self._asked.setup != endpoint.snapshot.setup
-        self._renamer = Renamer(call.models.brief.schema.shape, renames_of(call.store, since=batch.created_at))
+        self._translation = Versions(call.store, call.models.brief).translation_since(batch.created_at)
         # A batch counts once against a record, however many of its parts fail.
         self._blamed: set[str] = set()
         # Requests that failed and will be sent again, and the last one's cause.
@@ -130,7 +129,7 @@ class Collection:
 
     def _task(self, job: Job, scope: Scope) -> Task:
         task = self._steps.planner.task_for(job, self._asked.label or self._batch.model, scope)
-        task.renamed = self._renamer.value if self._renamer.renames else None
+        task.translate = self._translation.value
         return task
 
     async def _read(

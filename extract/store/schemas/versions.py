@@ -35,7 +35,7 @@ class Versions:
         stored = store.db.execute(tables.versions.select().where(store.ours(tables.versions)))
         self._known = {entry.fingerprint: SchemaVersion.load(entry.version) for entry in stored}
         self._held_back: dict[str, list[FieldPath]] = {}
-        self._after_filling: dict[str, str] = {}
+        self._updated: dict[str, str] = {}
 
     def save_todays(self) -> None:
         self.fingerprint_of(self.today)
@@ -135,6 +135,7 @@ class Versions:
         return {gone: [path for path in new if path[:-1] == gone[:-1]] for gone in self.gone_from(fingerprint)}
 
     def has_both(self, fingerprint: str, *paths: FieldPath) -> bool:
+        """Return whether these were separate fields of one version."""
         version = self.of(fingerprint)
         if not all(path in version.fields for path in paths):
             return False
@@ -152,30 +153,17 @@ class Versions:
 
         return version_found_by_fingerprint(version, self.brief.definition, renames_of(self.store))
 
-    def to_fill(self) -> list[str]:
-        """The fingerprints that a fill would change. It stores those that they would become."""
-        return [each for each in self.earlier if self.filled(each) != each]
-
-    def worth_filling(self) -> list[str]:
-        """Those that are worth advising a fill for: it would ask for a field, or make the rows fresh."""
-        return [
-            each
-            for each in self.earlier
-            if (version := self.of(each)) == self.today
-            or (self.new_since(each) if version.only_fingerprint else version.updated_to(self.today) != version)
-        ]
-
-    def filled(self, fingerprint: str) -> str:
-        """Return the fingerprint that a row of this one has after a fill."""
-        if fingerprint not in self._after_filling:
+    def updated(self, fingerprint: str) -> str:
+        """Return the fingerprint that a row of this one gets with today's fields, and store its version."""
+        if fingerprint not in self._updated:
             if (version := self.of(fingerprint)).only_fingerprint:
                 version = self.recognised(version)
                 if not version.only_fingerprint:
                     self._save(fingerprint, version)
-            filled = version.updated_to(self.today)
-            is_the_same = filled == version != self.today
-            self._after_filling[fingerprint] = fingerprint if is_the_same else self.fingerprint_of(filled)
-        return self._after_filling[fingerprint]
+            updated = version.updated_to(self.today)
+            is_the_same = updated == version != self.today
+            self._updated[fingerprint] = fingerprint if is_the_same else self.fingerprint_of(updated)
+        return self._updated[fingerprint]
 
     def _save(self, fingerprint: str, version: SchemaVersion) -> None:
         entry = {"table_name": self.store.table, "fingerprint": fingerprint, "version": version.dump()}

@@ -44,7 +44,7 @@ class Fill(SelfStoring):
 
     def __init__(self, versions: Versions, entry: Any, row: Row) -> None:
         self._brief = versions.brief
-        self.fingerprint = versions.filled(entry.fingerprint)
+        self.fingerprint = versions.updated(entry.fingerprint)
         was, shape, answer = versions.of(entry.fingerprint), self._brief.schema.shape, parse_json(entry.answer)
         self._fields = outdated_fields(was, versions.today, shape, answer, row.corrections)
         # A new field that is not asked for is written too, since it may have a default.
@@ -124,13 +124,23 @@ class Fill(SelfStoring):
 def due_for_a_fill(versions: Versions, run_id: str, *, insists: bool) -> sa.ColumnElement[bool]:
     """Return the condition that a fill would change a row. If it `insists`, one that failed before is tried again."""
     is_tried_again = (ledger.c.run_id != run_id) if insists else sa.false()
-    return _made_under(versions.to_fill()) & (~was_given_up(versions.brief.fingerprint) | is_tried_again)
+    changing = [fingerprint for fingerprint in versions.earlier if versions.updated(fingerprint) != fingerprint]
+    return _made_under(changing) & (~was_given_up(versions.brief.fingerprint) | is_tried_again)
 
 
 def count_fillable(versions: Versions) -> tuple[int, int]:
     """Count the rows that are worth advising a fill for: those that it has not failed on, and those that it has."""
-    changed, has_failed = _made_under(versions.worth_filling()), was_given_up(versions.brief.fingerprint)
+    worth_it = [fingerprint for fingerprint in versions.earlier if _is_worth_advising(versions, fingerprint)]
+    changed, has_failed = _made_under(worth_it), was_given_up(versions.brief.fingerprint)
     return versions.store.count(ledger, changed, ~has_failed), versions.store.count(ledger, changed, has_failed)
+
+
+def _is_worth_advising(versions: Versions, fingerprint: str) -> bool:
+    """Return whether a fill would ask the rows of this fingerprint for a field, or make them fresh."""
+    was, today = versions.of(fingerprint), versions.today
+    return was == today or (
+        bool(versions.new_since(fingerprint)) if was.only_fingerprint else was.updated_to(today) != was
+    )
 
 
 def _made_under(fingerprints: Collection[str]) -> sa.ColumnElement[bool]:
