@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple, Protocol
 
-from extract.backends.http.wire import Call, Transport
+from extract.backends.http import Call, Transport
 from extract.backends.prices import FREE, PriceList
 from extract.config.pipeline import ModelSettings
 from extract.records import Attempt, CheckResults, Deferred, Job, JsonObject, Row, Task, Usage, Verdict

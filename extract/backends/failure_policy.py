@@ -11,8 +11,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from extract.backends.http.failures import ABOUT_THE_CAP, Adjust, Basis, Failure, Wait
-from extract.backends.http.wire import Feature
+from extract.backends.http import ABOUT_THE_CAP, Adjust, Basis, Failure, Feature, Wait
 from extract.backends.pacer import Pacer
 from extract.backends.stop_messages import StopMessages
 from extract.errors import StopReason

@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import Any
 from urllib.parse import urlsplit
 
-from extract.backends.http.endpoint import OPENAI_HOST, is_openais_host
+from extract.backends.http import OPENAI_HOST, is_openais_host
 from extract.config.pipeline import ModelSettings, ReplacedModelsPrice
 from extract.records import Usage
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from extract.backends.http.failures import Adjust, Failure
+from extract.backends.http import Adjust, Failure
 from extract.errors import RunStopped, StopReason
 from extract.records import Reason
 from extract.wording import setting

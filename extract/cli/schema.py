@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from textwrap import fill, indent
 
-from extract.backends.chat.prompt import system_prompt
-from extract.backends.http.wire import Mode
+from extract.backends.chat import system_prompt
+from extract.backends.http import Mode
 from extract.cli import console
 from extract.cli.console import say
 from extract.commands.rename import rename_field

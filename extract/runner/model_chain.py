@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from extract.backends.base import Backend, RunContext
-from extract.backends.registry import backend_for
+from extract.backends import Backend, RunContext, backend_for
 from extract.config.pipeline import ModelSettings, RunSettings
 from extract.errors import ConfigError, ModelUnavailable, RunStopped, StopReason, UnusableModelError
 from extract.runner.budget import Budget

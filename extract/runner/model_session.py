@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Sequence
 
-from extract.backends.base import AttemptLog, Backend, Share
+from extract.backends import AttemptLog, Backend, Share
 from extract.planning import SHORTEST_TO_SPLIT, Excerpt, PartSize, RequestSize
 from extract.records import Answer, Deferred, Job, Task, Verdict
 from extract.wording import setting

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from extract.backends.base import Findings
+from extract.backends import Findings
 from extract.records import CheckResults
 from extract.runner.model_chain import ModelChain
 from extract.store.db import Store

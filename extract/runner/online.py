@@ -11,8 +11,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from extract.backends.base import AttemptLog
-from extract.backends.stop_messages import left_unanswered
+from extract.backends import AttemptLog, left_unanswered
 from extract.errors import RunStopped
 from extract.planning import Conclusion, Groups, cancels_other_parts
 from extract.records import Answer, Attempt, Deferred, Job, Outcome, Task

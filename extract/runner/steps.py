@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from extract.backends.base import RunContext, Share
+from extract.backends import RunContext, Share
 from extract.planning import Conclusion, InParts, JobPlanner
 from extract.records import WHOLE, WHOLE_ROW, Accepted, Answer, Attempt, Deferred, Job, Outcome, Reason, Rejected, Task
 from extract.runner.model_session import ModelSession

@@ -9,7 +9,7 @@ from time import monotonic
 from typing import Any, Protocol
 
 from extract.backends.chat import lookups
-from extract.backends.http.wire import Call, Transport
+from extract.backends.http import Call, Transport
 from extract.config.pipeline import ModelSettings
 from extract.records import JsonObject, Row, Verdict
 from extract.schema.asking import Brief

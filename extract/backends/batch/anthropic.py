@@ -26,11 +26,7 @@ from extract.backends.batch.base import (
     Unconfirmed,
 )
 from extract.backends.failure_policy import wait_after
-from extract.backends.http.decoding import parse_body
-from extract.backends.http.endpoint import Endpoint
-from extract.backends.http.failures import Wait, classify
-from extract.backends.http.keys import Keys
-from extract.backends.http.wire import Request
+from extract.backends.http import Endpoint, Keys, Request, Wait, classify, parse_body
 from extract.text import dump_json
 
 _OPENING, _CLOSING = b'{"requests":[', b"]}"

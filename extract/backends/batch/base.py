@@ -10,10 +10,7 @@ from typing import IO, Any, ClassVar, Self
 
 import httpx2
 
-from extract.backends.http.endpoint import Endpoint, keep_alive
-from extract.backends.http.failures import Failure, Wait
-from extract.backends.http.keys import Keys, Response
-from extract.backends.http.wire import Request
+from extract.backends.http import Endpoint, Failure, Keys, Request, Response, Wait, keep_alive
 from extract.config.secrets import strike_from_error, strike_from_log
 from extract.errors import StopReason
 from extract.text import excerpt

@@ -8,14 +8,9 @@ from extract.backends.base import AttemptLog
 from extract.backends.batch.anthropic import MessageBatches
 from extract.backends.batch.base import BatchApi, CallFailed
 from extract.backends.batch.openai import OpenAiBatches
-from extract.backends.chat.chat_backend import ChatRetryState
-from extract.backends.chat.conversation import Conversation, attempt_of
-from extract.backends.chat.endpoint_backend import EndpointBackend
-from extract.backends.chat.probes import Probe
-from extract.backends.chat.prompt_cuts import is_surely_cut
+from extract.backends.chat import ChatRetryState, Conversation, EndpointBackend, Probe, attempt_of, is_surely_cut
 from extract.backends.failure_policy import Decision, FailurePolicy, Retry, RetryState, defer_or_reject
-from extract.backends.http.failures import ABOUT_THE_CAP, Adjust, Basis, Failure, Wait, classify
-from extract.backends.http.wire import Reply, Request, RequestTemplate
+from extract.backends.http import ABOUT_THE_CAP, Adjust, Basis, Failure, Reply, Request, RequestTemplate, Wait, classify
 from extract.backends.prices import Price
 from extract.errors import RunStopped, StopReason
 from extract.records import Deferred, Reason, Rejected, Task, Verdict

@@ -24,11 +24,7 @@ from extract.backends.batch.base import (
     Result,
 )
 from extract.backends.failure_policy import wait_after
-from extract.backends.http.decoding import parse_body
-from extract.backends.http.endpoint import Endpoint
-from extract.backends.http.failures import classify
-from extract.backends.http.keys import Keys
-from extract.backends.http.wire import Request
+from extract.backends.http import Endpoint, Keys, Request, classify, parse_body
 from extract.config.secrets import strike_from_error
 from extract.errors import RunStopped
 from extract.records import JsonObject

@@ -11,8 +11,7 @@ from extract.backends.chat.probes import Probe, Probes
 from extract.backends.chat.prompt import Form
 from extract.backends.chat.shared_request import SharedRequest
 from extract.backends.failure_policy import FailurePolicy, Finding, Retry, RetryState
-from extract.backends.http.failures import Basis, Failure
-from extract.backends.http.wire import Feature, Reply, Request, Transport
+from extract.backends.http import Basis, Failure, Feature, Reply, Request, Transport
 from extract.backends.pacer import Pacer
 from extract.backends.stop_messages import StopMessages
 from extract.errors import RunStopped

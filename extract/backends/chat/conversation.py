@@ -15,8 +15,18 @@ from extract.backends.chat import lookups, output_limit, prompt, prompt_cuts
 from extract.backends.chat.mode_ladder import RUNGS, TOP, ModeLadder, Rung
 from extract.backends.chat.prompt import Form, RequestTemplates
 from extract.backends.chat.reading import ParsedReply, is_cut_off, read_reply, transcript
-from extract.backends.http.failures import Adjust, Failure
-from extract.backends.http.wire import CHARACTERS_PER_TOKEN, Call, Feature, Mode, Reply, Request, RequestTemplate, Round
+from extract.backends.http import (
+    CHARACTERS_PER_TOKEN,
+    Adjust,
+    Call,
+    Failure,
+    Feature,
+    Mode,
+    Reply,
+    Request,
+    RequestTemplate,
+    Round,
+)
 from extract.backends.prices import Price, PriceList
 from extract.config.pipeline import ModelSettings
 from extract.records import Accepted, Attempt, Problem, Reason, Rejected, Task, Usage, Verdict

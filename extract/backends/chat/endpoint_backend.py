@@ -11,10 +11,7 @@ from extract.backends.chat.mode_ladder import ModeLadder
 from extract.backends.chat.prompt import RequestTemplates, system_prompt
 from extract.backends.chat.prompt_cuts import Counted, CutCounts
 from extract.backends.failure_policy import wait_after
-from extract.backends.http.endpoint import Endpoint
-from extract.backends.http.failures import Wait
-from extract.backends.http.keys import Keys
-from extract.backends.http.wire import Feature, Mode, Reply, Request
+from extract.backends.http import Endpoint, Feature, Keys, Mode, Reply, Request, Wait
 from extract.backends.prices import price_for
 from extract.config.pipeline import ModelSettings
 from extract.errors import RunStopped

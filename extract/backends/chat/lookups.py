@@ -7,8 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
-from extract.backends.http.decoding import parsed_arguments
-from extract.backends.http.wire import Call, Round
+from extract.backends.http import Call, Round, parsed_arguments
 from extract.config.secrets import strike, with_urls_masked
 from extract.schema.validation import Schema, errors_of
 from extract.text import dump_json, excerpt

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from extract.backends.http.wire import Feature, Mode
+from extract.backends.http import Feature, Mode
 from extract.config.pipeline import ModelSettings
 from extract.errors import ConfigError, RunStopped, StopReason
 from extract.records import JsonObject

@@ -4,8 +4,7 @@ import zlib
 
 from extract.backends.chat import reasoning
 from extract.backends.chat.mode_ladder import SMALLEST_CAP
-from extract.backends.http.error_fields import TokenCounts
-from extract.backends.http.wire import Reply, Request
+from extract.backends.http import Reply, Request, TokenCounts
 from extract.records import Rejected, Task
 
 _SMALLEST_CONTEXT = 512
@@ -56,7 +55,7 @@ def went_on_reasoning(request: Request, reply: Reply, cut_off: Rejected) -> bool
 
 
 def is_a_long_answer(request: Request, reply: Reply, cut_off: Rejected) -> bool:
-    """Return whether an answer that cannot be had in parts filled the output limit, without running away."""
+    """Return whether an answer that cannot be had in parts used up the output limit, without running away."""
     if cut_off.wants_less_text or not reply.usage or reply.usage.output < request.template.max_output_tokens:
         return False
     written = "".join([reply.text, *(call.arguments_as_text for call in reply.calls)]).encode(errors="replace")

@@ -9,8 +9,7 @@ from typing import Any
 
 from extract.backends.chat import reasoning
 from extract.backends.chat.prompt import BEFORE_AN_EXAMPLES_ANSWER
-from extract.backends.http.decoding import is_too_deep
-from extract.backends.http.wire import Call
+from extract.backends.http import Call, is_too_deep
 from extract.records import JsonObject, Span
 from extract.schema.validation import Schema
 from extract.text import lazy_pattern

@@ -16,8 +16,7 @@ from extract.backends.chat.conversation import ChatModel
 from extract.backends.chat.mode_ladder import SMALLEST_CAP
 from extract.backends.chat.prompt import Form
 from extract.backends.failure_policy import Finding
-from extract.backends.http.failures import ABOUT_THE_CAP, Adjust, Basis, Failure, Wait
-from extract.backends.http.wire import Feature, Reply, Request
+from extract.backends.http import ABOUT_THE_CAP, Adjust, Basis, Failure, Feature, Reply, Request, Wait
 from extract.errors import StopReason
 from extract.records import Reason
 

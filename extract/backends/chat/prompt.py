@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from extract.backends.chat.mode_ladder import Features, Rung
 from extract.backends.chat.several import holds_only_lists
-from extract.backends.http.wire import Feature, Mode, RequestTemplate, Round, Tool
+from extract.backends.http import Feature, Mode, RequestTemplate, Round, Tool
 from extract.records import Problem
 from extract.schema.asking import LOOSE, Brief, Subset, answer_schema, in_subset, obstacles
 from extract.text import digest, dump_json

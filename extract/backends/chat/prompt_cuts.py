@@ -10,7 +10,7 @@ from math import ceil, log2
 from typing import Self
 
 from extract.backends.base import Findings, Monitor
-from extract.backends.http.wire import Reply, Request, Round, estimated_tokens
+from extract.backends.http import Reply, Request, Round, estimated_tokens
 from extract.errors import RunStopped, StopReason
 from extract.records import CUT_PROMPT, Problem, Reason, Rejected
 from extract.text import lazy_pattern
@@ -62,7 +62,7 @@ class Counted:
         return cls(read, len(request.turns), request.estimated_tokens, _form(request))
 
     def is_outgrown_by(self, request: Request) -> bool:
-        """Return whether this request has more turns, and enough of them to fill a context."""
+        """Return whether this request has more turns, and enough of them to use up a context."""
         most = self.tokens + 2 * (request.estimated_tokens - self.estimate)
         return len(request.turns) > self.turns and most >= _SMALLEST_CONTEXT
 
@@ -165,7 +165,7 @@ class CutCounts(Monitor):
         leeway = min(record / 2, (1 - _SUSPECT_SHARE) * added)
         if read - earlier.tokens < self._share_of_the_growth * added - leeway:
             return True
-        # A short record is lost in the error of our estimate, but then what is left nearly fills the context.
+        # A short record is lost in the error of our estimate, but then what is left takes nearly all the context.
         context = 2 ** ceil(log2(read))
         is_nearly_full = read + 2 * record + _TEMPLATE_TOKENS > context >= max(self._most_read, _USUAL_SMALLEST_CONTEXT)
         return bool(is_nearly_full and record < added)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from extract.backends.chat.parsing import NoJson, SeveralAnswers, Unusable, answer_in, starts_json
 from extract.backends.chat.prompt import BEFORE_THE_LAST_ANSWER
 from extract.backends.chat.several import one_of
-from extract.backends.http.wire import Call, Mode, Reply, Request
+from extract.backends.http import Call, Mode, Reply, Request
 from extract.config.secrets import strike
 from extract.grounding import TextIndex, scalars_of
 from extract.records import JsonObject, Problem, Reason, Rejected, Task

@@ -3,7 +3,7 @@
     name: "Ada Lovelace"            an asked field: every one, in the schema's order, with a JSON value
     a table in [Leeds](city)        last, the text again, with the tagged fields that it gives
 
-A small model that is asked for a field fills it, whether or not the text has it. So where the
+A small model that is asked for a field gives a value, whether or not the text has it. So where the
 worked examples leave most optional `Verbatim` strings empty, it tags them in the text instead.
 """
 
@@ -53,8 +53,8 @@ class AnswerFormat:
         fields = brief.schema.shape.fields
         spans = [field for field in fields if _can_be_tagged(field)]
         golds = [example.gold for example in brief.examples if example.gold and len(example.text) <= LONGEST_TAGGED]
-        filled = [gold.get(field.name) is not None for gold in golds for field in spans]
-        tagged = spans if 2 * sum(filled) < len(filled) else []
+        given = [gold.get(field.name) is not None for gold in golds for field in spans]
+        tagged = spans if 2 * sum(given) < len(given) else []
         return cls([field for field in fields if field not in tagged], tagged, brief.schema.no_match_key)
 
     def write(self, answer: JsonObject, text: str) -> str:

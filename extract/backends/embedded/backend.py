@@ -5,12 +5,9 @@ from dataclasses import replace
 from importlib.util import find_spec
 
 from extract.backends.base import AttemptLog, RunContext
-from extract.backends.chat.chat_backend import ChatBackend
-from extract.backends.chat.conversation import ChatModel
-from extract.backends.chat.mode_ladder import ModeLadder
-from extract.backends.chat.prompt import RequestTemplates
+from extract.backends.chat import ChatBackend, ChatModel, ModeLadder, RequestTemplates
 from extract.backends.embedded.prompt import system_prompt
-from extract.backends.http.wire import Mode
+from extract.backends.http import Mode
 from extract.backends.prices import price_for
 from extract.config.pipeline import ModelSettings
 from extract.errors import SchemaError, missing_extra

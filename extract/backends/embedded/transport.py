@@ -10,8 +10,7 @@ from extract.backends.embedded.engine import Engine, folder_of
 from extract.backends.embedded.grammar import grammar_for
 from extract.backends.embedded.mistralrs_engine import MistralrsEngine
 from extract.backends.embedded.prompt import Message, Prompt
-from extract.backends.http.failures import Adjust, Failure
-from extract.backends.http.wire import Reply, Request
+from extract.backends.http import Adjust, Failure, Reply, Request
 from extract.config.pipeline import LOCAL_PREFIX, ModelSettings
 from extract.records import Reason, Usage
 from extract.schema.asking import Brief, example_values

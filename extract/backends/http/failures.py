@@ -1,7 +1,7 @@
 """The one table that says what a provider's error means, and how far that can be trusted.
 
 Wording changes and gateways wrap it, so rows match short fragments. The table only saves requests: an error that no row
-explains is looked into by `llm/probes.py`.
+explains is looked into by `chat/probes.py`.
 """
 
 import re

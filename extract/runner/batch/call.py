@@ -7,11 +7,10 @@ from functools import cached_property
 
 from pydantic import TypeAdapter
 
-from extract.backends.batch.base import BatchApi
-from extract.backends.batch.model import BATCH_APIS, BatchedModel
-from extract.backends.chat.endpoint_backend import EndpointBackend
-from extract.backends.http.wire import RequestTemplate
-from extract.backends.prices import Price
+from extract.backends import Price
+from extract.backends.batch import BATCH_APIS, BatchApi, BatchedModel
+from extract.backends.chat import EndpointBackend
+from extract.backends.http import RequestTemplate
 from extract.runner.job_queue import Work
 from extract.runner.model_session import ModelSession
 from extract.stop_signal import StopSignal

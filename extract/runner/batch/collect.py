@@ -7,10 +7,10 @@ from functools import partial
 from itertools import chain, islice
 from tempfile import TemporaryFile
 
-from extract.backends.base import AttemptLog
-from extract.backends.batch.base import MissingResults, RemoteBatch, Result
-from extract.backends.chat.shared_request import SharedRequest
-from extract.backends.http.response_reading import read_response
+from extract.backends import AttemptLog
+from extract.backends.batch import MissingResults, RemoteBatch, Result
+from extract.backends.chat import SharedRequest
+from extract.backends.http import read_response
 from extract.errors import RunStopped
 from extract.planning import Conclusion
 from extract.records import WHOLE, Answer, Attempt, Deferred, Job, Outcome, Reason, Rejected, Scope, Task, Verdict

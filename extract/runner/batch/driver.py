@@ -8,9 +8,9 @@ from collections.abc import Callable, Coroutine, Iterator
 from contextlib import ExitStack, closing
 from itertools import cycle
 
-from extract.backends.base import AttemptLog
-from extract.backends.batch.base import CallFailed
-from extract.backends.chat.endpoint_backend import EndpointBackend
+from extract.backends import AttemptLog
+from extract.backends.batch import CallFailed
+from extract.backends.chat import EndpointBackend
 from extract.errors import ConfigError, RunStopped, StopReason
 from extract.records import Job, Task
 from extract.runner.batch.call import BatchCall, BatchEndpoint

@@ -6,8 +6,16 @@ import re
 from contextlib import closing
 from datetime import datetime, timedelta
 
-from extract.backends.batch.base import BatchApi, CallFailed, LostBatch, MissingResults, RemoteBatch, Unconfirmed
-from extract.backends.batch.model import BATCH_APIS, batch_failed
+from extract.backends.batch import (
+    BATCH_APIS,
+    BatchApi,
+    CallFailed,
+    LostBatch,
+    MissingResults,
+    RemoteBatch,
+    Unconfirmed,
+    batch_failed,
+)
 from extract.config.secrets import masked
 from extract.errors import RunStopped, StopReason
 from extract.runner.batch.call import BatchCall, BatchEndpoint, BatchSnapshot

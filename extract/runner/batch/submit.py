@@ -10,9 +10,9 @@ from secrets import token_hex
 from tempfile import TemporaryFile
 from typing import NamedTuple
 
-from extract.backends.batch.base import BatchApi, CallFailed
-from extract.backends.chat.shared_request import SharedRequest
-from extract.backends.http.wire import Request, RequestTemplate
+from extract.backends.batch import BatchApi, CallFailed
+from extract.backends.chat import SharedRequest
+from extract.backends.http import Request, RequestTemplate
 from extract.planning import Groups
 from extract.records import Job, Outcome, Problem, Reason, Rejected, Task
 from extract.runner.batch.call import BatchCall, BatchEndpoint

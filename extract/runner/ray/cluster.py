@@ -21,8 +21,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from extract.backends.chat import lookups
-from extract.backends.http.failures import Adjust, Failure
-from extract.backends.http.wire import Call, Reply, Request, Transport
+from extract.backends.http import Adjust, Call, Failure, Reply, Request, Transport
 from extract.config.pipeline import ModelSettings
 from extract.config.secrets import masked, strike
 from extract.errors import ConfigError, ExtractError, RunStopped, SchemaError, StopReason, missing_extra

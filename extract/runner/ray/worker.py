@@ -9,8 +9,7 @@ from functools import cache, lru_cache
 from uuid import UUID, uuid4
 
 from extract.backends.embedded.transport import EmbeddedModel
-from extract.backends.http.failures import Failure
-from extract.backends.http.wire import Call, Reply, Request
+from extract.backends.http import Call, Failure, Reply, Request
 from extract.config.pipeline import ModelSettings
 from extract.records import Corrections, JsonObject, Verdict
 from extract.runner.user_code import InProcess, LookupResult, checked_arguments

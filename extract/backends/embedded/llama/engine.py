@@ -17,7 +17,7 @@ from extract.backends.embedded.llama.writing import AnswerWriter
 from extract.backends.embedded.prompt import Message
 from extract.records import Usage
 
-# This bounds the caches of openings that are not in use. A run has several if it asks for parts or for fills.
+# This bounds the caches of openings that are not in use. A run has one for each schema that it asks in.
 _MOST_IDLE_BYTES = 1e9
 
 
