@@ -1,6 +1,9 @@
 """What goes on the wire: bodies, keys, addresses; and what it is counted to cost."""
 
 import json
+import shutil
+import ssl
+import subprocess
 from functools import cache
 
 import pytest
@@ -14,6 +17,7 @@ from extract.backends.http import endpoint
 from extract.backends.http.endpoint import Endpoint
 from extract.backends.prices import price_for
 from extract.records import Usage
+from tests.support.needs import need
 from tests.support.project import ORDER, orders
 from tests.support.provider import Provider, order_in
 from tests.support.wire import Http, Says, consumed, error
@@ -97,6 +101,31 @@ def test_a_password_in_the_url_becomes_basic_authentication(project, provider):
     project.configure(model={"base_url": provider.url.replace("://", "://me:hunter%4022@")})
     project.run()
     assert provider.requests[0].headers["authorization"] == "Basic bWU6aHVudGVyQDIy"
+
+
+@pytest.mark.program
+@pytest.mark.parametrize("is_trusted", [False, True])
+def test_a_server_is_sent_nothing_unless_its_certificate_is_trusted(project, provider, monkeypatch, is_trusted):
+    made_out = ["-subj", "/CN=127.0.0.1", "-addext", "subjectAltName=IP:127.0.0.1"]
+    request = ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", "key.pem", "-out", "own.pem", *made_out]
+    subprocess.run([need(shutil.which("openssl"), "openssl"), *request], check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain("own.pem", "key.pem")
+    accept = provider._server.get_request
+
+    def accept_with_tls():
+        connection, address = accept()
+        return tls.wrap_socket(connection, server_side=True), address
+
+    monkeypatch.setattr(provider._server, "get_request", accept_with_tls)
+    monkeypatch.delenv("SSL_CERT_DIR", raising=False)
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    if is_trusted:
+        monkeypatch.setenv("SSL_CERT_FILE", "own.pem")
+    project.configure(model={"base_url": provider.url.replace("http:", "https:")})
+    summary = project.run(exit_code=0 if is_trusted else 1)
+    assert summary["accepted"] == len(provider.requests) == is_trusted
+    assert is_trusted or "CERTIFICATE_VERIFY_FAILED" in summary["message"]
 
 
 def test_a_redirect_is_not_followed(project, provider, monkeypatch):

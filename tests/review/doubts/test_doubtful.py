@@ -32,7 +32,7 @@ MISTAKES = {"r03": {"vendor": "=Birch"}, "r05": {"qty": 9000}, "r08": {"lines": 
 
 @pytest.fixture(autouse=True)
 def _without_the_learn_extra(monkeypatch):
-    """The trained model's sign has its tests in tests/learning."""
+    """The trained model's sign has its tests in tests/backends/learned."""
     monkeypatch.setattr("extract.backends.learned.find_spec", lambda name: None)
 
 
