@@ -6,7 +6,7 @@ The code for batches and for Ray is imported only by a run that asks for it.
 import asyncio
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, nullcontext
-from typing import Any, Protocol
+from typing import Any
 
 from extract.config.pipeline import Pipeline
 from extract.errors import RunStopped, StopReason
@@ -25,17 +25,6 @@ from extract.store.work import Queue
 from extract.text import counted
 
 
-class _Way(Protocol):
-    # Whether it fetches the answers to what earlier runs have sent.
-    collects: bool
-
-    def resume(self, store: Store) -> object:
-        """Take up what earlier runs found out about sending in this way."""
-
-    async def send(self, work: Work) -> RunStopped | None:
-        """Work through the queue. Any stop is left in the stop signal, and other trouble to end on is returned."""
-
-
 class Sender:
     """Takes a queue's records to the pipeline's models, in the way that the options say. Making one sends nothing."""
 
@@ -48,12 +37,13 @@ class Sender:
             check_address(options.ray)
             self._ray = RayExecutor(brief, pipeline.schema_file)
         self.models = ModelChain(brief, pipeline.models, pipeline.run, stop_signal, self._ray)
-        self._way: _Way = _AtOnce(options)
+        self._options, self._in_batches = options, None
         if options.batch:
             from extract.runner.batch import InBatches
 
-            self._way = InBatches(self.models)
-        self.collects = self._way.collects
+            self._in_batches = InBatches(self.models)
+        # Whether an earlier run may have left answers to fetch, so that there is work even with nothing pending.
+        self.collects = options.batch
         # A sentence on the records whose answers are still on their way when the run ends.
         self.waiting: str | None = None
 
@@ -61,7 +51,8 @@ class Sender:
         """Return what `send` would send, and what that would cost."""
         from extract.runner.estimate import estimate
 
-        self._way.resume(store)
+        if self._in_batches:
+            self._in_batches.resume(store)
         with sent_texts(queue.twin_keys_on_their_way()) as sent:
             return estimate(self.models, store, queue.pages(), sent)
 
@@ -76,9 +67,11 @@ class Sender:
     def send(self, queue: Queue, recorder: OutcomeRecorder) -> None:
         """Work through the queue, and give each outcome to the recorder. Any trouble is left in the stop signal."""
 
+        send = self._in_batches.send if self._in_batches else self._send_at_once
+
         async def work() -> None:
             try:
-                if trouble := await self._way.send(Work(self.models, queue, recorder, self._database)):
+                if trouble := await send(Work(self.models, queue, recorder, self._database)):
                     self._stop_signal.request(trouble)
             finally:
                 await self.models.close()
@@ -99,17 +92,7 @@ class Sender:
         self.waiting = f"Waiting for {counted(queue.on_their_way(), 'record')} in {where}."
         return RunStopped(StopReason.BATCH_OPEN, f"{self.waiting} Run with --batch later to collect.")
 
-
-class _AtOnce:
-    collects = False
-
-    def __init__(self, options: Options) -> None:
-        self._options = options
-
-    def resume(self, store: Store) -> None:
-        return
-
-    async def send(self, work: Work) -> RunStopped | None:
+    async def _send_at_once(self, work: Work) -> RunStopped | None:
         if not (size := work.queue.size()):
             return None
         trouble = await self._ask(work, work.queue.pages(), size)

@@ -74,13 +74,10 @@ class UserCode:
 
     def __init__(self, brief: Brief, executor: Executor) -> None:
         self._schema = brief.schema
-        self._executor = executor
+        self.validate, self.embedded_model, self._call = executor.validate, executor.embedded_model, executor.call
         self._running = {
             name: asyncio.Semaphore(lookup.limits.concurrency) for name, lookup in brief.schema.lookups.items()
         }
-
-    async def validate(self, values: JsonObject, row: Row) -> Verdict:
-        return await self._executor.validate(values, row)
 
     async def look_up(self, call: Call) -> str:
         if isinstance(arguments := checked_arguments(self._schema, call), str):
@@ -88,13 +85,10 @@ class UserCode:
         for retry in range(self._schema.lookups[call.name].limits.retries + 1):
             await asyncio.sleep(retry * _PAUSE_BEFORE_RETRY)
             async with self._running[call.name]:
-                result = await self._executor.call(call, arguments)
+                result = await self._call(call, arguments)
             if not result.failed:
                 break
         return result.json
-
-    def embedded_model(self, settings: ModelSettings) -> Transport:
-        return self._executor.embedded_model(settings)
 
 
 def checked_arguments(schema: Schema, call: Call) -> dict[str, Any] | str:
@@ -105,10 +99,7 @@ def checked_arguments(schema: Schema, call: Call) -> dict[str, Any] | str:
 
 async def _result_of(function: Callable[[], Any], timeout: float) -> LookupResult:
     try:
-        if inspect.iscoroutinefunction(function):
-            value = function()
-        else:
-            value = await in_daemon_thread(function)
+        value = function() if inspect.iscoroutinefunction(function) else await in_daemon_thread(function)
         if inspect.isawaitable(value):
             value = await awaited_within_limit(value, timeout)
     except (TimeoutError, TimedOut):

@@ -166,13 +166,6 @@ class Batches:
     def drop_drafts(self) -> None:
         self._db.execute(tasks.delete().where(self._store.ours(tasks), tasks.c.state == TaskState.DRAFTED))
 
-    def endpoint_cache(self) -> str | None:
-        cache: str | None = self._store.noted("learned")
-        return cache
-
-    def save_endpoint_cache(self, cache: str) -> None:
-        self._store.note(learned=cache)
-
     def _in(self, key: str) -> tuple[sa.ColumnElement[bool], ...]:
         return self._store.ours(tasks), tasks.c.batch == key
 

@@ -1,4 +1,3 @@
 """The Batch API driver: each call collects what has finished, and submits what is pending."""
 
-from extract.runner.batch import call as endpoint_cache
 from extract.runner.batch.driver import InBatches

@@ -128,4 +128,4 @@ class BatchCall(Work):
 
     def remember_endpoints(self) -> None:
         known = {endpoint.snapshot.setup: endpoint.to_recall() for endpoint in self.endpoints.values()}
-        self.batches.save_endpoint_cache(json.dumps({"version": 2, "endpoints": known}))
+        self.store.note(learned=json.dumps({"version": 2, "endpoints": known}))

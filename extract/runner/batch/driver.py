@@ -32,9 +32,6 @@ _MOST_RECORDS_TO_SETTLE_A_MODE = 5
 class InBatches:
     """Sends a run's requests in batches. Making it raises if the first model that takes requests cannot take those."""
 
-    # An earlier run may have left answers to fetch, so there is work even with nothing pending.
-    collects = True
-
     def __init__(self, models: ModelChain) -> None:
         if not isinstance(models.main.backend, EndpointBackend):
             raise ConfigError(
@@ -49,7 +46,7 @@ class InBatches:
 
     def resume(self, store: Store) -> dict[str, BatchEndpoint]:
         """Start each model where the last call left it, and return them by label."""
-        cache, endpoints = Batches(store).endpoint_cache(), list(map(BatchEndpoint, self._sessions))
+        cache, endpoints = store.noted("learned"), list(map(BatchEndpoint, self._sessions))
         for endpoint in endpoints:
             endpoint.recall(cache)
         return {endpoint.session.label: endpoint for endpoint in endpoints}

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import replace
 from itertools import takewhile
 from secrets import token_hex
@@ -42,9 +41,6 @@ class _BatchFile:
     def has_room_for(self, requests: int, size: int) -> bool:
         return self.requests + requests <= self._api.max_requests and self.size + size <= self._api.max_bytes
 
-    def close(self) -> None:
-        self.file.close()
-
 
 class Submission:
     def __init__(self, call: BatchCall, endpoint: BatchEndpoint) -> None:
@@ -73,13 +69,13 @@ class Submission:
         self._save()
         batch_file, self._file = self._file, None
         if batch_file:
-            with closing(batch_file):
+            with batch_file.file:
                 if batch_file.requests:
                     await self._submit(batch_file)
 
     def close(self) -> None:
         if self._file:
-            self._file.close()
+            self._file.file.close()
 
     def _requests(self, group: list[list[Task]], stored: dict[tuple[str, str], str | None]) -> list[_Asked]:
         """Make the requests for all the tasks of one job, or the one request for the single tasks of several."""

@@ -33,9 +33,7 @@ def line_for(outcome: Outcome, run_id: str | None, fingerprint: str) -> dict[str
 
 
 def keep(store: Store, lines: Sequence[dict[str, Any]]) -> None:
-    for line in lines:
-        line["table_name"] = store.table
-    latest = {(line["text_hash"], line["row_key"]): line for line in lines}
+    latest = {(line["text_hash"], line["row_key"]): line | {"table_name": store.table} for line in lines}
     store.db.write_many(store.db.upsert(texts), list(latest.values()))
 
 

@@ -11,7 +11,6 @@ from uuid import UUID
 import pytest
 import sqlalchemy as sa
 
-from extract.runner.batch import endpoint_cache
 from tests.store.make_release import (
     ANSWER,
     CHANGES_KEYS,
@@ -89,7 +88,7 @@ def in_a_batch(own, db_project, provider, monkeypatch):
     provider._numbers = count(100)
     at_a_fixed_address(db_project, provider, monkeypatch)
     # What was learned of the endpoint would otherwise have lapsed a week after the files were made.
-    monkeypatch.setattr(endpoint_cache, "_TRUSTED_FOR", timedelta(days=36_500))
+    monkeypatch.setattr("extract.runner.batch.call._TRUSTED_FOR", timedelta(days=36_500))
     return db_project
 
 
