@@ -11,6 +11,8 @@ from typing import NamedTuple, Protocol
 
 @dataclass(frozen=True, eq=False)
 class InputFile:
+    """One file of tonight's source, as it was listed."""
+
     # Its path below the source folder, which is a document's id.
     name: str
     # A hash of that name, or of the whole path for a file elsewhere. A path can be personal data.
@@ -19,7 +21,7 @@ class InputFile:
     stamp: str | None
     # A hash of the settings that it is read with.
     settings: str
-    # In seconds since 1970.
+    # When it was last written, in seconds since 1970.
     modified: float
     # The pipeline's source folder. None if --input reached it elsewhere, so that another file may have its name.
     home: str | None
@@ -52,7 +54,7 @@ class Whereabouts(NamedTuple):
 
 
 class SameContent(NamedTuple):
-    """In place of a record: a document or a mail whose bytes, by this hash, were parsed in an earlier run."""
+    """Stands in for a document or a mail whose bytes, by this hash, were parsed in an earlier run."""
 
     content: str
 
@@ -62,7 +64,9 @@ class FileSkipped(Exception):
 
 
 class ReadBefore(Protocol):
+    """What earlier runs have read."""
+
     def is_unchanged(self, file: InputFile) -> bool: ...
 
     def contents(self, file: InputFile) -> Collection[str]:
-        """The hashes of the documents or mails in this file that need no parsing."""
+        """Return the hashes of the documents or mails in this file that need no parsing."""

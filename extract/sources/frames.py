@@ -21,6 +21,7 @@ class FrameSource:
     """
 
     ignored_files = 0
+    has_only_tables = True
 
     def __init__(self, frame: "pl.DataFrame", settings: SourceSettings, *, by_position: bool) -> None:
         assembler, header = Assembler(settings), frame.columns

@@ -77,6 +77,10 @@ class Source:
     def ignored_files(self) -> int:
         return (len(self._listing.left_out) if self._listing else 0) + len(self._bad.keys() | self._changing)
 
+    @property
+    def has_only_tables(self) -> bool:
+        return not self._listing or all(formats.kind_of(name) in formats.TABLES for name in self._listing.names)
+
     def readers(self, beside: Path) -> Readers | None:
         """Return who may read all of the input, for a file near `beside`, or None unless it is in local files."""
         if self._listing is None and (file := file_of(self._settings.url or "")):
@@ -106,14 +110,14 @@ class Source:
             yield None, self._queried()
         else:
             listing, cores = self._listing, core_limit() or os.cpu_count() or 1
-            with self._document_reader(listing, cores) as reader, listing.folder.reading():
+            with self._document_reader(cores) as reader, listing.folder.reading():
                 for queued, own in groupby(_read_ahead(self._steps(listing, reader, before), cores), itemgetter(0)):
                     parsing = (step.parsing for step in own if step.parsing)
                     yield queued.described, queued.to_read and self._records(listing, queued, queued.to_read, parsing)
         self._assembler.report()
 
-    def _document_reader(self, listing: Listing, cores: int) -> AbstractContextManager["DocumentReader | None"]:
-        if all(formats.kind_of(name) in formats.TABLES for name in listing.names):
+    def _document_reader(self, cores: int) -> AbstractContextManager["DocumentReader | None"]:
+        if self.has_only_tables:
             return nullcontext()
         # The import is here so that a source of tables loads no code for documents.
         from extract.sources.documents import DocumentReader

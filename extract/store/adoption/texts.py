@@ -68,8 +68,8 @@ class EarlierTexts:
             return
         row, is_old = record.workbook_row, self._is_old(file)
         if row and row.sheet and (is_old or self._is_first_reading):
-            before = "SELECT ?1, ?2, text_hash, raw_text FROM (SELECT 1) LEFT JOIN records ON id = ?1"
-            self._note(f"later_sheets {before}", record.id, record.origin)
+            before = self._staged_input.hashes_so_far(record.id)
+            self._note("later_sheets VALUES (?, ?, ?, ?)", record.id, record.origin, *before)
         if is_old and row and row.as_saved:
             text, keep = row.as_saved()
             hashes = digest(text), digest_of_keep(dump_json(keep))

@@ -1,4 +1,4 @@
-"""Which files the ledger was last brought in line with, so that a night with the same files compares no record."""
+"""Which files the ledger was last brought in line with, so that a night compares only what has changed."""
 
 import json
 from dataclasses import asdict, dataclass
@@ -11,11 +11,11 @@ from extract.store.db.tables import pipelines
 
 @dataclass(frozen=True)
 class Synced:
-    # A hash of the files in their order, and of when each was read.
+    # A hash of the files, and of when each was read.
     files: str
-    # The records in them, the distinct ids, and those of the ids that were not forgotten.
-    read: int
-    ids: int
+    # The settings for repeated and for missing records.
+    rules: str
+    # How many of the files' ids are in the ledger.
     in_ledger: int
     unread_attachments: int
 

@@ -59,6 +59,7 @@ WITHDRAWN = "withdrawn"
 # Tables that only earlier releases have. A private copy needs them, for the migration that takes them over.
 RETIRED = ("extract_answers", "extract_conversations")
 
+
 # As alembic makes it.
 version = sa.Table("extract_version", sa.MetaData(), Column("version_num", sa.String(32), primary_key=True))
 
@@ -208,6 +209,9 @@ ledger = sa.Table(
     Column("answer", Text),
     sa.Index("extract_rows_seq", "table_name", "seq", unique=True),
     sa.Index("extract_rows_record", "table_name", "record_id"),
+    # With these, a night with few changes passes over none of the other rows.
+    sa.Index("extract_rows_pending", "table_name", "state", "seq", sqlite_where=sa.text("state = 'pending'")),
+    sa.Index("extract_rows_run", "table_name", "run_id", sqlite_where=sa.text("run_id IS NOT NULL")),
 )
 
 # The records that have left the source, under `on_missing`. Their rows are marked or deleted, and all else is kept.
@@ -462,6 +466,8 @@ files = sa.Table(
     Column("settings", Text, nullable=False),
     # With those that were skipped.
     Column("read", BigInteger, nullable=False),
+    # Four bytes for each id, so that the pages that hold an id can be found without reading them. Null if not known.
+    Column("id_hashes", Text),
     # For each: id, text_hash, keep_hash, and for a parsed one raw_text, raw_keep, content, unread_count, is_unreadable.
     Column("records", Text, nullable=False),
     # In seconds since 1970.

@@ -4,6 +4,7 @@ A record follows its bytes from one path to another. Other bytes in the same fil
 left and comes back with other bytes, or that another folder has too, is a new record, with a number after its id.
 """
 
+import json
 import os
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -11,13 +12,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
 from itertools import count
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from extract.input_files import InputFile, Whereabouts
 from extract.store.db import PAGE, Store, chunks, forgotten, inputs
-from extract.store.inputs.home import Home, last_home, note_home
 from extract.store.inputs.known_files import KnownFiles
 from extract.store.inputs.staging import StagedRecord
 from extract.store.rows import change_notes, forgotten_among
@@ -32,9 +33,27 @@ _CONTENT = sa.func.substr(inputs.c.raw_text, 1, 32)
 TELLS_NOTHING = (None, "", ":", sha256().hexdigest()[:32])
 
 
+class Home(NamedTuple):
+    """The folder that a pipeline's documents are read from, noted to tell when `source.path` names another."""
+
+    # As in `Whereabouts`.
+    address: str
+    # The path from the pipeline file, which stays the same when a project is moved, or a link is pointed elsewhere.
+    relative: str | None
+
+    @classmethod
+    def of(cls, places: Whereabouts, pipeline_file: Path | None) -> "Home | None":
+        named = places.home_as_named
+        relative = os.path.relpath(named, pipeline_file.parent) if named and pipeline_file else None
+        return cls(places.home, relative) if places.home else None
+
+    def is_same_as(self, other: "Home") -> bool:
+        return self.address == other.address or (self.relative is not None and self.relative == other.relative)
+
+
 @dataclass(slots=True, eq=False)
 class Document:
-    """One of tonight's. `id` is what it is staged as at first, and in the end its record's, or None if forgotten."""
+    """One of tonight's documents. `id` is what it was staged as, and in the end its record's, or None if forgotten."""
 
     file: InputFile
     id: str | None
@@ -52,7 +71,7 @@ class Document:
         return self.content not in TELLS_NOTHING
 
     def link(self, id: str) -> dict[str, Any]:
-        """The ledger's columns that tie the record `id` to this file."""
+        """Return the stored input's columns that tie the record `id` to this file."""
         address = None if self.file.home else storable(in_utf8(self.file.path))
         return dict(zip(_LINK, (self.file.key, None if self.name == id else self.name, address, False), strict=True))
 
@@ -105,7 +124,8 @@ class DocumentIds:
         self.new_links: dict[str, dict[str, Any]] = {}
         # By the hash of its id, the key of the file that holds a forgotten document now.
         self._forgotten_files: dict[str, str | None] = {}
-        self._home, self._last_home = home, last_home(store) if store else None
+        noted = store and store.noted("home")
+        self._home, self._last_home = home, Home(*json.loads(noted)) if noted else None
 
         if home and self._last_home and not home.is_same_as(self._last_home) and not self._is_a_mirror:
             self._tie_to_addresses(self._last_home.address)
@@ -122,7 +142,7 @@ class DocumentIds:
                 self._links[record.id] = record.link | {"file_has_left": True}
 
     def save(self, store: Store, *, is_whole_source: bool) -> None:
-        """Call it before the ledger takes tonight's texts."""
+        """Store the changed ties between records and files. Call it before the ledger takes tonight's texts."""
         moved = self._forgotten_files
         if is_whole_source and not self._is_a_mirror:
             moved = {row.id_hash: None for row in self._forgotten if self._has_gone(row.file)} | moved
@@ -130,7 +150,7 @@ class DocumentIds:
             return
         with store.db.transaction():
             if self._home:
-                note_home(store, self._home)
+                store.note(home=json.dumps(self._home))
             change_notes(store, self._links)
             for id_hash, key in moved.items():
                 its_row = (store.ours(forgotten), forgotten.c.id_hash == id_hash)
@@ -145,7 +165,7 @@ class DocumentIds:
                 self._links[record.id] = record.link
 
     def _follow_paths(self, documents: Sequence[Document]) -> list[Document]:
-        """Find the documents that are where they were, with the same bytes. Returns the others."""
+        """Find the documents that are where they were, with the same bytes. Return the others."""
         records = sorted(self._records.values(), key=lambda record: not record.has_left)
         by_key = {record.key: record for record in records}
         # A file has another key once its folder has become the source folder.
@@ -163,7 +183,7 @@ class DocumentIds:
         return others
 
     def _follow_bytes(self, documents: list[Document]) -> list[Document]:
-        """Find the documents that were moved, or that have come back. Returns the others."""
+        """Find the documents that were moved, or that have come back. Return the others."""
         hashes = {document.content for document in documents if document.has_telling_bytes}
         if hashes and not self._is_a_mirror:
             among = _CONTENT.in_(hashes) if len(hashes) <= PAGE else sa.true()
@@ -179,7 +199,7 @@ class DocumentIds:
         return self._pair(self._pair(documents, gone, os.path.basename), gone, lambda name: "")
 
     def _pair(self, documents: list[Document], records: list[_Record], part: Callable[[str], str]) -> list[Document]:
-        """Give each document a record with the same bytes and the same `part` of its name. Returns those with none."""
+        """Give each document a record with the same bytes and the same `part` of its name. Return those with none."""
         alike = defaultdict[tuple[str | None, str], deque[_Record]](deque)
         for record in records:
             if record not in self._found:
@@ -200,7 +220,7 @@ class DocumentIds:
         return is_forgotten and self._known.was_there(document.file.key) and not self._known.by_content(document.file)
 
     def _pass_over_forgotten_bytes(self, documents: list[Document]) -> list[Document]:
-        """A forgotten document stays forgotten when it is moved. Returns the others."""
+        """Keep a forgotten document forgotten when it is moved. Return the others."""
         known = self._known
         where, arrived = set[tuple[str | None, str]](), defaultdict[str | None, deque[str]](deque)
         for document in documents:
@@ -218,7 +238,7 @@ class DocumentIds:
         return [document for document in documents if document.id is not None]
 
     def _take_as_edits(self, documents: list[Document]) -> list[Document]:
-        """Other bytes in a record's file replace its text. Returns the documents that have no record."""
+        """Take other bytes in a record's file for its new text. Return the documents that have no record."""
         own = {document: record for record, document in self._overwritten.items()}
         others = []
         for document in documents:
@@ -253,7 +273,7 @@ class DocumentIds:
         return free[0]
 
     def _taken(self, ids: list[str]) -> set[str]:
-        """Those of one page of ids that a document has, or that were forgotten."""
+        """Return those of one chunk of ids that a document has, or that were forgotten."""
         if not (store := self._store):
             return set()
         query = sa.select(inputs.c.record_id).where(store.ours(inputs), inputs.c.record_id.in_(ids), _IS_A_DOCUMENT)
@@ -288,7 +308,7 @@ class DocumentIds:
     def _stored(
         self, condition: sa.ColumnElement[bool], contents: Collection[str | None] | None = None
     ) -> Iterator[_Record]:
-        """The ledger's documents, in order of arrival."""
+        """Give the ledger's documents, in order of arrival."""
         if store := self._store:
             query = sa.select(inputs.c.record_id, _CONTENT, *(inputs.c[name] for name in _LINK))
             for page in store.pages(query.where(store.ours(inputs), _IS_A_DOCUMENT, condition), inputs.c.seq):
@@ -306,7 +326,7 @@ class DocumentIds:
         return {row.content for row in self._forgotten}
 
     def _barred_for_good(self, hashes: list[str]) -> set[str]:
-        """Those that were forgotten with no hash of their bytes, so that no other file can be told from theirs."""
+        """Return those that were forgotten with no hash of their bytes, which could tell another file from theirs."""
         if not (store := self._store):
             return set()
         query = sa.select(forgotten.c.id_hash).where(store.ours(forgotten), forgotten.c.content.is_(None))

@@ -1,6 +1,5 @@
 """Erasing records from every table, and knowing which were."""
 
-import json
 import logging
 import time
 from collections.abc import Mapping, Sequence
@@ -11,6 +10,7 @@ import sqlalchemy as sa
 
 from extract.config.database_url import cause_of
 from extract.store.db import Store, Unfinished, chunks, mark_out_of_sync, tables
+from extract.store.inputs.known_files import drop_from_known_files
 from extract.store.inputs.remains import Traces, keep_traces
 from extract.store.rows import forgotten_among, note_edit, note_rows
 from extract.store.schemas import make_moves
@@ -58,7 +58,7 @@ def forget(store: Store, ids: Sequence[str], traces: Mapping[str, Traces]) -> Er
         if known:
             note_edit(store)
         keep_traces(store, traces)
-        _drop_from_known_files(store, set(ids))
+        drop_from_known_files(store, set(ids))
         mark_out_of_sync(store)
     if submitted:
         log.warning(
@@ -104,14 +104,3 @@ def _bar(store: Store, ids: Sequence[str], entries: dict[str, Any]) -> None:
     if new := rows.keys() - set(store.db.execute(there).scalars()):
         empty = {"table_name": store.table, "file_unknown_at": None, "content": None, "file": None}
         store.db.execute(barred.insert(), [empty | {"id_hash": id_hash} | rows[id_hash] for id_hash in new])
-
-
-def _drop_from_known_files(store: Store, ids: set[str]) -> None:
-    files = tables.files
-    for chunk in chunks(store.db.execute(sa.select(files.c.file, files.c.page).where(store.ours(files))).all(), 50):
-        chosen = sa.tuple_(files.c.file, files.c.page).in_([tuple(row) for row in chunk])
-        for page in store.db.execute(files.select().where(store.ours(files), chosen)).all():
-            records = json.loads(page.records)
-            if len(left := [each for each in records if each[0] not in ids]) < len(records):
-                its_row = (store.ours(files), files.c.file == page.file, files.c.page == page.page)
-                store.db.execute(files.update().where(*its_row).values(records=json.dumps(left)))

@@ -5,10 +5,13 @@ The ledger alone cannot tell, since it holds one version of an id that several f
 
 import json
 import sqlite3
+import struct
 import time
+from base64 import b64decode, b64encode
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
+from zlib import crc32
 
 import sqlalchemy as sa
 
@@ -18,7 +21,7 @@ from extract.store.inputs.staging import REMEMBERED, StagedRecord
 from extract.store.rows import forgotten_among
 from extract.text import digest
 
-_COLUMNS = ("file", "page", "stamp", "settings", "read", "records", "read_at", "content")
+_COLUMNS = ("file", "page", "stamp", "settings", "read", "id_hashes", "records", "read_at", "content")
 _VALUES = f"VALUES ({', '.join('?' * len(_COLUMNS))})"
 # A run with --input cannot tell which other files are gone, so what is known of them lapses.
 _KEPT_SECONDS = 7 * 24 * 3600
@@ -27,138 +30,168 @@ _OF_A_ROW = StagedRecord._fields.index("raw_text")
 
 
 @dataclass
-class Doubts:
-    """The files that have to be read again though they are unchanged, and the documents in them to parse again."""
+class ToReread:
+    """The keys of the files to read again though they are unchanged, and the contents in them to parse again."""
 
     everything: bool = False
     files: set[str | None] = field(default_factory=set)
     contents: set[str | None] = field(default_factory=set)
 
-    def add(self, more: "Doubts") -> bool:
-        """Returns whether any was new."""
-        is_news = bool(more.files - self.files or more.contents - self.contents)
-        self.files |= more.files
-        self.contents |= more.contents
-        return is_news
+    def add(self, lacking: Iterable[tuple[str | None, str | None]]) -> bool:
+        """Add these files, each with a content, and return whether any was new."""
+        before = len(self.files) + len(self.contents)
+        for file, content in lacking:
+            self.files.add(file)
+            self.contents.add(content)
+        return len(self.files) + len(self.contents) > before
+
+
+class SoughtIds:
+    """Ids to look for among a million, by the four bytes that each stored page keeps for each of its ids."""
+
+    def __init__(self, ids: set[str]) -> None:
+        self.ids, self._hashes = ids, {crc32(id.encode()) for id in ids}
+
+    def may_be_in(self, id_hashes: str | None) -> bool:
+        if id_hashes is None:
+            return True
+        packed = b64decode(id_hashes)
+        return not self._hashes.isdisjoint(struct.unpack(f"<{len(packed) // 4}I", packed))
+
+
+def _id_hashes(ids: Sequence[str]) -> str:
+    return b64encode(struct.pack(f"<{len(ids)}I", *map(crc32, map(str.encode, ids)))).decode()
 
 
 class KnownFiles:
-    """`db` is the staging database, where a look-up for each file costs far less than in the store."""
+    """Tells which files are unchanged and what they hold, and remembers those that are read tonight.
 
-    def __init__(self, db: sqlite3.Connection, store: Store | None, doubts: Doubts) -> None:
-        self._db, self._doubts = db, doubts
-        self._store = store
+    Each file's first page is copied to `db`, the staging database, where a look-up costs far less than in the store.
+    """
+
+    def __init__(self, db: sqlite3.Connection, store: Store | None, to_reread: ToReread) -> None:
+        self._db, self._store, self._to_reread = db, store, to_reread
         for name in ("stored", "tonight"):
             db.execute(f"CREATE TABLE {name} ({', '.join(_COLUMNS)}, PRIMARY KEY (file, page))")
-        db.execute("CREATE TABLE met (file PRIMARY KEY)")
-        # The files whose later pages are not copied yet, and the new stamps of those that were written as they were.
+        # The keys of tonight's files, and of those that are in the source but left out.
+        self.met, self._left_out = set[str](), set[str]()
+        # The files that have more pages, and the new stamps of those that were written anew as they were.
         self._longer: set[str] = set()
         self._restamped: dict[str, str | None] = {}
         if store:
-            self._copy(store, files.c.file, files.c.page == 0)
-            self._longer.update(
-                store.db.execute(sa.select(files.c.file).where(store.ours(files), files.c.page == 1)).scalars()
-            )
-
-    def _copy(self, store: Store, order: sa.Column[Any], *conditions: sa.ColumnElement[bool]) -> None:
-        query = sa.select(*(files.c[name] for name in _COLUMNS)).where(store.ours(files), *conditions)
-        for page in store.pages(query, order, size=100):
-            self._db.executemany(f"INSERT INTO stored {_VALUES}", (row[:-1] for row in page))
+            query = sa.select(*(files.c[name] for name in _COLUMNS)).where(store.ours(files), files.c.page == 0)
+            for page in store.pages(query, files.c.file, size=100):
+                db.executemany(f"INSERT INTO stored {_VALUES}", (row[:-1] for row in page))
+            longer = sa.select(files.c.file).where(store.ours(files), files.c.page == 1)
+            self._longer.update(store.db.execute(longer).scalars())
 
     def is_unchanged(self, file: InputFile) -> bool:
-        query = "SELECT stamp, content FROM stored WHERE file = ? AND page = 0 AND settings = ?"
-        stamp, content = self._db.execute(query, (file.key, file.settings)).fetchone() or (None, None)
-        is_doubted = self._doubts.everything or file.key in self._doubts.files
-        if stamp and stamp == file.stamp and not is_doubted:
+        settings, stamp, content = self._stored(file.key, "settings, stamp, content") or (None, None, None)
+        is_usable = settings == file.settings and not (self._to_reread.everything or file.key in self._to_reread.files)
+        if is_usable and stamp and stamp == file.stamp:
             return True
-        # Also of a file that has to be read. Taken afterwards, the hash could be that of a later version.
-        if file.content is None or file.content != content or is_doubted:
+        # The hash is taken now even if the file has to be read, since afterwards it could be that of a later version.
+        if file.content is None or file.content != content or not is_usable:
             return False
         self._restamped[file.key] = file.stamp
         return True
 
-    def signature(self) -> str:
-        """A hash of tonight's files in their order, each as it was last read."""
-        query = """
-            SELECT file, coalesce(
-                (SELECT read_at FROM tonight WHERE file = met.file AND page = 0),
-                (SELECT read_at FROM stored WHERE file = met.file AND page = 0)
-            ) FROM met ORDER BY rowid
-        """
-        return digest(repr(self._db.execute(query).fetchall()))
-
     def contents(self, file: InputFile) -> Collection[str]:
-        return () if self._doubts.everything else self.by_content(file).keys() - self._doubts.contents
+        return () if self._to_reread.everything else self.by_content(file).keys() - self._to_reread.contents
 
     def by_content(self, file: InputFile) -> dict[str, StagedRecord]:
-        return {each.content: each for each, _ in self.records(file) if each.content}
+        return {record.content: record for record in self.records_if_read_alike(file) if record.content}
 
-    def records(self, file: InputFile) -> Iterator[tuple[StagedRecord, None]]:
-        """As they were read with the same settings, each with None for its text."""
-        if self._store and file.key in self._longer:
-            self._longer.remove(file.key)
-            self._copy(self._store, files.c.page, files.c.file == file.key, files.c.page > 0)
-        return self._records(file)
+    def records_if_read_alike(self, file: InputFile) -> Iterable[StagedRecord]:
+        """Give what a file held, if it was read with tonight's settings."""
+        return self.records(file.key, file.name) if self._stored(file.key, "settings") == (file.settings,) else ()
 
-    def _records(self, file: InputFile) -> Iterator[tuple[StagedRecord, None]]:
-        query = "SELECT records FROM stored WHERE file = ? AND page = ? AND settings = ?"
-        page, blank = 0, StagedRecord("", "", "", file=file.key, origin=file.name)
+    def records(self, key: str, name: str = "", sought: SoughtIds | None = None) -> Iterator[StagedRecord]:
+        """Give what a file held when it was last read: all its records, or those with the ids that are sought."""
+        blank = StagedRecord("", "", "", file=key, origin=name)
         padding = {length: blank[length:] for length in (_OF_A_ROW, REMEMBERED)}
-        while found := self._db.execute(query, (file.key, page, file.settings)).fetchone():
-            yield from ((StagedRecord._make((*each, *padding[len(each)])), None) for each in json.loads(found[0]))
-            page += 1
+        for page in self._pages(key, sought):
+            for values in json.loads(page):
+                if sought is None or values[0] in sought.ids:
+                    yield StagedRecord._make((*values, *padding[len(values)]))
 
-    def count_read(self, file: InputFile) -> int:
-        """How many records the file had, counting those that were skipped."""
-        count: int = self._db.execute("SELECT read FROM stored WHERE file = ? AND page = 0", (file.key,)).fetchone()[0]
-        return count
+    def _pages(self, key: str, sought: SoughtIds | None) -> Iterator[str]:
+        id_hashes, records = self._stored(key, "id_hashes, records")
+        if sought is None or sought.may_be_in(id_hashes):
+            yield records
+        if (store := self._store) and key in self._longer:
+            later = (store.ours(files), files.c.file == key, files.c.page > 0)
+            pages = store.db.execute(sa.select(files.c.page, files.c.id_hashes).where(*later).order_by(files.c.page))
+            numbers = [number for number, hashes in pages if sought is None or sought.may_be_in(hashes)]
+            for chunk in chunks(numbers, 100):
+                query = sa.select(files.c.records).where(*later, files.c.page.in_(chunk)).order_by(files.c.page)
+                yield from store.db.execute(query).scalars().all()
+
+    def _stored(self, key: str, columns: str) -> Any:
+        return self._db.execute(f"SELECT {columns} FROM stored WHERE file = ?", (key,)).fetchone()
+
+    def count_read(self, keys: Iterable[str]) -> int:
+        """Return how many records these files had, counting those that were skipped."""
+        return sum(self._stored(key, "read")[0] for key in keys)
 
     def was_parsed(self, key: str) -> bool:
         return self._db.execute("SELECT 1 FROM tonight WHERE file = ?", (key,)).fetchone() is not None
 
     def was_there(self, key: str) -> bool:
-        """Whether the file was in the source when that was last read."""
-        return self._db.execute("SELECT 1 FROM stored WHERE file = ?", (key,)).fetchone() is not None
+        """Return whether the file was in the source when that was last read."""
+        return self._stored(key, "1") is not None
 
     def was_met(self, key: str) -> bool:
-        return self._db.execute("SELECT 1 FROM met WHERE file = ?", (key,)).fetchone() is not None
+        return key in self.met or key in self._left_out
+
+    def signature(self) -> str:
+        """Return a hash of tonight's files, each as it was last read."""
+        return _signature(self._times("stored") | self._times("tonight"), self.met)
+
+    def files_with(self, signature: str) -> set[str] | None:
+        """Return the files that an earlier night had, by its signature. They are known only until one is read again."""
+        times = self._times("stored")
+        # The files that only --input has reached are stored too, for some days.
+        return next(
+            (keys for keys in (times.keys() & self.met, {*times}) if _signature(times, keys) == signature), None
+        )
+
+    def _times(self, table: str) -> dict[str, float]:
+        return dict(self._db.execute(f"SELECT file, read_at FROM {table} WHERE page = 0"))
 
     def note_id(self, document: InputFile, id: str | None) -> None:
         """Remember another id for a document's one record, or with None, that it has no record."""
         self._db.execute("INSERT OR IGNORE INTO tonight SELECT * FROM stored WHERE file = ?", (document.key,))
-        change = "UPDATE tonight SET records = iif(?1 IS NULL, '[]', json_set(records, '$[0][0]', ?1)) WHERE file = ?2"
-        self._db.execute(change, (id, document.key))
-
-    def note_met(self, file: InputFile) -> None:
-        self._db.execute("INSERT OR IGNORE INTO met VALUES (?)", (file.key,))
+        change = "SET records = iif(?1 IS NULL, '[]', json_set(records, '$[0][0]', ?1)), id_hashes = NULL"
+        self._db.execute(f"UPDATE tonight {change} WHERE file = ?2", (id, document.key))
 
     def hold_on_to(self, keys: Iterable[str]) -> bool:
-        """Keep what is known of files that are in the source but left out. Returns whether anything was."""
-        known = "INSERT OR IGNORE INTO met SELECT file FROM stored WHERE file = ? AND page = 0"
-        return self._db.executemany(known, ((key,) for key in keys)).rowcount > 0
+        """Keep what is known of files that are in the source but left out, and return whether anything is."""
+        self._left_out = set(filter(self.was_there, keys)) - self.met
+        return bool(self._left_out)
 
     def note_page(self, file: InputFile, page: int, records: Sequence[StagedRecord], read: int) -> None:
-        """`read` counts the file's records so far."""
-        entries = [each[: _OF_A_ROW if each.raw_text is None else REMEMBERED] for each in records]
+        """Remember one page of a file's records. `read` counts its records so far."""
+        entries = [record[: _OF_A_ROW if record.raw_text is None else REMEMBERED] for record in records]
+        held = _id_hashes([record.id for record in records]), json.dumps(entries, separators=(",", ":"))
         # What could not be opened may be mended with no change of its time, as by chmod.
-        stamp = None if any(each.was_not_opened for each in records) else file.stamp
-        values = (file.key, page, stamp, file.settings, read, json.dumps(entries, separators=(",", ":")))
-        self._db.execute(
-            f"INSERT OR REPLACE INTO tonight {_VALUES}", (*values, time.time(), None if page else file.content)
-        )
+        stamp = None if any(record.was_not_opened for record in records) else file.stamp
+        values = (file.key, page, stamp, file.settings, read, *held, time.time(), None if page else file.content)
+        self._db.execute(f"INSERT OR REPLACE INTO tonight {_VALUES}", values)
         if page:
             first = "UPDATE tonight SET read = ?, stamp = iif(? IS NULL, NULL, stamp) WHERE file = ? AND page = 0"
             self._db.execute(first, (read, stamp, file.key))
 
     def save(self, store: Store, *, is_whole_source: bool) -> None:
-        """Once the ledger has tonight's records. With `is_whole_source`, the files that are gone are dropped."""
+        """Store tonight's files, once the ledger has their records. With `is_whole_source`, drop all others."""
         for key, stamp in self._restamped.items():
             its_first = (store.ours(files), files.c.file == key, files.c.page == 0)
             store.db.execute(files.update().where(*its_first).values(stamp=stamp))
-        gone = "SELECT file FROM stored WHERE (? OR read_at < ?) AND file NOT IN met UNION SELECT file FROM tonight"
         # `on_missing` has to know which files were ever read.
         lapsed = time.time() - _KEPT_SECONDS if store.on_missing == "keep" else 0
-        if not (outdated := [key for (key,) in self._db.execute(gone, (is_whole_source, lapsed))]):
+        unmet = {key: read_at for key, read_at in self._times("stored").items() if not self.was_met(key)}
+        gone = [key for key, read_at in unmet.items() if is_whole_source or read_at < lapsed]
+        if not (outdated := [*gone, *self._times("tonight")]):
             return
         has_forgotten = store.count(forgotten) > 0
         with store.db.transaction():
@@ -167,12 +200,29 @@ class KnownFiles:
             for rows in chunks(self._db.execute("SELECT * FROM tonight"), PAGE // 5):
                 pages = [{"table_name": store.table, **dict(zip(_COLUMNS, row, strict=True))} for row in rows]
                 if has_forgotten:
-                    _drop_forgotten(store, pages)
+                    ids = forgotten_among(
+                        store, (values[0] for page in pages for values in json.loads(page["records"]))
+                    )
+                    pages = [page | _without(ids, page["records"]) for page in pages]
                 store.db.execute(files.insert(), pages)
 
 
-def _drop_forgotten(store: Store, pages: list[dict[str, str]]) -> None:
-    loaded = [json.loads(page["records"]) for page in pages]
-    if gone := forgotten_among(store, (each[0] for records in loaded for each in records)):
-        for page, records in zip(pages, loaded, strict=True):
-            page["records"] = json.dumps([each for each in records if each[0] not in gone])
+def drop_from_known_files(store: Store, ids: set[str]) -> None:
+    """Take the ids of forgotten records out of what is remembered of any file."""
+    sought, query = SoughtIds(ids), sa.select(files.c.file, files.c.page, files.c.id_hashes).where(store.ours(files))
+    for key, page in [(key, page) for key, page, hashes in store.db.execute(query) if sought.may_be_in(hashes)]:
+        its_row = (store.ours(files), files.c.file == key, files.c.page == page)
+        if left := _without(ids, store.db.execute(sa.select(files.c.records).where(*its_row)).scalar_one()):
+            store.db.execute(files.update().where(*its_row).values(left))
+
+
+def _without(ids: set[str], page: str) -> dict[str, str]:
+    """Return a page's columns without these ids, or nothing if it has none of them."""
+    records = json.loads(page)
+    if len(left := [values for values in records if values[0] not in ids]) == len(records):
+        return {}
+    return {"records": json.dumps(left), "id_hashes": _id_hashes([values[0] for values in left])}
+
+
+def _signature(times: dict[str, float], keys: Iterable[str]) -> str:
+    return digest(repr([(key, times.get(key)) for key in sorted(keys)]))

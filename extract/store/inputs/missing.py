@@ -1,7 +1,7 @@
 """The records that have left the source: finding them, marking or deleting their rows, and taking them back."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from extract.errors import RunStopped, StopReason
 from extract.schema.validation import Schema
-from extract.store.db import inputs, ledger, missing, now, pipelines
+from extract.store.db import chunks, inputs, ledger, missing, now
 from extract.store.inputs.staging import StagedInput
 from extract.store.rows import Writer
 from extract.store.schemas import Failures, rebuild_rows
@@ -18,7 +18,8 @@ from extract.wording import flag
 
 log = logging.getLogger("extract")
 
-_IS_MISSING = sa.exists().where(missing.c.table_name == inputs.c.table_name, missing.c.record_id == inputs.c.record_id)
+_IS_ITS_INPUT = (missing.c.table_name == inputs.c.table_name) & (missing.c.record_id == inputs.c.record_id)
+IS_MISSING = sa.exists().where(_IS_ITS_INPUT)
 
 
 class Vanished(NamedTuple):
@@ -35,7 +36,10 @@ class Vanished(NamedTuple):
 
 
 class MissingRecords:
-    """Make it before the sync, and use it afterwards. Each page commits alone, and a later run goes on from there."""
+    """Carries out `on_missing`. Make it before the sync, and use it afterwards.
+
+    Each chunk commits alone, and a later run goes on from there.
+    """
 
     def __init__(self, writer: Writer, schema: Schema, check_stop: Callable[[], None], *, is_own_source: bool) -> None:
         self._writer, self._schema, self._check_stop = writer, schema, check_stop
@@ -44,18 +48,19 @@ class MissingRecords:
         self._restored = Failures()
         # The ids whose rows the database would not delete, each with the cause.
         self._refused: list[tuple[str, str]] = []
-        compared_to = store.db.execute(sa.select(pipelines.c.compared_to).where(store.ours(pipelines))).scalar()
+        compared_to = store.noted("compared_to")
         # A frame that shares the table has no `on_missing`, and must not end the pipeline's comparison.
         if is_own_source and (not compared_to) != (store.on_missing == "keep"):
             compared_to = self._note_as_compared()
         self._compared_to: int = compared_to or 0
+        self._suspects: Collection[str] | None = None
 
     @property
     def have_no_bearing(self) -> bool:
         return self._store.on_missing == "keep" and not self._store.count(missing)
 
     def take_back(self, staged: StagedInput) -> None:
-        """Those that are in tonight's input are records like any other again."""
+        """Make the missing records that are in tonight's input records like any other again."""
         returned = 0
         for ids in self._pages():
             returned += len(back := staged.among(ids))
@@ -64,28 +69,44 @@ class MissingRecords:
             log.info("%s came back to the source.", counted(returned, "missing record"))
 
     def follow_the_setting(self, staged: StagedInput) -> None:
-        """After `on_missing` has changed, the records that are still missing are treated as it now says."""
+        """Treat the records that are still missing as `on_missing` now says, in case it has changed."""
         keeps = self._store.on_missing == "keep"
         for ids in self._pages(sa.true() if keeps else missing.c.is_deleted != self._deletes):
             change = partial(self._change, is_deleted=None if keeps else self._deletes)
             if gone := _not_in(staged, ids):
                 self._write_unless_refused(gone, change)
 
-    def find(self, staged: StagedInput, in_ledger: int) -> Vanished:
-        """Call it before `take_back`. `in_ledger` of the staged ids are in the ledger."""
-        store, records, newer, example = self._store, 0, 0, ""
+    def find(self, staged: StagedInput, in_ledger: int, suspects: Collection[str] | None) -> Vanished:
+        """Count the records that have left tonight. Call it before `take_back`.
+
+        `in_ledger` of the source's ids are in the ledger. Only `suspects` can have left, unless that is None.
+        """
+        store, self._suspects = self._store, suspects
         still_missing = sum(len(_not_in(staged, ids)) for ids in self._pages())
         if store.on_missing == "keep" or store.count(inputs) - still_missing == in_ledger:
             return Vanished(0, 0, "")
-        for page in self._vanished(staged):
-            records += len(page)
-            newer += sum(seq > self._compared_to for seq in page.values())
-            example = example or next(iter(page))
+        records, newer, firsts = 0, 0, []
+        for seqs in self._vanished(staged):
+            records += len(seqs)
+            newer += sum(seq > self._compared_to for seq in seqs.values())
+            firsts.append(min((seq, id) for id, seq in seqs.items()))
         # Records that are new or back since the last comparison do not count, or they could outweigh any loss.
-        return Vanished(records, store.count(inputs, inputs.c.seq <= self._compared_to, ~_IS_MISSING) + newer, example)
+        was_compared = inputs.c.seq <= self._compared_to
+        had_left = store.count(missing, sa.exists().where(_IS_ITS_INPUT, was_compared))
+        return Vanished(records, store.count(inputs, was_compared) - had_left + newer, min(firsts)[1] if firsts else "")
+
+    def too_many(self, vanished: Vanished) -> RunStopped:
+        done = "deleted" if self._deletes else "marked"
+        return RunStopped(
+            StopReason.MISSING,
+            f"The source no longer has {vanished.records:,} of {counted(vanished.out_of, 'record')}, such as "
+            f"{printable(vanished.example)}. That is over half, so none was {done}.\n"
+            "Check that the source is complete and that its ids have not changed. "
+            "If they really are gone, run again with --allow-missing.",
+        )
 
     def remove(self, staged: StagedInput, vanished: Vanished) -> RunStopped | None:
-        """Returns how the run has to end, if the database would not delete a row, as for a foreign key."""
+        """Mark or delete the rows. Return how the run has to end if the database refuses, as for a foreign key."""
         for page in self._vanished(staged) if vanished.records else ():
             self._write_unless_refused(list(page), self._add)
         self._note_as_compared()
@@ -110,7 +131,7 @@ class MissingRecords:
         self._writer.show_as_missing(ids)
 
     def report(self) -> RunStopped | None:
-        """How the run has to end, if a deleted row could not be made again."""
+        """Return how the run has to end, if a deleted row could not be made again."""
         if not self._restored.failed:
             return None
         return RunStopped(
@@ -122,7 +143,7 @@ class MissingRecords:
         )
 
     def _change(self, ids: list[str], *, is_deleted: bool | None) -> None:
-        """With None, they are no longer missing."""
+        """Make missing records' rows deleted or marked, or with None, no longer missing."""
         if not ids:
             return
         store, writer = self._store, self._writer
@@ -147,9 +168,15 @@ class MissingRecords:
             yield [row[0] for row in page]
 
     def _vanished(self, staged: StagedInput) -> Iterator[dict[str, int]]:
-        """Each id with its `seq`."""
-        query = sa.select(inputs.c.record_id).where(self._store.ours(inputs), ~_IS_MISSING)
-        for page in self._store.pages(query, inputs.c.seq):
+        """Give the ids that have left tonight, a chunk at a time, each with its `seq`."""
+        store = self._store
+        query = sa.select(inputs.c.record_id, inputs.c.seq).where(store.ours(inputs), ~IS_MISSING)
+        if self._suspects is None:
+            pages = store.pages(query, inputs.c.seq)
+        else:
+            unstaged = filter(None, (_not_in(staged, ids) for ids in chunks(self._suspects)))
+            pages = (list(store.db.execute(query.where(inputs.c.record_id.in_(ids)))) for ids in unstaged)
+        for page in pages:
             self._check_stop()
             seqs = {row[0]: row[1] for row in page}
             if gone := _not_in(staged, list(seqs)):
@@ -159,21 +186,10 @@ class MissingRecords:
         store = self._store
         last = store.db.execute(sa.select(sa.func.max(inputs.c.seq)).where(store.ours(inputs))).scalar() or 0
         compared_to = None if store.on_missing == "keep" else last
-        store.db.execute(pipelines.update().where(store.ours(pipelines)).values(compared_to=compared_to))
+        store.note(compared_to=compared_to)
         return compared_to
 
 
 def _not_in(staged: StagedInput, ids: list[str]) -> list[str]:
     present = set(staged.among(ids))
     return [id for id in ids if id not in present]
-
-
-def too_many_vanished(vanished: Vanished, on_missing: str) -> RunStopped:
-    done = "marked" if on_missing == "mark" else "deleted"
-    return RunStopped(
-        StopReason.MISSING,
-        f"The source no longer has {vanished.records:,} of {counted(vanished.out_of, 'record')}, such as "
-        f"{printable(vanished.example)}. That is over half, so none was {done}.\n"
-        "Check that the source is complete and that its ids have not changed. "
-        "If they really are gone, run again with --allow-missing.",
-    )

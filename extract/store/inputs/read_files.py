@@ -13,7 +13,7 @@ from extract.text import digest, in_utf8
 
 
 def note_inputs(store: Store, addresses: Iterable[str]) -> None:
-    """A file that was reached through a link is noted under both names."""
+    """Note that these files were read. One that was reached through a link is noted under both names."""
     for page in chunks(address for address in addresses if os.path.isabs(address)):
         hashes = {_hash(name) for address in page for name in (address, os.path.realpath(address))}
         noted = sa.select(read_files.c.address_hash).where(
@@ -24,7 +24,7 @@ def note_inputs(store: Store, addresses: Iterable[str]) -> None:
 
 
 def was_input(pipeline: Pipeline, target: Path) -> bool:
-    """Whether any pipeline of this database has read the file that is there."""
+    """Return whether any pipeline of this database has read the file that is there."""
     names = os.path.realpath(target), os.path.join(os.path.realpath(target.parent), target.name)
     is_noted = read_files.c.address_hash.in_([_hash(name) for name in names])
     with suppress(NeverRun), open_store(pipeline, "read") as store:

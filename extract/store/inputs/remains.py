@@ -16,7 +16,7 @@ from extract.text import digest
 
 @dataclass
 class Traces:
-    """By what a record is found once it is erased. They are kept only for as long as they lead to something."""
+    """What leads to a record's remains once it is erased. It is kept only for as long as it leads to something."""
 
     # The hashes of its texts, and of the learned models' files that have its words.
     texts: set[str] = field(default_factory=set)
@@ -32,7 +32,7 @@ class Copy(NamedTuple):
 
 
 def kept_traces(store: Store, ids: Sequence[str]) -> defaultdict[str, Traces]:
-    """Those of the ids that were forgotten before."""
+    """Return the traces of those ids that were forgotten before."""
     traces = defaultdict[str, Traces](Traces)
     for chunk in chunks(ids):
         by_hash = {digest(id): id for id in chunk}
@@ -44,7 +44,7 @@ def kept_traces(store: Store, ids: Sequence[str]) -> defaultdict[str, Traces]:
 
 
 def keep_traces(store: Store, traces: Mapping[str, Traces]) -> None:
-    """Call it once the ids are barred."""
+    """Store the traces. Call it once the ids are barred."""
     rows = [
         {"hash": digest(id), "kept": json.dumps([sorted(own.texts), sorted(own.models)]) if own != Traces() else None}
         for id, own in traces.items()
@@ -55,7 +55,7 @@ def keep_traces(store: Store, traces: Mapping[str, Traces]) -> None:
 
 
 def stored_texts(store: Store, ids: Sequence[str]) -> Iterator[tuple[str, str, set[str]]]:
-    """Each record's id and text, and the hashes of the other texts that it has had."""
+    """Give each record's id and text, and the hashes of the other texts that it has had."""
     for chunk in chunks(ids, 50):
         earlier, theirs = defaultdict[str, set[str]](set), (store.ours(ledger), ledger.c.record_id.in_(chunk))
         for table in (tables.rejects, tables.corrections):
@@ -70,14 +70,14 @@ def stored_texts(store: Store, ids: Sequence[str]) -> Iterator[tuple[str, str, s
 
 
 def answered_texts(store: Store, ids: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """Each id with the hash of a text for which it was asked."""
+    """Give each id with the hash of a text for which it was asked."""
     for chunk in chunks(ids):
         query = sa.select(texts.c.record_id, texts.c.text_hash).where(store.ours(texts), texts.c.record_id.in_(chunk))
         yield from store.db.execute(query).all()
 
 
 def read_otherwise(store: Store, ids: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """Each id that another pipeline has made another text of, as from more columns, with that text's hash."""
+    """Give each id that another pipeline has made another text of, as from more columns, with that text's hash."""
     pipelines = store.db.execute(sa.select(tables.pipelines.c.table_name)).scalars().all()
     others, other = [name for name in pipelines if name != store.table], inputs.alias()
     pairs = sa.select(inputs.c.record_id, other.c.text_hash, inputs.c.text, other.c.text).add_columns(
@@ -92,7 +92,7 @@ def read_otherwise(store: Store, ids: Sequence[str]) -> Iterator[tuple[str, str]
 
 
 def copies_of(store: Store, hashes: Collection[str], ids: Collection[str]) -> list[Copy]:
-    """The records of any pipeline that have or had one of these texts, apart from our own `ids`."""
+    """Return the records of any pipeline that have or had one of these texts, apart from our own `ids`."""
     found = set[Copy]()
     for chunk in chunks(hashes):
         for column in (ledger.c.text_hash, ledger.c.row_hash, texts.c.text_hash):
@@ -115,7 +115,7 @@ def pipeline_file_of(store: Store, table: str) -> str | None:
 
 
 def other_tables_with(store: Store, ids: Sequence[str]) -> list[str]:
-    """The tables that were renamed or copied from this pipeline's, and have rows of these records."""
+    """Return the tables that began as this pipeline's or as a copy of it, and have rows of these records."""
     db, found = store.db, []
     known = {*tables.metadata.tables, *db.execute(sa.select(tables.owned.c.name)).scalars()}
     runs_of_others = sa.select(tables.runs.c.run_id).where(~store.ours(tables.runs))

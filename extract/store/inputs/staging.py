@@ -1,7 +1,7 @@
 """Tonight's input, staged on disk, so that all of it is checked before the ledger or any money is touched."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ BLANK = digest("")
 
 
 class StagedRecord(NamedTuple):
-    """Up to `file`, this is what is remembered of a file's record. One that was not parsed tonight has no more."""
+    """A record as it is compared. The fields before `file` are remembered, and are all that an unopened file gives."""
 
     id: str
     text_hash: str
@@ -34,7 +34,7 @@ class StagedRecord(NamedTuple):
     keep: str | None = None
     length: int = 0
     unreadable: str | None = None
-    # As JSON.
+    # The attachments that were not read, as JSON.
     unread: str | None = None
     # Whether its id is its file's name.
     is_its_file: bool = False
@@ -57,22 +57,32 @@ REMEMBERED = StagedRecord._fields.index("file")
 _COLUMNS = ", ".join(StagedRecord._fields)
 _SETUP = f"""
     PRAGMA cache_size = -8000;
-    CREATE TABLE records ({_COLUMNS}, text, UNIQUE (id));
+    CREATE TABLE records ({_COLUMNS}, text);
+    CREATE INDEX by_id ON records (id);
+    CREATE TABLE repeats (id, first, chosen INTEGER PRIMARY KEY);
     CREATE TABLE clashes (id, text_hash, raw_text, origin, PRIMARY KEY (id, text_hash));
+    BEGIN;
 """
-_REPLACE = f"""
-    ON CONFLICT (id) DO UPDATE
-    SET {", ".join(f"{name} = excluded.{name}" for name in (*StagedRecord._fields[1:], "text"))}
-"""
+_INSERT = f"INSERT INTO records (rowid, {_COLUMNS}, text) VALUES (?, {'?, ' * len(StagedRecord._fields)}?)"
+# A record's rowid is its file's position times this, and its number in the file. So files can be staged in any order.
+_ROWIDS_OF_A_FILE = 2**32
 # Two readers can make two texts of the same content, which is no clash.
 _NOTE_CLASHES = f"""
-    CREATE TRIGGER note_clash BEFORE INSERT ON records BEGIN
-        INSERT OR IGNORE INTO clashes
-        SELECT new.id, new.text_hash, coalesce(new.raw_text, new.text_hash), new.origin FROM records
-        WHERE id = new.id AND text_hash != new.text_hash AND '{BLANK}' NOT IN (text_hash, new.text_hash)
-            AND coalesce(raw_text, text_hash) != coalesce(new.raw_text, new.text_hash);
-    END
+    INSERT OR IGNORE INTO clashes
+    SELECT other.id, other.text_hash, coalesce(other.raw_text, other.text_hash), other.origin
+    FROM repeats CROSS JOIN records AS own ON own.rowid = chosen CROSS JOIN records AS other ON other.id = repeats.id
+    WHERE other.text_hash NOT IN (own.text_hash, '{BLANK}')
+        AND coalesce(own.raw_text, own.text_hash) != coalesce(other.raw_text, other.text_hash)
+    ORDER BY other.rowid
 """
+# The chosen record takes the place of the first, so that an id is worked on in the order in which it came.
+_KEEP_THE_CHOSEN = (
+    "DELETE FROM records WHERE rowid IN (SELECT records.rowid FROM repeats CROSS JOIN records USING (id)"
+    " WHERE records.rowid != chosen)",
+    "UPDATE records SET rowid = (SELECT first FROM repeats WHERE chosen = records.rowid)"
+    " WHERE rowid IN (SELECT chosen FROM repeats WHERE chosen != first)",
+    "DELETE FROM repeats",
+)
 _HASH_CLASHES = """
     UPDATE records SET (text_hash, raw_text) = (
         SELECT hash_of_set(records.text_hash || ',' || group_concat(text_hash)),
@@ -83,7 +93,7 @@ _HASH_CLASHES = """
 
 
 def staged_form(record: Record, file: InputFile | None) -> StagedRecord | None:
-    """A record as it is staged, or None if it has neither an id nor a text."""
+    """Return a record as it is staged, or None if it has neither an id nor a text."""
     id, text, raw = record.id, record.text, record.raw
     is_blank = not record.unreadable and (not text or text.isspace())
     if is_blank and not id:
@@ -113,33 +123,31 @@ def staged_form(record: Record, file: InputFile | None) -> StagedRecord | None:
 
 
 class StagedInput:
-    """One entry for each id. `read` counts every record of the source, and `size` the entries with a text.
+    """The source's records, with one for each id once it is finished.
 
-    A blank text matters only to a record that had another. With `drops_blanks`, such a record is not in the source.
+    `read` counts the records of the files that were opened, and `size` the ids with a text. A blank text matters only
+    to a record that had another. With `drops_blanks`, such a record is not in the source.
     """
 
     def __init__(self, db: sqlite3.Connection, *, keep_last: bool, drops_blanks: bool) -> None:
-        self.db, self._drops_blanks = db, drops_blanks
+        self.db, self._keep_last, self._drops_blanks = db, keep_last, drops_blanks
         self.read = self.size = 0
         db.isolation_level = None
-        db.executescript(_SETUP if keep_last else _SETUP + _NOTE_CLASHES)
-        db.execute("BEGIN")
-        on_conflict = _REPLACE if keep_last else f"{_REPLACE} WHERE text_hash = '{BLANK}'"
-        self._insert = f"INSERT INTO records VALUES ({'?, ' * len(StagedRecord._fields)}?) {on_conflict}"
+        db.executescript(_SETUP)
+        # Of an id's records, the first in this order is chosen: the last one, or else the first that has a text.
+        self._choice = "rowid DESC" if keep_last else f"iif(text_hash = '{BLANK}', rowid, NULL) DESC NULLS FIRST, rowid"
 
-    def add(self, records: Iterable[tuple[StagedRecord, str | None]]) -> None:
-        """Stage these records, each of which comes with its text."""
-        self.db.executemany(self._insert, ((*staged, text) for staged, text in records))
+    def add(self, position: int, records: Iterable[tuple[StagedRecord, str | None]]) -> None:
+        """Stage more records of the file at this position in the source, each with its text."""
+        first = position * _ROWIDS_OF_A_FILE
+        last = "SELECT max(rowid) FROM records WHERE rowid >= ? AND rowid < ?"
+        start = (self.db.execute(last, (first, first + _ROWIDS_OF_A_FILE)).fetchone()[0] or first) + 1
+        self.db.executemany(_INSERT, ((rowid, *staged, text) for rowid, (staged, text) in enumerate(records, start)))
 
-    def rename(self, old: str, new: str | None) -> None:
-        """Give an entry another id, or with None, drop it."""
-        if new is None:
-            self.db.execute("DELETE FROM records WHERE id = ?", (old,))
-        elif not self.db.execute("UPDATE OR IGNORE records SET id = ? WHERE id = ?", (new, old)).rowcount:
-            # A table has a row with that id. The two meet as if both had come with it.
-            both = self.db.execute("SELECT * FROM records WHERE id IN (?, ?) ORDER BY rowid", (old, new)).fetchall()
-            self.db.execute("DELETE FROM records WHERE id IN (?, ?)", (old, new))
-            self.db.executemany(self._insert, ((new, *row[1:]) for row in both))
+    def change_id(self, position: int, id: str | None) -> None:
+        """Give the one record of a document another id, or with None, drop it."""
+        change = "DELETE FROM records" if id is None else "UPDATE records SET id = :id"
+        self.db.execute(f"{change} WHERE rowid = :rowid", {"id": id, "rowid": position * _ROWIDS_OF_A_FILE + 1})
 
     @contextmanager
     def whole_or_not_at_all(self, undone_by: type[Exception]) -> Iterator[None]:
@@ -155,7 +163,12 @@ class StagedInput:
         self.db.execute("RELEASE file")
 
     def finish(self, without_files: Sequence[str] = ()) -> None:
-        """The ids whose last text is in one of these files are left alone tonight."""
+        """Choose one record for each id. The ids whose last text is in `without_files` are left alone tonight."""
+        chosen = f"SELECT rowid FROM records WHERE id = own.id ORDER BY {self._choice} LIMIT 1"
+        repeats = f"SELECT id, min(rowid), ({chosen}) FROM records AS own GROUP BY id HAVING count(*) > 1"
+        self.db.execute(f"INSERT INTO repeats {repeats}")
+        for statement in _KEEP_THE_CHOSEN if self._keep_last else (_NOTE_CLASHES, *_KEEP_THE_CHOSEN):
+            self.db.execute(statement)
         for key in without_files:
             self.db.execute("DELETE FROM records WHERE file = ?", (key,))
         if self._drops_blanks:
@@ -169,33 +182,39 @@ class StagedInput:
         rows = self.db.execute(f"SELECT {_COLUMNS} FROM records ORDER BY rowid")
         return chunks_of_text(map(StagedRecord._make, rows), lambda staged: staged.length)
 
-    def texts(self, ids: Sequence[str]) -> dict[str, str]:
-        return dict(self.db.execute(f"SELECT id, text FROM records WHERE id IN ({','.join('?' * len(ids))})", ids))
+    def ids(self) -> Iterator[str]:
+        return (id for (id,) in self.db.execute("SELECT id FROM records"))
 
-    def among(self, ids: Sequence[str]) -> list[str]:
-        """Those of one page of ids that are staged."""
-        return [
-            id for (id,) in self.db.execute(f"SELECT id FROM records WHERE id IN ({','.join('?' * len(ids))})", ids)
-        ]
+    def hashes_so_far(self, id: str) -> tuple[str | None, str | None]:
+        """Return the text's hash and the raw one of the record that would be chosen for an id, if one is staged."""
+        query = f"SELECT text_hash, raw_text FROM records WHERE id = ? ORDER BY {self._choice}"
+        return self.db.execute(query, (id,)).fetchone() or (None, None)
+
+    def texts(self, ids: Collection[str]) -> dict[str, str]:
+        return dict(self._with_ids("SELECT id, text FROM records", ids))
+
+    def among(self, ids: Collection[str]) -> list[str]:
+        """Return those of one chunk of ids that are staged."""
+        return [id for (id,) in self._with_ids("SELECT id FROM records", ids)]
 
     def first_longer_than(self, id_characters: int, text_bytes: int) -> tuple[str, str] | None:
-        """The id and origin of the first record that is over either limit."""
+        """Return the id and origin of the first record that is over either limit."""
         query = "SELECT id, origin FROM records WHERE length(id) > ? OR length(CAST(text || keep AS BLOB)) > ? LIMIT 1"
         found: tuple[str, str] | None = self.db.execute(query, (id_characters, text_bytes)).fetchone()
         return found
 
     def unreadable_ids(self) -> Iterator[str]:
-        """The ids of the documents that could not be read. The raw content of a workbook's row is a bare hash."""
+        """Give the ids of the documents that could not be read. The raw content of a workbook's row is a bare hash."""
         query = "SELECT id FROM records WHERE is_unreadable AND (raw_text = '' OR instr(raw_text, ':'))"
         return (id for (id,) in self.db.execute(query))
 
     def clashes(self, ids: Sequence[str]) -> dict[str, list[str]]:
-        """For the ids that came with several texts, where each text was."""
-        query = (
-            "SELECT id, records.origin, clashes.origin FROM clashes JOIN records USING (id) "
-            f"WHERE id IN ({','.join('?' * len(ids))})"
-        )
+        """Return where each text was, for those of these ids that came with several."""
+        query = "SELECT id, records.origin, clashes.origin FROM clashes JOIN records USING (id)"
         origins: dict[str, list[str]] = {}
-        for id, first, other in self.db.execute(query, ids):
+        for id, first, other in self._with_ids(query, ids):
             origins.setdefault(id, [first]).append(other)
         return origins
+
+    def _with_ids(self, query: str, ids: Collection[str]) -> sqlite3.Cursor:
+        return self.db.execute(f"{query} WHERE id IN ({','.join('?' * len(ids))})", tuple(ids))

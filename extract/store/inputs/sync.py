@@ -1,4 +1,4 @@
-"""Bringing the ledger in line with the staged input, by comparing hashes a page at a time."""
+"""Bringing the ledger in line with the staged input. A record's raw content counts, not what a reader made of it."""
 
 import json
 import logging
@@ -13,8 +13,6 @@ import sqlalchemy as sa
 from extract.errors import InputError
 from extract.records import Problem, Reason, Rejected, Settlement
 from extract.store.db import ITS_INPUT, RejectStatus, State, forgotten, inputs, ledger, now, rejects
-from extract.store.inputs.changes import has_same_cells_kept, has_same_content
-from extract.store.inputs.known_files import Doubts
 from extract.store.inputs.staging import StagedInput, StagedRecord
 from extract.store.review import with_dismissed_rows
 from extract.store.rows import (
@@ -46,7 +44,7 @@ _COMPARED = (
 
 
 @dataclass
-class _Page:
+class _Changes:
     """What is to be done about a page of staged records."""
 
     new: list[StagedRecord] = field(default_factory=list)
@@ -61,7 +59,10 @@ class _Page:
 
 
 class Sync:
-    """`links` has, by id, the columns that tie each new document to its file."""
+    """Compares the staged records with the stored inputs, and stores what differs.
+
+    `links` has, by id, the columns that tie each new document to its file.
+    """
 
     def __init__(
         self, writer: Writer, staged_input: StagedInput, selection: Selection, links: Mapping[str, dict[str, Any]]
@@ -77,11 +78,11 @@ class Sync:
         self.unread_attachments = 0
         # A sentence on one of those, from a mail that was parsed tonight.
         self.first_unread: str | None = None
-        # Where the ledger needs a text from a file that was not opened.
-        self.doubts = Doubts()
+        # The file and the content of each record whose text the ledger needs, and that was not parsed.
+        self.lacking: set[tuple[str | None, str | None]] = set()
 
     def run(self, check_stop: Callable[[], None]) -> int:
-        """Returns how many of the staged ids are in the ledger: all but the forgotten, and the new blank ones."""
+        """Return how many of the staged ids are then in the ledger: all but the forgotten, and the new blank ones."""
         self._check_that_all_fit()
         synced = 0
         for staged in self._staged_input.pages():
@@ -92,21 +93,21 @@ class Sync:
                 row[0]: row
                 for row in self._store.db.execute(self._known, {"ids": [record[0] for record in remembered]}).all()
             }
-            page = _Page()
+            changes = _Changes()
             for record in remembered:
                 if record.unread_count:
                     self._count_unread(record)
                 if (entry := known.get(record.id)) is None and record.is_blank:
                     synced -= 1
                 elif entry is None and not record.was_parsed:
-                    self._doubt(record)
+                    self.lacking.add((record.file, record.content))
                     synced -= 1
                 elif entry is None:
-                    page.new.append(record)
+                    changes.new.append(record)
                 elif self._chosen or not _is_plainly_the_same(entry, record):
-                    self._compare(entry, record, page)
-            self._write(page)
-            self._warn_of_unread_texts(page.read_otherwise)
+                    self._compare(entry, record, changes)
+            self._write(changes)
+            self._warn_of_unread_texts(changes.read_otherwise)
         if self._kept:
             log.warning(
                 f"Kept the stored text of {counted(self._kept, 'unchanged record')} that would read differently today. "
@@ -114,8 +115,8 @@ class Sync:
             )
         return synced
 
-    def drop_rejects_of_mended_files(self, was_parsed: Callable[[str], bool]) -> None:
-        """A mailbox that could not be read stood under its file's name, which no mail in it has."""
+    def drop_rejects_of_mended_files(self, is_no_longer_in: Callable[[str, str], bool]) -> None:
+        """Drop the entry that stood for an unreadable file, once the file gives records with other ids."""
         store = self._store
         is_open = (rejects.c.reason == Reason.UNREADABLE, rejects.c.status == RejectStatus.OPEN)
         ids = sa.select(rejects.c.row_id).where(store.ours(rejects), *is_open)
@@ -123,13 +124,13 @@ class Sync:
             store.ours(ledger), ITS_INPUT, ledger.c.row_id.in_(ids), ledger.c.row_hash.is_(None)
         )
         for id, file in store.db.execute(query).all():
-            if file and was_parsed(file) and not self._staged_input.among([id]):
+            if file and is_no_longer_in(file, id):
                 with store.db.transaction():
                     close_rejects(store, [id], RejectStatus.SUPERSEDED)
                     remove(store, id)
 
     def reject_what_cannot_be_sent(self) -> None:
-        """A record with no text, and one whose id has several. A reviewer's `retry` may have made either pending."""
+        """Reject the pending records with no text, or with several. A reviewer's `retry` may have made them pending."""
         store, is_pending = self._store, ledger.c.state == State.PENDING
         for entries in entry_pages(store, is_pending, inputs.c.unreadable.is_not(None)):
             rejected = (Rejected(Reason.UNREADABLE, [Problem(entry.unreadable)]) for entry in entries)
@@ -141,7 +142,7 @@ class Sync:
             self._writer.write([Settlement(row, clash) for row in rows_in(store, entries)])
 
     def _warn_of_unread_texts(self, ids: list[str]) -> None:
-        """A record from before an upgrade keeps its text though a later sheet has another, which must not go unsaid."""
+        """Warn of a record from before an upgrade that keeps its text, though a later sheet has another."""
         if ids and not self._has_warned_of_texts and (clashes := self._staged_input.clashes(ids)):
             self._has_warned_of_texts = True
             id, origins = next(iter(clashes.items()))
@@ -172,16 +173,12 @@ class Sync:
         gone = forgotten_among(self._store, (record.id for record in page))
         return [record for record in page if record.id not in gone]
 
-    def _doubt(self, staged: StagedRecord) -> None:
-        self.doubts.files.add(staged.file)
-        self.doubts.contents.add(staged.content)
-
     def _count_unread(self, staged: StagedRecord) -> None:
         self.unread_attachments += staged.unread_count
         if staged.unread and not self.first_unread:
             self.first_unread = f"In {staged.id}, {json.loads(staged.unread)[0]}"
 
-    def _compare(self, entry: Any, staged: StagedRecord, page: _Page) -> None:
+    def _compare(self, entry: Any, staged: StagedRecord, changes: _Changes) -> None:
         if staged.was_not_opened:
             # A file that is out of reach for a night has not changed.
             return
@@ -196,36 +193,33 @@ class Sync:
         if not staged.was_parsed:
             is_retried = entry.state == State.PENDING or (entry.state == State.REJECTED and selection.retry_rejected)
             if has_new_text or has_new_keep or is_anew or (entry.unreadable and is_retried and is_chosen):
-                self._doubt(staged)
+                self.lacking.add((staged.file, staged.content))
             return
         if has_new_keep:
-            page.rekept[staged.id] = staged.keep or "{}"
+            changes.rekept[staged.id] = staged.keep or "{}"
         if has_new_text:
-            self._change(entry, staged, page)
+            changes.changed.append(staged)
+            if entry.row_hash == staged.text_hash:
+                changes.as_their_rows.add(staged.id)
         elif entry.text_hash != staged.text_hash and entry.raw_text is None and not staged.is_unreadable:
             self._kept += 1
         elif entry.text_hash != staged.text_hash:
-            page.read_otherwise.append(staged.id)
+            changes.read_otherwise.append(staged.id)
         notes = _notes(staged) | _of_what_stays(entry, staged, text=not has_new_text, keep=not has_new_keep)
         if any(getattr(entry, name) != notes[name] for name in _NOTES):
-            page.notes[staged.id] = notes
+            changes.notes[staged.id] = notes
 
-    def _change(self, entry: Any, staged: StagedRecord, page: _Page) -> None:
-        page.changed.append(staged)
-        if entry.row_hash == staged.text_hash:
-            page.as_their_rows.add(staged.id)
-
-    def _write(self, page: _Page) -> None:
-        if not (page.new or page.changed or page.rekept or page.notes):
+    def _write(self, changes: _Changes) -> None:
+        if not (changes.new or changes.changed or changes.rekept or changes.notes):
             return
         store, writer = self._store, self._writer
-        dismissed = with_dismissed_rows(store, {staged.id: staged.text_hash for staged in page.changed})
+        dismissed = with_dismissed_rows(store, {staged.id: staged.text_hash for staged in changes.changed})
         heeding_keys = store.db.dialect.enforcing_foreign_keys(store.db.connection) if dismissed else nullcontext()
         with heeding_keys, store.db.transaction():
-            notes = ({"keep": record.keep, **_notes(record), **self._link(record)} for record in page.new)
-            add(store, list(zip(self._with_texts(page.new), notes, strict=True)))
-            if ids := [record.id for record in page.changed]:
-                change_text(store, self._with_texts(page.changed), page.as_their_rows)
+            notes = ({"keep": record.keep, **_notes(record), **self._link(record)} for record in changes.new)
+            add(store, list(zip(self._with_texts(changes.new), notes, strict=True)))
+            if ids := [record.id for record in changes.changed]:
+                change_text(store, self._with_texts(changes.changed), changes.as_their_rows)
                 close_rejects(store, ids, RejectStatus.SUPERSEDED)
                 writer.results.mark_stale(writer.fingerprint, ids)
                 if writer.evidence:
@@ -233,12 +227,12 @@ class Sync:
             if dismissed:
                 # A row from the text between that the database will not delete is replaced as any other.
                 store.db.write_unless_refused(dismissed, self._dismiss_again)
-            change_notes(store, page.notes)
-            change_notes(store, {id: self._links[id] for id in page.notes if id in self._links})
-            change_notes(store, {id: {"keep": keep} for id, keep in page.rekept.items()})
+            change_notes(store, changes.notes)
+            change_notes(store, {id: self._links[id] for id in changes.notes if id in self._links})
+            change_notes(store, {id: {"keep": keep} for id, keep in changes.rekept.items()})
             bookkeeping = {"_run_id": writer.run_id, "_updated_at": now()}
-            writer.results.update_kept({id: json.loads(keep) for id, keep in page.rekept.items()}, bookkeeping)
-            self._reject_clashes([record.id for record in page.new + page.changed])
+            writer.results.update_kept({id: json.loads(keep) for id, keep in changes.rekept.items()}, bookkeeping)
+            self._reject_clashes([record.id for record in changes.new + changes.changed])
 
     def _dismiss_again(self, ids: list[str]) -> None:
         """Take out the rows of records that are back to a text whose row a person has dismissed."""
@@ -246,14 +240,9 @@ class Sync:
         self._writer.delete_rows(ids)
 
     def _link(self, staged: StagedRecord) -> dict[str, Any]:
-        """The columns that tie a new record to its file. One that cannot be read stands under its own name."""
-        file = staged.file if staged.is_its_file else None
-        return self._links.get(staged.id) or {
-            "file": file,
-            "file_name": None,
-            "file_address": None,
-            "file_has_left": None,
-        }
+        """Return the columns that tie a new record to its file. One that cannot be read stands under its own name."""
+        link = {"file": staged.file if staged.is_its_file else None}
+        return self._links.get(staged.id) or link | dict.fromkeys(("file_name", "file_address", "file_has_left"))
 
     def _with_texts(self, staged: list[StagedRecord]) -> list[NewText]:
         texts = self._staged_input.texts([record.id for record in staged])
@@ -279,7 +268,7 @@ def _notes(staged: StagedRecord) -> dict[str, Any]:
 
 
 def _of_what_stays(entry: Any, staged: StagedRecord, *, text: bool, keep: bool) -> dict[str, Any]:
-    """Where the stored text or `keep` values stay though tonight's differ, so does what they were made from."""
+    """Return the stored notes on a text or on `keep` values that stay, though tonight's differ."""
     if staged.is_unreadable and text and not entry.unreadable:
         return {name: getattr(entry, name) for name in ("raw_text", "raw_keep", "unread") if getattr(entry, name)}
     notes = {}
@@ -291,10 +280,30 @@ def _of_what_stays(entry: Any, staged: StagedRecord, *, text: bool, keep: bool) 
 
 
 def _is_plainly_the_same(entry: Any, staged: StagedRecord) -> bool:
-    """The usual case, a table's unchanged row. It is unpacked, since a row's attributes are slow to read."""
+    """Recognise the usual case, a table's unchanged row. The entry is unpacked, as its attributes are slow to read."""
     _, text_hash, keep, _, raw_text = entry[:5]
     return bool(
         text_hash == staged.text_hash
         and staged.raw_text is raw_text is None
         and digest_of_keep(keep) == staged.keep_hash
     )
+
+
+def has_same_content(entry: Any, staged: StagedRecord) -> bool:
+    """Tell whether a record whose text differs from the stored one was made from the same raw content."""
+    has_same_bytes = bool(staged.content) and (entry.raw_text or "").startswith(staged.content or "")
+    if entry.unreadable:
+        # Another cause is news only while nobody has dealt with the first.
+        return staged.is_unreadable and has_same_bytes and entry.state in (State.ACCEPTED, State.DISMISSED)
+    if staged.is_unreadable and has_same_bytes:
+        # These bytes were read before, with OCR or with more time.
+        return True
+    return bool((entry.raw_text or entry.text_hash) == (staged.raw_text or staged.text_hash))
+
+
+def has_same_cells_kept(entry: Any, staged: StagedRecord) -> bool:
+    """Tell whether a record whose `keep` values differ from the stored ones has the same cells behind them."""
+    if staged.is_unreadable:
+        return True
+    stored = digest_of_keep(entry.keep) if entry.raw_keep is None else entry.raw_keep
+    return not entry.unreadable and stored == (staged.keep_hash if staged.raw_keep is None else staged.raw_keep)

@@ -19,6 +19,8 @@ _ABOUT_STORED_ROWS = ("decimals", "user_values", "replaced", "row_changes")
 def upgrade() -> None:
     _mark_for_adoption()
     _note_read_files()
+    add_column("extract_files", "id_hashes", sa.Text())
+    op.execute("UPDATE extract_pipelines SET synced = NULL")
     for name in (*_ABOUT_ROWS, *_ABOUT_STORED_ROWS):
         rename_column(f"extract_{name}", "record_id", "row_id")
     # Once the records have lost these columns, all that was in them has been moved.
@@ -71,6 +73,8 @@ def _move_rows() -> None:
         *moved,
         sa.Index("extract_rows_seq", "table_name", "seq", unique=True),
         sa.Index("extract_rows_record", "table_name", "record_id"),
+        sa.Index("extract_rows_pending", "table_name", "state", "seq", sqlite_where=sa.text("state = 'pending'")),
+        sa.Index("extract_rows_run", "table_name", "run_id", sqlite_where=sa.text("run_id IS NOT NULL")),
     )
     names = ", ".join(column.name for column in moved)
     op.execute("DELETE FROM extract_rows")
