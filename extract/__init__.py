@@ -1,6 +1,5 @@
 """Turn raw text records into validated database rows. Only the names in `__all__` are public."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from extract.errors import ConfigError, ExtractError, InputError, LockedError, SchemaError
@@ -27,18 +26,11 @@ __all__ = [
     "run_async",
 ]
 
-# Schema files import this package, so the heavy names load on first use.
-_HOMES = {
-    "Pipeline": "extract.config.pipeline",
-    "Summary": "extract.runner.summary",
-    "apply": "extract.api",
-    "apply_async": "extract.api",
-    "run": "extract.api",
-    "run_async": "extract.api",
-}
-
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    """Load the heavy names on first use, since every schema file imports this package."""
+    if name not in __all__:
         raise AttributeError(f"module 'extract' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    from extract import api
+
+    return getattr(api, name)

@@ -1,9 +1,11 @@
 """`extract run`, and the few lines that end it."""
 
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, cast
+from functools import partial
+from typing import Any, TypeVar, cast
 
 import click
 
@@ -16,12 +18,15 @@ from extract.runner.options import RunFlags, options_from
 from extract.runner.run import Run
 from extract.runner.summary import Summary
 from extract.stop_signal import StopSignal
-from extract.store.db import open_store
+from extract.store.db import Store, open_store
 from extract.store.rows import sample_rows
+from extract.store.schemas import Versions
+from extract.store.work import count_fillable
 from extract.text import counted
 
 _ROWS_SHOWN = 5
 _COLUMNS_SHOWN = 5
+_Found = TypeVar("_Found")
 
 
 def execute(
@@ -52,7 +57,8 @@ def tell(summary: Summary, run: Run, pipeline_file: str, *, as_json: bool) -> No
 def _describe(summary: Summary, run: Run, file: str) -> str:
     if summary.estimate is not None:
         return _dry_run(summary, run)
-    rows = _some_rows(summary, run) if summary.accepted and summary.stop_reason != StopReason.DATABASE else []
+    some_rows = partial(sample_rows, run_id=summary.run_id or "", rows=_ROWS_SHOWN, columns=_COLUMNS_SHOWN)
+    rows = _read(summary, run, some_rows) if summary.accepted else None
     lines = [console.table(list(rows[0]), [list(row.values()) for row in rows], widest=32), ""] if rows else []
     lines.append(_counts(summary) + _missing(summary, run))
     # A batch's requests are counted when they are collected.
@@ -80,12 +86,12 @@ def _next_steps(summary: Summary, run: Run, file: str) -> list[tuple[str, ...]]:
     if summary.rejected:
         steps.append(("Review the rejects", "rejects", "export", file, "-o", "rejects.csv"))
     if summary.stale and not (run.options.selection.refresh or run.sender.waiting):
-        if run.fillable:
-            steps.append((f"Ask {counted(run.fillable, 'row')} only for new and changed fields", "run", file, "--fill"))
-        if run.unfilled:
-            steps.append(
-                (f"Try again on {counted(run.unfilled, 'unfilled row')}", "run", file, "--fill", "--retry-rejected")
-            )
+        fillable, unfilled = _read(summary, run, lambda store: count_fillable(Versions(store, run.brief))) or (0, 0)
+        if fillable:
+            steps.append((f"Ask {counted(fillable, 'row')} only for new and changed fields", "run", file, "--fill"))
+        if unfilled:
+            label = f"Try again on {counted(unfilled, 'unfilled row')}"
+            steps.append((label, "run", file, "--fill", "--retry-rejected"))
         steps.append((f"Redo {counted(summary.stale, 'stale row')}", "run", file, "--refresh"))
     if run.options.selection.ids and not (
         summary.requests or summary.accepted or summary.exit_code or run.sender.waiting
@@ -95,10 +101,12 @@ def _next_steps(summary: Summary, run: Run, file: str) -> list[tuple[str, ...]]:
     return steps
 
 
-def _some_rows(summary: Summary, run: Run) -> list[dict[str, object]]:
-    with suppress(ExtractError), open_store(run.pipeline, "read") as store:
-        return sample_rows(store, summary.run_id or "", _ROWS_SHOWN, _COLUMNS_SHOWN)
-    return []
+def _read(summary: Summary, run: Run, query: Callable[[Store], _Found]) -> _Found | None:
+    """Return what a query finds, or None if the database fails. The summary is printed all the same."""
+    if summary.stop_reason != StopReason.DATABASE:
+        with suppress(ExtractError), open_store(run.pipeline, "read") as store:
+            return query(store)
+    return None
 
 
 def _counts(summary: Summary) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import SupportsIndex, TypedDict
+from typing import Any, SupportsIndex, TypedDict
 
 from extract.errors import ConfigError
 from extract.sources.reading import as_text
@@ -52,13 +52,6 @@ def options_from(flags: RunFlags) -> Options:
     is_one = isinstance(ids, str) or not isinstance(ids, Iterable)
     # An id is read as a cell of an id column is, so that 1.0 is the id 1.
     ids = () if ids is None else tuple(str(as_text(id, "utf-8")) for id in ([ids] if is_one else ids))
-    selection = Selection(
-        flags.get("refresh", False), flags.get("retry_rejected", False), ids, limit, flags.get("fill", False)
-    )
-    return Options(
-        selection,
-        flags.get("dry_run", False),
-        flags.get("batch", False),
-        flags.get("ray"),
-        flags.get("allow_missing", False),
-    )
+    choices: dict[str, Any] = {**flags, "ids": ids}
+    ways = {name: choices.pop(name) for name in ("dry_run", "batch", "ray", "allow_missing") if name in choices}
+    return Options(Selection(**choices), **ways)

@@ -35,7 +35,7 @@ class OutcomeRecorder:
         self.accepted = self.rejected = self.reused = self._no_match = 0
         # The jobs whose goal failed and left their row as it was, and a sentence on the first.
         self._given_up = 0
-        self.first_given_up: str | None = None
+        self._first_given_up = ""
         # Records that were settled or put off.
         self.handled = 0
         self._parts = 0
@@ -66,7 +66,7 @@ class OutcomeRecorder:
         for job, rejected in failed:
             if not job.goal.can_reject:
                 self._given_up += 1
-                self.first_given_up = self.first_given_up or describe_failure(job.id, rejected)
+                self._first_given_up = self._first_given_up or describe_failure(job.id, rejected)
         self._no_match += reasons.count(Reason.NO_MATCH)
         answers = [outcome.answer for outcome in outcomes if outcome.answer]
         self.handled += len(outcomes) - len(answers)
@@ -74,6 +74,15 @@ class OutcomeRecorder:
         if self._attempted >= _HOPELESS_AFTER and (alarm := self.alarm(at_least=_HOPELESS_RATE)):
             self._models.stop_signal.request(alarm)
         return stored
+
+    def warn_of_those_given_up(self) -> None:
+        if self._given_up:
+            log.warning(
+                f"{counted(self._given_up, 'row')} could not be filled, and stayed as before. "
+                f"The first is {self._first_given_up.rstrip('.')}.\n"
+                "They are still marked `_stale`. A person can fill one in: `extract rejects export --id ID`."
+                f"{command_note()}"
+            )
 
     def withdraw_untrusted(self) -> list[Suspect]:
         """Make the records pending again whose answers have turned out not to be trustworthy, each once in a run."""

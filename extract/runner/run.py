@@ -1,6 +1,5 @@
 """One run: take in the source, send what is due, and sum up."""
 
-import logging
 import time
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
@@ -35,11 +34,7 @@ from extract.store.db import (
 from extract.store.rows import ResultTables, Watcher, Writer, count_replaced, require_known
 from extract.store.schemas import Versions, prepare_tables, revalidate_rejects
 from extract.store.tasks import runs
-from extract.store.work import Queue, RecordCounts, count_fillable
-from extract.text import counted
-from extract.wording import command_note
-
-log = logging.getLogger("extract")
+from extract.store.work import Queue, RecordCounts
 
 
 class Ends(NamedTuple):
@@ -85,8 +80,6 @@ class Run:
         self._run_id = runs.new_run_id()
         # The summary's counts. They are kept up at each step, since a stop may come at any.
         self._counts: dict[str, Any] = {}
-        # How many of the stale rows have new or changed fields that --fill would ask for, and has failed on.
-        self.fillable = self.unfilled = 0
 
     def execute(self, ends: AbstractContextManager[Ends] | None = None) -> Summary:
         """Do the run, between these ends or else the pipeline's own."""
@@ -169,7 +162,7 @@ class Run:
         store, stop = self._store, self._most_pressing_stop()
         reason = stop.stop_reason if stop else StopReason.LIMIT if counts.pending else StopReason.FINISHED
         settled = {"accepted": counts.accepted, "rejected": counts.rejected, "pending": counts.pending}
-        self._tell_of_fills(counts)
+        self._recorder.warn_of_those_given_up()
         with store.db.transaction():
             ending = {"ended_at": now(), "stop_reason": reason}
             runs.update_run(store, self._run_id, self._recorder.totals() | settled | ending)
@@ -186,6 +179,7 @@ class Run:
         if self._failed_rebuild and not self._stop_signal.is_urgent:
             # The next run can meet any other cause again, but not this one.
             stop = RunStopped(StopReason.REBUILD_REJECTS, f"{self._failed_rebuild}\n{stop or ''}".rstrip())
+        # It is asked in any case, since the summary tells of what is still on its way.
         left_open = self.sender.left_open(self._store, self._queue)
         return stop or left_open
 
@@ -226,17 +220,6 @@ class Run:
         self._counts["unchanged"] = self._synced - (active - counts.carried)
         self._counts["replaced"] = count_replaced(self._store, self._run_id)
         return counts
-
-    def _tell_of_fills(self, counts: RecordCounts) -> None:
-        if counts.stale:
-            self.fillable, self.unfilled = count_fillable(Versions(self._store, self.brief))
-        if counts.unfilled:
-            log.warning(
-                f"{counted(counts.unfilled, 'row')} could not be filled, and stayed as before. "
-                f"The first is {(self._recorder.first_given_up or '').rstrip('.')}.\n"
-                f"They are still marked `_stale`. A person can fill one in: `extract rejects export --id ID`."
-                f"{command_note()}"
-            )
 
     def _summary(self, reason: StopReason, message: str | None = None) -> Summary:
         total = self._models.spending.total

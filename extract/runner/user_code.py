@@ -14,8 +14,16 @@ from extract.config.pipeline import ModelSettings
 from extract.records import JsonObject, Row, Verdict
 from extract.schema.asking import Brief
 from extract.schema.validation import Schema
-from extract.threads import in_daemon_thread, message_of
-from extract.usercode import TimedOut, awaited_within_limit, guarded, is_done_within, seconds_allowed, with_plain_names
+from extract.usercode import (
+    TimedOut,
+    awaited_within_limit,
+    guarded,
+    in_daemon_thread,
+    is_done_within,
+    message_of,
+    seconds_allowed,
+    with_plain_names,
+)
 
 _SLOW_SECONDS = 1
 _PAUSE_AFTER_SLOW = 0.05

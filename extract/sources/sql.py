@@ -9,8 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.config import secrets
-from extract.config.database_engine import engine_for
-from extract.config.database_url import cause_of, missing_driver, parse_url
+from extract.config.database import cause_of, engine_for, missing_driver, parse_url
 from extract.errors import ConfigError, InputError
 
 _ROWS_FETCHED = 200

@@ -3,6 +3,7 @@
 from extract.usercode.code import NO_CODE, Rules, SchemaCode, as_a_rule, definitions_in, meaning_of
 from extract.usercode.neighbours import with_plain_names
 from extract.usercode.project_files import ProjectFiles, changed_in, statements_in_cells
+from extract.usercode.threads import in_daemon_thread, message_of
 from extract.usercode.time_limit import (
     TICK_SECONDS,
     TimedOut,

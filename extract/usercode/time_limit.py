@@ -28,7 +28,7 @@ from typing import Any, Generic, TypeVar
 
 from extract.config.limits import amount_from
 from extract.stop_signal import StopSignal, code_was_abandoned, current_stop
-from extract.threads import DaemonExecutor, LoopThread, as_exception
+from extract.usercode.threads import DaemonExecutor, LoopThread, as_exception
 
 Result = TypeVar("Result")
 VARIABLE = "EXTRACT_CODE_TIMEOUT"

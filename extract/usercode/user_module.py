@@ -12,8 +12,8 @@ from extract.config.secrets import strike, with_urls_masked
 from extract.errors import SchemaError
 from extract.records import Problem, Reason, Rejected
 from extract.text import digest, excerpt
-from extract.threads import message_of
 from extract.usercode.neighbours import builtins_for, with_plain_names
+from extract.usercode.threads import message_of
 from extract.usercode.time_limit import VARIABLE, TimedOut, seconds_allowed, within_limit
 
 Result = TypeVar("Result")

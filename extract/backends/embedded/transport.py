@@ -15,7 +15,7 @@ from extract.config.pipeline import LOCAL_PREFIX, ModelSettings
 from extract.records import Reason, Usage
 from extract.schema.asking import Brief, example_values
 from extract.text import excerpt
-from extract.threads import in_daemon_thread
+from extract.usercode import in_daemon_thread
 from extract.wording import setting
 
 log = logging.getLogger("extract")

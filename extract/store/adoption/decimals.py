@@ -14,7 +14,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from extract.config.database_url import cause_of
+from extract.config.database import cause_of
 from extract.errors import RunStopped, StopReason
 from extract.schema.layout import Kind
 from extract.store.db import DECIMAL, Database, Store, keep_digits, owned, tables, with_pragmas

@@ -10,8 +10,7 @@ from typing import Any, TypeVar
 import sqlalchemy as sa
 
 from extract.config import secrets
-from extract.config.database_engine import engine_for
-from extract.config.database_url import cause_of, missing_driver
+from extract.config.database import cause_of, engine_for, missing_driver
 from extract.errors import ConfigError, RunStopped, StopReason
 from extract.store.db import tables
 from extract.store.db.dialects.base import SqlDialect

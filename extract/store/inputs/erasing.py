@@ -8,7 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from extract.config.database_url import cause_of
+from extract.config.database import cause_of
 from extract.store.db import Store, Unfinished, chunks, mark_out_of_sync, tables
 from extract.store.inputs.known_files import drop_from_known_files
 from extract.store.inputs.remains import Traces, keep_traces

@@ -24,7 +24,7 @@ from extract.store.db import (
     rejects,
     runs,
 )
-from extract.store.queries.shown_evidence import evidence_for
+from extract.store.queries.shown_evidence import Rows, evidence_for, rows_of
 from extract.store.queries.status import Status, status_of
 from extract.store.rows import stored_tables
 from extract.text import parse_json
@@ -99,8 +99,8 @@ def overview_of(store: Store, schema: Schema, fingerprint: str) -> Overview:
     # The schema may have changed since the last run, so columns are read as they are stored.
     tables = {table.name: table for table in stored_tables(store)}
     has_table = store.table in tables
-    has_masks = has_table and _has_masks(store, schema, tables)
-    rows = _newest_rows(store, layout, tables) if has_table else ()
+    has_masks = has_table and _has_masks(store, schema)
+    rows = _newest_rows(store, layout) if has_table else ()
     rejected = [_reject_sample(reject, layout) for reject in _newest_rejects(store, list(status.rejects))]
     return Overview(
         status,
@@ -113,15 +113,12 @@ def overview_of(store: Store, schema: Schema, fingerprint: str) -> Overview:
     )
 
 
-def _has_masks(store: Store, schema: Schema, tables: dict[str, sa.Table]) -> bool:
+def _has_masks(store: Store, schema: Schema) -> bool:
     """Whether any of the newest rows hides a value that its text has."""
-    newest = sa.select(ledger.c.row_id, ledger.c.answer).where(store.ours(ledger), HAS_CURRENT_ROW)
-    for id, stored in store.db.execute(newest.order_by(ledger.c.seq.desc()).limit(_CHECKED_FOR_MASKS)).all():
-        answer, row = parse_json(stored), _row_of(store, tables, id)
-        text = store.db.execute(_records(store).where(ledger.c.row_id == id)).one().text
-        if is_masked_by_the_model(answer, text):
+    for entry, rows in _newest(store, _CHECKED_FOR_MASKS):
+        if is_masked_by_the_model(answer := parse_json(entry.answer), entry.text):
             return True
-        if row and hides_any(answer, _values_of(store, schema.layout, tables, row, None), schema.shape.declares):
+        if rows[store.table] and hides_any(answer, _values_of(store, schema.layout, rows, None), schema.shape):
             return True
     return False
 
@@ -182,17 +179,20 @@ def _records(store: Store) -> Any:
     return sa.select(ledger.c.row_id, inputs.c.text).join(inputs, ITS_INPUT).where(store.ours(ledger))
 
 
-def _newest_rows(store: Store, layout: TableLayout, tables: dict[str, sa.Table]) -> Iterator[Sample]:
-    """Yield the newest rows that were made from their input's present text."""
-    current = _records(store).where(HAS_CURRENT_ROW)
-    for entry in store.db.execute(current.order_by(ledger.c.seq.desc()).limit(_SAMPLES)).all():
-        if (row := _row_of(store, tables, entry.row_id)) is None:
+def _newest(store: Store, most: int) -> Iterator[tuple[Any, Rows]]:
+    """Yield the newest entries whose rows were made from their present text, one at a time, with those rows."""
+    newest = sa.select(ledger.c.row_id).where(store.ours(ledger), HAS_CURRENT_ROW).order_by(ledger.c.seq.desc())
+    for id in store.db.execute(newest.limit(most)).scalars().all():
+        entry = store.db.execute(_records(store).add_columns(ledger.c.answer).where(ledger.c.row_id == id)).one()
+        yield entry, rows_of(store, [id])[id]
+
+
+def _newest_rows(store: Store, layout: TableLayout) -> Iterator[Sample]:
+    for entry, rows in _newest(store, _SAMPLES):
+        if not rows[store.table]:
             continue
-        values, more_items = _values_of(store, layout, tables, row, _ITEMS), {}
-        for child in layout.children:
-            if (table := tables.get(child.table(store.table))) is not None:
-                later = sa.select(sa.func.count()).where(table.c._id == entry.row_id, table.c._position >= _ITEMS)
-                more_items[child.field] = store.db.execute(later).scalar_one()
+        row, values = rows[store.table][0], _values_of(store, layout, rows, _ITEMS)
+        more_items = {child.field: len(rows.get(child.table(store.table), [])[_ITEMS:]) for child in layout.children}
         places = {quote.field: (quote.starts_at, quote.ends_at) for quote in evidence_for(store, entry.row_id)}
         by_name = {str(path): value for path, value in values.items()}
         text = entry.text if places else for_review(entry.text, by_name, (), _TEXT_CHARACTERS)
@@ -202,20 +202,11 @@ def _newest_rows(store: Store, layout: TableLayout, tables: dict[str, sa.Table])
         )
 
 
-def _row_of(store: Store, tables: dict[str, sa.Table], id: str) -> sa.RowMapping | None:
-    parent = tables[store.table]
-    return store.db.execute(parent.select().where(parent.c._id == id)).mappings().first()
-
-
-def _values_of(
-    store: Store, layout: TableLayout, tables: dict[str, sa.Table], row: sa.RowMapping, most_items: int | None
-) -> dict[FieldPath, Any]:
-    values: dict[FieldPath, Any] = {column.path: row.get(column.name) for column in layout.columns}
+def _values_of(store: Store, layout: TableLayout, rows: Rows, most_items: int | None) -> dict[FieldPath, Any]:
+    values: dict[FieldPath, Any] = {column.path: rows[store.table][0].get(column.name) for column in layout.columns}
     for child in layout.children:
-        if (table := tables.get(child.table(store.table))) is not None:
-            items = table.select().where(table.c._id == row["_id"]).order_by(table.c._position).limit(most_items)
-            for index, item in enumerate(store.db.execute(items).mappings()):
-                values |= {(child.field, index, *column.path): item.get(column.name) for column in child.columns}
+        for index, item in enumerate(rows.get(child.table(store.table), [])[:most_items]):
+            values |= {(child.field, index, *column.path): item.get(column.name) for column in child.columns}
     return values
 
 

@@ -42,7 +42,12 @@ def history_of(store: Store, id: str) -> RecordHistory:
     tried = about(attempts, attempts.c.id)
     prompt = None
     if last := next(
-        (each for each in reversed(tried) if each.kind == "reply" and not Scope.from_key(each.scope).choices), None
+        (
+            attempt
+            for attempt in reversed(tried)
+            if attempt.kind == "reply" and not Scope.from_key(attempt.scope).choices
+        ),
+        None,
     ):
         prompts = store.db.execute(sa.select(runs.c.prompts).where(runs.c.run_id == last.run_id)).scalar()
         prompt = json.loads(prompts or "{}").get(Scope.from_key(last.scope).prompt_key(last.mode))
@@ -64,9 +69,9 @@ def history_of(store: Store, id: str) -> RecordHistory:
 
 def _parts(entry: Any, stored: tuple[Answer, ...]) -> list[Part]:
     read = [
-        each.scope.part
-        for each in stored
-        if each.scope.part and each.model == stored[-1].model
-        if isinstance(each.verdict, Accepted) or each.verdict.reason is Reason.NO_MATCH
+        answer.scope.part
+        for answer in stored
+        if answer.scope.part and answer.model == stored[-1].model
+        if isinstance(answer.verdict, Accepted) or answer.verdict.reason is Reason.NO_MATCH
     ]
     return sorted(set(read)) or parts_of(entry)

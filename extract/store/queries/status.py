@@ -32,9 +32,9 @@ class Status:
     stale: int = 0
     pending: int = 0
     dismissed: int = 0
-    # Open ones, by reason.
+    # The open rejects, by reason.
     rejects: dict[str, int] = field(default_factory=dict)
-    # Open ones, oldest first, as the last `--batch` call found them.
+    # The open batches, oldest first, as the last `--batch` call found them.
     batches: list[dict[str, Any]] = field(default_factory=list)
     # By model: the stored `rows` that it made, and its requests, tokens and cost in all runs.
     models: dict[str, dict[str, Any]] = field(default_factory=dict)
@@ -72,8 +72,8 @@ def status_of(store: Store, fingerprint: str, recent_runs: int = 10) -> Status:
 
 
 def models_of(run: dict[str, Any]) -> str:
-    """The names of those that one of a status's runs asked."""
-    return ", ".join(name for name, each in run["models"].items() if each["requests"]) or str(run["model"])
+    """Return the names of the models that one of a status's runs asked."""
+    return ", ".join(name for name, totals in run["models"].items() if totals["requests"]) or str(run["model"])
 
 
 def _by_model(store: Store) -> dict[str, dict[str, Any]]:
@@ -82,6 +82,6 @@ def _by_model(store: Store) -> dict[str, dict[str, Any]]:
     rows = {row[0]: row[1] for row in store.db.execute(made.group_by(ledger.c.model)) if row[0]}
     return {
         model: {"rows": rows.get(model, 0)}
-        | {key: each for key, each in spending.of(model).as_dict().items() if key != "accepted"}
+        | {key: amount for key, amount in spending.of(model).as_dict().items() if key != "accepted"}
         for model in {**spending.models, **rows}
     }

@@ -6,7 +6,7 @@ from typing import Any, Protocol, TypeVar
 
 import sqlalchemy as sa
 
-from extract.config.database_url import cause_of
+from extract.config.database import cause_of
 from extract.records import Accepted, Problem, Reason, Rejected, Row, Settlement
 from extract.store.db import IS_DELETED, RejectStatus, Store, missing, now, tables
 from extract.store.rows import corrections, ledger

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from extract.config.database_url import cause_of
+from extract.config.database import cause_of
 from extract.errors import RunStopped, SchemaError, StopReason
 from extract.records import Accepted, FieldPath
 from extract.schema.layout import Child, Column, Kind, TypeNode, column_name

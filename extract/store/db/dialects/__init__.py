@@ -1,6 +1,6 @@
 """A module for each kind of database that rows can go to."""
 
-from extract.config.database_url import is_in_memory, parse_url
+from extract.config.database import is_in_memory, parse_url
 from extract.errors import ConfigError
 from extract.store.db.dialects.base import SqlDialect
 from extract.store.db.dialects.mysql import MySql

@@ -1,15 +1,21 @@
-"""The address of a database, whether rows go to it or records come from it."""
+"""The address of a database and the connection to it, whether rows go to it or records come from it."""
 
+import inspect
 import os
 import re
+import socket
 import sqlite3
-from contextlib import closing
+import ssl
+from collections.abc import Callable
+from contextlib import closing, suppress
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
 
 from extract.config import secrets
+from extract.config.mysql_options import split_options
 from extract.errors import ConfigError, missing_extra
 from extract.text import excerpt
 
@@ -31,10 +37,17 @@ _CONNECTION_STRING = re.compile(
 )
 # A second @ after the password, or what may be the query before the first.
 _AMBIGUOUS_LOGIN = re.compile(r"://[^/:]*:[^@]*(@|/[^@]*\?[^@]*=).*@")
+# A firewall does not take the connection for idle, and a server that vanishes is noticed within a minute or so.
+_POSTGRES_KEEP_ALIVE = {"keepalives_idle": "30", "keepalives_interval": "10", "tcp_user_timeout": "60000"}
+# macOS has TCP_KEEPALIVE in place of TCP_KEEPIDLE.
+_KEEP_ALIVE = {"TCP_KEEPIDLE": 30, "TCP_KEEPALIVE": 30, "TCP_KEEPINTVL": 10, "TCP_USER_TIMEOUT": 60_000}
+# Hosted poolers' URLs have these for other languages' drivers.
+_NOT_FOR_LIBPQ = ("pgbouncer", "connection_limit", "pool_timeout", "supa")
+_NOT_FROM_A_URL = ("conv", "cursorclass", "auth_plugin_map", "defer_connect", "compress", "named_pipe")
 
 
 def parse_url(written: str, key: str) -> sa.URL:
-    """`written` is the value of the pipeline key `key`: a URL, or the path of a SQLite file."""
+    """Parse the value of the pipeline key `key`, which is a URL or the path of a SQLite file."""
     location = secrets.expand(written, key)
     if "://" not in location:
         if (mistake := _mistake_in_a_path(location)) and not _is_in_use(location, key):
@@ -64,13 +77,13 @@ def parse_url(written: str, key: str) -> sa.URL:
 
 
 def missing_driver(url: sa.URL, role: str) -> ConfigError | None:
-    """The error for a driver that one of our extras brings."""
+    """Return the error for a driver that one of our extras brings."""
     extra = _EXTRAS.get(url.drivername)
     return missing_extra(f"A {url.get_backend_name()}:// {role}", extra) if extra else None
 
 
 def is_in_memory(url: sa.URL) -> bool:
-    """For a SQLite URL. A file of that name, with rows in it, is still opened."""
+    """Whether a SQLite URL names a database in memory, and no file of that name has our rows."""
     name = url.database or ""
     if os.path.basename(name) == ":memory:":
         return name == ":memory:" or not _is_in_use(name, "database")
@@ -78,9 +91,9 @@ def is_in_memory(url: sa.URL) -> bool:
 
 
 def _mistake_in_a_path(path: str) -> str | None:
-    """Only what lies below the folders that exist is judged, since a folder may have any name."""
+    """Say what is wrong with a path, if anything. Folders that exist are not judged, since any name will do."""
     whole = Path(os.path.abspath(path))
-    folder = next((each for each in whole.parents if os.path.isdir(each)), whole)
+    folder = next((parent for parent in whole.parents if os.path.isdir(parent)), whole)
     name = whole.relative_to(folder).as_posix()
     if ":memory:" in name.lower():
         return "names a database in memory, which ends with the command"
@@ -108,9 +121,60 @@ def _is_in_use(path: str, key: str) -> bool:
 
 
 def cause_of(error: BaseException, written: str = "") -> str:
-    """A database's own words, with no password in them. `written` is its address, for an error in connecting."""
+    """Return a database's own words, with no password. `written` is its address, for an error in connecting."""
     address = secrets.expand(written, "database")
     if getattr(error, "statement", None) is None and _AMBIGUOUS_LOGIN.search(address):
         # The driver would quote the rest of the password as a host or a database.
         return f"its reason is not shown, as an @ in the URL may have been misread. {_ESCAPE_THE_AT}"
     return excerpt(secrets.strike_from_error(str(getattr(error, "orig", None) or error)), 300).rstrip(".")
+
+
+def engine_for(url: sa.URL, key: str, connect: Callable[..., Any] | None = None, **options: Any) -> sa.Engine:
+    """Return an engine with no pool, for the URL in the pipeline key `key`.
+
+    `connect` stands in for the driver's own. Raises ImportError if the driver is not installed.
+    """
+    driver, arguments = url.get_driver_name(), dict(options.pop("connect_args", {}))
+    if driver in ("psycopg", "psycopg2"):
+        url = url.set(query={**_POSTGRES_KEEP_ALIVE, **url.query}).difference_update_query(_NOT_FOR_LIBPQ)
+    elif driver == "pymysql":
+        import pymysql  # type: ignore[import-untyped]
+
+        known = inspect.signature(pymysql.Connection).parameters.keys() - _NOT_FROM_A_URL
+        query, tls = split_options({name: values[-1] for name, values in url.normalized_query.items()}, known, key)
+        url, arguments = url.set(query=query), arguments | tls
+    try:
+        engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args=arguments, **options)
+    except ValueError as error:
+        raise _wrong_option(key, error) from None
+
+    @sa.event.listens_for(engine, "do_connect")
+    def connected(dialect: sa.Dialect, _: object, positional: Any, named: Any) -> Any:
+        try:
+            connection = (connect or dialect.connect)(*positional, **named)
+        except (TypeError, ValueError) as error:
+            raise _wrong_option(key, error) from None
+        except dialect.loaded_dbapi.Error as error:
+            if isinstance(cause := getattr(error, "original_exception", None), ssl.SSLCertVerificationError):
+                raise type(error)(
+                    f"its certificate is not trusted ({cause.verify_message.rstrip('.')}). "
+                    "Give the file of its authority as ssl-ca in the URL, and use the host name that it is made out to"
+                ) from None
+            raise
+        if driver == "pymysql":
+            _keep_alive(connection._sock)
+        return connection
+
+    return engine
+
+
+def _wrong_option(key: str, error: Exception) -> ConfigError:
+    return ConfigError(f"The driver refuses a part of the URL in `{key}`: {cause_of(error)}. Correct or remove it.")
+
+
+def _keep_alive(connected: socket.socket) -> None:
+    """Probe an idle connection soon. PyMySQL leaves the first probe at the system's two hours."""
+    for name, value in _KEEP_ALIVE.items():
+        # Not every system has each option, and a Unix socket has none.
+        with suppress(AttributeError, OSError):
+            connected.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
