@@ -118,7 +118,8 @@ def _has_masks(store: Store, schema: Schema) -> bool:
     for entry, rows in _newest(store, _CHECKED_FOR_MASKS):
         if is_masked_by_the_model(answer := parse_json(entry.answer), entry.text):
             return True
-        if rows[store.table] and hides_any(answer, _values_of(store, schema.layout, rows, None), schema.shape):
+        values = _values_of(store, schema.layout, rows, None) if rows[store.table] else None
+        if values is not None and hides_any(answer, values, schema.shape.declares):
             return True
     return False
 
