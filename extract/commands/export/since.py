@@ -20,7 +20,7 @@ from extract.commands.export.files import FileColumn, write_file
 from extract.errors import ConfigError
 from extract.files import Readers, written_whole
 from extract.schema.layout import Kind
-from extract.store.db import Store, renames, row_changes
+from extract.store.db import Store, row_changes
 from extract.store.rows import WITH_EVERY_ROW, has_every_row_changed, id_sha256, noted_since, run_for_since
 
 log = logging.getLogger("extract")
@@ -63,13 +63,7 @@ def changes_since(store: Store, result_table: sa.Table, mark: str, *, has_other_
     if not mark:
         return Changes(store, result_table, None, None)
     run, row = run_for_since(store, mark), result_table.c
-    if (
-        has_other_columns
-        or mark.endswith(WITH_EVERY_ROW)
-        or has_every_row_changed(store, run.started_at)
-        # Release 2.0 noted a rename only here.
-        or store.count(renames, renames.c.made_at >= run.started_at)
-    ):
+    if has_other_columns or mark.endswith(WITH_EVERY_ROW) or has_every_row_changed(store, run.started_at):
         log.info("The schema or the table's columns have changed since that run, so this is every row.")
         return Changes(store, result_table, run.started_at, None)
     is_later = row["_updated_at"] >= run.started_at

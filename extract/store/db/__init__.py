@@ -41,7 +41,6 @@ from extract.store.db.tables import (
     pipelines,
     read_files,
     rejects,
-    renames,
     replaced,
     row_changes,
     runs,

@@ -33,7 +33,7 @@ from extract.store.db import (
     tasks,
     texts,
 )
-from extract.store.rows import ResultTables, Writer, check_names, path_of
+from extract.store.rows import ResultTables, Writer, check_names, note_every_row, path_of
 from extract.store.rows.ledger import relabel, rewrite_answers
 from extract.store.schemas.rebuild import finish_changes, prepare_tables
 from extract.store.schemas.recheck import revalidate_rejects
@@ -105,6 +105,7 @@ class Renaming:
         answers.of_other_work({*earlier, brief.fingerprint})
         names = self._rename._asdict() | {"parent": json.dumps(self._rename.parent)}
         store.db.execute(tables.renames.insert().values(table_name=store.table, **names, made_at=now()))
+        note_every_row(store)
         for fingerprint, version in earlier.items():
             recognised = self._versions.recognised(self._moved(version))
             if recognised != version and (new := self._versions.fingerprint_of(recognised)) != fingerprint:

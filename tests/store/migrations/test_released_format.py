@@ -11,6 +11,8 @@ from uuid import UUID
 import pytest
 import sqlalchemy as sa
 
+from extract import Pipeline
+from extract.store.db import open_store
 from tests.store.make_release import (
     ANSWER,
     CHANGES_KEYS,
@@ -326,3 +328,21 @@ def test_a_learned_model_gives_the_rows_that_it_gave(folder, project):
     then, now = learned_rows(folder), learned_rows(project.folder)
     assert len(then) > 5
     assert [row for row in then if row not in now] == []
+
+
+@pytest.mark.exhaustive
+@stored_in("changes")
+def test_since_gives_every_row_only_for_a_run_from_before_a_rename_by_release_2_0(own, db_project):
+    restore(db_project, own.parent)
+    db_project.configure(**CHANGES_KEYS)
+    runs = db_project.sql("SELECT run_id FROM extract_runs ORDER BY started_at")
+
+    def gives_every_row(run):
+        told = db_project.cli("export", db_project.file, "-o", "rows.csv", "--since", run["run_id"]).stderr
+        return "this is every row" in told
+
+    # An export upgrades only a private copy, and opening for writing upgrades the database.
+    assert (gives_every_row(runs[0]), gives_every_row(runs[-1])) == (True, False)
+    with open_store(Pipeline.load(db_project.file), "write"):
+        pass
+    assert (gives_every_row(runs[0]), gives_every_row(runs[-1])) == (True, False)

@@ -23,6 +23,7 @@ def upgrade() -> None:
     op.execute("UPDATE extract_pipelines SET synced = NULL")
     for name in (*_ABOUT_ROWS, *_ABOUT_STORED_ROWS):
         rename_column(f"extract_{name}", "record_id", "row_id")
+    _note_renames()
     # Once the records have lost these columns, all that was in them has been moved.
     if "state" in columns_of("extract_records"):
         _move_rows()
@@ -57,6 +58,17 @@ def _note_read_files() -> None:
         INSERT INTO extract_read_files (table_name, address_hash)
         SELECT table_name, file FROM extract_files WHERE page = 0 AND content IS NOT NULL
     """)
+
+
+def _note_renames() -> None:
+    """Note that a rename has changed every row, for `export --since`. Release 2.0 noted only the rename."""
+    noted = op.get_bind().execute(sa.text("SELECT table_name FROM extract_row_changes WHERE id_sha256 = ''"))
+    noting = sa.text("""
+        INSERT INTO extract_row_changes (table_name, id_sha256, changed_at)
+        SELECT table_name, '', max(made_at) FROM extract_renames WHERE table_name NOT IN :noted GROUP BY table_name
+    """)
+    # No table has the empty name, which keeps the list from being empty.
+    op.get_bind().execute(noting.bindparams(sa.bindparam("noted", ["", *noted.scalars()], expanding=True)))
 
 
 def _move_rows() -> None:
