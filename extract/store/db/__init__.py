@@ -16,7 +16,6 @@ from extract.store.db.dialects import dialect_of
 from extract.store.db.dialects.sqlite import temporary_database, with_pragmas
 from extract.store.db.owner import Owner, note_owner
 from extract.store.db.privacy import note_readers, readers_of
-from extract.store.db.problems import dump_problems, load_problems
 from extract.store.db.session import PAGE, Item, NeverRun, Store, chunks, chunks_of_text, open_store, store_in_memory
 from extract.store.db.synced import Synced, last_synced, mark_out_of_sync, mark_synced
 from extract.store.db.tables import (
@@ -49,5 +48,5 @@ from extract.store.db.tables import (
     texts,
     user_values,
 )
-from extract.store.db.types import INSTANT, SQL_TYPES, now
+from extract.store.db.types import INSTANT, SQL_TYPES, dump_problems, load_problems, now
 from extract.store.db.unfinished import Unfinished, half_changed

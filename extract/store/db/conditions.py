@@ -29,11 +29,11 @@ AWAITS_REVIEW = (rejects.c.status == RejectStatus.OPEN) & ~sa.exists().where(
 
 
 def is_stale(fingerprint: str) -> sa.ColumnElement[bool]:
-    """True of a ledger entry whose row was made from an older text, schema, instructions or examples."""
+    """Return the condition that an entry's row was made from another text, schema, instructions or examples."""
     entry = ledger.c
     return sa.and_((entry.row_hash != entry.text_hash) | (entry.fingerprint != fingerprint), HAS_ROW)
 
 
 def count_of(*conditions: sa.ColumnElement[bool]) -> sa.ColumnElement[int]:
-    """For several counts in one pass. MySQL has no FILTER clause."""
+    """Count the rows that meet these conditions, so that one pass gives several counts. MySQL has no FILTER."""
     return sa.func.count(sa.case((sa.and_(*conditions), 1)))

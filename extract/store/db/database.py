@@ -35,11 +35,9 @@ class Database:
             engine = engine_for(
                 dialect.url,
                 "database",
-                dialect.connector(),
                 isolation_level="AUTOCOMMIT",
                 hide_parameters=True,
                 json_serializer=dump_json,
-                connect_args=dialect.connect_arguments(),
                 **dialect.engine_options(),
             )
         except (ImportError, sa.exc.NoSuchModuleError):

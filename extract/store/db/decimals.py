@@ -25,7 +25,7 @@ _INSERT = decimals.insert()
 
 
 class _Number(UserDefinedType[Decimal]):
-    """Selected as the number and, after a space, any text that is kept for it."""
+    """A decimal's column. It is selected as the number and, after a space, any text that is kept for it."""
 
     cache_ok = True
 
@@ -58,16 +58,16 @@ class _Number(UserDefinedType[Decimal]):
         return Decimal(f"{_FIXED.normalize(Decimal(number)):f}")
 
     def nearest(self, value: Decimal) -> Decimal:
-        """What to give the database for this value."""
+        """Return what to give the database for this value."""
         return value
 
     def stands_for(self, number: Decimal, value: Decimal) -> bool:
-        """Whether the database makes that number of this value."""
+        """Tell whether the database makes that number of this value."""
         raise NotImplementedError
 
 
 class _Real(_Number):
-    """Not NUMERIC, which would hold 100.00 as an integer, so that `total / 3` gave 33."""
+    """SQLite's column. NUMERIC would hold 100.00 as an integer, so that `total / 3` gave 33."""
 
     cache_ok = True
 
@@ -129,7 +129,7 @@ def keep_digits(
 
 
 def _needs_digits(value: Decimal) -> bool:
-    """The same for both databases, since a dry run copies MySQL's rows to SQLite."""
+    """Tell whether a number would lose digits in either database. A dry run copies MySQL's rows to SQLite."""
     return not -15 <= value.adjusted() < 30 or f"{_FLOAT.normalize(value):f}" != f"{value:f}"
 
 

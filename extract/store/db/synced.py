@@ -3,10 +3,7 @@
 import json
 from dataclasses import asdict, dataclass
 
-import sqlalchemy as sa
-
 from extract.store.db.session import Store
-from extract.store.db.tables import pipelines
 
 
 @dataclass(frozen=True)
@@ -21,13 +18,13 @@ class Synced:
 
 
 def last_synced(store: Store) -> Synced | None:
-    stored = store.db.execute(sa.select(pipelines.c.synced).where(store.ours(pipelines))).scalar()
+    stored = store.noted("synced")
     return Synced(**json.loads(stored)) if stored else None
 
 
 def mark_synced(store: Store, synced: Synced) -> None:
-    store.db.execute(pipelines.update().where(store.ours(pipelines)).values(synced=json.dumps(asdict(synced))))
+    store.note(synced=json.dumps(asdict(synced)))
 
 
 def mark_out_of_sync(store: Store) -> None:
-    store.db.execute(pipelines.update().where(store.ours(pipelines)).values(synced=None))
+    store.note(synced=None)

@@ -4,6 +4,7 @@ Columns that hold JSON are text, since a rejected answer can hold what a JSON co
 """
 
 from enum import StrEnum
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, Text
@@ -12,7 +13,6 @@ from extract.store.db.types import INSTANT
 
 VERSION = "0008"
 metadata = sa.MetaData()
-_SERIAL = BigInteger().with_variant(Integer, "sqlite")
 
 
 class State(StrEnum):
@@ -60,13 +60,22 @@ WITHDRAWN = "withdrawn"
 RETIRED = ("extract_answers", "extract_conversations")
 
 
-# As alembic makes it.
+def _keyed(name: str, *parts: sa.schema.SchemaItem, **options: Any) -> sa.Table:
+    """Define a table whose key starts with `table_name`, which tells the pipelines of one database apart."""
+    return sa.Table(name, metadata, Column("table_name", Text, primary_key=True), *parts, **options)
+
+
+def _numbered(name: str, *parts: sa.schema.SchemaItem) -> sa.Table:
+    """Define a table whose key is a serial `id`. It has `table_name` too."""
+    id = Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
+    return sa.Table(name, metadata, id, Column("table_name", Text, nullable=False), *parts)
+
+
+# Alembic keeps the last migration's number here.
 version = sa.Table("extract_version", sa.MetaData(), Column("version_num", sa.String(32), primary_key=True))
 
-pipelines = sa.Table(
+pipelines = _keyed(
     "extract_pipelines",
-    metadata,
-    Column("table_name", Text, primary_key=True),
     # What the `_stale` marks were last set for.
     Column("fingerprint", Text, nullable=False),
     # Starts at random, so that a rejects file from another database matches nothing here.
@@ -75,7 +84,7 @@ pipelines = sa.Table(
     Column("learned", Text),
     # The files that the ledger was last brought in line with, and their counts. Null when it may differ from them.
     Column("synced", Text),
-    # Which fields the evidence table is filled for, and how far. Null while evidence is off.
+    # Which fields the evidence table covers, and how far. Null while evidence is off.
     Column("evidence", Text),
     # The ledger's last `seq` when `on_missing` was last carried out. Null while that is "keep".
     Column("compared_to", BigInteger),
@@ -98,10 +107,8 @@ pipelines = sa.Table(
 )
 
 # How each learned model has fared in its checks against the fallback.
-checks = sa.Table(
+checks = _keyed(
     "extract_checks",
-    metadata,
-    Column("table_name", Text, primary_key=True),
     # A hash of the model's file.
     Column("model", Text, primary_key=True),
     # As in `CheckResults`.
@@ -110,20 +117,15 @@ checks = sa.Table(
 )
 
 # What each fingerprint stands for, as `SchemaVersion` has it.
-versions = sa.Table(
+versions = _keyed(
     "extract_schemas",
-    metadata,
-    Column("table_name", Text, primary_key=True),
     Column("fingerprint", Text, primary_key=True),
     Column("version", Text, nullable=False),
 )
 
-# A rejects file or a batch from before a rename has the old name.
-renames = sa.Table(
+# Each field's renames, since a rejects file or a batch from before one has the old name.
+renames = _numbered(
     "extract_renames",
-    metadata,
-    Column("id", _SERIAL, primary_key=True),
-    Column("table_name", Text, nullable=False),
     Column("parent", Text, nullable=False),
     Column("old", Text, nullable=False),
     Column("new", Text, nullable=False),
@@ -155,10 +157,8 @@ decimals = sa.Table(
 )
 
 # Each record as its source gave it. What has become of it is in the ledger.
-inputs = sa.Table(
+inputs = _keyed(
     "extract_records",
-    metadata,
-    Column("table_name", Text, primary_key=True),
     Column("record_id", Text, primary_key=True),
     # Order of arrival. It never identifies a record.
     Column("seq", BigInteger, nullable=False),
@@ -186,10 +186,8 @@ inputs = sa.Table(
 )
 
 # The state of each row, be it stored, rejected or still to be asked for. Every input has an entry of its own here.
-ledger = sa.Table(
+ledger = _keyed(
     "extract_rows",
-    metadata,
-    Column("table_name", Text, primary_key=True),
     # The row's `_id`.
     Column("row_id", Text, primary_key=True),
     Column("record_id", Text, nullable=False),
@@ -215,30 +213,23 @@ ledger = sa.Table(
 )
 
 # The records that have left the source, under `on_missing`. Their rows are marked or deleted, and all else is kept.
-missing = sa.Table(
+missing = _keyed(
     "extract_missing",
-    metadata,
-    Column("table_name", Text, primary_key=True),
     Column("record_id", Text, primary_key=True),
     Column("since", INSTANT, nullable=False),
     Column("is_deleted", Boolean, nullable=False),
 )
 
 # What a deleted row and its items held in columns that a user has added, as `user_columns.py` keeps it.
-user_values = sa.Table(
+user_values = _keyed(
     "extract_user_values",
-    metadata,
-    Column("table_name", Text, primary_key=True),
     Column("row_id", Text, primary_key=True),
     Column("kept", Text, nullable=False),
 )
 
 # What each row held before a changed text replaced it.
-replaced = sa.Table(
+replaced = _numbered(
     "extract_replaced",
-    metadata,
-    Column("id", _SERIAL, primary_key=True),
-    Column("table_name", Text, nullable=False),
     Column("row_id", Text, nullable=False),
     Column("run_id", Text, nullable=False),
     Column("at", INSTANT, nullable=False),
@@ -248,18 +239,11 @@ replaced = sa.Table(
 )
 
 # The files that a run has read and that a command could write over, each by a hash of its address.
-read_files = sa.Table(
-    "extract_read_files",
-    metadata,
-    Column("table_name", Text, primary_key=True),
-    Column("address_hash", Text, primary_key=True),
-)
+read_files = _keyed("extract_read_files", Column("address_hash", Text, primary_key=True))
 
 # When each row last left the table, or changed in a way that leaves its `_updated_at` alone.
-row_changes = sa.Table(
+row_changes = _keyed(
     "extract_row_changes",
-    metadata,
-    Column("table_name", Text, primary_key=True),
     # Empty in the one entry that stands for every row.
     Column("id_sha256", Text, primary_key=True),
     # Null in that entry, and once the record is forgotten.
@@ -269,18 +253,14 @@ row_changes = sa.Table(
 )
 
 # Each import and `forget` that has changed rows. No run stands for these, so only they tell that a restore undid one.
-edits = sa.Table(
+edits = _keyed(
     "extract_edits",
-    metadata,
-    Column("table_name", Text, primary_key=True),
     Column("edit_id", Text, primary_key=True),
     Column("made_at", INSTANT, nullable=False),
 )
 
-rejects = sa.Table(
+rejects = _keyed(
     "extract_rejects",
-    metadata,
-    Column("table_name", Text, primary_key=True),
     Column("number", BigInteger, primary_key=True),
     Column("row_id", Text, nullable=False),
     Column("status", Text, nullable=False),
@@ -295,7 +275,7 @@ rejects = sa.Table(
     Column("closed_at", INSTANT),
     Column("problems", Text, nullable=False),
     Column("answer", Text),
-    # The paths of the fields' columns in the line that decided it, as they were named then. Null in earlier releases.
+    # The paths of the fields' columns in the line that decided it, as they were named then. Null if not known.
     Column("shown", Text),
     # Whether dismissing it took the record's row out of the table.
     Column("removed_row", Boolean),
@@ -303,11 +283,9 @@ rejects = sa.Table(
 )
 
 # The rows that were drawn at random for review.
-samples = sa.Table(
+samples = _keyed(
     "extract_samples",
-    metadata,
-    Column("table_name", Text, primary_key=True),
-    # That of the reject under which the row is offered.
+    # The number of the reject under which the row is offered.
     Column("number", BigInteger, primary_key=True),
     Column("row_id", Text, nullable=False),
     Column("sample", Integer, nullable=False),
@@ -318,12 +296,9 @@ samples = sa.Table(
     Column("is_right", Boolean),
 )
 
-# Append only: a newer correction of a field clears `current` on the older one.
-corrections = sa.Table(
+# The values that people have set. None is changed: a newer correction of a field clears `current` on the one before.
+corrections = _numbered(
     "extract_corrections",
-    metadata,
-    Column("id", _SERIAL, primary_key=True),
-    Column("table_name", Text, nullable=False),
     Column("row_id", Text, nullable=False),
     Column("path", Text, nullable=False),
     Column("value", Text, nullable=False),
@@ -359,11 +334,8 @@ runs = sa.Table(
     Column("reused", BigInteger),
 )
 
-attempts = sa.Table(
+attempts = _numbered(
     "extract_attempts",
-    metadata,
-    Column("id", _SERIAL, primary_key=True),
-    Column("table_name", Text, nullable=False),
     Column("row_id", Text, nullable=False),
     Column("run_id", Text, nullable=False),
     Column("at", INSTANT, nullable=False),
@@ -385,11 +357,8 @@ attempts = sa.Table(
 )
 
 # The questions about the rows that are being worked on. Each state has some of the columns, and the others are null.
-tasks = sa.Table(
+tasks = _numbered(
     "extract_tasks",
-    metadata,
-    Column("id", _SERIAL, primary_key=True),
-    Column("table_name", Text, nullable=False),
     Column("row_id", Text, nullable=False),
     Column("state", Text, nullable=False),
     # `Scope.key`. It is null where the question is not planned yet, or the state holds for any question of the row.
@@ -420,10 +389,8 @@ tasks = sa.Table(
 )
 
 # What a model made of each text, with no person's correction, for the next record that has the same text.
-texts = sa.Table(
+texts = _keyed(
     "extract_texts",
-    metadata,
-    Column("table_name", Text, primary_key=True),
     Column("text_hash", Text, primary_key=True),
     Column("fingerprint", Text, primary_key=True),
     # `Goal.variant`, which is empty for a whole row.
@@ -439,32 +406,28 @@ texts = sa.Table(
     sqlite_with_rowid=False,
 )
 
-# Only a hash, since an id can itself be personal data.
-forgotten = sa.Table(
+# The ids that `forget` has barred. Each is kept only as a hash, since an id can itself be personal data.
+forgotten = _keyed(
     "extract_forgotten",
-    metadata,
-    Column("table_name", Text, primary_key=True),
     Column("id_hash", Text, primary_key=True),
     # A Unix time, if it was not known which file had this id.
     Column("file_unknown_at", Double),
     # As `Traces` has them. Null unless `forget` found the record's text or words where it may not erase them.
     Column("traces", Text),
-    # Of a document: the hash of its bytes, and the key of its file until that has left the source folder.
+    # The hash of a document's bytes, and the key of its file until that has left the source folder.
     Column("content", Text),
     Column("file", Text),
 )
 
 # Each input file's records when it was last read, a page of them in a row. The first page speaks for the file.
-files = sa.Table(
+files = _keyed(
     "extract_files",
-    metadata,
-    Column("table_name", Text, primary_key=True),
     # `file` is `InputFile.key`, and `stamp` and `settings` are as there.
     Column("file", Text, primary_key=True),
     Column("page", Integer, primary_key=True),
     Column("stamp", Text),
     Column("settings", Text, nullable=False),
-    # With those that were skipped.
+    # How many records the file had, with those that were skipped.
     Column("read", BigInteger, nullable=False),
     # Four bytes for each id, so that the pages that hold an id can be found without reading them. Null if not known.
     Column("id_hashes", Text),
@@ -476,10 +439,8 @@ files = sa.Table(
     Column("content", Text),
 )
 
-batches = sa.Table(
+batches = _keyed(
     "extract_batches",
-    metadata,
-    Column("table_name", Text, primary_key=True),
     Column("key", Text, primary_key=True),
     Column("created_at", INSTANT, nullable=False),
     # Each is recorded before the next call to the API, so they tell how far a killed run came.

@@ -1,13 +1,17 @@
-"""Column types whose values read back the same from every database."""
+"""How values are held in columns, so that they read back the same from every database."""
 
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.types import TypeDecorator, TypeEngine
 
+from extract.config.secrets import strike
+from extract.records import Problem
 from extract.schema.layout import KINDS, Kind
+from extract.text import dump_json, storable
 
 # SQLite's own types would round a Decimal, drop a UTC offset and turn the JSON `1.0` into 1.
 # MySQL's JSON reorders keys. A result table's decimals have a type of their own, in `decimals.py`.
@@ -57,3 +61,19 @@ INSTANT = SQL_TYPES[Kind.DATETIME]
 
 def now() -> datetime:
     return datetime.now(UTC)
+
+
+def dump_problems(problems: Sequence[Problem]) -> str:
+    def stored(problem: Problem) -> dict[str, object]:
+        path = [storable(step) if isinstance(step, str) else step for step in problem.path]
+        message = storable(strike(problem.message))
+        return {"path": path, "message": message} | ({"span": problem.span} if problem.span else {})
+
+    return dump_json(list(map(stored, problems)))
+
+
+def load_problems(stored: str) -> list[Problem]:
+    return [
+        Problem(found["message"], tuple(found["path"]), tuple(found["span"]) if "span" in found else None)
+        for found in json.loads(stored)
+    ]

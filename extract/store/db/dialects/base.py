@@ -2,7 +2,7 @@
 
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -50,15 +50,9 @@ class SqlDialect(ABC):
     def create(self, readers: Readers) -> None:  # noqa: B027
         """Make a database that does not exist, so that only these can read it."""
 
-    def connect_arguments(self) -> dict[str, Any]:
-        return {}
-
     def engine_options(self) -> dict[str, Any]:
+        """Return the keywords for `engine_for` that are particular to this kind of database."""
         return {}
-
-    def connector(self) -> Callable[..., Any] | None:
-        """Return what makes a connection, if that is not the driver's own `connect`."""
-        return None
 
     def prepare(self, connection: sa.Connection) -> None:
         for statement in self.settings:

@@ -47,9 +47,9 @@ class MySql(SqlDialect):
         if not url.database:
             raise ConfigError("`database` names a server but no database. Write it like mysql://user@host/name.")
 
-    def connect_arguments(self) -> dict[str, Any]:
+    def engine_options(self) -> dict[str, Any]:
         # Whatever the server's defaults, no value may be cut to fit, and no text may lose a character.
-        return {"sql_mode": _SQL_MODE, "charset": "utf8mb4"}
+        return {"connect_args": {"sql_mode": _SQL_MODE, "charset": "utf8mb4"}}
 
     def prepare(self, connection: sa.Connection) -> None:
         for statement in (f"SET NAMES utf8mb4 COLLATE {_collation(connection)}", *_SETTINGS):

@@ -1,6 +1,6 @@
 """PostgreSQL."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, cast
 
@@ -47,13 +47,10 @@ class PostgreSql(SqlDialect):
     erasure_note = "PostgreSQL keeps the bytes on disk until a vacuum reuses them, and in its log and backups."
 
     def engine_options(self) -> dict[str, Any]:
-        # Looking for that type would cost each connection a transaction.
-        return {"use_native_hstore": False}
-
-    def connector(self) -> Callable[..., Any]:
         from extract.store.db.dialects.pooler import PoolableConnection
 
-        return PoolableConnection.connect
+        # Looking for the type hstore would cost each connection a transaction.
+        return {"connect": PoolableConnection.connect, "use_native_hstore": False}
 
     def prepare(self, connection: sa.Connection) -> None:
         if not (driver := _driver(connection)).is_pooled:

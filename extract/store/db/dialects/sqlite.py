@@ -75,8 +75,8 @@ class Sqlite(SqlDialect):
         with suppress(OSError):
             create_for(readers, self.file, 0o644)
 
-    def connect_arguments(self) -> dict[str, Any]:
-        return {"timeout": _BUSY_SECONDS, "check_same_thread": False}
+    def engine_options(self) -> dict[str, Any]:
+        return {"connect_args": {"timeout": _BUSY_SECONDS, "check_same_thread": False}}
 
     @contextmanager
     def transaction_mode(self, connection: sa.Connection) -> Iterator[sa.Transaction]:
