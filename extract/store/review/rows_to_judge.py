@@ -35,7 +35,10 @@ class StoredRow:
 def stored_rows(store: Store, *conditions: sa.ColumnElement[bool]) -> Iterator[StoredRow]:
     """Yield the rows in order of arrival, a bounded amount of text at a time."""
     for entries in entry_pages(store, HAS_CURRENT_ROW, *conditions):
-        yield from _rows_of(store, entries)
+        made = stored_for(store, [entry.row_id for entry in entries], corrections.c.current)
+        for entry in entries:
+            id = entry.row_id
+            yield StoredRow(id, entry.text, parse_json(entry.answer), by_path(made.get(id, ())), entry.run_id)
 
 
 def typical_rows(store: Store, size: int) -> Iterator[StoredRow]:
@@ -78,10 +81,3 @@ def validated_rows(
 def _scattered(store: Store, size: int, *conditions: sa.ColumnElement[bool]) -> Sequence[int]:
     query = sa.select(ledger.c.seq).where(store.ours(ledger), HAS_CURRENT_ROW, *conditions)
     return store.db.execute(query.order_by(_SCATTERED).limit(size)).scalars().all()
-
-
-def _rows_of(store: Store, entries: Sequence[Any]) -> Iterator[StoredRow]:
-    made = stored_for(store, [entry.row_id for entry in entries], corrections.c.current)
-    for entry in entries:
-        id = entry.row_id
-        yield StoredRow(id, entry.text, parse_json(entry.answer), by_path(made.get(id, ())), entry.run_id)

@@ -1,10 +1,9 @@
 """A bounded sample of a pipeline's records with their answers, for a model to learn from or to read again."""
 
-import heapq
-from collections import Counter, OrderedDict
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator
 from enum import Enum
-from itertools import zip_longest
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -70,41 +69,18 @@ def sampled(store: Store, condition: sa.ColumnElement[bool], most: int) -> Itera
 
     The newest show what tonight's texts are like, and the others what a sorted input has not shown lately.
     """
-    newest, lowest = OrderedDict[str, int](), _LowestHashes(most)
+    newest, lowest = dict[str, int](), dict[str, int]()
     query = sa.select(ledger.c.text_hash).where(store.ours(ledger), condition)
     for page in store.pages(query, ledger.c.seq, _SCANNED_AT_ONCE):
-        for text_hash, seq in page:
-            newest[text_hash] = seq
-            newest.move_to_end(text_hash)
-            if len(newest) > most:
-                newest.popitem(last=False)
-            lowest.add(text_hash, seq)
-    in_turns = (seq for pair in zip_longest(reversed(newest.values()), lowest.in_order()) for seq in pair)
-    for chunk in chunks([seq for seq in dict.fromkeys(in_turns) if seq is not None][:most], _FETCHED_AT_ONCE):
+        seqs = dict(page)
+        newest = dict(sorted((newest | seqs).items(), key=itemgetter(1), reverse=True)[:most])
+        # The texts that hash lowest are a random sample, and the same one each time.
+        lowest = dict(sorted((lowest | seqs).items())[:most])
+    in_turns = (seq for pair in zip(newest.values(), lowest.values(), strict=True) for seq in pair)
+    for chunk in chunks(list(dict.fromkeys(in_turns))[:most], _FETCHED_AT_ONCE):
         query = ENTRIES.where(store.ours(ledger), ledger.c.seq.in_(chunk))
         entries = store.db.execute(query.order_by(ledger.c.seq)).all()
         yield from zip(entries, rows_in(store, entries), strict=True)
-
-
-class _LowestHashes:
-    def __init__(self, most: int) -> None:
-        self._most = most
-        self._seq_by_rank: dict[int, int] = {}
-        # Negated, so that the top of the heap is the first to go.
-        self._ranks: list[int] = []
-
-    def add(self, text_hash: str, seq: int) -> None:
-        rank = -int(text_hash, 16)
-        if len(self._ranks) == self._most and rank < self._ranks[0]:
-            return
-        if rank not in self._seq_by_rank:
-            heapq.heappush(self._ranks, rank)
-        self._seq_by_rank[rank] = seq
-        if len(self._ranks) > self._most:
-            del self._seq_by_rank[heapq.heappop(self._ranks)]
-
-    def in_order(self) -> Sequence[int]:
-        return [self._seq_by_rank[rank] for rank in sorted(self._ranks, reverse=True)]
 
 
 def _was_told_otherwise(entry: Any, versions: Versions) -> bool:

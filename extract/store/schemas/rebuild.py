@@ -111,8 +111,7 @@ def _fit_rows(
     writer: Writer, schema: Schema, unfinished: Unfinished, check_stop: Callable[[], None]
 ) -> Failures | None:
     store, rebuilt = writer.store, None
-    marks = sa.select(pipelines.c.fingerprint, pipelines.c.evidence).where(store.ours(pipelines))
-    marked_for, had_evidence = store.db.execute(marks).one()
+    marked_for, had_evidence = store.noted("fingerprint"), store.noted("evidence")
     if unfinished.rebuild_had_rows is not None:
         rebuilt = Failures()
         rebuild_rows(writer, schema, rebuilt, had_rows=unfinished.rebuild_had_rows, check_stop=check_stop)

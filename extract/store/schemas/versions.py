@@ -39,9 +39,8 @@ class Versions:
 
     def save_todays(self) -> None:
         self.fingerprint_of(self.today)
-        baseline = json.dumps(sorted(self.brief.definition.baseline.items()))
-        lacks_one = (self.store.ours(pipelines), pipelines.c.baseline.is_(None))
-        self.store.db.execute(pipelines.update().where(*lacks_one).values(baseline=baseline))
+        if self.store.noted("baseline") is None:
+            self.store.note(baseline=json.dumps(sorted(self.brief.definition.baseline.items())))
 
     def fingerprint_of(self, version: SchemaVersion) -> str:
         """Return a version's fingerprint, and store the version if it is new."""
@@ -207,8 +206,7 @@ class Shape(NamedTuple):
     keep: frozenset[str]
 
     def save(self, store: Store) -> None:
-        stored = json.dumps([sorted(self.fields), sorted(self.keep)])
-        store.db.execute(tables.pipelines.update().where(store.ours(tables.pipelines)).values(shape=stored))
+        store.note(shape=json.dumps([sorted(self.fields), sorted(self.keep)]))
 
 
 def shape_of(layout: TableLayout, keep: Sequence[str]) -> Shape:
@@ -217,8 +215,7 @@ def shape_of(layout: TableLayout, keep: Sequence[str]) -> Shape:
 
 def stored_shape(store: Store) -> Shape | None:
     """Return the shape that the tables were last made to fit, or None if only an earlier release has written them."""
-    stored = store.db.execute(sa.select(tables.pipelines.c.shape).where(store.ours(tables.pipelines))).scalar()
-    if stored is None:
+    if (stored := store.noted("shape")) is None:
         return None
     fields, keep = json.loads(stored)
     return Shape(frozenset(map(tuple, fields)), frozenset(keep))
