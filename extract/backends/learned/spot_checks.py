@@ -20,6 +20,7 @@ from extract.errors import ModelUnavailable
 from extract.records import WHOLE, Accepted, CheckResults, Problem, Reason, Rejected, Task, Verdict
 from extract.schema.validation import agree
 from extract.text import digest
+from extract.wording import command_note
 
 log = logging.getLogger("extract")
 USUAL_INTERVAL = 50
@@ -205,7 +206,7 @@ class SpotCheckedBackend(LearnedBackend, Monitor):
             log.warning(
                 f"The last rows that {self.settings.name} made before the upgrade may be wrong. They stay, since "
                 "release 2.0 did not note when it was checked. They have its name in `_model`. Redo them with: "
-                "extract run PIPELINE --refresh --id ID --id ID ..."
+                f"extract run PIPELINE --refresh --id ID --id ID ...{command_note()}"
             )
 
     def _tell_if_seldom_sure(self) -> None:

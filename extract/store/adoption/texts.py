@@ -21,6 +21,7 @@ from extract.store.rows import change_notes, entries_by_id
 from extract.store.tasks import ON_THEIR_WAY, rows_with_tasks
 from extract.store.work import Selection
 from extract.text import ATTACHMENT_START, counted, digest, digest_of_keep, dump_json, printable
+from extract.wording import flag
 
 log = logging.getLogger("extract")
 
@@ -109,12 +110,12 @@ class EarlierTexts:
         if read_otherwise:
             log.warning(
                 f"Kept the stored text of {counted(read_otherwise, 'unchanged record')} that would read differently "
-                "today. To send today's text, run with --refresh."
+                f"today. To send today's text, run with {flag('--refresh')}."
             )
         if passed_over:
             log.warning(
                 f"Kept the stored text of {counted(passed_over, 'record')} from before the upgrade, though the id "
-                f"{example}. Mend the source, or run with --refresh to take it as it is today."
+                f"{example}. Mend the source, or run with {flag('--refresh')} to take it as it is today."
             )
 
     def _paid_for(self, ids: list[str]) -> dict[str, Any]:

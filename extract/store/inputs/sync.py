@@ -32,6 +32,7 @@ from extract.store.rows import (
 )
 from extract.store.work import Selection
 from extract.text import counted, digest_of_keep, printable
+from extract.wording import flag, setting
 
 log = logging.getLogger("extract")
 
@@ -111,7 +112,7 @@ class Sync:
         if self._kept:
             log.warning(
                 f"Kept the stored text of {counted(self._kept, 'unchanged record')} that would read differently today. "
-                "To send today's text, run with --refresh."
+                f"To send today's text, run with {flag('--refresh')}."
             )
         return synced
 
@@ -160,7 +161,7 @@ class Sync:
         if len(id) > dialect.longest_id:
             raise InputError(
                 f"{origin}: the id has {len(id):,} characters, and {dialect.title} can index only "
-                f"{dialect.longest_id}. Shorten it, or set `source.id` to another column."
+                f"{dialect.longest_id}. Shorten it, or set {setting('source.id')} to another column."
             )
         raise InputError(
             f"{origin}: the record has over {limits[1]:,} bytes, which is all that the database server takes at once. "
