@@ -39,7 +39,7 @@ def invoices(project, provider, totals):
 
 
 def as_exported(project, total="total", lines="lines"):
-    """Each id's total, after checking that the nested file's line has the same."""
+    """Return each id's total, after checking that the nested file's line has the same."""
     totals = {row["_id"]: row[total] for row in exported(project, "rows.csv")}
     nested = exported(project, "rows.jsonl", "--nested")
     assert {row["_id"]: (row[total], row[lines][1]["price"]) for row in nested} == {

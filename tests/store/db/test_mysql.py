@@ -58,7 +58,7 @@ def test_a_name_that_cannot_be_a_column_is_refused(project):
 
 def test_a_table_that_the_server_refuses_leaves_nothing_in_the_way(project):
     project.configure(schema="order.json")
-    project.write("order.json", json.dumps({"properties": {f"f{each}": {"type": "string"} for each in range(900)}}))
+    project.write("order.json", json.dumps({"properties": {f"f{n}": {"type": "string"} for n in range(900)}}))
     assert "Row size too large" in project.run(exit_code=1)["message"]
     project.configure(schema="order.py")
     assert project.run()["accepted"] == 1
@@ -74,7 +74,7 @@ def test_a_check_or_a_trigger_rejects_only_its_row(project):
     project.records({id: f"{id} from Acme" for id in "345"})
     project.run()
     assert list(project.rows()) == ["5", "a"]
-    assert {id: each["reason"] for id, each in project.rejects().items()} == dict.fromkeys("34", "database_error")
+    assert {id: reject["reason"] for id, reject in project.rejects().items()} == dict.fromkeys("34", "database_error")
 
 
 def test_a_rename_that_lacks_a_privilege_says_so_and_is_finished_once_that_is_granted(project, provider):

@@ -8,7 +8,7 @@ from tests.support.project import Project
 
 
 def two_teams(tmp_path, provider, database):
-    """Two pipelines with the same file name and database, each with a record `1`."""
+    """Make two pipelines with the same file name and database, each with a record `1`."""
     teams = []
     for qty, name in enumerate(("ap", "ar"), 1):
         (tmp_path / name).mkdir()

@@ -19,7 +19,7 @@ pytestmark = pytest.mark.server
 
 @pytest.fixture
 def project(tmp_path, provider):
-    """Its commands go through the pooler. Its `sql` goes straight to the server, and so sees only what is stored."""
+    """A project whose commands go through the pooler. Its `sql` goes to the server, and sees only what is stored."""
     pooler = need(os.environ.get("EXTRACT_TEST_PGBOUNCER"), "PgBouncer's URL in EXTRACT_TEST_PGBOUNCER")
     server, name = sa.make_url(os.environ["EXTRACT_TEST_POSTGRES"]), f"test_{uuid4().hex}"
     with sa.create_engine(server, poolclass=sa.NullPool, isolation_level="AUTOCOMMIT").connect() as connection:
@@ -79,7 +79,7 @@ def test_the_rows_of_a_run_after_a_dry_run_are_stored(project):
     assert (stored(project), left_on_the_server(project)) == (expected(3), [])
 
 
-def test_night_after_night_with_every_command_and_a_pool_of_one(project, provider):
+def test_every_command_works_night_after_night_through_a_pool_of_one(project, provider):
     log_in_as(project, "one_connection")
     project.configure(database=f"{project.settings['database']}?pgbouncer=true")
     for count in (30, 60):

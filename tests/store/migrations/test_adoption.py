@@ -90,3 +90,24 @@ def test_the_adoption_ends_once_a_run_has_met_every_stored_record(own, db_projec
         source.write(f'gone,"{SHORT_ORDERS["gone"]}"\n')
     db_project.run("--limit", "0")
     assert not imports_the_adoption(db_project)
+
+
+@pytest.mark.exhaustive
+@stored_in("documents", ["1.0"], ["sqlite"])
+def test_a_document_that_is_forgotten_before_its_file_was_met_is_never_sent(with_documents, provider):
+    project = with_documents
+    project.run("--input", "in/*.eml")
+    project.cli("forget", project.file, "invoice.txt")
+    assert "Skipped day1/invoice.txt, since invoice.txt was forgotten" in project.run()["stderr"]
+    assert provider.requests == []
+
+
+@pytest.mark.exhaustive
+@stored_in("documents", ["2.0"], ["sqlite"])
+def test_a_name_that_had_left_under_2_0_and_comes_with_other_bytes_is_a_new_record(with_documents):
+    project = with_documents
+    # That release forgot a file when a run over the whole source missed it.
+    project.sql("DELETE FROM extract_files WHERE records LIKE '%\"html.eml\"%'")
+    project.write("in/html.eml", "Subject: Another\n\n9 from Acme")
+    project.run()
+    assert [project.column("qty")[id] for id in ("html.eml", "html.eml (2)")] == [1, 9]

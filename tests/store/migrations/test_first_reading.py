@@ -30,7 +30,7 @@ def write_query(project, texts):
 
 
 def current_texts(project):
-    """Those of the records whose rows are not stale."""
+    """Return the texts of the records whose rows are not stale."""
     current = "SELECT _id FROM orders WHERE NOT _stale"
     query = f"SELECT record_id, text FROM extract_records WHERE record_id IN ({current})"
     return {entry["record_id"]: entry["text"] for entry in project.sql(f"{query} ORDER BY seq")}

@@ -27,7 +27,7 @@ def kind_of(project):
 
 
 def with_money(project, release=RELEASED / "2.0"):
-    """The release's database, with more amounts in the form in which it stored them."""
+    """Restore the release's database, with more amounts in the form in which it stored them."""
     restore(project, release)
     sql_type = {"sqlite": "TEXT", "mysql": "LONGTEXT", "postgresql": "numeric"}[kind_of(project)]
     project.sql(f"ALTER TABLE orders ADD COLUMN total {sql_type}")
@@ -98,7 +98,9 @@ def check_the_users_own(project):
 
 @pytest.mark.quick_cases(1)
 @stored_in("")
-def test_a_run_makes_numbers_of_them_with_no_request_and_keeps_all_that_the_user_added(own, db_project, provider):
+def test_a_run_makes_numbers_of_text_decimals_with_no_request_and_keeps_all_that_the_user_added(
+    own, db_project, provider
+):
     project = with_money(db_project, own.parent)
     add_the_users_own(project)
     rows = project.rows()
