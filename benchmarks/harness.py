@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 LEAD_SCHEMA = Path(__file__).parent.parent / "schemas/lead.py"
-_TEXT = (
+LEAD_TEXT = (
     "Hi there, this is Priya Nair from Bluefin. We're moving offices in March and need 40 standing desks. "
     "Could you send pricing to priya@bluefin.example? Our reference is {}."
 )
@@ -61,7 +61,7 @@ def leads(records: int, base_url: str) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as name:
         with Path(name, "leads.csv").open("w", newline="") as file:
             csv.writer(file).writerows([("id", "text")])
-            csv.writer(file).writerows((f"L{number:08d}", _TEXT.format(number)) for number in range(records))
+            csv.writer(file).writerows((f"L{number:08d}", LEAD_TEXT.format(number)) for number in range(records))
         pipeline = Path(name, "leads.toml")
         pipeline.write_text(
             f"schema = {json.dumps(str(LEAD_SCHEMA))}\nsource.path = 'leads.csv'\n"
