@@ -47,13 +47,13 @@ def printable(text: str) -> str:
 
 
 def excerpt(text: str, width: int) -> str:
-    """One printable line of at most `width` characters."""
+    """Return one printable line of at most `width` characters."""
     line = printable(" ".join(text.split(maxsplit=width)[:width]))
     return line if len(line) <= width else line[: width - 1] + "…"
 
 
 def table_row(cells: list[str]) -> str:
-    """A table's row, with its empty cells in place."""
+    """Return a table's row, with its empty cells in place."""
     return f"| {' | '.join(' '.join(cell.replace('|', '¦').split()) for cell in cells)} |"
 
 
@@ -67,12 +67,12 @@ def digest(content: str | bytes) -> str:
 
 
 def digest_of_keep(keep: str) -> str:
-    """`keep` is a record's kept values as JSON. Most records keep none."""
+    """Return the hash of a record's kept values, which are JSON. It is empty for the usual record, which keeps none."""
     return "" if keep == "{}" else digest(keep)
 
 
 def in_utf8(name: str) -> str:
-    """A file's name or an argument as UTF-8 has it. Under LANG=C, Python leaves its bytes undecoded."""
+    """Return a file's name or an argument as UTF-8 has it. Under LANG=C, Python leaves its bytes undecoded."""
     with suppress(UnicodeError):
         return name.encode("utf-8", "surrogateescape").decode("utf-8", "surrogateescape")
     return name
@@ -107,7 +107,7 @@ parse_json = json.JSONDecoder(parse_float=_fraction, parse_constant=Decimal).dec
 
 
 def dump_json(value: Any) -> str:
-    """Readable, storable JSON. A Decimal is a number with all its digits, which `parse_json` reads back."""
+    """Return readable, storable JSON. A Decimal is a number with all its digits, which `parse_json` reads back."""
     text = _ENCODER.encode(value)
     if _DIGITS_MARK in text:
         text = _MARKED_DIGITS.sub(r"\1", text)
