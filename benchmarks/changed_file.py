@@ -3,8 +3,8 @@
     python -m benchmarks.changed_file                       # a million records in 100 files
     python -m benchmarks.changed_file --keep /tmp/million   # build the database there once, and use it again
 
-A real run takes in all the files and extracts one record. The other rows are then copies of that one, made in SQL, which
-spares a million requests. Each figure is a whole `extract run` process on SQLite.
+A real run takes in all the files and extracts one record. The other rows are then copies of that one, made in SQL,
+which spares a million requests. Each figure is a whole `extract run` process on SQLite.
 """
 
 import argparse

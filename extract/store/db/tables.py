@@ -209,7 +209,7 @@ ledger = _keyed(
     sa.Index("extract_rows_record", "table_name", "record_id"),
     # With these, a night with few changes passes over none of the other rows.
     sa.Index("extract_rows_pending", "table_name", "state", "seq", sqlite_where=sa.text("state = 'pending'")),
-    sa.Index("extract_rows_run", "table_name", "run_id", sqlite_where=sa.text("run_id IS NOT NULL")),
+    sa.Index("extract_rows_run", "table_name", "run_id", "seq", sqlite_where=sa.text("run_id IS NOT NULL")),
 )
 
 # The records that have left the source, under `on_missing`. Their rows are marked or deleted, and all else is kept.

@@ -99,6 +99,9 @@ class Queue:
             self._asked_for_again() & chosen,
             due_for_a_fill(versions, run_id, insists=selection.insists) & chosen if selection.fill else sa.false(),
         )
+        if not (self._may_have_sent or selection.retry_rejected or selection.pays_for_new_fields):
+            # The other terms are all false, and would keep the index of pending rows from being used.
+            wanted = ledger.c.state == State.PENDING
         self._waiting = wanted & ~IS_DELETED
         self._due = self._waiting & chosen & ~self._is_sent
 

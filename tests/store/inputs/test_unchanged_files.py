@@ -1,8 +1,12 @@
 """A night on which some files have changed compares only their ids, and ends as one that compares all would."""
 
 import random
+import re
+import sqlite3
+from contextlib import closing
 
 import pytest
+import sqlalchemy as sa
 
 from extract.store.db import PAGE
 from extract.store.inputs import StagedInput, Sync, unchanged_files
@@ -128,6 +132,31 @@ def test_a_pending_record_is_carried_only_if_no_unchanged_file_has_it(project, n
         write(project, 2, **quantities)
         summary = night(project, "--limit", "0")
     assert (summary["compared"], summary["pending"], summary["carried"]) == ({"e"}, 5, 2)
+
+
+def test_such_a_night_passes_over_all_rows_only_to_count_them_and_to_find_the_stale_ones(project):
+    project.configure(evidence=True)
+    three_files(project)
+    write(project, 2, c=30, g=7)
+    queries = []
+
+    def note(connection, cursor, statement, parameters, context, is_many):
+        queries.extend([(statement, parameters)] if statement.startswith("SELECT") else [])
+
+    sa.event.listen(sa.Engine, "before_cursor_execute", note)
+    try:
+        project.run()
+    finally:
+        sa.event.remove(sa.Engine, "before_cursor_execute", note)
+    passes = []
+    with closing(sqlite3.connect(project.folder / "extract.db")) as db:
+        for statement, parameters in queries:
+            plan = "\n".join(step[-1] for step in db.execute(f"EXPLAIN QUERY PLAN {statement}", parameters))
+            if re.search(r"SCAN extract_r(ows|ecords)|SEARCH extract_r(ows|ecords) .*\(table_name=\?\)", plan):
+                passes.append(statement)
+    # The largest `seq` is an index's last entry. The rows and the stale rows are counted before and after the work.
+    kinds = sorted(statement.split()[1] for statement in passes if "max(" not in statement)
+    assert kinds == ["DISTINCT", *["count(*)"] * 4]
 
 
 def change_at_random(chance, projects):

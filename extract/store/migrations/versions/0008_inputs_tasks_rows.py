@@ -86,7 +86,7 @@ def _move_rows() -> None:
         sa.Index("extract_rows_seq", "table_name", "seq", unique=True),
         sa.Index("extract_rows_record", "table_name", "record_id"),
         sa.Index("extract_rows_pending", "table_name", "state", "seq", sqlite_where=sa.text("state = 'pending'")),
-        sa.Index("extract_rows_run", "table_name", "run_id", sqlite_where=sa.text("run_id IS NOT NULL")),
+        sa.Index("extract_rows_run", "table_name", "run_id", "seq", sqlite_where=sa.text("run_id IS NOT NULL")),
     )
     names = ", ".join(column.name for column in moved)
     op.execute("DELETE FROM extract_rows")
