@@ -49,13 +49,15 @@ class RunContext:
             values = task.translate(values)
         if task.scope.is_whole:
             return await self.check_whole(values, task.job)
-        verdict = self.brief.asking(task.scope).schema.check(values, task.text if task.scope.spans else task.job.text)
-        return example_values(self.brief).checked(verdict, task.job.text, task.job.can_mend)
+        verdict = self.brief.asking(task.scope).schema.validate(
+            values, task.text if task.scope.spans else task.job.text
+        )
+        return example_values(self.brief).judged(verdict, task.job.text, task.job.can_mend)
 
     async def check_whole(self, values: JsonObject, job: Job) -> Verdict:
         """Validate a model's answer for a whole record, be it from one reply or merged from several."""
         verdict = await job.goal.judge(values, job.row, self.user_code.validate)
-        return example_values(self.brief).checked(verdict, job.row.input.text, job.can_mend)
+        return example_values(self.brief).judged(verdict, job.row.input.text, job.can_mend)
 
 
 class AttemptLog:

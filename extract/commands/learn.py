@@ -62,7 +62,7 @@ class _Gathering:
         for label in labels:
             if label.gold is None:
                 yield label
-            elif isinstance(verdict := self._brief.schema.check(label.gold, None), Accepted):
+            elif isinstance(verdict := self._brief.schema.validate(label.gold, None), Accepted):
                 yield replace(label, gold=verdict.answer)
             else:
                 if not self._unfit[Unfit.INVALID]:

@@ -1,4 +1,4 @@
-"""Blocking calls that must not hold up an exit."""
+"""Daemon threads for blocking calls, which can be left behind and do not hold up an exit."""
 
 import asyncio
 from collections import deque
@@ -13,7 +13,7 @@ Result = TypeVar("Result")
 
 
 async def in_daemon_thread(function: Callable[[], Result]) -> Result:
-    """Like `asyncio.to_thread`, but a call that hangs can be abandoned: nothing joins its thread."""
+    """Await a call as `asyncio.to_thread` does, but in a thread that nothing joins if the call hangs."""
 
     def call() -> Result:
         try:
@@ -25,14 +25,14 @@ async def in_daemon_thread(function: Callable[[], Result]) -> Result:
 
 
 def as_exception(error: BaseException) -> Exception:
-    """SystemExit or a panic in a Rust library would end the event loop, and a future refuses StopIteration."""
+    """Return an error as a plain `Exception`. SystemExit would end the loop, and a future refuses StopIteration."""
     if isinstance(error, Exception) and not isinstance(error, StopIteration):
         return error
     return RuntimeError(f"{type(error).__name__}: {message_of(error)}".removesuffix(": "))
 
 
 def message_of(error: BaseException) -> str:
-    """Like `str`, but safe for an exception from the user's code, whose `__str__` may itself raise."""
+    """Return an exception's message. The `__str__` of one from the user's code may itself raise."""
     with suppress(BaseException):
         return "".join(str(error))
     return "(its message cannot be shown)"

@@ -33,7 +33,7 @@ class Planned:
         planner = Planner(self.schema, {"model": size})
         while isinstance(step := planner.plan(job, answers), list | InParts):
             if isinstance(step, InParts):
-                answers.append(Answer("model", WHOLE, self.schema.check(step.merged.answer, text), ""))
+                answers.append(Answer("model", WHOLE, self.schema.validate(step.merged.answer, text), ""))
                 continue
             for item in step:
                 verdict = self._verdict(item)

@@ -163,7 +163,7 @@ class CrossValidation:
     def _stored(self, answer: JsonObject | None, text: str | None) -> tuple[Accepted | None, bool]:
         if answer is None:
             return None, True
-        verdict = self._training.schema.check(answer, text)
+        verdict = self._training.schema.validate(answer, text)
         return (verdict, True) if isinstance(verdict, Accepted) else (Accepted(answer, answer), False)
 
 

@@ -132,7 +132,7 @@ def _warn_of_examples(labels: Sequence[Labelled], examples: Sequence[Labelled]) 
 
 def _expected_values(labels: Sequence[Labelled], schema: Schema) -> list[JsonObject | None]:
     """Return the labels as they would be stored, after the schema's validators. One that fails them stays as typed."""
-    verdicts = [None if label.gold is None else schema.check(label.gold, None) for label in labels]
+    verdicts = [None if label.gold is None else schema.validate(label.gold, None) for label in labels]
     both = list(zip(labels, verdicts, strict=True))
     if misfits := [(label, verdict) for label, verdict in both if isinstance(verdict, Rejected)]:
         label, verdict = misfits[0]

@@ -42,7 +42,7 @@ def export_gold(pipeline: Pipeline, target: Path, since: str | None) -> Exported
         for label in checked_labels(store, brief, exported.left_out, checked_after):
             file.write(dump_json({"id": label.id, "text": label.text, "gold": label.gold}) + "\n")
             exported.labels += 1
-            if label.gold is not None and isinstance(brief.schema.check(label.gold, label.text), Rejected):
+            if label.gold is not None and isinstance(brief.schema.validate(label.gold, label.text), Rejected):
                 exported.not_verbatim.append(label.id)
     return exported
 

@@ -63,7 +63,7 @@ def load(source: BriefSource) -> None:
 def validate(source: BriefSource, values: JsonObject, text: str, corrections: Corrections) -> Verdict:
     schema = source.load().schema
     with _dying_if_stuck(seconds_allowed()):
-        return schema.check(values, text, corrections)
+        return schema.validate(values, text, corrections)
 
 
 def call_lookup(source: BriefSource, call: Call) -> LookupResult:

@@ -29,26 +29,28 @@ class Brief:
 
     @classmethod
     def of(cls, schema: Schema, pipeline: Pipeline, given: Sequence[Labelled] = ()) -> Self:
-        """`given` are the examples, where the pipeline names no file of them."""
+        """Make the brief for a loaded schema. `given` are the examples, where the pipeline names no file of them."""
         schema.layout = schema.layout.beside(pipeline.source.keep)
         schema.layout.check_names(pipeline.source.keep)
         examples = read_gold(Path(pipeline.examples), schema) if pipeline.examples else given
         for example in examples:
-            verdict = None if example.gold is None else schema.check(example.gold, example.text)
+            verdict = None if example.gold is None else schema.validate(example.gold, example.text)
             if isinstance(verdict, Rejected):
                 problems = "; ".join(map(str, verdict.problems))
                 message = f"{example.origin} does not fit the schema: {problems}. Correct the example."
                 # Such an example does little harm, and correcting it makes every row stale.
-                if not all(INSIDE_A_WORD in each.message for each in verdict.problems):
+                if not all(INSIDE_A_WORD in problem.message for problem in verdict.problems):
                     raise InputError(message)
                 logging.getLogger("extract").warning("%s", message)
         return cls(schema, pipeline.instructions.strip(), tuple(examples))
 
     @cached_property
     def definition(self) -> Definition:
-        # With floats, as in every release. Another spelling of a number would make each stored row stale.
+        # Fractions count as floats, since another spelling of a number would make each stored row stale.
         as_floats = Normaliser(None, keeps_digits=False).normalise
-        examples = [(each.text, each.gold and as_floats(each.gold, self.schema.shape)) for each in self.examples]
+        examples = [
+            (example.text, example.gold and as_floats(example.gold, self.schema.shape)) for example in self.examples
+        ]
         return Definition(self.schema.document, self.schema.code, self.instructions, examples, self.schema.rules(), {})
 
     @property
@@ -56,13 +58,13 @@ class Brief:
         return self.definition.fingerprint
 
     def count_from(self, baseline: Baseline) -> None:
-        """From now on, `fingerprint` is the one that this brief has in the database with that baseline."""
+        """Make `fingerprint` the one that this brief has in the database with that baseline."""
         if baseline != self.definition.baseline:
             vars(self)["definition"] = replace(self.definition, baseline=baseline)
 
     @cached_property
     def portable_fingerprint(self) -> str:
-        """For a file, such as a learned model. It is the same with any database."""
+        """The fingerprint for a file, such as a learned model, which is the same with any database."""
         return hash_of([replace(self.definition, baseline={}).fingerprint])
 
     def is_as_when(self, fingerprint: str) -> bool:
@@ -72,7 +74,7 @@ class Brief:
         return not self.definition.baseline and fingerprint == replace(self.definition, rules={}).fingerprint
 
     def asking(self, scope: Scope) -> "Brief":
-        """This brief, with the schema in which that scope is asked."""
+        """Return this brief, with the schema in which that scope is asked."""
         if scope.fill:
             return self._derived(FillSchema, scope.fill).asking(replace(scope, fill=()))
         if scope.shared:
@@ -88,13 +90,15 @@ class Brief:
         def derived(kind: Callable[..., Schema], *arguments: object) -> Brief:
             schema, examples = kind(self.schema, *arguments), self.examples
             if isinstance(schema, FillSchema):
-                examples = tuple(replace(each, gold=each.gold and schema.asked_in(each.gold)) for each in examples)
+                examples = tuple(
+                    replace(example, gold=example.gold and schema.asked_in(example.gold)) for example in examples
+                )
             return Brief(schema, self.instructions, examples)
 
         return derived
 
     def answer_to(self, example: Labelled) -> JsonObject:
-        """An example's answer as a model should give it: by alias, in the schema's order."""
+        """Return an example's answer as a model should give it: by alias, in the schema's order."""
         schema = self.schema.of_each_record or self.schema
         if example.gold is None:
             return {schema.no_match_key: True}

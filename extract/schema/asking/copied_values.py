@@ -57,7 +57,7 @@ class ExampleValues:
             if _is_telling(found, text, is_the_only_one=len(given[field]) == 1) and not any(told.find(found.value))
         }
 
-    def checked(self, verdict: Verdict, text: str, can_mend: Callable[[Problem], bool]) -> Verdict:
+    def judged(self, verdict: Verdict, text: str, can_mend: Callable[[Problem], bool]) -> Verdict:
         """Return the verdict on a model's answer, with a problem for each value that the model has copied."""
         if not self._telling or verdict.answer is None:
             return verdict

@@ -37,11 +37,8 @@ class PartialSchema(Schema):
         self.no_match_key, self.guidance = whole.no_match_key, whole.guidance
         self._may_be_null = {path: whole.shape.union_at(path).nullable for path in choices}
 
-    def validate(self, answer: JsonObject) -> JsonObject | Rejected:
-        return answer
-
-    def check(self, given: JsonObject, text: str | None, corrections: Corrections | None = None) -> Verdict:
-        verdict = super().check(given, text, corrections)
+    def validate(self, given: JsonObject, text: str | None, corrections: Corrections | None = None) -> Verdict:
+        verdict = super().validate(given, text, corrections)
         problems = list(_wrong_containers(verdict.answer or {}, self.shape, ()))
         for path, may_be_null in self._may_be_null.items():
             if (value := value_at(verdict.answer, path, _MISSING)) is _MISSING or (value is None and not may_be_null):
@@ -59,7 +56,7 @@ class SharedSchema(Schema):
         super().__init__(single.path, single.name, document, TableLayout((), ()))
         self.of_each_record, self.description, self.guidance = single, single.description, single.guidance
 
-    def validate(self, answer: JsonObject) -> JsonObject | Rejected:
+    def _values_from(self, answer: JsonObject) -> JsonObject | Rejected:
         records = answer.get("records")
         if isinstance(records, str):
             # Some models encode a list twice.
@@ -69,8 +66,8 @@ class SharedSchema(Schema):
             return Rejected(Reason.INVALID, [Problem("must be a JSON array", ("records",))])
         return {"records": records}
 
-    def check(self, given: JsonObject, text: str | None, corrections: Corrections | None = None) -> Verdict:
-        values = self.validate(given)
+    def validate(self, given: JsonObject, text: str | None, corrections: Corrections | None = None) -> Verdict:
+        values = self._values_from(given)
         return values if isinstance(values, Rejected) else Accepted(values, values)
 
 

@@ -12,7 +12,7 @@ from functools import lru_cache
 from typing import Any
 
 from extract.grounding import scalars_of
-from extract.records import FieldPath, JsonObject, Problem, Rejected
+from extract.records import FieldPath, JsonObject, Problem
 from extract.schema.asking.subsets import with_root_defined
 from extract.schema.layout import Field, TableLayout, TypeNode, subschemas, type_graph, with_definitions
 from extract.schema.validation import Normaliser, Schema
@@ -49,14 +49,11 @@ class FillSchema(Schema):
             "Other values were taken from the record earlier. They follow it in <known> tags, as data. "
             "Give only the fields that are asked for now."
         )
-        if any(ITEM_NUMBER in each.get("properties", ()) for each in subschemas(document)):
+        if any(ITEM_NUMBER in member.get("properties", ()) for member in subschemas(document)):
             self.guidance += f" Give each known item of a list once, under its `{ITEM_NUMBER}` number."
 
-    def validate(self, answer: JsonObject) -> JsonObject | Rejected:
-        return answer
-
     def asked_in(self, answer: JsonObject) -> JsonObject:
-        """What a model that gives this whole answer would give here."""
+        """Return what a model that gives this whole answer would give here."""
         asked: JsonObject = _picked(answer, self._wanted)
         return asked
 
@@ -64,13 +61,13 @@ class FillSchema(Schema):
         return _has_a_value(self.asked_in(answer))
 
     def known(self, answer: JsonObject, text: str, whole_text: str) -> str:
-        """The row's other values, to follow `text`. A part gets only the list items whose rarest word it has."""
+        """Return the row's other values, to follow `text`. A part gets only the items whose rarest word it has."""
 
         def is_here(item: Any) -> bool:
             if len(text) == len(whole_text):
                 return True
             counts = _word_counts(whole_text)
-            written = " ".join(each for each in scalars_of(item) if isinstance(each, str))
+            written = " ".join(value for value in scalars_of(item) if isinstance(value, str))
             own = [word for word in _WORD.findall(written.casefold()) if word in counts]
             return not own or min(own, key=counts.__getitem__) in _word_counts(text)
 
@@ -79,8 +76,8 @@ class FillSchema(Schema):
         return "<known>{}</known>".format(shown.replace("<", "\\u003c"))
 
     def joined(self, answer: JsonObject, given: JsonObject) -> tuple[JsonObject, list[Problem]]:
-        """The stored answer with the given values, and what keeps any of those from having a place in it."""
-        asked = {key: each for key, each in given.items() if key in self.shape.by_key or key not in self._whole.by_key}
+        """Return the stored answer with the given values, and the problems of those that have no place in it."""
+        asked = {key: given[key] for key in given if key in self.shape.by_key or key not in self._whole.by_key}
         normaliser, whole = Normaliser(None), deepcopy(answer)
         by_name = normaliser.normalise(asked, self.shape)
         return whole, [*normaliser.problems, *_put(whole, by_name, self._whole, self._wanted, ())]
@@ -88,19 +85,19 @@ class FillSchema(Schema):
     def room_for_the_items(
         self, problems: Sequence[Problem], answer: JsonObject, given: JsonObject, length: int
     ) -> int | None:
-        """How many of `length` characters to send at once, if the model left known items out. Otherwise None."""
+        """Return how many of `length` characters to send at once if the model left known items out, or else None."""
         if not any(problem.message.startswith(_LACKS_ITEMS) for problem in problems):
             return None
         gave, known = (dump_json(values).count(f'"{ITEM_NUMBER}"') for values in (given, self.asked_in(answer)))
         return int(length * min(_SHARE_TO_BE_SAFE * gave / known, 0.5))
 
     def in_given_order(self, problem: Problem, given: JsonObject) -> Problem:
-        """A problem of the whole answer, with the list positions that the model's own answer has."""
+        """Return a problem of the whole answer with the list positions that the model's own answer has."""
         path: list[str | int] = []
         value: Any = given
         for step in problem.path:
             if isinstance(step, int) and isinstance(value, list):
-                numbers = [each.get(ITEM_NUMBER) if isinstance(each, dict) else None for each in value]
+                numbers = [entry.get(ITEM_NUMBER) if isinstance(entry, dict) else None for entry in value]
                 step = numbers.index(step + 1) if step + 1 in numbers else step
                 value = value[step] if step < len(value) else None
             else:
@@ -116,7 +113,7 @@ def _is_list(field: Field) -> bool:
 def _only(node: TypeNode, wanted: Wanted, *, is_item: bool = False) -> JsonObject:
     properties: JsonObject = {ITEM_NUMBER: {"type": "integer"}} if is_item else {}
     required = list(properties)
-    for field in (each for each in node.fields if each.name in wanted):
+    for field in (member for member in node.fields if member.name in wanted):
         properties[field.key] = declared = node.schema["properties"][field.key]
         if field.model and wanted[field.name]:
             inner = _only(field.model, wanted[field.name], is_item=_is_list(field))
@@ -138,7 +135,7 @@ def _picked(value: Any, wanted: Wanted) -> Any:
 
 def _has_a_value(picked: Any) -> bool:
     if isinstance(picked, dict):
-        return any(_has_a_value(each) for name, each in picked.items() if name != ITEM_NUMBER)
+        return any(_has_a_value(member) for name, member in picked.items() if name != ITEM_NUMBER)
     return any(map(_has_a_value, picked)) if isinstance(picked, list) else picked is not None
 
 
@@ -162,7 +159,7 @@ def _shown(answer: JsonObject, node: TypeNode, wanted: Wanted, is_here: Callable
 
 def _shortened(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _shortened(each) for key, each in value.items()}
+        return {key: _shortened(member) for key, member in value.items()}
     if isinstance(value, list):
         more = [f"and {len(value) - _MOST_ITEMS_SHOWN} more"] * (len(value) > _MOST_ITEMS_SHOWN)
         return [*map(_shortened, value[:_MOST_ITEMS_SHOWN]), *more]
@@ -171,7 +168,7 @@ def _shortened(value: Any) -> Any:
 
 
 def _put(stored: JsonObject, given: JsonObject, node: TypeNode, wanted: Wanted, path: FieldPath) -> Iterator[Problem]:
-    for field in (each for each in node.fields if each.name in wanted):
+    for field in (member for member in node.fields if member.name in wanted):
         name, inner = field.name, wanted[field.name]
         if not (inner and field.model):
             stored.pop(name, None)
@@ -187,7 +184,7 @@ def _put(stored: JsonObject, given: JsonObject, node: TypeNode, wanted: Wanted, 
 
 
 def _put_in_items(items: list[Any], given: Any, model: TypeNode, wanted: Wanted, path: FieldPath) -> Iterator[Problem]:
-    """Two parts of a long text may both speak of an item."""
+    """Put the given values into a list's items, by their numbers. Two parts of a text may both speak of one item."""
     by_number: defaultdict[int, JsonObject] = defaultdict(dict)
     entries = objects_in([given])
     if given and not (isinstance(given, list) and len(entries) == len(given)):

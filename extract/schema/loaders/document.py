@@ -81,11 +81,11 @@ class DocumentSchema(Schema):
             ):
                 raise SchemaError(f"{path} has a default that is not valid: {_plain(error)}. Correct it, or remove it.")
 
-    def validate(self, answer: JsonObject) -> JsonObject | Rejected:
+    def _values_from(self, answer: JsonObject) -> JsonObject | Rejected:
         # A `pattern` can take for ever.
-        return run_validators(lambda: self._validate(answer), self.path)
+        return run_validators(lambda: self._by_its_rules(answer), self.path)
 
-    def _validate(self, answer: JsonObject) -> JsonObject | Rejected:
+    def _by_its_rules(self, answer: JsonObject) -> JsonObject | Rejected:
         problems: list[Problem] = []
         for error in self._validator.iter_errors(parse_json(dump_json(answer))):
             problems += self._problems_of(error)

@@ -19,15 +19,7 @@ from extract.records import JsonObject
 from extract.schema.core_schemas import classes_in
 from extract.schema.loaders.python import PythonSchema
 from extract.schema.validation import Schema, lookups_in
-from extract.usercode import (
-    SchemaCode,
-    definitions_in,
-    describe_crash,
-    execute,
-    run_loading,
-    seconds_allowed,
-    statements_in_cells,
-)
+from extract.usercode import SchemaCode, definitions_in, describe_crash, execute, run_loading, statements_in_cells
 
 MAX_FILE_BYTES = 5_000_000
 
@@ -44,8 +36,6 @@ def load_schema(reference: str, source: bytes | None = None) -> Schema:
     path = path.absolute()
     if path.suffix.lower() not in (".py", ".json"):
         raise SchemaError(f"{path} is not a schema. Give a .py file of pydantic models or a .json JSON Schema.")
-    # A mistake in the limit is reported before anything is sent.
-    seconds_allowed()
     try:
         if source is None:
             if path.stat().st_size > MAX_FILE_BYTES:
@@ -150,8 +140,6 @@ def schema_of_class(model: object) -> ClassSchema:
     if not (isinstance(model, type) and issubclass(model, BaseModel)):
         given = f"the class {model.__name__}" if isinstance(model, type) else f"a value of type {type(model).__name__}"
         raise SchemaError(f"The schema is {given}. Give a class that extends `pydantic.BaseModel`.")
-    # A mistake in the limit is reported before anything is sent.
-    seconds_allowed()
     module = sys.modules.get(model.__module__) or ModuleType(model.__module__)
     path = Path(getattr(module, "__file__", None) or model.__name__)
     try:

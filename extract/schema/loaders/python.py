@@ -65,10 +65,10 @@ class PythonSchema(Schema):
     def rules(self) -> Rules:
         return rules_of_model(self._model, self.code, self._files)
 
-    def validate(self, answer: JsonObject) -> JsonObject | Rejected:
-        return run_validators(lambda: self._validate(answer), self.path, may_hang=self._may_hang)
+    def _values_from(self, answer: JsonObject) -> JsonObject | Rejected:
+        return run_validators(lambda: self._by_its_rules(answer), self.path, may_hang=self._may_hang)
 
-    def _validate(self, answer: JsonObject) -> JsonObject | Rejected:
+    def _by_its_rules(self, answer: JsonObject) -> JsonObject | Rejected:
         try:
             return self._values_of(self._validator.validate(answer))
         except ValidationError as error:

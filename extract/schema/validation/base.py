@@ -2,7 +2,6 @@
 
 import logging
 import re
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from copy import deepcopy
 from pathlib import Path
@@ -13,10 +12,10 @@ from extract.schema.layout import TableLayout, TypeNode, TypeUnion, subschemas, 
 from extract.schema.validation.lookups import Lookup
 from extract.schema.validation.normalise import Normaliser
 from extract.schema.validation.problems import shortened
-from extract.usercode import NO_CODE, Rules, SchemaCode
+from extract.usercode import NO_CODE, Rules, SchemaCode, seconds_allowed
 
 
-class Schema(ABC):
+class Schema:
     """A schema of any kind. `document` describes what a model answers, and `layout` is where the values go."""
 
     # What the model is told about a schema that we have derived from the user's.
@@ -35,6 +34,8 @@ class Schema(ABC):
         lookups: Sequence[Lookup] = (),
         code: SchemaCode = NO_CODE,
     ) -> None:
+        # A mistake in the time limit is reported before anything is sent.
+        seconds_allowed()
         self.path = path
         self.document = document
         self.layout = layout
@@ -50,9 +51,9 @@ class Schema(ABC):
         self._aliased = any("x-name" in member for member in subschemas(document))
         self._left_empty: set[str | int] = set()
 
-    @abstractmethod
-    def validate(self, answer: JsonObject) -> JsonObject | Rejected:
-        """Return the values, as JSON by field name, that the user's own schema makes of an answer keyed by alias."""
+    def _values_from(self, answer: JsonObject) -> JsonObject | Rejected:
+        """Return the values, by field name, of an answer that is keyed by alias. A derived schema changes none."""
+        return answer
 
     def may_hide(self) -> bool:
         """Whether a row could mask or leave out a value of its answer."""
@@ -62,7 +63,7 @@ class Schema(ABC):
         """Return what else decides a field's values, beside `document` and `code`."""
         return {}
 
-    def check(self, given: JsonObject, text: str | None, corrections: Corrections | None = None) -> Verdict:
+    def validate(self, given: JsonObject, text: str | None, corrections: Corrections | None = None) -> Verdict:
         """Normalise and validate an answer. A person's corrections win, and are exempt from `Verbatim`."""
         if corrections:
             given = self.corrected(given, corrections)
@@ -70,7 +71,7 @@ class Schema(ABC):
         answer = normaliser.normalise(given, self.shape)
         keyed = Normaliser(None, by_alias=True).normalise(answer, self.shape) if self._aliased else answer
         problems = normaliser.problems
-        values = self.validate(keyed)
+        values = self._values_from(keyed)
         if isinstance(values, Rejected):
             explained = {problem.path for problem in problems}
             if values.reason is Reason.INVALID:

@@ -45,9 +45,9 @@ def brief():
 
 
 def is_refused(brief, answer, text, corrections=None):
-    verdict = brief.schema.check(answer, text, corrections)
+    verdict = brief.schema.validate(answer, text, corrections)
     assert not isinstance(verdict, Rejected)
-    return isinstance(example_values(brief).checked(verdict, text, Job.of("a", text, corrections).can_mend), Rejected)
+    return isinstance(example_values(brief).judged(verdict, text, Job.of("a", text, corrections).can_mend), Rejected)
 
 
 @pytest.mark.parametrize(
