@@ -290,6 +290,7 @@ class Intake:
 
 
 def _noting(forms: Iterator[_Form], noted: list[StagedRecord]) -> Iterator[_Form]:
+    """Pass the records on, and note each without its text, since a page of long texts would not fit in memory."""
     for form in forms:
         noted.append(form[0])
         yield form

@@ -210,10 +210,12 @@ class KnownFiles:
 def drop_from_known_files(store: Store, ids: set[str]) -> None:
     """Take the ids of forgotten records out of what is remembered of any file."""
     sought, query = SoughtIds(ids), sa.select(files.c.file, files.c.page, files.c.id_hashes).where(store.ours(files))
-    for key, page in [(key, page) for key, page, hashes in store.db.execute(query) if sought.may_be_in(hashes)]:
-        its_row = (store.ours(files), files.c.file == key, files.c.page == page)
-        if left := _without(ids, store.db.execute(sa.select(files.c.records).where(*its_row)).scalar_one()):
-            store.db.execute(files.update().where(*its_row).values(left))
+    for chunk in chunks([(key, page) for key, page, hashes in store.db.execute(query) if sought.may_be_in(hashes)], 50):
+        chosen = files.select().where(store.ours(files), sa.tuple_(files.c.file, files.c.page).in_(chunk))
+        for page in store.db.execute(chosen).all():
+            if left := _without(ids, page.records):
+                its_row = (store.ours(files), files.c.file == page.file, files.c.page == page.page)
+                store.db.execute(files.update().where(*its_row).values(left))
 
 
 def _without(ids: set[str], page: str) -> dict[str, str]:

@@ -73,7 +73,7 @@ def test_a_deleted_record_comes_back_free_with_its_items_evidence_and_correction
 
     def held():
         rows = [db_project.table(name) for name in ("orders", "orders__items", "orders_evidence")]
-        return [[{key: row[key] for key in row.keys() - {"_run_id", "_updated_at"}} for row in each] for each in rows]
+        return [[{key: row[key] for key in row.keys() - {"_run_id", "_updated_at"}} for row in table] for table in rows]
 
     before = held()
     db_project.records(without("r0002"))
@@ -106,7 +106,7 @@ def test_a_deleted_record_is_not_paid_for_and_comes_back_stale(project, provider
 
 
 @pytest.mark.exhaustive
-def test_one_that_comes_back_with_another_text_is_extracted_again(project):
+def test_a_deleted_record_that_comes_back_with_another_text_is_extracted_again(project):
     started(project, "delete").records(without("r0001"))
     project.run()
     project.records(FOUR | {"r0001": "9 from Acme"})
@@ -114,7 +114,7 @@ def test_one_that_comes_back_with_another_text_is_extracted_again(project):
     assert (project.rows()["r0001"]["qty"], project.rows()["r0001"]["_stale"]) == (9, False)
 
 
-def test_one_that_todays_schema_refuses_comes_back_as_a_reject(project):
+def test_a_deleted_record_that_todays_schema_refuses_comes_back_as_a_reject(project):
     started(project, "delete").records(without("r0004"))
     project.run()
     project.schema(ORDER.replace("qty: int", "qty: int = Field(le=3)"))
@@ -173,7 +173,7 @@ def test_when_over_half_vanish_none_is_touched_until_that_is_allowed(project, on
     assert project.run()["stop_reason"] == "finished"
 
 
-def test_exactly_half_may_go_and_earlier_losses_do_not_count_again(project):
+def test_exactly_half_of_the_records_may_leave_and_earlier_losses_do_not_count_again(project):
     started(project, "delete")
     for gone in (["r0001", "r0002"], ["r0001", "r0002", "r0003"]):
         project.records(without(*gone))
@@ -227,7 +227,7 @@ def test_files_that_cannot_be_read_tonight_have_not_left(project, provider, monk
 
 
 @pytest.mark.exhaustive
-def test_changing_the_setting_applies_to_those_that_left_earlier(db_project):
+def test_changing_on_missing_applies_to_the_records_that_left_earlier(db_project):
     started(db_project, "keep").records(without("r0001"))
     backdated(db_project.folder / "input.csv")
     db_project.run()
@@ -283,7 +283,7 @@ def test_a_unique_index_lets_a_record_change_its_id_and_back_and_rejects_a_real_
         assert list(db_project.rows()) == list(records)
     db_project.records(FOUR | moved | {"y": "9 from Acme"})
     assert db_project.run(exit_code=3)["accepted"] == 1
-    assert {id: each["reason"] for id, each in db_project.rejects().items()} == {"x": "database_error"}
+    assert {id: reject["reason"] for id, reject in db_project.rejects().items()} == {"x": "database_error"}
     db_project.run()
 
 

@@ -112,22 +112,13 @@ def _unreadable(assembler: Assembler, row: SheetRow, places: Places, origin: str
 
 
 def _tables(path: Openable, function: str, wanted: Sequence[str]) -> Iterator[tuple[SheetHeader, Iterator[SheetRow]]]:
+    for header, chunks in groupby(_from_worker(path, function, wanted), itemgetter(0)):
+        yield header, (row for _, rows in chunks for row in rows)
+
+
+def _from_worker(path: Openable, function: str, wanted: Sequence[str]) -> Iterator[tuple[SheetHeader, list[SheetRow]]]:
     if not find_spec("fastexcel"):
         raise missing_extra(f"Reading {path}", "excel")
-
-    def under_headers() -> Iterator[tuple[SheetHeader, list[SheetRow]]]:
-        for message in _from_worker(path, function, wanted):
-            if isinstance(message, SheetHeader):
-                yield (header := message), []
-            else:
-                yield header, message
-
-    for header, lists in groupby(under_headers(), itemgetter(0)):
-        yield header, (row for _, rows in lists for row in rows)
-
-
-def _from_worker(path: Openable, function: str, wanted: Sequence[str]) -> Iterator[SheetHeader | list[SheetRow]]:
-    """Give each table's header, and then lists of its rows."""
     seconds = amount_from(limits.TIME_VARIABLE, limits.WORKBOOK_SECONDS)
     try:
         with (

@@ -37,8 +37,8 @@ from extract.text import counted, excerpt, table_row
 # What zipfile raises for a damaged or encrypted archive.
 _BAD_ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
 _CHARACTERS_SENT = 1_000_000
-# The worker sends each table's header, then lists of its rows, and warnings.
-Message = SheetHeader | list[SheetRow] | str
+# The worker sends chunks of rows, each with its table's header, and warnings.
+Message = tuple[SheetHeader, list[SheetRow]] | str
 
 # fastexcel adds midnight to a date, and a day to a time.
 _ADDED = re.compile(r"1899-12-31 (\d\d:\d\d:\d\d)|(\d{4}-\d\d-\d\d) 00:00:00")
@@ -64,8 +64,8 @@ def saved_table(path: Path, name: str, wanted: Sequence[str]) -> Iterator[Messag
             (sheet, header_row, names), *others = tables
             for other in others:
                 yield f"the sheet `{other.sheet.name}` has the columns too, but only the first such sheet is read."
-            yield SheetHeader(None, list(names.values()))
-            yield from _in_lists(row for row in sheet.rows(list(names), after=header_row) if count_values(row.saved))
+            rows = (row for row in sheet.rows(list(names), after=header_row) if count_values(row.saved))
+            yield from _in_chunks(SheetHeader(None, list(names.values())), rows)
 
 
 def shown_tables(path: Path, name: str, wanted: Sequence[str]) -> Iterator[Message]:
@@ -75,9 +75,9 @@ def shown_tables(path: Path, name: str, wanted: Sequence[str]) -> Iterator[Messa
         tables = _tables(path, name, wanted)
         for sheet, header_row, names in tables:
             columns = [column for column, heading in names.items() if folded(heading) in used]
-            yield SheetHeader(sheet.name if tables[1:] else None, [names[column] for column in columns])
+            header = SheetHeader(sheet.name if tables[1:] else None, [names[column] for column in columns])
             display = _Display(sheet, columns, after=header_row)
-            yield from _in_lists(display.rows())
+            yield from _in_chunks(header, display.rows())
             yield from display.warnings()
 
 
@@ -116,14 +116,14 @@ def _reading(name: str) -> Iterator[None]:
         raise InputError(f"{name} is not a workbook ({cause}). Save it again as .xlsx, with no password.") from None
 
 
-def _in_lists(rows: Iterable[SheetRow]) -> Iterator[list[SheetRow]]:
+def _in_chunks(header: SheetHeader, rows: Iterable[SheetRow]) -> Iterator[Message]:
     gathered, size = [], 0
     for row in rows:
         gathered.append(row)
         if (size := size + 100 + sum(map(len, row.saved)) + len(row.saved)) > _CHARACTERS_SENT:
-            yield gathered
+            yield header, gathered
             gathered, size = [], 0
-    yield gathered
+    yield header, gathered
 
 
 def read(content: bytes, options: ReadOptions) -> Document:
