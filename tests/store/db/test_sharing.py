@@ -49,10 +49,10 @@ def test_a_dry_run_holds_no_lock(db_project, provider):
 
 
 @contextmanager
-def someone_writing(project):
+def someone_writing(project, ledger="extract_rows"):
     engine = sa.create_engine(project.database, poolclass=sa.NullPool)
     with engine.connect() as writer:
-        writer.exec_driver_sql("UPDATE extract_rows SET parts = NULL")
+        writer.exec_driver_sql(f"UPDATE {ledger} SET state = state")
         yield
 
 
@@ -83,7 +83,7 @@ def test_readers_and_dry_runs_wait_for_no_writer(db_project, provider):
 def test_readers_and_dry_runs_do_not_upgrade_an_earlier_releases_database(db_project):
     restore(db_project, RELEASED / "1.0")
     before = db_project.dump()
-    with someone_writing(db_project):
+    with someone_writing(db_project, ledger="extract_records"):
         read_in_every_way(db_project, "plain")
     assert db_project.dump() == before
     assert Sheet(db_project, "fix.csv", "--id", "plain")["plain"]["_reason"] == "requested"

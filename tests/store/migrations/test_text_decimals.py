@@ -8,6 +8,7 @@ from itertools import count
 import pytest
 import sqlalchemy as sa
 
+from extract.store.db import tables
 from tests.store.make_release import ANSWER, RELEASED
 from tests.store.migrations.test_released_format import restore, stored_in
 from tests.store.schemas.test_table_change_kills import killed_at, once_unlocked
@@ -188,11 +189,17 @@ def test_only_the_columns_type_changes_in_sqlites_statement(before, after):
 @pytest.mark.kills
 @held_as_text
 def test_a_kill_at_any_statement_of_the_upgrade_loses_nothing(tmp_path, provider, new_database):
-    """Each kill comes one statement later than the last, in a database that all the earlier ones have hit."""
+    """Each kill comes later than the last, in a database that all the earlier ones have hit."""
     project = with_money(Project(tmp_path, provider.url, new_database()))
     add_the_users_own(project)
     with killer() as kill_at:
-        for statement in count(10):
+        # test_migration_kills.py comes to every write of the migrations, so here some of their statements will do.
+        for statement in count(10, 10):
+            if column(project, "SELECT version_num FROM extract_version") == [tables.VERSION]:
+                break
+            assert kill_at(statement, "run", project.file, "--limit", "0")
+        check_the_digits(project)
+        for statement in count(1):
             assert kill_at(statement, "run", project.file, "--limit", "0")
             if not isinstance(column(project, "SELECT price FROM orders__lines")[0], str):
                 break
