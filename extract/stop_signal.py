@@ -1,6 +1,7 @@
 """The flag by which a signal, a worker or another thread ends a run."""
 
 import math
+import signal
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +11,8 @@ from typing import Any
 
 from extract.errors import RunStopped, StopReason
 
-_FROM_OUTSIDE = (StopReason.INTERRUPTED, StopReason.TERMINATED)
+_SIGNALS = {signal.SIGINT: StopReason.INTERRUPTED, signal.SIGTERM: StopReason.TERMINATED}
+_FROM_OUTSIDE = tuple(_SIGNALS.values())
 # An answer that is being validated is paid for, so the user's code gets a moment to finish.
 _GRACE_SECONDS = 2
 # The user's code is called from places that know nothing of the run, so they find its stop signal here.
@@ -57,3 +59,22 @@ class StopSignal:
     def is_urgent(self) -> bool:
         """Whether to give up requests in flight, because the run was interrupted or nothing can be stored."""
         return self.stop is not None and self.stop.stop_reason in (*_FROM_OUTSIDE, StopReason.DATABASE)
+
+
+@contextmanager
+def stopping_on_signals(given: StopSignal | None = None) -> Iterator[StopSignal]:
+    """Let a signal wind the block down. A second Ctrl-C ends the process at once, which loses nothing stored."""
+    stop_signal = given or StopSignal()
+
+    def on_signal(number: int, _frame: object) -> None:
+        stop_signal.interrupt(_SIGNALS[signal.Signals(number)])
+        if number == signal.SIGINT:
+            signal.signal(number, signal.SIG_DFL)
+
+    before = {number: signal.signal(number, on_signal) for number in _SIGNALS}
+    try:
+        with stop_signal.as_current():
+            yield stop_signal
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -1,5 +1,3 @@
 """The `extract` command."""
 
 from extract.cli.commands import main
-
-__all__ = ["main"]

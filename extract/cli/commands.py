@@ -10,8 +10,9 @@ from typing import Any
 
 import click
 
-from extract.cli.process import MainGroup, UnsortedGroup, stopping_on_signals
-from extract.errors import ConfigError
+from extract.cli.process import MainGroup, UnsortedGroup
+from extract.errors import ConfigError, missing_extra
+from extract.stop_signal import stopping_on_signals
 from extract.text import in_utf8, storable
 
 # A number of rows or records. The top keeps it within what a database takes for a number.
@@ -77,7 +78,7 @@ def main(env_file: str | None) -> None:
 @click.argument("folder", metavar="[DIR]", default=".", type=click.Path(file_okay=False, path_type=Path))
 def init(folder: Path) -> None:
     """Make a working project with samples. No file is overwritten."""
-    from extract.cli.starting import init
+    from extract.commands.init import init
 
     init(folder)
 
@@ -125,7 +126,7 @@ def status(**given: Any) -> None:
 
     It counts the rows that fail today's schema. Once a random sample is back, it shows the share that were right.
     """
-    from extract.cli.status import status
+    from extract.commands.status import status
 
     status(**given)
 
@@ -136,7 +137,7 @@ def status(**given: Any) -> None:
 @_database
 def show(**given: Any) -> None:
     """Tell why a row has its values: text, prompt, attempts, look-ups and corrections."""
-    from extract.cli.show import show
+    from extract.commands.show import show
 
     show(**given)
 
@@ -160,7 +161,7 @@ def export(**given: Any) -> None:
 
     With --json it prints `next_since`. Give that as --since next time, and no change falls between two files.
     """
-    from extract.cli.export import export
+    from extract.commands.export.table import export
 
     _at_most_one({"--gold": given["gold"], "--table": given["table"], "--nested": given["nested"]})
     _at_most_one({"--gold": given["gold"], "--json": given["as_json"]})
@@ -177,7 +178,7 @@ def forget(**given: Any) -> None:
     Exits 3, and says where, if their text or words remain elsewhere: under another id or pipeline, in a renamed table,
     an example or a learned model. Exits 1 if another program, by reading, keeps their text in a SQLite file.
     """
-    from extract.cli.forget import forget
+    from extract.commands.forget import forget
 
     forget(**given)
 
@@ -200,7 +201,7 @@ def rejects_export(**given: Any) -> None:
     --id, --doubtful or --sample writes other records in their place, with no request.
     A file that holds edits which were not imported is never overwritten.
     """
-    from extract.cli.rejects import export
+    from extract.commands.rejects import export
 
     _at_most_one({"--doubtful": given["doubtful"], "--sample": given["sample"], "--id": given["ids"]})
     export(**given)
@@ -214,7 +215,7 @@ def rejects_export(**given: Any) -> None:
 @_database
 def rejects_import(**given: Any) -> None:
     """Store a reviewer's decisions. Exits 3 if some rows are refused; the others still go in."""
-    from extract.cli.rejects import import_
+    from extract.commands.rejects import import_
 
     import_(**given)
 
@@ -231,7 +232,7 @@ def schema() -> None:
 @click.option("--base-url", metavar="URL", help="The endpoint of that model.")
 def new(**given: Any) -> None:
     """Write schemas/NAME.py and pipelines/NAME.toml. No file is overwritten."""
-    from extract.cli.starting import new
+    from extract.commands.scaffold.project import new
 
     new(**given)
 
@@ -245,7 +246,7 @@ def check(**given: Any) -> None:
     Given a pipeline file, it includes that file's table name, instructions and examples, and lists the
     stored rows that would not pass validation today. It changes nothing.
     """
-    from extract.cli.schema import check
+    from extract.commands.schema_check import check
 
     check(**given)
 
@@ -260,7 +261,7 @@ def rename(**given: Any) -> None:
 
     Rename the field in the schema file first. Name a nested field with dots, as in lines.qty.
     """
-    from extract.cli.schema import rename
+    from extract.commands.rename import rename
 
     rename(**given)
 
@@ -276,7 +277,7 @@ def rename(**given: Any) -> None:
 @_database
 def try_(size: int | None, **given: Any) -> None:
     """Extract a stable sample and print it; store nothing."""
-    from extract.cli.evaluation import try_
+    from extract.commands.evaluate.trial import try_
 
     _at_most_one({"-n": size, "--id": given["ids"]})
     try_(size=size or _SAMPLE_SIZE, **given)
@@ -293,7 +294,7 @@ def try_(size: int | None, **given: Any) -> None:
 @_base_url
 def eval_(**given: Any) -> None:
     """Score a pipeline against gold labels; store nothing."""
-    from extract.cli.evaluation import eval_
+    from extract.commands.evaluate.scoring import eval_
 
     eval_(**given)
 
@@ -317,7 +318,13 @@ def learn(**given: Any) -> None:
 
     It runs on a CPU, and sends no record anywhere. The file contains words from the records.
     """
-    from extract.cli.learn import learn
+    from extract.backends.learned import is_installed
+
+    if not 0 < given["target"] < 1:
+        raise ConfigError(f"--target is {given['target']:g}. Give a share above 0 and below 1, such as 0.95.")
+    if not is_installed():
+        raise missing_extra("`extract learn`", "learn")
+    from extract.commands.learn import learn
 
     learn(**given)
 
@@ -328,6 +335,6 @@ def learn(**given: Any) -> None:
 @_database
 def report(**given: Any) -> None:
     """Write one HTML page on the runs, the rejects and the rows."""
-    from extract.cli.report import report
+    from extract.commands.report.page import report
 
     report(**given)

@@ -1,4 +1,4 @@
-"""The process around a command: its streams, its log, its signals and its exit code."""
+"""The process around a command: its streams, its log and its exit code."""
 
 import atexit
 import gc
@@ -6,25 +6,18 @@ import io
 import logging
 import os
 import select
-import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import click
 
-from extract.cli import console
-from extract.cli.console import complain
 from extract.cli.forced_exit import exit_despite_threads, exit_soon_after_a_signal
 from extract.config.secrets import strike
+from extract.console import command_on_the_pipeline, complain
 from extract.errors import ExtractError, StopReason
 from extract.logged_warnings import LoggedWarnings
-from extract.stop_signal import StopSignal
 from extract.text import printable
 from extract.wording import Caller
-
-_SIGNALS = {signal.SIGINT: StopReason.INTERRUPTED, signal.SIGTERM: StopReason.TERMINATED}
 
 
 class UnsortedGroup(click.Group):
@@ -63,9 +56,11 @@ class MainGroup(UnsortedGroup):
             raise SystemExit(ended.code or 1) from None
 
     def invoke(self, ctx: click.Context) -> Any:
-        _log_to_stderr()
+        log = logging.getLogger("extract")
+        log.handlers, log.propagate = [_AboveTheBar()], False
+        log.setLevel(logging.INFO)
         try:
-            with LoggedWarnings().gathering(), Caller(command_line=console.command_on_the_pipeline).addressed():
+            with LoggedWarnings().gathering(), Caller(command_line=command_on_the_pipeline).addressed():
                 return super().invoke(ctx)
         except ExtractError as error:
             complain(str(error))
@@ -83,31 +78,6 @@ class _AboveTheBar(logging.Handler):
         from tqdm import tqdm
 
         tqdm.write(printable(strike(record.getMessage())), file=sys.stderr)
-
-
-def _log_to_stderr() -> None:
-    log = logging.getLogger("extract")
-    log.handlers, log.propagate = [_AboveTheBar()], False
-    log.setLevel(logging.INFO)
-
-
-@contextmanager
-def stopping_on_signals(given: StopSignal | None = None) -> Iterator[StopSignal]:
-    """Let a signal wind the block down. A second Ctrl-C ends the process at once, which loses nothing stored."""
-    stop_signal = given or StopSignal()
-
-    def on_signal(number: int, _frame: object) -> None:
-        stop_signal.interrupt(_SIGNALS[signal.Signals(number)])
-        if number == signal.SIGINT:
-            signal.signal(number, signal.SIG_DFL)
-
-    before = {number: signal.signal(number, on_signal) for number in _SIGNALS}
-    try:
-        with stop_signal.as_current():
-            yield stop_signal
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
 
 
 class _Outlet(io.RawIOBase):

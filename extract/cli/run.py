@@ -9,9 +9,9 @@ from typing import Any, TypeVar, cast
 
 import click
 
-from extract.cli import console
-from extract.cli.console import complain, prints_to_stderr, say
+from extract import console
 from extract.config.pipeline import Pipeline
+from extract.console import complain, prints_to_stderr, say
 from extract.errors import ExtractError, StopReason
 from extract.logged_warnings import warnings_so_far
 from extract.runner.options import RunFlags, options_from
@@ -93,10 +93,8 @@ def _next_steps(summary: Summary, run: Run, file: str) -> list[tuple[str, ...]]:
             label = f"Try again on {counted(unfilled, 'unfilled row')}"
             steps.append((label, "run", file, "--fill", "--retry-rejected"))
         steps.append((f"Redo {counted(summary.stale, 'stale row')}", "run", file, "--refresh"))
-    if run.options.selection.ids and not (
-        summary.requests or summary.accepted or summary.exit_code or run.sender.waiting
-    ):
-        ids = [word for id in run.options.selection.ids for word in ("--id", id)]
+    ids = [word for id in run.options.selection.ids for word in ("--id", id)]
+    if ids and not (summary.requests or summary.accepted or summary.exit_code or run.sender.waiting):
         steps.append(("Send it again", "run", file, *ids, "--refresh", "--retry-rejected"))
     return steps
 
@@ -145,13 +143,11 @@ def _dry_run(summary: Summary, run: Run) -> str:
     expected = summary.estimate or {}
     cost = console.cost(expected["cost_usd"], summary.models)
     parts = f", the long ones in {counted(expected['parts'], 'part')}" if expected["parts"] else ""
-    more = (
-        "Long lists, re-asks, look-ups and fallbacks" if len(summary.models) > 1 else "Long lists, re-asks and look-ups"
-    )
+    more = "re-asks, look-ups and fallbacks" if len(summary.models) > 1 else "re-asks and look-ups"
     warning = f"{summary.message}\n" if summary.message else ""
     return (
         f"{_counts(summary)}{_missing(summary, run)}\n"
         f"Would send {counted(expected['records'], 'record')}{parts}: about {expected['input_tokens']:,} tokens in "
-        f"and {expected['output_tokens']:,} out, cost {cost}. {more} add to that.\n"
+        f"and {expected['output_tokens']:,} out, cost {cost}. Long lists, {more} add to that.\n"
         f"{warning}This was a dry run: nothing was sent or stored."
     )

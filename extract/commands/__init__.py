@@ -1,1 +1,1 @@
-"""One module or package for each thing that a person does with stored rows or a schema."""
+"""One module or package for each command but `run`, with its work and what it prints."""

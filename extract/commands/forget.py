@@ -2,36 +2,61 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
+import click
+
+from extract import console
 from extract.backends.learned.features import KnownWords
-from extract.config.pipeline import ModelSettings, Pipeline
-from extract.store.db import Store, open_store
-from extract.store.inputs import Erasure, forget, remains
-from extract.text import digest
+from extract.config.pipeline import Pipeline
+from extract.console import complain, say
+from extract.errors import RunStopped, StopReason
+from extract.store import inputs
+from extract.store.db import Store, dialect_of, open_store
+from extract.store.inputs import Erasure, remains
+from extract.text import counted, digest
 
 # As `fenced` writes it into a prompt.
 _EXAMPLE = re.compile(r"<(example(?:-\w+)?)>\n(.*?)\n</\1>", re.DOTALL)
+_IDS_NAMED = 50
 
 
-@dataclass(frozen=True)
-class Forgotten:
-    erasure: Erasure
-    # What a server keeps of deleted rows.
-    note: str | None
-    # The ids of other records with the same text, by their table and its pipeline file, if that is known.
-    copies: dict[tuple[str, str | None], list[str]]
-    other_tables: list[str]
-    learned_models: list[ModelSettings]
-    is_an_example: bool
+def forget(pipeline_file: str, ids: tuple[str, ...], database: str | None) -> None:
+    """Erase these records, and say what remains of them. It can be repeated, to look again."""
+    pipeline = Pipeline.load(pipeline_file, database=database)
+    erasure, places = _erase(pipeline, list(dict.fromkeys(ids)))
+    again = console.command("forget", pipeline_file, *ids)
+    records = counted(len(erasure.deleted), "record")
+    done = f"Erased {records}" if erasure.is_flushed and not places else f"Deleted {records} from the tables"
+    say(f"{done}. Later runs skip these ids; the source itself is unchanged.")
+    if earlier := [id for id in ids if id in erasure.forgotten_before]:
+        say(f"Already forgotten: {', '.join(earlier)}.")
+    if unknown := [id for id in ids if id not in erasure.deleted and id not in erasure.forgotten_before]:
+        say(f"Nothing was stored under {', '.join(unknown)}. Check the spelling: ids are text, so 007 is not 7.")
+    if erasure.deleted:
+        say("Backups, exports, rejects files and reports that were made earlier are unchanged too.")
+        if note := dialect_of(pipeline.database).erasure_note:
+            say(note)
+    if places:
+        complain("\n".join(["Not everything is erased.", *places, f"Then check with: {again}"]))
+    if not erasure.is_flushed:
+        raise RunStopped(
+            StopReason.DATABASE,
+            "The text is still in the database's files, because another program is reading or writing them. "
+            f"Close that program or let it finish, then run this again: {again}",
+        )
+    if places:
+        raise click.exceptions.Exit(StopReason.REJECT_RATE.exit_code)
 
 
-def forget_records(pipeline: Pipeline, ids: Sequence[str]) -> Forgotten:
-    """Erase these records, and return what remains of them elsewhere. It can be repeated, to look again."""
-    ids, models = list(dict.fromkeys(ids)), _learned_models(pipeline)
+def _erase(pipeline: Pipeline, ids: Sequence[str]) -> tuple[Erasure, list[str]]:
+    """Erase these records. Also return each place that still has something of them, with how to erase that."""
+    models = []
+    for model in pipeline.learned_models:
+        with suppress(OSError):
+            models.append((model, KnownWords(model.learned_file)))
     with open_store(pipeline, "write") as store:
         traces = _traces(store, ids, [words for _, words in models])
         texts = {text_hash for own in traces.values() for text_hash in own.texts}
@@ -41,18 +66,33 @@ def forget_records(pipeline: Pipeline, ids: Sequence[str]) -> Forgotten:
             own.texts &= still_found
             own.models &= {words.id for _, words in models}
         remains.drop_prompts(store, lambda prompt: any(digest(text) in texts for _, text in _EXAMPLE.findall(prompt)))
-        erasure = forget(store, ids, traces)
-        by_table: dict[str, dict[str, None]] = {}
-        for copy in copies:
-            by_table.setdefault(copy.table, {})[copy.id] = None
-        return Forgotten(
-            erasure,
-            store.db.dialect.erasure_note,
-            {(table, remains.pipeline_file_of(store, table)): list(found) for table, found in by_table.items()},
-            remains.other_tables_with(store, ids),
-            [model for model, words in models if any(words.id in own.models for own in traces.values())],
-            bool(examples),
+        erasure = inputs.forget(store, ids, traces)
+        places = list(_in_the_database(store, ids, erasure, copies))
+    if examples:
+        places += [f"- The text is an example in {pipeline.examples}, and is sent with each request. Remove that line."]
+    places += [
+        f"- {model.learned_file} keeps words of the text. To learn again without it: {model.learn_command}"
+        for model, words in models
+        if any(words.id in own.models for own in traces.values())
+    ]
+    return erasure, places
+
+
+def _in_the_database(
+    store: Store, ids: Sequence[str], erasure: Erasure, copies: Sequence[remains.Copy]
+) -> Iterator[str]:
+    if error := erasure.compacting_error:
+        yield (
+            f"- The free space in the database's file may have pieces, since it could not be written anew: {error}. "
+            "That takes room for a copy of it, both beside it and in TMPDIR, and no other writer."
         )
+    for table in dict.fromkeys(copy.table for copy in copies):
+        others = list(dict.fromkeys(copy.id for copy in copies if copy.table == table))
+        command = console.command("forget", remains.pipeline_file_of(store, table) or "PIPELINE", *others[:_IDS_NAMED])
+        first = f" the first {_IDS_NAMED}" * (len(others) > _IDS_NAMED)
+        yield f"- `{table}` has the same text, in {counted(len(others), 'record')}. To erase{first}: {command}"
+    for table in remains.other_tables_with(store, ids):
+        yield f"- Your table `{table}` has rows with these ids. Delete them with SQL."
 
 
 def _traces(store: Store, ids: Sequence[str], models: Sequence[KnownWords]) -> dict[str, remains.Traces]:
@@ -68,14 +108,6 @@ def _traces(store: Store, ids: Sequence[str], models: Sequence[KnownWords]) -> d
     for id, text_hash in remains.read_otherwise(store, ids):
         traces[id].texts.add(text_hash)
     return traces
-
-
-def _learned_models(pipeline: Pipeline) -> list[tuple[ModelSettings, KnownWords]]:
-    found = []
-    for model in pipeline.learned_models:
-        with suppress(OSError):
-            found.append((model, KnownWords(model.learned_file)))
-    return found
 
 
 def _example_texts(pipeline: Pipeline) -> set[str]:

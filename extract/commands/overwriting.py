@@ -37,7 +37,7 @@ def check_output(target: Path, pipeline: Pipeline, pipeline_file: str) -> None:
     }
     what = next((name for name, file in files.items() if file and is_same_file(target, Path(file))), None)
     # By its content, so that no spelling of `database` or `source.url` can hide it.
-    if _head(target).startswith(_SQLITE_HEADER):
+    if head_of(target).startswith(_SQLITE_HEADER):
         what = "a SQLite database"
     elif is_input(pipeline.source, target) and not _is_for_a_report(target):
         what = "this pipeline's input" if os.path.exists(target) else "where the next run would read it as input"
@@ -47,26 +47,21 @@ def check_output(target: Path, pipeline: Pipeline, pipeline_file: str) -> None:
         raise ConfigError(f"{target} is {what}, and was not written. Give -o a file somewhere else.")
 
 
-def check_holds_no_decisions(target: Path) -> None:
-    """Raise if this is a rejects file with a reviewer's decisions in it."""
+def check_is_no_other_table(target: Path, *, gold: bool) -> None:
+    """Raise if this file holds a reviewer's decisions, or a table that is no export, such as a refused input."""
     with suppress(InputError):
         is_csv = target.suffix.lower() == ".csv" and target.is_file()
         if is_csv and any(line.action for line in ReturnedFile(target).lines()):
             raise ConfigError(f"{target} holds a reviewer's decisions, and was not written. Give -o another name.")
-
-
-def check_is_no_other_table(target: Path, *, gold: bool) -> None:
-    """Raise if this file holds a table that is no export. It may be an input that was only tried, or was refused."""
     names = _column_names(target) if target.is_file() else set()
     is_an_export = "_id" in names and not names.isdisjoint(_OF_AN_EXPORT)
-    # A rejects file that holds decisions is kept by `check_holds_no_decisions`.
     if names and not (is_an_export or KEY in names or (gold and "gold" in names)):
         raise _not_ours(target, "an export")
 
 
 def check_is_no_other_document(target: Path) -> None:
     """Raise if this file holds a document that is no report."""
-    head, ending = _head(target), target.suffix.lower()
+    head, ending = head_of(target), target.suffix.lower()
     has_content = b"<" in head if formats.DOCUMENTS.get(ending) == formats.HTML else bool(head)
     if ending in formats.ENDINGS and has_content and not formats.is_own_report(head):
         raise _not_ours(target, "a report")
@@ -98,10 +93,10 @@ def _column_names(table: Path) -> set[str]:
 def _is_for_a_report(target: Path) -> bool:
     """Whether this is a report or may become one. A run skips a report, so it may be put among the input."""
     is_a_page = formats.DOCUMENTS.get(target.suffix.lower()) == formats.HTML
-    return is_a_page and (not os.path.exists(target) or formats.is_own_report(_head(target)))
+    return is_a_page and (not os.path.exists(target) or formats.is_own_report(head_of(target)))
 
 
-def _head(path: Path) -> bytes:
+def head_of(path: Path) -> bytes:
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:

@@ -1,21 +1,37 @@
 """`extract schema rename`: all that is stored follows a field to its new name."""
 
 from extract.config.pipeline import Pipeline
+from extract.console import command, say
 from extract.errors import ConfigError, did_you_mean
 from extract.records import dotted
 from extract.schema.asking import Brief
 from extract.schema.layout import TypeNode
 from extract.schema.versions import Rename
 from extract.store.db import open_store
-from extract.store.schemas import Renamed, Renaming
+from extract.store.schemas import Renaming
+from extract.text import counted
 
 
-def rename_field(pipeline: Pipeline, old: str, new: str) -> Renamed | None:
-    """Rename a field, given by its dotted names. Return None if that has been done before."""
+def rename(pipeline_file: str, old: str, new: str, database: str | None) -> None:
+    """Rename a field, given by its dotted names."""
+    pipeline = Pipeline.load(pipeline_file, database=database)
     brief = Brief.load(pipeline)
-    rename = _parsed(brief.schema.shape, old, new)
+    parsed = _parsed(brief.schema.shape, old, new)
     with open_store(pipeline, "write") as store, store.db.changing_tables():
-        return Renaming(store, brief, rename, pipeline.source.keep).run()
+        renamed = Renaming(store, brief, parsed, pipeline.source.keep).run()
+    if renamed is None:
+        say(f"{old} has been renamed to {new} already.")
+        return
+    if renamed.counts:
+        rows, corrections, rejects = map(counted, renamed.counts, ("row", "correction", "reject"))
+        say(f"Renamed {old} to {new} in {rows}, {corrections} and {rejects}, with no request.")
+    else:
+        say(f"Finished the rename that was cut short. {old} is now {new}.")
+    if renamed.stale:
+        say(f"Stale from other changes: {counted(renamed.stale, 'row')}. If another field was renamed, do that next.")
+        say(f"Ask only for new and changed fields: {command('run', pipeline_file, '--fill')}")
+    if renamed.failed_rebuild:
+        raise renamed.failed_rebuild
 
 
 def _parsed(root: TypeNode, old: str, new: str) -> Rename:

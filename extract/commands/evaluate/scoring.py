@@ -1,21 +1,32 @@
-"""Precision, recall and F1 of a pipeline against gold labels."""
+"""`extract eval`: precision, recall and F1 of a pipeline against gold labels."""
 
 import logging
+import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from extract.errors import InputError, RunStopped
+import click
+
+from extract import console
+from extract.commands.evaluate.trial import models_for, spending, spent
+from extract.config.pipeline import Pipeline
+from extract.config.secrets import strike
+from extract.console import complain, prints_to_stderr, say
+from extract.errors import InputError, RunStopped, StopReason
 from extract.grounding import folded
 from extract.records import Accepted, Deferred, Job, JsonObject, Outcome, Reason, Rejected
 from extract.runner.model_chain import ModelChain
 from extract.runner.trial import extract_all
 from extract.schema.validation import Labelled, Pair, Schema, field_names, read_gold, stated_pairs
-from extract.text import counted
+from extract.stop_signal import stopping_on_signals
+from extract.text import counted, dump_json, excerpt
 
 log = logging.getLogger("extract")
 _WORST = 10
+_MISSES_SHOWN = 5
 
 
 @dataclass
@@ -96,9 +107,29 @@ class Scores:
         }
 
 
-def evaluate(models: ModelChain, gold_file: Path) -> Scores:
+def eval_(pipeline_file: str, gold: str, min_f1: float | None, as_json: bool, **overrides: Any) -> None:
+    started = time.monotonic()
+    with prints_to_stderr(), stopping_on_signals() as stop_signal:
+        models = models_for(Pipeline.load(pipeline_file, **overrides), stop_signal)
+        scores = _evaluate(models, Path(gold))
+    if as_json:
+        say(dump_json(scores.as_dict() | spent(models) | {"seconds": round(time.monotonic() - started, 1)}))
+    else:
+        if scores.worst:
+            say("Worst misses\n\n" + "\n\n".join(map(_missed, scores.worst[:_MISSES_SHOWN])) + "\n")
+        reasons = ", ".join(f"{number:,} {reason}" for reason, number in scores.rejects.most_common())
+        rate = f"{scores.reject_rate:.1%}" + f" ({reasons})" * bool(reasons)
+        say(f"{_score_table(scores)}\n\nScored {counted(scores.records, 'record')}: reject rate {rate}.")
+        say(spending(models, scores.records))
+    # There is no F1 where no value was expected and none was given, which is no mistake.
+    if min_f1 is not None and (f1 := scores.overall.as_dict()["f1"]) is not None and not f1 >= min_f1:
+        complain(f"F1 is {f1:.6g}, below --min-f1 {min_f1:g}. The worst misses show what to mend.")
+        raise click.exceptions.Exit(StopReason.REJECT_RATE.exit_code)
+
+
+def _evaluate(models: ModelChain, gold_file: Path) -> Scores:
     """Ask for each labelled text and score the answers. A part would give a false score, so a stop is raised."""
-    schema, stop_signal = models.brief.schema, models.stop_signal
+    schema = models.brief.schema
     labels = read_gold(gold_file, schema)
     if not any(label.text.strip() for label in labels):
         raise InputError(f"{gold_file} has no labelled text. Add a line for each record to score.")
@@ -112,11 +143,9 @@ def evaluate(models: ModelChain, gold_file: Path) -> Scores:
         result = outcomes[index].result if index in outcomes else None
         if not isinstance(result, Deferred):
             scores.add(label, expected[index], result)
-    if stop_signal.stop and scores.records < len(labels):
+    if (stop := models.stop_signal.stop) and scores.records < len(labels):
         unanswered = f"{len(labels) - scores.records:,} of {counted(len(labels), 'record')}"
-        raise RunStopped(
-            stop_signal.stop.stop_reason, f"No score, since {unanswered} got no answer. {stop_signal.stop}"
-        )
+        raise RunStopped(stop.stop_reason, f"No score, since {unanswered} got no answer. {stop}")
     return scores
 
 
@@ -143,3 +172,19 @@ def _expected_values(labels: Sequence[Labelled], schema: Schema) -> list[JsonObj
             verdict.message,
         )
     return [verdict.values if isinstance(verdict, Accepted) else label.gold for label, verdict in both]
+
+
+def _missed(miss: Miss) -> str:
+    reject = miss.reject
+    why = f": rejected as {reject.reason} ({excerpt(strike(reject.message), 200)})" if reject else ""
+    rows = [[wrong.field, wrong.expected, wrong.given] for wrong in miss.wrong]
+    wrong = console.table(["field", "expected", "given"], rows)
+    return f"{excerpt(miss.label.id, 80)}{why}\n  | {excerpt(miss.label.text, 200)}\n{wrong}"
+
+
+def _score_table(scores: Scores) -> str:
+    rows = [
+        [name, *(f"{value:.2f}" if isinstance(value, float) else value for value in score.as_dict().values())]
+        for name, score in [*scores.fields.items(), ("(all)", scores.overall)]
+    ]
+    return console.table(["field", "precision", "recall", "F1", "expected", "given", "right"], rows)

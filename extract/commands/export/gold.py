@@ -4,10 +4,10 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from extract.config.pipeline import Pipeline
+from extract.console import command, say
 from extract.errors import ConfigError
 from extract.files import written_whole
 from extract.records import Rejected
@@ -16,21 +16,15 @@ from extract.store.db import Store, chunks, open_store, readers_of
 from extract.store.review import LeftOut, checked_labels, reviewed_among
 from extract.store.rows import forgotten_among, run_for_since
 from extract.store.schemas import Versions
-from extract.text import dump_json, excerpt, storable
+from extract.text import counted, dump_json, excerpt, storable
 
 
-@dataclass
-class ExportedGold:
-    labels: int = 0
-    left_out: Counter[LeftOut] = field(default_factory=Counter)
-    # The ids of the labels that fail `Verbatim`. A person's value need not be in the text, but an example's must.
-    not_verbatim: list[str] = field(default_factory=list)
-
-
-def export_gold(pipeline: Pipeline, target: Path, since: str | None) -> ExportedGold:
-    if target.suffix.lower() != ".jsonl":
+def export_gold(pipeline: Pipeline, output: str, pipeline_file: str, since: str | None) -> None:
+    if (target := Path(output)).suffix.lower() != ".jsonl":
         raise ConfigError(f"Gold labels are JSON Lines. End the name {target.name} with .jsonl.")
-    brief, exported = Brief.load(pipeline), ExportedGold()
+    brief, labels, left_out = Brief.load(pipeline), 0, Counter[LeftOut]()
+    # The ids of the labels that fail `Verbatim`. A person's value need not be in the text, but an example's must.
+    not_verbatim: list[str] = []
     with (
         open_store(pipeline, "read") as store,
         written_whole(target, readers_of(store)) as draft,
@@ -39,12 +33,23 @@ def export_gold(pipeline: Pipeline, target: Path, since: str | None) -> Exported
         Versions(store, brief).warn_of_gone_fields()
         _check_no_label_is_lost(target, store)
         checked_after = run_for_since(store, since).started_at if since else None
-        for label in checked_labels(store, brief, exported.left_out, checked_after):
+        for label in checked_labels(store, brief, left_out, checked_after):
             file.write(dump_json({"id": label.id, "text": label.text, "gold": label.gold}) + "\n")
-            exported.labels += 1
+            labels += 1
             if label.gold is not None and isinstance(brief.schema.validate(label.gold, label.text), Rejected):
-                exported.not_verbatim.append(label.id)
-    return exported
+                not_verbatim.append(label.id)
+    say(f"Wrote {counted(labels, 'gold label')} of `{pipeline.table}` to {output}.")
+    for why, number in left_out.items():
+        say(f"Left out {counted(number, 'record')} {why.value}. Review again with `extract rejects export --id`.")
+    if not_verbatim:
+        ids = excerpt(", ".join(not_verbatim), 200)
+        say(
+            f"In {counted(len(not_verbatim), 'label')}, a `Verbatim` value is not in the text: {ids}. "
+            "Take those out before you use the file as `examples`."
+        )
+    if not (labels or left_out or since):
+        words = ("rejects", "export", pipeline_file, "-o", "sample.csv", "--sample", "50")
+        say(f"Nobody has checked a row yet. Start with: {command(*words)}")
 
 
 def _check_no_label_is_lost(target: Path, store: Store) -> None:

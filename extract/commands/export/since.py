@@ -7,7 +7,6 @@ written since a run began, it therefore wrote after that run.
 import logging
 import os
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain
@@ -17,6 +16,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.commands.export.files import FileColumn, write_file
+from extract.commands.overwriting import head_of
 from extract.errors import ConfigError
 from extract.files import Readers, written_whole
 from extract.schema.layout import Kind
@@ -25,7 +25,6 @@ from extract.store.rows import WITH_EVERY_ROW, has_every_row_changed, id_sha256,
 
 log = logging.getLogger("extract")
 _DELETED_COLUMNS = (FileColumn("_id", Kind.TEXT), FileColumn("_id_sha256", Kind.TEXT))
-_DELETED_HEADER = b"_id,_id_sha256\n"
 
 
 @dataclass(frozen=True)
@@ -107,8 +106,4 @@ def write_deleted(target: Path, pages: Iterable[Sequence[Sequence[Any]]], reader
 
 
 def _is_ours(path: Path) -> bool:
-    with suppress(OSError):
-        if path.is_file():
-            with path.open("rb") as file:
-                return file.read(len(_DELETED_HEADER)) == _DELETED_HEADER
-    return False
+    return head_of(path).startswith(b"_id,_id_sha256\n")

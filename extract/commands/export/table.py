@@ -1,19 +1,22 @@
 """One export, from the choice of a table to the finished file."""
 
+import json
 import logging
-from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 
 from extract.commands.export.files import ENDINGS, plain_columns, write_file
+from extract.commands.export.gold import export_gold
 from extract.commands.export.nesting import DoesNotFit, Nesting, todays_tables
 from extract.commands.export.rows import deleted_ids, flat_rows, nested_rows
-from extract.commands.export.since import Changes, changes_since, check_name_is_free, write_deleted
+from extract.commands.export.since import Changes, changes_since, check_name_is_free, deleted_file, write_deleted
+from extract.commands.overwriting import check_is_no_other_table, check_output
 from extract.config.pipeline import Pipeline
+from extract.console import prints_to_stderr, say
 from extract.errors import ConfigError, did_you_mean
 from extract.files import written_whole
 from extract.schema.loaders import load_schema
@@ -22,12 +25,15 @@ from extract.store.db import Store, open_store, readers_of
 from extract.store.queries import masked_evidence
 from extract.store.rows import WITH_EVERY_ROW, evidence_name, next_mark, stored_tables
 from extract.store.schemas import shape_of, stored_shape
+from extract.text import counted
 
 log = logging.getLogger("extract")
 
 
 @dataclass(frozen=True)
 class Exported:
+    """The object that `extract export --json` prints."""
+
     table: str
     rows: int
     # How many ids `FILE.deleted.csv` has.
@@ -37,7 +43,31 @@ class Exported:
     other_tables: list[str]
 
 
-def export_table(pipeline: Pipeline, target: Path, name: str | None, *, nested: bool, since: str | None) -> Exported:
+def export(pipeline_file: str, output: str, table: str | None, since: str | None, **flags: Any) -> None:
+    pipeline, target = Pipeline.load(pipeline_file, database=flags["database"]), Path(output)
+    since = since and since.strip()
+    check_output(target, pipeline, pipeline_file)
+    check_is_no_other_table(target, gold=flags["gold"])
+    if flags["gold"]:
+        export_gold(pipeline, output, pipeline_file, since)
+        return
+    if since is not None and target.name:
+        check_output(deleted_file(target), pipeline, pipeline_file)
+    with prints_to_stderr():
+        exported = _write_table(pipeline, target, table, nested=flags["nested"], since=since)
+    if flags["as_json"]:
+        say(json.dumps(asdict(exported)))
+        return
+    say(f"Wrote {counted(exported.rows, 'row')} of `{exported.table}` to {output}.")
+    if exported.deleted:
+        say(f"Wrote {counted(exported.deleted, 'id')} to delete to {deleted_file(target)}.")
+    if exported.other_tables and not table:
+        say(f"--table exports the pipeline's other tables: {', '.join(exported.other_tables)}.")
+    if since is not None and exported.next_since:
+        say(f"Next time, give --since {exported.next_since}")
+
+
+def _write_table(pipeline: Pipeline, target: Path, name: str | None, *, nested: bool, since: str | None) -> Exported:
     """Write the result table to a file, or the child or evidence table of this `name`. An empty `since` means all."""
     if target.suffix.lower() not in ENDINGS:
         raise ConfigError(f"Cannot tell the format of {target}. End its name with one of: {', '.join(ENDINGS)}.")
@@ -65,7 +95,8 @@ def export_table(pipeline: Pipeline, target: Path, name: str | None, *, nested: 
             else:
                 masked = masked_evidence(store) if table.name == evidence_name(store) else set()
                 with closing(flat_rows(store, table, changes)) as pages:
-                    shown = _without(masked, pages) if masked else pages
+                    # A line of the evidence table starts with its id and its field.
+                    shown = ([line for line in page if line[:2] not in masked] for page in pages) if masked else pages
                     rows = write_file(shown, plain_columns(table.c), draft, fixed_places=since is not None)
             # Before the file appears, since a loader may be waiting for that.
             with closing(deleted_ids(store, table, changes)) as pages:
@@ -97,10 +128,3 @@ def _write_nested(
             name, column = key = error.args[0]
             log.warning("`%s` of `%s` is written as JSON text, since a value lacks the schema's type.", column, name)
             del nesting.typed[key]
-
-
-def _without(
-    masked: Collection[tuple[str, str]], pages: Iterable[Sequence[Sequence[Any]]]
-) -> Iterator[Sequence[Sequence[Any]]]:
-    """Yield pages of the evidence table without the lines that have these ids and fields."""
-    return ([line for line in page if (line[0], line[1]) not in masked] for page in pages)

@@ -32,41 +32,29 @@ class Piece:
 
 
 @dataclass(frozen=True)
-class CardValue:
+class Value:
     path: FieldPath
     text: str | None
     is_in_text: bool
     is_faulty: bool
 
 
-@dataclass(frozen=True)
 class Card:
-    sample: Sample
-    id: str
-    text: list[Piece]
-    values: list[CardValue]
-    more_values: int
-    problems: list[str]
-    more_problems: int
-
-
-def card_of(sample: Sample, layout: TableLayout) -> Card:
-    faulty = {path for path in sample.values for problem in sample.problems if problem.within([path])}
-    # Where not all fit, faulty values go first and empty ones last.
-    kept = set(sorted(sample.values, key=lambda path: (path not in faulty, sample.values[path] is None))[:_VALUES])
-    values = {path: value for path, value in sample.values.items() if path in kept}
-    places = _places_shown(values, sample.text, sample.places, layout)
-    text, found = _highlights(sample.text, places)
-    in_text = {path for _, path in places}
-    return Card(
-        sample,
-        excerpt(sample.id, _VALUE_WIDTH),
-        _only_values(text, found) if sample.is_withheld else _pieces(text, found),
-        [CardValue(path, _shown(value), path in in_text, path in faulty) for path, value in values.items()],
-        len(sample.values) - len(values),
-        [excerpt(str(problem), _PROBLEM_WIDTH) for problem in sample.problems[:_PROBLEMS]],
-        len(sample.problems[_PROBLEMS:]),
-    )
+    def __init__(self, sample: Sample, layout: TableLayout) -> None:
+        faulty = {path for path in sample.values for problem in sample.problems if problem.within([path])}
+        # Where not all fit, faulty values go first and empty ones last.
+        kept = set(sorted(sample.values, key=lambda path: (path not in faulty, sample.values[path] is None))[:_VALUES])
+        values = {path: value for path, value in sample.values.items() if path in kept}
+        places = _places_shown(values, sample.text, sample.places, layout)
+        text, found = _highlights(sample.text, places)
+        in_text = {path for _, path in places}
+        self.sample = sample
+        self.id = excerpt(sample.id, _VALUE_WIDTH)
+        self.text = _only_values(text, found) if sample.is_withheld else _pieces(text, found)
+        self.values = [Value(path, _shown(value), path in in_text, path in faulty) for path, value in values.items()]
+        self.more_values = len(sample.values) - len(values)
+        self.problems = [excerpt(str(problem), _PROBLEM_WIDTH) for problem in sample.problems[:_PROBLEMS]]
+        self.more_problems = len(sample.problems[_PROBLEMS:])
 
 
 def _shown(value: Any) -> str | None:
@@ -122,10 +110,8 @@ def _pieces(text: str, found: Mapping[Span, FieldPath]) -> list[Piece]:
 
 def _only_values(text: str, found: Mapping[Span, FieldPath]) -> list[Piece]:
     """Return the values as the text writes them, with all around them left out."""
-    return [
-        *(piece for (start, end), path in found.items() for piece in (Piece(), Piece(text[start:end], path))),
-        Piece(),
-    ]
+    values = (Piece(text[start:end], path) for (start, end), path in found.items())
+    return [Piece(), *(piece for value in values for piece in (value, Piece()))]
 
 
 def _windows(length: int, found: Mapping[Span, FieldPath]) -> list[Span]:

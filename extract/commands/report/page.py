@@ -1,16 +1,17 @@
-"""Writing the report from its template, which escapes all that it is given."""
+"""`extract report`: writing the page from its template, which escapes all that it is given."""
 
-from collections.abc import Callable
 from datetime import UTC, datetime
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
 
 import jinja2
 
-from extract.commands.report.cards import card_of
-from extract.commands.report.charts import Chart, stacked
+from extract import console
+from extract.commands.overwriting import check_is_no_other_document, check_output
+from extract.commands.report.cards import Card
+from extract.commands.report.charts import stacked
 from extract.config.pipeline import Pipeline
+from extract.console import say
 from extract.errors import ConfigError
 from extract.files import Readers, written_whole
 from extract.records import FieldPath, Reason, without_positions
@@ -18,7 +19,6 @@ from extract.schema.asking import Brief
 from extract.schema.validation import Schema
 from extract.store.db import NeverRun, open_store, readers_of
 from extract.store.queries import Overview, Status, models_of, overview_of
-from extract.store.schemas import take_baseline
 from extract.text import counted, excerpt
 
 _OUTCOMES = ("accepted", "rejected", "pending")
@@ -44,23 +44,29 @@ _MEANINGS = {
 }
 
 
-def write_report(pipeline: Pipeline, target: Path, dollars: Callable[[float | None], str]) -> Status:
-    """Write the report, and return how the pipeline stands."""
+def report(pipeline_file: str, output: str, database: str | None) -> None:
+    pipeline, target = Pipeline.load(pipeline_file, database=database), Path(output)
+    check_output(target, pipeline, pipeline_file)
+    check_is_no_other_document(target)
     if target.suffix.lower() not in (".html", ".htm"):
         raise ConfigError(f"The report is a web page, and {target} is not named like one. End its name with .html.")
     brief = Brief.load(pipeline)
     try:
         with open_store(pipeline, "read") as store:
-            take_baseline(store, brief)
-            overview, readers = overview_of(store, brief.schema, brief.fingerprint), readers_of(store)
+            overview, readers = overview_of(store, brief), readers_of(store)
     except NeverRun:
         overview, readers = Overview(Status(pipeline.table)), Readers.EVERYONE
     with written_whole(target, readers) as draft:
-        draft.write_text(_rendered(overview, brief.schema, dollars), encoding="utf-8")
-    return overview.status
+        draft.write_text(_rendered(overview, brief.schema), encoding="utf-8")
+    if (status := overview.status).runs:
+        rejects = counted(sum(status.rejects.values()), "open reject")
+        say(f"Wrote {output}: `{status.table}` has {counted(status.rows, 'row')} and {rejects}.")
+    else:
+        say(f"Wrote {output}, but {console.place(pipeline.database)} holds no run of `{status.table}` yet.")
+        say(f"Start with: {console.command('run', pipeline_file)}")
 
 
-def _rendered(overview: Overview, schema: Schema, dollars: Callable[[float | None], str]) -> str:
+def _rendered(overview: Overview, schema: Schema) -> str:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "templates"),
         autoescape=True,
@@ -72,7 +78,7 @@ def _rendered(overview: Overview, schema: Schema, dollars: Callable[[float | Non
     templates.filters |= {
         "compact": _compact,
         "counted": counted,
-        "dollars": dollars,
+        "dollars": console.dollars,
         "excerpt": excerpt,
         "hue": lambda path: hues.get(without_positions(path), 0),
         "label": _label,
@@ -82,6 +88,11 @@ def _rendered(overview: Overview, schema: Schema, dollars: Callable[[float | Non
     }
     runs = overview.status.runs[::-1]
     is_priced = any(run["cost_usd"] is not None for run in runs)
+    if is_priced:
+        costs = (run["cost_usd"] if run["requests"] else run["cost_usd"] or 0 for run in runs)
+        usage = stacked([None if cost is None else {"cost": cost} for cost in costs], "0.0001")
+    else:
+        usage = stacked([{"input": run["input_tokens"], "output": run["output_tokens"]} for run in runs], "1")
     return templates.get_template("page.html").render(
         vars(overview),
         description=schema.description,
@@ -90,19 +101,10 @@ def _rendered(overview: Overview, schema: Schema, dollars: Callable[[float | Non
         runs=runs,
         outcomes=stacked([{outcome: run[outcome] or 0 for outcome in _OUTCOMES} for run in runs], "1"),
         is_priced=is_priced,
-        usage=_cost_chart(runs) if is_priced else _token_chart(runs),
-        row_cards=[card_of(sample, schema.layout) for sample in overview.rows],
-        reject_cards=[card_of(sample, schema.layout) for sample in overview.rejects],
+        usage=usage,
+        row_cards=[Card(sample, schema.layout) for sample in overview.rows],
+        reject_cards=[Card(sample, schema.layout) for sample in overview.rejects],
     )
-
-
-def _cost_chart(runs: list[dict[str, Any]]) -> Chart:
-    costs = (run["cost_usd"] if run["requests"] else run["cost_usd"] or 0 for run in runs)
-    return stacked([None if cost is None else {"cost": cost} for cost in costs], "0.0001")
-
-
-def _token_chart(runs: list[dict[str, Any]]) -> Chart:
-    return stacked([{"input": run["input_tokens"], "output": run["output_tokens"]} for run in runs], "1")
 
 
 def _label(path: FieldPath) -> str:

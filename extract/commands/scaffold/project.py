@@ -1,20 +1,21 @@
-"""A new schema file and its pipeline file, in the current folder."""
+"""`extract schema new`: a schema file and its pipeline file, in the current folder."""
 
 import json
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
+from extract import console
 from extract.commands.scaffold import draft, python
 from extract.commands.scaffold.draft import Draft, TopField
 from extract.config.pipeline import ModelSettings, RunSettings
 from extract.config.secrets import holds_a_credential
+from extract.console import say
 from extract.errors import ConfigError, RunStopped, StopReason
 from extract.records import Accepted, Deferred, Job
 from extract.schema.asking import Brief
 from extract.schema.loaders import load_schema
-from extract.stop_signal import StopSignal
+from extract.stop_signal import StopSignal, stopping_on_signals
 from extract.text import storable
 
 HOSTED_MODEL = "gpt-6-luna"
@@ -54,12 +55,45 @@ name = {model}
 """
 
 
-@dataclass(frozen=True)
-class Scaffold:
-    name: str
-    model: ModelSettings
+def new(name: str, describe: str | None, model: str | None, base_url: str | None) -> None:
+    # Where no model is named, it is a hosted one if that can be reached, or else the one that needs no set-up.
+    reachable = base_url or os.environ.get("OPENAI_API_KEY") or os.environ.get("OPENAI_BASE_URL")
+    settings = ModelSettings(name=model or (HOSTED_MODEL if reachable else STARTER_MODEL), base_url=base_url or None)
+    scaffold = _Scaffold(name, settings)
+    if describe is None:
+        scaffold.write(Draft(description="The main facts of a text.", fields=_STARTER_FIELDS))
+    elif not describe.strip():
+        raise ConfigError('--describe is empty. Say what to extract, such as "vendor, date and total of a receipt".')
+    elif settings.is_local and not model:
+        raise ConfigError("--describe needs a capable model. Give --model and --base-url, or set OPENAI_API_KEY.")
+    else:
+        with stopping_on_signals() as stop_signal:
+            scaffold.write(_drafted(describe, settings, stop_signal))
+    schema_file, pipeline_file = str(scaffold.schema_file), str(scaffold.pipeline_file)
+    say(f"  created  {schema_file}\n  created  {pipeline_file}, for the model {settings.name}\n\nNext:")
+    needs_examples = (
+        f"Write four or more worked examples, and set `examples` in {pipeline_file}.\n"
+        "     This model is small, and often finds nothing without them."
+    )
+    steps = [
+        f"{'Read the drafted' if describe else 'Write your'} fields in {schema_file}.",
+        f"Point `path` in {pipeline_file} at your records.",
+        *[needs_examples] * settings.is_local,
+        console.command("schema", "check", schema_file),
+        console.command("try", pipeline_file),
+        console.command("run", pipeline_file),
+    ]
+    for number, step in enumerate(steps, 1):
+        say(f"  {number}. {step}")
 
-    def __post_init__(self) -> None:
+
+class _Scaffold:
+    """The two files of a new schema. Making one checks that they can be written."""
+
+    def __init__(self, name: str, model: ModelSettings) -> None:
+        self.name, self.model = name, model
+        self.table = name.lower().replace("-", "_")
+        self.schema_file, self.pipeline_file = Path("schemas", f"{name}.py"), Path("pipelines", f"{name}.toml")
         if not re.fullmatch(r"[^\W\d_][\w-]*", self.name) or len(self.name.encode()) > 63:
             raise ConfigError(
                 f"`{self.name}` cannot name a schema. Give a short word with no folder or extension, such as invoices."
@@ -71,18 +105,6 @@ class Scaffold:
         for file in (self.schema_file, self.pipeline_file):
             if os.path.lexists(file):
                 raise ConfigError(f"{file} exists, and nothing was written. Choose another name, or remove it.")
-
-    @property
-    def table(self) -> str:
-        return self.name.lower().replace("-", "_")
-
-    @property
-    def schema_file(self) -> Path:
-        return Path("schemas", f"{self.name}.py")
-
-    @property
-    def pipeline_file(self) -> Path:
-        return Path("pipelines", f"{self.name}.toml")
 
     def write(self, fields: Draft) -> None:
         """Write both files, or neither."""
@@ -106,17 +128,7 @@ class Scaffold:
         return _PIPELINE.format(name=self.name, table=self.table, model=_toml(self.model.name), base_url=base_url)
 
 
-def chosen_model(name: str | None, base_url: str | None) -> ModelSettings:
-    """Return the named model, or else a hosted one if that can be reached, or else the one that needs no set-up."""
-    reachable = base_url or os.environ.get("OPENAI_API_KEY") or os.environ.get("OPENAI_BASE_URL")
-    return ModelSettings(name=name or (HOSTED_MODEL if reachable else STARTER_MODEL), base_url=base_url or None)
-
-
-def starter() -> Draft:
-    return Draft(description="The main facts of a text.", fields=_STARTER_FIELDS)
-
-
-def drafted(description: str, model: ModelSettings, stop_signal: StopSignal) -> Draft:
+def _drafted(description: str, model: ModelSettings, stop_signal: StopSignal) -> Draft:
     """Ask the model for the fields. Its answer is data, validated like any other."""
     from extract.runner.model_chain import ModelChain
     from extract.runner.trial import extract_all
@@ -125,8 +137,7 @@ def drafted(description: str, model: ModelSettings, stop_signal: StopSignal) -> 
     roomy = model if model.is_local else model.model_copy(update={"max_output_tokens": _DRAFT_TOKENS})
     models = ModelChain(brief, [roomy], RunSettings(), stop_signal)
     (outcome,) = extract_all(models, [Job.of("description", storable(description))])
-    result = outcome.result
-    if isinstance(result, Accepted):
+    if isinstance(result := outcome.result, Accepted):
         return Draft.model_validate(result.values)
     if stop_signal.stop:
         raise RunStopped(stop_signal.stop.stop_reason, f"Nothing was written. {stop_signal.stop}")

@@ -9,24 +9,16 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.grounding import for_review, hides_any, is_masked_by_the_model
-from extract.records import FieldPath, JsonObject, Problem, Span, dotted, without_positions
+from extract.records import FieldPath, Problem, Span, dotted, without_positions
+from extract.schema.asking import Brief
 from extract.schema.layout import Column, Kind, TableLayout
 from extract.schema.validation import Schema
-from extract.store.db import (
-    AWAITS_REVIEW,
-    HAS_CURRENT_ROW,
-    ITS_INPUT,
-    Store,
-    count_of,
-    inputs,
-    ledger,
-    load_problems,
-    rejects,
-    runs,
-)
+from extract.store.db import AWAITS_REVIEW, HAS_CURRENT_ROW, Store, count_of, ledger, load_problems, rejects, runs
 from extract.store.queries.shown_evidence import Rows, evidence_for, rows_of
 from extract.store.queries.status import Status, status_of
-from extract.store.rows import stored_tables
+from extract.store.review import ReviewItem, numbered_items
+from extract.store.rows import entries_by_id, stored_tables
+from extract.store.schemas import take_baseline
 from extract.text import parse_json
 
 _RUNS = 30
@@ -71,11 +63,11 @@ class Sample:
     values: dict[FieldPath, Any]
     # For each list, how many items `values` leaves out.
     more_items: dict[str, int]
-    stale: bool = False
-    corrected: bool = False
+    model: str | None
     reason: str | None = None
     problems: list[Problem] = field(default_factory=list)
-    model: str | None = None
+    stale: bool = False
+    corrected: bool = False
     # From the evidence table, by dotted field. Where there are any, `text` is whole.
     places: dict[str, Span] = field(default_factory=dict)
     # Whether the text may have a value that the schema hides, and so only the row's own values may be shown.
@@ -93,9 +85,10 @@ class Overview:
     rejects: list[Sample] = field(default_factory=list)
 
 
-def overview_of(store: Store, schema: Schema, fingerprint: str) -> Overview:
-    layout = schema.layout
-    status = status_of(store, fingerprint, _RUNS)
+def overview_of(store: Store, brief: Brief) -> Overview:
+    schema, layout = brief.schema, brief.schema.layout
+    take_baseline(store, brief)
+    status = status_of(store, brief.fingerprint, _RUNS)
     # The schema may have changed since the last run, so columns are read as they are stored.
     tables = {table.name: table for table in stored_tables(store)}
     has_table = store.table in tables
@@ -144,9 +137,8 @@ def _faulty_fields(store: Store) -> dict[str, int]:
     for page in store.pages(sa.select(rejects.c.problems).where(store.ours(rejects), AWAITS_REVIEW), rejects.c.number):
         for problems, _ in page:
             # List positions are left out, so that a field counts once whichever items are at fault.
-            counts.update(
-                {dotted(without_positions(problem.path[:_PATH_STEPS])) for problem in load_problems(problems)}
-            )
+            paths = (without_positions(problem.path[:_PATH_STEPS]) for problem in load_problems(problems))
+            counts.update(set(map(dotted, paths)))
     return dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))[:_FAULTY_FIELDS])
 
 
@@ -176,16 +168,11 @@ def _is_non_empty(column: sa.ColumnElement[Any]) -> sa.ColumnElement[bool]:
     return sa.cast(column, sa.Text).not_in(empty) if empty else column.is_not(None)
 
 
-def _records(store: Store) -> Any:
-    return sa.select(ledger.c.row_id, inputs.c.text).join(inputs, ITS_INPUT).where(store.ours(ledger))
-
-
 def _newest(store: Store, most: int) -> Iterator[tuple[Any, Rows]]:
     """Yield the newest entries whose rows were made from their present text, one at a time, with those rows."""
     newest = sa.select(ledger.c.row_id).where(store.ours(ledger), HAS_CURRENT_ROW).order_by(ledger.c.seq.desc())
     for id in store.db.execute(newest.limit(most)).scalars().all():
-        entry = store.db.execute(_records(store).add_columns(ledger.c.answer).where(ledger.c.row_id == id)).one()
-        yield entry, rows_of(store, [id])[id]
+        yield entries_by_id(store, [id])[id], rows_of(store, [id])[id]
 
 
 def _newest_rows(store: Store, layout: TableLayout) -> Iterator[Sample]:
@@ -197,10 +184,8 @@ def _newest_rows(store: Store, layout: TableLayout) -> Iterator[Sample]:
         places = {quote.field: (quote.starts_at, quote.ends_at) for quote in evidence_for(store, entry.row_id)}
         by_name = {str(path): value for path, value in values.items()}
         text = entry.text if places else for_review(entry.text, by_name, (), _TEXT_CHARACTERS)
-        marks = row["_stale"], row["_corrected"]
-        yield Sample(
-            entry.row_id, text, len(entry.text), values, more_items, *marks, model=row["_model"], places=places
-        )
+        sample = Sample(entry.row_id, text, len(entry.text), values, more_items, row["_model"])
+        yield replace(sample, stale=row["_stale"], corrected=row["_corrected"], places=places)
 
 
 def _values_of(store: Store, layout: TableLayout, rows: Rows, most_items: int | None) -> dict[FieldPath, Any]:
@@ -211,21 +196,17 @@ def _values_of(store: Store, layout: TableLayout, rows: Rows, most_items: int | 
     return values
 
 
-def _newest_rejects(store: Store, reasons: list[str]) -> list[Any]:
+def _newest_rejects(store: Store, reasons: list[str]) -> Iterator[ReviewItem]:
     """Return the newest open rejects, from each reason in turn, so that a rare one has a sample too."""
     still_open = (store.ours(rejects), AWAITS_REVIEW)
     newest = sa.select(rejects.c.number).where(*still_open).order_by(rejects.c.number.desc()).limit(_SAMPLES)
     by_reason = [store.db.execute(newest.where(rejects.c.reason == reason)).scalars().all() for reason in reasons]
     numbers = [number for turn in zip_longest(*by_reason) for number in turn if number is not None]
-    whole = _records(store).add_columns(rejects.c.reason, rejects.c.problems, rejects.c.answer, rejects.c.model)
-    whole = whole.where(store.ours(rejects), rejects.c.row_id == ledger.c.row_id)
-    chosen = numbers[: max(_SAMPLES, len(reasons))]
-    return [reject for number in chosen for reject in store.db.execute(whole.where(rejects.c.number == number))]
+    return numbered_items(store, numbers[: max(_SAMPLES, len(reasons))])
 
 
-def _reject_sample(reject: Any, layout: TableLayout) -> Sample:
-    answer: JsonObject = parse_json(reject.answer or "{}")
-    problems = load_problems(reject.problems)
+def _reject_sample(reject: ReviewItem, layout: TableLayout) -> Sample:
+    answer, problems, whole = reject.answer or {}, reject.problems, reject.row.input.text
     values: dict[FieldPath, Any] = {column.path: column.pick(answer) for column in layout.columns if answer}
     more_items = {}
     for child in layout.children:
@@ -235,14 +216,5 @@ def _reject_sample(reject: Any, layout: TableLayout) -> Sample:
         for index in sorted(sorted(range(len(items)), key=lambda index: index not in faulty)[:_ITEMS]):
             values |= {(child.field, index, *column.path): column.pick(items[index]) for column in child.columns}
         more_items[child.field] = max(len(items) - _ITEMS, 0)
-    text = for_review(reject.text, answer, problems, _TEXT_CHARACTERS)
-    return Sample(
-        reject.row_id,
-        text,
-        len(reject.text),
-        values,
-        more_items,
-        reason=reject.reason,
-        problems=problems,
-        model=reject.model,
-    )
+    text = for_review(whole, answer, problems, _TEXT_CHARACTERS)
+    return Sample(reject.row.id, text, len(whole), values, more_items, reject.model, reject.reason, problems)

@@ -1,73 +1,52 @@
 """All that is stored about one record."""
 
 import json
-from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
 
 from extract.records import Accepted, Answer, Part, Reason, Scope
 from extract.store.db import Store, attempts, corrections, missing, rejects, replaced, runs
-from extract.store.queries.shown_evidence import Cell, by_cell, evidence_for, rows_of
-from extract.store.rows import Evidence, parts_of, require_known
+from extract.store.queries.shown_evidence import by_cell, evidence_for, rows_of
+from extract.store.rows import parts_of, require_known
 from extract.store.tasks import OpenTasks, open_tasks_of
 
 
-@dataclass(frozen=True)
 class RecordHistory:
-    entry: Any
-    tasks: OpenTasks
-    # The stored rows, by table.
-    rows: dict[str, list[dict[str, Any]]]
-    attempts: list[Any]
-    rejects: list[Any]
-    corrections: list[Any]
-    # The system prompt of the last reply.
-    prompt: str | None
-    # Of a long record: the parts that it was read in, or those that are answered so far.
-    parts: list[Part]
-    # By table, position (None in the result table) and column. A column of JSON has some for each value inside it.
-    evidence: dict[Cell, list[Evidence]]
-    # Its row of `extract_missing`, if it has left the source.
-    missing: Any | None
-    # Its rows of `extract_replaced`, the latest first.
-    replaced: list[Any]
+    def __init__(self, store: Store, id: str) -> None:
+        def about(table: sa.Table, order: sa.Column[Any]) -> list[Any]:
+            return list(store.db.execute(table.select().where(store.ours(table), table.c.row_id == id).order_by(order)))
+
+        self.entry = require_known(store, [id])[id]
+        self.tasks = open_tasks_of(store, [id]).get(id, OpenTasks())
+        # The stored rows, by table.
+        self.rows = rows_of(store, [id])[id]
+        self.attempts = about(attempts, attempts.c.id)
+        self.rejects = about(rejects, rejects.c.number)
+        self.corrections = about(corrections, corrections.c.id)
+        # What changed texts have replaced, the latest first.
+        self.replaced = about(replaced, replaced.c.id)[::-1]
+        self.prompt = _last_prompt(store, self.attempts)
+        self.parts = _parts(self.entry, self.tasks.answers)
+        # A column of JSON has some evidence for each value inside it.
+        self.evidence = by_cell(evidence_for(store, id), store.table, self.rows)
+        # Its row of `extract_missing`, if it has left the source.
+        has_left = missing.select().where(store.ours(missing), missing.c.record_id == self.entry.record_id)
+        self.missing = store.db.execute(has_left).first()
 
 
-def history_of(store: Store, id: str) -> RecordHistory:
-    def about(table: sa.Table, order: sa.Column[Any]) -> list[Any]:
-        return list(store.db.execute(table.select().where(store.ours(table), table.c.row_id == id).order_by(order)))
-
-    entry = require_known(store, [id])[id]
-    tried = about(attempts, attempts.c.id)
-    prompt = None
-    if last := next(
-        (
-            attempt
-            for attempt in reversed(tried)
-            if attempt.kind == "reply" and not Scope.from_key(attempt.scope).choices
-        ),
-        None,
-    ):
-        prompts = store.db.execute(sa.select(runs.c.prompts).where(runs.c.run_id == last.run_id)).scalar()
-        prompt = json.loads(prompts or "{}").get(Scope.from_key(last.scope).prompt_key(last.mode))
-    rows, tasks = rows_of(store, [id])[id], open_tasks_of(store, [id]).get(id, OpenTasks())
-    return RecordHistory(
-        entry,
-        tasks,
-        rows,
-        tried,
-        about(rejects, rejects.c.number),
-        about(corrections, corrections.c.id),
-        prompt,
-        _parts(entry, tasks.answers),
-        by_cell(evidence_for(store, id), store.table, rows),
-        store.db.execute(missing.select().where(store.ours(missing), missing.c.record_id == entry.record_id)).first(),
-        about(replaced, replaced.c.id)[::-1],
-    )
+def _last_prompt(store: Store, tried: list[Any]) -> str | None:
+    """Return the system prompt of the last reply."""
+    for attempt in reversed(tried):
+        if attempt.kind == "reply" and not (scope := Scope.from_key(attempt.scope)).choices:
+            stored = store.db.execute(sa.select(runs.c.prompts).where(runs.c.run_id == attempt.run_id)).scalar()
+            prompts: dict[str, str] = json.loads(stored or "{}")
+            return prompts.get(scope.prompt_key(attempt.mode))
+    return None
 
 
 def _parts(entry: Any, stored: tuple[Answer, ...]) -> list[Part]:
+    """Return the parts that a long record was read in, or those that are answered so far."""
     read = [
         answer.scope.part
         for answer in stored

@@ -61,9 +61,7 @@ def rows_of(store: Store, ids: Sequence[str]) -> dict[str, Rows]:
 
 def by_cell(evidence: list[Evidence], table: str, rows: Rows) -> dict[Cell, list[Evidence]]:
     """Return the evidence by the cell that it is for. This goes by names alone, since the schema may not load."""
-    columns = {
-        name: {key.replace(".", "__"): key for key in in_table[0]} for name, in_table in rows.items() if in_table
-    }
+    columns = {name: {key.replace(".", "__"): key for key in lines[0]} for name, lines in rows.items() if lines}
     cells = defaultdict[Cell, list[Evidence]](list)
     for quote in evidence:
         name, position, steps = table, None, tuple(quote.field.split("."))
@@ -77,13 +75,8 @@ def by_cell(evidence: list[Evidence], table: str, rows: Rows) -> dict[Cell, list
 
 def _not_masked(evidence: list[Evidence], table: str, rows: Rows) -> list[Evidence]:
     cells = {(name, row.get("_position")): row for name, in_table in rows.items() for row in in_table}
-    shown = {
-        quoted
-        for (name, position, column), found in by_cell(evidence, table, rows).items()
-        for quoted in found
-        if any(
-            is_shown_by(quoted.quote, value, column)
-            for value in scalars_of(cells.get((name, position), {}).get(column))
-        )
-    }
+    shown = set[Evidence]()
+    for (name, position, column), found in by_cell(evidence, table, rows).items():
+        values = list(scalars_of(cells.get((name, position), {}).get(column)))
+        shown.update(quoted for quoted in found if any(is_shown_by(quoted.quote, value, column) for value in values))
     return [quoted for quoted in evidence if quoted in shown]

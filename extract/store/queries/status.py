@@ -6,19 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.store.batches import Batches
-from extract.store.db import (
-    AWAITS_REVIEW,
-    HAS_ROW,
-    IS_DELETED,
-    State,
-    Store,
-    count_of,
-    is_stale,
-    ledger,
-    missing,
-    rejects,
-    runs,
-)
+from extract.store.db import AWAITS_REVIEW, HAS_ROW, IS_DELETED, Store, count_of, is_stale, ledger, tables
 from extract.store.review import Accuracy, sampled_accuracy
 from extract.store.tasks import spending_in_all, spending_of
 
@@ -47,13 +35,9 @@ class Status:
 
 
 def status_of(store: Store, fingerprint: str, recent_runs: int = 10) -> Status:
-    entry, count = ledger.c, sa.func.count()
-    kinds = (
-        HAS_ROW,
-        is_stale(fingerprint),
-        (entry.state == State.PENDING) & ~IS_DELETED,
-        (entry.state == State.DISMISSED) & ~IS_DELETED,
-    )
+    entry, rejects, runs, count = ledger.c, tables.rejects, tables.runs, sa.func.count()
+    in_states = [(entry.state == state) & ~IS_DELETED for state in (tables.State.PENDING, tables.State.DISMISSED)]
+    kinds = (HAS_ROW, is_stale(fingerprint), *in_states)
     totals = store.db.execute(sa.select(*map(count_of, kinds)).where(store.ours(ledger))).one()
     rows, stale, pending, dismissed = map(int, totals)
     still_open = sa.select(rejects.c.reason, count).where(store.ours(rejects), AWAITS_REVIEW)
@@ -62,13 +46,10 @@ def status_of(store: Store, fingerprint: str, recent_runs: int = 10) -> Status:
     shown = [column for column in runs.c if column.name not in ("table_name", "prompts")]
     recent = sa.select(*shown).where(store.ours(runs)).order_by(runs.c.started_at.desc()).limit(recent_runs)
     history = [{**run, "models": spending_of(run).as_dict()} for run in store.db.execute(recent).mappings()]
-    batches = [
-        {"id": batch.provider_id} | {key: getattr(batch, key) for key in _OF_A_BATCH} for batch in Batches(store).open()
-    ]
-    models, accuracy = _by_model(store), sampled_accuracy(store)
-    return Status(
-        store.table, rows, stale, pending, dismissed, reasons, batches, models, history, accuracy, store.count(missing)
-    )
+    submitted = Batches(store).open()
+    batches = [{"id": batch.provider_id} | {key: getattr(batch, key) for key in _OF_A_BATCH} for batch in submitted]
+    models, accuracy, missing = _by_model(store), sampled_accuracy(store), store.count(tables.missing)
+    return Status(store.table, rows, stale, pending, dismissed, reasons, batches, models, history, accuracy, missing)
 
 
 def models_of(run: dict[str, Any]) -> str:

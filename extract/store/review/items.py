@@ -1,6 +1,6 @@
 """Rejects as a reviewer meets them: each with its record, to be offered, read and decided."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from operator import attrgetter
@@ -11,22 +11,8 @@ import sqlalchemy as sa
 from extract.errors import ConfigError
 from extract.records import Corrections, FieldPath, JsonObject, Problem, Reason, Rejected, Row, Settlement
 from extract.schema.asking import Brief
-from extract.store.db import (
-    AWAITS_REVIEW,
-    DECIDED,
-    ITS_INPUT,
-    LIVE,
-    RejectStatus,
-    State,
-    Store,
-    chunks,
-    chunks_of_text,
-    dump_problems,
-    inputs,
-    ledger,
-    load_problems,
-    rejects,
-)
+from extract.store import db
+from extract.store.db import LIVE, RejectStatus, State, Store, chunks, ledger, load_problems, rejects
 from extract.store.rows import (
     by_path,
     close_rejects,
@@ -92,10 +78,9 @@ class ReviewItem:
 
 def open_items(store: Store) -> Iterator[ReviewItem]:
     """Yield the open rejects, in the order that they opened."""
-    query = sa.select(rejects.c.number).where(store.ours(rejects), AWAITS_REVIEW)
+    query = sa.select(rejects.c.number).where(store.ours(rejects), db.AWAITS_REVIEW)
     for index in store.pages(query, rejects.c.number):
-        for page in with_items(store, index, attrgetter("number")):
-            yield from (item for _, item in page if item and item.is_live)
+        yield from (item for item in numbered_items(store, [row.number for row in index]) if item.is_live)
 
 
 def live_numbers(store: Store, ids: Sequence[str]) -> dict[str, int]:
@@ -112,9 +97,12 @@ def _latest_live(store: Store, ids: Sequence[str]) -> dict[str, Any]:
 
 
 def items_in_order(store: Store, ids: Sequence[str]) -> Iterator[ReviewItem]:
-    for numbers in chunks(live_numbers(store, ids).values()):
-        for page in with_items(store, numbers, int):
-            yield from (item for _, item in page if item)
+    return numbered_items(store, live_numbers(store, ids).values())
+
+
+def numbered_items(store: Store, numbers: Iterable[int]) -> Iterator[ReviewItem]:
+    for chunk in chunks(numbers):
+        yield from (item for page in with_items(store, chunk, int) for _, item in page if item)
 
 
 def with_items(
@@ -122,13 +110,11 @@ def with_items(
 ) -> Iterator[list[tuple[Subject, ReviewItem | None]]]:
     """Pair one page of subjects with the rejects of their numbers, reading a bounded amount of text at a time."""
     its_record = store.ours(ledger) & (ledger.c.row_id == rejects.c.row_id)
-    size = sa.func.length(inputs.c.text) + sa.func.coalesce(sa.func.length(rejects.c.answer), 0)
-    query = (
-        sa.select(rejects.c.number, size).join(ledger, its_record).join(inputs, ITS_INPUT).where(store.ours(rejects))
-    )
+    size = sa.func.length(db.inputs.c.text) + sa.func.coalesce(sa.func.length(rejects.c.answer), 0)
+    query = sa.select(rejects.c.number, size).join(ledger, its_record).join(db.inputs, db.ITS_INPUT)
     wanted = rejects.c.number.in_([number_of(subject) for subject in subjects])
-    sizes = {row[0]: row[1] for row in store.db.execute(query.where(wanted))}
-    for chunk in chunks_of_text(subjects, lambda subject: sizes.get(number_of(subject), 0)):
+    sizes = {row[0]: row[1] for row in store.db.execute(query.where(store.ours(rejects), wanted))}
+    for chunk in db.chunks_of_text(subjects, lambda subject: sizes.get(number_of(subject), 0)):
         found = _items(store, [number_of(subject) for subject in chunk])
         yield [(subject, found.get(number_of(subject))) for subject in chunk]
 
@@ -212,7 +198,7 @@ def keep_dismissed_rows(store: Store, items: Sequence[ReviewItem]) -> None:
 def with_dismissed_rows(store: Store, text_hashes: Mapping[str, str]) -> list[str]:
     """Return those of one page of records whose row for this text a person has dismissed, and not taken back."""
     query = sa.select(rejects.c.row_id, rejects.c.text_hash, rejects.c.status, rejects.c.removed_row).where(
-        store.ours(rejects), rejects.c.row_id.in_(text_hashes), rejects.c.status.in_(DECIDED)
+        store.ours(rejects), rejects.c.row_id.in_(text_hashes), rejects.c.status.in_(db.DECIDED)
     )
     is_out: dict[str, bool] = {}
     for id, text_hash, status, removed_row in store.db.execute(query.order_by(rejects.c.number)) if text_hashes else ():
@@ -223,7 +209,7 @@ def with_dismissed_rows(store: Store, text_hashes: Mapping[str, str]) -> list[st
 
 def mark_doubtful(store: Store, doubts: Mapping[str, Sequence[Problem]]) -> None:
     """Give offered rows today's reasons for doubt, by id. They keep their keys, so an earlier file still imports."""
-    if lines := [{"marked": id, "problems": dump_problems(problems)} for id, problems in doubts.items()]:
+    if lines := [{"marked": id, "problems": db.dump_problems(problems)} for id, problems in doubts.items()]:
         its_offers = (rejects.c.row_id == sa.bindparam("marked"), rejects.c.status == RejectStatus.OFFERED)
         marking = rejects.update().where(store.ours(rejects), *its_offers)
         store.db.execute(marking.values(reason=Reason.DOUBTFUL), lines)

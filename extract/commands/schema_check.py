@@ -1,16 +1,15 @@
-"""`extract schema check` and `extract schema rename`."""
+"""`extract schema check`: a schema's tables and prompt, and the stored rows that fail it."""
 
 import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from textwrap import fill, indent
 
+from extract import console
 from extract.backends.chat import system_prompt
 from extract.backends.http import Mode
-from extract.cli import console
-from extract.cli.console import say
-from extract.commands.rename import rename_field
 from extract.config.pipeline import Pipeline
+from extract.console import say
 from extract.errors import ConfigError, ExtractError
 from extract.records import JsonObject, Rejected
 from extract.schema.asking import ANTHROPIC, LOOSE, OPENAI, Brief, answer_schema, in_subset, obstacles, unenforced
@@ -49,41 +48,20 @@ def check(file: str, database: str | None) -> None:
     say(_outline(Brief(loaded), "<table>", ()))
 
 
-def rename(pipeline_file: str, old: str, new: str, database: str | None) -> None:
-    renamed = rename_field(Pipeline.load(pipeline_file, database=database), old, new)
-    if renamed is None:
-        say(f"{old} has been renamed to {new} already.")
-        return
-    if renamed.counts:
-        rows, corrections, rejects = map(counted, renamed.counts, ("row", "correction", "reject"))
-        say(f"Renamed {old} to {new} in {rows}, {corrections} and {rejects}, with no request.")
-    else:
-        say(f"Finished the rename that was cut short. {old} is now {new}.")
-    if renamed.stale:
-        say(f"Stale from other changes: {counted(renamed.stale, 'row')}. If another field was renamed, do that next.")
-        fill = console.command("run", pipeline_file, "--fill")
-        say(f"Ask only for new and changed fields: {fill}")
-    if renamed.failed_rebuild:
-        raise renamed.failed_rebuild
-
-
 def _outline(brief: Brief, table: str, keep: Sequence[str]) -> str:
     schema = brief.schema
     fields = counted(len(schema.shape.fields), "field")
+    prompt = (fill(line, _WIDTH, break_long_words=False) for line in system_prompt(brief, Mode.TOOL).splitlines())
     sections = [
         f"`{schema.name}` in {console.place(str(schema.path))} is valid: {fields}.",
         *_tables(schema, table, keep),
-        f"The model is told\n{indent(_wrapped(system_prompt(brief, Mode.TOOL)), '  ')}",
+        "The model is told\n" + indent("\n".join(prompt), "  "),
         _function(f"It answers by calling `{schema.name}` with", answer_schema(schema, LOOSE)),
-        *(
-            _function(
-                f"It may look up `{lookup.name}` ({lookup.description or 'no docstring'}) with",
-                in_subset(lookup.parameters, LOOSE),
-            )
-            for lookup in schema.lookups.values()
-        ),
-        "\n".join(["Strict mode", *_strictness(schema)]),
     ]
+    for lookup in schema.lookups.values():
+        title = f"It may look up `{lookup.name}` ({lookup.description or 'no docstring'}) with"
+        sections.append(_function(title, in_subset(lookup.parameters, LOOSE)))
+    sections.append("\n".join(["Strict mode", *_strictness(schema)]))
     return "\n\n".join(sections)
 
 
@@ -100,10 +78,6 @@ def _row(column: Column) -> tuple[str, str, str]:
 
 def _table(title: str, rows: Sequence[Sequence[str]], bookkeeping: Sequence[str]) -> str:
     return f"{title}\n{console.table(['column', 'type', ''], rows, widest=64)}\n  and {', '.join(bookkeeping)}"
-
-
-def _wrapped(text: str) -> str:
-    return "\n".join(fill(line, _WIDTH, break_long_words=False) for line in text.splitlines())
 
 
 def _function(title: str, parameters: JsonObject) -> str:

@@ -5,12 +5,12 @@ from itertools import zip_longest
 from textwrap import indent
 from typing import Any
 
-from extract.cli.console import dollars, say, shown, table
 from extract.config.pipeline import Pipeline
+from extract.console import dollars, say, shown, table
 from extract.pages import pages_of, with_page_numbers
 from extract.records import Part, Scope, dotted
 from extract.store.db import load_problems, open_store
-from extract.store.queries import RecordHistory, history_of
+from extract.store.queries import RecordHistory
 from extract.store.rows import Evidence, path_of, review_key
 from extract.text import counted, excerpt, parse_json
 
@@ -19,14 +19,17 @@ _QUOTE_WIDTH = 80
 
 def show(pipeline_file: str, id: str, database: str | None) -> None:
     with open_store(Pipeline.load(pipeline_file, database=database), "read") as store:
-        history = _describe(history_of(store, id))
+        history = _describe(RecordHistory(store, id))
     say(history)
 
 
 def _describe(history: RecordHistory) -> str:
     entry = history.entry
+    # Neither is set where the record's id names its file.
+    file = entry.file_address or entry.file_name
+    attempts = (_attempt(number, attempt, history.parts) for number, attempt in enumerate(history.attempts, 1))
     sections = {
-        "File": _file(entry),
+        "File": file and file + " (no longer there)" * bool(entry.file_has_left),
         "Text": with_page_numbers(entry.text, pages_of(entry.text, entry.page_bounds)),
         "Attachments that were not read": "\n".join(json.loads(entry.unread or "[]")),
         "Parts": _parts(history),
@@ -34,9 +37,7 @@ def _describe(history: RecordHistory) -> str:
         "Earlier values": "\n".join(map(_earlier_values, history.replaced)),
         "Corrections": "\n".join(_correction(correction, entry.text_hash) for correction in history.corrections),
         "Review": "\n".join(map(_reject, history.rejects)),
-        "Attempts": "\n".join(
-            _attempt(number, attempt, history.parts) for number, attempt in enumerate(history.attempts, 1)
-        ),
+        "Attempts": "\n".join(attempts),
         "Prompt of the last reply": history.prompt,
     }
     state = f"{entry.state}, in a submitted batch" if history.tasks.is_sent else entry.state
@@ -45,13 +46,6 @@ def _describe(history: RecordHistory) -> str:
     failure = f"\nLast failure: {history.tasks.last_failure}" if history.tasks.last_failure else ""
     parts = [f"{title}\n{indent(body, '  ')}" for title, body in sections.items() if body]
     return "\n\n".join([f"Record {entry.row_id} of `{entry.table_name}`: {state}{failure}", *parts])
-
-
-def _file(entry: Any) -> str:
-    """Return the record's file, where its id does not name it."""
-    if name := entry.file_address or entry.file_name:
-        return str(name) + " (no longer there)" * bool(entry.file_has_left)
-    return ""
 
 
 def _earlier_values(replaced: Any) -> str:
@@ -75,10 +69,8 @@ def _characters(part: Part) -> str:
 
 def _about(scope: Scope, parts: list[Part]) -> str:
     about = [f"to fill {dotted(*scope.fill)}"] if scope.fill else []
-    if scope.part:
-        about.append(
-            f"for part {parts.index(scope.part) + 1}" if scope.part in parts else f"for {_characters(scope.part)}"
-        )
+    if part := scope.part:
+        about.append(f"for part {parts.index(part) + 1}" if part in parts else f"for {_characters(part)}")
     if scope.stretches:
         purpose = "to learn whether an item repeats" if scope.is_about_repeats else "for items that may be missing"
         about.append(f"{purpose}, in {counted(len(scope.stretches), 'passage')}")
@@ -91,11 +83,7 @@ def _about(scope: Scope, parts: list[Part]) -> str:
 
 def _rows(history: RecordHistory) -> dict[str, str]:
     # A row from before a correction's text does not hold that correction.
-    applied = [
-        correction
-        for correction in history.corrections
-        if correction.current and correction.text_hash == history.entry.row_hash
-    ]
+    applied = [made for made in history.corrections if made.current and made.text_hash == history.entry.row_hash]
     sections = {}
     for name, rows in history.rows.items():
         if rows and "_position" in rows[0]:
@@ -131,9 +119,7 @@ def _quoted(evidence: Evidence) -> str:
 
 
 def _set_by_a_person(column: str, corrections: list[Any]) -> str:
-    times = [
-        correction.made_at for correction in corrections if f"{column}__".startswith(f"{_column_of(correction)}__")
-    ]
+    times = [made.made_at for made in corrections if f"{column}__".startswith(f"{_column_of(made)}__")]
     return f"  (set by a person, {shown(max(times))})" if times else ""
 
 
@@ -168,8 +154,7 @@ def _attempt(number: int, attempt: Any, parts: list[Part]) -> str:
     head = f"{number}. {shown(attempt.at)}: {attempt.model} in {attempt.mode} mode, {attempt.seconds:.2f} s"
     head += _about(Scope.from_key(attempt.scope), parts)
     if attempt.kind == "reply":
-        head += (
-            f", {attempt.input_tokens:,} tokens in and {attempt.output_tokens:,} out, cost {dollars(attempt.cost_usd)}"
-        )
+        head += f", {attempt.input_tokens:,} tokens in and {attempt.output_tokens:,} out"
+        head += f", cost {dollars(attempt.cost_usd)}"
     details = {"Asked": attempt.asked, "Answer": attempt.answer, "Problem": attempt.error}
     return "\n".join([head, *(indent(f"{label}: {text}", "   ") for label, text in details.items() if text)])

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
-from extract.cli import console
-from extract.cli.console import say
+from extract import console
 from extract.commands.overwriting import check_output
 from extract.config.pipeline import Pipeline
+from extract.console import say
 from extract.errors import ExtractError, StopReason
 from extract.review.selection import Doubtful, Named, ReviewSelection, Sampled
 from extract.review.sheet.exporting import export_rejects

@@ -4,9 +4,9 @@ import json
 from dataclasses import asdict
 from datetime import datetime
 
-from extract.cli import console
-from extract.cli.console import prints_to_stderr, say
+from extract import console
 from extract.config.pipeline import Pipeline
+from extract.console import prints_to_stderr, say
 from extract.schema.asking import Brief
 from extract.store.db import NeverRun, open_store
 from extract.store.queries import Status, models_of, status_of
@@ -48,9 +48,10 @@ def status(pipeline_file: str, as_json: bool, database: str | None) -> None:
     if current.batches:
         collect = console.command("run", pipeline_file, "--batch")
         say(f"\nOpen batches, as last seen\n{_batches(current)}\nCollect them: {collect}")
-    say(
-        f"\nRecent runs\n{_runs(current)}" if current.runs else f"\nNo run yet: {console.command('run', pipeline_file)}"
-    )
+    if current.runs:
+        say(f"\nRecent runs\n{_runs(current)}")
+    else:
+        say(f"\nNo run yet: {console.command('run', pipeline_file)}")
 
 
 def _counts(current: Status) -> str:
@@ -76,30 +77,17 @@ def _accuracy(accuracy: Accuracy) -> str:
 
 
 def _batches(current: Status) -> str:
-    rows = [
-        [
-            batch["id"],
-            batch["created_at"],
-            batch["status"],
-            f"{batch['done']:,} of {batch['requests']:,}",
-            batch["model"],
-        ]
-        for batch in current.batches
-    ]
+    rows = []
+    for batch in current.batches:
+        done = f"{batch['done']:,} of {batch['requests']:,}"
+        rows.append([batch["id"], batch["created_at"], batch["status"], done, batch["model"]])
     return console.table(["batch", "submitted", "status", "requests done", "model"], rows, 50)
 
 
 def _runs(current: Status) -> str:
-    rows = [
-        [
-            run["started_at"],
-            run["stop_reason"] or "running or killed",
-            *(None if run[key] is None else f"{run[key]:,}" for key in ("accepted", "rejected", "pending", "requests")),
-            console.dollars(0 if run["requests"] == 0 else run["cost_usd"]),
-            models_of(run),
-        ]
-        for run in current.runs
-    ]
-    return console.table(
-        ["started", "ended as", "accepted", "rejected", "pending", "requests", "cost", "model"], rows, 50
-    )
+    rows, counts = [], ("accepted", "rejected", "pending", "requests")
+    for run in current.runs:
+        numbers = (None if run[key] is None else f"{run[key]:,}" for key in counts)
+        cost = console.dollars(0 if run["requests"] == 0 else run["cost_usd"])
+        rows.append([run["started_at"], run["stop_reason"] or "running or killed", *numbers, cost, models_of(run)])
+    return console.table(["started", "ended as", *counts, "cost", "model"], rows, 50)
