@@ -1,8 +1,10 @@
-"""Where a value stands in a text, however the text spells it, and which of its places is shown as evidence."""
+"""Where a value stands in a text, however the text spells it.
+
+Which of its places is shown is chosen in `evidence`. That is imported by its own name, since a plain run does without.
+"""
 
 from extract.grounding import spelling
 from extract.grounding.dates import clocks_written, days_without_a_year, days_written
-from extract.grounding.evidence import chosen_places
 from extract.grounding.folding import CharacterTable, folded, is_invisible
 from extract.grounding.key_passages import GAP, for_review, passages, places_of
 from extract.grounding.locate import TextIndex, as_number, scalars_by_path, scalars_of

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import pytest
 
-from extract.grounding import chosen_places
+from extract.grounding.evidence import chosen_places
 from extract.schema.layout.column_kinds import Kind
 from extract.schema.layout.table_layout import Column
 

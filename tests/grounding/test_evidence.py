@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import pytest
 
-from extract.grounding import chosen_places
+from extract.grounding.evidence import chosen_places
 from extract.records import dotted
 
 

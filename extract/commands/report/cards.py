@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from extract.grounding import chosen_places, scalars_by_path
+from extract.grounding import scalars_by_path
+from extract.grounding.evidence import chosen_places
 from extract.records import FieldPath, Span, dotted
 from extract.schema.layout import TableLayout
 from extract.store.queries import Sample

@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from extract.errors import SchemaError
-from extract.grounding import chosen_places
 from extract.pages import page_number_at, pages_of
 from extract.records import FieldPath, dotted
 from extract.schema.layout import TableLayout
@@ -137,6 +136,9 @@ def _note(store: Store, progress: _Progress | None) -> None:
 
 
 def _lines_of(entry: Any, values: dict[FieldPath, Any], layout: TableLayout) -> Iterator[dict[str, Any]]:
+    # It is imported here, so that a pipeline without evidence does not pay for it.
+    from extract.grounding.evidence import chosen_places
+
     id, text = entry.row_id, entry.text
     pages = pages_of(text, entry.page_bounds)
     # By name, since a key with a dot in it can give two paths the same one.

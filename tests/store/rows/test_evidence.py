@@ -150,11 +150,11 @@ def test_turning_it_on_fills_stored_rows_free_and_changes_none(db_project, provi
 def test_with_the_key_off_the_search_is_not_even_imported(project):
     def imported():
         with project.start(env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}) as run:
-            return set(re.findall("place_choice|date_forms|number_words", run.communicate()[1]))
+            return set(re.findall(r"grounding\.(evidence|candidates)", run.communicate()[1]))
 
     assert (imported(), len(project.rows())) == (set(), 1)
     project.configure(evidence=True)
-    assert imported() == {"place_choice", "date_forms", "number_words"}
+    assert imported() == {"evidence", "candidates"}
 
 
 def test_off_and_on_again(stored):
