@@ -5,7 +5,7 @@ A model's word stands that a stretch has no item, once it has been asked about l
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -14,7 +14,8 @@ from extract.planning.excerpts import headings_above, joined, room_for_headings
 from extract.planning.likeness import Likeness
 from extract.planning.merge import JoinedList, Merged
 from extract.planning.placing import Entry, Placement, Reading
-from extract.records import FieldPath, Scope, Span
+from extract.records import FieldPath, Problem, Scope, Span
+from extract.text import excerpt
 
 # A scope is part of a key in the database, which has to stay short.
 _MOST_STRETCHES = 100
@@ -65,9 +66,13 @@ class Leftovers:
         """Pack the pieces into questions of at most `size` characters each."""
         most = self._most_in_an_answer()
         for_headings = 0 if any(listed.spent_on_headings for listed in self._lists) else room_for_headings(size)
-        scopes = list(
-            _packed(partial(_Question, self._text, size, for_headings), self.pieces, most or len(self.pieces))
-        )
+        new_question = partial(_Question, self._text, size, for_headings)
+        questions = [new_question()]
+        for piece in self.pieces:
+            if questions[-1].pieces == most or not questions[-1].takes(piece):
+                questions.append(new_question())
+                questions[-1].takes(piece)
+        scopes = [question.scope for question in questions]
         # A model may want none of those lines, which one question is enough to show.
         return scopes[:1] if most and not (self._follow_ups or all_at_once) else scopes
 
@@ -125,9 +130,8 @@ class Leftovers:
         starts = sorted({*open_units}.union(*given.values()))
         stops = {}
         for reading, own in given.items():
-            shown = (
-                starts[bisect_left(starts, start) : bisect_left(starts, end)] for start, end in reading.excerpt.own
-            )
+            spans = reading.excerpt.own
+            shown = (starts[bisect_left(starts, start) : bisect_left(starts, end)] for start, end in spans)
             left, last = [start for stretch in shown for start in stretch if start not in own], max(own)
             tail = sum(start > last for start in left)
             if tail > max(len(left) - tail, 1) and (tail >= _SHORTEST_TAIL or not reading.scope.stretches):
@@ -271,22 +275,20 @@ def question_about_repeats(found: JoinedList, size: int) -> Scope:
     return Scope(stretches=tuple(joined(spans, placement.text)), is_about_repeats=True, headings=room // len(units))
 
 
+def problem_of_a_repeat(path: FieldPath, found: JoinedList) -> Problem:
+    """Tell a reviewer of an item that no model has said to be there once or several times."""
+    entry, times = found.unsure[0][0].fullest, len(found.unsure[0])
+    shown = excerpt(str(entry.values[entry.anchor]), 60)
+    message = f'has "{shown}" from {times} places in the text, which may all be one item. Keep it once or each time'
+    return Problem(message, path, entry.place)
+
+
 def _around(text: str, place: Span, margin: int) -> Span:
     """Widen a place by a margin, to whole lines where they fit in it, and else to whole words."""
     start, end = max(place[0] - margin, 0), min(place[1] + margin, len(text))
     before = next((at for mark in "\n " if (at := text.find(mark, start, place[0])) >= 0), start - 1)
     after = next((at for mark in "\n " if (at := text.rfind(mark, place[1], end)) >= 0), end)
     return before + 1 if start else 0, after if end < len(text) else end
-
-
-def _packed(new_question: Callable[[], "_Question"], pieces: Sequence[Piece], most: int) -> Iterator[Scope]:
-    """Pack the pieces into questions of at most `most` pieces each."""
-    question = new_question()
-    for piece in pieces:
-        if question.pieces == most or not question.takes(piece):
-            yield question.scope
-            (question := new_question()).takes(piece)
-    yield question.scope
 
 
 class _Question:

@@ -11,7 +11,7 @@ from statistics import median_low
 
 from extract.grounding import TextIndex, as_number, scalars_of
 from extract.planning.lines import DECIMAL, INTEGER, TOKEN, WORD, Shape, kind_of, shape_of, units_of
-from extract.planning.placing import Entry, Placement
+from extract.planning.placing import Placement
 from extract.records import FieldPath, Span
 
 _MOSTLY = 0.8
@@ -74,10 +74,8 @@ class Likeness:
         if len({entry.facts for entry in self._items.values()}) >= _ITEMS_THAT_SHOW_A_PATTERN:
             return False
         if self._units.by_words:
-            kinds = map(self._first_kind, self._items)
-            return len(self._items) < _ITEMS_THAT_SHOW_A_PATTERN and any(
-                "9" not in kind or kind == INTEGER for kind in kinds
-            )
+            is_plain = any("9" not in kind or kind == INTEGER for kind in map(self._first_kind, self._items))
+            return is_plain and len(self._items) < _ITEMS_THAT_SHOW_A_PATTERN
         values = (str(value) for entry in self._items.values() for value in entry.values.values())
         is_listed = self.is_a_table or all(_BULLET.match(self._units[line]) for line in self._items)
         return not (is_listed or any(map(str.isdigit, "".join(values))))
@@ -149,10 +147,8 @@ class Likeness:
         in_paragraphs = map(self._lines_before_in_its_paragraph, self._items)
         lead = max(median_low([*in_paragraphs] or [0]), self._placement.lead)
         # A line with no value, such as <tr> or "Item", may open each item.
-        is_opened = sum(unit > lead and self._is_bare(unit - lead - 1) for unit in self._items) > _MOSTLY * len(
-            self._items
-        )
-        return lead + is_opened
+        opened = sum(unit > lead and self._is_bare(unit - lead - 1) for unit in self._items)
+        return lead + (opened > _MOSTLY * len(self._items))
 
     def _is_bare(self, line: int) -> bool:
         return line not in self.claimed and len(self._tokens(line)) <= 1
@@ -222,19 +218,10 @@ class Likeness:
             return bool(shape.figures) or self._is_in_a_list_of_words(line)
         if not (figures := shape.figures):
             return False
-        if self._code and any(
-            _letter_for_letter(token, self._code[0]) == self._code[1] for token in self._tokens(line)
-        ):
+        if (code := self._code) and any(_letter_for_letter(token, code[0]) == code[1] for token in self._tokens(line)):
             return True
-        # Columns can change their order, and a row number can come or go.
-        has_an_items_figures = any(
-            not wanted - figures or self._lacks_only_a_number(wanted, figures) for wanted in self._telling
-        )
+        has_an_items_figures = any(_has_figures(figures, wanted) for wanted in self._telling)
         return (has_an_items_figures or self._is_an_odd_row(line, figures)) and not self._is_a_total(line)
-
-    @staticmethod
-    def _lacks_only_a_number(wanted: Counter[str], figures: Counter[str]) -> bool:
-        return wanted - figures == {INTEGER: 1} and _is_telling(wanted & figures)
 
     def _tokens(self, line: int) -> list[str]:
         return TOKEN.findall(self._units[line])
@@ -250,10 +237,8 @@ class Likeness:
             fewest, most = (fewest // 2, 2 * most) if is_loose else (fewest, most + 1)
             return fewest <= len(self._tokens(other)) <= most
 
-        has_a_bullet = bool(_BULLET.match(self._units[line]))
-        return (has_a_bullet or fits(line)) and any(
-            other in self.claimed or fits(other) for other in (line - 1, line + 1)
-        )
+        may_be_one = bool(_BULLET.match(self._units[line])) or fits(line)
+        return may_be_one and any(other in self.claimed or fits(other) for other in (line - 1, line + 1))
 
     def _is_an_odd_row(self, line: int, figures: Counter[str]) -> bool:
         """Whether a line is a row with empty cells, which still has many of the figures of the row beside it."""
@@ -315,7 +300,7 @@ class Likeness:
     @cached_property
     def _code(self) -> tuple[int, str] | None:
         """If the anchors are codes of one pattern: how many letters they all start with, and that pattern."""
-        anchors = [_anchor_of(entry) for entry in self._items.values()]
+        anchors = [str(entry.values[entry.anchor]) for entry in self._items.values()]
         if len(anchors) < _SEVERAL or kind_of(anchors[0]) in (WORD, DECIMAL, "9/9/9", "9-9-9", "9.9.9"):
             return None
         letters = {re.sub(r"[\W\d].*", "", anchor) for anchor in anchors}
@@ -324,8 +309,9 @@ class Likeness:
         return (fixed, pattern) if count >= _MOSTLY * len(anchors) and len(pattern) >= _LENGTH_OF_A_CODE else None
 
 
-def _anchor_of(entry: Entry) -> str:
-    return str(entry.values[entry.anchor])
+def _has_figures(figures: Counter[str], wanted: Counter[str]) -> bool:
+    """Whether a line has the wanted figures. Columns can change their order, and a row number can come or go."""
+    return not wanted - figures or (wanted - figures == {INTEGER: 1} and _is_telling(wanted & figures))
 
 
 def _letter_for_letter(token: str, fixed: int) -> str:

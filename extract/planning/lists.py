@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any
 
 from extract.planning.placing import Entry, Placement, is_empty
@@ -115,13 +115,8 @@ class _Joiner:
         start = entry.place[0]
         if not entry.reading.excerpt.is_in_a_heading(start):
             return False
-        members = (
-            member
-            for item in self._items
-            if item.position < start
-            for members in item.inner.values()
-            for member in members
-        )
+        earlier = (item for item in self._items if item.position < start)
+        members = (member for item in earlier for members in item.inner.values() for member in members)
         return not any(entry.inner.values()) or any(member.place and member.place[0] > start for member in members)
 
     def finish(self) -> list[Item]:
@@ -170,7 +165,7 @@ class _Joiner:
         if not shifts and part and last_part and part.start < last_part.end:
             # With nothing to go by in the text, items are the same where one list's end is the other's start.
             fitting = (at for at in range(len(earlier)) if _are_alike_and_unplaced(earlier[at:], entries))
-            shifts = {at for at in [next(fitting, None)] if at is not None}
+            shifts = set(islice(fitting, 1))
         found = {}
         if len(shifts) == 1:
             for number, new in enumerate(entries, min(shifts)):
@@ -199,10 +194,8 @@ class _Joiner:
 
 
 def _are_alike_and_unplaced(earlier: Sequence[Entry], later: Sequence[Entry]) -> bool:
-    pairs = zip(earlier, later, strict=False)
-    return len(earlier) <= len(later) and all(
-        old.facts == new.facts and not (old.place or new.place) for old, new in pairs
-    )
+    alike = (old.facts == new.facts and not (old.place or new.place) for old, new in zip(earlier, later, strict=False))
+    return len(earlier) <= len(later) and all(alike)
 
 
 def _fuller(old: Any, new: Any) -> Any:

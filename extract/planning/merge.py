@@ -1,6 +1,6 @@
 """Putting a record's answers together. No value is picked here: where parts differ, all are kept."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -8,7 +8,7 @@ from extract.grounding import as_number
 from extract.planning.likeness import Likeness
 from extract.planning.lists import Item, join, repeated
 from extract.planning.placing import Given, Placement, Reading, is_empty
-from extract.records import FieldPath, JsonObject
+from extract.records import FieldPath, JsonObject, is_within
 from extract.schema.asking import ITEM_NUMBER, value_at
 from extract.schema.layout import ANY_VALUE, TypeNode, TypeUnion
 from extract.schema.validation import comparable
@@ -43,6 +43,11 @@ class Merged:
                 return [Given(source.value, source.reading, (*source.path, *path[length:])) for source in found]
         return []
 
+    def leave_as_they_are(self, paths: Collection[FieldPath]) -> None:
+        """Have nothing more asked about the values and the lists within these paths."""
+        self.conflicts = {path: given for path, given in self.conflicts.items() if not is_within(path, paths)}
+        self.lists = {path: found for path, found in self.lists.items() if not is_within(path, paths)}
+
 
 def merge(text: str, root: TypeNode, readings: Sequence[Reading], chosen: Mapping[FieldPath, Any]) -> Merged:
     """Merge the readings of the whole text or of its parts, in order, and then of stretches, which add only items.
@@ -69,20 +74,18 @@ class _Merger:
         for key in keys:
             union = TypeUnion([node]).inside(key)
             given = [Given(one.value[key], one.reading, (*one.path, key)) for one in objects if key in one.value]
+            allowed_blanks: list[Any] = ["", [], None] if union.nullable else ["", []]
             if stated := [one for one in given if not is_empty(one.value)]:
                 merged[key] = self._value(stated, union, (*path, key))
             elif union.only and _is_a_list(union) and (found := self._list([], union, (*path, key))):
                 merged[key] = found
             elif given and given[0].reading.scope.is_whole:
                 merged[key] = given[0].value
-            elif blanks := [
-                one.value for one in given if one.value in ("", []) or (one.value is None and union.nullable)
-            ]:
+            elif blanks := [one.value for one in given if one.value in allowed_blanks]:
                 merged[key] = None if None in blanks else blanks[0]
             if not path and key not in node.by_key:
                 # No column holds such a key, so its values are not worth a request.
-                self.merged.conflicts = {at: given for at, given in self.merged.conflicts.items() if at[0] != key}
-                self.merged.lists = {at: found for at, found in self.merged.lists.items() if at[0] != key}
+                self.merged.leave_as_they_are([(key,)])
         return merged
 
     def _value(self, given: Sequence[Given], union: TypeUnion, path: FieldPath) -> Any:
@@ -101,7 +104,8 @@ class _Merger:
             return self._chosen[path]
         distinct: dict[Hashable, Any] = {}
         for one in given:
-            distinct.setdefault(_identity(one.value, union), one.value)
+            identity = dump_json(one.value) if isinstance(one.value, dict | list) else comparable(one.value, union)
+            distinct.setdefault(identity, one.value)
         if len(distinct) == 1:
             self.merged.sources[path] = list(given)
             return given[0].value
@@ -132,13 +136,9 @@ class _Merger:
             if isinstance(found := value_at(reading.answer, path), dict):
                 every.append(Given({key: value for key, value in found.items() if key not in known}, reading, path))
                 known |= found.keys()
-        lists = (
-            replace(given, value=[{"key": key, "value": value} for key, value in given.value.items()])
-            for given in every
-        )
-        self.merged.lists[path] = JoinedList(
-            Placement(self._text, [(pairs, None) for pairs in lists], ANY_VALUE), False, []
-        )
+        pairs = ([{"key": key, "value": value} for key, value in given.value.items()] for given in every)
+        lists = [(replace(given, value=listed), None) for given, listed in zip(every, pairs, strict=True)]
+        self.merged.lists[path] = JoinedList(Placement(self._text, lists, ANY_VALUE), False, [])
         return every
 
     def _numbered(self, lists: Sequence[Given], path: FieldPath) -> list[Any]:
@@ -163,10 +163,8 @@ class _Merger:
             return JoinedList(placement, None, [])
         for given in _lists_at(path, self._about_repeats):
             said = Placement(self._text, [(given, None)], placement.types).entries
-            times = (
-                sum(map(group[0].fullest.agrees_with, said)) for group in groups if _is_shown(group, given.reading)
-            )
-            if most := max(times, default=0):
+            shown = (group[0].fullest for group in groups if _is_shown(group, given.reading))
+            if most := max((sum(map(entry.agrees_with, said)) for entry in shown), default=0):
                 return JoinedList(placement, most > 1, [])
         # A few equal rows in different parts of a table are rows like the others.
         is_between_parts = all(item.entries[0].reading.scope.part for group in groups for item in group)
@@ -180,9 +178,8 @@ def _may_be(value: Any, node: TypeNode) -> bool:
     if not isinstance(value, dict):
         return False
     tags = (member for member in node.fields if member.is_tag and value.get(member.name) is not None)
-    return all(key in node.by_key or is_empty(member) for key, member in value.items()) and all(
-        value[tag.name] in tag.union.choices for tag in tags
-    )
+    has_only_its_fields = all(key in node.by_key or is_empty(member) for key, member in value.items())
+    return has_only_its_fields and all(value[tag.name] in tag.union.choices for tag in tags)
 
 
 def _is_a_list(union: TypeUnion) -> bool:
@@ -207,17 +204,12 @@ def _each_once(items: list[Item], *, only_labels: bool) -> list[Item]:
     for first, *others in repeated(items):
         for other in others:
             entry = other.fullest
-            is_a_label = not (entry.place and first.fullest.place) and all(
-                as_number(value) is None for value in entry.values.values()
-            )
+            is_of_words = all(as_number(value) is None for value in entry.values.values())
+            is_a_label = is_of_words and not (entry.place and first.fullest.place)
             if (is_a_label or not only_labels) and entry.reading is not first.fullest.reading:
                 first.take(other)
                 gone.add(other)
     return [item for item in items if item not in gone]
-
-
-def _identity(value: Any, union: TypeUnion) -> Hashable:
-    return dump_json(value) if isinstance(value, dict | list) else comparable(value, union)
 
 
 def _completed(value: Any, node: TypeNode | None) -> Any:

@@ -5,41 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, islice
-from typing import Any
 
-from extract.planning import choices
+from extract import records
+from extract.planning import choices, part_size
 from extract.planning.excerpts import Excerpt
-from extract.planning.leftovers import MOST_TIMES_ASKED, Leftovers, question_about_repeats
-from extract.planning.lists import Item
+from extract.planning.leftovers import MOST_TIMES_ASKED, Leftovers, problem_of_a_repeat, question_about_repeats
 from extract.planning.merge import Merged, merge
-from extract.planning.part_size import (
-    MAX_PARTS,
-    NEARLY,
-    SHORTEST_WITH_SEVERAL_ITEMS,
-    PartSize,
-    load_of,
-    load_that_fits,
-    refused_length,
-)
+from extract.planning.part_size import MAX_PARTS, NEARLY, SHORTEST_WITH_SEVERAL_ITEMS, PartSize, load_of
 from extract.planning.placing import Reading, is_empty
-from extract.planning.split import split
-from extract.records import (
-    WHOLE,
-    Accepted,
-    Answer,
-    FieldPath,
-    Job,
-    JsonObject,
-    Part,
-    Problem,
-    Reason,
-    Rejected,
-    Scope,
-    Span,
-    Task,
-    Verdict,
-    is_within,
-)
+from extract.records import WHOLE, Accepted, Answer, Job, Part, Problem, Reason, Rejected, Scope, Span, Task, Verdict
 from extract.schema.asking import value_at
 from extract.schema.layout import TypeNode
 from extract.text import counted, excerpt
@@ -78,7 +52,7 @@ class InParts:
         size: PartSize,
         answers: Sequence[Answer],
         root: TypeNode,
-        whole: JsonObject | None = None,
+        whole: records.JsonObject | None = None,
     ) -> None:
         self._job = job
         self.model = model
@@ -87,8 +61,8 @@ class InParts:
         self._answers = answers
         self._tries = Counter(answer.scope for answer in answers)
         # The values that each question gave. A correction that gave none leaves the earlier ones standing.
-        self._read: dict[Scope, JsonObject] = {} if whole is None else {WHOLE: whole}
-        self._choices: dict[Scope, JsonObject] = {}
+        self._read: dict[Scope, records.JsonObject] = {} if whole is None else {WHOLE: whole}
+        self._choices: dict[Scope, records.JsonObject] = {}
         self._failed: dict[Scope, Rejected] = {}
         for answer in answers:
             self._take(answer)
@@ -119,14 +93,10 @@ class InParts:
 
     @cached_property
     def merged(self) -> Merged:
-        chosen: dict[FieldPath, Any] = {
-            path: value_at(answer, path) for scope, answer in self._choices.items() for path in scope.choices
-        }
+        chosen = {path: value_at(answer, path) for scope, answer in self._choices.items() for path in scope.choices}
         merged = merge(self._job.text, self._root, self._readings, chosen)
         # A person's value overrides whatever the model would choose.
-        corrected = self._job.row.corrections
-        merged.conflicts = {path: given for path, given in merged.conflicts.items() if not is_within(path, corrected)}
-        merged.lists = {path: found for path, found in merged.lists.items() if not is_within(path, corrected)}
+        merged.leave_as_they_are(self._job.row.corrections)
         return merged
 
     @cached_property
@@ -167,9 +137,7 @@ class InParts:
             scopes = list(dict.fromkeys(question_about_repeats(found, size) for found in unsure.values()))
             if may_go_on and self._may_ask(scopes):
                 return [task_about(self._job, self.model, scope) for scope in scopes]
-            return self._incomplete(
-                [_about_a_repeat(path, found.unsure[0]) for path, found in unsure.items()], failures
-            )
+            return self._incomplete([problem_of_a_repeat(path, found) for path, found in unsure.items()], failures)
         if not (leftovers := Leftovers(self.merged)).pieces:
             return None
         scopes = leftovers.questions(size, all_at_once=self._size.all_at_once)
@@ -196,7 +164,7 @@ class InParts:
         sizes = [max(*answered, _ROOM_FOR_SOME_ITEMS), *filter(None, [self._size.size])]
         for scope, verdict in self._failed.items():
             if scope.stretches and verdict.wants_less_text:
-                sizes.append(refused_length(len(Excerpt(text, scope).text), verdict) // 2)
+                sizes.append(part_size.refused_length(len(Excerpt(text, scope).text), verdict) // 2)
         return max(min(sizes), SHORTEST_WITH_SEVERAL_ITEMS)
 
     def _to_choose(self) -> list[Task] | Rejected | None:
@@ -205,14 +173,11 @@ class InParts:
         scope = Scope(choices=tuple(self.merged.conflicts))
         if self._may_ask([scope]):
             return [self._choice_task(scope, self.merged)]
-        failure = self._failed.get(scope) or Rejected(Reason.NO_MATCH, [])
-        reason = Reason.INVALID if failure.reason is Reason.NO_MATCH else failure.reason
-        causes = (
-            []
-            if failure.reason is Reason.NO_MATCH
-            else [Problem(f"No choice was made: {cause}") for cause in failure.problems]
-        )
-        return Rejected(reason, choices.unsettled(self.merged.conflicts) + causes, self.merged.answer)
+        problems, failure = choices.unsettled(self.merged.conflicts), self._failed.get(scope)
+        if not failure or failure.reason is Reason.NO_MATCH:
+            return Rejected(Reason.INVALID, problems, self.merged.answer)
+        problems += [Problem(f"No choice was made: {cause}") for cause in failure.problems]
+        return Rejected(failure.reason, problems, self.merged.answer)
 
     def after_validation(self, verdict: Rejected, max_attempts: int) -> list[Task] | Rejected:
         """Send each problem back to the questions that may have caused it. If one cannot go back, reject."""
@@ -290,7 +255,7 @@ class InParts:
         scopes: list[Scope] = []
         # The estimate comes first, so that a text far past the limit is not split at all.
         if sum((end - start) / size for (start, end), size in sizes.items()) <= allowed:
-            parts = (split(text, gap, size, self._load_for(gap)) for gap, size in sizes.items())
+            parts = (part_size.split(text, gap, size, self._load_for(gap)) for gap, size in sizes.items())
             scopes = list(islice(chain.from_iterable(parts), allowed + 1))
         if not (0 < len(scopes) <= allowed and self._may_ask(scopes)):
             length = _length(scopes[0]) if scopes else min(sizes.values())
@@ -314,7 +279,7 @@ class InParts:
         """Return the run's size, unless this stretch of this record was itself refused at about that size."""
         size = self._size.size or len(self._job.text)
         for (start, end), verdict in self._too_much_in(gap):
-            too_much = refused_length(end - start, verdict)
+            too_much = part_size.refused_length(end - start, verdict)
             if verdict.reason is not Reason.TRUNCATED and (verdict.room is not None or size >= NEARLY * too_much):
                 size = min(size, too_much // 2)
         return size
@@ -328,7 +293,7 @@ class InParts:
         for (start, end), verdict in self._too_much_in(gap):
             if verdict.reason is Reason.TRUNCATED and verdict.room:
                 half = load_of(text[start:end]) // 2
-                loads.append(max(load_that_fits(text[start:end], verdict.room), min(least, half)))
+                loads.append(max(part_size.load_that_fits(text[start:end], verdict.room), min(least, half)))
         return min(loads, default=None)
 
     def _too_much_in(self, gap: Span) -> Iterator[tuple[Span, Rejected]]:
@@ -359,15 +324,6 @@ def _is_worth_merging(verdict: Verdict) -> bool:
     return verdict.reason is Reason.INVALID and all(
         problem.path and value_at(given, problem.path) is not None for problem in verdict.problems
     )
-
-
-def _about_a_repeat(path: FieldPath, group: Sequence[Item]) -> Problem:
-    entry = group[0].fullest
-    shown = excerpt(str(entry.values[entry.anchor]), 60)
-    message = (
-        f'has "{shown}" from {len(group)} places in the text, which may all be one item. Keep it once or each time'
-    )
-    return Problem(message, path, entry.place)
 
 
 def _length(scope: Scope) -> int:

@@ -168,9 +168,8 @@ class Placement:
         usual = self._usual_offsets()
         self.offsets = {path: steps[0] for path, steps in usual.items()}
         # How many lines or words before its anchor an item may start.
-        self.lead = max(
-            (-max(before) for steps in usual.values() if (before := [step for step in steps if step < 0])), default=0
-        )
+        before = ([-step for step in steps if step < 0] for steps in usual.values())
+        self.lead = max(map(min, filter(None, before)), default=0)
         self.inherited = self._inherited_fields()
         if self.spare and not self.units.by_words:
             self._columns = self._usual_columns()

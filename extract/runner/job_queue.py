@@ -87,7 +87,7 @@ class StoredJobs:
         return waiter
 
     def _wake(self, waiters: list["asyncio.Future[None]"], commit: "asyncio.Task[None]") -> None:
-        """Wake the workers of a commit. If it has crashed, it stays among the unfinished, so that `close` raises."""
+        """Wake the workers of a commit. If it has crashed, it stays among the unfinished, so that `aclose` raises."""
         if not (commit.cancelled() or commit.exception()):
             self._unfinished.discard(commit)
         elif not self._stop_signal.stop:
@@ -96,7 +96,7 @@ class StoredJobs:
             if not waiter.done():
                 waiter.set_result(None)
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         await asyncio.gather(*self._unfinished)
         self._thread.shutdown()
 

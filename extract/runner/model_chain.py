@@ -1,14 +1,14 @@
-"""A pipeline's models in the order that they are tried, and what they have spent."""
+"""A pipeline's models in the order that they are tried, and what they have spent and may spend."""
 
+import asyncio
 import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
 from extract.backends import Backend, RunContext, backend_for
 from extract.config.pipeline import ModelSettings, RunSettings
 from extract.errors import ConfigError, ModelUnavailable, RunStopped, StopReason, UnusableModelError
-from extract.runner.budget import Budget
 from extract.runner.model_session import ModelSession
 from extract.runner.steps import Steps
 from extract.runner.user_code import Executor, InProcess, UserCode
@@ -35,9 +35,8 @@ class ModelChain:
         self.stop_signal = stop_signal
         self.budget = Budget(run.max_cost)
         self._run = run
-        self._context = RunContext(
-            brief, run.max_attempts, self.budget, UserCode(brief, executor or InProcess(brief)), stop_signal
-        )
+        user_code = UserCode(brief, executor or InProcess(brief))
+        shared = RunContext(brief, run.max_attempts, self.budget, user_code, stop_signal)
         self.sessions: dict[str, ModelSession] = {}
         self.spending = Spending()
         # The learned models whose files are there and cannot be used, each with the cause.
@@ -46,7 +45,7 @@ class ModelChain:
         for position, settings in enumerate(models, 1):
             seen[settings.name] += 1
             label = settings.name if seen[settings.name] == 1 else f"{settings.name} ({seen[settings.name]})"
-            context = replace(self._context, has_next_model=position < len(models))
+            context = replace(shared, has_next_model=position < len(models))
             if not (backend := self._available(settings, context)):
                 continue
             _check_price(backend, run)
@@ -57,7 +56,7 @@ class ModelChain:
         paid = (session for session in self.sessions.values() if session.backend.takes_requests)
         self.main = next(paid, self.first)
         self.backends = [session.backend for session in self.sessions.values()]
-        self.steps = Steps(self._context, self.sessions)
+        self.steps = Steps(shared, self.sessions)
 
     @property
     def concurrency(self) -> int:
@@ -85,9 +84,20 @@ class ModelChain:
                 return RunStopped(StopReason.LEARNED_MODEL, f"{message}\n{fix}")
         return None
 
-    async def close(self) -> None:
-        for session in self.sessions.values():
-            await session.close()
+    def run_and_close(self, driver: Callable[[], Awaitable[RunStopped | None]]) -> None:
+        """Run a driver to its end, and close the sessions. Any trouble that it returns is left in the stop signal."""
+
+        async def work() -> None:
+            try:
+                if trouble := await driver():
+                    self.stop_signal.request(trouble)
+            finally:
+                for session in self.sessions.values():
+                    await session.close()
+
+        # With a factory, the calling program's own event loop stays the thread's current one.
+        with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
+            runner.run(work())
 
     def _available(self, settings: ModelSettings, context: RunContext) -> Backend | None:
         """Make the model's backend. Return None for a learned model that cannot answer, if another model follows it."""
@@ -103,6 +113,58 @@ class ModelChain:
             if settings.learned_file.exists():
                 self._unusable.append((settings, str(error)))
             return None
+
+
+class Budget:
+    """Holds all of a run's models to `run.max_cost`."""
+
+    def __init__(self, max_cost: float | None) -> None:
+        self._max_cost = max_cost
+        self._spent = 0.0
+        # What the requests in flight could cost, and what those that a later run gets the bill for could.
+        self._reserved = self._unbilled = 0.0
+        self._in_flight = 0
+        self._settled = asyncio.Event()
+
+    async def reserve(self, worst_cost: Callable[[], float]) -> float:
+        """Wait until the budget covers one more request at its worst, beside all that are in flight."""
+        amount = 0.0
+        while self._max_cost is not None and not self._covers(amount := worst_cost()):
+            if not self._in_flight:
+                raise self._stop(
+                    f"${self._spent + self._unbilled:.4g} is spent, and one more request could cost ${amount:.4g}. "
+                    "Run again to go on,"
+                )
+            self._settled.clear()
+            await self._settled.wait()
+        self._reserved += amount
+        self._in_flight += 1
+        return amount
+
+    def settle(self, reserved: float, cost: float) -> None:
+        self._spent += cost
+        self._reserved -= reserved
+        self._in_flight -= 1
+        self._settled.set()
+
+    def reserve_for_good(self, worst_cost: float) -> None:
+        """Hold an amount for the rest of the run, since its bill comes in a later one. Raises RunStopped."""
+        if not self._covers(worst_cost):
+            if not (sent := self._spent + self._unbilled):
+                raise self._stop(f"one request alone could cost ${worst_cost:.4g}. To send it,")
+            raise self._stop(
+                f"what this call sent could cost ${sent:.4g}, and one more request ${worst_cost:.4g}. "
+                "Run again to go on,"
+            )
+        self._unbilled += worst_cost
+
+    def _covers(self, amount: float) -> bool:
+        return self._max_cost is None or self._spent + self._unbilled + self._reserved + amount <= self._max_cost
+
+    def _stop(self, cause: str) -> RunStopped:
+        limit = f"{setting('run.max_cost')} (${self._max_cost:g})"
+        message = f"Stopped before {limit}: {cause} raise `max_cost`, or lower `max_output_tokens`."
+        return RunStopped(StopReason.BUDGET, message)
 
 
 def _check_price(backend: Backend, run: RunSettings) -> None:

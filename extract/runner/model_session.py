@@ -1,15 +1,22 @@
 """One model of a pipeline, for the length of a run: its backend, and how much text it takes at once."""
 
 import asyncio
+import json
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
+from datetime import datetime, timedelta
 
 from extract.backends import AttemptLog, Backend, Share
 from extract.planning import SHORTEST_TO_SPLIT, Excerpt, PartSize, RequestSize
 from extract.records import Answer, Deferred, Job, Task, Verdict
+from extract.store.db import Store, now
+from extract.text import digest, dump_json
 from extract.wording import setting
 
 log = logging.getLogger("extract")
+# One odd record can make the parts smaller than they need be, which only trying again can show.
+_TRUSTED_FOR = timedelta(days=30)
 
 
 class ModelSession:
@@ -28,7 +35,7 @@ class ModelSession:
         self._opening = asyncio.Lock()
         self._trying_a_length = asyncio.Lock()
         self._trying_a_size = asyncio.Lock()
-        self._places: asyncio.Semaphore | None = None
+        self._places: AbstractAsyncContextManager[None] = nullcontext()
         self._has_told_of_parts = False
 
     async def answer(self, task: Task, attempts: AttemptLog) -> Verdict | Deferred | None:
@@ -63,13 +70,11 @@ class ModelSession:
         return shares
 
     def learn_from_shares(self, records: int, shares: Sequence[Share]) -> None:
-        size, before = self.request_size, self.request_size.most
+        before = self.request_size.most
         self.has_answered |= any(share.is_answered for share in shares)
-        size.learn(records, [share.verdict for share in shares])
-        if size.most < before:
-            log.info(
-                "%d records are too much for one request to %s, so %d go together.", records, self.label, size.most
-            )
+        self.request_size.learn(records, [share.verdict for share in shares])
+        if (most := self.request_size.most) < before:
+            log.info("%d records are too much for one request to %s, so %d go together.", records, self.label, most)
 
     def learn(self, job: Job, answer: Answer) -> None:
         if answer.scope.part or answer.scope.is_whole:
@@ -88,17 +93,14 @@ class ModelSession:
             if not self._is_open:
                 await self.backend.open()
                 limit = self.backend.concurrency
-                self._is_open, self._places = True, asyncio.Semaphore(limit) if limit else None
+                self._is_open, self._places = True, asyncio.Semaphore(limit) if limit else nullcontext()
 
     async def _answer(self, task: Task, attempts: AttemptLog) -> Verdict | Deferred:
         if task.scope.part and not self._has_told_of_parts:
             self._has_told_of_parts = True
             log.info("Records that are too much for %s at once are read in parts.", self.label)
-        if self._places is None:
+        async with self._places:
             result = await self.backend.answer(task, attempts)
-        else:
-            async with self._places:
-                result = await self.backend.answer(task, attempts)
         if not isinstance(result, Deferred):
             self.has_answered = True
             if not (task.scope.choices or task.scope.stretches or task.to_correct):
@@ -122,3 +124,35 @@ def _records_per_request(backend: Backend) -> int:
     name = setting(settings.section, "records_per_request")
     log.warning("Each record is sent alone, whatever %s says, since %s.", name, cause)
     return 1
+
+
+class PartLoads:
+    """Keeps from run to run how much text each model's answer covers, since finding that out is paid for.
+
+    Making it starts each model where the last run with its schema and output limit left it.
+    """
+
+    def __init__(self, store: Store, sessions: Iterable[ModelSession], fingerprint: str) -> None:
+        self._store = store
+        self._sizes = {_key(session, fingerprint): session.part_size for session in sessions}
+        self._known = {
+            key: known
+            for key, known in json.loads(store.noted("part_loads") or "{}").items()
+            if now() - datetime.fromisoformat(known["since"]) < _TRUSTED_FOR
+        }
+        for key in self._known.keys() & self._sizes.keys():
+            self._sizes[key].most_load, self._sizes[key].is_load_proven = self._known[key]["load"], True
+
+    def save(self) -> None:
+        found = {
+            key: {"load": size.most_load, "since": now().isoformat()}
+            for key, size in self._sizes.items()
+            if size.is_load_proven and size.most_load != self._known.get(key, {}).get("load")
+        }
+        if found:
+            self._store.note(part_loads=json.dumps(self._known | found))
+
+
+def _key(session: ModelSession, fingerprint: str) -> str:
+    settings = session.backend.settings.model_dump(include={"name", "max_output_tokens", "extra_body"})
+    return digest(dump_json([fingerprint, settings]))

@@ -71,7 +71,7 @@ class OnlineDriver:
         self._workers: set[asyncio.Task[None]] = set()
         self._most_workers = 0
         self._working = 0
-        self._spot_checks_in_flight = 0
+        self._spot_checks = 0
         # The tasks of each request that can be sent, and those that wait for others to share theirs.
         self._ready: deque[list[_Member]] = deque()
         self._groups: Groups[_Member] = Groups()
@@ -118,9 +118,7 @@ class OnlineDriver:
             while not self._stop_signal.stop:
                 if self._ready:
                     await self._send(self._ready.popleft())
-                elif self._spot_checks_in_flight < _MOST_SPOT_CHECKS_IN_FLIGHT and (
-                    job := await self._queue.next_job()
-                ):
+                elif self._spot_checks < _MOST_SPOT_CHECKS_IN_FLIGHT and (job := await self._queue.next_job()):
                     # Workers leave while every job at hand waits for another's answer.
                     self._add_workers(1)
                     self._steps.take_up(job)
@@ -140,11 +138,11 @@ class OnlineDriver:
 
     async def _send(self, request: list[_Member]) -> None:
         spot_checks = sum(task.is_spot_check for _, task in request)
-        self._spot_checks_in_flight += spot_checks
+        self._spot_checks += spot_checks
         try:
             await (self._ask_together(request) if len(request) > 1 else self._ask(*request[0]))
         finally:
-            self._spot_checks_in_flight -= spot_checks
+            self._spot_checks -= spot_checks
 
     async def _plan(self, active: _Active) -> None:
         step = await self._steps.next_step(active.job)
@@ -164,8 +162,7 @@ class OnlineDriver:
 
     def _make_ready(self, requests: list[list[_Member]]) -> None:
         self._ready.extend(requests)
-        if len(self._ready) > 1:
-            self._add_workers(len(self._ready) - 1)
+        self._add_workers(len(self._ready) - 1)
 
     async def _ask_together(self, request: list[_Member]) -> None:
         tasks, log = [task for _, task in request], AttemptLog(self._models.spending.count)

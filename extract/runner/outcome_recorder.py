@@ -1,20 +1,21 @@
-"""Committing a run's outcomes, with its running totals and its alarm."""
+"""Committing a run's outcomes, with its totals and its alarm, and redoing those that a monitor no longer trusts."""
 
 import logging
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
+from extract.backends import Findings
 from extract.errors import RunStopped, StopReason
-from extract.records import Accepted, Outcome, Reason, Rejected
+from extract.records import Accepted, CheckResults, Outcome, Reason, Rejected
 from extract.runner.model_chain import ModelChain
-from extract.runner.monitoring import Monitoring
 from extract.spending import Spending, Totals
 from extract.store.db import chunks
 from extract.store.rows import Writer
 from extract.store.schemas import describe_failure
-from extract.store.tasks import update_run
-from extract.store.work import Suspect, write_outcomes
+from extract.store.tasks import load_checks, save_checks, update_run
+from extract.store.work import Suspect, answered_from_cut_prompts, answered_since, recent_cut_counts, write_outcomes
 from extract.text import counted, dump_json
 from extract.wording import command_note, setting, worded
 
@@ -31,7 +32,6 @@ class OutcomeRecorder:
         self._models = models
         self._max_reject_rate = max_reject_rate
         self._prompts_saved = 0
-        self._monitoring = Monitoring(self.store, models)
         self.accepted = self.rejected = self.reused = self._no_match = 0
         # The jobs whose goal failed and left their row as it was, and a sentence on the first.
         self._given_up = 0
@@ -40,6 +40,11 @@ class OutcomeRecorder:
         self.handled = 0
         self._parts = 0
         self._withdrawn: set[str] = set()
+        self._monitors = [(backend.settings.name, backend.monitor) for backend in models.backends if backend.monitor]
+        self._saved_checks: dict[str, CheckResults] = {}
+        spot_checks, cuts = load_checks(self.store), recent_cut_counts(self.store)
+        for name, monitor in self._monitors:
+            monitor.recall(Findings(spot_checks, frozenset(count for model, count in cuts if model == name)))
 
     def commit(self, outcomes: list[Outcome], uncounted: Spending | None = None) -> list[Outcome]:
         """Store outcomes with the run's totals, so that even a killed run shows what it cost. Return them as stored.
@@ -48,7 +53,7 @@ class OutcomeRecorder:
         """
         store, added = self.store, Spending()
         added.add(uncounted or Spending())
-        with self._monitoring.transaction():
+        with store.db.transaction():
             stored = write_outcomes(self._writer, outcomes)
             rows = [outcome for outcome in stored if isinstance(outcome.result, Accepted)]
             makers = Counter([outcome.model for outcome in rows])
@@ -61,6 +66,11 @@ class OutcomeRecorder:
                 "reused": self.reused + sum(outcome.is_reused for outcome in rows),
             }
             update_run(store, self._writer.run_id, self.totals(added) | counts)
+            # A monitor's other findings, the cut prompts, are in the audit trail anyway.
+            made = {key: found for _, monitor in self._monitors for key, found in monitor.findings.spot_checks.items()}
+            if made != self._saved_checks:
+                save_checks(store, made)
+        self._saved_checks = made
         self._models.spending.add(added)
         self.accepted, self.rejected, self.reused = counts.values()
         for job, rejected in failed:
@@ -86,7 +96,14 @@ class OutcomeRecorder:
 
     def withdraw_untrusted(self) -> list[Suspect]:
         """Make the records pending again whose answers have turned out not to be trustworthy, each once in a run."""
-        withdrawn = [suspect for search in self._monitoring.untrusted() for suspect in self._withdraw(*search)]
+        withdrawn = []
+        for name, monitor in self._monitors:
+            if since := monitor.findings.untrusted_since:
+                find = partial(answered_since, self.store, name, since)
+                withdrawn += self._withdraw(find, f"that {name} answered since its last good check")
+            if counts := monitor.findings.cut_counts:
+                find = partial(answered_from_cut_prompts, self.store, name, counts)
+                withdrawn += self._withdraw(find, f"that {name} answered from a prompt which the server had cut")
         self._uncount([suspect for suspect in withdrawn if suspect.run_id == self._writer.run_id])
         return withdrawn
 

@@ -11,26 +11,17 @@ from extract.config.pipeline import Pipeline
 from extract.errors import RunStopped, StopReason
 from extract.files import Readers
 from extract.runner.intake import Intake
+from extract.runner.model_session import PartLoads
 from extract.runner.options import Options
 from extract.runner.outcome_recorder import OutcomeRecorder
-from extract.runner.part_loads import PartLoads
 from extract.runner.sending import Sender
 from extract.runner.summary import Summary
 from extract.schema.asking import Brief
 from extract.sources.frames import FrameSource
 from extract.sources.read import Source
 from extract.stop_signal import StopSignal
-from extract.store.db import (
-    NeverRun,
-    Store,
-    database_trouble,
-    dialect_of,
-    note_owner,
-    note_readers,
-    now,
-    open_store,
-    tables,
-)
+from extract.store import db
+from extract.store.db import NeverRun, Store, note_owner, note_readers, now, open_store, tables
 from extract.store.rows import ResultTables, Watcher, Writer, count_replaced, require_known
 from extract.store.schemas import Versions, prepare_tables, revalidate_rejects
 from extract.store.tasks import runs
@@ -125,7 +116,7 @@ class Run:
         store, versions, models = self._store, self._versions, self._models
         require_known(store, self.options.selection.ids)
         versions.save_todays()
-        self._part_loads = PartLoads(store, models)
+        self._part_loads = PartLoads(store, models.sessions.values(), self.brief.fingerprint)
         revalidate_rejects(self._writer, versions, self._stop_signal.check)
         self._recorder = OutcomeRecorder(self._writer, models, self.pipeline.run.max_reject_rate)
         if not self.options.dry_run:
@@ -187,7 +178,7 @@ class Run:
     def _first_cause_of_a_stop(self) -> Iterator[None]:
         """Raise the first of several errors of one kind, since later ones only say that the connection is gone."""
         try:
-            with database_trouble(self.pipeline.database):
+            with db.database_trouble(self.pipeline.database):
                 yield
         except RunStopped as stop:
             first = self._stop_signal.stop
@@ -196,7 +187,7 @@ class Run:
     def _readers_of_the_input(self) -> Readers | None:
         if not isinstance(source := self.intake.source, Source):
             return None
-        return source.readers(dialect_of(self.pipeline.database).file or Path(self.pipeline.schema_file))
+        return source.readers(db.dialect_of(self.pipeline.database).file or Path(self.pipeline.schema_file))
 
     def _bad_files(self) -> RunStopped | None:
         trouble = self.intake.source.trouble(found_records=self.intake.read > 0)

@@ -3,9 +3,8 @@
 The code for batches and for Ray is imported only by a run that asks for it.
 """
 
-import asyncio
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import AbstractContextManager, aclosing, closing, nullcontext
 from typing import Any
 
 from extract.config.pipeline import Pipeline
@@ -29,15 +28,13 @@ class Sender:
     """Takes a queue's records to the pipeline's models, in the way that the options say. Making one sends nothing."""
 
     def __init__(self, pipeline: Pipeline, brief: Brief, options: Options, stop_signal: StopSignal) -> None:
-        self._database, self._address, self._stop_signal = pipeline.database, options.ray, stop_signal
-        self._ray = None
+        self._database, self._options = pipeline.database, options
+        self._ray = self._in_batches = None
         if options.ray is not None:
-            from extract.runner.ray.cluster import RayExecutor, check_address
+            from extract.runner.ray.cluster import RayExecutor
 
-            check_address(options.ray)
-            self._ray = RayExecutor(brief, pipeline.schema_file)
+            self._ray = RayExecutor(options.ray, brief, pipeline.schema_file)
         self.models = ModelChain(brief, pipeline.models, pipeline.run, stop_signal, self._ray)
-        self._options, self._in_batches = options, None
         if options.batch:
             from extract.runner.batch import InBatches
 
@@ -58,27 +55,12 @@ class Sender:
 
     def connected(self, queue: Queue) -> AbstractContextManager[None]:
         """Stay on the Ray cluster for the length of the block, if there is one and it has work to do."""
-        if self._address is None or not (self._ray and queue.size()):
-            return nullcontext()
-        from extract.runner.ray.cluster import on_cluster
-
-        return on_cluster(self._address, self._ray, self._stop_signal)
+        return self._ray.on_cluster(self.models.stop_signal) if self._ray and queue.size() else nullcontext()
 
     def send(self, queue: Queue, recorder: OutcomeRecorder) -> None:
         """Work through the queue, and give each outcome to the recorder. Any trouble is left in the stop signal."""
-
         send = self._in_batches.send if self._in_batches else self._send_at_once
-
-        async def work() -> None:
-            try:
-                if trouble := await send(Work(self.models, queue, recorder, self._database)):
-                    self._stop_signal.request(trouble)
-            finally:
-                await self.models.close()
-
-        # With a factory, the calling program's own event loop stays the thread's current one.
-        with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
-            runner.run(work())
+        self.models.run_and_close(lambda: send(Work(self.models, queue, recorder, self._database)))
 
     def left_open(self, store: Store, queue: Queue) -> RunStopped | None:
         """Return the stop for a run that ends with a batch open, and set `waiting`."""
@@ -111,7 +93,5 @@ class Sender:
         ):
             jobs = StoredJobs(work, pages, Twins(on_their_way, work.models.brief.fingerprint))
             driver = OnlineDriver(work.models, jobs, lambda: progress.show(recorder.handled - before, recorder.note))
-            try:
+            async with aclosing(jobs):
                 return await driver.run(size)
-            finally:
-                await jobs.close()

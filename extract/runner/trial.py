@@ -51,16 +51,9 @@ class _ListedJobs:
 def extract_all(models: ModelChain, jobs: Sequence[Job]) -> list[Tried]:
     """Return an outcome for each job, in order. If the work stopped early, `models.stop_signal` says why."""
     listed = _ListedJobs(jobs)
-
-    async def work(progress: Progress) -> None:
-        try:
-            if trouble := await OnlineDriver(models, listed, lambda: progress.show(listed.handled)).run(len(jobs)):
-                models.stop_signal.request(trouble)
-        finally:
-            await models.close()
-
     with closing(Progress("Extracting", len(jobs))) as progress:
-        asyncio.run(work(progress))
+        driver = OnlineDriver(models, listed, lambda: progress.show(listed.handled))
+        models.run_and_close(lambda: driver.run(len(jobs)))
     for outcome in listed.given:
         if isinstance(outcome.result, Accepted):
             models.spending.of(outcome.model or "").accepted += 1

@@ -9,6 +9,7 @@ from extract.store.db import temporary_database
 
 # No more jobs are read while this many wait, so that memory stays flat.
 _MOST_WAITING = 20_000
+_ADD = "INSERT OR IGNORE INTO sent VALUES (?)"
 
 
 class SentTexts:
@@ -17,7 +18,7 @@ class SentTexts:
     def __init__(self, db: sqlite3.Connection, keys: Iterable[str]) -> None:
         self._db = db
         db.execute("CREATE TABLE sent (key PRIMARY KEY) WITHOUT ROWID")
-        self._is_empty = db.executemany("INSERT OR IGNORE INTO sent VALUES (?)", ((key,) for key in keys)).rowcount < 1
+        self._is_empty = db.executemany(_ADD, ((key,) for key in keys)).rowcount < 1
 
     def has(self, job: Job) -> bool:
         query = "SELECT 1 FROM sent WHERE key = ?"
@@ -26,9 +27,7 @@ class SentTexts:
     def is_first(self, job: Job) -> bool:
         """Add the job, and return whether it is the first with its key."""
         self._is_empty = False
-        return (
-            not job.twin_key or self._db.execute("INSERT OR IGNORE INTO sent VALUES (?)", (job.twin_key,)).rowcount > 0
-        )
+        return not job.twin_key or self._db.execute(_ADD, (job.twin_key,)).rowcount > 0
 
 
 @contextmanager

@@ -8,22 +8,14 @@ from functools import partial
 from time import monotonic
 from typing import Any, Protocol
 
+from extract import usercode
 from extract.backends.chat import lookups
 from extract.backends.http import Call, Transport
 from extract.config.pipeline import ModelSettings
 from extract.records import JsonObject, Row, Verdict
 from extract.schema.asking import Brief
 from extract.schema.validation import Schema
-from extract.usercode import (
-    TimedOut,
-    awaited_within_limit,
-    guarded,
-    in_daemon_thread,
-    is_done_within,
-    message_of,
-    seconds_allowed,
-    with_plain_names,
-)
+from extract.usercode import TimedOut, guarded, message_of, seconds_allowed, with_plain_names
 
 _SLOW_SECONDS = 1
 _PAUSE_AFTER_SLOW = 0.05
@@ -67,7 +59,7 @@ class InProcess:
         timeout = lookup.limits.timeout
         running = asyncio.create_task(_result_of(partial(lookup.function, **arguments), timeout))
         try:
-            return running.result() if await is_done_within(running, timeout) else _timed_out(timeout)
+            return running.result() if await usercode.is_done_within(running, timeout) else _timed_out(timeout)
         finally:
             running.cancel()
 
@@ -81,16 +73,14 @@ class UserCode:
     """Holds each look-up to its retries and its concurrency for the whole run, whichever executor runs it."""
 
     def __init__(self, brief: Brief, executor: Executor) -> None:
-        self._schema = brief.schema
+        self._schema, self._lookups = brief.schema, brief.schema.lookups
         self.validate, self.embedded_model, self._call = executor.validate, executor.embedded_model, executor.call
-        self._running = {
-            name: asyncio.Semaphore(lookup.limits.concurrency) for name, lookup in brief.schema.lookups.items()
-        }
+        self._running = {name: asyncio.Semaphore(lookup.limits.concurrency) for name, lookup in self._lookups.items()}
 
     async def look_up(self, call: Call) -> str:
         if isinstance(arguments := checked_arguments(self._schema, call), str):
             return arguments
-        for retry in range(self._schema.lookups[call.name].limits.retries + 1):
+        for retry in range(self._lookups[call.name].limits.retries + 1):
             await asyncio.sleep(retry * _PAUSE_BEFORE_RETRY)
             async with self._running[call.name]:
                 result = await self._call(call, arguments)
@@ -107,9 +97,9 @@ def checked_arguments(schema: Schema, call: Call) -> dict[str, Any] | str:
 
 async def _result_of(function: Callable[[], Any], timeout: float) -> LookupResult:
     try:
-        value = function() if inspect.iscoroutinefunction(function) else await in_daemon_thread(function)
+        value = function() if inspect.iscoroutinefunction(function) else await usercode.in_daemon_thread(function)
         if inspect.isawaitable(value):
-            value = await awaited_within_limit(value, timeout)
+            value = await usercode.awaited_within_limit(value, timeout)
     except (TimeoutError, TimedOut):
         return _timed_out(timeout)
     except Exception as error:

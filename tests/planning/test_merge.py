@@ -6,8 +6,8 @@ import pytest
 
 from extract.planning.excerpts import Excerpt
 from extract.planning.merge import merge
+from extract.planning.part_size import split
 from extract.planning.placing import Reading
-from extract.planning.split import split
 from extract.records import Part, Scope
 from extract.schema.loaders.load import load_schema
 from tests.support.long_orders import LAYOUTS

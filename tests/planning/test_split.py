@@ -4,8 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from extract.planning.excerpts import Excerpt
-from extract.planning.part_size import PartSize
-from extract.planning.split import split
+from extract.planning.part_size import PartSize, split
 from extract.records import Accepted, Reason, Rejected
 
 PIECES = st.sampled_from(["word", " ", "\n", "\n\n", "\f", ". ", "椅子。", "e\u0301", "😀", "x" * 90, "\r\n"])

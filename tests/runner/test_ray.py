@@ -33,7 +33,7 @@ def test_an_address_of_the_wrong_form_is_bad_usage(project, address):
 
 def test_no_cluster_is_joined_when_nothing_will_be_sent(project, monkeypatch):
     need(find_spec("ray"), "the `ray` extra")
-    monkeypatch.setattr(cluster, "on_cluster", lambda *_: pytest.fail("joined a cluster"))
+    monkeypatch.setattr(cluster.RayExecutor, "on_cluster", lambda *_: pytest.fail("joined a cluster"))
     assert project.run("--ray", "local", "--dry-run")["estimate"]["records"] == 1
     project.run()
     assert project.run("--ray", "local")["unchanged"] == 1

@@ -39,22 +39,16 @@ class BatchSnapshot:
     templates: list[RequestTemplate] = field(default_factory=list)
     version: int = 2
 
-    @staticmethod
-    def of(backend: EndpointBackend, label: str) -> "BatchSnapshot":
-        brief, endpoint, price = backend.run.brief, backend.endpoint, backend.price
-        model = endpoint.settings.model_dump(include={"name", "mode", "max_output_tokens", "extra_body"})
-        setup = digest(
-            dump_json([brief.fingerprint, list(brief.schema.lookups), endpoint.base_url, endpoint.api, model])
-        )
-        address, batch_price = digest(endpoint.base_url), price.in_batch() if price else None
-        return BatchSnapshot(setup, brief.fingerprint, endpoint.api, address, endpoint.shown, batch_price, label)
+    @property
+    def batch_api(self) -> type[BatchApi]:
+        return BATCH_APIS[self.api]
 
     def dump(self) -> str:
         return dump_json(_SNAPSHOT.dump_python(self, mode="json"))
 
     @staticmethod
-    def load(stored: str) -> "BatchSnapshot":
-        return _SNAPSHOT.validate_python(parse_json(stored))
+    def of_batch(batch: Batch) -> "BatchSnapshot":
+        return _SNAPSHOT.validate_python(parse_json(batch.snapshot))
 
 
 _SNAPSHOT = TypeAdapter(BatchSnapshot)
@@ -70,8 +64,15 @@ class BatchEndpoint(BatchedModel):
         # A pinned mode needs no trying out, and Azure's batch deployments take no ordinary request.
         self.is_pinned = self.backend.settings.mode != "auto"
         self.ladder.is_settled |= self.is_pinned
+        brief, endpoint = self.backend.run.brief, self.backend.endpoint
+        price = self.backend.price.in_batch() if self.backend.price else None
+        model = endpoint.settings.model_dump(include={"name", "mode", "max_output_tokens", "extra_body"})
+        shaping = [brief.fingerprint, list(brief.schema.lookups), endpoint.base_url, endpoint.api, model]
+        setup, address = digest(dump_json(shaping)), digest(endpoint.base_url)
         # The snapshot of the batches that this call submits.
-        self.snapshot = BatchSnapshot.of(self.backend, session.label)
+        self.snapshot = BatchSnapshot(
+            setup, brief.fingerprint, endpoint.api, address, endpoint.shown, price, session.label
+        )
         # Since when the rest is known, and how many input tokens the provider lets us queue once it has refused more.
         self.known_since = now()
         self.queue_tokens: int | None = None
@@ -79,7 +80,7 @@ class BatchEndpoint(BatchedModel):
     @cached_property
     def api(self) -> BatchApi:
         """The provider's batch API. It is made at its first use, since it needs the key."""
-        return BATCH_APIS[self.snapshot.api](self.backend.endpoint, self.backend.keys)
+        return self.snapshot.batch_api(self.backend.endpoint, self.backend.keys)
 
     def recall(self, cache: str | None) -> None:
         """Start where the last call under the same setup left off, so as not to pay full price or a day again."""
@@ -118,11 +119,11 @@ class BatchCall(Work):
 
     def endpoint_of(self, batch: Batch) -> BatchEndpoint | None:
         """Return the model that a batch was asked of, or else any with the same batch API at the same address."""
-        asked = BatchSnapshot.load(batch.snapshot)
+        asked = BatchSnapshot.of_batch(batch)
         there = [
             endpoint
             for endpoint in self.endpoints.values()
-            if endpoint.snapshot.address == asked.address and BATCH_APIS[endpoint.snapshot.api] is BATCH_APIS[asked.api]
+            if endpoint.snapshot.address == asked.address and endpoint.snapshot.batch_api is asked.batch_api
         ]
         return min(there, key=lambda endpoint: endpoint.session.label != (asked.label or batch.model), default=None)
 

@@ -35,7 +35,7 @@ class Collection:
         self._endpoint = endpoint
         self._batch = batch
         self._remote = remote
-        self._asked = BatchSnapshot.load(batch.snapshot)
+        self._asked = BatchSnapshot.of_batch(batch)
         self._as_asked = replace(endpoint.backend.endpoint, api=self._asked.api)
         self.is_outdated = self._asked.setup != endpoint.snapshot.setup
         self._translation = Versions(call.store, call.models.brief).translation_since(batch.created_at)

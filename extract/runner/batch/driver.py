@@ -5,7 +5,7 @@ import logging
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Coroutine, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, aclosing, closing
 from itertools import cycle
 
 from extract.backends import AttemptLog
@@ -38,9 +38,8 @@ class InBatches:
                 f"--batch needs a provider's batch API, and {models.main.backend.settings.name} is embedded. "
                 "Run without --batch, or name a model at an endpoint."
             )
-        self._sessions = [
-            session for session in models.sessions.values() if isinstance(session.backend, EndpointBackend)
-        ]
+        sessions = models.sessions.values()
+        self._sessions = [session for session in sessions if isinstance(session.backend, EndpointBackend)]
         for session in self._sessions:
             session.part_size.all_at_once = True
 
@@ -136,7 +135,7 @@ class _Dispatch:
         if not endpoint.ladder.is_settled and endpoint.is_pinned and label not in self._sent_to_settle:
             self._sent_to_settle[label] = 0
             await _run_step(call, endpoint, self._check_for_ordinary_requests(endpoint, due[0][1][0]))
-        if not endpoint.ladder.is_settled and self._sent_to_settle[label] < _MOST_RECORDS_TO_SETTLE_A_MODE:
+        if self._may_settle(label):
             return later + await self._take_to(label, await self._settle_mode(endpoint, [job for job, _ in due]))
         if not call.stop_signal.stop:
             await _run_step(call, endpoint, self._submissions[label].add(due))
@@ -159,6 +158,11 @@ class _Dispatch:
         if await endpoint.takes_only_batches(task, AttemptLog(self._call.models.spending.count)):
             endpoint.ladder.is_settled = True
 
+    def _may_settle(self, label: str) -> bool:
+        """Whether one more job may be asked at once, to find a mode that works."""
+        is_settled = self._call.endpoints[label].ladder.is_settled
+        return not is_settled and self._sent_to_settle[label] < _MOST_RECORDS_TO_SETTLE_A_MODE
+
     async def _settle_mode(self, endpoint: BatchEndpoint, jobs: list[Job]) -> list[Job]:
         """Ask a few jobs at once until a mode works, and return those that are not dealt with.
 
@@ -167,17 +171,11 @@ class _Dispatch:
         label, ladder, waiting = endpoint.session.label, endpoint.ladder, iter(jobs)
 
         def until_settled() -> Iterator[Job]:
-            while (
-                not ladder.is_settled
-                and self._sent_to_settle[label] < _MOST_RECORDS_TO_SETTLE_A_MODE
-                and (job := next(waiting, None))
-            ):
+            while self._may_settle(label) and (job := next(waiting, None)):
                 self._sent_to_settle[label] += 1
                 yield job
 
-        left = await self._ask_at_once(
-            until_settled(), lambda model: model == label and not ladder.is_settled, most_workers=1
-        )
+        left = await self._ask_at_once(until_settled(), lambda model: model == label and not ladder.is_settled)
         if ladder.is_settled:
             self._call.remember_endpoints()
         elif self._call.trouble.stop and not endpoint.session.has_answered:
@@ -185,17 +183,13 @@ class _Dispatch:
             self._call.stop_signal.request(self._call.trouble.stop)
         return [] if self._call.stop_signal.stop else [*left, *waiting]
 
-    async def _ask_at_once(
-        self, jobs: Iterator[Job] | list[Job], may_ask: Callable[[str], bool], most_workers: int | None = None
-    ) -> list[Job]:
+    async def _ask_at_once(self, jobs: Iterator[Job] | list[Job], may_ask: Callable[[str], bool]) -> list[Job]:
+        """Ask these jobs online, one at a time if they come from an iterator. Return those that `may_ask` refused."""
         call = self._call
-        stored = StoredJobs(call, ([job] for job in jobs))
-        driver = OnlineDriver(call.models, stored, may_ask=may_ask)
-        try:
-            if trouble := await driver.run(len(jobs) if isinstance(jobs, list) else 1, most_workers):
+        async with aclosing(StoredJobs(call, ([job] for job in jobs))) as stored:
+            driver = OnlineDriver(call.models, stored, may_ask=may_ask)
+            if trouble := await (driver.run(len(jobs)) if isinstance(jobs, list) else driver.run(1, most_workers=1)):
                 call.trouble.request(trouble)
-        finally:
-            await stored.close()
         return driver.left
 
 

@@ -6,16 +6,7 @@ import re
 from contextlib import closing
 from datetime import datetime, timedelta
 
-from extract.backends.batch import (
-    BATCH_APIS,
-    BatchApi,
-    CallFailed,
-    LostBatch,
-    MissingResults,
-    RemoteBatch,
-    Unconfirmed,
-    batch_failed,
-)
+from extract.backends.batch import CallFailed, LostBatch, MissingResults, RemoteBatch, Unconfirmed, batch_failed
 from extract.config.secrets import masked
 from extract.errors import RunStopped, StopReason
 from extract.runner.batch.call import BatchCall, BatchEndpoint, BatchSnapshot
@@ -38,7 +29,7 @@ async def follow_open_batches(call: BatchCall, endpoint: BatchEndpoint) -> None:
     for batch in batches:
         try:
             remote = await _if_ended(call, endpoint, batch)
-            if remote and call.queue.is_held_back(BatchSnapshot.load(batch.snapshot).fingerprint):
+            if remote and call.queue.is_held_back(BatchSnapshot.of_batch(batch).fingerprint):
                 log.warning(
                     "%s has ended, and is left until that rename, or its answers would be paid for again. "
                     "If the field was not renamed, collect it with --batch --fill, and no --id or --limit.",
@@ -62,7 +53,7 @@ async def follow_open_batches(call: BatchCall, endpoint: BatchEndpoint) -> None:
 def note_batches_elsewhere(call: BatchCall) -> None:
     for batch in call.batches.open():
         if call.endpoint_of(batch) is None:
-            asked = BatchSnapshot.load(batch.snapshot)
+            asked = BatchSnapshot.of_batch(batch)
             cause = f"it is at {masked(asked.shown)}, in the {asked.api} protocol"
             advice = "Run once with that --base-url and `api`, or that [[fallback]], to collect it."
             _out_of_reach(call, batch, cause, advice)
@@ -82,23 +73,19 @@ async def _delete_files(call: BatchCall, batch: Batch) -> bool:
     try:
         known = batch.files_to_delete
         for file in await endpoint.api.find_leftovers(batch.key) if known is None else json.loads(known):
-            await _delete(endpoint.api, file)
+            try:
+                await endpoint.api.delete(file)
+            except CallFailed as error:
+                if error.status != 404:
+                    raise
     except CallFailed as error:
         log.warning("A batch's files are still at the provider (%s). The next call tries again.", error)
         return False
     return True
 
 
-async def _delete(api: BatchApi, file: str) -> None:
-    try:
-        await api.delete(file)
-    except CallFailed as error:
-        if error.status != 404:
-            raise
-
-
 def _gone_at(batch: Batch) -> datetime:
-    return batch.created_at + BATCH_APIS[BatchSnapshot.load(batch.snapshot).api].gone_after
+    return batch.created_at + BatchSnapshot.of_batch(batch).batch_api.gone_after
 
 
 async def _if_ended(call: BatchCall, endpoint: BatchEndpoint, batch: Batch) -> RemoteBatch | None:
@@ -108,9 +95,8 @@ async def _if_ended(call: BatchCall, endpoint: BatchEndpoint, batch: Batch) -> R
         remote = await endpoint.api.retrieve(batch.provider_id)
     else:
         others = {other.provider_id for other in call.batches.all() if other.provider_id}
-        remote = await endpoint.api.find(
-            LostBatch(batch.key, batch.input_file, batch.created_at, batch.requests, others)
-        )
+        lost = LostBatch(batch.key, batch.input_file, batch.created_at, batch.requests, others)
+        remote = await endpoint.api.find(lost)
     if remote is None:
         call.batches.abandon(batch.key, endpoint.api.leftovers(batch.input_file, None))
         return None
@@ -146,30 +132,22 @@ async def _collect(call: BatchCall, endpoint: BatchEndpoint, batch: Batch, remot
         await collection.run(progress, is_last_chance=now() > _gone_at(batch) - _LAST_CHANCE)
     with call.store.db.transaction():
         left = call.batches.close(batch.key, endpoint.api.leftovers(batch.input_file, remote))
-        if remote.cause:
-            _failed_as_a_whole(call, endpoint, remote, collection.is_outdated, queued)
-        else:
+        told = f"{remote.id} failed as a whole, and its records are pending again: {remote.cause}"
+        if not remote.cause:
             _report(remote, collection, left)
+        elif re.search("token_limit_exceeded|enqueued token limit", remote.cause, re.IGNORECASE):
+            endpoint.queue_tokens = limit = _queue_limit(queued, remote.cause)
+            log.warning("%s\nFrom now on, at most about %s tokens are queued at a time.", told, f"{limit:,}")
+        elif collection.is_outdated:
+            log.warning("%s", told)
+        else:
+            call.stop_signal.request(batch_failed(remote.cause, told))
         if not collection.is_outdated and (collection.stop or (collection.failed and not remote.counts.completed)):
             # An ordinary request shows at once whether the trouble is over, where a batch takes a day.
             endpoint.ladder.is_settled = False
             if collection.stop:
                 call.stop_signal.request(collection.stop)
         call.remember_endpoints()
-
-
-def _failed_as_a_whole(
-    call: BatchCall, endpoint: BatchEndpoint, remote: RemoteBatch, is_outdated: bool, queued: int
-) -> None:
-    assert remote.cause
-    told = f"{remote.id} failed as a whole, and its records are pending again: {remote.cause}"
-    if re.search("token_limit_exceeded|enqueued token limit", remote.cause, re.IGNORECASE):
-        endpoint.queue_tokens = limit = _queue_limit(queued, remote.cause)
-        log.warning("%s\nFrom now on, at most about %s tokens are queued at a time.", told, f"{limit:,}")
-    elif is_outdated:
-        log.warning("%s", told)
-    else:
-        call.stop_signal.request(batch_failed(remote.cause, told))
 
 
 def _queue_limit(queued: int, cause: str) -> int:

@@ -137,9 +137,8 @@ class Submission:
     async def _submit(self, batch_file: _BatchFile) -> None:
         key, batches, api, receipt = batch_file.key, self._call.batches, self._endpoint.api, None
         snapshot = replace(self._endpoint.snapshot, templates=list(batch_file.templates))
-        batches.before_upload(
-            key, batch_file.requests, batch_file.tokens, self._endpoint.backend.settings.name, snapshot.dump()
-        )
+        model = self._endpoint.backend.settings.name
+        batches.before_upload(key, batch_file.requests, batch_file.tokens, model, snapshot.dump())
         batch_file.file.seek(0)
         try:
             receipt = await api.prepare(key, batch_file.file)

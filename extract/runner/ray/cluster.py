@@ -36,7 +36,7 @@ log = logging.getLogger("extract")
 _CONNECT_SECONDS = 5
 _JOIN_SECONDS = 120
 _QUIET_SECONDS = 20
-# After a signal.
+# How long leaving the cluster may take after a signal.
 _LEAVE_SECONDS = 6
 # No reports to Ray's makers, and no port that another machine can reach.
 _LOCAL_ENVIRONMENT = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
@@ -49,7 +49,12 @@ _CRASHED = f"its Ray worker died, was stuck or ran out of memory {_RETRIES + 1} 
 class RayExecutor:
     """Runs the user's code inside `on_cluster`. Workers are not told the secrets, so their replies are struck here."""
 
-    def __init__(self, brief: Brief, reference: str) -> None:
+    def __init__(self, address: str, brief: Brief, reference: str) -> None:
+        if not find_spec("ray"):
+            raise missing_extra("--ray", "ray")
+        # It is None for a cluster that Ray starts or finds by itself.
+        self._head = None if address in ("local", "auto") else _host_and_port(address)
+        self._address = address
         self._source = worker.BriefSource(reference, brief.schema.path.read_bytes(), brief.instructions, brief.examples)
 
     @cached_property
@@ -69,9 +74,28 @@ class RayExecutor:
             "call": ray.remote(max_retries=_RETRIES, num_cpus=_CPUS_PER_LOOKUP)(worker.call_lookup),
         }
 
-    def try_loading(self) -> Future[None]:
-        loading: Future[None] = self._functions["load"].remote(self.brief).future()
-        return loading
+    @contextmanager
+    def on_cluster(self, stop_signal: StopSignal) -> Iterator[None]:
+        """Be on the cluster, once a worker has shown that it can load the schema."""
+        # Under `uv run`, Ray would upload the working folder, with its data and its database.
+        os.environ.setdefault("RAY_ENABLE_UV_RUN_RUNTIME_ENV", "0")
+        if self._address == "local":
+            os.environ.update(_LOCAL_ENVIRONMENT)
+        elif self._head:
+            # Where nothing listens, Ray itself would try for many minutes.
+            try:
+                socket.create_connection(self._head, _CONNECT_SECONDS).close()
+            except (OSError, UnicodeError) as error:
+                raise _unreachable(self._address, getattr(error, "strerror", None) or str(error)) from None
+        with _session(self._address, stop_signal):
+            loading = self._functions["load"].remote(self.brief).future()
+            _await(loading, stop_signal, _QUIET_SECONDS, lambda: log.info("Waiting for a free CPU on the Ray cluster."))
+            if isinstance(failure := loading.exception(), Exception):
+                raise SchemaError(
+                    f"A Ray worker cannot load the schema: {_cause_of(failure)}\n"
+                    "Install this version of extract, and all that the schema imports, on every node.",
+                )
+            yield
 
     async def validate(self, values: JsonObject, row: Row) -> Verdict:
         try:
@@ -170,34 +194,6 @@ async def _unless_the_cluster_fails(running: Awaitable[Any], *expected: type[Exc
         raise RunStopped(StopReason.PROVIDER, message) from None
 
 
-def check_address(address: str) -> None:
-    """Raise if Ray is not installed, or the address has the wrong form."""
-    if not find_spec("ray"):
-        raise missing_extra("--ray", "ray")
-    if address not in ("local", "auto"):
-        _host_and_port(address)
-
-
-@contextmanager
-def on_cluster(address: str, executor: RayExecutor, stop_signal: StopSignal) -> Iterator[None]:
-    """Be on the cluster, once a worker has shown that it can load the schema."""
-    # Under `uv run`, Ray would upload the working folder, with its data and its database.
-    os.environ.setdefault("RAY_ENABLE_UV_RUN_RUNTIME_ENV", "0")
-    if address == "local":
-        os.environ.update(_LOCAL_ENVIRONMENT)
-    elif address != "auto":
-        _require_listener(address)
-    with _session(address, stop_signal):
-        checking = executor.try_loading()
-        _await(checking, stop_signal, _QUIET_SECONDS, lambda: log.info("Waiting for a free CPU on the Ray cluster."))
-        if isinstance(error := checking.exception(), Exception):
-            raise SchemaError(
-                f"A Ray worker cannot load the schema: {_cause_of(error)}\n"
-                "Install this version of extract, and all that the schema imports, on every node.",
-            )
-        yield
-
-
 @contextmanager
 def _session(address: str, stop_signal: StopSignal) -> Iterator[None]:
     import ray
@@ -258,14 +254,6 @@ def _host_and_port(address: str) -> tuple[str, int]:
         f"--ray got {masked(address)!r}. Give the head node's HOST:PORT, "
         "`auto` for the cluster that this machine is in, or `local` to start one."
     )
-
-
-def _require_listener(address: str) -> None:
-    """Raise if nothing listens at the address. Ray itself would try for many minutes."""
-    try:
-        socket.create_connection(_host_and_port(address), _CONNECT_SECONDS).close()
-    except (OSError, UnicodeError) as error:
-        raise _unreachable(address, getattr(error, "strerror", None) or str(error)) from None
 
 
 def _unreachable(address: str, cause: str) -> RunStopped:
