@@ -42,13 +42,18 @@ def apply(data: Any, schema: "type[Model]", *, model: str, **keywords: Any) -> "
     The result has `rows` and `rejects` as polars frames, `objects` and `summary`. A stop, such as a spent quota or
     Ctrl-C, returns the rows so far: see `summary.stop_reason`.
     """
-    result, _ = call(_prepare_apply(data, schema, model, keywords))
+    # It is imported here, since a run has no need of polars.
+    from extract.frames import ApplyCall
+
+    result, _ = call(ApplyCall(data, schema, model, keywords).execute)
     return result
 
 
 async def apply_async(data: Any, schema: "type[Model]", *, model: str, **keywords: Any) -> "Result[Model]":
     """`apply`, without blocking the event loop. If it is cancelled, the same call goes on from where it was."""
-    return await call_async(_prepare_apply(data, schema, model, keywords))
+    from extract.frames import ApplyCall
+
+    return await call_async(ApplyCall(data, schema, model, keywords).execute)
 
 
 def _prepare_run(pipeline: Pipeline | str | os.PathLike[str], flags: RunFlags) -> Callable[[StopSignal], Summary]:
@@ -60,12 +65,3 @@ def _prepare_run(pipeline: Pipeline | str | os.PathLike[str], flags: RunFlags) -
             return replace(Run(loaded, options, stop_signal).execute(), warnings=warnings_so_far())
 
     return execute
-
-
-def _prepare_apply(
-    data: Any, schema: Any, model: str, keywords: dict[str, Any]
-) -> "Callable[[StopSignal], Result[Any]]":
-    # It is imported here, since a run has no need of polars.
-    from extract.frames import ApplyCall
-
-    return ApplyCall(data, schema, model, keywords).execute

@@ -10,7 +10,7 @@ from extract.config.pipeline import Pipeline
 from extract.errors import ConfigError, InputError
 from extract.files import is_same_file
 from extract.review.sheet.columns import KEY
-from extract.review.sheet.returned_file import ReturnedFile
+from extract.review.sheet.lines import ReturnedFile
 from extract.schema.loaders import split_reference
 from extract.sources.folders import is_input
 from extract.sources.reading import formats

@@ -1,6 +1,7 @@
 """`extract rejects export` and `extract rejects import`."""
 
 import logging
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -11,20 +12,16 @@ from extract.config.pipeline import Pipeline
 from extract.console import say
 from extract.errors import ExtractError, StopReason
 from extract.review.selection import Doubtful, Named, ReviewSelection, Sampled
+from extract.review.sheet.columns import heading_of
 from extract.review.sheet.exporting import export_rejects
-from extract.review.sheet.importing import ImportTotals, RowResult, RowStatus, import_rejects
+from extract.review.sheet.importing import TAKEN_AS, ImportTotals, RowResult, RowStatus, import_rejects
 from extract.text import counted, dump_json, excerpt
 
 log = logging.getLogger("extract")
 
 
 def export(
-    pipeline_file: str,
-    output: Path,
-    ids: tuple[str, ...],
-    doubtful: int | None,
-    sample: int | None,
-    database: str | None,
+    pipeline_file: str, output: Path, ids: Sequence[str], doubtful: int | None, sample: int | None, database: str | None
 ) -> None:
     selection = (
         Doubtful(doubtful) if doubtful else Sampled(sample) if sample else Named(ids) if ids else ReviewSelection()
@@ -58,7 +55,7 @@ def import_(pipeline_file: str, file: Path, dry_run: bool, encoding: str, databa
 
     def note(result: RowResult) -> None:
         totals.add(result)
-        if result.status is RowStatus.REFUSED or (dry_run and result.status.is_decision):
+        if result.status is RowStatus.REFUSED or (dry_run and result.status in TAKEN_AS.values()):
             report.append(_told(result))
 
     try:
@@ -72,11 +69,11 @@ def import_(pipeline_file: str, file: Path, dry_run: bool, encoding: str, databa
     _say_totals(totals, dry_run)
     if totals.statuses[RowStatus.RETRIED] and not dry_run:
         say(f"To send the retries: {console.command('run', pipeline_file)}")
-    if totals.statuses[RowStatus.REFUSED]:
+    if refused := totals.statuses[RowStatus.REFUSED]:
         say("Nothing was stored from the refused rows. Mend them, and import the same file again.")
     if failed_rebuild:
         raise failed_rebuild
-    if totals.statuses[RowStatus.REFUSED]:
+    if refused:
         raise click.exceptions.Exit(StopReason.REJECT_RATE.exit_code)
 
 
@@ -109,11 +106,12 @@ def _told(result: RowResult) -> str:
     about = excerpt(result.line.key, 20) or "no key"
     if result.item:
         about += f", id {excerpt(result.item.row.id, 40)}"
-    changes = [f"{'__'.join(map(str, path))} = {excerpt(dump_json(value), 100)}" for path, value in result.made.items()]
+    changes = [f"{heading_of(path)} = {excerpt(dump_json(value), 100)}" for path, value in result.made.items()]
     head = f"Row {result.line.row} ({about}): {result.status.value}"
     return "\n".join([head, *(f"  {line}" for line in result.reasons or changes)])
 
 
 def _summary(totals: ImportTotals, dry_run: bool) -> str:
-    counts = ", ".join(f"{number:,} {status.value}" for status, number in totals.in_order()) or "no rows"
+    found = (status for status in RowStatus if totals.statuses[status])
+    counts = ", ".join(f"{totals.statuses[status]:,} {status.value}" for status in found) or "no rows"
     return f"Dry run, nothing stored: {counts}." if dry_run else f"{counts.capitalize()}."

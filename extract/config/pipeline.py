@@ -8,17 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    JsonValue,
-    PrivateAttr,
-    ValidationError,
-    field_validator,
-    model_validator,
-)
+import pydantic
+from pydantic import BaseModel, Field, PrivateAttr, ValidationError, field_validator, model_validator
 from pydantic_core import ErrorDetails
 
 from extract.config import secrets
@@ -39,14 +30,14 @@ def _lowered(value: Any) -> Any:
 
 
 Name = Annotated[str, Field(min_length=1)]
-Columns = Annotated[tuple[Name, ...], BeforeValidator(_as_list)]
+Columns = Annotated[tuple[Name, ...], pydantic.BeforeValidator(_as_list)]
 Count = Annotated[int, Field(gt=0)]
 Amount = Annotated[float, Field(gt=0)]
-AnyCase = BeforeValidator(_lowered)
+AnyCase = pydantic.BeforeValidator(_lowered)
 
 
 class _Section(BaseModel):
-    model_config = ConfigDict(
+    model_config = pydantic.ConfigDict(
         extra="forbid", frozen=True, allow_inf_nan=False, hide_input_in_errors=True, defer_build=True
     )
 
@@ -128,7 +119,7 @@ class ModelSettings(_Section):
     requests_per_minute: Amount | None = None
     tokens_per_minute: Amount | None = None
     headers: dict[str, str] = Field(default={}, repr=False)
-    extra_body: dict[str, JsonValue] = {}
+    extra_body: dict[str, pydantic.JsonValue] = {}
     split: Literal["auto", "off"] | int = "auto"
     records_per_request: int = Field(default=1, gt=0, le=100)
     # `key_command` runs in this folder. A learned model's file is relative to it, since rows carry the name as typed.

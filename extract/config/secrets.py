@@ -35,6 +35,7 @@ _SCHEME = re.compile(r"\s*(?:[\w+.:${}-]+://|\$\{\w+\}(?=.*[?@]))")
 _URL_IN_TEXT = re.compile(r"""(?<![\w+])[A-Za-z][\w+]{0,30}://[^\s"<>]*[^\s"<>'`.,;:)]""")
 _HOST = r"(?:\[[\w:.%]+\]|[\w.%*${}-]*)(?::(?:[0-9]*|\$\{\w+\}))?"
 _HOSTS = re.compile(rf"{_HOST}(?:,{_HOST})*")
+# What follows an odd character, as in `/sales;password=a/b`, is no part of the path.
 _NOT_A_PATH = re.compile(r"[^\w/.~%*${}-].*", re.DOTALL)
 _SAFE_PARAMETER = re.compile(
     r"(?:api[-_]version|host|hostaddr|port|user|dbname|service|application_name|connect_timeout|target_session_attrs"
@@ -74,16 +75,11 @@ def masked(url: str) -> str:
         # Some services take their key as the user's name, or in the path.
         user, path = _unless_a_variable(user), _RANDOM_WORD.sub(_HIDDEN, path)
     login = f"{user}{colon}{_unless_a_variable(password)}{at}"
-    return f"{scheme[0]}{login}{hosts}{slash}{_safe_path(path)}{_safe_query(query)}"
+    return f"{scheme[0]}{login}{hosts}{slash}{_NOT_A_PATH.sub(_HIDDEN, path)}{_safe_query(query)}"
 
 
 def _unless_a_variable(part: str) -> str:
     return part if not part or _VARIABLE.fullmatch(part) else _HIDDEN
-
-
-def _safe_path(path: str) -> str:
-    """Hide what follows an odd character, as in `/sales;password=a/b`, since that is no part of the path."""
-    return _NOT_A_PATH.sub(_HIDDEN, path)
 
 
 def _safe_query(query: str) -> str:

@@ -2,5 +2,3 @@
 
 from extract.frames.call import ApplyCall
 from extract.frames.result import Model, Result
-
-__all__ = ["ApplyCall", "Model", "Result"]

@@ -4,7 +4,7 @@ import gc
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -56,8 +56,7 @@ class ApplyCall:
     def __init__(self, data: Any, schema: Any, model: str, keywords: dict[str, Any]) -> None:
         self._logged = LoggedWarnings()
         with self._speaking():
-            keys, self._options = split_keywords(keywords)
-            self._prepare(data, schema, model, keys)
+            self._prepare(data, schema, model, keywords)
 
     @contextmanager
     def _speaking(self) -> Iterator[None]:
@@ -65,7 +64,8 @@ class ApplyCall:
         with Caller(has_keywords=True).addressed(), self._logged.gathering():
             yield
 
-    def _prepare(self, data: Any, schema: Any, model: str, keys: dict[str, Any]) -> None:
+    def _prepare(self, data: Any, schema: Any, model: str, keywords: dict[str, Any]) -> None:
+        keys, self._options = split_keywords(keywords)
         self._has_database = "database" in keys
         self._schema = schema_of_class(schema)
         keys = keys | {key: as_names(keys[key]) for key in _NAME_COLUMNS if key in keys}
@@ -107,9 +107,8 @@ class ApplyCall:
             result = self._result(source, summary, nullcontext(held.store))
             held.is_kept &= bool(stop_signal.is_urgent or summary.pending)
             if was_resumed and summary.unchanged:
-                log.warning(
-                    f"Took {counted(summary.unchanged, 'answer')} from the same call before, which had not finished."
-                )
+                answers = counted(summary.unchanged, "answer")
+                log.warning(f"Took {answers} from the same call before, which had not finished.")
             return self._told(result, is_kept=held.is_kept)
 
     def _key(self, source: FrameSource) -> str:
@@ -127,14 +126,11 @@ class ApplyCall:
             for position, id in enumerate(source.ids)
             if id not in verdicts.fresh and position not in aside
         }
-        by_id: dict[str, ValuesWithInstance | NoRow] = dict.fromkeys(
-            others, NoRow(PENDING, f"The call ended before it had an answer ({summary.stop_reason}).")
-        )
+        unanswered = NoRow(PENDING, f"The call ended before it had an answer ({summary.stop_reason}).")
+        by_id: dict[str, ValuesWithInstance | NoRow] = dict.fromkeys(others, unanswered)
         try:
-            with opening as store:
+            with suppress(NeverRun), opening as store:
                 by_id.update(verdicts.stored(store, others))
-        except NeverRun:
-            pass
         except RunStopped as stop:
             if summary.stop_reason != StopReason.DATABASE:
                 summary = replace(summary, stop_reason=stop.stop_reason.value, message=str(stop))

@@ -45,16 +45,12 @@ def input_frame(data: Any, text: Any, *others: Any) -> tuple[pl.DataFrame, Any]:
         named = (key if isinstance(key, list | tuple) else [key] for key in (*others, text or _DEFAULT_TEXT) if key)
         given = pl.DataFrame(schema={str(name): pl.String for names in named for name in names})
     if not text and position(given.columns, _DEFAULT_TEXT, "`data`") is None:
-        raise _text_is_not_named(given)
+        sizes = {column.name: sum(len(cell) for cell in column.head(100) if isinstance(cell, str)) for column in given}
+        raise InputError(
+            f"`data` has no column `{_DEFAULT_TEXT}`. It has: {excerpt(', '.join(given.columns), 300)}. "
+            f'Name the one to extract from, as in text="{max(sizes, key=sizes.__getitem__)}".'
+        )
     return given, text or _DEFAULT_TEXT
-
-
-def _text_is_not_named(frame: pl.DataFrame) -> InputError:
-    lengths = {column.name: sum(len(cell) for cell in column.head(100) if isinstance(cell, str)) for column in frame}
-    return InputError(
-        f"`data` has no column `{_DEFAULT_TEXT}`. It has: {excerpt(', '.join(frame.columns), 300)}. "
-        f'Name the one to extract from, as in text="{max(lengths, key=lengths.__getitem__)}".'
-    )
 
 
 def _frame(columns: Sequence[pl.Series]) -> pl.DataFrame:
@@ -173,9 +169,8 @@ def _typed(values: list[Any]) -> pl.Series | None:
     """Return a series that gives the same values back, or None. polars casts unlike values without a word."""
     with suppress(*_CANNOT_HOLD):
         # As a field of rows, since only then does polars look at every value to find a nested type.
-        column = pl.DataFrame(
-            [{"value": value} for value in values], infer_schema_length=None, strict=False
-        ).to_series()
+        rows = [{"value": value} for value in values]
+        column = pl.DataFrame(rows, infer_schema_length=None, strict=False).to_series()
         # Python's own times have no nanoseconds.
         has_nanoseconds = getattr(column.dtype, "time_unit", None) == "ns"
         if column.dtype != pl.Object and _is_same(

@@ -24,14 +24,12 @@ _SECTIONS = {
 }
 _ONLY_WITH_A_DATABASE = ("evidence", "keep", "audit_days", "refresh", "fill", "ids")
 _OF_A_REQUEST = ("temperature", "top_p", "top_k", "seed", "stop", "reasoning_effort", "reasoning", "thinking")
+_OF_A_PIPELINE_FILE = ("path", "input", "url", "query", "attachments", "ocr", "on_bad_file", "batch", "ray")
 _WHY_NOT = {
     **dict.fromkeys(
         ("on_missing", "allow_missing"), "A frame may be only a part of the source, so it never removes a record."
     ),
-    **dict.fromkeys(
-        ("path", "input", "url", "query", "attachments", "ocr", "on_bad_file", "batch", "ray"),
-        "That is for a pipeline file: use `extract.run`.",
-    ),
+    **dict.fromkeys(_OF_A_PIPELINE_FILE, "That is for a pipeline file: use `extract.run`."),
     **{key: f'It goes into the request as extra_body={{"{key}": ...}}.' for key in _OF_A_REQUEST},
     **dict.fromkeys(("max_tokens", "max_completion_tokens"), "It is called `max_output_tokens`."),
     **dict.fromkeys(("prompt", "system", "system_prompt"), "Give what the model should know as `instructions`."),
@@ -81,9 +79,7 @@ def pipeline_from(keywords: Mapping[str, Any], model: object, class_name: str) -
     if "fallback" in keys:
         given = keys["fallback"] if isinstance(keys["fallback"], list | tuple) else [keys["fallback"]]
         # Copies, since a path in them is made absolute.
-        keys["fallback"] = [
-            dict(fallback) if isinstance(fallback, Mapping) else {"name": fallback} for fallback in given
-        ]
+        keys["fallback"] = [dict(other) if isinstance(other, Mapping) else {"name": other} for other in given]
     anchor_paths(keys, Path.cwd())
     keys["schema"], keys["source"]["path"] = class_name, "data"
     try:

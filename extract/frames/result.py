@@ -19,6 +19,8 @@ from extract.text import counted, dump_json
 Model = TypeVar("Model", bound=BaseModel)
 log = logging.getLogger("extract")
 _MOST_DIGITS = 38
+# A polars type, and some JSON values as the Python values that it takes.
+_Typed = tuple[Any, list[Any]]
 
 
 class NoRow(NamedTuple):
@@ -66,12 +68,8 @@ def result_of(
         pl.Series("_reason", [reject.reason for reject in rejects.values()], pl.String),
         pl.Series("_problem", [reject.problem for reject in rejects.values()], pl.String),
     ]
-    return Result(
-        _beside(frame, list(rows), fields),
-        _beside(frame, list(rejects), why),
-        [row.instance for row in rows.values()],
-        summary,
-    )
+    objects = [row.instance for row in rows.values()]
+    return Result(_beside(frame, list(rows), fields), _beside(frame, list(rejects), why), objects, summary)
 
 
 def _beside(frame: pl.DataFrame, positions: list[int], added: list[pl.Series]) -> pl.DataFrame:
@@ -79,13 +77,6 @@ def _beside(frame: pl.DataFrame, positions: list[int], added: list[pl.Series]) -
     # By a dict, since polars takes some names for patterns, and names the column "" anew.
     chosen, replaced = frame[pl.Series(positions, dtype=pl.Int64)], {column.name: column for column in added}
     return pl.DataFrame({column.name: column for column in chosen if column.name not in replaced} | replaced)
-
-
-class _Typed(NamedTuple):
-    """A polars type, and some JSON values as the Python values that it takes."""
-
-    dtype: Any
-    values: list[Any]
 
 
 def _column(field: Field, root: TypeNode, values: list[Any]) -> pl.Series:
@@ -109,8 +100,8 @@ def _typed(union: TypeUnion, values: list[Any], trail: tuple[TypeNode, ...]) -> 
         return nested
     rules = KINDS[kind]
     if rules.polars_type:
-        return _Typed(rules.polars_type(pl), _mapped(rules.from_json, values))
-    return _Typed(pl.String, _mapped(dump_json if kind is Kind.JSON else str, values))
+        return rules.polars_type(pl), _mapped(rules.from_json, values)
+    return pl.String, _mapped(dump_json if kind is Kind.JSON else str, values)
 
 
 def _nested(node: TypeNode, values: list[Any], trail: tuple[TypeNode, ...]) -> _Typed | None:
@@ -122,17 +113,17 @@ def _nested(node: TypeNode, values: list[Any], trail: tuple[TypeNode, ...]) -> _
         inner = {
             field.name: _typed(field.union, [one.get(field.name) for one in present], trail) for field in node.fields
         }
-        structs = zip(*(column.values for column in inner.values()), strict=True)
-        dtype = pl.Struct({name: column.dtype for name, column in inner.items()})
-        return _Typed(dtype, _mapped(lambda _: dict(zip(inner, next(structs), strict=True)), values))
+        structs = zip(*(typed for _, typed in inner.values()), strict=True)
+        dtype = pl.Struct({name: dtype for name, (dtype, _) in inner.items()})
+        return dtype, _mapped(lambda _: dict(zip(inner, next(structs), strict=True)), values)
     if not (members := _type_of_members(node)):
         return None
     flat = [member for value in present for member in (value.values() if isinstance(value, dict) else value)]
     dtype, typed = _typed(members, flat, trail)
     rest = iter(typed)
     if node.type == "array":
-        return _Typed(pl.List(dtype), _mapped(lambda items: [next(rest) for _ in items], values))
-    return _Typed(pl.Map(pl.String, dtype), _mapped(lambda entries: {key: next(rest) for key in entries}, values))
+        return pl.List(dtype), _mapped(lambda items: [next(rest) for _ in items], values)
+    return pl.Map(pl.String, dtype), _mapped(lambda entries: {key: next(rest) for key in entries}, values)
 
 
 def _type_of_members(node: TypeNode) -> TypeUnion | None:
@@ -145,12 +136,12 @@ def _type_of_members(node: TypeNode) -> TypeUnion | None:
 
 def _texts(union: TypeUnion, values: list[Any]) -> _Typed:
     if union.only and union.only.schema.get("format") == "duration":
-        return _Typed(pl.Duration("us"), _mapped(TypeAdapter(timedelta).validate_python, values))
+        return pl.Duration("us"), _mapped(TypeAdapter(timedelta).validate_python, values)
     texts = _mapped(KINDS[Kind.TEXT].from_json, values)
     choices = dict.fromkeys(choice for choice in union.choices if isinstance(choice, str))
     # polars would turn a value outside the choices into null.
     is_enum = choices and all(text is None or text in choices for text in texts)
-    return _Typed(pl.Enum(list(choices)) if is_enum else pl.String, texts)
+    return pl.Enum(list(choices)) if is_enum else pl.String, texts
 
 
 def _decimals(union: TypeUnion, values: list[Any]) -> _Typed:
@@ -161,8 +152,8 @@ def _decimals(union: TypeUnion, values: list[Any]) -> _Typed:
     scale = max([declared, *(-int(number.as_tuple().exponent) for number in present)])
     if max([0, *(number.adjusted() + 1 for number in present if number)]) + scale > _MOST_DIGITS:
         # A longer number stays text, and so exact.
-        return _Typed(pl.String, _mapped("{:f}".format, numbers))
-    return _Typed(pl.Decimal(_MOST_DIGITS, scale), numbers)
+        return pl.String, _mapped("{:f}".format, numbers)
+    return pl.Decimal(_MOST_DIGITS, scale), numbers
 
 
 def _mapped(convert: Callable[[Any], Any], values: list[Any]) -> list[Any]:

@@ -11,20 +11,10 @@ from enum import Enum, StrEnum
 from functools import cache
 from typing import Self
 
+from extract import records
 from extract.errors import RunStopped
 from extract.grounding import Unreadable
-from extract.records import (
-    Corrections,
-    FieldPath,
-    JsonObject,
-    Problem,
-    Reason,
-    Rejected,
-    Row,
-    Settlement,
-    Verdict,
-    is_within,
-)
+from extract.records import Corrections, FieldPath, JsonObject, Problem, Rejected, Row, Settlement, Verdict
 from extract.review.fields import ReviewField, review_fields
 from extract.schema.validation import Schema, with_blanks
 from extract.schema.versions import refitted_corrections
@@ -36,21 +26,11 @@ from extract.store.schemas import Versions, check_stored, keeping_removed_fields
 from extract.store.tasks import new_run_id
 from extract.text import dump_json, parse_json
 
-# Decisions with their rejects, as many as one transaction takes.
-Page = Sequence[tuple["Decision", ReviewItem | None]]
-
 
 class Action(StrEnum):
     ACCEPT = "accept"
     RETRY = "retry"
     DISMISS = "dismiss"
-
-
-_CLOSES_AS = {
-    Action.ACCEPT: RejectStatus.ACCEPTED,
-    Action.RETRY: RejectStatus.RETRIED,
-    Action.DISMISS: RejectStatus.DISMISSED,
-}
 
 
 @dataclass(frozen=True)
@@ -140,11 +120,8 @@ def take_decisions(
     With no `writer` they are only validated, which takes no lock.
     A caller that has just read one page of rejects may give each decision's, as `items`.
     """
-    pages: Iterable[Page] = (
-        [list(zip(decisions, items, strict=True))] if items is not None else _with_items(versions, decisions)
-    )
     judge, results = _Judge(versions), []
-    for page in pages:
+    for page in _pages(versions, decisions) if items is None else [zip(decisions, items, strict=True)]:
         judged = judge.results(page)
         if writer:
             _store(writer, versions.brief.schema, judged)
@@ -152,7 +129,8 @@ def take_decisions(
     return results
 
 
-def _with_items(versions: Versions, decisions: Sequence[Decision]) -> Iterator[Page]:
+def _pages(versions: Versions, decisions: Sequence[Decision]) -> Iterator[Iterable[tuple[Decision, ReviewItem | None]]]:
+    """Yield the decisions with their rejects, as many at a time as one transaction takes."""
     for chunk in chunks(decisions):
         yield from review_items.with_items(versions.store, chunk, lambda decision: review_number(decision.key))
 
@@ -165,7 +143,7 @@ class _Judge:
         self._fields = {field.path: field for field in review_fields(self._schema.shape)}
         self._new_since = cache(versions.new_since)
 
-    def results(self, page: Page) -> list[Result]:
+    def results(self, page: Iterable[tuple[Decision, ReviewItem | None]]) -> list[Result]:
         results, taken = [], dict[str, Decision]()
         for decision, item in page:
             if item is None or item.key != decision.key:
@@ -186,9 +164,8 @@ class _Judge:
         if status is not Status.TAKEN or decision.action is not Action.ACCEPT:
             return Result(decision, item, status)
         if strays := [path for path in decision.corrections if path not in self._fields]:
-            return Result(
-                decision, item, Status.INVALID, [Problem("is no field of the schema", path) for path in strays]
-            )
+            problems = [Problem("is no field of the schema", path) for path in strays]
+            return Result(decision, item, Status.INVALID, problems)
         row, made, verdict = self._accepted(decision, item)
         if isinstance(verdict, Rejected):
             return Result(decision, item, Status.INVALID, verdict.problems)
@@ -205,30 +182,25 @@ class _Judge:
             return Status.SEVERAL_TEXTS
         if decision.action is Action.RETRY and decision.is_edited:
             return Status.EDITED_RETRY
-        if (
-            decision.action is Action.ACCEPT
-            and item.answer is None
-            and not (decision.is_edited or item.row.corrections)
-        ):
+        has_values = item.answer is not None or decision.is_edited or item.row.corrections
+        if decision.action is Action.ACCEPT and not has_values:
             return Status.NO_VALUES
         return Status.TAKEN
 
     def _was_taken(self, decision: Decision, item: ReviewItem) -> bool:
         """Return whether the decision that closed a reject did all that this one asks."""
-        if item.status is not _CLOSES_AS[decision.action]:
+        if item.action_taken != decision.action:
             return False
         if decision.action is not Action.ACCEPT:
             return True
         shown, decided = prefilled(self._schema, item), as_decided(self._schema, item)
 
         def agrees(field: ReviewField) -> bool:
-            value = decision.corrections.get(field.path, field.pick(shown))
-            if field.is_same(value, field.pick(decided)):
+            value, taken = decision.corrections.get(field.path, field.pick(shown)), field.pick(decided)
+            if field.is_same(value, taken):
                 return True
             with suppress(Unreadable):
-                return field.path not in decision.corrections and field.is_same(
-                    field.as_if_typed(value), field.pick(decided)
-                )
+                return field.path not in decision.corrections and field.is_same(field.as_if_typed(value), taken)
             return False
 
         asked = {*decision.seen, *decision.corrections}
@@ -238,7 +210,7 @@ class _Judge:
         """Return the fields that were not shown. One that was added after the answer was made had nothing to show."""
         seen = set(decision.seen)
         hidden = (path for path in self._fields if path not in seen)
-        return [path for path in hidden if not is_within(path, self._new_since(item.fingerprint))]
+        return [path for path in hidden if not records.is_within(path, self._new_since(item.fingerprint))]
 
     def _accepted(self, decision: Decision, item: ReviewItem) -> tuple[Row, Corrections, Verdict]:
         """Return the row with the corrections that apply after an accept, the new ones of those, and its verdict."""
@@ -247,7 +219,7 @@ class _Judge:
         # Corrections made for an earlier text last only by being confirmed, which this decision does.
         earlier = {} if item.row.corrections_outdated else refitted_corrections(item.row.corrections, schema.shape)
         # A value that was only doubted has not failed, so confirming it is no correction.
-        problems = [] if item.reason is Reason.DOUBTFUL else item.problems
+        problems = [] if item.reason is records.Reason.DOUBTFUL else item.problems
         failed = [*(problem.path for problem in problems), *(item.row.corrections.keys() - earlier.keys())]
         made, unreadable = dict(decision.corrections), list(decision.unreadable)
 
@@ -316,7 +288,7 @@ def _write(writer: Writer, schema: Schema, taken: Sequence[tuple[Result, ReviewI
             for result, item in taken
             if result.decision.action is action
         ]
-        review_items.close_items(store, shown, _CLOSES_AS[action], moment)
+        review_items.close_items(store, shown, action, moment)
         return [item for item, _, _ in shown]
 
     def refuse(problems_by_id: Mapping[str, Sequence[Problem]]) -> None:
@@ -328,9 +300,8 @@ def _write(writer: Writer, schema: Schema, taken: Sequence[tuple[Result, ReviewI
     note_edit(store)
     # Someone who did not see a field could only find a row wrong, and counting just those would bias the sample.
     judged = {id: result.decision for id, result in by_id.items() if not result.unseen}
-    samples.record_verdicts(
-        store, {id: said.action is Action.ACCEPT and not said.is_edited for id, said in judged.items()}
-    )
+    is_right = {id: said.action is Action.ACCEPT and not said.is_edited for id, said in judged.items()}
+    samples.record_verdicts(store, is_right)
 
     dismissed = close(Action.DISMISS)
     ledger.mark_dismissed(store, [item.row.id for item in dismissed])
@@ -347,11 +318,5 @@ def _write(writer: Writer, schema: Schema, taken: Sequence[tuple[Result, ReviewI
     close(Action.ACCEPT)
     accepted = [(result.settlement, result.made) for result, _ in taken if result.settlement]
     corrections.record(store, [(settlement.row, made) for settlement, made in accepted], moment)
-    written = writer.write([settlement for settlement, _ in accepted])
-    refuse(
-        {
-            settlement.row.id: settlement.result.problems
-            for settlement in written
-            if isinstance(settlement.result, Rejected)
-        }
-    )
+    written = {settled.row.id: settled.result for settled in writer.write([settlement for settlement, _ in accepted])}
+    refuse({id: verdict.problems for id, verdict in written.items() if isinstance(verdict, Rejected)})

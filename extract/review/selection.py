@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from extract.records import Reason
-from extract.review.doubts.ranking import DoubtfulRow, most_doubtful
+from extract.review.doubts import DoubtfulRow, most_doubtful
 from extract.schema.asking import Brief
 from extract.store.db import Store
 from extract.store.review import ReviewItem, reviewable_among, samples

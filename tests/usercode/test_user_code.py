@@ -282,7 +282,7 @@ def test_ctrl_c_ends_a_run_that_is_loading_its_schema(project):
 @pytest.mark.parametrize(("call", "exit_code"), [("query()", 143), ("sum(range(10**11))", -signal.SIGKILL)])
 def test_a_signal_ends_a_run_that_is_stuck_in_c_code(project, call, exit_code):
     validating(project, f"(begun(), {call})")
-    setup = "from extract.cli import forced_exit as it; it._SECONDS_TO_WIND_DOWN, it._SECONDS_TO_EXIT = 0.3, 1"
+    setup = "from extract.cli import process as it; it._SECONDS_TO_WIND_DOWN, it._SECONDS_TO_EXIT = 0.3, 1"
     assert exit_code_after(started(project, setup=setup), signal.SIGTERM) == exit_code
 
 

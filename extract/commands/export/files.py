@@ -12,7 +12,7 @@ from typing import IO, Any, cast
 import polars as pl
 import sqlalchemy as sa
 
-from extract.review.sheet.formulas import FORMULA_START, INNER_FORMULA, with_guards
+from extract.review.sheet.cells import FORMULA_START, INNER_FORMULA, with_guards
 from extract.schema.layout import KINDS, Kind
 from extract.text import dump_json
 

@@ -9,11 +9,11 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from extract.commands.export import rows
 from extract.commands.export.files import ENDINGS, plain_columns, write_file
 from extract.commands.export.gold import export_gold
 from extract.commands.export.nesting import DoesNotFit, Nesting, todays_tables
-from extract.commands.export.rows import deleted_ids, flat_rows, nested_rows
-from extract.commands.export.since import Changes, changes_since, check_name_is_free, deleted_file, write_deleted
+from extract.commands.export.rows import Changes, deleted_file, flat_rows, nested_rows
 from extract.commands.overwriting import check_is_no_other_table, check_output
 from extract.config.pipeline import Pipeline
 from extract.console import prints_to_stderr, say
@@ -87,22 +87,22 @@ def _write_table(pipeline: Pipeline, target: Path, name: str | None, *, nested: 
         changes = None
         if since is not None:
             result_table = _chosen(tables, pipeline.table, pipeline.table)
-            changes = changes_since(store, result_table, since, has_other_columns=is_ahead)
-            check_name_is_free(target)
+            changes = rows.changes_since(store, result_table, since, has_other_columns=is_ahead)
+            rows.check_name_is_free(target)
         with written_whole(target, readers := readers_of(store)) as draft:
             if schema:
-                rows = _write_nested(store, schema, table, children, changes, draft)
+                written = _write_nested(store, schema, table, children, changes, draft)
             else:
                 masked = masked_evidence(store) if table.name == evidence_name(store) else set()
                 with closing(flat_rows(store, table, changes)) as pages:
                     # A line of the evidence table starts with its id and its field.
                     shown = ([line for line in page if line[:2] not in masked] for page in pages) if masked else pages
-                    rows = write_file(shown, plain_columns(table.c), draft, fixed_places=since is not None)
+                    written = write_file(shown, plain_columns(table.c), draft, fixed_places=since is not None)
             # Before the file appears, since a loader may be waiting for that.
-            with closing(deleted_ids(store, table, changes)) as pages:
-                deleted = write_deleted(target, pages, readers)
+            with closing(rows.deleted_ids(store, table, changes)) as pages:
+                deleted = rows.write_deleted(target, pages, readers)
     others = [name for name in tables if name not in {table.name, *(child.name for child in children)}]
-    return Exported(table.name, rows, deleted, next_since, others)
+    return Exported(table.name, written, deleted, next_since, others)
 
 
 def _chosen(tables: dict[str, sa.Table], name: str, result_table: str) -> sa.Table:

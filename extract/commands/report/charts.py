@@ -8,26 +8,15 @@ from decimal import Decimal
 _MOST_STEPS = 4
 _FEWEST_SLOTS = 8
 _COLUMN_SHARE = 0.7
-
-
-@dataclass(frozen=True)
-class Segment:
-    series: str
-    y: float
-    height: float
-
-
-@dataclass(frozen=True)
-class Bar:
-    x: float
-    # None where the amount is unknown.
-    segments: list[Segment] | None
+# A part of a column: its series, its distance from the top, and its height.
+Segment = tuple[str, float, float]
 
 
 @dataclass(frozen=True)
 class Chart:
     width: float
-    columns: list[Bar]
+    # Each column's distance from the left, and its segments, which are None where the amount is unknown.
+    columns: list[tuple[float, list[Segment] | None]]
     # Each grid line's value, and its distance from the top.
     ticks: dict[Decimal, float]
 
@@ -39,7 +28,7 @@ def stacked(amounts: Sequence[Mapping[str, float] | None], smallest_step: str) -
     steps = max(math.ceil(Decimal(str(highest)) / step), 1)
     slot = 100 / max(len(amounts), _FEWEST_SLOTS)
     columns = [
-        Bar(slot * (index + (1 - _COLUMN_SHARE) / 2), None if bar is None else _segments(bar, float(step * steps)))
+        (slot * (index + (1 - _COLUMN_SHARE) / 2), None if bar is None else _segments(bar, float(step * steps)))
         for index, bar in enumerate(amounts)
     ]
     return Chart(slot * _COLUMN_SHARE, columns, {step * line: 100 - 100 * line / steps for line in range(steps + 1)})
@@ -58,5 +47,5 @@ def _segments(amounts: Mapping[str, float], top: float) -> list[Segment]:
     for series, amount in amounts.items():
         if amount:
             y -= (height := 100 * amount / top)
-            segments.append(Segment(series, y, height))
+            segments.append((series, y, height))
     return segments

@@ -12,13 +12,19 @@ from typing import Any
 from unicodedata import normalize
 
 from extract.grounding import TRUTH_WORDS, Unreadable
-from extract.review.sheet.formulas import FORMULA_START, with_guards, without_inner_guards
 from extract.text import dump_json, printable, with_one_line_end
 
 # Excel holds 32,767 UTF-16 units in a cell, and spills the rest of a longer CSV cell into new rows.
 LONGEST = 30_000
 _CUT_MARK = " […too long for a cell]"
 
+# The public patterns are plain text, since both `re` and polars run them.
+FORMULA_START = r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r]"
+# Opened with the wrong separator, a cell is split at these characters, and each piece is a cell of its own.
+_BREAK, _PIECE = r"[;\t\r\n]", r"""'*"*(?: *=|[-+@][^;\t\r\n]*[(|!])"""
+INNER_FORMULA = _BREAK + _PIECE
+_BEFORE_INNER_FORMULA = re.compile(f"(?<={_BREAK})(?={_PIECE})")
+_INNER_GUARD = re.compile(f"(?<={_BREAK})'(?={_PIECE})")
 # A spreadsheet also takes # for the start of an error value, and may drop a `'`.
 _UNSAFE_START = re.compile(rf"{FORMULA_START}|\s*[#']")
 _SAFE_NUMBER = re.compile(r"0|[1-9][0-9]{0,8}")
@@ -52,6 +58,15 @@ def _needs_guard(text: str) -> bool:
     if "@" in text or text.startswith(("[", "{")) or not _DIGIT.search(text) or _SAFE_NUMBER.fullmatch(text):
         return False
     return len(_WORD.findall(text)) <= _WORDS_IN_A_DATE
+
+
+def with_guards(text: str, *, in_front: bool) -> str:
+    """Return the text with a guard before each formula inside it, and one more in front if asked."""
+    return "'" * in_front + _BEFORE_INNER_FORMULA.sub("'", text)
+
+
+def without_inner_guards(cell: str) -> str:
+    return _INNER_GUARD.sub("", cell)
 
 
 def guarded(text: str) -> str:
@@ -133,9 +148,8 @@ class SavedFormat:
         if "\ufffd" in text:
             raise Unreadable(text, "holds \ufffd, the mark of a lost character; replace or remove it")
         if _repaired(text) != text and _repaired(exported) == exported:
-            raise Unreadable(
-                text, f"has garbled letters, as the file was opened in another encoding; {_SAVE_AS_UNICODE}"
-            )
+            cause = "has garbled letters, as the file was opened in another encoding"
+            raise Unreadable(text, f"{cause}; {_SAVE_AS_UNICODE}")
         if not self.is_csv:
             return
         could_lose = self.is_code_page or (text.isascii() and not exported.isascii()) or re.search(r"\?\?", text)

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from enum import Enum
 from operator import attrgetter
 from pathlib import Path
+from typing import NamedTuple
 
 from extract.config.pipeline import Pipeline
 from extract.errors import RunStopped, did_you_mean
 from extract.records import Corrections, Problem
 from extract.review.decisions import Action, Decision, Result, Status, prefilled, take_decisions, writer_for_decisions
 from extract.review.sheet.columns import ACTION, KEY, Columns
-from extract.review.sheet.lines import Edits, LineReader, mismatch
-from extract.review.sheet.returned_file import Line, ReturnedFile
+from extract.review.sheet.lines import Edits, Line, LineReader, ReturnedFile, mismatch
 from extract.schema.asking import Brief
 from extract.store.db import RejectStatus, chunks_of_text, open_store
 from extract.store.inputs import MEND_CLASH
@@ -33,12 +33,8 @@ class RowStatus(Enum):
     ALREADY_IMPORTED = "already imported"
     UNDECIDED = "with no action"
 
-    @property
-    def is_decision(self) -> bool:
-        return self in (RowStatus.ACCEPTED, RowStatus.RETRIED, RowStatus.DISMISSED)
 
-
-_TAKEN_AS = {Action.ACCEPT: RowStatus.ACCEPTED, Action.RETRY: RowStatus.RETRIED, Action.DISMISS: RowStatus.DISMISSED}
+TAKEN_AS = {Action.ACCEPT: RowStatus.ACCEPTED, Action.RETRY: RowStatus.RETRIED, Action.DISMISS: RowStatus.DISMISSED}
 
 
 @dataclass
@@ -78,17 +74,13 @@ class ImportTotals:
         self.unseen |= dict.fromkeys(result.unseen if result.status is RowStatus.ACCEPTED else ())
         self.ignored |= dict.fromkeys(result.line.others)
 
-    def in_order(self) -> list[tuple[RowStatus, int]]:
-        return [(status, self.statuses[status]) for status in RowStatus if self.statuses[status]]
-
 
 def import_rejects(
     pipeline: Pipeline, path: Path, encoding: str, tell: Callable[[RowResult], None], *, dry_run: bool
 ) -> RunStopped | None:
     """Store a file's decisions, and return any failed rebuild. `tell` hears each line's result once it is stored."""
     brief = Brief.load(pipeline)
-    with ExitStack() as stack:
-        store = stack.enter_context(open_store(pipeline, "write", dry_run=dry_run))
+    with open_store(pipeline, "write", dry_run=dry_run) as store, ExitStack() as stack:
         columns = Columns(versions := Versions(store, brief))
         file = ReturnedFile(path, columns, encoding)
         lines = stack.enter_context(file.compared_lines())
@@ -102,8 +94,7 @@ def import_rejects(
     return failed_rebuild
 
 
-@dataclass(frozen=True)
-class _Decided:
+class _Decided(NamedTuple):
     """A line that makes a decision."""
 
     line: Line
@@ -149,7 +140,7 @@ class _Importer:
         match result.status:
             case Status.TAKEN:
                 unseen = [column.name for column in self._columns.fields if column.path in result.unseen]
-                return RowResult(line, item, _TAKEN_AS[result.decision.action], made=result.made, unseen=unseen)
+                return RowResult(line, item, TAKEN_AS[result.decision.action], made=result.made, unseen=unseen)
             case Status.TAKEN_BEFORE:
                 return RowResult(line, item, RowStatus.ALREADY_IMPORTED)
             case Status.INVALID:

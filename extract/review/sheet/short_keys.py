@@ -4,7 +4,6 @@ import re
 
 from extract.review.sheet.cells import LONGEST, SavedFormat, cell_of
 from extract.review.sheet.columns import ELSEWHERE, ID, TEXT
-from extract.review.sheet.returned_file import Line
 from extract.store.review import ReviewItem
 from extract.text import excerpt
 
@@ -13,14 +12,14 @@ _GAP = re.compile(r"\[(?:[^\x00-\x7f]+|\?)(?:too long for a cell)?\]")
 _NOT_SURE_TO_SURVIVE = re.compile(r"[^!-~]|['?]")
 
 
-def mismatch_by_cells(table: str, line: Line, item: ReviewItem, saved_format: SavedFormat) -> str | None:
-    """Return why the line's id and text do not show that it is about the item's record, if they do not."""
-    id = item.row.id
-    if not line.id.strip():
+def mismatch_by_cells(table: str, cells: tuple[str, str], item: ReviewItem, saved_format: SavedFormat) -> str | None:
+    """Return why a line's id and text do not show that it is about the item's record, if they do not."""
+    id, (id_cell, text_cell) = item.row.id, cells
+    if not id_cell.strip():
         return f"A key of this short form needs the record's {ID} beside it. Copy that back from the exported file."
-    if not saved_format.is_left_alone(line.id, cell_of(id)):
+    if not saved_format.is_left_alone(id_cell, cell_of(id)):
         return f"This key stands for {excerpt(id, 80)} in `{table}`, which is not this row's {ID}. {ELSEWHERE}"
-    if item.is_live and line.text.strip() and not _shows(line.text, item.row.input.text, saved_format):
+    if item.is_live and text_cell.strip() and not _shows(text_cell, item.row.input.text, saved_format):
         return f"{TEXT} is not the record's text. If someone has edited that cell, empty it. If not: {ELSEWHERE}"
     return None
 

@@ -22,6 +22,8 @@ from extract.store.review.items import NOT_ALL_COLUMNS, ReviewItem, with_items
 from extract.store.schemas import Versions, check_stored
 from extract.text import dump_json
 
+_IS_ACCEPTED_WHOLE = (rejects.c.status == RejectStatus.ACCEPTED) & rejects.c.shown.is_distinct_from(NOT_ALL_COLUMNS)
+
 
 class LeftOut(Enum):
     """Why a check gives no label today."""
@@ -42,12 +44,8 @@ def is_checked(store: Store) -> sa.ColumnElement[bool]:
         # They differ if the row gained fields while it was out.
         entry.fingerprint == rejects.c.fingerprint,
     )
-    return sa.exists().where(
-        _is_latest_decision(store),
-        _is_accepted_whole(),
-        entry.row_hash == entry.text_hash,
-        is_from_the_import | (rejects.c.answer == entry.answer),
-    )
+    is_that_row = (entry.row_hash == entry.text_hash, is_from_the_import | (rejects.c.answer == entry.answer))
+    return sa.exists().where(_is_latest_decision(store), _IS_ACCEPTED_WHOLE, *is_that_row)
 
 
 def is_dismissed_row(store: Store) -> sa.ColumnElement[bool]:
@@ -74,7 +72,7 @@ def checked_labels(
     """
     versions = Versions(store, brief)
     found_nothing = (rejects.c.status == RejectStatus.DISMISSED) & (rejects.c.reason == Reason.NO_MATCH)
-    query = sa.select(rejects.c.number).where(_is_latest_decision(store), _is_accepted_whole() | found_nothing)
+    query = sa.select(rejects.c.number).where(_is_latest_decision(store), _IS_ACCEPTED_WHOLE | found_nothing)
     query = query.where(store.ours(ledger)).order_by(rejects.c.closed_at.desc(), rejects.c.number.desc())
     if since:
         query = query.where(rejects.c.closed_at >= since)
@@ -109,10 +107,6 @@ def _is_latest_decision(store: Store) -> sa.ColumnElement[bool]:
     )
     its_own = (rejects.c.row_id == ledger.c.row_id) & (rejects.c.text_hash == ledger.c.text_hash)
     return sa.and_(store.ours(rejects), its_own, ~is_overruled)
-
-
-def _is_accepted_whole() -> sa.ColumnElement[bool]:
-    return (rejects.c.status == RejectStatus.ACCEPTED) & rejects.c.shown.is_distinct_from(NOT_ALL_COLUMNS)
 
 
 def _gold(check: Any, item: ReviewItem, versions: Versions) -> JsonObject | LeftOut:

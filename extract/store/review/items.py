@@ -14,14 +14,13 @@ from extract.schema.asking import Brief
 from extract.store import db
 from extract.store.db import LIVE, RejectStatus, State, Store, chunks, ledger, load_problems, rejects
 from extract.store.rows import (
-    by_path,
     close_rejects,
+    corrections,
     entries_by_id,
     open_rejects,
     require_known,
     review_key,
     rows_in,
-    stored_for,
 )
 from extract.store.schemas import check_row
 from extract.text import digest, dump_json, parse_json
@@ -29,7 +28,7 @@ from extract.text import digest, dump_json, parse_json
 Subject = TypeVar("Subject")
 # What a closed reject has as `shown` if its reviewer did not see every field.
 NOT_ALL_COLUMNS = "[]"
-_ACTIONS = {RejectStatus.ACCEPTED: "accept", RejectStatus.RETRIED: "retry", RejectStatus.DISMISSED: "dismiss"}
+_CLOSES_AS = {"accept": RejectStatus.ACCEPTED, "retry": RejectStatus.RETRIED, "dismiss": RejectStatus.DISMISSED}
 _ASKED = Problem("Nothing failed. This record was sent to you to be checked.")
 DRAWN = Problem("This record was drawn at random. Check all of its values.")
 _DISMISSED = Problem("A reviewer dismissed this row. Write accept to bring it back.")
@@ -73,7 +72,7 @@ class ReviewItem:
 
     @property
     def action_taken(self) -> str | None:
-        return _ACTIONS.get(self.status)
+        return next((action for action, status in _CLOSES_AS.items() if status is self.status), None)
 
 
 def open_items(store: Store) -> Iterator[ReviewItem]:
@@ -123,7 +122,9 @@ def _items(store: Store, numbers: Sequence[int | None]) -> dict[int | None, Revi
     found = store.db.execute(rejects.select().where(store.ours(rejects), rejects.c.number.in_(numbers))).all()
     entries = entries_by_id(store, [reject.row_id for reject in found])
     rows = {row.id: row for row in rows_in(store, list(entries.values()))}
-    history = stored_for(store, [reject.row_id for reject in found if reject.status == RejectStatus.ACCEPTED])
+    history = corrections.stored_for(
+        store, [reject.row_id for reject in found if reject.status == RejectStatus.ACCEPTED]
+    )
     return {
         reject.number: ReviewItem(
             number=reject.number,
@@ -135,7 +136,7 @@ def _items(store: Store, numbers: Sequence[int | None]) -> dict[int | None, Revi
             model=reject.model,
             fingerprint=reject.fingerprint,
             row=rows[reject.row_id],
-            made=by_path(made for made in history[reject.row_id] if made.made_at == reject.closed_at),
+            made=corrections.by_path(made for made in history[reject.row_id] if made.made_at == reject.closed_at),
             is_the_row=reject.status == RejectStatus.OFFERED and entry.state != State.DISMISSED,
             newer=(parse_json(entry.answer), entry.fingerprint) if _has_moved_on(entry, reject) else None,
         )
@@ -173,10 +174,8 @@ def offer(store: Store, ids: Sequence[str], brief: Brief, reason: Reason) -> Non
             if entry.state != State.ACCEPTED:
                 its_own = rejects.select().where(store.ours(rejects), rejects.c.row_id == row.id)
                 # A row that gained fields while it was out has two keys, and either may have dismissed it.
-                dismissed_first = (
-                    (rejects.c.status == RejectStatus.DISMISSED) & (rejects.c.text_hash == entry.text_hash)
-                ).desc()
-                last = store.db.execute(its_own.order_by(dismissed_first, rejects.c.number.desc()).limit(1)).one()
+                dismissed = (rejects.c.status == RejectStatus.DISMISSED) & (rejects.c.text_hash == entry.text_hash)
+                last = store.db.execute(its_own.order_by(dismissed.desc(), rejects.c.number.desc()).limit(1)).one()
                 problems = [_DISMISSED] if last.removed_row else load_problems(last.problems)
             elif isinstance(verdict := check_row(brief.schema, entry, row), Rejected):
                 problems = verdict.problems
@@ -216,10 +215,7 @@ def mark_doubtful(store: Store, doubts: Mapping[str, Sequence[Problem]]) -> None
 
 
 def close_items(
-    store: Store,
-    shown: Sequence[tuple[ReviewItem, JsonObject, Sequence[FieldPath]]],
-    status: RejectStatus,
-    moment: datetime,
+    store: Store, shown: Sequence[tuple[ReviewItem, JsonObject, Sequence[FieldPath]]], action: str, moment: datetime
 ) -> None:
     """Close rejects. Each keeps the answer that was shown, so that the same decision can be recognised later.
 
@@ -231,5 +227,5 @@ def close_items(
             {"decided": item.number, "answer": dump_json(answer) if answer else None, "shown": dump_json(columns)}
             for item, answer, columns in shown
         ]
-        store.db.execute(closing.values(status=status, closed_at=moment), lines)
+        store.db.execute(closing.values(status=_CLOSES_AS[action], closed_at=moment), lines)
         close_rejects(store, [item.row.id for item, _, _ in shown], RejectStatus.SUPERSEDED)

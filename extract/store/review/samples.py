@@ -5,7 +5,7 @@ mostly rows that are right, or mostly rows that are wrong.
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
@@ -100,12 +100,11 @@ def record_verdicts(store: Store, is_right: Mapping[str, bool]) -> None:
 
 def sampled_accuracy(store: Store) -> Accuracy | None:
     """Return the estimate from all samples, or None until one is drawn."""
-    return accuracy_of(list(_samples(store)))
-
-
-def _samples(store: Store) -> Iterator[list[Draw]]:
-    for _, draws in groupby(store.db.execute(_draws(store)), attrgetter("sample")):
-        yield [Draw(row.is_right, row.status in LIVE, row.reason != Reason.SAMPLED, row.drawn_at) for row in draws]
+    drawn = [
+        [Draw(row.is_right, row.status in LIVE, row.reason != Reason.SAMPLED, row.drawn_at) for row in draws]
+        for _, draws in groupby(store.db.execute(_draws(store)), attrgetter("sample"))
+    ]
+    return accuracy_of(drawn)
 
 
 def _draws(store: Store) -> Any:

@@ -10,19 +10,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from extract import records
 from extract.errors import ColumnConflictError, RunStopped, SchemaError, StopReason
-from extract.records import (
-    Accepted,
-    FieldPath,
-    JsonObject,
-    Rejected,
-    Row,
-    Settlement,
-    Verdict,
-    is_within,
-    overlap,
-    without_positions,
-)
+from extract.records import Accepted, FieldPath, JsonObject, Rejected, Row, Settlement, Verdict, is_within, overlap
 from extract.schema.validation import Schema
 from extract.schema.versions import SchemaVersion
 from extract.store.db import State, Store, Unfinished, now, pipelines, tables
@@ -251,7 +241,7 @@ def _restore(writer: Writer, fields: Sequence[FieldPath], page: Sequence[tuple[A
     alike = defaultdict[tuple[FieldPath, ...], dict[str, JsonObject]](dict)
     failed: list[Settlement] = []
     for entry, row, verdict in page:
-        held = [without_positions(path) for path, value in rows.get(row.id, {}).items() if value is not None]
+        held = [records.without_positions(path) for path, value in rows.get(row.id, {}).items() if value is not None]
         empty = tuple(field for field in fields if not any(is_within(path, [field]) for path in held))
         if empty and isinstance(verdict, Accepted):
             alike[empty][row.id] = verdict.values
@@ -267,4 +257,4 @@ def _restore(writer: Writer, fields: Sequence[FieldPath], page: Sequence[tuple[A
 def _would_pass_for_fresh(entry: Any, verdict: Rejected, empty: Sequence[FieldPath], fingerprint: str) -> bool:
     """Return whether a row was a reject until its faulty field was removed, and now has today's fingerprint."""
     is_fresh = entry.state == tables.State.ACCEPTED and entry.fingerprint == fingerprint
-    return is_fresh and any(is_within(without_positions(problem.path), empty) for problem in verdict.problems)
+    return is_fresh and any(is_within(records.without_positions(problem.path), empty) for problem in verdict.problems)

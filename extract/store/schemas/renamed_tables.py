@@ -176,12 +176,10 @@ def _rename(store: Store, move: Move) -> None:
 
 
 def _drop(store: Store, move: Move) -> None:
-    table = store.db.quoted(move.table)
-    statement = (
-        f"ALTER TABLE {table} DROP COLUMN {store.db.quoted(move.column)}" if move.column else f"DROP TABLE {table}"
-    )
+    db, table = store.db, store.db.quoted(move.table)
+    statement = f"ALTER TABLE {table} DROP COLUMN {db.quoted(move.column)}" if move.column else f"DROP TABLE {table}"
     try:
-        store.db.connection.exec_driver_sql(statement)
+        db.connection.exec_driver_sql(statement)
     except sa.exc.DBAPIError as error:
         added = f"column `{move.column}` of `{move.table}`" if move.column else f"table `{move.table}`"
         raise SchemaError(
@@ -198,7 +196,11 @@ def follow_rename(writer: Writer, schema: Schema, unfinished: Unfinished) -> Non
     for ids in writer.results.pages_of_ids():
         _rename_inside_json(writer, schema.shape, renamer, ids)
     if unfinished.may_lack_values:
-        _store_the_field_again(writer, schema, renamer)
+        # A row that was written between the edit and the rename lacks the field, which its stored answer has.
+        fields = [path for path in field_paths(schema.layout) if renamer.former_path(path) != path]
+        for page in rechecked_rows(writer.store, schema):
+            rows = {row.id: verdict.values for _, row, verdict in page if isinstance(verdict, Accepted)}
+            writer.results.update(rows, fields, {})
 
 
 def _rename_inside_json(writer: Writer, root: TypeNode, renamer: Renamer, ids: Sequence[str]) -> None:
@@ -216,11 +218,3 @@ def _rename_inside_json(writer: Writer, root: TypeNode, renamer: Renamer, ids: S
                 if (renamed := renamer.value(value, parent + column.path)) != value:
                     its_row = (key_column == part for key_column, part in zip(table.primary_key, key, strict=True))
                     execute(table.update().where(*its_row).values({stored: renamed}))
-
-
-def _store_the_field_again(writer: Writer, schema: Schema, renamer: Renamer) -> None:
-    """Write the field from the stored answers, since a row written between the edit and the rename lacks it."""
-    fields = [path for path in field_paths(schema.layout) if renamer.former_path(path) != path]
-    for page in rechecked_rows(writer.store, schema):
-        rows = {row.id: verdict.values for _, row, verdict in page if isinstance(verdict, Accepted)}
-        writer.results.update(rows, fields, {})

@@ -15,24 +15,8 @@ from extract.records import FieldPath, Reason, Scope, dotted, is_within
 from extract.schema.asking import Brief
 from extract.schema.layout import TypeNode
 from extract.schema.versions import Rename, Renamer, SchemaVersion
-from extract.store.db import (
-    RejectStatus,
-    State,
-    Store,
-    TaskState,
-    Unfinished,
-    batches,
-    corrections,
-    dump_problems,
-    is_stale,
-    ledger,
-    load_problems,
-    now,
-    rejects,
-    tables,
-    tasks,
-    texts,
-)
+from extract.store import db
+from extract.store.db import Store, TaskState, Unfinished, corrections, ledger, now, rejects, tables, tasks, texts
 from extract.store.rows import ResultTables, Writer, check_names, note_every_row, path_of
 from extract.store.rows.ledger import relabel, rewrite_answers
 from extract.store.schemas.rebuild import finish_changes, prepare_tables
@@ -79,7 +63,7 @@ class Renaming:
         if not (counts or cut_short or failed_rebuild):
             return None
         revalidate_rejects(writer, Versions(store, brief), lambda: None)
-        return Renamed(counts, store.count(ledger, is_stale(brief.fingerprint)), failed_rebuild)
+        return Renamed(counts, store.count(ledger, db.is_stale(brief.fingerprint)), failed_rebuild)
 
     def _rename_what_is_stored(self) -> tuple[int, int, int] | None:
         """Rename all but the result tables, and note their moves. Return how many rows, corrections and rejects."""
@@ -174,10 +158,8 @@ class _StoredAnswers:
 
         def renamed(correction: Any) -> dict[str, Any]:
             path = self._renamer.path(path_of(correction))
-            return {
-                "path": dump_json(path),
-                "value": dump_json(self._renamer.value(parse_json(correction.value), path)),
-            }
+            value = self._renamer.value(parse_json(correction.value), path)
+            return {"path": dump_json(path), "value": dump_json(value)}
 
         self._rewrite(corrections.c.id, renamed, ~corrections.c.current)
         return self._rewrite(corrections.c.id, renamed, corrections.c.current)
@@ -213,10 +195,10 @@ class _StoredAnswers:
         return str(row.answer) if (renamed := renamer.value(answer)) == answer else dump_json(renamed)
 
     def _verdict(self, row: Any) -> dict[str, Any]:
-        found = load_problems(row.problems or "[]")
+        found = db.load_problems(row.problems or "[]")
         problems = [replace(problem, path=self._renamer.path(problem.path)) for problem in found]
         answer = row.answer and self._answer(row, is_valid=row.reason in _OF_VALID_ANSWERS)
-        return {"answer": answer, "problems": row.problems and dump_problems(problems)}
+        return {"answer": answer, "problems": row.problems and db.dump_problems(problems)}
 
     def _rewrite(
         self, key: sa.Column[Any], renamed: Callable[[Any], Mapping[str, Any]], *conditions: sa.ColumnElement[bool]
@@ -249,6 +231,7 @@ def _relabel(store: Store, old: str, new: str) -> None:
         store.db.execute(texts.delete().where(store.ours(texts), texts.c.fingerprint == old, is_there))
     for table in (rejects, tasks, texts):
         store.db.execute(table.update().where(store.ours(table), table.c.fingerprint == old).values(fingerprint=new))
+    batches = tables.batches
     for batch in store.db.execute(batches.select().where(store.ours(batches))).all():
         if (snapshot := parse_json(batch.snapshot))["fingerprint"] == old:
             its_row = batches.update().where(store.ours(batches), batches.c.key == batch.key)
@@ -264,18 +247,10 @@ def _retire_namesakes(store: Store, renamer: Renamer, versions: Mapping[str, Sch
     paths = store.db.execute(sa.select(corrections.c.path).where(*current).distinct())
     with_new_name = [row.path for row in paths if renamer.former_path(path_of(row)) != path_of(row)]
     its_record = store.ours(ledger) & (ledger.c.row_id == corrections.c.row_id)
-    its_reject = sa.and_(
-        store.ours(rejects),
-        rejects.c.row_id == corrections.c.row_id,
-        rejects.c.closed_at == corrections.c.made_at,
-    )
-    query = sa.select(
-        corrections.c.row_id,
-        corrections.c.path,
-        ledger.c.fingerprint,
-        rejects.c.fingerprint.label("reviewed_under"),
-        rejects.c.shown,
-    ).select_from(corrections.join(ledger, its_record).outerjoin(rejects, its_reject))
+    made, closed = corrections.c, rejects.c
+    its_reject = store.ours(rejects) & (closed.row_id == made.row_id) & (closed.closed_at == made.made_at)
+    columns = (made.row_id, made.path, ledger.c.fingerprint, closed.fingerprint.label("reviewed_under"), closed.shown)
+    query = sa.select(*columns).select_from(corrections.join(ledger, its_record).outerjoin(rejects, its_reject))
     for page in store.pages(query.where(*current, corrections.c.path.in_(with_new_name)), corrections.c.id):
         if dead := [row for row in page if _is_for_another_field(row, renamer, versions)]:
             retiring = corrections.update().where(corrections.c.id.in_([row.page_key for row in dead]))
@@ -288,11 +263,15 @@ def _end_offers_of_namesakes(store: Store, with_new_name: Collection[str], with_
 
     What the reviewer was shown would pass for the renamed field's. The arguments are fingerprints.
     """
-    its_row = (ledger.c.row_id == rejects.c.row_id, ledger.c.state == State.ACCEPTED)
+    its_row = (ledger.c.row_id == rejects.c.row_id, ledger.c.state == tables.State.ACCEPTED)
     has_the_old_name = sa.exists().where(store.ours(ledger), *its_row, ledger.c.fingerprint.in_(with_old_name))
-    offers = (rejects.c.status == RejectStatus.OFFERED, rejects.c.fingerprint.in_(with_new_name), has_the_old_name)
+    offers = (
+        rejects.c.status == tables.RejectStatus.OFFERED,
+        rejects.c.fingerprint.in_(with_new_name),
+        has_the_old_name,
+    )
     ending = rejects.update().where(store.ours(rejects), *offers)
-    store.db.execute(ending.values(status=RejectStatus.SUPERSEDED, closed_at=now()))
+    store.db.execute(ending.values(status=tables.RejectStatus.SUPERSEDED, closed_at=now()))
 
 
 def _is_for_another_field(correction: Any, renamer: Renamer, versions: Mapping[str, SchemaVersion]) -> bool:

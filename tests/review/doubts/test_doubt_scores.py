@@ -5,8 +5,7 @@ from random import Random
 
 import pytest
 
-from extract.review.doubts.ranking import combined
-from extract.review.doubts.signals import NumberColumn
+from extract.review.doubts import NumberColumn, combined
 
 COLUMNS = {
     "skewed amounts": (lambda draw: round(draw.lognormvariate(3, 1), 2), [50_000, -400]),

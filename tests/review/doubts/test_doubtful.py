@@ -5,8 +5,8 @@ import pytest
 
 from extract import Pipeline
 from extract.records import Problem
-from extract.review.doubts import ranking
-from extract.review.doubts.signals import Doubt
+from extract.review import doubts
+from extract.review.doubts import Doubt
 from extract.store.db.session import open_store
 from extract.store.review import rows_to_judge
 from tests.store.make_release import RELEASED
@@ -148,7 +148,7 @@ def test_the_table_is_free_while_rows_are_ranked_and_a_row_that_changed_is_dropp
 
         return judge
 
-    monkeypatch.setattr(ranking, "SIGNALS", (*ranking.SIGNALS, meddling))
+    monkeypatch.setattr(doubts, "SIGNALS", (*doubts.SIGNALS, meddling))
     assert ids(doubtful(table)) == ["r39", "r08", "r03", "r07"]
 
 

@@ -1,13 +1,18 @@
-"""The signals: each is one way to notice that a stored row may be wrong. Its constants stand just above it."""
+"""Finding the stored rows that are most likely to be wrong, with no request.
 
+Each signal is one way to notice that a row may be wrong. Its constants stand just above it.
+"""
+
+import heapq
 import logging
 import math
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from decimal import Decimal
-from itertools import pairwise
+from itertools import islice, pairwise
+from operator import attrgetter, itemgetter
 from statistics import quantiles
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -15,10 +20,12 @@ from extract.backends.learned import is_installed
 from extract.errors import missing_extra
 from extract.grounding import TextIndex, folded
 from extract.records import FieldPath, Problem, dotted, is_within
+from extract.runner.progress import Progress
 from extract.schema.asking import Brief
 from extract.schema.layout import TypeNode, TypeUnion
-from extract.store.db import HAS_CURRENT_ROW, Store
-from extract.store.review import StoredRow, checked_labels, sampled, teachers_rows, typical_rows
+from extract.store import review
+from extract.store.db import HAS_CURRENT_ROW, PAGE, Item, Store, ledger
+from extract.store.review import StoredRow, checked_labels, is_dismissed_row, sampled, teachers_rows, typical_rows
 from extract.text import dump_json, excerpt
 
 if TYPE_CHECKING:
@@ -27,6 +34,7 @@ if TYPE_CHECKING:
 log = logging.getLogger("extract")
 # How many rows show what is usual for a field.
 _TYPICAL_ROWS = 10_000
+_MOST_PROBLEMS = 6
 
 
 class Doubt(NamedTuple):
@@ -42,6 +50,55 @@ Judge = Callable[[StoredRow], Iterable[Doubt]]
 Signal = Callable[[Store, Brief], Judge]
 
 
+class DoubtfulRow(NamedTuple):
+    id: str
+    # The run or the import that had last stored it when it was judged.
+    run_id: str
+    problems: list[Problem]
+
+
+def most_doubtful(store: Store, brief: Brief, size: int) -> list[DoubtfulRow]:
+    """Return the rows that fail today's schema, then those with the highest scores, and none that shows no sign."""
+    first = {row.id: row for row in islice(_failing(store, brief), size)}
+    if len(first) == size:
+        return list(first.values())
+    others = ((score, row) for score, row in _scored(store, brief) if row.id not in first)
+    return [*first.values(), *(row for _, row in heapq.nlargest(size - len(first), others, key=itemgetter(0)))]
+
+
+def _failing(store: Store, brief: Brief) -> Iterator[DoubtfulRow]:
+    # A row that was checked can fail only under a later schema, so that check no longer speaks for it.
+    validated = review.validated_rows(store, brief, ~is_dismissed_row(store))
+    for entry, problems in _with_progress("Validating rows", validated):
+        if problems:
+            yield DoubtfulRow(entry.row_id, entry.run_id, problems)
+
+
+def _scored(store: Store, brief: Brief) -> Iterator[tuple[float, DoubtfulRow]]:
+    judges = [signal(store, brief) for signal in SIGNALS]
+    unchecked = review.stored_rows(store, ~review.is_checked(store), ~is_dismissed_row(store))
+    for row in _with_progress("Judging rows", unchecked, store.count(ledger, HAS_CURRENT_ROW)):
+        if doubts := [doubt for judge in judges for doubt in judge(row)]:
+            doubts.sort(key=attrgetter("score"), reverse=True)
+            problems = [problem for doubt in doubts for problem in doubt.problems][:_MOST_PROBLEMS]
+            yield combined(doubt.score for doubt in doubts), DoubtfulRow(row.id, row.run_id, problems)
+
+
+def combined(scores: Iterable[float]) -> float:
+    """Return a row's score. It is right only if every doubt is mistaken, so weak ones add up and none lowers it."""
+    # Minus the log of that chance, in a form that cannot overflow.
+    surprise = sum(max(score, 0) + math.log1p(math.exp(-abs(score))) for score in scores)
+    return surprise + math.log(-math.expm1(-surprise)) if surprise else -math.inf
+
+
+def _with_progress(doing: str, rows: Iterator[Item], total: int | None = None) -> Iterator[Item]:
+    with closing(Progress(doing, total)) as progress:
+        for done, row in enumerate(rows):
+            if done % PAGE == 0:
+                progress.show(done)
+            yield row
+
+
 class Leaf(NamedTuple):
     """One string or number of a row."""
 
@@ -55,9 +112,7 @@ class Leaf(NamedTuple):
 def values_of(row: StoredRow, root: TypeNode) -> list[Leaf]:
     """Return the row's values in today's fields, apart from those that a person has set."""
     found = list(_values(row.answer, TypeUnion([root]), (), ()))
-    if not row.corrections:
-        return found
-    return [value for value in found if not is_within(value.path, row.corrections)]
+    return [leaf for leaf in found if not is_within(leaf.path, row.corrections)] if row.corrections else found
 
 
 def _values(value: Any, union: TypeUnion, path: FieldPath, field: FieldPath) -> Iterator[Leaf]:
@@ -85,9 +140,6 @@ _WEIGHT_OF_A_LEAD = 0.7
 
 def read_otherwise(store: Store, brief: Brief) -> Judge:
     """Doubt a row that a model, trained on the other rows, reads differently. This needs the `learn` extra."""
-    if not is_installed():
-        log.info("%s", missing_extra("Fewer signs are used, since a second reading by a trained model", "learn"))
-        return lambda row: ()
     if not (second := _second_opinion(store, brief)):
         return lambda row: ()
     chosen = _rows_to_read(store)
@@ -105,7 +157,10 @@ def read_otherwise(store: Store, brief: Brief) -> Judge:
 
 
 def _second_opinion(store: Store, brief: Brief) -> "SecondOpinion | None":
-    """Train models on the table's rows. Returns None if those are too few."""
+    """Train models on the table's rows. Return None if those are too few, or the extra is missing."""
+    if not is_installed():
+        log.info("%s", missing_extra("Fewer signs are used, since a second reading by a trained model", "learn"))
+        return None
     from extract.backends.learned.held_out import SecondOpinion
     from extract.backends.learned.training import FEWEST_EXAMPLES, MOST_EXAMPLES, Examples
 
@@ -153,11 +208,8 @@ def not_in_text(store: Store, brief: Brief) -> Judge:
         for leaf in values_of(row, shape):
             (found if _is_in(index, leaf) else missing)[_group_of(leaf)] += 1
     odds = {group: count / max(missing[group], 1) for group, count in found.items() if count >= _FEWEST_FOUND}
-    scores = {
-        group: min(math.log(odd / _LEAST_ODDS), _HIGHEST_IF_NOT_FOUND)
-        for group, odd in odds.items()
-        if odd >= _LEAST_ODDS
-    }
+    leads = {group: math.log(odd / _LEAST_ODDS) for group, odd in odds.items() if odd >= _LEAST_ODDS}
+    scores = {group: min(lead, _HIGHEST_IF_NOT_FOUND) for group, lead in leads.items()}
 
     def judge(row: StoredRow) -> Iterator[Doubt]:
         index = TextIndex(row.text)
@@ -197,10 +249,8 @@ def same_value(store: Store, brief: Brief) -> Judge:
     def judge(row: StoredRow) -> Iterator[Doubt]:
         for one, other in _alike(values_of(row, shape)):
             if min(with_a_value[one], with_a_value[other]) >= _ROWS_FOR_EACH * max(alike[frozenset((one, other))], 1):
-                yield Doubt(
-                    _SCORE_IF_THE_SAME,
-                    [Problem(f"is the same as {dotted(one)}, though in other rows they differ", other)],
-                )
+                message = f"is the same as {dotted(one)}, though in other rows they differ"
+                yield Doubt(_SCORE_IF_THE_SAME, [Problem(message, other)])
 
     return judge
 

@@ -1,1 +1,0 @@
-"""Finding the stored rows that are most likely to be wrong, with no request."""
