@@ -7,7 +7,7 @@ from extract.records import Reason
 from extract.review.doubts import DoubtfulRow, most_doubtful
 from extract.schema.asking import Brief
 from extract.store.db import Store
-from extract.store.review import ReviewItem, reviewable_among, samples
+from extract.store.review import ReviewItem, samples
 from extract.store.review import items as review_items
 
 
@@ -50,7 +50,7 @@ class Doubtful(ReviewSelection):
 
     def offer(self, store: Store, brief: Brief) -> None:
         # A run or an import may have changed a row since it was judged.
-        run_ids = reviewable_among(store, [row.id for row in self._rows])
+        run_ids = review_items.reviewable_among(store, [row.id for row in self._rows])
         self._rows = [row for row in self._rows if run_ids.get(row.id) == row.run_id]
         review_items.offer(store, [row.id for row in self._rows], brief, Reason.DOUBTFUL)
         review_items.mark_doubtful(store, {row.id: row.problems for row in self._rows})
@@ -74,7 +74,9 @@ class Sampled(ReviewSelection):
 
     def offer(self, store: Store, brief: Brief) -> None:
         # A run or another export may have come between.
-        free = reviewable_among(store, self._new).keys() - {draw.row_id for draw in samples.still_out(store)}
+        free = review_items.reviewable_among(store, self._new).keys() - {
+            draw.row_id for draw in samples.still_out(store)
+        }
         ids = [id for id in self._new if id in free]
         review_items.offer(store, [*self._still_out(store), *ids], brief, Reason.SAMPLED)
         samples.add(store, ids)

@@ -8,16 +8,7 @@ import sqlalchemy as sa
 
 from extract.commands.export.files import FileColumn, plain_columns
 from extract.commands.export.rows import item_columns
-from extract.schema.layout import (
-    BOOKKEEPING,
-    KINDS,
-    Column,
-    Kind,
-    TableLayout,
-    TypeUnion,
-    fitted_name,
-    kind_of,
-)
+from extract.schema.layout import BOOKKEEPING, KINDS, Column, Kind, TableLayout, TypeUnion, fitted_name, kind_of
 from extract.schema.validation import Schema
 
 log = logging.getLogger("extract")
@@ -98,9 +89,8 @@ class Nesting:
         of_lists = [self._typed_among(child.name, item_columns(child)) for child in self._children]
 
         def convert(row: Sequence[Any]) -> list[Any]:
-            lists = (
-                [self._cells(item, typed) for item in items] for items, typed in zip(row[width:], of_lists, strict=True)
-            )
+            per_child = zip(row[width:], of_lists, strict=True)
+            lists = ([self._cells(item, typed) for item in items] for items, typed in per_child)
             return [*self._cells(row[:width], own), *lists]
 
         return (list(map(convert, page)) if self.typed else page for page in pages)
@@ -115,9 +105,8 @@ class Nesting:
         return tuple(self.typed.get((table, column.name), column) for column in plain_columns(stored))
 
     def _typed_among(self, table: str, stored: Iterable[sa.Column[Any]]) -> dict[int, tuple[str, str]]:
-        return {
-            index: (table, column.name) for index, column in enumerate(stored) if (table, column.name) in self.typed
-        }
+        keys = ((table, column.name) for column in stored)
+        return {index: key for index, key in enumerate(keys) if key in self.typed}
 
     def _cells(self, stored: Sequence[Any], typed: dict[int, tuple[str, str]]) -> list[Any]:
         cells = list(stored)

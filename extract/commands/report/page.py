@@ -1,5 +1,8 @@
 """`extract report`: writing the page from its template, which escapes all that it is given."""
 
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from decimal import Decimal
 from pathlib import Path
@@ -9,7 +12,6 @@ import jinja2
 from extract import console
 from extract.commands.overwriting import check_is_no_other_document, check_output
 from extract.commands.report.cards import Card
-from extract.commands.report.charts import stacked
 from extract.config.pipeline import Pipeline
 from extract.console import say
 from extract.errors import ConfigError
@@ -42,6 +44,11 @@ _MEANINGS = {
     Reason.DOUBTFUL: "Sent out as likely to be wrong",
     Reason.SAMPLED: "Sent out in a random sample",
 }
+_MOST_STEPS = 4
+_FEWEST_SLOTS = 8
+_COLUMN_SHARE = 0.7
+# A part of a column: its series, its distance from the top, and its height.
+Segment = tuple[str, float, float]
 
 
 def report(pipeline_file: str, output: str, database: str | None) -> None:
@@ -90,16 +97,16 @@ def _rendered(overview: Overview, schema: Schema) -> str:
     is_priced = any(run["cost_usd"] is not None for run in runs)
     if is_priced:
         costs = (run["cost_usd"] if run["requests"] else run["cost_usd"] or 0 for run in runs)
-        usage = stacked([None if cost is None else {"cost": cost} for cost in costs], "0.0001")
+        usage = _stacked([None if cost is None else {"cost": cost} for cost in costs], "0.0001")
     else:
-        usage = stacked([{"input": run["input_tokens"], "output": run["output_tokens"]} for run in runs], "1")
+        usage = _stacked([{"input": run["input_tokens"], "output": run["output_tokens"]} for run in runs], "1")
     return templates.get_template("page.html").render(
         vars(overview),
         description=schema.description,
         written=datetime.now(UTC),
         meanings=_MEANINGS,
         runs=runs,
-        outcomes=stacked([{outcome: run[outcome] or 0 for outcome in _OUTCOMES} for run in runs], "1"),
+        outcomes=_stacked([{outcome: run[outcome] or 0 for outcome in _OUTCOMES} for run in runs], "1"),
         is_priced=is_priced,
         usage=usage,
         row_cards=[Card(sample, schema.layout) for sample in overview.rows],
@@ -125,3 +132,44 @@ def _share_of(part: int, whole: int) -> str:
         return "100%" if part > 0 else "0%"
     percent = 100 * part / whole
     return "<0.1%" if percent < 0.1 else ">99.9%" if percent > 99.9 else f"{percent:.1f}%"
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A column chart's geometry, in percent, so that it fits any width while its labels keep their size."""
+
+    width: float
+    # Each column's distance from the left, and its segments, which are None where the amount is unknown.
+    columns: list[tuple[float, list[Segment] | None]]
+    # Each grid line's value, and its distance from the top.
+    ticks: dict[Decimal, float]
+
+
+def _stacked(amounts: Sequence[Mapping[str, float] | None], smallest_step: str) -> Chart:
+    """Return a chart with one column for each mapping of series to amounts, _stacked from the bottom."""
+    highest = max((sum(bar.values()) for bar in amounts if bar), default=0)
+    step = max(_round_step(highest / _MOST_STEPS), Decimal(smallest_step))
+    steps = max(math.ceil(Decimal(str(highest)) / step), 1)
+    slot = 100 / max(len(amounts), _FEWEST_SLOTS)
+    columns = [
+        (slot * (index + (1 - _COLUMN_SHARE) / 2), None if bar is None else _segments(bar, float(step * steps)))
+        for index, bar in enumerate(amounts)
+    ]
+    return Chart(slot * _COLUMN_SHARE, columns, {step * line: 100 - 100 * line / steps for line in range(steps + 1)})
+
+
+def _round_step(least: float) -> Decimal:
+    """Round up to 1, 2 or 5 times a power of ten."""
+    if not least:
+        return Decimal(0)
+    power = Decimal(10) ** math.floor(math.log10(least))
+    return next(step for step in (power, 2 * power, 5 * power, 10 * power) if float(step) >= least)
+
+
+def _segments(amounts: Mapping[str, float], top: float) -> list[Segment]:
+    segments, y = [], 100.0
+    for series, amount in amounts.items():
+        if amount:
+            y -= (height := 100 * amount / top)
+            segments.append((series, y, height))
+    return segments

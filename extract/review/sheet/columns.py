@@ -20,10 +20,6 @@ from extract.store.schemas import Versions, renames_of
 
 KEY, ACTION, ID, TEXT = "_review", "_action", "_id", "_text"
 FIXED = (KEY, ACTION, ID, "_reason", "_problem", TEXT)
-ELSEWHERE = (
-    "The file is from another database, or from before a backup was restored, or the key was changed. "
-    "Export again, and copy the values over."
-)
 # Where each column stands in a file, by today's heading.
 Places = dict[str, int]
 

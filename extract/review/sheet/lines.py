@@ -15,19 +15,8 @@ from extract.records import Corrections, FieldPath, JsonObject, Problem
 from extract.review.decisions import Action, Decision, as_decided
 from extract.review.fields import ReviewField
 from extract.review.sheet.cells import SavedFormat, cell_of, unguarded
-from extract.review.sheet.columns import (
-    ACTION,
-    ELSEWHERE,
-    FIXED,
-    ID,
-    KEY,
-    TEXT,
-    Columns,
-    heading_of,
-    places_of,
-    without_stamp,
-)
-from extract.review.sheet.short_keys import mismatch_by_cells
+from extract.review.sheet.columns import ACTION, FIXED, ID, KEY, TEXT, Columns, heading_of, places_of, without_stamp
+from extract.review.sheet.short_keys import ELSEWHERE, mismatch_by_cells
 from extract.schema.layout import Kind
 from extract.sources.reading import folded
 from extract.sources.tables import read_delimited

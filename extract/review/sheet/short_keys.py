@@ -3,10 +3,14 @@
 import re
 
 from extract.review.sheet.cells import LONGEST, SavedFormat, cell_of
-from extract.review.sheet.columns import ELSEWHERE, ID, TEXT
+from extract.review.sheet.columns import ID, TEXT
 from extract.store.review import ReviewItem
 from extract.text import excerpt
 
+ELSEWHERE = (
+    "The file is from another database, or from before a backup was restored, or the key was changed. "
+    "Export again, and copy the values over."
+)
 # A gap between a long text's passages, or the mark of a cut cell.
 _GAP = re.compile(r"\[(?:[^\x00-\x7f]+|\?)(?:too long for a cell)?\]")
 _NOT_SURE_TO_SURVIVE = re.compile(r"[^!-~]|['?]")

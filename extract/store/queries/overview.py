@@ -14,7 +14,7 @@ from extract.schema.asking import Brief
 from extract.schema.layout import Column, Kind, TableLayout
 from extract.schema.validation import Schema
 from extract.store.db import AWAITS_REVIEW, HAS_CURRENT_ROW, Store, count_of, ledger, load_problems, rejects, runs
-from extract.store.queries.shown_evidence import Rows, evidence_for, rows_of
+from extract.store.queries.record_history import Rows, evidence_for, rows_of
 from extract.store.queries.status import Status, status_of
 from extract.store.review import ReviewItem, numbered_items
 from extract.store.rows import entries_by_id, stored_tables

@@ -1,15 +1,32 @@
-"""All that is stored about one record."""
+"""All that is stored about one record. Its evidence is given out with no quote of a value that the row masks."""
 
 import json
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 import sqlalchemy as sa
 
+from extract.grounding import is_shown_by, scalars_of
 from extract.records import Accepted, Answer, Part, Reason, Scope
+from extract.schema.layout import Child, column_name
 from extract.store.db import Store, attempts, corrections, missing, rejects, replaced, runs
-from extract.store.queries.shown_evidence import by_cell, evidence_for, rows_of
-from extract.store.rows import parts_of, require_known
+from extract.store.rows import (
+    Evidence,
+    evidence_name,
+    evidence_table,
+    has_evidence_table,
+    may_quote_masked_values,
+    parts_of,
+    require_known,
+    stored_tables,
+)
 from extract.store.tasks import OpenTasks, open_tasks_of
+
+# A table, a position (None in the result table) and a column.
+Cell = tuple[str, int | None, str]
+# One record's rows, by table.
+Rows = dict[str, list[dict[str, Any]]]
 
 
 class RecordHistory:
@@ -29,7 +46,7 @@ class RecordHistory:
         self.prompt = _last_prompt(store, self.attempts)
         self.parts = _parts(self.entry, self.tasks.answers)
         # A column of JSON has some evidence for each value inside it.
-        self.evidence = by_cell(evidence_for(store, id), store.table, self.rows)
+        self.evidence = _by_cell(evidence_for(store, id), store.table, self.rows)
         # Its row of `extract_missing`, if it has left the source.
         has_left = missing.select().where(store.ours(missing), missing.c.record_id == self.entry.record_id)
         self.missing = store.db.execute(has_left).first()
@@ -54,3 +71,61 @@ def _parts(entry: Any, stored: tuple[Answer, ...]) -> list[Part]:
         if isinstance(answer.verdict, Accepted) or answer.verdict.reason is Reason.NO_MATCH
     ]
     return sorted(set(read)) or parts_of(entry)
+
+
+def evidence_for(store: Store, id: str) -> list[Evidence]:
+    """Return a row's evidence in the text's order, without any quote of a masked value."""
+    if not (store.keeps_evidence and has_evidence_table(store)):
+        return []
+    table = evidence_table(store)
+    query = sa.select(*(table.c[name] for name in Evidence._fields)).where(table.c._id == id)
+    found = [Evidence(*row) for row in store.db.execute(query.order_by(table.c.starts_at, table.c.field))]
+    return _not_masked(found, store.table, rows_of(store, [id])[id]) if may_quote_masked_values(store) else found
+
+
+def masked_evidence(store: Store) -> set[tuple[str, str]]:
+    """Return the id and the field of each row of the evidence table that must not be given out."""
+    if not may_quote_masked_values(store):
+        return set()
+    table, masked = evidence_table(store), set[tuple[str, str]]()
+    for page in store.pages(sa.select().distinct(), table.c._id):
+        rows = rows_of(store, [entry.page_key for entry in page])
+        by_id = defaultdict[str, list[Evidence]](list)
+        for id, *cells in store.db.execute(table.select().where(table.c._id.in_(rows))):
+            by_id[id].append(Evidence(*cells))
+        for id, found in by_id.items():
+            masked.update((id, quoted.field) for quoted in {*found} - {*_not_masked(found, store.table, rows[id])})
+    return masked
+
+
+def rows_of(store: Store, ids: Sequence[str]) -> dict[str, Rows]:
+    """Return what the result table and its child tables hold under each of these ids."""
+    tables = [table for table in stored_tables(store) if table.name != evidence_name(store)]
+    rows: dict[str, Rows] = {id: {table.name: [] for table in tables} for id in ids}
+    for table in tables:
+        for row in store.db.execute(table.select().where(table.c._id.in_(ids)).order_by(*table.primary_key)).mappings():
+            rows[row["_id"]][table.name].append(dict(row))
+    return rows
+
+
+def _by_cell(evidence: list[Evidence], table: str, rows: Rows) -> dict[Cell, list[Evidence]]:
+    """Return the evidence by the cell that it is for. This goes by names alone, since the schema may not load."""
+    columns = {name: {key.replace(".", "__"): key for key in lines[0]} for name, lines in rows.items() if lines}
+    cells = defaultdict[Cell, list[Evidence]](list)
+    for quote in evidence:
+        name, position, steps = table, None, tuple(quote.field.split("."))
+        if steps[2:] and steps[1].isdecimal() and (child := Child(steps[0], ()).table(table)) in columns:
+            name, position, steps = child, int(steps[1]), steps[2:]
+        holders = (columns.get(name, {}).get(column_name(steps[:depth])) for depth in range(len(steps), 0, -1))
+        if column := next(filter(None, holders), None):
+            cells[name, position, column].append(quote)
+    return dict(cells)
+
+
+def _not_masked(evidence: list[Evidence], table: str, rows: Rows) -> list[Evidence]:
+    cells = {(name, row.get("_position")): row for name, in_table in rows.items() for row in in_table}
+    shown = set[Evidence]()
+    for (name, position, column), found in _by_cell(evidence, table, rows).items():
+        values = list(scalars_of(cells.get((name, position), {}).get(column)))
+        shown.update(quoted for quoted in found if any(is_shown_by(quoted.quote, value, column) for value in values))
+    return [quoted for quoted in evidence if quoted in shown]

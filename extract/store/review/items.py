@@ -13,15 +13,8 @@ from extract.records import Corrections, FieldPath, JsonObject, Problem, Reason,
 from extract.schema.asking import Brief
 from extract.store import db
 from extract.store.db import LIVE, RejectStatus, State, Store, chunks, ledger, load_problems, rejects
-from extract.store.rows import (
-    close_rejects,
-    corrections,
-    entries_by_id,
-    open_rejects,
-    require_known,
-    review_key,
-    rows_in,
-)
+from extract.store.rows import close_rejects, entries_by_id, open_rejects, require_known, review_key, rows_in
+from extract.store.rows.corrections import by_path, stored_for
 from extract.store.schemas import check_row
 from extract.text import digest, dump_json, parse_json
 
@@ -122,9 +115,7 @@ def _items(store: Store, numbers: Sequence[int | None]) -> dict[int | None, Revi
     found = store.db.execute(rejects.select().where(store.ours(rejects), rejects.c.number.in_(numbers))).all()
     entries = entries_by_id(store, [reject.row_id for reject in found])
     rows = {row.id: row for row in rows_in(store, list(entries.values()))}
-    history = corrections.stored_for(
-        store, [reject.row_id for reject in found if reject.status == RejectStatus.ACCEPTED]
-    )
+    history = stored_for(store, [reject.row_id for reject in found if reject.status == RejectStatus.ACCEPTED])
     return {
         reject.number: ReviewItem(
             number=reject.number,
@@ -136,7 +127,7 @@ def _items(store: Store, numbers: Sequence[int | None]) -> dict[int | None, Revi
             model=reject.model,
             fingerprint=reject.fingerprint,
             row=rows[reject.row_id],
-            made=corrections.by_path(made for made in history[reject.row_id] if made.made_at == reject.closed_at),
+            made=by_path(made for made in history[reject.row_id] if made.made_at == reject.closed_at),
             is_the_row=reject.status == RejectStatus.OFFERED and entry.state != State.DISMISSED,
             newer=(parse_json(entry.answer), entry.fingerprint) if _has_moved_on(entry, reject) else None,
         )
@@ -154,6 +145,13 @@ def _has_moved_on(entry: Any, reject: Any) -> bool:
 def table_with(store: Store, number: int) -> str | None:
     """Return the table in this database that has a reject of this number."""
     return store.db.execute(sa.select(rejects.c.table_name).where(rejects.c.number == number).limit(1)).scalar()
+
+
+def reviewable_among(store: Store, ids: Sequence[str]) -> dict[str, str]:
+    """Return the ids that can be reviewed, each with the run or the import that last stored its row."""
+    query = sa.select(ledger.c.row_id, ledger.c.run_id).where(store.ours(ledger), db.HAS_CURRENT_ROW)
+    pages = (store.db.execute(query.where(ledger.c.row_id.in_(chunk))) for chunk in chunks(ids))
+    return {id: run_id for page in pages for id, run_id in page}
 
 
 def needing_a_key(store: Store, ids: Sequence[str]) -> Iterator[tuple[Any, Row]]:

@@ -47,13 +47,6 @@ def typical_rows(store: Store, size: int) -> Iterator[StoredRow]:
         yield from stored_rows(store, ledger.c.seq.in_(chunk))
 
 
-def reviewable_among(store: Store, ids: Sequence[str]) -> dict[str, str]:
-    """Return those that can be reviewed, each with the run or the import that last stored its row."""
-    query = sa.select(ledger.c.row_id, ledger.c.run_id).where(store.ours(ledger), HAS_CURRENT_ROW)
-    pages = (store.db.execute(query.where(ledger.c.row_id.in_(chunk))) for chunk in chunks(ids))
-    return {id: run_id for page in pages for id, run_id in page}
-
-
 def count_failing(store: Store, brief: Brief) -> tuple[int, bool]:
     """Return how many rows fail today's schema, and whether that is an estimate from a part of them."""
     is_older = ledger.c.fingerprint != brief.fingerprint
