@@ -81,27 +81,26 @@ class Batches:
                 add_tasks(self._store, TaskState.DRAFTED, [{"batch": key, **asdict(line)} for line in lines])
 
     def before_upload(self, key: str, requests: int, tokens: int, model: str, snapshot: str) -> None:
-        fixed = {"table_name": self._store.table, "key": key, "created_at": now(), "model": model, "snapshot": snapshot}
+        asked = {"requests": requests, "tokens": tokens, "model": model, "snapshot": snapshot}
         progress = {"status": UNCONFIRMED, "done": 0, "lines_collected": 0}
-        self._db.execute(batches.insert().values(**fixed, **progress, requests=requests, tokens=tokens))
+        self._store.add(batches, [{"key": key, "created_at": now(), **asked, **progress}])
 
     def before_create(self, key: str, input_file: str) -> None:
         """Take the batch's rows out of every queue, since from here on it may exist."""
         with self._db.transaction():
-            self._update(key, input_file=input_file)
-            self._db.execute(tasks.update().where(*self._in(key)).values(state=TaskState.SENT))
+            self._store.update(batches, batches.c.key == key, input_file=input_file)
+            self._store.update(tasks, tasks.c.batch == key, state=TaskState.SENT)
 
     def hold_for_next(self, jobs: Sequence[Job]) -> None:
         """Have a later call take these jobs up with the goals that they have now, whatever its own flags."""
         if jobs:
             held = (tasks.c.state == TaskState.WAITING, tasks.c.scope.is_(None))
-            theirs = (self._store.ours(tasks), tasks.c.row_id.in_([job.id for job in jobs]))
             with self._db.transaction():
-                self._db.execute(tasks.delete().where(*theirs, *held))
+                self._store.delete(tasks, tasks.c.row_id.in_([job.id for job in jobs]), *held)
                 add_tasks(self._store, TaskState.WAITING, [{"row_id": job.id, "goal": job.goal.name} for job in jobs])
 
     def seen(self, key: str, provider_id: str, status: str, done: int) -> None:
-        self._update(key, provider_id=provider_id, status=status, done=done)
+        self._store.update(batches, batches.c.key == key, provider_id=provider_id, status=status, done=done)
 
     def waiting_for(
         self, key: str, numbers: Collection[int], as_jobs: AsJobs
@@ -121,11 +120,9 @@ class Batches:
 
     def collected(self, key: str, lines_collected: int, taken: Sequence[tuple[BatchLine, str | None]]) -> None:
         """Note each line's conversation, or None if that has ended, in the transaction that stores its outcome."""
-        self._update(key, lines_collected=lines_collected)
+        self._store.update(batches, batches.c.key == key, lines_collected=lines_collected)
         own = tasks.c.line == sa.bindparam("number"), tasks.c.row_id == sa.bindparam("row")
-        changes = [
-            {"number": line.line, "row": line.row_id, "line": None, "conversation": said} for line, said in taken
-        ]
+        changes = [{"number": at.line, "row": at.row_id, "line": None, "conversation": said} for at, said in taken]
         if changes:
             self._db.execute(tasks.update().where(*self._in(key), *own), changes)
 
@@ -139,35 +136,28 @@ class Batches:
         lacking = sa.select(sa.func.count(tasks.c.row_id.distinct())).where(*self._in(key), tasks.c.line.is_not(None))
         with self._db.transaction():
             without_result = self._db.execute(lacking).scalar_one()
-            self._update(key, files_to_delete=json.dumps(files))
-            self._db.execute(
-                tasks.update().where(*self._in(key)).values(state=TaskState.WAITING, batch=None, line=None)
-            )
+            self._store.update(batches, batches.c.key == key, files_to_delete=json.dumps(files))
+            self._store.update(tasks, tasks.c.batch == key, state=TaskState.WAITING, batch=None, line=None)
         return without_result
 
     def abandon(self, key: str, files: Sequence[str]) -> None:
         """Close a batch that was never made. Its rows are again as they were."""
         with self._db.transaction():
-            self._db.execute(tasks.delete().where(*self._in(key)))
-            self._update(key, files_to_delete=json.dumps(files))
+            self._store.delete(tasks, tasks.c.batch == key)
+            self._store.update(batches, batches.c.key == key, files_to_delete=json.dumps(files))
 
     def remove(self, key: str) -> None:
-        self._db.execute(batches.delete().where(self._store.ours(batches), batches.c.key == key))
+        self._store.delete(batches, batches.c.key == key)
 
     def unfinished(self, ids: Sequence[str], setup: str) -> dict[tuple[str, str], str | None]:
         """Return the latest conversation of each of these rows and scopes, if it goes on and is under `setup`."""
         task = tasks.c
         query = sa.select(task.row_id, task.scope, task.setup, task.conversation).order_by(task.id)
         query = query.where(self._store.ours(tasks), task.row_id.in_(ids), task.state == TaskState.WAITING)
-        return {
-            (id, scope): said if its_setup == setup else None for id, scope, its_setup, said in self._db.execute(query)
-        }
+        return {(id, scope): said if under == setup else None for id, scope, under, said in self._db.execute(query)}
 
     def drop_drafts(self) -> None:
-        self._db.execute(tasks.delete().where(self._store.ours(tasks), tasks.c.state == TaskState.DRAFTED))
+        self._store.delete(tasks, tasks.c.state == TaskState.DRAFTED)
 
     def _in(self, key: str) -> tuple[sa.ColumnElement[bool], ...]:
         return self._store.ours(tasks), tasks.c.batch == key
-
-    def _update(self, key: str, **values: Any) -> None:
-        self._db.execute(batches.update().where(self._store.ours(batches), batches.c.key == key).values(**values))

@@ -6,11 +6,8 @@ from extract.store.db.tables import RejectStatus, State, inputs, ledger, missing
 
 
 def _is_deleted(entries: sa.FromClause) -> sa.ColumnElement[bool]:
-    return (
-        (missing.c.table_name == entries.c.table_name)
-        & (missing.c.record_id == entries.c.record_id)
-        & missing.c.is_deleted
-    )
+    is_its_own = (missing.c.table_name == entries.c.table_name) & (missing.c.record_id == entries.c.record_id)
+    return is_its_own & missing.c.is_deleted
 
 
 _ENTRY = ledger.alias("its_entry")

@@ -65,12 +65,12 @@ class Database:
     def transaction(self, *, keep: bool = True) -> Iterator[None]:
         """Open a transaction, or a savepoint inside one. With `keep=False` it is always rolled back."""
         is_nested = self._in_transaction
-        if not is_nested:
+        if is_nested:
+            begun: AbstractContextManager[sa.Transaction] = nullcontext(self.connection.begin_nested())
+        else:
             # SQLAlchemy counts the statements that committed by themselves as a transaction too.
             self.connection.rollback()
-        begun = (
-            nullcontext(self.connection.begin_nested()) if is_nested else self.dialect.transaction_mode(self.connection)
-        )
+            begun = self.dialect.transaction_mode(self.connection)
         with begun as transaction:
             self._in_transaction = True
             try:

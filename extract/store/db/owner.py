@@ -57,14 +57,8 @@ def _is_another_pipeline(stored: Owner, ours: Owner, pipeline: Pipeline) -> bool
 def _records_of(pipeline: Pipeline) -> tuple[object, ...]:
     source = pipeline.source
     path = source.own_path if isinstance(source, OverriddenSource) else source.path
-    return (
-        os.path.realpath(pipeline.schema_file),
-        path and os.path.realpath(path),
-        source.url,
-        source.query,
-        source.id,
-        source.text,
-    )
+    files = os.path.realpath(pipeline.schema_file), path and os.path.realpath(path)
+    return files, source.url, source.query, source.id, source.text
 
 
 def _owner(pipeline: Pipeline) -> Owner | None:

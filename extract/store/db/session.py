@@ -1,6 +1,6 @@
 """Opening one pipeline's part of a database."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from itertools import islice
@@ -30,7 +30,7 @@ Access = Literal["read", "write", "create"]
 
 @dataclass(frozen=True)
 class Store:
-    """One pipeline's part of a database."""
+    """One pipeline's part of a database. A method that takes a `shared` table works on this pipeline's rows of it."""
 
     db: Database
     table: str
@@ -54,13 +54,26 @@ class Store:
     def count(self, shared: sa.Table, *conditions: sa.ColumnElement[bool]) -> int:
         return self.db.execute(sa.select(sa.func.count()).where(self.ours(shared), *conditions)).scalar_one()
 
+    def values(self, column: sa.ColumnElement[Any], *conditions: sa.ColumnElement[bool]) -> Sequence[Any]:
+        return self.db.execute(sa.select(column).where(self.ours(column.table), *conditions)).scalars().all()
+
+    def add(self, shared: sa.Table, lines: Sequence[Mapping[str, Any]]) -> None:
+        if lines:
+            self.db.execute(shared.insert(), [{"table_name": self.table, **line} for line in lines])
+
+    def update(self, shared: sa.Table, /, *conditions: sa.ColumnElement[bool], **values: object) -> None:
+        self.db.execute(shared.update().where(self.ours(shared), *conditions).values(values))
+
+    def delete(self, shared: sa.Table, *conditions: sa.ColumnElement[bool]) -> None:
+        self.db.execute(shared.delete().where(self.ours(shared), *conditions))
+
     def noted(self, column: str) -> Any:
         """Return one value of the pipeline's own row in `extract_pipelines`, or None before its first run."""
         return self.db.execute(sa.select(tables.pipelines.c[column]).where(self.ours(tables.pipelines))).scalar()
 
     def note(self, **values: object) -> None:
         """Set values of that row."""
-        self.db.execute(tables.pipelines.update().where(self.ours(tables.pipelines)).values(values))
+        self.update(tables.pipelines, **values)
 
     def pages(self, query: Any, key: sa.ColumnElement[Any], size: int = PAGE) -> Iterator[list[Any]]:
         """Yield a query's rows in order of `key`, with no cursor left open, so the caller may write between pages."""

@@ -220,7 +220,7 @@ missing = _keyed(
     Column("is_deleted", Boolean, nullable=False),
 )
 
-# What a deleted row and its items held in columns that a user has added, as `user_columns.py` keeps it.
+# What a deleted row and its items held in columns that a user has added, as `UserColumns` keeps it.
 user_values = _keyed(
     "extract_user_values",
     Column("row_id", Text, primary_key=True),

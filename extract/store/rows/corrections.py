@@ -14,7 +14,7 @@ from extract.text import dump_json, parse_json
 
 
 def stored_for(store: Store, ids: Sequence[str], *conditions: sa.ColumnElement[bool]) -> dict[str, list[Any]]:
-    """Each record's corrections, oldest first."""
+    """Return each row's corrections, oldest first."""
     query = corrections.select().where(store.ours(corrections), corrections.c.row_id.in_(ids), *conditions)
     found = defaultdict(list)
     for correction in store.db.execute(query.order_by(corrections.c.id)):
@@ -27,14 +27,14 @@ def path_of(correction: Any) -> FieldPath:
 
 
 def by_path(stored: Iterable[Any]) -> Corrections:
-    return {path_of(each): parse_json(each.value) for each in stored}
+    return {path_of(correction): parse_json(correction.value) for correction in stored}
 
 
 def laid_over(older: Corrections, newer: Corrections) -> Corrections:
-    """In the order that they apply. Correcting a nested model as a whole replaces the corrections inside it."""
+    """Join corrections in the order that they apply. One of a whole nested model replaces those inside it."""
     merged = dict(older)
     for path, value in newer.items():
-        merged = {each: kept for each, kept in merged.items() if each[: len(path)] != path} | {path: value}
+        merged = {other: kept for other, kept in merged.items() if other[: len(path)] != path} | {path: value}
     return merged
 
 
@@ -42,33 +42,30 @@ def record(store: Store, changes: Sequence[tuple[Row, Corrections]], moment: dat
     """Add each row's new corrections. Of its older ones, only those that the row still has go on applying."""
     current = stored_for(store, [row.id for row, _ in changes], corrections.c.current)
     replaced = [
-        {"replaced": each.id}
+        {"replaced": older.id}
         for row, made in changes
-        for each in current[row.id]
-        if path_of(each) in made or path_of(each) not in row.corrections
+        for older in current[row.id]
+        if path_of(older) in made or path_of(older) not in row.corrections
     ]
     if replaced:
         retiring = corrections.update().where(corrections.c.id == sa.bindparam("replaced")).values(current=False)
         store.db.execute(retiring, replaced)
-    shared = {"table_name": store.table, "current": True, "made_at": moment}
+    shared = {"current": True, "made_at": moment}
     added = [
         {**shared, "row_id": row.id, "path": dump_json(path), "value": dump_json(value), "text_hash": row.input.hash}
         for row, made in changes
         for path, value in made.items()
     ]
-    if added:
-        store.db.execute(corrections.insert(), added)
+    store.add(corrections, added)
 
 
 def retire(store: Store, ids: Sequence[str]) -> None:
-    theirs = (store.ours(corrections), corrections.c.row_id.in_(ids))
-    store.db.execute(corrections.update().where(*theirs).values(current=False))
+    store.update(corrections, corrections.c.row_id.in_(ids), current=False)
 
 
 def retire_those_of_other_texts(store: Store, ids: Sequence[str]) -> None:
-    """Call it when these records get rows. Only a removed field's correction can have outlasted its text till then."""
+    """Retire these rows' corrections of earlier texts, as they are stored. By then only a removed field has one."""
     if ids:
         text_hash = sa.select(ledger.c.text_hash).where(store.ours(ledger), ledger.c.row_id == corrections.c.row_id)
-        theirs = (store.ours(corrections), corrections.c.row_id.in_(ids), corrections.c.current)
-        outdated = corrections.update().where(*theirs, corrections.c.text_hash != text_hash.scalar_subquery())
-        store.db.execute(outdated.values(current=False))
+        is_outdated = corrections.c.current & (corrections.c.text_hash != text_hash.scalar_subquery())
+        store.update(corrections, corrections.c.row_id.in_(ids), is_outdated, current=False)

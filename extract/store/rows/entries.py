@@ -9,18 +9,7 @@ import sqlalchemy as sa
 
 from extract.errors import ConfigError
 from extract.records import Input, Row
-from extract.store.db import (
-    ITS_INPUT,
-    LIVE,
-    Store,
-    chunks,
-    chunks_of_text,
-    corrections,
-    forgotten,
-    inputs,
-    ledger,
-    rejects,
-)
+from extract.store.db import ITS_INPUT, LIVE, Store, chunks, chunks_of_text, corrections, inputs, ledger, tables
 from extract.store.rows.corrections import by_path, stored_for
 from extract.text import digest, printable
 
@@ -35,10 +24,8 @@ def rows_in(store: Store, entries: Sequence[Any]) -> list[Row]:
     entries = [dict(zip(_COLUMNS, entry, strict=True)) for entry in entries]
     # Only a row that some run has settled can have a reject or a correction.
     settled = [entry["row_id"] for entry in entries if entry["run_id"]]
-    live = sa.select(rejects.c.row_id).where(
-        store.ours(rejects), rejects.c.row_id.in_(settled), rejects.c.status.in_(LIVE)
-    )
-    under_review = set(store.db.execute(live).scalars())
+    reject = tables.rejects.c
+    under_review = set(store.values(reject.row_id, reject.row_id.in_(settled), reject.status.in_(LIVE)))
     made = stored_for(store, settled, corrections.c.current)
     rows = []
     for entry in entries:
@@ -81,9 +68,8 @@ def require_known(store: Store, ids: Sequence[str]) -> dict[str, Any]:
 
 
 def forgotten_among(store: Store, ids: Iterable[str]) -> set[str]:
-    barred, found = forgotten, set[str]()
+    id_hash, found = tables.forgotten.c.id_hash, set[str]()
     for chunk in chunks(ids):
         by_hash = {digest(id): id for id in chunk}
-        query = sa.select(barred.c.id_hash).where(store.ours(barred), barred.c.id_hash.in_(by_hash))
-        found.update(by_hash[id_hash] for id_hash in store.db.execute(query).scalars())
+        found.update(by_hash[barred] for barred in store.values(id_hash, id_hash.in_(by_hash)))
     return found

@@ -1,7 +1,7 @@
 """Keeping the evidence table true to the stored rows and texts.
 
 Evidence is made from what the tables hold, and not from a verdict. So it is the same whenever it is made, and no
-validator has to run. The table may lack rows while it is being filled, but never holds an outdated one.
+validator has to run. The table may lack rows while it is being made, but never holds an outdated one.
 """
 
 import json
@@ -9,13 +9,11 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-import sqlalchemy as sa
-
 from extract.errors import SchemaError
 from extract.pages import page_number_at, pages_of
 from extract.records import FieldPath, dotted
 from extract.schema.layout import TableLayout
-from extract.store.db import IS_DELETED, Store, chunks, ledger, pipelines
+from extract.store.db import IS_DELETED, Store, chunks, ledger
 from extract.store.rows.entries import ENTRIES, entry_pages
 from extract.store.rows.evidence_lines import evidence_name, evidence_table, has_evidence_table
 from extract.store.rows.evolution import TableChange, plan_change
@@ -34,7 +32,7 @@ _IS_FROM_ITS_TEXT = (ledger.c.row_hash == ledger.c.text_hash) & ~IS_DELETED
 
 
 class _Progress(NamedTuple):
-    # A hash of the fields that the table is filled for.
+    # A hash of the fields that the table is made for.
     fields: str
     # The last `seq` of the ledger that is done. None once all are.
     done_to: int | None
@@ -43,15 +41,15 @@ class _Progress(NamedTuple):
 
 
 class EvidenceKeeper:
-    """For a pipeline that has `evidence = true`. A dry run only checks that the table can be made."""
+    """Writes the evidence of a pipeline that has `evidence = true`. A dry run only sees if the table can be made."""
 
     def __init__(self, store: Store, results: ResultTables) -> None:
         self._store, self._results = store, results
         self._table = evidence_table(store)
         self._insert = self._table.insert()
         layout = results.layout
-        fields = [each.path for each in layout.columns]
-        fields += [(child.field, *each.path) for child in layout.children for each in child.columns]
+        fields = [column.path for column in layout.columns]
+        fields += [(child.field, *column.path) for child in layout.children for column in child.columns]
         self._fields = digest(json.dumps(sorted(fields)))
 
     def plan_change(self) -> TableChange:
@@ -60,19 +58,19 @@ class EvidenceKeeper:
         except SchemaError as error:
             raise SchemaError(f"{error} `evidence = true` needs that name; without it, the run can go on.") from None
         if change.was_lost:
-            _note(self._store, None)
+            self._store.note(evidence=None)
         return change
 
     def prepare(self, *, rows_changed: bool) -> None:
-        """Call inside the transaction that makes the rows fit the schema, and then `fill`."""
+        """Empty the table if it is outdated, in the transaction that makes the rows fit the schema. `fill` follows."""
         progress = _progress(self._store)
         if rows_changed or not progress or (progress.fields, progress.rules) != (self._fields, _RULES):
             self._store.db.execute(self._table.delete())
-            _note(self._store, _Progress(self._fields, 0, _RULES))
+            self._note_progress(0)
             note_every_row(self._store)
 
     def fill(self, check_stop: Callable[[], None] = lambda: None) -> None:
-        """Each page commits with its progress, so a run that is killed goes on from there."""
+        """Find the evidence that is lacking. Each page commits with its progress, so a killed run loses one page."""
         store, progress = self._store, _progress(self._store)
         if progress is None or progress.done_to is None:
             return
@@ -88,51 +86,47 @@ class EvidenceKeeper:
             lines = self._lines(entries)
             with store.db.transaction():
                 self._replace([entry.row_id for entry in entries], lines)
-                _note(store, _Progress(self._fields, entries[-1].seq, _RULES))
+                self._note_progress(entries[-1].seq)
                 note_every_row(store)
-        _note(store, _Progress(self._fields, None, _RULES))
+        self._note_progress(None)
 
     def update(self, ids: Sequence[str]) -> None:
-        """Call inside the transaction that has changed these records' rows or texts."""
+        """Find these rows' evidence again, in the transaction that has changed their values or texts."""
         store = self._store
         for chunk in () if store.is_dry_run else chunks(ids):
             entries = store.db.execute(ENTRIES.where(store.ours(ledger), ledger.c.row_id.in_(chunk), _IS_FROM_ITS_TEXT))
             self._replace(chunk, self._lines(entries.all()))
+
+    def _note_progress(self, done_to: int | None) -> None:
+        self._store.note(evidence=json.dumps(_Progress(self._fields, done_to, _RULES)._asdict()))
 
     def _replace(self, ids: Sequence[str], lines: Sequence[dict[str, Any]]) -> None:
         self._store.db.execute(self._table.delete().where(self._table.c._id.in_(ids)))
         self._store.db.write_many(self._insert, lines)
 
     def _lines(self, entries: Sequence[Any]) -> list[dict[str, Any]]:
-        stored = self._results.values_of([entry.row_id for entry in entries])
-        lines = (
-            line for entry in entries for line in _lines_of(entry, stored.get(entry.row_id, {}), self._results.layout)
-        )
+        stored, layout = self._results.values_of([entry.row_id for entry in entries]), self._results.layout
+        lines = (line for entry in entries for line in _lines_of(entry, stored.get(entry.row_id, {}), layout))
         return [line for line in lines if len(line["field"]) <= self._store.db.dialect.longest_evidence_field]
 
 
 def empty_evidence(store: Store) -> None:
-    """Once the key is off, nothing keeps the table true. It is not dropped, since a user's view may read it."""
+    """Empty the table, which nothing keeps true once `evidence` is off. It stays, since a user's view may read it."""
     if has_evidence_table(store):
         store.db.execute(evidence_table(store).delete())
         done = "Would empty" if store.is_dry_run else "Emptied"
         log.info("%s `%s`, since `evidence` is off. Turning it on fills it again, free.", done, evidence_name(store))
-    _note(store, None)
+    store.note(evidence=None)
 
 
 def may_quote_masked_values(store: Store) -> bool:
-    """True of evidence that release 2.0 stored, until the next run finds it again."""
+    """Whether the evidence is as release 2.0 stored it, and no run has found it again yet."""
     return (progress := _progress(store)) is not None and progress.rules == 1
 
 
 def _progress(store: Store) -> _Progress | None:
-    stored = store.db.execute(sa.select(pipelines.c.evidence).where(store.ours(pipelines))).scalar()
+    stored = store.noted("evidence")
     return _Progress(**json.loads(stored)) if stored else None
-
-
-def _note(store: Store, progress: _Progress | None) -> None:
-    stored = json.dumps(progress._asdict()) if progress else None
-    store.db.execute(pipelines.update().where(store.ours(pipelines)).values(evidence=stored))
 
 
 def _lines_of(entry: Any, values: dict[FieldPath, Any], layout: TableLayout) -> Iterator[dict[str, Any]]:

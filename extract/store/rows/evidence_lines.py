@@ -39,7 +39,7 @@ def evidence_table(store: Store) -> sa.Table:
 
 
 def has_evidence_table(store: Store) -> bool:
-    """False where it has been dropped, and where the name is someone else's."""
+    """Whether the table is there, and is ours and not another of that name."""
     name = evidence_name(store)
     if not (store.count(tables.owned, tables.owned.c.name == name) and store.db.has_table(name)):
         return False

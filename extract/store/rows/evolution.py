@@ -23,7 +23,7 @@ class TableChange(NamedTuple):
 
 
 def plan_change(store: Store, table: sa.Table) -> TableChange:
-    """It changes nothing, and raises if the table cannot be made to fit."""
+    """Return what has to be added to a table, and change nothing. Raise if it cannot be made to fit."""
     entry = store.db.execute(owned.select().where(owned.c.name == table.name)).first()
     if entry and entry.table_name != store.table:
         raise SchemaError(f"The table `{table.name}` belongs to the pipeline `{entry.table_name}`. Rename one of them.")
@@ -58,11 +58,11 @@ def check_names(store: Store, table: sa.Table) -> None:
 
 
 def make_changes(store: Store, changes: Sequence[TableChange], unfinished: Unfinished) -> None:
-    """Call it in `Database.changing_tables`. Before any table changes, `unfinished` is saved."""
-    if not (changes := [each for each in changes if each.new_columns]):
+    """Add the tables and columns, in `Database.changing_tables`. Before any table changes, `unfinished` is saved."""
+    if not (changes := [change for change in changes if change.new_columns]):
         return
     unfinished.additions = [
-        {"table": each.table.name, "is_new": each.is_new, "kinds": _kinds(each.new_columns)} for each in changes
+        {"table": table.name, "is_new": is_new, "kinds": _kinds(columns)} for table, is_new, columns, _ in changes
     ]
     unfinished.save(store)
     dialect, connection = store.db.dialect, store.db.connection
@@ -78,21 +78,16 @@ def make_changes(store: Store, changes: Sequence[TableChange], unfinished: Unfin
 
 
 def register_additions(store: Store, unfinished: Unfinished) -> None:
-    """Those that were really made. Any others are planned again, for the schema as it is by then."""
+    """Register the additions that were really made. Any others are planned again, for the schema as it is by then."""
     if not unfinished.additions:
         return
     db = store.db
     with db.step():
-        for addition in (each for each in unfinished.additions if db.has_table(each["table"])):
+        for addition in (addition for addition in unfinished.additions if db.has_table(addition["table"])):
             name, present = addition["table"], db.column_names(addition["table"])
-            known = (
-                "{}"
-                if addition["is_new"]
-                else db.execute(sa.select(owned.c.kinds).where(owned.c.name == name)).scalar_one()
-            )
-            kinds = json.loads(known) | {
-                column: kind for column, kind in addition["kinds"].items() if column in present
-            }
+            registered = sa.select(owned.c.kinds).where(owned.c.name == name)
+            kinds = {} if addition["is_new"] else json.loads(db.execute(registered).scalar_one())
+            kinds |= {column: kind for column, kind in addition["kinds"].items() if column in present}
             db.execute(db.upsert(owned), {"name": name, "table_name": store.table, "kinds": json.dumps(kinds)})
         unfinished.additions = []
         unfinished.save(store)

@@ -48,9 +48,9 @@ def add(store: Store, records: Sequence[tuple[NewText, Mapping[str, Any]]]) -> N
 
 
 def change_text(store: Store, records: Sequence[NewText], as_their_rows: Collection[str]) -> None:
-    """`as_their_rows` are back to the text that their stored row was made from, which costs nothing.
+    """Give records new texts, which makes them pending.
 
-    If a reviewer has asked for that row to be redone, it is pending all the same.
+    `as_their_rows` are back to their stored row's text. They are accepted for free, unless a reviewer wants a retry.
     """
     as_their_rows = {*as_their_rows} - rows_with_tasks(store, as_their_rows, TaskState.RETRY)
     accepted = {"state": _ACCEPTED}
@@ -60,7 +60,7 @@ def change_text(store: Store, records: Sequence[NewText], as_their_rows: Collect
 
 
 def change_notes(store: Store, notes: Mapping[str, Mapping[str, Any]]) -> None:
-    """By id, the columns that have no bearing on a record's state: what is kept, and what it was made from."""
+    """Set, by id, the columns that have no bearing on a record's state: what is kept, and what it was made from."""
     store.db.write_many(_UPDATE_INPUT, [{"table": store.table, "record": id, **values} for id, values in notes.items()])
 
 
@@ -111,8 +111,7 @@ def mark_withdrawn(store: Store, ids: Sequence[str]) -> None:
 
 
 def withdrawn_among(store: Store, ids: Sequence[str]) -> list[str]:
-    query = sa.select(ledger.c.row_id).where(store.ours(ledger), ledger.c.row_id.in_(ids))
-    return list(store.db.execute(query.where(ledger.c.row_hash == WITHDRAWN)).scalars()) if ids else []
+    return list(store.values(ledger.c.row_id, ledger.c.row_id.in_(ids), ledger.c.row_hash == WITHDRAWN)) if ids else []
 
 
 def mark_dismissed(store: Store, ids: Sequence[str]) -> None:
@@ -130,7 +129,7 @@ def rewrite_answers(store: Store, by_id: Mapping[str, str]) -> None:
 
 
 def relabel(store: Store, old: str, new: str) -> None:
-    """The rows of one fingerprint count as made under another."""
+    """Have the rows of one fingerprint count as made under another."""
     _update_where(store, {"fingerprint": new}, ledger.c.fingerprint == old)
 
 

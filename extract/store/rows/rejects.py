@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.records import Reason, Rejected, Settlement
-from extract.store.db import LIVE, RejectStatus, Store, dump_problems, ledger, now, pipelines, rejects
+from extract.store.db import LIVE, RejectStatus, Store, dump_problems, ledger, now, rejects
 from extract.text import digest, dump_json
 
 # In a rejects file, a stamp of the file's age may follow the hash.
@@ -21,50 +21,42 @@ def open_rejects(
     fingerprint: str,
     status: RejectStatus = RejectStatus.OPEN,
 ) -> None:
-    first = store.db.execute(sa.select(pipelines.c.next_reject).where(store.ours(pipelines))).scalar_one()
-    store.db.execute(pipelines.update().where(store.ours(pipelines)).values(next_reject=first + len(opened)))
-    shared = {"table_name": store.table, "status": status, "run_id": run_id, "opened_at": now()}
-    store.db.execute(
-        rejects.insert(),
-        [
-            {
-                **shared,
-                "number": number,
-                "row_id": settlement.row.id,
-                "reason": rejected.reason,
-                "text_hash": settlement.row.input.hash,
-                "fingerprint": settlement.fingerprint or fingerprint,
-                "checked_under": fingerprint,
-                "model": settlement.model,
-                "problems": dump_problems(rejected.problems),
-                "answer": None if rejected.answer is None else dump_json(rejected.answer),
-            }
-            for number, (settlement, rejected) in enumerate(opened, first)
-        ],
-    )
+    first = store.noted("next_reject")
+    store.note(next_reject=first + len(opened))
+    shared = {"status": status, "run_id": run_id, "checked_under": fingerprint, "opened_at": now()}
+    lines = [
+        {
+            **shared,
+            "number": number,
+            "row_id": settlement.row.id,
+            "reason": rejected.reason,
+            "text_hash": settlement.row.input.hash,
+            "fingerprint": settlement.fingerprint or fingerprint,
+            "model": settlement.model,
+            "problems": dump_problems(rejected.problems),
+            "answer": None if rejected.answer is None else dump_json(rejected.answer),
+        }
+        for number, (settlement, rejected) in enumerate(opened, first)
+    ]
+    store.add(rejects, lines)
 
 
 def close_rejects(store: Store, ids: Sequence[str], status: RejectStatus) -> None:
     if ids:
-        live = (store.ours(rejects), rejects.c.row_id.in_(ids), rejects.c.status.in_(LIVE))
-        store.db.execute(rejects.update().where(*live).values(status=status, closed_at=now()))
+        store.update(rejects, rejects.c.row_id.in_(ids), rejects.c.status.in_(LIVE), status=status, closed_at=now())
 
 
 def duplicate_of_entry(store: Store) -> sa.ColumnElement[bool]:
-    """Picks the rejects, open or closed, which say that a ledger entry's id has several texts.
+    """Return the condition that a reject, open or closed, says that a ledger entry's id has several texts.
 
     The entry holds only the first of them, so no model may be asked about it.
     """
-    return sa.and_(
-        store.ours(rejects),
-        rejects.c.row_id == ledger.c.row_id,
-        rejects.c.text_hash == ledger.c.text_hash,
-        rejects.c.reason == Reason.DUPLICATE_ID,
-    )
+    is_about_it = (rejects.c.row_id == ledger.c.row_id) & (rejects.c.text_hash == ledger.c.text_hash)
+    return store.ours(rejects) & is_about_it & (rejects.c.reason == Reason.DUPLICATE_ID)
 
 
 def review_key(reject: Any) -> str:
-    """A reject's number and a hash of what it is about, in a form that no spreadsheet takes for a number or a date."""
+    """Return a reject's number and a hash of what it is about, which no spreadsheet takes for a number or a date."""
     about = digest(dump_json([reject.table_name, reject.row_id, reject.text_hash]))
     return f"r-{reject.number:06d}-{about[:8]}"
 
@@ -75,5 +67,5 @@ def review_number(key: str) -> int | None:
 
 
 def has_a_hash(key: str) -> bool:
-    """False of the keys that releases 1.0 and 2.0 wrote."""
+    """Whether a key has a hash. Those that releases 1.0 and 2.0 wrote have none."""
     return bool((found := _KEY.fullmatch(key)) and found["hash"])

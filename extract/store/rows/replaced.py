@@ -13,7 +13,7 @@ from extract.text import dump_json
 
 
 def keep_earlier_values(store: Store, results: ResultTables, rows: Sequence[Row], run_id: str) -> None:
-    """Call it before these rows are stored. The values come from the columns, so a masked one stays masked."""
+    """Keep what these rows hold, before they are stored anew. It is read from the columns, so a mask stays."""
     if not (texts := {row.id: row.input.hash for row in rows if row.is_stored}):
         return
     made_from = sa.select(ledger.c.row_id, ledger.c.row_hash).where(store.ours(ledger), ledger.c.row_id.in_(texts))
@@ -24,8 +24,7 @@ def keep_earlier_values(store: Store, results: ResultTables, rows: Sequence[Row]
         {**shared, "row_id": id, "earlier_values": dump_json({dotted(path): _as_json(row[path]) for path in row})}
         for id, row in results.values_of(ids).items()
     ]
-    if lines:
-        store.db.execute(replaced.insert(), lines)
+    store.add(replaced, lines)
 
 
 def count_replaced(store: Store, run_id: str) -> int:

@@ -23,9 +23,8 @@ from extract.store.db import (
     tables,
 )
 from extract.store.rows.evidence_lines import evidence_name, evidence_table, has_evidence_table
-from extract.store.rows.leftovers import Leftovers
+from extract.store.rows.other_columns import Leftovers, UserColumns
 from extract.store.rows.row_changes import note_every_row, note_rows
-from extract.store.rows.user_columns import UserColumns
 from extract.store.tasks import has_task
 
 _BOOKKEEPING_KINDS = {
@@ -36,10 +35,12 @@ _BOOKKEEPING_KINDS = {
 }
 _COLUMN_TYPES = SQL_TYPES | {Kind.DECIMAL: DECIMAL}
 _KEYS = [f"field{index}" for index in range(MAX_COLUMNS)]
+# The `record` of a row, with the position of any `item`, and its values.
+_Placed = tuple[dict[str, Any], JsonObject]
 
 
 class ResultTables:
-    """Columns are keyed by position, so that no field's name can upset a bound parameter."""
+    """Writes a row's values. Columns are keyed by position, so that no field's name can upset a bound parameter."""
 
     def __init__(self, store: Store, layout: TableLayout, keep: Sequence[str]) -> None:
         self._store = store
@@ -64,7 +65,11 @@ class ResultTables:
         # Marks that an earlier setting left have to be taken off again.
         self._has_marks = store.on_missing == "mark" or store.count(tables.missing, ~tables.missing.c.is_deleted) > 0
         if self._has_marks:
-            self._add_the_column_for_marks()
+            if any(column.name.casefold() == "_missing" for column in self.parent.c):
+                raise SchemaError('`on_missing = "mark"` needs the column `_missing`. Rename the field of that name.')
+            marks = sa.Column("_missing", sa.Boolean, nullable=False, server_default=sa.false())
+            marks.info["kind"] = Kind.BOOLEAN
+            self.parent.append_column(marks)
         self.children = {
             child: sa.Table(
                 child.table(store.table),
@@ -81,19 +86,12 @@ class ResultTables:
         self._insert = self.parent.insert()
         self._insert_items = {child: table.insert() for child, table in self.children.items()}
 
-    def _add_the_column_for_marks(self) -> None:
-        if any(column.name.casefold() == "_missing" for column in self.parent.c):
-            raise SchemaError('`on_missing = "mark"` needs the column `_missing`. Rename the field of that name.')
-        self.parent.append_column(
-            sa.Column("_missing", sa.Boolean, nullable=False, server_default=sa.false(), info={"kind": Kind.BOOLEAN})
-        )
-
     @property
     def all(self) -> list[sa.Table]:
         return [self.parent, *self.children.values()]
 
     def with_columns(self) -> Iterator[tuple[sa.Table, Sequence[Column], FieldPath]]:
-        """Each table with the schema's columns in it, and the path that theirs are below."""
+        """Yield each table with the schema's columns in it, and the path that theirs are below."""
         yield self.parent, self.layout.columns, ()
         yield from ((table, child.columns, (child.field,)) for child, table in self.children.items())
 
@@ -122,8 +120,8 @@ class ResultTables:
         """Store only these fields of each id's values, and what the schema derives. Other columns stay as they are."""
         by_row = [({"record": id}, values) for id, values in rows.items()]
         self._user_columns.set_aside(list(rows), only_of_items=True)
-        self._update(self.parent, self.layout.columns, fields, by_row, bookkeeping)
-        for child, table in self.children.items():
+        self._update(None, fields, by_row, bookkeeping)
+        for child in self.children:
             if (child.field,) in fields:
                 self._replace_items(child, rows)
             elif inside := [path[1:] for path in fields if path[0] == child.field]:
@@ -134,23 +132,24 @@ class ResultTables:
                     for id in in_place
                     for position, item in enumerate(rows[id].get(child.field) or ())
                 ]
-                self._update(table, child.columns, inside, by_item, {})
+                self._update(child, inside, by_item, {})
         self._user_columns.put_back(list(rows))
 
     def _with_the_same_items(
         self, child: Child, rows: Mapping[str, JsonObject], fields: Sequence[FieldPath]
     ) -> set[str]:
-        """The ids whose stored items differ only in these fields. A validator may sort or filter a list by them."""
+        """Return the ids whose items differ only in these fields. A validator may sort or filter a list by them."""
         table, stored = self.children[child], defaultdict(list)
-        others = {key: each for key, each in zip(_KEYS, child.columns, strict=False) if not _is_written(each, fields)}
+        keyed = zip(_KEYS, child.columns, strict=False)
+        others = {key: column for key, column in keyed if not _is_written(column, fields)}
         query = sa.select(table.c._id, *(table.c[key] for key in others)).where(table.c._id.in_(rows))
         for id, *cells in self._store.db.execute(query.order_by(table.c._position)):
             stored[id].append(cells)
-        return {
-            id
-            for id, values in rows.items()
-            if stored[id] == [[each.typed(item) for each in others.values()] for item in values.get(child.field) or ()]
-        }
+
+        def cells_of(values: JsonObject) -> list[list[Any]]:
+            return [[column.typed(item) for column in others.values()] for item in values.get(child.field) or ()]
+
+        return {id for id, values in rows.items() if stored[id] == cells_of(values)}
 
     def _replace_items(self, child: Child, rows: Mapping[str, JsonObject]) -> None:
         table = self.children[child]
@@ -164,55 +163,41 @@ class ResultTables:
         self._store.db.write_many(self._insert_items[child], items)
 
     def _update(
-        self,
-        table: sa.Table,
-        columns: Sequence[Column],
-        fields: Sequence[FieldPath],
-        rows: Sequence[tuple[dict[str, Any], JsonObject]],
-        bookkeeping: dict[str, Any],
+        self, child: Child | None, fields: Sequence[FieldPath], rows: Sequence[_Placed], bookkeeping: dict[str, Any]
     ) -> None:
+        """Store some fields in a child table, or with None in the result table."""
+        table, columns = (self.children[child], child.columns) if child else (self.parent, self.layout.columns)
         changes, written = dict(bookkeeping), {}
-        for key, column in zip(_KEYS, columns, strict=False):
-            stored = table.c[key]
-            value = sa.bindparam(f"new_{key}", type_=stored.type)
-            if _is_written(column, fields):
-                changes[stored.key], written[value.key] = value, column
-            elif table is self.parent and column.path[0] in self.layout.hidden:
-                # It may be a time or a random id, which validating again would change.
-                changes[stored.key], written[value.key] = sa.func.coalesce(stored, value), column
+        for key, column in zip(_KEYS, columns, strict=False) if rows else ():
+            # A hidden field may be a time or a random id, which validating again would change.
+            keeps_its_value = not _is_written(column, fields)
+            if keeps_its_value and (child or column.path[0] not in self.layout.hidden):
+                continue
+            value = sa.bindparam(f"new_{key}", type_=table.c[key].type)
+            changes[key] = sa.func.coalesce(table.c[key], value) if keeps_its_value else value
+            written[value.key] = column
+            if column.kind is Kind.DECIMAL:
+                self._update_digits(table.c[key], column, rows, only_if_empty=keeps_its_value)
         chosen = [table.c._id == sa.bindparam("record")]
-        chosen += [table.c._position == sa.bindparam("item")] if table is not self.parent else []
+        chosen += [table.c._position == sa.bindparam("item")] if child else []
         if rows and changes:
-            lines = [key | {name: each.typed(values) for name, each in written.items()} for key, values in rows]
-            self._update_digits(table, columns, fields, rows)
+            lines = [place | {name: column.typed(values) for name, column in written.items()} for place, values in rows]
             self._store.db.execute(table.update().where(*chosen).values(changes), lines)
 
-    def _update_digits(
-        self,
-        table: sa.Table,
-        columns: Sequence[Column],
-        fields: Sequence[FieldPath],
-        rows: Sequence[tuple[dict[str, Any], JsonObject]],
-    ) -> None:
-        """Keep the texts of the decimals that `_update` is about to write."""
-        for key, column in zip(_KEYS, columns, strict=False):
-            if column.kind is not Kind.DECIMAL:
-                continue
-            ids = {place["record"] for place, _ in rows}
-            if not _is_written(column, fields):
-                if table is not self.parent or column.path[0] not in self.layout.hidden:
-                    continue
-                empty = sa.select(table.c._id).where(table.c._id.in_(ids), table.c[key].is_(None))
-                ids = set(self._store.db.execute(empty).scalars())
-            lines = [
-                {"_id": place["record"], "_position": place.get("item", 0), key: column.typed(values)}
-                for place, values in rows
-                if place["record"] in ids
-            ]
-            replace_digits(self._store.db, table, ids, lines, [key])
+    def _update_digits(self, stored: Any, column: Column, rows: Sequence[_Placed], *, only_if_empty: bool) -> None:
+        """Keep the texts of the decimals that `_update` is about to write to one column."""
+        db, table, ids = self._store.db, stored.table, {place["record"] for place, _ in rows}
+        if only_if_empty:
+            ids = set(db.execute(sa.select(table.c._id).where(table.c._id.in_(ids), stored.is_(None))).scalars())
+        lines = [
+            {"_id": place["record"], "_position": place.get("item", 0), stored.key: column.typed(values)}
+            for place, values in rows
+            if place["record"] in ids
+        ]
+        replace_digits(db, table, ids, lines, [stored.key])
 
     def values_of(self, ids: Sequence[str]) -> dict[str, dict[FieldPath, Any]]:
-        """What each of these rows holds in the schema's columns, its items too."""
+        """Return what each of these rows holds in the schema's columns, its items too."""
         execute, parent, rows = self._store.db.execute, self.parent, {}
         paths = [column.path for column in self.layout.columns]
         query = sa.select(parent.c._id, *(parent.c[key] for key in _KEYS[: len(paths)]))
@@ -244,12 +229,9 @@ class ResultTables:
     def mark_missing(self, ids: Sequence[str], bookkeeping: dict[str, Any]) -> None:
         """Bring `_missing` in line with the list of missing records."""
         if self._has_marks:
-            missing, parent = tables.missing, self.parent
-            ledger = tables.ledger
-            its_entry = (self._store.ours(ledger), ledger.c.row_id == parent.c._id)
-            is_missing = sa.exists().where(
-                self._store.ours(missing), *its_entry, missing.c.record_id == ledger.c.record_id
-            )
+            store, missing, ledger, parent = self._store, tables.missing, tables.ledger, self.parent
+            its_entry = (store.ours(ledger), ledger.c.row_id == parent.c._id)
+            is_missing = sa.exists().where(store.ours(missing), *its_entry, missing.c.record_id == ledger.c.record_id)
             changed = parent.update().where(parent.c._id.in_(ids), parent.c._missing != is_missing)
             self._store.db.execute(changed.values(_missing=is_missing, **bookkeeping))
 
@@ -269,8 +251,7 @@ class ResultTables:
         for ids in self.pages_of_ids():
             self._mark_stale(fingerprint, ids)
         note_every_row(self._store)
-        marked = tables.pipelines.update().where(self._store.ours(tables.pipelines))
-        self._store.db.execute(marked.values(fingerprint=fingerprint))
+        self._store.note(fingerprint=fingerprint)
 
     def pages_of_ids(self) -> Iterator[list[str]]:
         store, ledger = self._store, tables.ledger
@@ -282,7 +263,7 @@ class ResultTables:
 
 
 def stored_tables(store: Store) -> list[sa.Table]:
-    """The result table, then its children, as they are in the database: the columns of removed fields too.
+    """Return the result table, then its children, as they are in the database: the columns of removed fields too.
 
     The evidence table comes last, while it is kept.
     """
@@ -325,7 +306,7 @@ def _values(columns: Sequence[Column], values: JsonObject) -> dict[str, Any]:
 
 
 def sample_rows(store: Store, run_id: str, rows: int, columns: int) -> list[dict[str, Any]]:
-    """The ids and first fields of the first rows that a run made."""
+    """Return the ids and first fields of the first rows that a run made."""
     table, ledger = stored_tables(store)[0], tables.ledger
     fields = [column for column in table.c if column.name not in _BOOKKEEPING_KINDS][:columns]
     query = sa.select(table.c._id, *fields).join(ledger, store.ours(ledger) & (ledger.c.row_id == table.c._id))

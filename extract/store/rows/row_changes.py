@@ -20,8 +20,8 @@ def id_sha256(id: str) -> str:
 
 def note_rows(store: Store, ids: Sequence[str], *, keeps_ids: bool = True) -> None:
     """Note a change to those of one page of records that have ever had a row. `forget` keeps only the ids' hashes."""
-    had_rows = (store.ours(ledger), ledger.c.row_id.in_(ids), ledger.c.fingerprint.is_not(None))
-    found = store.db.execute(sa.select(ledger.c.row_id).where(*had_rows)).scalars().all() if ids else ()
+    had_rows = (ledger.c.row_id.in_(ids), ledger.c.fingerprint.is_not(None))
+    found = store.values(ledger.c.row_id, *had_rows) if ids else ()
     _note(store, {id_sha256(id): id if keeps_ids else None for id in found})
 
 
@@ -34,7 +34,7 @@ def has_every_row_changed(store: Store, since: datetime) -> bool:
 
 
 def noted_since(store: Store, since: datetime | None) -> sa.ColumnElement[bool]:
-    """Picks the entries of the single rows that have changed or left since then, or ever."""
+    """Return the condition that an entry is of a single row that has changed or left since then, or ever."""
     is_later = row_changes.c.changed_at >= since if since else sa.true()
     return store.ours(row_changes) & (row_changes.c.id_sha256 != _EVERY_ROW) & is_later
 

@@ -19,12 +19,12 @@ _BEFORE_THE_EDIT = "_"
 
 
 def note_edit(store: Store) -> None:
-    """Call it in the transaction that changes rows outside a run."""
-    store.db.execute(edits.insert().values(table_name=store.table, edit_id=token_hex(4), made_at=now()))
+    """Note that rows are changed outside a run, in the transaction that does so."""
+    store.add(edits, [{"edit_id": token_hex(4), "made_at": now()}])
 
 
 def next_mark(store: Store) -> str:
-    """Empty before any run has ended. Ask before reading the rows: they then hold all that the mark stands for."""
+    """Return `next_since`, or "" before any run has ended. Rows that are read afterwards hold all that it covers."""
     ended = sa.select(runs.c.run_id, runs.c.started_at).where(store.ours(runs), runs.c.ended_at.is_not(None))
     if not (run := store.db.execute(ended.order_by(runs.c.started_at.desc()).limit(1)).first()):
         return ""
@@ -34,7 +34,7 @@ def next_mark(store: Store) -> str:
 
 
 def run_for_since(store: Store, mark: str) -> Any:
-    """The id of the run that `--since` names, and when it began and ended."""
+    """Return the id of the run that `--since` names, and when it began and ended."""
     run_id, _, edit_id = mark.removesuffix(WITH_EVERY_ROW).partition(_BEFORE_THE_EDIT)
     query = sa.select(runs.c.run_id, runs.c.table_name, runs.c.started_at, runs.c.ended_at)
     run = store.db.execute(query.where(runs.c.run_id == run_id)).first()

@@ -104,9 +104,8 @@ class Writer:
 
     def show_as_missing(self, ids: Sequence[str]) -> None:
         """Bring these records' rows in line with the list of missing records. Call it inside a transaction."""
-        self._has_missing, store = True, self.store
-        query = sa.select(tables.ledger.c.row_id).where(store.ours(tables.ledger), tables.ledger.c.row_id.in_(ids))
-        if deleted := store.db.execute(query.where(IS_DELETED)).scalars().all():
+        self._has_missing = True
+        if deleted := self.store.values(tables.ledger.c.row_id, tables.ledger.c.row_id.in_(ids), IS_DELETED):
             if self.evidence:
                 self.evidence.update(deleted)
             self.results.delete(deleted)

@@ -68,20 +68,19 @@ def open_tasks_of(store: Store, ids: Collection[str]) -> dict[str, OpenTasks]:
 
 def rows_with_tasks(store: Store, ids: Iterable[str], *states: TaskState) -> set[str]:
     """Return those of these rows that have a task in one of these states."""
-    query = sa.select(tasks.c.row_id).where(store.ours(tasks), tasks.c.state.in_(states))
-    return {id for chunk in chunks(ids) for id in store.db.execute(query.where(tasks.c.row_id.in_(chunk))).scalars()}
+    is_in_one = tasks.c.state.in_(states)
+    return {id for chunk in chunks(ids) for id in store.values(tasks.c.row_id, is_in_one, tasks.c.row_id.in_(chunk))}
 
 
 def add_tasks(store: Store, state: TaskState, added: Sequence[dict[str, Any]]) -> None:
     """Store tasks, each given as its `row_id` and the columns that its state has."""
-    if added:
-        store.db.execute(tasks.insert(), [{"table_name": store.table, "state": state, **task} for task in added])
+    store.add(tasks, [{"state": state, **task} for task in added])
 
 
 def drop_tasks(store: Store, ids: Iterable[str], *states: TaskState) -> None:
     """Delete these rows' tasks that are in one of these states."""
     for chunk in chunks(ids):
-        store.db.execute(tasks.delete().where(store.ours(tasks), tasks.c.row_id.in_(chunk), tasks.c.state.in_(states)))
+        store.delete(tasks, tasks.c.row_id.in_(chunk), tasks.c.state.in_(states))
 
 
 def cancel_tasks(store: Store, ids: Iterable[str]) -> None:

@@ -20,8 +20,8 @@ def new_run_id() -> str:
 
 
 def start_run(store: Store, run_id: str, model: str) -> None:
-    fixed = {"run_id": run_id, "table_name": store.table, "model": model, "started_at": now(), "prompts": "{}"}
-    store.db.execute(runs.insert().values(**fixed, **dict.fromkeys(_TOTALS, 0)))
+    totals = dict.fromkeys(_TOTALS, 0)
+    store.add(runs, [{"run_id": run_id, "model": model, "started_at": now(), "prompts": "{}", **totals}])
 
 
 def update_run(store: Store, run_id: str, values: dict[str, Any]) -> None:
@@ -45,7 +45,7 @@ def spending_in_all(store: Store) -> Spending:
 
 def prune_audit(store: Store, days: float) -> None:
     """Delete attempts older than `days`, except each record's last, and the values that were replaced before then."""
-    store.db.execute(replaced.delete().where(store.ours(replaced), replaced.c.at < now() - timedelta(days)))
+    store.delete(replaced, replaced.c.at < now() - timedelta(days))
     later = attempts.alias("later")
     has_later = sa.exists().where(store.ours(later), later.c.row_id == attempts.c.row_id, later.c.id > attempts.c.id)
     outdated = sa.select().where(store.ours(attempts), attempts.c.at < now() - timedelta(days), has_later)

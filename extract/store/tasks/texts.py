@@ -49,7 +49,9 @@ def offer(store: Store, jobs: Sequence[Job], run_id: str, fingerprint: str, last
             # A learned model reads the text again for free, unless it has been set aside or replaced since.
             still_holds &= not (line.model or "").startswith(LEARNED_PREFIX)
             if line.run_id == run_id or (still_holds and not job.is_asked_again):
-                job.reusable = _answer_in(line)
+                values = parse_json(line.answer or "null")
+                rejected = line.reason and Rejected(Reason(line.reason), load_problems(line.problems), values)
+                job.reusable = Answer(line.model or "", WHOLE, rejected or Accepted(values, values), fingerprint)
 
 
 def drop_those_of(store: Store, ids: Sequence[str]) -> None:
@@ -58,17 +60,10 @@ def drop_those_of(store: Store, ids: Sequence[str]) -> None:
     theirs = sa.select(ledger.c.text_hash, ledger.c.row_hash).where(store.ours(ledger))
     for chunk in chunks(ids):
         hashes = {hash for pair in store.db.execute(theirs.where(ledger.c.row_id.in_(chunk))) for hash in pair if hash}
-        store.db.execute(texts.delete().where(store.ours(texts), texts.c.text_hash.in_(hashes)))
+        store.delete(texts, texts.c.text_hash.in_(hashes))
 
 
 def drop_outdated(store: Store, fingerprint: str) -> None:
     """Delete the answers under each fingerprint that no row has. One that a row has may become today's again."""
     in_use = sa.select(ledger.c.fingerprint).where(store.ours(ledger), ledger.c.fingerprint.is_not(None)).distinct()
-    kept = [fingerprint, *store.db.execute(in_use).scalars()]
-    store.db.execute(texts.delete().where(store.ours(texts), texts.c.fingerprint.not_in(kept)))
-
-
-def _answer_in(line: Any) -> Answer:
-    values = parse_json(line.answer or "null")
-    rejected = line.reason and Rejected(Reason(line.reason), load_problems(line.problems), values)
-    return Answer(line.model or "", WHOLE, rejected or Accepted(values, values), line.fingerprint)
+    store.delete(texts, texts.c.fingerprint.not_in([fingerprint, *store.db.execute(in_use).scalars()]))

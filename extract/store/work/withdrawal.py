@@ -32,9 +32,8 @@ def answered_since(store: Store, model: str, since: datetime) -> list[Suspect]:
     # A record whose audit trail is gone may have been answered at any time in its run.
     answered = sa.select(sa.func.max(attempts.c.at)).where(_ITS_ATTEMPT, attempts.c.model == model).scalar_subquery()
     is_late = sa.func.coalesce(answered >= since, sa.true())
-    its_rejects = sa.select(rejects.c.row_id).where(
-        store.ours(rejects), rejects.c.status == RejectStatus.OPEN, rejects.c.model == model
-    )
+    is_its_reject = (rejects.c.status == RejectStatus.OPEN) & (rejects.c.model == model)
+    its_rejects = sa.select(rejects.c.row_id).where(store.ours(rejects), is_its_reject)
     is_its_row = (ledger.c.state == State.ACCEPTED) & (ledger.c.model == model)
     return _suspects(store, is_its_row | ledger.c.row_id.in_(its_rejects), in_those_runs, is_late)
 
@@ -85,7 +84,5 @@ def _has_one_of(counts: Collection[int], tokens: int, scope: Scope) -> bool:
 def _suspects(store: Store, *conditions: sa.ColumnElement[bool], or_pending: bool = False) -> list[Suspect]:
     has_parts_waiting = (ledger.c.state == State.PENDING) & ~has_task(*ON_THEIR_WAY) if or_pending else sa.false()
     maker = sa.case((ledger.c.state == State.ACCEPTED, ledger.c.model))
-    query = sa.select(ledger.c.row_id, ledger.c.run_id, maker).where(
-        store.ours(ledger), _IS_A_MODELS | has_parts_waiting, *conditions
-    )
-    return [Suspect(*entry) for entry in store.db.execute(query.order_by(ledger.c.seq))]
+    query = sa.select(ledger.c.row_id, ledger.c.run_id, maker).where(store.ours(ledger)).order_by(ledger.c.seq)
+    return [Suspect(*entry) for entry in store.db.execute(query.where(_IS_A_MODELS | has_parts_waiting, *conditions))]

@@ -19,7 +19,7 @@ _ID_LENGTH, _FIELD_LENGTH, _OTHER_KEYS = 500, 250, 100
 _KEY_LENGTHS = {"table_name": 63, "field": _FIELD_LENGTH} | dict.fromkeys(("record_id", "row_id", "_id"), _ID_LENGTH)
 _SQL_MODE = "STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION"
 _SETTINGS = (
-    # This level takes no locks on the gaps between rows, which would make pipelines wait for column other.
+    # This level takes no locks on the gaps between rows, which would make pipelines wait for each other.
     "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED",
     # The connection is idle while a model or a batch is awaited, and slow while an export is written.
     # The wait is the longest that a server on Windows takes. Only MariaDB reads what stands in the comment.

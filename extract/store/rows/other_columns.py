@@ -1,22 +1,76 @@
-"""The columns that a user has added to the result tables. Their values wait while a row or an item is away."""
+"""The result tables' columns that today's schema does not write: those of removed fields, and the user's own."""
 
 import json
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from extract.records import FieldPath
-from extract.store.db import Store, owned, user_values
+from extract.records import FieldPath, Row
+from extract.schema.layout import fitted_name
+from extract.store.db import Store, drop_digits, ledger, owned, user_values
+from extract.store.rows.evidence_lines import evidence_name
 from extract.text import digest, printable
 
 log = logging.getLogger("extract")
 
 # By id, what each row holds in the schema's columns.
 ValuesOf = Callable[[Sequence[str]], Mapping[str, Mapping[FieldPath, Any]]]
+
+
+class Leftovers:
+    """The columns and child tables of fields that have left the schema. `written` are today's, the result table first.
+
+    They keep their values for as long as those are true of the row: until it is deleted, or made from another text.
+    """
+
+    def __init__(self, store: Store, written: Sequence[sa.Table]) -> None:
+        self._store = store
+        self._written_tables = {evidence_name(store), *(table.name for table in written)}
+        self._written_columns = {"_missing", *(column.name for column in written[0].c)}
+        self._present = cache(self._columns_in)
+
+    def delete_items(self, ids: Sequence[str]) -> None:
+        self._delete_items(self._find()[1] if ids else [], ids)
+
+    def clear_those_of_other_texts(self, rows: Sequence[Row]) -> None:
+        """Empty what these rows hold from an earlier text. Call it before the ledger hears of the new rows."""
+        store, had_rows = self._store, [row.id for row in rows if row.is_stored]
+        columns, children = self._find() if had_rows else ([], [])
+        if not (columns or children):
+            return
+        has_new_text = (ledger.c.row_id.in_(had_rows), ledger.c.row_hash != ledger.c.text_hash)
+        ids = store.values(ledger.c.row_id, *has_new_text)
+        self._delete_items(children, ids)
+        # A frame that shares a pipeline's table does not write the pipeline's `keep` columns, which are still in use.
+        kept = {fitted_name(name) for row in rows for name in row.input.keep}
+        if ids and (columns := [name for name in columns if name not in kept]):
+            table = sa.table(store.table, *map(sa.column, ("_id", *columns)))
+            store.db.execute(table.update().where(table.c._id.in_(ids)).values(dict.fromkeys(columns, sa.null())))
+
+    def _delete_items(self, children: Sequence[str], ids: Sequence[str]) -> None:
+        for name in children:
+            items = sa.table(name, sa.column("_id"))
+            self._store.db.execute(items.delete().where(items.c._id.in_(ids)))
+            drop_digits(self._store.db, [name], ids)
+
+    def _find(self) -> tuple[list[str], list[str]]:
+        """Return the leftover columns and child tables. The register is read each time, since it can change."""
+        store, columns, children = self._store, list[str](), list[str]()
+        for entry in store.db.execute(owned.select().where(store.ours(owned))).all():
+            if entry.name == store.table:
+                unwritten = [name for name in json.loads(entry.kinds) if name not in self._written_columns]
+                columns = [name for name in unwritten if name in self._present(entry.name, entry.kinds)]
+            elif entry.name not in self._written_tables and "_position" in self._present(entry.name, entry.kinds):
+                children.append(entry.name)
+        return columns, children
+
+    def _columns_in(self, table: str, registered: str) -> set[str]:
+        """Return the columns that the user has not dropped. `registered` only makes the cache follow the register."""
+        return self._store.db.column_names(table) if self._store.db.has_table(table) else set()
 
 
 class _Kept(NamedTuple):
@@ -30,7 +84,10 @@ class _Kept(NamedTuple):
 
 
 class UserColumns:
-    """`tables` has each child table under the name of its list, and the result table under None."""
+    """The columns that a user has added. Their values wait while a row or an item is away.
+
+    `tables` has each child table under the name of its list, and the result table under None.
+    """
 
     def __init__(self, store: Store, tables: Mapping[str | None, sa.Table], values_of: ValuesOf) -> None:
         self._store, self._tables, self._values_of = store, tables, values_of
@@ -46,11 +103,11 @@ class UserColumns:
             place = table.c._position if field else sa.null()
             query = sa.select(table.c._id, place, *(db.dialect.as_plain_value(table.c[name]) for name in names))
             for id, position, *cells in db.execute(query.where(table.c._id.in_(rows))):
-                values = dict(zip(names, map(_as_json, cells), strict=True))
+                as_json = ({"hex": cell.hex()} if isinstance(cell, bytes) else cell for cell in cells)
+                values = dict(zip(names, as_json, strict=True))
                 kept[id].append(_Kept(field, position, _item(rows[id], field, position), values))
         lines = [{"table_name": self._store.table, "row_id": id, "kept": json.dumps(kept[id])} for id in kept]
-        if lines:
-            db.execute(db.upsert(user_values), lines)
+        db.write_many(db.upsert(user_values), lines)
 
     def put_back(self, ids: Sequence[str]) -> None:
         """Give these rows the values that were set aside for them, once they are stored again."""
@@ -91,18 +148,12 @@ class UserColumns:
         register = db.execute(sa.select(owned.c.name, owned.c.kinds).where(self._store.ours(owned)))
         ours = {name: json.loads(kinds).keys() for name, kinds in register}
         for field, table in self._tables.items():
-            if names := self._writable_columns(
-                table, {*ours.get(table.name, ()), *(column.name for column in table.c)}
-            ):
+            known = {*ours.get(table.name, ()), *(column.name for column in table.c)}
+            present = sa.inspect(db.connection).get_columns(table.name)
+            writable = (one for one in present if "computed" not in one and not one.get("identity", {}).get("always"))
+            if names := [column["name"] for column in writable if column["name"] not in known]:
                 found[field] = sa.table(table.name, *map(sa.column, (*table.primary_key.columns.keys(), *names)))
         return found
-
-    def _writable_columns(self, table: sa.Table, ours: Collection[str]) -> list[str]:
-        return [
-            column["name"]
-            for column in sa.inspect(self._store.db.connection).get_columns(table.name)
-            if column["name"] not in ours and "computed" not in column and not column.get("identity", {}).get("always")
-        ]
 
 
 class _Untyped(sa.types.UserDefinedType[Any]):
@@ -113,10 +164,6 @@ def _item(row: Mapping[FieldPath, Any], field: str | None, position: int | None)
     if field is None:
         return None
     return digest(repr([value for path, value in row.items() if path[:2] == (field, position) and value is not None]))
-
-
-def _as_json(value: Any) -> Any:
-    return {"hex": value.hex()} if isinstance(value, bytes) else value
 
 
 def _from_json(value: Any) -> Any:
