@@ -11,7 +11,7 @@ from extract.config.pipeline import ModelSettings, RunSettings
 from extract.errors import ConfigError, ModelUnavailable, RunStopped, StopReason, UnusableModelError
 from extract.runner.model_session import ModelSession
 from extract.runner.steps import Steps
-from extract.runner.user_code import Executor, InProcess, UserCode
+from extract.runner.user_code import UserCode
 from extract.schema.asking import Brief
 from extract.spending import Spending, Totals
 from extract.stop_signal import StopSignal
@@ -29,14 +29,13 @@ class ModelChain:
         models: Sequence[ModelSettings],
         run: RunSettings,
         stop_signal: StopSignal,
-        executor: Executor | None = None,
+        user_code: UserCode | None = None,
     ) -> None:
         self.brief = brief
         self.stop_signal = stop_signal
         self.budget = Budget(run.max_cost)
         self._run = run
-        user_code = UserCode(brief, executor or InProcess(brief))
-        shared = RunContext(brief, run.max_attempts, self.budget, user_code, stop_signal)
+        shared = RunContext(brief, run.max_attempts, self.budget, user_code or UserCode(brief), stop_signal)
         self.sessions: dict[str, ModelSession] = {}
         self.spending = Spending()
         # The learned models whose files are there and cannot be used, each with the cause.

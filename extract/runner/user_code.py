@@ -1,4 +1,4 @@
-"""The user's own code, validators and look-ups, and the executor that runs it in this process."""
+"""Running the user's own code: validators and look-ups."""
 
 import asyncio
 import inspect
@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from time import monotonic
-from typing import Any, Protocol
+from typing import Any
 
 from extract import usercode
 from extract.backends.chat import lookups
@@ -30,19 +30,12 @@ class LookupResult:
     failed: bool = False
 
 
-class Executor(Protocol):
-    """Where the code runs."""
+class UserCode:
+    """Runs it in this process. To run it elsewhere, a subclass replaces `validate`, `call` and `embedded_model`."""
 
-    async def validate(self, values: JsonObject, row: Row) -> Verdict: ...
-
-    async def call(self, call: Call, arguments: dict[str, Any]) -> LookupResult: ...
-
-    def embedded_model(self, settings: ModelSettings) -> Transport: ...
-
-
-class InProcess:
     def __init__(self, brief: Brief) -> None:
-        self._brief = brief
+        self._brief, self._lookups = brief, brief.schema.lookups
+        self._running = {name: asyncio.Semaphore(lookup.limits.concurrency) for name, lookup in self._lookups.items()}
         self._paused_until = 0.0
 
     async def validate(self, values: JsonObject, row: Row) -> Verdict:
@@ -55,7 +48,7 @@ class InProcess:
         return verdict
 
     async def call(self, call: Call, arguments: dict[str, Any]) -> LookupResult:
-        lookup = self._brief.schema.lookups[call.name]
+        lookup = self._lookups[call.name]
         timeout = lookup.limits.timeout
         running = asyncio.create_task(_result_of(partial(lookup.function, **arguments), timeout))
         try:
@@ -68,22 +61,14 @@ class InProcess:
 
         return EmbeddedModel(settings, self._brief)
 
-
-class UserCode:
-    """Holds each look-up to its retries and its concurrency for the whole run, whichever executor runs it."""
-
-    def __init__(self, brief: Brief, executor: Executor) -> None:
-        self._schema, self._lookups = brief.schema, brief.schema.lookups
-        self.validate, self.embedded_model, self._call = executor.validate, executor.embedded_model, executor.call
-        self._running = {name: asyncio.Semaphore(lookup.limits.concurrency) for name, lookup in self._lookups.items()}
-
     async def look_up(self, call: Call) -> str:
-        if isinstance(arguments := checked_arguments(self._schema, call), str):
+        """Return the JSON for the model, holding the look-up to its retries and to its concurrency for the run."""
+        if isinstance(arguments := checked_arguments(self._brief.schema, call), str):
             return arguments
         for retry in range(self._lookups[call.name].limits.retries + 1):
             await asyncio.sleep(retry * _PAUSE_BEFORE_RETRY)
             async with self._running[call.name]:
-                result = await self._call(call, arguments)
+                result = await self.call(call, arguments)
             if not result.failed:
                 break
         return result.json

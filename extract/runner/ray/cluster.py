@@ -27,7 +27,7 @@ from extract.config.secrets import masked, strike
 from extract.errors import ConfigError, ExtractError, RunStopped, SchemaError, StopReason, missing_extra
 from extract.records import JsonObject, Problem, Reason, Rejected, Row, Verdict
 from extract.runner.ray import worker
-from extract.runner.user_code import LookupResult
+from extract.runner.user_code import LookupResult, UserCode
 from extract.schema.asking import Brief
 from extract.stop_signal import StopSignal
 from extract.text import excerpt
@@ -46,10 +46,11 @@ _CPUS_PER_LOOKUP = 0.25
 _CRASHED = f"its Ray worker died, was stuck or ran out of memory {_RETRIES + 1} times"
 
 
-class RayExecutor:
+class RayExecutor(UserCode):
     """Runs the user's code inside `on_cluster`. Workers are not told the secrets, so their replies are struck here."""
 
     def __init__(self, address: str, brief: Brief, reference: str) -> None:
+        super().__init__(brief)
         if not find_spec("ray"):
             raise missing_extra("--ray", "ray")
         # It is None for a cluster that Ray starts or finds by itself.

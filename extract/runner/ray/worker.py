@@ -12,7 +12,7 @@ from extract.backends.embedded.transport import EmbeddedModel
 from extract.backends.http import Call, Failure, Reply, Request
 from extract.config.pipeline import ModelSettings
 from extract.records import Corrections, JsonObject, Verdict
-from extract.runner.user_code import InProcess, LookupResult, checked_arguments
+from extract.runner.user_code import LookupResult, UserCode, checked_arguments
 from extract.schema.asking import Brief
 from extract.schema.loaders import load_schema
 from extract.schema.validation import Labelled, Schema
@@ -74,7 +74,7 @@ def call_lookup(source: BriefSource, call: Call) -> LookupResult:
     if isinstance(arguments, str):
         return LookupResult(arguments, failed=True)
     with _dying_if_stuck(brief.schema.lookups[call.name].limits.timeout + seconds_allowed()):
-        return _runner().run(InProcess(brief).call(call, arguments))
+        return _runner().run(UserCode(brief).call(call, arguments))
 
 
 class ModelActor:

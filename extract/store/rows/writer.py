@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from copy import copy
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 import sqlalchemy as sa
 
 from extract.config.database import cause_of
-from extract.records import Accepted, Problem, Reason, Rejected, Row, Settlement
+from extract.records import Accepted, Outcome, Problem, Reason, Rejected, Settlement
 from extract.store.db import IS_DELETED, RejectStatus, Store, missing, now, tables
 from extract.store.rows import corrections, ledger
 from extract.store.rows.evidence import EvidenceKeeper
@@ -27,14 +27,7 @@ class Watcher(Protocol):
         """Drop the rows that the database has refused, or that will be asked for again."""
 
 
-class _AboutARow(Protocol):
-    result: Any
-
-    @property
-    def row(self) -> Row: ...
-
-
-_Written = TypeVar("_Written", bound=_AboutARow)
+_Written = TypeVar("_Written", Settlement, Outcome)
 
 
 class Writer:
