@@ -2,11 +2,11 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,12 +61,3 @@ class SameContent(NamedTuple):
 
 class FileSkipped(Exception):
     """Raised among a file's records: none of them counts in this run."""
-
-
-class ReadBefore(Protocol):
-    """What earlier runs have read."""
-
-    def is_unchanged(self, file: InputFile) -> bool: ...
-
-    def contents(self, file: InputFile) -> Collection[str]:
-        """Return the hashes of the documents or mails in this file that need no parsing."""

@@ -12,26 +12,12 @@ from extract.input_files import FileSkipped, InputFile, SameContent
 from extract.records import Record
 from extract.runner.progress import Progress
 from extract.schema.validation import Schema
-from extract.sources.frames import FrameSource
 from extract.sources.read import Source
 from extract.sources.reading import MAILBOX, ending_of
 from extract.stop_signal import StopSignal
+from extract.store import inputs
 from extract.store.db import PAGE, Store, Synced, last_synced, mark_out_of_sync, mark_synced, temporary_database
-from extract.store.inputs import (
-    Document,
-    DocumentIds,
-    Home,
-    KnownFiles,
-    MissingRecords,
-    StagedInput,
-    StagedRecord,
-    Sync,
-    ToReread,
-    UnchangedFiles,
-    Uncompared,
-    note_inputs,
-    staged_form,
-)
+from extract.store.inputs import Document, DocumentIds, MissingRecords, StagedRecord, Uncompared
 from extract.store.rows import Writer
 from extract.store.work import Selection
 from extract.text import counted
@@ -52,12 +38,7 @@ class Intake:
     """
 
     def __init__(
-        self,
-        pipeline: Pipeline,
-        selection: Selection,
-        stop_signal: StopSignal,
-        stack: ExitStack,
-        frame: FrameSource | None = None,
+        self, pipeline: Pipeline, selection: Selection, stop_signal: StopSignal, stack: ExitStack, frame: Source | None
     ) -> None:
         self._settings = settings = pipeline.source
         self._pipeline_file, self._selection, self._stack = pipeline.file, selection, stack
@@ -67,7 +48,7 @@ class Intake:
         self._is_own_source = not (frame or isinstance(settings, OverriddenSource))
         self._names_are_ids = [name.casefold() for name in settings.id or ["id"]] == ["id"]
         self._rules = f"{settings.on_duplicate} {settings.on_missing}"
-        self._to_reread = ToReread(everything=selection.refresh and not selection.ids)
+        self._to_reread = inputs.ToReread(everything=selection.refresh and not selection.ids)
         # It is None when every id of the source is compared.
         self._uncompared: Uncompared | None = None
         self.read = self.ids = self.unread_attachments = self.missing = 0
@@ -84,7 +65,7 @@ class Intake:
     def sync(self, writer: Writer, schema: Schema, *, allow_missing: bool) -> int:
         """Bring the ledger in line with the staged source. Return how many of the source's ids are in it."""
         self._store = store = writer.store
-        note_inputs(store, self._addresses)
+        inputs.note_inputs(store, self._addresses)
         if self._uncompared and self._is_in_sync:
             self._known.save(store, is_whole_source=self._is_own_source)
             in_ledger, self.unread_attachments = self._uncompared.in_ledger, self._uncompared.unread_attachments
@@ -109,9 +90,9 @@ class Intake:
         settings = self._settings
         db = self._stack.enter_context(temporary_database("the input", in_memory=self._is_in_memory))
         keep_last, drops_blanks = settings.on_duplicate == "last", settings.on_missing != "keep"
-        self._staged = staged = StagedInput(db, keep_last=keep_last, drops_blanks=drops_blanks)
-        self._known = known = KnownFiles(db, store, self._to_reread)
-        self._unchanged = unchanged = UnchangedFiles(staged, known, self._check_stop)
+        self._staged = staged = inputs.StagedInput(db, keep_last=keep_last, drops_blanks=drops_blanks)
+        self._known = known = inputs.KnownFiles(db, store, self._to_reread)
+        self._unchanged = unchanged = inputs.UnchangedFiles(staged, known, self._check_stop)
         self._adoption = self._adoption_of(store)
         skipped = self._read_files(keep_last=keep_last)
         self.read = staged.read + known.count_read(file.key for file in unchanged.positions)
@@ -136,7 +117,8 @@ class Intake:
         # The name of a file that is in the source, and whose records are not known tonight.
         self._unread_file: str | None = None
         self._is_all_files, skipped = True, []
-        with closing(Progress("Reading")) as self._progress, closing(self.source.files(self._known)) as files:
+        files = self.source.files(self._known.is_unchanged, self._known.contents)
+        with closing(Progress("Reading")) as self._progress, closing(files):
             for position, (file, records) in enumerate(files):
                 if file is None:
                     self._is_all_files = False
@@ -182,7 +164,7 @@ class Intake:
                 assert file
                 by_content = by_content or self._known.by_content(file)
                 yield by_content[record.content], None
-            elif staged := staged_form(record, file):
+            elif staged := inputs.staged_form(record, file):
                 if self._adoption:
                     self._adoption.note(record, staged, file)
                 yield staged, record.text
@@ -206,7 +188,7 @@ class Intake:
         if self._adoption:
             self._adoption.link_documents(places)
         ids = {document: document.id for document in sorted(documents, key=documents.__getitem__)}
-        self._document_ids = DocumentIds(store, list(ids), places, known, Home.of(places, self._pipeline_file))
+        self._document_ids = DocumentIds(store, list(ids), places, known, inputs.Home.of(places, self._pipeline_file))
         for document in (document for document, id in ids.items() if document.id != id):
             file, position = document.file, documents[document]
             if unchanged.pop(file, None) is not None:
@@ -230,7 +212,7 @@ class Intake:
             if self._adoption:
                 self._adoption.keep_unchanged(self._selection)
             links = self._document_ids.new_links if self._document_ids else {}
-            sync = Sync(writer, self._staged, self._selection, links)
+            sync = inputs.Sync(writer, self._staged, self._selection, links)
             in_ledger = sync.run(self._check_stop)
             sync.drop_rejects_of_mended_files(
                 lambda key, id: self._known.was_parsed(key) and not self.how_many_of([id])

@@ -17,7 +17,6 @@ from extract.runner.outcome_recorder import OutcomeRecorder
 from extract.runner.sending import Sender
 from extract.runner.summary import Summary
 from extract.schema.asking import Brief
-from extract.sources.frames import FrameSource
 from extract.sources.read import Source
 from extract.stop_signal import StopSignal
 from extract.store import db
@@ -36,7 +35,7 @@ class Ends(NamedTuple):
     # The input's columns that the rows keep.
     keep: tuple[str, ...]
     # Records that stand in for the pipeline's own source.
-    frame: FrameSource | None = None
+    frame: Source | None = None
     # The only ids to work on, where the store may hold more pending records than the source has.
     among: Collection[str] | None = None
     # It gets each row as it is made.
@@ -185,9 +184,8 @@ class Run:
             raise first if first and first.stop_reason is stop.stop_reason else stop from None
 
     def _readers_of_the_input(self) -> Readers | None:
-        if not isinstance(source := self.intake.source, Source):
-            return None
-        return source.readers(db.dialect_of(self.pipeline.database).file or Path(self.pipeline.schema_file))
+        beside = db.dialect_of(self.pipeline.database).file or Path(self.pipeline.schema_file)
+        return self.intake.source.readers(beside)
 
     def _bad_files(self) -> RunStopped | None:
         trouble = self.intake.source.trouble(found_records=self.intake.read > 0)

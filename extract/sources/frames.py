@@ -1,30 +1,27 @@
 """The records of a frame that a program has handed over."""
 
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from extract.config.pipeline import SourceSettings
 from extract.errors import InputError
-from extract.input_files import InputFile, ReadBefore, SameContent
 from extract.records import Record
-from extract.sources.reading import Assembler
+from extract.sources.read import Source
 
 if TYPE_CHECKING:
     import polars as pl
 
 
-class FrameSource:
-    """Stands in for a `Source`. Making one checks every row. `ids` and `texts` have an entry for each, in order.
+class FrameSource(Source):
+    """A frame as a source. Making one checks every row. `ids` and `texts` have an entry for each, in order.
 
     With `by_position`, each row is a record of its own, whatever columns the frame has.
     """
 
-    ignored_files = 0
-    has_only_tables = True
-
     def __init__(self, frame: "pl.DataFrame", settings: SourceSettings, *, by_position: bool) -> None:
-        assembler, header = Assembler(settings), frame.columns
+        super().__init__(settings.model_copy(update={"path": None, "url": None, "ocr": None}))
+        assembler, header = self._assembler, frame.columns
         everywhere = assembler.require(header, "`data`")
         everywhere = everywhere._replace(id=[]) if by_position else everywhere
         used = everywhere.names_in(header)
@@ -47,11 +44,7 @@ class FrameSource:
                 self._keeps.append(keep)
         assembler.report()
 
-    def files(self, before: ReadBefore) -> Generator[tuple[InputFile | None, Iterator[Record | SameContent] | None]]:
-        """Give the records with no file, as a query does."""
-        yield None, self._records()
-
-    def _records(self) -> Iterator[Record]:
+    def _rows(self) -> Iterator[Record]:
         keeps, before = iter(self._keeps), self.kept_before
         rows = partial(zip, self.ids, self.texts, strict=True)
         blank = {id for id, text in rows() if not text.strip()}
@@ -60,18 +53,8 @@ class FrameSource:
             keep = next(keeps, {})
             # The result sets a blank row aside, so it must not take the place of another row's text.
             is_set_aside = id in have_both and not text.strip()
-            yield Record(
-                "" if is_set_aside else id, text, before[id] | keep if id in before else keep, _origin(position)
-            )
-
-    def whereabouts(self) -> None:
-        return None
-
-    def left_out_keys(self) -> list[str]:
-        return []
-
-    def trouble(self, *, found_records: bool) -> None:
-        return None
+            kept = before[id] | keep if id in before else keep
+            yield Record("" if is_set_aside else id, text, kept, _origin(position))
 
 
 def _cells(column: "pl.Series") -> list[Any]:

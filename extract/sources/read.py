@@ -17,7 +17,7 @@ from extract.config.limits import core_limit
 from extract.config.pipeline import SourceSettings
 from extract.errors import InputError, missing_extra
 from extract.files import Readers
-from extract.input_files import FileSkipped, InputFile, ReadBefore, SameContent, Whereabouts
+from extract.input_files import FileSkipped, InputFile, SameContent, Whereabouts
 from extract.records import Record
 from extract.sources.folders import ListedFile, Listing
 from extract.sources.reading import Assembler, OutOfReach, ReadOptions, SourceFile, find_ocr, formats, limits
@@ -63,9 +63,8 @@ class Source:
         self._listing = Listing(settings) if settings.path else None
         if settings.ocr and not formats.has_documents_extra():
             raise missing_extra("`source.ocr`", "documents")
-        self._options = ReadOptions(
-            settings.encoding, settings.attachments, find_ocr(settings.ocr) if settings.ocr else None
-        )
+        ocr = find_ocr(settings.ocr) if settings.ocr else None
+        self._options = ReadOptions(settings.encoding, settings.attachments, ocr)
         # By name, why each bad file was skipped.
         self._bad: dict[str, str] = {}
         self._changing: set[str] = set()
@@ -83,7 +82,7 @@ class Source:
 
     def readers(self, beside: Path) -> Readers | None:
         """Return who may read all of the input, for a file near `beside`, or None unless it is in local files."""
-        if self._listing is None and (file := file_of(self._settings.url or "")):
+        if self._listing is None and self._settings.url and (file := file_of(self._settings.url)):
             return Readers.of_file(file) & Readers.of_folders([str(file.parent)], beside)
         return reduce(and_, self._readers, Readers.of_folders(self._folders, beside)) if self._readers else None
 
@@ -104,14 +103,20 @@ class Source:
             return f"Skipped {counted(len(self._bad), 'bad file')}, and read the others. The first: {first}"
         return self._listing.missing_extra_note if self._listing and not found_records else None
 
-    def files(self, before: ReadBefore) -> Generator[tuple[InputFile | None, Iterator[Record | SameContent] | None]]:
-        """Give each file with its records, or with None if it is unchanged. A query's records come with no file."""
+    def files(
+        self, is_unchanged: Callable[[InputFile], bool], known_contents: Callable[[InputFile], Collection[str]]
+    ) -> Generator[tuple[InputFile | None, Iterator[Record | SameContent] | None]]:
+        """Give each file with its records, or with None if it is unchanged. A query's records come with no file.
+
+        `known_contents` gives the hashes of the documents or mails in a file that need no parsing.
+        """
+        self._is_unchanged, self._known_contents = is_unchanged, known_contents
         if self._listing is None:
-            yield None, self._queried()
+            yield None, self._rows()
         else:
             listing, cores = self._listing, core_limit() or os.cpu_count() or 1
             with self._document_reader(cores) as reader, listing.folder.reading():
-                for queued, own in groupby(_read_ahead(self._steps(listing, reader, before), cores), itemgetter(0)):
+                for queued, own in groupby(_read_ahead(self._steps(listing, reader), cores), itemgetter(0)):
                     parsing = (step.parsing for step in own if step.parsing)
                     yield queued.described, queued.to_read and self._records(listing, queued, queued.to_read, parsing)
         self._assembler.report()
@@ -124,27 +129,28 @@ class Source:
 
         return closing(DocumentReader(self._options, cores))
 
-    def _queried(self) -> Iterator[Record]:
+    def _rows(self) -> Iterator[Record]:
+        """Give the records of a source that has no files."""
         with queried(self._settings.url or "", self._settings.query or "") as (header, rows):
             places = self._assembler.require(header, "`source.query`")
             for number, cells in enumerate(rows, 1):
                 yield self._assembler.record(cells, places, f"query row {number}")
 
-    def _steps(self, listing: Listing, reader: "DocumentReader | None", before: ReadBefore) -> Iterator[Step]:
+    def _steps(self, listing: Listing, reader: "DocumentReader | None") -> Iterator[Step]:
         """Give each file, followed by its documents. Those start to be parsed when they are taken from here."""
         for name in listing.names:
             file = listing.describe(name, listed := listing.folder.file(name))
             if listed.readers:
                 self._readers.add(listed.readers)
                 self._folders.add(os.path.dirname(listed.address))
-            if before.is_unchanged(file):
+            if self._is_unchanged(file):
                 yield Step(QueuedFile(file, listed, None))
                 continue
             is_too_large = (listed.size or 0) > (limits.most_bytes_of(name) or math.inf)
             to_read = SourceFile(listed.path, file.name, self._assembler, is_too_large=is_too_large)
             yield Step(queued := QueuedFile(file, listed, to_read), size=0 if is_too_large else listed.prepare())
             if reader and not file.is_table:
-                yield from (Step(queued, *started) for started in reader.start(to_read, before.contents(file)))
+                yield from (Step(queued, *started) for started in reader.start(to_read, self._known_contents(file)))
 
     def _records(
         self, listing: Listing, queued: QueuedFile, file: SourceFile, parsing: Iterator[Parsing]
@@ -177,21 +183,12 @@ class Source:
             raise FileSkipped from None
 
 
-class _SkipUnwanted(NamedTuple):
-    """Passes over the files that a caller has no use for, as if they were known."""
-
-    is_unchanged: Callable[[InputFile], bool]
-
-    def contents(self, file: InputFile) -> Collection[str]:
-        return ()
-
-
 def read_records(
     settings: SourceSettings, is_wanted: Callable[[InputFile], bool] = lambda file: True
 ) -> Iterator[Record]:
     """Give the records to a caller that stores nothing, with the first ones of a file that is then skipped."""
     source, found_records = Source(settings), False
-    for _, records in source.files(_SkipUnwanted(lambda file: not is_wanted(file))):
+    for _, records in source.files(lambda file: not is_wanted(file), lambda file: ()):
         with suppress(FileSkipped):
             for record in records or ():
                 if isinstance(record, Record):

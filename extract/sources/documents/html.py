@@ -26,6 +26,8 @@ _INLINER = css_inline.CSSInliner(load_remote_stylesheets=False)
 _DECLARED = re.compile(rb"""<meta[^<>]{0,200}?charset\s*=\s*["']?([\w:.-]+)""", re.I)
 _MARKS = {b"\xef\xbb\xbf": "utf-8", b"\xff\xfe": "utf-16le", b"\xfe\xff": "utf-16be"}
 _LINK = re.compile(r" <(?:https?|mailto|tel|ftp):[^<>\s]*>", re.I)
+# lxml refuses the control characters, and a browser does not show them.
+_CONTROLS = re.compile(r"(?i)[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:0*(?:[1-8]|1[124-9]|2\d|3[01]));")
 # Newsletters pad their first line with these.
 _NO_WIDTH = dict.fromkeys(map(ord, "\u00ad\u034f\u200b\ufeff"))
 _PADDING = re.compile(r"(?<!\S)[\u200c\u200d]+(?!\S)")
@@ -66,16 +68,15 @@ def text_of_bytes(content: bytes, label: str | None, default: str) -> str:
     marked = next((name for mark, name in _MARKS.items() if content.startswith(mark)), None)
     own = found[1].decode() if (found := _DECLARED.search(content)) else None
     # A page whose own label could be read is not UTF-16, whatever it says.
-    return text_of(
-        decoded(content, marked or label or (own and re.sub("(?i)^(utf-16.*|unicode)", "utf-8", own)), default)
-    )
+    own = own and re.sub("(?i)^(utf-16.*|unicode)", "utf-8", own)
+    return text_of(decoded(content, marked or label or own, default))
 
 
 def text_of(html: str) -> str:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _CALLS))
     parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True)
     # The inliner parses as a browser does, so lxml gets a well-formed page with each element's styles on it.
-    tree = lxml.html.document_fromstring(_INLINER.inline(_for_a_desktop(_without_controls(html))).encode(), parser)
+    tree = lxml.html.document_fromstring(_INLINER.inline(_for_a_desktop(_CONTROLS.sub(" ", html))).encode(), parser)
     if parser.error_log.filter_from_fatals():
         raise Unreadable("Its HTML is nested too deeply to be read whole. Open it in a browser, and save it as text.")
     _apply_styles(tree)
@@ -87,11 +88,6 @@ def text_of(html: str) -> str:
 
 def without_links(text: str) -> str:
     return _LINK.sub("", text)
-
-
-def _without_controls(html: str) -> str:
-    """Blank out the control characters, which lxml refuses and a browser does not show."""
-    return re.sub(r"(?i)[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:0*(?:[1-8]|1[124-9]|2\d|3[01]));", " ", html)
 
 
 def _laid_out(element: HtmlElement) -> str:
@@ -140,9 +136,8 @@ def _input(element: HtmlElement) -> None:
 
 def _select(element: HtmlElement) -> None:
     options = list(element.iter("option"))
-    chosen = [option for option in options if "selected" in option.attrib] or options[
-        : "multiple" not in element.attrib
-    ]
+    by_default = [] if "multiple" in element.attrib else options[:1]
+    chosen = [option for option in options if "selected" in option.attrib] or by_default
     _replace(element, ", ".join(option.text_content().strip() for option in chosen))
 
 
@@ -191,7 +186,11 @@ def _apply_styles(tree: HtmlElement) -> None:
         element, inherited = waiting.pop()
         style = _style_of(element)
         if element.tag not in ("html", "body") and _is_removed(element, style):
-            _remove(element, style)
+            if element.tag in ("td", "th") and _is_zero(style, "opacity"):
+                # The cell still takes its place.
+                element.clear(keep_tail=True)
+            else:
+                element.drop_tree()
             continue
         own = _inherit(inherited, style)
         if own.is_invisible or own.has_no_size:
@@ -222,14 +221,6 @@ def _is_removed(element: HtmlElement, style: Style) -> bool:
     display = style.get("display", "none" if "hidden" in element.attrib else "")
     is_clipped = style.get("overflow") == "hidden" and _is_zero(style, "height", "max-height", "width", "max-width")
     return element.tag in _NEVER_SHOWN or display == "none" or is_clipped or _is_zero(style, "opacity")
-
-
-def _remove(element: HtmlElement, style: Style) -> None:
-    if element.tag in ("td", "th") and _is_zero(style, "opacity"):
-        # The cell still takes its place.
-        element.clear(keep_tail=True)
-    else:
-        element.drop_tree()
 
 
 def _inherit(inherited: _Inherited, style: Style) -> _Inherited:
@@ -293,7 +284,10 @@ def _flatten_tables(tree: HtmlElement) -> None:
             width = max(max(cells, default=0) for cells in grid) + 1
             for row, cells, columns in zip(rows, grid, with_text, strict=True):
                 if columns and row not in holds_data:
-                    _set_line(row, [_laid_out(cells[column]) if column in columns else "" for column in range(width)])
+                    line = table_row([_laid_out(cells[column]) if column in columns else "" for column in range(width)])
+                    row.clear(keep_tail=True)
+                    row.set("style", "white-space:pre")
+                    row.text = line
             if sum(len(columns) > 1 for columns in with_text) > 1:
                 holds_data.update(table.iterancestors("tr"))
         for element in (table, *rows, *table.iter("td", "th")):
@@ -324,9 +318,3 @@ def _grid(rows: list[HtmlElement]) -> Iterator[Cells]:
 
 def _span(cell: HtmlElement, name: str) -> int:
     return int(digits[1]) if (digits := re.match(r"\s*([0-9]{1,6})", cell.get(name, ""))) else 1
-
-
-def _set_line(row: HtmlElement, texts: list[str]) -> None:
-    row.clear(keep_tail=True)
-    row.set("style", "white-space:pre")
-    row.text = table_row(texts)

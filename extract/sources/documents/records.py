@@ -19,18 +19,7 @@ from extract.errors import InputError
 from extract.input_files import SameContent
 from extract.records import RawContent, Record
 from extract.sources.documents.mail.attachments import AttachmentReader
-from extract.sources.reading import (
-    Document,
-    ReadOptions,
-    SourceFile,
-    Unreadable,
-    Worker,
-    WorkerFailed,
-    formats,
-    limits,
-    on_disk,
-    too_many_bytes,
-)
+from extract.sources.reading import Document, Places, ReadOptions, SourceFile, Unreadable, formats, limits, worker
 from extract.text import digest, dump_json, storable
 
 log = logging.getLogger("extract")
@@ -38,7 +27,6 @@ log = logging.getLogger("extract")
 # They are the same for every document, so that one folder may hold both mail and notes.
 _COLUMNS = ("id", "text", "body", "sender", "to", "date", "subject", "message_id")
 _ID_PLACE = _COLUMNS.index("id")
-Work = Callable[[], Record | SameContent]
 
 
 class DocumentReader:
@@ -47,22 +35,24 @@ class DocumentReader:
     def __init__(self, options: ReadOptions, cores: int) -> None:
         self._options, self._seconds = options, amount_from(limits.TIME_VARIABLE, limits.DOCUMENT_SECONDS)
         self._threads = ThreadPoolExecutor(cores, "extract-read")
-        self._workers: dict[int, Worker] = {}
+        self._workers: dict[int, worker.Worker] = {}
         self._is_closed = False
-        self._attachments = AttachmentReader(self._parse, options)
+        self._places: Places | None = None
 
     def start(self, file: SourceFile, known: Collection[str]) -> Iterator[tuple[Future[Record | SameContent], int]]:
         """Start on each document of a file as it is taken from here, and give it with the bytes that it holds.
 
         `known` are the hashes of the contents that need no parsing.
         """
-        for work, size in _DocumentFile(file, self, known).work():
+        self._places = self._places or file.assembler.require(_COLUMNS, str(file.path))
+        for work, size in _DocumentFile(file, self, self._places, known).work():
             yield self._threads.submit(copy_context().run, work), size
 
     def read(self, ending: str, content: bytes) -> Document:
         """Parse a document and its attachments. Raises Unreadable."""
         document = self._parse(formats.DOCUMENTS[ending], content, self._options.encoding)
-        self._attachments.add_to(document)
+        if document.attachments:
+            AttachmentReader(document, self._parse, self._options).add_all()
         return document
 
     def read_headers(self, mail: bytes) -> Document:
@@ -71,17 +61,17 @@ class DocumentReader:
     def close(self) -> None:
         self._is_closed = True
         self._threads.shutdown(wait=False, cancel_futures=True)
-        for worker in list(self._workers.values()):
-            worker.abandon()
+        for process in list(self._workers.values()):
+            process.abandon()
         self._threads.shutdown()
-        for worker in self._workers.values():
-            worker.close()
+        for process in self._workers.values():
+            process.close()
 
     def _parse(self, reader: str, content: bytes, encoding: str) -> Document:
         if not content:
             raise Unreadable("It is empty. Replace it or remove it.")
         if len(content) > limits.DOCUMENT_BYTES:
-            raise too_many_bytes()
+            raise _too_many_bytes()
         options = ReadOptions(encoding, self._options.attachments, self._options.ocr)
         try:
             # Decoding can neither crash nor hang, so a folder of notes starts no process.
@@ -89,16 +79,16 @@ class DocumentReader:
             document: Document = (
                 resolve_name(reader)(content, options) if is_safe else self._worker().call(reader, content, options)
             )
-        except WorkerFailed as failure:
+        except worker.WorkerFailed as failure:
             cause = str(failure)
             raise Unreadable(f"{cause[0].upper()}{cause[1:]}. Save it again, or in smaller files.") from None
         if len(document.body.text) > limits.RECORD_CHARACTERS:
             raise Unreadable(str(limits.too_large("Its text")))
         return document
 
-    def _worker(self) -> Worker:
+    def _worker(self) -> worker.Worker:
         if (thread := threading.get_ident()) not in self._workers:
-            self._workers[thread] = Worker(limits.DOCUMENT_MEGABYTES, self._seconds)
+            self._workers[thread] = worker.Worker(limits.DOCUMENT_MEGABYTES, self._seconds)
         if self._is_closed:
             self._workers[thread].abandon()
         return self._workers[thread]
@@ -107,27 +97,22 @@ class DocumentReader:
 class _DocumentFile:
     """Makes the records of a document's file or a mailbox. One that cannot be read is a record too, with the cause."""
 
-    def __init__(self, file: SourceFile, reader: DocumentReader, known: Collection[str]) -> None:
-        self._file, self._reader, self._known = file, reader, known
-        self._places = file.assembler.require_once(_COLUMNS, str(file.path))
+    def __init__(self, file: SourceFile, reader: DocumentReader, places: Places, known: Collection[str]) -> None:
+        self._file, self._reader, self._places, self._known = file, reader, places, known
 
-    def work(self) -> Iterator[tuple[Work, int]]:
+    def work(self) -> Iterator[tuple[Callable[[], Record | SameContent], int]]:
         """Give a call that makes each record, with the bytes that the call holds until it is made."""
-        if self._file.ending == formats.MAILBOX:
-            yield from self._work_on_mailbox()
-        else:
+        file = self._file
+        if file.ending != formats.MAILBOX:
             yield self._of_file, 0
-
-    def _work_on_mailbox(self) -> Iterator[tuple[Work, int]]:
+            return
         # The import is here since it loads the whole mail package.
         from extract.sources.documents.mail.mailbox import id_of, mails_in
 
-        file = self._file
         try:
             self._check_is_a_file()
-            with on_disk(file.path) as local:
-                for number, mail in enumerate(mails_in(local.path), 1):
-                    yield partial(self._record, id_of(mail), f"{file.label} mail {number}", ".eml", mail), len(mail)
+            for number, mail in enumerate(mails_in(file.path), 1):
+                yield partial(self._record, id_of(mail), f"{file.label} mail {number}", ".eml", mail), len(mail)
         except (OSError, InputError) as error:
             yield partial(self._not_opened, error), 0
 
@@ -136,7 +121,7 @@ class _DocumentFile:
         try:
             self._check_is_a_file()
             if file.is_too_large:
-                raise too_many_bytes()
+                raise _too_many_bytes()
             with file.path.open("rb") as opened:
                 # One byte more shows a file that is over the limit, or that has grown.
                 size = min(opened.seek(0, os.SEEK_END), limits.DOCUMENT_BYTES) + 1
@@ -205,6 +190,10 @@ class _DocumentFile:
     def _unreadable(self, id: str, origin: str, raw: RawContent, cause: str) -> Record:
         keep = dict.fromkeys(self._file.assembler.source.keep)
         return Record(id, "", keep, origin, raw, unreadable=storable(f"{origin}: {cause}"))
+
+
+def _too_many_bytes() -> Unreadable:
+    return Unreadable(f"It is over {limits.DOCUMENT_BYTES:,} bytes, the limit. Split it or make it smaller.")
 
 
 def _cells(id: str, document: Document) -> list[str | None]:

@@ -81,9 +81,8 @@ def _name(body: etree.Element, local: str) -> str:
 
 
 def _value(element: etree.Element | None, name: str = "val") -> str | None:
-    return (
-        None if element is None else next((value for key, value in element.items() if key.endswith("}" + name)), None)
-    )
+    pairs = () if element is None else element.items()
+    return next((value for key, value in pairs if key.endswith("}" + name)), None)
 
 
 def _is_on(switch: etree.Element | None) -> bool:

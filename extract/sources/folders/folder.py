@@ -26,11 +26,13 @@ _WEB = ("http", "https")
 _OTHER_SPELLINGS = {"s3a": "s3", "gcs": "gs", "local": "file"}
 
 
-class ListedFile(ABC):
+class ListedFile:
     """One file, as it was before it is read."""
 
     # Its path from the root, or its URL, with no link or password in it.
     address: str
+    # What its reader opens.
+    path: Openable
     # It changes when the file does. It is None if the file could change again and keep it.
     version: str | None
     # In seconds since 1970, if known.
@@ -40,18 +42,13 @@ class ListedFile(ABC):
     # Who may read it, if it is on a local disk.
     readers: Readers | None = None
 
-    @property
-    @abstractmethod
-    def path(self) -> Openable:
-        """What its reader opens."""
-
     def prepare(self) -> int:
         """Start to fetch it, as it will be read soon. Return the most memory that it holds till then."""
         return 0
 
-    @abstractmethod
     def has_changed(self) -> bool:
         """Return whether it has changed since it was listed. This is asked once it has been read."""
+        return False
 
     def close(self) -> None:
         return None

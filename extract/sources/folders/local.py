@@ -3,7 +3,7 @@
 import fnmatch
 import glob
 import os
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
@@ -58,8 +58,10 @@ def _is_absent(address: str) -> bool:
 
 
 class _LocalFile(ListedFile):
+    path: Path
+
     def __init__(self, path: Path, address: str) -> None:
-        self._path, self.address = path, address
+        self.path, self.address = path, address
         self._facts = facts = self._stat()
         self.version = self.modified = None
         if facts:
@@ -69,17 +71,13 @@ class _LocalFile(ListedFile):
             times = facts.st_mtime_ns, facts.st_ctime_ns
             self.version = f"{facts.st_size} {times[0]} {times[1]}" if all(map(is_settled, times)) else None
 
-    @property
-    def path(self) -> Path:
-        return self._path
-
     def has_changed(self) -> bool:
         before, after = (facts and (facts.st_size, facts.st_mtime_ns) for facts in (self._facts, self._stat()))
-        return after != before or not (after or os.path.lexists(self._path))
+        return after != before or not (after or os.path.lexists(self.path))
 
     def _stat(self) -> os.stat_result | None:
         try:
-            return os.stat(self._path)
+            return os.stat(self.path)
         except OSError:
             return None
 
@@ -145,13 +143,12 @@ def _walked(folder: Path) -> list[str]:
     def refuse(error: OSError) -> None:
         raise unreadable(Path(error.filename), error)
 
-    def below() -> Iterator[str]:
-        for parent, folders, files in os.walk(folder, onerror=refuse):
-            folders[:] = [name for name in folders if not name.startswith(NOT_INPUT)]
-            inside = "".join(f"{step}/" for step in Path(parent).relative_to(folder).parts)
-            yield from (inside + name for name in files if not name.startswith(NOT_INPUT))
-
-    return list(below())
+    names = []
+    for parent, folders, files in os.walk(folder, onerror=refuse):
+        folders[:] = [name for name in folders if not name.startswith(NOT_INPUT)]
+        inside = "".join(f"{step}/" for step in Path(parent).relative_to(folder).parts)
+        names += [inside + name for name in files if not name.startswith(NOT_INPUT)]
+    return names
 
 
 def _pattern_of(path: Path) -> tuple[Path, Path]:

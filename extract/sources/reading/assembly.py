@@ -1,16 +1,15 @@
 """Making records of what a reader has found: each one's id, its text and the values that are kept."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from decimal import Decimal
-from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from extract.errors import InputError
 from extract.records import Record
 from extract.sources.reading import formats, limits
-from extract.sources.reading.columns import DEFAULT_ID, Table, folded, missing_column, position
+from extract.sources.reading.headers import DEFAULT_ID, missing_column, position
 from extract.sources.reading.opening import Openable, Unpacked
 from extract.text import counted, digest, dump_json, excerpt, storable, with_one_line_end
 from extract.wording import setting, worded
@@ -20,8 +19,6 @@ if TYPE_CHECKING:
     from extract.config.pipeline import SourceSettings
 
 log = logging.getLogger("extract")
-
-_MOST_KEYS_NOTED = 100
 
 _LARGEST_EXACT_FLOAT = 2**53
 
@@ -44,7 +41,6 @@ class Assembler:
     def __init__(self, source: "SourceSettings") -> None:
         self.source = source
         self.wanted = (*(source.id or ()), *source.text, *source.keep)
-        self._required: dict[tuple[str, ...], Places] = {}
         self._said_hashed = False
         self._cleaned = 0
         self._first_cleaned = ""
@@ -56,12 +52,6 @@ class Assembler:
         if any(position(header, name, where) is None for name in self.wanted):
             raise missing_column(where, self.wanted, header)
         return self.places(header, where)
-
-    def require_once(self, header: tuple[str, ...], where: str) -> Places:
-        """As `require`, but remembered, for a header that thousands of files share."""
-        if header not in self._required:
-            self._required[header] = self.require(header, where)
-        return self._required[header]
 
     def places(self, header: Sequence[str], where: str) -> Places:
         source = self.source
@@ -163,49 +153,6 @@ class SourceFile:
         self.label = label
         self.assembler = assembler
         self.encoding = assembler.source.encoding
-
-    def from_table(self, table: Table, unit: str) -> Iterator[Record]:
-        """Give a record for each row. `unit` is the word for a place in the file, such as "line"."""
-        header, rows = table
-        if header:
-            places, record = self.assembler.require(header, str(self.path)), self.assembler.record
-            for line, _, cells in rows:
-                yield record(cells, places, f"{self.label} {unit} {line}")
-
-    def from_objects(self, objects: Iterable[tuple[int, "JsonPairs"]]) -> Iterator[Record]:
-        """Give a record for each object. A column is missing only if no object has it, as exports leave out nulls."""
-        assembler, origin = self.assembler, ""
-        wanted = set(map(folded, assembler.wanted))
-        keys_seen: dict[str, str] = {}
-
-        @lru_cache(maxsize=64)
-        def places_of(keys: tuple[str, ...]) -> Places:
-            for key in keys:
-                if len(keys_seen) < _MOST_KEYS_NOTED or folded(key) in wanted:
-                    keys_seen.setdefault(folded(key), key)
-            return assembler.places(keys, origin)
-
-        has_ids, first_hashed, textless, first_textless = False, "", 0, ""
-        for line, pairs in objects:
-            if not pairs:
-                continue
-            origin = f"{self.label} line {line}"
-            keys, cells = zip(*pairs, strict=True)
-            places = places_of(keys)
-            record = assembler.record(cells, places, origin)
-            if places.id:
-                has_ids = True
-            elif not first_hashed and record.text.strip():
-                first_hashed = origin
-            if has_ids and first_hashed:
-                raise assembler.no_id(first_hashed)
-            if not record.text and set(places.text) == {None}:
-                textless, first_textless = textless + 1, first_textless or origin
-            yield record
-        if keys_seen:
-            assembler.require(list(keys_seen.values()), str(self.path))
-        if textless:
-            log.warning(f"Skipped {counted(textless, 'record')} with no key for the text, first at {first_textless}.")
 
 
 class JsonNumber(str):

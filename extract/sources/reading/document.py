@@ -7,7 +7,6 @@ from glob import glob
 
 from extract.errors import ConfigError, InputError
 from extract.pages import Content
-from extract.sources.reading import limits
 
 _OCR_FOLDERS = (
     "/usr/share/tesseract-ocr/*/tessdata",
@@ -21,10 +20,6 @@ _OCR_FOLDERS = (
 
 class Unreadable(InputError):
     """The document gives no text. The message has the cause and the fix, and calls the document "it"."""
-
-
-def too_many_bytes() -> Unreadable:
-    return Unreadable(f"It is over {limits.DOCUMENT_BYTES:,} bytes, the limit. Split it or make it smaller.")
 
 
 @dataclass(frozen=True)

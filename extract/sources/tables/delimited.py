@@ -11,24 +11,7 @@ from typing import TextIO
 
 from extract.errors import InputError
 from extract.records import Record
-from extract.sources.reading import (
-    BOM,
-    ROWS_SEARCHED,
-    SOURCE_ENCODING,
-    Assembler,
-    Openable,
-    RepeatedHeader,
-    Row,
-    SourceFile,
-    Table,
-    bounded_lines,
-    count_values,
-    is_header,
-    likeliest_header,
-    limits,
-    missing_column,
-    open_text,
-)
+from extract.sources.reading import BOM, Assembler, Openable, Row, SourceFile, Table, headers, limits, opening
 from extract.sources.tables.line_ends import Line, RowEnds
 from extract.text import counted
 
@@ -55,8 +38,12 @@ class _CsvFormat:
 
 
 def records(file: SourceFile) -> Iterator[Record]:
-    table = read_delimited(file.path, file.encoding, file.assembler.wanted, assembler=file.assembler)
-    return file.from_table(table, "line")
+    assembler = file.assembler
+    header, rows = read_delimited(file.path, file.encoding, assembler.wanted, assembler=assembler)
+    if header:
+        places = assembler.require(header, str(file.path))
+        for line, _, cells in rows:
+            yield assembler.record(cells, places, f"{file.label} line {line}")
 
 
 def read_delimited(
@@ -64,7 +51,7 @@ def read_delimited(
     encoding: str,
     wanted: Sequence[str],
     *,
-    encoding_option: str = SOURCE_ENCODING,
+    encoding_option: str = opening.SOURCE_ENCODING,
     assembler: Assembler | None = None,
 ) -> Table:
     """Return the header that names all of `wanted`, and the rows below it that are not blank, if there are any.
@@ -72,15 +59,15 @@ def read_delimited(
     With the `assembler` that makes records of them, rows that do not end where they seem to are refused.
     """
     csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.RECORD_CHARACTERS))
-    with open_text(path, encoding, encoding_option) as file:
+    with opening.open_text(path, encoding, encoding_option) as file:
         csv_format = _csv_format(file.read(_HEAD_CHARACTERS), wanted, path)
     if csv_format is None:
         return [], iter(())
 
     def rows() -> Iterator[Row]:
         ends = _row_ends(header, csv_format.separator, assembler, path) if assembler else None
-        with open_text(path, encoding, encoding_option) as file:
-            yield from _Body(file, csv_format, path).rows(RepeatedHeader(header, wanted, f"{path} line"), ends)
+        with opening.open_text(path, encoding, encoding_option) as file:
+            yield from _Body(file, csv_format, path).rows(headers.RepeatedHeader(header, wanted, f"{path} line"), ends)
 
     header = [name.strip() for name in csv_format.header]
     return header, rows()
@@ -103,27 +90,28 @@ def _csv_format(head: str, wanted: Sequence[str], path: Openable) -> _CsvFormat 
         for separator, rows in readings.items()
         for index, (line, cells) in enumerate(rows)
     )
-    widest_above = 0
-    for line, _, index, separator, cells in candidates:
+    rows = [candidate[-1] for candidate in candidates]
+    found = headers.header_among(rows, wanted)
+    for line, *_, cells in candidates if found is None else candidates[: found + 1]:
         if len(cells) > limits.FIELDS:
             raise limits.too_wide(f"{path} line {line}")
-        if is_header(cells, wanted, widest_above):
-            below = [len(row) for _, row in readings[separator][index + 1 :] if count_values(row)]
-            return _CsvFormat(
-                header=cells,
-                separator=separator if len(cells) > 1 else _NO_SEPARATOR,
-                line=line + bool(declared),
-                row=index + 1,
-                space_after_separator=f"{separator} " in "".join(islice(StringIO(body, newline=""), line - 1, line)),
-                most_cells=max(len(cells), min(below, default=0)),
-            )
-        widest_above = max(widest_above, count_values(cells))
-    raise missing_column(str(path), wanted, likeliest_header([candidate[-1] for candidate in candidates] or [[]]))
+    if found is None:
+        raise headers.missing_column(str(path), wanted, headers.likeliest_header(rows or [[]]))
+    line, _, index, separator, cells = candidates[found]
+    below = [len(row) for _, row in readings[separator][index + 1 :] if headers.count_values(row)]
+    return _CsvFormat(
+        header=cells,
+        separator=separator if len(cells) > 1 else _NO_SEPARATOR,
+        line=line + bool(declared),
+        row=index + 1,
+        space_after_separator=f"{separator} " in "".join(islice(StringIO(body, newline=""), line - 1, line)),
+        most_cells=max(len(cells), min(below, default=0)),
+    )
 
 
 def _first_rows(text: str, separator: str) -> list[tuple[int, list[str]]]:
     reader = csv.reader(StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    return [(reader.line_num, cells) for cells in islice(reader, ROWS_SEARCHED)]
+    return [(reader.line_num, cells) for cells in islice(reader, headers.ROWS_SEARCHED)]
 
 
 class _Body:
@@ -131,11 +119,11 @@ class _Body:
 
     def __init__(self, file: TextIO, csv_format: _CsvFormat, path: Openable) -> None:
         self._csv_format, self._path = csv_format, path
-        self._source = islice(bounded_lines(file), csv_format.line, None)
+        self._source = islice(opening.bounded_lines(file), csv_format.line, None)
         self._line = csv_format.line + 1
         self._held: list[str] = []
 
-    def rows(self, repeated: RepeatedHeader, ends: RowEnds | None) -> Iterator[Row]:
+    def rows(self, repeated: headers.RepeatedHeader, ends: RowEnds | None) -> Iterator[Row]:
         csv_format, held = self._csv_format, self._held
         width = len(csv_format.header)
         short_rows = first_short = 0
@@ -162,7 +150,7 @@ class _Body:
                 f"{first_short}. The missing cells were read as empty."
             )
 
-    def _starts_a_file(self, repeated: RepeatedHeader) -> bool:
+    def _starts_a_file(self, repeated: headers.RepeatedHeader) -> bool:
         """Return whether the row is a header or a `sep=` line behind its BOM. Elsewhere a BOM is part of a value."""
         csv_format, line = self._csv_format, self._held[0].lstrip(BOM)
         cells = next(csv.reader([line], delimiter=csv_format.separator, skipinitialspace=True))
@@ -182,13 +170,8 @@ class _Body:
             raise self._bad_quote(held, "is never closed")
 
     def _parsed(self) -> Iterator[list[str]]:
-        csv_format = self._csv_format
-        reader = csv.reader(
-            self._lines(),
-            delimiter=csv_format.separator,
-            skipinitialspace=csv_format.space_after_separator,
-            strict=True,
-        )
+        separator, has_spaces = self._csv_format.separator, self._csv_format.space_after_separator
+        reader = csv.reader(self._lines(), delimiter=separator, skipinitialspace=has_spaces, strict=True)
         while True:
             try:
                 yield from reader
@@ -218,7 +201,7 @@ class _Body:
 
     def _trimmed(self, cells: list[str]) -> list[str]:
         width = len(self._csv_format.header)
-        if len(cells) > self._csv_format.most_cells or count_values(cells[width:]):
+        if len(cells) > self._csv_format.most_cells or headers.count_values(cells[width:]):
             raise InputError(
                 f"{self._path} line {self._line} has {len(cells):,} cells, but the header has {width:,}. "
                 f"Put quotes around a cell that holds {self._csv_format.separator!r}, or name the extra column."

@@ -1,13 +1,18 @@
 """JSON Lines and JSON arrays, one object at a time."""
 
 import json
+import logging
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, TextIO
 
 from extract.errors import InputError
 from extract.records import Record
-from extract.sources.reading import BOM, JsonNumber, JsonPairs, Openable, SourceFile, bounded_lines, limits, open_text
+from extract.sources.reading import BOM, JsonNumber, JsonPairs, Openable, Places, SourceFile, folded, limits, opening
+from extract.text import counted
+
+log = logging.getLogger("extract")
 
 _DECODER = json.JSONDecoder(
     parse_int=JsonNumber,
@@ -19,20 +24,57 @@ _DECODER = json.JSONDecoder(
 # Files that were joined end to end may each start with a BOM.
 _NOT_SPACE = re.compile(rf"[^ \t\n{BOM}]")
 _CHUNK = 65_536
+_MOST_KEYS_NOTED = 100
 
 
 def records(file: SourceFile) -> Iterator[Record]:
-    return file.from_objects(_objects(file.path, file.encoding))
+    return _records(file, _objects(file.path, file.encoding))
 
 
 def records_of_lines(file: SourceFile) -> Iterator[Record]:
-    return file.from_objects(_objects_of_lines(file.path, file.encoding))
+    return _records(file, _objects_of_lines(file.path, file.encoding))
+
+
+def _records(file: SourceFile, objects: Iterator[tuple[int, JsonPairs]]) -> Iterator[Record]:
+    """Give a record for each object. A column is missing only if no object has it, as exports leave out nulls."""
+    assembler, origin = file.assembler, ""
+    wanted = set(map(folded, assembler.wanted))
+    keys_seen: dict[str, str] = {}
+
+    @lru_cache(maxsize=64)
+    def places_of(keys: tuple[str, ...]) -> Places:
+        for key in keys:
+            if len(keys_seen) < _MOST_KEYS_NOTED or folded(key) in wanted:
+                keys_seen.setdefault(folded(key), key)
+        return assembler.places(keys, origin)
+
+    has_ids, first_hashed, textless, first_textless = False, "", 0, ""
+    for line, pairs in objects:
+        if not pairs:
+            continue
+        origin = f"{file.label} line {line}"
+        keys, cells = zip(*pairs, strict=True)
+        places = places_of(keys)
+        record = assembler.record(cells, places, origin)
+        if places.id:
+            has_ids = True
+        elif not first_hashed and record.text.strip():
+            first_hashed = origin
+        if has_ids and first_hashed:
+            raise assembler.no_id(first_hashed)
+        if not record.text and set(places.text) == {None}:
+            textless, first_textless = textless + 1, first_textless or origin
+        yield record
+    if keys_seen:
+        assembler.require(list(keys_seen.values()), str(file.path))
+    if textless:
+        log.warning(f"Skipped {counted(textless, 'record')} with no key for the text, first at {first_textless}.")
 
 
 def _objects_of_lines(path: Openable, encoding: str) -> Iterator[tuple[int, JsonPairs]]:
     """Give each object with its line's number."""
-    with open_text(path, encoding) as file:
-        for number, line in enumerate(bounded_lines(file), 1):
+    with opening.open_text(path, encoding) as file:
+        for number, line in enumerate(opening.bounded_lines(file), 1):
             if len(line) > limits.RECORD_CHARACTERS:
                 raise limits.too_large(f"{path} line {number}")
             line = line.lstrip(BOM)
@@ -50,7 +92,7 @@ def _objects_of_lines(path: Openable, encoding: str) -> Iterator[tuple[int, Json
 
 def _objects(path: Openable, encoding: str) -> Iterator[tuple[int, JsonPairs]]:
     """Give the objects of an array, or those that simply follow each other, each with the line that it starts on."""
-    with open_text(path, encoding, newline=None) as file:
+    with opening.open_text(path, encoding, newline=None) as file:
         stream = _Stream(file, path)
         if not stream.takes("["):
             while stream.peek():

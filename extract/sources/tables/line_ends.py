@@ -121,19 +121,14 @@ class RowEnds:
             if len(cells) < self._width or (keys and '""' in line):
                 return None
             # Prose has a space after its commas, where this table's rows have none.
-            if (
-                keys
-                and place == 0
-                and self._has_a_space_after_key(line)
-                and not self._has_a_space_after_key(row.raw[0])
-            ):
+            if keys and place == 0 and self._is_spaced(line) and not self._is_spaced(row.raw[0]):
                 return None
             keys.append(cells[place if place < self._width - 1 else -1].strip())
             if not _look_alike(keys[0], keys[-1]):
                 return None
         return keys if keys[1:] else None
 
-    def _has_a_space_after_key(self, line: str) -> bool:
+    def _is_spaced(self, line: str) -> bool:
         return line.partition(self._separator)[2].startswith(" ")
 
     def _goes_on(self, last: Line, row: Line, joined_cells: int) -> bool:

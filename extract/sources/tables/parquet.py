@@ -1,9 +1,9 @@
 """A Parquet file's rows, a chunk at a time."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from typing import Any
+from itertools import chain
 
 import polars as pl
 from pyarrow import ArrowException
@@ -32,14 +32,11 @@ def _records(file: SourceFile, reader: ParquetFile) -> Iterator[Record]:
     if header := list(reader.schema_arrow.names):
         used = file.assembler.require(header, str(file.path)).names_in(header)
         places = file.assembler.places(used, str(file.path))
-        for number, cells in enumerate(_rows(reader, used), 1):
+        # No other column is decoded.
+        chunks = reader.iter_batches(_CHUNK_ROWS, columns=used, use_threads=False)
+        rows = (zip(*(pl.Series(chunk.column(name)).to_list() for name in used), strict=True) for chunk in chunks)
+        for number, cells in enumerate(chain.from_iterable(rows), 1):
             yield file.assembler.record(cells, places, f"{file.label} row {number}")
-
-
-def _rows(reader: ParquetFile, columns: Sequence[str]) -> Iterator[tuple[Any, ...]]:
-    """Give the cells of these columns. No other is decoded."""
-    for chunk in reader.iter_batches(_CHUNK_ROWS, columns=columns, use_threads=False):
-        yield from zip(*(pl.Series(chunk.column(name)).to_list() for name in columns), strict=True)
 
 
 @contextmanager

@@ -13,7 +13,7 @@ import pytest
 from werkzeug import Response
 
 import extract
-from extract.sources.folders.remote import bucket_file
+from extract.sources.folders.remote import bucket as bucket_module
 from extract.sources.reading import limits
 from tests.support.bucket import BucketServer, refusal
 from tests.support.documents import mail, mailbox, pdf, workbook
@@ -79,7 +79,7 @@ def test_a_folder_gives_the_local_rows_and_is_neither_fetched_nor_paid_for_twice
 
 
 def test_a_gzipped_table_gives_the_local_rows_and_is_fetched_once(project, bucket, monkeypatch):
-    monkeypatch.setattr(bucket_file, "_BLOCK_BYTES", 100)
+    monkeypatch.setattr(bucket_module, "_BLOCK_BYTES", 100)
     monkeypatch.setenv("BUCKET", bucket.name)
     bucket.put("in/a.csv.gz", packed := gzip.compress(TABLE.encode()))
     project.configure(source={"path": "s3://${BUCKET}/in/*.csv.gz"})
@@ -92,7 +92,7 @@ def test_a_gzipped_table_gives_the_local_rows_and_is_fetched_once(project, bucke
 
 
 def test_a_parquet_files_unused_columns_are_not_fetched(project, bucket, monkeypatch):
-    monkeypatch.setattr(bucket_file, "_BLOCK_BYTES", 50_000)
+    monkeypatch.setattr(bucket_module, "_BLOCK_BYTES", 50_000)
     columns = {"id": ["a"], "scan": [os.urandom(2_000_000)], "text": ["2 from Acme"]}
     pl.DataFrame(columns).write_parquet(parquet := io.BytesIO(), statistics=False)
     bucket.put("in/a.parquet", parquet.getvalue())
@@ -235,7 +235,7 @@ def test_a_denied_object_is_a_bad_file_and_no_reject(project, bucket):
     ("name", "later"), [("a.txt", "3 from Acme"), ("a.txt", None), ("a.csv", TABLE.upper()), ("a.csv", "id,text\n")]
 )
 def test_nothing_is_taken_from_an_object_that_changes_or_vanishes(project, bucket, monkeypatch, name, later):
-    monkeypatch.setattr(bucket_file, "_BLOCK_BYTES", 300)
+    monkeypatch.setattr(bucket_module, "_BLOCK_BYTES", 300)
     bucket.put(key := f"in/{name}", TABLE if name == "a.csv" else "2 from Acme")
     bucket.put("in/b.txt", "1 from Acme")
 

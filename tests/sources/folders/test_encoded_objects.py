@@ -27,7 +27,7 @@ def put(request, monkeypatch):
     monkeypatch.setattr(MemoryFileSystem, "ls", lambda *given, **keys: list(map(described, ls(*given, **keys))))
     monkeypatch.setattr(MemoryFileSystem, "info", lambda *given, **keys: described(info(*given, **keys)))
     monkeypatch.setattr(MemoryFileSystem, "cat_file", fetched)
-    monkeypatch.setattr("extract.sources.folders.remote.bucket_file._BLOCK_BYTES", 16)
+    monkeypatch.setattr("extract.sources.folders.remote.bucket._BLOCK_BYTES", 16)
     return lambda name, content: MemoryFileSystem().pipe(f"/box/{name}", content)
 
 

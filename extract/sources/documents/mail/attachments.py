@@ -1,6 +1,6 @@
 """A mail's attachments after its body. Each is parsed by itself, so a bad one costs only its own text."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from importlib.util import find_spec
 from itertools import count
 
@@ -10,7 +10,6 @@ from extract.sources.documents.plain import codec_of
 from extract.sources.reading import Attachment, Document, ReadOptions, Unreadable, formats, limits
 from extract.text import ATTACHMENT_START, excerpt
 
-_TURNED_OFF = "To read attachments, set attachments = true under [source]."
 # A table is only more text here, and not a source of records.
 _READERS = {
     **formats.DOCUMENTS,
@@ -37,30 +36,22 @@ _ENDINGS = {
 class AttachmentReader:
     """Adds the attachments' texts to a mail. `parse` takes a reader's name, the bytes and their encoding."""
 
-    def __init__(self, parse: Callable[[str, bytes, str], Document], options: ReadOptions) -> None:
-        self._parse, self._options = parse, options
-        self._has_extra = formats.has_documents_extra()
+    def __init__(self, mail: Document, parse: Callable[[str, bytes, str], Document], options: ReadOptions) -> None:
+        self._mail, self._parse, self._options = mail, parse, options
+        self._pieces, self._tried = [mail.body], count(1)
 
-    def add_to(self, mail: Document) -> None:
-        if mail.attachments:
-            pieces = [mail.body]
-            self._add(mail, pieces, mail.attachments, (), count(1))
-            mail.body, mail.attachments = Content.joined(pieces), []
+    def add_all(self) -> None:
+        self._add(self._mail.attachments, ())
+        self._mail.body, self._mail.attachments = Content.joined(self._pieces), []
 
-    def _add(
-        self,
-        mail: Document,
-        pieces: list[Content],
-        attached: list[Attachment],
-        above: tuple[str, ...],
-        tried: Iterator[int],
-    ) -> None:
+    def _add(self, attached: list[Attachment], above: tuple[str, ...]) -> None:
         """Add these attachments, and theirs. `above` names the forwarded mails that they are inside."""
+        mail, pieces = self._mail, self._pieces
         for attachment in attached:
             path = (*above, excerpt(attachment.name, 150) or f"unnamed{_ENDINGS.get(attachment.media_type, '')}")
             name = " > ".join(path)
             try:
-                document = self._read(attachment, len(path), next(tried))
+                document = self._read(attachment, len(path), next(self._tried))
                 length = sum(len(piece.text) for piece in pieces)
                 gap = "\n\n" if length else ""
                 content = Content.joined([f"{gap}{ATTACHMENT_START}{name} ---\n", document.whole])
@@ -73,11 +64,11 @@ class AttachmentReader:
             pieces.append(content)
             mail.read_with += [name, *document.read_with]
             mail.warnings += (f"{name}: {warning}" for warning in document.warnings)
-            self._add(mail, pieces, document.attachments, path, tried)
+            self._add(document.attachments, path)
 
     def _read(self, attachment: Attachment, depth: int, number: int) -> Document:
         if not self._options.attachments:
-            raise Unreadable(_TURNED_OFF)
+            raise Unreadable("To read attachments, set attachments = true under [source].")
         if depth > limits.ATTACHMENT_DEPTH:
             raise Unreadable(
                 f"It is attached over {limits.ATTACHMENT_DEPTH} levels deep, the limit. Save it as a file."
@@ -100,7 +91,7 @@ class AttachmentReader:
             ending = ".pdf"
         if not ending:
             raise Unreadable("Files of its kind are not read.")
-        if ending in formats.NEED_DOCUMENTS_EXTRA and not self._has_extra:
+        if ending in formats.NEED_DOCUMENTS_EXTRA and not formats.has_documents_extra():
             raise Unreadable(str(missing_extra("Reading it", "documents")))
         if ending == ".xlsx" and not find_spec("fastexcel"):
             raise Unreadable(str(missing_extra("Reading it", "excel")))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from extract.sources.reading import Unreadable, limits
+from extract.sources.reading import Openable, Unreadable, limits, on_disk
 from extract.text import digest, storable
 
 _HEADER = re.compile(rb"[!-9;-~]+:")
@@ -19,9 +19,10 @@ _MESSAGE_ID = re.compile(rb"(?im)^message-id:[ \t]*(?:\n[ \t]+)?(<[^<>\n]{1,300}
 _NAMING_HEADERS = re.compile(rb"(?im)^(?:from|to|date|subject):.*")
 
 
-def mails_in(path: Path) -> Iterator[bytes]:
+def mails_in(path: Openable) -> Iterator[bytes]:
     """Give each mail that is not deleted. One over the limit is cut just after it, so that it is never held whole."""
-    return (mail for mail in _all_mails(path) if not _DELETED.search(mail, 0, max(mail.find(b"\n\n"), 0)))
+    with on_disk(path) as local:
+        yield from (mail for mail in _all_mails(local.path) if not _DELETED.search(mail, 0, max(mail.find(b"\n\n"), 0)))
 
 
 def _all_mails(path: Path) -> Iterator[bytes]:

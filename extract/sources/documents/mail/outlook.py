@@ -45,11 +45,8 @@ def _document(storage: Storage, options: ReadOptions) -> Document:
     body = mail.preferred(plain, html.text_of(message.html_body or ""))
     if not body and message.properties.binary_prop_value(constants.PID_RTF_COMPRESSED) and message.body is None:
         raise Unreadable("Its body is only in RTF, which is not read. Save it from Outlook as .eml or .html.")
-    return Document(
-        Content.plain(body),
-        headers,
-        [_attachment(attached, options) for attached in storage.iter_attachment_storages()],
-    )
+    attachments = [_attachment(attached, options) for attached in storage.iter_attachment_storages()]
+    return Document(Content.plain(body), headers, attachments)
 
 
 def _attachment(storage: Storage, options: ReadOptions) -> Attachment:

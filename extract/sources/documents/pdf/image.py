@@ -22,8 +22,7 @@ def read(content: bytes, options: ReadOptions) -> Document:
         with Image.open(BytesIO(content), formats=["PNG", "JPEG", "TIFF"]) as image:
             # The other frames of a photo are previews of the first.
             count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
-            if count > limits.PAGES:
-                raise pdf.too_many_pages(count)
+            pdf.check_page_count(count)
             frames = ImageSequence.Iterator(image)
             pages = [pdf.by_ocr(_as_pdf(frames[number]), 1, options.ocr) for number in range(count)]
     except OSError:

@@ -155,10 +155,7 @@ def _in_reading_order(lines: list[_Line]) -> Iterator[list[_Line]]:
     as_printed: list[_Line] = []
     for is_split, group in groupby(lines, lambda line: _is_split_by(line, gutter)):
         block = list(group)
-        left, right = (
-            [line._replace(cells=cells) for line in block if (cells := _on_side(line, gutter, is_left=is_left))]
-            for is_left in (True, False)
-        )
+        left, right = _on_side(block, gutter, is_left=True), _on_side(block, gutter, is_left=False)
         if is_split and _is_prose(left) and _is_prose(right):
             yield as_printed
             as_printed = []
@@ -180,8 +177,9 @@ def _gutter(lines: list[_Line]) -> float | None:
     return start and start - 1
 
 
-def _on_side(line: _Line, gutter: float, *, is_left: bool) -> list[_Cell]:
-    return [cell for cell in line.cells if (cell.left < gutter) == is_left]
+def _on_side(lines: list[_Line], gutter: float, *, is_left: bool) -> list[_Line]:
+    halves = (line._replace(cells=[cell for cell in line.cells if (cell.left < gutter) == is_left]) for line in lines)
+    return [half for half in halves if half.cells]
 
 
 def _is_split_by(line: _Line, gutter: float) -> bool:

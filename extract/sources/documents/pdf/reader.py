@@ -9,7 +9,7 @@ from liteparse import LiteParse
 
 from extract.pages import Content
 from extract.sources.documents.pdf.layout import text_and_turn
-from extract.sources.reading import Document, Ocr, ReadOptions, Unreadable, limits, restart_clock
+from extract.sources.reading import Document, Ocr, ReadOptions, Unreadable, limits, worker
 
 _PAGES_AT_ONCE = 25
 _DYNAMIC_XFA = 2
@@ -64,8 +64,9 @@ def needs_ocr(what: str) -> Unreadable:
     return Unreadable(f"{what}. {_TO_READ_SCANS}")
 
 
-def too_many_pages(count: int) -> Unreadable:
-    return Unreadable(f"It has {count:,} pages, and the limit is {limits.PAGES:,}. Split it.")
+def check_page_count(count: int) -> None:
+    if count > limits.PAGES:
+        raise Unreadable(f"It has {count:,} pages, and the limit is {limits.PAGES:,}. Split it.")
 
 
 def _parser(**settings: Any) -> Any:
@@ -106,18 +107,17 @@ def _read(content: bytes, options: ReadOptions) -> Document:
 
 def _pages(content: bytes) -> Iterator[Any]:
     session = _usual_parser().open_batch_session_bytes(content, _PAGES_AT_ONCE)
-    if session.total_pages > limits.PAGES:
-        raise too_many_pages(session.total_pages)
+    check_page_count(session.total_pages)
     while chunk := session.next_batch():
         result = chunk.result
         if result.form_type == _DYNAMIC_XFA:
             raise Unreadable("It is an XFA form, which only Adobe's reader shows. Print it to a PDF from there.")
         yield from result.pages
-        restart_clock()
+        worker.restart_clock()
 
 
 def _turned(content: bytes, number: int, turn: int, **settings: Any) -> Any:
-    restart_clock()
+    worker.restart_clock()
     chosen = {"target_pages": str(number), "page_orientation_corrections": [(number, turn)]}
     return _parser(**chosen, **_WITH_FORMS, **settings).parse_bytes(content).pages[0]
 
@@ -125,11 +125,10 @@ def _turned(content: bytes, number: int, turn: int, **settings: Any) -> Any:
 def _facts(content: bytes, numbers: list[int]) -> Iterator[tuple[int, Any]]:
     """Give what the library finds of these pages' pictures and fonts. It would make every page a third slower."""
     for start in range(0, len(numbers), _PAGES_AT_ONCE):
-        parser = _parser(
-            target_pages=",".join(map(str, numbers[start : start + _PAGES_AT_ONCE])), include_complexity=True
-        )
+        chosen = ",".join(map(str, numbers[start : start + _PAGES_AT_ONCE]))
+        parser = _parser(target_pages=chosen, include_complexity=True)
         yield from ((page.page_num, page.complexity) for page in parser.parse_bytes(content).pages)
-        restart_clock()
+        worker.restart_clock()
 
 
 def _is_sparse(text: str) -> bool:

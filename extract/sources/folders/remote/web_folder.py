@@ -7,7 +7,7 @@ from typing import IO, Literal
 
 from extract.sources.folders.folder import Folder, ListedFile, Url
 from extract.sources.folders.remote.connection import Connection
-from extract.sources.reading import PIECE_BYTES, Unpacked, formats, limits, nameless_copy
+from extract.sources.reading import formats, limits, opening
 from extract.text import digest
 
 
@@ -34,6 +34,7 @@ class _WebFile(ListedFile):
 
     def __init__(self, connection: Connection) -> None:
         self._connection, self._url = connection, connection.url
+        self.path = self
         self._whole_url = self._url.root_with_login + self._url.path
         entry = connection.call(partial(connection.driver.info, self._whole_url), self)
         self.address, self.size, self.modified = self._url.root + self._url.path.partition("?")[0], entry["size"], None
@@ -44,10 +45,6 @@ class _WebFile(ListedFile):
     def __str__(self) -> str:
         return str(self._url)
 
-    @property
-    def path(self) -> "_WebFile":
-        return self
-
     def open(self, mode: Literal["rb"], /) -> IO[bytes]:
         if not self._copy:
             self._copy = self._downloaded()
@@ -57,9 +54,6 @@ class _WebFile(ListedFile):
         os.lseek(self._copy.fileno(), 0, os.SEEK_SET)
         return open(self._copy.fileno(), mode, closefd=False)
 
-    def has_changed(self) -> bool:
-        return False
-
     def close(self) -> None:
         if self._copy:
             self._copy.close()
@@ -68,15 +62,15 @@ class _WebFile(ListedFile):
     def _downloaded(self) -> IO[bytes]:
         call = self._connection.call
         with call(partial(self._connection.driver.open, self._whole_url, block_size=0), self) as stream:
-            pieces = iter(lambda: call(partial(stream.read, PIECE_BYTES), self), b"")
-            return nameless_copy(pieces, str(self), limits.most_bytes_of(self._url.web_name))
+            pieces = iter(lambda: call(partial(stream.read, opening.PIECE_BYTES), self), b"")
+            return opening.nameless_copy(pieces, str(self), limits.most_bytes_of(self._url.web_name))
 
     def _compressed_file_inside(self) -> IO[bytes] | None:
         """Undo the second compression by a server that compresses all that it sends. Return None if there is none."""
         if (ending := formats.ending_of(self._url.web_name)) not in formats.COMPRESSED:
             return None
-        with Unpacked(self, ending).open("rb") as unpacked:
+        with opening.Unpacked(self, ending).open("rb") as unpacked:
             if formats.packing_of(unpacked.read(formats.HEAD_BYTES)) != ending:
                 return None
             unpacked.seek(0)
-            return nameless_copy(iter(partial(unpacked.read, PIECE_BYTES), b""), str(self), None)
+            return opening.nameless_copy(iter(partial(unpacked.read, opening.PIECE_BYTES), b""), str(self), None)

@@ -73,12 +73,8 @@ class WorkbookParts:
         self._links = links_of(main, self._read)
         workbook = parse_xml(self._read(main))
         self._sheets = {sheet.get("name"): sheet for sheet in workbook.iter("{*}sheet")}
-        self._is_uncalculated = any(
-            setting.get("fullCalcOnLoad") in ("1", "true") for setting in workbook.iter("{*}calcPr")
-        )
-        self.hidden_sheets = {
-            name for name, sheet in self._sheets.items() if sheet.get("state", "visible") != "visible"
-        }
+        self._is_uncalculated = any(calc.get("fullCalcOnLoad") in ("1", "true") for calc in workbook.iter("{*}calcPr"))
+        self.hidden_sheets = {name for name, tag in self._sheets.items() if tag.get("state", "visible") != "visible"}
 
     def of_sheet(self, name: str) -> Iterator[Cell | Merged]:
         """Give the cells that are not shown as saved, and the merged ranges. Raises LookupError if it cannot."""
@@ -260,10 +256,8 @@ def _literal(token: str) -> str:
 def _with_digits(number: Decimal, section: Section, places: list[int]) -> tuple[str, bool]:
     """Return the text, and whether the number was rounded to zero."""
     point = section.index(".") if "." in section else len(section)
-    whole_places, decimal_places = (
-        [place for place in places if place < point],
-        [place for place in places if place > point],
-    )
+    whole_places = [place for place in places if place < point]
+    decimal_places = [place for place in places if place > point]
     commas = [index for index, token in enumerate(section) if token == "," and index > places[0]]
     last_whole = max(whole_places, default=0)
     # A comma between digits groups thousands, and one after them divides by a thousand.

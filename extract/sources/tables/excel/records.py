@@ -13,21 +13,12 @@ from typing import NamedTuple
 from extract.config.limits import amount_from
 from extract.errors import InputError, missing_extra
 from extract.records import RawContent, Record, WorkbookRow
-from extract.sources.reading import (
-    Assembler,
-    Openable,
-    Places,
-    RepeatedHeader,
-    SourceFile,
-    Table,
-    Worker,
-    WorkerFailed,
-    limits,
-    on_disk,
-)
+from extract.sources.reading import Assembler, Openable, Places, SourceFile, Table, headers, limits, on_disk, worker
 from extract.text import digest, digest_of_keep, dump_json, storable
 
 log = logging.getLogger("extract")
+
+_READER = "extract.sources.tables.excel.workbook"
 
 
 class SheetHeader(NamedTuple):
@@ -60,7 +51,7 @@ def records(file: SourceFile) -> Iterator[Record]:
     for earlier_sheets, ((sheet, header), rows) in enumerate(_tables(file.path, "shown_tables", assembler.wanted)):
         of_sheet = f" sheet `{sheet}`" if sheet else ""
         places = assembler.require(header, f"{file.path}{of_sheet}")
-        repeated = RepeatedHeader(header, assembler.wanted, f"{file.path}{of_sheet} row")
+        repeated = headers.RepeatedHeader(header, assembler.wanted, f"{file.path}{of_sheet} row")
         if has_ids and not places.id:
             log.warning(f"{file.path}: the sheet `{sheet}` was not read, since it lacks the column `id` of the others.")
             continue
@@ -123,14 +114,12 @@ def _from_worker(path: Openable, function: str, wanted: Sequence[str]) -> Iterat
     try:
         with (
             on_disk(path, limits.WORKBOOK_BYTES) as local,
-            closing(Worker(limits.WORKBOOK_MEGABYTES, seconds, local.descriptors)) as worker,
+            closing(worker.Worker(limits.WORKBOOK_MEGABYTES, seconds, local.descriptors)) as process,
         ):
-            for message in worker.stream(
-                f"extract.sources.tables.excel.workbook:{function}", local.path, str(path), wanted
-            ):
+            for message in process.stream(f"{_READER}:{function}", local.path, str(path), wanted):
                 if isinstance(message, str):
                     log.warning(f"{path}: {message}")
                 else:
                     yield message
-    except WorkerFailed as failure:
+    except worker.WorkerFailed as failure:
         raise InputError(f"Cannot read {path}: {failure}. Save it as CSV.") from None

@@ -16,20 +16,7 @@ import fastexcel
 
 from extract.errors import InputError
 from extract.pages import Content
-from extract.sources.reading import (
-    DEFAULT_ID,
-    ROWS_SEARCHED,
-    Document,
-    ReadOptions,
-    Unreadable,
-    count_values,
-    folded,
-    is_header,
-    likeliest_header,
-    limits,
-    missing_column,
-    unreadable,
-)
+from extract.sources.reading import Document, ReadOptions, Unreadable, count_values, folded, headers, limits, unreadable
 from extract.sources.tables.excel.cells import Cell, Merged, WorkbookParts, as_duration, check_size, formatted
 from extract.sources.tables.excel.records import CellFault, SheetHeader, SheetRow
 from extract.text import counted, excerpt, table_row
@@ -70,7 +57,7 @@ def saved_table(path: Path, name: str, wanted: Sequence[str]) -> Iterator[Messag
 
 def shown_tables(path: Path, name: str, wanted: Sequence[str]) -> Iterator[Message]:
     """Give each sheet that has the columns that a record is made of, with only those."""
-    used = set(map(folded, (*wanted, DEFAULT_ID)))
+    used = set(map(folded, (*wanted, headers.DEFAULT_ID)))
     with _reading(name):
         tables = _tables(path, name, wanted)
         for sheet, header_row, names in tables:
@@ -92,16 +79,12 @@ def _tables(path: Path, name: str, wanted: Sequence[str]) -> list[_Table]:
     tables: list[_Table] = []
     first_rows: list[Sequence[str]] = []
     for sheet in _visible_sheets(path):
-        columns, head = sheet.head(ROWS_SEARCHED)
+        columns, head = sheet.head(headers.ROWS_SEARCHED)
         first_rows += head
-        widest_above = 0
-        for number, cells in enumerate(head, 1):
-            if is_header(cells, wanted, widest_above):
-                tables.append(_Table(sheet, number, dict(zip(columns, map(str.strip, cells), strict=True))))
-                break
-            widest_above = max(widest_above, count_values(cells))
+        if (index := headers.header_among(head, wanted)) is not None:
+            tables.append(_Table(sheet, index + 1, dict(zip(columns, map(str.strip, head[index]), strict=True))))
     if not tables and any(map(count_values, first_rows)):
-        raise missing_column(name, wanted, likeliest_header(first_rows))
+        raise headers.missing_column(name, wanted, headers.likeliest_header(first_rows))
     return tables
 
 

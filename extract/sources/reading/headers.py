@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from extract.errors import InputError, did_you_mean
@@ -50,13 +50,16 @@ def count_values(cells: Sequence[str]) -> int:
     return sum(1 for cell in cells if cell.strip())
 
 
-def is_header(cells: Sequence[str], wanted: Sequence[str], widest_above: int) -> bool:
-    """Return whether a row names all the wanted columns. `widest_above` is the most values in any earlier row."""
-    names, needed = {folded(cell) for cell in cells if len(cell) < 1000}, set(map(folded, wanted))
-    if not needed <= names:
-        return False
-    # Below a row as wide as itself, one matching word is likelier a value, such as the channel "text".
-    return widest_above < max(2, count_values(cells)) or len(names & {*needed, DEFAULT_ID}) > 1
+def header_among(rows: Iterable[Sequence[str]], wanted: Sequence[str]) -> int | None:
+    """Return the index of the first row that names all the wanted columns, if any does."""
+    needed, widest_above = set(map(folded, wanted)), 0
+    for index, cells in enumerate(rows):
+        names, width = {folded(cell) for cell in cells if len(cell) < 1000}, count_values(cells)
+        # Below a row as wide as itself, one matching word is likelier a value, such as the channel "text".
+        if needed <= names and (widest_above < max(2, width) or len(names & {*needed, DEFAULT_ID}) > 1):
+            return index
+        widest_above = max(widest_above, width)
+    return None
 
 
 class RepeatedHeader:
