@@ -6,11 +6,11 @@ and description give the words to look for, in any language. The lists here are 
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from functools import cached_property
 from itertools import accumulate
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 from extract.grounding.dates import days_without_a_year, days_written
 from extract.grounding.locate import TextIndex, as_number
@@ -139,12 +139,10 @@ class Candidates:
         if text[start] in MINUS_SIGNS:
             # A negative number that is stored as a string is also found by its digits alone.
             return
-        signs = self._index.whole_numbers.signs(place)
+        signs, reach = self._index.whole_numbers.signs(place), max(start - _NUMBER_REACH, 0)
         if signs.allow(number):
             yield signs.span if number < 0 else place
-        elif _BEFORE_A_DEDUCTION.search(text, max(start - _NUMBER_REACH, 0), start) and not _COUNTS_THINGS.match(
-            text, start
-        ):
+        elif _BEFORE_A_DEDUCTION.search(text, reach, start) and not _COUNTS_THINGS.match(text, start):
             yield start if number < 0 else signs.span[0], max(end, signs.span[1])
 
     def _is_another_word(self, value: str, start: int, end: int) -> bool:
@@ -193,31 +191,18 @@ class Described(Protocol):
     def is_choice(self) -> bool: ...
 
 
-class _Role(NamedTuple):
-    # Matches the name or the description of a field that has this role.
-    field: re.Pattern[str]
-    # The starts of the words that a text says it with.
-    words: Sequence[str]
-
-
-_LAW = _Role(
-    lazy_pattern(
-        r"jurisdiction|govern\w* law|(?:applicable|choice of) law|\Alaw\b|\blaws? (?:\w+ ){0,2}(?:govern|appl)"
-    ),
-    ("govern", "constru", "interpret", "law", "jurisdiction", "court"),
+_LAW = lazy_pattern(
+    r"jurisdiction|govern\w* law|(?:applicable|choice of) law|\Alaw\b|\blaws? (?:\w+ ){0,2}(?:govern|appl)"
 )
-
-
 _OF_A_FIRM = lazy_pattern(r"incorporat|organi[sz]ed|of organi[sz]ation|\bformation")
-
-
-_ROLES = (
-    _LAW,
-    _Role(_OF_A_FIRM, ("corporation", "incorporat", "organi", "formed", "company")),
-    _Role(lazy_pattern("priority|urgency|severity"), ("priorit", "urgen", "sever", "importan")),
-    _Role(lazy_pattern("effective|commence"), ("effective", "commenc", "dated", "entered")),
-    _Role(lazy_pattern(r"\A(?:term|duration)\b"), ("term", "period", "expir", "continu", "remain")),
-)
+# By a pattern for a field's name or description, the starts of the words that a text says such a field with.
+_ROLES = {
+    _LAW: ("govern", "constru", "interpret", "law", "jurisdiction", "court"),
+    _OF_A_FIRM: ("corporation", "incorporat", "organi", "formed", "company"),
+    lazy_pattern("priority|urgency|severity"): ("priorit", "urgen", "sever", "importan"),
+    lazy_pattern("effective|commence"): ("effective", "commenc", "dated", "entered"),
+    lazy_pattern(r"\A(?:term|duration)\b"): ("term", "period", "expir", "continu", "remain"),
+}
 
 
 class FieldContext:
@@ -276,12 +261,12 @@ class FieldContext:
     @cached_property
     def _cues(self) -> re.Pattern[str] | None:
         words = {_ENDING.sub("", word) for word in _WORD.findall(self._about) if word not in _STOP_WORDS}
-        words.update(word for role in _ROLES if role.field.search(self._about) for word in role.words)
+        words.update(word for role, starts in _ROLES.items() if role.search(self._about) for word in starts)
         return re.compile(rf"\b(?:{'|'.join(map(re.escape, sorted(words)))})", re.IGNORECASE) if words else None
 
     @cached_property
     def is_about_the_law(self) -> bool:
-        return bool(_LAW.field.search(self._about)) and not _OF_A_FIRM.search(self._about)
+        return bool(_LAW.search(self._about)) and not _OF_A_FIRM.search(self._about)
 
     @cached_property
     def _text_has_a_cue(self) -> bool:

@@ -75,11 +75,7 @@ class _AnsweredValues:
     def _items_in_place(self) -> set[FieldPath]:
         """The items that are alone in their list, or that still have a value which no other item was given."""
         given = Counter(mark for path, value in self._answered.items() for _, mark in _marks(path, value))
-        unchanged = (
-            (path, stored_value)
-            for path, stored_value in self._stored.items()
-            if str(self._answered.get(path)) == str(stored_value)
-        )
+        unchanged = ((path, now) for path, now in self._stored.items() if str(self._answered.get(path)) == str(now))
         recognised = {item for path, value in unchanged for item, mark in _marks(path, value) if given[mark] == 1}
         items = {item for path in (*self._answered, *self._stored) for item in _items_around(path)}
         lengths = Counter(item[:-1] for item in items)
@@ -155,15 +151,12 @@ class _Choice:
     def place_alone(self, value: _Value) -> None:
         """Place a value that is in no list. Best is a free place, near its field's words, spelled as it is stored."""
         names = _NAME_WORD.findall(str(value.path[-1]).lower())
-        label = re.compile(rf"\b(?:{'|'.join(names)})\b\D*\Z", re.IGNORECASE) if names and value.clear[1:] else None
+        # "Jurisdiction" stands before the courts' place, and the law's place is the better one.
+        label_counts = names and value.clear[1:] and not value.context.is_about_the_law
+        label = re.compile(rf"\b(?:{'|'.join(names)})\b\D*\Z", re.IGNORECASE) if label_counts else None
 
         def faults(place: Span) -> tuple[int, ...]:
-            # "Jurisdiction" stands before the courts' place, and the law's place is the better one.
-            is_labelled = (
-                label
-                and not value.context.is_about_the_law
-                and label.search(self._text, max(place[0] - _LABEL_REACH, 0), place[0])
-            )
+            is_labelled = label and label.search(self._text, max(place[0] - _LABEL_REACH, 0), place[0])
             words, distance = value.context.support(place)
             return place in self._taken, not is_labelled, -words, *self._differences(value.written, place), distance
 
@@ -212,9 +205,8 @@ class _Choice:
         for item in items:
             self.place_lists(item.in_lists, depth, item.anchor[1] if item.anchor else start)
             if not item.anchor:
-                start = max(
-                    (self.places[inner.path][1] for inner in item.in_lists if inner.path in self.places), default=start
-                )
+                ends = (self.places[inner.path][1] for inner in item.in_lists if inner.path in self.places)
+                start = max(ends, default=start)
 
     def _anchor(self, value: _Value, item: _Item, cursor: int) -> Span | None:
         """Return the next free place that has most of the item's other values around it, or else an earlier one."""
@@ -281,9 +273,8 @@ class _Choice:
         assert item.anchor
         if is_small_number(value.written):
             return None
-        places = [
-            place for side in (_AFTER, _BEFORE) for place in _from(value.clear or value.inner, item.anchor[0], side)
-        ]
+        own = value.clear or value.inner
+        places = [*_from(own, item.anchor[0], _AFTER), *_from(own, item.anchor[0], _BEFORE)]
         if as_number(value.written) is not None:
             places = [place for place in places if self._is_open(place, value, may_share=True)]
         return min(places, key=self._taken.__contains__, default=None)
@@ -333,16 +324,13 @@ def _most_telling_first(items: Sequence[_Item]) -> list[FieldPath]:
     def vagueness(name: FieldPath) -> tuple[float, ...]:
         values = by_field[name]
         # A value that is written once for all items, such as their currency, tells none of them apart.
-        with_own_place = min(len(values), len({place for value in _distinct(values) for place in value}))
+        distinct = {id(value.clear): value.clear or value.inner for value in values}
+        with_own_place = min(len(values), len(set(chain.from_iterable(distinct.values()))))
         are_small = all(is_small_number(value.written) for value in values)
         places = sum(len(value.clear) + len(value.inner) for value in values) / len(values)
         return are_small, -with_own_place, places, as_number(values[0].written) is not None
 
     return sorted(by_field, key=vagueness)
-
-
-def _distinct(values: Sequence[_Value]) -> list[Sequence[Span]]:
-    return list({id(value.clear): value.clear or value.inner for value in values}.values())
 
 
 def _items_around(path: FieldPath) -> list[FieldPath]:
@@ -356,7 +344,6 @@ def _marks(path: FieldPath, value: Any) -> Iterator[tuple[FieldPath, tuple[Field
 
 def _are_alike(one: Any, other: Any) -> bool:
     """Whether one value holds the other, as a phone number with its country's code holds the one without."""
-    short, long = sorted(
-        ("".join(filter(str.isalnum, folded(str(side)))).lstrip("0") for side in (one, other)), key=len
-    )
+    essences = ("".join(filter(str.isalnum, folded(str(side)))).lstrip("0") for side in (one, other))
+    short, long = sorted(essences, key=len)
     return short in long and (short == long or len(short) >= SHORTEST_LIKENESS)

@@ -7,7 +7,7 @@ in any of the spellings that `numbers` and `dates` read.
 from array import array
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import date, datetime, time
 from decimal import Decimal
@@ -31,10 +31,9 @@ _JSON_TIME = lazy_pattern(r"(?:([0-9]{4}-[0-9]{2}-[0-9]{2})T)?[0-9]{2}:[0-9]{2}(
 _DAY_TO_TIME = 12
 _THOUSANDS = lazy_pattern(r"(?!0)\d{1,3}[,\uff0c\u066c]\d{3}")
 # A copy may keep these hyphens or leave them out.
-_OPTIONAL_HYPHEN = lazy_pattern(
-    rf"{SOFT_HYPHEN}|[-\u2010\u2011](?<=[^\s\d_!-@].)(?=[^\S\r\n]*[\r\n]\s*[^\W\d_])",
-)
+_OPTIONAL_HYPHEN = lazy_pattern(rf"{SOFT_HYPHEN}|[-\u2010\u2011](?<=[^\s\d_!-@].)(?=[^\S\r\n]*[\r\n]\s*[^\W\d_])")
 _EXACT_COPIES_TRIED = 4
+_Reader = Callable[[str], Iterable[tuple[Any, Span]]]
 
 
 def scalars_of(value: Any) -> Iterator[Any]:
@@ -69,15 +68,16 @@ class TextIndex:
         self.text = text
         self.whole_numbers = WholeNumbers(text)
         self._contained: dict[tuple[str, bool], bool] = {}
+        self._readings: dict[_Reader, dict[Any, list[Span]]] = {}
 
     def find(self, value: Any, *, inside_words: bool = False) -> Iterator[Span]:
         """Yield each place of a string, a number or a date, in the text's order."""
         if (spelled := _number_or_day(value)) is None:
             return self._as_text(str(value), inside_words)
-        places = self._days if isinstance(spelled, date) else self._numbers
+        places = self._read_by(days_in if isinstance(spelled, date) else numbers_in, spelled)
         # JSON holds a Decimal or a date as a string, and a string can also be just that.
         literal = self._as_text(value, inside_words) if isinstance(value, str) else ()
-        return iter(sorted({*places.get(spelled, ()), *literal}))
+        return iter(sorted({*places, *literal}))
 
     def places(self, value: Any) -> list[Span]:
         """Return what `find` does, and loose forms such as "a dozen", 7 Nov 17 and 2pm. Those do not prove a copy."""
@@ -85,9 +85,9 @@ class TextIndex:
             return self._times(moment) or list(self.find(value))
         if (spelled := _number_or_day(value)) is None:
             return list(self.find(value))
-        written = self._days_written if isinstance(spelled, date) else self._numbers_written
+        written = self._read_by(days_written if isinstance(spelled, date) else numbers_written, spelled)
         literal = self._as_text(value, inside_words=False) if isinstance(value, str) else ()
-        return sorted({*written.get(spelled, ()), *literal})
+        return sorted({*written, *literal})
 
     def contains(self, value: str, *, as_number: bool = False) -> bool:
         """Whether a value was copied from the text, and a number with its sign and its thousands.
@@ -95,7 +95,9 @@ class TextIndex:
         A number has no spelling of its own, so with `as_number` 250 is in "250.00".
         """
         if (key := (value, as_number)) not in self._contained:
-            self._contained[key] = self._has_copy(value) or (as_number and self._has_number(value))
+            places = chain(self._first_exact_copies(value.strip()), self._as_text(value, inside_words=False))
+            is_a_copy = any(self.whole_numbers.is_whole_copy(value, place) for place in places)
+            self._contained[key] = is_a_copy or (as_number and self._has_number(value))
         return self._contained[key]
 
     def has_as_a_piece(self, value: str) -> bool:
@@ -116,8 +118,8 @@ class TextIndex:
     def _times(self, moment: time | datetime) -> list[Span]:
         """Return the places of a time. A moment needs its day beside it, though a day alone stands for midnight."""
         if isinstance(moment, time):
-            return list(self._clocks_written.get(moment.replace(tzinfo=None, microsecond=0), ()))
-        clocks, days = self._times(moment.time()), self._days_written.get(moment.date(), [])
+            return list(self._read_by(clocks_written, moment.replace(tzinfo=None, microsecond=0)))
+        clocks, days = self._times(moment.time()), self._read_by(days_written, moment.date())
         both = []
         for start, end in days:
             after = bisect_left(clocks, (end, 0))
@@ -126,10 +128,6 @@ class TextIndex:
             elif after and 0 <= start - clocks[after - 1][1] <= _DAY_TO_TIME:
                 both.append((clocks[after - 1][0], end))
         return both or (list(days) if moment.time() == time() else [])
-
-    def _has_copy(self, value: str) -> bool:
-        places = chain(self._first_exact_copies(value.strip()), self._as_text(value, inside_words=False))
-        return any(self.whole_numbers.is_whole_copy(value, place) for place in places)
 
     def _first_exact_copies(self, value: str) -> Iterator[Span]:
         """Yield the first few places that have exactly this string. That is the usual case, and needs no index."""
@@ -147,10 +145,8 @@ class TextIndex:
             number = Decimal(value)
         except ArithmeticError:
             return False
-        places = self._numbers.get(number.copy_abs(), ()) if number.is_finite() else ()
-        return any(
-            self.whole_numbers.is_whole(number, place) and not self.is_far_fetched(number, place) for place in places
-        )
+        places = self._read_by(numbers_in, number.copy_abs()) if number.is_finite() else ()
+        return any(self.whole_numbers.is_whole(number, at) and not self.is_far_fetched(number, at) for at in places)
 
     def _as_text(self, value: str, inside_words: bool) -> Iterator[Span]:
         if not (needle := folded(value)):
@@ -187,11 +183,11 @@ class TextIndex:
         for start in _occurrences(bare, bare_text):
             end = start + len(bare)
             before, through = bisect_right(hyphens, start), bisect_left(hyphens, end)
-            may_differ = optional[bisect_right(optional, start) : bisect_right(optional, start) + 1]
+            first, last = bisect_right(optional, start), bisect_left(optional, end)
             # No stretch is compared twice, so that time stays linear.
-            if start >= compared_to and may_differ and may_differ[0] < end:
+            if start >= compared_to and first < last:
                 compared_to = end
-                free = {at - start for at in optional[bisect_right(optional, start) : bisect_left(optional, end)]}
+                free = {at - start for at in optional[first:last]}
                 if {at - start for at in hyphens[before:through]} - free == wanted - free:
                     yield start + before, end + through
 
@@ -215,25 +211,15 @@ class TextIndex:
     def _offsets(self) -> "array[int]":
         return folded_offsets(self.text)
 
-    @cached_property
-    def _numbers(self) -> dict[Any, list[Span]]:
-        return _by_value(found for found in numbers_in(self.text) if stands_alone(self.text, *found[1]))
-
-    @cached_property
-    def _days(self) -> dict[Any, list[Span]]:
-        return _by_value(days_in(self.text))
-
-    @cached_property
-    def _numbers_written(self) -> dict[Any, list[Span]]:
-        return _by_value(found for found in numbers_written(self.text) if stands_alone(self.text, *found[1]))
-
-    @cached_property
-    def _days_written(self) -> dict[Any, list[Span]]:
-        return _by_value(days_written(self.text))
-
-    @cached_property
-    def _clocks_written(self) -> dict[Any, list[Span]]:
-        return _by_value(clocks_written(self.text))
+    def _read_by(self, reader: _Reader, value: Decimal | date | time) -> list[Span]:
+        """Return the places at which a reader of numbers, days or times finds this value."""
+        if reader not in self._readings:
+            places = defaultdict(list)
+            for found, span in reader(self.text):
+                if not isinstance(found, Decimal) or stands_alone(self.text, *span):
+                    places[found].append(span)
+            self._readings[reader] = places
+        return self._readings[reader].get(value, [])
 
 
 def _occurrences(needle: str, text: str) -> Iterator[int]:
@@ -269,13 +255,6 @@ def _number_or_day(value: Any) -> Decimal | date | None:
         with suppress(ValueError):
             return date.fromisoformat(value)
     return value if isinstance(value, date) and not isinstance(value, datetime) else None
-
-
-def _by_value(found: Iterable[tuple[Any, Span]]) -> dict[Any, list[Span]]:
-    places = defaultdict(list)
-    for value, span in found:
-        places[value].append(span)
-    return places
 
 
 def _is_plain_end(character: str) -> bool:

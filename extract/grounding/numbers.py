@@ -39,9 +39,8 @@ _BELOW_TWENTY = (
     "seventeen eighteen nineteen"
 )
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_ADDED = {word: value for value, word in enumerate(_BELOW_TWENTY.split())} | {
-    word: 10 * value for value, word in enumerate(_TENS.split(), 2)
-}
+_ADDED = {word: value for value, word in enumerate(_BELOW_TWENTY.split())}
+_ADDED |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)}
 _SCALES = {
     **{"dozen": 12, "hundred": 100, "thousand": 10**3, "lakh": 10**5},
     **{"million": 10**6, "crore": 10**7, "billion": 10**9, "trillion": 10**12},

@@ -6,7 +6,6 @@ surroundings do not settle it, both readings stand. Each look around a place is 
 
 import re
 from decimal import Decimal
-from functools import cached_property
 from typing import NamedTuple
 
 from extract.records import Span
@@ -100,6 +99,7 @@ class WholeNumbers:
 
     def __init__(self, text: str) -> None:
         self._text = text
+        self._first_matches: dict[re.Pattern[str], re.Match[str] | None] = {}
 
     def is_whole(self, number: Decimal, place: Span) -> bool:
         """Whether the place has this number's sign, and is no piece of a number with spaces or an exponent."""
@@ -210,34 +210,25 @@ class WholeNumbers:
         previous, following = earlier and _value(earlier[1]), later and _value(later[1] + (later[2] or ""))
         if previous and previous * whole == following:
             return False
-        if head * rest == following or (previous and previous * head == rest) or self._has_other_thousands:
+        has_other_thousands = self._first(_OTHER_THOUSANDS) and not self._first(_SPACED_THOUSANDS)
+        if head * rest == following or (previous and previous * head == rest) or has_other_thousands:
             return True
         if is_an_amount:
             return False
         if not found["decimals"] and len(found["head"]) == 3 and " " in found["rest"]:
             # A row of numbers, as in "100 200 300".
             return "000" not in found["rest"]
-        if not earlier and (self._count_heading_at < start or self._has_close_columns):
+        heading = self._first(_COUNT_HEADING)
+        if not earlier and ((heading and heading.start() < start) or self._first(_CLOSE_COLUMNS)):
             return True
         # Few who write a decimal point part their thousands by spaces.
-        return (found["decimals"] or "").startswith(".") and not self._has_spaced_thousands
+        return (found["decimals"] or "").startswith(".") and not self._first(_SPACED_THOUSANDS)
 
-    @cached_property
-    def _has_other_thousands(self) -> bool:
-        return bool(_OTHER_THOUSANDS.search(self._text)) and not self._has_spaced_thousands
-
-    @cached_property
-    def _has_spaced_thousands(self) -> bool:
-        return bool(_SPACED_THOUSANDS.search(self._text))
-
-    @cached_property
-    def _has_close_columns(self) -> bool:
-        return bool(_CLOSE_COLUMNS.search(self._text))
-
-    @cached_property
-    def _count_heading_at(self) -> int:
-        found = _COUNT_HEADING.search(self._text)
-        return found.start() if found else len(self._text)
+    def _first(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        """Return a pattern's first match in the whole text, which is searched only once."""
+        if pattern not in self._first_matches:
+            self._first_matches[pattern] = pattern.search(self._text)
+        return self._first_matches[pattern]
 
 
 def regroups_digits(value: str, written: str) -> bool:

@@ -29,7 +29,7 @@ def core_schema_of(model: type[BaseModel]) -> CoreNode:
     return dict(model.__pydantic_core_schema__)
 
 
-def map_inner(node: CoreNode, change: Callable[[CoreNode], CoreNode]) -> CoreNode:
+def map_inner(node: CoreNode, change: Callable[[CoreNode], object]) -> CoreNode:
     """Return a copy of `node` with `change` applied to each schema directly inside it."""
 
     def changed(member: Any) -> Any:
@@ -47,12 +47,7 @@ def map_inner(node: CoreNode, change: Callable[[CoreNode], CoreNode]) -> CoreNod
 def inner_nodes(node: CoreNode) -> list[CoreNode]:
     """Return the schemas directly inside `node`."""
     inner: list[CoreNode] = []
-
-    def collect(member: CoreNode) -> CoreNode:
-        inner.append(member)
-        return member
-
-    map_inner(node, collect)
+    map_inner(node, inner.append)
     return inner
 
 
@@ -89,10 +84,8 @@ def _may_run_python(node: CoreNode) -> bool:
         return True
     if node.get("type") == "enum" and node["cls"]._missing_.__module__ != "enum":
         return True
-    patterns_are_linear = isinstance(node.get("pattern", ""), str) and "python-re" not in (
-        node.get("regex_engine"),
-        node.get("config", {}).get("regex_engine"),
-    )
+    engines = node.get("regex_engine"), node.get("config", {}).get("regex_engine")
+    patterns_are_linear = isinstance(node.get("pattern", ""), str) and "python-re" not in engines
     has_functions = any(node.get(key) not in (None, False, list, dict) for key in _FUNCTIONS)
     return node.get("type") not in _PLAIN_TYPES or has_functions or not patterns_are_linear
 
@@ -126,9 +119,8 @@ def methods_of(node: CoreNode) -> Iterator[Any]:
         yield from [node["cls"]._missing_] * (node["cls"]._missing_.__module__ != "enum")
     if node.get("type") in ("model", "dataclass"):
         decorators = getattr(node["cls"], "__pydantic_decorators__", None)
-        yield from (
-            field.info.wrapped_property for field in (decorators.computed_fields if decorators else {}).values()
-        )
+        computed = decorators.computed_fields.values() if decorators else ()
+        yield from (field.info.wrapped_property for field in computed)
         names = ["__init__"] * bool(node.get("custom_init")) + ["__post_init__", "model_post_init", "model_dump"]
         for method in filter(None, (getattr(node["cls"], name, None) for name in names)):
             yield getattr(method, "__wrapped__", method)

@@ -40,9 +40,8 @@ class SchemaCode:
         """Return the code as it may have been before these fields of the root model were added."""
         earlier = SchemaCode(deepcopy(self.module), self.root)
         for model in earlier._classes(self.root):
-            model.body = [member for member in model.body if not (own := _fields_of(member)) or own - {*fields}] or [
-                ast.Pass()
-            ]
+            left = [member for member in model.body if not (own := _fields_of(member)) or own - {*fields}]
+            model.body = left or [ast.Pass()]
         return earlier
 
     def covers(self, node: ast.AST) -> bool:
@@ -174,7 +173,5 @@ def _tree(node: Any) -> Any:
         return [_tree(child) for child, skip in zip(node, is_docstring, strict=True) if not skip]
     if not isinstance(node, ast.AST):
         return repr(node)
-    return [
-        type(node).__name__,
-        {name: _tree(value) for name, value in ast.iter_fields(node) if value not in (None, [])},
-    ]
+    fields = {name: _tree(value) for name, value in ast.iter_fields(node) if value not in (None, [])}
+    return [type(node).__name__, fields]

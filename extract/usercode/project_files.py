@@ -35,9 +35,8 @@ class Module:
 
     def statements_for(self, name: str) -> list[ast.stmt]:
         """Return the statements that bind a name or change its value, in order. A `from ... import *` may bind any."""
-        found = self._by_name.get(name) or [
-            statement for block in self._main_blocks for statement in block.statements_for(name)
-        ]
+        in_main = (statement for block in self._main_blocks for statement in block.statements_for(name))
+        found = self._by_name.get(name) or in_main
         return [*self._by_name.get("*", ()), *found]
 
     @cached_property
@@ -136,9 +135,7 @@ class ProjectFiles:
         usual = found_as_usual(name)
         if usual and not self.is_own(_place_of(usual), name):
             return None
-        beside = PathFinder.find_spec(name, [str(self._home)])
-        if name == self._package:
-            beside = None
+        beside = None if name == self._package else PathFinder.find_spec(name, [str(self._home)])
         return beside or usual or getattr(sys.modules.get(name), "__spec__", None)
 
     def _in_file(self, file: str, package: str) -> Module | None:
@@ -183,8 +180,7 @@ def _changed_by(node: ast.AST) -> Dotted | None:
         while isinstance(node, ast.Subscript):
             node = node.value
         return _dotted(node)
-    is_a_change = isinstance(node, ast.Attribute) and node.attr in _CHANGING_METHODS
-    return _dotted(node.value) if isinstance(node, ast.Attribute) and is_a_change else None
+    return _dotted(node.value) if isinstance(node, ast.Attribute) and node.attr in _CHANGING_METHODS else None
 
 
 def _dotted(node: ast.AST) -> Dotted | None:

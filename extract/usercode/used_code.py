@@ -174,9 +174,8 @@ class UsedCode:
 
     def _is_own_class(self, kind: type) -> bool:
         file = getattr(sys.modules.get(kind.__module__), "__file__", None) or ""
-        return kind.__module__.partition(".")[0] not in sys.stdlib_module_names and self._files.is_own(
-            file, kind.__module__
-        )
+        is_standard = kind.__module__.partition(".")[0] in sys.stdlib_module_names
+        return not is_standard and self._files.is_own(file, kind.__module__)
 
     def _add_source(self, node: ast.AST, module: Module, besides: Iterable[str] = ()) -> None:
         if not self._is_new(node):
@@ -221,11 +220,8 @@ class UsedCode:
         """Add these attributes of a module. One that is used whole, as by `getattr`, counts whole."""
         for used in [attributes] if attributes else [(name,) for name in module.names]:
             self._add_global(module, used)
-            if (
-                module.package
-                and (inner := self._files.imported(f".{used[0]}", module))
-                and self._is_new(inner, ("", *used))
-            ):
+            inner = self._files.imported(f".{used[0]}", module) if module.package else None
+            if inner and self._is_new(inner, ("", *used)):
                 self._add_from(inner, used[1:])
 
 
@@ -239,11 +235,8 @@ def source_of(function: FunctionType, files: ProjectFiles) -> Function | None:
         first_line = min(part.lineno for part in [node, *getattr(node, "decorator_list", ())])
         body = node.body if isinstance(node, ast.Lambda) else node
         start, end = (body.lineno, body.col_offset), (body.end_lineno or 0, body.end_col_offset or 0)
-        return (
-            abs(first_line - code.co_firstlineno),
-            sum(not start <= place < end for place in places),
-            -node.col_offset,
-        )
+        outside = sum(not start <= place < end for place in places)
+        return abs(first_line - code.co_firstlineno), outside, -node.col_offset
 
     return min(nodes, key=distance, default=None)
 

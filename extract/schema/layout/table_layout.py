@@ -74,9 +74,7 @@ class TableLayout:
     def beside(self, keep: Sequence[str]) -> "TableLayout":
         """Return this layout without the hidden fields that are named as `keep` columns, which users already read."""
         taken = {fitted_name(name).casefold() for name in keep}
-        columns = (
-            column for column in self.columns if not (column.path[0] in self.hidden and column.name.casefold() in taken)
-        )
+        columns = (own for own in self.columns if not (own.path[0] in self.hidden and own.name.casefold() in taken))
         return replace(self, columns=tuple(columns))
 
     def problems(self, values: JsonObject) -> list[Problem]:
@@ -130,9 +128,8 @@ def _columns(
         declared = trail[-1].schema["properties"][field.key]
         is_computed = isinstance(declared, dict) and bool(declared.get("readOnly"))
         is_choice = bool(field.union.choices or field.union.inside(0).choices)
-        return [
-            Column(column_name(path), path, kind_of(field.union), nullable, is_computed, field.description, is_choice)
-        ]
+        kind = kind_of(field.union)
+        return [Column(column_name(path), path, kind, nullable, is_computed, field.description, is_choice)]
     columns: list[Column] = []
     for inner in nested.fields:
         columns += _columns(inner, path, (*trail, nested), nullable)

@@ -180,7 +180,7 @@ def named_choices(schema: JsonObject) -> list[tuple[Any, str]]:
     return [(choice, str(name)) for choice, name in pairs if name]
 
 
-def map_subschemas(schema: JsonObject, change: Callable[[JsonObject], JsonObject]) -> JsonObject:
+def map_subschemas(schema: JsonObject, change: Callable[[JsonObject], object]) -> JsonObject:
     """Return a copy of `schema` with `change` applied to each schema directly inside it."""
 
     def changed(member: Any) -> Any:
@@ -218,13 +218,8 @@ def has_lists(document: JsonObject) -> bool:
 
 def inner_schemas(schema: JsonObject) -> list[JsonObject]:
     """Return the schemas directly inside `schema`."""
-    found = []
-
-    def collect(member: JsonObject) -> JsonObject:
-        found.append(member)
-        return member
-
-    map_subschemas(schema, collect)
+    found: list[JsonObject] = []
+    map_subschemas(schema, found.append)
     return found
 
 
@@ -247,9 +242,8 @@ class _Graph:
             members_with = Counter(member.key for _, member in fields)
             for node, member in fields:
                 is_only_choice = members_with[member.key] > 1 and len(member.union.choices) == 1
-                if not member.union.nullable and (
-                    member.key in declared or (is_only_choice and _has_a_value(node, member))
-                ):
+                has_a_value = member.required or node.default_of(member) is not None
+                if not member.union.nullable and (member.key in declared or (is_only_choice and has_a_value)):
                     member.is_tag = node.schema["properties"][member.key]["x-tag"] = True
 
     def union(self, schema: Any) -> TypeUnion:
@@ -290,19 +284,14 @@ class _Graph:
                 required = key in schema.get("required", ())
                 name, description = notes.get("x-name", key), notes.get("description", "")
                 node.fields.append(Field(name, key, self.union(member), required, description))
-            node.by_key = {declared.name: declared for declared in node.fields} | {
-                declared.key: declared for declared in node.fields
-            }
+            node.by_key = {declared.name: declared for declared in node.fields}
+            node.by_key |= {declared.key: declared for declared in node.fields}
             node.members = self.union(schema.get("additionalProperties"))
         return node
 
 
 def _choices_of(schema: JsonObject) -> list[Any] | None:
     return [schema["const"]] if "const" in schema else schema.get("enum")
-
-
-def _has_a_value(node: TypeNode, member: Field) -> bool:
-    return member.required or node.default_of(member) is not None
 
 
 def _types_of(schema: JsonObject) -> list[str]:

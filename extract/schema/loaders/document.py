@@ -15,16 +15,7 @@ from referencing.jsonschema import DRAFT202012
 
 from extract.errors import SchemaError
 from extract.records import JsonObject, Problem, Reason, Rejected
-from extract.schema.layout import (
-    TypeNode,
-    TypeUnion,
-    clock_time,
-    inner_schemas,
-    layout_of,
-    map_subschemas,
-    subschemas,
-    type_graph,
-)
+from extract.schema.layout import TypeNode, TypeUnion, clock_time, layout_of, type_graph, type_nodes
 from extract.schema.validation import Schema, wrong_choice
 from extract.schema.versions import rules_of_document
 from extract.text import dump_json, excerpt, parse_json
@@ -74,11 +65,9 @@ class DocumentSchema(Schema):
 
     def _check_defaults(self, given: JsonObject, path: Path) -> None:
         """Refuse a default that is not valid, since a default is stored without passing through validation."""
-        for member in subschemas(parse_json(json.dumps(given))):
+        for member in type_nodes.subschemas(parse_json(json.dumps(given))):
             default = member.get("default")
-            if default is not None and (
-                error := next(self._validator.evolve(schema=member).iter_errors(default), None)
-            ):
+            for error in () if default is None else self._validator.evolve(schema=member).iter_errors(default):
                 raise SchemaError(f"{path} has a default that is not valid: {_plain(error)}. Correct it, or remove it.")
 
     def _values_from(self, answer: JsonObject) -> JsonObject | Rejected:
@@ -86,9 +75,8 @@ class DocumentSchema(Schema):
         return run_validators(lambda: self._by_its_rules(answer), self.path)
 
     def _by_its_rules(self, answer: JsonObject) -> JsonObject | Rejected:
-        problems: list[Problem] = []
-        for error in self._validator.iter_errors(parse_json(dump_json(answer))):
-            problems += self._problems_of(error)
+        errors = self._validator.iter_errors(parse_json(dump_json(answer)))
+        problems = [problem for error in errors for problem in self._problems_of(error)]
         if problems:
             return Rejected(Reason.INVALID, list(dict.fromkeys(problems)))
         values: JsonObject = _with_defaults(answer, self.shape)
@@ -112,11 +100,9 @@ class DocumentSchema(Schema):
         """Return those of a union's errors that are about the member whose tag was given, or else the tag's own."""
         tags = {(field.key,) for node in nodes for field in node.fields if field.is_tag}
         wrong_tags = [inner for inner in error.context if tuple(inner.relative_path) in tags]
-        others = {inner.relative_schema_path[0] for inner in wrong_tags}
         # A member such as null fails as a whole, for its type.
-        others |= {
-            inner.relative_schema_path[0] for inner in error.context if inner.validator == "type" and not inner.path
-        }
+        wrong_types = [inner for inner in error.context if inner.validator == "type" and not inner.path]
+        others = {inner.relative_schema_path[0] for inner in (*wrong_tags, *wrong_types)}
         meant = [inner for inner in error.context if inner.relative_schema_path[0] not in others]
         return (meant or wrong_tags[:1]) if wrong_tags else []
 
@@ -166,7 +152,7 @@ def _unwrapped(given: Any, path: Path) -> tuple[str, JsonObject]:
 
 def _with_null_types(schema: JsonObject) -> JsonObject:
     """Allow null where OpenAPI's `nullable` says so, or where a nullable type's enum leaves it out."""
-    schema = map_subschemas(schema, _with_null_types)
+    schema = type_nodes.map_subschemas(schema, _with_null_types)
     if schema.pop("nullable", False) is True and isinstance(schema.get("type"), str):
         schema["type"] = [schema["type"], "null"]
     if isinstance(schema.get("type"), list) and "null" in schema["type"] and None not in schema.get("enum", [None]):
@@ -181,7 +167,7 @@ def _name_choices(schema: JsonObject) -> None:
         if isinstance(branch, dict) and "const" in branch and "title" in branch:
             branch["x-enum-varnames"] = [branch["title"]]
     # These go into the fingerprint as they are written, so they have to stay so.
-    for inner in inner_schemas({key: value for key, value in schema.items() if key not in _CONDITIONS}):
+    for inner in type_nodes.inner_schemas({key: value for key, value in schema.items() if key not in _CONDITIONS}):
         _name_choices(inner)
 
 
@@ -224,7 +210,7 @@ class _Simplifier:
             # Draft 4 has these as flags.
             if isinstance(schema.get(exclusive), bool) and schema.pop(exclusive):
                 schema[exclusive] = schema.pop(bound)
-        schema = map_subschemas(schema, self._simple)
+        schema = type_nodes.map_subschemas(schema, self._simple)
         if "properties" in schema:
             schema.setdefault("type", "object")
         if "$ref" in schema:

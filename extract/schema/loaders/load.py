@@ -60,8 +60,9 @@ def _schema_in_file(path: Path, source: bytes, class_name: str | None) -> Python
         model = _root_model(module, path, class_name)
         return PythonSchema(path, model, vars(module), SchemaCode(ast.parse(source), model.__name__))
     except PydanticUndefinedAnnotation as error:
-        where = f"{path}{_line_naming(error.name, source)}"
-        raise SchemaError(f"{where}: the type `{error.name}` is not defined. Import or define it.") from None
+        # A postponed annotation fails too late for a traceback to show its line.
+        line = next((f" line {field.lineno}" for field, words in _declarations(source) if error.name in words), "")
+        raise SchemaError(f"{path}{line}: the type `{error.name}` is not defined. Import or define it.") from None
     except (TypeError, PydanticUserError):
         _check_no_type_is_hidden(source, path)
         raise
@@ -97,11 +98,6 @@ def _root_model(module: ModuleType, path: Path, class_name: str | None) -> type[
             f'Name one, as in "{path.name}:{roots[-1].__name__}".'
         )
     return roots[0]
-
-
-def _line_naming(name: str | None, source: bytes) -> str:
-    """Return the line that uses an undefined type. A postponed annotation fails too late for a traceback to show it."""
-    return next((f" line {field.lineno}" for field, words in _declarations(source) if name in words), "")
 
 
 def _check_no_type_is_hidden(source: bytes, path: Path) -> None:

@@ -14,17 +14,7 @@ from extract.records import JsonObject, Problem, Reason, Rejected
 from extract.schema.core_schemas import core_schema_of, has_own_serializer, may_run_python, methods_of, nodes_in
 from extract.schema.layout import layout_of, subschemas, type_graph
 from extract.schema.loaders.stored_values import StoredValues, WrappedSecret
-from extract.schema.validation import (
-    ExactValidator,
-    Lookup,
-    Schema,
-    errors_of,
-    has_secret,
-    input_schema,
-    lookups_in,
-    output_schema,
-    wrong_choice,
-)
+from extract.schema.validation import ExactValidator, Lookup, Schema, errors_of, generate, lookups_in, wrong_choice
 from extract.schema.versions import rules_of_model
 from extract.usercode import ProjectFiles, Rules, SchemaCode, UsedCode, changed_in, run_validators, source_of
 
@@ -39,11 +29,11 @@ class PythonSchema(Schema):
 
     def __init__(self, path: Path, model: type[BaseModel], namespace: dict[str, Any], code: SchemaCode) -> None:
         model.model_rebuild(_types_namespace=namespace)
-        document, stored = input_schema(model), output_schema(model)
+        document, stored = generate.input_schema(model), generate.output_schema(model)
         lookups = [Lookup(name, function) for name, function in lookups_in(namespace).items()]
         if issubclass(model, RootModel) or not document.get("properties"):
             raise SchemaError(f"{path}: `{model.__name__}` has no named fields. Add one, such as `name: str`.")
-        if has_secret(stored):
+        if generate.has_secret(stored):
             raise SchemaError(
                 f"{path}: a secret type would be stored as asterisks. "
                 "Make that field a `str`, and let its validators return one."
@@ -60,7 +50,22 @@ class PythonSchema(Schema):
             raise SchemaError(f"{path}: a look-up has the model's name, `{self.name}`. Rename one of them.")
 
     def may_hide(self) -> bool:
-        return _may_hide(self._model, self._files)
+        """Whether the model may hide a value. It cannot if it stores every field, and only checks or tidies them."""
+        model, files = self._model, self._files
+        for node in nodes_in(core_schema_of(model)):
+            if has_own_serializer(node) or node.get("serialization_exclude") or node.get("serialization_exclude_if"):
+                return True
+            if node.get("type") == "model" and node["cls"].model_dump is not BaseModel.model_dump:
+                return True
+            validators = [node["function"]["function"]] if node.get("type", "").startswith("function-") else []
+            used = UsedCode(files)
+            for function in (*validators, *methods_of(node)):
+                used.add(function, owner=node.get("cls") or node.get("schema", {}).get("cls") or model)
+            if any(changed_in(piece) or "setattr" in ast.unparse(piece) for piece in used.nodes):
+                return True
+            if not all(_returns_its_value(function, files) for function in validators):
+                return True
+        return False
 
     def rules(self) -> Rules:
         return rules_of_model(self._model, self.code, self._files)
@@ -136,24 +141,6 @@ def _plain(error: ErrorDetails) -> str:
         return "a value is required"
     message = error["msg"].removeprefix("Value error, ").removeprefix("Assertion failed, ")
     return message.replace("Input should", "should", 1)
-
-
-def _may_hide(model: type[BaseModel], files: ProjectFiles) -> bool:
-    """Whether the model may hide a value. It cannot if it stores every field, and only checks or tidies them."""
-    for node in nodes_in(core_schema_of(model)):
-        if has_own_serializer(node) or node.get("serialization_exclude") or node.get("serialization_exclude_if"):
-            return True
-        if node.get("type") == "model" and node["cls"].model_dump is not BaseModel.model_dump:
-            return True
-        validators = [node["function"]["function"]] if node.get("type", "").startswith("function-") else []
-        used = UsedCode(files)
-        for function in (*validators, *methods_of(node)):
-            used.add(function, owner=node.get("cls") or node.get("schema", {}).get("cls") or model)
-        if any(changed_in(piece) or "setattr" in ast.unparse(piece) for piece in used.nodes):
-            return True
-        if not all(_returns_its_value(function, files) for function in validators):
-            return True
-    return False
 
 
 def _returns_its_value(validator: Any, files: ProjectFiles) -> bool:

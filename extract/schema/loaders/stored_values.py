@@ -16,14 +16,7 @@ from pydantic_core import SchemaSerializer
 
 from extract.grounding import scalars_by_path, scalars_of
 from extract.records import FieldPath, JsonObject, without_positions
-from extract.schema.core_schemas import (
-    config_of,
-    core_schema_of,
-    has_own_serializer,
-    may_run_python,
-    nodes_in,
-    without_own_serializers,
-)
+from extract.schema import core_schemas
 from extract.schema.layout import KINDS, Child, Column, Kind, TableLayout, TypeNode
 from extract.schema.validation import SERIALIZED
 
@@ -49,11 +42,12 @@ class StoredValues:
 
     def __init__(self, model: type[BaseModel], root: TypeNode, layout: TableLayout) -> None:
         self._root, self._layout = root, layout
-        self._may_run_python = may_run_python(model)
+        self._may_run_python = core_schemas.may_run_python(model)
         self._as_validated = None
-        if any(map(has_own_serializer, nodes_in(core_schema_of(model)))):
-            schema: Any = without_own_serializers(core_schema_of(model))
-            serializer = SchemaSerializer(schema, config_of(model), _use_prebuilt=False)
+        whole = core_schemas.core_schema_of(model)
+        if any(map(core_schemas.has_own_serializer, core_schemas.nodes_in(whole))):
+            schema: Any = core_schemas.without_own_serializers(whole)
+            serializer = SchemaSerializer(schema, core_schemas.config_of(model), _use_prebuilt=False)
             self._as_validated = partial(serializer.to_python, fallback=lambda _: _NO_JSON)
 
     def of(self, instance: BaseModel) -> JsonObject:
@@ -74,9 +68,8 @@ class StoredValues:
             return shown
         validated = self._as_validated(instance, mode="json", by_alias=False, warnings=False)
         decimals, stays_whole = cache(lambda: _decimals_of(instance)), cache(partial(_stays_whole, instance))
-        values = _row(
-            self._layout.columns, shown, validated, partial(_fits, decimals=decimals, stays_whole=stays_whole)
-        )
+        fits = partial(_fits, decimals=decimals, stays_whole=stays_whole)
+        values = _row(self._layout.columns, shown, validated, fits)
         for child in self._layout.children:
             fits = partial(_fits, decimals=decimals, stays_whole=partial(stays_whole, child.field))
             values[child.field] = self._items(child, _at(shown, [child.field]), _at(validated, [child.field]), fits)
@@ -95,9 +88,8 @@ class StoredValues:
 
     def _may_be_reordered(self, child: Child) -> bool:
         lists = [node.schema for node in self._root.by_key[child.field].union.nodes]
-        return any(
-            SERIALIZED in schema for schema in (self._root.schema, self._root.schema["properties"][child.field], *lists)
-        )
+        root = self._root.schema
+        return any(SERIALIZED in schema for schema in (root, root["properties"][child.field], *lists))
 
 
 def _row(columns: Sequence[Column], shown: Any, validated: Any, fits: _Fits) -> JsonObject:

@@ -8,26 +8,20 @@ import ast
 import json
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from contextvars import ContextVar
 from decimal import Decimal, FloatOperation, getcontext
 from functools import cache, cached_property, partial
+from itertools import chain
 from typing import Any, Self
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails, PydanticCustomError, SchemaValidator, core_schema
 
 from extract.records import JsonObject
-from extract.schema.core_schemas import (
-    CoreNode,
-    config_of,
-    core_schema_of,
-    functions_of,
-    map_inner,
-    methods_of,
-    nodes_in,
-)
+from extract.schema import core_schemas
+from extract.schema.core_schemas import CoreNode
 from extract.schema.layout import TypeNode, TypeUnion
 from extract.usercode import ProjectFiles, UsedCode
 
@@ -42,11 +36,9 @@ _DIGITS = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 # These two appear in the location of an error.
 _AS_GIVEN, _CHANGED = "(as given)", "(changed)"
 _BELOW_A_FUNCTION = " below a function"
-
+_TIME_FORMATS = ("date", "date-time", "time", "duration")
 
 _numbers: ContextVar["_AnswerNumbers"] = ContextVar("numbers")
-
-_TIME_FORMATS = ("date", "date-time", "time", "duration")
 
 
 class ExactValidator:
@@ -87,9 +79,9 @@ def errors_of(error: ValidationError) -> list[ErrorDetails]:
 
 
 def _validator_of(model: type[BaseModel], *, reads_json: bool) -> SchemaValidator:
-    schema: Any = _changed(core_schema_of(model), reads_json, _TypeTests(model))
+    schema: Any = _changed(core_schemas.core_schema_of(model), reads_json, _TypeTests(model))
     # Otherwise pydantic takes each nested model's own validator in place of the copy.
-    return SchemaValidator(schema, config_of(model), _use_prebuilt=False)
+    return SchemaValidator(schema, core_schemas.config_of(model), _use_prebuilt=False)
 
 
 class _TypeTests:
@@ -112,13 +104,11 @@ class _TypeTests:
     @cached_property
     def follow_validation(self) -> bool:
         """Whether any code that is given validated values asks for an exact type."""
-        nodes = list(nodes_in(core_schema_of(self._model)))
-        later = [
-            function for node in nodes if node.get("type") not in _GIVEN_RAW_INPUT for function in functions_of(node)
-        ]
-        return self._are_in_any([*later, *(method for node in nodes for method in methods_of(node))])
+        nodes = list(core_schemas.nodes_in(core_schemas.core_schema_of(self._model)))
+        later = (core_schemas.functions_of(node) for node in nodes if node.get("type") not in _GIVEN_RAW_INPUT)
+        return self._are_in_any(chain(*later, *map(core_schemas.methods_of, nodes)))
 
-    def _are_in_any(self, functions: list[Any]) -> bool:
+    def _are_in_any(self, functions: Iterable[Any]) -> bool:
         used = UsedCode(self._files, [self._model.__name__])
         for function in functions:
             used.add(function, owner=self._model)
@@ -127,9 +117,8 @@ class _TypeTests:
 
 def _asks_for_a_type(node: ast.AST) -> bool:
     """Whether the code uses `type` or `__class__`, other than in an error or an annotation."""
-    if isinstance(node, ast.Name | ast.Attribute):
-        is_one = node.id == "type" if isinstance(node, ast.Name) else node.attr == "__class__"
-        if is_one:
+    match node:
+        case ast.Name(id="type") | ast.Attribute(attr="__class__"):
             return True
     return not isinstance(node, ast.Raise | ast.arg) and any(map(_asks_for_a_type, ast.iter_child_nodes(node)))
 
@@ -149,9 +138,8 @@ def _changed(node: CoreNode, reads_json: bool, type_tests: _TypeTests) -> CoreNo
         return node | {"schema": _changed(node["schema"], reads_json, type_tests), "definitions": in_json + below}
     if kind == "definition-ref":
         return node if reads_json else node | {"schema_ref": node["schema_ref"] + _BELOW_A_FUNCTION}
-    copy = map_inner(
-        node, partial(_changed, reads_json=reads_json and kind not in _GIVEN_RAW_INPUT, type_tests=type_tests)
-    )
+    still_reads_json = reads_json and kind not in _GIVEN_RAW_INPUT
+    copy = core_schemas.map_inner(node, lambda inner: _changed(inner, still_reads_json, type_tests))
     if kind in _TIME_EXAMPLES:
         return _branching(copy, partial(_is_digits, kind), partial(_refuse_digits, kind))
     if kind == "decimal" or (kind == "union" and any(map(_is_decimal, node["choices"]))):

@@ -97,14 +97,10 @@ class Pair:
     right: bool
 
 
-def _pairs_of(expected: JsonObject | None, given: JsonObject | None, root: TypeNode) -> list[Pair]:
-    return list(_objects(expected or {}, given or {}, TypeUnion([root]), ""))
-
-
 def stated_pairs(expected: Accepted | None, given: Accepted | None, root: TypeNode) -> list[Pair]:
     """Pair the validated values of two answers. A default that neither side gave is left out."""
     stated = {name for side in (expected, given) if side for name in side.answer}
-    pairs = _pairs_of(expected.values if expected else None, given.values if given else None, root)
+    pairs = _objects(expected.values if expected else {}, given.values if given else {}, TypeUnion([root]), "")
     return [pair for pair in pairs if pair.field in stated or pair.field.partition(".")[0] in stated]
 
 

@@ -9,7 +9,6 @@ from collections.abc import Collection, Hashable
 from contextlib import suppress
 from datetime import datetime, time
 from decimal import Decimal
-from functools import cached_property
 from typing import Any
 
 from extract.grounding import TextIndex, folded
@@ -45,6 +44,7 @@ class Normaliser:
         self._corrected = corrected
         self._by_alias = by_alias
         self._keeps_digits = keeps_digits
+        self._escapes = Escapes(text or "")
 
     def normalise(self, answer: JsonObject, root: TypeNode) -> JsonObject:
         return self._object(answer, root, (), verbatim=False)
@@ -96,10 +96,6 @@ class Normaliser:
             return "a NUL or a broken character"
         return self._escapes.mangled_in(value) if self._from_model(path) else None
 
-    @cached_property
-    def _escapes(self) -> Escapes:
-        return Escapes(self._text.text if self._text else "")
-
     def _means_null(self, word: str, union: TypeUnion, path: FieldPath) -> bool:
         if not self._from_model(path) or any(word in (node.choices or ()) for node in union.nodes):
             return False
@@ -150,9 +146,8 @@ class Normaliser:
         has_other_keys = any(key in node.by_key and not node.by_key[key].is_tag for key in given)
         if has_other_keys and [other for other in union.of_type("object") if _fits_wholly(given, other)] == [node]:
             return self._object(given | {field.key: node.default_of(field) for field in lacking}, node, path, verbatim)
-        choices = [
-            choice for other in union.nodes if (tag := other.by_key.get(lacking[0].key)) for choice in tag.union.nodes
-        ]
+        of_all_members = (other.by_key.get(lacking[0].key) for other in union.nodes)
+        choices = [choice for tag in of_all_members if tag for choice in tag.union.nodes]
         self.problems.append(Problem(wrong_choice(None, choices) or "a value is required", (*path, lacking[0].name)))
         return self._object(given, node, path, verbatim)
 
@@ -235,9 +230,7 @@ def _best_node(value: JsonObject, union: TypeUnion) -> TypeNode | None:
 
     def fit(node: TypeNode) -> tuple[bool, bool, int]:
         known = [(node.by_key[key], member) for key, member in value.items() if key in node.by_key]
-        tags = [
-            (field.union.only.choices, member) for field, member in known if field.union.only and member is not None
-        ]
+        tags = [(field.union.only.choices, given) for field, given in known if field.union.only and given is not None]
         return (
             all(choices is None or member in choices for choices, member in tags),
             all(field.key in value or field.name in value for field in node.fields if field.required),

@@ -28,9 +28,7 @@ def shortened(problem: Problem) -> Problem:
 def wrong_choice(given: Any, nodes: Sequence[TypeNode]) -> str | None:
     """Say that a value is none of these types' choices. Return None if it is one, or if they have none."""
     given = _plain(given)
-    pairs = (
-        (_plain(choice), node.name_of(choice)) for node in nodes for choice in node.choices or () if choice is not None
-    )
+    pairs = ((_plain(one), node.name_of(one)) for node in nodes for one in node.choices or () if one is not None)
     choices = {repr(choice): (choice, name) for choice, name in pairs}
     if not choices or repr(given) in choices:
         return None

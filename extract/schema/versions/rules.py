@@ -14,15 +14,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from extract.records import FieldPath, JsonObject
-from extract.schema.core_schemas import (
-    CoreNode,
-    classes_in,
-    core_schema_of,
-    functions_of,
-    inner_nodes,
-    methods_of,
-    nodes_in,
-)
+from extract.schema import core_schemas
+from extract.schema.core_schemas import CoreNode
 from extract.schema.layout import TypeNode, map_subschemas, target_of
 from extract.schema.versions.fingerprint import MEANINGFUL
 from extract.usercode import ProjectFiles, Rules, SchemaCode, UsedCode, as_a_rule, written_value
@@ -94,9 +87,9 @@ class _Walk:
     """Goes through a core schema, and notes each rule under the path of its field."""
 
     def __init__(self, model: type[BaseModel], files: ProjectFiles) -> None:
-        schema = core_schema_of(model)
-        self._by_ref = {node["ref"]: node for node in nodes_in(schema) if "ref" in node}
-        models = {kind.__name__ for kind in classes_in(schema, set()) if issubclass(kind, BaseModel)}
+        schema = core_schemas.core_schema_of(model)
+        self._by_ref = {node["ref"]: node for node in core_schemas.nodes_in(schema) if "ref" in node}
+        models = {kind.__name__ for kind in core_schemas.classes_in(schema, set()) if issubclass(kind, BaseModel)}
         self.used = defaultdict[FieldPath, UsedCode](partial(UsedCode, files, models))
         self.notes = defaultdict[FieldPath, list[str]](list)
         self.modes = defaultdict[FieldPath, list[str]](list)
@@ -128,14 +121,14 @@ class _Walk:
         for key in _USUALLY_SHOWN:
             if key in node and (not is_shown or _is_never_shown(key, node)):
                 constraints[key] = node[key]
-        for function in functions_of(node):
+        for function in core_schemas.functions_of(node):
             if isinstance(function, partial) and str(getattr(function.func, "__module__", "")).startswith("pydantic."):
                 # Pydantic checks a constraint in this way where it follows a validator.
                 constraints |= {key: function.keywords[key] for key in _USUALLY_SHOWN if key in function.keywords}
             else:
                 self.used[path].add(function, owner=holder)
                 self.modes[path].append(node.get("serialization", {}).get("when_used") or node["type"])
-        for method in methods_of(node):
+        for method in core_schemas.methods_of(node):
             self.used[path].add(method, owner=node["cls"])
         for key, value in sorted(constraints.items()):
             if key in _BOUNDS and isinstance(value, date | time) and path:
@@ -152,7 +145,7 @@ def _inside(node: CoreNode) -> Iterator[tuple[str | None, CoreNode, bool]]:
     # The strict and Python forms of pydantic's own types repeat the others.
     left_out = ("fields",) * isinstance(fields, dict) + ("strict_schema", "python_schema", "computed_fields")
     # It goes key by key, so that the order is the same in every process.
-    found = [inner for key in sorted(node.keys() - left_out) for inner in inner_nodes({key: node[key]})]
+    found = [inner for key in sorted(node.keys() - left_out) for inner in core_schemas.inner_nodes({key: node[key]})]
     unshown = [node.get("keys_schema"), *node.get("steps", ())[1:]]
     for inner in found:
         yield inner.get("name"), inner, not any(inner is member for member in unshown)

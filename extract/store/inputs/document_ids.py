@@ -145,7 +145,8 @@ class DocumentIds:
         """Store the changed ties between records and files. Call it before the ledger takes tonight's texts."""
         moved = self._forgotten_files
         if is_whole_source and not self._is_a_mirror:
-            moved = {row.id_hash: None for row in self._forgotten if self._has_gone(row.file)} | moved
+            gone = (row.id_hash for row in self._forgotten if row.file and not self._known.was_met(row.file))
+            moved = dict.fromkeys(gone) | moved
         if not (self._links or moved or self._home != self._last_home):
             return
         with store.db.transaction():
@@ -301,9 +302,6 @@ class DocumentIds:
         if record.address or not record.is_at_home:
             return record.address
         return self._places.home and self._places.home + record.name
-
-    def _has_gone(self, key: str | None) -> bool:
-        return key is not None and not self._known.was_met(key)
 
     def _stored(
         self, condition: sa.ColumnElement[bool], contents: Collection[str | None] | None = None

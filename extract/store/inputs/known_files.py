@@ -152,9 +152,8 @@ class KnownFiles:
         """Return the files that an earlier night had, by its signature. They are known only until one is read again."""
         times = self._times("stored")
         # The files that only --input has reached are stored too, for some days.
-        return next(
-            (keys for keys in (times.keys() & self.met, {*times}) if _signature(times, keys) == signature), None
-        )
+        candidates = times.keys() & self.met, set(times)
+        return next((keys for keys in candidates if _signature(times, keys) == signature), None)
 
     def _times(self, table: str) -> dict[str, float]:
         return dict(self._db.execute(f"SELECT file, read_at FROM {table} WHERE page = 0"))
@@ -200,9 +199,8 @@ class KnownFiles:
             for rows in chunks(self._db.execute("SELECT * FROM tonight"), PAGE // 5):
                 pages = [{"table_name": store.table, **dict(zip(_COLUMNS, row, strict=True))} for row in rows]
                 if has_forgotten:
-                    ids = forgotten_among(
-                        store, (values[0] for page in pages for values in json.loads(page["records"]))
-                    )
+                    held = (values[0] for page in pages for values in json.loads(page["records"]))
+                    ids = forgotten_among(store, held)
                     pages = [page | _without(ids, page["records"]) for page in pages]
                 store.db.execute(files.insert(), pages)
 

@@ -60,9 +60,8 @@ def stored_texts(store: Store, ids: Sequence[str]) -> Iterator[tuple[str, str, s
         earlier, theirs = defaultdict[str, set[str]](set), (store.ours(ledger), ledger.c.record_id.in_(chunk))
         for table in (tables.rejects, tables.corrections):
             query = sa.select(ledger.c.record_id, ledger.c.row_hash, table.c.text_hash).where(*theirs)
-            for id, *hashes in store.db.execute(
-                query.outerjoin(table, store.ours(table) & (table.c.row_id == ledger.c.row_id))
-            ):
+            query = query.outerjoin(table, store.ours(table) & (table.c.row_id == ledger.c.row_id))
+            for id, *hashes in store.db.execute(query):
                 earlier[id].update(hashes)
         query = sa.select(inputs.c.record_id, inputs.c.text, inputs.c.text_hash).where(store.ours(inputs))
         for id, text, text_hash in store.db.execute(query.where(inputs.c.record_id.in_(chunk))).all():
@@ -80,9 +79,8 @@ def read_otherwise(store: Store, ids: Sequence[str]) -> Iterator[tuple[str, str]
     """Give each id that another pipeline has made another text of, as from more columns, with that text's hash."""
     pipelines = store.db.execute(sa.select(tables.pipelines.c.table_name)).scalars().all()
     others, other = [name for name in pipelines if name != store.table], inputs.alias()
-    pairs = sa.select(inputs.c.record_id, other.c.text_hash, inputs.c.text, other.c.text).add_columns(
-        inputs.c.raw_text, other.c.raw_text
-    )
+    compared = inputs.c.text, other.c.text, inputs.c.raw_text, other.c.raw_text
+    pairs = sa.select(inputs.c.record_id, other.c.text_hash, *compared)
     pairs = pairs.where(store.ours(inputs), other.c.table_name.in_(others), other.c.record_id == inputs.c.record_id)
     for chunk in chunks(ids if others else (), 50):
         for id, text_hash, ours, theirs, *raw in store.db.execute(pairs.where(inputs.c.record_id.in_(chunk))).all():
