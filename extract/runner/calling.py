@@ -9,7 +9,7 @@ from contextvars import Context
 from typing import TypeVar
 
 from extract.stop_signal import StopSignal
-from extract.usercode import TICK_SECONDS, takes_signals
+from extract.usercode import time_limit
 
 Result = TypeVar("Result")
 
@@ -37,7 +37,7 @@ async def call_async(work: Callable[[StopSignal], Result]) -> Result:
     try:
         # Jupyter turns an interrupt into a cancellation, but only once something wakes its idle loop.
         while not running.done():
-            await asyncio.wait([running], timeout=TICK_SECONDS)
+            await asyncio.wait([running], timeout=time_limit.TICK_SECONDS)
     except asyncio.CancelledError:
         stop_signal.interrupt()
         await asyncio.wait([running])
@@ -54,7 +54,7 @@ def _can_run_here() -> bool:
         asyncio.get_running_loop()
         return False
     return (
-        takes_signals()
+        time_limit.takes_signals()
         and signal.getsignal(signal.SIGINT) in (signal.default_int_handler, signal.SIG_IGN, signal.SIG_DFL)
         and not any(callable(signal.getsignal(kind)) for kind in (signal.SIGTERM, signal.SIGALRM, signal.SIGHUP))
     )

@@ -260,10 +260,8 @@ class Intake:
     def _unreadable_file_with_other_ids(self) -> str | None:
         """Return the name of an unreadable file whose records have other ids than that name."""
         unchanged = (file for file in self._unchanged.positions if not file.is_table)
-        remembered = (
-            record.id for file in unchanged for record in self._known.records(file.key) if record.is_unreadable
-        )
-        ids = chain(self._staged.unreadable_ids(), remembered)
+        remembered = (record for file in unchanged for record in self._known.records(file.key))
+        ids = chain(self._staged.unreadable_ids(), (record.id for record in remembered if record.is_unreadable))
         return next((id for id in ids if not self._names_are_ids or ending_of(id) == MAILBOX), None)
 
     def _show_progress(self) -> None:

@@ -78,10 +78,8 @@ class Renamer:
             return [self._as_before(item, models) for item in value]
         if not (isinstance(value, dict) and models):
             return value
-        return {
-            self._former(key, models): self._as_before(member, models_inside(models, key))
-            for key, member in value.items()
-        }
+        members = {key: self._as_before(member, models_inside(models, key)) for key, member in value.items()}
+        return {self._former(key, models): member for key, member in members.items()}
 
     def _renamed(self, value: Any, models: Models) -> Any:
         if isinstance(value, list):

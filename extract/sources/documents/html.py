@@ -174,9 +174,8 @@ def _for_a_desktop(html: str) -> str:
 
 def _fits_a_desktop(query: str) -> bool:
     bounds = ((kind.lower(), float(size) * (1 if px else _PIXELS_IN_AN_EM)) for kind, size, px in _WIDTH.findall(query))
-    return bool(_SCREEN_QUERY.fullmatch(query)) and all(
-        (kind == "min") == (width < _SCREEN_PIXELS) for kind, width in bounds
-    )
+    is_for_a_screen = bool(_SCREEN_QUERY.fullmatch(query))
+    return is_for_a_screen and all((kind == "min") == (width < _SCREEN_PIXELS) for kind, width in bounds)
 
 
 def _apply_styles(tree: HtmlElement) -> None:

@@ -12,12 +12,12 @@ from email.utils import parsedate_to_datetime
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
-from pkgutil import resolve_name
 
 from extract.config.limits import amount_from
 from extract.errors import InputError
 from extract.input_files import SameContent
 from extract.records import RawContent, Record
+from extract.sources.documents import plain
 from extract.sources.documents.mail.attachments import AttachmentReader
 from extract.sources.reading import Document, Places, ReadOptions, SourceFile, Unreadable, formats, limits, worker
 from extract.text import digest, dump_json, storable
@@ -56,7 +56,7 @@ class DocumentReader:
         return document
 
     def read_headers(self, mail: bytes) -> Document:
-        return self._parse("extract.sources.documents.mail.reader:read_only_headers", mail, self._options.encoding)
+        return self._parse("extract.sources.documents.mail.reader:read_headers", mail, self._options.encoding)
 
     def close(self) -> None:
         self._is_closed = True
@@ -75,10 +75,10 @@ class DocumentReader:
         options = ReadOptions(encoding, self._options.attachments, self._options.ocr)
         try:
             # Decoding can neither crash nor hang, so a folder of notes starts no process.
-            is_safe = reader == formats.PLAIN_TEXT
-            document: Document = (
-                resolve_name(reader)(content, options) if is_safe else self._worker().call(reader, content, options)
-            )
+            if reader == formats.PLAIN_TEXT:
+                document = plain.read(content, options)
+            else:
+                document = self._worker().call(reader, content, options)
         except worker.WorkerFailed as failure:
             cause = str(failure)
             raise Unreadable(f"{cause[0].upper()}{cause[1:]}. Save it again, or in smaller files.") from None

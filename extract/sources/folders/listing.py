@@ -78,9 +78,8 @@ class Listing:
             is_table = formats.kind_of(name) in formats.TABLES
             (documents if is_document else compressed if is_table else others).append(name)
         if documents:
-            self.missing_extra_note = (
-                f"{self._left_out_sentence(documents, 'document')} {missing_extra('Reading documents', 'documents')}"
-            )
+            how = missing_extra("Reading documents", "documents")
+            self.missing_extra_note = f"{self._left_out_sentence(documents, 'document')} {how}"
             if self.names:
                 log.warning(self.missing_extra_note)
         if compressed:
@@ -129,12 +128,11 @@ def _folder_at(location: Path | Url, own: Path | Url | None) -> Folder:
 
 
 def _unknown_kind_error(shown: str, name: str, endings: list[str]) -> Exception:
-    if ending_of(name) in formats.NEED_DOCUMENTS_EXTRA:
+    ending = ending_of(name)
+    if ending in formats.NEED_DOCUMENTS_EXTRA:
         return missing_extra(f"Reading {name}", "documents")
-    if ending_of(name) in formats.COMPRESSED:
-        return InputError(
-            f"{shown} is not named as a table, such as orders.csv{ending_of(name)}. Rename it, or unpack it."
-        )
-    if packing := formats.PACKINGS.get(ending_of(name)):
+    if ending in formats.COMPRESSED:
+        return InputError(f"{shown} is not named as a table, such as orders.csv{ending}. Rename it, or unpack it.")
+    if packing := formats.PACKINGS.get(ending):
         return InputError(f"{shown} is a {packing[0]} file. {_UNPACK}")
     return InputError(f"Cannot tell what kind of file {shown} is. Save or rename it as one of: {', '.join(endings)}.")

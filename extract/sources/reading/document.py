@@ -67,11 +67,9 @@ class Document:
 def find_ocr(languages: str) -> Ocr:
     """Find Tesseract's data for `languages`, such as "eng+deu". The program itself is part of the PDF library."""
     given = os.environ.get("TESSDATA_PREFIX")
-    folders = (
-        [given] if given else [folder for pattern in _OCR_FOLDERS for folder in sorted(glob(pattern), reverse=True)]
-    )
+    usual = (folder for pattern in _OCR_FOLDERS for folder in sorted(glob(pattern), reverse=True))
     missing = names = languages.split("+")
-    for folder in folders:
+    for folder in [given] if given else usual:
         lacking = [name for name in names if not os.path.isfile(os.path.join(folder, f"{name}.traineddata"))]
         if not lacking:
             return Ocr(languages, folder)

@@ -72,10 +72,8 @@ class ReadableNames:
     """Tells, with `in`, whether a file of some name is read when the source is `path`."""
 
     def __init__(self, path: str) -> None:
-        has_extra = has_documents_extra()
-        self.endings = [
-            ending for ending in (*TABLES, *DOCUMENTS, MAILBOX) if has_extra or ending not in NEED_DOCUMENTS_EXTRA
-        ]
+        left_out = () if has_documents_extra() else NEED_DOCUMENTS_EXTRA
+        self.endings = [ending for ending in (*TABLES, *DOCUMENTS, MAILBOX) if ending not in left_out]
         # Release 1.0 left compressed files out too, so they have to be asked for.
         self._compressed = next((ending for ending in COMPRESSED if path.lower().endswith(ending)), None)
 

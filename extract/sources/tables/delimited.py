@@ -65,17 +65,12 @@ def read_delimited(
         return [], iter(())
 
     def rows() -> Iterator[Row]:
-        ends = _row_ends(header, csv_format.separator, assembler, path) if assembler else None
+        ends = RowEnds(len(header), csv_format.separator, assembler.places(header, str(path))) if assembler else None
         with opening.open_text(path, encoding, encoding_option) as file:
             yield from _Body(file, csv_format, path).rows(headers.RepeatedHeader(header, wanted, f"{path} line"), ends)
 
     header = [name.strip() for name in csv_format.header]
     return header, rows()
-
-
-def _row_ends(header: list[str], separator: str, assembler: Assembler, path: Openable) -> RowEnds:
-    id, text, keep = ([place for place in part if place is not None] for part in assembler.places(header, str(path)))
-    return RowEnds(len(header), separator, min(id, default=None), text, {*id, *text, *keep})
 
 
 def _csv_format(head: str, wanted: Sequence[str], path: Openable) -> _CsvFormat | None:

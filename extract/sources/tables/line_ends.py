@@ -4,9 +4,11 @@ Both leave valid CSV, so the evidence is in the ids: rows of one table have ids 
 """
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
+
+from extract.sources.reading import Places
 
 _DIGITS = re.compile(r"\d+")
 _LETTERS = re.compile(r"[^\W\d_]+")
@@ -53,16 +55,15 @@ class _Suspect(NamedTuple):
 
 
 class RowEnds:
-    """Checks each row against the one before. `used` are the places of the cells that a record is made of."""
+    """Checks each row against the one before. `places` are those of the cells that a record is made of."""
 
-    def __init__(
-        self, width: int, separator: str, id_place: int | None, text_places: Collection[int], used: Collection[int]
-    ) -> None:
-        self._width, self._separator, self._id_place = width, separator, id_place
-        self._text_places, self._used = text_places, used
-        others = (place for place in range(width) if place not in text_places)
+    def __init__(self, width: int, separator: str, places: Places) -> None:
+        id, text, keep = ([place for place in part if place is not None] for part in places)
+        self._width, self._separator = width, separator
+        self._id_place, self._text_places, self._used = min(id, default=None), text, {*id, *text, *keep}
+        others = (place for place in range(width) if place not in text)
         # The column by which a line is known for a row.
-        self._key_place = next(others, None) if id_place is None else id_place
+        self._key_place = next(others, None) if self._id_place is None else self._id_place
         self._last: Line | None = None
         self._suspect: _Suspect | None = None
         # What is wrong with a line that passes for a footer, if a row follows it after all.

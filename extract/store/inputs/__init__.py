@@ -3,9 +3,8 @@
 from extract.store.inputs import remains
 from extract.store.inputs.document_ids import TELLS_NOTHING, Document, DocumentIds, Home
 from extract.store.inputs.erasing import Erasure, forget
-from extract.store.inputs.known_files import KnownFiles, ToReread
+from extract.store.inputs.known_files import KnownFiles, ToReread, note_inputs, was_input
 from extract.store.inputs.missing import MissingRecords
-from extract.store.inputs.read_files import note_inputs, was_input
 from extract.store.inputs.staging import StagedInput, StagedRecord, staged_form
 from extract.store.inputs.sync import MEND_CLASH, Sync, has_same_cells_kept, has_same_content
 from extract.store.inputs.unchanged_files import UnchangedFiles, Uncompared

@@ -1,25 +1,30 @@
 """What each input file held when it was last read, as ids and hashes, so that an unchanged one need not be opened.
 
-The ledger alone cannot tell, since it holds one version of an id that several files may have.
+The ledger alone cannot tell, since it holds one version of an id that several files may have. Each file's address is
+noted too, so that no command writes over one that was only given with --input.
 """
 
 import json
+import os
 import sqlite3
 import struct
 import time
 from base64 import b64decode, b64encode
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 from zlib import crc32
 
 import sqlalchemy as sa
 
+from extract.config.pipeline import Pipeline
 from extract.input_files import InputFile
-from extract.store.db import PAGE, Store, chunks, files, forgotten
+from extract.store.db import PAGE, NeverRun, Store, chunks, files, forgotten, open_store, read_files
 from extract.store.inputs.staging import REMEMBERED, StagedRecord
 from extract.store.rows import forgotten_among
-from extract.text import digest
+from extract.text import digest, in_utf8
 
 _COLUMNS = ("file", "page", "stamp", "settings", "read", "id_hashes", "records", "read_at", "content")
 _VALUES = f"VALUES ({', '.join('?' * len(_COLUMNS))})"
@@ -226,3 +231,32 @@ def _without(ids: set[str], page: str) -> dict[str, str]:
 
 def _signature(times: dict[str, float], keys: Iterable[str]) -> str:
     return digest(repr([(key, times.get(key)) for key in sorted(keys)]))
+
+
+def note_inputs(store: Store, addresses: Iterable[str]) -> None:
+    """Note that these files were read. One that was reached through a link is noted under both names."""
+    for page in chunks(address for address in addresses if os.path.isabs(address)):
+        hashes = {_address_hash(name) for address in page for name in (address, os.path.realpath(address))}
+        its_own = store.ours(read_files), read_files.c.address_hash.in_(hashes)
+        noted = sa.select(read_files.c.address_hash).where(*its_own)
+        if new := hashes.difference(store.db.execute(noted).scalars()):
+            store.db.execute(read_files.insert(), [{"table_name": store.table, "address_hash": held} for held in new])
+
+
+def was_input(pipeline: Pipeline, target: Path) -> bool:
+    """Return whether any pipeline of this database has read the file that is there."""
+    names = os.path.realpath(target), os.path.join(os.path.realpath(target.parent), target.name)
+    is_noted = read_files.c.address_hash.in_([_address_hash(name) for name in names])
+    with suppress(NeverRun), open_store(pipeline, "read") as store:
+        if not store.db.execute(sa.select(read_files.c.table_name).where(is_noted)).first():
+            return False
+        if target.exists():
+            return True
+        # What is written there now is no input, and may be written again. The database may be read-only.
+        with suppress(sa.exc.DBAPIError):
+            store.db.execute(read_files.delete().where(is_noted))
+    return False
+
+
+def _address_hash(address: str) -> str:
+    return digest(in_utf8(address))

@@ -69,10 +69,8 @@ class AttachmentReader:
     def _read(self, attachment: Attachment, depth: int, number: int) -> Document:
         if not self._options.attachments:
             raise Unreadable("To read attachments, set attachments = true under [source].")
-        if depth > limits.ATTACHMENT_DEPTH:
-            raise Unreadable(
-                f"It is attached over {limits.ATTACHMENT_DEPTH} levels deep, the limit. Save it as a file."
-            )
+        if depth > (deepest := limits.ATTACHMENT_DEPTH):
+            raise Unreadable(f"It is attached over {deepest} levels deep, the limit. Save it as a file.")
         if number > limits.ATTACHMENTS:
             raise Unreadable(f"The mail has over {limits.ATTACHMENTS} attachments, the limit. Save it as a file.")
         if isinstance(attachment.content, Document):

@@ -32,7 +32,7 @@ def _document(storage: Storage, options: ReadOptions) -> Document:
     if message.message_class.lower() == "ipm.note.smime":
         raise Unreadable("It is encrypted. Open it in Outlook, and save its text.")
     value = message.properties.str_prop_value
-    as_sent = mail.read_headers((value(constants.PID_TRANSPORT_MESSAGE_HEADERS) or "").encode())
+    as_sent = mail.read_headers((value(constants.PID_TRANSPORT_MESSAGE_HEADERS) or "").encode(), options).headers
     own = {
         "From": message.sender,
         "To": value(constants.PID_DISPLAY_TO),

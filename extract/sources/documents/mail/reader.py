@@ -62,15 +62,11 @@ def read(content: bytes, options: ReadOptions) -> Document:
     return document
 
 
-def read_only_headers(content: bytes, options: ReadOptions) -> Document:
-    return Document(headers=read_headers(content))
-
-
-def read_headers(content: bytes) -> dict[str, str]:
+def read_headers(content: bytes, options: ReadOptions) -> Document:
     """Parse only the headers that are shown, so that no other can fail."""
     head = re.split(rb"\n\r?\n", content[:100_000], maxsplit=1)[0]
     wanted = re.findall(rb"(?im)^(?:%b):.*(?:\n[ \t].*)*" % "|".join(HEADERS).encode(), head)
-    return headers_of(_parsed(b"\n".join(wanted)))
+    return Document(headers=headers_of(_parsed(b"\n".join(wanted))))
 
 
 def headers_of(message: EmailMessage) -> dict[str, str]:

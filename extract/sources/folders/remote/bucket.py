@@ -28,6 +28,8 @@ from extract.text import digest
 # Their drivers list all that is below a folder in one go. The others have to walk it.
 _FLAT = ("s3", "gs", "abfs", "az")
 Entry = dict[str, Any]
+# A folder, its files by name, and the pattern that chose them. That is None if the URL names one file.
+_Listed = tuple[str, dict[str, "ObjectFacts"], list[str] | None]
 
 # S3's console and Hadoop keep an empty object for each folder.
 _FOLDER_MARKERS = ("/", "_$folder$")
@@ -192,13 +194,6 @@ class _Stream(io.RawIOBase):
         return len(piece)
 
 
-class _Listed(NamedTuple):
-    folder: str
-    facts: dict[str, ObjectFacts]
-    is_one_file: bool
-    pattern: Sequence[str] = ()
-
-
 class BucketFolder(Folder):
     """The objects at a URL. `own` is the pipeline's own URL, if that is on the same server.
 
@@ -213,11 +208,11 @@ class BucketFolder(Folder):
             # The driver is given no more of the URL, since some take a ? for the start of a query.
             root = connection.call(partial(strip_protocol, f"{url.root_with_login}x"), url)
             self._root_key: str = root.removesuffix("x")
-            self._folder, self._facts, self.is_one_file, self._pattern = connection.call(self._listed, url)
+            self._folder, self._facts, self._pattern = connection.call(self._listed, url)
             self._home = self._folder if own == url else None
             if own and own != url:
                 self._home, _ = connection.call(partial(self._split, own.path), own)
-        self.names = list(self._facts)
+        self.names, self.is_one_file = list(self._facts), self._pattern is None
         self.home = None if self._home is None else url.root + self._home
 
     def __str__(self) -> str:
@@ -237,7 +232,7 @@ class BucketFolder(Folder):
 
         def lacks(address: str) -> bool:
             name = address.removeprefix(folder)
-            was_looked_for = not self.is_one_file and name != address and _covers(self._pattern, name)
+            was_looked_for = self._pattern is not None and name != address and _covers(self._pattern, name)
             return was_looked_for and name not in self._facts
 
         return Whereabouts(folder, self.home, lacks)
@@ -267,7 +262,7 @@ class BucketFolder(Folder):
                 f"There is no file or folder at {self._url}. Correct `source.path` or --input. "
                 "A bucket's folder is gone with its last object, so keep one named .keep in an inbox that can be empty."
             )
-        return _Listed(folder, facts, is_one_file=False, pattern=pattern)
+        return folder, facts, pattern
 
     def _split(self, path: str) -> tuple[str, list[str]]:
         """Split a path into its folder and the pattern below that."""
@@ -319,7 +314,7 @@ class BucketFolder(Folder):
 
 def _one_file(path: str, entry: Entry) -> _Listed:
     folder, slash, name = path.rpartition("/")
-    return _Listed(folder + slash, {name: ObjectFacts.of(entry)}, is_one_file=True)
+    return folder + slash, {name: ObjectFacts.of(entry)}, None
 
 
 def _is_file(entry: Entry | None) -> TypeGuard[Entry]:

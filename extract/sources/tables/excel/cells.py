@@ -123,10 +123,8 @@ class WorkbookParts:
         """The number format of each style, by the style's number."""
         styles = parse_xml(self._read(target_of(self._links, "styles")))
         codes = _BUILT_IN | {code.get("numFmtId"): code.get("formatCode") for code in styles.iterfind("{*}numFmts/*")}
-        return {
-            str(number): codes.get(style.get("numFmtId", "0"))
-            for number, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
-        }
+        in_order = styles.iterfind("{*}cellXfs/{*}xf")
+        return {str(number): codes.get(style.get("numFmtId", "0")) for number, style in enumerate(in_order)}
 
     def _read(self, name: str) -> bytes | None:
         return self._archive.read(self._names[name.lower()]) if name.lower() in self._names else None
