@@ -1,6 +1,6 @@
 """How a run ends when its provider fails: the reason, the cause and the fix."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from extract.backends.http import Adjust, Failure
 from extract.errors import RunStopped, StopReason
@@ -21,8 +21,7 @@ _OF_THE_PROMPT = {
 }
 
 
-@dataclass(frozen=True)
-class StopMessages:
+class StopMessages(NamedTuple):
     """One model's messages. `where` is its address, and `section` is its section of the pipeline file."""
 
     where: str

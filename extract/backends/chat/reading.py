@@ -3,7 +3,8 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from extract.backends.chat.parsing import NoJson, SeveralAnswers, Unusable, answer_in, starts_json
 from extract.backends.chat.prompt import BEFORE_THE_LAST_ANSWER
@@ -23,8 +24,7 @@ _JSON_TOKEN = re.compile(r'"((?:[^"\\]|\\.)*+)"(\s*:)?|(\d[\d.]*)')
 _SHARE_TO_BE_SAFE = 0.9
 
 
-@dataclass(slots=True)
-class ParsedReply:
+class ParsedReply(NamedTuple):
     found: JsonObject | Rejected
     # Whether the endpoint did what the mode asks. None when this reply cannot tell.
     honoured: bool | None

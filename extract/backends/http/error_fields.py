@@ -6,7 +6,7 @@ The rest of a body can hold the record's text, the model's words or a link, and 
 import json
 import re
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 _CODE_KEYS = ("code", "type", "status", "error_code", "reason")
 _PLACE_KEYS = ("param", "loc")
@@ -128,8 +128,7 @@ def _plain(value: Any) -> str:
     return value if isinstance(value, str) else str(value) if type(value) is int and abs(value) < 10**9 else ""
 
 
-@dataclass(frozen=True, slots=True)
-class TokenCounts:
+class TokenCounts(NamedTuple):
     """The numbers in an error that says that a request does not fit. Each is None where the error does not state it."""
 
     context: int | None

@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any
+from typing import Any, NamedTuple
 
 from extract.backends.http.error_fields import ErrorFields, TokenCounts, error_fields, is_page, token_counts
 from extract.backends.http.wire import Feature, Request
@@ -64,8 +64,7 @@ class Failure:
     counts: TokenCounts | None = None
 
 
-@dataclass(frozen=True)
-class _Row:
+class _Row(NamedTuple):
     # Several features mean: the first that the request used. If it used none, the row does not apply.
     remedy: Remedy | tuple[Feature, ...]
     fragments: str = ""
