@@ -217,6 +217,8 @@ class Scope:
 
 
 WHOLE = Scope()
+# In place of an item's number, this stands for the list of all the items of a record.
+LIST = 0
 
 
 @dataclass(slots=True)
@@ -308,6 +310,34 @@ class Input:
         return pages_of(self.text, self.page_bounds)
 
 
+class Place(NamedTuple):
+    """One item in its record's text. All but the span are short hashes, so no field's name or value is kept here."""
+
+    # The lines that hold its values, or the words if items run on. None if the text spells none of them.
+    span: Span | None
+    # The hash of the text that it was found in. It is empty once a list has lacked the item.
+    text_hash: str
+    # The span's words, and those of the lines before and after it. They are empty without a span.
+    words: str = ""
+    before: str = ""
+    after: str = ""
+    # The values that stand in the span, and the others, such as one from a heading or a wrong one.
+    quoted: frozenset[str] = frozenset()
+    unquoted: frozenset[str] = frozenset()
+
+    @property
+    def values(self) -> frozenset[str]:
+        return self.quoted | self.unquoted
+
+    def dump(self) -> str:
+        return json.dumps([*self[:5], sorted(self.quoted), sorted(self.unquoted)], separators=(",", ":"))
+
+    @classmethod
+    def load(cls, stored: str) -> Self:
+        span, text_hash, words, before, after, quoted, unquoted = json.loads(stored)
+        return cls(span and (span[0], span[1]), text_hash, words, before, after, frozenset(quoted), frozenset(unquoted))
+
+
 @dataclass(slots=True)
 class Row:
     """What an input becomes in the table, be it stored, rejected or still to be asked for."""
@@ -319,6 +349,14 @@ class Row:
     corrections_outdated: bool = False
     is_stored: bool = False
     is_under_review: bool = False
+    # Under `many`, this is the item's number, or `LIST` for the entry that stands for its record's list.
+    item: int | None = None
+    place: Place | None = None
+
+    @property
+    def span(self) -> Span | None:
+        """An item's own lines in its input's text, if they are known."""
+        return self.place.span if self.place and self.place.text_hash == self.input.hash else None
 
     def can_mend(self, problem: Problem) -> bool:
         """Whether a model could mend a problem. It cannot change a value that a person's correction overrides."""
@@ -374,6 +412,10 @@ class Goal:
     takes_older_answers = True
     # False if `without_a_request` is sure to give a verdict.
     takes_a_request = True
+    # Whether its verdict is a row's, and whether it is a whole record's. Under `many`, none is both.
+    gives_a_row = is_a_record = True
+    # Whether its text is all of a record's, so that its lists can be completed from the lines left over.
+    completes_lists = True
 
     def text(self, row: Row) -> str:
         """Return the text that a model reads."""

@@ -211,6 +211,7 @@ class Pipeline(_Section):
     instructions: str = ""
     examples: Name | None = None
     evidence: bool = False
+    many: bool = False
     source: SourceSettings
     model: ModelSettings
     fallback: tuple[FallbackSettings, ...] = ()
@@ -241,6 +242,12 @@ class Pipeline(_Section):
             return model.model_copy(update={"name": _expanded_if_set(model.name)})
 
         return tuple(map(expanded, given)) if isinstance(given, tuple) else expanded(given)
+
+    @model_validator(mode="after")
+    def _no_learned_model_with_many(self) -> Self:
+        if self.many and self.learned_models:
+            raise ValueError("a learned model gives one row for each text; name another model, or turn `many` off")
+        return self
 
     @property
     def models(self) -> tuple[ModelSettings, ...]:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import date, datetime, time
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 from heapq import merge
 from itertools import accumulate, chain
 from typing import Any
@@ -24,6 +24,7 @@ from extract.grounding.word_edges import is_accent, stands_alone
 from extract.records import FieldPath, Span
 from extract.text import lazy_pattern
 
+_WORTH_KEEPING = 2000
 _JSON_NUMBER = lazy_pattern(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
 _JSON_DATE = lazy_pattern(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _JSON_TIME = lazy_pattern(r"(?:([0-9]{4}-[0-9]{2}-[0-9]{2})T)?[0-9]{2}:[0-9]{2}(?::[0-9:.]+)?(?:Z|[-+][0-9:]{5})?")
@@ -59,6 +60,16 @@ def as_number(value: Any) -> Decimal | None:
     if isinstance(value, int | float | Decimal) or (isinstance(value, str) and _JSON_NUMBER.fullmatch(value)):
         return Decimal(str(value))
     return None
+
+
+def index_of(text: str) -> "TextIndex":
+    """Return an index of a text. That of a long one is kept, since each of its items may be looked for in turn."""
+    return _kept_index(text) if len(text) > _WORTH_KEEPING else TextIndex(text)
+
+
+@lru_cache(maxsize=2)
+def _kept_index(text: str) -> "TextIndex":
+    return TextIndex(text)
 
 
 class TextIndex:

@@ -76,4 +76,5 @@ class JobPlanner:
     def _new_planner(self, subject: Scope, first_model: str | None) -> Planner:
         labels = list(self._part_sizes)
         tried = labels[labels.index(first_model) :] if first_model in labels else labels
-        return Planner(self._brief.asking(subject).schema, {label: self._part_sizes[label] for label in tried})
+        sizes = {label: self._part_sizes[label] for label in tried}
+        return Planner(self._brief.asking(subject).schema, sizes, self._brief.schema)

@@ -36,6 +36,8 @@ class Conclusion:
     earlier: Sequence["Conclusion"] = ()
     # Whether it is the verdict on the same text under another id.
     is_reused: bool = False
+    # Whether the job's goal knew it with no request.
+    is_known: bool = False
 
 
 # `InParts` stands for a merged answer that the user's schema has yet to validate.
@@ -43,10 +45,13 @@ Step = list[Task] | InParts | Conclusion
 
 
 class Planner:
-    """Plans in one schema. `sizes` has each model by its label, in the order that they are tried."""
+    """Plans in one schema. `sizes` has each model by its label, in the order that they are tried.
 
-    def __init__(self, schema: Schema, sizes: Mapping[str, PartSize]) -> None:
-        self._schema = schema
+    `of_a_row` is the schema that a person's corrections are made in, if that is another.
+    """
+
+    def __init__(self, schema: Schema, sizes: Mapping[str, PartSize], of_a_row: Schema | None = None) -> None:
+        self._schema, self._of_a_row = schema, of_a_row or schema
         self._sizes = sizes
         self._first, self._last = next(iter(sizes)), [*sizes][-1]
         self._has_lists = has_lists(schema.document)
@@ -115,7 +120,7 @@ class Planner:
     def _may_lack_items(self, job: Job, model: str) -> bool:
         """Whether the answer's lists are worth completing. A learned model can only be asked about a whole text."""
         is_short = len(job.text) <= _SHORT_LINE and "\n" not in job.text
-        return self._has_lists and not is_short and not model.startswith(LEARNED_PREFIX)
+        return self._has_lists and job.goal.completes_lists and not is_short and not model.startswith(LEARNED_PREFIX)
 
     def _completed(self, job: Job, model: str, size: PartSize, own: Sequence[Answer], whole: Verdict) -> Step:
         """Complete the lists of an answer to the whole text. One that failed may have failed for what it lacks."""
@@ -135,7 +140,7 @@ class Planner:
             last = _for_review(conclusions) if last.verdict.reason is not Reason.NO_MATCH else last
         verdict = last.verdict
         if isinstance(verdict, Rejected) and corrections:
-            verdict = replace(verdict, answer=self._schema.corrected(verdict.answer or {}, corrections))
+            verdict = replace(verdict, answer=self._of_a_row.corrected(verdict.answer or {}, corrections))
         if job.row.corrections_outdated:
             told = "a person corrected this for an earlier text; check that it holds"
             others = verdict.problems if isinstance(verdict, Rejected) else []

@@ -55,7 +55,8 @@ class OutcomeRecorder:
         added.add(uncounted or Spending())
         with store.db.transaction():
             stored = write_outcomes(self._writer, outcomes)
-            rows = [outcome for outcome in stored if isinstance(outcome.result, Accepted)]
+            passed = [outcome for outcome in stored if isinstance(outcome.result, Accepted)]
+            rows = [outcome for outcome in passed if outcome.job.goal.gives_a_row]
             makers = Counter([outcome.model for outcome in rows])
             added.add(Spending({model: Totals(accepted=count) for model, count in makers.items() if model}))
             failed = [(outcome.job, outcome.result) for outcome in stored if isinstance(outcome.result, Rejected)]
@@ -63,7 +64,7 @@ class OutcomeRecorder:
             counts = {
                 "accepted": self.accepted + len(rows),
                 "rejected": self.rejected + len(reasons),
-                "reused": self.reused + sum(outcome.is_reused for outcome in rows),
+                "reused": self.reused + sum(outcome.is_reused and outcome.job.goal.is_a_record for outcome in passed),
             }
             update_run(store, self._writer.run_id, self.totals(added) | counts)
             # A monitor's other findings, the cut prompts, are in the audit trail anyway.
@@ -79,7 +80,7 @@ class OutcomeRecorder:
                 self._first_given_up = self._first_given_up or describe_failure(job.id, rejected)
         self._no_match += reasons.count(Reason.NO_MATCH)
         answers = [outcome.answer for outcome in outcomes if outcome.answer]
-        self.handled += len(outcomes) - len(answers)
+        self.handled += sum(outcome.job.goal.is_a_record for outcome in outcomes if not outcome.answer)
         self._parts += sum(bool(answer.scope.part) and answer.verdict.answer is not None for answer in answers)
         if self._attempted >= _HOPELESS_AFTER and (alarm := self.alarm(at_least=_HOPELESS_RATE)):
             self._models.stop_signal.request(alarm)

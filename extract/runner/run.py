@@ -101,6 +101,10 @@ class Run:
             open_store(pipeline, "create", dry_run=self.options.dry_run, readers=readers or Readers.OWNER)
         )
         self._versions = Versions(store, self.brief)
+        if self.brief.many:
+            from extract.items import turn_many_on
+
+            turn_many_on(store, self.brief)
         results = ResultTables(store, schema.layout, ends.keep)
         self._writer = Writer(store, results, self._run_id, self.brief.fingerprint, ends.watcher)
         failed_rebuild = prepare_tables(self._writer, schema, self._stop_signal.check)
@@ -121,8 +125,13 @@ class Run:
         if not self.options.dry_run:
             # An earlier run may have been killed just after it set a learned model aside.
             self._recorder.withdraw_untrusted()
+        kind = Queue
+        if self.brief.many:
+            from extract.items import ItemQueue
+
+            kind = ItemQueue
         selection, last_model = replace(self.options.selection, among=among), self.pipeline.models[-1].name
-        self._queue = Queue(versions, selection, self._run_id, last_model, collects=self.sender.collects)
+        self._queue = kind(versions, selection, self._run_id, last_model, collects=self.sender.collects)
         counts = self._count()
         versions.warn_of_gone_fields(has_stale_rows=counts.stale > 0)
         return counts
@@ -202,7 +211,7 @@ class Run:
 
     def _count(self) -> RecordCounts:
         """Count the records as they are stored, and note that for the summary."""
-        all_are_in_the_source = self._store.count(tables.ledger) == self._synced
+        all_are_in_the_source = self._store.count(tables.inputs) == self._synced
         counts = self._queue.counts(None if all_are_in_the_source else self.intake.how_many_of)
         active = counts.accepted + counts.rejected + counts.pending
         self._counts |= vars(counts) | self._read_counts(self._synced)

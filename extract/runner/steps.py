@@ -71,6 +71,7 @@ class Steps:
             lines.append(Attempt("reuse", model, WHOLE))
         lines += [*attempts, *job.goal.audit(verdict, model)]
         is_about_the_text = getattr(verdict, "reason", None) is not Reason.PROVIDER_ERROR
+        is_paid_for = not (conclusion.is_reused or conclusion.is_known)
         return Outcome(
             job,
             verdict,
@@ -78,7 +79,7 @@ class Steps:
             lines,
             fingerprint,
             parts=conclusion.parts,
-            reusable=verdict if job.twin_key and is_about_the_text and not conclusion.is_reused else None,
+            reusable=verdict if job.twin_key and is_about_the_text and is_paid_for else None,
             is_reused=conclusion.is_reused,
         )
 
@@ -87,6 +88,8 @@ class Steps:
         if job.reusable and (reused := await self._reused(job, job.reusable)):
             return reused
         known = await job.goal.without_a_request(job, self._by_schema)
+        if known and job.goal.can_reject:
+            return replace(self.planner.concluded(job, Conclusion(*known)), is_known=True)
         return Conclusion(*known) if known else None
 
     async def _reused(self, job: Job, earlier: Answer) -> Conclusion | None:

@@ -24,6 +24,8 @@ class Summary:
     skipped: int = 0
     pending: int = 0
     stale: int = 0
+    # By table, the rows that were `accepted` and `rejected`. The counts above are of records, apart from `stale`.
+    tables: dict[str, dict[str, int]] = field(default_factory=dict)
     # Of `accepted`, those that took no request, since the same text had been answered.
     reused: int = 0
     # Of `accepted`, those whose row from an earlier text was replaced.

@@ -50,10 +50,10 @@ def release_second(project, monkeypatch):
         def goal_for(queue, entry, row, tasks):
             if row.id != "first":
                 return LastLine(known) if tasks.goal == LastLine.name else WHOLE_ROW
-            (second,) = rows_in(queue._store, list(entries_by_id(queue._store, ["second"]).values()))
+            (second,) = rows_in(queue.store, list(entries_by_id(queue.store, ["second"]).values()))
             return Releasing(Job(second, LastLine(known)))
 
-        monkeypatch.setattr(Queue, "_goal_for", goal_for)
+        monkeypatch.setattr(Queue, "goal_for", goal_for)
 
     return starting_with
 

@@ -100,8 +100,11 @@ class Conversation:
         state = _State(offers_lookups=bool(self._brief.schema.lookups))
         if earlier := self.task.to_correct:
             state.turns.append(prompt.re_ask(dump_json(earlier.answer), earlier.problems))
-        if earlier or self.task.scope.shared:
-            # The planner counts the tries of a correction, and asks each record of a shared request again by itself.
+        if earlier and self.task.scope.is_whole:
+            # An item's first answer came with its list.
+            state.answers = 1
+        elif earlier or self.task.scope.shared:
+            # The planner counts a part's tries, and asks each record of a shared request again by itself.
             state.answers = self._model.run.max_attempts - 1
         return state
 

@@ -15,7 +15,7 @@ from extract.backends.http import Endpoint, Feature, Keys, Mode, Reply, Request,
 from extract.backends.prices import price_for
 from extract.config.pipeline import ModelSettings
 from extract.errors import RunStopped
-from extract.records import Attempt, Verdict
+from extract.records import WHOLE, Attempt, Verdict
 from extract.schema.asking import ANTHROPIC, OPENAI
 
 _TRIES_TO_TEST_A_COUNT = 3
@@ -37,7 +37,7 @@ class EndpointBackend(ChatBackend):
             always_strict=is_messages,
         )
         pinned = None if settings.mode == "auto" else Mode(settings.mode)
-        ladder = ModeLadder(endpoint.features - templates.ruled_out(run.brief), pinned, settings)
+        ladder = ModeLadder(endpoint.features - templates.ruled_out(run.brief.asking(WHOLE)), pinned, settings)
         super().__init__(ChatModel(settings, run, ladder, templates), endpoint.shown, self.keys.advice)
         self.price = price_for(settings, endpoint.base_url)
         self.monitor = self._cuts = CutCounts()

@@ -14,8 +14,7 @@ from extract.text import dump_json, excerpt
 
 _VALUES_SHOWN = 3
 _FIX = (
-    "Give the schema a list field, so that one row can hold many, and run with --retry-rejected. "
-    "Or make each a record of its own."
+    "Set `many = true` to make each a row of its own, or give the schema a list field. Then run with --retry-rejected."
 )
 _IN_ONE_ANSWER = "the answers that came back cannot be joined; give one answer that lists every item"
 

@@ -38,7 +38,7 @@ class Collection:
         self._asked = BatchSnapshot.of_batch(batch)
         self._as_asked = replace(endpoint.backend.endpoint, api=self._asked.api)
         self.is_outdated = self._asked.setup != endpoint.snapshot.setup
-        self._translation = Versions(call.store, call.models.brief).translation_since(batch.created_at)
+        self._translation = Versions(call.store, call.models.brief).translation_of_replies(batch.created_at)
         # A batch counts once against a record, however many of its parts fail.
         self._blamed: set[str] = set()
         # Requests that failed and will be sent again, and the last one's cause.

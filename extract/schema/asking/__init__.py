@@ -2,8 +2,9 @@
 
 from extract.schema.asking.brief import Brief
 from extract.schema.asking.copied_values import example_values
-from extract.schema.asking.derived import value_at
+from extract.schema.asking.derived import as_list, value_at
 from extract.schema.asking.fill import ITEM_NUMBER, FillSchema
+from extract.schema.asking.item_list import ITEMS
 from extract.schema.asking.subsets import (
     ANTHROPIC,
     LOOSE,

@@ -12,6 +12,8 @@ from extract.errors import InputError
 from extract.records import FieldPath, JsonObject, Rejected, Scope
 from extract.schema.asking.derived import PartialSchema, SharedSchema
 from extract.schema.asking.fill import FillSchema
+from extract.schema.asking.item_list import ListPartSchema, ListSchema, as_rows
+from extract.schema.layout import RECORD_COLUMN
 from extract.schema.loaders import load_schema
 from extract.schema.validation import INSIDE_A_WORD, Labelled, Normaliser, Schema, read_gold
 from extract.schema.versions import Baseline, Definition, hash_of
@@ -21,7 +23,9 @@ from extract.schema.versions import Baseline, Definition, hash_of
 class Brief:
     schema: Schema
     instructions: str = ""
+    # Each is one row's. Under `many`, the items of one list follow each other, and have the same origin.
     examples: tuple[Labelled, ...] = ()
+    many: bool = False
 
     @classmethod
     def load(cls, pipeline: Pipeline) -> Self:
@@ -31,8 +35,11 @@ class Brief:
     def of(cls, schema: Schema, pipeline: Pipeline, given: Sequence[Labelled] = ()) -> Self:
         """Make the brief for a loaded schema. `given` are the examples, where the pipeline names no file of them."""
         schema.layout = schema.layout.beside(pipeline.source.keep)
-        schema.layout.check_names(pipeline.source.keep)
-        examples = read_gold(Path(pipeline.examples), schema) if pipeline.examples else given
+        schema.layout.check_names([*pipeline.source.keep, *[RECORD_COLUMN] * pipeline.many])
+        labelled = ListSchema(schema) if pipeline.many else schema
+        examples = read_gold(Path(pipeline.examples), labelled) if pipeline.examples else given
+        if pipeline.many:
+            examples = [row for example in examples for row in as_rows(example)]
         for example in examples:
             verdict = None if example.gold is None else schema.validate(example.gold, example.text)
             if isinstance(verdict, Rejected):
@@ -42,7 +49,7 @@ class Brief:
                 if not all(INSIDE_A_WORD in problem.message for problem in verdict.problems):
                     raise InputError(message)
                 logging.getLogger("extract").warning("%s", message)
-        return cls(schema, pipeline.instructions.strip(), tuple(examples))
+        return cls(schema, pipeline.instructions.strip(), tuple(examples), pipeline.many)
 
     @cached_property
     def definition(self) -> Definition:
@@ -75,14 +82,22 @@ class Brief:
 
     def asking(self, scope: Scope) -> "Brief":
         """Return this brief, with the schema in which that scope is asked."""
+        if self.many:
+            return self._of_lists.asking(scope)
         if scope.fill:
             return self._derived(FillSchema, scope.fill).asking(replace(scope, fill=()))
         if scope.shared:
             return self._derived(SharedSchema)
-        return self if scope.is_whole else self._derived(PartialSchema, scope.choices)
+        of_a_part = ListPartSchema if isinstance(self.schema, ListSchema) else PartialSchema
+        return self if scope.is_whole else self._derived(of_a_part, scope.choices)
+
+    @cached_property
+    def _of_lists(self) -> "Brief":
+        schema = ListSchema(self.schema)
+        return Brief(schema, self.instructions, schema.examples_from(self.examples))
 
     def filling(self, fields: tuple[FieldPath, ...]) -> FillSchema:
-        return cast(FillSchema, self._derived(FillSchema, fields).schema)
+        return cast(FillSchema, self.asking(Scope(fill=fields)).schema)
 
     @cached_property
     def _derived(self) -> Callable[..., "Brief"]:

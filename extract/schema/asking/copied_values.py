@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from extract.grounding import TextIndex, as_number, days_without_a_year, days_written, numbers_in
+from extract.grounding import TextIndex, as_number, days_without_a_year, days_written, index_of, numbers_in
 from extract.records import FieldPath, JsonObject, Problem, Reason, Rejected, Verdict, without_positions
 from extract.schema.asking.brief import Brief
 from extract.schema.layout import TypeNode, TypeUnion, subschemas
@@ -61,7 +61,7 @@ class ExampleValues:
         """Return the verdict on a model's answer, with a problem for each value that the model has copied."""
         if not self._telling or verdict.answer is None:
             return verdict
-        problems = list(filter(can_mend, self._problems(verdict.answer, TextIndex(text))))
+        problems = list(filter(can_mend, self._problems(verdict.answer, index_of(text))))
         if not isinstance(verdict, Rejected):
             return Rejected(Reason.INVALID, problems, verdict.answer) if problems else verdict
         if verdict.reason is Reason.INVALID:

@@ -57,18 +57,21 @@ class SharedSchema(Schema):
         self.of_each_record, self.description, self.guidance = single, single.description, single.guidance
 
     def _values_from(self, answer: JsonObject) -> JsonObject | Rejected:
-        records = answer.get("records")
-        if isinstance(records, str):
-            # Some models encode a list twice.
-            with suppress(ValueError, RecursionError):
-                records = parse_json(records)
-        if not isinstance(records, list):
+        if (records := as_list(answer.get("records"))) is None:
             return Rejected(Reason.INVALID, [Problem("must be a JSON array", ("records",))])
         return {"records": records}
 
     def validate(self, given: JsonObject, text: str | None, corrections: Corrections | None = None) -> Verdict:
         values = self._values_from(given)
         return values if isinstance(values, Rejected) else Accepted(values, values)
+
+
+def as_list(value: Any) -> list[Any] | None:
+    """Return the list that a value is. Some models encode one twice."""
+    if isinstance(value, str):
+        with suppress(ValueError, RecursionError):
+            value = parse_json(value)
+    return value if isinstance(value, list) else None
 
 
 def value_at(answer: Any, path: FieldPath, default: Any = None) -> Any:

@@ -5,6 +5,7 @@ from extract.schema.layout.table_layout import (
     BOOKKEEPING,
     HIDDEN,
     MAX_COLUMNS,
+    RECORD_COLUMN,
     Child,
     Column,
     TableLayout,

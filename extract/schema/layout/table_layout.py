@@ -13,6 +13,8 @@ from extract.schema.layout.type_nodes import Field, TypeNode
 from extract.text import digest
 
 BOOKKEEPING = ("_id", "_run_id", "_updated_at", "_model", "_stale", "_corrected")
+# Under `many`, this has the id of each row's record.
+RECORD_COLUMN = "_record"
 # In the output schema, marks a field that the model is not shown.
 HIDDEN = "x-hidden"
 MAX_COLUMNS = 1000

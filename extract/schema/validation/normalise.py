@@ -11,7 +11,7 @@ from datetime import datetime, time
 from decimal import Decimal
 from typing import Any
 
-from extract.grounding import TextIndex, folded
+from extract.grounding import TextIndex, folded, index_of
 from extract.records import FieldPath, JsonObject, Problem
 from extract.schema.layout import ANY_VALUE, TypeNode, TypeUnion
 from extract.schema.validation.escapes import Escapes, is_plain_text
@@ -40,7 +40,7 @@ class Normaliser:
         keeps_digits: bool = True,
     ) -> None:
         self.problems: list[Problem] = []
-        self._text = None if text is None else TextIndex(text)
+        self._text = None if text is None else index_of(text)
         self._corrected = corrected
         self._by_alias = by_alias
         self._keeps_digits = keeps_digits

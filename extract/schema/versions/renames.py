@@ -33,6 +33,10 @@ class Rename(NamedTuple):
         """The field's old path and its new one."""
         return (*self.parent, self.old), (*self.parent, self.new)
 
+    def inside(self, field: str) -> "Rename":
+        """Return the same rename for a schema that has this one's model in a field."""
+        return self._replace(parent=(field, *self.parent))
+
 
 class Renamer:
     """Translates paths and answers to the names of today's schema, `root`, and back. `renames` are oldest first.

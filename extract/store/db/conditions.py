@@ -2,6 +2,7 @@
 
 import sqlalchemy as sa
 
+from extract.records import LIST
 from extract.store.db.tables import RejectStatus, State, inputs, ledger, missing, rejects
 
 
@@ -13,6 +14,8 @@ def _is_deleted(entries: sa.FromClause) -> sa.ColumnElement[bool]:
 _ENTRY = ledger.alias("its_entry")
 _REJECTS_ENTRY = (_ENTRY.c.table_name == rejects.c.table_name) & (_ENTRY.c.row_id == rejects.c.row_id)
 
+# A record has one entry of its own: its row, or under `many` its list.
+IS_AN_ITEM = sa.func.coalesce(ledger.c.item, LIST) != LIST
 # Joins a ledger entry to its input.
 ITS_INPUT = (inputs.c.table_name == ledger.c.table_name) & (inputs.c.record_id == ledger.c.record_id)
 # `on_missing = "delete"` deletes only the row. The entry keeps its answer, for when the record comes back.

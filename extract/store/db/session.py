@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -41,6 +41,8 @@ class Store:
     file: Path | None = None
     # Whether it is in this process's memory alone, where nobody can read its result tables or its audit trail.
     is_in_memory: bool = False
+    # Whether the pipeline has `many`.
+    has_items: bool = False
 
     @property
     def needs_adoption(self) -> bool:
@@ -118,6 +120,8 @@ def open_store(
         if access != "read":
             check_owner(db, pipeline)
         store = Store(db, pipeline.table, dry_run, pipeline.evidence, pipeline.source.on_missing, dialect.file)
+        # A read goes by what is stored, even if the pipeline has been edited since.
+        store = replace(store, has_items=bool(store.noted("has_items")) if access == "read" else pipeline.many)
         if access != "create" and not store.count(tables.pipelines):
             raise _never_run(pipeline)
         if access != "read" and store.needs_adoption:
@@ -127,12 +131,12 @@ def open_store(
         yield store
 
 
-def store_in_memory(table: str) -> Store:
+def store_in_memory(table: str, *, has_items: bool = False) -> Store:
     """Return an empty store that is in no file. Close its `db` to free it."""
     db = Database(SqliteInMemory())
     db.prepare()
     db.migrate()
-    return Store(db, table, is_in_memory=True)
+    return Store(db, table, is_in_memory=True, has_items=has_items)
 
 
 def _connect(dialect: SqlDialect, stack: ExitStack) -> Database:

@@ -20,6 +20,10 @@ class State(StrEnum):
     ACCEPTED = "accepted"
     REJECTED = "rejected"
     DISMISSED = "dismissed"
+    # An item whose record has a new text, until the list of that text is answered.
+    UNLISTED = "unlisted"
+    # An item that its record no longer has. The entry stays, so that its number is given to no other.
+    GONE = "gone"
 
 
 class TaskState(StrEnum):
@@ -37,6 +41,8 @@ class TaskState(StrEnum):
     GIVEN_UP = "given_up"
     # The row is to be asked for afresh, since a reviewer wants that or its answer was withdrawn.
     RETRY = "retry"
+    # Its answer came with that of its record's whole list, and has not been validated yet.
+    LISTED = "listed"
 
 
 class RejectStatus(StrEnum):
@@ -104,6 +110,8 @@ pipelines = _keyed(
     Column("upgrade", Text),
     # The source folder when documents were last read, as `Home` has it.
     Column("home", Text),
+    # Whether the ledger has the form that it has under `many`.
+    Column("has_items", Boolean),
 )
 
 # How each learned model has fared in its checks against the fallback.
@@ -191,6 +199,9 @@ ledger = _keyed(
     # The row's `_id`.
     Column("row_id", Text, primary_key=True),
     Column("record_id", Text, nullable=False),
+    # `Row.item`, which is null without `many`, and an item's `Place`.
+    Column("item", Integer),
+    Column("place", Text),
     # Order of arrival. It orders the work.
     Column("seq", BigInteger, nullable=False),
     Column("state", Text, nullable=False),

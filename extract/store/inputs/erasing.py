@@ -9,13 +9,14 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.config.database import cause_of
+from extract.errors import ConfigError
 from extract.store.db import Store, Unfinished, chunks, mark_out_of_sync, tables
 from extract.store.inputs.known_files import drop_from_known_files
 from extract.store.inputs.remains import Traces, keep_traces
 from extract.store.rows import forgotten_among, note_edit, note_rows
 from extract.store.schemas import make_moves
 from extract.store.tasks import has_task, texts
-from extract.text import counted, digest
+from extract.text import counted, digest, printable
 
 log = logging.getLogger("extract")
 
@@ -34,6 +35,7 @@ def forget(store: Store, ids: Sequence[str], traces: Mapping[str, Traces]) -> Er
     """Erase these ids, and bar them from later runs. `traces` are kept, to find what remains elsewhere."""
     db, known, submitted = store.db, set[str](), 0
     forgotten_before, inputs, ledger = forgotten_among(store, ids), tables.inputs, tables.ledger.c
+    _refuse_items(store, ids)
     # A change that was cut short may have left a table under another name than the register's.
     make_moves(store, Unfinished.load(store))
     # From the register and not the schema, which no longer knows the child table of a removed field.
@@ -47,7 +49,9 @@ def forget(store: Store, ids: Sequence[str], traces: Mapping[str, Traces]) -> Er
             stored = {line.record_id: line for line in db.execute(of_files.where(inputs.c.record_id.in_(chunk)))}
             known.update(stored)
             submitted += store.count(tables.ledger, *entries, has_task(tables.TaskState.SENT))
-            for row_ids in chunks({*chunk, *db.execute(sa.select(ledger.row_id).where(*entries)).scalars()}):
+            # An id that the ledger lacks may still have a row, as after a restore of the product's tables alone.
+            others = [id for id in chunk if id not in stored]
+            for row_ids in chunks({*others, *db.execute(sa.select(ledger.row_id).where(*entries)).scalars()}):
                 texts.drop_those_of(store, row_ids)
                 note_rows(store, row_ids, keeps_ids=False)
                 for result in results:
@@ -72,6 +76,20 @@ def forget(store: Store, ids: Sequence[str], traces: Mapping[str, Traces]) -> Er
     except sa.exc.DBAPIError as error:
         compacting_error = cause_of(error)
     return Erasure(known, forgotten_before, db.dialect.flush_erased(db.connection), compacting_error)
+
+
+def _refuse_items(store: Store, ids: Sequence[str]) -> None:
+    """Refuse the id of one row under `many`. Its record's text holds it, and would bring it back."""
+    ledger, inputs = tables.ledger, tables.inputs
+    for chunk in chunks(ids):
+        records = sa.select(inputs.c.record_id).where(store.ours(inputs), inputs.c.record_id.in_(chunk))
+        items = sa.select(ledger.c.row_id, ledger.c.record_id).where(store.ours(ledger), ledger.c.row_id.in_(chunk))
+        if found := store.db.execute(items.where(ledger.c.row_id.not_in(records))).first():
+            row, record = map(printable, found)
+            raise ConfigError(
+                f"{row} is one row of the record {record}, whose text would still hold it. "
+                f"Forget {record}, which erases all its rows. To take only this row out, dismiss it in a review."
+            )
 
 
 def _delete_by(store: Store, column: str, ids: Sequence[str]) -> None:

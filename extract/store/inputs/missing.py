@@ -11,7 +11,7 @@ from extract.errors import RunStopped, StopReason
 from extract.schema.validation import Schema
 from extract.store.db import chunks, inputs, ledger, missing, now
 from extract.store.inputs.staging import StagedInput
-from extract.store.rows import Writer
+from extract.store.rows import Writer, row_ids_of
 from extract.store.schemas import Failures, rebuild_rows
 from extract.text import counted, printable
 from extract.wording import flag
@@ -128,7 +128,11 @@ class MissingRecords:
     def _add(self, ids: list[str]) -> None:
         shared = {"table_name": self._store.table, "since": now(), "is_deleted": self._deletes}
         self._store.db.execute(missing.insert(), [{**shared, "record_id": id} for id in ids])
-        self._writer.show_as_missing(ids)
+        self._show(ids)
+
+    def _show(self, ids: list[str]) -> None:
+        for page in chunks(row_ids_of(self._store, ids)):
+            self._writer.show_as_missing(page)
 
     def report(self) -> RunStopped | None:
         """Return how the run has to end, if a deleted row could not be made again."""
@@ -156,10 +160,11 @@ class MissingRecords:
             if without_rows:
                 chosen = ledger.c.record_id.in_(without_rows)
                 rebuild_rows(writer, self._schema, self._restored, chosen, had_rows=False)
-                writer.results.mark_stale(writer.fingerprint, without_rows)
+            for page in chunks(row_ids_of(store, without_rows)):
+                writer.results.mark_stale(writer.fingerprint, page)
                 if writer.evidence:
-                    writer.evidence.update(without_rows)
-            writer.show_as_missing(ids)
+                    writer.evidence.update(page)
+            self._show(ids)
 
     def _pages(self, *conditions: sa.ColumnElement[bool]) -> Iterator[list[str]]:
         query = sa.select(missing.c.record_id).where(self._store.ours(missing), *conditions)

@@ -11,8 +11,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.errors import InputError
-from extract.records import Problem, Reason, Rejected, Settlement
-from extract.store.db import ITS_INPUT, RejectStatus, State, forgotten, inputs, ledger, now, rejects
+from extract.records import LIST, Problem, Reason, Rejected, Settlement
+from extract.store.db import IS_AN_ITEM, ITS_INPUT, RejectStatus, State, chunks, forgotten, inputs, ledger, now, rejects
 from extract.store.inputs.staging import StagedInput, StagedRecord
 from extract.store.review import with_dismissed_rows
 from extract.store.rows import (
@@ -27,7 +27,9 @@ from extract.store.rows import (
     entry_pages,
     forgotten_among,
     mark_dismissed,
+    own_id,
     remove,
+    row_ids_of,
     rows_in,
 )
 from extract.store.work import Selection
@@ -72,7 +74,7 @@ class Sync:
         self._store = store = writer.store
         self._has_forgotten = store.count(forgotten) > 0
         self._known = sa.select(*_COMPARED).where(
-            store.ours(inputs), ITS_INPUT, inputs.c.record_id.in_(sa.bindparam("ids"))
+            store.ours(inputs), ITS_INPUT, ~IS_AN_ITEM, inputs.c.record_id.in_(sa.bindparam("ids"))
         )
         self._chosen = frozenset(selection.ids)
         self._kept, self._has_warned_of_texts = 0, False
@@ -121,13 +123,16 @@ class Sync:
         store = self._store
         is_open = (rejects.c.reason == Reason.UNREADABLE, rejects.c.status == RejectStatus.OPEN)
         ids = sa.select(rejects.c.row_id).where(store.ours(rejects), *is_open)
+        entries = ledger.alias()
+        its_rows = (store.ours(entries), entries.c.record_id == inputs.c.record_id)
+        has_had_rows = sa.exists().where(*its_rows, entries.c.row_hash.is_not(None) | (entries.c.item > LIST))
         query = sa.select(inputs.c.record_id, inputs.c.file).where(
-            store.ours(ledger), ITS_INPUT, ledger.c.row_id.in_(ids), ledger.c.row_hash.is_(None)
+            store.ours(ledger), ITS_INPUT, ledger.c.row_id.in_(ids), ~has_had_rows
         )
         for id, file in store.db.execute(query).all():
             if file and is_no_longer_in(file, id):
                 with store.db.transaction():
-                    close_rejects(store, [id], RejectStatus.SUPERSEDED)
+                    close_rejects(store, [own_id(store, id)], RejectStatus.SUPERSEDED)
                     remove(store, id)
 
     def reject_what_cannot_be_sent(self) -> None:
@@ -154,14 +159,16 @@ class Sync:
 
     def _check_that_all_fit(self) -> None:
         dialect = self._store.db.dialect
-        limits = dialect.longest_id, dialect.longest_text(self._store.db.connection)
-        if min(limits) == sys.maxsize or not (found := self._staged_input.first_longer_than(*limits)):
+        longest_id = dialect.longest_id - len("#999999") * self._store.has_items
+        limits = longest_id, dialect.longest_text(self._store.db.connection)
+        has_no_limits = dialect.longest_id == limits[1] == sys.maxsize
+        if has_no_limits or not (found := self._staged_input.first_longer_than(*limits)):
             return
         id, origin = found
-        if len(id) > dialect.longest_id:
+        if len(id) > longest_id:
             raise InputError(
                 f"{origin}: the id has {len(id):,} characters, and {dialect.title} can index only "
-                f"{dialect.longest_id}. Shorten it, or set {setting('source.id')} to another column."
+                f"{longest_id}. Shorten it, or set {setting('source.id')} to another column."
             )
         raise InputError(
             f"{origin}: the record has over {limits[1]:,} bytes, which is all that the database server takes at once. "
@@ -219,8 +226,8 @@ class Sync:
         with heeding_keys, store.db.transaction():
             notes = ({"keep": record.keep, **_notes(record), **self._link(record)} for record in changes.new)
             add(store, list(zip(self._with_texts(changes.new), notes, strict=True)))
-            if ids := [record.id for record in changes.changed]:
-                change_text(store, self._with_texts(changes.changed), changes.as_their_rows)
+            change_text(store, self._with_texts(changes.changed), changes.as_their_rows)
+            for ids in chunks(row_ids_of(store, [record.id for record in changes.changed])):
                 close_rejects(store, ids, RejectStatus.SUPERSEDED)
                 writer.results.mark_stale(writer.fingerprint, ids)
                 if writer.evidence:
@@ -252,13 +259,14 @@ class Sync:
     def _reject_clashes(self, ids: list[str]) -> None:
         clashes = self._staged_input.clashes(ids)
         entries = [
-            entry for entry in entries_by_id(self._store, list(clashes)).values() if entry.state == State.PENDING
+            entry
+            for entry in entries_by_id(self._store, [own_id(self._store, id) for id in clashes]).values()
+            if entry.state == State.PENDING
         ]
         settlements = []
         for row in rows_in(self._store, entries) if entries else ():
-            problem = Problem(
-                f"This id has {len(clashes[row.id])} different texts ({', '.join(clashes[row.id][:5])}). {MEND_CLASH}"
-            )
+            origins = clashes[row.input.id]
+            problem = Problem(f"This id has {len(origins)} different texts ({', '.join(origins[:5])}). {MEND_CLASH}")
             settlements.append(Settlement(row, Rejected(Reason.DUPLICATE_ID, [problem])))
         if settlements:
             self._writer.write(settlements)

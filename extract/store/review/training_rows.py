@@ -15,7 +15,7 @@ from extract.schema.validation import Labelled
 from extract.schema.versions import outdated_fields
 from extract.store.db import HAS_CURRENT_ROW, LIVE, State, Store, chunks, ledger, rejects
 from extract.store.review.checked import is_dismissed_row
-from extract.store.rows import ENTRIES, rows_in
+from extract.store.rows import entries_where, rows_in
 from extract.store.schemas import Versions, check_row
 from extract.text import parse_json
 
@@ -78,8 +78,7 @@ def sampled(store: Store, condition: sa.ColumnElement[bool], most: int) -> Itera
         lowest = dict(sorted((lowest | seqs).items())[:most])
     in_turns = (seq for pair in zip(newest.values(), lowest.values(), strict=True) for seq in pair)
     for chunk in chunks(list(dict.fromkeys(in_turns))[:most], _FETCHED_AT_ONCE):
-        query = ENTRIES.where(store.ours(ledger), ledger.c.seq.in_(chunk))
-        entries = store.db.execute(query.order_by(ledger.c.seq)).all()
+        entries = entries_where(store, ledger.c.seq.in_(chunk))
         yield from zip(entries, rows_in(store, entries), strict=True)
 
 

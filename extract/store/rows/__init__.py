@@ -2,19 +2,32 @@
 
 from extract.store.rows import corrections, ledger
 from extract.store.rows.corrections import by_path, laid_over, path_of, stored_for
-from extract.store.rows.entries import ENTRIES, entries_by_id, entry_pages, forgotten_among, require_known, rows_in
+from extract.store.rows.entries import (
+    entries_by_id,
+    entries_where,
+    entry_pages,
+    forgotten_among,
+    pages_of_a_record,
+    require_known,
+    rows_in,
+)
 from extract.store.rows.evidence import empty_evidence, may_quote_masked_values
 from extract.store.rows.evidence_lines import Evidence, evidence_name, evidence_table, has_evidence_table
 from extract.store.rows.evolution import check_names, make_changes, plan_change, register_additions
 from extract.store.rows.ledger import (
     NewText,
     add,
+    add_items,
+    add_list,
+    change_ids,
     change_notes,
     change_text,
     mark_dismissed,
     mark_rows_lost,
+    own_id,
     parts_of,
     remove,
+    row_ids_of,
     update_entries,
 )
 from extract.store.rows.rejects import (
@@ -25,7 +38,7 @@ from extract.store.rows.rejects import (
     review_key,
     review_number,
 )
-from extract.store.rows.replaced import count_replaced
+from extract.store.rows.replaced import count_replaced, keep_earlier_values
 from extract.store.rows.results import ResultTables, sample_rows, stored_tables
 from extract.store.rows.row_changes import has_every_row_changed, id_sha256, note_every_row, note_rows, noted_since
 from extract.store.rows.since_marks import WITH_EVERY_ROW, next_mark, note_edit, run_for_since

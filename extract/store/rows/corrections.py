@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -57,6 +57,15 @@ def record(store: Store, changes: Sequence[tuple[Row, Corrections]], moment: dat
         for path, value in made.items()
     ]
     store.add(corrections, added)
+
+
+def carry_over(store: Store, earlier_texts: Mapping[str, str], text_hash: str) -> None:
+    """Have each row's corrections for its earlier text, given by row id as a hash, count as made for this one."""
+    theirs = (corrections.c.row_id == sa.bindparam("id_"), corrections.c.text_hash == sa.bindparam("earlier"))
+    carrying = corrections.update().where(store.ours(corrections), corrections.c.current, *theirs)
+    if earlier_texts:
+        lines = [{"id_": id, "earlier": earlier} for id, earlier in earlier_texts.items()]
+        store.db.execute(carrying.values(text_hash=text_hash), lines)
 
 
 def retire(store: Store, ids: Sequence[str]) -> None:

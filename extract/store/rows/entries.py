@@ -1,21 +1,51 @@
 """Reading the ledger's entries, and making rows of them, with their inputs and corrections."""
 
 import json
+from collections import namedtuple
 from collections.abc import Iterable, Iterator, Sequence
-from operator import attrgetter
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import sqlalchemy as sa
 
 from extract.errors import ConfigError
-from extract.records import Input, Row
+from extract.records import Input, Place, Row
 from extract.store.db import ITS_INPUT, LIVE, Store, chunks, chunks_of_text, corrections, inputs, ledger, tables
 from extract.store.rows.corrections import by_path, stored_for
+from extract.store.rows.ledger import own_id
 from extract.text import digest, printable
 
 # An entry is a line of the ledger, with the columns of its input.
-ENTRIES = sa.select(ledger, *(column for column in inputs.c if column.name not in ledger.c)).join(inputs, ITS_INPUT)
-_COLUMNS = ENTRIES.selected_columns.keys()
+_SHORT = [*ledger.c, *(column for column in inputs.c if column.name not in ledger.c and column.name != "text")]
+_WITHOUT_TEXT = sa.select(*_SHORT).select_from(ledger).join(inputs, ITS_INPUT)
+_ENTRIES = _WITHOUT_TEXT.add_columns(inputs.c.text)
+_COLUMNS = _ENTRIES.selected_columns.keys()
+_Entry = namedtuple("_Entry", _COLUMNS)  # type: ignore[misc]
+
+
+def entries_where(store: Store, *conditions: sa.ColumnElement[bool]) -> list[Any]:
+    """Return the entries that meet the conditions, in order of arrival. The items of a record share one text."""
+    query = (_WITHOUT_TEXT if store.has_items else _ENTRIES).where(store.ours(ledger), *conditions)
+    # With ORDER BY, SQLite would walk through all the entries by `seq`, and use no index for the conditions.
+    found = sorted(store.db.execute(query), key=itemgetter(_COLUMNS.index("seq")))
+    if not store.has_items:
+        return found
+    texts = _of_their_inputs(store, inputs.c.text, found)
+    return [_Entry._make((*entry, texts[entry.record_id])) for entry in found]
+
+
+def pages_of_a_record(store: Store, record_id: str, *conditions: sa.ColumnElement[bool]) -> Iterator[list[Any]]:
+    """Yield those of one record's entries that meet the conditions, a page at a time."""
+    return chunks(entries_where(store, ledger.c.record_id == record_id, *conditions))
+
+
+def _of_their_inputs(store: Store, value: sa.ColumnElement[Any], entries: Sequence[Any]) -> dict[str, Any]:
+    theirs = inputs.c.record_id.in_({entry.record_id for entry in entries})
+    return {
+        row[0]: row[1]
+        for row in store.db.execute(sa.select(inputs.c.record_id, value).where(store.ours(inputs), theirs))
+    }
 
 
 def rows_in(store: Store, entries: Sequence[Any]) -> list[Row]:
@@ -33,6 +63,8 @@ def rows_in(store: Store, entries: Sequence[Any]) -> list[Row]:
         stored = Input(entry["record_id"], entry["text"], entry["text_hash"], keep, entry["page_bounds"])
         row = Row(entry["row_id"], stored)
         row.is_stored, row.is_under_review = entry["row_hash"] is not None, row.id in under_review
+        if (item := entry["item"]) is not None:
+            row.item, row.place = item, entry["place"] and Place.load(entry["place"])
         if corrected := made.get(row.id):
             row.corrections = by_path(corrected)
             row.corrections_outdated = any(correction.text_hash != row.input.hash for correction in corrected)
@@ -42,21 +74,24 @@ def rows_in(store: Store, entries: Sequence[Any]) -> list[Row]:
 
 def entry_pages(store: Store, *conditions: sa.ColumnElement[bool]) -> Iterator[list[Any]]:
     """Yield entries in order of arrival, a bounded amount of text at a time."""
-    index = sa.select(ledger.c.seq, sa.func.length(inputs.c.text).label("length")).join(inputs, ITS_INPUT)
-    index = index.where(store.ours(ledger), *conditions)
-    for page in store.pages(index, ledger.c.seq):
-        for chunk in chunks_of_text(page, attrgetter("length")):
-            chosen = ledger.c.seq.in_([row.seq for row in chunk])
-            yield list(store.db.execute(ENTRIES.where(store.ours(ledger), chosen).order_by(ledger.c.seq)))
+    length = sa.func.length(inputs.c.text)
+    index = sa.select(ledger.c.seq, ledger.c.record_id if store.has_items else length).select_from(ledger)
+    for page in store.pages(index.join(inputs, ITS_INPUT).where(store.ours(ledger), *conditions), ledger.c.seq):
+        if store.has_items:
+            lengths, records = _of_their_inputs(store, length, page), groupby(page, itemgetter(1))
+            page = [(seq, 0 if at else lengths[id]) for id, items in records for at, (seq, *_) in enumerate(items)]
+        for chunk in chunks_of_text(page, itemgetter(1)):
+            yield entries_where(store, ledger.c.seq.in_([row[0] for row in chunk]))
 
 
 def entries_by_id(store: Store, ids: Sequence[str]) -> dict[str, Any]:
-    queries = (ENTRIES.where(store.ours(ledger), ledger.c.row_id.in_(chunk)) for chunk in chunks(ids))
-    return {entry.row_id: entry for query in queries for entry in store.db.execute(query)}
+    return {entry.row_id: entry for chunk in chunks(ids) for entry in entries_where(store, ledger.c.row_id.in_(chunk))}
 
 
 def require_known(store: Store, ids: Sequence[str]) -> dict[str, Any]:
-    entries = entries_by_id(store, ids)
+    """Return the entry of each id, which may be a row's or a record's. Raise if there is none."""
+    found = entries_by_id(store, [*ids, *(own_id(store, id) for id in ids if store.has_items)])
+    entries = {id: entry for id in ids if (entry := found.get(id) or found.get(own_id(store, id)))}
     if unknown := [id for id in ids if id not in entries]:
         if erased := sorted(forgotten_among(store, unknown)):
             names = printable(", ".join(erased[:10]))

@@ -14,7 +14,7 @@ from extract.pages import page_number_at, pages_of
 from extract.records import FieldPath, dotted
 from extract.schema.layout import TableLayout
 from extract.store.db import IS_DELETED, Store, chunks, ledger
-from extract.store.rows.entries import ENTRIES, entry_pages
+from extract.store.rows.entries import entries_where, entry_pages
 from extract.store.rows.evidence_lines import evidence_name, evidence_table, has_evidence_table
 from extract.store.rows.evolution import TableChange, plan_change
 from extract.store.rows.results import ResultTables
@@ -94,8 +94,8 @@ class EvidenceKeeper:
         """Find these rows' evidence again, in the transaction that has changed their values or texts."""
         store = self._store
         for chunk in () if store.is_dry_run else chunks(ids):
-            entries = store.db.execute(ENTRIES.where(store.ours(ledger), ledger.c.row_id.in_(chunk), _IS_FROM_ITS_TEXT))
-            self._replace(chunk, self._lines(entries.all()))
+            entries = entries_where(store, ledger.c.row_id.in_(chunk), _IS_FROM_ITS_TEXT)
+            self._replace(chunk, self._lines(entries))
 
     def _note_progress(self, done_to: int | None) -> None:
         self._store.note(evidence=json.dumps(_Progress(self._fields, done_to, _RULES)._asdict()))

@@ -8,17 +8,32 @@ A reviewer who is offered a row or a dismissed record has the same three choices
 """
 
 import json
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import sqlalchemy as sa
 
-from extract.records import Accepted, Part, Settlement
-from extract.store.db import WITHDRAWN, State, Store, TaskState, inputs, ledger, mark_out_of_sync, missing
+from extract.records import LIST, Accepted, Input, Part, Settlement
+from extract.store.db import (
+    IS_AN_ITEM,
+    WITHDRAWN,
+    State,
+    Store,
+    TaskState,
+    inputs,
+    ledger,
+    mark_out_of_sync,
+    missing,
+    owned,
+    row_changes,
+    tables,
+)
 from extract.store.tasks import ask_afresh, cancel_tasks, drop_tasks, rows_with_tasks, texts
 
 _ACCEPTED, _PENDING = State.ACCEPTED.value, State.PENDING.value
+_ITEM_ID = re.compile(r"#[0-9]+\Z")
 _INSERT_INPUT, _INSERT = inputs.insert(), ledger.insert()
 _UPDATE_INPUT = inputs.update().where(
     inputs.c.table_name == sa.bindparam("table"), inputs.c.record_id == sa.bindparam("record")
@@ -34,15 +49,68 @@ class NewText(NamedTuple):
     page_bounds: str | None
 
 
+def own_id(store: Store, record_id: str) -> str:
+    """Return the id of a record's own entry. That is the record's id, unless another record's item could have it."""
+    return f"{record_id}#{LIST}" if store.has_items and _ITEM_ID.search(record_id) else record_id
+
+
+def row_ids_of(store: Store, record_ids: Sequence[str]) -> list[str]:
+    """Return the ids of all the entries of one page of records."""
+    if not store.has_items:
+        return list(record_ids)
+    query = sa.select(ledger.c.row_id).where(store.ours(ledger), ledger.c.record_id.in_(record_ids))
+    return list(store.db.execute(query.where(ledger.c.state != State.GONE)).scalars())
+
+
+def add_items(store: Store, input: Input, numbers: Sequence[int]) -> list[str]:
+    """Give a record more items, which are pending, and return their ids."""
+    shared = {"table_name": store.table, "record_id": input.id, "text_hash": input.hash, "state": _PENDING}
+    entries = [
+        {**shared, "row_id": f"{input.id}#{number}", "item": number, "seq": seq}
+        for seq, number in enumerate(numbers, _next_seq(store) if numbers else 0)
+    ]
+    store.db.write_many(_INSERT, entries)
+    return [f"{input.id}#{number}" for number in numbers]
+
+
+def add_list(store: Store, entry: Any, state: str) -> None:
+    """Give the record of an entry that has become an item an entry for its list."""
+    line = {name: getattr(entry, name) for name in ("table_name", "record_id", "text_hash", "run_id", "parts")}
+    own = {"row_id": own_id(store, entry.record_id), "item": LIST, "seq": _next_seq(store), "state": str(state)}
+    store.db.write_many(_INSERT, [line | own])
+
+
+def change_ids(store: Store, new_ids: Mapping[str, str]) -> None:
+    """Give rows other ids, in the product's tables and in the result tables that exist."""
+    names = store.db.execute(sa.select(owned.c.name).where(store.ours(owned))).scalars()
+    results = [sa.table(name, sa.column("_id")).c._id for name in list(names) if store.db.has_table(name)]
+    # The changes that `export --since` lists keep their ids, which is how the old ones are seen to leave.
+    shared = [table for table in tables.metadata.tables.values() if "row_id" in table.c and table is not row_changes]
+    for column in (*results, *(table.c.row_id for table in shared)) if new_ids else ():
+        table = cast(sa.Table, column.table)
+        ours = store.ours(table) if column.name == "row_id" else sa.true()
+        change = table.update().where(ours, column == sa.bindparam("old")).values({column.name: sa.bindparam("new")})
+        store.db.execute(change, [{"old": old, "new": new} for old, new in new_ids.items()])
+
+
+def record_list(store: Store, id: str, run_id: str, parts: Sequence[Part]) -> None:
+    """Note that a record's list is whole. Its entry has no row."""
+    update_entries(store, {id: {"state": _ACCEPTED, "run_id": run_id, "parts": _dumped(parts)}})
+
+
+def _dumped(parts: Sequence[Part]) -> str | None:
+    return json.dumps(list(map(asdict, parts))) if parts else None
+
+
 def add(store: Store, records: Sequence[tuple[NewText, Mapping[str, Any]]]) -> None:
     """Store new inputs, each with a pending entry. Each comes with its other columns, as for `change_notes`."""
     if not records:
         return
-    lines, entries = [], []
+    lines, entries, item = [], [], LIST if store.has_items else None
     for seq, (new, notes) in enumerate(records, _next_seq(store)):
         key = {"table_name": store.table, "record_id": new.id, "seq": seq}
         lines.append({**key, **notes, **_content(new)})
-        entries.append({**key, "row_id": new.id, **_pending(new)})
+        entries.append({**key, "row_id": own_id(store, new.id), "item": item, **_pending(new)})
     store.db.write_many(_INSERT_INPUT, lines)
     store.db.write_many(_INSERT, entries)
 
@@ -55,8 +123,14 @@ def change_text(store: Store, records: Sequence[NewText], as_their_rows: Collect
     as_their_rows = {*as_their_rows} - rows_with_tasks(store, as_their_rows, TaskState.RETRY)
     accepted = {"state": _ACCEPTED}
     change_notes(store, {new.id: _content(new) for new in records})
-    update_entries(store, {new.id: _pending(new) | (accepted if new.id in as_their_rows else {}) for new in records})
-    cancel_tasks(store, [new.id for new in records])
+    changes = {own_id(store, new.id): _pending(new) | (accepted if new.id in as_their_rows else {}) for new in records}
+    update_entries(store, changes)
+    for new in records if store.has_items else ():
+        its_items = (ledger.c.record_id == new.id, IS_AN_ITEM)
+        is_out = ledger.c.state.in_((State.DISMISSED, State.GONE))
+        state = sa.case((is_out, ledger.c.state), else_=State.UNLISTED.value)
+        _update_where(store, {"text_hash": new.text_hash, "state": state}, *its_items)
+    cancel_tasks(store, row_ids_of(store, [new.id for new in records]))
 
 
 def change_notes(store: Store, notes: Mapping[str, Mapping[str, Any]]) -> None:
@@ -66,7 +140,7 @@ def change_notes(store: Store, notes: Mapping[str, Mapping[str, Any]]) -> None:
 
 def remove(store: Store, id: str) -> None:
     """For an entry that only stood for an unreadable file."""
-    drop_tasks(store, [id], *TaskState)
+    drop_tasks(store, [own_id(store, id)], *TaskState)
     for table in (inputs, ledger, missing):
         store.db.execute(table.delete().where(store.ours(table), table.c.record_id == id))
 
@@ -76,7 +150,7 @@ def record(store: Store, settlements: Sequence[Settlement], run_id: str, fingerp
     accepted, rejected = {}, {}
     for settlement in settlements:
         row, verdict = settlement.row, settlement.result
-        parts = json.dumps(list(map(asdict, settlement.parts))) if settlement.parts else None
+        parts = _dumped(settlement.parts)
         if isinstance(verdict, Accepted):
             accepted[row.id] = {
                 "state": _ACCEPTED,

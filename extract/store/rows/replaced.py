@@ -17,8 +17,12 @@ def keep_earlier_values(store: Store, results: ResultTables, rows: Sequence[Row]
     if not (texts := {row.id: row.input.hash for row in rows if row.is_stored}):
         return
     made_from = sa.select(ledger.c.row_id, ledger.c.row_hash).where(store.ours(ledger), ledger.c.row_id.in_(texts))
-    if not (ids := [id for id, row_hash in store.db.execute(made_from) if row_hash not in (texts[id], WITHDRAWN)]):
-        return
+    if ids := [id for id, row_hash in store.db.execute(made_from) if row_hash not in (texts[id], WITHDRAWN)]:
+        keep_values(store, results, ids, run_id)
+
+
+def keep_values(store: Store, results: ResultTables, ids: Sequence[str], run_id: str) -> None:
+    """Store what these rows hold now."""
     shared = {"table_name": store.table, "run_id": run_id, "at": now()}
     lines = [
         {**shared, "row_id": id, "earlier_values": dump_json({dotted(path): _as_json(row[path]) for path in row})}

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from extract.errors import SchemaError
 from extract.records import FieldPath, JsonObject, Row, overlap
-from extract.schema.layout import MAX_COLUMNS, Child, Column, Kind, TableLayout, fitted_name
+from extract.schema.layout import MAX_COLUMNS, RECORD_COLUMN, Child, Column, Kind, TableLayout, fitted_name
 from extract.store.db import (
     DECIMAL,
     INSTANT,
@@ -23,12 +23,13 @@ from extract.store.db import (
     tables,
 )
 from extract.store.rows.evidence_lines import evidence_name, evidence_table, has_evidence_table
+from extract.store.rows.ledger import row_ids_of
 from extract.store.rows.other_columns import Leftovers, UserColumns
 from extract.store.rows.row_changes import note_every_row, note_rows
 from extract.store.tasks import has_task
 
 _BOOKKEEPING_KINDS = {
-    **dict.fromkeys(("_id", "_run_id", "_model"), Kind.TEXT),
+    **dict.fromkeys(("_id", RECORD_COLUMN, "_run_id", "_model"), Kind.TEXT),
     **dict.fromkeys(("_stale", "_corrected", "_missing"), Kind.BOOLEAN),
     "_position": Kind.INTEGER,
     "_updated_at": Kind.DATETIME,
@@ -51,6 +52,7 @@ class ResultTables:
             store.table,
             metadata,
             sa.Column("_id", sa.Text, primary_key=True),
+            *([sa.Column(RECORD_COLUMN, sa.Text, info={"kind": Kind.TEXT})] if store.has_items else []),
             *_typed(layout.columns),
             *(
                 sa.Column(fitted_name(name), sa.Text, key=f"keep{index}", info={"kind": Kind.TEXT})
@@ -102,6 +104,8 @@ class ResultTables:
             {"_id": row.id, **_values(self.layout.columns, values), **self._kept(row.input.keep), **bookkeeping}
             for row, values, bookkeeping in rows
         ]
+        for line, (row, _, _) in zip(lines, rows, strict=True) if self._store.has_items else ():
+            line[RECORD_COLUMN] = row.input.id
         ids = [row.id for row, _, _ in rows]
         self._user_columns.set_aside(ids, only_of_items=True)
         replace_digits(db, self.parent, ids, lines)
@@ -221,10 +225,12 @@ class ResultTables:
 
     def update_kept(self, changes: Mapping[str, Mapping[str, str | None]], bookkeeping: dict[str, Any]) -> None:
         if self.keep and changes:
-            self._store.db.execute(
-                self.parent.update().where(self.parent.c._id == sa.bindparam("record")),
-                [{"record": id, **self._kept(keep), **bookkeeping} for id, keep in changes.items()],
-            )
+            lines = [
+                {"record": row_id, **self._kept(keep), **bookkeeping}
+                for id, keep in changes.items()
+                for row_id in row_ids_of(self._store, [id])
+            ]
+            self._store.db.execute(self.parent.update().where(self.parent.c._id == sa.bindparam("record")), lines)
 
     def mark_missing(self, ids: Sequence[str], bookkeeping: dict[str, Any]) -> None:
         """Bring `_missing` in line with the list of missing records."""

@@ -7,12 +7,12 @@ from typing import Protocol, TypeVar
 import sqlalchemy as sa
 
 from extract.config.database import cause_of
-from extract.records import Accepted, Outcome, Problem, Reason, Rejected, Settlement
+from extract.records import Accepted, Outcome, Part, Problem, Reason, Rejected, Row, Settlement
 from extract.store.db import IS_DELETED, RejectStatus, Store, missing, now, tables
 from extract.store.rows import corrections, ledger
 from extract.store.rows.evidence import EvidenceKeeper
 from extract.store.rows.rejects import close_rejects, open_rejects
-from extract.store.rows.replaced import keep_earlier_values
+from extract.store.rows.replaced import keep_earlier_values, keep_values
 from extract.store.rows.results import ResultTables
 from extract.store.tasks import end_tasks
 
@@ -86,6 +86,19 @@ class Writer:
                 self.store.db.write_unless_refused(untrusted, self.delete_rows)
         ledger.record(self.store, settlements, self.run_id, self.fingerprint)
         self.after_storing([settlement.row.id for settlement, _ in accepted])
+
+    def put_list(self, row: Row, parts: Sequence[Part]) -> None:
+        """Note that a record's list is whole. Call it inside a transaction."""
+        close_rejects(self.store, [row.id] * row.is_under_review, RejectStatus.SUPERSEDED)
+        ledger.record_list(self.store, row.id, self.run_id, parts)
+
+    def remove_rows(self, ids: Sequence[str]) -> None:
+        """Delete the rows of items that their record no longer has, and keep what they held for `show`."""
+        if self.watcher:
+            self.watcher.drop(ids)
+        if not self.store.is_in_memory:
+            keep_values(self.store, self.results, ids, self.run_id)
+        self.delete_rows(ids)
 
     def after_storing(self, ids: Sequence[str]) -> None:
         """Bring the evidence and the marks of missing records up to date, once these rows have new values."""

@@ -32,7 +32,7 @@ from extract.store.schemas.renamed_tables import follow_rename, make_moves
 from extract.store.schemas.versions import shape_of, stored_shape
 from extract.store.tasks import texts
 from extract.text import counted, excerpt, parse_json
-from extract.wording import command_note, flag
+from extract.wording import command_note, flag, setting
 
 log = logging.getLogger("extract")
 
@@ -79,6 +79,7 @@ def finish_changes(store: Store) -> Unfinished:
 
 def _fit_tables(writer: Writer, schema: Schema, check_stop: Callable[[], None]) -> RunStopped | None:
     store = writer.store
+    _check_the_form_of_the_rows(store)
     with store.db.changing_tables():
         unfinished = finish_changes(store)
         changes = [plan_change(store, table) for table in writer.results.all]
@@ -87,7 +88,9 @@ def _fit_tables(writer: Writer, schema: Schema, check_stop: Callable[[], None]) 
         changes += [writer.evidence.plan_change()] if writer.evidence else []
         if not store.count(pipelines):
             first = {"fingerprint": writer.fingerprint, "next_reject": 1 + secrets.randbelow(900_000)}
-            store.db.execute(pipelines.insert().values(table_name=store.table, baseline="[]", **first))
+            store.db.execute(
+                pipelines.insert().values(table_name=store.table, baseline="[]", has_items=store.has_items, **first)
+            )
         if any(change.new_columns for change in changes):
             # First, since MySQL commits each change to a table by itself.
             note_every_row(store)
@@ -95,6 +98,18 @@ def _fit_tables(writer: Writer, schema: Schema, check_stop: Callable[[], None]) 
         with store.db.step():
             rebuilt = _fit_rows(writer, schema, unfinished, check_stop)
     return _report(store, rebuilt) if rebuilt else None
+
+
+def _check_the_form_of_the_rows(store: Store) -> None:
+    """Refuse a pipeline whose `many` is not what its rows were stored under."""
+    if bool(store.noted("has_items")) == store.has_items or not store.count(pipelines):
+        return
+    if store.has_items:
+        raise SchemaError(f"`{store.table}` has not been run since {setting('many')} was turned on. Run it first.")
+    raise SchemaError(
+        f"`{store.table}` was made with {setting('many')}, so a record may have several rows there. "
+        f"Turn that on again, or set {setting('table')} to a new name."
+    )
 
 
 def _fit_rows(

@@ -11,8 +11,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.errors import ConfigError, RunStopped, did_you_mean
-from extract.records import FieldPath, Reason, Scope, dotted, is_within
-from extract.schema.asking import Brief
+from extract.records import LIST, WHOLE, FieldPath, Reason, Scope, dotted, is_within
+from extract.schema.asking import ITEMS, Brief
 from extract.schema.layout import TypeNode
 from extract.schema.versions import Rename, Renamer, SchemaVersion
 from extract.store import db
@@ -86,6 +86,10 @@ class Renaming:
             self._check_that_it_was_done_before(list(earlier))
             return None
         live_rejects = answers.of_rejects(brief.fingerprint)
+        answers.of_tasks(of_lists=False)
+        if store.has_items:
+            answers = _StoredAnswers(store, brief.asking(WHOLE).schema.shape, self._rename.inside(ITEMS), with_new_name)
+            answers.of_tasks(of_lists=True)
         answers.of_other_work({*earlier, brief.fingerprint})
         names = self._rename._asdict() | {"parent": json.dumps(self._rename.parent)}
         store.db.execute(tables.renames.insert().values(table_name=store.table, **names, made_at=now()))
@@ -173,10 +177,15 @@ class _StoredAnswers:
         self._rewrite(rejects.c.number, self._verdict, ~is_live)
         return self._rewrite(rejects.c.number, self._verdict, is_live)
 
+    def of_tasks(self, *, of_lists: bool) -> None:
+        """Rename it in the answers that have not settled their rows, or their records' lists, yet."""
+        lists = sa.select(ledger.c.row_id).where(self._store.ours(ledger), ledger.c.item == LIST)
+        is_theirs = tasks.c.row_id.in_(lists) if of_lists else tasks.c.row_id.not_in(lists)
+        self._rewrite(tasks.c.id, self._verdict, tasks.c.state.in_((TaskState.ANSWERED, TaskState.LISTED)), is_theirs)
+
     def of_other_work(self, fingerprints: set[str]) -> None:
-        """Rename it in the answers that wait for other parts or for the same text, and in the open questions."""
+        """Rename it in the answers that wait for the same text, and in the open questions."""
         store = self._store
-        self._rewrite(tasks.c.id, self._verdict, tasks.c.state == TaskState.ANSWERED)
         # These are known by a hash of the row that they filled.
         store.db.execute(texts.delete().where(store.ours(texts), texts.c.row_key != ""))
         for fingerprint in fingerprints:

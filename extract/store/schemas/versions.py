@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from extract.records import FieldPath, dotted, is_within, overlap
-from extract.schema.asking import Brief
+from extract.records import WHOLE, FieldPath, dotted, is_within, overlap
+from extract.schema.asking import ITEMS, Brief
 from extract.schema.layout import TableLayout
 from extract.schema.versions import Rename, Renamer, SchemaVersion, recognised
 from extract.store.db import LIVE, Store, corrections, ledger, pipelines, rejects, tables
@@ -86,6 +86,11 @@ class Versions:
     def translation_since(self, moment: datetime) -> Renamer:
         """Return what brings an answer or a path from that time to today's names, with its `value` and `path`."""
         return Renamer(self.brief.schema.shape, renames_of(self.store, moment))
+
+    def translation_of_replies(self, asked_at: datetime) -> Renamer:
+        """Return the same for what a model was asked at that time, which under `many` is a list of rows."""
+        renames = [rename.inside(ITEMS) if self.brief.many else rename for rename in renames_of(self.store, asked_at)]
+        return Renamer(self.brief.asking(WHOLE).schema.shape, renames)
 
     def held_back(self, fingerprint: str) -> list[FieldPath]:
         """Return the fields of a version that are gone while another in the same model is new.

@@ -10,6 +10,7 @@ from extract.store.tasks.open_tasks import (
     drop_tasks,
     end_tasks,
     has_task,
+    keep_listed,
     keep_progress,
     open_tasks_of,
     rows_with_tasks,

@@ -8,7 +8,7 @@ Settling a row drops its tasks. Two states outlast that: `given_up`, and `retry`
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,6 +36,8 @@ class OpenTasks:
     goal: str | None = None
     is_sent: bool = False
     is_retried: bool = False
+    # What an item was given in the answer for its whole list.
+    listed: Answer | None = None
 
 
 def has_task(*states: TaskState, where: sa.ColumnElement[bool] | None = None) -> sa.ColumnElement[bool]:
@@ -56,7 +58,9 @@ def open_tasks_of(store: Store, ids: Collection[str]) -> dict[str, OpenTasks]:
     for task in store.db.execute(_SUMMARY.where(store.ours(tasks), tasks.c.row_id.in_(ids))):
         own = found[task.row_id]
         if task.state == TaskState.ANSWERED:
-            own.answers += (Answer(task.model, Scope.from_key(task.scope), _verdict(task), task.fingerprint),)
+            own.answers += (_answer(task),)
+        elif task.state == TaskState.LISTED:
+            own.listed = _answer(task)
         elif task.state == TaskState.FAILED:
             own.last_failure, own.failed_runs = task.failure, task.failed_runs
         elif task.state in ON_THEIR_WAY:
@@ -85,12 +89,12 @@ def drop_tasks(store: Store, ids: Iterable[str], *states: TaskState) -> None:
 
 def cancel_tasks(store: Store, ids: Iterable[str]) -> None:
     """Drop the work on these rows. An answer that is on its way is then not taken in."""
-    drop_tasks(store, ids, TaskState.ANSWERED, TaskState.FAILED, TaskState.DRAFTED, *ON_THEIR_WAY)
+    drop_tasks(store, ids, TaskState.ANSWERED, TaskState.LISTED, TaskState.FAILED, TaskState.DRAFTED, *ON_THEIR_WAY)
 
 
 def ask_afresh(store: Store, ids: Sequence[str]) -> None:
     """Drop these rows' answers and failures, and note that only a new answer will do."""
-    drop_tasks(store, ids, TaskState.ANSWERED, TaskState.FAILED, TaskState.RETRY)
+    drop_tasks(store, ids, TaskState.ANSWERED, TaskState.LISTED, TaskState.FAILED, TaskState.RETRY)
     add_tasks(store, TaskState.RETRY, [{"row_id": id} for id in dict.fromkeys(ids)])
 
 
@@ -117,6 +121,12 @@ def keep_progress(store: Store, outcomes: Sequence[Outcome]) -> None:
     add_tasks(store, TaskState.ANSWERED, answered)
 
 
+def keep_listed(store: Store, answers: Mapping[str, Answer]) -> None:
+    """Store, by row id, what the answer for a whole list gave each of its items."""
+    drop_tasks(store, answers, TaskState.LISTED)
+    add_tasks(store, TaskState.LISTED, [{"row_id": id, **_columns(answer)} for id, answer in answers.items()])
+
+
 def _columns(answer: Answer) -> dict[str, Any]:
     verdict = answer.verdict
     rejected = verdict if isinstance(verdict, Rejected) else None
@@ -130,6 +140,10 @@ def _columns(answer: Answer) -> dict[str, Any]:
         "most_together": rejected and rejected.most_together,
         "answer": None if verdict.answer is None else dump_json(verdict.answer),
     }
+
+
+def _answer(task: Any) -> Answer:
+    return Answer(task.model, Scope.from_key(task.scope), _verdict(task), task.fingerprint)
 
 
 def _verdict(task: Any) -> Verdict:

@@ -1,5 +1,6 @@
 """The goal of asking a stored row for only its new and changed fields. `FillSchema` is the schema that it asks in."""
 
+from abc import ABC
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any, cast
@@ -25,7 +26,7 @@ from extract.records import (
     overlap,
     without_positions,
 )
-from extract.schema.asking import FillSchema
+from extract.schema.asking import Brief, FillSchema
 from extract.schema.versions import outdated_fields, refitted
 from extract.store.db import HAS_CURRENT_ROW, TaskState, ledger, now
 from extract.store.rows import Writer, update_entries
@@ -35,97 +36,109 @@ from extract.store.work.outcomes import SelfStoring
 from extract.text import digest, parse_json
 
 
-class Fill(SelfStoring):
-    """What one stored row lacks. A fill that fails leaves the row as it is, and one that passes leaves its reject."""
+class Filling(SelfStoring, ABC):
+    """Asks for some fields, beside the `known` values. One that fails leaves the rows as they are."""
 
     name = "fill"
-    can_reject = False
-    takes_older_answers = False
+    can_reject = takes_older_answers = False
 
-    def __init__(self, versions: Versions, entry: Any, row: Row) -> None:
-        self._brief = versions.brief
-        self.fingerprint = versions.updated(entry.fingerprint)
-        was, shape, answer = versions.of(entry.fingerprint), self._brief.schema.shape, parse_json(entry.answer)
-        self._fields = outdated_fields(was, versions.today, shape, answer, row.corrections)
-        # A new field that is not asked for is written too, since it may have a default.
-        new = () if was.only_fingerprint else versions.today.lacking_in(was)
-        self._written = tuple(dict.fromkeys([*self._fields, *new]))
-        self._answer: JsonObject = refitted(answer, shape)
-        self.takes_a_request = bool(self._fields)
-        self.subject = Scope(fill=self._fields) if self._fields else WHOLE
-        # Two rows can share an answer if they hold the same values and were made under the same fingerprint.
-        self.variant = digest(entry.fingerprint + entry.answer) if self._fields else None
+    def __init__(self, brief: Brief, fields: tuple[FieldPath, ...], known: JsonObject) -> None:
+        self.brief, self.known = brief, known
+        self.takes_a_request = bool(fields)
+        self.subject = Scope(fill=fields) if fields else WHOLE
 
     @property
-    def _schema(self) -> FillSchema:
-        return self._brief.filling(self._fields)
+    def schema(self) -> FillSchema:
+        return self.brief.filling(self.subject.fill)
 
     def prepare(self, task: Task) -> None:
-        task.note = "\n".join(filter(None, [self._schema.known(self._answer, task.text, task.job.text), task.note]))
-
-    async def judge(self, values: JsonObject, row: Row, by_schema: BySchema) -> Verdict:
-        schema = self._schema
-        whole, problems = schema.joined(self._answer, values)
-        verdict = Rejected(Reason.INVALID, problems, whole) if problems else await by_schema(whole, row)
-        if isinstance(verdict, Rejected):
-            verdict.room = schema.room_for_the_items(problems, self._answer, values, len(row.input.text))
-            verdict.problems = [schema.in_given_order(problem, values) for problem in verdict.problems]
-        return verdict
+        task.note = "\n".join(filter(None, [self.schema.known(self.known, task.text, task.job.text), task.note]))
 
     def as_asked(self, answer: JsonObject) -> JsonObject:
-        return self._schema.asked_in(answer)
+        return self.schema.asked_in(answer)
 
     def can_mend(self, problem: Problem) -> bool:
-        return any(overlap(without_positions(problem.path), field) for field in self._fields)
-
-    async def without_a_request(self, job: Job, by_schema: BySchema) -> tuple[Verdict, str] | None:
-        """Judge the row as it is, if there is nothing to ask or it fails in a field that would not change."""
-        if job.is_asked_again and self._fields:
-            return None
-        verdict = await by_schema(self._answer, job.row)
-        is_hopeless = isinstance(verdict, Rejected) and not all(map(job.can_mend, verdict.problems))
-        return (verdict, "") if is_hopeless or not self._fields else None
+        return any(overlap(without_positions(problem.path), field) for field in self.subject.fill)
 
     async def after_rejection(self, rejected: Rejected, row: Row, by_schema: BySchema) -> Verdict:
         """Leave the new fields empty if the model finds nothing. A value is given up only for an explicit null."""
-        if rejected.reason is not Reason.NO_MATCH or self._schema.would_replace_a_value(self._answer):
+        if rejected.reason is not Reason.NO_MATCH or self.schema.would_replace_a_value(self.known):
             return rejected
         return await self.judge({}, row, by_schema)
 
     def audit(self, verdict: Verdict, model: str) -> Sequence[Attempt]:
         return [Attempt("unfilled", model, WHOLE, error=verdict.with_reason)] if isinstance(verdict, Rejected) else ()
 
+
+class Fill(Filling):
+    """What one stored row lacks. A fill that passes leaves the row's reject, if it has one."""
+
+    def __init__(self, versions: Versions, entry: Any, row: Row) -> None:
+        was, shape, answer = versions.of(entry.fingerprint), versions.brief.schema.shape, parse_json(entry.answer)
+        fields = outdated_fields(was, versions.today, shape, answer, row.corrections)
+        self.answer: JsonObject = refitted(answer, shape)
+        super().__init__(versions.brief, fields, self.answer)
+        self.fingerprint = versions.updated(entry.fingerprint)
+        # A new field that is not asked for is written too, since it may have a default.
+        new = () if was.only_fingerprint else versions.today.lacking_in(was)
+        self._written = tuple(dict.fromkeys([*fields, *new]))
+        # Two rows can share an answer if they hold the same values and were made under the same fingerprint.
+        self.variant = digest(entry.fingerprint + entry.answer) if fields else None
+
+    async def judge(self, values: JsonObject, row: Row, by_schema: BySchema) -> Verdict:
+        schema = self.schema
+        whole, problems = schema.joined(self.answer, values)
+        verdict = Rejected(Reason.INVALID, problems, whole) if problems else await by_schema(whole, row)
+        if isinstance(verdict, Rejected):
+            verdict.room = schema.room_for_the_items(problems, self.answer, values, len(row.input.text))
+            verdict.problems = [schema.in_given_order(problem, values) for problem in verdict.problems]
+        return verdict
+
+    async def without_a_request(self, job: Job, by_schema: BySchema) -> tuple[Verdict, str] | None:
+        """Judge the row as it is, if there is nothing to ask or it fails in a field that would not change."""
+        if job.is_asked_again and self.takes_a_request:
+            return None
+        verdict = await by_schema(self.answer, job.row)
+        is_hopeless = isinstance(verdict, Rejected) and not all(map(job.can_mend, verdict.problems))
+        return (verdict, "") if is_hopeless or not self.takes_a_request else None
+
     @classmethod
     def store(cls, writer: Writer, outcomes: Sequence[Outcome]) -> None:
         alike = defaultdict[tuple[tuple[FieldPath, ...], bool], dict[str, JsonObject]](dict)
-        filled, failed, for_new_rows = {}, {}, []
+        filled, failed, for_new_rows = {}, [], []
         for outcome in outcomes:
             id, fill, result = outcome.job.id, cast(Fill, outcome.job.goal), outcome.result
             if not isinstance(result, Accepted):
-                failed[id] = {"run_id": writer.run_id}
+                failed.append(id)
                 continue
             is_stale = fill.fingerprint != writer.fingerprint
             alike[fill._written, is_stale][id] = result.values
             filled[id] = {"run_id": writer.run_id, "fingerprint": fill.fingerprint, "answer": result.stored}
-            if outcome.reusable and not is_stale:
+            if outcome.reusable and fill.is_a_record and not is_stale:
                 # The row is now an answer to its whole text, though not one that this run has asked for.
                 for_new_rows.append(texts.line_for(outcome, None, writer.fingerprint) | {"row_key": ""})
         for (fields, is_stale), rows in alike.items():
             writer.results.update(rows, fields, {"_run_id": writer.run_id, "_updated_at": now(), "_stale": is_stale})
         update_entries(writer.store, filled)
-        update_entries(writer.store, failed)
-        add_tasks(
-            writer.store, TaskState.GIVEN_UP, [{"row_id": id, "fingerprint": writer.fingerprint} for id in failed]
-        )
+        give_up(writer, failed)
         writer.after_storing(list(filled))
         texts.keep(writer.store, for_new_rows)
+
+
+def give_up(writer: Writer, ids: Sequence[str]) -> None:
+    """Note that filling these rows has failed under today's fingerprint."""
+    update_entries(writer.store, {id: {"run_id": writer.run_id} for id in ids})
+    add_tasks(writer.store, TaskState.GIVEN_UP, [{"row_id": id, "fingerprint": writer.fingerprint} for id in ids])
 
 
 def due_for_a_fill(versions: Versions, run_id: str, *, insists: bool) -> sa.ColumnElement[bool]:
     """Return the condition that a fill would change a row. If it `insists`, one that failed before is tried again."""
     is_tried_again = (ledger.c.run_id != run_id) if insists else sa.false()
-    changing = [fingerprint for fingerprint in versions.earlier if versions.updated(fingerprint) != fingerprint]
-    return _made_under(changing) & (~was_given_up(versions.brief.fingerprint) | is_tried_again)
+    return _made_under(changed_by_a_fill(versions)) & (~was_given_up(versions.brief.fingerprint) | is_tried_again)
+
+
+def changed_by_a_fill(versions: Versions) -> list[str]:
+    return [fingerprint for fingerprint in versions.earlier if versions.updated(fingerprint) != fingerprint]
 
 
 def count_fillable(versions: Versions) -> tuple[int, int]:

@@ -30,7 +30,8 @@ class SelfStoring(Goal, ABC):
 def write_outcomes(writer: Writer, outcomes: Sequence[Outcome]) -> list[Outcome]:
     """Store outcomes, of which at most one settles each row, and return them as stored."""
     if writer.watcher:
-        writer.watcher.take([done.settlement(done.result) for done in outcomes if isinstance(done.result, Accepted)])
+        of_rows = (outcome for outcome in outcomes if outcome.job.goal.gives_a_row)
+        writer.watcher.take([done.settlement(done.result) for done in of_rows if isinstance(done.result, Accepted)])
     return writer.unless_refused(outcomes, partial(_write, writer))
 
 

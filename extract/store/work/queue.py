@@ -25,7 +25,7 @@ from extract.store.db import (
 from extract.store.rows import duplicate_of_entry, entry_pages, rows_in
 from extract.store.schemas import Versions, not_revalidated
 from extract.store.tasks import ON_THEIR_WAY, OpenTasks, has_task, open_tasks_of, texts, was_given_up
-from extract.store.work.fill import Fill, due_for_a_fill
+from extract.store.work.fill import Fill, Filling, due_for_a_fill
 
 _NO_TASKS = OpenTasks()
 
@@ -66,6 +66,8 @@ class RecordCounts:
     unfilled: int
     # How many of all the stored rows are stale.
     stale: int
+    # By table, how many rows this run has `accepted` and `rejected`.
+    tables: dict[str, dict[str, int]]
 
 
 class Queue:
@@ -78,16 +80,16 @@ class Queue:
     def __init__(
         self, versions: Versions, selection: Selection, run_id: str, last_model: str, *, collects: bool = False
     ) -> None:
-        self._store = store = versions.store
-        self._versions = versions
-        self._selection = selection
+        self.store = store = versions.store
+        self.versions = versions
+        self.selection = selection
         self.run_id = run_id
         self._last_model = last_model
         self._fingerprint = versions.brief.fingerprint
         self._reuses = not versions.brief.schema.lookups
         # The ids of the follow-ups that are in the run and not settled, which no page may have again.
         self._released: set[str] = set()
-        chosen = ledger.c.row_id.in_(selection.ids) if selection.ids else sa.true()
+        self.collects, chosen = collects, self.chosen()
         # Most pipelines have nothing on its way, and their queries need not look at any task.
         self._may_have_sent = collects or store.count(tasks, tasks.c.state == TaskState.SENT) > 0
         self._is_sent = has_task(TaskState.SENT) if self._may_have_sent else sa.false()
@@ -96,18 +98,20 @@ class Queue:
         wanted = sa.or_(
             ledger.c.state == State.PENDING,
             taken_up & (ledger.c.state != State.DISMISSED),
-            self._asked_for_again() & chosen,
-            due_for_a_fill(versions, run_id, insists=selection.insists) & chosen if selection.fill else sa.false(),
+            self.wanted_again() & chosen,
         )
         if not (self._may_have_sent or selection.retry_rejected or selection.pays_for_new_fields):
             # The other terms are all false, and would keep the index of pending rows from being used.
             wanted = ledger.c.state == State.PENDING
-        self._waiting = wanted & ~IS_DELETED
-        self._due = self._waiting & chosen & ~self._is_sent
+        self.waiting = wanted & ~IS_DELETED
+        self._due = self.waiting & chosen & ~self._is_sent
 
-    def _asked_for_again(self) -> sa.ColumnElement[bool]:
-        """Return the condition that the run's flags want a settled row to be redone."""
-        store, selection, entry = self._store, self._selection, ledger.c
+    def chosen(self) -> sa.ColumnElement[bool]:
+        return ledger.c.row_id.in_(self.selection.ids) if self.selection.ids else sa.true()
+
+    def wanted_again(self) -> sa.ColumnElement[bool]:
+        """Return the condition that the run's flags want a settled row to be redone or filled."""
+        store, selection, entry = self.store, self.selection, ledger.c
         is_accepted, is_rejected = entry.state == State.ACCEPTED, entry.state == State.REJECTED
         is_outdated, its_reject = entry.fingerprint != self._fingerprint, rejects.c.row_id == entry.row_id
         again: list[sa.ColumnElement[bool]] = []
@@ -124,32 +128,35 @@ class Queue:
         # A reject that revalidation has just accepted is still stale, and `--refresh` is meant for it too.
         untouched = entry.run_id.is_distinct_from(self.run_id) | (is_accepted & is_outdated)
         is_unreadable = sa.exists().where(ITS_INPUT, inputs.c.unreadable.is_not(None)).correlate(ledger)
-        return sa.or_(sa.false(), *again) & untouched & ~sa.exists().where(duplicate_of_entry(store)) & ~is_unreadable
+        redone = sa.or_(sa.false(), *again) & untouched & ~sa.exists().where(duplicate_of_entry(store)) & ~is_unreadable
+        return (
+            redone | due_for_a_fill(self.versions, self.run_id, insists=selection.insists) if selection.fill else redone
+        )
 
     def is_held_back(self, fingerprint: str) -> bool:
         """Return whether answers to that schema have to wait, since storing them would drop a held-back field."""
-        is_decided = self._selection.pays_for_new_fields and self._selection.chooses_all
-        return not is_decided and bool(self._versions.held_back(fingerprint))
+        is_decided = self.selection.pays_for_new_fields and self.selection.chooses_all
+        return not is_decided and bool(self.versions.held_back(fingerprint))
 
     def size(self) -> int:
-        due, limit = self._count_among(self._due), self._selection.limit
+        due, limit = self._count_among(self._due), self.selection.limit
         return due if limit is None else min(due, limit)
 
     def on_their_way(self) -> int:
         """Count the rows that wait for the answer to a request that is sent."""
-        return self._store.count(ledger, self._waiting, self._is_sent)
+        return self.store.count(ledger, self.waiting, self._is_sent)
 
     def pages(self) -> Iterator[list[Job]]:
         """Yield each due job once. Those that failed before go last, so they cannot block the others."""
         self._released.clear()
-        left = self._selection.limit if self._selection.among is None else self.size()
-        failed = sa.select(tasks.c.row_id).where(self._store.ours(tasks), tasks.c.state == TaskState.FAILED)
-        failed_before = set(self._store.db.execute(failed).scalars())
+        left = self.selection.limit if self.selection.among is None else self.size()
+        failed = sa.select(tasks.c.row_id).where(self.store.ours(tasks), tasks.c.state == TaskState.FAILED)
+        failed_before = set(self.store.db.execute(failed).scalars())
         for is_last_pass in (False, True)[: 1 + bool(failed_before)]:
             has_failed = has_task(TaskState.FAILED)
             in_this_pass = has_failed if is_last_pass else ~has_failed if failed_before else sa.true()
-            for page in entry_pages(self._store, self._due, in_this_pass):
-                entries = [entry for entry in self._to_take(page) if (entry.row_id in failed_before) == is_last_pass]
+            for page in entry_pages(self.store, self._due, in_this_pass):
+                entries = [entry for entry in self.to_take(page) if (entry.row_id in failed_before) == is_last_pass]
                 if entries := entries[:left]:
                     yield self.jobs(entries)
                 if left is not None and (left := left - len(entries)) == 0:
@@ -158,35 +165,37 @@ class Queue:
     def pages_among(self, ids: Sequence[str]) -> Iterator[list[Job]]:
         """Yield the jobs of those of these rows that are due, whatever the limit."""
         for chunk in chunks(ids):
-            pages = entry_pages(self._store, self._due, ledger.c.row_id.in_(chunk))
-            yield from map(self.jobs, filter(None, map(self._to_take, pages)))
+            pages = entry_pages(self.store, self._due, ledger.c.row_id.in_(chunk))
+            yield from map(self.jobs, filter(None, map(self.to_take, pages)))
 
     def follow_ups(self, stored: Sequence[Outcome]) -> list[Job]:
         """Return the jobs that these stored outcomes release into the run."""
-        released: list[Job] = []
-        for outcome in stored:
-            if not isinstance(outcome.result, Deferred):
-                self._released.discard(outcome.job.row.id)
-                released += outcome.job.goal.follow_ups(outcome)
+        settled = [outcome for outcome in stored if not isinstance(outcome.result, Deferred)]
+        if self._released:
+            self._released.difference_update(outcome.row.id for outcome in settled)
+        released = self.released_by(settled)
         self._released.update(job.id for job in released)
         return released
 
-    def _to_take(self, entries: list[Any]) -> list[Any]:
-        if (among := self._selection.among) is not None:
+    def released_by(self, settled: Sequence[Outcome]) -> list[Job]:
+        return [job for outcome in settled for job in outcome.job.goal.follow_ups(outcome)]
+
+    def to_take(self, entries: list[Any]) -> list[Any]:
+        if (among := self.selection.among) is not None:
             entries = [entry for entry in entries if entry.record_id in among]
         return [entry for entry in entries if entry.row_id not in self._released] if self._released else entries
 
     def jobs(self, entries: Sequence[Any]) -> list[Job]:
         """Make a job of each entry: its row, its goal, its stored tasks, and any answer to the same text."""
-        rows = rows_in(self._store, entries)
-        stored = open_tasks_of(self._store, [row.id for row in rows])
+        rows = rows_in(self.store, entries)
+        stored = open_tasks_of(self.store, [row.id for row in rows])
         retried = self._retried([row for row in rows if stored.get(row.id, _NO_TASKS).is_retried]) if stored else ()
         jobs = []
         for entry, row in zip(entries, rows, strict=True):
             if row.corrections:
-                self._refit_corrections(row, entry)
+                self.refit_corrections(row, entry)
             own = stored.get(row.id, _NO_TASKS)
-            goal, has_failed = self._goal_for(entry, row, own), own.last_failure is not None
+            goal, has_failed = self.goal_for(entry, row, own), own.last_failure is not None
             job = Job(row, goal, own.answers, own is not _NO_TASKS, has_failed, own.failed_runs)
             # The run that sent a row on its way has dropped the answers from before that.
             job.is_asked_again = own.goal is None and self._is_asked_again(entry, goal, is_retried=row.id in retried)
@@ -194,49 +203,51 @@ class Queue:
                 job.twin_key = row.input.hash + goal.variant
             jobs.append(job)
         if self._reuses:
-            texts.offer(self._store, jobs, self.run_id, self._fingerprint, self._last_model)
+            texts.offer(self.store, jobs, self.run_id, self._fingerprint, self._last_model)
         return jobs
 
-    def _goal_for(self, entry: Any, row: Row, own: OpenTasks) -> Goal:
-        """Return what a row is asked for. One that is on its way keeps its goal, unless `--refresh` can still act."""
+    def goal_for(self, entry: Any, row: Row, own: OpenTasks) -> Goal:
+        """Return what a row is asked for."""
+        return Fill(self.versions, entry, row) if self.is_a_fill(own) and entry.state == State.ACCEPTED else WHOLE_ROW
+
+    def is_a_fill(self, own: OpenTasks) -> bool:
+        """Whether a stored row is to be filled. One on its way keeps its goal, unless `--refresh` can still act."""
         if own.goal is None:
-            is_a_fill = self._selection.fill
-        else:
-            is_a_fill = own.goal == Fill.name and (own.is_sent or not self._selection.refresh)
-        return Fill(self._versions, entry, row) if is_a_fill and entry.state == State.ACCEPTED else WHOLE_ROW
+            return self.selection.fill
+        return own.goal == Fill.name and (own.is_sent or not self.selection.refresh)
 
     def _is_asked_again(self, entry: Any, goal: Goal, *, is_retried: bool) -> bool:
-        if isinstance(goal, Fill):
-            return self._selection.insists
+        if isinstance(goal, Filling):
+            return self.selection.insists
         # A named record is asked afresh also if its file was read anew and gave another text.
-        return entry.state != State.PENDING or is_retried or (self._selection.refresh and bool(self._selection.ids))
+        return entry.state != State.PENDING or is_retried or (self.selection.refresh and bool(self.selection.ids))
 
-    def _refit_corrections(self, row: Row, entry: Any) -> None:
+    def refit_corrections(self, row: Row, entry: Any) -> None:
         if row.corrections_outdated and all(
-            self._versions.is_removed(path, entry.fingerprint) for path in row.corrections
+            self.versions.is_removed(path, entry.fingerprint) for path in row.corrections
         ):
             # There is nothing for a person to confirm.
             row.corrections, row.corrections_outdated = {}, False
-        row.corrections = refitted_corrections(row.corrections, self._versions.brief.schema.shape)
+        row.corrections = refitted_corrections(row.corrections, self.versions.brief.schema.shape)
 
     def _retried(self, rows: Sequence[Row]) -> set[str]:
         """Return the rows for whose text a reviewer has written `retry`, and that have had no verdict since."""
         hashes = {row.id: row.input.hash for row in rows}
         later = rejects.alias("later")
         was_rejected_since = sa.exists().where(
-            self._store.ours(later), later.c.row_id == rejects.c.row_id, later.c.opened_at > rejects.c.closed_at
+            self.store.ours(later), later.c.row_id == rejects.c.row_id, later.c.opened_at > rejects.c.closed_at
         )
         query = sa.select(rejects.c.row_id, rejects.c.text_hash).where(
-            self._store.ours(rejects),
+            self.store.ours(rejects),
             rejects.c.row_id.in_(hashes),
             rejects.c.status == RejectStatus.RETRIED,
             ~was_rejected_since,
         )
-        return {id for id, text_hash in (self._store.db.execute(query) if rows else ()) if hashes[id] == text_hash}
+        return {id for id, text_hash in (self.store.db.execute(query) if rows else ()) if hashes[id] == text_hash}
 
     def twin_keys_on_their_way(self) -> Iterator[str]:
         """Yield the twin key of each row that waits for the answer to a request that is sent."""
-        store = self._store
+        store = self.store
         # The queries pass over the whole ledger, which most pipelines have no need of.
         if not (self._reuses and self._may_have_sent and store.count(tasks, tasks.c.state == TaskState.SENT)):
             return
@@ -252,27 +263,28 @@ class Queue:
 
         `in_source` tells how many of some ids the source has. It is None if the source has them all.
         """
-        store, entry = self._store, ledger.c
-        is_settled_now = (entry.run_id == self.run_id) & ~self._waiting
+        store, entry = self.store, ledger.c
+        is_settled_now = (entry.run_id == self.run_id) & ~self.waiting
         is_given_up = (entry.state == State.ACCEPTED) & was_given_up(self._fingerprint)
         is_accepted, is_rejected = (entry.state == State.ACCEPTED) & ~is_given_up, entry.state == State.REJECTED
         settled = sa.select(*map(count_of, (is_accepted, is_rejected, is_given_up)))
         accepted, rejected, unfilled = map(
             int, store.db.execute(settled.where(store.ours(ledger), is_settled_now)).one()
         )
-        pending, carried = store.count(ledger, self._waiting), 0
+        pending, carried = store.count(ledger, self.waiting), 0
         if in_source and accepted + rejected + pending:
-            for counted in (self._waiting, is_settled_now & (is_accepted | is_rejected)):
+            for counted in (self.waiting, is_settled_now & (is_accepted | is_rejected)):
                 for page in store.pages(sa.select(entry.record_id).where(store.ours(ledger), counted), entry.seq):
                     carried += len(page) - in_source([row[0] for row in page])
         if carried:
-            others = pending - self._count_among(self._waiting)
+            others = pending - self._count_among(self.waiting)
             pending, carried = pending - others, carried - others
         stale = store.count(ledger, is_stale(self._fingerprint))
-        return RecordCounts(accepted, rejected, pending, carried, unfilled, stale)
+        in_rows = {store.table: {"accepted": accepted, "rejected": rejected}}
+        return RecordCounts(accepted, rejected, pending, carried, unfilled, stale, in_rows)
 
     def _count_among(self, condition: sa.ColumnElement[bool]) -> int:
-        if (among := self._selection.among) is None:
-            return self._store.count(ledger, condition)
-        query = sa.select(ledger.c.record_id).where(self._store.ours(ledger), condition)
-        return sum(row[0] in among for page in self._store.pages(query, ledger.c.seq) for row in page)
+        if (among := self.selection.among) is None:
+            return self.store.count(ledger, condition)
+        query = sa.select(ledger.c.record_id).where(self.store.ours(ledger), condition)
+        return sum(row[0] in among for page in self.store.pages(query, ledger.c.seq) for row in page)

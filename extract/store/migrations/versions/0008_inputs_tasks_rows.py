@@ -21,6 +21,7 @@ def upgrade() -> None:
     _note_read_files()
     add_column("extract_files", "id_hashes", sa.Text())
     op.execute("UPDATE extract_pipelines SET synced = NULL")
+    add_column("extract_pipelines", "has_items", sa.Boolean())
     for name in (*_ABOUT_ROWS, *_ABOUT_STORED_ROWS):
         rename_column(f"extract_{name}", "record_id", "row_id")
     _note_renames()
@@ -82,6 +83,8 @@ def _move_rows() -> None:
     create_table(
         "extract_rows",
         *(sa.Column(name, sa.Text, primary_key=True) for name in ("table_name", "row_id")),
+        sa.Column("item", sa.Integer),
+        sa.Column("place", sa.Text),
         *moved,
         sa.Index("extract_rows_seq", "table_name", "seq", unique=True),
         sa.Index("extract_rows_record", "table_name", "record_id"),
