@@ -40,3 +40,12 @@ def test_every_package_that_is_imported_is_declared():
 def test_one_module_changes_a_records_state():
     writers = [name for name, source in SOURCES.items() if re.search(r"\bledger\.(insert|update)\(", source)]
     assert writers == ["extract/store/rows/ledger.py"]
+
+
+def test_every_file_and_folder_that_the_architecture_names_exists():
+    page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+    paths = [path.relative_to(ROOT).as_posix() + "/" * path.is_dir() for path in ROOT.glob("[!.]*/**/*")]
+    named = set(re.findall(r"`([\w./-]+(?:\.py|\.md|/))`", page))
+    assert (
+        sorted(name for name in named if not any(f"/{path}".endswith(f"/{name}") for path in ["tests/", *paths])) == []
+    )
