@@ -61,9 +61,10 @@ class ItemQueue(Queue):
         return super().to_take([entry for entry in entries if entry.item == LIST or entry.record_id not in first])
 
     def released_by(self, settled: Sequence[Outcome]) -> list[Job]:
+        """Return the items that a settled list has given values, and the others that had to wait for it."""
         records = [outcome.row.input.id for outcome in settled if outcome.row.item == LIST]
-        pages = (page for id in records for page in pages_of_a_record(self.store, id, has_task(TaskState.LISTED)))
-        return [job for page in pages for job in self.jobs(page)]
+        is_next = IS_AN_ITEM & (has_task(TaskState.LISTED) | self._due)
+        return [job for id in records for page in pages_of_a_record(self.store, id, is_next) for job in self.jobs(page)]
 
     def jobs(self, entries: Sequence[Any]) -> list[Job]:
         self._places_in = lru_cache(maxsize=2)(self._load_places)
@@ -93,9 +94,10 @@ class ItemQueue(Queue):
 
     def _place_by_its_values(self, entry: Any, row: Row) -> Place | None:
         """Place an item that no list of this text has given, such as one that a reviewer added."""
-        if entry.answer:
-            return places_of([parse_json(entry.answer)], self.versions.brief.schema.shape, row.input)[0]
-        return row.place and row.place._replace(span=None)
+        if not entry.answer:
+            return row.place and row.place._replace(span=None, text_hash="")
+        (place,) = places_of([parse_json(entry.answer)], self.versions.brief.schema.shape, row.input)
+        return place._replace(text_hash="")
 
     def _fill_of_a_list(self, list_row: Row) -> ListFill:
         store, record_id = self.store, list_row.input.id

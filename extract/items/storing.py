@@ -76,10 +76,7 @@ def store_list(writer: Writer, outcome: Outcome, shape: TypeNode) -> None:
     """Make each item of a list a pending row. Those of a list that is not whole count too, but none is then gone."""
     fault = verdict_on_the_list(cast(Accepted | Rejected, outcome.result))
     if listed := items_in(outcome, writer.fingerprint):
-        items = _Items(writer, outcome.row, shape)
-        unmatched = items.take(listed)
-        if fault is None:
-            items.lose(unmatched)
+        _Items(writer, outcome.row, shape).take(listed, is_whole=fault is None)
     if fault:
         writer.put([outcome.settlement(fault)])
     else:
@@ -110,91 +107,136 @@ class _Items:
             for entry, row in zip(page, rows_in(self._store, page), strict=True)
         }
 
-    def take(self, listed: Sequence[Answer]) -> list[int]:
-        """Give each listed item its entry, and return the numbers of the earlier items that are not among them."""
-        places = places_of([cast(JsonObject, answer.verdict.answer) for answer in listed], self._shape, self._input)
+    def take(self, listed: Sequence[Answer], *, is_whole: bool) -> None:
+        """Give each listed item its entry. If the list `is_whole`, the earlier items that it lacks are lost."""
+        places = self._places_of([cast(JsonObject, answer.verdict.answer) for answer in listed])
         matches = self._matches(dict(enumerate(places)))
-        new = sorted(set(range(len(listed))) - matches.keys(), key=lambda at: (_start_of(places, at), at))
-        first = max(self.stored, default=0) + 1
-        ids = dict(zip(new, add_items(self._store, self._input, range(first, first + len(new))), strict=True))
-        changes = {id: {"state": State.PENDING.value, "place": places[at].dump()} for at, id in ids.items()}
-        due, carried = dict(ids), {}
-        for at, match in matches.items():
-            entry, row = self.stored[match.number]
-            holds = match.is_unchanged or self._is_of_this_text(row)
-            stays_out = entry.state == State.DISMISSED and holds
-            changes[row.id] = {"state": entry.state if stays_out else State.PENDING.value, "place": places[at].dump()}
-            due |= {} if stays_out else {at: row.id}
-            if match.is_unchanged and row.place and row.place.text_hash not in ("", self._input.hash):
-                carried[row.id] = row.place.text_hash
-        update_entries(self._store, changes)
-        self._carry_over(carried)
-        cancel_tasks(self._store, [id for at, id in due.items() if at in matches])
-        keep_listed(self._store, {id: listed[at] for at, id in due.items()})
-        return sorted(self.stored.keys() - {match.number for match in matches.values()})
+        ids = {at: self.stored[match.number][1].id for at, match in matches.items()}
+        ids |= self._add([at for at in _in_the_texts_order(places) if at not in matches])
+        due = {ids[at]: answer for at, answer in enumerate(listed) if not self._stays_dismissed(matches.get(at))}
+        states = {id: State.PENDING if id in due else State.DISMISSED for id in ids.values()}
+        update_entries(
+            self._store, {id: {"state": states[id].value, "place": places[at].dump()} for at, id in ids.items()}
+        )
+        self._carry_over([match.number for match in matches.values() if match.is_unchanged])
+        cancel_tasks(self._store, [ids[at] for at in matches])
+        keep_listed(self._store, due)
+        if is_whole:
+            self._warn_of_those_passed_over(self.lose(self._lacking(matches)), places)
+
+    def _places_of(self, answers: Sequence[JsonObject]) -> list[Place]:
+        return places_of(answers, self._shape, self._input)
 
     def _is_of_this_text(self, row: Row) -> bool:
         return row.place is None or row.place.text_hash == self._input.hash
 
     def _matches(self, new: Mapping[int, Place]) -> dict[int, Match]:
         """Match by what the last list gave, then by what each row holds now, and last with the items that had gone."""
-        here = {number: row for number, (entry, row) in self.stored.items() if entry.state != State.GONE}
-        matches = matched({number: row.place for number, row in here.items() if row.place}, new)
+        states = {number: entry.state for number, (entry, _) in self.stored.items()}
+        places = {number: row.place for number, (_, row) in self.stored.items() if row.place}
+        gone = {number: place for number, place in places.items() if states[number] == State.GONE}
+        dismissed = {number for number, state in states.items() if state == State.DISMISSED}
+        matches = matched({number: place for number, place in places.items() if number not in gone}, new, dismissed)
 
-        def left(places: Mapping[int, Place]) -> dict[int, Match]:
-            return matched(places, {at: place for at, place in new.items() if at not in matches})
+        def among_the_rest(old: Mapping[int, Place]) -> dict[int, Match]:
+            return matched(old, {at: place for at, place in new.items() if at not in matches}, dismissed)
 
-        taken = {match.number for match in matches.values()}
-        if held := {number: answer for number in here.keys() - taken if (answer := self.stored[number][0].answer)}:
-            described = places_of(list(map(parse_json, held.values())), self._shape, self._input)
-            # These are placed in today's text, so their words say nothing of whether it has changed.
-            unplaced = (
-                Place(None, "", unquoted=place.values) if not self._is_of_this_text(here[number]) else place
-                for number, place in zip(held, described, strict=True)
-            )
-            matches |= {
-                at: Match(match.number, False) for at, match in left(dict(zip(held, unplaced, strict=True))).items()
-            }
-        gone = {number: row.place for number, (_, row) in self.stored.items() if number not in here and row.place}
-        return matches | {at: match for at, match in left(gone).items() if match.is_unchanged}
+        # A row's values may be right where its list's were not. Where they stand says nothing if the text has changed.
+        held = {
+            number: place if self._is_of_this_text(self.stored[number][1]) else Place(None, "", unquoted=place.values)
+            for number, place in self._placed_today(self._lacking(matches)).items()
+        }
+        matches |= {at: Match(match.number, is_unchanged=False) for at, match in among_the_rest(held).items()}
+        return matches | {at: match for at, match in among_the_rest(gone).items() if match.is_unchanged}
 
-    def _carry_over(self, earlier_texts: Mapping[str, str]) -> None:
+    def _lacking(self, matches: Mapping[int, Match]) -> list[int]:
+        return sorted(self.stored.keys() - {match.number for match in matches.values()})
+
+    def _placed_today(self, numbers: Sequence[int]) -> dict[int, Place]:
+        """Return the places that the stored answers of these items have in today's text."""
+        answers = {number: parse_json(answer) for number in numbers if (answer := self.stored[number][0].answer)}
+        return dict(zip(answers, self._places_of(list(answers.values())), strict=True)) if answers else {}
+
+    def _add(self, positions: Sequence[int]) -> dict[int, str]:
+        """Give new items the next numbers, and return their ids by position."""
+        first = max(self.stored, default=0) + 1
+        ids = add_items(self._store, self._input, range(first, first + len(positions)))
+        return dict(zip(positions, ids, strict=True))
+
+    def _stays_dismissed(self, match: Match | None) -> bool:
+        if match is None:
+            return False
+        entry, row = self.stored[match.number]
+        return entry.state == State.DISMISSED and (match.is_unchanged or self._is_of_this_text(row))
+
+    def _carry_over(self, unchanged: Sequence[int]) -> None:
         """Have the rows and corrections of items whose own words are unchanged count as made for today's text."""
-        corrections.carry_over(self._store, earlier_texts, self._input.hash)
-        rows = (entry for entry, row in self.stored.values() if entry.row_hash == earlier_texts.get(row.id, ""))
-        update_entries(self._store, {entry.row_id: {"row_hash": self._input.hash} for entry in rows})
+        today, items = self._input.hash, [self.stored[number] for number in unchanged]
+        earlier = {
+            row.id: row.place.text_hash for _, row in items if row.place and row.place.text_hash not in ("", today)
+        }
+        corrections.carry_over(self._store, earlier, today)
+        for ids in chunks(row.id for entry, row in items if row.is_stored and entry.row_hash == earlier.get(row.id)):
+            update_entries(self._store, {id: {"row_hash": today} for id in ids})
+            self._writer.results.mark_stale(self._writer.fingerprint, ids)
 
-    def lose(self, numbers: Sequence[int]) -> None:
-        """Take out the rows of items that the record no longer has. One that a person corrected goes to a reviewer."""
+    def lose(self, numbers: Sequence[int]) -> list[Row]:
+        """Take out the items that the record no longer has, and return those that no person has had a say on.
+
+        One that a person corrected goes to a reviewer instead, and one that they dismissed stays so.
+        """
         lost = [self.stored[number] for number in numbers if self.stored[number][0].state != State.GONE]
-        kept = [(entry, row) for entry, row in lost if row.corrections and entry.state != State.DISMISSED]
-        out = {row.id: (entry, row) for entry, row in lost if not row.corrections or entry.state == State.DISMISSED}
         cancel_tasks(self._store, [row.id for _, row in lost])
-        settlements = [self._for_a_reviewer(entry, row) for entry, row in kept if not _waits_as_lost(entry, row)]
-        stored = [id for id, (_, row) in out.items() if row.is_stored]
-        for page in chunks(stored):
-            for id, cause in self._store.db.write_unless_refused(page, self._writer.remove_rows):
-                entry, row = out.pop(id)
+        out, for_a_reviewer = [], []
+        for entry, row in lost:
+            if entry.state == State.DISMISSED or not row.corrections:
+                out.append((entry, row))
+            elif not _waits_as_lost(entry, row):
+                reason = Reason.TEXT_CHANGED if row.corrections_outdated else Reason.INCOMPLETE
+                answer = parse_json(entry.answer) if entry.answer else {}
+                for_a_reviewer.append(Settlement(row, Rejected(reason, [Problem(_LOST)], answer), entry.model))
+        refused = self._delete_rows([(entry, row) for entry, row in out if row.is_stored])
+        self._reject_as_lost([*for_a_reviewer, *refused.values()])
+        gone = [row for entry, row in out if entry.state != State.DISMISSED and row.id not in refused]
+        for ids in chunks(row.id for row in gone):
+            close_rejects(self._store, ids, RejectStatus.SUPERSEDED)
+            update_entries(self._store, {id: {"state": State.GONE.value, "answer": None} for id in ids})
+        return gone
+
+    def _delete_rows(self, items: Sequence[tuple[Any, Row]]) -> dict[str, Settlement]:
+        """Delete these items' rows. Return, by id, a reject for each that the database would not delete."""
+        by_id, refused = {row.id: (entry, row) for entry, row in items}, {}
+        for ids in chunks(by_id):
+            for id, cause in self._store.db.write_unless_refused(ids, self._writer.remove_rows):
+                entry, row = by_id[id]
                 problem = Problem(f"This item has left the text, and the database would not delete its row: {cause}.")
-                settlements.append(Settlement(row, Rejected(Reason.DATABASE_ERROR, [problem]), entry.model))
-        for page in chunks(id for id, (entry, _) in out.items() if entry.state != State.DISMISSED):
-            close_rejects(self._store, page, RejectStatus.SUPERSEDED)
-            update_entries(self._store, {id: {"state": State.GONE.value, "answer": None} for id in page})
-        nowhere = ((row.id, row.place or Place(None, "")) for row in (settlement.row for settlement in settlements))
-        update_entries(self._store, {id: {"place": place._replace(text_hash="").dump()} for id, place in nowhere})
+                refused[id] = Settlement(row, Rejected(Reason.DATABASE_ERROR, [problem]), entry.model)
+        return refused
+
+    def _reject_as_lost(self, settlements: Sequence[Settlement]) -> None:
+        places = {settlement.row.id: settlement.row.place or Place(None, "") for settlement in settlements}
+        update_entries(
+            self._store, {id: {"place": place._replace(text_hash="").dump()} for id, place in places.items()}
+        )
         self._writer.put(settlements)
-        if dropped := [id for id in stored if id in out and self._is_of_this_text(out[id][1])]:
+
+    def _warn_of_those_passed_over(self, gone: Sequence[Row], listed: Sequence[Place]) -> None:
+        """Warn of the items that have gone though their words have not, since a model may have overlooked them."""
+        today = self._placed_today([cast(int, row.item) for row in gone])
+        taken = {place.quoted for place in listed}
+
+        def is_still_there(row: Row) -> bool:
+            was, now = row.place, today.get(cast(int, row.item))
+            return bool(was and now and now.span and was.quoted <= now.quoted and now.quoted not in taken)
+
+        if ids := [row.id for row in gone if self._is_of_this_text(row) or is_still_there(row)]:
             log.warning(
                 printable(
-                    f"Asked again, the model no longer gives {counted(len(dropped), 'item')} of {self._input.id}, "
-                    f"such as {dropped[0]}, so the table has lost those rows. See their values with `extract show`."
+                    f"Asked again, the model no longer gives {counted(len(ids), 'item')} of {self._input.id}, such as "
+                    f"{ids[0]}, though the text has not changed there. The table has lost those. "
+                    "See their values with `extract show`."
                 )
             )
-
-    def _for_a_reviewer(self, entry: Any, row: Row) -> Settlement:
-        reason = Reason.TEXT_CHANGED if row.corrections_outdated else Reason.INCOMPLETE
-        answer = parse_json(entry.answer) if entry.answer else {}
-        return Settlement(row, Rejected(reason, [Problem(_LOST)], answer), entry.model)
 
 
 def _waits_as_lost(entry: Any, row: Row) -> bool:
@@ -202,6 +244,9 @@ def _waits_as_lost(entry: Any, row: Row) -> bool:
     return entry.state == State.REJECTED and row.place is not None and not row.place.text_hash
 
 
-def _start_of(places: Sequence[Place], position: int) -> int:
-    """Return where an item starts in the text. One with no place goes by the item that the model gave before it."""
-    return next((place.span[0] for place in reversed(places[: position + 1]) if place.span), 0)
+def _in_the_texts_order(places: Sequence[Place]) -> list[int]:
+    """Return the positions of a list's items by where they start. One with no place follows the one before it."""
+    starts = [0]
+    for place in places:
+        starts.append(place.span[0] if place.span else starts[-1])
+    return sorted(range(len(places)), key=lambda at: starts[at + 1])

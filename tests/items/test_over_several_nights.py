@@ -1,0 +1,91 @@
+"""What becomes of items, and of what people have decided about them, as texts change and runs overlap."""
+
+import pytest
+
+from tests.support.sheets import Sheet
+from tests.support.statements import WITH_A_KIND, Teller, amount_of, amounts, items_in, statement, transactions
+
+WRONG = {"payee": "Nobody Ltd"}
+
+
+def decide(project, id, action, **cells):
+    sheet = Sheet(project, "rows.csv", "--id", id)
+    sheet[id].update(cells, _action=action)
+    sheet.back()
+
+
+@pytest.mark.parametrize(("dismissed", "kept"), [("jan#2", "jan#3"), ("jan#3", "jan#2")])
+@pytest.mark.parametrize("doubled_by", ["the text", "the model"])
+def test_an_item_stays_when_its_dismissed_double_is_no_longer_given(project, provider, doubled_by, dismissed, kept):
+    first, twice, last = lines = transactions(3)
+    teller = Teller(project, provider, [first, twice, twice, last] if doubled_by == "the text" else lines)
+    provider.script = lambda seen: {"items": items_in("\n".join([first, twice, twice, last]))}
+    project.run()
+    decide(project, dismissed, "dismiss")
+    provider.script = teller
+    project.records({"jan": statement(lines)})
+    project.run("--refresh", "--id", "jan")
+    assert amounts(project) == dict(zip(("jan#1", kept, "jan#4"), map(amount_of, lines), strict=True))
+
+
+def test_a_correction_and_a_dismissal_outlast_a_fill_and_then_a_change_to_another_line(project, provider):
+    new, *lines = transactions(5)
+    Teller(project, provider, lines)
+    project.run()
+    decide(project, "jan#1", "accept", payee="Corrected")
+    decide(project, "jan#2", "dismiss")
+    project.schema(WITH_A_KIND)
+    project.run("--fill")
+    project.records({"jan": statement([*lines, new])})
+    assert project.run()["rejected"] == 0
+    assert (project.column("payee")["jan#1"], sorted(project.rows())) == (
+        "Corrected",
+        ["jan#1", "jan#3", "jan#4", "jan#5"],
+    )
+
+
+def test_retrying_a_lost_item_with_the_values_of_an_equal_line_does_not_take_that_line(project, provider):
+    first, twice, last = transactions(3)
+    Teller(project, provider, [first, twice, last, twice])
+    project.run()
+    decide(project, "jan#4", "accept", payee=items_in(twice)[0]["payee"].upper())
+    project.records({"jan": statement([first, twice, last])})
+    project.run()
+    sheet = Sheet(project)
+    sheet["jan#4"]["_action"] = "retry"
+    sheet.back()
+    assert project.run()["tables"] == {"orders": {"accepted": 0, "rejected": 1}}
+
+
+def test_a_fill_does_not_hold_up_the_other_items_of_its_record(project, provider):
+    lines = transactions(6)
+    teller = Teller(project, provider, lines)
+    teller.misreads[amount_of(lines[4])] = WRONG
+    project.run()
+    decide(project, "jan#2", "retry")
+    project.schema(WITH_A_KIND)
+    teller.misreads.clear()
+    summary = project.run("--fill", "--retry-rejected")
+    assert (summary["stop_reason"], summary["stale"], project.rejects()) == ("finished", 0, {})
+    assert list(project.column("kind").values()) == ["out"] * 6
+
+
+def test_a_run_warns_of_an_unchanged_line_that_is_left_out_of_a_changed_text_and_not_of_one_that_left(
+    project, provider
+):
+    new, *lines = transactions(6)
+    teller = Teller(project, provider, lines)
+    project.run()
+    teller.skips.add(amount_of(lines[3]))
+    project.records({"jan": statement([new, *lines[1:]])})
+    assert "no longer gives 1 item of jan, such as jan#4" in project.run()["stderr"]
+
+
+def test_the_stale_mark_and_the_count_agree_on_an_unchanged_line_that_is_now_misread(project, provider):
+    new, *lines = transactions(4)
+    teller = Teller(project, provider, lines)
+    project.run()
+    teller.misreads[amount_of(lines[1])] = WRONG
+    project.records({"jan": statement([*lines, new])})
+    assert (project.run()["stale"], list(project.rejects())) == (0, ["jan#2"])
+    assert not any(project.column("_stale").values())
