@@ -37,7 +37,7 @@ def apply(data: Any, schema: "type[Model]", *, model: str, **keywords: Any) -> "
     """Extract the pydantic class `schema` from each text of `data`.
 
     `data` is a list of strings or dicts, or a polars, pandas or Arrow table. The keywords are a pipeline file's keys,
-    such as `text`, `id`, `base_url`, `instructions`, `examples`, `max_cost` and `database`.
+    such as `text`, `id`, `base_url`, `instructions`, `examples`, `many`, `max_cost` and `database`.
 
     The result has `rows` and `rejects` as polars frames, `objects` and `summary`. A stop, such as a spent quota or
     Ctrl-C, returns the rows so far: see `summary.stop_reason`.

@@ -12,14 +12,14 @@ from extract.config.secrets import strike
 from extract.errors import InputError, RunStopped, StopReason
 from extract.frames.data import input_frame
 from extract.frames.keywords import as_names, pipeline_from, split_keywords
-from extract.frames.result import NoRow, Result, result_of
+from extract.frames.result import ID_COLUMNS, Finding, NoRow, Result, result_of
 from extract.frames.stores import SharedTable, held_in_memory
 from extract.frames.verdicts import PENDING, Verdicts, rows_set_aside
 from extract.logged_warnings import LoggedWarnings
 from extract.runner.run import Ends, Run
 from extract.runner.summary import Summary
 from extract.schema.asking import Brief
-from extract.schema.loaders import ValuesWithInstance, schema_of_class
+from extract.schema.loaders import schema_of_class
 from extract.schema.validation import listed_gold
 from extract.sources.frames import FrameSource
 from extract.stop_signal import StopSignal
@@ -77,7 +77,12 @@ class ApplyCall:
                 f"`{taken[0]}` is both a field of {self._schema.name} and a column of `data`, and the rows need both. "
                 'Rename or drop the column. For a list of strings, name it with text="source".'
             )
-        self._brief = Brief.of(self._schema, pipeline, listed_gold(listed, "examples", self._schema))
+        if pipeline.many and (taken := [name for name in ID_COLUMNS if name in self._frame.columns]):
+            raise InputError(
+                f"`{taken[0]}` is a column of `data`, and with many=True the result has its own. Rename or drop it."
+            )
+        examples = listed_gold(listed, "examples", self._schema, many=pipeline.many)
+        self._brief = Brief.of(self._schema, pipeline, examples)
         self._verdicts = Verdicts(self._brief)
 
     def execute(self, stop_signal: StopSignal) -> Result[Any]:
@@ -94,7 +99,7 @@ class ApplyCall:
 
     def _in_memory(self, run: Run, stop_signal: StopSignal) -> Result[Any]:
         source = FrameSource(self._frame, self._pipeline.source, by_position=self._pipeline.source.id is None)
-        with held_in_memory(self._key(source), stop_signal) as held:
+        with held_in_memory(self._key(source), stop_signal, has_items=self._brief.many) as held:
             was_resumed = held.is_kept
             try:
                 summary = run.execute(nullcontext(Ends(held.store, (), source, watcher=self._verdicts)))
@@ -114,23 +119,18 @@ class ApplyCall:
     def _key(self, source: FrameSource) -> str:
         """Return a hash of what the call asks. It has no limit, price or key, since a caller changes those to go on."""
         models = [(model.name, model.base_url, model.extra_body) for model in self._pipeline.models]
-        asked = repr([self._brief.fingerprint, models, self._pipeline.source.on_duplicate])
+        asked = repr([self._brief.fingerprint, self._brief.many, models, self._pipeline.source.on_duplicate])
         return digest("".join(digest("\0".join(strings)) for strings in ([asked], source.ids, source.texts)))
 
     def _result(self, source: FrameSource, summary: Summary, opening: AbstractContextManager[Store]) -> Result[Any]:
         """Put the run's fresh rows together with what the store has for the other records."""
         verdicts = self._verdicts
         aside = rows_set_aside(source, keep_last=self._pipeline.source.on_duplicate == "last")
-        others = {
-            id: source.texts[position]
-            for position, id in enumerate(source.ids)
-            if id not in verdicts.fresh and position not in aside
-        }
+        texts = {id: source.texts[position] for position, id in enumerate(source.ids) if position not in aside}
         unanswered = NoRow(PENDING, f"The call ended before it had an answer ({summary.stop_reason}).")
-        by_id: dict[str, ValuesWithInstance | NoRow] = dict.fromkeys(others, unanswered)
         try:
             with suppress(NeverRun), opening as store:
-                by_id.update(verdicts.stored(store, others))
+                verdicts.read(store, texts)
         except RunStopped as stop:
             if summary.stop_reason != StopReason.DATABASE:
                 summary = replace(summary, stop_reason=stop.stop_reason.value, message=str(stop))
@@ -139,9 +139,10 @@ class ApplyCall:
                 f"{counted(verdicts.stale, 'stored answer')} came from an earlier class, instructions or examples. "
                 "To ask for only the new and changed fields, pass fill=True; to redo them, refresh=True."
             )
-        shown = (id for position, id in enumerate(source.ids) if position not in aside)
-        self._warn_of_other_models(map(verdicts.answered_by.get, shown))
-        return result_of(self._frame, source, self._schema.stored_shape, by_id | verdicts.fresh, aside, summary)
+        by_id = verdicts.by_record(texts, unanswered)
+        found = [[Finding(aside[at])] if at in aside else by_id[id] for at, id in enumerate(source.ids)]
+        self._warn_of_other_models(finding.model for findings in found for finding in findings)
+        return result_of(self._frame, source, self._schema.stored_shape, found, summary, many=self._brief.many)
 
     def _warn_of_other_models(self, of_the_rows: Iterable[str | None]) -> None:
         """Warn of rows that other models made, since two that are compared on one table would look the same."""

@@ -17,7 +17,7 @@ from extract.store.work import Selection
 _FLAGS = ("limit", "dry_run", "refresh", "fill", "retry_rejected", "ids")
 # The section that each keyword has in a pipeline file. Those of the top level have none.
 _SECTIONS = {
-    **dict.fromkeys(("database", "table", "instructions", "examples", "evidence", "fallback"), ""),
+    **dict.fromkeys(("database", "table", "instructions", "examples", "evidence", "many", "fallback"), ""),
     **dict.fromkeys(("id", "text", "keep", "on_duplicate", "encoding"), "source"),
     **dict.fromkeys((key for key in ModelSettings.model_fields if key != "name"), "model"),
     **dict.fromkeys(RunSettings.model_fields, "run"),

@@ -1,7 +1,7 @@
 """What `apply` returns: frames whose columns have the types that the schema declares."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
@@ -11,28 +11,45 @@ import polars as pl
 from pydantic import BaseModel, TypeAdapter
 
 from extract.runner.summary import Summary
-from extract.schema.layout import KINDS, Field, Kind, TypeNode, TypeUnion, kind_of
+from extract.schema.layout import KINDS, RECORD_COLUMN, Field, Kind, TypeNode, TypeUnion, kind_of
 from extract.schema.loaders import ValuesWithInstance
 from extract.sources.frames import FrameSource
 from extract.text import counted, dump_json
 
 Model = TypeVar("Model", bound=BaseModel)
 log = logging.getLogger("extract")
+# Under `many`, these tell a row's item and its record.
+ID_COLUMNS = ("_id", RECORD_COLUMN)
 _MOST_DIGITS = 38
 # A polars type, and some JSON values as the Python values that it takes.
 _Typed = tuple[Any, list[Any]]
 
 
 class NoRow(NamedTuple):
-    """Why a record has no row. `reason` is a reject's, or one that only a frame has."""
+    """Why a record or an item has no row. `reason` is a reject's, or one that only a frame has."""
 
     reason: str
     problem: str
 
 
+class Finding(NamedTuple):
+    """What became of a record, or of one of its items."""
+
+    verdict: ValuesWithInstance | NoRow
+    # The model that a row is from.
+    model: str | None = None
+    # An item's id and number, and where it starts in its text if that is known.
+    id: str | None = None
+    item: int = 0
+    start: int | None = None
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Result(Generic[Model]):
-    """What `apply` returns. Each row of the input is in either `rows` or `rejects`, in the input's order."""
+    """What `apply` returns. Each row of the input is in either `rows` or `rejects`, in the input's order.
+
+    Under `many`, each of its items is, and `_id` and `_record` follow the input's columns.
+    """
 
     # The input's columns, and then the fields.
     rows: pl.DataFrame
@@ -51,25 +68,34 @@ def result_of(
     frame: pl.DataFrame,
     source: FrameSource,
     root: TypeNode,
-    by_id: Mapping[str, ValuesWithInstance | NoRow],
-    set_aside: Mapping[int, NoRow],
+    by_position: Sequence[Sequence[Finding]],
     summary: Summary,
+    *,
+    many: bool,
 ) -> Result[Any]:
-    """Sort the frame's rows by what `by_id` has for their ids, or `set_aside` for their positions."""
-    rows: dict[int, ValuesWithInstance] = {}
-    rejects: dict[int, NoRow] = {}
-    for position, id in enumerate(source.ids):
-        if isinstance(found := set_aside.get(position) or by_id[id], NoRow):
-            rejects[position] = found
-        else:
-            rows[position] = found
-    fields = [_column(field, root, [row.get(field.name) for row in rows.values()]) for field in root.fields]
-    why = [
-        pl.Series("_reason", [reject.reason for reject in rejects.values()], pl.String),
-        pl.Series("_problem", [reject.problem for reject in rejects.values()], pl.String),
+    """Make a line of `rows` or of `rejects` for each finding on each of the frame's rows."""
+
+    def lines(*, of_rejects: bool) -> tuple[list[int], list[pl.Series], list[Any]]:
+        chosen = [
+            (position, found)
+            for position, findings in enumerate(by_position)
+            for found in findings
+            if isinstance(found.verdict, NoRow) == of_rejects
+        ]
+        positions = [position for position, _ in chosen]
+        ids: list[Sequence[str | None]] = [[found.id for _, found in chosen], [source.ids[at] for at in positions]]
+        named = [pl.Series(name, values, pl.String) for name, values in zip(ID_COLUMNS, ids, strict=True) if many]
+        return positions, named, [found.verdict for _, found in chosen]
+
+    accepted, fields, rows = lines(of_rejects=False)
+    fields += [_column(field, root, [row.get(field.name) for row in rows]) for field in root.fields]
+    rejected, why, rejects = lines(of_rejects=True)
+    why += [
+        pl.Series("_reason", [reject.reason for reject in rejects], pl.String),
+        pl.Series("_problem", [reject.problem for reject in rejects], pl.String),
     ]
-    objects = [row.instance for row in rows.values()]
-    return Result(_beside(frame, list(rows), fields), _beside(frame, list(rejects), why), objects, summary)
+    objects = [row.instance for row in rows]
+    return Result(_beside(frame, accepted, fields), _beside(frame, rejected, why), objects, summary)
 
 
 def _beside(frame: pl.DataFrame, positions: list[int], added: list[pl.Series]) -> pl.DataFrame:

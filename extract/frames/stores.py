@@ -52,12 +52,14 @@ class SharedTable:
                 if "evidence" not in self._pipeline.model_fields_set:
                     store = replace(store, keeps_evidence=store.noted("evidence") is not None)
                 self._follow_kept_columns(store)
-            if unknown := set(options.selection.ids).difference(self.source.ids):
+            among = set(self.source.ids)
+            unknown = set(options.selection.ids) - among
+            if unknown := {id for id in unknown if not (self._brief.many and id.rpartition("#")[0] in among)}:
                 raise ConfigError(
                     f"`ids` has {excerpt(min(unknown), 80)}, and no row of `data` has that id. "
                     f"Its ids look like: {', '.join(excerpt(id, 80) for id in self.source.ids[:3])}."
                 )
-            yield Ends(store, self._keep, self.source, set(self.source.ids), watcher)
+            yield Ends(store, self._keep, self.source, among, watcher)
 
     def _follow_kept_columns(self, store: Store) -> None:
         kept = _kept_columns(store)
@@ -120,13 +122,14 @@ _kept: dict[str, Store] = {}
 
 
 @contextmanager
-def held_in_memory(key: str, stop_signal: StopSignal) -> Iterator[Held]:
+def held_in_memory(key: str, stop_signal: StopSignal, *, has_items: bool) -> Iterator[Held]:
     """Hold a new store, or that of a stopped call with this key, which asked the same of the same texts."""
     with _changed:
         # After a second Ctrl-C, the call before may still be winding down.
         _changed.wait_for(lambda: not any(other.key == key and other.stop_signal.is_urgent for other in _in_use))
         earlier = _kept.pop(key, None)
-        _in_use.append(held := Held(key, earlier or store_in_memory("rows"), stop_signal, is_kept=earlier is not None))
+        store = earlier or store_in_memory("rows", has_items=has_items)
+        _in_use.append(held := Held(key, store, stop_signal, is_kept=earlier is not None))
     try:
         yield held
     finally:

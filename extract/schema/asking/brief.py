@@ -36,8 +36,7 @@ class Brief:
         """Make the brief for a loaded schema. `given` are the examples, where the pipeline names no file of them."""
         schema.layout = schema.layout.beside(pipeline.source.keep)
         schema.layout.check_names([*pipeline.source.keep, *[RECORD_COLUMN] * pipeline.many])
-        labelled = ListSchema(schema) if pipeline.many else schema
-        examples = read_gold(Path(pipeline.examples), labelled) if pipeline.examples else given
+        examples = read_gold(Path(pipeline.examples), schema, many=pipeline.many) if pipeline.examples else given
         if pipeline.many:
             examples = [row for example in examples for row in as_rows(example)]
         for example in examples:

@@ -9,9 +9,7 @@ from extract.records import Accepted, Corrections, FieldPath, JsonObject, Proble
 from extract.schema.asking.derived import PartialSchema, as_list
 from extract.schema.asking.subsets import with_root_defined
 from extract.schema.layout import TableLayout, with_definitions
-from extract.schema.validation import Labelled, Normaliser, Schema
-
-ITEMS = "items"
+from extract.schema.validation import ITEMS, Labelled, Normaliser, Schema
 
 
 class ListSchema(Schema):

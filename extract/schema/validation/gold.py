@@ -16,8 +16,11 @@ from extract.schema.layout import ANY_VALUE, TypeNode, TypeUnion
 from extract.schema.validation.base import Schema
 from extract.schema.validation.normalise import Normaliser, comparable
 from extract.text import dump_json, parse_json, storable
+from extract.wording import setting
 
 _FORM = 'Each line is {"id": ..., "text": "...", "gold": {field: value}}, or has "gold": null.'
+# Under `many`, an answer has its items under this key.
+ITEMS = "items"
 
 
 @dataclass(frozen=True)
@@ -30,24 +33,25 @@ class Labelled:
     origin: str
 
 
-def read_gold(path: Path, schema: Schema) -> list[Labelled]:
+def read_gold(path: Path, schema: Schema, *, many: bool = False) -> list[Labelled]:
+    """Read a file of labels. With `many`, `schema` is one item's, and each answer has its items under `ITEMS`."""
     try:
         with path.open(encoding="utf-8-sig") as lines:
             numbered = ((number, f"{path} line {number}", line) for number, line in enumerate(lines, 1) if line.strip())
-            return [_labelled(_parsed(line, origin), number, origin, schema) for number, origin, line in numbered]
+            return [_labelled(_parsed(line, origin), number, origin, schema, many) for number, origin, line in numbered]
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
-def listed_gold(items: Iterable[Any], name: str, schema: Schema) -> list[Labelled]:
+def listed_gold(items: Iterable[Any], name: str, schema: Schema, *, many: bool = False) -> list[Labelled]:
     """Read a program's own list, which it calls `name`. A `gold` in it may be a model's instance."""
     labelled = []
     for position, item in enumerate(items):
         origin = f"{name}[{position}]"
         try:
-            labelled.append(_labelled(parse_json(dump_json(_as_json(item))), position + 1, origin, schema))
+            labelled.append(_labelled(parse_json(dump_json(_as_json(item))), position + 1, origin, schema, many))
         except PydanticSerializationError as error:
             raise InputError(f"{origin} holds a value that has no JSON form ({error}). Give it as text.") from None
     return labelled
@@ -70,20 +74,37 @@ def _parsed(line: str, origin: str) -> Any:
         raise InputError(f"{origin} is not valid JSON ({cause}). {_FORM}") from None
 
 
-def _labelled(item: Any, number: int, origin: str, schema: Schema) -> Labelled:
+def _labelled(item: Any, number: int, origin: str, schema: Schema, many: bool) -> Labelled:
     if not isinstance(item, dict):
         raise InputError(f"{origin} is not an object. {_FORM}")
     item = {key.strip().lower(): value for key, value in item.items()}
     gold = item.get("gold", ...)
-    if not isinstance(item.get("text"), str) or not (gold is None or isinstance(gold, dict)):
+    if not isinstance(item.get("text"), str) or not (gold is None or isinstance(gold, dict | list)):
         raise InputError(f"{origin} lacks a `text` or a `gold`. {_FORM}")
-    for key in gold or ():
+    if isinstance(gold, list) and not many:
+        raise InputError(f"{origin} has a list as its `gold`. Turn {setting('many')} on, or give one object. {_FORM}")
+    by_name = None if gold is None else (_items_by_name if many else _by_name)(gold, origin, schema)
+    return Labelled(storable(str(item.get("id", number))), storable(item["text"]), by_name, origin)
+
+
+def _items_by_name(gold: Any, origin: str, schema: Schema) -> JsonObject | None:
+    items = (gold[ITEMS] or []) if isinstance(gold, dict) and gold.keys() == {ITEMS} else gold
+    if not (isinstance(items, list) and all(isinstance(item, dict) for item in items)):
+        raise InputError(
+            f"{origin}: with {setting('many')}, `gold` is a list with an object for each item. "
+            'Put even a single one in brackets: "gold": [{field: value}].'
+        )
+    by_name = [_by_name(item, f"{origin}, item {number}", schema) for number, item in enumerate(items, 1)]
+    return {ITEMS: by_name} if by_name else None
+
+
+def _by_name(gold: Any, origin: str, schema: Schema) -> JsonObject:
+    for key in gold:
         if key not in schema.shape.by_key:
             hint = did_you_mean(key, schema.shape.by_key) or " Rename or remove it, or add it to the schema."
             raise InputError(f"{origin}: `{key}` is not a field of {schema.name}.{hint}")
     left_out = {field.name: None for field in schema.shape.fields if field.required and field.union.nullable}
-    by_name = None if gold is None else left_out | Normaliser(None).normalise(gold, schema.shape)
-    return Labelled(storable(str(item.get("id", number))), storable(item["text"]), by_name, origin)
+    return {**left_out, **Normaliser(None).normalise(gold, schema.shape)}
 
 
 @dataclass(frozen=True, slots=True)
