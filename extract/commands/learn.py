@@ -114,6 +114,11 @@ def learn(
     pipeline_file: str, output: Path, gold: Path | None, target: float, as_json: bool, database: str | None
 ) -> None:
     pipeline = Pipeline.load(pipeline_file, database=database)
+    if pipeline.many:
+        raise ConfigError(
+            "A learned model gives one row for each text, and with `many` a text has several. "
+            "Learn from a pipeline without `many`, whose source has one item in each record."
+        )
     check_output(output, pipeline, pipeline_file)
     _check_is_a_model(output)
     with prints_to_stderr():

@@ -35,7 +35,8 @@ def export(
         say(f"{nothing if size else 'No open rejects'}. {output} has only the header.")
         return
     listed = ", ".join(f"{number:,} {reason}" for reason, number in reasons.most_common())
-    say(f"Wrote {counted(written, 'row' if size else 'record' if ids else 'reject')} to {output} ({listed}).")
+    noun = "row" if size else "reject" if not ids else "line" if pipeline.many else "record"
+    say(f"Wrote {counted(written, noun)} to {output} ({listed}).")
     if isinstance(selection, Sampled) and selection.from_before:
         say(f"It starts with {counted(selection.from_before, 'row')} drawn before and still out, under the same keys.")
     if size and written < size:
@@ -98,6 +99,12 @@ def _say_totals(totals: ImportTotals, dry_run: bool) -> None:
             f"{counted(totals.rows_removed, 'dismissed row')} {left} the table. "
             "To bring one back with no request, export it with --id and accept it."
         )
+    if totals.added:
+        added = f"{'Would add' if dry_run else 'Added'} {counted(len(totals.added), 'row')}"
+        say(f"{added}: {excerpt(', '.join(totals.added), 200)}.")
+    if totals.earlier_rows_removed:
+        removed = f"{'Would remove' if dry_run else 'Removed'} {counted(totals.earlier_rows_removed, 'row')}"
+        say(f"{removed} that only an earlier text had. `extract show` still has the values.")
     if totals.rows_kept:
         say(f"Kept the older row of {counted(totals.rows_kept, 'record')}, since only the new answer was dismissed.")
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from extract.grounding.locate import TextIndex, scalars_of
+from extract.grounding.locate import TextIndex, index_of, scalars_of
 from extract.records import JsonObject, Problem, Span
 
 GAP = "\n[…]\n"
@@ -40,7 +40,7 @@ def for_review(text: str, answer: JsonObject, problems: Sequence[Problem], room:
 
 
 def _worth_reading(text: str, answer: JsonObject, problems: Sequence[Problem]) -> Iterator[Span]:
-    whole = TextIndex(text)
+    whole = index_of(text)
     for problem in problems:
         for value in _values_around(answer, problem):
             if found := places_of(value, text, problem.span) if problem.span else _rarest(value, whole):

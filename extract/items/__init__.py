@@ -5,5 +5,6 @@ with it the values that the list gave. Each is then an ordinary job, which takes
 """
 
 from extract.items.queue import ItemQueue
+from extract.items.reviewing import add_item, text_for_review
 from extract.items.storing import confirm_list
 from extract.items.switching import turn_many_on

@@ -4,6 +4,7 @@ Nothing here knows how the decision was made, be it in a spreadsheet or on a pag
 """
 
 import dataclasses
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
@@ -14,6 +15,7 @@ from typing import Self
 from extract import records
 from extract.errors import RunStopped
 from extract.grounding import Unreadable
+from extract.items import add_item, confirm_list
 from extract.records import Corrections, FieldPath, JsonObject, Problem, Rejected, Row, Settlement, Verdict
 from extract.review.fields import ReviewField, review_fields
 from extract.schema.validation import Schema, with_blanks
@@ -78,6 +80,7 @@ class Status(Enum):
     EDITED_RETRY = "A retry asks the model again and would drop the corrections. Accept them, or undo them."
     NO_VALUES = "There are no values to accept. Enter them, or dismiss the record."
     INVALID = "Some values are not valid. Correct them."
+    WITH_AN_INVALID_ONE = "Another item that is added to this list is not valid. Correct that one, and add both again."
     DATABASE_REFUSED = "The database refused the change. Mend the cause, and decide again."
 
 
@@ -95,8 +98,10 @@ class Result:
     unseen: Sequence[FieldPath] = ()
     # The decision about the same record that came before this one in the same call, and was taken in its place.
     rival: Decision | None = None
-    # What an accept has the writer store.
+    # What an accept has the writer store. For a list, that is a new item or nothing.
     settlement: Settlement | None = None
+    # How many rows of an earlier text left the table, since this settled their record's list.
+    rows_removed: int = 0
 
 
 def prefilled(schema: Schema, item: ReviewItem) -> JsonObject:
@@ -144,24 +149,31 @@ class _Judge:
         self._new_since = cache(versions.new_since)
 
     def results(self, page: Iterable[tuple[Decision, ReviewItem | None]]) -> list[Result]:
-        results, taken = [], dict[str, Decision]()
+        results, taken = [], defaultdict[str, list[Decision]](list)
         for decision, item in page:
             if item is None or item.key != decision.key:
                 results.append(Result(decision, None, Status.UNKNOWN_KEY))
                 continue
             result = self._result(decision, item)
             # A record can have two keys, if its row changed while it was out.
-            if result.status is Status.TAKEN and (first := taken.get(item.row.id)):
+            rivals = (other for other in taken[item.row.id] if not _add_different_items(item, other, decision))
+            if result.status is Status.TAKEN and (first := next(rivals, None)):
                 status = Status.TAKEN_BEFORE if first == decision else Status.DECIDED_OTHERWISE
                 result = Result(decision, item, status, rival=first)
             elif result.status is Status.TAKEN:
-                taken[item.row.id], result.unseen = decision, self._unseen(decision, item)
+                taken[item.row.id].append(decision)
+                result.unseen = self._unseen(decision, item)
             results.append(result)
+        # Taking the others would close the list's key, and the invalid item could not be added once it is mended.
+        held = {result.decision.key for result in results if result.status is Status.INVALID}
+        for result in results:
+            if result.item and result.item.is_a_list and result.status is Status.TAKEN and result.decision.key in held:
+                result.status = Status.WITH_AN_INVALID_ONE
         return results
 
     def _result(self, decision: Decision, item: ReviewItem) -> Result:
         status = self._status(decision, item)
-        if status is not Status.TAKEN or decision.action is not Action.ACCEPT:
+        if status is not Status.TAKEN or decision.action is not Action.ACCEPT or self._adds_nothing(decision, item):
             return Result(decision, item, status)
         if strays := [path for path in decision.corrections if path not in self._fields]:
             problems = [Problem("is no field of the schema", path) for path in strays]
@@ -183,19 +195,29 @@ class _Judge:
         if decision.action is Action.RETRY and decision.is_edited:
             return Status.EDITED_RETRY
         has_values = item.answer is not None or decision.is_edited or item.row.corrections
-        if decision.action is Action.ACCEPT and not has_values:
+        is_acceptable = item.may_be_whole if self._adds_nothing(decision, item) else has_values
+        if decision.action is Action.ACCEPT and not is_acceptable:
             return Status.NO_VALUES
         return Status.TAKEN
+
+    def _adds_nothing(self, decision: Decision, item: ReviewItem) -> bool:
+        """Return whether it is about a list, and has no values for a new item."""
+        if not item.is_a_list or decision.unreadable:
+            return False
+        return not self._non_empty(self._schema.corrected(item.answer or {}, decision.corrections))
+
+    def _non_empty(self, answer: JsonObject) -> list[FieldPath]:
+        return [path for path, field in self._fields.items() if field.pick(answer) not in (None, field.blank)]
 
     def _was_taken(self, decision: Decision, item: ReviewItem) -> bool:
         """Return whether the decision that closed a reject did all that this one asks."""
         if item.action_taken != decision.action:
             return False
-        if decision.action is not Action.ACCEPT:
+        if decision.action is not Action.ACCEPT or self._adds_nothing(decision, item):
             return True
-        shown, decided = prefilled(self._schema, item), as_decided(self._schema, item)
+        shown = prefilled(self._schema, item)
 
-        def agrees(field: ReviewField) -> bool:
+        def agrees(field: ReviewField, decided: JsonObject) -> bool:
             value, taken = decision.corrections.get(field.path, field.pick(shown)), field.pick(decided)
             if field.is_same(value, taken):
                 return True
@@ -204,7 +226,9 @@ class _Judge:
             return False
 
         asked = {*decision.seen, *decision.corrections}
-        return not decision.unreadable and all(agrees(field) for field in self._fields.values() if field.path in asked)
+        fields = [field for field in self._fields.values() if field.path in asked]
+        accepted = (self._schema.corrected(item.answer or {}, made) for made in item.added or [item.made])
+        return not decision.unreadable and any(all(agrees(field, decided) for field in fields) for decided in accepted)
 
     def _unseen(self, decision: Decision, item: ReviewItem) -> list[FieldPath]:
         """Return the fields that were not shown. One that was added after the answer was made had nothing to show."""
@@ -221,6 +245,8 @@ class _Judge:
         # A value that was only doubted has not failed, so confirming it is no correction.
         problems = [] if item.reason is records.Reason.DOUBTFUL else item.problems
         failed = [*(problem.path for problem in problems), *(item.row.corrections.keys() - earlier.keys())]
+        # No list has given an added item, so all its values are the reviewer's.
+        failed += self._non_empty(answer) if item.is_a_list else []
         made, unreadable = dict(decision.corrections), list(decision.unreadable)
 
         def tried(paths: Sequence[FieldPath]) -> tuple[Row, Corrections, Verdict]:
@@ -258,6 +284,11 @@ class _Judge:
         return laid_over(made, dict.fromkeys(sorted(emptied, key=len, reverse=True)))
 
 
+def _add_different_items(item: ReviewItem, one: Decision, other: Decision) -> bool:
+    """Return whether two decisions can both be taken, since one key of a list may add any number of items."""
+    return item.is_a_list and one.action is other.action is Action.ACCEPT and one != other
+
+
 def as_decided(schema: Schema, item: ReviewItem) -> JsonObject:
     """Return an accepted reject's answer, with what its reviewer corrected."""
     return schema.corrected(item.answer or {}, item.made)
@@ -271,7 +302,7 @@ def _store(writer: Writer, schema: Schema, results: Sequence[Result]) -> None:
     """Store a page of results in one transaction. Those that the database refuses get that as their status."""
     db = writer.store.db
     while taken := [(result, result.item) for result in results if result.item and result.status is Status.TAKEN]:
-        deletes = any(result.decision.action is Action.DISMISS for result, _ in taken)
+        deletes = any(result.decision.action is Action.DISMISS or item.is_a_list for result, item in taken)
         enforcing = db.dialect.enforcing_foreign_keys(db.connection) if deletes else nullcontext()
         with suppress(_Refused), enforcing, db.transaction():
             _write(writer, schema, taken)
@@ -280,6 +311,11 @@ def _store(writer: Writer, schema: Schema, results: Sequence[Result]) -> None:
 
 def _write(writer: Writer, schema: Schema, taken: Sequence[tuple[Result, ReviewItem]]) -> None:
     store, moment = writer.store, now()
+    lists = {item.row.id: (result, item) for result, item in taken if item.is_a_list}
+    added = [(result, item) for result, item in taken if item.is_a_list and result.settlement]
+    # A list that only gains items is closed as not seen whole, since nobody has said that it lacks no more.
+    review_items.close_items(store, [(item, prefilled(schema, item), ()) for _, item in added], Action.ACCEPT, moment)
+    taken = [(result, _with_a_row_of_its_own(writer, schema, result, item)) for result, item in taken]
     by_id = {item.row.id: result for result, item in taken}
 
     def close(action: Action) -> list[ReviewItem]:
@@ -320,3 +356,19 @@ def _write(writer: Writer, schema: Schema, taken: Sequence[tuple[Result, ReviewI
     corrections.record(store, [(settlement.row, made) for settlement, made in accepted], moment)
     written = {settled.row.id: settled.result for settled in writer.write([settlement for settlement, _ in accepted])}
     refuse({id: verdict.problems for id, verdict in written.items() if isinstance(verdict, Rejected)})
+
+    for id, (result, item) in lists.items():
+        if result.decision.action is not Action.RETRY:
+            # It stays dismissed only if the record has no item at all.
+            ledger.mark_dismissed(store, [id])
+            stored = review_items.count_rows_of(store, item.row.input.id)
+            confirm_list(writer, item.row, schema.shape)
+            result.rows_removed = stored - review_items.count_rows_of(store, item.row.input.id)
+
+
+def _with_a_row_of_its_own(writer: Writer, schema: Schema, result: Result, item: ReviewItem) -> ReviewItem:
+    """Return the reject that a decision closes. For values that were given for a list, that is a new item's."""
+    if not (item.is_a_list and (settlement := result.settlement)):
+        return item
+    settlement.row = add_item(writer.store, settlement.row, settlement.result.answer or {}, schema.shape)
+    return review_items.offer_added(writer.store, settlement.row, item, writer.run_id)

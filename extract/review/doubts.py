@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from extract.backends.learned import is_installed
 from extract.errors import missing_extra
-from extract.grounding import TextIndex, folded
+from extract.grounding import TextIndex, folded, index_of
 from extract.records import FieldPath, Problem, dotted, is_within
 from extract.runner.progress import Progress
 from extract.schema.asking import Brief
@@ -140,7 +140,8 @@ _WEIGHT_OF_A_LEAD = 0.7
 
 def read_otherwise(store: Store, brief: Brief) -> Judge:
     """Doubt a row that a model, trained on the other rows, reads differently. This needs the `learn` extra."""
-    if not (second := _second_opinion(store, brief)):
+    # Such a model reads one row from a text, and so can say nothing of items.
+    if brief.many or not (second := _second_opinion(store, brief)):
         return lambda row: ()
     chosen = _rows_to_read(store)
 
@@ -204,18 +205,19 @@ def not_in_text(store: Store, brief: Brief) -> Judge:
     """Doubt a value that is not in the text, though that field's nearly always is."""
     shape, found, missing = brief.schema.shape, Counter[Hashable](), Counter[Hashable]()
     for row in typical_rows(store, _TYPICAL_ROWS):
-        index = TextIndex(row.text)
+        index = index_of(row.text)
         for leaf in values_of(row, shape):
             (found if _is_in(index, leaf) else missing)[_group_of(leaf)] += 1
     odds = {group: count / max(missing[group], 1) for group, count in found.items() if count >= _FEWEST_FOUND}
     leads = {group: math.log(odd / _LEAST_ODDS) for group, odd in odds.items() if odd >= _LEAST_ODDS}
+    where = "on its own lines" if brief.many else "in the text"
     scores = {group: min(lead, _HIGHEST_IF_NOT_FOUND) for group, lead in leads.items()}
 
     def judge(row: StoredRow) -> Iterator[Doubt]:
-        index = TextIndex(row.text)
+        index = index_of(row.text)
         for leaf in values_of(row, shape) if scores else ():
             if (score := scores.get(_group_of(leaf))) is not None and not _is_in(index, leaf):
-                message = f'"{excerpt(str(leaf.value), 80)}" is not in the text, though in other rows it usually is'
+                message = f'"{excerpt(str(leaf.value), 80)}" is not {where}, though in other rows it usually is'
                 yield Doubt(score, [Problem(message, leaf.path)])
 
     return judge

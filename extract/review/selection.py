@@ -30,6 +30,7 @@ class Named(ReviewSelection):
         self._ids = ids
 
     def choose(self, store: Store, brief: Brief) -> bool:
+        self._ids = review_items.named_by(store, self._ids)
         return any(review_items.needing_a_key(store, self._ids))
 
     def offer(self, store: Store, brief: Brief) -> None:

@@ -11,7 +11,7 @@ from extract.console import command, say
 from extract.errors import ConfigError
 from extract.files import written_whole
 from extract.records import Rejected
-from extract.schema.asking import Brief
+from extract.schema.asking import ITEMS, Brief
 from extract.store.db import Store, chunks, open_store, readers_of
 from extract.store.review import LeftOut, checked_labels, reviewed_among
 from extract.store.rows import forgotten_among, run_for_since
@@ -36,7 +36,8 @@ def export_gold(pipeline: Pipeline, output: str, pipeline_file: str, since: str 
         for label in checked_labels(store, brief, left_out, checked_after):
             file.write(dump_json({"id": label.id, "text": label.text, "gold": label.gold}) + "\n")
             labels += 1
-            if label.gold is not None and isinstance(brief.schema.validate(label.gold, label.text), Rejected):
+            rows = [] if label.gold is None else label.gold[ITEMS] if brief.many else [label.gold]
+            if any(isinstance(brief.schema.validate(row, label.text), Rejected) for row in rows):
                 not_verbatim.append(label.id)
     say(f"Wrote {counted(labels, 'gold label')} of `{pipeline.table}` to {output}.")
     for why, number in left_out.items():

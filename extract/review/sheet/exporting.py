@@ -4,6 +4,7 @@ import csv
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from functools import lru_cache, partial
 from io import BytesIO
 from operator import attrgetter
 from pathlib import Path
@@ -15,7 +16,8 @@ from extract.config.pipeline import Pipeline
 from extract.errors import ConfigError, InputError, missing_extra
 from extract.files import written_whole
 from extract.grounding import for_review
-from extract.records import JsonObject
+from extract.items import text_for_review
+from extract.records import JsonObject, Problem, Span
 from extract.review.decisions import Action, Status, prefilled, take_decisions
 from extract.review.fields import ReviewField
 from extract.review.selection import ReviewSelection
@@ -27,6 +29,7 @@ from extract.schema.layout import KINDS, Kind
 from extract.store.db import Store, chunks_of_text, open_store, readers_of
 from extract.store.review import ReviewItem
 from extract.store.review import items as review_items
+from extract.store.rows import spans_of_items
 from extract.store.schemas import Versions
 from extract.text import excerpt
 
@@ -38,6 +41,10 @@ _FIXED_WIDTHS = (11, 11, 12, 14, 34, 56)
 _TALLEST_LINES, _LINE_POINTS = 16, 15
 # Excel's limit for a drop-down's choices together, and for a hint.
 _LONGEST_HINT = 255
+_TO_ADD = "To add an item that has no row, fill in this line and accept it. Copy the line for each further item."
+_IF_WHOLE = "If no item is missing, accept this line with no values."
+# An item whose lines are not known is shown with so many characters from around its values.
+_ROOM_FOR_AN_ITEM = 3000
 _ACTIONS = "accept: store the values in this row.\nretry: ask the model again.\ndismiss: there is nothing to store."
 
 
@@ -50,9 +57,12 @@ def export_rejects(pipeline: Pipeline, path: Path, selection: ReviewSelection) -
     reasons: Counter[str] = Counter()
 
     def rows(store: Store, columns: Columns) -> Iterator[SheetRow]:
+        spans_in = lru_cache(maxsize=16)(partial(spans_of_items, store))
         for item in selection.items(store):
             reasons[item.reason] += 1
-            yield _row(item, columns.stamped(item.key), prefilled(brief.schema, item), columns.fields)
+            answer, input = prefilled(brief.schema, item), item.row.input
+            text = _text_of(item, answer, () if item.row.item is None else spans_in(input.id, input.hash))
+            yield _row(item, columns.stamped(item.key), text, answer, columns.fields)
 
     with ExitStack() as stack:
         store = stack.enter_context(open_store(pipeline, "read"))
@@ -75,11 +85,20 @@ def export_rejects(pipeline: Pipeline, path: Path, selection: ReviewSelection) -
     return reasons
 
 
-def _row(item: ReviewItem, key: str, answer: JsonObject, columns: Sequence[ReviewField]) -> SheetRow:
-    problems = "\n".join(map(str, item.problems))
-    if len(text := item.row.input.text) > LONGEST:
-        # Half a cell is left free, since a character can take two of a spreadsheet's units.
-        text = for_review(text, answer, item.problems, LONGEST // 2)
+def _text_of(item: ReviewItem, answer: JsonObject, spans: Sequence[Span]) -> str:
+    """Return what a reviewer has to read. `spans` are the lines of the record's items."""
+    row, text = item.row, item.row.input.text
+    if row.item and not row.span:
+        return for_review(text, answer, item.problems, _ROOM_FOR_AN_ITEM)
+    if len(shown := text_for_review(row, spans)) <= LONGEST:
+        return shown
+    problems = [Problem("", problem.path, row.span) for problem in item.problems] if row.span else item.problems
+    # Half a cell is left free, since a character can take two of a spreadsheet's units.
+    return for_review(text, answer, problems, LONGEST // 2)
+
+
+def _row(item: ReviewItem, key: str, text: str, answer: JsonObject, columns: Sequence[ReviewField]) -> SheetRow:
+    problems = "\n".join([*map(str, item.problems), *[_TO_ADD] * item.is_a_list, *[_IF_WHOLE] * item.may_be_whole])
     fixed = [key, "", item.row.id, item.reason.value, problems, text]
     faulty = [problem.path for problem in item.problems]
     failing = {place for place, column in enumerate(columns, len(FIXED)) if any(map(column.is_touched_by, faulty))}

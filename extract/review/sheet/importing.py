@@ -50,6 +50,9 @@ class RowResult:
     made: Corrections = field(default_factory=dict)
     # The record's fields that the file has no column for, so that nobody saw their values.
     unseen: Sequence[str] = ()
+    # For a list: the id of the item that it has added, and how many rows of an earlier text have left.
+    added: str | None = None
+    earlier_rows_removed: int = 0
 
 
 @dataclass
@@ -58,6 +61,9 @@ class ImportTotals:
     # Dismissed rows, which have left the table, and dismissed rejects whose records keep an older row.
     rows_removed: int = 0
     rows_kept: int = 0
+    # What decisions on lists have done.
+    added: list[str] = field(default_factory=list)
+    earlier_rows_removed: int = 0
     # Accepted records whose id came with several texts.
     duplicates: int = 0
     # Columns whose absence kept accepted rows from counting as checked.
@@ -70,6 +76,8 @@ class ImportTotals:
         if result.status is RowStatus.DISMISSED and result.item and result.item.row.is_stored:
             self.rows_removed += result.item.is_the_row
             self.rows_kept += not result.item.is_the_row
+        self.added += [result.added] if result.added else []
+        self.earlier_rows_removed += result.earlier_rows_removed
         self.duplicates += bool(result.status is RowStatus.ACCEPTED and result.item and result.item.has_several_texts)
         self.unseen |= dict.fromkeys(result.unseen if result.status is RowStatus.ACCEPTED else ())
         self.ignored |= dict.fromkeys(result.line.others)
@@ -140,7 +148,9 @@ class _Importer:
         match result.status:
             case Status.TAKEN:
                 unseen = [column.name for column in self._columns.fields if column.path in result.unseen]
-                return RowResult(line, item, TAKEN_AS[result.decision.action], made=result.made, unseen=unseen)
+                added = result.settlement.row.id if result.settlement and item.is_a_list else None
+                status = TAKEN_AS[result.decision.action]
+                return RowResult(line, item, status, [], result.made, unseen, added, result.rows_removed)
             case Status.TAKEN_BEFORE:
                 return RowResult(line, item, RowStatus.ALREADY_IMPORTED)
             case Status.INVALID:
@@ -155,6 +165,8 @@ class _Importer:
                 reason += "Write accept, or undo it."
             case Status.NO_VALUES:
                 reason = "There are no values to accept. Fill them in, or write dismiss."
+            case Status.WITH_AN_INVALID_ONE:
+                reason = "Another row with this key was refused, and a list's new items are added together."
             case _ if result.rival:
                 reason = f"Row {rows[result.rival.key]} is about the same record, and was taken. "
                 reason += "To change it, export it again with --id."
@@ -186,7 +198,7 @@ def _why_unclear(line: Line, item: ReviewItem, edits: Edits) -> str | None:
     if line.action and line.action not in list(Action):
         hint = did_you_mean(line.action, Action) or " Write accept, retry or dismiss."
         return f'{ACTION}: "{excerpt(line.action, 40)}" is not an action.{hint}'
-    if line.conflicting_rows:
+    if line.conflicting_rows and not (item.is_a_list and line.action == Action.ACCEPT):
         rows = ", ".join(map(str, line.conflicting_rows))
         return f"The same key is on row {rows} with another action or other values. Keep one of the rows."
     if line.action:

@@ -13,16 +13,22 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from extract.records import Accepted, FieldPath, JsonObject, Reason
-from extract.schema.asking import Brief
+from extract.records import LIST, Accepted, FieldPath, Input, JsonObject, Reason
+from extract.schema.asking import ITEMS, Brief
 from extract.schema.validation import Labelled, with_blanks
 from extract.schema.versions import objects_in
-from extract.store.db import DECIDED, OF_A_REVIEW, RejectStatus, State, Store, chunks, ledger, rejects
+from extract.store.db import DECIDED, IS_AN_ITEM, OF_A_REVIEW, RejectStatus, State, Store, chunks, ledger, rejects
 from extract.store.review.items import NOT_ALL_COLUMNS, ReviewItem, with_items
 from extract.store.schemas import Versions, check_stored
 from extract.text import dump_json
 
 _IS_ACCEPTED_WHOLE = (rejects.c.status == RejectStatus.ACCEPTED) & rejects.c.shown.is_distinct_from(NOT_ALL_COLUMNS)
+# A list that still has items is not left dismissed, and its text does hold something.
+_FOUND_NOTHING = sa.and_(
+    rejects.c.status == RejectStatus.DISMISSED,
+    rejects.c.reason == Reason.NO_MATCH,
+    ledger.c.item.is_(None) | (~IS_AN_ITEM & (ledger.c.state == State.DISMISSED)),
+)
 
 
 class LeftOut(Enum):
@@ -30,6 +36,11 @@ class LeftOut(Enum):
 
     NEW_FIELD = "checked before a field was added"
     INVALID = "with values that today's schema refuses"
+    IN_PART = "checked only in part, since a label needs each item accepted, and the list too, as lacking none"
+
+
+# A text's values, None if it has nothing to extract, or why it has no label.
+_Gold = JsonObject | LeftOut | None
 
 
 def is_checked(store: Store) -> sa.ColumnElement[bool]:
@@ -58,9 +69,11 @@ def is_dismissed_row(store: Store) -> sa.ColumnElement[bool]:
 
 
 def reviewed_among(store: Store, ids: Sequence[str]) -> set[str]:
-    """Return those of one page of ids that a person has ever decided."""
-    query = sa.select(rejects.c.row_id).where(store.ours(rejects), rejects.c.status.in_(DECIDED))
-    return set(store.db.execute(query.where(rejects.c.row_id.in_(ids))).scalars())
+    """Return those of one page of records that a person has ever decided."""
+    is_decided = sa.exists().where(
+        store.ours(rejects), rejects.c.row_id == ledger.c.row_id, rejects.c.status.in_(DECIDED)
+    )
+    return set(store.values(ledger.c.record_id, ledger.c.record_id.in_(ids), is_decided))
 
 
 def checked_labels(
@@ -70,12 +83,46 @@ def checked_labels(
 
     A label outlasts a refresh of its row, since it is about the text. `left_out` counts the checks that give none.
     """
-    versions = Versions(store, brief)
-    found_nothing = (rejects.c.status == RejectStatus.DISMISSED) & (rejects.c.reason == Reason.NO_MATCH)
-    query = sa.select(rejects.c.number).where(_is_latest_decision(store), _IS_ACCEPTED_WHOLE | found_nothing)
-    query = query.where(store.ours(ledger)).order_by(rejects.c.closed_at.desc(), rejects.c.number.desc())
-    if since:
-        query = query.where(rejects.c.closed_at >= since)
+    versions, conditions = Versions(store, brief), [rejects.c.closed_at >= since] if since else []
+    for input, gold in (_checked_lists if store.has_items else _checked_rows)(versions, *conditions):
+        if not isinstance(gold, LeftOut):
+            yield Labelled(input.id, input.text, gold, f"the checked record {input.id}")
+        elif left_out is not None:
+            left_out[gold] += 1
+
+
+def _checked_rows(versions: Versions, *conditions: sa.ColumnElement[bool]) -> Iterator[tuple[Input, _Gold]]:
+    for check, item in _checks(versions.store, *conditions):
+        yield item.row.input, _gold(check, item, versions) if item.status is RejectStatus.ACCEPTED else None
+
+
+def _checked_lists(versions: Versions, *conditions: sa.ColumnElement[bool]) -> Iterator[tuple[Input, _Gold]]:
+    """Yield each record of which anything was decided. A label needs every item checked, and the list as whole."""
+    store = versions.store
+    decided = sa.select(ledger.c.record_id).where(store.ours(ledger), _is_latest_decision(store), *conditions)
+    newest_first = decided.group_by(ledger.c.record_id).order_by(sa.func.max(rejects.c.closed_at).desc())
+    for id in store.db.execute(newest_first).scalars().all():
+        its_own = ledger.c.record_id == id
+        if checks := {item.row.item: (check, item) for check, item in _checks(store, its_own)}:
+            is_out = ledger.c.state.in_((State.GONE, State.DISMISSED)) & ledger.c.row_hash.is_(None)
+            items = store.values(ledger.c.item, its_own, IS_AN_ITEM, ~is_out)
+            # A list that was asked for again may have lost an item since.
+            is_as_decided = (ledger.c.state == State.DISMISSED) | ledger.c.run_id.endswith(OF_A_REVIEW)
+            is_whole = checks.keys() >= {LIST, *items} and store.count(ledger, its_own, ~IS_AN_ITEM, is_as_decided)
+            gold = _gold_of_a_list([checks[item] for item in items], versions) if is_whole else LeftOut.IN_PART
+            yield next(iter(checks.values()))[1].row.input, gold
+
+
+def _gold_of_a_list(checks: Sequence[tuple[Any, ReviewItem]], versions: Versions) -> _Gold:
+    in_order = sorted(checks, key=lambda pair: (pair[1].row.span or (0, 0), pair[1].row.item))
+    golds = [_gold(check, item, versions) for check, item in in_order]
+    return next((gold for gold in golds if isinstance(gold, LeftOut)), {ITEMS: golds} if golds else None)
+
+
+def _checks(store: Store, *conditions: sa.ColumnElement[bool]) -> Iterator[tuple[Any, ReviewItem]]:
+    """Yield the closed rejects that are checks of their records' present texts, the newest first."""
+    query = sa.select(rejects.c.number).where(_is_latest_decision(store), _IS_ACCEPTED_WHOLE | _FOUND_NOTHING)
+    query = query.where(store.ours(ledger), *conditions).order_by(rejects.c.closed_at.desc(), rejects.c.number.desc())
     for numbers in chunks(store.db.execute(query).scalars().all()):
         details = sa.select(rejects.c.number, rejects.c.shown, rejects.c.closed_at, rejects.c.text_hash)
         details = details.where(store.ours(rejects), rejects.c.number.in_(numbers))
@@ -83,13 +130,8 @@ def checked_labels(
         for page in with_items(store, [checks[key] for key in numbers if key in checks], attrgetter("number")):
             for check, item in page:
                 # A run may have changed the text meanwhile, and an unreadable file has none.
-                if not (item and item.row.input.hash == check.text_hash and item.row.input.text.strip()):
-                    continue
-                gold = _gold(check, item, versions) if item.status is RejectStatus.ACCEPTED else None
-                if not isinstance(gold, LeftOut):
-                    yield Labelled(item.row.id, item.row.input.text, gold, f"the checked record {item.row.id}")
-                elif left_out is not None:
-                    left_out[gold] += 1
+                if item and item.row.input.hash == check.text_hash and item.row.input.text.strip():
+                    yield check, item
 
 
 def _is_latest_decision(store: Store) -> sa.ColumnElement[bool]:

@@ -3,17 +3,26 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import groupby
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import sqlalchemy as sa
 
 from extract.errors import ConfigError
-from extract.records import Corrections, FieldPath, JsonObject, Problem, Reason, Rejected, Row, Settlement
+from extract.records import LIST, Corrections, FieldPath, JsonObject, Problem, Reason, Rejected, Row, Settlement
 from extract.schema.asking import Brief
 from extract.store import db
 from extract.store.db import LIVE, RejectStatus, State, Store, chunks, ledger, load_problems, rejects
-from extract.store.rows import close_rejects, entries_by_id, open_rejects, require_known, review_key, rows_in
+from extract.store.rows import (
+    close_rejects,
+    entries_by_id,
+    of_their_inputs,
+    open_rejects,
+    require_known,
+    review_key,
+    rows_in,
+)
 from extract.store.rows.corrections import by_path, stored_for
 from extract.store.schemas import check_row
 from extract.text import digest, dump_json, parse_json
@@ -24,6 +33,12 @@ NOT_ALL_COLUMNS = "[]"
 _CLOSES_AS = {"accept": RejectStatus.ACCEPTED, "retry": RejectStatus.RETRIED, "dismiss": RejectStatus.DISMISSED}
 _ASKED = Problem("Nothing failed. This record was sent to you to be checked.")
 DRAWN = Problem("This record was drawn at random. Check all of its values.")
+_ADDED = Problem("A reviewer added this item.")
+_NO_ROW = {
+    State.PENDING: "The record {id} is pending, so it has nothing to correct. Run the pipeline.",
+    State.UNLISTED: "{id} is from an earlier text of {record}. Run the pipeline, or decide the reject of {record}.",
+    State.GONE: "{id} is no longer an item of {record}. To add it again, export {record} with --id.",
+}
 _DISMISSED = Problem("A reviewer dismissed this row. Write accept to bring it back.")
 
 
@@ -44,6 +59,8 @@ class ReviewItem:
     row: Row
     # What the reviewer who accepted it corrected.
     made: Corrections
+    # If it is a list's and was accepted, the values of each item that this added.
+    added: list[Corrections]
     # Whether it shows the stored row itself, and not an answer that failed to replace it.
     is_the_row: bool
     # The stored row's answer and fingerprint, if the row has gained fields while it was out with a reviewer.
@@ -59,9 +76,20 @@ class ReviewItem:
         return self.status in LIVE
 
     @property
+    def is_a_list(self) -> bool:
+        """Whether it is about a record's list of items. Values that are accepted for it become a new item."""
+        return self.row.item == LIST
+
+    @property
+    def may_be_whole(self) -> bool:
+        """Whether it is a list that a reviewer may accept with no values, to say that it lacks no item."""
+        return self.is_a_list and self.reason in (Reason.INCOMPLETE, Reason.REQUESTED)
+
+    @property
     def has_several_texts(self) -> bool:
         """Whether the id came with several texts. Its record then has the first of them, and one hash for them all."""
-        return bool(self.row.input.text) and self.row.input.hash != digest(self.row.input.text)
+        input = self.row.input
+        return not self.row.item and bool(input.text) and input.hash != digest(input.text)
 
     @property
     def action_taken(self) -> str | None:
@@ -102,13 +130,20 @@ def with_items(
 ) -> Iterator[list[tuple[Subject, ReviewItem | None]]]:
     """Pair one page of subjects with the rejects of their numbers, reading a bounded amount of text at a time."""
     its_record = store.ours(ledger) & (ledger.c.row_id == rejects.c.row_id)
-    size = sa.func.length(db.inputs.c.text) + sa.func.coalesce(sa.func.length(rejects.c.answer), 0)
-    query = sa.select(rejects.c.number, size).join(ledger, its_record).join(db.inputs, db.ITS_INPUT)
-    wanted = rejects.c.number.in_([number_of(subject) for subject in subjects])
-    sizes = {row[0]: row[1] for row in store.db.execute(query.where(store.ours(rejects), wanted))}
-    for chunk in db.chunks_of_text(subjects, lambda subject: sizes.get(number_of(subject), 0)):
-        found = _items(store, [number_of(subject) for subject in chunk])
-        yield [(subject, found.get(number_of(subject))) for subject in chunk]
+    numbers = list(map(number_of, subjects))
+    query = sa.select(rejects.c.number, ledger.c.record_id, sa.func.length(rejects.c.answer)).join(ledger, its_record)
+    found = store.db.execute(query.where(store.ours(rejects), rejects.c.number.in_(numbers))).all()
+    records, answers = {number: id for number, id, _ in found}, {number: size or 0 for number, _, size in found}
+    texts = of_their_inputs(store, sa.func.length(db.inputs.c.text), found)
+    # Items of one record that follow each other share its text.
+    sizes = [
+        answers.get(number, 0) + (0 if at or id is None else texts.get(id, 0))
+        for id, run in groupby(numbers, records.get)
+        for at, number in enumerate(run)
+    ]
+    for chunk in db.chunks_of_text(range(len(subjects)), sizes.__getitem__):
+        items = _items(store, [numbers[at] for at in chunk])
+        yield [(subjects[at], items.get(numbers[at])) for at in chunk]
 
 
 def _items(store: Store, numbers: Sequence[int | None]) -> dict[int | None, ReviewItem]:
@@ -128,7 +163,8 @@ def _items(store: Store, numbers: Sequence[int | None]) -> dict[int | None, Revi
             fingerprint=reject.fingerprint,
             row=rows[reject.row_id],
             made=by_path(made for made in history[reject.row_id] if made.made_at == reject.closed_at),
-            is_the_row=reject.status == RejectStatus.OFFERED and entry.state != State.DISMISSED,
+            added=_added_by(store, reject, entry),
+            is_the_row=_is_the_row(reject, entry, rows[reject.row_id]),
             newer=(parse_json(entry.answer), entry.fingerprint) if _has_moved_on(entry, reject) else None,
         )
         for reject in found
@@ -136,10 +172,26 @@ def _items(store: Store, numbers: Sequence[int | None]) -> dict[int | None, Revi
     }
 
 
+def _is_the_row(reject: Any, entry: Any, row: Row) -> bool:
+    is_offered = reject.status == RejectStatus.OFFERED and entry.state != State.DISMISSED
+    # An item that its list no longer has gets no new answer, so its reject is about the row.
+    is_lost = row.place is not None and not row.place.text_hash and row.is_stored
+    return row.item != LIST and (is_offered or is_lost)
+
+
+def _added_by(store: Store, reject: Any, entry: Any) -> list[Corrections]:
+    if entry.item != LIST or reject.status != RejectStatus.ACCEPTED:
+        return []
+    its_items = sa.select(ledger.c.row_id).where(store.ours(ledger), ledger.c.record_id == entry.record_id)
+    at_that_moment = rejects.c.row_id.in_(its_items), rejects.c.closed_at == reject.closed_at
+    ids = store.values(rejects.c.row_id, *at_that_moment, rejects.c.problems == db.dump_problems([_ADDED]))
+    return list(map(by_path, stored_for(store, ids, db.corrections.c.made_at == reject.closed_at).values()))
+
+
 def _has_moved_on(entry: Any, reject: Any) -> bool:
     """Return whether an offered row has gained fields. Every other change to a row ends its offer."""
     is_an_offered_row = reject.status == RejectStatus.OFFERED and entry.state == State.ACCEPTED
-    return bool(is_an_offered_row and entry.fingerprint != reject.fingerprint)
+    return bool(is_an_offered_row and entry.item != LIST and entry.fingerprint != reject.fingerprint)
 
 
 def table_with(store: Store, number: int) -> str | None:
@@ -154,6 +206,19 @@ def reviewable_among(store: Store, ids: Sequence[str]) -> dict[str, str]:
     return {id: run_id for page in pages for id, run_id in page}
 
 
+def named_by(store: Store, ids: Sequence[str]) -> list[str]:
+    """Return the ids of the entries that these stand for. Under `many`, a record stands for its items and its list."""
+    if not store.has_items:
+        return list(ids)
+    named, is_there = list[str](), ledger.c.state.in_((State.ACCEPTED, State.REJECTED, State.PENDING))
+    items = sa.select(ledger.c.row_id).where(store.ours(ledger), db.IS_AN_ITEM, is_there).order_by(ledger.c.item)
+    for entry in (entry for chunk in chunks(ids) for entry in require_known(store, chunk).values()):
+        if entry.item == LIST:
+            named += store.db.execute(items.where(ledger.c.record_id == entry.record_id)).scalars()
+        named.append(entry.row_id)
+    return named
+
+
 def needing_a_key(store: Store, ids: Sequence[str]) -> Iterator[tuple[Any, Row]]:
     """Yield the records that have no key for their present values. A row that has gained fields needs a second."""
     for chunk in chunks(dict.fromkeys(ids)):
@@ -166,8 +231,11 @@ def offer(store: Store, ids: Sequence[str], brief: Brief, reason: Reason) -> Non
     """Give stored rows and dismissed records a key, so that a reviewer can correct them."""
     with store.db.transaction():
         for entry, row in needing_a_key(store, ids):
-            if entry.state == State.PENDING:
-                raise ConfigError(f"The record {row.id} is pending, so it has nothing to correct. Run the pipeline.")
+            if why := _NO_ROW.get(entry.state):
+                raise ConfigError(why.format(id=row.id, record=row.input.id))
+            if row.item == LIST:
+                _open_offer(store, Settlement(row, Rejected(reason, [])), entry.run_id, brief.fingerprint)
+                continue
             last, problems = entry, [DRAWN if reason is Reason.SAMPLED else _ASKED]
             if entry.state != State.ACCEPTED:
                 its_own = rejects.select().where(store.ours(rejects), rejects.c.row_id == row.id)
@@ -178,8 +246,22 @@ def offer(store: Store, ids: Sequence[str], brief: Brief, reason: Reason) -> Non
             elif isinstance(verdict := check_row(brief.schema, entry, row), Rejected):
                 problems = verdict.problems
             rejected = Rejected(reason, problems, None if last.answer is None else parse_json(last.answer))
-            settlement = Settlement(row, rejected, last.model, fingerprint=last.fingerprint)
-            open_rejects(store, [(settlement, rejected)], entry.run_id, brief.fingerprint, RejectStatus.OFFERED)
+            _open_offer(store, Settlement(row, rejected, last.model, last.fingerprint), entry.run_id, brief.fingerprint)
+
+
+def offer_added(store: Store, row: Row, for_its_list: ReviewItem, run_id: str) -> ReviewItem:
+    """Give an item that a reviewer is adding a reject of its own, by which it is accepted and counts as checked."""
+    shown = Rejected(Reason.REQUESTED, [_ADDED], for_its_list.answer)
+    _open_offer(store, Settlement(row, shown, for_its_list.model), run_id, for_its_list.fingerprint)
+    return replace(for_its_list, number=live_numbers(store, [row.id])[row.id], row=row)
+
+
+def _open_offer(store: Store, shown: Settlement, run_id: str, fingerprint: str) -> None:
+    open_rejects(store, [(shown, cast(Rejected, shown.result))], run_id, fingerprint, RejectStatus.OFFERED)
+
+
+def count_rows_of(store: Store, record_id: str) -> int:
+    return store.count(ledger, ledger.c.record_id == record_id, db.HAS_ROW)
 
 
 def keep_dismissed_rows(store: Store, items: Sequence[ReviewItem]) -> None:

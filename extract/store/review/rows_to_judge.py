@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from extract.records import Corrections, JsonObject, Problem, Rejected
 from extract.schema.asking import Brief
 from extract.store.db import HAS_CURRENT_ROW, Store, chunks, corrections, ledger
-from extract.store.rows import by_path, entry_pages, rows_in, stored_for
+from extract.store.rows import by_path, entry_pages, rows_in, span_of, stored_for
 from extract.store.schemas import check_row
 from extract.text import parse_json
 
@@ -24,6 +24,7 @@ _SCATTERED = ledger.c.seq * 2_654_435_761 % sa.literal(2**32, sa.BigInteger)
 @dataclass(slots=True)
 class StoredRow:
     id: str
+    # Of an item, this is only its own lines, where those are known.
     text: str
     # By field name, as a reviewer sees it: with the corrections, and before the schema's validators.
     answer: JsonObject
@@ -37,8 +38,9 @@ def stored_rows(store: Store, *conditions: sa.ColumnElement[bool]) -> Iterator[S
     for entries in entry_pages(store, HAS_CURRENT_ROW, *conditions):
         made = stored_for(store, [entry.row_id for entry in entries], corrections.c.current)
         for entry in entries:
-            id = entry.row_id
-            yield StoredRow(id, entry.text, parse_json(entry.answer), by_path(made.get(id, ())), entry.run_id)
+            id, span = entry.row_id, span_of(entry)
+            text = entry.text[slice(*span)] if span else entry.text
+            yield StoredRow(id, text, parse_json(entry.answer), by_path(made.get(id, ())), entry.run_id)
 
 
 def typical_rows(store: Store, size: int) -> Iterator[StoredRow]:

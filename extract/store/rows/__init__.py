@@ -7,9 +7,12 @@ from extract.store.rows.entries import (
     entries_where,
     entry_pages,
     forgotten_among,
+    of_their_inputs,
     pages_of_a_record,
     require_known,
     rows_in,
+    span_of,
+    spans_of_items,
 )
 from extract.store.rows.evidence import empty_evidence, may_quote_masked_values
 from extract.store.rows.evidence_lines import Evidence, evidence_name, evidence_table, has_evidence_table

@@ -10,7 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.errors import ConfigError
-from extract.records import Input, Place, Row
+from extract.records import Input, Place, Row, Span
 from extract.store.db import ITS_INPUT, LIVE, Store, chunks, chunks_of_text, corrections, inputs, ledger, tables
 from extract.store.rows.corrections import by_path, stored_for
 from extract.store.rows.ledger import own_id
@@ -31,7 +31,7 @@ def entries_where(store: Store, *conditions: sa.ColumnElement[bool]) -> list[Any
     found = sorted(store.db.execute(query), key=itemgetter(_COLUMNS.index("seq")))
     if not store.has_items:
         return found
-    texts = _of_their_inputs(store, inputs.c.text, found)
+    texts = of_their_inputs(store, inputs.c.text, found)
     return [_Entry._make((*entry, texts[entry.record_id])) for entry in found]
 
 
@@ -40,7 +40,20 @@ def pages_of_a_record(store: Store, record_id: str, *conditions: sa.ColumnElemen
     return chunks(entries_where(store, ledger.c.record_id == record_id, *conditions))
 
 
-def _of_their_inputs(store: Store, value: sa.ColumnElement[Any], entries: Sequence[Any]) -> dict[str, Any]:
+def span_of(entry: Any) -> Span | None:
+    """Return `Row.span` for an entry."""
+    return place.span if entry.place and (place := Place.load(entry.place)).text_hash == entry.text_hash else None
+
+
+def spans_of_items(store: Store, record_id: str, text_hash: str) -> list[Span]:
+    """Return the lines of each item that a record has in this text, in the text's order."""
+    its_items = ledger.c.record_id == record_id, ledger.c.place.is_not(None), ledger.c.state != tables.State.GONE
+    places = map(Place.load, store.values(ledger.c.place, *its_items))
+    return sorted({place.span for place in places if place.span and place.text_hash == text_hash})
+
+
+def of_their_inputs(store: Store, value: sa.ColumnElement[Any], entries: Sequence[Any]) -> dict[str, Any]:
+    """Return something of each entry's input, by its record's id."""
     theirs = inputs.c.record_id.in_({entry.record_id for entry in entries})
     return {
         row[0]: row[1]
@@ -78,7 +91,7 @@ def entry_pages(store: Store, *conditions: sa.ColumnElement[bool]) -> Iterator[l
     index = sa.select(ledger.c.seq, ledger.c.record_id if store.has_items else length).select_from(ledger)
     for page in store.pages(index.join(inputs, ITS_INPUT).where(store.ours(ledger), *conditions), ledger.c.seq):
         if store.has_items:
-            lengths, records = _of_their_inputs(store, length, page), groupby(page, itemgetter(1))
+            lengths, records = of_their_inputs(store, length, page), groupby(page, itemgetter(1))
             page = [(seq, 0 if at else lengths[id]) for id, items in records for at, (seq, *_) in enumerate(items)]
         for chunk in chunks_of_text(page, itemgetter(1)):
             yield entries_where(store, ledger.c.seq.in_([row[0] for row in chunk]))

@@ -6,7 +6,18 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from extract.records import Accepted, FieldPath, Reason, Rejected, Row, Settlement, Verdict, overlap, without_positions
+from extract.records import (
+    LIST,
+    Accepted,
+    FieldPath,
+    Reason,
+    Rejected,
+    Row,
+    Settlement,
+    Verdict,
+    overlap,
+    without_positions,
+)
 from extract.schema.asking import Brief, example_values
 from extract.schema.validation import Schema
 from extract.schema.versions import refitted, refitted_corrections, with_removed_fields
@@ -46,6 +57,8 @@ def not_revalidated(store: Store, fingerprint: str) -> sa.ColumnElement[bool]:
         rejects.c.checked_under != fingerprint,
         rejects.c.reason.in_(_OF_THE_SCHEMA),
         rejects.c.answer.is_not(None),
+        # A reject from before `many` can leave values with a list, which must never become a row.
+        ~sa.exists().where(store.ours(ledger), ledger.c.row_id == rejects.c.row_id, ledger.c.item == LIST),
     )
 
 
