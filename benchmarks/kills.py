@@ -3,16 +3,18 @@
 python -m benchmarks.kills --kills 1000 --postgres URL --mysql URL
 
 Each URL is that of a server on which it may make and drop schemas or databases named kills_*. SQLite is always used.
+Every other pipeline has `many = true`, and two orders in each record.
 """
 
 import argparse
+import json
 import random
 import re
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from itertools import cycle
+from itertools import cycle, groupby, product
 from pathlib import Path
 from uuid import uuid4
 
@@ -58,10 +60,33 @@ def answer(seen) -> dict:
     return read(seen.record)
 
 
+def answer_with_many(seen) -> dict:
+    """Give each order that the text that is sent has any of. Its number is in all of its values."""
+    asked = json.dumps(seen.schema)
+
+    def order(number: int, text: str) -> dict:
+        lines = [{"sku": sku} for sku in re.findall(rf"sku=(S{number}x\d+)", text)]
+        vendor, city = (f"{letter}{number}" if re.search(rf"={letter}{number}\b", text) else None for letter in "VC")
+        known = {"vendor": vendor, "seller": vendor, "city": city, "lines": lines, "items": lines}
+        return {name: value for name, value in known.items() if f'"{name}": {{' in asked}
+
+    def read(text: str) -> dict:
+        numbers = dict.fromkeys(map(int, re.findall(r"=[VS](\d+)", text)))
+        return {"items": [order(number, text) for number in numbers]}
+
+    if seen.known:
+        numbers = {item["_item"]: int(re.search(r"S(\d+)x", str(item))[1]) for item in seen.known[0]["items"]}
+        return {"items": [{"_item": at, "city": order(number, seen.record)["city"]} for at, number in numbers.items()]}
+    if seen.shared:
+        return {"records": [{"key": key, "answer": read(text)} for key, text in seen.shared.items()]}
+    return read(seen.record)
+
+
 class Life:
     """One pipeline, from its first run through a review, a fill, two renames, a rebuild and records that leave."""
 
-    def __init__(self, project: Project, provider: Provider, kill_at, chance: random.Random) -> None:
+    def __init__(self, project: Project, provider: Provider, kill_at, chance: random.Random, many: bool) -> None:
+        self.many, provider.script = many, answer_with_many if many else answer
         self.project, self.provider, self.kill_at, self.chance = project, provider, kill_at, chance
         self.names, self.has_city, self.corrected = {"vendor": "vendor", "lines": "lines"}, False, set()
         self.kills, self.requests = Counter(), Counter()
@@ -69,12 +94,12 @@ class Life:
     def live(self, most_kills: int) -> None:
         project, self.most_kills = self.project, most_kills
         project.configure(evidence=True, source={"on_missing": "delete"}, run={"concurrency": CONCURRENCY})
-        project.configure(model={"split": 250, "records_per_request": 4})
+        project.configure(many=self.many, model={"split": 250, "records_per_request": 4})
         self.edit_schema()
         self.set_source(range(RECORDS))
         self.step("parts and shared requests", 250, "run", project.file)
 
-        ids = [f"r{number}" for number in range(0, RECORDS, CORRECTED_EVERY)]
+        ids = [self.id_of(number) for number in range(0, RECORDS, CORRECTED_EVERY)]
         sheet = Sheet(project, "review.csv", *(word for id in ids for word in ("--id", id)))
         for id in ids:
             sheet.accept(id, vendor=f"Mine {id}")
@@ -103,7 +128,11 @@ class Life:
 
     def set_source(self, numbers: range) -> None:
         self.numbers = numbers
-        self.project.records({f"r{number}": text_of(number) for number in numbers})
+        records = groupby(numbers, lambda number: self.id_of(number).partition("#")[0])
+        self.project.records({id: "\n".join(map(text_of, its_orders)) for id, its_orders in records})
+
+    def id_of(self, number: int) -> str:
+        return f"r{number // 2}#{number % 2 + 1}" if self.many else f"r{number}"
 
     def step(self, name: str, statements: int, *words: object) -> None:
         """`statements` is about how many the command gives when it is left alone."""
@@ -120,12 +149,12 @@ class Life:
     def check(self) -> None:
         project, rows, lines = self.project, {}, []
         for number in self.numbers:
-            is_corrected = (id := f"r{number}") in self.corrected
+            is_corrected = (id := self.id_of(number)) in self.corrected
             rows[id] = {self.names["vendor"]: f"Mine {id}" if is_corrected else f"V{number}"}
             rows[id] |= {"city": f"C{number}"} if self.has_city else {}
             rows[id] |= {"_corrected": is_corrected, "_stale": False}
             lines += [(id, position, sku) for position, sku in enumerate(skus_of(number))]
-        unchecked = ("_id", "_run_id", "_updated_at", "_model")
+        unchecked = ("_id", "_run_id", "_updated_at", "_model", "_record")
         stored = {id: {key: row[key] for key in row if key not in unchecked} for id, row in project.rows().items()}
         assert stored == rows
         assert sorted(tuple(row.values()) for row in project.table(f"orders__{self.names['lines']}")) == sorted(lines)
@@ -149,10 +178,9 @@ def new_database(server: str | None) -> Iterator[str | None]:
         connection.exec_driver_sql(f"DROP SCHEMA {name}{' CASCADE' * is_postgres}")
 
 
-def live_once(server: str | None, kill_at, chance: random.Random, most_kills: int) -> Life:
+def live_once(server: str | None, many: bool, kill_at, chance: random.Random, most_kills: int) -> Life:
     with tempfile.TemporaryDirectory() as folder, closing(Provider()) as provider, new_database(server) as database:
-        provider.script = answer
-        life = Life(Project(Path(folder), provider.url, database), provider, kill_at, chance)
+        life = Life(Project(Path(folder), provider.url, database), provider, kill_at, chance, many)
         life.live(most_kills)
         return life
 
@@ -168,16 +196,16 @@ def main() -> None:
     servers = {"sqlite": None} | {name: url for name in ("postgres", "mysql") if (url := getattr(options, name))}
     chance, by_database, by_step, repeated = random.Random(options.seed), Counter(), Counter(), 0
     with open(options.log, "w") as log, killer(stderr=log) as kill_at:
-        undisturbed = live_once(None, kill_at, chance, 0).requests
-        for name in cycle(servers):
+        undisturbed = {many: live_once(None, many, kill_at, chance, 0).requests for many in (False, True)}
+        for name, many in cycle(product(servers, (False, True))):
             if by_step.total() >= options.kills:
                 break
-            life = live_once(servers[name], kill_at, chance, MOST_KILLS_IN_A_STEP)
-            for step, needed in undisturbed.items():
+            life = live_once(servers[name], many, kill_at, chance, MOST_KILLS_IN_A_STEP)
+            for step, needed in undisturbed[many].items():
                 more = life.requests[step] - needed
                 assert more <= (CONCURRENCY * life.kills[step] if needed else 0), f"{more} more requests in: {step}"
                 repeated += more
-            by_database[name] += life.kills.total()
+            by_database[name + ", with many" * many] += life.kills.total()
             by_step += life.kills
     print(f"{by_step.total():,} kills lost no row and no correction, and cost {repeated:,} more requests.")
     for name, kills in (by_database | by_step).items():
