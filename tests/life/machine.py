@@ -10,7 +10,7 @@ from itertools import cycle
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 
-from tests.life.model import QTY, Asked, Model
+from tests.life.model import Asked, Model
 from tests.life.team import LIST_FIELDS, LONG, TEXT_FIELDS, Endpoint, answer_to, as_items, no_credit
 
 # What the rules are there to bring about. Each is counted only when it has really happened.
@@ -29,9 +29,9 @@ EFFECTS = [
 ]
 PATHS = ["a.txt", "b.txt", "c.txt", "done/a.txt", "done/b.txt"]
 SHORT = ["A", "B", "C", "D", "E"]
-LETTERS = st.sampled_from([*SHORT, *SHORT, LONG])
+LETTERS = st.runner().flatmap(lambda life: life.letters)
 SETTINGS = st.sampled_from(["keep", "delete", "mark", "keep"])
-TROUBLES = st.dictionaries(st.sampled_from(SHORT), st.sampled_from(["invalid", "cut off"]), max_size=3)
+TROUBLES = st.runner().flatmap(lambda life: life.troubles)
 FLAGS = st.sampled_from(["", "--fill", "--refresh"])
 ACTIONS = st.sampled_from(["accept", "retry", "dismiss", "accept", "accept"])
 # Most commands end before the last of these.
@@ -98,6 +98,12 @@ def step(when=None, register=rule, **strategies):
 
 
 class Life(RuleBasedStateMachine):
+    """The life of a pipeline in which each record is one row."""
+
+    new_model, new_endpoint = Model, Endpoint
+    letters = st.sampled_from([*SHORT, *SHORT, LONG])
+    troubles = st.dictionaries(st.sampled_from(SHORT), st.sampled_from(["invalid", "cut off"]), max_size=3)
+
     def __init__(self, team, provider, effects):
         super().__init__()
         self.team, self.provider, self.effects = team, provider, effects
@@ -124,7 +130,7 @@ class Life(RuleBasedStateMachine):
     )
     def begin(self, on_missing, fields, letters, troubles):
         self.effects["lives"] += 1
-        self.model = Model(on_missing, Counter())
+        self.model = self.new_model(on_missing, Counter())
         for name in fields:
             self.model.add_field(name)
         self.model.effects = self.effects
@@ -133,9 +139,11 @@ class Life(RuleBasedStateMachine):
             self._put(path, letter)
         self._run("", troubles)
         self.team.sql("ALTER TABLE orders ADD COLUMN note VARCHAR(50)")
-        self._take_back(self._send_out(PATHS[0]), "accept", ["qty", "city"])
-        self._send_out(PATHS[1])
-        self._send_out(PATHS[2])
+        ids = self.reviewable()
+        for id in ids[:1]:
+            self._take_back(self._send_out(id), "accept", ["qty", "city"])
+        for id in ids[1:3]:
+            self._send_out(id)
         self._load()
 
     # The source.
@@ -145,7 +153,7 @@ class Life(RuleBasedStateMachine):
         self._put(path, letter, keep_time)
 
     def reviewed_files(self):
-        records = self.model.records.values()
+        records = self.model.entries.values()
         return {record.path for record in records if record.corrections or record.state != "accepted"} & {*self.files}
 
     @step(reviewed_files, path=one_of(reviewed_files), letter=LETTERS)
@@ -173,7 +181,7 @@ class Life(RuleBasedStateMachine):
         self.team.remove(path)
         before = self.files.pop(path)
         self._run("")
-        self._put(path, letter or before)
+        self._put(path, before if letter is None else letter)
 
     @step(on_missing=SETTINGS)
     def set_on_missing(self, on_missing):
@@ -194,7 +202,7 @@ class Life(RuleBasedStateMachine):
         if self._is_unclear(path, letter):
             letter = next(self.unused_letters)
         self.team.put(path, letter, keep_time=keep_time)
-        self.removed |= {path: self.files[path]} if self.files.get(path) in [*SHORT, LONG] else {}
+        self.removed |= {path: self.files[path]} if path in self.files and self.files[path][:1] < "M" else {}
         self.files[path] = letter
 
     # The schema.
@@ -208,7 +216,7 @@ class Life(RuleBasedStateMachine):
     def possible_renames(self):
         model = self.model
         free = [name for name in (*TEXT_FIELDS, *LIST_FIELDS) if model.number_of(name) not in model.fields]
-        stored = [model.names[number] for number in (model.fields & self.laid_out) - {QTY}]
+        stored = [model.names[number] for number in (model.fields & self.laid_out) - model.required.keys()]
         pairs = [(old, new) for old in stored for new in free if (old in LIST_FIELDS) == (new in LIST_FIELDS)]
         # Otherwise some lives would be little but renames.
         is_too_soon = sum("rename" in played for played in self.steps[-12:]) >= 3
@@ -239,7 +247,7 @@ class Life(RuleBasedStateMachine):
     def run_with_limit(self, flags, limit):
         self._run(flags, limit=limit)
 
-    @step(lambda life: life.model.records, flags=FLAGS, id=one_of(lambda life: life.model.records), troubles=TROUBLES)
+    @step(lambda life: life.model.records, flags=FLAGS, id=one_of(lambda life: life.model.entries), troubles=TROUBLES)
     def run_one(self, flags, id, troubles=None):
         self._run(flags, troubles, id=id)
 
@@ -255,7 +263,7 @@ class Life(RuleBasedStateMachine):
         team, model, (stop_after, stopped_by) = self.team, self.model, stop
         self.night += 1
         stopping = team.kill if stopped_by == "kill" else no_credit
-        self.provider.script = endpoint = Endpoint(self.night, troubles or {}, stop_after, stopping)
+        self.provider.script = endpoint = self.new_endpoint(self.night, troubles or {}, stop_after, stopping)
         words = ["run", team.file, "--allow-missing", "--json", *flags.split()]
         words += ["--limit", limit] * (limit is not None) + ["--id", id] * (id is not None)
         was_killed = False
@@ -273,6 +281,12 @@ class Life(RuleBasedStateMachine):
         model.drop_outdated_answers()
         model.read_source(self.files, sees_all=id is None)
         asked = Asked("--refresh" in flags, "--fill" in flags, "--retry-rejected" in flags, id)
+        self._follow_the_run(asked, endpoint, limit, was_killed=was_killed)
+        self._check_rejects()
+
+    def _follow_the_run(self, asked, endpoint, limit, *, was_killed):
+        """Do to the model what a run has done, if that is what it may do."""
+        model = self.model
         due = {id: work for id in model.records if (work := model.work_on(id, asked))}
         done = self._find_outcomes(due, endpoint, may_be_left=limit is not None or endpoint.has_stopped)
         if limit is not None:
@@ -281,7 +295,6 @@ class Life(RuleBasedStateMachine):
         self._check_the_bill(endpoint, due, done, was_killed=was_killed)
         for id, (record, answer) in done.items():
             model.note_outcome(id, record, due[id], answer)
-        self._check_rejects()
 
     def _find_outcomes(self, due, endpoint, *, may_be_left):
         """Which records a run gets to before it stops is its own affair. What it stores for them is not."""
@@ -296,12 +309,12 @@ class Life(RuleBasedStateMachine):
             # A retry of the long text gives the same values again, so only the row's run shows that it was done.
             is_rewritten = id in rows and self.run_ids.get(id) != rows[id]["_run_id"]
             is_redone = model.records[id].retried_letter == LONG and endpoint.parts_sold and is_rewritten
-            if may_be_left and not is_redone and not self._differences(model.records[id], *seen):
+            if may_be_left and not is_redone and not self.differences(model.records[id], *seen):
                 continue
             outcomes = list(model.outcomes(model.records[id], work, bought))
             assert outcomes, f"{id} was not sent, and it was due: {work}"
-            fitting = [outcome for outcome in outcomes if not self._differences(outcome[0], *seen)]
-            assert fitting, f"{id}, after its {work}: {self._differences(outcomes[0][0], *seen)}"
+            fitting = [outcome for outcome in outcomes if not self.differences(outcome[0], *seen)]
+            assert fitting, f"{id}, after its {work}: {self.differences(outcomes[0][0], *seen)}"
             done[id] = fitting[0]
         return done
 
@@ -331,17 +344,15 @@ class Life(RuleBasedStateMachine):
     # Reviews.
 
     def reviewable(self):
-        return [
-            id for id, record in self.model.records.items() if record.state != "pending" and record.missing != "delete"
-        ]
+        return [id for id, record in self.model.entries.items() if record.is_reviewable]
 
     def lines_to_return(self):
         """The places of all the lines that were sent out. Those that are still good come up more often."""
-        tickets = [record.ticket for record in self.model.records.values()]
+        tickets = [record.ticket for record in self.model.entries.values()]
         return [place for place, line in enumerate(self.lines) for _ in range(4 if line.ticket in tickets else 1)]
 
     def rejected_or_dismissed(self):
-        return [id for id in self.reviewable() if self.model.records[id].state != "accepted"]
+        return [id for id in self.reviewable() if self.model.entries[id].state != "accepted"]
 
     @step(rejected_or_dismissed, id=one_of(rejected_or_dismissed), action=ACTIONS, edit=st.sampled_from([["qty"], []]))
     def review_reject(self, id, action, edit=()):
@@ -375,13 +386,13 @@ class Life(RuleBasedStateMachine):
         model = self.model
         cells = self.team.export_rejects(*([] if id in model.open_rejects() else ["--id", id]))[id]
         self.lines.append(Line(id, model.offer(id), cells, self._columns(), list(model.renames)))
-        self._check_line(model.records[id], cells)
+        self._check_line(model.entries[id], cells)
         return self.lines[-1]
 
     def _take_back(self, line, action, edit, kill_at=None):
         """Returns whether the line was taken."""
-        model, record = self.model, self.model.records.get(line.id)
-        if record and record.ticket != line.ticket and _key_of(line.cells) in self.keys[record.ticket]:
+        model, record = self.model, self.model.entries.get(line.id)
+        if record and record.ticket != line.ticket and key_of(line.cells) in self.keys[record.ticket]:
             # After a restore, the same record and text got this key again, so the line is as good as a new one.
             return False
         names = [name for name in edit if action == "accept" and line.columns.get(name) in model.fields]
@@ -419,7 +430,7 @@ class Life(RuleBasedStateMachine):
     @step()
     def fill_own_column(self):
         self.team.sql("UPDATE orders SET note = :note", note=(note := f"seen {len(self.steps)}"))
-        for record in self.model.records.values():
+        for record in self.model.entries.values():
             self.effects["own column filled"] += record.has_row_in_table
             record.note = note if record.has_row_in_table else record.note
 
@@ -467,8 +478,8 @@ class Life(RuleBasedStateMachine):
     def check_table(self):
         rows = self.team.stored_rows()
         self.run_ids = {id: row["_run_id"] for id, row in rows.items()}
-        assert rows.keys() <= self.model.records.keys(), f"rows of no record: {rows.keys() - self.model.records.keys()}"
-        for id, record in self.model.records.items():
+        assert not (strays := rows.keys() - self.model.entries.keys()), f"rows of no record: {strays}"
+        for id, record in self.model.entries.items():
             assert not (differences := self._row_differences(record, rows.get(id))), f"{id}: {differences}"
 
     def _check_rejects(self):
@@ -480,11 +491,11 @@ class Life(RuleBasedStateMachine):
             self._check_line(record, self.rejects[id])
 
     def _check_line(self, record, cells):
-        self.keys[record.ticket].add(_key_of(cells))
+        self.keys[record.ticket].add(key_of(cells))
         assert not (differences := self._line_differences(record, cells)), f"the line of {cells['_id']}: {differences}"
 
-    def _differences(self, record, row, line):
-        reason = record.reason if record.state == "rejected" else None
+    def differences(self, record, row, line):
+        reason = record.reason if record.state == "rejected" and record.missing != "delete" else None
         if reason != (line and line["_reason"]):
             return {"_reason": f"{line and line['_reason']}, not {reason}"}
         return self._row_differences(record, row) | (self._line_differences(record, line) if line else {})
@@ -514,7 +525,7 @@ class Life(RuleBasedStateMachine):
         return differences
 
 
-def _key_of(cells):
+def key_of(cells):
     return tuple(cells["_review"].split("-")[:3])
 
 

@@ -9,6 +9,7 @@ from collections import Counter
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from itertools import chain, count, product
+from typing import ClassVar
 
 QTY = 0
 LARGEST_QTY = 999
@@ -60,12 +61,19 @@ class Record:
     def has_row_in_table(self):
         return self.row is not None and self.missing != "delete"
 
+    @property
+    def is_reviewable(self):
+        return self.state in ("accepted", "rejected", "dismissed") and self.missing != "delete"
+
     def store(self, answer, fields):
         """Make its row from this answer, under a schema with these fields."""
         old = self.row.leftovers | self.row.values if self.row and self.row.letter == self.letter else {}
         applied = {key: value for key, value in self.corrections.items() if key in fields or key in answer}
         self.row = Row(self.letter, answer, applied, old | self.corrections)
         self.state, self.unfilled = "accepted", None
+
+    def reject(self, reason, answer):
+        self.state, self.reason, self.refused, self.ticket = "rejected", reason, answer, next(_tickets)
 
 
 @dataclass(frozen=True)
@@ -81,10 +89,14 @@ class Asked:
 class Model:
     """A copy of it is a backup. `effects` counts what has really happened, and a restore leaves that alone."""
 
+    # The fields that every schema has, and that no row can do without.
+    required: ClassVar = {QTY: "qty"}
+    new_record = Record
+
     def __init__(self, on_missing, effects):
         self.on_missing, self.effects = on_missing, effects
-        self.names = {QTY: "qty"}
-        self.fields = frozenset([QTY])
+        self.names = dict(self.required)
+        self.fields = frozenset(self.required)
         self.renames = []
         self.records = {}
         # By id, the letter of each forgotten record, and the path of its file while it has one.
@@ -96,6 +108,11 @@ class Model:
 
     def copy(self):
         return deepcopy(self, {id(self.effects): self.effects})
+
+    @property
+    def entries(self):
+        """By id, all that can have a row or a reject."""
+        return self.records
 
     # The schema.
 
@@ -116,15 +133,15 @@ class Model:
 
     def is_in_use(self, name):
         """Whether a row or a reject has a value for this field, which renaming another field to it would lose."""
-        held = [record.row.answer for record in self.records.values() if record.row]
-        held += [record.refused for record in self.records.values() if record.state in ("rejected", "dismissed")]
-        held += [answer for record in self.records.values() for answer in record.dismissed_rows.values()]
+        held = [record.row.answer for record in self.entries.values() if record.row]
+        held += [record.refused for record in self.entries.values() if record.state in ("rejected", "dismissed")]
+        held += [answer for record in self.entries.values() for answer in record.dismissed_rows.values()]
         return any(self.number_of(name) in answer for answer in held)
 
     def rename_field(self, old, new):
         self.effects["field renamed to a dead name" if self.number_of(new) else "field renamed"] += 1
         both = {self.number_of(old), self.number_of(new)}
-        for record in self.records.values():
+        for record in self.entries.values():
             if record.state == "accepted" and both & record.offered == {self.number_of(new)}:
                 # The line that is out would pass off the removed field's value as the renamed one's.
                 record.ticket = None
@@ -133,7 +150,7 @@ class Model:
         self.renames.append((old, new))
 
     def drop_outdated_answers(self):
-        in_use = [self.fields, *(record.row.answer.keys() for record in self.records.values() if record.row)]
+        in_use = [self.fields, *(record.row.answer.keys() for record in self.entries.values() if record.row)]
         self.owned = [(letter, answer) for letter, answer in self.owned if answer.keys() in in_use]
 
     # The source.
@@ -187,7 +204,7 @@ class Model:
                 ids = (path if number == 1 else f"{path} ({number})" for number in count(1))
                 id = next(id for id in ids if id not in self.records and id not in self.forgotten)
                 self.effects["record came" if id == path else "file name used again"] += 1
-                found[id], self.records[id] = path, Record(path, letter)
+                found[id], self.records[id] = path, self.new_record(path, letter)
         return found
 
     def _change_text(self, record, letter):
@@ -216,8 +233,10 @@ class Model:
 
     def work_on(self, id, asked):
         """What this run has to do with a record: None, "extract", "afresh" or "fill"."""
-        record = self.records[id]
-        if record.missing == "delete" or asked.id not in (None, id):
+        return self._work_on(self.records[id], asked) if asked.id in (None, id) else None
+
+    def _work_on(self, record, asked):
+        if record.missing == "delete":
             return None
         if record.state == "pending":
             is_retried = record.retried_letter == record.letter
@@ -243,8 +262,11 @@ class Model:
         fields = self.question(record, work) if work == "fill" else self.fields
         earlier = [] if work == "afresh" else self.answers[::-1]
         offered = [answer for letter, answer in bought + earlier if letter == record.letter and fields <= answer.keys()]
-        for answer in offered if fields else [{}]:
-            answer = {key: answer[key] for key in fields}
+        answers = [{key: answer[key] for key in fields} for answer in offered] if fields else [{}]
+        return self.outcomes_of(record, work, answers)
+
+    def outcomes_of(self, record, work, answers):
+        for answer in answers:
             (self._fill if work == "fill" else self._settle)(done := deepcopy(record), answer)
             yield done, answer
             if done.state == "rejected" and done.reason == "text_changed" and self.fields.isdisjoint(done.corrections):
@@ -269,7 +291,7 @@ class Model:
         else:
             record.store(answer, self.fields)
             return
-        record.state, record.reason, record.refused, record.ticket = "rejected", reason, answer, next(_tickets)
+        record.reject(reason, answer)
 
     def note_outcome(self, id, done, work, answer):
         self.records[id] = done
@@ -296,12 +318,12 @@ class Model:
     # A review.
 
     def open_rejects(self):
-        rejected = {id: record for id, record in self.records.items() if record.state == "rejected"}
+        rejected = {id: record for id, record in self.entries.items() if record.state == "rejected"}
         return {id: record for id, record in rejected.items() if record.missing != "delete"}
 
     def offer(self, id):
         """Returns the ticket of the record's line in a rejects file."""
-        record = self.records[id]
+        record = self.entries[id]
         if record.ticket is None:
             record.ticket, record.offered = next(_tickets), frozenset(self.answer_under_review(record))
         return record.ticket
@@ -311,13 +333,14 @@ class Model:
 
     def decide(self, id, ticket, action, edits):
         """Returns whether the line is taken."""
-        record = self.records.get(id)
+        record = self.entries.get(id)
         if record is None or record.ticket != ticket:
             self.effects["outdated line refused"] += 1
             return False
         answer = self.answer_under_review(record)
         if action == "accept":
-            if not 0 < ((answer | record.corrections | edits)[QTY] or 0) <= LARGEST_QTY:
+            values = answer | record.corrections | edits
+            if not all(map(values.get, self.required)) or values[QTY] > LARGEST_QTY:
                 self.effects["invalid line refused"] += 1
                 return False
             self.effects[f"{record.state} record {'corrected' if edits else 'confirmed'}"] += 1

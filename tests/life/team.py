@@ -71,19 +71,19 @@ class Endpoint:
             return self._answer_a_part(seen, answer)
         answer |= {"qty": 5000} if trouble == "invalid" and "qty" in answer else {}
         self.sold.append((letter, dict.fromkeys(answer) if trouble == "cut off" else answer))
-        return _cut_off(seen, f'{{"{names[0]}": ') if trouble == "cut off" else _as_sent(answer)
+        return _cut_off(seen, f'{{"{names[0]}": ') if trouble == "cut off" else as_sent(answer)
 
     def _answer_a_part(self, seen, answer):
         self.long_requests.append((seen.record, frozenset(answer)))
         items = re.findall(r"part L\d\d", seen.record)
         lists = [name for name in answer if name in LIST_FIELDS]
         if lists and len(items) > _MOST_ITEMS:
-            return _cut_off(seen, json.dumps(_as_sent({lists[0]: items[:_MOST_ITEMS]}))[:-2] + ', {"na')
+            return _cut_off(seen, json.dumps(as_sent({lists[0]: items[:_MOST_ITEMS]}))[:-2] + ', {"na')
         self.parts_sold.append(self.long_requests[-1])
-        return _as_sent((answer if "Order L" in seen.record else dict.fromkeys(answer)) | dict.fromkeys(lists, items))
+        return as_sent((answer if "Order L" in seen.record else dict.fromkeys(answer)) | dict.fromkeys(lists, items))
 
 
-def _as_sent(answer):
+def as_sent(answer):
     return {name: as_items(value) if name in LIST_FIELDS else value for name, value in answer.items()}
 
 
@@ -102,6 +102,8 @@ def no_credit():
 class Team(Project):
     """A project whose source is the folder `inbox`."""
 
+    text_of = staticmethod(text_of)
+
     def __init__(self, folder, base_url, database=None):
         super().__init__(folder, base_url, database)
         (folder / "inbox").mkdir()
@@ -114,7 +116,7 @@ class Team(Project):
         file = self.folder / "inbox" / path
         # The times are long past, so that a run may trust them.
         time = file.stat().st_mtime if keep_time and file.exists() else 1_600_000_000 + 60 * next(self._numbers)
-        os.utime(self.write(file, text_of(letter)), (time, time))
+        os.utime(self.write(file, self.text_of(letter)), (time, time))
 
     def move(self, path, target):
         (self.folder / "inbox" / target).parent.mkdir(exist_ok=True)
@@ -125,7 +127,7 @@ class Team(Project):
 
     def write_schema(self, names):
         types = dict.fromkeys(TEXT_FIELDS, "str | None = None") | dict.fromkeys(LIST_FIELDS, "list[Item] = []")
-        types["qty"] = "int = Field(le=999)"
+        types |= {"qty": "int = Field(le=999)", "code": "str", "day": "str"}
         fields = "".join(f"    {name}: {types[name]}\n" for name in names)
         self.schema(f"\nclass Item(BaseModel):\n    name: str\n\n\nclass Order(BaseModel):\n{fields}")
 

@@ -9,8 +9,10 @@ from hypothesis import seed, settings
 from hypothesis.stateful import run_state_machine_as_test
 
 from tests.life.machine import EFFECTS
+from tests.life.many import machine as many
+from tests.life.many.team import LAYOUTS
 
-# For the three kinds of database together.
+# For the three kinds of database and the two kinds of pipeline together.
 MINUTES = float(os.environ.get("EXTRACT_TEST_MINUTES", "0"))
 
 
@@ -23,11 +25,22 @@ def play(new_life, its_seed, lives, rules):
 def test_random_lives_go_as_the_model_says(new_life, effects, request, capsys):
     play(new_life, 1, lives=4, rules=15)
     assert effects["steps"] > 30
+    play_on([new_life], EFFECTS, effects, request, capsys)
+
+
+def test_random_lives_go_as_the_model_says_with_many(new_life_with_many, effects, request, capsys):
+    play(new_life_with_many, 1, lives=2, rules=15)
+    assert effects["steps"] > 15
+    play_on([partial(new_life_with_many, layout) for layout in LAYOUTS], many.EFFECTS, effects, request, capsys)
+
+
+def play_on(kinds_of_life, names, effects, request, capsys):
+    """Play lives with new seeds, if there is time for that, and print how often each of these effects came about."""
     if not MINUTES:
         return
-    end = time.monotonic() + MINUTES * 60 / 3
+    end = time.monotonic() + MINUTES * 60 / 6
     while time.monotonic() < end:
-        play(new_life, secrets.randbits(64), lives=3, rules=40)
+        play(secrets.choice(kinds_of_life), secrets.randbits(64), lives=3, rules=40)
     with capsys.disabled():
-        print(f"\n{request.node.callspec.id}: {effects['lives']:,} lives and {effects['steps']:,} steps")
-        print(", ".join(f"{name}: {effects[name]:,}" for name in EFFECTS))
+        print(f"\n{request.node.name}: {effects['lives']:,} lives and {effects['steps']:,} steps")
+        print(", ".join(f"{name}: {effects[name]:,}" for name in names))
