@@ -1,6 +1,11 @@
+import json
+
+from tests.support.needs import ROOT
+
+
 def test_init_makes_samples_that_load(project):
     assert "Next: extract run new/pipelines/leads.toml" in project.cli("init", "new").stdout
-    for name, records in {"leads": 12, "invoices": 8, "support": 6, "deliveries": 600}.items():
+    for name, records in {"leads": 12, "invoices": 8, "support": 6, "deliveries": 600, "statements": 4}.items():
         flags = ("--dry-run", "--model", "any", "--base-url", project.settings["model"]["base_url"])
         assert f"Would send {records} records" in project.cli("run", f"new/pipelines/{name}.toml", *flags).stdout
 
@@ -19,3 +24,14 @@ def test_try_shows_what_was_read_from_the_sample_pdf_and_attachment(project, pro
     ).stdout
     for text in ("Number: FL-3092", "--- Attachment: MC-7714.pdf ---", "House blend, 5 lb bag"):
         assert text in shown
+
+
+def test_the_sample_statements_give_a_row_for_each_labelled_line(project, provider):
+    project.cli("init")
+    project.file, gold = project.folder / "pipelines/statements.toml", "data/samples/statements-gold.jsonl"
+    labels = {label["text"]: label["gold"] for label in map(json.loads, (ROOT / gold).read_text().splitlines())}
+    provider.script = lambda seen: {"items": labels[seen.record.strip()]}
+    flags = ("--model", "any", "--base-url", provider.url)
+    summary = project.run(*flags)
+    assert (summary["requests"], summary["tables"]) == (4, {"statements": {"accepted": 18, "rejected": 1}})
+    assert json.loads(project.cli("eval", project.file, "--gold", gold, "--json", *flags).stdout)["f1"] == 1
