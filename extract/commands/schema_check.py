@@ -11,9 +11,9 @@ from extract.backends.http import Mode
 from extract.config.pipeline import Pipeline
 from extract.console import say
 from extract.errors import ConfigError, ExtractError
-from extract.records import JsonObject, Rejected
+from extract.records import WHOLE, JsonObject, Rejected
 from extract.schema.asking import ANTHROPIC, LOOSE, OPENAI, Brief, answer_schema, in_subset, obstacles, unenforced
-from extract.schema.layout import BOOKKEEPING, Column, fitted_name
+from extract.schema.layout import BOOKKEEPING, RECORD_COLUMN, Column, fitted_name
 from extract.schema.loaders import load_schema
 from extract.schema.validation import Schema
 from extract.store.db import NeverRun, State, chunks, open_store
@@ -49,25 +49,26 @@ def check(file: str, database: str | None) -> None:
 
 
 def _outline(brief: Brief, table: str, keep: Sequence[str]) -> str:
-    schema = brief.schema
+    schema, asked = brief.schema, brief.asking(WHOLE)
     fields = counted(len(schema.shape.fields), "field")
-    prompt = (fill(line, _WIDTH, break_long_words=False) for line in system_prompt(brief, Mode.TOOL).splitlines())
+    prompt = (fill(line, _WIDTH, break_long_words=False) for line in system_prompt(asked, Mode.TOOL).splitlines())
     sections = [
         f"`{schema.name}` in {console.place(str(schema.path))} is valid: {fields}.",
-        *_tables(schema, table, keep),
+        *_tables(schema, table, keep, many=brief.many),
         "The model is told\n" + indent("\n".join(prompt), "  "),
-        _function(f"It answers by calling `{schema.name}` with", answer_schema(schema, LOOSE)),
+        _function(f"It answers by calling `{schema.name}` with", answer_schema(asked.schema, LOOSE)),
     ]
     for lookup in schema.lookups.values():
         title = f"It may look up `{lookup.name}` ({lookup.description or 'no docstring'}) with"
         sections.append(_function(title, in_subset(lookup.parameters, LOOSE)))
-    sections.append("\n".join(["Strict mode", *_strictness(schema)]))
+    sections.append("\n".join(["Strict mode", *_strictness(asked.schema)]))
     return "\n\n".join(sections)
 
 
-def _tables(schema: Schema, table: str, keep: Sequence[str]) -> Iterator[str]:
+def _tables(schema: Schema, table: str, keep: Sequence[str], *, many: bool) -> Iterator[str]:
     kept = [(fitted_name(name), "text", "from the source") for name in keep]
-    yield _table(f"Table {table}", [*map(_row, schema.layout.columns), *kept], BOOKKEEPING)
+    own = [*BOOKKEEPING, *[RECORD_COLUMN] * many]
+    yield _table(f"Table {table}", [*map(_row, schema.layout.columns), *kept], own)
     for child in schema.layout.children:
         yield _table(f"Child table {child.table(table)}", [*map(_row, child.columns)], ("_id", "_position"))
 

@@ -4,7 +4,8 @@ A record's own entry in the ledger then stands for its list. Once the list is an
 with it the values that the list gave. Each is then an ordinary job, which takes a request only if those values fail.
 """
 
+from extract.items.goals import ItemList
 from extract.items.queue import ItemQueue
 from extract.items.reviewing import add_item, text_for_review
-from extract.items.storing import confirm_list
+from extract.items.storing import confirm_list, verdict_on_the_list
 from extract.items.switching import turn_many_on

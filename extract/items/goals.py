@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from extract.items.matching import the_same_item
 from extract.items.places import passage_of, places_of
-from extract.items.storing import items_in, store_list
+from extract.items.storing import in_the_texts_order, items_in, store_list
 from extract.planning import Excerpt
 from extract.records import (
     WHOLE,
@@ -28,6 +28,7 @@ from extract.records import (
     Verdict,
 )
 from extract.schema.asking import ITEM_NUMBER, ITEMS, Brief, as_list, example_values
+from extract.schema.validation import Normaliser
 from extract.store.rows import Writer, update_entries
 from extract.store.schemas import Versions
 from extract.store.tasks import keep_listed
@@ -77,8 +78,8 @@ class ItemList(SelfStoring):
             [cast(JsonObject, answer.verdict.answer) for answer in listed], self._brief.schema.shape, input
         )
         return [
-            Job(Row(f"{input.id}#{number}", input, item=number), OneItem(self._brief, place, places, answer))
-            for number, (place, answer) in enumerate(zip(places, listed, strict=True), 1)
+            Job(Row(f"{input.id}#{number}", input, item=number), OneItem(self._brief, places[at], places, listed[at]))
+            for number, at in enumerate(in_the_texts_order(places), 1)
         ]
 
 
@@ -139,7 +140,8 @@ class OneItem(_AboutAnItem):
         if task.scope.is_whole and self._place and self._place.span:
             task.note = _ALONE
         if task.scope.is_whole and isinstance(failure, Rejected):
-            task.to_correct = replace(failure, answer={ITEMS: [failure.answer]})
+            as_given = Normaliser(None, by_alias=True).normalise(failure.answer or {}, self._brief.schema.shape)
+            task.to_correct = replace(failure, answer={ITEMS: [as_given]})
 
     async def judge(self, values: JsonObject, row: Row, by_schema: BySchema) -> Verdict:
         verdict = self._brief.asking(WHOLE).schema.validate(values, None)

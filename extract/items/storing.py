@@ -112,7 +112,7 @@ class _Items:
         places = self._places_of([cast(JsonObject, answer.verdict.answer) for answer in listed])
         matches = self._matches(dict(enumerate(places)))
         ids = {at: self.stored[match.number][1].id for at, match in matches.items()}
-        ids |= self._add([at for at in _in_the_texts_order(places) if at not in matches])
+        ids |= self._add([at for at in in_the_texts_order(places) if at not in matches])
         due = {ids[at]: answer for at, answer in enumerate(listed) if not self._stays_dismissed(matches.get(at))}
         states = {id: State.PENDING if id in due else State.DISMISSED for id in ids.values()}
         update_entries(
@@ -244,7 +244,7 @@ def _waits_as_lost(entry: Any, row: Row) -> bool:
     return entry.state == State.REJECTED and row.place is not None and not row.place.text_hash
 
 
-def _in_the_texts_order(places: Sequence[Place]) -> list[int]:
+def in_the_texts_order(places: Sequence[Place]) -> list[int]:
     """Return the positions of a list's items by where they start. One with no place follows the one before it."""
     starts = [0]
     for place in places:

@@ -15,25 +15,43 @@ from extract.store.queries import status_of
 
 _TOKENS_PER_VALUE = 14
 _ITEMS_PER_LIST = 3
+# Under `many`, a text is taken to have a value in about every so many characters, as a table does.
+_CHARACTERS_PER_VALUE = 20
 
 
 def estimate(models: ModelChain, store: Store, pages: Iterable[list[Job]], sent: SentTexts) -> dict[str, Any]:
     """Count one request for each task that can be planned now. Caching takes from that, and all else adds to it."""
-    measured, groups = _measured_output(models, store), Groups[Task]()
-    records = parts = 0
+    (recent, paid_for), groups = _recent_use(models, store), Groups[Task]()
+    records, parts, last_record = 0, 0, None
     total = Totals(cost=0.0 if models.main.backend.price else None)
 
+    all_values = _values_in(models.brief.asking(WHOLE).schema.shape, ())
+
     @cache
-    def output_for(subject: Scope) -> int:
-        shape = models.brief.asking(subject).schema.shape
-        return measured if measured and subject == WHOLE else _TOKENS_PER_VALUE * _values_in(shape, ())
+    def output_of_a_row(subject: Scope) -> int:
+        if recent.output and subject == WHOLE:
+            return recent.output // paid_for + 1
+        values = _values_in(models.brief.asking(subject).schema.shape, ())
+        return _TOKENS_PER_VALUE * (values // _ITEMS_PER_LIST if models.brief.many else values)
+
+    def output_of(tasks: list[Task], input_tokens: int) -> int:
+        of_a_row = output_of_a_row(subject := tasks[0].scope.subject)
+        if tasks[0].job.goal.gives_a_row:
+            return of_a_row * len(tasks)
+        if recent.input and recent.output:
+            of_whole_items = recent.output * input_tokens // recent.input
+        else:
+            of_whole_items = _TOKENS_PER_VALUE * sum(len(task.text) for task in tasks) // _CHARACTERS_PER_VALUE
+        share = _values_in(models.brief.asking(subject).schema.shape, ()) / all_values
+        return max(of_a_row * len(tasks), round(of_whole_items * share))
 
     def count(requests: Iterable[list[Task]]) -> None:
         for tasks in requests:
-            session, subject = models.sessions[tasks[0].model], tasks[0].scope.subject
+            session = models.sessions[tasks[0].model]
             prices = session.backend.price
             price = prices and (prices.in_batch() if session.part_size.all_at_once else prices.as_asked())
-            usage = Usage(session.backend.expected_input(tasks).input, output_for(subject) * len(tasks))
+            input_tokens = session.backend.expected_input(tasks).input
+            usage = Usage(input_tokens, output_of(tasks, input_tokens))
             total.add(Totals(price.of(usage) if price else None, 0, 1, usage))
 
     for job in (job for page in pages for job in page):
@@ -42,7 +60,9 @@ def estimate(models: ModelChain, store: Store, pages: Iterable[list[Job]], sent:
         models.steps.take_up(job)
         if (tasks := _tasks_to_send(models, job)) is None:
             continue
-        records += 1
+        # The items of one record come one after another.
+        records += job.row.input.id != last_record
+        last_record = job.row.input.id
         for task in tasks:
             count(groups.add(task, task))
             parts += task.scope.part is not None
@@ -63,15 +83,15 @@ def _tasks_to_send(models: ModelChain, job: Job) -> list[Task] | None:
     return []
 
 
-def _measured_output(models: ModelChain, store: Store) -> int | None:
-    """Return the output tokens of one record in recent runs of the first model, with its reasoning."""
+def _recent_use(models: ModelChain, store: Store) -> tuple[Usage, int]:
+    """Return the first model's tokens in recent runs, with its reasoning, and how many answers those paid for."""
     name, runs = models.main.label, status_of(store, models.brief.fingerprint).runs
     runs = [run for run in runs if name in run["models"]]
     measured = summed(Totals.from_dict(run["models"][name]) for run in runs)
     if not (measured.usage.output and measured.accepted):
-        return None
+        return Usage(), 0
     paid_for = measured.accepted - sum(run["reused"] or 0 for run in runs)
-    return measured.usage.output // max(measured.requests, paid_for) + 1
+    return measured.usage, max(measured.requests, paid_for)
 
 
 def _values_in(node: TypeNode | None, trail: tuple[TypeNode, ...]) -> int:

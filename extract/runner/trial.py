@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 
-from extract.records import Accepted, Deferred, Job, Outcome
+from extract.records import LIST, Accepted, Deferred, Input, Job, Outcome, Rejected, Row
 from extract.runner.model_chain import ModelChain
 from extract.runner.online import OnlineDriver
 from extract.runner.progress import Progress
@@ -17,6 +17,12 @@ class Tried(Outcome):
     """A job's last outcome, with all of its attempts, and those of the jobs that it released."""
 
     follow_ups: list["Tried"] = field(default_factory=list)
+
+    @property
+    def state(self) -> str:
+        """Whether the record is "pending", "rejected" or "accepted", as a run's summary would count it."""
+        results = {type(tried.result) for tried in (self, *self.follow_ups)}
+        return "pending" if Deferred in results else "rejected" if Rejected in results else "accepted"
 
 
 class _ListedJobs:
@@ -54,7 +60,24 @@ def extract_all(models: ModelChain, jobs: Sequence[Job]) -> list[Tried]:
     with closing(Progress("Extracting", len(jobs))) as progress:
         driver = OnlineDriver(models, listed, lambda: progress.show(listed.handled))
         models.run_and_close(lambda: driver.run(len(jobs)))
-    for outcome in listed.given:
-        if isinstance(outcome.result, Accepted):
+    for outcome in listed.tried:
+        if isinstance(outcome.result, Accepted) and outcome.job.goal.gives_a_row:
             models.spending.of(outcome.model or "").accepted += 1
     return listed.given
+
+
+def extract_rows(models: ModelChain, inputs: Sequence[Input]) -> list[Tried]:
+    """Return what a run would make of each input.
+
+    Under `many`, its items are the `follow_ups`, and its own result only says whether their list is whole.
+    """
+    if not models.brief.many:
+        return extract_all(models, [Job(Row(input.id, input)) for input in inputs])
+    from extract.items import ItemList, verdict_on_the_list
+
+    goal = ItemList(models.brief)
+    lists = extract_all(models, [Job(Row(input.id, input, item=LIST), goal) for input in inputs])
+    for tried in lists:
+        if not isinstance(tried.result, Deferred):
+            tried.result = verdict_on_the_list(tried.result) or Accepted({}, {})
+    return lists

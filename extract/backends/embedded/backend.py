@@ -57,9 +57,10 @@ class EmbeddedBackend(ChatBackend):
     @property
     def _how_to_add_examples(self) -> str:
         fields = ", ".join(f'"{field.name}": ...' for field in self.run.brief.schema.shape.fields[:_FIELDS_SHOWN])
+        gold = f"[{{{fields}}}, ...]" if self.run.brief.many else f"{{{fields}}}"
         return (
             "Write four or more of your texts with their answers into a file, one a line:\n"
-            f'  {{"text": "...", "gold": {{{fields}}}}}\n'
+            f'  {{"text": "...", "gold": {gold}}}\n'
             'Name it in the pipeline file, as examples = "examples.jsonl", '
             f"and run with {flag('--refresh')} {flag('--retry-rejected')}. "
             "Or name a larger model, with --model and --base-url."

@@ -80,6 +80,9 @@ class EmbeddedModel:
     def _complete(self, answer_format: AnswerFormat, messages: list[Message], request: Request, room: int) -> Reply:
         # A small model can repeat itself in a list or a string without end, so the limit follows the text's length.
         fields = len(answer_format.asked) + len(answer_format.tagged)
+        if self._brief.many:
+            # Each item names its fields again. Its values are counted with the text, so half of the room is enough.
+            fields = len(self._brief.schema.shape.fields) * (request.text.count("\n") // 2 + 2)
         plausible = _SPARE_TOKENS + len(request.text.encode()) + _TOKENS_PER_FIELD * fields
         cap = min(request.template.max_output_tokens, plausible, room)
         grammar = grammar_for(answer_format, request.text, example_values(self._brief).fields)

@@ -15,9 +15,9 @@ from extract.console import prints_to_stderr, say
 from extract.errors import ConfigError
 from extract.input_files import InputFile
 from extract.pages import dump_pages, with_page_numbers
-from extract.records import Accepted, Deferred, Input, Job, JsonObject, Outcome, Problem, Reason, Record, Rejected, Row
+from extract.records import Accepted, Deferred, Input, Job, JsonObject, Problem, Reason, Record, Rejected
 from extract.runner.model_chain import ModelChain
-from extract.runner.trial import extract_all
+from extract.runner.trial import Tried, extract_rows
 from extract.schema.asking import Brief
 from extract.sources.read import read_records
 from extract.sources.reading import DOCUMENTS, ending_of
@@ -36,13 +36,12 @@ def try_(pipeline_file: str, size: int, ids: tuple[str, ...], as_json: bool, **o
         pipeline = Pipeline.load(pipeline_file, **overrides)
         models = models_for(pipeline, stop_signal := StopSignal())
         records = _named_records(pipeline, ids) if ids else _stable_sample(pipeline, size)
-        inputs = (Input(new.id, new.text, page_bounds=dump_pages(new.pages)) for new in records if not new.unreadable)
-        jobs = [Job(Row(input.id, input)) for input in inputs]
+        inputs = [Input(new.id, new.text, page_bounds=dump_pages(new.pages)) for new in records if not new.unreadable]
         with stopping_on_signals(stop_signal):
-            outcomes = extract_all(models, jobs) if jobs else []
+            outcomes = extract_rows(models, inputs) if inputs else []
     if as_json:
         by_id = {outcome.job.id: outcome for outcome in outcomes}
-        tried = [_tried_as_dict(record, by_id.get(record.id)) for record in records]
+        tried = [_tried_as_dict(record, by_id.get(record.id), many=pipeline.many) for record in records]
         states = [record["state"] for record in tried]
         counts = {state: states.count(state) for state in ("accepted", "rejected", "pending")}
         say(dump_json({"records": tried} | counts | spent(models)))
@@ -158,23 +157,34 @@ def spent(models: ModelChain) -> JsonObject:
     return {"model": models.first.label, **models.spending.total.as_dict(), "models": models.spending.as_dict()}
 
 
-def _tried_as_dict(record: Record, outcome: Outcome | None) -> JsonObject:
+def _tried_as_dict(record: Record, outcome: Tried | None, *, many: bool) -> JsonObject:
     """Return what --json says of one record. An unreadable one has no outcome."""
-    result = outcome.result if outcome else Rejected(Reason.UNREADABLE, [Problem(record.unreadable or "")])
-    reject = result if isinstance(result, Rejected) else None
+    unreadable = Rejected(Reason.UNREADABLE, [Problem(record.unreadable or "")])
+    outcome = outcome or Tried(Job.of(record.id, record.text), unreadable)
+    told = {"id": record.id, "text": record.text} | _verdict_as_dict(outcome)
+    items = [{"id": item.job.id} | _verdict_as_dict(item) for item in outcome.follow_ups]
+    return told | {"values": None, "items": items} if many else told
+
+
+def _verdict_as_dict(outcome: Tried) -> JsonObject:
+    reject = outcome.result if isinstance(outcome.result, Rejected) else None
     return {
-        "id": record.id,
-        "text": record.text,
-        "state": "accepted" if isinstance(result, Accepted) else "rejected" if reject else "pending",
-        "values": result.values if isinstance(result, Accepted) else reject and reject.answer,
+        "state": outcome.state,
+        "values": _values_of(outcome),
         "reason": reject and reject.reason,
         "problems": [strike(str(problem)) for problem in reject.problems] if reject else [],
-        "model": outcome and outcome.model,
+        "model": outcome.model,
     }
 
 
+def _values_of(outcome: Tried) -> JsonObject | None:
+    """Return a row's values, or a reject's last answer."""
+    result = outcome.result
+    return result.values if isinstance(result, Accepted) else result.answer if isinstance(result, Rejected) else None
+
+
 def _say_trial(
-    records: Sequence[Record], outcomes: Sequence[Outcome], models: ModelChain, *, names_the_model: bool
+    records: Sequence[Record], outcomes: Sequence[Tried], models: ModelChain, *, names_the_model: bool
 ) -> None:
     for record in records:
         if record.unreadable:
@@ -190,31 +200,55 @@ def _say_trial(
         for job in (outcome.job for outcome in outcomes):
             say("\n".join([f"{excerpt(job.id, 80)}: no answer", *_quoted(job.row.input, unread[job.id]), ""]))
     else:
-        tried = len(answered) + len(records) - len(outcomes)
-        accepted = sum(isinstance(outcome.result, Accepted) for outcome in answered)
-        say(f"Tried {counted(tried, 'record')}: {accepted:,} accepted, {tried - accepted:,} rejected.")
+        states = [outcome.state for outcome in answered] + ["rejected"] * (len(records) - len(outcomes))
+        say(f"Tried {_tally(states, 'record')}.")
+        if models.brief.many:
+            say(f"They hold {_tally([item.state for outcome in answered for item in outcome.follow_ups], 'item')}.")
         say(f"{spending(models, len(answered))}\nNothing was stored.")
 
 
-def _tried(outcome: Outcome, unread: Sequence[str], *, names_the_model: bool) -> str:
-    result, attempts = outcome.result, outcome.attempts
+def _tally(states: Sequence[str], noun: str) -> str:
+    shown = ["accepted", "rejected", *["pending"] * ("pending" in states)]
+    return f"{counted(len(states), noun)}: " + ", ".join(f"{states.count(state):,} {state}" for state in shown)
+
+
+def _tried(outcome: Tried, unread: Sequence[str], *, names_the_model: bool) -> str:
+    result, items = outcome.result, outcome.follow_ups
+    attempts = [attempt for tried in (outcome, *items) for attempt in tried.attempts]
     costs = [attempt.cost for attempt in attempts if attempt.cost]
+    models = dict.fromkeys(str(tried.model) for tried in (outcome, *items) if tried.model)
     facts = [
-        f"rejected as {result.reason}" if isinstance(result, Rejected) else "accepted",
-        *([f"answered by {outcome.model}"] * names_the_model),
+        *([f"rejected as {result.reason}"] if isinstance(result, Rejected) else ["accepted"] * (not items)),
+        *([counted(len(items), "item")] if items else []),
+        *([f"answered by {' and '.join(models)}"] * names_the_model),
         *([f"read in {counted(len(outcome.parts), 'part')}"] if outcome.parts else []),
         counted(sum(attempt.kind in ("reply", "failure") for attempt in attempts), "request"),
         counted(sum(attempt.usage.input + attempt.usage.output for attempt in attempts), "token"),
         *([console.dollars(sum(costs))] if costs else []),
     ]
     lines = [f"{excerpt(outcome.job.id, 80)}: {', '.join(facts)}", *_quoted(outcome.job.row.input, unread)]
-    # The errors of earlier answers show what the schema leaves unclear.
-    errors = [attempt.error for attempt in attempts if attempt.kind == "reply" and attempt.error]
-    if isinstance(result, Rejected):
-        lines += [*_values(result.answer or {}), *(f"  Problem: {strike(str(problem))}" for problem in result.problems)]
-    elif isinstance(result, Accepted):
-        lines += [*_values(result.values), *(f"  Asked again: {strike(error)}" for error in errors)]
+    lines += [_item_table(items)] if items else _values(_values_of(outcome) or {})
+    lines += [f"  {remark}" for remark in _remarks(outcome)]
+    lines += [f"  #{item.row.item} {remark}" for item in items for remark in _remarks(item)]
     return "\n".join(lines)
+
+
+def _remarks(outcome: Tried) -> list[str]:
+    """Return a reject's problems, or else the errors of earlier answers, which show what the schema leaves unclear."""
+    if isinstance(outcome.result, Rejected):
+        return [f"Problem: {strike(str(problem))}" for problem in outcome.result.problems]
+    replies = (attempt for attempt in outcome.attempts if attempt.kind == "reply")
+    return [f"Asked again: {strike(reply.error)}" for reply in replies if reply.error]
+
+
+def _item_table(items: Sequence[Tried]) -> str:
+    values = [_values_of(item) or {} for item in items]
+    names = list(dict.fromkeys(name for given in values for name in given))
+    rows = [
+        [f"#{item.row.item}", *map(given.get, names), "" if item.state == "accepted" else item.state]
+        for item, given in zip(items, values, strict=True)
+    ]
+    return console.table(["", *names, ""], rows, widest=_LONGEST_VALUE)
 
 
 def _quoted(input: Input, unread: Sequence[str]) -> list[str]:

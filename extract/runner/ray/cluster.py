@@ -56,7 +56,8 @@ class RayExecutor(UserCode):
         # It is None for a cluster that Ray starts or finds by itself.
         self._head = None if address in ("local", "auto") else _host_and_port(address)
         self._address = address
-        self._source = worker.BriefSource(reference, brief.schema.path.read_bytes(), brief.instructions, brief.examples)
+        code = brief.schema.path.read_bytes()
+        self._source = worker.BriefSource(reference, code, brief.instructions, brief.examples, brief.many)
 
     @cached_property
     def brief(self) -> Any:

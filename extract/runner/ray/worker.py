@@ -27,11 +27,12 @@ class BriefSource:
     schema: bytes
     instructions: str
     examples: tuple[Labelled, ...]
+    many: bool
     # A worker can outlast a run, and the modules beside the schema can change before the next.
     run: UUID = field(default_factory=uuid4)
 
     def load(self) -> Brief:
-        return Brief(_schema(self.reference, self.schema, self.run), self.instructions, self.examples)
+        return Brief(_schema(self.reference, self.schema, self.run), self.instructions, self.examples, self.many)
 
 
 @lru_cache(maxsize=16)

@@ -1,7 +1,7 @@
 """Right answers: reading them in the gold format, as examples or as labels, and comparing an answer with one."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
@@ -116,6 +116,8 @@ class Pair:
     expected: Any
     given: Any
     right: bool
+    # What `expected` has in common with every value that counts as right.
+    meaning: Hashable
 
 
 def stated_pairs(expected: Accepted | None, given: Accepted | None, root: TypeNode) -> list[Pair]:
@@ -160,7 +162,8 @@ def _values(expected: Any, given: Any, union: TypeUnion, name: str) -> Iterator[
         yield from _lists(wanted, found, union, name)
     one, other = (None if isinstance(side, dict | list) or not str(side).strip() else side for side in sides)
     if one is not None or other is not None:
-        yield Pair(name, one, other, comparable(one, union) == comparable(other, union))
+        meaning = comparable(one, union)
+        yield Pair(name, one, other, meaning == comparable(other, union), meaning)
 
 
 def _objects(expected: JsonObject, given: JsonObject, union: TypeUnion, name: str) -> Iterator[Pair]:
