@@ -3,7 +3,8 @@
 import pytest
 
 from tests.support.sheets import Sheet
-from tests.support.statements import WITH_A_KIND, Teller, amount_of, amounts, items_in, statement, transactions
+from tests.support.statements import LINE, WITH_A_KIND, Teller, amount_of, amounts, items_in, statement, transactions
+from tests.support.wire import error
 
 WRONG = {"payee": "Nobody Ltd"}
 
@@ -89,3 +90,17 @@ def test_the_stale_mark_and_the_count_agree_on_an_unchanged_line_that_is_now_mis
     project.records({"jan": statement([*lines, new])})
     assert (project.run()["stale"], list(project.rejects())) == (0, ["jan#2"])
     assert not any(project.column("_stale").values())
+
+
+def test_a_field_is_renamed_in_the_items_that_a_stopped_run_has_listed_and_not_stored(db_project, provider):
+    project, lines = db_project, transactions(5)
+    teller = Teller(project, provider, lines)
+    teller.misreads = {amount_of(line): {"day": "some day"} for line in lines[:2]}
+    provider.script = lambda seen: teller(seen) if len(items_in(seen.record)) > 1 else error(401, "The key has expired")
+    project.configure(run={"concurrency": 1})
+    project.run(exit_code=1)
+    project.schema(LINE.replace("payee", "shop"))
+    project.cli("schema", "rename", project.file, "payee", "shop")
+    provider.script = lambda seen: {"items": [{"shop": item.pop("payee")} | item for item in items_in(seen.record)]}
+    assert project.run()["requests"] == 2
+    assert list(project.column("shop").values()) == [item["payee"] for item in items_in("\n".join(lines))]

@@ -181,7 +181,8 @@ class _StoredAnswers:
         """Rename it in the answers that have not settled their rows, or their records' lists, yet."""
         lists = sa.select(ledger.c.row_id).where(self._store.ours(ledger), ledger.c.item == LIST)
         is_theirs = tasks.c.row_id.in_(lists) if of_lists else tasks.c.row_id.not_in(lists)
-        self._rewrite(tasks.c.id, self._verdict, tasks.c.state.in_((TaskState.ANSWERED, TaskState.LISTED)), is_theirs)
+        for state in (TaskState.ANSWERED, TaskState.LISTED):
+            self._rewrite(tasks.c.id, self._verdict, tasks.c.state == state, is_theirs)
 
     def of_other_work(self, fingerprints: set[str]) -> None:
         """Rename it in the answers that wait for the same text, and in the open questions."""
