@@ -36,6 +36,7 @@ database = "rows.db"
 instructions = "Be exact."
 examples = "examples.jsonl"
 evidence = true
+many = true
 
 [source]
 {source}
@@ -77,7 +78,7 @@ audit_days = 7
 """
 SUMMARY_KEYS = """run_id stop_reason message read carried accepted rejected unchanged skipped pending stale requests
     mode input_tokens output_tokens cached_tokens reasoning_tokens cost_usd seconds estimate models reused unfilled
-    ignored_files ignored_attachments missing"""
+    ignored_files ignored_attachments missing tables"""
 RUN_KEYS = """run_id model mode started_at ended_at stop_reason accepted rejected pending requests input_tokens
     output_tokens cost_usd"""
 EVAL_KEYS = """precision recall f1 expected given right fields records rejects reject_rate worst model requests

@@ -36,6 +36,8 @@ PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob
 LEADS = {label["text"]: label["gold"] for label in map(json.loads, (ROOT / "data/samples/leads-gold.jsonl").open("rb"))}
 ANSWERS = {text: {"account": None, **lead} for text, lead in LEADS.items() if lead}
 ANSWERS |= {sample["text"]: sample["gold"] for sample in SAMPLE_RECORDS}
+STATEMENTS = map(json.loads, (ROOT / "data/samples/statements-gold.jsonl").read_bytes().splitlines())
+ANSWERS |= {label["text"]: {"items": label["gold"]} for label in STATEMENTS}
 name_of = attrgetter("name")
 
 
@@ -52,7 +54,7 @@ def blocks(page):
 def provider(monkeypatch):
     """In place of the default endpoint. It knows the samples' answers, and finds nothing in any other text."""
     scripted = BatchProvider()
-    scripted.script = lambda seen: ANSWERS.get(seen.record) or {"no_match": True}
+    scripted.script = lambda seen: ANSWERS.get(seen.record.strip()) or {"no_match": True}
     monkeypatch.setenv("OPENAI_BASE_URL", scripted.url)
     yield scripted
     scripted.close()

@@ -107,3 +107,15 @@ def test_the_embedded_model_is_held_to_a_list_and_its_advice_shows_one(project, 
     assert '"gold": [{"day": ..., "payee": ..., "amount": ...}, ...]}' in project.run()["stderr"]
     assert engine.grammars[0].startswith('start: "items: " ')
     assert amounts(project) == ALL
+
+
+def test_putting_an_examples_gold_in_brackets_to_turn_many_on_makes_no_row_stale(project, provider):
+    project.schema(LINE + "    note: str | None\n")
+    provider.replies(items_in(LINES[0])[0] | {"note": None})
+    project.records({"jan": LINES[0]})
+    for gold in (items_in(LINES[5])[0], items_in(LINES[5])):
+        examples = project.write("examples.jsonl", json.dumps({"text": LINES[5], "gold": gold}))
+        project.configure(examples=examples.name, many=isinstance(gold, list))
+        summary = project.run()
+        project.sql("DROP TABLE orders")
+    assert (summary["requests"], summary["stale"]) == (0, 0)

@@ -17,6 +17,7 @@ from tests.support.long_orders import SCHEMA, order_text, read_order, some_lines
 from tests.support.needs import need
 from tests.support.project import Project, orders, wait_until
 from tests.support.provider import order_in
+from tests.support.statements import LINE, Teller, amount_of, transactions
 from tests.support.wire import Says
 
 assert is_isolated(), "run tests/runner/test_ray.py, which isolates these"
@@ -237,6 +238,20 @@ def test_a_merged_answer_and_a_fallbacks_are_validated_on_workers(project, provi
     assert process.pid not in map(int, project.column("note").values())
 
 
+def test_each_item_of_a_list_is_validated_on_a_worker(project, provider, cluster):
+    lines = transactions(12)
+    schema = f"""import os{LINE}
+    @field_validator("payee")
+    @classmethod
+    def with_its_process(cls, payee):
+        return str(os.getpid())
+"""
+    Teller(project, provider, lines, schema).misreads[amount_of(lines[4])] = {"payee": "Nobody Ltd"}
+    out, _ = (process := project.start("--ray", cluster)).communicate(timeout=400)
+    assert json.loads(out)["tables"] == {"orders": {"accepted": 11, "rejected": 1}}
+    assert str(process.pid) not in project.column("payee").values()
+
+
 def test_a_number_reaches_a_validator_there_with_every_digit(project, provider, cluster):
     project.schema(GERMAN)
     provider.replies(Says(calls=[("Order", f'{{"total": {LONG}}}')]))
@@ -263,10 +278,11 @@ def test_an_address_where_nothing_listens_is_a_clear_error(project):
     assert summary["pending"] == 1
 
 
-def test_the_embedded_model_answers_as_it_does_here(project, cluster):
+@pytest.mark.parametrize("many", [False, True])
+def test_the_embedded_model_answers_as_it_does_here(project, cluster, many):
     hub = need(find_spec("mistralrs") and pytest.importorskip("huggingface_hub"), "the `local` extra")
     need(isinstance(hub.try_to_load_from_cache(SMALL_MODEL, "model.safetensors"), str), f"{SMALL_MODEL}, downloaded")
-    project.configure(model={"name": f"local:{SMALL_MODEL}", "base_url": None})
+    project.configure(model={"name": f"local:{SMALL_MODEL}", "base_url": None}, many=many)
     project.schema("class Order(BaseModel):\n    vendor: Annotated[str, Verbatim]")
     project.records({"a": "Two boxes from the vendor Acme."})
     assert run(project, cluster)["mode"] == "grammar"
