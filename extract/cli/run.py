@@ -58,17 +58,18 @@ def _describe(summary: Summary, run: Run, file: str) -> str:
     if summary.estimate is not None:
         return _dry_run(summary, run)
     some_rows = partial(sample_rows, run_id=summary.run_id or "", rows=_ROWS_SHOWN, columns=_COLUMNS_SHOWN)
-    rows = _read(summary, run, some_rows) if summary.accepted else None
+    has_new_rows = summary.accepted or any(rows["accepted"] for rows in summary.tables.values())
+    rows = _read(summary, run, some_rows) if has_new_rows else None
     lines = [console.table(list(rows[0]), [list(row.values()) for row in rows], widest=32), ""] if rows else []
-    lines.append(_counts(summary) + _missing(summary, run))
+    lines.append(_counts(summary, run) + _missing(summary, run))
     # A batch's requests are counted when they are collected.
     if summary.requests or not (run.options.batch and run.sender.waiting):
         lines.append(_spending(summary))
-    if (summary.requests or summary.accepted) and len(summary.models) > 1:
+    if (summary.requests or has_new_rows) and len(summary.models) > 1:
         lines.append(console.by_model(summary.models, "accepted"))
     if run.sender.waiting:
         lines.append(run.sender.waiting)
-    if summary.accepted or summary.unchanged:
+    if has_new_rows or summary.unchanged:
         lines.append(f"Rows are in the table `{run.pipeline.table}` of {console.place(run.pipeline.database)}.")
     steps = _next_steps(summary, run, file)
     if rows:
@@ -107,7 +108,7 @@ def _read(summary: Summary, run: Run, query: Callable[[Store], _Found]) -> _Foun
     return None
 
 
-def _counts(summary: Summary) -> str:
+def _counts(summary: Summary, run: Run) -> str:
     outcomes = ("accepted", "rejected", "unchanged", "skipped", "pending")
     counts = [f"{number:,} {name}" for name in outcomes if (number := getattr(summary, name))]
     carried = f" and carried {summary.carried:,} from earlier runs" if summary.carried else ""
@@ -117,7 +118,17 @@ def _counts(summary: Summary) -> str:
     reused = f" {summary.reused:,} reused the answer to the same text." * bool(summary.reused)
     replaced = f" {summary.replaced:,} replaced the row of an earlier text." * bool(summary.replaced)
     unfilled = f" {summary.unfilled:,} could not be filled." * bool(summary.unfilled)
+    if run.brief.many:
+        read += _of_items(summary, run)
+        replaced = f" Replaced or removed {counted(summary.replaced, 'earlier row')}." * bool(summary.replaced)
+        unfilled = f" {counted(summary.unfilled, 'row')} could not be filled." * bool(summary.unfilled)
     return read + reused + replaced + unfilled + f" Left out {left_out}." * bool(left_out)
+
+
+def _of_items(summary: Summary, run: Run) -> str:
+    rows = summary.tables.get(run.pipeline.table, {})
+    made = [counted(rows[key], noun) for key, noun in (("accepted", "row"), ("rejected", "reject")) if rows.get(key)]
+    return f" That gave {' and '.join(made)}." * bool(made)
 
 
 def _missing(summary: Summary, run: Run) -> str:
@@ -146,7 +157,7 @@ def _dry_run(summary: Summary, run: Run) -> str:
     more = "re-asks, look-ups and fallbacks" if len(summary.models) > 1 else "re-asks and look-ups"
     warning = f"{summary.message}\n" if summary.message else ""
     return (
-        f"{_counts(summary)}{_missing(summary, run)}\n"
+        f"{_counts(summary, run)}{_missing(summary, run)}\n"
         f"Would send {counted(expected['records'], 'record')}{parts}: about {expected['input_tokens']:,} tokens in "
         f"and {expected['output_tokens']:,} out, cost {cost}. Long lists, {more} add to that.\n"
         f"{warning}This was a dry run: nothing was sent or stored."

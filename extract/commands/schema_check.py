@@ -119,7 +119,7 @@ def _failing_rows(pipeline: Pipeline, brief: Brief, file: str) -> str:
             if not is_stale or stale <= _STALE_ROWS_LISTED:
                 lines.append(f"  {describe_failure(row.id, verdict)}")
                 # A pending record cannot be reviewed, and the next run replaces its row.
-                ids += [row.id] * (entry.state != State.PENDING)
+                ids += [row.id] * (entry.state not in (State.PENDING, State.UNLISTED))
     if stale > _STALE_ROWS_LISTED:
         refresh = console.command("run", file, "--refresh")
         lines.append(f"  And {counted(stale - _STALE_ROWS_LISTED, 'more stale row')}. To redo stale rows: {refresh}")

@@ -1,20 +1,25 @@
-"""`extract show`: all that is stored about one record."""
+"""`extract show`: all that is stored about one record, or about one of its items."""
 
 import json
+from collections import Counter
 from itertools import zip_longest
 from textwrap import indent
 from typing import Any
 
 from extract.config.pipeline import Pipeline
 from extract.console import dollars, say, shown, table
-from extract.pages import pages_of, with_page_numbers
+from extract.pages import page_number_at, pages_of, with_page_numbers
 from extract.records import Part, Scope, dotted
-from extract.store.db import load_problems, open_store
+from extract.store.db import State, load_problems, open_store
 from extract.store.queries import RecordHistory
-from extract.store.rows import Evidence, path_of, review_key
+from extract.store.rows import Evidence, path_of, review_key, span_of
 from extract.text import counted, excerpt, parse_json
 
 _QUOTE_WIDTH = 80
+_STATES_OF_ITEMS = {
+    State.UNLISTED: "from an earlier text, until the new text's list is answered",
+    State.GONE: "gone, since the record no longer has it",
+}
 
 
 def show(pipeline_file: str, id: str, database: str | None) -> None:
@@ -28,31 +33,58 @@ def _describe(history: RecordHistory) -> str:
     # Neither is set where the record's id names its file.
     file = entry.file_address or entry.file_name
     attempts = (_attempt(number, attempt, history.parts) for number, attempt in enumerate(history.attempts, 1))
+    of_its_list = (
+        _attempt(number, attempt, [], has_others=True) for number, attempt in enumerate(history.list_attempts, 1)
+    )
     sections = {
         "File": file and file + " (no longer there)" * bool(entry.file_has_left),
-        "Text": with_page_numbers(entry.text, pages_of(entry.text, entry.page_bounds)),
+        **_text(history),
         "Attachments that were not read": "\n".join(json.loads(entry.unread or "[]")),
         "Parts": _parts(history),
+        "Items": history.items and table(["id", "state", "in the text"], list(map(_listed, history.items)), 100),
         **_rows(history),
-        "Earlier values": "\n".join(map(_earlier_values, history.replaced)),
+        "Last answer": history.rejects[-1].answer if entry.item and history.rejects and not entry.row_hash else "",
+        "Earlier values": "\n".join(_earlier_values(replaced, entry) for replaced in history.replaced),
         "Corrections": "\n".join(_correction(correction, entry.text_hash) for correction in history.corrections),
         "Review": "\n".join(map(_reject, history.rejects)),
+        "Attempts for its record's list": "\n".join(of_its_list),
         "Attempts": "\n".join(attempts),
         "Prompt of the last reply": history.prompt,
     }
-    state = f"{entry.state}, in a submitted batch" if history.tasks.is_sent else entry.state
+    state = _STATES_OF_ITEMS.get(entry.state, entry.state) + ", in a submitted batch" * history.tasks.is_sent
+    name = f"Item {entry.row_id} of the record {entry.record_id} in" if entry.item else f"Record {entry.record_id} of"
+    if history.items:
+        states = Counter(item.state for item in history.items).most_common()
+        state = f"its list is {state}. Items: {', '.join(f'{number:,} {state}' for state, number in states)}"
     if left := history.missing:
         state += f". Missing from the source since {shown(left.since)}" + ", so it has no row" * left.is_deleted
     failure = f"\nLast failure: {history.tasks.last_failure}" if history.tasks.last_failure else ""
     parts = [f"{title}\n{indent(body, '  ')}" for title, body in sections.items() if body]
-    return "\n\n".join([f"Record {entry.row_id} of `{entry.table_name}`: {state}{failure}", *parts])
+    return "\n\n".join([f"{name} `{entry.table_name}`: {state}{failure}", *parts])
 
 
-def _earlier_values(replaced: Any) -> str:
+def _text(history: RecordHistory) -> dict[str, str]:
+    entry, pages = history.entry, pages_of(history.entry.text, history.entry.page_bounds)
+    if not entry.item:
+        return {"Text": with_page_numbers(entry.text, pages)}
+    if not history.span:
+        return {"Its lines": f"Not known in the record's text. To see all of that, show {entry.record_id}."}
+    start, end = history.span
+    page = f", on page {number}" if (number := page_number_at(pages, start)) else ""
+    return {f"Its lines (characters {start + 1:,} to {end:,}{page})": entry.text[start:end]}
+
+
+def _listed(item: Any) -> list[str]:
+    span = span_of(item)
+    return [item.row_id, item.state, item.text[slice(*span)] if span else ""]
+
+
+def _earlier_values(replaced: Any, entry: Any) -> str:
     values = parse_json(replaced.earlier_values)
     width = max(map(len, values), default=0)
     lines = (f"  {path:<{width}}  {shown(value)}" for path, value in values.items())
-    return "\n".join([f"Until a changed text replaced them at {shown(replaced.at)}:", *lines])
+    cause = "they were replaced or removed" if entry.item else "a changed text replaced them"
+    return "\n".join([f"Until {cause} at {shown(replaced.at)}:", *lines])
 
 
 def _parts(history: RecordHistory) -> str:
@@ -139,7 +171,8 @@ def _reject(reject: Any) -> str:
     return "\n".join([head, *(f"  {problem}" for problem in load_problems(reject.problems))])
 
 
-def _attempt(number: int, attempt: Any, parts: list[Part]) -> str:
+def _attempt(number: int, attempt: Any, parts: list[Part], *, has_others: bool = False) -> str:
+    """Describe one attempt. If it `has_others`, its answer is mostly about other items and is left out."""
     if attempt.kind == "verdict":
         return f"{number}. The record went on from {attempt.model} to the next model\n   Problem: {attempt.error}"
     if attempt.kind == "unfilled":
@@ -156,5 +189,5 @@ def _attempt(number: int, attempt: Any, parts: list[Part]) -> str:
     if attempt.kind == "reply":
         head += f", {attempt.input_tokens:,} tokens in and {attempt.output_tokens:,} out"
         head += f", cost {dollars(attempt.cost_usd)}"
-    details = {"Asked": attempt.asked, "Answer": attempt.answer, "Problem": attempt.error}
+    details = {"Asked": attempt.asked, "Answer": "" if has_others else attempt.answer, "Problem": attempt.error}
     return "\n".join([head, *(indent(f"{label}: {text}", "   ") for label, text in details.items() if text)])

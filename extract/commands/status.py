@@ -33,7 +33,7 @@ def status(pipeline_file: str, as_json: bool, database: str | None) -> None:
         say(json.dumps(asdict(current) | counts, default=datetime.isoformat))
         return
     say(f"`{current.table}` in {console.place(pipeline.database)}")
-    say(_counts(current))
+    say(_counts(current, pipeline.many))
     if failing:
         size = str(min(failing, _ROWS_TO_REVIEW))
         words = ("rejects", "export", pipeline_file, "-o", "doubtful.csv", "--doubtful", size)
@@ -49,22 +49,23 @@ def status(pipeline_file: str, as_json: bool, database: str | None) -> None:
         collect = console.command("run", pipeline_file, "--batch")
         say(f"\nOpen batches, as last seen\n{_batches(current)}\nCollect them: {collect}")
     if current.runs:
-        say(f"\nRecent runs\n{_runs(current)}")
+        say(f"\nRecent runs{', in records' * pipeline.many}\n{_runs(current)}")
     else:
         say(f"\nNo run yet: {console.command('run', pipeline_file)}")
 
 
-def _counts(current: Status) -> str:
+def _counts(current: Status, many: bool) -> str:
     reasons = ", ".join(f"{number:,} {reason}" for reason, number in current.rejects.items())
     lines = {
         "Rows": f"{current.rows:,}",
         "Stale": f"{current.stale:,}",
-        "Pending": f"{current.pending:,}",
+        "Pending": counted(current.pending, "record") if many and current.pending else f"{current.pending:,}",
         "Open rejects": f"{sum(current.rejects.values()):,}" + (f" ({reasons})" if reasons else ""),
         "Dismissed": f"{current.dismissed:,}",
     }
     if current.missing:
-        lines["Missing"] = f"{current.missing:,} (no longer in the source)"
+        missing = counted(current.missing, "record") if many else f"{current.missing:,}"
+        lines["Missing"] = f"{missing} (no longer in the source)"
     return "\n".join(f"  {label:<14}{value}" for label, value in lines.items())
 
 

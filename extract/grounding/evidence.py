@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 from typing import Any
 
 from extract.grounding.candidates import MINUS_SIGNS, Candidates, Described, FieldContext, Stretches, is_small_number
@@ -92,40 +92,76 @@ def chosen_places(
 
     `answer` is what was validated, and `columns` describes the fields.
     """
-    stored = {path: member for above, value in values.items() for path, member in scalars_by_path(value, above)}
-    found = list(_found(stored, text, None if answer is None else _AnsweredValues(answer, stored), columns or {}))
-    _set_inner_places_apart(found)
-    choice = _Choice(text)
-    # Lists go first, since an item's other values tell which of two equal amounts is its own.
-    choice.place_lists(found, 0, 0)
-    for value in found:
-        if value.path == without_positions(value.path):
-            choice.place_alone(value)
-    return {path: choice.places[path] for path in stored if path in choice.places}
+    return _Finder(text, columns or {}).chosen(_scalars(values), answer)
 
 
-def _found(
-    stored: dict[FieldPath, Any], text: str, answered: _AnsweredValues | None, columns: Mapping[FieldPath, Described]
-) -> Iterator[_Value]:
-    candidates = Candidates(text)
+class PlacesOfItems:
+    """Chooses places for the rows of one text, each of which is an item with its own lines among `spans`."""
 
-    @cache
-    def context_of(field: FieldPath, is_in_a_list: bool) -> FieldContext:
-        return FieldContext(text, field, columns.get(field), is_in_a_list=is_in_a_list)
+    def __init__(self, text: str, spans: Sequence[Span], columns: Mapping[FieldPath, Described]) -> None:
+        self._text, self._columns = text, columns
+        self._elsewhere = _Finder(text, columns, outside=spans)
 
-    @lru_cache(maxsize=None, typed=True)
-    def places_of(value: Any, context: FieldContext) -> list[Span]:
-        """Return a value's places. Equal values share one list, unless their fields rule out different places."""
-        return context.fitting(value, candidates.of(value))
+    def of(self, values: Mapping[FieldPath, Any], answer: JsonObject, span: Span | None) -> dict[FieldPath, Span]:
+        """Return places on the item's own lines, or else the nearest above that no item has, as in a heading."""
+        stored = _scalars(values)
+        if span is None:
+            return self._elsewhere.chosen(stored, answer)
+        own = _Finder(self._text[slice(*span)], self._columns).chosen(stored, answer)
+        places = {path: (start + span[0], end + span[0]) for path, (start, end) in own.items()}
+        rest = {path: value for path, value in stored.items() if path not in places}
+        for value in self._elsewhere.found(rest, _AnsweredValues(answer, stored)) if rest else ():
+            place = next(_from(value.clear, span[0], _BEFORE), None)
+            # Far from its item, a small number needs a word of its field beside it.
+            if place and (not is_small_number(value.written) or value.context.support(place)[0]):
+                places[value.path] = place
+        return places
 
-    for path, value in stored.items():
-        if answered and not answered.has_field(path) and is_small_number(value):
-            continue
-        context = context_of(field := without_positions(path), field != path)
-        if places := places_of(value, context):
-            yield _Value(path, value, context, places)
-        elif answered and (given := answered.behind(path)) is not None and (places := places_of(given, context)):
-            yield _Value(path, given, context, places)
+
+def _scalars(values: Mapping[FieldPath, Any]) -> dict[FieldPath, Any]:
+    return {path: member for above, value in values.items() for path, member in scalars_by_path(value, above)}
+
+
+class _Finder:
+    """Finds values in one text, and remembers their places. None is found in the stretches given as `outside`."""
+
+    def __init__(self, text: str, columns: Mapping[FieldPath, Described], outside: Sequence[Span] = ()) -> None:
+        self._text = text
+        candidates, barred = Candidates(text), Stretches((start - 1, end + 1) for start, end in outside)
+
+        @cache
+        def context_of(field: FieldPath, is_in_a_list: bool) -> FieldContext:
+            return FieldContext(text, field, columns.get(field), is_in_a_list=is_in_a_list)
+
+        @lru_cache(maxsize=None, typed=True)
+        def places_of(value: Any, context: FieldContext) -> list[Span]:
+            """Return a value's places. Equal values share one list, unless their fields rule out different places."""
+            places = candidates.of(value)
+            return context.fitting(value, list(filterfalse(barred.surround, places)) if outside else places)
+
+        self._context_of, self._places_of = context_of, places_of
+
+    def chosen(self, stored: dict[FieldPath, Any], answer: JsonObject | None) -> dict[FieldPath, Span]:
+        found = list(self.found(stored, None if answer is None else _AnsweredValues(answer, stored)))
+        _set_inner_places_apart(found)
+        choice = _Choice(self._text)
+        # Lists go first, since an item's other values tell which of two equal amounts is its own.
+        choice.place_lists(found, 0, 0)
+        for value in found:
+            if value.path == without_positions(value.path):
+                choice.place_alone(value)
+        return {path: choice.places[path] for path in stored if path in choice.places}
+
+    def found(self, stored: dict[FieldPath, Any], answered: _AnsweredValues | None) -> Iterator[_Value]:
+        places_of = self._places_of
+        for path, value in stored.items():
+            if answered and not answered.has_field(path) and is_small_number(value):
+                continue
+            context = self._context_of(field := without_positions(path), field != path)
+            if places := places_of(value, context):
+                yield _Value(path, value, context, places)
+            elif answered and (given := answered.behind(path)) is not None and (places := places_of(given, context)):
+                yield _Value(path, given, context, places)
 
 
 def _set_inner_places_apart(values: Sequence[_Value]) -> None:

@@ -1,6 +1,6 @@
 """What to ask next about a record, and what its answers add up to. Nothing here does I/O or runs user code."""
 
-from extract.planning.excerpts import Excerpt
+from extract.planning.excerpts import Excerpt, headings_above
 from extract.planning.job_planner import JobPlanner
 from extract.planning.lines import units_of
 from extract.planning.part_size import SHORTEST_TO_SPLIT, PartSize

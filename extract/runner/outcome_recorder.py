@@ -152,9 +152,10 @@ class OutcomeRecorder:
         if (most := self._max_reject_rate) is None or not attempted or rejected / attempted <= max(most, at_least):
             return None
         why = worded("`extract rejects export`", for_apply="`result.rejects`") if self.rejected else "`extract show`"
+        noun = "rows" if self.store.has_items else "records"
         return RunStopped(
             StopReason.REJECT_RATE,
-            f"{rejected:,} of {attempted:,} records were rejected{' or not filled' * bool(self._given_up)}, more than "
+            f"{rejected:,} of {attempted:,} {noun} were rejected{' or not filled' * bool(self._given_up)}, more than "
             f"{setting('run.max_reject_rate')} ({most:g}). "
             f"See why with {why}, then mend the schema or the model.{'' if self.rejected else command_note()}",
         )

@@ -147,12 +147,13 @@ class Run:
         recorder = self._recorder
         self.sender.send(self._queue, recorder)
         # The summary says this if the database can no longer be asked.
-        self._counts |= {
-            "accepted": before.accepted + recorder.accepted,
-            "rejected": before.rejected + recorder.rejected,
-            "pending": before.pending - recorder.accepted - recorder.rejected,
-            "reused": recorder.reused,
-        }
+        made, rows = {"accepted": recorder.accepted, "rejected": recorder.rejected}, before.tables[self._store.table]
+        self._counts["tables"] = {self._store.table: {key: rows[key] + made[key] for key in made}}
+        self._counts["reused"] = recorder.reused
+        # The recorder counts rows. Under `many`, only the database knows which records those have settled.
+        if not self.brief.many:
+            self._counts |= self._counts["tables"][self._store.table]
+            self._counts["pending"] = before.pending - sum(made.values())
         self._part_loads.save()
         return self._count()
 

@@ -42,14 +42,15 @@ def incomplete(project, provider):
     return lines
 
 
-def test_an_items_line_in_the_sheet_shows_its_own_lines_first_and_no_other_item(project, provider):
-    lines = transactions(20)
-    lines[11] += "\n    for the Nobody Ltd account"
-    Teller(project, provider, lines).misreads[cells(lines[11])["amount"]] = {"payee": "Yew Florist"}
+@pytest.mark.parametrize(("count", "at"), [(20, 11), (4, 3)])
+def test_an_items_line_in_the_sheet_shows_its_own_lines_first_and_no_other_item(project, provider, count, at):
+    lines = transactions(count)
+    lines[at] += "\n    for the Nobody Ltd account"
+    Teller(project, provider, lines).misreads[cells(lines[at])["amount"]] = {"payee": "Yew Florist"}
     project.run()
-    text = Sheet(project)["jan#12"]["_text"].removeprefix("'")
-    assert text.startswith(lines[11])
-    assert (items_in(text), "Payee" in text) == (items_in(lines[11]), True)
+    text = Sheet(project)[f"jan#{at + 1}"]["_text"].removeprefix("'")
+    assert text.startswith(lines[at])
+    assert (items_in(text), "Payee" in text) == (items_in(lines[at]), True)
 
 
 def test_an_incomplete_list_shows_the_lines_that_gave_no_item_and_can_be_accepted_as_it_is(project, incomplete):
@@ -76,6 +77,13 @@ def test_copies_of_a_lists_line_add_rows_together_and_once_and_the_model_later_f
     corrected = {id: amounts(project)[id] for id, row in project.rows().items() if row["_corrected"]}
     assert corrected == {"jan#31": amount_of(incomplete[40]), "jan#32": amount_of(incomplete[41])}
     assert (len(project.rows()), project.rejects()) == (60, {})
+
+
+def test_values_that_a_lists_reject_holds_never_become_its_row_by_being_validated_again(project, incomplete):
+    answer = json.dumps(cells(incomplete[40]))
+    project.sql("UPDATE extract_rejects SET reason = 'invalid', checked_under = '', answer = :answer", answer=answer)
+    project.run()
+    assert ("jan" in project.rows(), list(project.rejects())) == (False, ["jan"])
 
 
 def test_retrying_a_list_asks_for_it_again(project, incomplete):

@@ -8,12 +8,23 @@ import sqlalchemy as sa
 
 from extract.commands.export.files import FileColumn, plain_columns
 from extract.commands.export.rows import item_columns
-from extract.schema.layout import BOOKKEEPING, KINDS, Column, Kind, TableLayout, TypeUnion, fitted_name, kind_of
+from extract.schema.layout import (
+    BOOKKEEPING,
+    KINDS,
+    RECORD_COLUMN,
+    Column,
+    Kind,
+    TableLayout,
+    TypeUnion,
+    fitted_name,
+    kind_of,
+)
 from extract.schema.validation import Schema
 
 log = logging.getLogger("extract")
 
 _MOST_NESTED_TYPES = 200
+_OF_SOME_TABLES = ("_missing", RECORD_COLUMN)
 # What JSON holds a value of each kind as, where that is not text.
 _JSON_TYPES = {
     Kind.INTEGER: (int,),
@@ -31,7 +42,7 @@ def todays_tables(
     layout: TableLayout, keep: Sequence[str], parent: sa.Table, stored: Mapping[str, sa.Table]
 ) -> tuple[sa.Table, list[sa.Table]]:
     """Return the result table and its children without the columns that are no longer written, and so outdated."""
-    own = [*BOOKKEEPING, "_missing", *map(fitted_name, keep), *(column.name for column in layout.columns)]
+    own = [*BOOKKEEPING, *_OF_SOME_TABLES, *map(fitted_name, keep), *(column.name for column in layout.columns)]
     columns_of = {child.table(parent.name): child.columns for child in layout.children}
     if absent := columns_of.keys() - stored.keys():
         _warn_of_absent(min(absent))
@@ -45,7 +56,7 @@ def todays_tables(
 
 def _with_only(table: sa.Table, names: Sequence[str]) -> sa.Table:
     wanted = set(names)
-    if absent := wanted - {"_missing", *table.c.keys()}:
+    if absent := wanted - {*_OF_SOME_TABLES, *table.c.keys()}:
         _warn_of_absent(f"{table.name}.{min(absent)}")
     kept = (column for column in table.c if column.name in wanted)
     columns = (sa.Column(column.name, column.type, primary_key=column.primary_key, info=column.info) for column in kept)

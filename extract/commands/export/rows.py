@@ -23,7 +23,7 @@ from extract.commands.overwriting import head_of
 from extract.errors import ConfigError
 from extract.files import Readers, written_whole
 from extract.schema.layout import Kind
-from extract.store.db import PAGE, Store, row_changes
+from extract.store.db import PAGE, Store, ledger, row_changes
 from extract.store.rows import WITH_EVERY_ROW, has_every_row_changed, id_sha256, noted_since, run_for_since
 
 Pages = Generator[Sequence[Sequence[Any]], None, None]
@@ -122,7 +122,7 @@ def _is_ours(path: Path) -> bool:
 
 
 def flat_rows(store: Store, table: sa.Table, changes: Changes | None) -> Pages:
-    order = (_by_bytes(store, table), *(key for key in table.primary_key if key.name != "_id"))
+    order = (*_order_of_rows(store, table), *(key for key in table.primary_key if key.name != "_id"))
     return _pages(store, _only_changes(table.select(), table, changes).order_by(*order))
 
 
@@ -163,10 +163,12 @@ def _interleaved(
     for number, table in enumerate(tables):
         cells = [column if column.table is table else _null_for(column, number) for own in columns for column in own]
         position = table.c["_position"] if number else sa.literal_column("-1")
-        line = (_by_bytes(store, table), position, sa.literal_column(str(number)), *cells)
+        *above, id = _order_of_rows(store, table)
+        line = (id, position, sa.literal_column(str(number)), *cells, *above)
         select = sa.select(*(cell.label(f"cell{index}") for index, cell in enumerate(line)))
         selects.append(_only_changes(select, table, changes))
-    return sa.union_all(*selects).order_by("cell0", "cell1")
+    first = (f"cell{index}" for index in range(len(line) - len(above), len(line)))
+    return sa.union_all(*selects).order_by(*first, "cell0", "cell1")
 
 
 def _null_for(column: sa.Column[Any], select_number: int) -> sa.ColumnElement[Any]:
@@ -178,10 +180,19 @@ def _only_changes(select: Any, table: sa.Table, changes: Changes | None) -> Any:
     return select.where(changes.among(table)) if changes else select
 
 
-def _by_bytes(store: Store, table: sa.Table) -> sa.ColumnElement[Any]:
-    """Return the id in the order of its bytes, not of the server's language, so every database gives the same file."""
+def _order_of_rows(store: Store, table: sa.Table) -> list[sa.ColumnElement[Any]]:
+    """Return what orders a table's ids, ending in the id. Items go by record, then by number: #2 before #10."""
+    id = table.c["_id"]
+    if not store.has_items:
+        return [_by_bytes(store, id)]
+    record = sa.select(ledger.c.record_id).where(store.ours(ledger), ledger.c.row_id == id).scalar_subquery()
+    return [_by_bytes(store, record), sa.func.length(id), _by_bytes(store, id)]
+
+
+def _by_bytes(store: Store, id: sa.ColumnElement[Any]) -> sa.ColumnElement[Any]:
+    """Return an id in the order of its bytes, not of the server's language, so every database gives the same file."""
     collation = store.db.dialect.byte_order
-    return table.c["_id"].collate(collation) if collation else table.c["_id"]
+    return id.collate(collation) if collation else id
 
 
 def _pages(store: Store, query: Any) -> Pages:

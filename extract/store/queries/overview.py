@@ -17,7 +17,7 @@ from extract.store.db import AWAITS_REVIEW, HAS_CURRENT_ROW, Store, count_of, le
 from extract.store.queries.record_history import Rows, evidence_for, rows_of
 from extract.store.queries.status import Status, status_of
 from extract.store.review import ReviewItem, numbered_items
-from extract.store.rows import entries_by_id, stored_tables
+from extract.store.rows import entries_by_id, span_of, stored_tables
 from extract.store.schemas import take_baseline
 from extract.text import parse_json
 
@@ -183,9 +183,14 @@ def _newest_rows(store: Store, layout: TableLayout) -> Iterator[Sample]:
         more_items = {child.field: len(rows.get(child.table(store.table), [])[_ITEMS:]) for child in layout.children}
         places = {quote.field: (quote.starts_at, quote.ends_at) for quote in evidence_for(store, entry.row_id)}
         by_name = {str(path): value for path, value in values.items()}
-        text = entry.text if places else for_review(entry.text, by_name, (), _TEXT_CHARACTERS)
+        own = _own_lines(entry.text, span_of(entry))
+        text = entry.text if places else for_review(own, by_name, (), _TEXT_CHARACTERS)
         sample = Sample(entry.row_id, text, len(entry.text), values, more_items, row["_model"])
         yield replace(sample, stale=row["_stale"], corrected=row["_corrected"], places=places)
+
+
+def _own_lines(text: str, span: Span | None) -> str:
+    return text[slice(*span)] if span else text
 
 
 def _values_of(store: Store, layout: TableLayout, rows: Rows, most_items: int | None) -> dict[FieldPath, Any]:
@@ -216,5 +221,5 @@ def _reject_sample(reject: ReviewItem, layout: TableLayout) -> Sample:
         for index in sorted(sorted(range(len(items)), key=lambda index: index not in faulty)[:_ITEMS]):
             values |= {(child.field, index, *column.path): column.pick(items[index]) for column in child.columns}
         more_items[child.field] = max(len(items) - _ITEMS, 0)
-    text = for_review(whole, answer, problems, _TEXT_CHARACTERS)
+    text = for_review(_own_lines(whole, reject.row.span), answer, problems, _TEXT_CHARACTERS)
     return Sample(reject.row.id, text, len(whole), values, more_items, reject.model, reject.reason, problems)

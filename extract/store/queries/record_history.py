@@ -3,22 +3,26 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any
 
 import sqlalchemy as sa
 
 from extract.grounding import is_shown_by, scalars_of
-from extract.records import Accepted, Answer, Part, Reason, Scope
+from extract.records import LIST, Accepted, Answer, Part, Reason, Scope, Span
 from extract.schema.layout import Child, column_name
-from extract.store.db import Store, attempts, corrections, missing, rejects, replaced, runs
+from extract.store.db import IS_AN_ITEM, Store, attempts, corrections, ledger, missing, rejects, replaced, runs
 from extract.store.rows import (
     Evidence,
+    entries_where,
     evidence_name,
     evidence_table,
     has_evidence_table,
     may_quote_masked_values,
+    own_id,
     parts_of,
     require_known,
+    span_of,
     stored_tables,
 )
 from extract.store.tasks import OpenTasks, open_tasks_of
@@ -31,10 +35,18 @@ Rows = dict[str, list[dict[str, Any]]]
 
 class RecordHistory:
     def __init__(self, store: Store, id: str) -> None:
-        def about(table: sa.Table, order: sa.Column[Any]) -> list[Any]:
+        self.entry = entry = require_known(store, [id])[id]
+        id = entry.row_id
+
+        def about(table: sa.Table, order: sa.Column[Any], id: str = id) -> list[Any]:
             return list(store.db.execute(table.select().where(store.ours(table), table.c.row_id == id).order_by(order)))
 
-        self.entry = require_known(store, [id])[id]
+        # Under `many`: a record's items, or an item's own lines and those of its list's requests that showed them.
+        its_items = ledger.c.record_id == entry.record_id, IS_AN_ITEM
+        self.items = sorted(entries_where(store, *its_items), key=attrgetter("item")) if entry.item == LIST else []
+        self.span = span_of(entry)
+        of_its_list = about(attempts, attempts.c.id, own_id(store, entry.record_id)) if entry.item else []
+        self.list_attempts = [attempt for attempt in of_its_list if _shows(Scope.from_key(attempt.scope), self.span)]
         self.tasks = open_tasks_of(store, [id]).get(id, OpenTasks())
         # The stored rows, by table.
         self.rows = rows_of(store, [id])[id]
@@ -43,13 +55,17 @@ class RecordHistory:
         self.corrections = about(corrections, corrections.c.id)
         # What changed texts have replaced, the latest first.
         self.replaced = about(replaced, replaced.c.id)[::-1]
-        self.prompt = _last_prompt(store, self.attempts)
+        self.prompt = _last_prompt(store, self.attempts or self.list_attempts)
         self.parts = _parts(self.entry, self.tasks.answers)
         # A column of JSON has some evidence for each value inside it.
         self.evidence = _by_cell(evidence_for(store, id), store.table, self.rows)
         # Its row of `extract_missing`, if it has left the source.
         has_left = missing.select().where(store.ours(missing), missing.c.record_id == self.entry.record_id)
         self.missing = store.db.execute(has_left).first()
+
+
+def _shows(scope: Scope, lines: Span | None) -> bool:
+    return not (scope.spans and lines) or any(start < lines[1] and lines[0] < end for start, end in scope.spans)
 
 
 def _last_prompt(store: Store, tried: list[Any]) -> str | None:

@@ -18,7 +18,9 @@ class Status:
     table: str
     rows: int = 0
     stale: int = 0
+    # Under `many` too, these are records, however many of their items wait.
     pending: int = 0
+    # Under `many`, these are items, and records that have none.
     dismissed: int = 0
     # The open rejects, by reason.
     rejects: dict[str, int] = field(default_factory=dict)
@@ -40,6 +42,9 @@ def status_of(store: Store, fingerprint: str, recent_runs: int = 10) -> Status:
     kinds = (HAS_ROW, is_stale(fingerprint), *in_states)
     totals = store.db.execute(sa.select(*map(count_of, kinds)).where(store.ours(ledger))).one()
     rows, stale, pending, dismissed = map(int, totals)
+    if store.has_items and pending:
+        records = sa.select(sa.func.count(entry.record_id.distinct())).where(store.ours(ledger), in_states[0])
+        pending = store.db.execute(records).scalar_one()
     still_open = sa.select(rejects.c.reason, count).where(store.ours(rejects), AWAITS_REVIEW)
     by_reason = store.db.execute(still_open.group_by(rejects.c.reason).order_by(count.desc(), rejects.c.reason))
     reasons = {row[0]: row[1] for row in by_reason}

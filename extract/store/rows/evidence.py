@@ -7,14 +7,15 @@ validator has to run. The table may lack rows while it is being made, but never 
 import json
 import logging
 from collections.abc import Callable, Iterator, Sequence
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from extract.errors import SchemaError
 from extract.pages import page_number_at, pages_of
-from extract.records import FieldPath, dotted
+from extract.records import FieldPath, Span, dotted
 from extract.schema.layout import TableLayout
 from extract.store.db import IS_DELETED, Store, chunks, ledger
-from extract.store.rows.entries import entries_where, entry_pages
+from extract.store.rows.entries import entries_where, entry_pages, span_of, spans_of_items
 from extract.store.rows.evidence_lines import evidence_name, evidence_table, has_evidence_table
 from extract.store.rows.evolution import TableChange, plan_change
 from extract.store.rows.results import ResultTables
@@ -47,6 +48,8 @@ class EvidenceKeeper:
         self._store, self._results = store, results
         self._table = evidence_table(store)
         self._insert = self._table.insert()
+        # That of the latest text is kept, since its items come in many commits.
+        self._quoter: _Quoter | None = None
         layout = results.layout
         fields = [column.path for column in layout.columns]
         fields += [(child.field, *column.path) for child in layout.children for column in child.columns]
@@ -89,6 +92,8 @@ class EvidenceKeeper:
                 self._note_progress(entries[-1].seq)
                 note_every_row(store)
         self._note_progress(None)
+        # The run may now give that text other items.
+        self._quoter = None
 
     def update(self, ids: Sequence[str]) -> None:
         """Find these rows' evidence again, in the transaction that has changed their values or texts."""
@@ -105,9 +110,14 @@ class EvidenceKeeper:
         self._store.db.write_many(self._insert, lines)
 
     def _lines(self, entries: Sequence[Any]) -> list[dict[str, Any]]:
-        stored, layout = self._results.values_of([entry.row_id for entry in entries]), self._results.layout
-        lines = (line for entry in entries for line in _lines_of(entry, stored.get(entry.row_id, {}), layout))
-        return [line for line in lines if len(line["field"]) <= self._store.db.dialect.longest_evidence_field]
+        store, stored = self._store, self._results.values_of([entry.row_id for entry in entries])
+        lines: list[dict[str, Any]] = []
+        for entry in sorted(entries, key=attrgetter("record_id")) if store.has_items else entries:
+            if not (self._quoter and self._quoter.serves(entry)):
+                spans = spans_of_items(store, entry.record_id, entry.text_hash) if store.has_items else ()
+                self._quoter = _Quoter(entry, self._results.layout, spans)
+            lines += self._quoter.lines(entry, stored.get(entry.row_id, {}))
+        return [line for line in lines if len(line["field"]) <= store.db.dialect.longest_evidence_field]
 
 
 def empty_evidence(store: Store) -> None:
@@ -129,16 +139,24 @@ def _progress(store: Store) -> _Progress | None:
     return _Progress(**json.loads(stored)) if stored else None
 
 
-def _lines_of(entry: Any, values: dict[FieldPath, Any], layout: TableLayout) -> Iterator[dict[str, Any]]:
-    # It is imported here, so that a pipeline without evidence does not pay for it.
-    from extract.grounding.evidence import chosen_places
+class _Quoter:
+    """Makes the evidence of one text's rows. `spans` are its items' lines, under `many`."""
 
-    id, text = entry.row_id, entry.text
-    pages = pages_of(text, entry.page_bounds)
-    # By name, since a key with a dot in it can give two paths the same one.
-    chosen = chosen_places(values, text, parse_json(entry.answer), layout.by_path)
-    places = {dotted(path): span for path, span in chosen.items()}
-    for field, (start, end) in places.items():
-        if len(f"{id}{field}".encode()) <= _LONGEST_KEY:
-            place = {"starts_at": start, "ends_at": end, "page": page_number_at(pages, start), "quote": text[start:end]}
-            yield {"_id": id, "field": field, **place}
+    def __init__(self, entry: Any, layout: TableLayout, spans: Sequence[Span]) -> None:
+        # It is imported here, so that a pipeline without evidence does not pay for it.
+        from extract.grounding.evidence import PlacesOfItems
+
+        self._input, self._spans = (entry.record_id, entry.text_hash), {*spans, None}
+        self._pages = pages_of(entry.text, entry.page_bounds)
+        self._places = PlacesOfItems(entry.text, spans, layout.by_path)
+
+    def serves(self, entry: Any) -> bool:
+        return (entry.record_id, entry.text_hash) == self._input and span_of(entry) in self._spans
+
+    def lines(self, entry: Any, values: dict[FieldPath, Any]) -> Iterator[dict[str, Any]]:
+        id, chosen = entry.row_id, self._places.of(values, parse_json(entry.answer), span_of(entry))
+        # By name, since a key with a dot in it can give two paths the same one.
+        for field, (start, end) in {dotted(path): span for path, span in chosen.items()}.items():
+            if len(f"{id}{field}".encode()) <= _LONGEST_KEY:
+                place = {"starts_at": start, "ends_at": end, "page": page_number_at(self._pages, start)}
+                yield {"_id": id, "field": field, **place, "quote": entry.text[start:end]}
