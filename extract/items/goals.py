@@ -152,7 +152,8 @@ class OneItem(_AboutAnItem):
         scope, _ = self._passage_in(row)
         given = places_of(items, self._brief.schema.shape, row.input, scope)
         shown = scope.spans[-1] if scope.spans else (0, len(row.input.text))
-        if (position := the_same_item(self._place, self._others, given, shown)) is None:
+        position = the_same_item(self._place, self._others, given, shown, is_corrected=bool(row.corrections))
+        if position is None:
             return Rejected(Reason.INVALID, [_NOT_GIVEN])
         return await by_schema(items[position], row)
 

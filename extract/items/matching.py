@@ -106,23 +106,28 @@ class _Pairing:
         self.matches[key] = Match(number, is_sure and bool(new.span) and not has_another_value)
 
 
-def the_same_item(place: Place | None, others: Sequence[Place], given: Sequence[Place], shown: Span) -> int | None:
+def the_same_item(
+    place: Place | None, others: Sequence[Place], given: Sequence[Place], shown: Span, *, is_corrected: bool
+) -> int | None:
     """Return the position in `given` of the item that was asked for alone, if the model's answer has it.
 
     `others` are the record's other items. The model was `shown` the item's lines, and may have seen some of theirs.
     """
     mine, span = (place.values, place.span) if place else (frozenset[str](), None)
     has_its_own_lines = bool(span) and not any(_overlap(other.span, span) for other in others)
-    # The list has all the copies that the text has, so an item that it lacks cannot be one more of them.
-    loses_a_tie = bool(place and not place.text_hash)
+    is_unlisted = bool(place and not place.text_hash)
 
     def is_another(found: Place) -> bool:
+        # With no lines that are surely the item's, only its values can keep a correction off some other item.
+        if place and is_corrected and (is_unlisted or not span) and not _likeness(place, found):
+            return True
         is_here = has_its_own_lines and _overlap(found.span, span)
         # An equal line that was not shown is no rival for what stands on this item's own.
         rivals = (
             other for other in others if not (is_here and other.quoted <= found.quoted) or _overlap(other.span, shown)
         )
-        return any(len(found.values & rival.values) + loses_a_tie > len(found.values & mine) for rival in rivals)
+        # A list has all the copies that the text has, so an item that it lacks loses a tie.
+        return any(len(found.values & rival.values) + is_unlisted > len(found.values & mine) for rival in rivals)
 
     scores = (
         (position, len(found.values & mine) + (span is None or _overlap(found.span, span)))

@@ -104,3 +104,17 @@ def test_a_field_is_renamed_in_the_items_that_a_stopped_run_has_listed_and_not_s
     provider.script = lambda seen: {"items": [{"shop": item.pop("payee")} | item for item in items_in(seen.record)]}
     assert project.run()["requests"] == 2
     assert list(project.column("shop").values()) == [item["payee"] for item in items_in("\n".join(lines))]
+
+
+def test_the_correction_of_a_lost_item_does_not_land_on_another_that_a_retry_gives(project, provider):
+    project.configure(many=True)
+    project.records({"a": "We were out of nearly everything."})
+    first, second, third = ({"vendor": vendor, "qty": qty} for vendor, qty in (("Ash", 11), ("Elm", 22), ("Fir", 22)))
+    provider.script = lambda seen: {"items": [first, second]}
+    project.run()
+    decide(project, "a#2", "accept", note="Corrected")
+    provider.script = lambda seen: {"items": [first]}
+    project.run("--refresh", "--id", "a")
+    provider.script = lambda seen: {"items": [first, third]}
+    project.run("--retry-rejected")
+    assert (project.column("vendor"), list(project.rejects())) == ({"a#1": "Ash", "a#2": "Elm"}, ["a#2"])
