@@ -10,7 +10,7 @@ def test_every_rule_has_its_effect_on_items_in_one_life(new_life_with_many, effe
     life = new_life_with_many()
     texts = ["A1 B1 C1 D1 E1", "C1 B1 B1 D1", ""]
     life.begin(on_missing="delete", fields=["city", "items"], letters=texts, troubles={"C": "invalid", "D": "slip"})
-    for chapter in (review, change_the_lines, change_the_schema, leave_and_erase):
+    for chapter in (review, change_the_lines, change_the_schema, review_lists, leave_and_erase):
         chapter(life)
         life.load_warehouse()
     assert [name for name in EFFECTS if not effects[name]] == []
@@ -57,6 +57,18 @@ def change_the_schema(life):
     life.rename_field(names=("city", "town"), kill_at=20)
     life.run(flags="--refresh", troubles={"E": "invalid"})
     life.run_plainly_or_retry(flags="--retry-rejected")
+
+
+def review_lists(life):
+    life.write_file(path="a.txt", letter="")
+    life.run()
+    life.add_item(id="a.txt")
+    life.review_reject(id="a.txt#1", action="dismiss")
+    life.write_file(path="c.txt", letter="E1")
+    life.run(troubles={"E": "cut off"})
+    life.review_reject(id="c.txt", action="retry")
+    life.run(troubles={"E": "cut off"})
+    life.review_reject(id="c.txt", action="dismiss")
 
 
 def leave_and_erase(life):

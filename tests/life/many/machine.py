@@ -2,20 +2,29 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, cycle, islice, product
 from typing import NamedTuple
 
 from hypothesis import strategies as st
 
 from tests.life.machine import SHORT, Life, key_of, one_of, step
-from tests.life.many.model import Item, ManyModel, Source
-from tests.life.many.team import CUT_OFF, INVALID, OVERLOOKED, SLIP, ManyEndpoint, Sale, letter_in
+from tests.life.many.model import ADDED, Item, ManyModel, Source
+from tests.life.many.team import CUT_OFF, INVALID, OVERLOOKED, SLIP, ManyEndpoint, Sale, letter_in, values_of
 
 # What the rules are there to bring about for items. Each is counted only when it has really happened.
 EFFECTS = [
     *("item came", "item went", "item returned", "line edited", "equal lines", "list reused", "no_match"),
     *("settle", "afresh", "fill", "fill failed", "mended alone", "invalid", "text_changed"),
-    *("correction outlived a new list", "dismissal outlived a new list", "corrected item lost", "lost item found"),
+    *(
+        "correction outlived a new list",
+        "dismissal outlived a new list",
+        "corrected item lost",
+        "lost item found",
+        "lost item dismissed",
+        "list dismissed",
+        "item added",
+    ),
     *("run limited", "run stopped by kill", "run killed at a statement", "item left by a stopped run"),
     *("accepted record corrected", "rejected record corrected", "retried", "row dismissed", "reject dismissed"),
     *("earlier line taken", "outdated line refused", "field added", "field renamed"),
@@ -72,7 +81,7 @@ class Explanation:
 
 
 class ManyLife(Life):
-    new_model, new_endpoint = ManyModel, ManyEndpoint
+    new_endpoint = ManyEndpoint
     letters = st.sampled_from([*TEXTS[:-1], *TEXTS])
     troubles = st.dictionaries(
         st.sampled_from(SHORT), st.sampled_from([INVALID, SLIP, INVALID, CUT_OFF, OVERLOOKED]), max_size=3
@@ -81,6 +90,7 @@ class ManyLife(Life):
     def __init__(self, team, provider, effects):
         super().__init__(team, provider, effects)
         self.steps.append(f"life = new_life_with_many({team.layout!r})")
+        self.new_model = partial(ManyModel, has_tables=team.layout == "table")
         self.unused_letters = cycle(f"{one}1 {other}1" for one, other in product("MNOP", "QRST"))
 
     def files_to_edit(self):
@@ -103,6 +113,23 @@ class ManyLife(Life):
         for edit in edits:
             text = edited(text, *edit)
         self._put(path, text)
+
+    def rejected_lists(self):
+        return [id for id, record in self.model.records.items() if record.is_reviewable]
+
+    @step(rejected_lists, id=one_of(rejected_lists))
+    def add_item(self, id):
+        assert self._take_back(self._send_out(id), "accept", ["code", "day", "qty"])
+        record = self.model.records[id]
+        (record.items[-1].id,) = self.team.stored_rows().keys() - self.model.entries.keys() - record.gone.keys()
+
+    def _value_to_type(self, name):
+        return values_of(ADDED)[name] if name in ("code", "day") else super()._value_to_type(name)
+
+    def _take_back(self, line, action, edit, kill_at=None):
+        # Nothing says which item a model should give in place of one that a person has made up.
+        is_made_up = letter_in(line.cells["code"]) == ADDED[0]
+        return super()._take_back(line, "dismiss" if is_made_up and action == "retry" else action, edit, kill_at)
 
     def _run(self, flags, *arguments, **options):
         self._flags, self._missing = flags, [record.missing for record in self.model.records.values()]
@@ -136,9 +163,8 @@ class ManyLife(Life):
         self.effects["run limited"] += len(worked_on) < len(due)
 
     def _take_over(self, id, explanation, run):
-        model, record, done = self.model, explanation.record, [step.done for step in explanation.steps]
-        record.items = [item for item in done if item.state != "gone"]
-        record.gone = record.gone | {item.id: item for item in done if item.state == "gone"}
+        model, record = self.model, explanation.record
+        record.take_items([step.done for step in explanation.steps])
         model.records[id] = record
         if explanation.listing is not None:
             model.note_list(record.letter, explanation.listing)
@@ -271,9 +297,8 @@ class SeenRun:
         }
         for sale in self._endpoint.sold:
             lines = sale.lines.split()
-            # The line above may be shown as a heading, a line that is no item's as the rest of this one, and all of a
-            # short paragraph.
-            is_short = sum(line not in unlisted for line in lines) <= 2 or self._life.team.layout == "prose"
+            # Two other items may be shown as headings, any line that is no item's, and all of a short paragraph.
+            is_short = sum(line not in unlisted for line in lines) <= 3 or self._life.team.layout == "prose"
             purposes = [sale, *(Sale(line, sale.is_a_fill) for line in reversed(lines) if is_short)]
             if purpose := next((purpose for purpose in purposes if allowed[purpose] > 0), None):
                 allowed[purpose] -= 1
