@@ -13,7 +13,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-LEAD_SCHEMA = Path(__file__).parent.parent / "schemas/lead.py"
+THIS_CHECKOUT = Path(__file__).parent.parent
+LEAD_SCHEMA = THIS_CHECKOUT / "schemas/lead.py"
 LEAD_TEXT = (
     "Hi there, this is Priya Nair from Bluefin. We're moving offices in March and need 40 standing desks. "
     "Could you send pricing to priya@bluefin.example? Our reference is {}."
@@ -48,6 +49,15 @@ def run_extract(pipeline: Path, *flags: object) -> Measured:
 
 
 @contextmanager
+def compiling_once() -> Iterator[None]:
+    """Have processes keep their compiled modules, as an installed package has them, outside any checkout."""
+    with tempfile.TemporaryDirectory() as compiled:
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ.setdefault("PYTHONPYCACHEPREFIX", compiled)
+        yield
+
+
+@contextmanager
 def no_endpoint() -> Iterator[str]:
     """The URL of a port that is held but not listening, so that a stray request could reach nothing."""
     with socket.socket() as held:
@@ -56,7 +66,7 @@ def no_endpoint() -> Iterator[str]:
 
 
 @contextmanager
-def leads(records: int, base_url: str) -> Iterator[Path]:
+def leads(records: int, base_url: str, model: str = "scripted") -> Iterator[Path]:
     """The pipeline file of a new project, whose records are in leads.csv beside it."""
     with tempfile.TemporaryDirectory() as name:
         with Path(name, "leads.csv").open("w", newline="") as file:
@@ -65,6 +75,6 @@ def leads(records: int, base_url: str) -> Iterator[Path]:
         pipeline = Path(name, "leads.toml")
         pipeline.write_text(
             f"schema = {json.dumps(str(LEAD_SCHEMA))}\nsource.path = 'leads.csv'\n"
-            f"model = {{ name = 'scripted', base_url = '{base_url}' }}\n"
+            f"model = {{ name = '{model}', base_url = '{base_url}' }}\n"
         )
         yield pipeline
