@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any
 
 import sqlalchemy as sa
@@ -11,7 +12,7 @@ from extract.items.goals import ItemFill, ItemList, ListFill, OneItem
 from extract.items.places import places_of
 from extract.records import LIST, Goal, Job, Outcome, Place, Row
 from extract.store.db import IS_AN_ITEM, State, TaskState, chunks, count_of, is_stale, ledger, tasks
-from extract.store.rows import pages_of_a_record, rows_in
+from extract.store.rows import entries_where, pages_of_a_record, rows_in
 from extract.store.tasks import OpenTasks, has_task, was_given_up
 from extract.store.work import Fill, Queue, RecordCounts, changed_by_a_fill, due_for_a_fill
 from extract.text import parse_json
@@ -23,6 +24,11 @@ _SHARE_WORTH_THE_TEXT = 0.1
 
 class ItemQueue(Queue):
     """An item is asked for through its record's list, unless it is named, or is a reject or a retry of its own."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        # A record's items come together, and their places change only when its list is settled.
+        self._places_in = lru_cache(maxsize=2)(self._load_places)
 
     def chosen(self) -> sa.ColumnElement[bool]:
         ids = self.selection.ids
@@ -62,13 +68,14 @@ class ItemQueue(Queue):
 
     def released_by(self, settled: Sequence[Outcome]) -> list[Job]:
         """Return the items that a settled list has given values, and the others that had to wait for it."""
-        records = [outcome.row.input.id for outcome in settled if outcome.row.item == LIST]
-        is_next = IS_AN_ITEM & (has_task(TaskState.LISTED) | self._due)
-        return [job for id in records for page in pages_of_a_record(self.store, id, is_next) for job in self.jobs(page)]
-
-    def jobs(self, entries: Sequence[Any]) -> list[Job]:
-        self._places_in = lru_cache(maxsize=2)(self._load_places)
-        return super().jobs(entries)
+        released = []
+        for records in chunks(outcome.row.input.id for outcome in settled if outcome.row.item == LIST):
+            self._places_in.cache_clear()
+            is_next = IS_AN_ITEM & (has_task(TaskState.LISTED) | self._due)
+            entries = entries_where(self.store, ledger.c.record_id.in_(records), is_next)
+            entries.sort(key=attrgetter("record_id"))
+            released += [job for page in chunks(entries) for job in self.jobs(page)]
+        return released
 
     def goal_for(self, entry: Any, row: Row, own: OpenTasks) -> Goal:
         brief = self.versions.brief

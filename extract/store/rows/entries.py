@@ -28,7 +28,7 @@ def entries_where(store: Store, *conditions: sa.ColumnElement[bool]) -> list[Any
     """Return the entries that meet the conditions, in order of arrival. The items of a record share one text."""
     query = (_WITHOUT_TEXT if store.has_items else _ENTRIES).where(store.ours(ledger), *conditions)
     # With ORDER BY, SQLite would walk through all the entries by `seq`, and use no index for the conditions.
-    found = sorted(store.db.execute(query), key=itemgetter(_COLUMNS.index("seq")))
+    found = sorted(store.db.execute(query).all(), key=itemgetter(_COLUMNS.index("seq")))
     if not store.has_items:
         return found
     texts = of_their_inputs(store, inputs.c.text, found)
@@ -68,8 +68,10 @@ def rows_in(store: Store, entries: Sequence[Any]) -> list[Row]:
     # Only a row that some run has settled can have a reject or a correction.
     settled = [entry["row_id"] for entry in entries if entry["run_id"]]
     reject = tables.rejects.c
-    under_review = set(store.values(reject.row_id, reject.row_id.in_(settled), reject.status.in_(LIVE)))
-    made = stored_for(store, settled, corrections.c.current)
+    under_review, made = set[str](), {}
+    if settled:
+        under_review.update(store.values(reject.row_id, reject.row_id.in_(settled), reject.status.in_(LIVE)))
+        made = stored_for(store, settled, corrections.c.current)
     rows = []
     for entry in entries:
         keep = {} if entry["keep"] == "{}" else json.loads(entry["keep"])

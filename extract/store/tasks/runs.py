@@ -13,6 +13,7 @@ from extract.spending import Spending, Totals
 from extract.store.db import Store, attempts, checks, now, replaced, runs
 
 _TOTALS = ("accepted", "rejected", "requests", "input_tokens", "output_tokens")
+_UPDATE_RUN = runs.update().where(runs.c.run_id == sa.bindparam("run"))
 
 
 def new_run_id() -> str:
@@ -25,7 +26,7 @@ def start_run(store: Store, run_id: str, model: str) -> None:
 
 
 def update_run(store: Store, run_id: str, values: dict[str, Any]) -> None:
-    store.db.execute(runs.update().where(runs.c.run_id == run_id), values)
+    store.db.write_many(_UPDATE_RUN, [{"run": run_id, **values}])
 
 
 def spending_of(run: Any) -> Spending:

@@ -189,7 +189,8 @@ class Queue:
         """Make a job of each entry: its row, its goal, its stored tasks, and any answer to the same text."""
         rows = rows_in(self.store, entries)
         stored = open_tasks_of(self.store, [row.id for row in rows])
-        retried = self._retried([row for row in rows if stored.get(row.id, _NO_TASKS).is_retried]) if stored else ()
+        marked = [row for row in rows if stored.get(row.id, _NO_TASKS).is_retried]
+        retried = self._retried(marked) if marked else ()
         jobs = []
         for entry, row in zip(entries, rows, strict=True):
             if row.corrections:
@@ -243,7 +244,7 @@ class Queue:
             rejects.c.status == RejectStatus.RETRIED,
             ~was_rejected_since,
         )
-        return {id for id, text_hash in (self.store.db.execute(query) if rows else ()) if hashes[id] == text_hash}
+        return {id for id, text_hash in self.store.db.execute(query) if hashes[id] == text_hash}
 
     def twin_keys_on_their_way(self) -> Iterator[str]:
         """Yield the twin key of each row that waits for the answer to a request that is sent."""
