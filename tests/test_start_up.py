@@ -9,6 +9,7 @@ NOT_FOR_A_PLAIN_RUN = [
     *("fsspec", "jsonschema", "genai_prices", "sqlalchemy.dialects.postgresql", "sqlalchemy.dialects.mysql"),
     *("extract.runner.ray", "extract.runner.batch", "extract.backends.batch"),
     *("extract.backends.learned", "extract.backends.embedded", "extract.commands", "extract.review", "extract.frames"),
+    *("extract.store.review", "multiprocessing"),
 ]
 _RUN_AND_LIST = """
 import atexit, sys

@@ -10,7 +10,7 @@ from math import ceil, log2
 from typing import Self
 
 from extract.backends.base import Findings, Monitor
-from extract.backends.http import Reply, Request, Round, estimated_tokens
+from extract.backends.http import Reply, Request, RequestTemplate, Round, estimated_tokens
 from extract.errors import RunStopped, StopReason
 from extract.records import CUT_PROMPT, Problem, Reason, Rejected
 from extract.text import lazy_pattern
@@ -208,7 +208,11 @@ _few_in_the_fixed_part = lru_cache(maxsize=16)(_few_tokens)
 
 
 def _form(request: Request) -> str:
-    template = request.template
+    return _form_of(request.template)
+
+
+@lru_cache(maxsize=16)
+def _form_of(template: RequestTemplate) -> str:
     return f"{template.mode} {template.size} {sorted(map(str, template.features))}"
 
 

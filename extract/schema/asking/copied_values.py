@@ -13,18 +13,18 @@ from extract.records import FieldPath, JsonObject, Problem, Reason, Rejected, Ve
 from extract.schema.asking.brief import Brief
 from extract.schema.layout import TypeNode, TypeUnion, subschemas
 from extract.schema.validation import Labelled, Normaliser, comparable
-from extract.text import dump_json, excerpt
+from extract.text import dump_json, excerpt, lazy_pattern
 
 # A text can imply such a count, as "me and my wife" does.
 _LARGEST_SMALL_COUNT = 20
 # A code such as EUR, DE or kg stands for a sign or a name in the text.
-_CODE = re.compile(r"[A-Z]{3}|[a-z]{3}|\D{0,2}")
-_LABEL = re.compile(r"[a-z_]+")
-_WORD = re.compile(r"[^\W_]+")
+_CODE = lazy_pattern(r"[A-Z]{3}|[a-z]{3}|\D{0,2}")
+_LABEL = lazy_pattern(r"[a-z_]+")
+_WORD = lazy_pattern(r"[^\W_]+")
 # Such as 3/5 and 3.5., but not the amount 3.05.
-_DAY_AND_MONTH = re.compile(r"(?<![0-9/.])([0-9]{1,2})(?:/|\.(?=[0-9]+\.))([0-9]{1,2})(?![/.]?[0-9])")
+_DAY_AND_MONTH = lazy_pattern(r"(?<![0-9/.])([0-9]{1,2})(?:/|\.(?=[0-9]+\.))([0-9]{1,2})(?![/.]?[0-9])")
 # Such as 12€50.
-_SIGN_AS_POINT = re.compile(r"(?<![0-9.,])([0-9]{1,12}) ?[€$£] ?([0-9]{2})(?![0-9])")
+_SIGN_AS_POINT = lazy_pattern(r"(?<![0-9.,])([0-9]{1,12}) ?[€$£] ?([0-9]{2})(?![0-9])")
 _LONGEST_DATE = 32
 
 

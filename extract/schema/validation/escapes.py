@@ -7,25 +7,27 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
+from extract.text import lazy_pattern
+
 # A model may lay out its own text with tabs and line ends, so those need more evidence.
-_CONTROL = re.compile(r"[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffd]")
-_LAYOUT = re.compile(r"([\t\n\r])(?=(\w\w?\w?))")
+_CONTROL = lazy_pattern(r"[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffd]")
+_LAYOUT = lazy_pattern(r"([\t\n\r])(?=(\w\w?\w?))")
 _LAYOUT_ESCAPES = {"\t": "\\t", "\n": "\\n", "\r": "\\r"}
 # An escape that is written out: with its backslash doubled or lost, or in Python's spelling.
-_WRITTEN_OUT = re.compile(
+_WRITTEN_OUT = lazy_pattern(
     r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}|\\u[0-9a-fA-F]{4}|u00[a-fA-F][0-9a-fA-F]"
     r"|\\x[0-9a-fA-F]{2}"
 )
-_WRITTEN_LAYOUT = re.compile(r"\\[nrt]")
-_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
+_WRITTEN_LAYOUT = lazy_pattern(r"\\[nrt]")
+_BEYOND_ASCII = lazy_pattern(r"[^\x00-\x7f]+")
 # The code pages in which UTF-8 is commonly misread: of Windows, the Mac and DOS, and those of East Asia.
 _MISREADINGS = ("cp1252", "cp1250", "cp1251", "cp1254", "mac_roman", "cp437", "cp850", "gbk", "cp932", "cp949", "big5")
 # What Windows-1252 makes of the UTF-8 of an accented letter, a sign, a quotation mark or an emoji. No word has these.
 # The exception is Ã at the end of a word in capitals, as in «IRMÃ».
 _LATER_BYTE = f"[{bytes(range(0x80, 0xC0)).decode('cp1252', 'ignore')}]"
-_SURELY_MISREAD = re.compile(f"(?:Â|(?<![A-ZÇ]{{2}})Ã)[\xa0-\xbf]|â€{_LATER_BYTE}|â\u201a¬|ðŸ{_LATER_BYTE}|ï¿½")
+_SURELY_MISREAD = lazy_pattern(f"(?:Â|(?<![A-ZÇ]{{2}})Ã)[\xa0-\xbf]|â€{_LATER_BYTE}|â\u201a¬|ðŸ{_LATER_BYTE}|ï¿½")
 # Windows-1252 shows nothing, or a space, for the last byte of these characters. Each pattern is for what is left.
-_WITH_A_BYTE_LOST = {re.compile(r"(\w{0,40})Ã(\w{0,40})"): "àÁÍÏÐÝ", re.compile("()â€()"): "\u201d"}
+_WITH_A_BYTE_LOST = {lazy_pattern(r"(\w{0,40})Ã(\w{0,40})"): "àÁÍÏÐÝ", lazy_pattern("()â€()"): "\u201d"}
 
 
 def is_plain_text(value: str) -> bool:

@@ -9,14 +9,15 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from extract.sources.reading import Places
+from extract.text import lazy_pattern
 
-_DIGITS = re.compile(r"\d+")
-_LETTERS = re.compile(r"[^\W\d_]+")
+_DIGITS = lazy_pattern(r"\d+")
+_LETTERS = lazy_pattern(r"[^\W\d_]+")
 # A shorter number at the start of a line is often a quantity, or an amount with a decimal comma.
 _TELLING_DIGITS = 6
-_AMOUNT = re.compile(r"\d+,\d{2,3}\b")
+_AMOUNT = lazy_pattern(r"\d+,\d{2,3}\b")
 # How the note starts that a program writes below a table.
-_FOOTER = re.compile(
+_FOOTER = lazy_pattern(
     r"""\W*(?:total\W*)?\d[\d,.]*\ (?:row|record|result|entrie|entry)s?\b(?:\(s\))?(?:\W*$|\ \w+ed\b|\ in\ set)
     | \W*(?:(?:total|number\ of)\ )?(?:rows|records|(?:row|record)\ count)\W+\d
     | \W*(?:report\ |file\ |data\ )?(?:exported|generated|downloaded|extracted)(?::|\ (?:on|at|by|from)\b|\ \d)

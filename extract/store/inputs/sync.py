@@ -14,7 +14,6 @@ from extract.errors import InputError
 from extract.records import LIST, Problem, Reason, Rejected, Settlement
 from extract.store.db import IS_AN_ITEM, ITS_INPUT, RejectStatus, State, chunks, forgotten, inputs, ledger, now, rejects
 from extract.store.inputs.staging import StagedInput, StagedRecord
-from extract.store.review import with_dismissed_rows
 from extract.store.rows import (
     NewText,
     Writer,
@@ -31,6 +30,7 @@ from extract.store.rows import (
     remove,
     row_ids_of,
     rows_in,
+    with_dismissed_rows,
 )
 from extract.store.work import Selection
 from extract.text import counted, digest_of_keep, printable

@@ -274,18 +274,6 @@ def keep_dismissed_rows(store: Store, items: Sequence[ReviewItem]) -> None:
     store.db.execute(keeping.values(removed_row=True), lines)
 
 
-def with_dismissed_rows(store: Store, text_hashes: Mapping[str, str]) -> list[str]:
-    """Return those of one page of records whose row for this text a person has dismissed, and not taken back."""
-    query = sa.select(rejects.c.row_id, rejects.c.text_hash, rejects.c.status, rejects.c.removed_row).where(
-        store.ours(rejects), rejects.c.row_id.in_(text_hashes), rejects.c.status.in_(db.DECIDED)
-    )
-    is_out: dict[str, bool] = {}
-    for id, text_hash, status, removed_row in store.db.execute(query.order_by(rejects.c.number)) if text_hashes else ():
-        if text_hash == text_hashes[id] and (removed_row or status != RejectStatus.DISMISSED):
-            is_out[id] = bool(removed_row)
-    return [id for id in is_out if is_out[id]]
-
-
 def mark_doubtful(store: Store, doubts: Mapping[str, Sequence[Problem]]) -> None:
     """Give offered rows today's reasons for doubt, by id. They keep their keys, so an earlier file still imports."""
     if lines := [{"marked": id, "problems": db.dump_problems(problems)} for id, problems in doubts.items()]:

@@ -40,6 +40,7 @@ from extract.store.rows.rejects import (
     open_rejects,
     review_key,
     review_number,
+    with_dismissed_rows,
 )
 from extract.store.rows.replaced import count_replaced, keep_earlier_values
 from extract.store.rows.results import ResultTables, sample_rows, stored_tables

@@ -1,13 +1,13 @@
 """Opening and closing rejects. Each version of a reject has its own number."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import sqlalchemy as sa
 
 from extract.records import Reason, Rejected, Settlement
-from extract.store.db import LIVE, RejectStatus, Store, dump_problems, ledger, now, rejects
+from extract.store.db import DECIDED, LIVE, RejectStatus, Store, dump_problems, ledger, now, rejects
 from extract.text import digest, dump_json
 
 # In a rejects file, a stamp of the file's age may follow the hash.
@@ -44,6 +44,18 @@ def open_rejects(
 def close_rejects(store: Store, ids: Sequence[str], status: RejectStatus) -> None:
     if ids:
         store.update(rejects, rejects.c.row_id.in_(ids), rejects.c.status.in_(LIVE), status=status, closed_at=now())
+
+
+def with_dismissed_rows(store: Store, text_hashes: Mapping[str, str]) -> list[str]:
+    """Return those of one page of records whose row for this text a person has dismissed, and not taken back."""
+    query = sa.select(rejects.c.row_id, rejects.c.text_hash, rejects.c.status, rejects.c.removed_row).where(
+        store.ours(rejects), rejects.c.row_id.in_(text_hashes), rejects.c.status.in_(DECIDED)
+    )
+    is_out: dict[str, bool] = {}
+    for id, text_hash, status, removed_row in store.db.execute(query.order_by(rejects.c.number)) if text_hashes else ():
+        if text_hash == text_hashes[id] and (removed_row or status != RejectStatus.DISMISSED):
+            is_out[id] = bool(removed_row)
+    return [id for id in is_out if is_out[id]]
 
 
 def duplicate_of_entry(store: Store) -> sa.ColumnElement[bool]:
