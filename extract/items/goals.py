@@ -101,7 +101,9 @@ class _AboutAnItem(Goal):
     def _passage_in(self, row: Row) -> tuple[Scope, str]:
         if self._passage is None:
             span, text = self._place.span if self._place else None, row.input.text
-            scope = passage_of(span, self._others, text) if span else WHOLE
+            scope = (
+                passage_of(span, sorted(other.span for other in self._others if other.span), text) if span else WHOLE
+            )
             self._passage = scope, Excerpt(text, scope).text
         return self._passage
 

@@ -1,11 +1,12 @@
 """What and where each item of a list is, and the passage of the text in which one is asked about alone."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from decimal import Decimal
 
 from extract.grounding import folded
-from extract.planning import Entry, Given, Placement, Reading, units_of
+from extract.planning import Entry, Given, Placement, Reading, headings_above, units_of
 from extract.records import WHOLE, Input, JsonObject, Place, Scope, Span
 from extract.schema.layout import TypeNode, TypeUnion
 from extract.text import digest
@@ -73,19 +74,29 @@ def _hash(value: Hashable) -> str:
     return digest(str(value.normalize() if isinstance(value, Decimal) else value))[:10]
 
 
-def passage_of(span: Span, others: Sequence[Place], text: str) -> Scope:
-    """Return the scope of an item's own lines, with the text's top and the headings that say what they mean."""
-    units, taken = units_of(text), [other.span for other in others if other.span]
-    first, last = units.at(span[0]), units.at(span[1] - 1)
-    start, end = (
-        units.spans[max(first - _LINES_AROUND, 0)][0],
-        units.spans[min(last + _LINES_AROUND, len(units) - 1)][1],
+def passage_of(span: Span, taken: Sequence[Span], text: str) -> Scope:
+    """Return the scope of an item's own lines, which come last, after the text's top and their headings.
+
+    `taken` are the spans of the record's items, in order. No other's line is shown, unless this item is on it too.
+    """
+    units = units_of(text)
+
+    def lines_of(stretch: Span, around: int = 0) -> Span:
+        first, last = max(units.at(stretch[0]) - around, 0), min(units.at(stretch[1] - 1) + around, len(units) - 1)
+        return units.spans[first][0], units.spans[last][1]
+
+    def has_an_item(line: Span) -> bool:
+        return (before := bisect_left(taken, (line[1], 0))) > 0 and taken[before - 1][1] > line[0]
+
+    own, (start, end) = lines_of(span), lines_of(span, _LINES_AROUND)
+    above, below = bisect_left(taken, (own[0], 0)), bisect_left(taken, (own[1], 0))
+    start = max(start, span[0] - _CHARACTERS_AROUND, min(lines_of(taken[above - 1])[1], own[0]) if above else 0)
+    end = min(end, span[1] + _CHARACTERS_AROUND, lines_of(taken[below])[0] if below < len(taken) else end)
+    top = max(text.rfind("\n", 0, min(start, _ROOM_FOR_THE_TOP, lines_of(taken[0])[0] if taken else start)), 0)
+    # In a short list, another item's line can pass for a heading.
+    headings = (
+        line
+        for line in headings_above(text, (start, end), _ROOM_FOR_HEADINGS)
+        if line[0] >= top and not has_an_item(line)
     )
-    # Another item on the very same lines is shown too, since a sentence cannot be cut in two.
-    before = [to for _, to in taken if to <= units.spans[first][0]]
-    after = [at for at, _ in taken if at >= units.spans[last][1]]
-    start = max([start, span[0] - _CHARACTERS_AROUND, *(units.spans[units.at(to - 1)][1] for to in before)])
-    end = min([end, span[1] + _CHARACTERS_AROUND, *(units.spans[units.at(at)][0] for at in after)])
-    top = min([start, _ROOM_FOR_THE_TOP, *(units.spans[units.at(at)][0] for at, _ in taken)])
-    top = text.rfind("\n", 0, top)
-    return Scope(stretches=((0, top), (start, end)) if top > 0 else ((start, end),), headings=_ROOM_FOR_HEADINGS)
+    return Scope(stretches=(*([(0, top)] if top else []), *sorted(headings), (start, end)))

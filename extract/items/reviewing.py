@@ -1,6 +1,5 @@
 """Items in a reviewer's hands: the text that is shown with each, and adding one that no model gave."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
@@ -9,8 +8,8 @@ import sqlalchemy as sa
 
 from extract.grounding import GAP
 from extract.items.places import passage_of, places_of
-from extract.planning import Excerpt, headings_above
-from extract.records import LIST, JsonObject, Place, Row, Scope, Span
+from extract.planning import Excerpt
+from extract.records import LIST, JsonObject, Row, Scope, Span
 from extract.schema.layout import TypeNode
 from extract.store.db import Store, ledger
 from extract.store.rows import add_items, spans_of_items, update_entries
@@ -27,20 +26,10 @@ def text_for_review(row: Row, spans: Sequence[Span]) -> str:
         return f"[The lines that gave no item]\n{unused}"
     if not row.span:
         return text
-    at = bisect_left(spans, row.span)
-    # A passage is bounded only by the items beside it, and by the first.
-    scope = passage_of(row.span, [Place(span, "") for span in (*spans[:1], *spans[max(at - 1, 0) : at + 2])], text)
-    *top, own = scope.spans
-    # In a short list, another item's line can pass for a heading.
-    above = (*top, *(line for line in headings_above(text, own, scope.headings) if not _has_an_item(line, spans)))
-    further_up = f"\n\n[Further up]\n{Excerpt(text, Scope(stretches=above)).text}" if above else ""
+    *above, own = passage_of(row.span, spans, text).spans
+    further_up = f"\n\n[Further up]\n{Excerpt(text, Scope(stretches=tuple(above))).text}" if above else ""
     # The item goes first, since a spreadsheet shows only the top of a tall cell.
     return text[slice(*own)].strip("\n") + further_up
-
-
-def _has_an_item(line: Span, spans: Sequence[Span]) -> bool:
-    before_its_end = bisect_left(spans, (line[1], 0))
-    return before_its_end > 0 and spans[before_its_end - 1][1] > line[0]
 
 
 def add_item(store: Store, for_its_list: Row, answer: JsonObject, shape: TypeNode) -> Row:

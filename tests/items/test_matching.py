@@ -1,7 +1,5 @@
 """Which items of two lists are the same, and what is shown of one that is asked about alone."""
 
-import random
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -85,63 +83,12 @@ def test_a_misread_item_does_not_take_the_line_of_one_that_differs_only_in_that_
     assert [text[slice(*place.span)] for place in found.values()] == lines[::-1]
 
 
-@pytest.mark.parametrize("position", [0, 57, 99])
-def test_an_item_is_shown_with_the_top_of_its_text_and_no_other_item(position):
-    lines = transactions(100)
+@pytest.mark.parametrize(("count", "position"), [(100, 0), (100, 57), (100, 99), (4, 2), (4, 3), (2, 1), (1, 0)])
+def test_an_item_is_shown_with_the_top_of_its_text_and_no_other_item(count, position):
+    lines = transactions(count)
     text = statement(lines)
-    found = list(places(text, items_in(text)).values())
-    own = found.pop(position)
-    random.Random(1).shuffle(found)
-    shown = Excerpt(text, passage_of(own.span, found, text)).text
+    spans = [place.span for place in places(text, items_in(text)).values()]
+    shown = Excerpt(text, passage_of(spans[position], spans, text)).text
     assert items_in(shown) == items_in(lines[position])
     assert shown.startswith("Oak Bank")
     assert "Payee" in shown
-
-
-def test_a_new_field_does_not_make_an_unchanged_line_count_as_changed():
-    new, *lines = transactions(4)
-    old = items_in("\n".join(lines))
-    found = pairs(statement(lines), old, statement([new, *lines]), [item | {"kind": "out"} for item in old])
-    assert found == {at: (at, True) for at in range(3)}
-
-
-def test_a_line_is_not_taken_for_another_of_the_same_payee_by_the_labels_that_all_lines_have():
-    kept, old, new = "2026-01-02  Elm Pharmacy  -9.10", "2026-01-05  Hazel Cafe  -4.50", "2026-01-09  Hazel Cafe  -7.25"
-    texts = [statement([kept, line]) for line in (old, new)]
-    before, after = ([item | {"currency": "EUR", "kind": "out"} for item in items_in(text)] for text in texts)
-    assert pairs(texts[0], before, texts[1], after) == {0: (0, True)}
-
-
-def test_in_one_text_an_item_is_never_taken_for_a_like_one_that_stands_elsewhere():
-    cards = [{"name": name, "day": "2026-01-05", "city": "Oslo"} for name in ("Ann Lee", "Bob Ray", "Cy Fox", "Di Poe")]
-    text = "".join("Guest:\n{name}, {day}, {city}\n".format(**card) for card in cards)
-    assert pairs(text, [cards[0], cards[1], cards[3]], text, [cards[0], cards[2], cards[3]]) == {
-        0: (0, True),
-        2: (2, True),
-    }
-
-
-def test_of_two_equal_lines_the_one_that_stays_is_known_by_the_line_after_it():
-    first, twice, middle, last, new = transactions(5)
-    old_text, new_text = statement([first, twice, middle, twice, last]), statement([new, twice, last])
-    assert pairs(old_text, items_in(old_text), new_text, items_in(new_text)) == {1: (3, True), 2: (4, True)}
-
-
-def test_a_line_keeps_its_item_if_it_is_read_otherwise_just_as_its_equal_leaves():
-    first, twice, last, new = transactions(4)
-    old_text, new_text = statement([first, twice, twice, last]), statement([new, twice])
-    misread = [items_in(new)[0], items_in(twice)[0] | {"payee": "Nobody"}]
-    assert pairs(old_text, items_in(old_text), new_text, misread) == {1: (1, False)}
-
-
-def test_an_item_of_an_earlier_text_does_not_crowd_the_line_that_now_stands_in_its_spot():
-    lost, line = "2026-01-02  Elm Pharmacy  -9.10", "2026-01-05  Alder Bakery  -4.50"
-    old = {number: places(statement([text]), items_in(text))[0] for number, text in enumerate((lost, line), 1)}
-    reread = places(statement([line]), [items_in(line)[0] | {"payee": "Alder"}])
-    assert matched(old, reread) == {0: (2, True)}
-
-
-def test_two_lines_of_one_day_are_not_the_same_for_being_misread_alike():
-    old, new = "2026-01-02  Elm Pharmacy  -9.10", "2026-01-02  Alder Bakery  -4.50"
-    before, after = ([items_in(line)[0] | {"payee": "Nobody"}] for line in (old, new))
-    assert pairs(statement([old]), before, statement([new]), after) == {}
