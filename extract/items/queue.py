@@ -10,14 +10,27 @@ import sqlalchemy as sa
 
 from extract.items.goals import ItemFill, ItemList, ListFill, OneItem
 from extract.items.places import places_of
-from extract.records import LIST, Goal, Job, Outcome, Place, Row
-from extract.store.db import IS_AN_ITEM, State, TaskState, chunks, count_of, is_stale, ledger, tasks
+from extract.records import LIST, Goal, Job, Outcome, Place, Reason, Row
+from extract.store.db import (
+    IS_AN_ITEM,
+    RejectStatus,
+    State,
+    TaskState,
+    chunks,
+    count_of,
+    is_stale,
+    ledger,
+    rejects,
+    tasks,
+)
 from extract.store.rows import entries_where, pages_of_a_record, rows_in
 from extract.store.tasks import OpenTasks, has_task, was_given_up
 from extract.store.work import Fill, Queue, RecordCounts, changed_by_a_fill, due_for_a_fill
 from extract.text import parse_json
 
+# Any entry of the same record.
 _OTHER = ledger.alias("other")
+_IS_A_ROW = (_OTHER.c.state == State.ACCEPTED) & (_OTHER.c.item != LIST)
 # Fewer of a record's items than this share are filled one by one, which sends less than its whole text would.
 _SHARE_WORTH_THE_TEXT = 0.1
 
@@ -35,25 +48,43 @@ class ItemQueue(Queue):
         return ledger.c.row_id.in_(ids) | ledger.c.record_id.in_(ids) if ids else sa.true()
 
     def wanted_again(self) -> sa.ColumnElement[bool]:
-        entry, selection, fingerprint = ledger.c, self.selection, self.versions.brief.fingerprint
+        entry, selection = ledger.c, self.selection
         by_itself = ~IS_AN_ITEM | (entry.state == State.REJECTED) | entry.row_id.in_(selection.ids)
-        wanted: list[sa.ColumnElement[bool]] = [super().wanted_again() & by_itself]
         is_an_untouched_list = (entry.item == LIST) & entry.run_id.is_distinct_from(self.run_id)
-        is_a_row = (_OTHER.c.state == State.ACCEPTED) & (_OTHER.c.item != LIST)
+        wanted: list[sa.ColumnElement[bool]] = [super().wanted_again() & by_itself]
         if selection.refresh:
-            has_stale_items = self._record_has(is_a_row, _OTHER.c.fingerprint != fingerprint)
-            wanted.append(is_an_untouched_list & (entry.state == State.ACCEPTED) & has_stale_items)
+            wanted.append(is_an_untouched_list & self._has_rows_to_refresh())
         if selection.fill:
-            its_failure = (tasks.c.row_id == _OTHER.c.row_id, tasks.c.fingerprint == fingerprint)
-            has_failed = sa.exists().where(self.store.ours(tasks), *its_failure, tasks.c.state == TaskState.GIVEN_UP)
-            is_worth_it = sa.true() if selection.insists else ~has_failed.correlate(_OTHER)
-            to_fill = self._record_has(
-                is_a_row, _OTHER.c.fingerprint.in_(changed_by_a_fill(self.versions)), is_worth_it
-            )
-            wanted.append(is_an_untouched_list & (entry.state != State.DISMISSED) & to_fill)
+            wanted.append(is_an_untouched_list & self._has_rows_to_fill())
         if selection.fill or self.collects:
             wanted.append(has_task(TaskState.LISTED))
         return sa.or_(*wanted)
+
+    def _has_rows_to_refresh(self) -> sa.ColumnElement[bool]:
+        """Return the condition that a list has stale rows, and that asking for it again could change that."""
+        fingerprint = self.versions.brief.fingerprint
+        # Its rows stay stale if it has failed under today's fingerprint, and a person has let that stand.
+        has_failed = sa.exists().where(
+            self.store.ours(rejects),
+            rejects.c.row_id == ledger.c.row_id,
+            rejects.c.text_hash == ledger.c.text_hash,
+            rejects.c.fingerprint == fingerprint,
+            rejects.c.status.in_((RejectStatus.ACCEPTED, RejectStatus.DISMISSED)),
+            rejects.c.reason != Reason.REQUESTED,
+        )
+        has_stale_rows = self._record_has(_IS_A_ROW, _OTHER.c.fingerprint != fingerprint)
+        return (ledger.c.state == State.ACCEPTED) & has_stale_rows & ~has_failed.correlate(ledger)
+
+    def _has_rows_to_fill(self) -> sa.ColumnElement[bool]:
+        has_failed = sa.exists().where(
+            self.store.ours(tasks),
+            tasks.c.row_id == _OTHER.c.row_id,
+            tasks.c.fingerprint == self.versions.brief.fingerprint,
+            tasks.c.state == TaskState.GIVEN_UP,
+        )
+        is_worth_it = sa.true() if self.selection.insists else ~has_failed.correlate(_OTHER)
+        would_change = _OTHER.c.fingerprint.in_(changed_by_a_fill(self.versions))
+        return (ledger.c.state != State.DISMISSED) & self._record_has(_IS_A_ROW, would_change, is_worth_it)
 
     def _record_has(self, *conditions: sa.ColumnElement[bool]) -> sa.ColumnElement[bool]:
         its_entries = self.store.ours(_OTHER), _OTHER.c.record_id == ledger.c.record_id
@@ -71,7 +102,7 @@ class ItemQueue(Queue):
         released = []
         for records in chunks(outcome.row.input.id for outcome in settled if outcome.row.item == LIST):
             self._places_in.cache_clear()
-            is_next = IS_AN_ITEM & (has_task(TaskState.LISTED) | self._due)
+            is_next = IS_AN_ITEM & ~self._is_sent & (has_task(TaskState.LISTED) | self._due)
             entries = entries_where(self.store, ledger.c.record_id.in_(records), is_next)
             entries.sort(key=attrgetter("record_id"))
             released += [job for page in chunks(entries) for job in self.jobs(page)]

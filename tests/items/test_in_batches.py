@@ -57,3 +57,12 @@ def test_a_list_that_was_asked_for_before_a_rename_is_read_by_the_new_name(db_pr
     db_project.cli("schema", "rename", db_project.file, "payee", "shop")
     assert collect(db_project, provider)["stop_reason"] == "finished"
     assert db_project.column("shop") == before
+
+
+def test_a_fill_does_not_ask_again_for_an_item_that_is_in_an_open_batch(db_project, provider, teller, lines):
+    teller.misreads[amount_of(lines[4])] = {"payee": "Nobody Ltd"}
+    db_project.run("--batch")
+    collect(db_project, provider)
+    db_project.schema(WITH_A_KIND)
+    summary = db_project.run("--fill")
+    assert (summary["requests"], summary["pending"], summary["stale"]) == (1, 1, 0)

@@ -118,3 +118,17 @@ def test_the_correction_of_a_lost_item_does_not_land_on_another_that_a_retry_giv
     provider.script = lambda seen: {"items": [first, third]}
     project.run("--retry-rejected")
     assert (project.column("vendor"), list(project.rejects())) == ({"a#1": "Ash", "a#2": "Elm"}, ["a#2"])
+
+
+def test_a_refresh_does_not_pay_again_for_a_list_whose_reject_a_person_has_dismissed(project, provider):
+    lines = transactions(3)
+    teller = Teller(project, provider, lines)
+    project.run()
+    project.configure(instructions="Give only refunds.")
+    provider.script = lambda seen: {"no_match": True}
+    project.run("--refresh")
+    decide(project, "jan", "dismiss")
+    assert (project.run("--refresh")["requests"], project.rejects(), len(project.rows())) == (0, {}, 3)
+    project.configure(instructions="Give every line.")
+    provider.script = teller
+    assert project.run("--refresh")["stale"] == 0

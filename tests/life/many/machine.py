@@ -295,7 +295,7 @@ class SeenRun:
             for line in way.record.letter.split()
             if line not in (step.done.line for step in way.steps if not step.done.is_absent and step.done.id)
         }
-        for sale in self._endpoint.sold:
+        for sale in sorted(self._endpoint.sold, key=lambda sale: len(sale.lines)):
             lines = sale.lines.split()
             # Two other items may be shown as headings, any line that is no item's, and all of a short paragraph.
             is_short = sum(line not in unlisted for line in lines) <= 3 or self._life.team.layout == "prose"

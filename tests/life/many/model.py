@@ -51,6 +51,8 @@ class Source(Record):
     items: list = field(default_factory=list)
     # By id, each item that it has had and lost for good.
     gone: dict = field(default_factory=dict)
+    # Each text and schema under which its list has failed, and a person has let that stand.
+    given_up: tuple = ()
 
     def take_items(self, items):
         self.items = [item for item in items if item.state != "gone"]
@@ -104,6 +106,8 @@ class ManyModel(Model):
     def is_stale(self, record):
         if isinstance(record, Item):
             return super().is_stale(record)
+        if (record.letter, self.fields) in record.given_up:
+            return False
         return any(item.state == "accepted" and not item.is_unsettled and self.is_stale(item) for item in record.items)
 
     def work_on(self, id, asked):
@@ -290,6 +294,7 @@ class ManyModel(Model):
             items.append(Item(record.path, record.letter, **typed, line=ADDED, is_absent=True))
             items[-1].store(record.refused, self.fields)
         record.take_items(items)
+        record.given_up += ((record.letter, frozenset(record.refused)),)
         record.row, record.corrections = None, {}
         has_items = any(item.state != "dismissed" or item.corrections for item in record.items)
         record.state = "accepted" if has_items else "dismissed"
