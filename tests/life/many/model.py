@@ -53,6 +53,7 @@ class Source(Record):
     gone: dict = field(default_factory=dict)
     # Each text and schema under which its list has failed, and a person has let that stand.
     given_up: tuple = ()
+    earlier_texts: tuple = ()
 
     def take_items(self, items):
         self.items = [item for item in items if item.state != "gone"]
@@ -90,6 +91,7 @@ class ManyModel(Model):
     def _change_text(self, record, letter):
         if letter != record.letter:
             self.effects["text changed"] += 1
+            record.earlier_texts += (record.letter,)
             for entry in (record, *record.items):
                 entry.letter, entry.ticket = letter, None
             record.state = "pending"
@@ -97,8 +99,8 @@ class ManyModel(Model):
                 item.state, item.is_unsettled = "dismissed" if item.state == "dismissed" else "unlisted", False
 
     def forget(self, id):
-        for item in self.records[id].items:
-            self._disown(item)
+        # The answers to its earlier texts are erased too.
+        self.owned = [(text, answer) for text, answer in self.owned if text not in self.records[id].earlier_texts]
         super().forget(id)
 
     # What is due.
