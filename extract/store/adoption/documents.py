@@ -47,8 +47,10 @@ class ForgottenFiles:
 
 
 class EarlierDocuments:
-    def __init__(self, store: Store) -> None:
-        self._store, self._forgotten = store, ForgottenFiles(store)
+    """Looking for them passes over all inputs, so it is done only while there `may_be_any`."""
+
+    def __init__(self, store: Store, *, may_be_any: bool) -> None:
+        self._store, self._forgotten, self.may_be_any = store, ForgottenFiles(store), may_be_any
         # By id, the columns to change.
         self._changes = defaultdict[str, dict[str, Any]](dict)
         # The ids of 1.0's documents that were found tonight.
@@ -74,6 +76,7 @@ class EarlierDocuments:
 
     def link(self, places: Whereabouts) -> None:
         """Store the file of each document as far as it is known. One not met counts as in the source folder."""
+        self.may_be_any = bool(self._of_1_0 or self._of_2_0)
         unmet = {id: stored for id, stored in self._of_1_0.items() if id not in self._found}
         edited = {document.name: document for document in reversed(self._namesakes)}
         for id, stored in unmet.items():
@@ -98,7 +101,7 @@ class EarlierDocuments:
                 change_notes(self._store, notes)
 
     def are_all_adopted(self) -> bool:
-        return not (self._forgotten.times or self._store.count(inputs, _IS_OF_1_0))
+        return not (self._forgotten.times or (self.may_be_any and self._store.count(inputs, _IS_OF_1_0)))
 
     @cached_property
     def _of_1_0(self) -> dict[str, Any]:
@@ -109,6 +112,8 @@ class EarlierDocuments:
         return self._stored(_IS_OF_2_0)
 
     def _stored(self, condition: sa.ColumnElement[bool]) -> dict[str, Any]:
+        if not self.may_be_any:
+            return {}
         query = sa.select(inputs.c.record_id, inputs.c.text_hash, *(inputs.c[name] for name in _COLUMNS))
         pages = self._store.pages(query.where(self._store.ours(inputs), condition), inputs.c.seq)
         return {stored.record_id: stored for page in pages for stored in page}

@@ -1,6 +1,7 @@
 """Adopting the stored inputs while a run reads the source.
 
 A run may see only a part of it, so each input is adopted when it is first met. That ends once one run has met them all.
+It goes on while a stored record is away, since that may come back, so a night with nothing to adopt has to cost little.
 """
 
 import json
@@ -21,7 +22,7 @@ class Adoption:
         self._store, self._is_own_source = store, is_own_source
         self._upgrade = upgrade = Upgrade(**json.loads(store.noted("upgrade")))
         is_first_reading = not (upgrade.has_read_own_source if is_own_source else upgrade.has_read_any_source)
-        self._documents = EarlierDocuments(store)
+        self._documents = EarlierDocuments(store, may_be_any=upgrade.may_have_documents)
         self._texts = EarlierTexts(store, staged_input, upgrade, is_first_reading=is_first_reading)
 
     def note(self, record: Record, staged: StagedRecord, file: InputFile | None) -> None:
@@ -42,7 +43,9 @@ class Adoption:
         """Store how far the adoption has come. `met` counts the stored inputs that are in tonight's source."""
         store, is_whole = self._store, self._is_own_source and has_read_every_file
         upgrade = self._upgrade._replace(
-            has_read_any_source=True, has_read_own_source=self._upgrade.has_read_own_source or is_whole
+            has_read_any_source=True,
+            has_read_own_source=self._upgrade.has_read_own_source or is_whole,
+            may_have_documents=self._documents.may_be_any,
         )
         is_over = is_whole and met >= store.count(inputs) and self._documents.are_all_adopted()
         if is_over or upgrade != self._upgrade:

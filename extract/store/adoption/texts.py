@@ -45,6 +45,8 @@ class Upgrade(NamedTuple):
     knew_files: bool
     has_read_any_source: bool = False
     has_read_own_source: bool = False
+    # False once a run has looked for that release's documents and found none left to adopt.
+    may_have_documents: bool = True
 
 
 class EarlierTexts:

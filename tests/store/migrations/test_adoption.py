@@ -6,6 +6,7 @@ import sys
 from datetime import datetime
 
 import pytest
+import sqlalchemy as sa
 
 from tests.store.make_release import SHORT_ORDERS
 from tests.store.migrations import test_released_format
@@ -90,6 +91,30 @@ def test_the_adoption_ends_once_a_run_has_met_every_stored_record(own, db_projec
         source.write(f'gone,"{SHORT_ORDERS["gone"]}"\n')
     db_project.run("--limit", "0")
     assert not imports_the_adoption(db_project)
+
+
+@pytest.mark.exhaustive
+@stored_in("", kinds=["sqlite"])
+def test_while_records_are_away_a_night_with_a_new_file_searches_the_inputs_no_more_than_without_adoption(released):
+    def searches_of_a_night(name):
+        released.write(f"in/{name}.csv", f"id,text\n{name},The order {name}\n")
+        queries = []
+
+        def note(connection, cursor, statement, *rest):
+            queries.append(statement)
+
+        sa.event.listen(sa.Engine, "before_cursor_execute", note)
+        try:
+            released.run("--limit", "0")
+        finally:
+            sa.event.remove(sa.Engine, "before_cursor_execute", note)
+        return [query for query in queries if "ORDER BY extract_records.seq" in query]
+
+    released.configure(source={"path": "in"})
+    first, second = searches_of_a_night("first"), searches_of_a_night("second")
+    assert imports_the_adoption(released)
+    released.sql("UPDATE extract_pipelines SET upgrade = NULL")
+    assert len(first) > len(second) == len(searches_of_a_night("third"))
 
 
 @pytest.mark.exhaustive
