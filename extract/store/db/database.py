@@ -146,7 +146,7 @@ class Database:
         settings = config.Config(attributes={"connection": self.connection})
         settings.set_main_option("script_location", "extract.store:migrations")
         try:
-            with _migrating:
+            with _migrating, self.dialect.keeping_rights(self.connection):
                 command.upgrade(settings, "head")
         except util.CommandError:
             raise ConfigError(
@@ -192,8 +192,13 @@ def database_trouble(written: str) -> Iterator[None]:
     try:
         yield
     except sa.exc.SQLAlchemyError as error:
-        raise RunStopped(
-            StopReason.DATABASE,
-            f"The database {secrets.masked(written)} failed: {cause_of(error, written)}.\n"
-            "Check that it is reachable and writable and that its disk has room, then run again.",
-        ) from None
+        advice = "Check that it is reachable and writable and that its disk has room"
+        if _is_about_a_view(getattr(error, "orig", None)):
+            advice = "A view or another object of yours keeps a table from being changed. Drop it"
+        message = f"The database {secrets.masked(written)} failed: {cause_of(error, written)}."
+        raise RunStopped(StopReason.DATABASE, f"{message}\n{advice}, then run again.") from None
+
+
+def _is_about_a_view(cause: object) -> bool:
+    """Whether PostgreSQL refuses to drop what another object depends on, or SQLite to work beside a broken view."""
+    return getattr(cause, "sqlstate", None) == "2BP01" or str(cause).startswith("error in view ")

@@ -114,6 +114,10 @@ class SqlDialect(ABC):
         """Keep others from migrating, where the transaction alone does not."""
         return nullcontext()
 
+    def keeping_rights(self, connection: sa.Connection) -> AbstractContextManager[None]:
+        """Open the tables that a migration adds to those who use the others, where rights are given table by table."""
+        return nullcontext()
+
     def compact(self, connection: sa.Connection) -> None:  # noqa: B027
         """Write the database anew, where it can be told to, so that no free space has a copy of a deleted row."""
 

@@ -36,6 +36,12 @@ _DESCRIBE = sa.text("""
 _TEMPORARY_FIRST = sa.text("""
     SELECT set_config('search_path', concat_ws(', ', 'pg_temp', nullif(current_setting('search_path'), '')), false)
 """)
+# Its owner's rights are among these. Under row security a right holds only for some rows, so none is passed on.
+_RIGHTS_ON_THE_INPUTS = sa.text("""
+    SELECT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE CAST(CAST(grantee AS regrole) AS text) END, privilege_type
+    FROM pg_class, aclexplode(coalesce(relacl, acldefault('r', relowner)))
+    WHERE oid = to_regclass('extract_records') AND NOT relrowsecurity
+""")
 
 
 class PostgreSql(SqlDialect):
@@ -122,6 +128,20 @@ class PostgreSql(SqlDialect):
     def migration_lock(self, connection: sa.Connection) -> Iterator[None]:
         connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
         yield
+
+    @contextmanager
+    def keeping_rights(self, connection: sa.Connection) -> Iterator[None]:
+        """Give each role on the new tables the rights that it has on that of the inputs."""
+        added = [table for table in tables.metadata.tables.values() if not sa.inspect(connection).has_table(table.name)]
+        yield
+        rights = connection.execute(_RIGHTS_ON_THE_INPUTS).all()
+        for table in added:
+            grants = [f"GRANT {right} ON {table.name} TO {role}" for role, right in rights]
+            if (serial := table.autoincrement_column) is not None:
+                sequence = connection.scalar(sa.func.pg_get_serial_sequence(table.name, serial.name))
+                grants += [f"GRANT USAGE ON {sequence} TO {role}" for role, right in rights if right == "INSERT"]
+            for grant in grants:
+                connection.exec_driver_sql(grant, execution_options={"no_parameters": True})
 
 
 def _driver(connection: sa.Connection) -> "PoolableConnection":
