@@ -13,7 +13,7 @@ from datetime import date, datetime, time
 from decimal import Decimal
 from functools import cached_property, lru_cache
 from heapq import merge
-from itertools import accumulate, chain
+from itertools import accumulate
 from typing import Any
 
 from extract.grounding.dates import clocks_written, days_in, days_written
@@ -106,8 +106,9 @@ class TextIndex:
         A number has no spelling of its own, so with `as_number` 250 is in "250.00".
         """
         if (key := (value, as_number)) not in self._contained:
-            places = chain(self._first_exact_copies(value.strip()), self._as_text(value, inside_words=False))
-            is_a_copy = any(self.whole_numbers.is_whole_copy(value, place) for place in places)
+            is_a_copy = self._has_exact_copy(value) or any(
+                self.whole_numbers.is_whole_copy(value, place) for place in self._as_text(value, inside_words=False)
+            )
             self._contained[key] = is_a_copy or (as_number and self._has_number(value))
         return self._contained[key]
 
@@ -140,16 +141,19 @@ class TextIndex:
                 both.append((clocks[after - 1][0], end))
         return both or (list(days) if moment.time() == time() else [])
 
-    def _first_exact_copies(self, value: str) -> Iterator[Span]:
-        """Yield the first few places that have exactly this string. That is the usual case, and needs no index."""
+    def _has_exact_copy(self, value: str) -> bool:
+        """Whether one of the first places with exactly this string is a whole copy. This usual case needs no index."""
+        value = value.strip()
         if not (value and (value.isascii() or all(map(_is_plain_end, value[0] + value[-1])))):
-            return
+            return False
         start = -1
         for _ in range(_EXACT_COPIES_TRIED):
             if (start := self.text.find(value, start + 1)) < 0:
-                return
-            if stands_alone(self.text, start, start + len(value)):
-                yield start, start + len(value)
+                break
+            place = start, start + len(value)
+            if stands_alone(self.text, *place) and self.whole_numbers.is_whole_copy(value, place):
+                return True
+        return False
 
     def _has_number(self, value: str) -> bool:
         try:

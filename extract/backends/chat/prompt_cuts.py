@@ -57,9 +57,9 @@ class Counted:
     def of(cls, request: Request, reply: Reply) -> Self | None:
         """Return this reply's count. None if it cannot be real, or is of a re-ask, which the next one replaces."""
         is_re_ask = len(request.turns) > 1 and isinstance(request.turns[-1], str)
-        if is_re_ask or not 0 < (read := _read(reply)) <= 4 * request.estimated_tokens:
+        if is_re_ask or not 0 < (read := _read(reply)) <= 4 * (estimate := request.estimated_tokens):
             return None
-        return cls(read, len(request.turns), request.estimated_tokens, _form(request))
+        return cls(read, len(request.turns), estimate, _form(request))
 
     def is_outgrown_by(self, request: Request) -> bool:
         """Return whether this request has more turns, and enough of them to use up a context."""
