@@ -1,5 +1,6 @@
 """What and where each item of a list is, and the passage of the text in which one is asked about alone."""
 
+import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
@@ -17,6 +18,7 @@ _LINES_AROUND = 3
 _CHARACTERS_AROUND = 400
 _ROOM_FOR_HEADINGS = 1000
 _ROOM_FOR_THE_TOP = 600
+_SENTENCE_END = re.compile(r"[.!?](?=\s|\Z)|[\n\u3002]")
 
 
 def places_of(items: Sequence[JsonObject], shape: TypeNode, input: Input, scope: Scope = WHOLE) -> list[Place]:
@@ -24,7 +26,10 @@ def places_of(items: Sequence[JsonObject], shape: TypeNode, input: Input, scope:
     reading, types = Reading(input.text, scope, {}), TypeUnion([shape])
     order = _sound_ones_first(items, reading)
     placement = Placement(input.text, [(Given([items[at] for at in order], reading, ()), None)], types)
-    found = {order[int(entry.given.path[0])]: _place_of(entry, placement, input) for entry in placement.entries}
+    anchors = sorted(entry.place[0] for entry in placement.entries if entry.place)
+    found = {
+        order[int(entry.given.path[0])]: _place_of(entry, placement, input, anchors) for entry in placement.entries
+    }
     nowhere = Place(None, input.hash)
     return [found.get(position, nowhere) for position in range(len(items))]
 
@@ -44,12 +49,14 @@ def _sound_ones_first(items: Sequence[JsonObject], reading: Reading) -> list[int
     return sorted(range(len(items)), key=lambda at: not all(is_found[at].get(name, True) for name in usual))
 
 
-def _place_of(entry: Entry, placement: Placement, input: Input) -> Place:
+def _place_of(entry: Entry, placement: Placement, input: Input, anchors: Sequence[int]) -> Place:
     hashes = {path: _hash(fact) for path, fact in entry.facts}
     if not entry.place:
         return Place(None, input.hash, unquoted=frozenset(hashes.values()))
     units, spans = placement.units, list(_spans_of(entry, placement))
-    first, last = units.at(min(spans)[0]), units.at(max(end for _, end in spans) - 1)
+    span = min(spans)[0], max(end for _, end in spans)
+    lines = units.under(_in_whole_sentences(span, input.text, anchors) if units.by_words else span)
+    first, last = lines[0], lines[-1]
     start, end = units.spans[first][0], units.spans[last][1]
     quoted = frozenset(
         hashes[path]
@@ -59,6 +66,20 @@ def _place_of(entry: Entry, placement: Placement, input: Input) -> Place:
     words = input.text[start:end], units[first - 1] if first else "", units[last + 1] if last + 1 < len(units) else ""
     own, before, after = (_hash(folded(text)) for text in words)
     return Place((start, end), input.hash, own, before, after, quoted, frozenset(hashes.values()) - quoted)
+
+
+def _in_whole_sentences(span: Span, text: str, anchors: Sequence[int]) -> Span:
+    """Widen an item's words to its sentences, unless another item is in those. `anchors` has an offset for each item.
+
+    Its words are then the same whichever of its values a model gets right.
+    """
+    reach = max(span[0] - _CHARACTERS_AROUND, 0)
+    ends_before = [0] * (reach == 0) + [found.end() for found in _SENTENCE_END.finditer(text, reach, span[0])]
+    end_after = _SENTENCE_END.search(text, span[1] - 1, span[1] + _CHARACTERS_AROUND)
+    if not (ends_before and end_after):
+        return span
+    start, end = ends_before[-1], end_after.end()
+    return (start, end) if bisect_left(anchors, end) - bisect_left(anchors, start) == 1 else span
 
 
 def _spans_of(entry: Entry, placement: Placement) -> Iterator[Span]:

@@ -27,7 +27,8 @@ def pairs(old_text, old, new_text, new):
 @settings(max_examples=40, derandomize=True, deadline=None)
 @given(st.integers(2, 40), st.randoms(use_true_random=False))
 def test_no_order_no_added_line_and_no_one_wrong_value_pairs_an_item_with_another(count, draw):
-    lines = transactions(count, seed=draw.randrange(1000))
+    # A line in place of another with the same day and payee is an edit of its amount, so no two have both alike.
+    lines = list({line.rsplit(maxsplit=1)[0]: line for line in transactions(count, seed=draw.randrange(1000))}.values())
     before, after = ([line for line in lines if draw.random() < 0.8] for _ in range(2))
 
     def read(shown):
@@ -92,3 +93,15 @@ def test_an_item_is_shown_with_the_top_of_its_text_and_no_other_item(count, posi
     assert items_in(shown) == items_in(lines[position])
     assert shown.startswith("Oak Bank")
     assert "Payee" in shown
+
+
+def test_an_item_with_a_sentence_of_its_own_is_unchanged_whichever_of_its_values_a_model_gets_right():
+    people = [ANN, BOB, CY]
+    text = " ".join(
+        "Then {name} came, who had gone a long way to be with us, from {city}.".format(**one) for one in people
+    )
+    longer = f"It was late. {text} Then Di Poe came."
+    found = pairs(text, people, longer, [person("Di Poe"), ANN, person("Bob Ray"), CY])
+    assert found == {1: (0, True), 2: (1, True), 3: (2, True)}
+    short = " ".join("Then {name} came from {city}.".format(**one) for one in people)
+    assert pairs(short, people, f"It was late. {short}", [ANN, person("Bob Ray"), CY])[1] == (1, True)
