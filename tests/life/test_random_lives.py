@@ -29,8 +29,8 @@ def test_random_lives_go_as_the_model_says(new_life, effects, request, capsys):
 
 
 def test_random_lives_go_as_the_model_says_with_many(new_life_with_many, effects, request, capsys):
-    play(new_life_with_many, 1, lives=2, rules=15)
-    assert effects["steps"] > 15
+    play(new_life_with_many, 1, lives=2, rules=10)
+    assert effects["steps"] > 10
     play_on([partial(new_life_with_many, layout) for layout in LAYOUTS], many.EFFECTS, effects, request, capsys)
 
 

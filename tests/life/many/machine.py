@@ -295,11 +295,12 @@ class SeenRun:
             for line in way.record.letter.split()
             if line not in (step.done.line for step in way.steps if not step.done.is_absent and step.done.id)
         }
+        times_shown = Counter(line for sale in self._endpoint.sold for line in sale.lines.split())
         for sale in sorted(self._endpoint.sold, key=lambda sale: len(sale.lines)):
             lines = sale.lines.split()
             # Two other items may be shown as headings, any line that is no item's, and all of a short paragraph.
             is_short = sum(line not in unlisted for line in lines) <= 3 or self._life.team.layout == "prose"
-            purposes = [sale, *(Sale(line, sale.is_a_fill) for line in reversed(lines) if is_short)]
+            purposes = [sale, *(Sale(line, sale.is_a_fill) for line in sorted(lines, key=times_shown.get) if is_short)]
             if purpose := next((purpose for purpose in purposes if allowed[purpose] > 0), None):
                 allowed[purpose] -= 1
             else:
