@@ -396,3 +396,20 @@ def test_3000_rows_with_100_corrections_outlast_kills_in_a_rename_and_a_fill(db_
     project.configure(instructions="Read closely.")
     assert project.run("--refresh")["accepted"] == 3000
     assert values(project, "seller", "qty", "_corrected") == before
+
+
+def test_a_removed_fields_value_does_not_pass_for_that_of_a_field_which_its_row_never_had(project, provider):
+    plain = "class Order(BaseModel):\n    vendor: str\n"
+    provider.replies({"vendor": "Acme", "city": "Oslo"})
+    project.schema(f"{plain}    city: str | None = None\n")
+    project.run()
+    project.schema(plain)
+    project.run("--fill")
+    provider.replies({"vendor": "Birch", "town": "Rome"})
+    project.schema(f"{plain}    town: str | None = None\n")
+    project.records({"a": "2 from Acme", "b": "3 from Birch"})
+    project.run()
+    project.schema(f"{plain}    city: str | None = None\n")
+    project.cli("schema", "rename", project.file, "town", "city")
+    project.run()
+    assert project.column("city") == {"a": None, "b": "Rome"}

@@ -73,12 +73,12 @@ class Renaming:
         earlier = {fingerprint: self._versions.of(fingerprint) for fingerprint in in_use}
         self._check_that_no_row_has_both()
         with_old_name = {fingerprint for fingerprint, version in earlier.items() if self._moved(version) != version}
-        with_new_name = {*earlier, brief.fingerprint} - with_old_name
         _retire_namesakes(store, self._renamer, earlier | {brief.fingerprint: self._versions.today})
-        # In a row from a schema with neither name, the new name's column can hold only a removed field's value.
+        # In a row from a schema with neither name, all that stands under the new one is a removed field's value.
         with_neither = {fingerprint for fingerprint, version in earlier.items() if self._lacks_new_name(version)}
-        _end_offers_of_namesakes(store, with_new_name - with_neither, with_old_name)
-        columns = ColumnMoves(store, writer.results, self._renamer, with_new_name - with_neither)
+        with_new_name = {*earlier, brief.fingerprint} - with_old_name - with_neither
+        _end_offers_of_namesakes(store, with_new_name, with_old_name)
+        columns = ColumnMoves(store, writer.results, self._renamer, with_new_name)
         answers = _StoredAnswers(store, brief.schema.shape, self._rename, with_new_name)
         columns.plan()
         counts = answers.of_rows(), answers.of_corrections()
