@@ -20,6 +20,8 @@ _WAIT_GROWTH = 1.5
 # Right after an episode, the rate grows by about this share a second.
 _REGAIN = 0.006
 _CALM_SECONDS = 8.0
+# Until the first 429, a request may go this much before its slot. Waking up for each one costs more CPU than a burst.
+_EARLY_SECONDS = 0.02
 
 
 @dataclass
@@ -69,7 +71,8 @@ class Pacer:
 
     @property
     def _next_turn(self) -> float:
-        return max(self._next_slot, self._next_allowed, self._paused_until)
+        early = 0 if self._episode else _EARLY_SECONDS
+        return max(self._next_slot - early, self._next_allowed, self._paused_until)
 
     async def _wait(self, *, goes_first: bool) -> None:
         clock = asyncio.get_running_loop().time
@@ -77,7 +80,7 @@ class Pacer:
         try:
             async with nullcontext() if goes_first else self._queue, self._front:
                 while (wait := self._next_turn - clock()) > 0:
-                    await asyncio.sleep(wait)
+                    await asyncio.sleep(max(wait, self._next_slot - clock()))
         finally:
             self._waiting -= 1
 

@@ -14,7 +14,8 @@ from extract.text import dump_json, excerpt
 
 _VALUES_SHOWN = 3
 _FIX = (
-    "Set `many = true` to make each a row of its own, or give the schema a list field. Then run with --retry-rejected."
+    "Set `many = true` to make each a row of its own, or give the schema a list field, so that one row can hold many. "
+    "Then run with --retry-rejected."
 )
 _IN_ONE_ANSWER = "the answers that came back cannot be joined; give one answer that lists every item"
 
