@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from threading import Lock
 
-from extract.records import Attempt, JsonObject, Usage
+from extract.records import JsonObject
+from extract.tasks import Attempt, Usage
 
 
 @dataclass(slots=True)

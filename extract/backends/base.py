@@ -9,9 +9,10 @@ from typing import NamedTuple, Protocol
 from extract.backends.http import Call, Transport
 from extract.backends.prices import FREE, PriceList
 from extract.config.pipeline import ModelSettings
-from extract.records import Attempt, CheckResults, Deferred, Job, JsonObject, Row, Task, Usage, Verdict
+from extract.records import CheckResults, JsonObject, Row, Verdict
 from extract.schema.asking import Brief, example_values
 from extract.stop_signal import StopSignal
+from extract.tasks import Attempt, Deferred, Job, Task, Usage
 
 
 class Budget(Protocol):

@@ -15,7 +15,8 @@ from extract.backends.http import ABOUT_THE_CAP, Adjust, Basis, Failure, Feature
 from extract.backends.pacer import Pacer
 from extract.backends.stop_messages import StopMessages
 from extract.errors import StopReason
-from extract.records import Deferred, Job, Problem, Reason, Rejected, Task
+from extract.records import Problem, Reason, Rejected
+from extract.tasks import Deferred, Job, Task
 
 log = logging.getLogger("extract")
 

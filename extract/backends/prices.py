@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 from extract.backends.http import OPENAI_HOST, is_openais_host
 from extract.config.pipeline import ModelSettings, ReplacedModelsPrice
-from extract.records import Usage
+from extract.tasks import Usage
 
 log = logging.getLogger("extract")
 

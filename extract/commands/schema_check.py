@@ -11,13 +11,14 @@ from extract.backends.http import Mode
 from extract.config.pipeline import Pipeline
 from extract.console import say
 from extract.errors import ConfigError, ExtractError
-from extract.records import WHOLE, JsonObject, Rejected
+from extract.records import JsonObject, Rejected
 from extract.schema.asking import ANTHROPIC, LOOSE, OPENAI, Brief, answer_schema, in_subset, obstacles, unenforced
 from extract.schema.layout import BOOKKEEPING, RECORD_COLUMN, Column, fitted_name
 from extract.schema.loaders import load_schema
 from extract.schema.validation import Schema
 from extract.store.db import NeverRun, State, chunks, open_store
 from extract.store.schemas import describe_failure, rechecked_rows, take_baseline
+from extract.tasks import WHOLE
 from extract.text import counted, dump_json
 
 log = logging.getLogger("extract")

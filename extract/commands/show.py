@@ -9,10 +9,11 @@ from typing import Any
 from extract.config.pipeline import Pipeline
 from extract.console import dollars, say, shown, table
 from extract.pages import page_number_at, pages_of, with_page_numbers
-from extract.records import Part, Scope, dotted
+from extract.records import Part, dotted
 from extract.store.db import State, load_problems, open_store
 from extract.store.queries import RecordHistory
 from extract.store.rows import Evidence, path_of, review_key, span_of
+from extract.tasks import Scope
 from extract.text import counted, excerpt, parse_json
 
 _QUOTE_WIDTH = 80

@@ -9,30 +9,14 @@ from extract.items.matching import the_same_item
 from extract.items.places import passage_of, places_of
 from extract.items.storing import in_the_texts_order, items_in, store_list
 from extract.planning import Excerpt
-from extract.records import (
-    WHOLE,
-    Accepted,
-    Answer,
-    BySchema,
-    Goal,
-    Job,
-    JsonObject,
-    Outcome,
-    Place,
-    Problem,
-    Reason,
-    Rejected,
-    Row,
-    Scope,
-    Task,
-    Verdict,
-)
+from extract.records import Accepted, JsonObject, Place, Problem, Reason, Rejected, Row, Verdict
 from extract.schema.asking import ITEM_NUMBER, ITEMS, Brief, as_list, example_values
 from extract.schema.validation import Normaliser
 from extract.store.rows import Writer, update_entries
 from extract.store.schemas import Versions
 from extract.store.tasks import keep_listed
 from extract.store.work import Fill, Filling, SelfStoring, give_up
+from extract.tasks import WHOLE, Answer, BySchema, Goal, Job, Outcome, Scope, Task
 from extract.text import digest, dump_json
 
 # If so many items from all over a list fail, the fault is the whole answer's, and is cheaper to mend in one request.

@@ -8,8 +8,9 @@ from decimal import Decimal
 
 from extract.grounding import folded
 from extract.planning import Entry, Given, Placement, Reading, headings_above, units_of
-from extract.records import WHOLE, Input, JsonObject, Place, Scope, Span
+from extract.records import Input, JsonObject, Place, Span
 from extract.schema.layout import TypeNode, TypeUnion
+from extract.tasks import WHOLE, Scope
 from extract.text import digest
 
 # A passage takes this many lines to either side that are no other item's, since an item can go on over several.

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from extract.items.goals import ItemFill, ItemList, ListFill, OneItem
 from extract.items.places import places_of
-from extract.records import LIST, Goal, Job, Outcome, Place, Reason, Row
+from extract.records import LIST, Place, Reason, Row
 from extract.store.db import (
     IS_AN_ITEM,
     RejectStatus,
@@ -26,6 +26,7 @@ from extract.store.db import (
 from extract.store.rows import entries_where, pages_of_a_record, rows_in
 from extract.store.tasks import OpenTasks, has_task, was_given_up
 from extract.store.work import Fill, Queue, RecordCounts, changed_by_a_fill, due_for_a_fill
+from extract.tasks import Goal, Job, Outcome
 from extract.text import parse_json
 
 # Any entry of the same record.

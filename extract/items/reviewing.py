@@ -9,10 +9,11 @@ import sqlalchemy as sa
 from extract.grounding import GAP
 from extract.items.places import passage_of, places_of
 from extract.planning import Excerpt
-from extract.records import LIST, JsonObject, Row, Scope, Span
+from extract.records import LIST, JsonObject, Row, Span
 from extract.schema.layout import TypeNode
 from extract.store.db import Store, ledger
 from extract.store.rows import add_items, spans_of_items, update_entries
+from extract.tasks import Scope
 
 # With a list, a text up to this long is shown whole.
 _READ_AT_A_GLANCE = 2000

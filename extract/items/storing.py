@@ -6,19 +6,7 @@ from typing import Any, cast
 
 from extract.items.matching import Match, matched
 from extract.items.places import places_of
-from extract.records import (
-    WHOLE,
-    Accepted,
-    Answer,
-    JsonObject,
-    Outcome,
-    Place,
-    Problem,
-    Reason,
-    Rejected,
-    Row,
-    Settlement,
-)
+from extract.records import Accepted, JsonObject, Place, Problem, Reason, Rejected, Row, Settlement
 from extract.schema.asking import ITEMS
 from extract.schema.layout import TypeNode
 from extract.store.db import IS_AN_ITEM, RejectStatus, State, chunks
@@ -32,6 +20,7 @@ from extract.store.rows import (
     update_entries,
 )
 from extract.store.tasks import cancel_tasks, keep_listed
+from extract.tasks import WHOLE, Answer, Outcome
 from extract.text import counted, parse_json, printable
 
 log = logging.getLogger("extract")

@@ -10,7 +10,8 @@ from statistics import median
 
 from extract.grounding import GAP
 from extract.planning.lines import DECIMAL, TOKEN, Shape, shape_of, units_of
-from extract.records import Scope, Span
+from extract.records import Span
+from extract.tasks import Scope
 
 _MOST_FOR_HEADINGS = 1000
 _BETWEEN_CELLS = re.compile(r"\s{2,}|\s*[\t|]\s*|[,;](?=[^\W\d]|\")")

@@ -7,8 +7,9 @@ from functools import lru_cache
 from extract.planning.part_size import PartSize
 from extract.planning.planner import Conclusion, Planner, Step
 from extract.planning.sharing import RequestSize, can_share
-from extract.records import WHOLE, Answer, Job, Rejected, Scope, Task
+from extract.records import Rejected
 from extract.schema.asking import Brief
+from extract.tasks import WHOLE, Answer, Job, Scope, Task
 
 
 class JobPlanner:

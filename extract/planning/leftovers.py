@@ -14,7 +14,8 @@ from extract.planning.excerpts import headings_above, joined, room_for_headings
 from extract.planning.likeness import Likeness
 from extract.planning.merge import JoinedList, Merged
 from extract.planning.placing import Entry, Placement, Reading
-from extract.records import FieldPath, Problem, Scope, Span
+from extract.records import FieldPath, Problem, Span
+from extract.tasks import Scope
 from extract.text import excerpt
 
 # A scope is part of a key in the database, which has to stay short.

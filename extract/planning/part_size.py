@@ -8,7 +8,8 @@ from typing import Literal
 
 from extract.grounding import GAP, scalars_of
 from extract.planning.excerpts import headings_above, room_for_headings
-from extract.records import JsonObject, Part, Reason, Rejected, Scope, Span, Verdict
+from extract.records import JsonObject, Part, Reason, Rejected, Span, Verdict
+from extract.tasks import Scope
 
 MAX_PARTS = 1000
 # Length is not what is wrong with a text as short as this, so its refusal teaches nothing.

@@ -13,9 +13,10 @@ from extract.planning.leftovers import MOST_TIMES_ASKED, Leftovers, problem_of_a
 from extract.planning.merge import Merged, merge
 from extract.planning.part_size import MAX_PARTS, NEARLY, SHORTEST_WITH_SEVERAL_ITEMS, PartSize, load_of
 from extract.planning.placing import Reading, is_empty
-from extract.records import WHOLE, Accepted, Answer, Job, Part, Problem, Reason, Rejected, Scope, Span, Task, Verdict
+from extract.records import Accepted, Part, Problem, Reason, Rejected, Span, Verdict
 from extract.schema.asking import value_at
 from extract.schema.layout import TypeNode
+from extract.tasks import WHOLE, Answer, Job, Scope, Task
 from extract.text import counted, excerpt
 
 PART_NOTE = (

@@ -17,9 +17,10 @@ from typing import Any, NamedTuple
 from extract.grounding import TextIndex
 from extract.planning.excerpts import Excerpt
 from extract.planning.lines import DECIMAL, INTEGER, TOKEN, WORD, kind_of, units_of, with_cells_apart
-from extract.records import FieldPath, JsonObject, Scope, Span
+from extract.records import FieldPath, JsonObject, Span
 from extract.schema.layout import TypeUnion
 from extract.schema.validation import comparable
+from extract.tasks import Scope
 
 # An item's values are looked for this many lines or words to either side of it.
 _REACH = 8

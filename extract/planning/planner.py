@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from extract.config.pipeline import LEARNED_PREFIX
 from extract.planning.part_size import PartSize
 from extract.planning.parts import InParts, task_about
-from extract.records import WHOLE, Accepted, Answer, Job, Part, Problem, Reason, Rejected, Scope, Task, Verdict
+from extract.records import Accepted, Part, Problem, Reason, Rejected, Verdict
 from extract.schema.layout import has_lists
 from extract.schema.validation import Schema
+from extract.tasks import WHOLE, Answer, Job, Scope, Task
 
 # Another model may do better on these. The other reasons are the text's, the schema's or the database's.
 FOR_THE_NEXT_MODEL = (

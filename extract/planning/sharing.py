@@ -5,7 +5,8 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from extract.records import JsonObject, Reason, Rejected, Task, Verdict
+from extract.records import JsonObject, Reason, Rejected, Verdict
+from extract.tasks import Task
 
 Member = TypeVar("Member")
 

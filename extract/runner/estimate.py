@@ -5,13 +5,14 @@ from functools import cache
 from typing import Any
 
 from extract.planning import Groups
-from extract.records import WHOLE, Answer, Job, Reason, Rejected, Scope, Task, Usage
+from extract.records import Reason, Rejected
 from extract.runner.model_chain import ModelChain
 from extract.runner.twins import SentTexts
 from extract.schema.layout import TypeNode
 from extract.spending import Totals, summed
 from extract.store.db import Store
 from extract.store.queries import status_of
+from extract.tasks import WHOLE, Answer, Job, Scope, Task, Usage
 
 _TOKENS_PER_VALUE = 14
 _ITEMS_PER_LIST = 3

@@ -10,13 +10,13 @@ from functools import partial
 from typing import TypeVar
 
 from extract.errors import RunStopped, StopReason
-from extract.records import Job, Outcome
 from extract.runner.model_chain import ModelChain
 from extract.runner.outcome_recorder import OutcomeRecorder
 from extract.runner.twins import Twins
 from extract.spending import Spending
 from extract.store.db import database_trouble
 from extract.store.work import Queue
+from extract.tasks import Job, Outcome
 
 Result = TypeVar("Result")
 # How long an outcome waits for others to share its commit.

@@ -9,8 +9,9 @@ from datetime import datetime, timedelta
 
 from extract.backends import AttemptLog, Backend, Share
 from extract.planning import SHORTEST_TO_SPLIT, Excerpt, PartSize, RequestSize
-from extract.records import Answer, Deferred, Job, Task, Verdict
+from extract.records import Verdict
 from extract.store.db import Store, now
+from extract.tasks import Answer, Deferred, Job, Task
 from extract.text import digest, dump_json
 from extract.wording import setting
 

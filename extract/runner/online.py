@@ -14,9 +14,9 @@ from typing import Protocol
 from extract.backends import AttemptLog, left_unanswered
 from extract.errors import RunStopped
 from extract.planning import Conclusion, Groups, cancels_other_parts
-from extract.records import Answer, Attempt, Deferred, Job, Outcome, Task
 from extract.runner.model_chain import ModelChain
 from extract.runner.steps import answer_in
+from extract.tasks import Answer, Attempt, Deferred, Job, Outcome, Task
 
 _POLL_SECONDS = 0.1
 _GRACE_SECONDS = 2

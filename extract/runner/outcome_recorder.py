@@ -8,7 +8,7 @@ from typing import Any
 
 from extract.backends import Findings
 from extract.errors import RunStopped, StopReason
-from extract.records import Accepted, CheckResults, Outcome, Reason, Rejected
+from extract.records import Accepted, CheckResults, Reason, Rejected
 from extract.runner.model_chain import ModelChain
 from extract.spending import Spending, Totals
 from extract.store.db import chunks
@@ -16,6 +16,7 @@ from extract.store.rows import Writer
 from extract.store.schemas import describe_failure
 from extract.store.tasks import load_checks, save_checks, update_run
 from extract.store.work import Suspect, answered_from_cut_prompts, answered_since, recent_cut_counts, write_outcomes
+from extract.tasks import Outcome
 from extract.text import counted, dump_json
 from extract.wording import command_note, setting, worded
 

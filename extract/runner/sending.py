@@ -9,7 +9,6 @@ from typing import Any
 
 from extract.config.pipeline import Pipeline
 from extract.errors import RunStopped, StopReason
-from extract.records import Job
 from extract.runner.job_queue import StoredJobs, Work
 from extract.runner.model_chain import ModelChain
 from extract.runner.online import OnlineDriver
@@ -21,6 +20,7 @@ from extract.schema.asking import Brief
 from extract.stop_signal import StopSignal
 from extract.store.db import Store, tables
 from extract.store.work import Queue
+from extract.tasks import Job
 from extract.text import counted
 
 

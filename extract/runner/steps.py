@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from extract.backends import RunContext, Share
 from extract.planning import Conclusion, InParts, JobPlanner
-from extract.records import WHOLE, WHOLE_ROW, Accepted, Answer, Attempt, Deferred, Job, Outcome, Reason, Rejected, Task
+from extract.records import Accepted, Reason, Rejected
 from extract.runner.model_session import ModelSession
+from extract.tasks import WHOLE, WHOLE_ROW, Answer, Attempt, Deferred, Job, Outcome, Task
 
 
 class Steps:

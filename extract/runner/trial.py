@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 
-from extract.records import LIST, Accepted, Deferred, Input, Job, Outcome, Rejected, Row
+from extract.records import LIST, Accepted, Input, Rejected, Row
 from extract.runner.model_chain import ModelChain
 from extract.runner.online import OnlineDriver
 from extract.runner.progress import Progress
+from extract.tasks import Deferred, Job, Outcome
 
 
 @dataclass(slots=True)

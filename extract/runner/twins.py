@@ -4,8 +4,8 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from extract.records import WHOLE, Answer, Deferred, Job, Outcome
 from extract.store.db import temporary_database
+from extract.tasks import WHOLE, Answer, Deferred, Job, Outcome
 
 # No more jobs are read while this many wait, so that memory stays flat.
 _MOST_WAITING = 20_000

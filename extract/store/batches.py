@@ -8,10 +8,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from extract.records import Job
 from extract.store.db import State, Store, TaskState, batches, chunks, now, tasks
 from extract.store.rows import entries_by_id, entry_pages
 from extract.store.tasks import add_tasks, has_task
+from extract.tasks import Job
 
 UNCONFIRMED = "unconfirmed"
 # Makes jobs of a page of the ledger.

@@ -8,7 +8,7 @@ import pytest
 from extract.backends import prices
 from extract.backends.chat import endpoint_backend
 from extract.config.pipeline import ModelSettings
-from extract.records import Usage
+from extract.tasks import Usage
 from tests.support.batch_api import batch_provider
 from tests.support.project import orders
 from tests.support.provider import order_in

@@ -8,8 +8,9 @@ from extract.planning.excerpts import Excerpt
 from extract.planning.merge import merge
 from extract.planning.part_size import split
 from extract.planning.placing import Reading
-from extract.records import Part, Scope
+from extract.records import Part
 from extract.schema.loaders.load import load_schema
+from extract.tasks import Scope
 from tests.support.long_orders import LAYOUTS
 from tests.support.project import IMPORTS
 

@@ -3,8 +3,9 @@ import pytest
 from extract.planning.part_size import PartSize
 from extract.planning.parts import MAX_QUESTIONS, InParts
 from extract.planning.planner import Planner
-from extract.records import WHOLE, Accepted, Answer, Job, Part, Problem, Reason, Rejected, Scope
+from extract.records import Accepted, Part, Problem, Reason, Rejected
 from extract.schema.loaders.load import load_schema
+from extract.tasks import WHOLE, Answer, Job, Scope
 from tests.support.project import IMPORTS, ORDER
 
 SCHEMA = load_schema("order.py", (IMPORTS + ORDER).encode())

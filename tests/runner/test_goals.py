@@ -3,13 +3,14 @@
 import pytest
 
 from extract import Pipeline
-from extract.records import WHOLE_ROW, Accepted, Goal, Job
+from extract.records import Accepted
 from extract.runner.model_chain import ModelChain
 from extract.runner.trial import extract_all
 from extract.schema.asking import Brief
 from extract.stop_signal import StopSignal
 from extract.store.rows import entries_by_id, rows_in
 from extract.store.work import Queue
+from extract.tasks import WHOLE_ROW, Goal, Job
 from tests.support.batch_api import batch_provider
 
 provider = pytest.fixture(batch_provider)

@@ -4,10 +4,10 @@ import asyncio
 
 from extract import Pipeline
 from extract.backends.base import AttemptLog
-from extract.records import WHOLE, Job, Task
 from extract.runner.model_chain import ModelChain
 from extract.schema.asking.brief import Brief
 from extract.stop_signal import StopSignal
+from extract.tasks import WHOLE, Job, Task
 
 
 def ask(project, *texts):

@@ -7,8 +7,9 @@ from extract.backends.chat.reading import room_after_a_cut_off
 from extract.planning.part_size import PartSize
 from extract.planning.parts import InParts
 from extract.planning.planner import Planner
-from extract.records import WHOLE, Accepted, Answer, Job, Problem, Reason, Rejected
+from extract.records import Accepted, Problem, Reason, Rejected
 from extract.schema.loaders.load import load_schema
+from extract.tasks import WHOLE, Answer, Job
 from tests.support.project import IMPORTS
 
 

@@ -13,7 +13,8 @@ from extract.backends.failure_policy import Decision, FailurePolicy, Retry, Retr
 from extract.backends.http import ABOUT_THE_CAP, Adjust, Basis, Failure, Reply, Request, RequestTemplate, Wait, classify
 from extract.backends.prices import Price
 from extract.errors import RunStopped, StopReason
-from extract.records import Deferred, Reason, Rejected, Task, Verdict
+from extract.records import Reason, Rejected, Verdict
+from extract.tasks import Deferred, Task
 
 # The batch API that takes each protocol's requests.
 BATCH_APIS: dict[str, type[BatchApi]] = {"chat": OpenAiBatches, "responses": OpenAiBatches, "messages": MessageBatches}

@@ -15,7 +15,8 @@ from extract.backends.http import Basis, Failure, Feature, Reply, Request, Trans
 from extract.backends.pacer import Pacer
 from extract.backends.stop_messages import StopMessages
 from extract.errors import RunStopped
-from extract.records import Attempt, Deferred, JsonObject, Rejected, Task, Usage, Verdict
+from extract.records import JsonObject, Rejected, Verdict
+from extract.tasks import Attempt, Deferred, Task, Usage
 
 Step = Verdict | Deferred | Retry
 _AT_ONCE = Retry()

@@ -29,7 +29,8 @@ from extract.backends.http import (
 )
 from extract.backends.prices import Price, PriceList
 from extract.config.pipeline import ModelSettings
-from extract.records import Accepted, Attempt, Problem, Reason, Rejected, Task, Usage, Verdict
+from extract.records import Accepted, Problem, Reason, Rejected, Verdict
+from extract.tasks import Attempt, Task, Usage
 from extract.text import dump_json, parse_json
 
 MAX_ROUNDS = 5

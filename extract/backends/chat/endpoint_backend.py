@@ -15,8 +15,9 @@ from extract.backends.http import Endpoint, Feature, Keys, Mode, Reply, Request,
 from extract.backends.prices import price_for
 from extract.config.pipeline import ModelSettings
 from extract.errors import RunStopped
-from extract.records import WHOLE, Attempt, Verdict
+from extract.records import Verdict
 from extract.schema.asking import ANTHROPIC, OPENAI
+from extract.tasks import WHOLE, Attempt
 
 _TRIES_TO_TEST_A_COUNT = 3
 

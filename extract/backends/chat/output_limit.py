@@ -5,7 +5,8 @@ import zlib
 from extract.backends.chat import reasoning
 from extract.backends.chat.mode_ladder import SMALLEST_CAP
 from extract.backends.http import Reply, Request, TokenCounts
-from extract.records import Rejected, Task
+from extract.records import Rejected
+from extract.tasks import Task
 
 _SMALLEST_CONTEXT = 512
 _SMALLEST_ANSWER = 32

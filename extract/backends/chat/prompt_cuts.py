@@ -12,7 +12,8 @@ from typing import Self
 from extract.backends.base import Findings, Monitor
 from extract.backends.http import Reply, Request, RequestTemplate, Round, estimated_tokens
 from extract.errors import RunStopped, StopReason
-from extract.records import CUT_PROMPT, Problem, Reason, Rejected
+from extract.records import Problem, Reason, Rejected
+from extract.tasks import CUT_PROMPT
 from extract.text import lazy_pattern
 
 # Our count of tokens can be half of the real one, and a server that cuts in silence gives no second warning.

@@ -12,10 +12,11 @@ from extract.backends.chat.several import one_of
 from extract.backends.http import Call, Mode, Reply, Request
 from extract.config.secrets import strike
 from extract.grounding import TextIndex, scalars_of
-from extract.records import JsonObject, Problem, Reason, Rejected, Task
+from extract.records import JsonObject, Problem, Reason, Rejected
 from extract.schema.asking import Brief
 from extract.schema.layout import has_lists
 from extract.schema.validation import Normaliser, Schema
+from extract.tasks import Task
 from extract.text import dump_json, excerpt
 
 _BLANKS = re.compile(r"\s{80,}")

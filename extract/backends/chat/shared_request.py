@@ -14,7 +14,8 @@ from typing import Any, Self
 from extract.backends.base import RunContext, Share
 from extract.backends.chat.reading import values_in
 from extract.backends.chat.several import are_all_from, one_of
-from extract.records import Accepted, Attempt, Deferred, Job, Problem, Reason, Rejected, Task, Usage, Verdict
+from extract.records import Accepted, Problem, Reason, Rejected, Verdict
+from extract.tasks import Attempt, Deferred, Job, Task, Usage
 from extract.text import digest
 
 # Keys are never in a sequence, so that neither a text nor a model can guess one from another.

@@ -11,7 +11,8 @@ from extract.backends.http import Mode
 from extract.backends.prices import price_for
 from extract.config.pipeline import ModelSettings
 from extract.errors import SchemaError, missing_extra
-from extract.records import Deferred, Problem, Reason, Rejected, Task, Verdict
+from extract.records import Problem, Reason, Rejected, Verdict
+from extract.tasks import Deferred, Task
 from extract.wording import flag
 
 _FIELDS_SHOWN = 8

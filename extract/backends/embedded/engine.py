@@ -9,7 +9,7 @@ from typing import Any, Protocol
 from extract.backends.embedded.prompt import Message
 from extract.config.secrets import strike_from_error
 from extract.errors import RunStopped, StopReason
-from extract.records import Usage
+from extract.tasks import Usage
 from extract.text import excerpt
 
 log = logging.getLogger("extract")

@@ -13,7 +13,7 @@ from typing import Any
 from extract.backends.embedded.engine import EIGHT_BITS_FROM, Completion, size_of
 from extract.backends.embedded.prompt import Message
 from extract.errors import RunStopped, StopReason
-from extract.records import Usage
+from extract.tasks import Usage
 from extract.text import excerpt
 
 # Weights of at least this many bytes are quantised to 4 bits.

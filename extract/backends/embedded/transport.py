@@ -12,8 +12,9 @@ from extract.backends.embedded.mistralrs_engine import MistralrsEngine
 from extract.backends.embedded.prompt import Message, Prompt
 from extract.backends.http import Adjust, Failure, Reply, Request
 from extract.config.pipeline import LOCAL_PREFIX, ModelSettings
-from extract.records import Reason, Usage
+from extract.records import Reason
 from extract.schema.asking import Brief, example_values
+from extract.tasks import Usage
 from extract.text import excerpt
 from extract.usercode import in_daemon_thread
 from extract.wording import setting

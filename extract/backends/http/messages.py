@@ -4,7 +4,8 @@ from typing import Any
 
 from extract.backends.http.decoding import count, finish_of, replayed, string, with_ids
 from extract.backends.http.wire import Call, Feature, Mode, Reply, Request, RequestTemplate, Round, Tool
-from extract.records import JsonObject, Usage
+from extract.records import JsonObject
+from extract.tasks import Usage
 
 PATH = "/v1/messages"
 FEATURES = frozenset(Feature) - {

@@ -4,7 +4,8 @@ from typing import Any
 
 from extract.backends.http.decoding import count, finish_of, replayed, string, with_ids
 from extract.backends.http.wire import Call, Feature, Finish, Mode, Reply, Request, RequestTemplate, Round
-from extract.records import JsonObject, Usage
+from extract.records import JsonObject
+from extract.tasks import Usage
 from extract.text import dump_json
 
 PATH = "/responses"

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
-from extract.records import WHOLE, JsonObject, Scope, Usage
+from extract.records import JsonObject
+from extract.tasks import WHOLE, Scope, Usage
 from extract.text import dump_json
 
 if TYPE_CHECKING:

@@ -11,7 +11,8 @@ from extract.backends.learned.model import Reader, Reading, read_model
 from extract.backends.learned.prepared import Words, with_vectors
 from extract.config.pipeline import ModelSettings
 from extract.errors import ModelUnavailable, RunStopped, StopReason
-from extract.records import Attempt, Problem, Reason, Rejected, Task, Verdict
+from extract.records import Problem, Reason, Rejected, Verdict
+from extract.tasks import Attempt, Task
 from extract.text import dump_json
 from extract.wording import flag
 

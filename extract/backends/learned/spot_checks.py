@@ -17,8 +17,9 @@ from extract.backends.learned.backend import LearnedBackend
 from extract.backends.learned.model import Reading
 from extract.config.pipeline import ModelSettings
 from extract.errors import ModelUnavailable
-from extract.records import WHOLE, Accepted, CheckResults, Problem, Reason, Rejected, Task, Verdict
+from extract.records import Accepted, CheckResults, Problem, Reason, Rejected, Verdict
 from extract.schema.validation import agree
+from extract.tasks import WHOLE, Task
 from extract.text import digest
 from extract.wording import command_note
 

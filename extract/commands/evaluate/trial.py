@@ -15,7 +15,7 @@ from extract.console import prints_to_stderr, say
 from extract.errors import ConfigError
 from extract.input_files import InputFile
 from extract.pages import dump_pages, with_page_numbers
-from extract.records import Accepted, Deferred, Input, Job, JsonObject, Problem, Reason, Record, Rejected
+from extract.records import Accepted, Input, JsonObject, Problem, Reason, Record, Rejected
 from extract.runner.model_chain import ModelChain
 from extract.runner.trial import Tried, extract_rows
 from extract.schema.asking import Brief
@@ -23,6 +23,7 @@ from extract.sources.read import read_records
 from extract.sources.reading import DOCUMENTS, ending_of
 from extract.stop_signal import StopSignal, stopping_on_signals
 from extract.store.db import NeverRun, forgotten, inputs, open_store
+from extract.tasks import Deferred, Job
 from extract.text import counted, digest, dump_json, excerpt
 
 _IDS_SHOWN = 3

@@ -12,10 +12,11 @@ from extract.config.pipeline import ModelSettings, RunSettings
 from extract.config.secrets import holds_a_credential
 from extract.console import say
 from extract.errors import ConfigError, RunStopped, StopReason
-from extract.records import Accepted, Deferred, Job
+from extract.records import Accepted
 from extract.schema.asking import Brief
 from extract.schema.loaders import load_schema
 from extract.stop_signal import StopSignal, stopping_on_signals
+from extract.tasks import Deferred, Job
 from extract.text import storable
 
 HOSTED_MODEL = "gpt-6-luna"

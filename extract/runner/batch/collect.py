@@ -13,7 +13,7 @@ from extract.backends.chat import SharedRequest
 from extract.backends.http import read_response
 from extract.errors import RunStopped
 from extract.planning import Conclusion
-from extract.records import WHOLE, Answer, Attempt, Deferred, Job, Outcome, Reason, Rejected, Scope, Task, Verdict
+from extract.records import Reason, Rejected, Verdict
 from extract.runner.batch.call import BatchCall, BatchEndpoint, BatchSnapshot
 from extract.runner.progress import Progress
 from extract.runner.steps import answer_in
@@ -21,6 +21,7 @@ from extract.spending import Spending
 from extract.store.batches import Batch, BatchLine
 from extract.store.db import chunks_of_text
 from extract.store.schemas import Versions
+from extract.tasks import WHOLE, Answer, Attempt, Deferred, Job, Outcome, Scope, Task
 
 # An outcome, its line, and its conversation if that goes on.
 _Taken = tuple[Outcome, BatchLine, str | None]

@@ -12,7 +12,6 @@ from extract.backends import AttemptLog
 from extract.backends.batch import CallFailed
 from extract.backends.chat import EndpointBackend
 from extract.errors import ConfigError, RunStopped, StopReason
-from extract.records import Job, Task
 from extract.runner.batch.call import BatchCall, BatchEndpoint
 from extract.runner.batch.collect import settle_what_is_answered
 from extract.runner.batch.follow import delete_closed_batches, follow_open_batches, note_batches_elsewhere
@@ -24,6 +23,7 @@ from extract.runner.twins import SentTexts, sent_texts
 from extract.store.batches import Batches
 from extract.store.db import Store
 from extract.store.tasks import texts
+from extract.tasks import Job, Task
 
 log = logging.getLogger("extract")
 _MOST_RECORDS_TO_SETTLE_A_MODE = 5

@@ -13,9 +13,10 @@ from extract.backends.batch import BatchApi, CallFailed
 from extract.backends.chat import SharedRequest
 from extract.backends.http import Request, RequestTemplate
 from extract.planning import Groups
-from extract.records import Job, Outcome, Problem, Reason, Rejected, Task
+from extract.records import Problem, Reason, Rejected
 from extract.runner.batch.call import BatchCall, BatchEndpoint
 from extract.store.batches import BatchLine
+from extract.tasks import Job, Outcome, Task
 from extract.text import counted
 
 log = logging.getLogger("extract")

@@ -9,7 +9,7 @@ from typing import Self, cast
 
 from extract.config.pipeline import Pipeline
 from extract.errors import InputError
-from extract.records import FieldPath, JsonObject, Rejected, Scope
+from extract.records import FieldPath, JsonObject, Rejected
 from extract.schema.asking.derived import PartialSchema, SharedSchema
 from extract.schema.asking.fill import FillSchema
 from extract.schema.asking.item_list import ListPartSchema, ListSchema, as_rows
@@ -17,6 +17,7 @@ from extract.schema.layout import RECORD_COLUMN
 from extract.schema.loaders import load_schema
 from extract.schema.validation import INSIDE_A_WORD, Labelled, Normaliser, Schema, read_gold
 from extract.schema.versions import Baseline, Definition, hash_of
+from extract.tasks import Scope
 
 
 @dataclass(frozen=True, eq=False)

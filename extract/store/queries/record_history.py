@@ -9,7 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.grounding import is_shown_by, scalars_of
-from extract.records import LIST, Accepted, Answer, Part, Reason, Scope, Span
+from extract.records import LIST, Accepted, Part, Reason, Span
 from extract.schema.layout import Child, column_name
 from extract.store.db import IS_AN_ITEM, Store, attempts, corrections, ledger, missing, rejects, replaced, runs
 from extract.store.rows import (
@@ -26,6 +26,7 @@ from extract.store.rows import (
     stored_tables,
 )
 from extract.store.tasks import OpenTasks, open_tasks_of
+from extract.tasks import Answer, Scope
 
 # A table, a position (None in the result table) and a column.
 Cell = tuple[str, int | None, str]

@@ -7,7 +7,7 @@ from typing import Protocol, TypeVar
 import sqlalchemy as sa
 
 from extract.config.database import cause_of
-from extract.records import Accepted, Outcome, Part, Problem, Reason, Rejected, Row, Settlement
+from extract.records import Accepted, Part, Problem, Reason, Rejected, Row, Settlement
 from extract.store.db import IS_DELETED, RejectStatus, Store, missing, now, tables
 from extract.store.rows import corrections, ledger
 from extract.store.rows.evidence import EvidenceKeeper
@@ -15,6 +15,7 @@ from extract.store.rows.rejects import close_rejects, open_rejects
 from extract.store.rows.replaced import keep_earlier_values, keep_values
 from extract.store.rows.results import ResultTables
 from extract.store.tasks import end_tasks
+from extract.tasks import Outcome
 
 
 class Watcher(Protocol):

@@ -11,7 +11,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.errors import ConfigError, RunStopped, did_you_mean
-from extract.records import LIST, WHOLE, FieldPath, Reason, Scope, dotted, is_within
+from extract.records import LIST, FieldPath, Reason, dotted, is_within
 from extract.schema.asking import ITEMS, Brief
 from extract.schema.layout import TypeNode
 from extract.schema.versions import Rename, Renamer, SchemaVersion
@@ -24,6 +24,7 @@ from extract.store.schemas.recheck import revalidate_rejects
 from extract.store.schemas.renamed_tables import ColumnMoves
 from extract.store.schemas.versions import Versions, fingerprints_of_batches, renames_of
 from extract.store.tasks import new_run_id
+from extract.tasks import WHOLE, Scope
 from extract.text import dump_json, parse_json
 
 _OF_VALID_ANSWERS = (None, Reason.REQUESTED, Reason.DOUBTFUL, Reason.SAMPLED)

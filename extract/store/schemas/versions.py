@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from extract.records import WHOLE, FieldPath, dotted, is_within, overlap
+from extract.records import FieldPath, dotted, is_within, overlap
 from extract.schema.asking import ITEMS, Brief
 from extract.schema.layout import TableLayout
 from extract.schema.versions import Rename, Renamer, SchemaVersion, recognised
 from extract.store.db import LIVE, Store, corrections, ledger, pipelines, rejects, tables
+from extract.tasks import WHOLE
 from extract.text import counted, digest, parse_json
 from extract.wording import command_line, command_note
 

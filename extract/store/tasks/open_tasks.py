@@ -14,8 +14,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from extract.records import Accepted, Answer, Deferred, Outcome, Reason, Rejected, Scope, Verdict, ends_the_failures
+from extract.records import Accepted, Reason, Rejected, Verdict
 from extract.store.db import Store, TaskState, chunks, dump_problems, ledger, load_problems, tasks
+from extract.tasks import Answer, Deferred, Outcome, Scope, ends_the_failures
 from extract.text import dump_json, parse_json, storable
 
 ON_THEIR_WAY = (TaskState.SENT, TaskState.WAITING)

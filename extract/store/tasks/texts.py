@@ -6,8 +6,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.config.pipeline import LEARNED_PREFIX
-from extract.records import WHOLE, Accepted, Answer, Job, Outcome, Reason, Rejected
+from extract.records import Accepted, Reason, Rejected
 from extract.store.db import Store, chunks, dump_problems, ledger, load_problems, texts
+from extract.tasks import WHOLE, Answer, Job, Outcome
 from extract.text import dump_json, parse_json
 
 # Other rejects depend on the model and its settings, which can change between runs while the fingerprint does not.

@@ -8,20 +8,13 @@ from typing import Any, cast
 import sqlalchemy as sa
 
 from extract.records import (
-    WHOLE,
     Accepted,
-    Attempt,
-    BySchema,
     FieldPath,
-    Job,
     JsonObject,
-    Outcome,
     Problem,
     Reason,
     Rejected,
     Row,
-    Scope,
-    Task,
     Verdict,
     overlap,
     without_positions,
@@ -33,6 +26,7 @@ from extract.store.rows import Writer, update_entries
 from extract.store.schemas import Versions
 from extract.store.tasks import add_tasks, texts, was_given_up
 from extract.store.work.outcomes import SelfStoring
+from extract.tasks import WHOLE, Attempt, BySchema, Job, Outcome, Scope, Task
 from extract.text import digest, parse_json
 
 

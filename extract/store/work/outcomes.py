@@ -7,10 +7,11 @@ from dataclasses import replace
 from functools import partial
 
 from extract.config.secrets import strike
-from extract.records import WHOLE_ROW, Accepted, Attempt, Deferred, Goal, Outcome, Settlement
+from extract.records import Accepted, Settlement
 from extract.store.db import attempts, now
 from extract.store.rows import Writer
 from extract.store.tasks import end_tasks, keep_progress, texts
+from extract.tasks import WHOLE_ROW, Attempt, Deferred, Goal, Outcome
 from extract.text import storable
 
 _INSERT_ATTEMPT = attempts.insert()

@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from extract.records import WHOLE_ROW, Deferred, Goal, Job, Outcome, Reason, Row
+from extract.records import Reason, Row
 from extract.schema.versions import refitted_corrections
 from extract.store.db import (
     IS_DELETED,
@@ -26,6 +26,7 @@ from extract.store.rows import duplicate_of_entry, entry_pages, rows_in
 from extract.store.schemas import Versions, not_revalidated
 from extract.store.tasks import ON_THEIR_WAY, OpenTasks, has_task, open_tasks_of, texts, was_given_up
 from extract.store.work.fill import Fill, Filling, due_for_a_fill
+from extract.tasks import WHOLE_ROW, Deferred, Goal, Job, Outcome
 
 _NO_TASKS = OpenTasks()
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from extract.records import CUT_PROMPT, Scope
 from extract.store.db import OF_A_REVIEW, RejectStatus, State, Store, attempts, chunks, ledger, rejects, runs
 from extract.store.tasks import ON_THEIR_WAY, has_task
+from extract.tasks import CUT_PROMPT, Scope
 
 _RECENT_ATTEMPTS = 10_000
 _ITS_ATTEMPT = (attempts.c.table_name == ledger.c.table_name) & (attempts.c.row_id == ledger.c.row_id)

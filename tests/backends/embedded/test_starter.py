@@ -7,7 +7,7 @@ import pytest
 
 from extract.backends.embedded import transport
 from extract.backends.embedded.engine import Completion
-from extract.records import Usage
+from extract.tasks import Usage
 from tests.support.needs import need
 
 

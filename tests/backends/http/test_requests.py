@@ -16,7 +16,7 @@ from extract import Pipeline
 from extract.backends.http import endpoint
 from extract.backends.http.endpoint import Endpoint
 from extract.backends.prices import price_for
-from extract.records import Usage
+from extract.tasks import Usage
 from tests.support.needs import need
 from tests.support.project import ORDER, orders
 from tests.support.provider import Provider, order_in

@@ -4,11 +4,12 @@ import json
 
 import pytest
 
-from extract.records import Job, Rejected
+from extract.records import Rejected
 from extract.schema.asking.brief import Brief
 from extract.schema.asking.copied_values import example_values
 from extract.schema.loaders.load import load_schema
 from extract.schema.validation.gold import Labelled
+from extract.tasks import Job
 from tests.support.project import IMPORTS
 
 RECEIPT = """

@@ -15,7 +15,7 @@ from extract.backends.embedded.llama.checkpoint import Checkpoint
 from extract.backends.embedded.llama.network import Cache, Network
 from extract.backends.embedded.llama.writing import AnswerWriter
 from extract.backends.embedded.prompt import Message
-from extract.records import Usage
+from extract.tasks import Usage
 
 # This bounds the caches of openings that are not in use. A run has one for each schema that it asks in.
 _MOST_IDLE_BYTES = 1e9
