@@ -20,8 +20,8 @@ _WAIT_GROWTH = 1.5
 # Right after an episode, the rate grows by about this share a second.
 _REGAIN = 0.006
 _CALM_SECONDS = 8.0
-# Until the first 429, a request may go this much before its slot. Waking up for each one costs more CPU than a burst.
-_EARLY_SECONDS = 0.02
+# Above this rate and until the first 429, a request may go that much early, since waking up for each one is costly.
+_BURSTS_FROM, _EARLY_SECONDS = 250, 0.02
 
 
 @dataclass
@@ -71,7 +71,7 @@ class Pacer:
 
     @property
     def _next_turn(self) -> float:
-        early = 0 if self._episode else _EARLY_SECONDS
+        early = _EARLY_SECONDS if self._rate > _BURSTS_FROM and not self._episode else 0
         return max(self._next_slot - early, self._next_allowed, self._paused_until)
 
     async def _wait(self, *, goes_first: bool) -> None:

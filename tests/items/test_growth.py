@@ -2,9 +2,12 @@
 
 import re
 
+import pytest
 import sqlalchemy as sa
 
 from tests.support.statements import LINE, WITH_A_KIND, Teller, statement, transactions
+
+pytestmark = pytest.mark.exhaustive
 
 _RECORDS = 20
 _A_PASS = re.compile(

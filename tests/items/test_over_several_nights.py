@@ -6,6 +6,8 @@ from tests.support.sheets import Sheet
 from tests.support.statements import LINE, WITH_A_KIND, Teller, amount_of, amounts, items_in, statement, transactions
 from tests.support.wire import error
 
+pytestmark = pytest.mark.exhaustive
+
 WRONG = {"payee": "Nobody Ltd"}
 
 

@@ -9,6 +9,8 @@ from tests.backends.embedded.test_starter import engine  # noqa: F401
 from tests.support.statements import LINE, Teller, amount_of, amounts, items_in, statement, transactions
 from tests.support.wire import Says
 
+pytestmark = pytest.mark.exhaustive
+
 LINES = transactions(6)
 ALL = {f"jan#{number}": amount_of(line) for number, line in enumerate(LINES, 1)}
 
