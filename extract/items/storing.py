@@ -1,7 +1,6 @@
 """Storing a record's list: which of its items are the ones that the record had, which are new, and which have gone."""
 
-import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, cast
 
 from extract.items.matching import Match, matched
@@ -21,10 +20,13 @@ from extract.store.rows import (
 )
 from extract.store.tasks import cancel_tasks, keep_listed
 from extract.tasks import WHOLE, Answer, Outcome
-from extract.text import counted, parse_json, printable
+from extract.text import parse_json
 
-log = logging.getLogger("extract")
 _LOST = "A person corrected this item, and the model no longer gives it. Accept it to keep its row, or dismiss it."
+_PASSED_OVER = (
+    "The model no longer gives this item, though the text has not changed there. "
+    "Accept it to keep its row, or dismiss it."
+)
 
 
 def items_in(outcome: Outcome, fingerprint: str) -> list[Answer]:
@@ -111,7 +113,8 @@ class _Items:
         cancel_tasks(self._store, [ids[at] for at in matches])
         keep_listed(self._store, due)
         if is_whole:
-            self._warn_of_those_passed_over(self.lose(self._lacking(matches)), places)
+            lacking = self._lacking(matches)
+            self.lose(lacking, self._passed_over(lacking, places))
 
     def _places_of(self, answers: Sequence[JsonObject]) -> list[Place]:
         return places_of(answers, self._shape, self._input)
@@ -169,28 +172,28 @@ class _Items:
             update_entries(self._store, {id: {"row_hash": today} for id in ids})
             self._writer.results.mark_stale(self._writer.fingerprint, ids)
 
-    def lose(self, numbers: Sequence[int]) -> list[Row]:
-        """Take out the items that the record no longer has, and return those that no person has had a say on.
+    def lose(self, numbers: Sequence[int], passed_over: Collection[int] = ()) -> None:
+        """Take out the items that the record no longer has.
 
-        One that a person corrected goes to a reviewer instead, and one that they dismissed stays so.
+        One that a person corrected, or that was only `passed_over`, goes to a reviewer. A dismissed one stays so.
         """
         lost = [self.stored[number] for number in numbers if self.stored[number][0].state != State.GONE]
         cancel_tasks(self._store, [row.id for _, row in lost])
         out, for_a_reviewer = [], []
         for entry, row in lost:
-            if entry.state == State.DISMISSED or not row.corrections:
+            if entry.state == State.DISMISSED or not (row.corrections or entry.item in passed_over):
                 out.append((entry, row))
             elif not _waits_as_lost(entry, row):
                 reason = Reason.TEXT_CHANGED if row.corrections_outdated else Reason.INCOMPLETE
                 answer = parse_json(entry.answer) if entry.answer else {}
-                for_a_reviewer.append(Settlement(row, Rejected(reason, [Problem(_LOST)], answer), entry.model))
+                problem = Problem(_LOST if row.corrections else _PASSED_OVER)
+                for_a_reviewer.append(Settlement(row, Rejected(reason, [problem], answer), entry.model))
         refused = self._delete_rows([(entry, row) for entry, row in out if row.is_stored])
         self._reject_as_lost([*for_a_reviewer, *refused.values()])
         gone = [row for entry, row in out if entry.state != State.DISMISSED and row.id not in refused]
         for ids in chunks(row.id for row in gone):
             close_rejects(self._store, ids, RejectStatus.SUPERSEDED)
             update_entries(self._store, {id: {"state": State.GONE.value, "answer": None} for id in ids})
-        return gone
 
     def _delete_rows(self, items: Sequence[tuple[Any, Row]]) -> dict[str, Settlement]:
         """Delete these items' rows. Return, by id, a reject for each that the database would not delete."""
@@ -209,23 +212,17 @@ class _Items:
         )
         self._writer.put(settlements)
 
-    def _warn_of_those_passed_over(self, gone: Sequence[Row], listed: Sequence[Place]) -> None:
-        """Warn of the items that have gone though their words have not, since a model may have overlooked them."""
-        today = self._placed_today([cast(int, row.item) for row in gone])
+    def _passed_over(self, lacking: Sequence[int], listed: Sequence[Place]) -> set[int]:
+        """Return the rows that a list lacks though their words are still there, so a model may have overlooked them."""
         taken = {place.quoted for place in listed}
 
-        def is_still_there(row: Row) -> bool:
-            was, now = row.place, today.get(cast(int, row.item))
-            return bool(was and now and now.span and was.quoted <= now.quoted and now.quoted not in taken)
+        def is_still_there(number: int, now: Place) -> bool:
+            entry, row = self.stored[number]
+            if self._is_of_this_text(row) or entry.row_hash == self._input.hash:
+                return True
+            return bool(row.place and now.span and row.place.quoted <= now.quoted and now.quoted not in taken)
 
-        if ids := [row.id for row in gone if self._is_of_this_text(row) or is_still_there(row)]:
-            log.warning(
-                printable(
-                    f"Asked again, the model no longer gives {counted(len(ids), 'item')} of {self._input.id}, such as "
-                    f"{ids[0]}, though the text has not changed there. The table has lost those. "
-                    "See their values with `extract show`."
-                )
-            )
+        return {number for number, now in self._placed_today(lacking).items() if is_still_there(number, now)}
 
 
 def _waits_as_lost(entry: Any, row: Row) -> bool:

@@ -73,15 +73,49 @@ def test_a_fill_does_not_hold_up_the_other_items_of_its_record(project, provider
     assert list(project.column("kind").values()) == ["out"] * 6
 
 
-def test_a_run_warns_of_an_unchanged_line_that_is_left_out_of_a_changed_text_and_not_of_one_that_left(
-    project, provider
-):
+def test_an_unchanged_line_that_is_left_out_of_a_changed_text_is_a_reject_and_one_that_left_is_not(project, provider):
     new, *lines = transactions(6)
     teller = Teller(project, provider, lines)
     project.run()
     teller.skips.add(amount_of(lines[3]))
     project.records({"jan": statement([new, *lines[1:]])})
-    assert "no longer gives 1 item of jan, such as jan#4" in project.run()["stderr"]
+    project.run()
+    assert list(project.rejects()) == ["jan#4"]
+    assert set(amounts(project).values()) == set(map(amount_of, [new, *lines[1:]]))
+
+
+@pytest.mark.parametrize("ending", ["accept", "dismiss", "it is given again", "its line leaves"])
+def test_the_row_of_a_line_that_the_model_passes_over_stays_until_that_is_settled(project, provider, ending):
+    lines = transactions(4)
+    teller = Teller(project, provider, lines)
+    project.run()
+    before = amounts(project)
+    teller.skips.add(amount_of(lines[1]))
+    for flags in (["--refresh", "--id", "jan"], [], ["--refresh", "--id", "jan"]):
+        project.run(*flags)
+        assert (amounts(project), list(project.rejects())) == (before, ["jan#2"])
+    if ending == "it is given again":
+        teller.skips.clear()
+        project.run("--refresh", "--id", "jan")
+    elif ending == "its line leaves":
+        project.records({"jan": statement([lines[0], *lines[2:]])})
+    else:
+        decide(project, "jan#2", ending)
+    project.run()
+    if ending in ("dismiss", "its line leaves"):
+        del before["jan#2"]
+    assert (amounts(project), project.rejects()) == (before, {})
+
+
+def test_the_row_of_a_line_that_the_model_passes_over_stays_when_a_retry_fails_too(project, provider):
+    lines = transactions(4)
+    teller = Teller(project, provider, lines)
+    project.run()
+    before = amounts(project)
+    teller.skips.add(amount_of(lines[1]))
+    project.run("--refresh", "--id", "jan")
+    project.run("--retry-rejected")
+    assert (amounts(project), list(project.rejects())) == (before, ["jan#2"])
 
 
 def test_the_stale_mark_and_the_count_agree_on_an_unchanged_line_that_is_now_misread(project, provider):

@@ -55,7 +55,10 @@ def test_show_gives_a_records_items_or_one_item_with_its_lines_also_once_it_has_
     assert "Attempts for its record's list\n  1. " in item
     assert "Last answer" in reject
     teller.skips = {amount_of(lines[1])}
-    assert "`extract show`" in project.run("--refresh", "--id", "jan")["stderr"]
+    project.run("--refresh", "--id", "jan")
+    assert "the text has not changed there" in project.cli("show", project.file, "jan#2").stdout
+    project.records({"jan": statement([lines[0], *lines[2:]])})
+    project.run()
     gone = project.cli("show", project.file, "jan#2").stdout
     assert "gone, since" in gone
     assert amount_of(lines[1]) in gone.partition("Earlier values")[2]
