@@ -1,6 +1,5 @@
 """Turning `many` on for a pipeline that has run without it. Each stored answer becomes its record's first item."""
 
-import logging
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,7 +14,6 @@ from extract.store.rows import add_list, change_ids, entries_by_id, note_rows, o
 from extract.text import parse_json
 from extract.wording import setting
 
-log = logging.getLogger("extract")
 # A reject for one of these is about a row's values. Any other is about its record's text, and stays with the list.
 _OF_A_ROW = (
     *(Reason.INVALID, Reason.VALIDATOR_ERROR, Reason.DATABASE_ERROR, Reason.TEXT_CHANGED),
@@ -29,12 +27,10 @@ def turn_many_on(store: Store, brief: Brief) -> None:
         return
     _check_that_it_can_be(store)
     with store.db.transaction():
-        store.db.execute(tasks.delete().where(store.ours(tasks)))
+        store.delete(tasks)
         has_passed = texts.c.reason.is_(None) & (texts.c.row_key == "")
-        store.db.execute(texts.delete().where(store.ours(texts), ~has_passed))
-        store.db.execute(
-            texts.update().where(store.ours(texts)).values(answer=f'{{"{ITEMS}": [' + texts.c.answer + "]}")
-        )
+        store.delete(texts, ~has_passed)
+        store.update(texts, answer=f'{{"{ITEMS}": [' + texts.c.answer + "]}")
         unconverted = sa.select(ledger.c.row_id).where(store.ours(ledger), ledger.c.item.is_(None))
         # The record "a#1" has to give up its id before the first item of "a" can take it.
         odd = [
@@ -66,8 +62,7 @@ def _convert(store: Store, brief: Brief, ids: Sequence[str]) -> None:
     theirs = rejects.select().where(store.ours(rejects), rejects.c.row_id.in_(ids), rejects.c.status.in_(LIVE))
     live = {reject.row_id: reject for reject in store.db.execute(theirs)}
     of_rows = {id: reject for id, reject in live.items() if reject.reason in _OF_A_ROW and reject.answer}
-    made = sa.select(corrections.c.row_id).where(store.ours(corrections), corrections.c.row_id.in_(ids))
-    corrected = set(store.db.execute(made.where(corrections.c.current)).scalars())
+    corrected = set(store.values(corrections.c.row_id, corrections.c.row_id.in_(ids), corrections.c.current))
     items = [id for id in ids if entries[id].answer or id in of_rows or id in corrected]
     lists = {id: own_id(store, id) for id in entries.keys() - set(items)}
 
@@ -80,8 +75,7 @@ def _convert(store: Store, brief: Brief, ids: Sequence[str]) -> None:
         is_the_lists = entry.state == State.PENDING or (entry.state == State.REJECTED and id not in of_rows)
         add_list(store, entry, entry.state if is_the_lists else State.ACCEPTED)
         if is_the_lists and id in live:
-            its_own = rejects.update().where(store.ours(rejects), rejects.c.number == live[id].number)
-            store.db.execute(its_own.values(row_id=own_id(store, id)))
+            store.update(rejects, rejects.c.number == live[id].number, row_id=own_id(store, id))
         state = State.UNLISTED.value if is_the_lists else entry.state
         changes[f"{id}#1"] = {"item": 1, "state": state, "place": _place(brief, entry, of_rows.get(id))}
     update_entries(store, changes)

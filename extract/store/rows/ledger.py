@@ -58,8 +58,7 @@ def row_ids_of(store: Store, record_ids: Sequence[str]) -> list[str]:
     """Return the ids of all the entries of one page of records."""
     if not store.has_items:
         return list(record_ids)
-    query = sa.select(ledger.c.row_id).where(store.ours(ledger), ledger.c.record_id.in_(record_ids))
-    return list(store.db.execute(query.where(ledger.c.state != State.GONE)).scalars())
+    return list(store.values(ledger.c.row_id, ledger.c.record_id.in_(record_ids), ledger.c.state != State.GONE))
 
 
 def add_items(store: Store, input: Input, numbers: Sequence[int]) -> list[str]:
@@ -82,8 +81,9 @@ def add_list(store: Store, entry: Any, state: str) -> None:
 
 def change_ids(store: Store, new_ids: Mapping[str, str]) -> None:
     """Give rows other ids, in the product's tables and in the result tables that exist."""
-    names = store.db.execute(sa.select(owned.c.name).where(store.ours(owned))).scalars()
-    results = [sa.table(name, sa.column("_id")).c._id for name in list(names) if store.db.has_table(name)]
+    results = [
+        sa.table(name, sa.column("_id")).c._id for name in store.values(owned.c.name) if store.db.has_table(name)
+    ]
     # The changes that `export --since` lists keep their ids, which is how the old ones are seen to leave.
     shared = [table for table in tables.metadata.tables.values() if "row_id" in table.c and table is not row_changes]
     for column in (*results, *(table.c.row_id for table in shared)) if new_ids else ():
@@ -139,10 +139,10 @@ def change_notes(store: Store, notes: Mapping[str, Mapping[str, Any]]) -> None:
 
 
 def remove(store: Store, id: str) -> None:
-    """For an entry that only stood for an unreadable file."""
+    """Delete a record that only stood for an unreadable file, with its entry and tasks."""
     drop_tasks(store, [own_id(store, id)], *TaskState)
     for table in (inputs, ledger, missing):
-        store.db.execute(table.delete().where(store.ours(table), table.c.record_id == id))
+        store.delete(table, table.c.record_id == id)
 
 
 def record(store: Store, settlements: Sequence[Settlement], run_id: str, fingerprint: str) -> None:
