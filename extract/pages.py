@@ -2,15 +2,52 @@
 
 import json
 import re
+import struct
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from hashlib import sha256
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from extract.text import ATTACHMENT_START, PAGE_BREAK, storable, with_one_line_end
 
 _ATTACHMENT_LINE = re.compile(f"^{re.escape(ATTACHMENT_START)}(.*?)(?: ---)?$", re.MULTILINE)
 _PRINTED_KINDS = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff")
+
+# A word's start and length, and its box in ten-thousandths of the page. A tuple for each would take 15 times the room.
+_WORD, _BOX_UNITS = struct.Struct("<IH4H"), 10_000
+
+
+class Box(NamedTuple):
+    """A place on a page that is the right way up, in shares of its width and height from the top left."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
+class Word(NamedTuple):
+    """Where a word stands in its page's text, and on the page."""
+
+    start: int
+    end: int
+    box: Box
+
+
+class Picture(NamedTuple):
+    """What a page can be drawn from."""
+
+    # The `file_hash` of a PDF or a picture's file, and which of its pages or frames this is, from 0.
+    file: str
+    frame: int
+    # By how many degrees it has to be turned clockwise to be the right way up.
+    turn: int
+    # The most pixels that are worth drawing, once it is turned.
+    width: int
+    height: int
+    # Whether it may say more than its text: a scan, a photograph, or a page with pictures or handwriting, but no logo.
+    adds_to_text: bool
 
 
 class Page(NamedTuple):
@@ -21,10 +58,20 @@ class Page(NamedTuple):
     number: int | None
     # Where it begins in the input's text.
     start: int
+    picture: Picture | None = None
+    # As `pack_words` gives them.
+    packed_words: bytes = b""
 
     @property
     def end(self) -> int:
         return self.start + len(self.text)
+
+    @property
+    def words(self) -> list[Word]:
+        return [
+            Word(start, start + length, Box(*(edge / _BOX_UNITS for edge in edges)))
+            for start, length, *edges in _WORD.iter_unpack(self.packed_words)
+        ]
 
 
 class Content(NamedTuple):
@@ -37,11 +84,12 @@ class Content(NamedTuple):
     pages: tuple[Page, ...] = ()
 
     @classmethod
-    def printed(cls, texts: Iterable[str]) -> "Content":
+    def printed(cls, pages: Iterable[Page | str]) -> "Content":
         """Number these pages from 1, with a break between each two."""
         pieces: list[Content | str] = []
-        for number, text in enumerate(texts, 1):
-            pieces += [PAGE_BREAK, cls(text, (Page(text, number, 0),))]
+        for number, page in enumerate(pages, 1):
+            page = Page(page, number, 0) if isinstance(page, str) else page._replace(number=number, start=0)
+            pieces += [PAGE_BREAK, cls(page.text, (page,))]
         return cls.joined(pieces[1:])
 
     @classmethod
@@ -75,12 +123,29 @@ class Content(NamedTuple):
         def moved(place: int) -> int:
             return offset + place - bisect_right(shortened, place)
 
-        return tuple(_cut(text, moved(page.start), moved(page.end), page.number) for page in self.pages)
+        return tuple(
+            page._replace(text=text[moved(page.start) : moved(page.end)], start=moved(page.start))
+            for page in self.pages
+        )
+
+
+def file_hash(content: bytes) -> str:
+    # Processors have instructions for this hash, which makes it three times as fast as `digest`.
+    return sha256(content).hexdigest()[:32]
+
+
+def pack_words(words: Iterable[tuple[int, int, tuple[float, float, float, float]]]) -> bytes:
+    """Return a page's words, each with the fields of a `Word`, in the form that is passed on and stored."""
+    return b"".join(
+        _WORD.pack(start, min(end - start, 0xFFFF), *(round(min(max(edge, 0), 1) * _BOX_UNITS) for edge in box))
+        for start, end, box in words
+    )
 
 
 def dump_pages(pages: Sequence[Page]) -> str | None:
-    """Return where the pages begin and end, as the stored input keeps that."""
-    return json.dumps([(page.start, page.end, page.number) for page in pages], separators=(",", ":")) if pages else None
+    """Return where the pages begin and end, and what they are drawn from, as the stored input keeps that."""
+    bounds = [(page.start, page.end, page.number, *(page.picture or ())) for page in pages]
+    return json.dumps(bounds, separators=(",", ":")) if pages else None
 
 
 def pages_of(text: str, stored: str | None) -> tuple[Page, ...]:
@@ -106,8 +171,8 @@ def with_page_numbers(text: str, pages: Sequence[Page]) -> str:
     return "".join(pieces) + text[done:]
 
 
-def _cut(text: str, start: int, end: int | None, number: int | None) -> Page:
-    return Page(text[start:end], number, start)
+def _cut(text: str, start: int, end: int | None, number: int | None, *picture: Any) -> Page:
+    return Page(text[start:end], number, start, Picture(*picture) if picture else None)
 
 
 def _marked_pages(text: str) -> tuple[Page, ...]:

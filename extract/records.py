@@ -1,7 +1,7 @@
 """Plain data about a record: as its source gives it, as it is stored, and the rows that it becomes."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple, Self
@@ -68,6 +68,36 @@ class RawContent(NamedTuple):
     content: str | None = None
 
 
+class Matters(StrEnum):
+    """When something that was not read makes its record `incomplete`."""
+
+    # A damaged document, or one over a limit.
+    ALWAYS = "always"
+    # Writing or a picture that OCR cannot read. Its page has `Picture.adds_to_text`.
+    UNLESS_SEEN = "unless_seen"
+    # A file in a format that is not read matters only if the answer lacks something.
+    IF_LACKING = "if_lacking"
+    # The pipeline's settings leave it out.
+    NEVER = "never"
+
+
+class Unread(NamedTuple):
+    """Something of a document that is not in its text."""
+
+    # Names it, with the cause and the fix.
+    message: str
+    matters: Matters
+    is_an_attachment: bool = False
+
+
+def load_unread(stored: str | None) -> tuple[Unread, ...]:
+    """Read what `dump_json` made of some `Unread`. Release 2.0 kept only a message, and only for an attachment."""
+    return tuple(
+        Unread(one, Matters.NEVER, True) if isinstance(one, str) else Unread(one[0], Matters(one[1]), one[2])
+        for one in json.loads(stored or "[]")
+    )
+
+
 class WorkbookRow(NamedTuple):
     # How many of the workbook's sheets were read before its own.
     sheet: int
@@ -98,8 +128,9 @@ class Record:
     pages: tuple[Page, ...] = ()
     # Why there is no text.
     unreadable: str | None = None
-    # Each attachment that is not in the text, with the cause.
-    unread: tuple[str, ...] = ()
+    unread: tuple[Unread, ...] = ()
+    # By `file_hash`: the document's own bytes, under `raw.content`, and each file that its pages are drawn from.
+    files: Mapping[str, bytes] | None = None
     workbook_row: WorkbookRow | None = None
 
 
@@ -198,6 +229,9 @@ class Input:
     keep: dict[str, str | None] = field(default_factory=dict)
     # As `dump_pages` gives them. They are cut out of the text only when they are asked for.
     page_bounds: str | None = None
+    unread: tuple[Unread, ...] = ()
+    # `Record.files` of an input that is not stored. Those of a stored one are fetched when they are needed.
+    files: Mapping[str, bytes] | None = None
 
     @property
     def pages(self) -> tuple[Page, ...]:

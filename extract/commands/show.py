@@ -1,6 +1,5 @@
 """`extract show`: all that is stored about one record, or about one of its items."""
 
-import json
 from collections import Counter
 from itertools import zip_longest
 from textwrap import indent
@@ -9,7 +8,7 @@ from typing import Any
 from extract.config.pipeline import Pipeline
 from extract.console import dollars, say, shown, table
 from extract.pages import page_number_at, pages_of, with_page_numbers
-from extract.records import Part, dotted
+from extract.records import Part, dotted, load_unread
 from extract.store.db import State, load_problems, open_store
 from extract.store.queries import RecordHistory
 from extract.store.rows import Evidence, path_of, review_key, span_of
@@ -40,7 +39,7 @@ def _describe(history: RecordHistory) -> str:
     sections = {
         "File": file and file + " (no longer there)" * bool(entry.file_has_left),
         **_text(history),
-        "Attachments that were not read": "\n".join(json.loads(entry.unread or "[]")),
+        "Not read": "\n".join(unread.message for unread in load_unread(entry.unread)),
         "Parts": _parts(history),
         "Items": history.items and table(["id", "state", "in the text"], list(map(_listed, history.items)), 100),
         **_rows(history),

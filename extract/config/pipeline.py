@@ -51,19 +51,20 @@ class SourceSettings(_Section):
     keep: Columns = ()
     on_duplicate: Annotated[Literal["reject", "last"], AnyCase] = "reject"
     encoding: str = "utf-8"
-    attachments: bool = False
-    ocr: str | None = None
+    attachments: bool | tuple[Name, ...] = True
+    # Unless it is set, it is on where the `documents` extra is installed. A string has Tesseract's languages.
+    ocr: bool | str | None = None
     on_bad_file: Annotated[Literal["stop", "skip"], AnyCase] = "stop"
     on_missing: Annotated[Literal["keep", "mark", "delete"], AnyCase] = "keep"
 
     @field_validator("ocr", mode="before")
     @classmethod
-    def _languages(cls, value: Any) -> str | None:
-        if value is None or value is False:
-            return None
+    def _languages(cls, value: Any) -> bool | str | None:
+        if value is None or isinstance(value, bool):
+            return value
         written = "+".join(map(str, value)) if isinstance(value, list) else value
         if not (isinstance(written, str) and re.fullmatch(r"\s*\w+(?:[\s,+]+\w+)*\s*", written)):
-            raise ValueError('give Tesseract\'s languages, such as "eng" or "eng+deu"')
+            raise ValueError('write true, false, or Tesseract\'s languages, such as "eng" or "eng+deu"')
         return "+".join(re.findall(r"\w+", written.lower()))
 
     @field_validator("encoding")
@@ -121,6 +122,7 @@ class ModelSettings(_Section):
     headers: dict[str, str] = Field(default={}, repr=False)
     extra_body: dict[str, pydantic.JsonValue] = {}
     split: Literal["auto", "off"] | int = "auto"
+    images: Annotated[Literal["auto", "always", "off"], AnyCase] = "auto"
     records_per_request: int = Field(default=1, gt=0, le=100)
     # `key_command` runs in this folder. A learned model's file is relative to it, since rows carry the name as typed.
     _folder: Path = PrivateAttr(Path())

@@ -20,7 +20,7 @@ from extract.files import Readers
 from extract.input_files import FileSkipped, InputFile, SameContent, Whereabouts
 from extract.records import Record
 from extract.sources.folders import ListedFile, Listing
-from extract.sources.reading import Assembler, OutOfReach, ReadOptions, SourceFile, find_ocr, formats, limits
+from extract.sources.reading import Assembler, Ocr, OutOfReach, ReadOptions, SourceFile, find_ocr, formats, limits
 from extract.sources.sql import file_of, queried
 from extract.text import counted
 
@@ -63,7 +63,7 @@ class Source:
         self._listing = Listing(settings) if settings.path else None
         if settings.ocr and not formats.has_documents_extra():
             raise missing_extra("`source.ocr`", "documents")
-        ocr = find_ocr(settings.ocr) if settings.ocr else None
+        ocr = find_ocr(settings.ocr) if isinstance(settings.ocr, str) else None if settings.ocr is False else Ocr()
         self._options = ReadOptions(settings.encoding, settings.attachments, ocr)
         # By name, why each bad file was skipped.
         self._bad: dict[str, str] = {}

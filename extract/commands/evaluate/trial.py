@@ -37,7 +37,11 @@ def try_(pipeline_file: str, size: int, ids: tuple[str, ...], as_json: bool, **o
         pipeline = Pipeline.load(pipeline_file, **overrides)
         models = models_for(pipeline, stop_signal := StopSignal())
         records = _named_records(pipeline, ids) if ids else _stable_sample(pipeline, size)
-        inputs = [Input(new.id, new.text, page_bounds=dump_pages(new.pages)) for new in records if not new.unreadable]
+        inputs = [
+            Input(new.id, new.text, page_bounds=dump_pages(new.pages), unread=new.unread, files=new.files)
+            for new in records
+            if not new.unreadable
+        ]
         with stopping_on_signals(stop_signal):
             outcomes = extract_rows(models, inputs) if inputs else []
     if as_json:
@@ -190,7 +194,7 @@ def _say_trial(
     for record in records:
         if record.unreadable:
             say(f"{excerpt(record.id, 80)}: rejected as unreadable, with no request\n  Problem: {record.unreadable}\n")
-    unread = {record.id: record.unread for record in records}
+    unread = {record.id: [one.message for one in record.unread] for record in records}
     answered = [outcome for outcome in outcomes if not isinstance(outcome.result, Deferred)]
     for outcome in answered:
         say(_tried(outcome, unread[outcome.job.id], names_the_model=names_the_model) + "\n")

@@ -10,12 +10,12 @@ from contextlib import suppress
 from contextvars import copy_context
 from email.utils import parsedate_to_datetime
 from functools import partial
-from hashlib import sha256
 from pathlib import Path
 
 from extract.config.limits import amount_from
 from extract.errors import InputError
 from extract.input_files import SameContent
+from extract.pages import file_hash
 from extract.records import RawContent, Record
 from extract.sources.documents import plain
 from extract.sources.documents.mail.attachments import AttachmentReader
@@ -153,8 +153,7 @@ class _DocumentFile:
         return self._unreadable(label, label, RawContent("", ""), cause)
 
     def _record(self, id: str, origin: str, ending: str, content: bytes) -> Record | SameContent:
-        # Processors have instructions for this hash, which makes it three times as fast as `digest`.
-        if (hashed := sha256(content).hexdigest()[:32]) in self._known:
+        if (hashed := file_hash(content)) in self._known:
             return SameContent(hashed)
         source = self._file.assembler.source
         raw = RawContent(f"{hashed}:", "", hashed)
@@ -166,7 +165,7 @@ class _DocumentFile:
         for warning in document.warnings:
             log.warning(f"{origin}: {warning}")
         if not record.text.strip() and (document.unread or not document.whole.text.strip()):
-            fix = f"Not read: {document.unread[0]}" if document.unread else "Replace it or remove it."
+            fix = f"Not read: {document.unread[0].message}" if document.unread else "Replace it or remove it."
             record = self._unreadable(record.id or id, origin, raw, f"It holds no text. {fix}")
         else:
             record.pages = document.whole.pages_within(record.text) or document.body.pages_within(record.text)
@@ -176,7 +175,8 @@ class _DocumentFile:
                 for columns, places in ((source.text, self._places.text), (source.keep, self._places.keep))
             )
             record.raw = RawContent(raw.text + digest(text)[:8], digest(hashed + keep), hashed)
-        record.unread = tuple(map(storable, document.unread))
+        record.unread = tuple(unread._replace(message=storable(unread.message)) for unread in document.unread)
+        record.files = {hashed: content, **document.files}
         return record
 
     def _id_by_headers(self, id: str, ending: str, content: bytes) -> str:

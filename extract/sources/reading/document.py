@@ -7,6 +7,7 @@ from glob import glob
 
 from extract.errors import ConfigError, InputError
 from extract.pages import Content
+from extract.records import Unread
 
 _OCR_FOLDERS = (
     "/usr/share/tesseract-ocr/*/tessdata",
@@ -24,15 +25,18 @@ class Unreadable(InputError):
 
 @dataclass(frozen=True)
 class Ocr:
-    languages: str
-    data_folder: str
+    """RapidOCR, or with `languages` Tesseract."""
+
+    languages: str = ""
+    data_folder: str = ""
 
 
 @dataclass(frozen=True)
 class ReadOptions:
     # It applies to text that declares none.
     encoding: str = "utf-8"
-    attachments: bool = False
+    # All of them, none, or those whose names fit one of these globs.
+    attachments: bool | tuple[str, ...] = True
     ocr: Ocr | None = None
 
 
@@ -53,8 +57,9 @@ class Document:
     attachments: list[Attachment] = field(default_factory=list)
     # What the text depends on beside the bytes, such as OCR. Changing one of these is not an upgrade of ours.
     read_with: list[str] = field(default_factory=list)
-    # Each attachment that is not in the body, with the cause.
-    unread: list[str] = field(default_factory=list)
+    unread: list[Unread] = field(default_factory=list)
+    # By `file_hash`, the PDFs and pictures that its pages are drawn from.
+    files: dict[str, bytes] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
     @property

@@ -113,7 +113,7 @@ def staged_form(record: Record, file: InputFile | None) -> StagedRecord | None:
         raw_text=raw.text,
         raw_keep=raw.keep,
         content=raw.content,
-        unread_count=len(record.unread),
+        unread_count=sum(unread.is_an_attachment for unread in record.unread),
         is_unreadable=record.unreadable is not None,
         unreadable=record.unreadable or staged.unreadable,
         unread=dump_json(record.unread) if record.unread else None,

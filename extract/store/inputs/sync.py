@@ -11,7 +11,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.errors import InputError
-from extract.records import LIST, Problem, Reason, Rejected, Settlement
+from extract.records import LIST, Problem, Reason, Rejected, Settlement, load_unread
 from extract.store.db import IS_AN_ITEM, ITS_INPUT, RejectStatus, State, chunks, forgotten, inputs, ledger, now, rejects
 from extract.store.inputs.staging import StagedInput, StagedRecord
 from extract.store.rows import (
@@ -184,7 +184,8 @@ class Sync:
     def _count_unread(self, staged: StagedRecord) -> None:
         self.unread_attachments += staged.unread_count
         if staged.unread and not self.first_unread:
-            self.first_unread = f"In {staged.id}, {json.loads(staged.unread)[0]}"
+            first = next(unread for unread in load_unread(staged.unread) if unread.is_an_attachment)
+            self.first_unread = f"In {staged.id}, {first.message}"
 
     def _compare(self, entry: Any, staged: StagedRecord, changes: _Changes) -> None:
         if staged.was_not_opened:

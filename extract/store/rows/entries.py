@@ -10,7 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.errors import ConfigError
-from extract.records import Input, Place, Row, Span
+from extract.records import Input, Place, Row, Span, load_unread
 from extract.store.db import ITS_INPUT, LIVE, Store, chunks, chunks_of_text, corrections, inputs, ledger, tables
 from extract.store.rows.corrections import by_path, stored_for
 from extract.store.rows.ledger import own_id
@@ -76,6 +76,8 @@ def rows_in(store: Store, entries: Sequence[Any]) -> list[Row]:
     for entry in entries:
         keep = {} if entry["keep"] == "{}" else json.loads(entry["keep"])
         stored = Input(entry["record_id"], entry["text"], entry["text_hash"], keep, entry["page_bounds"])
+        if entry["unread"]:
+            stored.unread = load_unread(entry["unread"])
         row = Row(entry["row_id"], stored)
         row.is_stored, row.is_under_review = entry["row_hash"] is not None, row.id in under_review
         if (item := entry["item"]) is not None:

@@ -6,6 +6,7 @@ from itertools import count
 
 from extract.errors import missing_extra
 from extract.pages import Content
+from extract.records import Matters, Unread
 from extract.sources.documents.plain import codec_of
 from extract.sources.reading import Attachment, Document, ReadOptions, Unreadable, formats, limits
 from extract.text import ATTACHMENT_START, excerpt
@@ -59,9 +60,10 @@ class AttachmentReader:
                 if length + len(content.text) > 0.99 * limits.RECORD_CHARACTERS:
                     raise Unreadable(str(limits.too_large("With it, the mail")))
             except Unreadable as failure:
-                mail.unread.append(f"{name}: {failure}")
+                mail.unread.append(Unread(f"{name}: {failure}", Matters.NEVER, is_an_attachment=True))
                 continue
             pieces.append(content)
+            mail.files |= document.files
             mail.read_with += [name, *document.read_with]
             mail.warnings += (f"{name}: {warning}" for warning in document.warnings)
             self._add(document.attachments, path)
