@@ -37,7 +37,7 @@ class Listing:
         self._report(readable.endings)
         if not names:
             log.info(f"There are no files in {location}.")
-        extras = [formats.has_documents_extra(), bool(find_spec("fastexcel"))] * source.attachments
+        extras = [formats.has_documents_extra(), bool(find_spec("fastexcel"))] * bool(source.attachments)
         columns = [source.id, source.text, source.keep, source.encoding]
         self._table_settings, self._document_settings = dump_json(columns), dump_json([columns, source.ocr, extras])
 
