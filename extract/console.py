@@ -20,8 +20,12 @@ def say(text: str = "") -> None:
     click.echo(printable(text).encode(encoding, "replace").decode(encoding))
 
 
+def note(message: str) -> None:
+    click.echo(printable(strike(message)), err=True)
+
+
 def complain(message: str) -> None:
-    click.echo(printable(strike(f"Error: {message}")), err=True)
+    note(f"Error: {message}")
 
 
 def prints_to_stderr() -> AbstractContextManager[object]:

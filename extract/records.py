@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
-from extract.pages import Page, pages_of
+from extract.pages import Page, dump_pages, pages_of
 from extract.text import dump_json
 
 JsonObject = dict[str, Any]
@@ -232,6 +232,11 @@ class Input:
     unread: tuple[Unread, ...] = ()
     # `Record.files` of an input that is not stored. Those of a stored one are fetched when they are needed.
     files: Mapping[str, bytes] | None = None
+
+    @classmethod
+    def of(cls, record: Record) -> Self:
+        """Make the input of a record that is stored nowhere."""
+        return cls(record.id, record.text, "", record.keep, dump_pages(record.pages), record.unread, record.files)
 
     @property
     def pages(self) -> tuple[Page, ...]:

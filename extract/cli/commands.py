@@ -266,6 +266,21 @@ def rename(**given: Any) -> None:
     rename(**given)
 
 
+@main.command()
+@_pipeline
+@_ids("Print only this record.")
+@_input
+@_database
+def text(**given: Any) -> None:
+    """Print the text that a model would be sent; send and store nothing.
+
+    Notes go to stderr: which pages would also go as pictures, and what could not be read.
+    """
+    from extract.commands.text import text
+
+    text(**given)
+
+
 @main.command("try")
 @_pipeline
 @click.option("-n", "size", type=click.IntRange(1), metavar="N", help=f"Send N records.  [default: {_SAMPLE_SIZE}]")

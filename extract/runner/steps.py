@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from extract.backends import RunContext, Share
-from extract.planning import Conclusion, InParts, JobPlanner
-from extract.records import Accepted, Reason, Rejected
+from extract.planning import Conclusion, InParts, JobPlanner, in_view_of_unread
+from extract.records import Accepted, Reason, Rejected, Verdict
 from extract.runner.model_session import ModelSession
 from extract.tasks import WHOLE, WHOLE_ROW, Answer, Attempt, Deferred, Job, Outcome, Task
 
@@ -75,7 +75,7 @@ class Steps:
         is_paid_for = not (conclusion.is_reused or conclusion.is_known)
         return Outcome(
             job,
-            verdict,
+            self._on_the_record(job, conclusion) if job.row.input.unread else verdict,
             model,
             lines,
             fingerprint,
@@ -83,6 +83,14 @@ class Steps:
             reusable=verdict if job.twin_key and is_about_the_text and is_paid_for else None,
             is_reused=conclusion.is_reused,
         )
+
+    def _on_the_record(self, job: Job, conclusion: Conclusion) -> Verdict:
+        """Return the verdict, given that something of the record was not read. With `many`, that is its list's."""
+        if not (job.goal.is_a_record and job.goal.can_reject):
+            return conclusion.verdict
+        shape = self._context.brief.asking(WHOLE).schema.shape
+        saw_pages = getattr(conclusion, "saw_pages", False)
+        return in_view_of_unread(conclusion.verdict, job.row.input.unread, shape, saw_pages=saw_pages)
 
     async def _unasked(self, job: Job) -> Conclusion | None:
         """Return a conclusion that takes no request: from the answer to the same text, or from what the goal knows."""

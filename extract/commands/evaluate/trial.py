@@ -1,32 +1,23 @@
 """`extract try`: sending the records that are named, or the same ones each time, and printing what comes back."""
 
-import heapq
-from collections.abc import Callable, Collection, Sequence
-from contextlib import nullcontext, suppress
-from dataclasses import replace
+from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any
 
-import sqlalchemy as sa
-
 from extract import console
+from extract.commands.chosen_records import named_records, stable_sample
 from extract.config.pipeline import Pipeline
 from extract.config.secrets import strike
 from extract.console import prints_to_stderr, say
-from extract.errors import ConfigError
-from extract.input_files import InputFile
-from extract.pages import dump_pages, with_page_numbers
+from extract.pages import with_page_numbers
 from extract.records import Accepted, Input, JsonObject, Problem, Reason, Record, Rejected
 from extract.runner.model_chain import ModelChain
 from extract.runner.trial import Tried, extract_rows
 from extract.schema.asking import Brief
-from extract.sources.read import read_records
-from extract.sources.reading import DOCUMENTS, ending_of
 from extract.stop_signal import StopSignal, stopping_on_signals
-from extract.store.db import NeverRun, forgotten, inputs, open_store
 from extract.tasks import Deferred, Job
-from extract.text import counted, digest, dump_json, excerpt
+from extract.text import counted, dump_json, excerpt
 
-_IDS_SHOWN = 3
 # A few pages, since what was read from a document is the first thing to check.
 _LONGEST_TEXT = 10_000
 _LONGEST_VALUE = 600
@@ -36,12 +27,8 @@ def try_(pipeline_file: str, size: int, ids: tuple[str, ...], as_json: bool, **o
     with prints_to_stderr() if as_json else nullcontext():
         pipeline = Pipeline.load(pipeline_file, **overrides)
         models = models_for(pipeline, stop_signal := StopSignal())
-        records = _named_records(pipeline, ids) if ids else _stable_sample(pipeline, size)
-        inputs = [
-            Input(new.id, new.text, page_bounds=dump_pages(new.pages), unread=new.unread, files=new.files)
-            for new in records
-            if not new.unreadable
-        ]
+        records = named_records(pipeline, ids) if ids else stable_sample(pipeline, size)
+        inputs = [Input.of(record) for record in records if not record.unreadable]
         with stopping_on_signals(stop_signal):
             outcomes = extract_rows(models, inputs) if inputs else []
     if as_json:
@@ -53,105 +40,6 @@ def try_(pipeline_file: str, size: int, ids: tuple[str, ...], as_json: bool, **o
     else:
         _say_trial(records, outcomes, models, names_the_model=bool(pipeline.fallback))
     stop_signal.check()
-
-
-def _stable_sample(pipeline: Pipeline, size: int) -> list[Record]:
-    """Return the records whose ids hash lowest, so a larger sample holds every smaller one."""
-    barred, is_barred = _forgotten(pipeline)
-    chosen: dict[int, Record] = {}
-    # Negated, so that the top of the heap is the first to go.
-    ranks: list[int] = []
-
-    def is_wanted(file: InputFile) -> bool:
-        if not _is_named_by_its_file(pipeline, file):
-            return True
-        return not is_barred(file) and (len(ranks) < size or -int(digest(file.name), 16) >= ranks[0])
-
-    for record in read_records(pipeline.source, is_wanted):
-        id_hash = digest(record.id)
-        rank = -int(id_hash, 16)
-        if not (record.text.strip() or record.unreadable) or id_hash in barred or _content(record) in barred:
-            continue
-        if rank not in chosen:
-            heapq.heappush(ranks, rank)
-        if rank not in chosen or pipeline.source.on_duplicate == "last":
-            chosen[rank] = record
-        if len(ranks) > size:
-            del chosen[heapq.heappop(ranks)]
-    return [chosen[rank] for rank in sorted(ranks, reverse=True)]
-
-
-def _named_records(pipeline: Pipeline, ids: Sequence[str]) -> list[Record]:
-    """Return these records in order, each once. A stored document is found by its id, whatever its file's name."""
-    names = dict(zip(ids, ids, strict=True))
-    with suppress(NeverRun), open_store(pipeline, "read") as store:
-        documents = (store.ours(inputs), inputs.c.record_id.in_(ids), inputs.c.file_name.is_not(None))
-        query = sa.select(inputs.c.record_id, inputs.c.file_name).where(*documents, ~inputs.c.file_has_left)
-        names |= {entry.record_id: entry.file_name for entry in store.db.execute(query)}
-    found = _by_name(pipeline, list(names.values()), ids)
-    return [replace(found[name], id=id) for id, name in names.items()]
-
-
-def _by_name(pipeline: Pipeline, names: Sequence[str], ids: Sequence[str]) -> dict[str, Record]:
-    """Return the records that the source gives under these `names`, which the user has asked for as `ids`."""
-    barred, is_barred = _forgotten(pipeline)
-    wanted, found, some = dict.fromkeys(names), dict[str, Record](), dict[str, None]()
-    _refuse_forgotten([id for id in dict.fromkeys(ids) if digest(id) in barred])
-
-    def note(id: str) -> None:
-        if len(some) < _IDS_SHOWN and digest(id) not in barred:
-            some[id] = None
-
-    def is_wanted(file: InputFile) -> bool:
-        if not _is_named_by_its_file(pipeline, file):
-            return True
-        note(file.name)
-        _refuse_forgotten([file.name] if file.name in wanted and is_barred(file) else [])
-        return file.name in wanted
-
-    for record in read_records(pipeline.source, is_wanted):
-        note(record.id)
-        if record.id in wanted and (record.id not in found or pipeline.source.on_duplicate == "last"):
-            found[record.id] = record
-    if unknown := [id for id in wanted if id not in found]:
-        hint = f"Ids are text, and look like: {_listed(list(some))}" if some else "It holds no records"
-        raise ConfigError(f"The source has no record with the id {_listed(unknown)}. {hint}.")
-    _refuse_forgotten([id for id in wanted if _content(found[id]) in barred])
-    if blank := [id for id in wanted if not (found[id].text.strip() or found[id].unreadable)]:
-        raise ConfigError(f"There is no text to try for {_listed(blank)}, so a run skips it. Give another --id.")
-    return found
-
-
-def _content(record: Record) -> str | None:
-    return record.raw.content if record.raw else None
-
-
-def _is_named_by_its_file(pipeline: Pipeline, file: InputFile) -> bool:
-    """Return whether a document's id is known before it is parsed, in which case most of a folder need not be."""
-    return pipeline.source.id in (None, ("id",)) and ending_of(file.name) in DOCUMENTS
-
-
-def _refuse_forgotten(ids: Sequence[str]) -> None:
-    if ids:
-        raise ConfigError(f"`extract forget` erased {_listed(ids)} for good. To try such a text, give it a new id.")
-
-
-def _listed(ids: Sequence[str]) -> str:
-    return excerpt(", ".join(ids), 300)
-
-
-def _forgotten(pipeline: Pipeline) -> tuple[Collection[str], Callable[[InputFile], object]]:
-    """Return the hashes of the ids and bytes that must never reach a model again, and a test for other such files."""
-    barred = set[str]()
-    with suppress(NeverRun), open_store(pipeline, "read") as store:
-        # The key of a file that was moved is the hash of its new name.
-        hashes = sa.select(forgotten.c.id_hash, forgotten.c.file, forgotten.c.content).where(store.ours(forgotten))
-        barred.update(held for row in store.db.execute(hashes) for held in row if held)
-        if store.needs_adoption:
-            from extract.store.adoption import ForgottenFiles
-
-            return barred, ForgottenFiles(store).id_of
-    return barred, lambda file: False
 
 
 def models_for(pipeline: Pipeline, stop_signal: StopSignal) -> ModelChain:
@@ -194,16 +82,15 @@ def _say_trial(
     for record in records:
         if record.unreadable:
             say(f"{excerpt(record.id, 80)}: rejected as unreadable, with no request\n  Problem: {record.unreadable}\n")
-    unread = {record.id: [one.message for one in record.unread] for record in records}
     answered = [outcome for outcome in outcomes if not isinstance(outcome.result, Deferred)]
     for outcome in answered:
-        say(_tried(outcome, unread[outcome.job.id], names_the_model=names_the_model) + "\n")
+        say(_tried(outcome, names_the_model=names_the_model) + "\n")
     if not outcomes:
         say("No record of the sample has a text to try." if records else "The source has no record to try.")
     elif not answered:
         # What was read is worth seeing before any model answers.
         for job in (outcome.job for outcome in outcomes):
-            say("\n".join([f"{excerpt(job.id, 80)}: no answer", *_quoted(job.row.input, unread[job.id]), ""]))
+            say("\n".join([f"{excerpt(job.id, 80)}: no answer", *_quoted(job.row.input), ""]))
     else:
         states = [outcome.state for outcome in answered] + ["rejected"] * (len(records) - len(outcomes))
         say(f"Tried {_tally(states, 'record')}.")
@@ -217,7 +104,7 @@ def _tally(states: Sequence[str], noun: str) -> str:
     return f"{counted(len(states), noun)}: " + ", ".join(f"{states.count(state):,} {state}" for state in shown)
 
 
-def _tried(outcome: Tried, unread: Sequence[str], *, names_the_model: bool) -> str:
+def _tried(outcome: Tried, *, names_the_model: bool) -> str:
     result, items = outcome.result, outcome.follow_ups
     attempts = [attempt for tried in (outcome, *items) for attempt in tried.attempts]
     costs = [attempt.cost for attempt in attempts if attempt.cost]
@@ -231,7 +118,7 @@ def _tried(outcome: Tried, unread: Sequence[str], *, names_the_model: bool) -> s
         counted(sum(attempt.usage.input + attempt.usage.output for attempt in attempts), "token"),
         *([console.dollars(sum(costs))] if costs else []),
     ]
-    lines = [f"{excerpt(outcome.job.id, 80)}: {', '.join(facts)}", *_quoted(outcome.job.row.input, unread)]
+    lines = [f"{excerpt(outcome.job.id, 80)}: {', '.join(facts)}", *_quoted(outcome.job.row.input)]
     lines += [_item_table(items)] if items else _values(_values_of(outcome) or {})
     lines += [f"  {remark}" for remark in _remarks(outcome)]
     lines += [f"  #{item.row.item} {remark}" for item in items for remark in _remarks(item)]
@@ -256,12 +143,12 @@ def _item_table(items: Sequence[Tried]) -> str:
     return console.table(["", *names, ""], rows, widest=_LONGEST_VALUE)
 
 
-def _quoted(input: Input, unread: Sequence[str]) -> list[str]:
+def _quoted(input: Input) -> list[str]:
     shown = with_page_numbers(input.text[:_LONGEST_TEXT], input.pages)
     if (cut := len(input.text) - _LONGEST_TEXT) > 0:
         shown += f"… and {counted(cut, 'more character')}"
     lines = [f"  | {line}".rstrip() for line in shown.strip("\n").splitlines()]
-    return lines + [f"  Not read: {attachment}" for attachment in unread]
+    return lines + [f"  Not read: {unread.message}" for unread in input.unread]
 
 
 def _values(values: dict[str, Any]) -> list[str]:

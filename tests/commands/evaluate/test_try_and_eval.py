@@ -159,7 +159,7 @@ def test_try_sends_only_the_records_named(db_project, provider):
     for flags, told in {
         ("--id", "r0001"): "`extract forget` erased r0001",
         ("--id", "17"): "no record with the id 17. Ids are text, and look like: r0002, r0003, r0004.",
-        ("--id", "blank"): "no text to try for blank",
+        ("--id", "blank"): "no text for blank",
         ("-n", 2): "-n and --id exclude each other",
     }.items():
         assert told in db_project.cli("try", db_project.file, "--id", "r0002", *flags, exit_code=2).output

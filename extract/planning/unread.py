@@ -1,0 +1,39 @@
+"""Whether an answer is whole, given what of its record could not be read."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from extract.records import Accepted, Matters, Problem, Reason, Rejected, Unread, Verdict
+from extract.schema.layout import TypeNode
+
+# A verdict with one of these may be due to what was not read. Any other has a cause of its own, which comes first.
+_OF_WHAT_WAS_READ = (Reason.NO_MATCH, Reason.INVALID, Reason.VALIDATOR_ERROR)
+_MOST_NAMED = 10
+
+
+def in_view_of_unread(verdict: Verdict, unread: Sequence[Unread], shape: TypeNode, *, saw_pages: bool) -> Verdict:
+    """Return the verdict on a record, from that on its text. It keeps the answer, so a reviewer can accept it."""
+    applies = {
+        Matters.ALWAYS: True,
+        Matters.UNLESS_SEEN: not saw_pages,
+        Matters.IF_LACKING: isinstance(verdict, Rejected) or _lacks_something(verdict.answer, shape),
+        Matters.NEVER: False,
+    }
+    if not (messages := [one.message for one in unread if applies[one.matters]]):
+        return verdict
+    problems = [Problem(f"Not read: {message}") for message in messages[:_MOST_NAMED]]
+    if more := len(messages[_MOST_NAMED:]):
+        problems.append(Problem(f"`extract show` names {more:,} more."))
+    if isinstance(verdict, Accepted):
+        return Rejected(Reason.INCOMPLETE, problems, verdict.answer)
+    reason = Reason.INCOMPLETE if verdict.reason in _OF_WHAT_WAS_READ else verdict.reason
+    return Rejected(reason, [*problems, *verdict.problems], verdict.answer)
+
+
+def _lacks_something(value: Any, node: TypeNode | None) -> bool:
+    """Return whether a value is empty, or any field in it is empty or left out."""
+    if node and node.fields and isinstance(value, dict):
+        return any(_lacks_something(value.get(field.name), field.union.only) for field in node.fields)
+    if node and node.members and isinstance(value, list) and value:
+        return any(_lacks_something(item, node.members.only) for item in value)
+    return value in (None, "", [], {})
