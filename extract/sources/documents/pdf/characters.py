@@ -1,0 +1,159 @@
+"""What pdfium knows of each character on a page, as arrays.
+
+A page has thousands of characters and pdfium answers for one at a time, so each call is made as cheap as it can be.
+"""
+
+import ctypes
+from collections import deque
+from dataclasses import dataclass, fields
+from functools import cache
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pypdfium2 import raw
+
+from extract.sources.documents.layout.pieces import DESCENT
+
+Numbers = NDArray[Any]
+
+# pdfium writes its answers into these slots. It serves one thread at a time, so one set is enough.
+_SLOTS, _SLOT_BYTES = 1024, 24
+_ANSWERS = ctypes.create_string_buffer(_SLOTS * _SLOT_BYTES)
+_SPACES = (0x9, 0xA, 0xD, 0x20, 0xA0, *range(0x2000, 0x200B), 0x202F, 0x3000)
+_INVISIBLE_MODES = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
+# What pdfium gives for a hyphen at the end of a line.
+_LAST_HYPHEN = 2
+
+
+@dataclass
+class Characters:
+    """All of a page's characters but its spaces, in points from the top left of the page as it is displayed."""
+
+    codes: Numbers
+    follows_space: Numbers
+    is_unmapped: Numbers
+    # In radians, clockwise. The next three are measured along and across a line that is turned by so much.
+    angle: Numbers
+    start: Numbers
+    end: Numbers
+    baseline: Numbers
+    size: Numbers
+    is_invisible: Numbers
+    is_embedded: Numbers
+    font: Numbers
+    colour: Numbers
+
+    def chosen(self, which: Numbers) -> "Characters":
+        return Characters(*(getattr(self, field.name)[which] for field in fields(self)))
+
+
+def characters_of(page: Any) -> Characters | None:
+    """Return a page's characters in pdfium's order, or None if it has none."""
+    text_page = page.get_textpage()
+    try:
+        return _read(ctypes.byref(text_page.raw.contents), text_page.count_chars(), _display_matrix(page))
+    finally:
+        text_page.close()
+
+
+def _read(text: Any, count: int, display: Numbers) -> Characters | None:
+    codes = _returned(raw.FPDFText_GetUnicode, ctypes.c_uint, text, range(count))
+    is_space = np.isin(codes, _SPACES)
+    places = np.flatnonzero(~is_space)
+    if not places.size:
+        return None
+    indices, codes = places.tolist(), codes[places]
+    is_unmapped = _returned(raw.FPDFText_HasUnicodeMapError, ctypes.c_int, text, indices) > 0
+    codes[(codes == _LAST_HYPHEN) & ~is_unmapped] = ord("-")
+    boxes = _written(raw.FPDFText_GetLooseCharBox, text, indices, np.float32, 4)
+    origins = _written(raw.FPDFText_GetCharOrigin, text, indices, np.float64, 2, pointers=2)
+
+    # The rest is the same for all the characters of one text object.
+    objects = _returned(raw.FPDFText_GetTextObject, ctypes.c_size_t, text, indices)
+    is_first = np.append(True, objects[1:] != objects[:-1])
+    firsts, owner = places[is_first].tolist(), np.cumsum(is_first) - 1
+    matrices = _written(raw.FPDFText_GetMatrix, text, firsts, np.float32, 6)
+    sizes = _returned(raw.FPDFText_GetFontSize, ctypes.c_double, text, firsts)
+    colours = _written(raw.FPDFText_GetFillColor, text, firsts, np.uint32, 4, pointers=4) @ (256.0 ** np.arange(4))
+    angle, size = _angles_and_sizes(matrices * sizes[:, None], display)
+    styles = (*_styles(objects[is_first]), colours)
+    placed = _placed(origins, boxes, angle[owner], size[owner], display)
+    follows_space = np.append(True, is_space)[places]
+    return Characters(codes, follows_space, is_unmapped, angle[owner], *placed, *(style[owner] for style in styles))
+
+
+def _styles(objects: Numbers) -> tuple[Numbers, Numbers, Numbers]:
+    """Return for each text object whether it is invisible, whether its font is embedded, and a number for that font."""
+    pointers = list(map(ctypes.c_void_p, objects.tolist()))
+    modes = list(map(_unchecked(raw.FPDFTextObj_GetTextRenderMode, ctypes.c_int), pointers))
+    fonts = list(map(_unchecked(raw.FPDFTextObj_GetFont, ctypes.c_size_t), pointers))
+    distinct, numbers = np.unique(np.array(fonts, np.uint64), return_inverse=True)
+    is_embedded = [raw.FPDFFont_GetIsEmbedded(ctypes.cast(font, raw.FPDF_FONT)) == 1 for font in distinct.tolist()]
+    return np.isin(modes, _INVISIBLE_MODES), np.array(is_embedded)[numbers], numbers
+
+
+def _display_matrix(page: Any) -> Numbers:
+    """Return what takes a point (x, y, 1) of the file to the page as it is displayed."""
+    left, bottom, right, top = page.get_bbox()
+    by_rotation = {
+        0: ((1, 0), (0, -1), (-left, top)),
+        90: ((0, 1), (1, 0), (-bottom, -left)),
+        180: ((-1, 0), (0, 1), (right, -bottom)),
+        270: ((0, -1), (-1, 0), (top, right)),
+    }
+    return np.array(by_rotation[page.get_rotation()], float)
+
+
+def _angles_and_sizes(matrices: Numbers, display: Numbers) -> tuple[Numbers, Numbers]:
+    forward, up = matrices[:, 0:2] @ display[:2], matrices[:, 2:4] @ display[:2]
+    angle = np.radians(np.degrees(np.arctan2(forward[:, 1], forward[:, 0])).round(1) % 360)
+    # Only what is square to the line counts, as italics may be made by slanting the letters.
+    return angle, np.abs(up[:, 0] * np.sin(angle) - up[:, 1] * np.cos(angle))
+
+
+def _placed(origins: Numbers, boxes: Numbers, angle: Numbers, size: Numbers, display: Numbers) -> tuple[Numbers, ...]:
+    """Return where each character starts and ends along its line, its baseline, and its size."""
+    cos, sin = np.cos(angle), np.sin(angle)
+    x, y = (origins @ display[:2] + display[2]).T
+    middle_x, middle_y = ((boxes[:, :2] + boxes[:, 2:]) / 2 @ display[:2] + display[2]).T
+    width, height = np.abs((boxes[:, :2] - boxes[:, 2:]) @ display[:2]).T
+    start, middle = x * cos + y * sin, middle_x * cos + middle_y * sin
+    is_square = np.abs(cos * sin) < 0.01
+    length, depth = np.abs(width * cos) + np.abs(height * sin), np.abs(width * sin) + np.abs(height * cos)
+    end = np.maximum(np.where(is_square, middle + length / 2, 2 * middle - start), start)
+    baseline = y * cos - x * sin
+    # A font that is drawn by the file's own procedures has a scale of its own, so its stated size may mean nothing.
+    is_off_scale = is_square & (depth > 0) & ((depth > 4 * size) | (depth < size / 20))
+    size = np.where(is_off_scale, np.maximum(depth, length) / (1 - DESCENT), size)
+    return start, end, baseline, np.maximum(size, 0.01)
+
+
+def _unchecked(function: Any, result: Any) -> Any:
+    """Return a function of pdfium's that does not check its arguments, which takes most of a call's time."""
+    bare = type(function)(ctypes.cast(function, ctypes.c_void_p).value)
+    bare.restype = result
+    return bare
+
+
+def _returned(function: Any, result: Any, text: Any, indices: range | list[int]) -> Numbers:
+    return np.fromiter(map(_unchecked(function, result), repeat(text), indices), result, len(indices))
+
+
+def _written(function: Any, text: Any, indices: list[int], kind: Any, count: int, pointers: int = 1) -> Numbers:
+    """Return a row for each character, of the numbers that a function writes through its last arguments."""
+    call, slots = _unchecked(function, None), np.frombuffer(_ANSWERS, kind).reshape(_SLOTS, -1)
+    targets = [_pointers(number * slots.itemsize) for number in range(pointers)]
+    rows = np.empty((len(indices), count))
+    for start in range(0, len(indices), _SLOTS):
+        some = indices[start : start + _SLOTS]
+        slots[:] = 0
+        deque(map(call, repeat(text), some, *targets), maxlen=0)
+        rows[start : start + _SLOTS] = slots[: len(some), :count]
+    return np.nan_to_num(rows, posinf=0, neginf=0)
+
+
+@cache
+def _pointers(offset: int) -> list[Any]:
+    return [ctypes.byref(_ANSWERS, slot * _SLOT_BYTES + offset) for slot in range(_SLOTS)]
