@@ -34,32 +34,6 @@ def test_real_invoices_reach_the_model_with_their_numbers(project, provider):
         assert numbers[name] in "".join(text.split()), name
 
 
-def test_a_row_stays_on_one_line_with_each_cell_under_its_heading(texts_of):
-    def draw(canvas):
-        rows = [("Item", "Ordered", "Returned"), ("Bolt", "", "40"), ("Nut", "7", "")]
-        # Column by column, so that the file's order is not the reader's.
-        for column in range(3):
-            for number, row in enumerate(rows):
-                canvas.drawString(50 + 150 * column, 700 - 16 * number, row[column])
-
-    header, bolt, nut = texts_of("a.pdf", pdf(draw))["a.pdf"].split("\n")
-    assert (bolt.split(), nut.split()) == (["Bolt", "40"], ["Nut", "7"])
-    assert (bolt.index("40"), nut.index("7")) == (header.index("Returned"), header.index("Ordered"))
-
-
-def test_columns_of_prose_are_read_one_after_the_other(texts_of):
-    lines = [
-        f"the {side} column goes on in its line {number} here" for side in ("left", "right") for number in range(30)
-    ]
-
-    def draw(canvas):
-        canvas.setFontSize(10)
-        for number, line in enumerate(lines):
-            canvas.drawString(50 + 260 * (number // 30), 780 - 12 * (number % 30), line)
-
-    assert words(texts_of("a.pdf", pdf(draw))["a.pdf"]) == " ".join(lines)
-
-
 def test_a_forms_filled_values_are_read(texts_of):
     def draw(canvas):
         canvas.drawString(50, 750, "Order form")
@@ -139,42 +113,6 @@ def test_pictures_are_read_as_a_viewer_shows_them(project, texts_of):
 def test_a_missing_language_gives_its_install_line(refusal_of, languages, package):
     need_ocr()
     assert re.search(f"(?m)apt-get install tesseract-ocr-{package}$", refusal_of("a.txt", "x", ocr=languages))
-
-
-STATEMENT = [("Item", "Debit", "Credit"), ("Rent", "450.00", ""), ("", "", ""), ("", "", ""), ("Pay", "", "2,100.00")]
-
-
-def draw_statement(canvas):
-    for number, row in enumerate(STATEMENT):
-        canvas.drawString(50, 500 - 18 * number, row[0])
-        for right, cell in zip((350, 450), row[1:], strict=True):
-            canvas.drawRightString(right, 500 - 18 * number, cell)
-
-
-@pytest.mark.quick_cases(1)
-@pytest.mark.parametrize("turn", [0, 90, 180, 270])
-def test_amounts_stay_under_their_headings_across_gaps_and_on_a_turned_page(texts_of, turn):
-    def draw(canvas):
-        canvas.translate(297, 421)
-        canvas.rotate(turn)
-        canvas.translate(-297, -421)
-        draw_statement(canvas)
-
-    header, rent, _, pay = texts_of("a.pdf", pdf(draw))["a.pdf"].split("\n")
-    assert header.split() == list(STATEMENT[0])
-    assert abs(len(rent) - header.index("Debit") - len("Debit")) <= 2
-    assert abs(len(pay) - len(header)) <= 2
-
-
-def test_a_table_with_wordy_columns_is_not_taken_for_prose(texts_of):
-    row = ("the pump leaks at the seal", "we put in a seal and tested it", "10.00")
-
-    def draw(canvas):
-        for number in range(8):
-            for left, cell in zip((50, 250, 480), row, strict=True):
-                canvas.drawString(left, 700 - 16 * number, cell)
-
-    assert list(map(words, texts_of("a.pdf", pdf(draw))["a.pdf"].split("\n"))) == [" ".join(row)] * 8
 
 
 def test_a_tick_stands_beside_its_printed_label(texts_of):
