@@ -15,6 +15,8 @@ from extract.records import FieldPath
 from extract.schema.layout import KINDS, Field, Kind, TypeNode, TypeUnion, kind_of_node
 from extract.text import dump_json
 
+# The fields that the examples all take from their own texts, by their paths from some model, with no list positions.
+_Stated = frozenset[FieldPath]
 _LONGEST_MATCH = 40
 _MOST_MATCHES = 500
 _EMAIL = r"^[^@\s]+@[^@\s]+\.\w+$"
@@ -29,11 +31,10 @@ pair: STRING ": " any
 
 
 def grammar_for(answer_format: AnswerFormat, text: str, stated: Collection[FieldPath] = ()) -> str:
-    """Return the grammar of an answer. `stated` are the fields that the examples all take from their own texts."""
+    """Return the grammar of an answer. `stated` are as in `_Stated`."""
     rules = _Rules(text)
     lines = [
-        f"{_literal(label(field) + AFTER_LABEL)} "
-        + (((field.name,) in stated and _days_for(field, text)) or rules.field(field, verbatim=False))
+        f"{_literal(label(field) + AFTER_LABEL)} {rules.field(field, False, frozenset(stated))}"
         for field in answer_format.asked
     ]
     if answer_format.tagged:
@@ -74,36 +75,43 @@ class _Rules:
         self._layouts = [words_of(layout) for layout in dict.fromkeys([text, " ".join(text.split())])]
         escaped = ([dump_json(chunk)[1:-1] for chunk in chunks] for chunks in self._layouts)
         self.lines = ["SPAN: " + " | ".join(f"%regex {dump_json({'substring_chunks': chunks})}" for chunks in escaped)]
-        self._names: dict[tuple[TypeNode, bool], str] = {}
+        self._names: dict[tuple[TypeNode, bool, _Stated], str] = {}
 
-    def field(self, field: Field, verbatim: bool) -> str:
-        return self._union(field.union, verbatim, nullable=may_be_null(field))
+    def field(self, field: Field, verbatim: bool, stated: _Stated) -> str:
+        inside = frozenset(path[1:] for path in stated if path[:1] == (field.name,))
+        days = _days_for(field, self._text) if () in inside else None
+        return days or self._union(field.union, verbatim, inside, nullable=may_be_null(field))
 
-    def _union(self, union: TypeUnion, verbatim: bool, *, nullable: bool = False) -> str:
+    def _union(self, union: TypeUnion, verbatim: bool, stated: _Stated, *, nullable: bool = False) -> str:
         verbatim |= union.verbatim
-        options = [rule for node in union.nodes if (rule := self._node(node, verbatim))] if union.nodes else ["any"]
+        options = (
+            [rule for node in union.nodes if (rule := self._node(node, verbatim, stated))] if union.nodes else ["any"]
+        )
         options += ['"null"'] * (nullable or union.nullable)
         # Where nothing in the text fits a required value, validation says so.
         return f"({' | '.join(options) or _literal('null')})"
 
-    def _node(self, node: TypeNode, verbatim: bool) -> str | None:
+    def _node(self, node: TypeNode, verbatim: bool, stated: _Stated) -> str | None:
         if node.choices:
             return " | ".join(_literal(dump_json(choice)) for choice in node.choices)
         if node.type not in ("object", "array"):
             return self._scalar(node, verbatim)
-        if (node, verbatim) not in self._names:
+        if (key := (node, verbatim, stated)) not in self._names:
             # Named before its members, so that a recursive model finds itself.
-            name = self._names[node, verbatim] = f"form{len(self._names)}"
-            self.lines.append(f"{name}: {self._container(node, verbatim)}")
-        return self._names[node, verbatim]
+            name = self._names[key] = f"form{len(self._names)}"
+            self.lines.append(f"{name}: {self._container(node, verbatim, stated)}")
+        return self._names[key]
 
-    def _container(self, node: TypeNode, verbatim: bool) -> str:
+    def _container(self, node: TypeNode, verbatim: bool, stated: _Stated) -> str:
         if node.fields:
-            pairs = [f"{_literal(dump_json(field.key) + ': ')} {self.field(field, verbatim)}" for field in node.fields]
+            pairs = [
+                f"{_literal(dump_json(field.key) + ': ')} {self.field(field, verbatim, stated)}"
+                for field in node.fields
+            ]
             return '"{" ' + ' ", " '.join(pairs) + ' "}"'
         if node.positions:
-            return '"[" ' + ' ", " '.join(self._union(union, verbatim) for union in node.positions) + ' "]"'
-        item = self._union(node.members or TypeUnion(), verbatim)
+            return '"[" ' + ' ", " '.join(self._union(union, verbatim, stated) for union in node.positions) + ' "]"'
+        item = self._union(node.members or TypeUnion(), verbatim, stated)
         if node.type == "array":
             return f'"[" ({item} (", " {item})*)? "]"'
         return f'"{{" (STRING ": " {item} (", " STRING ": " {item})*)? "}}"'

@@ -14,7 +14,7 @@ from extract.backends.http import Adjust, Failure, Reply, Request
 from extract.config.pipeline import LOCAL_PREFIX, ModelSettings
 from extract.records import Reason
 from extract.schema.asking import Brief, example_values
-from extract.tasks import Usage
+from extract.tasks import WHOLE, Usage
 from extract.text import excerpt
 from extract.usercode import in_daemon_thread
 from extract.wording import setting
@@ -86,7 +86,8 @@ class EmbeddedModel:
             fields = len(self._brief.schema.shape.fields) * (request.text.count("\n") // 2 + 2)
         plausible = _SPARE_TOKENS + len(request.text.encode()) + _TOKENS_PER_FIELD * fields
         cap = min(request.template.max_output_tokens, plausible, room)
-        grammar = grammar_for(answer_format, request.text, example_values(self._brief).fields)
+        stated = example_values(self._brief.asking(WHOLE)).fields
+        grammar = grammar_for(answer_format, request.text, stated)
         completion = self._model.complete(messages, grammar, cap)
         written, usage = completion.text, completion.usage
         if completion.is_whole:

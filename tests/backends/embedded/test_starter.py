@@ -62,6 +62,14 @@ def test_with_examples_there_is_no_advice_and_a_date_is_one_of_the_texts(project
     assert r'"date: " ("\"2018-12-25\"" | "null")' in engine.grammars[0]
 
 
+def test_the_date_of_an_item_is_one_of_the_texts_too(project, engine):
+    project.cli("init")
+    project.file = project.folder / "pipelines/statements.toml"
+    project.run("--id", "saltmarsh-march.txt", "--model", "local:scripted", exit_code=None)
+    days = " | ".join(rf'"\"2026-03-{day}\""' for day in ("03", "04", "12", "18", "31"))
+    assert rf'"\"day\": " ({days})' in engine.grammars[0]
+
+
 def test_the_sample_stores_no_persons_name_as_a_company(project, engine):
     project.cli("init")
     project.file = project.folder / "pipelines/leads.toml"
