@@ -93,12 +93,23 @@ class _AboutAnItem(Goal):
 
 
 class OneItem(_AboutAnItem):
-    """One item as a row. `listed` is what its record's list gave for it, unless that has been used up."""
+    """One item as a row. `listed` is what its record's list gave for it, unless that has been used up.
+
+    `held` is the answer that its row holds, if it has one.
+    """
 
     name = "item"
 
-    def __init__(self, brief: Brief, place: Place | None, places: Collection[Place], listed: Answer | None) -> None:
+    def __init__(
+        self,
+        brief: Brief,
+        place: Place | None,
+        places: Collection[Place],
+        listed: Answer | None,
+        held: JsonObject | None = None,
+    ) -> None:
         self._brief, self._place, self._places, self._listed = brief, place, places, listed
+        self._known = listed.verdict.answer if listed else held
         # Why the listed values have failed.
         self._failure: Verdict | None = None
         self.first_model = listed.model if listed else None
@@ -109,12 +120,8 @@ class OneItem(_AboutAnItem):
         if not (listed := self._listed):
             return None
         verdict = await _judged(listed, job, self._brief, by_schema)
-        is_invalid = isinstance(verdict, Rejected) and verdict.reason is Reason.INVALID
-        if (
-            is_invalid
-            and isinstance(listed.verdict, Accepted)
-            and any(map(job.can_mend, cast(Rejected, verdict).problems))
-        ):
+        problems = verdict.problems if isinstance(verdict, Rejected) and verdict.reason is Reason.INVALID else []
+        if isinstance(listed.verdict, Accepted) and any(map(job.can_mend, problems)):
             self._failure = verdict
             return None
         self.fingerprint = listed.fingerprint
@@ -144,10 +151,10 @@ class OneItem(_AboutAnItem):
         return await by_schema(items[position], row)
 
     async def after_rejection(self, rejected: Rejected, row: Row, by_schema: BySchema) -> Verdict:
-        """Give a reviewer the listed values and what is wrong with them, if no model gave others."""
+        """Give a reviewer the item's known values and what is wrong with them, if no model gave others."""
         if rejected.answer and rejected.answer != self._brief.schema.corrected({}, row.corrections):
             return rejected
-        first = await by_schema(self._listed.verdict.answer or {}, row) if self._listed else rejected
+        first = rejected if self._known is None else await by_schema(self._known, row)
         if first is rejected or isinstance(first, Accepted):
             return replace(rejected, answer=first.answer)
         return Rejected(

@@ -121,7 +121,9 @@ class ItemQueue(Queue):
         place = places.get(row.id) or self._place_by_its_values(entry, row)
         if entry.state == State.ACCEPTED and (self.is_a_fill(own) or (own.listed and not self.selection.refresh)):
             return ItemFill(self.versions, entry, row, place, places.values(), own.listed)
-        return OneItem(brief, place, places.values(), own.listed if entry.state == State.PENDING else None)
+        listed = own.listed if entry.state == State.PENDING else None
+        held = parse_json(entry.answer) if entry.answer and not listed else None
+        return OneItem(brief, place, places.values(), listed, held)
 
     def _load_places(self, record_id: str, text_hash: str) -> dict[str, Place]:
         """Return, by row id, the places of the items that a record's text has."""

@@ -116,6 +116,8 @@ def test_the_row_of_a_line_that_the_model_passes_over_stays_when_a_retry_fails_t
     project.run("--refresh", "--id", "jan")
     project.run("--retry-rejected")
     assert (amounts(project), list(project.rejects())) == (before, ["jan#2"])
+    decide(project, "jan#2", "accept")
+    assert (amounts(project), project.rejects()) == (before, {})
 
 
 def test_the_stale_mark_and_the_count_agree_on_an_unchanged_line_that_is_now_misread(project, provider):
