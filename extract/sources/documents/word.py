@@ -14,7 +14,7 @@ from extract.sources.reading.office import OLE_START, links_of, main_part, parse
 
 _PARSER = etree.XMLParser(resolve_entities=False, huge_tree=True)
 # This stands in for a tab, which HTML would take for a space, though it may be a row's empty cell.
-_TAB = "\ufdd0"
+_TAB = "\ufdd2"
 _INSERTED_FILE = "Another file is inserted in it, which was not read. Open it in Word and save it, to merge the two."
 _NO_IMAGES = mammoth.images.img_element(lambda image: {})
 

@@ -1,0 +1,176 @@
+"""HTML as the text that a browser shows. inscriptis lays it out, once the tree says plainly what is to be seen."""
+
+import re
+import sys
+from base64 import b64decode
+from collections.abc import Callable
+from textwrap import dedent
+from urllib.parse import unquote, unquote_to_bytes
+
+import css_inline
+import lxml.html
+from inscriptis.css_profiles import STRICT_CSS_PROFILE
+from inscriptis.html_engine import Inscriptis
+from inscriptis.model.config import ParserConfig
+from lxml.html import HtmlElement
+
+from extract.records import Matters
+from extract.sources.documents.html.legibility import Looks
+from extract.sources.documents.html.styles import apply_styles, for_a_desktop
+from extract.sources.documents.html.tables import flatten_tables
+from extract.sources.documents.inserts import Inserts, without_marks
+from extract.sources.documents.plain import decoded
+from extract.sources.reading import Document, ReadOptions, Unreadable
+
+_OTHER_BLOCKS = "caption center dd details dialog dl dt fieldset form hr legend menu section summary td th"
+_LAYOUT = ParserConfig(css=STRICT_CSS_PROFILE | dict.fromkeys(_OTHER_BLOCKS.split(), STRICT_CSS_PROFILE["div"]))
+# A page must never make us fetch a file or an address.
+_INLINER = css_inline.CSSInliner(load_remote_stylesheets=False)
+_DECLARED = re.compile(rb"""<meta[^<>]{0,200}?charset\s*=\s*["']?([\w:.-]+)""", re.I)
+_MARKS = {b"\xef\xbb\xbf": "utf-8", b"\xff\xfe": "utf-16le", b"\xfe\xff": "utf-16be"}
+_LINK = re.compile(r" <(?:https?|mailto|tel|ftp):[^<>\s]*>", re.I)
+# lxml refuses the control characters, and a browser does not show them.
+_CONTROLS = re.compile(r"(?i)[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:0*(?:[1-8]|1[124-9]|2\d|3[01]));")
+# Newsletters pad their first line with these.
+_NO_WIDTH = dict.fromkeys(map(ord, "\u00ad\u034f\u200b\ufeff"))
+_PADDING = re.compile(r"(?<!\S)[\u200c\u200d]+(?!\S)")
+# Each level of the tree is a call in inscriptis, and lxml allows 2,048.
+_CALLS = 5_000
+# It gives the name and the bytes of the picture that came with a page under some address, such as `cid:logo`.
+FindPicture = Callable[[str], tuple[str, bytes] | None]
+
+
+def read(content: bytes, options: ReadOptions) -> Document:
+    document = document_of(decoded_page(content, None, options.encoding), options)
+    document.read_with.insert(0, options.encoding)
+    return document
+
+
+def text_of_bytes(content: bytes, label: str | None, default: str) -> str:
+    return text_of(decoded_page(content, label, default))
+
+
+def decoded_page(content: bytes, label: str | None, default: str) -> str:
+    """Return a page's HTML. For its charset a byte order mark counts first, then `label`, then the page's own."""
+    marked = next((name for mark, name in _MARKS.items() if content.startswith(mark)), None)
+    own = found[1].decode() if (found := _DECLARED.search(content)) else None
+    # A page whose own label could be read is not UTF-16, whatever it says.
+    own = own and re.sub("(?i)^(utf-16.*|unicode)", "utf-8", own)
+    return decoded(content, marked or label or own, default)
+
+
+def text_of(html: str) -> str:
+    """Return a page's text, without reading its pictures."""
+    return _text(_shown_tree(html), Inserts(ReadOptions()))
+
+
+def document_of(html: str, options: ReadOptions, find_picture: FindPicture = lambda address: None) -> Document:
+    """Return a page with its pictures read in their places. `find_picture` is asked only for those that are shown."""
+    tree, inserts = _shown_tree(html), Inserts(options)
+    for number, image in enumerate(list(tree.iter("img")), 1):
+        address = image.get("src", "").strip()
+        try:
+            found = (f"Picture {number}", _data_of(address)) if address[:5].lower() == "data:" else None
+        except ValueError:
+            inserts.not_read(f"Picture {number} is damaged. Save the page again.", Matters.IF_LACKING)
+            continue
+        if found := found or find_picture(unquote(address)):
+            _replace(image, inserts.picture(found[1], found[0], image.get("alt", "").strip()))
+    return inserts.placed_in(_text(tree, inserts))
+
+
+def _data_of(address: str) -> bytes:
+    kind, _, data = address.partition(",")
+    return b64decode(unquote_to_bytes(data) + b"==") if kind.lower().endswith("base64") else unquote_to_bytes(data)
+
+
+def _shown_tree(html: str) -> HtmlElement:
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _CALLS))
+    parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True)
+    # The inliner parses as a browser does, so lxml gets a well-formed page with each element's styles on it.
+    inlined = without_marks(_INLINER.inline(for_a_desktop(_CONTROLS.sub(" ", html))))
+    tree = lxml.html.document_fromstring(inlined.encode(), parser)
+    if parser.error_log.filter_from_fatals():
+        raise Unreadable("Its HTML is nested too deeply to be read whole. Open it in a browser, and save it as text.")
+    apply_styles(tree, Looks(html))
+    return tree
+
+
+def _text(tree: HtmlElement, inserts: Inserts) -> str:
+    for element in list(tree.iter(*_SPELLINGS)):
+        _SPELLINGS[str(element.tag)](element)
+    flatten_tables(tree, _laid_out, inserts)
+    return _laid_out(tree)
+
+
+def without_links(text: str) -> str:
+    return _LINK.sub("", text)
+
+
+def _laid_out(element: HtmlElement) -> str:
+    text = Inscriptis(element, _LAYOUT).get_text().translate(_NO_WIDTH).replace("\xa0", " ")
+    lines = (line.rstrip() for line in _PADDING.sub("", text).split("\n"))
+    return dedent(re.sub(r"\n{3,}", "\n\n", "\n".join(lines))).strip("\n")
+
+
+def _surround(element: HtmlElement, before: str, after: str = "") -> None:
+    element.text = before + (element.text or "")
+    element.tail = after + (element.tail or "")
+
+
+def _replace(element: HtmlElement, text: str) -> None:
+    element.clear(keep_tail=True)
+    element.tag, element.text = "span", f" {text} " if text else ""
+
+
+def _link(element: HtmlElement) -> None:
+    address, label = "".join(element.get("href", "").split()), element.text_content().strip()
+    is_its_own_label = label.rstrip("/") in (address.rstrip("/"), address.partition(":")[2].strip("/"))
+    is_shown = label or any(image.get("alt") for image in element.iter("img"))
+    if is_shown and not is_its_own_label and _LINK.fullmatch(f" <{address}>"):
+        _surround(element, "", f" <{address}>")
+
+
+def _raised(element: HtmlElement) -> None:
+    """Mark raised or lowered digits, or $19 with raised cents would read as a larger number."""
+    if element.text_content().strip()[:1].isdigit():
+        element.text = (element.text or "").lstrip()
+        _surround(element, "^" if element.tag == "sup" else "_")
+
+
+def _struck(element: HtmlElement) -> None:
+    if element.text_content().strip():
+        _surround(element, "~~", "~~")
+
+
+def _input(element: HtmlElement) -> None:
+    kind = element.get("type", "").lower()
+    if kind in ("checkbox", "radio"):
+        _replace(element, "[x]" if "checked" in element.attrib else "[ ]")
+    else:
+        _replace(element, "" if kind in ("hidden", "password") else element.get("value", ""))
+
+
+def _select(element: HtmlElement) -> None:
+    options = list(element.iter("option"))
+    by_default = [] if "multiple" in element.attrib else options[:1]
+    chosen = [option for option in options if "selected" in option.attrib] or by_default
+    _replace(element, ", ".join(option.text_content().strip() for option in chosen))
+
+
+def _numbered(element: HtmlElement) -> None:
+    if (first := element.find("li")) is not None and "value" not in first.attrib:
+        first.set("value", element.get("start", "1"))
+
+
+_SPELLINGS = {
+    "a": _link,
+    "img": lambda element: _replace(element, f"[{alt}]" if (alt := element.get("alt", "").strip()) else ""),
+    "input": _input,
+    "select": _select,
+    "ol": _numbered,
+    "rt": lambda element: _surround(element, "(", ")"),
+    **dict.fromkeys(("button", "textarea"), lambda element: _surround(element, " ", " ")),
+    **dict.fromkeys(("sup", "sub"), _raised),
+    **dict.fromkeys(("s", "strike", "del"), _struck),
+}

@@ -1,0 +1,110 @@
+"""Pictures that stand inside a text. A mark holds each one's place while the text is laid out."""
+
+import re
+
+from extract.pages import Content, file_hash
+from extract.records import Matters, Unread
+from extract.sources.reading import Document, ReadOptions, formats, limits
+from extract.text import table_row
+
+# Unicode keeps these two characters for a program's own use.
+_START, _END = "\ufdd0", "\ufdd1"
+_MARK = re.compile(f"{_START}([0-9]+){_END}")
+_NO_TEXT = "[Picture]"
+_MOST_LINES_IN_A_CELL = 3
+# No place in the text moves, so a picture's words keep their boxes.
+_ON_ONE_LINE = str.maketrans("\n|", " ¦")
+
+
+def without_marks(text: str) -> str:
+    """Take out of a document's own text what would pass for a mark."""
+    return text.replace(_START, "")
+
+
+class Inserts:
+    """Reads what is inserted in a text, and gathers all of the `Document` but that text."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        self.options, self.document = options, Document()
+        self._contents: list[Content] = []
+        self._pictures: dict[str, str] = {}
+
+    def picture(self, content: bytes, name: str, description: str = "") -> str:
+        """Read a picture, and return the mark of its place. Its description stands in for one that has no words."""
+        if (hashed := file_hash(content)) not in self._pictures:
+            self._pictures[hashed] = self._read(content, name)
+        mark = self._pictures[hashed]
+        has_words = any(inserted.text != _NO_TEXT for inserted in self._in(mark))
+        return mark if has_words or not description else f"[{description}]{mark}"
+
+    def add(self, inserted: Document) -> str:
+        """Take in a document that is a part of this one, and return the mark of its place."""
+        document = self.document
+        document.files |= inserted.files
+        document.attachments += inserted.attachments
+        document.warnings += inserted.warnings
+        document.unread += inserted.unread
+        document.read_with += (setting for setting in inserted.read_with if setting not in document.read_with)
+        if not inserted.body.text.strip():
+            return ""
+        self._contents.append(inserted.body)
+        return f"{_START}{len(self._contents) - 1}{_END}"
+
+    def not_read(self, message: str, matters: Matters) -> None:
+        if (unread := Unread(message, matters)) not in self.document.unread:
+            self.document.unread.append(unread)
+
+    def row(self, cells: list[str], tables: set[int]) -> str:
+        """Return a table's row as one line. A cell that holds one of `tables`, or a long picture, follows below it."""
+        line, below = list(cells), list[str]()
+        for column, cell in enumerate(cells):
+            if column in tables or any(map(_is_long, self._in(cell))):
+                line[column] = f"[cell {column + 1}, below]"
+                below += [f"[cell {column + 1}]", cell, f"[end of cell {column + 1}]"]
+        return "\n".join([table_row(line), *below])
+
+    def placed_in(self, text: str) -> Document:
+        """Return the document, with each insert in place of its mark in this text."""
+        pieces: list[Content] = []
+        parts = _MARK.split(text)
+        line_start = ""
+        for index in range(1, len(parts), 2):
+            before, inserted, after = parts[index - 1], self._contents[int(parts[index])], parts[index + 1]
+            line_start = before.rpartition("\n")[2] if "\n" in before or not line_start.strip() else line_start
+            if line_start.startswith("| ") or "\n" not in inserted.text:
+                inserted, gap = _on_one_line(inserted) if line_start.startswith("| ") else inserted, " "
+            else:
+                before, after, gap = before.rstrip(" "), after.lstrip(" "), "\n"
+            is_apart = before.endswith((gap, "\n")) or not (before or pieces)
+            pieces += [*_plain(before if is_apart else before + gap), inserted]
+            parts[index + 1] = after if not after or after.startswith((gap, "\n")) else gap + after
+        self.document.body = Content.joined([*pieces, *_plain(parts[-1])]) if pieces else Content.plain(text)
+        return self.document
+
+    def _in(self, text: str) -> list[Content]:
+        return [self._contents[int(number)] for number in _MARK.findall(text)]
+
+    def _read(self, content: bytes, name: str) -> str:
+        if not formats.has_documents_extra():
+            return ""
+        if len(self._pictures) >= limits.PAGES:
+            self.not_read(f"It has over {limits.PAGES:,} pictures, the limit. Split it.", Matters.ALWAYS)
+            return ""
+        # The import is here since a mail is read without the documents extra too.
+        from extract.sources.documents import pictures
+
+        return self.add(pictures.read_embedded(content, self.options, name))
+
+
+def _is_long(inserted: Content) -> bool:
+    return inserted.text.count("\n") >= _MOST_LINES_IN_A_CELL
+
+
+def _on_one_line(inserted: Content) -> Content:
+    pages = tuple(page._replace(text=page.text.translate(_ON_ONE_LINE)) for page in inserted.pages)
+    return Content(inserted.text.translate(_ON_ONE_LINE), pages)
+
+
+def _plain(text: str) -> list[Content]:
+    """Make a page of the text between two inserts, unless it is only the gap."""
+    return [Content.plain(text) if text.strip() else Content(text)]
