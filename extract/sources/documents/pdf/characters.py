@@ -19,7 +19,7 @@ from extract.sources.documents.layout.pieces import DESCENT
 Numbers = NDArray[Any]
 
 # pdfium writes its answers into these slots. It serves one thread at a time, so one set is enough.
-_SLOTS, _SLOT_BYTES = 1024, 24
+_SLOTS, _SLOT_BYTES = 1024, 32
 _ANSWERS = ctypes.create_string_buffer(_SLOTS * _SLOT_BYTES)
 _SPACES = (0x9, 0xA, 0xD, 0x20, 0xA0, *range(0x2000, 0x200B), 0x202F, 0x3000)
 _INVISIBLE_MODES = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
@@ -44,6 +44,9 @@ class Characters:
     is_embedded: Numbers
     font: Numbers
     colour: Numbers
+    # The address of its text object, and the left, top, right and bottom of its glyph.
+    owner: Numbers
+    ink: Numbers
 
     def chosen(self, which: Numbers) -> "Characters":
         return Characters(*(getattr(self, field.name)[which] for field in fields(self)))
@@ -53,7 +56,7 @@ def characters_of(page: Any) -> Characters | None:
     """Return a page's characters in pdfium's order, or None if it has none."""
     text_page = page.get_textpage()
     try:
-        return _read(ctypes.byref(text_page.raw.contents), text_page.count_chars(), _display_matrix(page))
+        return _read(ctypes.byref(text_page.raw.contents), text_page.count_chars(), display_matrix(page))
     finally:
         text_page.close()
 
@@ -78,23 +81,31 @@ def _read(text: Any, count: int, display: Numbers) -> Characters | None:
     sizes = _returned(raw.FPDFText_GetFontSize, ctypes.c_double, text, firsts)
     colours = _written(raw.FPDFText_GetFillColor, text, firsts, np.uint32, 4, pointers=4) @ (256.0 ** np.arange(4))
     angle, size = _angles_and_sizes(matrices * sizes[:, None], display)
-    styles = (*_styles(objects[is_first]), colours)
+    styles = (*_styles(objects[is_first]), colours, objects[is_first])
     placed = _placed(origins, boxes, angle[owner], size[owner], display)
     follows_space = np.append(True, is_space)[places]
-    return Characters(codes, follows_space, is_unmapped, angle[owner], *placed, *(style[owner] for style in styles))
+    ink = displayed(_written(raw.FPDFText_GetCharBox, text, indices, np.float64, 4, pointers=4), display)
+    by_object = (style[owner] for style in styles)
+    return Characters(codes, follows_space, is_unmapped, angle[owner], *placed, *by_object, ink)
+
+
+def displayed(sides: Numbers, display: Numbers) -> Numbers:
+    """Take rows of left, right, bottom and top in the file to left, top, right and bottom as they are displayed."""
+    one, other = (sides[:, corner::2] @ display[:2] + display[2] for corner in (0, 1))
+    return np.hstack([np.minimum(one, other), np.maximum(one, other)])
 
 
 def _styles(objects: Numbers) -> tuple[Numbers, Numbers, Numbers]:
     """Return for each text object whether it is invisible, whether its font is embedded, and a number for that font."""
     pointers = list(map(ctypes.c_void_p, objects.tolist()))
-    modes = list(map(_unchecked(raw.FPDFTextObj_GetTextRenderMode, ctypes.c_int), pointers))
-    fonts = list(map(_unchecked(raw.FPDFTextObj_GetFont, ctypes.c_size_t), pointers))
+    modes = list(map(unchecked(raw.FPDFTextObj_GetTextRenderMode, ctypes.c_int), pointers))
+    fonts = list(map(unchecked(raw.FPDFTextObj_GetFont, ctypes.c_size_t), pointers))
     distinct, numbers = np.unique(np.array(fonts, np.uint64), return_inverse=True)
     is_embedded = [raw.FPDFFont_GetIsEmbedded(ctypes.cast(font, raw.FPDF_FONT)) == 1 for font in distinct.tolist()]
     return np.isin(modes, _INVISIBLE_MODES), np.array(is_embedded)[numbers], numbers
 
 
-def _display_matrix(page: Any) -> Numbers:
+def display_matrix(page: Any) -> Numbers:
     """Return what takes a point (x, y, 1) of the file to the page as it is displayed."""
     left, bottom, right, top = page.get_bbox()
     by_rotation = {
@@ -130,7 +141,7 @@ def _placed(origins: Numbers, boxes: Numbers, angle: Numbers, size: Numbers, dis
     return start, end, baseline, np.maximum(size, 0.01)
 
 
-def _unchecked(function: Any, result: Any) -> Any:
+def unchecked(function: Any, result: Any) -> Any:
     """Return a function of pdfium's that does not check its arguments, which takes most of a call's time."""
     bare = type(function)(ctypes.cast(function, ctypes.c_void_p).value)
     bare.restype = result
@@ -138,12 +149,12 @@ def _unchecked(function: Any, result: Any) -> Any:
 
 
 def _returned(function: Any, result: Any, text: Any, indices: range | list[int]) -> Numbers:
-    return np.fromiter(map(_unchecked(function, result), repeat(text), indices), result, len(indices))
+    return np.fromiter(map(unchecked(function, result), repeat(text), indices), result, len(indices))
 
 
 def _written(function: Any, text: Any, indices: list[int], kind: Any, count: int, pointers: int = 1) -> Numbers:
     """Return a row for each character, of the numbers that a function writes through its last arguments."""
-    call, slots = _unchecked(function, None), np.frombuffer(_ANSWERS, kind).reshape(_SLOTS, -1)
+    call, slots = unchecked(function, None), np.frombuffer(_ANSWERS, kind).reshape(_SLOTS, -1)
     targets = [_pointers(number * slots.itemsize) for number in range(pointers)]
     rows = np.empty((len(indices), count))
     for start in range(0, len(indices), _SLOTS):

@@ -15,7 +15,13 @@ def pieces_of(page: Any) -> list[Piece]:
     """Return the words of a pypdfium2 page, in points from the top left of the page as it is displayed."""
     if (characters := characters_of(page)) is None:
         return []
-    width, height = page.get_size()
+    return pieces_from(characters, *page.get_size())
+
+
+def pieces_from(characters: Characters, width: float, height: float) -> list[Piece]:
+    """Return the words that some of a page's characters make."""
+    if not len(characters.codes):
+        return []
     pieces = _pieces(characters, _word_starts(characters))
     return [
         piece for piece in pieces if piece.right > 0 and piece.bottom > 0 and piece.left < width and piece.top < height
