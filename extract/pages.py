@@ -155,6 +155,11 @@ def pages_of(text: str, stored: str | None) -> tuple[Page, ...]:
     return tuple(_cut(text, *bounds) for bounds in json.loads(stored))
 
 
+def files_drawn_from(stored: str | None) -> set[str]:
+    """Return the hashes of the files that an input's pages are drawn from, by what `dump_pages` gave for it."""
+    return {page.picture.file for page in pages_of("", stored) if page.picture}
+
+
 def page_number_at(pages: Sequence[Page], offset: int) -> int | None:
     """Return the number of the printed page that has this place in the text, if one has."""
     before = bisect_right(pages, offset, key=attrgetter("start"))

@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
 from extract.pages import Page, dump_pages, pages_of
-from extract.text import dump_json
+from extract.text import digest, dump_json
 
 JsonObject = dict[str, Any]
 # Field names (never aliases) and list positions, from the root of an answer.
@@ -66,6 +66,8 @@ class RawContent(NamedTuple):
     keep: str
     # The hash of a document's or a mail's bytes alone. `text` starts with it.
     content: str | None = None
+    # The ending by which those bytes are opened. It is None for a plain text, which needs no original beside it.
+    ending: str | None = None
 
 
 class Matters(StrEnum):
@@ -132,6 +134,23 @@ class Record:
     # By `file_hash`: the document's own bytes, under `raw.content`, and each file that its pages are drawn from.
     files: Mapping[str, bytes] | None = None
     workbook_row: WorkbookRow | None = None
+
+    @property
+    def text_hash(self) -> str:
+        """The hash of all that its answer rests on. Records with the same one are twins.
+
+        It starts with the `digest` of the text, which is all of it unless pictures or unread content have a say.
+        """
+        if not (self.pages or self.unread):
+            return digest(self.text)
+        pictures = [page.picture[:2] for page in self.pages if page.picture and page.picture.adds_to_text]
+        unread = [one[:2] for one in self.unread if one.matters is not Matters.NEVER]
+        return digest(self.text) + (f"+{digest(dump_json([pictures, unread]))}" if pictures or unread else "")
+
+
+def hash_of_the_text_alone(text_hash: str) -> str:
+    """Return the `digest` of the text that a `Record.text_hash` stands for."""
+    return text_hash.partition("+")[0]
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,7 @@ from extract.config.pipeline import OverriddenSource, Pipeline
 from extract.errors import RunStopped
 from extract.input_files import FileSkipped, InputFile, SameContent
 from extract.records import Record
+from extract.runner.options import Options
 from extract.runner.progress import Progress
 from extract.schema.validation import Schema
 from extract.sources.read import Source
@@ -19,7 +20,6 @@ from extract.store import inputs
 from extract.store.db import PAGE, Store, Synced, last_synced, mark_out_of_sync, mark_synced, temporary_database
 from extract.store.inputs import Document, DocumentIds, MissingRecords, StagedRecord, Uncompared
 from extract.store.rows import Writer
-from extract.store.work import Selection
 from extract.text import counted
 
 if TYPE_CHECKING:
@@ -38,8 +38,9 @@ class Intake:
     """
 
     def __init__(
-        self, pipeline: Pipeline, selection: Selection, stop_signal: StopSignal, stack: ExitStack, frame: Source | None
+        self, pipeline: Pipeline, options: Options, stop_signal: StopSignal, stack: ExitStack, frame: Source | None
     ) -> None:
+        selection, self._is_dry_run = options.selection, options.dry_run
         self._settings = settings = pipeline.source
         self._pipeline_file, self._selection, self._stack = pipeline.file, selection, stack
         self._check_stop = stop_signal.check
@@ -167,6 +168,8 @@ class Intake:
             elif staged := inputs.staged_form(record, file):
                 if self._adoption:
                     self._adoption.note(record, staged, file)
+                if record.raw and not self._is_dry_run:
+                    self._staged.files.add(record)
                 yield staged, record.text
             if self._staged.read % PAGE == 0 or isinstance(record, SameContent) or record.raw:
                 self._show_progress()

@@ -21,6 +21,7 @@ from extract.sources.read import Source
 from extract.stop_signal import StopSignal
 from extract.store import db
 from extract.store.db import NeverRun, Store, note_owner, note_readers, now, open_store, tables
+from extract.store.inputs import drop_needless_files
 from extract.store.rows import ResultTables, Watcher, Writer, count_replaced, require_known
 from extract.store.schemas import Versions, prepare_tables, revalidate_rejects
 from extract.store.tasks import runs
@@ -92,7 +93,7 @@ class Run:
     def _take_in(self, ends: Ends, stack: ExitStack) -> None:
         """Read the whole source, make the tables fit the schema, and bring the stored inputs up to date."""
         pipeline, schema = self.pipeline, self.brief.schema
-        self.intake = intake = Intake(pipeline, self.options.selection, self._stop_signal, stack, ends.frame)
+        self.intake = intake = Intake(pipeline, self.options, self._stop_signal, stack, ends.frame)
         intake.stage(ends.store)
         self._counts = self._read_counts(intake.ids) | {"pending": intake.ids}
         readers = self._readers_of_the_input()
@@ -168,6 +169,8 @@ class Run:
             runs.update_run(store, self._run_id, self._recorder.totals() | settled | ending)
             if self.pipeline.run.audit_days is not None and not self._stop_signal.is_urgent:
                 runs.prune_audit(store, self.pipeline.run.audit_days)
+        if not self._stop_signal.is_urgent:
+            drop_needless_files(store)
         return self._summary(reason, str(stop) if stop else None)
 
     def _most_pressing_stop(self) -> RunStopped | None:

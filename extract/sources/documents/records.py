@@ -174,7 +174,7 @@ class _DocumentFile:
                 dump_json([columns, document.read_with, id if _ID_PLACE in places else ""])
                 for columns, places in ((source.text, self._places.text), (source.keep, self._places.keep))
             )
-            record.raw = RawContent(raw.text + digest(text)[:8], digest(hashed + keep), hashed)
+            record.raw = RawContent(raw.text + digest(text)[:8], digest(hashed + keep), hashed, ending)
         record.unread = tuple(unread._replace(message=storable(unread.message)) for unread in document.unread)
         record.files = {hashed: content, **document.files}
         return record

@@ -15,6 +15,7 @@ from extract.store.db.database import Database, database_trouble
 from extract.store.db.decimals import DECIMAL, drop_digits, keep_digits, move_digits, replace_digits
 from extract.store.db.dialects import dialect_of
 from extract.store.db.dialects.sqlite import temporary_database, with_pragmas
+from extract.store.db.notices import tell_once, was_told
 from extract.store.db.owner import Owner, note_owner
 from extract.store.db.privacy import note_readers, readers_of
 from extract.store.db.session import PAGE, Item, NeverRun, Store, chunks, chunks_of_text, open_store, store_in_memory
@@ -35,11 +36,13 @@ from extract.store.db.tables import (
     files,
     forgotten,
     inputs,
+    kept_files,
     ledger,
     missing,
     owned,
     pipelines,
     read_files,
+    record_files,
     rejects,
     replaced,
     row_changes,
@@ -48,6 +51,7 @@ from extract.store.db.tables import (
     tasks,
     texts,
     user_values,
+    words,
 )
 from extract.store.db.types import INSTANT, SQL_TYPES, dump_problems, load_problems, now
 from extract.store.db.unfinished import Unfinished, half_changed

@@ -9,9 +9,9 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, Text
 
-from extract.store.db.types import INSTANT
+from extract.store.db.types import BYTES, INSTANT
 
-VERSION = "0008"
+VERSION = "0009"
 metadata = sa.MetaData()
 
 
@@ -112,6 +112,8 @@ pipelines = _keyed(
     Column("home", Text),
     # Whether the ledger has the form that it has under `many`.
     Column("has_items", Boolean),
+    # The names of the notices that have been given, with spaces between them.
+    Column("notices", Text),
 )
 
 # How each learned model has fared in its checks against the fallback.
@@ -177,7 +179,9 @@ inputs = _keyed(
     Column("raw_keep", Text),
     # Why there is no text. Such a record is never sent.
     Column("unreadable", Text),
-    # Each attachment that is not in the text, with the cause.
+    # The settings that a document counts as read with, as `ReadWith` has them.
+    Column("read_with", Text),
+    # What is not in the text, as a list of `Unread`.
     Column("unread", Text),
     # The key of the file, where the id is its name.
     Column("file", Text),
@@ -191,6 +195,33 @@ inputs = _keyed(
     # The text comes last, so that a scan of the other columns need not read it.
     Column("text", Text, nullable=False),
     sa.Index("extract_records_seq", "table_name", "seq", unique=True),
+)
+
+# The words of each page of an input that has any, as `pack_words` gives them.
+words = _keyed(
+    "extract_words",
+    Column("record_id", Text, primary_key=True),
+    # Its position among the input's pages, from 0.
+    Column("page", Integer, primary_key=True),
+    Column("words", BYTES, nullable=False),
+)
+
+# The files that each unfinished record has: its original, and those that its pages are drawn from.
+record_files = _keyed(
+    "extract_record_files",
+    Column("record_id", Text, primary_key=True),
+    Column("file_hash", Text, primary_key=True),
+    # Only the original has one. That has a line here even if it was too large to keep.
+    Column("ending", Text),
+    sa.Index("extract_record_files_file", "table_name", "file_hash"),
+)
+
+# The bytes of those files. A private copy of a server's database leaves them out.
+kept_files = _keyed(
+    "extract_kept_files",
+    Column("file_hash", Text, primary_key=True),
+    Column("chunk", Integer, primary_key=True),
+    Column("content", BYTES, nullable=False),
 )
 
 # The state of each row, be it stored, rejected or still to be asked for. Every input has an entry of its own here.

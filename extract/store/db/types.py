@@ -57,6 +57,8 @@ def _sql_type(kind: Kind) -> TypeEngine[Any]:
 
 SQL_TYPES = {kind: _sql_type(kind) for kind in Kind}
 INSTANT = SQL_TYPES[Kind.DATETIME]
+# With no length, MySQL would hold only 64 kB.
+BYTES = sa.LargeBinary(2**32 - 1)
 
 
 def now() -> datetime:

@@ -3,6 +3,7 @@
 from extract.store.inputs import remains
 from extract.store.inputs.document_ids import TELLS_NOTHING, Document, DocumentIds, Home
 from extract.store.inputs.erasing import Erasure, forget
+from extract.store.inputs.kept_files import drop_needless_files, kept_file, original_of
 from extract.store.inputs.known_files import KnownFiles, ToReread, note_inputs, was_input
 from extract.store.inputs.missing import MissingRecords
 from extract.store.inputs.staging import StagedInput, StagedRecord, staged_form

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from extract.config.database import cause_of
 from extract.errors import ConfigError
 from extract.store.db import Store, Unfinished, chunks, mark_out_of_sync, tables
+from extract.store.inputs.kept_files import drop_files_of_no_record
 from extract.store.inputs.known_files import drop_from_known_files
 from extract.store.inputs.remains import Traces, keep_traces
 from extract.store.rows import forgotten_among, note_edit, note_rows
@@ -61,6 +62,7 @@ def forget(store: Store, ids: Sequence[str], traces: Mapping[str, Traces]) -> Er
             _bar(store, chunk, stored)
         if known:
             note_edit(store)
+        drop_files_of_no_record(store)
         keep_traces(store, traces)
         drop_from_known_files(store, set(ids))
         mark_out_of_sync(store)

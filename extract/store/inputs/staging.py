@@ -9,6 +9,7 @@ from extract.input_files import InputFile
 from extract.pages import dump_pages
 from extract.records import Record
 from extract.store.db import chunks_of_text
+from extract.store.inputs.staged_files import StagedFiles
 from extract.text import digest, digest_of_keep, dump_json, storable
 
 # The hash of every blank text.
@@ -100,12 +101,12 @@ def staged_form(record: Record, file: InputFile | None) -> StagedRecord | None:
         return None
     keep, key = dump_json(record.keep) if record.keep else "{}", file.key if file else None
     staged = StagedRecord(
-        id, digest(text), digest_of_keep(keep), file=key, origin=record.origin, keep=keep, length=len(text)
+        id, record.text_hash, digest_of_keep(keep), file=key, origin=record.origin, keep=keep, length=len(text)
     )
     if is_blank:
         cause = f"{record.origin}: Its text has become blank. Put a text back, or dismiss this."
         staged = staged._replace(text_hash=BLANK, unreadable=storable(cause))
-    if raw is None or file is None:
+    if raw is None:
         return staged
     return staged._replace(
         # Each version of a file that gives no text is a reject of its own.
@@ -117,7 +118,7 @@ def staged_form(record: Record, file: InputFile | None) -> StagedRecord | None:
         is_unreadable=record.unreadable is not None,
         unreadable=record.unreadable or staged.unreadable,
         unread=dump_json(record.unread) if record.unread else None,
-        is_its_file=id == file.name,
+        is_its_file=file is not None and id == file.name,
         page_bounds=dump_pages(record.pages),
     )
 
@@ -134,6 +135,7 @@ class StagedInput:
         self.read = self.size = 0
         db.isolation_level = None
         db.executescript(_SETUP)
+        self.files = StagedFiles(db)
         # Of an id's records, the first in this order is chosen: the last one, or else the first that has a text.
         self._choice = "rowid DESC" if keep_last else f"iif(text_hash = '{BLANK}', rowid, NULL) DESC NULLS FIRST, rowid"
 

@@ -13,6 +13,7 @@ import sqlalchemy as sa
 from extract.errors import InputError
 from extract.records import LIST, Problem, Reason, Rejected, Settlement, load_unread
 from extract.store.db import IS_AN_ITEM, ITS_INPUT, RejectStatus, State, chunks, forgotten, inputs, ledger, now, rejects
+from extract.store.inputs.kept_files import StoredDocument, copy_files, link_files
 from extract.store.inputs.staging import StagedInput, StagedRecord
 from extract.store.rows import (
     NewText,
@@ -28,6 +29,7 @@ from extract.store.rows import (
     mark_dismissed,
     own_id,
     remove,
+    replace_words,
     row_ids_of,
     rows_in,
     with_dismissed_rows,
@@ -224,7 +226,14 @@ class Sync:
         store, writer = self._store, self._writer
         dismissed = with_dismissed_rows(store, {staged.id: staged.text_hash for staged in changes.changed})
         heeding_keys = store.db.dialect.enforcing_foreign_keys(store.db.connection) if dismissed else nullcontext()
+        documents = [
+            StoredDocument(record.id, record.content, record.page_bounds)
+            for record in changes.new + changes.changed
+            if record.content
+        ]
+        copy_files(store, self._staged_input.files, documents)
         with heeding_keys, store.db.transaction():
+            self._give_files_and_words(documents)
             notes = ({"keep": record.keep, **_notes(record), **self._link(record)} for record in changes.new)
             add(store, list(zip(self._with_texts(changes.new), notes, strict=True)))
             change_text(store, self._with_texts(changes.changed), changes.as_their_rows)
@@ -242,6 +251,13 @@ class Sync:
             bookkeeping = {"_run_id": writer.run_id, "_updated_at": now()}
             writer.results.update_kept({id: json.loads(keep) for id, keep in changes.rekept.items()}, bookkeeping)
             self._reject_clashes([record.id for record in changes.new + changes.changed])
+
+    def _give_files_and_words(self, documents: list[StoredDocument]) -> None:
+        if documents:
+            staged = self._staged_input.files
+            link_files(self._store, staged, documents)
+            words = ((id, *page) for id, content, bounds in documents for page in staged.words_of(content, bounds))
+            replace_words(self._store, [document.id for document in documents], words)
 
     def _dismiss_again(self, ids: list[str]) -> None:
         """Take out the rows of records that are back to a text whose row a person has dismissed."""

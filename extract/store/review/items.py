@@ -10,7 +10,18 @@ from typing import Any, TypeVar, cast
 import sqlalchemy as sa
 
 from extract.errors import ConfigError
-from extract.records import LIST, Corrections, FieldPath, JsonObject, Problem, Reason, Rejected, Row, Settlement
+from extract.records import (
+    LIST,
+    Corrections,
+    FieldPath,
+    JsonObject,
+    Problem,
+    Reason,
+    Rejected,
+    Row,
+    Settlement,
+    hash_of_the_text_alone,
+)
 from extract.schema.asking import Brief
 from extract.store import db
 from extract.store.db import LIVE, RejectStatus, State, Store, chunks, ledger, load_problems, rejects
@@ -89,7 +100,7 @@ class ReviewItem:
     def has_several_texts(self) -> bool:
         """Whether the id came with several texts. Its record then has the first of them, and one hash for them all."""
         input = self.row.input
-        return not self.row.item and bool(input.text) and input.hash != digest(input.text)
+        return not self.row.item and bool(input.text) and hash_of_the_text_alone(input.hash) != digest(input.text)
 
     @property
     def action_taken(self) -> str | None:

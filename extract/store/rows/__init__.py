@@ -46,4 +46,5 @@ from extract.store.rows.replaced import count_replaced, keep_earlier_values
 from extract.store.rows.results import ResultTables, sample_rows, stored_tables
 from extract.store.rows.row_changes import has_every_row_changed, id_sha256, note_every_row, note_rows, noted_since
 from extract.store.rows.since_marks import WITH_EVERY_ROW, next_mark, note_edit, run_for_since
+from extract.store.rows.words import pages_with_words, replace_words
 from extract.store.rows.writer import Watcher, Writer, refused_row

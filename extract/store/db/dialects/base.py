@@ -121,6 +121,9 @@ class SqlDialect(ABC):
     def compact(self, connection: sa.Connection) -> None:  # noqa: B027
         """Write the database anew, where it can be told to, so that no free space has a copy of a deleted row."""
 
+    def give_back_room(self, connection: sa.Connection) -> None:  # noqa: B027
+        """Make the database smaller if much of it is free, where that holds no other program up for long."""
+
     def flush_erased(self, connection: sa.Connection) -> bool:
         """Remove the copies of deleted rows, where the database can be told to. False if another program bars it."""
         return True

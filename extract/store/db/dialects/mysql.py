@@ -146,7 +146,8 @@ class MySql(SqlDialect):
             original = sa.Table(name, sa.MetaData(), autoload_with=source, resolve_fks=False)
             rows = sa.select(*(sa.type_coerce(column, sa.types.NullType()) for column in original.c))
             if name not in (*results, tables.owned.name, tables.version.name):
-                rows = rows.where(original.c.table_name == table if name in shared else sa.false())
+                is_wanted = name in shared and name != tables.kept_files.name
+                rows = rows.where(original.c.table_name == table if is_wanted else sa.false())
             _copy_table(source, copy, original, rows)
         copy.exec_driver_sql("COMMIT")
         source.exec_driver_sql("COMMIT")

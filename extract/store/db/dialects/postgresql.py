@@ -121,7 +121,9 @@ class PostgreSql(SqlDialect):
             for name, original in found.items():
                 # The register of tables is needed whole, to see a name that another pipeline has.
                 is_whole = name in (*results, tables.owned.name, tables.version.name)
-                if original:
+                if original and name == tables.kept_files.name:
+                    _copy_table(copy, original, "WHERE false")
+                elif original:
                     _copy_table(copy, original, "" if is_whole else original.only_ours)
 
     @contextmanager

@@ -19,6 +19,7 @@ from extract.text import digest
 
 _BUSY_SECONDS = 60
 _FLUSH_SECONDS = 3
+_FREE_BYTES_KEPT = 1_000_000
 _OF_THE_DISK = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 # An empty name is a private file that SQLite has already unlinked, so a kill leaves nothing behind.
 _TEMPORARY = sa.URL.create("sqlite", database="file:", query={"uri": "true"})
@@ -147,6 +148,18 @@ class Sqlite(SqlDialect):
         # ANALYZE keeps sample keys there.
         if connection.exec_driver_sql("SELECT 1 FROM sqlite_master WHERE name = 'sqlite_stat4'").first():
             connection.exec_driver_sql("DELETE FROM sqlite_stat4")
+        self._vacuum(connection)
+
+    def give_back_room(self, connection: sa.Connection) -> None:
+        """Vacuum once over half of the file is free, which costs less than it did to fill that half."""
+        free, pages, page_size = (
+            connection.exec_driver_sql(f"PRAGMA {name}").scalar_one()
+            for name in ("freelist_count", "page_count", "page_size")
+        )
+        if 2 * free > pages and free * page_size > _FREE_BYTES_KEPT:
+            self._vacuum(connection)
+
+    def _vacuum(self, connection: sa.Connection) -> None:
         # Otherwise the whole copy would be held in memory.
         with with_pragmas(connection, {"temp_store": "FILE"}):
             connection.exec_driver_sql("VACUUM")
@@ -185,3 +198,6 @@ class SqliteInMemory(Sqlite):
 
     def could_wait(self, connection: sa.Connection) -> bool:
         return False
+
+    def give_back_room(self, connection: sa.Connection) -> None:
+        """Do nothing, since all of it is freed at the end."""

@@ -1,0 +1,136 @@
+"""A document's original and the files that its pages are drawn from, kept while a model or a person may need them.
+
+An inbox may be emptied long before a record is sent or reviewed. A file is stored once, whatever number of records
+have it. Being needed is a condition on the ledger, so whatever a kill leaves behind goes at the next sweep.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from extract.pages import files_drawn_from
+from extract.store.db import (
+    IS_DELETED,
+    ITS_INPUT,
+    LIVE,
+    State,
+    Store,
+    chunks,
+    inputs,
+    kept_files,
+    ledger,
+    record_files,
+    rejects,
+)
+from extract.store.inputs.staged_files import CHUNK_BYTES, StagedFiles
+from extract.store.tasks import ON_THEIR_WAY, has_task
+
+_INSERT_CHUNK = kept_files.insert()
+_FILES_AT_ONCE = 20
+_ITS_FILE = sa.and_(*(kept_files.c[name] == record_files.c[name] for name in ("table_name", "file_hash")))
+
+
+class Original(NamedTuple):
+    file_hash: str
+    # It tells how the bytes are opened: ".pdf", or ".eml" for a mail from a mailbox.
+    ending: str
+    # None if it was too large to keep.
+    size: int | None
+
+
+class StoredDocument(NamedTuple):
+    """A record, the hash of its bytes, and its pages as `dump_pages` gives them."""
+
+    id: str
+    content: str
+    page_bounds: str | None
+
+    @property
+    def files(self) -> set[str]:
+        return {self.content, *files_drawn_from(self.page_bounds)}
+
+
+def kept_file(store: Store, record_id: str, file_hash: str) -> bytes | None:
+    """Return one of a record's files, or None if it is not kept."""
+    is_its_own = sa.exists().where(
+        store.ours(record_files), record_files.c.record_id == record_id, record_files.c.file_hash == file_hash
+    )
+    # One statement sees all of the chunks or none, whatever a run drops meanwhile.
+    query = sa.select(kept_files.c.chunk, kept_files.c.content).where(store.ours(kept_files), is_its_own)
+    found = sorted(map(tuple, store.db.execute(query.where(kept_files.c.file_hash == file_hash))))
+    return b"".join(content for _, content in found) if found else None
+
+
+def original_of(store: Store, record_id: str) -> Original | None:
+    """Return what is known of a record's original, for as long as the record needs its files."""
+    size = sa.select(sa.func.sum(sa.func.length(kept_files.c.content))).where(_ITS_FILE).scalar_subquery()
+    query = sa.select(record_files.c.file_hash, record_files.c.ending, size).where(
+        store.ours(record_files), record_files.c.record_id == record_id, record_files.c.ending.is_not(None)
+    )
+    found = store.db.execute(query).first()
+    return Original(found[0], found[1], found[2] and int(found[2])) if found else None
+
+
+def copy_files(store: Store, staged: StagedFiles, documents: Sequence[StoredDocument]) -> None:
+    """Store the staged files of these documents, before `link_files`. Few share a transaction, as each may be large."""
+    hashes = {file for document in documents if staged.ending_of(document.content) for file in document.files}
+    size = min(CHUNK_BYTES, store.db.dialect.longest_text(store.db.connection)) if hashes else 0
+    for some in chunks(sorted(hashes), _FILES_AT_ONCE):
+        is_there = kept_files.c.file_hash.in_(some) & (kept_files.c.chunk == 0)
+        with store.db.transaction():
+            for file_hash in sorted({*some} - {*store.values(kept_files.c.file_hash, is_there)}):
+                whole = staged.chunks_of(file_hash)
+                pieces = (chunk[start : start + size] for chunk in whole for start in range(0, len(chunk), size))
+                for number, piece in enumerate(pieces):
+                    line = {"table_name": store.table, "file_hash": file_hash, "chunk": number, "content": piece}
+                    store.db.write_many(_INSERT_CHUNK, [line])
+
+
+def link_files(store: Store, staged: StagedFiles, documents: Sequence[StoredDocument]) -> None:
+    """Give one page of records the files that were copied for them, in place of any that they had."""
+    store.delete(record_files, record_files.c.record_id.in_([document.id for document in documents]))
+    lines = [
+        {"record_id": document.id, "file_hash": file, "ending": ending if file == document.content else None}
+        for document in documents
+        if (ending := staged.ending_of(document.content))
+        for file in document.files
+    ]
+    store.add(record_files, lines)
+
+
+def documents_without_files(store: Store, is_due: sa.ColumnElement[bool]) -> Iterator[StoredDocument]:
+    """Give the documents that need their files and have none. `is_due` holds for the entries that a run asks about."""
+    has_files = sa.exists().where(store.ours(record_files), record_files.c.record_id == inputs.c.record_id)
+    query = sa.select(inputs.c.record_id, inputs.c.raw_text, inputs.c.page_bounds).where(
+        store.ours(ledger), ITS_INPUT, _is_unfinished(store) | is_due, inputs.c.raw_text.like("_%:%"), ~has_files
+    )
+    for page in store.pages(query, ledger.c.seq):
+        yield from (StoredDocument(id, raw.partition(":")[0], page_bounds) for id, raw, page_bounds, _ in page)
+
+
+def drop_needless_files(store: Store) -> None:
+    """Drop the files of the records that are settled, and give the room back."""
+    its_entries = (store.ours(ledger), ledger.c.record_id == record_files.c.record_id)
+    settled = ~sa.exists().where(*its_entries, _is_unfinished(store)).correlate(record_files)
+    if store.count(record_files):
+        store.delete(record_files, settled)
+    if drop_files_of_no_record(store):
+        # Another writer or a full disk only leaves the room to be used again later.
+        with suppress(sa.exc.OperationalError):
+            store.db.dialect.give_back_room(store.db.connection)
+
+
+def drop_files_of_no_record(store: Store) -> bool:
+    """Drop the files that no record has any more, and return whether there were any."""
+    hashes = store.values(kept_files.c.file_hash, kept_files.c.chunk == 0, ~sa.exists().where(_ITS_FILE))
+    for some in chunks(hashes, _FILES_AT_ONCE):
+        store.delete(kept_files, kept_files.c.file_hash.in_(some))
+    return bool(hashes)
+
+
+def _is_unfinished(store: Store) -> sa.ColumnElement[bool]:
+    """Return the condition that a ledger entry waits for a model or for a person."""
+    is_live = sa.exists().where(store.ours(rejects), rejects.c.row_id == ledger.c.row_id, rejects.c.status.in_(LIVE))
+    return ((ledger.c.state == State.PENDING) | has_task(*ON_THEIR_WAY) | is_live.correlate(ledger)) & ~IS_DELETED

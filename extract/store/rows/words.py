@@ -1,0 +1,39 @@
+"""Where each word of a stored input stands on its page. That is kept apart, as the inputs are often scanned."""
+
+from collections.abc import Collection, Iterable
+
+import sqlalchemy as sa
+
+from extract.pages import Page, pages_of
+from extract.store.db import Store, chunks, inputs, words
+
+_INSERT = words.insert()
+_PAGES_AT_ONCE = 20
+
+
+def pages_with_words(store: Store, record_id: str) -> tuple[Page, ...]:
+    """Return a stored record's pages, each with its words and with what it is drawn from. An unknown id has none."""
+    query = sa.select(inputs.c.text, inputs.c.page_bounds).where(store.ours(inputs), inputs.c.record_id == record_id)
+    pages = pages_of(*found) if (found := store.db.execute(query).first()) else ()
+    packed = packed_words_of(store, record_id, range(len(pages)))
+    return tuple(page._replace(packed_words=packed.get(position, b"")) for position, page in enumerate(pages))
+
+
+def packed_words_of(store: Store, record_id: str, positions: Collection[int]) -> dict[int, bytes]:
+    """Return the words of some of a record's pages, by the page's position among them."""
+    query = sa.select(words.c.page, words.c.words).where(store.ours(words), words.c.record_id == record_id)
+    queries = (query.where(words.c.page.in_(some)) for some in chunks(positions))
+    return {position: packed for query in queries for position, packed in store.db.execute(query)}
+
+
+def replace_words(store: Store, ids: Collection[str], pages: Iterable[tuple[str, int, bytes]]) -> None:
+    """Give one page of records these words alone. Each comes with its record's id and its page's position."""
+    store.delete(words, words.c.record_id.in_(ids))
+    most = store.db.dialect.longest_text(store.db.connection)
+    lines = (
+        {"table_name": store.table, "record_id": id, "page": position, "words": packed}
+        for id, position, packed in pages
+        if len(packed) <= most
+    )
+    for some in chunks(lines, _PAGES_AT_ONCE):
+        store.db.write_many(_INSERT, some)
