@@ -24,7 +24,7 @@ DOCUMENTS = {
     ".pdf": "extract.sources.documents.pdf.reader:read",
     ".docx": "extract.sources.documents.word:read",
     **dict.fromkeys((".html", ".htm"), HTML),
-    **dict.fromkeys((".png", ".jpg", ".jpeg", ".tif", ".tiff"), "extract.sources.documents.pdf.image:read"),
+    **dict.fromkeys((".png", ".jpg", ".jpeg", ".tif", ".tiff"), "extract.sources.documents.pictures:read"),
 }
 MAILBOX = ".mbox"
 # Release 1.0 left these out, so an upgrade alone must not start to pay for them.

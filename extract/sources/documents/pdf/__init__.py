@@ -1,1 +1,1 @@
-"""PDFs, scans and photographs. Only `image` needs Pillow, so no module is imported here."""
+"""A PDF: `reader.py` reads a file, and `page.py` holds the text of each page against what the page shows."""

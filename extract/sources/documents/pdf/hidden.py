@@ -1,0 +1,124 @@
+"""Which of a page's characters a person sees: those without which the page looks different."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from extract.sources.documents.pdf.characters import Characters, Numbers
+from extract.sources.documents.pdf.rendering import Area, Renderer, View
+
+# Of 255. Text that differs less from what is behind it is not seen.
+_LEAST_CONTRAST = 16
+# Letters cover at least this share of their box. A word with less ink, or with little contrast, gets a closer look.
+_LEAST_COVER, _CLEAR_CONTRAST, _CLOSER = 0.12, 32, 3
+# In pixels of the first look: the size of the smallest type that can be read.
+_LEAST_SIZE = 1.9
+# The share of a word's box that has one colour behind it, from which the rest is taken for rules that cross it.
+_PLAIN_SHARE = 0.6
+_MOST_SHEETS = 6
+
+
+def seen_characters(characters: Characters, renderer: Renderer, ground: View) -> Numbers:
+    """Return whether each character is seen. `ground` is the page without its text."""
+    is_first = characters.follows_space | np.append(True, characters.owner[1:] != characters.owner[:-1])
+    starts = np.flatnonzero(is_first)
+    ends, owners = np.append(starts[1:], len(is_first)), characters.owner[starts]
+    boxes = np.hstack(
+        [np.minimum.reduceat(characters.ink[:, :2], starts), np.maximum.reduceat(characters.ink[:, 2:], starts)]
+    )
+    contrast = _contrasts(characters.colour[starts], boxes, ground)
+    seen = np.zeros(len(is_first), bool)
+    word = np.cumsum(is_first) - 1
+    # pdfium gives the characters of text that is printed twice only once, maybe those of the copy that is covered.
+    copies = renderer.texts - set(owners.tolist())
+    for sheet in _sheets(owners, boxes, ground, characters.is_invisible[starts]):
+        texts = copies | set(owners[sheet].tolist())
+        ink = _mean_ink(renderer.draw(texts).apart_from(ground), boxes)
+        is_clear = sheet & (contrast >= _CLEAR_CONTRAST) & (ink >= _LEAST_COVER * contrast)
+        seen |= is_clear[word]
+        if (doubted := np.flatnonzero(sheet & ~is_clear & (ink > 0))).size:
+            area = Area.around(map(Area._make, boxes[doubted].tolist())).grown(1)
+            behind = renderer.draw((), area, _CLOSER)
+            added, behind = renderer.draw(texts, area, _CLOSER).apart_from(behind), behind.grey()
+            for start, end in zip(starts[doubted], ends[doubted], strict=True):
+                seen[start:end] = _seen_closely(characters.ink[start:end], added, behind)
+    # A font that the machine lacks draws nothing here, but does for the file's reader.
+    extent = characters.ink[:, 2:] - characters.ink[:, :2]
+    lacks_glyph = ~characters.is_embedded & (extent.min(axis=1) < 0.01 * characters.size)
+    seen |= lacks_glyph & ~characters.is_invisible & (contrast >= _LEAST_CONTRAST)[word]
+    return seen & (np.maximum(characters.size, extent.max(axis=1)) * ground.scale >= _LEAST_SIZE)  # type: ignore[no-any-return]
+
+
+def _contrasts(colours: Numbers, boxes: Numbers, ground: View) -> Numbers:
+    """Return by how much each word's colour differs from most of what is behind it."""
+    channels = colours.astype(np.int64)[:, None] >> np.arange(0, 32, 8) & 255
+    steps = np.linspace(0.1, 0.9, 5)[:, None, None]
+    points = ((boxes[:, :2] + steps * (boxes[:, 2:] - boxes[:, :2])) * ground.scale).astype(int)
+    x, y = np.clip(points, 0, np.array(ground.pixels.shape[1::-1]) - 1).transpose(2, 0, 1)
+    differences = np.abs(ground.pixels[y, x, :3] - channels[:, :3]) @ (0.3, 0.59, 0.11)
+    return np.sort(differences, axis=0)[2] * channels[:, 3] / 255  # type: ignore[no-any-return]
+
+
+def _cells(boxes: Numbers, view: View, inset: float) -> Numbers:
+    """Return the pixels that each box touches once it is narrowed by `inset`, as left, top, right and bottom."""
+    scaled = boxes * view.scale
+    margins = np.minimum(inset, (scaled[:, 2:] - scaled[:, :2]) / 2)
+    edges = np.hstack([np.floor(scaled[:, :2] + margins), np.floor(scaled[:, 2:] - margins) + 1])
+    return np.clip(edges, 0, view.pixels.shape[1::-1] * 2).astype(int)  # type: ignore[no-any-return]
+
+
+def _means(pixels: Numbers, cells: Numbers) -> Numbers:
+    sums, (left, top, right, bottom) = cv2.integral(pixels), cells.T
+    total = sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
+    return total / np.maximum((right - left) * (bottom - top), 1)  # type: ignore[no-any-return]
+
+
+def _mean_ink(added: View, boxes: Numbers) -> Numbers:
+    return _means(added.pixels, _cells(boxes, added, 0.5))
+
+
+def _sheets(owners: Numbers, boxes: Numbers, view: View, is_invisible: Numbers) -> Iterator[Numbers]:
+    """Divide the words so that those of one sheet do not overlap, since one's ink would be taken for another's."""
+    cells = _cells(boxes, view, 1.5)
+    counts = np.zeros(view.pixels.shape[:2], np.uint8)
+    for left, top, right, bottom in cells[~is_invisible].tolist():
+        counts[top:bottom, left:right] += 1
+    is_overlapped = ~is_invisible & (_means((counts > 1).view(np.uint8), cells) > 0.1)
+    by_owner: dict[int, list[tuple[slice, slice]]] = {}
+    for owner, (left, top, right, bottom) in zip(
+        owners[is_overlapped].tolist(), cells[is_overlapped].tolist(), strict=True
+    ):
+        by_owner.setdefault(owner, []).append(np.s_[top:bottom, left:right])
+    # Each pixel has a bit for each sheet on which it is taken.
+    taken, members = np.zeros_like(counts), [list[int]() for _ in range(_MOST_SHEETS)]
+    for owner, windows in by_owner.items():
+        used = 0
+        for window in windows:
+            used |= int(np.bitwise_or.reduce(taken[window], axis=None))
+        number = next(number for number in range(_MOST_SHEETS) if not used >> number & 1 or number == _MOST_SHEETS - 1)
+        members[number].append(owner)
+        for window in windows:
+            taken[window] |= 1 << number
+    later = [np.isin(owners, np.array(some, owners.dtype)) for some in members[1:] if some]
+    yield from (sheet for sheet in (~np.logical_or.reduce([is_invisible, *later]), *later) if sheet.any())
+
+
+def _seen_closely(glyphs: Numbers, added: View, behind: View) -> list[bool]:
+    """Return which characters of a word are seen. A word is kept whole if half of it is, lest it lose a faint point."""
+    box = Area(*glyphs[:, :2].min(axis=0), *glyphs[:, 2:].max(axis=0))
+    if not (ground := behind.within(box)).size:
+        return [False] * len(glyphs)
+    usual = np.median(ground)
+    is_plain = (np.abs(ground - usual) < _LEAST_CONTRAST).mean() >= _PLAIN_SHARE
+
+    def is_seen(glyph: Area) -> bool:
+        # The rim may have a neighbour's ink, or peep out from under a box.
+        middle = glyph.grown(-0.2 * min(glyph.width, glyph.height))
+        ink = added.within(middle)
+        if is_plain:
+            ink = ink[np.abs(behind.within(middle) - usual) < _LEAST_CONTRAST / 2]
+        return bool(ink.max(initial=0) >= _LEAST_CONTRAST)
+
+    seen = [is_seen(Area(*glyph)) for glyph in glyphs.tolist()]
+    return [True] * len(seen) if 2 * sum(seen) >= len(seen) else seen
