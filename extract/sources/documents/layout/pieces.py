@@ -1,14 +1,17 @@
 """What a page is laid out from."""
 
+import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 # Ranges for a pattern's character class: the scripts that run from right to left, and those that have no spaces.
-RIGHT_TO_LEFT = "\u0590-\u065f\u066d-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
+RIGHT_TO_LEFT = "\u0590-\u05ff\u0620-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
 EAST_ASIAN = "\u2e80-\u9fff\uf900-\ufaff\ufe10-\ufe4f\uff00-\uff9f\U00020000-\U0003ffff"
 # A line that is left to be filled in, or that leads the eye to a number.
 BLANK = "[_\uff3f]{2,}|[.\u00b7]{4,}|\u2026{2,}"
 # The share of a font's size that lies below the baseline.
 DESCENT = 0.2
+_RIGHT_TO_LEFT = re.compile(f"[{RIGHT_TO_LEFT}]")
 
 
 class Piece(NamedTuple):
@@ -29,6 +32,8 @@ class Piece(NamedTuple):
     size: float = 0
     # Whether the PDF has a space before it. With none, it is one word with a piece that it touches.
     follows_space: bool = False
+    # Whether the PDF puts it in its place by itself, though it writes other words in runs. A new cell starts so.
+    starts_a_run: bool = False
     # Whether its characters stand upright, one below the other. Its angle is then 90.
     is_vertical: bool = False
     # Whether it is drawn in the mode that leaves no ink, as a searchable scan's text is.
@@ -39,3 +44,12 @@ class Piece(NamedTuple):
     is_embedded: bool = True
     # The same number for all of a page's pieces that are in one font.
     font: int = 0
+
+
+def has_right_to_left(text: str) -> bool:
+    return not text.isascii() and bool(_RIGHT_TO_LEFT.search(text))
+
+
+def is_mostly_right_to_left(texts: Iterable[str]) -> bool:
+    text = "".join(texts)
+    return has_right_to_left(text) and 2 * len(_RIGHT_TO_LEFT.findall(text)) > sum(map(str.isalpha, text))

@@ -33,6 +33,7 @@ class Characters:
 
     codes: Numbers
     follows_space: Numbers
+    starts_a_run: Numbers
     is_unmapped: Numbers
     # In radians, clockwise. The next three are measured along and across a line that is turned by so much.
     angle: Numbers
@@ -86,7 +87,9 @@ def _read(text: Any, count: int, display: Numbers) -> Characters | None:
     follows_space = np.append(True, is_space)[places]
     ink = displayed(_written(raw.FPDFText_GetCharBox, text, indices, np.float64, 4, pointers=4), display)
     by_object = (style[owner] for style in styles)
-    return Characters(codes, follows_space, is_unmapped, angle[owner], *placed, *by_object, ink)
+    # Some programs make an object of each word or letter, and there it says nothing.
+    starts_a_run = is_first & (10 * np.sum(follows_space & ~is_first) > np.sum(follows_space))
+    return Characters(codes, follows_space, starts_a_run, is_unmapped, angle[owner], *placed, *by_object, ink)
 
 
 def displayed(sides: Numbers, display: Numbers) -> Numbers:
