@@ -20,7 +20,12 @@ _LAM, _ALEFS = 0x644, (0x622, 0x623, 0x625, 0x627)
 
 def pieces_of(page: Any) -> list[Piece]:
     """Return the words of a pypdfium2 page, in points from the top left of the page as it is displayed."""
-    if (characters := characters_of(page)) is None:
+    return pieces_from(characters, *page.get_size()) if (characters := characters_of(page)) else []
+
+
+def pieces_from(characters: Characters, width: float, height: float) -> list[Piece]:
+    """Return the words that some of a page's characters make."""
+    if not len(characters.codes):
         return []
     characters = _without_doubles(with_marks_on_their_letters(characters))
     text = text_of(characters.codes)
@@ -30,7 +35,6 @@ def pieces_of(page: Any) -> list[Piece]:
     pieces = _pieces(characters, text, _word_starts(characters, text))
     if _EAST_ASIAN.search(text):
         pieces = _with_vertical_lines(pieces)
-    width, height = page.get_size()
     return [
         piece
         for piece in pieces
