@@ -26,10 +26,10 @@ _STANDARD_FONTS = (
     "Courier",
 )
 # A glyph is drawn at this size in pixels, and compared at this width and height.
-_DRAWN_SIZE, _SHAPE = 28, (10, 14)
+_DRAWN_SIZE, _SHAPE = 48, (10, 14)
 _LETTERS_TRIED, _LEAST_TRIED = 8, 3
 # A glyph is odd if it is at least this like some character, and by this much less like its own.
-_ALIKE, _ODD = 0.8, 0.2
+_ALIKE, _ODD = 0.77, 0.18
 
 # A character, and its glyph's width and height in thousandths of its size. That tells one font's from another's.
 Glyph = tuple[int, int, int]
@@ -110,8 +110,9 @@ def _is_odd(character: str, shape: Numbers) -> bool:
         # Another script has some letters that look like Latin ones, but fewer that are this close.
         return bool(likeness.max() > (1 + _ALIKE) / 2)
     # Small capitals are a style, and a plain bar has no shape once it is stretched.
+    best = likeness[: len(string.digits) if character.isdigit() else None].max()
     own = max(likeness[_KNOWN.index(spelled)] for spelled in (character, character.upper()))
-    return character not in "Iil" and bool(likeness.max() > max(_ALIKE, own + _ODD))
+    return character not in "Iil" and bool(best > max(_ALIKE, own + _ODD))
 
 
 @cache

@@ -17,6 +17,8 @@ _LEAST_SIZE = 1.9
 # The share of a word's box that has one colour behind it, from which the rest is taken for rules that cross it.
 _PLAIN_SHARE = 0.6
 _MOST_SHEETS = 6
+# pdfium moves a glyph by up to a pixel, which is more than a minus sign is thick.
+_SHIFT = 1
 
 
 def seen_characters(characters: Characters, renderer: Renderer, ground: View) -> Numbers:
@@ -60,22 +62,22 @@ def _contrasts(colours: Numbers, boxes: Numbers, ground: View) -> Numbers:
     return np.sort(differences, axis=0)[2] * channels[:, 3] / 255  # type: ignore[no-any-return]
 
 
-def _cells(boxes: Numbers, view: View, inset: float) -> Numbers:
-    """Return the pixels that each box touches once it is narrowed by `inset`, as left, top, right and bottom."""
-    scaled = boxes * view.scale
-    margins = np.minimum(inset, (scaled[:, 2:] - scaled[:, :2]) / 2)
-    edges = np.hstack([np.floor(scaled[:, :2] + margins), np.floor(scaled[:, 2:] - margins) + 1])
-    return np.clip(edges, 0, view.pixels.shape[1::-1] * 2).astype(int)  # type: ignore[no-any-return]
+def _cells(boxes: Numbers, view: View, inset: float, reach: float = 0) -> Numbers:
+    """Return the pixels that each box touches once it is narrowed by `inset`, but to no less than twice `reach`."""
+    middles, halves = ((boxes[:, 2:] + sign * boxes[:, :2]) * view.scale / 2 for sign in (1, -1))
+    halves = np.maximum(halves - inset, reach)
+    edges = np.hstack([np.floor(middles - halves), np.floor(middles + halves) + 1])
+    return np.clip(edges, 0, view.pixels.shape[1::-1] * 2).astype(int)
 
 
-def _means(pixels: Numbers, cells: Numbers) -> Numbers:
+def _sums(pixels: Numbers, cells: Numbers) -> Numbers:
     sums, (left, top, right, bottom) = cv2.integral(pixels), cells.T
-    total = sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
-    return total / np.maximum((right - left) * (bottom - top), 1)  # type: ignore[no-any-return]
+    return np.asarray(sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left])
 
 
 def _mean_ink(added: View, boxes: Numbers) -> Numbers:
-    return _means(added.pixels, _cells(boxes, added, 0.5))
+    sizes = np.prod((boxes[:, 2:] - boxes[:, :2]) * added.scale, axis=1)
+    return np.asarray(_sums(added.pixels, _cells(boxes, added, 0.5, _SHIFT)) / np.maximum(sizes, 0.1))
 
 
 def _sheets(owners: Numbers, boxes: Numbers, view: View, is_invisible: Numbers) -> Iterator[Numbers]:
@@ -84,7 +86,7 @@ def _sheets(owners: Numbers, boxes: Numbers, view: View, is_invisible: Numbers) 
     counts = np.zeros(view.pixels.shape[:2], np.uint8)
     for left, top, right, bottom in cells[~is_invisible].tolist():
         counts[top:bottom, left:right] += 1
-    is_overlapped = ~is_invisible & (_means((counts > 1).view(np.uint8), cells) > 0.1)
+    is_overlapped = ~is_invisible & (_sums((counts > 1).view(np.uint8), cells) > 0.1 * np.prod(cells[:, 2:] - cells[:, :2], axis=1))
     by_owner: dict[int, list[tuple[slice, slice]]] = {}
     for owner, (left, top, right, bottom) in zip(
         owners[is_overlapped].tolist(), cells[is_overlapped].tolist(), strict=True
@@ -114,7 +116,9 @@ def _seen_closely(glyphs: Numbers, added: View, behind: View) -> list[bool]:
 
     def is_seen(glyph: Area) -> bool:
         # The rim may have a neighbour's ink, or peep out from under a box.
-        middle = glyph.grown(-0.2 * min(glyph.width, glyph.height))
+        x, y = (glyph.left + glyph.right) / 2, (glyph.top + glyph.bottom) / 2
+        across, down = (max(0.35 * side, _SHIFT / added.scale) for side in (glyph.width, glyph.height))
+        middle = Area(x - across, y - down, x + across, y + down)
         ink = added.within(middle)
         if is_plain:
             ink = ink[np.abs(behind.within(middle) - usual) < _LEAST_CONTRAST / 2]

@@ -20,7 +20,7 @@ _STRIKE_FROM, _STRIKE_TO = 0.33, 0.7
 _LEAST_BOX, _MOST_BOX = 7, 30
 _MOST_TRIED = 2_000
 # What is typed into a drawn box to tick it, and the boxes that are typed.
-_TYPED_TICKS, _TYPED_BOXES = {*"xX✓✔✕✖✗✘×√●•■"}, {*"☐□❏❐❑❒◻○◯"}
+_TYPED_TICKS, _TYPED_BOXES = {*"xX✓✔✕✖✗✘\u00d7√●•■"}, {*"☐□❏❐❑❒◻○◯"}
 
 
 class _Shape(Enum):
