@@ -1,6 +1,7 @@
 """Plain text and Markdown."""
 
 import codecs
+from dataclasses import replace
 
 import webencodings
 
@@ -13,6 +14,11 @@ def read(content: bytes, options: ReadOptions) -> Document:
     text = with_one_line_end(decoded(content, None, options.encoding))
     # Editors add and drop the last line end, which should not be paid for.
     return Document(Content.plain(text.rstrip()), read_with=[options.encoding])
+
+
+def in_charset(options: ReadOptions, label: str | None) -> ReadOptions:
+    """Return the options for a file that came with this label."""
+    return replace(options, encoding=codec_of(label or "") or options.encoding)
 
 
 def codec_of(label: str) -> str | None:

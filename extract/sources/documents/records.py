@@ -16,16 +16,26 @@ from extract.config.limits import amount_from
 from extract.errors import InputError
 from extract.input_files import SameContent
 from extract.pages import file_hash
-from extract.records import RawContent, Record
+from extract.records import RawContent, Record, Unread
 from extract.sources.documents import plain
-from extract.sources.documents.mail.attachments import AttachmentReader
-from extract.sources.reading import Document, Places, ReadOptions, SourceFile, Unreadable, formats, limits, worker
+from extract.sources.documents.attachments import AttachmentReader
+from extract.sources.reading import (
+    Document,
+    Places,
+    ReadOptions,
+    SourceFile,
+    Unreadable,
+    formats,
+    limits,
+    too_many_bytes,
+    worker,
+)
 from extract.text import digest, dump_json, storable
 
 log = logging.getLogger("extract")
 
 # They are the same for every document, so that one folder may hold both mail and notes.
-_COLUMNS = ("id", "text", "body", "sender", "to", "date", "subject", "message_id")
+_COLUMNS = ("id", "text", "body", "sender", "to", "date", "subject", "message_id", "cc", "reply_to")
 _ID_PLACE = _COLUMNS.index("id")
 
 
@@ -50,13 +60,13 @@ class DocumentReader:
 
     def read(self, ending: str, content: bytes) -> Document:
         """Parse a document and its attachments. Raises Unreadable."""
-        document = self._parse(formats.DOCUMENTS[ending], content, self._options.encoding)
+        document = self._parse(formats.DOCUMENTS[ending], content, self._options)
         if document.attachments:
-            AttachmentReader(document, self._parse, self._options).add_all()
+            AttachmentReader(document, self._parse).add_all(self._options)
         return document
 
     def read_headers(self, mail: bytes) -> Document:
-        return self._parse("extract.sources.documents.mail.reader:read_headers", mail, self._options.encoding)
+        return self._parse("extract.sources.documents.mail.mime:read_headers", mail, self._options)
 
     def close(self) -> None:
         self._is_closed = True
@@ -67,12 +77,11 @@ class DocumentReader:
         for process in self._workers.values():
             process.close()
 
-    def _parse(self, reader: str, content: bytes, encoding: str) -> Document:
+    def _parse(self, reader: str, content: bytes, options: ReadOptions) -> Document:
         if not content:
             raise Unreadable("It is empty. Replace it or remove it.")
         if len(content) > limits.DOCUMENT_BYTES:
-            raise _too_many_bytes()
-        options = ReadOptions(encoding, self._options.attachments, self._options.ocr)
+            raise too_many_bytes()
         try:
             # Decoding can neither crash nor hang, so a folder of notes starts no process.
             if reader == formats.PLAIN_TEXT:
@@ -111,8 +120,9 @@ class _DocumentFile:
 
         try:
             self._check_is_a_file()
-            for number, mail in enumerate(mails_in(file.path), 1):
-                yield partial(self._record, id_of(mail), f"{file.label} mail {number}", ".eml", mail), len(mail)
+            for number, (mail, cut) in enumerate(mails_in(file.path), 1):
+                origin = f"{file.label} mail {number}"
+                yield partial(self._record, id_of(mail), origin, ".eml", mail, cut), len(mail)
         except (OSError, InputError) as error:
             yield partial(self._not_opened, error), 0
 
@@ -121,7 +131,7 @@ class _DocumentFile:
         try:
             self._check_is_a_file()
             if file.is_too_large:
-                raise _too_many_bytes()
+                raise too_many_bytes()
             with file.path.open("rb") as opened:
                 # One byte more shows a file that is over the limit, or that has grown.
                 size = min(opened.seek(0, os.SEEK_END), limits.DOCUMENT_BYTES) + 1
@@ -152,13 +162,16 @@ class _DocumentFile:
         log.warning(f"{label}: {cause}")
         return self._unreadable(label, label, RawContent("", ""), cause)
 
-    def _record(self, id: str, origin: str, ending: str, content: bytes) -> Record | SameContent:
+    def _record(
+        self, id: str, origin: str, ending: str, content: bytes, cut: Unread | None = None
+    ) -> Record | SameContent:
         if (hashed := file_hash(content)) in self._known:
             return SameContent(hashed)
         source = self._file.assembler.source
         raw = RawContent(f"{hashed}:", "", hashed)
         try:
             document = self._reader.read(ending, content)
+            document.unread[:0] = [cut] if cut else []
             record = self._file.assembler.record(_cells(id, document), self._places, origin)
         except InputError as error:
             return self._unreadable(self._id_by_headers(id, ending, content), origin, raw, str(error))
@@ -192,14 +205,10 @@ class _DocumentFile:
         return Record(id, "", keep, origin, raw, unreadable=storable(f"{origin}: {cause}"))
 
 
-def _too_many_bytes() -> Unreadable:
-    return Unreadable(f"It is over {limits.DOCUMENT_BYTES:,} bytes, the limit. Split it or make it smaller.")
-
-
 def _cells(id: str, document: Document) -> list[str | None]:
     header = document.headers.get
     date = header("Date")
     with suppress(ValueError, OverflowError):
         date = date and str(parsedate_to_datetime(date))
-    mail = header("From"), header("To"), date, header("Subject"), header("Message-ID")
+    mail = header("From"), header("To"), date, header("Subject"), header("Message-ID"), header("Cc"), header("Reply-To")
     return [id, document.whole.text, document.body.text, *mail]

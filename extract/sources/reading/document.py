@@ -3,11 +3,13 @@
 import os
 import sys
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from glob import glob
 
 from extract.errors import ConfigError, InputError
 from extract.pages import Content
 from extract.records import Unread
+from extract.sources.reading import limits
 
 _OCR_FOLDERS = (
     "/usr/share/tesseract-ocr/*/tessdata",
@@ -17,10 +19,19 @@ _OCR_FOLDERS = (
     "/opt/homebrew/share/tessdata",
     f"{sys.prefix}/share/tessdata",
 )
+_SHOWN_HEADERS = ("From", "Date", "To", "Cc", "Reply-To", "Subject")
 
 
 class Unreadable(InputError):
     """The document gives no text. The message has the cause and the fix, and calls the document "it"."""
+
+
+class OtherFormat(Unreadable):
+    """An attachment is not damaged, but is of a kind that is not read."""
+
+
+def too_many_bytes() -> Unreadable:
+    return Unreadable(f"It is over {limits.DOCUMENT_BYTES:,} bytes, the limit. Split it or make it smaller.")
 
 
 @dataclass(frozen=True)
@@ -39,20 +50,27 @@ class ReadOptions:
     attachments: bool | tuple[str, ...] = True
     ocr: Ocr | None = None
 
+    def wants(self, name: str) -> bool:
+        """Whether an attachment of this name is read. A file in a zip may fit a glob with or without its folders."""
+        if isinstance(self.attachments, bool):
+            return self.attachments
+        names = (name.casefold(), name.casefold().rpartition("/")[2])
+        return any(fnmatchcase(one, glob.casefold()) for glob in self.attachments for one in names)
+
 
 @dataclass
 class Attachment:
     name: str
     media_type: str
-    # It is empty unless attachments are read. A mail inside an Outlook file has no bytes, and comes as a Document.
-    content: "bytes | Document"
+    # A mail inside an Outlook file has no bytes, and comes as a Document. An error says why there is no content.
+    content: "bytes | Document | Unreadable"
     charset: str | None = None
 
 
 @dataclass
 class Document:
     body: Content = field(default_factory=Content)
-    # A mail's From, To, Date, Subject and Message-ID, where it has them.
+    # A mail's From, To, Cc, Reply-To, Date, Subject and Message-ID, where it has them.
     headers: dict[str, str] = field(default_factory=dict)
     attachments: list[Attachment] = field(default_factory=list)
     # What the text depends on beside the bytes, such as OCR. Changing one of these is not an upgrade of ours.
@@ -65,7 +83,7 @@ class Document:
     @property
     def whole(self) -> Content:
         """The body, below the headers that a mail shows."""
-        shown = [f"{name}: {self.headers[name]}\n" for name in ("From", "Date", "Subject") if name in self.headers]
+        shown = [f"{name}: {self.headers[name]}\n" for name in _SHOWN_HEADERS if name in self.headers]
         return Content.joined([*shown, "\n", self.body]).trimmed() if shown else self.body
 
 

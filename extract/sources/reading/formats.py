@@ -20,7 +20,7 @@ HTML = "extract.sources.documents.html:read"
 DOCUMENTS = {
     **dict.fromkeys((".txt", ".md"), PLAIN_TEXT),
     ".eml": "extract.sources.documents.mail.reader:read",
-    ".msg": "extract.sources.documents.mail.outlook:read",
+    ".msg": "extract.sources.documents.mail.outlook.msg:read",
     ".pdf": "extract.sources.documents.pdf.reader:read",
     ".docx": "extract.sources.documents.word:read",
     **dict.fromkeys((".html", ".htm"), HTML),
@@ -41,6 +41,8 @@ PACKINGS = {
 }
 ENDINGS = (*TABLES, *DOCUMENTS, MAILBOX, *COMPRESSED)
 HEAD_BYTES = 1_000
+# How winmail.dat starts.
+TNEF_START = b"\x78\x9f\x3e\x22"
 _REPORT_TITLE = " · extract report</title>".encode()
 
 
@@ -65,7 +67,7 @@ def is_own_report(content: bytes) -> bool:
 
 
 def has_documents_extra() -> bool:
-    return all(map(find_spec, ("liteparse", "mammoth", "oxmsg", "PIL")))
+    return all(map(find_spec, ("liteparse", "mammoth", "olefile", "asn1crypto", "compressed_rtf", "icalendar", "PIL")))
 
 
 class ReadableNames:

@@ -1,1 +1,1 @@
-"""Mails, mailboxes and their attachments. Each module needs a library of its own, so none is imported here."""
+"""Mails, mailboxes, invitations and Outlook's items. Some need the `documents` extra, so no module is imported here."""

@@ -6,12 +6,25 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
+from extract.records import Unread
+from extract.sources.documents.mail.endings import cut_off
 from extract.sources.reading import Openable, Unreadable, limits, on_disk
 from extract.text import digest, storable
 
-_HEADER = re.compile(rb"[!-9;-~]+:")
-_TIME = re.compile(rb"\d:\d\d")
-_USUAL_HEADER = re.compile(rb"(?i)(?:return-path|received|delivered-to|from|message-id|date|mime-version|x-[\w-]+):")
+# The line above a mail has a sender, and then a date and a time in one order or another, and nothing more.
+_DATE_WORD = rb"(?:(?:mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec),?|[-+\d]+)"
+_DATED = re.compile(
+    rb"(?i)From .{0,200}?(?: +%b){1,4}[ T]+\d?\d:\d\d[:\d]*Z?(?: +(?:[-+\d]+|(?-i:\(?[A-Z]{2,5}\)?))){0,3}"
+    rb"(?: remote from \S+)?\s*" % _DATE_WORD
+)
+_UNDATED = re.compile(rb"From +(?:\S+@\S+|-|MAILER-DAEMON)?\s*")
+_HEADER_LINES = re.compile(rb"(?:[!-9;-~]+:.*\n?(?:[ \t].*\n?)*+)++")
+_USUAL_HEADER = re.compile(rb"(?im)^(?:from|to|date|subject|content-[\w-]+|status|x-[\w-]+):")
+# No person types these.
+_TECHNICAL_HEADER = re.compile(
+    rb"(?im)^(?:return-path: *<|received: *(?:from|by) |delivered-to:|message-id:|mime-version:)"
+)
+_CLOSING_LINE = re.compile(rb"\n--.+--\Z")
 # Thunderbird leaves a deleted mail in the file, with the bit 8 set.
 _DELETED = re.compile(rb"(?m)^X-Mozilla-Status: \w{3}[89a-f]$")
 _ESCAPED_FROM = re.compile(rb"(?m)^>(?=>*From )")
@@ -19,13 +32,20 @@ _MESSAGE_ID = re.compile(rb"(?im)^message-id:[ \t]*(?:\n[ \t]+)?(<[^<>\n]{1,300}
 _NAMING_HEADERS = re.compile(rb"(?im)^(?:from|to|date|subject):.*")
 
 
-def mails_in(path: Openable) -> Iterator[bytes]:
-    """Give each mail that is not deleted. One over the limit is cut just after it, so that it is never held whole."""
+def mails_in(path: Openable) -> Iterator[tuple[bytes, Unread | None]]:
+    """Give each mail that is not deleted, with what is missing if the file ends in the middle of it.
+
+    One over the limit is cut just after it, so that it is never held whole.
+    """
     with on_disk(path) as local:
-        yield from (mail for mail in _all_mails(local.path) if not _DELETED.search(mail, 0, max(mail.find(b"\n\n"), 0)))
+        for written, is_last in _all_mails(local.path):
+            mail = _unescaped(written)
+            is_cut = is_last and not written.endswith(b"\n") and not _CLOSING_LINE.search(written[-200:])
+            if not _DELETED.search(mail, 0, max(mail.find(b"\n\n"), 0)):
+                yield mail, cut_off("its mailbox ends in the middle of a line") if is_cut else None
 
 
-def _all_mails(path: Path) -> Iterator[bytes]:
+def _all_mails(path: Path) -> Iterator[tuple[bytearray, bool]]:
     with path.open("rb") as file:
         start = file.read(100).lstrip(b"\r\n")
     if start and not start.startswith(b"From "):
@@ -37,15 +57,21 @@ def _all_mails(path: Path) -> Iterator[bytes]:
         for key in box.iterkeys():
             piece = box.get_file(key, from_=True)
             first_line, rest = piece.readline(most), piece.read(most)
-            if mail and not (_HEADER if _TIME.search(first_line) else _USUAL_HEADER).match(rest):
+            if mail and not _starts_a_mail(first_line, rest):
                 # A line of the body starts with "From ", and the program that wrote the file did not escape it.
                 mail += (b"\n" + first_line + rest)[: max(most - len(mail), 0)]
                 continue
             if mail:
-                yield _unescaped(mail)
+                yield mail, False
             mail = bytearray(rest)
     if mail:
-        yield _unescaped(mail)
+        yield mail, True
+
+
+def _starts_a_mail(first_line: bytes, rest: bytes) -> bool:
+    headers = found[0] if (found := _HEADER_LINES.match(rest, 0, 100_000)) else b""
+    has_its_form = _DATED.fullmatch(first_line[:400]) or _UNDATED.fullmatch(first_line[:400])
+    return bool(_TECHNICAL_HEADER.search(headers) or (has_its_form and _USUAL_HEADER.search(headers)))
 
 
 def id_of(mail: bytes) -> str:

@@ -1,183 +1,233 @@
 """A mail, as a mail program shows it."""
 
 import codecs
-import re
-from base64 import b64decode
-from contextlib import suppress
-from email import message_from_bytes
-from email.errors import CloseBoundaryNotFoundDefect
-from email.headerregistry import HeaderRegistry, UnstructuredHeader
 from email.message import EmailMessage
-from email.policy import EmailPolicy
-from typing import cast
 
-from extract.pages import Content
+from extract.errors import missing_extra
+from extract.records import Matters, Unread
 from extract.sources.documents import html
-from extract.sources.documents.plain import codec_of, decoded
-from extract.sources.reading import Attachment, Document, ReadOptions, Unreadable
+from extract.sources.documents.attachments.kinds import CALENDAR, WINMAIL, is_litter, reader_of
+from extract.sources.documents.mail import mime
+from extract.sources.documents.mail.body import Body, of_text, stacked
+from extract.sources.documents.mail.endings import cut_off, sign_of_a_cut
+from extract.sources.documents.mail.versions import preferred, says_no_more
+from extract.sources.documents.plain import decoded, in_charset
+from extract.sources.reading import Attachment, Document, OtherFormat, ReadOptions, Unreadable, formats
 
-HEADERS = ("From", "To", "Date", "Subject", "Message-ID")
-_ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
-_SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
-_UNQUOTED = re.compile(r'(;\s*(?:boundary|name|filename)=)([^"\s;][^";\r\n]*?)[ \t]*(?=;|\r|$)', re.I | re.M)
-_WORD_CHARSET = re.compile(r"(?<==\?)[\w.:-]+(?=\?[bq]\?)", re.I)
-_WORD = re.compile(r"\w+")
-_POINTS_ELSEWHERE = re.compile(r"html|browser|https?://", re.I)
-_SHARE_OF_WORDS = 0.95
-
-
-class _Policy(EmailPolicy):
-    """Mends the headers that real senders write, which Python would hold to the standard."""
-
-    def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
-        name, value = super().header_source_parse(sourcelines)
-        if name.lower() in ("content-type", "content-disposition"):
-            value = _UNQUOTED.sub(r'\1"\2"', value)
-        if name.lower() == "content-transfer-encoding":
-            # With a space or a comment after it, the encoded lines would be taken for the text.
-            value = value.partition("(")[0].strip(' \t\r\n;"')
-        return name, _WORD_CHARSET.sub(lambda label: codec_of(label[0]) or label[0], value)
-
-
-# These are only ever shown, and the structured parsers drop or choke on what real senders write.
-_REGISTRY = HeaderRegistry()
-for _name in HEADERS:
-    _REGISTRY.map_to_type(_name, UnstructuredHeader)  # type: ignore[arg-type]
-_POLICY = _Policy(header_factory=_REGISTRY, refold_source="none")
+_SIGNED_OR_ENCRYPTED = ("application/pkcs7-mime", "application/x-pkcs7-mime")
+_MAILS = ("message/rfc822", "message/global")
+_REPORTS = ("delivery-status", "disposition-notification", "feedback-report")
+_ENCRYPTED = "It is encrypted. Open it in a mail program, and save it without the encryption."
 
 
 def read(content: bytes, options: ReadOptions) -> Document:
     if b"\0" in content[:8]:
         raise Unreadable("It is not a mail as it was sent: it may have been saved as UTF-16. Save it again as .eml.")
-    try:
-        message = _parsed(content.removeprefix(codecs.BOM_UTF8).lstrip())
-    except IndexError:
-        raise Unreadable(
-            "One of its Content- headers is broken. Open it in a mail program, and save it again."
-        ) from None
-    document = Document(headers=headers_of(message), read_with=[options.encoding])
-    document.body = Content.plain(_Body(document, options).of(message))
-    if any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in message.defects):
-        document.warnings.append("It lacks the line that ends a mail, so it may be cut off.")
+    message = mime.parsed(content := content.removeprefix(codecs.BOM_UTF8).lstrip())
+    sign = sign_of_a_cut(message, content)
+    document = _Mail(message, options, may_be_cut=bool(sign)).document()
+    document.unread[:0] = [cut_off(sign)] if sign else []
     return document
 
 
-def read_headers(content: bytes, options: ReadOptions) -> Document:
-    """Parse only the headers that are shown, so that no other can fail."""
-    head = re.split(rb"\n\r?\n", content[:100_000], maxsplit=1)[0]
-    wanted = re.findall(rb"(?im)^(?:%b):.*(?:\n[ \t].*)*" % "|".join(HEADERS).encode(), head)
-    return Document(headers=headers_of(_parsed(b"\n".join(wanted))))
+class _Mail:
+    """Walks through one mail's parts. Each gives its share of the body, or is set aside as a file."""
 
+    def __init__(self, message: EmailMessage, options: ReadOptions, *, may_be_cut: bool) -> None:
+        self._message, self._options, self._may_be_cut = message, options, may_be_cut
+        self._body = Body(options)
+        # By the `id` of its part. HTML may show a picture that comes later in the mail.
+        self._files: dict[int, Attachment] = {}
+        self._attached, self._invitations, self._winmails = list[Attachment](), list[Attachment](), list[Attachment]()
+        self._html: list[str] = []
 
-def headers_of(message: EmailMessage) -> dict[str, str]:
-    headers = {name: value for name in HEADERS if (value := str(message.get(name, "")).strip())}
-    for name in (name for name, value in headers.items() if "\ufffd" in value):
-        # Some programs write a header in the body's charset, with no label.
-        label = next(filter(None, message.get_charsets()), None)
-        raw = next(value for key, value in message.raw_items() if key.lower() == name.lower())
-        with suppress(Unreadable, UnicodeError):
-            text = decoded(raw.encode("ascii", "surrogateescape"), label, "utf-8")
-            headers[name] = str(_POLICY.header_fetch_parse(name, text)).strip()
-    return headers
+    def document(self) -> Document:
+        self._name_pictures(self._message)
+        document = self._of(self._message)
+        for winmail in self._winmails:
+            document = self._with_winmail(document, winmail)
+        document = stacked([*self._invitations_for(document.body.text), document])
+        document.attachments += self._body.not_shown(self._attached)
+        document.headers = mime.headers_of(self._message)
+        return document
 
+    def _name_pictures(self, part: EmailMessage) -> None:
+        if part.get_content_maintype() == "multipart":
+            for inner in mime.parts_of(part):
+                self._name_pictures(inner)
+        elif part.get_content_maintype() in ("image", "application"):
+            name, place = (str(part.get(header, "")).strip(" <>") for header in ("Content-ID", "Content-Location"))
+            self._body.name(self._file(part), name and f"cid:{name}", place)
 
-def preferred(plain: str, rich: str) -> str:
-    """Choose the HTML, as a mail program does, or the plain part if that says the same: it costs fewer tokens."""
-    said, shown = set(_WORD.findall(plain.casefold())), set(_WORD.findall(html.without_links(rich).casefold()))
-    lacking = shown - said
-    # Plain text has no way to show an empty cell, or a price that is struck out.
-    if not said or any(map(str.isdigit, "".join(lacking))) or "|  |" in rich or "~~" in rich:
-        return rich or plain
-    # HTML that is mostly pictures says less than its plain part.
-    is_fuller = len(plain) > len(rich) and not _POINTS_ELSEWHERE.search(plain)
-    return plain if is_fuller or len(lacking) <= (1 - _SHARE_OF_WORDS) * len(shown) else rich
-
-
-def _parsed(content: bytes) -> EmailMessage:
-    return cast(EmailMessage, message_from_bytes(content, policy=_POLICY))
-
-
-class _Body:
-    """Gives a part's text, and adds the attachments that it meets to the document."""
-
-    def __init__(self, document: Document, options: ReadOptions) -> None:
-        self._document, self._options = document, options
-
-    def of(self, part: EmailMessage) -> str:
+    def _of(self, part: EmailMessage, within: str = "") -> Document:
+        """Return a part's share of the body. `within` is the kind of multipart that it is in."""
         kind = part.get_content_type()
-        if kind in _SIGNATURES:
-            return ""
-        if kind in _ENCRYPTED:
-            raise Unreadable("It is encrypted, or signed as a whole. Open it in a mail program, and save its text.")
         if kind.startswith("multipart/"):
             return self._of_several(part)
-        if not part.is_attachment():
-            if kind in ("text/plain", "text/html"):
-                return self._text(part)
-            if kind == "message/rfc822":
-                inner = _inner_mail(part)
-                return Document(Content(self.of(inner)), headers_of(inner)).whole.text
-        self._attach(part)
-        return ""
+        if kind in _SIGNED_OR_ENCRYPTED or part.get_filename() == "smime.p7m":
+            return self._of_signed(part)
+        if kind.endswith(_REPORTS) and part.is_multipart():
+            blocks = ("\n".join(f"{name}: {value}" for name, value in block.items()) for block in mime.parts_of(part))
+            return stacked(map(of_text, blocks))
+        # A report shows the mail that it is about, which is often shortened.
+        if within == "report" or not part.is_attachment():
+            if kind in ("text/plain", "text/html", "text/rfc822-headers"):
+                return self._of_text(part)
+            if kind in _MAILS:
+                may_be_cut = self._may_be_cut or within == "report"
+                return self._of_forwarded(part, may_be_cut=may_be_cut)
+        return self._of_file(part, within)
 
-    def _of_several(self, part: EmailMessage) -> str:
-        if not part.is_multipart():
+    def _of_several(self, part: EmailMessage) -> Document:
+        kind, parts = part.get_content_subtype(), mime.parts_of(part)
+        if kind == "encrypted":
+            return self._lost(part, Unreadable(_ENCRYPTED))
+        if not (parts or self._may_be_cut):
             raise Unreadable("It is damaged: the parts that its header announces are not there. Save it again.")
-        parts = cast(list[EmailMessage], part.get_payload())
-        if part.get_content_subtype() != "alternative":
-            return "\n\n".join(filter(None, map(self.of, parts)))
-        plain, rich, failures = list[str](), list[str](), []
-        for alternative in parts:
+        if kind != "alternative":
+            return stacked([self._of(inner, kind) for inner in (parts[:1] if kind == "signed" else parts)])
+        plain, rich, failures, earlier = list[Document](), Document(), [], len(self._html)
+        for version in parts:
             try:
-                (plain if alternative.get_content_type() == "text/plain" else rich).append(self.of(alternative))
+                if version.get_content_type() == "text/plain":
+                    plain.append(self._of(version))
+                # Versions for a watch or for AMP say what the HTML does.
+                elif version.get_content_maintype() != "text" or not _is_another_version(version):
+                    shown = self._of(version)
+                    rich = shown if shown.body.text.strip() or shown.unread else rich
             except Unreadable as failure:
                 failures.append(failure)
-        if failures and not any(rich):
+        if failures and not rich.body.text:
             raise failures[0]
-        return preferred("\n\n".join(filter(None, plain)), next(filter(None, reversed(rich)), ""))
+        return preferred(stacked(plain), rich, "".join(self._html[earlier:]))
 
-    def _text(self, part: EmailMessage) -> str:
-        content = cast(bytes, part.get_payload(decode=True))
+    def _of_forwarded(self, part: EmailMessage, *, may_be_cut: bool) -> Document:
+        try:
+            return _Mail(mime.inner_mail(part), self._options, may_be_cut=may_be_cut).document()
+        except Unreadable as failure:
+            return self._lost(part, failure)
+
+    def _of_signed(self, part: EmailMessage) -> Document:
+        if part is not self._message and part.get_filename() not in (None, "smime.p7m"):
+            return self._of_file(part, "")
+        try:
+            if part.get_param("smime-type") in ("enveloped-data", "authEnveloped-data"):
+                raise Unreadable(_ENCRYPTED)
+            if not formats.has_documents_extra():
+                raise Unreadable(str(missing_extra("It is signed as a whole or encrypted. Opening it", "documents")))
+            from extract.sources.documents.mail.signed import signed_content
+
+            inner = read(signed_content(mime.content_of(part)), self._options)
+        except Unreadable as failure:
+            return self._lost(part, failure)
+        inner.headers = {}
+        return inner
+
+    def _lost(self, part: EmailMessage, failure: Unreadable) -> Document:
+        """Report a part that cannot be read. If that is all of the mail, the mail is unreadable."""
+        if part is self._message:
+            raise failure
+        return Document(unread=[Unread(f"A mail inside it: {failure}", Matters.ALWAYS)])
+
+    def _of_text(self, part: EmailMessage) -> Document:
+        content = mime.content_of(part)
+        try:
+            text = self._decoded(part, content)
+        except Unreadable:
+            if not self._may_be_cut:
+                raise
+            # The cut may have split a character.
+            text = self._decoded(part, content.rstrip(b"\r\n").rstrip(bytes(range(0x80, 0x100))))
         if part.get_content_subtype() == "html":
-            return html.text_of_bytes(content, _charset(part, content), self._options.encoding)
-        text = decoded(content, _charset(part, content), self._options.encoding).replace("\r\n", "\n")
-        if str(part.get_param("format")).lower() == "flowed":
-            text = _unfolded(text, drops_spaces=str(part.get_param("delsp")).lower() == "yes")
-        return text.strip()
+            self._html.append(text)
+            document = self._body.of_html(text)
+        elif text.lstrip().startswith("-----BEGIN PGP MESSAGE-----"):
+            raise Unreadable(_ENCRYPTED)
+        else:
+            text = text.replace("\r\n", "\n")
+            if str(part.get_param("format")).lower() == "flowed":
+                text = mime.unfolded(text, drops_spaces=str(part.get_param("delsp")).lower() == "yes")
+            document = of_text(text.strip())
+        if mime.has_a_stray_letter(part) and not self._may_be_cut:
+            document.unread.append(cut_off("its base64 text stops short"))
+        return document
 
-    def _attach(self, part: EmailMessage) -> None:
-        kind, content = part.get_content_type(), b""
-        if self._options.attachments and kind == "message/rfc822":
-            content = _inner_mail(part).as_bytes()
-        elif self._options.attachments:
-            content = cast(bytes | None, part.get_payload(decode=True)) or b""
-        self._document.attachments.append(Attachment(part.get_filename() or "", kind, content, _charset(part, content)))
+    def _decoded(self, part: EmailMessage, content: bytes) -> str:
+        decode = html.decoded_page if part.get_content_subtype() == "html" else decoded
+        return decode(content, mime.charset_of(part, content), self._options.encoding)
+
+    def _of_file(self, part: EmailMessage, within: str) -> Document:
+        file = self._file(part)
+        reader = reader_of(file)
+        if reader == WINMAIL:
+            self._winmails.append(file)
+        elif reader == CALENDAR and not part.is_attachment():
+            self._invitations.append(file)
+        elif not is_litter(file):
+            self._attached.append(file)
+            if within != "related" and not part.is_attachment():
+                return self._body.of_picture(file)
+        return Document()
+
+    def _file(self, part: EmailMessage) -> Attachment:
+        if id(part) not in self._files:
+            kind = part.get_content_type()
+            content = mime.inner_mail(part).as_bytes() if kind in _MAILS else mime.content_of(part)
+            file = Attachment(part.get_filename() or "", kind, content, mime.charset_of(part, content))
+            if kind == "message/external-body":
+                file.content = OtherFormat("The mail has only a link to it. Fetch it, and save it as a file.")
+            elif mime.has_a_stray_letter(part) and kind != "application/ms-tnef":
+                file.content = Unreadable("It is cut off. Ask for it again.")
+            self._files[id(part)] = file
+        return self._files[id(part)]
+
+    def _with_winmail(self, document: Document, winmail: Attachment) -> Document:
+        """Add what Outlook packed. The mail's own text is usually the plain version of that body."""
+        try:
+            if not formats.has_documents_extra():
+                raise Unreadable(str(missing_extra("Reading it", "documents")))
+            from extract.sources.documents.mail.outlook import tnef
+
+            packed = tnef.read(_bytes_of(winmail), self._options)
+        except Unreadable as failure:
+            self._attached.append(Attachment(winmail.name or "winmail.dat", "", failure))
+            return document
+        packed.headers = {}
+        if says_no_more(document.body.text, packed.body.text) and not document.files:
+            document.body = of_text("").body
+        elif says_no_more(packed.body.text, document.body.text) and not packed.files:
+            packed.body = of_text("").body
+        return stacked([document, packed])
+
+    def _invitations_for(self, said: str) -> list[Document]:
+        """Read the invitations that stand above the body. Their senders often attach each as a file too."""
+        shown: dict[bytes, Document] = {}
+        for file in self._invitations:
+            options = in_charset(self._options, file.charset)
+            try:
+                if formats.has_documents_extra():
+                    from extract.sources.documents.mail import calendars
+
+                    shown[_lines_of(file)] = calendars.read(_bytes_of(file), options, said)
+                else:
+                    shown[_lines_of(file)] = of_text(decoded(_lines_of(file), None, options.encoding))
+            except Unreadable as failure:
+                shown[_lines_of(file)] = Document(unread=[Unread(f"Its invitation: {failure}", Matters.ALWAYS)])
+        self._attached = [
+            file for file in self._attached if reader_of(file) != CALENDAR or _lines_of(file) not in shown
+        ]
+        return list(shown.values())
 
 
-def _charset(part: EmailMessage, content: bytes) -> str | None:
-    """Return a part's charset. Programs write us-ascii when told nothing, and UTF-8 is never valid by chance."""
-    label = part.get_content_charset()
-    return "utf-8" if label == "us-ascii" and content.decode(errors="ignore").encode() == content else label
+def _is_another_version(part: EmailMessage) -> bool:
+    return part.get_content_subtype() not in ("html", "calendar") and not part.get_filename()
 
 
-def _inner_mail(part: EmailMessage) -> EmailMessage:
-    inner = cast(EmailMessage, part.get_payload(0))
-    # The standard forbids this, and Python would take the encoded lines for the body.
-    if str(part.get("Content-Transfer-Encoding", "")).strip().lower() == "base64" and not inner.keys():
-        return _parsed(b64decode(str(inner.get_payload())))
-    return inner
+def _bytes_of(file: Attachment) -> bytes:
+    if isinstance(file.content, Unreadable):
+        raise file.content
+    return file.content if isinstance(file.content, bytes) else b""
 
 
-def _unfolded(text: str, *, drops_spaces: bool) -> str:
-    """Join flowed text (RFC 3676), where a line that ends in a space goes on in the next that is quoted as deeply."""
-    lines: list[list[str]] = []
-    open_quotes = None
-    for line in text.split("\n"):
-        rest = line.lstrip(">")
-        quotes, rest = line[: len(line) - len(rest)], rest.removeprefix(" ")
-        goes_on = rest.endswith(" ") and rest != "-- "
-        if quotes != open_quotes or rest == "-- ":
-            lines.append([f"{quotes} " if quotes else ""])
-        lines[-1].append(rest[:-1] if goes_on and drops_spaces else rest)
-        open_quotes = quotes if goes_on else None
-    return "\n".join(map("".join, lines))
+def _lines_of(file: Attachment) -> bytes:
+    return file.content.replace(b"\r\n", b"\n").strip() if isinstance(file.content, bytes) else b""

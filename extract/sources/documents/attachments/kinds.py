@@ -1,0 +1,117 @@
+"""Which reader an attachment gets, and which attachments hold nothing for a reader."""
+
+import re
+from importlib.util import find_spec
+
+from extract.errors import missing_extra
+from extract.sources.reading import Attachment, Document, Unreadable, formats
+
+PICTURE = "extract.sources.documents.attachments.picture:read"
+ZIP = "extract.sources.documents.attachments.archive:read"
+CARD = "extract.sources.documents.attachments.card:read"
+CALENDAR = "extract.sources.documents.mail.calendars:read"
+SIGNED = "extract.sources.documents.mail.signed:read"
+WINMAIL = "extract.sources.documents.mail.outlook.tnef:read"
+_WORKBOOK = "extract.sources.tables.excel.workbook:read"
+_READERS = {
+    **formats.DOCUMENTS,
+    # A table is only more text here, and not a source of records.
+    **dict.fromkeys((".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xml"), formats.PLAIN_TEXT),
+    **dict.fromkeys((".png", ".jpg", ".jpeg", ".tif", ".tiff", ".gif", ".bmp", ".webp"), PICTURE),
+    **dict.fromkeys((".xlsx", ".xlsm"), _WORKBOOK),
+    **{".zip": ZIP, ".vcf": CARD, ".ics": CALENDAR, ".p7m": SIGNED, ".tnef": WINMAIL},
+}
+_NEED_NO_EXTRA = (formats.PLAIN_TEXT, _READERS[".eml"], ZIP, CARD, _WORKBOOK)
+# What a glob looks inside, though the name does not fit it.
+CONTAINERS = (ZIP, SIGNED, WINMAIL, _READERS[".eml"], _READERS[".msg"])
+# A program goes by how a file starts, whatever its name.
+_STARTS = {
+    ".pdf": rb"%PDF-",
+    ".png": rb"\x89PNG\r\n",
+    ".jpg": rb"\xff\xd8\xff",
+    ".gif": rb"GIF8[79]a",
+    ".tiff": rb"II\*\0|MM\0\*",
+    ".bmp": rb"(?s)BM....\0\0\0\0",
+    ".webp": rb"(?s)RIFF....WEBP",
+    ".tnef": re.escape(formats.TNEF_START),
+}
+# The media type decides where an attachment's name does not.
+_ENDINGS = {
+    "application/pdf": ".pdf",
+    "application/vnd.ms-outlook": ".msg",
+    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": ".xlsx",
+    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": ".docx",
+    **dict.fromkeys(("application/zip", "application/x-zip-compressed"), ".zip"),
+    **dict.fromkeys(("application/ms-tnef", "application/vnd.ms-tnef"), ".tnef"),
+    **dict.fromkeys(("application/xml", "text/xml"), ".xml"),
+    **dict.fromkeys(("message/rfc822", "message/global"), ".eml"),
+    **dict.fromkeys(("text/calendar", "application/ics"), ".ics"),
+    **dict.fromkeys(("text/vcard", "text/x-vcard", "text/directory"), ".vcf"),
+    "application/json": ".json",
+    "image/jpeg": ".jpg",
+    "image/png": ".png",
+    "image/tiff": ".tiff",
+    "text/csv": ".csv",
+    "text/html": ".html",
+    "text/plain": ".txt",
+}
+# These names say nothing of what a file is.
+_VAGUE_ENDINGS = ("", ".dat", ".bin", ".tmp")
+_OFFICE_PARTS = {b"word/document.xml": ".docx", b"xl/workbook.xml": ".xlsx"}
+
+_LITTER_TYPES = re.compile(r"application/((x-)?pkcs7-signature|pgp-signature|pgp-keys|applefile)")
+_LITTER_NAMES = re.compile(r"(?i)\.(p7s|sig)$|(^|/)(__MACOSX/|\._|~\$|\.DS_Store$|Thumbs\.db$|desktop\.ini$)")
+_LITTER_STARTS = (b"-----BEGIN PGP SIGNATURE", b"-----BEGIN PGP PUBLIC KEY")
+_ENCRYPTED_ENDINGS = (".pgp", ".gpg", ".rpmsg")
+_LOGO_NAMES = re.compile(r"(?i)(?<![a-z])(logo|sig(?![a-z])|signatur|icon|banner)|logo(?![a-z])")
+_PICTURE_ENDINGS = (".svg", ".ico", ".emf", ".wmf", ".emz", ".wmz", ".heic")
+_MOST_LOGO_BYTES, _MOST_ICON_BYTES = 200_000, 3_000
+
+
+def ending_of(file: Attachment) -> str:
+    """Return the ending that an attachment ought to have, or an empty one if its kind is not read."""
+    if isinstance(file.content, Document):
+        return ".msg"
+    content, ending = file.content if isinstance(file.content, bytes) else b"", formats.ending_of(file.name)
+    if by_start := next((ending for ending, start in _STARTS.items() if re.match(start, content)), None):
+        return by_start
+    if ending in _READERS and file.media_type != "message/rfc822":
+        return ending
+    if ending in _VAGUE_ENDINGS and formats.packing_of(content) == ".zip":
+        return next((ending for part, ending in _OFFICE_PARTS.items() if part in content), ".zip")
+    return _ENDINGS.get(file.media_type, "")
+
+
+def reader_of(file: Attachment) -> str | None:
+    return _READERS.get(ending_of(file))
+
+
+def installed(reader: str) -> str:
+    """Return the reader, or one that will do without the `documents` extra. Raises Unreadable if there is none."""
+    if reader == _WORKBOOK and not find_spec("fastexcel"):
+        raise Unreadable(str(missing_extra("Reading it", "excel")))
+    if reader in _NEED_NO_EXTRA or formats.has_documents_extra():
+        return reader
+    if reader == CALENDAR:
+        return formats.PLAIN_TEXT
+    raise Unreadable(str(missing_extra("Reading it", "documents")))
+
+
+def is_litter(file: Attachment) -> bool:
+    """Whether it is a cryptographic signature or key, or a file that a system keeps for itself."""
+    is_a_key = isinstance(file.content, bytes) and file.content.startswith(_LITTER_STARTS)
+    return is_a_key or bool(_LITTER_TYPES.fullmatch(file.media_type) or _LITTER_NAMES.search(file.name))
+
+
+def is_encrypted(file: Attachment) -> bool:
+    is_armoured = isinstance(file.content, bytes) and file.content.startswith(b"-----BEGIN PGP MESSAGE")
+    return is_armoured or formats.ending_of(file.name) in _ENCRYPTED_ENDINGS
+
+
+def is_decoration(file: Attachment) -> bool:
+    """Whether it is a vCard, or a picture whose name or size says that it is a logo, so that nobody would miss it."""
+    reader, size = reader_of(file), len(file.content) if isinstance(file.content, bytes) else _MOST_ICON_BYTES
+    if reader == PICTURE or file.media_type.startswith("image/") or formats.ending_of(file.name) in _PICTURE_ENDINGS:
+        is_unseen = reader != PICTURE or not formats.has_documents_extra()
+        return size < (_MOST_LOGO_BYTES if _LOGO_NAMES.search(file.name) else _MOST_ICON_BYTES * is_unseen)
+    return reader == CARD

@@ -1,0 +1,90 @@
+"""Whether a mail is cut off. Many senders end a mail carelessly, so each sign is weighed against what they do."""
+
+import re
+from email.errors import CloseBoundaryNotFoundDefect
+from email.message import EmailMessage
+
+from extract.records import Matters, Unread
+from extract.sources.documents.mail.mime import base64_lines, content_of, encoding_of, has_a_stray_letter, parts_of
+
+_CLOSED_PAGE = re.compile(rb"</(?:html|body)>\s*\Z", re.I)
+# Quoted-printable lines have 76 characters, less what a whole escape would not fit in.
+_FULL_LINE = 74
+
+
+def cut_off(sign: str) -> Unread:
+    return Unread(f"The mail's end: it is cut off, as {sign}. Save or fetch the whole mail again.", Matters.ALWAYS)
+
+
+def sign_of_a_cut(message: EmailMessage, content: bytes) -> str | None:
+    """Return what shows that the mail with these bytes is cut off, as a clause."""
+    if message.get_content_type() == "message/partial":
+        return "it is one piece of a mail that was sent in several"
+    if message.get_content_maintype() == "multipart":
+        return None if _has_all_parts(message, content) else "the line that ends its parts is missing"
+    if message.get_content_type() == "message/rfc822":
+        return sign_of_a_cut(parts_of(message)[0], content) if encoding_of(message) != "base64" else None
+    ends_a_line = content.endswith((b"\n", b"\r"))
+    if message.keys() and not (ends_a_line or message.get_payload()):
+        return "it ends among its headers"
+    if _is_shorter_than_announced(message, content):
+        return "it is shorter than its Content-Length"
+    if _stops_in_base64(message, ends_a_line=ends_a_line) or _stops_in_quoted_printable(message, content):
+        return f"its {encoding_of(message)} text stops short"
+    if message.get_content_type() == "text/html" and _stops_in_html(content_of(message)):
+        return "its HTML stops short"
+    return None
+
+
+def _has_all_parts(message: EmailMessage, content: bytes) -> bool:
+    if not (parts := parts_of(message)):
+        # With text and no part, it is damaged in another way.
+        return len(content) - len(content.partition(b"\n--")[0]) > 100 or b"\n--" not in content
+    if not any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in message.defects):
+        return True
+    # Mail that a script writes often ends in the line that starts a part, or has the last line indented.
+    boundary = f"--{message.get_boundary()}".encode(errors="replace")
+    if content.rstrip().endswith(boundary + b"--") or (content.rstrip().endswith(boundary) and content[-1:] == b"\n"):
+        return True
+    kind, last = message.get_content_subtype(), parts[-1]
+    if kind == "signed":
+        # Only its signature is cut.
+        return len(parts) > 1
+    # Nothing that a reader needs can follow the richest version of a text.
+    return kind == "alternative" and bool(_CLOSED_PAGE.search(content_of(last)))
+
+
+def _is_shorter_than_announced(message: EmailMessage, content: bytes) -> bool:
+    announced, body = str(message.get("Content-Length", "")).strip(), re.split(rb"\n\r?\n", content, maxsplit=1)[-1]
+    # It may have been counted with two bytes to each line end, and with some blank lines that have gone since.
+    return bool(re.fullmatch("[0-9]{1,12}", announced)) and len(body) + body.count(b"\n") + 8 < int(announced)
+
+
+def _stops_in_base64(message: EmailMessage, *, ends_a_line: bool) -> bool:
+    if not (lines := base64_lines(message)):
+        return False
+    text = content_of(message)
+    if has_a_stray_letter(message) or (sum(map(len, lines)) % 4 and not ends_a_line):
+        return True
+    # Base64 that needs no padding may be whole. It is not, if it stops with its line and in the middle of a sentence.
+    may_go_on = len(lines[-1]) == len(lines[0]) in (60, 64, 72, 76) or (len(lines) > 1 and not ends_a_line)
+    is_a_text = message.get_content_maintype() == "text"
+    return may_go_on and is_a_text and not text.endswith((b"\n", b".", b"!", b"?", b">", "。".encode()))
+
+
+def _stops_in_quoted_printable(message: EmailMessage, content: bytes) -> bool:
+    if encoding_of(message) != "quoted-printable":
+        return False
+    last_line = content.rstrip(b"\r\n").rpartition(b"\n")[2]
+    # A short last line that ends in = is how many programs say that the text has no line end.
+    is_continued = last_line.endswith(b"=") and (len(last_line) >= _FULL_LINE or content.endswith(b"="))
+    return bool(is_continued or re.search(rb"=[0-9A-F]\Z", content)) and not _CLOSED_PAGE.search(content_of(message))
+
+
+def _stops_in_html(page: bytes) -> bool:
+    """Whether a page stops inside a tag, or leaves a table or itself open though it closes its other tags."""
+    page = page.lower()
+    if b"</html" in page or b"</body" in page:
+        return False
+    is_left_open = page.count(b"<table") > page.count(b"</table") or (b"<html" in page and not page.endswith(b"\n"))
+    return bool(re.search(rb"</?[a-z][^<>\n]*\Z", page[-1_000:])) or (is_left_open and b"</" in page)
