@@ -36,8 +36,9 @@ async def run_async(pipeline: Pipeline | str | os.PathLike[str], **flags: Unpack
 def apply(data: Any, schema: "type[Model]", *, model: str, **keywords: Any) -> "Result[Model]":
     """Extract the pydantic class `schema` from each text of `data`.
 
-    `data` is a list of strings or dicts, or a polars, pandas or Arrow table. The keywords are a pipeline file's keys,
-    such as `text`, `id`, `base_url`, `instructions`, `examples`, `many`, `max_cost` and `database`.
+    `data` is a list of strings or dicts, or a polars, pandas or Arrow table. `Path` objects in place of texts are read
+    as documents. The keywords are a pipeline file's keys, such as `text`, `id`, `base_url`, `instructions`, `examples`,
+    `many`, `max_cost` and `database`.
 
     The result has `rows` and `rejects` as polars frames, `objects` and `summary`. A stop, such as a spent quota or
     Ctrl-C, returns the rows so far: see `summary.stop_reason`.

@@ -69,7 +69,8 @@ class ApplyCall:
         self._has_database = "database" in keys
         self._schema = schema_of_class(schema)
         keys = keys | {key: as_names(keys[key]) for key in _NAME_COLUMNS if key in keys}
-        self._frame, text = input_frame(data, *map(keys.get, _NAME_COLUMNS))
+        self._input = input_frame(data, *map(keys.get, _NAME_COLUMNS))
+        self._frame, text, _ = self._input
         listed = keys.pop("examples") if isinstance(keys.get("examples"), list | tuple) else ()
         self._pipeline = pipeline = pipeline_from(keys | {"text": text}, model, self._schema.name)
         if taken := [field.name for field in self._schema.stored_shape.fields if field.name in self._frame.columns]:
@@ -93,12 +94,12 @@ class ApplyCall:
         return result
 
     def _with_database(self, run: Run) -> Result[Any]:
-        table = SharedTable(self._pipeline, self._brief, self._frame)
+        table = SharedTable(self._pipeline, self._brief, self._input)
         summary = run.execute(table.ends(self._options, self._verdicts))
         return self._told(self._result(table.source, summary, open_store(self._pipeline, "read")), is_kept=True)
 
     def _in_memory(self, run: Run, stop_signal: StopSignal) -> Result[Any]:
-        source = FrameSource(self._frame, self._pipeline.source, by_position=self._pipeline.source.id is None)
+        source = self._input.source(self._pipeline.source, by_position=self._pipeline.source.id is None)
         with held_in_memory(self._key(source), stop_signal, has_items=self._brief.many) as held:
             was_resumed = held.is_kept
             try:
@@ -120,6 +121,7 @@ class ApplyCall:
         """Return a hash of what the call asks. It has no limit, price or key, since a caller changes those to go on."""
         models = [(model.name, model.base_url, model.extra_body) for model in self._pipeline.models]
         asked = repr([self._brief.fingerprint, self._brief.many, models, self._pipeline.source.on_duplicate])
+        asked += "".join(document.text_hash for document in source.documents.values())
         return digest("".join(digest("\0".join(strings)) for strings in ([asked], source.ids, source.texts)))
 
     def _result(self, source: FrameSource, summary: Summary, opening: AbstractContextManager[Store]) -> Result[Any]:
@@ -130,7 +132,7 @@ class ApplyCall:
         unanswered = NoRow(PENDING, f"The call ended before it had an answer ({summary.stop_reason}).")
         try:
             with suppress(NeverRun), opening as store:
-                verdicts.read(store, texts)
+                verdicts.read(store, texts, source.is_stored_in)
         except RunStopped as stop:
             if summary.stop_reason != StopReason.DATABASE:
                 summary = replace(summary, stop_reason=stop.stop_reason.value, message=str(stop))

@@ -1,20 +1,24 @@
 """Whatever a caller gives as `data`, as one polars frame with no value changed unseen."""
 
 import logging
+import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 import narwhals as nw
 import polars as pl
 
+from extract.config.pipeline import SourceSettings
 from extract.errors import InputError
+from extract.sources.frames import FrameSource
 from extract.sources.reading import as_text, position
 from extract.text import excerpt, storable
 
-_KINDS = "Give a list of strings or of dicts, or a polars, pandas or Arrow table."
+_KINDS = "Give a list of strings, of Path objects or of dicts, or a polars, pandas or Arrow table."
 _DEFAULT_TEXT = "text"
 log = logging.getLogger("extract")
 # The errors of pyarrow extend the built-in ones.
@@ -28,12 +32,61 @@ _CANNOT_HOLD = (
 )
 
 
-def input_frame(data: Any, text: Any, *others: Any) -> tuple[pl.DataFrame, Any]:
-    """Return `data` as a frame, and the `text` setting for it.
+class InputFrame(NamedTuple):
+    frame: pl.DataFrame
+    # The `text` setting for it.
+    text: Any
+    # Whether that names a column of Path objects, which the frame has as strings. Each is a document to read.
+    has_documents: bool
 
-    A single column is named by that setting, or else keeps its name. An empty list gets the columns that `text` and
-    the `others` name.
+    def source(self, settings: SourceSettings, *, by_position: bool) -> FrameSource:
+        return FrameSource(self.frame, settings, by_position=by_position, has_documents=self.has_documents)
+
+
+def input_frame(data: Any, text: Any, *others: Any) -> InputFrame:
+    """Return `data` as a frame.
+
+    A single column is named by `text`, or else keeps its name. An empty list gets the columns that `text` and the
+    `others` name.
     """
+    frame, text = _with_its_text(data, text, others)
+    places = (position(frame.columns, str(name), "`data`") for name in (text if isinstance(text, list) else [text]))
+    of_text = [frame.to_series(place) for place in places if place is not None]
+    has_documents = any(_names_documents(column, is_alone=len(of_text) == 1) for column in of_text)
+    if any(map(_has_paths, frame)):
+        frame = _frame([pl.Series(own.name, map(_text, own), pl.String) if _has_paths(own) else own for own in frame])
+    return InputFrame(frame, text, has_documents)
+
+
+def _has_paths(column: pl.Series) -> bool:
+    return column.dtype == pl.Object and any(isinstance(value, os.PathLike) for value in column)
+
+
+def _names_documents(column: pl.Series, *, is_alone: bool) -> bool:
+    """Return whether a column of texts has Path objects. Raise where a file's name would be sent in place of it."""
+    if _has_paths(column):
+        if not (is_alone and all(value is None or isinstance(value, os.PathLike) for value in column)):
+            raise InputError(
+                f"The column `{column.name}` of `data` has Path objects, and `text` has other values too. "
+                "Give only paths, which are read as documents, or only strings."
+            )
+        return True
+    if is_alone and column.dtype.base_type() in (pl.String, pl.Categorical, pl.Enum):
+        names = filter(None, (column[at] for at in range(len(column))))
+        if (first := next(names, None)) and all(map(_is_a_file, chain([first], names))):
+            raise InputError(
+                f"Each text in `data` is the name of a file, such as {excerpt(first, 200)}, and only the names would "
+                "be sent. To read the files, give Path objects: [Path(name) for name in names]. If the names are what "
+                'you mean, put a label before each, as in f"File: {name}".'
+            )
+    return False
+
+
+def _is_a_file(name: str) -> bool:
+    return os.path.isfile(name) or (name.startswith("~") and os.path.isfile(os.path.expanduser(name)))
+
+
+def _with_its_text(data: Any, text: Any, others: Sequence[Any]) -> tuple[pl.DataFrame, Any]:
     try:
         given = _frame_or_column(data)
     except (pl.exceptions.PolarsError, nw.exceptions.NarwhalsError) as error:
@@ -86,11 +139,11 @@ def _listed(items: Sequence[Any]) -> pl.DataFrame | pl.Series:
         return pl.DataFrame()
     kind = Mapping if any(isinstance(item, Mapping) for item in items) else str
     for index, item in enumerate(items):
-        if not (isinstance(item, kind) or _is_missing(item)):
+        if not (isinstance(item, kind) or _is_missing(item) or (kind is str and isinstance(item, os.PathLike))):
             among = ", among dicts" if kind is Mapping else ""
             raise InputError(f"`data[{index}]` is of type {type(item).__name__}{among}. {_KINDS}")
     if kind is str:
-        return _column_of("", items).cast(pl.String)
+        return _column_of("", items)
     rows = [item if isinstance(item, Mapping) else {} for item in items]
     names = dict.fromkeys(name for row in rows for name in row)
     columns = [_column_of(str(name), [row.get(name) for row in rows]) for name in names]
@@ -123,6 +176,8 @@ def _column_of(name: str, values: Sequence[Any], its_type: str | None = None) ->
     `its_type` is the type that they had, if polars lacks it.
     """
     values = list(map(_plain, values))
+    if any(isinstance(value, os.PathLike) for value in values):
+        return pl.Series(name, values, pl.Object)
     is_text = all(value is None or isinstance(value, str) for value in values)
     if is_text and not its_type:
         # Only half of a surrogate pair makes this fail.
@@ -192,7 +247,7 @@ def _is_same(given: Any, taken: Any) -> bool:
 
 def _text(value: Any) -> str | None:
     try:
-        text = as_text(value, "utf-8")
+        text = as_text(os.fspath(value) if isinstance(value, os.PathLike) else value, "utf-8")
     except UnicodeError:
         return repr(value)
     return text and storable(text)

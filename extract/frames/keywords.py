@@ -18,13 +18,13 @@ _FLAGS = ("limit", "dry_run", "refresh", "fill", "retry_rejected", "ids")
 # The section that each keyword has in a pipeline file. Those of the top level have none.
 _SECTIONS = {
     **dict.fromkeys(("database", "table", "instructions", "examples", "evidence", "many", "fallback"), ""),
-    **dict.fromkeys(("id", "text", "keep", "on_duplicate", "encoding"), "source"),
+    **dict.fromkeys(("id", "text", "keep", "on_duplicate", "encoding", "attachments", "ocr"), "source"),
     **dict.fromkeys((key for key in ModelSettings.model_fields if key != "name"), "model"),
     **dict.fromkeys(RunSettings.model_fields, "run"),
 }
 _ONLY_WITH_A_DATABASE = ("evidence", "keep", "audit_days", "refresh", "fill", "ids")
 _OF_A_REQUEST = ("temperature", "top_p", "top_k", "seed", "stop", "reasoning_effort", "reasoning", "thinking")
-_OF_A_PIPELINE_FILE = ("path", "input", "url", "query", "attachments", "ocr", "on_bad_file", "batch", "ray")
+_OF_A_PIPELINE_FILE = ("path", "input", "url", "query", "on_bad_file", "batch", "ray")
 _WHY_NOT = {
     **dict.fromkeys(
         ("on_missing", "allow_missing"), "A frame may be only a part of the source, so it never removes a record."

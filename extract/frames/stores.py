@@ -9,11 +9,11 @@ from functools import cached_property
 from itertools import compress
 from threading import Condition
 
-import polars as pl
 import sqlalchemy as sa
 
 from extract.config.pipeline import Pipeline
 from extract.errors import ConfigError, InputError
+from extract.frames.data import InputFrame
 from extract.runner.options import Options
 from extract.runner.run import Ends, ends_of
 from extract.schema.asking import Brief
@@ -32,8 +32,8 @@ _MOST_KEPT = 8
 class SharedTable:
     """A table that may be a pipeline's too. Where `evidence` or `keep` is not given, a call follows what it has."""
 
-    def __init__(self, pipeline: Pipeline, brief: Brief, frame: pl.DataFrame) -> None:
-        self._pipeline, self._brief, self._frame = pipeline, brief, frame
+    def __init__(self, pipeline: Pipeline, brief: Brief, given: InputFrame) -> None:
+        self._pipeline, self._brief, self._input = pipeline, brief, given
         self._keep = pipeline.source.keep
         # The columns that the table keeps, and the frame lacks.
         self._lacking: list[str] = []
@@ -42,7 +42,7 @@ class SharedTable:
     def source(self) -> FrameSource:
         """The frame's records. They are read once the table is open, since what it keeps is a part of a hashed id."""
         keep = tuple(name for name in self._keep if name not in self._lacking)
-        return FrameSource(self._frame, self._pipeline.source.model_copy(update={"keep": keep}), by_position=False)
+        return self._input.source(self._pipeline.source.model_copy(update={"keep": keep}), by_position=False)
 
     @contextmanager
     def ends(self, options: Options, watcher: Watcher) -> Iterator[Ends]:
@@ -78,7 +78,7 @@ class SharedTable:
         """Keep what the table keeps, unless that would give stored records new hashed ids."""
         fields = {column.name.casefold() for column in self._brief.schema.layout.columns}
         self._keep = tuple(name for name in kept if name.casefold() not in fields)
-        self._lacking = [name for name in self._keep if position(self._frame.columns, name, "`data`") is None]
+        self._lacking = [name for name in self._keep if position(self._input.frame.columns, name, "`data`") is None]
         if not self.source.has_hashed_ids:
             return
         if _kept_values(store, (hashed_id(text, {}) for text in self.source.texts)):

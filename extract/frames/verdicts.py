@@ -1,7 +1,7 @@
 """What became of each row of a frame."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, cast
 
 import sqlalchemy as sa
@@ -16,7 +16,7 @@ from extract.store.db import IS_AN_ITEM, RejectStatus, State, Store, TaskState, 
 from extract.store.rows import entries_where, forgotten_among, rows_in
 from extract.store.schemas import check_row
 from extract.store.tasks import has_task, open_tasks_of
-from extract.text import digest, storable
+from extract.text import storable
 
 PENDING = "pending"
 _NOT_YET = NoRow(PENDING, "")
@@ -29,6 +29,9 @@ _ROWS_NAMED = 5
 def rows_set_aside(source: FrameSource, *, keep_last: bool) -> dict[int, NoRow]:
     """Return the rows that have no text, or whose id stands for another text too, by position."""
     aside = {position: _BLANK for position, text in enumerate(source.texts) if not text or text.isspace()}
+    for position, text in enumerate(source.texts if source.documents else ()):
+        if text and (cause := source.documents[text].unreadable):
+            aside[position] = NoRow(Reason.UNREADABLE.value, cause)
     if len(set(source.ids)) == len(source.ids):
         return aside
     by_id = defaultdict[str, list[int]](list)
@@ -69,7 +72,7 @@ class Verdicts:
         for id in ids:
             self._fresh.pop(id, None)
 
-    def read(self, store: Store, texts: Mapping[str, str]) -> None:
+    def read(self, store: Store, texts: Mapping[str, str], is_stored_in: Callable[[Any, str], bool]) -> None:
         """Read the stored verdicts on these texts, which are by record id, apart from those that the run has made.
 
         An answer is validated again, since only that gives an instance, and the class may have changed.
@@ -78,10 +81,9 @@ class Verdicts:
         is_of_its_text = ledger.c.state.not_in((State.UNLISTED, State.GONE))
         for ids in chunks(id for id in texts if self._brief.many or id not in self._fresh):
             found = defaultdict(list, {id: [Finding(_FORGOTTEN)] for id in forgotten_among(store, ids)})
-            hashes = {id: digest(texts[id]) for id in ids}
             for entries in chunks(entries_where(store, ledger.c.record_id.in_(ids), was_tried, is_of_its_text)):
                 # After a dry run or an early stop, the ledger may still have an older text.
-                entries = [entry for entry in entries if entry.text_hash == hashes[entry.record_id]]
+                entries = [entry for entry in entries if is_stored_in(entry, texts[entry.record_id])]
                 for record_id, findings in self._findings(store, entries):
                     found[record_id] += findings
             self._stored.update(found)
