@@ -1,12 +1,10 @@
 """A table's columns, and which of them each cell stands in."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from operator import attrgetter
-from statistics import median
-from unicodedata import category
 
 from extract.sources.documents.layout.lines import Cell, Line, Word
 from extract.sources.documents.layout.pieces import has_right_to_left
@@ -17,11 +15,9 @@ Row = dict[int, Cell]
 # By what share of the letters' size two edges may differ and still be in line.
 _SLACK, _SLACK_IN_A_SCAN = 0.15, 0.5
 _EDGES_REMEMBERED = 6
-_HEADINGS_TRIED = 3
 _WORDS_WEIGHED = 10
-_USUAL_SPACE = 0.3
-# The step from one line of a heading to its next, at most.
-HEADING_STEP = 1.6
+_WIDE_SPACE = 0.38
+_SURE = 2
 _LEFT, _RIGHT = attrgetter("left"), attrgetter("right")
 
 
@@ -31,6 +27,14 @@ class _Column:
     right: float
     # A few of its cells, which show where others would start, end or be centred.
     samples: list[Cell] = field(default_factory=list)
+
+    @property
+    def has_figures(self) -> bool:
+        return any(sample.is_figure for sample in self.samples)
+
+    @property
+    def has_values(self) -> bool:
+        return any(not sample.is_a_currency for sample in self.samples)
 
     def starts_like(self, cell: Cell) -> bool:
         slack = _slack(cell)
@@ -121,19 +125,26 @@ class Columns:
                     column.samples[-1] = cell
 
     def row(self, line: Line) -> Row:
-        row: Row = {}
         cells = [(cell, self._under(cell)) for cell in line.cells]
         if any(len(under) > 1 for _, under in cells):
-            parts = (part for cell, under in cells for part in self._parted(cell, under, is_alone=len(cells) == 1))
-            cells = [(part, self._under(part)) for part in parts]
-        last = -1
-        for number, (cell, under) in enumerate(cells):
+            return self._row_with_wide_cells(line, cells)
+        row: Row = {}
+        for cell, under in cells:
+            put(row, min(under.start, len(self._columns) - 1), cell)
+        return row
+
+    def _row_with_wide_cells(self, line: Line, cells: list[tuple[Cell, range]]) -> Row:
+        own = {under.start for _, under in cells if len(under) == 1}
+        are_headings = line.is_wordy and len(cells) > max(2, len(self._columns) / 2)
+        parts = [part for cell, under in cells for part in self._parted(cell, under, own, is_a_heading=are_headings)]
+        unders, row, last = [*map(self._under, parts), range(0)], Row(), -1
+        for cell, (under, later) in zip(parts, pairwise(unders), strict=True):
             if len(under) > 1:
-                later = cells[number + 1][1] if number + 1 < len(cells) else range(0)
-                stop = min(under.stop, later.stop - 1) if later else under.stop
-                under = range(max(under.start, last + 1), stop) or under
-            last = max(last, self._best(cell, under) if len(under) > 1 else min(under.start, len(self) - 1))
-            _put(row, last, cell)
+                under = (
+                    range(max(under.start, last + 1), min(under.stop, later.stop - 1) if later else under.stop) or under
+                )
+            last = max(last, self._best(cell, under) if len(under) > 1 else min(under.start, len(self._columns) - 1))
+            put(row, last, cell)
         return row
 
     def _best(self, cell: Cell, under: range) -> int:
@@ -148,158 +159,42 @@ class Columns:
         overlaps = [min(cell.right, self._columns[at].right) - max(cell.left, self._columns[at].left) for at in under]
         return under[overlaps.index(max(overlaps)) if cell.is_figure or len(under) == 2 else 0]
 
-    def _parted(self, cell: Cell, under: range, *, is_alone: bool) -> list[Cell]:
+    def _parted(self, cell: Cell, under: range, taken: set[int], *, is_a_heading: bool) -> list[Cell]:
         """Cut a cell where it is really two that stand close together. A note that runs across columns stays whole."""
         words, cuts, slack = cell.words, [0], _slack(cell)
-        if len(under) < 2 or (is_alone and len(words) > 3 * len(under)):
-            return [cell]
-        for before, after in pairwise(self._columns[under.start : under.stop]):
+        for before, after in pairwise(self._columns[at] for at in under if at not in taken):
             first = max(bisect_right(words, before.right - slack, key=_LEFT), cuts[-1] + 1)
-            in_the_gutter = takewhile(
-                lambda at, after=after: words[at - 1].right < after.left + slack, range(first, len(words))
+            stop = min(bisect_left(words, after.left + slack, key=_RIGHT) + 1, len(words))
+            signs = {
+                at: _signs_of_a_cut(
+                    words[max(cuts[-1], at - _WORDS_WEIGHED) : at], words[at : at + _WORDS_WEIGHED], before, after
+                )
+                for at in range(first, stop)
+                if words[at].left - words[at - 1].right > 0.1 * cell.size
+            }
+            # Each column has a heading, though it be only a space away from the last.
+            lacks_a_heading = (
+                is_a_heading and (before.has_figures or after.has_figures) and before.has_values and after.has_values
             )
-            signs = {at: _signs_of_a_cut(words[cuts[-1] : at], words[at:], before, after) for at in in_the_gutter}
-            if signs and max(signs.values()) > 1 + is_alone:
+            if signs and (lacks_a_heading or max(signs.values()) >= _SURE):
                 cuts.append(max(signs, key=signs.__getitem__))
         return [Cell(words[start:end]) for start, end in pairwise([*cuts, len(words)])]
 
 
-def _signs_of_a_cut(start: list[Word], rest: list[Word], before: _Column, after: _Column) -> int:
-    """Weigh what says that these words belong to two columns. One weak sign may be chance."""
-    first, second = Cell(start[-_WORDS_WEIGHED:]), Cell(rest[:_WORDS_WEIGHED])
-    gap = (second.left - first.right) / second.size
-    if gap < 0.1:
-        return 0
-    spaces = [later.left - word.right for part in (first, second) for word, later in pairwise(part.words)]
-    usual = median(spaces) / second.size if spaces else _USUAL_SPACE
-    is_wide = gap > usual + (0.06 if rest[0].piece.size else 0.3)
-    is_placed = after.is_in_line_with(second) or after.ends_like(Cell(rest[:1]))
-    are_figures = Cell(start[-1:]).is_figure and Cell(rest[:1]).is_figure
-    is_short = len(start) + len(rest) <= _WORDS_WEIGHED
-    return (
-        2 * is_wide
-        + 2 * rest[0].piece.starts_a_run
-        + is_placed
-        + (is_placed and are_figures)
-        + (is_short and before.is_in_line_with(first) and is_placed)
-    )
+def _signs_of_a_cut(start: list[Word], rest: list[Word], before: _Column, after: _Column) -> float:
+    """Weigh what says that these words belong to two columns. Words also fall in line by chance."""
+    first, second, next_word = Cell(start), Cell(rest), Cell(rest[:1])
+    gap, size = second.left - first.right, second.size
+    spaces = [later.left - word.right for part in (start, rest) for word, later in pairwise(part)]
+    usual = min((space for space in spaces if space > 0.1 * size), default=0)
+    is_wide = gap > max(_WIDE_SPACE * size, 1.35 * usual) + _slack(second) - _SLACK * size
+    signs = _SURE * (is_wide and not rest[0].is_a_letter_wide(gap)) + 0.5 * before.is_in_line_with(first)
+    if after.is_in_line_with(second) or after.ends_like(next_word):
+        are_figures = (next_word.is_figure and after.has_figures) or (first.is_figure and before.has_figures)
+        is_widish = gap > max(1.4 * _WIDE_SPACE * size, 1.35 * usual) and not rest[0].is_a_letter_wide(gap)
+        signs += _SURE if are_figures or is_widish else 0.5
+    return signs + 0.25 * before.ends_like(first)
 
 
-def _put(row: Row, column: int, cell: Cell) -> None:
+def put(row: Row, column: int, cell: Cell) -> None:
     row[column] = Cell(row[column].words + cell.words) if column in row else cell
-
-
-def rows_of(lines: Sequence[Line]) -> list[Row]:
-    """Return the cells of a table's lines, by columns that are numbered from 0 with none left out."""
-    # The fullest lines show the columns best, and of those the ones whose cells are narrow.
-    by_worth = sorted(lines, key=lambda line: (-len(line.cells), sum([cell.right - cell.left for cell in line.cells])))
-    rows = list(map(Columns(by_worth).row, lines))
-    headings = [number for number, line in enumerate(lines) if len(rows[number]) > 1 and _may_be_headings(line)]
-    for heading in sorted(headings, key=lambda number: -len(rows[number]))[:_HEADINGS_TRIED]:
-        rows = _joined(rows, _beside_their_headings(lines, rows, heading))
-    return _joined(rows, _needless(rows))
-
-
-def _may_be_headings(line: Line) -> bool:
-    return all(not cell.is_figure or (len(cell.text) == 4 and cell.text[:2] in ("19", "20")) for cell in line.cells)
-
-
-def _by_column(rows: Sequence[Row]) -> dict[int, dict[int, Cell]]:
-    """Return each column's cells by the number of their row, from the left and from the top."""
-    columns: dict[int, dict[int, Cell]] = {}
-    for number, row in enumerate(rows):
-        for column, cell in row.items():
-            columns.setdefault(column, {})[number] = cell
-    return dict(sorted(columns.items()))
-
-
-def _joined(rows: list[Row], with_the_next: set[int]) -> list[Row]:
-    """Make each of these columns one with the next, and number them anew."""
-    numbers, count = {}, 0
-    for column in sorted({column for row in rows for column in row}):
-        numbers[column] = count
-        count += column not in with_the_next
-    if all(old == new for old, new in numbers.items()):
-        return rows
-    joined: list[Row] = [{} for _ in rows]
-    for row, new_row in zip(rows, joined, strict=True):
-        for column, cell in row.items():
-            _put(new_row, numbers[column], cell)
-    return joined
-
-
-def _beside_their_headings(lines: Sequence[Line], rows: list[Row], heading: int) -> set[int]:
-    """Return the first of each two columns that are one: a heading, and values that are set to its other side."""
-    near = range(max(heading - 2, 0), min(heading + 3, len(lines)))
-    own = {
-        at
-        for at in near
-        if lines[at].is_wordy and lines[at].step_to(lines[heading]) < (HEADING_STEP if at < heading else 1)
-    }
-    if len(rows[heading]) == len({column for row in rows[heading:] for column in row}):
-        return set()
-    columns = _by_column(rows)
-    below = {
-        column: [
-            at
-            for at, cell in cells.items()
-            if at > heading and (heading not in cells or cell.text != cells[heading].text)
-        ]
-        for column, cells in columns.items()
-    }
-
-    def worth(title: int, values: int) -> float:
-        if (
-            heading not in columns[title]
-            or not below[values]
-            or not own.isdisjoint(columns[values])
-            or heading in columns[values]
-        ):
-            return 0
-        others = [at for at in below[title] if at > heading + 2 or not lines[at].is_wordy]
-        if any(columns[title][at].is_figure for at in others) or 4 * len(others) > len(below[values]):
-            return 0
-        # Two columns that have a heading each are never one.
-        if any(
-            at not in others and (at > heading or 2 * len(rows[at]) > len(rows[heading]))
-            for at in columns[title].keys() & columns[values].keys()
-        ):
-            return 0
-        # Figures are set to the right of a heading, and words to the left of one.
-        return 1.1 if columns[values][below[values][-1]].is_figure == (title < values) else 1
-
-    # For each column in turn: the best pairs among the columns up to it, and their worth.
-    best: list[tuple[float, tuple[int, ...]]] = [(0, ()), (0, ())]
-    for left, right in pairwise(columns):
-        gain = max(worth(left, right), worth(right, left))
-        best.append(max(best[-1], (best[-2][0] + gain, (*best[-2][1], left))) if gain else best[-1])
-    return set(best[-1][1])
-
-
-def _needless(rows: list[Row]) -> set[int]:
-    """Return the columns to join with the next: currency signs that are set apart, and a label between two columns."""
-    columns, needless = _by_column(rows), set[int]()
-    for (left, cells), (_, later) in pairwise(columns.items()):
-        shared = cells.keys() & later.keys()
-        if shared:
-            is_needless = all(_is_a_currency(cells[at]) for at in shared)
-        else:
-            is_needless = left - 1 not in needless and (
-                _is_a_stray_label(later, cells) or _is_a_stray_label(cells, later)
-            )
-        if is_needless:
-            needless.add(left)
-    return needless
-
-
-def _is_a_currency(cell: Cell) -> bool:
-    return len(cell.text) <= 3 and category(cell.text[-1]) == "Sc" and not cell.is_figure
-
-
-def _is_a_stray_label(cells: dict[int, Cell], beside: dict[int, Cell]) -> bool:
-    is_lower = min(cells) > min(beside) + 2
-    return (
-        is_lower
-        and len(cells) < len(beside)
-        and all(len(cell.text) > 3 and not cell.is_figure for cell in cells.values())
-    )

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from operator import attrgetter
+from unicodedata import category
 
 from extract.sources.documents.layout.pieces import BLANK, DESCENT, Piece
 
@@ -13,10 +14,13 @@ from extract.sources.documents.layout.pieces import BLANK, DESCENT, Piece
 _CELL_GAP, _CELL_GAP_IN_A_SCAN = 0.65, 0.8
 # Thousands are never parted by this much, unless every character has the same width.
 _GAP_BETWEEN_NUMBERS = 0.42
-PARAGRAPH_STEP = 1.75
+# The longest step from one line to the next inside a heading, and inside a paragraph.
+HEADING_STEP, PARAGRAPH_STEP = 1.6, 1.75
 _IS_BLANK = re.compile(BLANK).fullmatch
 # An amount, a count or a date, perhaps with a sign, a currency or a unit.
 _IS_FIGURE = re.compile(r"\W{0,3}(?:[^\W\d]{1,3}\W{1,2})?\d[\d\W]*(?:[^\W\d]{1,3}\W?)?").fullmatch
+# Signs that part the items of one line, often with two spaces on each side.
+_DIVIDERS = ("|", "\u2022", "\u00b7")
 _LEFT = attrgetter("left")
 
 
@@ -35,6 +39,10 @@ class Word:
     def baseline(self) -> float:
         return self.middle + (0.5 - DESCENT) * self.size
 
+    def is_a_letter_wide(self, gap: float) -> bool:
+        """Whether a gap is as wide as each of its letters, as a typewriter's space is."""
+        return abs(gap - (self.right - self.left) / len(self.text)) < 0.03 * self.size
+
 
 # Words that were written one after the other, on one line and close together.
 Phrase = list[Word]
@@ -52,6 +60,10 @@ class Cell:
         else:
             self.right, self.text = max([word.right for word in words]), " ".join([word.text for word in words])
         self.is_figure = bool(_IS_FIGURE(self.text))
+
+    @property
+    def is_a_currency(self) -> bool:
+        return len(self.text) <= 3 and category(self.text[-1]) == "Sc" and not self.is_figure
 
 
 @dataclass(slots=True, eq=False)
@@ -220,6 +232,5 @@ def _ends_a_cell(last: Word, word: Word, gap: float) -> bool:
     if word.piece.confidence is not None:
         return gap > _CELL_GAP_IN_A_SCAN
     if gap > _CELL_GAP:
-        return True
-    is_a_typewriters_space = abs(gap - (word.right - word.left) / len(word.text) / word.size) < 0.02
-    return last.text[-1].isdigit() and word.text[0].isdigit() and not is_a_typewriters_space
+        return gap > 2 * _CELL_GAP or not (word.text in _DIVIDERS or last.text in _DIVIDERS)
+    return last.text[-1].isdigit() and word.text[0].isdigit() and not word.is_a_letter_wide(gap * word.size)

@@ -32,18 +32,10 @@ class Piece(NamedTuple):
     size: float = 0
     # Whether the PDF has a space before it. With none, it is one word with a piece that it touches.
     follows_space: bool = False
-    # Whether the PDF puts it in its place by itself, though it writes other words in runs. A new cell starts so.
-    starts_a_run: bool = False
     # Whether its characters stand upright, one below the other. Its angle is then 90.
     is_vertical: bool = False
     # Whether it is drawn in the mode that leaves no ink, as a searchable scan's text is.
     is_invisible: bool = False
-    # Whether its font fails to say which character one of its glyphs is.
-    is_unmapped: bool = False
-    # Whether the file has its font. If not, the machine may have none that can draw it.
-    is_embedded: bool = True
-    # The same number for all of a page's pieces that are in one font.
-    font: int = 0
 
 
 def has_right_to_left(text: str) -> bool:

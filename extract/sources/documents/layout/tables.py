@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from extract.sources.documents.layout.columns import HEADING_STEP, Columns, Row, rows_of
-from extract.sources.documents.layout.lines import PARAGRAPH_STEP, Line
+from extract.sources.documents.layout.columns import Columns, Fit, Row
+from extract.sources.documents.layout.lines import HEADING_STEP, PARAGRAPH_STEP, Line
+from extract.sources.documents.layout.rows import rows_of
 
 # A line that is further from the last than this has to fit well.
 _NEAR = 3.2
@@ -83,7 +84,7 @@ def _tables(lines: Sequence[Line]) -> list[range]:
     for seed in sorted(range(len(lines)), key=lambda number: -len(lines[number].cells)):
         if not is_taken[seed] and (len(lines[seed].cells) > 1 or _is_beside_the_next(lines, seed)):
             growth = _Growth(lines, is_taken, seed)
-            last, first = growth.reach(1), growth.reach(-1)
+            last, first = growth.last_line(), growth.first_line()
             is_taken[first : last + 1] = [True] * (last + 1 - first)
             tables.append(range(first, last + 1))
     return sorted(tables, key=lambda table: table.start)
@@ -98,84 +99,101 @@ def _is_beside_the_next(lines: Sequence[Line], number: int) -> bool:
 
 
 class _Growth:
+    """One table as it grows from a line, first down and then up."""
+
     def __init__(self, lines: Sequence[Line], is_taken: list[bool], seed: int) -> None:
         self._lines, self._is_taken, self._seed = lines, is_taken, seed
         self._columns = Columns([lines[seed]])
         self._most_cells = len(lines[seed].cells)
         self._has_figures = not lines[seed].is_wordy
 
-    def reach(self, way: int) -> int:
-        """Return the table's last line downwards, or with -1 upwards."""
-        lines, end, number = self._lines, self._seed, self._seed + way
-        is_past_headings = way < 0 and self._are_headings(lines[end])
-        while 0 <= number < len(lines) and not self._is_taken[number] and abs(number - end) <= _MOST_PASSED:
-            line = lines[number]
-            step = line.step_to(lines[number - way])
-            is_next = number - way == end
+    def last_line(self) -> int:
+        return self._end_of_the_rows(1)
+
+    def first_line(self) -> int:
+        first = self._seed if self._are_headings(self._lines[self._seed]) else self._end_of_the_rows(-1)
+        headings = first
+        while first and not self._is_taken[first - 1] and self._tops(first - 1, is_next=first == headings):
+            first -= 1
+            self._columns.add(self._lines[first])
+        return first
+
+    def _end_of_the_rows(self, way: int) -> int:
+        lines, end = self._lines, self._seed
+        for number in range(end + way, len(lines) if way > 0 else -1, way):
+            if self._is_taken[number] or abs(number - end) > _MOST_PASSED:
+                break
+            line, is_next = lines[number], number - way == end
+            step, fit = line.step_to(lines[number - way]), self._columns.fit(line)
             if len(line.cells) == 1:
-                belongs = is_next and self._hangs_on(line, step, HEADING_STEP if is_past_headings else PARAGRAPH_STEP)
-            elif is_past_headings:
-                belongs = is_next and self._tops_the_headings(line, step)
+                belongs = is_next and self._hangs_on(line, fit, step)
+            elif way > 0 and fit.in_line < len(line.cells) and self._starts_another(number):
+                break
             else:
-                belongs = self._is_a_row(number, step if is_next else max(step, _NEAR), way)
-                if not belongs and (self._are_headings(line) or (len(line.cells) > 2 and step > PARAGRAPH_STEP)):
+                belongs = self._is_a_row(line, fit, step if is_next else max(step, _NEAR), way)
+                if not belongs and len(line.cells) > 2 and step > PARAGRAPH_STEP and not line.is_wordy:
                     break
             if belongs:
                 end = number
                 self._columns.add(line)
                 self._has_figures = self._has_figures or not line.is_wordy
-                is_past_headings = is_past_headings or (way < 0 and self._are_headings(line))
-            elif is_past_headings:
+            if way < 0 and self._are_headings(line):
                 break
-            number += way
         return end
 
     def _are_headings(self, line: Line) -> bool:
         return self._has_figures and len(line.cells) > max(0.6 * self._most_cells, 1) and line.is_wordy
 
-    def _is_over_figures(self, number: int) -> bool:
-        """Whether a line heads a table of its own, since the next has figures and about as many cells."""
-        count, later = len(self._lines[number].cells), self._lines[number + 1 : number + 2]
-        return count > 2 and any(not line.is_wordy and count - 1 <= len(line.cells) <= count for line in later)
-
-    def _hangs_on(self, line: Line, step: float, most_step: float) -> bool:
-        """Whether a lone cell at the table's edge is a part of it, such as the rest of a cell that wraps."""
-        fit = self._columns.fit(line)
-        if line.cells[0].is_figure and (fit.in_line or fit.inside):
-            return step < 2 * _NEAR
-        return step < _NEAR if fit.in_line and most_step > HEADING_STEP else step < most_step and not fit.across
-
-    def _tops_the_headings(self, line: Line, step: float) -> bool:
-        fit = self._columns.fit(line)
-        return not fit.crowded and (
-            step < HEADING_STEP
-            or fit.in_line == len(line.cells)
-            or (step < _NEAR and line.is_wordy and not fit.across and fit.in_line > 0)
+    def _starts_another(self, number: int) -> bool:
+        """Whether a line that is out of line with this table is the top of another's headings."""
+        lines = self._lines
+        above, line, later = lines[number - 1], lines[number], lines[number + 1 : number + 3]
+        if len(above.cells) == 1 and above.step_to(line) < HEADING_STEP and number - 1 > self._seed:
+            step = above.step_to(lines[number - 2])
+        else:
+            step = above.step_to(line)
+        if not line.is_wordy or step <= PARAGRAPH_STEP:
+            return False
+        if self._has_figures or step > _NEAR:
+            return self._are_headings(line) or any(self._is_unlike(other) for other in later)
+        # It may be the first row, with no figures in it. Then it has about as many cells as the headings.
+        count = len(line.cells)
+        return count > 2 and any(
+            not other.is_wordy and 0 <= count - len(other.cells) < 2 and self._is_unlike(other) for other in later[:1]
         )
 
-    def _is_a_row(self, number: int, step: float, way: int) -> bool:
+    def _is_unlike(self, line: Line) -> bool:
+        return len(line.cells) > 1 and self._columns.fit(line).in_line < len(line.cells)
+
+    def _hangs_on(self, line: Line, fit: Fit, step: float) -> bool:
+        """Whether a lone cell at the table's edge is a part of it, such as the rest of a cell that wraps."""
+        if line.cells[0].is_figure and (fit.in_line or fit.inside):
+            return step < 2 * _NEAR
+        return step < _NEAR if fit.in_line else step < PARAGRAPH_STEP and not fit.across
+
+    def _tops(self, number: int, *, is_next: bool) -> bool:
+        """Whether a line is a part of the headings below it."""
         line = self._lines[number]
-        fit, count = self._columns.fit(line), len(line.cells)
+        step, fit = line.step_to(self._lines[number + 1]), self._columns.fit(line)
+        if fit.crowded or (len(line.cells) == 1 and fit.across):
+            return False
+        if step < HEADING_STEP or len(line.cells) == 1:
+            return step < HEADING_STEP
+        # What looked like headings may have been a row with no figures, or there are headings for groups of columns.
+        is_for_groups = is_next and line.is_wordy and len(line.cells) < self._most_cells and not fit.between
+        return step < _NEAR and (fit.in_line == len(line.cells) or (is_for_groups and step < 2.2))
+
+    def _is_a_row(self, line: Line, fit: Fit, step: float, way: int) -> bool:
+        count, odd = len(line.cells), fit.crowded + fit.across
         if fit.in_line == count:
             # A page's footer has its two ends in line with any table.
             return step < 2 * _NEAR or not line.is_wordy or 2 * count > self._most_cells + 1
-        if (
-            way > 0
-            and step > PARAGRAPH_STEP
-            and line.is_wordy
-            and (self._are_headings(line) or self._is_over_figures(number))
-        ):
-            return False
-        odd = fit.crowded + fit.across
         if step < _NEAR:
             return odd == 0 or 2 * fit.in_line >= count + fit.crowded or 4 * odd <= count
-        is_under_headings = not self._has_figures or (way < 0 and self._are_headings(line))
-        if is_under_headings and not odd and 2 * count > self._most_cells and step < 2 * _NEAR:
+        # Values need not be in line with their headings.
+        is_by_headings = self._are_headings(line) if way < 0 else not self._has_figures and not line.is_wordy
+        if is_by_headings and not odd and step < 2 * _NEAR:
             return True
-        figures = Line(line.middle, line.size, [cell for cell in line.cells if cell.is_figure])
-        in_line = self._columns.fit(figures).in_line
-        return (
-            not fit.crowded
-            and in_line > 0
-            and (in_line == len(figures.cells) or (3 * fit.in_line >= 2 * count and not fit.across))
-        )
+        figures = [cell for cell in line.cells if cell.is_figure]
+        in_line = self._columns.fit(Line(line.middle, line.size, figures)).in_line
+        return not fit.crowded and in_line > 0 and (in_line == len(figures) or 3 * fit.in_line >= 2 * count + odd)

@@ -5,6 +5,7 @@ A page has thousands of characters and pdfium answers for one at a time, so each
 
 import ctypes
 from collections import deque
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
 from functools import cache
 from itertools import repeat
@@ -15,6 +16,7 @@ from numpy.typing import NDArray
 from pypdfium2 import raw
 
 from extract.sources.documents.layout.pieces import DESCENT
+from extract.sources.documents.symbols import PRIVATE_START, signs_of
 
 Numbers = NDArray[Any]
 
@@ -33,7 +35,6 @@ class Characters:
 
     codes: Numbers
     follows_space: Numbers
-    starts_a_run: Numbers
     is_unmapped: Numbers
     # In radians, clockwise. The next three are measured along and across a line that is turned by so much.
     angle: Numbers
@@ -55,6 +56,52 @@ class Characters:
 
 def characters_of(page: Any) -> Characters | None:
     """Return a page's characters in pdfium's order, or None if it has none."""
+    characters = _characters_of(page)
+    read = set(characters.owner.tolist()) if characters else set()
+    count = raw.FPDFPage_CountObjects(page)
+    objects = map(
+        unchecked(raw.FPDFPage_GetObject, ctypes.c_size_t), repeat(ctypes.byref(page.raw.contents)), range(count)
+    )
+    # A list, since each has to be widened whatever the others give.
+    if any([_widen(text) for text in _texts_among(set(objects) - read) if text not in read]):  # noqa: C419
+        return _characters_of(page)
+    return characters
+
+
+def _texts_among(objects: Iterable[int]) -> Iterator[int]:
+    """Yield the text objects among these and inside them, whose font the file does not have."""
+    type_of, inner = (
+        unchecked(raw.FPDFPageObj_GetType, ctypes.c_int),
+        unchecked(raw.FPDFFormObj_GetObject, ctypes.c_size_t),
+    )
+    font_of, is_embedded = (
+        unchecked(raw.FPDFTextObj_GetFont, ctypes.c_size_t),
+        unchecked(raw.FPDFFont_GetIsEmbedded, ctypes.c_int),
+    )
+    for address in objects:
+        kind = type_of(pointer := ctypes.c_void_p(address))
+        if kind == raw.FPDF_PAGEOBJ_TEXT and not is_embedded(ctypes.c_void_p(font_of(pointer))):
+            yield address
+        elif kind == raw.FPDF_PAGEOBJ_FORM:
+            count = raw.FPDFFormObj_CountObjects(ctypes.cast(pointer, raw.FPDF_PAGEOBJECT))
+            yield from _texts_among(map(inner, repeat(pointer), range(count)))
+
+
+def _widen(address: int) -> bool:
+    """Give a text object a width, if it has none. pdfium passes over such text, which a missing font can cause."""
+    text, (left, bottom, right, top) = ctypes.cast(address, raw.FPDF_PAGEOBJECT), (ctypes.c_float() for _ in range(4))
+    if not raw.FPDFPageObj_GetBounds(text, left, bottom, right, top) or right.value - left.value > 0.01:
+        return False
+    mode = raw.FPDFTextObj_GetTextRenderMode(text)
+    # Its bounds are worked out again when it is moved, and those of an outline take in the width of the pen.
+    raw.FPDFTextObj_SetTextRenderMode(text, raw.FPDF_TEXTRENDERMODE_STROKE)
+    raw.FPDFPageObj_SetStrokeWidth(text, 1)
+    raw.FPDFPageObj_Transform(text, 1, 0, 0, 1, 0, 0)
+    raw.FPDFTextObj_SetTextRenderMode(text, mode)
+    return True
+
+
+def _characters_of(page: Any) -> Characters | None:
     text_page = page.get_textpage()
     try:
         return _read(ctypes.byref(text_page.raw.contents), text_page.count_chars(), display_matrix(page))
@@ -82,14 +129,15 @@ def _read(text: Any, count: int, display: Numbers) -> Characters | None:
     sizes = _returned(raw.FPDFText_GetFontSize, ctypes.c_double, text, firsts)
     colours = _written(raw.FPDFText_GetFillColor, text, firsts, np.uint32, 4, pointers=4) @ (256.0 ** np.arange(4))
     angle, size = _angles_and_sizes(matrices * sizes[:, None], display)
-    styles = (*_styles(objects[is_first]), colours, objects[is_first])
+    is_invisible, numbers, fonts = _styles(objects[is_first])
+    _name_signs(codes, is_unmapped, numbers[owner], fonts)
+    is_embedded = np.array([raw.FPDFFont_GetIsEmbedded(font) == 1 for font in fonts])[numbers]
+    styles = (is_invisible, is_embedded, numbers, colours, objects[is_first])
     placed = _placed(origins, boxes, angle[owner], size[owner], display)
     follows_space = np.append(True, is_space)[places]
     ink = displayed(_written(raw.FPDFText_GetCharBox, text, indices, np.float64, 4, pointers=4), display)
     by_object = (style[owner] for style in styles)
-    # Some programs make an object of each word or letter, and there it says nothing.
-    starts_a_run = is_first & (10 * np.sum(follows_space & ~is_first) > np.sum(follows_space))
-    return Characters(codes, follows_space, starts_a_run, is_unmapped, angle[owner], *placed, *by_object, ink)
+    return Characters(codes, follows_space, is_unmapped, angle[owner], *placed, *by_object, ink)
 
 
 def displayed(sides: Numbers, display: Numbers) -> Numbers:
@@ -98,14 +146,27 @@ def displayed(sides: Numbers, display: Numbers) -> Numbers:
     return np.hstack([np.minimum(one, other), np.maximum(one, other)])
 
 
-def _styles(objects: Numbers) -> tuple[Numbers, Numbers, Numbers]:
-    """Return for each text object whether it is invisible, whether its font is embedded, and a number for that font."""
+def _styles(objects: Numbers) -> tuple[Numbers, Numbers, list[Any]]:
+    """Return for each text object whether it is invisible and its font's number, and then those fonts."""
     pointers = list(map(ctypes.c_void_p, objects.tolist()))
     modes = list(map(unchecked(raw.FPDFTextObj_GetTextRenderMode, ctypes.c_int), pointers))
-    fonts = list(map(unchecked(raw.FPDFTextObj_GetFont, ctypes.c_size_t), pointers))
-    distinct, numbers = np.unique(np.array(fonts, np.uint64), return_inverse=True)
-    is_embedded = [raw.FPDFFont_GetIsEmbedded(ctypes.cast(font, raw.FPDF_FONT)) == 1 for font in distinct.tolist()]
-    return np.isin(modes, _INVISIBLE_MODES), np.array(is_embedded)[numbers], numbers
+    addresses = list(map(unchecked(raw.FPDFTextObj_GetFont, ctypes.c_size_t), pointers))
+    fonts, numbers = np.unique(np.array(addresses, np.uint64), return_inverse=True)
+    return np.isin(modes, _INVISIBLE_MODES), numbers, [ctypes.cast(font, raw.FPDF_FONT) for font in fonts.tolist()]
+
+
+def _name_signs(codes: Numbers, is_unmapped: Numbers, numbers: Numbers, fonts: list[Any]) -> None:
+    """Replace the codes of Symbol, Wingdings and their like by the signs that they draw."""
+    for number, font in enumerate(fonts):
+        raw.FPDFFont_GetBaseFontName(font, name := ctypes.create_string_buffer(128), len(name))
+        family = name.value.decode("latin-1").rpartition("+")[2].removesuffix("MT")
+        if signs := signs_of(family):
+            for place in np.flatnonzero(numbers == number).tolist():
+                code = int(codes[place])
+                # pdfium itself knows the signs of the two fonts that the format names.
+                is_known = family.startswith(("Symbol", "Zapf")) and code < PRIVATE_START and not is_unmapped[place]
+                if code in signs and not is_known:
+                    codes[place], is_unmapped[place] = ord(signs[code]), False
 
 
 def display_matrix(page: Any) -> Numbers:

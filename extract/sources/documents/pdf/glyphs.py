@@ -70,7 +70,7 @@ def _word_starts(characters: Characters, text: str) -> Numbers:
     size, steps = characters.size[1:], np.diff(characters.start)
     gaps = characters.start[1:] - characters.end[:-1]
     is_start = characters.follows_space.copy()
-    for style in (characters.angle, characters.colour, characters.is_invisible, characters.font):
+    for style in (characters.angle, characters.colour, characters.is_invisible):
         is_start[1:] |= style[1:] != style[:-1]
     is_start[1:] |= (np.abs(np.diff(characters.baseline)) > 0.06 * size) | (
         np.abs(np.diff(characters.size)) > 0.1 * size
@@ -104,11 +104,7 @@ def _pieces(characters: Characters, text: str, starts: Numbers) -> list[Piece]:
         "angle": np.degrees(first.angle).round(1),
         "size": size,
         "follows_space": first.follows_space,
-        "starts_a_run": first.starts_a_run,
         "is_invisible": first.is_invisible,
-        "is_unmapped": np.maximum.reduceat(characters.is_unmapped, starts),
-        "is_embedded": first.is_embedded,
-        "font": first.font,
     }
     columns = [
         fields[name].tolist() if name in fields else [Piece._field_defaults[name]] * len(texts)

@@ -17,9 +17,11 @@ _RADICALS = dict(
         strict=True,
     )
 )
-# A soft hyphen that a PDF has is one that is printed.
+# Dashes and quotes as they are typed, and no unseen marks. A soft hyphen that a PDF has is one that is printed.
 _PLAIN = {
-    0xAD: "-",
+    **dict.fromkeys((0xAD, *range(0x2010, 0x2016), 0x2212), "-"),
+    **dict.fromkeys(range(0x2018, 0x201C), "'"),
+    **dict.fromkeys(range(0x201C, 0x2020), '"'),
     **dict.fromkeys((0x200B, 0x200E, 0x200F, *range(0x202A, 0x202F), *range(0x2066, 0x206A), 0xFEFF), ""),
 }
 # TeX prints an accent as a character of its own, over the letter.

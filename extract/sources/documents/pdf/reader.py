@@ -48,7 +48,7 @@ def _read(pdf: Any, content: bytes, engine: Ocr | None) -> Document:
     if files and is_a_portfolio(content[content.index(b"%PDF-") :]):
         return Document(attachments=attachments_of(files, is_a_portfolio=True))
     pdf.init_forms()
-    hashed, fonts = file_hash(content), Fonts()
+    hashed, fonts, tables = file_hash(content), Fonts(), layout.Tables()
     document, pages, unread, scans = Document(files={hashed: content}), [], [], []
     for number in range(len(pdf)):
         if number % _PAGES_A_CLOCK == 0:
@@ -56,7 +56,7 @@ def _read(pdf: Any, content: bytes, engine: Ocr | None) -> Document:
         with closing(pdf[number]) as page:
             annotations = take_in_annotations(pdf, number, page)
             reading = PageReader(page, annotations, fonts, engine).read()
-        pages.append(_page(reading, annotations.values, hashed, number))
+        pages.append(_page(reading, annotations.values, hashed, number, tables))
         files += annotations.files
         if reading.has_unread:
             (scans if reading.is_a_scan and not engine else unread).append(number + 1)
@@ -72,8 +72,8 @@ def _read(pdf: Any, content: bytes, engine: Ocr | None) -> Document:
     return document
 
 
-def _page(reading: PageReading, values: list[str], hashed: str, number: int) -> Page:
-    page = layout.laid_out(reading.pieces, reading.width, reading.height, is_a_scan=reading.is_a_scan)
+def _page(reading: PageReading, values: list[str], hashed: str, number: int, tables: layout.Tables) -> Page:
+    page = layout.laid_out(reading.pieces, reading.width, reading.height, is_a_scan=reading.is_a_scan, tables=tables)
     text = "\n\n".join(filter(None, [page.text, "\n".join(values)])) or "[Picture]" * reading.adds_to_text
     turn, area = layout.turn_of(reading.pieces), reading.width * reading.height
     scale = min(max(_PIXELS_A_POINT, sqrt(_LEAST_PIXELS / area)), sqrt(_MOST_PIXELS / area))
