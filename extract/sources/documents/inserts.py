@@ -16,6 +16,10 @@ _MOST_LINES_IN_A_CELL = 3
 _ON_ONE_LINE = str.maketrans("\n|", " ¦")
 
 
+def is_a_mark(text: str) -> bool:
+    return bool(_MARK.fullmatch(text))
+
+
 def without_marks(text: str) -> str:
     """Take out of a document's own text what would pass for a mark."""
     return text.replace(_START, "")
@@ -29,11 +33,15 @@ class Inserts:
         self._contents: list[Content] = []
         self._pictures: dict[str, str] = {}
 
-    def picture(self, content: bytes, name: str, description: str = "") -> str:
-        """Read a picture, and return the mark of its place. Its description stands in for one that has no words."""
+    def picture(self, content: bytes, name: str) -> str:
+        """Read a picture, and return the mark of its place."""
         if (hashed := file_hash(content)) not in self._pictures:
             self._pictures[hashed] = self._read(content, name)
-        mark = self._pictures[hashed]
+        return self._pictures[hashed]
+
+    def described(self, mark: str, description: str) -> str:
+        """Add its description to the mark of a picture that has no words of its own."""
+        description = without_marks(" ".join(description.split()))
         has_words = any(inserted.text != _NO_TEXT for inserted in self._in(mark))
         return mark if has_words or not description else f"[{description}]{mark}"
 

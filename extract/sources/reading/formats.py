@@ -67,7 +67,21 @@ def is_own_report(content: bytes) -> bool:
 
 
 def has_documents_extra() -> bool:
-    return all(map(find_spec, ("liteparse", "mammoth", "olefile", "asn1crypto", "compressed_rtf", "icalendar", "PIL")))
+    return all(
+        map(
+            find_spec,
+            (
+                "liteparse",
+                "metafile_render",
+                "unicode_rbnf",
+                "olefile",
+                "asn1crypto",
+                "compressed_rtf",
+                "icalendar",
+                "PIL",
+            ),
+        )
+    )
 
 
 class ReadableNames:

@@ -15,6 +15,7 @@ ReadPart = Callable[[str], bytes | None]
 
 class Link(NamedTuple):
     kind: str
+    # A part's name, or the address of something outside the file.
     target: str
 
 
@@ -39,7 +40,9 @@ def links_of(part: str, read: ReadPart) -> dict[str, Link]:
     return {
         link.get("Id", ""): Link(
             link.get("Type", "").rpartition("/")[2],
-            posixpath.normpath(posixpath.join(folder, link.get("Target", ""))).lstrip("/"),
+            link.get("Target", "")
+            if link.get("TargetMode") == "External"
+            else posixpath.normpath(posixpath.join(folder, link.get("Target", ""))).lstrip("/"),
         )
         for link in parse_xml(read(posixpath.join(folder, "_rels", f"{name}.rels"))).iter("{*}Relationship")
     }

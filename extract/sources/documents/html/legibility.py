@@ -1,17 +1,22 @@
 """Whether an element's text can be seen, by its colour and size. Where we cannot be sure, it can."""
 
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
 from lxml.html import HtmlElement
-from tinycss2.color4 import Color, parse_color
 
-from extract.sources.documents.colours import BLACK, UNREADABLE_POINTS, WHITE, Colour, look_alike, mixed
+from extract.sources.documents.colours import (
+    BLACK,
+    UNREADABLE_POINTS,
+    WHITE,
+    Colour,
+    Paint,
+    look_alike,
+    mixed,
+    paint_of,
+)
 
 Style = dict[str, str]
-# A colour, and how much it covers of what is behind it.
-Paint = tuple[Colour, float]
 
 _USUAL_PIXELS = 16.0
 _PIXELS_IN = {"px": 1, "": 1, "pt": 4 / 3, "pc": 16, "in": 96, "cm": 96 / 2.54, "mm": 96 / 25.4}
@@ -81,7 +86,7 @@ class Looks:
         if element.tag == "html":
             self._root = look
         elif element.tag == "body":
-            self._body, self._link = look, _paint(element.get("link", "#00e"))
+            self._body, self._link = look, paint_of(element.get("link", "#00e"))
         return look
 
     def _by_default(self, element: HtmlElement, above: Look) -> Look:
@@ -112,7 +117,7 @@ class Looks:
 def _text_paint(element: HtmlElement, style: Style, above: Paint | None) -> Paint | None:
     attribute = {"font": "color", "body": "text"}.get(str(element.tag))
     colour = style.get("color") or (attribute and element.get(attribute))
-    return above if not colour or colour in ("inherit", "currentcolor", "unset") else _paint(colour)
+    return above if not colour or colour in ("inherit", "currentcolor", "unset") else paint_of(colour)
 
 
 def _background(element: HtmlElement, style: Style, above: Colour | None) -> Colour | None:
@@ -121,9 +126,9 @@ def _background(element: HtmlElement, style: Style, above: Colour | None) -> Col
     if has_picture or element.get("background") or "inset" in style.get("box-shadow", ""):
         return None
     given = [style[name] for name in ("background", "background-color") if name in style]
-    paints = {_CLEAR if colour in _NOTHING else _paint(colour) for colour in given}
+    paints = {_CLEAR if colour in _NOTHING else paint_of(colour) for colour in given}
     if not paints - {_CLEAR, (BLACK, 0)} and element.get("bgcolor"):
-        paints.add(_paint(element.get("bgcolor", "")))
+        paints.add(paint_of(element.get("bgcolor", "")))
     # Two backgrounds that differ leave it unknown, since the inliner does not keep their order.
     return above if not paints else _over(paints.pop(), above) if len(paints) == 1 else None
 
@@ -132,12 +137,3 @@ def _over(paint: Paint | None, behind: Colour | None) -> Colour | None:
     if paint is None or paint[1] == 1:
         return paint and paint[0]
     return behind and mixed(paint[0], behind, paint[1])
-
-
-@lru_cache(1_000)
-def _paint(text: str) -> Paint | None:
-    colour = parse_color(f"#{text}" if re.fullmatch("[0-9a-fA-F]{6}", text) else text) if len(text) < 100 else None
-    if not isinstance(colour, Color) or colour.space not in ("srgb", "hsl", "hwb"):
-        return None
-    red, green, blue = (255 * min(max(share or 0, 0), 1) for share in colour.to("srgb").coordinates)
-    return (red, green, blue), colour.alpha

@@ -12,6 +12,9 @@ import lxml.html
 from inscriptis.css_profiles import STRICT_CSS_PROFILE
 from inscriptis.html_engine import Inscriptis
 from inscriptis.model.config import ParserConfig
+from inscriptis.model.html_document_state import HtmlDocumentState
+from inscriptis.model.tag import CustomHtmlTagHandlerMapping
+from inscriptis.model.tag.list_tag import li_start_handler
 from lxml.html import HtmlElement
 
 from extract.records import Matters
@@ -19,11 +22,22 @@ from extract.sources.documents.html.legibility import Looks
 from extract.sources.documents.html.styles import apply_styles, for_a_desktop
 from extract.sources.documents.html.tables import flatten_tables
 from extract.sources.documents.inserts import Inserts, without_marks
+from extract.sources.documents.notation import LOWERED, RAISED, fraction, grouped, is_marked, root, scripts
+from extract.sources.documents.numerals import numeral
 from extract.sources.documents.plain import decoded
 from extract.sources.reading import Document, ReadOptions, Unreadable
 
 _OTHER_BLOCKS = "caption center dd details dialog dl dt fieldset form hr legend menu section summary td th"
-_LAYOUT = ParserConfig(css=STRICT_CSS_PROFILE | dict.fromkeys(_OTHER_BLOCKS.split(), STRICT_CSS_PROFILE["div"]))
+# The attribute in which an item of a numbered list has its label.
+_LABEL = "extract-label"
+_LIST_TYPES = {
+    **dict.fromkeys(("a", "lower-alpha", "lower-latin"), "lowerLetter"),
+    **dict.fromkeys(("A", "upper-alpha", "upper-latin"), "upperLetter"),
+    **dict.fromkeys(("i", "lower-roman"), "lowerRoman"),
+    **dict.fromkeys(("I", "upper-roman"), "upperRoman"),
+    "decimal-leading-zero": "decimalZero",
+    "none": "none",
+}
 # A page must never make us fetch a file or an address.
 _INLINER = css_inline.CSSInliner(load_remote_stylesheets=False)
 _DECLARED = re.compile(rb"""<meta[^<>]{0,200}?charset\s*=\s*["']?([\w:.-]+)""", re.I)
@@ -75,7 +89,7 @@ def document_of(html: str, options: ReadOptions, find_picture: FindPicture = lam
             inserts.not_read(f"Picture {number} is damaged. Save the page again.", Matters.IF_LACKING)
             continue
         if found := found or find_picture(unquote(address)):
-            _replace(image, inserts.picture(found[1], found[0], image.get("alt", "").strip()))
+            _replace(image, inserts.described(inserts.picture(found[1], found[0]), image.get("alt", "")))
     return inserts.placed_in(_text(tree, inserts))
 
 
@@ -103,8 +117,29 @@ def _text(tree: HtmlElement, inserts: Inserts) -> str:
     return _laid_out(tree)
 
 
+def shown_address(address: str, label: str) -> str:
+    """Return what follows a link's label to say where it leads. That is nothing if the label says so itself."""
+    address, label = "".join(address.split()), label.strip()
+    is_its_own_label = label.rstrip("/") in (address.rstrip("/"), address.partition(":")[2].strip("/"))
+    return f" <{address}>" if label and not is_its_own_label and _LINK.fullmatch(f" <{address}>") else ""
+
+
 def without_links(text: str) -> str:
     return _LINK.sub("", text)
+
+
+def _start_item(state: HtmlDocumentState, attributes: dict[str, str]) -> None:
+    if _LABEL in attributes:
+        state.tags[-1].list_bullet = attributes[_LABEL]
+        state.tags[-1].write("")
+    else:
+        li_start_handler(state, attributes)
+
+
+_LAYOUT = ParserConfig(
+    css=STRICT_CSS_PROFILE | dict.fromkeys(_OTHER_BLOCKS.split(), STRICT_CSS_PROFILE["div"]),
+    custom_html_tag_handler_mapping=CustomHtmlTagHandlerMapping({"li": _start_item}, {}),
+)
 
 
 def _laid_out(element: HtmlElement) -> str:
@@ -124,18 +159,31 @@ def _replace(element: HtmlElement, text: str) -> None:
 
 
 def _link(element: HtmlElement) -> None:
-    address, label = "".join(element.get("href", "").split()), element.text_content().strip()
-    is_its_own_label = label.rstrip("/") in (address.rstrip("/"), address.partition(":")[2].strip("/"))
-    is_shown = label or any(image.get("alt") for image in element.iter("img"))
-    if is_shown and not is_its_own_label and _LINK.fullmatch(f" <{address}>"):
-        _surround(element, "", f" <{address}>")
+    label = element.text_content().strip() or "".join(image.get("alt", "") for image in element.iter("img"))
+    _surround(element, "", shown_address(element.get("href", ""), label))
 
 
 def _raised(element: HtmlElement) -> None:
-    """Mark raised or lowered digits, or $19 with raised cents would read as a larger number."""
-    if element.text_content().strip()[:1].isdigit():
+    if is_marked(element.text_content().strip(), sign := RAISED if element.tag == "sup" else LOWERED):
         element.text = (element.text or "").lstrip()
-        _surround(element, "^" if element.tag == "sup" else "_")
+        _surround(element, sign, " " if (element.tail or "")[:1].isdigit() else "")
+
+
+def _formula(element: HtmlElement) -> str:
+    """Return a formula in MathML, or a part of one, on one line."""
+    parts = [_formula(part) for part in element] or [(element.text or "").strip()]
+    first, second, third, *_ = (*parts, "", "")
+    forms = {
+        "mfrac": f" {fraction(first, second)} ",
+        "msqrt": f"{root(''.join(parts))} ",
+        "mroot": f"{root(first, second)} ",
+        **dict.fromkeys(("msup", "mover"), f"{grouped(first)}{scripts('', second)} "),
+        **dict.fromkeys(("msub", "munder", "msubsup", "munderover"), f"{grouped(first)}{scripts(second, third)} "),
+        "mtable": "; ".join(parts),
+        "mtr": ", ".join(parts),
+        "mphantom": "",
+    }
+    return forms.get(str(element.tag), "".join(parts))
 
 
 def _struck(element: HtmlElement) -> None:
@@ -159,8 +207,19 @@ def _select(element: HtmlElement) -> None:
 
 
 def _numbered(element: HtmlElement) -> None:
-    if (first := element.find("li")) is not None and "value" not in first.attrib:
-        first.set("value", element.get("start", "1"))
+    """Give each item of a numbered list its label."""
+    items = [item for item in element.iter("li") if next(item.iterancestors("ol", "ul", "menu")) is element]
+    step = -1 if "reversed" in element.attrib else 1
+    number = _whole(element.get("start"), len(items) if step < 0 else 1)
+    for item in items:
+        number = _whole(item.get("value"), number)
+        kind = _LIST_TYPES.get(item.get("type") or element.get("type", ""), "decimal")
+        item.set(_LABEL, "" if kind == "none" else f"{numeral(number, kind)}. ")
+        number += step
+
+
+def _whole(text: str | None, default: int) -> int:
+    return int(found[0]) if (found := re.match(r"\s*-?[0-9]{1,9}", text or "")) else default
 
 
 _SPELLINGS = {
@@ -169,6 +228,7 @@ _SPELLINGS = {
     "input": _input,
     "select": _select,
     "ol": _numbered,
+    "math": lambda element: _replace(element, _formula(element).strip()),
     "rt": lambda element: _surround(element, "(", ")"),
     **dict.fromkeys(("button", "textarea"), lambda element: _surround(element, " ", " ")),
     **dict.fromkeys(("sup", "sub"), _raised),

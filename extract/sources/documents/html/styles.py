@@ -155,6 +155,8 @@ def _restyle(element: HtmlElement, style: Style, *, is_boxed: bool) -> None:
     if style.get("white-space", "").startswith("pre"):
         kept.append("white-space:pre")
     element.set("style", ";".join(kept))
+    if element.tag in ("ol", "li") and (kinds := (style.get("list-style-type") or style.get("list-style", "")).split()):
+        element.set("type", kinds[0])
     for (name, value), tag in _AS_TAGS.items():
         if value in style.get(name, "").split() and element.tag != tag:
             _wrap_content(element, tag)

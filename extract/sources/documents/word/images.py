@@ -1,0 +1,91 @@
+"""A Word file's pictures, as much of each as is shown."""
+
+import posixpath
+import re
+from io import BytesIO
+
+from extract.records import Matters
+from extract.sources.documents.inserts import Inserts
+from extract.sources.documents.word.backdrops import style_of
+from extract.sources.documents.word.package import EMUS, Element, Part, attributes, child, link_id, name_of, points
+from extract.sources.reading import Unreadable
+
+# A picture that is shown no wider and no higher than this is an icon, however many pixels it has.
+_ICON_POINTS = 24
+_NO_DESCRIPTION = re.compile(r"automatically generated|AI-generated|generated with|[\\/]|^cid:|\.\w{3,4}$", re.I)
+_METAFILE = re.compile(rb"\x01\0\0\0.{36} EMF|\xd7\xcd\xc6\x9a|[\x01\x02]\0\x09\0\0[\x01\x03]", re.DOTALL)
+_SIDES = ("left", "top", "right", "bottom")
+# What is cut off each of those sides, as a share of the picture.
+Crop = tuple[float, ...]
+
+
+class Images:
+    def __init__(self, inserts: Inserts) -> None:
+        self._inserts = inserts
+        self._marks: dict[tuple[Part, Crop], str] = {}
+
+    def shown(self, picture: Element, shape: Element, source: Part) -> str:
+        """Return the mark of a picture that a shape in the part `source` has, or its description."""
+        drawing = next(picture.iterancestors("{*}inline", "{*}anchor"), None)
+        description = attributes(child(drawing, "docPr")).get("descr") or shape.get("alt", "")
+        if drawing is None:
+            sizes = (style_of(shape).get(name, "") for name in ("width", "height"))
+            # In a group, a size has no unit and says nothing.
+            sides = [points(size, 1) for size in sizes if size.endswith(("pt", "in"))]
+        else:
+            sides = [points(size, EMUS) for size in attributes(child(drawing, "extent")).values()]
+        id = link_id(picture, "embed") or link_id(picture) or link_id(picture, "link")
+        mark = ""
+        if id and not (len(sides) == 2 and 0 < max(sides) <= _ICON_POINTS):
+            if (key := (source.linked(id), _crop(picture))) not in self._marks:
+                self._marks[key] = self._read(*key)
+            mark = self._marks[key]
+        return self._inserts.described(mark, "" if _NO_DESCRIPTION.search(description) else description)
+
+    def _read(self, part: Part, crop: Crop) -> str:
+        name = f"The picture {posixpath.basename(part.name)}".strip()
+        try:
+            if not part.is_there:
+                raise Unreadable("It is not in the file. Embed it, or save the file as PDF.")
+            return self._inserts.picture(_as_shown(part.content, crop), name)
+        except Unreadable as failure:
+            self._inserts.not_read(f"{name}: {failure}", Matters.IF_LACKING)
+            return ""
+
+
+def _crop(picture: Element) -> Crop:
+    if name_of(picture) == "blip":
+        cut = attributes(child(picture.getparent(), "srcRect"))
+        shares = [
+            points(text, 100 if text.endswith("%") else 100_000) for text in (cut.get(side[0], "") for side in _SIDES)
+        ]
+    else:
+        shares = [
+            points(text, 65_536 if text.endswith("f") else 1)
+            for text in (picture.get(f"crop{side}", "") for side in _SIDES)
+        ]
+    return tuple(min(max(share, 0), 1) for share in shares)
+
+
+def _as_shown(content: bytes, crop: Crop) -> bytes:
+    """Return a picture in pixels, without what is cropped off. Raises Unreadable."""
+    # The imports are here since most documents have no picture.
+    from extract.sources.documents import frames
+
+    if _METAFILE.match(content):
+        from metafile_render import MetafileError, render_metafile
+
+        try:
+            content = render_metafile(content, backend="replay").data
+        except MetafileError:
+            raise Unreadable("It cannot be drawn. Save the file as PDF.") from None
+    if not any(crop):
+        return content
+    try:
+        picture = frames.shown_frame(original := frames.open_picture(content), 0)
+    except OSError:
+        return content
+    left, top, right, bottom = (round(share * side) for share, side in zip(crop, picture.size * 2, strict=True))
+    shown = picture.crop((left, top, max(picture.width - right, left + 1), max(picture.height - bottom, top + 1)))
+    shown.save(file := BytesIO(), "JPEG" if original.format == "JPEG" else "PNG", quality=95)
+    return file.getvalue()
