@@ -11,7 +11,7 @@ from pypdfium2 import raw
 
 from extract.sources.documents.layout import Piece
 from extract.sources.documents.pdf.characters import display_matrix, displayed
-from extract.sources.documents.pdf.marks import TICKED, UNTICKED, tick
+from extract.sources.documents.pdf.ticks import TICKED, UNTICKED, line_in
 from extract.sources.documents.pdf.rendering import Area
 
 _NOT_SHOWN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
@@ -31,25 +31,27 @@ class Annotations:
     # Where something is stamped or drawn on the page.
     drawn: list[Area] = field(default_factory=list)
     files: list[Any] = field(default_factory=list)
+    # Whether any has been made a part of the page.
+    is_on_the_page: bool = False
 
 
-def take_in_annotations(document: Any, number: int, page: Any) -> Annotations:
+def take_in_annotations(page: Any, number: int) -> Annotations:
     """Make what a page's annotations draw a part of the page, in memory, and return what else they say."""
-    found, has_drawings = Annotations(), False
+    found = Annotations()
     for annotation in _annotations(page):
         kind = raw.FPDFAnnot_GetSubtype(annotation)
         is_drawn = False
         if kind not in _WITHOUT_CONTENT and (area := _place_if_shown(annotation, page)):
             if kind == raw.FPDF_ANNOT_WIDGET:
-                is_drawn = _add_field(found, annotation, area, document.formenv)
+                is_drawn = _add_field(found, annotation, area, page.formenv)
             else:
-                is_drawn = _add_remark(found, annotation, area, document)
+                is_drawn = _add_remark(found, annotation, area, page.pdf)
         raw.FPDFAnnot_SetFlags(
             annotation, raw.FPDFAnnot_GetFlags(annotation) if is_drawn else raw.FPDF_ANNOT_FLAG_HIDDEN
         )
-        has_drawings |= is_drawn
-    if has_drawings:
-        _flatten(document, number, page)
+        found.is_on_the_page |= is_drawn
+    if found.is_on_the_page:
+        _flatten(page, number)
     return found
 
 
@@ -61,22 +63,13 @@ def _annotations(page: Any) -> Iterator[Any]:
 
 
 def _place_if_shown(annotation: Any, page: Any) -> Area | None:
-    if (flags := raw.FPDFAnnot_GetFlags(annotation)) & _NOT_SHOWN:
+    if raw.FPDFAnnot_GetFlags(annotation) & _NOT_SHOWN:
         return None
     raw.FPDFAnnot_GetRect(annotation, box := raw.FS_RECTF())
     area = Area(*displayed(np.array([(box.left, box.right, box.bottom, box.top)]), display_matrix(page))[0].tolist())
+    # A viewer lists a note wherever its icon is, and however small.
     is_an_icon = raw.FPDFAnnot_GetSubtype(annotation) in _ICONS
-    if not area.grown(is_an_icon).shared(Area(0, 0, *page.get_size())) and not is_an_icon:
-        return None
-    if raw.FPDFAnnot_HasKey(annotation, b"OC"):
-        # pdfium tells whether a layer is shown only by drawing it.
-        scale = 600 / max(page.get_size())
-        with_it = page.render(scale, may_draw_forms=False).to_numpy()
-        raw.FPDFAnnot_SetFlags(annotation, raw.FPDF_ANNOT_FLAG_HIDDEN)
-        if np.array_equal(with_it, page.render(scale, may_draw_forms=False).to_numpy()):
-            return None
-        raw.FPDFAnnot_SetFlags(annotation, flags)
-    return area
+    return area if is_an_icon or area.shared(Area(0, 0, *page.get_size())) else None
 
 
 def _add_remark(found: Annotations, annotation: Any, area: Area, document: Any) -> bool:
@@ -116,7 +109,7 @@ def _add_field(found: Annotations, widget: Any, area: Area, form: Any) -> bool:
     if kind in (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON):
         # A tick also stands beside its printed label, since a field's name is often only "Check Box3".
         state = TICKED if raw.FPDFAnnot_IsChecked(form, widget) else UNTICKED
-        found.pieces.append(tick(area, state))
+        found.pieces.append(line_in(area, state))
         if kind == raw.FPDF_FORMFIELD_CHECKBOX:
             found.values.append(f"{state} {label}")
         elif state == TICKED:
@@ -128,11 +121,13 @@ def _add_field(found: Annotations, widget: Any, area: Area, form: Any) -> bool:
         value = ", ".join(_text(raw.FPDFAnnot_GetOptionLabel, form, widget, option) for option in chosen) or value
     if value and not raw.FPDFAnnot_GetFormFieldFlags(form, widget) & _PASSWORD:
         found.values.append(f"{label}: {value}")
-    # A list also draws the options that are not chosen.
-    return bool(kind != raw.FPDF_FORMFIELD_LISTBOX)
+    if value and kind in _CHOICES:
+        found.pieces.append(line_in(area, value))
+    # A list also draws an arrow, or the options that are not chosen.
+    return kind not in _CHOICES
 
 
-def _flatten(document: Any, number: int, page: Any) -> None:
+def _flatten(page: Any, number: int) -> None:
     """Move what the annotations draw to the end of the page's own objects."""
     # Drawing makes a look for those that have none.
     page.render(1 / max(page.get_size()), may_draw_forms=False)
@@ -141,7 +136,7 @@ def _flatten(document: Any, number: int, page: Any) -> None:
     page.set_cropbox(*box)
     if raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY) != raw.FLATTEN_SUCCESS:
         return
-    flat = raw.FPDF_LoadPage(document, number)
+    flat = raw.FPDF_LoadPage(page.pdf, number)
     last = raw.FPDFPage_GetObject(flat, raw.FPDFPage_CountObjects(flat) - 1)
     if raw.FPDFPageObj_GetType(last) == raw.FPDF_PAGEOBJ_FORM and raw.FPDFPage_RemoveObject(flat, last):
         raw.FPDFPage_InsertObject(page, last)

@@ -1,27 +1,48 @@
-"""Where a page has ink that is neither its text nor a rule or a fill."""
+"""Where a page has ink that is neither its text nor a rule or a fill, and what kind of thing that is."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from enum import Enum, auto
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
+from extract.sources.documents.layout import Piece
 from extract.sources.documents.pdf.characters import Numbers
 from extract.sources.documents.pdf.rendering import Area, Renderer, View
 
 # Of 255: the least step between two pixels that is an edge. A pale stamp has little more.
 _EDGE = 12
-# The rest is in pixels of the first look. A straight edge of this length is no part of a letter.
-_RULE = 28
-# Strokes that are no further apart make one mark, across and down. Marks that are this near make one figure.
-_LETTER_GAP, _FIGURE_GAP = (7, 3), 14
-_LEAST_HEIGHT, _LEAST_LENGTH = 4, 9
+# These are in pixels of the first look. A straight edge of this length is no part of a letter.
+_RULE = 29
+# Strokes that are no further apart, down and across, make one mark. Marks that are this near make one figure.
+_LETTER_GAP, _FIGURE_GAP = (3, 7), 14
+_LEAST_HEIGHT, _LEAST_LENGTH, _ICON_SIDE = 5, 9, 32
+# A blurred picture is looked at from so many times as far.
+_FURTHER = 4
+# As shares of the page: the most that a logo covers, and how far from the top or the foot it stands.
+_LOGO_SHARE, _LOGO_MARGIN = 0.04, 0.2
+
+# The left, top, width and height of some pixels.
+Cell = Sequence[int]
+
+
+class Kind(Enum):
+    # An icon, or something small that stands by itself at the top or the foot of the page.
+    LOGO = auto()
+    # Any other small thing that stands by itself. Only OCR tells a logo from a signature or a stamp.
+    APART = auto()
+    # A small thing that lies over typed words: a stamp, or only a frame.
+    OVER_TEXT = auto()
+    # A scan, a photograph or a chart, or what an annotation has drawn.
+    LARGE = auto()
 
 
 class Figure(NamedTuple):
-    """Some marks that stand together: a scan, a picture, a stamp, a chart or a logo."""
+    """Some marks that stand together, and may be writing."""
 
     area: Area
+    kind: Kind
     # How many pixels of edges it has, which is about how much there may be to read.
     ink: int
 
@@ -30,87 +51,132 @@ class Edges:
     """The edges of a page without its text."""
 
     def __init__(self, ground: View) -> None:
-        self.grey = ground.grey()
+        self.ground, self.grey = ground, ground.grey()
         pixels = cv2.copyMakeBorder(self.grey.pixels, 1, 0, 1, 0, cv2.BORDER_REPLICATE)
         upright, level = (
             cv2.threshold(cv2.absdiff(pixels[1:, 1:], before), _EDGE, 1, cv2.THRESH_BINARY)[1]
             for before in (pixels[1:, :-1], pixels[:-1, 1:])
         )
-        self.level_rules = _opened(level, 1, _RULE)
-        rules = cv2.dilate(_opened(upright, _RULE, 1) | self.level_rules, np.ones((3, 3), np.uint8))
-        self._upright, self._level = cv2.subtract(upright, rules), cv2.subtract(level, rules)
-        self.has_any = bool(cv2.countNonZero(level))
+        self.has_any = bool(cv2.countNonZero(upright | level))
+        if self.has_any:
+            rules = cv2.dilate(_opened(upright, _RULE, 1) | _opened(level, 1, _RULE), np.ones((3, 3), np.uint8))
+            upright, level = cv2.subtract(upright, rules), cv2.subtract(level, rules)
+        self._upright, self._level = upright, level
         # Those that are no part of a rule.
-        self.strokes = self.grey._replace(pixels=self._upright | self._level)
+        self.strokes = self.grey._replace(pixels=upright | level)
 
     def erase(self, areas: Iterable[Area]) -> None:
         for area in areas:
             self.strokes.within(area)[:] = 0
 
-    def has_ink(self, area: Area) -> bool:
-        strokes = self.strokes.within(area)
-        return bool(strokes.size and strokes.mean() > 0.08)
+    def has_ink(self, piece: Piece) -> bool:
+        """Return whether there is anything where a word is, or right beside it, as a point may be a little off."""
+        pixels = self.grey.within(Area.around([piece]).grown((piece.bottom - piece.top) / 4))
+        return bool(pixels.size and np.ptp(pixels) > 2 * _EDGE)
 
-    def figures(self, renderer: Renderer) -> list[Figure]:
-        """Return the figures that may have writing, which bullets, corners, dotted lines and barcodes have not."""
-        strokes = self.strokes.pixels
-        if not cv2.countNonZero(strokes):
+    def ink_under(self, pieces: list[Piece]) -> int:
+        covered = self.strokes._replace(pixels=np.zeros_like(self.strokes.pixels))
+        for piece in pieces:
+            covered.within(Area.around([piece]).grown(piece.size / 2))[:] = 1
+        return cv2.countNonZero(covered.pixels & self.strokes.pixels)
+
+    def marks(self) -> list[Cell]:
+        """Return what may be writing, which bullets, corners, dotted lines and barcodes cannot."""
+        if not cv2.countNonZero(self.strokes.pixels):
             return []
-        joined = cv2.morphologyEx(strokes, cv2.MORPH_CLOSE, np.ones(_LETTER_GAP[::-1], np.uint8))
-        marks = [box for box in boxes_in(joined) if self._may_be_writing(*box) and not self._is_a_code(box, renderer)]
-        near = np.zeros_like(strokes)
-        for x, y, width, height in marks:
-            cv2.rectangle(
-                near,
-                (x - _FIGURE_GAP, y - _FIGURE_GAP // 2),
-                (x + width + _FIGURE_GAP, y + height + _FIGURE_GAP // 2),
-                1,
-                -1,
-            )
-        figures = []
-        for x, y, width, height in boxes_in(near, cv2.RETR_EXTERNAL):
-            # What is near, such as a full stop or a narrow digit, belongs to it.
-            left, top, across, down = cv2.boundingRect(window := strokes[y : y + height, x : x + width])
-            figures.append(Figure(self.strokes.area(x + left, y + top, across, down), cv2.countNonZero(window)))
-        return figures
+        joined = cv2.morphologyEx(self.strokes.pixels, cv2.MORPH_CLOSE, np.ones(_LETTER_GAP, np.uint8))
+        return [cell for cell in cells_in(joined) if self._may_be_writing(*cell)]
 
     def _may_be_writing(self, x: int, y: int, width: int, height: int) -> bool:
-        if min(width, height) <= _LEAST_HEIGHT or max(width, height) < _LEAST_LENGTH:
+        if min(width, height) < _LEAST_HEIGHT or max(width, height) < _LEAST_LENGTH:
             return False
         window = np.s_[y : y + height, x : x + width]
-        # A line through writing meets several strokes, whichever way it goes.
+        # Most lines through writing meet several edges, whichever way they go.
         across, down = _crossings(self._upright[window]), _crossings(self._level[window].T)
-        return (across >= 2).sum() >= 3 and (down >= 2).sum() >= 3 and max(across.max(), down.max()) >= 3
-
-    def _is_a_code(self, box: tuple[int, int, int, int], renderer: Renderer) -> bool:
-        """Recognise a QR code or the like, which is a square of black and white squares, about half of each."""
-        _, _, width, height = box
-        if min(width, height) < max(0.85 * max(width, height), _RULE * 0.75):
-            return False
-        area = self.strokes.area(*box)
-        if not 70 < self.grey.within(area).mean() < 185:
-            return False
-        pixels = renderer.draw((), area, 300 / width).grey().pixels
-        quarters = [part for half in np.array_split(pixels < 128, 3) for part in np.array_split(half, 3, axis=1)]
-        is_even = all(0.25 < part.mean() < 0.75 for part in quarters)
-        return (
-            is_even
-            and np.median(_crossings(pixels < 128)) >= 4
-            and np.median(_crossings(pixels.T < 128)) >= 4
-            and (np.abs(pixels - 127.5) > 64).mean() > 0.6
-        )
+        return min((across >= 2).sum(), (down >= 2).sum()) >= 3 and max((across >= 3).sum(), (down >= 3).sum()) >= 4
 
 
-def boxes_in(mask: Numbers, mode: int = cv2.RETR_CCOMP) -> list[tuple[int, int, int, int]]:
-    """Return the left, top, width and height of each connected part of a mask."""
-    outlines, family = cv2.findContours(mask, mode, cv2.CHAIN_APPROX_SIMPLE)
-    return [cv2.boundingRect(outline) for number, outline in enumerate(outlines) if family[0, number, 3] < 0]  # type: ignore[misc]
+def figures_on(edges: Edges, renderer: Renderer, typed: list[Piece], stamped: list[Area]) -> list[Figure]:
+    """Return a page's figures. `stamped` is where its annotations have drawn."""
+    strokes, page = edges.strokes, renderer.whole
+    marks = edges.marks()
+    codes = [cell for cell in marks if _is_a_code(strokes.area(*cell), edges, renderer)]
+    edges.erase(strokes.area(*cell) for cell in codes)
+    areas = _gathered([cell for cell in marks if cell not in codes], edges, renderer)
+    for picture, _ in renderer.pictures:
+        is_passed_over = picture.shared(page) > _LOGO_SHARE * page.size and not any(map(picture.shared, areas))
+        if is_passed_over and not any(picture.holds(strokes.area(*cell)) for cell in codes):
+            areas += _blurred(picture, edges, typed)
+    return [Figure(area, _kind(area, renderer, typed, stamped), int(strokes.within(area).sum())) for area in areas]
+
+
+def cells_in(mask: Numbers) -> list[Cell]:
+    """Return the rectangle around each connected part of a mask."""
+    outlines, family = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    return [cv2.boundingRect(outline) for number, outline in enumerate(outlines) if family[0, number, 3] < 0]
+
+
+def _gathered(marks: list[Cell], edges: Edges, renderer: Renderer) -> list[Area]:
+    """Join the marks that are near each other or in one picture, with any lesser ones, such as a narrow digit."""
+    if not marks:
+        return []
+    strokes = edges.strokes
+    near = strokes._replace(pixels=np.zeros_like(strokes.pixels))
+    for x, y, width, height in marks:
+        # Large letters stand further apart, and their straight parts were taken for rules.
+        gap = max(_FIGURE_GAP, min(width, height, 5 * _FIGURE_GAP) * 3 // 2)
+        cv2.rectangle(near.pixels, (x - gap, y - gap // 2), (x + width + gap, y + height + gap // 2), 1, -1)
+    for picture, _ in renderer.pictures:
+        # One that fills the page may be a letterhead, whose head and foot are read apart.
+        if picture.size < 0.8 * renderer.whole.size and near.within(picture).any():
+            near.within(picture)[:] = 1
+    areas = []
+    for x, y, width, height in cells_in(near.pixels):
+        left, top, across, down = cv2.boundingRect((strokes.pixels & near.pixels)[y : y + height, x : x + width])
+        areas.append(strokes.area(x + left, y + top, across, down))
+    return areas
+
+
+def _blurred(picture: Area, edges: Edges, typed: list[Piece]) -> list[Area]:
+    """Return a picture that has no sharp edges, if it shows something and is not just what the text stands on."""
+    pixels = edges.ground.within(picture)
+    if min(pixels.shape[:2]) < _FURTHER or sum(map(picture.holds, typed)) > _RULE:
+        return []
+    smaller = cv2.resize(pixels, None, fx=1 / _FURTHER, fy=1 / _FURTHER, interpolation=cv2.INTER_AREA)
+    return [picture] if Edges(View(smaller, 0, 0, 1)).marks() else []
+
+
+def _kind(area: Area, renderer: Renderer, typed: list[Piece], stamped: list[Area]) -> Kind:
+    page = renderer.whole
+    if any(map(area.shared, stamped)) or area.size > _LOGO_SHARE * page.size:
+        return Kind.LARGE
+    body = Area(0, _LOGO_MARGIN * page.height, page.width, (1 - _LOGO_MARGIN) * page.height)
+    is_an_icon = max(area.width, area.height) * renderer.scale < _ICON_SIDE
+    if not is_an_icon and any(map(area.holds, typed)):
+        return Kind.OVER_TEXT
+    return Kind.APART if body.holds(area) and not is_an_icon else Kind.LOGO
+
+
+def _is_a_code(area: Area, edges: Edges, renderer: Renderer) -> bool:
+    """Recognise a barcode, whose rows are alike, or a QR code: a square that is about half black all over."""
+    grey = edges.grey.within(area.grown(-2 / renderer.scale))
+    if grey.size and grey.std(axis=0).mean() < grey.std() / 10:
+        return True
+    shorter, longer = sorted((area.width * renderer.scale, area.height * renderer.scale))
+    if shorter < max(0.85 * longer, 20) or not 60 < edges.grey.within(area).mean() < 190:
+        return False
+    pixels = renderer.draw((), area, 400 / longer).grey().pixels
+    is_dark = pixels < 128
+    ninths = [part for third in np.array_split(is_dark, 3) for part in np.array_split(third, 3, axis=1)]
+    is_even = all(0.25 < part.mean() < 0.8 for part in ninths)
+    is_fine = min(np.median(_crossings(is_dark)), np.median(_crossings(is_dark.T))) >= 4
+    return bool(is_even and is_fine and (np.abs(pixels - 127.5) > 64).mean() > 0.6)
 
 
 def _opened(mask: Numbers, height: int, width: int) -> Numbers:
-    return cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((height | 1, width | 1), np.uint8), borderValue=0)
+    return cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((height, width), np.uint8), borderValue=0)
 
 
 def _crossings(edges: Numbers) -> Numbers:
     """Return how many edges each row meets."""
-    return (edges[:, 1:] > edges[:, :-1]).sum(axis=1) + edges[:, 0]  # type: ignore[no-any-return]
+    return np.asarray((edges[:, 1:] > edges[:, :-1]).sum(axis=1) + edges[:, 0])

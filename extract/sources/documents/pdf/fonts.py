@@ -27,7 +27,7 @@ _STANDARD_FONTS = (
 )
 # A glyph is drawn at this size in pixels, and compared at this width and height.
 _DRAWN_SIZE, _SHAPE = 48, (10, 14)
-_LETTERS_TRIED, _LEAST_TRIED = 8, 3
+_LETTERS_TRIED, _LEAST_ODD = 8, 3
 # A glyph is odd if it is at least this like some character, and by this much less like its own.
 _ALIKE, _ODD = 0.77, 0.18
 
@@ -44,13 +44,15 @@ class Fonts:
     def doubted(self, characters: Characters, seen: Numbers, renderer: Renderer) -> Numbers:
         """Return whether each character is in a text object that may not say what it shows."""
         word = np.cumsum(characters.follows_space) - 1
-        # One such character by itself is a bullet or an icon.
-        doubted = seen & is_no_character(characters.codes) & (np.bincount(word + 1)[word + 1] > 1)
+        is_unknown = seen & is_no_character(characters.codes)
+        # One such character by itself, or in a font of its own, is a bullet or an icon.
+        is_joined = ~characters.follows_space & (characters.font == np.roll(characters.font, 1))
+        doubted = is_unknown & np.isin(characters.font, characters.font[is_unknown & (is_joined | np.roll(is_joined, -1))])
         for font in np.unique(characters.font[seen]):
             if self._is_odd_font(characters, np.flatnonzero(own := seen & (characters.font == font)), renderer):
                 doubted |= own
         if not doubted.any():
-            return doubted  # type: ignore[no-any-return]
+            return np.asarray(doubted)
         return seen & np.isin(characters.owner, characters.owner[np.isin(word, word[doubted])])  # type: ignore[no-any-return]
 
     def trust(self, characters: Characters) -> None:
@@ -74,7 +76,9 @@ class Fonts:
                 self._is_odd[glyph] = _is_odd(chr(min(glyph[0], 0x10FFFF)), _shape_of(tried, number, renderer))
             odd.append(self._is_odd[glyph])
         digits, others = odd[: is_digit.sum()], odd[is_digit.sum() :]
-        return any(digits) or (sum(others) >= _LEAST_TRIED and sum(others) > len(others) / 2)
+        # Half of the commonest letters of Russian or Greek look like Latin ones.
+        is_latin = 2 * (tried.codes[len(digits) :] < 0x250).sum() > len(others)
+        return any(digits) or sum(others) >= max(_LEAST_ODD, len(others) * (0.5 if is_latin else 0.85))
 
 
 def is_no_character(codes: Numbers) -> Numbers:
@@ -107,7 +111,6 @@ def _shape(ink: View, box: Area, quarter_turns: int = 0) -> Numbers:
 def _is_odd(character: str, shape: Numbers) -> bool:
     likeness = (_standard_shapes() @ shape).max(axis=0)
     if character not in _KNOWN:
-        # Another script has some letters that look like Latin ones, but fewer that are this close.
         return bool(likeness.max() > (1 + _ALIKE) / 2)
     # Small capitals are a style, and a plain bar has no shape once it is stretched.
     best = likeness[: len(string.digits) if character.isdigit() else None].max()

@@ -12,7 +12,7 @@ from extract.sources.documents.pdf.rendering import Area, Renderer, View
 _LEAST_CONTRAST = 16
 # Letters cover at least this share of their box. A word with less ink, or with little contrast, gets a closer look.
 _LEAST_COVER, _CLEAR_CONTRAST, _CLOSER = 0.12, 32, 3
-# In pixels of the first look: the size of the smallest type that can be read.
+# In points, or in pixels of a small page: the size of the smallest type that can be read.
 _LEAST_SIZE = 1.9
 # The share of a word's box that has one colour behind it, from which the rest is taken for rules that cross it.
 _PLAIN_SHARE = 0.6
@@ -41,20 +41,33 @@ def seen_characters(characters: Characters, renderer: Renderer, ground: View) ->
         seen |= is_clear[word]
         if (doubted := np.flatnonzero(sheet & ~is_clear & (ink > 0))).size:
             area = Area.around(map(Area._make, boxes[doubted].tolist())).grown(1)
-            behind = renderer.draw((), area, _CLOSER)
-            added, behind = renderer.draw(texts, area, _CLOSER).apart_from(behind), behind.grey()
+            closer = _CLOSER / min(renderer.scale, 1)
+            behind = renderer.draw((), area, closer)
+            added, behind = renderer.draw(texts, area, closer).apart_from(behind), behind.grey()
             for start, end in zip(starts[doubted], ends[doubted], strict=True):
                 seen[start:end] = _seen_closely(characters.ink[start:end], added, behind)
     # A font that the machine lacks draws nothing here, but does for the file's reader.
     extent = characters.ink[:, 2:] - characters.ink[:, :2]
     lacks_glyph = ~characters.is_embedded & (extent.min(axis=1) < 0.01 * characters.size)
     seen |= lacks_glyph & ~characters.is_invisible & (contrast >= _LEAST_CONTRAST)[word]
-    return seen & (np.maximum(characters.size, extent.max(axis=1)) * ground.scale >= _LEAST_SIZE)  # type: ignore[no-any-return]
+    return seen & (np.maximum(characters.size, extent.max(axis=1)) * max(ground.scale, 1) >= _LEAST_SIZE)  # type: ignore[no-any-return]
+
+
+def is_a_layer(characters: Characters, is_a_scan: bool) -> Numbers:
+    """Return which characters are hidden as a scanner hides its own reading: with no ink, or dark under the scan."""
+    channels = _channels(characters.colour)
+    return np.asarray(
+        characters.is_invisible | (channels[:, 3] == 0) | (is_a_scan & (channels[:, :3].max(axis=1) < 128))
+    )
+
+
+def _channels(colours: Numbers) -> Numbers:
+    return colours.astype(np.int64)[:, None] >> np.arange(0, 32, 8) & 255
 
 
 def _contrasts(colours: Numbers, boxes: Numbers, ground: View) -> Numbers:
     """Return by how much each word's colour differs from most of what is behind it."""
-    channels = colours.astype(np.int64)[:, None] >> np.arange(0, 32, 8) & 255
+    channels = _channels(colours)
     steps = np.linspace(0.1, 0.9, 5)[:, None, None]
     points = ((boxes[:, :2] + steps * (boxes[:, 2:] - boxes[:, :2])) * ground.scale).astype(int)
     x, y = np.clip(points, 0, np.array(ground.pixels.shape[1::-1]) - 1).transpose(2, 0, 1)
@@ -86,7 +99,9 @@ def _sheets(owners: Numbers, boxes: Numbers, view: View, is_invisible: Numbers) 
     counts = np.zeros(view.pixels.shape[:2], np.uint8)
     for left, top, right, bottom in cells[~is_invisible].tolist():
         counts[top:bottom, left:right] += 1
-    is_overlapped = ~is_invisible & (_sums((counts > 1).view(np.uint8), cells) > 0.1 * np.prod(cells[:, 2:] - cells[:, :2], axis=1))
+    is_overlapped = ~is_invisible & (
+        _sums((counts > 1).view(np.uint8), cells) > 0.1 * np.prod(cells[:, 2:] - cells[:, :2], axis=1)
+    )
     by_owner: dict[int, list[tuple[slice, slice]]] = {}
     for owner, (left, top, right, bottom) in zip(
         owners[is_overlapped].tolist(), cells[is_overlapped].tolist(), strict=True

@@ -7,192 +7,139 @@ is read by OCR. So is text that may not be what it shows.
 from dataclasses import dataclass, field
 from typing import Any
 
-import cv2
 import numpy as np
-from PIL import Image
 
-from extract.sources.documents import ocr
 from extract.sources.documents.layout import Piece
-from extract.sources.documents.pdf import claims
-from extract.sources.documents.pdf.annotations import Annotations
-from extract.sources.documents.pdf.characters import characters_of
-from extract.sources.documents.pdf.figures import Edges, Figure
+from extract.sources.documents.pdf import claims, recognition
+from extract.sources.documents.pdf.annotations import take_in_annotations
+from extract.sources.documents.pdf.characters import Characters, Numbers, characters_of
+from extract.sources.documents.pdf.figures import Edges, Figure, Kind, figures_on
 from extract.sources.documents.pdf.fonts import Fonts
 from extract.sources.documents.pdf.glyphs import pieces_from
-from extract.sources.documents.pdf.hidden import seen_characters
-from extract.sources.documents.pdf.marks import with_strikes, with_ticks
-from extract.sources.documents.pdf.rendering import Area, Renderer, View
+from extract.sources.documents.pdf.hidden import is_a_layer, seen_characters
+from extract.sources.documents.pdf.rendering import Area, Renderer
+from extract.sources.documents.pdf.strikes import struck_pieces
+from extract.sources.documents.pdf.ticks import with_ticks
 from extract.sources.reading import Ocr
 
-# How many times as large as at the first look a page is drawn for OCR. That is 200 dpi, and 400 for a fine picture.
-_OCR_CLOSER, _MOST_CLOSER = 200 / 72, 400 / 72
-# With more figures than this, OCR reads the area around them all at once.
-_MOST_FIGURES = 6
 # The share of a page that the pictures of a scan cover.
 _SCAN_SHARE = 0.5
-# As shares of the page: the most that a logo covers, and how far from the top or the bottom it stands.
-_LOGO_SHARE, _LOGO_MARGIN = 0.04, 0.17
-_LOGO_WORDS, _ICON_SIDE = 12, 32
-# About how many pixels of edges a character has at the first look.
-_INK_A_CHARACTER = 30
+# A scan has at least so many pixels of edges for each character that is typed on it. A letterhead has fewer.
+_SCAN_INK = 8
+# The share of the doubted characters that OCR has to give something for.
+_LEAST_READ = 0.6
 
 
 @dataclass
 class PageReading:
     """What is on a page. Its pieces and its size are in points, once it is turned."""
 
-    width: float
-    height: float
-    pieces: list[Piece] = field(default_factory=list)
+    width: float = 0
+    height: float = 0
     turn: int = 0
+    pieces: list[Piece] = field(default_factory=list)
+    # A line for each of a form's fields, and the files that are pinned to it.
+    values: list[str] = field(default_factory=list)
+    files: list[Any] = field(default_factory=list)
     is_a_scan: bool = False
     adds_to_text: bool = False
     # Whether it has writing that is not among its pieces.
     has_unread: bool = False
-    used_ocr: bool = False
+
+    def turn_by(self, degrees: int) -> None:
+        self.pieces = [recognition.turned(piece, degrees, self.width, self.height) for piece in self.pieces]
+        self.width, self.height = (self.height, self.width) if degrees % 180 else (self.width, self.height)
+        self.turn = (self.turn + degrees) % 360
 
 
 class PageReader:
-    def __init__(self, page: Any, annotations: Annotations, fonts: Fonts, engine: Ocr | None) -> None:
-        self._page, self._annotations, self._fonts, self._engine = page, annotations, fonts, engine
-        self._characters = characters_of(page)
+    def __init__(self, page: Any, number: int, fonts: Fonts) -> None:
+        self._fonts, characters = fonts, characters_of(page)
+        if turn := _turn_of(characters):
+            page.set_rotation((page.get_rotation() + turn) % 360)
+        self._added = take_in_annotations(page, number)
+        self._characters = characters_of(page) if turn or self._added.is_on_the_page else characters
         self._renderer = Renderer(page)
-        self._reading = PageReading(*page.get_size())
-        # The text objects that OCR has to read, since their fonts are doubted.
-        self._doubted: list[int] = []
+        self._reading = PageReading(*page.get_size(), turn, values=self._added.values, files=self._added.files)
+        ground = self._renderer.draw(())
+        self._edges = Edges(ground)
+        # Which characters are seen, and which of those are in a font that is doubted.
+        self._seen = self._doubted = np.zeros(0, bool)
+        if self._characters:
+            self._seen = seen_characters(self._characters, self._renderer, ground)
+            self._doubted = fonts.doubted(self._characters, self._seen, self._renderer)
 
-    def read(self) -> PageReading:
-        renderer, reading = self._renderer, self._reading
-        ground = renderer.draw(())
-        typed, in_doubted_fonts, unseen = self._own_words(ground)
-        edges = Edges(ground)
-        typed = with_ticks([*with_strikes(typed, edges, renderer), *self._annotations.pieces], edges, renderer)
-        edges.erase(Area.around([piece]) for piece in typed if piece.is_struck)
-        figures = edges.figures(renderer)
+    def read(self, engine: Ocr | None) -> PageReading:
+        renderer, reading, edges = self._renderer, self._reading, self._edges
+        typed, doubted = self._pieces(self._seen & ~self._doubted), self._pieces(self._doubted)
+        reading.pieces = with_ticks([*typed, *self._added.pieces], edges, renderer)
+        figures = figures_on(edges, renderer, reading.pieces, self._added.drawn)
+        if not figures and not doubted:
+            return reading
         is_pictured = (
             sum(area.shared(renderer.whole) for area, _ in renderer.pictures) > _SCAN_SHARE * renderer.whole.size
         )
-        # A scanner puts its own reading on the picture, in ink that does not show, or under it.
-        layer = [piece for piece in unseen if edges.has_ink(Area.around([piece]))] if figures else []
-        typed_ink = _INK_A_CHARACTER * sum(len(piece.text) for piece in typed)
-        pictures = [figure for figure in figures if not self._is_a_logo(figure, typed)]
-        pictured_ink = sum(figure.ink for figure in pictures) + _INK_A_CHARACTER * sum(
-            len(piece.text) for piece in in_doubted_fonts
-        )
-        reading.is_a_scan = bool(figures and not typed) or (
-            pictured_ink > typed_ink / (4 if is_pictured else 1) and (is_pictured or not typed)
-        )
-        reading.adds_to_text = bool(pictures or (figures and not typed))
-        reading.pieces = typed
-        if not self._engine:
-            self._without_ocr(figures if reading.is_a_scan else pictures, layer, in_doubted_fonts)
-        elif figures or in_doubted_fonts:
-            self._with_ocr(self._engine, figures, layer, in_doubted_fonts, edges)
+        if is_pictured and not typed:
+            figures = [figure._replace(kind=Kind.LARGE) for figure in figures]
+        content = [figure for figure in figures if figure.kind is not Kind.LOGO]
+        if typed:
+            reading.is_a_scan = is_pictured and sum(figure.ink for figure in content) > _SCAN_INK * self._seen.sum()
+        else:
+            reading.is_a_scan = bool(content or doubted)
+        reading.adds_to_text = any(figure.kind is Kind.LARGE for figure in content) or bool(content and not typed)
+        if engine:
+            self._read_by_ocr(engine, figures, self._layer(content), doubted)
+        else:
+            self._read_without_ocr(content, self._layer(content), doubted)
+        reading.adds_to_text |= reading.has_unread
         return reading
 
-    def _own_words(self, ground: View) -> tuple[list[Piece], list[Piece], list[Piece]]:
-        """Return the words that are seen, those that are seen but doubted, and those that are not seen."""
-        if not (characters := self._characters):
-            return [], [], []
-        seen = seen_characters(characters, self._renderer, ground)
-        doubted = self._fonts.doubted(characters, seen, self._renderer)
-        self._doubted = np.unique(characters.owner[doubted]).tolist()
-        typed, in_doubted_fonts, unseen = (
-            pieces_from(characters.chosen(which), *self._page.get_size()) for which in (seen & ~doubted, doubted, ~seen)
-        )
-        return typed, in_doubted_fonts, unseen
+    def _pieces(self, which: Numbers) -> list[Piece]:
+        if not self._characters or not which.any():
+            return []
+        return struck_pieces(self._characters.chosen(which), self._edges, self._renderer)
 
-    def _is_a_logo(self, figure: Figure, typed: list[Piece]) -> bool:
-        """Return whether a figure is an icon, or is small and stands by itself at the top or the foot of the page."""
-        area, whole = figure.area, self._renderer.whole
-        if any(map(area.shared, self._annotations.drawn)):
-            return False
-        if max(area.width, area.height) * self._renderer.scale < _ICON_SIDE:
-            return True
-        body = Area(0, _LOGO_MARGIN * whole.height, whole.width, (1 - _LOGO_MARGIN) * whole.height)
-        return area.size < _LOGO_SHARE * whole.size and not body.holds(area) and sum(map(area.holds, typed)) < 2
+    def _layer(self, figures: list[Figure]) -> list[Piece]:
+        """Return a scanner's own reading, which lies unseen on the writing in a picture."""
+        if not self._characters or not figures:
+            return []
+        unseen = self._characters.chosen(~self._seen & is_a_layer(self._characters, self._reading.is_a_scan))
+        return [
+            piece
+            for piece in pieces_from(unseen, self._reading.width, self._reading.height)
+            if any(figure.area.shared(piece) for figure in figures) and self._edges.has_ink(piece)
+        ]
 
-    def _without_ocr(self, figures: list[Figure], layer: list[Piece], in_doubted_fonts: list[Piece]) -> None:
-        reading = self._reading
-        sound = list(filter(claims.is_sound, in_doubted_fonts))
-        reading.pieces += [*layer, *sound]
-        unread = sum(figure.ink for figure in figures if not any(map(figure.area.shared, layer)))
-        is_covered = bool(layer) and unread < 0.2 * sum(figure.ink for figure in figures)
-        reading.has_unread = bool(in_doubted_fonts or (figures and not is_covered))
-        reading.adds_to_text |= reading.has_unread
+    def _read_without_ocr(self, figures: list[Figure], layer: list[Piece], doubted: list[Piece]) -> None:
+        self._reading.pieces += filter(claims.is_sound, [*layer, *doubted])
+        ink = sum(figure.ink for figure in figures)
+        # A scanner passes over a logo or a signature, but not over most of a page.
+        self._reading.has_unread = bool(doubted or (figures and self._edges.ink_under(layer) <= ink / 2))
 
-    def _with_ocr(
-        self, engine: Ocr, figures: list[Figure], layer: list[Piece], in_doubted_fonts: list[Piece], edges: Edges
-    ) -> None:
-        reading = self._reading
-        areas = [figure.area for figure in figures] + ([Area.around(in_doubted_fonts)] if in_doubted_fonts else [])
-        read, lost, is_legible = [], [], True
-        for area in [self._renderer.whole] if reading.is_a_scan else _joined(areas, 8 / self._renderer.scale):
-            found = self._recognized(area, engine)
-            is_a_logo = (
-                not reading.is_a_scan
-                and self._is_a_logo(Figure(area.grown(-8), 0), reading.pieces)
-                and len(found.pieces) <= _LOGO_WORDS
-            )
-            read += found.pieces if reading.is_a_scan or _says_something(found.pieces) else []
-            lost += [] if is_a_logo else found.lost
-            is_legible &= found.is_legible or is_a_logo
-            reading.adds_to_text |= not is_a_logo and len(found.pieces) > _LOGO_WORDS and not in_doubted_fonts
-        choice = claims.settled([*layer, *in_doubted_fonts], read, lost)
-        if choice.is_confirmed and self._characters and self._doubted:
-            self._fonts.trust(self._characters.chosen(np.isin(self._characters.owner, self._doubted)))
-        reading.has_unread = not is_legible and len(choice.lost) > len(lost) / 2
-        reading.adds_to_text |= reading.has_unread
-        reading.used_ocr = True
+    def _read_by_ocr(self, engine: Ocr, figures: list[Figure], layer: list[Piece], doubted: list[Piece]) -> None:
+        reading, renderer = self._reading, self._renderer
+        in_doubt = self._characters.chosen(self._doubted) if self._characters else None
+        texts = in_doubt.owner.tolist() if in_doubt else []
+        if reading.is_a_scan:
+            found = recognition.read_page(renderer, texts, engine)
+        else:
+            found = recognition.read_figures(renderer, texts, engine, figures, doubted)
+        choice = claims.settled([*layer, *doubted], found.pieces, found.lost)
+        if in_doubt and choice.is_confirmed:
+            self._fonts.trust(in_doubt)
+        is_short = sum(len(piece.text) for piece in choice.pieces) < _LEAST_READ * len(texts)
+        has_gaps = not all(claims.is_sound(piece) for piece in choice.pieces if len(piece.text) > 2)
+        reading.has_unread = is_short or has_gaps or (not found.is_legible and len(choice.lost) >= len(found.lost) / 2)
+        reading.adds_to_text |= found.is_more_than_a_logo
         reading.pieces += choice.pieces
-        if choice.pieces and reading.adds_to_text:
-            reading.pieces = with_ticks(reading.pieces, edges, self._renderer)
-        for _ in range(reading.turn // 90):
-            reading.pieces = [_turned(piece, reading.height) for piece in reading.pieces]
-            reading.width, reading.height = reading.height, reading.width
-
-    def _recognized(self, area: Area, engine: Ocr) -> ocr.Recognized:
-        """Read an area, and give its words in points of the page as it is displayed."""
-        renderer = self._renderer
-        finest = max((scale for place, scale in renderer.pictures if place.shared(area) > area.size / 2), default=0)
-        most = 300 / 72 if area.size > renderer.whole.size / 4 else _MOST_CLOSER
-        view = renderer.draw(self._doubted, area, min(max(_OCR_CLOSER, finest / renderer.scale), most))
-        image = Image.fromarray(cv2.cvtColor(view.pixels, cv2.COLOR_RGBA2RGB))
-        found = (ocr.read_page if self._reading.is_a_scan else ocr.read_region)(image, engine)
-        self._reading.turn = found.turn
-
-        def on_page(piece: Piece) -> Piece:
-            sides = found.height, found.width
-            for number in range(-found.turn % 360 // 90):
-                piece = _turned(piece, sides[number % 2])
-            place = view.area(piece.left, piece.top, piece.right - piece.left, piece.bottom - piece.top)
-            return piece._replace(**place._asdict())
-
-        return found._replace(pieces=list(map(on_page, found.pieces)), lost=list(map(on_page, found.lost)))
+        if choice.pieces and not found.turn and (reading.adds_to_text or doubted):
+            reading.pieces = with_ticks(reading.pieces, self._edges, renderer)
+        reading.turn_by(found.turn)
 
 
-def _joined(areas: list[Area], margin: float) -> list[Area]:
-    """Give each area a margin, and make one of those that overlap, so that nothing is read twice."""
-    joined: list[Area] = []
-    for area in (area.grown(margin) for area in areas):
-        while touching := list(filter(area.shared, joined)):
-            joined = [other for other in joined if other not in touching]
-            area = Area.around([area, *touching])
-        joined.append(area)
-    return joined if len(joined) <= _MOST_FIGURES else [Area.around(joined)]
-
-
-def _says_something(pieces: list[Piece]) -> bool:
-    """Tell writing from the single letters that OCR makes of icons and ornaments."""
-    return any(
-        sum(map(str.isalnum, piece.text)) > 1 or (piece.text in "23456789" and (piece.confidence or 0) > 0.98)
-        for piece in pieces
-    )
-
-
-def _turned(piece: Piece, height: float) -> Piece:
-    """Return a piece once its page, which has this height, is turned clockwise by a quarter."""
-    angle = (piece.angle + 135) % 360 - 45 if piece.confidence is not None else (piece.angle + 90) % 360
-    return piece._replace(
-        left=height - piece.bottom, top=piece.left, right=height - piece.top, bottom=piece.right, angle=angle
-    )
+def _turn_of(characters: Characters | None) -> int:
+    """Return by how many degrees a page has to be turned clockwise, if nearly all of its text lies one way."""
+    if not characters:
+        return 0
+    degrees = np.degrees(characters.angle).round()
+    return next((-angle % 360 for angle in (90, 180, 270) if (degrees == angle).mean() > 0.9), 0)

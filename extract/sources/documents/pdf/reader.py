@@ -11,16 +11,18 @@ from pypdfium2 import raw
 from extract.pages import Content, Page, Picture, file_hash
 from extract.records import Matters, Unread
 from extract.sources.documents import layout, ocr
-from extract.sources.documents.pdf.annotations import take_in_annotations
 from extract.sources.documents.pdf.embedded import attachments_of, is_a_portfolio
 from extract.sources.documents.pdf.fonts import Fonts
 from extract.sources.documents.pdf.page import PageReader, PageReading
 from extract.sources.reading import Document, Ocr, ReadOptions, Unreadable, limits, worker
 
-_PAGES_A_CLOCK = 25
+# A portfolio's cover only says that a better viewer is needed. One with more than this is read too.
+_COVER_CHARACTERS = 700
 _OBJECT = re.compile(rb"\d \d+ obj\b")
 # A page is worth drawing at up to 200 dpi. Some files state a size that no paper has.
 _PIXELS_A_POINT, _LEAST_PIXELS, _MOST_PIXELS = 200 / 72, 1_000_000, 16_000_000
+# What is left of a symbol whose font has no map. A form feed would pass for a page break.
+_CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")
 _TO_READ_SCANS = "To read scans, take ocr = false out of [source]."
 
 
@@ -45,50 +47,49 @@ def _read(pdf: Any, content: bytes, engine: Ocr | None) -> Document:
     if len(pdf) > limits.PAGES:
         raise Unreadable(f"It has {len(pdf):,} pages, and the limit is {limits.PAGES:,}. Split it.")
     files = [pdf.get_attachment(number) for number in range(pdf.count_attachments())]
-    if files and is_a_portfolio(content[content.index(b"%PDF-") :]):
+    is_a_folder = bool(files) and is_a_portfolio(content[content.index(b"%PDF-") :])
+    if is_a_folder and len(pdf) == 1 and pdf[0].get_textpage().count_chars() < _COVER_CHARACTERS:
         return Document(attachments=attachments_of(files, is_a_portfolio=True))
     pdf.init_forms()
     hashed, fonts, tables = file_hash(content), Fonts(), layout.Tables()
-    document, pages, unread, scans = Document(files={hashed: content}), [], [], []
+    pages, unread, scans = [], list[int](), list[int]()
     for number in range(len(pdf)):
-        if number % _PAGES_A_CLOCK == 0:
-            worker.restart_clock()
+        worker.restart_clock()
         with closing(pdf[number]) as page:
-            annotations = take_in_annotations(pdf, number, page)
-            reading = PageReader(page, annotations, fonts, engine).read()
-        pages.append(_page(reading, annotations.values, hashed, number, tables))
-        files += annotations.files
+            reading = PageReader(page, number, fonts).read(engine)
+        pages.append(_page(reading, hashed, number, tables))
+        files += reading.files
         if reading.has_unread:
-            (scans if reading.is_a_scan and not engine else unread).append(number + 1)
-        if engine and reading.used_ocr:
-            document.read_with = [engine.languages]
+            may_be_a_cover = number == 0 and len(pdf) > 1 and reading.pieces
+            (scans if reading.is_a_scan and not engine and not may_be_a_cover else unread).append(number + 1)
     if scans:
         some = f"Of its {len(pdf):,} pages, {_listed(scans)} {'are scans' if scans[1:] else 'is a scan'}"
         raise Unreadable(f"{'It is a scan' if len(scans) == len(pdf) else some}. {_TO_READ_SCANS}")
-    if unread:
-        document.unread.append(_unread(unread, engine))
-    document.body = Content.printed(pages).trimmed()
-    document.attachments = attachments_of(files, is_a_portfolio=False)
-    return document
+    return Document(
+        Content.printed(pages).trimmed(),
+        attachments=attachments_of(files, is_a_portfolio=is_a_folder),
+        unread=[_unread(unread, engine)] if unread else [],
+        files={hashed: content},
+    )
 
 
-def _page(reading: PageReading, values: list[str], hashed: str, number: int, tables: layout.Tables) -> Page:
+def _page(reading: PageReading, hashed: str, number: int, tables: layout.Tables) -> Page:
     page = layout.laid_out(reading.pieces, reading.width, reading.height, is_a_scan=reading.is_a_scan, tables=tables)
-    text = "\n\n".join(filter(None, [page.text, "\n".join(values)])) or "[Picture]" * reading.adds_to_text
+    text = "\n\n".join(filter(None, [page.text, "\n".join(reading.values)])) or "[Picture]" * reading.adds_to_text
     turn, area = layout.turn_of(reading.pieces), reading.width * reading.height
     scale = min(max(_PIXELS_A_POINT, sqrt(_LEAST_PIXELS / area)), sqrt(_MOST_PIXELS / area))
     width, height = (
         max(round(side * scale), 1) for side in (reading.width, reading.height)[:: -1 if turn % 180 else 1]
     )
     picture = Picture(hashed, number, (reading.turn + turn) % 360, width, height, reading.adds_to_text)
-    return page._replace(text=text, picture=picture)
+    return page._replace(text=_CONTROL.sub("\ufffd", text), picture=picture)
 
 
 def _unread(numbers: list[int], engine: Ocr | None) -> Unread:
     if engine:
         return ocr.illegible(f"Each of {_listed(numbers)}" if numbers[1:] else f"Page {numbers[0]}", engine)
     return Unread(
-        f"A picture, a stamp or drawn writing on {_listed(numbers)} was not read. "
+        f"A picture, a stamp, or writing that is only drawn, on {_listed(numbers)}, was not read. "
         "Take ocr = false out of [source], or use a model that sees images.",
         Matters.UNLESS_SEEN,
     )

@@ -1,5 +1,6 @@
-"""What is drawn on a page's words and beside them: lines that strike them out, and boxes that are ticked or not."""
+"""The boxes, ticks and crosses that are only drawn, beside a page's words."""
 
+from collections.abc import Iterator
 from enum import Enum, auto
 from math import hypot
 
@@ -8,16 +9,14 @@ import numpy as np
 
 from extract.sources.documents.layout import Piece
 from extract.sources.documents.pdf.characters import Numbers
-from extract.sources.documents.pdf.figures import Edges, boxes_in
-from extract.sources.documents.pdf.rendering import Area, Renderer, View
+from extract.sources.documents.pdf.figures import Cell, Edges, cells_in
+from extract.sources.documents.pdf.rendering import Area, Renderer
 
 TICKED, UNTICKED = "[x]", "[ ]"
-# Of 255: how far a line or a box stands out. A chart's grid and ruled paper are paler.
-_LINE_CONTRAST, _BOX_CONTRAST = 48, 32
-# As shares of a word's box from its top: where a line strikes it. An underline is at 0.8 or below.
-_STRIKE_FROM, _STRIKE_TO = 0.33, 0.7
-# In pixels of the first look: the sides of a box, with any tick that overshoots it.
-_LEAST_BOX, _MOST_BOX = 7, 30
+# Of 255: how far a box stands out.
+_CONTRAST = 32
+# In pixels of the first look: the sides of a box, with any tick that overshoots it. A bullet is smaller.
+_LEAST_BOX, _LEAST_TWIN, _MOST_BOX = 7, 9, 30
 _MOST_TRIED = 2_000
 # What is typed into a drawn box to tick it, and the boxes that are typed.
 _TYPED_TICKS, _TYPED_BOXES = {*"xX✓✔✕✖✗✘\u00d7√●•■"}, {*"☐□❏❐❑❒◻○◯"}
@@ -27,62 +26,19 @@ class _Shape(Enum):
     EMPTY_BOX = auto()
     TICKED_BOX = auto()
     EMPTY_RING = auto()
-    # A ring with a dot, or a solid box or disc. It is a bullet or an icon, unless there are empty ones of its size.
-    FILLED = auto()
+    # These two are bullets or icons, unless there are empty ones of their size.
+    FILLED_BOX = auto()
+    FILLED_RING = auto()
     TICK = auto()
     CROSS = auto()
 
 
-def with_strikes(pieces: list[Piece], edges: Edges, renderer: Renderer) -> list[Piece]:
-    """Mark the words that have a line through them."""
-    if not edges.has_any:
-        return pieces
-    return [
-        piece._replace(is_struck=True) if _is_crossed(piece, edges.grey) and _is_struck(piece, renderer) else piece
-        for piece in pieces
-    ]
-
-
-def _is_crossed(piece: Piece, ground: View) -> bool:
-    """Return whether the middle of a word has anything behind it, which is quickly told."""
-    x, height = int((piece.left + piece.right) / 2 * ground.scale), piece.bottom - piece.top
-    top, bottom = (max(int((piece.top + share * height) * ground.scale), 0) for share in (_STRIKE_FROM, _STRIKE_TO))
-    column = ground.pixels[max(top - 1, 0) : bottom + 1, x : x + 1].tobytes()
-    return bool(column) and max(column) - min(column) > _LINE_CONTRAST / 3 and piece.angle % 90 == 0
-
-
-def _is_struck(piece: Piece, renderer: Renderer) -> bool:
-    box, turns = Area.around([piece]), round(piece.angle / 90)
-    height = box.width if turns % 2 else box.height
-    ink = np.rot90(_ink(renderer.draw((), box, 24 / height / renderer.scale).grey().pixels, _LINE_CONTRAST), turns)
-    # Rules may run along the top and the bottom, and one may cross it.
-    rim = round(0.15 * len(ink))
-    ink[:rim] = ink[len(ink) - rim :] = 0
-    thickness = ink.sum(axis=0)
-    is_thin = (thickness > 0) & (thickness < 0.4 * len(ink))
-    if is_thin.mean() < 0.75:
-        return False
-    middles = (np.arange(len(ink)) + 0.5) @ ink[:, is_thin] / thickness[is_thin] / len(ink)
-    is_one_line = np.abs(np.diff(middles)).sum() < 1
-    return bool(is_one_line and _STRIKE_FROM < middles.mean() < _STRIKE_TO and not _is_a_frame(box, turns, renderer))
-
-
-def _is_a_frame(box: Area, turns: int, renderer: Renderer) -> bool:
-    """Return whether the line through a word turns a corner at both ends, as a table's rule or a stamp's frame does."""
-    whole, reach = renderer.whole, min(box.width, box.height) if turns % 2 else box.height
-    near = box.grown(reach / 2)
-    band = Area(near.left, 0, near.right, whole.bottom) if turns % 2 else Area(0, near.top, whole.right, near.bottom)
-    view = renderer.draw((), band, 2).grey()
-    inner = view.within(box)
-    ink = (np.abs(view.pixels - np.median(inner)) > _LINE_CONTRAST / 2).view(np.uint8)
-    labels = cv2.connectedComponents(ink)[1]
-    own = view._replace(pixels=labels).within(box.grown(-0.15 * min(box.width, box.height)))
-    if not own.any():
-        return False
-    line = np.rot90(labels == np.bincount(own[own > 0]).argmax(), turns)
-    columns, end = np.flatnonzero(line.any(axis=0)), max(round(reach * view.scale / 2), 1)
-    ends = line[:, columns[:end]], line[:, columns[-end:]]
-    return all(part.any(axis=1).mean() > 0.35 for part in ends)
+# What the page must also have for one of these to be a choice.
+_TWINS = {
+    _Shape.FILLED_BOX: _Shape.EMPTY_BOX,
+    _Shape.FILLED_RING: _Shape.EMPTY_RING,
+    _Shape.EMPTY_RING: _Shape.FILLED_RING,
+}
 
 
 def with_ticks(pieces: list[Piece], edges: Edges, renderer: Renderer) -> list[Piece]:
@@ -94,7 +50,7 @@ def with_ticks(pieces: list[Piece], edges: Edges, renderer: Renderer) -> list[Pi
     found: list[tuple[Area, _Shape]] = []
     squarish = [
         edges.strokes.area(*box)
-        for box in boxes_in(edges.strokes.pixels, cv2.RETR_EXTERNAL)
+        for box in _outermost(edges.strokes.pixels)
         if min(box[2:]) >= _LEAST_BOX and max(box[2:]) <= min(_MOST_BOX, 1.8 * min(box[2:]))
     ]
     for area in squarish[:_MOST_TRIED]:
@@ -107,50 +63,50 @@ def with_ticks(pieces: list[Piece], edges: Edges, renderer: Renderer) -> list[Pi
         if (in_line & is_a_word).any() and not is_in_a_word and is_alone:
             pixels = renderer.draw((), area.grown(1 / renderer.scale), 48 / area.height / renderer.scale).grey().pixels
             found += [(area, shape)] if (shape := _shape_of(pixels)) else []
-    for area, text in _meanings(found):
+    for area, text in _meanings(found, renderer.scale):
         inside = [piece for piece in pieces if area.holds(piece) or Area.around([piece]).holds(area)]
         typed = {piece.text for piece in inside if piece.confidence is None}
         if typed <= _TYPED_TICKS | _TYPED_BOXES | {TICKED, UNTICKED}:
             is_ticked = typed & {*_TYPED_TICKS, TICKED}
-            pieces = [piece for piece in pieces if piece not in inside] + [tick(area, TICKED if is_ticked else text)]
+            pieces = [piece for piece in pieces if piece not in inside] + [line_in(area, TICKED if is_ticked else text)]
             edges.erase([area.grown(1)])
     return pieces
 
 
-def tick(area: Area, text: str) -> Piece:
+def _outermost(strokes: Numbers) -> list[Cell]:
+    """Return the small parts of some strokes, each with what lies inside it."""
+    filled = np.zeros_like(strokes)
+    for x, y, width, height in cells_in(strokes):
+        if max(width, height) <= _MOST_BOX:
+            filled[y : y + height, x : x + width] = 1
+    return cells_in(filled)
+
+
+def line_in(area: Area, text: str) -> Piece:
     """Return a piece for a box, which is no higher than a line of text, however large the box is."""
     middle, half = (area.top + area.bottom) / 2, min(area.height / 2, 6)
     return Piece(text, area.left, middle - half, area.right, middle + half)
 
 
-def _meanings(found: list[tuple[Area, _Shape]]) -> list[tuple[Area, str]]:
-    def has_twin(area: Area, *shapes: _Shape) -> bool:
-        return any(shape in shapes and other != area and abs(other.width - area.width) < 2 for other, shape in found)
-
-    # Beside ticks, a cross says no.
-    cross = "✗" if any(shape is _Shape.TICK for _, shape in found) else TICKED
-    meanings = []
+def _meanings(found: list[tuple[Area, _Shape]], scale: float) -> Iterator[tuple[Area, str]]:
+    widths = {shape: {area.width * scale for area, other in found if other is shape} for shape in _Shape}
     for area, shape in found:
-        if shape is _Shape.EMPTY_BOX or (
-            shape is _Shape.EMPTY_RING and has_twin(area, _Shape.FILLED, _Shape.TICKED_BOX)
+        width = area.width * scale
+        if shape in _TWINS and not (
+            width >= _LEAST_TWIN and any(abs(other - width) < 3 for other in widths[_TWINS[shape]])
         ):
-            meanings.append((area, UNTICKED))
-        elif shape is _Shape.CROSS:
-            meanings.append((area, cross))
-        elif shape in (_Shape.TICKED_BOX, _Shape.TICK) or (
-            shape is _Shape.FILLED and has_twin(area, _Shape.EMPTY_BOX, _Shape.EMPTY_RING)
-        ):
-            meanings.append((area, TICKED))
-    return meanings
-
-
-def _ink(pixels: Numbers, contrast: int, usual: float | None = None) -> Numbers:
-    return (np.abs(pixels - (np.median(pixels) if usual is None else usual)) > contrast).view(np.uint8)
+            continue
+        if shape is _Shape.CROSS and widths[_Shape.TICK]:
+            # Beside ticks, a cross says no.
+            yield area, "✗"
+        else:
+            yield area, UNTICKED if shape in (_Shape.EMPTY_BOX, _Shape.EMPTY_RING) else TICKED
 
 
 def _shape_of(pixels: Numbers) -> _Shape | None:
     paper = float(np.median([pixels[0, 0], pixels[0, -1], pixels[-1, 0], pixels[-1, -1]]))
-    ink = _ink(pixels, max(_BOX_CONTRAST, int(np.abs(pixels - paper).max() / 4)), paper)
+    contrast = np.abs(pixels - paper)
+    ink = (contrast > max(_CONTRAST, contrast.max() / 4)).view(np.uint8)
     x, y, width, height = cv2.boundingRect(ink)
     if min(width, height) < len(pixels) / 3:
         return None
@@ -159,7 +115,7 @@ def _shape_of(pixels: Numbers) -> _Shape | None:
         if inside.mean() < 0.03:
             return _Shape.EMPTY_BOX
         is_ticked = _stroke(inside) or _stroke(1 - inside) is _Shape.TICK
-        return _Shape.TICKED_BOX if is_ticked or (inside.mean() < 0.6 and _is_thin(ink)) else _Shape.FILLED
+        return _Shape.TICKED_BOX if is_ticked or (inside.mean() < 0.6 and _is_thin(ink)) else _Shape.FILLED_BOX
     ys, xs = np.indices(ink.shape)
     radius = np.hypot((xs + 0.5) / width - 0.5, (ys + 0.5) / height - 0.5) * 2
     if (
@@ -167,7 +123,7 @@ def _shape_of(pixels: Numbers) -> _Shape | None:
         and ink[radius > 1.1].mean() < 0.02
         and ink[abs(radius - 0.93) < 0.04].mean() > 0.7
     ):
-        return _Shape.EMPTY_RING if ink[radius < 0.6].mean() < 0.03 else _Shape.FILLED
+        return _Shape.EMPTY_RING if ink[radius < 0.6].mean() < 0.03 else _Shape.FILLED_RING
     return _stroke(ink)
 
 

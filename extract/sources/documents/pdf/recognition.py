@@ -1,0 +1,104 @@
+"""Reading a page, or its figures, by OCR."""
+
+from typing import NamedTuple
+
+import cv2
+from PIL import Image
+
+from extract.sources.documents import ocr
+from extract.sources.documents.layout import Piece
+from extract.sources.documents.pdf.figures import Figure, Kind
+from extract.sources.documents.pdf.rendering import Area, Renderer
+from extract.sources.reading import Ocr
+
+# How many times as large as at the first look a page is drawn. That is 200 dpi, and up to 300 for a fine picture.
+_CLOSER, _CLOSEST = 200 / 72, 300 / 72
+# With more figures than this, the area around them all is read at once.
+_MOST_FIGURES = 8
+# In pixels of the first look.
+_MARGIN = 8
+# The most words of a logo in the margin, and of one elsewhere.
+_LOGO_WORDS, _NAME_WORDS = 12, 4
+
+
+class Found(NamedTuple):
+    """What OCR has found, in points of the page as it is displayed."""
+
+    pieces: list[Piece]
+    # Where there is writing that could not be read, and whether that is little.
+    lost: list[Piece]
+    is_legible: bool
+    # By how many degrees the page has to be turned clockwise.
+    turn: int = 0
+    is_more_than_a_logo: bool = False
+
+
+def read_page(renderer: Renderer, texts: list[int], engine: Ocr) -> Found:
+    """Read all that is not text, and these text objects."""
+    return _read(renderer, texts, engine, None)
+
+
+def read_figures(renderer: Renderer, texts: list[int], engine: Ocr, figures: list[Figure], words: list[Piece]) -> Found:
+    """Read a page's figures, and the area in which the text objects have these words."""
+    areas = [figure.area for figure in figures] + ([Area.around(words)] if words else [])
+    pieces, lost, is_legible, is_more_than_a_logo = [], [], True, False
+    for area in _joined(areas, _MARGIN / renderer.scale):
+        found = _read(renderer, texts, engine, area)
+        kinds = {figure.kind for figure in figures if area.holds(figure.area)}
+        has_words = any(map(area.holds, words))
+        if has_words or _says_something(found.pieces):
+            pieces += found.pieces
+        if has_words or kinds != {Kind.LOGO} or len(found.pieces) + 4 * len(found.lost) > _LOGO_WORDS:
+            lost += found.lost
+            is_legible &= found.is_legible
+            is_blank = not found.pieces and Kind.APART not in kinds
+            is_more_than_a_logo |= not has_words and (bool(found.lost) or not (is_blank or _is_a_name(found.pieces)))
+    return Found(pieces, lost, is_legible, 0, is_more_than_a_logo)
+
+
+def turned(piece: Piece, degrees: int, width: float, height: float) -> Piece:
+    """Return a piece once its page, which has this size, is turned clockwise by some quarters."""
+    for _ in range(degrees // 90):
+        piece = piece._replace(left=height - piece.bottom, top=piece.left, right=height - piece.top, bottom=piece.right)
+        width, height = height, width
+    return piece._replace(angle=(piece.angle + degrees + 45) % 360 - 45) if degrees else piece
+
+
+def _read(renderer: Renderer, texts: list[int], engine: Ocr, area: Area | None) -> Found:
+    size = (area or renderer.whole).size
+    finest = max((scale for place, scale in renderer.pictures if place.shared(area or place) > size / 4), default=0)
+    view = renderer.draw(texts, area, min(max(_CLOSER, finest / renderer.scale), _CLOSEST))
+    image = Image.fromarray(cv2.cvtColor(view.pixels, cv2.COLOR_RGBA2RGB))
+    found = ocr.read_region(image, engine) if area else ocr.read_page(image, engine)
+
+    def on_the_page(piece: Piece) -> Piece:
+        piece = turned(piece, -found.turn % 360, found.width, found.height)
+        place = view.area(piece.left, piece.top, piece.right - piece.left, piece.bottom - piece.top)
+        return piece._replace(**place._asdict())
+
+    return Found(list(map(on_the_page, found.pieces)), list(map(on_the_page, found.lost)), found.is_legible, found.turn)
+
+
+def _joined(areas: list[Area], margin: float) -> list[Area]:
+    """Give each area a margin, and make one of those that overlap, so that nothing is read twice."""
+    joined: list[Area] = []
+    for area in (area.grown(margin) for area in areas):
+        while touching := list(filter(area.shared, joined)):
+            joined = [other for other in joined if other not in touching]
+            area = Area.around([area, *touching])
+        joined.append(area)
+    return joined if len(joined) <= _MOST_FIGURES else [Area.around(joined)]
+
+
+def _is_a_name(pieces: list[Piece]) -> bool:
+    """Return whether these words are all that a logo would have: a few, printed level, with no number."""
+    is_plain = all(abs(piece.angle) < 3 and not any(map(str.isdigit, piece.text)) for piece in pieces)
+    return is_plain and 0 < len(pieces) <= _NAME_WORDS and min(piece.confidence or 0 for piece in pieces) > 0.9
+
+
+def _says_something(pieces: list[Piece]) -> bool:
+    """Tell writing from the single letters that OCR makes of icons and ornaments. A ring or a bar is no 0 or 1."""
+    return any(
+        sum(map(str.isalnum, piece.text)) > 1 or (piece.text in "23456789$€£¥₹" and (piece.confidence or 0) > 0.95)
+        for piece in pieces
+    )
