@@ -65,6 +65,14 @@ def settled(claimed: list[Piece], read: list[Piece], lost: list[Piece]) -> Settl
     return Settled(pieces, [place for place in lost if not any(map(Area.around([place]).shared, kept))], is_confirmed)
 
 
+def without_echoes(read: list[Piece], typed: list[Piece]) -> list[Piece]:
+    """Leave out what OCR has read of typed words, from their shadows or from a scan that lies under them."""
+    echoes = set[Piece]()
+    for own, others in _groups(typed, read) if read else ():
+        echoes.update(piece for piece in others if own and _plain([piece]) in _plain(own))
+    return [piece for piece in read if piece not in echoes]
+
+
 def is_sound(piece: Piece) -> bool:
     return not is_no_character(np.array(list(map(ord, piece.text)))).any()
 

@@ -124,7 +124,7 @@ class PageReader:
             found = recognition.read_page(renderer, texts, engine)
         else:
             found = recognition.read_figures(renderer, texts, engine, figures, doubted)
-        choice = claims.settled([*layer, *doubted], found.pieces, found.lost)
+        choice = claims.settled([*layer, *doubted], claims.without_echoes(found.pieces, reading.pieces), found.lost)
         if in_doubt and choice.is_confirmed:
             self._fonts.trust(in_doubt)
         is_short = sum(len(piece.text) for piece in choice.pieces) < _LEAST_READ * len(texts)

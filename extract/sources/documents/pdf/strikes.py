@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from extract.sources.documents.layout import Piece
@@ -72,6 +73,8 @@ def _strike(piece: Piece, ground: View, renderer: Renderer) -> Area | None:
     # A line that is drawn by hand slants, but then it runs through all of the word.
     if np.abs(np.diff(middles)).sum() > (1 if is_whole else 0.1) or not _FROM < middles.mean() < _TO:
         return None
+    if np.ptp(middles) > 0.25 and _runs_on(box, ground):
+        return None
     if _is_a_frame(box, view.area(columns[columns.size // 2], np.median(middles) * len(ink), 0, 0), renderer):
         return None
     part = view.area(columns[0], 0, length, 0)
@@ -84,14 +87,28 @@ def _is_on_a_figure(box: Area, ground: View) -> bool:
     return bool((np.abs(pixels - np.median(pixels)) > _CONTRAST / 6).mean() > 0.5)
 
 
+def _runs_on(box: Area, ground: View) -> bool:
+    """Return whether what crosses a word goes on far above or below it, as a stamp's frame or a chart's curve does."""
+    around = ground.within(
+        Area(box.left - 3 * box.height, box.top - box.height, box.right + 3 * box.height, box.bottom + box.height)
+    )
+    labels = cv2.connectedComponents((np.abs(around - np.median(around)) > _CONTRAST / 2).view(np.uint8))[1]
+    middle = labels[len(labels) // 3 : -len(labels) // 3, labels.shape[1] // 2]
+    return bool(np.isin(labels, middle[middle > 0]).any(axis=1).mean() > 0.6)
+
+
 def _is_a_frame(box: Area, point: Area, renderer: Renderer) -> bool:
     """Return whether the line at a point meets another at both ends, as a table's rule or a stamp's frame does."""
-    view = renderer.draw((), Area(0, point.top - box.height, renderer.whole.right, point.top + box.height), 2).grey()
+    view = renderer.draw(
+        (), Area(0, point.top - 0.9 * box.height, renderer.whole.right, point.top + 0.9 * box.height), 2
+    ).grey()
     ink = np.abs(view.pixels - np.median(view.within(box))) > _CONTRAST / 2
     x, y = int(point.left * view.scale), int((point.top - view.top) * view.scale)
     gaps = np.flatnonzero(~np.pad(ink[max(y - 2, 0) : y + 3].any(axis=0), 1)) - 1
     start, end = gaps[gaps < x].max(initial=-1) + 1, gaps[gaps > x].min(initial=ink.shape[1])
-    if end - start < box.width * view.scale:
+    is_a_rule, near = ink[:, start:end].all(axis=1), round(0.35 * box.height * view.scale)
+    # With rules just above and below, the word is in a cell, and the line only touches its sides.
+    if end - start < box.width * view.scale or (is_a_rule[: max(y - near, 0)].any() and is_a_rule[y + near :].any()):
         return False
     # A corner may be rounded.
     reach = round(box.height * view.scale / 2)
