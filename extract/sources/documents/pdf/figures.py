@@ -163,7 +163,7 @@ def _is_a_code(area: Area, edges: Edges, renderer: Renderer) -> bool:
     if grey.size and grey.std(axis=0).mean() < grey.std() / 10:
         return True
     shorter, longer = sorted((area.width * renderer.scale, area.height * renderer.scale))
-    if shorter < max(0.85 * longer, 20) or not 60 < edges.grey.within(area).mean() < 190:
+    if shorter < max(0.85 * longer, 20) or not 40 < edges.grey.within(area).mean() < 190:
         return False
     pixels = renderer.draw((), area, 400 / longer).grey().pixels
     is_dark = pixels < 128

@@ -47,7 +47,9 @@ class Fonts:
         is_unknown = seen & is_no_character(characters.codes)
         # One such character by itself, or in a font of its own, is a bullet or an icon.
         is_joined = ~characters.follows_space & (characters.font == np.roll(characters.font, 1))
-        doubted = is_unknown & np.isin(characters.font, characters.font[is_unknown & (is_joined | np.roll(is_joined, -1))])
+        doubted = is_unknown & np.isin(
+            characters.font, characters.font[is_unknown & (is_joined | np.roll(is_joined, -1))]
+        )
         for font in np.unique(characters.font[seen]):
             if self._is_odd_font(characters, np.flatnonzero(own := seen & (characters.font == font)), renderer):
                 doubted |= own
