@@ -105,7 +105,7 @@ class Inserts:
 
 
 def _is_long(inserted: Content) -> bool:
-    return inserted.text.count("\n") >= _MOST_LINES_IN_A_CELL
+    return inserted.text.count("\n") >= _MOST_LINES_IN_A_CELL or any(gap in inserted.text for gap in ("\t", " | "))
 
 
 def _on_one_line(inserted: Content) -> Content:

@@ -90,7 +90,7 @@ def numeral(number: int, kind: str, language: str = "en") -> str:
         rounds, place = divmod(number - 1, len(letters))
         return letters[place] * (rounds + 1 if kind in _DOUBLING else 1)
     if kind in _SPELLED:
-        return _spelled(number, *_SPELLED[kind])
+        return _spelled(number, *_SPELLED[kind]).replace(" ", "" if kind == "koreanLegal" else " ")
     writers: dict[str, Callable[[], str]] = {
         "upperRoman": partial(_added_up, number, _ROMAN),
         "lowerRoman": lambda: _added_up(number, _ROMAN).lower(),

@@ -6,6 +6,5 @@ from extract.sources.documents.html.reader import (
     read,
     shown_address,
     text_of,
-    text_of_bytes,
     without_links,
 )

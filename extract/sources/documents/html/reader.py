@@ -60,10 +60,6 @@ def read(content: bytes, options: ReadOptions) -> Document:
     return document
 
 
-def text_of_bytes(content: bytes, label: str | None, default: str) -> str:
-    return text_of(decoded_page(content, label, default))
-
-
 def decoded_page(content: bytes, label: str | None, default: str) -> str:
     """Return a page's HTML. For its charset a byte order mark counts first, then `label`, then the page's own."""
     marked = next((name for mark, name in _MARKS.items() if content.startswith(mark)), None)

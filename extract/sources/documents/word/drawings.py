@@ -1,14 +1,12 @@
 """What a drawing shows: pictures, text boxes, charts, diagrams and embedded objects."""
 
-import posixpath
 from collections.abc import Callable, Iterator
-from importlib.util import find_spec
 
 from extract.records import Matters
 from extract.sources.documents.word.backdrops import OLD_SHAPES, style_of
 from extract.sources.documents.word.charts import chart_text, diagram_text, words_in
 from extract.sources.documents.word.context import WordFile
-from extract.sources.documents.word.embedded import embedded_file
+from extract.sources.documents.word.embedded import embedded_file, is_read
 from extract.sources.documents.word.package import (
     Element,
     Part,
@@ -20,7 +18,6 @@ from extract.sources.documents.word.package import (
     says_yes,
     within,
 )
-from extract.sources.reading import Attachment, Unreadable, ending_of
 
 
 class Drawings:
@@ -74,19 +71,10 @@ class Drawings:
         if about.get("progid", "").startswith("equation."):
             self._inserts.not_read("It has equations of the older kind. Convert them in Word.", Matters.IF_LACKING)
             return "[Equation]"
-        part = self._part.linked(link_id(link))
+        file = embedded_file(self._part.linked(link_id(link)))
         is_an_icon = about.get("drawaspect") == "icon" or about.get("progid") == "package"
-        if part.is_there:
-            file = embedded_file(part)
-        else:
-            name = posixpath.basename(part.name.replace("\\", "/"))
-            file = Attachment(name, "", Unreadable("It is only linked to. Embed it, or put it in the source."))
-        ending = ending_of(file.name)
-        is_read = part.is_there and (
-            ending in (".docx", ".pdf") or (ending == ".xlsx" and bool(find_spec("fastexcel")))
-        )
         # Its picture would say the same once more, so that is read only where the file is not.
-        if not is_an_icon and not (is_read and self._inserts.options.attachments is True):
+        if not is_an_icon and not is_read(file, self._inserts.options):
             return None
         if file not in self._inserts.document.attachments:
             self._inserts.document.attachments.append(file)

@@ -11,8 +11,10 @@ from urllib.parse import unquote
 import olefile
 
 from extract.sources.documents import html, plain
+from extract.sources.documents.attachments import kinds
+from extract.sources.documents.mail.outlook import rtf
 from extract.sources.documents.word.package import Part
-from extract.sources.reading import Attachment, Document, ReadOptions, Unreadable, ending_of
+from extract.sources.reading import Attachment, Document, OtherFormat, ReadOptions, Unreadable, ending_of
 from extract.sources.reading.office import OLE_START
 
 # The ending of an older Office file, by a stream that only it has.
@@ -30,16 +32,25 @@ _MIME_START = re.compile(rb"\s*(?:[\w-]+:.*\n(?:[ \t].*\n)*)*?(?:MIME-Version|Co
 
 def embedded_file(part: Part) -> Attachment:
     """Return the file that an object holds, out of the container that Word has put it in."""
-    name, content = posixpath.basename(part.name), part.content
-    if content.startswith(OLE_START):
-        try:
-            with olefile.OleFileIO(BytesIO(content)) as container:
-                name, content = _unwrapped(container, posixpath.splitext(name)[0]) or (name, content)
-                ending = next((ending for stream, ending in _OLDER_KINDS.items() if container.exists(stream)), None)
-        except (OSError, ValueError, IndexError, struct.error):
-            return Attachment(name, "", Unreadable("It is damaged. Embed it again."))
-        name = posixpath.splitext(name)[0] + ending if ending and content.startswith(OLE_START) else name
-    return Attachment(name, "", content)
+    name, content = posixpath.basename(part.name.replace("\\", "/")), part.content
+    if not part.is_there:
+        return Attachment(name, "", OtherFormat("It is only linked to. Embed it, or put it in the source."))
+    if not content.startswith(OLE_START):
+        return Attachment(name, "", content)
+    try:
+        with olefile.OleFileIO(BytesIO(content)) as container:
+            return _unwrapped(container, posixpath.splitext(name)[0], content)
+    except (OSError, ValueError, IndexError, struct.error):
+        return Attachment(name, "", Unreadable("It is damaged. Embed it again."))
+
+
+def is_read(file: Attachment, options: ReadOptions) -> bool:
+    """Tell whether an embedded file's text will follow the document's."""
+    reader = kinds.reader_of(file)
+    try:
+        return bool(reader and kinds.installed(reader) and isinstance(file.content, bytes) and options.wants(file.name))
+    except Unreadable:
+        return False
 
 
 def inserted_file(part: Part, options: ReadOptions, read_word: Callable[[bytes], Document]) -> Document:
@@ -50,7 +61,7 @@ def inserted_file(part: Part, options: ReadOptions, read_word: Callable[[bytes],
     if content.startswith(b"PK"):
         return read_word(content)
     if content.startswith(b"{\\rtf"):
-        raise Unreadable("Files of its kind are not read.")
+        return rtf.read(content, options)
     if ending in (".mht", ".mhtml") or _MIME_START.match(content[:2_000]):
         return _web_archive(content, options)
     if ending == ".txt" or (b"<" not in content and ending not in (".htm", ".html")):
@@ -60,16 +71,15 @@ def inserted_file(part: Part, options: ReadOptions, read_word: Callable[[bytes],
     return html.read(content, options)
 
 
-def _unwrapped(container: olefile.OleFileIO, stem: str) -> tuple[str, bytes] | None:
+def _unwrapped(container: olefile.OleFileIO, stem: str, whole: bytes) -> Attachment:
     if container.exists(_ANY_FILE) and (found := _WRAPPING.match(wrapped := container.openstream(_ANY_FILE).read())):
         name = found[1].decode("cp1252", "replace").rpartition("\\")[2]
-        return name, wrapped[found.end() :][: int.from_bytes(found[2], "little")]
+        return Attachment(name, "", wrapped[found.end() :][: int.from_bytes(found[2], "little")])
     for stream in filter(container.exists, ("CONTENTS", "Package")):
-        content = container.openstream(stream).read()
-        marks = {b"%PDF-": ".pdf", b"xl/workbook.xml": ".xlsx", b"word/document.xml": ".docx"}
-        if content.startswith((b"%PDF-", b"PK")):
-            return stem + next((ending for mark, ending in marks.items() if mark in content), ".zip"), content
-    return None
+        if ending := kinds.ending_of(Attachment("", "", content := container.openstream(stream).read())):
+            return Attachment(stem + ending, "", content)
+    ending = next((ending for stream, ending in _OLDER_KINDS.items() if container.exists(stream)), ".bin")
+    return Attachment(stem + ending, "", whole)
 
 
 def _web_archive(content: bytes, options: ReadOptions) -> Document:

@@ -28,7 +28,7 @@ class List(NamedTuple):
     # Lists that are made from one definition share their counts.
     definition: str
     levels: dict[int, Level]
-    # The levels at which it starts anew when it is first used.
+    # Its first item at any of these levels starts that level anew.
     restarts: set[int]
 
 
@@ -78,7 +78,7 @@ class Counter:
     def __init__(self, numbering: Numbering, styles: Styles) -> None:
         self._numbering, self._styles = numbering, styles
         self._counts: dict[str, dict[int, int]] = {}
-        self._started: set[tuple[int, int]] = set()
+        self._restarted: set[int] = set()
 
     def label(self, own: Element | None, paragraph: Properties, language: str) -> Label | None:
         """Count a paragraph that has these properties, and return its label if it is an item."""
@@ -111,16 +111,18 @@ class Counter:
 
     def _count(self, id: int, listed: List, depth: int) -> dict[int, int]:
         counts = self._counts.setdefault(listed.definition, {})
+        if depth in listed.restarts and id not in self._restarted:
+            self._restarted.add(id)
+            counts.pop(depth, None)
         for place, level in listed.levels.items():
             if place > depth:
                 if depth < level.restarted_by:
                     counts.pop(place, None)
             # A level that is skipped counts as used, so 2.1.1 straight after 2 is followed by 2.2.
-            elif place not in counts or (place in listed.restarts and (id, place) not in self._started):
+            elif place not in counts:
                 counts[place] = level.start
             elif place == depth:
                 counts[place] += 1
-        self._started.update((id, place) for place in range(depth + 1))
         return counts
 
 

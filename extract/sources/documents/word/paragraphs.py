@@ -99,7 +99,8 @@ class Paragraph:
                     self._file.bound.fill(element)
                 self._read(children(element), line)
                 if name == "hyperlink" and (id := link_id(element)):
-                    line.add_address(self._around.part.linked(id).name, start)
+                    address, place = self._around.part.linked(id).name, attributes(element).get("anchor")
+                    line.add_address(f"{address}#{place}" if place else address, start)
         return line
 
     def _equation(self, equation: Element, line: Line) -> None:

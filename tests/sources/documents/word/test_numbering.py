@@ -63,7 +63,7 @@ LISTS = {
     "a skipped level": ([item(1), item(1, 2), item(1, 1)], "1.|(a)|1.2"),
     "resumed": ([item(1), item(3), paragraph("x"), table([item(1)]), item(11)], "1.|1.||2.|3."),
     "restarted": ([item(1), item(1), item(12), item(12), item(1)], "1.|2.|1.|2.|3."),
-    "set to a value": ([item(1), item(13, 1), item(13, 1), item(13)], "1.|7.3|7.4|8."),
+    "set to a value": ([item(1), item(13, 1), item(13, 1), item(13)], "1.|1.3|1.4|2."),
     "another format": ([item(1), item(14)], "1.|B)"),
     "headings": (
         [styled("Article"), styled("Clause"), styled("Schedule"), styled("Clause")],
