@@ -50,6 +50,19 @@ def table(*rows):
         ('Qty <input value="4"><input type="hidden" value="x"><input type="checkbox" checked>Rush', "Qty 4 [x] Rush"),
         ("<select><option>EUR<option selected>USD</select>", "USD"),
         ('<ol start="3"><li>a<li>b</ol>', "3. a\n4. b"),
+        (
+            '<ol type="A" start="2"><li><p>a<ol style="list-style:lower-roman"><li value="4">b</ol><li>c</ol>',
+            "B. a\n\n   iv. b\nC. c",
+        ),
+        ("<ol reversed><li>a<li>b</ol>", "2. a\n1. b"),
+        ("10<sup>-6</sup> 2<sup>n</sup> H<sub>2</sub>O", "10^-6 2^n H_2O"),
+        ("<math><mfrac><mn>3</mn><mn>4</mn></mfrac><mo>+</mo><msup><mn>10</mn><mn>6</mn></msup></math>", "3/4 +10^6"),
+        ("<ruby>青山<rp>(</rp><rt>あおやま</rt><rp>)</rp></ruby>", "青山(あおやま)"),
+        ('50 <font face="Symbol">m</font>g <span style="font-family:Wingdings">þ</span>', "50 µg ☑"),
+        (
+            table("<td>Order<td>Items<td>Total", f"<td>7<td>{table('<td>a<td>1', '<td>b<td>2')}<td>40"),
+            "| Order | Items | Total |\n| 7 | [cell 2, below] | 40 |\n[cell 2]\n| a | 1 |\n| b | 2 |\n[end of cell 2]",
+        ),
         ("<pre>a   1\nb   2</pre>", "a   1\nb   2"),
         ("<![if !vml]><p>2 from\n<b>Acme</b>", "2 from Acme"),
         pytest.param("<div>" * 1000 + "One", "One", id="deep"),
@@ -57,6 +70,71 @@ def table(*rows):
 )
 def test_the_text_of_html_says_what_a_browser_shows(html, shown):
     assert text_of(html) == shown
+
+
+def styled(style, inner="9999"):
+    return f'<div style="{style}">{inner}</div>'
+
+
+WHITE = styled("color:white")
+UNSEEN = [
+    WHITE,
+    '<font color="#FEFEFE">9999</font>',
+    "<style>.a {color: rgb(255 255 255)}</style><p class=a><b>9999",
+    styled("color:transparent"),
+    styled("color:rgba(0,0,0,.01)"),
+    styled("opacity:.01"),
+    styled("background:#000"),
+    styled("background:navy", styled("background-color:#fff;color:hsl(0,0%,100%)")),
+    '<body bgcolor="003366" text="#003366">9999',
+    '<table bgcolor="#eeeeee"><tr><td style="color:#eee">9999</table>',
+    '<a href="https://acme.example" style="color:#fff">9999</a>',
+    styled("font-size:1px"),
+    styled("font:bold 1pt/2 Arial"),
+    styled("font-size:10px", styled("font-size:10%")),
+    styled("position:absolute;left:-9999px"),
+    '<link rel="stylesheet" href="site.css">' + styled("color:#fff;background:#fff"),
+    '<img src="logo.png">' + styled("margin:0;border:0", WHITE),
+]
+SEEN = [
+    styled("color:#ccc;font-size:7px"),
+    styled("background:#036", WHITE),
+    styled("background:rgba(0,0,0,.5)", WHITE),
+    styled("background:#fff url(sky.jpg)", WHITE),
+    styled("background-image:linear-gradient(navy,blue)", WHITE),
+    styled("background:var(--brand)", WHITE),
+    styled("color:white;text-shadow:0 0 2px black"),
+    styled("color:transparent;background:navy;background-clip:text"),
+    styled("color:white", '<a href="#a">9999</a>'),
+    styled("color:white", "<button>9999</button>"),
+    styled("color:white", "<table><tr><td>9999</table>"),
+    styled("font-size:1px", styled("font-size:1rem")),
+    styled("font-size:1px;transform:scale(12);transform-origin:0 0"),
+    styled("position:relative", f'<img src="sky.jpg">{styled("position:absolute;top:0", WHITE)}'),
+    styled("position:absolute;inset:0;background:navy", "") + styled("position:relative", WHITE),
+    styled("background:navy;height:40px", "") + styled("position:relative;top:-30px", WHITE),
+    styled("background:navy;height:40px", "") + styled("margin:0 0 0;transform:translateY(-30px)", WHITE),
+    f'<table><tr><td background="sky.jpg">{WHITE}</table>',
+    f'<table><tr bgcolor="navy"><td>{WHITE}</table>',
+    f'<table><col style="background:navy"><tr><td>{WHITE}</table>',
+    f"<!--[if mso]><v:rect><v:fill src='sky.jpg'/><v:textbox><![endif]-->{WHITE}",
+    f'<link rel="stylesheet" href="site.css">{WHITE}',
+    f"<style>@supports (display:grid) {{body {{background:navy}}}}</style>{WHITE}",
+    f"<style>:root {{background:navy}}</style>{WHITE}",
+    f"<style>@media (min-width:50em) and (orientation:landscape) {{body {{background:navy}}}}</style>{WHITE}",
+    f'<meta name="color-scheme" content="dark">{WHITE}',
+    '<body bgcolor="#000">' + '<a href="#a">9999</a>',
+]
+
+
+@pytest.mark.parametrize("html", UNSEEN)
+def test_text_that_cannot_be_seen_is_dropped(html):
+    assert text_of(html) == ""
+
+
+@pytest.mark.parametrize("html", SEEN)
+def test_text_that_may_be_seen_is_kept(html):
+    assert text_of(html) == "9999"
 
 
 def test_a_page_is_decoded_as_it_says(project, texts_of):

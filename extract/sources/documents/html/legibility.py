@@ -35,10 +35,13 @@ _EFFECTS = (
 # Styles that the inliner does not put on the elements, or that are in another file.
 _OTHER_STYLES = re.compile(
     r"""<link\b(?![^<>]{0,500}fonts\.)[^<>]{0,500}stylesheet|@import(?![^;]{0,500}fonts\.)|<script\b[^<>]{0,500}src"""
+    r"|@media[^{}]{0,200}(?:orientation|hover|pointer|height|light|[<>])"
     r"|@layer|@supports|@container|:(?:before|after|is\(|where\(|has\()[^{}]{0,200}\{[^{}]{0,500}background",
     re.I,
 )
 _DARK_SCHEME = re.compile(r"""color-scheme["']?(?:\s*:|\s+content\s*=)\s*["']?(?:only\s+)?dark\b(?!\s+light)""", re.I)
+# Outlook draws these backgrounds, which stand in comments.
+_OUTLOOK_BACKGROUND = re.compile(r"<v:(?:rect|background)\b", re.I)
 _PAINTED = re.compile(r"<(?:img|svg|canvas|video|object|embed)\b|background|bgcolor|border", re.I)
 _DOCTYPE = re.compile(r"<!doctype\s+html\s*(?:>|[^<>]{0,200}(?:xhtml|strict|\.dtd))", re.I)
 
@@ -66,6 +69,7 @@ class Looks:
 
     def __init__(self, html: str) -> None:
         self._has_other_styles, self._is_painted = bool(_OTHER_STYLES.search(html)), bool(_PAINTED.search(html))
+        self._has_outlook_background = bool(_OUTLOOK_BACKGROUND.search(html))
         self._has_quirks = not _DOCTYPE.search(html[:2_000])
         self.first = Look(None, None) if self._has_other_styles or _DARK_SCHEME.search(html) else Look()
         self._root = self._body = self.first
@@ -74,7 +78,7 @@ class Looks:
     def of(self, element: HtmlElement, style: Style, above: Look, *, is_layered: bool) -> Look:
         """Return an element's look. It `is_layered` if it may lie over something that it is not inside of."""
         above = self._by_default(element, above)
-        if is_layered and self._is_painted:
+        if (is_layered and self._is_painted) or self._has_outlook_background:
             above = above._replace(behind=None)
         look = Look(
             _text_paint(element, style, above.paint),

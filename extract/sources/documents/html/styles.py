@@ -29,7 +29,11 @@ _TABLE_PARTS = frozenset(("table", "thead", "tbody", "tfoot", "tr", "td", "th", 
 _ZERO = re.compile(r"[0.]+(?:[a-z]+|%)?")
 _FAR_OFF = re.compile(r"-(?:\d{4,}|9\d\d)(?:px|r?em|pt)")
 _CLIPPED_AWAY = re.compile(r"rect\((?:[01](?:px)?[ ,]*){4}\)")
-_LAYERED = re.compile(r"position\s*:\s*(?:absolute|fixed)|margin(?:-top|-bottom)?\s*:\s*-|grid-area", re.I)
+_LAYERED = re.compile(
+    r"position\s*:\s*(?:absolute|fixed|sticky)|(?:margin|top|bottom)\s*:[^;]{0,40}-[\d.]|translate|grid-(?:area|row)",
+    re.I,
+)
+_FAINT = re.compile(r"0*\.0[0-4]\d*|[0-4]%")
 _LENGTH = re.compile(r"[1-9]")
 _GAPS = ("margin", "margin-left", "margin-right", "padding", "padding-left", "padding-right")
 _AS_TAGS = {
@@ -90,12 +94,17 @@ def _layered(tree: HtmlElement) -> set[HtmlElement]:
     """Return the elements that may lie over others: those that are moved, and all that stand beside them."""
     moved = {element for element in tree.iter() if _LAYERED.search(element.get("style", ""))}
     parents = {parent for element in moved for parent in islice(element.iterancestors(), 2)}
+    # A table's rows lie over its columns, which may have backgrounds.
+    painted = (column for column in tree.iter("col", "colgroup") if re.search("background|bgcolor", str(column.attrib)))
+    parents |= {table for column in painted for table in islice(column.iterancestors("table"), 1)}
     return moved | {child for parent in parents for child in parent}
 
 
 def _style_of(element: HtmlElement) -> Style:
     pairs = (rule.partition(":") for rule in element.get("style", "").lower().split(";"))
     style = {name.strip(): value.partition("!")[0].strip() for name, _, value in pairs}
+    if _FAINT.fullmatch(style.get("opacity", "")):
+        style["opacity"] = "0"
     if style.keys() & {"animation", "animation-name"}:
         # Text that fades in is seen in the end.
         style.pop("opacity", None)
