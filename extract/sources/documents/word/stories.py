@@ -31,13 +31,12 @@ from extract.sources.reading import Unreadable
 # Word has the same limit.
 _MOST_COLUMNS = 63
 _WRAPPERS = ("sdt", "sdtContent", "customXml", "ins", "moveTo", "smartTag")
-_SPACES = re.compile(r" {2,}")
+_ROW = re.compile(r"^\| .* \|$", re.MULTILINE)
 
 
 class Block(NamedTuple):
     text: str
     is_an_item: bool = False
-    has_a_table: bool = False
 
 
 class Story:
@@ -118,28 +117,24 @@ class Story:
             if child(row, "trPr", "del") is None and not is_on(row, "trPr", "hidden")
         ]
         grid = [self._cells(row, own, (number, len(rows)), around) for number, row in enumerate(rows)]
-        filled = [{column: cell for column, cell in enumerate(cells) if cell.text} for cells in grid]
+        filled = [{column: cell for column, cell in enumerate(cells) if cell} for cells in grid]
         width = max(map(len, grid), default=0)
         has_a_header = len(rows) > 1 and width > 1 and is_on(rows[0], "trPr", "tblHeader")
         if len({column for cells in filled for column in cells}) < 2 and not has_a_header:
-            return _together([cell for cells in filled for cell in cells.values()])
+            return Block("\n\n".join(cell for cells in filled for cell in cells.values()))
         lines = []
         for cells in filter(None, filled):
-            tables = {column for column, cell in cells.items() if cell.has_a_table}
+            tables = {column for column, cell in cells.items() if _ROW.search(cell)}
             if tables == set(cells):
-                lines.append(_joined(list(cells.values())))
+                lines.append("\n\n".join(cells.values()))
             else:
-                lines.append(
-                    self._file.inserts.row(
-                        [cells[column].text if column in cells else "" for column in range(width)], tables
-                    )
-                )
-        return Block("\n".join(lines), has_a_table=True)
+                lines.append(self._file.inserts.row([cells.get(column, "") for column in range(width)], tables))
+        return Block("\n".join(lines))
 
-    def _cells(self, row: Element, table: Element | None, place: tuple[int, int], around: Surroundings) -> list[Block]:
+    def _cells(self, row: Element, table: Element | None, place: tuple[int, int], around: Surroundings) -> list[str]:
         """Return what a row has in each column. A merged cell has its text in the first of its own."""
         file, cells = self._file, [cell for cell in self._inside(row, "tc") if child(cell, "tcPr", "cellDel") is None]
-        found = [Block("")] * min(whole(value(row, "trPr", "gridBefore")), _MOST_COLUMNS)
+        found = [""] * min(whole(value(row, "trPr", "gridBefore")), _MOST_COLUMNS)
         shared = merged(properties_of(table), properties_of(child(row, "tblPrEx")))
         for number, cell in enumerate(cells):
             own = properties_of(child(cell, "tcPr"))
@@ -151,19 +146,13 @@ class Story:
             is_covered = bool(place[0]) and own.get("vMerge", {"val": "restart"}).get("val") != "restart"
             blocks = [] if is_covered else self._blocks([(block, inner) for block in self._blocks_in(cell)])
             span = min(whole(own.get("gridSpan", {}).get("val"), 1), _MOST_COLUMNS)
-            found += [_together(blocks), *[Block("")] * (span - 1)]
+            found += [_joined(blocks), *[""] * (span - 1)]
         return found
 
 
 def _block(text: str, label: str = "") -> Block:
-    indent = label[: len(label) - len(label.lstrip())]
-    lines = (_SPACES.sub(" ", line).strip(" ").rstrip() for line in text.split("\n"))
-    text = re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip("\n")
-    return Block(text and indent + text, is_an_item=bool(label))
-
-
-def _together(blocks: list[Block]) -> Block:
-    return Block(_joined(blocks), has_a_table=any(block.has_a_table for block in blocks))
+    lines = "\n".join(line.rstrip() for line in text.split("\n"))
+    return Block(re.sub(r"\n{3,}", "\n\n", lines).strip("\n"), is_an_item=bool(label))
 
 
 def _joined(blocks: list[Block]) -> str:

@@ -90,7 +90,7 @@ def said(text):
 def test_a_chart_gives_its_title_and_its_data():
     def cells(name, code, values):
         points = "".join(f'<c:pt idx="{place}"><c:v>{value}</c:v></c:pt>' for place, value in values.items())
-        return f"<c:{name}><c:numRef><c:numCache><c:formatCode>{code}</c:formatCode>{points}</c:numCache></c:numRef></c:{name}>"
+        return f"<c:{name}><c:numLit><c:formatCode>{code}</c:formatCode>{points}</c:numLit></c:{name}>"
 
     def series(name, code, values):
         days = cells("cat", "m/d/yyyy", {0: 46082, 1: 46083})

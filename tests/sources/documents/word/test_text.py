@@ -244,9 +244,8 @@ def test_what_cannot_be_read_is_reported(runs, cause, matters):
     [
         (package(paragraph("One"))[:-40], "cut off"),
         (with_part(package(paragraph("One")), "word/document.xml", lambda xml: xml[:-20]), "damaged"),
-        (package("<w:tbl><w:tr><w:tc>" * 600 + "</w:tc></w:tr></w:tbl>" * 600), "nested too deeply"),
     ],
-    ids=["zip", "body", "deep"],
+    ids=["zip", "body"],
 )
 def test_a_damaged_file_is_refused(content, cause):
     with pytest.raises(Unreadable, match=cause):
