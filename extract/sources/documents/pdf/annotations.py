@@ -11,8 +11,8 @@ from pypdfium2 import raw
 
 from extract.sources.documents.layout import Piece
 from extract.sources.documents.pdf.characters import display_matrix, displayed
-from extract.sources.documents.pdf.ticks import TICKED, UNTICKED, line_in
 from extract.sources.documents.pdf.rendering import Area
+from extract.sources.documents.pdf.ticks import TICKED, UNTICKED, line_in
 
 _NOT_SHOWN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 # A pop-up only repeats the note that it belongs to.

@@ -57,13 +57,13 @@ class Edges:
             cv2.threshold(cv2.absdiff(pixels[1:, 1:], before), _EDGE, 1, cv2.THRESH_BINARY)[1]
             for before in (pixels[1:, :-1], pixels[:-1, 1:])
         )
-        self.has_any = bool(cv2.countNonZero(upright | level))
+        self.has_any = bool(cv2.countNonZero(cv2.max(upright, level)))
         if self.has_any:
-            rules = cv2.dilate(_opened(upright, _RULE, 1) | _opened(level, 1, _RULE), np.ones((3, 3), np.uint8))
+            rules = cv2.dilate(cv2.max(_opened(upright, _RULE, 1), _opened(level, 1, _RULE)), np.ones((3, 3), np.uint8))
             upright, level = cv2.subtract(upright, rules), cv2.subtract(level, rules)
         self._upright, self._level = upright, level
         # Those that are no part of a rule.
-        self.strokes = self.grey._replace(pixels=upright | level)
+        self.strokes = self.grey._replace(pixels=cv2.max(upright, level))
 
     def erase(self, areas: Iterable[Area]) -> None:
         for area in areas:
@@ -93,7 +93,9 @@ class Edges:
         window = np.s_[y : y + height, x : x + width]
         # Most lines through writing meet several edges, whichever way they go.
         across, down = _crossings(self._upright[window]), _crossings(self._level[window].T)
-        return min((across >= 2).sum(), (down >= 2).sum()) >= 3 and max((across >= 3).sum(), (down >= 3).sum()) >= 4
+        return bool(
+            min((across >= 2).sum(), (down >= 2).sum()) >= 3 and max((across >= 3).sum(), (down >= 3).sum()) >= 4
+        )
 
 
 def figures_on(edges: Edges, renderer: Renderer, typed: list[Piece], stamped: list[Area]) -> list[Figure]:

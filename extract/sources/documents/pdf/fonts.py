@@ -13,6 +13,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from extract.sources.documents.pdf.characters import Characters, Numbers, characters_of
+from extract.sources.documents.pdf.hidden import channels_of
 from extract.sources.documents.pdf.rendering import Area, Renderer, View
 
 _KNOWN = string.digits + string.ascii_letters
@@ -55,7 +56,7 @@ class Fonts:
                 doubted |= own
         if not doubted.any():
             return np.asarray(doubted)
-        return seen & np.isin(characters.owner, characters.owner[np.isin(word, word[doubted])])  # type: ignore[no-any-return]
+        return seen & np.isin(characters.owner, characters.owner[np.isin(word, word[doubted])])
 
     def trust(self, characters: Characters) -> None:
         """Take these characters' glyphs as right from now on, since OCR has agreed with them."""
@@ -86,7 +87,7 @@ class Fonts:
 def is_no_character(codes: Numbers) -> Numbers:
     """Return which codes are what a font with no map gives: controls, and those for private use."""
     is_control = (codes < 0x20) | ((codes >= 0x7F) & (codes < 0xA0))
-    return is_control | ((codes >= 0xE000) & (codes < 0xF900)) | (codes == 0xFFFD) | (codes >= 0xF0000)
+    return np.asarray(is_control | ((codes >= 0xE000) & (codes < 0xF900)) | (codes == 0xFFFD) | (codes >= 0xF0000))
 
 
 def _glyphs(characters: Characters) -> list[Glyph]:
@@ -96,8 +97,10 @@ def _glyphs(characters: Characters) -> list[Glyph]:
 
 def _shape_of(characters: Characters, number: int, renderer: Renderer) -> Numbers:
     box, closer = Area(*characters.ink[number].tolist()), _DRAWN_SIZE / characters.size[number] / renderer.scale
-    drawn = renderer.draw([int(characters.owner[number])], box, closer)
-    return _shape(drawn.apart_from(renderer.draw((), box, closer)), box, round(characters.angle[number] / (np.pi / 2)))
+    drawn = renderer.draw([int(characters.owner[number])], box, closer).grey()
+    is_light = channels_of(characters.colour[[number]])[0, :3].mean() > drawn.pixels.mean()
+    ink = drawn if is_light else drawn._replace(pixels=255 - drawn.pixels)
+    return _shape(ink, box, round(characters.angle[number] / (np.pi / 2)))
 
 
 def _shape(ink: View, box: Area, quarter_turns: int = 0) -> Numbers:

@@ -50,29 +50,31 @@ def seen_characters(characters: Characters, renderer: Renderer, ground: View) ->
     extent = characters.ink[:, 2:] - characters.ink[:, :2]
     lacks_glyph = ~characters.is_embedded & (extent.min(axis=1) < 0.01 * characters.size)
     seen |= lacks_glyph & ~characters.is_invisible & (contrast >= _LEAST_CONTRAST)[word]
-    return seen & (np.maximum(characters.size, extent.max(axis=1)) * max(ground.scale, 1) >= _LEAST_SIZE)  # type: ignore[no-any-return]
+    seen &= np.maximum(characters.size, extent.max(axis=1)) * max(ground.scale, 1) >= _LEAST_SIZE
+    return seen
 
 
 def is_a_layer(characters: Characters, is_a_scan: bool) -> Numbers:
     """Return which characters are hidden as a scanner hides its own reading: with no ink, or dark under the scan."""
-    channels = _channels(characters.colour)
+    channels = channels_of(characters.colour)
     return np.asarray(
         characters.is_invisible | (channels[:, 3] == 0) | (is_a_scan & (channels[:, :3].max(axis=1) < 128))
     )
 
 
-def _channels(colours: Numbers) -> Numbers:
+def channels_of(colours: Numbers) -> Numbers:
+    """Return the red, green, blue and opacity of each colour."""
     return colours.astype(np.int64)[:, None] >> np.arange(0, 32, 8) & 255
 
 
 def _contrasts(colours: Numbers, boxes: Numbers, ground: View) -> Numbers:
     """Return by how much each word's colour differs from most of what is behind it."""
-    channels = _channels(colours)
+    channels = channels_of(colours)
     steps = np.linspace(0.1, 0.9, 5)[:, None, None]
     points = ((boxes[:, :2] + steps * (boxes[:, 2:] - boxes[:, :2])) * ground.scale).astype(int)
     x, y = np.clip(points, 0, np.array(ground.pixels.shape[1::-1]) - 1).transpose(2, 0, 1)
-    differences = np.abs(ground.pixels[y, x, :3] - channels[:, :3]) @ (0.3, 0.59, 0.11)
-    return np.sort(differences, axis=0)[2] * channels[:, 3] / 255  # type: ignore[no-any-return]
+    differences = np.abs(ground.pixels[y, x, 2::-1] - channels[:, :3]) @ (0.3, 0.59, 0.11)
+    return np.asarray(np.sort(differences, axis=0)[2] * channels[:, 3] / 255)
 
 
 def _cells(boxes: Numbers, view: View, inset: float, reach: float = 0) -> Numbers:
@@ -80,12 +82,20 @@ def _cells(boxes: Numbers, view: View, inset: float, reach: float = 0) -> Number
     middles, halves = ((boxes[:, 2:] + sign * boxes[:, :2]) * view.scale / 2 for sign in (1, -1))
     halves = np.maximum(halves - inset, reach)
     edges = np.hstack([np.floor(middles - halves), np.floor(middles + halves) + 1])
-    return np.clip(edges, 0, view.pixels.shape[1::-1] * 2).astype(int)
+    return np.asarray(np.clip(edges, 0, view.pixels.shape[1::-1] * 2), int)
 
 
 def _sums(pixels: Numbers, cells: Numbers) -> Numbers:
     sums, (left, top, right, bottom) = cv2.integral(pixels), cells.T
     return np.asarray(sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left])
+
+
+def _counts(cells: Numbers, height: int, width: int) -> Numbers:
+    """Return how many of the cells each pixel is in, by adding up marks at their corners."""
+    corners, (left, top, right, bottom) = np.zeros((height + 1, width + 1), np.float32), cells.T
+    for rows, columns, sign in ((top, left, 1), (top, right, -1), (bottom, left, -1), (bottom, right, 1)):
+        np.add.at(corners, (rows, columns), np.float32(sign))
+    return cv2.integral(corners, sdepth=cv2.CV_32F)[1:-1, 1:-1]
 
 
 def _mean_ink(added: View, boxes: Numbers) -> Numbers:
@@ -96,9 +106,7 @@ def _mean_ink(added: View, boxes: Numbers) -> Numbers:
 def _sheets(owners: Numbers, boxes: Numbers, view: View, is_invisible: Numbers) -> Iterator[Numbers]:
     """Divide the words so that those of one sheet do not overlap, since one's ink would be taken for another's."""
     cells = _cells(boxes, view, 1.5)
-    counts = np.zeros(view.pixels.shape[:2], np.uint8)
-    for left, top, right, bottom in cells[~is_invisible].tolist():
-        counts[top:bottom, left:right] += 1
+    counts = _counts(cells[~is_invisible], *view.pixels.shape[:2])
     is_overlapped = ~is_invisible & (
         _sums((counts > 1).view(np.uint8), cells) > 0.1 * np.prod(cells[:, 2:] - cells[:, :2], axis=1)
     )
@@ -108,7 +116,7 @@ def _sheets(owners: Numbers, boxes: Numbers, view: View, is_invisible: Numbers) 
     ):
         by_owner.setdefault(owner, []).append(np.s_[top:bottom, left:right])
     # Each pixel has a bit for each sheet on which it is taken.
-    taken, members = np.zeros_like(counts), [list[int]() for _ in range(_MOST_SHEETS)]
+    taken, members = np.zeros(counts.shape, np.uint8), [list[int]() for _ in range(_MOST_SHEETS)]
     for owner, windows in by_owner.items():
         used = 0
         for window in windows:

@@ -17,7 +17,7 @@ from extract.sources.documents.pdf.figures import Edges, Figure, Kind, figures_o
 from extract.sources.documents.pdf.fonts import Fonts
 from extract.sources.documents.pdf.glyphs import pieces_from
 from extract.sources.documents.pdf.hidden import is_a_layer, seen_characters
-from extract.sources.documents.pdf.rendering import Area, Renderer
+from extract.sources.documents.pdf.rendering import Renderer
 from extract.sources.documents.pdf.strikes import struck_pieces
 from extract.sources.documents.pdf.ticks import with_ticks
 from extract.sources.reading import Ocr
@@ -60,7 +60,9 @@ class PageReader:
         self._added = take_in_annotations(page, number)
         self._characters = characters_of(page) if turn or self._added.is_on_the_page else characters
         self._renderer = Renderer(page)
-        self._reading = PageReading(*page.get_size(), turn, values=self._added.values, files=self._added.files)
+        self._reading = PageReading(
+            page.get_width(), page.get_height(), turn, values=self._added.values, files=self._added.files
+        )
         ground = self._renderer.draw(())
         self._edges = Edges(ground)
         # Which characters are seen, and which of those are in a font that is doubted.

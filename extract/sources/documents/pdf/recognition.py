@@ -68,7 +68,7 @@ def _read(renderer: Renderer, texts: list[int], engine: Ocr, area: Area | None) 
     size = (area or renderer.whole).size
     finest = max((scale for place, scale in renderer.pictures if place.shared(area or place) > size / 4), default=0)
     view = renderer.draw(texts, area, min(max(_CLOSER, finest / renderer.scale), _CLOSEST))
-    image = Image.fromarray(cv2.cvtColor(view.pixels, cv2.COLOR_RGBA2RGB))
+    image = Image.fromarray(cv2.cvtColor(view.pixels, cv2.COLOR_BGRA2RGB))
     found = ocr.read_region(image, engine) if area else ocr.read_page(image, engine)
 
     def on_the_page(piece: Piece) -> Piece:

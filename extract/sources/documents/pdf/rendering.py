@@ -1,6 +1,7 @@
 """Drawing a page, or a part of it, with only some of its text."""
 
 import ctypes
+from collections import deque
 from collections.abc import Iterable
 from itertools import repeat
 from math import ceil, floor, sqrt
@@ -65,7 +66,8 @@ class Area(NamedTuple):
 class View(NamedTuple):
     """Pixels of a page, with where on it they begin and how many of them make a point."""
 
-    pixels: Numbers
+    # Grey, or blue, green, red and a byte that is not used.
+    pixels: Any
     left: float
     top: float
     scale: float
@@ -82,7 +84,7 @@ class View(NamedTuple):
         return Area(left, top, left + float(width) / self.scale, top + float(height) / self.scale)
 
     def grey(self) -> "View":
-        return self._replace(pixels=cv2.cvtColor(self.pixels, cv2.COLOR_RGBA2GRAY))
+        return self._replace(pixels=cv2.cvtColor(self.pixels, cv2.COLOR_BGRA2GRAY))
 
     def apart_from(self, other: "View") -> "View":
         """Return by how much each pixel differs from that of another drawing of the same area."""
@@ -96,17 +98,17 @@ class Renderer:
         self._page = page
         self.whole = Area(0, 0, *page.get_size())
         self.scale = self._bounded(self.whole, max(1, sqrt(_LEAST_PIXELS / self.whole.size)), _MOST_PIXELS)
-        self.texts: set[int] = set()
+        self._pointers: dict[int, ctypes.c_void_p] = {}
         # Each picture's place, and how many of its own pixels make a point.
         self.pictures: list[tuple[Area, float]] = []
         self._gather(ctypes.byref(page.raw.contents), _page_object, raw.FPDFPage_CountObjects(page), np.eye(3))
-        self._shown = set(self.texts)
+        self._shown = self.texts = frozenset(self._pointers)
 
     def draw(self, texts: Iterable[int], area: Area | None = None, closer: float = 1) -> View:
         """Draw these text objects and all that is not text, `closer` times as large as at the first look."""
-        wanted = set(texts) & self.texts
-        for address in wanted ^ self._shown:
-            _set_active(ctypes.c_void_p(address), address in wanted)
+        wanted = self.texts.intersection(texts)
+        for changed, is_shown in ((wanted - self._shown, 1), (self._shown - wanted, 0)):
+            deque(map(_set_active, map(self._pointers.get, changed), repeat(is_shown)), maxlen=0)
         self._shown = wanted
         area = Area(*np.clip(area or self.whole, 0, self.whole[2:] * 2).tolist())
         scale = self._bounded(area, self.scale * closer, _MOST_CLOSE_PIXELS)
@@ -117,7 +119,7 @@ class Renderer:
         matrix, clip = raw.FS_MATRIX(scale, 0, 0, scale, -left, -top), raw.FS_RECTF(0, 0, width, height)
         raw.FPDF_RenderPageBitmapWithMatrix(bitmap, self._page, matrix, clip, 0)
         raw.FPDFBitmap_Destroy(bitmap)
-        return View(cv2.cvtColor(pixels, cv2.COLOR_BGRA2RGBA), left / scale, top / scale, scale)
+        return View(pixels, left / scale, top / scale, scale)
 
     @staticmethod
     def _bounded(area: Area, scale: float, pixels: int) -> float:
@@ -127,7 +129,7 @@ class Renderer:
         for address in map(object_at, repeat(holder), range(count)):
             kind = _type_of(pointer := ctypes.c_void_p(address))
             if kind == raw.FPDF_PAGEOBJ_TEXT:
-                self.texts.add(address)
+                self._pointers[address] = pointer
             elif kind in (raw.FPDF_PAGEOBJ_FORM, raw.FPDF_PAGEOBJ_IMAGE):
                 handle = ctypes.cast(pointer, raw.FPDF_PAGEOBJECT)
                 raw.FPDFPageObj_GetMatrix(handle, own := raw.FS_MATRIX())

@@ -77,7 +77,7 @@ def _strike(piece: Piece, ground: View, renderer: Renderer) -> Area | None:
         return None
     if _is_a_frame(box, view.area(columns[columns.size // 2], np.median(middles) * len(ink), 0, 0), renderer):
         return None
-    part = view.area(columns[0], 0, length, 0)
+    part = view.area(columns[0], 0, int(length), 0)
     return box if is_whole else box._replace(left=part.left, right=part.right)
 
 
