@@ -18,6 +18,7 @@ import xlsxwriter
 from extract.sources.reading import limits
 from extract.sources.tables import delimited
 from tests.support.documents import backdated, mail, mailbox, pdf, with_part, word
+from tests.support.mail import zipped
 from tests.support.project import wait_until
 from tests.support.sheets import Sheet
 
@@ -242,9 +243,11 @@ def test_without_the_extra_documents_are_counted_and_the_install_line_is_shown(p
     assert "pip install 'liteparse" in summary["message"]
 
     project.write("in/m.eml", bytes(mail("<p>2 from Acme", "html", attached={"a.pdf": pdf("x")})))
-    project.configure(source={"attachments": True})
+    project.write("in/n.eml", bytes(mail(attached={"logo.png": b"\x89PNG\r\n", "a.zip": zipped({"a.txt": "Net 30"})})))
     summary = project.run()
     assert (summary["accepted"], summary["ignored_files"], summary["ignored_attachments"]) == (1, 6, 1)
+    reject = project.rejects()["m.eml"]
+    assert (reject["reason"], "pip install 'liteparse" in reject["problems"]) == ("incomplete", True)
     assert "pip install 'liteparse" in summary["stderr"]
     assert "pip install 'liteparse" in project.run("--input", "in/a.pdf", exit_code=2)["message"]
 

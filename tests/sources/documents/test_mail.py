@@ -5,15 +5,14 @@ from base64 import b64encode
 import pytest
 from msgforge import Message
 
-from tests.support.documents import mail, mailbox, pdf, word, workbook
+from extract.records import Matters
+from extract.sources.documents.mail import reader
+from extract.sources.documents.mail.mailbox import mails_in
+from extract.sources.reading import ReadOptions
+from tests.support.documents import mail, mailbox, pdf
+from tests.support.mail import FILES, HTML, PLAIN, parts, records_in
 
 HEADERS = {"From": "Zoë Müller <zoe@acme.example>", "Subject": "Größe", "Date": "Sun, 01 Mar 2026 09:30:00 +0100"}
-PLAIN, HTML = "Content-Type: text/plain\n\n", "Content-Type: text/html\n\n"
-
-
-def parts(kind, *contents, boundary="b"):
-    inner = "".join(f"--{boundary}\n{content}\n" for content in contents)
-    return f"Content-Type: multipart/{kind}; boundary={boundary}\n\n{inner}--{boundary}--\n"
 
 
 def labelled(label, body):
@@ -23,7 +22,7 @@ def labelled(label, body):
 @pytest.mark.quick_cases(1)
 @pytest.mark.parametrize("options", [{}, {"charset": "iso-8859-1", "cte": "quoted-printable"}, {"cte": "base64"}])
 def test_a_mail_is_its_sender_date_subject_and_body(records_of, options):
-    message = mail("2 from Café", attached={"terms.txt": b"Not this"}, headers=HEADERS, **options)
+    message = mail("2 from Café", headers=HEADERS, **options)
     (record,) = records_of("m.eml", bytes(message), keep=["sender", "date"])
     assert record.text == (
         "From: Zoë Müller <zoe@acme.example>\nDate: Sun, 01 Mar 2026 09:30:00 +0100\nSubject: Größe\n\n2 from Café"
@@ -65,6 +64,33 @@ BODIES = {
         parts("alternative", PLAIN + "Now 25 19", HTML + "Now <s>25</s> 19"),
         "Now ~~25~~ 19",
     ),
+    "a plain part that says what the HTML hides": (
+        parts("alternative", PLAIN + "2 from Acme or Elm", HTML + "<img src=x>2 from Acme <i hidden>or Elm</i>"),
+        "2 from Acme",
+    ),
+    "a plain part with one more number": (
+        parts("alternative", PLAIN + "Total 12. Corrected total 9999.", HTML + "Total 12."),
+        "Total 12.",
+    ),
+    "a plain part for HTML that is a picture from the web": (
+        parts("alternative", PLAIN + "2 from Acme", HTML + "<img src=https://example.com/a.png>Acme"),
+        "2 from Acme",
+    ),
+    "a version for a watch": (parts("alternative", "Content-Type: text/watch-html\n\nHi", HTML + "One"), "One"),
+    "a mail that is signed as a whole": (
+        (FILES / "opaque.eml").read_bytes(),
+        "From: Pat <pat@example.com>\nSubject: Invoice\n\nThe invoice is attached.\n\n"
+        "--- Attachment: invoice.txt ---\nTotal due 4820.50",
+    ),
+    "a report with the start of a mail": (
+        parts(
+            "report",
+            PLAIN + "Not delivered",
+            "Content-Type: message/delivery-status\n\nAction: failed\n\nStatus: 5.1.1",
+            "Content-Type: message/rfc822\n\nSubject: Order\nContent-Type: multipart/mixed; boundary=c\n",
+        ),
+        "Not delivered\n\nAction: failed\n\nStatus: 5.1.1\n\nSubject: Order",
+    ),
     "a subject in the body's charset": (b"Subject: 5 \x80\n" + labelled("cp1252", b"x"), "Subject: 5 €\n\nx"),
     "an empty plain part": (parts("alternative", PLAIN, HTML + "2 from Acme"), "2 from Acme"),
     "HTML with its pictures": (
@@ -103,7 +129,7 @@ def test_a_mail_that_does_not_decode_is_a_reject_and_the_rest_go_on(project, pro
         "wide.eml": ("Subject: x\n\n1 from Elm".encode("utf-16"), "UTF-16"),
         "label.eml": (labelled("utf-8", b"1 from Elm \xff"), "says that it is utf-8 text"),
         "header.eml": (b"Content-Type: text/plain; name*\n\n1 from Elm", "headers is broken"),
-        "secret.eml": (b"Content-Type: application/pkcs7-mime\n\nabc", "encrypted"),
+        "secret.eml": (b"Content-Type: application/pkcs7-mime; smime-type=enveloped-data\n\nabc", "encrypted"),
         "old.txt": ("1 from Café".encode("cp1252"), "`source.encoding`"),
     }
     for name, (content, _) in bad.items():
@@ -136,81 +162,164 @@ def test_a_mailbox_has_a_record_for_each_mail_and_only_new_ones_are_sent(project
 def test_outlooks_files_are_read_as_mail_is(records_of):
     message = Message(subject="Größe", html_body="<p>2 from <b>Café</b></p>", sender="zoe@acme.example")
     message.attach_bytes("invoice.pdf", pdf("Total: 12"))
-    (record,) = records_of("m.msg", message.as_bytes(), attachments=True, keep=["subject", "sender"])
+    (record,) = records_of("m.msg", message.as_bytes(), keep=["subject", "sender"])
     assert record.text.endswith("Subject: Größe\n\n2 from Café\n\n--- Attachment: invoice.pdf ---\nTotal: 12")
     assert "zoe@acme.example" in record.keep["sender"]
 
 
-def test_attachments_follow_the_body_under_their_names(texts_of):
-    forwarded = mail("Inner", attached={"terms.docx": word("Net 30")}, headers={"Subject": "Terms"})
-    attached = {
-        "Rechnung ü.PDF": pdf("Total: 12"),
-        "lines.xlsx": workbook([["sku", "note", "qty"], ["Bolt", None, 4]]),
-        "lines.csv": b"sku,qty\nNut,5\n",
-        "old.eml": forwarded,
+def test_recipients_and_the_address_for_replies_are_shown_and_can_be_kept(records_of):
+    head = "Subject: Order\nCc: bo@x.example\nReply-To: Ann <ann@x.example>\nCc: cy@x.example\nTo: me@x.example\n"
+    (record,) = records_of("m.eml", f"{head}From: noreply@x.example\n\nHi\n", keep=["to", "cc", "reply_to"])
+    assert record.text == (
+        "From: noreply@x.example\nTo: me@x.example\nCc: bo@x.example, cy@x.example\nReply-To: Ann <ann@x.example>\n"
+        "Subject: Order\n\nHi"
+    )
+    assert record.keep == {"to": "me@x.example", "cc": "bo@x.example, cy@x.example", "reply_to": "Ann <ann@x.example>"}
+
+
+def split(tmp_path, content):
+    (path := tmp_path / "in.mbox").write_bytes(content)
+    return list(mails_in(path))
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        b"From 9:30 the depot is open.\nNote: bring 40 crates.",
+        b"From 9:30\nTo: 17:00",
+        b"From Monday\nDate: 3 March\nFrom: Leeds",
+        b"From Monday 1 March 9:30 we are closed\nSubject: to change",
+        b"From Mon Mar  1 09:00:00 2027\nNote: new prices",
+    ],
+)
+def test_a_mailbox_is_not_cut_at_a_line_of_a_body(tmp_path, lines):
+    first, second = b"Subject: 1\n\nHours:\n\n" + lines + b"\n", b"Subject: 2\n\nHi\n"
+    assert split(tmp_path, mailbox(first, second)) == [(first, None), (second, None)]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        b"From - Mon Mar 01 09:00:00 2027",
+        b"From 1789@xxx Mon Mar 01 09:00:00 +0000 2027",
+        b"From pat at example.com  Mon Mar  1 09:00 CET 2027",
+        b"From pat@example.com Mon, 1 Mar 2027 09:00:00 +0100",
+        b"From pat@example.com 2027-03-01T09:00:00Z",
+        b"From pat@example.com",
+        b"From ",
+    ],
+)
+def test_a_mailbox_is_cut_at_each_programs_line_between_mails(tmp_path, line):
+    assert split(tmp_path, (line + b"\nSubject: 1\n\nHi\n\n") * 2) == [(b"Subject: 1\n\nHi\n", None)] * 2
+
+
+def test_a_mail_that_is_cut_off_gives_no_row(project):
+    whole = bytes(mail("1 from Acme", attached={"a.txt": b"Net 30. " * 40}))
+    project.write("in/cut.eml", whole[:-200])
+    project.write("in/hours.mbox", (FILES / "from_time.mbox").read_bytes())
+    project.write("in/cut.mbox", mailbox(mail(), mail("3 from Acme, and", headers={"Message-ID": "<3@x>"}))[:-4])
+    project.configure(source={"path": "in"})
+    assert project.run(exit_code=None)["read"] == 5
+    cut = {id: reject["reason"] for id, reject in project.rejects().items() if "cut off" in reject["problems"]}
+    assert cut == {"cut.eml": "incomplete", "<3@x>": "incomplete"}
+    assert "bring 40 crates" in project.cli("show", project.file, "<m4@example.com>").stdout
+
+
+LONG = "Bitte schicken Sie vierzig Kisten für Müller nach Köln, " * 4
+BASE64, QUOTED = (bytes(mail(LONG, cte=encoding)).decode() for encoding in ("base64", "quoted-printable"))
+MIXED, PAGE = parts("mixed", PLAIN + "One", PLAIN + "Two"), "<html><body><p>One</p><p>Two</p></body></html>"
+
+
+def first_lines(text, count):
+    return "".join(text.splitlines(keepends=True)[:count])
+
+
+CUT = {
+    "in a part": MIXED[:-9],
+    "between two parts": first_lines(MIXED, 6),
+    "before its first part": first_lines(MIXED, 2),
+    "in the HTML version": parts("alternative", PLAIN + "One Two", HTML + PAGE)[:-26],
+    "in a character": parts("mixed", "Content-Type: text/plain; charset=utf-8\n\n5 €").encode()[:-8],
+    "in its headers": "From: pat@example.com\nSubject: Ord",
+    "in a page": HTML + PAGE[:-20],
+    "at the end of a line of base64": first_lines(BASE64, 6),
+    **{f"in base64, {count}": first_lines(BASE64, 7)[:-count] for count in (10, 11, 12, 13)},
+    "at a soft line break": first_lines(QUOTED, 6),
+    "in an escape": QUOTED[: QUOTED.rindex("=C3") + 2],
+    "short of its length": "Content-Length: 500\n\nOne\n",
+}
+SLOPPY = {
+    "no last line end": "Subject: x\n\nOne",
+    "no body": "Subject: x\n",
+    "a last line that starts a part": MIXED[:-3] + "\n",
+    "an indented last line": MIXED.replace("--b--", " --b--"),
+    "no end to its inner parts": parts("mixed", parts("alternative", PLAIN + "One", boundary="c")[:-7]),
+    "no end after a whole page": parts("alternative", PLAIN + "One Two", HTML + PAGE)[:-6],
+    "half a signature": parts("signed", PLAIN + "One", "Content-Type: application/pgp-signature\n\nabc")[:-8],
+    "whole base64": BASE64.rstrip(),
+    "base64 with no padding": "Content-Transfer-Encoding: base64\n\nT25lcw\n",
+    "a last soft line break": "Content-Transfer-Encoding: quoted-printable\n\nOne=\n",
+    "tags that are left open": HTML + "<html><body><p>One",
+}
+
+
+@pytest.mark.parametrize("name", CUT | SLOPPY)
+def test_a_cut_is_told_from_a_careless_end(name):
+    content = (CUT | SLOPPY)[name]
+    document = reader.read(content.encode() if isinstance(content, str) else content, ReadOptions())
+    assert [(one.matters, "cut off" in one.message) for one in document.unread] == [(Matters.ALWAYS, True)] * (
+        name in CUT
+    )
+
+
+INVITATION = """BEGIN:VCALENDAR
+METHOD:REQUEST
+BEGIN:VEVENT
+SUMMARY:Site visit
+DTSTART;TZID=W. Europe Standard Time:20270420T140000
+DURATION:PT1H30M
+RRULE:FREQ=MONTHLY;BYDAY=3TU;UNTIL=20271231T225900Z
+EXDATE;TZID=Europe/Berlin:20270817T140000
+LOCATION:Mill Lane\\, Leeds
+ORGANIZER;CN=Pat:mailto:pat@example.com
+ATTENDEE;CN=Ann;PARTSTAT=ACCEPTED:mailto:ann@exa
+ mple.com
+ATTENDEE;ROLE=OPT-PARTICIPANT:mailto:bo@example.com
+DESCRIPTION:Bring the drawings.
+BEGIN:VALARM
+DESCRIPTION:Reminder
+END:VALARM
+END:VEVENT
+END:VCALENDAR
+"""
+MEETING = """Item: Meeting request
+Title: Site visit
+Start: Tuesday 2027-04-20 14:00 UTC+02:00 (W. Europe Standard Time)
+End: Tuesday 2027-04-20 15:30 UTC+02:00 (W. Europe Standard Time)
+Repeats: every month on the third Tuesday, until Friday 2027-12-31 23:59 UTC+01:00
+Not on: Tuesday 2027-08-17 14:00 UTC+02:00
+Location: Mill Lane, Leeds
+Organizer: Pat <pat@example.com>
+Required attendees: Ann <ann@example.com> (accepted)
+Optional attendees: bo@example.com
+
+Bring the drawings."""
+
+
+def test_an_invitation_is_shown_once_with_its_time_place_and_people(tmp_path):
+    versions = parts(
+        "alternative", PLAIN + "Bring the drawings.", f"Content-Type: text/calendar\n\n{INVITATION}", boundary="c"
+    )
+    holiday = b"BEGIN:VCALENDAR\nBEGIN:VEVENT\nDTSTART;VALUE=DATE:20270301\nDTEND;VALUE=DATE:20270303\nEND:VEVENT\nEND:VCALENDAR"
+    files = {
+        "both.eml": parts("mixed", versions, f"Content-Disposition: attachment; filename=invite.ics\n\n{INVITATION}"),
+        "file.eml": mail("Hi", attached={"a.ics": INVITATION.encode(), "b.ics": holiday}),
+        "sloppy.eml": mail("Hi", attached={"a.ics": holiday.replace(b"20270301", b"1 March")}),
     }
-    assert texts_of("m.eml", bytes(mail(attached=attached)), attachments=True)["m.eml"].split("\n\n") == [
-        "2 from Acme",
-        "--- Attachment: Rechnung ü.PDF ---\nTotal: 12",
-        "--- Attachment: lines.xlsx ---\nSheet: Sheet\n| sku | note | qty |\n| Bolt |  | 4 |",
-        "--- Attachment: lines.csv ---\nsku,qty\nNut,5",
-        "--- Attachment: old.eml ---\nSubject: Terms",
-        "Inner",
-        "--- Attachment: old.eml > terms.docx ---\nNet 30",
-    ]
-
-
-@pytest.mark.exhaustive
-def test_an_attachment_that_is_not_read_is_counted_and_named(project):
-    deep = mail("Level 4")
-    for level in (3, 2, 1):
-        deep = mail(f"Level {level}", attached={f"{level + 1}.eml": deep})
-    attached = {"cut.pdf": pdf("x")[:300], "files.zip": b"PK", "good.pdf": pdf("Total: 12"), "1.eml": deep}
-    project.write("in/m.eml", bytes(mail(attached=attached)))
-    project.configure(source={"path": "in"})
-    assert project.run()["ignored_attachments"] == 4
-    assert "good.pdf: To read attachments, set attachments = true" in project.cli("show", project.file, "m.eml").stdout
-
-    project.configure(source={"attachments": True})
-    assert [(night["requests"], night["ignored_attachments"]) for night in (project.run(), project.run())] == [
-        (1, 3),
-        (0, 3),
-    ]
-    shown = project.cli("show", project.file, "m.eml").stdout
-    for said in (
-        "Total: 12",
-        "Level 3",
-        "cut.pdf: It is cut off",
-        "files.zip: Files of its kind",
-        "over 3 levels deep",
-    ):
-        assert said in shown
-    assert "Level 4" not in shown
-
-
-@pytest.mark.exhaustive
-def test_turning_attachments_on_pays_only_for_mail_that_gains_text(project, provider):
-    project.write("in/bare.eml", bytes(mail("1 from Acme", attached={"files.zip": b"PK"})))
-    project.write("in/full.eml", bytes(mail(attached={"a.txt": b"Net 30"})))
-    project.configure(source={"path": "in"})
-    project.run()
-    project.configure(source={"attachments": True})
-    project.run()
-    assert provider.sent()[2:] == ["2 from Acme\n\n--- Attachment: a.txt ---\nNet 30"]
-
-
-def test_a_mail_that_is_only_an_unread_attachment_is_a_reject(project):
-    project.write("in/m.eml", bytes(mail("", attached={"a.pdf": pdf("2 from Acme")}, headers=HEADERS)))
-    project.configure(source={"path": "in", "text": "body"})
-    assert project.run(exit_code=None)["ignored_attachments"] == 1
-    assert "attachments = true" in project.rejects()["m.eml"]["problems"]
-
-
-@pytest.mark.exhaustive
-def test_a_forgotten_mails_attachments_are_neither_counted_nor_named(project):
-    project.write("in/zoe.eml", bytes(mail(attached={"passport.bin": b"x"})))
-    project.configure(source={"path": "in"})
-    project.run()
-    project.cli("forget", project.file, "zoe.eml")
-    summary = project.run("--refresh")
-    assert (summary["ignored_attachments"], "passport" in summary["stderr"]) == (0, False)
+    records = records_in(tmp_path, files)
+    assert records["both.eml"].text == MEETING
+    assert records["file.eml"].text == (
+        f"Hi\n\n--- Attachment: a.ics ---\n{MEETING}\n\n--- Attachment: b.ics ---\n"
+        "Item: Appointment\nStart: Monday 2027-03-01, all day\nEnd: Tuesday 2027-03-02, all day"
+    )
+    assert "DTSTART;VALUE=DATE:1 March" in records["sloppy.eml"].text
