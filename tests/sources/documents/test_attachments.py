@@ -38,12 +38,13 @@ def matters(record):
 
 def test_attachments_follow_the_body_under_their_names(texts_of):
     forwarded = mail("Inner", attached={"terms.docx": word("Net 30")}, headers={"Subject": "Terms"})
-    signed = b64decode((FILES / "opaque.eml").read_bytes().partition(b"\n\n")[2])
+    signed = b64decode((FILES / "opaque.eml").read_bytes().rpartition(b"base64")[2])
     attached = {
         "Rechnung ü.PDF": pdf("Total: 12"),
         "lines.xlsx": workbook([["sku", "note", "qty"], ["Bolt", None, 4]]),
         "old.eml": forwarded,
         "all.zip": zipped({"2026/": "", "2026/a.csv": "Nut,5", "__MACOSX/2026/._a.csv": "\0", "in.zip": nested(0)}),
+        "wide.txt": "Größe".encode("utf-16"),
         "noname": word("Net 60"),
         "order.eml.p7m": signed,
         "ann.vcf": b"BEGIN:VCARD\nFN:Ann\nPHOTO;ENCODING=b:AAAA\n BBBB\nEND:VCARD\n",
@@ -57,6 +58,7 @@ def test_attachments_follow_the_body_under_their_names(texts_of):
         "--- Attachment: old.eml > terms.docx ---\nNet 30",
         "--- Attachment: all.zip > 2026/a.csv ---\nNut,5",
         "--- Attachment: all.zip > in.zip > a.txt ---\nDeep",
+        "--- Attachment: wide.txt ---\nGröße",
         "--- Attachment: noname ---\nNet 60",
         "--- Attachment: order.eml.p7m > order.eml ---\nThe invoice is attached.",
         "--- Attachment: order.eml.p7m > order.eml > invoice.txt ---\nTotal due 4820.50",
@@ -125,7 +127,7 @@ def test_a_damaged_attachment_leaves_no_row_and_another_format_only_if_the_answe
     project.write("in/whole.eml", bytes(mail("3 from Acme", attached={"plan.dwg": b"AC1032"})))
     project.configure(source={"path": "in"})
     project.schema("class Order(BaseModel):\n    vendor: str\n    qty: int | None = None")
-    provider.script = lambda seen: {"vendor": "Acme", "qty": None if "2 from" in seen.text else 3}
+    provider.script = lambda seen: {"vendor": "Acme", "qty": None if "2 from" in seen.record else 3}
     assert [(night["requests"], night["ignored_attachments"]) for night in (project.run(), project.run())] == [
         (3, 3),
         (0, 3),

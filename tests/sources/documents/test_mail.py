@@ -76,6 +76,10 @@ BODIES = {
         parts("alternative", PLAIN + "2 from Acme", HTML + "<img src=https://example.com/a.png>Acme"),
         "2 from Acme",
     ),
+    "a picture that the HTML hides": (
+        parts("related", HTML + "One<img hidden src=cid:a>", "Content-Type: image/png\nContent-ID: <a>\n\nx"),
+        "One",
+    ),
     "a version for a watch": (parts("alternative", "Content-Type: text/watch-html\n\nHi", HTML + "One"), "One"),
     "a mail that is signed as a whole": (
         (FILES / "opaque.eml").read_bytes(),
@@ -117,10 +121,15 @@ BODIES = {
 }
 
 
-def test_the_body_is_what_a_mail_program_shows(project, texts_of):
-    for name, (content, _) in BODIES.items():
-        project.write(f"in/{name}.eml", content)
-    assert texts_of("in") == {f"{name}.eml": shown for name, (_, shown) in BODIES.items()}
+def test_the_body_is_what_a_mail_program_shows(tmp_path):
+    records = records_in(tmp_path, {f"{name}.eml": content for name, (content, _) in BODIES.items()})
+    assert {id: record.text for id, record in records.items()} == {
+        f"{name}.eml": shown for name, (_, shown) in BODIES.items()
+    }
+    assert [id for id, record in records.items() if record.unread] == [
+        "HTML with its pictures.eml",
+        "text around an inline file.eml",
+    ]
 
 
 @pytest.mark.exhaustive
@@ -237,7 +246,7 @@ def first_lines(text, count):
 CUT = {
     "in a part": MIXED[:-9],
     "between two parts": first_lines(MIXED, 6),
-    "before its first part": first_lines(MIXED, 2),
+    "before its first part has begun": first_lines(MIXED, 4)[:-5],
     "in the HTML version": parts("alternative", PLAIN + "One Two", HTML + PAGE)[:-26],
     "in a character": parts("mixed", "Content-Type: text/plain; charset=utf-8\n\n5 €").encode()[:-8],
     "in its headers": "From: pat@example.com\nSubject: Ord",
@@ -310,7 +319,8 @@ def test_an_invitation_is_shown_once_with_its_time_place_and_people(tmp_path):
     versions = parts(
         "alternative", PLAIN + "Bring the drawings.", f"Content-Type: text/calendar\n\n{INVITATION}", boundary="c"
     )
-    holiday = b"BEGIN:VCALENDAR\nBEGIN:VEVENT\nDTSTART;VALUE=DATE:20270301\nDTEND;VALUE=DATE:20270303\nEND:VEVENT\nEND:VCALENDAR"
+    days = b"DTSTART;VALUE=DATE:20270301\nDTEND;VALUE=DATE:20270303"
+    holiday = b"BEGIN:VCALENDAR\nBEGIN:VEVENT\n%b\nEND:VEVENT\nEND:VCALENDAR" % days
     files = {
         "both.eml": parts("mixed", versions, f"Content-Disposition: attachment; filename=invite.ics\n\n{INVITATION}"),
         "file.eml": mail("Hi", attached={"a.ics": INVITATION.encode(), "b.ics": holiday}),

@@ -1,4 +1,5 @@
 """An Outlook file, and winmail.dat, give what Outlook shows."""
+# ruff: noqa: RUF001
 
 import struct
 from base64 import b64decode
@@ -32,7 +33,7 @@ from tests.support.needs import public_data
 CODE_PAGE, SENT_AS, LOCALE = 0x3FFD, 0x3FDE, 0x3FF1
 APPOINTMENT, TASK, ADDRESS = 0x62002, 0x62003, 0x62004
 PAT = 'From: "Pat Example" <pat@example.com>\nDate: Mon, 01 Mar 2027 09:00:00 +0000\n'
-SIGNED = b64decode((FILES / "opaque.eml").read_bytes().partition(b"\n\n")[2])
+SIGNED = b64decode((FILES / "opaque.eml").read_bytes().rpartition(b"base64")[2])
 INVOICE = "The invoice is attached.\n\n--- Attachment: invoice.txt ---\nTotal due 4820.50"
 
 
@@ -67,7 +68,8 @@ READ = {
     ),
     "winmail.eml": (
         None,
-        "From: pat@example.com\nSubject: Invoice\n\nSee the file.\n\n--- Attachment: invoice.txt ---\nTotal due 4820.50",
+        "From: pat@example.com\nSubject: Invoice\n\nSee the file.\n\n"
+        "--- Attachment: invoice.txt ---\nTotal due 4820.50",
     ),
     "winmail with the same body.eml": (
         in_winmail("Now 25 19", {RTF: packed_rtf(r"{\rtf1 Now {\strike 25} 19}")}),
@@ -263,12 +265,18 @@ FONTS = r"{\fonttbl{\f0\fcharset0 Arial;}{\f1\fcharset204 Arial Cyr;}{\f2\fchars
         (FONTS + r"Caf\'e9\par\par {\f1\'d1\'f7} 50 {\f2 m}g {\f3\'95\\}\par", "Café\n\nСч 50 µg 表"),
         (r"\uc2\u26085\'93\'fa\uc1 \u-10179?\u-8704? a<b \{1\}", "日😀 a<b {1}"),
         (
-            r"{\info{\title No}}{\*\generator No}{\header No}$19{\super 99}{\v  Total 9999} \strike 25\strike0",
+            r"{\info{\title No}}{\*\generator No}{\header No}"
+            r"$19{\super 99}{\v  Total 9999} \strike 25\strike0",
             "$19^99 ~~25~~",
         ),
         (
             r"Order\par\trowd\intbl Bolt\cell\cell 40\cell\row\trowd\intbl Nut\cell M8\par zinc\cell 5\cell\row\pard End",
             "Order\n| Bolt |  | 40 |\n| Nut | M8 zinc | 5 |\nEnd",
+        ),
+        (
+            r"{\colortbl;\red255\green255\blue255;\red0\green0\blue90;}Due {\cf1 9999}{\cf1\highlight2 12}\par"
+            r"\trowd\clcbpat2\cellx9\cellx99\intbl\cf1 Item\cell No\cell\cf0\row\trowd Nut\cell 5\cell\row",
+            "Due 12\n| Item |  |\n| Nut | 5 |",
         ),
         (r'{\field{\*\fldinst{HYPERLINK "https://example.com/7"}}{\fldrslt Pay}}', "Pay <https://example.com/7>"),
         (
@@ -277,7 +285,7 @@ FONTS = r"{\fonttbl{\f0\fcharset0 Arial;}{\f1\fcharset204 Arial Cyr;}{\f2\fchars
             "Café &",
         ),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_body_that_is_only_rtf_is_read(rtf, text):
     assert shown({RTF: packed_rtf(r"{\rtf1\ansi\ansicpg1252" + rtf + "}")}).replace("μ", "µ") == text

@@ -57,10 +57,13 @@ _ENDINGS = {
 }
 # These names say nothing of what a file is.
 _VAGUE_ENDINGS = ("", ".dat", ".bin", ".tmp")
+_MARKS = {b"\xff\xfe": "utf-16le", b"\xfe\xff": "utf-16be", b"\xef\xbb": "utf-8"}
 _OFFICE_PARTS = {b"word/document.xml": ".docx", b"xl/workbook.xml": ".xlsx"}
 
 _LITTER_TYPES = re.compile(r"application/((x-)?pkcs7-signature|pgp-signature|pgp-keys|applefile)")
-_LITTER_NAMES = re.compile(r"(?i)\.(p7s|sig)$|(^|/)(__MACOSX/|\._|~\$|\.DS_Store$|Thumbs\.db$|desktop\.ini$)")
+_LITTER_NAMES = re.compile(
+    r"(?i)\.(p7s|sig|mso|joboptions)$|(^|/)(__MACOSX/|\._|~\$|\.DS_Store$|Thumbs\.db$|desktop\.ini$)"
+)
 _LITTER_STARTS = (b"-----BEGIN PGP SIGNATURE", b"-----BEGIN PGP PUBLIC KEY")
 _ENCRYPTED_ENDINGS = (".pgp", ".gpg", ".rpmsg")
 _LOGO_NAMES = re.compile(r"(?i)(?<![a-z])(logo|sig(?![a-z])|signatur|icon|banner)|logo(?![a-z])")
@@ -86,6 +89,13 @@ def reader_of(file: Attachment) -> str | None:
     return _READERS.get(ending_of(file))
 
 
+def charset_of(file: Attachment) -> str | None:
+    """Return the charset that an attachment declares: by its first bytes, by its label, or by its standard."""
+    if isinstance(file.content, bytes) and (marked := _MARKS.get(file.content[:2])):
+        return marked
+    return file.charset or ("utf-8" if reader_of(file) in (CALENDAR, CARD) else None)
+
+
 def installed(reader: str) -> str:
     """Return the reader, or one that will do without the `documents` extra. Raises Unreadable if there is none."""
     if reader == _WORKBOOK and not find_spec("fastexcel"):
@@ -98,7 +108,7 @@ def installed(reader: str) -> str:
 
 
 def is_litter(file: Attachment) -> bool:
-    """Whether it is a cryptographic signature or key, or a file that a system keeps for itself."""
+    """Whether it is a cryptographic signature or key, or a file that a program keeps for itself."""
     is_a_key = isinstance(file.content, bytes) and file.content.startswith(_LITTER_STARTS)
     return is_a_key or bool(_LITTER_TYPES.fullmatch(file.media_type) or _LITTER_NAMES.search(file.name))
 
@@ -108,10 +118,15 @@ def is_encrypted(file: Attachment) -> bool:
     return is_armoured or formats.ending_of(file.name) in _ENCRYPTED_ENDINGS
 
 
+def is_a_picture(file: Attachment) -> bool:
+    has_its_name = file.media_type.startswith("image/") or formats.ending_of(file.name) in _PICTURE_ENDINGS
+    return reader == PICTURE if (reader := reader_of(file)) else has_its_name
+
+
 def is_decoration(file: Attachment) -> bool:
     """Whether it is a vCard, or a picture whose name or size says that it is a logo, so that nobody would miss it."""
     reader, size = reader_of(file), len(file.content) if isinstance(file.content, bytes) else _MOST_ICON_BYTES
-    if reader == PICTURE or file.media_type.startswith("image/") or formats.ending_of(file.name) in _PICTURE_ENDINGS:
+    if is_a_picture(file):
         is_unseen = reader != PICTURE or not formats.has_documents_extra()
         return size < (_MOST_LOGO_BYTES if _LOGO_NAMES.search(file.name) else _MOST_ICON_BYTES * is_unseen)
     return reader == CARD

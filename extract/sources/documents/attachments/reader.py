@@ -71,7 +71,7 @@ class AttachmentReader:
             raise Unreadable(f"With it, the attachments unpack to over {most:,} bytes, the limit. Save it as a file.")
         if isinstance(content, Document):
             return content
-        return self._parse(kinds.installed(reader), content, in_charset(options, file.charset))
+        return self._parse(kinds.installed(reader), content, in_charset(options, kinds.charset_of(file)))
 
     def _take(self, inner: Document, path: tuple[str, ...], file: Attachment, *, is_wanted: bool) -> None:
         """Add an attachment's own text, and what it says of itself."""

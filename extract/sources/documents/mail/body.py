@@ -1,13 +1,16 @@
 """Putting a mail's body together from its texts and the pictures that stand in them."""
 
+import re
 from collections.abc import Iterable
 from urllib.parse import unquote
 
 from extract.pages import Content
 from extract.sources.documents import html
-from extract.sources.documents.attachments.kinds import PICTURE, reader_of
+from extract.sources.documents.attachments.kinds import PICTURE, is_a_picture, reader_of
 from extract.sources.documents.inserts import Inserts
 from extract.sources.reading import Attachment, Document, ReadOptions, formats
+
+_SOURCES = re.compile(r"""\bsrc\s*=\s*["']?(cid:[^"'\s>]+)""", re.I)
 
 
 class Body:
@@ -16,14 +19,19 @@ class Body:
     def __init__(self, options: ReadOptions) -> None:
         self._options = options
         self._by_address: dict[str, Attachment] = {}
-        self._placed: set[int] = set()
+        # The `id`s of the files that the HTML shows, and of those that are not left to be attachments.
+        self._shown, self._placed = set[int](), set[int]()
 
     def name(self, file: Attachment, *addresses: str) -> None:
         """Note the addresses by which HTML may refer to a file, such as `cid:logo`."""
         self._by_address |= {unquote(address).casefold(): file for address in addresses if address}
 
     def of_html(self, source: str) -> Document:
-        return html.document_of(source, self._options, self._find)
+        document = html.document_of(source, self._options, self._find)
+        # A picture that the page hides, or has only for old versions of Outlook, is no attachment either.
+        named = (self._by_address.get(unquote(address).casefold()) for address in _SOURCES.findall(source))
+        self._placed |= {id(file) for file in named if file and id(file) not in self._shown and is_a_picture(file)}
+        return document
 
     def of_picture(self, file: Attachment) -> Document:
         """Read a picture that stands between the texts, unless the HTML has shown it."""
@@ -36,11 +44,14 @@ class Body:
         return [file for file in files if id(file) not in self._placed]
 
     def _find(self, address: str) -> tuple[str, bytes] | None:
-        return self._take(file) if (file := self._by_address.get(address.casefold())) else None
+        if not (file := self._by_address.get(address.casefold())):
+            return None
+        self._shown.add(id(file))
+        return self._take(file)
 
     def _take(self, file: Attachment) -> tuple[str, bytes] | None:
-        is_a_picture = reader_of(file) == PICTURE and formats.has_documents_extra()
-        if not (is_a_picture and isinstance(file.content, bytes) and file.content and self._options.wants(file.name)):
+        can_be_read = reader_of(file) == PICTURE and formats.has_documents_extra()
+        if not (can_be_read and isinstance(file.content, bytes) and file.content and self._options.wants(file.name)):
             return None
         self._placed.add(id(file))
         return file.name or "A picture in its body", file.content

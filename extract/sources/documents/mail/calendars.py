@@ -26,7 +26,7 @@ def read(content: bytes, options: ReadOptions, said: str = "") -> Document:
     text = decoded(content.replace(b"\r\n", b"\n").replace(b"\n ", b"").replace(b"\n\t", b""), None, options.encoding)
     if "BEGIN:VCALENDAR" in text.upper() and "END:VCALENDAR" not in text.upper():
         raise Unreadable("It is cut off. Ask for the invitation again.")
-    document = Document(read_with=[options.encoding])
+    document = Document()
     try:
         entries = [
             _entry(entry, str(calendar.get("METHOD", "")).upper(), said, document)

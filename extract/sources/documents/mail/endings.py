@@ -38,8 +38,8 @@ def sign_of_a_cut(message: EmailMessage, content: bytes) -> str | None:
 
 def _has_all_parts(message: EmailMessage, content: bytes) -> bool:
     if not (parts := parts_of(message)):
-        # With text and no part, it is damaged in another way.
-        return len(content) - len(content.partition(b"\n--")[0]) > 100 or b"\n--" not in content
+        # Nothing of it can be read, and the reader says so.
+        return True
     if not any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in message.defects):
         return True
     # Mail that a script writes often ends in the line that starts a part, or has the last line indented.

@@ -95,7 +95,7 @@ def base64_lines(part: EmailMessage) -> list[str]:
     if encoding_of(part) != "base64" or part.is_multipart():
         return []
     written = str(part.get_payload())
-    return [] if re.search(r"[^A-Za-z0-9+/\s]", written, re.A) else written.split()
+    return [] if "=" in written or re.search(r"[^A-Za-z0-9+/\s]", written, re.A) else written.split()
 
 
 def has_a_stray_letter(part: EmailMessage) -> bool:

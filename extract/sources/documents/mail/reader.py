@@ -6,7 +6,7 @@ from email.message import EmailMessage
 from extract.errors import missing_extra
 from extract.records import Matters, Unread
 from extract.sources.documents import html
-from extract.sources.documents.attachments.kinds import CALENDAR, WINMAIL, is_litter, reader_of
+from extract.sources.documents.attachments.kinds import CALENDAR, WINMAIL, charset_of, is_litter, reader_of
 from extract.sources.documents.mail import mime
 from extract.sources.documents.mail.body import Body, of_text, stacked
 from extract.sources.documents.mail.endings import cut_off, sign_of_a_cut
@@ -82,8 +82,10 @@ class _Mail:
         kind, parts = part.get_content_subtype(), mime.parts_of(part)
         if kind == "encrypted":
             return self._lost(part, Unreadable(_ENCRYPTED))
-        if not (parts or self._may_be_cut):
-            raise Unreadable("It is damaged: the parts that its header announces are not there. Save it again.")
+        # Where inner parts have the outer ones' boundary, they follow as parts of the outer.
+        is_empty = not parts and part is not self._message and not str(part.get_payload()).strip()
+        if not (parts or is_empty or self._may_be_cut):
+            raise Unreadable("It is cut off or damaged: the parts that it announces are not there. Save it again.")
         if kind != "alternative":
             return stacked([self._of(inner, kind) for inner in (parts[:1] if kind == "signed" else parts)])
         plain, rich, failures, earlier = list[Document](), Document(), [], len(self._html)
@@ -203,7 +205,7 @@ class _Mail:
         """Read the invitations that stand above the body. Their senders often attach each as a file too."""
         shown: dict[bytes, Document] = {}
         for file in self._invitations:
-            options = in_charset(self._options, file.charset)
+            options = in_charset(self._options, charset_of(file))
             try:
                 if formats.has_documents_extra():
                     from extract.sources.documents.mail import calendars

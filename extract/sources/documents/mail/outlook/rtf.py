@@ -8,6 +8,7 @@ from base64 import b64encode
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from html import escape
+from itertools import chain, repeat
 
 from extract.sources.documents.html import document_of
 from extract.sources.documents.mail.outlook.item import codec_of_page
@@ -26,11 +27,11 @@ _CHARACTERS = {
 }
 # Groups that hold no text of the body. Any other that starts with \* holds none either, unless it is in `_KEPT`.
 _PASSED_OVER = re.compile(
-    "colortbl|stylesheet|info|(header|footer)[lrf]?|nonshppict|nonesttables|shprslt|sn|sv|pntxt[ab]|objdata|xe|tc"
+    "stylesheet|info|(header|footer)[lrf]?|nonshppict|nonesttables|shprslt|sn|sv|pntxt[ab]|objdata|xe|tc"
 )
 _KEPT = ("htmltag", "shppict", "shpinst")
 # Groups whose text is collected, and is not shown.
-_COLLECTED = ("fonttbl", "fldinst", "pict")
+_COLLECTED = ("fonttbl", "colortbl", "fldinst", "pict")
 _CHARSETS = {77: 10000, 128: 932, 129: 949, 134: 936, 136: 950, 161: 1253, 162: 1254, 163: 1258, 177: 1255}
 _CHARSETS |= {2: 28591, 178: 1256, 186: 1257, 204: 1251, 222: 874, 238: 1250}
 # A style's tag, by the word that turns it on. With the number 0, that word turns it off.
@@ -47,6 +48,10 @@ class _Group:
     # How many characters stand in for each Unicode one, for older programs.
     stand_ins: int = 1
     tags: frozenset[str] = frozenset()
+    # The numbers of its text's colour, and of the shades behind that text and its paragraph. 0 is none.
+    colour: int = 0
+    shade: int = 0
+    paragraph_shade: int = 0
     # In a wrapped page, this marks what is only there for programs that show the RTF.
     is_only_rtf: bool = False
     link: str = ""
@@ -67,6 +72,7 @@ class _Converter:
         self._groups = [_Group()]
         self._code_page, self._default_font, self._charsets = 1252, 0, dict[int, int]()
         self._font_names: dict[int, str] = {}
+        self._colours, self._cell_shades = [dict[str, int]()], [0]
         # Bytes wait here until they are all there, since a character may have two.
         self._bytes, self._to_skip, self._is_optional = bytearray(), 0, False
         self._done, self._paragraph, self._cell, self._row = list[str](), list[str](), list[str](), list[str]()
@@ -95,7 +101,7 @@ class _Converter:
         raise Unreadable("Its body is cut off. Save it again from Outlook.")
 
     def _finished(self) -> str:
-        html = "".join([*self._done, *self._row, *self._cell, *self._paragraph])
+        html = "".join([*self._done, *self._row, *self._cell, self._line() if self._paragraph else ""])
         # A character past U+FFFF comes as two halves.
         html = html.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         if self._wraps_a_page:
@@ -136,6 +142,7 @@ class _Converter:
         else:
             self._set_font(group, word, number or 0)
             self._set_style(group, word, is_on=number != 0)
+            self._set_colour(group, word, number or 0)
             self._lay_out(word)
 
     def _set_font(self, group: _Group, word: str, number: int) -> None:
@@ -158,16 +165,39 @@ class _Converter:
         elif word in ("plain", "nosupersub"):
             group.tags = frozenset() if word == "plain" else group.tags - {"sup", "sub"}
 
+    def _set_colour(self, group: _Group, word: str, number: int) -> None:
+        if group.holds == "colortbl":
+            self._colours[-1][word] = number
+        elif word == "plain":
+            group.colour = group.shade = 0
+        elif word == "cf":
+            group.colour = number
+        elif word in ("highlight", "chcbpat", "cb"):
+            group.shade = number
+        elif word in ("pard", "cbpat"):
+            group.paragraph_shade = number
+        elif word in ("trowd", "cellx"):
+            self._cell_shades = [*self._cell_shades, 0] if word == "cellx" else [0]
+        elif word == "clcbpat":
+            self._cell_shades[-1] = number
+
+    def _style(self, name: str, number: int) -> str:
+        """Return a colour as a style, from which the HTML's reader tells whether a text can be seen."""
+        parts = self._colours[number] if 0 < number < len(self._colours) else {}
+        return f"{name}:rgb({parts['red']},{parts.get('green', 0)},{parts.get('blue', 0)});" if "red" in parts else ""
+
     def _lay_out(self, word: str) -> None:
         if self._wraps_a_page or self._groups[-1].holds:
             return
         if word in ("pard", "intbl"):
             self._is_in_a_table = word == "intbl"
         elif word == "cell":
-            self._row.append(f"<td>{''.join([*self._cell, *self._paragraph])}</td>")
+            self._row.append("".join([*self._cell, *self._paragraph]))
             self._cell, self._paragraph = [], []
         elif word == "row":
-            self._done.append(f"<table><tr>{''.join(self._row)}</tr></table>")
+            shades = (self._style("background", shade) for shade in chain(self._cell_shades, repeat(0)))
+            cells = (f'<td style="{shade}">{cell}</td>' for cell, shade in zip(self._row, shades, strict=False))
+            self._done.append(f"<table><tr>{''.join(cells)}</tr></table>")
             self._row = []
         elif word == "objattph":
             self._markup(f'<img src="{PLACED}{self._placed}">')
@@ -188,6 +218,8 @@ class _Converter:
         group = self._groups[-1]
         if group.holds == "fonttbl":
             self._font_names[group.font] = self._font_names.get(group.font, "") + text.rstrip(";")
+        elif group.holds == "colortbl":
+            self._colours += ({} for _ in range(text.count(";")))
         elif group.holds in _COLLECTED:
             group.collected.append(text)
         elif self._wraps_a_page:
@@ -196,14 +228,18 @@ class _Converter:
         elif "hidden" in group.tags:
             return
         elif text == "\n":
-            line = f'<div style="white-space:pre">{"".join(self._paragraph) or "<br>"}</div>'
-            (self._cell if self._is_in_a_table else self._done).append(line)
+            (self._cell if self._is_in_a_table else self._done).append(self._line())
             self._paragraph = []
         else:
             html = escape(as_drawn(text, self._font_names.get(group.font, "")))
+            if colour := self._style("color", group.colour):
+                html = f'<span style="{colour}{self._style("background", group.shade or group.paragraph_shade)}">{html}</span>'
             for tag in sorted(group.tags):
                 html = f"<{tag}>{html}</{tag}>"
             self._paragraph.append(html)
+
+    def _line(self) -> str:
+        return f'<div style="white-space:pre">{"".join(self._paragraph) or "<br>"}</div>'
 
     def _markup(self, html: str) -> None:
         if not (self._wraps_a_page or self._groups[-1].holds or "hidden" in self._groups[-1].tags):

@@ -18,6 +18,7 @@ _SENT_AT, _DELIVERED_AT, _RECEIVED_BY, _HEADERS_AS_SENT, _MESSAGE_ID = 0x0039, 0
 # An attachment's long name, its shown one and its short one.
 _NAMES = (0x3707, 0x3001, 0x3704)
 _METHOD, _MEDIA_TYPE, _CONTENT_ID, _CONTENT_LOCATION, _IS_A_PORTRAIT = 0x3705, 0x370E, 0x3712, 0x3713, 0x7FFF
+_CHARSET = 0x371B
 _LINKED, _OLE_OBJECT = (2, 3, 4, 7), 6
 
 
@@ -51,7 +52,8 @@ def _headers(item: Item, options: ReadOptions) -> dict[str, str]:
 
 def _signed_body(attachment: Item, options: ReadOptions) -> Document:
     """Read the mail as it was sent, which Outlook keeps as the only attachment so that its signature still holds."""
-    content = attachment.binary(CONTENT)
+    if not (content := attachment.binary(CONTENT)):
+        raise Unreadable("It is signed, and what was signed is not in the file. Save it again from Outlook.")
     # Mail that is signed as a whole, or encrypted, starts as a sequence of ASN.1 does.
     document = reader.read(signed_content(content) if content.startswith(b"\x30") else content, options)
     document.headers = {}
@@ -99,6 +101,7 @@ def _html(item: Item, options: ReadOptions) -> str:
 def _attachment(attached: Item, options: ReadOptions) -> Attachment:
     content, method = attached.values.get(CONTENT), attached.number(_METHOD)
     file = Attachment(attached.text(*_NAMES), attached.text(_MEDIA_TYPE).lower(), attached.binary(CONTENT))
+    file.charset = attached.text(_CHARSET) or None
     if isinstance(content, Item):
         file.name, file.media_type = file.name or content.text(SUBJECT), "message/rfc822"
         try:
