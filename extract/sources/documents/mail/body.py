@@ -11,6 +11,8 @@ from extract.sources.documents.inserts import Inserts
 from extract.sources.reading import Attachment, Document, ReadOptions, formats
 
 _SOURCES = re.compile(r"""\bsrc\s*=\s*["']?(cid:[^"'\s>]+)""", re.I)
+# Outlook describes a picture by its address when nobody has described it.
+_NAME_AS_DESCRIPTION = re.compile(r' alt="cid:[^"<>]*"')
 
 
 class Body:
@@ -27,7 +29,7 @@ class Body:
         self._by_address |= {unquote(address).casefold(): file for address in addresses if address}
 
     def of_html(self, source: str) -> Document:
-        document = html.document_of(source, self._options, self._find)
+        document = html.document_of(_NAME_AS_DESCRIPTION.sub("", source), self._options, self._find)
         # A picture that the page hides, or has only for old versions of Outlook, is no attachment either.
         named = (self._by_address.get(unquote(address).casefold()) for address in _SOURCES.findall(source))
         self._placed |= {id(file) for file in named if file and id(file) not in self._shown and is_a_picture(file)}

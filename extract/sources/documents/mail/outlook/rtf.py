@@ -233,7 +233,8 @@ class _Converter:
         else:
             html = escape(as_drawn(text, self._font_names.get(group.font, "")))
             if colour := self._style("color", group.colour):
-                html = f'<span style="{colour}{self._style("background", group.shade or group.paragraph_shade)}">{html}</span>'
+                shade = self._style("background", group.shade or group.paragraph_shade)
+                html = f'<span style="{colour}{shade}">{html}</span>'
             for tag in sorted(group.tags):
                 html = f"<{tag}>{html}</{tag}>"
             self._paragraph.append(html)

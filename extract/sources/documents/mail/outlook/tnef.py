@@ -40,7 +40,8 @@ def _item(content: bytes, parent: Item | None) -> Item:
     while cursor.left >= _SMALLEST_ATTRIBUTE:
         level, name = cursor.number(1), cursor.number() & 0xFFFF
         value = cursor.take(cursor.number())
-        cursor.take(2)
+        # Outlook passes over the checksum, which some senders get wrong or leave off the end.
+        cursor.take(min(2, cursor.left))
         if level == _OF_AN_ATTACHMENT and (name == _NEXT_ATTACHMENT or not item.attachments):
             item.attachments.append(Item(item))
         _take_in(item.attachments[-1] if level == _OF_AN_ATTACHMENT else item, name, value)
