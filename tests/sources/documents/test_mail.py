@@ -6,7 +6,7 @@ import pytest
 from msgforge import Message
 
 from extract.records import Matters
-from extract.sources.documents.mail import reader
+from extract.sources.documents.mail import calendars, reader
 from extract.sources.documents.mail.mailbox import mails_in
 from extract.sources.reading import ReadOptions
 from tests.support.documents import mail, mailbox, pdf
@@ -333,3 +333,12 @@ def test_an_invitation_is_shown_once_with_its_time_place_and_people(tmp_path):
         "Item: Appointment\nStart: Monday 2027-03-01, all day\nEnd: Tuesday 2027-03-02, all day"
     )
     assert "DTSTART;VALUE=DATE:1 March" in records["sloppy.eml"].text
+
+
+def test_each_invitation_has_its_own_zone_though_the_names_are_the_same():
+    for hours in ("+05", "-03"):
+        rule = f"BEGIN:STANDARD\nDTSTART:16010101T000000\nTZOFFSETFROM:{hours}00\nTZOFFSETTO:{hours}00\nEND:STANDARD"
+        zone = f"BEGIN:VTIMEZONE\nTZID:Customized\n{rule}\nEND:VTIMEZONE"
+        event = "BEGIN:VEVENT\nDTSTART;TZID=Customized:20270301T090000\nEND:VEVENT"
+        document = calendars.read(f"BEGIN:VCALENDAR\n{zone}\n{event}\nEND:VCALENDAR".encode(), ReadOptions())
+        assert f"09:00 UTC{hours}:00" in document.body.text

@@ -122,6 +122,7 @@ def test_what_an_outlook_file_lacks_is_reported(records, name):
         ("Счёт", "utf-8", {LOCALE: 1049, SENT_AS: 65001}),
         ("發票", "cp950", {LOCALE: 1028}),
         ("发票", "gbk", {LOCALE: 2052}),
+        ("5 × 7", "cp1252", {LOCALE: 1042, SENT_AS: 28591}),
         ("ใบแจ้ง", "cp874", {SENT_AS: 874}),
         ("“5 €” café", "cp1252", {SENT_AS: 65001}),
         ("“5 €” café", "cp1252", {}),
@@ -270,11 +271,12 @@ FONTS = r"{\fonttbl{\f0\fcharset0 Arial;}{\f1\fcharset204 Arial Cyr;}{\f2\fchars
             "$19^99 ~~25~~",
         ),
         (
-            r"Order\par\trowd\intbl Bolt\cell\cell 40\cell\row\trowd\intbl Nut\cell M8\par zinc\cell 5\cell\row\pard End",
+            r"Order\par\trowd\intbl Bolt\cell\cell 40\cell\row"
+            r"\trowd\intbl Nut\cell M8\par zinc\cell 5\cell\row\pard End",
             "Order\n| Bolt |  | 40 |\n| Nut | M8 zinc | 5 |\nEnd",
         ),
         (
-            r"{\colortbl;\red255\green255\blue255;\red0\green0\blue90;}Due {\cf1 9999}{\cf1\highlight2 12}\par"
+            r"{\colortbl;\red255\green255\blue255;\red0\green0\blue90;}Due{\cf1 9999}{\cf1\highlight2 12}\par"
             r"\trowd\clcbpat2\cellx9\cellx99\intbl\cf1 Item\cell No\cell\cf0\row\trowd Nut\cell 5\cell\row",
             "Due 12\n| Item |  |\n| Nut | 5 |",
         ),

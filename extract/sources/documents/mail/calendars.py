@@ -5,6 +5,7 @@ from datetime import date, datetime, timedelta
 from typing import Any
 
 from icalendar import Calendar, vBinary
+from icalendar.timezone import tzp
 
 from extract.pages import Content
 from extract.sources.documents.mail.events import Fields, lines_of, moment, repetition, whole_days
@@ -27,6 +28,8 @@ def read(content: bytes, options: ReadOptions, said: str = "") -> Document:
     if "BEGIN:VCALENDAR" in text.upper() and "END:VCALENDAR" not in text.upper():
         raise Unreadable("It is cut off. Ask for the invitation again.")
     document = Document()
+    # The library remembers zones by name, and Outlook gives many different ones the name "Customized Time Zone".
+    tzp.use_zoneinfo()
     try:
         entries = [
             _entry(entry, str(calendar.get("METHOD", "")).upper(), said, document)

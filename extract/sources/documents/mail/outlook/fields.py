@@ -1,5 +1,6 @@
 """What Outlook shows above an item's body: its people, and the fields of a meeting, a task, a contact or a report."""
 
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 from extract.sources.documents.mail.events import Fields, moment
@@ -114,9 +115,12 @@ def recipients_of(item: Item, kind: int) -> str:
 
 def reply_to_of(item: Item) -> str:
     cursor, people = Cursor(item.binary(0x004F)), []
-    for _ in range(cursor.number(8) & 0xFFFFFFFF if cursor.left else 0):
-        people.append(_one_off(item, cursor.take(size := cursor.number())))
-        cursor.take(min(-size % 4, cursor.left))
+    with suppress(EOFError):
+        # The list starts with its count and its size.
+        cursor.take(8)
+        while cursor.left:
+            people.append(_one_off(item, cursor.take(size := cursor.number())))
+            cursor.take(-size % 4)
     return ", ".join(people) if people and all(people) else item.text(0x0050)
 
 

@@ -27,6 +27,8 @@ EPOCH = datetime(1601, 1, 1)
 _NO_DATE = datetime(4500, 1, 1, tzinfo=UTC)
 
 _UTF8, _WESTERN = 65001, 1252
+# UTF-16 and ASCII say nothing of what a byte over 127 is.
+_NO_ANSI_PAGES = (1200, 20127)
 # By the code page of Windows: the charsets in which its users send mail, and their languages or locales.
 _SCRIPTS = {
     874: ((), (0x1E,)),
@@ -112,16 +114,14 @@ class Item:
         The internet code page only says how it travelled: mail that was sent as KOI8-R is saved as Windows-1251.
         """
         own, sent_as, locale = map(self.number, (MESSAGE_CODE_PAGE, _INTERNET_CODE_PAGE, _LOCALE))
-        likeliest = (
-            own if own not in (1200, 20127) else None,
-            _UTF8 if sent_as == _UTF8 else None,
-            _BY_LANGUAGE.get(locale) or _BY_LANGUAGE.get(locale & 0x3FF),
-            _BY_CHARSET.get(sent_as),
-        )
-        yield from filter(None, likeliest)
+        scripts = _BY_LANGUAGE.get(locale) or _BY_LANGUAGE.get(locale & 0x3FF), _BY_CHARSET.get(sent_as)
+        yield from filter(None, (own not in _NO_ANSI_PAGES and own, sent_as == _UTF8 and sent_as, *scripts))
         if self.parent:
             yield from self.parent._code_pages()
-        if locale or sent_as:
+        if any(scripts):
+            # Other programs than Outlook save it as it travelled.
+            yield sent_as
+        elif locale or sent_as:
             yield _WESTERN
 
 

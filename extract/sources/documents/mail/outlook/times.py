@@ -7,6 +7,7 @@ from typing import Any
 
 from extract.sources.documents.mail.events import WEEKDAYS, Fields, moment, repetition, whole_days
 from extract.sources.documents.mail.outlook.item import APPOINTMENT, EPOCH, Cursor, Item
+from extract.sources.reading import Unreadable
 
 _START, _END, _ALL_DAY, _PATTERN, _PATTERN_IN_WORDS = (
     (APPOINTMENT, n) for n in (0x820D, 0x820E, 0x8215, 0x8216, 0x8232)
@@ -77,7 +78,15 @@ def _change(rule: bytes, year: int, zone_before: timezone) -> datetime | None:
 
 def repetition_of(item: Item, pattern: bytes) -> Fields:
     """Return how an appointment or a task repeats, and which occurrences were cancelled or changed."""
-    cursor = Cursor(pattern)
+    try:
+        return _repetition(item, Cursor(pattern))
+    except (EOFError, OverflowError):
+        if not (in_words := item.text(_PATTERN_IN_WORDS)):
+            raise Unreadable("Its recurrence is damaged. Open it in Outlook, and save it again.") from None
+        return [("Repeats", in_words)]
+
+
+def _repetition(item: Item, cursor: Cursor) -> Fields:
     _, frequency, kind, calendar_kind, _, period, _ = map(cursor.number, (4, 2, 2, 2, 4, 4, 4))
     rule = _days(cursor, kind, period)
     end, count, _ = map(cursor.number, (4, 4, 4))
