@@ -9,6 +9,7 @@ from extract.sources.documents.layout.pieces import BLANK, EAST_ASIAN, has_right
 
 # As shares of the letters' size: the gap up to which two pieces are one word, and how far they may overlap then.
 _TOUCHING, _OVERLAPPING = 0.12, 0.35
+_LONGEST_BLANK = 4
 _BLANK = re.compile(BLANK)
 _IS_EAST_ASIAN = re.compile(f"[{EAST_ASIAN}]{{2}}").fullmatch
 _STARTS_WITH_A_NUMBER = re.compile("[-+\u2212\u2013]?\\d").match
@@ -19,30 +20,32 @@ _SIGNS_APART = re.compile(
 _OPENING, _CLOSING = str.maketrans(")]", "(["), str.maketrans("([", ")]")
 
 
+# A word, after the space or the mark that goes before it.
+_Spaced = tuple[str, Word]
+
+
 def worded(cell: Cell, *, is_on_a_right_to_left_page: bool) -> Iterator[tuple[str, str, Word]]:
     """Yield for each word what goes before it, its text, and the word."""
-    words = cell.words
     if has_right_to_left(cell.text):
-        words = _in_reading_order(words, is_on_a_right_to_left_page)
-    last = None
-    for word in words:
-        if last:
-            before = _between(last, word)
-        else:
-            before = "^" if len(words) > 1 and word.size < words[1].size and _shift(words[1], word) == "^" else ""
-        if word.piece.is_struck != (was_struck := bool(last and last.piece.is_struck)):
-            before = f"~~{before}" if was_struck else f"{before}~~"
+        parts = [part for word in cell.words for part in _signs_apart(word)]
+        words = _with_brackets_facing(_in_reading_order(parts, is_on_a_right_to_left_page))
+    else:
+        words = _spaced(cell.words)
+    is_struck = False
+    for before, word in words:
+        if word.piece.is_struck != is_struck:
+            before, is_struck = f"~~{before}" if is_struck else f"{before}~~", not is_struck
         text = word.text
-        yield (
-            before,
-            _BLANK.sub(_shortened, text) if len(text) > 3 and text[-2] in "_.\u2026\u00b7\uff3f" else text,
-            word,
-        )
-        last = word
+        is_long_blank = len(text) > _LONGEST_BLANK and text[-2] in "_.\u2026\u00b7\uff3f"
+        yield before, _BLANK.sub(lambda blank: blank[0][:_LONGEST_BLANK], text) if is_long_blank else text, word
 
 
-def _shortened(blank: re.Match[str]) -> str:
-    return blank[0][:4]
+def _spaced(words: Sequence[Word]) -> list[_Spaced]:
+    first = words[0]
+    if len(words) == 1:
+        return [("", first)]
+    starts_raised = first.size < words[1].size and _shift(words[1], first) == "^"
+    return [("^" * starts_raised, first), *zip(map(_between, words, words[1:]), words[1:], strict=True)]
 
 
 def _between(last: Word, word: Word) -> str:
@@ -52,7 +55,7 @@ def _between(last: Word, word: Word) -> str:
         return " "
     if word.middle != last.middle and (mark := _shift(last, word)) and gap < 0.5:
         return mark if gap < 0.2 else f" {mark}"
-    if gap > _TOUCHING or word.piece.follows_space:
+    if gap > _TOUCHING or (word if word.left > last.left else last).piece.follows_space:
         is_unspaced = not word.text.isascii() and _IS_EAST_ASIAN(last.text[-1] + word.text[0])
         return "" if is_unspaced and gap < 0.2 + 0.45 * word.piece.is_vertical else " "
     is_in_other_print = abs(last.size - word.size) > 0.1 * size or abs(last.baseline - word.baseline) > 0.2 * size
@@ -72,25 +75,30 @@ def _shift(host: Word, word: Word) -> str:
     return "^" if rise > 0.25 and is_touching and word.size < 1.05 * host.size else ""
 
 
-def _in_reading_order(words: Sequence[Word], is_on_a_right_to_left_page: bool) -> list[Word]:
+def _in_reading_order(words: Sequence[Word], is_on_a_right_to_left_page: bool) -> list[_Spaced]:
     """Undo what a line with both directions of writing went through to be printed."""
-    kinds = [kind for word in words if (kind := _kind(word)) in "RL"]
-    if kinds[0] == kinds[-1] == "R" or is_on_a_right_to_left_page or 2 * kinds.count("R") > len(kinds):
-        words = [part for word in words for part in _signs_apart(word)]
-        runs = re.finditer("(?:[N.]*N|)[.]*L(?:[LN.]*[LN])?|.", "".join(map(_kind, words)))
-        ordered = [word for run in reversed(list(runs)) for word in _run(words, run)]
-        return _with_brackets_facing(ordered)
-    ordered = []
-    for run in re.finditer("R(?:[RN.]*R)?|.", "".join(map(_kind, words))):
-        some = words[run.start() : run.end()]
-        ordered += _in_reading_order(some, True) if len(some) > 1 else some
+    kinds = "".join(map(_kind, words))
+    strong = re.sub("[^RL]", "", kinds)
+    is_mostly_right_to_left = 2 * strong.count("R") > len(strong)
+    ends = {strong[0], strong[-1]}
+    if ends == {"R"} or is_mostly_right_to_left or (is_on_a_right_to_left_page and "R" in ends):
+        return _from_the_right(words)
+    ordered: list[_Spaced] = []
+    for run in re.finditer("R(?:[RN.]*R)?|.", kinds):
+        start, end = run.span()
+        (_, first), *rest = _from_the_right(words[start:end])
+        ordered += [(_between(words[start - 1], words[start]) if start else "", first), *rest]
     return ordered
 
 
-def _run(words: Sequence[Word], run: re.Match[str]) -> list[Word]:
-    """Return a run of Latin words as it stands, after any signs that are at its left end and so come last."""
-    signs = len(run[0]) - len(run[0].lstrip("."))
-    return [*words[run.start() + signs : run.end()], *reversed(words[run.start() : run.start() + signs])]
+def _from_the_right(words: Sequence[Word]) -> list[_Spaced]:
+    """Read a line from its right end. Latin words, and the numbers among them, are read from their left."""
+    ordered: list[_Spaced] = []
+    for run in reversed(list(re.finditer("(?:N[N.]*)?L(?:[LN.]*[LN])?|.", "".join(map(_kind, words))))):
+        start, end = run.span()
+        ordered.append((_between(words[end], words[end - 1]) if end < len(words) else "", words[start]))
+        ordered += _spaced(words[start:end])[1:]
+    return ordered
 
 
 def _kind(word: Word) -> str:
@@ -105,24 +113,18 @@ def _signs_apart(word: Word) -> Iterator[Word]:
     if not word.piece.size or has_right_to_left(word.text) or not (found := _SIGNS_APART.fullmatch(word.text)):
         yield word
         return
-    piece, done, letter = word.piece._replace(follows_space=False), 0, (word.right - word.left) / len(word.text)
+    piece, left, letter = word.piece, word.left, (word.right - word.left) / len(word.text)
     for text in filter(None, (*found[1], found[2], *found[3])):
-        yield replace(
-            word,
-            text=text,
-            left=word.left + done * letter,
-            right=word.left + (done := done + len(text)) * letter,
-            piece=piece,
-        )
+        yield replace(word, text=text, left=left, right=left + len(text) * letter, piece=piece)
+        piece, left = piece._replace(follows_space=False), left + len(text) * letter
 
 
-def _with_brackets_facing(words: list[Word]) -> list[Word]:
+def _with_brackets_facing(words: list[_Spaced]) -> list[_Spaced]:
     """Turn each bracket to the word that it touches. Files differ in whether they name it by its look or its role."""
     is_open = False
-    for number, word in enumerate(words):
+    for number, (before, word) in enumerate(words):
         if word.text in ("(", ")", "[", "]"):
-            is_first = number == 0 or _between(words[number - 1], word) == " "
-            is_last = number + 1 == len(words) or _between(word, words[number + 1]) == " "
+            is_first, is_last = before == " " or not number, number + 1 == len(words) or words[number + 1][0] == " "
             is_open = is_first if is_first != is_last and not is_open else not is_open
-            words[number] = replace(word, text=word.text.translate(_OPENING if is_open else _CLOSING))
+            words[number] = before, replace(word, text=word.text.translate(_OPENING if is_open else _CLOSING))
     return words

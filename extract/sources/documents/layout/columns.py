@@ -1,6 +1,7 @@
 """A table's columns, and which of them each cell stands in."""
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -35,6 +36,10 @@ class _Column:
     @property
     def has_values(self) -> bool:
         return any(not sample.is_a_currency for sample in self.samples)
+
+    @property
+    def has_words(self) -> bool:
+        return not self.has_figures and any(len(sample.text) > 3 for sample in self.samples)
 
     def starts_like(self, cell: Cell) -> bool:
         slack = _slack(cell)
@@ -87,6 +92,12 @@ class Columns:
         columns = self._columns
         return range(bisect_right(columns, cell.left, key=_RIGHT), bisect_left(columns, cell.right, key=_LEFT))
 
+    def holds(self, cell: Cell) -> bool:
+        """Whether a cell may be one column's, unlike a line of text that starts at the margin and runs across."""
+        return len(under := self._under(cell)) <= 1 or (
+            under.start > 0 and self._columns[under.start].starts_like(cell)
+        )
+
     def fit(self, line: Line) -> Fit:
         fit, last = Fit(), None
         for cell in line.cells:
@@ -124,19 +135,34 @@ class Columns:
                 else:
                     column.samples[-1] = cell
 
-    def row(self, line: Line) -> Row:
+    def join_bridged(self, lines: Iterable[Line]) -> None:
+        """Make one of each two columns that cells often reach across, and that no line has cells of its own in."""
+        bridges, apart = Counter[int](), set[int]()
+        for line in lines:
+            unders = list(map(self._under, line.cells)) if len(line.cells) > 1 else []
+            bridges.update(column for under in unders for column in under[:-1])
+            apart.update(under.stop - 1 for under, later in pairwise(unders) if later.start <= under.stop)
+        for number in sorted(bridges.keys() - apart, reverse=True):
+            left, right = self._columns[number : number + 2]
+            if bridges[number] > 1 and (left.has_words or right.has_words):
+                self._columns[number : number + 2] = [_Column(left.left, right.right, left.samples + right.samples)]
+
+    def row(self, line: Line, *, is_a_heading: bool = False) -> Row:
         cells = [(cell, self._under(cell)) for cell in line.cells]
         if any(len(under) > 1 for _, under in cells):
-            return self._row_with_wide_cells(line, cells)
+            return self._row_with_wide_cells(self.parts_of(line, is_a_heading=is_a_heading))
         row: Row = {}
         for cell, under in cells:
             put(row, min(under.start, len(self._columns) - 1), cell)
         return row
 
-    def _row_with_wide_cells(self, line: Line, cells: list[tuple[Cell, range]]) -> Row:
+    def parts_of(self, line: Line, *, is_a_heading: bool = False) -> list[Cell]:
+        """Return a line's cells, with those cut apart that stand close together in two columns."""
+        cells = [(cell, self._under(cell)) for cell in line.cells]
         own = {under.start for _, under in cells if len(under) == 1}
-        are_headings = line.is_wordy and len(cells) > max(2, len(self._columns) / 2)
-        parts = [part for cell, under in cells for part in self._parted(cell, under, own, is_a_heading=are_headings)]
+        return [part for cell, under in cells for part in self._parted(cell, under, own, is_a_heading=is_a_heading)]
+
+    def _row_with_wide_cells(self, parts: list[Cell]) -> Row:
         unders, row, last = [*map(self._under, parts), range(0)], Row(), -1
         for cell, (under, later) in zip(parts, pairwise(unders), strict=True):
             if len(under) > 1:
@@ -173,9 +199,7 @@ class Columns:
                 if words[at].left - words[at - 1].right > 0.1 * cell.size
             }
             # Each column has a heading, though it be only a space away from the last.
-            lacks_a_heading = (
-                is_a_heading and (before.has_figures or after.has_figures) and before.has_values and after.has_values
-            )
+            lacks_a_heading = is_a_heading and before.has_values and after.has_values
             if signs and (lacks_a_heading or max(signs.values()) >= _SURE):
                 cuts.append(max(signs, key=signs.__getitem__))
         return [Cell(words[start:end]) for start, end in pairwise([*cuts, len(words)])]
@@ -190,8 +214,11 @@ def _signs_of_a_cut(start: list[Word], rest: list[Word], before: _Column, after:
     is_wide = gap > max(_WIDE_SPACE * size, 1.35 * usual) + _slack(second) - _SLACK * size
     signs = _SURE * (is_wide and not rest[0].is_a_letter_wide(gap)) + 0.5 * before.is_in_line_with(first)
     if after.is_in_line_with(second) or after.ends_like(next_word):
-        are_figures = (next_word.is_figure and after.has_figures) or (first.is_figure and before.has_figures)
-        is_widish = gap > max(1.4 * _WIDE_SPACE * size, 1.35 * usual) and not rest[0].is_a_letter_wide(gap)
+        is_typed = rest[0].is_a_letter_wide(gap)
+        are_figures = (
+            next_word.is_figure and (after.has_figures or is_typed or (len(rest) == 1 and gap > 1.15 * usual))
+        ) or (first.is_figure and before.is_in_line_with(first))
+        is_widish = gap > max(1.4 * _WIDE_SPACE * size, 1.35 * usual) and not is_typed
         signs += _SURE if are_figures or is_widish else 0.5
     return signs + 0.25 * before.ends_like(first)
 

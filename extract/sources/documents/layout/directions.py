@@ -182,9 +182,20 @@ def _headings(phrases: list[Phrase], angle: float, body: list[Line]) -> list[Phr
         size = band[0][3][0].size
         first_below = bisect_left(body, foot + 0.3 * size, key=lambda line: line.middle)
         below = body[first_below : first_below + 12]
-        if not below or below[0].middle - foot > 4 * size or not _are_over_cells(band, below):
+        if (
+            not below
+            or below[0].middle - foot > 4 * size
+            or size > 1.5 * below[0].size
+            or not _are_over_cells(band, below)
+        ):
             continue
         beside = body[first_below - 1] if first_below else None
+        if (
+            beside
+            and beside.middle > top
+            and any(cell.left < entry[2] < cell.right for cell in beside.cells for entry in band[:_MOST_STAMPS])
+        ):
+            continue
         middle = beside.middle if beside and beside.middle > top else foot - size / 2
         for _, _, x, heading in band:
             # Its words share one letter's width, so that it reaches into no other column.

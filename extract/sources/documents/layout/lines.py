@@ -80,6 +80,11 @@ class Line:
     def is_wordy(self) -> bool:
         return not any(cell.is_figure for cell in self.cells)
 
+    @property
+    def may_be_headings(self) -> bool:
+        """Whether it has no figures other than years."""
+        return all(len(cell.text) == 4 and cell.text[:2] in ("19", "20") for cell in self.cells if cell.is_figure)
+
 
 def phrases_of(words: Iterable[Word]) -> list[Phrase]:
     phrases: list[Phrase] = []

@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import dropwhile, groupby, pairwise
 
-from extract.sources.documents.layout.lines import PARAGRAPH_STEP, Cell, Line
+from extract.sources.documents.layout.lines import HEADING_STEP, PARAGRAPH_STEP, Cell, Line
 from extract.sources.documents.layout.pieces import EAST_ASIAN, is_mostly_right_to_left
 
 _LEAST_LINES, _LEAST_WORDS, _GUTTERS_TRIED, _MOST_COLUMNS = 3, 3, 6, 8
@@ -43,40 +43,57 @@ def _side_by_side(lines: Sequence[Line], depth: int) -> list[Sequence[Line]]:
 
 
 def _gutters(lines: Sequence[Line]) -> list[float]:
-    """Return places that may lie between two columns: just before where many lines start or, from the right, end."""
+    """Return places that may lie between two columns: just before where many lines start."""
     wordy = [
-        (cell, line)
+        cell
         for line in lines
         for cell in line.cells
-        if _word_count(cell.text) >= _LEAST_WORDS or len(line.cells) > 5
+        # A justified line may be in many cells, of a word each.
+        if not cell.is_figure and (len(line.cells) > 5 or _word_count(cell.text) >= _LEAST_WORDS)
     ]
-    wordy = [(cell, line) for cell, line in wordy if not cell.is_figure]
-    if len(wordy) < _LEAST_LINES + 1:
+    if len(wordy) <= _LEAST_LINES:
         return []
-    size = wordy[len(wordy) // 2][0].size
-    first, last = min(cell.left for cell, _ in wordy), max(cell.right for cell, _ in wordy)
-    places = Counter(round(2 * cell.left / size) - 1 for cell, _ in wordy)
-    places.update(round(2 * cell.right / size) + 1 for cell, _ in wordy)
-    inner = ((place * size / 2, count) for place, count in places.most_common())
-    likely = [
-        place for place, count in inner if count > 1 and first + _NARROWEST * size < place < last - _NARROWEST * size
-    ]
-    return sorted(likely[:_GUTTERS_TRIED])
+    size = wordy[len(wordy) // 2].size
+    if is_mostly_right_to_left(cell.text for cell in wordy):
+        places = Counter(round(2 * cell.right / size) + 1 for cell in wordy)
+    else:
+        places = Counter(round(2 * cell.left / size) - 1 for cell in wordy)
+    first, last = min(cell.left for cell in wordy) / size, max(cell.right for cell in wordy) / size
+    likely = [place for place, _ in places.most_common() if first + _NARROWEST < place / 2 < last - _NARROWEST]
+    return sorted(place * size / 2 for place in likely[:_GUTTERS_TRIED])
 
 
 def _in_columns(lines: Sequence[Line], gutter: float, depth: int) -> Iterator[tuple[int, int]]:
     """Yield the start and the end of each run of lines that has prose on both sides of the gutter."""
     for is_split, group in groupby(range(len(lines)), lambda number: _is_split_by(lines[number], gutter)):
-        if not is_split or len(run := list(group)) < _LEAST_LINES:
+        if not is_split or len(run := _without_loose_ends(lines, list(group))) < _LEAST_LINES:
             continue
         # A page's header or a table may follow with the same gap in it, but it stands further off.
-        breaks = [number for number in run[1:] if lines[number].step_to(lines[number - 1]) > _BREAK]
-        parts = pairwise([run[0], *breaks, run[-1] + 1])
-        with_prose = [part for part in parts if any(map(_flowing_lines, _sides(lines[slice(*part)], gutter)))]
-        while with_prose and not _sides(lines[slice(*with_prose[0])], gutter)[1]:
-            del with_prose[0]
-        if with_prose and _are_columns(*_sides(lines[with_prose[0][0] : with_prose[-1][1]], gutter), depth):
-            yield with_prose[0][0], with_prose[-1][1]
+        breaks = [number for number in run[1:] if _are_apart(lines[number - 1], lines[number])]
+        parts = [(part, _sides(lines[slice(*part)], gutter)) for part in pairwise([run[0], *breaks, run[-1] + 1])]
+        parts = [(part, sides) for part, sides in parts if any(map(_flowing_lines, sides)) and not _are_rows(*sides)]
+        # A paragraph above the columns may be as narrow as one of them.
+        if spans := [part for part, _ in dropwhile(lambda pair: not all(pair[1]), parts)]:
+            start, stop = spans[0][0], spans[-1][1]
+            if _are_columns(*_sides(lines[start:stop], gutter), depth):
+                yield start, stop
+
+
+def _are_apart(above: Line, line: Line) -> bool:
+    is_in_other_print = abs(above.size - line.size) > 0.15 * line.size
+    return above.step_to(line) > (HEADING_STEP if is_in_other_print else _BREAK)
+
+
+def _without_loose_ends(lines: Sequence[Line], run: list[int]) -> range:
+    """Leave out the lines at a run's ends that belong with a table's row beyond it. Columns have room around them."""
+    first, last = run[0], run[-1]
+    if first and len(lines[first - 1].cells) > 1:
+        while first <= last and lines[first].step_to(lines[first - 1]) < HEADING_STEP:
+            first += 1
+    if last + 1 < len(lines) and len(lines[last + 1].cells) > 1:
+        while first <= last and lines[last].step_to(lines[last + 1]) < HEADING_STEP:
+            last -= 1
+    return range(first, last + 1)
 
 
 def _is_split_by(line: Line, gutter: float) -> bool:
@@ -122,12 +139,17 @@ def _is_the_end(short: list[Line], full: list[Line]) -> bool:
 
 def _are_rows(left: list[Line], right: list[Line]) -> bool:
     """Whether the paragraphs on both sides start level with each other, as a table's wordy cells do."""
-    starts = [
-        {round(line.middle / left[0].size) for above, line in pairwise(side) if above.step_to(line) > 1.25 * usual}
-        for side in (left, right)
-        for usual in [min(map(Line.step_to, side, side[1:]), default=1)]
-    ]
-    return len(starts[0] & starts[1]) >= max(2, 0.8 * len(starts[0] | starts[1]))
+    if not (left and right):
+        return False
+    ours, theirs = ({round(line.middle / left[0].size) for line in _paragraph_starts(side)} for side in (left, right))
+    return len(ours & theirs) >= max(2, 0.7 * len(ours | theirs))
+
+
+def _paragraph_starts(column: list[Line]) -> Iterator[Line]:
+    usual, full = min(map(Line.step_to, column, column[1:]), default=1), _FULL * _width(column)
+    for above, line in pairwise(column):
+        if above.step_to(line) > 1.15 * usual or (_width([above]) < full and not _continues(line)):
+            yield line
 
 
 def _is_prose(column: list[Line]) -> bool:
@@ -174,39 +196,44 @@ def _is_text(line: Line) -> bool:
 
 
 def _is_stretched(line: Line) -> bool:
-    """Whether a line's spaces are all widened alike. Two of them may follow a sentence."""
+    """Whether a line's spaces are all widened alike. More of them may follow a sentence."""
     words = [word for cell in line.cells for word in cell.words]
-    gaps = [(later.left - word.right) / (1 + (word.text[-1] in ".?!:")) for word, later in pairwise(words)]
-    spaces = [gap for gap in gaps if gap > 0.1 * line.size]
-    is_alike = bool(spaces) and max(spaces) < min(2.2 * min(spaces), _WIDEST_SPACE * line.size)
-    return is_alike and 3 * sum(word.text[0].isalpha() and not word.text[0].isupper() for word in words) >= len(words)
+    gaps = [(later.left - word.right, word.text[-1] in ".?!:") for word, later in pairwise(words)]
+    if not (gaps := [(gap, may_be_more) for gap, may_be_more in gaps if gap > 0.1 * line.size]):
+        return False
+    # OCR's boxes hug the ink, and so do those of letters that lean over their neighbours.
+    space = min(gaps)[0] + (0.2 if words[0].piece.size else 0.5) * line.size
+    is_mid_sentence = words[0].text[0].islower() and words[-1].text[0].islower()
+    if any(gap > space * (3 if may_be_more else 1) for gap, may_be_more in gaps):
+        return False
+    in_small_letters = sum(word.text[0].isalpha() and not word.text[0].isupper() for word in words)
+    return 3 * in_small_letters >= len(words) and (is_mid_sentence or space < _WIDEST_SPACE * line.size)
 
 
 def _unstretched(lines: Sequence[Line]) -> list[Line]:
-    """Make one cell of each justified line, which is known by the lines around it that have the same two ends."""
+    """Make one cell of each justified line, which is known by the lines around it."""
     result = list(lines)
     for number, line in enumerate(lines):
-        if (
-            len(line.cells) == 1
-            or 2 * sum(cell.is_figure for cell in line.cells) >= len(line.cells)
-            or not _is_stretched(line)
-        ):
+        cells = line.cells
+        if len(cells) == 1 or 2 * sum(cell.is_figure for cell in cells) >= len(cells) or not _is_stretched(line):
             continue
         around = [other for other in lines[max(number - 3, 0) : number + 4] if other is not line]
-        starts = {round(cell.left) for cell in line.cells[1:]}
-        in_line = sum(round(cell.left) in starts for other in around for cell in other.cells[1:])
-        is_flush = any(_is_flush(line, other) and line.step_to(other) < 3 * PARAGRAPH_STEP for other in around)
-        if is_flush and in_line < len(starts):
-            result[number] = Line(line.middle, line.size, [Cell([word for cell in line.cells for word in cell.words])])
+        edges = _inner_edges(line)
+        is_in_a_table = any(2 * len(edges & _inner_edges(other)) >= len(edges) for other in around)
+        if not is_in_a_table and any(_is_flush(line, other) for other in around):
+            result[number] = Line(line.middle, line.size, [Cell([word for cell in cells for word in cell.words])])
     return result
 
 
+def _inner_edges(line: Line) -> set[int]:
+    return {round(edge) for cell, later in pairwise(line.cells) for edge in (cell.right, later.left)}
+
+
 def _is_flush(line: Line, other: Line) -> bool:
-    ends = other.cells[-1].right - line.cells[-1].right, other.cells[0].left - line.cells[0].left
-    return abs(ends[0]) < 0.3 * line.size or (
-        abs(ends[1]) < 0.3 * line.size
-        and len(other.cells) == 1
-        and ends[0] < 0
-        and other.middle > line.middle
-        and _continues(other)
-    )
+    """Whether another line has the same two ends, or is the short last one of the paragraph."""
+    start, end = other.cells[0].left - line.cells[0].left, other.cells[-1].right - line.cells[-1].right
+    slack, step = 0.3 * line.size, line.step_to(other)
+    if abs(end) < slack:
+        return abs(start) < _WIDEST_SPACE * line.size and step < 3 * PARAGRAPH_STEP
+    is_the_last = other.middle > line.middle and len(other.cells) == 1 and step < PARAGRAPH_STEP and _continues(other)
+    return is_the_last and abs(start) < slack and end < 0

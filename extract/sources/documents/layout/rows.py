@@ -16,22 +16,20 @@ def rows_of(lines: Sequence[Line]) -> list[Row]:
     """Return the cells of a table's lines, by columns that are numbered from 0 with none left out."""
     # The fullest lines show the columns best, and of those the ones whose cells are narrow.
     by_worth = sorted(lines, key=lambda line: (-len(line.cells), sum([cell.right - cell.left for cell in line.cells])))
-    rows = list(map(Columns(by_worth).row, lines))
+    columns = Columns(by_worth)
+    columns.join_bridged(lines)
+    top = next((line for line in lines if len(columns.parts_of(line)) > max(1, len(columns) / 2)), None)
+    rows = [columns.row(line, is_a_heading=line is top and line.is_wordy) for line in lines]
     most_above = list(accumulate(map(len, rows), max, initial=1))
     headings = [
         at
         for at, line in enumerate(lines)
-        if len(rows[at]) > (most_above[at] if at >= _LINES_IN_A_HEADING else 1) and _may_be_headings(line)
+        if len(rows[at]) > (most_above[at] if at >= _LINES_IN_A_HEADING else 1) and line.may_be_headings
     ]
     for heading in sorted(headings, key=lambda number: -len(rows[number]))[:_HEADINGS_TRIED]:
         if len(rows[heading]) < len(set().union(*rows[heading:])):
             rows = _joined(rows, _Headings(lines, rows, heading).beside_their_values())
     return _joined(rows, _needless(rows))
-
-
-def _may_be_headings(line: Line) -> bool:
-    """Whether a line has no figures other than years."""
-    return all(not cell.is_figure or (len(cell.text) == 4 and cell.text[:2] in ("19", "20")) for cell in line.cells)
 
 
 def _by_column(rows: Sequence[Row]) -> dict[int, _Cells]:
@@ -61,10 +59,11 @@ class _Headings:
     """Finds the headings that are set to one side of a wide column, whose values are set to the other."""
 
     def __init__(self, lines: Sequence[Line], rows: list[Row], heading: int) -> None:
-        self._lines, self._rows, self._heading = lines, rows, heading
+        self._rows, self._heading = rows, heading
         near = range(max(heading + 1 - _LINES_IN_A_HEADING, 0), min(heading + _LINES_IN_A_HEADING, len(lines)))
         steps = {at: lines[at].step_to(lines[heading]) for at in near if lines[at].is_wordy}
         self._own_lines = {heading, *(at for at, step in steps.items() if step < (HEADING_STEP if at < heading else 1))}
+        self._wrapped_lines = {at for at, step in steps.items() if step < HEADING_STEP * (at - heading)}
 
     def beside_their_values(self) -> set[int]:
         """Return the first of each two such columns."""
@@ -77,12 +76,13 @@ class _Headings:
 
     def _worth(self, titles: _Cells, values: _Cells, *, is_to_the_right: bool) -> float:
         """Return 0 unless one column has a heading and hardly more, and the other has values and no heading."""
-        heading, lines = self._heading, self._lines
+        heading = self._heading
         below = [cell for at, cell in values.items() if at > heading]
-        if heading not in titles or not below or not self._own_lines.isdisjoint(values):
+        if self._own_lines.isdisjoint(titles) or not below or not self._own_lines.isdisjoint(values):
             return 0
-        later = {at for at, cell in titles.items() if at > heading and cell.text != titles[heading].text}
-        labels = {at for at in later if at >= heading + _LINES_IN_A_HEADING or not lines[at].is_wordy}
+        own = {titles[at].text for at in self._own_lines & titles.keys()}
+        later = {at for at, cell in titles.items() if at > heading and cell.text not in own}
+        labels = later - self._wrapped_lines
         if any(titles[at].is_figure for at in labels) or 4 * len(labels) > len(below):
             return 0
         for at in titles.keys() & values.keys():

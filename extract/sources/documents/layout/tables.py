@@ -15,6 +15,7 @@ from extract.sources.documents.layout.rows import rows_of
 _NEAR = 3.2
 # How many lines that do not fit, such as a section's title or a row's notes, may stand between two that do.
 _MOST_PASSED = 25
+_MOST_ABOVE = 4
 _LINES_CARRIED, _TABLES_CARRIED = 60, 8
 
 
@@ -113,7 +114,7 @@ class _Growth:
     def first_line(self) -> int:
         first = self._seed if self._are_headings(self._lines[self._seed]) else self._end_of_the_rows(-1)
         headings = first
-        while first and not self._is_taken[first - 1] and self._tops(first - 1, is_next=first == headings):
+        while first and not self._is_taken[first - 1] and self._tops(first - 1, height=headings - first + 1):
             first -= 1
             self._columns.add(self._lines[first])
         return first
@@ -124,13 +125,17 @@ class _Growth:
             if self._is_taken[number] or abs(number - end) > _MOST_PASSED:
                 break
             line, is_next = lines[number], number - way == end
+            if way < 0 and len(line.cells) > 1 and line.is_wordy:
+                line = self._parted(line)
             step, fit = line.step_to(lines[number - way]), self._columns.fit(line)
             if len(line.cells) == 1:
                 belongs = is_next and self._hangs_on(line, fit, step)
-            elif way > 0 and fit.in_line < len(line.cells) and self._starts_another(number):
+            elif way > 0 and fit.in_line < len(line.cells) and self._starts_another(number, end):
                 break
             else:
-                belongs = self._is_a_row(line, fit, step if is_next else max(step, _NEAR), way)
+                belongs = self._is_a_row(line, fit, step if is_next else max(step, _NEAR), way) and (
+                    abs(number - end) <= _MOST_ABOVE + 2 or 2 * fit.in_line > len(line.cells)
+                )
                 if not belongs and len(line.cells) > 2 and step > PARAGRAPH_STEP and not line.is_wordy:
                     break
             if belongs:
@@ -141,26 +146,34 @@ class _Growth:
                 break
         return end
 
+    def _parted(self, line: Line) -> Line:
+        return Line(line.middle, line.size, self._columns.parts_of(line))
+
     def _are_headings(self, line: Line) -> bool:
         return self._has_figures and len(line.cells) > max(0.6 * self._most_cells, 1) and line.is_wordy
 
-    def _starts_another(self, number: int) -> bool:
+    def _starts_another(self, number: int, end: int) -> bool:
         """Whether a line that is out of line with this table is the top of another's headings."""
         lines = self._lines
-        above, line, later = lines[number - 1], lines[number], lines[number + 1 : number + 3]
-        if len(above.cells) == 1 and above.step_to(line) < HEADING_STEP and number - 1 > self._seed:
-            step = above.step_to(lines[number - 2])
-        else:
-            step = above.step_to(line)
-        if not line.is_wordy or step <= PARAGRAPH_STEP:
-            return False
-        if self._has_figures or step > _NEAR:
-            return self._are_headings(line) or any(self._is_unlike(other) for other in later)
-        # It may be the first row, with no figures in it. Then it has about as many cells as the headings.
-        count = len(line.cells)
-        return count > 2 and any(
-            not other.is_wordy and 0 <= count - len(other.cells) < 2 and self._is_unlike(other) for other in later[:1]
+        line, later = lines[number], lines[number + 1 : number + 3]
+        # A lone word right above it may be the first line of a heading.
+        top = number - (
+            len(lines[number - 1].cells) == 1
+            and number - 1 > self._seed
+            and lines[number - 1].step_to(line) < HEADING_STEP
         )
+        step = lines[top].step_to(lines[min(top - 1, end)])
+        if not line.may_be_headings:
+            return False
+        if step <= PARAGRAPH_STEP:
+            is_set_off = end > self._seed and step > 1.2 * lines[end].step_to(lines[end - 1])
+            return is_set_off and self._has_figures and len(line.cells) > 1 and all(map(self._is_unlike, later))
+        if self._has_figures or step > _NEAR:
+            return self._are_headings(line) or any(map(self._is_unlike, later))
+        # It may be the first row, with no figures in it. Headings have about as many cells as the next line.
+        if not later or later[0].is_wordy or len(line.cells) < 3:
+            return False
+        return 0 <= len(line.cells) - len(later[0].cells) < 2 and self._is_unlike(later[0])
 
     def _is_unlike(self, line: Line) -> bool:
         return len(line.cells) > 1 and self._columns.fit(line).in_line < len(line.cells)
@@ -169,19 +182,25 @@ class _Growth:
         """Whether a lone cell at the table's edge is a part of it, such as the rest of a cell that wraps."""
         if line.cells[0].is_figure and (fit.in_line or fit.inside):
             return step < 2 * _NEAR
-        return step < _NEAR if fit.in_line else step < PARAGRAPH_STEP and not fit.across
-
-    def _tops(self, number: int, *, is_next: bool) -> bool:
-        """Whether a line is a part of the headings below it."""
-        line = self._lines[number]
-        step, fit = line.step_to(self._lines[number + 1]), self._columns.fit(line)
-        if fit.crowded or (len(line.cells) == 1 and fit.across):
+        if not self._columns.holds(line.cells[0]):
             return False
-        if step < HEADING_STEP or len(line.cells) == 1:
-            return step < HEADING_STEP
-        # What looked like headings may have been a row with no figures, or there are headings for groups of columns.
-        is_for_groups = is_next and line.is_wordy and len(line.cells) < self._most_cells and not fit.between
-        return step < _NEAR and (fit.in_line == len(line.cells) or (is_for_groups and step < 2.2))
+        return step < (_NEAR if fit.in_line else PARAGRAPH_STEP)
+
+    def _tops(self, number: int, *, height: int) -> bool:
+        """Whether a line is a part of the headings, which stand so many lines below it."""
+        line = self._lines[number]
+        if height == 1:
+            line = self._parted(line)
+        step, fit, count = line.step_to(self._lines[number + 1]), self._columns.fit(line), len(line.cells)
+        # What looked like headings may have been a row with no figures.
+        if fit.in_line == count:
+            return step < (_NEAR if count > 1 else HEADING_STEP)
+        if fit.crowded or not line.may_be_headings or (count == 1 and fit.across) or height > _MOST_ABOVE:
+            return False
+        if height == 1 and not self._are_headings(self._lines[number + 1]) and self._are_headings(line):
+            return step < _NEAR
+        is_for_groups = height <= 2 and 1 < count < self._most_cells and 2 * fit.between <= count
+        return step < (2.2 if is_for_groups else HEADING_STEP)
 
     def _is_a_row(self, line: Line, fit: Fit, step: float, way: int) -> bool:
         count, odd = len(line.cells), fit.crowded + fit.across

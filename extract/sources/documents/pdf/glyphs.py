@@ -9,7 +9,7 @@ import numpy as np
 
 from extract.sources.documents.layout.pieces import BLANK, DESCENT, EAST_ASIAN, RIGHT_TO_LEFT, Piece, has_right_to_left
 from extract.sources.documents.pdf.characters import Characters, Numbers, characters_of
-from extract.sources.documents.pdf.letters import plain, text_of, with_marks_on_their_letters
+from extract.sources.documents.pdf.letters import plain, text_of, with_marks_on_their_letters, with_syllables_whole
 
 # The gap that parts two words though the file has no space there, and the least that can be a space.
 _WIDE_GAP, _SPACE = 0.4, 0.14
@@ -27,7 +27,7 @@ def pieces_from(characters: Characters, width: float, height: float) -> list[Pie
     """Return the words that some of a page's characters make."""
     if not len(characters.codes):
         return []
-    characters = _without_doubles(with_marks_on_their_letters(characters))
+    characters = _without_doubles(with_marks_on_their_letters(with_syllables_whole(characters)))
     text = text_of(characters.codes)
     if has_right_to_left(text):
         characters = _as_printed(characters, text)
@@ -61,7 +61,10 @@ def _as_printed(characters: Characters, text: str) -> Characters:
     placed = characters.chosen(order)
     gaps = (placed.start[1:] - placed.end[:-1]) / placed.size[1:]
     had_space = (np.abs(np.diff(order)) == 1) & characters.follows_space[np.maximum(order[1:], order[:-1])]
-    is_spaced = (gaps > _SPACE) | (had_space & (gaps > 0.02)) | is_new_line
+    # Letters that pdfium has in one word stay so. It gives a ligature too narrow a box.
+    is_letter = np.array([has_right_to_left(text[place]) for place in order.tolist()])
+    were_joined = (np.diff(np.cumsum(characters.follows_space)[order]) == 0) & is_letter[1:] & is_letter[:-1]
+    is_spaced = ((gaps > _SPACE) & ~were_joined) | (had_space & (gaps > 0.02)) | is_new_line
     placed.follows_space = np.where(is_sorted, np.append(True, is_spaced), placed.follows_space)
     return placed
 

@@ -28,6 +28,7 @@ _PLAIN = {
 _ACCENTS = {0x60: 0x300, 0xB4: 0x301, 0x2C6: 0x302, 0x2DC: 0x303, 0xAF: 0x304, 0x2D8: 0x306, 0x2D9: 0x307, 0xA8: 0x308}
 _ACCENTS |= {0x2DA: 0x30A, 0x2DD: 0x30B, 0x2C7: 0x30C, 0xB8: 0x327, 0x2DB: 0x328}
 _MARK_REACH = 4
+_HEBREW, _INDIC, _AFTER_INDIC, _THAI_AM = 0x590, 0x900, 0xF00, 0xE33
 
 
 def text_of(codes: Numbers) -> str:
@@ -54,6 +55,8 @@ def with_marks_on_their_letters(characters: Characters) -> Characters:
     for mark in np.flatnonzero(is_mark).tolist():
         if (host := _host(characters, is_mark, mark)) is not None:
             hosts[mark], codes[mark] = host, _ACCENTS.get(int(codes[mark]), codes[mark])
+            if codes[mark] >= _INDIC:
+                characters.end[host] = max(characters.end[host], characters.end[mark])
             if mark == host - 1:
                 characters.follows_space[host] = characters.follows_space[mark]
     is_moved = hosts != np.arange(len(codes))
@@ -61,6 +64,22 @@ def with_marks_on_their_letters(characters: Characters) -> Characters:
     placed = characters.chosen(hosts[order])
     placed.codes, placed.follows_space = codes[order], placed.follows_space & ~is_moved[order]
     return placed
+
+
+def with_syllables_whole(characters: Characters) -> Characters:
+    """Take out the space that pdfium sees after an Indic or Thai syllable, whose box lacks its last vowel sign."""
+    codes, start, end = characters.codes, characters.start, characters.end
+    for at in np.flatnonzero((codes[1:-1] >= _INDIC) & (codes[1:-1] < _AFTER_INDIC) & (start[1:-1] == start[:-2])) + 1:
+        room = (
+            0.45 if codes[at] == _THAI_AM else 0.25 * (_is_a_vowel_sign(codes[at]) or _is_a_vowel_sign(codes[at - 1]))
+        )
+        if start[at] < start[at + 1] < end[at] + room * characters.size[at] and room:
+            end[at], characters.follows_space[at + 1] = start[at + 1], False
+    return characters
+
+
+def _is_a_vowel_sign(code: int) -> bool:
+    return code < _AFTER_INDIC and unicodedata.category(chr(code)) == "Mc"
 
 
 def _is_a_mark(code: int) -> bool:
@@ -74,7 +93,7 @@ def _host(characters: Characters, is_mark: Numbers, mark: int) -> int | None:
         at for at in range(max(mark - _MARK_REACH, 0), min(mark + _MARK_REACH + 1, len(is_mark))) if not is_mark[at]
     ]
     near = [at for at in near if abs(characters.baseline[at] - characters.baseline[mark]) < size]
-    if code not in _ACCENTS and not 0x590 <= code < 0x900:
+    if code not in _ACCENTS and not _HEBREW <= code < _INDIC:
         return max((at for at in near if at < mark), default=None)
     # pdfium may have turned the order of a line that runs from the right, so only the place tells.
     middle = (characters.start[mark] + characters.end[mark]) / 2
