@@ -30,9 +30,9 @@ def _drivers(text, _):
 def _mileage(text, _):
     vehicle = None
     for line in text.splitlines():
-        if heading := re.match(r"\s*Unit (\w+)\s{2,}[A-Z]", line):
+        if heading := re.match(r"\s*Unit (\w+)\t+[A-Z]", line):
             vehicle = heading[1]
-        elif row := re.fullmatch(rf"\s*\d+ ([A-Z][A-Za-z ]+?)\s+({_NUMBER})\s+({_NUMBER})\s+({_NUMBER})\s*", line):
+        elif row := re.fullmatch(rf"\s*\d+\s([A-Z][A-Za-z ]+?)\s+({_NUMBER})\s+({_NUMBER})\s+({_NUMBER})\s*", line):
             miles = dict(zip(("identified_miles", "unidentified_miles", "total_miles"), row.groups()[1:], strict=True))
             yield {"vehicle": vehicle, "state": row[1]} | {name: _number(value) for name, value in miles.items()}
 

@@ -8,7 +8,23 @@ from reportlab.pdfbase.pdfmetrics import stringWidth
 from extract.sources.documents.layout import Piece, Tables, laid_out
 
 WIDTH, HEIGHT = 1200, 842
-_WORDS = "steel bolt washer hinge bracket oak panel cable clamp valve filter gasket spring nozzle bearing".split()
+_WORDS = [
+    "steel",
+    "bolt",
+    "washer",
+    "hinge",
+    "bracket",
+    "oak",
+    "panel",
+    "cable",
+    "clamp",
+    "valve",
+    "filter",
+    "gasket",
+    "spring",
+    "nozzle",
+    "bearing",
+]
 _HEADINGS = {
     "text": ("Description", "Item", "Customer name", "Remarks"),
     "amount": ("Paid out", "Paid in", "Net", "Unit price", "Balance", "Amount due"),

@@ -18,7 +18,7 @@ def rows_of(lines: Sequence[Line]) -> list[Row]:
     by_worth = sorted(lines, key=lambda line: (-len(line.cells), sum([cell.right - cell.left for cell in line.cells])))
     columns = Columns(by_worth)
     columns.join_bridged(lines)
-    top = next((line for line in lines if len(columns.parts_of(line)) > max(1, len(columns) / 2)), None)
+    top = next((line for line in lines if len(columns.parts_of(line)) > max(2, len(columns) / 2)), None)
     rows = [columns.row(line, is_a_heading=line is top and line.is_wordy) for line in lines]
     most_above = list(accumulate(map(len, rows), max, initial=1))
     headings = [
