@@ -2,7 +2,8 @@
 
 import pytest
 
-from extract.sources.documents.html import text_of
+from extract.sources.documents.html import document_of, text_of
+from extract.sources.reading import ReadOptions
 from tests.support.documents import mail
 
 
@@ -135,6 +136,13 @@ def test_text_that_cannot_be_seen_is_dropped(html):
 @pytest.mark.parametrize("html", SEEN)
 def test_text_that_may_be_seen_is_kept(html):
     assert text_of(html) == "9999"
+
+
+def test_a_drawing_in_svg_gives_its_words_and_a_damaged_picture_is_reported():
+    drawing = "data:image/svg+xml,%3Csvg%3E%3Ctext%3E4%3C/text%3E%3Ctext%3E12%3C/text%3E%3C/svg%3E"
+    document = document_of(f'<img src="{drawing}"><img alt="Scan" src="data:image/png;base64,A">', ReadOptions())
+    assert document.body.text == "4 12 [Scan]"
+    assert [one.message for one in document.unread] == ["Picture 2 is damaged. Save the page again."]
 
 
 def test_a_page_is_decoded_as_it_says(project, texts_of):

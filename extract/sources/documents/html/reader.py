@@ -27,7 +27,7 @@ from extract.sources.documents.numerals import numeral
 from extract.sources.documents.plain import decoded
 from extract.sources.reading import Document, ReadOptions, Unreadable
 
-_OTHER_BLOCKS = "caption center dd details dialog dl dt fieldset form hr legend menu section summary td th"
+_OTHER_BLOCKS = "caption center dd details dialog dl dt fieldset form hr legend menu section summary td text th"
 # The attribute in which an item of a numbered list has its label.
 _LABEL = "extract-label"
 _LIST_TYPES = {
@@ -42,6 +42,7 @@ _LIST_TYPES = {
 _INLINER = css_inline.CSSInliner(load_remote_stylesheets=False)
 _DECLARED = re.compile(rb"""<meta[^<>]{0,200}?charset\s*=\s*["']?([\w:.-]+)""", re.I)
 _MARKS = {b"\xef\xbb\xbf": "utf-8", b"\xff\xfe": "utf-16le", b"\xfe\xff": "utf-16be"}
+_SVG = re.compile(rb"(?s)\W{0,4}\s*(?:<[?!].{0,2000}?)?<svg\b")
 _LINK = re.compile(r" <(?:https?|mailto|tel|ftp):[^<>\s]*>", re.I)
 # lxml refuses the control characters, and a browser does not show them.
 _CONTROLS = re.compile(r"(?i)[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:0*(?:[1-8]|1[124-9]|2\d|3[01]));")
@@ -77,15 +78,20 @@ def text_of(html: str) -> str:
 def document_of(html: str, options: ReadOptions, find_picture: FindPicture = lambda address: None) -> Document:
     """Return a page with its pictures read in their places. `find_picture` is asked only for those that are shown."""
     tree, inserts = _shown_tree(html), Inserts(options)
-    for number, image in enumerate(list(tree.iter("img")), 1):
-        address = image.get("src", "").strip()
+    for number, image in enumerate(list(tree.iter("img", "image")), 1):
+        address = (image.get("src") or image.get("href") or image.get("xlink:href", "")).strip()
         try:
             found = (f"Picture {number}", _data_of(address)) if address[:5].lower() == "data:" else None
         except ValueError:
             inserts.not_read(f"Picture {number} is damaged. Save the page again.", Matters.IF_LACKING)
             continue
-        if found := found or find_picture(unquote(address)):
-            _replace(image, inserts.described(inserts.picture(found[1], found[0]), image.get("alt", "")))
+        name, content = found or find_picture(unquote(address)) or ("", b"")
+        if _SVG.match(content):
+            # Its words are text already.
+            words = " ".join(text_of(content.decode(errors="replace")).split())
+            _replace(image, words or inserts.described("", image.get("alt", "")))
+        elif content:
+            _replace(image, inserts.described(inserts.picture(content, name), image.get("alt", "")))
     return inserts.placed_in(_text(tree, inserts))
 
 

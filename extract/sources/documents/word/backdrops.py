@@ -17,6 +17,7 @@ from extract.sources.documents.word.package import (
     attributes,
     child,
     children,
+    holds,
     name_of,
     points,
     within,
@@ -57,7 +58,7 @@ class Backdrops:
         shadings = (
             palette.shaded({"shd": attributes(shading)}, CLEAR) for root in roots for shading in within(root, "shd")
         )
-        has_styled_fills = any(True for root in roots for _ in within(root, "tblStyle"))
+        has_styled_fills = any(holds(root, "tblStyle") for root in roots)
         return self.page.union(*map(self._fills, roots), *shadings, UNKNOWN if has_styled_fills else CLEAR)
 
     def of_blocks(self, blocks: list[Element]) -> list[Behind]:
@@ -65,6 +66,10 @@ class Backdrops:
         everywhere = CLEAR.union(
             *(one.fills for root in self._margins for one in self._floating(root) if self._reaches_the_body(one, root))
         )
+        # A frame can be anywhere, and a margin below zero lets the body start over its header.
+        has_frames = any(holds(root, "tblpPr", "framePr") and holds(root, "shd", "pic") for root in self._margins)
+        if has_frames or any(attributes(child(one, "pgMar")).get("top", "").startswith("-") for one in self._sections):
+            everywhere = self.anywhere
         breaks = [place for place, block in enumerate(blocks) if _has_page_break(block)]
         near: defaultdict[int, set[Behind]] = defaultdict(set)
         for place, block in enumerate(blocks):
@@ -83,7 +88,7 @@ class Backdrops:
         return [everywhere.union(*near[place]) if place in near else everywhere for place in range(len(blocks))]
 
     def _fills(self, root: Element | None) -> Behind:
-        others = UNKNOWN if any(True for _ in within(root, "chart", "relIds", "lockedCanvas")) else CLEAR
+        others = UNKNOWN if holds(root, "chart", "relIds", "lockedCanvas") else CLEAR
         return others.union(*map(self._palette.of_shape, within(root, *_SHAPES)))
 
     def _floating(self, root: Element | None) -> Iterator[Floating]:
@@ -95,11 +100,11 @@ class Backdrops:
                         is_aligned = style.get("mso-position-vertical", "absolute") != "absolute"
                         top = None if is_aligned else points(style.get("margin-top"), 1) + points(style.get("top"), 1)
                         yield Floating(self._fills(shape), origin, top, points(style.get("height"), 1, 1e4))
-            # Text flows round a drawing with any other wrapping, unless that is in a table or behind the text.
+            # Text flows round a drawing with any other wrapping, but for one in a table, a header or a footer.
             elif (
                 child(drawing, "wrapNone") is not None
                 or drawing.get("behindDoc") in ("1", "true")
-                or _is_in_cell(drawing)
+                or _is_set_apart(drawing)
             ):
                 position, offset = child(drawing, "positionV"), child(drawing, "positionV", "posOffset")
                 top = None if offset is None else points(offset.text, EMUS)
@@ -139,5 +144,5 @@ def _has_page_break(block: Element) -> bool:
     return any(attributes(mark).get("type") == "page" for mark in within(block, "br"))
 
 
-def _is_in_cell(drawing: Element) -> bool:
-    return next(drawing.iterancestors("{*}tc"), None) is not None
+def _is_set_apart(drawing: Element) -> bool:
+    return next(drawing.iterancestors("{*}tc", "{*}hdr", "{*}ftr"), None) is not None

@@ -13,6 +13,7 @@ from extract.sources.documents.word.package import (
     attributes,
     child,
     children,
+    holds,
     link_id,
     name_of,
     says_yes,
@@ -57,7 +58,7 @@ class Drawings:
         if not part.is_there:
             self._inserts.not_read("A chart or a diagram is missing. Save the file again in Word.", Matters.ALWAYS)
             return ""
-        if is_a_chart and not any(True for _ in within(part.root, "v")):
+        if is_a_chart and not holds(part.root, "v"):
             self._inserts.not_read("A chart has no saved data. Save the file as PDF.", Matters.IF_LACKING)
         return chart_text(part) if is_a_chart else diagram_text(part.root)
 

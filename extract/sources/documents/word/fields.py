@@ -14,6 +14,7 @@ from extract.sources.documents.word.package import (
     attributes,
     child,
     children,
+    holds,
     is_on,
     value,
     whole,
@@ -93,7 +94,7 @@ class BoundValues:
 
     def _shown_in(self, control: Element) -> str:
         own = child(control, "sdtPr")
-        if (box := child(own, "checkbox")) is not None and not any(True for _ in within(control, "t", "sym")):
+        if (box := child(own, "checkbox")) is not None and not holds(control, "t", "sym"):
             return TICKED if is_on(box, "checked") else EMPTY_BOX
         if not (bound := self._value(attributes(child(own, "dataBinding")))):
             return ""

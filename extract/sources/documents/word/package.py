@@ -96,6 +96,10 @@ def within(element: Element | None, *names: str) -> Iterator[Element]:
     return iter(()) if element is None else element.iter(*("{*}" + name for name in names))
 
 
+def holds(element: Element | None, *names: str) -> bool:
+    return next(within(element, *names), None) is not None
+
+
 def attributes(element: Element | None) -> dict[str, str]:
     return {} if element is None else {name.rpartition("}")[2]: text for name, text in element.items()}
 

@@ -88,7 +88,7 @@ class Story:
                 continue
             paragraph = Paragraph(element, self._file, self._progress, around, self._text_of_box)
             line, label = paragraph.line, paragraph.label()
-            begun = label + begun + line.text
+            begun = label + (begun + line.text).lstrip(" ")
             if not paragraph.runs_on:
                 blocks.append(_block(begun, label))
                 begun = ""

@@ -81,6 +81,10 @@ SEEN = {
     "over a shape": (banner("paragraph") + words(WHITE), {}),
     "over a shape that is anchored later": (words(WHITE) + banner("page"), {}),
     "over the header's background": (words(WHITE) + SECTION, {"header": banner("page", 792)}),
+    "over a header that the body starts in": (
+        words(WHITE) + SECTION.replace('top="', 'top="-'),
+        {"header": paragraph(own=fill("003366"))},
+    ),
     "in a letterhead": (SECTION, {"header": banner("page") + words(WHITE)}),
     "over an older shape": (
         paragraph(run('<w:pict><v:rect style="position:absolute;height:40pt" fillcolor="navy"/></w:pict>'))
