@@ -254,6 +254,8 @@ CUT = {
     "at the end of a line of base64": first_lines(BASE64, 6),
     **{f"in base64, {count}": first_lines(BASE64, 7)[:-count] for count in (10, 11, 12, 13)},
     "at a soft line break": first_lines(QUOTED, 6),
+    "after a soft line break": first_lines(QUOTED, 7)[:-40],
+    "after a server had it": "Received: from a.example\n\nSend 40 cra",
     "in an escape": QUOTED[: QUOTED.rindex("=C3") + 2],
     "short of its length": "Content-Length: 500\n\nOne\n",
 }

@@ -33,6 +33,9 @@ def sign_of_a_cut(message: EmailMessage, content: bytes) -> str | None:
         return f"its {encoding_of(message)} text stops short"
     if message.get_content_type() == "text/html" and _stops_in_html(content_of(message)):
         return "its HTML stops short"
+    # A server ends each mail that it passes on with a line end.
+    if "Received" in message and not (ends_a_line or encoding_of(message) == "base64" or _ends_a_sentence(message)):
+        return "it ends in the middle of a line"
     return None
 
 
@@ -63,13 +66,15 @@ def _is_shorter_than_announced(message: EmailMessage, content: bytes) -> bool:
 def _stops_in_base64(message: EmailMessage, *, ends_a_line: bool) -> bool:
     if not (lines := base64_lines(message)):
         return False
-    text = content_of(message)
     if has_a_stray_letter(message) or (sum(map(len, lines)) % 4 and not ends_a_line):
         return True
     # Base64 that needs no padding may be whole. It is not, if it stops with its line and in the middle of a sentence.
     may_go_on = len(lines[-1]) == len(lines[0]) in (60, 64, 72, 76) or (len(lines) > 1 and not ends_a_line)
-    is_a_text = message.get_content_maintype() == "text"
-    return may_go_on and is_a_text and not text.endswith((b"\n", b".", b"!", b"?", b">", "。".encode()))
+    return may_go_on and message.get_content_maintype() == "text" and not _ends_a_sentence(message)
+
+
+def _ends_a_sentence(message: EmailMessage) -> bool:
+    return content_of(message).endswith((b"\n", b".", b"!", b"?", b">", "。".encode()))
 
 
 def _stops_in_quoted_printable(message: EmailMessage, content: bytes) -> bool:
@@ -78,7 +83,10 @@ def _stops_in_quoted_printable(message: EmailMessage, content: bytes) -> bool:
     last_line = content.rstrip(b"\r\n").rpartition(b"\n")[2]
     # A short last line that ends in = is how many programs say that the text has no line end.
     is_continued = last_line.endswith(b"=") and (len(last_line) >= _FULL_LINE or content.endswith(b"="))
-    return bool(is_continued or re.search(rb"=[0-9A-F]\Z", content)) and not _CLOSED_PAGE.search(content_of(message))
+    if is_continued or re.search(rb"=[0-9A-F]\Z", content[-2:]):
+        return not _CLOSED_PAGE.search(content_of(message))
+    stops_in_a_paragraph = re.search(rb"=\r?\n[^\n]+\Z", content[-100:])
+    return bool(stops_in_a_paragraph) and not _ends_a_sentence(message)
 
 
 def _stops_in_html(page: bytes) -> bool:
