@@ -247,6 +247,7 @@ CUT = {
     "in a part": MIXED[:-9],
     "between two parts": first_lines(MIXED, 6),
     "before its first part has begun": first_lines(MIXED, 4)[:-5],
+    "after the line that starts its second part": first_lines(MIXED, 7),
     "in the HTML version": parts("alternative", PLAIN + "One Two", HTML + PAGE)[:-26],
     "in a character": parts("mixed", "Content-Type: text/plain; charset=utf-8\n\n5 €").encode()[:-8],
     "in its headers": "From: pat@example.com\nSubject: Ord",

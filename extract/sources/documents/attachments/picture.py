@@ -10,4 +10,4 @@ def read(content: bytes, options: ReadOptions) -> Document:
         page.picture and page.picture.adds_to_text for page in embedded.body.pages
     )
     # OCR remembers what it has just read, so this costs little.
-    return embedded if is_a_logo else pictures.read(content, options)
+    return embedded if is_a_logo or not options.ocr else pictures.read(content, options)

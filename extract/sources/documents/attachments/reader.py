@@ -86,8 +86,8 @@ class AttachmentReader:
                 raise Unreadable(str(limits.too_large("With it, the text")))
             self._pieces.append(content)
             self._length += len(content.text)
-            document.files |= inner.files
             document.warnings += (f"{name}: {warning}" for warning in inner.warnings)
+        document.files |= inner.files
         if not kinds.is_decoration(file):
             # A mail that is cut off may have lost a file that the globs ask for.
             own = (one for one in inner.unread if is_wanted or one.matters is Matters.ALWAYS)

@@ -45,9 +45,10 @@ def _has_all_parts(message: EmailMessage, content: bytes) -> bool:
         return True
     if not any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in message.defects):
         return True
-    # Mail that a script writes often ends in the line that starts a part, or has the last line indented.
-    boundary = f"--{message.get_boundary()}".encode(errors="replace")
-    if content.rstrip().endswith(boundary + b"--") or (content.rstrip().endswith(boundary) and content[-1:] == b"\n"):
+    boundary, end = f"--{message.get_boundary()}".encode(errors="replace"), content[-500:].rstrip()
+    # Mail that a script writes may have its last line indented, or follow its last part with the line that starts one.
+    has_empty_last_part = len(parts) > 2 and end.endswith(boundary) and content.endswith(b"\n")
+    if has_empty_last_part or end.endswith(boundary + b"--"):
         return True
     kind, last = message.get_content_subtype(), parts[-1]
     if kind == "signed":

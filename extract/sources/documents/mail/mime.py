@@ -7,7 +7,8 @@ from email import message_from_bytes
 from email.headerregistry import HeaderRegistry, UnstructuredHeader
 from email.message import EmailMessage
 from email.policy import EmailPolicy
-from typing import cast
+from functools import lru_cache
+from typing import Any, cast
 
 from extract.sources.documents.plain import codec_of, decoded
 from extract.sources.reading import Document, ReadOptions, Unreadable
@@ -30,12 +31,21 @@ class _Policy(EmailPolicy):
             value = value.partition("(")[0].strip(' \t\r\n;"')
         return name, _WORD_CHARSET.sub(lambda label: codec_of(label[0]) or label[0], value)
 
+    def header_fetch_parse(self, name: str, value: str) -> Any:
+        return _parsed_header(name, value)
+
 
 # These are only ever shown or compared, and the structured parsers drop or choke on what real senders write.
 _REGISTRY = HeaderRegistry()
 for _name in HEADERS:
     _REGISTRY.map_to_type(_name, UnstructuredHeader)  # type: ignore[arg-type]
 _POLICY = _Policy(header_factory=_REGISTRY, refold_source="none")
+
+
+@lru_cache(256)
+def _parsed_header(name: str, value: str) -> Any:
+    """Python parses a header anew for each question about a part, which would be most of the cost of a mail."""
+    return EmailPolicy.header_fetch_parse(_POLICY, name, value)
 
 
 def parsed(content: bytes) -> EmailMessage:

@@ -18,7 +18,7 @@ def preferred(plain: Document, rich: Document, source: str) -> Document:
     `source` is the HTML that `rich` was made from.
     """
     text = rich.body.text
-    if rich.unread or any(page.picture for page in rich.body.pages):
+    if rich.unread or rich.files:
         return rich
     if not text.strip():
         return plain
