@@ -66,9 +66,9 @@ _LITTER_NAMES = re.compile(
 )
 _LITTER_STARTS = (b"-----BEGIN PGP SIGNATURE", b"-----BEGIN PGP PUBLIC KEY")
 _ENCRYPTED_ENDINGS = (".pgp", ".gpg", ".rpmsg")
-_LOGO_NAMES = re.compile(r"(?i)(?<![a-z])(logo|sig(?![a-z])|signatur|icon|banner)|logo(?![a-z])")
+_LOGO_NAMES = re.compile(r"(?i)(?<![a-z])(logo(?![a-z])|(sig|signature?|icon|banner)[-_ \d]*\.\w+$)")
 _PICTURE_ENDINGS = (".svg", ".ico", ".emf", ".wmf", ".emz", ".wmz", ".heic")
-_MOST_LOGO_BYTES, _MOST_ICON_BYTES = 200_000, 3_000
+_MOST_LOGO_BYTES, _MOST_ICON_BYTES = 100_000, 3_000
 
 
 def ending_of(file: Attachment) -> str:
@@ -82,7 +82,9 @@ def ending_of(file: Attachment) -> str:
         return ending
     if ending in _VAGUE_ENDINGS and formats.packing_of(content) == ".zip":
         return next((ending for part, ending in _OFFICE_PARTS.items() if part in content), ".zip")
-    return _ENDINGS.get(file.media_type, "")
+    by_type = _ENDINGS.get(file.media_type, "")
+    # Slides and many other formats are zip files too, and some programs label them so.
+    return "" if by_type == ".zip" and ending not in _VAGUE_ENDINGS else by_type
 
 
 def reader_of(file: Attachment) -> str | None:

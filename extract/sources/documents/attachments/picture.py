@@ -6,8 +6,6 @@ from extract.sources.reading import Document, ReadOptions
 
 def read(content: bytes, options: ReadOptions) -> Document:
     embedded = pictures.read_embedded(content, options, "It")
-    is_a_logo = not embedded.unread and not any(
-        page.picture and page.picture.adds_to_text for page in embedded.body.pages
-    )
-    # OCR remembers what it has just read, so this costs little.
-    return embedded if is_a_logo or not options.ocr else pictures.read(content, options)
+    matters = embedded.unread or any(page.picture and page.picture.adds_to_text for page in embedded.body.pages)
+    # OCR remembers what it has just read, so reading it again as a scan costs little.
+    return pictures.read(content, options) if matters and options.ocr else embedded
