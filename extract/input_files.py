@@ -1,12 +1,16 @@
 """What the sources and the store tell each other about input files, so that a file is parsed only once."""
 
+import codecs
 import hashlib
+import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
+
+EVERY_ATTACHMENT = ("*",)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +55,42 @@ class Whereabouts(NamedTuple):
     lacks: Callable[[str], bool]
     # A local `home` as the pipeline names it, with no link followed.
     home_as_named: str | None = None
+
+
+class ReadWith(NamedTuple):
+    """The settings that a document's id and text depend on. A default is the same whether or not it is spelled out."""
+
+    id: tuple[str, ...] = ()
+    text: tuple[str, ...] = ()
+    encoding: str = ""
+    # The globs of those that are read, and the extras that are installed to read them.
+    attachments: tuple[str, ...] = ()
+    extras: tuple[str, ...] = ()
+    # Tesseract's languages or "default". It is empty without OCR.
+    ocr: str = ""
+
+    def with_columns(self, id: tuple[str, ...] | None, text: tuple[str, ...], encoding: str) -> Self:
+        """Return these settings with three others, as a pipeline file has them."""
+        return self._replace(id=id or ("id",), text=text, encoding=codecs.lookup(encoding).name)
+
+    def after(self, before: "ReadWith") -> Self:
+        """Return what a text that stays counts as read with. What OCR or an extra has read stays when that is gone."""
+        return self._replace(extras=tuple(sorted({*self.extras, *before.extras})), ocr=self.ocr or before.ocr)
+
+    def dump(self) -> str:
+        return json.dumps(self, separators=(",", ":"))
+
+    @classmethod
+    def load(cls, stored: str) -> Self:
+        return cls._make(tuple(value) if isinstance(value, list) else value for value in json.loads(stored))
+
+
+class DocumentFiles(NamedTuple):
+    """The files of a document that was parsed in an earlier run, as in `RawContent` and `Record.files`."""
+
+    content: str
+    ending: str
+    files: Mapping[str, bytes]
 
 
 class SameContent(NamedTuple):

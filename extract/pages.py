@@ -26,6 +26,11 @@ class Box(NamedTuple):
     right: float
     bottom: float
 
+    def around(self, other: "Box") -> "Box":
+        """Return the smallest box that holds both."""
+        left, top, right, bottom = zip(self, other, strict=True)
+        return Box(min(left), min(top), max(right), max(bottom))
+
 
 class Word(NamedTuple):
     """Where a word stands in its page's text, and on the page."""
@@ -72,6 +77,18 @@ class Page(NamedTuple):
             Word(start, start + length, Box(*(edge / _BOX_UNITS for edge in edges)))
             for start, length, *edges in _WORD.iter_unpack(self.packed_words)
         ]
+
+    def boxes_of(self, start: int, end: int) -> list[Box]:
+        """Return a box around the words that a stretch of the input's text touches, on each of its lines here."""
+        boxes: list[Box] = []
+        for first, length, *edges in sorted(_WORD.iter_unpack(self.packed_words)):
+            if first < end - self.start and start - self.start < first + length:
+                box = Box(*(edge / _BOX_UNITS for edge in edges))
+                # The text cannot tell, since a cell that wraps is on one line there.
+                if boxes and boxes[-1].top < (box.top + box.bottom) / 2 < boxes[-1].bottom:
+                    box = box.around(boxes.pop())
+                boxes.append(box)
+        return boxes
 
 
 class Content(NamedTuple):
@@ -160,10 +177,25 @@ def files_drawn_from(stored: str | None) -> set[str]:
     return {page.picture.file for page in pages_of("", stored) if page.picture}
 
 
+def page_at(pages: Sequence[Page], offset: int) -> int | None:
+    """Return the position of the page that has this place in the text, if one has."""
+    before = bisect_right(pages, offset, key=attrgetter("start"))
+    return before - 1 if before and offset < pages[before - 1].end else None
+
+
 def page_number_at(pages: Sequence[Page], offset: int) -> int | None:
     """Return the number of the printed page that has this place in the text, if one has."""
-    before = bisect_right(pages, offset, key=attrgetter("start"))
-    return pages[before - 1].number if before and offset < pages[before - 1].end else None
+    return None if (position := page_at(pages, offset)) is None else pages[position].number
+
+
+def attachment_names(text: str) -> list[str]:
+    return _ATTACHMENT_LINE.findall(text)
+
+
+def attachment_starts(text: str, pages: Sequence[Page]) -> list[int]:
+    """Return where each attachment's line begins. Such a line inside a page is only what somebody wrote there."""
+    starts = [line.start() for line in _ATTACHMENT_LINE.finditer(text)]
+    return [start for start in starts if page_at(pages, start) is None]
 
 
 def with_page_numbers(text: str, pages: Sequence[Page]) -> str:

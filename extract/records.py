@@ -15,6 +15,8 @@ FieldPath = tuple[str | int, ...]
 Corrections = dict[FieldPath, Any]
 # A stretch of a text, as the bounds of a Python slice.
 Span = tuple[int, int]
+# In `Record.text_hash`, this stands before the hash of the pictures and of what was not read.
+BEYOND_THE_TEXT = "+"
 
 
 def dotted(*paths: FieldPath) -> str:
@@ -145,12 +147,14 @@ class Record:
             return digest(self.text)
         pictures = [page.picture[:2] for page in self.pages if page.picture and page.picture.adds_to_text]
         unread = [one[:2] for one in self.unread if one.matters is not Matters.NEVER]
-        return digest(self.text) + (f"+{digest(dump_json([pictures, unread]))}" if pictures or unread else "")
+        return digest(self.text) + (
+            BEYOND_THE_TEXT + digest(dump_json([pictures, unread])) if pictures or unread else ""
+        )
 
 
 def hash_of_the_text_alone(text_hash: str) -> str:
     """Return the `digest` of the text that a `Record.text_hash` stands for."""
-    return text_hash.partition("+")[0]
+    return text_hash.partition(BEYOND_THE_TEXT)[0]
 
 
 @dataclass(frozen=True, slots=True)

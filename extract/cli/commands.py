@@ -134,6 +134,9 @@ def status(**given: Any) -> None:
 @main.command()
 @_pipeline
 @click.argument("id", type=_as_stored)
+@click.option(
+    "--original", type=_ANY_PATH, metavar="FILE", help="Write the record's document to this new file, if it is kept."
+)
 @_database
 def show(**given: Any) -> None:
     """Tell why a row has its values: text, prompt, attempts, look-ups and corrections."""

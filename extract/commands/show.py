@@ -1,19 +1,25 @@
 """`extract show`: all that is stored about one record, or about one of its items."""
 
+import os
 from collections import Counter
 from itertools import zip_longest
+from pathlib import Path
 from textwrap import indent
 from typing import Any
 
 from extract.config.pipeline import Pipeline
-from extract.console import dollars, say, shown, table
+from extract.console import command, dollars, say, shown, table
+from extract.errors import ConfigError
+from extract.files import written_whole
 from extract.pages import page_number_at, pages_of, with_page_numbers
 from extract.records import Part, dotted, load_unread
-from extract.store.db import State, load_problems, open_store
+from extract.sources.reading import is_plain_text, limits
+from extract.store.db import State, Store, load_problems, open_store, readers_of
+from extract.store.inputs import Original, kept_file, original_of
 from extract.store.queries import RecordHistory
-from extract.store.rows import Evidence, path_of, review_key, span_of
+from extract.store.rows import Evidence, path_of, require_known, review_key, span_of
 from extract.tasks import Scope
-from extract.text import counted, excerpt, parse_json
+from extract.text import counted, excerpt, parse_json, printable
 
 _QUOTE_WIDTH = 80
 _STATES_OF_ITEMS = {
@@ -22,13 +28,48 @@ _STATES_OF_ITEMS = {
 }
 
 
-def show(pipeline_file: str, id: str, database: str | None) -> None:
-    with open_store(Pipeline.load(pipeline_file, database=database), "read") as store:
-        history = _describe(RecordHistory(store, id))
-    say(history)
+def show(pipeline_file: str, id: str, original: Path | None, database: str | None) -> None:
+    pipeline = Pipeline.load(pipeline_file, database=database)
+    if original:
+        _write_original(pipeline, id, original)
+        return
+    with open_store(pipeline, "read") as store:
+        history = RecordHistory(store, id)
+        described = _describe(history, _about_the_original(store, history.entry, pipeline_file))
+    say(described)
 
 
-def _describe(history: RecordHistory) -> str:
+def _write_original(pipeline: Pipeline, id: str, target: Path) -> None:
+    if os.path.lexists(target):
+        raise ConfigError(f"{target} exists, and was not written. Give --original another name.")
+    with open_store(pipeline, "read") as store:
+        record_id = require_known(store, [id])[id].record_id
+        original = original_of(store, record_id)
+        if not (original and (content := kept_file(store, record_id, original.file_hash))):
+            raise ConfigError(
+                f"The original of {printable(record_id)} is {_not_kept(original)} Take it from the source."
+            )
+        with written_whole(target, readers_of(store)) as draft:
+            draft.write_bytes(content)
+    say(f"Wrote {target}, a {original.ending} file of {counted(len(content), 'byte')}.")
+
+
+def _about_the_original(store: Store, entry: Any, pipeline_file: str) -> str | None:
+    original = original_of(store, entry.record_id)
+    if original and original.size:
+        how = command("show", pipeline_file, entry.record_id, "--original", f"original{original.ending}")
+        return f"Kept, {counted(original.size, 'byte')}. To get it: {how}"
+    is_a_document = ":" in (entry.raw_text or "") and not is_plain_text(entry.file_name or entry.record_id)
+    return f"It is {_not_kept(original)}" if original or is_a_document else None
+
+
+def _not_kept(original: Original | None) -> str:
+    if original:
+        return f"not kept, since it is empty or over {limits.ORIGINAL_BYTES:,} bytes."
+    return "not kept. Only that of a document or a mail is, while its record is pending or under review."
+
+
+def _describe(history: RecordHistory, original: str | None) -> str:
     entry = history.entry
     # Neither is set where the record's id names its file.
     file = entry.file_address or entry.file_name
@@ -38,6 +79,7 @@ def _describe(history: RecordHistory) -> str:
     )
     sections = {
         "File": file and file + " (no longer there)" * bool(entry.file_has_left),
+        "Original": original,
         **_text(history),
         "Not read": "\n".join(unread.message for unread in load_unread(entry.unread)),
         "Parts": _parts(history),
@@ -146,8 +188,9 @@ def _sources(evidence: list[Evidence], is_json: bool, width: int) -> str:
 
 
 def _quoted(evidence: Evidence) -> str:
-    page = f"page {evidence.page}: " if evidence.page else ""
-    return f'<- {page}"{excerpt(evidence.quote, _QUOTE_WIDTH)}"'
+    numbers = {"attachment": evidence.attachment, "page": evidence.page}
+    place = ", ".join(f"{name} {number}" for name, number in numbers.items() if number)
+    return f'<- {place and f"{place}: "}"{excerpt(evidence.quote, _QUOTE_WIDTH)}"'
 
 
 def _set_by_a_person(column: str, corrections: list[Any]) -> str:

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
-from itertools import chain, count, islice
+from itertools import chain, count, islice, takewhile
 from typing import TYPE_CHECKING
 
 from extract.config.pipeline import OverriddenSource, Pipeline
@@ -14,7 +14,7 @@ from extract.runner.options import Options
 from extract.runner.progress import Progress
 from extract.schema.validation import Schema
 from extract.sources.read import Source
-from extract.sources.reading import MAILBOX, ending_of
+from extract.sources.reading import MAILBOX, ending_of, is_plain_text
 from extract.stop_signal import StopSignal
 from extract.store import inputs
 from extract.store.db import PAGE, Store, Synced, last_synced, mark_out_of_sync, mark_synced, temporary_database
@@ -23,6 +23,8 @@ from extract.store.rows import Writer
 from extract.text import counted
 
 if TYPE_CHECKING:
+    import sqlalchemy as sa
+
     from extract.store.adoption import Adoption
 
 log = logging.getLogger("extract")
@@ -43,7 +45,7 @@ class Intake:
         selection, self._is_dry_run = options.selection, options.dry_run
         self._settings = settings = pipeline.source
         self._pipeline_file, self._selection, self._stack = pipeline.file, selection, stack
-        self._check_stop = stop_signal.check
+        self._stop_signal, self._check_stop = stop_signal, stop_signal.check
         self.source = frame or Source(settings)
         self._is_in_memory = frame is not None
         self._is_own_source = not (frame or isinstance(settings, OverriddenSource))
@@ -87,14 +89,40 @@ class Intake:
         """Return how many of these stored ids the source has."""
         return len(self._unchanged.in_the_source(self._store, ids))
 
+    @property
+    def has_documents(self) -> bool:
+        """Whether tonight's source has any document that has an original."""
+        return bool(self._document_files) or self._staged.files.has_any
+
+    def bring_back_files(self, *also: "sa.ColumnElement[bool]") -> None:
+        """Give the unfinished documents their files, where they lack them and the source still has them.
+
+        `also` are conditions on the ledger, for settled rows that are to be asked about.
+        """
+        store, staged, wanted = self._store, self._staged.files, {}
+        if self._is_dry_run or self._stop_signal.stop or not self.has_documents:
+            return
+        documents = inputs.documents_without_files(store, *also)
+        lacking = {one.content: one.drawn_from for one in documents if not staged.ending_of(one.content)}
+        for file in self._document_files if lacking else ():
+            if held := [content for content in self._known.contents_when_last_read(file) if content in lacking]:
+                wanted[file] = {content: lacking.pop(content) for content in held}
+        with closing(self.source.files_again(wanted)) as found:
+            for document in takewhile(lambda _: not self._stop_signal.stop, found):
+                staged.add_files(document)
+        inputs.give_files(store, staged, documents)
+
     def _stage(self, store: Store | None) -> None:
         settings = self._settings
         db = self._stack.enter_context(temporary_database("the input", in_memory=self._is_in_memory))
         keep_last, drops_blanks = settings.on_duplicate == "last", settings.on_missing != "keep"
         self._staged = staged = inputs.StagedInput(db, keep_last=keep_last, drops_blanks=drops_blanks)
-        self._known = known = inputs.KnownFiles(db, store, self._to_reread)
+        self._adoption = adoption = self._adoption_of(store)
+        was_read_alike = adoption.was_read_alike if adoption else None
+        self._known = known = inputs.KnownFiles(db, store, self._to_reread, was_read_alike)
         self._unchanged = unchanged = inputs.UnchangedFiles(staged, known, self._check_stop)
-        self._adoption = self._adoption_of(store)
+        is_named_by_content = "id" not in map(str.casefold, self.source.read_with.id)
+        self._stored_ids = inputs.IdsByContent(store, self.source.read_with) if store and is_named_by_content else None
         skipped = self._read_files(keep_last=keep_last)
         self.read = staged.read + known.count_read(file.key for file in unchanged.positions)
         uncompared = self._uncompared if self._is_all_files else None
@@ -117,6 +145,8 @@ class Intake:
         self._addresses: list[str] = []
         # The name of a file that is in the source, and whose records are not known tonight.
         self._unread_file: str | None = None
+        # The files that may hold a document with an original.
+        self._document_files: list[InputFile] = []
         self._is_all_files, skipped = True, []
         files = self.source.files(self._known.is_unchanged, self._known.contents)
         with closing(Progress("Reading")) as self._progress, closing(files):
@@ -126,6 +156,7 @@ class Intake:
                     self._staged.add(position, self._staged_forms(None, records or ()))
                     continue
                 self._known.met.add(file.key)
+                self._document_files += [file] * (not (file.is_table or is_plain_text(file.name)))
                 if records is None:
                     self._unchanged.positions[file] = position
                     continue
@@ -165,7 +196,7 @@ class Intake:
                 assert file
                 by_content = by_content or self._known.by_content(file)
                 yield by_content[record.content], None
-            elif staged := inputs.staged_form(record, file):
+            elif staged := inputs.staged_form(self._with_its_stored_id(record) if record.raw else record, file):
                 if self._adoption:
                     self._adoption.note(record, staged, file)
                 if record.raw and not self._is_dry_run:
@@ -173,6 +204,11 @@ class Intake:
                 yield staged, record.text
             if self._staged.read % PAGE == 0 or isinstance(record, SameContent) or record.raw:
                 self._show_progress()
+
+    def _with_its_stored_id(self, record: Record) -> Record:
+        if self._stored_ids:
+            record.id = self._stored_ids.id_of(record)
+        return record
 
     def _is_named_by(self, file: InputFile) -> bool:
         """Return whether a file is one record, whose id comes from the file's name."""
@@ -204,7 +240,7 @@ class Intake:
             return None
         from extract.store.adoption import Adoption
 
-        return Adoption(store, self._staged, is_own_source=self._is_own_source)
+        return Adoption(store, self._staged, self._settings, self.source.read_with, is_own_source=self._is_own_source)
 
     def _compare(self, writer: Writer) -> int:
         """Store what differs from the ledger, and return how many of the source's ids are in it."""
@@ -215,7 +251,7 @@ class Intake:
             if self._adoption:
                 self._adoption.keep_unchanged(self._selection)
             links = self._document_ids.new_links if self._document_ids else {}
-            sync = inputs.Sync(writer, self._staged, self._selection, links)
+            sync = inputs.Sync(writer, self._staged, self._selection, links, self.source.read_with)
             in_ledger = sync.run(self._check_stop)
             sync.drop_rejects_of_mended_files(
                 lambda key, id: self._known.was_parsed(key) and not self.how_many_of([id])

@@ -27,8 +27,12 @@ _HOPELESS_RATE = 0.9
 
 
 class OutcomeRecorder:
-    def __init__(self, writer: Writer, models: ModelChain, max_reject_rate: float | None) -> None:
-        self._writer = writer
+    """Stores a run's outcomes, and counts them. `prepare_redoing` is called once rows have been made pending again."""
+
+    def __init__(
+        self, writer: Writer, models: ModelChain, max_reject_rate: float | None, prepare_redoing: Callable[[], None]
+    ) -> None:
+        self._writer, self._prepare_redoing = writer, prepare_redoing
         self.store = writer.store
         self._models = models
         self._max_reject_rate = max_reject_rate
@@ -117,6 +121,7 @@ class OutcomeRecorder:
         if found:
             self._withdrawn.update(suspect.id for suspect in found)
             log.warning("Redoing %s %s.", counted(len(found), "record"), which)
+            self._prepare_redoing()
         return found
 
     def _uncount(self, withdrawn: list[Suspect]) -> None:

@@ -2,14 +2,15 @@
 
 import time
 from collections.abc import Collection, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from extract.config.pipeline import Pipeline
-from extract.errors import RunStopped, StopReason
+from extract.errors import InputError, RunStopped, StopReason
 from extract.files import Readers
+from extract.records import BEYOND_THE_TEXT
 from extract.runner.intake import Intake
 from extract.runner.model_session import PartLoads
 from extract.runner.options import Options
@@ -20,12 +21,14 @@ from extract.schema.asking import Brief
 from extract.sources.read import Source
 from extract.stop_signal import StopSignal
 from extract.store import db
-from extract.store.db import NeverRun, Store, note_owner, note_readers, now, open_store, tables
+from extract.store.db import NeverRun, Store, note_owner, note_readers, now, open_store, tables, tell_once, was_told
 from extract.store.inputs import drop_needless_files
 from extract.store.rows import ResultTables, Watcher, Writer, count_replaced, require_known
 from extract.store.schemas import Versions, prepare_tables, revalidate_rejects
 from extract.store.tasks import runs
 from extract.store.work import Queue, RecordCounts
+from extract.text import ATTACHMENT_START
+from extract.wording import setting
 
 
 class Ends(NamedTuple):
@@ -122,7 +125,9 @@ class Run:
         versions.save_todays()
         self._part_loads = PartLoads(store, models.sessions.values(), self.brief.fingerprint)
         revalidate_rejects(self._writer, versions, self._stop_signal.check)
-        self._recorder = OutcomeRecorder(self._writer, models, self.pipeline.run.max_reject_rate)
+        self._recorder = OutcomeRecorder(
+            self._writer, models, self.pipeline.run.max_reject_rate, self.intake.bring_back_files
+        )
         if not self.options.dry_run:
             # An earlier run may have been killed just after it set a learned model aside.
             self._recorder.withdraw_untrusted()
@@ -146,6 +151,7 @@ class Run:
     def _send(self, before: RecordCounts) -> RecordCounts:
         """Send what is due, and return the counts after that."""
         recorder = self._recorder
+        self._prepare_documents()
         self.sender.send(self._queue, recorder)
         # The summary says this if the database can no longer be asked.
         made, rows = {"accepted": recorder.accepted, "rejected": recorder.rejected}, before.tables[self._store.table]
@@ -158,8 +164,28 @@ class Run:
         self._part_loads.save()
         return self._count()
 
+    def _prepare_documents(self) -> None:
+        """Get back the files of the rows whose pages a model may be shown, and tell once that attachments are sent."""
+        store, images = self._store, {model.images for model in self.pipeline.models}
+        if self.intake.has_documents:
+            has_pictures = tables.ledger.c.text_hash.contains(BEYOND_THE_TEXT) | ("always" in images)
+            self.intake.bring_back_files(self._queue.next_in_line() & has_pictures)
+        is_attached = tables.inputs.c.text.contains(ATTACHMENT_START) & tables.inputs.c.raw_text.is_not(None)
+        may_have_any = not was_told(store, "attachments") and store.count(tables.record_files)
+        if may_have_any and store.count(tables.ledger, self._queue.next_in_line(), db.ITS_INPUT, is_attached):
+            tell_once(
+                store,
+                "attachments",
+                "Attachments are read, and are sent to the model with their mail or document. "
+                f"To send none, set {setting('source.attachments')} to false. This is said only once.",
+            )
+
     def _finish(self, counts: RecordCounts) -> Summary:
         """Close the run's line in the history, and return its summary."""
+        # A row that was settled before may have been offered for review, or have become a reject tonight.
+        # If its file is out of reach, the next run tries again.
+        with suppress(InputError, RunStopped):
+            self.intake.bring_back_files()
         store, stop = self._store, self._most_pressing_stop()
         reason = stop.stop_reason if stop else StopReason.LIMIT if counts.pending else StopReason.FINISHED
         settled = {"accepted": counts.accepted, "rejected": counts.rejected, "pending": counts.pending}

@@ -3,7 +3,7 @@
 import logging
 import math
 import os
-from collections.abc import Callable, Collection, Generator, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator, Mapping
 from concurrent.futures import Future, wait
 from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from functools import reduce
@@ -17,9 +17,9 @@ from extract.config.limits import core_limit
 from extract.config.pipeline import SourceSettings
 from extract.errors import InputError, missing_extra
 from extract.files import Readers
-from extract.input_files import FileSkipped, InputFile, SameContent, Whereabouts
+from extract.input_files import DocumentFiles, FileSkipped, InputFile, SameContent, Whereabouts
 from extract.records import Record
-from extract.sources.folders import ListedFile, Listing
+from extract.sources.folders import ListedFile, Listing, read_with
 from extract.sources.reading import Assembler, Ocr, OutOfReach, ReadOptions, SourceFile, find_ocr, formats, limits
 from extract.sources.sql import file_of, queried
 from extract.text import counted
@@ -31,7 +31,7 @@ log = logging.getLogger("extract")
 
 # With this many, the other cores have work while one is at a long document.
 _STEPS_FOR_EACH_CORE = 24
-_GROUP_BYTES = 20_000_000
+_BYTES_FOR_EACH_CORE = 10_000_000
 Parsing = Future[Record | SameContent]
 
 
@@ -63,7 +63,8 @@ class Source:
         self._listing = Listing(settings) if settings.path else None
         if settings.ocr and not formats.has_documents_extra():
             raise missing_extra("`source.ocr`", "documents")
-        ocr = find_ocr(settings.ocr) if isinstance(settings.ocr, str) else None if settings.ocr is False else Ocr()
+        self.read_with = read_with(settings)
+        ocr = find_ocr(settings.ocr) if isinstance(settings.ocr, str) else Ocr() if self.read_with.ocr else None
         self._options = ReadOptions(settings.encoding, settings.attachments, ocr)
         # By name, why each bad file was skipped.
         self._bad: dict[str, str] = {}
@@ -121,6 +122,19 @@ class Source:
                     yield queued.described, queued.to_read and self._records(listing, queued, queued.to_read, parsing)
         self._assembler.report()
 
+    def files_again(self, wanted: Mapping[InputFile, Mapping[str, Collection[str]]]) -> Generator[DocumentFiles]:
+        """Give the files of documents that were parsed earlier, from those of tonight's files that still hold them.
+
+        For each, `wanted` has the hashes of its documents, and with them those of the files that they are drawn from.
+        """
+        if not (wanted and (listing := self._listing)):
+            return
+        with self._document_reader(1) as reader, listing.folder.reading():
+            assert reader
+            for file, documents in wanted.items():
+                with closing(listing.folder.file(file.given)) as listed:
+                    yield from reader.files_in(SourceFile(listed.path, file.name, self._assembler), documents)
+
     def _document_reader(self, cores: int) -> AbstractContextManager["DocumentReader | None"]:
         if self.has_only_tables:
             return nullcontext()
@@ -148,7 +162,9 @@ class Source:
                 continue
             is_too_large = (listed.size or 0) > (limits.most_bytes_of(name) or math.inf)
             to_read = SourceFile(listed.path, file.name, self._assembler, is_too_large=is_too_large)
-            yield Step(queued := QueuedFile(file, listed, to_read), size=0 if is_too_large else listed.prepare())
+            # A document's bytes stay in memory with its record, until that is staged.
+            size = 0 if is_too_large else max(listed.prepare(), 0 if file.is_table else listed.size or 0)
+            yield Step(queued := QueuedFile(file, listed, to_read), size=size)
             if reader and not file.is_table:
                 yield from (Step(queued, *started) for started in reader.start(to_read, self._known_contents(file)))
 
@@ -203,19 +219,18 @@ def _read_ahead(steps: Iterator[Step], cores: int) -> Iterator[Step]:
 
     A step's work starts when it is taken from `steps`. That is done in groups, since waking for each costs more.
     """
-    count = _STEPS_FOR_EACH_CORE * cores
-    group = _next_group(steps, count)
+    group = _next_group(steps, cores)
     while group:
-        following = _next_group(steps, count)
+        following = _next_group(steps, cores)
         wait([step.parsing for step in group if step.parsing])
         yield from group
         group = following
 
 
-def _next_group(steps: Iterator[Step], count: int) -> list[Step]:
+def _next_group(steps: Iterator[Step], cores: int) -> list[Step]:
     group, size = [], 0
-    for step in islice(steps, count):
+    for step in islice(steps, _STEPS_FOR_EACH_CORE * cores):
         group.append(step)
-        if (size := size + step.size) > _GROUP_BYTES:
+        if (size := size + step.size) > _BYTES_FOR_EACH_CORE * cores:
             break
     return group

@@ -24,7 +24,7 @@ import sqlalchemy as sa
 from extract.backends.learned import encoder
 from tests.support.batch_api import BatchProvider
 from tests.support.deliveries import deliveries
-from tests.support.documents import mail, workbook
+from tests.support.documents import mail, mailbox, pdf, saved, scan, word, workbook
 from tests.support.long_orders import SCHEMA as LONG_ORDER
 from tests.support.long_orders import order_text, read_order
 from tests.support.project import ORDER, Project
@@ -86,6 +86,7 @@ CHANGES_KEYS = {
 }
 SHORT_ORDERS = {id: order_text([(f"SKU-{id}", 1), ("SKU-2", 2)], None) for id in ("one", "two", "gone")}
 HALF_READ = order_text([(f"SKU-{number}", 1) for number in range(30)], None)
+WITH_OCR = {"attachments": True, "ocr": "eng"}
 NO_CREDIT = error(429, "You exceeded your current quota", code="insufficient_quota")
 AT_WORK_KEYS = {"model": {"split": 200, "records_per_request": 2}, "run": {"concurrency": 1}}
 _BEFORE_THE_NEW_FIELD = ("filling", "unfilled", "retried", "retried-row")
@@ -176,6 +177,51 @@ def read_documents(project, provider, target):
     project.cli("forget", project.file, "day2/erased.txt")
     Sheet(project, "first.csv", "--id", "corrected.eml").accept("corrected.eml", qty="7").back()
     shutil.copytree(project.folder / "in", target / "in")
+
+
+def read_an_inbox(project, provider, target, **source):
+    """Leaves rows from attachments, scans and mailboxes, or their rejects, an open batch and a record never sent."""
+
+    def letter(name, attached=(), **headers):
+        """Each has a text of its own, and a header that a reader may or may not show."""
+        headers = {"From": "zoe@acme.example", "Cc": "al@acme.example", "Subject": name} | headers
+        return mail(f"The order {name}", attached=attached, headers=headers | {"Message-ID": f"<{name}@acme>"})
+
+    def table(canvas):
+        for top, cells in enumerate([("Item", "Count", "Price"), ("Bolt", "40", "1.50"), ("Washer", "7", "0.20")]):
+            for left, cell in enumerate(cells):
+                canvas.drawString(50 + 170 * left, 790 - 16 * top, cell)
+
+    page, order = scan("3 from Birch").crop((0, 0, 600, 300)), {"order.pdf": pdf("4 from Cedar")}
+    files = {
+        "note.txt": "2 from Acme",
+        "typed.pdf": pdf(table),
+        "letter.docx": word("5 from Dogwood"),
+        "scan.png": saved(page.save, "PNG"),
+        "scan.pdf": pdf(scan("6 from Elm").convert("1")),
+        "attached.eml": bytes(letter("attached", order)),
+        "damaged.eml": bytes(letter("damaged", {"order.pdf": b"%PDF-1.7 and no more"})),
+        "plain.eml": bytes(letter("plain")),
+        "inbox.mbox": mailbox(letter("boxed", order), letter("copied"), letter("clashing", Subject="One")),
+        "old.mbox": mailbox(letter("copied", Status="RO"), letter("clashing", Subject="Two")),
+    }
+    for name, content in files.items():
+        project.write(f"in/{name}", content)
+    provider.script = lambda seen: {"vendor": "Acme", "qty": 1}
+    project.configure(evidence=True, source={"path": "in", "keep": ["to"], **source})
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        at_a_fixed_address(project, provider, monkeypatch)
+        project.run()
+        project.write("in/batched.eml", bytes(letter("batched", order)))
+        project.run("--batch")
+        project.write("in/unsent.eml", bytes(letter("unsent", order)))
+        project.run("--limit", "0", exit_code=None)
+    keep_what_the_provider_holds(provider, target)
+    shutil.copytree(project.folder / "in", target / "in")
+
+
+def read_an_inbox_with_ocr(project, provider, target):
+    read_an_inbox(project, provider, target, **WITH_OCR)
 
 
 def change_and_leave_work_undone(project, provider, target):
@@ -311,6 +357,7 @@ def make(target, story, database):
 def main(version):
     stories = {"": live_through_a_review, "open-batch": leave_a_batch_open, "documents": read_documents}
     stories |= {"changes": change_and_leave_work_undone, "at-work": stop_with_every_kind_of_work_open}
+    stories |= {"inbox": read_an_inbox, "inbox-with-ocr": read_an_inbox_with_ocr}
     for folder, story in stories.items():
         for kind in ("sqlite", "postgres", "mysql"):
             if not (target := RELEASED / version / folder / kind).exists():

@@ -17,7 +17,7 @@ from extract.review.sheet.columns import ACTION, KEY, Columns
 from extract.review.sheet.lines import Edits, Line, LineReader, ReturnedFile, mismatch
 from extract.schema.asking import Brief
 from extract.store.db import RejectStatus, chunks_of_text, open_store
-from extract.store.inputs import MEND_CLASH
+from extract.store.inputs import MEND_CLASH, drop_needless_files
 from extract.store.review import ReviewItem
 from extract.store.review import items as review_items
 from extract.store.rows import Writer
@@ -99,6 +99,7 @@ def import_rejects(
             for page in review_items.with_items(store, chunk, attrgetter("number")):
                 for result in importer.take(page):
                     tell(result)
+        drop_needless_files(store)
     return failed_rebuild
 
 

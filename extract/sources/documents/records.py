@@ -4,20 +4,21 @@ import logging
 import os
 import stat
 import threading
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import copy_context
+from dataclasses import replace
 from email.utils import parsedate_to_datetime
 from functools import partial
 from pathlib import Path
 
 from extract.config.limits import amount_from
 from extract.errors import InputError
-from extract.input_files import SameContent
+from extract.input_files import DocumentFiles, SameContent
 from extract.pages import file_hash
 from extract.records import RawContent, Record, Unread
-from extract.sources.documents import plain
+from extract.sources.documents import originals, plain
 from extract.sources.documents.attachments import AttachmentReader
 from extract.sources.reading import (
     Document,
@@ -58,12 +59,17 @@ class DocumentReader:
         for work, size in _DocumentFile(file, self, self._places, known).work():
             yield self._threads.submit(copy_context().run, work), size
 
-    def read(self, ending: str, content: bytes) -> Document:
+    def read(self, ending: str, content: bytes, *, with_ocr: bool = True) -> Document:
         """Parse a document and its attachments. Raises Unreadable."""
-        document = self._parse(formats.DOCUMENTS[ending], content, self._options)
+        options = self._options if with_ocr else replace(self._options, ocr=None)
+        document = self._parse(formats.DOCUMENTS[ending], content, options)
         if document.attachments:
-            AttachmentReader(document, self._parse).add_all(self._options)
+            AttachmentReader(document, self._parse).add_all(options)
         return document
+
+    def files_in(self, file: SourceFile, wanted: Mapping[str, Collection[str]]) -> Iterator[DocumentFiles]:
+        """Give the files of documents that were parsed earlier. OCR runs only if one is not found without it."""
+        return originals.files_in(file, wanted, (partial(self.read, with_ocr=False), self.read))
 
     def read_headers(self, mail: bytes) -> Document:
         return self._parse("extract.sources.documents.mail.mime:read_headers", mail, self._options)
@@ -167,14 +173,15 @@ class _DocumentFile:
     ) -> Record | SameContent:
         if (hashed := file_hash(content)) in self._known:
             return SameContent(hashed)
-        source = self._file.assembler.source
-        raw = RawContent(f"{hashed}:", "", hashed)
+        raw = RawContent(f"{hashed}:", "", hashed, ending)
         try:
             document = self._reader.read(ending, content)
             document.unread[:0] = [cut] if cut else []
             record = self._file.assembler.record(_cells(id, document), self._places, origin)
         except InputError as error:
-            return self._unreadable(self._id_by_headers(id, ending, content), origin, raw, str(error))
+            record = self._unreadable(self._id_by_headers(id, ending, content), origin, raw, str(error))
+            record.files = originals.with_the_original(content, hashed, {})
+            return record
         for warning in document.warnings:
             log.warning(f"{origin}: {warning}")
         if not record.text.strip() and (document.unread or not document.whole.text.strip()):
@@ -182,15 +189,16 @@ class _DocumentFile:
             record = self._unreadable(record.id or id, origin, raw, f"It holds no text. {fix}")
         else:
             record.pages = document.whole.pages_within(record.text) or document.body.pages_within(record.text)
-            # A name is not among the bytes, and changes when the file is moved.
-            text, keep = (
-                dump_json([columns, document.read_with, id if _ID_PLACE in places else ""])
-                for columns, places in ((source.text, self._places.text), (source.keep, self._places.keep))
-            )
-            record.raw = RawContent(raw.text + digest(text)[:8], digest(hashed + keep), hashed, ending)
+            record.raw = self._raw_of_a_text(id, hashed, ending)
         record.unread = tuple(unread._replace(message=storable(unread.message)) for unread in document.unread)
-        record.files = {hashed: content, **document.files}
+        record.files = originals.with_the_original(content, hashed, document.files)
         return record
+
+    def _raw_of_a_text(self, name: str, hashed: str, ending: str) -> RawContent:
+        # A name is not among the bytes, and changes when the file is moved.
+        text, keep = (digest(name) * (_ID_PLACE in places) for places in (self._places.text, self._places.keep))
+        kept = digest(dump_json([hashed, self._file.assembler.source.keep, keep]))
+        return RawContent(f"{hashed}:{text}", kept, hashed, None if formats.is_plain_text(self._file.label) else ending)
 
     def _id_by_headers(self, id: str, ending: str, content: bytes) -> str:
         """Return the id that `source.id` gives a mail whose body cannot be read."""

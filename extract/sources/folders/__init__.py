@@ -1,4 +1,4 @@
 """Listing a source's files, on a disk or behind a URL."""
 
 from extract.sources.folders.folder import ListedFile
-from extract.sources.folders.listing import Listing, is_input
+from extract.sources.folders.listing import Listing, is_input, read_with

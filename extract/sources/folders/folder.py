@@ -43,7 +43,7 @@ class ListedFile:
     readers: Readers | None = None
 
     def prepare(self) -> int:
-        """Start to fetch it, as it will be read soon. Return the most memory that it holds till then."""
+        """Start to fetch it, as it will be read soon. Return the most memory that it may hold till then."""
         return 0
 
     def has_changed(self) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from extract.config.pipeline import OverriddenSource, SourceSettings
 from extract.errors import ConfigError, InputError, missing_extra
-from extract.input_files import InputFile
+from extract.input_files import EVERY_ATTACHMENT, InputFile, ReadWith
 from extract.sources.folders.folder import Folder, ListedFile, Url, location_of
 from extract.sources.folders.local import LocalFolder, includes
 from extract.sources.reading import ending_of, formats
@@ -37,9 +37,8 @@ class Listing:
         self._report(readable.endings)
         if not names:
             log.info(f"There are no files in {location}.")
-        extras = [formats.has_documents_extra(), bool(find_spec("fastexcel"))] * bool(source.attachments)
-        columns = [source.id, source.text, source.keep, source.encoding]
-        self._table_settings, self._document_settings = dump_json(columns), dump_json([columns, source.ocr, extras])
+        self._table_settings = dump_json([source.id, source.text, source.keep, source.encoding])
+        self._document_settings = dump_json([read_with(source), source.keep])
 
     def describe(self, name: str, file: ListedFile) -> InputFile:
         below = self.folder.below_home(name)
@@ -92,6 +91,17 @@ class Listing:
 
     def _left_out_sentence(self, left_out: list[str], noun: str) -> str:
         return f"Left out {counted(len(left_out), noun)} in {self.folder}, such as {left_out[0]}."
+
+
+def read_with(source: SourceSettings) -> ReadWith:
+    """Return what these settings, and the extras that are installed, mean for a document."""
+    has_documents = formats.has_documents_extra()
+    globs = source.attachments if isinstance(source.attachments, tuple) else EVERY_ATTACHMENT * source.attachments
+    extras = ("documents",) * has_documents + ("excel",) * bool(globs and find_spec("fastexcel"))
+    ocr = source.ocr if isinstance(source.ocr, str) else "default" * (has_documents and source.ocr is not False)
+    return ReadWith(attachments=tuple(sorted(globs)), extras=extras, ocr=ocr).with_columns(
+        source.id, source.text, source.encoding
+    )
 
 
 def is_input(source: SourceSettings, file: Path) -> bool:

@@ -71,6 +71,9 @@ class _LocalFile(ListedFile):
             times = facts.st_mtime_ns, facts.st_ctime_ns
             self.version = f"{facts.st_size} {times[0]} {times[1]}" if all(map(is_settled, times)) else None
 
+    def prepare(self) -> int:
+        return self._facts.st_size if self._facts else 0
+
     def has_changed(self) -> bool:
         before, after = (facts and (facts.st_size, facts.st_mtime_ns) for facts in (self._facts, self._stat()))
         return after != before or not (after or os.path.lexists(self.path))

@@ -16,6 +16,6 @@ from extract.sources.reading.document import (
     find_ocr,
     too_many_bytes,
 )
-from extract.sources.reading.formats import COMPRESSED, DOCUMENTS, MAILBOX, ending_of
+from extract.sources.reading.formats import COMPRESSED, DOCUMENTS, MAILBOX, ending_of, is_plain_text
 from extract.sources.reading.headers import Row, Table, count_values, folded, position
 from extract.sources.reading.opening import BOM, Openable, OutOfReach, check_stop, on_disk, unreadable

@@ -56,6 +56,10 @@ def kind_of(name: str) -> str:
     return ending_of(stem) if ending in COMPRESSED else ending
 
 
+def is_plain_text(name: str) -> bool:
+    return DOCUMENTS.get(ending_of(name)) == PLAIN_TEXT
+
+
 def packing_of(head: bytes) -> str | None:
     """Return the ending that a packed file with these first bytes ought to have."""
     return next((ending for ending, (_, start) in PACKINGS.items() if re.match(start, head)), None)

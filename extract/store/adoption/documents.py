@@ -15,11 +15,11 @@ import sqlalchemy as sa
 
 from extract.input_files import InputFile, Whereabouts
 from extract.records import Record
-from extract.store.adoption.texts import date_line, is_a_plain_mail
+from extract.store.adoption.texts import date_line, is_a_mail
 from extract.store.db import Store, files, forgotten, inputs
 from extract.store.inputs import TELLS_NOTHING, Document, StagedRecord
 from extract.store.rows import change_notes, entries_by_id, forgotten_among
-from extract.text import digest, in_utf8, storable
+from extract.text import ATTACHMENT_START, digest, in_utf8, storable
 
 log = logging.getLogger("extract")
 
@@ -29,6 +29,7 @@ _IS_OF_1_0 = inputs.c.raw_text.is_(None) & sa.or_(
 )
 _IS_OF_2_0 = inputs.c.raw_text.is_not(None) & inputs.c.file.is_not(None) & inputs.c.file_has_left.is_(None)
 _COLUMNS = ("raw_text", "file", "file_name", "file_address", "file_has_left")
+_RECIPIENTS = re.compile(r"^(?:To|Cc|Bcc|Reply-To): .*\n", re.MULTILINE)
 _LINKS_AND_LAYOUT = re.compile(r"<\w+:[^<>\s]*>|[\W_]")
 
 
@@ -72,7 +73,8 @@ class EarlierDocuments:
             return
         if record.id in self._of_1_0:
             self._namesakes.append(Document.of(file, staged))
-        self._raw_by_text[staged.text_hash].append(staged.raw_text)
+        text_hash = digest(_as_1_0_had_it(record.text)) if is_a_mail(file) else staged.text_hash
+        self._raw_by_text[text_hash].append(staged.raw_text)
 
     def link(self, places: Whereabouts) -> None:
         """Store the file of each document as far as it is known. One not met counts as in the source folder."""
@@ -159,8 +161,15 @@ def _is_the_same_document(stored_text: str, record: Record, file: InputFile) -> 
     """Compare the texts. Today's reader may make another body of a mail, so its headers or its bare words tell."""
     if stored_text == record.text:
         return True
-    if not is_a_plain_mail(record, file):
+    if not is_a_mail(file):
         return False
-    if date_line(record.text):
-        return stored_text.partition("\n\n")[0] == record.text.partition("\n\n")[0]
-    return _LINKS_AND_LAYOUT.sub("", stored_text) == _LINKS_AND_LAYOUT.sub("", record.text)
+    text = _as_1_0_had_it(record.text)
+    if date_line(text):
+        return stored_text.partition("\n\n")[0] == text.partition("\n\n")[0]
+    return _LINKS_AND_LAYOUT.sub("", stored_text) == _LINKS_AND_LAYOUT.sub("", text)
+
+
+def _as_1_0_had_it(mail: str) -> str:
+    """Take the attachments and the recipients out of a mail's text."""
+    head, gap, body = mail.partition(ATTACHMENT_START)[0].partition("\n\n")
+    return (_RECIPIENTS.sub("", f"{head}\n").removesuffix("\n") + gap + body).strip()

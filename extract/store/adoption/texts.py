@@ -20,7 +20,7 @@ from extract.store.inputs import StagedInput, StagedRecord, has_same_cells_kept,
 from extract.store.rows import change_notes, entries_by_id
 from extract.store.tasks import ON_THEIR_WAY, rows_with_tasks
 from extract.store.work import Selection
-from extract.text import ATTACHMENT_START, counted, digest, digest_of_keep, dump_json, printable
+from extract.text import counted, digest, digest_of_keep, dump_json, printable
 from extract.wording import flag
 
 log = logging.getLogger("extract")
@@ -47,6 +47,8 @@ class Upgrade(NamedTuple):
     has_read_own_source: bool = False
     # False once a run has looked for that release's documents and found none left to adopt.
     may_have_documents: bool = True
+    # The settings that its documents count as read with, once a run has given them those.
+    read_with: str | None = None
 
 
 class EarlierTexts:
@@ -77,7 +79,7 @@ class EarlierTexts:
             text, keep = row.as_saved()
             hashes = digest(text), digest_of_keep(dump_json(keep))
             self._note("read_otherwise VALUES (?, ?, ?, ?, ?)", file.key, record.origin, file.modified, *hashes)
-        elif is_old and is_a_plain_mail(record, file):
+        elif is_old and is_a_mail(file):
             self._note("read_otherwise VALUES (?, ?, ?, NULL, NULL)", file.key, record.origin, file.modified)
 
     def keep_unchanged(self, selection: Selection) -> None:
@@ -185,9 +187,9 @@ class EarlierTexts:
         return started.timestamp() if started else 0
 
 
-def is_a_plain_mail(record: Record, file: InputFile) -> bool:
-    """Tell whether release 1.0 would have read all that this record holds as a mail. It read no attachment."""
-    return file.name.lower().endswith(".eml") and ATTACHMENT_START not in record.text
+def is_a_mail(file: InputFile) -> bool:
+    """Tell whether release 1.0 would have read a file as a mail."""
+    return file.name.lower().endswith(".eml")
 
 
 def date_line(mail: str) -> str | None:

@@ -4,7 +4,7 @@ An inbox may be emptied long before a record is sent or reviewed. A file is stor
 have it. Being needed is a condition on the ledger, so whatever a kill leaves behind goes at the next sweep.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -23,9 +23,10 @@ from extract.store.db import (
     ledger,
     record_files,
     rejects,
+    tasks,
 )
 from extract.store.inputs.staged_files import CHUNK_BYTES, StagedFiles
-from extract.store.tasks import ON_THEIR_WAY, has_task
+from extract.store.tasks import ON_THEIR_WAY
 
 _INSERT_CHUNK = kept_files.insert()
 _FILES_AT_ONCE = 20
@@ -48,8 +49,12 @@ class StoredDocument(NamedTuple):
     page_bounds: str | None
 
     @property
+    def drawn_from(self) -> set[str]:
+        return files_drawn_from(self.page_bounds)
+
+    @property
     def files(self) -> set[str]:
-        return {self.content, *files_drawn_from(self.page_bounds)}
+        return {self.content, *self.drawn_from}
 
 
 def kept_file(store: Store, record_id: str, file_hash: str) -> bytes | None:
@@ -89,8 +94,7 @@ def copy_files(store: Store, staged: StagedFiles, documents: Sequence[StoredDocu
 
 
 def link_files(store: Store, staged: StagedFiles, documents: Sequence[StoredDocument]) -> None:
-    """Give one page of records the files that were copied for them, in place of any that they had."""
-    store.delete(record_files, record_files.c.record_id.in_([document.id for document in documents]))
+    """Give records that have no files those that were copied for them."""
     lines = [
         {"record_id": document.id, "file_hash": file, "ending": ending if file == document.content else None}
         for document in documents
@@ -100,22 +104,33 @@ def link_files(store: Store, staged: StagedFiles, documents: Sequence[StoredDocu
     store.add(record_files, lines)
 
 
-def documents_without_files(store: Store, is_due: sa.ColumnElement[bool]) -> Iterator[StoredDocument]:
-    """Give the documents that need their files and have none. `is_due` holds for the entries that a run asks about."""
+def give_files(store: Store, staged: StagedFiles, documents: Sequence[StoredDocument]) -> None:
+    """Store the staged files of records that have none."""
+    for page in chunks(document for document in documents if staged.ending_of(document.content)):
+        copy_files(store, staged, page)
+        with store.db.transaction():
+            link_files(store, staged, page)
+
+
+def documents_without_files(store: Store, *also: sa.ColumnElement[bool]) -> list[StoredDocument]:
+    """Return the unfinished documents that have no files, and `also` those with an entry that meets a condition."""
     has_files = sa.exists().where(store.ours(record_files), record_files.c.record_id == inputs.c.record_id)
     query = sa.select(inputs.c.record_id, inputs.c.raw_text, inputs.c.page_bounds).where(
-        store.ours(ledger), ITS_INPUT, _is_unfinished(store) | is_due, inputs.c.raw_text.like("_%:%"), ~has_files
+        store.ours(ledger), ITS_INPUT, ~IS_DELETED, inputs.c.raw_text.like("_%:%"), ~has_files
     )
-    for page in store.pages(query, ledger.c.seq):
-        yield from (StoredDocument(id, raw.partition(":")[0], page_bounds) for id, raw, page_bounds, _ in page)
+    # Each condition has an index, which one query for them all would not use.
+    found = (store.db.execute(query.where(chosen).distinct()) for chosen in (*_unfinished(store), *also))
+    by_id = {id: StoredDocument(id, raw.partition(":")[0], bounds) for lines in found for id, raw, bounds in lines}
+    return list(by_id.values())
 
 
 def drop_needless_files(store: Store) -> None:
     """Drop the files of the records that are settled, and give the room back."""
-    its_entries = (store.ours(ledger), ledger.c.record_id == record_files.c.record_id)
-    settled = ~sa.exists().where(*its_entries, _is_unfinished(store)).correlate(record_files)
-    if store.count(record_files):
-        store.delete(record_files, settled)
+    settled = set(store.values(record_files.c.record_id))
+    for is_unfinished in _unfinished(store) if settled else ():
+        settled.difference_update(store.values(ledger.c.record_id, is_unfinished, ~IS_DELETED))
+    for ids in chunks(sorted(settled)):
+        store.delete(record_files, record_files.c.record_id.in_(ids))
     if drop_files_of_no_record(store):
         # Another writer or a full disk only leaves the room to be used again later.
         with suppress(sa.exc.OperationalError):
@@ -130,7 +145,8 @@ def drop_files_of_no_record(store: Store) -> bool:
     return bool(hashes)
 
 
-def _is_unfinished(store: Store) -> sa.ColumnElement[bool]:
-    """Return the condition that a ledger entry waits for a model or for a person."""
-    is_live = sa.exists().where(store.ours(rejects), rejects.c.row_id == ledger.c.row_id, rejects.c.status.in_(LIVE))
-    return ((ledger.c.state == State.PENDING) | has_task(*ON_THEIR_WAY) | is_live.correlate(ledger)) & ~IS_DELETED
+def _unfinished(store: Store) -> list[sa.ColumnElement[bool]]:
+    """Return the conditions, any one of which says that a ledger entry waits for a model or for a person."""
+    under_review = sa.select(rejects.c.row_id).where(store.ours(rejects), rejects.c.status.in_(LIVE))
+    on_their_way = sa.select(tasks.c.row_id).where(store.ours(tasks), tasks.c.state.in_(ON_THEIR_WAY))
+    return [ledger.c.state == State.PENDING, ledger.c.row_id.in_(under_review), ledger.c.row_id.in_(on_their_way)]

@@ -10,7 +10,7 @@ import sqlite3
 import struct
 import time
 from base64 import b64decode, b64encode
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -72,17 +72,24 @@ class KnownFiles:
     """Tells which files are unchanged and what they hold, and remembers those that are read tonight.
 
     Each file's first page is copied to `db`, the staging database, where a look-up costs far less than in the store.
+    `was_read_alike` tells whether an earlier release's hash of a file's settings stands for tonight's.
     """
 
-    def __init__(self, db: sqlite3.Connection, store: Store | None, to_reread: ToReread) -> None:
-        self._db, self._store, self._to_reread = db, store, to_reread
+    def __init__(
+        self,
+        db: sqlite3.Connection,
+        store: Store | None,
+        to_reread: ToReread,
+        was_read_alike: Callable[[InputFile, str], bool] | None,
+    ) -> None:
+        self._db, self._store, self._to_reread, self._was_read_alike = db, store, to_reread, was_read_alike
         for name in ("stored", "tonight"):
             db.execute(f"CREATE TABLE {name} ({', '.join(_COLUMNS)}, PRIMARY KEY (file, page))")
         # The keys of tonight's files, and of those that are in the source but left out.
         self.met, self._left_out = set[str](), set[str]()
-        # The files that have more pages, and the new stamps of those that were written anew as they were.
+        # The files that have more pages, and those that are unchanged but have another stamp or hash of the settings.
         self._longer: set[str] = set()
-        self._restamped: dict[str, str | None] = {}
+        self._restamped: list[InputFile] = []
         if store:
             query = sa.select(*(files.c[name] for name in _COLUMNS)).where(store.ours(files), files.c.page == 0)
             for page in store.pages(query, files.c.file, size=100):
@@ -92,24 +99,36 @@ class KnownFiles:
 
     def is_unchanged(self, file: InputFile) -> bool:
         settings, stamp, content = self._stored(file.key, "settings, stamp, content") or (None, None, None)
-        is_usable = settings == file.settings and not (self._to_reread.everything or file.key in self._to_reread.files)
+        is_wanted = self._to_reread.everything or file.key in self._to_reread.files
+        is_usable = self._are_tonights(file, settings) and not is_wanted
         if is_usable and stamp and stamp == file.stamp:
+            self._restamped += [file] * (settings != file.settings)
             return True
         # The hash is taken now even if the file has to be read, since afterwards it could be that of a later version.
         if file.content is None or file.content != content or not is_usable:
             return False
-        self._restamped[file.key] = file.stamp
+        self._restamped.append(file)
         return True
 
     def contents(self, file: InputFile) -> Collection[str]:
         return () if self._to_reread.everything else self.by_content(file).keys() - self._to_reread.contents
+
+    def contents_when_last_read(self, file: InputFile) -> set[str]:
+        records = self.records(file.key) if self.was_there(file.key) else ()
+        return {record.content for record in records if record.content}
 
     def by_content(self, file: InputFile) -> dict[str, StagedRecord]:
         return {record.content: record for record in self.records_if_read_alike(file) if record.content}
 
     def records_if_read_alike(self, file: InputFile) -> Iterable[StagedRecord]:
         """Give what a file held, if it was read with tonight's settings."""
-        return self.records(file.key, file.name) if self._stored(file.key, "settings") == (file.settings,) else ()
+        (settings,) = self._stored(file.key, "settings") or (None,)
+        return self.records(file.key, file.name) if self._are_tonights(file, settings) else ()
+
+    def _are_tonights(self, file: InputFile, settings: str | None) -> bool:
+        return settings == file.settings or bool(
+            settings and self._was_read_alike and self._was_read_alike(file, settings)
+        )
 
     def records(self, key: str, name: str = "", sought: SoughtIds | None = None) -> Iterator[StagedRecord]:
         """Give what a file held when it was last read: all its records, or those with the ids that are sought."""
@@ -188,9 +207,11 @@ class KnownFiles:
 
     def save(self, store: Store, *, is_whole_source: bool) -> None:
         """Store tonight's files, once the ledger has their records. With `is_whole_source`, drop all others."""
-        for key, stamp in self._restamped.items():
-            its_first = (store.ours(files), files.c.file == key, files.c.page == 0)
-            store.db.execute(files.update().where(*its_first).values(stamp=stamp))
+        for page in chunks(self._restamped):
+            with store.db.transaction():
+                for file in page:
+                    its_first = (files.c.file == file.key, files.c.page == 0)
+                    store.update(files, *its_first, stamp=file.stamp, settings=file.settings)
         # `on_missing` has to know which files were ever read.
         lapsed = time.time() - _KEPT_SECONDS if store.on_missing == "keep" else 0
         unmet = {key: read_at for key, read_at in self._times("stored").items() if not self.was_met(key)}

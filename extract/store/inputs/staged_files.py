@@ -1,8 +1,9 @@
 """The files and the words of the documents that were parsed tonight, staged on disk until the store takes them."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
+from extract.input_files import DocumentFiles
 from extract.pages import dump_pages
 from extract.records import Record
 from extract.text import digest
@@ -26,18 +27,21 @@ class StagedFiles:
     def add(self, record: Record) -> None:
         if not (record.raw and record.raw.content and record.raw.ending):
             return
-        self.add_files(record.raw.content, record.raw.ending, record.files or {})
+        self.add_files(DocumentFiles(record.raw.content, record.raw.ending, record.files or {}))
         document = _key(record.raw.content, dump_pages(record.pages))
         words = ((document, at, page.packed_words) for at, page in enumerate(record.pages) if page.packed_words)
         self._db.executemany("INSERT OR IGNORE INTO words VALUES (?, ?, ?)", words)
 
-    def add_files(self, content: str, ending: str, files: Mapping[str, bytes]) -> None:
-        """Stage the files of the document whose bytes have the hash `content`."""
-        self._db.execute("INSERT OR IGNORE INTO originals VALUES (?, ?)", (content, ending))
-        for file_hash, file in files.items():
+    def add_files(self, document: DocumentFiles) -> None:
+        self._db.execute("INSERT OR IGNORE INTO originals VALUES (?, ?)", (document.content, document.ending))
+        for file_hash, file in document.files.items():
             starts = enumerate(range(0, len(file), CHUNK_BYTES))
             chunks = ((file_hash, number, file[start : start + CHUNK_BYTES]) for number, start in starts)
             self._db.executemany("INSERT OR IGNORE INTO chunks VALUES (?, ?, ?)", chunks)
+
+    @property
+    def has_any(self) -> bool:
+        return self._db.execute("SELECT 1 FROM originals").fetchone() is not None
 
     def ending_of(self, content: str | None) -> str | None:
         """Return a staged document's ending, or None if its files are not staged."""

@@ -35,7 +35,7 @@ class StagedRecord(NamedTuple):
     keep: str | None = None
     length: int = 0
     unreadable: str | None = None
-    # The attachments that were not read, as JSON.
+    # What was not read, as JSON.
     unread: str | None = None
     # Whether its id is its file's name.
     is_its_file: bool = False
@@ -61,19 +61,21 @@ _SETUP = f"""
     CREATE TABLE records ({_COLUMNS}, text);
     CREATE INDEX by_id ON records (id);
     CREATE TABLE repeats (id, first, chosen INTEGER PRIMARY KEY);
-    CREATE TABLE clashes (id, text_hash, raw_text, origin, PRIMARY KEY (id, text_hash));
+    CREATE TABLE clashes (id, text_hash, raw_text, origin, file, unparsed_content, PRIMARY KEY (id, text_hash));
     BEGIN;
 """
 _INSERT = f"INSERT INTO records (rowid, {_COLUMNS}, text) VALUES (?, {'?, ' * len(StagedRecord._fields)}?)"
 # A record's rowid is its file's position times this, and its number in the file. So files can be staged in any order.
 _ROWIDS_OF_A_FILE = 2**32
+_raw_of = "coalesce({0}.content, {0}.raw_text, {0}.text_hash)".format
 # Two readers can make two texts of the same content, which is no clash.
 _NOTE_CLASHES = f"""
     INSERT OR IGNORE INTO clashes
-    SELECT other.id, other.text_hash, coalesce(other.raw_text, other.text_hash), other.origin
+    SELECT other.id, other.text_hash, {_raw_of("other")}, other.origin, other.file,
+        iif(other.keep IS NULL, other.content, NULL)
     FROM repeats CROSS JOIN records AS own ON own.rowid = chosen CROSS JOIN records AS other ON other.id = repeats.id
     WHERE other.text_hash NOT IN (own.text_hash, '{BLANK}')
-        AND coalesce(own.raw_text, own.text_hash) != coalesce(other.raw_text, other.text_hash)
+        AND {_raw_of("own")} != {_raw_of("other")}
     ORDER BY other.rowid
 """
 # The chosen record takes the place of the first, so that an id is worked on in the order in which it came.
@@ -84,10 +86,10 @@ _KEEP_THE_CHOSEN = (
     " WHERE rowid IN (SELECT chosen FROM repeats WHERE chosen != first)",
     "DELETE FROM repeats",
 )
-_HASH_CLASHES = """
+_HASH_CLASHES = f"""
     UPDATE records SET (text_hash, raw_text) = (
         SELECT hash_of_set(records.text_hash || ',' || group_concat(text_hash)),
-            hash_of_set(coalesce(records.raw_text, records.text_hash) || ',' || group_concat(raw_text))
+            hash_of_set({_raw_of("records")} || ',' || group_concat(raw_text))
         FROM clashes WHERE clashes.id = records.id
     ) WHERE id IN (SELECT id FROM clashes)
 """
@@ -217,6 +219,11 @@ class StagedInput:
         for id, first, other in self._with_ids(query, ids):
             origins.setdefault(id, [first]).append(other)
         return origins
+
+    def unparsed_rivals(self, id: str) -> list[tuple[str, str]]:
+        """Return the file and the content of each remembered document that clashes with the chosen one of this id."""
+        query = "SELECT file, unparsed_content FROM clashes WHERE id = ? AND unparsed_content IS NOT NULL"
+        return self.db.execute(query, (id,)).fetchall()
 
     def _with_ids(self, query: str, ids: Collection[str]) -> sqlite3.Cursor:
         return self.db.execute(f"{query} WHERE id IN ({','.join('?' * len(ids))})", tuple(ids))

@@ -5,20 +5,35 @@ import logging
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
-from dataclasses import dataclass, field
 from typing import Any
 
 import sqlalchemy as sa
 
 from extract.errors import InputError
+from extract.input_files import ReadWith
 from extract.records import LIST, Problem, Reason, Rejected, Settlement, load_unread
-from extract.store.db import IS_AN_ITEM, ITS_INPUT, RejectStatus, State, chunks, forgotten, inputs, ledger, now, rejects
+from extract.store.db import (
+    IS_AN_ITEM,
+    ITS_INPUT,
+    RejectStatus,
+    State,
+    chunks,
+    forgotten,
+    inputs,
+    ledger,
+    now,
+    record_files,
+    rejects,
+    words,
+)
+from extract.store.inputs.comparison import COMPARED, Changes, Comparison
 from extract.store.inputs.kept_files import StoredDocument, copy_files, link_files
 from extract.store.inputs.staging import StagedInput, StagedRecord
 from extract.store.rows import (
     NewText,
     Writer,
     add,
+    add_words,
     change_notes,
     change_text,
     close_rejects,
@@ -27,40 +42,20 @@ from extract.store.rows import (
     entry_pages,
     forgotten_among,
     mark_dismissed,
+    note_rows,
     own_id,
     remove,
-    replace_words,
     row_ids_of,
     rows_in,
     with_dismissed_rows,
 )
 from extract.store.work import Selection
-from extract.text import counted, digest_of_keep, printable
+from extract.text import counted, printable
 from extract.wording import flag, setting
 
 log = logging.getLogger("extract")
 
 MEND_CLASH = 'Give each its own id, or set on_duplicate = "last" under [source].'
-_NOTES = ("raw_text", "raw_keep", "unread")
-_COMPARED = (
-    *(inputs.c[name] for name in ("record_id", "text_hash", "keep", "unreadable", *_NOTES)),
-    *(ledger.c[name] for name in ("row_id", "row_hash", "state", "run_id")),
-)
-
-
-@dataclass
-class _Changes:
-    """What is to be done about a page of staged records."""
-
-    new: list[StagedRecord] = field(default_factory=list)
-    changed: list[StagedRecord] = field(default_factory=list)
-    # Of those, the ids whose text is back to the one that their row was made from.
-    as_their_rows: set[str] = field(default_factory=set)
-    # The ids of unchanged records whose stored text is not what today's reader gives.
-    read_otherwise: list[str] = field(default_factory=list)
-    # By id, the `keep` values as JSON, and the ledger's other columns that change.
-    rekept: dict[str, str] = field(default_factory=dict)
-    notes: dict[str, dict[str, Any]] = field(default_factory=dict)
 
 
 class Sync:
@@ -70,21 +65,26 @@ class Sync:
     """
 
     def __init__(
-        self, writer: Writer, staged_input: StagedInput, selection: Selection, links: Mapping[str, dict[str, Any]]
+        self,
+        writer: Writer,
+        staged_input: StagedInput,
+        selection: Selection,
+        links: Mapping[str, dict[str, Any]],
+        read_with: ReadWith,
     ) -> None:
-        self._writer, self._staged_input, self._selection, self._links = writer, staged_input, selection, links
+        self._comparison = Comparison(writer.store, staged_input, selection, read_with)
+        self._writer, self._staged_input, self._links = writer, staged_input, links
         self._store = store = writer.store
         self._has_forgotten = store.count(forgotten) > 0
-        self._known = sa.select(*_COMPARED).where(
+        self._known = sa.select(*COMPARED).where(
             store.ours(inputs), ITS_INPUT, ~IS_AN_ITEM, inputs.c.record_id.in_(sa.bindparam("ids"))
         )
-        self._chosen = frozenset(selection.ids)
-        self._kept, self._has_warned_of_texts = 0, False
+        self._has_warned_of_texts = False
         self.unread_attachments = 0
         # A sentence on one of those, from a mail that was parsed tonight.
         self.first_unread: str | None = None
         # The file and the content of each record whose text the ledger needs, and that was not parsed.
-        self.lacking: set[tuple[str | None, str | None]] = set()
+        self.lacking = self._comparison.lacking
 
     def run(self, check_stop: Callable[[], None]) -> int:
         """Return how many of the staged ids are then in the ledger: all but the forgotten, and the new blank ones."""
@@ -98,7 +98,7 @@ class Sync:
                 row[0]: row
                 for row in self._store.db.execute(self._known, {"ids": [record[0] for record in remembered]}).all()
             }
-            changes = _Changes()
+            changes = Changes()
             for record in remembered:
                 if record.unread_count:
                     self._count_unread(record)
@@ -109,13 +109,13 @@ class Sync:
                     synced -= 1
                 elif entry is None:
                     changes.new.append(record)
-                elif self._chosen or not _is_plainly_the_same(entry, record):
-                    self._compare(entry, record, changes)
+                else:
+                    self._comparison.compare(entry, record, changes)
             self._write(changes)
             self._warn_of_unread_texts(changes.read_otherwise)
-        if self._kept:
+        if kept := self._comparison.kept:
             log.warning(
-                f"Kept the stored text of {counted(self._kept, 'unchanged record')} that would read differently today. "
+                f"Kept the stored text of {counted(kept, 'unchanged record')} that would read differently today. "
                 f"To send today's text, run with {flag('--refresh')}."
             )
         return synced
@@ -189,52 +189,20 @@ class Sync:
             first = next(unread for unread in load_unread(staged.unread) if unread.is_an_attachment)
             self.first_unread = f"In {staged.id}, {first.message}"
 
-    def _compare(self, entry: Any, staged: StagedRecord, changes: _Changes) -> None:
-        if staged.was_not_opened:
-            # A file that is out of reach for a night has not changed.
-            return
-        selection = self._selection
-        is_chosen = not self._chosen or staged.id in self._chosen
-        is_anew = selection.refresh and is_chosen
-        takes_todays = is_anew and not staged.is_unreadable
-        has_new_text = entry.text_hash != staged.text_hash and (takes_todays or not has_same_content(entry, staged))
-        has_new_keep = digest_of_keep(entry.keep) != staged.keep_hash and (
-            takes_todays or not has_same_cells_kept(entry, staged)
-        )
-        if not staged.was_parsed:
-            is_retried = entry.state == State.PENDING or (entry.state == State.REJECTED and selection.retry_rejected)
-            if has_new_text or has_new_keep or is_anew or (entry.unreadable and is_retried and is_chosen):
-                self.lacking.add((staged.file, staged.content))
-            return
-        if has_new_keep:
-            changes.rekept[staged.id] = staged.keep or "{}"
-        if has_new_text:
-            changes.changed.append(staged)
-            if entry.row_hash == staged.text_hash:
-                changes.as_their_rows.add(staged.id)
-        elif entry.text_hash != staged.text_hash and entry.raw_text is None and not staged.is_unreadable:
-            self._kept += 1
-        elif entry.text_hash != staged.text_hash:
-            changes.read_otherwise.append(staged.id)
-        notes = _notes(staged) | _of_what_stays(entry, staged, text=not has_new_text, keep=not has_new_keep)
-        if any(getattr(entry, name) != notes[name] for name in _NOTES):
-            changes.notes[staged.id] = notes
-
-    def _write(self, changes: _Changes) -> None:
-        if not (changes.new or changes.changed or changes.rekept or changes.notes):
+    def _write(self, changes: Changes) -> None:
+        if not (changes.new or changes.changed or changes.redrawn or changes.rekept or changes.notes):
             return
         store, writer = self._store, self._writer
         dismissed = with_dismissed_rows(store, {staged.id: staged.text_hash for staged in changes.changed})
         heeding_keys = store.db.dialect.enforcing_foreign_keys(store.db.connection) if dismissed else nullcontext()
-        documents = [
-            StoredDocument(record.id, record.content, record.page_bounds)
-            for record in changes.new + changes.changed
-            if record.content
-        ]
-        copy_files(store, self._staged_input.files, documents)
+        unfinished = _documents([*changes.new, *changes.changed, *filter(changes.redrawn.get, changes.redrawn)])
+        copy_files(store, self._staged_input.files, unfinished)
         with heeding_keys, store.db.transaction():
-            self._give_files_and_words(documents)
-            notes = ({"keep": record.keep, **_notes(record), **self._link(record)} for record in changes.new)
+            self._replace_pages(changes, unfinished)
+            notes = (
+                {"keep": record.keep, **self._comparison.notes_on(record), **self._link(record)}
+                for record in changes.new
+            )
             add(store, list(zip(self._with_texts(changes.new), notes, strict=True)))
             change_text(store, self._with_texts(changes.changed), changes.as_their_rows)
             for ids in chunks(row_ids_of(store, [record.id for record in changes.changed])):
@@ -252,12 +220,22 @@ class Sync:
             writer.results.update_kept({id: json.loads(keep) for id, keep in changes.rekept.items()}, bookkeeping)
             self._reject_clashes([record.id for record in changes.new + changes.changed])
 
-    def _give_files_and_words(self, documents: list[StoredDocument]) -> None:
-        if documents:
-            staged = self._staged_input.files
-            link_files(self._store, staged, documents)
-            words = ((id, *page) for id, content, bounds in documents for page in staged.words_of(content, bounds))
-            replace_words(self._store, [document.id for document in documents], words)
+    def _replace_pages(self, changes: Changes, unfinished: list[StoredDocument]) -> None:
+        """Give the records tonight's words, and those that are unfinished tonight's files."""
+        store, staged = self._store, self._staged_input.files
+        if earlier := [record.id for record in (*changes.changed, *changes.redrawn)]:
+            store.delete(record_files, record_files.c.record_id.in_(earlier))
+            store.delete(words, words.c.record_id.in_(earlier))
+        link_files(store, staged, unfinished)
+        documents = _documents([*changes.new, *changes.changed, *changes.redrawn])
+        add_words(
+            store, ((id, *page) for id, content, bounds in documents for page in staged.words_of(content, bounds))
+        )
+        change_notes(store, {record.id: {"page_bounds": record.page_bounds} for record in changes.redrawn})
+        if evidence := self._writer.evidence:
+            for ids in chunks(row_ids_of(store, [record.id for record in changes.redrawn if record.page_bounds])):
+                evidence.update(ids)
+                note_rows(store, ids)
 
     def _dismiss_again(self, ids: list[str]) -> None:
         """Take out the rows of records that are back to a text whose row a person has dismissed."""
@@ -289,47 +267,5 @@ class Sync:
             self._writer.write(settlements)
 
 
-def _notes(staged: StagedRecord) -> dict[str, Any]:
-    return {"raw_text": staged.raw_text, "raw_keep": staged.raw_keep, "unread": staged.unread}
-
-
-def _of_what_stays(entry: Any, staged: StagedRecord, *, text: bool, keep: bool) -> dict[str, Any]:
-    """Return the stored notes on a text or on `keep` values that stay, though tonight's differ."""
-    if staged.is_unreadable and text and not entry.unreadable:
-        return {name: getattr(entry, name) for name in ("raw_text", "raw_keep", "unread") if getattr(entry, name)}
-    notes = {}
-    if text and staged.raw_text is None and entry.text_hash != staged.text_hash:
-        notes["raw_text"] = entry.raw_text
-    if keep and staged.raw_keep is None and digest_of_keep(entry.keep) != staged.keep_hash:
-        notes["raw_keep"] = entry.raw_keep
-    return notes
-
-
-def _is_plainly_the_same(entry: Any, staged: StagedRecord) -> bool:
-    """Recognise the usual case, a table's unchanged row. The entry is unpacked, as its attributes are slow to read."""
-    _, text_hash, keep, _, raw_text = entry[:5]
-    return bool(
-        text_hash == staged.text_hash
-        and staged.raw_text is raw_text is None
-        and digest_of_keep(keep) == staged.keep_hash
-    )
-
-
-def has_same_content(entry: Any, staged: StagedRecord) -> bool:
-    """Tell whether a record whose text differs from the stored one was made from the same raw content."""
-    has_same_bytes = bool(staged.content) and (entry.raw_text or "").startswith(staged.content or "")
-    if entry.unreadable:
-        # Another cause is news only while nobody has dealt with the first.
-        return staged.is_unreadable and has_same_bytes and entry.state in (State.ACCEPTED, State.DISMISSED)
-    if staged.is_unreadable and has_same_bytes:
-        # These bytes were read before, with OCR or with more time.
-        return True
-    return bool((entry.raw_text or entry.text_hash) == (staged.raw_text or staged.text_hash))
-
-
-def has_same_cells_kept(entry: Any, staged: StagedRecord) -> bool:
-    """Tell whether a record whose `keep` values differ from the stored ones has the same cells behind them."""
-    if staged.is_unreadable:
-        return True
-    stored = digest_of_keep(entry.keep) if entry.raw_keep is None else entry.raw_keep
-    return not entry.unreadable and stored == (staged.keep_hash if staged.raw_keep is None else staged.raw_keep)
+def _documents(records: list[StagedRecord]) -> list[StoredDocument]:
+    return [StoredDocument(record.id, record.content, record.page_bounds) for record in records if record.content]

@@ -15,14 +15,15 @@ from extract.store.db import IS_AN_ITEM, Store, attempts, corrections, ledger, m
 from extract.store.rows import (
     Evidence,
     entries_where,
+    evidence_in,
     evidence_name,
-    evidence_table,
     has_evidence_table,
     may_quote_masked_values,
     own_id,
     parts_of,
     require_known,
     span_of,
+    stored_evidence_table,
     stored_tables,
 )
 from extract.store.tasks import OpenTasks, open_tasks_of
@@ -94,9 +95,9 @@ def evidence_for(store: Store, id: str) -> list[Evidence]:
     """Return a row's evidence in the text's order, without any quote of a masked value."""
     if not (store.keeps_evidence and has_evidence_table(store)):
         return []
-    table = evidence_table(store)
-    query = sa.select(*(table.c[name] for name in Evidence._fields)).where(table.c._id == id)
-    found = [Evidence(*row) for row in store.db.execute(query.order_by(table.c.starts_at, table.c.field))]
+    table = stored_evidence_table(store)
+    query = table.select().where(table.c._id == id).order_by(table.c.starts_at, table.c.field)
+    found = list(map(evidence_in, store.db.execute(query)))
     return _not_masked(found, store.table, rows_of(store, [id])[id]) if may_quote_masked_values(store) else found
 
 
@@ -104,12 +105,12 @@ def masked_evidence(store: Store) -> set[tuple[str, str]]:
     """Return the id and the field of each row of the evidence table that must not be given out."""
     if not may_quote_masked_values(store):
         return set()
-    table, masked = evidence_table(store), set[tuple[str, str]]()
+    table, masked = stored_evidence_table(store), set[tuple[str, str]]()
     for page in store.pages(sa.select().distinct(), table.c._id):
         rows = rows_of(store, [entry.page_key for entry in page])
         by_id = defaultdict[str, list[Evidence]](list)
-        for id, *cells in store.db.execute(table.select().where(table.c._id.in_(rows))):
-            by_id[id].append(Evidence(*cells))
+        for line in store.db.execute(table.select().where(table.c._id.in_(rows))):
+            by_id[line[0]].append(evidence_in(line))
         for id, found in by_id.items():
             masked.update((id, quoted.field) for quoted in {*found} - {*_not_masked(found, store.table, rows[id])})
     return masked

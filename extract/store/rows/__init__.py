@@ -15,7 +15,13 @@ from extract.store.rows.entries import (
     spans_of_items,
 )
 from extract.store.rows.evidence import empty_evidence, may_quote_masked_values
-from extract.store.rows.evidence_lines import Evidence, evidence_name, evidence_table, has_evidence_table
+from extract.store.rows.evidence_lines import (
+    Evidence,
+    evidence_in,
+    evidence_name,
+    has_evidence_table,
+    stored_evidence_table,
+)
 from extract.store.rows.evolution import check_names, make_changes, plan_change, register_additions
 from extract.store.rows.ledger import (
     NewText,
@@ -46,5 +52,5 @@ from extract.store.rows.replaced import count_replaced, keep_earlier_values
 from extract.store.rows.results import ResultTables, sample_rows, stored_tables
 from extract.store.rows.row_changes import has_every_row_changed, id_sha256, note_every_row, note_rows, noted_since
 from extract.store.rows.since_marks import WITH_EVERY_ROW, next_mark, note_edit, run_for_since
-from extract.store.rows.words import pages_with_words, replace_words
+from extract.store.rows.words import add_words, pages_with_words
 from extract.store.rows.writer import Watcher, Writer, refused_row

@@ -6,12 +6,13 @@ validator has to run. The table may lack rows while it is being made, but never 
 
 import json
 import logging
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 from extract.errors import SchemaError
-from extract.pages import page_number_at, pages_of
+from extract.pages import Box, Page, attachment_starts, page_at, page_number_at, pages_of
 from extract.records import FieldPath, Span, dotted
 from extract.schema.layout import TableLayout
 from extract.store.db import IS_DELETED, Store, chunks, ledger
@@ -20,6 +21,7 @@ from extract.store.rows.evidence_lines import evidence_name, evidence_table, has
 from extract.store.rows.evolution import TableChange, plan_change
 from extract.store.rows.results import ResultTables
 from extract.store.rows.row_changes import note_every_row
+from extract.store.rows.words import packed_words_of
 from extract.text import counted, digest, parse_json
 
 log = logging.getLogger("extract")
@@ -115,7 +117,7 @@ class EvidenceKeeper:
         for entry in sorted(entries, key=attrgetter("record_id")) if store.has_items else entries:
             if not (self._quoter and self._quoter.serves(entry)):
                 spans = spans_of_items(store, entry.record_id, entry.text_hash) if store.has_items else ()
-                self._quoter = _Quoter(entry, self._results.layout, spans)
+                self._quoter = _Quoter(store, entry, self._results.layout, spans)
             lines += self._quoter.lines(entry, stored.get(entry.row_id, {}))
         return [line for line in lines if len(line["field"]) <= store.db.dialect.longest_evidence_field]
 
@@ -142,12 +144,15 @@ def _progress(store: Store) -> _Progress | None:
 class _Quoter:
     """Makes the evidence of one text's rows. `spans` are its items' lines, under `many`."""
 
-    def __init__(self, entry: Any, layout: TableLayout, spans: Sequence[Span]) -> None:
+    def __init__(self, store: Store, entry: Any, layout: TableLayout, spans: Sequence[Span]) -> None:
         # It is imported here, so that a pipeline without evidence does not pay for it.
         from extract.grounding.evidence import PlacesOfItems
 
         self._input, self._spans = (entry.record_id, entry.text_hash), {*spans, None}
-        self._pages = pages_of(entry.text, entry.page_bounds)
+        self._store, self._pages = store, pages_of(entry.text, entry.page_bounds)
+        self._attachment_starts = attachment_starts(entry.text, self._pages)
+        # The pages that values have been found on so far, with their words.
+        self._with_words: dict[int, Page] = {}
         self._places = PlacesOfItems(entry.text, spans, layout.by_path)
 
     def serves(self, entry: Any) -> bool:
@@ -159,4 +164,21 @@ class _Quoter:
         for field, (start, end) in {dotted(path): span for path, span in chosen.items()}.items():
             if len(f"{id}{field}".encode()) <= _LONGEST_KEY:
                 place = {"starts_at": start, "ends_at": end, "page": page_number_at(self._pages, start)}
-                yield {"_id": id, "field": field, **place, "quote": entry.text[start:end]}
+                # An attachment has a number here, since its name may hold a value that the row masks.
+                place["attachment"] = bisect_right(self._attachment_starts, start) or None
+                yield {
+                    "_id": id,
+                    "field": field,
+                    **place,
+                    "quote": entry.text[start:end],
+                    "boxes": self._boxes(start, end),
+                }
+
+    def _boxes(self, start: int, end: int) -> list[Box] | None:
+        """Return a quote's boxes on the page where it starts."""
+        if (position := page_at(self._pages, start)) is None or not self._pages[position].picture:
+            return None
+        if position not in self._with_words:
+            packed = packed_words_of(self._store, self._input[0], [position]).get(position, b"")
+            self._with_words[position] = self._pages[position]._replace(packed_words=packed)
+        return self._with_words[position].boxes_of(start, end) or None

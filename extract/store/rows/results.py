@@ -22,7 +22,7 @@ from extract.store.db import (
     replace_digits,
     tables,
 )
-from extract.store.rows.evidence_lines import evidence_name, evidence_table, has_evidence_table
+from extract.store.rows.evidence_lines import evidence_name, has_evidence_table, stored_evidence_table
 from extract.store.rows.ledger import row_ids_of
 from extract.store.rows.other_columns import Leftovers, UserColumns
 from extract.store.rows.row_changes import note_every_row, note_rows
@@ -293,7 +293,7 @@ def stored_tables(store: Store) -> list[sa.Table]:
         ]
         found.append(sa.Table(entry.name, sa.MetaData(), *columns))
     found.sort(key=lambda table: (table.name != store.table, table.name))
-    return [*found, evidence_table(store)] if store.keeps_evidence and has_evidence_table(store) else found
+    return [*found, stored_evidence_table(store)] if store.keeps_evidence and has_evidence_table(store) else found
 
 
 def _is_written(column: Column, fields: Sequence[FieldPath]) -> bool:

@@ -26,14 +26,14 @@ def packed_words_of(store: Store, record_id: str, positions: Collection[int]) ->
     return {position: packed for query in queries for position, packed in store.db.execute(query)}
 
 
-def replace_words(store: Store, ids: Collection[str], pages: Iterable[tuple[str, int, bytes]]) -> None:
-    """Give one page of records these words alone. Each comes with its record's id and its page's position."""
-    store.delete(words, words.c.record_id.in_(ids))
-    most = store.db.dialect.longest_text(store.db.connection)
-    lines = (
-        {"table_name": store.table, "record_id": id, "page": position, "words": packed}
-        for id, position, packed in pages
-        if len(packed) <= most
-    )
-    for some in chunks(lines, _PAGES_AT_ONCE):
-        store.db.write_many(_INSERT, some)
+def add_words(store: Store, pages: Iterable[tuple[str, int, bytes]]) -> None:
+    """Store the packed words of pages. Each comes after its record's id and its position."""
+    most = 0
+    for some in chunks(pages, _PAGES_AT_ONCE):
+        most = most or store.db.dialect.longest_text(store.db.connection)
+        lines = [
+            {"table_name": store.table, "record_id": id, "page": position, "words": packed}
+            for id, position, packed in some
+            if len(packed) <= most
+        ]
+        store.db.write_many(_INSERT, lines)

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from extract.records import Reason, Row
 from extract.schema.versions import refitted_corrections
 from extract.store.db import (
+    IS_AN_ITEM,
     IS_DELETED,
     ITS_INPUT,
     RejectStatus,
@@ -142,6 +143,16 @@ class Queue:
     def size(self) -> int:
         due, limit = self._count_among(self._due), self.selection.limit
         return due if limit is None else min(due, limit)
+
+    def next_in_line(self) -> sa.ColumnElement[bool]:
+        """Return a condition that holds for each row that this run may take, and for few that its limit leaves."""
+        if (limit := self.selection.limit) is None or self.selection.among is not None:
+            return self._due
+        has_failed = has_task(TaskState.FAILED)
+        # An item may be left out for its list, and so takes no place before the limit.
+        due = sa.select(ledger.c.seq).where(self.store.ours(ledger), self._due, ~has_failed, ~IS_AN_ITEM)
+        beyond = self.store.db.execute(due.order_by(ledger.c.seq).offset(limit).limit(1)).scalar()
+        return self._due if beyond is None else self._due & (ledger.c.seq < beyond)
 
     def on_their_way(self) -> int:
         """Count the rows that wait for the answer to a request that is sent."""

@@ -219,8 +219,9 @@ def test_a_mail_that_is_newer_than_its_run_or_refreshed_is_read_by_todays_reader
     project.run()
     project.run("--refresh", "--id", "short.eml", "--id", "44")
     first, *others = provider.sent()
-    assert first.endswith("2 from Acme\nMill Lane\n| Bolt |  | 40 |")
-    assert sorted(others) == ["50%", first]
+    body, _, attached = first.partition("\n\n--- Attachment: a.txt ---\n")
+    assert (body.endswith("2 from Acme\nMill Lane\n| Bolt |  | 40 |"), attached) == (True, "Net 30")
+    assert sorted(others) == ["50%", body]
 
 
 @pytest.mark.exhaustive
