@@ -14,6 +14,8 @@ UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 PAGE_BREAK = "\n\f\n"
 # The start of the line above an attachment's text. Its pages count from 1 again.
 ATTACHMENT_START = "--- Attachment: "
+# The text of a page that has a picture and no writing.
+PICTURE_MARK = "[Picture]"
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 

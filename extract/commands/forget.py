@@ -16,7 +16,7 @@ from extract.errors import RunStopped, StopReason
 from extract.store import inputs
 from extract.store.db import Store, dialect_of, open_store
 from extract.store.inputs import Erasure, remains
-from extract.text import counted, digest
+from extract.text import PICTURE_MARK, counted, digest
 
 # As `fenced` writes it into a prompt.
 _EXAMPLE = re.compile(r"<(example(?:-\w+)?)>\n(.*?)\n</\1>", re.DOTALL)
@@ -99,13 +99,15 @@ def _traces(store: Store, ids: Sequence[str], models: Sequence[KnownWords]) -> d
     traces = remains.kept_traces(store, ids)
     for id, text_hash in remains.answered_texts(store, ids):
         traces[id].texts.add(text_hash)
-    for id, text, earlier in remains.stored_texts(store, ids):
+    for id, text, text_hash, earlier in remains.stored_texts(store, ids):
         own = traces[id]
-        earlier |= own.texts - {digest(text)}
-        own.texts |= earlier | ({digest(text)} if text.strip() else set())
+        earlier |= own.texts - {digest(text), text_hash}
+        # Photographs with no writing in them all have the same text.
+        has_words = bool(text.replace(PICTURE_MARK, "").strip())
+        own.texts |= earlier | ({digest(text)} if has_words else set()) | ({text_hash} if text.strip() else set())
         # An earlier text is not stored, so its words cannot be looked for.
         own.models |= {words.id for words in models if earlier or (text and words.may_be_from(text))}
-    for id, text_hash in remains.read_otherwise(store, ids):
+    for id, text_hash in (*remains.read_otherwise(store, ids), *remains.with_their_files(store, ids)):
         traces[id].texts.add(text_hash)
     return traces
 

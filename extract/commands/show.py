@@ -28,10 +28,10 @@ _STATES_OF_ITEMS = {
 }
 
 
-def show(pipeline_file: str, id: str, original: Path | None, database: str | None) -> None:
+def show(pipeline_file: str, id: str, original: str | None, database: str | None) -> None:
     pipeline = Pipeline.load(pipeline_file, database=database)
     if original:
-        _write_original(pipeline, id, original)
+        _write_original(pipeline, id, Path(original))
         return
     with open_store(pipeline, "read") as store:
         history = RecordHistory(store, id)

@@ -212,6 +212,8 @@ def read_an_inbox(project, provider, target, **source):
     with pytest.MonkeyPatch.context() as monkeypatch:
         at_a_fixed_address(project, provider, monkeypatch)
         project.run()
+        # The first record of a batch is asked at once, to learn what the endpoint takes.
+        project.write("in/at-once.txt", "7 from Fir")
         project.write("in/batched.eml", bytes(letter("batched", order)))
         project.run("--batch")
         project.write("in/unsent.eml", bytes(letter("unsent", order)))

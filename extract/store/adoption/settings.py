@@ -3,6 +3,7 @@
 That release kept only a hash of the settings with each file. They are found by trying tonight's, and its defaults.
 """
 
+import json
 import logging
 from functools import cached_property
 from itertools import product
@@ -33,10 +34,14 @@ class EarlierSettings:
     def __init__(self, store: Store, settings: SourceSettings, tonight: ReadWith, noted: str | None) -> None:
         self._store, self._settings, self._tonight, self.noted = store, settings, tonight, noted
         self._found: ReadWith | None = None
+        self._has_met_a_document = False
 
     def was_read_alike(self, file: InputFile, stored_hash: str) -> bool:
         """Tell whether 2.0 read a file with settings that the user has not changed, so that it need not be parsed."""
-        for written, read_with, keep in () if file.is_table else self._candidates:
+        if file.is_table:
+            return False
+        self._has_met_a_document = True
+        for written, read_with, keep in self._candidates:
             if digest(written + file.name) == stored_hash:
                 self._found = self._found or read_with
                 return read_with == self._tonight and keep == self._settings.keep
@@ -46,6 +51,11 @@ class EarlierSettings:
         """Give the stored documents their settings. Call it once, in a transaction."""
         store, self.noted = self._store, (self._found or self._tonight).dump()
         store.update(inputs, _IS_A_DOCUMENT, inputs.c.read_with.is_(None), read_with=self.noted)
+        if self._has_met_a_document and not self._found:
+            log.warning(
+                "The source's settings have changed along with the upgrade, and the stored documents keep their texts. "
+                f"To read them with today's settings, run with {flag('--refresh')}."
+            )
 
     def tell_of_unreadable(self, last_run: str) -> None:
         """Say that what the earlier release could not read, up to its last run, is not tried again by itself."""
@@ -76,10 +86,12 @@ class EarlierSettings:
         """What 2.0 may have hashed, each with what that counts as today, and the `keep` columns."""
         settings, tonight, candidates = self._settings, self._tonight, []
         languages = settings.ocr if isinstance(settings.ocr, str) else None
+        query = sa.select(inputs.c.keep).where(self._store.ours(inputs), _IS_A_DOCUMENT).limit(1)
+        kept = self._store.db.execute(query).scalar()
         guesses = product(
             dict.fromkeys((settings.id, None)),
-            dict.fromkeys((settings.text, ("text",))),
-            dict.fromkeys((settings.keep, ())),
+            dict.fromkeys((settings.text, ("text",), ("body",))),
+            dict.fromkeys((settings.keep, tuple(json.loads(kept or "{}")))),
             dict.fromkeys((settings.encoding, "utf-8")),
             dict.fromkeys((languages, None, "eng")),
             _EXTRAS,

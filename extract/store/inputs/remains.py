@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from extract.pages import file_hash
+from extract.records import hash_of_the_text_alone
 from extract.store.db import Owner, Store, chunks, forgotten, inputs, ledger, tables, texts
 from extract.store.inputs.staging import BLANK
 from extract.text import digest
@@ -54,8 +56,8 @@ def keep_traces(store: Store, traces: Mapping[str, Traces]) -> None:
         store.db.execute(chosen.values(traces=sa.bindparam("kept")), rows)
 
 
-def stored_texts(store: Store, ids: Sequence[str]) -> Iterator[tuple[str, str, set[str]]]:
-    """Give each record's id and text, and the hashes of the other texts that it has had."""
+def stored_texts(store: Store, ids: Sequence[str]) -> Iterator[tuple[str, str, str, set[str]]]:
+    """Give each record's id, its text and its hash, and the hashes of the other texts that it has had."""
     for chunk in chunks(ids, 50):
         earlier, theirs = defaultdict[str, set[str]](set), (store.ours(ledger), ledger.c.record_id.in_(chunk))
         for table in (tables.rejects, tables.corrections):
@@ -65,7 +67,7 @@ def stored_texts(store: Store, ids: Sequence[str]) -> Iterator[tuple[str, str, s
                 earlier[id].update(hashes)
         query = sa.select(inputs.c.record_id, inputs.c.text, inputs.c.text_hash).where(store.ours(inputs))
         for id, text, text_hash in store.db.execute(query.where(inputs.c.record_id.in_(chunk))).all():
-            yield id, text, earlier[id] - {None, BLANK, text_hash}
+            yield id, text, text_hash, earlier[id] - {None, BLANK, text_hash}
 
 
 def answered_texts(store: Store, ids: Sequence[str]) -> Iterator[tuple[str, str]]:
@@ -89,13 +91,30 @@ def read_otherwise(store: Store, ids: Sequence[str]) -> Iterator[tuple[str, str]
                 yield id, text_hash
 
 
+def with_their_files(store: Store, ids: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Give each document's id with the text's hash of any record that keeps its bytes, as an original or attached."""
+    kept, other = tables.record_files.c, inputs.alias()
+    pairs = sa.select(inputs.c.record_id, other.c.text_hash).where(
+        store.ours(inputs),
+        kept.file_hash == sa.func.substr(inputs.c.raw_text, 1, len(BLANK)),
+        (other.c.table_name == kept.table_name) & (other.c.record_id == kept.record_id),
+        (kept.table_name != store.table) | (kept.record_id != inputs.c.record_id),
+        kept.file_hash != file_hash(b""),
+    )
+    for chunk in chunks(ids):
+        yield from store.db.execute(pairs.where(inputs.c.record_id.in_(chunk))).all()
+
+
 def copies_of(store: Store, hashes: Collection[str], ids: Collection[str]) -> list[Copy]:
     """Return the records of any pipeline that have or had one of these texts, apart from our own `ids`."""
     found = set[Copy]()
     for chunk in chunks(hashes):
         for column in (ledger.c.text_hash, ledger.c.row_hash, texts.c.text_hash):
-            query = sa.select(column.table.c.table_name, column.table.c.record_id, column).where(column.in_(chunk))
-            found.update(Copy(*row) for row in store.db.execute(query))
+            query = sa.select(column.table.c.table_name, column.table.c.record_id, column)
+            # The same text may stand beside other pictures.
+            has_one = column.in_(chunk) | sa.func.substr(column, 1, len(BLANK)).in_(chunk)
+            for table, id, held in store.db.execute(query.where(has_one)):
+                found.add(Copy(table, id, held if held in chunk else hash_of_the_text_alone(held)))
     return sorted(copy for copy in found if copy.table != store.table or copy.id not in ids)
 
 

@@ -1,0 +1,175 @@
+"""An inbox that release 2.0 has read is not sent again under today's defaults and readers."""
+
+import json
+import shutil
+
+import pytest
+
+from extract.sources.documents.records import DocumentReader
+from tests.store.make_release import WITH_OCR, at_a_fixed_address
+from tests.store.migrations import test_released_format
+from tests.store.migrations.test_released_format import restore, stored_in
+from tests.support.documents import mail, mailbox, need_ocr
+
+provider = test_released_format.provider
+SCANS = ["scan.pdf", "scan.png"]
+ATTACHED = "--- Attachment: order.pdf ---\n4 from Cedar"
+
+
+@pytest.fixture
+def inbox(own, db_project, provider, monkeypatch):
+    restore(db_project, own.parent)
+    shutil.copytree(own / "in", db_project.folder / "in")
+    held = json.loads((own / "provider.json").read_text(encoding="utf-8"))
+    provider.files, provider.batches = held["files"], held["batches"]
+    provider.script = lambda seen: {"vendor": "Acme", "qty": 1}
+    at_a_fixed_address(db_project, provider, monkeypatch)
+    source = WITH_OCR | {"ocr": need_ocr()} if own.parent.name == "inbox-with-ocr" else {}
+    db_project.configure(evidence=True, source={"path": "in", "keep": ["to"], **source})
+    return db_project
+
+
+@pytest.fixture
+def parsed(monkeypatch):
+    """The ending of each document that is parsed."""
+    endings, read = [], DocumentReader.read
+
+    def noting(self, ending, *arguments, **options):
+        endings.append(ending)
+        return read(self, ending, *arguments, **options)
+
+    monkeypatch.setattr(DocumentReader, "read", noting)
+    return endings
+
+
+def night(project, *flags):
+    """A run, which ends with the earlier release's batch still open."""
+    summary = project.run(*flags, exit_code=None)
+    assert summary["stop_reason"] == "batch_open", summary
+    return summary
+
+
+def stored(project):
+    """The texts, the rows and the reasons of the open rejects."""
+    texts = {line["record_id"]: line["text"] for line in project.sql("SELECT * FROM extract_records")}
+    return texts, project.rows(), {id: reject["reason"] for id, reject in project.rejects().items()}
+
+
+def after_the_first_night(project, provider):
+    night(project)
+    provider.sent()
+    return stored(project)
+
+
+def move_all(project):
+    (project.folder / "in").rename(project.folder / "done")
+    (project.folder / "in").mkdir()
+    (project.folder / "done").rename(project.folder / "in/done")
+
+
+@pytest.mark.quick_cases(1)
+@stored_in("inbox")
+def test_the_first_night_parses_and_sends_only_what_was_never_sent(inbox, provider, parsed):
+    texts, rows = {line["record_id"]: line["text"] for line in inbox.sql("SELECT * FROM extract_records")}, inbox.rows()
+    summary = night(inbox)
+    (sent,) = provider.sent()
+    assert ("The order unsent" in sent, ATTACHED in sent, parsed, summary["stale"]) == (True, True, [".eml"], 0)
+    assert "Left 2 documents rejected as `unreadable`" in summary["stderr"]
+    assert "Attachments are read, and are sent" in summary["stderr"]
+    now = stored(inbox)
+    assert (now[0], {id: now[1][id] for id in rows}) == (texts | {"unsent.eml": sent}, rows)
+    assert now[2] == dict.fromkeys(SCANS, "unreadable") | {"<clashing@acme>": "duplicate_id"}
+    # A reviewer can be shown what the earlier release rejected.
+    assert "Kept, " in inbox.cli("show", inbox.file, "scan.png").stdout
+
+    assert (night(inbox)["warnings"], provider.sent(), parsed) == ([], [], [".eml"])
+    provider.finish()
+    provider.sent()
+    assert inbox.run("--batch")["accepted"] == 1
+    assert (provider.sent(), stored(inbox)[0]["batched.eml"]) == ([], texts["batched.eml"])
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("is_moved_first", [True, False])
+@stored_in("inbox", kinds=["sqlite"])
+def test_moving_the_files_changes_no_text_row_or_reject(inbox, provider, is_moved_first):
+    inbox.configure(source={"ocr": False})
+    rows = inbox.rows()
+    if not is_moved_first:
+        after_the_first_night(inbox, provider)
+    move_all(inbox)
+    night(inbox)
+    assert ["unsent" in text for text in provider.sent()] == [True] * is_moved_first
+    before = stored(inbox)
+    assert ({id: before[1][id] for id in rows}, len(before[1]), len(before[2])) == (rows, len(rows) + 1, 3)
+    move_all(inbox)
+    night(inbox)
+    assert (stored(inbox), provider.sent()) == (before, [])
+
+
+@pytest.mark.program
+@stored_in("inbox-with-ocr")
+def test_what_was_read_with_ocr_and_attachments_is_not_read_or_sent_again(inbox, provider, parsed):
+    night(inbox)
+    assert (["unsent" in text for text in provider.sent()], parsed) == ([True], [".eml"])
+    before = stored(inbox)
+    assert ATTACHED in before[0]["attached.eml"]
+    move_all(inbox)
+    night(inbox)
+    assert (stored(inbox), provider.sent()) == (before, [])
+
+
+@pytest.mark.exhaustive
+@stored_in("inbox", kinds=["sqlite"])
+def test_spelling_out_the_defaults_opens_no_file(inbox, provider, parsed):
+    before = after_the_first_night(inbox, provider)
+    inbox.configure(source={"attachments": True, "ocr": True, "encoding": "UTF8", "id": "id"})
+    night(inbox)
+    assert (stored(inbox), provider.sent(), parsed) == (before, [], [".eml"])
+
+
+@pytest.mark.exhaustive
+@stored_in("inbox", kinds=["sqlite"])
+def test_only_a_setting_that_bears_on_a_record_sends_it_again(inbox, provider):
+    def sent_with(**source):
+        inbox.configure(source=source)
+        night(inbox)
+        return sorted(text.partition("The order ")[2].split()[0] for text in provider.sent())
+
+    after_the_first_night(inbox, provider)
+    assert sent_with(ocr=False, encoding="cp1252", attachments=["*.pdf"]) == []
+    assert sent_with(attachments=False) == ["unsent"]
+    assert sorted(stored(inbox)[2]) == ["<clashing@acme>", *SCANS]
+    # The answer to the first text of `unsent` is still there.
+    assert sent_with(attachments=True) == ["attached", "batched", "boxed"]
+
+
+@pytest.mark.exhaustive
+@stored_in("inbox", kinds=["sqlite"])
+def test_a_setting_that_is_changed_with_the_upgrade_has_its_effect(inbox, provider):
+    inbox.configure(source={"text": "subject", "keep": ["to", "sender"], "ocr": False})
+    inbox.run(exit_code=None)
+    assert "plain" in provider.sent()
+    assert inbox.column("sender")["plain.eml"] == "zoe@acme.example"
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("flag", ["--retry-rejected", "--refresh"])
+@stored_in("inbox", kinds=["sqlite"])
+def test_the_unreadable_scans_are_read_when_a_flag_asks_for_it(inbox, provider, flag):
+    after_the_first_night(inbox, provider)
+    inbox.configure(model={"images": "off"})
+    inbox.run(flag, exit_code=None)
+    texts, rows, _ = stored(inbox)
+    assert ["from Elm" in texts["scan.pdf"], "from Birch" in texts["scan.png"], {*SCANS} <= {*rows}] == [True] * 3
+    assert (ATTACHED in texts["attached.eml"]) == (flag == "--refresh")
+
+
+@pytest.mark.exhaustive
+@stored_in("inbox", kinds=["sqlite"])
+def test_a_new_copy_of_a_stored_mail_is_no_clash(inbox, provider):
+    before = after_the_first_night(inbox, provider)
+    headers = {"From": "zoe@acme.example", "Cc": "al@acme.example", "Subject": "copied", "Message-ID": "<copied@acme>"}
+    inbox.write("in/later.mbox", mailbox(mail("The order copied", headers=headers | {"X-Label": "later"})))
+    night(inbox)
+    assert (stored(inbox), provider.sent()) == (before, [])
