@@ -121,7 +121,7 @@ def test_a_masked_quote_that_release_2_stored_is_not_given_out_and_the_next_run_
     as_released = json.dumps({key: progress[key] for key in ("fields", "done_to")})
     project.sql("UPDATE extract_pipelines SET evidence = :progress", progress=as_released)
     project.sql("DELETE FROM orders_evidence WHERE field = 'card'")
-    project.sql("INSERT INTO orders_evidence VALUES ('row', 'card', 13, 32, NULL, :card)", card=CARD)
+    project.sql("INSERT INTO orders_evidence VALUES ('row', 'card', 13, 32, NULL, :card, NULL, NULL)", card=CARD)
 
     for file in given_out(project):
         assert "Acme" in file
