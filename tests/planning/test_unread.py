@@ -75,10 +75,10 @@ def test_a_reviewer_accepts_the_answer_for_the_rest_in_one_step(project, provide
 
 
 @pytest.mark.exhaustive
-def test_a_looser_schema_does_not_turn_it_into_a_row(project, provider, inbox):
-    provider.replies({"vendor": "Acme", "qty": "many"})
+def test_a_looser_schema_does_not_turn_it_into_a_row(project, inbox):
+    project.schema("class Order(BaseModel):\n    vendor: str\n    qty: int = Field(gt=5)")
     project.run()
-    project.schema("class Order(BaseModel):\n    vendor: str\n    qty: str")
+    project.schema("class Order(BaseModel):\n    vendor: str\n    qty: int")
     project.run()
     assert (project.rows(), project.rejects()["a.eml"]["reason"]) == ({}, "incomplete")
 
