@@ -7,7 +7,6 @@ import re
 import pytest
 from PIL import Image
 from reportlab.lib.pdfencrypt import StandardEncryption
-from reportlab.lib.utils import ImageReader
 
 from extract.text import PAGE_BREAK
 from tests.support import long_orders
@@ -21,17 +20,18 @@ def words(text):
     return " ".join(text.split())
 
 
-@pytest.mark.program
+@pytest.mark.exhaustive
 def test_real_invoices_reach_the_model_with_their_numbers(project, provider):
     folder = public_data("invoices")
     numbers = json.loads((folder / "invoice-numbers.json").read_text())
     for name in numbers:
         project.write(f"in/{name}", (folder / name).read_bytes())
-    project.configure(source={"path": "in", "ocr": need_ocr()})
+    project.configure(source={"path": "in"})
     provider.script = lambda seen: {"vendor": "Acme", "qty": 1, "note": seen.record}
     assert project.run()["accepted"] == len(numbers) == 12
     for name, text in project.column("note").items():
         assert numbers[name] in "".join(text.split()), name
+    assert "Saeco" in project.column("note")["saeco.pdf"].partition("Factuuradres")[0]
 
 
 def test_a_forms_filled_values_are_read(texts_of):
@@ -76,24 +76,24 @@ def test_two_hundred_pages_go_through_parts_to_one_row(project, provider):
     assert "--- Page 200 ---" in project.cli("show", project.file, "long.pdf").stdout
 
 
-@pytest.mark.program
+@pytest.mark.exhaustive
 def test_scans_wait_for_ocr_and_are_read_once_it_is_on(project, provider):
     project.write("in/all.pdf", pdf(scan(ORDER)))
     project.write("in/some.pdf", pdf("Cover", scan(ORDER), "End"))
     project.write("in/photo.png", saved(scan(ORDER).save, "PNG"))
     project.write("in/typed.pdf", pdf("2 from Acme"))
-    project.configure(source={"path": "in"})
+    project.configure(source={"path": "in", "ocr": False})
     project.run()
     problems = {id: reject["problems"] for id, reject in project.rejects().items()}
-    assert [id for id, problem in problems.items() if "set ocr = " in problem] == ["all.pdf", "photo.png", "some.pdf"]
+    assert [id for id, problem in problems.items() if "ocr = false" in problem] == ["all.pdf", "photo.png", "some.pdf"]
     assert "Of its 3 pages, page 2 is a scan" in problems["some.pdf"]
 
-    project.configure(source={"ocr": need_ocr()})
+    project.configure(source={"ocr": None})
     assert project.run()["accepted"] == 3
     assert set(map(words, provider.sent()[1:])) == {f"Cover {words(ORDER)} End", words(ORDER)}
     assert not project.rejects()
 
-    project.configure(source={"ocr": None})
+    project.configure(source={"ocr": False})
     assert project.run()["unchanged"] == 4
 
 
@@ -122,26 +122,6 @@ def test_a_tick_stands_beside_its_printed_label(texts_of):
             canvas.drawString(left + 25, 700, label)
 
     assert words(texts_of("a.pdf", pdf(draw))["a.pdf"]).startswith("[ ] Basic [x] Gold")
-
-
-@pytest.mark.exhaustive
-def test_a_stamp_does_not_hide_a_scan_and_a_large_picture_is_named(project):
-    def stamped(canvas):
-        canvas.drawImage(ImageReader(scan(ORDER)), 0, 0, 595, 842)
-        for line in range(3):
-            canvas.drawString(
-                20, 20 + 14 * line, "Signed with a service that says so at great length on every page. " + "x" * 25
-            )
-
-    def cover(canvas):
-        canvas.drawImage(ImageReader(scan("")), 0, 0, 595, 600)
-        canvas.drawString(50, 750, "Annual report")
-
-    project.write("in/stamped.pdf", pdf(stamped))
-    project.write("in/report.pdf", pdf(cover, "2 from Acme"))
-    summary = project.run("--input", "in", "--limit", "0")
-    assert "report.pdf: A large picture on page 1 was not read" in summary["stderr"]
-    assert ["It is a scan" in reject["problems"] for reject in project.rejects().values()] == [True]
 
 
 @pytest.mark.program

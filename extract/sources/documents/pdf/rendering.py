@@ -76,7 +76,7 @@ class View(NamedTuple):
         """Return the pixels that a box touches."""
         left, right = (max((edge - self.left) * self.scale, 0) for edge in (box.left, box.right))
         top, bottom = (max((edge - self.top) * self.scale, 0) for edge in (box.top, box.bottom))
-        return self.pixels[floor(top) : ceil(bottom), floor(left) : ceil(right)]
+        return np.asarray(self.pixels[floor(top) : ceil(bottom), floor(left) : ceil(right)])
 
     def area(self, x: float, y: float, width: float, height: float) -> Area:
         """Return where a rectangle of its pixels is on the page."""

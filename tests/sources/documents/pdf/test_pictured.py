@@ -1,0 +1,205 @@
+"""Ink that no text explains, and text that is not what is drawn, are read by OCR."""
+
+import re
+
+import pytest
+from PIL import Image, ImageFilter
+from reportlab.graphics import renderPDF
+from reportlab.graphics.barcode import code128, qr
+from reportlab.graphics.shapes import Drawing
+from reportlab.pdfbase import pdfmetrics, ttfonts
+
+from extract.records import Matters
+from extract.sources.documents.layout import Piece
+from extract.sources.documents.pdf import claims
+from extract.sources.reading import Unreadable
+from extract.text import PAGE_BREAK
+from tests.support.documents import pdf, scan
+from tests.support.needs import public_data
+from tests.support.pdfs import FILES, LETTER, letter, picture, read, words_of
+
+ORDER = "Invoice 7731 Customer: Alder Works Forty crates of bolts Total due 4820.50 Pay by 14 March 2027"
+# What each file's text has, and what it must not have.
+TYPED = {
+    "stamp": ("CANCELLED 2 March 2027", None),
+    "note": ("Total: 100.00 [Note: Corrected total 4321.00]", None),
+    "tick_accept": ("[x] Accept [ ] Decline", None),
+    "tick_decline": ("[ ] Accept [x] Decline", None),
+    "struck": ("Fee: ~~$900~~ $700", None),
+    "unstruck": ("Fee: $900 $700", None),
+    "white": ("Total: 100.00", "9999"),
+    "shown": ("Corrected total: 9999.00", None),
+    "hidden_layer": ("Price per crate 48.00", "31.50"),
+    "cjk_not_embedded": ("\uff13\uff15\uff10\uff10\uff10円", None),
+    "kangxi": ("高", None),
+    "picture": ("Item Qty Amount Bolts 40 120.00 Nuts 10 30.00 Total 4321.00", None),
+}
+SCANNED = {
+    "scan_in_form": (ORDER, None),
+    "scan_long_stamp": (f"{ORDER} Signed electronically", None),
+    "searchable_receipt": (ORDER, None),
+    "bad_ocr_layer": (ORDER, "482O"),
+    "unmapped_font": (ORDER, "5PUBM"),
+}
+
+
+@pytest.mark.parametrize("files", [TYPED, pytest.param(SCANNED, marks=pytest.mark.exhaustive)])
+def test_the_model_gets_what_a_person_sees(project, provider, files):
+    for name in files:
+        project.write(f"in/{name}.pdf", (FILES / f"{name}.pdf").read_bytes())
+    project.configure(source={"path": "in"})
+    provider.script = lambda seen: {"vendor": "Acme", "qty": 1, "note": seen.record}
+    assert project.run()["accepted"] == len(files)
+    texts = project.column("note")
+    for name, (shown, hidden) in files.items():
+        text = " ".join(texts[f"{name}.pdf"].split())
+        assert text.count(shown) == 1, name
+        assert not hidden or hidden not in text, name
+
+
+def stamped(angle=0, colour=(200, 0, 0, 255)):
+    def draw(canvas):
+        letter(canvas)
+        canvas.translate(100, 510)
+        canvas.rotate(angle)
+        canvas.drawImage(picture("CANCELLED", colour, (0, 0, 0, 0), (220, 65)), 0, 0, 220, 65, mask="auto")
+
+    return draw
+
+
+@pytest.mark.quick_cases(1)
+@pytest.mark.parametrize("page", [stamped(25), stamped(), stamped(-20, (255, 0, 0, 40))])
+def test_a_stamp_over_text_is_read_and_spoils_no_line(page):
+    document = read(page)
+    assert sorted(filter(None, map(str.strip, document.body.text.split("\n")))) == ["CANCELLED", *LETTER]
+    assert document.body.pages[0].picture.adds_to_text
+    assert not document.unread
+
+
+def with_logo(canvas):
+    letter(canvas)
+    canvas.drawImage(picture("Fernhill", size=(140, 60)), 50, 760, 105, 45)
+
+
+def test_a_logo_is_read_and_leaves_its_page_a_typed_one():
+    document = read(with_logo, with_logo)
+    assert [page.split()[0] for page in document.body.text.split(PAGE_BREAK)] == ["Fernhill"] * 2
+    assert [(page.picture.frame, page.picture.adds_to_text) for page in document.body.pages] == [(0, False), (1, False)]
+    assert not read(with_logo, ocr=False).unread
+
+
+def test_codes_rules_and_fills_are_nothing_to_read():
+    def draw(canvas):
+        letter(canvas)
+        code128.Code128("1234567890", barHeight=20).drawOn(canvas, 50, 400)
+        renderPDF.draw(Drawing(90, 90, qr.QrCodeWidget("https://example.com/pay/7731")), canvas, 300, 350)
+        canvas.roundRect(40, 200, 300, 80, 12)
+        canvas.grid([50, 100, 150, 200], [300, 312, 324, 336])
+        canvas.rect(400, 200, 100, 50, fill=True)
+        canvas.setDash(2, 2)
+        canvas.line(0, 180, 595, 180)
+
+    document = read(draw, ocr=False)
+    assert (document.body.text.split("\n"), document.unread) == (LETTER, [])
+    assert not document.body.pages[0].picture.adds_to_text
+
+
+def searchable(said, mode=3):
+    def draw(canvas):
+        canvas.setPageSize((210, 55))
+        if mode == 3:
+            canvas.drawImage(picture("Total due 4820.50"), 0, 0, 210, 55)
+        text = canvas.beginText(7.5, 33)
+        text.setFont("Helvetica", 15)
+        text.setTextRenderMode(mode)
+        text.textOut(said)
+        canvas.drawText(text)
+        if mode != 3:
+            canvas.drawImage(picture("Total due 4820.50"), 0, 0, 210, 55)
+
+    return draw
+
+
+@pytest.mark.quick_cases(1)
+@pytest.mark.parametrize("said", ["Total due 9999.00", "Total due 482.050", "Total", "Pay someone else"])
+def test_a_layer_that_says_something_else_than_the_scan_is_overruled(said):
+    assert words_of(searchable(said)) == "Total due 4820.50"
+
+
+@pytest.mark.parametrize("mode", [3, 0])
+def test_without_ocr_a_scanners_layer_is_taken_over_the_scan_or_under_it(mode):
+    assert words_of(searchable("Total due 4820.50", mode), ocr=False) == "Total due 4820.50"
+
+
+def test_without_ocr_a_scan_is_refused_and_a_stamp_is_reported():
+    with pytest.raises(Unreadable, match=r"Of its 3 pages, page 2 is a scan\. To read scans, take ocr = false out"):
+        read("Cover", scan("Total due 4820.50"), "End", ocr=False)
+    with pytest.raises(Unreadable, match="It is a scan"):
+        read((FILES / "scan_long_stamp.pdf").read_bytes(), ocr=False)
+    with pytest.raises(Unreadable, match="It is a scan"):
+        read(scan("Total due 4820.50\nPay by March").filter(ImageFilter.GaussianBlur(6)), ocr=False)
+    (unread,) = read("Cover", stamped(), ocr=False).unread
+    assert ("on page 2," in unread.message, unread.matters) == (True, Matters.UNLESS_SEEN)
+
+
+def test_a_blank_scan_is_a_blank_page():
+    document = read(Image.effect_noise((400, 560), 3).point(lambda value: value + 115), "End", ocr=False)
+    assert (document.body.text, document.unread) == (f"{PAGE_BREAK}End", [])
+
+
+@pytest.mark.quick_cases(2)
+@pytest.mark.parametrize(
+    "mapped",
+    [
+        lambda code: {ord("4"): ord("9"), ord("9"): ord("4")}.get(code, code),
+        lambda code: code + chr(code).isalpha(),
+        lambda code: code + 0xE000 * chr(code).isdigit(),
+        lambda code: code + 0x4E00 * (code > 32),
+    ],
+)
+def test_a_font_with_a_wrong_map_is_read_as_it_is_drawn(mapped):
+    def draw(canvas):
+        letter(canvas)
+        canvas.setFont("Vera", 12)
+        canvas.drawString(50, 400, "Total due 4820.50 by March")
+
+    pdfmetrics.registerFont(ttfonts.TTFont("Vera", "Vera.ttf"))
+    right = pdf(draw, pageCompression=0)
+    wrong = re.sub(rb"(<\w\w> <)(\w{4})>", lambda pair: b"%s%04X>" % (pair[1], mapped(int(pair[2], 16))), right)
+    assert words_of(wrong) == " ".join([*LETTER, "Total due 4820.50 by March"])
+    assert read(wrong, ocr=False).unread
+    assert not read(right, ocr=False).unread
+
+
+def in_a_row(words, confidence=None):
+    return [
+        Piece(word, 50 * place, 0, 50 * place + 40, 10, confidence=confidence)
+        for place, word in enumerate(words.split())
+        if word != "_"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("said", "seen", "confidence", "expected"),
+    [
+        ("Итого рублей 4820", "Ntoro py6nen 4820", 0.9, "Итого рублей 4820"),
+        ("Итого рублей 4820", "Total pounds 4820", 0.99, "Total pounds 4820"),
+        ("Café total -48,20", "Cafe total 48.20", 0.99, "Café total -48,20"),
+        ("Cafe total 48.20", "Cafe total -48.20", 0.99, "Cafe total -48.20"),
+        ("We pay you the sum 4820", "We pay you the sum 4B20", 0.9, "We pay you the sum 4820"),
+        ("We pay you the sum 4820", "We pay you the sum _", 0.99, "We pay you the sum 4820"),
+        ("Pay someone else", "_", 0.99, ""),
+    ],
+)
+def test_the_files_word_stays_unless_ocr_is_sure_of_another(said, seen, confidence, expected):
+    pieces = claims.settled(in_a_row(said), in_a_row(seen, confidence), []).pieces
+    assert " ".join(piece.text for piece in pieces) == expected
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize(("name", "turn"), [("ocr_test.pdf", 0), ("ocr_test_rotated_90.pdf", 90)])
+def test_a_real_scan_is_read_whichever_way_it_lies(name, turn):
+    (page,) = read((public_data("docling") / name).read_bytes()).body.pages
+    expected = "Docling bundles PDF document conversion to JSON and Markdown in an easy self contained package"
+    assert (" ".join(page.text.split()), page.picture.turn) == (expected, turn)
+    assert page.picture.width < page.picture.height
