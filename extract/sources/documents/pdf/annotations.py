@@ -77,21 +77,17 @@ def _add_remark(found: Annotations, annotation: Any, area: Area, document: Any) 
     kind = raw.FPDFAnnot_GetSubtype(annotation)
     words = " ".join(_text(raw.FPDFAnnot_GetStringValue, annotation, b"Contents").split())
     has_a_look = raw.FPDFAnnot_HasKey(annotation, b"AP")
-    line = area._replace(bottom=area.top + 12)
     if kind == raw.FPDF_ANNOT_FILEATTACHMENT:
         if file := raw.FPDFAnnot_GetFileAttachment(annotation):
             found.files.append(pypdfium2.PdfAttachment(file, document))
     elif kind == raw.FPDF_ANNOT_FREETEXT or (kind == raw.FPDF_ANNOT_STAMP and not has_a_look):
         # With no look of its own, a viewer draws its words, or the standard stamp of that name.
         if not has_a_look and (words := words or _text(raw.FPDFAnnot_GetStringValue, annotation, b"Name")):
-            found.pieces.append(Piece(words, *line))
+            found.pieces.append(line_in(area, words))
         return bool(has_a_look)
     elif words:
-        found.pieces.append(
-            Piece(
-                f"[Note: {words}]", *(line if kind in _ICONS else line._replace(left=area.right, right=area.right + 12))
-            )
-        )
+        beside = area if kind in _ICONS else area._replace(left=area.right, right=area.right + 1)
+        found.pieces.append(line_in(beside, f"[Note: {words}]"))
     if kind in (raw.FPDF_ANNOT_STAMP, raw.FPDF_ANNOT_INK):
         found.drawn.append(area)
     return kind not in _ICONS

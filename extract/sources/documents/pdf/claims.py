@@ -16,6 +16,8 @@ from extract.sources.documents.pdf.rendering import Area
 _GOOD, _POOR = 0.8, 0.3
 # How sure OCR has to be of a word to overrule a good text, and any other.
 _VERY_SURE, _SURE = 0.97, 0.8
+# How many times its height a layer's word may stand to the side of what it reads.
+_OUT_OF_STEP = 4
 # A sign before some digits. OCR often takes a comma for a point.
 _SIGN, _SAME_SIGN = re.compile(r"(?:[-$€£¥]|(?<=\d)\.)\d+"), str.maketrans(",\u2212\u2013", ".--")
 
@@ -30,39 +32,67 @@ class Settled(NamedTuple):
 
 def settled(claimed: list[Piece], read: list[Piece], lost: list[Piece]) -> Settled:
     """Return the words of a page, each from the file unless OCR is sure of another. `lost` is what OCR cannot read."""
-    sound = [piece for piece in claimed if is_sound(piece)]
-    if not sound:
-        return Settled(read, lost, False)
-    # OCR makes a few letters of some script of any that it does not know.
-    scripts = Counter(_scripts(read))
-    known = {"LATIN", *(script for script, count in scripts.items() if count > scripts.total() / 5)}
-    is_foreign = _is_foreign(claimed, read, known)
-    all_read = _plain(read)
-    words = [word for piece in sound if len(word := _plain([piece])) > 1]
-    agreement = sum(word in all_read for word in words) / max(len(words), 1)
-    if len(sound) < _GOOD * len(claimed) and agreement < _POOR and not is_foreign:
-        return Settled(read, lost, False)
-    least = _VERY_SURE if agreement >= _GOOD else _SURE
+    judge = _Judge(claimed, read, lost)
     pieces, is_confirmed = [], True
-    for own, others in _groups(claimed, read):
-        is_sure = bool(others) and min(piece.confidence or 0 for piece in others) >= least
-        if not all(map(is_sound, own)):
-            # A word that lacks a letter is better than none.
-            is_kept = (is_foreign or not others) and any(sum(map(str.isalnum, piece.text)) > 1 for piece in own)
-        elif not own:
-            is_kept = False
-        elif is_foreign or _agree(own, others) or (agreement >= _POOR and not known.issuperset(_scripts(own))):
-            is_kept = True
-        elif not others:
-            is_kept = agreement >= _GOOD or any(Area.around([place]).holds(piece) for place in lost for piece in own)
-        else:
-            # OCR may pass over a word or a sign, but the file has no reason to add one.
-            is_a_part = agreement >= _GOOD and _lacks_only_words(own, others)
-            is_kept = is_a_part or (agreement >= _POOR and not is_sure)
+    for own, others in _groups(_moved_onto(read, claimed), read):
+        is_kept = bool(own) and judge.keeps(own, others)
         pieces += own if is_kept else others
         is_confirmed &= is_kept or not own
     kept = [piece for piece in pieces if piece.confidence is None]
     return Settled(pieces, [place for place in lost if not any(map(Area.around([place]).shared, kept))], is_confirmed)
+
+
+class _Judge:
+    """Weighs the file's words against OCR's, by how well the two agree on the whole page."""
+
+    def __init__(self, claimed: list[Piece], read: list[Piece], lost: list[Piece]) -> None:
+        self._lost = [Area.around([place]) for place in lost]
+        # OCR makes a few letters of some script out of one that it does not know.
+        scripts = Counter(_scripts(read))
+        self._known = {"LATIN", *(script for script, count in scripts.items() if count > scripts.total() / 5)}
+        letters = _scripts(claimed)
+        sure = _scripts([piece for piece in read if (piece.confidence or 0) >= _VERY_SURE])
+        is_mostly_unknown = sum(script not in self._known for script in letters) > 0.3 * len(letters)
+        # Whether the page is in a script that OCR reads badly, or not at all.
+        self._is_foreign = bool(read or lost) and is_mostly_unknown and len(sure) < 0.6 * len(letters)
+        all_read, words = _plain(read), [word for piece in claimed if len(word := _plain([piece])) > 1]
+        self._agreement = sum(len(word) for word in words if word in all_read) / max(sum(map(len, words)), 1)
+        self._is_garbled = sum(map(is_sound, claimed)) < _GOOD * len(claimed) and self._agreement < _POOR
+
+    def keeps(self, own: list[Piece], others: list[Piece]) -> bool:
+        """Return whether the file's words stay, where OCR has read the others."""
+        is_good, is_poor = self._agreement >= _GOOD, self._agreement < _POOR
+        if self._is_garbled and not self._is_foreign:
+            return False
+        if not all(map(is_sound, own)):
+            # A word that lacks a letter is better than none.
+            return (self._is_foreign or not others) and len(_plain(own)) > 1
+        if _agree(own, others) or (not self._known.issuperset(_scripts(own)) and (self._is_foreign or not is_poor)):
+            return True
+        if not others:
+            return is_good or self._is_foreign or any(place.holds(piece) for place in self._lost for piece in own)
+        if (is_good or self._is_foreign) and _lacks_only_words(own, others):
+            return True
+        least = _VERY_SURE if is_good or self._is_foreign else 0 if is_poor else _SURE
+        return min(piece.confidence or 0 for piece in others) < least
+
+
+def _moved_onto(read: list[Piece], claimed: list[Piece]) -> list[Piece]:
+    """Move each word that misses OCR's same word, near it in its line, onto that. A layer may be out of step."""
+    by_text: dict[str, list[Area]] = {}
+    for piece in read:
+        by_text.setdefault(_plain([piece]), []).append(Area.around([piece]))
+    moved = []
+    for piece in claimed:
+        reach = _OUT_OF_STEP * (piece.bottom - piece.top)
+        near = Area(piece.left - reach, piece.top, piece.right + reach, piece.bottom)
+        places = by_text.get(_plain([piece]), [])
+        if place := min(filter(near.holds, places), key=lambda place: abs(place.left - piece.left), default=None):
+            places.remove(place)
+            if abs(place.left - piece.left) + abs(place.right - piece.right) > place.height:
+                piece = piece._replace(left=place.left, right=place.right, follows_space=True)
+        moved.append(piece)
+    return moved
 
 
 def without_echoes(read: list[Piece], typed: list[Piece]) -> list[Piece]:
@@ -101,13 +131,6 @@ def _lacks_only_words(own: list[Piece], others: list[Piece]) -> bool:
 
 def _scripts(pieces: list[Piece]) -> list[str]:
     return [unicodedata.name(letter, "").split(" ")[0] for piece in pieces for letter in piece.text if letter.isalpha()]
-
-
-def _is_foreign(claimed: list[Piece], read: list[Piece], known: set[str]) -> bool:
-    """Return whether the file's text is in a script that OCR does not know, and so reads badly or not at all."""
-    letters = _scripts(claimed)
-    sure = _scripts([piece for piece in read if (piece.confidence or 0) >= _VERY_SURE])
-    return sum(script not in known for script in letters) > 0.3 * len(letters) and len(sure) < 0.6 * len(letters)
 
 
 def _groups(claimed: list[Piece], read: list[Piece]) -> Iterator[tuple[list[Piece], list[Piece]]]:

@@ -18,8 +18,8 @@ _RULE = 29
 # Strokes that are no further apart, down and across, make one mark. Marks that are this near make one figure.
 _LETTER_GAP, _FIGURE_GAP = (3, 7), 14
 _LEAST_HEIGHT, _LEAST_LENGTH, _ICON_SIDE = 5, 9, 32
-# A blurred picture is looked at from so many times as far.
-_FURTHER = 4
+# A blurred picture is looked at from so many times as far, unless more words than this are typed on it.
+_FURTHER, _TYPED_ON_A_SCAN = 4, 30
 # As shares of the page: the most that a logo covers, and how far from the top or the foot it stands.
 _LOGO_SHARE, _LOGO_MARGIN = 0.04, 0.2
 
@@ -142,10 +142,11 @@ def _gathered(marks: list[Cell], edges: Edges, renderer: Renderer) -> list[Area]
 def _blurred(picture: Area, edges: Edges, typed: list[Piece]) -> list[Area]:
     """Return a picture that has no sharp edges, if it shows something and is not just what the text stands on."""
     pixels = edges.ground.within(picture)
-    if min(pixels.shape[:2]) < _FURTHER or sum(map(picture.holds, typed)) > _RULE:
+    may_have = _TYPED_ON_A_SCAN if pixels.size > edges.ground.pixels.size / 2 else 0
+    if min(pixels.shape[:2]) < _FURTHER or sum(map(picture.holds, typed)) > may_have:
         return []
     smaller = cv2.resize(pixels, None, fx=1 / _FURTHER, fy=1 / _FURTHER, interpolation=cv2.INTER_AREA)
-    return [picture] if Edges(View(smaller, 0, 0, 1)).marks() else []
+    return [picture] if Edges(View(smaller, 0, 0, 1)).strokes.pixels.sum() > _RULE else []
 
 
 def _kind(area: Area, renderer: Renderer, typed: list[Piece], stamped: list[Area]) -> Kind:

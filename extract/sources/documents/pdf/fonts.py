@@ -80,8 +80,8 @@ class Fonts:
             odd.append(self._is_odd[glyph])
         digits, others = odd[: is_digit.sum()], odd[is_digit.sum() :]
         # Half of the commonest letters of Russian or Greek look like Latin ones.
-        is_latin = 2 * (tried.codes[len(digits) :] < 0x250).sum() > len(others)
-        return any(digits) or sum(others) >= max(_LEAST_ODD, len(others) * (0.5 if is_latin else 0.85))
+        has_lookalikes = ((tried.codes >= 0x370) & (tried.codes < 0x530)).any()
+        return any(digits) or sum(others) >= max(_LEAST_ODD, len(others) * (0.85 if has_lookalikes else 0.5))
 
 
 def is_no_character(codes: Numbers) -> Numbers:

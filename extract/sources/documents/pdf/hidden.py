@@ -1,11 +1,12 @@
 """Which of a page's characters a person sees: those without which the page looks different."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import cv2
 import numpy as np
 
-from extract.sources.documents.pdf.characters import Characters, Numbers
+from extract.sources.documents.pdf.characters import Characters, Numbers, characters_of
 from extract.sources.documents.pdf.rendering import Area, Renderer, View
 
 # Of 255. Text that differs less from what is behind it is not seen.
@@ -21,7 +22,27 @@ _MOST_SHEETS = 6
 _SHIFT = 1
 
 
-def seen_characters(characters: Characters, renderer: Renderer, ground: View) -> Numbers:
+def seen_among(page: Any, characters: Characters, renderer: Renderer, ground: View) -> tuple[Characters, Numbers]:
+    """Return a page's characters, with any that hidden text has displaced, and whether each is seen.
+
+    pdfium leaves out a character that lies on an equal one, such as the point of an amount that is typed over another.
+    """
+    seen = _seen(characters, renderer, ground)
+    hiding = set(characters.owner[~seen].tolist())
+    if not hiding or not seen.any():
+        return characters, seen
+    parts = []
+    for texts in (renderer.texts - hiding, hiding):
+        renderer.show_only(texts)
+        parts += filter(None, [characters_of(page)])
+    if sum(len(part.codes) for part in parts) <= len(seen):
+        return characters, seen
+    parts[-1].font += parts[0].font.max() + 1
+    characters = Characters(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+    return characters, _seen(characters, renderer, ground)
+
+
+def _seen(characters: Characters, renderer: Renderer, ground: View) -> Numbers:
     """Return whether each character is seen. `ground` is the page without its text."""
     is_first = characters.follows_space | np.append(True, characters.owner[1:] != characters.owner[:-1])
     starts = np.flatnonzero(is_first)

@@ -16,7 +16,7 @@ from extract.sources.documents.pdf.characters import Characters, Numbers, charac
 from extract.sources.documents.pdf.figures import Edges, Figure, Kind, figures_on
 from extract.sources.documents.pdf.fonts import Fonts
 from extract.sources.documents.pdf.glyphs import pieces_from
-from extract.sources.documents.pdf.hidden import is_a_layer, seen_characters
+from extract.sources.documents.pdf.hidden import is_a_layer, seen_among
 from extract.sources.documents.pdf.rendering import Renderer
 from extract.sources.documents.pdf.strikes import struck_pieces
 from extract.sources.documents.pdf.ticks import with_ticks
@@ -68,7 +68,7 @@ class PageReader:
         # Which characters are seen, and which of those are in a font that is doubted.
         self._seen = self._doubted = np.zeros(0, bool)
         if self._characters:
-            self._seen = seen_characters(self._characters, self._renderer, ground)
+            self._characters, self._seen = seen_among(page, self._characters, self._renderer, ground)
             self._doubted = fonts.doubted(self._characters, self._seen, self._renderer)
 
     def read(self, engine: Ocr | None) -> PageReading:

@@ -51,8 +51,9 @@ def read_figures(renderer: Renderer, texts: list[int], engine: Ocr, figures: lis
         if has_words or kinds != {Kind.LOGO} or len(found.pieces) + 4 * len(found.lost) > _LOGO_WORDS:
             lost += found.lost
             is_legible &= found.is_legible
-            is_blank = not found.pieces and Kind.APART not in kinds
-            is_more_than_a_logo |= not has_words and (bool(found.lost) or not (is_blank or _is_a_name(found.pieces)))
+            # Apart from the text, a figure with no words is a signature or a picture. Over it, it is a frame.
+            is_plain = _is_a_name(found.pieces) if Kind.APART in kinds else not found.pieces
+            is_more_than_a_logo |= not has_words and (bool(found.lost) or not is_plain)
     return Found(pieces, lost, is_legible, 0, is_more_than_a_logo)
 
 

@@ -104,12 +104,16 @@ class Renderer:
         self._gather(ctypes.byref(page.raw.contents), _page_object, raw.FPDFPage_CountObjects(page), np.eye(3))
         self._shown = self.texts = frozenset(self._pointers)
 
-    def draw(self, texts: Iterable[int], area: Area | None = None, closer: float = 1) -> View:
-        """Draw these text objects and all that is not text, `closer` times as large as at the first look."""
+    def show_only(self, texts: Iterable[int]) -> None:
+        """Have pdfium pass over all other text objects, when it draws the page and when it gives its characters."""
         wanted = self.texts.intersection(texts)
         for changed, is_shown in ((wanted - self._shown, 1), (self._shown - wanted, 0)):
             deque(map(_set_active, map(self._pointers.get, changed), repeat(is_shown)), maxlen=0)
         self._shown = wanted
+
+    def draw(self, texts: Iterable[int], area: Area | None = None, closer: float = 1) -> View:
+        """Draw these text objects and all that is not text, `closer` times as large as at the first look."""
+        self.show_only(texts)
         area = Area(*np.clip(area or self.whole, 0, self.whole[2:] * 2).tolist())
         scale = self._bounded(area, self.scale * closer, _MOST_CLOSE_PIXELS)
         left, top = floor(area.left * scale), floor(area.top * scale)

@@ -73,7 +73,8 @@ def _strike(piece: Piece, ground: View, renderer: Renderer) -> Area | None:
     # A line that is drawn by hand slants, but then it runs through all of the word.
     if np.abs(np.diff(middles)).sum() > (1 if is_whole else 0.1) or not _FROM < middles.mean() < _TO:
         return None
-    if np.ptp(middles) > 0.25 and _runs_on(box, ground):
+    is_in_a_picture = any(area.holds(box) and area.size < renderer.whole.size / 2 for area, _ in renderer.pictures)
+    if np.ptp(middles) > 0.15 and (is_in_a_picture or _runs_on(box, ground)):
         return None
     if _is_a_frame(box, view.area(columns[columns.size // 2], np.median(middles) * len(ink), 0, 0), renderer):
         return None
@@ -94,7 +95,7 @@ def _runs_on(box: Area, ground: View) -> bool:
     )
     labels = cv2.connectedComponents((np.abs(around - np.median(around)) > _CONTRAST / 2).view(np.uint8))[1]
     middle = labels[len(labels) // 3 : -len(labels) // 3, labels.shape[1] // 2]
-    return bool(np.isin(labels, middle[middle > 0]).any(axis=1).mean() > 0.6)
+    return bool(np.isin(labels, middle[middle > 0]).any(axis=1).mean() > 0.5)
 
 
 def _is_a_frame(box: Area, point: Area, renderer: Renderer) -> bool:

@@ -83,7 +83,7 @@ def _outermost(strokes: Numbers) -> list[Cell]:
 
 
 def line_in(area: Area, text: str) -> Piece:
-    """Return a piece for a box, which is no higher than a line of text, however large the box is."""
+    """Return a piece in the middle of an area, no higher than a line of text."""
     middle, half = (area.top + area.bottom) / 2, min(area.height / 2, 6)
     return Piece(text, area.left, middle - half, area.right, middle + half)
 
