@@ -71,8 +71,6 @@ class _Judge:
             return True
         if not others:
             return is_good or self._is_foreign or any(place.holds(piece) for place in self._lost for piece in own)
-        if (is_good or self._is_foreign) and _lacks_only_words(own, others):
-            return True
         least = _VERY_SURE if is_good or self._is_foreign else 0 if is_poor else _SURE
         return min(piece.confidence or 0 for piece in others) < least
 
@@ -120,13 +118,6 @@ def _agree(own: list[Piece], others: list[Piece]) -> bool:
         set(_SIGN.findall("".join(piece.text for piece in pieces).translate(_SAME_SIGN))) for pieces in (own, others)
     )
     return _plain(own) == _plain(others) and signs <= own_signs
-
-
-def _lacks_only_words(own: list[Piece], others: list[Piece]) -> bool:
-    rest = _plain(others)
-    for piece in own:
-        rest = rest.removeprefix(_plain([piece]))
-    return not rest and _plain(own) != _plain(others)
 
 
 def _scripts(pieces: list[Piece]) -> list[str]:

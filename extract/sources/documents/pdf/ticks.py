@@ -63,10 +63,14 @@ def with_ticks(pieces: list[Piece], edges: Edges, renderer: Renderer) -> list[Pi
         if (in_line & is_a_word).any() and not is_in_a_word and is_alone:
             pixels = renderer.draw((), area.grown(1 / renderer.scale), 48 / area.height / renderer.scale).grey().pixels
             found += [(area, shape)] if (shape := _shape_of(pixels)) else []
+    shapes = dict(found)
     for area, text in _meanings(found, renderer.scale):
+        is_a_box = shapes[area] in (_Shape.EMPTY_BOX, _Shape.TICKED_BOX)
         inside = [piece for piece in pieces if area.holds(piece) or Area.around([piece]).holds(area)]
         typed = {piece.text for piece in inside if piece.confidence is None}
-        if typed <= _TYPED_TICKS | _TYPED_BOXES | {TICKED, UNTICKED}:
+        # What OCR has read as a letter or a digit is one, unless it is a box.
+        is_a_letter = any(piece.confidence and piece.text.isascii() and piece.text.isalnum() for piece in inside)
+        if (is_a_box or not is_a_letter) and typed <= _TYPED_TICKS | _TYPED_BOXES | {TICKED, UNTICKED}:
             is_ticked = typed & {*_TYPED_TICKS, TICKED}
             pieces = [piece for piece in pieces if piece not in inside] + [line_in(area, TICKED if is_ticked else text)]
             edges.erase([area.grown(1)])

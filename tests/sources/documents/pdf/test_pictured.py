@@ -186,8 +186,8 @@ def in_a_row(words, confidence=None):
         ("Итого рублей 4820", "Total pounds 4820", 0.99, "Total pounds 4820"),
         ("Café total -48,20", "Cafe total 48.20", 0.99, "Café total -48,20"),
         ("Cafe total 48.20", "Cafe total -48.20", 0.99, "Cafe total -48.20"),
-        ("We pay you the sum 4820", "We pay you the sum 4B20", 0.9, "We pay you the sum 4820"),
-        ("We pay you the sum 4820", "We pay you the sum _", 0.99, "We pay you the sum 4820"),
+        ("We shall pay you the sum 4820", "We shall pay you the sum 4B20", 0.9, "We shall pay you the sum 4820"),
+        ("We shall pay you the sum 4820", "We shall pay you the sum _", 0.99, "We shall pay you the sum 4820"),
         ("Pay someone else", "_", 0.99, ""),
     ],
 )
