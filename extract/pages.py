@@ -5,6 +5,7 @@ import re
 import struct
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from hashlib import sha256
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -13,6 +14,9 @@ from extract.text import ATTACHMENT_START, PAGE_BREAK, storable, with_one_line_e
 
 _ATTACHMENT_LINE = re.compile(f"^{re.escape(ATTACHMENT_START)}(.*?)(?: ---)?$", re.MULTILINE)
 _PRINTED_KINDS = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff")
+
+# No value is near to a stretch that has this in it.
+_BETWEEN_STRETCHES = f"\n{'¶' * 20}\n"
 
 # A word's start and length, and its box in ten-thousandths of the page. A tuple for each would take 15 times the room.
 _WORD, _BOX_UNITS = struct.Struct("<IH4H"), 10_000
@@ -53,6 +57,8 @@ class Picture(NamedTuple):
     height: int
     # Whether it may say more than its text: a scan, a photograph, or a page with pictures or handwriting, but no logo.
     adds_to_text: bool
+    # The stretches of such a page's text that are typed, and so are exact. The rest was read by OCR.
+    typed: Sequence[Sequence[int]] = ()
 
 
 class Page(NamedTuple):
@@ -70,6 +76,9 @@ class Page(NamedTuple):
     @property
     def end(self) -> int:
         return self.start + len(self.text)
+
+    def is_within(self, spans: Iterable[tuple[int, int]]) -> bool:
+        return any(start <= self.start and self.end <= end for start, end in spans)
 
     @property
     def words(self) -> list[Word]:
@@ -175,6 +184,17 @@ def pages_of(text: str, stored: str | None) -> tuple[Page, ...]:
 def files_drawn_from(stored: str | None) -> set[str]:
     """Return the hashes of the files that an input's pages are drawn from, by what `dump_pages` gave for it."""
     return {page.picture.file for page in pages_of("", stored) if page.picture}
+
+
+@lru_cache(maxsize=4)
+def read_by_ocr(text: str, stored: str | None, spans: tuple[tuple[int, int], ...]) -> str:
+    """Return what OCR has read on the pages within these spans of an input's text."""
+    stretches = []
+    for page in pages_of(text, stored):
+        if page.picture and page.picture.adds_to_text and page.is_within(spans):
+            edges = [0, *(edge for span in page.picture.typed for edge in span), len(page.text)]
+            stretches += [page.text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    return _BETWEEN_STRETCHES.join(filter(str.strip, stretches))
 
 
 def page_at(pages: Sequence[Page], offset: int) -> int | None:

@@ -1,13 +1,13 @@
 """Plain data about a record: as its source gives it, as it is stored, and the rows that it becomes."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
-from extract.pages import Page, dump_pages, pages_of
-from extract.text import digest, dump_json
+from extract.pages import Page, dump_pages, pages_of, read_by_ocr
+from extract.text import PAGE_BREAK, digest, dump_json
 
 JsonObject = dict[str, Any]
 # Field names (never aliases) and list positions, from the root of an answer.
@@ -25,6 +25,25 @@ def dotted(*paths: FieldPath) -> str:
 
 def without_positions(path: FieldPath) -> FieldPath:
     return tuple(step for step in path if isinstance(step, str))
+
+
+def united(*pages: Span) -> tuple[Span, ...]:
+    """Return the spans of pages in order, with one for each run of them, since every item of a list stores these."""
+    runs: list[Span] = []
+    for start, end in sorted(pages):
+        if runs and start <= runs[-1][1] + len(PAGE_BREAK):
+            runs[-1] = runs[-1][0], max(end, runs[-1][1])
+        else:
+            runs.append((start, end))
+    return tuple(runs)
+
+
+def dump_spans(spans: Sequence[Span]) -> str | None:
+    return json.dumps(spans, separators=(",", ":")) if spans else None
+
+
+def load_spans(stored: str | None) -> tuple[Span, ...]:
+    return tuple((start, end) for start, end in json.loads(stored)) if stored else ()
 
 
 def overlap(one: FieldPath, other: FieldPath) -> bool:
@@ -58,6 +77,8 @@ class Reason(StrEnum):
     SAMPLED = "sampled"
     # A learned model has left the record to the next one. No reject ever has this reason.
     PASSED_ON = "passed_on"
+    # A request's images were too many or too large, so it is planned anew. No reject has this reason either.
+    IMAGES_REFUSED = "images_refused"
 
 
 class RawContent(NamedTuple):
@@ -218,7 +239,7 @@ class Rejected:
     answer: JsonObject | None = None
     # How many characters are likely to fit, when a reply that was paid for showed that the text is too long.
     room: int | None = None
-    # After a shared request, this is how many records may share this record's next request.
+    # After a shared request, how many records may share this record's next. After refused images, how many may go.
     most_together: int | None = None
 
     @property
@@ -308,6 +329,16 @@ class Row:
     # Under `many`, this is the item's number, or `LIST` for the entry that stands for its record's list.
     item: int | None = None
     place: Place | None = None
+    # Where those pages stand in the text that went as images to the model which gave its values.
+    seen: tuple[Span, ...] = ()
+
+    @property
+    def misreadable(self) -> str:
+        """The text which that model may have read better than OCR."""
+        return read_by_ocr(self.input.text, self.input.page_bounds, self.seen) if self.seen else ""
+
+    def having_seen(self, seen: tuple[Span, ...]) -> Self:
+        return self if seen == self.seen else replace(self, seen=seen)
 
     @property
     def span(self) -> Span | None:

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Literal, Self
 
+from extract.page_images import PageImage
 from extract.records import (
     Accepted,
     Corrections,
@@ -20,6 +21,7 @@ from extract.records import (
     Span,
     Verdict,
     dotted,
+    united,
 )
 
 # How the audit trail's error starts for a reply to a prompt that the server cut.
@@ -60,6 +62,8 @@ class Scope:
     is_about_repeats: bool = False
     # The most characters of headings that are shown above the part, or above each stretch.
     headings: int = 0
+    # Where those pages stand in the record's text that go as images. It is the same question with them or without.
+    images: tuple[Span, ...] = field(default=(), compare=False)
 
     @property
     def spans(self) -> tuple[Span, ...]:
@@ -98,7 +102,7 @@ class Scope:
     @classmethod
     def from_key(cls, key: str | None) -> Self:
         stored = json.loads(key or "{}")
-        paths = {name: tuple(map(tuple, stored.get(name, ()))) for name in ("choices", "fill", "stretches")}
+        paths = {name: tuple(map(tuple, stored.get(name, ()))) for name in ("choices", "fill", "stretches", "images")}
         return cls(**stored | paths | {"part": Part(**stored["part"]) if "part" in stored else None})
 
 
@@ -172,10 +176,16 @@ class Goal:
     gives_a_row = is_a_record = True
     # Whether its text is all of a record's, so that its lists can be completed from the lines left over.
     completes_lists = True
+    # The pages that were seen for the values which it has already.
+    seen: tuple[Span, ...] = ()
 
     def text(self, row: Row) -> str:
         """Return the text that a model reads."""
         return row.input.text
+
+    def passage(self, row: Row) -> tuple[Span, ...]:
+        """Return the stretches of the record that `text` is made of, unless that is all of it."""
+        return ()
 
     def prepare(self, task: "Task") -> None:
         """Add to a planned task what the model is told besides, such as a note."""
@@ -249,6 +259,10 @@ class Job:
     def text(self) -> str:
         return self.goal.text(self.row)
 
+    def row_after_seeing(self, seen: tuple[Span, ...]) -> Row:
+        """Return its row as that is validated and stored, with values from a model that saw these pages."""
+        return self.row.having_seen(united(*self.goal.seen, *seen) if seen else self.goal.seen)
+
     def can_mend(self, problem: Problem) -> bool:
         return self.row.can_mend(problem) and self.goal.can_mend(problem)
 
@@ -283,6 +297,11 @@ class Task:
     is_spot_check: bool = False
     # Brings an answer to today's schema, if the request was made under an earlier one.
     translate: Callable[[JsonObject], JsonObject] | None = None
+    # The pages of `scope.images`.
+    images: Sequence[PageImage] = ()
+
+    def with_images(self, images: Sequence[PageImage]) -> Self:
+        return replace(self, images=images, scope=replace(self.scope, images=tuple(image.span for image in images)))
 
 
 @dataclass(slots=True)
@@ -302,10 +321,17 @@ class Outcome:
     # The model's verdict, if it may serve the same text under another id.
     reusable: Verdict | None = None
     is_reused: bool = False
+    # The pages that were seen for the verdict's values.
+    seen: tuple[Span, ...] = ()
 
     @property
     def row(self) -> Row:
         return self.job.row
 
     def settlement(self, verdict: Verdict) -> Settlement:
-        return Settlement(self.job.row, verdict, self.model, self.job.goal.fingerprint or self.fingerprint, self.parts)
+        row = self.job.row
+        # A reject leaves the stored values, which rest on what was seen for them.
+        seen = united(*row.seen, *self.seen) if row.is_stored and isinstance(verdict, Rejected) else self.seen
+        return Settlement(
+            row.having_seen(seen), verdict, self.model, self.job.goal.fingerprint or self.fingerprint, self.parts
+        )

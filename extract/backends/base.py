@@ -4,12 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
 from typing import NamedTuple, Protocol
 
 from extract.backends.http import Call, Transport
 from extract.backends.prices import FREE, PriceList
 from extract.config.pipeline import ModelSettings
-from extract.records import CheckResults, JsonObject, Row, Verdict
+from extract.page_images import Sight
+from extract.records import Accepted, CheckResults, JsonObject, Rejected, Row, Span, Verdict, united
 from extract.schema.asking import Brief, example_values
 from extract.stop_signal import StopSignal
 from extract.tasks import Attempt, Deferred, Job, Task, Usage
@@ -49,16 +51,24 @@ class RunContext:
         if task.translate:
             values = task.translate(values)
         if task.scope.is_whole:
-            return await self.check_whole(values, task.job)
-        verdict = self.brief.asking(task.scope).schema.validate(
-            values, task.text if task.scope.spans else task.job.text
-        )
-        return example_values(self.brief).judged(verdict, task.job.text, task.job.can_mend)
+            return await self.check_whole(values, task.job, task.scope.images)
+        job, schema = task.job, self.brief.asking(task.scope).schema
+        # A choice is between values from the pages that went with the parts.
+        earlier = (answer.scope.images for answer in job.answers if task.scope.choices and answer.model == task.model)
+        row = job.row.having_seen(united(*task.scope.images, *chain.from_iterable(earlier)))
+        verdict = schema.validate(values, task.text if task.scope.spans else job.text, None, row.misreadable)
+        return example_values(self.brief).judged(verdict, row.input.text, job.can_mend, row.misreadable)
 
-    async def check_whole(self, values: JsonObject, job: Job) -> Verdict:
-        """Validate a model's answer for a whole record, be it from one reply or merged from several."""
-        verdict = await job.goal.judge(values, job.row, self.user_code.validate)
-        return example_values(self.brief).judged(verdict, job.row.input.text, job.can_mend)
+    async def check_whole(self, values: JsonObject, job: Job, seen: tuple[Span, ...]) -> Verdict:
+        """Validate the answer for a whole record, from one reply or merged, of a model that saw these pages."""
+        row = job.row_after_seeing(seen)
+        verdict = await job.goal.judge(values, row, self.user_code.validate)
+        if job.goal.seen and row.seen != united(*seen) and isinstance(verdict, Accepted):
+            # What was seen for the known values gives no leeway to the new ones.
+            strict = await job.goal.judge(values, row.having_seen(seen), self.user_code.validate)
+            if isinstance(strict, Rejected) and (problems := list(filter(job.can_mend, strict.problems))):
+                verdict = Rejected(strict.reason, problems, verdict.answer)
+        return example_values(self.brief).judged(verdict, row.input.text, job.can_mend, row.misreadable)
 
 
 class AttemptLog:
@@ -128,6 +138,7 @@ class Backend(ABC):
     def __init__(self, settings: ModelSettings, run: RunContext) -> None:
         self.settings = settings
         self.run = run
+        self.sight = Sight(settings.images)
         # The system prompts that it has sent, by `prompt_key`.
         self.prompts: dict[str, str] = {}
 
@@ -137,6 +148,13 @@ class Backend(ABC):
 
     async def answer_together(self, tasks: Sequence[Task], log: AttemptLog) -> list[Share]:
         """Ask about several records at once. `log` only counts it: a record's audit trail is in its share."""
+        raise NotImplementedError
+
+    async def test_sight(self, task: Task, log: AttemptLog) -> Rejected | Deferred | None:
+        """Find out whether the model sees, for a task that has images. Raises RunStopped.
+
+        If the provider fails on the test, that is left unknown, and what is returned is the task's result.
+        """
         raise NotImplementedError
 
     @property

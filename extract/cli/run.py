@@ -155,10 +155,11 @@ def _dry_run(summary: Summary, run: Run) -> str:
     cost = console.cost(expected["cost_usd"], summary.models)
     parts = f", the long ones in {counted(expected['parts'], 'part')}" if expected["parts"] else ""
     more = "re-asks, look-ups and fallbacks" if len(summary.models) > 1 else "re-asks and look-ups"
+    images = f"That has {counted(expected['images'], 'page')} as images, which assumes that the model sees them.\n"
     warning = f"{summary.message}\n" if summary.message else ""
     return (
         f"{_counts(summary, run)}{_missing(summary, run)}\n"
         f"Would send {counted(expected['records'], 'record')}{parts}: about {expected['input_tokens']:,} tokens in "
         f"and {expected['output_tokens']:,} out, cost {cost}. Long lists, {more} add to that.\n"
-        f"{warning}This was a dry run: nothing was sent or stored."
+        f"{images * bool(expected['images'])}{warning}This was a dry run: nothing was sent or stored."
     )

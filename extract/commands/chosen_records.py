@@ -8,12 +8,13 @@ from dataclasses import replace
 import sqlalchemy as sa
 
 from extract.config.pipeline import Pipeline
-from extract.errors import ConfigError
+from extract.errors import ConfigError, RunStopped
 from extract.input_files import InputFile
+from extract.pages import files_drawn_from
 from extract.records import Record
 from extract.sources.read import read_records
-from extract.sources.reading import DOCUMENTS, ending_of
-from extract.store.db import NeverRun, forgotten, inputs, open_store
+from extract.sources.reading import DOCUMENTS, ending_of, formats
+from extract.store.db import NeverRun, chunks, forgotten, inputs, open_store
 from extract.text import digest, excerpt
 
 _IDS_SHOWN = 3
@@ -31,6 +32,17 @@ def all_records(pipeline: Pipeline, may_be_wanted: Callable[[str], bool] = lambd
             digest(record.id) in barred or _content(record) in barred
         ):
             yield record
+
+
+def ids_of_documents(pipeline: Pipeline, ids: Collection[str]) -> set[str]:
+    """Return those of these ids whose records may have pictures, going by their names and by what is stored."""
+    found = {id for id in ids if DOCUMENTS.get(ending_of(id), formats.PLAIN_TEXT) != formats.PLAIN_TEXT}
+    with suppress(NeverRun, RunStopped), open_store(pipeline, "read") as store:
+        with_pages = sa.select(inputs.c.record_id, inputs.c.page_bounds).where(store.ours(inputs))
+        for chunk in chunks(set(ids) - found):
+            stored = store.db.execute(with_pages.where(inputs.c.record_id.in_(chunk)))
+            found.update(id for id, bounds in stored if files_drawn_from(bounds))
+    return found
 
 
 def stable_sample(pipeline: Pipeline, size: int) -> list[Record]:

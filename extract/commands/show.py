@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Sequence
 from itertools import zip_longest
 from pathlib import Path
 from textwrap import indent
@@ -11,7 +12,8 @@ from extract.config.pipeline import Pipeline
 from extract.console import command, dollars, say, shown, table
 from extract.errors import ConfigError
 from extract.files import written_whole
-from extract.pages import page_number_at, pages_of, with_page_numbers
+from extract.page_images import images_named
+from extract.pages import Page, page_number_at, pages_of, with_page_numbers
 from extract.records import Part, dotted, load_unread
 from extract.sources.reading import is_plain_text, limits
 from extract.store.db import State, Store, load_problems, open_store, readers_of
@@ -71,11 +73,12 @@ def _not_kept(original: Original | None) -> str:
 
 def _describe(history: RecordHistory, original: str | None) -> str:
     entry = history.entry
+    pages = pages_of(entry.text, entry.page_bounds)
     # Neither is set where the record's id names its file.
     file = entry.file_address or entry.file_name
-    attempts = (_attempt(number, attempt, history.parts) for number, attempt in enumerate(history.attempts, 1))
+    attempts = (_attempt(number, attempt, history.parts, pages) for number, attempt in enumerate(history.attempts, 1))
     of_its_list = (
-        _attempt(number, attempt, [], has_others=True) for number, attempt in enumerate(history.list_attempts, 1)
+        _attempt(number, attempt, [], pages, has_others=True) for number, attempt in enumerate(history.list_attempts, 1)
     )
     sections = {
         "File": file and file + " (no longer there)" * bool(entry.file_has_left),
@@ -214,7 +217,7 @@ def _reject(reject: Any) -> str:
     return "\n".join([head, *(f"  {problem}" for problem in load_problems(reject.problems))])
 
 
-def _attempt(number: int, attempt: Any, parts: list[Part], *, has_others: bool = False) -> str:
+def _attempt(number: int, attempt: Any, parts: list[Part], pages: Sequence[Page], *, has_others: bool = False) -> str:
     """Describe one attempt. If it `has_others`, its answer is mostly about other items and is left out."""
     if attempt.kind == "verdict":
         return f"{number}. The record went on from {attempt.model} to the next model\n   Problem: {attempt.error}"
@@ -228,7 +231,9 @@ def _attempt(number: int, attempt: Any, parts: list[Part], *, has_others: bool =
     if attempt.kind == "lookup":
         return f"{number}. Look-up {attempt.asked}, {attempt.seconds:.2f} s\n   Result: {attempt.answer}"
     head = f"{number}. {shown(attempt.at)}: {attempt.model} in {attempt.mode} mode, {attempt.seconds:.2f} s"
-    head += _about(Scope.from_key(attempt.scope), parts)
+    head += _about(scope := Scope.from_key(attempt.scope), parts)
+    if scope.images:
+        head += f", with {images_named(scope.images, pages)}"
     if attempt.kind == "reply":
         head += f", {attempt.input_tokens:,} tokens in and {attempt.output_tokens:,} out"
         head += f", cost {dollars(attempt.cost_usd)}"

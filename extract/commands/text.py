@@ -6,6 +6,7 @@ from typing import Any
 from extract.commands.chosen_records import all_records, named_records
 from extract.config.pipeline import Pipeline
 from extract.console import note, say
+from extract.page_images import images_named, images_of
 from extract.pages import with_page_numbers
 from extract.records import Record
 from extract.stop_signal import stopping_on_signals
@@ -33,3 +34,11 @@ def _notes(record: Record, pipeline: Pipeline) -> Iterator[str]:
         yield f"Nothing would be sent for {record.unreadable}"
     for unread in record.unread:
         yield f"Not read in {record.id}: {unread.message}"
+    model = next((model for model in pipeline.models if model.takes_images), None)
+    if images := model and images_of(record.pages, model.images):
+        sizes = ", ".join(dict.fromkeys(f"{image.width} x {image.height}" for image in images))
+        shown, tokens = (
+            images_named([image.span for image in images], record.pages),
+            sum(image.tokens for image in images),
+        )
+        yield f"A model that sees would also get {shown} of {record.id}: {sizes} pixels, about {tokens:,} tokens."

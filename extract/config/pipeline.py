@@ -182,6 +182,11 @@ class ModelSettings(_Section):
         return self.name.startswith(LEARNED_PREFIX)
 
     @property
+    def takes_images(self) -> bool:
+        """Whether it gets images, provided that it sees them."""
+        return self.images != "off" and not (self.is_local or self.is_learned)
+
+    @property
     def learned_file(self) -> Path:
         return Path(os.path.normpath(self._folder / os.path.expanduser(self.name.removeprefix(LEARNED_PREFIX))))
 

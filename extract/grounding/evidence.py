@@ -13,6 +13,7 @@ from extract.grounding.candidates import MINUS_SIGNS, Candidates, Described, Fie
 from extract.grounding.folding import folded
 from extract.grounding.locate import as_number, scalars_by_path
 from extract.grounding.masking import SHORTEST_LIKENESS, is_shown_by
+from extract.grounding.near import near_index
 from extract.records import FieldPath, JsonObject, Span, without_positions
 from extract.text import lazy_pattern
 
@@ -102,9 +103,33 @@ class PlacesOfItems:
         self._text, self._columns = text, columns
         self._elsewhere = _Finder(text, columns, outside=spans)
 
-    def of(self, values: Mapping[FieldPath, Any], answer: JsonObject, span: Span | None) -> dict[FieldPath, Span]:
-        """Return places on the item's own lines, or else the nearest above that no item has, as in a heading."""
+    def of(
+        self, values: Mapping[FieldPath, Any], answer: JsonObject, span: Span | None, seen: Sequence[Span] = ()
+    ) -> dict[FieldPath, Span]:
+        """Return a row's places. On the pages that its model has `seen`, OCR may have misread a value."""
         stored = _scalars(values)
+        places = self._exact(stored, answer, span)
+        for path, given in scalars_by_path(answer) if seen else ():
+            if path in stored and path not in places and self._is_a_copy(path, given, stored[path]):
+                near = near_index(self._text).places(given)
+                near = [place for place in near if any(start <= place[0] < end for start, end in seen)]
+                # An item's own place is the last before the end of its lines.
+                near = [place for place in near if not span or place[0] < span[1]][:: -1 if span else 1]
+                if near:
+                    places[path] = min(near, key={*places.values()}.__contains__)
+        return places
+
+    def _is_a_copy(self, path: FieldPath, given: Any, stored: Any) -> bool:
+        """Whether a value is meant as the page has it. Some figure is near to any that was worked out."""
+        field = without_positions(path)
+        column = next(filter(None, (self._columns.get(field[:length]) for length in range(len(field), 0, -1))), None)
+        is_of_words = any(map(str.isalpha, str(given)))
+        # A value that a validator has changed may be masked, and must then not be quoted.
+        is_unchanged = given == stored or (as_number(given) is not None and as_number(given) == as_number(stored))
+        return bool(column and is_unchanged and (column.is_verbatim or (is_of_words and not column.is_choice)))
+
+    def _exact(self, stored: dict[FieldPath, Any], answer: JsonObject, span: Span | None) -> dict[FieldPath, Span]:
+        """Return places on the item's own lines, or else the nearest above that no item has, as in a heading."""
         if span is None:
             return self._elsewhere.chosen(stored, answer)
         own = _Finder(self._text[slice(*span)], self._columns).chosen(stored, answer)

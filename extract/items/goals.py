@@ -9,7 +9,7 @@ from extract.items.matching import the_same_item
 from extract.items.places import passage_of, places_of
 from extract.items.storing import in_the_texts_order, items_in, store_list
 from extract.planning import Excerpt
-from extract.records import Accepted, JsonObject, Place, Problem, Reason, Rejected, Row, Verdict
+from extract.records import Accepted, JsonObject, Place, Problem, Reason, Rejected, Row, Span, Verdict, united
 from extract.schema.asking import ITEM_NUMBER, ITEMS, Brief, as_list, example_values
 from extract.schema.validation import Normaliser
 from extract.store.rows import Writer, update_entries
@@ -58,9 +58,8 @@ class ItemList(SelfStoring):
     def follow_ups(self, outcome: Outcome) -> list[Job]:
         """Return a job for each item, where nothing is stored. `ItemQueue` makes them from the ledger instead."""
         listed, input = items_in(outcome, self._brief.fingerprint), outcome.row.input
-        places = places_of(
-            [cast(JsonObject, answer.verdict.answer) for answer in listed], self._brief.schema.shape, input
-        )
+        items = [cast(JsonObject, answer.verdict.answer) for answer in listed]
+        places = places_of(items, self._brief.schema.shape, input, seen=outcome.seen)
         return [
             Job(Row(f"{input.id}#{number}", input, item=number), OneItem(self._brief, places[at], places, listed[at]))
             for number, at in enumerate(in_the_texts_order(places), 1)
@@ -81,6 +80,9 @@ class _AboutAnItem(Goal):
 
     def text(self, row: Row) -> str:
         return self._passage_in(row)[1]
+
+    def passage(self, row: Row) -> tuple[Span, ...]:
+        return self._passage_in(row)[0].stretches
 
     def _passage_in(self, row: Row) -> tuple[Scope, str]:
         if self._passage is None:
@@ -113,7 +115,7 @@ class OneItem(_AboutAnItem):
         # Why the listed values have failed.
         self._failure: Verdict | None = None
         self.first_model = listed.model if listed else None
-        self.takes_a_request = listed is None
+        self.takes_a_request, self.seen = listed is None, listed.scope.images if listed else ()
         self.variant = digest(dump_json([listed.verdict.answer, place and place.span])) if listed else None
 
     async def without_a_request(self, job: Job, by_schema: BySchema) -> tuple[Verdict, str] | None:
@@ -143,7 +145,7 @@ class OneItem(_AboutAnItem):
         if not (items := verdict.answer[ITEMS]):
             return Rejected(Reason.NO_MATCH, [Problem("The model no longer finds this item.")])
         scope, _ = self._passage_in(row)
-        given = places_of(items, self._brief.schema.shape, row.input, scope)
+        given = places_of(items, self._brief.schema.shape, row.input, scope, row.seen)
         shown = scope.spans[-1] if scope.spans else (0, len(row.input.text))
         position = the_same_item(self._place, self._others, given, shown, is_corrected=bool(row.corrections))
         if position is None:
@@ -182,6 +184,7 @@ class ItemFill(_AboutAnItem, Fill):
             self.variant = digest(dump_json([self.variant, place and place.span]))
         is_for_these_fields = listed and (listed.scope, listed.fingerprint) == (self.subject, self.brief.fingerprint)
         self._listed = listed if is_for_these_fields else None
+        self.seen = united(*self.seen, *(self._listed.scope.images if self._listed else ()))
 
     async def judge(self, values: JsonObject, row: Row, by_schema: BySchema) -> Verdict:
         joined, problems = self.schema.joined(self.known, values)
@@ -241,16 +244,17 @@ class ListFill(Filling):
             give_up(writer, failed)
             # An item with no values of its own only notes that it is due.
             listed = dict.fromkeys(set(fill._due) - set(failed), Answer("", WHOLE, Accepted({}, {}), ""))
+            scope = replace(fill.subject, images=outcome.seen)
             for number, item in enumerate(result.answer[ITEMS] if isinstance(result, Accepted) else (), 1):
                 if item:
-                    listed[fill._ids[number]] = Answer(
-                        outcome.model or "", fill.subject, Accepted(item, item), writer.fingerprint
-                    )
+                    given = Accepted(item, item)
+                    listed[fill._ids[number]] = Answer(outcome.model or "", scope, given, writer.fingerprint)
             keep_listed(writer.store, listed)
             update_entries(writer.store, {outcome.row.id: {"run_id": writer.run_id}})
 
 
 async def _judged(listed: Answer, job: Job, brief: Brief, by_schema: BySchema) -> Verdict:
     """Validate what a list gave for an item, as a model's answer for it alone would be."""
-    verdict = await by_schema(listed.verdict.answer or {}, job.row)
-    return example_values(brief).judged(verdict, job.row.input.text, job.can_mend)
+    row = job.row_after_seeing(listed.scope.images)
+    verdict = await by_schema(listed.verdict.answer or {}, row)
+    return example_values(brief).judged(verdict, row.input.text, job.can_mend, row.misreadable)

@@ -22,9 +22,11 @@ _ROOM_FOR_THE_TOP = 600
 _SENTENCE_END = re.compile(r"[.!?](?=\s|\Z)|[\n\u3002]")
 
 
-def places_of(items: Sequence[JsonObject], shape: TypeNode, input: Input, scope: Scope = WHOLE) -> list[Place]:
-    """Return the place of each item that a model gave for this scope of a text."""
-    reading, types = Reading(input.text, scope, {}), TypeUnion([shape])
+def places_of(
+    items: Sequence[JsonObject], shape: TypeNode, input: Input, scope: Scope = WHOLE, seen: Sequence[Span] = ()
+) -> list[Place]:
+    """Return the place of each item that a model gave for this scope of a text, having `seen` those pages."""
+    reading, types = Reading(input.text, scope, {}, seen), TypeUnion([shape])
     order = _sound_ones_first(items, reading)
     placement = Placement(input.text, [(Given([items[at] for at in order], reading, ()), None)], types)
     anchors = sorted(entry.place[0] for entry in placement.entries if entry.place)

@@ -5,7 +5,7 @@ from typing import Any, cast
 
 from extract.items.matching import Match, matched
 from extract.items.places import places_of
-from extract.records import Accepted, JsonObject, Place, Problem, Reason, Rejected, Row, Settlement
+from extract.records import Accepted, JsonObject, Place, Problem, Reason, Rejected, Row, Settlement, Span
 from extract.schema.asking import ITEMS
 from extract.schema.layout import TypeNode
 from extract.store.db import IS_AN_ITEM, RejectStatus, State, chunks
@@ -19,7 +19,7 @@ from extract.store.rows import (
     update_entries,
 )
 from extract.store.tasks import cancel_tasks, keep_listed
-from extract.tasks import WHOLE, Answer, Outcome
+from extract.tasks import Answer, Outcome, Scope
 from extract.text import parse_json
 
 _LOST = "A person corrected this item, and the model no longer gives it. Accept it to keep its row, or dismiss it."
@@ -38,7 +38,7 @@ def items_in(outcome: Outcome, fingerprint: str) -> list[Answer]:
     return [
         Answer(
             outcome.model or "",
-            WHOLE,
+            Scope(images=outcome.seen),
             Rejected(Reason.INVALID, [], item) if has_had_its_tries else Accepted(item, item),
             outcome.fingerprint or fingerprint,
         )
@@ -100,7 +100,7 @@ class _Items:
 
     def take(self, listed: Sequence[Answer], *, is_whole: bool) -> None:
         """Give each listed item its entry. If the list `is_whole`, the earlier items that it lacks are lost."""
-        places = self._places_of([cast(JsonObject, answer.verdict.answer) for answer in listed])
+        places = self._places_of([cast(JsonObject, answer.verdict.answer) for answer in listed], listed[0].scope.images)
         matches = self._matches(dict(enumerate(places)))
         ids = {at: self.stored[match.number][1].id for at, match in matches.items()}
         ids |= self._add([at for at in in_the_texts_order(places) if at not in matches])
@@ -116,8 +116,8 @@ class _Items:
             lacking = self._lacking(matches)
             self.lose(lacking, self._passed_over(lacking, places))
 
-    def _places_of(self, answers: Sequence[JsonObject]) -> list[Place]:
-        return places_of(answers, self._shape, self._input)
+    def _places_of(self, answers: Sequence[JsonObject], seen: Sequence[Span]) -> list[Place]:
+        return places_of(answers, self._shape, self._input, seen=seen)
 
     def _is_of_this_text(self, row: Row) -> bool:
         return row.place is None or row.place.text_hash == self._input.hash
@@ -147,7 +147,8 @@ class _Items:
     def _placed_today(self, numbers: Sequence[int]) -> dict[int, Place]:
         """Return the places that the stored answers of these items have in today's text."""
         answers = {number: parse_json(answer) for number in numbers if (answer := self.stored[number][0].answer)}
-        return dict(zip(answers, self._places_of(list(answers.values())), strict=True)) if answers else {}
+        seen = list({span for number in answers for span in self.stored[number][1].seen})
+        return dict(zip(answers, self._places_of(list(answers.values()), seen), strict=True)) if answers else {}
 
     def _add(self, positions: Sequence[int]) -> dict[int, str]:
         """Give new items the next numbers, and return their ids by position."""

@@ -8,4 +8,5 @@ from extract.planning.parts import InParts, cancels_other_parts
 from extract.planning.placing import Entry, Given, Placement, Reading
 from extract.planning.planner import Conclusion
 from extract.planning.sharing import Groups, RequestSize
+from extract.planning.showing import is_only_pictures
 from extract.planning.unread import in_view_of_unread

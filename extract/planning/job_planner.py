@@ -4,9 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
+from extract.page_images import Sight
 from extract.planning.part_size import PartSize
 from extract.planning.planner import Conclusion, Planner, Step
 from extract.planning.sharing import RequestSize, can_share
+from extract.planning.showing import Showing, refuses_images
 from extract.records import Rejected
 from extract.schema.asking import Brief
 from extract.tasks import WHOLE, Answer, Job, Scope, Task
@@ -28,6 +30,8 @@ class JobPlanner:
         """Return the answers that a `Planner` can go on from, with scopes that say nothing of the goal."""
         answers = [answer for answer in self._current(job) if not answer.scope.shared] if job.answers else []
         answers += [latest] if latest else []
+        if job.row.input.page_bounds:
+            answers = [answer for answer in answers if not refuses_images(answer)]
         if job.goal.subject is WHOLE:
             return answers
         return [replace(answer, scope=answer.scope.about(WHOLE)) for answer in answers]
@@ -38,13 +42,19 @@ class JobPlanner:
 
     def task_for(self, job: Job, model: str, scope: Scope) -> Task:
         """Make a task again that was sent earlier, as far as reading its reply needs it."""
-        return replace(self._of_whole_rows.task_for(job, model, scope), scope=scope)
+        task = replace(self._of_whole_rows.task_for(job, model, scope), scope=scope)
+        if scope.images:
+            task.images = Showing(job, model, Sight("always")).images_at(scope.images)
+        return task
 
     def concluded(self, job: Job, conclusion: Conclusion) -> Conclusion:
         return self._planner_of(job).concluded(job, [conclusion])
 
     def prepared(self, job: Job, tasks: list[Task]) -> list[Task]:
-        """Let the goal add to each task, and set how many records may share its request."""
+        """Give each task its images, let the goal add to it, and set how many records may share its request."""
+        if job.row.input.page_bounds:
+            showing = Showing(job, tasks[0].model, self._part_sizes[tasks[0].model].sight)
+            tasks = [task.with_images(showing.images_for(task.scope)) for task in tasks]
         is_spot_check = bool(job.answers) and any(
             isinstance(answer.verdict, Rejected) and answer.verdict.is_for_a_spot_check for answer in job.answers
         )

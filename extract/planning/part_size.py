@@ -2,11 +2,12 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from typing import Literal
 
 from extract.grounding import GAP, scalars_of
+from extract.page_images import Sight
 from extract.planning.excerpts import headings_above, room_for_headings
 from extract.records import JsonObject, Part, Reason, Rejected, Span, Verdict
 from extract.tasks import Scope
@@ -55,6 +56,8 @@ class PartSize:
     most_load: int | None = None
     # Whether a part of that load gave a long answer. Until then, the model may only have run away.
     is_load_proven: bool = False
+    # Whether it takes images, and how many.
+    sight: Sight = field(default_factory=Sight)
 
     @property
     def size(self) -> int | None:
@@ -140,10 +143,17 @@ def refused_length(length: int, verdict: Rejected) -> int:
     return length if verdict.room is None else min(length, max(2 * verdict.room, SHORTEST_WITH_SEVERAL_ITEMS))
 
 
-def split(text: str, stretch: Span, size: int, most_load: int | None = None) -> Iterator[Scope]:
+def split(
+    text: str,
+    stretch: Span,
+    size: int,
+    most_load: int | None = None,
+    shorten: Callable[[Part], Part] = lambda part: part,
+) -> Iterator[Scope]:
     """Yield parts that cover one stretch of the text, and overlap a little.
 
-    Each has at most `size` characters with its overlap and headings, and about `most_load` at most.
+    Each has at most `size` characters with its overlap and headings, and about `most_load` at most. `shorten` has
+    the last word on each.
     """
     # It is imported only now, since most runs split nothing.
     from semantic_text_splitter import TextSplitter
@@ -164,8 +174,9 @@ def split(text: str, stretch: Span, size: int, most_load: int | None = None) -> 
         length = len(TextSplitter(room, trim=False).chunks(window)[0])
         if position + length < end:
             length = _outside_an_entry(window, length)
-        yield Scope(Part(start, position, position + length), headings=for_headings)
-        position += length
+        part = shorten(Part(start, position, position + length))
+        yield Scope(part, headings=for_headings)
+        position = part.end
 
 
 def _within_load(text: str, size: int, most_load: int | None) -> int:

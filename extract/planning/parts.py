@@ -13,6 +13,7 @@ from extract.planning.leftovers import MOST_TIMES_ASKED, Leftovers, problem_of_a
 from extract.planning.merge import Merged, merge
 from extract.planning.part_size import MAX_PARTS, NEARLY, SHORTEST_WITH_SEVERAL_ITEMS, PartSize, load_of
 from extract.planning.placing import Reading, is_empty
+from extract.planning.showing import Showing, seen_in
 from extract.records import Accepted, Part, Problem, Reason, Rejected, Span, Verdict
 from extract.schema.asking import value_at
 from extract.schema.layout import TypeNode
@@ -86,6 +87,14 @@ class InParts:
     def parts(self) -> tuple[Part, ...]:
         return tuple(sorted(scope.part for scope in self._read if scope.part))
 
+    @cached_property
+    def seen(self) -> tuple[Span, ...]:
+        return seen_in(self._answers)
+
+    @cached_property
+    def _showing(self) -> Showing:
+        return Showing(self._job, self.model, self._size.sight)
+
     def next_step(self) -> list[Task] | Rejected | None:
         """Return the next tasks or a reject, or None when the merged answer is ready to be validated."""
         if WHOLE not in self._read and (step := self._to_cover_the_text()):
@@ -105,7 +114,7 @@ class InParts:
         def order(scope: Scope) -> tuple[bool, int]:
             return bool(scope.stretches), scope.part.new_from if scope.part else 0
 
-        return [Reading(self._job.text, scope, self._read[scope]) for scope in sorted(self._read, key=order)]
+        return [Reading(self._job.text, scope, self._read[scope], self.seen) for scope in sorted(self._read, key=order)]
 
     def _may_ask(self, scopes: Sequence[Scope]) -> bool:
         """Whether these are new and within the limit, so that no mistake in planning can run up a bill."""
@@ -256,7 +265,8 @@ class InParts:
         scopes: list[Scope] = []
         # The estimate comes first, so that a text far past the limit is not split at all.
         if sum((end - start) / size for (start, end), size in sizes.items()) <= allowed:
-            parts = (part_size.split(text, gap, size, self._load_for(gap)) for gap, size in sizes.items())
+            shorten = self._showing.in_whole_pages
+            parts = (part_size.split(text, gap, size, self._load_for(gap), shorten) for gap, size in sizes.items())
             scopes = list(islice(chain.from_iterable(parts), allowed + 1))
         if not (0 < len(scopes) <= allowed and self._may_ask(scopes)):
             length = _length(scopes[0]) if scopes else min(sizes.values())
@@ -278,7 +288,8 @@ class InParts:
 
     def _size_for(self, gap: Span) -> int:
         """Return the run's size, unless this stretch of this record was itself refused at about that size."""
-        size = self._size.size or len(self._job.text)
+        # Where only the images are too many, any text fits, also with its headings.
+        size = self._size.size or len(self._job.text) * (1 + self._showing.needs_parts)
         for (start, end), verdict in self._too_much_in(gap):
             too_much = part_size.refused_length(end - start, verdict)
             if verdict.reason is not Reason.TRUNCATED and (verdict.room is not None or size >= NEARLY * too_much):

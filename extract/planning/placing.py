@@ -14,7 +14,7 @@ from itertools import groupby, islice, pairwise
 from statistics import mean
 from typing import Any, NamedTuple
 
-from extract.grounding import TextIndex
+from extract.grounding import NearIndex, TextIndex, as_number
 from extract.planning.excerpts import Excerpt
 from extract.planning.lines import DECIMAL, INTEGER, TOKEN, WORD, kind_of, units_of, with_cells_apart
 from extract.records import FieldPath, JsonObject, Span
@@ -43,12 +43,13 @@ def is_empty(value: Any) -> bool:
 
 
 class Reading:
-    """One answer of a model, with the text that it was shown."""
+    """One answer of a model, with the text that it was shown. `seen` are the pages that it had images of."""
 
-    def __init__(self, text: str, scope: Scope, answer: JsonObject) -> None:
+    def __init__(self, text: str, scope: Scope, answer: JsonObject, seen: Sequence[Span] = ()) -> None:
         self.record_text = text
         self.scope = scope
         self.answer = answer
+        self.seen = seen
         self._found: dict[str, list[Span]] = {}
 
     @cached_property
@@ -59,8 +60,19 @@ class Reading:
         """Return the value's places in what was shown, as spans of the record's text."""
         if (key := repr(value)) not in self._found:
             spans = [] if isinstance(value, bool) else self._exact_places(value) or self._loose_places(value)
-            self._found[key] = list(map(self.excerpt.in_the_record, spans))
+            self._found[key] = list(map(self.excerpt.in_the_record, spans)) or self._near_places(value)
         return self._found[key]
+
+    def _near_places(self, value: Any) -> list[Span]:
+        """Return where OCR may have misread the value. Too many numbers and days are alike for them to be placed so."""
+        if not (self.seen and isinstance(value, str)) or as_number(value) is not None or _DAY.fullmatch(value):
+            return []
+        places = map(self.excerpt.in_the_record, self._near_index.places(value))
+        return [place for place in places if any(start <= place[0] < end for start, end in self.seen)]
+
+    @cached_property
+    def _near_index(self) -> NearIndex:
+        return NearIndex(self.excerpt.text)
 
     def _exact_places(self, value: Any) -> list[Span]:
         return sorted({span for index in self._indexes for span in index.find(value)})
@@ -246,13 +258,16 @@ class Placement:
         return 1 if len(value) >= _LENGTH_OF_A_CODE else 0.5
 
     def _strays(self) -> set[Entry]:
-        """Return the items that a reading gave though they stand elsewhere, if most of its items do."""
+        """Return the items that a reading gave though they stand elsewhere, if most of its items do.
+
+        One that saw whole pages beside a few of their lines may give any of the other items there.
+        """
         anchored = [entry for entry in self.entries if self.anchor in entry.values]
         shown = {entry for entry in anchored if entry.reading.find(entry.values[self.anchor])}
         known = {entry.facts for entry in shown}
         strays = [entry for entry in anchored if entry not in shown and entry.facts in known]
         given, astray = (Counter(entry.reading for entry in entries) for entries in (self.entries, strays))
-        return {entry for entry in strays if 2 * astray[entry.reading] > given[entry.reading]}
+        return {entry for entry in strays if entry.reading.seen or 2 * astray[entry.reading] > given[entry.reading]}
 
     def _is_crowded(self) -> bool:
         """Whether the items run on in long lines, so that they have to be told apart word by word."""

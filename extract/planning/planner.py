@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from extract.config.pipeline import LEARNED_PREFIX
 from extract.planning.part_size import PartSize
 from extract.planning.parts import InParts, task_about
-from extract.records import Accepted, Part, Problem, Reason, Rejected, Verdict
+from extract.planning.showing import Showing, seen_in
+from extract.records import Accepted, Input, Part, Problem, Reason, Rejected, Span, Verdict
 from extract.schema.layout import has_lists
 from extract.schema.validation import Schema
 from extract.tasks import WHOLE, Answer, Job, Scope, Task
@@ -31,7 +33,7 @@ class Conclusion:
     # The label of the model whose answer it is.
     model: str
     parts: tuple[Part, ...] = ()
-    # Whether the verdict was reached in splitting or merging, so that no single reply shows it.
+    # Whether the verdict was reached in planning or merging, so that no single reply shows it.
     is_from_parts: bool = False
     # The conclusions of the models that were tried before this one.
     earlier: Sequence["Conclusion"] = ()
@@ -39,6 +41,13 @@ class Conclusion:
     is_reused: bool = False
     # Whether the job's goal knew it with no request.
     is_known: bool = False
+    # The pages that went as images to its model.
+    seen: tuple[Span, ...] = ()
+
+    def saw_pages(self, input: Input) -> bool:
+        """Whether its model saw every page that may say more than its text."""
+        pages = (page for page in input.pages if page.picture and page.picture.adds_to_text)
+        return all(page.is_within(self.seen) for page in pages if page.text)
 
 
 # `InParts` stands for a merged answer that the user's schema has yet to validate.
@@ -60,12 +69,12 @@ class Planner:
     def plan(self, job: Job, answers: Sequence[Answer], *, all_at_once: bool = False) -> Step:
         """Return the job's next step. With `all_at_once`, no part goes ahead of the others to try its size."""
         # Nearly every record takes these two steps and no other.
-        if not answers and not self._sizes[self._first].must_split(job.text):
+        if not (answers or job.row.input.page_bounds or self._sizes[self._first].must_split(job.text)):
             return [self.task_for(job, self._first, WHOLE)]
         last, passed = answers[-1] if answers else None, ""
         if last and last.scope.is_whole and isinstance(last.verdict, Accepted):
             if len(answers) == 1 and last.model == self._first and not self._may_lack_items(job, last.model):
-                return self.concluded(job, [Conclusion(last.verdict, last.model)])
+                return self.concluded(job, [Conclusion(last.verdict, last.model, seen=last.scope.images)])
             passed = last.model
         # A model that has left the pipeline is asked nothing more, but an answer that it finished is paid for.
         for model in dict.fromkeys(answer.model for answer in answers if answer.model not in self._sizes):
@@ -98,6 +107,21 @@ class Planner:
 
     def _plan_for(self, job: Job, model: str, size: PartSize, answers: Sequence[Answer]) -> Step:
         own = [answer for answer in answers if answer.model == model]
+        if not job.row.input.page_bounds:
+            return self._after(own, job, model, size, has_too_many_images=False)
+        showing, can_split = Showing(job, model, size.sight), size.setting != "off"
+        step = self._after(own, job, model, size, has_too_many_images=can_split and showing.needs_parts)
+        if isinstance(step, Conclusion):
+            step.seen = seen_in(own)
+        elif isinstance(step, list):
+            later = takewhile(model.__ne__, reversed([*self._sizes]))
+            another_may_see = any(self._sizes[other].sight.may_see for other in later)
+            if obstacle := showing.obstacle(can_split=can_split, another_may_see=another_may_see):
+                return Conclusion(obstacle, model, is_from_parts=True)
+        return step
+
+    def _after(self, own: list[Answer], job: Job, model: str, size: PartSize, *, has_too_many_images: bool) -> Step:
+        """Return what follows from one model's own answers."""
         if model == self._last:
             # If the last model has passed the record on, the next has left the pipeline, so this one is asked again.
             own = [answer for answer in own if not _is_passed_on(answer.verdict)]
@@ -105,7 +129,7 @@ class Planner:
         whole = wholes[-1].verdict if wholes else None
         has_parts = size.setting != "off" and any(answer.scope.part for answer in own)
         is_too_much = isinstance(whole, Rejected) and whole.wants_less_text and size.can_split(len(job.text))
-        if whole is None and not (has_parts or size.must_split(job.text)):
+        if whole is None and not (has_parts or has_too_many_images or size.must_split(job.text)):
             return [self.task_for(job, model, WHOLE)]
         if whole is not None and not (has_parts or is_too_much):
             # A second verdict on the whole is that on its completed answer.
@@ -147,7 +171,7 @@ class Planner:
             others = verdict.problems if isinstance(verdict, Rejected) else []
             problems = [Problem(told, path) for path in corrections] + others
             verdict = Rejected(Reason.TEXT_CHANGED, problems, verdict.answer)
-        return Conclusion(verdict, last.model, last.parts, earlier=conclusions[:-1])
+        return Conclusion(verdict, last.model, last.parts, earlier=conclusions[:-1], seen=last.seen)
 
 
 def _is_passed_on(verdict: Verdict) -> bool:
@@ -168,4 +192,5 @@ def _for_review(conclusions: list[Conclusion]) -> Conclusion:
     if earlier is last or not (isinstance(last.verdict, Rejected) and isinstance(earlier.verdict, Rejected)):
         return last
     problems = [*last.verdict.problems, *earlier.verdict.problems]
-    return Conclusion(Rejected(last.verdict.reason, problems, earlier.verdict.answer), earlier.model, earlier.parts)
+    verdict = Rejected(last.verdict.reason, problems, earlier.verdict.answer)
+    return Conclusion(verdict, earlier.model, earlier.parts, seen=earlier.seen)

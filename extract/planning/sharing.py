@@ -19,7 +19,8 @@ _TOO_MUCH = (Reason.TOO_LONG, Reason.TRUNCATED)
 
 
 def can_share(task: Task) -> bool:
-    return task.scope.is_whole and len(task.text) + len(task.note) <= LONGEST_SHARED and not _TAG.search(task.text)
+    is_short = task.scope.is_whole and len(task.text) + len(task.note) <= LONGEST_SHARED
+    return is_short and not (task.images or _TAG.search(task.text))
 
 
 @dataclass

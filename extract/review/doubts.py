@@ -18,11 +18,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from extract.backends.learned import is_installed
 from extract.errors import missing_extra
-from extract.grounding import TextIndex, folded, index_of
+from extract.grounding import TextIndex, folded, index_of, near_index
 from extract.records import FieldPath, Problem, dotted, is_within
 from extract.runner.progress import Progress
-from extract.schema.asking import Brief
+from extract.schema.asking import Brief, value_at
 from extract.schema.layout import TypeNode, TypeUnion
+from extract.schema.validation import Normaliser
 from extract.store import review
 from extract.store.db import HAS_CURRENT_ROW, PAGE, Item, Store, ledger
 from extract.store.review import StoredRow, checked_labels, is_dismissed_row, sampled, teachers_rows, typical_rows
@@ -233,6 +234,28 @@ def _is_in(index: TextIndex, leaf: Leaf) -> bool:
     return index.contains(str(leaf.value)) or bool(index.places(leaf.value))
 
 
+# The model and OCR differ, so one of them is wrong. That is more often OCR.
+_SCORE_IF_OCR_DIFFERS = -0.5
+
+
+def differs_from_ocr(store: Store, brief: Brief) -> Judge:
+    """Doubt a `Verbatim` value that passed only because it is near to what OCR read, on a page that the model saw."""
+
+    def judge(row: StoredRow) -> Iterator[Doubt]:
+        if not row.misreadable:
+            return
+        strict = Normaliser(row.record_text, row.corrections)
+        strict.normalise(row.answer, brief.schema.shape)
+        for problem in strict.problems:
+            value = value_at(row.answer, problem.path)
+            for start, end in near_index(row.misreadable).places(value)[:1]:
+                given, read = excerpt(str(value), 80), excerpt(row.misreadable[start:end], 80)
+                message = f'the model read "{given}" on the page, where OCR read "{read}"'
+                yield Doubt(_SCORE_IF_OCR_DIFFERS, [Problem(message, problem.path)])
+
+    return judge
+
+
 # Each field has a value in at least this many rows for each row in which the two are the same.
 _ROWS_FOR_EACH = 6
 _SCORE_IF_THE_SAME = 0
@@ -356,4 +379,4 @@ def _how_far(leaf: Leaf, number: float, low: float, high: float) -> str:
     return f"{excerpt(str(leaf.value), 80)} is far {'higher' if number > high else 'lower'} than in other rows; {usual}"
 
 
-SIGNALS: tuple[Signal, ...] = (read_otherwise, not_in_text, same_value, far_numbers)
+SIGNALS: tuple[Signal, ...] = (read_otherwise, not_in_text, differs_from_ocr, same_value, far_numbers)

@@ -23,7 +23,7 @@ _CHARACTERS_PER_VALUE = 20
 def estimate(models: ModelChain, store: Store, pages: Iterable[list[Job]], sent: SentTexts) -> dict[str, Any]:
     """Count one request for each task that can be planned now. Caching takes from that, and all else adds to it."""
     (recent, paid_for), groups = _recent_use(models, store), Groups[Task]()
-    records, parts, last_record = 0, 0, None
+    records, parts, images, last_record = 0, 0, 0, None
     total = Totals(cost=0.0 if models.main.backend.price else None)
 
     all_values = _values_in(models.brief.asking(WHOLE).schema.shape, ())
@@ -67,9 +67,10 @@ def estimate(models: ModelChain, store: Store, pages: Iterable[list[Job]], sent:
         for task in tasks:
             count(groups.add(task, task))
             parts += task.scope.part is not None
+            images += len(task.images)
     count(groups.rest())
     spent = {key: amount for key, amount in total.as_dict().items() if key != "accepted"}
-    return {"records": records, "parts": parts, **spent}
+    return {"records": records, "parts": parts, "images": images, **spent}
 
 
 def _tasks_to_send(models: ModelChain, job: Job) -> list[Task] | None:

@@ -10,6 +10,8 @@ from functools import partial
 from typing import TypeVar
 
 from extract.errors import RunStopped, StopReason
+from extract.records import Input
+from extract.runner.drawing import file_to_send
 from extract.runner.model_chain import ModelChain
 from extract.runner.outcome_recorder import OutcomeRecorder
 from extract.runner.twins import Twins
@@ -70,6 +72,9 @@ class StoredJobs:
                     return None
         self._out.add(self._jobs[0].id)
         return self._jobs.popleft()
+
+    async def file_of(self, input: Input, file_hash: str) -> bytes | None:
+        return await self._in_the_store(partial(file_to_send, self._work.recorder.store, input, file_hash))
 
     def _let_through(self, jobs: list[Job]) -> list[Job]:
         return self._twins.let_through(jobs) if self._twins else jobs

@@ -9,6 +9,7 @@ from dataclasses import replace
 from extract.backends import Backend, RunContext, backend_for
 from extract.config.pipeline import ModelSettings, RunSettings
 from extract.errors import ConfigError, ModelUnavailable, RunStopped, StopReason, UnusableModelError
+from extract.runner.drawing import Drawer
 from extract.runner.model_session import ModelSession
 from extract.runner.steps import Steps
 from extract.runner.user_code import UserCode
@@ -38,6 +39,7 @@ class ModelChain:
         shared = RunContext(brief, run.max_attempts, self.budget, user_code or UserCode(brief), stop_signal)
         self.sessions: dict[str, ModelSession] = {}
         self.spending = Spending()
+        self._drawer = Drawer()
         # The learned models whose files are there and cannot be used, each with the cause.
         self._unusable: list[tuple[ModelSettings, str | None]] = []
         seen: Counter[str] = Counter()
@@ -48,7 +50,7 @@ class ModelChain:
             if not (backend := self._available(settings, context)):
                 continue
             _check_price(backend, run)
-            self.sessions[label] = ModelSession(label, backend)
+            self.sessions[label] = ModelSession(label, backend, self._drawer)
             self.spending.models.setdefault(settings.name, Totals(cost=0.0 if backend.price else None))
         self.first = next(iter(self.sessions.values()))
         # The main model is the first that takes requests, if any does.
@@ -91,6 +93,7 @@ class ModelChain:
                 if trouble := await driver():
                     self.stop_signal.request(trouble)
             finally:
+                self._drawer.close()
                 for session in self.sessions.values():
                     await session.close()
 

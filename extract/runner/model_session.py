@@ -8,8 +8,10 @@ from contextlib import AbstractAsyncContextManager, nullcontext
 from datetime import datetime, timedelta
 
 from extract.backends import AttemptLog, Backend, Share
+from extract.errors import RunStopped, StopReason
 from extract.planning import SHORTEST_TO_SPLIT, Excerpt, PartSize, RequestSize
-from extract.records import Verdict
+from extract.records import Rejected, Verdict
+from extract.runner.drawing import Drawer, FileOf
 from extract.store.db import Store, now
 from extract.tasks import Answer, Deferred, Job, Task
 from extract.text import digest, dump_json
@@ -23,10 +25,11 @@ _TRUSTED_FOR = timedelta(days=30)
 class ModelSession:
     """Gives tasks to one backend. `label` is the model's name, numbered if the pipeline has it more than once."""
 
-    def __init__(self, label: str, backend: Backend) -> None:
+    def __init__(self, label: str, backend: Backend, drawer: Drawer) -> None:
         self.label = label
+        self._drawer = drawer
         self.backend = backend
-        self.part_size = PartSize(backend.settings.split)
+        self.part_size = PartSize(backend.settings.split, sight=backend.sight)
         if isinstance(split := backend.settings.split, int) and split < SHORTEST_TO_SPLIT:
             name = setting(backend.settings.section, "split")
             log.warning("%s counts characters, and %d is very few for a part.", name, split)
@@ -36,8 +39,43 @@ class ModelSession:
         self._opening = asyncio.Lock()
         self._trying_a_length = asyncio.Lock()
         self._trying_a_size = asyncio.Lock()
+        self._testing_sight = asyncio.Lock()
         self._places: AbstractAsyncContextManager[None] = nullcontext()
         self._has_told_of_parts = False
+
+    async def answer_with_images(self, task: Task, attempts: AttemptLog, file_of: FileOf) -> Verdict | Deferred | None:
+        """Do as `answer` does, for a task with images. Its scope is left with those that went."""
+        if failed := await self.test_sight(task, attempts):
+            return failed
+        async with self._drawer.room_for(task):
+            self.require_sight_if_always()
+            if not self.backend.sight.sees or len(task.images) > self.backend.sight.most:
+                return None
+            if isinstance(drawn := await self.drawn(task, file_of), Rejected):
+                return drawn
+            task.scope = drawn.scope
+            return await self.answer(drawn, attempts)
+
+    async def test_sight(self, task: Task, attempts: AttemptLog) -> Rejected | Deferred | None:
+        """Have the model tested, unless its sight is known. Return the task's result if the provider fails on that."""
+        async with self._testing_sight:
+            if self.backend.sight.sees is not None:
+                return None
+            await self.open()
+            return await self.backend.test_sight(task, attempts)
+
+    def require_sight_if_always(self) -> None:
+        sight, settings = self.backend.sight, self.backend.settings
+        if sight.setting == "always" and not sight.sees:
+            key = setting(settings.section, "images")
+            raise RunStopped(
+                StopReason.PROVIDER,
+                f'{key} is "always", and {settings.name} does not see images: {sight.cause}.\n'
+                f'Name a model that does, or set {key} to "auto".',
+            )
+
+    async def drawn(self, task: Task, file_of: FileOf) -> Task | Rejected:
+        return await self._drawer.drawn(task, self.backend.sight, file_of)
 
     async def answer(self, task: Task, attempts: AttemptLog) -> Verdict | Deferred | None:
         """Ask the model. Return None, unsent, if the part size has changed and the job has to be planned again."""

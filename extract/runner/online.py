@@ -14,6 +14,7 @@ from typing import Protocol
 from extract.backends import AttemptLog, left_unanswered
 from extract.errors import RunStopped
 from extract.planning import Conclusion, Groups, cancels_other_parts
+from extract.records import Input
 from extract.runner.model_chain import ModelChain
 from extract.runner.steps import answer_in
 from extract.tasks import Answer, Attempt, Deferred, Job, Outcome, Task
@@ -33,6 +34,9 @@ class JobQueue(Protocol):
 
     def hand_in(self, outcome: Outcome) -> Awaitable[object]:
         """Take the outcome at once. The result is ready when it is stored."""
+
+    async def file_of(self, input: Input, file_hash: str) -> bytes | None:
+        """Return a file whose pages are about to go to a model, or None if it is no longer kept."""
 
 
 @dataclass(slots=True)
@@ -186,7 +190,11 @@ class OnlineDriver:
         log, result = AttemptLog(self._models.spending.count), None
         try:
             if not active.is_round_over and self._may_ask(task.model):
-                result = await self._models.sessions[task.model].answer(task, log)
+                session = self._models.sessions[task.model]
+                if task.images:
+                    result = await session.answer_with_images(task, log, self._queue.file_of)
+                else:
+                    result = await session.answer(task, log)
         except (RunStopped, asyncio.CancelledError):
             if log.attempts:
                 self._queue.hand_in(Outcome(active.job, Deferred(log.failure), attempts=log.attempts))

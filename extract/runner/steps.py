@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from extract.backends import RunContext, Share
 from extract.planning import Conclusion, InParts, JobPlanner, in_view_of_unread
-from extract.records import Accepted, Reason, Rejected, Verdict
+from extract.records import Accepted, Reason, Rejected, Verdict, united
 from extract.runner.model_session import ModelSession
 from extract.tasks import WHOLE, WHOLE_ROW, Answer, Attempt, Deferred, Job, Outcome, Task
 
@@ -35,7 +35,7 @@ class Steps:
         if not answers and (job.reusable or job.goal is not WHOLE_ROW) and (free := await self._unasked(job)):
             return free
         while isinstance(step := self.planner.plan(job, answers), InParts):
-            verdict = await self._context.check_whole(step.merged.answer, job)
+            verdict = await self._context.check_whole(step.merged.answer, job, step.seen)
             if isinstance(verdict, Rejected):
                 tries = self._context.max_attempts if step.model in self._sessions else 0
                 if isinstance(after := step.after_validation(verdict, tries), list):
@@ -43,7 +43,8 @@ class Steps:
                 verdict = after
             answers.append(Answer(step.model, WHOLE, verdict, self._context.brief.fingerprint))
         if isinstance(step, Conclusion) and isinstance(step.verdict, Rejected):
-            step.verdict = await job.goal.after_rejection(step.verdict, job.row, self._by_schema)
+            row = job.row_after_seeing((*job.row.seen, *step.seen))
+            step.verdict = await job.goal.after_rejection(step.verdict, row, self._by_schema)
         return step
 
     async def take_in(self, job: Job, answer: Answer, attempts: list[Attempt]) -> Outcome:
@@ -82,6 +83,7 @@ class Steps:
             parts=conclusion.parts,
             reusable=verdict if job.twin_key and is_about_the_text and is_paid_for else None,
             is_reused=conclusion.is_reused,
+            seen=united(*job.goal.seen, *conclusion.seen),
         )
 
     def _on_the_record(self, job: Job, conclusion: Conclusion) -> Verdict:
@@ -89,7 +91,7 @@ class Steps:
         if not (job.goal.is_a_record and job.goal.can_reject):
             return conclusion.verdict
         shape = self._context.brief.asking(WHOLE).schema.shape
-        saw_pages = getattr(conclusion, "saw_pages", False)
+        saw_pages = conclusion.saw_pages(job.row.input)
         return in_view_of_unread(conclusion.verdict, job.row.input.unread, shape, saw_pages=saw_pages)
 
     async def _unasked(self, job: Job) -> Conclusion | None:
@@ -102,16 +104,17 @@ class Steps:
         return Conclusion(*known) if known else None
 
     async def _reused(self, job: Job, earlier: Answer) -> Conclusion | None:
-        verdict = earlier.verdict
+        verdict, seen = earlier.verdict, earlier.scope.images
+        row = job.row_after_seeing(seen)
         if isinstance(verdict, Rejected) and job.row.corrections:
             return None
         if isinstance(verdict, Accepted):
-            if isinstance(verdict := await job.goal.validate(verdict.answer, job.row, self._by_schema), Rejected):
+            if isinstance(verdict := await job.goal.validate(verdict.answer, row, self._by_schema), Rejected):
                 return None
         elif verdict.reason is Reason.VALIDATOR_ERROR and verdict.answer is not None:
             # What the validator lacked may be there by now.
-            verdict = await job.goal.validate(verdict.answer, job.row, self._by_schema)
-        return replace(self.planner.concluded(job, Conclusion(verdict, earlier.model)), is_reused=True)
+            verdict = await job.goal.validate(verdict.answer, row, self._by_schema)
+        return replace(self.planner.concluded(job, Conclusion(verdict, earlier.model, seen=seen)), is_reused=True)
 
     def _name(self, label: str) -> str:
         return self._sessions[label].backend.settings.name if label in self._sessions else label

@@ -1,16 +1,19 @@
 """Extracting a list of texts without a database, for `try`, `eval` and `schema new`."""
 
 import asyncio
+import logging
 from collections import deque
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 
 from extract.records import LIST, Accepted, Input, Rejected, Row
+from extract.runner.drawing import PICTURES_NOTICE
 from extract.runner.model_chain import ModelChain
 from extract.runner.online import OnlineDriver
 from extract.runner.progress import Progress
 from extract.tasks import Deferred, Job, Outcome
+from extract.text import digest
 
 
 @dataclass(slots=True)
@@ -34,6 +37,7 @@ class _ListedJobs:
         self.tried: list[Tried] = []
         self.given = list(map(self._add, jobs))
         self.handled = 0
+        self._has_told_of_pictures = False
 
     def _add(self, job: Job) -> Tried:
         self._due.append(replace(job, row=replace(job.row, id=str(len(self.tried)))))
@@ -43,9 +47,15 @@ class _ListedJobs:
     async def next_job(self) -> Job | None:
         return self._due.popleft() if self._due else None
 
+    async def file_of(self, input: Input, file_hash: str) -> bytes | None:
+        if not self._has_told_of_pictures:
+            self._has_told_of_pictures = True
+            logging.getLogger("extract").warning(PICTURES_NOTICE)
+        return (input.files or {}).get(file_hash)
+
     def hand_in(self, outcome: Outcome) -> "asyncio.Future[None]":
         tried = self.tried[position := int(outcome.job.id)]
-        tried.result, tried.model, tried.parts = outcome.result, outcome.model, outcome.parts
+        tried.result, tried.model, tried.parts, tried.seen = outcome.result, outcome.model, outcome.parts, outcome.seen
         tried.attempts += outcome.attempts
         if not isinstance(outcome.result, Deferred):
             tried.follow_ups = list(map(self._add, tried.job.goal.follow_ups(tried)))
@@ -77,6 +87,8 @@ def extract_rows(models: ModelChain, inputs: Sequence[Input]) -> list[Tried]:
     from extract.items import ItemList, verdict_on_the_list
 
     goal = ItemList(models.brief)
+    # An item whose place has no hash would pass for one that its list has lacked.
+    inputs = [replace(input, hash=input.hash or digest(input.text)) for input in inputs]
     lists = extract_all(models, [Job(Row(input.id, input, item=LIST), goal) for input in inputs])
     for tried in lists:
         if not isinstance(tried.result, Deferred):

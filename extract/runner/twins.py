@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from extract.store.db import temporary_database
-from extract.tasks import WHOLE, Answer, Deferred, Job, Outcome
+from extract.tasks import Answer, Deferred, Job, Outcome, Scope
 
 # No more jobs are read while this many wait, so that memory stays flat.
 _MOST_WAITING = 20_000
@@ -76,6 +76,6 @@ class Twins:
             self._waiting -= len(alike)
             if verdict := outcome.reusable:
                 for twin in alike:
-                    twin.reusable = Answer(outcome.model or "", WHOLE, verdict, self._fingerprint)
+                    twin.reusable = Answer(outcome.model or "", Scope(images=outcome.seen), verdict, self._fingerprint)
             released += alike
         return released

@@ -42,7 +42,7 @@ class UserCode:
         # Validators block the event loop. Slow ones in a row would let other records' requests time out.
         while (started := monotonic()) < self._paused_until:
             await asyncio.sleep(self._paused_until - started)
-        verdict = self._brief.schema.validate(values, row.input.text, row.corrections)
+        verdict = self._brief.schema.validate(values, row.input.text, row.corrections, row.misreadable)
         if monotonic() > started + _SLOW_SECONDS:
             self._paused_until = monotonic() + _PAUSE_AFTER_SLOW
         return verdict

@@ -145,7 +145,7 @@ def test_the_cli_reference_is_current():
     ("page", "names"),
     [
         ("nightly.md", [*StopReason, *Summary.__dataclass_fields__]),
-        ("rejects.md", set(Reason) - {Reason.PASSED_ON}),
+        ("rejects.md", set(Reason) - {Reason.PASSED_ON, Reason.IMAGES_REFUSED}),
         ("pipeline-file.md", [key.rpartition(".")[2] for key in _known_keys()]),
     ],
 )

@@ -2,11 +2,13 @@
 
 import json
 import re
+from base64 import b64decode
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count
 
 _ids = count(1)
+TOKENS_OF_AN_IMAGE = 1500
 
 
 @dataclass
@@ -66,7 +68,10 @@ class Seen:
             *self.user_texts[1:],
         ]
         self.re_ask = "\n\n".join(later) or None
-        self.tokens = len(json.dumps(body, ensure_ascii=False)) // 4
+        # Each image's bytes. It counts as so many tokens, whatever its size.
+        self.images = [content for item in self._items() if (content := _image(item))]
+        sent = re.sub(r'[\w+/=]{200,}"', '"', json.dumps(body)) if self.images else json.dumps(body, ensure_ascii=False)
+        self.tokens = len(sent) // 4 + TOKENS_OF_AN_IMAGE * len(self.images)
         self.tools = [tool.get("function", tool) for tool in body.get("tools", ())]
         choice = body.get("tool_choice") or "auto"
         kind = choice if isinstance(choice, str) else choice["type"]
@@ -119,6 +124,20 @@ class Seen:
 def _texts(turn):
     content = turn.get("content") or []
     return [content] if isinstance(content, str) else [part["text"] for part in content if "text" in part]
+
+
+def _image(part):
+    if part.get("type") == "image":
+        assert part["source"].keys() == {"type", "media_type", "data"}
+        kind, data = part["source"]["media_type"], part["source"]["data"]
+    elif part.get("type") in ("image_url", "input_image"):
+        url = part["image_url"]["url"] if part["type"] == "image_url" else part["detail"] and part["image_url"]
+        kind, data = re.fullmatch("data:(.+);base64,(.+)", url).groups()
+    else:
+        return None
+    content = b64decode(data, validate=True)
+    assert content.startswith({"image/png": b"\x89PNG", "image/jpeg": b"\xff\xd8"}[kind])
+    return content
 
 
 def render(seen, says):

@@ -8,7 +8,16 @@ from extract.backends.base import AttemptLog
 from extract.backends.batch.anthropic import MessageBatches
 from extract.backends.batch.base import BatchApi, CallFailed
 from extract.backends.batch.openai import OpenAiBatches
-from extract.backends.chat import ChatRetryState, Conversation, EndpointBackend, Probe, attempt_of, is_surely_cut
+from extract.backends.chat import (
+    ChatRetryState,
+    Conversation,
+    EndpointBackend,
+    Probe,
+    Step,
+    attempt_of,
+    is_surely_cut,
+    refused_images,
+)
 from extract.backends.failure_policy import Decision, FailurePolicy, Retry, RetryState, defer_or_reject
 from extract.backends.http import ABOUT_THE_CAP, Adjust, Basis, Failure, Reply, Request, RequestTemplate, Wait, classify
 from extract.backends.prices import Price
@@ -83,10 +92,20 @@ class BatchedModel:
         else:
             state = ChatRetryState(conversation, backend.probes, log)
             state.request = request
-            step = _after_a_failure(backend.policy, result, state, others_succeeded=others_succeeded)
+            step = self._step_after(result, state, others_succeeded=others_succeeded, is_outdated=is_outdated)
         if isinstance(step, Retry | Deferred):
             return step if isinstance(step, Deferred) else Deferred(), conversation.dump()
         return conversation.concluded(step) if isinstance(step, Rejected) else step, None
+
+    def _step_after(
+        self, failure: Failure, state: ChatRetryState, *, others_succeeded: bool, is_outdated: bool
+    ) -> Step:
+        are_to_blame = refused_images.are_to_blame(failure, state)
+        if are_to_blame or (are_to_blame is None and others_succeeded):
+            # Another model's refusal says nothing of this one.
+            return Retry() if is_outdated else refused_images.after_a_refusal(self.backend, failure, state.request)
+        step = _after_a_failure(self.backend.policy, failure, state, others_succeeded=others_succeeded)
+        return refused_images.instead_of_splitting(step, failure, state)
 
     def call_failed(self, error: CallFailed) -> RunStopped:
         """Return the stop for a failed call to the Batch API itself, such as an upload."""

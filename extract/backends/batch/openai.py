@@ -24,7 +24,7 @@ from extract.backends.batch.base import (
     Result,
 )
 from extract.backends.failure_policy import wait_after
-from extract.backends.http import Endpoint, Keys, Request, classify, parse_body
+from extract.backends.http import Endpoint, Keys, Request, classify, parse_body, without_images
 from extract.config.secrets import strike_from_error
 from extract.errors import RunStopped
 from extract.records import JsonObject
@@ -89,7 +89,7 @@ class _Batch(_Checked):
         """Why the batch as a whole failed."""
         errors = (self.errors and self.errors.data) or []
         causes = dict.fromkeys(f"{error.message} ({error.code})" for error in errors)
-        return excerpt(strike_from_error("; ".join(causes)), 400) or "no reason was given"
+        return excerpt(strike_from_error(without_images("; ".join(causes))), 400) or "no reason was given"
 
 
 class OpenAiBatches(BatchApi):

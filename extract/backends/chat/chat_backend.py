@@ -79,7 +79,7 @@ class ChatBackend(Backend):
         self._pacer = Pacer(settings.requests_per_minute, settings.tokens_per_minute)
         self.stops = StopMessages(where, settings.section, key_advice, is_pinned=settings.mode != "auto")
         self.policy = FailurePolicy(self.stops, self._pacer)
-        self.probes = Probes(model, self._send_a_test)
+        self.probes = Probes(model, self.send_a_test)
         self._one_at_a_time = asyncio.Lock()
         self._largest = Usage()
 
@@ -164,8 +164,13 @@ class ChatBackend(Backend):
                 state.log.failure = failure.message
         return state.conversation.concluded(step) if isinstance(step, Rejected) else step
 
-    async def _send_a_test(self, request: Request, log: AttemptLog) -> tuple[Reply | Failure, float]:
-        """Send a test request. It counts towards the run's requests and cost, but is in no record's audit trail."""
+    async def send_a_test(
+        self, request: Request, log: AttemptLog, *, is_evidence: bool = True
+    ) -> tuple[Reply | Failure, float]:
+        """Send a test request. It counts towards the run's requests and cost, but is in no record's audit trail.
+
+        Unless it `is_evidence`, its answer is no sign that the records' requests work.
+        """
         in_flight, worker = self.run.stop_signal.in_flight, asyncio.current_task()
         has_an_answer = worker in in_flight
         try:
@@ -175,7 +180,7 @@ class ChatBackend(Backend):
             if not has_an_answer:
                 in_flight.discard(worker)
         log.count(attempt)
-        if isinstance(result, Reply):
+        if isinstance(result, Reply) and is_evidence:
             self.policy.succeeded()
         return result, sent_at
 

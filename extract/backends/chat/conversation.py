@@ -143,8 +143,9 @@ class Conversation:
         task, later = self.task, self._state.turns
         if template.mode is not Mode.TOOL:
             later = [prompt.round_as_text(turn) if isinstance(turn, Round) else turn for turn in later]
-        first = prompt.record_message(task.text, task.note, template.mode, is_tagged=bool(task.scope.shared))
-        return Request(template, task.text, [first, *later], task.scope, task.note)
+        note = f"{task.note}\n{prompt.note_on_images(task)}".lstrip() if task.images else task.note
+        first = prompt.record_message(task.text, note, template.mode, is_tagged=bool(task.scope.shared))
+        return Request(template, task.text, [first, *later], task.scope, task.note, task.images)
 
     def as_asked(self, attempt: Attempt) -> Attempt:
         """Return the audit entry of the last request, with what that asked beside the record."""

@@ -2,22 +2,25 @@
 
 import asyncio
 import logging
+from dataclasses import replace
 from functools import partial
 
 from extract.backends.base import AttemptLog, RunContext
-from extract.backends.chat.chat_backend import ChatBackend, ChatRetryState
+from extract.backends.chat import refused_images
+from extract.backends.chat.chat_backend import ChatBackend, ChatRetryState, Step
 from extract.backends.chat.conversation import ChatModel
 from extract.backends.chat.mode_ladder import ModeLadder
 from extract.backends.chat.prompt import RequestTemplates, system_prompt
 from extract.backends.chat.prompt_cuts import Counted, CutCounts
+from extract.backends.chat.sight import SightTest
 from extract.backends.failure_policy import wait_after
-from extract.backends.http import Endpoint, Feature, Keys, Mode, Reply, Request, Wait
+from extract.backends.http import Endpoint, Failure, Feature, Keys, Mode, Reply, Request, Wait
 from extract.backends.prices import price_for
 from extract.config.pipeline import ModelSettings
 from extract.errors import RunStopped
-from extract.records import Verdict
+from extract.records import Rejected, Verdict
 from extract.schema.asking import ANTHROPIC, OPENAI
-from extract.tasks import WHOLE, Attempt
+from extract.tasks import WHOLE, Attempt, Deferred, Task
 
 _TRIES_TO_TEST_A_COUNT = 3
 
@@ -43,6 +46,7 @@ class EndpointBackend(ChatBackend):
         self.price = price_for(settings, endpoint.base_url)
         self.monitor = self._cuts = CutCounts()
         self._testing_a_count = asyncio.Lock()
+        self.sight.sees = None
         if settings.section == "fallback":
             try:
                 self.keys.check()
@@ -65,7 +69,21 @@ class EndpointBackend(ChatBackend):
 
     async def _after_a_reply(self, state: ChatRetryState, reply: Reply, attempt: Attempt) -> Verdict | None:
         was_cut = await self.was_cut(state.request, reply, state.conversation.counted, state.log, attempt)
+        if was_cut and (refused := refused_images.after_a_cut(self, reply, state)):
+            state.log.add(replace(attempt, error=refused.message))
+            return refused
         return await state.conversation.on_reply(state.request, reply, attempt, was_cut=was_cut)
+
+    async def _after_a_failure(self, state: ChatRetryState, failure: Failure, attempt: Attempt) -> Step:
+        are_to_blame = refused_images.are_to_blame(failure, state)
+        if are_to_blame or (are_to_blame is None and await state.others_are_answered()):
+            state.log.add(attempt)
+            return refused_images.after_a_refusal(self, failure, state.request)
+        step = await super()._after_a_failure(state, failure, attempt)
+        return refused_images.instead_of_splitting(step, failure, state)
+
+    async def test_sight(self, task: Task, log: AttemptLog) -> Rejected | Deferred | None:
+        return await SightTest(self).run(task, log)
 
     async def was_cut(
         self,
@@ -94,7 +112,7 @@ class EndpointBackend(ChatBackend):
 
     async def _reply_to(self, test: Request, log: AttemptLog) -> Reply | None:
         for number in range(_TRIES_TO_TEST_A_COUNT):
-            result, _ = await self._send_a_test(test, log)
+            result, _ = await self.send_a_test(test, log)
             if isinstance(result, Reply):
                 return result
             if not isinstance(result.remedy, Wait):

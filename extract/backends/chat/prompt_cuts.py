@@ -14,7 +14,7 @@ from extract.backends.http import Reply, Request, RequestTemplate, Round, estima
 from extract.errors import RunStopped, StopReason
 from extract.records import Problem, Reason, Rejected
 from extract.tasks import CUT_PROMPT
-from extract.text import lazy_pattern
+from extract.text import counted, lazy_pattern
 
 # Our count of tokens can be half of the real one, and a server that cuts in silence gives no second warning.
 _SAFE_SHARE_OF_A_CUT = 0.5
@@ -36,6 +36,10 @@ _CJK = "\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _LONG_TOKEN = lazy_pattern(rf"[{_CJK}]{{1,2}}|[0-9]{{1,3}}|[^\s0-9{_CJK}]{{1,12}}")
 # A rule of dashes or dots can be one token.
 _RUN_OF_MARKS = lazy_pattern(r"([^\w\s]|_)\1{3,}")
+# Ollama counts this many tokens for any image, when it decides what to drop.
+OLLAMAS_IMAGE = 768
+# A text has at most about this many times the tokens that we estimate.
+_DENSEST = 1.5
 _RAISE_THE_CONTEXT = "Raise its context size (for Ollama, OLLAMA_CONTEXT_LENGTH)"
 
 
@@ -80,6 +84,11 @@ def cause(request: Request, reply: Reply) -> str:
     return f"{CUT_PROMPT} {_read(reply):,} tokens of a {len(request.text):,}-character record{results}."
 
 
+def cause_with_images(request: Request, reply: Reply) -> str:
+    dropped = f"The server dropped the start of a request with {counted(len(request.images), 'image')}"
+    return f"{dropped}, and read {_read(reply):,} tokens. {_RAISE_THE_CONTEXT}."
+
+
 def too_long(request: Request, reply: Reply) -> Rejected:
     """Return the verdict on a reply to a prompt that was cut. Raises RunStopped if no record could fit."""
     text, read = request.text, _read(reply)
@@ -117,6 +126,8 @@ class CutCounts(Monitor):
         self._share_of_the_estimate = _SUSPECT_SHARE
         self._share_of_few_tokens = 1.0
         self._share_of_the_growth = 1.0
+        # The most room that a request with images has needed and got.
+        self._room_for_images = float(_USUAL_SMALLEST_CONTEXT)
 
     @property
     def findings(self) -> Findings:
@@ -131,6 +142,8 @@ class CutCounts(Monitor):
         if is_surely_cut(request, reply, earlier):
             self._remember(request, read, is_cut=True)
             return True
+        if request.images:
+            return None if is_wary and self._may_lack_an_image(request, read) else False
         if earlier and earlier.is_outgrown_by(request) and read and self._may_lack_a_message(request, read, earlier):
             return None
         if read < _SMALLEST_CONTEXT:
@@ -157,6 +170,17 @@ class CutCounts(Monitor):
         self._longest = max(self._longest, (len(request.text), read))
         return False
 
+    def _may_lack_an_image(self, request: Request, read: int) -> bool:
+        """Return whether the request may have needed more room than the server is known to have.
+
+        Models count from dozens to thousands of tokens for an image, so a count says only that the context is as large.
+        """
+        if read < _SMALLEST_CONTEXT:
+            return False
+        if _is_a_context(read) and read not in self._is_cut:
+            return True
+        return _room_needed(request) > max(self._room_for_images, self._most_read, read + OLLAMAS_IMAGE / 2)
+
     def _may_lack_a_message(self, request: Request, read: int, earlier: Counted) -> bool:
         """Return whether the count of a later round may be that of the new messages without the record's."""
         added, record = request.estimated_tokens - earlier.estimate, estimated_tokens(request.text, len(request.text))
@@ -174,6 +198,8 @@ class CutCounts(Monitor):
     def test(self, request: Request) -> Request:
         """Return the same prompt with a few more words. Only its count is wanted, so its output limit is low."""
         template = replace(request.template, max_output_tokens=min(16, request.template.max_output_tokens))
+        if request.images:
+            return replace(request, template=template, preface=_PADDING)
         return replace(request, template=template, turns=[f"{request.turns[0]}\n\n{_PADDING}", *request.turns[1:]])
 
     def learn(self, request: Request, reply: Reply, earlier: Counted | None, to_the_test: Reply) -> bool:
@@ -183,6 +209,9 @@ class CutCounts(Monitor):
         self._remember(request, read, is_cut=is_cut)
         if is_cut:
             return True
+        if request.images:
+            self._room_for_images = max(self._room_for_images, _room_needed(request))
+            return False
         honest = _SAFETY_MARGIN * read
         self._share_of_the_estimate = min(self._share_of_the_estimate, honest / request.estimated_tokens)
         self._share_of_few_tokens = min(self._share_of_few_tokens, honest / max(_few_tokens(request.text), 1))
@@ -191,9 +220,13 @@ class CutCounts(Monitor):
         return False
 
     def _remember(self, request: Request, read: int, *, is_cut: bool) -> None:
-        # What is left of a later round can have any count, and an honest prompt may have the same.
-        if len(request.turns) == 1 or not is_cut:
+        # What is left of a later round or of some images can have any count, and an honest prompt may have the same.
+        if (len(request.turns) == 1 and not request.images) or not is_cut:
             self._is_cut.setdefault(read, is_cut)
+
+
+def _room_needed(request: Request) -> float:
+    return _DENSEST * replace(request, images=()).estimated_tokens + OLLAMAS_IMAGE * len(request.images)
 
 
 def _tokens(token: re.Pattern[str], text: str) -> int:

@@ -2,7 +2,7 @@
 
 from extract.backends.http.decoding import is_too_deep, parse_body, parsed_arguments
 from extract.backends.http.endpoint import OPENAI_HOST, Endpoint, is_openais_host, keep_alive
-from extract.backends.http.error_fields import TokenCounts
+from extract.backends.http.error_fields import TokenCounts, without_images
 from extract.backends.http.failures import ABOUT_THE_CAP, Adjust, Basis, Failure, Wait, classify
 from extract.backends.http.keys import Keys, Response
 from extract.backends.http.response_reading import read_response

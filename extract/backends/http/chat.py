@@ -3,7 +3,8 @@
 from typing import Any
 
 from extract.backends.http.decoding import count, finish_of, replayed, string, with_ids
-from extract.backends.http.wire import Call, Feature, Mode, Reply, Request, RequestTemplate, Round, Tool
+from extract.backends.http.wire import Call, Feature, Mode, Reply, Request, RequestTemplate, Round, Tool, data_url
+from extract.page_images import PageImage
 from extract.records import JsonObject
 from extract.tasks import Usage
 from extract.text import dump_json
@@ -23,8 +24,14 @@ def encode(request: Request) -> JsonObject:
     for cap in (Feature.MAX_TOKENS, Feature.MAX_COMPLETION_TOKENS):
         if cap in features:
             body[cap.value] = template.max_output_tokens
-    messages = [{"role": "system", "content": system}, *request.messages(lambda turn: _round(turn, template))]
+    messages = [{"role": "system", "content": system}, *request.messages(lambda turn: _round(turn, template), _part)]
     return body | _mode(template) | {"messages": messages}
+
+
+def _part(piece: str | PageImage) -> JsonObject:
+    if isinstance(piece, str):
+        return {"type": "text", "text": piece}
+    return {"type": "image_url", "image_url": {"url": data_url(piece)}}
 
 
 def _mode(template: RequestTemplate) -> JsonObject:

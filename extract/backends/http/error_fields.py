@@ -8,6 +8,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from extract.text import lazy_pattern
+
 _CODE_KEYS = ("code", "type", "status", "error_code", "reason")
 _PLACE_KEYS = ("param", "loc")
 _MESSAGE_KEYS = ("message", "msg", "detail", "raw", "title")
@@ -20,6 +22,9 @@ _CODE = re.compile(r"[\w.-]{1,80}")
 _LINK = re.compile(r"https?://\S+")
 # Some servers print a whole error object as its message.
 _ECHO_START = re.compile(r"""["'](?:input|failed_generation)\\?["']\s*:|\binput_value=""")
+# An error may repeat the request. Each kind of image starts in its own way, and any long run may be a piece of one.
+_IMAGE = lazy_pattern(r"(?:iVBORw0KGgo|\\*/9j\\*/)(?:[\w+/=.]|\\+/)*+")
+_PIECE_OF_AN_IMAGE = lazy_pattern(r"(?<![\\A-Za-z0-9+])(?:[A-Za-z0-9+=]|\\*/){60,}+")
 _DECODER = json.JSONDecoder()
 _NUMBER = r"(?<![0-9])([0-9]{1,9})(?![0-9])"
 _CONTEXT = (
@@ -107,6 +112,12 @@ def error_fields(status: int, text: str, body: Any) -> ErrorFields:
     elif not is_page(text):
         fields.read(text if body is None else body)
     return fields
+
+
+def without_images(text: str, *, were_sent: bool = False) -> str:
+    """Return an error without the base64 of any image that it repeats."""
+    text = _IMAGE.sub("[image]", text)
+    return _PIECE_OF_AN_IMAGE.sub("[image]", text) if were_sent else text
 
 
 def is_page(text: str) -> bool:

@@ -10,7 +10,14 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from extract.backends.http.error_fields import ErrorFields, TokenCounts, error_fields, is_page, token_counts
+from extract.backends.http.error_fields import (
+    ErrorFields,
+    TokenCounts,
+    error_fields,
+    is_page,
+    token_counts,
+    without_images,
+)
 from extract.backends.http.wire import Feature, Request
 from extract.config.secrets import strike_from_error
 from extract.errors import StopReason
@@ -36,6 +43,9 @@ class Adjust(Enum):
     # This prompt and the output limit do not fit in the context together.
     LESS_ROOM = auto()
     ONLY_IN_BATCHES = auto()
+    NO_IMAGES = auto()
+    # The request's images are too many or too large.
+    FEWER_IMAGES = auto()
     UNEXPLAINED = auto()
 
 
@@ -62,6 +72,13 @@ class Failure:
     basis: Basis = Basis.CERTAIN
     retry_after: float | None = None
     counts: TokenCounts | None = None
+    # How many images a request may have, if the error says so.
+    most_images: int | None = None
+
+    @property
+    def is_unexplained(self) -> bool:
+        """Whether it is a refusal of which only the status is known."""
+        return self.basis is Basis.STATUS and not isinstance(self.remedy, Wait) and self.remedy is not StopReason.QUOTA
 
 
 class _Row(NamedTuple):
@@ -71,11 +88,16 @@ class _Row(NamedTuple):
     statuses: Collection[int] = ()
     # Set for an error that only a look-up's results bring about, since no test request could confirm it.
     is_certain: bool = False
+    needs_images: bool = False
 
 
 _REFUSALS = (400, 404, 405, 415, 422, 500, 501)
 _STRICT = (Feature.STRICT_TOOL, Feature.STRICT_SCHEMA)
 _FORMATS = (Feature.JSON_SCHEMA, Feature.JSON_OBJECT)
+_MOST_IMAGES = (
+    r"(?:at most|up to|maximum of|more than|limited to) ([0-9]{1,4}) image"
+    r"|too many images[^0-9]{0,60}(?:max|limit)[a-z :=]{0,20}([0-9]{1,4})\b"
+)
 
 # The first row that fits wins.
 _TABLE = (
@@ -89,8 +111,24 @@ _TABLE = (
     _Row(StopReason.QUOTA, statuses=(402,)),
     _Row(StopReason.AUTH, "invalid_api_key|api key not valid|incorrect api key|authentication_error"),
     _Row(StopReason.AUTH, statuses=(401, 407)),
-    _Row(Reason.TOO_LONG, "request too large for|request_too_large"),
+    _Row(Reason.TOO_LONG, "request too large for"),
+    _Row(Adjust.FEWER_IMAGES, "request_too_large", needs_images=True),
+    _Row(Reason.TOO_LONG, "request_too_large"),
     _Row(Wait.RATE_LIMITED, statuses=(429,)),
+    _Row(
+        Adjust.NO_IMAGES,
+        "image_url is only supported|unknown variant .image|content.? must be a string|support image input"
+        "|not a multimodal model|image inputs? (is|are) not supported|not support (multimodal|images|vision)"
+        "|missing data required for image input|at most 0 image",
+        _REFUSALS,
+        needs_images=True,
+    ),
+    _Row(
+        Adjust.FEWER_IMAGES,
+        rf"{_MOST_IMAGES}|too many images|image[a-z ]{{0,30}} (exceeds?|too large)|only supports? one image",
+        (*_REFUSALS, 413),
+        needs_images=True,
+    ),
     _Row(Adjust.ONLY_IN_BATCHES, "operationnotsupported"),
     _Row(
         Adjust.SMALLER_CAP,
@@ -105,6 +143,7 @@ _TABLE = (
         "|exceeds the maximum number of tokens|reduce the length of the (messages|input)|range of input length"
         r"|string_above_max_length|tokens \+ .?max_new_tokens",
     ),
+    _Row(Adjust.FEWER_IMAGES, statuses=(413,), needs_images=True),
     _Row(Reason.TOO_LONG, statuses=(413,)),
     _Row(
         Reason.REFUSED,
@@ -149,9 +188,11 @@ def classify(status: int, text: str, body: Any, request: Request | None = None) 
     fields = error_fields(status, text, body)
     if status == 200:
         status = next(filter(None, map(_status_in, fields.codes)), status)
-    message = f"HTTP {status}: {excerpt(strike_from_error(_shown(fields, text)), 400)}"
+    message = f"HTTP {status}: {excerpt(strike_from_error(without_images(_shown(fields, text))), 400)}"
     used, codes, words = request.template.features if request else (), " ".join(fields.codes), fields.words
     for row in _TABLE:
+        if row.needs_images and not (request and request.images):
+            continue
         remedy = (
             next((feature for feature in row.remedy if feature in used), None)
             if type(row.remedy) is tuple
@@ -166,6 +207,8 @@ def classify(status: int, text: str, body: Any, request: Request | None = None) 
             # A 5xx may pass by itself, whatever it names.
             by_words = Basis.STATUS if status >= 500 and isinstance(remedy, Feature) else Basis.WORDS
             failure = Failure(remedy, message, Basis.CERTAIN if is_coded or row.is_certain else by_words)
+            if remedy is Adjust.FEWER_IMAGES and (most := re.search(_MOST_IMAGES, words)):
+                failure.most_images = int(most[1] or most[2])
             return _with_room(failure, words, request.template.max_output_tokens) if request else failure
     return Failure(Adjust.UNEXPLAINED, message, Basis.STATUS)
 

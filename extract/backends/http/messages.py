@@ -3,7 +3,8 @@
 from typing import Any
 
 from extract.backends.http.decoding import count, finish_of, replayed, string, with_ids
-from extract.backends.http.wire import Call, Feature, Mode, Reply, Request, RequestTemplate, Round, Tool
+from extract.backends.http.wire import Call, Feature, Mode, Reply, Request, RequestTemplate, Round, Tool, in_base64
+from extract.page_images import PageImage
 from extract.records import JsonObject
 from extract.tasks import Usage
 
@@ -30,10 +31,16 @@ def encode(request: Request) -> JsonObject:
             messages += _round(turn)
         elif messages:
             # Some gateways insist that roles alternate.
-            messages[-1]["content"].append({"type": "text", "text": turn})
+            messages[-1]["content"].append(_part(turn))
         else:
-            messages.append({"role": "user", "content": [{"type": "text", "text": turn}]})
+            messages.append({"role": "user", "content": request.opening(_part, turn)})
     return {"max_tokens": template.max_output_tokens, **_mode(template), "system": [system], "messages": messages}
+
+
+def _part(piece: str | PageImage) -> JsonObject:
+    if isinstance(piece, str):
+        return {"type": "text", "text": piece}
+    return {"type": "image", "source": {"type": "base64", "media_type": piece.media_type, "data": in_base64(piece)}}
 
 
 def _mode(template: RequestTemplate) -> JsonObject:

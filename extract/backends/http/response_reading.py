@@ -11,7 +11,7 @@ from typing import Any
 
 from extract.backends.http.decoding import MAX_REPLY_BYTES, parse_body
 from extract.backends.http.endpoint import Endpoint
-from extract.backends.http.error_fields import error_fields
+from extract.backends.http.error_fields import error_fields, without_images
 from extract.backends.http.failures import Failure, Wait, classify, is_said
 from extract.backends.http.wire import Call, Reply, Request
 
@@ -31,7 +31,11 @@ def read_response(
         return Failure(Wait.REPLY_LOST, f"HTTP {status}: a reply of over {MAX_REPLY_BYTES:,} bytes, the limit")
     text = content.decode(errors="replace")
     body = parse_body(text)
-    if reply := (status == 200 and _decoded(endpoint, body)) or _bad_generation(status, text, body, request):
+    if reply := status == 200 and _decoded(endpoint, body):
+        return reply
+    if request.images:
+        body = parse_body(text := without_images(text, were_sent=True))
+    if reply := _bad_generation(status, text, body, request):
         return reply
     failure = classify(status, text, body, request)
     if headers.get("x-should-retry") == "true" and not isinstance(failure.remedy, Wait) and status != 429:

@@ -3,7 +3,8 @@
 from typing import Any
 
 from extract.backends.http.decoding import count, finish_of, replayed, string, with_ids
-from extract.backends.http.wire import Call, Feature, Finish, Mode, Reply, Request, RequestTemplate, Round
+from extract.backends.http.wire import Call, Feature, Finish, Mode, Reply, Request, RequestTemplate, Round, data_url
+from extract.page_images import PageImage
 from extract.records import JsonObject
 from extract.tasks import Usage
 from extract.text import dump_json
@@ -22,7 +23,14 @@ def encode(request: Request) -> JsonObject:
         body["prompt_cache_options"] = {"mode": "explicit"}
         system = [{"type": "input_text", "text": system, "prompt_cache_breakpoint": {"mode": "explicit"}}]
     # An input message, because `instructions` takes no cache mark and its "JSON" does not count.
-    return body | _mode(template) | {"input": [{"role": "system", "content": system}, *request.messages(_round)]}
+    messages = [{"role": "system", "content": system}, *request.messages(_round, _part)]
+    return body | _mode(template) | {"input": messages}
+
+
+def _part(piece: str | PageImage) -> JsonObject:
+    if isinstance(piece, str):
+        return {"type": "input_text", "text": piece}
+    return {"type": "input_image", "image_url": data_url(piece), "detail": "high"}
 
 
 def _mode(template: RequestTemplate) -> JsonObject:

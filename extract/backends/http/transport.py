@@ -90,7 +90,8 @@ class HttpTransport:
 
     def _content(self, request: Request) -> bytes:
         """Encode a request. First requests differ only in the record's message, so the rest is encoded once."""
-        if len(request.turns) == 1 and len(around := self._around_the_record(request.template)) == 2:
+        is_plain = len(request.turns) == 1 and not request.images
+        if is_plain and len(around := self._around_the_record(request.template)) == 2:
             return dump_json(request.turns[0]).encode().join(around)
         return dump_json(self._endpoint.body(request)).encode()
 

@@ -1,10 +1,12 @@
 """The neutral request and reply. Each protocol module only encodes and decodes these."""
 
+from base64 import b64encode
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
+from extract.page_images import PageImage
 from extract.records import JsonObject
 from extract.tasks import WHOLE, Scope, Usage
 from extract.text import dump_json
@@ -97,13 +99,17 @@ class Request:
     # These too are for a transport that builds its own prompt.
     scope: Scope = WHOLE
     note: str = ""
+    # These go before the record's text, in its message. Only a test request has words before them.
+    images: Sequence[PageImage] = ()
+    preface: str = ""
 
     @property
     def estimated_tokens(self) -> int:
         characters = self.template.size
         for turn in self.turns:
             characters += len(turn) if isinstance(turn, str) else sum(map(len, turn.results))
-        return estimated_tokens(self.text, characters)
+        tokens = estimated_tokens(self.text, characters)
+        return tokens + sum(image.tokens for image in self.images) if self.images else tokens
 
     @property
     def record_side(self) -> str:
@@ -113,7 +119,14 @@ class Request:
             for turn in self.turns
         )
 
-    def messages(self, encode_round: Callable[[Round], list[JsonObject]]) -> list[JsonObject]:
+    def opening(self, part: Callable[[str | PageImage], JsonObject], text: str) -> list[JsonObject]:
+        """Return the content of the first message. Claude reads images best before the text."""
+        pieces: list[str | PageImage] = [self.preface, *self.images, text]
+        return list(map(part, filter(None, pieces)))
+
+    def messages(
+        self, encode_round: Callable[[Round], list[JsonObject]], part: Callable[[str | PageImage], JsonObject]
+    ) -> list[JsonObject]:
         """Return the turns in OpenAI's form. Gemma and Mistral refuse a user's message after another or a result."""
         messages: list[JsonObject] = []
         for turn in self.turns:
@@ -124,7 +137,17 @@ class Request:
             else:
                 messages += [{"role": "assistant", "content": _AFTER_RESULTS}] * bool(messages)
                 messages.append({"role": "user", "content": turn})
+        if self.images:
+            messages[0]["content"] = self.opening(part, messages[0]["content"])
         return messages
+
+
+def in_base64(image: PageImage) -> str:
+    return b64encode(image.content).decode()
+
+
+def data_url(image: PageImage) -> str:
+    return f"data:{image.media_type};base64,{in_base64(image)}"
 
 
 def estimated_tokens(text: str, characters: int) -> int:

@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from extract import console
+from extract.commands.chosen_records import all_records, ids_of_documents
 from extract.commands.evaluate.pairing import paired
 from extract.commands.evaluate.trial import models_for, spending, spent
 from extract.config.pipeline import Pipeline
@@ -138,8 +139,8 @@ class Scores:
 def eval_(pipeline_file: str, gold: str, min_f1: float | None, as_json: bool, **overrides: Any) -> None:
     started = time.monotonic()
     with prints_to_stderr(), stopping_on_signals() as stop_signal:
-        models = models_for(Pipeline.load(pipeline_file, **overrides), stop_signal)
-        scores = _evaluate(models, Path(gold))
+        pipeline = Pipeline.load(pipeline_file, **overrides)
+        scores = _evaluate(pipeline, models := models_for(pipeline, stop_signal), Path(gold))
     if as_json:
         say(dump_json(scores.as_dict() | spent(models) | {"seconds": round(time.monotonic() - started, 1)}))
     else:
@@ -158,7 +159,7 @@ def eval_(pipeline_file: str, gold: str, min_f1: float | None, as_json: bool, **
         raise click.exceptions.Exit(StopReason.REJECT_RATE.exit_code)
 
 
-def _evaluate(models: ModelChain, gold_file: Path) -> Scores:
+def _evaluate(pipeline: Pipeline, models: ModelChain, gold_file: Path) -> Scores:
     """Ask for each labelled text and score the answers. A part would give a false score, so a stop is raised."""
     brief = models.brief
     labels = read_gold(gold_file, brief.schema, many=brief.many)
@@ -168,6 +169,8 @@ def _evaluate(models: ModelChain, gold_file: Path) -> Scores:
     expected = _expected_rows(labels, brief)
     # A run skips blank text too.
     inputs = {index: Input(label.id, label.text) for index, label in enumerate(labels) if label.text.strip()}
+    if any(model.takes_images for model in pipeline.models):
+        _add_pictures(pipeline, list(inputs.values()))
     outcomes = dict(zip(inputs, extract_rows(models, list(inputs.values())), strict=True))
     scores = Scores(brief)
     for index, label in enumerate(labels):
@@ -177,6 +180,27 @@ def _evaluate(models: ModelChain, gold_file: Path) -> Scores:
         unanswered = f"{len(labels) - scores.records:,} of {counted(len(labels), 'record')}"
         raise RunStopped(stop.stop_reason, f"No score, since {unanswered} got no answer. {stop}")
     return scores
+
+
+def _add_pictures(pipeline: Pipeline, inputs: Sequence[Input]) -> None:
+    """Give each labelled text the pages of the source's document that has its id and its text, as a run would."""
+    documents = ids_of_documents(pipeline, {input.id for input in inputs})
+    found: dict[tuple[str, str], Input] = {}
+    try:
+        for record in all_records(pipeline, documents.__contains__) if documents else ():
+            if record.id in documents:
+                found[record.id, record.text] = Input.of(record)
+    except InputError as error:
+        log.warning("%s", error)
+    for input in inputs:
+        if same := found.get((input.id, input.text)):
+            input.page_bounds, input.files = same.page_bounds, same.files
+    if lacking := [input.id for input in inputs if input.id in documents and (input.id, input.text) not in found]:
+        log.warning(
+            "No picture goes with %s, first %s, since the source has no document with that id and text.",
+            counted(len(lacking), "gold text"),
+            excerpt(lacking[0], 80),
+        )
 
 
 def _warn_of_examples(labels: Sequence[Labelled], examples: Sequence[Labelled]) -> None:

@@ -108,12 +108,14 @@ def _tried(outcome: Tried, *, names_the_model: bool) -> str:
     result, items = outcome.result, outcome.follow_ups
     attempts = [attempt for tried in (outcome, *items) for attempt in tried.attempts]
     costs = [attempt.cost for attempt in attempts if attempt.cost]
+    images = {span for attempt in attempts if attempt.kind == "reply" for span in attempt.scope.images}
     models = dict.fromkeys(str(tried.model) for tried in (outcome, *items) if tried.model)
     facts = [
         *([f"rejected as {result.reason}"] if isinstance(result, Rejected) else ["accepted"] * (not items)),
         *([counted(len(items), "item")] if items else []),
         *([f"answered by {' and '.join(models)}"] * names_the_model),
         *([f"read in {counted(len(outcome.parts), 'part')}"] if outcome.parts else []),
+        *([f"saw {counted(len(images), 'image')}"] if images else []),
         counted(sum(attempt.kind in ("reply", "failure") for attempt in attempts), "request"),
         counted(sum(attempt.usage.input + attempt.usage.output for attempt in attempts), "token"),
         *([console.dollars(sum(costs))] if costs else []),

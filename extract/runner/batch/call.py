@@ -11,6 +11,8 @@ from extract.backends import Price
 from extract.backends.batch import BATCH_APIS, BatchApi, BatchedModel
 from extract.backends.chat import EndpointBackend
 from extract.backends.http import RequestTemplate
+from extract.records import Input
+from extract.runner.drawing import file_to_send
 from extract.runner.job_queue import Work
 from extract.runner.model_session import ModelSession
 from extract.stop_signal import StopSignal
@@ -37,6 +39,8 @@ class BatchSnapshot:
     # The model's label, where that is not its name.
     label: str | None = None
     templates: list[RequestTemplate] = field(default_factory=list)
+    # The line and the digits of a test image, for a model that can be tested only in a batch.
+    sight_test: tuple[int, str] | None = None
     version: int = 2
 
     @property
@@ -90,6 +94,7 @@ class BatchEndpoint(BatchedModel):
             self.ladder.load(known["modes"])
             self.session.part_size.load(known.get("part_size", {}))
             self.session.request_size.load(known.get("request_size", {}))
+            self.backend.sight.load(known.get("sight", {}))
 
     def to_recall(self) -> dict[str, object]:
         return {
@@ -98,6 +103,7 @@ class BatchEndpoint(BatchedModel):
             "queue_tokens": self.queue_tokens,
             "part_size": self.session.part_size.dump(),
             "request_size": self.session.request_size.dump(),
+            "sight": self.backend.sight.dump(),
         }
 
     async def close(self) -> None:
@@ -116,6 +122,9 @@ class BatchCall(Work):
         self.endpoints = endpoints
         # This holds trouble that the call ends on, but that does not keep it from submitting.
         self.trouble = StopSignal()
+
+    async def file_of(self, input: Input, file_hash: str) -> bytes | None:
+        return file_to_send(self.store, input, file_hash)
 
     def endpoint_of(self, batch: Batch) -> BatchEndpoint | None:
         """Return the model that a batch was asked of, or else any with the same batch API at the same address."""

@@ -9,8 +9,8 @@ from tempfile import TemporaryFile
 
 from extract.backends import AttemptLog
 from extract.backends.batch import MissingResults, RemoteBatch, Result
-from extract.backends.chat import SharedRequest
-from extract.backends.http import read_response
+from extract.backends.chat import SharedRequest, SightTest, attempt_of
+from extract.backends.http import Failure, Reply, Request, read_response
 from extract.errors import RunStopped
 from extract.planning import Conclusion
 from extract.records import Reason, Rejected, Verdict
@@ -84,6 +84,9 @@ class Collection:
         if self._call.stop_signal.is_urgent:
             self._call.stop_signal.check()
         log, scope = AttemptLog(bill.count), Scope.from_key(waiting[0][1].scope if waiting else None)
+        if (test := self._asked.sight_test) and result.line == test[0]:
+            self._take_sight_test(SightTest(self._endpoint.backend, test[1]), result, bill)
+            return []
         # A change to the schema may since have changed what a job's goal asks for.
         waiting = [(job, line) for job, line in waiting if scope.subject == job.goal.subject]
         if not waiting:
@@ -101,6 +104,15 @@ class Collection:
             self._counted(job, Deferred(log.attempts[-1].error))
         answer = Answer(task.model, scope, step, self._asked.fingerprint)
         return [(await self._take_in(job, answer, log.attempts), line, None)]
+
+    def _take_sight_test(self, test: SightTest, result: Result, bill: Spending) -> None:
+        response = self._response_to(result, request := test.request())
+        bill.count(attempt_of(self._batch.model, request, response, 0, self._asked.price))
+        try:
+            if not self.is_outdated:
+                test.take_result_of_a_batch(request, response)
+        except RunStopped as stop:
+            self.stop = self.stop or stop
 
     async def _take_shared(
         self, result: Result, waiting: list[tuple[Job, BatchLine]], scope: Scope, log: AttemptLog
@@ -142,7 +154,7 @@ class Collection:
                 log,
                 stored,
                 self._asked.templates[template],
-                lambda request: read_response(self._as_asked, request, result.status, result.content, {}),
+                partial(self._response_to, result),
                 asked_of=self._batch.model,
                 price=self._asked.price,
                 is_outdated=self.is_outdated,
@@ -154,6 +166,9 @@ class Collection:
                 raise
             self.stop = self.stop or stop
             return Deferred(), stored
+
+    def _response_to(self, result: Result, request: Request) -> Reply | Failure:
+        return read_response(self._as_asked, request, result.status, result.content, {})
 
     def _counted(self, job: Job, deferred: Deferred) -> Deferred:
         if not deferred.failure:

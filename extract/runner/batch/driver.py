@@ -8,10 +8,11 @@ from collections.abc import Callable, Coroutine, Iterator
 from contextlib import ExitStack, aclosing, closing
 from itertools import cycle
 
-from extract.backends import AttemptLog
+from extract.backends import AttemptLog, left_unanswered
 from extract.backends.batch import CallFailed
-from extract.backends.chat import EndpointBackend
+from extract.backends.chat import EndpointBackend, OnlyInBatches
 from extract.errors import ConfigError, RunStopped, StopReason
+from extract.records import Rejected
 from extract.runner.batch.call import BatchCall, BatchEndpoint
 from extract.runner.batch.collect import settle_what_is_answered
 from extract.runner.batch.follow import delete_closed_batches, follow_open_batches, note_batches_elsewhere
@@ -78,6 +79,7 @@ class _Dispatch:
         self._submissions = {label: Submission(call, endpoint) for label, endpoint in call.endpoints.items()}
         self._unchecked = set(call.endpoints) - {call.models.main.label}
         self._sent_to_settle: Counter[str] = Counter()
+        self._tested_in_a_batch: set[str] = set()
         self._has_twins = False
 
     async def run(self) -> None:
@@ -137,9 +139,33 @@ class _Dispatch:
             await _run_step(call, endpoint, self._check_for_ordinary_requests(endpoint, due[0][1][0]))
         if self._may_settle(label):
             return later + await self._take_to(label, await self._settle_mode(endpoint, [job for job, _ in due]))
+        if (
+            with_images := [(job, tasks) for job, tasks in due if _has_images(tasks)]
+        ) and not endpoint.backend.sight.sees:
+            await _run_step(call, endpoint, self._test_sight(endpoint, with_images[0][1]))
+            if endpoint.backend.sight.sees is False and not call.stop_signal.stop:
+                return later + await self._take_to(label, [job for job, _ in due])
+            if endpoint.backend.sight.sees is None and not call.stop_signal.stop:
+                call.batches.hold_for_next([job for job, _ in with_images])
+                due = [(job, tasks) for job, tasks in due if not _has_images(tasks)]
         if not call.stop_signal.stop:
             await _run_step(call, endpoint, self._submissions[label].add(due))
         return later
+
+    async def _test_sight(self, endpoint: BatchEndpoint, tasks: list[Task]) -> None:
+        """Test a model's sight at once, or else in the batch. Records with pictures wait while it is not known."""
+        session, task = endpoint.session, next(task for task in tasks if task.images)
+        if session.label not in self._tested_in_a_batch:
+            try:
+                failed = await session.test_sight(task, AttemptLog(self._call.models.spending.count))
+            except OnlyInBatches:
+                self._tested_in_a_batch.add(session.label)
+                await self._submissions[session.label].add_sight_test()
+                return
+            if failed:
+                raise left_unanswered(1, failed.message if isinstance(failed, Rejected) else failed.failure or "")
+            self._call.remember_endpoints()
+            session.require_sight_if_always()
 
     async def _check_for_batches(self, label: str) -> None:
         endpoint = self._call.endpoints[label]
@@ -191,6 +217,10 @@ class _Dispatch:
             if trouble := await (driver.run(len(jobs)) if isinstance(jobs, list) else driver.run(1, most_workers=1)):
                 call.trouble.request(trouble)
         return driver.left
+
+
+def _has_images(tasks: list[Task]) -> bool:
+    return any(task.images for task in tasks)
 
 
 async def _run_step(call: BatchCall, endpoint: BatchEndpoint | None, step: Coroutine[None, None, None]) -> None:

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from secrets import token_hex
@@ -10,13 +10,13 @@ from tempfile import TemporaryFile
 from typing import NamedTuple
 
 from extract.backends.batch import BatchApi, CallFailed
-from extract.backends.chat import SharedRequest
+from extract.backends.chat import SharedRequest, SightTest
 from extract.backends.http import Request, RequestTemplate
 from extract.planning import Groups
 from extract.records import Problem, Reason, Rejected
-from extract.runner.batch.call import BatchCall, BatchEndpoint
+from extract.runner.batch.call import BatchCall, BatchEndpoint, BatchSnapshot
 from extract.store.batches import BatchLine
-from extract.tasks import Job, Outcome, Task
+from extract.tasks import Answer, Job, Outcome, Task
 from extract.text import counted
 
 log = logging.getLogger("extract")
@@ -38,6 +38,12 @@ class _BatchFile:
         self.requests = self.size = self.tokens = 0
         self.templates: dict[RequestTemplate, int] = {}
         self.unsaved: list[BatchLine] = []
+        self.sight_test: tuple[int, str] | None = None
+
+    def write(self, request: Request, line: bytes) -> None:
+        self.requests += 1
+        self.tokens += request.estimated_tokens
+        self.size += self.file.write(line)
 
     def has_room_for(self, requests: int, size: int) -> bool:
         return self.requests + requests <= self._api.max_requests and self.size + size <= self._api.max_bytes
@@ -59,11 +65,26 @@ class Submission:
         try:
             gathered = [group for _, tasks in records for group in groups.add(tasks[0], tasks)] + groups.rest()
             for group in takewhile(lambda _: not self.queue_is_full, gathered):
-                await self._add_requests(self._requests(group, stored))
+                await self._add_requests(len(group[0]), self._requests(group, stored))
         finally:
             self._save()
         # This lets a signal through.
         await asyncio.sleep(0)
+
+    async def add_sight_test(self) -> None:
+        """Write a test image into the batch, unless one is on its way."""
+        call, backend = self._call, self._endpoint.backend
+        sent = (BatchSnapshot.of_batch(batch) for batch in call.batches.open())
+        if any(asked.sight_test and asked.setup == self._endpoint.snapshot.setup for asked in sent):
+            return
+        request = (test := SightTest(backend)).request()
+        if self._file and not self._file.has_room_for(1, len(self._line(request))):
+            await self.send()
+        content = self._line(request)
+        if self._file and self._reserve(request):
+            self._file.sight_test = self._file.requests, test.digits
+            self._file.write(request, content)
+            log.info("Records with pictures wait for the batch that tests whether %s sees.", backend.settings.name)
 
     async def send(self) -> None:
         """Submit what has been added since the last batch."""
@@ -78,20 +99,31 @@ class Submission:
         if self._file:
             self._file.file.close()
 
-    def _requests(self, group: list[list[Task]], stored: dict[tuple[str, str], str | None]) -> list[_Asked]:
+    async def _requests(
+        self, group: list[list[Task]], stored: dict[tuple[str, str], str | None]
+    ) -> AsyncIterator[_Asked]:
         """Make the requests for all the tasks of one job, or the one request for the single tasks of several."""
         if len(group) > 1:
             shared = SharedRequest.of([tasks[0] for tasks in group])
             request, _ = self._endpoint.request(shared.task, None)
-            return [_Asked(request, [(task.job, key) for key, task in shared.members.items()])]
-        made = [self._endpoint.request(task, stored.get((task.job.id, task.scope.key))) for task in group[0]]
-        return [_Asked(request, [(group[0][0].job, conversation)]) for request, conversation in made]
+            yield _Asked(request, [(task.job, key) for key, task in shared.members.items()])
+            return
+        for planned in group[0]:
+            task = await self._endpoint.session.drawn(planned, self._call.file_of) if planned.images else planned
+            if isinstance(task, Rejected):
+                answer = Answer(planned.model, planned.scope, task, self._endpoint.snapshot.fingerprint)
+                self._call.commit([await self._call.models.steps.take_in(planned.job, answer, [])])
+                return
+            request, conversation = self._endpoint.request(task, stored.get((task.job.id, task.scope.key)))
+            yield _Asked(request, [(task.job, conversation)])
 
-    async def _add_requests(self, requests: list[_Asked]) -> None:
+    async def _add_requests(self, count: int, requests: AsyncIterator[_Asked]) -> None:
         """Write a job's requests into one batch. Those that do not fit follow when that one has ended."""
-        if self._file and not self._file.has_room_for(len(requests), 0):
+        if self._file and not self._file.has_room_for(count, 0):
             await self.send()
-        for number, (request, jobs) in enumerate(requests):
+        number = -1
+        async for request, jobs in requests:
+            number += 1
             content = self._line(request)
             if len(content) > (max_bytes := self._endpoint.api.max_bytes) and not number:
                 problem = Problem(f"Its request is larger than a batch, {max_bytes:,} bytes. Shorten the text.")
@@ -108,9 +140,7 @@ class Submission:
             template = batch_file.templates.setdefault(request.template, len(batch_file.templates))
             place = (request.scope.key, batch_file.requests, template, self._endpoint.snapshot.setup)
             batch_file.unsaved += [BatchLine(job.id, job.goal.name, *place, said) for job, said in jobs]
-            batch_file.requests += 1
-            batch_file.tokens += request.estimated_tokens
-            batch_file.size += batch_file.file.write(content)
+            batch_file.write(request, content)
 
     def _line(self, request: Request) -> bytes:
         # A line can hold its batch's key, so the batch is begun first.
@@ -137,7 +167,9 @@ class Submission:
 
     async def _submit(self, batch_file: _BatchFile) -> None:
         key, batches, api, receipt = batch_file.key, self._call.batches, self._endpoint.api, None
-        snapshot = replace(self._endpoint.snapshot, templates=list(batch_file.templates))
+        snapshot = replace(
+            self._endpoint.snapshot, templates=list(batch_file.templates), sight_test=batch_file.sight_test
+        )
         model = self._endpoint.backend.settings.name
         batches.before_upload(key, batch_file.requests, batch_file.tokens, model, snapshot.dump())
         batch_file.file.seek(0)

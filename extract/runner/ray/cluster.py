@@ -101,7 +101,8 @@ class RayExecutor(UserCode):
 
     async def validate(self, values: JsonObject, row: Row) -> Verdict:
         try:
-            running = self._functions["validate"].remote(self.brief, values, row.input.text, row.corrections)
+            arguments = values, row.input.text, row.corrections, row.misreadable
+            running = self._functions["validate"].remote(self.brief, *arguments)
         except (RecursionError, PicklingError):
             return Rejected(Reason.INVALID, [Problem("the JSON is nested too deeply")])
         verdict: Verdict | None = await _unless_it_crashes(running)

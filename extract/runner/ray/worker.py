@@ -61,10 +61,10 @@ def load(source: BriefSource) -> None:
     source.load()
 
 
-def validate(source: BriefSource, values: JsonObject, text: str, corrections: Corrections) -> Verdict:
+def validate(source: BriefSource, values: JsonObject, text: str, corrections: Corrections, misreadable: str) -> Verdict:
     schema = source.load().schema
     with _dying_if_stuck(seconds_allowed()):
-        return schema.validate(values, text, corrections)
+        return schema.validate(values, text, corrections, misreadable)
 
 
 def call_lookup(source: BriefSource, call: Call) -> LookupResult:

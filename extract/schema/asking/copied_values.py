@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from extract.grounding import TextIndex, as_number, days_without_a_year, days_written, index_of, numbers_in
+from extract.grounding import TextIndex, as_number, days_without_a_year, days_written, index_of, is_near, numbers_in
 from extract.records import FieldPath, JsonObject, Problem, Reason, Rejected, Verdict, without_positions
 from extract.schema.asking.brief import Brief
 from extract.schema.layout import TypeNode, TypeUnion, subschemas
@@ -57,11 +57,13 @@ class ExampleValues:
             if _is_telling(found, text, is_the_only_one=len(given[field]) == 1) and not any(told.find(found.value))
         }
 
-    def judged(self, verdict: Verdict, text: str, can_mend: Callable[[Problem], bool]) -> Verdict:
+    def judged(
+        self, verdict: Verdict, text: str, can_mend: Callable[[Problem], bool], misreadable: str = ""
+    ) -> Verdict:
         """Return the verdict on a model's answer, with a problem for each value that the model has copied."""
         if not self._telling or verdict.answer is None:
             return verdict
-        problems = list(filter(can_mend, self._problems(verdict.answer, index_of(text))))
+        problems = list(filter(can_mend, self._problems(verdict.answer, index_of(text), misreadable)))
         if not isinstance(verdict, Rejected):
             return Rejected(Reason.INVALID, problems, verdict.answer) if problems else verdict
         if verdict.reason is Reason.INVALID:
@@ -69,9 +71,10 @@ class ExampleValues:
             verdict.problems += [problem for problem in problems if problem.path not in faulty]
         return verdict
 
-    def _problems(self, answer: JsonObject, text: TextIndex) -> Iterator[Problem]:
+    def _problems(self, answer: JsonObject, text: TextIndex, misreadable: str) -> Iterator[Problem]:
         for path, value, union in _values(answer, self._root):
-            if (without_positions(path), comparable(value, union)) in self._telling and not _is_written(value, text):
+            is_an_examples = (without_positions(path), comparable(value, union)) in self._telling
+            if is_an_examples and not (_is_written(value, text) or is_near(value, misreadable)):
                 shown = excerpt(dump_json(value), 80)
                 yield Problem(f"{shown} is from an example, and is not in this record; give this record's value", path)
 

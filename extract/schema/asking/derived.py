@@ -37,8 +37,10 @@ class PartialSchema(Schema):
         self.no_match_key, self.guidance = whole.no_match_key, whole.guidance
         self._may_be_null = {path: whole.shape.union_at(path).nullable for path in choices}
 
-    def validate(self, given: JsonObject, text: str | None, corrections: Corrections | None = None) -> Verdict:
-        verdict = super().validate(given, text, corrections)
+    def validate(
+        self, given: JsonObject, text: str | None, corrections: Corrections | None = None, misreadable: str = ""
+    ) -> Verdict:
+        verdict = super().validate(given, text, corrections, misreadable)
         problems = list(_wrong_containers(verdict.answer or {}, self.shape, ()))
         for path, may_be_null in self._may_be_null.items():
             if (value := value_at(verdict.answer, path, _MISSING)) is _MISSING or (value is None and not may_be_null):
@@ -61,7 +63,9 @@ class SharedSchema(Schema):
             return Rejected(Reason.INVALID, [Problem("must be a JSON array", ("records",))])
         return {"records": records}
 
-    def validate(self, given: JsonObject, text: str | None, corrections: Corrections | None = None) -> Verdict:
+    def validate(
+        self, given: JsonObject, text: str | None, corrections: Corrections | None = None, misreadable: str = ""
+    ) -> Verdict:
         values = self._values_from(given)
         return values if isinstance(values, Rejected) else Accepted(values, values)
 

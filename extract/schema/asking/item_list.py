@@ -28,7 +28,9 @@ class ListSchema(Schema):
         super().__init__(row.path, row.name, document, TableLayout((), ()), list(row.lookups.values()))
         self.description, self.row = row.description, row
 
-    def validate(self, given: JsonObject, text: str | None, corrections: Corrections | None = None) -> Verdict:
+    def validate(
+        self, given: JsonObject, text: str | None, corrections: Corrections | None = None, misreadable: str = ""
+    ) -> Verdict:
         if (listed := as_list(given.get(ITEMS))) is None:
             return Rejected(Reason.INVALID, [Problem("must be a JSON array with an object for each item", (ITEMS,))])
         answer = {ITEMS: [self._by_name(item) for item in listed if item and isinstance(item, dict)]}
@@ -56,7 +58,9 @@ class ListPartSchema(PartialSchema):
         super().__init__(whole, choices)
         self._whole = whole
 
-    def validate(self, given: JsonObject, text: str | None, corrections: Corrections | None = None) -> Verdict:
+    def validate(
+        self, given: JsonObject, text: str | None, corrections: Corrections | None = None, misreadable: str = ""
+    ) -> Verdict:
         says_nothing = given.get(ITEMS) is None and given.keys() <= {ITEMS}
         return self._whole.validate({ITEMS: []} if says_nothing else given, text)
 

@@ -30,9 +30,10 @@ class Column:
     nullable: bool = True
     # Whether the schema works it out from other fields.
     is_computed: bool = False
-    # These two help to tell which place in a text a value is from.
+    # These help to tell which place in a text a value is from.
     description: str = dataclasses.field(default="", compare=False, repr=False)
     is_choice: bool = dataclasses.field(default=False, compare=False, repr=False)
+    is_verbatim: bool = dataclasses.field(default=False, compare=False, repr=False)
 
     def pick(self, values: Any) -> Any:
         """Return this column's JSON value out of a whole answer."""
@@ -130,8 +131,9 @@ def _columns(
         declared = trail[-1].schema["properties"][field.key]
         is_computed = isinstance(declared, dict) and bool(declared.get("readOnly"))
         is_choice = bool(field.union.choices or field.union.inside(0).choices)
-        kind = kind_of(field.union)
-        return [Column(column_name(path), path, kind, nullable, is_computed, field.description, is_choice)]
+        is_verbatim = field.union.verbatim or field.union.inside(0).verbatim
+        described = field.description, is_choice, is_verbatim
+        return [Column(column_name(path), path, kind_of(field.union), nullable, is_computed, *described)]
     columns: list[Column] = []
     for inner in nested.fields:
         columns += _columns(inner, path, (*trail, nested), nullable)

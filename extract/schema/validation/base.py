@@ -110,11 +110,16 @@ class Schema:
         """Return what else decides a field's values, beside `document` and `code`."""
         return {}
 
-    def validate(self, given: JsonObject, text: str | None, corrections: Corrections | None = None) -> Verdict:
-        """Normalise and validate an answer. A person's corrections win, and are exempt from `Verbatim`."""
+    def validate(
+        self, given: JsonObject, text: str | None, corrections: Corrections | None = None, misreadable: str = ""
+    ) -> Verdict:
+        """Normalise and validate an answer. A person's corrections win, and are exempt from `Verbatim`.
+
+        `misreadable` is what OCR read on the pages that the model saw. There, `Verbatim` allows a few other characters.
+        """
         if corrections:
             given = self.corrected(given, corrections)
-        normaliser = Normaliser(text, corrections or ())
+        normaliser = Normaliser(text, corrections or (), misreadable)
         answer = normaliser.normalise(given, self.shape)
         keyed = Normaliser(None, by_alias=True).normalise(answer, self.shape) if self._aliased else answer
         problems = normaliser.problems

@@ -11,7 +11,7 @@ from datetime import datetime, time
 from decimal import Decimal
 from typing import Any
 
-from extract.grounding import TextIndex, folded, index_of
+from extract.grounding import TextIndex, folded, index_of, is_near
 from extract.records import FieldPath, JsonObject, Problem
 from extract.schema.layout import ANY_VALUE, TypeNode, TypeUnion
 from extract.schema.validation.escapes import Escapes, is_plain_text
@@ -28,6 +28,7 @@ _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,2000})(\.[0-9]+)?")
 class Normaliser:
     """One pass over one answer. With no `text`, `Verbatim` is not checked.
 
+    A value need only be near to a place in `misreadable`, which is a part of the text.
     Without `keeps_digits`, a fraction in a field of no declared type is a float.
     """
 
@@ -35,6 +36,7 @@ class Normaliser:
         self,
         text: str | None,
         corrected: Collection[FieldPath] = (),
+        misreadable: str = "",
         *,
         by_alias: bool = False,
         keeps_digits: bool = True,
@@ -42,6 +44,7 @@ class Normaliser:
         self.problems: list[Problem] = []
         self._text = None if text is None else index_of(text)
         self._corrected = corrected
+        self._misreadable = misreadable
         self._by_alias = by_alias
         self._keeps_digits = keeps_digits
         self._escapes = Escapes(text or "")
@@ -112,7 +115,7 @@ class Normaliser:
             return
         if not value.strip():
             self.problems.append(Problem("is empty; it must be copied from the text", path))
-        elif not self._text.contains(value, as_number=as_number):
+        elif not (self._text.contains(value, as_number=as_number) or is_near(value, self._misreadable)):
             where = "in the text" + INSIDE_A_WORD * self._text.has_as_a_piece(value)
             if (whole := self._text.number_around(value)) and whole != value:
                 where += f' (the text has "{excerpt(whole, 80)}")'

@@ -4,6 +4,7 @@ from extract.pages import Content, Page, Picture, file_hash
 from extract.records import Matters, Unread
 from extract.sources.documents import frames, layout, ocr
 from extract.sources.reading import Document, Ocr, ReadOptions, Unreadable
+from extract.text import PICTURE_MARK
 
 
 def read(content: bytes, options: ReadOptions) -> Document:
@@ -37,4 +38,4 @@ def _page(document: Document, picture: frames.Image.Image, number: int, engine: 
         document.unread.append(ocr.illegible(f"Page {number + 1}", engine))
     page = layout.laid_out(found.pieces, found.width, found.height, is_a_scan=True)
     drawn = Picture(next(iter(document.files)), number, found.turn, found.width, found.height, True)
-    return page._replace(text=page.text or "[Picture]", picture=drawn)
+    return page._replace(text=page.text or PICTURE_MARK, picture=drawn)

@@ -246,6 +246,8 @@ ledger = _keyed(
     Column("run_id", Text),
     # The parts that the text was read in when the row was last settled. Null if it was read whole.
     Column("parts", Text),
+    # `Row.seen`. Null if no page went as an image.
+    Column("seen", Text),
     Column("answer", Text),
     sa.Index("extract_rows_seq", "table_name", "seq", unique=True),
     sa.Index("extract_rows_record", "table_name", "record_id"),
@@ -445,6 +447,8 @@ texts = _keyed(
     Column("reason", Text),
     Column("problems", Text),
     Column("answer", Text),
+    # As in the ledger.
+    Column("seen", Text),
     sqlite_with_rowid=False,
 )
 

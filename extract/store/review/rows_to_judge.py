@@ -7,7 +7,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from extract.records import Corrections, JsonObject, Problem, Rejected
+from extract.pages import read_by_ocr
+from extract.records import Corrections, JsonObject, Problem, Rejected, load_spans
 from extract.schema.asking import Brief
 from extract.store.db import HAS_CURRENT_ROW, Store, chunks, corrections, ledger
 from extract.store.rows import by_path, entry_pages, rows_in, span_of, stored_for
@@ -31,6 +32,9 @@ class StoredRow:
     corrections: Corrections
     # The run or the import that last stored it.
     run_id: str
+    # Its record's whole text, and `Row.misreadable`. Both are empty unless its model saw a page that OCR read.
+    record_text: str = ""
+    misreadable: str = ""
 
 
 def stored_rows(store: Store, *conditions: sa.ColumnElement[bool]) -> Iterator[StoredRow]:
@@ -40,7 +44,9 @@ def stored_rows(store: Store, *conditions: sa.ColumnElement[bool]) -> Iterator[S
         for entry in entries:
             id, span = entry.row_id, span_of(entry)
             text = entry.text[slice(*span)] if span else entry.text
-            yield StoredRow(id, text, parse_json(entry.answer), by_path(made.get(id, ())), entry.run_id)
+            misreadable = read_by_ocr(entry.text, entry.page_bounds, load_spans(entry.seen)) if entry.seen else ""
+            answer, corrected = parse_json(entry.answer), by_path(made.get(id, ()))
+            yield StoredRow(id, text, answer, corrected, entry.run_id, misreadable and entry.text, misreadable)
 
 
 def typical_rows(store: Store, size: int) -> Iterator[StoredRow]:

@@ -10,7 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.errors import ConfigError
-from extract.records import Input, Place, Row, Span, load_unread
+from extract.records import Input, Place, Row, Span, load_spans, load_unread
 from extract.store.db import ITS_INPUT, LIVE, Store, chunks, chunks_of_text, corrections, inputs, ledger, tables
 from extract.store.rows.corrections import by_path, stored_for
 from extract.store.rows.ledger import own_id
@@ -80,6 +80,8 @@ def rows_in(store: Store, entries: Sequence[Any]) -> list[Row]:
             stored.unread = load_unread(entry["unread"])
         row = Row(entry["row_id"], stored)
         row.is_stored, row.is_under_review = entry["row_hash"] is not None, row.id in under_review
+        if entry["seen"]:
+            row.seen = load_spans(entry["seen"])
         if (item := entry["item"]) is not None:
             row.item, row.place = item, entry["place"] and Place.load(entry["place"])
         if corrected := made.get(row.id):

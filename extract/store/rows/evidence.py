@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from extract.errors import SchemaError
 from extract.pages import Box, Page, attachment_starts, page_at, page_number_at, pages_of
-from extract.records import FieldPath, Span, dotted
+from extract.records import FieldPath, Span, dotted, load_spans
 from extract.schema.layout import TableLayout
 from extract.store.db import IS_DELETED, Store, chunks, ledger
 from extract.store.rows.entries import entries_where, entry_pages, span_of, spans_of_items
@@ -159,7 +159,10 @@ class _Quoter:
         return (entry.record_id, entry.text_hash) == self._input and span_of(entry) in self._spans
 
     def lines(self, entry: Any, values: dict[FieldPath, Any]) -> Iterator[dict[str, Any]]:
-        id, chosen = entry.row_id, self._places.of(values, parse_json(entry.answer), span_of(entry))
+        id, chosen = (
+            entry.row_id,
+            self._places.of(values, parse_json(entry.answer), span_of(entry), load_spans(entry.seen)),
+        )
         # By name, since a key with a dot in it can give two paths the same one.
         for field, (start, end) in {dotted(path): span for path, span in chosen.items()}.items():
             if len(f"{id}{field}".encode()) <= _LONGEST_KEY:

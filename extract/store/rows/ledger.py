@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, cast
 
 import sqlalchemy as sa
 
-from extract.records import LIST, Accepted, Input, Part, Settlement
+from extract.records import LIST, Accepted, Input, Part, Settlement, dump_spans
 from extract.store.db import (
     IS_AN_ITEM,
     WITHDRAWN,
@@ -150,19 +150,20 @@ def record(store: Store, settlements: Sequence[Settlement], run_id: str, fingerp
     accepted, rejected = {}, {}
     for settlement in settlements:
         row, verdict = settlement.row, settlement.result
-        parts = _dumped(settlement.parts)
+        parts, seen = _dumped(settlement.parts), dump_spans(row.seen)
         if isinstance(verdict, Accepted):
             accepted[row.id] = {
                 "state": _ACCEPTED,
                 "run_id": run_id,
                 "parts": parts,
+                "seen": seen,
                 "row_hash": row.input.hash,
                 "fingerprint": settlement.fingerprint or fingerprint,
                 "model": settlement.model,
                 "answer": verdict.stored,
             }
         else:
-            rejected[row.id] = {"state": State.REJECTED.value, "run_id": run_id, "parts": parts}
+            rejected[row.id] = {"state": State.REJECTED.value, "run_id": run_id, "parts": parts, "seen": seen}
     update_entries(store, accepted)
     update_entries(store, rejected)
 

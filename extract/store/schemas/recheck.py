@@ -85,7 +85,7 @@ def _revalidated(writer: Writer, brief: Brief, row: Row, reject: Any) -> Settlem
     faulty = [problem.path for problem in load_problems(reject.problems)]
     row = replace(row, corrections=refitted_corrections(row.corrections, brief.schema.shape))
     verdict = check_stored(brief.schema, reject.answer, row, faulty=faulty)
-    verdict = example_values(brief).judged(verdict, row.input.text, row.can_mend)
+    verdict = example_values(brief).judged(verdict, row.input.text, row.can_mend, row.misreadable)
     if not isinstance(verdict, Rejected):
         verdict = keeping_removed_fields(verdict, brief.schema, parse_json(reject.answer), faulty)
         return Settlement(row, verdict, reject.model, fingerprint=reject.fingerprint)
@@ -102,7 +102,7 @@ def check_stored(
 ) -> Verdict:
     """Validate a stored answer. `faulty` is where it was wrong under the schema that it was made for."""
     answer = refitted(parse_json(stored), schema.shape, faulty)
-    return schema.validate(answer, row.input.text if same_text else None, row.corrections)
+    return schema.validate(answer, row.input.text if same_text else None, row.corrections, row.misreadable)
 
 
 def keeping_removed_fields(verdict: Verdict, schema: Schema, answer: Any, faulty: Collection[FieldPath]) -> Verdict:

@@ -6,9 +6,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.config.pipeline import LEARNED_PREFIX
-from extract.records import Accepted, Reason, Rejected
+from extract.records import Accepted, Reason, Rejected, dump_spans, load_spans
 from extract.store.db import Store, chunks, dump_problems, ledger, load_problems, texts
-from extract.tasks import WHOLE, Answer, Job, Outcome
+from extract.tasks import Answer, Job, Outcome, Scope
 from extract.text import dump_json, parse_json
 
 # Other rejects depend on the model and its settings, which can change between runs while the fingerprint does not.
@@ -27,6 +27,7 @@ def line_for(outcome: Outcome, run_id: str | None, fingerprint: str) -> dict[str
         "record_id": job.row.input.id,
         "run_id": run_id,
         "model": outcome.model,
+        "seen": dump_spans(outcome.seen),
         "reason": rejected and rejected.reason.value,
         "problems": rejected and dump_problems(rejected.problems),
         "answer": verdict.stored if isinstance(verdict, Accepted) else dump_json(verdict.answer),
@@ -52,7 +53,8 @@ def offer(store: Store, jobs: Sequence[Job], run_id: str, fingerprint: str, last
             if line.run_id == run_id or (still_holds and not job.is_asked_again):
                 values = parse_json(line.answer or "null")
                 rejected = line.reason and Rejected(Reason(line.reason), load_problems(line.problems), values)
-                job.reusable = Answer(line.model or "", WHOLE, rejected or Accepted(values, values), fingerprint)
+                scope = Scope(images=load_spans(line.seen))
+                job.reusable = Answer(line.model or "", scope, rejected or Accepted(values, values), fingerprint)
 
 
 def drop_those_of(store: Store, ids: Sequence[str]) -> None:

@@ -16,6 +16,7 @@ from extract.records import (
     Rejected,
     Row,
     Verdict,
+    dump_spans,
     overlap,
     without_positions,
 )
@@ -72,7 +73,7 @@ class Fill(Filling):
         fields = outdated_fields(was, versions.today, shape, answer, row.corrections)
         self.answer: JsonObject = refitted(answer, shape)
         super().__init__(versions.brief, fields, self.answer)
-        self.fingerprint = versions.updated(entry.fingerprint)
+        self.fingerprint, self.seen = versions.updated(entry.fingerprint), row.seen
         # A new field that is not asked for is written too, since it may have a default.
         new = () if was.only_fingerprint else versions.today.lacking_in(was)
         self._written = tuple(dict.fromkeys([*fields, *new]))
@@ -99,7 +100,7 @@ class Fill(Filling):
     @classmethod
     def store(cls, writer: Writer, outcomes: Sequence[Outcome]) -> None:
         alike = defaultdict[tuple[tuple[FieldPath, ...], bool], dict[str, JsonObject]](dict)
-        filled, failed, for_new_rows = {}, [], []
+        filled, failed, for_new_rows = dict[str, dict[str, Any]](), [], []
         for outcome in outcomes:
             id, fill, result = outcome.job.id, cast(Fill, outcome.job.goal), outcome.result
             if not isinstance(result, Accepted):
@@ -108,6 +109,7 @@ class Fill(Filling):
             is_stale = fill.fingerprint != writer.fingerprint
             alike[fill._written, is_stale][id] = result.values
             filled[id] = {"run_id": writer.run_id, "fingerprint": fill.fingerprint, "answer": result.stored}
+            filled[id]["seen"] = dump_spans(outcome.seen)
             if outcome.reusable and fill.is_a_record and not is_stale:
                 # The row is now an answer to its whole text, though not one that this run has asked for.
                 for_new_rows.append(texts.line_for(outcome, None, writer.fingerprint) | {"row_key": ""})

@@ -38,6 +38,8 @@ class PageReading:
     height: float = 0
     turn: int = 0
     pieces: list[Piece] = field(default_factory=list)
+    # The texts of those that the file has as visible text.
+    typed: set[str] = field(default_factory=set)
     # A line for each of a form's fields, and the files that are pinned to it.
     values: list[str] = field(default_factory=list)
     files: list[Any] = field(default_factory=list)
@@ -78,6 +80,7 @@ class PageReader:
         figures = figures_on(edges, renderer, reading.pieces, self._added.drawn)
         if not figures and not doubted:
             return reading
+        reading.typed = {piece.text for piece in reading.pieces}
         is_pictured = (
             sum(area.shared(renderer.whole) for area, _ in renderer.pictures) > _SCAN_SHARE * renderer.whole.size
         )

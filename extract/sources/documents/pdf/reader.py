@@ -15,6 +15,7 @@ from extract.sources.documents.pdf.embedded import attachments_of, is_a_portfoli
 from extract.sources.documents.pdf.fonts import Fonts
 from extract.sources.documents.pdf.page import PageReader, PageReading
 from extract.sources.reading import Document, Ocr, ReadOptions, Unreadable, limits, worker
+from extract.text import PICTURE_MARK
 
 # A portfolio's cover only says that a better viewer is needed. One with more than this is read too.
 _COVER_CHARACTERS = 700
@@ -75,14 +76,27 @@ def _read(pdf: Any, content: bytes, engine: Ocr | None) -> Document:
 
 def _page(reading: PageReading, hashed: str, number: int, tables: layout.Tables) -> Page:
     page = layout.laid_out(reading.pieces, reading.width, reading.height, is_a_scan=reading.is_a_scan, tables=tables)
-    text = "\n\n".join(filter(None, [page.text, "\n".join(reading.values)])) or "[Picture]" * reading.adds_to_text
+    text = "\n\n".join(filter(None, [page.text, "\n".join(reading.values)])) or PICTURE_MARK * reading.adds_to_text
     turn, area = layout.turn_of(reading.pieces), reading.width * reading.height
     scale = min(max(_PIXELS_A_POINT, sqrt(_LEAST_PIXELS / area)), sqrt(_MOST_PIXELS / area))
     width, height = (
         max(round(side * scale), 1) for side in (reading.width, reading.height)[:: -1 if turn % 180 else 1]
     )
     picture = Picture(hashed, number, (reading.turn + turn) % 360, width, height, reading.adds_to_text)
+    if reading.adds_to_text and reading.typed:
+        picture = picture._replace(typed=_typed_spans(page._replace(text=text), reading))
     return page._replace(text=_CONTROL.sub("\ufffd", text), picture=picture)
+
+
+def _typed_spans(page: Page, reading: PageReading) -> list[tuple[int, int]]:
+    """Return the stretches of a page's text that lie between the words which OCR or a scanner has read."""
+    read = (piece for piece in reading.pieces if piece.confidence is not None or piece.text not in reading.typed)
+    words = {word for piece in read for word in piece.text.split()}
+    edges = [
+        edge for start, end, _ in page.words if words.issuperset(page.text[start:end].split()) for edge in (start, end)
+    ]
+    edges = [0, *sorted(edges), len(page.text)]
+    return [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if page.text[start:end].strip()]
 
 
 def _unread(numbers: list[int], engine: Ocr | None) -> Unread:

@@ -12,6 +12,8 @@ down_revision = "0008"
 def upgrade() -> None:
     add_column("extract_pipelines", "notices", sa.Text())
     add_column("extract_records", "read_with", sa.Text())
+    for table in ("extract_rows", "extract_texts"):
+        add_column(table, "seen", sa.Text())
     create_table(
         "extract_kept_files",
         *(sa.Column(name, sa.Text, primary_key=True) for name in ("table_name", "file_hash")),
