@@ -14,6 +14,8 @@ from extract.sources.reading import Unreadable
 _ICON_POINTS = 24
 _NO_DESCRIPTION = re.compile(r"automatically generated|AI-generated|generated with|[\\/]|^cid:|\.\w{3,4}$", re.I)
 _METAFILE = re.compile(rb"\x01\0\0\0.{36} EMF|\xd7\xcd\xc6\x9a|[\x01\x02]\0\x09\0\0[\x01\x03]", re.DOTALL)
+# The library's codes for text or a picture that it leaves out. Its others are about lines and fills.
+_LOSSES = ("glyph_index_text", "emfplus_text_skipped", "emfplus_unsupported_image", "unsupported_wmf_dib_record")
 _SIDES = ("left", "top", "right", "bottom")
 # What is cut off each of those sides, as a share of the picture.
 Crop = tuple[float, ...]
@@ -47,10 +49,24 @@ class Images:
         try:
             if not part.is_there:
                 raise Unreadable("It is not in the file. Embed it, or save the file as PDF.")
-            return self._inserts.picture(_as_shown(part.content, crop), name)
+            content = part.content
+            in_pixels = self._drawn(content, name) if _METAFILE.match(content) else content
+            return self._inserts.picture(_cropped(in_pixels, crop), name)
         except Unreadable as failure:
             self._inserts.not_read(f"{name}: {failure}", Matters.IF_LACKING)
             return ""
+
+    def _drawn(self, metafile: bytes, name: str) -> bytes:
+        """Draw an EMF or WMF picture, which is how a table from another program is pasted. Raises Unreadable."""
+        from metafile_render import MetafileError, render_metafile
+
+        try:
+            drawn = render_metafile(metafile, backend="replay")
+        except MetafileError:
+            raise Unreadable("It cannot be drawn. Save the file as PDF.") from None
+        if any(problem.code in _LOSSES for problem in drawn.diagnostics):
+            self._inserts.not_read(f"{name}: A part of it cannot be drawn. Save the file as PDF.", Matters.IF_LACKING)
+        return drawn.data
 
 
 def _crop(picture: Element) -> Crop:
@@ -67,20 +83,12 @@ def _crop(picture: Element) -> Crop:
     return tuple(min(max(share, 0), 1) for share in shares)
 
 
-def _as_shown(content: bytes, crop: Crop) -> bytes:
-    """Return a picture in pixels, without what is cropped off. Raises Unreadable."""
-    # The imports are here since most documents have no picture.
-    from extract.sources.documents import frames
-
-    if _METAFILE.match(content):
-        from metafile_render import MetafileError, render_metafile
-
-        try:
-            content = render_metafile(content, backend="replay").data
-        except MetafileError:
-            raise Unreadable("It cannot be drawn. Save the file as PDF.") from None
+def _cropped(content: bytes, crop: Crop) -> bytes:
     if not any(crop):
         return content
+    # The import is here since most documents have no picture.
+    from extract.sources.documents import frames
+
     try:
         picture = frames.shown_frame(original := frames.open_picture(content), 0)
     except OSError:

@@ -31,7 +31,7 @@ class Note(NamedTuple):
 
 class Notes:
     def __init__(self, main: Part, inserts: Inserts) -> None:
-        self._main, self._inserts = main, inserts
+        self._settings, self._inserts = main.of_kind("settings").root, inserts
         self._parts = {kind: main.of_kind(f"{kind}s") for kind in (*_USUAL_KINDS, "comment")}
         self._contents = {
             (kind, attributes(note).get("id")): note
@@ -78,7 +78,7 @@ class Notes:
 
     def _setting(self, kind: str, name: str) -> Element | None:
         own = child(self._sections[0], f"{kind}Pr", name) if self._sections else None
-        return child(self._main.of_kind("settings").root, f"{kind}Pr", name) if own is None else own
+        return child(self._settings, f"{kind}Pr", name) if own is None else own
 
     def _author(self, comment: Element) -> str:
         ids = {attributes(paragraph).get("paraId") for paragraph in within(comment, "p")} - {None}

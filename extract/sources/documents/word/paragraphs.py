@@ -12,16 +12,7 @@ from extract.sources.documents.word.drawings import Drawings
 from extract.sources.documents.word.equations import Equations
 from extract.sources.documents.word.fields import Field, character, chosen_in
 from extract.sources.documents.word.lines import Line
-from extract.sources.documents.word.package import (
-    EMUS,
-    Element,
-    attributes,
-    child,
-    children,
-    link_id,
-    name_of,
-    points,
-)
+from extract.sources.documents.word.package import EMUS, Element, attributes, child, children, link_id, name_of, points
 from extract.sources.documents.word.styles import Properties, has, merged, setting
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -74,9 +65,8 @@ class Paragraph:
         mark = merged(self._mark, {"vanish": {"val": "0"}} if self.line.text.strip() else {}, label.level.run)
         if has(mark, "vanish") or not self._file.palette.is_legible(mark, self._behind) or not label.text.strip():
             return ""
-        text = label.text
+        text = as_drawn(label.text, setting(mark, "font ascii") or "")
         if label.level.kind == "bullet":
-            text = as_drawn(text, setting(mark, "font ascii") or "")
             if not self.line.text.strip():
                 return ""
             text = text if _TELLING_BULLETS.fullmatch(text) else "•"

@@ -8,16 +8,7 @@ from extract.records import Matters
 from extract.sources.documents.inserts import Inserts
 from extract.sources.documents.word.context import Surroundings, WordFile
 from extract.sources.documents.word.notes import sections_of
-from extract.sources.documents.word.package import (
-    Package,
-    Part,
-    attributes,
-    child,
-    children,
-    is_on,
-    link_id,
-    name_of,
-)
+from extract.sources.documents.word.package import Package, Part, attributes, child, children, is_on, link_id, name_of
 from extract.sources.documents.word.stories import Story
 from extract.sources.reading import Document, ReadOptions, Unreadable, limits
 from extract.sources.reading.office import OLE_START, main_part

@@ -8,24 +8,10 @@ from extract.records import Matters
 from extract.sources.documents.word.context import Progress, Surroundings, WordFile
 from extract.sources.documents.word.embedded import inserted_file
 from extract.sources.documents.word.numbering import Counter
-from extract.sources.documents.word.package import (
-    Element,
-    Part,
-    child,
-    children,
-    is_on,
-    link_id,
-    name_of,
-    value,
-    whole,
-)
+from extract.sources.documents.word.package import Element, Part, child, children, is_on, link_id, name_of, value, whole
 from extract.sources.documents.word.paints import CLEAR
 from extract.sources.documents.word.paragraphs import Paragraph
-from extract.sources.documents.word.styles import (
-    CellPlace,
-    merged,
-    properties_of,
-)
+from extract.sources.documents.word.styles import CellPlace, merged, properties_of
 from extract.sources.reading import Unreadable
 
 # Word has the same limit.
