@@ -5,12 +5,11 @@ import re
 from extract.pages import Content, file_hash
 from extract.records import Matters, Unread
 from extract.sources.reading import Document, ReadOptions, formats, limits
-from extract.text import table_row
+from extract.text import PICTURE_MARK, table_row
 
 # Unicode keeps these two characters for a program's own use.
 _START, _END = "\ufdd0", "\ufdd1"
 _MARK = re.compile(f"{_START}([0-9]+){_END}")
-_NO_TEXT = "[Picture]"
 _MOST_LINES_IN_A_CELL = 3
 # No place in the text moves, so a picture's words keep their boxes.
 _ON_ONE_LINE = str.maketrans("\n|", " ¦")
@@ -42,7 +41,7 @@ class Inserts:
     def described(self, mark: str, description: str) -> str:
         """Add its description to the mark of a picture that has no words of its own."""
         description = without_marks(" ".join(description.split()))
-        has_words = any(inserted.text != _NO_TEXT for inserted in self._in(mark))
+        has_words = any(inserted.text != PICTURE_MARK for inserted in self._in(mark))
         return mark if has_words or not description else f"[{description}]{mark}"
 
     def add(self, inserted: Document) -> str:

@@ -61,7 +61,7 @@ class _Reader:
         while note := file.notes.next_note():
             text = notes.text(note.content, outside_the_body(note.part))
             gap = "\n" if text.startswith("| ") else " "
-            texts.append(f"{note.heading}{gap}{text}".strip())
+            texts.append(f"{note.heading}{gap}{text.lstrip()}".strip())
         return inserts.placed_in("\n\n".join(filter(None, [*texts, *footers])))
 
 
