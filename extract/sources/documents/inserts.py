@@ -2,9 +2,11 @@
 
 import re
 
+from extract.errors import missing_extra
 from extract.pages import Content, file_hash
 from extract.records import Matters, Unread
-from extract.sources.reading import Document, ReadOptions, formats, limits
+from extract.sources.documents.attachments import kinds
+from extract.sources.reading import Attachment, Document, ReadOptions, formats, limits
 from extract.text import PICTURE_MARK, table_row
 
 # Unicode keeps these two characters for a program's own use.
@@ -93,6 +95,8 @@ class Inserts:
 
     def _read(self, content: bytes, name: str) -> str:
         if not formats.has_documents_extra():
+            if not kinds.is_decoration(Attachment(name, "image/", content)):
+                self.not_read(f"{name}: {missing_extra('Reading it', 'documents')}", Matters.IF_LACKING)
             return ""
         if len(self._pictures) >= limits.PAGES:
             self.not_read(f"It has over {limits.PAGES:,} pictures, the limit. Split it.", Matters.ALWAYS)

@@ -3,7 +3,7 @@
 import pytest
 
 from extract.sources.documents.html import document_of, text_of
-from extract.sources.reading import ReadOptions
+from extract.sources.reading import ReadOptions, formats
 from tests.support.documents import mail
 
 
@@ -143,6 +143,13 @@ def test_a_drawing_in_svg_gives_its_words_and_a_damaged_picture_is_reported():
     document = document_of(f'<img src="{drawing}"><img alt="Scan" src="data:image/png;base64,A">', ReadOptions())
     assert document.body.text == "4 12 [Scan]"
     assert [one.message for one in document.unread] == ["Picture 2 is damaged. Save the page again."]
+
+
+def test_without_the_extra_a_picture_is_reported_unless_it_is_an_icon(monkeypatch):
+    monkeypatch.setattr(formats, "has_documents_extra", lambda: False)
+    page = "".join(f'<img src="data:image/png;base64,{"AAAA" * size}">' for size in (100, 9_000))
+    [unread] = document_of(page, ReadOptions()).unread
+    assert unread.message.startswith("Picture 2: Reading it needs")
 
 
 def test_a_page_is_decoded_as_it_says(project, texts_of):
