@@ -17,6 +17,7 @@ from tests.support.long_orders import SCHEMA, order_text, read_order, some_lines
 from tests.support.needs import need
 from tests.support.project import Project, orders, wait_until
 from tests.support.provider import order_in
+from tests.support.seeing import searchable, seeing
 from tests.support.statements import LINE, Teller, amount_of, transactions
 from tests.support.wire import Says
 
@@ -290,3 +291,12 @@ def test_the_embedded_model_answers_as_it_does_here(project, cluster, many):
     first = "SELECT answer FROM extract_attempts WHERE id IN (SELECT min(id) FROM extract_attempts GROUP BY run_id)"
     there, here = project.sql(first)
     assert there == here
+
+
+def test_a_worker_allows_for_ocr_on_a_page_that_the_model_saw(project, provider, cluster):
+    project.schema("class Order(BaseModel):\n    vendor: Annotated[str, Verbatim]\n")
+    project.configure(source={"path": "in", "ocr": False})
+    project.write("in/scan.pdf", searchable("2 from Northwlnd\nThank you for your order, which we send next week."))
+    provider.script = seeing(lambda seen: {"vendor": "Northwind"})
+    run(project, cluster)
+    assert project.column("vendor") == {"scan.pdf": "Northwind"}

@@ -36,7 +36,7 @@ def test_a_scan_goes_as_an_image_and_a_typed_page_as_text(project, provider):
     provider.script = seeing(lambda seen: READ_RIGHTLY)
 
     dry = project.cli("run", project.file, "--dry-run").stdout
-    assert "1 page as images, which assumes that the model sees them" in dry
+    assert "counts 1 image, and so assumes that the model sees" in dry
     assert int(re.search(r"about ([\d,]+) tokens in", dry)[1].replace(",", "")) > 2400
     assert provider.requests == []
 
@@ -46,23 +46,27 @@ def test_a_scan_goes_as_an_image_and_a_typed_page_as_text(project, provider):
     assert 'set images = "off"' in first["stderr"]
     assert project.column("vendor") == {"scan.pdf": "Northwind", "twin.pdf": "Northwind"}
     assert list(project.rejects()) == ["typed.pdf"]
-    assert not has_base64(project.dump().split("'extract_kept_files'")[0])
+    assert not has_base64(repr(project.sql("SELECT * FROM extract_attempts")))
+
+    with_documents(project, later=searchable(MISREAD))
+    assert (project.run()["requests"], project.column("vendor")["later.pdf"]) == (0, "Northwind")
 
     shown = project.cli("show", project.file, "scan.pdf").stdout
     assert "with 1 image (page 1)" in shown
     assert '<- page 1: "Northwlnd"' in shown
-    doubts = str(Sheet(project, "doubts.csv", "--doubtful", 2)["scan.pdf"])
+    doubts = str(Sheet(project, "doubts.csv", "--doubtful", 3)["scan.pdf"])
     assert 'the model read "Northwind" on the page, where OCR read "Northwlnd"' in doubts
 
 
 @pytest.mark.exhaustive
-def test_a_value_from_an_image_stays_valid_through_a_review_a_fill_and_a_later_twin(project, provider):
+def test_a_value_from_an_image_stays_valid_through_a_review_and_a_fill(project, provider):
     project.schema(VERBATIM)
     with_documents(project, scan=searchable(MISREAD))
     provider.script = seeing(lambda seen: READ_RIGHTLY | {"qty": "two"})
     project.run()
     Sheet(project).accept("scan.pdf", qty="2").back()
     assert project.column("vendor") == {"scan.pdf": "Northwind"}
+    assert project.sql("SELECT path FROM extract_corrections") == [{"path": '["qty"]'}]
 
     # A model that does not see gets no leeway from what the first one saw.
     project.schema(VERBATIM + "    note: Annotated[str, Verbatim] | None = None\n")
@@ -75,9 +79,6 @@ def test_a_value_from_an_image_stays_valid_through_a_review_a_fill_and_a_later_t
     second = project.run("--fill", "--retry-rejected")
     assert (project.rows()["scan.pdf"]["note"], project.rejects()) == ("next weak", {})
     assert "images = " not in second["stderr"]
-
-    with_documents(project, copy=searchable(MISREAD))
-    assert (project.run()["reused"], project.rows()["copy.pdf"]["note"]) == (1, "next weak")
 
 
 @pytest.mark.exhaustive

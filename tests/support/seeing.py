@@ -3,6 +3,8 @@
 import re
 from io import BytesIO
 from itertools import groupby
+from pkgutil import resolve_name
+from unittest.mock import patch
 
 from PIL import Image, ImageChops, ImageDraw, ImageFont, ImageOps, ImageStat
 from reportlab.lib.utils import ImageReader
@@ -13,6 +15,7 @@ from extract.records import Input
 from extract.runner.model_chain import ModelChain
 from extract.runner.trial import extract_rows
 from extract.schema.asking import Brief
+from extract.sources.reading.worker import Worker
 from extract.stop_signal import StopSignal
 from tests.support.documents import pdf, saved
 from tests.support.provider import order_in
@@ -66,7 +69,9 @@ def tried(project, *inputs):
     """What the project's models make of some inputs, with no database, and those models."""
     pipeline = Pipeline.load(project.file)
     models = ModelChain(Brief.load(pipeline), pipeline.models, pipeline.run, StopSignal())
-    return extract_rows(models, inputs), models
+    # Pages are drawn in this process, since starting another takes longer than all the rest.
+    with patch.object(Worker, "stream", lambda _, function, *arguments: resolve_name(function)(*arguments)):
+        return extract_rows(models, inputs), models
 
 
 def searchable(*texts, typed=""):

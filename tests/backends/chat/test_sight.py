@@ -8,7 +8,7 @@ import pytest
 from extract.backends.chat.sight import has_digits
 from extract.backends.http import Call, Reply
 from extract.errors import StopReason
-from extract.records import Accepted, Reason
+from extract.records import Accepted, Matters, Reason, Unread
 from extract.tasks import Deferred
 from tests.support.provider import order_in
 from tests.support.seeing import digits_on, has_base64, is_a_sight_test, pages_in, scanned, seeing, sizes_in, tried
@@ -236,11 +236,27 @@ def test_always_stops_the_run_for_a_model_that_does_not_see(project, provider):
     assert len(provider.requests) == 1
 
 
+def test_always_stops_the_run_for_the_embedded_model(project):
+    project.configure(model={"name": "local:a/b", "base_url": None, "images": "always"})
+    _, models = tried(project, ORDERS[0])
+    assert "local:a/b does not see images: it takes only text" in str(models.stop_signal.stop)
+
+
 def test_off_sends_neither_an_image_nor_a_test(project, provider):
     project.configure(model={"images": "off"})
     (order, photo), _ = tried(project, ORDERS[0], scanned("[Picture]"))
     assert isinstance(order.result, Accepted)
     assert (photo.result.reason, [seen.images for seen in provider.requests]) == (Reason.INCOMPLETE, [[]])
+
+
+@pytest.mark.parametrize("fallback_sees", [True, False])
+def test_writing_that_ocr_could_not_read_goes_to_a_fallback_that_sees(project, provider, fallback_sees):
+    project.configure(model={"images": "off"}, fallback=[{"name": "seer", "base_url": provider.url}])
+    provider.script = seeing() if fallback_sees else lambda seen: DROPS["marked"] if seen.images else order_in(seen)
+    (handwritten := scanned("2 from Acme")).unread = (Unread("Page 1 has handwriting.", Matters.UNLESS_SEEN),)
+    (outcome,), _ = tried(project, handwritten)
+    expected = ("seer", "accepted") if fallback_sees else ("scripted", "rejected")
+    assert (outcome.model, outcome.state, outcome.result.answer["qty"], len(provider.requests)) == (*expected, 2, 2)
 
 
 def test_what_only_a_picture_shows_goes_to_the_fallback_that_sees_with_no_request_before(project, provider):
