@@ -9,8 +9,8 @@ import numpy as np
 from extract.sources.documents.pdf.characters import Characters, Numbers, characters_of
 from extract.sources.documents.pdf.rendering import Area, Renderer, View
 
-# Of 255. Text that differs less from what is behind it is not seen.
-_LEAST_CONTRAST = 16
+# Of 255. Text that differs less from what is behind it is not seen, unless its type is large, as a watermark's is.
+_LEAST_CONTRAST, _LEAST_IF_LARGE, _LARGE_SIZE = 16, 7, 28
 # Letters cover at least this share of their box. A word with less ink, or with little contrast, gets a closer look.
 _LEAST_COVER, _CLEAR_CONTRAST, _CLOSER = 0.12, 32, 3
 # In points, or in pixels of a small page: the size of the smallest type that can be read.
@@ -66,7 +66,8 @@ def _seen(characters: Characters, renderer: Renderer, ground: View) -> Numbers:
             behind = renderer.draw((), area, closer)
             added, behind = renderer.draw(texts, area, closer).apart_from(behind), behind.grey()
             for start, end in zip(starts[doubted], ends[doubted], strict=True):
-                seen[start:end] = _seen_closely(characters.ink[start:end], added, behind)
+                least = _LEAST_IF_LARGE if characters.size[start] * ground.scale >= _LARGE_SIZE else _LEAST_CONTRAST
+                seen[start:end] = _seen_closely(characters.ink[start:end], added, behind, least)
     # A font that the machine lacks draws nothing here, but does for the file's reader.
     extent = characters.ink[:, 2:] - characters.ink[:, :2]
     lacks_glyph = ~characters.is_embedded & (extent.min(axis=1) < 0.01 * characters.size)
@@ -150,7 +151,7 @@ def _sheets(owners: Numbers, boxes: Numbers, view: View, is_invisible: Numbers) 
     yield from (sheet for sheet in (~np.logical_or.reduce([is_invisible, *later]), *later) if sheet.any())
 
 
-def _seen_closely(glyphs: Numbers, added: View, behind: View) -> list[bool]:
+def _seen_closely(glyphs: Numbers, added: View, behind: View, least: int) -> list[bool]:
     """Return which characters of a word are seen. A word is kept whole if half of it is, lest it lose a faint point."""
     box = Area(*glyphs[:, :2].min(axis=0), *glyphs[:, 2:].max(axis=0))
     if not (ground := behind.within(box)).size:
@@ -166,7 +167,7 @@ def _seen_closely(glyphs: Numbers, added: View, behind: View) -> list[bool]:
         ink = added.within(middle)
         if is_plain:
             ink = ink[np.abs(behind.within(middle) - usual) < _LEAST_CONTRAST / 2]
-        return bool(ink.max(initial=0) >= _LEAST_CONTRAST)
+        return bool(ink.max(initial=0) >= least)
 
     seen = [is_seen(Area(*glyph)) for glyph in glyphs.tolist()]
     return [True] * len(seen) if 2 * sum(seen) >= len(seen) else seen

@@ -18,6 +18,8 @@ _CONTRAST = 32
 # In pixels of the first look: the sides of a box, with any tick that overshoots it. A bullet is smaller.
 _LEAST_BOX, _LEAST_TWIN, _MOST_BOX = 7, 9, 30
 _MOST_TRIED = 2_000
+# In pixels: the size at which a shape is looked at.
+_SIDE = 48
 # What is typed into a drawn box to tick it, and the boxes that are typed.
 _TYPED_TICKS, _TYPED_BOXES = {*"xX✓✔✕✖✗✘\u00d7√●•■"}, {*"☐□❏❐❑❒◻○◯"}
 
@@ -45,36 +47,34 @@ def with_ticks(pieces: list[Piece], edges: Edges, renderer: Renderer) -> list[Pi
     """Add the boxes and ticks that are drawn in line with some word, and take them out of `edges`."""
     if not pieces or not cv2.countNonZero(edges.strokes.pixels):
         return pieces
-    boxes = np.array([piece[1:5] for piece in pieces])
-    is_a_word = np.array([len(piece.text) > 1 for piece in pieces])
-    found: list[tuple[Area, _Shape]] = []
-    squarish = [
-        edges.strokes.area(*box)
-        for box in _outermost(edges.strokes.pixels)
-        if min(box[2:]) >= _LEAST_BOX and max(box[2:]) <= min(_MOST_BOX, 1.8 * min(box[2:]))
-    ]
-    for area in squarish[:_MOST_TRIED]:
-        x, y = (area.left + area.right) / 2, (area.top + area.bottom) / 2
-        in_line = (boxes[:, 1] < y + area.height / 4) & (boxes[:, 3] > y - area.height / 4)
-        is_in_a_word = (in_line & is_a_word & (boxes[:, 0] < x) & (boxes[:, 2] > x)).any()
-        # A letter that is drawn has others beside it.
-        around = area._replace(left=area.left - area.height / 4, right=area.right + area.height / 4)
-        is_alone = edges.strokes.within(around).sum() <= 1.1 * edges.strokes.within(area).sum()
-        if (in_line & is_a_word).any() and not is_in_a_word and is_alone:
-            pixels = renderer.draw((), area.grown(1 / renderer.scale), 48 / area.height / renderer.scale).grey().pixels
-            found += [(area, shape)] if (shape := _shape_of(pixels)) else []
-    shapes = dict(found)
-    for area, text in _meanings(found, renderer.scale):
-        is_a_box = shapes[area] in (_Shape.EMPTY_BOX, _Shape.TICKED_BOX)
+    shapes = dict(_shapes_beside([piece for piece in pieces if len(piece.text) > 1], edges, renderer))
+    for area, text in _meanings(shapes, renderer.scale):
         inside = [piece for piece in pieces if area.holds(piece) or Area.around([piece]).holds(area)]
         typed = {piece.text for piece in inside if piece.confidence is None}
-        # What OCR has read as a letter or a digit is one, unless it is a box.
-        is_a_letter = any(piece.confidence and piece.text.isascii() and piece.text.isalnum() for piece in inside)
-        if (is_a_box or not is_a_letter) and typed <= _TYPED_TICKS | _TYPED_BOXES | {TICKED, UNTICKED}:
+        # In a scan, "2 x 5.00" has a cross too.
+        is_a_letter = shapes[area] is _Shape.CROSS and any(piece.confidence for piece in inside)
+        if typed <= _TYPED_TICKS | _TYPED_BOXES | {TICKED, UNTICKED} and not is_a_letter:
             is_ticked = typed & {*_TYPED_TICKS, TICKED}
             pieces = [piece for piece in pieces if piece not in inside] + [line_in(area, TICKED if is_ticked else text)]
             edges.erase([area.grown(1)])
     return pieces
+
+
+def _shapes_beside(words: list[Piece], edges: Edges, renderer: Renderer) -> Iterator[tuple[Area, _Shape]]:
+    strokes, (left, top, right, bottom) = edges.strokes, np.array([word[1:5] for word in words]).reshape(-1, 4).T
+    squarish = [cell for cell in _outermost(strokes.pixels) if _LEAST_BOX <= min(cell[2:]) >= max(cell[2:]) / 1.8]
+    for area in (strokes.area(*cell) for cell in squarish[:_MOST_TRIED]):
+        x, y, gap = (area.left + area.right) / 2, (area.top + area.bottom) / 2, area.height / 4
+        is_in_line = (top < y + gap) & (bottom > y - gap)
+        if not is_in_line.any() or (is_in_line & (left < x) & (right > x)).any():
+            continue
+        closer = _SIDE / area.height / renderer.scale
+        shape = _shape_of(renderer.draw((), area.grown(1 / renderer.scale), closer).grey().pixels)
+        # A letter that is drawn has others beside it.
+        around = area._replace(left=area.left - gap, right=area.right + gap)
+        is_alone = strokes.within(around).sum() <= 1.1 * strokes.within(area).sum()
+        if shape and (is_alone or shape is _Shape.TICKED_BOX):
+            yield area, shape
 
 
 def _outermost(strokes: Numbers) -> list[Cell]:
@@ -83,7 +83,7 @@ def _outermost(strokes: Numbers) -> list[Cell]:
     for x, y, width, height in cells_in(strokes):
         if max(width, height) <= _MOST_BOX:
             filled[y : y + height, x : x + width] = 1
-    return cells_in(filled)
+    return [cell for cell in cells_in(filled) if max(cell[2:]) <= _MOST_BOX]
 
 
 def line_in(area: Area, text: str) -> Piece:
@@ -92,9 +92,9 @@ def line_in(area: Area, text: str) -> Piece:
     return Piece(text, area.left, middle - half, area.right, middle + half)
 
 
-def _meanings(found: list[tuple[Area, _Shape]], scale: float) -> Iterator[tuple[Area, str]]:
-    widths = {shape: {area.width * scale for area, other in found if other is shape} for shape in _Shape}
-    for area, shape in found:
+def _meanings(shapes: dict[Area, _Shape], scale: float) -> Iterator[tuple[Area, str]]:
+    widths = {shape: {area.width * scale for area, other in shapes.items() if other is shape} for shape in _Shape}
+    for area, shape in shapes.items():
         width = area.width * scale
         if shape in _TWINS and not (
             width >= _LEAST_TWIN and any(abs(other - width) < 3 for other in widths[_TWINS[shape]])

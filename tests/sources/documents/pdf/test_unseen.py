@@ -32,6 +32,7 @@ HIDDEN = {
 SEEN = {
     "white on dark": box(45, 100) + "1 g " + TOTAL,
     "pale grey": "0.85 g " + TOTAL,
+    "a faint watermark": "0.96 g " + text("Total 100.00", size=40),
     "small print": text("Total 100.00", size=3.5),
     "red on a green as dark": "0 0.5 0 rg " + box(45, 100) + "1 0 0 rg " + TOTAL,
     "only its outline": "1 g 1 Tr " + text("Total 100.00", size=20),
