@@ -24,6 +24,7 @@ _OBJECT = re.compile(rb"\d \d+ obj\b")
 _PIXELS_A_POINT, _LEAST_PIXELS, _MOST_PIXELS = 200 / 72, 1_000_000, 16_000_000
 # What is left of a symbol whose font has no map. A form feed would pass for a page break.
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")
+_EVERYTHING = (-1e9, -1e9, 1e9, 1e9)
 _TO_READ_SCANS = "To read scans, take ocr = false out of [source]."
 
 
@@ -57,6 +58,7 @@ def _read(pdf: Any, content: bytes, engine: Ocr | None) -> Document:
     for number in range(len(pdf)):
         worker.restart_clock()
         with closing(pdf[number]) as page:
+            _give_a_size(page)
             reading = PageReader(page, number, fonts).read(engine)
         pages.append(_page(reading, hashed, number, tables))
         files += reading.files
@@ -72,6 +74,14 @@ def _read(pdf: Any, content: bytes, engine: Ocr | None) -> Document:
         unread=[_unread(unread, engine)] if unread else [],
         files={hashed: content},
     )
+
+
+def _give_a_size(page: Any) -> None:
+    """Show all of a page whose cropped part is nothing, as a viewer does."""
+    if not min(page.get_size()) > 0:
+        page.set_cropbox(*_EVERYTHING)
+        # This has pdfium measure the page again.
+        page.set_rotation(page.get_rotation())
 
 
 def _page(reading: PageReading, hashed: str, number: int, tables: layout.Tables) -> Page:

@@ -17,6 +17,8 @@ _CLOSER, _CLOSEST = 200 / 72, 300 / 72
 _MOST_FIGURES = 8
 # In pixels of the first look.
 _MARGIN = 8
+# Words that lean by more degrees than this are stamped or written by hand.
+_LEVEL = 6
 # The most words of a logo in the margin, and of one elsewhere.
 _LOGO_WORDS, _NAME_WORDS = 12, 4
 
@@ -48,7 +50,8 @@ def read_figures(renderer: Renderer, texts: list[int], engine: Ocr, figures: lis
         has_words = any(map(area.holds, words))
         if has_words or _says_something(found.pieces):
             pieces += found.pieces
-        if has_words or kinds != {Kind.LOGO} or len(found.pieces) + 4 * len(found.lost) > _LOGO_WORDS:
+        is_a_stamp = any(len(piece.text) > 3 and _LEVEL < piece.angle % 90 < 90 - _LEVEL for piece in found.pieces)
+        if has_words or is_a_stamp or kinds != {Kind.LOGO} or len(found.pieces) + 4 * len(found.lost) > _LOGO_WORDS:
             lost += found.lost
             is_legible &= found.is_legible
             # Apart from the text, a figure with no words is a signature or a picture. Over it, it is a frame.
@@ -93,7 +96,7 @@ def _joined(areas: list[Area], margin: float) -> list[Area]:
 
 def _is_a_name(pieces: list[Piece]) -> bool:
     """Return whether these words are all that a logo would have: a few, printed level, with no number."""
-    is_plain = all(abs(piece.angle) < 3 and not any(map(str.isdigit, piece.text)) for piece in pieces)
+    is_plain = all(abs(piece.angle) < _LEVEL and not any(map(str.isdigit, piece.text)) for piece in pieces)
     return is_plain and 0 < len(pieces) <= _NAME_WORDS and min(piece.confidence or 0 for piece in pieces) > 0.9
 
 

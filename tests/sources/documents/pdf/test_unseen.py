@@ -55,3 +55,7 @@ def test_a_thin_sign_is_kept_wherever_it_falls_between_pixels(colour):
 def test_a_page_of_any_size_is_read(side, size):
     content = f"BT /F {size} Tf {side / 10} {side / 2} Td (Total 100.00) Tj ET"
     assert words_of(written_pdf(content, page=f"/MediaBox[0 0 {side} {side}]"), ocr=False) == "Total 100.00"
+
+
+def test_a_page_that_is_cropped_to_nothing_is_read_whole():
+    assert words_of(written_pdf(TOTAL, page="/CropBox[900 900 999 999]"), ocr=False) == "Total 100.00"
