@@ -23,7 +23,7 @@ class InputFile:
     key: str
     # Its size, times and place. None if it could change again and keep them.
     stamp: str | None
-    # A hash of the settings that it is read with.
+    # A hash of the settings that it is read with, and of its name. A document has the name's after a space.
     settings: str
     # When it was last written, in seconds since 1970.
     modified: float

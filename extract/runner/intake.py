@@ -1,7 +1,7 @@
 """Taking the source into the ledger: reading the files that have changed, and comparing their records."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from itertools import chain, count, islice, takewhile
 from typing import TYPE_CHECKING
@@ -148,7 +148,7 @@ class Intake:
         # The files that may hold a document with an original.
         self._document_files: list[InputFile] = []
         self._is_all_files, skipped = True, []
-        files = self.source.files(self._known.is_unchanged, self._known.contents)
+        files = self.source.files(self._known.is_unchanged, self._known_contents)
         with closing(Progress("Reading")) as self._progress, closing(files):
             for position, (file, records) in enumerate(files):
                 if file is None:
@@ -195,7 +195,7 @@ class Intake:
             if isinstance(record, SameContent):
                 assert file
                 by_content = by_content or self._known.by_content(file)
-                yield by_content[record.content], None
+                yield by_content.get(record.content) or self._known.moved_to(file, record.content), None
             elif staged := inputs.staged_form(self._with_its_stored_id(record) if record.raw else record, file):
                 if self._adoption:
                     self._adoption.note(record, staged, file)
@@ -204,6 +204,12 @@ class Intake:
                 yield staged, record.text
             if self._staged.read % PAGE == 0 or isinstance(record, SameContent) or record.raw:
                 self._show_progress()
+
+    def _known_contents(self, file: InputFile) -> Container[str]:
+        """Return the contents that need no parsing. A scan that is moved to another folder should take no OCR again."""
+        reads_its_name = "id" in map(str.casefold, (*self._settings.text, *self._settings.keep))
+        may_have_moved = self._is_named_by(file) and not (reads_its_name or is_plain_text(file.name))
+        return self._known.contents(file, may_have_moved=may_have_moved)
 
     def _with_its_stored_id(self, record: Record) -> Record:
         if self._stored_ids:

@@ -3,7 +3,7 @@
 import logging
 import math
 import os
-from collections.abc import Callable, Collection, Generator, Iterator, Mapping
+from collections.abc import Callable, Collection, Container, Generator, Iterator, Mapping
 from concurrent.futures import Future, wait
 from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from functools import reduce
@@ -105,7 +105,7 @@ class Source:
         return self._listing.missing_extra_note if self._listing and not found_records else None
 
     def files(
-        self, is_unchanged: Callable[[InputFile], bool], known_contents: Callable[[InputFile], Collection[str]]
+        self, is_unchanged: Callable[[InputFile], bool], known_contents: Callable[[InputFile], Container[str]]
     ) -> Generator[tuple[InputFile | None, Iterator[Record | SameContent] | None]]:
         """Give each file with its records, or with None if it is unchanged. A query's records come with no file.
 

@@ -4,7 +4,7 @@ import logging
 import os
 import stat
 import threading
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Container, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import copy_context
@@ -50,7 +50,7 @@ class DocumentReader:
         self._is_closed = False
         self._places: Places | None = None
 
-    def start(self, file: SourceFile, known: Collection[str]) -> Iterator[tuple[Future[Record | SameContent], int]]:
+    def start(self, file: SourceFile, known: Container[str]) -> Iterator[tuple[Future[Record | SameContent], int]]:
         """Start on each document of a file as it is taken from here, and give it with the bytes that it holds.
 
         `known` are the hashes of the contents that need no parsing.
@@ -112,7 +112,7 @@ class DocumentReader:
 class _DocumentFile:
     """Makes the records of a document's file or a mailbox. One that cannot be read is a record too, with the cause."""
 
-    def __init__(self, file: SourceFile, reader: DocumentReader, places: Places, known: Collection[str]) -> None:
+    def __init__(self, file: SourceFile, reader: DocumentReader, places: Places, known: Container[str]) -> None:
         self._file, self._reader, self._places, self._known = file, reader, places, known
 
     def work(self) -> Iterator[tuple[Callable[[], Record | SameContent], int]]:

@@ -51,7 +51,7 @@ class Listing:
             name=own,
             key=_key(file.address if below is None else below),
             stamp=file.version and f"{file.version} {digest(file.address)[:8]}",
-            settings=digest(settings + own),
+            settings=digest(settings + own) if is_table else f"{digest(settings + ending_of(own))} {digest(own)}",
             modified=time.time() if file.modified is None else file.modified,
             home=None if below is None else self.folder.home,
             given=name,

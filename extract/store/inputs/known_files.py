@@ -10,9 +10,9 @@ import sqlite3
 import struct
 import time
 from base64 import b64decode, b64encode
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -90,6 +90,7 @@ class KnownFiles:
         # The files that have more pages, and those that are unchanged but have another stamp or hash of the settings.
         self._longer: set[str] = set()
         self._restamped: list[InputFile] = []
+        self._by_kind: dict[str, dict[str, str]] = {}
         if store:
             query = sa.select(*(files.c[name] for name in _COLUMNS)).where(store.ours(files), files.c.page == 0)
             for page in store.pages(query, files.c.file, size=100):
@@ -110,8 +111,43 @@ class KnownFiles:
         self._restamped.append(file)
         return True
 
-    def contents(self, file: InputFile) -> Collection[str]:
-        return () if self._to_reread.everything else self.by_content(file).keys() - self._to_reread.contents
+    def contents(self, file: InputFile, *, may_have_moved: bool) -> Container[str]:
+        """Return the hashes of the contents that need no parsing, if a file turns out to hold them.
+
+        With `may_have_moved`, those of a new file are all that other files of its kind have held.
+        """
+        if self._to_reread.everything:
+            return ()
+        if may_have_moved and not self.was_there(file.key):
+            return self._held_by_others(file)
+        return self.by_content(file).keys() - self._to_reread.contents
+
+    def moved_to(self, file: InputFile, content: str) -> StagedRecord:
+        """Return what is remembered of another file with these bytes, as the record of this one."""
+        (record,) = self.records(self._held_by_others(file)[content])
+        return record._replace(
+            id=file.name if record.is_unreadable else file.name.strip(), file=file.key, origin=file.name
+        )
+
+    def _held_by_others(self, file: InputFile) -> dict[str, str]:
+        """Return, by the hash of its bytes, the key of each document that was read as this file would be."""
+        kind, ending = file.settings.partition(" ")[0], os.path.splitext(file.name)[1].lower()
+        if kind not in self._by_kind:
+            found = self._by_kind[kind] = {}
+            query = """
+                SELECT file, settings, json_extract(records, '$[0][0]'), json_extract(records, '$[0][5]') FROM stored
+                WHERE content IS NULL AND read = 1
+            """
+            for key, settings, id, content in self._db.execute(query):
+                if not content or content in self._to_reread.contents:
+                    continue
+                # An earlier release's hash has the file's name in it, which is the id.
+                is_named_alike = " " not in settings and id.lower().endswith(ending)
+                if settings.startswith(kind) or (
+                    is_named_alike and self._are_tonights(replace(file, name=id), settings)
+                ):
+                    found[content] = key
+        return self._by_kind[kind]
 
     def contents_when_last_read(self, file: InputFile) -> set[str]:
         records = self.records(file.key) if self.was_there(file.key) else ()

@@ -150,6 +150,18 @@ def test_a_row_that_is_offered_for_review_gets_its_original_back_at_the_next_run
 
 
 @pytest.mark.exhaustive
+def test_a_moved_document_is_not_parsed_again_and_a_copy_gets_its_own_record(project, monkeypatch):
+    with_inbox(project, {"a.pdf": ORDER, "b.pdf": NO_ORDER}).run(exit_code=None)
+    parsed, read = [], DocumentReader.read
+    monkeypatch.setattr(DocumentReader, "read", lambda *given: parsed.append(given[-1]) or read(*given))
+    (project.folder / "in/b.pdf").rename(project.folder / "in/moved.pdf")
+    project.write("in/copy.pdf", ORDER)
+    summary = project.run()
+    assert (parsed, summary["requests"], list(project.rows())) == ([ORDER], 0, ["a.pdf", "copy.pdf"])
+    assert (list(project.rejects()), kept(project, "b.pdf", NO_ORDER)) == (["b.pdf"], NO_ORDER)
+
+
+@pytest.mark.exhaustive
 def test_with_many_the_files_stay_while_any_item_is_a_reject(project, provider):
     provider.script = lambda seen: {"items": [{"vendor": "Acme", "qty": 2}, {"vendor": "Birch", "qty": "many"}]}
     with_inbox(project, {"a.pdf": pdf("2 from Acme\nmany from Birch")}).configure(many=True)

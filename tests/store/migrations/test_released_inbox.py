@@ -61,6 +61,11 @@ def after_the_first_night(project, provider):
     return stored(project)
 
 
+def parse_all_again(project):
+    """Lose what is remembered of the files, as a run does when they are away for a night."""
+    project.sql("DELETE FROM extract_files")
+
+
 def move_all(project):
     (project.folder / "in").rename(project.folder / "done")
     (project.folder / "in").mkdir()
@@ -92,7 +97,7 @@ def test_the_first_night_parses_and_sends_only_what_was_never_sent(inbox, provid
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("is_moved_first", [True, False])
 @stored_in("inbox", kinds=["sqlite"])
-def test_moving_the_files_changes_no_text_row_or_reject(inbox, provider, is_moved_first):
+def test_moving_or_parsing_the_files_changes_no_text_row_or_reject(inbox, provider, parsed, is_moved_first):
     inbox.configure(source={"ocr": False})
     rows = inbox.rows()
     if not is_moved_first:
@@ -102,7 +107,8 @@ def test_moving_the_files_changes_no_text_row_or_reject(inbox, provider, is_move
     assert ["unsent" in text for text in provider.sent()] == [True] * is_moved_first
     before = stored(inbox)
     assert ({id: before[1][id] for id in rows}, len(before[1]), len(before[2])) == (rows, len(rows) + 1, 3)
-    move_all(inbox)
+    assert {*parsed} == {".eml", ".txt"}
+    parse_all_again(inbox)
     night(inbox)
     assert (stored(inbox), provider.sent()) == (before, [])
 
@@ -114,7 +120,7 @@ def test_what_was_read_with_ocr_and_attachments_is_not_read_or_sent_again(inbox,
     assert (["unsent" in text for text in provider.sent()], parsed) == ([True], [".eml"])
     before = stored(inbox)
     assert ATTACHED in before[0]["attached.eml"]
-    move_all(inbox)
+    parse_all_again(inbox)
     night(inbox)
     assert (stored(inbox), provider.sent()) == (before, [])
 
