@@ -91,6 +91,8 @@ class RawContent(NamedTuple):
     content: str | None = None
     # The ending by which those bytes are opened. It is None for a plain text, which needs no original beside it.
     ending: str | None = None
+    # What `content` was if release 2.0 took a line of this mail for the start of the next in its mailbox.
+    cut_short: tuple[str, ...] = ()
 
 
 class Matters(StrEnum):

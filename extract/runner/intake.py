@@ -121,8 +121,7 @@ class Intake:
         was_read_alike = adoption.was_read_alike if adoption else None
         self._known = known = inputs.KnownFiles(db, store, self._to_reread, was_read_alike)
         self._unchanged = unchanged = inputs.UnchangedFiles(staged, known, self._check_stop)
-        is_named_by_content = "id" not in map(str.casefold, self.source.read_with.id)
-        self._stored_ids = inputs.IdsByContent(store, self.source.read_with) if store and is_named_by_content else None
+        self._stored_ids = inputs.IdsByContent(store, self.source.read_with) if store else None
         skipped = self._read_files(keep_last=keep_last)
         self.read = staged.read + known.count_read(file.key for file in unchanged.positions)
         uncompared = self._uncompared if self._is_all_files else None

@@ -87,6 +87,7 @@ CHANGES_KEYS = {
 SHORT_ORDERS = {id: order_text([(f"SKU-{id}", 1), ("SKU-2", 2)], None) for id in ("one", "two", "gone")}
 HALF_READ = order_text([(f"SKU-{number}", 1) for number in range(30)], None)
 WITH_OCR = {"attachments": True, "ocr": "eng"}
+_FROM_LINE = "\n\nFrom 9:30 on, we are in.\nNote: ring twice."
 NO_CREDIT = error(429, "You exceeded your current quota", code="insufficient_quota")
 AT_WORK_KEYS = {"model": {"split": 200, "records_per_request": 2}, "run": {"concurrency": 1}}
 _BEFORE_THE_NEW_FIELD = ("filling", "unfilled", "retried", "retried-row")
@@ -203,6 +204,11 @@ def read_an_inbox(project, provider, target, **source):
         "damaged.eml": bytes(letter("damaged", {"order.pdf": b"%PDF-1.7 and no more"})),
         "plain.eml": bytes(letter("plain")),
         "inbox.mbox": mailbox(letter("boxed", order), letter("copied"), letter("clashing", Subject="One")),
+        # A line of each body starts with "From ", and the second mail has no Message-ID.
+        "unescaped.mbox": mailbox(
+            mail(f"The order cut{_FROM_LINE}", headers={"Message-ID": "<cut@acme>"}),
+            mail(f"The order bare{_FROM_LINE}"),
+        ),
         "old.mbox": mailbox(letter("copied", Status="RO"), letter("clashing", Subject="Two")),
     }
     for name, content in files.items():

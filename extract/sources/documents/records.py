@@ -122,15 +122,23 @@ class _DocumentFile:
             yield self._of_file, 0
             return
         # The import is here since it loads the whole mail package.
-        from extract.sources.documents.mail.mailbox import id_of, mails_in
+        from extract.sources.documents.mail.mailbox import mails_in
 
         try:
             self._check_is_a_file()
             for number, (mail, cut) in enumerate(mails_in(file.path), 1):
                 origin = f"{file.label} mail {number}"
-                yield partial(self._record, id_of(mail), origin, ".eml", mail, cut), len(mail)
+                yield partial(self._of_mail, origin, mail, cut), len(mail)
         except (OSError, InputError) as error:
             yield partial(self._not_opened, error), 0
+
+    def _of_mail(self, origin: str, mail: bytes, cut: Unread | None) -> Record | SameContent:
+        from extract.sources.documents.mail.mailbox import hashes_if_cut_short, id_of
+
+        record = self._record(id_of(mail), origin, ".eml", mail, cut)
+        if isinstance(record, Record) and record.raw:
+            record.raw = record.raw._replace(cut_short=hashes_if_cut_short(mail))
+        return record
 
     def _of_file(self) -> Record | SameContent:
         file = self._file

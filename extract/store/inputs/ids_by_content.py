@@ -17,9 +17,17 @@ class IdsByContent:
 
     def __init__(self, store: Store, read_with: ReadWith) -> None:
         self._store, self._columns = store, read_with.id
+        self._are_read = "id" not in map(str.casefold, read_with.id)
 
     def id_of(self, record: Record) -> str:
-        return self._ids.get(record.raw.content, record.id) if record.raw and record.raw.content else record.id
+        """Return the id that a document's bytes are stored under, or else its own."""
+        raw = record.raw
+        # Without a Message-ID, a mail's id is a hash of as much of it as was read.
+        if not (raw and raw.content and (self._are_read or raw.cut_short)):
+            return record.id
+        return next(
+            (self._ids[content] for content in (raw.content, *raw.cut_short) if content in self._ids), record.id
+        )
 
     @cached_property
     def _ids(self) -> dict[str, str]:

@@ -12,6 +12,10 @@ from tests.store.migrations.test_released_format import restore, stored_in
 from tests.support.documents import mail, mailbox, need_ocr
 
 provider = test_released_format.provider
+# The mail that was never sent, and the two that release 2.0 cut short.
+PARSED = [".eml"] * 3
+# What it took for a mail after each of those.
+REST = "cae66941d9efbd404e4d88758ea67670"
 SCANS = ["scan.pdf", "scan.png"]
 ATTACHED = "--- Attachment: order.pdf ---\n4 from Cedar"
 
@@ -78,16 +82,16 @@ def test_the_first_night_parses_and_sends_only_what_was_never_sent(inbox, provid
     texts, rows = {line["record_id"]: line["text"] for line in inbox.sql("SELECT * FROM extract_records")}, inbox.rows()
     summary = night(inbox)
     (sent,) = provider.sent()
-    assert ("The order unsent" in sent, ATTACHED in sent, parsed, summary["stale"]) == (True, True, [".eml"], 0)
-    assert "Left 2 documents rejected as `unreadable`" in summary["stderr"]
+    assert ("The order unsent" in sent, ATTACHED in sent, parsed, summary["stale"]) == (True, True, PARSED, 0)
+    assert "Left 3 documents rejected as `unreadable`" in summary["stderr"]
     assert "Attachments are read, and are sent" in summary["stderr"]
     now = stored(inbox)
     assert (now[0], {id: now[1][id] for id in rows}) == (texts | {"unsent.eml": sent}, rows)
-    assert now[2] == dict.fromkeys(SCANS, "unreadable") | {"<clashing@acme>": "duplicate_id"}
+    assert now[2] == dict.fromkeys([REST, *SCANS], "unreadable") | {"<clashing@acme>": "duplicate_id"}
     # A reviewer can be shown what the earlier release rejected.
     assert "Kept, " in inbox.cli("show", inbox.file, "scan.png").stdout
 
-    assert (night(inbox)["warnings"], provider.sent(), parsed) == ([], [], [".eml"])
+    assert (night(inbox)["warnings"], provider.sent(), parsed) == ([], [], PARSED)
     provider.finish()
     provider.sent()
     assert inbox.run("--batch")["accepted"] == 1
@@ -106,7 +110,7 @@ def test_moving_or_parsing_the_files_changes_no_text_row_or_reject(inbox, provid
     night(inbox)
     assert ["unsent" in text for text in provider.sent()] == [True] * is_moved_first
     before = stored(inbox)
-    assert ({id: before[1][id] for id in rows}, len(before[1]), len(before[2])) == (rows, len(rows) + 1, 3)
+    assert ({id: before[1][id] for id in rows}, len(before[1]), len(before[2])) == (rows, len(rows) + 1, 4)
     assert {*parsed} == {".eml", ".txt"}
     parse_all_again(inbox)
     night(inbox)
@@ -117,7 +121,7 @@ def test_moving_or_parsing_the_files_changes_no_text_row_or_reject(inbox, provid
 @stored_in("inbox-with-ocr")
 def test_what_was_read_with_ocr_and_attachments_is_not_read_or_sent_again(inbox, provider, parsed):
     night(inbox)
-    assert (["unsent" in text for text in provider.sent()], parsed) == ([True], [".eml"])
+    assert (["unsent" in text for text in provider.sent()], parsed) == ([True], PARSED)
     before = stored(inbox)
     assert ATTACHED in before[0]["attached.eml"]
     parse_all_again(inbox)
@@ -131,7 +135,7 @@ def test_spelling_out_the_defaults_opens_no_file(inbox, provider, parsed):
     before = after_the_first_night(inbox, provider)
     inbox.configure(source={"attachments": True, "ocr": True, "encoding": "UTF8", "id": "id"})
     night(inbox)
-    assert (stored(inbox), provider.sent(), parsed) == (before, [], [".eml"])
+    assert (stored(inbox), provider.sent(), parsed) == (before, [], PARSED)
 
 
 @pytest.mark.exhaustive
@@ -145,7 +149,7 @@ def test_only_a_setting_that_bears_on_a_record_sends_it_again(inbox, provider):
     after_the_first_night(inbox, provider)
     assert sent_with(ocr=False, encoding="cp1252", attachments=["*.pdf"]) == []
     assert sent_with(attachments=False) == ["unsent"]
-    assert sorted(stored(inbox)[2]) == ["<clashing@acme>", *SCANS]
+    assert sorted(stored(inbox)[2]) == ["<clashing@acme>", REST, *SCANS]
     # The answer to the first text of `unsent` is still there.
     assert sent_with(attachments=True) == ["attached", "batched", "boxed"]
 

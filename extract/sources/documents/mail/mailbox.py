@@ -4,8 +4,10 @@ import mailbox
 import re
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
 
+from extract.pages import file_hash
 from extract.records import Unread
 from extract.sources.documents.mail.endings import cut_off
 from extract.sources.reading import Openable, Unreadable, limits, on_disk
@@ -27,6 +29,7 @@ _TECHNICAL_HEADER = re.compile(
 _CLOSING_LINE = re.compile(rb"\n--.+--\Z")
 # Thunderbird leaves a deleted mail in the file, with the bit 8 set.
 _DELETED = re.compile(rb"(?m)^X-Mozilla-Status: \w{3}[89a-f]$")
+_MOST_CUTS = 10
 _ESCAPED_FROM = re.compile(rb"(?m)^>(?=>*From )")
 _MESSAGE_ID = re.compile(rb"(?im)^message-id:[ \t]*(?:\n[ \t]+)?(<[^<>\n]{1,300}>|\S{1,300}$)")
 _NAMING_HEADERS = re.compile(rb"(?im)^(?:from|to|date|subject):.*")
@@ -80,6 +83,12 @@ def id_of(mail: bytes) -> str:
     if found := _MESSAGE_ID.search(head):
         return storable(found[1].decode(errors="replace"))
     return digest(b"\n".join([*_NAMING_HEADERS.findall(head), body.rstrip()]))
+
+
+def hashes_if_cut_short(mail: bytes) -> tuple[str, ...]:
+    """Return the hash that a mail would have if it ended before each of its first lines that start with "From "."""
+    ends = (found.start() for found in islice(re.finditer(rb"\nFrom ", mail), _MOST_CUTS))
+    return tuple(file_hash(mail[:end].rstrip(b"\n") + b"\n") for end in ends)
 
 
 def _unescaped(mail: bytearray) -> bytes:
