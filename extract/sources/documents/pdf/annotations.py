@@ -11,8 +11,10 @@ from pypdfium2 import raw
 
 from extract.sources.documents.layout import Piece
 from extract.sources.documents.pdf.characters import display_matrix, displayed
+from extract.sources.documents.pdf.embedded import attachment_of
 from extract.sources.documents.pdf.rendering import Area
 from extract.sources.documents.pdf.ticks import TICKED, UNTICKED, line_in
+from extract.sources.reading import Attachment
 
 _NOT_SHOWN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 # A pop-up only repeats the note that it belongs to.
@@ -30,7 +32,7 @@ class Annotations:
     values: list[str] = field(default_factory=list)
     # Where something is stamped or drawn on the page.
     drawn: list[Area] = field(default_factory=list)
-    files: list[Any] = field(default_factory=list)
+    files: list[Attachment] = field(default_factory=list)
     # Whether any has been made a part of the page.
     is_on_the_page: bool = False
 
@@ -79,7 +81,7 @@ def _add_remark(found: Annotations, annotation: Any, area: Area, document: Any) 
     has_a_look = raw.FPDFAnnot_HasKey(annotation, b"AP")
     if kind == raw.FPDF_ANNOT_FILEATTACHMENT:
         if file := raw.FPDFAnnot_GetFileAttachment(annotation):
-            found.files.append(pypdfium2.PdfAttachment(file, document))
+            found.files.append(attachment_of(pypdfium2.PdfAttachment(file, document)))
     elif kind == raw.FPDF_ANNOT_FREETEXT or (kind == raw.FPDF_ANNOT_STAMP and not has_a_look):
         # With no look of its own, a viewer draws its words, or the standard stamp of that name.
         if not has_a_look and (words := words or _text(raw.FPDFAnnot_GetStringValue, annotation, b"Name")):

@@ -8,10 +8,12 @@ from pypdfium2 import raw
 
 from extract.sources.reading import Attachment, Unreadable, formats, limits
 
-# What is read of an ordinary PDF's files. Others are for programs: an e-invoice's XML, or a printer's settings.
-_FOR_PEOPLE = (*formats.DOCUMENTS, ".xlsx", ".csv", ".tsv", ".zip", ".doc", ".xls", ".rtf", ".odt", ".ods", ".pptx")
-# The ways in which a file can say that it is the pages again, in another form.
+# What is read of an ordinary PDF's files. Others are for programs, such as a printer's settings.
+_DATA = (".xlsx", ".xls", ".ods", ".csv", ".tsv", ".json", ".xml", ".ics")
+_WITH_CONTENT = (*formats.DOCUMENTS, *_DATA, ".zip", ".doc", ".rtf", ".odt", ".pptx")
+# A file is the pages again, in another form, if it says so or has the name that a standard for e-invoices gives it.
 _SAME_AS_THE_PAGES = ("Alternative", "Source")
+_E_INVOICES = ("factur-x.xml", "zugferd-invoice.xml", "xrechnung.xml", "order-x.xml")
 
 # pdfium tells of a portfolio only as something that it does not support, while it opens the file.
 _unsupported: set[int] = set()
@@ -27,18 +29,24 @@ def is_a_portfolio(content: bytes) -> bool:
     return raw.FPDF_UNSP_DOC_PORTABLECOLLECTION in _unsupported
 
 
-def attachments_of(files: list[Any], *, is_a_portfolio: bool) -> list[Attachment]:
-    attachments, room = [], limits.UNPACKED_DOCUMENT_BYTES // 2
-    for file in files:
-        name = file.get_name().replace("\\", "/").rpartition("/")[2]
-        # A portfolio puts the number of a file's folder before its name.
-        name = name.partition(">")[2] if name.startswith("<") else name
-        is_for_people = formats.ending_of(name) in _FOR_PEOPLE and _relationship(file) not in _SAME_AS_THE_PAGES
-        if is_a_portfolio or is_for_people:
-            content = _content(file, room)
-            room -= len(content) if isinstance(content, bytes) else 0
-            attachments.append(Attachment(name, "", content))
-    return attachments
+def embedded_in(pdf: Any, *, is_a_portfolio: bool) -> list[Attachment]:
+    files = map(pdf.get_attachment, range(pdf.count_attachments()))
+    return [attachment_of(file) for file in files if is_a_portfolio or _adds_content(file)]
+
+
+def attachment_of(file: Any) -> Attachment:
+    return Attachment(_name(file), "", _content(file))
+
+
+def _name(file: Any) -> str:
+    name: str = file.get_name().replace("\\", "/").rpartition("/")[2]
+    # A portfolio puts the number of a file's folder before its name.
+    return name.partition(">")[2] if name.startswith("<") else name
+
+
+def _adds_content(file: Any) -> bool:
+    name = _name(file).lower()
+    return name.endswith(_WITH_CONTENT) and name not in _E_INVOICES and _relationship(file) not in _SAME_AS_THE_PAGES
 
 
 def _relationship(file: Any) -> str:
@@ -47,9 +55,9 @@ def _relationship(file: Any) -> str:
     return buffer.raw.decode("utf-16-le", "replace").rstrip("\0")
 
 
-def _content(file: Any, room: int) -> bytes | Unreadable:
+def _content(file: Any) -> bytes | Unreadable:
     if not raw.FPDFAttachment_GetFile(file, None, 0, size := ctypes.c_ulong()):
         return Unreadable("The PDF names it, but does not hold it. Ask for the file itself.")
-    if size.value > min(room, limits.DOCUMENT_BYTES):
+    if size.value > limits.DOCUMENT_BYTES:
         return Unreadable("It is too large to be taken out of the PDF. Save it as a file of its own.")
     return bytes(file.get_data()) if size.value else b""

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from extract.sources.documents.pdf.characters import Characters, Numbers, characters_of
+from extract.sources.documents.pdf.figures import Edges
 from extract.sources.documents.pdf.rendering import Area, Renderer, View
 
 # Of 255. Text that differs less from what is behind it is not seen, unless its type is large, as a watermark's is.
@@ -31,7 +32,7 @@ def seen_among(page: Any, characters: Characters, renderer: Renderer, ground: Vi
     hiding = set(characters.owner[~seen].tolist())
     if not hiding or not seen.any():
         return characters, seen
-    parts = []
+    parts: list[Characters] = []
     for texts in (renderer.texts - hiding, hiding):
         renderer.show_only(texts)
         parts += filter(None, [characters_of(page)])
@@ -74,6 +75,22 @@ def _seen(characters: Characters, renderer: Renderer, ground: View) -> Numbers:
     seen |= lacks_glyph & ~characters.is_invisible & (contrast >= _LEAST_CONTRAST)[word]
     seen &= np.maximum(characters.size, extent.max(axis=1)) * max(ground.scale, 1) >= _LEAST_SIZE
     return seen
+
+
+def ink_without_characters(characters: Characters | None, renderer: Renderer, ground: View) -> list[Area]:
+    """Return where text draws writing that has no characters, as it does if its font maps its glyphs to spaces."""
+    if not renderer.texts:
+        return []
+    added = renderer.draw(renderer.texts).apart_from(ground)
+    if characters:
+        margins = np.maximum(0.1 * characters.size, 2 * _SHIFT / added.scale)[:, None] * (-1, -1, 1, 1)
+        added.pixels[_counts(_cells(characters.ink + margins, added, 0), *added.pixels.shape) > 0] = 0
+    if added.pixels.max() < _CLEAR_CONTRAST:
+        return []
+    return [
+        added.area(*cell)
+        for cell in Edges(added._replace(pixels=cv2.cvtColor(added.pixels, cv2.COLOR_GRAY2BGRA))).marks()
+    ]
 
 
 def is_a_layer(characters: Characters, is_a_scan: bool) -> Numbers:

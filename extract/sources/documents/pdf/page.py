@@ -16,11 +16,11 @@ from extract.sources.documents.pdf.characters import Characters, Numbers, charac
 from extract.sources.documents.pdf.figures import Edges, Figure, Kind, figures_on
 from extract.sources.documents.pdf.fonts import Fonts
 from extract.sources.documents.pdf.glyphs import pieces_from
-from extract.sources.documents.pdf.hidden import is_a_layer, seen_among
+from extract.sources.documents.pdf.hidden import ink_without_characters, is_a_layer, seen_among
 from extract.sources.documents.pdf.rendering import Renderer
 from extract.sources.documents.pdf.strikes import struck_pieces
 from extract.sources.documents.pdf.ticks import with_ticks
-from extract.sources.reading import Ocr
+from extract.sources.reading import Attachment, Ocr
 
 # The share of a page that the pictures of a scan cover.
 _SCAN_SHARE = 0.5
@@ -42,7 +42,7 @@ class PageReading:
     typed: set[str] = field(default_factory=set)
     # A line for each of a form's fields, and the files that are pinned to it.
     values: list[str] = field(default_factory=list)
-    files: list[Any] = field(default_factory=list)
+    files: list[Attachment] = field(default_factory=list)
     is_a_scan: bool = False
     adds_to_text: bool = False
     # Whether it has writing that is not among its pieces.
@@ -72,10 +72,17 @@ class PageReader:
         if self._characters:
             self._characters, self._seen = seen_among(page, self._characters, self._renderer, ground)
             self._doubted = fonts.doubted(self._characters, self._seen, self._renderer)
+        self._unspelled = ink_without_characters(self._characters, self._renderer, ground)
+        if (characters := self._characters) and self._unspelled:
+            # It may belong to a text object whose other glyphs have characters.
+            _, top, _, bottom = characters.ink.T
+            is_in_line = np.any([(top < area.bottom) & (bottom > area.top) for area in self._unspelled], axis=0)
+            self._doubted |= self._seen & np.isin(characters.owner, characters.owner[is_in_line])
 
     def read(self, engine: Ocr | None) -> PageReading:
         renderer, reading, edges = self._renderer, self._reading, self._edges
         typed, doubted = self._pieces(self._seen & ~self._doubted), self._pieces(self._doubted)
+        doubted += (Piece("\ufffd", *area) for area in self._unspelled)
         reading.pieces = with_ticks([*typed, *self._added.pieces], edges, renderer)
         figures = figures_on(edges, renderer, reading.pieces, self._added.drawn)
         if not figures and not doubted:
@@ -124,7 +131,10 @@ class PageReader:
     def _read_by_ocr(self, engine: Ocr, figures: list[Figure], layer: list[Piece], doubted: list[Piece]) -> None:
         reading, renderer = self._reading, self._renderer
         in_doubt = self._characters.chosen(self._doubted) if self._characters else None
-        texts = in_doubt.owner.tolist() if in_doubt else []
+        texts: list[int] = in_doubt.owner.tolist() if in_doubt else []
+        least = _LEAST_READ * len(texts)
+        if self._unspelled:
+            texts += renderer.texts.difference(self._characters.owner.tolist() if self._characters else ())
         if reading.is_a_scan:
             found = recognition.read_page(renderer, texts, engine)
         else:
@@ -132,7 +142,8 @@ class PageReader:
         choice = claims.settled([*layer, *doubted], claims.without_echoes(found.pieces, reading.pieces), found.lost)
         if in_doubt and choice.is_confirmed:
             self._fonts.trust(in_doubt)
-        is_short = sum(len(piece.text) for piece in choice.pieces) < _LEAST_READ * len(texts)
+        # Where OCR finds no writing at all, the doubted glyphs are icons or ornaments.
+        is_short = bool(found.pieces or found.lost) and sum(len(piece.text) for piece in choice.pieces) < least
         has_gaps = not all(claims.is_sound(piece) for piece in choice.pieces if len(piece.text) > 2)
         reading.has_unread = is_short or has_gaps or (not found.is_legible and len(choice.lost) >= len(found.lost) / 2)
         reading.adds_to_text |= found.is_more_than_a_logo

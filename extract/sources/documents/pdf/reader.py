@@ -11,7 +11,7 @@ from pypdfium2 import raw
 from extract.pages import Content, Page, Picture, file_hash
 from extract.records import Matters, Unread
 from extract.sources.documents import layout, ocr
-from extract.sources.documents.pdf.embedded import attachments_of, is_a_portfolio
+from extract.sources.documents.pdf.embedded import embedded_in, is_a_portfolio
 from extract.sources.documents.pdf.fonts import Fonts
 from extract.sources.documents.pdf.page import PageReader, PageReading
 from extract.sources.reading import Document, Ocr, ReadOptions, Unreadable, limits, worker
@@ -48,10 +48,10 @@ def _read(pdf: Any, content: bytes, engine: Ocr | None) -> Document:
         raise Unreadable("It is an XFA form, which only Adobe's reader shows. Print it to a PDF from there.")
     if len(pdf) > limits.PAGES:
         raise Unreadable(f"It has {len(pdf):,} pages, and the limit is {limits.PAGES:,}. Split it.")
-    files = [pdf.get_attachment(number) for number in range(pdf.count_attachments())]
-    is_a_folder = bool(files) and is_a_portfolio(content[content.index(b"%PDF-") :])
-    if is_a_folder and len(pdf) == 1 and pdf[0].get_textpage().count_chars() < _COVER_CHARACTERS:
-        return Document(attachments=attachments_of(files, is_a_portfolio=True))
+    has_a_cover = pdf.count_attachments() > 0 and is_a_portfolio(content[content.index(b"%PDF-") :])
+    files = embedded_in(pdf, is_a_portfolio=has_a_cover)
+    if has_a_cover and len(pdf) == 1 and pdf[0].get_textpage().count_chars() < _COVER_CHARACTERS:
+        return Document(attachments=files)
     pdf.init_forms()
     hashed, fonts, tables = file_hash(content), Fonts(), layout.Tables()
     pages, unread, scans = [], list[int](), list[int]()
@@ -70,7 +70,7 @@ def _read(pdf: Any, content: bytes, engine: Ocr | None) -> Document:
         raise Unreadable(f"{'It is a scan' if len(scans) == len(pdf) else some}. {_TO_READ_SCANS}")
     return Document(
         Content.printed(pages).trimmed(),
-        attachments=attachments_of(files, is_a_portfolio=is_a_folder),
+        attachments=files,
         unread=[_unread(unread, engine)] if unread else [],
         files={hashed: content},
     )

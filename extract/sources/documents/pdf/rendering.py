@@ -103,6 +103,7 @@ class Renderer:
         self.pictures: list[tuple[Area, float]] = []
         self._gather(ctypes.byref(page.raw.contents), _page_object, raw.FPDFPage_CountObjects(page), np.eye(3))
         self._shown = self.texts = frozenset(self._pointers)
+        self._as_it_is: View | None = None
 
     def show_only(self, texts: Iterable[int]) -> None:
         """Have pdfium pass over all other text objects, when it draws the page and when it gives its characters."""
@@ -114,6 +115,12 @@ class Renderer:
     def draw(self, texts: Iterable[int], area: Area | None = None, closer: float = 1) -> View:
         """Draw these text objects and all that is not text, `closer` times as large as at the first look."""
         self.show_only(texts)
+        if area or closer != 1 or self._shown != self.texts:
+            return self._drawn(area, closer)
+        self._as_it_is = self._as_it_is or self._drawn(None, 1)
+        return self._as_it_is
+
+    def _drawn(self, area: Area | None, closer: float) -> View:
         area = Area(*np.clip(area or self.whole, 0, self.whole[2:] * 2).tolist())
         scale = self._bounded(area, self.scale * closer, _MOST_CLOSE_PIXELS)
         left, top = floor(area.left * scale), floor(area.top * scale)

@@ -95,7 +95,10 @@ def test_a_fields_value_stands_on_its_blank_and_a_hidden_field_is_left_out():
         canvas.acroForm.textfield(name="a", value="Acme", x=100, y=745, height=18)
         canvas.acroForm.textfield(name="b", value="999", x=100, y=700, annotationFlags="hidden")
 
-    assert words_of(draw) == "Vendor: Acme a: Acme"
+    def draw_next(canvas):
+        canvas.acroForm.textfield(name="c", value="Birch", x=100, y=745)
+
+    assert words_of(draw, draw_next) == "Vendor: Acme a: Acme Birch c: Birch"
 
 
 def with_files(*names, catalog="", keys=""):

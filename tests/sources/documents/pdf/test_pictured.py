@@ -154,6 +154,8 @@ def test_a_blank_scan_is_a_blank_page():
         lambda code: {ord("4"): ord("9"), ord("9"): ord("4")}.get(code, code),
         lambda code: code + chr(code).isalpha(),
         lambda code: code + 0xE000 * chr(code).isdigit(),
+        lambda code: 32 if chr(code).isdigit() else code,
+        lambda code: 32,
         lambda code: code + 0x4E00 * (code > 32),
     ],
 )
