@@ -1,14 +1,15 @@
 """Where a picture has lines of writing."""
 
 from collections.abc import Iterator
-from math import ceil, cos, radians, sin, sqrt
-from typing import NamedTuple
+from math import ceil, sqrt
+from statistics import median
 
 import cv2
 import numpy as np
 
 from extract.sources.documents.ocr import models
 from extract.sources.documents.ocr.models import Floats, Pixels
+from extract.sources.documents.ocr.strips import Strip
 
 # The pixels of the first look at a picture, and the most of any look.
 _FIRST_PIXELS, _MOST_PIXELS = 600_000, 9_000_000
@@ -20,27 +21,9 @@ _TILE, _RIM = 896, 32
 # The chance from which a pixel is in a line's core, and the mean that a whole core needs.
 _IN_CORE, _IS_CORE = 0.3, 0.5
 # The finder was trained to mark a line shrunk by about this many times its core's area over its perimeter.
-_GROWTH = 1.6
-
-
-class Strip(NamedTuple):
-    """The rectangle around a line: its middle, its size, and by how many degrees it is turned clockwise."""
-
-    x: float
-    y: float
-    length: float
-    height: float
-    angle: float
-
-    def at(self, along: float, down: float) -> tuple[float, float]:
-        """Return the point that is so far from its middle, in its own directions."""
-        across, rise = cos(radians(self.angle)), sin(radians(self.angle))
-        return self.x + along * across - down * rise, self.y + along * rise + down * across
-
-    def turned(self, degrees: int) -> "Strip":
-        """Return the same rectangle, to be read in another direction."""
-        length, height = (self.height, self.length) if degrees % 180 else (self.length, self.height)
-        return Strip(self.x, self.y, length, height, (self.angle + degrees) % 360)
+_GROWTH = 1.3
+# A core of under this many times its height lies as the other lines do, unless it differs by this many degrees.
+_SHORT, _OWN_LEAN = 8, 8
 
 
 def find_strips(pixels: Pixels) -> list[Strip]:
@@ -48,7 +31,7 @@ def find_strips(pixels: Pixels) -> list[Strip]:
     area = pixels.shape[0] * pixels.shape[1]
     scale = min(1, sqrt(_FIRST_PIXELS / area))
     strips = _strips_at(pixels, scale)
-    heights = [strip.height for strip in strips if strip.length > 2 * strip.height]
+    heights = [strip.height for strip in strips if not strip.is_squat]
     low = float(np.percentile(heights, 20)) if heights else _LEAST_HEIGHT / 2 / scale if scale < 1 else _GOOD_HEIGHT
     closer = min(_GOOD_HEIGHT / low, _MOST_ENLARGED, sqrt(_MOST_PIXELS / area))
     return _strips_at(pixels, closer) if low * scale < _LEAST_HEIGHT else strips
@@ -57,23 +40,56 @@ def find_strips(pixels: Pixels) -> list[Strip]:
 def _strips_at(pixels: Pixels, scale: float) -> list[Strip]:
     height, width = (max(1, round(side * scale)) for side in pixels.shape[:2])
     resized = cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
-    chances = _chances(resized)
-    cores = cv2.dilate((chances > _IN_CORE).astype(np.uint8), np.ones((2, 2), np.uint8))
-    count, labels, boxes, _ = cv2.connectedComponentsWithStats(cores)
+    stretch = np.array([pixels.shape[1] / width, pixels.shape[0] / height], np.float32)
+    outlines = [outline * stretch for outline in _outlines(_chances(resized))]
+    cores = [_tightest(outline) for outline in outlines]
+    lean = _lean_of(cores)
     strips = []
-    for label in range(1, count):
-        left, top, across, down, _ = boxes[label]
-        window = np.s_[top : top + down, left : left + across]
-        core = labels[window] == label
-        (x, y), (length, thickness), angle = cv2.minAreaRect(cv2.findNonZero(core.astype(np.uint8)))
-        if min(length, thickness) < 2 or chances[window][core].mean() < _IS_CORE:
-            continue
+    for outline, core in zip(outlines, cores, strict=True):
+        # The tightest rectangle around a few letters may lie at any angle.
+        is_short = core.length < _SHORT * core.height and abs(_off_square(core.angle - lean)) < _OWN_LEAN
+        x, y, length, thickness, angle = _around(outline, lean) if is_short or core.is_squat else core
+        length, thickness = length + 1 / scale, thickness + 1 / scale
         growth = _GROWTH * length * thickness / (length + thickness)
-        sizes = (float(size) / scale for size in (left + x, top + y, length + growth, thickness + growth))
-        strip = Strip(*sizes, angle % 360)
-        strip = strip.turned(90) if strip.height > strip.length else strip
-        strips.append(strip.turned(180) if 135 < strip.angle <= 315 else strip)
+        strip = Strip(x, y, length + growth, thickness + growth, angle)
+        strips.append(strip.turned(90) if strip.height > strip.length else strip)
     return strips
+
+
+def _outlines(chances: Floats) -> Iterator[Floats]:
+    """Give the corners around each line's core."""
+    count, labels, boxes, _ = cv2.connectedComponentsWithStats((chances > _IN_CORE).astype(np.uint8))
+    for label in range(1, count):
+        left, top, width, height, _ = boxes[label]
+        window = np.s_[top : top + height, left : left + width]
+        core = labels[window] == label
+        if min(width, height) > 1 and chances[window][core].mean() > _IS_CORE:
+            corners = cv2.convexHull(cv2.findNonZero(core.astype(np.uint8))).reshape(-1, 2)
+            yield (corners + np.array([left + 0.5, top + 0.5])).astype(np.float32)
+
+
+def _tightest(outline: Floats) -> Strip:
+    (x, y), (length, height), angle = cv2.minAreaRect(outline)
+    strip = Strip(x, y, length, height, angle % 360)
+    return strip.turned(90) if height > length else strip
+
+
+def _around(outline: Floats, angle: float) -> Strip:
+    """Return the rectangle at this angle that holds an outline."""
+    axes = Strip(0, 0, 0, 0, angle % 360)
+    turned = outline @ np.array([axes.at(1, 0), axes.at(0, 1)]).T
+    least, most = turned.min(axis=0), turned.max(axis=0)
+    return Strip(*axes.at(*((least + most) / 2).tolist()), *(most - least).tolist(), axes.angle)
+
+
+def _lean_of(cores: list[Strip]) -> float:
+    """Return by how many degrees the picture is askew, going by its longer lines."""
+    longer = sorted(cores, key=lambda core: core.length)[len(cores) // 2 :]
+    return median([_off_square(core.angle) for core in longer if not core.is_squat] or [0])
+
+
+def _off_square(angle: float) -> float:
+    return (angle + 45) % 90 - 45
 
 
 def _chances(pixels: Pixels) -> Floats:

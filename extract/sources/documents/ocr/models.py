@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
+from PIL import Image
 
 from extract.sources.reading import worker
 
@@ -25,6 +26,14 @@ STRIP_HEIGHT, STRIP_STEP = 48, 8
 _FINDER, _READER = "PP-OCRv6_det_small", "PP-OCRv6_rec_small"
 
 cv2.setNumThreads(0)
+
+
+def pixels_of(image: Image.Image) -> Pixels:
+    return np.asarray(cv2.cvtColor(np.asarray(image), cv2.COLOR_GRAY2BGR if image.mode == "L" else cv2.COLOR_RGB2BGR))
+
+
+def turned(pixels: Pixels, turn: int) -> Pixels:
+    return np.ascontiguousarray(np.rot90(pixels, -turn // 90))
 
 
 def chances_of_writing(pixels: Pixels) -> Floats:

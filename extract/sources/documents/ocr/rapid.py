@@ -1,67 +1,62 @@
-"""Reading a picture with RapidOCR's models."""
+"""Reading a picture with RapidOCR's models: which way its lines run, and then each of them."""
 
-from itertools import groupby
-
-import cv2
-import numpy as np
 from PIL import Image
 
-from extract.sources.documents.layout import Piece
 from extract.sources.documents.ocr import models
-from extract.sources.documents.ocr.finding import Strip, find_strips
-from extract.sources.documents.ocr.lines import Line
+from extract.sources.documents.ocr.finding import find_strips
 from extract.sources.documents.ocr.models import Pixels
+from extract.sources.documents.ocr.spelling import read_line
+from extract.sources.documents.ocr.strips import Stretch, Strip, main_axis
 from extract.sources.reading import Ocr
 
+# Up to this many lines are tried both ways up, each for this many times its height.
+_SAMPLES, _SAMPLE_LENGTH = 6, 6
+# One way is taken once it has read so many more letters than the other.
+_LEAD = 12
+# Upside down, a line of another script may give a letter or two by chance.
+_LEAST_LEAD = 3
 
-def read(image: Image.Image, ocr: Ocr, *, may_turn: bool) -> tuple[list[Line], int]:
-    pixels = cv2.cvtColor(np.asarray(image), cv2.COLOR_GRAY2BGR if image.mode == "L" else cv2.COLOR_RGB2BGR)
+
+def read(image: Image.Image, ocr: Ocr, *, may_turn: bool) -> tuple[list[Stretch], int]:
+    """Return a picture's writing, and the turn after which it stands there."""
+    pixels = models.pixels_of(image)
     strips = find_strips(pixels)
-    long = sorted(strips, key=lambda strip: -strip.length / strip.height)[:5]
-    way = 90 if sum(45 < strip.angle < 225 for strip in long) > len(long) / 2 else 0
-    strips = [
-        strip.turned(90 * round((way - strip.angle) / 90)) if strip.length < 2 * strip.height else strip
-        for strip in strips
-    ]
-    if sum(_score(_line(pixels, strip.turned(180))) - _score(_line(pixels, strip)) for strip in long[-2:]) > 0:
-        way, strips = way + 180, [strip.turned(180) for strip in strips]
-    turn = -way % 360 if may_turn else 0
-    for _ in range(turn // 90):
-        strips = [
-            strip._replace(x=pixels.shape[0] - strip.y, y=strip.x, angle=(strip.angle + 90) % 360) for strip in strips
-        ]
-        pixels = cv2.rotate(pixels, cv2.ROTATE_90_CLOCKWISE)
-    return [_line(pixels, strip) for strip in strips], turn
+    direction = _direction(pixels, strips)
+    turn = -direction % 360 if may_turn else 0
+    pixels = models.turned(pixels, turn)
+    strips = [strip.facing(direction).on_turned_page(turn, *image.size) for strip in strips]
+    return [stretch for strip in strips for stretch in _either_way(pixels, strip, direction + turn)], turn
 
 
-def _score(line: Line) -> float:
-    return sum(len(word.text) * (word.confidence or 0) ** 4 for word in line.words)
+def _direction(pixels: Pixels, strips: list[Strip]) -> int:
+    """Return the direction in which most lines are read, in degrees clockwise from the usual one."""
+    axis, lead = main_axis(strips), 0.0
+    along = [strip.facing(axis) for strip in strips if _runs_along(strip.facing(axis), axis)]
+    for strip in sorted(along, key=lambda strip: -strip.length)[:_SAMPLES]:
+        sample = strip._replace(length=min(strip.length, _SAMPLE_LENGTH * strip.height))
+        lead += _letters_read(read_line(pixels, sample.turned(180))) - _letters_read(read_line(pixels, sample))
+        if abs(lead) > _LEAD:
+            break
+    return axis + 180 if lead > (0 if axis else _LEAST_LEAD) else axis
 
 
-def _line(pixels: Pixels, strip: Strip) -> Line:
-    width = max(16, round(strip.length / strip.height * 6) * 8)
-    corners = [strip.at(x * strip.length / 2, y * strip.height / 2) for x, y in ((-1, -1), (1, -1), (-1, 1))]
-    matrix = cv2.getAffineTransform(np.float32(corners), np.float32([(0, 0), (width, 0), (0, 48)]))
-    cut = cv2.warpAffine(pixels, matrix, (width, 48), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
-    chances = models.chances_of_characters(cut)
-    best, step = chances.argmax(axis=1), strip.length / len(chances)
-    found = [
-        (models.alphabet()[c], i, float(chances[i, c])) for i, c in enumerate(best) if c and (not i or best[i - 1] != c)
-    ]
-    words = []
-    for is_space, run in groupby(found, key=lambda character: character[0].isspace()):
-        if not is_space:
-            texts, steps, sure = zip(*run, strict=True)
-            words.append(
-                _piece(strip, "".join(texts), (steps[0] - 0.3) * step, (steps[-1] + 1.3) * step, sum(sure) / len(sure))
-            )
-    is_legible = bool(found) and sum(character[2] for character in found) / len(found) > 0.8
-    return Line(_piece(strip, "", 0, strip.length, 0), words, strip.length / strip.height, is_legible)
+def _either_way(pixels: Pixels, strip: Strip, direction: int) -> list[Stretch]:
+    """Read a line, and the other way up too if it lies across the others or reads poorly, as a stamp may."""
+    stretches = read_line(pixels, strip)
+    letters = sum(stretch.letters for stretch in stretches)
+    if not _runs_along(strip, direction):
+        return max(stretches, read_line(pixels, strip.turned(180)), key=_letters_read)
+    if letters > _LEAST_LEAD and _letters_read(stretches) < letters / 2:
+        other = read_line(pixels, strip.turned(180))
+        if _letters_read(other) > 0.8 * max(letters, sum(stretch.letters for stretch in other)):
+            return other
+    return stretches
 
 
-def _piece(strip: Strip, text: str, start: float, end: float, confidence: float) -> Piece:
-    half = 0.4 * strip.height
-    xs, ys = zip(
-        *(strip.at(along - strip.length / 2, down) for along in (start, end) for down in (-half, half)), strict=True
-    )
-    return Piece(text, min(xs), min(ys), max(xs), max(ys), (strip.angle + 45) % 360 - 45, confidence=confidence)
+def _runs_along(strip: Strip, direction: int) -> bool:
+    return abs((strip.angle - direction + 180) % 360 - 180) <= 45
+
+
+def _letters_read(stretches: list[Stretch]) -> float:
+    """Count the letters, and those that the model is not quite sure of for little."""
+    return sum(letters * (piece.confidence or 0) ** 8 for piece, letters in stretches)

@@ -9,11 +9,15 @@ from PIL import Image
 
 from extract.records import Matters, Unread
 from extract.sources.documents.layout import Piece
-from extract.sources.documents.ocr.lines import Line
+from extract.sources.documents.ocr.strips import Stretch
 from extract.sources.reading import Ocr
 
 _REMEMBERED = 64
-_LOST_SHARE = 0.25
+# In letters: the least that is a word and no speck, and what is more than a scribble or a logo.
+_A_WORD, _A_PHRASE = 4, 9
+# A picture is not legible either if over this share of its letters are lost, or are in words below this confidence.
+_DOUBTFUL_SHARE, _DOUBTFUL = 0.25, 0.85
+_MARK = "[illegible]"
 _remembered = OrderedDict[object, "Recognized"]()
 
 
@@ -64,17 +68,19 @@ def _recognized(image: Image.Image, ocr: Ocr, *, may_turn: bool) -> Recognized:
     key = sha256(image.tobytes()).digest(), image.size, ocr, may_turn
     if key not in _remembered:
         engine = import_module(f"{__package__}.{'tesseract' if ocr.languages else 'rapid'}")
-        lines, turn = engine.read(image, ocr, may_turn=may_turn)
-        _remembered[key] = _judged(lines, turn, *(image.size[::-1] if turn % 180 else image.size))
+        stretches, turn = engine.read(image, ocr, may_turn=may_turn)
+        _remembered[key] = _judged(stretches, turn, *(image.size[::-1] if turn % 180 else image.size))
         if len(_remembered) > _REMEMBERED:
             _remembered.popitem(last=False)
     _remembered.move_to_end(key)
     return _remembered[key]._replace(pieces=list(_remembered[key].pieces))
 
 
-def _judged(lines: list[Line], turn: int, width: int, height: int) -> Recognized:
-    lost = [line for line in lines if not line.is_legible]
-    lost_length = sum(line.length for line in lost)
-    is_legible = lost_length < 8 or lost_length <= _LOST_SHARE * sum(line.length for line in lines)
-    pieces = [word for line in lines if line.is_legible for word in line.words]
-    return Recognized(pieces, turn, width, height, [line.place for line in lost], is_legible)
+def _judged(stretches: list[Stretch], turn: int, width: int, height: int) -> Recognized:
+    stretches = [stretch for stretch in stretches if stretch.piece.text or stretch.letters >= _A_WORD]
+    lost = sum(letters for piece, letters in stretches if not piece.text)
+    doubtful = sum(letters for piece, letters in stretches if (piece.confidence or 0) < _DOUBTFUL)
+    allowed = max(_A_WORD - 1, _DOUBTFUL_SHARE * sum(stretch.letters for stretch in stretches))
+    is_legible = lost < _A_PHRASE and doubtful <= allowed
+    pieces = [piece._replace(text=piece.text or _MARK) for piece, _ in stretches]
+    return Recognized(pieces, turn, width, height, [piece for piece, _ in stretches if not piece.text], is_legible)

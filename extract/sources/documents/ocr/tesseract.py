@@ -6,7 +6,7 @@ from liteparse import LiteParse
 from PIL import Image
 
 from extract.sources.documents.layout import Piece
-from extract.sources.documents.ocr.lines import Line
+from extract.sources.documents.ocr.strips import Stretch
 from extract.sources.reading import Ocr, worker
 
 _DPI = 300
