@@ -130,9 +130,9 @@ class Worker:
         return f"it crashed its reader, or needs over {self._megabytes:,} MB of memory, the limit"
 
 
-def restart_clock() -> None:
-    """Give the work in a worker its time anew, as it has made progress. The alarm ends even a loop in C code."""
-    signal.setitimer(signal.ITIMER_REAL, _seconds)
+def restart_clock(times: float = 1) -> None:
+    """Give the work in a worker its time anew, or so many times that. The alarm ends even a loop in C code."""
+    signal.setitimer(signal.ITIMER_REAL, times * _seconds)
 
 
 def serve() -> None:

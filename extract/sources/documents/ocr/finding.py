@@ -14,13 +14,15 @@ from extract.sources.documents.ocr.strips import Strip
 # The pixels of the first look at a picture, and the most of any look.
 _FIRST_PIXELS, _MOST_PIXELS = 600_000, 9_000_000
 # A line is found reliably from the first of these heights, in pixels. Lower ones are looked at again at the second.
-_LEAST_HEIGHT, _GOOD_HEIGHT = 13, 18
+_LEAST_HEIGHT, _GOOD_HEIGHT = 11, 16
 _MOST_ENLARGED = 2
 # The finder needs 350 bytes for each pixel, so it is given tiles, with a rim of what surrounds each.
 _TILE, _RIM = 896, 32
+# Of 255. A tile with less is blank.
+_LEAST_CONTRAST = 12
 # The chance from which a pixel is in a line's core, and the mean that a whole core needs.
 _IN_CORE, _IS_CORE = 0.3, 0.5
-# The finder was trained to mark a line shrunk by about this many times its core's area over its perimeter.
+# A line reaches past its core on each side, by this many times the core's area over its perimeter.
 _GROWTH = 1.3
 # A core of under this many times its height lies as the other lines do, unless it differs by this many degrees.
 _SHORT, _OWN_LEAN = 8, 8
@@ -31,10 +33,15 @@ def find_strips(pixels: Pixels) -> list[Strip]:
     area = pixels.shape[0] * pixels.shape[1]
     scale = min(1, sqrt(_FIRST_PIXELS / area))
     strips = _strips_at(pixels, scale)
-    heights = [strip.height for strip in strips if not strip.is_squat]
-    low = float(np.percentile(heights, 20)) if heights else _LEAST_HEIGHT / 2 / scale if scale < 1 else _GOOD_HEIGHT
-    closer = min(_GOOD_HEIGHT / low, _MOST_ENLARGED, sqrt(_MOST_PIXELS / area))
-    return _strips_at(pixels, closer) if low * scale < _LEAST_HEIGHT else strips
+    if heights := [strip.height for strip in strips if not strip.is_squat]:
+        # One long line of small print counts, but not a few specks.
+        long = (strip.height for strip in strips if strip.length > _SHORT * strip.height)
+        lowest = min([float(np.percentile(heights, 20)), *long])
+    else:
+        # If the picture was shrunk, its print may have been too small to notice.
+        lowest = _GOOD_HEIGHT / min(1, 2 * scale)
+    closer = min(_GOOD_HEIGHT / lowest, _MOST_ENLARGED, sqrt(_MOST_PIXELS / area))
+    return _strips_at(pixels, closer) if lowest * scale < _LEAST_HEIGHT and closer > scale else strips
 
 
 def _strips_at(pixels: Pixels, scale: float) -> list[Strip]:
@@ -100,6 +107,8 @@ def _chances(pixels: Pixels) -> Floats:
     chances = np.zeros(padded.shape[:2], np.float32)
     for rows, outer_rows in _spans(padded.shape[0]):
         for columns, outer_columns in _spans(padded.shape[1]):
+            if np.ptp(padded[rows, columns], axis=(0, 1)).max() < _LEAST_CONTRAST:
+                continue
             found = models.chances_of_writing(padded[outer_rows, outer_columns])
             inner = chances[rows, columns]
             top, left = rows.start - outer_rows.start, columns.start - outer_columns.start

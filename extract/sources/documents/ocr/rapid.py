@@ -3,6 +3,7 @@
 from PIL import Image
 
 from extract.sources.documents.ocr import models
+from extract.sources.documents.ocr.blur import blurred_lines
 from extract.sources.documents.ocr.finding import find_strips
 from extract.sources.documents.ocr.models import Pixels
 from extract.sources.documents.ocr.spelling import read_line
@@ -13,8 +14,8 @@ from extract.sources.reading import Ocr
 _SAMPLES, _SAMPLE_LENGTH = 6, 6
 # One way is taken once it has read so many more letters than the other.
 _LEAD = 12
-# Upside down, a line of another script may give a letter or two by chance.
-_LEAST_LEAD = 3
+# So many letters tell nothing about which way is up.
+_FEW = 3
 
 
 def read(image: Image.Image, ocr: Ocr, *, may_turn: bool) -> tuple[list[Stretch], int]:
@@ -25,32 +26,39 @@ def read(image: Image.Image, ocr: Ocr, *, may_turn: bool) -> tuple[list[Stretch]
     turn = -direction % 360 if may_turn else 0
     pixels = models.turned(pixels, turn)
     strips = [strip.facing(direction).on_turned_page(turn, *image.size) for strip in strips]
-    return [stretch for strip in strips for stretch in _either_way(pixels, strip, direction + turn)], turn
+    stretches = [stretch for strip in strips for stretch in _either_way(pixels, strip, direction + turn)]
+    return [*stretches, *blurred_lines(pixels, strips)], turn
 
 
 def _direction(pixels: Pixels, strips: list[Strip]) -> int:
     """Return the direction in which most lines are read, in degrees clockwise from the usual one."""
     axis, lead = main_axis(strips), 0.0
     along = [strip.facing(axis) for strip in strips if _runs_along(strip.facing(axis), axis)]
+    flipped: list[Stretch] = []
     for strip in sorted(along, key=lambda strip: -strip.length)[:_SAMPLES]:
         sample = strip._replace(length=min(strip.length, _SAMPLE_LENGTH * strip.height))
-        lead += _letters_read(read_line(pixels, sample.turned(180))) - _letters_read(read_line(pixels, sample))
+        flipped += (stretches := read_line(pixels, sample.turned(180)))
+        lead += _letters_read(stretches) - _letters_read(read_line(pixels, sample))
         if abs(lead) > _LEAD:
             break
-    return axis + 180 if lead > (0 if axis else _LEAST_LEAD) else axis
+    # Upside down, another script may give a few Latin letters by chance, which is no reason to turn a page over.
+    return axis + 180 if lead > 0 and (axis or (lead > _FEW and _is_read(flipped, 0.5))) else axis
 
 
 def _either_way(pixels: Pixels, strip: Strip, direction: int) -> list[Stretch]:
     """Read a line, and the other way up too if it lies across the others or reads poorly, as a stamp may."""
     stretches = read_line(pixels, strip)
-    letters = sum(stretch.letters for stretch in stretches)
     if not _runs_along(strip, direction):
         return max(stretches, read_line(pixels, strip.turned(180)), key=_letters_read)
-    if letters > _LEAST_LEAD and _letters_read(stretches) < letters / 2:
+    if (letters := sum(stretch.letters for stretch in stretches)) > _FEW and not _is_read(stretches, 0.5):
         other = read_line(pixels, strip.turned(180))
-        if _letters_read(other) > 0.8 * max(letters, sum(stretch.letters for stretch in other)):
+        if _is_read(other, 0.85) and _letters_read(other) > letters / 2:
             return other
     return stretches
+
+
+def _is_read(stretches: list[Stretch], share: float) -> bool:
+    return _letters_read(stretches) > share * sum(stretch.letters for stretch in stretches)
 
 
 def _runs_along(strip: Strip, direction: int) -> bool:

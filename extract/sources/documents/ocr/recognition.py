@@ -13,8 +13,8 @@ from extract.sources.documents.ocr.strips import Stretch
 from extract.sources.reading import Ocr
 
 _REMEMBERED = 64
-# In letters: the least that is a word and no speck, and what is more than a scribble or a logo.
-_A_WORD, _A_PHRASE = 4, 9
+# In letters that are lost: the least that is no speck, and what is more than a scribble or a logo, in a row and in all.
+_A_WORD, _A_PHRASE, _A_LINE = 3, 9, 24
 # A picture is not legible either if over this share of its letters are lost, or are in words below this confidence.
 _DOUBTFUL_SHARE, _DOUBTFUL = 0.25, 0.85
 _MARK = "[illegible]"
@@ -30,7 +30,7 @@ class Recognized(NamedTuple):
     turn: int
     width: int
     height: int
-    # Where there is writing that could not be read. These have no text.
+    # Where there is writing that could not be read, each with a mark as its text.
     lost: list[Piece]
     # Whether no more is lost than a scribble, a logo or a smudge would explain.
     is_legible: bool
@@ -73,14 +73,19 @@ def _recognized(image: Image.Image, ocr: Ocr, *, may_turn: bool) -> Recognized:
         if len(_remembered) > _REMEMBERED:
             _remembered.popitem(last=False)
     _remembered.move_to_end(key)
-    return _remembered[key]._replace(pieces=list(_remembered[key].pieces))
+    known = _remembered[key]
+    return known._replace(pieces=[*known.pieces], lost=[*known.lost])
 
 
 def _judged(stretches: list[Stretch], turn: int, width: int, height: int) -> Recognized:
-    stretches = [stretch for stretch in stretches if stretch.piece.text or stretch.letters >= _A_WORD]
-    lost = sum(letters for piece, letters in stretches if not piece.text)
-    doubtful = sum(letters for piece, letters in stretches if (piece.confidence or 0) < _DOUBTFUL)
-    allowed = max(_A_WORD - 1, _DOUBTFUL_SHARE * sum(stretch.letters for stretch in stretches))
-    is_legible = lost < _A_PHRASE and doubtful <= allowed
-    pieces = [piece._replace(text=piece.text or _MARK) for piece, _ in stretches]
-    return Recognized(pieces, turn, width, height, [piece for piece, _ in stretches if not piece.text], is_legible)
+    read = [stretch for stretch in stretches if stretch.piece.text]
+    lost = [stretch for stretch in stretches if not stretch.piece.text and stretch.letters >= _A_WORD]
+    losses = [stretch.letters for stretch in lost]
+    doubtful = sum(losses) + sum(letters for piece, letters in read if (piece.confidence or 0) < _DOUBTFUL)
+    is_legible = (
+        max(losses, default=0) < _A_PHRASE
+        and sum(losses) < _A_LINE
+        and doubtful <= max(_A_WORD, _DOUBTFUL_SHARE * sum(stretch.letters for stretch in (*read, *lost)))
+    )
+    marks = [piece._replace(text=_MARK) for piece, _ in lost]
+    return Recognized([stretch.piece for stretch in read], turn, width, height, marks, is_legible)

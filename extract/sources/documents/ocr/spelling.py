@@ -22,12 +22,15 @@ from extract.sources.documents.ocr.strips import Stretch, Strip
 # Whether something holds, for each column of a line's picture. Distances in this module are in such columns.
 Columns = NDArray[np.bool_]
 
-# The model is slow to give a space in small print. Between digits, a space too many would change a number.
-_SPACE_CHANCE, _SPACE_CHANCE_IN_A_NUMBER = 0.15, 0.5
+# The model is slow to give a space in small print, so this chance of one is enough where there is room for it.
+_HINT_OF_A_SPACE = 0.03
+# With no word around it, the model wavers between these, though it has seen the shape well.
+_ALIKE = {character: group for group in ("0Oo", "1Il") for character in group}
 # Below the first of these a word is junk, and below the second a line. Of such a line, words need the third.
 _JUNK_WORD, _JUNK_LINE, _SURE = 0.5, 0.7, 0.9
 # So much ink with no character is a letter or two, and such a share of a line's ink is most of its words.
 _SKIPPED_COLUMNS, _SKIPPED_SHARE = 16, 0.3
+_AT_A_POINT = re.compile(r"\d[.,]|[.,]\d")
 _WORTH_KEEPING = re.compile(r"\d\d|[^\W\d]{4}")
 # The model has only some of the letters of Vietnamese and of Greek, and leaves the others out.
 _PARTLY_KNOWN = re.compile(r"[ơưƠƯ]|[\u0391-\u03c9]\w?[\u0391-\u03c9]")
@@ -129,7 +132,8 @@ def _characters(chances: Floats) -> list[_Character]:
     characters, done = [], 0
     for start, end in pairwise([0, *(np.flatnonzero(np.diff(best)) + 1).tolist(), len(best)]):
         if (text := alphabet[best[start]]).strip():
-            chance, space_chance = chances[start:end, best[start]].max(), chances[done:start, -1].max(initial=0)
+            alike = list(map(alphabet.index, _ALIKE[text])) if text in _ALIKE else [best[start]]
+            chance, space_chance = chances[start:end, alike].sum(axis=1).max(), chances[done:start, -1].max(initial=0)
             characters.append(_Character(text, (start + end) / 2 * STRIP_STEP, float(chance), float(space_chance)))
             done = end
     return characters
@@ -143,12 +147,14 @@ def _pitch(characters: list[_Character]) -> float:
 
 def _between_spaces(characters: list[_Character], inked: Columns, pitch: float) -> Iterator[list[_Character]]:
     """Divide a line into words, where the model gives a space or where there is plainly room for one."""
-    start = 0
-    for place, (before, after) in enumerate(pairwise(characters), 1):
-        is_in_a_number = before.text in "0123456789.," and after.text in "0123456789.,"
-        room = (~inked[round(before.middle) : round(after.middle)]).sum()
+    rooms = [int((~inked[round(before.middle) : round(after.middle)]).sum()) for before, after in pairwise(characters)]
+    start, usual = 0, median(rooms or [0])
+    for place, ((before, after), room) in enumerate(zip(pairwise(characters), rooms, strict=True), 1):
+        # A typewriter leaves room around a point or a comma.
+        may_be_decimals = _AT_A_POINT.fullmatch(before.text + after.text)
         is_apart = before.text.isalnum() and after.text.isalnum() and room > max(pitch, STRIP_HEIGHT / 3)
-        if is_apart or after.space_chance > (_SPACE_CHANCE_IN_A_NUMBER if is_in_a_number else _SPACE_CHANCE):
+        is_hinted = room >= 2 * usual + 4 and after.space_chance > _HINT_OF_A_SPACE and not may_be_decimals
+        if is_apart or is_hinted or after.space_chance > 0.5:
             yield characters[start:place]
             start = place
     if characters:

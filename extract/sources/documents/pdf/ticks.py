@@ -1,22 +1,26 @@
 """The boxes, ticks and crosses that are only drawn, beside a page's words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from math import hypot
+from statistics import median
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from extract.sources.documents.layout import Piece
 from extract.sources.documents.pdf.characters import Numbers
 from extract.sources.documents.pdf.figures import Cell, Edges, cells_in
-from extract.sources.documents.pdf.rendering import Area, Renderer
+from extract.sources.documents.pdf.rendering import Area, Renderer, View
 
 TICKED, UNTICKED = "[x]", "[ ]"
 # Of 255: how far a box stands out.
 _CONTRAST = 32
 # In pixels of the first look: the sides of a box, with any tick that overshoots it. A bullet is smaller.
 _LEAST_BOX, _LEAST_TWIN, _MOST_BOX = 7, 9, 30
+# A picture is looked at as if its lines were this high.
+_LINE_POINTS = 11
 _MOST_TRIED = 2_000
 # In pixels: the size at which a shape is looked at.
 _SIDE = 48
@@ -178,3 +182,31 @@ def _stroke(ink: Numbers) -> _Shape | None:
         if is_on_path and cv2.dilate(np.ascontiguousarray(ink), brush)[path > 0].mean() > 0.95:
             return shape
     return None
+
+
+def with_ticks_in(picture: Image.Image, pieces: list[Piece]) -> list[Piece]:
+    """Add the boxes and ticks of a picture that is no PDF's page to its words, which are in its pixels."""
+    if not pieces:
+        return pieces
+    scale = max(median(piece.bottom - piece.top for piece in pieces) / _LINE_POINTS, 1)
+    renderer = _PictureRenderer(picture, scale)
+    found = with_ticks([_scaled(piece, 1 / scale) for piece in pieces], Edges(renderer.draw(())), renderer)
+    return [_scaled(piece, scale) for piece in found]
+
+
+class _PictureRenderer(Renderer):
+    """Draws a picture as a page on which so many of its pixels make a point."""
+
+    def __init__(self, picture: Image.Image, pixels_a_point: float) -> None:
+        self._picture, self._pixels_a_point, self.scale = picture, pixels_a_point, 1
+        self.whole = Area(0, 0, picture.width / pixels_a_point, picture.height / pixels_a_point)
+
+    def draw(self, texts: Iterable[int], area: Area | None = None, closer: float = 1) -> View:
+        area = Area(*np.clip(area or self.whole, 0, self.whole[2:] * 2).tolist())
+        part = self._picture.crop(Area(*(edge * self._pixels_a_point for edge in area)))
+        size = max(round(area.width * closer), 1), max(round(area.height * closer), 1)
+        return View(np.asarray(part.resize(size).convert("RGBA")), area.left, area.top, closer)
+
+
+def _scaled(piece: Piece, by: float) -> Piece:
+    return piece._replace(left=piece.left * by, top=piece.top * by, right=piece.right * by, bottom=piece.bottom * by)

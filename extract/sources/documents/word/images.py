@@ -91,7 +91,7 @@ def _cropped(content: bytes, crop: Crop) -> bytes:
 
     try:
         picture = frames.shown_frame(original := frames.open_picture(content), 0)
-    except OSError:
+    except Unreadable:
         return content
     left, top, right, bottom = (round(share * side) for share, side in zip(crop, picture.size * 2, strict=True))
     shown = picture.crop((left, top, max(picture.width - right, left + 1), max(picture.height - bottom, top + 1)))
