@@ -9,8 +9,8 @@ from extract.records import Matters, Unread
 from extract.sources.documents import frames, layout, ocr
 from extract.sources.documents.layout import Piece
 from extract.sources.reading import Document, Ocr, OtherFormat, ReadOptions, Unreadable
+from extract.text import PICTURE_MARK
 
-_NO_TEXT = "[Picture]"
 # In pixels: the height of the smallest print, and the side of the largest icon.
 _LEAST_SIDE, _ICON_SIDE = 10, 64
 # A photograph with fewer pixels is a portrait or an ornament. A drawing with no words needs more, or it is an emblem.
@@ -76,7 +76,8 @@ def _embedded(content: bytes, picture: Image.Image, engine: Ocr | None, name: st
     if engine and frames.frame_count(picture) > 1:
         return _scans(content, picture, engine, name)
     if not engine and _is_small(picture):
-        return Document()
+        # A stored page may still have to be drawn from it.
+        return Document(files={file_hash(content): content})
     frame, hashed = frames.shown_frame(picture, 0), file_hash(content)
     found = ocr.read_page(frame, engine) if engine else ocr.Recognized([], 0, *frame.size, [], True)
     if not (found.pieces or found.lost) and _is_blank(frame):
@@ -98,7 +99,7 @@ def _page(pieces: list[Piece], found: ocr.Recognized, hashed: str, number: int, 
     turn = layout.turn_of(pieces)
     width, height = (found.height, found.width) if turn % 180 else (found.width, found.height)
     picture = Picture(hashed, number, (found.turn + turn) % 360, width, height, adds_to_text)
-    return page._replace(text=page.text or _NO_TEXT * adds_to_text, picture=picture)
+    return page._replace(text=page.text or PICTURE_MARK * adds_to_text, picture=picture)
 
 
 def _with_ticks(frame: Image.Image, found: ocr.Recognized) -> list[Piece]:

@@ -54,5 +54,5 @@ def _is_blurred_writing(darkness: NDArray[np.uint8]) -> bool:
     """Tell it from a rule or a shadow, which is even along its length, and from an ornament, which is sharp."""
     along = darkness.max(axis=0).astype(np.float32)
     steps = np.abs(np.diff(darkness.astype(np.float32), axis=0))
-    is_uneven = (along - cv2.blur(along, (1, 2 * _HEIGHT)).ravel()).std() > 0.1 * along.mean()
-    return bool(is_uneven and np.percentile(steps, 98) < 0.45 * along.max())
+    is_uneven = (along - cv2.blur(along[np.newaxis], (2 * _HEIGHT, 1))).std() > 0.05 * along.mean()
+    return bool(is_uneven and 0.08 < np.percentile(steps, 98) / along.max() < 0.45)

@@ -14,7 +14,7 @@ from extract.sources.documents.ocr.strips import Strip
 # The pixels of the first look at a picture, and the most of any look.
 _FIRST_PIXELS, _MOST_PIXELS = 600_000, 9_000_000
 # A line is found reliably from the first of these heights, in pixels. Lower ones are looked at again at the second.
-_LEAST_HEIGHT, _GOOD_HEIGHT = 11, 16
+_LEAST_HEIGHT, _GOOD_HEIGHT = 13, 18
 _MOST_ENLARGED = 2
 # The finder needs 350 bytes for each pixel, so it is given tiles, with a rim of what surrounds each.
 _TILE, _RIM = 896, 32

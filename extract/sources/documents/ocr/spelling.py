@@ -26,6 +26,8 @@ Columns = NDArray[np.bool_]
 _HINT_OF_A_SPACE = 0.03
 # With no word around it, the model wavers between these, though it has seen the shape well.
 _ALIKE = {character: group for group in ("0Oo", "1Il") for character in group}
+# A line with a character below this chance is read again with more and with less paper around it, for a vote.
+_WAVERING, _OTHER_HEIGHTS = 0.7, (1.15, 0.88)
 # Below the first of these a word is junk, and below the second a line. Of such a line, words need the third.
 _JUNK_WORD, _JUNK_LINE, _SURE = 0.5, 0.7, 0.9
 # So much ink with no character is a letter or two, and such a share of a line's ink is most of its words.
@@ -57,8 +59,14 @@ class _Span(NamedTuple):
 
 def read_line(pixels: Pixels, strip: Strip) -> list[Stretch]:
     """Return a line's words, and what of it could not be read, in their order."""
-    picture = _cut_out(pixels, strip)
-    characters = _characters(models.chances_of_characters(picture))
+    width = max(2, round(strip.length / strip.height * STRIP_HEIGHT / STRIP_STEP)) * STRIP_STEP
+    picture = _cut_out(pixels, strip, width)
+    characters = _characters(chances := models.chances_of_characters(picture))
+    sure = [character.chance for character in characters] or [0]
+    if min(sure) < _WAVERING and fmean(sure) > _JUNK_LINE:
+        for other in (strip._replace(height=share * strip.height) for share in _OTHER_HEIGHTS):
+            chances += models.chances_of_characters(_cut_out(pixels, other, width))
+        characters = _characters(chances / (1 + len(_OTHER_HEIGHTS)))
     ink, pitch = _Ink(picture), _pitch(characters)
     words = [_word(run, pitch) for run in _between_spaces(characters, ink.columns, pitch)]
     skipped = _skipped(characters, ink.of_letters, pitch)
@@ -71,7 +79,6 @@ def read_line(pixels: Pixels, strip: Strip) -> list[Stretch]:
     spans = _with_losses_joined(sorted([*spans, *_runs(skipped)]))
     if not all(span.text for span in spans) and ink.is_a_pattern():
         spans = [span for span in spans if span.confidence > _SURE and span.text.isalnum()]
-    width = picture.shape[1]
     return [
         Stretch(strip.piece(text, start / width, end / width, confidence), len(text) or ink.letters_in(start, end))
         for start, end, text, confidence in spans
@@ -113,9 +120,8 @@ class _Ink:
         return bool((likeness - np.minimum.accumulate(likeness.clip(0))).max() >= _REPEATS * middle.var())
 
 
-def _cut_out(pixels: Pixels, strip: Strip) -> Pixels:
+def _cut_out(pixels: Pixels, strip: Strip, width: int) -> Pixels:
     """Return a line's picture: level, as high as the model needs it, and with its full contrast."""
-    width = max(2, round(strip.length / strip.height * STRIP_HEIGHT / STRIP_STEP)) * STRIP_STEP
     # Turning takes single pixels, and would lose the thin strokes of large print if it also shrank them.
     size = np.array([width, STRIP_HEIGHT]) * max(1, round(strip.height / STRIP_HEIGHT))
     shares = np.array([(0, 0), (1, 0), (0, 1)])
@@ -150,11 +156,10 @@ def _between_spaces(characters: list[_Character], inked: Columns, pitch: float) 
     rooms = [int((~inked[round(before.middle) : round(after.middle)]).sum()) for before, after in pairwise(characters)]
     start, usual = 0, median(rooms or [0])
     for place, ((before, after), room) in enumerate(zip(pairwise(characters), rooms, strict=True), 1):
-        # A typewriter leaves room around a point or a comma.
-        may_be_decimals = _AT_A_POINT.fullmatch(before.text + after.text)
-        is_apart = before.text.isalnum() and after.text.isalnum() and room > max(pitch, STRIP_HEIGHT / 3)
-        is_hinted = room >= 2 * usual + 4 and after.space_chance > _HINT_OF_A_SPACE and not may_be_decimals
-        if is_apart or is_hinted or after.space_chance > 0.5:
+        is_apart = before.text.isalnum() and after.text.isalnum() and room > max(1.25 * pitch, 0.6 * STRIP_HEIGHT)
+        is_hinted = room >= min(2 * usual + 4, STRIP_HEIGHT / 2) and after.space_chance > _HINT_OF_A_SPACE
+        # A till leaves room around the point in an amount.
+        if is_apart or after.space_chance > 0.5 or (is_hinted and not _AT_A_POINT.match(before.text + after.text)):
             yield characters[start:place]
             start = place
     if characters:

@@ -150,6 +150,7 @@ class PageReader:
         reading.pieces += choice.pieces
         if choice.pieces and not found.turn and (reading.adds_to_text or doubted):
             reading.pieces = with_ticks(reading.pieces, self._edges, renderer)
+        reading.pieces += choice.lost if reading.is_a_scan or reading.has_unread else []
         reading.turn_by(found.turn)
 
 
