@@ -14,7 +14,6 @@ from extract.sources.reading import OtherFormat, Unreadable, limits
 _FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "GIF", "BMP", "AVIF", "ICO")
 # How a PNG, a JPEG and a TIFF start. One that does and cannot be opened is damaged, and not of another format.
 _USUAL_START = re.compile(rb"\x89PNG|\xff\xd8\xff|II\*\0|MM\0\*")
-_METAFILE = re.compile(rb"\x01\0\0\0.{36} EMF|\xd7\xcd\xc6\x9a|[\x01\x02]\0\x09\0\0[\x01\x03]", re.DOTALL)
 # This is A4 at over 400 dpi. A larger frame is shrunk at once, as each step would hold a copy of it.
 _MOST_PIXELS = 20_000_000
 # Each frame is checked below, with a message of our own.
@@ -23,14 +22,6 @@ Image.MAX_IMAGE_PIXELS = None
 
 def open_picture(content: bytes) -> Image.Image:
     """Read a picture's header, whatever its name says. Raises Unreadable."""
-    if _METAFILE.match(content):
-        # The import is here since few pictures are Windows metafiles.
-        from metafile_render import MetafileError, render_metafile
-
-        try:
-            content = render_metafile(content, backend="replay").data
-        except MetafileError:
-            raise OtherFormat("It is a drawing that cannot be drawn here. Save it as PNG or PDF.") from None
     with _decoding():
         try:
             return Image.open(BytesIO(content), formats=_FORMATS)
