@@ -44,7 +44,7 @@ def read_embedded(content: bytes, options: ReadOptions, name: str) -> Document:
         return Document(unread=[] if is_an_icon else [Unread(_named(name, failure), Matters.IF_LACKING)])
     except Unreadable as failure:
         is_a_logo = picture is not None and _is_small(picture)
-        return Document(unread=[] if is_a_logo else [Unread(_named(name, failure), Matters.ALWAYS)])
+        return Document(unread=[Unread(_named(name, failure), Matters.NEVER if is_a_logo else Matters.ALWAYS)])
     document.body = document.body._replace(pages=tuple(page._replace(number=None) for page in document.body.pages))
     return document
 

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from math import ceil, sqrt
-from statistics import median
 
 import cv2
 import numpy as np
 
 from extract.sources.documents.ocr import models
 from extract.sources.documents.ocr.models import Floats, Pixels
-from extract.sources.documents.ocr.strips import Strip
+from extract.sources.documents.ocr.strips import Strip, lean_of, off_square
 
 # The pixels of the first look at a picture, and the most of any look.
 _FIRST_PIXELS, _MOST_PIXELS = 600_000, 9_000_000
@@ -48,13 +47,13 @@ def _strips_at(pixels: Pixels, scale: float) -> list[Strip]:
     height, width = (max(1, round(side * scale)) for side in pixels.shape[:2])
     resized = cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
     stretch = np.array([pixels.shape[1] / width, pixels.shape[0] / height], np.float32)
-    outlines = [outline * stretch for outline in _outlines(_chances(resized))]
+    outlines = [outline * stretch for outline in _outlines(_chances(np.asarray(resized)))]
     cores = [_tightest(outline) for outline in outlines]
-    lean = _lean_of(cores)
+    lean = lean_of(cores)
     strips = []
     for outline, core in zip(outlines, cores, strict=True):
         # The tightest rectangle around a few letters may lie at any angle.
-        is_short = core.length < _SHORT * core.height and abs(_off_square(core.angle - lean)) < _OWN_LEAN
+        is_short = core.length < _SHORT * core.height and abs(off_square(core.angle - lean)) < _OWN_LEAN
         x, y, length, thickness, angle = _around(outline, lean) if is_short or core.is_squat else core
         length, thickness = length + 1 / scale, thickness + 1 / scale
         growth = _GROWTH * length * thickness / (length + thickness)
@@ -86,17 +85,8 @@ def _around(outline: Floats, angle: float) -> Strip:
     axes = Strip(0, 0, 0, 0, angle % 360)
     turned = outline @ np.array([axes.at(1, 0), axes.at(0, 1)]).T
     least, most = turned.min(axis=0), turned.max(axis=0)
-    return Strip(*axes.at(*((least + most) / 2).tolist()), *(most - least).tolist(), axes.angle)
-
-
-def _lean_of(cores: list[Strip]) -> float:
-    """Return by how many degrees the picture is askew, going by its longer lines."""
-    longer = sorted(cores, key=lambda core: core.length)[len(cores) // 2 :]
-    return median([_off_square(core.angle) for core in longer if not core.is_squat] or [0])
-
-
-def _off_square(angle: float) -> float:
-    return (angle + 45) % 90 - 45
+    (x, y), (length, height) = axes.at(*((least + most) / 2).tolist()), (most - least).tolist()
+    return Strip(x, y, length, height, axes.angle)
 
 
 def _chances(pixels: Pixels) -> Floats:
@@ -109,7 +99,7 @@ def _chances(pixels: Pixels) -> Floats:
         for columns, outer_columns in _spans(padded.shape[1]):
             if np.ptp(padded[rows, columns], axis=(0, 1)).max() < _LEAST_CONTRAST:
                 continue
-            found = models.chances_of_writing(padded[outer_rows, outer_columns])
+            found = models.chances_of_writing(np.asarray(padded[outer_rows, outer_columns]))
             inner = chances[rows, columns]
             top, left = rows.start - outer_rows.start, columns.start - outer_columns.start
             inner[:] = found[top : top + inner.shape[0], left : left + inner.shape[1]]

@@ -6,6 +6,7 @@ whole page in memory at once, drops a line that it cannot read, and downloads a 
 
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -64,7 +65,7 @@ def _run(model: str, pixels: Pixels) -> Floats:
 
 @cache
 def _session(model: str) -> onnxruntime.InferenceSession:
-    path = distribution("rapidocr").locate_file(f"rapidocr/models/{model}.onnx")
+    path = Path(str(distribution("rapidocr").locate_file(f"rapidocr/models/{model}.onnx")))
     if not path.exists():
         raise ImportError(f"RapidOCR lacks its model {model}")
     options = onnxruntime.SessionOptions()

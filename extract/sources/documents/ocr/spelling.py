@@ -11,16 +11,12 @@ from statistics import fmean, median
 from typing import NamedTuple
 from unicodedata import east_asian_width
 
-import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from extract.sources.documents.ocr import models
+from extract.sources.documents.ocr.ink import A_LETTER, Columns, Ink, cut_out, runs_in, width_of
 from extract.sources.documents.ocr.models import STRIP_HEIGHT, STRIP_STEP, Floats, Pixels
 from extract.sources.documents.ocr.strips import Stretch, Strip
-
-# Whether something holds, for each column of a line's picture. Distances in this module are in such columns.
-Columns = NDArray[np.bool_]
 
 # The model is slow to give a space in small print, so this chance of one is enough where there is room for it.
 _HINT_OF_A_SPACE = 0.03
@@ -30,14 +26,12 @@ _ALIKE = {character: group for group in ("0Oo", "1Il") for character in group}
 _WAVERING, _OTHER_HEIGHTS = 0.7, (1.15, 0.88)
 # Below the first of these a word is junk, and below the second a line. Of such a line, words need the third.
 _JUNK_WORD, _JUNK_LINE, _SURE = 0.5, 0.7, 0.9
-# So much ink with no character is a letter or two, and such a share of a line's ink is most of its words.
-_SKIPPED_COLUMNS, _SKIPPED_SHARE = 16, 0.3
+# A line is junk too if this share of its ink has no character.
+_SKIPPED_SHARE = 0.3
 _AT_A_POINT = re.compile(r"\d[.,]|[.,]\d")
 _WORTH_KEEPING = re.compile(r"\d\d|[^\W\d]{4}")
 # The model has only some of the letters of Vietnamese and of Greek, and leaves the others out.
 _PARTLY_KNOWN = re.compile(r"[ơưƠƯ]|[\u0391-\u03c9]\w?[\u0391-\u03c9]")
-# How like itself a row of stars is one star further on, or a bar code from top to bottom.
-_REPEATS, _BARS = 0.6, 0.85
 
 
 class _Character(NamedTuple):
@@ -59,77 +53,30 @@ class _Span(NamedTuple):
 
 def read_line(pixels: Pixels, strip: Strip) -> list[Stretch]:
     """Return a line's words, and what of it could not be read, in their order."""
-    width = max(2, round(strip.length / strip.height * STRIP_HEIGHT / STRIP_STEP)) * STRIP_STEP
-    picture = _cut_out(pixels, strip, width)
+    picture = cut_out(pixels, strip, width := width_of(strip))
     characters = _characters(chances := models.chances_of_characters(picture))
     sure = [character.chance for character in characters] or [0]
     if min(sure) < _WAVERING and fmean(sure) > _JUNK_LINE:
         for other in (strip._replace(height=share * strip.height) for share in _OTHER_HEIGHTS):
-            chances += models.chances_of_characters(_cut_out(pixels, other, width))
-        characters = _characters(chances / (1 + len(_OTHER_HEIGHTS)))
-    ink, pitch = _Ink(picture), _pitch(characters)
+            chances += models.chances_of_characters(cut_out(pixels, other, width))
+        chances /= 1 + len(_OTHER_HEIGHTS)
+        characters = _characters(chances)
+    ink, pitch = Ink(picture), _pitch(characters)
     words = [_word(run, pitch) for run in _between_spaces(characters, ink.columns, pitch)]
     skipped = _skipped(characters, ink.of_letters, pitch)
     is_poor = (
         fmean([character.chance for character in characters] or [0]) < _JUNK_LINE
-        or skipped.sum() > max(_SKIPPED_COLUMNS, _SKIPPED_SHARE * ink.of_letters.sum())
+        or skipped.sum() > max(A_LETTER, _SKIPPED_SHARE * ink.of_letters.sum())
         or any(_PARTLY_KNOWN.search(word.text) for word in words)
     )
     spans = [word if _is_kept(word, skipped, is_poor=is_poor) else _Span(word.start, word.end) for word in words]
-    spans = _with_losses_joined(sorted([*spans, *_runs(skipped)]))
+    spans = _with_losses_joined(sorted([*spans, *(_Span(*run) for run in runs_in(skipped))]))
     if not all(span.text for span in spans) and ink.is_a_pattern():
         spans = [span for span in spans if span.confidence > _SURE and span.text.isalnum()]
     return [
         Stretch(strip.piece(text, start / width, end / width, confidence), len(text) or ink.letters_in(start, end))
         for start, end, text, confidence in spans
     ]
-
-
-class _Ink:
-    """The marks in a line's picture, be they dark on light or light on dark."""
-
-    def __init__(self, picture: Pixels) -> None:
-        self._grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
-        _, dark = cv2.threshold(self._grey, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
-        is_on_dark = dark.mean() + dark[[0, -1]].mean() > 1
-        _, marks, boxes, middles = cv2.connectedComponentsWithStats(1 - dark if is_on_dark else dark)
-        heights = boxes[:, cv2.CC_STAT_HEIGHT]
-        # That leaves out dots and dashes, and a table's rules. The first mark is the paper.
-        is_like_a_letter = (heights > 0.3 * STRIP_HEIGHT) & (heights < STRIP_HEIGHT)
-        is_like_a_letter[0] = False
-        self._letters = middles[is_like_a_letter, 0]
-        # The lines above and below may reach into the picture.
-        self.columns: Columns = marks[STRIP_HEIGHT // 6 : -STRIP_HEIGHT // 6].any(axis=0)
-        self.of_letters: Columns = is_like_a_letter[marks[STRIP_HEIGHT // 4 : -STRIP_HEIGHT // 4]].any(axis=0)
-
-    def letters_in(self, start: float, end: float) -> float:
-        """Count the marks that are like letters. Joined or blurred writing counts by its length."""
-        inked = self.columns[max(0, round(start)) : round(end)].sum()
-        return float(max(((self._letters > start) & (self._letters < end)).sum(), inked / STRIP_HEIGHT))
-
-    def is_a_pattern(self) -> bool:
-        """Tell whether it is one shape over and over, or a bar code."""
-        middle = self._grey[STRIP_HEIGHT // 4 : -STRIP_HEIGHT // 4].astype(np.float32)
-        if middle.mean(axis=0).var() >= _BARS * middle.var():
-            return True
-        if middle.shape[1] < 5 * STRIP_HEIGHT:
-            return False
-        middle -= middle.mean(axis=1, keepdims=True)
-        likeness = np.array([(middle[:, step:] * middle[:, :-step]).mean() for step in range(1, STRIP_HEIGHT)])
-        # A smear is like itself too, but only less and less.
-        return bool((likeness - np.minimum.accumulate(likeness.clip(0))).max() >= _REPEATS * middle.var())
-
-
-def _cut_out(pixels: Pixels, strip: Strip, width: int) -> Pixels:
-    """Return a line's picture: level, as high as the model needs it, and with its full contrast."""
-    # Turning takes single pixels, and would lose the thin strokes of large print if it also shrank them.
-    size = np.array([width, STRIP_HEIGHT]) * max(1, round(strip.height / STRIP_HEIGHT))
-    shares = np.array([(0, 0), (1, 0), (0, 1)])
-    corners = np.array([strip.at(*((share - 0.5) * (strip.length, strip.height))) for share in shares])
-    matrix = cv2.getAffineTransform((corners - 0.5).astype(np.float32), (shares * size - 0.5).astype(np.float32))
-    level = cv2.warpAffine(pixels, matrix, size.tolist(), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
-    cv2.normalize(level, level, 0, 255, cv2.NORM_MINMAX)
-    return np.asarray(cv2.resize(level, (width, STRIP_HEIGHT), interpolation=cv2.INTER_AREA))
 
 
 def _characters(chances: Floats) -> list[_Character]:
@@ -183,19 +130,11 @@ def _skipped(characters: list[_Character], inked: Columns, pitch: float) -> Colu
 
 
 def _is_kept(word: _Span, skipped: Columns, *, is_poor: bool) -> bool:
-    if skipped[max(0, round(word.start)) : round(word.end)].sum() > _SKIPPED_COLUMNS:
+    if skipped[max(0, round(word.start)) : round(word.end)].sum() > A_LETTER:
         return word.confidence > _SURE and any(map(str.isdigit, word.text))
     if is_poor:
         return word.confidence > _SURE and word.text.isascii() and bool(_WORTH_KEEPING.search(word.text))
     return word.confidence > _JUNK_WORD
-
-
-def _runs(skipped: Columns) -> Iterator[_Span]:
-    """Give the stretches in which letters were skipped."""
-    columns = np.flatnonzero(skipped)
-    for run in np.split(columns, np.flatnonzero(np.diff(columns) > STRIP_HEIGHT / 2) + 1):
-        if len(run) > _SKIPPED_COLUMNS:
-            yield _Span(float(run[0]), float(run[-1]))
 
 
 def _with_losses_joined(spans: list[_Span]) -> list[_Span]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from math import cos, radians, sin
+from statistics import median
 from typing import NamedTuple
 
 from extract.sources.documents.layout import Piece
@@ -37,6 +38,10 @@ class Strip(NamedTuple):
         across, fall = cos(radians(self.angle)), sin(radians(self.angle))
         return self.x + along * across - down * fall, self.y + along * fall + down * across
 
+    def offset_of(self, x: float, y: float) -> tuple[float, float]:
+        """Return how far along and down from its middle a point is."""
+        return Strip(0, 0, 0, 0, -self.angle).at(x - self.x, y - self.y)
+
     def turned(self, degrees: int) -> "Strip":
         """Return the same rectangle, to be read in another direction."""
         length, height = (self.height, self.length) if degrees % 180 else (self.length, self.height)
@@ -65,3 +70,14 @@ def main_axis(strips: Iterable[Strip]) -> int:
     """Return 90 if most of the writing runs up or down, and else 0."""
     steepness = (strip.length * (1 if 45 < strip.angle % 180 < 135 else -1) for strip in strips if not strip.is_squat)
     return 90 if sum(steepness) > 0 else 0
+
+
+def lean_of(strips: list[Strip]) -> float:
+    """Return by how many degrees a picture is askew, going by its longer lines."""
+    longer = sorted(strips, key=lambda strip: strip.length)[len(strips) // 2 :]
+    return median([off_square(strip.angle) for strip in longer if not strip.is_squat] or [0])
+
+
+def off_square(angle: float) -> float:
+    """Return how far an angle is from the nearest quarter turn."""
+    return (angle + 45) % 90 - 45
