@@ -14,7 +14,7 @@ from itertools import groupby, islice, pairwise
 from statistics import mean
 from typing import Any, NamedTuple
 
-from extract.grounding import NearIndex, TextIndex, as_number
+from extract.grounding import TextIndex, as_number, near_index
 from extract.planning.excerpts import Excerpt
 from extract.planning.lines import DECIMAL, INTEGER, TOKEN, WORD, kind_of, units_of, with_cells_apart
 from extract.records import FieldPath, JsonObject, Span
@@ -67,12 +67,15 @@ class Reading:
         """Return where OCR may have misread the value. Too many numbers and days are alike for them to be placed so."""
         if not (self.seen and isinstance(value, str)) or as_number(value) is not None or _DAY.fullmatch(value):
             return []
-        places = map(self.excerpt.in_the_record, self._near_index.places(value))
+        # The whole record is searched, since a line that was not shown may be nearer.
+        places = near_index(self.record_text).places(value)
+        is_clear = len({self.record_text[start:end] for start, end in places}) == 1
+        places = list(filter(self.excerpt.has, places)) if is_clear else []
         return [place for place in places if any(start <= place[0] < end for start, end in self.seen)]
 
-    @cached_property
-    def _near_index(self) -> NearIndex:
-        return NearIndex(self.excerpt.text)
+    def shares_an_image_with(self, other: "Reading") -> bool:
+        own, others = (self.seen if one.scope.is_whole else one.scope.images for one in (self, other))
+        return any(start < last and first < end for start, end in own for first, last in others)
 
     def _exact_places(self, value: Any) -> list[Span]:
         return sorted({span for index in self._indexes for span in index.find(value)})
@@ -267,7 +270,8 @@ class Placement:
         known = {entry.facts for entry in shown}
         strays = [entry for entry in anchored if entry not in shown and entry.facts in known]
         given, astray = (Counter(entry.reading for entry in entries) for entries in (self.entries, strays))
-        return {entry for entry in strays if entry.reading.seen or 2 * astray[entry.reading] > given[entry.reading]}
+        found = {entry for entry in strays if entry.reading.seen or 2 * astray[entry.reading] > given[entry.reading]}
+        return found | set(_seen_before([entry for entry in anchored if entry.facts not in known]))
 
     def _is_crowded(self) -> bool:
         """Whether the items run on in long lines, so that they have to be told apart word by word."""
@@ -449,6 +453,18 @@ def _count_apart(places_of_each_value: Iterable[Sequence[Span]]) -> int:
         free = (place for place in places if all(place[1] <= start or end <= place[0] for start, end in taken))
         taken += islice(free, 1)
     return len(taken)
+
+
+def _seen_before(entries: Sequence[Entry]) -> Iterator[Entry]:
+    """Yield those of some items, which the text lacks, that an earlier reading has given from the same image."""
+    givers = defaultdict[Hashable, dict[Reading, None]](dict)
+    for entry in (entry for entry in entries if entry.reading.seen):
+        if any(
+            other is not entry.reading and other.shares_an_image_with(entry.reading) for other in givers[entry.facts]
+        ):
+            yield entry
+        else:
+            givers[entry.facts][entry.reading] = None
 
 
 def _entries(given: Given, parent: Entry | None, types: TypeUnion) -> Iterator[Entry]:

@@ -2,11 +2,17 @@
 
 import json
 import re
+from io import BytesIO
 
 import pytest
+from PIL import Image
 
+from extract.backends.batch.openai import OpenAiBatches
+from extract.page_images import images_of
+from extract.pages import Page, Picture
+from extract.sources.documents.drawing import draw_within
 from tests.support.batch_api import BatchProvider
-from tests.support.documents import pdf
+from tests.support.documents import pdf, saved
 from tests.support.message_batches import MessageBatchProvider
 from tests.support.project import Project
 from tests.support.provider import order_in
@@ -123,6 +129,20 @@ def test_a_list_that_was_read_better_than_by_ocr_is_whole_and_an_items_second_tr
     assert [pages_in(seen) for seen in provider.requests[1:]] == [[1, 2], [2]]
 
 
+@pytest.mark.parametrize("split", ["auto", 150])
+def test_a_model_that_gives_all_that_an_image_shows_gives_no_item_twice(project, provider, split):
+    project.schema(LINE.replace("Annotated[str, Verbatim]", "str"))
+    project.configure(many=True, model={"split": split})
+    items = [{"part": f"Bolt AB-{4000 + 37 * number}", "qty": 10 + number} for number in range(12)]
+    # OCR has misread every third line, and missed the second.
+    lines = [f"{item['part'].replace('B', '8', at % 3 == 0)}\t{item['qty']}\t4.50" for at, item in enumerate(items)]
+    del lines[1]
+    provider.script = seeing(lambda seen: {"items": items if provider.requests[2:] else items[:6] + items[9:]})
+    (outcome,), _ = tried(project, scanned("\n".join(lines)))
+    assert provider.requests[2].images
+    assert sorted(item.result.values["qty"] for item in outcome.follow_ups) == list(range(10, 22))
+
+
 def test_the_images_stay_with_the_record_through_look_ups(project, provider):
     project.schema(VERBATIM + '\n@lookup\ndef stock(name: str) -> int:\n    "How many."\n    return 2\n')
     call = Says(calls=[("stock", {"name": "Northwind"})])
@@ -149,6 +169,17 @@ def in_batches(request, tmp_path):
     yield project, scripted
     scripted.close()
     assert not scripted.broken_rules
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("in_batches", ["chat"], indirect=True)
+def test_a_batchs_file_has_no_more_bytes_of_images_than_it_may(in_batches, monkeypatch):
+    project, provider = in_batches
+    with_documents(project, other=searchable(f"1{MISREAD}", "These are other terms, which hold for two years."))
+    monkeypatch.setattr(OpenAiBatches, "max_bytes", 200_000)
+    provider.script = seeing(lambda seen: READ_RIGHTLY)
+    project.run("--batch", exit_code=None)
+    assert [100_000 < file["bytes"] <= 200_000 for file in provider.files.values()] == [True, True]
 
 
 def until_collected(project, provider):
@@ -188,3 +219,11 @@ def test_a_model_that_takes_only_batches_is_tested_in_one(in_batches, sees):
     assert until_collected(project, provider) == 3
     assert project.column("vendor") == {"scan.pdf": "Northwind" if sees else "Northwlnd"}
     assert [len(batch) for batch in provider.submitted] == [1, 1]
+
+
+def test_a_noisy_page_is_drawn_smaller_until_it_has_few_enough_bytes():
+    noise = saved(Image.effect_noise((400, 400), 90).save, "PNG")
+    (usual,) = images_of([Page("[Picture]", 1, 0, Picture("", 0, 0, 400, 400, True))], "auto")
+    (drawn,) = draw_within(noise, [usual], most_bytes=40_000)
+    assert len(drawn.content) <= 40_000
+    assert Image.open(BytesIO(drawn.content)).size == (drawn.width, drawn.height) < (400, 400)
