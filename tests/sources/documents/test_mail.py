@@ -99,7 +99,14 @@ BODIES = {
     "an empty plain part": (parts("alternative", PLAIN, HTML + "2 from Acme"), "2 from Acme"),
     "HTML with its pictures": (
         parts(
-            "alternative", PLAIN, parts("related", HTML + "2 from Acme", "Content-Type: image/png\n\nx", boundary="c")
+            "alternative",
+            PLAIN,
+            parts(
+                "related",
+                HTML + "2 from Acme<img src=cid:a>",
+                "Content-ID: <a>\nContent-Type: image/png\n\nx",
+                boundary="c",
+            ),
         ),
         "2 from Acme",
     ),
@@ -126,10 +133,7 @@ def test_the_body_is_what_a_mail_program_shows(tmp_path):
     assert {id: record.text for id, record in records.items()} == {
         f"{name}.eml": shown for name, (_, shown) in BODIES.items()
     }
-    assert [id for id, record in records.items() if record.unread] == [
-        "HTML with its pictures.eml",
-        "text around an inline file.eml",
-    ]
+    assert [id for id, record in records.items() if record.unread] == ["text around an inline file.eml"]
 
 
 @pytest.mark.exhaustive

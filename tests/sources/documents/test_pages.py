@@ -2,7 +2,7 @@
 
 import pytest
 
-from extract.pages import dump_pages, page_number_at, pages_of
+from extract.pages import Page, dump_pages, page_number_at, pages_of
 from extract.text import ATTACHMENT_START, PAGE_BREAK
 from tests.support.documents import mail, pdf
 
@@ -10,7 +10,8 @@ from tests.support.documents import mail, pdf
 def numbered(record):
     """Each page's number and words, once it is seen to stand at its place and to come back from the store."""
     assert [record.text[page.start : page.end] for page in record.pages] == [page.text for page in record.pages]
-    assert pages_of(record.text, dump_pages(record.pages)) == record.pages
+    back = pages_of(record.text, stored := dump_pages(record.pages))
+    assert ([page[:3] for page in back], dump_pages(back)) == ([page[:3] for page in record.pages], stored)
     return [(page.number, page.text.strip()) for page in record.pages]
 
 
@@ -42,7 +43,7 @@ def test_pages_keep_their_places_among_other_columns_and_other_line_ends(records
 def test_a_tables_row_stores_no_pages_and_is_one_page(records_of):
     (record,) = records_of("a.csv", "id,text\na,2 from Acme\n")
     assert dump_pages(record.pages) is None
-    assert pages_of(record.text, None) == (("2 from Acme", None, 0),)
+    assert pages_of(record.text, None) == (Page("2 from Acme", None, 0),)
 
 
 def test_evidence_and_show_take_the_pages_that_were_stored_with_a_text(project, provider):

@@ -17,7 +17,7 @@ _READERS = {
     **formats.DOCUMENTS,
     # A table is only more text here, and not a source of records.
     **dict.fromkeys((".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xml"), formats.PLAIN_TEXT),
-    **dict.fromkeys((".png", ".jpg", ".jpeg", ".tif", ".tiff", ".gif", ".bmp", ".webp"), PICTURE),
+    **dict.fromkeys((".png", ".jpg", ".jpeg", ".tif", ".tiff", ".gif", ".bmp", ".webp", ".avif"), PICTURE),
     **dict.fromkeys((".xlsx", ".xlsm"), _WORKBOOK),
     **{".zip": ZIP, ".vcf": CARD, ".ics": CALENDAR, ".p7m": SIGNED, ".tnef": WINMAIL},
 }

@@ -1,11 +1,16 @@
 """A picture that is attached, which may be a scan or only the sender's logo."""
 
-from extract.sources.documents import pictures
-from extract.sources.reading import Document, ReadOptions
+from extract.sources.documents import frames, pictures
+from extract.sources.reading import Document, OtherFormat, ReadOptions, Unreadable
 
 
 def read(content: bytes, options: ReadOptions) -> Document:
-    embedded = pictures.read_embedded(content, options, "It")
+    try:
+        # A damaged picture may have been a scan, however little of it is left.
+        frames.shown_frame(frames.open_picture(content), 0)
+    except OtherFormat:
+        raise Unreadable("It is damaged, or is not the picture that its name says. Save it again as PNG.") from None
+    embedded = pictures.read_embedded(content, options, "The picture")
     matters = embedded.unread or any(page.picture and page.picture.adds_to_text for page in embedded.body.pages)
     # OCR remembers what it has just read, so reading it again as a scan costs little.
     return pictures.read(content, options) if matters and options.ocr else embedded
