@@ -24,16 +24,16 @@ _SIGN, _SAME_SIGN = re.compile(r"(?:[-$€£¥]|(?<=\d)\.)\d+"), str.maketrans("
 
 class Settled(NamedTuple):
     pieces: list[Piece]
-    # The places of writing that neither has read.
+    # The marks for writing that neither has read.
     lost: list[Piece]
-    # Whether OCR has overruled none of the file's words.
+    # Whether OCR bears the file's words out, as far as it knows their script, and has overruled none.
     is_confirmed: bool
 
 
 def settled(claimed: list[Piece], read: list[Piece], lost: list[Piece]) -> Settled:
     """Return the words of a page, each from the file unless OCR is sure of another. `lost` is what OCR cannot read."""
     judge = _Judge(claimed, read, lost)
-    pieces, is_confirmed = [], True
+    pieces, is_confirmed = [], judge.is_plausible
     for own, others in _groups(_moved_onto(read, claimed), read):
         is_kept = bool(own) and judge.keeps(own, others)
         pieces += own if is_kept else others
@@ -58,6 +58,7 @@ class _Judge:
         all_read, words = _plain(read), [word for piece in claimed if len(word := _plain([piece])) > 1]
         self._agreement = sum(len(word) for word in words if word in all_read) / max(sum(map(len, words)), 1)
         self._is_garbled = sum(map(is_sound, claimed)) < _GOOD * len(claimed) and self._agreement < _POOR
+        self.is_plausible = self._is_foreign or self._agreement >= _GOOD
 
     def keeps(self, own: list[Piece], others: list[Piece]) -> bool:
         """Return whether the file's words stay, where OCR has read the others."""
@@ -76,19 +77,18 @@ class _Judge:
 
 
 def _moved_onto(read: list[Piece], claimed: list[Piece]) -> list[Piece]:
-    """Move each word that misses OCR's same word, near it in its line, onto that. A layer may be out of step."""
-    by_text: dict[str, list[Area]] = {}
+    """Give each word the place of OCR's same word, if that is near it in its line. A layer may be out of step."""
+    by_text: dict[str, list[Piece]] = {}
     for piece in read:
-        by_text.setdefault(_plain([piece]), []).append(Area.around([piece]))
+        by_text.setdefault(_plain([piece]) or piece.text, []).append(piece)
     moved = []
     for piece in claimed:
         reach = _OUT_OF_STEP * (piece.bottom - piece.top)
         near = Area(piece.left - reach, piece.top, piece.right + reach, piece.bottom)
-        places = by_text.get(_plain([piece]), [])
-        if place := min(filter(near.holds, places), key=lambda place: abs(place.left - piece.left), default=None):
-            places.remove(place)
-            if abs(place.left - piece.left) + abs(place.right - piece.right) > place.height:
-                piece = piece._replace(left=place.left, right=place.right, follows_space=True)
+        twins = by_text.get(_plain([piece]) or piece.text, [])
+        if twin := min(filter(near.holds, twins), key=lambda twin: abs(twin.left - piece.left), default=None):
+            twins.remove(twin)
+            piece = twin._replace(text=piece.text, is_struck=piece.is_struck, confidence=None)
         moved.append(piece)
     return moved
 

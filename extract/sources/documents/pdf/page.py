@@ -130,28 +130,39 @@ class PageReader:
 
     def _read_by_ocr(self, engine: Ocr, figures: list[Figure], layer: list[Piece], doubted: list[Piece]) -> None:
         reading, renderer = self._reading, self._renderer
-        in_doubt = self._characters.chosen(self._doubted) if self._characters else None
-        texts: list[int] = in_doubt.owner.tolist() if in_doubt else []
-        least = _LEAST_READ * len(texts)
-        if self._unspelled:
-            texts += renderer.texts.difference(self._characters.owner.tolist() if self._characters else ())
         if reading.is_a_scan:
-            found = recognition.read_page(renderer, texts, engine)
+            found = recognition.read_page(renderer, self._doubted_texts(), engine)
         else:
-            found = recognition.read_figures(renderer, texts, engine, figures, doubted)
+            found = recognition.read_figures(renderer, self._doubted_texts(), engine, figures, doubted)
         choice = claims.settled([*layer, *doubted], claims.without_echoes(found.pieces, reading.pieces), found.lost)
-        if in_doubt and choice.is_confirmed:
-            self._fonts.trust(in_doubt)
-        # Where OCR finds no writing at all, the doubted glyphs are icons or ornaments.
-        is_short = bool(found.pieces or found.lost) and sum(len(piece.text) for piece in choice.pieces) < least
-        has_gaps = not all(claims.is_sound(piece) for piece in choice.pieces if len(piece.text) > 2)
-        reading.has_unread = is_short or has_gaps or (not found.is_legible and len(choice.lost) >= len(found.lost) / 2)
+        if self._characters and choice.is_confirmed:
+            self._fonts.trust(self._characters.chosen(self._doubted))
+        if found.pieces or found.lost:
+            reading.has_unread = _leaves_unread(found, choice, doubted)
+        else:
+            # Doubted glyphs are then icons or ornaments, but a scanner has seen writing.
+            reading.has_unread = reading.is_a_scan and bool(layer)
         reading.adds_to_text |= found.is_more_than_a_logo
         reading.pieces += choice.pieces
         if choice.pieces and not found.turn and (reading.adds_to_text or doubted):
             reading.pieces = with_ticks(reading.pieces, self._edges, renderer)
+        # Elsewhere, what is lost is a signature or an ornament.
         reading.pieces += choice.lost if reading.is_a_scan or reading.has_unread else []
         reading.turn_by(found.turn)
+
+    def _doubted_texts(self) -> set[int]:
+        """Return the text objects that OCR has to read."""
+        owners = self._characters.owner if self._characters else np.zeros(0, int)
+        unspelled = self._renderer.texts.difference(owners.tolist()) if self._unspelled else ()
+        return {*owners[self._doubted].tolist(), *unspelled}
+
+
+def _leaves_unread(found: recognition.Found, choice: claims.Settled, doubted: list[Piece]) -> bool:
+    """Return whether some writing is read neither by OCR nor, believably, by the file."""
+    if not found.is_legible and (len(choice.lost) >= len(found.lost) / 2 or (doubted and not choice.is_confirmed)):
+        return True
+    is_short = sum(len(word.text) for word in choice.pieces) < _LEAST_READ * sum(len(word.text) for word in doubted)
+    return is_short or not all(claims.is_sound(word) for word in choice.pieces if len(word.text) > 2)
 
 
 def _turn_of(characters: Characters | None) -> int:

@@ -35,12 +35,12 @@ class Found(NamedTuple):
     is_more_than_a_logo: bool = False
 
 
-def read_page(renderer: Renderer, texts: list[int], engine: Ocr) -> Found:
+def read_page(renderer: Renderer, texts: set[int], engine: Ocr) -> Found:
     """Read all that is not text, and these text objects."""
     return _read(renderer, texts, engine, None)
 
 
-def read_figures(renderer: Renderer, texts: list[int], engine: Ocr, figures: list[Figure], words: list[Piece]) -> Found:
+def read_figures(renderer: Renderer, texts: set[int], engine: Ocr, figures: list[Figure], words: list[Piece]) -> Found:
     """Read a page's figures, and the area in which the text objects have these words."""
     areas = [figure.area for figure in figures] + ([Area.around(words)] if words else [])
     pieces, lost, is_legible, is_more_than_a_logo = [], [], True, False
@@ -68,7 +68,7 @@ def turned(piece: Piece, degrees: int, width: float, height: float) -> Piece:
     return piece._replace(angle=(piece.angle + degrees + 45) % 360 - 45) if degrees else piece
 
 
-def _read(renderer: Renderer, texts: list[int], engine: Ocr, area: Area | None) -> Found:
+def _read(renderer: Renderer, texts: set[int], engine: Ocr, area: Area | None) -> Found:
     size = (area or renderer.whole).size
     finest = max((scale for place, scale in renderer.pictures if place.shared(area or place) > size / 4), default=0)
     view = renderer.draw(texts, area, min(max(_CLOSER, finest / renderer.scale), _CLOSEST))

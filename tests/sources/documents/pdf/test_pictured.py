@@ -142,6 +142,19 @@ def test_without_ocr_a_scan_is_refused_and_a_stamp_is_reported():
     assert ("on page 2," in unread.message, unread.matters) == (True, Matters.UNLESS_SEEN)
 
 
+@pytest.mark.exhaustive
+def test_writing_that_ocr_cannot_read_is_reported():
+    def draw(canvas):
+        letter(canvas)
+        canvas.scale(-1, 1)
+        canvas.drawImage(picture("Kindly pay by Friday or\nforget the agreed price"), -400, 300, 280, 73)
+
+    document = read("Cover", draw)
+    (unread,) = document.unread
+    assert (unread.message.startswith("Page 2 has writing"), unread.matters) == (True, Matters.UNLESS_SEEN)
+    assert [page.picture.adds_to_text for page in document.body.pages] == [False, True]
+
+
 def test_a_blank_scan_is_a_blank_page():
     document = read(Image.effect_noise((400, 560), 3).point(lambda value: value + 115), "End", ocr=False)
     assert (document.body.text, document.unread) == (f"{PAGE_BREAK}End", [])
