@@ -82,7 +82,7 @@ def test_scans_wait_for_ocr_and_are_read_once_it_is_on(project, provider):
     project.write("in/some.pdf", pdf("Cover", scan(ORDER), "End"))
     project.write("in/photo.png", saved(scan(ORDER).save, "PNG"))
     project.write("in/typed.pdf", pdf("2 from Acme"))
-    project.configure(source={"path": "in", "ocr": False})
+    project.configure(source={"path": "in", "ocr": False}, model={"images": "off"})
     project.run()
     problems = {id: reject["problems"] for id, reject in project.rejects().items()}
     assert [id for id, problem in problems.items() if "ocr = false" in problem] == ["all.pdf", "photo.png", "some.pdf"]
