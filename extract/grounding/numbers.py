@@ -67,7 +67,7 @@ _IN_WORDS = lazy_pattern(
 )
 _WORD = lazy_pattern("[a-z]+")
 _SHORT_SCALES = {"k": 10**3, "K": 10**3, "m": 10**6, "M": 10**6, "mn": 10**6, "bn": 10**9, "万": 10**4, "億": 10**8}
-_SCALE = lazy_pattern(rf"\s?(?ai:({'|'.join(_SCALES)})s?)\b|((?:k|K|M|mn|bn)\b|[万億])|(?P<of_money>m)\b")
+_SCALE = lazy_pattern(rf"[^\S\t]?(?ai:({'|'.join(_SCALES)})s?)\b|((?:k|K|M|mn|bn)\b|[万億])|(?P<of_money>m)\b")
 
 
 def numbers_in(text: str) -> Iterator[tuple[Decimal, Span]]:

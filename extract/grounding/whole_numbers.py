@@ -48,8 +48,8 @@ _BRACKET_BEFORE = lazy_pattern(rf"(?:{_CURRENCY} *)?[(\uff08] *(?P<currency>{_CU
 _BRACKET_AFTER = lazy_pattern(rf"(?P<currency> ?{_CURRENCY})? *[)\uff09]")
 _CELL_START = lazy_pattern(r"(?:\A|[\n\t|:=]|  ) *\Z")
 _CELL_END = lazy_pattern(rf"(?: ?{_CURRENCY})?(?: *(?:[\r\n\t|]|\Z)|  | \(?\d)")
-_MARK_BEFORE = lazy_pattern(rf"(?:(?i:\b(?:minus|negative|[CD]R\.?)) +|[▲△±] ?)(?:{_CURRENCY} ?)?\Z")
-_MARK_AFTER = lazy_pattern(rf"(?: ?{_CURRENCY})? {{0,3}}\(?(?i:[CD]R|DB|credit|debit)(?![^\W\d])\)?")
+_MARK_BEFORE = lazy_pattern(rf"(?:(?i:\b(?:minus|negative|[CD]R\.?))[ \t]+|[▲△±] ?)(?:{_CURRENCY} ?)?\Z")
+_MARK_AFTER = lazy_pattern(rf"(?: ?{_CURRENCY})?(?:\t| {{0,3}})\(?(?i:[CD]R|DB|credit|debit)(?![^\W\d])\)?")
 # With none of these around it, a number is plainly positive.
 _MAY_FOLLOW_A_SIGN = lazy_pattern(rf"{_MINUS}|[(\uff08▲△±]|(?i:minus|negative|[CD]R\b)")
 
@@ -71,15 +71,17 @@ _BEFORE_AN_AMOUNT = lazy_pattern(
     rf"(?:(?:{_CURRENCY}|[:=]|(?i:total\w*|\b(?:sum|summe|amount|due|balance|price|pay|paid|costs?|net|gross|of|is|for"
     rf"|ttc|ht|tva|vat|tax|montant|prix|payer|betrag|gesamt|razem|celkem|итого)))\s*|(?<!\w){_MINUS}|\()\Z"
 )
-_NUMBER_BEFORE = lazy_pattern(rf"(?<![\w.,/:-])(\d{{1,3}}|\d+(?:{_GAP}\d{{3}})*[.,]\d\d)(?: ?{_CURRENCY}| ?x)? +\Z")
+_NUMBER_BEFORE = lazy_pattern(rf"(?<![\w.,/:-])(\d{{1,3}}|\d+(?:{_GAP}\d{{3}})*[.,]\d\d)(?: ?{_CURRENCY}| ?x)?[ \t]+\Z")
 _NUMBER_AFTER = lazy_pattern(
-    rf"(?: ?{_CURRENCY})?[ =]+(?:{_CURRENCY} ?)?(\d{{1,3}}(?:{_GAP}\d{{3}})+|\d{{1,12}})([.,]\d\d)?"
+    rf"(?: ?{_CURRENCY})?[ \t=]+(?:{_CURRENCY} ?)?(\d{{1,3}}(?:{_GAP}\d{{3}})+|\d{{1,12}})([.,]\d\d)?"
 )
 _OTHER_THOUSANDS = lazy_pattern(r"(?<![\d.,])(?:\d{1,3}(?:[.,'\u2019]\d{3})+|[1-9]\d{3,8})[.,]\d\d(?![.,]?\d)")
 _SPACED_THOUSANDS = lazy_pattern(rf"(?<![\d.,])[1-9]\d{{0,2}}{_GAP}0\d\d[.,]\d\d(?!\d)")
 # A line such as "Pens 2 9,50", whose numbers cannot be one.
 _CLOSE_COLUMNS = lazy_pattern(r"(?<=[^\W\d] )[1-9]\d{0,2} \d\d?(?:[.,]\d\d(?![.,]?\d)|$)", re.MULTILINE)
 _DIGIT_GAP = lazy_pattern(r"\d\s+\d")
+# Figures in two cells of a table. More of them may be the boxes of a form, which hold one number.
+_TWO_CELLS = lazy_pattern(r"(?<![\d\t])(\d+)\t+(\d+)(?![\d\t])")
 _IN_THOUSANDS = lazy_pattern(r"[1-9]\d{0,2}(?:(?:\s\d{3})+|(?:\s\d\d)+\s\d{3})(?:[.,]\d+)?|\S+")
 
 
@@ -235,6 +237,8 @@ def regroups_digits(value: str, written: str) -> bool:
     """Whether a copy makes one number of two, or two of one, as "125" does of "1 25". Spaces otherwise do not count."""
     if not (_DIGIT_GAP.search(value) or _DIGIT_GAP.search(written)):
         return False
+    if any(cells[1] + cells[2] in value for cells in _TWO_CELLS.finditer(written)):
+        return True
     for ours, theirs in zip(_runs_of_digits(value), _runs_of_digits(written), strict=False):
         if ours.split() == theirs.split() or (_IN_THOUSANDS.fullmatch(ours) and _IN_THOUSANDS.fullmatch(theirs)):
             continue

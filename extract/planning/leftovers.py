@@ -168,9 +168,19 @@ class Leftovers:
                     path not in given and not any(entry.reading.excerpt.has(heading) for entry in entries)
                     for path, heading in listed.likeness.headings_of(unit).items()
                 )
-                if (is_divided or lacks_a_heading) and not self._was_asked_about(piece, entries):
+                is_partial = (is_divided or lacks_a_heading) and not self._was_asked_about(piece, entries)
+                if is_partial or self._was_only_a_heading(listed, piece, entries):
                     pieces.append(piece)
         return pieces
+
+    def _was_only_a_heading(self, listed: "_PlacedList", piece: Piece, entries: Sequence[Entry]) -> bool:
+        """Whether an item was given only from one of its lines, shown above others, and no answer has come to it."""
+        givers = [entry.reading for entry in entries]
+        if any(not giver.scope.stretches or giver.excerpt.has((piece.unit, piece.span[1])) for giver in givers):
+            return False
+        later = self._follow_ups[self._follow_ups.index(givers[0]) + 1 :]
+        shown = (reading for reading in later if not reading.excerpt.is_in_a_heading(piece.unit))
+        return all(listed.stopped_before(reading, piece.unit) for reading in shown)
 
     def _was_asked_about(self, piece: Piece, entries: Sequence[Entry]) -> bool:
         """Whether a question other than the one that first gave the item has shown it."""
@@ -238,6 +248,11 @@ class _PlacedList:
     def _has_only_short_lists(self) -> bool:
         """Whether no item has a list of models in it. Such an item is a section, which may go on for many parts."""
         return not any(node.fields for inner in self.placement.inner.values() for node in inner.types.nodes)
+
+    def stopped_before(self, reading: Reading, offset: int) -> bool:
+        """Whether a reading gave as many items as a model may stop at, and all from before this place."""
+        starts = [entry.place[0] for entry in self.placement.placed if entry.reading is reading and entry.place]
+        return len(starts) >= _FEWEST_OF_A_FULL_ANSWER and max(starts) < offset
 
     def piece_at(self, unit: int, of_other_items: Container[int]) -> Piece:
         span, start = self.likeness.extent(unit, of_other_items), self.placement.units.spans[unit][0]

@@ -289,7 +289,7 @@ def line_items_of(invoice):
     table = re.split(r"(?im)^\s*(?:(?:sub|grand )?tota|exclusief|prijzen).*", invoice[names.end() :])[0]
     items = {}
     for line in table.splitlines():
-        if "nr." not in line and (found := re.search(r"([A-Za-z]\S*(?: \S+)*).*\s{2}\D{0,3}(\d[\d.,]*)\D{0,6}$", line)):
+        if "nr." not in line and (found := re.search(r"([A-Za-z]\S*(?: \S+)*).*\t\D{0,3}(\d[\d.,]*)\D{0,6}$", line)):
             amount = re.sub(r"[.,](?=\d{3})", "", found[2]).replace(",", ".")
             items[line.strip()] = {"description": found[1], "amount": amount}
     return items

@@ -71,7 +71,7 @@ class Seen:
         # Each image's bytes. It counts as so many tokens, whatever its size.
         self.images = [content for item in self._items() if (content := _image(item))]
         sent = re.sub(r'[\w+/=]{200,}"', '"', json.dumps(body)) if self.images else json.dumps(body, ensure_ascii=False)
-        self.tokens = len(sent) // 4 + TOKENS_OF_AN_IMAGE * len(self.images)
+        self.tokens = len(sent) // 4 + sent.count("\\t") + TOKENS_OF_AN_IMAGE * len(self.images)
         self.tools = [tool.get("function", tool) for tool in body.get("tools", ())]
         choice = body.get("tool_choice") or "auto"
         kind = choice if isinstance(choice, str) else choice["type"]

@@ -153,7 +153,9 @@ def data_url(image: PageImage) -> str:
 def estimated_tokens(text: str, characters: int) -> int:
     """Estimate the tokens in that many characters, `text` included. Outside ASCII, each is often a token."""
     wide = 0 if text.isascii() else (len(text.encode(errors="replace")) - len(text)) // 2
-    return (characters - wide) // CHARACTERS_PER_TOKEN + wide + 1
+    # A table's cell takes about two tokens more than its length suggests: its tab, and the short pieces of its figures.
+    cells = text.count("\t") - text.count("\t\t")
+    return (characters - wide) // CHARACTERS_PER_TOKEN + wide + 2 * cells + 1
 
 
 Finish = Literal["stop", "length", "refused", "discard"]
