@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from extract.sources.documents.layout.lines import Cell, Word
 from extract.sources.documents.layout.pieces import BLANK, EAST_ASIAN, has_right_to_left
@@ -14,9 +15,7 @@ _BLANK = re.compile(BLANK)
 _IS_EAST_ASIAN = re.compile(f"[{EAST_ASIAN}]{{2}}").fullmatch
 _STARTS_WITH_A_NUMBER = re.compile("[-+\u2212\u2013]?\\d").match
 # The signs at a word's two ends. A currency, a percent sign or a minus is a part of its number.
-_SIGNS_APART = re.compile(
-    r"""([.,:;!?"'()\[\]\u060c\u061b\u061f]*)(.*?)([-.,:;!?"'()\[\]\u060c\u061b\u061f]*)""", re.DOTALL
-)
+_SIGNS = ".,:;!?\"'()[]\u060c\u061b\u061f"
 _OPENING, _CLOSING = str.maketrans(")]", "(["), str.maketrans("([", ")]")
 
 
@@ -93,9 +92,11 @@ def _in_reading_order(words: Sequence[Word], is_on_a_right_to_left_page: bool) -
 
 def _from_the_right(words: Sequence[Word]) -> list[_Spaced]:
     """Read a line from its right end. Latin words, and the numbers among them, are read from their left."""
+    starts: list[int] = []
+    for run in re.finditer("[LN](?:[LN.]*[LN])?|.", "".join(map(_kind, words))):
+        starts += [run.start()] if "L" in run[0] else range(*run.span())
     ordered: list[_Spaced] = []
-    for run in reversed(list(re.finditer("(?:N[N.]*)?L(?:[LN.]*[LN])?|.", "".join(map(_kind, words))))):
-        start, end = run.span()
+    for end, start in pairwise([len(words), *reversed(starts)]):
         ordered.append((_between(words[end], words[end - 1]) if end < len(words) else "", words[start]))
         ordered += _spaced(words[start:end])[1:]
     return ordered
@@ -110,11 +111,13 @@ def _kind(word: Word) -> str:
 
 def _signs_apart(word: Word) -> Iterator[Word]:
     """Cut the signs off a PDF's word, since in a line that runs from the right they stand at its other end."""
-    if not word.piece.size or has_right_to_left(word.text) or not (found := _SIGNS_APART.fullmatch(word.text)):
+    if not word.piece.size or has_right_to_left(word.text):
         yield word
         return
     piece, left, letter = word.piece, word.left, (word.right - word.left) / len(word.text)
-    for text in filter(None, (*found[1], found[2], *found[3])):
+    start = len(word.text) - len(word.text.lstrip(_SIGNS))
+    end = max(len(word.text.rstrip(_SIGNS + "-")), start)
+    for text in filter(None, (*word.text[:start], word.text[start:end], *word.text[end:])):
         yield replace(word, text=text, left=left, right=left + len(text) * letter, piece=piece)
         piece, left = piece._replace(follows_space=False), left + len(text) * letter
 

@@ -1,5 +1,6 @@
 """A table's columns, and which of them each cell stands in."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable
@@ -19,6 +20,7 @@ _EDGES_REMEMBERED = 6
 _WORDS_WEIGHED = 10
 _WIDE_SPACE = 0.38
 _SURE = 2
+_HAS_A_DIGIT = re.compile(r"\d").search
 _LEFT, _RIGHT = attrgetter("left"), attrgetter("right")
 
 
@@ -159,6 +161,8 @@ class Columns:
     def parts_of(self, line: Line, *, is_a_heading: bool = False) -> list[Cell]:
         """Return a line's cells, with those cut apart that stand close together in two columns."""
         cells = [(cell, self._under(cell)) for cell in line.cells]
+        if all(len(under) < 2 for _, under in cells):
+            return line.cells
         own = {under.start for _, under in cells if len(under) == 1}
         return [part for cell, under in cells for part in self._parted(cell, under, own, is_a_heading=is_a_heading)]
 
@@ -196,7 +200,8 @@ class Columns:
                     words[max(cuts[-1], at - _WORDS_WEIGHED) : at], words[at : at + _WORDS_WEIGHED], before, after
                 )
                 for at in range(first, stop)
-                if words[at].left - words[at - 1].right > 0.1 * cell.size
+                if (gap := words[at].left - words[at - 1].right) > 0.1 * cell.size
+                and (is_a_heading or gap > _WIDE_SPACE * cell.size or _HAS_A_DIGIT(words[at - 1].text + words[at].text))
             }
             # Each column has a heading, though it be only a space away from the last.
             lacks_a_heading = is_a_heading and before.has_values and after.has_values

@@ -14,7 +14,7 @@ from extract.sources.documents.layout.directions import layers_of, turn_of, turn
 from extract.sources.documents.layout.lines import PARAGRAPH_STEP, Cell, Line
 from extract.sources.documents.layout.pieces import Piece, has_right_to_left, is_mostly_right_to_left
 from extract.sources.documents.layout.prose import in_reading_order
-from extract.sources.documents.layout.tables import Block, Tables, width_of
+from extract.sources.documents.layout.tables import Block, Tables
 
 _CONTROLS = re.compile("[\0-\x1f\x7f-\x9f]")
 _WORD = re.compile(r"\S+")
@@ -107,7 +107,7 @@ class _Writer:
     def write(self, block: Block) -> None:
         indents = _indents(block)
         is_backwards = is_mostly_right_to_left(cell.text for row in block.rows for cell in row.values())
-        last_column = width_of(block.rows) - 1
+        last_column = block.width - 1
         for line, row, is_apart in zip(block.lines, block.rows, self._breaks(block.lines), strict=True):
             before, done = ("\n\n" if is_apart else "\n") if self._texts else "", 0
             cells = [(last_column - at, cell) for at, cell in reversed(row.items())] if is_backwards else row.items()

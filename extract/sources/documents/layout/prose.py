@@ -1,9 +1,11 @@
 """Running text: columns of it are read one after the other, and its stretched spaces part no cells."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import dropwhile, groupby, pairwise
+from operator import attrgetter
 
 from extract.sources.documents.layout.lines import HEADING_STEP, PARAGRAPH_STEP, Cell, Line
 from extract.sources.documents.layout.pieces import EAST_ASIAN, is_mostly_right_to_left
@@ -15,6 +17,7 @@ _WIDEST_SPACE, _NARROWEST, _BREAK = 3, 8, 2.6
 _FULL = 0.75
 # Up to this long, a cell may be a list's number or bullet.
 _MARKER_LENGTH = 4
+_LEFT = attrgetter("left")
 _UNSPACED = re.compile(f"[{EAST_ASIAN}\u0e00-\u0eff]")
 
 
@@ -99,13 +102,17 @@ def _without_loose_ends(lines: Sequence[Line], run: list[int]) -> range:
 def _is_split_by(line: Line, gutter: float) -> bool:
     """Return whether a line lies in columns, unlike a title or a table's row that reaches across the gutter."""
     cells = line.cells
-    if any(cell.left < gutter < cell.right for cell in cells):
+    count = bisect_left(cells, gutter, key=_LEFT)
+    if count and cells[count - 1].right > gutter:
         return False
-    if len(cells) > 2 and cells[0].left < gutter < cells[-1].right:
-        return any(side and _is_text(side[0]) for side in _sides([line], gutter)) or any(
-            _word_count(cell.text) > 4 for cell in cells
-        )
-    return True
+    if len(cells) <= 2 or count in (0, len(cells)):
+        return True
+    beside_it = cells[count - 1 : count + 1]
+    return (
+        any(_word_count(cell.text) > _LEAST_WORDS + 1 for cell in beside_it)
+        or _is_text(cells[:count])
+        or _is_text(cells[count:])
+    )
 
 
 def _sides(lines: Sequence[Line], gutter: float) -> tuple[list[Line], list[Line]]:
@@ -134,7 +141,7 @@ def _are_columns(left: list[Line], right: list[Line], depth: int) -> bool:
 def _is_the_end(short: list[Line], full: list[Line]) -> bool:
     """Whether a few lines at the top are the end of the text in the column beside them."""
     is_at_the_top = short[0].step_to(full[0]) < 1 and len(short) <= _LEAST_LINES and len(full) >= 2 * _LEAST_LINES
-    return is_at_the_top and _is_text(short[0]) and _width(short[:1]) > _FULL * _width(full)
+    return is_at_the_top and _is_text(short[0].cells) and _width(short[:1]) > _FULL * _width(full)
 
 
 def _are_rows(left: list[Line], right: list[Line]) -> bool:
@@ -158,7 +165,7 @@ def _is_prose(column: list[Line]) -> bool:
 
 def _flowing_lines(column: list[Line]) -> int:
     """Count the full lines whose sentence goes on in the next. In a table, each row starts anew."""
-    texts = [line for line in column if _is_text(line)]
+    texts = [line for line in column if _is_text(line.cells)]
     if len(texts) < 2:
         return 0
     least = max(_FULL * _width(texts), _NARROWEST * texts[0].size)
@@ -183,31 +190,30 @@ def _word_count(text: str) -> int:
     return text.count(" ") + 1 + (0 if text.isascii() else len(_UNSPACED.findall(text)) // 3)
 
 
-def _is_text(line: Line) -> bool:
-    """Whether a line is some words with no amount beside them, and no gap that is too wide for a space."""
-    cells = line.cells[len(line.cells) > 1 and len(line.cells[0].text) <= _MARKER_LENGTH :]
-    if sum(_word_count(cell.text) for cell in line.cells) < _LEAST_WORDS:
+def _is_text(cells: list[Cell]) -> bool:
+    """Whether these are some words with no amount beside them, and no gap that is too wide for a space."""
+    marked, cells = cells, cells[len(cells) > 1 and len(cells[0].text) <= _MARKER_LENGTH :]
+    if any(later.left - cell.right > _WIDEST_SPACE * cell.size for cell, later in pairwise(cells)):
         return False
-    if len(cells) == 1:
-        return not cells[0].is_figure
-    if any(later.left - cell.right > _WIDEST_SPACE * line.size for cell, later in pairwise(cells)):
+    if sum(_word_count(cell.text) for cell in marked) < _LEAST_WORDS:
         return False
-    return not (cells[0].is_figure or cells[-1].is_figure) or _is_stretched(line)
+    return not (cells[0].is_figure or cells[-1].is_figure) or (len(cells) > 1 and _is_stretched(marked))
 
 
-def _is_stretched(line: Line) -> bool:
+def _is_stretched(cells: list[Cell]) -> bool:
     """Whether a line's spaces are all widened alike. More of them may follow a sentence."""
-    words = [word for cell in line.cells for word in cell.words]
+    words, size = [word for cell in cells for word in cell.words], cells[0].size
+    if 3 * sum(word.text[0].isalpha() and not word.text[0].isupper() for word in words) < len(words):
+        return False
     gaps = [(later.left - word.right, word.text[-1] in ".?!:") for word, later in pairwise(words)]
-    if not (gaps := [(gap, may_be_more) for gap, may_be_more in gaps if gap > 0.1 * line.size]):
+    if not (gaps := [(gap, may_be_more) for gap, may_be_more in gaps if gap > 0.1 * size]):
         return False
     # OCR's boxes hug the ink, and so do those of letters that lean over their neighbours.
-    space = min(gaps)[0] + (0.2 if words[0].piece.size else 0.5) * line.size
+    space = min(gaps)[0] + (0.2 if words[0].piece.size else 0.5) * size
     is_mid_sentence = words[0].text[0].islower() and words[-1].text[0].islower()
     if any(gap > space * (3 if may_be_more else 1) for gap, may_be_more in gaps):
         return False
-    in_small_letters = sum(word.text[0].isalpha() and not word.text[0].isupper() for word in words)
-    return 3 * in_small_letters >= len(words) and (is_mid_sentence or space < _WIDEST_SPACE * line.size)
+    return is_mid_sentence or space < _WIDEST_SPACE * size
 
 
 def _unstretched(lines: Sequence[Line]) -> list[Line]:
@@ -215,7 +221,7 @@ def _unstretched(lines: Sequence[Line]) -> list[Line]:
     result = list(lines)
     for number, line in enumerate(lines):
         cells = line.cells
-        if len(cells) == 1 or 2 * sum(cell.is_figure for cell in cells) >= len(cells) or not _is_stretched(line):
+        if len(cells) == 1 or 2 * sum(cell.is_figure for cell in cells) >= len(cells) or not _is_stretched(cells):
             continue
         around = [other for other in lines[max(number - 3, 0) : number + 4] if other is not line]
         edges = _inner_edges(line)

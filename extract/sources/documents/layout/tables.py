@@ -4,6 +4,7 @@ A table grows up and down from its fullest line, for as long as the lines fit it
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ _NEAR = 3.2
 # How many lines that do not fit, such as a section's title or a row's notes, may stand between two that do.
 _MOST_PASSED = 25
 _MOST_ABOVE = 4
-_LINES_CARRIED, _TABLES_CARRIED = 60, 8
+_LINES_CARRIED, _TABLES_CARRIED, _LINES_COMPARED = 60, 4, 12
 
 
 class Block(NamedTuple):
@@ -25,17 +26,22 @@ class Block(NamedTuple):
     lines: Sequence[Line]
     rows: Sequence[Row]
 
+    @property
+    def width(self) -> int:
+        return max(map(max, self.rows)) + 1
+
 
 class Tables:
     """Finds the tables on a document's pages, in turn. One that goes on from the page before keeps its columns."""
 
     def __init__(self) -> None:
-        self._earlier: list[Block] = []
+        self._earlier: list[_Earlier] = []
         self._found: list[Block] = []
 
     def turn_the_page(self) -> None:
         if self._found:
-            self._earlier, self._found = sorted(self._found, key=lambda table: len(table.lines))[-_TABLES_CARRIED:], []
+            longest = sorted(self._found, key=lambda table: len(table.lines))[-_TABLES_CARRIED:]
+            self._earlier, self._found = list(map(_Earlier, reversed(longest))), []
 
     def blocks(self, lines: Sequence[Line]) -> Iterator[Block]:
         done = 0
@@ -46,38 +52,40 @@ class Tables:
         yield from _paragraphs(lines[done:])
 
     def _table(self, lines: Sequence[Line]) -> Block:
-        rows = rows_of(lines)
-        whole = Block(lines, rows)
-        for earlier in reversed(self._earlier):
-            if width_of(rows) <= width_of(earlier.rows) and _goes_on(earlier.lines, lines):
-                whole = Block(together := [*earlier.lines, *lines], rows_of(together))
-                break
+        whole = Block(lines, rows_of(lines))
+        if earlier := next((earlier for earlier in self._earlier if earlier.goes_on_in(whole)), None):
+            whole = Block(together := [*earlier.table.lines, *lines], rows_of(together))
         self._found.append(Block(whole.lines[:_LINES_CARRIED], whole.rows[:_LINES_CARRIED]))
         return Block(lines, whole.rows[-len(lines) :])
+
+
+class _Earlier:
+    """A table of the page before."""
+
+    def __init__(self, table: Block) -> None:
+        self.table = table
+        self._fullest = sorted(table.lines, key=lambda line: -len(line.cells))[:_LINES_COMPARED]
+
+    @cached_property
+    def _columns(self) -> Columns:
+        return Columns(self._fullest)
+
+    def goes_on_in(self, later: Block) -> bool:
+        """Whether a table stands in this one's columns, and does not repeat its headings."""
+        lines, headings = later.lines[:_LINES_COMPARED], [cell.text for cell in self._fullest[0].cells]
+        if later.width > self.table.width or (len(lines) == 1 and lines[0].is_wordy):
+            return False
+        if self._fullest[0].is_wordy and any([cell.text for cell in line.cells] == headings for line in lines):
+            return False
+        fits = [self._columns.fit(line) for line in lines if len(line.cells) > 1]
+        odd = sum(3 * (fit.across + fit.crowded) + fit.inside + fit.between for fit in fits)
+        return 0 < sum(fit.in_line for fit in fits) >= 2 * odd
 
 
 def _paragraphs(lines: Sequence[Line]) -> Iterator[Block]:
     starts = [at for at, line in enumerate(lines) if not at or line.step_to(lines[at - 1]) > PARAGRAPH_STEP]
     for start, end in pairwise([*starts, len(lines)]):
         yield Block(lines[start:end], [{0: line.cells[0]} for line in lines[start:end]])
-
-
-def width_of(rows: Sequence[Row]) -> int:
-    return max(map(max, rows)) + 1
-
-
-def _goes_on(earlier: Sequence[Line], lines: Sequence[Line]) -> bool:
-    """Whether these lines stand in an earlier table's columns, and do not repeat its headings."""
-    fullest = max(earlier, key=lambda line: len(line.cells))
-    texts = [cell.text for cell in fullest.cells]
-    if any([cell.text for cell in line.cells] == texts for line in lines[:5]) or (
-        len(lines) == 1 and lines[0].is_wordy
-    ):
-        return False
-    columns = Columns(sorted(earlier, key=lambda line: -len(line.cells))[:12])
-    fits = [columns.fit(line) for line in lines[:12] if len(line.cells) > 1]
-    odd = sum(3 * (fit.across + fit.crowded) + fit.inside + fit.between for fit in fits)
-    return 0 < sum(fit.in_line for fit in fits) >= 2 * odd
 
 
 def _tables(lines: Sequence[Line]) -> list[range]:
