@@ -48,24 +48,28 @@ def _spaced(words: Sequence[Word]) -> list[_Spaced]:
 
 
 def _between(last: Word, word: Word) -> str:
-    size = max(last.size, word.size)
-    gap = max(word.left - last.right, last.left - word.right) / size
+    """Return the space or the mark that goes between two words, or nothing if they are one."""
     if not (last.piece.size and word.piece.size):
         return " "
-    if word.middle != last.middle and (mark := _shift(last, word)) and gap < 0.5:
+    size = max(last.size, word.size)
+    gap = max(word.left - last.right, last.left - word.right) / size
+    if word.middle != last.middle and gap < 0.5 and (mark := _shift(last, word)):
         return mark if gap < 0.2 else f" {mark}"
-    if gap > _TOUCHING or (word if word.left > last.left else last).piece.follows_space:
+    is_in_other_print = abs(last.size - word.size) > 0.1 * size or abs(last.baseline - word.baseline) > 0.2 * size
+    # pdfium sees a new line, and so a space, wherever letters are raised.
+    has_space = (word if word.left > last.left else last).piece.follows_space and not (
+        is_in_other_print and abs(gap) < 0.03
+    )
+    if gap > _TOUCHING or has_space:
         is_unspaced = not word.text.isascii() and _IS_EAST_ASIAN(last.text[-1] + word.text[0])
         return "" if is_unspaced and gap < 0.2 + 0.45 * word.piece.is_vertical else " "
-    is_in_other_print = abs(last.size - word.size) > 0.1 * size or abs(last.baseline - word.baseline) > 0.2 * size
-    if is_in_other_print and last.text[-1].isdigit() and word.text[0].isdigit():
-        return " "
-    return "" if gap > -_OVERLAPPING else " "
+    are_two_numbers = is_in_other_print and last.text[-1].isdigit() and word.text[0].isdigit()
+    return " " if are_two_numbers or gap < -_OVERLAPPING else ""
 
 
 def _shift(host: Word, word: Word) -> str:
     """Return the mark for digits that are raised or lowered beside a word, or $19 with raised cents would be $1999."""
-    if not (word.piece.size and _STARTS_WITH_A_NUMBER(word.text)) or word.piece.is_invisible or word.piece.is_vertical:
+    if not (word.piece.size and _STARTS_WITH_A_NUMBER(word.text)) or word.piece.is_scanned or word.piece.is_vertical:
         return ""
     rise = (host.baseline - word.baseline) / host.size
     if word.size < 0.9 * host.size:

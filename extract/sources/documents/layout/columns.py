@@ -61,8 +61,7 @@ class _Column:
 
 
 def _slack(cell: Cell) -> float:
-    piece = cell.words[0].piece
-    return cell.size * (_SLACK if piece.size and not piece.is_invisible else _SLACK_IN_A_SCAN)
+    return cell.size * (_SLACK_IN_A_SCAN if cell.words[0].piece.is_scanned else _SLACK)
 
 
 @dataclass(slots=True)
@@ -214,18 +213,19 @@ def _signs_of_a_cut(start: list[Word], rest: list[Word], before: _Column, after:
     """Weigh what says that these words belong to two columns. Words also fall in line by chance."""
     first, second, next_word = Cell(start), Cell(rest), Cell(rest[:1])
     gap, size = second.left - first.right, second.size
+    is_placed = after.is_in_line_with(second) or after.ends_like(next_word)
+    signs = 0.5 * before.is_in_line_with(first) + 0.25 * before.ends_like(first) + 0.5 * is_placed
+    if rest[0].piece.is_scanned:
+        are_amounts = first.is_figure and next_word.is_figure and before.has_figures and after.has_figures
+        is_wide = not start[-1].may_be_a_space_from(rest[0]) and (is_placed or gap > 2 * _WIDE_SPACE * size)
+        return signs + _SURE * (is_wide or (is_placed and are_amounts))
     spaces = [later.left - word.right for part in (start, rest) for word, later in pairwise(part)]
     usual = min((space for space in spaces if space > 0.1 * size), default=0)
-    is_wide = gap > max(_WIDE_SPACE * size, 1.35 * usual) + _slack(second) - _SLACK * size
-    signs = _SURE * (is_wide and not rest[0].is_a_letter_wide(gap)) + 0.5 * before.is_in_line_with(first)
-    if after.is_in_line_with(second) or after.ends_like(next_word):
-        is_typed = rest[0].is_a_letter_wide(gap)
-        are_figures = (
-            next_word.is_figure and (after.has_figures or is_typed or (len(rest) == 1 and gap > 1.15 * usual))
-        ) or (first.is_figure and before.is_in_line_with(first))
-        is_widish = gap > max(1.4 * _WIDE_SPACE * size, 1.35 * usual) and not is_typed
-        signs += _SURE if are_figures or is_widish else 0.5
-    return signs + 0.25 * before.ends_like(first)
+    is_typed = rest[0].is_a_letter_wide(gap)
+    is_wide = gap > max(_WIDE_SPACE * size, 1.35 * usual) and not is_typed
+    starts_a_figure = next_word.is_figure and (after.has_figures or is_typed or (len(rest) == 1 and gap > 1.15 * usual))
+    ends_a_figure = first.is_figure and before.is_in_line_with(first)
+    return signs + _SURE * (is_wide or (is_placed and (starts_a_figure or ends_a_figure)))
 
 
 def put(row: Row, column: int, cell: Cell) -> None:

@@ -12,6 +12,7 @@ from extract.sources.documents.layout.pieces import BLANK, DESCENT, Piece
 
 # The gap that ends a cell. OCR's boxes hug the ink, so its spaces are wider.
 _CELL_GAP, _CELL_GAP_IN_A_SCAN = 0.65, 0.8
+_LETTERS_IN_A_SPACE = 1.55
 # Thousands are never parted by this much, unless every character has the same width.
 _GAP_BETWEEN_NUMBERS = 0.42
 # The longest step from one line to the next inside a heading, and inside a paragraph.
@@ -38,6 +39,11 @@ class Word:
     @property
     def baseline(self) -> float:
         return self.middle + (0.5 - DESCENT) * self.size
+
+    def may_be_a_space_from(self, later: "Word") -> bool:
+        """Whether the gap before a later word of a scan is at most a till's space, with OCR's error."""
+        letter = (self.right - self.left + later.right - later.left) / len(self.text + later.text)
+        return later.left - self.right < _LETTERS_IN_A_SPACE * letter
 
     def is_a_letter_wide(self, gap: float) -> bool:
         """Whether a gap is as wide as each of its letters, as a typewriter's space is."""
@@ -234,8 +240,8 @@ def _cells(words: list[Word]) -> list[Cell]:
 
 
 def _ends_a_cell(last: Word, word: Word, gap: float) -> bool:
-    if word.piece.confidence is not None:
-        return gap > _CELL_GAP_IN_A_SCAN
+    if word.piece.is_scanned:
+        return gap > _CELL_GAP_IN_A_SCAN and (gap > 2 * _CELL_GAP or not last.may_be_a_space_from(word))
     if gap > _CELL_GAP:
         return gap > 2 * _CELL_GAP or not (word.text in _DIVIDERS or last.text in _DIVIDERS)
     return last.text[-1].isdigit() and word.text[0].isdigit() and not word.is_a_letter_wide(gap * word.size)

@@ -16,6 +16,7 @@ from extract.sources.documents.layout.pieces import Piece, has_right_to_left, is
 from extract.sources.documents.layout.prose import in_reading_order
 from extract.sources.documents.layout.tables import Block, Tables
 
+_Box = tuple[float, float, float, float]
 _CONTROLS = re.compile("[\0-\x1f\x7f-\x9f]")
 _WORD = re.compile(r"\S+")
 # As shares of the letters' size: the least and the most by which a line is indented under another.
@@ -85,7 +86,7 @@ class _Writer:
         self._width, self._height, self._is_right_to_left = width, height, is_right_to_left
         self._texts: list[str] = []
         self._length = 0
-        self._words: list[tuple[int, int, tuple[float, float, float, float]]] = []
+        self._words: list[tuple[int, int, _Box]] = []
         self._last: Line | None = None
 
     def page(self) -> Page:
@@ -131,8 +132,8 @@ class _Writer:
             self._length += len(written)
             start, piece, opening = self._length - len(text), word.piece, ""
             box = piece.left / width, piece.top / height, piece.right / width, piece.bottom / height
-            if " " in text and not piece.angle:
-                self._words += _each_word(text, start, box)
+            if " " in text:
+                self._words += _each_word(text, start, box, is_level=not piece.angle)
             else:
                 self._words.append((start, self._length, box))
         if word.piece.is_struck:
@@ -140,14 +141,10 @@ class _Writer:
             self._length += 2
 
 
-def _each_word(
-    text: str, start: int, box: tuple[float, float, float, float]
-) -> Iterator[tuple[int, int, tuple[float, float, float, float]]]:
-    """Share a piece's box among its words, by their lengths."""
+def _each_word(text: str, start: int, box: _Box, *, is_level: bool) -> Iterator[tuple[int, int, _Box]]:
+    """Share a level piece's box among its words, by their lengths. Those of a turned piece each have all of it."""
     left, top, right, bottom = box
-    origin, letter = (
-        (right, (left - right) / len(text)) if has_right_to_left(text) else (left, (right - left) / len(text))
-    )
+    origin, length = (right, left - right) if has_right_to_left(text) else (left, right - left)
     for word in _WORD.finditer(text):
-        first, last = sorted(origin + letter * place for place in word.span())
-        yield start + word.start(), start + word.end(), (first, top, last, bottom)
+        first, last = sorted(origin + length * place / len(text) for place in word.span())
+        yield start + word.start(), start + word.end(), (first, top, last, bottom) if is_level else box

@@ -37,6 +37,11 @@ class Piece(NamedTuple):
     # Whether it is drawn in the mode that leaves no ink, as a searchable scan's text is.
     is_invisible: bool = False
 
+    @property
+    def is_scanned(self) -> bool:
+        """Whether OCR gave its box, which is then not exact."""
+        return self.confidence is not None or self.is_invisible
+
 
 def has_right_to_left(text: str) -> bool:
     return not text.isascii() and bool(_RIGHT_TO_LEFT.search(text))

@@ -132,12 +132,11 @@ def _read(text: Any, count: int, display: Numbers) -> Characters | None:
     is_invisible, numbers, fonts = _styles(objects[is_first])
     _name_signs(codes, is_unmapped, numbers[owner], fonts)
     is_embedded = np.array([raw.FPDFFont_GetIsEmbedded(font) == 1 for font in fonts])[numbers]
-    styles = (is_invisible, is_embedded, numbers, colours, objects[is_first])
+    styles = is_invisible[owner], is_embedded[owner], numbers[owner], colours[owner]
     placed = _placed(origins, boxes, angle[owner], size[owner], display)
     follows_space = np.append(True, is_space)[places]
     ink = displayed(_written(raw.FPDFText_GetCharBox, text, indices, np.float64, 4, pointers=4), display)
-    by_object = (style[owner] for style in styles)
-    return Characters(codes, follows_space, is_unmapped, angle[owner], *placed, *by_object, ink)
+    return Characters(codes, follows_space, is_unmapped, angle[owner], *placed, *styles, objects, ink)
 
 
 def displayed(sides: Numbers, display: Numbers) -> Numbers:
@@ -188,7 +187,9 @@ def _angles_and_sizes(matrices: Numbers, display: Numbers) -> tuple[Numbers, Num
     return angle, np.abs(up[:, 0] * np.sin(angle) - up[:, 1] * np.cos(angle))
 
 
-def _placed(origins: Numbers, boxes: Numbers, angle: Numbers, size: Numbers, display: Numbers) -> tuple[Numbers, ...]:
+def _placed(
+    origins: Numbers, boxes: Numbers, angle: Numbers, size: Numbers, display: Numbers
+) -> tuple[Numbers, Numbers, Numbers, Numbers]:
     """Return where each character starts and ends along its line, its baseline, and its size."""
     cos, sin = np.cos(angle), np.sin(angle)
     x, y = (origins @ display[:2] + display[2]).T
@@ -218,7 +219,7 @@ def _returned(function: Any, result: Any, text: Any, indices: range | list[int])
 
 def _written(function: Any, text: Any, indices: list[int], kind: Any, count: int, pointers: int = 1) -> Numbers:
     """Return a row for each character, of the numbers that a function writes through its last arguments."""
-    call, slots = unchecked(function, None), np.frombuffer(_ANSWERS, kind).reshape(_SLOTS, -1)
+    call, slots = unchecked(function, None), np.frombuffer(memoryview(_ANSWERS), kind).reshape(_SLOTS, -1)
     targets = [_pointers(number * slots.itemsize) for number in range(pointers)]
     rows = np.empty((len(indices), count))
     for start in range(0, len(indices), _SLOTS):
