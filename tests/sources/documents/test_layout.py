@@ -189,6 +189,34 @@ def test_columns_of_prose_are_read_one_after_the_other(count):
     assert text.split("\n\n")[1:] == [*map("\n".join, columns), "Birch Ltd\tPage 1"]
 
 
+def test_narrow_justified_columns_are_prose_though_their_words_stand_far_apart():
+    lines = [
+        "notwithstanding any",
+        "of the terms set out",
+        "herein, the",
+        "undersigned shall",
+        "pay all that is due",
+    ] * 2
+
+    def draw(canvas):
+        for left in (50, 200, 350):
+            for number, line in enumerate(lines):
+                canvas.drawString(
+                    left, 700 - 14 * number, line, wordSpace=(135 - canvas.stringWidth(line)) / line.count(" ")
+                )
+
+    assert text_of(draw).split() == " ".join(lines * 3).split()
+
+
+def test_hebrew_columns_are_read_from_the_right():
+    first, second = "הספק ימסור את הסחורה בתוך עשרה ימים", "הלקוח ישלם את מלוא הסכום בתוך חודש"
+    columns = [(" ".join(line.split()[::-1]), left) for line, left in ((second, 0), (first, 200))]
+    pieces = [
+        piece for top in range(0, 60, 12) for line, left in columns for piece in words_at(line, top, left, size=10)
+    ]
+    assert laid_out(pieces, 600, 800).text.split("\n") == [*[first] * 5, "", *[second] * 5]
+
+
 @pytest.mark.parametrize(
     "rows",
     [

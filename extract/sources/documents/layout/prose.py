@@ -8,11 +8,13 @@ from itertools import dropwhile, groupby, pairwise
 from operator import attrgetter
 
 from extract.sources.documents.layout.lines import HEADING_STEP, PARAGRAPH_STEP, Cell, Line
-from extract.sources.documents.layout.pieces import EAST_ASIAN, is_mostly_right_to_left
+from extract.sources.documents.layout.pieces import EAST_ASIAN, has_right_to_left, is_mostly_right_to_left
 
 _LEAST_LINES, _LEAST_WORDS, _GUTTERS_TRIED, _MOST_COLUMNS = 3, 3, 6, 8
 # As shares of the letters' size: the widest space of a justified line, the narrowest column, and a step that ends one.
 _WIDEST_SPACE, _NARROWEST, _BREAK = 3, 8, 2.6
+# Columns start anew below so long a step.
+_SECTION_STEP = 3.3
 # The share of its column's width that a line takes, unless it ends a paragraph.
 _FULL = 0.75
 # Up to this long, a cell may be a list's number or bullet.
@@ -52,15 +54,16 @@ def _gutters(lines: Sequence[Line]) -> list[float]:
         for line in lines
         for cell in line.cells
         # A justified line may be in many cells, of a word each.
-        if not cell.is_figure and (len(line.cells) > 5 or _word_count(cell.text) >= _LEAST_WORDS)
+        if not cell.is_figure
+        and (len(line.cells) > 5 or cell.text[0].islower() or _word_count(cell.text) >= _LEAST_WORDS)
     ]
     if len(wordy) <= _LEAST_LINES:
         return []
     size = wordy[len(wordy) // 2].size
-    if is_mostly_right_to_left(cell.text for cell in wordy):
-        places = Counter(round(2 * cell.right / size) + 1 for cell in wordy)
-    else:
-        places = Counter(round(2 * cell.left / size) - 1 for cell in wordy)
+    places = Counter(
+        round(2 * cell.right / size) + 1 if has_right_to_left(cell.text) else round(2 * cell.left / size) - 1
+        for cell in wordy
+    )
     first, last = min(cell.left for cell in wordy) / size, max(cell.right for cell in wordy) / size
     likely = [place for place, _ in places.most_common() if first + _NARROWEST < place / 2 < last - _NARROWEST]
     return sorted(place * size / 2 for place in likely[:_GUTTERS_TRIED])
@@ -68,18 +71,25 @@ def _gutters(lines: Sequence[Line]) -> list[float]:
 
 def _in_columns(lines: Sequence[Line], gutter: float, depth: int) -> Iterator[tuple[int, int]]:
     """Yield the start and the end of each run of lines that has prose on both sides of the gutter."""
-    for is_split, group in groupby(range(len(lines)), lambda number: _is_split_by(lines[number], gutter)):
-        if not is_split or len(run := _without_loose_ends(lines, list(group))) < _LEAST_LINES:
-            continue
+    for run in _runs(lines, gutter):
         # A page's header or a table may follow with the same gap in it, but it stands further off.
         breaks = [number for number in run[1:] if _are_apart(lines[number - 1], lines[number])]
-        parts = [(part, _sides(lines[slice(*part)], gutter)) for part in pairwise([run[0], *breaks, run[-1] + 1])]
+        parts = [(part, _sides(lines[slice(*part)], gutter)) for part in pairwise([run.start, *breaks, run.stop])]
         parts = [(part, sides) for part, sides in parts if any(map(_flowing_lines, sides)) and not _are_rows(*sides)]
         # A paragraph above the columns may be as narrow as one of them.
         if spans := [part for part, _ in dropwhile(lambda pair: not all(pair[1]), parts)]:
             start, stop = spans[0][0], spans[-1][1]
             if _are_columns(*_sides(lines[start:stop], gutter), depth):
                 yield start, stop
+
+
+def _runs(lines: Sequence[Line], gutter: float) -> Iterator[range]:
+    """Yield the runs of lines that leave the gutter free."""
+    for is_split, group in groupby(range(len(lines)), lambda number: _is_split_by(lines[number], gutter)):
+        if is_split and (run := _without_loose_ends(lines, list(group))):
+            starts = [number for number in run[1:] if lines[number].step_to(lines[number - 1]) > _SECTION_STEP]
+            sections = (range(*section) for section in pairwise([run.start, *starts, run.stop]))
+            yield from (section for section in sections if len(section) >= _LEAST_LINES)
 
 
 def _are_apart(above: Line, line: Line) -> bool:
@@ -106,6 +116,8 @@ def _is_split_by(line: Line, gutter: float) -> bool:
     if count and cells[count - 1].right > gutter:
         return False
     if len(cells) <= 2 or count in (0, len(cells)):
+        return True
+    if 2 * sum(cell.text[0].islower() for cell in cells) >= len(cells):
         return True
     beside_it = cells[count - 1 : count + 1]
     return (
@@ -192,6 +204,8 @@ def _word_count(text: str) -> int:
 
 def _is_text(cells: list[Cell]) -> bool:
     """Whether these are some words with no amount beside them, and no gap that is too wide for a space."""
+    if len(cells) > 1 and not any(cell.is_figure for cell in cells) and _is_stretched(cells):
+        return True
     marked, cells = cells, cells[len(cells) > 1 and len(cells[0].text) <= _MARKER_LENGTH :]
     if any(later.left - cell.right > _WIDEST_SPACE * cell.size for cell, later in pairwise(cells)):
         return False
