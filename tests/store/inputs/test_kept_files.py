@@ -1,6 +1,5 @@
 """A document's files are kept while its record needs them, and its words for good."""
 
-import os
 import random
 from contextlib import contextmanager
 
@@ -8,13 +7,17 @@ import pytest
 from PIL import Image
 
 from extract import Pipeline
-from extract.pages import file_hash
+from extract.pages import Page, Picture, file_hash
+from extract.records import Matters, Record, Unread, hash_of_the_text_alone
 from extract.sources.documents.records import DocumentReader
 from extract.sources.reading import limits
 from extract.store.db import open_store
 from extract.store.inputs import kept_file
 from extract.store.rows import pages_with_words
+from extract.text import digest
 from tests.support.documents import mail, mailbox, pdf, saved
+from tests.support.project import ORDER as ORDER_SCHEMA
+from tests.support.seeing import seeing
 from tests.support.sheets import Sheet
 
 ORDER, NO_ORDER = pdf("2 from Acme"), pdf("Nothing to order")
@@ -42,6 +45,19 @@ def kept(project, id, content):
         return kept_file(store, id, file_hash(content))
 
 
+@pytest.fixture
+def readings(monkeypatch):
+    """The ending of each document that is parsed."""
+    endings, read = [], DocumentReader.read
+
+    def noting(self, ending, content, *, with_ocr=True):
+        endings.append(ending if with_ocr else f"{ending} without OCR")
+        return read(self, ending, content, with_ocr=with_ocr)
+
+    monkeypatch.setattr(DocumentReader, "read", noting)
+    return endings
+
+
 def records_with_files(project):
     ids = {line["record_id"] for line in project.sql("SELECT record_id FROM extract_record_files")}
     assert bool(ids) == bool(project.sql("SELECT chunk FROM extract_kept_files"))
@@ -51,16 +67,15 @@ def records_with_files(project):
 def test_an_original_outlasts_its_inbox_until_its_record_is_settled(db_project):
     large = pdf("Nothing here") + b"%" + random.Random(0).randbytes(2_500_000)
     letter = bytes(mail("See the attachment", attached={"a.pdf": NO_ORDER}))
-    files = {"good.pdf": ORDER, "large.pdf": large, "letter.eml": letter, "bad.docx": b"No zip", "note.txt": "Hello"}
+    files = {"good.pdf": ORDER, "large.pdf": large, "letter.eml": letter, "bad.pdf": b"No PDF", "note.txt": "Hello"}
     project = with_inbox(db_project, files)
-    project.run("--dry-run")
     project.run("--limit", "0", exit_code=None)
     assert records_with_files(project) == {*files} - {"note.txt"}
     for name in files:
         (project.folder / "in" / name).unlink()
     project.run("--dry-run")
     project.run(exit_code=None)
-    assert records_with_files(project) == {"large.pdf", "letter.eml", "bad.docx"}
+    assert records_with_files(project) == {"large.pdf", "letter.eml", "bad.pdf"}
     assert [kept(project, id, NO_ORDER) for id in ("letter.eml", "large.pdf")] == [NO_ORDER, None]
 
     assert f"Kept, {len(large):,} bytes" in project.cli("show", project.file, "large.pdf").stdout
@@ -71,7 +86,7 @@ def test_an_original_outlasts_its_inbox_until_its_record_is_settled(db_project):
     assert "not kept" in project.cli("show", project.file, "good.pdf", "--original", "other.pdf", exit_code=2).stderr
 
     sheet = Sheet(project, "rejects.csv").accept("large.pdf", vendor="Acme", qty="1")
-    sheet["bad.docx"]["_action"], sheet["letter.eml"]["_action"] = "dismiss", "retry"
+    sheet["bad.pdf"]["_action"], sheet["letter.eml"]["_action"] = "dismiss", "retry"
     sheet.back()
     assert records_with_files(project) == {"letter.eml"}
 
@@ -99,7 +114,7 @@ def test_a_large_original_is_kept_only_if_pages_are_drawn_from_it(project, monke
 
 @pytest.mark.exhaustive
 def test_the_database_shrinks_once_the_files_are_dropped(project):
-    with_inbox(project, {"a.pdf": ORDER + b"%" + os.urandom(5_000_000)}).run("--limit", "0", exit_code=None)
+    with_inbox(project, {"a.html": b"2 from Acme<!--" + b"x" * 5_000_000 + b"-->"}).run("--limit", "0", exit_code=None)
     assert (project.folder / "extract.db").stat().st_size > 5_000_000
     project.run()
     assert sum(file.stat().st_size for file in project.folder.glob("extract.db*")) < 1_000_000
@@ -115,78 +130,76 @@ def test_forget_leaves_nothing_of_an_original_or_its_words(project):
 
 
 @pytest.mark.exhaustive
-def test_a_settled_record_that_is_asked_again_gets_its_files_back_without_ocr(project, provider, monkeypatch):
+def test_each_photograph_is_asked_about_and_gets_its_file_back_without_ocr_when_it_is_asked_again(
+    project, provider, readings
+):
+    """The photographs have no writing, and so one text."""
     picture = photograph(1)
-    files = {"a.png": picture, "box.mbox": mailbox(mail(attached={"b.png": picture}, headers={"Message-ID": "<b>"}))}
-    provider.script = lambda seen: {"vendor": "Acme", "qty": 1}
-    with_inbox(project, files, ocr=True).run()
-    assert records_with_files(project) == set()
+    letter = mail(attached={"b.png": picture}, headers={"Message-ID": "<b>"})
+    files = {"a.png": picture, "box.mbox": mailbox(letter), "c.png": photograph(2), "copy.png": photograph(2)}
+    provider.script = seeing(lambda seen: {"vendor": "Acme", "qty": 1, "town": "Oslo"})
+    with_inbox(project, files, ocr=True).configure(model={"images": "auto"})
+    summary = project.run()
+    assert (summary["accepted"], summary["reused"], records_with_files(project)) == (4, 1, set())
+    # The other photographs have nothing of it but its text.
+    project.cli("forget", project.file, "c.png", "copy.png")
 
-    readings, read, found = [], DocumentReader.read, []
-    monkeypatch.setattr(DocumentReader, "read", lambda *given, **how: readings.append(how) or read(*given, **how))
-
-    def look(seen):
-        found.append([kept(project, id, picture) == picture for id in ("a.png", "<b>")])
-        return {"town": "Oslo"}
-
-    provider.script = look
-    project.schema(
-        "class Order(BaseModel):\n    vendor: str\n    qty: int\n    note: str | None = None\n"
-        "    tags: list[str] = []\n    town: str | None = None"
-    )
-    project.run("--fill", "--limit", "1")
-    assert (found, readings) == ([[True, False]], [])
-    project.run("--fill")
-    assert (found[1:], readings) == ([[False, True]], [{"with_ocr": False}])
-    assert records_with_files(project) == set()
+    readings.clear()
+    provider.sent()
+    project.schema(f"{ORDER_SCHEMA}    town: str | None = None")
+    for expected in ([], [".eml without OCR"]):
+        project.run("--fill", "--limit", "1")
+        assert (len(provider.requests[-1].images), readings) == (1, expected)
+    assert (project.column("town"), records_with_files(project)) == ({"a.png": "Oslo", "<b>": "Oslo"}, set())
 
 
 @pytest.mark.exhaustive
 def test_a_row_that_is_offered_for_review_gets_its_original_back_at_the_next_run(project):
-    with_inbox(project, {"a.pdf": ORDER}).run()
-    Sheet(project, "rejects.csv", "--id", "a.pdf")
+    with_inbox(project, {"a.eml": (letter := bytes(mail()))}).run()
+    Sheet(project, "rejects.csv", "--id", "a.eml")
     project.run()
-    assert kept(project, "a.pdf", ORDER) == ORDER
+    assert kept(project, "a.eml", letter) == letter
 
 
 @pytest.mark.exhaustive
-def test_a_moved_document_is_not_parsed_again_and_a_copy_gets_its_own_record(project, monkeypatch):
+def test_a_moved_document_is_not_parsed_again_and_a_copy_gets_its_own_record(project, readings):
     with_inbox(project, {"a.pdf": ORDER, "b.pdf": NO_ORDER}).run(exit_code=None)
-    parsed, read = [], DocumentReader.read
-    monkeypatch.setattr(DocumentReader, "read", lambda *given: parsed.append(given[-1]) or read(*given))
+    readings.clear()
     (project.folder / "in/b.pdf").rename(project.folder / "in/moved.pdf")
     project.write("in/copy.pdf", ORDER)
     summary = project.run()
-    assert (parsed, summary["requests"], list(project.rows())) == ([ORDER], 0, ["a.pdf", "copy.pdf"])
+    assert (readings, summary["requests"], list(project.rows())) == ([".pdf"], 0, ["a.pdf", "copy.pdf"])
     assert (list(project.rejects()), kept(project, "b.pdf", NO_ORDER)) == (["b.pdf"], NO_ORDER)
 
 
 @pytest.mark.exhaustive
 def test_with_many_the_files_stay_while_any_item_is_a_reject(project, provider):
     provider.script = lambda seen: {"items": [{"vendor": "Acme", "qty": 2}, {"vendor": "Birch", "qty": "many"}]}
-    with_inbox(project, {"a.pdf": pdf("2 from Acme\nmany from Birch")}).configure(many=True)
+    with_inbox(project, {"a.eml": bytes(mail("2 from Acme\nmany from Birch"))}).configure(many=True)
     project.run(exit_code=None)
-    assert (list(project.rejects()), records_with_files(project)) == (["a.pdf#2"], {"a.pdf"})
-    Sheet(project, "rejects.csv").accept("a.pdf#2", qty="3").back()
+    assert (list(project.rejects()), records_with_files(project)) == (["a.eml#2"], {"a.eml"})
+    Sheet(project, "rejects.csv").accept("a.eml#2", qty="3").back()
     assert records_with_files(project) == set()
 
 
+def test_only_pictures_that_add_to_a_text_and_unread_content_that_matters_tell_twins_apart():
+    def hash_of(file=None, adds_to_text=True, matters=None):
+        pages = (Page("Hello", 1, 0, file and Picture(file, 0, 0, 100, 100, adds_to_text)),)
+        unread = (Unread("a.pdf: It is damaged.", matters),) if matters else ()
+        return Record("a", "Hello", {}, "a", pages=pages, unread=unread).text_hash
+
+    assert {hash_of(), hash_of("one", adds_to_text=False), hash_of(matters=Matters.NEVER)} == {digest("Hello")}
+    others = {hash_of(), hash_of("one"), hash_of("two"), hash_of(matters=Matters.ALWAYS)}
+    assert (len(others), set(map(hash_of_the_text_alone, others))) == (4, {digest("Hello")})
+
+
 @pytest.mark.exhaustive
-def test_pictures_and_unread_content_tell_records_with_the_same_text_apart(project, provider):
-    def letter(attached):
-        return bytes(mail("See the attachment", attached={"a.pdf": attached}))
-
-    provider.script = lambda seen: {"vendor": "Acme", "qty": 1}
-    files = {"a.png": photograph(1), "b.png": photograph(2), "copy.png": photograph(2)}
-    files |= {"damaged.eml": letter(b"%PDF-1.7 and no more"), "whole.eml": bytes(mail("See the attachment"))}
-    summary = with_inbox(project, files, ocr=True).run(exit_code=None)
-    assert (summary["requests"], summary["reused"]) == (4, 1)
-    assert {id: reject["reason"] for id, reject in project.rejects().items()} == {"damaged.eml": "incomplete"}
-
-    with_inbox(project, {"a.png": photograph(3), "damaged.eml": letter(ORDER)}, ocr=True)
-    assert (project.run()["requests"], project.rejects()) == (2, {})
-    # The other photographs have its text, and nothing else of it.
-    project.cli("forget", project.file, "a.png")
+def test_a_mail_is_a_changed_record_once_its_damaged_attachment_is_gone(project):
+    damaged = bytes(mail(attached={"a.zip": b"PK\x03\x04 and no more"}))
+    summary = with_inbox(project, {"damaged.eml": damaged, "whole.eml": bytes(mail())}).run(exit_code=None)
+    assert (summary["requests"], project.rejects()["damaged.eml"]["reason"]) == (2, "incomplete")
+    project.write("in/damaged.eml", bytes(mail()))
+    assert (project.run()["reused"], project.rejects()) == (1, {})
 
 
 def test_evidence_has_a_box_for_each_line_of_a_value_and_the_number_of_its_attachment(db_project, provider):

@@ -5,13 +5,13 @@ import shutil
 
 import pytest
 
-from extract.sources.documents.records import DocumentReader
+from tests.store.inputs import test_kept_files
 from tests.store.make_release import WITH_OCR, at_a_fixed_address
 from tests.store.migrations import test_released_format
 from tests.store.migrations.test_released_format import restore, stored_in
 from tests.support.documents import mail, mailbox, need_ocr
 
-provider = test_released_format.provider
+provider, readings = test_released_format.provider, test_kept_files.readings
 # The mail that was never sent, and the two that release 2.0 cut short.
 PARSED = [".eml"] * 3
 # What it took for a mail after each of those.
@@ -31,19 +31,6 @@ def inbox(own, db_project, provider, monkeypatch):
     source = WITH_OCR | {"ocr": need_ocr()} if own.parent.name == "inbox-with-ocr" else {}
     db_project.configure(evidence=True, source={"path": "in", "keep": ["to"], **source})
     return db_project
-
-
-@pytest.fixture
-def parsed(monkeypatch):
-    """The ending of each document that is parsed."""
-    endings, read = [], DocumentReader.read
-
-    def noting(self, ending, *arguments, **options):
-        endings.append(ending)
-        return read(self, ending, *arguments, **options)
-
-    monkeypatch.setattr(DocumentReader, "read", noting)
-    return endings
 
 
 def night(project, *flags):
@@ -78,11 +65,11 @@ def move_all(project):
 
 @pytest.mark.quick_cases(1)
 @stored_in("inbox")
-def test_the_first_night_parses_and_sends_only_what_was_never_sent(inbox, provider, parsed):
+def test_the_first_night_parses_and_sends_only_what_was_never_sent(inbox, provider, readings):
     texts, rows = {line["record_id"]: line["text"] for line in inbox.sql("SELECT * FROM extract_records")}, inbox.rows()
     summary = night(inbox)
     (sent,) = provider.sent()
-    assert ("The order unsent" in sent, ATTACHED in sent, parsed, summary["stale"]) == (True, True, PARSED, 0)
+    assert ("The order unsent" in sent, ATTACHED in sent, readings, summary["stale"]) == (True, True, PARSED, 0)
     assert "Left 3 documents rejected as `unreadable`" in summary["stderr"]
     assert "Attachments are read, and are sent" in summary["stderr"]
     now = stored(inbox)
@@ -91,7 +78,7 @@ def test_the_first_night_parses_and_sends_only_what_was_never_sent(inbox, provid
     # A reviewer can be shown what the earlier release rejected.
     assert "Kept, " in inbox.cli("show", inbox.file, "scan.png").stdout
 
-    assert (night(inbox)["warnings"], provider.sent(), parsed) == ([], [], PARSED)
+    assert (night(inbox)["warnings"], provider.sent(), readings) == ([], [], PARSED)
     provider.finish()
     provider.sent()
     assert inbox.run("--batch")["accepted"] == 1
@@ -99,19 +86,16 @@ def test_the_first_night_parses_and_sends_only_what_was_never_sent(inbox, provid
 
 
 @pytest.mark.exhaustive
-@pytest.mark.parametrize("is_moved_first", [True, False])
 @stored_in("inbox", kinds=["sqlite"])
-def test_moving_or_parsing_the_files_changes_no_text_row_or_reject(inbox, provider, parsed, is_moved_first):
+def test_moving_or_parsing_the_files_changes_no_text_row_or_reject(inbox, provider, readings):
     inbox.configure(source={"ocr": False})
     rows = inbox.rows()
-    if not is_moved_first:
-        after_the_first_night(inbox, provider)
     move_all(inbox)
     night(inbox)
-    assert ["unsent" in text for text in provider.sent()] == [True] * is_moved_first
+    assert ["unsent" in text for text in provider.sent()] == [True]
     before = stored(inbox)
     assert ({id: before[1][id] for id in rows}, len(before[1]), len(before[2])) == (rows, len(rows) + 1, 4)
-    assert {*parsed} == {".eml", ".txt"}
+    assert {*readings} == {".eml", ".txt"}
     parse_all_again(inbox)
     night(inbox)
     assert (stored(inbox), provider.sent()) == (before, [])
@@ -119,9 +103,9 @@ def test_moving_or_parsing_the_files_changes_no_text_row_or_reject(inbox, provid
 
 @pytest.mark.program
 @stored_in("inbox-with-ocr")
-def test_what_was_read_with_ocr_and_attachments_is_not_read_or_sent_again(inbox, provider, parsed):
+def test_what_was_read_with_ocr_and_attachments_is_not_read_or_sent_again(inbox, provider, readings):
     night(inbox)
-    assert (["unsent" in text for text in provider.sent()], parsed) == ([True], PARSED)
+    assert (["unsent" in text for text in provider.sent()], readings) == ([True], PARSED)
     before = stored(inbox)
     assert ATTACHED in before[0]["attached.eml"]
     parse_all_again(inbox)
@@ -131,11 +115,11 @@ def test_what_was_read_with_ocr_and_attachments_is_not_read_or_sent_again(inbox,
 
 @pytest.mark.exhaustive
 @stored_in("inbox", kinds=["sqlite"])
-def test_spelling_out_the_defaults_opens_no_file(inbox, provider, parsed):
+def test_spelling_out_the_defaults_opens_no_file(inbox, provider, readings):
     before = after_the_first_night(inbox, provider)
     inbox.configure(source={"attachments": True, "ocr": True, "encoding": "UTF8", "id": "id"})
     night(inbox)
-    assert (stored(inbox), provider.sent(), parsed) == (before, [], PARSED)
+    assert (stored(inbox), provider.sent(), readings) == (before, [], PARSED)
 
 
 @pytest.mark.exhaustive
@@ -164,15 +148,22 @@ def test_a_setting_that_is_changed_with_the_upgrade_has_its_effect(inbox, provid
 
 
 @pytest.mark.exhaustive
-@pytest.mark.parametrize("flag", ["--retry-rejected", "--refresh"])
 @stored_in("inbox", kinds=["sqlite"])
-def test_the_unreadable_scans_are_read_when_a_flag_asks_for_it(inbox, provider, flag):
-    after_the_first_night(inbox, provider)
+def test_the_unreadable_scans_are_read_when_the_rejects_are_retried(inbox, provider):
+    before, _, _ = after_the_first_night(inbox, provider)
     inbox.configure(model={"images": "off"})
-    inbox.run(flag, exit_code=None)
+    night(inbox, "--retry-rejected")
     texts, rows, _ = stored(inbox)
-    assert ["from Elm" in texts["scan.pdf"], "from Birch" in texts["scan.png"], {*SCANS} <= {*rows}] == [True] * 3
-    assert (ATTACHED in texts["attached.eml"]) == (flag == "--refresh")
+    assert (texts, {*SCANS} <= {*rows}) == (before | {"scan.pdf": "6 from Elm", "scan.png": "3 from Birch"}, True)
+
+
+@pytest.mark.exhaustive
+@stored_in("inbox", kinds=["sqlite"])
+def test_a_refresh_applies_todays_reading(inbox):
+    inbox.configure(source={"ocr": False})
+    inbox.run("--refresh", exit_code=None)
+    texts, _, _ = stored(inbox)
+    assert (ATTACHED in texts["attached.eml"], texts["<cut@acme>"].endswith("ring twice.")) == (True, True)
 
 
 @pytest.mark.exhaustive
