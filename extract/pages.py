@@ -89,14 +89,14 @@ class Page(NamedTuple):
 
     def boxes_of(self, start: int, end: int) -> list[Box]:
         """Return a box around the words that a stretch of the input's text touches, on each of its lines here."""
-        boxes: list[Box] = []
-        for first, length, *edges in sorted(_WORD.iter_unpack(self.packed_words)):
-            if first < end - self.start and start - self.start < first + length:
-                box = Box(*(edge / _BOX_UNITS for edge in edges))
-                # The text cannot tell, since a cell that wraps is on one line there.
-                if boxes and boxes[-1].top < (box.top + box.bottom) / 2 < boxes[-1].bottom:
-                    box = box.around(boxes.pop())
-                boxes.append(box)
+        start, end, boxes = start - self.start, end - self.start, list[Box]()
+        touched = (word for word in _WORD.iter_unpack(self.packed_words) if start - word[1] < word[0] < end)
+        for _, _, *edges in sorted(touched):
+            box = Box(*(edge / _BOX_UNITS for edge in edges))
+            # The text cannot tell where a line ends, since a cell that wraps is on one line there.
+            if boxes and boxes[-1].top < (box.top + box.bottom) / 2 < boxes[-1].bottom:
+                box = box.around(boxes.pop())
+            boxes.append(box)
         return boxes
 
 

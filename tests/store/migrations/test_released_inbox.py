@@ -78,6 +78,8 @@ def test_the_first_night_parses_and_sends_only_what_was_never_sent(inbox, provid
     # A reviewer can be shown what the earlier release rejected.
     assert "Kept, " in inbox.cli("show", inbox.file, "scan.png").stdout
 
+    # Spelling out the defaults is no change.
+    inbox.configure(source={"attachments": True, "ocr": True, "encoding": "UTF8", "id": "id"})
     assert (night(inbox)["warnings"], provider.sent(), readings) == ([], [], PARSED)
     provider.finish()
     provider.sent()
@@ -111,15 +113,6 @@ def test_what_was_read_with_ocr_and_attachments_is_not_read_or_sent_again(inbox,
     parse_all_again(inbox)
     night(inbox)
     assert (stored(inbox), provider.sent()) == (before, [])
-
-
-@pytest.mark.exhaustive
-@stored_in("inbox", kinds=["sqlite"])
-def test_spelling_out_the_defaults_opens_no_file(inbox, provider, readings):
-    before = after_the_first_night(inbox, provider)
-    inbox.configure(source={"attachments": True, "ocr": True, "encoding": "UTF8", "id": "id"})
-    night(inbox)
-    assert (stored(inbox), provider.sent(), readings) == (before, [], PARSED)
 
 
 @pytest.mark.exhaustive
