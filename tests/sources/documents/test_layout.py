@@ -238,6 +238,11 @@ def test_turned_headings_stay_over_their_columns(degrees):
     assert text_of(together(*headings, rows)) == "Dish\tTree nuts\tMilk\nSatay\tX\nCustard\t\tX"
 
 
+def test_a_note_up_the_margin_is_no_heading():
+    text = text_of(together(table([("1", "Bolt"), ("2", "Nut")], (50, 100)), turned(90, 35, 715, "Form 17")))
+    assert text == "Form 17\n\n1\tBolt\n2\tNut"
+
+
 @pytest.mark.parametrize(("degrees", "size"), [(40, 60), (7, 14), (0, 50)])
 def test_a_stamp_across_a_table_is_a_paragraph_of_its_own(degrees, size):
     rows = [("Item", "Qty"), ("Oak panel with brass hinges", "2"), ("Steel bolts in a crate", "40")]

@@ -1,21 +1,22 @@
 """Text that is not level: a page that is turned or askew, turned headings, a sideways table, a stamp."""
 
 import math
-from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median
 
 from extract.sources.documents.layout.lines import Line, Phrase, Word, lines_of, main_word, phrases_of
 from extract.sources.documents.layout.pieces import Piece
+from extract.sources.documents.layout.turned_headings import turned_headings
 
 # Text whose angle differs by fewer degrees is read together. OCR's angles are less exact.
 _SAME_ANGLE, _SAME_ANGLE_IN_A_SCAN = 3, 10
 # A scan may slope by up to five degrees either way. The least slope comes first.
 _SLOPES = sorted((step / 300 for step in range(-26, 27)), key=abs)
-_MOST_STAMPS = 50
-_LONGEST_HEADING = 60
+# A stamp has letters this many times as large as those under it.
+_STAMP_SIZE, _MOST_STAMPS = 1.6, 50
+_MOST_POINTS = 2000
 
 
 def turn_of(pieces: Sequence[Piece]) -> int:
@@ -74,7 +75,7 @@ def layers_of(pieces: Sequence[Piece], *, is_a_scan: bool) -> tuple[list[Line], 
     body, asides, headings = lines_of(phrases), [lines_of([stamp]) for stamp in stamps.values()], list[Phrase]()
     for angle, group in by_angle.items():
         others = phrases_of(_level(group, angle))
-        if found := _headings(others, _between(angle, lean), body):
+        if found := turned_headings(others, _between(angle, lean), body):
             headings += found
             moved = {id(word.piece) for phrase in found for word in phrase}
             others = [phrase for phrase in others if id(phrase[0].piece) not in moved]
@@ -132,13 +133,13 @@ def _straighten(phrases: list[Phrase]) -> None:
     # In a table, another slope may put each cell level with one of the next row. Long phrases rule that out.
     likely = median(own) if len(own) > 2 and any(own) else None
     slopes = [slope for slope in _SLOPES if likely is None or abs(slope - likely) < 0.015] or [likely or 0]
-    points = [((word.left + word.right) / 2, word.middle) for word in words[:2000]]
+    points = [((word.left + word.right) / 2, word.middle) for word in words[:_MOST_POINTS]]
 
     def spread(slope: float) -> float:
         middles = sorted([y - slope * x for x, y in points])
-        return sum([min((lower - upper) / size, 0.5) ** 1.5 for upper, lower in pairwise(middles)]) + 5 * abs(
-            slope - (likely or 0)
-        )
+        # A whole step to the next line counts the same however long it is, and a small one less.
+        steps = sum([min((lower - upper) / size, 0.5) ** 1.5 for upper, lower in pairwise(middles)])
+        return steps + 5 * abs(slope - (likely or 0))
 
     if slope := min(slopes, key=spread):
         for word in (word for phrase in phrases for word in phrase):
@@ -150,100 +151,13 @@ def _straighten(phrases: list[Phrase]) -> None:
 def _stamps(phrases: list[Phrase]) -> dict[int, Phrase]:
     """Return by their numbers the phrases in large letters that are printed over others."""
     usual = median([phrase[0].size for phrase in phrases] or [0])
-    large = [(number, phrase) for number, phrase in enumerate(phrases) if phrase[-1].size > 1.6 * usual]
+    large = [(number, phrase) for number, phrase in enumerate(phrases) if phrase[-1].size > _STAMP_SIZE * usual]
 
     def covers(stamp: Phrase, phrase: Phrase) -> bool:
         word, other = stamp[-1], phrase[0]
-        if (
-            abs(other.middle - word.middle) > 0.4 * word.size
-            or word.size < 1.6 * other.size
-            or not other.text.strip("_.")
-        ):
+        is_under_it = abs(other.middle - word.middle) < 0.4 * word.size and word.size > _STAMP_SIZE * other.size
+        if not (is_under_it and other.text.strip("_.")):
             return False
         return min(word.right, phrase[-1].right) - max(stamp[0].left, other.left) > other.size
 
     return {number: stamp for number, stamp in large[:_MOST_STAMPS] if any(covers(stamp, phrase) for phrase in phrases)}
-
-
-def _headings(phrases: list[Phrase], angle: float, body: list[Line]) -> list[Phrase]:
-    """Return the turned phrases that head a table's columns, each as level words that stand over its column."""
-    if not body or not 25 <= abs(angle) <= 100:
-        return []
-    cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
-    feet = []
-    for heading in _wrapped(phrases):
-        start, end = min(word.left for word in heading), max(word.right for word in heading)
-        across = (heading[0].middle + heading[-1].middle) / 2
-        (top, _), (foot, x) = sorted((along * sin + across * cos, along * cos - across * sin) for along in (start, end))
-        feet.append((top, foot, x, heading))
-    headings = []
-    for band in _bands(feet):
-        top, foot = min(entry[0] for entry in band), max(entry[1] for entry in band)
-        size = band[0][3][0].size
-        first_below = bisect_left(body, foot + 0.3 * size, key=lambda line: line.middle)
-        below = body[first_below : first_below + 12]
-        if (
-            not below
-            or below[0].middle - foot > 4 * size
-            or size > 1.5 * below[0].size
-            or not _are_over_cells(band, below)
-        ):
-            continue
-        beside = body[first_below - 1] if first_below else None
-        if (
-            beside
-            and beside.middle > top
-            and any(cell.left < entry[2] < cell.right for cell in beside.cells for entry in band[:_MOST_STAMPS])
-        ):
-            continue
-        middle = beside.middle if beside and beside.middle > top else foot - size / 2
-        for _, _, x, heading in band:
-            # Its words share one letter's width, so that it reaches into no other column.
-            edges = [x + size * (number / len(heading) - 0.5) / 2 for number in range(len(heading) + 1)]
-            headings.append(
-                [
-                    Word(word.text, *span, middle, size, word.piece)
-                    for word, span in zip(heading, pairwise(edges), strict=True)
-                ]
-            )
-    return headings
-
-
-def _wrapped(phrases: list[Phrase]) -> Iterator[Phrase]:
-    """Join each phrase with those that go on from it in the next lines."""
-    heading: Phrase = []
-    for phrase in phrases:
-        if heading:
-            last, word = heading[-1], phrase[0]
-            is_next_line = 0.5 * word.size < word.middle - last.middle < 1.3 * word.size
-            if not (is_next_line and word.left < last.right and phrase[-1].right > heading[0].left):
-                yield heading
-                heading = []
-        heading = heading + phrase if len(heading) < _LONGEST_HEADING else heading
-    yield heading
-
-
-_Foot = tuple[float, float, float, Phrase]
-
-
-def _bands(feet: list[_Foot]) -> Iterator[list[_Foot]]:
-    """Group the phrases that stand side by side."""
-    band: list[_Foot] = []
-    for entry in sorted(feet, key=lambda entry: entry[0]):
-        if band and entry[0] > band[0][1] + entry[3][0].size:
-            yield band
-            band = []
-        band.append(entry)
-    yield band
-
-
-def _are_over_cells(band: list[_Foot], below: list[Line]) -> bool:
-    if any(sum(len(word.text) for word in heading) >= _LONGEST_HEADING for *_, heading in band):
-        return False
-    narrow = [
-        cell for line in below if len(line.cells) > 1 for cell in line.cells if cell.right - cell.left < 8 * cell.size
-    ]
-    centres = sorted((cell.left + cell.right) / 2 for cell in narrow)
-    reach = 3 * below[0].size
-    over = sum(bisect_left(centres, x - reach) < bisect_left(centres, x + reach) for _, _, x, _ in band)
-    return 2 * over >= len(band)

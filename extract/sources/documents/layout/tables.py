@@ -15,7 +15,8 @@ from extract.sources.documents.layout.rows import rows_of
 # A line that is further from the last than this has to fit well.
 _NEAR = 3.2
 # How many lines that do not fit, such as a section's title or a row's notes, may stand between two that do.
-_MOST_PASSED = 25
+_FEW_PASSED, _MOST_PASSED = 6, 25
+# How many lines over the headings may belong to them.
 _MOST_ABOVE = 4
 _LINES_CARRIED, _TABLES_CARRIED, _LINES_COMPARED = 60, 4, 12
 
@@ -124,10 +125,13 @@ class _Growth:
         headings = first
         while first and not self._is_taken[first - 1] and self._tops(first - 1, height=headings - first + 1):
             first -= 1
-            self._columns.add(self._lines[first])
+            self._columns.add(line := self._lines[first])
+            if len(line.cells) > 1 and not line.is_wordy:
+                headings = first
         return first
 
     def _end_of_the_rows(self, way: int) -> int:
+        """Return the last line that fits downwards, or with -1 upwards as far as the headings."""
         lines, end = self._lines, self._seed
         for number in range(end + way, len(lines) if way > 0 else -1, way):
             if self._is_taken[number] or abs(number - end) > _MOST_PASSED:
@@ -141,9 +145,8 @@ class _Growth:
             elif way > 0 and fit.in_line < len(line.cells) and self._starts_another(number, end):
                 break
             else:
-                belongs = self._is_a_row(line, fit, step if is_next else max(step, _NEAR), way) and (
-                    abs(number - end) <= _MOST_ABOVE + 2 or 2 * fit.in_line > len(line.cells)
-                )
+                is_plausible = abs(number - end) <= _FEW_PASSED or 2 * fit.in_line > len(line.cells)
+                belongs = is_plausible and self._is_a_row(line, fit, step if is_next else max(step, _NEAR), way)
                 if not belongs and len(line.cells) > 2 and step > PARAGRAPH_STEP and not line.is_wordy:
                     break
             if belongs:
@@ -165,11 +168,8 @@ class _Growth:
         lines = self._lines
         line, later = lines[number], lines[number + 1 : number + 3]
         # A lone word right above it may be the first line of a heading.
-        top = number - (
-            len(lines[number - 1].cells) == 1
-            and number - 1 > self._seed
-            and lines[number - 1].step_to(line) < HEADING_STEP
-        )
+        above = lines[number - 1]
+        top = number - (len(above.cells) == 1 and number - 1 > self._seed and above.step_to(line) < HEADING_STEP)
         step = lines[top].step_to(lines[min(top - 1, end)])
         if not line.may_be_headings:
             return False
