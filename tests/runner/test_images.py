@@ -10,7 +10,7 @@ from PIL import Image
 from extract.backends.batch.openai import OpenAiBatches
 from extract.page_images import images_of
 from extract.pages import Page, Picture
-from extract.sources.documents.drawing import draw_within
+from extract.sources.documents.drawing import draw, draw_within
 from tests.support.batch_api import BatchProvider
 from tests.support.documents import pdf, saved
 from tests.support.message_batches import MessageBatchProvider
@@ -176,10 +176,12 @@ def in_batches(request, tmp_path):
 def test_a_batchs_file_has_no_more_bytes_of_images_than_it_may(in_batches, monkeypatch):
     project, provider = in_batches
     with_documents(project, other=searchable(f"1{MISREAD}", "These are other terms, which hold for two years."))
-    monkeypatch.setattr(OpenAiBatches, "max_bytes", 200_000)
+    _, page = draw(searchable(MISREAD), Picture("", 0, 0, 1159, 1639, True), 1159, 1639)
+    # In base64, this is three pages, and each record has two.
+    monkeypatch.setattr(OpenAiBatches, "max_bytes", 4 * len(page))
     provider.script = seeing(lambda seen: READ_RIGHTLY)
     project.run("--batch", exit_code=None)
-    assert [100_000 < file["bytes"] <= 200_000 for file in provider.files.values()] == [True, True]
+    assert [2 * len(page) < file["bytes"] <= 4 * len(page) for file in provider.files.values()] == [True, True]
 
 
 def until_collected(project, provider):
