@@ -19,9 +19,10 @@ _PHOTO_PIXELS, _DRAWING_PIXELS = 170_000, 700_000
 _BANNER = 3
 # The most words of a logo, and of a signature that says how to reach its sender.
 _LOGO_WORDS, _SIGNATURE_WORDS = 10, 40
-_ADDRESS = re.compile(r"\w@\w|www\.|https?:", re.I)
-# A logo may have a year or a "24/7", but no amount, date or reference.
-_FIGURES = re.compile(r"\d[.,]\d\d|[$€£¥%]\s?\d|\d\s?[$€£¥%]|\d[-/.]\d+[-/.]\d|(?<!\d)(?!(?:1[6-9]|20)\d\d(?!\d))\d{4}")
+_ADDRESS = re.compile(r"\w@\w|www\.|https?:|\b(?:tel|phone|mobile|fax)\b|\+\d\d", re.I)
+# A signature has numbers, but no amount. A logo may have a year or a "24/7", but no date or reference either.
+_AMOUNT = re.compile(r"(?<![\d.+])\d[\d,]*[.,]\d\d(?![\d.])|[$€£¥]\s?\d|\d\s?[$€£¥]")
+_REFERENCE = re.compile(r"\d[-/.]\d+[-/.]\d|(?<!\d)(?!(?:1[6-9]|20)\d\d(?!\d))\d{4}")
 # In a format that is not read, a file of fewer bytes is an icon. So is an SVG of any size with only shapes.
 _ICON_BYTES, _SVG, _MORE_THAN_SHAPES = 3_000, re.compile(rb"<svg\b"), re.compile(rb"<(?:text|image|foreignObject)\b")
 
@@ -82,6 +83,9 @@ def _embedded(content: bytes, picture: Image.Image, engine: Ocr | None, name: st
     found = ocr.read_page(frame, engine) if engine else ocr.Recognized([], 0, *frame.size, [], True)
     if not (found.pieces or found.lost) and _is_blank(frame):
         return Document()
+    if not found.pieces and _lost_words(found) <= 2 * _LOGO_WORDS and _is_a_photo(frame):
+        # A row of coins or of windows is not writing that was lost.
+        found = found._replace(lost=[], is_legible=True)
     unread = []
     if not engine:
         fix = "Take ocr = false out of [source], or use a model that sees images."
@@ -113,16 +117,21 @@ def _with_ticks(frame: Image.Image, found: ocr.Recognized) -> list[Piece]:
 def _is_a_logo(picture: Image.Image, frame: Image.Image, found: ocr.Recognized) -> bool:
     """Tell a logo, a signature or an ornament from a picture that is there for what it says or shows."""
     text = " ".join(piece.text for piece in found.pieces)
-    # A lost stretch has about a word for each two of its heights.
-    lost = sum((piece.right - piece.left) / (piece.bottom - piece.top) / 2 for piece in found.lost)
-    words = len(found.pieces) + lost
+    words = len(found.pieces) + _lost_words(found)
+    if _AMOUNT.search(text):
+        return False
     if _ADDRESS.search(text) and words <= _SIGNATURE_WORDS and frame.width > 1.5 * frame.height:
         return True
-    if words > _LOGO_WORDS or _FIGURES.search(text):
+    if words > _LOGO_WORDS or _REFERENCE.search(text):
         return False
     if _is_small(picture) or picture.has_transparency_data:
         return True
     return not _is_a_photo(frame) and (bool(_words_of_logo(found)) or frame.width * frame.height < _DRAWING_PIXELS)
+
+
+def _lost_words(found: ocr.Recognized) -> float:
+    """Estimate how many words could not be read. One is about twice as long as it is high."""
+    return sum((piece.right - piece.left) / (piece.bottom - piece.top) / 2 for piece in found.lost)
 
 
 def _words_of_logo(found: ocr.Recognized) -> list[Piece]:

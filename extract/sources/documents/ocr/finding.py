@@ -14,9 +14,12 @@ from extract.sources.documents.ocr.strips import Strip, lean_of, off_square
 _FIRST_PIXELS, _MOST_PIXELS = 600_000, 9_000_000
 # A line is found reliably from the first of these heights, in pixels. Lower ones are looked at again at the second.
 _LEAST_HEIGHT, _GOOD_HEIGHT = 13, 18
-_MOST_ENLARGED = 2
+# Higher lines than this fall apart into letters.
+_MOST_HEIGHT, _MOST_ENLARGED = 96, 2
 # The finder needs 350 bytes for each pixel, so it is given tiles, with a rim of what surrounds each.
 _TILE, _RIM = 896, 32
+# A picture with a shorter side than this may be cut close around its letters, and is given a margin.
+_TIGHT = 256
 # Of 255. A tile with less is blank.
 _LEAST_CONTRAST = 12
 # The chance from which a pixel is in a line's core, and the mean that a whole core needs.
@@ -28,19 +31,25 @@ _SHORT, _OWN_LEAN = 8, 8
 
 
 def find_strips(pixels: Pixels) -> list[Strip]:
-    """Find the lines, each along its longer side. Small print gets a second, closer look."""
-    area = pixels.shape[0] * pixels.shape[1]
-    scale = min(1, sqrt(_FIRST_PIXELS / area))
+    """Find the lines, each along its longer side. Very small or very large print gets a second look."""
+    height, width = pixels.shape[:2]
+    scale = min(1, sqrt(_FIRST_PIXELS / (height * width)))
     strips = _strips_at(pixels, scale)
-    if heights := [strip.height for strip in strips if not strip.is_squat]:
-        # One long line of small print counts, but not a few specks.
-        long = (strip.height for strip in strips if strip.length > _SHORT * strip.height)
-        lowest = min([float(np.percentile(heights, 20)), *long])
-    else:
-        # If the picture was shrunk, its print may have been too small to notice.
-        lowest = _GOOD_HEIGHT / min(1, 2 * scale)
-    closer = min(_GOOD_HEIGHT / lowest, _MOST_ENLARGED, sqrt(_MOST_PIXELS / area))
-    return _strips_at(pixels, closer) if lowest * scale < _LEAST_HEIGHT and closer > scale else strips
+    if not (lines := [strip for strip in strips if not strip.is_squat]):
+        # One word may fill the picture, or its print may have been shrunk out of sight.
+        strips = strips or _strips_at(pixels, min(scale / 2, _MOST_HEIGHT / min(height, width)))
+    if strips and (lowest := _lowest(lines or strips)) * scale > _MOST_HEIGHT:
+        return _strips_at(pixels, _MOST_HEIGHT / 2 / lowest) or strips
+    lowest = _lowest(lines) if lines else _GOOD_HEIGHT / min(1, 2 * scale)
+    closer = min(_GOOD_HEIGHT / lowest, _MOST_ENLARGED, sqrt(_MOST_PIXELS / (height * width)))
+    is_too_small = lowest * scale < _LEAST_HEIGHT and closer > scale
+    return (_strips_at(pixels, closer) or strips) if is_too_small else strips
+
+
+def _lowest(strips: list[Strip]) -> float:
+    """Return the height of the small print. One long line of it counts, but not a few specks."""
+    long = (strip.height for strip in strips if strip.length > _SHORT * strip.height)
+    return min([float(np.percentile([strip.height for strip in strips], 20)), *long])
 
 
 def _strips_at(pixels: Pixels, scale: float) -> list[Strip]:
@@ -91,8 +100,11 @@ def _around(outline: Floats, angle: float) -> Strip:
 
 def _chances(pixels: Pixels) -> Floats:
     height, width = pixels.shape[:2]
+    margin = _RIM // 2 if min(height, width) < _TIGHT else 0
+    edge = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
+    below, right = (margin + -(side + 2 * margin) % models.SIDE_STEP for side in (height, width))
     padded = cv2.copyMakeBorder(
-        pixels, 0, -height % models.SIDE_STEP, 0, -width % models.SIDE_STEP, cv2.BORDER_REPLICATE
+        pixels, margin, below, margin, right, cv2.BORDER_CONSTANT, value=np.median(edge, axis=0)
     )
     chances = np.zeros(padded.shape[:2], np.float32)
     for rows, outer_rows in _spans(padded.shape[0]):
@@ -103,7 +115,7 @@ def _chances(pixels: Pixels) -> Floats:
             inner = chances[rows, columns]
             top, left = rows.start - outer_rows.start, columns.start - outer_columns.start
             inner[:] = found[top : top + inner.shape[0], left : left + inner.shape[1]]
-    return chances[:height, :width]
+    return chances[margin : margin + height, margin : margin + width]
 
 
 def _spans(side: int) -> Iterator[tuple[slice, slice]]:

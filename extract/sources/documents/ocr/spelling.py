@@ -24,6 +24,8 @@ _HINT_OF_A_SPACE = 0.03
 _ALIKE = {character: group for group in ("0Oo", "1Il") for character in group}
 # A line with a character below this chance is read again with more and with less paper around it, for a vote.
 _WAVERING, _OTHER_HEIGHTS = 0.7, (1.15, 0.88)
+# A line of so many characters is prose, in which one letter is not worth that.
+_LONG_LINE = 80
 # Below the first of these a word is junk, and below the second a line. Of such a line, words need the third.
 _JUNK_WORD, _JUNK_LINE, _SURE = 0.5, 0.7, 0.9
 # A line is junk too if this share of its ink has no character.
@@ -56,7 +58,7 @@ def read_line(pixels: Pixels, strip: Strip) -> list[Stretch]:
     picture = cut_out(pixels, strip, width := width_of(strip))
     characters = _characters(chances := models.chances_of_characters(picture))
     sure = [character.chance for character in characters] or [0]
-    if min(sure) < _WAVERING and fmean(sure) > _JUNK_LINE:
+    if min(sure) < _WAVERING and fmean(sure) > _JUNK_LINE and len(sure) < _LONG_LINE:
         for other in (strip._replace(height=share * strip.height) for share in _OTHER_HEIGHTS):
             chances += models.chances_of_characters(cut_out(pixels, other, width))
         chances /= 1 + len(_OTHER_HEIGHTS)

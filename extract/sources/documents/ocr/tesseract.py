@@ -107,7 +107,8 @@ def _line(pixels: Pixels, strip: Strip, words: list[_Word], all_words: list[_Wor
     """Return a line's words. If Tesseract has passed over some, RapidOCR's reader may be sure of the whole line."""
     if passed_over := _passed_over(pixels, strip, all_words):
         other = read_line(pixels, strip)
-        if other and all((piece.confidence or 0) > _SURE for piece, _ in other):
+        # Only the dots that lead to an amount may be in doubt.
+        if other and all((piece.confidence or 0) > _SURE or set(piece.text) == {"."} for piece, _ in other):
             return other
     return [*(word.stretch for word in words), *passed_over]
 
