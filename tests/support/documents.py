@@ -44,6 +44,16 @@ def scan(text):
     return page
 
 
+def written(text, font=None, margin=20):
+    """Return a picture that is only as large as its text, which OCR reads much sooner than a page."""
+    style = {"font": font or ImageFont.load_default(24), "spacing": 12}
+    left, top, right, bottom = ImageDraw.Draw(Image.new("L", (1, 1))).multiline_textbbox((0, 0), text, **style)
+    # An even height can be halved, as a fax does.
+    image = Image.new("L", (int(right - left) + 2 * margin, (int(bottom - top + 1) // 2 + margin) * 2), "white")
+    ImageDraw.Draw(image).multiline_text((margin - left, margin - top), text, "black", **style)
+    return image
+
+
 def need_ocr():
     try:
         return find_ocr("eng").languages

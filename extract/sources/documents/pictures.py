@@ -2,7 +2,7 @@
 
 import re
 
-from PIL import Image, ImageChops, ImageFilter, ImageOps
+from PIL import Image, ImageOps, ImageStat
 
 from extract.pages import Content, Page, Picture, file_hash
 from extract.records import Matters, Unread
@@ -56,7 +56,7 @@ def _scans(content: bytes, picture: Image.Image, engine: Ocr, name: str = "") ->
     pages, unread = [], []
     for number in range(count):
         frame = frames.shown_frame(picture, number)
-        found = ocr.read_page(frame, engine)
+        found = _writing_in(frame, engine)
         where = f"{name}, page {number + 1}," if name and count > 1 else name or f"Page {number + 1}"
         if found.pieces or found.lost:
             pages.append(_page(_with_ticks(frame, found), found, hashed, number, adds_to_text=True))
@@ -80,12 +80,9 @@ def _embedded(content: bytes, picture: Image.Image, engine: Ocr | None, name: st
         # A stored page may still have to be drawn from it.
         return Document(files={file_hash(content): content})
     frame, hashed = frames.shown_frame(picture, 0), file_hash(content)
-    found = ocr.read_page(frame, engine) if engine else ocr.Recognized([], 0, *frame.size, [], True)
+    found = _writing_in(frame, engine) if engine else ocr.Recognized([], 0, *frame.size, [], True)
     if not (found.pieces or found.lost) and _is_blank(frame):
         return Document()
-    if not found.pieces and _lost_words(found) <= 2 * _LOGO_WORDS and _is_a_photo(frame):
-        # A row of coins or of windows is not writing that was lost.
-        found = found._replace(lost=[], is_legible=True)
     unread = []
     if not engine:
         fix = "Take ocr = false out of [source], or use a model that sees images."
@@ -96,6 +93,15 @@ def _embedded(content: bytes, picture: Image.Image, engine: Ocr | None, name: st
         page = _page(_with_ticks(frame, found), found, hashed, 0, adds_to_text=True)
         unread = [] if found.is_legible else [ocr.illegible(name, engine)]
     return Document(Content(page.text, (page,)), unread=unread, files={hashed: content}) if page.text else Document()
+
+
+def _writing_in(frame: Image.Image, engine: Ocr) -> ocr.Recognized:
+    """Read a frame. In a photograph, a stray letter or two is no writing, and nor is a row of coins or of windows."""
+    found = ocr.read_page(frame, engine)
+    letters = sum(len(piece.text) for piece in found.pieces)
+    if letters <= 2 and _lost_words(found) <= 2 * _LOGO_WORDS and _is_a_photo(frame):
+        return ocr.Recognized([], 0, *frame.size, [], True)
+    return found
 
 
 def _page(pieces: list[Piece], found: ocr.Recognized, hashed: str, number: int, *, adds_to_text: bool) -> Page:
@@ -154,8 +160,8 @@ def _is_blank(frame: Image.Image) -> bool:
     """Tell whether it has no more than specks, inside the margin that a scanner's shadows and punched holes lie in."""
     grey = ImageOps.contain(frame.convert("L"), (400, 400), Image.Resampling.BOX) if min(frame.size) > 400 else frame
     inner = ImageOps.crop(grey.convert("L"), (grey.width // 12, grey.height // 20))
-    tones = ImageChops.difference(inner, inner.filter(ImageFilter.BoxBlur(40))).histogram()
-    return sum(tones[24:]) < 0.0005 * sum(tones)
+    tones, paper = inner.histogram(), ImageStat.Stat(inner).median[0]
+    return sum(count for tone, count in enumerate(tones) if abs(tone - paper) > 32) < 0.0005 * sum(tones)
 
 
 def _named(name: str, cause: object) -> str:

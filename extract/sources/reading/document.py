@@ -88,7 +88,7 @@ class Document:
 
 
 def find_ocr(languages: str) -> Ocr:
-    """Find Tesseract's data for `languages`, such as "eng+deu". The program itself is part of the PDF library."""
+    """Find Tesseract's data for `languages`, such as "eng+deu". The program itself is part of liteparse."""
     given = os.environ.get("TESSDATA_PREFIX")
     usual = (folder for pattern in _OCR_FOLDERS for folder in sorted(glob(pattern), reverse=True))
     missing = names = languages.split("+")

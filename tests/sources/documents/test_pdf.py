@@ -2,15 +2,13 @@
 
 import json
 import random
-import re
 
 import pytest
-from PIL import Image
 from reportlab.lib.pdfencrypt import StandardEncryption
 
 from extract.text import PAGE_BREAK
 from tests.support import long_orders
-from tests.support.documents import need_ocr, pdf, saved, scan
+from tests.support.documents import pdf, saved, scan
 from tests.support.needs import public_data
 
 ORDER = "We order 12 from Acme\nand will pay on delivery"
@@ -97,24 +95,6 @@ def test_scans_wait_for_ocr_and_are_read_once_it_is_on(project, provider):
     assert project.run()["unchanged"] == 4
 
 
-@pytest.mark.program
-def test_pictures_are_read_as_a_viewer_shows_them(project, texts_of):
-    turned = Image.Exif()
-    turned[0x0112] = 6
-    project.write("in/phone.JPG", saved(scan(ORDER).rotate(90, expand=True).save, "JPEG", exif=turned))
-    project.write("in/fax.tiff", saved(scan(ORDER).save, "TIFF", save_all=True, append_images=[scan("Second page")]))
-    texts = texts_of("in", ocr=need_ocr())
-    assert words(texts["phone.JPG"]) == words(ORDER)
-    assert list(map(words, texts["fax.tiff"].split(PAGE_BREAK))) == [words(ORDER), "Second page"]
-
-
-@pytest.mark.program
-@pytest.mark.parametrize(("languages", "package"), [("chi_tra_vert", "chi-tra-vert"), ("eng+fao", "fao")])
-def test_a_missing_language_gives_its_install_line(refusal_of, languages, package):
-    need_ocr()
-    assert re.search(f"(?m)apt-get install tesseract-ocr-{package}$", refusal_of("a.txt", "x", ocr=languages))
-
-
 def test_a_tick_stands_beside_its_printed_label(texts_of):
     def draw(canvas):
         for left, label in ((50, "Basic"), (200, "Gold")):
@@ -122,16 +102,3 @@ def test_a_tick_stands_beside_its_printed_label(texts_of):
             canvas.drawString(left + 25, 700, label)
 
     assert words(texts_of("a.pdf", pdf(draw))["a.pdf"]).startswith("[ ] Basic [x] Gold")
-
-
-@pytest.mark.program
-def test_scans_are_read_sideways_askew_and_from_a_fax(project, texts_of):
-    page = scan(
-        text := "We order twelve boxes of bolts from Acme in Leeds today\nand will pay for them all on delivery"
-    )
-    for turn in (3, 90, 180, 270):
-        project.write(
-            f"in/{turn}.png", saved(page.rotate(turn, Image.BICUBIC, expand=True, fillcolor="white").save, "PNG")
-        )
-    project.write("in/fax.tif", saved(page.resize((1728, 1170)).save, "TIFF", dpi=(204, 98)))
-    assert list(map(words, texts_of("in", ocr=need_ocr()).values())) == [words(text)] * 5

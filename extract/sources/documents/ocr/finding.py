@@ -62,8 +62,8 @@ def _strips_at(pixels: Pixels, scale: float) -> list[Strip]:
     strips = []
     for outline, core in zip(outlines, cores, strict=True):
         # The tightest rectangle around a few letters may lie at any angle.
-        is_short = core.length < _SHORT * core.height and abs(off_square(core.angle - lean)) < _OWN_LEAN
-        x, y, length, thickness, angle = _around(outline, lean) if is_short or core.is_squat else core
+        is_near = core.length < _SHORT * core.height and abs(off_square(core.angle - lean)) < _OWN_LEAN
+        x, y, length, thickness, angle = _around(outline, lean) if is_near or core.length < 3 * core.height else core
         length, thickness = length + 1 / scale, thickness + 1 / scale
         growth = _GROWTH * length * thickness / (length + thickness)
         strip = Strip(x, y, length + growth, thickness + growth, angle)

@@ -12,7 +12,7 @@ from extract.sources.reading import Ocr
 
 # Up to this many lines are tried both ways up, each for this many times its height.
 _SAMPLES, _SAMPLE_LENGTH = 6, 6
-# One way is taken once it has read so many more letters than the other.
+# One way is taken once it has read so many more letters than the other. A shorter line is not turned by itself.
 _LEAD = 12
 # So many letters tell nothing about which way is up.
 _FEW = 3
@@ -50,7 +50,7 @@ def _either_way(pixels: Pixels, strip: Strip, direction: int) -> list[Stretch]:
     stretches = read_line(pixels, strip)
     if not _runs_along(strip, direction):
         return max(stretches, read_line(pixels, strip.turned(180)), key=_letters_read)
-    if (letters := sum(stretch.letters for stretch in stretches)) > _FEW and not _is_read(stretches, 0.5):
+    if (letters := sum(stretch.letters for stretch in stretches)) > _LEAD and not _is_read(stretches, 0.5):
         other = read_line(pixels, strip.turned(180))
         if _is_read(other, 0.85) and _letters_read(other) > letters / 2:
             return other

@@ -82,10 +82,15 @@ def _judged(stretches: list[Stretch], turn: int, width: int, height: int) -> Rec
     lost = [stretch for stretch in stretches if not stretch.piece.text and stretch.letters >= _A_WORD]
     losses = [stretch.letters for stretch in lost]
     doubtful = sum(losses) + sum(letters for piece, letters in read if (piece.confidence or 0) < _DOUBTFUL)
+    letters = sum(stretch.letters for stretch in (*read, *lost))
     is_legible = (
         max(losses, default=0) < _A_PHRASE
         and sum(losses) < _A_LINE
-        and doubtful <= max(_A_WORD, _DOUBTFUL_SHARE * sum(stretch.letters for stretch in (*read, *lost)))
+        and doubtful <= max(_A_WORD, _DOUBTFUL_SHARE * letters)
     )
+    if not is_legible and doubtful > 2 * _DOUBTFUL_SHARE * letters:
+        # It is mostly another script, of which a doubtful word is only what its letters look like in ours.
+        lost += (stretch for stretch in read if (stretch.piece.confidence or 0) < _DOUBTFUL)
+        read = [stretch for stretch in read if (stretch.piece.confidence or 0) >= _DOUBTFUL]
     marks = [piece._replace(text=_MARK) for piece, _ in lost]
     return Recognized([stretch.piece for stretch in read], turn, width, height, marks, is_legible)

@@ -33,7 +33,7 @@ _SKIPPED_SHARE = 0.3
 _AT_A_POINT = re.compile(r"\d[.,]|[.,]\d")
 _WORTH_KEEPING = re.compile(r"\d\d|[^\W\d]{4}")
 # The model has only some of the letters of Vietnamese and of Greek, and leaves the others out.
-_PARTLY_KNOWN = re.compile(r"[ơưƠƯ]|[\u0391-\u03c9]\w?[\u0391-\u03c9]")
+_PARTLY_KNOWN = re.compile(r"[ơưƠƯ]|(?=\w{4})\w*[\u0391-\u03c9]\w?[\u0391-\u03c9]")
 
 
 class _Character(NamedTuple):
@@ -66,11 +66,10 @@ def read_line(pixels: Pixels, strip: Strip) -> list[Stretch]:
     ink, pitch = Ink(picture), _pitch(characters)
     words = [_word(run, pitch) for run in _between_spaces(characters, ink.columns, pitch)]
     skipped = _skipped(characters, ink.of_letters, pitch)
-    is_poor = (
-        fmean([character.chance for character in characters] or [0]) < _JUNK_LINE
-        or skipped.sum() > max(A_LETTER, _SKIPPED_SHARE * ink.of_letters.sum())
-        or any(_PARTLY_KNOWN.search(word.text) for word in words)
-    )
+    if any(_PARTLY_KNOWN.search(word.text) for word in words):
+        words = [word if any(map(str.isdigit, word.text)) else word._replace(confidence=0) for word in words]
+    is_skipped = skipped.sum() > max(A_LETTER, _SKIPPED_SHARE * ink.of_letters.sum())
+    is_poor = bool(is_skipped) or fmean([character.chance for character in characters] or [0]) < _JUNK_LINE
     spans = [word if _is_kept(word, skipped, is_poor=is_poor) else _Span(word.start, word.end) for word in words]
     spans = _with_losses_joined(sorted([*spans, *(_Span(*run) for run in runs_in(skipped))]))
     if not all(span.text for span in spans) and ink.is_a_pattern():
