@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
 
-EVERY_ATTACHMENT = ("*",)
+EVERY_ATTACHMENT, EVERY_EXTRA, DEFAULT_OCR = ("*",), ("documents", "excel"), "default"
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,7 @@ class ReadWith(NamedTuple):
     # The globs of those that are read, and the extras that are installed to read them.
     attachments: tuple[str, ...] = ()
     extras: tuple[str, ...] = ()
-    # Tesseract's languages or "default". It is empty without OCR.
+    # Tesseract's languages, or `DEFAULT_OCR`. It is empty without OCR.
     ocr: str = ""
 
     def with_columns(self, id: tuple[str, ...] | None, text: tuple[str, ...], encoding: str) -> Self:

@@ -53,7 +53,6 @@ class Inserts:
         document.attachments += inserted.attachments
         document.warnings += inserted.warnings
         document.unread += inserted.unread
-        document.read_with += (setting for setting in inserted.read_with if setting not in document.read_with)
         if not inserted.body.text.strip():
             return ""
         self._contents.append(inserted.body)

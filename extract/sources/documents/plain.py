@@ -13,7 +13,7 @@ from extract.text import with_one_line_end
 def read(content: bytes, options: ReadOptions) -> Document:
     text = with_one_line_end(decoded(content, None, options.encoding))
     # Editors add and drop the last line end, which should not be paid for.
-    return Document(Content.plain(text.rstrip()), read_with=[options.encoding])
+    return Document(Content.plain(text.rstrip()))
 
 
 def in_charset(options: ReadOptions, label: str | None) -> ReadOptions:

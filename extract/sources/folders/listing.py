@@ -9,7 +9,7 @@ from pathlib import Path
 
 from extract.config.pipeline import OverriddenSource, SourceSettings
 from extract.errors import ConfigError, InputError, missing_extra
-from extract.input_files import EVERY_ATTACHMENT, InputFile, ReadWith
+from extract.input_files import DEFAULT_OCR, EVERY_ATTACHMENT, InputFile, ReadWith
 from extract.sources.folders.folder import Folder, ListedFile, Url, location_of
 from extract.sources.folders.local import LocalFolder, includes
 from extract.sources.reading import ending_of, formats
@@ -98,7 +98,7 @@ def read_with(source: SourceSettings) -> ReadWith:
     has_documents = formats.has_documents_extra()
     globs = source.attachments if isinstance(source.attachments, tuple) else EVERY_ATTACHMENT * source.attachments
     extras = ("documents",) * has_documents + ("excel",) * bool(globs and find_spec("fastexcel"))
-    ocr = source.ocr if isinstance(source.ocr, str) else "default" * (has_documents and source.ocr is not False)
+    ocr = source.ocr if isinstance(source.ocr, str) else DEFAULT_OCR * (has_documents and source.ocr is not False)
     return ReadWith(attachments=tuple(sorted(globs)), extras=extras, ocr=ocr).with_columns(
         source.id, source.text, source.encoding
     )

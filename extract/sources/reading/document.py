@@ -73,8 +73,6 @@ class Document:
     # A mail's From, To, Cc, Reply-To, Date, Subject and Message-ID, where it has them.
     headers: dict[str, str] = field(default_factory=dict)
     attachments: list[Attachment] = field(default_factory=list)
-    # What the text depends on beside the bytes, such as OCR. Changing one of these is not an upgrade of ours.
-    read_with: list[str] = field(default_factory=list)
     unread: list[Unread] = field(default_factory=list)
     # By `file_hash`, the PDFs and pictures that its pages are drawn from.
     files: dict[str, bytes] = field(default_factory=dict)

@@ -6,12 +6,12 @@ That release kept only a hash of the settings with each file. They are found by 
 import json
 import logging
 from functools import cached_property
-from itertools import product
+from itertools import compress, product
 
 import sqlalchemy as sa
 
 from extract.config.pipeline import SourceSettings
-from extract.input_files import EVERY_ATTACHMENT, InputFile, ReadWith
+from extract.input_files import DEFAULT_OCR, EVERY_ATTACHMENT, EVERY_EXTRA, InputFile, ReadWith
 from extract.records import Reason
 from extract.store.db import AWAITS_REVIEW, IS_AN_ITEM, ITS_INPUT, State, Store, TaskState, inputs, ledger, rejects
 from extract.store.inputs import LENGTH_OF_2_0S_HASH
@@ -25,7 +25,7 @@ _IS_A_DOCUMENT = inputs.c.raw_text.like("%:%")
 # No pipeline has these settings, so a document that counts as read with them is read again.
 _TO_BE_READ_AGAIN = ReadWith().dump()
 # With `attachments`, the hash had whether the extras for documents and for Excel were installed.
-_EXTRAS = ([], *map(list, product((True, False), repeat=2)))
+_EXTRAS: tuple[list[bool], ...] = ([], *map(list, product((True, False), repeat=2)))
 
 
 class EarlierSettings:
@@ -33,6 +33,8 @@ class EarlierSettings:
 
     def __init__(self, store: Store, settings: SourceSettings, tonight: ReadWith, noted: str | None) -> None:
         self._store, self._settings, self._tonight, self.noted = store, settings, tonight, noted
+        # The `documents` extra has other packages now, and installing those is a part of the upgrade.
+        self._unchanged = tonight.after(ReadWith(extras=EVERY_EXTRA, ocr=DEFAULT_OCR * (settings.ocr is None)))
         self._found: ReadWith | None = None
         self._has_met_a_document = False
 
@@ -44,12 +46,12 @@ class EarlierSettings:
         for written, read_with, keep in self._candidates:
             if digest(written + file.name) == stored_hash:
                 self._found = self._found or read_with
-                return read_with == self._tonight and keep == self._settings.keep
+                return read_with == self._tonight.after(read_with) and keep == self._settings.keep
         return False
 
     def note(self) -> None:
         """Give the stored documents their settings. Call it once, in a transaction."""
-        store, self.noted = self._store, (self._found or self._tonight).dump()
+        store, self.noted = self._store, (self._found or self._unchanged).dump()
         store.update(inputs, _IS_A_DOCUMENT, inputs.c.read_with.is_(None), read_with=self.noted)
         if self._has_met_a_document and not self._found:
             log.warning(
@@ -98,9 +100,11 @@ class EarlierSettings:
         )
         for id, text, keep, encoding, ocr, extras in guesses:
             # What was off counts as tonight's setting, which may be the new default. Languages are never a default.
-            read_with = tonight.with_columns(id, text, encoding)._replace(
+            read_with = self._unchanged.with_columns(id, text, encoding)._replace(
                 attachments=EVERY_ATTACHMENT if extras else tonight.attachments,
-                ocr=ocr or ("" if languages else tonight.ocr),
+                ocr=ocr or ("" if languages else self._unchanged.ocr),
             )
+            if extras:
+                read_with = read_with._replace(extras=tuple(sorted({*tonight.extras, *compress(EVERY_EXTRA, extras)})))
             candidates.append((dump_json([[id, text, keep, encoding], ocr, extras]), read_with, keep))
         return candidates

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, cast
 
-from extract.input_files import ReadWith
+from extract.input_files import DEFAULT_OCR, EVERY_EXTRA, ReadWith
 from extract.store.db import State, Store, inputs, ledger
 from extract.store.inputs.same_content import (
     has_same_cells_kept,
@@ -109,6 +109,9 @@ class Comparison:
         """Return the settings that a stored text counts as read with after tonight."""
         if not staged.content:
             return cast(str | None, entry.read_with)
+        if entry.read_with is None and entry.text_hash != staged.text_hash:
+            # Release 1.0 made the text, and no extra that is installed later is a reason to send it again.
+            return self._read_with.after(ReadWith(extras=EVERY_EXTRA, ocr=DEFAULT_OCR)).dump()
         if entry.read_with in (None, self._settings):
             return self._settings
         return self._read_with.after(ReadWith.load(entry.read_with)).dump()

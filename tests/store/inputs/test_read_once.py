@@ -79,7 +79,7 @@ def test_a_new_reader_sends_nothing_and_reopens_no_correction(db_project, provid
     project.configure(source={"path": "in"})
     project.run()
     Sheet(project, "fix.csv", "--id", "a.txt").accept("a.txt", qty="7").back()
-    monkeypatch.setattr(plain, "read", lambda content, options: Document(Content("3 from Acme"), read_with=["utf-8"]))
+    monkeypatch.setattr(plain, "read", lambda content, options: Document(Content("3 from Acme")))
     for name in ("a", "b"):
         backdated(project.folder / f"in/{name}.txt")
     # Another setting has the files parsed again.

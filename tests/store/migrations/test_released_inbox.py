@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from extract.sources.reading import formats
 from tests.store.inputs import test_kept_files
 from tests.store.make_release import WITH_OCR, at_a_fixed_address
 from tests.store.migrations import test_released_format
@@ -101,6 +102,16 @@ def test_moving_or_parsing_the_files_changes_no_text_row_or_reject(inbox, provid
     parse_all_again(inbox)
     night(inbox)
     assert (stored(inbox), provider.sent()) == (before, [])
+
+
+@pytest.mark.exhaustive
+@stored_in("inbox", kinds=["sqlite"])
+def test_installing_the_extras_new_packages_after_the_first_night_sends_no_stored_record(inbox, provider, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(formats, "has_documents_extra", lambda: False)
+        inbox.run("--limit", "0", exit_code=None)
+    night(inbox)
+    assert [ATTACHED in text and "unsent" in text for text in provider.sent()] == [True]
 
 
 @pytest.mark.program

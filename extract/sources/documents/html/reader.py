@@ -56,9 +56,7 @@ FindPicture = Callable[[str], tuple[str, bytes] | None]
 
 
 def read(content: bytes, options: ReadOptions) -> Document:
-    document = document_of(decoded_page(content, None, options.encoding), options)
-    document.read_with.insert(0, options.encoding)
-    return document
+    return document_of(decoded_page(content, None, options.encoding), options)
 
 
 def decoded_page(content: bytes, label: str | None, default: str) -> str:
