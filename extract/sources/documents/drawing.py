@@ -35,7 +35,8 @@ def draw(content: bytes, picture: Picture, width: int, height: int) -> tuple[str
     # Pillow would pass a comment on.
     image.info = {}
     # Colour is kept at its full resolution, since red or blue print would blur.
-    image.save(saved := BytesIO(), "JPEG", quality=_QUALITY, subsampling=0, optimize=True)
+    # With `optimize`, Pillow fails on a grainy picture that takes over a byte for each pixel.
+    image.save(saved := BytesIO(), "JPEG", quality=_QUALITY, subsampling=0)
     return "image/jpeg", saved.getvalue()
 
 

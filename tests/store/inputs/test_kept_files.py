@@ -23,7 +23,7 @@ from tests.support.sheets import Sheet
 ORDER, NO_ORDER = pdf("2 from Acme"), pdf("Nothing to order")
 
 
-def photograph(seed, size=(400, 300)):
+def photograph(seed, size=(500, 400)):
     return saved(Image.frombytes("RGB", size, random.Random(seed).randbytes(3 * size[0] * size[1])).save, "PNG")
 
 
