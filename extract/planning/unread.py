@@ -13,10 +13,12 @@ _MOST_NAMED = 10
 
 def in_view_of_unread(verdict: Verdict, unread: Sequence[Unread], shape: TypeNode, *, saw_pages: bool) -> Verdict:
     """Return the verdict on a record, from that on its text. It keeps the answer, so a reviewer can accept it."""
+    lacks = isinstance(verdict, Rejected) or _lacks_something(verdict.answer, shape)
     applies = {
         Matters.ALWAYS: True,
         Matters.UNLESS_SEEN: not saw_pages,
-        Matters.IF_LACKING: isinstance(verdict, Rejected) or _lacks_something(verdict.answer, shape),
+        Matters.IF_LACKING: lacks,
+        Matters.IF_LACKING_AND_UNSEEN: lacks and not saw_pages,
         Matters.NEVER: False,
     }
     if not (messages := [one.message for one in unread if applies[one.matters]]):

@@ -40,6 +40,9 @@ def judged(verdict, matters, saw_pages=False):
         (Matters.IF_LACKING, False, WHOLE | {"lines": []}, False),
         (Matters.IF_LACKING, False, WHOLE | {"lines": [{"qty": 1, "unit": None}]}, False),
         (Matters.IF_LACKING, False, WHOLE | {"lines": [{"qty": 1}]}, False),
+        (Matters.IF_LACKING_AND_UNSEEN, False, WHOLE, True),
+        (Matters.IF_LACKING_AND_UNSEEN, False, WHOLE | {"lines": []}, False),
+        (Matters.IF_LACKING_AND_UNSEEN, True, WHOLE | {"lines": []}, True),
         (Matters.NEVER, False, WHOLE | {"lines": []}, True),
     ],
 )
