@@ -1,6 +1,7 @@
 """Pictures that stand inside a text. A mark holds each one's place while the text is laid out."""
 
 import re
+from collections.abc import Sequence
 
 from extract.errors import missing_extra
 from extract.pages import Content, file_hash
@@ -13,6 +14,10 @@ from extract.text import PICTURE_MARK, table_row
 _START, _END = "\ufdd0", "\ufdd1"
 _MARK = re.compile(f"{_START}([0-9]+){_END}")
 _MOST_LINES_IN_A_CELL = 3
+# However many pixels a picture has, it is an icon if it is shown this small, and a logo or a portrait if one side is.
+_ICON_PIXELS, _LOGO_PIXELS = 32, 160
+# Office describes a picture by itself, or by its address, when nobody has described it.
+_NO_DESCRIPTION = re.compile(r"automatically generated|AI-generated|generated with \w+( high)? confidence|^cid:", re.I)
 # No place in the text moves, so a picture's words keep their boxes.
 _ON_ONE_LINE = str.maketrans("\n|", " ¦")
 
@@ -21,9 +26,19 @@ def is_a_mark(text: str) -> bool:
     return bool(_MARK.fullmatch(text))
 
 
+def is_an_icon(shown_size: Sequence[float]) -> bool:
+    return len(shown_size) == 2 and 0 < max(shown_size) <= _ICON_PIXELS
+
+
 def without_marks(text: str) -> str:
     """Take out of a document's own text what would pass for a mark."""
     return text.replace(_START, "")
+
+
+def bracketed(description: str) -> str:
+    """Return a picture's description as it stands in the text."""
+    description = without_marks(" ".join(description.split()))
+    return f"[{description}]" if description and not _NO_DESCRIPTION.search(description) else ""
 
 
 class Inserts:
@@ -32,19 +47,21 @@ class Inserts:
     def __init__(self, options: ReadOptions) -> None:
         self.options, self.document = options, Document()
         self._contents: list[Content] = []
-        self._pictures: dict[str, str] = {}
+        self._pictures: dict[tuple[str, bool], str] = {}
 
-    def picture(self, content: bytes, name: str) -> str:
-        """Read a picture, and return the mark of its place."""
-        if (hashed := file_hash(content)) not in self._pictures:
-            self._pictures[hashed] = self._read(content, name)
-        return self._pictures[hashed]
+    def picture(self, content: bytes, name: str, shown_size: Sequence[float] = ()) -> str:
+        """Read a picture, and return the mark of its place. `shown_size` has those sides that are given, in pixels."""
+        if is_an_icon(shown_size):
+            return ""
+        is_small = any(0 < side <= _LOGO_PIXELS for side in shown_size)
+        if (key := (file_hash(content), is_small)) not in self._pictures:
+            self._pictures[key] = self._read(content, name, is_small=is_small)
+        return self._pictures[key]
 
     def described(self, mark: str, description: str) -> str:
         """Add its description to the mark of a picture that has no words of its own."""
-        description = without_marks(" ".join(description.split()))
         has_words = any(inserted.text != PICTURE_MARK for inserted in self._in(mark))
-        return mark if has_words or not description else f"[{description}]{mark}"
+        return mark if has_words else bracketed(description) + mark
 
     def add(self, inserted: Document) -> str:
         """Take in a document that is a part of this one, and return the mark of its place."""
@@ -92,10 +109,11 @@ class Inserts:
     def _in(self, text: str) -> list[Content]:
         return [self._contents[int(number)] for number in _MARK.findall(text)]
 
-    def _read(self, content: bytes, name: str) -> str:
+    def _read(self, content: bytes, name: str, *, is_small: bool) -> str:
         if not formats.has_documents_extra():
             if not kinds.is_decoration(Attachment(name, "image/", content)):
-                self.not_read(f"{name}: {missing_extra('Reading it', 'documents')}", Matters.IF_LACKING)
+                matters = Matters.NEVER if is_small else Matters.IF_LACKING
+                self.not_read(f"{name}: {missing_extra('Reading it', 'documents')}", matters)
             return ""
         if len(self._pictures) >= limits.PAGES:
             self.not_read(f"It has over {limits.PAGES:,} pictures, the limit. Split it.", Matters.ALWAYS)
@@ -103,7 +121,11 @@ class Inserts:
         # The import is here since a mail is read without the documents extra too.
         from extract.sources.documents import pictures
 
-        return self.add(pictures.read_embedded(content, self.options, name))
+        picture = pictures.read_embedded(content, self.options, name)
+        if is_small and picture.body.text == PICTURE_MARK:
+            # Without OCR its file stays, since a stored page may still have to be drawn from it.
+            picture = Document(files={} if self.options.ocr else picture.files)
+        return self.add(picture)
 
 
 def _is_long(inserted: Content) -> bool:

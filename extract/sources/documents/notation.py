@@ -1,4 +1,4 @@
-"""How raised, lowered and stacked text is written on one line."""
+"""How raised, lowered and stacked text is written on one line, and how text is set in capitals."""
 
 import re
 
@@ -15,6 +15,11 @@ def is_marked(text: str, sign: str) -> bool:
     if sign == RAISED and _ENDINGS_OF_WORDS.fullmatch(text):
         return False
     return bool(_NUMBER.match(text) or _SHORT_WORD.fullmatch(text))
+
+
+def in_capitals(text: str) -> str:
+    """Return a text as a style of all capitals shows it. The µ of a unit stays, since its capital looks like M."""
+    return "µ".join(map(str.upper, text.split("µ")))
 
 
 def grouped(text: str) -> str:

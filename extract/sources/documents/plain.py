@@ -9,6 +9,8 @@ from extract.pages import Content
 from extract.sources.reading import Document, ReadOptions, Unreadable
 from extract.text import with_one_line_end
 
+_BYTE_ORDER_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16le", codecs.BOM_UTF16_BE: "utf-16be"}
+
 
 def read(content: bytes, options: ReadOptions) -> Document:
     text = with_one_line_end(decoded(content, None, options.encoding))
@@ -19,6 +21,11 @@ def read(content: bytes, options: ReadOptions) -> Document:
 def in_charset(options: ReadOptions, label: str | None) -> ReadOptions:
     """Return the options for a file that came with this label."""
     return replace(options, encoding=codec_of(label or "") or options.encoding)
+
+
+def charset_by_mark(content: bytes) -> str | None:
+    """Return the charset that a byte order mark declares."""
+    return next((charset for mark, charset in _BYTE_ORDER_MARKS.items() if content.startswith(mark)), None)
 
 
 def codec_of(label: str) -> str | None:

@@ -3,12 +3,15 @@
 import struct
 import zipfile
 from base64 import b64decode, b64encode
+from binascii import b2a_uu
+from random import Random
 
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from extract.records import Matters
-from extract.sources.reading import limits
+from extract.sources.documents.mail import reader
+from extract.sources.reading import ReadOptions, formats, limits
 from tests.support.documents import mail, pdf, saved, word, workbook
 from tests.support.mail import BODY, CONTENT, FILES, HTML, HTML_BODY, NAME, PLAIN, msg, parts, records_in, zipped
 
@@ -32,6 +35,19 @@ def picture(text, size=(420, 90)):
     return saved(image.save, "PNG")
 
 
+def photograph():
+    patches = Image.frombytes("RGB", (8, 8), Random(1).randbytes(192))
+    return saved(patches.resize((500, 500), Image.Resampling.BICUBIC).save, "JPEG")
+
+
+def showing(attributes, content):
+    """Return a mail whose HTML shows a picture."""
+    part = (
+        f"Content-Type: image/png\nContent-ID: <a>\nContent-Transfer-Encoding: base64\n\n{b64encode(content).decode()}"
+    )
+    return parts("related", f'{HTML}<p>Pat</p><img src="cid:a" {attributes}>', part)
+
+
 def matters(record):
     return {unread.message.partition(": ")[0]: unread.matters for unread in record.unread}
 
@@ -45,8 +61,10 @@ def test_attachments_follow_the_body_under_their_names(texts_of):
         "old.eml": forwarded,
         "all.zip": zipped({"2026/": "", "2026/a.csv": "Nut,5", "__MACOSX/2026/._a.csv": "\0", "in.zip": nested(0)}),
         "wide.txt": "Größe".encode("utf-16"),
+        "order.xml": '<?xml version="1.0" encoding="ISO-8859-1"?><a>Größe</a>'.encode("latin-1"),
         "noname": word("Net 60"),
         "order.eml.p7m": signed,
+        "b.eml.p7m": b64encode(signed),
         "ann.vcf": b"BEGIN:VCARD\nFN:Ann\nPHOTO;ENCODING=b:AAAA\n BBBB\nEND:VCARD\n",
     }
     assert texts_of("m.eml", bytes(mail(attached=attached)))["m.eml"].split("\n\n") == [
@@ -59,9 +77,12 @@ def test_attachments_follow_the_body_under_their_names(texts_of):
         "--- Attachment: all.zip > 2026/a.csv ---\nNut,5",
         "--- Attachment: all.zip > in.zip > a.txt ---\nDeep",
         "--- Attachment: wide.txt ---\nGröße",
+        '--- Attachment: order.xml ---\n<?xml version="1.0" encoding="ISO-8859-1"?><a>Größe</a>',
         "--- Attachment: noname ---\nNet 60",
         "--- Attachment: order.eml.p7m > order.eml ---\nThe invoice is attached.",
         "--- Attachment: order.eml.p7m > order.eml > invoice.txt ---\nTotal due 4820.50",
+        "--- Attachment: b.eml.p7m > b.eml ---\nThe invoice is attached.",
+        "--- Attachment: b.eml.p7m > b.eml > invoice.txt ---\nTotal due 4820.50",
         "--- Attachment: ann.vcf ---\nBEGIN:VCARD\nFN:Ann\nEND:VCARD",
     ]
 
@@ -115,6 +136,52 @@ def test_an_attachment_that_is_not_read_is_named_with_the_cause(records, name):
 @pytest.mark.parametrize("name", NOT_MISSED)
 def test_a_logo_a_signature_or_an_empty_file_never_counts(records, name):
     assert (records[f"{name}.eml"].text, records[f"{name}.eml"].unread) == ("2 from Acme", ())
+
+
+@pytest.mark.exhaustive
+def test_a_photograph_matters_only_to_an_answer_that_lacks_something_and_a_portrait_or_icon_never(tmp_path):
+    files = {
+        "attached.eml": mail(attached={"a.jpg": photograph()}),
+        "large.eml": showing('width=90 style="width:100%"', photograph()),
+        "portrait.eml": showing('style="width:90px"', photograph()),
+        "icon.eml": showing("width=24 height=24", picture("Acme")),
+        "line.eml": showing("width=420 height=90", picture("Total due 4820.50")),
+    }
+    assert {id: (record.text.split()[-1], matters(record)) for id, record in records_in(tmp_path, files).items()} == {
+        "attached.eml": ("[Picture]", {"a.jpg": Matters.IF_LACKING_AND_UNSEEN}),
+        "large.eml": ("[Picture]", {}),
+        "portrait.eml": ("Pat", {}),
+        "icon.eml": ("Pat", {}),
+        "line.eml": ("4820.50", {}),
+    }
+    assert not records_in(tmp_path, {}, ocr=False)["portrait.eml"].unread
+
+
+@pytest.mark.parametrize(("size", "weight"), [("width=180 height=54", NEVER), ("width=600 height=400", IF_LACKING)])
+def test_without_the_extra_a_logo_is_told_by_the_size_that_it_is_shown_in(monkeypatch, size, weight):
+    monkeypatch.setattr(formats, "has_documents_extra", lambda: False)
+    document = reader.read(showing(size, photograph()).encode(), ReadOptions())
+    assert ([unread.matters for unread in document.unread], document.attachments) == ([weight], [])
+
+
+def test_an_attached_page_needs_no_extra(monkeypatch, tmp_path):
+    monkeypatch.setattr(formats, "has_documents_extra", lambda: False)
+    record = records_in(tmp_path, {"m.eml": mail(attached={"ATT00001.htm": b"<p>Net 30"})})["m.eml"]
+    assert (record.text.split("\n")[-1], record.unread) == ("Net 30", ())
+
+
+def test_a_file_that_a_script_uuencoded_is_an_attachment(tmp_path):
+    full_line, prose = "Bolt,40 " * 5 + "Nut,5", "begin 100 more\n\nTWO"
+    whole = f"Subject: x\n\nOne\nbegin 644 a.csv\n{b2a_uu(full_line.encode()).decode()}`\nend\n{prose}\n"
+    records = records_in(tmp_path, {"whole.eml": whole, "cut.eml": whole.partition("`")[0]})
+    assert records["whole.eml"].text == f"Subject: x\n\nOne\n\n{prose}\n\n--- Attachment: a.csv ---\n{full_line}"
+    assert matters(records["cut.eml"]) == {"a.csv": ALWAYS}
+
+
+def test_an_attachment_that_a_delivery_report_shortens_is_no_damaged_document(tmp_path):
+    returned = bytes(mail(attached={"a.pdf": pdf("Total: 12")})).decode()[:1_000]
+    report = parts("report", PLAIN + "Not delivered", f"Content-Type: message/rfc822\n\n{returned}")
+    assert matters(records_in(tmp_path, {"m.eml": report})["m.eml"]) == {"a.pdf": IF_LACKING}
 
 
 def test_the_limits_hold_for_all_of_a_records_zip_files_together(tmp_path, monkeypatch):

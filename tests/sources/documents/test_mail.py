@@ -256,6 +256,8 @@ CUT = {
     "in a character": parts("mixed", "Content-Type: text/plain; charset=utf-8\n\n5 €").encode()[:-8],
     "in its headers": "From: pat@example.com\nSubject: Ord",
     "in a page": HTML + PAGE[:-20],
+    "at the end of a line of a page": HTML + "<html><body>\n" + "<p>One</p>\n" * 3,
+    "in a page that is one div": HTML + "<div>\n<div>One</div>\n",
     "at the end of a line of base64": first_lines(BASE64, 6),
     **{f"in base64, {count}": first_lines(BASE64, 7)[:-count] for count in (10, 11, 12, 13)},
     "at a soft line break": first_lines(QUOTED, 6),
@@ -276,6 +278,7 @@ SLOPPY = {
     "base64 with no padding": "Content-Transfer-Encoding: base64\n\nT25lcw\n",
     "a last soft line break": "Content-Transfer-Encoding: quoted-printable\n\nOne=\n",
     "tags that are left open": HTML + "<html><body><p>One",
+    "a script's page with no end": HTML + "<html><body><p>One</p>\n",
 }
 
 

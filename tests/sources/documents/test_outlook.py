@@ -286,8 +286,9 @@ FONTS = r"{\fonttbl{\f0\fcharset0 Arial;}{\f1\fcharset204 Arial Cyr;}{\f2\fchars
             r'{\*\mhtmltag <b>No}{\*\htmltag <i style="display:none">}9999{\*\htmltag </i>}\htmlrtf\par}\htmlrtf0 ',
             "Café &",
         ),
+        (r" 10\up6 6\up0  H\dn6 2\dn0 O", "10^6 H_2O"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_body_that_is_only_rtf_is_read(rtf, text):
     assert shown({RTF: packed_rtf(r"{\rtf1\ansi\ansicpg1252" + rtf + "}")}).replace("μ", "µ") == text

@@ -4,6 +4,7 @@ import re
 from importlib.util import find_spec
 
 from extract.errors import missing_extra
+from extract.sources.documents.plain import charset_by_mark
 from extract.sources.reading import Attachment, Document, Unreadable, formats
 
 PICTURE = "extract.sources.documents.attachments.picture:read"
@@ -21,7 +22,7 @@ _READERS = {
     **dict.fromkeys((".xlsx", ".xlsm"), _WORKBOOK),
     **{".zip": ZIP, ".vcf": CARD, ".ics": CALENDAR, ".p7m": SIGNED, ".tnef": WINMAIL},
 }
-_NEED_NO_EXTRA = (formats.PLAIN_TEXT, _READERS[".eml"], ZIP, CARD, _WORKBOOK)
+_NEED_NO_EXTRA = (formats.PLAIN_TEXT, formats.HTML, _READERS[".eml"], ZIP, CARD, _WORKBOOK)
 # What a glob looks inside, though the name does not fit it.
 CONTAINERS = (ZIP, SIGNED, WINMAIL, _READERS[".eml"], _READERS[".msg"])
 # A program goes by how a file starts, whatever its name.
@@ -57,7 +58,7 @@ _ENDINGS = {
 }
 # These names say nothing of what a file is.
 _VAGUE_ENDINGS = ("", ".dat", ".bin", ".tmp")
-_MARKS = {b"\xff\xfe": "utf-16le", b"\xfe\xff": "utf-16be", b"\xef\xbb": "utf-8"}
+_XML_CHARSET = re.compile(rb"""<\?xml\s[^<>]{0,100}?encoding\s*=\s*["']((?!utf-?16)[\w.:-]+)""", re.I)
 _OFFICE_PARTS = {b"word/document.xml": ".docx", b"xl/workbook.xml": ".xlsx"}
 
 _LITTER_TYPES = re.compile(r"application/((x-)?pkcs7-signature|pgp-signature|pgp-keys|applefile)")
@@ -92,10 +93,11 @@ def reader_of(file: Attachment) -> str | None:
 
 
 def charset_of(file: Attachment) -> str | None:
-    """Return the charset that an attachment declares: by its first bytes, by its label, or by its standard."""
-    if isinstance(file.content, bytes) and (marked := _MARKS.get(file.content[:2])):
-        return marked
-    return file.charset or ("utf-8" if reader_of(file) in (CALENDAR, CARD) else None)
+    """Return the charset that an attachment declares: by its first bytes, its label, its XML or its standard."""
+    content = file.content if isinstance(file.content, bytes) else b""
+    in_xml = found[1].decode() if (found := _XML_CHARSET.match(content)) else None
+    by_standard = "utf-8" if reader_of(file) in (CALENDAR, CARD) else None
+    return charset_by_mark(content) or file.charset or in_xml or by_standard
 
 
 def installed(reader: str) -> str:

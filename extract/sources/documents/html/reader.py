@@ -21,10 +21,10 @@ from extract.records import Matters
 from extract.sources.documents.html.legibility import Looks
 from extract.sources.documents.html.styles import apply_styles, for_a_desktop
 from extract.sources.documents.html.tables import flatten_tables
-from extract.sources.documents.inserts import Inserts, without_marks
+from extract.sources.documents.inserts import Inserts, bracketed, without_marks
 from extract.sources.documents.notation import LOWERED, RAISED, fraction, grouped, is_marked, root, scripts
 from extract.sources.documents.numerals import numeral
-from extract.sources.documents.plain import decoded
+from extract.sources.documents.plain import charset_by_mark, decoded
 from extract.sources.reading import Document, ReadOptions, Unreadable
 
 _OTHER_BLOCKS = "caption center dd details dialog dl dt fieldset form hr legend menu section summary td text th"
@@ -41,8 +41,8 @@ _LIST_TYPES = {
 # A page must never make us fetch a file or an address.
 _INLINER = css_inline.CSSInliner(load_remote_stylesheets=False)
 _DECLARED = re.compile(rb"""<meta[^<>]{0,200}?charset\s*=\s*["']?([\w:.-]+)""", re.I)
-_MARKS = {b"\xef\xbb\xbf": "utf-8", b"\xff\xfe": "utf-16le", b"\xfe\xff": "utf-16be"}
 _SVG = re.compile(rb"(?s)\W{0,4}\s*(?:<[?!].{0,2000}?)?<svg\b")
+_PIXELS = re.compile(r"\s*([1-9][0-9]{0,5}(?:\.[0-9]+)?)(?:px)?\s*")
 _LINK = re.compile(r" <(?:https?|mailto|tel|ftp):[^<>\s]*>", re.I)
 # lxml refuses the control characters, and a browser does not show them.
 _CONTROLS = re.compile(r"(?i)[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:0*(?:[1-8]|1[124-9]|2\d|3[01]));")
@@ -61,11 +61,10 @@ def read(content: bytes, options: ReadOptions) -> Document:
 
 def decoded_page(content: bytes, label: str | None, default: str) -> str:
     """Return a page's HTML. For its charset a byte order mark counts first, then `label`, then the page's own."""
-    marked = next((name for mark, name in _MARKS.items() if content.startswith(mark)), None)
     own = found[1].decode() if (found := _DECLARED.search(content)) else None
     # A page whose own label could be read is not UTF-16, whatever it says.
     own = own and re.sub("(?i)^(utf-16.*|unicode)", "utf-8", own)
-    return decoded(content, marked or label or own, default)
+    return decoded(content, charset_by_mark(content) or label or own, default)
 
 
 def text_of(html: str) -> str:
@@ -87,10 +86,20 @@ def document_of(html: str, options: ReadOptions, find_picture: FindPicture = lam
         if _SVG.match(content):
             # Its words are text already.
             words = " ".join(text_of(content.decode(errors="replace")).split())
-            _replace(image, words or inserts.described("", image.get("alt", "")))
+            _replace(image, words or _description(image))
         elif content:
-            _replace(image, inserts.described(inserts.picture(content, name), image.get("alt", "")))
+            mark = inserts.picture(content, name, _shown_size(image))
+            _replace(image, inserts.described(mark, image.get("alt", "")))
     return inserts.placed_in(_text(tree, inserts))
+
+
+def _shown_size(image: HtmlElement) -> list[float]:
+    sides = (_PIXELS.fullmatch(image.get(side, "")) for side in ("width", "height"))
+    return [float(side[1]) for side in sides if side]
+
+
+def _description(image: HtmlElement) -> str:
+    return bracketed(image.get("alt", ""))
 
 
 def _data_of(address: str) -> bytes:
@@ -120,7 +129,9 @@ def _text(tree: HtmlElement, inserts: Inserts) -> str:
 def shown_address(address: str, label: str) -> str:
     """Return what follows a link's label to say where it leads. That is nothing if the label says so itself."""
     address, label = "".join(address.split()), label.strip()
-    is_its_own_label = label.rstrip("/") in (address.rstrip("/"), address.partition(":")[2].strip("/"))
+    scheme, _, place = address.partition(":")
+    is_its_number = scheme.lower() == "tel" and re.sub(r"\D", "", label) == re.sub(r"\D", "", unquote(place))
+    is_its_own_label = is_its_number or label.rstrip("/") in (address.rstrip("/"), place.strip("/"))
     return f" <{address}>" if label and not is_its_own_label and _LINK.fullmatch(f" <{address}>") else ""
 
 
@@ -224,7 +235,7 @@ def _whole(text: str | None, default: int) -> int:
 
 _SPELLINGS = {
     "a": _link,
-    "img": lambda element: _replace(element, f"[{alt}]" if (alt := element.get("alt", "").strip()) else ""),
+    "img": lambda element: _replace(element, _description(element)),
     "input": _input,
     "select": _select,
     "ol": _numbered,

@@ -4,31 +4,22 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
+from lxml import etree
 from lxml.html import HtmlElement
 
 from extract.sources.documents.html.legibility import Look, Looks, Style
-from extract.sources.documents.symbols import as_drawn
+from extract.sources.documents.notation import in_capitals
+from extract.sources.documents.symbols import as_drawn, signs_of
 
-_NEVER_SHOWN = frozenset(
-    (
-        "head",
-        "script",
-        "style",
-        "template",
-        "title",
-        "datalist",
-        "iframe",
-        "noembed",
-        "desc",
-        "rp",
-        "annotation",
-        "annotation-xml",
-    )
-)
+_NEVER_SHOWN = re.compile("head|script|style|template|title|datalist|iframe|noembed|desc|rp|annotation(-xml)?")
+# The tag that a hidden element has until all are dropped at once, since dropping each would copy the text before it.
+_DROPPED = "extract-dropped"
 _TABLE_PARTS = frozenset(("table", "thead", "tbody", "tfoot", "tr", "td", "th", "caption"))
 _ZERO = re.compile(r"[0.]+(?:[a-z]+|%)?")
 _FAR_OFF = re.compile(r"-(?:\d{4,}|9\d\d)(?:px|r?em|pt)")
 _CLIPPED_AWAY = re.compile(r"rect\((?:[01](?:px)?[ ,]*){4}\)")
+_INSET_AWAY = re.compile(r"inset\((?:[5-9]\d|100)%\)|circle\(0[a-z%]*\)")
+_SCALED_AWAY = re.compile(r"scale[xy]?\(0(?:, ?0)?\)")
 _LAYERED = re.compile(
     r"position\s*:\s*(?:absolute|fixed|sticky)|(?:margin|top|bottom)\s*:[^;]{0,40}-[\d.]|translate|grid-(?:area|row)",
     re.I,
@@ -55,6 +46,7 @@ class _Inherited(NamedTuple):
     look: Look
     is_invisible: bool = False
     font: str = ""
+    has_capitals: bool = False
     # Whether it lays its children out as boxes.
     has_boxes: bool = False
 
@@ -81,18 +73,20 @@ def apply_styles(tree: HtmlElement, looks: Looks) -> None:
                 # The cell still takes its place.
                 element.clear(keep_tail=True)
             else:
-                element.drop_tree()
+                element.tag = _DROPPED
             continue
         look = looks.of(element, style, inherited.look, is_layered=element in layered)
         own = _inherit(element, style, inherited._replace(look=look))
         _show_text(element, own)
         _restyle(element, style, is_boxed=inherited.has_boxes)
         waiting += ((child, own) for child in element)
+    etree.strip_elements(tree, _DROPPED, with_tail=False)
 
 
 def _layered(tree: HtmlElement) -> set[HtmlElement]:
     """Return the elements that may lie over others: those that are moved, and all that stand beside them."""
-    moved = {element for element in tree.iter() if _LAYERED.search(element.get("style", ""))}
+    placed = (element for element in tree.iter() if _LAYERED.search(element.get("style", "")))
+    moved = {element for element in placed if not _is_removed(element, _style_of(element))}
     parents = {parent for element in moved for parent in islice(element.iterancestors(), 2)}
     # A table's rows lie over its columns, which may have backgrounds.
     painted = (column for column in tree.iter("col", "colgroup") if re.search("background|bgcolor", str(column.attrib)))
@@ -108,6 +102,7 @@ def _style_of(element: HtmlElement) -> Style:
     if style.keys() & {"animation", "animation-name"}:
         # Text that fades in is seen in the end.
         style.pop("opacity", None)
+        style.pop("transform", None)
     is_lifted = style.get("vertical-align") in ("top", "text-top") or style.get("top", "").startswith("-")
     if is_lifted and element.tag in ("span", "small") and "display" not in style:
         style["vertical-align"] = "super"
@@ -119,20 +114,28 @@ def _is_zero(style: Style, *names: str) -> bool:
 
 
 def _is_removed(element: HtmlElement, style: Style) -> bool:
-    display = style.get("display", "none" if "hidden" in element.attrib else "")
+    is_closed = "hidden" in element.attrib or (element.tag == "dialog" and "open" not in element.attrib)
+    display = style.get("display", "none" if is_closed else "")
     is_clipped = style.get("overflow") == "hidden" and _is_zero(style, "height", "max-height", "width", "max-width")
     if style.get("position") in ("absolute", "fixed"):
         is_far_off = any(_FAR_OFF.fullmatch(style.get(side, "")) for side in ("left", "top"))
         is_clipped |= is_far_off or bool(_CLIPPED_AWAY.fullmatch(style.get("clip", "")))
-    return element.tag in _NEVER_SHOWN or display == "none" or is_clipped or _is_zero(style, "opacity")
+    is_clipped |= bool(_INSET_AWAY.fullmatch(style.get("clip-path", "")))
+    is_clipped |= bool(_SCALED_AWAY.fullmatch(style.get("transform", "")))
+    is_never_shown = bool(_NEVER_SHOWN.fullmatch(str(element.tag)))
+    return is_never_shown or display == "none" or is_clipped or _is_zero(style, "opacity")
 
 
 def _inherit(element: HtmlElement, style: Style, inherited: _Inherited) -> _Inherited:
-    visibility = style.get("visibility", "inherit")
+    visibility, case = style.get("visibility", "inherit"), style.get("text-transform", "inherit")
+    # Only a first line is indented, so what follows a child may be seen.
+    if _FAR_OFF.fullmatch(style.get("text-indent", "")) and not len(element):
+        visibility = "hidden"
     return _Inherited(
         inherited.look,
         inherited.is_invisible if visibility == "inherit" else visibility != "visible",
         (style.get("font-family") or element.get("face") or inherited.font).partition(",")[0],
+        inherited.has_capitals if case == "inherit" else case == "uppercase",
         style.get("display", "").endswith(("flex", "grid")),
     )
 
@@ -140,9 +143,15 @@ def _inherit(element: HtmlElement, style: Style, inherited: _Inherited) -> _Inhe
 def _show_text(element: HtmlElement, own: _Inherited) -> None:
     """Make an element's own text what is drawn for it, which is a gap if it cannot be seen."""
     is_seen = own.look.is_legible and not own.is_invisible
-    element.text = element.text and (as_drawn(element.text, own.font) if is_seen else " ")
+
+    def drawn(text: str) -> str:
+        if not is_seen:
+            return " "
+        return in_capitals(text) if own.has_capitals and not signs_of(own.font) else as_drawn(text, own.font)
+
+    element.text = element.text and drawn(element.text)
     for child in element:
-        child.tail = child.tail and (as_drawn(child.tail, own.font) if is_seen else " ")
+        child.tail = child.tail and drawn(child.tail)
     if own.is_invisible and element.tag in ("img", "input"):
         element.attrib.clear()
 
@@ -164,6 +173,8 @@ def _restyle(element: HtmlElement, style: Style, *, is_boxed: bool) -> None:
     if style.get("white-space", "").startswith("pre"):
         kept.append("white-space:pre")
     element.set("style", ";".join(kept))
+    if element.tag == "img":
+        element.attrib.update({side: style[side] for side in ("width", "height") if side in style})
     if element.tag in ("ol", "li") and (kinds := (style.get("list-style-type") or style.get("list-style", "")).split()):
         element.set("type", kinds[0])
     for (name, value), tag in _AS_TAGS.items():

@@ -8,11 +8,9 @@ from extract.pages import Content
 from extract.sources.documents import html
 from extract.sources.documents.attachments.kinds import PICTURE, is_a_picture, reader_of
 from extract.sources.documents.inserts import Inserts
-from extract.sources.reading import Attachment, Document, ReadOptions, formats
+from extract.sources.reading import Attachment, Document, ReadOptions
 
 _SOURCES = re.compile(r"""\bsrc\s*=\s*["']?(cid:[^"'\s>]+)""", re.I)
-# Outlook describes a picture by its address when nobody has described it.
-_NAME_AS_DESCRIPTION = re.compile(r' alt="cid:[^"<>]*"')
 
 
 class Body:
@@ -29,7 +27,7 @@ class Body:
         self._by_address |= {unquote(address).casefold(): file for address in addresses if address}
 
     def of_html(self, source: str) -> Document:
-        document = html.document_of(_NAME_AS_DESCRIPTION.sub("", source), self._options, self._find)
+        document = html.document_of(source, self._options, self._find)
         # A picture that the page hides, or has only for old versions of Outlook, is no attachment either.
         named = (self._by_address.get(unquote(address).casefold()) for address in _SOURCES.findall(source))
         self._placed |= {id(file) for file in named if file and id(file) not in self._shown and is_a_picture(file)}
@@ -52,8 +50,8 @@ class Body:
         return self._take(file)
 
     def _take(self, file: Attachment) -> tuple[str, bytes] | None:
-        can_be_read = reader_of(file) == PICTURE and formats.has_documents_extra()
-        if not (can_be_read and isinstance(file.content, bytes) and file.content and self._options.wants(file.name)):
+        is_wanted = reader_of(file) == PICTURE and self._options.wants(file.name)
+        if not (is_wanted and isinstance(file.content, bytes) and file.content):
             return None
         self._placed.add(id(file))
         return file.name or "A picture in its body", file.content

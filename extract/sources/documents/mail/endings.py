@@ -10,6 +10,7 @@ from extract.sources.documents.mail.mime import base64_lines, content_of, encodi
 _CLOSED_PAGE = re.compile(rb"</(?:html|body)>\s*\Z", re.I)
 # Quoted-printable lines have 76 characters, less what a whole escape would not fit in.
 _FULL_LINE = 74
+_MOST_END_TAGS_OF_A_SCRIPT = 2
 
 
 def cut_off(sign: str) -> Unread:
@@ -39,11 +40,15 @@ def sign_of_a_cut(message: EmailMessage, content: bytes) -> str | None:
     return None
 
 
+def lacks_its_closing_line(message: EmailMessage) -> bool:
+    return any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in message.defects)
+
+
 def _has_all_parts(message: EmailMessage, content: bytes) -> bool:
     if not (parts := parts_of(message)):
         # Nothing of it can be read, and the reader says so.
         return True
-    if not any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in message.defects):
+    if not lacks_its_closing_line(message):
         return True
     boundary, end = f"--{message.get_boundary()}".encode(errors="replace"), content[-500:].rstrip()
     # Mail that a script writes may have its last line indented, or follow its last part with the line that starts one.
@@ -91,9 +96,12 @@ def _stops_in_quoted_printable(message: EmailMessage, content: bytes) -> bool:
 
 
 def _stops_in_html(page: bytes) -> bool:
-    """Whether a page stops inside a tag, or leaves a table or itself open though it closes its other tags."""
+    """Whether a page stops inside a tag, or leaves a table, a div or itself open though it closes its other tags."""
     page = page.lower()
     if b"</html" in page or b"</body" in page:
         return False
-    is_left_open = page.count(b"<table") > page.count(b"</table") or (b"<html" in page and not page.endswith(b"\n"))
+    has_open_block = any(page.count(b"<" + tag) > page.count(b"</" + tag) for tag in (b"table", b"div"))
+    # A script may write a line or two, and never close the page.
+    is_careless = page.endswith(b"\n") and page.count(b"</") <= _MOST_END_TAGS_OF_A_SCRIPT
+    is_left_open = has_open_block or (b"<html" in page and not is_careless)
     return bool(re.search(rb"</?[a-z][^<>\n]*\Z", page[-1_000:])) or (is_left_open and b"</" in page)

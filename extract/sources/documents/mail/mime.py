@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64decode
+from binascii import a2b_uu
 from contextlib import suppress
 from email import message_from_bytes
 from email.headerregistry import HeaderRegistry, UnstructuredHeader
@@ -11,12 +12,19 @@ from functools import lru_cache
 from typing import Any, cast
 
 from extract.sources.documents.plain import codec_of, decoded
-from extract.sources.reading import Document, ReadOptions, Unreadable
+from extract.sources.reading import Attachment, Document, ReadOptions, Unreadable
 
 HEADERS = ("From", "To", "Cc", "Reply-To", "Date", "Subject", "Message-ID")
+ENCRYPTED = "It is encrypted. Open it in a mail program, and save it without the encryption."
+ONLY_A_LINK = "The mail has only a link to it. Fetch it, and save it as a file."
 _MAY_REPEAT = ("To", "Cc")
 _UNQUOTED = re.compile(r'(;\s*(?:boundary|name|filename)=)([^"\s;][^";\r\n]*?)[ \t]*(?=;|\r|$)', re.I | re.M)
 _WORD_CHARSET = re.compile(r"(?<==\?)[\w.:-]+(?=\?[bq]\?)", re.I)
+# A file's name, its encoded lines, and the line that ends them.
+_UUENCODED = re.compile(
+    r"(?m)^begin [0-7]{3,4} (.+)\n(?=M[ -`]{60}\n|.+\n[` ]?\nend\b)"
+    r"((?:[ -M`][ -`]*(?:\n|\Z)|\n)++)(end\b)?"
+)
 
 
 class _Policy(EmailPolicy):
@@ -126,6 +134,20 @@ def inner_mail(part: EmailMessage) -> EmailMessage:
         inner["Content-Transfer-Encoding"] = "base64"
         return parsed(content_of(inner))
     return inner
+
+
+def without_uuencoded_files(text: str) -> tuple[str, list[Attachment]]:
+    """Take out of a text the files that uuencode has put in it, which a mail program lists as attached."""
+    files = []
+
+    def take(found: re.Match[str]) -> str:
+        content: bytes | Unreadable = Unreadable("It is cut off or damaged. Ask for it again.")
+        with suppress(ValueError):
+            content = b"".join(map(a2b_uu, filter(None, found[2].split("\n")))) if found[3] else content
+        files.append(Attachment(found[1].strip(), "", content))
+        return ""
+
+    return _UUENCODED.sub(take, text), files
 
 
 def unfolded(text: str, *, drops_spaces: bool) -> str:

@@ -9,7 +9,7 @@ from extract.sources.documents import html
 from extract.sources.documents.attachments.kinds import CALENDAR, WINMAIL, charset_of, is_litter, reader_of
 from extract.sources.documents.mail import mime
 from extract.sources.documents.mail.body import Body, of_text, stacked
-from extract.sources.documents.mail.endings import cut_off, sign_of_a_cut
+from extract.sources.documents.mail.endings import cut_off, lacks_its_closing_line, sign_of_a_cut
 from extract.sources.documents.mail.versions import preferred, says_no_more
 from extract.sources.documents.plain import decoded, in_charset
 from extract.sources.reading import Attachment, Document, OtherFormat, ReadOptions, Unreadable, formats
@@ -17,7 +17,6 @@ from extract.sources.reading import Attachment, Document, OtherFormat, ReadOptio
 _SIGNED_OR_ENCRYPTED = ("application/pkcs7-mime", "application/x-pkcs7-mime")
 _MAILS = ("message/rfc822", "message/global")
 _REPORTS = ("delivery-status", "disposition-notification", "feedback-report")
-_ENCRYPTED = "It is encrypted. Open it in a mail program, and save it without the encryption."
 
 
 def read(content: bytes, options: ReadOptions) -> Document:
@@ -74,14 +73,13 @@ class _Mail:
             if kind in ("text/plain", "text/html", "text/rfc822-headers"):
                 return self._of_text(part)
             if kind in _MAILS:
-                may_be_cut = self._may_be_cut or within == "report"
-                return self._of_forwarded(part, may_be_cut=may_be_cut)
+                return self._of_forwarded(part, is_returned=within == "report")
         return self._of_file(part, within)
 
     def _of_several(self, part: EmailMessage) -> Document:
         kind, parts = part.get_content_subtype(), mime.parts_of(part)
         if kind == "encrypted":
-            return self._lost(part, Unreadable(_ENCRYPTED))
+            return self._lost(part, Unreadable(mime.ENCRYPTED))
         # Where inner parts have the outer ones' boundary, they follow as parts of the outer.
         is_empty = not parts and part is not self._message and not str(part.get_payload()).strip()
         if not (parts or is_empty or self._may_be_cut):
@@ -103,18 +101,24 @@ class _Mail:
             raise failures[0]
         return preferred(stacked(plain), rich, "".join(self._html[earlier:]))
 
-    def _of_forwarded(self, part: EmailMessage, *, may_be_cut: bool) -> Document:
+    def _of_forwarded(self, part: EmailMessage, *, is_returned: bool) -> Document:
         try:
-            return _Mail(mime.inner_mail(part), self._options, may_be_cut=may_be_cut).document()
+            inner = mime.inner_mail(part)
+            document = _Mail(inner, self._options, may_be_cut=self._may_be_cut or is_returned).document()
         except Unreadable as failure:
             return self._lost(part, failure)
+        if is_returned and document.attachments and lacks_its_closing_line(inner):
+            document.attachments[-1].content = OtherFormat(
+                "The report has only its start. Find the mail as it was sent."
+            )
+        return document
 
     def _of_signed(self, part: EmailMessage) -> Document:
         if part is not self._message and part.get_filename() not in (None, "smime.p7m"):
             return self._of_file(part, "")
         try:
             if part.get_param("smime-type") in ("enveloped-data", "authEnveloped-data"):
-                raise Unreadable(_ENCRYPTED)
+                raise Unreadable(mime.ENCRYPTED)
             if not formats.has_documents_extra():
                 raise Unreadable(str(missing_extra("It is signed as a whole or encrypted. Opening it", "documents")))
             from extract.sources.documents.mail.signed import signed_content
@@ -144,11 +148,13 @@ class _Mail:
             self._html.append(text)
             document = self._body.of_html(text)
         elif text.lstrip().startswith("-----BEGIN PGP MESSAGE-----"):
-            raise Unreadable(_ENCRYPTED)
+            raise Unreadable(mime.ENCRYPTED)
         else:
             text = text.replace("\r\n", "\n")
             if str(part.get_param("format")).lower() == "flowed":
                 text = mime.unfolded(text, drops_spaces=str(part.get_param("delsp")).lower() == "yes")
+            text, files = mime.without_uuencoded_files(text)
+            self._attached += files
             document = of_text(text.strip())
         if mime.has_a_stray_letter(part) and not self._may_be_cut:
             document.unread.append(cut_off("its base64 text stops short"))
@@ -177,7 +183,7 @@ class _Mail:
             content = mime.inner_mail(part).as_bytes() if kind in _MAILS else mime.content_of(part)
             file = Attachment(part.get_filename() or "", kind, content, mime.charset_of(part, content))
             if kind == "message/external-body":
-                file.content = OtherFormat("The mail has only a link to it. Fetch it, and save it as a file.")
+                file.content = OtherFormat(mime.ONLY_A_LINK)
             elif mime.has_a_stray_letter(part) and kind != "application/ms-tnef":
                 file.content = Unreadable("It is cut off. Ask for it again.")
             self._files[id(part)] = file

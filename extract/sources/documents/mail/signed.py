@@ -1,7 +1,10 @@
 """What is inside a mail or a file that is signed as a whole, with S/MIME. The signature is not checked."""
 
+from base64 import b64decode
+
 from asn1crypto import cms, pem
 
+from extract.sources.documents.mail.mime import ENCRYPTED
 from extract.sources.reading import Attachment, Document, ReadOptions, Unreadable
 
 
@@ -14,11 +17,18 @@ def read(content: bytes, options: ReadOptions) -> Document:
 def signed_content(content: bytes) -> bytes:
     """Return what was signed. That is nothing if there is only a signature or a certificate."""
     try:
-        wrapper = cms.ContentInfo.load(pem.unarmor(content)[2] if content.startswith(b"-----BEGIN") else content)
+        wrapper = cms.ContentInfo.load(_unarmoured(content))
         kind = wrapper["content_type"].native
         if kind == "signed_data":
             inner = wrapper["content"]["encap_content_info"]["content"].native
             return inner if isinstance(inner, bytes) else b""
     except (ValueError, TypeError, KeyError):
         raise Unreadable("It is signed as a whole, and is cut off or damaged. Save or fetch it again.") from None
-    raise Unreadable("It is encrypted. Open it in a mail program, and save it without the encryption.")
+    raise Unreadable(ENCRYPTED)
+
+
+def _unarmoured(content: bytes) -> bytes:
+    """Signing programs also save it as base64, with or without the lines of PEM around that."""
+    if content.startswith(b"-----BEGIN"):
+        return bytes(pem.unarmor(content)[2])
+    return b64decode(content) if content.startswith(b"MI") else content

@@ -5,14 +5,14 @@ import re
 from io import BytesIO
 
 from extract.records import Matters
-from extract.sources.documents.inserts import Inserts
+from extract.sources.documents.inserts import Inserts, is_an_icon
 from extract.sources.documents.word.backdrops import style_of
 from extract.sources.documents.word.package import EMUS, Element, Part, attributes, child, link_id, name_of, points
 from extract.sources.reading import Unreadable
 
-# A picture that is shown no wider and no higher than this is an icon, however many pixels it has.
-_ICON_POINTS = 24
-_NO_DESCRIPTION = re.compile(r"automatically generated|AI-generated|generated with|[\\/]|^cid:|\.\w{3,4}$", re.I)
+_PIXELS_IN_A_POINT = 4 / 3
+# Word describes a picture by the file that it came from.
+_FILE_NAME = re.compile(r"[\\/]|\.\w{3,4}$")
 _METAFILE = re.compile(rb"\x01\0\0\0.{36} EMF|\xd7\xcd\xc6\x9a|[\x01\x02]\0\x09\0\0[\x01\x03]", re.DOTALL)
 # The library's codes for text or a picture that it leaves out. Its others are about lines and fills.
 _LOSSES = ("glyph_index_text", "emfplus_text_skipped", "emfplus_unsupported_image", "unsupported_wmf_dib_record")
@@ -24,7 +24,7 @@ Crop = tuple[float, ...]
 class Images:
     def __init__(self, inserts: Inserts) -> None:
         self._inserts = inserts
-        self._marks: dict[tuple[Part, Crop], str] = {}
+        self._marks: dict[tuple[Part, Crop, tuple[float, ...]], str] = {}
 
     def shown(self, picture: Element, shape: Element, source: Part) -> str:
         """Return the mark of a picture that a shape in the part `source` has, or its description."""
@@ -37,21 +37,21 @@ class Images:
         else:
             sides = [points(size, EMUS) for size in attributes(child(drawing, "extent")).values()]
         id = link_id(picture, "embed") or link_id(picture) or link_id(picture, "link")
-        mark = ""
-        if id and not (len(sides) == 2 and 0 < max(sides) <= _ICON_POINTS):
-            if (key := (source.linked(id), _crop(picture))) not in self._marks:
+        mark, size = "", tuple(side * _PIXELS_IN_A_POINT for side in sides)
+        if id and not is_an_icon(size):
+            if (key := (source.linked(id), _crop(picture), size)) not in self._marks:
                 self._marks[key] = self._read(*key)
             mark = self._marks[key]
-        return self._inserts.described(mark, "" if _NO_DESCRIPTION.search(description) else description)
+        return self._inserts.described(mark, "" if _FILE_NAME.search(description) else description)
 
-    def _read(self, part: Part, crop: Crop) -> str:
+    def _read(self, part: Part, crop: Crop, shown_size: tuple[float, ...]) -> str:
         name = f"The picture {posixpath.basename(part.name)}".strip()
         try:
             if not part.is_there:
                 raise Unreadable("It is not in the file. Embed it, or save the file as PDF.")
             content = part.content
             in_pixels = self._drawn(content, name) if _METAFILE.match(content) else content
-            return self._inserts.picture(_cropped(in_pixels, crop), name)
+            return self._inserts.picture(_cropped(in_pixels, crop), name, shown_size)
         except Unreadable as failure:
             self._inserts.not_read(f"{name}: {failure}", Matters.IF_LACKING)
             return ""

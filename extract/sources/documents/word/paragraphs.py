@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 
 from extract.records import Matters
 from extract.sources.documents.inserts import is_a_mark, without_marks
+from extract.sources.documents.notation import in_capitals
 from extract.sources.documents.symbols import PRIVATE_START, as_drawn, signs_of
 from extract.sources.documents.word.backdrops import style_of
 from extract.sources.documents.word.context import Progress, Surroundings, WordFile
@@ -159,6 +160,8 @@ class Paragraph:
                 as_drawn(one, fonts[0] if one.isascii() else private if ord(one) >= PRIVATE_START else fonts[1])
                 for one in text
             )
+        elif has(properties, "caps"):
+            text = in_capitals(text)
         if not text.isascii() and _PRIVATE.search(text := text.translate(_STRAYS)):
             message = f"It has a sign in the font {fonts[0] or 'of its text'}, which is not known. Save it as PDF."
             self._file.inserts.not_read(message, Matters.IF_LACKING)

@@ -18,7 +18,7 @@ from extract.sources.documents.word.package import (
 # The attributes of each property, by its name.
 Properties = dict[str, dict[str, str]]
 # Where both a paragraph's and a run's style turn one of these on, it is off.
-_TOGGLES = ("vanish", "strike")
+_TOGGLES = ("vanish", "strike", "caps")
 _FONT_SLOTS = ("ascii", "hAnsi", "eastAsia", "cs")
 # The bits in which an older file says which parts of a table's style are in use.
 _LOOK_BITS = {

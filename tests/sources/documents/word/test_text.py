@@ -106,6 +106,7 @@ STYLES = (
         ([run("48", font("Zapf Dingbats")), run("\uf0b7 x")], "✔✘• x"),
         (["$19", run(9, RAISED), run(9, RAISED + "<w:b/>"), " on the 1", run("st", RAISED)], "$19^99 on the 1st"),
         ([10, run("-3", val(rStyle="Up")), " H", run(2, LOWERED), "O 2", run("n", RAISED)], "10^-3 H_2O 2^n"),
+        ([run("ab-12x, 5 µg ", "<w:caps/>"), run("a", "<w:caps/>" + font("Symbol"))], "AB-12X, 5 µG α"),
         ([10, run(6, val(position=8)), 5], "10^6 5"),
         ([run(10, val(position=8)), run(6, val(position=8))], "106"),
         ([run("$9", "<w:strike/>"), run("00 ", "<w:dstrike/>"), "$700"], "~~$900~~ $700"),

@@ -35,7 +35,8 @@ _COLLECTED = ("fonttbl", "colortbl", "fldinst", "pict")
 _CHARSETS = {77: 10000, 128: 932, 129: 949, 134: 936, 136: 950, 161: 1253, 162: 1254, 163: 1258, 177: 1255}
 _CHARSETS |= {2: 28591, 178: 1256, 186: 1257, 204: 1251, 222: 874, 238: 1250}
 # A style's tag, by the word that turns it on. With the number 0, that word turns it off.
-_TAGS = {"strike": "s", "striked": "s", "super": "sup", "sub": "sub", "v": "hidden", "deleted": "hidden"}
+_TAGS = {"strike": "s", "striked": "s", "super": "sup", "up": "sup", "sub": "sub", "dn": "sub"}
+_TAGS |= {"v": "hidden", "deleted": "hidden"}
 
 
 @dataclass

@@ -109,7 +109,7 @@ def _attachment(attached: Item, options: ReadOptions) -> Attachment:
         except Unreadable as failure:
             file.content = failure
     elif method in _LINKED and not content:
-        file.content = OtherFormat("The mail has only a link to it. Fetch it, and save it as a file.")
+        file.content = OtherFormat(mime.ONLY_A_LINK)
     elif method == _OLE_OBJECT and not content:
         file.content = OtherFormat("It is an object of another program. Open it in Outlook, and save it as PDF.")
     elif content is None and method:
