@@ -16,7 +16,7 @@ from extract.tasks import WHOLE, Answer, Job, Scope, Task, Usage
 
 _TOKENS_PER_VALUE = 14
 _ITEMS_PER_LIST = 3
-# Under `many`, a text is taken to have a value in about every so many characters, as a table does.
+# Under `many`, a text is taken to have a value in about every so many characters, or after each tab if that is more.
 _CHARACTERS_PER_VALUE = 20
 
 
@@ -42,7 +42,8 @@ def estimate(models: ModelChain, store: Store, pages: Iterable[list[Job]], sent:
         if recent.input and recent.output:
             of_whole_items = recent.output * input_tokens // recent.input
         else:
-            of_whole_items = _TOKENS_PER_VALUE * sum(len(task.text) for task in tasks) // _CHARACTERS_PER_VALUE
+            characters = sum(max(len(task.text), _CHARACTERS_PER_VALUE * task.text.count("\t")) for task in tasks)
+            of_whole_items = _TOKENS_PER_VALUE * characters // _CHARACTERS_PER_VALUE
         share = _values_in(models.brief.asking(subject).schema.shape, ()) / all_values
         return max(of_a_row * len(tasks), round(of_whole_items * share))
 

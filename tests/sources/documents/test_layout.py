@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from reportlab.pdfbase import cidfonts, pdfmetrics
 
+from extract.backends.http import estimated_tokens
 from extract.grounding import TextIndex
 from extract.sources.documents.layout import Piece, laid_out, turn_of
 from extract.sources.documents.pdf.glyphs import pieces_of
@@ -413,3 +414,9 @@ def test_every_word_of_any_page_is_in_its_text_once_where_its_offsets_say(boxes,
     page = laid_out(pieces, 200, 200, is_a_scan=is_a_scan)
     assert [page.text[word.start : word.end] for word in page.words] == page.text.split()
     assert sorted(page.text.split()) == sorted(word for piece in pieces for word in piece.text.split())
+
+
+def test_the_estimate_of_a_tables_tokens_is_near_a_real_count():
+    text = "\tWY\tY\t12,713\t12,713\t1,996\t0\t1,996\t0.4658\t$929.74\t$0.00\t$929.74\n" * 100
+    # This is Llama 3's count.
+    assert estimated_tokens(text, len(text)) == pytest.approx(4200, rel=0.15)
