@@ -299,7 +299,7 @@ def line_items_of(invoice):
 def test_each_public_invoice_costs_one_more_request_at_most(project, provider):
     line = "class Line(BaseModel):\n    description: str\n    amount: Decimal\n"
     project.schema(line + "class Invoice(BaseModel):\n    lines: list[Line]")
-    project.configure(source={"path": "inbox"})
+    project.configure(source={"path": "inbox"}, model={"images": "off"})
     items = {}
 
     def script(seen):

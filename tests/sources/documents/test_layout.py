@@ -137,10 +137,13 @@ def test_headings_on_the_left_of_wide_columns_have_the_amounts_on_their_right():
     )
 
 
-def test_a_table_keeps_its_empty_column_on_a_page_that_has_no_headings(texts_of):
+def test_a_model_gets_a_tables_empty_first_cell_and_its_empty_column_on_a_later_page(project, provider):
     lefts = (50, -350, -450)
-    pages = pdf(table(STATEMENT[:2], lefts), table([("Pay", "", "2,100.00"), ("Refund", "", "9.00")], lefts))
-    assert texts_of("a.pdf", pages)["a.pdf"].split(PAGE_BREAK)[1] == "Pay\t\t2,100.00\nRefund\t\t9.00"
+    first, later = [("", "Debit", "Credit"), ("Rent", "450.00", "")], [("Pay", "", "2,100.00"), ("Refund", "", "9.00")]
+    project.write("a.pdf", pdf(table(first, lefts), table(later, lefts)))
+    project.configure(source={"path": "a.pdf"})
+    project.run()
+    assert provider.sent() == [f"\tDebit\tCredit\nRent\t450.00{PAGE_BREAK}Pay\t\t2,100.00\nRefund\t\t9.00"]
 
 
 def test_a_cell_that_wraps_stays_in_its_column_and_is_found_whole():
