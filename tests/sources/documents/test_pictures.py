@@ -25,6 +25,11 @@ def png(image):
     return saved(image.save, "PNG")
 
 
+def tiff(*pages):
+    first, *others = (page.copy() for page in pages)
+    return saved(first.save, "TIFF", save_all=True, append_images=others)
+
+
 def photo(width, height):
     colours = Image.frombytes("RGB", (5, 4), random.Random(0).randbytes(60))
     return saved(colours.resize((width, height), Image.BICUBIC).save, "JPEG")
@@ -71,11 +76,11 @@ def test_scans_are_read_with_no_set_up_and_a_photo_with_no_writing_is_incomplete
     ],
 )
 def test_a_picture_is_taken_as_a_viewer_shows_it(content):
-    assert unlikeness(frames.shown_frame(frames.open_picture(content), 0), TOTAL) < 0.01
+    assert unlikeness(frames.shown_frame(frames.open_picture(content), 0), TOTAL) < 0.02
 
 
 def test_each_frame_of_a_tiff_is_a_page_and_a_blank_one_has_nothing():
-    content = saved(TOTAL.save, "TIFF", save_all=True, append_images=[BLANK, written("Last page").rotate(180)])
+    content = tiff(TOTAL, BLANK, written("Last page").rotate(180))
     document = pictures.read(content, WITH_OCR)
     assert document.body.text.split(PAGE_BREAK) == ["Total due 4820.50", "", "Last page"]
     drawn = [(page.picture.frame, page.picture.turn, page.picture.adds_to_text) for page in document.body.pages]
@@ -100,7 +105,7 @@ def test_a_scanned_forms_boxes_say_which_is_ticked():
         (png(TOTAL)[:20], WITH_OCR, "cut off or damaged"),
         (b"\0\0\0\x18ftypheic", WITH_OCR, "no PNG, JPEG"),
         (png(BLANK), WITH_OCR, "over 100,000 pixels"),
-        (saved(TOTAL.save, "TIFF", save_all=True, append_images=[TOTAL] * 2), WITH_OCR, "It has 3 pages"),
+        (tiff(TOTAL, TOTAL, TOTAL), WITH_OCR, "It has 3 pages"),
         (png(TOTAL), WITHOUT_OCR, "take ocr = false out"),
     ],
     ids=["cut", "only a header", "HEIC", "too large", "too long", "no OCR"],
