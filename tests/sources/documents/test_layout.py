@@ -242,6 +242,26 @@ def test_turned_headings_stay_over_their_columns(degrees):
     assert text_of(together(*headings, rows)) == "Dish\tTree nuts\tMilk\nSatay\tX\nCustard\t\tX"
 
 
+@pytest.mark.parametrize("degrees", [0, 3])
+def test_a_stamps_small_line_stays_with_its_large_one(degrees):
+    lines = [f"We thank you for order {number} and confirm the terms" for number in range(6)]
+    stamp = turned(degrees, 100, 672, "PAID IN FULL", 26), turned(degrees, 120, 650, "on 9 May 2030", 14)
+    text = text_of(together(table([(line,) for line in lines], (50,)), *stamp))
+    assert text == "\n".join([*lines, "", "PAID IN FULL", "on 9 May 2030"])
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        (["DE4410"], "DE4410"),
+        (["123456"], "1\t2\t3\t4\t5\t6"),
+        (["ABCDEF", "887880"], "A\tB\tC\tD\tE\tF\n8\t8\t7\t8\t8\t0"),
+    ],
+)
+def test_characters_in_boxes_are_one_word_unless_they_are_a_scale_or_a_table(rows, expected):
+    assert text_of(table(rows, range(50, 170, 20))) == expected
+
+
 def test_a_note_up_the_margin_is_no_heading():
     text = text_of(together(table([("1", "Bolt"), ("2", "Nut")], (50, 100)), turned(90, 35, 715, "Form 17")))
     assert text == "Form 17\n\n1\tBolt\n2\tNut"
@@ -376,6 +396,7 @@ def test_real_arabic_has_its_ligatures_its_latin_words_and_its_full_stops_in_ord
     page = pypdfium2.PdfDocument(public_data("docling") / "right_to_left_01.pdf")[0]
     lines = laid_out(pieces_of(page), *page.get_size()).text.split("\n")
     assert lines[0] == "تحسين الإنتاجية وحل المشكلات من خلال البرمجة بلغة R وPython"
+    assert "R و Python من الأدوات" in lines[2]
     assert lines[5] == "بشكل كبير في تحسين نتائج العمل."
 
 

@@ -101,7 +101,11 @@ def _from_the_right(words: Sequence[Word]) -> list[_Spaced]:
         starts += [run.start()] if "L" in run[0] else range(*run.span())
     ordered: list[_Spaced] = []
     for end, start in pairwise([len(words), *reversed(starts)]):
-        ordered.append((_between(words[end], words[end - 1]) if end < len(words) else "", words[start]))
+        before = _between(words[end], words[end - 1]) if end < len(words) else ""
+        # A prefix may be joined to a Latin word, but no word follows one with no space.
+        if not before and ordered and _kind(ordered[-1][1]) + _kind(words[start]) == "LR":
+            before = " "
+        ordered.append((before, words[start]))
         ordered += _spaced(words[start:end])[1:]
     return ordered
 

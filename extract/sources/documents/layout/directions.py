@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median
 
+from extract.sources.documents.layout.boxes import with_boxes_joined
 from extract.sources.documents.layout.lines import Line, Phrase, Word, lines_of, main_word, phrases_of
 from extract.sources.documents.layout.pieces import Piece
+from extract.sources.documents.layout.stamps import without_stamps
 from extract.sources.documents.layout.turned_headings import turned_headings
 
 # Text whose angle differs by fewer degrees is read together. OCR's angles are less exact.
 _SAME_ANGLE, _SAME_ANGLE_IN_A_SCAN = 3, 10
 # A scan may slope by up to five degrees either way. The least slope comes first.
 _SLOPES = sorted((step / 300 for step in range(-26, 27)), key=abs)
-# A stamp has letters this many times as large as those under it.
-_STAMP_SIZE, _MOST_STAMPS = 1.6, 50
 _MOST_POINTS = 2000
 
 
@@ -70,9 +70,8 @@ def layers_of(pieces: Sequence[Piece], *, is_a_scan: bool) -> tuple[list[Line], 
     phrases = phrases_of(_level(by_angle.pop(lean), lean))
     if is_a_scan:
         _straighten(phrases)
-    stamps = _stamps(phrases)
-    phrases = [phrase for number, phrase in enumerate(phrases) if number not in stamps] if stamps else phrases
-    body, asides, headings = lines_of(phrases), [lines_of([stamp]) for stamp in stamps.values()], list[Phrase]()
+    phrases, stamps = without_stamps(phrases, lean)
+    body, asides, headings = lines_of(phrases), list(map(lines_of, stamps)), list[Phrase]()
     for angle, group in by_angle.items():
         others = phrases_of(_level(group, angle))
         if found := turned_headings(others, _between(angle, lean), body):
@@ -80,7 +79,7 @@ def layers_of(pieces: Sequence[Piece], *, is_a_scan: bool) -> tuple[list[Line], 
             moved = {id(word.piece) for phrase in found for word in phrase}
             others = [phrase for phrase in others if id(phrase[0].piece) not in moved]
         asides.append(lines_of(others))
-    return lines_of(phrases + headings) if headings else body, list(filter(None, asides))
+    return with_boxes_joined(lines_of(phrases + headings) if headings else body), list(filter(None, asides))
 
 
 def _weighted_median(weights: list[tuple[float, int]]) -> float:
@@ -146,18 +145,3 @@ def _straighten(phrases: list[Phrase]) -> None:
             shift = slope * word.middle
             word.middle -= slope * (word.left + word.right) / 2
             word.left, word.right = word.left + shift, word.right + shift
-
-
-def _stamps(phrases: list[Phrase]) -> dict[int, Phrase]:
-    """Return by their numbers the phrases in large letters that are printed over others."""
-    usual = median([phrase[0].size for phrase in phrases] or [0])
-    large = [(number, phrase) for number, phrase in enumerate(phrases) if phrase[-1].size > _STAMP_SIZE * usual]
-
-    def covers(stamp: Phrase, phrase: Phrase) -> bool:
-        word, other = stamp[-1], phrase[0]
-        is_under_it = abs(other.middle - word.middle) < 0.4 * word.size and word.size > _STAMP_SIZE * other.size
-        if not (is_under_it and other.text.strip("_.")):
-            return False
-        return min(word.right, phrase[-1].right) - max(stamp[0].left, other.left) > other.size
-
-    return {number: stamp for number, stamp in large[:_MOST_STAMPS] if any(covers(stamp, phrase) for phrase in phrases)}
