@@ -53,7 +53,7 @@ def matters(record):
 
 
 def test_attachments_follow_the_body_under_their_names(texts_of):
-    forwarded = mail("Inner", attached={"terms.docx": word("Net 30")}, headers={"Subject": "Terms"})
+    forwarded = mail("Inner", attached={"terms.docm": word("Net 30")}, headers={"Subject": "Terms"})
     signed = b64decode((FILES / "opaque.eml").read_bytes().rpartition(b"base64")[2])
     attached = {
         "Rechnung ü.PDF": pdf("Total: 12"),
@@ -73,7 +73,7 @@ def test_attachments_follow_the_body_under_their_names(texts_of):
         "--- Attachment: lines.xlsx ---\nSheet: Sheet\n| sku | note | qty |\n| Bolt |  | 4 |",
         "--- Attachment: old.eml ---\nSubject: Terms",
         "Inner",
-        "--- Attachment: old.eml > terms.docx ---\nNet 30",
+        "--- Attachment: old.eml > terms.docm ---\nNet 30",
         "--- Attachment: all.zip > 2026/a.csv ---\nNut,5",
         "--- Attachment: all.zip > in.zip > a.txt ---\nDeep",
         "--- Attachment: wide.txt ---\nGröße",

@@ -30,6 +30,7 @@ def test_a_mail_is_its_sender_date_subject_and_body(records_of, options):
     assert record.keep == {"sender": "Zoë Müller <zoe@acme.example>", "date": "2026-03-01 09:30:00+01:00"}
 
 
+MANY = "".join(f"word{number} " for number in range(50))
 BODIES = {
     "text around an inline file": (
         parts("mixed", PLAIN + "One", "Content-Type: application/pdf\nContent-Disposition: inline\n\n%", PLAIN + "Two"),
@@ -60,6 +61,26 @@ BODIES = {
         parts("alternative", PLAIN + "2 from *Acme*", HTML + "2 from <b>Acme</b>"),
         "2 from *Acme*",
     ),
+    **{
+        f"a plain part that lacks {what}": (parts("alternative", PLAIN + MANY + plain, HTML + MANY + page), MANY + text)
+        for what, plain, page, text in [
+            ("one word", "do ship", "do not ship", "do not ship"),
+            ("a power", "10 6", "10<sup>6</sup>", "10^6"),
+            ("a tick", "Yes No", "&#9746; Yes No", "☒ Yes No"),
+            ("a minus", "5", "-5", "-5"),
+        ]
+    },
+    "a page of pictures with a word of its own": (
+        parts("alternative", PLAIN + MANY, HTML + "<img src=x>Cancelled"),
+        f"Cancelled\n\n{MANY.strip()}",
+    ),
+    "signed in its own lines": (
+        PLAIN + "-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA256\n\nOne\n- -5\n"
+        "-----BEGIN PGP SIGNATURE-----\n\niQEz\n-----END PGP SIGNATURE-----\n",
+        "One\n-5",
+    ),
+    "iso-2022-jp": (labelled("iso-2022-jp", b"\x1b$BCm-!|bJ8\x1b(I1\x1b(B5"), "注①髙文ｱ5"),
+    "euc-jp": (labelled("euc-jp", b"\xad\xea\xc3\xed"), "㈱注"),
     "a plain part that cannot show what is struck out": (
         parts("alternative", PLAIN + "Now 25 19", HTML + "Now <s>25</s> 19"),
         "Now ~~25~~ 19",
@@ -178,6 +199,11 @@ def test_outlooks_files_are_read_as_mail_is(records_of):
     (record,) = records_of("m.msg", message.as_bytes(), keep=["subject", "sender"])
     assert record.text.endswith("Subject: Größe\n\n2 from Café\n\n--- Attachment: invoice.pdf ---\nTotal: 12")
     assert "zoe@acme.example" in record.keep["sender"]
+
+
+def test_a_part_of_the_body_that_does_not_decode_costs_only_itself():
+    document = reader.read(parts("mixed", PLAIN + "One", PLAIN + "© Lists").encode("cp1252"), ReadOptions())
+    assert (document.body.text, [unread.matters for unread in document.unread]) == ("One", [Matters.ALWAYS])
 
 
 def test_recipients_and_the_address_for_replies_are_shown_and_can_be_kept(records_of):

@@ -20,6 +20,7 @@ _READERS = {
     **dict.fromkeys((".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xml"), formats.PLAIN_TEXT),
     **dict.fromkeys((".png", ".jpg", ".jpeg", ".tif", ".tiff", ".gif", ".bmp", ".webp", ".avif"), PICTURE),
     **dict.fromkeys((".xlsx", ".xlsm"), _WORKBOOK),
+    ".docm": formats.DOCUMENTS[".docx"],
     **{".zip": ZIP, ".vcf": CARD, ".ics": CALENDAR, ".p7m": SIGNED, ".tnef": WINMAIL},
 }
 _NEED_NO_EXTRA = (formats.PLAIN_TEXT, formats.HTML, _READERS[".eml"], ZIP, CARD, _WORKBOOK)

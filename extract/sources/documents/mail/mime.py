@@ -25,6 +25,10 @@ _UUENCODED = re.compile(
     r"(?m)^begin [0-7]{3,4} (.+)\n(?=M[ -`]{60}\n|.+\n[` ]?\nend\b)"
     r"((?:[ -M`][ -`]*(?:\n|\Z)|\n)++)(end\b)?"
 )
+_SIGNED_WITH_PGP = re.compile(
+    r"(?m)^-----BEGIN PGP SIGNED MESSAGE-----\n(?:Hash: [^\n]*\n)*\n((?:(?!-----)[^\n]*\n)*+)"
+    r"-----BEGIN PGP SIGNATURE-----\n(?:(?!-----)[^\n]*\n)*+-----END PGP SIGNATURE-----"
+)
 
 
 class _Policy(EmailPolicy):
@@ -134,6 +138,11 @@ def inner_mail(part: EmailMessage) -> EmailMessage:
         inner["Content-Transfer-Encoding"] = "base64"
         return parsed(content_of(inner))
     return inner
+
+
+def without_pgp_signatures(text: str) -> str:
+    """Leave of a text that is signed in its own lines what was signed, in which "- " stands before each first dash."""
+    return _SIGNED_WITH_PGP.sub(lambda signed: re.sub("(?m)^- ", "", signed[1]), text)
 
 
 def without_uuencoded_files(text: str) -> tuple[str, list[Attachment]]:

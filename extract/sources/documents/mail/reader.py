@@ -84,8 +84,25 @@ class _Mail:
         is_empty = not parts and part is not self._message and not str(part.get_payload()).strip()
         if not (parts or is_empty or self._may_be_cut):
             raise Unreadable("It is cut off or damaged: the parts that it announces are not there. Save it again.")
-        if kind != "alternative":
-            return stacked([self._of(inner, kind) for inner in (parts[:1] if kind == "signed" else parts)])
+        if kind == "alternative":
+            return self._of_versions(parts)
+        return self._of_sequence(parts[:1] if kind == "signed" else parts, kind)
+
+    def _of_sequence(self, parts: list[EmailMessage], within: str) -> Document:
+        """Put these parts one below the other. One that cannot be read costs only itself, if another has text."""
+        shares, failures = [], []
+        for part in parts:
+            try:
+                shares.append(self._of(part, within))
+            except Unreadable as failure:
+                failures.append(failure)
+        document = stacked(shares)
+        if failures and not document.body.text:
+            raise failures[0]
+        document.unread += (Unread(f"A part of its body: {failure}", Matters.ALWAYS) for failure in failures)
+        return document
+
+    def _of_versions(self, parts: list[EmailMessage]) -> Document:
         plain, rich, failures, earlier = list[Document](), Document(), [], len(self._html)
         for version in parts:
             try:
@@ -153,7 +170,7 @@ class _Mail:
             text = text.replace("\r\n", "\n")
             if str(part.get_param("format")).lower() == "flowed":
                 text = mime.unfolded(text, drops_spaces=str(part.get_param("delsp")).lower() == "yes")
-            text, files = mime.without_uuencoded_files(text)
+            text, files = mime.without_uuencoded_files(mime.without_pgp_signatures(text))
             self._attached += files
             document = of_text(text.strip())
         if mime.has_a_stray_letter(part) and not self._may_be_cut:
