@@ -145,6 +145,7 @@ BODIES = {
     "iso-8859-1": (labelled("iso-8859-1", "“5 €”".encode("cp1252")), "“5 €”"),
     "us-ascii": (labelled("us-ascii", "Café".encode()), "Café"),
     "a subject's charset": (f"Subject: =?gb2312?B?{b64encode('喆'.encode('gbk')).decode()}?=\n\nx", "Subject: 喆\n\nx"),
+    "a Japanese subject": ("Subject: =?ISO-2022-JP?B?GyRCQ20tIUo4GyhC?=\n\nx", "Subject: 注①文\n\nx"),
     "a stranger's headers": ("From: <<\nDate: soon\n\nOne", "From: <<\nDate: soon\n\nOne"),
 }
 

@@ -1,7 +1,7 @@
 """Parsing a mail into its headers and parts, as real senders write them."""
 
 import re
-from base64 import b64decode
+from base64 import b64decode, b64encode
 from binascii import a2b_uu
 from contextlib import suppress
 from email import message_from_bytes
@@ -20,6 +20,7 @@ ONLY_A_LINK = "The mail has only a link to it. Fetch it, and save it as a file."
 _MAY_REPEAT = ("To", "Cc")
 _UNQUOTED = re.compile(r'(;\s*(?:boundary|name|filename)=)([^"\s;][^";\r\n]*?)[ \t]*(?=;|\r|$)', re.I | re.M)
 _WORD_CHARSET = re.compile(r"(?<==\?)[\w.:-]+(?=\?[bq]\?)", re.I)
+_JAPANESE_WORD = re.compile(r"=\?(iso-2022-jp|euc-jp)\?b\?([\w+/=]+)\?=", re.I)
 # A file's name, its encoded lines, and the line that ends them.
 _UUENCODED = re.compile(
     r"(?m)^begin [0-7]{3,4} (.+)\n(?=M[ -`]{60}\n|.+\n[` ]?\nend\b)"
@@ -41,10 +42,19 @@ class _Policy(EmailPolicy):
         if name.lower() == "content-transfer-encoding":
             # With a space or a comment after it, the encoded lines would be taken for the text.
             value = value.partition("(")[0].strip(' \t\r\n;"')
+        value = _JAPANESE_WORD.sub(_in_utf8, value)
         return name, _WORD_CHARSET.sub(lambda label: codec_of(label[0]) or label[0], value)
 
     def header_fetch_parse(self, name: str, value: str) -> Any:
         return _parsed_header(name, value)
+
+
+def _in_utf8(word: re.Match[str]) -> str:
+    """Encode a header's word anew, since Python leaves it encoded if it has a sign that only Windows has."""
+    try:
+        return f"=?utf-8?b?{b64encode(decoded(b64decode(word[2]), word[1], 'utf-8').encode()).decode()}?="
+    except (Unreadable, ValueError):
+        return word[0]
 
 
 # These are only ever shown or compared, and the structured parsers drop or choke on what real senders write.
