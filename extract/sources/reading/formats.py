@@ -83,6 +83,9 @@ def has_documents_extra() -> bool:
                 "compressed_rtf",
                 "icalendar",
                 "PIL",
+                "pypdfium2",
+                "rapidocr",
+                "onnxruntime",
             ),
         )
     )

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from PIL import Image, ImageDraw, ImageFilter, ImageFont
+from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageFont, ImageOps
 
 from benchmarks.ocr import found_values, labelled_scans
 from extract.sources.documents import layout, ocr, pictures
@@ -104,6 +104,22 @@ def test_stars_a_bar_code_and_a_smudge_leave_a_receipt_legible():
     pen.ellipse((330, 190, 380, 215), "grey")
     found = ocr.read_page(receipt, Ocr())
     assert (text_of(found).rstrip("* "), found.is_legible) == (" ".join(ORDER.split()), True)
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("colour", ["red", "black"])
+def test_print_under_a_stamp_is_read_or_reported(colour):
+    letter = written(f"{ORDER}\nPaid in cash today\nYours sincerely\nPat Jones of Alder Works", margin=40).convert(
+        "RGB"
+    )
+    stamp = turned(written("CANCELLED", ImageFont.load_default(56), margin=2), 12)
+    ink = Image.new("RGB", letter.size, "white")
+    ink.paste(ImageOps.colorize(stamp, colour, "white"), (90, 50))
+    found = ocr.read_page(ImageChops.multiply(letter, ink), Ocr())
+    if colour == "black":
+        assert not found.is_legible
+    else:
+        assert ({"CANCELLED", "4820.50", "Paid"} - {piece.text for piece in found.pieces}, found.lost) == (set(), [])
 
 
 def test_the_clock_restarts_for_each_line_and_a_picture_is_read_once(monkeypatch):
