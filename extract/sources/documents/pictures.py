@@ -96,10 +96,10 @@ def _embedded(content: bytes, picture: Image.Image, engine: Ocr | None, name: st
 
 
 def _writing_in(frame: Image.Image, engine: Ocr) -> ocr.Recognized:
-    """Read a frame. In a photograph, a stray letter or two is no writing, and nor is a row of coins or of windows."""
+    """Read a frame. In a photograph, a few stray letters are no writing, and nor is a row of coins or windows."""
     found = ocr.read_page(frame, engine)
     letters = sum(len(piece.text) for piece in found.pieces)
-    if letters <= 2 and _lost_words(found) <= 2 * _LOGO_WORDS and _is_a_photo(frame):
+    if letters <= (2 if found.is_legible else 9) and _lost_words(found) <= 2 * _LOGO_WORDS and _is_a_photo(frame):
         return ocr.Recognized([], 0, *frame.size, [], True)
     return found
 

@@ -12,7 +12,7 @@ from extract.sources.documents.ocr.strips import Stretch, Strip
 # Of 255: how far apart the channels of coloured ink are, and the brightest channel of black ink.
 _COLOURED, _BLACK = 40, 110
 # In heights of the usual line: the least height of a stamp's shape, and of a strip that may hide other lines.
-_LARGE, _TALL = 1.2, 1.7
+_LARGE, _TALL = 1.2, 2
 # A shape that fills more of its box is a background.
 _MOST_FILLED = 0.6
 
@@ -52,12 +52,13 @@ def covered_lines(pixels: Pixels, strips: list[Strip]) -> list[Stretch]:
     is_read = _within([strip for strip in strips if strip not in tall], pixels)
     _, ink = cv2.threshold(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY), 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
     _, _, boxes, middles = cv2.connectedComponentsWithStats(ink)
-    sizes = boxes[:, 2:4] / height
-    xs, ys = middles[(sizes[:, 1] > 0.3) & (sizes.max(axis=1) < 1)].astype(int).T
+    is_a_letter = (boxes[:, 3] > 0.3 * height) & (boxes[:, 2:4].max(axis=1) < height)
+    (xs, ys), heights = middles[is_a_letter].astype(int).T, boxes[is_a_letter, 3]
     covered = []
     for strip in tall:
         inside = _within([strip], pixels)
-        letters = (inside[ys, xs] > 0) & (is_read[ys, xs] == 0)
+        # A heading's own letters are over a third as high as its strip.
+        letters = (inside[ys, xs] > 0) & (is_read[ys, xs] == 0) & (heights < strip.height / 4)
         if letters.any() and cv2.countNonZero(inside & is_read) > height * height:
             x, y = float(np.median(xs[letters])), float(np.median(ys[letters]))
             # About as many letters again are run together with the stamp's strokes.
