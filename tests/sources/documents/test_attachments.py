@@ -102,6 +102,7 @@ NOT_READ = {
     "locked.zip": (with_header_field(ONE, 8, 1), "locked.zip > a.txt", ALWAYS, "encrypted"),
     "method.zip": (with_header_field(ONE, 10, 9), "method.zip > a.txt", ALWAYS, "method"),
     "bomb.zip": (with_header_field(ONE, 26, 0x1000), "bomb.zip", ALWAYS, "unpacks to over 50,000,000 bytes"),
+    "empty.pdf": (b"", "empty.pdf", ALWAYS, "It is empty"),
     "many.zip": (zipped({f"{n}.txt": "x" for n in range(101)}), "many.zip", ALWAYS, "over 100 files"),
     "deep.zip": (nested(2), "deep.zip > in.zip > in.zip > a.txt", ALWAYS, "over 3 levels"),
     "old.eml": (bytes(mail(attached={"a.txt": b"x" * 200}))[:-100], "old.eml", ALWAYS, "The mail's end"),
@@ -109,7 +110,7 @@ NOT_READ = {
 NOT_MISSED = {
     "smime.p7s": b"0\x82",
     "signature.asc": b"-----BEGIN PGP SIGNATURE-----\n",
-    "empty.pdf": b"",
+    "empty.txt": b"",
     "ATT00001.htm": b"<html><body><br></body></html>",
     "image001.png": saved(Image.radial_gradient("L").save, "PNG"),
     "ann.vcf": b"BEGIN:VCARD\nFN:Zo\xeb\nEND:VCARD\n",
@@ -134,7 +135,7 @@ def test_an_attachment_that_is_not_read_is_named_with_the_cause(records, name):
 
 
 @pytest.mark.parametrize("name", NOT_MISSED)
-def test_a_logo_a_signature_or_an_empty_file_never_counts(records, name):
+def test_a_logo_a_signature_or_an_empty_text_never_counts(records, name):
     assert (records[f"{name}.eml"].text, records[f"{name}.eml"].unread) == ("2 from Acme", ())
 
 

@@ -103,6 +103,7 @@ UNSEEN = [
     styled("transform:scale(0)"),
     styled("clip-path:inset(50%)"),
     "<dialog>9999</dialog>",
+    "<style>:root { --paper: #fff; --ink: var(--paper) }</style>" + styled("color:var(--ink)"),
     '<link rel="stylesheet" href="site.css">' + styled("color:#fff;background:#fff"),
     '<img src="logo.png">' + styled("margin:0;border:0", WHITE),
 ]
@@ -116,6 +117,7 @@ SEEN = [
     styled("background:#fff url(sky.jpg)", WHITE),
     styled("background-image:linear-gradient(navy,blue)", WHITE),
     styled("background:var(--brand)", WHITE),
+    styled("--ink:#fff", styled("--ink:#000", styled("color:var(--ink)"))),
     styled("color:white;text-shadow:0 0 2px black"),
     styled("color:transparent;background:navy;background-clip:text"),
     styled("color:white", '<a href="#a">9999</a>'),

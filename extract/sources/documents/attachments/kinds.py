@@ -26,6 +26,8 @@ _READERS = {
 _NEED_NO_EXTRA = (formats.PLAIN_TEXT, formats.HTML, _READERS[".eml"], ZIP, CARD, _WORKBOOK)
 # What a glob looks inside, though the name does not fit it.
 CONTAINERS = (ZIP, SIGNED, WINMAIL, _READERS[".eml"], _READERS[".msg"])
+# Even a blank file of these kinds has some bytes.
+NEVER_EMPTY = (*CONTAINERS, _READERS[".pdf"], _READERS[".docx"], _WORKBOOK)
 # A program goes by how a file starts, whatever its name.
 _STARTS = {
     ".pdf": rb"%PDF-",

@@ -56,6 +56,8 @@ class AttachmentReader:
         if isinstance(content, Unreadable):
             raise content
         if isinstance(content, bytes) and (not content or content.isspace()):
+            if reader in kinds.NEVER_EMPTY:
+                raise Unreadable("It is empty, so it was damaged on its way. Ask for it again.")
             return Document()
         if kinds.is_encrypted(file):
             raise Unreadable("It is encrypted. Decrypt it, and save it as a file.")

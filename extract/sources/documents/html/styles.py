@@ -25,6 +25,7 @@ _LAYERED = re.compile(
     re.I,
 )
 _FAINT = re.compile(r"0*\.0[0-4]\d*|[0-4]%")
+_VARIABLE = re.compile(r"var\(\s*(--[\w-]+)\s*(?:,[^()]*)?\)")
 _LENGTH = re.compile(r"[1-9]")
 _GAPS = ("margin", "margin-left", "margin-right", "padding", "padding-left", "padding-right")
 _AS_TAGS = {
@@ -44,6 +45,7 @@ class _Inherited(NamedTuple):
     """The styles that an element passes on. A child can undo each, as mail templates do with a font size of 0."""
 
     look: Look
+    variables: Style
     is_invisible: bool = False
     font: str = ""
     has_capitals: bool = False
@@ -64,10 +66,10 @@ def _fits_a_desktop(query: str) -> bool:
 
 def apply_styles(tree: HtmlElement, looks: Looks) -> None:
     """Drop what is hidden, and leave only the styles that inscriptis reads rightly."""
-    waiting, layered = [(tree, _Inherited(looks.first))], _layered(tree)
+    waiting, layered = [(tree, _Inherited(looks.first, {}))], _layered(tree)
     while waiting:
         element, inherited = waiting.pop()
-        style = _style_of(element)
+        style, variables = _resolved(_style_of(element), inherited.variables)
         if element.tag not in ("html", "body") and _is_removed(element, style):
             if element.tag in ("td", "th") and _is_zero(style, "opacity"):
                 # The cell still takes its place.
@@ -76,7 +78,7 @@ def apply_styles(tree: HtmlElement, looks: Looks) -> None:
                 element.tag = _DROPPED
             continue
         look = looks.of(element, style, inherited.look, is_layered=element in layered)
-        own = _inherit(element, style, inherited._replace(look=look))
+        own = _inherit(element, style, inherited._replace(look=look, variables=variables))
         _show_text(element, own)
         _restyle(element, style, is_boxed=inherited.has_boxes)
         waiting += ((child, own) for child in element)
@@ -109,6 +111,18 @@ def _style_of(element: HtmlElement) -> Style:
     return style
 
 
+def _resolved(style: Style, variables: Style) -> tuple[Style, Style]:
+    """Return a style with the value of each variable that it is made of, and the variables that it passes on."""
+
+    def value_of(written: str) -> str:
+        return variables.get(found[1], written) if (found := _VARIABLE.fullmatch(written)) else written
+
+    if own := {name: value for name, value in style.items() if name.startswith("--")}:
+        variables = variables | own
+        variables |= {name: value_of(value) for name, value in own.items()}
+    return {name: value_of(value) for name, value in style.items()} if variables else style, variables
+
+
 def _is_zero(style: Style, *names: str) -> bool:
     return any(_ZERO.fullmatch(style.get(name, "")) for name in names)
 
@@ -133,6 +147,7 @@ def _inherit(element: HtmlElement, style: Style, inherited: _Inherited) -> _Inhe
         visibility = "hidden"
     return _Inherited(
         inherited.look,
+        inherited.variables,
         inherited.is_invisible if visibility == "inherit" else visibility != "visible",
         (style.get("font-family") or element.get("face") or inherited.font).partition(",")[0],
         inherited.has_capitals if case == "inherit" else case == "uppercase",
