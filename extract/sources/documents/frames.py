@@ -64,7 +64,7 @@ def _decoding() -> Iterator[None]:
     try:
         yield
     # Pillow raises each of these for some kind of damage.
-    except (OSError, EOFError, SyntaxError, ValueError, TypeError, KeyError, struct.error):
+    except (OSError, EOFError, RuntimeError, SyntaxError, ValueError, TypeError, KeyError, struct.error):
         raise Unreadable("It is cut off or damaged. Save or scan it again.") from None
 
 

@@ -50,7 +50,7 @@ def test_each_words_box_is_where_its_ink_is():
 @pytest.mark.parametrize(("size", "degrees"), [(20, 0), (80, 0), (400, 0), (40, 25), (40, 90)])
 def test_a_closely_cut_stamp_is_read_at_its_angle(size, degrees):
     stamp = written("VOID", font=ImageFont.load_default(size), margin=1)
-    (piece,) = ocr.pieces_in(turned(stamp, degrees), Ocr())
+    (piece,) = ocr.read_region(turned(stamp, degrees), Ocr()).pieces
     assert (piece.text, (piece.angle + degrees + 180) % 360) == ("VOID", pytest.approx(180, abs=5))
 
 

@@ -1,3 +1,3 @@
 """Reading the words in a picture. The engines, and NumPy and OpenCV with them, are loaded when first needed."""
 
-from extract.sources.documents.ocr.recognition import Recognized, illegible, pieces_in, read_page, read_region
+from extract.sources.documents.ocr.recognition import Recognized, illegible, read_page, read_region

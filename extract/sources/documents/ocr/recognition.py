@@ -46,10 +46,6 @@ def read_region(image: Image.Image, ocr: Ocr) -> Recognized:
     return _recognized(image, ocr, may_turn=False)
 
 
-def pieces_in(image: Image.Image, ocr: Ocr) -> list[Piece]:
-    return read_region(image, ocr).pieces
-
-
 def illegible(where: str, ocr: Ocr) -> Unread:
     """Report writing that OCR could not read. `where` starts the sentence, as "Page 2" does."""
     if ocr.languages:
