@@ -7,6 +7,7 @@ from typing import Any
 
 from extract.grounding.folding import folded
 from extract.grounding.locate import as_number
+from extract.grounding.whole_numbers import WholeNumbers
 from extract.grounding.word_edges import words_of
 from extract.records import Span
 from extract.text import lazy_pattern
@@ -25,7 +26,7 @@ class NearIndex:
     def __init__(self, text: str) -> None:
         words = [piece for word in words_of(text) for piece in _RUN_TOGETHER.split(word)]
         plain = list(map(folded, words))
-        self._folded = "".join(plain)
+        self._folded, self._numbers = "".join(plain), WholeNumbers(text)
         # By each offset in the folded text at which a word starts or ends, that offset in the text.
         self._starts: dict[int, int] = {}
         self._ends: dict[int, int] = {}
@@ -41,6 +42,9 @@ class NearIndex:
         if not (slips := min(length // _CHARACTERS_FOR_A_SLIP, _FEW + length // _LINE)):
             return []
         found = [match for spelling in _spellings(value) for match in self._matches(folded(spelling), slips)]
+        # OCR may miss a thin minus sign, but a sign or thousands that it has read are a part of the amount.
+        amounts = {str(value), str(value).removeprefix("-")}
+        found = [match for match in found if any(self._numbers.is_whole_copy(amount, match[1]) for amount in amounts)]
         best, places = min(found, default=((0, 0),))[0], list[Span]()
         for place in sorted(place for fit, place in found if fit == best):
             if not places or place[0] >= places[-1][1]:

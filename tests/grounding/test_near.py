@@ -24,6 +24,20 @@ def test_a_value_may_differ_in_one_character_of_four_up_to_a_few(value, place):
     assert [TEXT[slice(*span)] for span in NearIndex(TEXT).places(value)] == [place] * bool(place)
 
 
+@pytest.mark.parametrize(
+    ("text", "value", "is_near"),
+    [
+        ("Total: -1250.00", 1250.0, False),
+        ("Total: (730.00)", "730.00", False),
+        ("Total: 98 765,00", 765.0, False),
+        ("Total: -12S0.00", -1250.0, True),
+        ("Total: 1250.00", -1250.0, True),
+    ],
+)
+def test_an_amount_keeps_the_sign_and_the_thousands_that_ocr_has_read(text, value, is_near):
+    assert bool(NearIndex(text).places(value)) is is_near
+
+
 def test_only_what_ocr_has_read_on_a_page_that_was_seen_may_be_misread():
     scan = Picture("file", 0, 0, 100, 100, adds_to_text=True)
     pictures = {"seen": scan, "typed": scan._replace(adds_to_text=False), "form stamp": scan._replace(typed=[(0, 5)])}
