@@ -250,6 +250,17 @@ class Pipeline(_Section):
 
         return tuple(map(expanded, given)) if isinstance(given, tuple) else expanded(given)
 
+    @field_validator("fallback")
+    @classmethod
+    def _images_stay_off(cls, fallbacks: tuple[FallbackSettings, ...], info: pydantic.ValidationInfo) -> Any:
+        # Someone who turns images off means that no picture leaves the machine, whichever model is asked.
+        if "model" not in info.data or info.data["model"].images != "off":
+            return fallbacks
+        return tuple(
+            model if "images" in model.model_fields_set else model.model_copy(update={"images": "off"})
+            for model in fallbacks
+        )
+
     @model_validator(mode="after")
     def _no_learned_model_with_many(self) -> Self:
         if self.many and self.learned_models:

@@ -27,7 +27,7 @@ FileOf = Callable[[Input, str], Awaitable[bytes | None]]
 
 PICTURES_NOTICE = (
     "Pictures of scans, photographs and pages go to the model beside their text. "
-    'To send only text, set images = "off" for the model and for each fallback.'
+    'To send only text, set images = "off" for the model. Fallbacks follow that, unless they set `images` too.'
 )
 _DRAW = "extract.sources.documents.drawing:draw_within"
 # The requests in flight hold at most this many images together, whatever the run's concurrency.
