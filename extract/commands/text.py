@@ -34,11 +34,10 @@ def _notes(record: Record, pipeline: Pipeline) -> Iterator[str]:
         yield f"Nothing would be sent for {record.unreadable}"
     for unread in record.unread:
         yield f"Not read in {record.id}: {unread.message}"
-    model = next((model for model in pipeline.models if model.takes_images), None)
-    if images := model and images_of(record.pages, model.images):
+    # `pipeline.models` would need the variables in their names to be set.
+    setting = next((model.images for model in (pipeline.model, *pipeline.fallback) if model.takes_images), "off")
+    if images := images_of(record.pages, setting):
+        shown = images_named([image.span for image in images], record.pages)
         sizes = ", ".join(dict.fromkeys(f"{image.width} x {image.height}" for image in images))
-        shown, tokens = (
-            images_named([image.span for image in images], record.pages),
-            sum(image.tokens for image in images),
-        )
+        tokens = sum(image.tokens for image in images)
         yield f"A model that sees would also get {shown} of {record.id}: {sizes} pixels, about {tokens:,} tokens."

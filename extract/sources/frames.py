@@ -61,7 +61,7 @@ class FrameSource(Source):
         assembler.report()
 
     def is_stored_in(self, entry: Any, text: str) -> bool:
-        """Return whether an entry of the ledger has this one of `texts`, and not an older one."""
+        """Return whether an entry of the ledger is for this text or document, and not for an older one of its id."""
         if not (document := self.documents.get(text)):
             return bool(entry.text_hash == digest(text))
         # A document keeps the text that an earlier release made of the same bytes.
@@ -104,6 +104,8 @@ def _document_at(path: str, assembler: Assembler) -> SourceFile:
     file, ending = Path(path).expanduser(), formats.ending_of(path)
     if not file.exists():
         raise InputError(f"`data` has the path {path}, and there is no such file. Correct it, or leave it out.")
+    if file.is_dir():
+        raise InputError(f'`data` has the path {path}, which is a folder. Give its files, as in folder.glob("*.pdf").')
     if ending not in formats.DOCUMENTS:
         raise InputError(
             f"`data` has the path {path}, which is not one document. Give files that end in "

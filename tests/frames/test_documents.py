@@ -63,6 +63,7 @@ def test_with_an_id_other_bytes_replace_the_row_and_kept_values_follow(project, 
         ([Path("a.txt"), "2 from Acme"], {}, "Give only paths"),
         ([{"file": Path("a.txt"), "note": "x"}], {"text": ["note", "file"]}, "Give only paths"),
         ([Path("a.txt"), Path("gone.pdf")], {}, "gone.pdf, and there is no such file"),
+        ([Path("a.txt"), Path()], {}, "which is a folder"),
         ([Path("a.txt"), Path("input.csv")], {}, "input.csv, which is not one document"),
     ],
 )
