@@ -46,7 +46,7 @@ class Sight:
 
     # The pipeline's `images` key.
     setting: Setting = "off"
-    # It is None until a test image has shown it.
+    # Whether it has read a test image, or None if it is yet to be tested.
     sees: bool | None = False
     # Why it does not see, as a clause.
     cause: str = "it takes only text"
@@ -67,7 +67,7 @@ class Sight:
 
 
 def images_named(spans: Sequence[tuple[int, int]], pages: Sequence[Page]) -> str:
-    """Name the images of these spans, as in "2 images (page 1, a picture)". Those of another text are only counted."""
+    """Name the images at these spans, as in "2 images (page 1, a picture)", or count them if the text has changed."""
     by_span = {(page.start, page.end): page.number for page in pages if page.picture}
     names = [f"page {by_span[span]}" if by_span[span] else "a picture" for span in spans if span in by_span]
     return counted(len(spans), "image") + f" ({', '.join(names)})" * (len(names) == len(spans))

@@ -16,6 +16,8 @@ PAGE_BREAK = "\n\f\n"
 ATTACHMENT_START = "--- Attachment: "
 # The text of a page that has a picture and no writing.
 PICTURE_MARK = "[Picture]"
+# This stands in the place of writing that OCR cannot read.
+ILLEGIBLE_MARK = "[illegible]"
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 

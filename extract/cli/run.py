@@ -155,7 +155,7 @@ def _dry_run(summary: Summary, run: Run) -> str:
     cost = console.cost(expected["cost_usd"], summary.models)
     parts = f", the long ones in {counted(expected['parts'], 'part')}" if expected["parts"] else ""
     more = "re-asks, look-ups and fallbacks" if len(summary.models) > 1 else "re-asks and look-ups"
-    images = f"That counts {counted(expected['images'], 'image')}, and so assumes that the model sees.\n"
+    images = f"That counts {counted(expected['images'], 'image')} and a test image, and assumes that the model sees.\n"
     warning = f"{summary.message}\n" if summary.message else ""
     return (
         f"{_counts(summary, run)}{_missing(summary, run)}\n"

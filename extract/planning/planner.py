@@ -45,9 +45,9 @@ class Conclusion:
     seen: tuple[Span, ...] = ()
 
     def saw_pages(self, input: Input) -> bool:
-        """Whether its model saw every page that may say more than its text."""
+        """Return whether its model was shown images, and among them every page that may say more than its text."""
         pages = (page for page in input.pages if page.picture and page.picture.adds_to_text)
-        return all(page.is_within(self.seen) for page in pages if page.text)
+        return bool(self.seen) and all(page.is_within(self.seen) for page in pages if page.text)
 
 
 # `InParts` stands for a merged answer that the user's schema has yet to validate.

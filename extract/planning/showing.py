@@ -38,6 +38,7 @@ class Showing:
 
     @property
     def needs_parts(self) -> bool:
+        """Whether the record has more images than one request holds."""
         return len(self._images) > self.most and not self._passage
 
     def images_for(self, scope: Scope) -> list[PageImage]:
@@ -51,6 +52,7 @@ class Showing:
         return (_within(self._images, spans) if spans else self._images)[: self.most]
 
     def images_at(self, spans: Sequence[Span]) -> list[PageImage]:
+        """Return the images that a stored scope names."""
         return [image for image in self._images if image.span in spans]
 
     def in_whole_pages(self, part: Part) -> Part:
@@ -65,7 +67,7 @@ class Showing:
         return Part(start, part.new_from, cut if cut > part.new_from else part.end)
 
     def obstacle(self, *, can_split: bool, another_may_see: bool) -> Rejected | None:
-        """Return why the model is not worth asking, if that is so."""
+        """Return a reject if the record needs images that this model would not get, so that no request is wasted."""
         job, sight = self._job, self._sight
         refused = f" {self._last_refusal.message}" if isinstance(self._last_refusal, Rejected) else ""
         if sight.setting == "always" and (

@@ -6,13 +6,13 @@ from typing import Any
 from extract.records import Accepted, Matters, Problem, Reason, Rejected, Unread, Verdict
 from extract.schema.layout import TypeNode
 
-# A verdict with one of these may be due to what was not read. Any other has a cause of its own, which comes first.
-_OF_WHAT_WAS_READ = (Reason.NO_MATCH, Reason.INVALID, Reason.VALIDATOR_ERROR)
+# A reject for one of these reasons becomes `incomplete`. Any other has a cause of its own, and keeps its reason.
+_MAY_BE_DUE_TO_UNREAD = (Reason.NO_MATCH, Reason.INVALID, Reason.VALIDATOR_ERROR)
 _MOST_NAMED = 10
 
 
 def in_view_of_unread(verdict: Verdict, unread: Sequence[Unread], shape: TypeNode, *, saw_pages: bool) -> Verdict:
-    """Return the verdict on a record, from that on its text. It keeps the answer, so a reviewer can accept it."""
+    """Return the verdict, or a reject if something unread matters. That keeps the answer, for a reviewer to accept."""
     lacks = isinstance(verdict, Rejected) or _lacks_something(verdict.answer, shape)
     applies = {
         Matters.ALWAYS: True,
@@ -21,14 +21,14 @@ def in_view_of_unread(verdict: Verdict, unread: Sequence[Unread], shape: TypeNod
         Matters.IF_LACKING_AND_UNSEEN: lacks and not saw_pages,
         Matters.NEVER: False,
     }
-    if not (messages := [one.message for one in unread if applies[one.matters]]):
+    if not (messages := [piece.message for piece in unread if applies[piece.matters]]):
         return verdict
     problems = [Problem(f"Not read: {message}") for message in messages[:_MOST_NAMED]]
     if more := len(messages[_MOST_NAMED:]):
         problems.append(Problem(f"`extract show` names {more:,} more."))
     if isinstance(verdict, Accepted):
         return Rejected(Reason.INCOMPLETE, problems, verdict.answer)
-    reason = Reason.INCOMPLETE if verdict.reason in _OF_WHAT_WAS_READ else verdict.reason
+    reason = Reason.INCOMPLETE if verdict.reason in _MAY_BE_DUE_TO_UNREAD else verdict.reason
     return Rejected(reason, [*problems, *verdict.problems], verdict.answer)
 
 

@@ -1,9 +1,11 @@
 """What a run would send and cost, from the length of its prompts."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
+from extract.backends.chat import USAGE_OF_A_SIGHT_TEST
 from extract.planning import Groups
 from extract.records import Reason, Rejected
 from extract.runner.model_chain import ModelChain
@@ -23,7 +25,7 @@ _CHARACTERS_PER_VALUE = 20
 def estimate(models: ModelChain, store: Store, pages: Iterable[list[Job]], sent: SentTexts) -> dict[str, Any]:
     """Count one request for each task that can be planned now. Caching takes from that, and all else adds to it."""
     (recent, paid_for), groups = _recent_use(models, store), Groups[Task]()
-    records, parts, images, last_record = 0, 0, 0, None
+    records, parts, images, last_record = 0, 0, Counter[str](), None
     total = Totals(cost=0.0 if models.main.backend.price else None)
 
     all_values = _values_in(models.brief.asking(WHOLE).schema.shape, ())
@@ -68,10 +70,19 @@ def estimate(models: ModelChain, store: Store, pages: Iterable[list[Job]], sent:
         for task in tasks:
             count(groups.add(task, task))
             parts += task.scope.part is not None
-            images += len(task.images)
+            images[task.model] += len(task.images)
     count(groups.rest())
+    total = summed([total, *_sight_tests(models, images)])
     spent = {key: amount for key, amount in total.as_dict().items() if key != "accepted"}
-    return {"records": records, "parts": parts, "images": images, **spent}
+    return {"records": records, "parts": parts, "images": images.total(), **spent}
+
+
+def _sight_tests(models: ModelChain, images: Counter[str]) -> Iterator[Totals]:
+    """Yield what the test image takes, for each model that would get images and is yet to be tested."""
+    for label, count in images.items():
+        if count and (backend := models.sessions[label].backend).sight.sees is None:
+            cost = backend.price.as_asked().of(USAGE_OF_A_SIGHT_TEST) if backend.price else None
+            yield Totals(cost, 0, 1, USAGE_OF_A_SIGHT_TEST)
 
 
 def _tasks_to_send(models: ModelChain, job: Job) -> list[Task] | None:

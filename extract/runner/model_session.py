@@ -44,7 +44,10 @@ class ModelSession:
         self._has_told_of_parts = False
 
     async def answer_with_images(self, task: Task, attempts: AttemptLog, file_of: FileOf) -> Verdict | Deferred | None:
-        """Do as `answer` does, for a task with images. Its scope is left with those that went."""
+        """Draw a task's images and ask the model, and note in the task's scope which images went.
+
+        Return None, unsent, if the model turns out to take no images or fewer, so that the job is planned again.
+        """
         if failed := await self.test_sight(task, attempts):
             return failed
         async with self._drawer.room_for(task):
@@ -65,6 +68,7 @@ class ModelSession:
             return await self.backend.test_sight(task, attempts)
 
     def require_sight_if_always(self) -> None:
+        """Raise RunStopped if every page has to go as an image, and the model does not see."""
         sight, settings = self.backend.sight, self.backend.settings
         if sight.setting == "always" and not sight.sees:
             key = setting(settings.section, "images")

@@ -1,28 +1,47 @@
 """Pages as images, through the commands: runs, batches, fills, lists, twins and reviews."""
 
 import json
-import re
+from contextlib import nullcontext
 from io import BytesIO
 
 import pytest
 from PIL import Image
 
 from extract.backends.batch.openai import OpenAiBatches
+from extract.backends.pacer import Pacer
 from extract.page_images import images_of
 from extract.pages import Page, Picture
+from extract.records import Matters, Reason, Unread
 from extract.sources.documents.drawing import draw, draw_within
 from tests.support.batch_api import BatchProvider
 from tests.support.documents import pdf, saved
 from tests.support.message_batches import MessageBatchProvider
 from tests.support.project import Project
 from tests.support.provider import order_in
-from tests.support.seeing import has_base64, is_a_sight_test, pages_in, scanned, searchable, seeing, sizes_in, tried
+from tests.support.seeing import (
+    has_base64,
+    is_a_sight_test,
+    no_worker_process,
+    pages_in,
+    scanned,
+    searchable,
+    seeing,
+    sizes_in,
+    tried,
+)
 from tests.support.sheets import Sheet
 from tests.support.wire import Says, error
 
 VERBATIM = "class Order(BaseModel):\n    vendor: Annotated[str, Verbatim]\n    qty: int\n"
 MISREAD = "2 from Northwlnd\nThank you for your order, which we will send next week."
 READ_RIGHTLY = {"vendor": "Northwind", "qty": 2}
+
+
+@pytest.fixture(autouse=True)
+def _workers_only_for_the_main_test(request):
+    is_the_main_test = request.function is test_a_scan_goes_as_an_image_and_a_typed_page_as_text
+    with nullcontext() if is_the_main_test else no_worker_process():
+        yield
 
 
 def with_documents(project, **files):
@@ -42,8 +61,10 @@ def test_a_scan_goes_as_an_image_and_a_typed_page_as_text(project, provider):
     provider.script = seeing(lambda seen: READ_RIGHTLY)
 
     dry = project.cli("run", project.file, "--dry-run").stdout
-    assert "counts 1 image, and so assumes that the model sees" in dry
-    assert int(re.search(r"about ([\d,]+) tokens in", dry)[1].replace(",", "")) > 2400
+    assert "counts 1 image and a test image, and assumes that the model sees" in dry
+    expected = json.loads(project.cli("run", project.file, "--dry-run", "--json").stdout)["estimate"]
+    assert (expected["images"], expected["requests"]) == (1, 3)
+    assert expected["input_tokens"] > 2600
     assert provider.requests == []
 
     first = project.run()
@@ -157,6 +178,40 @@ def test_the_budget_counts_a_requests_images(project, provider):
     provider.script = seeing()
     _, models = tried(project, scanned("2 from Acme", "Terms", size=(1200, 1500)))
     assert (models.stop_signal.stop.stop_reason, len(provider.requests)) == ("budget", 1)
+
+
+def test_tokens_per_minute_counts_a_requests_images(project, provider, monkeypatch):
+    project.configure(model={"tokens_per_minute": 60_000_000})
+    provider.script, counted, turn = seeing(), [], Pacer.turn
+    monkeypatch.setattr(
+        Pacer, "turn", lambda pacer, tokens, **how: counted.append(tokens) or turn(pacer, tokens, **how)
+    )
+    tried(project, scanned("2 from Acme", size=(28, 28), id="small"), scanned("3 from Acme", size=(280, 560)))
+    _, small, large = sorted(counted)
+    assert large - small == 10 * 20 - 1
+
+
+@pytest.mark.parametrize(
+    ("second_answer", "has_handwriting", "is_a_row"),
+    [
+        ({"qty": 2, "signed_by": None}, True, False),
+        ({"qty": 2, "signed_by": "[illegible]"}, True, False),
+        ({"no_match": True}, True, False),
+        ({"qty": 2, "signed_by": "Acme"}, True, True),
+        ({"qty": 2, "signed_by": None}, False, True),
+    ],
+)
+def test_a_re_ask_loses_nothing_that_only_the_image_shows(project, provider, second_answer, has_handwriting, is_a_row):
+    project.schema("class Order(BaseModel):\n    qty: int\n    signed_by: Annotated[str, Verbatim] | None\n")
+    first_answer = {"qty": 2, "signed_by": "Ada Okafor"}
+    provider.script = seeing(lambda seen: second_answer if seen.re_ask else first_answer)
+    form = scanned("2 from Acme\nSigned: [illegible]")
+    form.unread = (Unread("Page 1 has handwriting.", Matters.UNLESS_SEEN),) * has_handwriting
+    (outcome,), _ = tried(project, form)
+    if is_a_row:
+        assert outcome.result.values == second_answer
+    else:
+        assert (outcome.result.reason, outcome.result.answer) == (Reason.INCOMPLETE, first_answer)
 
 
 @pytest.fixture

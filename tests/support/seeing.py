@@ -1,9 +1,11 @@
 """A scripted model that sees, and scans for it whose text is given, so that no test has to wait for OCR."""
 
 import re
+from inspect import isgenerator
 from io import BytesIO
 from itertools import groupby
 from pkgutil import resolve_name
+from threading import Lock
 from unittest.mock import patch
 
 from PIL import Image, ImageChops, ImageDraw, ImageFont, ImageOps, ImageStat
@@ -65,12 +67,24 @@ def scanned(*texts, size=(200, 280), id="a"):
     return Input(id, body.text, page_bounds=dump_pages(body.pages), files={hashed: content})
 
 
+def no_worker_process():
+    """Have files read and pages drawn in this process, since starting another takes longer than all the rest."""
+    # The PDF library serves only one thread at a time.
+    one_at_a_time = Lock()
+
+    def stream(_, function, *arguments):
+        with one_at_a_time:
+            result = resolve_name(function)(*arguments)
+            return list(result) if isgenerator(result) else [result]
+
+    return patch.object(Worker, "stream", stream)
+
+
 def tried(project, *inputs):
     """What the project's models make of some inputs, with no database, and those models."""
     pipeline = Pipeline.load(project.file)
     models = ModelChain(Brief.load(pipeline), pipeline.models, pipeline.run, StopSignal())
-    # Pages are drawn in this process, since starting another takes longer than all the rest.
-    with patch.object(Worker, "stream", lambda _, function, *arguments: resolve_name(function)(*arguments)):
+    with no_worker_process():
         return extract_rows(models, inputs), models
 
 

@@ -9,4 +9,4 @@ from extract.backends.chat.probes import Probe
 from extract.backends.chat.prompt import RequestTemplates, system_prompt
 from extract.backends.chat.prompt_cuts import is_surely_cut
 from extract.backends.chat.shared_request import SharedRequest
-from extract.backends.chat.sight import OnlyInBatches, SightTest
+from extract.backends.chat.sight import USAGE_OF_A_SIGHT_TEST, OnlyInBatches, SightTest

@@ -11,7 +11,7 @@ from functools import cache
 from pydantic import TypeAdapter
 
 from extract.backends.base import AttemptLog, RunContext
-from extract.backends.chat import lookups, output_limit, prompt, prompt_cuts
+from extract.backends.chat import lookups, output_limit, prompt, prompt_cuts, withdrawn_values
 from extract.backends.chat.mode_ladder import RUNGS, TOP, ModeLadder, Rung
 from extract.backends.chat.prompt import Form, RequestTemplates
 from extract.backends.chat.reading import ParsedReply, is_cut_off, read_reply, transcript
@@ -285,6 +285,9 @@ class Conversation:
     def _judge(self, parsed: ParsedReply, verdict: Verdict, said: str) -> Verdict | None:
         state = self._state
         is_free = self._update_ladder(parsed.honoured)
+        earlier = state.last_answer or self.task.to_correct
+        if earlier and (incomplete := withdrawn_values.verdict_on(self.task, earlier, verdict)):
+            return incomplete
         if isinstance(verdict, Accepted):
             return verdict
         if verdict.answer is not None:

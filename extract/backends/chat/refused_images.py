@@ -14,12 +14,14 @@ from extract.records import Problem, Reason, Rejected
 
 
 def are_to_blame(failure: Failure, state: ChatRetryState) -> bool | None:
-    """Return whether fewer or smaller images are the cure. With None, they are if other requests are answered."""
+    """Return whether fewer or smaller images are the cure, or None if only an answer to another request can show it."""
     if not state.request.images:
         return False
     if failure.remedy is Reason.TOO_LONG:
         return _outweigh_the_text(state)
-    return None if failure.is_unexplained else failure.remedy in (Adjust.NO_IMAGES, Adjust.FEWER_IMAGES)
+    if failure.remedy in (Adjust.NO_IMAGES, Adjust.FEWER_IMAGES):
+        return True
+    return None if failure.is_unexplained else False
 
 
 def after_a_refusal(backend: Backend, failure: Failure, request: Request) -> Rejected:

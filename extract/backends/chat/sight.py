@@ -28,6 +28,7 @@ from extract.backends.http import (
     RequestTemplate,
     Tool,
     Wait,
+    estimated_tokens,
     without_images,
 )
 from extract.config.secrets import strike_from_error
@@ -35,7 +36,7 @@ from extract.errors import RunStopped, StopReason, missing_extra
 from extract.page_images import PageImage
 from extract.pages import Picture
 from extract.records import Reason, Rejected
-from extract.tasks import Deferred, Task
+from extract.tasks import Deferred, Task, Usage
 from extract.text import dump_json, excerpt, lazy_pattern
 
 log = logging.getLogger("extract")
@@ -44,9 +45,10 @@ _SYSTEM = "You read images."
 _QUESTION = "What number is written in the image? Answer with its digits."
 _DIGITS = 5
 _WIDTH, _HEIGHT, _FONT_SIZE = 512, 256, 130
-# A model that gets this many of the digits has misread the image rather than guessed, and is given another.
-_NEARLY_ALL = 4
-# For no known reason, the image has to fail this often while its question alone is answered.
+_TEST_IMAGE = PageImage((0, 0), Picture("", 0, 0, _WIDTH, _HEIGHT, adds_to_text=True), _WIDTH, _HEIGHT, "image/png")
+# About what a test takes, for a dry run.
+USAGE_OF_A_SIGHT_TEST = Usage(_TEST_IMAGE.tokens + estimated_tokens("", len(_SYSTEM + _QUESTION)), _DIGITS)
+# Where its error does not name images, the test has to fail this often while requests with no image are answered.
 _REFUSALS, _FAULTS = 2, 5
 _NAMES = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _NAME = lazy_pattern(rf"\b(?:{'|'.join(_NAMES)})\b")
@@ -73,17 +75,16 @@ class SightTest:
         model = self._backend.model
         features = model.templates.cap_spelling(model.ladder.usable)
         template = RequestTemplate(Mode.TEXT, _SYSTEM, Tool("", "", {}, False), (), features, self._cap, len(_SYSTEM))
-        picture = Picture("", 0, 0, _WIDTH, _HEIGHT, adds_to_text=True)
-        image = PageImage((0, 0), picture, _WIDTH, _HEIGHT, "image/png", _drawn(self.digits))
-        return Request(template, _QUESTION, [_QUESTION], images=[image])
+        return Request(template, _QUESTION, [_QUESTION], images=[_TEST_IMAGE._replace(content=_drawn(self.digits))])
 
     async def run(self, task: Task, attempts: AttemptLog) -> Rejected | Deferred | None:
-        """Do as `Backend.test_sight` says. An outage or a 429 is waited out, as for the task's own request."""
+        """Test the model, and wait out an outage or a 429. Return the task's result if that does not end."""
         backend = self._backend
         state, has_waited = ChatRetryState(Conversation(backend.model, task, attempts), backend.probes, attempts), False
+        # This sets the form that the failure policy's own test requests take.
         state.conversation.request()
         while backend.sight.sees is None:
-            # An answer ends an outage, but says nothing for the form of the records' requests.
+            # An answer ends an outage, but does not show that the endpoint takes the records' mode.
             result, state.sent_at = await backend.send_a_test(
                 request := self.request(), attempts, is_evidence=has_waited
             )
@@ -102,10 +103,9 @@ class SightTest:
             self._backend.sight.sees = True
             return
         needs_room = is_cut_off(request, reply) and self._cap < self._highest_cap
-        is_nearly_right = len({*self.digits} & {*_digits_in(reply.text)}) >= _NEARLY_ALL
-        if self._is_last_try or not (needs_room or is_nearly_right):
-            said = excerpt(strike_from_error(without_images(reply.text, were_sent=True)), 60)
-            note_blindness(self._backend, "it did not read a test image" + f', and said "{said}"' * bool(said))
+        if self._is_last_try or not (needs_room or _is_one_digit_off(reply.text, self.digits)):
+            said = excerpt(strike_from_error(without_images(reply.text, were_sent=True)), 60).rstrip(".")
+            _note_blindness(self._backend, "it did not read a test image" + f', and said "{said}"' * bool(said))
         self.digits, self._is_last_try = _random_digits(), True
         self._cap = self._highest_cap if needs_room else self._cap
 
@@ -113,50 +113,54 @@ class SightTest:
         """Note what a result shows. After a failure that may pass, the test goes into the next batch again."""
         if isinstance(result, Reply):
             self.take_reply(request, result)
-        elif result.remedy in (Adjust.NO_IMAGES, Adjust.UNEXPLAINED):
+        elif result.is_unexplained or not (isinstance(result.remedy, Wait) or self._adjust(result)):
             note_refusal(self._backend, result)
-        elif not isinstance(result.remedy, Wait):
-            self._adjust(result)
 
     async def _after_a_failure(self, request: Request, failure: Failure, state: ChatRetryState) -> Decision:
+        backend = self._backend
         if failure.remedy is Adjust.NO_IMAGES:
-            note_refusal(self._backend, failure)
+            note_refusal(backend, failure)
             return Retry()
-        # llama.cpp and Ollama refuse with a 500. No other fault, such as a 503, is ever put down to the image.
-        is_a_500 = failure.remedy is Wait.FAULT and failure.message.startswith("HTTP 500")
-        if is_a_500 or failure.is_unexplained or failure.remedy in (Adjust.FEWER_IMAGES, Reason.REFUSED):
-            without, _ = await self._backend.send_a_test(replace(request, images=()), state.log)
-            if isinstance(without, Reply):
+        if not failure.is_unexplained and self._adjust(failure):
+            return Retry()
+        # Some servers answer an image with a 5xx, so only other requests can tell a refusal from an outage.
+        if failure.remedy not in (Wait.RATE_LIMITED, Wait.UNREACHABLE):
+            without, _ = await backend.send_a_test(replace(request, images=()), state.log)
+            if isinstance(without, Reply) or await state.others_are_answered():
                 self._times_failed_alone += 1
-                if self._times_failed_alone < (_FAULTS if is_a_500 else _REFUSALS):
+                if self._times_failed_alone < (_FAULTS if failure.remedy is Wait.FAULT else _REFUSALS):
                     return Retry(wait_after(self._times_failed_alone - 1))
-                note_refusal(self._backend, failure)
+                note_refusal(backend, failure)
                 return Retry()
             failure = without
         self._times_failed_alone = 0
         if isinstance(failure.remedy, Wait):
-            return await self._backend.policy.online(failure, state)
-        self._adjust(failure)
+            return await backend.policy.online(failure, state)
+        if not self._adjust(failure):
+            raise backend.stops.of(failure)
         return Retry(wait_after(0) if failure.is_unexplained else 0)
 
-    def _adjust(self, failure: Failure) -> None:
-        """Change the request after a refusal that its image had no part in. Raises RunStopped if nothing is left."""
+    def _adjust(self, failure: Failure) -> bool:
+        """Make the next request differ in what was refused, and return whether it does. Raises RunStopped."""
         remedy, ladder = failure.remedy, self._backend.model.ladder
+        if remedy is Adjust.ONLY_IN_BATCHES:
+            raise OnlyInBatches(StopReason.PROVIDER, str(self._backend.stops.of(failure)))
+        if isinstance(remedy, StopReason):
+            raise self._backend.stops.of(failure)
         if isinstance(remedy, Feature) and remedy in ladder.usable:
             ladder.refuse(remedy, failure.message, for_lookups=False)
-        elif remedy in (*ABOUT_THE_CAP, Adjust.UNEXPLAINED, Reason.TOO_LONG) and self._cap > SMALLEST_CAP:
+            return True
+        if remedy in (*ABOUT_THE_CAP, Adjust.UNEXPLAINED, Reason.TOO_LONG) and self._cap > SMALLEST_CAP:
             self._cap = self._highest_cap = self._cap // 2
-        elif remedy is Adjust.ONLY_IN_BATCHES:
-            raise OnlyInBatches(StopReason.PROVIDER, str(self._backend.stops.of(failure)))
-        else:
-            raise self._backend.stops.of(failure)
+            return True
+        return False
 
 
 def note_refusal(backend: Backend, failure: Failure) -> None:
-    note_blindness(backend, f"it refuses them ({failure.message})")
+    _note_blindness(backend, f"it failed on an image ({failure.message.rstrip('.')})")
 
 
-def note_blindness(backend: Backend, cause: str) -> None:
+def _note_blindness(backend: Backend, cause: str) -> None:
     """Note that a model does not see. Under "always", the next task that has an image stops the run with the cause."""
     sight, name = backend.sight, backend.settings.name
     if sight.may_see and sight.setting == "auto":
@@ -170,6 +174,13 @@ def has_digits(reply: Reply, digits: str) -> bool:
     if any(digits in _digits_in(text) for text in (said, _NUMBER_OF_A_LINE.sub("", said))):
         return True
     return bool(re.search(rf"\b{digits}\b", dump_json(reply.message)))
+
+
+def _is_one_digit_off(text: str, digits: str) -> bool:
+    """Return whether a model has misread the image rather than guessed, and so deserves another."""
+    from rapidfuzz.distance import OSA
+
+    return any(OSA.distance(digits, number) <= 1 for number in (_digits_in(text), *re.findall(r"\d+", text)))
 
 
 def _digits_in(text: str) -> str:

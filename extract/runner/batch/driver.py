@@ -139,22 +139,22 @@ class _Dispatch:
             await _run_step(call, endpoint, self._check_for_ordinary_requests(endpoint, due[0][1][0]))
         if self._may_settle(label):
             return later + await self._take_to(label, await self._settle_mode(endpoint, [job for job, _ in due]))
-        if (
-            with_images := [(job, tasks) for job, tasks in due if _has_images(tasks)]
-        ) and not endpoint.backend.sight.sees:
-            await _run_step(call, endpoint, self._test_sight(endpoint, with_images[0][1]))
-            if endpoint.backend.sight.sees is False and not call.stop_signal.stop:
+        sight, with_images = endpoint.backend.sight, (task for _, tasks in due for task in tasks if task.images)
+        if not sight.sees and (task := next(with_images, None)):
+            await _run_step(call, endpoint, self._test_sight(endpoint, task))
+            if sight.sees is False and not call.stop_signal.stop:
+                # The jobs are planned again, now with no images.
                 return later + await self._take_to(label, [job for job, _ in due])
-            if endpoint.backend.sight.sees is None and not call.stop_signal.stop:
-                call.batches.hold_for_next([job for job, _ in with_images])
+            if sight.sees is None and not call.stop_signal.stop:
+                call.batches.hold_for_next([job for job, tasks in due if _has_images(tasks)])
                 due = [(job, tasks) for job, tasks in due if not _has_images(tasks)]
         if not call.stop_signal.stop:
             await _run_step(call, endpoint, self._submissions[label].add(due))
         return later
 
-    async def _test_sight(self, endpoint: BatchEndpoint, tasks: list[Task]) -> None:
+    async def _test_sight(self, endpoint: BatchEndpoint, task: Task) -> None:
         """Test a model's sight at once, or else in the batch. Records with pictures wait while it is not known."""
-        session, task = endpoint.session, next(task for task in tasks if task.images)
+        session = endpoint.session
         if session.label not in self._tested_in_a_batch:
             try:
                 failed = await session.test_sight(task, AttemptLog(self._call.models.spending.count))

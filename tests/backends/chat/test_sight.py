@@ -35,10 +35,16 @@ REFUSALS = {
     "Ollama 500": error(500, "Multimodal data provided, but model does not support multimodal requests."),
     "Ollama nested": Http(500, {"error": json.dumps({"error": {"code": 500, "message": _LLAMA}})}),
 }
-UNKNOWN_REFUSALS = {"400": error(400, "invalid message format"), "404": Http(404), "500": error(500, "boom")}
+UNKNOWN_REFUSALS = {
+    "400": error(400, "invalid message format"),
+    "404": Http(404),
+    "500": error(500, "boom"),
+    "502": error(502, "upstream error"),
+}
 DROPS = {
     "marked": Says("I only see the text [Unsupported Image]."),
     "guessed": Says("0"),
+    "as if asked about a record": Says('{"vendor": "Acme 1357", "qty": 24689}'),
     "declined": Says("I cannot help.", finish="refusal"),
 }
 ORDERS = [scanned(f"{number} from Acme", id=str(number)) for number in range(1, 7)]
@@ -89,8 +95,15 @@ def test_passing_trouble_during_the_test_is_not_taken_for_blindness(project, pro
     assert (quantities(outcomes), len(with_images(provider)), models.mode) == ([1, 2], 2, "tool")
 
 
+@pytest.mark.parametrize("status", [400, 404, 500])
+def test_an_endpoint_that_answers_only_about_records_gets_the_text(project, provider, status):
+    provider.script = lambda seen: order_in(seen) if seen.tools else error(status, "unexpected request")
+    outcomes, models = tried(project, *ORDERS[:2])
+    assert (quantities(outcomes), models.mode, models.stop_signal.stop) == ([1, 2], "tool", None)
+
+
 def test_an_outage_during_the_test_leaves_the_record_pending(project, provider, caplog):
-    provider.script = lambda seen: error(503, "Overloaded") if seen.images else order_in(seen)
+    provider.script = lambda seen: error(503, "Overloaded")
     (outcome,), models = tried(project, ORDERS[0])
     assert isinstance(outcome.result, Deferred)
     assert "Overloaded" in str(models.stop_signal.stop)
@@ -169,6 +182,7 @@ def test_too_many_images_have_the_record_split_by_page(project, provider, refusa
     provider.script = seeing(lambda seen: refusal if len(seen.images) > most else order_in(seen))
     (outcome,), models = tried(project, LONG)
     assert (quantities([outcome]), models.mode, outcome.seen) == ([2], "tool", ((0, len(LONG.text)),))
+    assert refusal.status != 413 or all(seen.images for seen in provider.requests)
     answered = sorted((pages_in(seen), seen.record) for seen in with_images(provider) if len(seen.images) <= most)
     assert [len(pages) for pages, _ in answered] == groups
     assert [page for pages, _ in answered for page in pages] == [1, 2, 3, 4, 5, 6, 7]
@@ -242,8 +256,8 @@ def test_always_stops_the_run_for_the_embedded_model(project):
     assert "local:a/b does not see images: it takes only text" in str(models.stop_signal.stop)
 
 
-def test_off_sends_neither_an_image_nor_a_test(project, provider):
-    project.configure(model={"images": "off"})
+def test_off_sends_neither_an_image_nor_a_test_even_to_a_fallback(project, provider):
+    project.configure(model={"images": "off"}, fallback=[{"name": "seer", "base_url": provider.url}])
     (order, photo), _ = tried(project, ORDERS[0], scanned("[Picture]"))
     assert isinstance(order.result, Accepted)
     assert (photo.result.reason, [seen.images for seen in provider.requests]) == (Reason.INCOMPLETE, [[]])
@@ -251,7 +265,7 @@ def test_off_sends_neither_an_image_nor_a_test(project, provider):
 
 @pytest.mark.parametrize("fallback_sees", [True, False])
 def test_writing_that_ocr_could_not_read_goes_to_a_fallback_that_sees(project, provider, fallback_sees):
-    project.configure(model={"images": "off"}, fallback=[{"name": "seer", "base_url": provider.url}])
+    project.configure(model={"images": "off"}, fallback=[{"name": "seer", "base_url": provider.url, "images": "auto"}])
     provider.script = seeing() if fallback_sees else lambda seen: DROPS["marked"] if seen.images else order_in(seen)
     (handwritten := scanned("2 from Acme")).unread = (Unread("Page 1 has handwriting.", Matters.UNLESS_SEEN),)
     (outcome,), _ = tried(project, handwritten)

@@ -11,13 +11,13 @@ from extract.records import Matters, Unread
 from extract.sources.documents.layout import Piece
 from extract.sources.documents.ocr.strips import Stretch
 from extract.sources.reading import Ocr
+from extract.text import ILLEGIBLE_MARK
 
 _REMEMBERED = 64
 # In letters that are lost: the least that is no speck, and what is more than a scribble or a logo, in a row and in all.
 _A_WORD, _A_PHRASE, _A_LINE = 3, 9, 24
 # A picture is not legible either if over this share of its letters are lost, or are in words below this confidence.
 _DOUBTFUL_SHARE, _DOUBTFUL = 0.25, 0.85
-_MARK = "[illegible]"
 _remembered = OrderedDict[object, "Recognized"]()
 
 
@@ -88,5 +88,5 @@ def _judged(stretches: list[Stretch], turn: int, width: int, height: int) -> Rec
         # It is mostly another script, of which a doubtful word is only what its letters look like in ours.
         lost += (stretch for stretch in read if (stretch.piece.confidence or 0) < _DOUBTFUL)
         read = [stretch for stretch in read if (stretch.piece.confidence or 0) >= _DOUBTFUL]
-    marks = [piece._replace(text=_MARK) for piece, _ in lost]
+    marks = [piece._replace(text=ILLEGIBLE_MARK) for piece, _ in lost]
     return Recognized([stretch.piece for stretch in read], turn, width, height, marks, is_legible)
