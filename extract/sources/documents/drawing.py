@@ -44,9 +44,12 @@ def _page_of_pdf(content: bytes, number: int, size: tuple[int, int]) -> Image.Im
     # The import is here since a folder of scans has no need of it.
     import pypdfium2
 
+    from extract.sources.documents.pdf.layers import Layers
+
     with pypdfium2.PdfDocument(content[content.index(b"%PDF-") :]) as pdf:
         pdf.init_forms()
         with closing(pdf[number]) as page:
+            Layers(pdf).hide_annotations(page, number)
             scale = max(size) / max(page.get_size())
             image: Image.Image = page.render(scale=scale, draw_annots=True, may_draw_forms=True).to_pil().convert("RGB")
             return image

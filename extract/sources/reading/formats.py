@@ -86,6 +86,7 @@ def has_documents_extra() -> bool:
                 "pypdfium2",
                 "rapidocr",
                 "onnxruntime",
+                "pypdf",
             ),
         )
     )

@@ -36,7 +36,7 @@ def settled(claimed: list[Piece], read: list[Piece], lost: list[Piece]) -> Settl
     pieces, is_confirmed = [], judge.is_plausible
     for own, others in _groups(_moved_onto(read, claimed), read):
         is_kept = bool(own) and judge.keeps(own, others)
-        pieces += own if is_kept else others
+        pieces += own if is_kept else _in_place_of(own, others)
         is_confirmed &= is_kept or not own
     kept = [piece for piece in pieces if piece.confidence is None]
     return Settled(pieces, [place for place in lost if not any(map(Area.around([place]).shared, kept))], is_confirmed)
@@ -76,6 +76,13 @@ class _Judge:
         return min(piece.confidence or 0 for piece in others) < least
 
 
+def _in_place_of(own: list[Piece], others: list[Piece]) -> list[Piece]:
+    """Give OCR's word the box of the typed word that it corrects, which is more exact."""
+    if len(own) != 1 or len(others) != 1 or own[0].is_invisible or len(own[0].text) != len(others[0].text):
+        return others
+    return [own[0]._replace(text=others[0].text, confidence=others[0].confidence, size=0)]
+
+
 def _moved_onto(read: list[Piece], claimed: list[Piece]) -> list[Piece]:
     """Give each word the place of OCR's same word, if that is near it in its line. A layer may be out of step."""
     by_text: dict[str, list[Piece]] = {}
@@ -88,7 +95,8 @@ def _moved_onto(read: list[Piece], claimed: list[Piece]) -> list[Piece]:
         twins = by_text.get(_plain([piece]) or piece.text, [])
         if twin := min(filter(near.holds, twins), key=lambda twin: abs(twin.left - piece.left), default=None):
             twins.remove(twin)
-            piece = twin._replace(text=piece.text, is_struck=piece.is_struck, confidence=None)
+            if not Area.around([piece]).holds(twin) or piece.is_invisible:
+                piece = twin._replace(text=piece.text, is_struck=piece.is_struck, confidence=None)
         moved.append(piece)
     return moved
 

@@ -14,6 +14,8 @@ _WITH_CONTENT = (*formats.DOCUMENTS, *_DATA, ".zip", ".doc", ".rtf", ".odt", ".p
 # A file is the pages again, in another form, if it says so or has the name that a standard for e-invoices gives it.
 _SAME_AS_THE_PAGES = ("Alternative", "Source")
 _E_INVOICES = ("factur-x.xml", "zugferd-invoice.xml", "xrechnung.xml", "order-x.xml")
+# This standard gives it no name.
+_UBL_INVOICE = b"urn:oasis:names:specification:ubl:schema:xsd:Invoice-2"
 
 # pdfium tells of a portfolio only as something that it does not support, while it opens the file.
 _unsupported: set[int] = set()
@@ -46,7 +48,9 @@ def _name(file: Any) -> str:
 
 def _adds_content(file: Any) -> bool:
     name = _name(file).lower()
-    return name.endswith(_WITH_CONTENT) and name not in _E_INVOICES and _relationship(file) not in _SAME_AS_THE_PAGES
+    if not name.endswith(_WITH_CONTENT) or name in _E_INVOICES or _relationship(file) in _SAME_AS_THE_PAGES:
+        return False
+    return not (name.endswith(".xml") and isinstance(xml := _content(file), bytes) and _UBL_INVOICE in xml[:4096])
 
 
 def _relationship(file: Any) -> str:

@@ -28,7 +28,9 @@ Cell = Sequence[int]
 
 
 class Kind(Enum):
-    # An icon, or something small that stands by itself at the top or the foot of the page.
+    # Something no larger than a few letters.
+    ICON = auto()
+    # Something small that stands by itself at the top or the foot of the page.
     LOGO = auto()
     # Any other small thing that stands by itself. Only OCR tells a logo from a signature or a stamp.
     APART = auto()
@@ -36,6 +38,9 @@ class Kind(Enum):
     OVER_TEXT = auto()
     # A scan, a photograph or a chart, or what an annotation has drawn.
     LARGE = auto()
+
+
+ORNAMENTS = {Kind.ICON, Kind.LOGO}
 
 
 class Figure(NamedTuple):
@@ -65,6 +70,15 @@ class Edges:
         # Those that are no part of a rule.
         self.strokes = self.grey._replace(pixels=cv2.max(upright, level))
 
+    @property
+    def has_strokes(self) -> bool:
+        return self.has_any and bool(cv2.countNonZero(self.strokes.pixels))
+
+    def is_alone(self, area: Area, gap: float) -> bool:
+        """Return whether nothing is drawn this near to the left or the right, as it is beside a letter of a word."""
+        around = area._replace(left=area.left - gap, right=area.right + gap)
+        return bool(self.strokes.within(around).sum() <= 1.1 * self.strokes.within(area).sum())
+
     def erase(self, areas: Iterable[Area]) -> None:
         for area in areas:
             self.strokes.within(area)[:] = 0
@@ -80,12 +94,15 @@ class Edges:
             covered.within(Area.around([piece]).grown(piece.size / 2))[:] = 1
         return cv2.countNonZero(covered.pixels & self.strokes.pixels)
 
-    def marks(self) -> list[Cell]:
-        """Return what may be writing, which bullets, corners, dotted lines and barcodes cannot."""
-        if not cv2.countNonZero(self.strokes.pixels):
+    def runs(self) -> list[Cell]:
+        """Return each run of strokes that are as near as the letters of a word."""
+        if not self.has_strokes:
             return []
-        joined = cv2.morphologyEx(self.strokes.pixels, cv2.MORPH_CLOSE, np.ones(_LETTER_GAP, np.uint8))
-        return [cell for cell in cells_in(joined) if self._may_be_writing(*cell)]
+        return cells_in(cv2.morphologyEx(self.strokes.pixels, cv2.MORPH_CLOSE, np.ones(_LETTER_GAP, np.uint8)))
+
+    def marks(self) -> list[Cell]:
+        """Return the runs that may be writing, which bullets, corners, dotted lines and barcodes cannot."""
+        return [cell for cell in self.runs() if self._may_be_writing(*cell)]
 
     def _may_be_writing(self, x: int, y: int, width: int, height: int) -> bool:
         if min(width, height) < _LEAST_HEIGHT or max(width, height) < _LEAST_LENGTH:
@@ -154,10 +171,11 @@ def _kind(area: Area, renderer: Renderer, typed: list[Piece], stamped: list[Area
     if any(map(area.shared, stamped)) or area.size > _LOGO_SHARE * page.size:
         return Kind.LARGE
     body = Area(0, _LOGO_MARGIN * page.height, page.width, (1 - _LOGO_MARGIN) * page.height)
-    is_an_icon = max(area.width, area.height) * renderer.scale < _ICON_SIDE
-    if not is_an_icon and any(map(area.holds, typed)):
+    if max(area.width, area.height) * renderer.scale < _ICON_SIDE:
+        return Kind.ICON
+    if any(map(area.holds, typed)):
         return Kind.OVER_TEXT
-    return Kind.APART if body.holds(area) and not is_an_icon else Kind.LOGO
+    return Kind.APART if body.holds(area) else Kind.LOGO
 
 
 def _is_a_code(area: Area, edges: Edges, renderer: Renderer) -> bool:

@@ -13,13 +13,14 @@ from extract.sources.documents.layout import Piece
 from extract.sources.documents.pdf import claims, recognition
 from extract.sources.documents.pdf.annotations import take_in_annotations
 from extract.sources.documents.pdf.characters import Characters, Numbers, characters_of
-from extract.sources.documents.pdf.figures import Edges, Figure, Kind, figures_on
-from extract.sources.documents.pdf.fonts import Fonts
+from extract.sources.documents.pdf.figures import ORNAMENTS, Edges, Figure, Kind, figures_on
+from extract.sources.documents.pdf.fonts import Fonts, is_an_ornament
 from extract.sources.documents.pdf.glyphs import pieces_from
 from extract.sources.documents.pdf.hidden import ink_without_characters, is_a_layer, seen_among
-from extract.sources.documents.pdf.rendering import Renderer
+from extract.sources.documents.pdf.lone import SURELY_WRITING, lone_characters
+from extract.sources.documents.pdf.rendering import Area, Renderer
 from extract.sources.documents.pdf.strikes import struck_pieces
-from extract.sources.documents.pdf.ticks import with_ticks
+from extract.sources.documents.pdf.ticks import with_circles, with_ticks
 from extract.sources.reading import Attachment, Ocr
 
 # The share of a page that the pictures of a scan cover.
@@ -71,6 +72,7 @@ class PageReader:
         self._seen = self._doubted = np.zeros(0, bool)
         if self._characters:
             self._characters, self._seen = seen_among(page, self._characters, self._renderer, ground)
+            self._seen &= ~is_an_ornament(self._characters)
             self._doubted = fonts.doubted(self._characters, self._seen, self._renderer)
         self._unspelled = ink_without_characters(self._characters, self._renderer, ground)
         if (characters := self._characters) and self._unspelled:
@@ -83,17 +85,18 @@ class PageReader:
         renderer, reading, edges = self._renderer, self._reading, self._edges
         typed, doubted = self._pieces(self._seen & ~self._doubted), self._pieces(self._doubted)
         doubted += (Piece("\ufffd", *area) for area in self._unspelled)
-        reading.pieces = with_ticks([*typed, *self._added.pieces], edges, renderer)
+        reading.pieces = with_circles(with_ticks([*typed, *self._added.pieces], edges, renderer), edges)
+        pictured = sum(area.shared(renderer.whole) for area, _ in renderer.pictures)
+        is_pictured = pictured > _SCAN_SHARE * renderer.whole.size
+        reading.typed = {piece.text for piece in reading.pieces}
+        if not is_pictured:
+            self._read_lone_characters(engine)
         figures = figures_on(edges, renderer, reading.pieces, self._added.drawn)
         if not figures and not doubted:
             return reading
-        reading.typed = {piece.text for piece in reading.pieces}
-        is_pictured = (
-            sum(area.shared(renderer.whole) for area, _ in renderer.pictures) > _SCAN_SHARE * renderer.whole.size
-        )
         if is_pictured and not typed:
             figures = [figure._replace(kind=Kind.LARGE) for figure in figures]
-        content = [figure for figure in figures if figure.kind is not Kind.LOGO]
+        content = [figure for figure in figures if figure.kind not in ORNAMENTS]
         if typed:
             reading.is_a_scan = is_pictured and sum(figure.ink for figure in content) > _SCAN_INK * self._seen.sum()
         else:
@@ -103,13 +106,20 @@ class PageReader:
             self._read_by_ocr(engine, figures, self._layer(content), doubted)
         else:
             self._read_without_ocr(content, self._layer(content), doubted)
-        reading.adds_to_text |= reading.has_unread
         return reading
 
     def _pieces(self, which: Numbers) -> list[Piece]:
         if not self._characters or not which.any():
             return []
         return struck_pieces(self._characters.chosen(which), self._edges, self._renderer)
+
+    def _read_lone_characters(self, engine: Ocr | None) -> None:
+        for guess in lone_characters(self._reading.pieces, self._edges, self._renderer):
+            if engine and (piece := recognition.read_lone(self._renderer, engine, guess)):
+                self._reading.pieces.append(piece)
+                self._edges.erase([Area.around([guess])])
+            elif (guess.confidence or 0) > SURELY_WRITING:
+                self._reading.has_unread = True
 
     def _layer(self, figures: list[Figure]) -> list[Piece]:
         """Return a scanner's own reading, which lies unseen on the writing in a picture."""
@@ -126,22 +136,22 @@ class PageReader:
         self._reading.pieces += filter(claims.is_sound, [*layer, *doubted])
         ink = sum(figure.ink for figure in figures)
         # A scanner passes over a logo or a signature, but not over most of a page.
-        self._reading.has_unread = bool(doubted or (figures and self._edges.ink_under(layer) <= ink / 2))
+        self._reading.has_unread |= bool(doubted or (figures and self._edges.ink_under(layer) <= ink / 2))
 
     def _read_by_ocr(self, engine: Ocr, figures: list[Figure], layer: list[Piece], doubted: list[Piece]) -> None:
         reading, renderer = self._reading, self._renderer
         if reading.is_a_scan:
             found = recognition.read_page(renderer, self._doubted_texts(), engine)
         else:
-            found = recognition.read_figures(renderer, self._doubted_texts(), engine, figures, doubted)
+            found = recognition.read_figures(renderer, self._doubted_texts(), engine, figures, doubted, reading.pieces)
         choice = claims.settled([*layer, *doubted], claims.without_echoes(found.pieces, reading.pieces), found.lost)
         if self._characters and choice.is_confirmed:
             self._fonts.trust(self._characters.chosen(self._doubted))
         if found.pieces or found.lost:
-            reading.has_unread = _leaves_unread(found, choice, doubted)
+            reading.has_unread |= _leaves_unread(found, choice, doubted)
         else:
             # Doubted glyphs are then icons or ornaments, but a scanner has seen writing.
-            reading.has_unread = reading.is_a_scan and bool(layer)
+            reading.has_unread |= reading.is_a_scan and bool(layer)
         reading.adds_to_text |= found.is_more_than_a_logo
         reading.pieces += choice.pieces
         if choice.pieces and not found.turn and (reading.adds_to_text or doubted):

@@ -13,6 +13,7 @@ from extract.records import Matters, Unread
 from extract.sources.documents import layout, ocr
 from extract.sources.documents.pdf.embedded import embedded_in, is_a_portfolio
 from extract.sources.documents.pdf.fonts import Fonts
+from extract.sources.documents.pdf.layers import Layers
 from extract.sources.documents.pdf.page import PageReader, PageReading
 from extract.sources.reading import Document, Ocr, ReadOptions, Unreadable, limits, worker
 from extract.text import PICTURE_MARK
@@ -53,13 +54,15 @@ def _read(pdf: Any, content: bytes, engine: Ocr | None) -> Document:
     if has_a_cover and len(pdf) == 1 and pdf[0].get_textpage().count_chars() < _COVER_CHARACTERS:
         return Document(attachments=files)
     pdf.init_forms()
-    hashed, fonts, tables = file_hash(content), Fonts(), layout.Tables()
+    hashed, fonts, layers, tables = file_hash(content), Fonts(), Layers(pdf), layout.Tables()
     pages, unread, scans = [], list[int](), list[int]()
     for number in range(len(pdf)):
         worker.restart_clock()
         with closing(pdf[number]) as page:
             _give_a_size(page)
+            layers.hide_annotations(page, number)
             reading = PageReader(page, number, fonts).read(engine)
+        reading.adds_to_text |= reading.has_unread
         pages.append(_page(reading, hashed, number, tables))
         files += reading.files
         if reading.has_unread:

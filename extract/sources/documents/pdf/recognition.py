@@ -3,11 +3,13 @@
 from typing import NamedTuple
 
 import cv2
+import numpy as np
 from PIL import Image
 
 from extract.sources.documents import ocr
 from extract.sources.documents.layout import Piece
-from extract.sources.documents.pdf.figures import Figure, Kind
+from extract.sources.documents.pdf.claims import without_echoes
+from extract.sources.documents.pdf.figures import ORNAMENTS, Figure, Kind
 from extract.sources.documents.pdf.rendering import Area, Renderer
 from extract.sources.reading import Ocr
 
@@ -21,6 +23,13 @@ _MARGIN = 8
 _LEVEL = 6
 # The most words of a logo in the margin, and of one elsewhere.
 _LOGO_WORDS, _NAME_WORDS = 12, 4
+# In pixels: the height at which a lone character is read.
+_LONE_HEIGHT = 36
+_SURE = 0.95
+# With no word around them, OCR takes these signs for letters.
+_READ_AS = {"0": "Oo", "1": "Il", "€": "EC", "£": "EfL"}
+# The most that a signature has of the page's width, and that its strokes' width has of its height.
+_SIGNATURE_WIDTH, _PEN = 0.4, 0.1
 
 
 class Found(NamedTuple):
@@ -40,24 +49,48 @@ def read_page(renderer: Renderer, texts: set[int], engine: Ocr) -> Found:
     return _read(renderer, texts, engine, None)
 
 
-def read_figures(renderer: Renderer, texts: set[int], engine: Ocr, figures: list[Figure], words: list[Piece]) -> Found:
-    """Read a page's figures, and the area in which the text objects have these words."""
-    areas = [figure.area for figure in figures] + ([Area.around(words)] if words else [])
-    pieces, lost, is_legible, is_more_than_a_logo = [], [], True, False
+def read_figures(
+    renderer: Renderer, texts: set[int], engine: Ocr, figures: list[Figure], doubted: list[Piece], typed: list[Piece]
+) -> Found:
+    """Read a page's figures, and the area in which the text objects have the doubted words."""
+    areas = [figure.area for figure in figures] + ([Area.around(doubted)] if doubted else [])
+    pieces, lost, is_legible, is_more_than_a_logo = list[Piece](), list[Piece](), True, False
     for area in _joined(areas, _MARGIN / renderer.scale):
         found = _read(renderer, texts, engine, area)
-        kinds = {figure.kind for figure in figures if area.holds(figure.area)}
-        has_words = any(map(area.holds, words))
-        if has_words or _says_something(found.pieces):
-            pieces += found.pieces
-        is_a_stamp = any(len(piece.text) > 3 and _LEVEL < piece.angle % 90 < 90 - _LEVEL for piece in found.pieces)
-        if has_words or is_a_stamp or kinds != {Kind.LOGO} or len(found.pieces) + 4 * len(found.lost) > _LOGO_WORDS:
+        own = [figure for figure in figures if area.holds(figure.area)]
+        kinds, words = {figure.kind for figure in own}, [word for word in doubted if area.holds(word)]
+        read = without_echoes(found.pieces, typed)
+        # OCR makes single letters and signs of icons, so those count only in a figure that has more, or on a word.
+        places = [figure.area for figure in own if any(_is_a_word(piece) for piece in read if figure.area.holds(piece))]
+        places += (Area.around([word]) for word in words)
+        pieces += (piece for piece in read if _is_a_word(piece) or any(place.shared(piece) for place in places))
+        is_a_stamp = any(len(piece.text) > 3 and _LEVEL < piece.angle % 90 < 90 - _LEVEL for piece in read)
+        if not (words or is_a_stamp or kinds - ORNAMENTS or len(read) + 4 * len(found.lost) > _LOGO_WORDS):
+            continue
+        if words or Kind.LARGE in kinds or not _is_signed(found.lost, renderer):
             lost += found.lost
             is_legible &= found.is_legible
-            # Apart from the text, a figure with no words is a signature or a picture. Over it, it is a frame.
-            is_plain = _is_a_name(found.pieces) if Kind.APART in kinds else not found.pieces
-            is_more_than_a_logo |= not has_words and (bool(found.lost) or not is_plain)
+        # Apart from the text, a figure with no words is a signature or a picture. Over it, it is a frame.
+        is_plain = _is_a_name(read) if Kind.APART in kinds else not read
+        is_more_than_a_logo |= not words and (bool(found.lost) or not is_plain)
     return Found(pieces, lost, is_legible, 0, is_more_than_a_logo)
+
+
+def read_lone(renderer: Renderer, engine: Ocr, guess: Piece) -> Piece | None:
+    """Read a lone character or number, if OCR agrees with what it looks like or is sure of another number."""
+    area = Area.around([guess])
+    view = renderer.draw((), area.grown(0.5 / renderer.scale), _LONE_HEIGHT / area.height / renderer.scale).grey()
+    paper = int(np.median([view.pixels[0], view.pixels[-1]]))
+    read = ocr.read_region(Image.fromarray(np.pad(view.pixels, _LONE_HEIGHT // 2, constant_values=paper)), engine)
+    text, confidence = (
+        "".join(piece.text for piece in read.pieces),
+        min((piece.confidence or 0 for piece in read.pieces), default=0),
+    )
+    text = "".join(next((sign for sign in guess.text if letter in _READ_AS.get(sign, "")), letter) for letter in text)
+    is_agreed = guess.text.casefold() == text.strip("-+%()").replace(".", "").replace(",", "").casefold()
+    if is_agreed or (confidence > _SURE and guess.text.isdigit() and any(map(str.isdigit, text))):
+        return Piece(text, *area.grown(0.1 * area.height), confidence=confidence)
+    return None
 
 
 def turned(piece: Piece, degrees: int, width: float, height: float) -> Piece:
@@ -100,9 +133,25 @@ def _is_a_name(pieces: list[Piece]) -> bool:
     return is_plain and 0 < len(pieces) <= _NAME_WORDS and min(piece.confidence or 0 for piece in pieces) > 0.9
 
 
-def _says_something(pieces: list[Piece]) -> bool:
+def _is_a_word(piece: Piece) -> bool:
     """Tell writing from the single letters that OCR makes of icons and ornaments. A ring or a bar is no 0 or 1."""
-    return any(
-        sum(map(str.isalnum, piece.text)) > 1 or (piece.text in "23456789$€£¥₹" and (piece.confidence or 0) > 0.95)
-        for piece in pieces
-    )
+    return sum(map(str.isalnum, piece.text)) > 1 or (piece.text in "23456789$€£¥₹" and (piece.confidence or 0) > _SURE)
+
+
+def _is_signed(lost: list[Piece], renderer: Renderer) -> bool:
+    """Return whether some writing that was not read is a signature: one short line of long, thin strokes."""
+    if not lost:
+        return False
+    area = Area.around(lost)
+    if area.width > _SIGNATURE_WIDTH * renderer.whole.width or area.height > 1.5 * max(
+        Area.around([place]).height for place in lost
+    ):
+        return False
+    pixels = renderer.draw((), area, _CLOSER).grey().pixels
+    contrast = np.abs(pixels - np.median(pixels))
+    ink = (contrast > contrast.max() / 3).view(np.uint8)
+    _, _, widths, _, sizes = cv2.connectedComponentsWithStats(ink)[2][1:].T
+    height = cv2.boundingRect(ink)[3]
+    # In print, a letter's strokes are thicker for its height, and most scripts have their letters apart.
+    is_thin = sizes.sum() < _PEN * height * cv2.countNonZero(ink - cv2.erode(ink, np.ones((3, 3), np.uint8))) / 2
+    return bool(is_thin and sizes[widths > 0.7 * height].sum() > sizes.sum() / 2)

@@ -52,6 +52,12 @@ class Area(NamedTuple):
     def grown(self, by: float) -> "Area":
         return Area(self.left - by, self.top - by, self.right + by, self.bottom + by)
 
+    def inside(self, other: "Area") -> "Area":
+        """Return it, cut to another area."""
+        left, right = (min(max(edge, other.left), other.right) for edge in (self.left, self.right))
+        top, bottom = (min(max(edge, other.top), other.bottom) for edge in (self.top, self.bottom))
+        return Area(left, top, right, bottom)
+
     def shared(self, other: "Area | Piece") -> float:
         """Return the size of what it has in common with another box."""
         across = min(self.right, other.right) - max(self.left, other.left)
@@ -97,7 +103,7 @@ class Renderer:
     def __init__(self, page: Any) -> None:
         self._page = page
         self.whole = Area(0, 0, *page.get_size())
-        self.scale = self._bounded(self.whole, max(1, sqrt(_LEAST_PIXELS / self.whole.size)), _MOST_PIXELS)
+        self.scale = _bounded(self.whole, max(1, sqrt(_LEAST_PIXELS / self.whole.size)), _MOST_PIXELS)
         self._pointers: dict[int, ctypes.c_void_p] = {}
         # Each picture's place, and how many of its own pixels make a point.
         self.pictures: list[tuple[Area, float]] = []
@@ -121,8 +127,8 @@ class Renderer:
         return self._as_it_is
 
     def _drawn(self, area: Area | None, closer: float) -> View:
-        area = Area(*np.clip(area or self.whole, 0, self.whole[2:] * 2).tolist())
-        scale = self._bounded(area, self.scale * closer, _MOST_CLOSE_PIXELS)
+        area = (area or self.whole).inside(self.whole)
+        scale = _bounded(area, self.scale * closer, _MOST_CLOSE_PIXELS)
         left, top = floor(area.left * scale), floor(area.top * scale)
         width, height = max(ceil(area.right * scale) - left, 1), max(ceil(area.bottom * scale) - top, 1)
         pixels = np.full((height, width, 4), 255, np.uint8)
@@ -131,10 +137,6 @@ class Renderer:
         raw.FPDF_RenderPageBitmapWithMatrix(bitmap, self._page, matrix, clip, 0)
         raw.FPDFBitmap_Destroy(bitmap)
         return View(pixels, left / scale, top / scale, scale)
-
-    @staticmethod
-    def _bounded(area: Area, scale: float, pixels: int) -> float:
-        return min(scale, sqrt(pixels / max(area.size, 1e-6)), _LONGEST_SIDE / max(area.width, area.height, 1e-6))
 
     def _gather(self, holder: Any, object_at: Any, count: int, to_page: Numbers) -> None:
         for address in map(object_at, repeat(holder), range(count)):
@@ -157,3 +159,7 @@ class Renderer:
         raw.FPDFImageObj_GetImagePixelSize(handle, width := ctypes.c_uint(), height := ctypes.c_uint())
         if area.shared(self.whole):
             self.pictures.append((area, sqrt(width.value * height.value / area.size)))
+
+
+def _bounded(area: Area, scale: float, pixels: int) -> float:
+    return min(scale, sqrt(pixels / max(area.size, 1e-6)), _LONGEST_SIDE / max(area.width, area.height, 1e-6))

@@ -69,12 +69,14 @@ def _strike(piece: Piece, ground: View, renderer: Renderer) -> Area | None:
     is_whole = length > 0.85 * ink.shape[1]
     if columns.size < 0.85 * length or not (is_whole or length > len(ink)):
         return None
-    middles = (np.arange(len(ink)) + 0.5) @ ink[:, columns] / thickness[columns] / len(ink)
+    tops, bottoms = ink[:, columns].argmax(axis=0) / len(ink), 1 - ink[::-1, columns].argmax(axis=0) / len(ink)
+    middles = (tops + bottoms) / 2
     # A line that is drawn by hand slants, but then it runs through all of the word.
-    if np.abs(np.diff(middles)).sum() > (1 if is_whole else 0.1) or not _FROM < middles.mean() < _TO:
+    if np.abs(np.diff(middles)).sum() > (1.3 if is_whole else 0.1) or not _FROM < middles.mean() < _TO:
         return None
     is_in_a_picture = any(area.holds(box) and area.size < renderer.whole.size / 2 for area, _ in renderer.pictures)
-    if np.ptp(middles) > 0.15 and (is_in_a_picture or _runs_on(box, ground)):
+    slant = np.ptp(tops)
+    if (slant > 0.15 and is_in_a_picture) or (slant > 0.02 and _runs_on(box, ground)):
         return None
     if _is_a_frame(box, view.area(columns[columns.size // 2], np.median(middles) * len(ink), 0, 0), renderer):
         return None
@@ -90,12 +92,11 @@ def _is_on_a_figure(box: Area, ground: View) -> bool:
 
 def _runs_on(box: Area, ground: View) -> bool:
     """Return whether what crosses a word goes on far above or below it, as a stamp's frame or a chart's curve does."""
-    around = ground.within(
-        Area(box.left - 3 * box.height, box.top - box.height, box.right + 3 * box.height, box.bottom + box.height)
-    )
-    labels = cv2.connectedComponents((np.abs(around - np.median(around)) > _CONTRAST / 2).view(np.uint8))[1]
-    middle = labels[len(labels) // 3 : -len(labels) // 3, labels.shape[1] // 2]
-    return bool(np.isin(labels, middle[middle > 0]).any(axis=1).mean() > 0.5)
+    band = Area(0, box.top - 1.5 * box.height, ground.pixels.shape[1] / ground.scale, box.bottom + 1.5 * box.height)
+    ink = np.abs(ground.within(band) - np.median(ground.within(box))) > _CONTRAST / 3
+    lines = View(cv2.connectedComponents(ink.view(np.uint8))[1], 0, max(band.top, 0), ground.scale)
+    crossing = lines.within(box.grown(-0.25 * min(box.width, box.height)))
+    return bool(np.isin(lines.pixels[[0, -1]], crossing[crossing > 0]).any())
 
 
 def _is_a_frame(box: Area, point: Area, renderer: Renderer) -> bool:

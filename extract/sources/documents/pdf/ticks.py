@@ -1,4 +1,4 @@
-"""The boxes, ticks and crosses that are only drawn, beside a page's words."""
+"""The boxes, ticks, crosses and rings that are only drawn, beside a page's words."""
 
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
@@ -14,7 +14,7 @@ from extract.sources.documents.pdf.characters import Numbers
 from extract.sources.documents.pdf.figures import Cell, Edges, cells_in
 from extract.sources.documents.pdf.rendering import Area, Renderer, View
 
-TICKED, UNTICKED = "[x]", "[ ]"
+TICKED, UNTICKED, CIRCLED = "[x]", "[ ]", "[circled]"
 # Of 255: how far a box stands out.
 _CONTRAST = 32
 # In pixels of the first look: the sides of a box, with any tick that overshoots it. A bullet is smaller.
@@ -49,7 +49,7 @@ _TWINS = {
 
 def with_ticks(pieces: list[Piece], edges: Edges, renderer: Renderer) -> list[Piece]:
     """Add the boxes and ticks that are drawn in line with some word, and take them out of `edges`."""
-    if not pieces or not cv2.countNonZero(edges.strokes.pixels):
+    if not pieces or not edges.has_strokes:
         return pieces
     shapes = dict(_shapes_beside([piece for piece in pieces if len(piece.text) > 1], edges, renderer))
     for area, text in _meanings(shapes, renderer.scale):
@@ -64,6 +64,28 @@ def with_ticks(pieces: list[Piece], edges: Edges, renderer: Renderer) -> list[Pi
     return pieces
 
 
+def with_circles(pieces: list[Piece], edges: Edges) -> list[Piece]:
+    """Mark the words that have a ring drawn around them, as a chosen answer has, and take the rings out of `edges`."""
+    if not pieces or not edges.has_strokes:
+        return pieces
+    for x, y, width, height in cells_in(edges.strokes.pixels):
+        if not _LEAST_TWIN < height < 2 * _MOST_BOX or not 0.8 * height < width < 6 * height:
+            continue
+        ink = edges.strokes.pixels[y : y + height, x : x + width]
+        rows, columns = np.nonzero(ink)
+        across, down = (2 * columns + 1) / width - 1, (2 * rows + 1) / height - 1
+        is_round = (np.abs(np.hypot(across, down) - 1 + 2 / height) < 0.08 + 2.5 / height).mean() > 0.95
+        is_closed = np.unique(np.floor(np.arctan2(down, across) * 8 / np.pi)).size >= 15
+        area = edges.strokes.area(x, y, width, height)
+        # A disc has the same edge, and is a badge.
+        is_hollow = abs(np.median(edges.grey.within(area)) - edges.grey.pixels[y, x]) < _CONTRAST / 2
+        if is_round and is_closed and is_hollow and (inside := list(filter(area.holds, pieces))):
+            last = max(inside, key=lambda piece: piece.right)
+            pieces = [piece._replace(text=f"{piece.text} {CIRCLED}") if piece is last else piece for piece in pieces]
+            edges.erase([area])
+    return pieces
+
+
 def _shapes_beside(words: list[Piece], edges: Edges, renderer: Renderer) -> Iterator[tuple[Area, _Shape]]:
     strokes, (left, top, right, bottom) = edges.strokes, np.array([word[1:5] for word in words]).reshape(-1, 4).T
     squarish = [cell for cell in _outermost(strokes.pixels) if _LEAST_BOX <= min(cell[2:]) >= max(cell[2:]) / 1.8]
@@ -74,10 +96,7 @@ def _shapes_beside(words: list[Piece], edges: Edges, renderer: Renderer) -> Iter
             continue
         closer = _SIDE / area.height / renderer.scale
         shape = _shape_of(renderer.draw((), area.grown(1 / renderer.scale), closer).grey().pixels)
-        # A letter that is drawn has others beside it.
-        around = area._replace(left=area.left - gap, right=area.right + gap)
-        is_alone = strokes.within(around).sum() <= 1.1 * strokes.within(area).sum()
-        if shape and (is_alone or shape is _Shape.TICKED_BOX):
+        if shape and (shape is _Shape.TICKED_BOX or edges.is_alone(area, gap)):
             yield area, shape
 
 
@@ -131,7 +150,10 @@ def _shape_of(pixels: Numbers) -> _Shape | None:
         and ink[radius > 1.1].mean() < 0.02
         and ink[abs(radius - 0.93) < 0.04].mean() > 0.7
     ):
-        return _Shape.EMPTY_RING if ink[radius < 0.6].mean() < 0.03 else _Shape.FILLED_RING
+        if ink[radius < 0.6].mean() < 0.03:
+            return _Shape.EMPTY_RING
+        # With anything else inside, it is an icon, such as a clock.
+        return _Shape.FILLED_RING if ink[radius < 0.3].mean() > 0.7 or _stroke(ink * (radius < 0.75)) else None
     return _stroke(ink)
 
 
@@ -202,7 +224,7 @@ class _PictureRenderer(Renderer):
         self.whole = Area(0, 0, picture.width / pixels_a_point, picture.height / pixels_a_point)
 
     def draw(self, texts: Iterable[int], area: Area | None = None, closer: float = 1) -> View:
-        area = Area(*np.clip(area or self.whole, 0, self.whole[2:] * 2).tolist())
+        area = (area or self.whole).inside(self.whole)
         part = self._picture.crop(Area(*(edge * self._pixels_a_point for edge in area)))
         size = max(round(area.width * closer), 1), max(round(area.height * closer), 1)
         return View(np.asarray(part.resize(size).convert("RGBA")), area.left, area.top, closer)

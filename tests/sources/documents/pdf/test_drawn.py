@@ -2,6 +2,7 @@
 
 import pytest
 
+from extract.sources.documents import drawing
 from extract.sources.reading import Unreadable
 from tests.support.pdfs import read, stream, words_of, written_pdf
 
@@ -24,6 +25,8 @@ STRUCK = "Fee: ~~900~~ 700"
         ("40 703.5 200 40 re S", "Fee: 900 700"),
         ("0.85 G 0 703.5 m 595 703.5 l S", "Fee: 900 700"),
         ("3 660 m 163 747 l S", "Fee: 900 700"),
+        ("74 700 m 93 708 l 74 708 m 93 700 l S", STRUCK),
+        ("0.9986 0.052 -0.052 0.9986 20 700 cm 0 0 200 50 re S", "Fee: 900 700"),
     ],
 )
 def test_a_line_through_a_word_strikes_it_and_a_rule_or_an_underline_does_not(drawn, expected):
@@ -48,6 +51,9 @@ HALF = "0.5 0 0 0.5 2.5 2.5 cm "
         ("0 0 8 8 re f", "0 0 8 8 re f", "Yes No"),
         (f"{HALF} {RING} f", f"{HALF} {RING} S", "Yes No"),
         (BOX + "BT /F 9 Tf 2 2 Td (1) Tj ET", "", "1 Yes No"),
+        ("", f"3 0 0 1.8 10 -4 cm 0.4 w {RING} S", "Yes No [circled]"),
+        ("", f"3 0 0 1.8 10 -4 cm 0.8 g {RING} f", "Yes No"),
+        ("", "12 -4 28 18 re S", "Yes No"),
     ],
 )
 def test_drawn_boxes_and_ticks_are_read_and_bullets_are_not(first, second, expected):
@@ -89,6 +95,30 @@ def test_an_annotation_is_read_in_its_place(annotation, expected, turn):
     assert not document.unread
 
 
+@pytest.mark.parametrize(
+    ("layer", "is_shown"),
+    [
+        ("7 0 R", True),
+        ("8 0 R", False),
+        ("9 0 R", False),
+        ("<</Type/OCMD/OCGs[7 0 R 8 0 R]>>", True),
+        ("<</Type/OCMD/OCGs[7 0 R 8 0 R]/P/AllOn>>", False),
+        ("<</Type/OCMD/VE[/Not 7 0 R]>>", False),
+        ("5", True),
+    ],
+)
+def test_an_annotation_on_a_hidden_layer_is_neither_read_nor_drawn(layer, is_shown):
+    layers = "<</Type/OCG>>", "<</Type/OCG>>", "<</Type/OCG/Usage<</View<</ViewState/OFF>>>>>>"
+    kinds = "/Stamp/AP<</N 6 0 R>>", "/Text/Contents(Call)"
+    page = f"/Annots[{''.join(f'<</Subtype{kind}{BESIDE}/OC {layer}>>' for kind in kinds)}]"
+    catalog = "/OCProperties<</OCGs[7 0 R 8 0 R 9 0 R]/D<</OFF[8 0 R]>>>>"
+    content = written_pdf(FEE, look("PAID"), *layers, page=page, catalog=catalog)
+    (page,) = read(content, ocr=False).body.pages
+    assert ("PAID" in page.text, "Call" in page.text) == (is_shown, is_shown)
+    drawn, bare = (drawing.draw(file, page.picture, 300, 424) for file in (content, written_pdf(FEE)))
+    assert (drawn != bare) == is_shown
+
+
 def test_a_fields_value_stands_on_its_blank_and_a_hidden_field_is_left_out():
     def draw(canvas):
         canvas.drawString(50, 750, "Vendor:")
@@ -101,9 +131,9 @@ def test_a_fields_value_stands_on_its_blank_and_a_hidden_field_is_left_out():
     assert words_of(draw, draw_next) == "Vendor: Acme a: Acme Birch c: Birch"
 
 
-def with_files(*names, catalog="", keys=""):
+def with_files(*names, catalog="", keys="", content="2 from Acme"):
     entries = "".join(f"({name})<</F({name}){keys}/EF<</F 6 0 R>>>>" for name in sorted(names))
-    return written_pdf(FEE, stream("2 from Acme"), catalog=f"/Names<</EmbeddedFiles<</Names[{entries}]>>>>{catalog}")
+    return written_pdf(FEE, stream(content), catalog=f"/Names<</EmbeddedFiles<</Names[{entries}]>>>>{catalog}")
 
 
 def test_embedded_files_are_attachments_unless_they_are_for_programs():
@@ -111,6 +141,8 @@ def test_embedded_files_are_attachments_unless_they_are_for_programs():
     assert [(file.name, file.content) for file in document.attachments] == [("order.txt", b"2 from Acme")]
     assert document.body.text == "Fee: 900 700"
     assert not read(with_files("source.docx", keys="/AFRelationship/Source")).attachments
+    invoice = '<Invoice xmlns="urn:oasis:names:specification:ubl:schema:xsd:Invoice-2"/>'
+    assert not read(with_files("a.xml", content=invoice)).attachments
 
 
 def test_a_portfolio_is_all_of_its_files_without_its_cover():

@@ -1,6 +1,8 @@
 """Ink that no text explains, and text that is not what is drawn, are read by OCR."""
 
 import re
+from itertools import pairwise
+from math import cos, sin
 
 import pytest
 from PIL import Image, ImageFilter
@@ -16,7 +18,7 @@ from extract.sources.reading import Unreadable
 from extract.text import PAGE_BREAK
 from tests.support.documents import pdf, scan
 from tests.support.needs import public_data
-from tests.support.pdfs import FILES, LETTER, letter, picture, read, words_of
+from tests.support.pdfs import FILES, LETTER, letter, picture, read, words_of, written_pdf
 
 ORDER = "Invoice 7731 Customer: Alder Works Forty crates of bolts Total due 4820.50 Pay by 14 March 2027"
 # What each file's text has, and what it must not have.
@@ -166,6 +168,9 @@ def test_a_blank_scan_is_a_blank_page():
     [
         lambda code: {ord("4"): ord("9"), ord("9"): ord("4")}.get(code, code),
         lambda code: code + chr(code).isalpha(),
+        lambda code: {ord("M"): ord("K")}.get(code, code),
+        lambda code: {ord("0"): ord("O")}.get(code, code),
+        lambda code: {ord("5"): ord("4")}.get(code, code),
         lambda code: code + 0xE000 * chr(code).isdigit(),
         lambda code: 32 if chr(code).isdigit() else code,
         lambda code: 32,
@@ -184,6 +189,37 @@ def test_a_font_with_a_wrong_map_is_read_as_it_is_drawn(mapped):
     assert words_of(wrong) == " ".join([*LETTER, "Total due 4820.50 by March"])
     assert read(wrong, ocr=False).unread
     assert not read(right, ocr=False).unread
+
+
+@pytest.mark.quick_cases(1)
+@pytest.mark.parametrize("drawn", ["7", "0", "1", "11", "L"])
+def test_a_character_that_is_only_drawn_is_read_in_its_line(drawn):
+    def draw(canvas):
+        canvas.drawString(50, 700, "Crates:")
+        canvas.drawImage(picture(drawn, size=(70, 60)), 90, 693.5, 28, 24)
+
+    assert words_of(draw) == f"Crates: {drawn}"
+    assert "1" in drawn or read(draw, ocr=False).unread
+
+
+def test_a_signature_is_shown_to_the_model_and_is_not_unread():
+    def draw(canvas):
+        letter(canvas)
+        loops = [
+            (70 + step / 2.5 + 6 * cos(step / 5), 420 + 12 * sin(step / 4.3) * cos(step / 37)) for step in range(280)
+        ]
+        canvas.lines([(*start, *end) for start, end in pairwise(loops)])
+
+    document = read(draw)
+    assert (document.body.text.split("\n"), document.unread) == (LETTER, [])
+    assert document.body.pages[0].picture.adds_to_text
+
+
+def test_icons_beside_words_give_no_text():
+    clock = "57 701 m 57 709 47 709 47 701 c 47 693 57 693 57 701 c 52 705 m 52 701 l 55 701 l S "
+    phone, letter = "90 697 7 13 re S ", "130 698 14 10 re 130 708 m 137 702 l 144 708 l S "
+    words = "BT /F 11 Tf 61 698 Td (9-5) Tj 40 0 Td (555) Tj 47 0 Td (Mail) Tj ET"
+    assert words_of(written_pdf(clock + phone + letter + words)) == "9-5 555 Mail"
 
 
 def in_a_row(words, confidence=None):
