@@ -6,7 +6,7 @@ from typing import Any
 from extract.commands.chosen_records import all_records, named_records
 from extract.config.pipeline import Pipeline
 from extract.console import note, say
-from extract.page_images import images_named, images_of
+from extract.page_images import Setting, images_named, images_of
 from extract.pages import with_page_numbers
 from extract.records import Record
 from extract.stop_signal import stopping_on_signals
@@ -35,7 +35,9 @@ def _notes(record: Record, pipeline: Pipeline) -> Iterator[str]:
     for unread in record.unread:
         yield f"Not read in {record.id}: {unread.message}"
     # `pipeline.models` would need the variables in their names to be set.
-    setting = next((model.images for model in (pipeline.model, *pipeline.fallback) if model.takes_images), "off")
+    setting: Setting = next(
+        (model.images for model in (pipeline.model, *pipeline.fallback) if model.takes_images), "off"
+    )
     if images := images_of(record.pages, setting):
         shown = images_named([image.span for image in images], record.pages)
         sizes = ", ".join(dict.fromkeys(f"{image.width} x {image.height}" for image in images))
