@@ -1,11 +1,12 @@
 """Plain data about showing pages to a model: which go as images, at what size, and whether the model sees them."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import ceil, sqrt
 from typing import Any, Literal, NamedTuple
 
-from extract.pages import Page, Picture
+from extract.pages import Page, Picture, attachment_starts
 from extract.text import counted
 
 Setting = Literal["auto", "always", "off"]
@@ -66,10 +67,14 @@ class Sight:
             self.sees, self.cause, self.most = learned["sees"], learned["cause"], learned["most"]
 
 
-def images_named(spans: Sequence[tuple[int, int]], pages: Sequence[Page]) -> str:
+def images_named(spans: Sequence[tuple[int, int]], text: str, pages: Sequence[Page]) -> str:
     """Name the images at these spans, as in "2 images (page 1, a picture)", or count them if the text has changed."""
-    by_span = {(page.start, page.end): page.number for page in pages if page.picture}
-    names = [f"page {by_span[span]}" if by_span[span] else "a picture" for span in spans if span in by_span]
+    names, starts = [], attachment_starts(text, pages)
+    for page in pages:
+        if page.picture and (page.start, page.end) in spans:
+            attachment = bisect_right(starts, page.start)
+            name = f"page {page.number}" if page.number else "a picture"
+            names.append(f"{name} in attachment {attachment}" if attachment else name)
     return counted(len(spans), "image") + f" ({', '.join(names)})" * (len(names) == len(spans))
 
 

@@ -76,9 +76,13 @@ def _describe(history: RecordHistory, original: str | None) -> str:
     pages = pages_of(entry.text, entry.page_bounds)
     # Neither is set where the record's id names its file.
     file = entry.file_address or entry.file_name
-    attempts = (_attempt(number, attempt, history.parts, pages) for number, attempt in enumerate(history.attempts, 1))
+    attempts = (
+        _attempt(number, attempt, history.parts, entry.text, pages)
+        for number, attempt in enumerate(history.attempts, 1)
+    )
     of_its_list = (
-        _attempt(number, attempt, [], pages, has_others=True) for number, attempt in enumerate(history.list_attempts, 1)
+        _attempt(number, attempt, [], entry.text, pages, has_others=True)
+        for number, attempt in enumerate(history.list_attempts, 1)
     )
     sections = {
         "File": file and file + " (no longer there)" * bool(entry.file_has_left),
@@ -217,7 +221,9 @@ def _reject(reject: Any) -> str:
     return "\n".join([head, *(f"  {problem}" for problem in load_problems(reject.problems))])
 
 
-def _attempt(number: int, attempt: Any, parts: list[Part], pages: Sequence[Page], *, has_others: bool = False) -> str:
+def _attempt(
+    number: int, attempt: Any, parts: list[Part], text: str, pages: Sequence[Page], *, has_others: bool = False
+) -> str:
     """Describe one attempt. If it `has_others`, its answer is mostly about other items and is left out."""
     if attempt.kind == "verdict":
         return f"{number}. The record went on from {attempt.model} to the next model\n   Problem: {attempt.error}"
@@ -233,7 +239,7 @@ def _attempt(number: int, attempt: Any, parts: list[Part], pages: Sequence[Page]
     head = f"{number}. {shown(attempt.at)}: {attempt.model} in {attempt.mode} mode, {attempt.seconds:.2f} s"
     head += _about(scope := Scope.from_key(attempt.scope), parts)
     if scope.images:
-        head += f", with {images_named(scope.images, pages)}"
+        head += f", with {images_named(scope.images, text, pages)}"
     if attempt.kind == "reply":
         head += f", {attempt.input_tokens:,} tokens in and {attempt.output_tokens:,} out"
         head += f", cost {dollars(attempt.cost_usd)}"

@@ -39,7 +39,7 @@ def _notes(record: Record, pipeline: Pipeline) -> Iterator[str]:
         (model.images for model in (pipeline.model, *pipeline.fallback) if model.takes_images), "off"
     )
     if images := images_of(record.pages, setting):
-        shown = images_named([image.span for image in images], record.pages)
+        shown = images_named([image.span for image in images], record.text, record.pages)
         sizes = ", ".join(dict.fromkeys(f"{image.width} x {image.height}" for image in images))
         tokens = sum(image.tokens for image in images)
         yield f"A model that sees would also get {shown} of {record.id}: {sizes} pixels, about {tokens:,} tokens."

@@ -14,7 +14,7 @@ from extract.pages import Page, Picture
 from extract.records import Matters, Reason, Unread
 from extract.sources.documents.drawing import draw, draw_within
 from tests.support.batch_api import BatchProvider
-from tests.support.documents import pdf, saved
+from tests.support.documents import mail, pdf, saved
 from tests.support.message_batches import MessageBatchProvider
 from tests.support.project import Project
 from tests.support.provider import order_in
@@ -131,6 +131,13 @@ def test_try_eval_and_text_know_of_the_images(project, provider):
     assert json.loads(project.cli("eval", project.file, "--gold", "gold.jsonl", "--json").stdout)["f1"] == 1
 
 
+def test_an_image_of_an_attachment_is_named_by_its_attachment(project):
+    with_documents(project)
+    attached = {"typed.pdf": pdf("3 from Acme"), "scan.pdf": searchable(MISREAD)}
+    project.write("in/a.eml", bytes(mail("Orders attached", attached=attached)))
+    assert "1 image (page 1 in attachment 2) of a.eml" in project.cli("text", project.file).stderr
+
+
 LINE = "class Order(BaseModel):\n    part: Annotated[str, Verbatim]\n    qty: int\n"
 PARTS = ["Anchor bolt", "Brass hinge", "Cable gland", "Drill chuck", "Elbow joint", "Fibre washer"]
 
@@ -192,21 +199,21 @@ def test_tokens_per_minute_counts_a_requests_images(project, provider, monkeypat
 
 
 @pytest.mark.parametrize(
-    ("second_answer", "has_handwriting", "is_a_row"),
+    ("second_answer", "sign", "is_a_row"),
     [
-        ({"qty": 2, "signed_by": None}, True, False),
-        ({"qty": 2, "signed_by": "[illegible]"}, True, False),
-        ({"no_match": True}, True, False),
-        ({"qty": 2, "signed_by": "Acme"}, True, True),
-        ({"qty": 2, "signed_by": None}, False, True),
+        ({"qty": 2, "signed_by": None}, "unread", False),
+        ({"qty": 2, "signed_by": "[illegible]"}, "a mark", False),
+        ({"no_match": True}, "unread", False),
+        ({"qty": 2, "signed_by": "Acme"}, "unread", True),
+        ({"qty": 2, "signed_by": None}, "none", True),
     ],
 )
-def test_a_re_ask_loses_nothing_that_only_the_image_shows(project, provider, second_answer, has_handwriting, is_a_row):
+def test_a_re_ask_loses_nothing_that_only_the_image_shows(project, provider, second_answer, sign, is_a_row):
     project.schema("class Order(BaseModel):\n    qty: int\n    signed_by: Annotated[str, Verbatim] | None\n")
     first_answer = {"qty": 2, "signed_by": "Ada Okafor"}
     provider.script = seeing(lambda seen: second_answer if seen.re_ask else first_answer)
-    form = scanned("2 from Acme\nSigned: [illegible]")
-    form.unread = (Unread("Page 1 has handwriting.", Matters.UNLESS_SEEN),) * has_handwriting
+    form = scanned("2 from Acme\nSigned:" + " [illegible]" * (sign == "a mark"))
+    form.unread = (Unread("Page 1 has handwriting.", Matters.UNLESS_SEEN),) * (sign == "unread")
     (outcome,), _ = tried(project, form)
     if is_a_row:
         assert outcome.result.values == second_answer

@@ -19,7 +19,8 @@ def verdict_on(task: Task, earlier: Rejected, verdict: Verdict) -> Rejected | No
     """Return a reject with the earlier answer, if a re-ask was settled by leaving out what only an image may show."""
     if not (task.images and task.scope.is_whole):
         return None
-    has_unread_writing = any(unread.matters in _EXCUSED_BY_SIGHT for unread in task.job.row.input.unread)
+    unread = task.job.row.input.unread
+    has_unread_writing = ILLEGIBLE_MARK in task.text or any(piece.matters in _EXCUSED_BY_SIGHT for piece in unread)
     is_settled = isinstance(verdict, Accepted) or verdict.reason is Reason.NO_MATCH
     if has_unread_writing and is_settled and _values_in(verdict.answer) < _values_in(earlier.answer):
         return Rejected(Reason.INCOMPLETE, [_WITHDRAWN, *earlier.problems], earlier.answer)
