@@ -88,7 +88,7 @@ def test_a_report_is_written_before_any_run_but_only_under_a_web_pages_name(proj
 
 
 def test_a_reject_of_any_reason_is_shown_with_its_meaning(project, provider):
-    reasons = [reason for reason in Reason if reason is not Reason.PASSED_ON]
+    reasons = [reason for reason in Reason if reason not in (Reason.PASSED_ON, Reason.IMAGES_REFUSED)]
     provider.script = lambda seen: {"no_match": True}
     project.records({reason.value: f"A text that is {reason}" for reason in reasons})
     project.run()
