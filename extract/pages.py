@@ -59,6 +59,8 @@ class Picture(NamedTuple):
     adds_to_text: bool
     # The stretches of such a page's text that are typed, and so are exact. The rest was read by OCR.
     typed: Sequence[Sequence[int]] = ()
+    # A hash of what such a page shows, which stays the same when its file is only saved again.
+    pixel_hash: str = ""
 
 
 class Page(NamedTuple):

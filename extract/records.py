@@ -91,8 +91,6 @@ class RawContent(NamedTuple):
     content: str | None = None
     # The ending by which those bytes are opened. It is None for a plain text, which needs no original beside it.
     ending: str | None = None
-    # What `content` was if release 2.0 took a line of this mail for the start of the next in its mailbox.
-    cut_short: tuple[str, ...] = ()
 
 
 class Matters(StrEnum):
@@ -170,7 +168,8 @@ class Record:
         """
         if not (self.pages or self.unread):
             return digest(self.text)
-        pictures = [page.picture[:2] for page in self.pages if page.picture and page.picture.adds_to_text]
+        drawn = (page.picture for page in self.pages if page.picture and page.picture.adds_to_text)
+        pictures = [picture.pixel_hash or (picture.file, picture.frame) for picture in drawn]
         unread = [one[:2] for one in self.unread if one.matters is not Matters.NEVER]
         return digest(self.text) + (
             BEYOND_THE_TEXT + digest(dump_json([pictures, unread])) if pictures or unread else ""

@@ -68,7 +68,7 @@ def _about_the_original(store: Store, entry: Any, pipeline_file: str) -> str | N
 def _not_kept(original: Original | None) -> str:
     if original:
         return f"not kept, since it is empty or over {limits.ORIGINAL_BYTES:,} bytes."
-    return "not kept. Only that of a document or a mail is, while its record is pending or under review."
+    return "not kept. A run keeps that of a document or a mail while its record is pending or under review."
 
 
 def _describe(history: RecordHistory, original: str | None) -> str:

@@ -49,7 +49,9 @@ class Intake:
         self.source = frame or Source(settings)
         self._is_in_memory = frame is not None
         self._is_own_source = not (frame or isinstance(settings, OverriddenSource))
-        self._names_are_ids = [name.casefold() for name in settings.id or ["id"]] == ["id"]
+        id_columns = [name.casefold() for name in settings.id or ["id"]]
+        # Whether a document's id is its file's name alone, and whether it comes only from what the document says.
+        self._names_are_ids, self._ids_are_read = id_columns == ["id"], "id" not in id_columns
         self._rules = f"{settings.on_duplicate} {settings.on_missing}"
         self._to_reread = inputs.ToReread(everything=selection.refresh and not selection.ids)
         # It is None when every id of the source is compared.
@@ -94,16 +96,16 @@ class Intake:
         """Whether tonight's source has any document that has an original."""
         return bool(self._document_files) or self._staged.files.has_any
 
-    def bring_back_files(self, *also: "sa.ColumnElement[bool]") -> None:
+    def bring_back_files(self, *to_be_asked: "sa.ColumnElement[bool]") -> None:
         """Give the unfinished documents their files, where they lack them and the source still has them.
 
-        `also` are conditions on the ledger, for settled rows that are to be asked about.
+        `to_be_asked` are conditions on the ledger, which choose the settled rows that need theirs too.
         """
         store, staged, wanted = self._store, self._staged.files, {}
         if self._is_dry_run or self._stop_signal.stop or not self.has_documents:
             return
-        documents = inputs.documents_without_files(store, *also)
-        lacking = {one.content: one.drawn_from for one in documents if not staged.ending_of(one.content)}
+        documents = inputs.documents_without_files(store, *to_be_asked)
+        lacking = {stored.content: stored.drawn_from for stored in documents if not staged.ending_of(stored.content)}
         for file in self._document_files if lacking else ():
             if held := [content for content in self._known.contents_when_last_read(file) if content in lacking]:
                 wanted[file] = {content: lacking.pop(content) for content in held}
@@ -147,7 +149,7 @@ class Intake:
         # The files that may hold a document with an original.
         self._document_files: list[InputFile] = []
         self._is_all_files, skipped = True, []
-        files = self.source.files(self._known.is_unchanged, self._known_contents)
+        files = self.source.files(self._known.is_unchanged, self._known_contents, self._stays_as_stored)
         with closing(Progress("Reading")) as self._progress, closing(files):
             for position, (file, records) in enumerate(files):
                 if file is None:
@@ -155,7 +157,8 @@ class Intake:
                     self._staged.add(position, self._staged_forms(None, records or ()))
                     continue
                 self._known.met.add(file.key)
-                self._document_files += [file] * (not (file.is_table or is_plain_text(file.name)))
+                if not (file.is_table or is_plain_text(file.name)):
+                    self._document_files.append(file)
                 if records is None:
                     self._unchanged.positions[file] = position
                     continue
@@ -210,9 +213,14 @@ class Intake:
         may_have_moved = self._is_named_by(file) and not (reads_its_name or is_plain_text(file.name))
         return self._known.contents(file, may_have_moved=may_have_moved)
 
+    def _stays_as_stored(self, content: str) -> bool:
+        """Return whether a mail with these bytes is stored, and is not to be refreshed."""
+        id, chosen = self._stored_ids and self._stored_ids.id_of(content), self._selection.ids
+        return bool(id) and not (self._selection.refresh and (not chosen or id in chosen))
+
     def _with_its_stored_id(self, record: Record) -> Record:
-        if self._stored_ids:
-            record.id = self._stored_ids.id_of(record)
+        if self._stored_ids and self._ids_are_read and record.raw and record.raw.content:
+            record.id = self._stored_ids.id_of(record.raw.content) or record.id
         return record
 
     def _is_named_by(self, file: InputFile) -> bool:

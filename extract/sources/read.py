@@ -105,13 +105,17 @@ class Source:
         return self._listing.missing_extra_note if self._listing and not found_records else None
 
     def files(
-        self, is_unchanged: Callable[[InputFile], bool], known_contents: Callable[[InputFile], Container[str]]
+        self,
+        is_unchanged: Callable[[InputFile], bool],
+        known_contents: Callable[[InputFile], Container[str]],
+        is_stored: Callable[[str], bool] = lambda content: False,
     ) -> Generator[tuple[InputFile | None, Iterator[Record | SameContent] | None]]:
         """Give each file with its records, or with None if it is unchanged. A query's records come with no file.
 
         `known_contents` gives the hashes of the documents or mails in a file that need no parsing.
+        `is_stored` tells by its hash whether a mail is stored, and is to stay as it is.
         """
-        self._is_unchanged, self._known_contents = is_unchanged, known_contents
+        self._is_unchanged, self._known_contents, self._is_stored = is_unchanged, known_contents, is_stored
         if self._listing is None:
             yield None, self._rows()
         else:
@@ -166,7 +170,8 @@ class Source:
             size = 0 if is_too_large else max(listed.prepare(), 0 if file.is_table else listed.size or 0)
             yield Step(queued := QueuedFile(file, listed, to_read), size=size)
             if reader and not file.is_table:
-                yield from (Step(queued, *started) for started in reader.start(to_read, self._known_contents(file)))
+                documents = reader.start(to_read, self._known_contents(file), self._is_stored)
+                yield from (Step(queued, *started) for started in documents)
 
     def _records(
         self, listing: Listing, queued: QueuedFile, file: SourceFile, parsing: Iterator[Parsing]

@@ -1,6 +1,6 @@
 """The files that are kept with a record: choosing them, and getting them from its document again."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Container, Iterator, Mapping
 from contextlib import suppress
 
 from extract.input_files import DocumentFiles
@@ -23,7 +23,7 @@ def files_in(
     """
     ending = ".eml" if file.ending == formats.MAILBOX else file.ending
     with suppress(OSError, Unreadable):
-        for content in _contents(file):
+        for content in _contents(file, wanted):
             if (hashed := file_hash(content)) not in wanted:
                 continue
             found = {hashed: content}
@@ -35,11 +35,11 @@ def files_in(
             yield DocumentFiles(hashed, ending, with_the_original(content, hashed, drawn_from))
 
 
-def _contents(file: SourceFile) -> Iterator[bytes]:
+def _contents(file: SourceFile, wanted: Container[str]) -> Iterator[bytes]:
     if file.ending == formats.MAILBOX:
         from extract.sources.documents.mail.mailbox import mails_in
 
-        yield from (mail for mail, _ in mails_in(file.path))
+        yield from (mail.content for mail in mails_in(file.path, wanted.__contains__))
     else:
         with file.path.open("rb") as opened:
             yield opened.read(limits.DOCUMENT_BYTES + 1)

@@ -59,12 +59,12 @@ def _scans(content: bytes, picture: Image.Image, engine: Ocr, name: str = "") ->
         found = _writing_in(frame, engine)
         where = f"{name}, page {number + 1}," if name and count > 1 else name or f"Page {number + 1}"
         if found.pieces or found.lost:
-            pages.append(_page(_with_ticks(frame, found), found, hashed, number, adds_to_text=True))
+            pages.append(_page(_with_ticks(frame, found), frame, found, hashed, number, adds_to_text=True))
             unread += [] if found.is_legible else [ocr.illegible(where, engine)]
         elif _is_blank(frame):
-            pages.append(_page([], found, hashed, number, adds_to_text=False))
+            pages.append(_page([], frame, found, hashed, number, adds_to_text=False))
         else:
-            pages.append(_page([], found, hashed, number, adds_to_text=True))
+            pages.append(_page([], frame, found, hashed, number, adds_to_text=True))
             message = f"{where} is a picture in which OCR finds no writing. Use a model that sees images."
             unread.append(Unread(message, Matters.UNLESS_SEEN))
     return Document(Content.printed(pages).trimmed(), unread=unread, files={hashed: content})
@@ -86,11 +86,14 @@ def _embedded(content: bytes, picture: Image.Image, engine: Ocr | None, name: st
     unread = []
     if not engine:
         fix = "Take ocr = false out of [source], or use a model that sees images."
-        page, unread = _page([], found, hashed, 0, adds_to_text=True), [Unread(_named(name, fix), Matters.UNLESS_SEEN)]
+        page, unread = (
+            _page([], frame, found, hashed, 0, adds_to_text=True),
+            [Unread(_named(name, fix), Matters.UNLESS_SEEN)],
+        )
     elif _is_a_logo(picture, frame, found):
-        page = _page(_words_of_logo(found), found, hashed, 0, adds_to_text=False)
+        page = _page(_words_of_logo(found), frame, found, hashed, 0, adds_to_text=False)
     else:
-        page = _page(_with_ticks(frame, found), found, hashed, 0, adds_to_text=True)
+        page = _page(_with_ticks(frame, found), frame, found, hashed, 0, adds_to_text=True)
         unread = [] if found.is_legible else [ocr.illegible(name, engine)]
     return Document(Content(page.text, (page,)), unread=unread, files={hashed: content}) if page.text else Document()
 
@@ -104,11 +107,14 @@ def _writing_in(frame: Image.Image, engine: Ocr) -> ocr.Recognized:
     return found
 
 
-def _page(pieces: list[Piece], found: ocr.Recognized, hashed: str, number: int, *, adds_to_text: bool) -> Page:
+def _page(
+    pieces: list[Piece], frame: Image.Image, found: ocr.Recognized, hashed: str, number: int, *, adds_to_text: bool
+) -> Page:
     page = layout.laid_out(pieces, found.width, found.height, is_a_scan=True)
     turn = layout.turn_of(pieces)
     width, height = (found.height, found.width) if turn % 180 else (found.width, found.height)
-    picture = Picture(hashed, number, (found.turn + turn) % 360, width, height, adds_to_text)
+    pixel_hash = file_hash(frame.tobytes()) if adds_to_text else ""
+    picture = Picture(hashed, number, (found.turn + turn) % 360, width, height, adds_to_text, (), pixel_hash)
     return page._replace(text=page.text or PICTURE_MARK * adds_to_text, picture=picture)
 
 

@@ -50,13 +50,15 @@ class DocumentReader:
         self._is_closed = False
         self._places: Places | None = None
 
-    def start(self, file: SourceFile, known: Container[str]) -> Iterator[tuple[Future[Record | SameContent], int]]:
+    def start(
+        self, file: SourceFile, known: Container[str], is_stored: Callable[[str], bool] = lambda hashed: False
+    ) -> Iterator[tuple[Future[Record | SameContent], int]]:
         """Start on each document of a file as it is taken from here, and give it with the bytes that it holds.
 
-        `known` are the hashes of the contents that need no parsing.
+        `known` are the hashes of the contents that need no parsing. `is_stored` is for `mails_in`.
         """
         self._places = self._places or file.assembler.require(_COLUMNS, str(file.path))
-        for work, size in _DocumentFile(file, self, self._places, known).work():
+        for work, size in _DocumentFile(file, self, self._places, known).work(is_stored):
             yield self._threads.submit(copy_context().run, work), size
 
     def read(self, ending: str, content: bytes, *, with_ocr: bool = True) -> Document:
@@ -115,7 +117,7 @@ class _DocumentFile:
     def __init__(self, file: SourceFile, reader: DocumentReader, places: Places, known: Container[str]) -> None:
         self._file, self._reader, self._places, self._known = file, reader, places, known
 
-    def work(self) -> Iterator[tuple[Callable[[], Record | SameContent], int]]:
+    def work(self, is_stored: Callable[[str], bool]) -> Iterator[tuple[Callable[[], Record | SameContent], int]]:
         """Give a call that makes each record, with the bytes that the call holds until it is made."""
         file = self._file
         if file.ending != formats.MAILBOX:
@@ -126,19 +128,11 @@ class _DocumentFile:
 
         try:
             self._check_is_a_file()
-            for number, (mail, cut) in enumerate(mails_in(file.path), 1):
-                origin = f"{file.label} mail {number}"
-                yield partial(self._of_mail, origin, mail, cut), len(mail)
+            mails = mails_in(file.path, lambda hashed: hashed in self._known or is_stored(hashed))
+            for number, (id, mail, cut) in enumerate(mails, 1):
+                yield partial(self._record, id, f"{file.label} mail {number}", ".eml", mail, cut), len(mail)
         except (OSError, InputError) as error:
             yield partial(self._not_opened, error), 0
-
-    def _of_mail(self, origin: str, mail: bytes, cut: Unread | None) -> Record | SameContent:
-        from extract.sources.documents.mail.mailbox import hashes_if_cut_short, id_of
-
-        record = self._record(id_of(mail), origin, ".eml", mail, cut)
-        if isinstance(record, Record) and record.raw:
-            record.raw = record.raw._replace(cut_short=hashes_if_cut_short(mail))
-        return record
 
     def _of_file(self) -> Record | SameContent:
         file = self._file

@@ -13,7 +13,18 @@ import sqlalchemy as sa
 from extract.config.pipeline import SourceSettings
 from extract.input_files import DEFAULT_OCR, EVERY_ATTACHMENT, EVERY_EXTRA, InputFile, ReadWith
 from extract.records import Reason
-from extract.store.db import AWAITS_REVIEW, IS_AN_ITEM, ITS_INPUT, State, Store, TaskState, inputs, ledger, rejects
+from extract.store.db import (
+    AWAITS_REVIEW,
+    IS_A_DOCUMENT,
+    IS_AN_ITEM,
+    ITS_INPUT,
+    State,
+    Store,
+    TaskState,
+    inputs,
+    ledger,
+    rejects,
+)
 from extract.store.inputs import LENGTH_OF_2_0S_HASH
 from extract.store.tasks import has_task
 from extract.text import counted, digest, dump_json
@@ -21,7 +32,6 @@ from extract.wording import flag
 
 log = logging.getLogger("extract")
 
-_IS_A_DOCUMENT = inputs.c.raw_text.like("%:%")
 # No pipeline has these settings, so a document that counts as read with them is read again.
 _TO_BE_READ_AGAIN = ReadWith().dump()
 # With `attachments`, the hash had whether the extras for documents and for Excel were installed.
@@ -29,7 +39,7 @@ _EXTRAS: tuple[list[bool], ...] = ([], *map(list, product((True, False), repeat=
 
 
 class EarlierSettings:
-    """`noted` is what `note` gave in an earlier run, if it was called."""
+    """Finds and stores the settings of release 2.0's documents. `noted` has them once `note` has run, in any run."""
 
     def __init__(self, store: Store, settings: SourceSettings, tonight: ReadWith, noted: str | None) -> None:
         self._store, self._settings, self._tonight, self.noted = store, settings, tonight, noted
@@ -52,7 +62,7 @@ class EarlierSettings:
     def note(self) -> None:
         """Give the stored documents their settings. Call it once, in a transaction."""
         store, self.noted = self._store, (self._found or self._unchanged).dump()
-        store.update(inputs, _IS_A_DOCUMENT, inputs.c.read_with.is_(None), read_with=self.noted)
+        store.update(inputs, IS_A_DOCUMENT, inputs.c.read_with.is_(None), read_with=self.noted)
         if self._has_met_a_document and not self._found:
             log.warning(
                 "The source's settings have changed along with the upgrade, and the stored documents keep their texts. "
@@ -63,7 +73,7 @@ class EarlierSettings:
         """Say that what the earlier release could not read, up to its last run, is not tried again by itself."""
         store = self._store
         its_entry = store.ours(ledger) & (ledger.c.row_id == rejects.c.row_id)
-        is_old = (rejects.c.run_id <= last_run) & sa.exists().where(its_entry, ITS_INPUT, _IS_A_DOCUMENT)
+        is_old = (rejects.c.run_id <= last_run) & sa.exists().where(its_entry, ITS_INPUT, IS_A_DOCUMENT)
         if number := store.count(rejects, rejects.c.reason == Reason.UNREADABLE, AWAITS_REVIEW, is_old):
             log.warning(
                 f"Left {counted(number, 'document')} rejected as `unreadable` from before the upgrade. This release "
@@ -88,7 +98,7 @@ class EarlierSettings:
         """What 2.0 may have hashed, each with what that counts as today, and the `keep` columns."""
         settings, tonight, candidates = self._settings, self._tonight, []
         languages = settings.ocr if isinstance(settings.ocr, str) else None
-        query = sa.select(inputs.c.keep).where(self._store.ours(inputs), _IS_A_DOCUMENT).limit(1)
+        query = sa.select(inputs.c.keep).where(self._store.ours(inputs), IS_A_DOCUMENT).limit(1)
         kept = self._store.db.execute(query).scalar()
         guesses = product(
             dict.fromkeys((settings.id, None)),

@@ -5,6 +5,7 @@ from extract.store.db.conditions import (
     AWAITS_REVIEW,
     HAS_CURRENT_ROW,
     HAS_ROW,
+    IS_A_DOCUMENT,
     IS_AN_ITEM,
     IS_DELETED,
     ITS_INPUT,

@@ -16,6 +16,8 @@ _REJECTS_ENTRY = (_ENTRY.c.table_name == rejects.c.table_name) & (_ENTRY.c.row_i
 
 # A record has one entry of its own: its row, or under `many` its list.
 IS_AN_ITEM = sa.func.coalesce(ledger.c.item, LIST) != LIST
+# The `raw_text` of a document or a mail has a colon after the hash of its bytes, and that of a table's row has none.
+IS_A_DOCUMENT = inputs.c.raw_text.like("%:%")
 # Joins a ledger entry to its input.
 ITS_INPUT = (inputs.c.table_name == ledger.c.table_name) & (inputs.c.record_id == ledger.c.record_id)
 # `on_missing = "delete"` deletes only the row. The entry keeps its answer, for when the record comes back.

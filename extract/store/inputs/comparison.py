@@ -15,6 +15,7 @@ from extract.store.inputs.staging import StagedInput, StagedRecord
 from extract.store.work import Selection
 from extract.text import digest_of_keep
 
+# The columns that say what an input's text and `keep` values were made from, and how.
 _NOTES = ("raw_text", "raw_keep", "unread", "read_with")
 # The columns of an entry that is compared.
 COMPARED = (
@@ -30,13 +31,14 @@ class Changes:
     new: list[StagedRecord] = field(default_factory=list)
     changed: list[StagedRecord] = field(default_factory=list)
     # Of those, the ids whose text is back to the one that their row was made from.
-    as_their_rows: set[str] = field(default_factory=set)
-    # The documents with the same text in other bytes or on other pages, each with whether it is unfinished.
-    redrawn: dict[StagedRecord, bool] = field(default_factory=dict)
+    back_to_their_rows: set[str] = field(default_factory=set)
+    # The documents with the same text in other bytes or on other pages, each with whether it needs its files.
+    saved_again: dict[StagedRecord, bool] = field(default_factory=dict)
     # The ids of unchanged records whose stored text is not what today's reader gives.
     read_otherwise: list[str] = field(default_factory=list)
-    # By id, the `keep` values as JSON, and the ledger's other columns that change.
-    rekept: dict[str, str] = field(default_factory=dict)
+    # By id, the `keep` values that have changed, as JSON.
+    new_keep: dict[str, str] = field(default_factory=dict)
+    # By id, the new values of the columns in `_NOTES`.
     notes: dict[str, dict[str, Any]] = field(default_factory=dict)
 
 
@@ -48,7 +50,7 @@ class Comparison:
         self._read_with, self._settings = read_with, read_with.dump()
         self._chosen = frozenset(selection.ids)
         # How many unchanged records keep a text from before raw content was noted.
-        self.kept = 0
+        self.old_texts_kept = 0
         # The file and the content of each record whose text the ledger needs, and that was not parsed.
         self.lacking: set[tuple[str | None, str | None]] = set()
 
@@ -57,13 +59,15 @@ class Comparison:
         if (not self._chosen and _is_plainly_the_same(entry, staged)) or staged.was_not_opened:
             return
         is_asked_for = self._is_to_be_read_again(entry)
-        has_other_settings = entry.read_with not in (None, self._settings_of_what_stays(entry, staged))
-        takes_todays = not staged.is_unreadable and (
+        has_other_settings = entry.read_with not in (None, self._settings_if_kept(entry, staged))
+        takes_todays_reading = not staged.is_unreadable and (
             is_asked_for or (has_other_settings and staged.was_parsed and self._is_changed_by_settings(entry, staged))
         )
-        has_new_text = entry.text_hash != staged.text_hash and (takes_todays or not has_same_content(entry, staged))
+        has_new_text = entry.text_hash != staged.text_hash and (
+            takes_todays_reading or not has_same_content(entry, staged)
+        )
         has_new_keep = digest_of_keep(entry.keep) != staged.keep_hash and (
-            takes_todays or not has_same_cells_kept(entry, staged)
+            takes_todays_reading or not has_same_cells_kept(entry, staged)
         )
         # What another reader made of a copy proves no clash.
         rivals = self._staged_input.unparsed_rivals(staged.id) if has_new_text and staged.content else []
@@ -78,20 +82,20 @@ class Comparison:
     def _take(self, entry: Any, staged: StagedRecord, changes: Changes, *, text: bool, keep: bool) -> None:
         """Take a parsed record's notes, and its `text` and `keep` values if they are new."""
         if keep:
-            changes.rekept[staged.id] = staged.keep or "{}"
+            changes.new_keep[staged.id] = staged.keep or "{}"
         if text:
             changes.changed.append(staged)
             if entry.row_hash == staged.text_hash:
-                changes.as_their_rows.add(staged.id)
+                changes.back_to_their_rows.add(staged.id)
         elif entry.text_hash != staged.text_hash and entry.raw_text is None and not staged.is_unreadable:
-            self.kept += 1
+            self.old_texts_kept += 1
         elif entry.text_hash != staged.text_hash:
             changes.read_otherwise.append(staged.id)
         elif staged.content and (entry.raw_text, entry.page_bounds) != (staged.raw_text, staged.page_bounds):
-            changes.redrawn[staged] = entry.state in (State.PENDING, State.REJECTED)
-        notes = self.notes_on(staged) | _of_what_stays(entry, staged, text=not text, keep=not keep)
+            changes.saved_again[staged] = entry.state in (State.PENDING, State.REJECTED)
+        notes = self.notes_on(staged) | _notes_that_stay(entry, staged, text=not text, keep=not keep)
         if not text:
-            notes["read_with"] = self._settings_of_what_stays(entry, staged)
+            notes["read_with"] = self._settings_if_kept(entry, staged)
         if any(getattr(entry, name) != notes[name] for name in _NOTES):
             changes.notes[staged.id] = notes
 
@@ -105,7 +109,7 @@ class Comparison:
             is_retried = entry.state == State.REJECTED and self._selection.retry_rejected
         return self._selection.refresh or (is_retried and lacks_something(entry))
 
-    def _settings_of_what_stays(self, entry: Any, staged: StagedRecord) -> str | None:
+    def _settings_if_kept(self, entry: Any, staged: StagedRecord) -> str | None:
         """Return the settings that a stored text counts as read with after tonight."""
         if not staged.content:
             return cast(str | None, entry.read_with)
@@ -126,7 +130,7 @@ class Comparison:
         return dict(zip(_NOTES, (staged.raw_text, staged.raw_keep, staged.unread, read_with), strict=True))
 
 
-def _of_what_stays(entry: Any, staged: StagedRecord, *, text: bool, keep: bool) -> dict[str, Any]:
+def _notes_that_stay(entry: Any, staged: StagedRecord, *, text: bool, keep: bool) -> dict[str, Any]:
     """Return the stored notes on a text or on `keep` values that stay, though tonight's differ."""
     notes = {"unread": entry.unread} if text and entry.text_hash != staged.text_hash else {}
     if staged.is_unreadable and text and not entry.unreadable:

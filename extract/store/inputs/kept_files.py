@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 from extract.pages import files_drawn_from
 from extract.store.db import (
+    IS_A_DOCUMENT,
     IS_DELETED,
     ITS_INPUT,
     LIVE,
@@ -105,21 +106,21 @@ def link_files(store: Store, staged: StagedFiles, documents: Sequence[StoredDocu
 
 
 def give_files(store: Store, staged: StagedFiles, documents: Sequence[StoredDocument]) -> None:
-    """Store the staged files of records that have none."""
+    """Copy and link the staged files of stored records that have none."""
     for page in chunks(document for document in documents if staged.ending_of(document.content)):
         copy_files(store, staged, page)
         with store.db.transaction():
             link_files(store, staged, page)
 
 
-def documents_without_files(store: Store, *also: sa.ColumnElement[bool]) -> list[StoredDocument]:
-    """Return the unfinished documents that have no files, and `also` those with an entry that meets a condition."""
+def documents_without_files(store: Store, *to_be_asked: sa.ColumnElement[bool]) -> list[StoredDocument]:
+    """Return the documents that need files and have none: the unfinished, and those that are `to_be_asked` about."""
     has_files = sa.exists().where(store.ours(record_files), record_files.c.record_id == inputs.c.record_id)
     query = sa.select(inputs.c.record_id, inputs.c.raw_text, inputs.c.page_bounds).where(
-        store.ours(ledger), ITS_INPUT, ~IS_DELETED, inputs.c.raw_text.like("_%:%"), ~has_files
+        store.ours(ledger), ITS_INPUT, ~IS_DELETED, IS_A_DOCUMENT, ~has_files
     )
     # Each condition has an index, which one query for them all would not use.
-    found = (store.db.execute(query.where(chosen).distinct()) for chosen in (*_unfinished(store), *also))
+    found = (store.db.execute(query.where(chosen).distinct()) for chosen in (*_unfinished(store), *to_be_asked))
     by_id = {id: StoredDocument(id, raw.partition(":")[0], bounds) for lines in found for id, raw, bounds in lines}
     return list(by_id.values())
 

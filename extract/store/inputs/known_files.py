@@ -103,7 +103,8 @@ class KnownFiles:
         is_wanted = self._to_reread.everything or file.key in self._to_reread.files
         is_usable = self._are_tonights(file, settings) and not is_wanted
         if is_usable and stamp and stamp == file.stamp:
-            self._restamped += [file] * (settings != file.settings)
+            if settings != file.settings:
+                self._restamped.append(file)
             return True
         # The hash is taken now even if the file has to be read, since afterwards it could be that of a later version.
         if file.content is None or file.content != content or not is_usable:

@@ -81,10 +81,7 @@ def _has_other_attachments(before: ReadWith, stored_text: str, tonight: ReadWith
 
 def _has_same_bytes(entry: Any, staged: StagedRecord) -> bool:
     # An id with several texts has one hash for them all in place of that of its bytes.
-    if not (entry.raw_text and (staged.raw_text or "").startswith(f"{staged.content}:")):
-        return False
-    cut_short = (staged.cut_short or "").split() if _is_of_2_0(entry.raw_text) else []
-    return entry.raw_text.partition(":")[0] in (staged.content, *cut_short)
+    return all((raw_text or "").startswith(f"{staged.content}:") for raw_text in (entry.raw_text, staged.raw_text))
 
 
 def _is_of_2_0(raw_text: str | None) -> bool:

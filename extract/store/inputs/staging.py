@@ -40,8 +40,6 @@ class StagedRecord(NamedTuple):
     # Whether its id is its file's name.
     is_its_file: bool = False
     page_bounds: str | None = None
-    # `RawContent.cut_short`, with spaces between them.
-    cut_short: str | None = None
 
     @property
     def was_parsed(self) -> bool:
@@ -123,7 +121,6 @@ def staged_form(record: Record, file: InputFile | None) -> StagedRecord | None:
         unreadable=record.unreadable or staged.unreadable,
         unread=dump_json(record.unread) if record.unread else None,
         is_its_file=file is not None and id == file.name,
-        cut_short=" ".join(raw.cut_short) or None,
         page_bounds=dump_pages(record.pages),
     )
 

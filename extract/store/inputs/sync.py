@@ -113,7 +113,7 @@ class Sync:
                     self._comparison.compare(entry, record, changes)
             self._write(changes)
             self._warn_of_unread_texts(changes.read_otherwise)
-        if kept := self._comparison.kept:
+        if kept := self._comparison.old_texts_kept:
             log.warning(
                 f"Kept the stored text of {counted(kept, 'unchanged record')} that would read differently today. "
                 f"To send today's text, run with {flag('--refresh')}."
@@ -190,12 +190,12 @@ class Sync:
             self.first_unread = f"In {staged.id}, {first.message}"
 
     def _write(self, changes: Changes) -> None:
-        if not (changes.new or changes.changed or changes.redrawn or changes.rekept or changes.notes):
+        if not (changes.new or changes.changed or changes.saved_again or changes.new_keep or changes.notes):
             return
         store, writer = self._store, self._writer
         dismissed = with_dismissed_rows(store, {staged.id: staged.text_hash for staged in changes.changed})
         heeding_keys = store.db.dialect.enforcing_foreign_keys(store.db.connection) if dismissed else nullcontext()
-        unfinished = _documents([*changes.new, *changes.changed, *filter(changes.redrawn.get, changes.redrawn)])
+        unfinished = _documents([*changes.new, *changes.changed, *filter(changes.saved_again.get, changes.saved_again)])
         copy_files(store, self._staged_input.files, unfinished)
         with heeding_keys, store.db.transaction():
             self._replace_pages(changes, unfinished)
@@ -204,7 +204,7 @@ class Sync:
                 for record in changes.new
             )
             add(store, list(zip(self._with_texts(changes.new), notes, strict=True)))
-            change_text(store, self._with_texts(changes.changed), changes.as_their_rows)
+            change_text(store, self._with_texts(changes.changed), changes.back_to_their_rows)
             for ids in chunks(row_ids_of(store, [record.id for record in changes.changed])):
                 close_rejects(store, ids, RejectStatus.SUPERSEDED)
                 writer.results.mark_stale(writer.fingerprint, ids)
@@ -215,25 +215,25 @@ class Sync:
                 store.db.write_unless_refused(dismissed, self._dismiss_again)
             change_notes(store, changes.notes)
             change_notes(store, {id: self._links[id] for id in changes.notes if id in self._links})
-            change_notes(store, {id: {"keep": keep} for id, keep in changes.rekept.items()})
+            change_notes(store, {id: {"keep": keep} for id, keep in changes.new_keep.items()})
             bookkeeping = {"_run_id": writer.run_id, "_updated_at": now()}
-            writer.results.update_kept({id: json.loads(keep) for id, keep in changes.rekept.items()}, bookkeeping)
+            writer.results.update_kept({id: json.loads(keep) for id, keep in changes.new_keep.items()}, bookkeeping)
             self._reject_clashes([record.id for record in changes.new + changes.changed])
 
     def _replace_pages(self, changes: Changes, unfinished: list[StoredDocument]) -> None:
         """Give the records tonight's words, and those that are unfinished tonight's files."""
         store, staged = self._store, self._staged_input.files
-        if earlier := [record.id for record in (*changes.changed, *changes.redrawn)]:
+        if earlier := [record.id for record in (*changes.changed, *changes.saved_again)]:
             store.delete(record_files, record_files.c.record_id.in_(earlier))
             store.delete(words, words.c.record_id.in_(earlier))
         link_files(store, staged, unfinished)
-        documents = _documents([*changes.new, *changes.changed, *changes.redrawn])
+        documents = _documents([*changes.new, *changes.changed, *changes.saved_again])
         add_words(
             store, ((id, *page) for id, content, bounds in documents for page in staged.words_of(content, bounds))
         )
-        change_notes(store, {record.id: {"page_bounds": record.page_bounds} for record in changes.redrawn})
+        change_notes(store, {record.id: {"page_bounds": record.page_bounds} for record in changes.saved_again})
         if evidence := self._writer.evidence:
-            for ids in chunks(row_ids_of(store, [record.id for record in changes.redrawn if record.page_bounds])):
+            for ids in chunks(row_ids_of(store, [record.id for record in changes.saved_again if record.page_bounds])):
                 evidence.update(ids)
                 note_rows(store, ids)
 

@@ -219,7 +219,7 @@ def test_recipients_and_the_address_for_replies_are_shown_and_can_be_kept(record
 
 def split(tmp_path, content):
     (path := tmp_path / "in.mbox").write_bytes(content)
-    return list(mails_in(path))
+    return [(found.content, found.cut_off) for found in mails_in(path)]
 
 
 @pytest.mark.parametrize(

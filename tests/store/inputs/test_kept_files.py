@@ -3,6 +3,7 @@
 import random
 from contextlib import contextmanager
 
+import pypdfium2
 import pytest
 from PIL import Image
 
@@ -12,14 +13,20 @@ from extract.records import Matters, Record, Unread, hash_of_the_text_alone
 from extract.sources.documents.records import DocumentReader
 from extract.sources.reading import limits
 from extract.store.db import open_store
+from extract.store.db.dialects.mysql import MySql
 from extract.store.inputs import kept_file
 from extract.store.rows import pages_with_words
 from extract.text import digest
-from tests.support.documents import mail, mailbox, pdf, saved
+from tests.backends.chat.test_context import cutting_the_front, drawn
+from tests.support import parsing
+from tests.support.documents import mail, mailbox, pdf, saved, written
 from tests.support.project import ORDER as ORDER_SCHEMA
-from tests.support.seeing import seeing
+from tests.support.project import Project
+from tests.support.seeing import searchable, seeing
 from tests.support.sheets import Sheet
 
+no_workers, readings = parsing.no_workers, parsing.readings
+pytestmark = pytest.mark.usefixtures("no_workers")
 ORDER, NO_ORDER = pdf("2 from Acme"), pdf("Nothing to order")
 
 
@@ -43,19 +50,6 @@ def store_of(project):
 def kept(project, id, content):
     with store_of(project) as store:
         return kept_file(store, id, file_hash(content))
-
-
-@pytest.fixture
-def readings(monkeypatch):
-    """The ending of each document that is parsed."""
-    endings, read = [], DocumentReader.read
-
-    def noting(self, ending, content, *, with_ocr=True):
-        endings.append(ending if with_ocr else f"{ending} without OCR")
-        return read(self, ending, content, with_ocr=with_ocr)
-
-    monkeypatch.setattr(DocumentReader, "read", noting)
-    return endings
 
 
 def records_with_files(project):
@@ -121,12 +115,60 @@ def test_the_database_shrinks_once_the_files_are_dropped(project):
 
 
 @pytest.mark.exhaustive
-def test_forget_leaves_nothing_of_an_original_or_its_words(project):
-    with_inbox(project, {"a.pdf": NO_ORDER + b"%" + b"A-SECRET " * 50_000}).run(exit_code=None)
-    (words,) = (line["words"] for line in project.sql("SELECT words FROM extract_words"))
-    project.cli("forget", project.file, "a.pdf")
+def test_forget_leaves_nothing_of_an_original_its_words_or_an_attachment_that_no_other_mail_has(project):
+    secret = NO_ORDER + b"%" + b"A-SECRET " * 50_000
+    mails = {f"{name}.eml": bytes(mail(name, attached={"a.pdf": secret})) for name in "ab"}
+    with_inbox(project, mails | {"c.pdf": pdf("Nothing") + b"%" + b"A-SECRET " * 50_000}).run(exit_code=None)
+    words = [line["words"] for line in project.sql("SELECT words FROM extract_words")]
+    project.cli("forget", project.file, "a.eml", "c.pdf")
+    assert (len(words), kept(project, "b.eml", secret)) == (3, secret)
+    project.cli("forget", project.file, "b.eml")
     left = b"".join(file.read_bytes() for file in project.folder.glob("extract.db*"))
-    assert (b"A-SECRET" in left, words in left) == (False, False)
+    assert [trace for trace in (b"A-SECRET", mails["a.eml"][-300:-200], *words) if trace in left] == []
+
+
+@pytest.mark.exhaustive
+def test_a_scan_is_asked_about_again_when_its_pixels_change_and_not_when_it_is_saved_again(project, provider):
+    def scans(page, **options):
+        document = pypdfium2.PdfDocument(searchable("2 from Acme"))
+        return {"a.pdf": saved(document.save), "b.png": saved(page.save, "PNG", **options)}
+
+    page = written("3 from Birch")
+    with_inbox(project, scans(page) | {"a.pdf": searchable("2 from Acme")}, ocr=True).run()
+    again = scans(page, compress_level=1)
+    assert with_inbox(project, again, ocr=True).run()["unchanged"] == 2
+    page.putpixel((0, 0), 200)
+    document = pypdfium2.PdfDocument(again["a.pdf"])
+    document[0].set_cropbox(0, 10, 595, 842)
+    texts = sorted(provider.sent())
+    with_inbox(project, scans(page) | {"a.pdf": saved(document.save)}, ocr=True).run()
+    assert sorted(provider.sent()) == texts == ["2 from Acme", "3 from Birch"]
+
+
+@pytest.mark.exhaustive
+def test_a_row_that_is_withdrawn_during_a_run_has_its_original_when_it_is_asked_again(project, provider):
+    def noting(seen):
+        had_it.append(kept(project, "a.eml", first) == first)
+        return cutting_the_front(1, keeps=3300)(seen)
+
+    first, *later = (bytes(mail(f"7 from Birch\n{drawn('abcdef ', length)}")) for length in (3500, 4000, 4500))
+    provider.script, had_it = cutting_the_front(1, keeps=3300), []
+    with_inbox(project, {"a.eml": first}).run()
+    provider.script = noting
+    project.configure(run={"concurrency": 1})
+    assert "Redoing 2 records" in with_inbox(project, {"b.eml": later[0], "c.eml": later[1]}).run()["stderr"]
+    assert (had_it[0], had_it[-1], records_with_files(project)) == (False, True, set())
+
+
+@pytest.mark.exhaustive
+def test_an_original_is_kept_whole_on_a_server_that_takes_little_at_once(tmp_path, provider, new_mysql, monkeypatch):
+    """The server's own limit is shared by all tests, so only what is learned of it is made small."""
+    monkeypatch.setattr(MySql, "longest_text", lambda self, connection: 30_000)
+    large = NO_ORDER + b"%" + random.Random(0).randbytes(200_000)
+    project = with_inbox(Project(tmp_path, provider.url, new_mysql()), {"a.pdf": large})
+    project.run(exit_code=None)
+    assert max(len(line["content"]) for line in project.sql("SELECT content FROM extract_kept_files")) == 30_000
+    assert kept(project, "a.pdf", large) == large
 
 
 @pytest.mark.exhaustive
@@ -184,7 +226,7 @@ def test_with_many_the_files_stay_while_any_item_is_a_reject(project, provider):
 
 def test_only_pictures_that_add_to_a_text_and_unread_content_that_matters_tell_twins_apart():
     def hash_of(file=None, adds_to_text=True, matters=None):
-        pages = (Page("Hello", 1, 0, file and Picture(file, 0, 0, 100, 100, adds_to_text)),)
+        pages = (Page("Hello", 1, 0, file and Picture("a", 0, 0, 100, 100, adds_to_text, (), file)),)
         unread = (Unread("a.pdf: It is damaged.", matters),) if matters else ()
         return Record("a", "Hello", {}, "a", pages=pages, unread=unread).text_hash
 

@@ -6,16 +6,17 @@ import shutil
 import pytest
 
 from extract.sources.reading import formats
-from tests.store.inputs import test_kept_files
 from tests.store.make_release import WITH_OCR, at_a_fixed_address
 from tests.store.migrations import test_released_format
 from tests.store.migrations.test_released_format import restore, stored_in
+from tests.support import parsing
 from tests.support.documents import mail, mailbox, need_ocr
 
-provider, readings = test_released_format.provider, test_kept_files.readings
-# The mail that was never sent, and the two that release 2.0 cut short.
+provider, readings, no_workers = test_released_format.provider, parsing.readings, parsing.no_workers
+pytestmark = pytest.mark.usefixtures("no_workers")
+# The mail that was never sent, and the two of `REST`, whose rejects have to be told apart.
 PARSED = [".eml"] * 3
-# What it took for a mail after each of those.
+# What release 2.0 took for a mail after each of the two that it cut short. Both have this id.
 REST = "cae66941d9efbd404e4d88758ea67670"
 SCANS = ["scan.pdf", "scan.png"]
 ATTACHED = "--- Attachment: order.pdf ---\n4 from Cedar"
@@ -168,6 +169,22 @@ def test_a_refresh_applies_todays_reading(inbox):
     inbox.run("--refresh", exit_code=None)
     texts, _, _ = stored(inbox)
     assert (ATTACHED in texts["attached.eml"], texts["<cut@acme>"].endswith("ring twice.")) == (True, True)
+
+
+@pytest.mark.exhaustive
+@stored_in("inbox", kinds=["sqlite"])
+def test_no_piece_of_a_mail_that_was_cut_leaves_the_source_until_that_mail_is_refreshed(inbox, provider):
+    inbox.configure(source={"on_missing": "delete", "ocr": False})
+    assert night(inbox)["missing"] == 0
+    box = inbox.folder / "in/unescaped.mbox"
+    inbox.write("in/renamed.mbox", box.read_bytes() + mailbox(mail("The order later")))
+    box.unlink()
+    provider.sent()
+    assert (night(inbox)["missing"], ["later" in text for text in provider.sent()]) == (0, [True])
+    night(inbox, "--refresh", "--id", "<cut@acme>")
+    assert [text.endswith("ring twice.") for text in provider.sent()] == [True]
+    ids = stored(inbox)[0].keys()
+    assert (night(inbox, "--refresh")["missing"], stored(inbox)[0].keys()) == (1, ids)
 
 
 @pytest.mark.exhaustive

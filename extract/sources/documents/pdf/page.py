@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from extract.pages import file_hash
 from extract.sources.documents.layout import Piece
 from extract.sources.documents.pdf import claims, recognition
 from extract.sources.documents.pdf.annotations import take_in_annotations
@@ -46,6 +47,7 @@ class PageReading:
     files: list[Attachment] = field(default_factory=list)
     is_a_scan: bool = False
     adds_to_text: bool = False
+    pixel_hash: str = ""
     # Whether it has writing that is not among its pieces.
     has_unread: bool = False
 
@@ -106,6 +108,8 @@ class PageReader:
             self._read_by_ocr(engine, figures, self._layer(content), doubted)
         else:
             self._read_without_ocr(content, self._layer(content), doubted)
+        if reading.adds_to_text or reading.has_unread:
+            reading.pixel_hash = file_hash(renderer.draw(renderer.texts).pixels.tobytes())
         return reading
 
     def _pieces(self, which: Numbers) -> list[Piece]:

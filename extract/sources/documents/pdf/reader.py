@@ -95,7 +95,9 @@ def _page(reading: PageReading, hashed: str, number: int, tables: layout.Tables)
     width, height = (
         max(round(side * scale), 1) for side in (reading.width, reading.height)[:: -1 if turn % 180 else 1]
     )
-    picture = Picture(hashed, number, (reading.turn + turn) % 360, width, height, reading.adds_to_text)
+    picture = Picture(
+        hashed, number, (reading.turn + turn) % 360, width, height, reading.adds_to_text, (), reading.pixel_hash
+    )
     if reading.adds_to_text and reading.typed:
         picture = picture._replace(typed=_typed_spans(page._replace(text=text), reading))
     return page._replace(text=_CONTROL.sub("\ufffd", text), picture=picture)
