@@ -165,7 +165,11 @@ def file_hash(content: bytes) -> str:
 def pack_words(words: Iterable[tuple[int, int, tuple[float, float, float, float]]]) -> bytes:
     """Return a page's words, each with the fields of a `Word`, in the form that is passed on and stored."""
     return b"".join(
-        _WORD.pack(start, min(end - start, 0xFFFF), *(round(min(max(edge, 0), 1) * _BOX_UNITS) for edge in box))
+        _WORD.pack(
+            start,
+            min(end - start, 0xFFFF),
+            *[round(edge * _BOX_UNITS) if 0 <= edge <= 1 else (edge > 0) * _BOX_UNITS for edge in box],
+        )
         for start, end, box in words
     )
 

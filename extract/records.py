@@ -102,7 +102,7 @@ class Matters(StrEnum):
     UNLESS_SEEN = "unless_seen"
     # A file in a format that is not read matters only if the answer lacks something.
     IF_LACKING = "if_lacking"
-    # So does an attached picture with no writing, and then only if the model was not shown it.
+    # So do an illegible word and an attached picture with no writing, and then only if the model was not shown them.
     IF_LACKING_AND_UNSEEN = "if_lacking_and_unseen"
     # The pipeline's settings leave it out.
     NEVER = "never"

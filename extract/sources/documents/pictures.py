@@ -60,7 +60,7 @@ def _scans(content: bytes, picture: Image.Image, engine: Ocr, name: str = "") ->
         where = f"{name}, page {number + 1}," if name and count > 1 else name or f"Page {number + 1}"
         if found.pieces or found.lost:
             pages.append(_page(_with_ticks(frame, found), frame, found, hashed, number, adds_to_text=True))
-            unread += [] if found.is_legible else [ocr.illegible(where, engine)]
+            unread += _illegible(found, where, engine)
         elif _is_blank(frame):
             pages.append(_page([], frame, found, hashed, number, adds_to_text=False))
         else:
@@ -94,8 +94,12 @@ def _embedded(content: bytes, picture: Image.Image, engine: Ocr | None, name: st
         page = _page(_words_of_logo(found), frame, found, hashed, 0, adds_to_text=False)
     else:
         page = _page(_with_ticks(frame, found), frame, found, hashed, 0, adds_to_text=True)
-        unread = [] if found.is_legible else [ocr.illegible(name, engine)]
+        unread = _illegible(found, name, engine)
     return Document(Content(page.text, (page,)), unread=unread, files={hashed: content}) if page.text else Document()
+
+
+def _illegible(found: ocr.Recognized, where: str, engine: Ocr) -> list[Unread]:
+    return [ocr.illegible(where, engine, is_little=found.is_legible)] if found.lost or not found.is_legible else []
 
 
 def _writing_in(frame: Image.Image, engine: Ocr) -> ocr.Recognized:

@@ -122,6 +122,25 @@ def test_print_under_a_stamp_is_read_or_reported(colour):
         assert ({"CANCELLED", "4820.50", "Paid"} - {piece.text for piece in found.pieces}, found.lost) == (set(), [])
 
 
+@pytest.mark.exhaustive
+def test_a_pale_stamp_over_a_line_of_print_is_read():
+    letter = written(f"{ORDER}\nPaid in cash today", margin=40).convert("RGB")
+    ImageDraw.Draw(ink := Image.new("RGB", letter.size, "white")).text((60, 45), "REJECTED", "#ffb0b0", font_size=56)
+    assert {"REJECTED", "4820.50"} <= {
+        piece.text for piece in ocr.read_page(ImageChops.multiply(letter, ink), Ocr()).pieces
+    }
+
+
+@pytest.mark.quick_cases(1)
+@pytest.mark.parametrize(("level", "expected"), [(34, "Fee ~~900.00~~ 700.00"), (45, "Fee 900.00 700.00")])
+def test_a_line_through_a_scanned_word_strikes_it_and_an_underline_does_not(level, expected):
+    draw = ImageDraw.Draw(page := Image.new("L", (300, 70), "white"))
+    for left, word in ((20, "Fee"), (72, "900.00"), (165, "700.00")):
+        draw.text((left, 20), word, "black", font_size=24)
+    draw.line((71, level, 150, level), "black", 2)
+    assert text_of(ocr.read_page(turned(page, 1), Ocr())) == expected
+
+
 def test_the_clock_restarts_for_each_line_and_a_picture_is_read_once(monkeypatch):
     restarts = []
     monkeypatch.setattr(worker, "restart_clock", lambda: restarts.append(1))

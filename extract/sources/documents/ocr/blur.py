@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from extract.sources.documents.layout import Piece
 from extract.sources.documents.ocr.models import Pixels
 from extract.sources.documents.ocr.strips import Stretch, Strip
 
@@ -13,8 +14,9 @@ from extract.sources.documents.ocr.strips import Stretch, Strip
 _HEIGHT = 12
 # Of 255: how much darker than the paper a line is at the least.
 _CONTRAST = 20
-# The shortest line, in heights, and the fewest lines. One smear alone is a crease or a smudge.
-_LEAST_LENGTH, _LEAST_LINES = 5, 2
+# The shortest line, in heights, and the fewest lines. One smear alone is a crease or a smudge,
+# unless it goes on with a line. It may then be as short as the last of these.
+_LEAST_LENGTH, _LEAST_LINES, _LEAST_WORD = 5, 2, 2
 
 
 def blurred_lines(pixels: Pixels, strips: list[Strip]) -> list[Stretch]:
@@ -41,13 +43,21 @@ def blurred_lines(pixels: Pixels, strips: list[Strip]) -> list[Stretch]:
         (x, y), sides, _ = cv2.minAreaRect(outline)
         is_like_a_line = (
             0.3 * _HEIGHT < min(sides) < 1.5 * _HEIGHT
-            and width > _LEAST_LENGTH * _HEIGHT
+            and width > _LEAST_WORD * _HEIGHT
             and cv2.contourArea(outline) > 0.45 * sides[0] * sides[1]
         )
         if is_like_a_line and _is_blurred_writing(np.asarray(darkness[top : top + height, left : left + width])):
             place = Strip(x / scale, y / scale, width / scale, _HEIGHT / scale, 0)
             smears.append(Stretch(place.piece(), 2 * width / _HEIGHT))
-    return smears if len(smears) >= _LEAST_LINES else []
+    long = [smear for smear in smears if smear.letters > 2 * _LEAST_LENGTH]
+    kept = long if len(long) >= _LEAST_LINES else []
+    return [smear for smear in smears if smear in kept or any(_follows(smear.piece, line) for line in lines)]
+
+
+def _follows(smear: Piece, line: Strip) -> bool:
+    """Return whether a smear is in a line that was found, after its end, as a label's value is."""
+    along, down = line.offset_of((smear.left + smear.right) / 2, (smear.top + smear.bottom) / 2)
+    return along > line.length / 2 and abs(down) < line.height / 4
 
 
 def _is_blurred_writing(darkness: NDArray[np.uint8]) -> bool:

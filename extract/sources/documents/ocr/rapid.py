@@ -7,7 +7,7 @@ from extract.sources.documents.ocr.blur import blurred_lines
 from extract.sources.documents.ocr.finding import find_strips
 from extract.sources.documents.ocr.models import Pixels
 from extract.sources.documents.ocr.spelling import read_line
-from extract.sources.documents.ocr.stamps import covered_lines, inks_apart
+from extract.sources.documents.ocr.stamps import covered_lines
 from extract.sources.documents.ocr.strips import Stretch, Strip, main_axis
 from extract.sources.reading import Ocr
 
@@ -27,19 +27,8 @@ def read(image: Image.Image, ocr: Ocr, *, may_turn: bool) -> tuple[list[Stretch]
     turn = -direction % 360 if may_turn else 0
     pixels = models.turned(pixels, turn)
     strips = [strip.facing(direction).on_turned_page(turn, *image.size) for strip in strips]
-    direction += turn
-    stretches = _lines(pixels, strips, direction)
-    apart: list[Stretch] = []
-    for ink in inks_apart(pixels, strips):
-        apart += _lines(ink, [strip.facing(direction) for strip in find_strips(ink)], direction)
-    # Parting the inks may also tear letters whose colour lies between them.
-    is_better_apart = _letters_read(apart) > _letters_read(stretches) + _FEW
-    return [*(apart if is_better_apart else stretches), *blurred_lines(pixels, strips)], turn
-
-
-def _lines(pixels: Pixels, strips: list[Strip], direction: int) -> list[Stretch]:
-    stretches = [stretch for strip in strips for stretch in _either_way(pixels, strip, direction)]
-    return [*stretches, *covered_lines(pixels, strips)]
+    stretches = [stretch for strip in strips for stretch in _either_way(pixels, strip, direction + turn)]
+    return [*stretches, *covered_lines(pixels, strips), *blurred_lines(pixels, strips)], turn
 
 
 def _direction(pixels: Pixels, strips: list[Strip]) -> int:

@@ -2,7 +2,6 @@
 
 from collections import OrderedDict
 from hashlib import sha256
-from importlib import import_module
 from typing import NamedTuple
 
 from PIL import Image
@@ -46,8 +45,11 @@ def read_region(image: Image.Image, ocr: Ocr) -> Recognized:
     return _recognized(image, ocr, may_turn=False)
 
 
-def illegible(where: str, ocr: Ocr) -> Unread:
-    """Report writing that OCR could not read. `where` starts the sentence, as "Page 2" does."""
+def illegible(where: str, ocr: Ocr, *, is_little: bool = False) -> Unread:
+    """Report writing that OCR could not read. `where` starts the sentence, as "Page 2" does.
+
+    A word or two may be a smudge, so they matter only if the answer lacks something.
+    """
     if ocr.languages:
         fix = "check that `source.ocr` names its language"
     else:
@@ -55,7 +57,7 @@ def illegible(where: str, ocr: Ocr) -> Unread:
     return Unread(
         f"{where} has writing that OCR cannot read, such as handwriting, blurred print or another script. "
         f"Use a model that sees images, scan it again, or {fix}.",
-        Matters.UNLESS_SEEN,
+        Matters.IF_LACKING_AND_UNSEEN if is_little else Matters.UNLESS_SEEN,
     )
 
 
@@ -63,8 +65,10 @@ def _recognized(image: Image.Image, ocr: Ocr, *, may_turn: bool) -> Recognized:
     image = image if image.mode in ("L", "RGB") else image.convert("RGB")
     key = sha256(image.tobytes()).digest(), image.size, ocr, may_turn
     if key not in _remembered:
-        engine = import_module(f"{__package__}.{'tesseract' if ocr.languages else 'rapid'}")
-        stretches, turn = engine.read(image, ocr, may_turn=may_turn)
+        # The import is here since it loads NumPy and OpenCV.
+        from extract.sources.documents.ocr.inspection import read_and_inspect
+
+        stretches, turn = read_and_inspect(image, ocr, may_turn=may_turn)
         _remembered[key] = _judged(stretches, turn, *(image.size[::-1] if turn % 180 else image.size))
         if len(_remembered) > _REMEMBERED:
             _remembered.popitem(last=False)

@@ -1,47 +1,100 @@
-"""A stamp or a pen's stroke that lies across the print, where the finder takes both for one line."""
+"""A stamp that lies across the print, where the finder takes both for one line. A coloured one is read apart."""
 
+from collections.abc import Callable
 from statistics import median_low
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
-from extract.sources.documents.ocr.models import Pixels
+from extract.sources.documents.layout import Piece
 from extract.sources.documents.ocr.strips import Stretch, Strip
 
-# Of 255: how far apart the channels of coloured ink are, and the brightest channel of black ink.
-_COLOURED, _BLACK = 40, 110
-# In heights of the usual line: the least height of a stamp's shape, and of a strip that may hide other lines.
-_LARGE, _TALL = 1.2, 2
-# A shape that fills more of its box is a background.
-_MOST_FILLED = 0.6
+# Of 255: by how much a coloured pixel's channels differ more than the paper's, and how much darker print is.
+_COLOURED, _DARK = 40, 90
+# Inks are looked for at this many pixels on the longer side, where a stamp's letters are at most so far apart.
+_SIDE, _GAP = 800, 15
+# As shares of a stamp's area: the most that is its own ink, and the least that is print.
+_MOST_INK, _LEAST_PRINT = 0.4, 0.015
+_MOST_STAMPS, _LEAST_LETTERS, _SURE = 4, 4, 0.9
+# In heights of the usual line: the least height of a strip that may hide other lines.
+_TALL = 2
+
+Pixels = NDArray[np.uint8]
+Window = tuple[slice, slice]
 
 
-def inks_apart(pixels: Pixels, strips: list[Strip]) -> list[Pixels]:
-    """Return a picture without its coloured ink and with only that, if large coloured strokes cross black print."""
-    if not (height := _usual_height(strips)):
-        return []
-    # Blurring cancels the coloured fringes of a screen's letters.
-    blue, green, red = cv2.split(cv2.blur(pixels, (3, 3)))
-    brightest = cv2.max(cv2.max(blue, green), red)
-    spread = cv2.subtract(brightest, cv2.min(cv2.min(blue, green), red))
-    is_coloured = spread > _COLOURED + np.median(spread[::8, ::8])
-    if not is_coloured.any():
-        return []
-    is_black = (brightest < _BLACK) & ~is_coloured
-    near_black = cv2.dilate(is_black.astype(np.uint8), np.ones((5, 5), np.uint8)) > 0
-    near_black &= _within([strip for strip in strips if not strip.is_squat], pixels) > 0
-    _, shapes, boxes, _ = cv2.connectedComponentsWithStats(is_coloured.astype(np.uint8))
-    crossing = boxes[np.unique(shapes[near_black & is_coloured]).astype(int)]
-    if not any(down > _LARGE * height and area < _MOST_FILLED * across * down for *_, across, down, area in crossing):
-        return []
-    paper = np.median(pixels[::8, ::8], axis=(0, 1)).astype(np.uint8)
-    with_rim = cv2.dilate(is_coloured.astype(np.uint8), np.ones((3, 3), np.uint8)) > 0
-    black, coloured = pixels.copy(), pixels.copy()
-    # Where the inks cross, they are darker than either.
-    black[with_rim & (pixels.max(axis=2) >= _BLACK - 30 * is_coloured.view(np.uint8))] = paper
-    coloured[~with_rim] = paper
-    return [black, coloured]
+def with_stamps(
+    stretches: list[Stretch], image: Image.Image, read: Callable[[Image.Image], list[Stretch]]
+) -> tuple[list[Stretch], Image.Image]:
+    """Read a picture's inks apart if they have spoiled each other. Return its writing, and it with no stamps."""
+    if image.mode != "RGB" or not (windows := _colour_over_print(image)):
+        return stretches, image
+    pixels, known = np.array(image), "".join(piece.text for piece, _ in stretches)
+    stamped: list[Stretch] = []
+    for window in windows:
+        tint = _tint(pixels[window])
+        # Print that shows through a stamp leaves gaps in its letters.
+        closed = cv2.morphologyEx(tint, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
+        words = read(Image.fromarray(255 - cv2.normalize(closed, closed, 0, 255, cv2.NORM_MINMAX)))
+        is_spoiled = any((piece.confidence or 0) < _SURE for piece, _ in stretches if _is_in(piece, window))
+        sure = (piece.text for piece, _ in words if (piece.confidence or 0) > _SURE)
+        if any(len(text) >= _LEAST_LETTERS and (text not in known or is_spoiled) for text in sure):
+            stamped += (_moved(word, window) for word in words)
+            pixels[window] = _without_colour(pixels[window], tint)[..., np.newaxis]
+    return ([*read(bare := Image.fromarray(pixels)), *stamped], bare) if stamped else (stretches, image)
+
+
+def _colour_over_print(image: Image.Image) -> list[Window]:
+    """Return the places, largest first, that have strokes of a colour with dark print among them."""
+    step = max(round(max(image.size) / _SIDE), 1)
+    pixels = np.asarray(image.reduce(step))
+    is_coloured = _tint(pixels) > _COLOURED
+    lightest = _lightest(pixels)
+    is_print = (lightest < np.median(lightest) - _DARK / 2) & (_tint(pixels) < _COLOURED / 3)
+    near = cv2.dilate(is_coloured.view(np.uint8), np.ones((_GAP, _GAP), np.uint8))
+    windows = []
+    for x, y, width, height, _ in sorted(
+        cv2.connectedComponentsWithStats(near)[2][1:].tolist(), key=lambda box: -box[4]
+    ):
+        place = np.s_[y : y + height, x : x + width]
+        is_crossed = (is_print[place] & (near[place] > 0)).mean() > _LEAST_PRINT
+        if max(width, height) > 4 * _GAP and is_coloured[place].mean() < _MOST_INK and is_crossed:
+            windows.append(np.s_[y * step : (y + height) * step, x * step : (x + width) * step])
+    return windows[:_MOST_STAMPS]
+
+
+def _lightest(pixels: Pixels) -> Pixels:
+    return np.asarray(np.maximum(np.maximum(pixels[..., 0], pixels[..., 1]), pixels[..., 2]))
+
+
+def _tint(pixels: Pixels) -> Pixels:
+    """Return how much more coloured than the paper each pixel is."""
+    spread = _lightest(pixels) - (255 - _lightest(255 - pixels))
+    paper = np.uint8(np.median(spread))
+    return np.asarray(np.maximum(spread, paper) - paper)
+
+
+def _without_colour(pixels: Pixels, tint: Pixels) -> Pixels:
+    """Return the grey that is left once each pixel is lightened by as much as its colour has darkened it."""
+    lightest = _lightest(pixels).astype(np.float32)
+    paper, is_coloured = np.median(lightest), tint > tint.max() / 2
+    darkening = np.median((paper - lightest[is_coloured]) / tint[is_coloured])
+    return np.asarray(np.clip(lightest + darkening * tint, 0, paper), np.uint8)
+
+
+def _is_in(piece: Piece, window: Window) -> bool:
+    rows, columns = window
+    return bool(rows.start < piece.top < rows.stop and columns.start < piece.left < columns.stop)
+
+
+def _moved(stretch: Stretch, window: Window) -> Stretch:
+    piece, down, across = stretch.piece, window[0].start, window[1].start
+    moved = piece._replace(
+        left=piece.left + across, top=piece.top + down, right=piece.right + across, bottom=piece.bottom + down
+    )
+    return stretch._replace(piece=moved)
 
 
 def covered_lines(pixels: Pixels, strips: list[Strip]) -> list[Stretch]:
@@ -71,7 +124,7 @@ def _usual_height(strips: list[Strip]) -> float:
     return median_low([strip.height for strip in strips if not strip.is_squat] or [0])
 
 
-def _within(strips: list[Strip], pixels: Pixels) -> NDArray[np.uint8]:
+def _within(strips: list[Strip], pixels: Pixels) -> Pixels:
     """Return 1 for each pixel that is in one of these strips."""
     mask = np.zeros(pixels.shape[:2], np.uint8)
     for x, y, length, height, angle in strips:

@@ -36,6 +36,8 @@ def settled(claimed: list[Piece], read: list[Piece], lost: list[Piece]) -> Settl
     pieces, is_confirmed = [], judge.is_plausible
     for own, others in _groups(_moved_onto(read, claimed), read):
         is_kept = bool(own) and judge.keeps(own, others)
+        if is_kept and others and all(piece.is_struck for piece in others):
+            own = [piece._replace(is_struck=True) for piece in own]
         pieces += own if is_kept else _in_place_of(own, others)
         is_confirmed &= is_kept or not own
     kept = [piece for piece in pieces if piece.confidence is None]

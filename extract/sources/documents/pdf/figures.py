@@ -67,12 +67,16 @@ class Edges:
             rules = cv2.dilate(cv2.max(_opened(upright, _RULE, 1), _opened(level, 1, _RULE)), np.ones((3, 3), np.uint8))
             upright, level = cv2.subtract(upright, rules), cv2.subtract(level, rules)
         self._upright, self._level = upright, level
+        self._parts: list[Cell] | None = None
         # Those that are no part of a rule.
         self.strokes = self.grey._replace(pixels=cv2.max(upright, level))
 
     @property
-    def has_strokes(self) -> bool:
-        return self.has_any and bool(cv2.countNonZero(self.strokes.pixels))
+    def parts(self) -> list[Cell]:
+        """The rectangle around each connected part of the strokes."""
+        if self._parts is None:
+            self._parts = cells_in(self.strokes.pixels) if self.has_any else []
+        return self._parts
 
     def is_alone(self, area: Area, gap: float) -> bool:
         """Return whether nothing is drawn this near to the left or the right, as it is beside a letter of a word."""
@@ -82,6 +86,7 @@ class Edges:
     def erase(self, areas: Iterable[Area]) -> None:
         for area in areas:
             self.strokes.within(area)[:] = 0
+            self._parts = None
 
     def has_ink(self, piece: Piece) -> bool:
         """Return whether there is anything where a word is, or right beside it, as a point may be a little off."""
@@ -96,7 +101,8 @@ class Edges:
 
     def runs(self) -> list[Cell]:
         """Return each run of strokes that are as near as the letters of a word."""
-        if not self.has_strokes:
+        # What is left of a table's rules is only straight, so most pages are spared the search.
+        if not any(min(width, height) > 2 for _, _, width, height in self.parts):
             return []
         return cells_in(cv2.morphologyEx(self.strokes.pixels, cv2.MORPH_CLOSE, np.ones(_LETTER_GAP, np.uint8)))
 

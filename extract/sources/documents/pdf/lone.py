@@ -20,11 +20,11 @@ _ALSO_ORNAMENTS = "OoIiljXx"
 
 def lone_characters(typed: list[Piece], edges: Edges, renderer: Renderer) -> list[Piece]:
     """Return them as what they look like, which OCR has to bear out."""
-    if not typed or not edges.has_strokes:
+    small = [cell for cell in edges.runs() if cell[3] > 4 and cell[3] / 4 < cell[2] <= _MOST_CHARACTERS * cell[3]]
+    if not typed or not small:
         return []
     left, top, right, bottom = np.array([word[1:5] for word in typed]).T
     found, heights = list[Piece](), bottom - top
-    small = [cell for cell in edges.runs() if cell[3] > 4 and cell[3] / 4 < cell[2] <= _MOST_CHARACTERS * cell[3]]
     for area in (edges.strokes.area(*cell) for cell in small[:_MOST_TRIED]):
         middle = (area.top + area.bottom) / 2
         is_in_line = (top < middle) & (bottom > middle)

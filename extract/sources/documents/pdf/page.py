@@ -50,6 +50,8 @@ class PageReading:
     pixel_hash: str = ""
     # Whether it has writing that is not among its pieces.
     has_unread: bool = False
+    # Whether any of its pieces only marks writing that OCR could not read.
+    lacks_words: bool = False
 
     def turn_by(self, degrees: int) -> None:
         self.pieces = [recognition.turned(piece, degrees, self.width, self.height) for piece in self.pieces]
@@ -160,8 +162,8 @@ class PageReader:
         reading.pieces += choice.pieces
         if choice.pieces and not found.turn and (reading.adds_to_text or doubted):
             reading.pieces = with_ticks(reading.pieces, self._edges, renderer)
-        # Elsewhere, what is lost is a signature or an ornament.
-        reading.pieces += choice.lost if reading.is_a_scan or reading.has_unread else []
+        reading.pieces += choice.lost
+        reading.lacks_words = bool(choice.lost)
         reading.turn_by(found.turn)
 
     def _doubted_texts(self) -> set[int]:

@@ -1,6 +1,7 @@
 """A PDF's pages as a person sees them, and the files that it holds."""
 
 import re
+from collections.abc import Iterator
 from contextlib import closing
 from math import sqrt
 from typing import Any
@@ -55,26 +56,28 @@ def _read(pdf: Any, content: bytes, engine: Ocr | None) -> Document:
         return Document(attachments=files)
     pdf.init_forms()
     hashed, fonts, layers, tables = file_hash(content), Fonts(), Layers(pdf), layout.Tables()
-    pages, unread, scans = [], list[int](), list[int]()
+    pages, unread, scans, lacking = [], list[int](), list[int](), list[int]()
     for number in range(len(pdf)):
         worker.restart_clock()
         with closing(pdf[number]) as page:
             _give_a_size(page)
             layers.hide_annotations(page, number)
             reading = PageReader(page, number, fonts).read(engine)
-        reading.adds_to_text |= reading.has_unread
+        reading.adds_to_text |= reading.has_unread or reading.lacks_words
         pages.append(_page(reading, hashed, number, tables))
         files += reading.files
         if reading.has_unread:
             may_be_a_cover = number == 0 and len(pdf) > 1 and reading.pieces
             (scans if reading.is_a_scan and not engine and not may_be_a_cover else unread).append(number + 1)
+        elif reading.lacks_words:
+            lacking.append(number + 1)
     if scans:
         some = f"Of its {len(pdf):,} pages, {_listed(scans)} {'are scans' if scans[1:] else 'is a scan'}"
         raise Unreadable(f"{'It is a scan' if len(scans) == len(pdf) else some}. {_TO_READ_SCANS}")
     return Document(
         Content.printed(pages).trimmed(),
         attachments=files,
-        unread=[_unread(unread, engine)] if unread else [],
+        unread=[*_unread(unread, engine), *_unread(lacking, engine, is_little=True)],
         files={hashed: content},
     )
 
@@ -114,14 +117,16 @@ def _typed_spans(page: Page, reading: PageReading) -> list[tuple[int, int]]:
     return [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if page.text[start:end].strip()]
 
 
-def _unread(numbers: list[int], engine: Ocr | None) -> Unread:
-    if engine:
-        return ocr.illegible(f"Each of {_listed(numbers)}" if numbers[1:] else f"Page {numbers[0]}", engine)
-    return Unread(
-        f"A picture, a stamp, or writing that is only drawn, on {_listed(numbers)}, was not read. "
-        "Take ocr = false out of [source], or use a model that sees images.",
-        Matters.UNLESS_SEEN,
-    )
+def _unread(numbers: list[int], engine: Ocr | None, *, is_little: bool = False) -> Iterator[Unread]:
+    if numbers and engine:
+        where = f"Each of {_listed(numbers)}" if numbers[1:] else f"Page {numbers[0]}"
+        yield ocr.illegible(where, engine, is_little=is_little)
+    elif numbers:
+        yield Unread(
+            f"A picture, a stamp, or writing that is only drawn, on {_listed(numbers)}, was not read. "
+            "Take ocr = false out of [source], or use a model that sees images.",
+            Matters.UNLESS_SEEN,
+        )
 
 
 def _listed(numbers: list[int]) -> str:

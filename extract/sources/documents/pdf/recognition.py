@@ -28,8 +28,6 @@ _LONE_HEIGHT = 36
 _SURE = 0.95
 # With no word around them, OCR takes these signs for letters.
 _READ_AS = {"0": "Oo", "1": "Il", "€": "EC", "£": "EfL"}
-# The most that a signature has of the page's width, and that its strokes' width has of its height.
-_SIGNATURE_WIDTH, _PEN = 0.4, 0.1
 
 
 class Found(NamedTuple):
@@ -67,9 +65,8 @@ def read_figures(
         is_a_stamp = any(len(piece.text) > 3 and _LEVEL < piece.angle % 90 < 90 - _LEVEL for piece in read)
         if not (words or is_a_stamp or kinds - ORNAMENTS or len(read) + 4 * len(found.lost) > _LOGO_WORDS):
             continue
-        if words or Kind.LARGE in kinds or not _is_signed(found.lost, renderer):
-            lost += found.lost
-            is_legible &= found.is_legible
+        lost += found.lost
+        is_legible &= found.is_legible
         # Apart from the text, a figure with no words is a signature or a picture. Over it, it is a frame.
         is_plain = _is_a_name(read) if Kind.APART in kinds else not read
         is_more_than_a_logo |= not words and (bool(found.lost) or not is_plain)
@@ -136,22 +133,3 @@ def _is_a_name(pieces: list[Piece]) -> bool:
 def _is_a_word(piece: Piece) -> bool:
     """Tell writing from the single letters that OCR makes of icons and ornaments. A ring or a bar is no 0 or 1."""
     return sum(map(str.isalnum, piece.text)) > 1 or (piece.text in "23456789$€£¥₹" and (piece.confidence or 0) > _SURE)
-
-
-def _is_signed(lost: list[Piece], renderer: Renderer) -> bool:
-    """Return whether some writing that was not read is a signature: one short line of long, thin strokes."""
-    if not lost:
-        return False
-    area = Area.around(lost)
-    if area.width > _SIGNATURE_WIDTH * renderer.whole.width or area.height > 1.5 * max(
-        Area.around([place]).height for place in lost
-    ):
-        return False
-    pixels = renderer.draw((), area, _CLOSER).grey().pixels
-    contrast = np.abs(pixels - np.median(pixels))
-    ink = (contrast > contrast.max() / 3).view(np.uint8)
-    _, _, widths, _, sizes = cv2.connectedComponentsWithStats(ink)[2][1:].T
-    height = cv2.boundingRect(ink)[3]
-    # In print, a letter's strokes are thicker for its height, and most scripts have their letters apart.
-    is_thin = sizes.sum() < _PEN * height * cv2.countNonZero(ink - cv2.erode(ink, np.ones((3, 3), np.uint8))) / 2
-    return bool(is_thin and sizes[widths > 0.7 * height].sum() > sizes.sum() / 2)

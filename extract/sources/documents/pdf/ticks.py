@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
-from math import hypot
+from math import hypot, inf
 from statistics import median
 
 import cv2
@@ -21,7 +21,7 @@ _CONTRAST = 32
 _LEAST_BOX, _LEAST_TWIN, _MOST_BOX = 7, 9, 30
 # A picture is looked at as if its lines were this high.
 _LINE_POINTS = 11
-_MOST_TRIED = 2_000
+_MOST_TRIED, _SURE = 2_000, 0.95
 # In pixels: the size at which a shape is looked at.
 _SIDE = 48
 # What is typed into a drawn box to tick it, and the boxes that are typed.
@@ -49,47 +49,65 @@ _TWINS = {
 
 def with_ticks(pieces: list[Piece], edges: Edges, renderer: Renderer) -> list[Piece]:
     """Add the boxes and ticks that are drawn in line with some word, and take them out of `edges`."""
-    if not pieces or not edges.has_strokes:
+    squarish = [cell for cell in _outermost(edges) if _LEAST_BOX <= min(cell[2:]) >= max(cell[2:]) / 1.8]
+    if not pieces or not squarish:
         return pieces
-    shapes = dict(_shapes_beside([piece for piece in pieces if len(piece.text) > 1], edges, renderer))
+    words = [piece for piece in pieces if len(piece.text) > 1]
+    shapes = dict(_shapes_beside(words, squarish[:_MOST_TRIED], edges, renderer))
     for area, text in _meanings(shapes, renderer.scale):
         inside = [piece for piece in pieces if area.holds(piece) or Area.around([piece]).holds(area)]
         typed = {piece.text for piece in inside if piece.confidence is None}
-        # In a scan, "2 x 5.00" has a cross too.
-        is_a_letter = shapes[area] is _Shape.CROSS and any(piece.confidence for piece in inside)
-        if typed <= _TYPED_TICKS | _TYPED_BOXES | {TICKED, UNTICKED} and not is_a_letter:
+        is_writing = any(_is_writing(piece, shapes[area]) for piece in inside if piece.confidence)
+        if typed <= _TYPED_TICKS | _TYPED_BOXES | {TICKED, UNTICKED} and not is_writing:
             is_ticked = typed & {*_TYPED_TICKS, TICKED}
             pieces = [piece for piece in pieces if piece not in inside] + [line_in(area, TICKED if is_ticked else text)]
             edges.erase([area.grown(1)])
     return pieces
 
 
+def _is_writing(piece: Piece, shape: _Shape) -> bool:
+    """Return whether OCR is right about what has this shape, such as a digit in a box, or the cross in "2 x 5.00"."""
+    is_empty = shape in (_Shape.EMPTY_BOX, _Shape.EMPTY_RING)
+    is_a_digit = (piece.confidence or 0) > _SURE and any(map(str.isdigit, piece.text))
+    return shape is _Shape.CROSS or (is_a_digit and not (is_empty and piece.text == "0"))
+
+
 def with_circles(pieces: list[Piece], edges: Edges) -> list[Piece]:
     """Mark the words that have a ring drawn around them, as a chosen answer has, and take the rings out of `edges`."""
-    if not pieces or not edges.has_strokes:
-        return pieces
-    for x, y, width, height in cells_in(edges.strokes.pixels):
+    for x, y, width, height in edges.parts:
         if not _LEAST_TWIN < height < 2 * _MOST_BOX or not 0.8 * height < width < 6 * height:
             continue
         ink = edges.strokes.pixels[y : y + height, x : x + width]
         rows, columns = np.nonzero(ink)
         across, down = (2 * columns + 1) / width - 1, (2 * rows + 1) / height - 1
         is_round = (np.abs(np.hypot(across, down) - 1 + 2 / height) < 0.08 + 2.5 / height).mean() > 0.95
+        # A label with round ends is flat on top.
+        is_round &= ink[:2].any(axis=0).mean() < 0.6
         is_closed = np.unique(np.floor(np.arctan2(down, across) * 8 / np.pi)).size >= 15
         area = edges.strokes.area(x, y, width, height)
         # A disc has the same edge, and is a badge.
         is_hollow = abs(np.median(edges.grey.within(area)) - edges.grey.pixels[y, x]) < _CONTRAST / 2
         if is_round and is_closed and is_hollow and (inside := list(filter(area.holds, pieces))):
             last = max(inside, key=lambda piece: piece.right)
-            pieces = [piece._replace(text=f"{piece.text} {CIRCLED}") if piece is last else piece for piece in pieces]
+            if not _numbers_a_step(last, area, pieces):
+                pieces = [
+                    piece._replace(text=f"{piece.text} {CIRCLED}") if piece is last else piece for piece in pieces
+                ]
             edges.erase([area])
     return pieces
 
 
-def _shapes_beside(words: list[Piece], edges: Edges, renderer: Renderer) -> Iterator[tuple[Area, _Shape]]:
-    strokes, (left, top, right, bottom) = edges.strokes, np.array([word[1:5] for word in words]).reshape(-1, 4).T
-    squarish = [cell for cell in _outermost(strokes.pixels) if _LEAST_BOX <= min(cell[2:]) >= max(cell[2:]) / 1.8]
-    for area in (strokes.area(*cell) for cell in squarish[:_MOST_TRIED]):
+def _numbers_a_step(circled: Piece, ring: Area, pieces: list[Piece]) -> bool:
+    """Return whether a circled number stands before some words, unlike one that is chosen among others."""
+    line = sorted(filter(ring._replace(left=0, right=inf).holds, pieces), key=lambda piece: piece.left)
+    return circled.text.isdigit() and line[0] is circled and not any(piece.text.isdigit() for piece in line[1:2])
+
+
+def _shapes_beside(
+    words: list[Piece], cells: list[Cell], edges: Edges, renderer: Renderer
+) -> Iterator[tuple[Area, _Shape]]:
+    left, top, right, bottom = np.array([word[1:5] for word in words]).reshape(-1, 4).T
+    for area in (edges.strokes.area(*cell) for cell in cells):
         x, y, gap = (area.left + area.right) / 2, (area.top + area.bottom) / 2, area.height / 4
         is_in_line = (top < y + gap) & (bottom > y - gap)
         if not is_in_line.any() or (is_in_line & (left < x) & (right > x)).any():
@@ -100,10 +118,12 @@ def _shapes_beside(words: list[Piece], edges: Edges, renderer: Renderer) -> Iter
             yield area, shape
 
 
-def _outermost(strokes: Numbers) -> list[Cell]:
-    """Return the small parts of some strokes, each with what lies inside it."""
-    filled = np.zeros_like(strokes)
-    for x, y, width, height in cells_in(strokes):
+def _outermost(edges: Edges) -> list[Cell]:
+    """Return the small parts of a page's strokes, each with what lies inside it."""
+    if not any(min(cell[2:]) > 2 for cell in edges.parts):
+        return []
+    filled = np.zeros_like(edges.strokes.pixels)
+    for x, y, width, height in edges.parts:
         if max(width, height) <= _MOST_BOX:
             filled[y : y + height, x : x + width] = 1
     return [cell for cell in cells_in(filled) if max(cell[2:]) <= _MOST_BOX]

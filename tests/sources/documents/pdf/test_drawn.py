@@ -1,8 +1,11 @@
 """Strikes, ticks and annotations, none of which needs OCR."""
 
 import pytest
+from PIL import Image, ImageDraw
 
 from extract.sources.documents import drawing
+from extract.sources.documents.layout import Piece
+from extract.sources.documents.pdf.ticks import with_ticks_in
 from extract.sources.reading import Unreadable
 from tests.support.pdfs import read, stream, words_of, written_pdf
 
@@ -62,6 +65,23 @@ def test_drawn_boxes_and_ticks_are_read_and_bullets_are_not(first, second, expec
         for y, drawn, label in ((700, first, "Yes"), (675, second, "No"))
     )
     assert words_of(written_pdf("".join(rows)), ocr=False) == expected
+
+
+@pytest.mark.parametrize(("line", "expected"), [("1    Pay", "1 Pay"), ("1    2    3", "1 [circled] 2 3")])
+def test_a_number_in_a_ring_is_chosen_only_among_others(line, expected):
+    assert (
+        words_of(written_pdf(f"BT /F 11 Tf 50 700 Td ({line}) Tj ET 1.8 0 0 1.8 44 695 cm 0.4 w {RING} S")) == expected
+    )
+
+
+def test_a_scanned_digit_in_a_box_is_no_tick():
+    draw = ImageDraw.Draw(scan := Image.new("L", (200, 60), "white"))
+    draw.rectangle((20, 15, 46, 41), outline="black", width=2)
+    draw.text((27, 17), "4", "black", font_size=20)
+    label = Piece("crates", 60, 17, 130, 39, confidence=1)
+    for read_as, expected in (("4", "4"), ("X", "[x]")):
+        pieces = with_ticks_in(scan, [Piece(read_as, 24, 17, 42, 39, confidence=0.99), label])
+        assert {piece.text for piece in pieces} == {expected, "crates"}
 
 
 def look(words):

@@ -9,14 +9,16 @@ from PIL import Image, ImageFilter
 from reportlab.graphics import renderPDF
 from reportlab.graphics.barcode import code128, qr
 from reportlab.graphics.shapes import Drawing
+from reportlab.lib.utils import ImageReader
 from reportlab.pdfbase import pdfmetrics, ttfonts
 
 from extract.records import Matters
+from extract.sources.documents import pictures
 from extract.sources.documents.layout import Piece
 from extract.sources.documents.pdf import claims
-from extract.sources.reading import Unreadable
+from extract.sources.reading import Ocr, ReadOptions, Unreadable
 from extract.text import PAGE_BREAK
-from tests.support.documents import pdf, scan
+from tests.support.documents import pdf, saved, scan, written
 from tests.support.needs import public_data
 from tests.support.pdfs import FILES, LETTER, letter, picture, read, words_of, written_pdf
 
@@ -155,6 +157,17 @@ def test_writing_that_ocr_cannot_read_is_reported():
     (unread,) = document.unread
     assert (unread.message.startswith("Page 2 has writing"), unread.matters) == (True, Matters.UNLESS_SEEN)
     assert [page.picture.adds_to_text for page in document.body.pages] == [False, True]
+
+
+@pytest.mark.exhaustive
+def test_one_illegible_word_matters_if_the_answer_lacks_something():
+    page = written("We order twelve boxes from Acme\nand will pay on delivery in March\nTotal due", margin=30)
+    amount = written("4820.50", margin=12).filter(ImageFilter.GaussianBlur(3.5))
+    page.paste(amount, (150, page.height - 30 - amount.height + 12))
+    scanned = read(lambda canvas: canvas.drawImage(ImageReader(page), 50, 500, page.width / 2, page.height / 2))
+    for document in (scanned, pictures.read(saved(page.save, "PNG"), ReadOptions(ocr=Ocr()))):
+        assert "Total due [illegible]" in " ".join(document.body.text.split())
+        assert [unread.matters for unread in document.unread] == [Matters.IF_LACKING_AND_UNSEEN]
 
 
 def test_a_blank_scan_is_a_blank_page():
