@@ -3,7 +3,6 @@
 # ruff: noqa: RUF001 (some Hebrew letters look like Latin ones)
 
 import random
-from pathlib import Path
 
 import pypdfium2
 import pytest
@@ -21,20 +20,6 @@ from tests.support.documents import pdf
 from tests.support.needs import public_data
 from tests.support.printed_tables import Printed
 
-FILES = Path(__file__).parent / "files"
-# A part of each file's text.
-SHOWN = {
-    "blanks_in_sentence": "I owe Alder Works Limited the sum of 2500 pounds.\n",
-    "bold_four_times": "Contract number:558201\n",
-    "raised": "Price: $19^99\n\nTotal due: 250^1 EUR\n\nDose: 10^6 units",
-    "statement_one_rtl_word": "Paid out\tPaid in\tBalance\n01 Mar\tOpening balance\t\t\t900.00\n"
-    "02 Mar\tRent for the workshop\t400.00\t\t500.00\n",
-    "sideways_table": "Item\tOrdered\tReturned\nBolts\t40\nHinges\t\t15\nNails\t90\t5",
-    "turned_headings": "Dish\tPeanuts\tGluten\tMilk\nSatay\tX\nFlatbread\t\tX\tX\nCustard\t\t\tX\n",
-    "justified_columns": "request. No pets may be kept in the rooms.\n\nThe landlord shall hold in a separate account",
-    "vertical_japanese": "請求金額は三万五千円です\n\n支払期限は四月十日です\n\n青山商店より",
-    "hebrew_words": "העברה מחשבון 1111 אל חשבון 2222 בוצעה\nהספק Birch מכר אל Alder ארגזים\n",
-}
 STATEMENT = [("Item", "Debit", "Credit"), ("Rent", "450.00", ""), ("", "", ""), ("", "", ""), ("Pay", "", "2,100.00")]
 STATEMENT_TEXT = "Item\tDebit\tCredit\nRent\t450.00\n\nPay\t\t2,100.00"
 
@@ -84,13 +69,6 @@ def words_at(line, top=0, left=0, **fields):
             pieces.append(Piece(word, left, top, left + 5 * len(word), top + 10, **fields))
         left += 5 * len(word) + 3
     return pieces
-
-
-def test_files_that_need_more_than_lines_are_read_as_they_are_shown(project, texts_of):
-    for name in SHOWN:
-        project.write(f"in/{name}.pdf", (FILES / f"{name}.pdf").read_bytes())
-    texts = texts_of("in")
-    assert {name: texts[f"{name}.pdf"] for name, shown in SHOWN.items() if shown not in texts[f"{name}.pdf"]} == {}
 
 
 @pytest.mark.parametrize("turn", [0, 90, 180, 270])

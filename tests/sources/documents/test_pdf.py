@@ -10,6 +10,7 @@ from extract.text import PAGE_BREAK
 from tests.support import long_orders
 from tests.support.documents import pdf, saved, scan
 from tests.support.needs import public_data
+from tests.support.pdfs import read
 
 ORDER = "We order 12 from Acme\nand will pay on delivery"
 
@@ -24,15 +25,18 @@ def test_real_invoices_reach_the_model_with_their_numbers(project, provider):
     numbers = json.loads((folder / "invoice-numbers.json").read_text())
     for name in numbers:
         project.write(f"in/{name}", (folder / name).read_bytes())
-    project.configure(source={"path": "in"})
+    project.configure(source={"path": "in"}, model={"images": "off"})
     provider.script = lambda seen: {"vendor": "Acme", "qty": 1, "note": seen.record}
     assert project.run()["accepted"] == len(numbers) == 12
     for name, text in project.column("note").items():
         assert numbers[name] in "".join(text.split()), name
-    assert "Saeco" in project.column("note")["saeco.pdf"].partition("Factuuradres")[0]
+    saeco = project.column("note")["saeco.pdf"]
+    assert "Saeco" in saeco.partition("Factuuradres")[0]
+    # The coloured fringes of the letters in its pictured footer are no second ink.
+    assert "Badweg 48, 8401 BL, Gorredijk\tTel. Klantenservice: 020 7604101\n" in saeco
 
 
-def test_a_forms_filled_values_are_read(texts_of):
+def test_a_forms_filled_values_are_read():
     def draw(canvas):
         canvas.drawString(50, 750, "Order form")
         canvas.acroForm.textfield(name="vendor", value="Acme", x=50, y=700)
@@ -40,7 +44,7 @@ def test_a_forms_filled_values_are_read(texts_of):
         canvas.acroForm.checkbox(name="gift", x=50, y=600)
         canvas.acroForm.choice(name="currency", value="USD", options=["EUR", "USD"], x=50, y=550)
 
-    lines = texts_of("a.pdf", pdf(draw))["a.pdf"].split("\n")
+    lines = read(draw).body.text.split("\n")
     assert lines[-4:] == ["vendor: Acme", "[x] rush", "[ ] gift", "currency: USD"]
 
 
@@ -54,9 +58,9 @@ def test_each_pages_start_is_kept_and_shown(project, texts_of):
     assert "| --- Page 4 ---\n  | Four" in project.cli("try", project.file).stdout
 
 
-def test_a_pdf_that_only_forbids_changes_is_read(texts_of):
+def test_a_pdf_that_only_forbids_changes_is_read():
     locked = pdf("One", encrypt=StandardEncryption("", "owner", canModify=0, strength=128))
-    assert texts_of("a.pdf", locked) == {"a.pdf": "One"}
+    assert read(locked).body.text == "One"
 
 
 @pytest.mark.exhaustive
@@ -95,10 +99,10 @@ def test_scans_wait_for_ocr_and_are_read_once_it_is_on(project, provider):
     assert project.run()["unchanged"] == 4
 
 
-def test_a_tick_stands_beside_its_printed_label(texts_of):
+def test_a_tick_stands_beside_its_printed_label():
     def draw(canvas):
         for left, label in ((50, "Basic"), (200, "Gold")):
             canvas.acroForm.radio(name="Group1", value=f"c{left}", selected=label == "Gold", x=left, y=695)
             canvas.drawString(left + 25, 700, label)
 
-    assert words(texts_of("a.pdf", pdf(draw))["a.pdf"]).startswith("[ ] Basic [x] Gold")
+    assert words(read(draw).body.text).startswith("[ ] Basic [x] Gold")

@@ -37,18 +37,12 @@ def _lengths_by_angle(pieces: Sequence[Piece]) -> dict[float, int]:
     return lengths
 
 
-def turned(pieces: Sequence[Piece], height: float) -> list[Piece]:
-    """Return the pieces of a page of this height, once it is turned clockwise by 90 degrees."""
-    return [
-        piece._replace(
-            left=height - piece.bottom,
-            top=piece.left,
-            right=height - piece.top,
-            bottom=piece.right,
-            angle=(piece.angle + 90) % 360,
-        )
-        for piece in pieces
-    ]
+def turned(piece: Piece, degrees: int, width: float, height: float) -> Piece:
+    """Return a piece once its page, which has this size, is turned clockwise by some quarters."""
+    for _ in range(degrees // 90):
+        piece = piece._replace(left=height - piece.bottom, top=piece.left, right=height - piece.top, bottom=piece.right)
+        width, height = height, width
+    return piece._replace(angle=(piece.angle + degrees + 45) % 360 - 45) if degrees else piece
 
 
 def _between(angle: float, other: float) -> float:

@@ -31,8 +31,9 @@ def laid_out(
     Give the same `tables` for each of a document's pages in turn, so that a table which goes on keeps its columns.
     """
     pieces = [tidy for piece in pieces if (tidy := _tidied(piece)).text]
-    for _ in range(turn_of(pieces) // 90):
-        pieces, width, height = turned(pieces, height), height, width
+    if turn := turn_of(pieces):
+        pieces = [turned(piece, turn, width, height) for piece in pieces]
+        width, height = (height, width) if turn % 180 else (width, height)
     body, asides = layers_of(pieces, is_a_scan=is_a_scan)
     tables = tables or Tables()
     tables.turn_the_page()

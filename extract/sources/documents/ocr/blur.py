@@ -65,4 +65,6 @@ def _is_blurred_writing(darkness: NDArray[np.uint8]) -> bool:
     along = darkness.max(axis=0).astype(np.float32)
     steps = np.abs(np.diff(darkness.astype(np.float32), axis=0))
     is_uneven = (along - cv2.blur(along[np.newaxis], (2 * _HEIGHT, 1))).std() > 0.05 * along.mean()
-    return bool(is_uneven and 0.08 < np.percentile(steps, 98) / along.max() < 0.45)
+    # What is left of a dark band, between the light words on it, is as dark all over.
+    is_solid = np.median(darkness) > 0.9 * darkness.max()
+    return bool(is_uneven and not is_solid and 0.08 < np.percentile(steps, 98) / along.max() < 0.45)

@@ -1,5 +1,7 @@
 """Reading a picture with RapidOCR's models: which way its lines run, and then each of them."""
 
+from itertools import chain
+
 from PIL import Image
 
 from extract.sources.documents.ocr import models
@@ -27,8 +29,10 @@ def read(image: Image.Image, ocr: Ocr, *, may_turn: bool) -> tuple[list[Stretch]
     turn = -direction % 360 if may_turn else 0
     pixels = models.turned(pixels, turn)
     strips = [strip.facing(direction).on_turned_page(turn, *image.size) for strip in strips]
-    stretches = [stretch for strip in strips for stretch in _either_way(pixels, strip, direction + turn)]
-    return [*stretches, *covered_lines(pixels, strips), *blurred_lines(pixels, strips)], turn
+    lines = {strip: _either_way(pixels, strip, direction + turn) for strip in strips}
+    # A strip that gave nothing may be a blurred word.
+    blurred = blurred_lines(pixels, [strip for strip in strips if lines[strip]])
+    return [*chain(*lines.values()), *covered_lines(pixels, strips), *blurred], turn
 
 
 def _direction(pixels: Pixels, strips: list[Strip]) -> int:

@@ -5,10 +5,10 @@ from statistics import median_low
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
 from extract.sources.documents.layout import Piece
+from extract.sources.documents.ocr.models import Pixels
 from extract.sources.documents.ocr.strips import Stretch, Strip
 
 # Of 255: by how much a coloured pixel's channels differ more than the paper's, and how much darker print is.
@@ -18,10 +18,9 @@ _SIDE, _GAP = 800, 15
 # As shares of a stamp's area: the most that is its own ink, and the least that is print.
 _MOST_INK, _LEAST_PRINT = 0.4, 0.015
 _MOST_STAMPS, _LEAST_LETTERS, _SURE = 4, 4, 0.9
-# In heights of the usual line: the least height of a strip that may hide other lines.
-_TALL = 2
+# In heights of the usual line: the least height of a stamp's word, and of a strip that may hide other lines.
+_LARGE, _TALL = 1.4, 2
 
-Pixels = NDArray[np.uint8]
 Window = tuple[slice, slice]
 
 
@@ -31,17 +30,17 @@ def with_stamps(
     """Read a picture's inks apart if they have spoiled each other. Return its writing, and it with no stamps."""
     if image.mode != "RGB" or not (windows := _colour_over_print(image)):
         return stretches, image
-    pixels, known = np.array(image), "".join(piece.text for piece, _ in stretches)
+    pixels = np.array(image)
     stamped: list[Stretch] = []
     for window in windows:
         tint = _tint(pixels[window])
         # Print that shows through a stamp leaves gaps in its letters.
         closed = cv2.morphologyEx(tint, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
-        words = read(Image.fromarray(255 - cv2.normalize(closed, closed, 0, 255, cv2.NORM_MINMAX)))
-        is_spoiled = any((piece.confidence or 0) < _SURE for piece, _ in stretches if _is_in(piece, window))
-        sure = (piece.text for piece, _ in words if (piece.confidence or 0) > _SURE)
-        if any(len(text) >= _LEAST_LETTERS and (text not in known or is_spoiled) for text in sure):
-            stamped += (_moved(word, window) for word in words)
+        ink = Image.fromarray(255 - cv2.normalize(closed, closed, 0, 255, cv2.NORM_MINMAX))
+        words = [_moved(word, window) for word in read(ink)]
+        under = [piece for piece, _ in stretches if _is_in(piece, window)]
+        if any(_is_stamped(piece, under) for piece, _ in words):
+            stamped += words
             pixels[window] = _without_colour(pixels[window], tint)[..., np.newaxis]
     return ([*read(bare := Image.fromarray(pixels)), *stamped], bare) if stamped else (stretches, image)
 
@@ -86,7 +85,25 @@ def _without_colour(pixels: Pixels, tint: Pixels) -> Pixels:
 
 def _is_in(piece: Piece, window: Window) -> bool:
     rows, columns = window
-    return bool(rows.start < piece.top < rows.stop and columns.start < piece.left < columns.stop)
+    return bool(
+        piece.bottom > rows.start
+        and piece.top < rows.stop
+        and piece.right > columns.start
+        and piece.left < columns.stop
+    )
+
+
+def _is_stamped(word: Piece, under: list[Piece]) -> bool:
+    """Return whether a word in colour is larger than the words that were read with both inks, or was missed.
+
+    Any other is coloured print, or the fringes that a screen gives black letters.
+    """
+    if len(word.text) < _LEAST_LETTERS or (word.confidence or 0) < _SURE:
+        return False
+    height = word.bottom - word.top
+    place = slice(word.top + height / 4, word.bottom - height / 4), slice(word.left, word.right)
+    is_missed = not any(piece.text and _is_in(piece, place) for piece in under)
+    return is_missed or height > _LARGE * median_low(piece.bottom - piece.top for piece in under)
 
 
 def _moved(stretch: Stretch, window: Window) -> Stretch:

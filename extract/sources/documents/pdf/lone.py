@@ -38,8 +38,8 @@ def lone_characters(typed: list[Piece], edges: Edges, renderer: Renderer) -> lis
 def _guess(area: Area, renderer: Renderer) -> Piece | None:
     """Return the characters that the ink in an area looks like, without any point or minus, and how much it does."""
     closer = DRAWN_SIZE / area.height / renderer.scale
-    pixels = renderer.draw((), area.grown(0.5 / renderer.scale), closer).grey().pixels
-    ink = np.abs(pixels - np.median([pixels[0], pixels[-1]]))
+    view = renderer.draw((), area.grown(0.5 / renderer.scale), closer).grey()
+    ink = np.abs(view.pixels - view.paper)
     _, _, boxes, _ = cv2.connectedComponentsWithStats((ink > ink.max() / 2).view(np.uint8))
     glyphs = [ink[y : y + height, x : x + width] for x, y, width, height, _ in sorted(boxes[1:].tolist())]
     text, least = "", 1.0

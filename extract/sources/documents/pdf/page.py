@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from extract.pages import file_hash
-from extract.sources.documents.layout import Piece
+from extract.sources.documents.layout import Piece, turned
 from extract.sources.documents.pdf import claims, recognition
 from extract.sources.documents.pdf.annotations import take_in_annotations
 from extract.sources.documents.pdf.characters import Characters, Numbers, characters_of
@@ -54,12 +54,14 @@ class PageReading:
     lacks_words: bool = False
 
     def turn_by(self, degrees: int) -> None:
-        self.pieces = [recognition.turned(piece, degrees, self.width, self.height) for piece in self.pieces]
+        self.pieces = [turned(piece, degrees, self.width, self.height) for piece in self.pieces]
         self.width, self.height = (self.height, self.width) if degrees % 180 else (self.width, self.height)
         self.turn = (self.turn + degrees) % 360
 
 
 class PageReader:
+    """Reads one page. It may turn the page and add its annotations to it, in memory."""
+
     def __init__(self, page: Any, number: int, fonts: Fonts) -> None:
         self._fonts, characters = fonts, characters_of(page)
         if turn := _turn_of(characters):
@@ -86,6 +88,7 @@ class PageReader:
             self._doubted |= self._seen & np.isin(characters.owner, characters.owner[is_in_line])
 
     def read(self, engine: Ocr | None) -> PageReading:
+        """Take the words that are seen, then the marks beside them, and then whatever ink is left."""
         renderer, reading, edges = self._renderer, self._reading, self._edges
         typed, doubted = self._pieces(self._seen & ~self._doubted), self._pieces(self._doubted)
         doubted += (Piece("\ufffd", *area) for area in self._unspelled)
@@ -115,6 +118,7 @@ class PageReader:
         return reading
 
     def _pieces(self, which: Numbers) -> list[Piece]:
+        """Return the words that some of the page's characters make."""
         if not self._characters or not which.any():
             return []
         return struck_pieces(self._characters.chosen(which), self._edges, self._renderer)

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from extract.sources.documents import ocr
-from extract.sources.documents.layout import Piece
+from extract.sources.documents.layout import Piece, turned
 from extract.sources.documents.pdf.claims import without_echoes
 from extract.sources.documents.pdf.figures import ORNAMENTS, Figure, Kind
 from extract.sources.documents.pdf.rendering import Area, Renderer
@@ -77,8 +77,7 @@ def read_lone(renderer: Renderer, engine: Ocr, guess: Piece) -> Piece | None:
     """Read a lone character or number, if OCR agrees with what it looks like or is sure of another number."""
     area = Area.around([guess])
     view = renderer.draw((), area.grown(0.5 / renderer.scale), _LONE_HEIGHT / area.height / renderer.scale).grey()
-    paper = int(np.median([view.pixels[0], view.pixels[-1]]))
-    read = ocr.read_region(Image.fromarray(np.pad(view.pixels, _LONE_HEIGHT // 2, constant_values=paper)), engine)
+    read = ocr.read_region(Image.fromarray(np.pad(view.pixels, _LONE_HEIGHT // 2, constant_values=view.paper)), engine)
     text, confidence = (
         "".join(piece.text for piece in read.pieces),
         min((piece.confidence or 0 for piece in read.pieces), default=0),
@@ -88,14 +87,6 @@ def read_lone(renderer: Renderer, engine: Ocr, guess: Piece) -> Piece | None:
     if is_agreed or (confidence > _SURE and guess.text.isdigit() and any(map(str.isdigit, text))):
         return Piece(text, *area.grown(0.1 * area.height), confidence=confidence)
     return None
-
-
-def turned(piece: Piece, degrees: int, width: float, height: float) -> Piece:
-    """Return a piece once its page, which has this size, is turned clockwise by some quarters."""
-    for _ in range(degrees // 90):
-        piece = piece._replace(left=height - piece.bottom, top=piece.left, right=height - piece.top, bottom=piece.right)
-        width, height = height, width
-    return piece._replace(angle=(piece.angle + degrees + 45) % 360 - 45) if degrees else piece
 
 
 def _read(renderer: Renderer, texts: set[int], engine: Ocr, area: Area | None) -> Found:

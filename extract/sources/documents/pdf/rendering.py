@@ -92,6 +92,11 @@ class View(NamedTuple):
     def grey(self) -> "View":
         return self._replace(pixels=cv2.cvtColor(self.pixels, cv2.COLOR_BGRA2GRAY))
 
+    @property
+    def paper(self) -> float:
+        """The usual grey of its top and bottom rows."""
+        return float(np.median([self.pixels[0], self.pixels[-1]]))
+
     def apart_from(self, other: "View") -> "View":
         """Return by how much each pixel differs from that of another drawing of the same area."""
         return self._replace(pixels=cv2.absdiff(self.pixels, other.pixels)).grey()

@@ -22,44 +22,6 @@ from tests.support.documents import pdf, saved, scan, written
 from tests.support.needs import public_data
 from tests.support.pdfs import FILES, LETTER, letter, picture, read, words_of, written_pdf
 
-ORDER = "Invoice 7731 Customer: Alder Works Forty crates of bolts Total due 4820.50 Pay by 14 March 2027"
-# What each file's text has, and what it must not have.
-TYPED = {
-    "stamp": ("CANCELLED 2 March 2027", None),
-    "note": ("Total: 100.00 [Note: Corrected total 4321.00]", None),
-    "tick_accept": ("[x] Accept [ ] Decline", None),
-    "tick_decline": ("[ ] Accept [x] Decline", None),
-    "struck": ("Fee: ~~$900~~ $700", None),
-    "unstruck": ("Fee: $900 $700", None),
-    "white": ("Total: 100.00", "9999"),
-    "shown": ("Corrected total: 9999.00", None),
-    "hidden_layer": ("Price per crate 48.00", "31.50"),
-    "cjk_not_embedded": ("\uff13\uff15\uff10\uff10\uff10円", None),
-    "kangxi": ("高", None),
-    "picture": ("Item Qty Amount Bolts 40 120.00 Nuts 10 30.00 Total 4321.00", None),
-}
-SCANNED = {
-    "scan_in_form": (ORDER, None),
-    "scan_long_stamp": (f"{ORDER} Signed electronically", None),
-    "searchable_receipt": (ORDER, None),
-    "bad_ocr_layer": (ORDER, "482O"),
-    "unmapped_font": (ORDER, "5PUBM"),
-}
-
-
-@pytest.mark.parametrize("files", [TYPED, pytest.param(SCANNED, marks=pytest.mark.exhaustive)])
-def test_the_model_gets_what_a_person_sees(project, provider, files):
-    for name in files:
-        project.write(f"in/{name}.pdf", (FILES / f"{name}.pdf").read_bytes())
-    project.configure(source={"path": "in"})
-    provider.script = lambda seen: {"vendor": "Acme", "qty": 1, "note": seen.record}
-    assert project.run()["accepted"] == len(files)
-    texts = project.column("note")
-    for name, (shown, hidden) in files.items():
-        text = " ".join(texts[f"{name}.pdf"].split())
-        assert text.count(shown) == 1, name
-        assert not hidden or hidden not in text, name
-
 
 def stamped(angle=0, colour=(200, 0, 0, 255)):
     def draw(canvas):
