@@ -1,5 +1,6 @@
 """Hiding the annotations that are on a layer which is turned off. pdfium minds layers only in a page's own content."""
 
+import logging
 from functools import cached_property
 from io import BytesIO
 from typing import Any
@@ -26,6 +27,8 @@ class Layers:
         # The import is here since few files need it.
         from pypdf import PdfReader
 
+        # It would print a line for each flaw that it passes over.
+        logging.getLogger("pypdf").setLevel(logging.CRITICAL)
         # pdfium's copy is mended and decrypted, so whatever it opens can be looked into.
         self._pdf.save(copy := BytesIO(), flags=raw.FPDF_REMOVE_SECURITY)
         return PdfReader(copy)
