@@ -176,6 +176,8 @@ class Leftovers:
     def _was_only_a_heading(self, listed: "_PlacedList", piece: Piece, entries: Sequence[Entry]) -> bool:
         """Whether an item was given only from one of its lines, shown above others, and no answer has come to it."""
         first, *others = (entry.reading for entry in entries)
+        if not first.excerpt.is_in_a_heading(piece.unit):
+            return False
         # What a heading gives is not added to an item that is known.
         givers = [first, *(reading for reading in others if not reading.excerpt.is_in_a_heading(piece.unit))]
         if any(not giver.scope.stretches or giver.excerpt.has((piece.unit, piece.span[1])) for giver in givers):
