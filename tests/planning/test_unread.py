@@ -87,6 +87,14 @@ def test_a_looser_schema_does_not_turn_it_into_a_row(project, inbox):
 
 
 @pytest.mark.exhaustive
+def test_a_pipeline_that_reads_only_the_subject_misses_no_attachment(project):
+    project.write("in/a.eml", bytes(mail("See the file", attached=DAMAGED, headers={"Subject": "2 from Acme"})))
+    project.configure(source={"path": "in", "text": "subject"})
+    project.run()
+    assert project.column("qty") == {"a.eml": 2}
+
+
+@pytest.mark.exhaustive
 def test_a_twin_that_is_whole_is_a_row(project, inbox):
     project.write("in/b.eml", bytes(mail("2 from Acme")))
     project.run()

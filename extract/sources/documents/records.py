@@ -38,6 +38,7 @@ log = logging.getLogger("extract")
 # They are the same for every document, so that one folder may hold both mail and notes.
 _COLUMNS = ("id", "text", "body", "sender", "to", "date", "subject", "message_id", "cc", "reply_to")
 _ID_PLACE = _COLUMNS.index("id")
+_PLACES_WITH_THE_BODY = {_COLUMNS.index("text"), _COLUMNS.index("body")}
 
 
 class DocumentReader:
@@ -192,7 +193,9 @@ class _DocumentFile:
         else:
             record.pages = document.whole.pages_within(record.text) or document.body.pages_within(record.text)
             record.raw = self._raw_of_a_text(id, hashed, ending)
-        record.unread = tuple(unread._replace(message=storable(unread.message)) for unread in document.unread)
+        # Nothing in a body can be missed by a pipeline that reads only headers.
+        if not _PLACES_WITH_THE_BODY.isdisjoint(self._places.text):
+            record.unread = tuple(unread._replace(message=storable(unread.message)) for unread in document.unread)
         record.files = originals.with_the_original(content, hashed, document.files)
         return record
 
