@@ -43,6 +43,10 @@ ENDINGS = (*TABLES, *DOCUMENTS, MAILBOX, *COMPRESSED)
 HEAD_BYTES = 1_000
 # How winmail.dat starts.
 TNEF_START = b"\x78\x9f\x3e\x22"
+_MODULES_OF_THE_EXTRA = (
+    *("PIL", "pypdf", "pypdfium2", "liteparse", "onnxruntime", "rapidocr"),
+    *("metafile_render", "unicode_rbnf", "asn1crypto", "compressed_rtf", "icalendar", "olefile"),
+)
 _REPORT_TITLE = " · extract report</title>".encode()
 
 
@@ -71,25 +75,7 @@ def is_own_report(content: bytes) -> bool:
 
 
 def has_documents_extra() -> bool:
-    return all(
-        map(
-            find_spec,
-            (
-                "liteparse",
-                "metafile_render",
-                "unicode_rbnf",
-                "olefile",
-                "asn1crypto",
-                "compressed_rtf",
-                "icalendar",
-                "PIL",
-                "pypdfium2",
-                "rapidocr",
-                "onnxruntime",
-                "pypdf",
-            ),
-        )
-    )
+    return all(map(find_spec, _MODULES_OF_THE_EXTRA))
 
 
 class ReadableNames:
