@@ -240,7 +240,7 @@ def test_without_the_extra_documents_are_counted_and_the_install_line_is_shown(p
     project.configure(source={"path": "in"})
     summary = project.run(exit_code=3)
     assert (summary["stop_reason"], summary["ignored_files"]) == ("bad_files", 6)
-    assert "pip install 'liteparse" in summary["message"]
+    assert "pip install 'asn1crypto" in summary["message"]
 
     project.write("in/m.eml", bytes(mail("<p>2 from Acme", "html", attached={"a.pdf": pdf("x")})))
     project.write("in/n.eml", bytes(mail(attached={"logo.png": b"\x89PNG\r\n", "a.zip": zipped({"a.txt": "Net 30"})})))
