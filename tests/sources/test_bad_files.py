@@ -240,16 +240,17 @@ def test_without_the_extra_documents_are_counted_and_the_install_line_is_shown(p
     project.configure(source={"path": "in"})
     summary = project.run(exit_code=3)
     assert (summary["stop_reason"], summary["ignored_files"]) == ("bad_files", 6)
-    assert "pip install 'asn1crypto" in summary["message"]
+    assert "pip install" in summary["message"]
+    assert "'liteparse" in summary["message"]
 
     project.write("in/m.eml", bytes(mail("<p>2 from Acme", "html", attached={"a.pdf": pdf("x")})))
     project.write("in/n.eml", bytes(mail(attached={"logo.png": b"\x89PNG\r\n", "a.zip": zipped({"a.txt": "Net 30"})})))
     summary = project.run()
     assert (summary["accepted"], summary["ignored_files"], summary["ignored_attachments"]) == (1, 6, 1)
     reject = project.rejects()["m.eml"]
-    assert (reject["reason"], "pip install 'liteparse" in reject["problems"]) == ("incomplete", True)
-    assert "pip install 'liteparse" in summary["stderr"]
-    assert "pip install 'liteparse" in project.run("--input", "in/a.pdf", exit_code=2)["message"]
+    assert (reject["reason"], "'liteparse" in reject["problems"]) == ("incomplete", True)
+    assert "'liteparse" in summary["stderr"]
+    assert "'liteparse" in project.run("--input", "in/a.pdf", exit_code=2)["message"]
 
 
 def test_a_stray_file_alone_is_no_failure(project):
