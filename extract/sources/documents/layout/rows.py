@@ -18,8 +18,8 @@ def rows_of(lines: Sequence[Line]) -> list[Row]:
     by_worth = sorted(lines, key=lambda line: (-len(line.cells), sum([cell.right - cell.left for cell in line.cells])))
     columns = Columns(by_worth)
     columns.join_bridged(lines)
-    top = next((line for line in lines if len(columns.parts_of(line)) > max(2, len(columns) / 2)), None)
-    rows = [columns.row(line, is_a_heading=line is top and line.is_wordy) for line in lines]
+    heading = _heading_among(lines, columns)
+    rows = [columns.row(line, is_a_heading=line is heading) for line in lines]
     most_above = list(accumulate(map(len, rows), max, initial=1))
     headings = [
         at
@@ -108,3 +108,13 @@ def _needless(rows: list[Row]) -> set[int]:
 def _are_stray_labels(cells: _Cells, beside: _Cells) -> bool:
     is_lower = min(cells) >= min(beside) + _LINES_IN_A_HEADING
     return is_lower and all(len(cell.text) > 3 and not cell.is_figure for cell in cells.values())
+
+
+def _heading_among(lines: list[Line], columns: Columns) -> Line | None:
+    """Return the line that has a heading for each column, even where two of them stand only a space apart."""
+    top = next((at for at, line in enumerate(lines) if len(columns.parts_of(line)) > max(2, len(columns) / 2)), None)
+    if top is None or lines[top].is_wordy:
+        return None if top is None else lines[top]
+    # The first full line has values, so the headings above it may have run together.
+    above = lines[top - 1] if top and lines[top - 1].is_wordy and len(lines[top - 1].cells) > 1 else None
+    return above if above and len(columns.parts_of(above, is_a_heading=True)) == len(columns) else None

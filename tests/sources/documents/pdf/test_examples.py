@@ -27,6 +27,7 @@ WORDS = {
 }
 # A part of each file's text, with its tabs and line breaks.
 LAID_OUT = {
+    "picture": "Item\tQty\tAmount\nBolts\t40\t120.00\n",
     "blanks_in_sentence": "I owe Alder Works Limited the sum of 2500 pounds.\n",
     "bold_four_times": "Contract number:558201\n",
     "raised": "Price: $19^99\n\nTotal due: 250^1 EUR\n\nDose: 10^6 units",
