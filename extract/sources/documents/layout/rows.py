@@ -18,8 +18,8 @@ def rows_of(lines: Sequence[Line]) -> list[Row]:
     by_worth = sorted(lines, key=lambda line: (-len(line.cells), sum([cell.right - cell.left for cell in line.cells])))
     columns = Columns(by_worth)
     columns.join_bridged(lines)
-    heading = _heading_among(lines, columns)
-    rows = [columns.row(line, is_a_heading=line is heading) for line in lines]
+    top = _heading_among(lines, columns)
+    rows = [columns.row(line, is_a_heading=line is top) for line in lines]
     most_above = list(accumulate(map(len, rows), max, initial=1))
     headings = [
         at
@@ -110,7 +110,7 @@ def _are_stray_labels(cells: _Cells, beside: _Cells) -> bool:
     return is_lower and all(len(cell.text) > 3 and not cell.is_figure for cell in cells.values())
 
 
-def _heading_among(lines: list[Line], columns: Columns) -> Line | None:
+def _heading_among(lines: Sequence[Line], columns: Columns) -> Line | None:
     """Return the line that has a heading for each column, even where two of them stand only a space apart."""
     top = next((at for at, line in enumerate(lines) if len(columns.parts_of(line)) > max(2, len(columns) / 2)), None)
     if top is None or lines[top].is_wordy:
