@@ -1,0 +1,1 @@
+"""`[match.FIELD]`: tying a value to an entry of the user's master table."""
