@@ -157,6 +157,11 @@ class Content(NamedTuple):
         )
 
 
+def joined(text: str, pieces: Iterable[Sequence[int] | str]) -> str:
+    """Return the text that is made of these pieces. Each is a span of `text`, or a string of its own."""
+    return "".join(piece if isinstance(piece, str) else text[piece[0] : piece[1]] for piece in pieces)
+
+
 def file_hash(content: bytes) -> str:
     # Processors have instructions for this hash, which makes it three times as fast as `digest`.
     return sha256(content).hexdigest()[:32]
@@ -229,7 +234,8 @@ def with_page_numbers(text: str, pages: Sequence[Page]) -> str:
     pieces, done = [], 0
     for page in pages:
         if (page.number or 1) > 1 and page.start <= len(text):
-            pieces += [text[done : page.start - len(PAGE_BREAK)], f"\n--- Page {page.number} ---\n"]
+            above = text[done : page.start].removesuffix(PAGE_BREAK)
+            pieces += [above, "\n" * bool(page.start), f"--- Page {page.number} ---\n"]
             done = page.start
     return "".join(pieces) + text[done:]
 

@@ -115,14 +115,21 @@ class Unread(NamedTuple):
     message: str
     matters: Matters
     is_an_attachment: bool = False
+    # Where it is, as far as its reader knows: in which attachment, and on the pages of which `Picture.file` and `frame`.
+    within: str = ""
+    pictures: tuple[tuple[str, int], ...] = ()
 
 
 def load_unread(stored: str | None) -> tuple[Unread, ...]:
     """Read what `dump_json` made of some `Unread`. Release 2.0 kept only a message, and only for an attachment."""
     return tuple(
-        Unread(one, Matters.NEVER, True) if isinstance(one, str) else Unread(one[0], Matters(one[1]), one[2])
+        Unread(one, Matters.NEVER, True) if isinstance(one, str) else _unread_of(*one)
         for one in json.loads(stored or "[]")
     )
+
+
+def _unread_of(message: str, matters: str, is_an_attachment: bool, within: str = "", pictures: Any = ()) -> Unread:
+    return Unread(message, Matters(matters), is_an_attachment, within, tuple(map(tuple, pictures)))
 
 
 class WorkbookRow(NamedTuple):

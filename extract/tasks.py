@@ -206,6 +206,10 @@ class Goal:
         """Whether a problem is with something that the model is asked for."""
         return True
 
+    def minds_unread(self) -> bool:
+        """Whether something of the record that was not read can make its verdict a reject."""
+        return self.is_a_record and self.can_reject
+
     async def without_a_request(self, job: "Job", by_schema: BySchema) -> tuple[Verdict, str] | None:
         """Return a verdict that makes a request needless, with the name of its model, or "" if it has none."""
         return None

@@ -21,15 +21,19 @@ def in_view_of_unread(verdict: Verdict, unread: Sequence[Unread], shape: TypeNod
         Matters.IF_LACKING_AND_UNSEEN: lacks and not saw_pages,
         Matters.NEVER: False,
     }
-    if not (messages := [piece.message for piece in unread if applies[piece.matters]]):
+    if not (problems := problems_of([piece for piece in unread if applies[piece.matters]])):
         return verdict
-    problems = [Problem(f"Not read: {message}") for message in messages[:_MOST_NAMED]]
-    if more := len(messages[_MOST_NAMED:]):
-        problems.append(Problem(f"`extract show` names {more:,} more."))
     if isinstance(verdict, Accepted):
         return Rejected(Reason.INCOMPLETE, problems, verdict.answer)
     reason = Reason.INCOMPLETE if verdict.reason in _MAY_BE_DUE_TO_UNREAD else verdict.reason
     return Rejected(reason, [*problems, *verdict.problems], verdict.answer)
+
+
+def problems_of(unread: Sequence[Unread]) -> list[Problem]:
+    problems = [Problem(f"Not read: {piece.message}") for piece in unread[:_MOST_NAMED]]
+    if more := len(unread[_MOST_NAMED:]):
+        problems.append(Problem(f"`extract show` names {more:,} more."))
+    return problems
 
 
 def _lacks_something(value: Any, node: TypeNode | None) -> bool:

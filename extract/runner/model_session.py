@@ -161,6 +161,8 @@ class ModelSession:
 
 def _records_per_request(backend: Backend) -> int:
     settings = backend.settings
+    if backend.run.brief.schema.purpose:
+        return 1
     if settings.records_per_request == 1 or (backend.shares_requests and not backend.run.brief.schema.lookups):
         return settings.records_per_request
     cause = "the schema has look-ups" if backend.shares_requests else f"{settings.name} takes one at a time"

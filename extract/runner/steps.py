@@ -88,7 +88,7 @@ class Steps:
 
     def _on_the_record(self, job: Job, conclusion: Conclusion) -> Verdict:
         """Return the verdict, given that something of the record was not read. With `many`, that is its list's."""
-        if not (job.goal.is_a_record and job.goal.can_reject):
+        if not job.goal.minds_unread():
             return conclusion.verdict
         shape = self._context.brief.asking(WHOLE).schema.shape
         saw_pages = conclusion.saw_pages(job.row.input)

@@ -44,16 +44,15 @@ _LONGEST_DESCRIPTION = 1024
 def system_prompt(brief: Brief, mode: Mode) -> str:
     schema = brief.schema
     single = schema.of_each_record or schema
-    parts = [
+    to_extract = [
         _OF_SEVERAL if schema.of_each_record else _OF_ONE,
         "Use only what the record states, and never invent a value. Where it gives no value for a field that "
         f"allows null, use null. If it holds nothing of the kind asked for, set `{single.no_match_key}` to true.",
         schema.description and f"What to extract: {schema.description}",
-        brief.instructions,
-        schema.guidance,
     ]
+    parts = [*([schema.purpose] if schema.purpose else to_extract), brief.instructions, schema.guidance]
     # A model that is held to one answer would drop a record's second invoice, and nothing would show it.
-    may_be_several = single.is_whole and not holds_only_lists(single.shape)
+    may_be_several = single.is_whole and not (single.purpose or holds_only_lists(single.shape))
     if schema.of_each_record:
         how_often = f"exactly once.{_KEY_FOR_EACH * may_be_several}"
     else:

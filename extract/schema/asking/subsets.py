@@ -59,7 +59,7 @@ def answer_schema(schema: Schema, subset: Subset) -> JsonObject:
         return in_a_list_of_records(answer_schema(schema.of_each_record, subset), is_closed=subset.closes_objects)
     document = {key: value for key, value in schema.document.items() if key != "description"}
     document = with_root_defined(document, schema.name)
-    no_match = {schema.no_match_key: {"type": "boolean", "description": _NO_MATCH}}
+    no_match = {schema.no_match_key: {"type": "boolean", "description": _NO_MATCH}} if schema.no_match_key else {}
     return in_subset({**document, "properties": no_match | document["properties"]}, subset, schema.no_match_key)
 
 

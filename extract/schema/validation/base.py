@@ -67,6 +67,9 @@ class Schema:
 
     # What the model is told about a schema that we have derived from the user's.
     guidance = ""
+    # For a question that is not about extracting, this is what the model is told in place of how to extract.
+    # Such a schema may set `no_match_key` to "", and then has no way to say that there is nothing.
+    purpose = ""
     # Whether it asks for all of a record, and not for some fields or for what one part states.
     is_whole = True
     # In the schema of a request that several records share, that of each one's answer.

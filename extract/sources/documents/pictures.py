@@ -60,13 +60,13 @@ def _scans(content: bytes, picture: Image.Image, engine: Ocr, name: str = "") ->
         where = f"{name}, page {number + 1}," if name and count > 1 else name or f"Page {number + 1}"
         if found.pieces or found.lost:
             pages.append(_page(_with_ticks(frame, found), frame, found, hashed, number, adds_to_text=True))
-            unread += _illegible(found, where, engine)
+            unread += _illegible(found, where, engine, (hashed, number))
         elif _is_blank(frame):
             pages.append(_page([], frame, found, hashed, number, adds_to_text=False))
         else:
             pages.append(_page([], frame, found, hashed, number, adds_to_text=True))
             message = f"{where} is a picture in which OCR finds no writing. Use a model that sees images."
-            unread.append(Unread(message, Matters.UNLESS_SEEN))
+            unread.append(Unread(message, Matters.UNLESS_SEEN, pictures=((hashed, number),)))
     return Document(Content.printed(pages).trimmed(), unread=unread, files={hashed: content})
 
 
@@ -88,18 +88,19 @@ def _embedded(content: bytes, picture: Image.Image, engine: Ocr | None, name: st
         fix = "Take ocr = false out of [source], or use a model that sees images."
         page, unread = (
             _page([], frame, found, hashed, 0, adds_to_text=True),
-            [Unread(_named(name, fix), Matters.UNLESS_SEEN)],
+            [Unread(_named(name, fix), Matters.UNLESS_SEEN, pictures=((hashed, 0),))],
         )
     elif _is_a_logo(picture, frame, found):
         page = _page(_words_of_logo(found), frame, found, hashed, 0, adds_to_text=False)
     else:
         page = _page(_with_ticks(frame, found), frame, found, hashed, 0, adds_to_text=True)
-        unread = _illegible(found, name, engine)
+        unread = _illegible(found, name, engine, (hashed, 0))
     return Document(Content(page.text, (page,)), unread=unread, files={hashed: content}) if page.text else Document()
 
 
-def _illegible(found: ocr.Recognized, where: str, engine: Ocr) -> list[Unread]:
-    return [ocr.illegible(where, engine, is_little=found.is_legible)] if found.lost or not found.is_legible else []
+def _illegible(found: ocr.Recognized, where: str, engine: Ocr, picture: tuple[str, int]) -> list[Unread]:
+    unread = ocr.illegible(where, engine, is_little=found.is_legible)._replace(pictures=(picture,))
+    return [unread] if found.lost or not found.is_legible else []
 
 
 def _writing_in(frame: Image.Image, engine: Ocr) -> ocr.Recognized:

@@ -93,7 +93,7 @@ class AttachmentReader:
         if not kinds.is_decoration(file):
             # A mail that is cut off may have lost a file that the globs ask for.
             own = (one for one in inner.unread if is_wanted or one.matters is Matters.ALWAYS)
-            document.unread += (one._replace(message=f"{name}: {one.message}") for one in own)
+            document.unread += (one._replace(message=f"{name}: {one.message}", within=name) for one in own)
 
     def _report(self, path: tuple[str, ...], cause: str, matters: Matters) -> None:
         self._document.unread.append(Unread(f"{' > '.join(path)}: {cause}", matters, is_an_attachment=True))

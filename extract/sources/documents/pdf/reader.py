@@ -74,12 +74,8 @@ def _read(pdf: Any, content: bytes, engine: Ocr | None) -> Document:
     if scans:
         some = f"Of its {len(pdf):,} pages, {_listed(scans)} {'are scans' if scans[1:] else 'is a scan'}"
         raise Unreadable(f"{'It is a scan' if len(scans) == len(pdf) else some}. {_TO_READ_SCANS}")
-    return Document(
-        Content.printed(pages).trimmed(),
-        attachments=files,
-        unread=[*_unread(unread, engine), *_unread(lacking, engine, is_little=True)],
-        files={hashed: content},
-    )
+    not_read = [*_unread(hashed, unread, engine), *_unread(hashed, lacking, engine, is_little=True)]
+    return Document(Content.printed(pages).trimmed(), attachments=files, unread=not_read, files={hashed: content})
 
 
 def _give_a_size(page: Any) -> None:
@@ -117,15 +113,17 @@ def _typed_spans(page: Page, reading: PageReading) -> list[tuple[int, int]]:
     return [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if page.text[start:end].strip()]
 
 
-def _unread(numbers: list[int], engine: Ocr | None, *, is_little: bool = False) -> Iterator[Unread]:
+def _unread(hashed: str, numbers: list[int], engine: Ocr | None, *, is_little: bool = False) -> Iterator[Unread]:
+    pictures = tuple((hashed, number - 1) for number in numbers)
     if numbers and engine:
         where = f"Each of {_listed(numbers)}" if numbers[1:] else f"Page {numbers[0]}"
-        yield ocr.illegible(where, engine, is_little=is_little)
+        yield ocr.illegible(where, engine, is_little=is_little)._replace(pictures=pictures)
     elif numbers:
         yield Unread(
             f"A picture, a stamp, or writing that is only drawn, on {_listed(numbers)}, was not read. "
             "Take ocr = false out of [source], or use a model that sees images.",
             Matters.UNLESS_SEEN,
+            pictures=pictures,
         )
 
 
