@@ -115,7 +115,7 @@ class Unread(NamedTuple):
     message: str
     matters: Matters
     is_an_attachment: bool = False
-    # Where it is, as far as its reader knows: in which attachment, and on the pages of which `Picture.file` and `frame`.
+    # Where it is, if its reader knows: in which attachment, and on the pages of which `Picture.file` and `frame`.
     within: str = ""
     pictures: tuple[tuple[str, int], ...] = ()
 

@@ -15,7 +15,7 @@ PAGE_BREAK = "\n\f\n"
 # The start of the line above an attachment's text. Its pages count from 1 again.
 ATTACHMENT_START = "--- Attachment: "
 # In the text of a document that is cut out of a record, these stand around the mail that it came with.
-CONTEXT_START = "--- Context: what the document came with. This is no part of it, and may be about other documents ---\n"
+CONTEXT_START = "--- Context: what the document came with. It is no part of it, and may be about other documents ---\n"
 CONTEXT_END = "--- End of the context. The document itself follows ---\n"
 # The text of a page that has a picture and no writing.
 PICTURE_MARK = "[Picture]"
