@@ -5,6 +5,7 @@ import re
 import shlex
 import tomllib
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
@@ -18,6 +19,10 @@ from extract.wording import command_note, setting, worded
 
 LOCAL_PREFIX = "local:"
 LEARNED_PREFIX = "learned:"
+# The kind of a document that is of none of a pipeline's kinds.
+OTHER = "other"
+# These end the names of the stores that have no table of rows.
+_OF_KINDS, _OF_OTHER, _OF_MATCHES = WITHOUT_A_TABLE = " [kinds]", " [other]", " [match]"
 _HIGHEST_OUTPUT_LIMIT = 32_768
 
 
@@ -29,7 +34,33 @@ def _lowered(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
 
+def _known_encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise ValueError(f"`{name}` is not an encoding; try utf-8, cp1252 or utf-16") from None
+    return name
+
+
+def _local(path: str) -> str:
+    if "://" in path:
+        raise ValueError("give the path of a local file, not a URL")
+    return path
+
+
+def _free_table_name(name: str, fix: str = "set `table` to") -> str:
+    if name.lower().startswith(("extract_", "sqlite_")):
+        raise ValueError(f"`{name}` starts with a reserved prefix; {fix} another name")
+    if name.endswith(WITHOUT_A_TABLE):
+        raise ValueError(f"`{name}` has a reserved ending; {fix} another name")
+    if not 0 < len(name.encode()) <= 63 or not name.isprintable():
+        raise ValueError(f"{fix} a printable name of at most 63 bytes")
+    return name
+
+
 Name = Annotated[str, Field(min_length=1)]
+LocalFile = Annotated[Name, pydantic.AfterValidator(_local)]
+Encoding = Annotated[str, pydantic.AfterValidator(_known_encoding)]
 Columns = Annotated[tuple[Name, ...], pydantic.BeforeValidator(_as_list)]
 Count = Annotated[int, Field(gt=0)]
 Amount = Annotated[float, Field(gt=0)]
@@ -42,15 +73,25 @@ class _Section(BaseModel):
     )
 
 
-class SourceSettings(_Section):
+class _FilesOrQuery(_Section):
     path: Name | None = None
     url: Name | None = Field(default=None, repr=False)
     query: Name | None = None
+    encoding: Encoding = "utf-8"
+
+    @model_validator(mode="after")
+    def _one_of_the_two(self) -> Self:
+        given = {key for key in ("path", "url", "query") if getattr(self, key)}
+        if given not in ({"path"}, {"url", "query"}):
+            raise ValueError("give either `path`, or both `url` and `query`")
+        return self
+
+
+class SourceSettings(_FilesOrQuery):
     id: Annotated[Columns, Field(min_length=1)] | None = None
     text: Annotated[Columns, Field(min_length=1)] = ("text",)
     keep: Columns = ()
     on_duplicate: Annotated[Literal["reject", "last"], AnyCase] = "reject"
-    encoding: str = "utf-8"
     attachments: bool | tuple[Name, ...] = True
     # Unless it is set, it is on where the `documents` extra is installed. A string has Tesseract's languages.
     ocr: bool | str | None = None
@@ -67,27 +108,20 @@ class SourceSettings(_Section):
             raise ValueError('write true, false, or Tesseract\'s languages, such as "eng" or "eng+deu"')
         return "+".join(re.findall(r"\w+", written.lower()))
 
-    @field_validator("encoding")
-    @classmethod
-    def _known_encoding(cls, name: str) -> str:
-        try:
-            "".encode(name)
-        except LookupError:
-            raise ValueError(f"`{name}` is not an encoding; try utf-8, cp1252 or utf-16") from None
-        return name
-
-    @model_validator(mode="after")
-    def _one_kind(self) -> Self:
-        given = {key for key in ("path", "url", "query") if getattr(self, key)}
-        if given not in ({"path"}, {"url", "query"}):
-            raise ValueError("give either `path`, or both `url` and `query`")
-        return self
-
 
 class OverriddenSource(SourceSettings):
     """A source after --input has replaced the file's own `path`, which still decides a document's id."""
 
     own_path: str | None
+
+
+class MatchSettings(_FilesOrQuery):
+    """The master table that one field's values are matched with."""
+
+    id: Name
+    # The first column has the name.
+    text: Annotated[Columns, Field(min_length=1)]
+    required: bool = False
 
 
 class PriceSettings(_Section):
@@ -209,38 +243,55 @@ class RunSettings(_Section):
     audit_days: float | None = Field(default=None, ge=0, le=36500)
 
 
-class Pipeline(_Section):
-    """A pipeline file, checked, with its paths made absolute. Make one with `Pipeline.load`."""
+def _by_dotted_name(sections: Any, above: str = "") -> Any:
+    """Return the sections under [match] by field. TOML reads [match.lines.product] as one section inside another."""
+    if not isinstance(sections, dict):
+        return sections
+    found: dict[str, Any] = {}
+    for name, section in sections.items():
+        is_only_a_step = isinstance(section, dict) and section and all(isinstance(v, dict) for v in section.values())
+        found |= _by_dotted_name(section, f"{above}{name}.") if is_only_a_step else {above + name: section}
+    return found
 
-    schema_file: Name = Field(alias="schema")
-    table: Name
-    database: Name = Field(default="extract.db", repr=False)
+
+class KindSettings(_Section):
+    """What one table is made with."""
+
+    schema_file: LocalFile = Field(alias="schema")
     instructions: str = ""
-    examples: Name | None = None
+    examples: LocalFile | None = None
     evidence: bool = False
     many: bool = False
+    match: Annotated[dict[str, MatchSettings], pydantic.BeforeValidator(_by_dotted_name)] = {}
+
+
+class Pipeline(KindSettings):
+    """A pipeline file, checked, with its paths made absolute. Make one with `Pipeline.load`.
+
+    One with `kinds` has no schema, and its `table` names only what it stores for itself. See `kind`.
+    """
+
+    schema_file: LocalFile = Field(default="", alias="schema")
+    table: Annotated[str, pydantic.AfterValidator(_free_table_name)]
+    database: Name = Field(default="extract.db", repr=False)
+    kinds: dict[str, KindSettings] = {}
     source: SourceSettings
     model: ModelSettings
     fallback: tuple[FallbackSettings, ...] = ()
     run: RunSettings = RunSettings()
     _file: Path | None = PrivateAttr(None)
     _dropped_fallbacks: tuple[FallbackSettings, ...] = PrivateAttr(())
+    _inbox: "Pipeline | None" = PrivateAttr(None)
 
-    @field_validator("schema_file", "examples")
+    @field_validator("kinds")
     @classmethod
-    def _a_local_file(cls, path: str | None) -> str | None:
-        if path and "://" in path:
-            raise ValueError("give the path of a local file, not a URL")
-        return path
-
-    @field_validator("table")
-    @classmethod
-    def _free_table_name(cls, name: str) -> str:
-        if name.lower().startswith(("extract_", "sqlite_")):
-            raise ValueError(f"`{name}` starts with a reserved prefix; set `table` to another name")
-        if len(name.encode()) > 63 or not name.isprintable():
-            raise ValueError("set `table` to a printable name of at most 63 bytes")
-        return name
+    def _named_as_tables(cls, kinds: dict[str, KindSettings]) -> dict[str, KindSettings]:
+        names = [_free_table_name(name, "give the kind").casefold() for name in kinds]
+        if OTHER in names:
+            raise ValueError(f"`{OTHER}` stands for what is of no kind; give the kind another name")
+        if len(set(names)) < len(names):
+            raise ValueError("two kinds differ only in letter case; give one of them another name")
+        return kinds
 
     @field_validator("model", "fallback")
     @classmethod
@@ -262,10 +313,66 @@ class Pipeline(_Section):
         )
 
     @model_validator(mode="after")
-    def _no_learned_model_with_many(self) -> Self:
+    def _has_a_schema_or_kinds(self) -> Self:
+        if not (self.schema_file or self.kinds):
+            raise ValueError(f"{setting('schema')} is missing. Add it")
+        given = (key for key in ("schema_file", "examples", "many", "match") if getattr(self, key))
+        if self.kinds and (key := next(given, "").removesuffix("_file")):
+            where = f"[kinds.{next(iter(self.kinds))}{'.match.FIELD' * (key == 'match')}]"
+            raise ValueError(f"with [kinds], each kind has its own `{key}`. Move it under one, such as {where}")
+        return self
+
+    @model_validator(mode="after")
+    def _learned_models_can_answer(self) -> Self:
         if self.many and self.learned_models:
             raise ValueError("a learned model gives one row for each text; name another model, or turn `many` off")
+        if self.kinds and self.learned_models:
+            raise ValueError("a learned model knows one schema, and [kinds] has several; name another model")
+        if self.match and len(self.learned_models) > len(self.fallback):
+            raise ValueError("a learned model cannot choose a match; add another model after it, under [[fallback]]")
         return self
+
+    def kind(self, name: str) -> "Pipeline":
+        """Return the pipeline of one kind's table, or that of the documents which are of no kind."""
+        if not self.kinds:
+            raise ConfigError(f"{self._file or 'The pipeline'} has no [kinds]. Leave out --kind.")
+        name = next((known for known in (*self.kinds, OTHER) if known.casefold() == name.casefold()), name)
+        if name == OTHER:
+            own = {"table": self.table.removesuffix(_OF_KINDS) + _OF_OTHER, "evidence": False}
+        elif settings := self.kinds.get(name):
+            own = {key: getattr(settings, key) for key in settings.model_fields_set} | {"table": name}
+            own["instructions"] = "\n\n".join(filter(None, [self.instructions.strip(), settings.instructions.strip()]))
+        else:
+            raise ConfigError(f"`{name}` is no kind of this pipeline. Its kinds are: {', '.join(self.kinds)}.")
+        pipeline = self.model_copy(update=own | {"kinds": {}})
+        pipeline._inbox = self
+        return pipeline
+
+    @property
+    def root(self) -> "Pipeline":
+        """The pipeline that this is one kind of, or else itself."""
+        return self._inbox or self
+
+    @property
+    def is_a_kind(self) -> bool:
+        return self._inbox is not None
+
+    @property
+    def tables(self) -> list["Pipeline"]:
+        """The pipelines that have a table of rows: those of its kinds, or else itself."""
+        return list(map(self.kind, self.kinds)) or [self]
+
+    @property
+    def match_store(self) -> str:
+        """The name under which the questions about this table's matches are stored."""
+        return self.table + _OF_MATCHES
+
+    @property
+    def store_names(self) -> list[str]:
+        """Every name under which the whole pipeline stores something."""
+        root = self.root
+        names = [root.table, *(name for own in root.tables for name in (own.table, own.match_store))]
+        return list(dict.fromkeys([*names, *([root.kind(OTHER).table] if root.kinds else [])]))
 
     @property
     def models(self) -> tuple[ModelSettings, ...]:
@@ -294,7 +401,8 @@ class Pipeline(_Section):
         model: str | None = None,
         base_url: str | None = None,
         database: str | os.PathLike[str] | None = None,
-    ) -> Self:
+        kind: str | None = None,
+    ) -> "Pipeline":
         """Read a pipeline file. Each keyword overrides it, as the flag of that name does."""
         file = Path(path)
         keys = {"table": file.stem, "database": "extract.db", **_read_toml(file)}
@@ -326,8 +434,11 @@ class Pipeline(_Section):
             pipeline = pipeline.model_copy(update={"source": source})
         if pipeline.model.price and in_the_file and _expanded_if_set(str(in_the_file)) != pipeline.model.name:
             price = ReplacedModelsPrice(**pipeline.model.price.model_dump(), model=str(in_the_file))
-            return pipeline.model_copy(update={"model": pipeline.model.model_copy(update={"price": price})})
-        return pipeline
+            pipeline = pipeline.model_copy(update={"model": pipeline.model.model_copy(update={"price": price})})
+        if pipeline.kinds:
+            # A kind may have the file's name, so the records are stored under one that no table has.
+            pipeline = pipeline.model_copy(update={"table": pipeline.table + _OF_KINDS})
+        return pipeline if kind is None else pipeline.kind(kind)
 
 
 def _expanded(name: str, key: str) -> str:
@@ -398,10 +509,16 @@ def anchor_paths(keys: dict[str, Any], folder: Path) -> None:
         elif "://" not in value:
             section[key] = os.path.normpath(folder / os.path.expanduser(value))
 
-    for key in ("schema", "database", "examples"):
-        anchor(keys, key)
-    for key in ("path", "url"):
-        anchor(keys.get("source"), key)
+    def inside(sections: Any) -> list[dict[str, Any]]:
+        return [one for one in sections.values() if isinstance(one, dict)] if isinstance(sections, dict) else []
+
+    anchor(keys, "database")
+    tables = [keys, *inside(keys.get("kinds"))]
+    for table, key in product(tables, ("schema", "examples")):
+        anchor(table, key)
+    masters = (master for table in tables for master in inside(_by_dotted_name(table.get("match"))))
+    for section, key in product((keys.get("source"), *masters), ("path", "url")):
+        anchor(section, key)
     fallbacks = keys.get("fallback")
     for model in (keys.get("model"), *(fallbacks if isinstance(fallbacks, list) else ())):
         if isinstance(model, dict) and (name := _expanded_if_set(str(model.get("name")))).startswith(LOCAL_PREFIX):
@@ -427,9 +544,32 @@ def _known_keys(section: type[BaseModel] = Pipeline, prefix: str = "") -> list[s
     for name, info in section.model_fields.items():
         keys.append(prefix + (info.alias or name))
         for kind in (info.annotation, *get_args(info.annotation)):
-            if isinstance(kind, type) and issubclass(kind, _Section):
+            if isinstance(kind, type) and issubclass(kind, _Section) and name not in _NAMED_SECTIONS:
                 keys += _known_keys(kind, f"{prefix}{name}.")
     return keys
+
+
+# Under these, the user names each section.
+_NAMED_SECTIONS: dict[str, tuple[str, type[_Section]]] = {
+    "match": ("FIELD", MatchSettings),
+    "kinds": ("NAME", KindSettings),
+}
+
+
+def _explain_named_section(error: ErrorDetails) -> str | None:
+    """Return the message for a key that is out of place in or under [kinds] or [match]."""
+    steps = [step for step in error["loc"] if isinstance(step, str)]
+    if not steps or steps[0] not in _NAMED_SECTIONS:
+        return None
+    at = 2 if steps[0] == "kinds" and steps[2:3] == ["match"] else 0
+    placeholder, section = _NAMED_SECTIONS[steps[at]]
+    if error["type"] in ("model_type", "dict_type"):
+        return f"Write [{'.'.join(steps[: at + 1])}.{placeholder}] on a line of its own, with its keys below."
+    if error["type"] != "extra_forbidden":
+        return None
+    known = _known_keys(section)
+    hint = did_you_mean(steps[-1], known) or f" Known here: {', '.join(known)}."
+    return f"unknown key {setting('.'.join(steps))}.{hint}"
 
 
 def explain_error(error: ErrorDetails) -> str:
@@ -437,6 +577,8 @@ def explain_error(error: ErrorDetails) -> str:
     key = ".".join(step for step in error["loc"] if isinstance(step, str))
     if error["type"] == "missing":
         return f"{setting(key)} is missing. Add it."
+    if explained := _explain_named_section(error):
+        return explained
     if key == "fallback":
         return "`fallback` is a list of sections. Write [[fallback]], in double brackets, above each model's keys."
     if error["type"] == "model_type":
@@ -444,7 +586,7 @@ def explain_error(error: ErrorDetails) -> str:
     if error["type"] == "string_pattern_mismatch":
         return f"{setting(key)} is the name of an environment variable, such as OPENAI_API_KEY, never the key itself."
     if error["type"] != "extra_forbidden":
-        return f"{setting(key)}: {error['msg'].removeprefix('Value error, ')}."
+        return f"{f'{setting(key)}: ' * bool(key)}{error['msg'].removeprefix('Value error, ')}."
     section, _, word = key.rpartition(".")
     homes = [known.rpartition(".") for known in _known_keys()]
     for home, _, known in homes:
