@@ -63,12 +63,12 @@ def _describe(summary: Summary, run: Run, file: str) -> str:
     lines = [console.table(list(rows[0]), [list(row.values()) for row in rows], widest=32), ""] if rows else []
     lines.append(_counts(summary, run) + _missing(summary, run))
     # A batch's requests are counted when they are collected.
-    if summary.requests or not (run.options.batch and run.sender.waiting):
+    if summary.requests or not (run.options.batch and run.waiting):
         lines.append(_spending(summary))
     if (summary.requests or has_new_rows) and len(summary.models) > 1:
         lines.append(console.by_model(summary.models, "accepted"))
-    if run.sender.waiting:
-        lines.append(run.sender.waiting)
+    if run.waiting:
+        lines.append(run.waiting)
     if has_new_rows or summary.unchanged:
         lines.append(f"Rows are in the table `{run.pipeline.table}` of {console.place(run.pipeline.database)}.")
     steps = _next_steps(summary, run, file)
@@ -82,12 +82,15 @@ def _describe(summary: Summary, run: Run, file: str) -> str:
 def _next_steps(summary: Summary, run: Run, file: str) -> list[tuple[str, ...]]:
     """Return the commands to suggest, each as a label and then its words. `file` is as the user typed it."""
     steps: list[tuple[str, ...]] = []
-    if run.sender.waiting:
+    if run.waiting:
         steps.append(("Collect the results later", "run", file, "--batch"))
     if summary.rejected:
         steps.append(("Review the rejects", "rejects", "export", file, "-o", "rejects.csv"))
-    if summary.stale and not (run.options.selection.refresh or run.sender.waiting):
-        fillable, unfilled = _read(summary, run, lambda store: count_fillable(Versions(store, run.brief))) or (0, 0)
+    if summary.stale and not (run.options.selection.refresh or run.waiting):
+        fillable, unfilled = _read(summary, run, lambda store: count_fillable(Versions(store, run.stage.brief))) or (
+            0,
+            0,
+        )
         if fillable:
             steps.append((f"Ask {counted(fillable, 'row')} only for new and changed fields", "run", file, "--fill"))
         if unfilled:
@@ -95,7 +98,7 @@ def _next_steps(summary: Summary, run: Run, file: str) -> list[tuple[str, ...]]:
             steps.append((label, "run", file, "--fill", "--retry-rejected"))
         steps.append((f"Redo {counted(summary.stale, 'stale row')}", "run", file, "--refresh"))
     ids = [word for id in run.options.selection.ids for word in ("--id", id)]
-    if ids and not (summary.requests or summary.accepted or summary.exit_code or run.sender.waiting):
+    if ids and not (summary.requests or summary.accepted or summary.exit_code or run.waiting):
         steps.append(("Send it again", "run", file, *ids, "--refresh", "--retry-rejected"))
     return steps
 
@@ -118,7 +121,7 @@ def _counts(summary: Summary, run: Run) -> str:
     reused = f" {summary.reused:,} reused the answer to the same text." * bool(summary.reused)
     replaced = f" {summary.replaced:,} replaced the row of an earlier text." * bool(summary.replaced)
     unfilled = f" {summary.unfilled:,} could not be filled." * bool(summary.unfilled)
-    if run.brief.many:
+    if run.stage.brief.many:
         read += _of_items(summary, run)
         replaced = f" Replaced or removed {counted(summary.replaced, 'earlier row')}." * bool(summary.replaced)
         unfilled = f" {counted(summary.unfilled, 'row')} could not be filled." * bool(summary.unfilled)

@@ -109,7 +109,7 @@ class ApplyCall:
                 raise
             finally:
                 # Until there is a result, an exception must not lose what was paid for.
-                held.is_kept |= run.sender.models.spending.total.requests > 0
+                held.is_kept |= run.spending.total.requests > 0
             result = self._result(source, summary, nullcontext(held.store))
             held.is_kept &= bool(stop_signal.is_urgent or summary.pending)
             if was_resumed and summary.unchanged:

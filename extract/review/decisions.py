@@ -23,7 +23,7 @@ from extract.schema.versions import refitted_corrections
 from extract.store.db import OF_A_REVIEW, RejectStatus, chunks, now
 from extract.store.review import ReviewItem, samples
 from extract.store.review import items as review_items
-from extract.store.rows import ResultTables, Writer, corrections, laid_over, ledger, note_edit, review_number
+from extract.store.rows import Writer, corrections, laid_over, ledger, note_edit, review_number, tables_for
 from extract.store.schemas import Versions, check_stored, keeping_removed_fields, prepare_tables
 from extract.store.tasks import new_run_id
 from extract.text import dump_json, parse_json
@@ -112,7 +112,7 @@ def prefilled(schema: Schema, item: ReviewItem) -> JsonObject:
 def writer_for_decisions(versions: Versions, keep: Sequence[str]) -> tuple[Writer, RunStopped | None]:
     """Fit the tables to the schema, which takes the table's lock. Return their writer, and any failed rebuild."""
     store, brief = versions.store, versions.brief
-    results = ResultTables(store, brief.schema.layout, keep)
+    results = tables_for(store, brief.schema.layout, keep)
     writer = Writer(store, results, f"{new_run_id()}{OF_A_REVIEW}", brief.fingerprint)
     return writer, prepare_tables(writer, brief.schema)
 

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from itertools import chain, count, islice, takewhile
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from extract.config.pipeline import OverriddenSource, Pipeline
 from extract.errors import RunStopped
@@ -96,10 +96,10 @@ class Intake:
         """Whether tonight's source has any document that has an original."""
         return bool(self._document_files) or self._staged.files.has_any
 
-    def bring_back_files(self, *to_be_asked: "sa.ColumnElement[bool]") -> None:
+    def bring_back_files(self, *to_be_asked: "sa.Select[Any]") -> None:
         """Give the unfinished documents their files, where they lack them and the source still has them.
 
-        `to_be_asked` are conditions on the ledger, which choose the settled rows that need theirs too.
+        `to_be_asked` are queries for the ids of the settled records that need theirs too.
         """
         store, staged, wanted = self._store, self._staged.files, {}
         if self._is_dry_run or self._stop_signal.stop or not self.has_documents:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from extract.backends import Backend, RunContext, backend_for
 from extract.config.pipeline import ModelSettings, RunSettings
 from extract.errors import ConfigError, ModelUnavailable, RunStopped, StopReason, UnusableModelError
+from extract.page_images import Sight
 from extract.runner.drawing import Drawer
 from extract.runner.model_session import ModelSession
 from extract.runner.steps import Steps
@@ -21,6 +22,30 @@ from extract.wording import setting, worded
 log = logging.getLogger("extract")
 
 
+class Account:
+    """What the model chains of one run have spent and found out together."""
+
+    def __init__(self, max_cost: float | None) -> None:
+        self.budget = Budget(max_cost)
+        self.spending = Spending()
+        # By label, so that no model is paid twice to show that it sees.
+        self.sights: dict[str, Sight] = {}
+        self.chains: list[ModelChain] = []
+        # By store, the counts and the system prompts that the run's line in the history adds up.
+        self.counts: dict[str, dict[str, int]] = {}
+        self.prompts: dict[str, str] = {}
+
+    @property
+    def mode(self) -> str | None:
+        """The mode of the first model that was asked anything."""
+        if not self.spending.total.requests:
+            return None
+        backends = (backend for chain in self.chains if chain.has_run for backend in chain.backends)
+        asked = [backend for backend in backends if self.spending.of(backend.settings.name).requests]
+        prompted = (backend for backend in asked if backend.prompts)
+        return next(prompted, asked[0] if asked else self.chains[0].main.backend).mode
+
+
 class ModelChain:
     """A session for each model, by its label, and the `steps` that take a job through them. Making it sends nothing."""
 
@@ -31,14 +56,16 @@ class ModelChain:
         run: RunSettings,
         stop_signal: StopSignal,
         user_code: UserCode | None = None,
+        account: Account | None = None,
     ) -> None:
         self.brief = brief
         self.stop_signal = stop_signal
-        self.budget = Budget(run.max_cost)
+        self.account = account = account or Account(run.max_cost)
+        self.budget, self.spending, self.has_run = account.budget, account.spending, False
+        account.chains.append(self)
         self._run = run
         shared = RunContext(brief, run.max_attempts, self.budget, user_code or UserCode(brief), stop_signal)
         self.sessions: dict[str, ModelSession] = {}
-        self.spending = Spending()
         self._drawer = Drawer()
         # The learned models whose files are there and cannot be used, each with the cause.
         self._unusable: list[tuple[ModelSettings, str | None]] = []
@@ -50,6 +77,7 @@ class ModelChain:
             if not (backend := self._available(settings, context)):
                 continue
             _check_price(backend, run)
+            backend.sight = account.sights.setdefault(label, backend.sight)
             self.sessions[label] = ModelSession(label, backend, self._drawer)
             self.spending.models.setdefault(settings.name, Totals(cost=0.0 if backend.price else None))
         self.first = next(iter(self.sessions.values()))
@@ -63,12 +91,6 @@ class ModelChain:
     def concurrency(self) -> int:
         """How many tasks are worth having in progress."""
         return max(backend.concurrency or self._run.concurrency for backend in self.backends)
-
-    @property
-    def mode(self) -> str | None:
-        """The mode of the first model that was asked anything."""
-        asked = (backend for backend in self.backends if self.spending.of(backend.settings.name).requests)
-        return next(asked, self.main.backend).mode if self.spending.total.requests else None
 
     @property
     def prompts(self) -> dict[str, str]:
@@ -85,13 +107,13 @@ class ModelChain:
                 return RunStopped(StopReason.LEARNED_MODEL, f"{message}\n{fix}")
         return None
 
-    def run_and_close(self, driver: Callable[[], Awaitable[RunStopped | None]]) -> None:
-        """Run a driver to its end, and close the sessions. Any trouble that it returns is left in the stop signal."""
+    def run_and_close(self, driver: Callable[[], Awaitable[RunStopped | None]]) -> RunStopped | None:
+        """Run a driver to its end, close the sessions, and return the trouble that the driver returns."""
+        self.has_run = True
 
-        async def work() -> None:
+        async def work() -> RunStopped | None:
             try:
-                if trouble := await driver():
-                    self.stop_signal.request(trouble)
+                return await driver()
             finally:
                 self._drawer.close()
                 for session in self.sessions.values():
@@ -99,7 +121,7 @@ class ModelChain:
 
         # With a factory, the calling program's own event loop stays the thread's current one.
         with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
-            runner.run(work())
+            return runner.run(work())
 
     def _available(self, settings: ModelSettings, context: RunContext) -> Backend | None:
         """Make the model's backend. Return None for a learned model that cannot answer, if another model follows it."""
@@ -137,7 +159,8 @@ class Budget:
                     f"${self._spent + self._unbilled:.4g} is spent, and one more request could cost ${amount:.4g}. "
                     "Run again to go on,"
                 )
-            self._settled.clear()
+            # An event belongs to one loop, and each stage of a run has its own.
+            self._settled = asyncio.Event() if self._settled.is_set() else self._settled
             await self._settled.wait()
         self._reserved += amount
         self._in_flight += 1

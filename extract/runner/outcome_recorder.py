@@ -14,7 +14,7 @@ from extract.spending import Spending, Totals
 from extract.store.db import chunks
 from extract.store.rows import Writer
 from extract.store.schemas import describe_failure
-from extract.store.tasks import load_checks, save_checks, update_run
+from extract.store.tasks import key_of_a_prompt, load_checks, save_checks, update_run
 from extract.store.work import Suspect, answered_from_cut_prompts, answered_since, recent_cut_counts, write_outcomes
 from extract.tasks import Outcome
 from extract.text import counted, dump_json
@@ -71,7 +71,9 @@ class OutcomeRecorder:
                 "rejected": self.rejected + len(reasons),
                 "reused": self.reused + sum(outcome.is_reused and outcome.job.goal.is_a_record for outcome in passed),
             }
-            update_run(store, self._writer.run_id, self.totals(added) | counts)
+            by_store = self._models.account.counts | {store.table: counts}
+            in_all = {key: sum(own[key] for own in by_store.values()) for key in counts}
+            update_run(store, self._writer.run_id, self.totals(added) | in_all)
             # A monitor's other findings, the cut prompts, are in the audit trail anyway.
             made = {key: found for _, monitor in self._monitors for key, found in monitor.findings.spot_checks.items()}
             if made != self._saved_checks:
@@ -79,6 +81,7 @@ class OutcomeRecorder:
         self._saved_checks = made
         self._models.spending.add(added)
         self.accepted, self.rejected, self.reused = counts.values()
+        self._models.account.counts = by_store
         for job, rejected in failed:
             if not job.goal.can_reject:
                 self._given_up += 1
@@ -141,12 +144,14 @@ class OutcomeRecorder:
         spending = Spending()
         spending.add(self._models.spending)
         spending.add(added or Spending())
-        mode = self._models.mode or (self._models.main.backend.mode if spending.total.requests else None)
+        account = self._models.account
+        mode = account.mode or (self._models.main.backend.mode if spending.total.requests else None)
         totals = spending.total.as_dict() | {"mode": mode, "models": dump_json(spending.as_dict())}
         if len(prompts := self._models.prompts) == self._prompts_saved:
             return totals
         self._prompts_saved = len(prompts)
-        return totals | {"prompts": dump_json(prompts)}
+        account.prompts |= {key_of_a_prompt(self.store, key): prompt for key, prompt in prompts.items()}
+        return totals | {"prompts": dump_json(account.prompts)}
 
     @property
     def _attempted(self) -> int:

@@ -8,9 +8,9 @@ from contextlib import AbstractContextManager, aclosing, closing, nullcontext
 from typing import Any
 
 from extract.config.pipeline import Pipeline
-from extract.errors import RunStopped, StopReason
+from extract.errors import RunStopped
 from extract.runner.job_queue import StoredJobs, Work
-from extract.runner.model_chain import ModelChain
+from extract.runner.model_chain import Account, ModelChain
 from extract.runner.online import OnlineDriver
 from extract.runner.options import Options
 from extract.runner.outcome_recorder import OutcomeRecorder
@@ -18,31 +18,32 @@ from extract.runner.progress import Progress
 from extract.runner.twins import Twins, sent_texts
 from extract.schema.asking import Brief
 from extract.stop_signal import StopSignal
-from extract.store.db import Store, tables
+from extract.store.db import Store
 from extract.store.work import Queue
 from extract.tasks import Job
-from extract.text import counted
 
 
 class Sender:
     """Takes a queue's records to the pipeline's models, in the way that the options say. Making one sends nothing."""
 
-    def __init__(self, pipeline: Pipeline, brief: Brief, options: Options, stop_signal: StopSignal) -> None:
-        self._database, self._options = pipeline.database, options
+    def __init__(
+        self, pipeline: Pipeline, brief: Brief, options: Options, stop_signal: StopSignal, account: Account
+    ) -> None:
+        self._database = pipeline.database
+        self._wants_bar = options.wants_bar
         self._ray = self._in_batches = None
-        if options.ray is not None:
+        # The product's own schemas, which have no file, have no code to run there.
+        if options.ray is not None and pipeline.schema_file:
             from extract.runner.ray.cluster import RayExecutor
 
             self._ray = RayExecutor(options.ray, brief, pipeline.schema_file)
-        self.models = ModelChain(brief, pipeline.models, pipeline.run, stop_signal, self._ray)
+        self.models = ModelChain(brief, pipeline.models, pipeline.run, stop_signal, self._ray, account)
         if options.batch:
             from extract.runner.batch import InBatches
 
             self._in_batches = InBatches(self.models)
         # Whether an earlier run may have left answers to fetch, so that there is work even with nothing pending.
         self.collects = options.batch
-        # A sentence on the records whose answers are still on their way when the run ends.
-        self.waiting: str | None = None
 
     def estimate(self, store: Store, queue: Queue) -> dict[str, Any]:
         """Return what `send` would send, and what that would cost."""
@@ -57,22 +58,10 @@ class Sender:
         """Stay on the Ray cluster for the length of the block, if there is one and it has work to do."""
         return self._ray.on_cluster(self.models.stop_signal) if self._ray and queue.size() else nullcontext()
 
-    def send(self, queue: Queue, recorder: OutcomeRecorder) -> None:
-        """Work through the queue, and give each outcome to the recorder. Any trouble is left in the stop signal."""
+    def send(self, queue: Queue, recorder: OutcomeRecorder) -> RunStopped | None:
+        """Work through the queue, and give each outcome to the recorder. Return the trouble to end the run on."""
         send = self._in_batches.send if self._in_batches else self._send_at_once
-        self.models.run_and_close(lambda: send(Work(self.models, queue, recorder, self._database)))
-
-    def left_open(self, store: Store, queue: Queue) -> RunStopped | None:
-        """Return the stop for a run that ends with a batch open, and set `waiting`."""
-        if not store.count(tables.batches):
-            return None
-        from extract.store.batches import Batches
-
-        if not (batches := Batches(store).open()):
-            return None
-        where = f"{len(batches):,} open batches" if batches[1:] else "an open batch"
-        self.waiting = f"Waiting for {counted(queue.on_their_way(), 'record')} in {where}."
-        return RunStopped(StopReason.BATCH_OPEN, f"{self.waiting} Run with --batch later to collect.")
+        return self.models.run_and_close(lambda: send(Work(self.models, queue, recorder, self._database)))
 
     async def _send_at_once(self, work: Work) -> RunStopped | None:
         if not (size := work.queue.size()):
@@ -80,7 +69,7 @@ class Sender:
         trouble = await self._ask(work, work.queue.pages(), size)
         while (withdrawn := work.recorder.withdraw_untrusted()) and not work.models.stop_signal.stop:
             # Records of earlier runs would take this one past its limit, so they wait for the next.
-            has_no_limit = self._options.selection.limit is None
+            has_no_limit = work.queue.selection.limit is None
             ids = [suspect.id for suspect in withdrawn if has_no_limit or suspect.run_id == work.queue.run_id]
             trouble = await self._ask(work, work.queue.pages_among(ids), len(ids)) or trouble
         return trouble
@@ -89,7 +78,7 @@ class Sender:
         recorder, before = work.recorder, work.recorder.handled
         with (
             sent_texts(work.queue.twin_keys_on_their_way()) as on_their_way,
-            closing(Progress("Extracting", size, wants_bar=self._options.wants_bar)) as progress,
+            closing(Progress("Extracting", size, wants_bar=self._wants_bar)) as progress,
         ):
             jobs = StoredJobs(work, pages, Twins(on_their_way, work.models.brief.fingerprint))
             driver = OnlineDriver(work.models, jobs, lambda: progress.show(recorder.handled - before, recorder.note))

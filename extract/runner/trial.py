@@ -70,7 +70,8 @@ def extract_all(models: ModelChain, jobs: Sequence[Job]) -> list[Tried]:
     listed = _ListedJobs(jobs)
     with closing(Progress("Extracting", len(jobs))) as progress:
         driver = OnlineDriver(models, listed, lambda: progress.show(listed.handled))
-        models.run_and_close(lambda: driver.run(len(jobs)))
+        if trouble := models.run_and_close(lambda: driver.run(len(jobs))):
+            models.stop_signal.request(trouble)
     for outcome in listed.tried:
         if isinstance(outcome.result, Accepted) and outcome.job.goal.gives_a_row:
             models.spending.of(outcome.model or "").accepted += 1

@@ -33,6 +33,7 @@ from extract.store.db.tables import (
     batches,
     checks,
     corrections,
+    documents,
     edits,
     files,
     forgotten,

@@ -51,13 +51,15 @@ def _is_another_pipeline(stored: Owner, ours: Owner, pipeline: Pipeline) -> bool
         # Someone may be editing it, or it needs variables that are not set here.
         return not was_copied
     # Two files that differ only in how the same records are asked about, as in their model, are one pipeline.
-    return other.table == pipeline.table and _records_of(other) != _records_of(pipeline)
+    return any(
+        own.table == pipeline.table and _records_of(own) != _records_of(pipeline) for own in (other, *other.tables)
+    )
 
 
 def _records_of(pipeline: Pipeline) -> tuple[object, ...]:
     source = pipeline.source
     path = source.own_path if isinstance(source, OverriddenSource) else source.path
-    files = os.path.realpath(pipeline.schema_file), path and os.path.realpath(path)
+    files = pipeline.schema_file and os.path.realpath(pipeline.schema_file), path and os.path.realpath(path)
     return files, source.url, source.query, source.id, source.text
 
 

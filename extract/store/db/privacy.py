@@ -11,7 +11,7 @@ log = logging.getLogger("extract")
 
 def readers_of(store: Store) -> Readers:
     """Return those who could read every input that the pipeline has had, and can read a SQLite database's file."""
-    return Readers(store.noted("readers")) & _of_the_file(store)
+    return Readers(store.root.noted("readers")) & _of_the_file(store)
 
 
 def note_readers(store: Store, readers: Readers) -> None:

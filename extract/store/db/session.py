@@ -10,10 +10,11 @@ from typing import Any, Literal, TypeVar
 import sqlalchemy as sa
 
 from extract.config import secrets
-from extract.config.pipeline import Pipeline
+from extract.config.pipeline import WITHOUT_A_TABLE, Pipeline
 from extract.errors import ConfigError
 from extract.files import Readers
 from extract.store.db import tables
+from extract.store.db.conditions import ITS_INPUT
 from extract.store.db.database import Database, database_trouble
 from extract.store.db.dialects import dialect_of
 from extract.store.db.dialects.base import SqlDialect
@@ -43,6 +44,46 @@ class Store:
     is_in_memory: bool = False
     # Whether the pipeline has `many`.
     has_items: bool = False
+    # The store that has the pipeline's runs, if this is another: a kind's, or that of the questions about matches.
+    root_table: str | None = None
+    # Whether its inputs are documents, which are cut out of the root's records.
+    is_a_kind: bool = False
+
+    @property
+    def has_a_table(self) -> bool:
+        """False where no rows are made: of an inbox's records, of `other` and of the questions about matches."""
+        return not self.table.endswith(WITHOUT_A_TABLE)
+
+    @property
+    def root(self) -> "Store":
+        """The store that has the pipeline's runs and notices, and under `[kinds]` its records."""
+        if self.root_table is None:
+            return self
+        return Store(self.db, self.root_table, self.is_dry_run, on_missing=self.on_missing, file=self.file)
+
+    def of(self, pipeline: Pipeline, *, as_stored: bool = False) -> "Store":
+        """Return the store of a pipeline, or of one of its kinds, on this connection.
+
+        A read goes by what is stored, even if the pipeline has been edited since.
+        """
+        root = pipeline.root.table if pipeline.is_a_kind else None
+        keeps_evidence = pipeline.evidence and not pipeline.kinds
+        store = Store(self.db, pipeline.table, self.is_dry_run, keeps_evidence, pipeline.source.on_missing, self.file)
+        has_items = bool(store.noted("has_items")) if as_stored else pipeline.many
+        return replace(store, has_items=has_items, root_table=root, is_a_kind=pipeline.is_a_kind)
+
+    def kinds(self) -> list["Store"]:
+        """Return the stores of all the kinds that its records were ever divided into, and that of `other`."""
+        lines = tables.pipelines.c
+        found = self.db.execute(sa.select(lines.table_name, lines.has_items).where(lines.inbox == self.table))
+        return [
+            replace(self, table=table, has_items=bool(has_items), root_table=self.table, is_a_kind=True)
+            for table, has_items in sorted(map(tuple, found))
+        ]
+
+    def holder_of(self, input_id: str) -> tuple["Store", str]:
+        """Return the store and the id under which an input's files and words are kept."""
+        return (self.root, input_id.rpartition("#")[0]) if self.is_a_kind else (self, input_id)
 
     @property
     def needs_adoption(self) -> bool:
@@ -58,6 +99,12 @@ class Store:
 
     def values(self, column: sa.ColumnElement[Any], *conditions: sa.ColumnElement[bool]) -> Sequence[Any]:
         return self.db.execute(sa.select(column).where(self.ours(column.table), *conditions)).scalars().all()
+
+    def records_where(self, *conditions: sa.ColumnElement[bool]) -> sa.Select[Any]:
+        """Return a query for the ids of the source's records that have an entry here which meets the conditions."""
+        ledger, inputs = tables.ledger, tables.inputs
+        query = sa.select(inputs.c.cut_from).where(ITS_INPUT) if self.is_a_kind else sa.select(ledger.c.record_id)
+        return query.where(self.ours(ledger), *conditions).correlate(None)
 
     def add(self, shared: sa.Table, lines: Sequence[Mapping[str, Any]]) -> None:
         if lines:
@@ -95,6 +142,8 @@ def open_store(
     A dry run writes to a private copy, so it takes no lock. A read migrates such a copy, and not the database.
     """
     dialect = dialect_of(pipeline.database)
+    # One who writes any of a pipeline's tables holds them all, since a document may move from one to another.
+    written = {own.table: own for own in (pipeline.root, *pipeline.root.tables)} if access != "read" else {}
     with ExitStack() as stack:
         stack.enter_context(database_trouble(pipeline.database))
         if access != "create" and not dialect.exists:
@@ -111,17 +160,13 @@ def open_store(
             original, db = db, _connect(stack.enter_context(dialect.for_private_copy()), stack)
             db.dialect.keep_session(db.connection)
             if original:
-                dialect.copy_privately(original.connection, db.connection, pipeline.table)
+                dialect.copy_privately(original.connection, db.connection, pipeline.store_names)
         elif access != "read":
-            stack.enter_context(dialect.table_lock(db.connection, pipeline.table))
-            for statement in dialect.write_settings:
-                db.connection.exec_driver_sql(statement)
+            _lock(db, written, stack)
         db.migrate()
-        if access != "read":
-            check_owner(db, pipeline)
-        store = Store(db, pipeline.table, dry_run, pipeline.evidence, pipeline.source.on_missing, dialect.file)
-        # A read goes by what is stored, even if the pipeline has been edited since.
-        store = replace(store, has_items=bool(store.noted("has_items")) if access == "read" else pipeline.many)
+        for own in written.values():
+            check_owner(db, own)
+        store = Store(db, pipeline.table, dry_run, file=dialect.file).of(pipeline, as_stored=access == "read")
         if access != "create" and not store.count(tables.pipelines):
             raise _never_run(pipeline)
         if access != "read" and store.needs_adoption:
@@ -137,6 +182,13 @@ def store_in_memory(table: str, *, has_items: bool = False) -> Store:
     db.prepare()
     db.migrate()
     return Store(db, table, is_in_memory=True, has_items=has_items)
+
+
+def _lock(db: Database, names: Iterable[str], stack: ExitStack) -> None:
+    for name in names:
+        stack.enter_context(db.dialect.table_lock(db.connection, name))
+    for statement in db.dialect.write_settings:
+        db.connection.exec_driver_sql(statement)
 
 
 def _connect(dialect: SqlDialect, stack: ExitStack) -> Database:

@@ -11,7 +11,7 @@ from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, Text
 
 from extract.store.db.types import BYTES, INSTANT
 
-VERSION = "0009"
+VERSION = "0010"
 metadata = sa.MetaData()
 
 
@@ -22,7 +22,7 @@ class State(StrEnum):
     DISMISSED = "dismissed"
     # An item whose record has a new text, until the list of that text is answered.
     UNLISTED = "unlisted"
-    # An item that its record no longer has. The entry stays, so that its number is given to no other.
+    # An item that its record no longer has, or a document that has left its kind. The entry stays, with its number.
     GONE = "gone"
 
 
@@ -114,6 +114,8 @@ pipelines = _keyed(
     Column("has_items", Boolean),
     # The names of the notices that have been given, with spaces between them.
     Column("notices", Text),
+    # For a kind, the store of the records that its documents are cut from.
+    Column("inbox", Text),
 )
 
 # How each learned model has fared in its checks against the fallback.
@@ -192,9 +194,32 @@ inputs = _keyed(
     Column("file_has_left", Boolean),
     # Where its pages begin and end, as `dump_pages` gives that. Null where the text's own marks tell.
     Column("page_bounds", Text),
+    # A document's record, and its pages there, such as "3-4". All three are null without `[kinds]`.
+    Column("cut_from", Text),
+    Column("page_range", Text),
+    # As `Cut.dump` gives it. A document has this in place of a text, unless its record's text has changed since.
+    Column("cut", Text),
     # The text comes last, so that a scan of the other columns need not read it.
     Column("text", Text, nullable=False),
     sa.Index("extract_records_seq", "table_name", "seq", unique=True),
+)
+
+# The documents that each record has been divided into. Each is an input of its kind's store.
+documents = _keyed(
+    "extract_documents",
+    Column("record_id", Text, primary_key=True),
+    Column("number", Integer, primary_key=True),
+    # Null once the record no longer has it. The line stays, so that its number is given to no other.
+    Column("kind", Text),
+    Column("first_page", Integer, nullable=False),
+    Column("last_page", Integer, nullable=False),
+    # The hash of the record's text that was divided.
+    Column("text_hash", Text, nullable=False),
+    # The kinds that the model could choose from, as JSON. Null if a person has chosen.
+    Column("choices", Text),
+    # The run or the review that gave it its kind.
+    Column("run_id", Text, nullable=False),
+    sa.Index("extract_documents_kind", "table_name", "kind"),
 )
 
 # The words of each page of an input that has any, as `pack_words` gives them.

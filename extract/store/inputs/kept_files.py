@@ -4,9 +4,9 @@ An inbox may be emptied long before a record is sent or reviewed. A file is stor
 have it. Being needed is a condition on the ledger, so whatever a kill leaves behind goes at the next sweep.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -14,7 +14,6 @@ from extract.pages import files_drawn_from
 from extract.store.db import (
     IS_A_DOCUMENT,
     IS_DELETED,
-    ITS_INPUT,
     LIVE,
     State,
     Store,
@@ -59,7 +58,8 @@ class StoredDocument(NamedTuple):
 
 
 def kept_file(store: Store, record_id: str, file_hash: str) -> bytes | None:
-    """Return one of a record's files, or None if it is not kept."""
+    """Return one of a record's files, or None if it is not kept. A document's are its record's."""
+    store, record_id = store.holder_of(record_id)
     is_its_own = sa.exists().where(
         store.ours(record_files), record_files.c.record_id == record_id, record_files.c.file_hash == file_hash
     )
@@ -71,6 +71,7 @@ def kept_file(store: Store, record_id: str, file_hash: str) -> bytes | None:
 
 def original_of(store: Store, record_id: str) -> Original | None:
     """Return what is known of a record's original, for as long as the record needs its files."""
+    store, record_id = store.holder_of(record_id)
     size = sa.select(sa.func.sum(sa.func.length(kept_files.c.content))).where(_ITS_FILE).scalar_subquery()
     query = sa.select(record_files.c.file_hash, record_files.c.ending, size).where(
         store.ours(record_files), record_files.c.record_id == record_id, record_files.c.ending.is_not(None)
@@ -113,23 +114,24 @@ def give_files(store: Store, staged: StagedFiles, documents: Sequence[StoredDocu
             link_files(store, staged, page)
 
 
-def documents_without_files(store: Store, *to_be_asked: sa.ColumnElement[bool]) -> list[StoredDocument]:
-    """Return the documents that need files and have none: the unfinished, and those that are `to_be_asked` about."""
+def documents_without_files(store: Store, *to_be_asked: sa.Select[Any]) -> list[StoredDocument]:
+    """Return the documents that need files and have none: the unfinished, and those with the ids `to_be_asked`."""
     has_files = sa.exists().where(store.ours(record_files), record_files.c.record_id == inputs.c.record_id)
     query = sa.select(inputs.c.record_id, inputs.c.raw_text, inputs.c.page_bounds).where(
-        store.ours(ledger), ITS_INPUT, ~IS_DELETED, IS_A_DOCUMENT, ~has_files
+        store.ours(inputs), IS_A_DOCUMENT, ~has_files
     )
     # Each condition has an index, which one query for them all would not use.
-    found = (store.db.execute(query.where(chosen).distinct()) for chosen in (*_unfinished(store), *to_be_asked))
+    found = (store.db.execute(query.where(inputs.c.record_id.in_(ids))) for ids in (*_unfinished(store), *to_be_asked))
     by_id = {id: StoredDocument(id, raw.partition(":")[0], bounds) for lines in found for id, raw, bounds in lines}
     return list(by_id.values())
 
 
 def drop_needless_files(store: Store) -> None:
     """Drop the files of the records that are settled, and give the room back."""
+    store = store.root
     settled = set(store.values(record_files.c.record_id))
-    for is_unfinished in _unfinished(store) if settled else ():
-        settled.difference_update(store.values(ledger.c.record_id, is_unfinished, ~IS_DELETED))
+    for unfinished in _unfinished(store) if settled else ():
+        settled.difference_update(store.db.execute(unfinished).scalars())
     for ids in chunks(sorted(settled)):
         store.delete(record_files, record_files.c.record_id.in_(ids))
     if drop_files_of_no_record(store):
@@ -146,8 +148,10 @@ def drop_files_of_no_record(store: Store) -> bool:
     return bool(hashes)
 
 
-def _unfinished(store: Store) -> list[sa.ColumnElement[bool]]:
-    """Return the conditions, any one of which says that a ledger entry waits for a model or for a person."""
-    under_review = sa.select(rejects.c.row_id).where(store.ours(rejects), rejects.c.status.in_(LIVE))
-    on_their_way = sa.select(tasks.c.row_id).where(store.ours(tasks), tasks.c.state.in_(ON_THEIR_WAY))
-    return [ledger.c.state == State.PENDING, ledger.c.row_id.in_(under_review), ledger.c.row_id.in_(on_their_way)]
+def _unfinished(root: Store) -> Iterator[sa.Select[Any]]:
+    """Yield queries for the ids of the records that wait for a model or for a person, or have a document that does."""
+    for store in (root, *root.kinds()):
+        under_review = sa.select(rejects.c.row_id).where(store.ours(rejects), rejects.c.status.in_(LIVE))
+        on_their_way = sa.select(tasks.c.row_id).where(store.ours(tasks), tasks.c.state.in_(ON_THEIR_WAY))
+        for waits in (ledger.c.state == State.PENDING, *map(ledger.c.row_id.in_, (under_review, on_their_way))):
+            yield store.records_where(waits, ~IS_DELETED)

@@ -26,7 +26,7 @@ from extract.store.rows import (
     stored_evidence_table,
     stored_tables,
 )
-from extract.store.tasks import OpenTasks, open_tasks_of
+from extract.store.tasks import OpenTasks, key_of_a_prompt, open_tasks_of
 from extract.tasks import Answer, Scope
 
 # A table, a position (None in the result table) and a column.
@@ -76,7 +76,7 @@ def _last_prompt(store: Store, tried: list[Any]) -> str | None:
         if attempt.kind == "reply" and not (scope := Scope.from_key(attempt.scope)).choices:
             stored = store.db.execute(sa.select(runs.c.prompts).where(runs.c.run_id == attempt.run_id)).scalar()
             prompts: dict[str, str] = json.loads(stored or "{}")
-            return prompts.get(scope.prompt_key(attempt.mode))
+            return prompts.get(key_of_a_prompt(store, scope.prompt_key(attempt.mode)))
     return None
 
 

@@ -49,7 +49,7 @@ from extract.store.rows.rejects import (
     with_dismissed_rows,
 )
 from extract.store.rows.replaced import count_replaced, keep_earlier_values
-from extract.store.rows.results import ResultTables, sample_rows, stored_tables
+from extract.store.rows.results import ResultTables, sample_rows, stored_tables, tables_for
 from extract.store.rows.row_changes import has_every_row_changed, id_sha256, note_every_row, note_rows, noted_since
 from extract.store.rows.since_marks import WITH_EVERY_ROW, next_mark, note_edit, run_for_since
 from extract.store.rows.words import add_words, pages_with_words

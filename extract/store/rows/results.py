@@ -268,6 +268,24 @@ class ResultTables:
         return {f"keep{index}": keep.get(name) for index, name in enumerate(self.keep)} if self.keep else {}
 
 
+class NoTables(ResultTables):
+    """Stands in where a store makes no rows."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, TableLayout((), ()), ())
+        self._has_marks = False
+
+    def delete(self, ids: Sequence[str]) -> None:
+        return
+
+    def mark_stale(self, fingerprint: str, ids: Sequence[str]) -> None:
+        return
+
+
+def tables_for(store: Store, layout: TableLayout, keep: Sequence[str]) -> ResultTables:
+    return ResultTables(store, layout, keep) if store.has_a_table else NoTables(store)
+
+
 def stored_tables(store: Store) -> list[sa.Table]:
     """Return the result table, then its children, as they are in the database: the columns of removed fields too.
 

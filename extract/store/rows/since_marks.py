@@ -25,7 +25,7 @@ def note_edit(store: Store) -> None:
 
 def next_mark(store: Store) -> str:
     """Return `next_since`, or "" before any run has ended. Rows that are read afterwards hold all that it covers."""
-    ended = sa.select(runs.c.run_id, runs.c.started_at).where(store.ours(runs), runs.c.ended_at.is_not(None))
+    ended = sa.select(runs.c.run_id, runs.c.started_at).where(store.root.ours(runs), runs.c.ended_at.is_not(None))
     if not (run := store.db.execute(ended.order_by(runs.c.started_at.desc()).limit(1)).first()):
         return ""
     later = sa.select(edits.c.edit_id).where(store.ours(edits), edits.c.made_at >= run.started_at)
@@ -40,7 +40,7 @@ def run_for_since(store: Store, mark: str) -> Any:
     run = store.db.execute(query.where(runs.c.run_id == run_id)).first()
     if not run:
         what = f"no run of `{store.table}`"
-    elif run.table_name != store.table:
+    elif run.table_name != store.root.table:
         what = f"a run of `{run.table_name}`, not of `{store.table}`"
     elif edit_id and not store.count(edits, edits.c.edit_id == edit_id):
         what = f"from after an import or a `forget` that `{store.table}` no longer has"

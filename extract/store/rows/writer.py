@@ -77,7 +77,7 @@ class Writer:
         reviewed = [settlement.row.id for settlement in settlements if settlement.row.is_under_review]
         close_rejects(self.store, reviewed, RejectStatus.SUPERSEDED)
         accepted = [(given, given.result) for given in settlements if isinstance(given.result, Accepted)]
-        if accepted and not self.store.is_in_memory:
+        if accepted and self.store.has_a_table and not self.store.is_in_memory:
             self._store_rows(accepted)
         if rejected := [(given, given.result) for given in settlements if isinstance(given.result, Rejected)]:
             open_rejects(self.store, rejected, self.run_id, self.fingerprint)

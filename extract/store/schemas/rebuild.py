@@ -60,6 +60,10 @@ def prepare_tables(writer: Writer, schema: Schema, check_stop: Callable[[], None
 
     Return how the command has to end, if a rebuild turned rows into rejects.
     """
+    if not writer.store.has_a_table:
+        if not writer.store.count(pipelines):
+            _register(writer)
+        return None
     try:
         failed_rebuild = _fit_tables(writer, schema, check_stop)
     except ColumnConflictError as conflict:
@@ -87,10 +91,7 @@ def _fit_tables(writer: Writer, schema: Schema, check_stop: Callable[[], None]) 
             unfinished.rebuild_had_rows = not changes[0].is_new and unfinished.rebuild_had_rows is not False
         changes += [writer.evidence.plan_change()] if writer.evidence else []
         if not store.count(pipelines):
-            first = {"fingerprint": writer.fingerprint, "next_reject": 1 + secrets.randbelow(900_000)}
-            store.db.execute(
-                pipelines.insert().values(table_name=store.table, baseline="[]", has_items=store.has_items, **first)
-            )
+            _register(writer)
         if any(change.new_columns for change in changes):
             # First, since MySQL commits each change to a table by itself.
             note_every_row(store)
@@ -98,6 +99,14 @@ def _fit_tables(writer: Writer, schema: Schema, check_stop: Callable[[], None]) 
         with store.db.step():
             rebuilt = _fit_rows(writer, schema, unfinished, check_stop)
     return _report(store, rebuilt) if rebuilt else None
+
+
+def _register(writer: Writer) -> None:
+    store = writer.store
+    first = {"fingerprint": writer.fingerprint, "next_reject": 1 + secrets.randbelow(900_000), "baseline": "[]"}
+    store.add(
+        pipelines, [first | {"has_items": store.has_items, "inbox": store.root_table if store.is_a_kind else None}]
+    )
 
 
 def _check_the_form_of_the_rows(store: Store) -> None:

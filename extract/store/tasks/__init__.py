@@ -16,4 +16,12 @@ from extract.store.tasks.open_tasks import (
     rows_with_tasks,
     was_given_up,
 )
-from extract.store.tasks.runs import load_checks, new_run_id, save_checks, spending_in_all, spending_of, update_run
+from extract.store.tasks.runs import (
+    key_of_a_prompt,
+    load_checks,
+    new_run_id,
+    save_checks,
+    spending_in_all,
+    spending_of,
+    update_run,
+)

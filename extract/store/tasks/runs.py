@@ -29,6 +29,11 @@ def update_run(store: Store, run_id: str, values: dict[str, Any]) -> None:
     store.db.write_many(_UPDATE_RUN, [{"run": run_id, **values}])
 
 
+def key_of_a_prompt(store: Store, key: str) -> str:
+    """Return the key of one of this store's system prompts, in a run that may have those of several."""
+    return f"{store.table}: {key}" if store.root_table else key
+
+
 def spending_of(run: Any) -> Spending:
     """Return what a run spent, by model. `run` is its line in the history, as a mapping."""
     by_model = json.loads(run["models"]) if run["models"] else {run["model"]: run}
@@ -38,7 +43,9 @@ def spending_of(run: Any) -> Spending:
 def spending_in_all(store: Store) -> Spending:
     """Return what all runs have spent, for each model that was sent a request."""
     spending = Spending()
-    query = sa.select(*(runs.c[name] for name in ("model", "models", "cost_usd", *_TOTALS))).where(store.ours(runs))
+    query = sa.select(*(runs.c[name] for name in ("model", "models", "cost_usd", *_TOTALS))).where(
+        store.root.ours(runs)
+    )
     for run in store.db.execute(query.order_by(runs.c.started_at)).mappings():
         spending.add(Spending({model: spent for model, spent in spending_of(run).models.items() if spent.requests}))
     return spending

@@ -70,6 +70,8 @@ class RecordCounts:
     stale: int
     # By table, how many rows this run has `accepted` and `rejected`.
     tables: dict[str, dict[str, int]]
+    # The rows that a changed text has replaced.
+    replaced: int = 0
 
 
 class Queue:

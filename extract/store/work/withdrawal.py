@@ -27,8 +27,10 @@ class Suspect(NamedTuple):
 def answered_since(store: Store, model: str, since: datetime) -> list[Suspect]:
     """Return the rows that stand as this model left them, at that moment or later."""
     started = runs.c.started_at
-    first = store.db.execute(sa.select(sa.func.max(started)).where(store.ours(runs), started <= since)).scalar()
-    in_those_runs = ledger.c.run_id.in_(sa.select(runs.c.run_id).where(store.ours(runs), started >= (first or since)))
+    first = store.db.execute(sa.select(sa.func.max(started)).where(store.root.ours(runs), started <= since)).scalar()
+    in_those_runs = ledger.c.run_id.in_(
+        sa.select(runs.c.run_id).where(store.root.ours(runs), started >= (first or since))
+    )
     # A record whose audit trail is gone may have been answered at any time in its run.
     answered = sa.select(sa.func.max(attempts.c.at)).where(_ITS_ATTEMPT, attempts.c.model == model).scalar_subquery()
     is_late = sa.func.coalesce(answered >= since, sa.true())

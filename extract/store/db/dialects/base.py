@@ -103,8 +103,8 @@ class SqlDialect(ABC):
         return nullcontext(self)
 
     @abstractmethod
-    def copy_privately(self, source: sa.Connection, copy: sa.Connection, table: str) -> None:
-        """Give `copy` all that is stored for this pipeline, so that nothing it writes reaches or holds up `source`."""
+    def copy_privately(self, source: sa.Connection, copy: sa.Connection, stores: Sequence[str]) -> None:
+        """Give `copy` all that is stored under these names, so that nothing it writes reaches or holds up `source`."""
 
     def could_wait(self, connection: sa.Connection) -> bool:
         """Tell whether a transaction that begins now might have to wait, for a network or for another writer."""

@@ -1,6 +1,6 @@
 """MySQL and MariaDB."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
@@ -131,7 +131,7 @@ class MySql(SqlDialect):
         """Give a SQLite database, since MySQL cannot name a temporary table twice in one query."""
         return Sqlite(self.url).for_private_copy()
 
-    def copy_privately(self, source: sa.Connection, copy: sa.Connection, table: str) -> None:
+    def copy_privately(self, source: sa.Connection, copy: sa.Connection, stores: Sequence[str]) -> None:
         """Copy the rows with the unique indexes, and without checks, triggers or foreign keys."""
         present = set(sa.inspect(source).get_table_names())
         source.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
@@ -139,15 +139,15 @@ class MySql(SqlDialect):
         copy.exec_driver_sql("BEGIN")
         results: list[str] = []
         if tables.owned.name in present:
-            results += source.scalars(sa.select(tables.owned.c.name).where(tables.owned.c.table_name == table))
+            results += source.scalars(sa.select(tables.owned.c.name).where(tables.owned.c.table_name.in_(stores)))
         shared = [*tables.metadata.tables, *tables.RETIRED, tables.version.name]
         # Other tables of a similar name are copied empty, to see a name that is taken. So the register is copied whole.
-        for name in (name for name in present if name in (*shared, *results) or name.startswith(table)):
+        for name in (name for name in present if name in (*shared, *results) or name.startswith(tuple(stores))):
             original = sa.Table(name, sa.MetaData(), autoload_with=source, resolve_fks=False)
             rows = sa.select(*(sa.type_coerce(column, sa.types.NullType()) for column in original.c))
             if name not in (*results, tables.owned.name, tables.version.name):
                 is_wanted = name in shared and name != tables.kept_files.name
-                rows = rows.where(original.c.table_name == table if is_wanted else sa.false())
+                rows = rows.where(original.c.table_name.in_(stores) if is_wanted else sa.false())
             _copy_table(source, copy, original, rows)
         copy.exec_driver_sql("COMMIT")
         source.exec_driver_sql("COMMIT")

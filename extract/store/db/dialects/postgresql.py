@@ -1,6 +1,6 @@
 """PostgreSQL."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, cast
 
@@ -25,7 +25,7 @@ _SESSION_SETTINGS = """
 _DESCRIBE = sa.text("""
     SELECT format('%s.%I', relnamespace::regnamespace, relname) AS original,
         format('pg_temp.%I', relname) AS copy,
-        format('WHERE table_name = %L', CAST(:pipeline AS text)) AS only_ours,
+        format('WHERE table_name = ANY(%L)', CAST(:stores AS text[])) AS only_ours,
         (SELECT string_agg(quote_ident(attname), ', ') FROM pg_attribute
             WHERE attrelid = pg_class.oid AND attnum > 0 AND NOT attisdropped AND attgenerated = '') AS columns,
         ARRAY(SELECT format('CONSTRAINT %I %s', conname, pg_get_constraintdef(oid)) FROM pg_constraint
@@ -105,14 +105,14 @@ class PostgreSql(SqlDialect):
             raise table_is_held(table)
         yield
 
-    def copy_privately(self, source: sa.Connection, copy: sa.Connection, table: str) -> None:
+    def copy_privately(self, source: sa.Connection, copy: sa.Connection, stores: Sequence[str]) -> None:
         """Hide the real tables behind temporary ones of the same names, which have no triggers or foreign keys."""
         shared = [*tables.metadata.tables, *tables.RETIRED, tables.version.name]
         results: list[str] = []
         # All goes through the one connection, since a pooler may have no second one to lend.
         if sa.inspect(copy).has_table(tables.owned.name):
-            results += copy.scalars(sa.select(tables.owned.c.name).where(tables.owned.c.table_name == table))
-        found = {name: copy.execute(_DESCRIBE, {"name": name, "pipeline": table}).first() for name in shared + results}
+            results += copy.scalars(sa.select(tables.owned.c.name).where(tables.owned.c.table_name.in_(stores)))
+        found = {name: copy.execute(_DESCRIBE, {"name": name, "stores": stores}).first() for name in shared + results}
         copy.execute(_TEMPORARY_FIRST)
         copy.rollback()
         with self.transaction_mode(copy) as transaction, transaction:

@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, cast
@@ -126,7 +126,7 @@ class Sqlite(SqlDialect):
         with _temporary_file_trouble("a copy of the database", sqlite3.Error, sa.exc.OperationalError):
             yield Sqlite(_TEMPORARY)
 
-    def copy_privately(self, source: sa.Connection, copy: sa.Connection, table: str) -> None:
+    def copy_privately(self, source: sa.Connection, copy: sa.Connection, stores: Sequence[str]) -> None:
         """Copy the whole file, and so the user's triggers too, with the tables that they touch."""
         original, target = (cast(sqlite3.Connection, end.connection.driver_connection) for end in (source, copy))
         original.backup(target)
