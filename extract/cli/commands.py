@@ -48,6 +48,7 @@ _json = click.option("--json", "as_json", is_flag=True, help="Print one JSON obj
 _database = click.option(
     "--database", metavar="URL", type=_ANY_PATH, help="A SQLite path or a URL, in place of the pipeline's."
 )
+_kind = click.option("--kind", metavar="NAME", help="With [kinds], the kind of document that is meant.")
 _input = click.option(
     "--input", metavar="PATH", type=_ANY_PATH, help="A file, folder, glob or URL, in place of the pipeline's source."
 )
