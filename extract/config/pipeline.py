@@ -338,7 +338,7 @@ class Pipeline(KindSettings):
             raise ConfigError(f"{self._file or 'The pipeline'} has no [kinds]. Leave out --kind.")
         name = next((known for known in (*self.kinds, OTHER) if known.casefold() == name.casefold()), name)
         if name == OTHER:
-            own = {"table": self.table.removesuffix(_OF_KINDS) + _OF_OTHER, "evidence": False}
+            own = {"table": self.name + _OF_OTHER, "evidence": False}
         elif settings := self.kinds.get(name):
             own = {key: getattr(settings, key) for key in settings.model_fields_set} | {"table": name}
             own["instructions"] = "\n\n".join(filter(None, [self.instructions.strip(), settings.instructions.strip()]))
@@ -347,6 +347,20 @@ class Pipeline(KindSettings):
         pipeline = self.model_copy(update=own | {"kinds": {}})
         pipeline._inbox = self
         return pipeline
+
+    def one_table(self, kind: str | None) -> "Pipeline":
+        """Return the pipeline of the table that a command is about. `kind` is needed where there are several."""
+        if kind is None and len(self.kinds) > 1:
+            raise ConfigError(f"This pipeline has several tables. Give --kind with one of: {', '.join(self.kinds)}.")
+        chosen = self.tables[0] if kind is None else self.kind(kind)
+        if not chosen.schema_file:
+            raise ConfigError(f"`{OTHER}` has no schema and no table. Give --kind one of: {', '.join(self.kinds)}.")
+        return chosen
+
+    @property
+    def name(self) -> str:
+        """What messages call it: its table, or with `kinds` the whole pipeline."""
+        return self.table.removesuffix(_OF_KINDS)
 
     @property
     def root(self) -> "Pipeline":

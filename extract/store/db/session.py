@@ -203,7 +203,7 @@ class NeverRun(ConfigError):
 
 def _never_run(pipeline: Pipeline) -> NeverRun:
     return NeverRun(
-        f"{secrets.masked(pipeline.database)} holds nothing for `{pipeline.table}` yet. "
+        f"{secrets.masked(pipeline.database)} holds nothing for `{pipeline.name}` yet. "
         "Start with `extract run`, or give the --database that the run used."
     )
 
