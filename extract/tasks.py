@@ -62,6 +62,9 @@ class Scope:
     is_about_repeats: bool = False
     # The most characters of headings that are shown above the part, or above each stretch.
     headings: int = 0
+    # Where the part is a window for dividing: its first and last page, and the middles of those that are too long.
+    pages: tuple[int, ...] = ()
+    left_out: tuple[Span, ...] = ()
     # Where those pages stand in the record's text that go as images. It is the same question with them or without.
     images: tuple[Span, ...] = field(default=(), compare=False)
 
@@ -102,8 +105,10 @@ class Scope:
     @classmethod
     def from_key(cls, key: str | None) -> Self:
         stored = json.loads(key or "{}")
-        paths = {name: tuple(map(tuple, stored.get(name, ()))) for name in ("choices", "fill", "stretches", "images")}
-        return cls(**stored | paths | {"part": Part(**stored["part"]) if "part" in stored else None})
+        nested = "choices", "fill", "stretches", "left_out", "images"
+        stored |= {name: tuple(map(tuple, stored.get(name, ()))) for name in nested}
+        stored["pages"] = tuple(stored.get("pages", ()))
+        return cls(**stored | {"part": Part(**stored["part"]) if "part" in stored else None})
 
 
 WHOLE = Scope()
@@ -186,6 +191,10 @@ class Goal:
     def passage(self, row: Row) -> tuple[Span, ...]:
         """Return the stretches of the record that `text` is made of, unless that is all of it."""
         return ()
+
+    def asks_about(self, row: Row, scope: Scope) -> tuple[Span, ...]:
+        """Return the stretches of the record that a question is about, unless that is all of it."""
+        return ((scope.part.new_from, scope.part.end),) if scope.part else scope.stretches or self.passage(row)
 
     def prepare(self, task: "Task") -> None:
         """Add to a planned task what the model is told besides, such as a note."""

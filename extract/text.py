@@ -53,6 +53,17 @@ def printable(text: str) -> str:
     return _CONTROLS.sub("\ufffd", text.replace("\r\n", "\n").replace(PAGE_BREAK, "\n\n"))
 
 
+def context_length(text: str) -> int:
+    """Return where a document's own text begins, below any context that it was cut out with."""
+    return text.find(CONTEXT_END) + len(CONTEXT_END) if text.startswith(CONTEXT_START) else 0
+
+
+def in_the_document(places: list[tuple[int, int]], text: str) -> list[tuple[int, int]]:
+    """Return a value's places in a document's own text, or else those in its context."""
+    start = context_length(text)
+    return (start and [place for place in places if place[0] >= start]) or places
+
+
 def excerpt(text: str, width: int) -> str:
     """Return one printable line of at most `width` characters."""
     line = printable(" ".join(text.split(maxsplit=width)[:width]))

@@ -150,7 +150,9 @@ def _characters(part: Part) -> str:
 
 def _about(scope: Scope, parts: list[Part]) -> str:
     about = [f"to fill {dotted(*scope.fill)}"] if scope.fill else []
-    if part := scope.part:
+    if scope.pages:
+        about.append("for pages {} to {}".format(*scope.pages))
+    elif part := scope.part:
         about.append(f"for part {parts.index(part) + 1}" if part in parts else f"for {_characters(part)}")
     if scope.stretches:
         purpose = "to learn whether an item repeats" if scope.is_about_repeats else "for items that may be missing"

@@ -15,7 +15,7 @@ from extract.grounding.locate import as_number, scalars_by_path
 from extract.grounding.masking import SHORTEST_LIKENESS, is_shown_by
 from extract.grounding.near import near_index
 from extract.records import FieldPath, JsonObject, Span, without_positions
-from extract.text import lazy_pattern
+from extract.text import in_the_document, lazy_pattern
 
 # How many places are looked at for one choice, so that time stays linear in a long list.
 _MOST_TRIED = 50
@@ -161,7 +161,7 @@ class _Finder:
         @lru_cache(maxsize=None, typed=True)
         def places_of(value: Any, context: FieldContext) -> list[Span]:
             """Return a value's places. Equal values share one list, unless their fields rule out different places."""
-            places = candidates.of(value)
+            places = in_the_document(candidates.of(value), text)
             return context.fitting(value, list(filterfalse(barred.surround, places)) if outside else places)
 
         self._context_of, self._places_of = context_of, places_of

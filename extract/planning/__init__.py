@@ -4,7 +4,7 @@ from extract.planning.excerpts import Excerpt, headings_above
 from extract.planning.job_planner import JobPlanner
 from extract.planning.lines import units_of
 from extract.planning.part_size import SHORTEST_TO_SPLIT, PartSize
-from extract.planning.parts import InParts, cancels_other_parts
+from extract.planning.parts import InParts, cancels_other_parts, kind_of_size
 from extract.planning.placing import Entry, Given, Placement, Reading
 from extract.planning.planner import Conclusion
 from extract.planning.sharing import Groups, RequestSize

@@ -36,7 +36,8 @@ class Excerpt:
     def __init__(self, text: str, scope: Scope) -> None:
         self.own = scope.spans or ((0, len(text)),)
         above = (span for own in self.own for span in headings_above(text, own, scope.headings))
-        self._spans = joined([*self.own, *above], text)
+        edges = sorted(edge for span in (*joined([*self.own, *above], text), *scope.left_out) for edge in span)
+        self._spans = list(zip(edges[::2], edges[1::2], strict=True))
         self.text = GAP.join(text[start:end] for start, end in self._spans)
         self._starts = list(accumulate((end - start + len(GAP) for start, end in self._spans), initial=0))
 

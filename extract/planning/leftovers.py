@@ -16,7 +16,7 @@ from extract.planning.merge import JoinedList, Merged
 from extract.planning.placing import Entry, Placement, Reading
 from extract.records import FieldPath, Problem, Span
 from extract.tasks import Scope
-from extract.text import excerpt
+from extract.text import context_length, excerpt
 
 # A scope is part of a key in the database, which has to stay short.
 _MOST_STRETCHES = 100
@@ -43,6 +43,8 @@ class Leftovers:
     def __init__(self, merged: Merged) -> None:
         self._merged = merged
         self._text = merged.text
+        # The lines of the mail that a document came with are never the document's items.
+        self._own_start = context_length(merged.text)
         self._lists = [listed for path, found in merged.lists.items() for listed in _placed_lists(path, found)]
         self._follow_ups = [reading for reading in merged.readings if reading.scope.stretches]
         self._fruitful = {reading for listed in self._lists for reading in listed.finders}
@@ -50,7 +52,8 @@ class Leftovers:
     @cached_property
     def pieces(self) -> list[Piece]:
         """What there is to ask about next, in the text's order."""
-        return sorted(set(self._like_pieces or self._after_early_stops() or self._half_seen_items()))
+        pieces = self._like_pieces or self._after_early_stops() or self._half_seen_items()
+        return sorted(piece for piece in set(pieces) if piece.unit >= self._own_start)
 
     def is_hopeless(self) -> bool:
         """Whether some piece has been asked about so often that the model will not get to it."""
@@ -85,6 +88,7 @@ class Leftovers:
             likeness = listed.likeness
             is_empty = not (has_items or listed.placement.entries) and listed.is_of_models
             like = list(likeness.table_rows()) if is_empty else likeness.unclaimed
+            like = [unit for unit in like if listed.placement.units.spans[unit][0] >= self._own_start]
             if like := [unit for unit in like if not listed.is_a_mention(unit)]:
                 taken, bounds = self._taken(listed), {*like, *map(listed.placement.unit_of, listed.placement.placed)}
                 pieces += [listed.piece_at(unit, bounds) for unit in like if unit not in taken]

@@ -32,6 +32,8 @@ _CLOSE_ENOUGH = 1.35
 _CLOSE_ENOUGH_IF_TRIES_COST = 2.5
 # A text this close to a refused length is not worth trying.
 NEARLY = 0.9
+# A reject for one of these shows that the text was not too long.
+HAS_FITTED = (Reason.NO_MATCH, Reason.INVALID)
 _MOST_OVERLAP = 500
 _OVERLAP_OF_A_LINE = 80
 _LINE_START = re.compile(r"(?<=[\n\f])")
@@ -69,8 +71,11 @@ class PartSize:
 
     @property
     def is_settled(self) -> bool:
-        close = _CLOSE_ENOUGH_IF_TRIES_COST if self.was_billed or self.all_at_once else _CLOSE_ENOUGH
-        return self.refused is None or self.refused <= self.fits * close
+        return self.refused is None or self.are_close(self.fits, self.refused)
+
+    def are_close(self, fits: int, refused: int) -> bool:
+        """Whether nothing between these two is worth trying."""
+        return refused <= fits * (_CLOSE_ENOUGH_IF_TRIES_COST if self.was_billed or self.all_at_once else _CLOSE_ENOUGH)
 
     def can_split(self, length: int) -> bool:
         return self.setting != "off" and length > SHORTEST_TO_SPLIT
@@ -87,8 +92,12 @@ class PartSize:
         # If it would need too many parts, it is tried whole, so that another record's refusal never rejects it.
         return (is_too_long or answers > _MARGIN) and 2 * max(length / (self.size or length), answers) <= MAX_PARTS
 
-    def is_trial(self, length: int) -> bool:
-        """Whether the reply to a text of this length may change the size, so that others like it should wait."""
+    def is_too_long_for_a_part(self, text: str) -> bool:
+        return len(text) > (self.size or len(text))
+
+    def is_trial(self, text: str) -> bool:
+        """Whether the reply to this text may change the size, so that others like it should wait."""
+        length = len(text)
         if self.refused is not None:
             return length > self.fits and self.can_split(length)
         return self.setting == "auto" and length > max(2 * self.fits, _SHORTEST_TRIAL)
@@ -103,7 +112,7 @@ class PartSize:
     def learn(self, text: str, verdict: Verdict, *, is_part: bool) -> None:
         """Learn from the verdict on a whole record's text, or on a part's."""
         length = len(text)
-        if not isinstance(verdict, Rejected) or verdict.reason in (Reason.NO_MATCH, Reason.INVALID):
+        if not isinstance(verdict, Rejected) or verdict.reason in HAS_FITTED:
             self.fits = max(self.fits, length)
             if self.refused is not None and self.fits >= self.refused:
                 self.refused = None

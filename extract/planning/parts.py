@@ -1,5 +1,6 @@
 """One model's work on a record that takes more than one answer: cover the text, complete its lists, and correct."""
 
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -17,6 +18,7 @@ from extract.planning.showing import Showing, seen_in
 from extract.records import Accepted, Part, Problem, Reason, Rejected, Span, Verdict
 from extract.schema.asking import value_at
 from extract.schema.layout import TypeNode
+from extract.schema.validation import Schema
 from extract.tasks import WHOLE, Answer, Job, Scope, Task
 from extract.text import counted, excerpt
 
@@ -39,6 +41,20 @@ _LEAST_ROOM_FOR_CHOICES = 600
 _ROOM_FOR_SOME_ITEMS = 3000
 # The most questions that one model is asked about one record, whatever their kind.
 MAX_QUESTIONS = 3 * MAX_PARTS
+
+
+class WithOwnParts(Schema, ABC):
+    """A schema whose answers are not values to be merged, and which has its own way with a long text."""
+
+    size: type[PartSize]
+
+    @abstractmethod
+    def next_step(self, job: Job, model: str, size: PartSize, answers: Sequence[Answer]) -> list[Task] | Verdict:
+        """Return the parts that one model's answers leave to ask about, or the verdict that they add up to."""
+
+
+def kind_of_size(schema: Schema) -> type[PartSize]:
+    return schema.size if isinstance(schema, WithOwnParts) else PartSize
 
 
 class InParts:
@@ -284,7 +300,7 @@ class InParts:
         if self._size.all_at_once:
             return False
         was_just_refused = bool(self._answers) and self._answers[-1].scope in self._failed
-        return was_just_refused or (not self._size.is_settled and self._size.is_trial(len(first.text)))
+        return was_just_refused or (not self._size.is_settled and self._size.is_trial(first.text))
 
     def _size_for(self, gap: Span) -> int:
         """Return the run's size, unless this stretch of this record was itself refused at about that size."""

@@ -21,6 +21,7 @@ from extract.records import FieldPath, JsonObject, Span
 from extract.schema.layout import TypeUnion
 from extract.schema.validation import comparable
 from extract.tasks import Scope
+from extract.text import in_the_document
 
 # An item's values are looked for this many lines or words to either side of it.
 _REACH = 8
@@ -60,7 +61,8 @@ class Reading:
         """Return the value's places in what was shown, as spans of the record's text."""
         if (key := repr(value)) not in self._found:
             spans = [] if isinstance(value, bool) else self._exact_places(value) or self._loose_places(value)
-            self._found[key] = list(map(self.excerpt.in_the_record, spans)) or self._near_places(value)
+            spans = list(map(self.excerpt.in_the_record, spans)) or self._near_places(value)
+            self._found[key] = in_the_document(spans, self.record_text)
         return self._found[key]
 
     def _near_places(self, value: Any) -> list[Span]:

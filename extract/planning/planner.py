@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from extract.config.pipeline import LEARNED_PREFIX
 from extract.planning.part_size import PartSize
-from extract.planning.parts import InParts, task_about
+from extract.planning.parts import InParts, WithOwnParts, kind_of_size, task_about
 from extract.planning.showing import Showing, seen_in
 from extract.records import Accepted, Input, Part, Problem, Reason, Rejected, Span, Verdict
 from extract.schema.layout import has_lists
@@ -78,7 +78,7 @@ class Planner:
             passed = last.model
         # A model that has left the pipeline is asked nothing more, but an answer that it finished is paid for.
         for model in dict.fromkeys(answer.model for answer in answers if answer.model not in self._sizes):
-            step = self._plan_for(job, model, PartSize(), answers)
+            step = self._plan_for(job, model, kind_of_size(self._schema)(), answers)
             if isinstance(step, InParts):
                 return step
             if isinstance(step, Conclusion) and not _is_for_the_next_model(job, step.verdict):
@@ -135,6 +135,9 @@ class Planner:
             # A second verdict on the whole is that on its completed answer.
             is_final = len(wholes) > 1 or not self._may_lack_items(job, model)
             return Conclusion(whole, model) if is_final else self._completed(job, model, size, own, whole)
+        if isinstance(self._schema, WithOwnParts):
+            found = self._schema.next_step(job, model, size, own)
+            return found if isinstance(found, list) else Conclusion(found, model, is_from_parts=True)
         in_parts = InParts(job, model, size, own, self._schema.shape)
         # Beside parts, a verdict on the whole is either the refusal that led to them, or their merged answer's.
         step = in_parts.next_step() if whole is None or is_too_much else whole

@@ -6,7 +6,7 @@ from itertools import chain, pairwise
 
 from extract.page_images import PageImage, Sight, images_of
 from extract.records import Matters, Part, Problem, Reason, Rejected, Span, united
-from extract.tasks import Answer, Job, Scope
+from extract.tasks import WHOLE, Answer, Job, Scope
 from extract.text import PICTURE_MARK
 
 # A page that is refused by itself is tried at each of these shares of its usual size. Then its text goes alone.
@@ -29,8 +29,8 @@ class Showing:
         self._passage = job.goal.passage(job.row)
         # Under "always", a task that has images is what stops the run for a model that cannot see.
         wanted = images_of(pages, sight.setting) if sight.may_see or sight.setting == "always" else []
-        self._wanted = _within(wanted, self._passage) if self._passage else wanted
-        self._images = [
+        self._wanted = _within(wanted, asked) if (asked := job.goal.asks_about(job.row, WHOLE)) else wanted
+        self.images = [
             image.scaled(_SCALES[times[image.span]]) for image in self._wanted if times[image.span] < len(_SCALES)
         ]
         # What stands between two pages, such as an attachment's name, goes with the second.
@@ -39,7 +39,7 @@ class Showing:
     @property
     def needs_parts(self) -> bool:
         """Whether the record has more images than one request holds."""
-        return len(self._images) > self.most and not self._passage
+        return len(self.images) > self.most and not self._passage
 
     def images_for(self, scope: Scope) -> list[PageImage]:
         """Return the images for a question, as far as one request holds them. A choice is made from the text."""
@@ -47,21 +47,23 @@ class Showing:
             return []
         if self._passage:
             # An item's own lines come last.
-            return self._images[-self.most :]
-        spans = [(scope.part.new_from, scope.part.end)] if scope.part else scope.stretches
-        return (_within(self._images, spans) if spans else self._images)[: self.most]
+            return self.images[-self.most :]
+        spans = self._job.goal.asks_about(self._job.row, scope)
+        images = _within(self.images, spans) if spans else self.images
+        # A window's first page has gone with the window before it.
+        return images[-self.most :] if scope.pages else images[: self.most]
 
     def images_at(self, spans: Sequence[Span]) -> list[PageImage]:
         """Return the images that a stored scope names."""
-        return [image for image in self._images if image.span in spans]
+        return [image for image in self.images if image.span in spans]
 
     def in_whole_pages(self, part: Part) -> Part:
         """Shorten a part to as many images as a request holds, and to whole pages unless one is too long by itself."""
         if self._passage:
             return part
         # A model gives all that it sees, so two parts that share a page could each give all of its items.
-        start = max([part.start, *(image.span[1] for image in self._images if image.span[1] <= part.new_from)])
-        own = _within(self._images, [(part.new_from, part.end)])
+        start = max([part.start, *(image.span[1] for image in self.images if image.span[1] <= part.new_from)])
+        own = _within(self.images, [(part.new_from, part.end)])
         left_out = own[self.most :] or [image for image in own if image.span[1] > part.end]
         cut = self._cut_before.get(left_out[0].span[0], left_out[0].span[0]) if left_out else part.end
         return Part(start, part.new_from, cut if cut > part.new_from else part.end)
@@ -70,12 +72,10 @@ class Showing:
         """Return a reject if the record needs images that this model would not get, so that no request is wasted."""
         job, sight = self._job, self._sight
         refused = f" {self._last_refusal.message}" if isinstance(self._last_refusal, Rejected) else ""
-        if sight.setting == "always" and (
-            len(self._images) < len(self._wanted) or (self.needs_parts and not can_split)
-        ):
+        if sight.setting == "always" and (len(self.images) < len(self._wanted) or (self.needs_parts and not can_split)):
             cause = refused or f" It has more than {self.most}, and `split` is off."
             return _incomplete(f"Not all of its pages can go to {self._model} as images.{cause}", sight)
-        if self._images:
+        if self.images:
             return None
         if is_only_pictures(job.text):
             unseen = '`images` is "off"' if sight.setting == "off" else sight.cause

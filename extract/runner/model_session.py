@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 
 from extract.backends import AttemptLog, Backend, Share
 from extract.errors import RunStopped, StopReason
-from extract.planning import SHORTEST_TO_SPLIT, Excerpt, PartSize, RequestSize
+from extract.planning import SHORTEST_TO_SPLIT, Excerpt, RequestSize, kind_of_size
 from extract.records import Rejected, Verdict
 from extract.runner.drawing import Drawer, FileOf
 from extract.store.db import Store, now
@@ -29,7 +29,7 @@ class ModelSession:
         self.label = label
         self._drawer = drawer
         self.backend = backend
-        self.part_size = PartSize(backend.settings.split, sight=backend.sight)
+        self.part_size = kind_of_size(backend.run.brief.schema)(backend.settings.split, sight=backend.sight)
         if isinstance(split := backend.settings.split, int) and split < SHORTEST_TO_SPLIT:
             name = setting(backend.settings.section, "split")
             log.warning("%s counts characters, and %d is very few for a part.", name, split)
@@ -151,12 +151,12 @@ class ModelSession:
         return result
 
     def _is_trial(self, task: Task) -> bool:
-        return task.can_split and not task.scope.stretches and self.part_size.is_trial(len(task.text))
+        return task.can_split and not task.scope.stretches and self.part_size.is_trial(task.text)
 
     def _is_too_long_by_now(self, task: Task) -> bool:
         if task.scope.is_whole:
             return self.part_size.must_split(task.text)
-        return len(task.text) > (self.part_size.size or len(task.text))
+        return self.part_size.is_too_long_for_a_part(task.text)
 
 
 def _records_per_request(backend: Backend) -> int:

@@ -85,7 +85,7 @@ def record_message(text: str, note: str, mode: Mode, *, is_tagged: bool = False)
 
 def note_on_images(task: Task) -> str:
     """Return what a model is told of a task's images, which may show more than the task is about."""
-    own = task.scope.spans or task.job.goal.passage(task.job.row)
+    own = task.job.goal.asks_about(task.job.row, task.scope)
     shows_more = own and not all(
         any(first <= start and end <= last for first, last in own) for start, end in task.scope.images
     )

@@ -10,7 +10,7 @@ from extract.grounding import TextIndex, scalars_of
 from extract.records import JsonObject, Problem, Reason, Rejected
 from extract.schema.layout import Field, TypeNode, TypeUnion
 from extract.schema.validation import Normaliser, Schema, comparable
-from extract.text import dump_json, excerpt
+from extract.text import context_length, dump_json, excerpt
 
 _VALUES_SHOWN = 3
 _FIX = (
@@ -36,7 +36,7 @@ def one_of(given: Sequence[JsonObject], schema: Schema, text: str, *, is_part: b
     may_be_pieces = is_part or holds_only_lists(schema.shape)
     if not given:
         return Rejected(Reason.INVALID, [Problem(_IN_ONE_ANSWER)]) if may_be_pieces else _several("very many answers")
-    answers = different(given, schema)
+    answers = _of_the_document(different(given, schema), schema, text)
     if len(answers) < 2:
         return answers[0] if answers else max(given, key=lambda answer: _says_no_match(answer, schema))
     if sum(not schema.shape.by_key.keys().isdisjoint(answer) for answer in answers) < 2:
@@ -52,6 +52,21 @@ def one_of(given: Sequence[JsonObject], schema: Schema, text: str, *, is_part: b
             pass
     differences = list(_differences(answers, schema.shape))
     return _several(f"{len(answers):,} different answers{_shown(*differences[0]) if differences else ''}", answers[0])
+
+
+def _of_the_document(answers: list[JsonObject], schema: Schema, text: str) -> list[JsonObject]:
+    """Leave out each answer that is about a document's context: what sets it apart stands there, and only there."""
+    if not (start := context_length(text)):
+        return answers
+    context, own = TextIndex(text[:start]), TextIndex(text[start:])
+
+    def is_about_the_context(answer: JsonObject) -> bool:
+        telling = (field for field, _ in _differences(answers, schema.shape) if not field.union.choices)
+        values = list(scalars_of([answer.get(field.name) for field in telling]))
+        places = [(bool(context.places(value)), bool(own.places(value))) for value in values]
+        return (True, False) in places and (False, True) not in places
+
+    return [answer for answer in answers if not is_about_the_context(answer)] or answers
 
 
 def _several(what_came_back: str, first: JsonObject | None = None) -> Rejected:

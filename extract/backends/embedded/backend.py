@@ -53,7 +53,8 @@ class EmbeddedBackend(ChatBackend):
 
     @property
     def _lacks_examples(self) -> bool:
-        return not any(example.gold for example in self.run.brief.examples)
+        brief = self.run.brief
+        return not (brief.schema.purpose or any(example.gold for example in brief.examples))
 
     @property
     def _how_to_add_examples(self) -> str:

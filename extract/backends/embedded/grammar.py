@@ -41,7 +41,7 @@ def grammar_for(answer_format: AnswerFormat, text: str, stated: Collection[Field
         lines.append("MARKED")
         rules.lines += _tagging(answer_format.tagged, text)
     answer = r' "\n" '.join(lines)
-    start = " | ".join(filter(None, [answer, _literal(NOTHING)]))
+    start = " | ".join(filter(None, [answer, answer_format.no_match_key and _literal(NOTHING)]))
     return "\n".join([f"start: {start}", *rules.lines]) + _COMMON
 
 

@@ -20,6 +20,8 @@ _MOST_CHARACTERS = 4000
 
 def system_prompt(brief: Brief) -> str:
     schema = brief.schema
+    if schema.purpose:
+        return "\n".join(filter(None, [schema.purpose, brief.instructions]))
     parts = [
         f"Extract these fields from the user's text. {schema.description}".strip(),
         *_field_lines(schema.shape, ()),

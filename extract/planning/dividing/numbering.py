@@ -1,6 +1,7 @@
 """A record's pages as dividing counts them: from 1, through its body and all its attachments."""
 
 import re
+from bisect import bisect_right
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
@@ -76,6 +77,10 @@ class Numbering:
         self.pages = [page for file in self.files for page in file.pages]
         # The columns that follow the document's own.
         self.trailer = self.pages[-1].span[1], len(self.text)
+
+    def number_at(self, offset: int) -> int:
+        """Return the number of the page that has this place in the text."""
+        return bisect_right(self.pages, offset, key=lambda page: page.span[0])
 
     def _add_files(self, start: int, end: int) -> None:
         """Begin a file for each attachment's line in a stretch that is on no page."""

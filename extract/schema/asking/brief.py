@@ -89,7 +89,7 @@ class Brief:
         if scope.shared:
             return self._derived(SharedSchema)
         of_a_part = ListPartSchema if isinstance(self.schema, ListSchema) else PartialSchema
-        return self if scope.is_whole else self._derived(of_a_part, scope.choices)
+        return self if scope.is_whole or self.schema.purpose else self._derived(of_a_part, scope.choices)
 
     @cached_property
     def _of_lists(self) -> "Brief":
