@@ -114,6 +114,7 @@ def test_only_the_given_ranges_are_asked_about_and_no_document_spans_what_lies_b
     assert tried.result.answer == answer(("orders", 2, 2), ("other", 3, 3), ("other", 5, 5))
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("limit", ["pages", "tokens"])
 def test_long_packets_are_divided_in_windows_whose_size_the_run_learns_once(project, provider, limit):
     provider.script = divider(most_pages=8 if limit == "pages" else None)
@@ -154,6 +155,7 @@ def test_a_document_whose_first_page_ends_a_window_is_not_lost_as_other(project,
     assert tried.result.answer == answer(("orders", 1, 1), ("invoices", 2, 3))
 
 
+@pytest.mark.exhaustive
 def test_pages_too_long_for_a_window_of_two_are_shown_without_their_middles(project, provider):
     provider.script, provider.context = divider(), 5000
     long = "\n" + "lorem ipsum\n" * 9000 + "End"
@@ -182,6 +184,7 @@ def test_an_answer_that_is_cut_off_makes_the_windows_smaller_for_the_run(project
     assert sum(len(pages_shown(seen)) > 10 for seen in provider.requests) <= 3
 
 
+@pytest.mark.exhaustive
 def test_a_prompt_that_the_server_cuts_is_divided_again_in_windows(project, provider):
     right, lost = divider(), Says(calls=[("divide", answer(("other", 1, 60)))], prompt_tokens=4096)
     provider.script = lambda seen: lost if seen.tokens > 4096 else right(seen)

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby
 
-from extract.planning.dividing.numbering import OTHER, Division
+from extract.config.pipeline import OTHER
+from extract.planning.dividing.numbering import Division
 from extract.planning.dividing.tagged import pages_in
 from extract.records import Accepted, JsonObject, Problem, Reason, Rejected, Verdict
 from extract.schema.asking import as_list

@@ -62,4 +62,5 @@ def _context(numbering: Numbering, first: NumberedPage) -> Iterator[Span | str]:
         stretches.append((file.headers[0], file.pages[0].span[1] if has_a_body else file.headers[1]))
     for start, end in [*stretches, numbering.trailer]:
         if shown := numbering.text[start : min(end, start + _MOST_OF_A_BODY)].rstrip():
-            yield from [(start, start + len(shown)), GAP if end - start > _MOST_OF_A_BODY else "\n"]
+            yield start, start + len(shown)
+            yield GAP if end - start > _MOST_OF_A_BODY else "\n"

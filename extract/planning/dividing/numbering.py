@@ -10,7 +10,6 @@ from extract.pages import Page, pages_of
 from extract.records import Input, Span
 from extract.text import ATTACHMENT_START, PAGE_BREAK
 
-OTHER = "other"
 _ATTACHMENT_LINE = re.compile(f"^{re.escape(ATTACHMENT_START)}(.*) ---\n", re.MULTILINE)
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import cast
 
+from extract.config.pipeline import OTHER
 from extract.planning.dividing.answers import DOCUMENTS, judged
-from extract.planning.dividing.numbering import OTHER
 from extract.planning.dividing.window_size import WindowSize
 from extract.planning.dividing.windows import Windows
 from extract.planning.part_size import PartSize

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from extract.planning.dividing.numbering import OTHER, Division, NumberedPage, numbering_of
+from extract.config.pipeline import OTHER
+from extract.planning.dividing.numbering import Division, NumberedPage, numbering_of
 from extract.planning.showing import is_only_pictures
 from extract.planning.unread import problems_of
 from extract.records import Input, Matters, Problem, Span, Unread

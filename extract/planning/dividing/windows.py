@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from extract.grounding import GAP
+from extract.config.pipeline import OTHER
 from extract.planning.dividing.answers import accepted, divisions_in
-from extract.planning.dividing.numbering import OTHER, Division, numbering_of
+from extract.planning.dividing.numbering import Division, numbering_of
 from extract.planning.dividing.tagged import TaggedPage, pages_in
 from extract.planning.dividing.window_size import FEWEST_PAGES, SHORTEST_WINDOW, Extent, WindowSize
 from extract.planning.excerpts import Excerpt

@@ -49,7 +49,8 @@ def stack(*pages):
 )
 def test_pages_are_counted_through_the_record_and_all_of_them_are_the_record_itself(read, name, content, count):
     record = read(name, content)
-    assert page_count(input := Input.of(record)) == count
+    input = Input.of(record)
+    assert page_count(input) == count
     whole = cut_out(input, 1, count).input
     assert (whole.text, whole.hash, whole.pages) == (record.text, record.text_hash, input.pages)
 
@@ -162,6 +163,7 @@ def test_a_file_of_another_format_rejects_the_record_only_if_no_kind_was_found(r
     assert cut_out(input, 2, 2).input.unread == input.unread
 
 
+@pytest.mark.exhaustive
 def test_junk_with_a_logo_is_no_reject(read):
     input = Input.of(read("m.eml", mail("Sale!", attached={"logo.png": saved(written("ACME").save, "PNG")}), ocr=True))
     assert unread_of_the_record(input, [Division("other", 1, page_count(input))], ()) == []
