@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from extract.grounding import GAP
 from extract.config.pipeline import OTHER
+from extract.grounding import GAP
 from extract.planning.dividing.answers import accepted, divisions_in
 from extract.planning.dividing.numbering import Division, numbering_of
 from extract.planning.dividing.tagged import TaggedPage, pages_in
