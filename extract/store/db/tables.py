@@ -52,11 +52,13 @@ class RejectStatus(StrEnum):
     ACCEPTED = "accepted"
     DISMISSED = "dismissed"
     RETRIED = "retried"
+    # A person gave its document another kind, or its record one.
+    MOVED = "moved"
     SUPERSEDED = "superseded"
 
 
 LIVE = (RejectStatus.OPEN, RejectStatus.OFFERED)
-DECIDED = (RejectStatus.ACCEPTED, RejectStatus.DISMISSED, RejectStatus.RETRIED)
+DECIDED = (RejectStatus.ACCEPTED, RejectStatus.DISMISSED, RejectStatus.RETRIED, RejectStatus.MOVED)
 # The end of the run id under which an import stores rows.
 OF_A_REVIEW = "-review"
 # In place of a `row_hash`: the row is not to be trusted, and its record is being asked again.
