@@ -55,9 +55,9 @@ class Prompt:
         examples = [
             example for example in brief.examples if not answer_format.tagged or len(example.text) <= LONGEST_TAGGED
         ]
-        for example in _covering(examples):
-            answer = answer_format.write(brief.answer_to(example), example.text)
-            self._opening += [_from_user(example.text), {"role": "assistant", "content": answer}]
+        worked = [(example.text, brief.answer_to(example)) for example in _covering(examples)]
+        for text, answer in (*brief.schema.lessons, *worked):
+            self._opening += [_from_user(text), {"role": "assistant", "content": answer_format.write(answer, text)}]
 
     def messages(self, text: str, re_asks: Sequence[str]) -> list[Message]:
         return [*self._opening, _from_user("\n\n".join([text, *re_asks]))]

@@ -87,7 +87,7 @@ class EmbeddedModel:
         plausible = _SPARE_TOKENS + len(request.text.encode()) + _TOKENS_PER_FIELD * fields
         cap = min(request.template.max_output_tokens, plausible, room)
         stated = example_values(self._brief.asking(WHOLE)).fields
-        grammar = grammar_for(answer_format, request.text, stated)
+        grammar = self._brief.schema.grammar(request.text) or grammar_for(answer_format, request.text, stated)
         completion = self._model.complete(messages, grammar, cap)
         written, usage = completion.text, completion.usage
         if completion.is_whole:

@@ -1,10 +1,13 @@
 """The question that divides a record: what a model is told, and the schema in which it answers."""
 
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 from typing import cast
 
 from extract.config.pipeline import OTHER
-from extract.planning.dividing.answers import DOCUMENTS, judged
+from extract.planning.dividing.answers import DOCUMENTS, accepted, judged
+from extract.planning.dividing.numbering import Division
+from extract.planning.dividing.tagged import pages_in, tagged
 from extract.planning.dividing.window_size import WindowSize
 from extract.planning.dividing.windows import Windows
 from extract.planning.part_size import PartSize
@@ -13,6 +16,7 @@ from extract.records import Corrections, JsonObject, Verdict
 from extract.schema.layout import TableLayout
 from extract.schema.validation import Schema
 from extract.tasks import Answer, Job, Task
+from extract.text import PAGE_BREAK, dump_json
 
 _PURPOSE = """\
 You divide one record into its documents, and name the kind of each. The user sends the record's pages, each between \
@@ -25,7 +29,7 @@ document, but may hold several, or continue the one before. A mail that only sen
 
 The kinds:"""
 _OTHER = "A document of none of these kinds."
-_FIELDS_NAMED = 30
+_FIELDS_NAMED, _LENGTH_IN_A_LESSON = 30, 200
 
 
 class DividingSchema(WithOwnParts):
@@ -43,6 +47,19 @@ class DividingSchema(WithOwnParts):
         # The descriptions stay out of `document`, so that editing one kind's schema has no record divided again.
         described = (f"- {name}: {_described(schema)}" for name, schema in schemas.items())
         self.purpose = "\n".join([_PURPOSE, *described, f"- {OTHER}: {_OTHER}"])
+        self.lessons = _lessons(schemas)
+
+    def grammar(self, text: str) -> str:
+        """Allow only the answers that give each page once, since a small model cannot count."""
+        numbers = [page.number for page in pages_in(text)]
+        kinds = " | ".join(dump_json(f'{{"kind": {dump_json(kind)}, ') for kind in self.kinds)
+        rules = [f'start: "{DOCUMENTS}: [" from{numbers[0]} "]"', f"KIND: {kinds}"]
+        for number, following in zip_longest(numbers, numbers[1:]):
+            opening = dump_json(f'"first_page": {number}, "last_page": ')
+            rest = f' ", " from{following}' if following else ""
+            goes_on = f" | to{following}" if following == number + 1 else ""
+            rules += [f"from{number}: KIND {opening} to{number}", f'to{number}: "{number}}}"{rest}{goes_on}']
+        return "\n".join(rules)
 
     def validate(
         self, given: JsonObject, text: str | None, corrections: Corrections | None = None, misreadable: str = ""
@@ -52,6 +69,35 @@ class DividingSchema(WithOwnParts):
 
     def next_step(self, job: Job, model: str, size: PartSize, answers: Sequence[Answer]) -> list[Task] | Verdict:
         return Windows(job, model, cast(WindowSize, size), answers).next_step()
+
+
+def _lessons(schemas: Mapping[str, Schema]) -> list[tuple[str, JsonObject]]:
+    """Make up some records of these kinds: a mail with attachments, each kind alone, junk, and a stack."""
+
+    def document(kind: str, number: int, *more: str) -> tuple[str, ...]:
+        return kind, f"{schemas[kind].name} {number}\n{_described(schemas[kind])[:_LENGTH_IN_A_LESSON]}", *more
+
+    first, last, second_page = next(iter(schemas)), [*schemas][-1], "Page 2 of 2\nContinued."
+    records = [
+        [
+            (OTHER, "Hello, the files are attached. Best wishes, Ann"),
+            document(first, 17, second_page),
+            document(last, 4),
+        ],
+        *([document(kind, 8)] for kind in schemas),
+        [(OTHER, "Our summer newsletter: ten tips for your garden.")],
+        [document(first, 21), document(first, 22), (OTHER, "Save the date: our office party is on 3 May!")],
+        [document(last, 5, second_page)],
+        [(OTHER, "Thanks for your message. I am away until Monday.")],
+    ]
+    lessons = []
+    for record in records:
+        pages, divisions = list[str](), []
+        for kind, *own in record:
+            divisions.append(Division(kind, len(pages) + 1, len(pages) + len(own)))
+            pages += own
+        lessons.append((tagged(PAGE_BREAK.join(pages), None, None), accepted(divisions).answer))
+    return lessons
 
 
 def _described(schema: Schema) -> str:

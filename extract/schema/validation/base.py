@@ -70,6 +70,8 @@ class Schema:
     # For a question that is not about extracting, this is what the model is told in place of how to extract.
     # Such a schema may set `no_match_key` to "", and then has no way to say that there is nothing.
     purpose = ""
+    # Texts of our own with their answers, which the embedded model is shown, since it learns little from being told.
+    lessons: Sequence[tuple[str, JsonObject]] = ()
     # Whether it asks for all of a record, and not for some fields or for what one part states.
     is_whole = True
     # In the schema of a request that several records share, that of each one's answer.
@@ -104,6 +106,10 @@ class Schema:
     def _values_from(self, answer: JsonObject) -> JsonObject | Rejected:
         """Return the values, by field name, of an answer that is keyed by alias. A derived schema changes none."""
         return answer
+
+    def grammar(self, text: str) -> str | None:
+        """Return a Lark grammar of the embedded model's answer, where the text rules out more than `document` can."""
+        return None
 
     def may_hide(self) -> bool:
         """Whether a row could mask or leave out a value of its answer."""

@@ -8,6 +8,10 @@ import pytest
 from extract.backends.embedded import answer_format, mistralrs_engine, transport
 from extract.backends.embedded import backend as local
 from extract.backends.embedded.engine import folder_of
+from extract.planning.dividing import divisions_in
+from extract.records import Input
+from extract.text import PAGE_BREAK
+from tests.support.dividing import divided
 from tests.support.needs import ROOT, need
 
 pytestmark = pytest.mark.usefixtures("one_thread")
@@ -178,3 +182,11 @@ def test_a_base_url_flag_is_not_ignored(project, provider):
 def test_without_the_extra_the_error_has_the_install_line(project, monkeypatch):
     monkeypatch.setattr(local, "find_spec", lambda name: None)
     assert "'mistralrs<0.10,>=0.9.5'" in project.run("--model", f"local:{MODEL}", exit_code=2)["message"]
+
+
+@pytest.mark.model
+@pytest.mark.parametrize("engine", ["onnxruntime"], indirect=True)
+def test_dividing_gives_each_page_that_is_asked_about_to_one_document(embedded):
+    record = Input("a", PAGE_BREAK.join(["Invoice 1", "Terms", "Advert", "Order 2"]))
+    (tried,) = divided(embedded, record, pages=[(1, 2), (4, 4)], kinds=["orders"])
+    assert [number for one in divisions_in(tried.result.answer) for number in one.numbers] == [1, 2, 4]
