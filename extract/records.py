@@ -286,6 +286,9 @@ class Input:
     unread: tuple[Unread, ...] = ()
     # `Record.files` of an input that is not stored. Those of a stored one are fetched when they are needed.
     files: Mapping[str, bytes] | None = None
+    # Under `[kinds]`, a stored document has the id of its record, and its pages there.
+    cut_from: str | None = None
+    page_range: str | None = None
 
     @classmethod
     def of(cls, record: Record) -> Self:

@@ -10,13 +10,14 @@ from typing import Any, TypeVar, cast
 import click
 
 from extract import console
-from extract.config.pipeline import Pipeline
+from extract.config.pipeline import OTHER, Pipeline
 from extract.console import complain, prints_to_stderr, say
 from extract.errors import ExtractError, StopReason
 from extract.logged_warnings import warnings_so_far
 from extract.runner.options import RunFlags, options_from
 from extract.runner.run import Run
 from extract.runner.summary import Summary
+from extract.schema.asking import Brief
 from extract.stop_signal import StopSignal
 from extract.store.db import Store, open_store
 from extract.store.rows import sample_rows
@@ -57,11 +58,16 @@ def tell(summary: Summary, run: Run, pipeline_file: str, *, as_json: bool) -> No
 def _describe(summary: Summary, run: Run, file: str) -> str:
     if summary.estimate is not None:
         return _dry_run(summary, run)
-    some_rows = partial(sample_rows, run_id=summary.run_id or "", rows=_ROWS_SHOWN, columns=_COLUMNS_SHOWN)
     has_new_rows = summary.accepted or any(rows["accepted"] for rows in summary.tables.values())
-    rows = _read(summary, run, some_rows) if has_new_rows else None
-    lines = [console.table(list(rows[0]), [list(row.values()) for row in rows], widest=32), ""] if rows else []
+    lines, example = [], None
+    for table in run.pipeline.tables if has_new_rows else ():
+        some_rows = partial(sample_rows, run_id=summary.run_id or "", rows=_ROWS_SHOWN, columns=_COLUMNS_SHOWN)
+        if rows := _read(summary, table, some_rows):
+            example = example or str(rows[0]["_id"])
+            lines += [table.table] * table.is_a_kind
+            lines += [console.table(list(rows[0]), [list(row.values()) for row in rows], widest=32), ""]
     lines.append(_counts(summary, run) + _missing(summary, run))
+    lines += _of_kinds(summary) if run.pipeline.kinds else []
     # A batch's requests are counted when they are collected.
     if summary.requests or not (run.options.batch and run.waiting):
         lines.append(_spending(summary))
@@ -70,10 +76,12 @@ def _describe(summary: Summary, run: Run, file: str) -> str:
     if run.waiting:
         lines.append(run.waiting)
     if has_new_rows or summary.unchanged:
-        lines.append(f"Rows are in the table `{run.pipeline.table}` of {console.place(run.pipeline.database)}.")
+        names = [f"`{table.table}`" for table in run.pipeline.tables]
+        where = f"the table{'s' * (len(names) > 1)} {', '.join(names)} of {console.place(run.pipeline.database)}"
+        lines.append(f"Rows are in {where}.")
     steps = _next_steps(summary, run, file)
-    if rows:
-        steps.append(("See how a row was made", "show", file, str(rows[0]["_id"])))
+    if example:
+        steps.append(("See how a row was made", "show", file, example))
     for label, *words in steps or ([] if summary.exit_code else [("See how things stand", "status", file)]):
         lines.append(f"{label}: {console.command(*words)}")
     return "\n".join(lines)
@@ -86,11 +94,10 @@ def _next_steps(summary: Summary, run: Run, file: str) -> list[tuple[str, ...]]:
         steps.append(("Collect the results later", "run", file, "--batch"))
     if summary.rejected:
         steps.append(("Review the rejects", "rejects", "export", file, "-o", "rejects.csv"))
+    if summary.other:
+        steps.append(("See what is of no kind", "rejects", "export", file, "--kind", OTHER, "-o", "other.csv"))
     if summary.stale and not (run.options.selection.refresh or run.waiting):
-        fillable, unfilled = _read(summary, run, lambda store: count_fillable(Versions(store, run.stage.brief))) or (
-            0,
-            0,
-        )
+        fillable, unfilled = _fillable(summary, run)
         if fillable:
             steps.append((f"Ask {counted(fillable, 'row')} only for new and changed fields", "run", file, "--fill"))
         if unfilled:
@@ -103,10 +110,21 @@ def _next_steps(summary: Summary, run: Run, file: str) -> list[tuple[str, ...]]:
     return steps
 
 
-def _read(summary: Summary, run: Run, query: Callable[[Store], _Found]) -> _Found | None:
+def _fillable(summary: Summary, run: Run) -> tuple[int, int]:
+    """Return `count_fillable` for all the pipeline's tables."""
+
+    def count(brief: Brief, store: Store) -> tuple[int, int]:
+        return count_fillable(Versions(store, brief))
+
+    stages = (stage for stage in run.stage.with_later_ones if stage.store.has_a_table)
+    found = [_read(summary, stage.pipeline, partial(count, stage.brief)) or (0, 0) for stage in stages]
+    return sum(counts[0] for counts in found), sum(counts[1] for counts in found)
+
+
+def _read(summary: Summary, pipeline: Pipeline, query: Callable[[Store], _Found]) -> _Found | None:
     """Return what a query finds, or None if the database fails. The summary is printed all the same."""
     if summary.stop_reason != StopReason.DATABASE:
-        with suppress(ExtractError), open_store(run.pipeline, "read") as store:
+        with suppress(ExtractError), open_store(pipeline, "read") as store:
             return query(store)
     return None
 
@@ -121,17 +139,23 @@ def _counts(summary: Summary, run: Run) -> str:
     reused = f" {summary.reused:,} reused the answer to the same text." * bool(summary.reused)
     replaced = f" {summary.replaced:,} replaced the row of an earlier text." * bool(summary.replaced)
     unfilled = f" {summary.unfilled:,} could not be filled." * bool(summary.unfilled)
-    if run.stage.brief.many:
-        read += _of_items(summary, run)
+    if run.pipeline.many or run.pipeline.kinds:
+        made = _rows_and_rejects(summary.tables.get(run.pipeline.table, {}))
+        read += f" That gave {made}." * bool(made)
         replaced = f" Replaced or removed {counted(summary.replaced, 'earlier row')}." * bool(summary.replaced)
         unfilled = f" {counted(summary.unfilled, 'row')} could not be filled." * bool(summary.unfilled)
     return read + reused + replaced + unfilled + f" Left out {left_out}." * bool(left_out)
 
 
-def _of_items(summary: Summary, run: Run) -> str:
-    rows = summary.tables.get(run.pipeline.table, {})
-    made = [counted(rows[key], noun) for key, noun in (("accepted", "row"), ("rejected", "reject")) if rows.get(key)]
-    return f" That gave {' and '.join(made)}." * bool(made)
+def _rows_and_rejects(rows: dict[str, int]) -> str:
+    nouns = {"accepted": "row", "rejected": "reject"}
+    return " and ".join(counted(rows[key], noun) for key, noun in nouns.items() if rows.get(key))
+
+
+def _of_kinds(summary: Summary) -> list[str]:
+    made = {table: _rows_and_rejects(rows) for table, rows in summary.tables.items()}
+    made[OTHER] = counted(summary.other, "document") * bool(summary.other)
+    return [f"  {table}: {what}" for table, what in made.items() if what]
 
 
 def _missing(summary: Summary, run: Run) -> str:
@@ -160,6 +184,8 @@ def _dry_run(summary: Summary, run: Run) -> str:
     more = "re-asks, look-ups and fallbacks" if len(summary.models) > 1 else "re-asks and look-ups"
     images = f"That counts {counted(expected['images'], 'image')} and a test image, and assumes that the model sees.\n"
     warning = f"{summary.message}\n" if summary.message else ""
+    if run.pipeline.kinds:
+        more = f"each document after a record's first, {more}"
     return (
         f"{_counts(summary, run)}{_missing(summary, run)}\n"
         f"Would send {counted(expected['records'], 'record')}{parts}: about {expected['input_tokens']:,} tokens in "

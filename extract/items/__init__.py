@@ -8,4 +8,4 @@ from extract.items.goals import ItemList
 from extract.items.queue import ItemQueue
 from extract.items.reviewing import add_item, text_for_review
 from extract.items.storing import confirm_list, verdict_on_the_list
-from extract.items.switching import turn_many_on
+from extract.items.switching import OF_A_ROW, refuse_unless_emptied, turn_many_on

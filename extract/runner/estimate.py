@@ -1,7 +1,7 @@
 """What a run would send and cost, from the length of its prompts."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -75,6 +75,12 @@ def estimate(models: ModelChain, store: Store, pages: Iterable[list[Job]], sent:
     total = summed([total, *_sight_tests(models, images)])
     spent = {key: amount for key, amount in total.as_dict().items() if key != "accepted"}
     return {"records": records, "parts": parts, "images": images.total(), **spent}
+
+
+def in_all(estimates: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """Add up the estimates of a run's stages."""
+    amounts = {key: [one[key] for one in estimates] for key in estimates[0]}
+    return {key: None if None in of_each else round(sum(of_each), 8) for key, of_each in amounts.items()}
 
 
 def _sight_tests(models: ModelChain, images: Counter[str]) -> Iterator[Totals]:

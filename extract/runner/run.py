@@ -48,9 +48,13 @@ def ends_of(pipeline: Pipeline, *, dry_run: bool) -> Iterator[Ends]:
     """Open the ends that a pipeline names."""
     with ExitStack() as stack:
         try:
-            store = stack.enter_context(open_store(pipeline, "write", dry_run=dry_run))
+            store: Store | None = stack.enter_context(open_store(pipeline, "write", dry_run=dry_run))
         except NeverRun:
             store = None
+        if store is None and pipeline.kinds:
+            from extract.kinds import inbox_from_a_table
+
+            store = inbox_from_a_table(pipeline, stack, dry_run=dry_run)
         yield Ends(store, pipeline.source.keep)
 
 

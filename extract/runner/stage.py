@@ -43,6 +43,8 @@ class Stage:
     A stage that leads to further questions, about its documents or its matches, is a subclass with stages of its own.
     """
 
+    writer_class = Writer
+
     def __init__(self, pipeline: Pipeline, brief: Brief, shared: Shared) -> None:
         self.pipeline, self.brief, self.shared = pipeline, brief, shared
         self.sender = Sender(pipeline, brief, shared.options, shared.stop_signal, shared.account)
@@ -64,7 +66,7 @@ class Stage:
 
             turn_many_on(store, brief)
         results = tables_for(store, brief.schema.layout, keep)
-        self.writer = Writer(store, results, self.shared.run_id, brief.fingerprint, watcher)
+        self.writer = self.writer_class(store, results, self.shared.run_id, brief.fingerprint, watcher)
         self.failed_rebuild = prepare_tables(self.writer, brief.schema, self.shared.stop_signal.check)
         note_owner(store.db, self.pipeline)
 
@@ -143,4 +145,8 @@ class Stage:
 
 def stage_for(pipeline: Pipeline, shared: Shared, brief: Brief | None = None) -> Stage:
     """Return the first stage of a pipeline, or of one of its kinds. `brief` stands in for the one that it names."""
+    if pipeline.kinds:
+        from extract.runner.inbox import InboxStage
+
+        return InboxStage(pipeline, shared)
     return Stage(pipeline, brief or Brief.load(pipeline), shared)

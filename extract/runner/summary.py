@@ -26,6 +26,8 @@ class Summary:
     stale: int = 0
     # By table, the rows that were `accepted` and `rejected`. The counts above are of records, apart from `stale`.
     tables: dict[str, dict[str, int]] = field(default_factory=dict)
+    # Under `[kinds]`, the documents that were found to be of no kind.
+    other: int = 0
     # Of `accepted`, those that took no request, since the same text had been answered.
     reused: int = 0
     # Of `accepted`, those whose row from an earlier text was replaced.

@@ -11,6 +11,7 @@ from extract.commands.export.rows import item_columns
 from extract.schema.layout import (
     BOOKKEEPING,
     KINDS,
+    PAGES_COLUMN,
     RECORD_COLUMN,
     Column,
     Kind,
@@ -24,7 +25,7 @@ from extract.schema.validation import Schema
 log = logging.getLogger("extract")
 
 _MOST_NESTED_TYPES = 200
-_OF_SOME_TABLES = ("_missing", RECORD_COLUMN)
+_OF_SOME_TABLES = ("_missing", RECORD_COLUMN, PAGES_COLUMN)
 # What JSON holds a value of each kind as, where that is not text.
 _JSON_TYPES = {
     Kind.INTEGER: (int,),

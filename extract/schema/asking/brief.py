@@ -13,7 +13,7 @@ from extract.records import FieldPath, JsonObject, Rejected
 from extract.schema.asking.derived import PartialSchema, SharedSchema
 from extract.schema.asking.fill import FillSchema
 from extract.schema.asking.item_list import ListPartSchema, ListSchema, as_rows
-from extract.schema.layout import RECORD_COLUMN
+from extract.schema.layout import origin_columns
 from extract.schema.loaders import load_schema
 from extract.schema.validation import INSIDE_A_WORD, Labelled, Normaliser, Schema, read_gold
 from extract.schema.versions import Baseline, Definition, hash_of
@@ -36,7 +36,9 @@ class Brief:
     def of(cls, schema: Schema, pipeline: Pipeline, given: Sequence[Labelled] = ()) -> Self:
         """Make the brief for a loaded schema. `given` are the examples, where the pipeline names no file of them."""
         schema.layout = schema.layout.beside(pipeline.source.keep)
-        schema.layout.check_names([*pipeline.source.keep, *[RECORD_COLUMN] * pipeline.many])
+        schema.layout.check_names(
+            [*pipeline.source.keep, *origin_columns(many=pipeline.many, is_a_kind=pipeline.is_a_kind)]
+        )
         examples = read_gold(Path(pipeline.examples), schema, many=pipeline.many) if pipeline.examples else given
         if pipeline.many:
             examples = [row for example in examples for row in as_rows(example)]

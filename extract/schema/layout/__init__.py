@@ -5,6 +5,7 @@ from extract.schema.layout.table_layout import (
     BOOKKEEPING,
     HIDDEN,
     MAX_COLUMNS,
+    PAGES_COLUMN,
     RECORD_COLUMN,
     Child,
     Column,
@@ -12,6 +13,7 @@ from extract.schema.layout.table_layout import (
     column_name,
     fitted_name,
     layout_of,
+    origin_columns,
 )
 from extract.schema.layout.type_nodes import (
     ANY_VALUE,

@@ -13,8 +13,8 @@ from extract.schema.layout.type_nodes import Field, TypeNode
 from extract.text import digest
 
 BOOKKEEPING = ("_id", "_run_id", "_updated_at", "_model", "_stale", "_corrected")
-# Under `many`, this has the id of each row's record.
-RECORD_COLUMN = "_record"
+# Under `many` or `[kinds]`, the first has the id of each row's record. Under `[kinds]`, the second has its pages.
+RECORD_COLUMN, PAGES_COLUMN = "_record", "_pages"
 # In the output schema, marks a field that the model is not shown.
 HIDDEN = "x-hidden"
 MAX_COLUMNS = 1000
@@ -93,6 +93,11 @@ class TableLayout:
         _check_distinct([child.field for child in self.children])
         for child in self.children:
             _check_distinct(["_id", "_position", *(column.name for column in child.columns)])
+
+
+def origin_columns(*, many: bool, is_a_kind: bool) -> tuple[str, ...]:
+    """Return the columns that say where a row comes from, where its id alone does not."""
+    return (RECORD_COLUMN, PAGES_COLUMN) if is_a_kind else (RECORD_COLUMN,) * many
 
 
 def layout_of(root: TypeNode) -> TableLayout:

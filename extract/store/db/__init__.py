@@ -25,6 +25,7 @@ from extract.store.db.tables import (
     DECIDED,
     LIVE,
     OF_A_REVIEW,
+    OUTDATED,
     WITHDRAWN,
     RejectStatus,
     State,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from extract.config.pipeline import OverriddenSource, Pipeline
+from extract.config.pipeline import WITHOUT_A_TABLE, OverriddenSource, Pipeline
 from extract.errors import ConfigError
 from extract.files import is_same_file
 from extract.store.db.database import Database
@@ -32,6 +32,22 @@ def check_owner(db: Database, pipeline: Pipeline) -> None:
         raise ConfigError(
             f"The table `{pipeline.table}` belongs to the pipeline {stored.file}, whose rows this one would overwrite. "
             f"Set `table` to another name in {ours.file}. If the pipeline has moved, remove its old file."
+        )
+
+
+def check_inbox(db: Database, pipeline: Pipeline) -> None:
+    """Raise if a table is a kind of another inbox than this pipeline's, whose records its rows are cut from."""
+    stored = db.execute(sa.select(pipelines.c.inbox).where(pipelines.c.table_name == pipeline.table)).scalar()
+    if stored and stored != pipeline.root.table:
+        name = stored.removesuffix(WITHOUT_A_TABLE[0])
+        fix = (
+            f'If that is this pipeline, set table = "{name}" at the top of its file'
+            if pipeline.is_a_kind
+            else "Turn that on again"
+        )
+        raise ConfigError(
+            f"The table `{pipeline.table}` was made with [kinds], by the pipeline `{name}`. {fix}, "
+            "or else give this table another name."
         )
 
 

@@ -19,7 +19,7 @@ from extract.store.db.database import Database, database_trouble
 from extract.store.db.dialects import dialect_of
 from extract.store.db.dialects.base import SqlDialect
 from extract.store.db.dialects.sqlite import SqliteInMemory
-from extract.store.db.owner import check_owner
+from extract.store.db.owner import check_inbox, check_owner
 
 Item = TypeVar("Item")
 PAGE = 500
@@ -166,6 +166,7 @@ def open_store(
         db.migrate()
         for own in written.values():
             check_owner(db, own)
+            check_inbox(db, own)
         store = Store(db, pipeline.table, dry_run, file=dialect.file).of(pipeline, as_stored=access == "read")
         if access != "create" and not store.count(tables.pipelines):
             raise _never_run(pipeline)

@@ -63,6 +63,8 @@ DECIDED = (RejectStatus.ACCEPTED, RejectStatus.DISMISSED, RejectStatus.RETRIED, 
 OF_A_REVIEW = "-review"
 # In place of a `row_hash`: the row is not to be trusted, and its record is being asked again.
 WITHDRAWN = "withdrawn"
+# In place of the ledger's `text_hash`: a document's record has changed, and is yet to be divided again.
+OUTDATED = "outdated"
 
 # Tables that only earlier releases have. A private copy needs them, for the migration that takes them over.
 RETIRED = ("extract_answers", "extract_conversations")
@@ -199,7 +201,7 @@ inputs = _keyed(
     # A document's record, and its pages there, such as "3-4". All three are null without `[kinds]`.
     Column("cut_from", Text),
     Column("page_range", Text),
-    # As `Cut.dump` gives it. A document has this in place of a text, unless its record's text has changed since.
+    # As `StoredCut` has it. A document has this in place of a text, unless its record's text has changed since.
     Column("cut", Text),
     # The text comes last, so that a scan of the other columns need not read it.
     Column("text", Text, nullable=False),

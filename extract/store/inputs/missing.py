@@ -110,6 +110,25 @@ class MissingRecords:
         for page in self._vanished(staged) if vanished.records else ():
             self._write_unless_refused(list(page), self._add)
         self._note_as_compared()
+        return self._refusal()
+
+    def follow_their_records(self) -> RunStopped | None:
+        """Have a kind's documents be missing just as their records are. Return what `remove` does."""
+        store, theirs = self._store, missing.alias()
+        if not (store.count(missing) or store.root.count(missing)):
+            return None
+        its_record = store.root.ours(theirs), theirs.c.record_id == inputs.c.cut_from
+        wanted = sa.select(theirs.c.is_deleted).where(*its_record).scalar_subquery()
+        noted = sa.select(missing.c.is_deleted).where(_IS_ITS_INPUT).scalar_subquery()
+        query = sa.select(inputs.c.record_id, wanted, noted).where(store.ours(inputs), wanted.is_distinct_from(noted))
+        for id, is_deleted, before in store.db.execute(query).all():
+            self._check_stop()
+            self._deletes = bool(is_deleted)
+            change = self._add if before is None else partial(self._change, is_deleted=is_deleted)
+            self._write_unless_refused([id], change)
+        return self._refusal()
+
+    def _refusal(self) -> RunStopped | None:
         if not self._refused:
             return None
         id, cause = self._refused[0]

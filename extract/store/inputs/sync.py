@@ -18,6 +18,7 @@ from extract.store.db import (
     RejectStatus,
     State,
     chunks,
+    documents,
     forgotten,
     inputs,
     ledger,
@@ -128,8 +129,9 @@ class Sync:
         entries = ledger.alias()
         its_rows = (store.ours(entries), entries.c.record_id == inputs.c.record_id)
         has_had_rows = sa.exists().where(*its_rows, entries.c.row_hash.is_not(None) | (entries.c.item > LIST))
+        was_divided = sa.exists().where(store.ours(documents), documents.c.record_id == inputs.c.record_id)
         query = sa.select(inputs.c.record_id, inputs.c.file).where(
-            store.ours(ledger), ITS_INPUT, ledger.c.row_id.in_(ids), ~has_had_rows
+            store.ours(ledger), ITS_INPUT, ledger.c.row_id.in_(ids), ~has_had_rows, ~was_divided
         )
         for id, file in store.db.execute(query).all():
             if file and is_no_longer_in(file, id):
@@ -161,7 +163,7 @@ class Sync:
 
     def _check_that_all_fit(self) -> None:
         dialect = self._store.db.dialect
-        longest_id = dialect.longest_id - len("#999999") * self._store.has_items
+        longest_id = dialect.longest_id - len("#999999#0") * (self._store.has_items or not self._store.has_a_table)
         limits = longest_id, dialect.longest_text(self._store.db.connection)
         has_no_limits = dialect.longest_id == limits[1] == sys.maxsize
         if has_no_limits or not (found := self._staged_input.first_longer_than(*limits)):
@@ -198,6 +200,7 @@ class Sync:
         unfinished = _documents([*changes.new, *changes.changed, *filter(changes.saved_again.get, changes.saved_again)])
         copy_files(store, self._staged_input.files, unfinished)
         with heeding_keys, store.db.transaction():
+            writer.before_new_texts([record.id for record in changes.changed])
             self._replace_pages(changes, unfinished)
             notes = (
                 {"keep": record.keep, **self._comparison.notes_on(record), **self._link(record)}
@@ -218,6 +221,7 @@ class Sync:
             change_notes(store, {id: {"keep": keep} for id, keep in changes.new_keep.items()})
             bookkeeping = {"_run_id": writer.run_id, "_updated_at": now()}
             writer.results.update_kept({id: json.loads(keep) for id, keep in changes.new_keep.items()}, bookkeeping)
+            writer.after_new_notes([*changes.new_keep, *(record.id for record in changes.saved_again)])
             self._reject_clashes([record.id for record in changes.new + changes.changed])
 
     def _replace_pages(self, changes: Changes, unfinished: list[StoredDocument]) -> None:
@@ -227,10 +231,8 @@ class Sync:
             store.delete(record_files, record_files.c.record_id.in_(earlier))
             store.delete(words, words.c.record_id.in_(earlier))
         link_files(store, staged, unfinished)
-        documents = _documents([*changes.new, *changes.changed, *changes.saved_again])
-        add_words(
-            store, ((id, *page) for id, content, bounds in documents for page in staged.words_of(content, bounds))
-        )
+        read = _documents([*changes.new, *changes.changed, *changes.saved_again])
+        add_words(store, ((id, *page) for id, content, bounds in read for page in staged.words_of(content, bounds)))
         change_notes(store, {record.id: {"page_bounds": record.page_bounds} for record in changes.saved_again})
         if evidence := self._writer.evidence:
             for ids in chunks(row_ids_of(store, [record.id for record in changes.saved_again if record.page_bounds])):

@@ -28,7 +28,7 @@ from extract.store.db import LIVE, RejectStatus, State, Store, chunks, ledger, l
 from extract.store.rows import (
     close_rejects,
     entries_by_id,
-    of_their_inputs,
+    lengths_of,
     open_rejects,
     require_known,
     review_key,
@@ -145,7 +145,7 @@ def with_items(
     query = sa.select(rejects.c.number, ledger.c.record_id, sa.func.length(rejects.c.answer)).join(ledger, its_record)
     found = store.db.execute(query.where(store.ours(rejects), rejects.c.number.in_(numbers))).all()
     records, answers = {number: id for number, id, _ in found}, {number: size or 0 for number, _, size in found}
-    texts = of_their_inputs(store, sa.func.length(db.inputs.c.text), found)
+    texts = lengths_of(store, list(set(records.values())))
     # Items of one record that follow each other share its text.
     sizes = [
         answers.get(number, 0) + (0 if at or id is None else texts.get(id, 0))

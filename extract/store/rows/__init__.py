@@ -2,12 +2,21 @@
 
 from extract.store.rows import corrections, ledger
 from extract.store.rows.corrections import by_path, laid_over, path_of, stored_for
+from extract.store.rows.documents import (
+    Filed,
+    StoredCut,
+    documents_of,
+    lengths_of,
+    page_range,
+    save_documents,
+    take_numbers,
+    texts_of,
+)
 from extract.store.rows.entries import (
     entries_by_id,
     entries_where,
     entry_pages,
     forgotten_among,
-    of_their_inputs,
     pages_of_a_record,
     require_known,
     rows_in,
@@ -31,6 +40,7 @@ from extract.store.rows.ledger import (
     change_ids,
     change_notes,
     change_text,
+    item_ids,
     mark_dismissed,
     mark_rows_lost,
     own_id,
@@ -49,7 +59,7 @@ from extract.store.rows.rejects import (
     with_dismissed_rows,
 )
 from extract.store.rows.replaced import count_replaced, keep_earlier_values
-from extract.store.rows.results import ResultTables, sample_rows, stored_tables, tables_for
+from extract.store.rows.results import NoTables, ResultTables, sample_rows, stored_tables, tables_for
 from extract.store.rows.row_changes import has_every_row_changed, id_sha256, note_every_row, note_rows, noted_since
 from extract.store.rows.since_marks import WITH_EVERY_ROW, next_mark, note_edit, run_for_since
 from extract.store.rows.words import add_words, pages_with_words

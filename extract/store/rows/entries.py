@@ -11,8 +11,20 @@ import sqlalchemy as sa
 
 from extract.errors import ConfigError
 from extract.records import Input, Place, Row, Span, load_spans, load_unread
-from extract.store.db import ITS_INPUT, LIVE, Store, chunks, chunks_of_text, corrections, inputs, ledger, tables
+from extract.store.db import (
+    ITS_INPUT,
+    LIVE,
+    OUTDATED,
+    Store,
+    chunks,
+    chunks_of_text,
+    corrections,
+    inputs,
+    ledger,
+    tables,
+)
 from extract.store.rows.corrections import by_path, stored_for
+from extract.store.rows.documents import lengths_of, texts_of
 from extract.store.rows.ledger import own_id
 from extract.text import digest, printable
 
@@ -26,13 +38,20 @@ _Entry = namedtuple("_Entry", _COLUMNS)  # type: ignore[misc]
 
 def entries_where(store: Store, *conditions: sa.ColumnElement[bool]) -> list[Any]:
     """Return the entries that meet the conditions, in order of arrival. The items of a record share one text."""
-    query = (_WITHOUT_TEXT if store.has_items else _ENTRIES).where(store.ours(ledger), *conditions)
+    has_own_texts = not (store.has_items or store.is_a_kind)
+    query = (_ENTRIES if has_own_texts else _WITHOUT_TEXT).where(store.ours(ledger), *conditions)
     # With ORDER BY, SQLite would walk through all the entries by `seq`, and use no index for the conditions.
     found = sorted(store.db.execute(query).all(), key=itemgetter(_COLUMNS.index("seq")))
-    if not store.has_items:
+    if has_own_texts:
         return found
-    texts = of_their_inputs(store, inputs.c.text, found)
-    return [_Entry._make((*entry, texts[entry.record_id])) for entry in found]
+    texts = texts_of(store, list({entry.record_id for entry in found}))
+    entries: list[Any] = [_Entry._make((*entry, texts[entry.record_id])) for entry in found]
+    return [_with_its_own_hash(store, entry) if entry.text_hash == OUTDATED else entry for entry in entries]
+
+
+def _with_its_own_hash(store: Store, entry: Any) -> Any:
+    """Return the entry of a document that waits for its record's division, as the text that it still has."""
+    return entry._replace(text_hash=store.values(inputs.c.text_hash, inputs.c.record_id == entry.record_id)[0])
 
 
 def pages_of_a_record(store: Store, record_id: str, *conditions: sa.ColumnElement[bool]) -> Iterator[list[Any]]:
@@ -52,15 +71,6 @@ def spans_of_items(store: Store, record_id: str, text_hash: str) -> list[Span]:
     return sorted({place.span for place in places if place.span and place.text_hash == text_hash})
 
 
-def of_their_inputs(store: Store, value: sa.ColumnElement[Any], entries: Sequence[Any]) -> dict[str, Any]:
-    """Return something of each entry's input, by its record's id."""
-    theirs = inputs.c.record_id.in_({entry.record_id for entry in entries})
-    return {
-        row[0]: row[1]
-        for row in store.db.execute(sa.select(inputs.c.record_id, value).where(store.ours(inputs), theirs))
-    }
-
-
 def rows_in(store: Store, entries: Sequence[Any]) -> list[Row]:
     """Return the rows for one page of entries."""
     # They are made dicts, since a result's attributes are slow to read.
@@ -78,6 +88,8 @@ def rows_in(store: Store, entries: Sequence[Any]) -> list[Row]:
         stored = Input(entry["record_id"], entry["text"], entry["text_hash"], keep, entry["page_bounds"])
         if entry["unread"]:
             stored.unread = load_unread(entry["unread"])
+        if entry["cut_from"] is not None:
+            stored.cut_from, stored.page_range = entry["cut_from"], entry["page_range"]
         row = Row(entry["row_id"], stored)
         row.is_stored, row.is_under_review = entry["row_hash"] is not None, row.id in under_review
         if entry["seen"]:
@@ -93,11 +105,12 @@ def rows_in(store: Store, entries: Sequence[Any]) -> list[Row]:
 
 def entry_pages(store: Store, *conditions: sa.ColumnElement[bool]) -> Iterator[list[Any]]:
     """Yield entries in order of arrival, a bounded amount of text at a time."""
-    length = sa.func.length(inputs.c.text)
-    index = sa.select(ledger.c.seq, ledger.c.record_id if store.has_items else length).select_from(ledger)
+    has_own_texts = not (store.has_items or store.is_a_kind)
+    index = sa.select(ledger.c.seq, sa.func.length(inputs.c.text) if has_own_texts else ledger.c.record_id)
+    index = index.select_from(ledger)
     for page in store.pages(index.join(inputs, ITS_INPUT).where(store.ours(ledger), *conditions), ledger.c.seq):
-        if store.has_items:
-            lengths, records = of_their_inputs(store, length, page), groupby(page, itemgetter(1))
+        if not has_own_texts:
+            lengths, records = lengths_of(store, list({line[1] for line in page})), groupby(page, itemgetter(1))
             page = [(seq, 0 if at else lengths[id]) for id, items in records for at, (seq, *_) in enumerate(items)]
         for chunk in chunks_of_text(page, itemgetter(1)):
             yield entries_where(store, ledger.c.seq.in_([row[0] for row in chunk]))

@@ -30,6 +30,7 @@ from extract.store.db import (
     row_changes,
     tables,
 )
+from extract.store.rows.documents import take_numbers
 from extract.store.tasks import ask_afresh, cancel_tasks, drop_tasks, rows_with_tasks, texts
 
 _ACCEPTED, _PENDING = State.ACCEPTED.value, State.PENDING.value
@@ -64,12 +65,22 @@ def row_ids_of(store: Store, record_ids: Sequence[str]) -> list[str]:
 def add_items(store: Store, input: Input, numbers: Sequence[int]) -> list[str]:
     """Give a record more items, which are pending, and return their ids."""
     shared = {"table_name": store.table, "record_id": input.id, "text_hash": input.hash, "state": _PENDING}
+    ids = item_ids(store, input.id, numbers)
     entries = [
-        {**shared, "row_id": f"{input.id}#{number}", "item": number, "seq": seq}
-        for seq, number in enumerate(numbers, _next_seq(store) if numbers else 0)
+        {**shared, "row_id": id, "item": number, "seq": seq}
+        for seq, (id, number) in enumerate(zip(ids, numbers, strict=True), _next_seq(store) if numbers else 0)
     ]
     store.db.write_many(_INSERT, entries)
-    return [f"{input.id}#{number}" for number in numbers]
+    return ids
+
+
+def item_ids(store: Store, input_id: str, numbers: Sequence[int]) -> list[str]:
+    """Return the ids for new items. A document's first has its id, and the others its record's next numbers."""
+    if not store.is_a_kind:
+        return [f"{input_id}#{number}" for number in numbers]
+    root, record_id = store.holder_of(input_id)
+    free = iter(take_numbers(root, record_id, sum(number > 1 for number in numbers)))
+    return [f"{record_id}#{next(free)}" if number > 1 else input_id for number in numbers]
 
 
 def add_list(store: Store, entry: Any, state: str) -> None:

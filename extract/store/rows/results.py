@@ -9,7 +9,17 @@ import sqlalchemy as sa
 
 from extract.errors import SchemaError
 from extract.records import FieldPath, JsonObject, Row, overlap
-from extract.schema.layout import MAX_COLUMNS, RECORD_COLUMN, Child, Column, Kind, TableLayout, fitted_name
+from extract.schema.layout import (
+    MAX_COLUMNS,
+    PAGES_COLUMN,
+    RECORD_COLUMN,
+    Child,
+    Column,
+    Kind,
+    TableLayout,
+    fitted_name,
+    origin_columns,
+)
 from extract.store.db import (
     DECIMAL,
     INSTANT,
@@ -29,7 +39,7 @@ from extract.store.rows.row_changes import note_every_row, note_rows
 from extract.store.tasks import has_task
 
 _BOOKKEEPING_KINDS = {
-    **dict.fromkeys(("_id", RECORD_COLUMN, "_run_id", "_model"), Kind.TEXT),
+    **dict.fromkeys(("_id", RECORD_COLUMN, PAGES_COLUMN, "_run_id", "_model"), Kind.TEXT),
     **dict.fromkeys(("_stale", "_corrected", "_missing"), Kind.BOOLEAN),
     "_position": Kind.INTEGER,
     "_updated_at": Kind.DATETIME,
@@ -47,12 +57,13 @@ class ResultTables:
         self._store = store
         self.layout = layout
         self.keep = tuple(keep)
+        self._origin = origin_columns(many=store.has_items, is_a_kind=store.is_a_kind)
         metadata = sa.MetaData(info={"table_name": store.table})
         self.parent = sa.Table(
             store.table,
             metadata,
             sa.Column("_id", sa.Text, primary_key=True),
-            *([sa.Column(RECORD_COLUMN, sa.Text, info={"kind": Kind.TEXT})] if store.has_items else []),
+            *(sa.Column(name, sa.Text, info={"kind": Kind.TEXT}) for name in self._origin),
             *_typed(layout.columns),
             *(
                 sa.Column(fitted_name(name), sa.Text, key=f"keep{index}", info={"kind": Kind.TEXT})
@@ -104,8 +115,8 @@ class ResultTables:
             {"_id": row.id, **_values(self.layout.columns, values), **self._kept(row.input.keep), **bookkeeping}
             for row, values, bookkeeping in rows
         ]
-        for line, (row, _, _) in zip(lines, rows, strict=True) if self._store.has_items else ():
-            line[RECORD_COLUMN] = row.input.id
+        for line, (row, _, _) in zip(lines, rows, strict=True) if self._origin else ():
+            line.update(zip(self._origin, (row.input.cut_from or row.input.id, row.input.page_range), strict=False))
         ids = [row.id for row, _, _ in rows]
         self._user_columns.set_aside(ids, only_of_items=True)
         replace_digits(db, self.parent, ids, lines)
@@ -232,6 +243,11 @@ class ResultTables:
             ]
             self._store.db.execute(self.parent.update().where(self.parent.c._id == sa.bindparam("record")), lines)
 
+    def set_pages(self, document_id: str, pages: str, bookkeeping: dict[str, Any]) -> None:
+        """Note in a document's rows that it has moved to other pages of its record."""
+        theirs = self.parent.c._id.in_(row_ids_of(self._store, [document_id]))
+        self._store.db.execute(self.parent.update().where(theirs).values({PAGES_COLUMN: pages, **bookkeeping}))
+
     def mark_missing(self, ids: Sequence[str], bookkeeping: dict[str, Any]) -> None:
         """Bring `_missing` in line with the list of missing records."""
         if self._has_marks:
@@ -276,6 +292,9 @@ class NoTables(ResultTables):
         self._has_marks = False
 
     def delete(self, ids: Sequence[str]) -> None:
+        return
+
+    def set_pages(self, document_id: str, pages: str, bookkeeping: dict[str, Any]) -> None:
         return
 
     def mark_stale(self, fingerprint: str, ids: Sequence[str]) -> None:

@@ -93,6 +93,12 @@ class Writer:
         close_rejects(self.store, [row.id] * row.is_under_review, RejectStatus.SUPERSEDED)
         ledger.record_list(self.store, row.id, self.run_id, parts)
 
+    def before_new_texts(self, record_ids: Sequence[str]) -> None:
+        """Act on the inputs whose texts are about to be replaced, in that transaction. Only an inbox has to."""
+
+    def after_new_notes(self, record_ids: Sequence[str]) -> None:
+        """Act on the inputs that have the same text, and new `keep` values or a new file. Only an inbox has to."""
+
     def remove_rows(self, ids: Sequence[str]) -> None:
         """Delete the rows of items that their record no longer has, and keep what they held for `show`."""
         if self.watcher:

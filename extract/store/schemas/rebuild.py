@@ -111,6 +111,11 @@ def _register(writer: Writer) -> None:
 
 def _check_the_form_of_the_rows(store: Store) -> None:
     """Refuse a pipeline whose `many` is not what its rows were stored under."""
+    if store.is_a_kind and store.count(pipelines) and not store.noted("inbox"):
+        raise SchemaError(
+            f"`{store.table}` has the records of a pipeline without [kinds]. An inbox takes over one such table, "
+            "in its first run. Give this kind another name."
+        )
     if bool(store.noted("has_items")) == store.has_items or not store.count(pipelines):
         return
     if store.has_items:

@@ -12,6 +12,7 @@ from extract.store.db import (
     IS_AN_ITEM,
     IS_DELETED,
     ITS_INPUT,
+    OUTDATED,
     RejectStatus,
     State,
     TaskState,
@@ -72,6 +73,15 @@ class RecordCounts:
     tables: dict[str, dict[str, int]]
     # The rows that a changed text has replaced.
     replaced: int = 0
+    # The documents that this run has found to be of no kind.
+    other: int = 0
+
+    @classmethod
+    def sum_of(cls, several: Sequence["RecordCounts"]) -> "RecordCounts":
+        sums: dict[str, Any] = {
+            name: sum(getattr(counts, name) for counts in several) for name in vars(several[0]) if name != "tables"
+        }
+        return cls(**sums, tables={table: rows for counts in several for table, rows in counts.tables.items()})
 
 
 class Queue:
@@ -109,6 +119,8 @@ class Queue:
             wanted = ledger.c.state == State.PENDING
         self.waiting = wanted & ~IS_DELETED
         self._due = self.waiting & chosen & ~self._is_sent
+        if store.is_a_kind:
+            self._due &= ledger.c.text_hash != OUTDATED
 
     def chosen(self) -> sa.ColumnElement[bool]:
         return ledger.c.row_id.in_(self.selection.ids) if self.selection.ids else sa.true()
