@@ -1,36 +1,17 @@
 """Asking for a record's documents, at once and in windows."""
 
-import random
 import re
 
 import pytest
 
 from extract.planning.dividing import Division, divisions_in
-from extract.records import Input
-from extract.text import PAGE_BREAK
-from tests.support.dividing import divided, divider, pages_shown
+from tests.support.dividing import divided, divider, packet, pages_shown, stack
 from tests.support.seeing import is_a_sight_test, pages_in, scanned, seeing
 from tests.support.wire import Says
 
 
-def stack(*pages, id="a"):
-    return Input(id, PAGE_BREAK.join(pages))
-
-
 def answer(*documents):
     return {"documents": [Division(*document)._asdict() for document in documents]}
-
-
-def packet(seed, pages=60):
-    """A record of documents whose pages differ much in length, and those documents."""
-    rng, texts, truth = random.Random(seed), [], []
-    while len(texts) < pages:
-        first, kind = rng.choice([("Invoice", "invoices"), ("Order", "orders"), ("Advert", "other")])
-        length = min(rng.choice([1, 1, 2, 3, 11]), pages - len(texts))
-        truth.append(Division(kind, len(texts) + 1, len(texts) + length))
-        for word in [first, *["Continued"] * (length - 1)]:
-            texts.append(f"{word} {seed}.{len(texts)}\n" + "lorem ipsum\n" * rng.choice([2, 20, 100, 300]) + "End")
-    return stack(*texts, id=str(seed)), truth
 
 
 def answered(tried):

@@ -1,20 +1,39 @@
 """A scripted model that divides records, and dividing with no database."""
 
+import random
 import re
 
 from extract import Pipeline
 from extract.kinds.goal import Dividing, dividing_brief
-from extract.records import Row
+from extract.planning.dividing import Division
+from extract.records import Input, Row
 from extract.runner.model_chain import ModelChain
 from extract.runner.trial import extract_all
 from extract.schema.loaders import load_schema
 from extract.stop_signal import StopSignal
 from extract.tasks import Job
+from extract.text import PAGE_BREAK
 from tests.support.provider import order_in
 from tests.support.seeing import no_worker_process
 from tests.support.wire import error
 
 _KINDS = {"Order": "orders", "Invoice": "invoices", "Credit": "credit_notes"}
+
+
+def stack(*pages, id="a"):
+    return Input(id, PAGE_BREAK.join(pages))
+
+
+def packet(seed, pages=60):
+    """A record of documents whose pages differ much in length, and those documents."""
+    rng, texts, truth = random.Random(seed), [], []
+    while len(texts) < pages:
+        first, kind = rng.choice([("Invoice", "invoices"), ("Order", "orders"), ("Advert", "other")])
+        length = min(rng.choice([1, 1, 2, 3, 11]), pages - len(texts))
+        truth.append(Division(kind, len(texts) + 1, len(texts) + length))
+        for word in [first, *["Continued"] * (length - 1)]:
+            texts.append(f"{word} {seed}.{len(texts)}\n" + "lorem ipsum\n" * rng.choice([2, 20, 100, 300]) + "End")
+    return stack(*texts, id=str(seed)), truth
 
 
 def pages_shown(seen):
