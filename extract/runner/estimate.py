@@ -39,7 +39,7 @@ def estimate(models: ModelChain, store: Store, pages: Iterable[list[Job]], sent:
 
     def output_of(tasks: list[Task], input_tokens: int) -> int:
         of_a_row = output_of_a_row(subject := tasks[0].scope.subject)
-        if tasks[0].job.goal.gives_a_row:
+        if tasks[0].job.goal.gives_a_row or models.brief.schema.purpose:
             return of_a_row * len(tasks)
         if recent.input and recent.output:
             of_whole_items = recent.output * input_tokens // recent.input
