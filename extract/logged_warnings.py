@@ -15,7 +15,7 @@ _gathering: set["LoggedWarnings"] = set()
 
 class LoggedWarnings:
     def __init__(self) -> None:
-        self.records: list[logging.LogRecord] = []
+        self.records: dict[str, logging.LogRecord] = {}
 
     @contextmanager
     def gathering(self) -> Iterator[None]:
@@ -30,7 +30,7 @@ class LoggedWarnings:
             _current.reset(token)
 
     def sentences(self) -> list[str]:
-        return [printable(strike(record.getMessage())) for record in self.records]
+        return [printable(strike(message)) for message in self.records]
 
 
 def warnings_so_far() -> list[str]:
@@ -40,7 +40,10 @@ def warnings_so_far() -> list[str]:
 
 def _note(record: logging.LogRecord) -> bool:
     if record.levelno >= logging.WARNING:
+        # Each stage of a run has the same models, and so the same warnings about them.
+        if (current := _current.get()) and record.getMessage() in current.records:
+            return False
         # A helper thread does not know which run it works for.
-        for logged in [current] if (current := _current.get()) else _gathering.copy():
-            logged.records.append(record)
+        for logged in [current] if current else _gathering.copy():
+            logged.records[record.getMessage()] = record
     return True

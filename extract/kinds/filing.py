@@ -54,42 +54,30 @@ class Filing:
 
     def file(self, input: Input, divided: Divided, decided: Sequence[Division] = ()) -> list[Filed]:
         """Store all of a record's documents. Those in `decided` have just been given their kinds."""
-        root = self._root
-        earlier = {
-            filed.number: filed for filed in documents_of(root, documents.c.record_id == input.id, with_gone=True)
-        }
+        stored = documents_of(self._root, documents.c.record_id == input.id, with_gone=True)
+        earlier = {filed.number: filed for filed in stored}
         divisions = sorted(divided, key=lambda division: division.first_page)
-        cuts = [cut_out(input, division.first_page, division.last_page) for division in divisions]
+        cuts = {division: cut_out(input, division.first_page, division.last_page) for division in divisions}
         old = self._versions(earlier, input)
-        new = [
-            Version(one.kind, one.pages, cut.input.hash, cut.input.text)
-            for one, cut in zip(divisions, cuts, strict=True)
-        ]
-        pairs = paired(old, new)
-        numbers = iter(take_numbers(root, input.id, len(divisions) - len(pairs)))
+        pairs = paired(old, [Version(one.kind, one.pages, cut.input.hash, cut.input.text) for one, cut in cuts.items()])
+        numbers = iter(take_numbers(self._root, input.id, len(divisions) - len(pairs)))
         now: dict[Filed, Cut] = {}
-        for at, (division, cut) in enumerate(zip(divisions, cuts, strict=True)):
-            was = earlier[pairs[at]] if at in pairs else None
-            run_id = was.run_id if was and division not in decided else self._writer.run_id
-            filed = Filed(
-                input.id, was.number if was else next(numbers), *division, input.hash, divided[division], run_id
-            )
-            if (
-                was
-                and not filed.is_a_persons
-                and self._keeps_its_kind(was, input, old[was.number].hash == cut.input.hash)
-            ):
-                filed = filed._replace(kind=was.kind or filed.kind, choices=was.choices)
+        for at, (division, cut) in enumerate(cuts.items()):
+            number = pairs.get(at) or next(numbers)
+            filed = Filed(input.id, number, *division, input.hash, divided[division], self._writer.run_id)
+            if (was := earlier.get(number)) and division not in decided:
+                filed = filed._replace(run_id=was.run_id)
+            elif was and not filed.is_a_persons and (was.text_hash != input.hash or was.kind is None):
+                filed = self._after_a_change(filed, was, is_unchanged=old[number].hash == cut.input.hash)
             now[filed] = cut
-        self._move(list(earlier.values()), now)
+        self._move(stored, now)
         return list(now)
 
-    def _keeps_its_kind(self, was: Filed, input: Input, is_unchanged: bool) -> bool:
-        """Whether a document's kind stands though its record has changed, since a second answer is no better."""
-        has_a_kind = was.kind in self.shelves and was.kind != OTHER
-        return (
-            was.kind is not None and was.text_hash != input.hash and (was.is_a_persons or (is_unchanged and has_a_kind))
-        )
+    def _after_a_change(self, filed: Filed, was: Filed, *, is_unchanged: bool) -> Filed:
+        """Return a document of a changed record. A person's kind stands, as does that of an unchanged document."""
+        kind = was.kind or was.last_kind
+        stands = was.is_a_persons or (is_unchanged and kind != OTHER and kind in self.shelves)
+        return filed._replace(kind=kind, choices=was.choices) if stands else filed
 
     def _versions(self, earlier: Mapping[int, Filed], input: Input) -> dict[int, Version]:
         """Return each earlier document as the store that it is in has it, or any that it was in if it has gone."""
@@ -111,7 +99,7 @@ class Filing:
         kinds = {filed.number: filed.kind for filed in now}
         gone = [filed for filed in earlier if filed.kind and filed.number not in kinds]
         moved = [filed for filed in earlier if filed.kind and kinds.get(filed.number, filed.kind) != filed.kind]
-        save_documents(self._root, [*now, *(filed._replace(kind=None) for filed in gone)])
+        save_documents(self._root, [*now, *(filed._replace(kind=None, last_kind=filed.kind) for filed in gone)])
         by_kind = defaultdict[str | None, dict[Filed, Cut]](dict)
         for filed, cut in now.items():
             by_kind[filed.kind][filed] = cut

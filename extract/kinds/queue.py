@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Any, cast
 
 import sqlalchemy as sa
@@ -40,7 +41,8 @@ class StoredDividing(Dividing, SelfStoring):
             if isinstance(result := cast(Verdict, outcome.result), Accepted):
                 _file(cast(InboxWriter, writer), outcome, divisions_in(result.answer))
             else:
-                writer.put([outcome.settlement(result)])
+                # With an answer, a later run would validate it again and take the record for divided.
+                writer.put([outcome.settlement(replace(result, answer=None))])
 
 
 def _file(writer: InboxWriter, outcome: Outcome, answered: Sequence[Division]) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.planning.dividing import Cut
-from extract.records import LIST, Problem, Reason, Rejected, Settlement
+from extract.records import Problem, Reason, Rejected, Settlement
 from extract.store.db import (
     IS_AN_ITEM,
     ITS_INPUT,
@@ -17,9 +17,11 @@ from extract.store.db import (
     chunks,
     corrections,
     documents,
+    dump_problems,
     inputs,
     ledger,
     now,
+    rejects,
 )
 from extract.store.rows import (
     Filed,
@@ -31,16 +33,22 @@ from extract.store.rows import (
     change_text,
     close_rejects,
     entries_where,
+    mark_dismissed,
+    own_id,
     row_ids_of,
     rows_in,
     texts_of,
     update_entries,
+    with_dismissed_rows,
 )
 from extract.store.tasks import cancel_tasks
 from extract.text import dump_json, parse_json
 
-_LOST = "A person corrected this document, and its record no longer has it. Accept it to keep its row, or dismiss it."
-_IS_THERE = ledger.c.state != State.GONE
+_LOST = Problem(
+    "A person corrected this document, and its record no longer has it. Accept it to keep its row, or dismiss it."
+)
+# A dismissed item stays so when its document leaves.
+_IS_THERE = (ledger.c.state != State.GONE) & ~(IS_AN_ITEM & (ledger.c.state == State.DISMISSED))
 
 
 class Shelf:
@@ -54,18 +62,21 @@ class Shelf:
         store, writer = self.store, self._writer
         new = {filed.id: as_stored(filed, cut) for filed, cut in cuts.items()}
         columns = inputs.c.record_id, inputs.c.text_hash, inputs.c.keep, inputs.c.page_range
-        query = sa.select(*columns, ledger.c.state, ledger.c.row_hash).where(store.ours(inputs), ITS_INPUT, ~IS_AN_ITEM)
+        query = sa.select(*columns, ledger.c.row_hash).where(store.ours(inputs), ITS_INPUT, ~IS_AN_ITEM)
         known = {line.record_id: line for line in store.db.execute(query.where(inputs.c.record_id.in_(new)))}
         add(store, [stored for id, stored in new.items() if id not in known])
-        changed = [
-            id for id, line in known.items() if line.text_hash != new[id][0].text_hash or line.state == State.GONE
-        ]
+        is_back = ledger.c.record_id.in_(new), ~IS_AN_ITEM, (ledger.c.state == State.GONE) | self._waits_as_lost()
+        changed = [id for id, line in known.items() if line.text_hash != new[id][0].text_hash]
+        changed = sorted({*changed, *store.values(ledger.c.record_id, *is_back)})
         close_rejects(store, row_ids_of(store, changed), RejectStatus.SUPERSEDED)
         as_their_rows = [id for id in changed if known[id].row_hash == new[id][0].text_hash]
         change_text(store, [new[id][0] for id in changed], as_their_rows)
         change_notes(store, {id: {**new[id][1], "text": "", "page_bounds": new[id][0].page_bounds} for id in known})
         for id in known.keys() - set(changed):
             store.update(ledger, ledger.c.record_id == id, text_hash=new[id][0].text_hash)
+        if dismissed := with_dismissed_rows(store, {own_id(store, id): new[id][0].text_hash for id in changed}):
+            mark_dismissed(store, dismissed)
+            writer.delete_rows(dismissed)
         if not store.has_a_table:
             update_entries(store, {id: {"state": State.ACCEPTED.value, "run_id": writer.run_id} for id in new})
         bookkeeping = {"_run_id": writer.run_id, "_updated_at": now()}
@@ -85,10 +96,10 @@ class Shelf:
             store.update(ledger, ledger.c.record_id.in_(ids), text_hash=OUTDATED)
             self._show_changes(ids)
 
-    def take_out(self, ids: Sequence[str]) -> None:
+    def take_out(self, ids: Sequence[str], *only_if: sa.ColumnElement[bool]) -> None:
         """Delete these documents' rows. Their entries and corrections stay, for when they come back."""
         store = self.store
-        for rows in chunks(row_ids_of(store, ids)):
+        for rows in chunks(store.values(ledger.c.row_id, ledger.c.record_id.in_(ids), _IS_THERE, *only_if)):
             close_rejects(store, rows, RejectStatus.SUPERSEDED)
             cancel_tasks(store, rows)
             if store.has_a_table:
@@ -96,22 +107,27 @@ class Shelf:
             store.update(ledger, ledger.c.row_id.in_(rows), state=State.GONE.value)
 
     def lose(self, ids: Sequence[str]) -> None:
-        """Take out documents that their record no longer has. One that a person has corrected goes to a reviewer."""
+        """Take out documents that their record no longer has. A row that a person has corrected goes to a reviewer."""
         store = self.store
-        corrected = entries_where(store, ledger.c.record_id.in_(ids), self._is_corrected())
-        self.take_out(sorted(set(ids) - {entry.record_id for entry in corrected}))
+        self.take_out(ids, ~self._is_corrected())
+        entries = entries_where(store, ledger.c.record_id.in_(ids), self._is_corrected())
         lost = []
-        for entry, row in zip(corrected, rows_in(store, corrected), strict=True):
-            reject = Rejected(Reason.TEXT_CHANGED, [Problem(_LOST)], parse_json(entry.answer or "{}"))
+        for entry, row in zip(entries, rows_in(store, entries), strict=True):
+            reject = Rejected(Reason.TEXT_CHANGED, [_LOST], parse_json(entry.answer or "{}"))
             lost.append(Settlement(row, reject, entry.model, entry.fingerprint))
-        # Nothing can tell any more what its other items should be, and they have no decision to wait for.
-        others = ledger.c.record_id.in_(ids), IS_AN_ITEM, _IS_THERE, ~self._is_corrected()
-        if rows := list(store.values(ledger.c.row_id, *others)):
-            close_rejects(store, rows, RejectStatus.SUPERSEDED)
-            self._writer.remove_rows(rows)
-            store.update(ledger, ledger.c.row_id.in_(rows), state=State.GONE.value)
         update_entries(store, {one.row.id: {"text_hash": one.row.input.hash} for one in lost})
         self._writer.put(lost)
+
+    def take_out_strays(self) -> None:
+        """Take out what has left while this kind was not in the pipeline, and lost rows whose corrections are over."""
+        store, root = self.store, self.store.root
+        id = documents.c.record_id + "#" + sa.cast(documents.c.number, sa.String)
+        its_line = root.ours(documents), documents.c.record_id == inputs.c.cut_from, id == inputs.c.record_id
+        kind = sa.select(documents.c.kind).where(*its_line).scalar_subquery()
+        is_left_to_a_person = kind.is_(None) & self._is_corrected() & (ledger.c.text_hash != OUTDATED)
+        query = sa.select(inputs.c.record_id, kind).where(store.ours(inputs), ITS_INPUT, _IS_THERE).distinct()
+        for id_, now_of in store.db.execute(query.where(kind.is_distinct_from(self._kind), ~is_left_to_a_person)).all():
+            (self.take_out if now_of else self.lose)([id_])
 
     def reject_the_unreadable(self) -> None:
         """Reject the pending documents of records that have no text. A person has given those their kind."""
@@ -124,28 +140,14 @@ class Shelf:
             change_notes(store, {row.input.id: {"unreadable": cause}})
             self._writer.put([Settlement(row, Rejected(Reason.UNREADABLE, [Problem(cause)]))])
 
-    def strays(self) -> list[str]:
-        """Return the documents that have left while this kind was out of the pipeline, or that a reviewer gave up."""
-        store, root = self.store, self.store.root
-        id = documents.c.record_id + "#" + sa.cast(documents.c.number, sa.String)
-        its_line = root.ours(documents), documents.c.record_id == inputs.c.cut_from, id == inputs.c.record_id
-        kind = sa.select(documents.c.kind).where(*its_line).scalar_subquery()
-        is_retried = (ledger.c.state == State.PENDING) & (ledger.c.item.is_(None) | (ledger.c.item != LIST))
-        has_left = (kind != self._kind) | (kind.is_(None) & (is_retried | ~self._has_a_decision()))
-        query = sa.select(inputs.c.record_id).where(store.ours(inputs), ITS_INPUT, _IS_THERE, has_left)
-        return sorted(set(store.db.execute(query).scalars()))
+    def _waits_as_lost(self) -> sa.ColumnElement[bool]:
+        its_own = self.store.ours(rejects), rejects.c.row_id == ledger.c.row_id, rejects.c.status == RejectStatus.OPEN
+        return sa.exists().where(*its_own, rejects.c.problems == dump_problems([_LOST])).correlate(ledger)
 
     def _is_corrected(self) -> sa.ColumnElement[bool]:
         its_own = self.store.ours(corrections), corrections.c.row_id == ledger.c.row_id
         is_in_play = ledger.c.state.not_in((State.GONE, State.DISMISSED))
         return is_in_play & sa.exists().where(*its_own, corrections.c.current).correlate(ledger)
-
-    def _has_a_decision(self) -> sa.ColumnElement[bool]:
-        """Return the condition that an input has an entry which `lose` has left to a reviewer."""
-        entry = ledger.alias()
-        its_entries = self.store.ours(entry), entry.c.record_id == inputs.c.record_id
-        is_corrected = self.store.ours(corrections), corrections.c.row_id == entry.c.row_id, corrections.c.current
-        return sa.exists().where(*its_entries, *is_corrected, entry.c.state != State.DISMISSED).correlate(inputs)
 
     def _show_changes(self, ids: Sequence[str]) -> None:
         writer = self._writer

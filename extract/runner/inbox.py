@@ -52,8 +52,7 @@ class InboxStage(Stage):
         for shelf in self._filing.shelves.values():
             with store.db.transaction():
                 shelf.reject_the_unreadable()
-                for ids in chunks(shelf.strays()):
-                    shelf.take_out(ids)
+                shelf.take_out_strays()
         self._follow_missing_records()
         self._warn_of_kinds_that_left()
         reopen_for_new_kinds(store, self.pipeline.kinds)

@@ -155,7 +155,8 @@ class OutcomeRecorder:
 
     @property
     def _attempted(self) -> int:
-        return self.accepted + self.rejected + self._given_up
+        # Where no rows are made, every job that was handled counts, or one reject would be all of them.
+        return max(self.accepted + self.rejected + self._given_up, 0 if self.store.has_a_table else self.handled)
 
     def alarm(self, at_least: float = 0) -> RunStopped | None:
         """Return the stop for too many rejects, if their rate is above both the pipeline's limit and `at_least`."""

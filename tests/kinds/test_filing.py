@@ -278,3 +278,19 @@ def test_a_kinds_table_is_not_written_by_another_pipeline(inbox, project):
     assert 'table = "orders"' in project.cli("run", project.file, exit_code=2).output
     project.configure(kinds=None, schema="invoices.py", table="invoices")
     assert "[kinds]" in project.cli("run", project.file, exit_code=2).output
+
+
+@pytest.mark.exhaustive
+def test_one_failed_division_among_many_sets_off_no_alarm(inbox, project, provider):
+    project.records({f"r{number}": invoice(number) for number in range(4)} | {"odd": packet(JUNK, JUNK)})
+    project.configure(run={"max_reject_rate": 0.5})
+    script, gap = provider.script, {"documents": [{"kind": "other", "first_page": 1, "last_page": 1}]}
+    provider.script = lambda seen: gap if JUNK in seen.record else script(seen)
+
+    assert counts(inbox.night(), "accepted", "rejected") == (4, 1)
+
+
+def test_a_warning_about_a_model_is_given_once_for_all_the_tables(inbox, project):
+    project.configure(model={"split": 20})
+
+    assert project.run("--limit", "0")["stderr"].count("is very few for a part") == 1

@@ -223,6 +223,8 @@ documents = _keyed(
     Column("choices", Text),
     # The run or the review that gave it its kind.
     Column("run_id", Text, nullable=False),
+    # The kind that it had when it left, in case it comes back.
+    Column("last_kind", Text),
     sa.Index("extract_documents_kind", "table_name", "kind"),
 )
 

@@ -23,6 +23,7 @@ class Filed(NamedTuple):
     text_hash: str
     choices: str | None
     run_id: str
+    last_kind: str | None = None
 
     @property
     def id(self) -> str:

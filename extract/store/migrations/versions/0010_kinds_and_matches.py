@@ -21,5 +21,6 @@ def upgrade() -> None:
         sa.Column("text_hash", sa.Text, nullable=False),
         sa.Column("choices", sa.Text),
         sa.Column("run_id", sa.Text, nullable=False),
+        sa.Column("last_kind", sa.Text),
         sa.Index("extract_documents_kind", "table_name", "kind"),
     )
