@@ -29,26 +29,23 @@ def cut_out(input: Input, first_page: int, last_page: int) -> Cut:
     """Return the document on these pages. Its input has the record's id."""
     numbering = numbering_of(input)
     own = numbering.pages[first_page - 1 : last_page]
-    is_whole = len(own) == len(numbering.pages)
-    start, end, above = 0, len(input.text), list[Span | str]()
-    if not is_whole:
-        file, (start, end) = own[0].file, (own[0].span[0], own[-1].span[1])
-        if context := list(_context(numbering, own[0])):
-            above = [CONTEXT_START, *context, CONTEXT_END]
-        if own[0] is file.pages[0]:
-            start = file.label[0]
-        elif file.name:
-            above.append(file.label)
-    shift = len(joined(input.text, above)) - start
-    positions = [position for page in own for position in page.positions]
-    pages = tuple((page := numbering.pieces[at])._replace(start=page.start + shift) for at in positions)
-    text = joined(input.text, pieces := [*above, (start, end)])
     unread = unread_of_a_document(input, first_page, last_page)
-    if is_whole:
-        hashed = input.hash or Record("", text, {}, "", pages=pages, unread=input.unread).text_hash
-        return Cut(pieces, positions, replace(input, hash=hashed, unread=unread))
+    if len(own) == len(numbering.pages):
+        hashed = input.hash or Record("", input.text, {}, "", pages=input.pages, unread=input.unread).text_hash
+        return Cut([(0, len(input.text))], [*range(len(input.pages))], replace(input, hash=hashed, unread=unread))
+    file, start, above = own[0].file, own[0].span[0], list[Span | str]()
+    if context := list(_context(numbering, own[0])):
+        above = [CONTEXT_START, *context, CONTEXT_END]
+    if own[0] is file.pages[0]:
+        start = file.label[0]
+    elif file.name:
+        above.append(file.label)
+    shift = len(joined(input.text, above)) - start
+    pages = tuple(piece._replace(start=piece.start + shift) for page in own for piece in page.pieces)
+    text = joined(input.text, pieces := [*above, (start, own[-1].span[1])])
     hashed = Record("", text, {}, "", pages=pages, unread=unread).text_hash
-    return Cut(pieces, positions, replace(input, text=text, hash=hashed, page_bounds=dump_pages(pages), unread=unread))
+    document = replace(input, text=text, hash=hashed, page_bounds=dump_pages(pages), unread=unread)
+    return Cut(pieces, [position for page in own for position in page.positions], document)
 
 
 def _context(numbering: Numbering, first: NumberedPage) -> Iterator[Span | str]:

@@ -11,6 +11,7 @@ from extract.records import Input, Span
 from extract.text import ATTACHMENT_START, PAGE_BREAK
 
 _ATTACHMENT_LINE = re.compile(f"^{re.escape(ATTACHMENT_START)}(.*) ---\n", re.MULTILINE)
+_FORM_FEED = re.compile(r"\n?\f\n?")
 
 
 class Division(NamedTuple):
@@ -49,9 +50,10 @@ class File:
 class NumberedPage(NamedTuple):
     file: File
     span: Span
-    # Which of `Input.pages` it is made of. A text with pictures in it has several, and an empty body may have none.
-    positions: range = range(0)
+    # A text with pictures in it is in several pieces, and an empty body may have none.
     pieces: tuple[Page, ...] = ()
+    # Which of `Input.pages` each piece is, or is a part of.
+    positions: tuple[int, ...] = ()
 
     @property
     def is_printed(self) -> bool:
@@ -62,14 +64,16 @@ class Numbering:
     """One record's files, and its pages, of which the first has the number 1."""
 
     def __init__(self, text: str, page_bounds: str | None) -> None:
-        self.text, self.pieces = text, pages_of(text, page_bounds)
+        self.text = text
         self.files = [File("", (0, 0), (0, 0))]
         end = 0
-        for position, piece in enumerate(self.pieces):
+        for position, piece in enumerate(pages_of(text, page_bounds)):
             # A table's cell has no attachments, whatever it says.
             if page_bounds:
                 self._add_files(end, piece.start)
-            self._add(piece, position, follows_a_break=PAGE_BREAK in self.text[end : piece.start])
+            follows_a_break = bool(piece.number) and PAGE_BREAK in text[end : piece.start]
+            for before, part in enumerate(_between_form_feeds(piece)):
+                self._add(part, position, begins_a_page=follows_a_break or before > 0)
             end = piece.end
         self._add_files(end, len(self.text))
         self._end_file(len(self.text))
@@ -96,15 +100,21 @@ class Numbering:
             file.headers = file.label[1], end
             file.pages.append(NumberedPage(file, (end, end)))
 
-    def _add(self, piece: Page, position: int, *, follows_a_break: bool) -> None:
-        file, start, first = self.files[-1], piece.start, position
+    def _add(self, piece: Page, position: int, *, begins_a_page: bool) -> None:
+        file = self.files[-1]
         if not file.pages:
-            file.headers = file.label[1], start
-        elif not (follows_a_break and piece.number):
-            continued = file.pages.pop()
-            start, first = continued.span[0], continued.positions.start
-        pieces = self.pieces[first : position + 1]
-        file.pages.append(NumberedPage(file, (start, piece.end), range(first, position + 1), pieces))
+            file.headers = file.label[1], piece.start
+        page = NumberedPage(file, (piece.start, piece.end)) if begins_a_page or not file.pages else file.pages.pop()
+        span = page.span[0], piece.end
+        file.pages.append(NumberedPage(file, span, (*page.pieces, piece), (*page.positions, position)))
+
+
+def _between_form_feeds(piece: Page) -> list[Page]:
+    """Part a text at each bare form feed, which programs such as pdftotext write after every page."""
+    feeds = [] if piece.picture else _FORM_FEED.finditer(piece.text.rstrip())
+    edges = [0, *(edge for feed in feeds for edge in feed.span()), len(piece.text)]
+    spans = zip(edges[::2], edges[1::2], strict=True)
+    return [piece._replace(text=piece.text[start:end], start=piece.start + start) for start, end in spans]
 
 
 # Each of a record's documents needs it in turn.

@@ -57,7 +57,8 @@ class WindowSize(PartSize):
         """Return what to try between these two. It is 0 if more has been answered, which is then no way out."""
         if refused <= fits:
             return 0
-        return fits if self.are_close(fits, refused) else (fits + refused) // 2
+        # In batches each refusal takes a day, and a window that is smaller than it need be costs only its overlap.
+        return fits if self.are_close(fits, refused) else fits + (refused - fits) // (4 if self.all_at_once else 2)
 
     def allows(self, extent: Extent) -> bool:
         return extent.characters <= self.most_characters(extent.pages)

@@ -62,6 +62,13 @@ def test_a_cell_has_no_attachments_and_a_text_with_pictures_is_one_page():
     assert page_count(Input("a", body.text, page_bounds=dump_pages(body.pages))) == 1
 
 
+def test_a_bare_form_feed_parts_pages_and_one_at_the_end_begins_none():
+    input = Input("a", "One\n\fTwo\f\fFour\n\f")
+    assert page_count(input) == 4
+    cuts = [cut_out(input, first, last) for first, last in [(1, 1), (2, 3), (1, 4)]]
+    assert [(cut.input.text, cut.positions) for cut in cuts] == [("One", [0]), ("Two\f", [0, 0]), (input.text, [0])]
+
+
 def test_a_document_has_its_mail_as_context_and_keeps_its_printed_pages(read):
     attached = {"a.txt": b"Two", "b.pdf": pdf("Three", "No. 4711", "Five")}
     input = Input.of(read("m.eml", mail("About 4711", headers=HEADERS, attached=attached)))
