@@ -219,6 +219,11 @@ def page_number_at(pages: Sequence[Page], offset: int) -> int | None:
     return None if (position := page_at(pages, offset)) is None else pages[position].number
 
 
+def page_range(first_page: int, last_page: int) -> str:
+    """Return pages as `_pages` has them: "3-4", or "3"."""
+    return f"{first_page}-{last_page}" if last_page > first_page else str(first_page)
+
+
 def attachment_names(text: str) -> list[str]:
     return _ATTACHMENT_LINE.findall(text)
 

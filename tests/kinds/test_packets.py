@@ -52,7 +52,8 @@ def answered_twice(provider):
 @pytest.mark.exhaustive
 def test_joined_invoices_give_one_row_each_with_its_pages(project, provider):
     folder = public_data("invoices")
-    numbers = json.loads((folder / "invoice-numbers.json").read_text())
+    labels = json.loads((folder / "invoice-numbers.json").read_text())
+    numbers = {name: number.lstrip("#") for name, number in labels.items()}
     files = {file.name: pypdfium2.PdfDocument(file) for file in sorted(folder.glob("*.pdf"))}
     with_kinds(project, "invoices")
     project.configure(source={"ocr": False})

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby
 
 from extract.config.pipeline import OTHER
+from extract.pages import page_range
 from extract.planning.dividing.numbering import Division
 from extract.planning.dividing.tagged import pages_in
 from extract.records import Accepted, JsonObject, Problem, Reason, Rejected, Verdict
@@ -44,7 +45,7 @@ def divisions_in(answer: JsonObject) -> list[Division]:
 
 def pages_named(numbers: Sequence[int]) -> str:
     """Return "page 3", or "pages 3-5, 8"."""
-    return f"page{'s' * (len(numbers) > 1)} {', '.join(Division('', *run).pages for run in _runs(numbers))}"
+    return f"page{'s' * (len(numbers) > 1)} {', '.join(page_range(*run) for run in _runs(numbers))}"
 
 
 def _division(item: object, kinds: Collection[str]) -> Division | str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from extract.pages import Page, pages_of
+from extract.pages import Page, page_range, pages_of
 from extract.records import Input, Span
 from extract.text import ATTACHMENT_START, PAGE_BREAK
 
@@ -27,8 +27,7 @@ class Division(NamedTuple):
 
     @property
     def pages(self) -> str:
-        """Its pages as `_pages` has them: "3-4", or "3"."""
-        return f"{self.first_page}-{self.last_page}" if self.last_page > self.first_page else str(self.first_page)
+        return page_range(self.first_page, self.last_page)
 
 
 @dataclass(eq=False)

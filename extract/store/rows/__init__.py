@@ -7,7 +7,6 @@ from extract.store.rows.documents import (
     StoredCut,
     documents_of,
     lengths_of,
-    page_range,
     save_documents,
     take_numbers,
     texts_of,

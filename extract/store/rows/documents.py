@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import sqlalchemy as sa
 
-from extract.pages import joined
+from extract.pages import joined, page_range
 from extract.records import Span
 from extract.store.db import Store, documents, inputs
 
@@ -55,11 +55,6 @@ class StoredCut(NamedTuple):
     @classmethod
     def load(cls, stored: str) -> Self:
         return cls(*json.loads(stored))
-
-
-def page_range(first_page: int, last_page: int) -> str:
-    """Return pages as `_pages` has them: "3-4", or "3"."""
-    return f"{first_page}-{last_page}" if last_page > first_page else str(first_page)
 
 
 def documents_of(root: Store, *conditions: sa.ColumnElement[bool], with_gone: bool = False) -> list[Filed]:
