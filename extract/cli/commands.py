@@ -198,11 +198,13 @@ def rejects() -> None:
 @_ids("Only this record, which may be a stored row or dismissed.")
 @click.option("--doubtful", metavar="N", type=_COUNT, help="The N stored rows most likely to be wrong.")
 @click.option("--sample", metavar="N", type=_COUNT, help="N random stored rows, to measure how many are right.")
+@_kind
 @_database
 def rejects_export(**given: Any) -> None:
     """Write the open rejects, each with its problem, its text and the model's last attempt.
 
     --id, --doubtful or --sample writes other records in their place, with no request.
+    With [kinds], one file has all the kinds, unless --kind names one. --kind other lists what is of no kind.
     A file that holds edits which were not imported is never overwritten.
     """
     from extract.commands.rejects import export
@@ -216,6 +218,7 @@ def rejects_export(**given: Any) -> None:
 @click.argument("file", type=_FILE)
 @click.option("--dry-run", is_flag=True, help="Show what each row would do, and store nothing.")
 @click.option("--encoding", metavar="NAME", default="utf-8", help="For a CSV file not saved as UTF-8, such as cp1252.")
+@_kind
 @_database
 def rejects_import(**given: Any) -> None:
     """Store a reviewer's decisions. Exits 3 if some rows are refused; the others still go in."""

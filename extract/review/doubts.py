@@ -12,7 +12,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from decimal import Decimal
 from itertools import islice, pairwise
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 from statistics import quantiles
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -56,6 +56,8 @@ class DoubtfulRow(NamedTuple):
     # The run or the import that had last stored it when it was judged.
     run_id: str
     problems: list[Problem]
+    # As in `Doubt`. A row that fails today's schema is sure to be wrong.
+    score: float = math.inf
 
 
 def most_doubtful(store: Store, brief: Brief, size: int) -> list[DoubtfulRow]:
@@ -63,8 +65,8 @@ def most_doubtful(store: Store, brief: Brief, size: int) -> list[DoubtfulRow]:
     first = {row.id: row for row in islice(_failing(store, brief), size)}
     if len(first) == size:
         return list(first.values())
-    others = ((score, row) for score, row in _scored(store, brief) if row.id not in first)
-    return [*first.values(), *(row for _, row in heapq.nlargest(size - len(first), others, key=itemgetter(0)))]
+    others = (row for row in _scored(store, brief) if row.id not in first)
+    return [*first.values(), *heapq.nlargest(size - len(first), others, key=attrgetter("score"))]
 
 
 def _failing(store: Store, brief: Brief) -> Iterator[DoubtfulRow]:
@@ -75,14 +77,14 @@ def _failing(store: Store, brief: Brief) -> Iterator[DoubtfulRow]:
             yield DoubtfulRow(entry.row_id, entry.run_id, problems)
 
 
-def _scored(store: Store, brief: Brief) -> Iterator[tuple[float, DoubtfulRow]]:
+def _scored(store: Store, brief: Brief) -> Iterator[DoubtfulRow]:
     judges = [signal(store, brief) for signal in SIGNALS]
     unchecked = review.stored_rows(store, ~review.is_checked(store), ~is_dismissed_row(store))
     for row in _with_progress("Judging rows", unchecked, store.count(ledger, HAS_CURRENT_ROW)):
         if doubts := [doubt for judge in judges for doubt in judge(row)]:
             doubts.sort(key=attrgetter("score"), reverse=True)
             problems = [problem for doubt in doubts for problem in doubt.problems][:_MOST_PROBLEMS]
-            yield combined(doubt.score for doubt in doubts), DoubtfulRow(row.id, row.run_id, problems)
+            yield DoubtfulRow(row.id, row.run_id, problems, combined(doubt.score for doubt in doubts))
 
 
 def combined(scores: Iterable[float]) -> float:

@@ -9,12 +9,12 @@ import pytest
 from extract import Pipeline
 from extract.grounding import Unreadable
 from extract.records import Problem
-from extract.review.decisions import Action, Decision, Status, take_decisions, writer_for_decisions
+from extract.review.decisions import Action, Decision, Status, take_decisions
 from extract.review.fields import review_fields
+from extract.review.tables import Writers, briefs_for, open_tables
 from extract.schema.asking import Brief
 from extract.store.db import open_store
 from extract.store.review.items import open_items
-from extract.store.schemas import Versions
 from tests.store.review.test_checked import checked
 from tests.support.sheets import answering
 
@@ -35,10 +35,8 @@ class Reviewer:
         return Decision(self.keys[id], Action(action), ALL, {(name,): value for name, value in values.items()})
 
     def take(self, *decisions, access="write"):
-        with open_store(self.pipeline, access) as store:
-            versions = Versions(store, Brief.load(self.pipeline))
-            writer = writer_for_decisions(versions, ())[0] if access == "write" else None
-            return take_decisions(versions, decisions, writer)
+        with open_tables(self.pipeline, briefs_for(self.pipeline), access) as tables:
+            return take_decisions(tables, decisions, Writers(tables) if access == "write" else None)
 
     def statuses(self, *decisions):
         return [result.status for result in self.take(*decisions)]

@@ -10,27 +10,32 @@ from typing import Any
 
 from extract.errors import InputError
 from extract.records import Corrections, FieldPath, JsonObject, dotted
-from extract.review.fields import review_fields
 from extract.review.sheet.cells import SavedFormat, cell_of
+from extract.review.tables import Table, Tables
 from extract.schema.versions import Renamer, objects_in, paths_in
 from extract.sources.reading import folded, position
 from extract.store.review import ReviewItem
-from extract.store.rows import has_a_hash
-from extract.store.schemas import Versions, renames_of
+from extract.store.rows import has_a_hash, review_number
+from extract.store.schemas import renames_of
 
-KEY, ACTION, ID, TEXT = "_review", "_action", "_id", "_text"
-FIXED = (KEY, ACTION, ID, "_reason", "_problem", TEXT)
+KEY, ACTION, ID, REASON, PROBLEM, TEXT = "_review", "_action", "_id", "_reason", "_problem", "_text"
+FIXED = (KEY, ACTION, ID, REASON, PROBLEM, TEXT)
+# With `[kinds]`, these follow the id.
+KIND, PAGES = OF_KINDS = "_kind", "_pages"
 # Where each column stands in a file, by today's heading.
 Places = dict[str, int]
 
 
 class Columns:
-    """The columns that today's fields have, after the fixed ones."""
+    """The columns that today's fields of one table have, after the fixed ones."""
 
-    def __init__(self, versions: Versions) -> None:
-        self.schema = versions.brief.schema
+    def __init__(self, tables: Tables, table: Table) -> None:
+        self.schema, versions = table.brief.schema, table.versions
         root, renames = self.schema.shape, renames_of(versions.store)
-        self.fields = [replace(field, name=_name_of(field.path)) for field in review_fields(root)]
+        self.fields = [replace(field, name=_name_of(field.path)) for field in table.fields]
+        self.names = [*(OF_KINDS if tables.kinds else ()), *(field.name for field in self.fields)]
+        # The columns of the other kinds, which one file may have as well.
+        self.of_other_kinds = {_name_of(field.path) for other in tables if other is not table for field in other.fields}
         self._stamp = f"-{len(renames)}" if renames else ""
         self._held_back = versions.held_back
         # What each column was called before each rename, oldest first. None where that name was another field's.
@@ -44,12 +49,14 @@ class Columns:
     def stamped(self, key: str) -> str:
         return key + self._stamp
 
-    def places(self, header: Sequence[str], first_key: Callable[[int], str], path: Path) -> Places:
-        """Find the columns in a file's header. `first_key` is given the place of the column of keys."""
-        places = places_of(header, [*FIXED, *self._earlier], path)
-        if not self._stamp:
+    def places(self, header: Sequence[str], key: str, path: Path) -> Places:
+        """Find the columns in a file's header, by one of the table's keys in that file."""
+        own = {*self.names, *(name for earlier in self._earlier.values() for name in earlier)}
+        header = ["" if heading in self.of_other_kinds - own else heading for heading in header]
+        places = places_of(header, [*FIXED, *self.names], path)
+        if not self._stamp or review_number(key) is None:
             return places
-        if not has_a_hash(key := first_key(places[KEY])):
+        if not has_a_hash(key):
             return self._guessed(header, places, path)
         return self._followed(header, places, int(key.removeprefix(without_stamp(key))[1:] or 0), path)
 
@@ -61,7 +68,7 @@ class Columns:
         # Such a column is of a field that was renamed, and has left the schema since.
         strays = [name for name, old in then.items() if old is None]
         kept = {name: place for name, place in places.items() if place not in moved.values() and name not in strays}
-        if name := next((name for name in moved if name in kept), None):
+        if name := next((name for name in moved if name in kept and name not in self.of_other_kinds), None):
             raise _has_both(path, name, header[moved[name]])
         return kept | moved
 

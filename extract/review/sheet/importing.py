@@ -1,6 +1,6 @@
 """Importing a rejects file: its lines become decisions, and their results become messages about rows and cells."""
 
-from collections import ChainMap, Counter
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -9,19 +9,17 @@ from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from extract.config.pipeline import Pipeline
+from extract.config.pipeline import OTHER, Pipeline
 from extract.errors import RunStopped, did_you_mean
 from extract.records import Corrections, Problem
-from extract.review.decisions import Action, Decision, Result, Status, prefilled, take_decisions, writer_for_decisions
-from extract.review.sheet.columns import ACTION, KEY, Columns
+from extract.review.decisions import Action, Decision, Result, Status, prefilled, take_page
+from extract.review.sheet.columns import ACTION, KEY, KIND
 from extract.review.sheet.lines import Edits, Line, LineReader, ReturnedFile, mismatch
-from extract.schema.asking import Brief
-from extract.store.db import RejectStatus, chunks_of_text, open_store
+from extract.review.tables import Table, Tables, Writers, briefs_for, open_tables
+from extract.store.db import RejectStatus, chunks_of_text
 from extract.store.inputs import MEND_CLASH, drop_needless_files
 from extract.store.review import ReviewItem
 from extract.store.review import items as review_items
-from extract.store.rows import Writer
-from extract.store.schemas import Versions
 from extract.text import excerpt
 
 
@@ -29,6 +27,7 @@ class RowStatus(Enum):
     ACCEPTED = "accepted"
     RETRIED = "to retry"
     DISMISSED = "dismissed"
+    MOVED = "with a new kind"
     REFUSED = "refused"
     ALREADY_IMPORTED = "already imported"
     UNDECIDED = "with no action"
@@ -53,6 +52,8 @@ class RowResult:
     # For a list: the id of the item that it has added, and how many rows of an earlier text have left.
     added: str | None = None
     earlier_rows_removed: int = 0
+    # The kind that its document has been given.
+    moved_to: str | None = None
 
 
 @dataclass
@@ -64,6 +65,8 @@ class ImportTotals:
     # What decisions on lists have done.
     added: list[str] = field(default_factory=list)
     earlier_rows_removed: int = 0
+    # Whether a document now waits for a run, as it has a new kind.
+    to_read: bool = False
     # Accepted records whose id came with several texts.
     duplicates: int = 0
     # Columns whose absence kept accepted rows from counting as checked.
@@ -78,6 +81,7 @@ class ImportTotals:
             self.rows_kept += not result.item.is_the_row
         self.added += [result.added] if result.added else []
         self.earlier_rows_removed += result.earlier_rows_removed
+        self.to_read |= result.moved_to not in (None, OTHER)
         self.duplicates += bool(result.status is RowStatus.ACCEPTED and result.item and result.item.has_several_texts)
         self.unseen |= dict.fromkeys(result.unseen if result.status is RowStatus.ACCEPTED else ())
         self.ignored |= dict.fromkeys(result.line.others)
@@ -87,20 +91,17 @@ def import_rejects(
     pipeline: Pipeline, path: Path, encoding: str, tell: Callable[[RowResult], None], *, dry_run: bool
 ) -> RunStopped | None:
     """Store a file's decisions, and return any failed rebuild. `tell` hears each line's result once it is stored."""
-    brief = Brief.load(pipeline)
-    with open_store(pipeline, "write", dry_run=dry_run) as store, ExitStack() as stack:
-        columns = Columns(versions := Versions(store, brief))
-        file = ReturnedFile(path, columns, encoding)
+    with open_tables(pipeline.root, briefs_for(pipeline), "write", dry_run=dry_run) as tables, ExitStack() as stack:
+        file = ReturnedFile(path, tables, encoding)
         lines = stack.enter_context(file.compared_lines())
-        versions.warn_of_gone_fields()
-        writer, failed_rebuild = writer_for_decisions(versions, pipeline.source.keep)
-        importer = _Importer(versions, writer, columns, file)
+        tables.warn_of_gone_fields()
+        writers = Writers(tables)
         for chunk in chunks_of_text(lines, attrgetter("size")):
-            for page in review_items.with_items(store, chunk, attrgetter("number")):
-                for result in importer.take(page):
+            for table, page in tables.with_items(chunk, attrgetter("key")):
+                for result in _Importer(tables, table, writers, file).take(page):
                     tell(result)
-        drop_needless_files(store)
-    return failed_rebuild
+        drop_needless_files(tables.store)
+    return writers.failed_rebuild
 
 
 class _Decided(NamedTuple):
@@ -113,18 +114,17 @@ class _Decided(NamedTuple):
 
 
 class _Importer:
-    def __init__(self, versions: Versions, writer: Writer, columns: Columns, file: ReturnedFile) -> None:
-        self._versions, self._store, self._writer = versions, versions.store, writer
-        self._columns, self._file = columns, file
-        self._empty_others = dict.fromkeys(file.other_columns, "")
-        self._reader = LineReader(columns, file.saved_format)
+    def __init__(self, tables: Tables, table: Table, writers: Writers, file: ReturnedFile) -> None:
+        self._tables, self._table, self._store, self._writers = tables, table, table.store, writers
+        self._columns, self._file = file.columns[table], file
+        self._reader = LineReader(tables, table, self._columns, file.saved_format)
 
     def take(self, page: Sequence[tuple[Line, ReviewItem | None]]) -> list[RowResult]:
         """Store the decisions of one page of lines, and return the result of every line, in order."""
         read = [self._read(line, item) for line, item in page]
         decided = [entry for entry in read if isinstance(entry, _Decided)]
-        decisions, items = [entry.decision for entry in decided], [entry.item for entry in decided]
-        results = iter(take_decisions(self._versions, decisions, self._writer, items))
+        pairs = [(entry.decision, entry.item) for entry in decided]
+        results = iter(take_page(self._tables, self._table, pairs, self._writers))
         rows = {entry.decision.key: entry.line.row for entry in reversed(decided)}
         return [self._told(entry, next(results), rows) if isinstance(entry, _Decided) else entry for entry in read]
 
@@ -135,8 +135,10 @@ class _Importer:
         if reason := mismatch(self._store, line, item, self._file.saved_format):
             return RowResult(line, None, reasons=[reason])
         edits = self._reader.edits(line, prefilled(self._columns.schema, item))
-        others = ChainMap(line.others, self._empty_others)
+        others = dict.fromkeys(self._file.other_columns(self._table), "") | line.others
         held_back = self._columns.why_held_back(item, others, edits.values, self._file.saved_format)
+        held_back = held_back or self._reader.misplaced(line, item)
+        line.others = {name: cell for name, cell in line.others.items() if name not in self._columns.of_other_kinds}
         if not (line.action or edits or held_back):
             return RowResult(line, item, RowStatus.UNDECIDED)
         if reason := held_back or _why_unclear(line, item, edits):
@@ -150,38 +152,57 @@ class _Importer:
             case Status.TAKEN:
                 unseen = [column.name for column in self._columns.fields if column.path in result.unseen]
                 added = result.settlement.row.id if result.settlement and item.is_a_list else None
-                status = TAKEN_AS[result.decision.action]
-                return RowResult(line, item, status, [], result.made, unseen, added, result.rows_removed)
+                unseen += [KIND] * ((KIND,) in result.unseen)
+                status = RowStatus.MOVED if result.moved_to else TAKEN_AS[result.decision.action]
+                return RowResult(
+                    line, item, status, [], result.made, unseen, added, result.rows_removed, result.moved_to
+                )
             case Status.TAKEN_BEFORE:
                 return RowResult(line, item, RowStatus.ALREADY_IMPORTED)
             case Status.INVALID:
                 return RowResult(line, item, reasons=[self._by_column(problem, line) for problem in result.problems])
             case Status.DATABASE_REFUSED:
                 return RowResult(line, item, reasons=list(map(str, result.problems)))
-            case Status.SEVERAL_TEXTS:
-                reason = "This id has several texts, and a retry would read only the first. "
-                reason += f"{MEND_CLASH} Then run the pipeline."
-            case Status.EDITED_RETRY:
-                reason = f"Edited ({decided.edits.names}), but retry asks the model again and would drop the edit. "
-                reason += "Write accept, or undo it."
-            case Status.NO_VALUES:
-                reason = "There are no values to accept. Fill them in, or write dismiss."
-            case Status.WITH_AN_INVALID_ONE:
-                reason = "Another row with this key was refused, and a list's new items are added together."
             case _ if result.rival:
                 reason = f"Row {rows[result.rival.key]} is about the same record, and was taken. "
                 reason += "To change it, export it again with --id."
             case _:
-                reason = _why_closed(line, item)
+                reason = self._why_refused(decided, result.status) or _why_closed(line, item)
         return RowResult(line, item, reasons=[reason])
+
+    def _why_refused(self, decided: _Decided, status: Status) -> str | None:
+        edits, kinds, typed = decided.edits, self._tables.kinds, decided.edits.kind or ""
+        listed = f"one of {', '.join(kinds)}"
+        without_one = "retry or dismiss" if self._table.is_an_inbox else "accept to leave it so"
+        return {
+            Status.SEVERAL_TEXTS: "This id has several texts, and a retry would read only the first. "
+            f"{MEND_CLASH} Then run the pipeline.",
+            Status.EDITED_RETRY: f"Edited ({edits.names}), but retry asks the model again and would drop the edit. "
+            "Write accept, or undo it.",
+            Status.NO_VALUES: "There are no values to accept. Fill them in, or write dismiss.",
+            Status.WITH_AN_INVALID_ONE: "Another row with this key was refused, "
+            "and a list's new items are added together.",
+            Status.UNKNOWN_KIND: f'{KIND}: "{excerpt(typed, 40)}" is not a kind.{did_you_mean(typed, kinds)} '
+            f"Write {listed}.",
+            Status.SEVERAL_KINDS: f"The rows of this document give it different kinds. Change {KIND} in one row only.",
+            Status.EDITED_MOVE: f"Edited ({edits.names_of_values or 'in another row of this document'}), but a new "
+            f"{KIND} has the document read again and would drop the edit. Undo one or the other.",
+            Status.DISMISSED_MOVE: f"Edited ({KIND}), but dismiss would drop the document. Write accept, or undo it.",
+            Status.NO_KIND: f"It has no kind, and so no values. Set {KIND} to {listed}, or write {without_one}.",
+            Status.HAS_DOCUMENTS: f"This record is divided into documents, each of its own kind. Empty {KIND}. "
+            "To change one of them, export the record with --id.",
+            Status.NOT_IN_ITS_RECORD: "Its record has a new text, which is not divided into this document. "
+            f"Undo the change of {KIND}.",
+        }.get(status)
 
     def _why_unknown(self, line: Line) -> str:
         if line.number is None:
             return f"{KEY} should hold a key such as r-000123-5f1c9a2e. Copy it back from the exported file."
+        name = self._table.pipeline.name
         if other := review_items.table_with(self._store, line.number):
-            return f"This key belongs to `{other}`, not `{self._store.table}`. Import it with that pipeline."
+            return f"This key belongs to `{other}`, not `{name}`. Import it with that pipeline."
         return (
-            f"`{self._store.table}` has no such key. "
+            f"`{name}` has no such key. "
             "The file is from another database, the key was changed, or the record was forgotten."
         )
 

@@ -19,7 +19,17 @@ from extract.store.db.dialects.sqlite import temporary_database, with_pragmas
 from extract.store.db.notices import tell_once, was_told
 from extract.store.db.owner import Owner, note_owner
 from extract.store.db.privacy import note_readers, readers_of
-from extract.store.db.session import PAGE, Item, NeverRun, Store, chunks, chunks_of_text, open_store, store_in_memory
+from extract.store.db.session import (
+    PAGE,
+    Access,
+    Item,
+    NeverRun,
+    Store,
+    chunks,
+    chunks_of_text,
+    open_store,
+    store_in_memory,
+)
 from extract.store.db.synced import Synced, last_synced, mark_out_of_sync, mark_synced
 from extract.store.db.tables import (
     DECIDED,

@@ -23,6 +23,7 @@ from extract.store.schemas import Versions, check_stored
 from extract.text import dump_json
 
 _IS_ACCEPTED_WHOLE = (rejects.c.status == RejectStatus.ACCEPTED) & rejects.c.shown.is_distinct_from(NOT_ALL_COLUMNS)
+_IS_DECIDED = rejects.c.status.in_(DECIDED)
 # A list that still has items is not left dismissed, and its text does hold something.
 _FOUND_NOTHING = sa.and_(
     rejects.c.status == RejectStatus.DISMISSED,
@@ -68,11 +69,14 @@ def is_dismissed_row(store: Store) -> sa.ColumnElement[bool]:
     return sa.exists().where(_is_latest_decision(store), is_dismissed, ledger.c.row_hash.is_not(None))
 
 
+def is_confirmed(store: Store) -> sa.ColumnElement[bool]:
+    """Pick the documents of `other` that a person has seen with their present text, and has left there."""
+    return sa.exists().where(_is_latest_decision(store), rejects.c.status != RejectStatus.MOVED, _IS_DECIDED)
+
+
 def reviewed_among(store: Store, ids: Sequence[str]) -> set[str]:
     """Return those of one page of records that a person has ever decided."""
-    is_decided = sa.exists().where(
-        store.ours(rejects), rejects.c.row_id == ledger.c.row_id, rejects.c.status.in_(DECIDED)
-    )
+    is_decided = sa.exists().where(store.ours(rejects), rejects.c.row_id == ledger.c.row_id, _IS_DECIDED)
     return set(store.values(ledger.c.record_id, ledger.c.record_id.in_(ids), is_decided))
 
 
@@ -84,6 +88,9 @@ def checked_labels(
     A label outlasts a refresh of its row, since it is about the text. `left_out` counts the checks that give none.
     """
     versions, conditions = Versions(store, brief), [rejects.c.closed_at >= since] if since else []
+    if store.is_a_kind:
+        # A document that has left this kind is no example of it.
+        conditions.append(ledger.c.state != State.GONE)
     for input, gold in (_checked_lists if store.has_items else _checked_rows)(versions, *conditions):
         if not isinstance(gold, LeftOut):
             yield Labelled(input.id, input.text, gold, f"the checked record {input.id}")

@@ -1,5 +1,6 @@
 """Rejects as a reviewer meets them: each with its record, to be offered, read and decided."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -27,11 +28,13 @@ from extract.store import db
 from extract.store.db import LIVE, RejectStatus, State, Store, chunks, ledger, load_problems, rejects
 from extract.store.rows import (
     close_rejects,
+    documents_of,
     entries_by_id,
     lengths_of,
     open_rejects,
     require_known,
     review_key,
+    review_number,
     rows_in,
 )
 from extract.store.rows.corrections import by_path, stored_for
@@ -41,7 +44,13 @@ from extract.text import digest, dump_json, parse_json
 Subject = TypeVar("Subject")
 # What a closed reject has as `shown` if its reviewer did not see every field.
 NOT_ALL_COLUMNS = "[]"
-_CLOSES_AS = {"accept": RejectStatus.ACCEPTED, "retry": RejectStatus.RETRIED, "dismiss": RejectStatus.DISMISSED}
+MOVE = "move"
+_CLOSES_AS = {
+    "accept": RejectStatus.ACCEPTED,
+    "retry": RejectStatus.RETRIED,
+    "dismiss": RejectStatus.DISMISSED,
+    MOVE: RejectStatus.MOVED,
+}
 _ASKED = Problem("Nothing failed. This record was sent to you to be checked.")
 DRAWN = Problem("This record was drawn at random. Check all of its values.")
 _ADDED = Problem("A reviewer added this item.")
@@ -162,6 +171,7 @@ def _items(store: Store, numbers: Sequence[int | None]) -> dict[int | None, Revi
     entries = entries_by_id(store, [reject.row_id for reject in found])
     rows = {row.id: row for row in rows_in(store, list(entries.values()))}
     history = stored_for(store, [reject.row_id for reject in found if reject.status == RejectStatus.ACCEPTED])
+    lost = _lost_documents(store, [rows[reject.row_id] for reject in found if reject.row_id in rows])
     return {
         reject.number: ReviewItem(
             number=reject.number,
@@ -175,7 +185,7 @@ def _items(store: Store, numbers: Sequence[int | None]) -> dict[int | None, Revi
             row=rows[reject.row_id],
             made=by_path(made for made in history[reject.row_id] if made.made_at == reject.closed_at),
             added=_added_by(store, reject, entry),
-            is_the_row=_is_the_row(reject, entry, rows[reject.row_id]),
+            is_the_row=store.has_a_table and _is_the_row(reject, entry, rows[reject.row_id], lost),
             newer=(parse_json(entry.answer), entry.fingerprint) if _has_moved_on(entry, reject) else None,
         )
         for reject in found
@@ -183,11 +193,18 @@ def _items(store: Store, numbers: Sequence[int | None]) -> dict[int | None, Revi
     }
 
 
-def _is_the_row(reject: Any, entry: Any, row: Row) -> bool:
+def _lost_documents(store: Store, rows: Sequence[Row]) -> set[str]:
+    """Return the ids of those of these rows' documents that their records no longer have."""
+    records = {row.input.cut_from for row in rows if row.input.cut_from and row.is_stored and row.corrections}
+    is_lost = db.documents.c.record_id.in_(records), db.documents.c.kind.is_(None)
+    return {filed.id for filed in documents_of(store.root, *is_lost, with_gone=True)} if records else set()
+
+
+def _is_the_row(reject: Any, entry: Any, row: Row, lost_documents: set[str]) -> bool:
     is_offered = reject.status == RejectStatus.OFFERED and entry.state != State.DISMISSED
-    # An item that its list no longer has gets no new answer, so its reject is about the row.
-    is_lost = row.place is not None and not row.place.text_hash and row.is_stored
-    return row.item != LIST and (is_offered or is_lost)
+    # An item or a document that its record no longer has gets no new answer, so its reject is about the row.
+    is_lost = (row.place is not None and not row.place.text_hash) or row.input.id in lost_documents
+    return row.item != LIST and (is_offered or (is_lost and row.is_stored))
 
 
 def _added_by(store: Store, reject: Any, entry: Any) -> list[Corrections]:
@@ -201,7 +218,7 @@ def _added_by(store: Store, reject: Any, entry: Any) -> list[Corrections]:
 
 def _has_moved_on(entry: Any, reject: Any) -> bool:
     """Return whether an offered row has gained fields. Every other change to a row ends its offer."""
-    is_an_offered_row = reject.status == RejectStatus.OFFERED and entry.state == State.ACCEPTED
+    is_an_offered_row = reject.status == RejectStatus.OFFERED and entry.state == State.ACCEPTED and entry.answer
     return bool(is_an_offered_row and entry.item != LIST and entry.fingerprint != reject.fingerprint)
 
 
@@ -210,9 +227,33 @@ def table_with(store: Store, number: int) -> str | None:
     return store.db.execute(sa.select(rejects.c.table_name).where(rejects.c.number == number).limit(1)).scalar()
 
 
+def tables_of(store: Store, names: Sequence[str], keys: Sequence[str]) -> dict[str, str]:
+    """Return which of these tables has each key's reject. Two may have its number, and then its hash tells."""
+    query = sa.select(rejects.c.table_name, rejects.c.number, rejects.c.row_id, rejects.c.text_hash)
+    query = query.where(rejects.c.table_name.in_(names), rejects.c.number.in_(set(map(review_number, keys))))
+    by_number = defaultdict[int | None, list[Any]](list)
+    for reject in store.db.execute(query):
+        by_number[reject.number].append(reject)
+    return {
+        key: max(found, key=lambda reject: key.lower().startswith(review_key(reject))).table_name
+        for key in keys
+        if (found := by_number.get(review_number(key)))
+    }
+
+
+def is_reviewable(store: Store) -> sa.ColumnElement[bool]:
+    """Pick the ledger entries that can be doubted or drawn: current rows, or documents of `other`, which have none."""
+    return db.HAS_CURRENT_ROW if store.has_a_table else (ledger.c.state == State.ACCEPTED) & ~db.IS_DELETED
+
+
+def reviewable_ids(store: Store) -> Sequence[str]:
+    query = sa.select(ledger.c.row_id).where(store.ours(ledger), is_reviewable(store))
+    return store.db.execute(query.order_by(ledger.c.seq)).scalars().all()
+
+
 def reviewable_among(store: Store, ids: Sequence[str]) -> dict[str, str]:
     """Return the ids that can be reviewed, each with the run or the import that last stored its row."""
-    query = sa.select(ledger.c.row_id, ledger.c.run_id).where(store.ours(ledger), db.HAS_CURRENT_ROW)
+    query = sa.select(ledger.c.row_id, ledger.c.run_id).where(store.ours(ledger), is_reviewable(store))
     pages = (store.db.execute(query.where(ledger.c.row_id.in_(chunk))) for chunk in chunks(ids))
     return {id: run_id for page in pages for id, run_id in page}
 
@@ -254,7 +295,7 @@ def offer(store: Store, ids: Sequence[str], brief: Brief, reason: Reason) -> Non
                 dismissed = (rejects.c.status == RejectStatus.DISMISSED) & (rejects.c.text_hash == entry.text_hash)
                 last = store.db.execute(its_own.order_by(dismissed.desc(), rejects.c.number.desc()).limit(1)).one()
                 problems = [_DISMISSED] if last.removed_row else load_problems(last.problems)
-            elif isinstance(verdict := check_row(brief.schema, entry, row), Rejected):
+            elif store.has_a_table and isinstance(verdict := check_row(brief.schema, entry, row), Rejected):
                 problems = verdict.problems
             rejected = Rejected(reason, problems, None if last.answer is None else parse_json(last.answer))
             _open_offer(store, Settlement(row, rejected, last.model, last.fingerprint), entry.run_id, brief.fingerprint)

@@ -11,6 +11,7 @@ from extract.pages import read_by_ocr
 from extract.records import Corrections, JsonObject, Problem, Rejected, load_spans
 from extract.schema.asking import Brief
 from extract.store.db import HAS_CURRENT_ROW, Store, chunks, corrections, ledger
+from extract.store.review.items import is_reviewable
 from extract.store.rows import by_path, entry_pages, rows_in, span_of, stored_for
 from extract.store.schemas import check_row
 from extract.text import parse_json
@@ -51,14 +52,14 @@ def stored_rows(store: Store, *conditions: sa.ColumnElement[bool]) -> Iterator[S
 
 def typical_rows(store: Store, size: int) -> Iterator[StoredRow]:
     """Yield at most so many rows, from all over the table. They are the same for as long as the table is."""
-    for chunk in chunks(_scattered(store, size)):
+    for chunk in chunks(scattered(store, size)):
         yield from stored_rows(store, ledger.c.seq.in_(chunk))
 
 
 def count_failing(store: Store, brief: Brief) -> tuple[int, bool]:
     """Return how many rows fail today's schema, and whether that is an estimate from a part of them."""
     is_older = ledger.c.fingerprint != brief.fingerprint
-    chosen = _scattered(store, MOST_VALIDATED, is_older)
+    chosen = scattered(store, MOST_VALIDATED, is_older)
     total = len(chosen) if len(chosen) < MOST_VALIDATED else store.count(ledger, HAS_CURRENT_ROW, is_older)
     deadline, validated, failed = monotonic() + _SECONDS_TO_VALIDATE, 0, 0
     for chunk in chunks(chosen, 100):
@@ -79,6 +80,7 @@ def validated_rows(
             yield entry, verdict.problems if isinstance(verdict, Rejected) else []
 
 
-def _scattered(store: Store, size: int, *conditions: sa.ColumnElement[bool]) -> Sequence[int]:
-    query = sa.select(ledger.c.seq).where(store.ours(ledger), HAS_CURRENT_ROW, *conditions)
+def scattered(store: Store, size: int, *conditions: sa.ColumnElement[bool]) -> Sequence[int]:
+    """Return the `seq` of at most so many entries that can be reviewed, from all over the table."""
+    query = sa.select(ledger.c.seq).where(store.ours(ledger), is_reviewable(store), *conditions)
     return store.db.execute(query.order_by(_SCATTERED).limit(size)).scalars().all()

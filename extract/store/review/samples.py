@@ -16,8 +16,8 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from extract.records import Reason
-from extract.store.db import HAS_CURRENT_ROW, LIVE, Store, ledger, now, rejects, samples
-from extract.store.review.items import live_numbers
+from extract.store.db import LIVE, Store, ledger, now, rejects, samples
+from extract.store.review.items import is_reviewable, live_numbers
 from extract.text import counted
 
 _Z = NormalDist().inv_cdf(0.975)
@@ -30,6 +30,8 @@ class Draw(NamedTuple):
     # Whether it also went out for another reason, and so may come back ahead of its turn because it is wrong.
     is_in_another_file: bool
     drawn_at: datetime
+    # Whether a row of another kind has a verdict, and stands below this one in their file.
+    is_passed: bool = False
 
 
 @dataclass(frozen=True)
@@ -75,18 +77,29 @@ def still_out(store: Store) -> list[Any]:
 
 def draw(store: Store, size: int) -> list[str]:
     """Return the ids of random rows, in random order. None that the open sample has is drawn again."""
-    drawn = sa.select(samples.c.row_id).where(store.ours(samples), samples.c.sample == _current(store))
-    query = sa.select(ledger.c.row_id).where(store.ours(ledger), HAS_CURRENT_ROW, ledger.c.row_id.not_in(drawn))
+    query = sa.select(ledger.c.row_id).where(store.ours(ledger), _is_undrawn(store))
     return list(store.db.execute(query.order_by(sa.func.random()).limit(size)).scalars())
 
 
-def add(store: Store, ids: Sequence[str]) -> None:
-    """Add rows that have been offered for review to the sample."""
-    first = _highest(store, samples.c.position) + 1
-    shared = {"table_name": store.table, "sample": _current(store), "drawn_at": now()}
-    numbered = enumerate(live_numbers(store, ids).items(), first)
-    if draws := [{**shared, "position": at, "row_id": id, "number": number} for at, (id, number) in numbered]:
-        store.db.execute(samples.insert(), draws)
+def count_undrawn(store: Store) -> int:
+    return store.count(ledger, _is_undrawn(store))
+
+
+def _is_undrawn(store: Store) -> sa.ColumnElement[bool]:
+    drawn = sa.select(samples.c.row_id).where(store.ours(samples), samples.c.sample == _current(store))
+    return is_reviewable(store) & ledger.c.row_id.not_in(drawn)
+
+
+def add(drawn: Sequence[tuple[Store, str]]) -> None:
+    """Add rows that have been offered for review to their tables' samples. Their order is kept across the tables."""
+    stores, moment = {store.table: store for store, _ in drawn}, now()
+    first = 1 + max((_highest(store, samples.c.position) for store in stores.values()), default=0)
+    for name, store in stores.items():
+        positions = {id: at for at, (own, id) in enumerate(drawn, first) if own.table == name}
+        shared, numbers = {"sample": _current(store), "drawn_at": moment}, live_numbers(store, list(positions))
+        store.add(
+            samples, [{**shared, "position": positions[id], "row_id": id, "number": numbers[id]} for id in numbers]
+        )
 
 
 def record_verdicts(store: Store, is_right: Mapping[str, bool]) -> None:
@@ -100,11 +113,22 @@ def record_verdicts(store: Store, is_right: Mapping[str, bool]) -> None:
 
 def sampled_accuracy(store: Store) -> Accuracy | None:
     """Return the estimate from all samples, or None until one is drawn."""
-    drawn = [
-        [Draw(row.is_right, row.status in LIVE, row.reason != Reason.SAMPLED, row.drawn_at) for row in draws]
-        for _, draws in groupby(store.db.execute(_draws(store)), attrgetter("sample"))
-    ]
-    return accuracy_of(drawn)
+    reached = _reached_in_other_kinds(store) if store.is_a_kind else {}
+
+    def draw_of(row: Any) -> Draw:
+        is_passed = row.position < reached.get(row.drawn_at, 0)
+        return Draw(row.is_right, row.status in LIVE, row.reason != Reason.SAMPLED, row.drawn_at, is_passed)
+
+    by_sample = groupby(store.db.execute(_draws(store)), attrgetter("sample"))
+    return accuracy_of([list(map(draw_of, draws)) for _, draws in by_sample])
+
+
+def _reached_in_other_kinds(store: Store) -> dict[datetime, int]:
+    """Return the position of the last verdict on another kind's row, for each moment at which rows were drawn."""
+    others = (kind for kind in store.root.kinds() if kind.table != store.table)
+    judged = (samples.c.is_right.is_not(None), rejects.c.reason == Reason.SAMPLED)
+    draws = (draw for kind in others for draw in store.db.execute(_draws(kind).where(*judged)))
+    return {draw.drawn_at: draw.position for draw in sorted(draws, key=attrgetter("position"))}
 
 
 def _draws(store: Store) -> Any:
@@ -152,6 +176,7 @@ def _reached(sample: Sequence[Draw]) -> Sequence[Draw]:
     is_closed = not any(draw.is_out for draw in sample)
     judged = [at for at, draw in enumerate(sample, 1) if draw.is_right is not None]
     end = max((at for at in judged if is_closed or not sample[at - 1].is_in_another_file), default=0)
+    end = max([end, *(at for at, draw in enumerate(sample, 1) if draw.is_passed)])
     # Those that follow with no gap have had their turn, whichever file they came back in.
     while 0 < end < len(sample) and sample[end].is_right is not None:
         end += 1

@@ -1,159 +1,39 @@
-"""A reviewer's decision as plain data, and the one way from there into the store.
+"""Decisions about a row's values: what each would do, and storing it."""
 
-Nothing here knows how the decision was made, be it in a spreadsheet or on a page.
-"""
-
-import dataclasses
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass, replace
-from enum import Enum, StrEnum
+from dataclasses import replace
 from functools import cache
-from typing import Self
 
 from extract import records
-from extract.errors import RunStopped
 from extract.grounding import Unreadable
 from extract.items import add_item, confirm_list
 from extract.records import Corrections, FieldPath, JsonObject, Problem, Rejected, Row, Settlement, Verdict
-from extract.review.fields import ReviewField, review_fields
+from extract.review.decisions.plain import KIND, Action, Decision, Result, Status, prefilled
+from extract.review.fields import ReviewField
+from extract.review.tables import Table
 from extract.schema.validation import Schema, with_blanks
 from extract.schema.versions import refitted_corrections
-from extract.store.db import OF_A_REVIEW, RejectStatus, chunks, now
+from extract.store.db import RejectStatus, now
 from extract.store.review import ReviewItem, samples
 from extract.store.review import items as review_items
-from extract.store.rows import Writer, corrections, laid_over, ledger, note_edit, review_number, tables_for
-from extract.store.schemas import Versions, check_stored, keeping_removed_fields, prepare_tables
-from extract.store.tasks import new_run_id
-from extract.text import dump_json, parse_json
+from extract.store.rows import Writer, corrections, laid_over, ledger, note_edit
+from extract.store.schemas import check_stored, keeping_removed_fields
+from extract.text import dump_json
 
 
-class Action(StrEnum):
-    ACCEPT = "accept"
-    RETRY = "retry"
-    DISMISS = "dismiss"
-
-
-@dataclass(frozen=True)
-class Decision:
-    """What a person decided about one reject. Each path is that of a `ReviewField`."""
-
-    key: str
-    action: Action
-    # The fields that the person was shown. A row counts as checked, and in a sample, only if these are all of them.
-    seen: tuple[FieldPath, ...]
-    # The fields that the person changed, with the values that `ReviewField.read` made of what they typed.
-    corrections: Corrections = dataclasses.field(default_factory=dict)
-    # The changed fields that could not be read. They are refused along with whatever else is wrong.
-    unreadable: tuple[Problem, ...] = ()
-
-    @property
-    def is_edited(self) -> bool:
-        return bool(self.corrections or self.unreadable)
-
-    def to_json(self) -> str:
-        unreadable = [(problem.path, problem.message) for problem in self.unreadable]
-        return dump_json(vars(self) | {"corrections": list(self.corrections.items()), "unreadable": unreadable})
-
-    @classmethod
-    def from_json(cls, text: str) -> Self:
-        stored = parse_json(text)
-        return cls(
-            stored["key"],
-            Action(stored["action"]),
-            tuple(map(tuple, stored["seen"])),
-            {tuple(path): value for path, value in stored["corrections"]},
-            tuple(Problem(message, tuple(path)) for path, message in stored["unreadable"]),
-        )
-
-
-class Status(Enum):
-    """What became of a decision, in words for the reviewer. All but the first two are refusals."""
-
-    TAKEN = "The decision is taken."
-    TAKEN_BEFORE = "The same decision was taken before."
-    UNKNOWN_KEY = "This table has no reject with that key. Choose the record again."
-    SUPERSEDED = "The record has changed since it was shown. Look at it again."
-    DECIDED_OTHERWISE = "The record has been decided otherwise. To change that, review it again by its id."
-    SEVERAL_TEXTS = "This id has several texts, and a retry would read only the first. Give each text its own id."
-    EDITED_RETRY = "A retry asks the model again and would drop the corrections. Accept them, or undo them."
-    NO_VALUES = "There are no values to accept. Enter them, or dismiss the record."
-    INVALID = "Some values are not valid. Correct them."
-    WITH_AN_INVALID_ONE = "Another item that is added to this list is not valid. Correct that one, and add both again."
-    DATABASE_REFUSED = "The database refused the change. Mend the cause, and decide again."
-
-
-@dataclass
-class Result:
-    decision: Decision
-    # None if the key is unknown.
-    item: ReviewItem | None
-    status: Status
-    # What the schema or the database found wrong.
-    problems: Sequence[Problem] = ()
-    # The fields that an accept corrects: those that were changed, and failed ones that were accepted as they stood.
-    made: Corrections = dataclasses.field(default_factory=dict)
-    # The fields that have a value in the record, and were not shown.
-    unseen: Sequence[FieldPath] = ()
-    # The decision about the same record that came before this one in the same call, and was taken in its place.
-    rival: Decision | None = None
-    # What an accept has the writer store. For a list, that is a new item or nothing.
-    settlement: Settlement | None = None
-    # How many rows of an earlier text left the table, since this settled their record's list.
-    rows_removed: int = 0
-
-
-def prefilled(schema: Schema, item: ReviewItem) -> JsonObject:
-    """Return the answer that a reviewer is shown: the model's last attempt, under any earlier corrections."""
-    return schema.corrected(item.answer or {}, item.row.corrections if item.is_live else {})
-
-
-def writer_for_decisions(versions: Versions, keep: Sequence[str]) -> tuple[Writer, RunStopped | None]:
-    """Fit the tables to the schema, which takes the table's lock. Return their writer, and any failed rebuild."""
-    store, brief = versions.store, versions.brief
-    results = tables_for(store, brief.schema.layout, keep)
-    writer = Writer(store, results, f"{new_run_id()}{OF_A_REVIEW}", brief.fingerprint)
-    return writer, prepare_tables(writer, brief.schema)
-
-
-def take_decisions(
-    versions: Versions, decisions: Sequence[Decision], writer: Writer | None, items: Sequence[ReviewItem] | None = None
-) -> list[Result]:
-    """Store the decisions that hold, and return what became of each. One that is refused changes nothing.
-
-    With no `writer` they are only validated, which takes no lock.
-    A caller that has just read one page of rejects may give each decision's, as `items`.
-    """
-    judge, results = _Judge(versions), []
-    for page in _pages(versions, decisions) if items is None else [zip(decisions, items, strict=True)]:
-        judged = judge.results(page)
-        if writer:
-            _store(writer, versions.brief.schema, judged)
-        results += judged
-    return results
-
-
-def _pages(versions: Versions, decisions: Sequence[Decision]) -> Iterator[Iterable[tuple[Decision, ReviewItem | None]]]:
-    """Yield the decisions with their rejects, as many at a time as one transaction takes."""
-    for chunk in chunks(decisions):
-        yield from review_items.with_items(versions.store, chunk, lambda decision: review_number(decision.key))
-
-
-class _Judge:
+class Judge:
     """Works out what each decision would do, and writes nothing."""
 
-    def __init__(self, versions: Versions) -> None:
-        self._schema = versions.brief.schema
-        self._fields = {field.path: field for field in review_fields(self._schema.shape)}
-        self._new_since = cache(versions.new_since)
+    def __init__(self, table: Table) -> None:
+        self._table, self._schema = table, table.brief.schema
+        self._fields = {field.path: field for field in table.fields}
+        self._new_since = cache(table.versions.new_since)
 
-    def results(self, page: Iterable[tuple[Decision, ReviewItem | None]]) -> list[Result]:
+    def results(self, page: Iterable[tuple[Decision, ReviewItem]]) -> list[Result]:
         results, taken = [], defaultdict[str, list[Decision]](list)
         for decision, item in page:
-            if item is None or item.key != decision.key:
-                results.append(Result(decision, None, Status.UNKNOWN_KEY))
-                continue
             result = self._result(decision, item)
             # A record can have two keys, if its row changed while it was out.
             rivals = (other for other in taken[item.row.id] if not _add_different_items(item, other, decision))
@@ -162,7 +42,7 @@ class _Judge:
                 result = Result(decision, item, status, rival=first)
             elif result.status is Status.TAKEN:
                 taken[item.row.id].append(decision)
-                result.unseen = self._unseen(decision, item)
+                result.unseen = self.unseen(decision, item)
             results.append(result)
         # Taking the others would close the list's key, and the invalid item could not be added once it is mended.
         held = {result.decision.key for result in results if result.status is Status.INVALID}
@@ -230,11 +110,14 @@ class _Judge:
         accepted = (self._schema.corrected(item.answer or {}, made) for made in item.added or [item.made])
         return not decision.unreadable and any(all(agrees(field, decided) for field in fields) for decided in accepted)
 
-    def _unseen(self, decision: Decision, item: ReviewItem) -> list[FieldPath]:
+    def unseen(self, decision: Decision, item: ReviewItem) -> list[FieldPath]:
         """Return the fields that were not shown. One that was added after the answer was made had nothing to show."""
         seen = set(decision.seen)
         hidden = (path for path in self._fields if path not in seen)
-        return [path for path in hidden if not records.is_within(path, self._new_since(item.fingerprint))]
+        fields: list[FieldPath] = [
+            path for path in hidden if not records.is_within(path, self._new_since(item.fingerprint))
+        ]
+        return [KIND, *fields] if self._table.kind and decision.kind is None else fields
 
     def _accepted(self, decision: Decision, item: ReviewItem) -> tuple[Row, Corrections, Verdict]:
         """Return the row with the corrections that apply after an accept, the new ones of those, and its verdict."""
@@ -289,16 +172,11 @@ def _add_different_items(item: ReviewItem, one: Decision, other: Decision) -> bo
     return item.is_a_list and one.action is other.action is Action.ACCEPT and one != other
 
 
-def as_decided(schema: Schema, item: ReviewItem) -> JsonObject:
-    """Return an accepted reject's answer, with what its reviewer corrected."""
-    return schema.corrected(item.answer or {}, item.made)
-
-
 class _Refused(Exception):
     """Undoes a page, so that the rejects whose rows the database refused keep their keys."""
 
 
-def _store(writer: Writer, schema: Schema, results: Sequence[Result]) -> None:
+def store_rows(writer: Writer, schema: Schema, results: Sequence[Result]) -> None:
     """Store a page of results in one transaction. Those that the database refuses get that as their status."""
     db = writer.store.db
     while taken := [(result, result.item) for result in results if result.item and result.status is Status.TAKEN]:
