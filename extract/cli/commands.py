@@ -275,7 +275,8 @@ def rename(**given: Any) -> None:
 
 @main.command()
 @_pipeline
-@_ids("Print only this record.")
+@_ids("Print only this record, or this stored document.")
+@_kind
 @_input
 @_database
 def text(**given: Any) -> None:
@@ -291,7 +292,8 @@ def text(**given: Any) -> None:
 @main.command("try")
 @_pipeline
 @click.option("-n", "size", type=click.IntRange(1), metavar="N", help=f"Send N records.  [default: {_SAMPLE_SIZE}]")
-@_ids("Send this record.")
+@_ids("Send this record, or this document.")
+@_kind
 @_json
 @_input
 @_model
@@ -311,6 +313,7 @@ def try_(size: int | None, **given: Any) -> None:
     "--gold", required=True, metavar="FILE", type=_ANY_PATH, help="JSON Lines of texts with their right answers."
 )
 @click.option("--min-f1", type=click.FloatRange(0, 1), metavar="X", help="Exit 3 if the overall F1 is below X.")
+@_kind
 @_json
 @_model
 @_base_url

@@ -20,6 +20,14 @@ from extract.text import digest, excerpt
 _IDS_SHOWN = 3
 
 
+class UnknownIds(ConfigError):
+    """The source has no record with these ids."""
+
+    def __init__(self, ids: Sequence[str], hint: str) -> None:
+        super().__init__(f"The source has no record with the id {_listed(ids)}. {hint}.")
+        self.ids = ids
+
+
 def all_records(pipeline: Pipeline, may_be_wanted: Callable[[str], bool] = lambda id: True) -> Iterator[Record]:
     """Give the records that a run would not skip. A document whose id cannot be wanted is not even parsed."""
     barred, is_barred = _forgotten(pipeline)
@@ -98,7 +106,7 @@ def _by_name(pipeline: Pipeline, names: Sequence[str], ids: Sequence[str]) -> di
             found[record.id] = record
     if unknown := [id for id in wanted if id not in found]:
         hint = f"Ids are text, and look like: {_listed(list(some))}" if some else "It holds no records"
-        raise ConfigError(f"The source has no record with the id {_listed(unknown)}. {hint}.")
+        raise UnknownIds(unknown, hint)
     _refuse_forgotten([id for id in wanted if _content(found[id]) in barred])
     if blank := [id for id in wanted if not (found[id].text.strip() or found[id].unreadable)]:
         raise ConfigError(f"There is no text for {_listed(blank)}, so a run skips it. Give another --id.")

@@ -53,7 +53,8 @@ class _Gathering:
         readers = Readers.EVERYONE
         if gold_file:
             # In a random order, since a file that is too large to learn from whole may be sorted.
-            labels = sorted(read_gold(gold_file, self._brief.schema), key=lambda label: digest(label.text))
+            labels = read_gold(gold_file, self._brief.schema, matched=pipeline.match)
+            labels.sort(key=lambda label: digest(label.text))
             self.sources["gold"] = self.examples.take((label, True) for label in self._valid(labels))
             readers = Readers.of_file(gold_file)
         try:

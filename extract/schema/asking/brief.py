@@ -39,7 +39,9 @@ class Brief:
         schema.layout.check_names(
             [*pipeline.source.keep, *origin_columns(many=pipeline.many, is_a_kind=pipeline.is_a_kind)]
         )
-        examples = read_gold(Path(pipeline.examples), schema, many=pipeline.many) if pipeline.examples else given
+        examples = given
+        if pipeline.examples:
+            examples = read_gold(Path(pipeline.examples), schema, many=pipeline.many, matched=pipeline.match)
         if pipeline.many:
             examples = [row for example in examples for row in as_rows(example)]
         for example in examples:

@@ -10,6 +10,8 @@ from extract.schema.validation.gold import (
     Pair,
     agree,
     field_names,
+    gold_lines,
+    label_in,
     listed_gold,
     read_gold,
     stated_pairs,

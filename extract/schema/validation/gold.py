@@ -1,7 +1,7 @@
 """Right answers: reading them in the gold format, as examples or as labels, and comparing an answer with one."""
 
 import json
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from extract.errors import InputError, did_you_mean
-from extract.records import Accepted, JsonObject
+from extract.records import Accepted, FieldPath, JsonObject
 from extract.schema.layout import ANY_VALUE, TypeNode, TypeUnion
 from extract.schema.validation.base import Schema
 from extract.schema.validation.normalise import Normaliser, comparable
@@ -31,14 +31,27 @@ class Labelled:
     text: str
     gold: JsonObject | None
     origin: str
+    # The path of a value, and the id of its entry in the master table, or None if it has none there. Under `many`, a
+    # path starts with its item's position.
+    matches: tuple[tuple[FieldPath, str | None], ...] = ()
 
 
-def read_gold(path: Path, schema: Schema, *, many: bool = False) -> list[Labelled]:
-    """Read a file of labels. With `many`, `schema` is one item's, and each answer has its items under `ITEMS`."""
+def read_gold(path: Path, schema: Schema, *, many: bool = False, matched: Collection[str] = ()) -> list[Labelled]:
+    """Read a file of labels. With `many`, `schema` is one item's, and each answer has its items under `ITEMS`.
+
+    A label may give a match for each of the `matched` fields.
+    """
+    return [label_in(line, origin, schema, many=many, matched=matched) for origin, line in gold_lines(path)]
+
+
+def gold_lines(path: Path, form: str = _FORM) -> Iterator[tuple[str, JsonObject]]:
+    """Yield where each line of a file stands, and its object. `form` tells a person how a line has to look."""
     try:
         with path.open(encoding="utf-8-sig") as lines:
-            numbered = ((number, f"{path} line {number}", line) for number, line in enumerate(lines, 1) if line.strip())
-            return [_labelled(_parsed(line, origin), number, origin, schema, many) for number, origin, line in numbered]
+            for number, line in enumerate(lines, 1):
+                if line.strip():
+                    origin = f"{path} line {number}"
+                    yield origin, _as_a_line(_parsed(line, origin, form), number, origin, form)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     except UnicodeDecodeError:
@@ -51,7 +64,8 @@ def listed_gold(items: Iterable[Any], name: str, schema: Schema, *, many: bool =
     for position, item in enumerate(items):
         origin = f"{name}[{position}]"
         try:
-            labelled.append(_labelled(parse_json(dump_json(_as_json(item))), position + 1, origin, schema, many))
+            line = _as_a_line(parse_json(dump_json(_as_json(item))), position + 1, origin, _FORM)
+            labelled.append(label_in(line, origin, schema, many=many))
         except PydanticSerializationError as error:
             raise InputError(f"{origin} holds a value that has no JSON form ({error}). Give it as text.") from None
     return labelled
@@ -66,25 +80,52 @@ def _as_json(value: Any) -> Any:
     return value if isinstance(value, Decimal) else to_jsonable_python(value)
 
 
-def _parsed(line: str, origin: str) -> Any:
+def _parsed(line: str, origin: str, form: str) -> Any:
     try:
         return parse_json(line)
     except (ValueError, RecursionError) as error:
         cause = error.msg if isinstance(error, json.JSONDecodeError) else "too large or too deep"
-        raise InputError(f"{origin} is not valid JSON ({cause}). {_FORM}") from None
+        raise InputError(f"{origin} is not valid JSON ({cause}). {form}") from None
 
 
-def _labelled(item: Any, number: int, origin: str, schema: Schema, many: bool) -> Labelled:
+def _as_a_line(item: Any, number: int, origin: str, form: str) -> JsonObject:
+    """Return an object with its keys in lower case. A text with no id goes by its number."""
     if not isinstance(item, dict):
-        raise InputError(f"{origin} is not an object. {_FORM}")
-    item = {key.strip().lower(): value for key, value in item.items()}
-    gold = item.get("gold", ...)
-    if not isinstance(item.get("text"), str) or not (gold is None or isinstance(gold, dict | list)):
+        raise InputError(f"{origin} is not an object. {form}")
+    line = {key.strip().lower(): value for key, value in item.items()}
+    if "text" in line or "id" in line:
+        line["id"] = storable(str(line.get("id", number)))
+    return line
+
+
+def label_in(
+    line: JsonObject, origin: str, schema: Schema, *, many: bool = False, matched: Collection[str] = ()
+) -> Labelled:
+    """Return the label in one of the `gold_lines`."""
+    gold = line.get("gold", ...)
+    if not isinstance(line.get("text"), str) or not (gold is None or isinstance(gold, dict | list)):
         raise InputError(f"{origin} lacks a `text` or a `gold`. {_FORM}")
     if isinstance(gold, list) and not many:
         raise InputError(f"{origin} has a list as its `gold`. Turn {setting('many')} on, or give one object. {_FORM}")
+    rows = gold[ITEMS] if many and isinstance(gold, dict) and gold.keys() == {ITEMS} else gold
+    matches = tuple(match for field in matched for match in _take_matches(rows, field.split("."), (), origin))
     by_name = None if gold is None else (_items_by_name if many else _by_name)(gold, origin, schema)
-    return Labelled(storable(str(item.get("id", number))), storable(item["text"]), by_name, origin)
+    return Labelled(line["id"], storable(line["text"]), by_name, origin, matches)
+
+
+def _take_matches(value: Any, steps: list[str], path: FieldPath, origin: str) -> Iterator[tuple[FieldPath, str | None]]:
+    """Take one field's matches out of a label. Each stands beside its value, or further up under its column's name."""
+    if isinstance(value, list):
+        for position, item in enumerate(value):
+            yield from _take_matches(item, steps, (*path, position), origin)
+    elif isinstance(value, dict) and steps:
+        for key in sorted({f"{joint.join(steps)}_match" for joint in (".", "_", "__")} & value.keys()):
+            ids = value.pop(key)
+            for at, id in [((at,), id) for at, id in enumerate(ids)] if isinstance(ids, list) else [((), ids)]:
+                if isinstance(id, dict | list | bool):
+                    raise InputError(f"{origin}: `{key}` is an id from the master table, or null if that has none.")
+                yield (*path, *steps, *at), None if id is None else str(id).strip() or None
+        yield from _take_matches(value.get(steps[0]), steps[1:], (*path, steps[0]), origin)
 
 
 def _items_by_name(gold: Any, origin: str, schema: Schema) -> JsonObject | None:
