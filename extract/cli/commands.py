@@ -121,6 +121,7 @@ def run(pipeline_file: str, as_json: bool, **flags: Any) -> None:
 @main.command()
 @_pipeline
 @_json
+@_kind
 @_database
 def status(**given: Any) -> None:
     """Show rows, open rejects, pending work, open batches and recent runs.
@@ -138,6 +139,7 @@ def status(**given: Any) -> None:
 @click.option(
     "--original", type=_ANY_PATH, metavar="FILE", help="Write the record's document to this new file, if it is kept."
 )
+@_kind
 @_database
 def show(**given: Any) -> None:
     """Tell why a row has its values: text, prompt, attempts, look-ups and corrections."""
@@ -159,11 +161,13 @@ def show(**given: Any) -> None:
     help="Only the rows that changed after this run. Those that left go in FILE.deleted.csv.",
 )
 @_json
+@_kind
 @_database
 def export(**given: Any) -> None:
     """Write the rows to a CSV, JSON Lines or Parquet file.
 
     With --json it prints `next_since`. Give that as --since next time, and no change falls between two files.
+    `--kind other` writes the documents that are of no kind, with their texts.
     """
     from extract.commands.export.table import export
 
@@ -246,6 +250,7 @@ def new(**given: Any) -> None:
 
 @schema.command()
 @click.argument("file", metavar="SCHEMA_FILE", type=_ANY_PATH)
+@_kind
 @_database
 def check(**given: Any) -> None:
     """Show a schema's tables, its prompt and the limits of strict mode. Needs no model.
@@ -262,6 +267,7 @@ def check(**given: Any) -> None:
 @_pipeline
 @click.argument("old")
 @click.argument("new")
+@_kind
 @_database
 def rename(**given: Any) -> None:
     """Move a field's stored values to its new name. Sends nothing.
@@ -357,6 +363,7 @@ def learn(**given: Any) -> None:
 @main.command()
 @_pipeline
 @_output("The .html file to write.", _ANY_PATH)
+@_kind
 @_database
 def report(**given: Any) -> None:
     """Write one HTML page on the runs, the rejects and the rows."""

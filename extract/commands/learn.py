@@ -115,6 +115,11 @@ def learn(
     pipeline_file: str, output: Path, gold: Path | None, target: float, as_json: bool, database: str | None
 ) -> None:
     pipeline = Pipeline.load(pipeline_file, database=database)
+    if pipeline.kinds:
+        raise ConfigError(
+            "A learned model knows one schema, so a pipeline with [kinds] cannot use one. "
+            "Learn from a pipeline with one `schema`, whose source has one document in each record."
+        )
     if pipeline.many:
         raise ConfigError(
             "A learned model gives one row for each text, and with `many` a text has several. "

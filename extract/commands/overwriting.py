@@ -2,11 +2,12 @@
 
 import os
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from extract.config.pipeline import Pipeline
+from extract.config.pipeline import Pipeline, SourceSettings
 from extract.errors import ConfigError, InputError
 from extract.files import is_same_file
 from extract.review.sheet.columns import KEY
@@ -17,8 +18,8 @@ from extract.sources.reading import formats
 from extract.store.inputs import was_input
 
 _SQLITE_HEADER = b"SQLite format 3\0"
-# Beside `_id`, a result table, a child table and the evidence table each have one of these columns.
-_OF_AN_EXPORT = ("_run_id", "_position", "starts_at")
+# Beside `_id`, a result table, a child table, the evidence table and the list of `other` each have one of these columns.
+_OF_AN_EXPORT = ("_run_id", "_position", "starts_at", "_pages")
 _LONGEST_LINE = 100_000_000
 
 
@@ -30,12 +31,8 @@ def check_output(target: Path, pipeline: Pipeline, pipeline_file: str) -> None:
     # As a path, a URL has lost one of its slashes.
     if re.match(r"\w{2,}:/", str(target)) and not target.parent.exists():
         raise ConfigError("-o takes a local file, and not a URL. Write the file here, and then upload it.")
-    files: dict[str, str | Path | None] = {
-        "the pipeline file": pipeline_file,
-        "this pipeline's schema": split_reference(pipeline.schema_file)[0],
-        "this pipeline's examples": pipeline.examples,
-    }
-    what = next((name for name, file in files.items() if file and is_same_file(target, Path(file))), None)
+    pipeline = pipeline.root
+    what = "the pipeline file" if is_same_file(target, Path(pipeline_file)) else next(_uses_of(target, pipeline), None)
     # By its content, so that no spelling of `database` or `source.url` can hide it.
     if head_of(target).startswith(_SQLITE_HEADER):
         what = "a SQLite database"
@@ -45,6 +42,17 @@ def check_output(target: Path, pipeline: Pipeline, pipeline_file: str) -> None:
         what = "a file that a run has read as input"
     if what:
         raise ConfigError(f"{target} is {what}, and was not written. Give -o a file somewhere else.")
+
+
+def _uses_of(target: Path, pipeline: Pipeline) -> Iterator[str]:
+    """Yield what the file is to each of the pipeline's tables."""
+    for own in pipeline.tables:
+        for name, file in {"schema": split_reference(own.schema_file)[0], "examples": own.examples}.items():
+            if file and is_same_file(target, Path(file)):
+                yield f"the {name} of `{own.table}`" if own.is_a_kind else f"this pipeline's {name}"
+        for field, master in own.match.items():
+            if is_input(SourceSettings.model_construct(path=master.path), target):
+                yield f"read as the master table of [match.{field}]"
 
 
 def check_is_no_other_table(target: Path, *, gold: bool) -> None:

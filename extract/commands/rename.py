@@ -12,9 +12,9 @@ from extract.store.schemas import Renaming
 from extract.text import counted
 
 
-def rename(pipeline_file: str, old: str, new: str, database: str | None) -> None:
+def rename(pipeline_file: str, old: str, new: str, kind: str | None, database: str | None) -> None:
     """Rename a field, given by its dotted names."""
-    pipeline = Pipeline.load(pipeline_file, database=database)
+    pipeline = Pipeline.load(pipeline_file, database=database).one_table(kind)
     brief = Brief.load(pipeline)
     parsed = _parsed(brief.schema.shape, old, new)
     with open_store(pipeline, "write") as store, store.db.changing_tables():

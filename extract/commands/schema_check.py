@@ -11,9 +11,10 @@ from extract.backends.http import Mode
 from extract.config.pipeline import Pipeline
 from extract.console import say
 from extract.errors import ConfigError, ExtractError
+from extract.kinds import briefs_of
 from extract.records import JsonObject, Rejected
 from extract.schema.asking import ANTHROPIC, LOOSE, OPENAI, Brief, answer_schema, in_subset, obstacles, unenforced
-from extract.schema.layout import BOOKKEEPING, RECORD_COLUMN, Column, fitted_name
+from extract.schema.layout import BOOKKEEPING, PAGES_COLUMN, RECORD_COLUMN, Column, fitted_name
 from extract.schema.loaders import load_schema
 from extract.schema.validation import Schema
 from extract.store.db import NeverRun, State, chunks, open_store
@@ -29,46 +30,63 @@ _STALE_ROWS_LISTED = 20
 _IDS_IN_A_COMMAND = 500
 
 
-def check(file: str, database: str | None) -> None:
+def check(file: str, kind: str | None, database: str | None) -> None:
     if Path(file).suffix.lower() == ".toml":
         pipeline = Pipeline.load(file, database=database)
-        brief = Brief.load(pipeline)
-        say(_outline(brief, pipeline.table, pipeline.source.keep))
+        _check_pipeline(pipeline.one_table(kind) if kind else pipeline, file)
+        return
+    if database or kind:
+        flag = "--database" if database else "--kind"
+        raise ConfigError(f"{flag} goes with a pipeline file. Give that file, or leave the flag out.")
+    loaded = load_schema(file)
+    loaded.layout.check_names(())
+    say(_outline(Brief(loaded), None))
+
+
+def _check_pipeline(pipeline: Pipeline, file: str) -> None:
+    briefs = briefs_of(pipeline) if pipeline.kinds else {pipeline.table: Brief.load(pipeline)}
+    if pipeline.kinds:
+        say("\n\n".join(["Each record is first divided into documents.", *_question(briefs[pipeline.table])]))
+    for own in pipeline.tables:
+        say(f"\n[kinds.{own.table}]\n" * bool(pipeline.kinds) + _outline(briefs[own.table], own))
         try:
-            say(_failing_rows(pipeline, brief, file))
+            say(_failing_rows(own, briefs[own.table], file))
         except NeverRun:
             pass
         except ExtractError as error:
             # The schema itself is fine, and is often checked where the database is out of reach.
             log.warning("The stored rows were not checked. %s", error)
-        return
-    if database:
-        raise ConfigError("--database goes with a pipeline file. Give that file, or leave the flag out.")
-    loaded = load_schema(file)
-    loaded.layout.check_names(())
-    say(_outline(Brief(loaded), "<table>", ()))
 
 
-def _outline(brief: Brief, table: str, keep: Sequence[str]) -> str:
-    schema, asked = brief.schema, brief.asking(WHOLE)
-    fields = counted(len(schema.shape.fields), "field")
+def _question(brief: Brief) -> list[str]:
+    asked = brief.asking(WHOLE)
     prompt = (fill(line, _WIDTH, break_long_words=False) for line in system_prompt(asked, Mode.TOOL).splitlines())
+    return [
+        "The model is told\n" + indent("\n".join(prompt), "  "),
+        _function(f"It answers by calling `{brief.schema.name}` with", answer_schema(asked.schema, LOOSE)),
+    ]
+
+
+def _outline(brief: Brief, pipeline: Pipeline | None) -> str:
+    schema = brief.schema
+    fields = counted(len(schema.shape.fields), "field")
     sections = [
         f"`{schema.name}` in {console.place(str(schema.path))} is valid: {fields}.",
-        *_tables(schema, table, keep, many=brief.many),
-        "The model is told\n" + indent("\n".join(prompt), "  "),
-        _function(f"It answers by calling `{schema.name}` with", answer_schema(asked.schema, LOOSE)),
+        *_tables(schema, pipeline),
+        *_question(brief),
     ]
     for lookup in schema.lookups.values():
         title = f"It may look up `{lookup.name}` ({lookup.description or 'no docstring'}) with"
         sections.append(_function(title, in_subset(lookup.parameters, LOOSE)))
-    sections.append("\n".join(["Strict mode", *_strictness(asked.schema)]))
+    sections.append("\n".join(["Strict mode", *_strictness(brief.asking(WHOLE).schema)]))
     return "\n\n".join(sections)
 
 
-def _tables(schema: Schema, table: str, keep: Sequence[str], *, many: bool) -> Iterator[str]:
+def _tables(schema: Schema, pipeline: Pipeline | None) -> Iterator[str]:
+    table, keep = (pipeline.table, pipeline.source.keep) if pipeline else ("<table>", ())
     kept = [(fitted_name(name), "text", "from the source") for name in keep]
-    own = [*BOOKKEEPING, *[RECORD_COLUMN] * many]
+    is_a_kind, many = (pipeline.is_a_kind, pipeline.many) if pipeline else (False, False)
+    own = [*BOOKKEEPING, *[RECORD_COLUMN] * (many or is_a_kind), *[PAGES_COLUMN] * is_a_kind]
     yield _table(f"Table {table}", [*map(_row, schema.layout.columns), *kept], own)
     for child in schema.layout.children:
         yield _table(f"Child table {child.table(table)}", [*map(_row, child.columns)], ("_id", "_position"))
@@ -108,7 +126,7 @@ def _strictness(schema: Schema) -> Iterator[str]:
 
 def _failing_rows(pipeline: Pipeline, brief: Brief, file: str) -> str:
     checked = failed = stale = 0
-    lines, ids = [], []
+    lines, ids, kind = [], [], ("--kind", pipeline.table) * pipeline.is_a_kind
     with open_store(pipeline, "read") as store:
         take_baseline(store, brief)
         for entry, row, verdict in (found for page in rechecked_rows(store, brief.schema) for found in page):
@@ -126,6 +144,6 @@ def _failing_rows(pipeline: Pipeline, brief: Brief, file: str) -> str:
         lines.append(f"  And {counted(stale - _STALE_ROWS_LISTED, 'more stale row')}. To redo stale rows: {refresh}")
     for number, some in enumerate(chunks(ids, _IDS_IN_A_COMMAND), 1):
         named = (word for id in some for word in ("--id", id))
-        export = console.command("rejects", "export", file, "-o", f"failing-{number}.csv", *named)
+        export = console.command("rejects", "export", file, *kind, "-o", f"failing-{number}.csv", *named)
         lines.append(f"To review them: {export}")
     return "\n".join([f"\nStored rows that fail validation today: {failed:,} of {checked:,}", *lines])

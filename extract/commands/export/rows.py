@@ -181,11 +181,11 @@ def _only_changes(select: Any, table: sa.Table, changes: Changes | None) -> Any:
 
 
 def _order_of_rows(store: Store, table: sa.Table) -> list[sa.ColumnElement[Any]]:
-    """Return what orders a table's ids, ending in the id. Items go by record, then by number: #2 before #10."""
+    """Return what orders a table's ids, ending in the id. Numbered rows go by record, then #2 before #10."""
     id = table.c["_id"]
-    if not store.has_items:
+    if not (store.has_items or store.is_a_kind):
         return [_by_bytes(store, id)]
-    record = sa.select(ledger.c.record_id).where(store.ours(ledger), ledger.c.row_id == id).scalar_subquery()
+    record = store.records_where(ledger.c.row_id == id).correlate(table).scalar_subquery()
     return [_by_bytes(store, record), sa.func.length(id), _by_bytes(store, id)]
 
 

@@ -13,9 +13,10 @@ from extract.commands.export import rows
 from extract.commands.export.files import ENDINGS, plain_columns, write_file
 from extract.commands.export.gold import export_gold
 from extract.commands.export.nesting import DoesNotFit, Nesting, todays_tables
+from extract.commands.export.other import write_other
 from extract.commands.export.rows import Changes, deleted_file, flat_rows, nested_rows
 from extract.commands.overwriting import check_is_no_other_table, check_output
-from extract.config.pipeline import Pipeline
+from extract.config.pipeline import OTHER, Pipeline
 from extract.console import prints_to_stderr, say
 from extract.errors import ConfigError, did_you_mean
 from extract.files import written_whole
@@ -43,8 +44,12 @@ class Exported:
     other_tables: list[str]
 
 
-def export(pipeline_file: str, output: str, table: str | None, since: str | None, **flags: Any) -> None:
+def export(pipeline_file: str, output: str, kind: str | None, table: str | None, since: str | None, **flags: Any) -> None:
     pipeline, target = Pipeline.load(pipeline_file, database=flags["database"]), Path(output)
+    is_other = bool(kind and not pipeline.kind(kind).schema_file)
+    pipeline = pipeline.kind(OTHER) if is_other else pipeline.one_table(kind)
+    if is_other and (table or since is not None or flags["nested"] or flags["gold"]):
+        raise ConfigError(f"`{OTHER}` has no table, and is written whole. Leave out --table, --nested, --gold and --since.")
     since = since and since.strip()
     check_output(target, pipeline, pipeline_file)
     check_is_no_other_table(target, gold=flags["gold"])
@@ -53,24 +58,27 @@ def export(pipeline_file: str, output: str, table: str | None, since: str | None
         return
     if since is not None and target.name:
         check_output(deleted_file(target), pipeline, pipeline_file)
+    if target.suffix.lower() not in ENDINGS:
+        raise ConfigError(f"Cannot tell the format of {target}. End its name with one of: {', '.join(ENDINGS)}.")
     with prints_to_stderr():
-        exported = _write_table(pipeline, target, table, nested=flags["nested"], since=since)
+        if is_other:
+            exported = Exported(OTHER, write_other(pipeline, target), 0, "", [])
+        else:
+            exported = _write_table(pipeline, target, table, nested=flags["nested"], since=since)
     if flags["as_json"]:
         say(json.dumps(asdict(exported)))
         return
-    say(f"Wrote {counted(exported.rows, 'row')} of `{exported.table}` to {output}.")
+    say(f"Wrote {counted(exported.rows, 'document' if is_other else 'row')} of `{exported.table}` to {output}.")
     if exported.deleted:
         say(f"Wrote {counted(exported.deleted, 'id')} to delete to {deleted_file(target)}.")
     if exported.other_tables and not table:
-        say(f"--table exports the pipeline's other tables: {', '.join(exported.other_tables)}.")
+        say(f"--table exports the {'kind' if pipeline.is_a_kind else 'pipeline'}'s other tables: {', '.join(exported.other_tables)}.")
     if since is not None and exported.next_since:
         say(f"Next time, give --since {exported.next_since}")
 
 
 def _write_table(pipeline: Pipeline, target: Path, name: str | None, *, nested: bool, since: str | None) -> Exported:
     """Write the result table to a file, or the child or evidence table of this `name`. An empty `since` means all."""
-    if target.suffix.lower() not in ENDINGS:
-        raise ConfigError(f"Cannot tell the format of {target}. End its name with one of: {', '.join(ENDINGS)}.")
     with open_store(pipeline, "read") as store:
         next_since = next_mark(store)
         tables = {table.name: table for table in stored_tables(store)}

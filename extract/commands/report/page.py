@@ -16,11 +16,11 @@ from extract.config.pipeline import Pipeline
 from extract.console import say
 from extract.errors import ConfigError
 from extract.files import Readers, written_whole
+from extract.kinds import briefs_of
 from extract.records import FieldPath, Reason, without_positions
 from extract.schema.asking import Brief
-from extract.schema.validation import Schema
 from extract.store.db import NeverRun, open_store, readers_of
-from extract.store.queries import Overview, Status, models_of, overview_of
+from extract.store.queries import InboxStatus, Overview, models_of, overview_of, status_before_a_run
 from extract.text import counted, excerpt
 
 _OUTCOMES = ("accepted", "rejected", "pending")
@@ -51,20 +51,22 @@ _COLUMN_SHARE = 0.7
 Segment = tuple[str, float, float]
 
 
-def report(pipeline_file: str, output: str, database: str | None) -> None:
+def report(pipeline_file: str, output: str, kind: str | None, database: str | None) -> None:
     pipeline, target = Pipeline.load(pipeline_file, database=database), Path(output)
     check_output(target, pipeline, pipeline_file)
     check_is_no_other_document(target)
     if target.suffix.lower() not in (".html", ".htm"):
         raise ConfigError(f"The report is a web page, and {target} is not named like one. End its name with .html.")
-    brief = Brief.load(pipeline)
+    pipeline = pipeline.one_table(kind) if kind else pipeline
+    briefs = briefs_of(pipeline) if pipeline.kinds else {pipeline.table: Brief.load(pipeline)}
     try:
-        with open_store(pipeline, "read") as store:
-            overview, readers = overview_of(store, brief), readers_of(store)
+        with open_store(pipeline.root, "read") as root:
+            overview, readers = overview_of(root, pipeline, briefs), readers_of(root)
     except NeverRun:
-        overview, readers = Overview(Status(pipeline.table)), Readers.EVERYONE
+        overview, readers = Overview(status_before_a_run(pipeline)), Readers.EVERYONE
     with written_whole(target, readers) as draft:
-        draft.write_text(_rendered(overview, brief.schema), encoding="utf-8")
+        description = "" if pipeline.kinds else briefs[pipeline.table].schema.description
+        draft.write_text(_rendered(overview, description), encoding="utf-8")
     if (status := overview.status).runs:
         rejects = counted(sum(status.rejects.values()), "open reject")
         say(f"Wrote {output}: `{status.table}` has {counted(status.rows, 'row')} and {rejects}.")
@@ -73,7 +75,7 @@ def report(pipeline_file: str, output: str, database: str | None) -> None:
         say(f"Start with: {console.command('run', pipeline_file)}")
 
 
-def _rendered(overview: Overview, schema: Schema) -> str:
+def _rendered(overview: Overview, description: str) -> str:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "templates"),
         autoescape=True,
@@ -81,8 +83,10 @@ def _rendered(overview: Overview, schema: Schema) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    hues = {without_positions(field.path): index % _HUES for index, field in enumerate(overview.coverage)}
+    fields = (field for table in overview.tables for field in enumerate(table.coverage))
+    hues = {without_positions(field.path): index % _HUES for index, field in fields}
     templates.filters |= {
+        "card": Card,
         "compact": _compact,
         "counted": counted,
         "dollars": console.dollars,
@@ -102,15 +106,14 @@ def _rendered(overview: Overview, schema: Schema) -> str:
         usage = _stacked([{"input": run["input_tokens"], "output": run["output_tokens"]} for run in runs], "1")
     return templates.get_template("page.html").render(
         vars(overview),
-        description=schema.description,
+        description=description,
+        has_kinds=isinstance(overview.status, InboxStatus),
         written=datetime.now(UTC),
         meanings=_MEANINGS,
         runs=runs,
         outcomes=_stacked([{outcome: run[outcome] or 0 for outcome in _OUTCOMES} for run in runs], "1"),
         is_priced=is_priced,
         usage=usage,
-        row_cards=[Card(sample, schema.layout) for sample in overview.rows],
-        reject_cards=[Card(sample, schema.layout) for sample in overview.rejects],
     )
 
 

@@ -1,13 +1,14 @@
 """What the report shows. Of the rows, only totals and a few samples are read."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from typing import Any
 
 import sqlalchemy as sa
 
+from extract.config.pipeline import Pipeline
 from extract.grounding import for_review, hides_any, is_masked_by_the_model
 from extract.records import FieldPath, Problem, Span, dotted, without_positions
 from extract.schema.asking import Brief
@@ -15,10 +16,9 @@ from extract.schema.layout import Column, Kind, TableLayout
 from extract.schema.validation import Schema
 from extract.store.db import AWAITS_REVIEW, HAS_CURRENT_ROW, Store, count_of, ledger, load_problems, rejects, runs
 from extract.store.queries.record_history import Rows, evidence_for, rows_of
-from extract.store.queries.status import Status, status_of
+from extract.store.queries.status import Status, status_of_a_table, status_of_the_inbox
 from extract.store.review import ReviewItem, numbered_items
 from extract.store.rows import entries_by_id, span_of, stored_tables
-from extract.store.schemas import take_baseline
 from extract.text import parse_json
 
 _RUNS = 30
@@ -75,9 +75,9 @@ class Sample:
 
 
 @dataclass(frozen=True)
-class Overview:
+class TableOverview:
     status: Status
-    spending: Bill = Bill()
+    schema: Schema
     # Open rejects by dotted field name. The name is empty for a problem of no single field.
     faulty_fields: dict[str, int] = field(default_factory=dict)
     coverage: list[FieldCoverage] = field(default_factory=list)
@@ -85,19 +85,39 @@ class Overview:
     rejects: list[Sample] = field(default_factory=list)
 
 
-def overview_of(store: Store, brief: Brief) -> Overview:
+@dataclass(frozen=True)
+class Overview:
+    status: Status
+    spending: Bill = Bill()
+    # With `[kinds]`, the last is not of a table, but of the records that are rejected as a whole.
+    tables: list[TableOverview] = field(default_factory=list)
+
+
+def overview_of(root: Store, pipeline: Pipeline, briefs: Mapping[str, Brief]) -> Overview:
+    """Read all that the report shows. `briefs` are by table, and with `[kinds]` they include that of the dividing."""
+    tables = [_of_a_table(root.of(own, as_stored=True), own, briefs[own.table]) for own in pipeline.tables]
+    if not pipeline.kinds:
+        return Overview(tables[0].status, _spending(root), tables)
+    status = status_of_the_inbox(root, pipeline, [table.status for table in tables], _RUNS)
+    records = _of_a_table(root, pipeline, briefs[pipeline.table])
+    # A record that is not divided may hold a document of any kind.
+    if any(table.schema.may_hide() or any(row.is_withheld for row in table.rows) for table in tables):
+        records = replace(records, rejects=list(map(_withheld, records.rejects)))
+    return Overview(status, _spending(root), [*tables, records])
+
+
+def _of_a_table(store: Store, pipeline: Pipeline, brief: Brief) -> TableOverview:
     schema, layout = brief.schema, brief.schema.layout
-    take_baseline(store, brief)
-    status = status_of(store, brief.fingerprint, _RUNS)
+    status = status_of_a_table(store, pipeline, brief, _RUNS)
     # The schema may have changed since the last run, so columns are read as they are stored.
     tables = {table.name: table for table in stored_tables(store)}
     has_table = store.table in tables
     has_masks = has_table and _has_masks(store, schema)
     rows = _newest_rows(store, layout) if has_table else ()
     rejected = [_reject_sample(reject, layout) for reject in _newest_rejects(store, list(status.rejects))]
-    return Overview(
+    return TableOverview(
         status,
-        _spending(store),
+        schema,
         _faulty_fields(store),
         list(_coverage(store, layout, tables)) if has_table else [],
         [replace(row, is_withheld=has_masks) for row in rows],

@@ -135,8 +135,10 @@ def require_known(store: Store, ids: Sequence[str]) -> dict[str, Any]:
 
 
 def forgotten_among(store: Store, ids: Iterable[str]) -> set[str]:
+    """Return those of the ids that `forget` has erased. A document is erased with its record."""
     id_hash, found = tables.forgotten.c.id_hash, set[str]()
     for chunk in chunks(ids):
-        by_hash = {digest(id): id for id in chunk}
-        found.update(by_hash[barred] for barred in store.values(id_hash, id_hash.in_(by_hash)))
+        hashes = {id: digest(store.holder_of(id)[1]) for id in chunk}
+        barred = set(store.root.values(id_hash, id_hash.in_(hashes.values())))
+        found.update(id for id in chunk if hashes[id] in barred)
     return found
