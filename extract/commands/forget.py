@@ -60,16 +60,20 @@ def _erase(pipeline: Pipeline, ids: Sequence[str]) -> tuple[Erasure, list[str]]:
     with open_store(pipeline, "write") as store:
         traces = _traces(store, ids, [words for _, words in models])
         texts = {text_hash for own in traces.values() for text_hash in own.texts}
-        copies, examples = remains.copies_of(store, texts, set(ids)), texts & _example_texts(pipeline)
-        still_found = examples | {copy.text_hash for copy in copies}
+        copies = remains.copies_of(store, texts, set(ids))
+        examples = {own.examples: texts & _example_texts(own.examples) for own in pipeline.tables if own.examples}
+        still_found = {copy.text_hash for copy in copies}.union(*examples.values())
         for own in traces.values():
             own.texts &= still_found
             own.models &= {words.id for _, words in models}
         remains.drop_prompts(store, lambda prompt: any(digest(text) in texts for _, text in _EXAMPLE.findall(prompt)))
         erasure = inputs.forget(store, ids, traces)
         places = list(_in_the_database(store, ids, erasure, copies))
-    if examples:
-        places += [f"- The text is an example in {pipeline.examples}, and is sent with each request. Remove that line."]
+    places += [
+        f"- The text is an example in {file}, and is sent with each request. Remove that line."
+        for file, found in examples.items()
+        if found
+    ]
     places += [
         f"- {model.learned_file} keeps words of the text. To learn again without it: {model.learn_command}"
         for model, words in models
@@ -97,26 +101,28 @@ def _in_the_database(
 
 def _traces(store: Store, ids: Sequence[str], models: Sequence[KnownWords]) -> dict[str, remains.Traces]:
     traces = remains.kept_traces(store, ids)
-    for id, text_hash in remains.answered_texts(store, ids):
-        traces[id].texts.add(text_hash)
-    for id, text, text_hash, earlier in remains.stored_texts(store, ids):
-        own = traces[id]
-        earlier |= own.texts - {digest(text), text_hash}
-        # Photographs with no writing in them all have the same text.
-        has_words = bool(text.replace(PICTURE_MARK, "").strip())
-        own.texts |= earlier | ({digest(text)} if has_words else set()) | ({text_hash} if text.strip() else set())
-        # An earlier text is not stored, so its words cannot be looked for.
-        own.models |= {words.id for words in models if earlier or (text and words.may_be_from(text))}
+    for holder in (store, *store.kinds()):
+        records = remains.inputs_of(holder, ids)
+        for id, text_hash in remains.answered_texts(holder, list(records)):
+            traces[records[id]].texts.add(text_hash)
+        for id, text, text_hash, earlier in remains.stored_texts(holder, list(records)):
+            own = traces[records[id]]
+            earlier |= own.texts - {digest(text), text_hash}
+            # Photographs with no writing in them all have the same text.
+            has_words = bool(text.replace(PICTURE_MARK, "").strip())
+            own.texts |= earlier | ({digest(text)} if has_words else set()) | ({text_hash} if text.strip() else set())
+            # An earlier text is not stored, so its words cannot be looked for.
+            own.models |= {words.id for words in models if earlier or (text and words.may_be_from(text))}
     for id, text_hash in (*remains.read_otherwise(store, ids), *remains.with_their_files(store, ids)):
         traces[id].texts.add(text_hash)
     return traces
 
 
-def _example_texts(pipeline: Pipeline) -> set[str]:
+def _example_texts(file: str) -> set[str]:
     """Return the hashes of the examples' texts. They are read without the schema, which need not load to erase."""
     hashes = set()
     with suppress(OSError):
-        for line in Path(pipeline.examples).read_bytes().splitlines() if pipeline.examples else ():
+        for line in Path(file).read_bytes().splitlines():
             with suppress(ValueError, TypeError, KeyError, AttributeError):
                 text = json.loads(line)["text"]
                 hashes |= {digest(text), digest(text.strip())}

@@ -10,7 +10,14 @@ from extract.config.pipeline import OTHER, Pipeline
 from extract.console import prints_to_stderr, say
 from extract.schema.asking import Brief
 from extract.store.db import NeverRun, Store, open_store
-from extract.store.queries import InboxStatus, Status, models_of, status_before_a_run, status_of_a_table, status_of_the_inbox
+from extract.store.queries import (
+    InboxStatus,
+    Status,
+    models_of,
+    status_before_a_run,
+    status_of_a_table,
+    status_of_the_inbox,
+)
 from extract.store.review import Accuracy, count_failing
 from extract.text import counted
 
@@ -120,7 +127,9 @@ def _tell_of_the_rows(table: Status, pipeline_file: str, *, is_a_kind: bool) -> 
         say(f"\n{rows} that fail today's schema: {'about ' * table.failing_is_estimate}{table.failing:,}")
         say(f"Review them: {console.command(*words)}")
     elif table.failing_is_estimate:
-        say(f"\n{rows} that fail today's schema: none in a part of the stale rows. `extract schema check` validates all.")
+        say(
+            f"\n{rows} that fail today's schema: none in a part of the stale rows. `extract schema check` validates all."
+        )
     if table.accuracy:
         say(f"\n{rows} that were right, {_accuracy(table.accuracy)}")
 

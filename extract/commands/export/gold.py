@@ -49,7 +49,16 @@ def export_gold(pipeline: Pipeline, output: str, pipeline_file: str, since: str 
             "Take those out before you use the file as `examples`."
         )
     if not (labels or left_out or since):
-        words = ("rejects", "export", pipeline_file, *("--kind", pipeline.table) * pipeline.is_a_kind, "-o", "sample.csv", "--sample", "50")
+        words = (
+            "rejects",
+            "export",
+            pipeline_file,
+            *("--kind", pipeline.table) * pipeline.is_a_kind,
+            "-o",
+            "sample.csv",
+            "--sample",
+            "50",
+        )
         say(f"Nobody has checked a row yet. Start with: {command(*words)}")
 
 

@@ -44,12 +44,16 @@ class Exported:
     other_tables: list[str]
 
 
-def export(pipeline_file: str, output: str, kind: str | None, table: str | None, since: str | None, **flags: Any) -> None:
+def export(
+    pipeline_file: str, output: str, kind: str | None, table: str | None, since: str | None, **flags: Any
+) -> None:
     pipeline, target = Pipeline.load(pipeline_file, database=flags["database"]), Path(output)
     is_other = bool(kind and not pipeline.kind(kind).schema_file)
     pipeline = pipeline.kind(OTHER) if is_other else pipeline.one_table(kind)
     if is_other and (table or since is not None or flags["nested"] or flags["gold"]):
-        raise ConfigError(f"`{OTHER}` has no table, and is written whole. Leave out --table, --nested, --gold and --since.")
+        raise ConfigError(
+            f"`{OTHER}` has no table, and is written whole. Leave out --table, --nested, --gold and --since."
+        )
     since = since and since.strip()
     check_output(target, pipeline, pipeline_file)
     check_is_no_other_table(target, gold=flags["gold"])
@@ -72,7 +76,9 @@ def export(pipeline_file: str, output: str, kind: str | None, table: str | None,
     if exported.deleted:
         say(f"Wrote {counted(exported.deleted, 'id')} to delete to {deleted_file(target)}.")
     if exported.other_tables and not table:
-        say(f"--table exports the {'kind' if pipeline.is_a_kind else 'pipeline'}'s other tables: {', '.join(exported.other_tables)}.")
+        say(
+            f"--table exports the {'kind' if pipeline.is_a_kind else 'pipeline'}'s other tables: {', '.join(exported.other_tables)}."
+        )
     if since is not None and exported.next_since:
         say(f"Next time, give --since {exported.next_since}")
 

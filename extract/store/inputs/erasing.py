@@ -13,8 +13,8 @@ from extract.errors import ConfigError
 from extract.store.db import Store, Unfinished, chunks, mark_out_of_sync, tables
 from extract.store.inputs.kept_files import drop_files_of_no_record
 from extract.store.inputs.known_files import drop_from_known_files
-from extract.store.inputs.remains import Traces, keep_traces
-from extract.store.rows import forgotten_among, note_edit, note_rows
+from extract.store.inputs.remains import Traces, inputs_of, keep_traces
+from extract.store.rows import forgotten_among, note_edit, note_rows, own_id
 from extract.store.schemas import make_moves
 from extract.store.tasks import has_task, texts
 from extract.text import counted, digest, printable
@@ -34,34 +34,23 @@ class Erasure:
 
 def forget(store: Store, ids: Sequence[str], traces: Mapping[str, Traces]) -> Erasure:
     """Erase these ids, and bar them from later runs. `traces` are kept, to find what remains elsewhere."""
-    db, known, submitted = store.db, set[str](), 0
-    forgotten_before, inputs, ledger = forgotten_among(store, ids), tables.inputs, tables.ledger.c
-    _refuse_items(store, ids)
-    # A change that was cut short may have left a table under another name than the register's.
-    make_moves(store, Unfinished.load(store))
-    # From the register and not the schema, which no longer knows the child table of a removed field.
-    # The result table comes last, since a user may have given the others a foreign key to it.
-    names = db.execute(sa.select(tables.owned.c.name).where(store.ours(tables.owned))).scalars().all()
-    results = [sa.table(name, sa.column("_id")) for name in sorted(names, key=store.table.__eq__) if db.has_table(name)]
+    db, known, inputs = store.db, set[str](), tables.inputs
+    forgotten_before, kinds = forgotten_among(store, ids), store.kinds()
+    for own in (store, *kinds):
+        _refuse_rows(own, ids)
+        # A change that was cut short may have left a table under another name than the register's.
+        make_moves(own, Unfinished.load(own))
+    is_sent = has_task(tables.TaskState.SENT)
+    submitted = {id for own in (store, *kinds) for id in db.execute(own.records_where(is_sent)).scalars()} & {*ids}
     with db.transaction():
-        for chunk in chunks(dict.fromkeys(ids)):
-            entries = (store.ours(tables.ledger), ledger.record_id.in_(chunk))
+        for kind in kinds:
+            _erase(kind, list(inputs_of(kind, ids)))
+        for chunk in chunks(ids):
             of_files = sa.select(*(column for column in inputs.c if column.name != "text")).where(store.ours(inputs))
             stored = {line.record_id: line for line in db.execute(of_files.where(inputs.c.record_id.in_(chunk)))}
             known.update(stored)
-            submitted += store.count(tables.ledger, *entries, has_task(tables.TaskState.SENT))
-            # An id that the ledger lacks may still have a row, as after a restore of the product's tables alone.
-            others = [id for id in chunk if id not in stored]
-            for row_ids in chunks({*others, *db.execute(sa.select(ledger.row_id).where(*entries)).scalars()}):
-                texts.drop_those_of(store, row_ids)
-                note_rows(store, row_ids, keeps_ids=False)
-                for result in results:
-                    db.execute(result.delete().where(result.c._id.in_(row_ids)))
-                _delete_by(store, "row_id", row_ids)
-            _delete_by(store, "record_id", chunk)
             _bar(store, chunk, stored)
-        if known:
-            note_edit(store)
+        _erase(store, ids)
         drop_files_of_no_record(store)
         keep_traces(store, traces)
         drop_from_known_files(store, set(ids))
@@ -69,7 +58,7 @@ def forget(store: Store, ids: Sequence[str], traces: Mapping[str, Traces]) -> Er
     if submitted:
         log.warning(
             "The provider still has the text of %s, in an open batch. The --batch call that collects it deletes that.",
-            counted(submitted, "record"),
+            counted(len(submitted), "record"),
         )
     compacting_error = None
     try:
@@ -80,18 +69,44 @@ def forget(store: Store, ids: Sequence[str], traces: Mapping[str, Traces]) -> Er
     return Erasure(known, forgotten_before, db.dialect.flush_erased(db.connection), compacting_error)
 
 
-def _refuse_items(store: Store, ids: Sequence[str]) -> None:
-    """Refuse the id of one row under `many`. Its record's text holds it, and would bring it back."""
-    ledger, inputs = tables.ledger, tables.inputs
+def _refuse_rows(store: Store, ids: Sequence[str]) -> None:
+    """Refuse the id of a document, or of one row under `many`. Its record's text holds it, and would bring it back."""
+    ledger, inputs, root = tables.ledger, tables.inputs, store.root
     for chunk in chunks(ids):
-        records = sa.select(inputs.c.record_id).where(store.ours(inputs), inputs.c.record_id.in_(chunk))
-        items = sa.select(ledger.c.row_id, ledger.c.record_id).where(store.ours(ledger), ledger.c.row_id.in_(chunk))
-        if found := store.db.execute(items.where(ledger.c.row_id.not_in(records))).first():
-            row, record = map(printable, found)
-            raise ConfigError(
-                f"{row} is one row of the record {record}, whose text would still hold it. "
-                f"Forget {record}, which erases all its rows. To take only this row out, dismiss it in a review."
-            )
+        records = root.values(inputs.c.record_id, inputs.c.record_id.in_(chunk))
+        for id in [id for id in chunk if id not in records] if store.has_items or store.is_a_kind else ():
+            is_named = ledger.c.row_id.in_([id, own_id(store, id)])
+            if found := store.db.execute(store.records_where(is_named)).scalar():
+                row, record, what = printable(id), printable(found), "row" if store.has_a_table else "document"
+                raise ConfigError(
+                    f"{row} is one {what} of the record {record}, whose text would still hold it. "
+                    f"Forget {record}, which erases all its {what}s."
+                    + " To take only this row out, dismiss it in a review."
+                    * store.has_a_table
+                )
+
+
+def _erase(store: Store, ids: Sequence[str]) -> None:
+    """Delete all that one store has of these inputs."""
+    db, ledger = store.db, tables.ledger
+    # From the register and not the schema, which no longer knows the child table of a removed field.
+    # The result table comes last, since a user may have given the others a foreign key to it.
+    names = sorted(store.values(tables.owned.c.name), key=store.table.__eq__)
+    results = [sa.table(name, sa.column("_id")) for name in names if db.has_table(name)]
+    had_any = False
+    for chunk in chunks(ids):
+        stored = set(store.values(tables.inputs.c.record_id, tables.inputs.c.record_id.in_(chunk)))
+        had_any |= bool(stored)
+        # An id that the ledger lacks may still have a row, as after a restore of the product's tables alone.
+        for row_ids in chunks({*chunk} - stored | {*store.values(ledger.c.row_id, ledger.c.record_id.in_(chunk))}):
+            texts.drop_those_of(store, row_ids)
+            note_rows(store, row_ids, keeps_ids=False)
+            for result in results:
+                db.execute(result.delete().where(result.c._id.in_(row_ids)))
+            _delete_by(store, "row_id", row_ids)
+        _delete_by(store, "record_id", chunk)
+    if had_any:
+        note_edit(store)
 
 
 def _delete_by(store: Store, column: str, ids: Sequence[str]) -> None:

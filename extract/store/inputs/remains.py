@@ -5,14 +5,16 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from extract.pages import file_hash
 from extract.records import hash_of_the_text_alone
-from extract.store.db import Owner, Store, chunks, forgotten, inputs, ledger, tables, texts
+from extract.store.db import IS_AN_ITEM, Owner, Store, chunks, forgotten, inputs, ledger, tables, texts
 from extract.store.inputs.staging import BLANK
+from extract.store.rows import entries_where
 from extract.text import digest
 
 
@@ -56,8 +58,20 @@ def keep_traces(store: Store, traces: Mapping[str, Traces]) -> None:
         store.db.execute(chosen.values(traces=sa.bindparam("kept")), rows)
 
 
+def inputs_of(store: Store, ids: Sequence[str]) -> dict[str, str]:
+    """Return the ids of the inputs that these records are in a store, or that are cut from them, each with its record."""
+    if not store.is_a_kind:
+        return {id: id for id in ids}
+    query = sa.select(inputs.c.record_id, inputs.c.cut_from).where(store.ours(inputs))
+    return {
+        id: record
+        for chunk in chunks(ids)
+        for id, record in store.db.execute(query.where(inputs.c.cut_from.in_(chunk)))
+    }
+
+
 def stored_texts(store: Store, ids: Sequence[str]) -> Iterator[tuple[str, str, str, set[str]]]:
-    """Give each record's id, its text and its hash, and the hashes of the other texts that it has had."""
+    """Give each input's id, its text and its hash, and the hashes of the other texts that it has had."""
     for chunk in chunks(ids, 50):
         earlier, theirs = defaultdict[str, set[str]](set), (store.ours(ledger), ledger.c.record_id.in_(chunk))
         for table in (tables.rejects, tables.corrections):
@@ -65,9 +79,13 @@ def stored_texts(store: Store, ids: Sequence[str]) -> Iterator[tuple[str, str, s
             query = query.outerjoin(table, store.ours(table) & (table.c.row_id == ledger.c.row_id))
             for id, *hashes in store.db.execute(query):
                 earlier[id].update(hashes)
-        query = sa.select(inputs.c.record_id, inputs.c.text, inputs.c.text_hash).where(store.ours(inputs))
-        for id, text, text_hash in store.db.execute(query.where(inputs.c.record_id.in_(chunk))).all():
-            yield id, text, text_hash, earlier[id] - {None, BLANK, text_hash}
+        for entry in entries_where(store, ledger.c.record_id.in_(chunk), ~IS_AN_ITEM):
+            yield (
+                entry.record_id,
+                entry.text,
+                entry.text_hash,
+                earlier[entry.record_id] - {None, BLANK, entry.text_hash},
+            )
 
 
 def answered_texts(store: Store, ids: Sequence[str]) -> Iterator[tuple[str, str]]:
@@ -107,14 +125,17 @@ def with_their_files(store: Store, ids: Sequence[str]) -> Iterator[tuple[str, st
 
 def copies_of(store: Store, hashes: Collection[str], ids: Collection[str]) -> list[Copy]:
     """Return the records of any pipeline that have or had one of these texts, apart from our own `ids`."""
-    found = set[Copy]()
+    found, lines = set[Copy](), tables.pipelines.c
+    inboxes = {table: inbox for table, inbox in store.db.execute(sa.select(lines.table_name, lines.inbox)) if inbox}
     for chunk in chunks(hashes):
         for column in (ledger.c.text_hash, ledger.c.row_hash, texts.c.text_hash):
             query = sa.select(column.table.c.table_name, column.table.c.record_id, column)
             # The same text may stand beside other pictures.
             has_one = column.in_(chunk) | sa.func.substr(column, 1, len(BLANK)).in_(chunk)
             for table, id, held in store.db.execute(query.where(has_one)):
-                found.add(Copy(table, id, held if held in chunk else hash_of_the_text_alone(held)))
+                # A document is erased with its record.
+                holder = (inboxes[table], id.rpartition("#")[0]) if table in inboxes else (table, id)
+                found.add(Copy(*holder, held if held in chunk else hash_of_the_text_alone(held)))
     return sorted(copy for copy in found if copy.table != store.table or copy.id not in ids)
 
 
@@ -133,19 +154,29 @@ def pipeline_file_of(store: Store, table: str) -> str | None:
 
 def other_tables_with(store: Store, ids: Sequence[str]) -> list[str]:
     """Return the tables that began as this pipeline's or as a copy of it, and have rows of these records."""
-    db, found = store.db, []
+    db, found, ours = store.db, [], [store, *store.kinds()]
     known = {*tables.metadata.tables, *db.execute(sa.select(tables.owned.c.name)).scalars()}
     runs_of_others = sa.select(tables.runs.c.run_id).where(~store.ours(tables.runs))
     for name in sorted(set(sa.inspect(db.connection).get_table_names()) - known):
         # A table that we may not read, or whose `_id` is no text, is not one of those.
         with suppress(sa.exc.DBAPIError, sa.exc.NoSuchTableError):
             types = db.column_types(name)
-            if not isinstance(types.get("_id"), sa.String) or not ("_run_id" in types or store.table in name):
+            if not isinstance(types.get("_id"), sa.String) or not (
+                "_run_id" in types or any(own.table in name for own in ours)
+            ):
                 continue
             table = sa.table(name, *map(sa.column, types))
             rows = sa.select(table.c._id).limit(1)
             if "_run_id" in types:
                 rows = rows.where(table.c._run_id.not_in(runs_of_others))
-            if any(db.execute(rows.where(table.c._id.in_(chunk))).first() for chunk in chunks(ids)):
+            is_numbered = any(own.has_items or own.is_a_kind for own in ours)
+            if any(db.execute(rows.where(_is_of(table.c._id, chunk, is_numbered))).first() for chunk in chunks(ids)):
                 found.append(name)
     return found
+
+
+def _is_of(row_id: sa.ColumnElement[str], records: Sequence[str], is_numbered: bool) -> sa.ColumnElement[bool]:
+    """Return the condition that a row is of one of these records. A numbered row's id has `#` after its record's."""
+    starts = [f"{id}#" for id in records if is_numbered]
+    by_length = groupby(sorted(starts, key=len), len)
+    return sa.or_(row_id.in_(records), *(sa.func.substr(row_id, 1, length).in_([*some]) for length, some in by_length))
