@@ -14,7 +14,7 @@ from extract.errors import ConfigError, ExtractError
 from extract.kinds import briefs_of
 from extract.records import JsonObject, Rejected
 from extract.schema.asking import ANTHROPIC, LOOSE, OPENAI, Brief, answer_schema, in_subset, obstacles, unenforced
-from extract.schema.layout import BOOKKEEPING, PAGES_COLUMN, RECORD_COLUMN, Column, fitted_name
+from extract.schema.layout import BOOKKEEPING, Column, fitted_name, origin_columns
 from extract.schema.loaders import load_schema
 from extract.schema.validation import Schema
 from extract.store.db import NeverRun, State, chunks, open_store
@@ -85,8 +85,8 @@ def _outline(brief: Brief, pipeline: Pipeline | None) -> str:
 def _tables(schema: Schema, pipeline: Pipeline | None) -> Iterator[str]:
     table, keep = (pipeline.table, pipeline.source.keep) if pipeline else ("<table>", ())
     kept = [(fitted_name(name), "text", "from the source") for name in keep]
-    is_a_kind, many = (pipeline.is_a_kind, pipeline.many) if pipeline else (False, False)
-    own = [*BOOKKEEPING, *[RECORD_COLUMN] * (many or is_a_kind), *[PAGES_COLUMN] * is_a_kind]
+    origin = origin_columns(many=pipeline.many, is_a_kind=pipeline.is_a_kind) if pipeline else ()
+    own = [*BOOKKEEPING, *origin]
     yield _table(f"Table {table}", [*map(_row, schema.layout.columns), *kept], own)
     for child in schema.layout.children:
         yield _table(f"Child table {child.table(table)}", [*map(_row, child.columns)], ("_id", "_position"))

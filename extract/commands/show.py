@@ -1,4 +1,4 @@
-"""`extract show`: all that is stored about one record, or about one of its items."""
+"""`extract show`: all that is stored about one record, or about one of its documents or items."""
 
 import os
 from collections import Counter
@@ -8,7 +8,7 @@ from pathlib import Path
 from textwrap import indent
 from typing import Any
 
-from extract.config.pipeline import Pipeline
+from extract.config.pipeline import OTHER, Pipeline
 from extract.console import command, dollars, say, shown, table
 from extract.errors import ConfigError
 from extract.files import written_whole
@@ -18,8 +18,8 @@ from extract.records import Part, dotted, load_unread
 from extract.sources.reading import is_plain_text, limits
 from extract.store.db import State, Store, load_problems, open_store, readers_of
 from extract.store.inputs import Original, kept_file, original_of
-from extract.store.queries import RecordHistory
-from extract.store.rows import Evidence, path_of, require_known, review_key, span_of
+from extract.store.queries import RecordHistory, store_with
+from extract.store.rows import Evidence, Filed, own_id, path_of, require_known, review_key, span_of
 from extract.tasks import Scope
 from extract.text import counted, excerpt, parse_json, printable
 
@@ -30,29 +30,25 @@ _STATES_OF_ITEMS = {
 }
 
 
-def show(pipeline_file: str, id: str, original: str | None, database: str | None) -> None:
-    pipeline = Pipeline.load(pipeline_file, database=database)
-    if original:
-        _write_original(pipeline, id, Path(original))
-        return
-    with open_store(pipeline, "read") as store:
-        history = RecordHistory(store, id)
-        described = _describe(history, _about_the_original(store, history.entry, pipeline_file))
+def show(pipeline_file: str, id: str, original: str | None, kind: str | None, database: str | None) -> None:
+    pipeline = Pipeline.load(pipeline_file, database=database, kind=kind)
+    if original and os.path.lexists(original):
+        raise ConfigError(f"{original} exists, and was not written. Give --original another name.")
+    with open_store(pipeline, "read") as opened:
+        store = store_with(opened, pipeline, id) if pipeline.kinds else opened
+        if original:
+            _write_original(*store.holder_of(require_known(store, [id])[id].record_id), Path(original))
+            return
+        described = _describe(RecordHistory(store, id), pipeline_file)
     say(described)
 
 
-def _write_original(pipeline: Pipeline, id: str, target: Path) -> None:
-    if os.path.lexists(target):
-        raise ConfigError(f"{target} exists, and was not written. Give --original another name.")
-    with open_store(pipeline, "read") as store:
-        record_id = require_known(store, [id])[id].record_id
-        original = original_of(store, record_id)
-        if not (original and (content := kept_file(store, record_id, original.file_hash))):
-            raise ConfigError(
-                f"The original of {printable(record_id)} is {_not_kept(original)} Take it from the source."
-            )
-        with written_whole(target, readers_of(store)) as draft:
-            draft.write_bytes(content)
+def _write_original(store: Store, record_id: str, target: Path) -> None:
+    original = original_of(store, record_id)
+    if not (original and (content := kept_file(store, record_id, original.file_hash))):
+        raise ConfigError(f"The original of {printable(record_id)} is {_not_kept(original)} Take it from the source.")
+    with written_whole(target, readers_of(store)) as draft:
+        draft.write_bytes(content)
     say(f"Wrote {target}, a {original.ending} file of {counted(len(content), 'byte')}.")
 
 
@@ -71,11 +67,11 @@ def _not_kept(original: Original | None) -> str:
     return "not kept. A run keeps that of a document or a mail while its record is pending or under review."
 
 
-def _describe(history: RecordHistory, original: str | None) -> str:
-    entry = history.entry
+def _describe(history: RecordHistory, pipeline_file: str) -> str:
+    store, entry, record = history.store, history.entry, history.record
     pages = pages_of(entry.text, entry.page_bounds)
     # Neither is set where the record's id names its file.
-    file = entry.file_address or entry.file_name
+    file = record.file_address or record.file_name
     attempts = (
         _attempt(number, attempt, history.parts, entry.text, pages)
         for number, attempt in enumerate(history.attempts, 1)
@@ -85,8 +81,9 @@ def _describe(history: RecordHistory, original: str | None) -> str:
         for number, attempt in enumerate(history.list_attempts, 1)
     )
     sections = {
-        "File": file and file + " (no longer there)" * bool(entry.file_has_left),
-        "Original": original,
+        "File": file and file + " (no longer there)" * bool(record.file_has_left),
+        "Original": _about_the_original(store.root, record, pipeline_file),
+        **_documents(history, pipeline_file),
         **_text(history),
         "Not read": "\n".join(unread.message for unread in load_unread(entry.unread)),
         "Parts": _parts(history),
@@ -100,16 +97,56 @@ def _describe(history: RecordHistory, original: str | None) -> str:
         "Attempts": "\n".join(attempts),
         "Prompt of the last reply": history.prompt,
     }
-    state = _STATES_OF_ITEMS.get(entry.state, entry.state) + ", in a submitted batch" * history.tasks.is_sent
-    name = f"Item {entry.row_id} of the record {entry.record_id} in" if entry.item else f"Record {entry.record_id} of"
+    parts = [f"{title}\n{indent(body, '  ')}" for title, body in sections.items() if body]
+    return "\n\n".join([_heading(history), *parts])
+
+
+def _heading(history: RecordHistory) -> str:
+    store, entry = history.store, history.entry
+    whole = "document" if store.is_a_kind else "record"
+    name = (
+        f"Item {entry.row_id} of the {whole} {entry.record_id} in"
+        if entry.item
+        else f"{whole.title()} {entry.record_id} of"
+    )
+    state = _state(store, entry.state) + ", in a submitted batch" * history.tasks.is_sent
     if history.items:
         states = Counter(item.state for item in history.items).most_common()
         state = f"its list is {state}. Items: {', '.join(f'{number:,} {state}' for state, number in states)}"
     if left := history.missing:
         state += f". Missing from the source since {shown(left.since)}" + ", so it has no row" * left.is_deleted
     failure = f"\nLast failure: {history.tasks.last_failure}" if history.tasks.last_failure else ""
-    parts = [f"{title}\n{indent(body, '  ')}" for title, body in sections.items() if body]
-    return "\n\n".join([f"{name} `{entry.table_name}`: {state}{failure}", *parts])
+    return f"{name} `{store.name}`: {state}{failure}"
+
+
+def _state(store: Store, state: str) -> str:
+    if state == State.ACCEPTED and not store.has_a_table:
+        return "kept, with no row" if store.is_a_kind else "divided"
+    return _STATES_OF_ITEMS.get(state, state)
+
+
+def _documents(history: RecordHistory, pipeline_file: str) -> dict[str, str]:
+    """Return how a record was divided, or where a document comes from."""
+    store, entry = history.store, history.entry
+    # While a changed record waits, its documents are still those of its earlier text.
+    earlier = " of an earlier text" * any(filed.text_hash != history.record.text_hash for filed in history.documents)
+    if not store.is_a_kind:
+        rows = [
+            [filed.id, filed.kind, filed.pages, "kept" if filed.kind == OTHER else state, _chooser(filed)]
+            for filed, state in history.documents.items()
+        ]
+        return {f"Documents{earlier}": table(["id", "kind", "pages", "state", "chosen by"], rows, 200) if rows else ""}
+    lines = [f"Record  {entry.cut_from}", f"Pages   {entry.page_range}{earlier}"]
+    filed = next((filed for filed in history.documents if filed.id == entry.record_id), None)
+    lines.append(f"Kind    {filed.kind}, chosen by {_chooser(filed)}" if filed else "Its record no longer has it.")
+    if filed and filed.kind == OTHER:
+        export = command("rejects", "export", pipeline_file, "-o", "review.csv", "--id", filed.id)
+        lines.append(f"To give it a kind, set `_kind` in the file that this writes, and import that: {export}")
+    return {"Comes from": "\n".join(lines)}
+
+
+def _chooser(filed: Filed) -> str:
+    return "a person" if filed.is_a_persons else "the model"
 
 
 def _text(history: RecordHistory) -> dict[str, str]:
@@ -117,7 +154,8 @@ def _text(history: RecordHistory) -> dict[str, str]:
     if not entry.item:
         return {"Text": with_page_numbers(entry.text, pages)}
     if not history.span:
-        return {"Its lines": f"Not known in the record's text. To see all of that, show {entry.record_id}."}
+        whole = own_id(history.store, entry.record_id) if history.store.is_a_kind else entry.record_id
+        return {"Its lines": f"Not known in the record's text. To see all of that, show {whole}."}
     start, end = history.span
     page = f", on page {number}" if (number := page_number_at(pages, start)) else ""
     return {f"Its lines (characters {start + 1:,} to {end:,}{page})": entry.text[start:end]}

@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeVar
 import sqlalchemy as sa
 
 from extract.config import secrets
-from extract.config.pipeline import WITHOUT_A_TABLE, Pipeline
+from extract.config.pipeline import OTHER, WITHOUT_A_TABLE, Pipeline
 from extract.errors import ConfigError
 from extract.files import Readers
 from extract.store.db import tables
@@ -53,6 +53,11 @@ class Store:
     def has_a_table(self) -> bool:
         """False where no rows are made: of an inbox's records, of `other` and of the questions about matches."""
         return not self.table.endswith(WITHOUT_A_TABLE)
+
+    @property
+    def name(self) -> str:
+        """What messages call it: its table, `other`, or for an inbox its pipeline."""
+        return self.table if self.has_a_table else OTHER if self.is_a_kind else self.table.rpartition(" [")[0]
 
     @property
     def root(self) -> "Store":

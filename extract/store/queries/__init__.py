@@ -1,7 +1,7 @@
 """What `status`, `show` and the report read."""
 
 from extract.store.queries.overview import Overview, Sample, TableOverview, overview_of
-from extract.store.queries.record_history import RecordHistory, masked_evidence
+from extract.store.queries.record_history import RecordHistory, masked_evidence, store_with
 from extract.store.queries.status import (
     InboxStatus,
     Status,

@@ -3,17 +3,34 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any
 
 import sqlalchemy as sa
 
+from extract.config.pipeline import OTHER, Pipeline
 from extract.grounding import is_shown_by, scalars_of
 from extract.records import LIST, Accepted, Part, Reason, Span
 from extract.schema.layout import Child, column_name
-from extract.store.db import IS_AN_ITEM, Store, attempts, corrections, ledger, missing, rejects, replaced, runs
+from extract.store.db import (
+    IS_AN_ITEM,
+    ITS_INPUT,
+    State,
+    Store,
+    attempts,
+    corrections,
+    documents,
+    inputs,
+    ledger,
+    missing,
+    rejects,
+    replaced,
+    runs,
+)
 from extract.store.rows import (
     Evidence,
+    Filed,
+    documents_of,
     entries_where,
     evidence_in,
     evidence_name,
@@ -35,8 +52,23 @@ Cell = tuple[str, int | None, str]
 Rows = dict[str, list[dict[str, Any]]]
 
 
+def store_with(root: Store, pipeline: Pipeline, id: str) -> Store:
+    """Return the store of the record, document or row that has this id, or had it last. With none, that is the root."""
+    kinds = [
+        root.of(pipeline.kind(own.table), as_stored=True) if own.table in pipeline.kinds else own
+        for own in root.kinds()
+    ]
+    found = (
+        (state == State.GONE, store)
+        for store in (root, *kinds)
+        for state in store.values(ledger.c.state, ledger.c.row_id.in_([id, own_id(store, id)]))
+    )
+    return min(found, key=itemgetter(0), default=(True, root))[1]
+
+
 class RecordHistory:
     def __init__(self, store: Store, id: str) -> None:
+        self.store = store
         self.entry = entry = require_known(store, [id])[id]
         id = entry.row_id
 
@@ -64,6 +96,23 @@ class RecordHistory:
         # Its row of `extract_missing`, if it has left the source.
         has_left = missing.select().where(store.ours(missing), missing.c.record_id == self.entry.record_id)
         self.missing = store.db.execute(has_left).first()
+        # Under `[kinds]`: the record that it is or is cut from, and that one's documents, each with its state.
+        self.record = require_known(store.root, [entry.cut_from])[entry.cut_from] if store.is_a_kind else entry
+        self.documents = {} if store.root.has_a_table else _documents(store.root, self.record.record_id)
+
+
+def _documents(root: Store, record_id: str) -> dict[Filed, str]:
+    states = {
+        (store.name, id): state
+        for store in root.kinds()
+        for id, state in root.db.execute(
+            sa.select(ledger.c.record_id, ledger.c.state).where(
+                store.ours(ledger), ITS_INPUT, inputs.c.cut_from == record_id, ~IS_AN_ITEM
+            )
+        )
+    }
+    found = documents_of(root, documents.c.record_id == record_id)
+    return {filed: states.get((filed.kind or OTHER, filed.id), State.PENDING) for filed in found}
 
 
 def _shows(scope: Scope, lines: Span | None) -> bool:

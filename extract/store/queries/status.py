@@ -11,13 +11,24 @@ import sqlalchemy as sa
 from extract.config.pipeline import OTHER, Pipeline
 from extract.schema.asking import Brief
 from extract.store.batches import Batches
-from extract.store.db import AWAITS_REVIEW, HAS_ROW, IS_DELETED, State, Store, count_of, is_stale, ledger, tables
+from extract.store.db import (
+    AWAITS_REVIEW,
+    HAS_ROW,
+    IS_DELETED,
+    OUTDATED,
+    State,
+    Store,
+    count_of,
+    is_stale,
+    ledger,
+    tables,
+)
 from extract.store.review import Accuracy, sampled_accuracy
 from extract.store.schemas import take_baseline
 from extract.store.tasks import spending_in_all, spending_of
 
 _OF_A_BATCH = ("status", "requests", "done", "created_at", "model")
-_IS_PENDING = (ledger.c.state == State.PENDING) & ~IS_DELETED
+_IS_PENDING = (ledger.c.state == State.PENDING) & (ledger.c.text_hash != OUTDATED) & ~IS_DELETED
 
 
 @dataclass(frozen=True)

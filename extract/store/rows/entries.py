@@ -130,7 +130,7 @@ def require_known(store: Store, ids: Sequence[str]) -> dict[str, Any]:
             raise ConfigError(f"`extract forget` erased {names} for good. To extract such a text, give it a new id.")
         some = store.db.execute(sa.select(ledger.c.row_id).where(store.ours(ledger)).limit(3)).scalars().all()
         hint = f"Ids are text, and look like: {', '.join(some)}" if some else "It holds no records"
-        raise ConfigError(printable(f"`{store.table}` has no record with the id {', '.join(unknown[:10])}. {hint}."))
+        raise ConfigError(printable(f"`{store.name}` has no record with the id {', '.join(unknown[:10])}. {hint}."))
     return entries
 
 
