@@ -94,7 +94,8 @@ def _in_the_database(
         others = list(dict.fromkeys(copy.id for copy in copies if copy.table == table))
         command = console.command("forget", remains.pipeline_file_of(store, table) or "PIPELINE", *others[:_IDS_NAMED])
         first = f" the first {_IDS_NAMED}" * (len(others) > _IDS_NAMED)
-        yield f"- `{table}` has the same text, in {counted(len(others), 'record')}. To erase{first}: {command}"
+        name = Store(store.db, table).name
+        yield f"- `{name}` has the same text, in {counted(len(others), 'record')}. To erase{first}: {command}"
     for table in remains.other_tables_with(store, ids):
         yield f"- Your table `{table}` has rows with these ids. Delete them with SQL."
 

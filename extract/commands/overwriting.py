@@ -18,7 +18,7 @@ from extract.sources.reading import formats
 from extract.store.inputs import was_input
 
 _SQLITE_HEADER = b"SQLite format 3\0"
-# Beside `_id`, a result table, a child table, the evidence table and the list of `other` each have one of these columns.
+# Beside `_id`, a result table, a child table, the evidence table and the list of `other` each have one of these.
 _OF_AN_EXPORT = ("_run_id", "_position", "starts_at", "_pages")
 _LONGEST_LINE = 100_000_000
 

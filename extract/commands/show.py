@@ -142,7 +142,7 @@ def _documents(history: RecordHistory, pipeline_file: str) -> dict[str, str]:
     if filed and filed.kind == OTHER:
         export = command("rejects", "export", pipeline_file, "-o", "review.csv", "--id", filed.id)
         lines.append(f"To give it a kind, set `_kind` in the file that this writes, and import that: {export}")
-    return {"Comes from": "\n".join(lines)}
+    return {"Origin": "\n".join(lines)}
 
 
 def _chooser(filed: Filed) -> str:

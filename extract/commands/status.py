@@ -121,15 +121,14 @@ def _tell_of_the_kinds(current: InboxStatus, pipeline_file: str) -> None:
 def _tell_of_the_rows(table: Status, pipeline_file: str, *, is_a_kind: bool) -> None:
     """Say how many of a table's rows fail today's schema, and how many were right in its samples."""
     rows = f"Rows of `{table.table}`" if is_a_kind else "Rows"
+    failing = f"\n{rows} that fail today's schema:"
     if table.failing:
         size, kind = str(min(table.failing, _ROWS_TO_REVIEW)), ("--kind", table.table) * is_a_kind
         words = ("rejects", "export", pipeline_file, *kind, "-o", "doubtful.csv", "--doubtful", size)
-        say(f"\n{rows} that fail today's schema: {'about ' * table.failing_is_estimate}{table.failing:,}")
+        say(f"{failing} {'about ' * table.failing_is_estimate}{table.failing:,}")
         say(f"Review them: {console.command(*words)}")
     elif table.failing_is_estimate:
-        say(
-            f"\n{rows} that fail today's schema: none in a part of the stale rows. `extract schema check` validates all."
-        )
+        say(f"{failing} none in a part of the stale rows. `extract schema check` validates all.")
     if table.accuracy:
         say(f"\n{rows} that were right, {_accuracy(table.accuracy)}")
 

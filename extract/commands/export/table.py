@@ -76,9 +76,8 @@ def export(
     if exported.deleted:
         say(f"Wrote {counted(exported.deleted, 'id')} to delete to {deleted_file(target)}.")
     if exported.other_tables and not table:
-        say(
-            f"--table exports the {'kind' if pipeline.is_a_kind else 'pipeline'}'s other tables: {', '.join(exported.other_tables)}."
-        )
+        whose = "kind" if pipeline.is_a_kind else "pipeline"
+        say(f"--table exports the {whose}'s other tables: {', '.join(exported.other_tables)}.")
     if since is not None and exported.next_since:
         say(f"Next time, give --since {exported.next_since}")
 

@@ -59,7 +59,7 @@ def keep_traces(store: Store, traces: Mapping[str, Traces]) -> None:
 
 
 def inputs_of(store: Store, ids: Sequence[str]) -> dict[str, str]:
-    """Return the ids of the inputs that these records are in a store, or that are cut from them, each with its record."""
+    """Return a store's inputs that are these records or are cut from them, each with its record's id."""
     if not store.is_a_kind:
         return {id: id for id in ids}
     query = sa.select(inputs.c.record_id, inputs.c.cut_from).where(store.ours(inputs))

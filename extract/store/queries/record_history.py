@@ -3,7 +3,8 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
-from operator import attrgetter, itemgetter
+from itertools import chain
+from operator import attrgetter
 from typing import Any
 
 import sqlalchemy as sa
@@ -34,6 +35,7 @@ from extract.store.rows import (
     entries_where,
     evidence_in,
     evidence_name,
+    forgotten_among,
     has_evidence_table,
     may_quote_masked_values,
     own_id,
@@ -53,17 +55,13 @@ Rows = dict[str, list[dict[str, Any]]]
 
 
 def store_with(root: Store, pipeline: Pipeline, id: str) -> Store:
-    """Return the store of the record, document or row that has this id, or had it last. With none, that is the root."""
-    kinds = [
-        root.of(pipeline.kind(own.table), as_stored=True) if own.table in pipeline.kinds else own
-        for own in root.kinds()
-    ]
-    found = (
-        (state == State.GONE, store)
-        for store in (root, *kinds)
-        for state in store.values(ledger.c.state, ledger.c.row_id.in_([id, own_id(store, id)]))
-    )
-    return min(found, key=itemgetter(0), default=(True, root))[1]
+    """Return the store of the record, document or row that has this id, or else of one that had it, or the root."""
+    todays = {own.table: root.of(own, as_stored=True) for own in pipeline.tables}
+    stores = [root, *(todays.get(store.table, store) for store in root.kinds())]
+    states = [store.values(ledger.c.state, ledger.c.row_id.in_([id, own_id(store, id)])) for store in stores]
+    has_it = (store for store, own in zip(stores, states, strict=True) if {*own} - {State.GONE})
+    had_it = (store for store, own in zip(stores, states, strict=True) if own or forgotten_among(store, [id]))
+    return next(chain(has_it, had_it), root)
 
 
 class RecordHistory:
