@@ -119,7 +119,7 @@ def _heading(history: RecordHistory) -> str:
     return f"{name} `{store.name}`: {state}{failure}"
 
 
-def _state(store: Store, state: str) -> str:
+def _state(store: Store, state: State) -> str:
     if state == State.ACCEPTED and not store.has_a_table:
         return "kept, with no row" if store.is_a_kind else "divided"
     return _STATES_OF_ITEMS.get(state, state)

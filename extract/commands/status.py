@@ -82,13 +82,13 @@ def _counts(current: Status, unit: str | None) -> str:
     def in_units(number: int) -> str:
         return counted(number, unit) if unit and number else f"{number:,}"
 
-    is_an_inbox = isinstance(current, InboxStatus)
+    inbox = current if isinstance(current, InboxStatus) else None
     lines = {
-        "Records": is_an_inbox and f"{current.records:,}",
+        "Records": inbox and f"{inbox.records:,}",
         "Rows": f"{current.rows:,}",
         "Stale": f"{current.stale:,}",
         "Unmatched": current.unmatched is not None and f"{current.unmatched:,}",
-        "Other": is_an_inbox and f"{counted(current.other, 'document')} of no kind",
+        "Other": inbox and f"{counted(inbox.other, 'document')} of no kind",
         "Pending": in_units(current.pending),
         "Open rejects": _rejects(current),
         "Dismissed": f"{current.dismissed:,}",

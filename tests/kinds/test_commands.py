@@ -2,6 +2,7 @@
 
 import csv
 import json
+from itertools import pairwise
 
 import pytest
 
@@ -21,9 +22,7 @@ def inbox(project, provider):
 def told(project, *words, exit_code=0):
     """Run a command on the pipeline. A file's name after -o is taken to be in the project."""
     first = 2 if words[0] in ("schema", "rejects") else 1
-    words = [
-        project.folder / word if before == "-o" else word for before, word in zip(("", *words), words, strict=False)
-    ]
+    words = [project.folder / word if before == "-o" else word for before, word in pairwise(("", *words))]
     return project.cli(*words[:first], project.file, *words[first:], exit_code=exit_code).output
 
 
@@ -58,6 +57,7 @@ def test_status_covers_every_table_and_tells_each_run_once(db_project, provider)
     assert "2 documents of no kind" in told(db_project, "status")
 
 
+@pytest.mark.exhaustive
 def test_a_kind_that_is_new_or_has_left_breaks_no_command(inbox, project):
     project.run()
     project.write("invoices.py", IMPORTS + INVOICE.replace("total: int", "total: int = Field(gt=15)"))
@@ -117,6 +117,7 @@ def test_export_writes_one_kind_in_the_order_of_its_documents(db_project, provid
     assert (JUNK in other["text"], MORE in other["text"], "Invoice" in other["text"]) == (True, True, False)
 
 
+@pytest.mark.exhaustive
 def test_the_only_kind_needs_no_flag(project, provider):
     Inbox(project, provider, kinds=["invoices"])
     project.records({"a": MIXED})
@@ -140,6 +141,7 @@ def test_the_report_has_every_table_and_the_records_that_were_not_divided(inbox,
     assert "Not to be divided" in records
 
 
+@pytest.mark.exhaustive
 def test_the_report_leaves_out_an_undivided_text_where_any_kind_masks_a_value(inbox, project, provider):
     mask = '\n    @field_validator("number")\n    def hide(cls, number):\n        return "****"\n'
     project.write("credit_notes.py", IMPORTS + CREDIT_NOTE + mask)
@@ -177,6 +179,7 @@ def test_forget_erases_a_record_from_every_store(db_project, provider):
     assert lines_of(db_project, "new.csv.deleted.csv") == [{"_id": "", "_id_sha256": id_sha256("zebulon#1")}]
 
 
+@pytest.mark.exhaustive
 def test_forget_names_what_else_has_one_of_the_documents(inbox, project):
     project.records({"a": packet(invoice(1), credit(1)), "twin": packet(invoice(1), JUNK), "b": credit(2)})
     project.write("examples.jsonl", json.dumps({"text": invoice(1), "gold": None}))
@@ -191,6 +194,7 @@ def test_forget_names_what_else_has_one_of_the_documents(inbox, project):
     assert "Your table `backup` has rows" in found
 
 
+@pytest.mark.exhaustive
 def test_rename_moves_a_field_of_one_kind(inbox, project):
     project.run()
     project.write("invoices.py", IMPORTS + INVOICE.replace("number:", "reference:"))
@@ -211,6 +215,7 @@ def test_schema_check_shows_the_dividing_and_every_table(inbox, project):
     assert "Table invoices" not in one
 
 
+@pytest.mark.exhaustive
 def test_each_refusal_names_its_cause(inbox, project):
     project.run()
     project.write("examples.jsonl", "")
