@@ -72,6 +72,7 @@ class Reason(StrEnum):
     DUPLICATE_ID = "duplicate_id"
     TEXT_CHANGED = "text_changed"
     UNREADABLE = "unreadable"
+    UNMATCHED = "unmatched"
     REQUESTED = "requested"
     DOUBTFUL = "doubtful"
     SAMPLED = "sampled"
@@ -344,6 +345,8 @@ class Row:
     place: Place | None = None
     # Where those pages stand in the text that went as images to the model which gave its values.
     seen: tuple[Span, ...] = ()
+    # The ids that a person has just chosen for the values at these paths, or None for no match. A write records them.
+    new_matches: Mapping[FieldPath, str | None] | None = None
 
     @property
     def misreadable(self) -> str:

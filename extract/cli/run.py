@@ -144,7 +144,8 @@ def _counts(summary: Summary, run: Run) -> str:
         read += f" That gave {made}." * bool(made)
         replaced = f" Replaced or removed {counted(summary.replaced, 'earlier row')}." * bool(summary.replaced)
         unfilled = f" {counted(summary.unfilled, 'row')} could not be filled." * bool(summary.unfilled)
-    return read + reused + replaced + unfilled + f" Left out {left_out}." * bool(left_out)
+    unmatched = f" The table has {counted(summary.unmatched, 'row')} with no match." * bool(summary.unmatched)
+    return read + reused + replaced + unfilled + unmatched + f" Left out {left_out}." * bool(left_out)
 
 
 def _rows_and_rejects(rows: dict[str, int]) -> str:

@@ -22,7 +22,7 @@ LEARNED_PREFIX = "learned:"
 # The kind of a document that is of none of a pipeline's kinds.
 OTHER = "other"
 # These end the names of the stores that have no table of rows.
-_OF_KINDS, _OF_OTHER, _OF_MATCHES = WITHOUT_A_TABLE = " [kinds]", " [other]", " [match]"
+_OF_KINDS, _OF_OTHER, OF_MATCHES = WITHOUT_A_TABLE = " [kinds]", " [other]", " [match]"
 _HIGHEST_OUTPUT_LIMIT = 32_768
 
 
@@ -379,7 +379,7 @@ class Pipeline(KindSettings):
     @property
     def match_store(self) -> str:
         """The name under which the questions about this table's matches are stored."""
-        return self.table + _OF_MATCHES
+        return self.table + OF_MATCHES
 
     @property
     def store_names(self) -> list[str]:

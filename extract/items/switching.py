@@ -16,7 +16,7 @@ from extract.wording import setting
 
 # A reject for one of these is about a row's values. Any other is about its record's text, and stays with the list.
 OF_A_ROW = (
-    *(Reason.INVALID, Reason.VALIDATOR_ERROR, Reason.DATABASE_ERROR, Reason.TEXT_CHANGED),
+    *(Reason.INVALID, Reason.VALIDATOR_ERROR, Reason.DATABASE_ERROR, Reason.TEXT_CHANGED, Reason.UNMATCHED),
     *(Reason.REQUESTED, Reason.DOUBTFUL, Reason.SAMPLED),
 )
 

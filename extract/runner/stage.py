@@ -65,10 +65,13 @@ class Stage:
             from extract.items import turn_many_on
 
             turn_many_on(store, brief)
-        results = tables_for(store, brief.schema.layout, keep)
-        self.writer = self.writer_class(store, results, self.shared.run_id, brief.fingerprint, watcher)
+        self.writer = self.new_writer(keep, watcher)
         self.failed_rebuild = prepare_tables(self.writer, brief.schema, self.shared.stop_signal.check)
         note_owner(store.db, self.pipeline)
+
+    def new_writer(self, keep: Sequence[str], watcher: Watcher | None) -> Writer:
+        results = tables_for(self.store, self.brief.schema.layout, keep)
+        return self.writer_class(self.store, results, self.shared.run_id, self.brief.fingerprint, watcher)
 
     def find_what_is_due(self, selection: Selection) -> None:
         """Settle what needs no request, take up what earlier runs found out about the models, and queue the rest."""
@@ -149,4 +152,8 @@ def stage_for(pipeline: Pipeline, shared: Shared, brief: Brief | None = None) ->
         from extract.runner.inbox import InboxStage
 
         return InboxStage(pipeline, shared)
+    if pipeline.match:
+        from extract.runner.matching import MatchingStage
+
+        return MatchingStage(pipeline, brief or Brief.load(pipeline), shared)
     return Stage(pipeline, brief or Brief.load(pipeline), shared)

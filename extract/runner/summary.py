@@ -24,7 +24,9 @@ class Summary:
     skipped: int = 0
     pending: int = 0
     stale: int = 0
-    # By table, the rows that were `accepted` and `rejected`. The counts above are of records, apart from `stale`.
+    # The stored rows that have a value with no match.
+    unmatched: int = 0
+    # By table, the rows that were `accepted` and `rejected`. The counts above are of records, apart from those two.
     tables: dict[str, dict[str, int]] = field(default_factory=dict)
     # Under `[kinds]`, the documents that were found to be of no kind.
     other: int = 0

@@ -44,11 +44,15 @@ def todays_tables(
 ) -> tuple[sa.Table, list[sa.Table]]:
     """Return the result table and its children without the columns that are no longer written, and so outdated."""
     own = [*BOOKKEEPING, *_OF_SOME_TABLES, *map(fitted_name, keep), *(column.name for column in layout.columns)]
-    columns_of = {child.table(parent.name): child.columns for child in layout.children}
+    own += layout.match_columns().values()
+    columns_of = {
+        child.table(parent.name): [*(column.name for column in child.columns), *layout.match_columns(child).values()]
+        for child in layout.children
+    }
     if absent := columns_of.keys() - stored.keys():
         _warn_of_absent(min(absent))
     children = [
-        _with_only(table, ["_id", "_position", *(column.name for column in columns_of[name])])
+        _with_only(table, ["_id", "_position", *columns_of[name]])
         for name, table in stored.items()
         if name in columns_of
     ]

@@ -35,7 +35,7 @@ class Brief:
     @classmethod
     def of(cls, schema: Schema, pipeline: Pipeline, given: Sequence[Labelled] = ()) -> Self:
         """Make the brief for a loaded schema. `given` are the examples, where the pipeline names no file of them."""
-        schema.layout = schema.layout.beside(pipeline.source.keep)
+        schema.layout = schema.layout.beside(pipeline.source.keep).matching(pipeline.match, schema.shape)
         schema.layout.check_names(
             [*pipeline.source.keep, *origin_columns(many=pipeline.many, is_a_kind=pipeline.is_a_kind)]
         )

@@ -13,6 +13,7 @@ from extract.schema.layout.table_layout import (
     column_name,
     fitted_name,
     layout_of,
+    match_column,
     origin_columns,
 )
 from extract.schema.layout.type_nodes import (

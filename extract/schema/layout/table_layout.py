@@ -1,13 +1,13 @@
 """Which tables and typed columns a schema's values go into."""
 
 import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from extract.errors import SchemaError
-from extract.records import FieldPath, JsonObject, Problem
+from extract.errors import SchemaError, did_you_mean
+from extract.records import FieldPath, JsonObject, Problem, dotted
 from extract.schema.layout.column_kinds import KINDS, Kind, kind_of
 from extract.schema.layout.type_nodes import Field, TypeNode
 from extract.text import digest
@@ -19,6 +19,7 @@ RECORD_COLUMN, PAGES_COLUMN = "_record", "_pages"
 HIDDEN = "x-hidden"
 MAX_COLUMNS = 1000
 _LONGEST_NAME = 63
+_KINDS_OF_NAMES = (Kind.TEXT, Kind.INTEGER, Kind.UUID)
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,8 @@ class TableLayout:
     children: tuple[Child, ...]
     # The top-level fields that the model is not shown.
     hidden: frozenset[str] = frozenset()
+    # The fields that have a `match_column`, as `by_path` has them.
+    matched: tuple[FieldPath, ...] = ()
 
     @cached_property
     def by_path(self) -> dict[FieldPath, Column]:
@@ -80,6 +83,32 @@ class TableLayout:
         columns = (own for own in self.columns if not (own.path[0] in self.hidden and own.name.casefold() in taken))
         return replace(self, columns=tuple(columns))
 
+    def matching(self, names: Iterable[str], root: TypeNode) -> "TableLayout":
+        """Return this layout with a column for the match of each of these fields, whose names are dotted."""
+        paths = {dotted(path): path for path in self.by_path}
+        for name in names:
+            if name not in paths or self.by_path[paths[name]].kind not in _KINDS_OF_NAMES:
+                raise SchemaError(f"[match.{name}] {self._why_not_matched(name, root)}")
+        return replace(self, matched=tuple(path for name, path in paths.items() if name in names))
+
+    def _why_not_matched(self, name: str, root: TypeNode) -> str:
+        usable = [dotted(path) for path, column in self.by_path.items() if column.kind in _KINDS_OF_NAMES]
+        node, steps = root, []
+        for key in name.split("."):
+            if (field := node.by_key.get(key)) is None:
+                hint = did_you_mean(name, usable) or f" These can be matched: {', '.join(usable) or 'none'}."
+                return f"names no field of the schema.{hint}"
+            node, steps = field.model or TypeNode("null", {}), [*steps, field.name]
+        if (own := ".".join(steps)) in usable:
+            return f"has the field's alias. Write [match.{own}]."
+        inside = [f" such as [match.{other}]" for other in usable if other.startswith(f"{own}.")]
+        return f"needs a field whose own column has one text or whole number. Name another{''.join(inside[:1])}."
+
+    def match_columns(self, child: Child | None = None) -> dict[FieldPath, str]:
+        """Return the name of each match's column in a child table, or else in the result table, by its field's path."""
+        paths = {(*([child.field] if child else []), *column.path): column for column in (child or self).columns}
+        return {path: match_column(paths[path]) for path in self.matched if path in paths}
+
     def problems(self, values: JsonObject) -> list[Problem]:
         """Return the problems of valid values that the columns still cannot hold."""
         found = list(_unstorable(self.columns, values, ()))
@@ -89,10 +118,13 @@ class TableLayout:
         return found
 
     def check_names(self, keep: Sequence[str]) -> None:
-        _check_distinct([*BOOKKEEPING, *(column.name for column in self.columns), *map(fitted_name, keep)])
+        own = [*BOOKKEEPING, *(column.name for column in self.columns), *map(fitted_name, keep)]
+        _check_distinct(own)
+        _check_free(self.match_columns(), own)
         _check_distinct([child.field for child in self.children])
         for child in self.children:
             _check_distinct(["_id", "_position", *(column.name for column in child.columns)])
+            _check_free(self.match_columns(child), [column.name for column in child.columns])
 
 
 def origin_columns(*, many: bool, is_a_kind: bool) -> tuple[str, ...]:
@@ -118,6 +150,11 @@ def layout_of(root: TypeNode) -> TableLayout:
 
 def column_name(path: FieldPath) -> str:
     return fitted_name("__".join(map(str, path)))
+
+
+def match_column(column: Column) -> str:
+    """Return the name of the column that has the id of a field's match."""
+    return fitted_name(f"{column.name}_match")
 
 
 def fitted_name(name: str) -> str:
@@ -163,6 +200,15 @@ def _check_distinct(names: Sequence[str]) -> None:
                 "Rename the field, or take the column out of `keep`."
             )
         seen[name.casefold()] = name
+
+
+def _check_free(match_columns: dict[FieldPath, str], names: Sequence[str]) -> None:
+    for path, name in match_columns.items():
+        if name.casefold() in map(str.casefold, names):
+            raise SchemaError(
+                f"[match.{dotted(path)}] adds the column `{name}`, and the table has one of that name. "
+                "Rename that field, or take the column out of `keep`."
+            )
 
 
 def _unstorable(columns: tuple[Column, ...], values: Any, prefix: FieldPath) -> Iterator[Problem]:

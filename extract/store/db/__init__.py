@@ -2,14 +2,18 @@
 
 from extract.store.db import tables
 from extract.store.db.conditions import (
+    AWAITS_A_MATCH,
     AWAITS_REVIEW,
     HAS_CURRENT_ROW,
     HAS_ROW,
     IS_A_DOCUMENT,
     IS_AN_ITEM,
     IS_DELETED,
+    IS_HELD,
+    IS_UNMATCHED,
     ITS_INPUT,
     count_of,
+    has_a_tie,
     is_stale,
 )
 from extract.store.db.database import Database, database_trouble
@@ -37,6 +41,7 @@ from extract.store.db.tables import (
     OF_A_REVIEW,
     OUTDATED,
     WITHDRAWN,
+    How,
     RejectStatus,
     State,
     TaskState,
@@ -63,6 +68,7 @@ from extract.store.db.tables import (
     samples,
     tasks,
     texts,
+    ties,
     user_values,
     words,
 )

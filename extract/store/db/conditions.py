@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 
 from extract.records import LIST
-from extract.store.db.tables import RejectStatus, State, inputs, ledger, missing, rejects
+from extract.store.db.tables import How, RejectStatus, State, inputs, ledger, missing, rejects, ties
 
 
 def _is_deleted(entries: sa.FromClause) -> sa.ColumnElement[bool]:
@@ -28,6 +28,19 @@ HAS_CURRENT_ROW = (ledger.c.state == State.ACCEPTED) & (ledger.c.row_hash == led
 AWAITS_REVIEW = (rejects.c.status == RejectStatus.OPEN) & ~sa.exists().where(
     _REJECTS_ENTRY, _is_deleted(_ENTRY)
 ).correlate(rejects)
+
+
+def has_a_tie(*conditions: sa.ColumnElement[bool]) -> sa.ColumnElement[bool]:
+    """Return the condition that an entry has a value in a matched field, whose tie meets these conditions."""
+    its_own = (ties.c.table_name == ledger.c.table_name) & (ties.c.row_id == ledger.c.row_id)
+    return sa.exists().where(its_own, *conditions).correlate(ledger)
+
+
+# An accepted answer stays out of the table until its values are matched.
+IS_HELD = (ledger.c.state == State.ACCEPTED) & ledger.c.row_hash.is_(None) & ledger.c.answer.is_not(None)
+_IS_A_SETTLED_ROW = ledger.c.state.in_((State.ACCEPTED, State.REJECTED)) & ledger.c.row_hash.is_not(None)
+AWAITS_A_MATCH = (IS_HELD | (_IS_A_SETTLED_ROW & has_a_tie(ties.c.how == How.WAITING))) & ~IS_DELETED
+IS_UNMATCHED = HAS_ROW & has_a_tie(ties.c.how == How.NONE)
 
 
 def is_stale(fingerprint: str) -> sa.ColumnElement[bool]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeVar
 import sqlalchemy as sa
 
 from extract.config import secrets
-from extract.config.pipeline import OTHER, WITHOUT_A_TABLE, Pipeline
+from extract.config.pipeline import OTHER, WITHOUT_A_TABLE, MatchSettings, Pipeline
 from extract.errors import ConfigError
 from extract.files import Readers
 from extract.store.db import tables
@@ -48,6 +48,8 @@ class Store:
     root_table: str | None = None
     # Whether its inputs are documents, which are cut out of the root's records.
     is_a_kind: bool = False
+    # The master table of each matched field.
+    match: Mapping[str, MatchSettings] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def has_a_table(self) -> bool:
@@ -75,7 +77,7 @@ class Store:
         keeps_evidence = pipeline.evidence and not pipeline.kinds
         store = Store(self.db, pipeline.table, self.is_dry_run, keeps_evidence, pipeline.source.on_missing, self.file)
         has_items = bool(store.noted("has_items")) if as_stored else pipeline.many
-        return replace(store, has_items=has_items, root_table=root, is_a_kind=pipeline.is_a_kind)
+        return replace(store, has_items=has_items, root_table=root, is_a_kind=pipeline.is_a_kind, match=pipeline.match)
 
     def kinds(self) -> list["Store"]:
         """Return the stores of all the kinds that its records were ever divided into, and that of `other`."""

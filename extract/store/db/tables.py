@@ -57,6 +57,19 @@ class RejectStatus(StrEnum):
     SUPERSEDED = "superseded"
 
 
+class How(StrEnum):
+    """How a value came by its match, or why it has none."""
+
+    EQUAL = "equal"
+    MODEL = "model"
+    # A person may also have chosen that it has none.
+    PERSON = "person"
+    NONE = "none"
+    WAITING = "waiting"
+    # Every model has failed on its question.
+    FAILED = "failed"
+
+
 LIVE = (RejectStatus.OPEN, RejectStatus.OFFERED)
 DECIDED = (RejectStatus.ACCEPTED, RejectStatus.DISMISSED, RejectStatus.RETRIED, RejectStatus.MOVED)
 # The end of the run id under which an import stores rows.
@@ -120,6 +133,8 @@ pipelines = _keyed(
     Column("notices", Text),
     # For a kind, the store of the records that its documents are cut from.
     Column("inbox", Text),
+    # For each matched field, its column and the master table that the rows were tied to. Null without `[match]`.
+    Column("matches", Text),
 )
 
 # How each learned model has fared in its checks against the fallback.
@@ -380,7 +395,24 @@ corrections = _numbered(
     Column("text_hash", Text, nullable=False),
     Column("current", Boolean, nullable=False),
     Column("made_at", INSTANT, nullable=False),
+    # Set where `value` is the id of a master table's entry: which value of the row it was chosen for.
+    Column("matched", Text),
     sa.Index("extract_corrections_record", "table_name", "row_id"),
+)
+
+# A line for each value of a matched field, as `Tie` has it. The lines stay while their row is out of the table.
+ties = _keyed(
+    "extract_matches",
+    Column("row_id", Text, primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("path", Text, nullable=False),
+    Column("value", Text, nullable=False),
+    Column("how", Text, nullable=False),
+    Column("entry_id", Text),
+    Column("entry", Text),
+    Column("question", Text),
+    Column("context", Text, nullable=False),
+    Column("problem", Text),
 )
 
 runs = sa.Table(

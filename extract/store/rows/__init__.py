@@ -61,5 +61,14 @@ from extract.store.rows.replaced import count_replaced, keep_earlier_values
 from extract.store.rows.results import NoTables, ResultTables, sample_rows, stored_tables, tables_for
 from extract.store.rows.row_changes import has_every_row_changed, id_sha256, note_every_row, note_rows, noted_since
 from extract.store.rows.since_marks import WITH_EVERY_ROW, next_mark, note_edit, run_for_since
+from extract.store.rows.ties import (
+    IS_REJECTED_AS_UNMATCHED,
+    IS_TIED,
+    Tie,
+    erase_unused_questions,
+    question_store,
+    replace_ties,
+    ties_of,
+)
 from extract.store.rows.words import add_words, pages_with_words
 from extract.store.rows.writer import Watcher, Writer, refused_row

@@ -12,12 +12,15 @@ from extract.records import Corrections, FieldPath, Row
 from extract.store.db import Store, corrections, ledger
 from extract.text import dump_json, parse_json
 
+# The others are the matches that people chose, which `matching/choices.py` applies.
+_IS_OF_A_VALUE = corrections.c.matched.is_(None)
+
 
 def stored_for(store: Store, ids: Sequence[str], *conditions: sa.ColumnElement[bool]) -> dict[str, list[Any]]:
-    """Return each row's corrections, oldest first."""
+    """Return each row's corrections of values, oldest first."""
     query = corrections.select().where(store.ours(corrections), corrections.c.row_id.in_(ids), *conditions)
     found = defaultdict(list)
-    for correction in store.db.execute(query.order_by(corrections.c.id)):
+    for correction in store.db.execute(query.where(_IS_OF_A_VALUE).order_by(corrections.c.id)):
         found[correction.row_id].append(correction)
     return found
 
@@ -77,4 +80,4 @@ def retire_those_of_other_texts(store: Store, ids: Sequence[str]) -> None:
     if ids:
         text_hash = sa.select(ledger.c.text_hash).where(store.ours(ledger), ledger.c.row_id == corrections.c.row_id)
         is_outdated = corrections.c.current & (corrections.c.text_hash != text_hash.scalar_subquery())
-        store.update(corrections, corrections.c.row_id.in_(ids), is_outdated, current=False)
+        store.update(corrections, corrections.c.row_id.in_(ids), is_outdated, _IS_OF_A_VALUE, current=False)

@@ -24,13 +24,16 @@ from extract.store.db import (
     DECIMAL,
     INSTANT,
     SQL_TYPES,
+    How,
     Store,
     Unfinished,
     drop_digits,
     half_changed,
+    has_a_tie,
     is_stale,
     replace_digits,
     tables,
+    ties,
 )
 from extract.store.rows.evidence_lines import evidence_name, has_evidence_table, stored_evidence_table
 from extract.store.rows.ledger import row_ids_of
@@ -46,6 +49,7 @@ _BOOKKEEPING_KINDS = {
 }
 _COLUMN_TYPES = SQL_TYPES | {Kind.DECIMAL: DECIMAL}
 _KEYS = [f"field{index}" for index in range(MAX_COLUMNS)]
+_LACKS_A_MATCH = has_a_tie(ties.c.entry_id.is_(None), (ties.c.how == How.WAITING) | ties.c.problem.is_not(None))
 # The `record` of a row, with the position of any `item`, and its values.
 _Placed = tuple[dict[str, Any], JsonObject]
 
@@ -64,7 +68,7 @@ class ResultTables:
             metadata,
             sa.Column("_id", sa.Text, primary_key=True),
             *(sa.Column(name, sa.Text, info={"kind": Kind.TEXT}) for name in self._origin),
-            *_typed(layout.columns),
+            *_typed(layout),
             *(
                 sa.Column(fitted_name(name), sa.Text, key=f"keep{index}", info={"kind": Kind.TEXT})
                 for index, name in enumerate(keep)
@@ -89,9 +93,12 @@ class ResultTables:
                 metadata,
                 sa.Column("_id", sa.Text, primary_key=True),
                 sa.Column("_position", sa.Integer, primary_key=True),
-                *_typed(child.columns),
+                *_typed(layout, child),
             )
             for child in layout.children
+        }
+        self.match_columns: dict[FieldPath, sa.Column[Any]] = {
+            column.info["match_of"]: column for table in self.all for column in table.c if "match_of" in column.info
         }
         self.leftovers = Leftovers(store, self.all)
         by_list: dict[str | None, sa.Table] = {child.field: table for child, table in self.children.items()}
@@ -219,8 +226,8 @@ class ResultTables:
         for id, *cells in execute(query.where(parent.c._id.in_(ids))):
             rows[id] = dict[FieldPath, Any](zip(paths, cells, strict=True))
         for child, table in self.children.items():
-            items = table.select().where(table.c._id.in_(rows)).order_by(*table.primary_key)
-            for id, position, *cells in execute(items):
+            items = sa.select(*table.primary_key, *(table.c[key] for key in _KEYS[: len(child.columns)]))
+            for id, position, *cells in execute(items.where(table.c._id.in_(rows)).order_by(*table.primary_key)):
                 paths_in_item = ((child.field, position, *column.path) for column in child.columns)
                 rows[id].update(zip(paths_in_item, cells, strict=True))
         return rows
@@ -264,7 +271,9 @@ class ResultTables:
 
     def _mark_stale(self, fingerprint: str, ids: Sequence[str]) -> None:
         ledger, parent = tables.ledger, self.parent
-        stale = sa.exists().where(self._store.ours(ledger), ledger.c.row_id == parent.c._id, is_stale(fingerprint))
+        # A row whose match is not known is marked too, so that its null cannot pass for a value with no match.
+        is_marked = is_stale(fingerprint) | _LACKS_A_MATCH if self.layout.matched else is_stale(fingerprint)
+        stale = sa.exists().where(self._store.ours(ledger), ledger.c.row_id == parent.c._id, is_marked)
         chosen = parent.c._id.in_(ids)
         self._store.db.execute(parent.update().where(chosen, parent.c._stale != stale).values(_stale=stale))
 
@@ -337,11 +346,13 @@ def _is_written(column: Column, fields: Sequence[FieldPath]) -> bool:
     return column.is_computed or any(overlap(column.path, path) for path in fields)
 
 
-def _typed(columns: Sequence[Column]) -> list[sa.Column[Any]]:
-    return [
-        sa.Column(column.name, _COLUMN_TYPES[column.kind], key=key, info={"kind": column.kind})
-        for key, column in zip(_KEYS, columns, strict=False)
-    ]
+def _typed(layout: TableLayout, child: Child | None = None) -> Iterator[sa.Column[Any]]:
+    """Yield the columns of the schema's fields, each followed by that of its match."""
+    matches = layout.match_columns(child)
+    for key, column in zip(_KEYS, (child or layout).columns, strict=False):
+        yield sa.Column(column.name, _COLUMN_TYPES[column.kind], key=key, info={"kind": column.kind})
+        if (path := (child.field, *column.path) if child else column.path) in matches:
+            yield sa.Column(matches[path], sa.Text, key=f"match_{key}", info={"kind": Kind.TEXT, "match_of": path})
 
 
 def _values(columns: Sequence[Column], values: JsonObject) -> dict[str, Any]:

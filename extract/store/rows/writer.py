@@ -28,6 +28,22 @@ class Watcher(Protocol):
         """Drop the rows that the database has refused, or that will be asked for again."""
 
 
+class TieKeeper(Protocol):
+    """Keeps the matches of a table's rows in line with their values. Only `follow` is called outside a transaction."""
+
+    def follow(self, check_stop: Callable[[], None]) -> None:
+        """Bring all rows in line with the master tables, and with the answers that have come."""
+
+    def tie(self, accepted: Sequence[tuple[Settlement, Accepted]]) -> set[str]:
+        """Match the values of answers that are about to be stored. Return the ids of those that give no row yet."""
+
+    def settle(self, accepted: Sequence[tuple[Settlement, Accepted]]) -> list[Settlement]:
+        """Give those rows their matches, once they are stored. Return the rejects that some have become."""
+
+    def look_again(self, ids: Sequence[str]) -> None:
+        """Match these rows anew."""
+
+
 _Written = TypeVar("_Written", Settlement, Outcome)
 
 
@@ -41,20 +57,26 @@ class Writer:
         self.fingerprint = fingerprint
         self.watcher = watcher
         self.evidence = EvidenceKeeper(store, results) if store.keeps_evidence else None
+        # `prepare_tables` sets it, for a table that has or had matches.
+        self.matcher: TieKeeper | None = None
         self._has_missing = store.count(missing) > 0
 
     def write(self, settlements: Sequence[Settlement]) -> list[Settlement]:
         """Store verdicts that no request has led to, which ends any work on their rows. Return them as stored."""
+        unmatched: dict[str, Settlement] = {}
 
         def write(some: Sequence[Settlement]) -> None:
             end_tasks(self.store, [(settlement.row.id, settlement.result) for settlement in some])
-            self.put(some)
+            unmatched.update((reject.row.id, reject) for reject in self.put(some))
 
         if self.watcher:
             self.watcher.take(settlements)
-        return self.unless_refused(settlements, write)
+        stored = self.unless_refused(settlements, write)
+        return [unmatched.get(one.row.id, one) if isinstance(one.result, Accepted) else one for one in stored]
 
-    def unless_refused(self, given: Sequence[_Written], write: Callable[[Sequence[_Written]], None]) -> list[_Written]:
+    def unless_refused(
+        self, given: Sequence[_Written], write: Callable[[Sequence[_Written]], object]
+    ) -> list[_Written]:
         """Call `write` in a transaction. A row that the database refuses is written, and returned, as a reject."""
         try:
             with self.store.db.transaction():
@@ -72,13 +94,18 @@ class Writer:
             refused.result = refused_row(cause_of(error), refused.result)
             return self.unless_refused([refused], write)
 
-    def put(self, settlements: Sequence[Settlement]) -> None:
-        """Store at most one verdict for each row, as its values or as a reject. Call it inside `unless_refused`."""
+    def put(self, settlements: Sequence[Settlement]) -> list[Settlement]:
+        """Store at most one verdict for each row, as its values or as a reject. Call it inside `unless_refused`.
+
+        Return the rejects that accepted answers have become, for lack of a match.
+        """
         reviewed = [settlement.row.id for settlement in settlements if settlement.row.is_under_review]
         close_rejects(self.store, reviewed, RejectStatus.SUPERSEDED)
         accepted = [(given, given.result) for given in settlements if isinstance(given.result, Accepted)]
-        if accepted and self.store.has_a_table and not self.store.is_in_memory:
-            self._store_rows(accepted)
+        held = self.matcher.tie(accepted) if self.matcher and accepted else ()
+        rows = [pair for pair in accepted if pair[0].row.id not in held] if held else accepted
+        if rows and self.store.has_a_table and not self.store.is_in_memory:
+            self._store_rows(rows)
         if rejected := [(given, given.result) for given in settlements if isinstance(given.result, Rejected)]:
             open_rejects(self.store, rejected, self.run_id, self.fingerprint)
             stored = [settlement.row.id for settlement, _ in rejected if settlement.row.is_stored]
@@ -86,7 +113,10 @@ class Writer:
                 # A row that the database will not delete stays stale.
                 self.store.db.write_unless_refused(untrusted, self.delete_rows)
         ledger.record(self.store, settlements, self.run_id, self.fingerprint)
-        self.after_storing([settlement.row.id for settlement, _ in accepted])
+        if held:
+            ledger.mark_rows_lost(self.store, list(held))
+        self.after_storing([settlement.row.id for settlement, _ in rows])
+        return self.matcher.settle(accepted) if self.matcher and accepted else []
 
     def put_list(self, row: Row, parts: Sequence[Part]) -> None:
         """Note that a record's list is whole. Call it inside a transaction."""
@@ -114,6 +144,11 @@ class Writer:
         if self._has_missing and ids:
             # An answer or a reviewer's correction can arrive after its record has left.
             self.show_as_missing(ids)
+
+    def rematch(self, ids: Sequence[str]) -> None:
+        """Bring the matches up to date, once these rows have new values that did not come through `put`."""
+        if self.matcher and ids:
+            self.matcher.look_again(ids)
 
     def show_as_missing(self, ids: Sequence[str]) -> None:
         """Bring these records' rows in line with the list of missing records. Call it inside a transaction."""

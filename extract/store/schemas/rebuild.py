@@ -64,12 +64,18 @@ def prepare_tables(writer: Writer, schema: Schema, check_stop: Callable[[], None
         if not writer.store.count(pipelines):
             _register(writer)
         return None
+    if writer.matcher is None and (writer.store.match or writer.store.noted("matches")):
+        from extract.matching import Matcher
+
+        writer.matcher = Matcher(writer, schema)
     try:
         failed_rebuild = _fit_tables(writer, schema, check_stop)
     except ColumnConflictError as conflict:
         raise SchemaError(f"{conflict}{_forecast(writer.store, schema, check_stop)}") from None
     if writer.evidence:
         writer.evidence.fill(check_stop)
+    if writer.matcher:
+        writer.matcher.follow(check_stop)
     return failed_rebuild
 
 
@@ -190,6 +196,7 @@ def rebuild_rows(
         writer.results.delete(lost)
         mark_rows_lost(store, lost)
         writer.write(settlements)
+        writer.rematch([row.id for _, row, _ in valid])
 
 
 def _replace_rows(writer: Writer, valid: list[tuple[Any, Row, Accepted]]) -> None:
@@ -278,6 +285,7 @@ def _restore(writer: Writer, fields: Sequence[FieldPath], page: Sequence[tuple[A
             failed.append(Settlement(row, verdict, entry.model, fingerprint=entry.fingerprint))
     for empty, values in alike.items():
         writer.results.update(values, empty, {})
+        writer.rematch(list(values))
     if failed:
         writer.store.db.write_unless_refused([settlement.row.id for settlement in failed], writer.delete_rows)
         writer.write(failed)

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from extract.config.database import cause_of
 from extract.errors import RunStopped, SchemaError, StopReason
 from extract.records import Accepted, FieldPath
-from extract.schema.layout import Child, Column, Kind, TypeNode, column_name
+from extract.schema.layout import Child, Column, Kind, TypeNode, column_name, fitted_name
 from extract.schema.validation import Schema
 from extract.schema.versions import Rename, Renamer
 from extract.store.db import Store, Unfinished, corrections, half_changed, ledger, move_digits, owned
@@ -105,6 +105,11 @@ class ColumnMoves:
         todays = {
             column_name(self._renamer.former_path(parent + column.path)[len(parent) :]): column.name
             for column in columns
+        }
+        todays |= {
+            fitted_name(f"{old}_match"): fitted_name(f"{new}_match")
+            for old, new in todays.items()
+            if f"{old}_match" not in todays
         }
         for old in [name for name in kinds if name not in wanted]:
             # A model's other fields may have left the schema too, and then only their columns tell of them.
@@ -201,6 +206,7 @@ def follow_rename(writer: Writer, schema: Schema, unfinished: Unfinished) -> Non
         for page in rechecked_rows(writer.store, schema):
             rows = {row.id: verdict.values for _, row, verdict in page if isinstance(verdict, Accepted)}
             writer.results.update(rows, fields, {})
+            writer.rematch(list(rows))
 
 
 def _rename_inside_json(writer: Writer, root: TypeNode, renamer: Renamer, ids: Sequence[str]) -> None:

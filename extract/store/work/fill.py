@@ -118,6 +118,7 @@ class Fill(Filling):
         update_entries(writer.store, filled)
         give_up(writer, failed)
         writer.after_storing(list(filled))
+        writer.rematch(list(filled))
         texts.keep(writer.store, for_new_rows)
 
 

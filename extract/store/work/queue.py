@@ -75,6 +75,8 @@ class RecordCounts:
     replaced: int = 0
     # The documents that this run has found to be of no kind.
     other: int = 0
+    # How many of all the stored rows have a value with no match.
+    unmatched: int = 0
 
     @classmethod
     def sum_of(cls, several: Sequence["RecordCounts"]) -> "RecordCounts":

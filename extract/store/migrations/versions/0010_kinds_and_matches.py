@@ -24,3 +24,14 @@ def upgrade() -> None:
         sa.Column("last_kind", sa.Text),
         sa.Index("extract_documents_kind", "table_name", "kind"),
     )
+    add_column("extract_pipelines", "matches", sa.Text())
+    add_column("extract_corrections", "matched", sa.Text())
+    create_table(
+        "extract_matches",
+        *(sa.Column(name, sa.Text, primary_key=True) for name in ("table_name", "row_id")),
+        sa.Column("number", sa.Integer, primary_key=True),
+        *(sa.Column(name, sa.Text, nullable=False) for name in ("path", "value", "how")),
+        *(sa.Column(name, sa.Text) for name in ("entry_id", "entry", "question")),
+        sa.Column("context", sa.Text, nullable=False),
+        sa.Column("problem", sa.Text),
+    )

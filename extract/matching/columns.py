@@ -1,0 +1,55 @@
+"""The columns of the result tables that have the matches."""
+
+from collections.abc import Mapping, Sequence
+
+import sqlalchemy as sa
+
+from extract.records import Row
+from extract.store.db import How, Store, now
+from extract.store.rows import Tie, Writer, note_every_row
+
+
+def write_columns(writer: Writer, rows: Sequence[Row], ties: Mapping[str, list[Tie]], *, are_new: bool) -> None:
+    """Bring these rows' matches and marks in line with their ties. One that changes counts as written by this run."""
+    results, execute, ids = writer.results, writer.store.db.execute, [row.id for row in rows]
+    parent, changed = results.parent, set[str]()
+    wanted = {(id, tie.path): tie.entry_id for id in ids for tie in ties[id]}
+    for field, column in results.match_columns.items():
+        table, lines = column.table, []
+        place = sa.null() if table is parent else table.c._position
+        for id, position, held in execute(sa.select(table.c._id, place, column).where(table.c._id.in_(ids))):
+            if held != (entry_id := wanted.get((id, field if table is parent else (field[0], position, *field[1:])))):
+                lines.append({"record": id, "item": position, "entry": entry_id})
+                changed.add(id)
+        if lines:
+            its_line = [
+                table.c._id == sa.bindparam("record"),
+                *([place == sa.bindparam("item")] * (table is not parent)),
+            ]
+            execute(table.update().where(*its_line).values({column: sa.bindparam("entry")}), lines)
+
+    corrected = {row.id: bool(row.corrections) or any(tie.how is How.PERSON for tie in ties[row.id]) for row in rows}
+    marks = execute(sa.select(parent.c._id, parent.c._corrected, parent.c._stale).where(parent.c._id.in_(ids))).all()
+    written = {} if are_new else {"_run_id": writer.run_id, "_updated_at": now()}
+    lines = [
+        {"record": id, "_corrected": corrected[id], **written}
+        for id, was_corrected, _ in marks
+        if was_corrected != corrected[id] or (id in changed and not are_new)
+    ]
+    if lines:
+        execute(parent.update().where(parent.c._id == sa.bindparam("record")), lines)
+    if to_mark := [id for id, _, is_stale in marks if is_stale or any(map(_is_unknown, ties[id]))]:
+        results.mark_stale(writer.fingerprint, to_mark)
+
+
+def _is_unknown(tie: Tie) -> bool:
+    return tie.entry_id is None and (tie.how is How.WAITING or bool(tie.problem))
+
+
+def empty_columns(store: Store, columns: Sequence[Sequence[str]]) -> None:
+    """Empty the columns of fields that are no longer matched, whose ids would go stale. Each comes with its table."""
+    for table, name in columns:
+        if store.db.has_table(table) and name in store.db.column_names(table):
+            with store.db.transaction():
+                store.db.execute(sa.table(table, sa.column(name)).update().values({name: sa.null()}))
+                note_every_row(store)

@@ -1,0 +1,60 @@
+"""The master tables of one table's matched fields."""
+
+from collections.abc import Mapping
+from functools import cached_property, lru_cache
+from typing import Self
+
+from extract.config.pipeline import MatchSettings
+from extract.matching.master import Entry, Master
+from extract.records import FieldPath, dotted, without_positions
+from extract.text import excerpt
+
+_SEARCHES_KEPT = 20_000
+
+
+class Masters:
+    """Reads the tables when one is first needed. A path is that of a matched field, or of one of its values."""
+
+    def __init__(self, settings: Mapping[str, MatchSettings]) -> None:
+        self._settings = settings
+        self.nearest = lru_cache(maxsize=_SEARCHES_KEPT)(_nearest)
+
+    def load(self) -> Self:
+        """Read them now. Raises as `Master.load` does."""
+        _ = self._by_field
+        return self
+
+    @cached_property
+    def _by_field(self) -> dict[str, Master]:
+        by_source: dict[str, Master] = {}
+        sources = {field: own.model_dump_json(exclude={"required"}) for field, own in self._settings.items()}
+        for field, source in sources.items():
+            if source not in by_source:
+                by_source[source] = Master.load(field, self._settings[field])
+        return {field: by_source[source] for field, source in sources.items()}
+
+    def of(self, path: FieldPath) -> Master:
+        return self._by_field[dotted(without_positions(path))]
+
+    def is_required(self, path: FieldPath) -> bool:
+        return self._settings[dotted(without_positions(path))].required
+
+    def entry_for(self, path: FieldPath, typed: str) -> Entry:
+        """Return the entry that a person means by its id or its name. Raises ValueError unless that is just one."""
+        master, typed = self.of(path), typed.strip()
+        if entry := master.get(typed):
+            return entry
+        if len(equal := master.equal_to(typed)) == 1:
+            return equal[0]
+        if equal:
+            raise ValueError(f"several entries have that name; give the id of one: {_listed(equal)}")
+        near = f"; the nearest: {_listed(found)}" if (found := self.nearest(master, typed)) else ""
+        raise ValueError(f'"{excerpt(typed, 80)}" is neither an id nor a name in the master table{near}')
+
+
+def _nearest(master: Master, value: str, clues: str = "") -> list[Entry]:
+    return master.nearest([value], contexts=[clues])[0]
+
+
+def _listed(entries: list[Entry]) -> str:
+    return ", ".join(f"{entry.id} ({entry.shown})" for entry in entries[:3])

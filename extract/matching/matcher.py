@@ -1,0 +1,283 @@
+"""Keeping a table's matches in line with its rows, its master tables and the answers that have come. It sends nothing.
+
+    an answer ─▶ held, while a value waits ─▶ a row, or an `unmatched` reject ─▶ either, as the master table changes
+
+A held answer is in the ledger and not in the table. A row that is there already stays while it waits, marked `_stale`.
+"""
+
+import json
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import sqlalchemy as sa
+
+from extract.matching.asked import answers_to
+from extract.matching.choices import Choices, chosen_for
+from extract.matching.columns import empty_columns, write_columns
+from extract.matching.context import namesakes_among
+from extract.matching.masters import Masters
+from extract.matching.mentions import Mention, ValuesByPath, mentions_in, values_by_path
+from extract.matching.question import Question
+from extract.matching.tying import answered, faults_in, first_look, has_its_entry, is_sure_to_stay, tied, waits
+from extract.records import Accepted, JsonObject, Reason, Rejected, Row, Settlement, Verdict, dotted
+from extract.schema.validation import Schema
+from extract.store.db import (
+    IS_DELETED,
+    IS_HELD,
+    OF_A_REVIEW,
+    How,
+    RejectStatus,
+    State,
+    has_a_tie,
+    ledger,
+    tables,
+)
+from extract.store.rows import (
+    IS_REJECTED_AS_UNMATCHED,
+    IS_TIED,
+    Tie,
+    Writer,
+    close_rejects,
+    entry_pages,
+    parts_of,
+    question_store,
+    refused_row,
+    replace_ties,
+    rows_in,
+    ties_of,
+    update_entries,
+)
+from extract.store.schemas import check_row
+from extract.text import parse_json
+
+_TIE, _QUESTION = tables.ties.c, ledger.alias("question")
+_WAITS = _TIE.how == How.WAITING
+# A row that `on_missing` has deleted is matched when it is made again.
+_IS_LOOKED_AT = IS_TIED & ~(IS_DELETED & ledger.c.row_hash.is_not(None))
+
+
+class Matcher:
+    """The writer's `TieKeeper`. `masters` may be given, if they have been read already."""
+
+    def __init__(self, writer: Writer, schema: Schema, masters: Masters | None = None) -> None:
+        self._writer, self._store, self._schema = writer, writer.store, schema
+        self.masters = (masters or Masters(self._store.match)).load()
+        self._choices = Choices(self._store, self.masters)
+        # The ties that `tie` has made, until `settle` takes them.
+        self._made: dict[str, list[Tie]] = {}
+
+    def tie(self, accepted: Sequence[tuple[Settlement, Accepted]]) -> set[str]:
+        layout = self._schema.layout
+        rows = [(given.row, values_by_path(layout, verdict.values), verdict.answer) for given, verdict in accepted]
+        self._made, _ = self._tie(rows, asks_again=True)
+        new = (row.id for row, _, _ in rows if not row.is_stored)
+        return {id for id in new if waits(self._made[id]) or faults_in(self._made[id])}
+
+    def settle(self, accepted: Sequence[tuple[Settlement, Accepted]]) -> list[Settlement]:
+        made = self._made
+        write_columns(self._writer, [given.row for given, _ in accepted], made, are_new=True)
+        return self._reject([given for given, _ in accepted], made)
+
+    def follow(self, check_stop: Callable[[], None]) -> None:
+        store, before = self._store, json.loads(self._store.noted("matches") or "{}")
+        if (today := self._as_noted()) != before:
+            # Should this be cut short, the next run looks again, even at a master table that is back as it was.
+            store.note(matches=json.dumps({field: own | {"signature": ""} for field, own in (before | today).items()}))
+            if gone := before.keys() - today.keys():
+                empty_columns(store, [before[field]["column"] for field in gone])
+            has_the_same_rules = _without_signatures(today) == _without_signatures(before)
+            for ids in self._pages(_IS_LOOKED_AT):
+                check_stop()
+                self.look_again(self._maybe_outdated(ids) if has_the_same_rules else ids)
+            if not today:
+                self._writer.results.mark_all_stale(self._writer.fingerprint)
+            store.note(matches=json.dumps(today) if today else None)
+        self.take_answers(check_stop)
+
+    def take_answers(self, check_stop: Callable[[], None]) -> None:
+        """Go on with the rows whose questions have been answered, or are being asked again."""
+        is_open = (
+            sa.exists()
+            .where(
+                question_store(self._store).ours(_QUESTION),
+                _QUESTION.c.row_id == _TIE.question,
+                _QUESTION.c.state == State.PENDING,
+            )
+            .correlate(tables.ties)
+        )
+        has_moved_on = has_a_tie((_WAITS & ~is_open) | (_TIE.how.in_((How.MODEL, How.NONE, How.FAILED)) & is_open))
+        # A text that changes and comes back gives its row the state that it had, whatever its ties say.
+        is_unsettled = IS_HELD | ((ledger.c.state == State.ACCEPTED) & has_a_tie(_TIE.problem.is_not(None)))
+        for ids in self._pages(has_moved_on | (is_unsettled & ~has_a_tie(_WAITS)), _IS_LOOKED_AT):
+            check_stop()
+            self.look_again(ids)
+
+    def ask_again(self, chosen: sa.ColumnElement[bool]) -> None:
+        """Have the questions asked again that every model has failed on, for the rows that are chosen."""
+        for ids in self._pages(chosen, IS_REJECTED_AS_UNMATCHED, has_a_tie(_TIE.how == How.FAILED)):
+            self.look_again(ids, asks_again=True)
+
+    def look_again(self, ids: Sequence[str], *, asks_again: bool = False) -> None:
+        db, look = self._store.db, partial(self._look_at, asks_again=asks_again)
+        for entries in entry_pages(self._store, ledger.c.row_id.in_(ids), _IS_LOOKED_AT) if ids else ():
+            # An index or a foreign key of the user's may refuse an id, and then the one before must not stay.
+            for entry, cause in db.write_unless_refused(entries, look):
+                with db.transaction():
+                    self._writer.delete_rows([entry.row_id])
+                    if entry.state == State.ACCEPTED:
+                        (row,) = rows_in(self._store, [entry])
+                        self._writer.put([_settlement(entry, row, refused_row(cause, _its_answer(entry, {})))])
+
+    def _look_at(self, entries: list[Any], *, asks_again: bool) -> None:
+        store, writer, ids = self._store, self._writer, [entry.row_id for entry in entries]
+        stored = writer.results.values_of([entry.row_id for entry in entries if entry.row_hash])
+        unmatched = set(store.values(ledger.c.row_id, ledger.c.row_id.in_(ids), IS_REJECTED_AS_UNMATCHED))
+        by_id, rows, to_store = dict[str, Settlement](), [], []
+        for entry, row in zip(entries, rows_in(store, entries), strict=True):
+            verdict = _its_answer(entry, {}) if row.is_stored else self._revalidated(entry, row)
+            by_id[row.id] = settlement = _settlement(entry, row, verdict)
+            if isinstance(verdict, Rejected) or not (row.is_stored or row.id in unmatched):
+                to_store.append(settlement)
+            elif row.id in stored or not row.is_stored:
+                rows.append(
+                    (row, stored.get(row.id) or values_by_path(self._schema.layout, verdict.values), verdict.answer)
+                )
+        made, changed = self._tie(rows, asks_again=asks_again)
+        write_columns(writer, [row for row, _, _ in rows if row.is_stored], made, are_new=False)
+
+        # A reviewer's key stands for the matches that were shown with it.
+        reopened = {id for id in unmatched & made.keys() if id in changed or not faults_in(made[id])}
+        are_rows = {entry.row_id for entry in entries if entry.state == State.ACCEPTED} & made.keys()
+        close_rejects(store, [*reopened, *(are_rows & changed)], RejectStatus.SUPERSEDED)
+        update_entries(store, {id: {"state": State.ACCEPTED.value} for id in reopened})
+        self._reject([by_id[id] for id in ids if id in are_rows | reopened and by_id[id].row.is_stored], made)
+        to_store += [by_id[id] for id in ids if id in reopened and not by_id[id].row.is_stored]
+        writer.put(to_store)
+        # A row that a reviewer has accepted stays that person's.
+        by_people = {entry.row_id: entry.run_id for entry in entries if entry.run_id.endswith(OF_A_REVIEW)}
+        kept = (id for id in by_people if id in {one.row.id for one in to_store if isinstance(one.result, Accepted)})
+        update_entries(store, {id: {"run_id": by_people[id]} for id in kept})
+
+    def _revalidated(self, entry: Any, row: Row) -> Verdict:
+        """Return the verdict on an answer that has no row, with all of that answer, whatever today's schema lacks."""
+        verdict = check_row(self._schema, entry, row)
+        return (
+            _its_answer(entry, verdict.values)
+            if isinstance(verdict, Accepted)
+            else replace(verdict, answer=parse_json(entry.answer))
+        )
+
+    def _tie(
+        self, rows: Sequence[tuple[Row, ValuesByPath, JsonObject]], *, asks_again: bool
+    ) -> tuple[dict[str, list[Tie]], set[str]]:
+        """Store each row's ties, and their new questions. Return the ties, and the rows whose matches have changed.
+
+        With `asks_again`, a question that had failed before a row came to wait for it is asked once more.
+        """
+        store, ids = self._store, [row.id for row, _, _ in rows]
+        mentions = {row.id: mentions_in(self._schema.layout, row, values, answer) for row, values, answer in rows}
+        for row, _, _ in rows:
+            if row.new_matches and mentions[row.id]:
+                self._choices.record(mentions[row.id])
+        old, chosen, new = ties_of(store, ids, in_use=False), chosen_for(store, ids), dict[str, Question]()
+        made = {id: list(self._first_looks(mentions[id], chosen[id], old[id], new)) for id in ids}
+        waiting = {id: {tie.question or "" for tie in made[id] if tie.how is How.WAITING} for id in ids}
+        afresh = (waiting[id] - {tie.question for tie in old[id] if tie.how is How.WAITING} for id in ids)
+        answers = answers_to(store, set().union(*waiting.values()), new, set().union(*afresh) if asks_again else ())
+        for id in ids:
+            for at, tie in enumerate(made[id]):
+                if tie.how is How.WAITING and tie.question in answers:
+                    made[id][at] = answered(tie, answers[tie.question], self.masters)
+                elif tie.how is How.WAITING:
+                    made[id][at] = self._meanwhile(tie, old[id])
+        replace_ties(store, {id: made[id] for id in ids if made[id] != old[id]})
+        return made, {id for id in ids if list(map(_as_shown, made[id])) != list(map(_as_shown, old[id]))}
+
+    def _first_looks(
+        self, mentions: Sequence[Mention], choices: Sequence[Any], old: Sequence[Tie], new: dict[str, Question]
+    ) -> Iterator[Tie]:
+        """Yield the ties of one row's values, and add their questions to `new`."""
+        by_people, earlier = self._choices.applying(choices, mentions), _by_value(old)
+        for mention in mentions:
+            its_own = earlier.get(mention.value, [])
+            if mention.path in by_people:
+                # The question stays, for the candidates that a reviewer is shown.
+                asked = next((tie.question for tie in its_own if tie.path == mention.path), None)
+                tie = Tie(mention.path, mention.value, How.PERSON, question=asked)
+                yield tied(tie, How.PERSON, by_people[mention.path], self.masters)
+                continue
+            tie, question = first_look(mention, self.masters, self._choices.favoured_for(mention), its_own)
+            if question:
+                new.setdefault(question.id, question)
+            yield tie
+
+    def _meanwhile(self, tie: Tie, old: Sequence[Tie]) -> Tie:
+        """Return a tie that waits, with the model's earlier choice if only other candidates have changed."""
+        for before in old:
+            is_a_models = before.entry_id and before.how in (How.MODEL, How.WAITING)
+            is_the_same = (before.path, before.value, before.context) == (tie.path, tie.value, tie.context)
+            if is_a_models and is_the_same and has_its_entry(before, self.masters):
+                twins = namesakes_among(self.masters.nearest(self.masters.of(tie.path), tie.value))
+                if all(entry.id != before.entry_id for entry in twins):
+                    return tie._replace(entry_id=before.entry_id, entry=before.entry)
+        return tie
+
+    def _reject(self, accepted: Sequence[Settlement], ties: Mapping[str, list[Tie]]) -> list[Settlement]:
+        """Make rejects of the accepted rows whose ties have faults, and return those."""
+        rejects = [
+            replace(given, result=Rejected(Reason.UNMATCHED, problems, given.result.answer))
+            for given in accepted
+            if (problems := faults_in(ties[given.row.id]))
+        ]
+        if rejects:
+            stored = (given.row.id for given in rejects if given.row.is_stored)
+            # A row stays, marked stale, if a model has only failed, or if the database will not delete it.
+            if lost := [id for id in stored if any(tie.problem and tie.how is not How.FAILED for tie in ties[id])]:
+                self._store.db.write_unless_refused(lost, self._writer.delete_rows)
+            self._writer.put(rejects)
+        return rejects
+
+    def _maybe_outdated(self, ids: Sequence[str]) -> list[str]:
+        """Return the rows that a change to a master table may bear on, which is seen without reading them."""
+        ties, chosen = ties_of(self._store, ids, in_use=False), chosen_for(self._store, ids)
+        return [id for id in ids if id in chosen or not all(is_sure_to_stay(tie, self.masters) for tie in ties[id])]
+
+    def _pages(self, *conditions: sa.ColumnElement[bool]) -> Iterator[list[str]]:
+        query = sa.select(ledger.c.row_id).where(self._store.ours(ledger), ledger.c.answer.is_not(None), *conditions)
+        return ([entry.row_id for entry in page] for page in self._store.pages(query, ledger.c.seq))
+
+    def _as_noted(self) -> dict[str, dict[str, Any]]:
+        return {
+            dotted(path): {
+                "column": [column.table.name, column.name],
+                "required": self.masters.is_required(path),
+                "signature": self.masters.of(path).signature,
+            }
+            for path, column in self._writer.results.match_columns.items()
+        }
+
+
+def _without_signatures(noted: Mapping[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    return {field: own | {"signature": ""} for field, own in noted.items()}
+
+
+def _by_value(ties: Collection[Tie]) -> dict[str, list[Tie]]:
+    found: dict[str, list[Tie]] = {}
+    for tie in ties:
+        found.setdefault(tie.value, []).append(tie)
+    return found
+
+
+def _as_shown(tie: Tie) -> tuple[object, ...]:
+    """Return what a reviewer sees of a tie. A rename changes none of it."""
+    return tie.value, tie.entry_id, tie.entry, bool(tie.problem), tie.entry_id or (tie.how, tie.question)
+
+
+def _its_answer(entry: Any, values: JsonObject) -> Accepted:
+    return Accepted(parse_json(entry.answer), values)
+
+
+def _settlement(entry: Any, row: Row, verdict: Verdict) -> Settlement:
+    return Settlement(row, verdict, entry.model, entry.fingerprint, tuple(parts_of(entry)))

@@ -1,0 +1,97 @@
+"""How one value gets its match: free if its name is just one entry's, and else by a model's answer."""
+
+from collections.abc import Iterable
+
+from extract.matching.context import clues_for, context_of, namesakes_among
+from extract.matching.master import Entry
+from extract.matching.masters import Masters
+from extract.matching.mentions import Mention
+from extract.matching.question import MOST_CANDIDATES, Question, basis_of, in_words, question_about
+from extract.records import Problem, Rejected
+from extract.store.db import How
+from extract.store.rows import Tie
+from extract.text import digest, dump_json, excerpt
+from extract.wording import flag
+
+
+def first_look(
+    mention: Mention, masters: Masters, favoured: Entry | None = None, earlier: Iterable[Tie] = ()
+) -> tuple[Tie, Question | None]:
+    """Return a value's tie, which waits if it has a question. The `favoured` entry is the first candidate.
+
+    A question of one of the `earlier` ties is not made again. It stands, whichever entry is favoured by now.
+    """
+    master, value, tie = masters.of(mention.path), mention.value, Tie(mention.path, mention.value, How.NONE)
+    if len(equal := master.equal_to(value)) == 1:
+        return tied(tie, How.EQUAL, equal[0], masters), None
+    nearest = masters.nearest(master, value)
+    if len(nearest) > MOST_CANDIDATES // 2 and namesakes_among(nearest):
+        nearest = masters.nearest(master, value, clues_for(mention))
+    context = context_of(mention, master.columns, nearest)
+    tie = tie._replace(context=in_words(context))
+    basis = basis_of(value, tie.context, nearest)
+    for old in earlier:
+        if old.question and old.question.startswith(basis) and (old.question == basis or _holds(old, masters, tie)):
+            return tie._replace(how=How.WAITING, question=old.question), None
+    if not (favoured or nearest):
+        return tied(tie, How.NONE, None, masters), None
+    if favoured:
+        nearest = list(dict.fromkeys([favoured, *nearest]))[:MOST_CANDIDATES]
+        context = context_of(mention, master.columns, nearest)
+        basis += digest(dump_json([favoured, in_words(context)]))
+    question = question_about(mention.field, value, context, nearest, master.columns, basis)
+    return tie._replace(how=How.WAITING, question=question.id), question
+
+
+def _holds(old: Tie, masters: Masters, new: Tie) -> bool:
+    """Whether a model has answered, with an entry that is as it was. One that was favoured may have changed."""
+    return old.how in (How.MODEL, How.NONE) and has_its_entry(old._replace(path=new.path), masters)
+
+
+def has_its_entry(tie: Tie, masters: Masters) -> bool:
+    """Whether a tie has no entry, or one that the master table still has with the same texts."""
+    entry = masters.of(tie.path).get(tie.entry_id) if tie.entry_id else None
+    return tie.entry == (entry and entry.shown)
+
+
+def is_sure_to_stay(tie: Tie, masters: Masters) -> bool:
+    """Whether a tie is right for today's master table, as far as that shows without its row."""
+    master = masters.of(tie.path)
+    if not has_its_entry(tie, masters):
+        return False
+    if len(equal := master.equal_to(tie.value)) == 1 or tie.how is How.EQUAL:
+        return tie.how is How.EQUAL and [entry.id for entry in equal] == [tie.entry_id]
+    if not (nearest := masters.nearest(master, tie.value)):
+        return tie.question is None
+    return tie.question == basis_of(tie.value, tie.context, nearest) and not namesakes_among(nearest)
+
+
+def answered(tie: Tie, answer: Entry | Rejected | None, masters: Masters) -> Tie:
+    """Return a tie that has waited, now that a model has chosen an entry or none, or all of them have failed."""
+    if not isinstance(answer, Rejected):
+        return tied(tie, How.MODEL if answer else How.NONE, answer, masters)
+    problem = (
+        f'no model could say which entry "{excerpt(tie.value, 80)}" is ({answer.with_reason.rstrip(".")}). '
+        f"Give its match in a review, or ask again with {flag('--retry-rejected')}"
+    )
+    return tie._replace(how=How.FAILED, problem=problem)
+
+
+def tied(tie: Tie, how: How, entry: Entry | None, masters: Masters) -> Tie:
+    if entry:
+        return tie._replace(how=how, entry_id=entry.id, entry=entry.shown)
+    problem = (
+        f'"{excerpt(tie.value, 80)}" has no match in the master table, and one is required. '
+        "Add it to that table and run again, or give its match in a review"
+    )
+    return tie._replace(how=how, problem=problem if masters.is_required(tie.path) else None)
+
+
+def faults_in(ties: Iterable[Tie]) -> list[Problem]:
+    """Return why a row with these ties is an `unmatched` reject. That is not known while one of them waits."""
+    ties = list(ties)
+    return [] if waits(ties) else [Problem(tie.problem, tie.path) for tie in ties if tie.problem]
+
+
+def waits(ties: Iterable[Tie]) -> bool:
+    return any(tie.how is How.WAITING for tie in ties)
