@@ -40,10 +40,10 @@ from extract.store.rows import (
     Tie,
     Writer,
     close_rejects,
+    entries_where,
     entry_pages,
     parts_of,
     question_store,
-    refused_row,
     replace_ties,
     rows_in,
     ties_of,
@@ -123,42 +123,47 @@ class Matcher:
         db, look = self._store.db, partial(self._look_at, asks_again=asks_again)
         for entries in entry_pages(self._store, ledger.c.row_id.in_(ids), _IS_LOOKED_AT) if ids else ():
             # An index or a foreign key of the user's may refuse an id, and then the one before must not stay.
-            for entry, cause in db.write_unless_refused(entries, look):
+            if refused := [entry for entry, _ in db.write_unless_refused(entries, look)]:
                 with db.transaction():
-                    self._writer.delete_rows([entry.row_id])
-                    if entry.state == State.ACCEPTED:
-                        (row,) = rows_in(self._store, [entry])
-                        self._writer.put([_settlement(entry, row, refused_row(cause, _its_answer(entry, {})))])
+                    self._writer.delete_rows([entry.row_id for entry in refused])
+                    self._store_anew([entry.row_id for entry in refused])
+
+    def _store_anew(self, ids: Sequence[str]) -> None:
+        """Give the answers that have no row to the writer, which makes rows or rejects of those that do not wait."""
+        store, writer = self._store, self._writer
+        entries = entries_where(store, ledger.c.row_id.in_(ids), IS_HELD | IS_REJECTED_AS_UNMATCHED) if ids else []
+        pairs = zip(entries, rows_in(store, entries), strict=True)
+        writer.unless_refused(
+            [_settlement(entry, row, self._revalidated(entry, row)) for entry, row in pairs], writer.put
+        )
+        # A row that a reviewer has accepted stays that person's.
+        by_people = [entry for entry in entries if entry.state == State.ACCEPTED and entry.run_id.endswith(OF_A_REVIEW)]
+        update_entries(store, {entry.row_id: {"run_id": entry.run_id} for entry in by_people})
 
     def _look_at(self, entries: list[Any], *, asks_again: bool) -> None:
-        store, writer, ids = self._store, self._writer, [entry.row_id for entry in entries]
-        stored = writer.results.values_of([entry.row_id for entry in entries if entry.row_hash])
-        unmatched = set(store.values(ledger.c.row_id, ledger.c.row_id.in_(ids), IS_REJECTED_AS_UNMATCHED))
-        by_id, rows, to_store = dict[str, Settlement](), [], []
-        for entry, row in zip(entries, rows_in(store, entries), strict=True):
-            verdict = _its_answer(entry, {}) if row.is_stored else self._revalidated(entry, row)
-            by_id[row.id] = settlement = _settlement(entry, row, verdict)
-            if isinstance(verdict, Rejected) or not (row.is_stored or row.id in unmatched):
-                to_store.append(settlement)
-            elif row.id in stored or not row.is_stored:
-                rows.append(
-                    (row, stored.get(row.id) or values_by_path(self._schema.layout, verdict.values), verdict.answer)
-                )
+        store, ids = self._store, [entry.row_id for entry in entries]
+        rejected = set(store.values(ledger.c.row_id, ledger.c.row_id.in_(ids), IS_REJECTED_AS_UNMATCHED))
+        # A held answer has nothing that must stay as it is, so the writer ties it.
+        shown = [entry for entry in entries if entry.row_hash or entry.row_id in rejected]
+        pairs = list(zip(shown, rows_in(store, shown), strict=True))
+        values = self._writer.results.values_of([row.id for _, row in pairs if row.is_stored])
+        for entry, row in pairs:
+            if not row.is_stored and isinstance(verdict := self._revalidated(entry, row), Accepted):
+                values[row.id] = values_by_path(self._schema.layout, verdict.values)
+        rows = [(row, values.get(row.id, {}), parse_json(entry.answer)) for entry, row in pairs]
         made, changed = self._tie(rows, asks_again=asks_again)
-        write_columns(writer, [row for row, _, _ in rows if row.is_stored], made, are_new=False)
+        write_columns(self._writer, [row for _, row in pairs if row.is_stored], made, are_new=False)
 
         # A reviewer's key stands for the matches that were shown with it.
-        reopened = {id for id in unmatched & made.keys() if id in changed or not faults_in(made[id])}
-        are_rows = {entry.row_id for entry in entries if entry.state == State.ACCEPTED} & made.keys()
-        close_rejects(store, [*reopened, *(are_rows & changed)], RejectStatus.SUPERSEDED)
+        reopened = {id for id in rejected if id in changed or not faults_in(made[id])}
+        accepted = reopened | {entry.row_id for entry in shown if entry.state == State.ACCEPTED}
+        close_rejects(store, list(reopened | (accepted & changed)), RejectStatus.SUPERSEDED)
         update_entries(store, {id: {"state": State.ACCEPTED.value} for id in reopened})
-        self._reject([by_id[id] for id in ids if id in are_rows | reopened and by_id[id].row.is_stored], made)
-        to_store += [by_id[id] for id in ids if id in reopened and not by_id[id].row.is_stored]
-        writer.put(to_store)
-        # A row that a reviewer has accepted stays that person's.
-        by_people = {entry.row_id: entry.run_id for entry in entries if entry.run_id.endswith(OF_A_REVIEW)}
-        kept = (id for id in by_people if id in {one.row.id for one in to_store if isinstance(one.result, Accepted)})
-        update_entries(store, {id: {"run_id": by_people[id]} for id in kept})
+        stored = ((entry, row) for entry, row in pairs if row.is_stored and row.id in accepted)
+        self._reject([_settlement(entry, row, _its_answer(entry, {})) for entry, row in stored], made)
+        self._store_anew(
+            [entry.row_id for entry in entries if not entry.row_hash and entry.row_id not in rejected - reopened]
+        )
 
     def _revalidated(self, entry: Any, row: Row) -> Verdict:
         """Return the verdict on an answer that has no row, with all of that answer, whatever today's schema lacks."""

@@ -70,7 +70,7 @@ class _ChoosingSchema(Schema):
         key = {"anyOf": [{"type": "string", "enum": list(_KEYS)}, {"type": "null"}]}
         document = {"type": "object", "properties": {"key": key}, "required": ["key"]}
         super().__init__(Path(), "choose", document, TableLayout((), ()))
-        self.no_match_key, self.purpose = "", _PURPOSE
+        self.no_match_key, self.purpose, self.answer_for_null = "", _PURPOSE, {"key": None}
         self.description = "Record the key of the candidate that the value means, or null for none."
 
     def validate(

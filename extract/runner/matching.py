@@ -10,6 +10,7 @@ from extract.config.pipeline import LEARNED_PREFIX, ModelSettings, Pipeline
 from extract.errors import RunStopped
 from extract.matching import (
     CHOOSING,
+    Entry,
     How,
     Masters,
     Matcher,
@@ -24,6 +25,7 @@ from extract.matching import (
     values_by_path,
 )
 from extract.records import Accepted, Input, Row
+from extract.runner.estimate import in_all
 from extract.runner.model_chain import ModelChain
 from extract.runner.stage import Shared, Stage
 from extract.runner.trial import extract_all
@@ -91,10 +93,7 @@ class MatchingStage(Stage):
 
     def estimate(self) -> dict[str, Any]:
         """Add the questions that are known. Those of the records that are yet to be extracted are not."""
-        own, asked = super().estimate(), self._questions.estimate()
-        added = {key: own[key] + asked[key] for key in ("requests", "input_tokens", "output_tokens")}
-        cost = None if None in (own["cost_usd"], asked["cost_usd"]) else own["cost_usd"] + asked["cost_usd"]
-        return own | added | {"cost_usd": cost, "matches": asked["records"]}
+        return in_all([super().estimate(), self._questions.estimate() | {"records": 0}])
 
     def send(self) -> RunStopped | None:
         signal = self.shared.stop_signal
@@ -158,8 +157,8 @@ def match_all(
     masters: Masters,
     rows: Sequence[tuple[Row, Accepted]],
     new_chain: Callable[[Brief, Sequence[ModelSettings]], ModelChain],
-) -> list[list[Tie]]:
-    """Return the ties that a run would give each of these answers. If the work stops early, some are left waiting."""
+) -> tuple[list[list[Tie]], dict[str, list[Entry]]]:
+    """Return the ties that a run would give each answer, and `candidates_of` those. After a stop, some still wait."""
     layout, looks, questions = brief.schema.layout, [], dict[str, Question]()
     for row, verdict in rows:
         mentions = mentions_in(layout, row, values_by_path(layout, verdict.values), verdict.answer)
@@ -177,4 +176,6 @@ def match_all(
             tie, asked.entry_with(key_in(result.answer)) if isinstance(result, Accepted) else result, masters
         )
 
-    return [[concluded(*look) for look in own] for own in looks]
+    return [[concluded(*look) for look in own] for own in looks], {
+        id: list(questions[id].candidates) for id in questions
+    }

@@ -1,7 +1,5 @@
 """Matches follow each change: to the master table, to the pipeline, and to a row."""
 
-import json
-
 import pytest
 
 from tests.support.exports import exported
@@ -62,7 +60,7 @@ def test_a_changed_match_is_a_changed_row_to_an_export(project, provider):
     run_id = started(project, provider).run()["run_id"]
     master(project, without("V1") | {"V7": VENDORS["V1"]})
     project.run()
-    (row,) = map(json.loads, exported(project, "new.jsonl", "--since", run_id).read_text().splitlines())
+    (row,) = exported(project, "new.jsonl", "--since", run_id)
     assert (row["_id"], row["vendor_match"]) == ("equal", "V7")
 
 
@@ -72,7 +70,7 @@ def test_adding_match_extracts_nothing_again_and_removing_it_leaves_no_id(db_pro
     db_project.run()
     db_project.settings["match"] = {}
     db_project.configure(match=section)
-    assert db_project.run("--dry-run")["estimate"]["matches"] == 1
+    assert db_project.run("--dry-run")["estimate"]["requests"] == 1
     summary = db_project.run()
     assert (summary["requests"], summary["stale"], db_project.column("vendor_match")) == (1, 0, MATCHED)
     assert not any(db_project.column("_stale").values())
@@ -96,7 +94,7 @@ def test_removing_match_gives_held_answers_and_unmatched_rejects_their_rows(proj
 @pytest.mark.exhaustive
 def test_a_changed_text_and_a_fill_get_their_matches(project, provider):
     started(project, provider)
-    invoices(project, BOTH | {"equal": "Globex Corp"})
+    invoices(project, BOTH | {"equal": {"vendor": "Globex Corp", "number": "2"}})
     assert (project.run()["requests"], project.column("vendor_match")) == (1, {"equal": "V2", "near": "V2"})
     project.schema(INVOICE + "    payer: str | None = None")
     project.configure(match={"payer": project.settings["match"]["vendor"]})

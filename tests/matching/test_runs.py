@@ -1,10 +1,11 @@
 """A run with [match]: what is free, what is asked, and that a row waits for its matches."""
 
 import json
+from contextlib import closing
 
 import pytest
 
-from tests.support.batch_api import batch_provider
+from tests.support.batch_api import BatchProvider
 from tests.support.exports import exported
 from tests.support.kills import killer
 from tests.support.matching import (
@@ -72,7 +73,7 @@ def test_a_list_items_match_is_in_its_child_table_and_in_nested_exports(db_proje
     db_project.run()
     assert [line["product_match"] for line in db_project.table("orders__lines")] == ["P15", None, "P1", "P1"]
     assert [asked.value for asked in questions_in(provider.requests)] == ["Mlk 1.5 L"]
-    row = json.loads(exported(db_project, "rows.jsonl", "--nested").read_text())
+    (row,) = exported(db_project, "rows.jsonl", "--nested")
     assert (row["vendor_match"], row["lines"][0]["product_match"]) == ("V1", "P15")
 
 
@@ -113,7 +114,7 @@ def test_a_limit_and_an_id_choose_the_records_whose_matches_are_asked(project, p
 
 @pytest.mark.parametrize(
     ("reply", "match"),
-    [({"key": "A"}, "V2"), ({"key": None}, None), ({"no_match": True}, None), (Says(calls=[("choose", None)]), None)],
+    [({"key": "A"}, "V2"), ({"key": None}, None), ({"no_match": True}, None), (Says(calls=[("choose", "null")]), None)],
 )
 @pytest.mark.quick_cases(1)
 def test_a_key_that_was_not_offered_is_asked_again(project, provider, reply, match):
@@ -214,7 +215,7 @@ def test_a_masked_value_stays_out_of_the_questions(project, provider):
 
 @pytest.mark.exhaustive
 def test_questions_go_in_batches(tmp_path):
-    with batch_provider() as provider:
+    with closing(BatchProvider()) as provider:
         project = with_vendors(Project(tmp_path, provider.url), provider, THREE)
         project.configure(model={"mode": "tool"})
         assert project.run("--batch", exit_code=None)["pending"] == 3

@@ -66,7 +66,7 @@ def chooser(script=order_in, choose=most_alike):
 
 def as_written(seen):
     """A script for a record whose first line is its answer as JSON."""
-    return json.loads(seen.record.partition("\n")[0])
+    return json.loads(seen.record.partition("\n")[0]) if seen.record.startswith('{"') else {}
 
 
 def master(project, entries, name="vendors.csv", header="id,name,city"):

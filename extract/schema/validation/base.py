@@ -72,6 +72,8 @@ class Schema:
     purpose = ""
     # Texts of our own with their answers, which the embedded model is shown, since it learns little from being told.
     lessons: Sequence[tuple[str, JsonObject]] = ()
+    # The answer that a bare `null` stands for, where that is one.
+    answer_for_null: JsonObject | None = None
     # Whether it asks for all of a record, and not for some fields or for what one part states.
     is_whole = True
     # In the schema of a request that several records share, that of each one's answer.
