@@ -1,6 +1,7 @@
 """The columns of the result tables that have the matches."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -16,7 +17,7 @@ def write_columns(writer: Writer, rows: Sequence[Row], ties: Mapping[str, list[T
     wanted = {(id, tie.path): tie.entry_id for id in ids for tie in ties[id]}
     for field, column in results.match_columns.items():
         table, lines = column.table, []
-        place = sa.null() if table is parent else table.c._position
+        place: sa.ColumnElement[Any] = sa.null() if table is parent else table.c._position
         for id, position, held in execute(sa.select(table.c._id, place, column).where(table.c._id.in_(ids))):
             if held != (entry_id := wanted.get((id, field if table is parent else (field[0], position, *field[1:])))):
                 lines.append({"record": id, "item": position, "entry": entry_id})

@@ -90,7 +90,8 @@ def _write_table(pipeline: Pipeline, target: Path, name: str | None, *, nested: 
         table = _chosen(tables, name or pipeline.table, pipeline.table)
         children: list[sa.Table] = []
         if schema := load_schema(pipeline.schema_file) if nested else None:
-            table, children = todays_tables(schema.layout, pipeline.source.keep, table, tables)
+            layout = schema.layout.matching(pipeline.match, schema.shape)
+            table, children = todays_tables(layout, pipeline.source.keep, table, tables)
             tables[table.name] = table
         # `--nested` follows the schema file, whose edits the database hears of only from the next run.
         stored = stored_shape(store)

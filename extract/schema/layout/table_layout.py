@@ -93,7 +93,7 @@ class TableLayout:
 
     def _why_not_matched(self, name: str, root: TypeNode) -> str:
         usable = [dotted(path) for path, column in self.by_path.items() if column.kind in _KINDS_OF_NAMES]
-        node, steps = root, []
+        node, steps = root, list[str]()
         for key in name.split("."):
             if (field := node.by_key.get(key)) is None:
                 hint = did_you_mean(name, usable) or f" These can be matched: {', '.join(usable) or 'none'}."
@@ -106,8 +106,9 @@ class TableLayout:
 
     def match_columns(self, child: Child | None = None) -> dict[FieldPath, str]:
         """Return the name of each match's column in a child table, or else in the result table, by its field's path."""
-        paths = {(*([child.field] if child else []), *column.path): column for column in (child or self).columns}
-        return {path: match_column(paths[path]) for path in self.matched if path in paths}
+        above = (child.field,) if child else ()
+        columns = ((above + column.path, column) for column in (child or self).columns)
+        return {path: match_column(column) for path, column in columns if path in self.matched}
 
     def problems(self, values: JsonObject) -> list[Problem]:
         """Return the problems of valid values that the columns still cannot hold."""
