@@ -12,6 +12,7 @@ from extract.records import JsonObject, Reason, Rejected, Verdict
 FEWEST_PAGES = 2
 # No window is shortened to fewer characters.
 SHORTEST_WINDOW = 2 * SHORTEST_TO_SPLIT
+_FAR_APART = 8
 
 
 class Extent(NamedTuple):
@@ -57,8 +58,10 @@ class WindowSize(PartSize):
         """Return what to try between these two. It is 0 if more has been answered, which is then no way out."""
         if refused <= fits:
             return 0
-        # In batches each refusal takes a day, and a window that is smaller than it need be costs only its overlap.
-        return fits if self.are_close(fits, refused) else fits + (refused - fits) // (4 if self.all_at_once else 2)
+        if self.all_at_once and refused > _FAR_APART * fits:
+            # In batches each refusal takes a day, and a window that is smaller than need be costs only its overlap.
+            return refused // 4
+        return fits if self.are_close(fits, refused) else (fits + refused) // 2
 
     def allows(self, extent: Extent) -> bool:
         return extent.characters <= self.most_characters(extent.pages)
