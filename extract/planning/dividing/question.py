@@ -78,7 +78,7 @@ def _lessons(schemas: Mapping[str, Schema]) -> list[tuple[str, JsonObject]]:
         return kind, f"{schemas[kind].name} {number}\n{_described(schemas[kind])[:_LENGTH_IN_A_LESSON]}", *more
 
     first, last, second_page = next(iter(schemas)), [*schemas][-1], "Page 2 of 2\nContinued."
-    records = [
+    records: list[list[tuple[str, ...]]] = [
         [
             (OTHER, "Hello, the files are attached. Best wishes, Ann"),
             document(first, 17, second_page),
