@@ -26,15 +26,13 @@ from extract.matching import (
 )
 from extract.records import Accepted, Input, Row
 from extract.runner.estimate import in_all
-from extract.runner.model_chain import ModelChain
 from extract.runner.stage import Shared, Stage
-from extract.runner.trial import extract_all
 from extract.schema.asking import Brief
 from extract.store.db import AWAITS_A_MATCH, IS_UNMATCHED, Store, chunks, ledger, ties
 from extract.store.rows import Watcher, Writer
 from extract.store.tasks import OpenTasks
 from extract.store.work import Queue, RecordCounts, Selection
-from extract.tasks import Deferred, Goal, Job
+from extract.tasks import Deferred, Goal, Job, Outcome
 
 
 class MatchingStage(Stage):
@@ -156,17 +154,16 @@ def match_all(
     brief: Brief,
     masters: Masters,
     rows: Sequence[tuple[Row, Accepted]],
-    new_chain: Callable[[Brief, Sequence[ModelSettings]], ModelChain],
-) -> tuple[list[list[Tie]], dict[str, list[Entry]]]:
-    """Return the ties that a run would give each answer, and `candidates_of` those. After a stop, some still wait."""
+    ask: Callable[[Brief, Sequence[ModelSettings], Sequence[Job]], Sequence[Outcome]],
+) -> list[list[tuple[Tie, Sequence[Entry]]]]:
+    """Return the ties that a run would give each answer, each with its candidates. After a stop, some still wait."""
     layout, looks, questions = brief.schema.layout, [], dict[str, Question]()
     for row, verdict in rows:
         mentions = mentions_in(layout, row, values_by_path(layout, verdict.values), verdict.answer)
         looks.append([first_look(mention, masters) for mention in mentions])
         questions |= {question.id: question for _, question in looks[-1] if question}
     jobs = [Job(Row(id, Input(id, question.text)), CHOOSING) for id, question in questions.items()]
-    tried = extract_all(new_chain(choosing_brief(), _choosers(pipeline)), jobs) if jobs else []
-    results = {outcome.job.id: outcome.result for outcome in tried}
+    results = {outcome.job.id: outcome.result for outcome in ask(choosing_brief(), _choosers(pipeline), jobs)}
 
     def concluded(tie: Tie, question: Question | None) -> Tie:
         if question is None or isinstance(result := results[question.id], Deferred):
@@ -176,6 +173,6 @@ def match_all(
             tie, asked.entry_with(key_in(result.answer)) if isinstance(result, Accepted) else result, masters
         )
 
-    return [[concluded(*look) for look in own] for own in looks], {
-        id: list(questions[id].candidates) for id in questions
-    }
+    return [
+        [(concluded(tie, question), question.candidates if question else ()) for tie, question in own] for own in looks
+    ]

@@ -144,7 +144,7 @@ class Trial:
         self.pipeline, self.stop_signal, self.account = pipeline, stop_signal, Account(pipeline.run.max_cost)
         self.briefs = {own.table: Brief.load(own) for own in pipeline.tables}
         self._masters = {own.table: _masters_of(own) for own in pipeline.tables if own.match}
-        self._chains = {table: self._chain_for(brief) for table, brief in self.briefs.items()}
+        self._chains = {table: self._chain_for(brief, pipeline.models) for table, brief in self.briefs.items()}
         # A provider's failure on some records does not keep the others from their next stage.
         self._troubles: list[RunStopped] = []
 
@@ -172,7 +172,7 @@ class Trial:
 
         brief = dividing_brief({kind: own.schema for kind, own in self.briefs.items()}, self.pipeline.instructions)
         jobs = [Job(Row(input.id, input), Dividing(brief)) for input in inputs]
-        records = extract_all(self._chain_for(brief), jobs, self._troubles.append) if jobs else []
+        records = self._ask(brief, self.pipeline.models, jobs)
         for record, input in zip(records, inputs, strict=True):
             if isinstance(record.result, Accepted):
                 divisions = divisions_in(record.result.answer)
@@ -197,21 +197,21 @@ class Trial:
 
         answers = [(tried.row, cast(Accepted, tried.result)) for tried in rows]
         brief, masters = self.briefs[table.table], self._masters[table.table]
-        found, candidates = match_all(table, brief, masters, answers, self._chain_for, self._troubles.append)
+        found = match_all(table, brief, masters, answers, self._ask)
         for tried, (_, accepted), ties in zip(rows, answers, found, strict=True):
-            tried.ties = [(tie, candidates.get(tie.question, ())) for tie in ties]
-            if tried.state != "pending" and (problems := faults_in(ties, table.match)):
+            tried.ties = ties
+            if problems := faults_in(tie for tie, _ in ties):
                 tried.result = Rejected(Reason.UNMATCHED, problems, accepted.values)
                 self.account.spending.of(tried.model or "").accepted -= 1
 
-    def _chain_for(self, brief: Brief, models: Sequence[ModelSettings] = ()) -> ModelChain:
-        run, models = self.pipeline.run, models or self.pipeline.models
-        return ModelChain(brief, models, run, self.stop_signal, account=self.account)
+    def _ask(self, brief: Brief, models: Sequence[ModelSettings], jobs: Sequence[Job]) -> list[Tried]:
+        return extract_all(self._chain_for(brief, models), jobs, self._troubles.append) if jobs else []
+
+    def _chain_for(self, brief: Brief, models: Sequence[ModelSettings]) -> ModelChain:
+        return ModelChain(brief, models, self.pipeline.run, self.stop_signal, account=self.account)
 
 
 def _masters_of(table: Pipeline) -> "Masters":
     from extract.matching import Masters
 
-    masters = Masters(table.match)
-    masters.load()
-    return masters
+    return Masters(table.match).load()

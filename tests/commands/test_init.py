@@ -1,5 +1,6 @@
 import json
 
+from tests.support.inbox_sample import GOLD, clerk
 from tests.support.needs import ROOT
 
 
@@ -35,3 +36,23 @@ def test_the_sample_statements_give_a_row_for_each_labelled_line(project, provid
     summary = project.run(*flags)
     assert (summary["requests"], summary["tables"]) == (4, {"statements": {"accepted": 18, "rejected": 1}})
     assert json.loads(project.cli("eval", project.file, "--gold", gold, "--json", *flags).stdout)["f1"] == 1
+
+
+def test_the_sample_inbox_gives_the_rows_and_matches_of_its_labels(project, provider):
+    project.cli("init")
+    project.file, project.database = project.folder / "pipelines/inbox.toml", f"sqlite:///{project.folder}/inbox.db"
+    provider.script = clerk
+    flags = ("--model", "any", "--base-url", provider.url)
+    summary = project.run(*flags)
+    assert (summary["requests"], summary["other"], summary["tables"]["credit_notes"]["accepted"]) == (16, 3, 1)
+    assert [
+        tuple(row.values()) for row in project.sql("SELECT _id, _pages, vendor_match FROM invoices ORDER BY 1")
+    ] == [
+        ("alder.eml#2", "2", "V01"),
+        ("alder.eml#3", "3", "V01"),
+        ("nimbus.eml#1", "1", "V09"),
+        ("stack.pdf#1", "1", "V05"),
+        ("stack.pdf#2", "2-3", "V06"),
+        ("stack.pdf#3", "4", None),
+    ]
+    assert json.loads(project.cli("eval", project.file, "--gold", GOLD, "--json", *flags).stdout)["f1"] == 1

@@ -4,6 +4,7 @@ import json
 import re
 
 from tests.support.dividing import divider
+from tests.support.matching import chooser
 from tests.support.needs import ROOT
 
 GOLD = "data/samples/inbox-gold.jsonl"
@@ -20,16 +21,14 @@ def _kind_begun(page):
     return None if ", continued" in page else (_titled_in(page) or {"kind": "other"})["kind"]
 
 
-def _values_or_a_match(seen):
-    question, *candidates = re.split(r'<candidate key="(\w+)">', seen.record)
-    if candidates:
-        id = next(one["values"]["vendor_match"] for one in DOCUMENTS if one["values"]["vendor"] in question)
-        shown = zip(candidates[::2], candidates[1::2], strict=True)
-        return {
-            "key": next((key for key, text in shown if id and all(c in text for c in VENDORS[id].split(","))), None)
-        }
+def _values_in(seen):
     values = (_titled_in(seen.record) or {}).get("values", {"no_match": True})
     return {name: value for name, value in values.items() if name != "vendor_match"}
 
 
-clerk = divider(_values_or_a_match, _kind_begun)
+def _labelled_key(asked):
+    id = next(one["values"]["vendor_match"] for one in DOCUMENTS if one["values"]["vendor"] == asked.value)
+    return next((key for key, shown in asked.candidates.items() if shown.replace(" | ", ",") == VENDORS.get(id)), None)
+
+
+clerk = chooser(divider(_values_in, _kind_begun), _labelled_key)

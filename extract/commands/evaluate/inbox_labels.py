@@ -16,7 +16,7 @@ from extract.planning.dividing import Division, cut_out, page_count
 from extract.records import Input, JsonObject
 from extract.schema.asking import Brief
 from extract.schema.validation import Labelled, gold_lines, label_in
-from extract.text import ATTACHMENT_START, PAGE_BREAK, counted, dump_json, excerpt, storable
+from extract.text import ATTACHMENT_START, counted, dump_json, excerpt, storable
 
 _FORM = (
     'With [kinds], each line is {"id": "scan.pdf", "gold": [{"kind": "KIND", "pages": "1-2", "values": {field: '
@@ -83,11 +83,10 @@ def _typed_input(line: JsonObject, origin: str) -> Input:
 
 
 def _with_pages(input: Input) -> Input:
-    """Give a text the pages of a document, which form feeds and its attachments' lines part."""
-    text = re.sub(r"\n?\f\n?", PAGE_BREAK, input.text)
-    pieces = re.split(f"(?m)(^{re.escape(ATTACHMENT_START)}.* ---\n)", text)
-    content = Content.joined(piece if at % 2 else Content.plain(piece) for at, piece in enumerate(pieces)).trimmed()
-    return replace(input, text=content.text, page_bounds=dump_pages(content.pages))
+    """Give a text the pages of a document, in which each attachment's line begins another."""
+    pieces = re.split(f"(?m)(^{re.escape(ATTACHMENT_START)}.* ---\n)", input.text)
+    content = Content.joined(piece if at % 2 else Content.plain(piece) for at, piece in enumerate(pieces))
+    return replace(input, page_bounds=dump_pages(content.pages))
 
 
 def _divided(

@@ -47,9 +47,8 @@ class InboxSample(Sample):
             kind: {state: states.count(state) for state in ("accepted", "rejected")}
             for kind, states in self._states(self.outcomes).items()
         }
-        accepted = sum(record.state == "accepted" for record in self.outcomes)
         others = len(self._documents(self.outcomes, OTHER))
-        return super().as_dict() | {"accepted": accepted, "tables": tables, "other": others}
+        return super().as_dict() | {"tables": tables, "other": others}
 
     def record_as_dict(self, outcome: Tried) -> JsonObject:
         documents = []

@@ -187,3 +187,12 @@ def test_try_prints_one_json_object_also_when_it_is_stopped(project, provider):
     assert [tried[key] for key in ("accepted", "rejected", "pending", "model")] == [1, 1, 0, "scripted"]
     provider.replies(error(429, "No credit", code="insufficient_quota"))
     assert json.loads(project.cli("try", project.file, "--json", exit_code=1).stdout)["pending"] == 2
+
+
+def test_a_label_with_only_an_id_takes_its_text_from_the_source(project):
+    def evaluate(id, exit_code):
+        project.write("gold.jsonl", json.dumps({"id": id, "gold": {"vendor": "Acme", "qty": 2}}))
+        return project.cli("eval", project.file, "--gold", "gold.jsonl", "--json", exit_code=exit_code)
+
+    assert json.loads(evaluate("a", 0).stdout)["f1"] == 1
+    assert "The source has no record with the id b" in evaluate("b", 2).output
