@@ -24,7 +24,7 @@ _SECTIONS = {
 }
 _ONLY_WITH_A_DATABASE = ("evidence", "keep", "audit_days", "refresh", "fill", "ids")
 _OF_A_REQUEST = ("temperature", "top_p", "top_k", "seed", "stop", "reasoning_effort", "reasoning", "thinking")
-_OF_A_PIPELINE_FILE = ("path", "input", "url", "query", "on_bad_file", "batch", "ray")
+_OF_A_PIPELINE_FILE = ("path", "input", "url", "query", "on_bad_file", "batch", "ray", "match", "kinds")
 _WHY_NOT = {
     **dict.fromkeys(
         ("on_missing", "allow_missing"), "A frame may be only a part of the source, so it never removes a record."

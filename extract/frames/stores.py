@@ -49,6 +49,11 @@ class SharedTable:
         """Open the table, for a run over the frame."""
         with ends_of(self._pipeline, dry_run=options.dry_run) as own:
             if store := own.store:
+                if store.noted("matches"):
+                    raise ConfigError(
+                        f"A pipeline keeps matches in `{store.table}`, which `apply` cannot do. "
+                        "Give `table` another name, or run that pipeline with `extract.run`."
+                    )
                 if "evidence" not in self._pipeline.model_fields_set:
                     store = replace(store, keeps_evidence=store.noted("evidence") is not None)
                 self._follow_kept_columns(store)

@@ -78,8 +78,9 @@ def confirm_list(writer: Writer, list_row: Row, shape: TypeNode) -> None:
     """Take a rejected list as a person has found it: the rows that only an earlier text had are gone."""
     items = _Items(writer, list_row, shape)
     items.lose([number for number, (entry, _) in items.stored.items() if entry.state == State.UNLISTED])
+    corrected = corrections.corrected_among(writer.store, [row.id for _, row in items.stored.values()])
     if any(
-        entry.state not in (State.GONE, State.DISMISSED, State.UNLISTED) or row.corrections
+        entry.state not in (State.GONE, State.DISMISSED, State.UNLISTED) or row.id in corrected
         for entry, row in items.stored.values()
     ):
         writer.put_list(list_row, ())
@@ -180,14 +181,15 @@ class _Items:
         """
         lost = [self.stored[number] for number in numbers if self.stored[number][0].state != State.GONE]
         cancel_tasks(self._store, [row.id for _, row in lost])
+        corrected = corrections.corrected_among(self._store, [row.id for _, row in lost])
         out, for_a_reviewer = [], []
         for entry, row in lost:
-            if entry.state == State.DISMISSED or not (row.corrections or entry.item in passed_over):
+            if entry.state == State.DISMISSED or not (row.id in corrected or entry.item in passed_over):
                 out.append((entry, row))
             elif not _waits_as_lost(entry, row):
                 reason = Reason.TEXT_CHANGED if row.corrections_outdated else Reason.INCOMPLETE
                 answer = parse_json(entry.answer) if entry.answer else {}
-                problem = Problem(_LOST if row.corrections else _PASSED_OVER)
+                problem = Problem(_LOST if row.id in corrected else _PASSED_OVER)
                 for_a_reviewer.append(Settlement(row, Rejected(reason, [problem], answer), entry.model))
         refused = self._delete_rows([(entry, row) for entry, row in out if row.is_stored])
         self._reject_as_lost([*for_a_reviewer, *refused.values()])

@@ -27,7 +27,9 @@ class Choice(NamedTuple):
     entry_id: str | None
     text_hash: str
     value: str
-    # Where the row had the value more than once: hashes of its item's values, and its `Mention.turn` among such items.
+    # Whether its row had the value only once.
+    is_alone: bool
+    # Hashes of its item's other values, and its `Mention.turn` among the items that had those too.
     item: list[str]
     turn: list[int]
     # The entry's words that stood beside the value, such as its city.
@@ -61,11 +63,13 @@ class Choices:
             replaced = [choice.number for choice in earlier if _mention_meant(choice, mentions) is mention]
             store.update(corrections, corrections.c.id.in_(replaced), current=False)
             id, item = new_matches[mention.path], _values_of_its_item(mention)
-            alike = _with_these_values(item, _with_the_value(mention.field, mention.value, mentions))
+            with_the_value = _with_the_value(mention.field, mention.value, mentions)
+            alike = _with_these_values(item, with_the_value)
             entry = self._masters.of(mention.path).get(id) if id else None
             matched = {
                 "value": mention.value,
-                "item": sorted(item) if len(_with_the_value(mention.field, mention.value, mentions)) > 1 else [],
+                "is_alone": len(with_the_value) == 1,
+                "item": sorted(item),
                 "turn": [[other.path for other in alike].index(mention.path), len(alike)],
                 "grounds": sorted(_grounds(entry, mention)) if entry else [],
             }
@@ -104,7 +108,8 @@ class Choices:
 def _mention_meant(choice: Choice, mentions: Sequence[Mention]) -> Mention | None:
     """Return the value that a choice was made for, unless the row no longer has it or it cannot be told from others."""
     alike, (turn, turns) = _with_the_value(choice.field, choice.value, mentions), choice.turn
-    alike = _with_these_values(set(choice.item), alike)
+    if not (choice.is_alone and len(alike) == 1):
+        alike = _with_these_values(set(choice.item), alike)
     return alike[turn] if len(alike) == turns else None
 
 

@@ -5,6 +5,7 @@ from functools import cached_property, lru_cache
 from typing import Self
 
 from extract.config.pipeline import MatchSettings
+from extract.matching.context import namesakes_among
 from extract.matching.master import Entry, Master
 from extract.records import FieldPath, dotted, without_positions
 from extract.text import excerpt
@@ -18,6 +19,7 @@ class Masters:
     def __init__(self, settings: Mapping[str, MatchSettings]) -> None:
         self._settings = settings
         self.nearest = lru_cache(maxsize=_SEARCHES_KEPT)(_nearest)
+        self.leaves_out_namesakes = lru_cache(maxsize=_SEARCHES_KEPT)(self._leaves_out_namesakes)
 
     def load(self) -> Self:
         """Read them now. Raises as `Master.load` does."""
@@ -38,6 +40,12 @@ class Masters:
 
     def is_required(self, path: FieldPath) -> bool:
         return self._settings[dotted(without_positions(path))].required
+
+    def _leaves_out_namesakes(self, master: Master, value: str) -> bool:
+        """Whether one name has more entries than a value's candidates have room for, as a chain's branches do."""
+        offered = {entry.id for entry in self.nearest(master, value)}
+        names = {entry.name for entry in namesakes_among(self.nearest(master, value))}
+        return any(entry.id not in offered for name in names for entry in master.equal_to(name))
 
     def entry_for(self, path: FieldPath, typed: str) -> Entry:
         """Return the entry that a person means by its id or its name. Raises ValueError unless that is just one."""

@@ -6,22 +6,19 @@ A held answer is in the ledger and not in the table. A row that is there already
 """
 
 import json
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
 
-from extract.matching.asked import answers_to
-from extract.matching.choices import Choices, chosen_for
 from extract.matching.columns import empty_columns, write_columns
-from extract.matching.context import namesakes_among
 from extract.matching.masters import Masters
-from extract.matching.mentions import Mention, ValuesByPath, mentions_in, values_by_path
-from extract.matching.question import Question
-from extract.matching.tying import answered, faults_in, first_look, has_its_entry, is_sure_to_stay, tied, waits
-from extract.records import Accepted, JsonObject, Reason, Rejected, Row, Settlement, Verdict, dotted
+from extract.matching.mentions import mentions_in, values_by_path
+from extract.matching.row_ties import RowTies
+from extract.matching.tying import faults_in, waits
+from extract.records import Accepted, Reason, Rejected, Row, Settlement, Verdict, dotted
 from extract.schema.validation import Schema
 from extract.store.db import (
     IS_DELETED,
@@ -44,9 +41,7 @@ from extract.store.rows import (
     entry_pages,
     parts_of,
     question_store,
-    replace_ties,
     rows_in,
-    ties_of,
     update_entries,
 )
 from extract.store.schemas import check_row
@@ -64,33 +59,35 @@ class Matcher:
     def __init__(self, writer: Writer, schema: Schema, masters: Masters | None = None) -> None:
         self._writer, self._store, self._schema = writer, writer.store, schema
         self.masters = (masters or Masters(self._store.match)).load()
-        self._choices = Choices(self._store, self.masters)
+        self._ties = RowTies(self._store, self.masters)
         # The ties that `tie` has made, until `settle` takes them.
         self._made: dict[str, list[Tie]] = {}
 
     def tie(self, accepted: Sequence[tuple[Settlement, Accepted]]) -> set[str]:
-        layout = self._schema.layout
-        rows = [(given.row, values_by_path(layout, verdict.values), verdict.answer) for given, verdict in accepted]
-        self._made, _ = self._tie(rows, asks_again=True)
-        new = (row.id for row, _, _ in rows if not row.is_stored)
-        return {id for id in new if waits(self._made[id]) or faults_in(self._made[id])}
+        layout, mentions = self._schema.layout, {}
+        for given, verdict in accepted:
+            mentions[given.row.id] = mentions_in(
+                layout, given.row, values_by_path(layout, verdict.values), verdict.answer
+            )
+        self._made = made = self._ties.renew(mentions, asks_again=True).ties
+        new = (given.row.id for given, _ in accepted if not given.row.is_stored)
+        return {id for id in new if waits(made[id]) or faults_in(made[id])}
 
     def settle(self, accepted: Sequence[tuple[Settlement, Accepted]]) -> list[Settlement]:
-        made = self._made
-        write_columns(self._writer, [given.row for given, _ in accepted], made, are_new=True)
-        return self._reject([given for given, _ in accepted], made)
+        write_columns(self._writer, [given.row for given, _ in accepted], self._made, are_new=True)
+        return self._reject([given for given, _ in accepted], self._made)
 
     def follow(self, check_stop: Callable[[], None]) -> None:
         store, before = self._store, json.loads(self._store.noted("matches") or "{}")
         if (today := self._as_noted()) != before:
             # Should this be cut short, the next run looks again, even at a master table that is back as it was.
-            store.note(matches=json.dumps({field: own | {"signature": ""} for field, own in (before | today).items()}))
+            store.note(matches=json.dumps(_without_signatures(before | today)))
             if gone := before.keys() - today.keys():
                 empty_columns(store, [before[field]["column"] for field in gone])
             has_the_same_rules = _without_signatures(today) == _without_signatures(before)
             for ids in self._pages(_IS_LOOKED_AT):
                 check_stop()
-                self.look_again(self._maybe_outdated(ids) if has_the_same_rules else ids)
+                self.look_again(self._ties.maybe_outdated(ids) if has_the_same_rules else ids)
             if not today:
                 self._writer.results.mark_all_stale(self._writer.fingerprint)
             store.note(matches=json.dumps(today) if today else None)
@@ -141,7 +138,7 @@ class Matcher:
         update_entries(store, {entry.row_id: {"run_id": entry.run_id} for entry in by_people})
 
     def _look_at(self, entries: list[Any], *, asks_again: bool) -> None:
-        store, ids = self._store, [entry.row_id for entry in entries]
+        store, layout, ids = self._store, self._schema.layout, [entry.row_id for entry in entries]
         rejected = set(store.values(ledger.c.row_id, ledger.c.row_id.in_(ids), IS_REJECTED_AS_UNMATCHED))
         # A held answer has nothing that must stay as it is, so the writer ties it.
         shown = [entry for entry in entries if entry.row_hash or entry.row_id in rejected]
@@ -149,9 +146,11 @@ class Matcher:
         values = self._writer.results.values_of([row.id for _, row in pairs if row.is_stored])
         for entry, row in pairs:
             if not row.is_stored and isinstance(verdict := self._revalidated(entry, row), Accepted):
-                values[row.id] = values_by_path(self._schema.layout, verdict.values)
-        rows = [(row, values.get(row.id, {}), parse_json(entry.answer)) for entry, row in pairs]
-        made, changed = self._tie(rows, asks_again=asks_again)
+                values[row.id] = values_by_path(layout, verdict.values)
+        mentions = {
+            row.id: mentions_in(layout, row, values.get(row.id, {}), parse_json(entry.answer)) for entry, row in pairs
+        }
+        made, changed = self._ties.renew(mentions, asks_again=asks_again)
         write_columns(self._writer, [row for _, row in pairs if row.is_stored], made, are_new=False)
 
         # A reviewer's key stands for the matches that were shown with it.
@@ -160,74 +159,14 @@ class Matcher:
         close_rejects(store, list(reopened | (accepted & changed)), RejectStatus.SUPERSEDED)
         update_entries(store, {id: {"state": State.ACCEPTED.value} for id in reopened})
         stored = ((entry, row) for entry, row in pairs if row.is_stored and row.id in accepted)
-        self._reject([_settlement(entry, row, _its_answer(entry, {})) for entry, row in stored], made)
+        self._reject([_settlement(entry, row, Accepted(parse_json(entry.answer), {})) for entry, row in stored], made)
         self._store_anew(
             [entry.row_id for entry in entries if not entry.row_hash and entry.row_id not in rejected - reopened]
         )
 
     def _revalidated(self, entry: Any, row: Row) -> Verdict:
-        """Return the verdict on an answer that has no row, with all of that answer, whatever today's schema lacks."""
-        verdict = check_row(self._schema, entry, row)
-        return (
-            _its_answer(entry, verdict.values)
-            if isinstance(verdict, Accepted)
-            else replace(verdict, answer=parse_json(entry.answer))
-        )
-
-    def _tie(
-        self, rows: Sequence[tuple[Row, ValuesByPath, JsonObject]], *, asks_again: bool
-    ) -> tuple[dict[str, list[Tie]], set[str]]:
-        """Store each row's ties, and their new questions. Return the ties, and the rows whose matches have changed.
-
-        With `asks_again`, a question that had failed before a row came to wait for it is asked once more.
-        """
-        store, ids = self._store, [row.id for row, _, _ in rows]
-        mentions = {row.id: mentions_in(self._schema.layout, row, values, answer) for row, values, answer in rows}
-        for row, _, _ in rows:
-            if row.new_matches and mentions[row.id]:
-                self._choices.record(mentions[row.id])
-        old, chosen, new = ties_of(store, ids, in_use=False), chosen_for(store, ids), dict[str, Question]()
-        made = {id: list(self._first_looks(mentions[id], chosen[id], old[id], new)) for id in ids}
-        waiting = {id: {tie.question or "" for tie in made[id] if tie.how is How.WAITING} for id in ids}
-        afresh = (waiting[id] - {tie.question for tie in old[id] if tie.how is How.WAITING} for id in ids)
-        answers = answers_to(store, set().union(*waiting.values()), new, set().union(*afresh) if asks_again else ())
-        for id in ids:
-            for at, tie in enumerate(made[id]):
-                if tie.how is How.WAITING and tie.question in answers:
-                    made[id][at] = answered(tie, answers[tie.question], self.masters)
-                elif tie.how is How.WAITING:
-                    made[id][at] = self._meanwhile(tie, old[id])
-        replace_ties(store, {id: made[id] for id in ids if made[id] != old[id]})
-        return made, {id for id in ids if list(map(_as_shown, made[id])) != list(map(_as_shown, old[id]))}
-
-    def _first_looks(
-        self, mentions: Sequence[Mention], choices: Sequence[Any], old: Sequence[Tie], new: dict[str, Question]
-    ) -> Iterator[Tie]:
-        """Yield the ties of one row's values, and add their questions to `new`."""
-        by_people, earlier = self._choices.applying(choices, mentions), _by_value(old)
-        for mention in mentions:
-            its_own = earlier.get(mention.value, [])
-            if mention.path in by_people:
-                # The question stays, for the candidates that a reviewer is shown.
-                asked = next((tie.question for tie in its_own if tie.path == mention.path), None)
-                tie = Tie(mention.path, mention.value, How.PERSON, question=asked)
-                yield tied(tie, How.PERSON, by_people[mention.path], self.masters)
-                continue
-            tie, question = first_look(mention, self.masters, self._choices.favoured_for(mention), its_own)
-            if question:
-                new.setdefault(question.id, question)
-            yield tie
-
-    def _meanwhile(self, tie: Tie, old: Sequence[Tie]) -> Tie:
-        """Return a tie that waits, with the model's earlier choice if only other candidates have changed."""
-        for before in old:
-            is_a_models = before.entry_id and before.how in (How.MODEL, How.WAITING)
-            is_the_same = (before.path, before.value, before.context) == (tie.path, tie.value, tie.context)
-            if is_a_models and is_the_same and has_its_entry(before, self.masters):
-                twins = namesakes_among(self.masters.nearest(self.masters.of(tie.path), tie.value))
-                if all(entry.id != before.entry_id for entry in twins):
-                    return tie._replace(entry_id=before.entry_id, entry=before.entry)
-        return tie
+        """Return the verdict on an answer that has no row. It keeps the fields that today's schema lacks."""
+        return replace(check_row(self._schema, entry, row), answer=parse_json(entry.answer))
 
     def _reject(self, accepted: Sequence[Settlement], ties: Mapping[str, list[Tie]]) -> list[Settlement]:
         """Make rejects of the accepted rows whose ties have faults, and return those."""
@@ -243,11 +182,6 @@ class Matcher:
                 self._store.db.write_unless_refused(lost, self._writer.delete_rows)
             self._writer.put(rejects)
         return rejects
-
-    def _maybe_outdated(self, ids: Sequence[str]) -> list[str]:
-        """Return the rows that a change to a master table may bear on, which is seen without reading them."""
-        ties, chosen = ties_of(self._store, ids, in_use=False), chosen_for(self._store, ids)
-        return [id for id in ids if id in chosen or not all(is_sure_to_stay(tie, self.masters) for tie in ties[id])]
 
     def _pages(self, *conditions: sa.ColumnElement[bool]) -> Iterator[list[str]]:
         query = sa.select(ledger.c.row_id).where(self._store.ours(ledger), ledger.c.answer.is_not(None), *conditions)
@@ -266,22 +200,6 @@ class Matcher:
 
 def _without_signatures(noted: Mapping[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
     return {field: own | {"signature": ""} for field, own in noted.items()}
-
-
-def _by_value(ties: Collection[Tie]) -> dict[str, list[Tie]]:
-    found: dict[str, list[Tie]] = {}
-    for tie in ties:
-        found.setdefault(tie.value, []).append(tie)
-    return found
-
-
-def _as_shown(tie: Tie) -> tuple[object, ...]:
-    """Return what a reviewer sees of a tie. A rename changes none of it."""
-    return tie.value, tie.entry_id, tie.entry, bool(tie.problem), tie.entry_id or (tie.how, tie.question)
-
-
-def _its_answer(entry: Any, values: JsonObject) -> Accepted:
-    return Accepted(parse_json(entry.answer), values)
 
 
 def _settlement(entry: Any, row: Row, verdict: Verdict) -> Settlement:

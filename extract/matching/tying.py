@@ -25,7 +25,7 @@ def first_look(
     if len(equal := master.equal_to(value)) == 1:
         return tied(tie, How.EQUAL, equal[0], masters), None
     nearest = masters.nearest(master, value)
-    if len(nearest) > MOST_CANDIDATES // 2 and namesakes_among(nearest):
+    if masters.leaves_out_namesakes(master, value):
         nearest = masters.nearest(master, value, clues_for(mention))
     context = context_of(mention, master.columns, nearest)
     tie = tie._replace(context=in_words(context))
@@ -63,7 +63,21 @@ def is_sure_to_stay(tie: Tie, masters: Masters) -> bool:
         return tie.how is How.EQUAL and [entry.id for entry in equal] == [tie.entry_id]
     if not (nearest := masters.nearest(master, tie.value)):
         return tie.question is None
-    return tie.question == basis_of(tie.value, tie.context, nearest) and not namesakes_among(nearest)
+    return tie.question == basis_of(tie.value, tie.context, nearest) and not masters.leaves_out_namesakes(
+        master, tie.value
+    )
+
+
+def meanwhile(tie: Tie, before: Tie, masters: Masters) -> Tie:
+    """Give a tie that waits the entry which a model chose `before`, if only its other candidates have changed."""
+    is_a_models = before.entry_id and before.how in (How.MODEL, How.WAITING)
+    if not (
+        tie.how is How.WAITING and is_a_models and before.context == tie.context and has_its_entry(before, masters)
+    ):
+        return tie
+    twins = namesakes_among(masters.nearest(masters.of(tie.path), tie.value))
+    is_in_doubt = any(entry.id == before.entry_id for entry in twins)
+    return tie if is_in_doubt else tie._replace(entry_id=before.entry_id, entry=before.entry)
 
 
 def answered(tie: Tie, answer: Entry | Rejected | None, masters: Masters) -> Tie:
@@ -74,7 +88,7 @@ def answered(tie: Tie, answer: Entry | Rejected | None, masters: Masters) -> Tie
         f'no model could say which entry "{excerpt(tie.value, 80)}" is ({answer.with_reason.rstrip(".")}). '
         f"Give its match in a review, or ask again with {flag('--retry-rejected')}"
     )
-    return tie._replace(how=How.FAILED, problem=problem)
+    return tie._replace(how=How.FAILED, entry_id=None, entry=None, problem=problem)
 
 
 def tied(tie: Tie, how: How, entry: Entry | None, masters: Masters) -> Tie:
@@ -84,7 +98,7 @@ def tied(tie: Tie, how: How, entry: Entry | None, masters: Masters) -> Tie:
         f'"{excerpt(tie.value, 80)}" has no match in the master table, and one is required. '
         "Add it to that table and run again, or give its match in a review"
     )
-    return tie._replace(how=how, problem=problem if masters.is_required(tie.path) else None)
+    return tie._replace(how=how, entry_id=None, entry=None, problem=problem if masters.is_required(tie.path) else None)
 
 
 def faults_in(ties: Iterable[Tie]) -> list[Problem]:

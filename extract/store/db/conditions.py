@@ -38,7 +38,7 @@ def has_a_tie(*conditions: sa.ColumnElement[bool]) -> sa.ColumnElement[bool]:
 
 # An accepted answer stays out of the table until its values are matched.
 IS_HELD = (ledger.c.state == State.ACCEPTED) & ledger.c.row_hash.is_(None) & ledger.c.answer.is_not(None)
-_IS_A_SETTLED_ROW = ledger.c.state.in_((State.ACCEPTED, State.REJECTED)) & ledger.c.row_hash.is_not(None)
+_IS_A_SETTLED_ROW = ledger.c.state.not_in((State.PENDING, State.UNLISTED)) & ledger.c.row_hash.is_not(None)
 AWAITS_A_MATCH = (IS_HELD | (_IS_A_SETTLED_ROW & has_a_tie(ties.c.how == How.WAITING))) & ~IS_DELETED
 IS_UNMATCHED = HAS_ROW & has_a_tie(ties.c.how == How.NONE)
 

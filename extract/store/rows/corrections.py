@@ -9,7 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.records import Corrections, FieldPath, Row
-from extract.store.db import Store, corrections, ledger
+from extract.store.db import Store, chunks, corrections, ledger
 from extract.text import dump_json, parse_json
 
 # The others are the matches that people chose, which `matching/choices.py` applies.
@@ -23,6 +23,12 @@ def stored_for(store: Store, ids: Sequence[str], *conditions: sa.ColumnElement[b
     for correction in store.db.execute(query.where(_IS_OF_A_VALUE).order_by(corrections.c.id)):
         found[correction.row_id].append(correction)
     return found
+
+
+def corrected_among(store: Store, ids: Sequence[str]) -> set[str]:
+    """Return those of these rows in which a person has set a value or a match."""
+    row_id = corrections.c.row_id
+    return {id for chunk in chunks(ids) for id in store.values(row_id, row_id.in_(chunk), corrections.c.current)}
 
 
 def path_of(correction: Any) -> FieldPath:
