@@ -10,6 +10,7 @@ from operator import itemgetter
 import polars as pl
 import pytest
 
+from extract.runner.stage import Shared
 from tests.support.exports import exported, fill
 from tests.support.project import wait_until
 from tests.support.sheets import Sheet
@@ -119,7 +120,8 @@ def test_gold_labels_are_those_checked_after_the_run(db_project, provider):
 
 def test_runs_of_one_second_are_told_apart_though_their_ids_sort_the_other_way(db_project, provider, monkeypatch):
     ids = [f"20260301-030000-{end}" for end in ("ffffff", "888888", "000000")]
-    monkeypatch.setattr("extract.store.tasks.runs.new_run_id", iter(ids).__next__)
+    to_give = iter(ids)
+    monkeypatch.setattr("extract.runner.run.Shared", lambda *given: Shared(*given, run_id=next(to_give)))
     start(db_project, provider)
     for id in "de":
         db_project.records({id: f"{id} pin"})
