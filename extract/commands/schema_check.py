@@ -12,9 +12,9 @@ from extract.config.pipeline import Pipeline
 from extract.console import say
 from extract.errors import ConfigError, ExtractError
 from extract.kinds import briefs_of
-from extract.records import JsonObject, Rejected
+from extract.records import JsonObject, Rejected, dotted
 from extract.schema.asking import ANTHROPIC, LOOSE, OPENAI, Brief, answer_schema, in_subset, obstacles, unenforced
-from extract.schema.layout import BOOKKEEPING, Column, fitted_name, origin_columns
+from extract.schema.layout import BOOKKEEPING, Child, TableLayout, fitted_name, origin_columns
 from extract.schema.loaders import load_schema
 from extract.schema.validation import Schema
 from extract.store.db import NeverRun, State, chunks, open_store
@@ -87,13 +87,16 @@ def _tables(schema: Schema, pipeline: Pipeline | None) -> Iterator[str]:
     kept = [(fitted_name(name), "text", "from the source") for name in keep]
     origin = origin_columns(many=pipeline.many, is_a_kind=pipeline.is_a_kind) if pipeline else ()
     own = [*BOOKKEEPING, *origin]
-    yield _table(f"Table {table}", [*map(_row, schema.layout.columns), *kept], own)
+    yield _table(f"Table {table}", [*_columns(schema.layout, None), *kept], own)
     for child in schema.layout.children:
-        yield _table(f"Child table {child.table(table)}", [*map(_row, child.columns)], ("_id", "_position"))
+        yield _table(f"Child table {child.table(table)}", [*_columns(schema.layout, child)], ("_id", "_position"))
 
 
-def _row(column: Column) -> tuple[str, str, str]:
-    return column.name, column.kind, "" if column.nullable else "never null"
+def _columns(layout: TableLayout, child: Child | None) -> Iterator[tuple[str, str, str]]:
+    for column in (child or layout).columns:
+        yield column.name, column.kind, "" if column.nullable else "never null"
+    for path, name in layout.match_columns(child).items():
+        yield name, "text", f"the id of the match for {dotted(path)}"
 
 
 def _table(title: str, rows: Sequence[Sequence[str]], bookkeeping: Sequence[str]) -> str:

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
 from textwrap import indent
@@ -16,7 +16,7 @@ from extract.page_images import images_named
 from extract.pages import Page, page_number_at, pages_of, with_page_numbers
 from extract.records import Part, dotted, load_unread
 from extract.sources.reading import is_plain_text, limits
-from extract.store.db import State, Store, load_problems, open_store, readers_of
+from extract.store.db import How, State, Store, load_problems, open_store, readers_of
 from extract.store.inputs import Original, kept_file, original_of
 from extract.store.queries import RecordHistory, store_with
 from extract.store.rows import Evidence, Filed, own_id, path_of, require_known, review_key, span_of
@@ -27,6 +27,14 @@ _QUOTE_WIDTH = 80
 _STATES_OF_ITEMS = {
     State.UNLISTED: "from an earlier text, until the new text's list is answered",
     State.GONE: "gone, since the record no longer has it",
+}
+_HOW_MATCHED = {
+    How.EQUAL: "its name is equal, so no model was asked",
+    How.MODEL: "chosen by the model",
+    How.PERSON: "chosen by a person",
+    How.NONE: "the model chose no candidate",
+    How.WAITING: "the model is yet to answer",
+    How.FAILED: "no model gave a usable answer",
 }
 
 
@@ -89,6 +97,7 @@ def _describe(history: RecordHistory, pipeline_file: str) -> str:
         "Parts": _parts(history),
         "Items": history.items and table(["id", "state", "in the text"], list(map(_listed, history.items)), 100),
         **_rows(history),
+        "Matches": "\n".join(_matches(history)) if history.ties else "",
         "Last answer": history.rejects[-1].answer if entry.item and history.rejects and not entry.row_hash else "",
         "Earlier values": "\n".join(_earlier_values(replaced, entry) for replaced in history.replaced),
         "Corrections": "\n".join(_correction(correction, entry.text_hash) for correction in history.corrections),
@@ -110,6 +119,7 @@ def _heading(history: RecordHistory) -> str:
         else f"{whole.title()} {entry.record_id} of"
     )
     state = _state(store, entry.state) + ", in a submitted batch" * history.tasks.is_sent
+    state += ", and waits for a match" * any(tie.how is How.WAITING for tie in history.ties)
     if history.items:
         states = Counter(item.state for item in history.items).most_common()
         state = f"its list is {state}. Items: {', '.join(f'{number:,} {state}' for state, number in states)}"
@@ -204,7 +214,8 @@ def _about(scope: Scope, parts: list[Part]) -> str:
 
 def _rows(history: RecordHistory) -> dict[str, str]:
     # A row from before a correction's text does not hold that correction.
-    applied = [made for made in history.corrections if made.current and made.text_hash == history.entry.row_hash]
+    of_values = (made for made in history.corrections if not made.matched)
+    applied = [made for made in of_values if made.current and made.text_hash == history.entry.row_hash]
     sections = {}
     for name, rows in history.rows.items():
         if rows and "_position" in rows[0]:
@@ -219,6 +230,23 @@ def _rows(history: RecordHistory) -> dict[str, str]:
                 for key, value in rows[0].items()
             )
     return sections
+
+
+def _matches(history: RecordHistory) -> Iterator[str]:
+    from extract.matching import KEYS, candidates_of
+
+    candidates = candidates_of(history.store, history.ties)
+    for tie in history.ties:
+        entry = f"-> {tie.entry_id} ({tie.entry})" if tie.entry_id else "has no match"
+        how = "no entry is like it" if tie.how is How.NONE and not tie.question else _HOW_MATCHED[tie.how]
+        yield f'{dotted(tie.path)} "{excerpt(tie.value, _QUOTE_WIDTH)}" {entry}: {how}'
+        # A question is told once, however many of the row's values it is about.
+        if tie.question and (offered := candidates.pop(tie.question, None)):
+            yield from [f"  Context: {tie.context}"] * bool(tie.context)
+            keyed = [[key, candidate.id, candidate.shown] for key, candidate in zip(KEYS, offered, strict=False)]
+            yield table(["key", "id", "candidate"], keyed, 100)
+            for number, attempt in enumerate(history.match_attempts[tie.question], 1):
+                yield indent(_attempt(number, attempt, [], "", ()), "  ")
 
 
 def _item(history: RecordHistory, name: str, row: dict[str, Any], header: list[str]) -> list[list[Any]]:
@@ -250,6 +278,10 @@ def _column_of(correction: Any) -> str:
 
 
 def _correction(correction: Any, text_hash: str) -> str:
+    if correction.matched:
+        value, entry_id = parse_json(correction.matched)["value"], parse_json(correction.value)
+        chosen = f'matched {dotted(path_of(correction))} "{excerpt(value, _QUOTE_WIDTH)}" with {entry_id or "no entry"}'
+        return f"{shown(correction.made_at)}  a person {chosen}" + " (no longer applies)" * (not correction.current)
     note = "" if correction.text_hash == text_hash else " (for an earlier text; a person has to confirm it)"
     note = note if correction.current else " (no longer applies)"
     return f"{shown(correction.made_at)}  a person set {_column_of(correction)} = {correction.value}{note}"

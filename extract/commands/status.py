@@ -15,10 +15,11 @@ from extract.store.queries import (
     Status,
     models_of,
     status_before_a_run,
-    status_of_a_table,
+    status_of,
     status_of_the_inbox,
 )
 from extract.store.review import Accuracy, count_failing
+from extract.store.schemas import take_baseline
 from extract.text import counted
 
 _ROWS_TO_REVIEW = 500
@@ -56,14 +57,15 @@ def _read(pipeline: Pipeline) -> Status:
     briefs = [(own, Brief.load(own)) for own in pipeline.tables]
     try:
         with open_store(pipeline.root, "read") as root:
-            tables = [_of_a_table(root.of(own, as_stored=True), own, brief) for own, brief in briefs]
+            tables = [_of_a_table(root.of(own, as_stored=True), brief) for own, brief in briefs]
             return status_of_the_inbox(root, pipeline, tables) if pipeline.kinds else tables[0]
     except NeverRun:
         return status_before_a_run(pipeline)
 
 
-def _of_a_table(store: Store, pipeline: Pipeline, brief: Brief) -> Status:
-    current = status_of_a_table(store, pipeline, brief)
+def _of_a_table(store: Store, brief: Brief) -> Status:
+    take_baseline(store, brief)
+    current = status_of(store, brief.fingerprint)
     failing, is_estimate = count_failing(store, brief) if current.stale else (0, False)
     return replace(current, failing=failing, failing_is_estimate=is_estimate)
 

@@ -16,7 +16,7 @@ from extract.tasks import Goal
 from extract.text import digest, dump_json, excerpt
 
 MOST_CANDIDATES = 10
-_KEYS = ascii_lowercase[:MOST_CANDIDATES]
+KEYS = ascii_lowercase[:MOST_CANDIDATES]
 _LONGEST_VALUE = 1000
 _PURPOSE = """\
 You tie a value from a document to an entry of a master table. The user sends the value, its context, and \
@@ -37,7 +37,7 @@ class Question(NamedTuple):
     candidates: Sequence[Entry]
 
     def entry_with(self, key: str | None) -> Entry | None:
-        return self.candidates[_KEYS.index(key)] if key else None
+        return self.candidates[KEYS.index(key)] if key else None
 
 
 def basis_of(value: str, context: str, nearest: Sequence[Entry]) -> str:
@@ -56,7 +56,7 @@ def question_about(
     lines = [f"<value>{_as_data(excerpt(value, _LONGEST_VALUE))}</value>", "<context>"]
     lines.append(_as_data(f"The value is the field `{dotted(field)}`. The candidates have: {' | '.join(columns)}"))
     lines += [*(_as_data(f"{name}: {words}") for name, words in context), "</context>"]
-    for key, entry in zip(_KEYS, candidates, strict=False):
+    for key, entry in zip(KEYS, candidates, strict=False):
         lines.append(f'<candidate key="{key}">{_as_data(entry.shown)}</candidate>')
     return Question(id, "\n".join(lines), candidates)
 
@@ -67,7 +67,7 @@ def _as_data(text: str) -> str:
 
 class _ChoosingSchema(Schema):
     def __init__(self) -> None:
-        key = {"anyOf": [{"type": "string", "enum": list(_KEYS)}, {"type": "null"}]}
+        key = {"anyOf": [{"type": "string", "enum": list(KEYS)}, {"type": "null"}]}
         document = {"type": "object", "properties": {"key": key}, "required": ["key"]}
         super().__init__(Path(), "choose", document, TableLayout((), ()))
         self.no_match_key, self.purpose, self.answer_for_null = "", _PURPOSE, {"key": None}

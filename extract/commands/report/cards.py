@@ -10,7 +10,9 @@ from extract.grounding import scalars_by_path
 from extract.grounding.evidence import chosen_places
 from extract.records import FieldPath, Span, dotted
 from extract.schema.layout import TableLayout
+from extract.store.db import How
 from extract.store.queries import Sample
+from extract.store.rows import Tie
 from extract.text import dump_json, excerpt, printable
 
 _VALUES = 24
@@ -38,6 +40,8 @@ class Value:
     text: str | None
     is_in_text: bool
     is_faulty: bool
+    # What it is matched with, where its field is matched.
+    match: str | None
 
 
 class Card:
@@ -52,7 +56,10 @@ class Card:
         self.sample = sample
         self.id = excerpt(sample.id, _VALUE_WIDTH)
         self.text = _only_values(text, found) if sample.is_withheld else _pieces(text, found)
-        self.values = [Value(path, _shown(value), path in in_text, path in faulty) for path, value in values.items()]
+        self.values = [
+            Value(path, _shown(value), path in in_text, path in faulty, _match(sample.ties.get(path)))
+            for path, value in values.items()
+        ]
         self.more_values = len(sample.values) - len(values)
         self.problems = [excerpt(str(problem), _PROBLEM_WIDTH) for problem in sample.problems[:_PROBLEMS]]
         self.more_problems = len(sample.problems[_PROBLEMS:])
@@ -63,6 +70,12 @@ def _shown(value: Any) -> str | None:
         return None
     is_json = isinstance(value, dict | list | bool) or value == ""
     return excerpt(dump_json(value) if is_json else str(value), _VALUE_WIDTH)
+
+
+def _match(tie: Tie | None) -> str | None:
+    if tie and tie.entry_id is None:
+        return "waits for a match" if tie.how is How.WAITING else "no match"
+    return tie and excerpt(f"→ {tie.entry_id}: {tie.entry}", _VALUE_WIDTH)
 
 
 def _places_shown(

@@ -33,6 +33,7 @@ _MEANINGS = {
     Reason.TRUNCATED: "The answer was cut off",
     Reason.TOO_LONG: "Too long for the model",
     Reason.INCOMPLETE: "A part of it could not be read or answered",
+    Reason.UNMATCHED: "A value has no entry in its master table",
     Reason.REFUSED: "The provider refused the text",
     Reason.VALIDATOR_ERROR: "A validator crashed",
     Reason.PROVIDER_ERROR: "The provider kept failing",

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,11 +10,11 @@ import sqlalchemy as sa
 
 from extract.config.database import cause_of
 from extract.errors import ConfigError
-from extract.store.db import Store, Unfinished, chunks, mark_out_of_sync, tables
+from extract.store.db import Store, Unfinished, chunks, has_a_tie, mark_out_of_sync, tables
 from extract.store.inputs.kept_files import drop_files_of_no_record
 from extract.store.inputs.known_files import drop_from_known_files
 from extract.store.inputs.remains import Traces, inputs_of, keep_traces
-from extract.store.rows import forgotten_among, note_edit, note_rows, own_id
+from extract.store.rows import erase_unused_questions, forgotten_among, note_edit, note_rows, own_id, question_store
 from extract.store.schemas import make_moves
 from extract.store.tasks import has_task, texts
 from extract.text import counted, digest, printable
@@ -40,8 +40,7 @@ def forget(store: Store, ids: Sequence[str], traces: Mapping[str, Traces]) -> Er
         _refuse_rows(own, ids)
         # A change that was cut short may have left a table under another name than the register's.
         make_moves(own, Unfinished.load(own))
-    is_sent = has_task(tables.TaskState.SENT)
-    submitted = {id for own in (store, *kinds) for id in db.execute(own.records_where(is_sent)).scalars()} & {*ids}
+    submitted = {id for own in (store, *kinds) for id in _in_open_batches(own)}.intersection(ids)
     with db.transaction():
         for kind in kinds:
             _erase(kind, list(inputs_of(kind, ids)))
@@ -86,6 +85,14 @@ def _refuse_rows(store: Store, ids: Sequence[str]) -> None:
                 )
 
 
+def _in_open_batches(store: Store) -> Iterable[str]:
+    """Return the records of which a text, or a value that is to be matched, is with the provider."""
+    tasks, sent = tables.tasks, tables.TaskState.SENT
+    questions = sa.select(tasks.c.row_id).where(question_store(store).ours(tasks), tasks.c.state == sent)
+    is_sent = has_task(sent) | has_a_tie(tables.ties.c.question.in_(questions))
+    return store.db.execute(store.records_where(is_sent)).scalars().all()
+
+
 def _erase(store: Store, ids: Sequence[str]) -> None:
     """Delete all that one store has of these inputs."""
     db, ledger = store.db, tables.ledger
@@ -106,6 +113,7 @@ def _erase(store: Store, ids: Sequence[str]) -> None:
             _delete_by(store, "row_id", row_ids)
         _delete_by(store, "record_id", chunk)
     if had_any:
+        erase_unused_questions(store)
         note_edit(store)
 
 

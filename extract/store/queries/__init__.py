@@ -8,6 +8,5 @@ from extract.store.queries.status import (
     models_of,
     status_before_a_run,
     status_of,
-    status_of_a_table,
     status_of_the_inbox,
 )

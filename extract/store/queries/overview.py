@@ -16,9 +16,10 @@ from extract.schema.layout import Column, Kind, TableLayout
 from extract.schema.validation import Schema
 from extract.store.db import AWAITS_REVIEW, HAS_CURRENT_ROW, Store, count_of, ledger, load_problems, rejects, runs
 from extract.store.queries.record_history import Rows, evidence_for, rows_of
-from extract.store.queries.status import Status, status_of_a_table, status_of_the_inbox
+from extract.store.queries.status import Status, status_of, status_of_the_inbox
 from extract.store.review import ReviewItem, numbered_items
-from extract.store.rows import entries_by_id, span_of, stored_tables
+from extract.store.rows import Tie, entries_by_id, span_of, stored_tables, ties_of
+from extract.store.schemas import take_baseline
 from extract.text import parse_json
 
 _RUNS = 30
@@ -72,6 +73,8 @@ class Sample:
     places: dict[str, Span] = field(default_factory=dict)
     # Whether the text may have a value that the schema hides, and so only the row's own values may be shown.
     is_withheld: bool = False
+    # The tie of each value that is matched with a master table.
+    ties: dict[FieldPath, Tie] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -95,20 +98,21 @@ class Overview:
 
 def overview_of(root: Store, pipeline: Pipeline, briefs: Mapping[str, Brief]) -> Overview:
     """Read all that the report shows. `briefs` are by table, and with `[kinds]` they include that of the dividing."""
-    tables = [_of_a_table(root.of(own, as_stored=True), own, briefs[own.table]) for own in pipeline.tables]
+    tables = [_of_a_table(root.of(own, as_stored=True), briefs[own.table]) for own in pipeline.tables]
     if not pipeline.kinds:
         return Overview(tables[0].status, _spending(root), tables)
     status = status_of_the_inbox(root, pipeline, [table.status for table in tables], _RUNS)
-    records = _of_a_table(root, pipeline, briefs[pipeline.table])
+    records = _of_a_table(root, briefs[pipeline.table])
     # A record that is not divided may hold a document of any kind.
     if any(table.schema.may_hide() or any(row.is_withheld for row in table.rows) for table in tables):
         records = replace(records, rejects=list(map(_withheld, records.rejects)))
     return Overview(status, _spending(root), [*tables, records])
 
 
-def _of_a_table(store: Store, pipeline: Pipeline, brief: Brief) -> TableOverview:
+def _of_a_table(store: Store, brief: Brief) -> TableOverview:
     schema, layout = brief.schema, brief.schema.layout
-    status = status_of_a_table(store, pipeline, brief, _RUNS)
+    take_baseline(store, brief)
+    status = status_of(store, brief.fingerprint, _RUNS)
     # The schema may have changed since the last run, so columns are read as they are stored.
     tables = {table.name: table for table in stored_tables(store)}
     has_table = store.table in tables
@@ -206,7 +210,8 @@ def _newest_rows(store: Store, layout: TableLayout) -> Iterator[Sample]:
         own = _own_lines(entry.text, span_of(entry))
         text = entry.text if places else for_review(own, by_name, (), _TEXT_CHARACTERS)
         sample = Sample(entry.row_id, text, len(entry.text), values, more_items, row["_model"])
-        yield replace(sample, stale=row["_stale"], corrected=row["_corrected"], places=places)
+        ties = {tie.path: tie for tie in ties_of(store, [entry.row_id])[entry.row_id]}
+        yield replace(sample, stale=row["_stale"], corrected=row["_corrected"], places=places, ties=ties)
 
 
 def _own_lines(text: str, span: Span | None) -> str:

@@ -40,10 +40,12 @@ from extract.store.rows import (
     may_quote_masked_values,
     own_id,
     parts_of,
+    question_store,
     require_known,
     span_of,
     stored_evidence_table,
     stored_tables,
+    ties_of,
 )
 from extract.store.tasks import OpenTasks, key_of_a_prompt, open_tasks_of
 from extract.tasks import Answer, Scope
@@ -70,7 +72,7 @@ class RecordHistory:
         self.entry = entry = require_known(store, [id])[id]
         id = entry.row_id
 
-        def about(table: sa.Table, order: sa.Column[Any], id: str = id) -> list[Any]:
+        def about(table: sa.Table, order: sa.Column[Any], id: str = id, store: Store = store) -> list[Any]:
             return list(store.db.execute(table.select().where(store.ours(table), table.c.row_id == id).order_by(order)))
 
         # Under `many`: a record's items, or an item's own lines and those of its list's requests that showed them.
@@ -94,6 +96,10 @@ class RecordHistory:
         # Its row of `extract_missing`, if it has left the source.
         has_left = missing.select().where(store.ours(missing), missing.c.record_id == self.entry.record_id)
         self.missing = store.db.execute(has_left).first()
+        # Its matches, and the attempts at each one's question.
+        self.ties, questions = ties_of(store, [id])[id], question_store(store)
+        asked = {tie.question for tie in self.ties if tie.question}
+        self.match_attempts = {question: about(attempts, attempts.c.id, question, questions) for question in asked}
         # Under `[kinds]`: the record that it is or is cut from, and that one's documents, each with its state.
         self.record = require_known(store.root, [entry.cut_from])[entry.cut_from] if store.is_a_kind else entry
         self.documents = {} if store.root.has_a_table else _documents(store.root, self.record.record_id)

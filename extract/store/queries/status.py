@@ -9,12 +9,13 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.config.pipeline import OTHER, Pipeline
-from extract.schema.asking import Brief
 from extract.store.batches import Batches
 from extract.store.db import (
+    AWAITS_A_MATCH,
     AWAITS_REVIEW,
     HAS_ROW,
     IS_DELETED,
+    IS_UNMATCHED,
     OUTDATED,
     State,
     Store,
@@ -24,11 +25,10 @@ from extract.store.db import (
     tables,
 )
 from extract.store.review import Accuracy, sampled_accuracy
-from extract.store.schemas import take_baseline
+from extract.store.rows import question_store
 from extract.store.tasks import spending_in_all, spending_of
 
 _OF_A_BATCH = ("status", "requests", "done", "created_at", "model")
-_IS_PENDING = (ledger.c.state == State.PENDING) & (ledger.c.text_hash != OUTDATED) & ~IS_DELETED
 
 
 @dataclass(frozen=True)
@@ -75,11 +75,11 @@ class InboxStatus(Status):
 
 def status_of(store: Store, fingerprint: str, recent_runs: int = 10) -> Status:
     entry, rejects, runs, count = ledger.c, tables.rejects, tables.runs, sa.func.count()
-    kinds = (HAS_ROW, is_stale(fingerprint), _IS_PENDING, (entry.state == State.DISMISSED) & ~IS_DELETED)
+    kinds = (HAS_ROW, is_stale(fingerprint), _is_pending(store), (entry.state == State.DISMISSED) & ~IS_DELETED)
     totals = store.db.execute(sa.select(*map(count_of, kinds)).where(store.ours(ledger))).one()
     rows, stale, pending, dismissed = map(int, totals)
     if store.has_items and pending:
-        records = sa.select(sa.func.count(entry.record_id.distinct())).where(store.ours(ledger), _IS_PENDING)
+        records = sa.select(sa.func.count(entry.record_id.distinct())).where(store.ours(ledger), _is_pending(store))
         pending = store.db.execute(records).scalar_one()
     still_open = sa.select(rejects.c.reason, count).where(store.ours(rejects), AWAITS_REVIEW)
     by_reason = store.db.execute(still_open.group_by(rejects.c.reason).order_by(count.desc(), rejects.c.reason))
@@ -87,16 +87,17 @@ def status_of(store: Store, fingerprint: str, recent_runs: int = 10) -> Status:
     shown = [column for column in runs.c if column.name not in ("table_name", "prompts")]
     recent = sa.select(*shown).where(store.root.ours(runs)).order_by(runs.c.started_at.desc()).limit(recent_runs)
     history = [{**run, "models": spending_of(run).as_dict()} for run in store.db.execute(recent).mappings()]
-    submitted = Batches(store).open()
+    submitted = [*Batches(store).open(), *Batches(question_store(store)).open()]
     batches = [{"id": batch.provider_id} | {key: getattr(batch, key) for key in _OF_A_BATCH} for batch in submitted]
     models, accuracy, missing = _by_model([store]), sampled_accuracy(store), store.count(tables.missing)
-    return Status(store.table, rows, stale, pending, dismissed, reasons, batches, models, history, accuracy, missing)
+    status = Status(store.table, rows, stale, pending, dismissed, reasons, batches, models, history, accuracy, missing)
+    return replace(status, unmatched=store.count(ledger, IS_UNMATCHED)) if store.match else status
 
 
-def status_of_a_table(store: Store, pipeline: Pipeline, brief: Brief, recent_runs: int = 10) -> Status:
-    """Return the status of a pipeline that has one table, or of one kind, with that of its matches."""
-    take_baseline(store, brief)
-    return status_of(store, brief.fingerprint, recent_runs)
+def _is_pending(store: Store) -> sa.ColumnElement[bool]:
+    is_pending = (ledger.c.state == State.PENDING) & ~IS_DELETED
+    # A document of a changed record waits for that to be divided, which may not give it again.
+    return (is_pending | AWAITS_A_MATCH if store.match else is_pending) & (ledger.c.text_hash != OUTDATED)
 
 
 def status_of_the_inbox(root: Store, pipeline: Pipeline, kinds: Sequence[Status], recent_runs: int = 10) -> InboxStatus:
@@ -104,7 +105,7 @@ def status_of_the_inbox(root: Store, pipeline: Pipeline, kinds: Sequence[Status]
     # No row is made of a record itself, so none is stale under any fingerprint.
     own, other = status_of(root, "", recent_runs), root.of(pipeline.kind(OTHER))
     stores = [root.of(kind) for kind in pipeline.tables]
-    waiting = sa.union(*(store.records_where(_IS_PENDING) for store in (root, *stores))).subquery()
+    waiting = sa.union(*(store.records_where(_is_pending(store)) for store in (root, *stores))).subquery()
     matched = [kind.unmatched for kind in kinds if kind.unmatched is not None]
     totals = replace(
         own,

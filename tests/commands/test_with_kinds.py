@@ -2,11 +2,11 @@
 
 import csv
 import json
-from itertools import pairwise
 
 import pytest
 
 from extract.store.rows import id_sha256
+from tests.support.commands import lines_of, picked, told
 from tests.support.inbox import CREDIT_NOTE, INVOICE, JUNK, MORE, Inbox, credit, invoice, packet
 from tests.support.project import IMPORTS
 
@@ -17,22 +17,6 @@ MIXED = packet(invoice(1), MORE, credit(1), JUNK, invoice(2, 20))
 def inbox(project, provider):
     project.records({"a": MIXED, "c": invoice(3, "lots")})
     return Inbox(project, provider)
-
-
-def told(project, *words, exit_code=0):
-    """Run a command on the pipeline. A file's name after -o is taken to be in the project."""
-    first = 2 if words[0] in ("schema", "rejects") else 1
-    words = [project.folder / word if before == "-o" else word for before, word in pairwise(("", *words))]
-    return project.cli(*words[:first], project.file, *words[first:], exit_code=exit_code).output
-
-
-def lines_of(project, name):
-    with (project.folder / name).open(newline="") as file:
-        return list(csv.DictReader(file))
-
-
-def picked(mapping, *keys):
-    return tuple(mapping[key] for key in keys)
 
 
 def test_status_covers_every_table_and_tells_each_run_once(db_project, provider):
@@ -235,3 +219,35 @@ def test_each_refusal_names_its_cause(inbox, project):
 
     for command, cause in refusals.items():
         assert cause in told(project, *command.split(), exit_code=2)
+
+
+@pytest.mark.exhaustive
+def test_a_document_that_a_person_moves_leaves_its_table_in_the_next_export(inbox, project):
+    project.run()
+    mark = json.loads(told(project, "export", "--kind", "invoices", "-o", "all.csv", "--json"))["next_since"]
+    told(project, "rejects", "export", "--id", "a#4", "-o", "review.csv")
+    (line,) = lines_of(project, "review.csv")
+    with (project.folder / "review.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([line, (line | {"_kind": "other", "_action": "accept"}).values()])
+    told(project, "rejects", "import", project.folder / "review.csv")
+
+    told(project, "export", "--kind", "invoices", "-o", "new.csv", "--since", mark)
+
+    assert "a#4" not in [line["_id"] for line in lines_of(project, "new.csv")]
+    assert [line["_id"] for line in lines_of(project, "new.csv.deleted.csv")] == ["a#4"]
+    assert "Kind    other, chosen by a person" in told(project, "show", "a#4")
+    assert "Document a#4 of `invoices`: gone" in told(project, "show", "a#4", "--kind", "invoices")
+
+
+@pytest.mark.exhaustive
+def test_a_kind_with_many_is_shown_and_forgotten_by_its_items(inbox, project):
+    project.records({"a": packet(f"{invoice(1)}\n{invoice(2)}", JUNK)})
+    project.configure(kinds={"invoices": {"schema": "invoices.py", "many": True}})
+    project.run()
+
+    assert told(project, "show", "a#3").startswith("Item a#3 of the document a#1 in `invoices`: accepted")
+    assert "a#1  invoices  1      accepted" in told(project, "show", "a")
+    assert "Items: 2 accepted" in told(project, "show", "a#1#0")
+    assert "a#3 is one row of the record a," in told(project, "forget", "a#3", exit_code=2)
+    told(project, "forget", "a")
+    assert "Acme" not in project.dump()
