@@ -64,7 +64,7 @@ def test_a_model_that_refuses_or_drops_images_gets_the_text(project, provider, c
     provider.script = lambda seen: reply if seen.images else order_in(seen)
     outcomes, models = tried(project, *ORDERS)
     assert quantities(outcomes) == [1, 2, 3, 4, 5, 6]
-    assert (models.mode, models.stop_signal.stop, with_images(provider)) == ("tool", None, [])
+    assert (models.account.mode, models.stop_signal.stop, with_images(provider)) == ("tool", None, [])
     assert [len(outcome.attempts) for outcome in outcomes] == [1] * 6
     assert name in UNKNOWN_REFUSALS or len(provider.requests) == 7
     (line,) = caplog.messages
@@ -92,14 +92,14 @@ def test_one_test_serves_all_records_and_each_then_goes_alone_with_its_image(pro
 def test_passing_trouble_during_the_test_is_not_taken_for_blindness(project, provider, trouble):
     provider.script = lambda seen: trouble if len(provider.requests) <= 4 else seeing()(seen)
     outcomes, models = tried(project, *ORDERS[:2])
-    assert (quantities(outcomes), len(with_images(provider)), models.mode) == ([1, 2], 2, "tool")
+    assert (quantities(outcomes), len(with_images(provider)), models.account.mode) == ([1, 2], 2, "tool")
 
 
 @pytest.mark.parametrize("status", [400, 404, 500])
 def test_an_endpoint_that_answers_only_about_records_gets_the_text(project, provider, status):
     provider.script = lambda seen: order_in(seen) if seen.tools else error(status, "unexpected request")
     outcomes, models = tried(project, *ORDERS[:2])
-    assert (quantities(outcomes), models.mode, models.stop_signal.stop) == ([1, 2], "tool", None)
+    assert (quantities(outcomes), models.account.mode, models.stop_signal.stop) == ([1, 2], "tool", None)
 
 
 def test_an_outage_during_the_test_leaves_the_record_pending(project, provider, caplog):
@@ -158,7 +158,7 @@ def test_any_form_of_the_digits_counts(reply, expected):
 def test_a_server_that_passes_the_test_and_then_refuses_images_gets_the_text(project, provider, name):
     provider.script = seeing(lambda seen: REFUSALS[name] if seen.images else order_in(seen))
     outcomes, models = tried(project, *ORDERS[:3])
-    assert (quantities(outcomes), models.mode, models.stop_signal.stop) == ([1, 2, 3], "tool", None)
+    assert (quantities(outcomes), models.account.mode, models.stop_signal.stop) == ([1, 2, 3], "tool", None)
     assert not any(outcome.seen for outcome in outcomes)
 
 
@@ -181,7 +181,7 @@ LONG = scanned("2 from Acme", *(f"Page {number} of the terms" for number in rang
 def test_too_many_images_have_the_record_split_by_page(project, provider, refusal, most, groups):
     provider.script = seeing(lambda seen: refusal if len(seen.images) > most else order_in(seen))
     (outcome,), models = tried(project, LONG)
-    assert (quantities([outcome]), models.mode, outcome.seen) == ([2], "tool", ((0, len(LONG.text)),))
+    assert (quantities([outcome]), models.account.mode, outcome.seen) == ([2], "tool", ((0, len(LONG.text)),))
     assert refusal.status != 413 or all(seen.images for seen in provider.requests)
     answered = sorted((pages_in(seen), seen.record) for seen in with_images(provider) if len(seen.images) <= most)
     assert [len(pages) for pages, _ in answered] == groups
