@@ -8,25 +8,25 @@ import heapq
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 from extract.records import Problem
 from extract.review.doubts import DoubtfulRow
 from extract.review.tables import Table
-from extract.schema.layout import Kind, TypeNode, kind_of
+from extract.schema.layout import Field, Kind, TypeNode, kind_of
 from extract.similar import words_of
 from extract.store.review import documents
 from extract.text import ATTACHMENT_START, context_length, counted
 
 # How many documents show what is usual, and how much of each is read.
 _TYPICAL_OF_A_KIND, _TYPICAL_OF_OTHER, _CHARACTERS_READ = 200, 2000, 5000
-_WORDS_IN_A_SENTENCE, _IN_A_SENTENCE = 5, 0.4
+_WORDS_IN_A_SENTENCE, _IN_A_SENTENCE = 3, 0.3
 # The likeness of a mail's body is cut to this share if a document of that kind came with it.
 _IF_A_COVER_NOTE = 0.4
-_LEAST_LIKENESS = 0.17
-_SIGNS_NAMED = 6
+_LEAST_LIKENESS = 0.12
+_MOST_SIGNS, _SIGNS_NAMED = 40, 6
 
 _VALUES = {
     "an amount": re.compile(r"[0-9][.,][0-9]{2}(?![.,]?[0-9])|[$€£¥₹] ?[0-9]|[0-9] ?[$€£¥₹]"),
@@ -41,7 +41,7 @@ _FILLERS = re.compile(
     "an[dy]|are|but|can|each|for|from|has|have|its|not|one|only|our|th(?:at|e|eir|is)|was|wh(?:at|en|ere|ich|o)|with|your?"
 )
 
-# How strongly a document has each word and each sort of value, from 0 to 1.
+# How strongly a document has each word, pair of words and sort of value, from 0 to 1.
 _Found = Mapping[str, float]
 
 
@@ -93,29 +93,33 @@ class _Look:
 
     def __init__(self, table: Table, among_others: _Usual) -> None:
         schema, self.kind, self._rarity = table.brief.schema, table.store.table, among_others.rarity
-        fields = list(islice(_signs_of_fields(schema.shape), 40))
-        self._names = [words for name in (self.kind, schema.name) if (words := _words(name))]
-        described = dict.fromkeys(_words(schema.description), 1.0)
-        self._of_its_schema = [*fields, *(_Sign(1 / len(described), {word: 1}) for word in described)]
+        fields, described = list(islice(_fields_in(schema.shape), _MOST_SIGNS)), _words(schema.description)
+        name = _words(self.kind) or _words(schema.name)
+        values = dict.fromkeys(value for field in fields if (value := _VALUE_OF.get(kind_of(field.union))))
+        groups = (
+            (0.35, [_Sign(1, dict.fromkeys(name, 0.4) | {" ".join(name[-2:]): 1})]),
+            (0.25, [_Sign(1, {value: 1}) for value in values]),
+            (0.4, [*map(_sign_of, fields), _Sign(1, dict.fromkeys(described, 0.5))]),
+        )
+        self._of_its_schema = [
+            _Sign(share * sign.weight / sum(one.weight for one in signs), sign.words)
+            for share, signs in groups
+            for sign in signs
+        ]
         own = _Usual(documents.typical(table.store, _TYPICAL_OF_A_KIND))
         self._stored = own.size
-        common = ((word, count) for word, count in own.counts.most_common(40) if count >= min(2, own.size))
-        self._of_its_documents = [_Sign(count / own.size, {word: 1}) for word, count in common]
+        common = ((word, count) for word, count in own.counts.most_common(_MOST_SIGNS) if count >= min(2, own.size))
+        self._of_its_documents = [_Sign(count / own.size / _MOST_SIGNS, {word: 1}) for word, count in common]
 
     def likeness(self, found: _Found) -> float:
         """Return about the share of the kind's signs that a document has."""
-        name = max(
-            (self._strength(min(words, key=lambda w: found.get(w, 0)), found) for words in self._names), default=0
-        )
-        by_schema = 0.35 * name + 0.65 * self._share(self._of_its_schema, found)
-        by_documents = self._share(self._of_its_documents, found)
-        return max(by_schema, by_documents) + min(by_schema, by_documents) / 3
+        shares = self._share(self._of_its_schema, found), self._share(self._of_its_documents, found)
+        return max(shares) + min(shares) / 3
 
     def why(self, found: _Found) -> str:
-        signs = [*(_Sign(2, dict.fromkeys(words, 1)) for words in self._names), *self._of_its_schema]
         shown = (
             (sign.weight * degree * self._strength(word, found), word)
-            for sign in (*signs, *self._of_its_documents)
+            for sign in (*self._of_its_schema, *self._of_its_documents)
             for word, degree in sign.words.items()
         )
         words = dict.fromkeys(word for weight, word in sorted(shown, key=itemgetter(0), reverse=True) if weight)
@@ -125,7 +129,7 @@ class _Look:
 
     def _share(self, signs: Sequence[_Sign], found: _Found) -> float:
         shown = (
-            sign.weight * max(degree * self._strength(word, found) for word, degree in sign.words.items())
+            sign.weight * max((degree * self._strength(word, found) for word, degree in sign.words.items()), default=0)
             for sign in signs
         )
         return sum(shown) / sum(sign.weight for sign in signs) if signs else 0
@@ -134,16 +138,14 @@ class _Look:
         return found[word] * self._rarity(word) if word in found else 0
 
 
-def _signs_of_fields(model: TypeNode, depth: int = 0) -> Iterator[_Sign]:
-    """Yield a sign for each field: a word of its name, or less surely of its description, or its sort of value."""
+def _fields_in(model: TypeNode, depth: int = 0) -> Iterator[Field]:
     for field in model.fields:
-        words = dict.fromkeys(_words(field.description), 0.5) | dict.fromkeys(_words(field.name), 1.0)
-        if value := _VALUE_OF.get(kind_of(field.union)):
-            words[value] = 0.7
-        if field.model and depth < 2:
-            yield from (_Sign(sign.weight / 2, sign.words) for sign in _signs_of_fields(field.model, depth + 1))
-        elif words:
-            yield _Sign(1 if field.required else 0.5, words)
+        yield from _fields_in(field.model, depth + 1) if field.model and depth < 2 else [field]
+
+
+def _sign_of(field: Field) -> _Sign:
+    words = dict.fromkeys(_words(field.description), 0.5) | dict.fromkeys(_words(field.name), 1.0)
+    return _Sign(1 if field.required else 0.5, words)
 
 
 def _found_in(text: str) -> _Found:
@@ -151,14 +153,17 @@ def _found_in(text: str) -> _Found:
     text = text[context_length(text) :][:_CHARACTERS_READ]
     found = dict.fromkeys(_words(" ".join(_MAIL_HEADER.findall(text))), _IN_A_SENTENCE)
     for phrase in _PHRASE_END.split(_MAIL_HEADER.sub("", text)):
-        is_a_sentence = sum(map(str.isalpha, words_of(phrase))) >= _WORDS_IN_A_SENTENCE or _ends_a_sentence(phrase)
-        for word in (*_words(phrase), *(value for value, pattern in _VALUES.items() if pattern.search(phrase))):
-            found[word] = max(found.get(word, 0), _IN_A_SENTENCE if is_a_sentence else 1)
+        strength = _IN_A_SENTENCE if _is_a_sentence(phrase) else 1
+        words, values = _words(phrase), (value for value, pattern in _VALUES.items() if pattern.search(phrase))
+        for word in (*words, *map(" ".join, pairwise(words)), *values):
+            found[word] = max(found.get(word, 0), strength)
     return found
 
 
-def _ends_a_sentence(phrase: str) -> bool:
-    return phrase.rstrip().endswith((".", "!", "?")) and len(phrase.split()) > 2
+def _is_a_sentence(phrase: str) -> bool:
+    """Return whether it has several words in lower case, or a few and the stop that ends a sentence."""
+    small = sum(word.strip(",.!?").isalpha() and word.islower() for word in phrase.split())
+    return small + phrase.rstrip().endswith((".", "!", "?")) >= _WORDS_IN_A_SENTENCE
 
 
 def _words(text: str) -> list[str]:

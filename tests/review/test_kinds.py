@@ -236,7 +236,7 @@ def test_a_sampled_row_above_a_decision_of_another_kind_counts_as_skipped(projec
 
 def test_doubtful_offers_a_misfiled_invoice_above_a_cover_note_on_the_first_night(project, provider):
     inbox = Inbox(project, provider)
-    note = "Dear all,\nplease find invoice 12 attached. Its total is as agreed with the vendor.\nAnn"
+    note = "Dear all,\nplease find invoice number 12 attached. Its total is as agreed with the vendor.\nAnn"
     project.records({"note": note, "junk": JUNK, "lost": "INVOICE\nNumber: 12\nVendor: Acme\nTotal: 10"})
     inbox.night()
     sheet = Sheet(project, "doubts.csv", "--doubtful", "5")
