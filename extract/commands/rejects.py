@@ -11,6 +11,7 @@ from extract.commands.overwriting import check_output
 from extract.config.pipeline import Pipeline
 from extract.console import say
 from extract.errors import ExtractError, StopReason
+from extract.records import Problem
 from extract.review.selection import Doubtful, Named, OfNoKind, ReviewSelection, Sampled
 from extract.review.sheet.columns import KIND, heading_of
 from extract.review.sheet.exporting import export_rejects
@@ -71,7 +72,7 @@ def import_(
             report.append((result.line.row, _told(result)))
 
     try:
-        failed_rebuild = import_rejects(pipeline, file, encoding, note, dry_run=dry_run)
+        to_match, failed_rebuild = import_rejects(pipeline, file, encoding, note, dry_run=dry_run)
     except (ExtractError, KeyboardInterrupt):
         if totals.statuses and not dry_run:
             log.warning("Stopped part way. %s Import the same file again for the rest.", _summary(totals, dry_run))
@@ -83,6 +84,8 @@ def import_(
         say(f"To send the retries: {console.command('run', pipeline_file)}")
     if totals.to_read and not dry_run:
         say(f"To read the documents as their new kinds: {console.command('run', pipeline_file)}")
+    if to_match and not dry_run:
+        say(f"To match the values of {counted(to_match, 'row')}: {console.command('run', pipeline_file)}")
     if refused := totals.statuses[RowStatus.REFUSED]:
         say("Nothing was stored from the refused rows. Mend them, and import the same file again.")
     if failed_rebuild:
@@ -127,6 +130,7 @@ def _told(result: RowResult) -> str:
     if result.item:
         about += f", id {excerpt(result.item.row.id, 40)}"
     changes = [f"{heading_of(path)} = {excerpt(dump_json(value), 100)}" for path, value in result.made.items()]
+    changes += [str(Problem(f"matched with {excerpt(id, 100)}" if id else "no match", path)) for path, id in result.matches.items()]
     changes += [f"{KIND} = {result.moved_to}"] if result.moved_to else []
     head = f"Row {result.line.row} ({about}): {result.status.value}"
     return "\n".join([head, *(f"  {line}" for line in result.reasons or changes)])

@@ -11,7 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from decimal import Decimal
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from operator import attrgetter
 from statistics import quantiles
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -25,8 +25,9 @@ from extract.schema.asking import Brief, value_at
 from extract.schema.layout import TypeNode, TypeUnion
 from extract.schema.validation import Normaliser
 from extract.store import review
-from extract.store.db import HAS_CURRENT_ROW, PAGE, Item, Store, ledger
+from extract.store.db import HAS_CURRENT_ROW, IS_UNMATCHED, PAGE, How, Item, Store, ledger
 from extract.store.review import StoredRow, checked_labels, is_dismissed_row, sampled, teachers_rows, typical_rows
+from extract.store.rows import ties_of
 from extract.text import dump_json, excerpt
 
 if TYPE_CHECKING:
@@ -80,7 +81,10 @@ def _failing(store: Store, brief: Brief) -> Iterator[DoubtfulRow]:
 def _scored(store: Store, brief: Brief) -> Iterator[DoubtfulRow]:
     judges = [signal(store, brief) for signal in SIGNALS]
     unchecked = review.stored_rows(store, ~review.is_checked(store), ~is_dismissed_row(store))
-    for row in _with_progress("Judging rows", unchecked, store.count(ledger, HAS_CURRENT_ROW)):
+    # A check does not speak for a match that the master table has taken away since.
+    unmatched = review.stored_rows(store, IS_UNMATCHED, review.is_checked(store)) if store.match else ()
+    rows = chain(unchecked, (row for row in unmatched if review.has_lost_a_match(store, row.id)))
+    for row in _with_progress("Judging rows", rows, store.count(ledger, HAS_CURRENT_ROW)):
         if doubts := [doubt for judge in judges for doubt in judge(row)]:
             doubts.sort(key=attrgetter("score"), reverse=True)
             problems = [problem for doubt in doubts for problem in doubt.problems][:_MOST_PROBLEMS]
@@ -381,4 +385,21 @@ def _how_far(leaf: Leaf, number: float, low: float, high: float) -> str:
     return f"{excerpt(str(leaf.value), 80)} is far {'higher' if number > high else 'lower'} than in other rows; {usual}"
 
 
-SIGNALS: tuple[Signal, ...] = (read_otherwise, not_in_text, differs_from_ocr, same_value, far_numbers)
+# Either the value or its match is wrong, or the master table lacks an entry.
+_SCORE_IF_UNMATCHED = 1.5
+
+
+def no_match(store: Store, brief: Brief) -> Judge:
+    """Doubt a value that has no match in its master table, unless a person has said so."""
+    unmatched = set(store.values(ledger.c.row_id, IS_UNMATCHED)) if store.match else set()
+
+    def judge(row: StoredRow) -> Iterator[Doubt]:
+        for tie in ties_of(store, [row.id])[row.id] if row.id in unmatched else ():
+            if tie.how is How.NONE:
+                message = f'"{excerpt(tie.value, 80)}" has no match in the master table'
+                yield Doubt(_SCORE_IF_UNMATCHED, [Problem(message, tie.path)])
+
+    return judge
+
+
+SIGNALS: tuple[Signal, ...] = (read_otherwise, not_in_text, differs_from_ocr, same_value, far_numbers, no_match)

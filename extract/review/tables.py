@@ -5,18 +5,22 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from extract.config.pipeline import OTHER, Pipeline
 from extract.review.fields import ReviewField, review_fields
 from extract.schema.asking import Brief
 from extract.sources.reading import folded
-from extract.store.db import OF_A_REVIEW, Access, Store, open_store
+from extract.store.db import AWAITS_A_MATCH, OF_A_REVIEW, Access, Store, ledger, open_store
+from extract.store.inputs import drop_needless_files
 from extract.store.review import ReviewItem
 from extract.store.review import items as review_items
 from extract.store.rows import Writer, review_number, tables_for
 from extract.store.schemas import Versions, prepare_tables
 from extract.store.tasks import new_run_id
+
+if TYPE_CHECKING:
+    from extract.matching import Masters
 
 Subject = TypeVar("Subject")
 
@@ -33,6 +37,12 @@ class Table:
     @cached_property
     def fields(self) -> list[ReviewField]:
         return review_fields(self.brief.schema.shape) if self.store.has_a_table else []
+
+    @cached_property
+    def masters(self) -> "Masters":
+        from extract.matching import Masters
+
+        return Masters(self.pipeline.match)
 
     @property
     def is_an_inbox(self) -> bool:
@@ -114,10 +124,25 @@ class Writers(dict[Table, Writer]):
     """What stores decisions in each table. Making it fits the tables to their schemas, which takes their lock."""
 
     def __init__(self, tables: Tables) -> None:
-        run_id = f"{new_run_id()}{OF_A_REVIEW}"
+        self._root, run_id = tables.store, f"{new_run_id()}{OF_A_REVIEW}"
         for table in tables:
             results = tables_for(table.store, table.brief.schema.layout, table.pipeline.source.keep)
             self[table] = Writer(table.store, results, run_id, table.brief.fingerprint)
-        failures = [prepare_tables(writer, table.brief.schema) for table, writer in self.items()]
+            if table.pipeline.match:
+                from extract.matching import Matcher
+
+                self[table].matcher = Matcher(self[table], table.brief.schema, table.masters)
+        failures = [prepare_tables(writer, table.brief.schema, rematches=False) for table, writer in self.items()]
         # How the command has to end, if a rebuild turned rows into rejects.
         self.failed_rebuild = next(filter(None, failures), None)
+
+    def finish(self) -> int:
+        """Do what is left once the decisions are stored, and return how many rows wait for a model to match them."""
+        waiting = 0
+        for table, writer in self.items():
+            # Any sooner, an entry that was added to a master table for a reviewer would end the key of their row.
+            if writer.matcher:
+                writer.matcher.follow(lambda: None)
+                waiting += table.store.count(ledger, AWAITS_A_MATCH)
+        drop_needless_files(self._root)
+        return waiting

@@ -259,3 +259,16 @@ def test_doubtful_knows_a_kind_by_its_stored_documents_in_any_language(project, 
     inbox.night()
     (row,) = Sheet(project, "doubts.csv", "--doubtful", "5").rows
     assert (row["_id"], "2 stored documents" in row["_problem"]) == ("'lost#1", True)
+
+
+@pytest.mark.exhaustive
+def test_two_kinds_whose_keys_have_one_number_and_a_field_that_one_of_them_renames(project, provider):
+    inbox = night_with(project, provider, invoice(1), credit(2))
+    project.sql("UPDATE extract_pipelines SET next_reject = 7")
+    sheet = Sheet(project, "fix.csv", "--id", "a")
+    project.write("invoices.py", IMPORTS + INVOICE.replace("total", "amount"))
+    project.cli("schema", "rename", project.file, "total", "amount", "--kind", "invoices")
+    sheet.accept("a#1", total="11").accept("a#2", amount="6").back()
+    assert (inbox.column("amount"), inbox.column("amount", "credit_notes")) == ({"a#1": 11}, {"a#2": 6})
+
+

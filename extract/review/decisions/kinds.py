@@ -135,6 +135,7 @@ def _write(writer: Writer, filing: Filing, taken: Sequence[tuple[Result, ReviewI
     if not result.unseen:
         samples.record_verdicts(store, dict.fromkeys(row_ids_of(store, [id]), not kind))
     shown = [(item, item.answer or {}, ()) for _, item in taken]
+    review_items.keep_matches(store, [(item, {}) for _, item in taken])
     review_items.close_items(store, shown, review_items.MOVE if kind else action, now())
     if store.is_a_kind:
         if kind:

@@ -7,6 +7,7 @@ from enum import Enum, StrEnum
 from typing import Self
 
 from extract.records import Corrections, FieldPath, JsonObject, Problem, Settlement
+from extract.review.matches import Matches
 from extract.schema.validation import Schema
 from extract.store.review import ReviewItem
 from extract.text import dump_json, parse_json
@@ -35,14 +36,19 @@ class Decision:
     unreadable: tuple[Problem, ...] = ()
     # With `[kinds]`, the kind as the person left it. None if they were shown none, or gave a record none.
     kind: str | None = None
+    # The matched fields whose matches the person was shown, and so confirms by an accept.
+    seen_matches: tuple[FieldPath, ...] = ()
+    # The matches that the person changed: an entry's id or None, by the value's path, which in a list has a position.
+    matches: Matches = dataclasses.field(default_factory=dict)
 
     @property
     def is_edited(self) -> bool:
-        return bool(self.corrections or self.unreadable)
+        return bool(self.corrections or self.unreadable or self.matches)
 
     def to_json(self) -> str:
         unreadable = [(problem.path, problem.message) for problem in self.unreadable]
-        return dump_json(vars(self) | {"corrections": list(self.corrections.items()), "unreadable": unreadable})
+        by_path = {"corrections": list(self.corrections.items()), "matches": list(self.matches.items())}
+        return dump_json(vars(self) | by_path | {"unreadable": unreadable})
 
     @classmethod
     def from_json(cls, text: str) -> Self:
@@ -54,6 +60,8 @@ class Decision:
             {tuple(path): value for path, value in stored["corrections"]},
             tuple(Problem(message, tuple(path)) for path, message in stored["unreadable"]),
             stored["kind"],
+            tuple(map(tuple, stored["seen_matches"])),
+            {tuple(path): id for path, id in stored["matches"]},
         )
 
 
@@ -69,6 +77,7 @@ class Status(Enum):
     EDITED_RETRY = "A retry asks the model again and would drop the corrections. Accept them, or undo them."
     NO_VALUES = "There are no values to accept. Enter them, or dismiss the record."
     INVALID = "Some values are not valid. Correct them."
+    UNMATCHED = "A value needs a match, and has none. Choose its entry, or add it to the master table."
     WITH_AN_INVALID_ONE = "Another item that is added to this list is not valid. Correct that one, and add both again."
     UNKNOWN_KIND = "There is no such kind. Choose one of those that are offered."
     SEVERAL_KINDS = "The items of this document were given different kinds. A document has one: choose it."

@@ -10,6 +10,7 @@ from extract import records
 from extract.grounding import Unreadable
 from extract.items import add_item, confirm_list
 from extract.records import Corrections, FieldPath, JsonObject, Problem, Rejected, Row, Settlement, Verdict
+from extract.review import matches
 from extract.review.decisions.plain import KIND, Action, Decision, Result, Status, prefilled
 from extract.review.fields import ReviewField
 from extract.review.tables import Table
@@ -61,6 +62,12 @@ class Judge:
         row, made, verdict = self._accepted(decision, item)
         if isinstance(verdict, Rejected):
             return Result(decision, item, Status.INVALID, verdict.problems)
+        if self._schema.layout.matched:
+            shown = prefilled(self._schema, item)
+            if problems := matches.faults_in_matches(self._table, item, decision.matches, shown, verdict):
+                return Result(decision, item, Status.INVALID, problems)
+            confirmed = matches.confirmed(self._table, item, decision.seen_matches, shown, verdict)
+            row = replace(row, new_matches={**confirmed, **decision.matches})
         settlement = Settlement(row, verdict, item.model, fingerprint=item.as_stored.fingerprint)
         return Result(decision, item, status, made=made, settlement=settlement)
 
@@ -82,7 +89,7 @@ class Judge:
 
     def _adds_nothing(self, decision: Decision, item: ReviewItem) -> bool:
         """Return whether it is about a list, and has no values for a new item."""
-        if not item.is_a_list or decision.unreadable:
+        if not item.is_a_list or decision.unreadable or decision.matches:
             return False
         return not self._non_empty(self._schema.corrected(item.answer or {}, decision.corrections))
 
@@ -95,7 +102,10 @@ class Judge:
             return False
         if decision.action is not Action.ACCEPT or self._adds_nothing(decision, item):
             return True
-        shown = prefilled(self._schema, item)
+        shown, left = prefilled(self._schema, item), matches.matches_shown(self._table, item)
+        # A list's one key may add several items, each with matches of its own.
+        if not item.is_a_list and any(left.get(path) != id for path, id in decision.matches.items()):
+            return False
 
         def agrees(field: ReviewField, decided: JsonObject) -> bool:
             value, taken = decision.corrections.get(field.path, field.pick(shown)), field.pick(decided)
@@ -125,8 +135,8 @@ class Judge:
         answer = with_blanks(schema.corrected(prefilled(schema, item), decision.corrections), schema.shape)
         # Corrections made for an earlier text last only by being confirmed, which this decision does.
         earlier = {} if item.row.corrections_outdated else refitted_corrections(item.row.corrections, schema.shape)
-        # A value that was only doubted has not failed, so confirming it is no correction.
-        problems = [] if item.reason is records.Reason.DOUBTFUL else item.problems
+        # A value that was only doubted or has no match has not failed, so confirming it is no correction.
+        problems = [] if item.reason in (records.Reason.DOUBTFUL, records.Reason.UNMATCHED) else item.problems
         failed = [*(problem.path for problem in problems), *(item.row.corrections.keys() - earlier.keys())]
         # No list has given an added item, so all its values are the reviewer's.
         failed += self._non_empty(answer) if item.is_a_list else []
@@ -173,11 +183,11 @@ def _add_different_items(item: ReviewItem, one: Decision, other: Decision) -> bo
 
 
 class _Refused(Exception):
-    """Undoes a page, so that the rejects whose rows the database refused keep their keys."""
+    """Undoes a page, so that the rejects whose rows were refused keep their keys."""
 
 
 def store_rows(writer: Writer, schema: Schema, results: Sequence[Result]) -> None:
-    """Store a page of results in one transaction. Those that the database refuses get that as their status."""
+    """Store a page of results in one transaction. Those that the writer refuses get that as their status."""
     db = writer.store.db
     while taken := [(result, result.item) for result in results if result.item and result.status is Status.TAKEN]:
         deletes = any(result.decision.action is Action.DISMISS or item.is_a_list for result, item in taken)
@@ -205,13 +215,14 @@ def _write(writer: Writer, schema: Schema, taken: Sequence[tuple[Result, ReviewI
         review_items.close_items(store, shown, action, moment)
         return [item for item, _, _ in shown]
 
-    def refuse(problems_by_id: Mapping[str, Sequence[Problem]]) -> None:
+    def refuse(problems_by_id: Mapping[str, Sequence[Problem]], status: Status = Status.DATABASE_REFUSED) -> None:
         for id, problems in problems_by_id.items():
-            by_id[id].status, by_id[id].problems = Status.DATABASE_REFUSED, problems
+            by_id[id].status, by_id[id].problems = status, problems
         if problems_by_id:
             raise _Refused
 
     note_edit(store)
+    review_items.keep_matches(store, [(item, result.decision.matches) for result, item in taken])
     # Someone who did not see a field could only find a row wrong, and counting just those would bias the sample.
     judged = {id: result.decision for id, result in by_id.items() if not result.unseen}
     is_right = {id: said.action is Action.ACCEPT and not said.is_edited for id, said in judged.items()}
@@ -233,7 +244,9 @@ def _write(writer: Writer, schema: Schema, taken: Sequence[tuple[Result, ReviewI
     accepted = [(result.settlement, result.made) for result, _ in taken if result.settlement]
     corrections.record(store, [(settlement.row, made) for settlement, made in accepted], moment)
     written = {settled.row.id: settled.result for settled in writer.write([settlement for settlement, _ in accepted])}
-    refuse({id: verdict.problems for id, verdict in written.items() if isinstance(verdict, Rejected)})
+    failed = {id: verdict for id, verdict in written.items() if isinstance(verdict, Rejected)}
+    refuse({id: one.problems for id, one in failed.items() if one.reason is records.Reason.UNMATCHED}, Status.UNMATCHED)
+    refuse({id: verdict.problems for id, verdict in failed.items()})
 
     for id, (result, item) in lists.items():
         if result.decision.action is not Action.RETRY:

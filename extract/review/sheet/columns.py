@@ -11,6 +11,7 @@ from typing import Any
 from extract.errors import InputError
 from extract.records import Corrections, FieldPath, JsonObject, dotted
 from extract.review.sheet.cells import SavedFormat, cell_of
+from extract.review.sheet.match_cells import MatchCells, match_headings
 from extract.review.tables import Table, Tables
 from extract.schema.versions import Renamer, objects_in, paths_in
 from extract.sources.reading import folded, position
@@ -33,14 +34,19 @@ class Columns:
         self.schema, versions = table.brief.schema, table.versions
         root, renames = self.schema.shape, renames_of(versions.store)
         self.fields = [replace(field, name=_name_of(field.path)) for field in table.fields]
-        self.names = [*(OF_KINDS if tables.kinds else ()), *(field.name for field in self.fields)]
+        self.matches = _match_cells(table)
+        self.names = [*(OF_KINDS if tables.kinds else ()), *_names_in(table)]
         # The columns of the other kinds, which one file may have as well.
-        self.of_other_kinds = {_name_of(field.path) for other in tables if other is not table for field in other.fields}
+        self.of_other_kinds = {name for other in tables if other is not table for name in _names_in(other)}
         self._stamp = f"-{len(renames)}" if renames else ""
         self._held_back = versions.held_back
         # What each column was called before each rename, oldest first. None where that name was another field's.
         since = [Renamer(root, renames[first:]) for first in range(len(renames))]
         self._earlier = {field.name: [_name_before(renamer, field.path) for renamer in since] for field in self.fields}
+        for cells in self.matches:
+            formers = [_path_before(renamer, cells.field) for renamer in since]
+            for at, name in enumerate(cells.headings):
+                self._earlier[name] = [match_headings(heading_of(old))[at] if old else None for old in formers]
         # In a cell of JSON, an old name that a field has taken since means that field.
         keys = Renamer(root, [rename for rename in renames if rename.old not in root.names_at(rename.parent)])
         self.with_todays_keys: Callable[[Any, FieldPath], Any] = keys.value
@@ -144,9 +150,24 @@ def _name_of(path: FieldPath) -> str:
     return f"{name} (field)" if folded(name) in map(folded, FIXED) else name
 
 
-def _name_before(renamer: Renamer, path: FieldPath) -> str | None:
+def _names_in(table: Table) -> list[str]:
+    of_matches = (name for cells in _match_cells(table) for name in cells.headings)
+    return [*(_name_of(field.path) for field in table.fields), *of_matches]
+
+
+def _match_cells(table: Table) -> list[MatchCells]:
+    layout = table.brief.schema.layout
+    lists = {child.field for child in layout.children}
+    return [MatchCells(path, path[0] in lists, *match_headings(heading_of(path))) for path in layout.matched]
+
+
+def _path_before(renamer: Renamer, path: FieldPath) -> FieldPath | None:
     former = renamer.former_path(path)
-    return _name_of(former) if renamer.path(former) == path else None
+    return former if renamer.path(former) == path else None
+
+
+def _name_before(renamer: Renamer, path: FieldPath) -> str | None:
+    return _name_of(former) if (former := _path_before(renamer, path)) else None
 
 
 def _has_both(path: Path, name: str, old: str) -> InputError:

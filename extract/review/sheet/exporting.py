@@ -1,9 +1,10 @@
 """Exporting what a reviewer is shown: the columns, each line's cells, and keeping off a file that holds edits."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from functools import lru_cache
+from itertools import chain
 from operator import attrgetter
 from pathlib import Path
 
@@ -12,9 +13,10 @@ from extract.errors import ConfigError, InputError
 from extract.files import written_whole
 from extract.grounding import for_review
 from extract.items import text_for_review
-from extract.records import JsonObject, Problem, Span
+from extract.records import FieldPath, JsonObject, Problem, Span, without_positions
 from extract.review.decisions import Action, Status, prefilled, take_page
 from extract.review.fields import ReviewField
+from extract.review.matches import matches_shown
 from extract.review.selection import ReviewSelection
 from extract.review.sheet.cells import LONGEST, cell_of
 from extract.review.sheet.columns import (
@@ -46,6 +48,8 @@ _OF_A_RECORD = f"This line is about the whole record. If all of it is one docume
 # An item whose lines are not known is shown with so many characters from around its values.
 _ROOM_FOR_AN_ITEM = 3000
 _ACTIONS = "accept: store the values in this row.\nretry: ask the model again.\ndismiss: there is nothing to store."
+_MATCH = "The id or the exact name of the entry in the master table. Empty the cell for no match."
+_MATCH_IN_A_LIST = " Each item has a line that starts with its number, as in 2: A-17."
 _KINDS = "If the document is of another kind, change only this cell and write accept."
 
 
@@ -85,7 +89,7 @@ def export_rejects(pipeline: Pipeline, path: Path, selection: ReviewSelection) -
 def _headings(kinds: Sequence[str], columns: Sequence[Columns]) -> list[Heading]:
     """Return a file's columns. Kinds share that of a field which they all have by one name."""
     of_fields: dict[str, Heading] = {}
-    for heading in (_heading_of(field) for own in columns for field in own.fields):
+    for heading in (heading for own in columns for heading in _of_a_table(own)):
         is_alike = of_fields.get(heading.name, heading) == heading
         of_fields[heading.name] = heading if is_alike else Heading(heading.name, heading.width)
     of_kinds = [Heading(KIND, 14, hint=_KINDS, choices=tuple(kinds)), Heading(PAGES, 8, is_for_reading=True)]
@@ -97,6 +101,20 @@ def _headings(kinds: Sequence[str], columns: Sequence[Columns]) -> list[Heading]
         *(Heading(name, width, is_for_reading=True) for name, width in ((REASON, 14), (PROBLEM, 34), (TEXT, 56))),
         *of_fields.values(),
     ]
+
+
+def _of_a_table(columns: Columns) -> Iterator[Heading]:
+    """Yield the headings of the fields, each followed by those of its matches, and last those of a computed one's."""
+    matches = defaultdict[FieldPath, list[Heading]](list)
+    for cells in columns.matches:
+        hint = _MATCH + _MATCH_IN_A_LIST * cells.is_in_a_list
+        matches[cells.field[:1] if cells.is_in_a_list else cells.field] += [
+            Heading(cells.id, 22, hint=hint),
+            *(Heading(name, 40, is_for_reading=True) for name in (cells.name, cells.candidates)),
+        ]
+    for field in columns.fields:
+        yield from (_heading_of(field), *matches.pop(field.path, ()))
+    yield from chain.from_iterable(matches.values())
 
 
 def _heading_of(column: ReviewField) -> Heading:
@@ -132,7 +150,21 @@ def _row(table: Table, columns: Columns, item: ReviewItem, text: str, answer: Js
         values |= {KIND: table.kind or "", PAGES: table.pages_of(item)}
     faulty = [problem.path for problem in item.problems]
     failing = {column.name for column in columns.fields if any(map(column.is_touched_by, faulty))}
+    if columns.matches:
+        values |= _matches_in(table, columns, item)
+        lacking = {without_positions(tie.path) for tie in item.ties if tie.path in faulty and not tie.entry_id}
+        failing |= {cells.id for cells in columns.matches if cells.field in lacking}
     return {name: cell_of(value) for name, value in values.items()}, failing
+
+
+def _matches_in(table: Table, columns: Columns, item: ReviewItem) -> dict[str, str]:
+    from extract.matching import candidates_of
+
+    shown, candidates, values = matches_shown(table, item), candidates_of(table.store, item.ties), {}
+    for cells in columns.matches:
+        values[cells.id], values[cells.name] = cells.ids_in(shown), cells.names_in(item.ties)
+        values[cells.candidates] = cells.candidates_in(item.ties, candidates)
+    return values
 
 
 def _saved_at(path: Path) -> int | None:
@@ -171,7 +203,7 @@ def _work_in(line: Line, item: ReviewItem | None, reader: LineReader) -> str | N
         # It may be the column of a field that has since been removed.
         if not reader.saved_format.is_left_alone(cell, cell_of(imported.get(name, under_heading(answer, name)))):
             return f"a note in `{name}`, which no import stores"
-    edits = reader.edits(line, answer)
+    edits = reader.edits(line, item)
     if line.action in list(Action) and not item.is_live:
         (result,) = take_page(reader.tables, reader.table, [(reader.decision(line, item, edits), item)], None)
         if result.status is Status.TAKEN_BEFORE:

@@ -12,12 +12,13 @@ from typing import NamedTuple
 from extract.config.pipeline import OTHER, Pipeline
 from extract.errors import RunStopped, did_you_mean
 from extract.records import Corrections, Problem
-from extract.review.decisions import Action, Decision, Result, Status, prefilled, take_page
+from extract.review.decisions import Action, Decision, Result, Status, take_page
+from extract.review.matches import Matches
 from extract.review.sheet.columns import ACTION, KEY, KIND
 from extract.review.sheet.lines import Edits, Line, LineReader, ReturnedFile, mismatch
 from extract.review.tables import Table, Tables, Writers, briefs_for, open_tables
 from extract.store.db import RejectStatus, chunks_of_text
-from extract.store.inputs import MEND_CLASH, drop_needless_files
+from extract.store.inputs import MEND_CLASH
 from extract.store.review import ReviewItem
 from extract.store.review import items as review_items
 from extract.text import excerpt
@@ -54,6 +55,8 @@ class RowResult:
     earlier_rows_removed: int = 0
     # The kind that its document has been given.
     moved_to: str | None = None
+    # The matches that were changed.
+    matches: Matches = field(default_factory=dict)
 
 
 @dataclass
@@ -89,8 +92,11 @@ class ImportTotals:
 
 def import_rejects(
     pipeline: Pipeline, path: Path, encoding: str, tell: Callable[[RowResult], None], *, dry_run: bool
-) -> RunStopped | None:
-    """Store a file's decisions, and return any failed rebuild. `tell` hears each line's result once it is stored."""
+) -> tuple[int, RunStopped | None]:
+    """Store a file's decisions. `tell` hears each line's result once it is stored.
+
+    Return how many rows now wait for a model to match them, and any failed rebuild.
+    """
     with open_tables(pipeline.root, briefs_for(pipeline), "write", dry_run=dry_run) as tables, ExitStack() as stack:
         file = ReturnedFile(path, tables, encoding)
         lines = stack.enter_context(file.compared_lines())
@@ -100,8 +106,7 @@ def import_rejects(
             for table, page in tables.with_items(chunk, attrgetter("key")):
                 for result in _Importer(tables, table, writers, file).take(page):
                     tell(result)
-        drop_needless_files(tables.store)
-    return writers.failed_rebuild
+        return writers.finish(), writers.failed_rebuild
 
 
 class _Decided(NamedTuple):
@@ -134,7 +139,7 @@ class _Importer:
             return RowResult(line, None, reasons=[self._why_unknown(line)])
         if reason := mismatch(self._store, line, item, self._file.saved_format):
             return RowResult(line, None, reasons=[reason])
-        edits = self._reader.edits(line, prefilled(self._columns.schema, item))
+        edits = self._reader.edits(line, item)
         others = dict.fromkeys(self._file.other_columns(self._table), "") | line.others
         held_back = self._columns.why_held_back(item, others, edits.values, self._file.saved_format)
         held_back = held_back or self._reader.misplaced(line, item)
@@ -155,13 +160,13 @@ class _Importer:
                 unseen += [KIND] * ((KIND,) in result.unseen)
                 status = RowStatus.MOVED if result.moved_to else TAKEN_AS[result.decision.action]
                 return RowResult(
-                    line, item, status, [], result.made, unseen, added, result.rows_removed, result.moved_to
+                    line, item, status, [], result.made, unseen, added, result.rows_removed, result.moved_to, result.decision.matches
                 )
             case Status.TAKEN_BEFORE:
                 return RowResult(line, item, RowStatus.ALREADY_IMPORTED)
             case Status.INVALID:
                 return RowResult(line, item, reasons=[self._by_column(problem, line) for problem in result.problems])
-            case Status.DATABASE_REFUSED:
+            case Status.DATABASE_REFUSED | Status.UNMATCHED:
                 return RowResult(line, item, reasons=list(map(str, result.problems)))
             case _ if result.rival:
                 reason = f"Row {rows[result.rival.key]} is about the same record, and was taken. "

@@ -12,9 +12,10 @@ from typing import Any
 
 from extract.errors import ConfigError, InputError
 from extract.grounding import Unreadable
-from extract.records import Corrections, FieldPath, JsonObject, Problem
-from extract.review.decisions import Action, Decision, as_decided
+from extract.records import Corrections, FieldPath, JsonObject, Problem, without_positions
+from extract.review.decisions import Action, Decision, as_decided, prefilled
 from extract.review.fields import ReviewField
+from extract.review.matches import matches_shown
 from extract.review.sheet.cells import SavedFormat, cell_of, guarded, unguarded
 from extract.review.sheet.columns import (
     ACTION,
@@ -31,6 +32,7 @@ from extract.review.sheet.columns import (
     under_heading,
     without_stamp,
 )
+from extract.review.sheet.match_cells import match_headings
 from extract.review.sheet.short_keys import ELSEWHERE, mismatch_by_cells
 from extract.review.tables import Table, Tables
 from extract.schema.layout import Kind
@@ -190,6 +192,7 @@ class Edits:
     problems: list[Problem] = field(default_factory=list)
     # The kind that was typed, if it is another.
     kind: str | None = None
+    matches: dict[FieldPath, str | None] = field(default_factory=dict)
 
     def __bool__(self) -> bool:
         return bool(self.names)
@@ -200,7 +203,8 @@ class Edits:
 
     @property
     def names_of_values(self) -> str:
-        return ", ".join(map(heading_of, self.paths))
+        of_matches = (match_headings(heading_of(without_positions(path)))[0] for path in self.matches)
+        return ", ".join(dict.fromkeys([*map(heading_of, self.paths), *of_matches]))
 
     @property
     def names(self) -> str:
@@ -214,9 +218,30 @@ class LineReader:
     columns: Columns
     saved_format: SavedFormat
 
-    def edits(self, line: Line, answer: JsonObject) -> Edits:
-        """Return how a line differs from an answer."""
-        edits = Edits(kind=self._new_kind(line))
+    def edits(self, line: Line, item: ReviewItem) -> Edits:
+        """Return how a line differs from what was exported."""
+        edits = self._of_values(line, prefilled(self.columns.schema, item))
+        edits.kind = self._new_kind(line)
+        # Nothing tells which matches were shown with a key that no person has closed.
+        if self.columns.matches and item.status is not RejectStatus.SUPERSEDED:
+            self._add_matches(edits, line, item)
+        return edits
+
+    def _add_matches(self, edits: Edits, line: Line, item: ReviewItem) -> None:
+        shown = matches_shown(self.table, item)
+        for cells in (cells for cells in self.columns.matches if cells.id in line.cells):
+            try:
+                changed = cells.changed_in(line.cells[cells.id], shown, self.table.masters, self.saved_format)
+            except (Unreadable, ValueError) as error:
+                edits.problems.append(Problem(str(error), (cells.id,)))
+                continue
+            edits.matches |= changed
+            name, exported = line.cells.get(cells.name, ""), cells.names_in(item.ties)
+            if item.is_live and name.strip() and not (changed or self.saved_format.is_left_alone(name, exported)):
+                edits.problems.append(Problem(f"is only for reading. Type the name or the id in {cells.id}", (cells.name,)))
+
+    def _of_values(self, line: Line, answer: JsonObject) -> Edits:
+        edits = Edits()
         for column in self.columns.fields:
             before, cell = column.pick(answer), line.cells.get(column.name)
             exported = (before, self.columns.in_an_older_file(before, column.path))
@@ -232,16 +257,16 @@ class LineReader:
     def decision(self, line: Line, item: ReviewItem, edits: Edits) -> Decision:
         """Return the decision of a line that has a valid action, and these edits."""
         seen = [column for column in self.columns.fields if column.name in line.cells]
-        values, problems = edits.values, edits.problems
+        paths, values, problems = tuple(column.path for column in seen), edits.values, edits.problems
         if item.status is RejectStatus.ACCEPTED:
             # A cell that was imported may since have been damaged by saving, and still stands for the stored value.
             decided = as_decided(self.columns.schema, item)
-            differing = self.edits(line, decided).paths
+            differing = self._of_values(line, decided).paths
             values = values | {column.path: column.pick(decided) for column in seen if column.path not in differing}
-            problems = [problem for problem in problems if problem.path in differing]
+            problems = [problem for problem in problems if problem.path in differing or problem.path not in paths]
         kind = self.table.kind if edits.kind is None and KIND in line.cells else edits.kind
-        paths = tuple(column.path for column in seen)
-        return Decision(item.key, Action(line.action), paths, values, tuple(problems), kind)
+        matched = tuple(cells.field for cells in self.columns.matches if cells.id in line.cells)
+        return Decision(item.key, Action(line.action), paths, values, tuple(problems), kind, matched, edits.matches)
 
     def misplaced(self, line: Line, item: ReviewItem) -> str | None:
         """Return why a line is refused, if something was typed in it that no decision holds."""

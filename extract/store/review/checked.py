@@ -17,8 +17,9 @@ from extract.records import LIST, Accepted, FieldPath, Input, JsonObject, Reason
 from extract.schema.asking import ITEMS, Brief
 from extract.schema.validation import Labelled, with_blanks
 from extract.schema.versions import objects_in
-from extract.store.db import DECIDED, IS_AN_ITEM, OF_A_REVIEW, RejectStatus, State, Store, chunks, ledger, rejects
-from extract.store.review.items import NOT_ALL_COLUMNS, ReviewItem, with_items
+from extract.store.db import DECIDED, IS_AN_ITEM, OF_A_REVIEW, How, RejectStatus, State, Store, chunks, ledger, rejects
+from extract.store.review.items import NOT_ALL_COLUMNS, ReviewItem, load_matches, with_items
+from extract.store.rows import ties_of
 from extract.store.schemas import Versions, check_stored
 from extract.text import dump_json
 
@@ -67,6 +68,14 @@ def is_dismissed_row(store: Store) -> sa.ColumnElement[bool]:
     """
     is_dismissed = rejects.c.status == RejectStatus.DISMISSED
     return sa.exists().where(_is_latest_decision(store), is_dismissed, ledger.c.row_hash.is_not(None))
+
+
+def has_lost_a_match(store: Store, id: str) -> bool:
+    """Return whether a checked row has a value with no match, where its reviewer had left it one or saw none at all."""
+    query = sa.select(rejects.c.matches).where(store.ours(ledger), ledger.c.row_id == id, _is_latest_decision(store))
+    latest = store.db.execute(query.where(_IS_DECIDED).order_by(rejects.c.number.desc()).limit(1)).scalar()
+    unmatched = sum(tie.how is How.NONE for tie in ties_of(store, [id])[id])
+    return unmatched > list(load_matches(latest).values()).count(None)
 
 
 def is_confirmed(store: Store) -> sa.ColumnElement[bool]:

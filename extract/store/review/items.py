@@ -27,6 +27,7 @@ from extract.schema.asking import Brief
 from extract.store import db
 from extract.store.db import LIVE, RejectStatus, State, Store, chunks, ledger, load_problems, rejects
 from extract.store.rows import (
+    Tie,
     close_rejects,
     documents_of,
     entries_by_id,
@@ -36,6 +37,7 @@ from extract.store.rows import (
     review_key,
     review_number,
     rows_in,
+    ties_of,
 )
 from extract.store.rows.corrections import by_path, stored_for
 from extract.store.schemas import check_row
@@ -85,6 +87,11 @@ class ReviewItem:
     is_the_row: bool
     # The stored row's answer and fingerprint, if the row has gained fields while it was out with a reviewer.
     newer: tuple[JsonObject, str] | None
+    # While it is live, the matches of the values that it shows, where those are known. A change to them closes it.
+    ties: Sequence[Tie]
+    # Once it is decided, each match as its reviewer left it, by the fields' names of that moment.
+    matches_left: Mapping[FieldPath, str | None]
+    closed_at: datetime | None
 
     @property
     def as_stored(self) -> "ReviewItem":
@@ -172,6 +179,7 @@ def _items(store: Store, numbers: Sequence[int | None]) -> dict[int | None, Revi
     rows = {row.id: row for row in rows_in(store, list(entries.values()))}
     history = stored_for(store, [reject.row_id for reject in found if reject.status == RejectStatus.ACCEPTED])
     lost = _lost_documents(store, [rows[reject.row_id] for reject in found if reject.row_id in rows])
+    ties = ties_of(store, [reject.row_id for reject in found]) if store.match else {}
     return {
         reject.number: ReviewItem(
             number=reject.number,
@@ -187,10 +195,30 @@ def _items(store: Store, numbers: Sequence[int | None]) -> dict[int | None, Revi
             added=_added_by(store, reject, entry),
             is_the_row=store.has_a_table and _is_the_row(reject, entry, rows[reject.row_id], lost),
             newer=(parse_json(entry.answer), entry.fingerprint) if _has_moved_on(entry, reject) else None,
+            ties=ties.get(reject.row_id, ()) if _shows_its_ties(reject) else (),
+            matches_left=load_matches(reject.matches),
+            closed_at=reject.closed_at,
         )
         for reject in found
         if (entry := entries.get(reject.row_id))
     }
+
+
+def _shows_its_ties(reject: Any) -> bool:
+    """Return whether it shows the answer that its entry's ties are of, and not one that failed to replace that."""
+    is_unmatched = reject.status == RejectStatus.OPEN and reject.reason == Reason.UNMATCHED
+    return bool(is_unmatched or reject.status == RejectStatus.OFFERED)
+
+
+def load_matches(stored: str | None) -> dict[FieldPath, str | None]:
+    return {tuple(path): id for path, id in parse_json(stored)} if stored else {}
+
+
+def keep_matches(store: Store, decided: Sequence[tuple[ReviewItem, Mapping[FieldPath, str | None]]]) -> None:
+    """Give rejects the matches that were shown, under those that were changed, so that a decision is known again."""
+    for item, changed in decided:
+        if left := {**{tie.path: tie.entry_id for tie in item.ties}, **changed}:
+            store.update(rejects, rejects.c.number == item.number, matches=dump_json(list(left.items())))
 
 
 def _lost_documents(store: Store, rows: Sequence[Row]) -> set[str]:
