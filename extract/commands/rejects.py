@@ -130,7 +130,10 @@ def _told(result: RowResult) -> str:
     if result.item:
         about += f", id {excerpt(result.item.row.id, 40)}"
     changes = [f"{heading_of(path)} = {excerpt(dump_json(value), 100)}" for path, value in result.made.items()]
-    changes += [str(Problem(f"matched with {excerpt(id, 100)}" if id else "no match", path)) for path, id in result.matches.items()]
+    changes += [
+        str(Problem(f"matched with {excerpt(id, 100)}" if id else "no match", path))
+        for path, id in result.matches.items()
+    ]
     changes += [f"{KIND} = {result.moved_to}"] if result.moved_to else []
     head = f"Row {result.line.row} ({about}): {result.status.value}"
     return "\n".join([head, *(f"  {line}" for line in result.reasons or changes)])

@@ -12,8 +12,8 @@ from extract.matching.mentions import Mention
 from extract.matching.names import are_equal, key_of
 from extract.records import FieldPath
 from extract.similar import words_of
-from extract.store.db import Store, corrections, now
-from extract.store.rows import path_of
+from extract.store.db import How, Store, corrections, now
+from extract.store.rows import path_of, ties_of
 from extract.text import digest, dump_json, parse_json
 
 _IS_A_CHOICE = corrections.c.matched.is_not(None) & corrections.c.current
@@ -34,6 +34,8 @@ class Choice(NamedTuple):
     turn: list[int]
     # The entry's words that stood beside the value, such as its city.
     grounds: list[str]
+    # Whether the person only accepted the match that the value had.
+    is_a_confirmation: bool
 
 
 def chosen_for(store: Store, ids: Sequence[str]) -> dict[str, list[Choice]]:
@@ -57,6 +59,7 @@ class Choices:
         """Store the `new_matches` of these mentions' row. Each takes the place of an earlier choice for its value."""
         store, row = self._store, mentions[0].row
         earlier = chosen_for(store, [row.id])[row.id]
+        as_they_stood = {(tie.path, tie.entry_id) for tie in ties_of(store, [row.id])[row.id] if tie.entry_id}
         for mention in mentions:
             if mention.path not in (new_matches := row.new_matches or {}):
                 continue
@@ -72,25 +75,28 @@ class Choices:
                 "item": sorted(item),
                 "turn": [[other.path for other in alike].index(mention.path), len(alike)],
                 "grounds": sorted(_grounds(entry, mention)) if entry else [],
+                "is_a_confirmation": (mention.path, id) in as_they_stood,
             }
             about = {"row_id": row.id, "path": dump_json(mention.field), "text_hash": row.input.hash}
             line = {"value": dump_json(id), "matched": dump_json(matched), "current": True, "made_at": now()}
             store.add(corrections, [about | line])
         vars(self).pop("_favourites", None)
 
-    def applying(self, choices: Sequence[Choice], mentions: Sequence[Mention]) -> dict[FieldPath, Entry | None]:
-        """Return the entry that a person has chosen for each of a row's values that has a choice which still holds."""
-        found: dict[FieldPath, Entry | None] = {}
+    def applying(
+        self, choices: Sequence[Choice], mentions: Sequence[Mention]
+    ) -> dict[FieldPath, tuple[How, Entry | None]]:
+        """Return what a person has settled on for each of a row's values that has a choice which still holds."""
+        found: dict[FieldPath, tuple[How, Entry | None]] = {}
         for choice in choices:
             if (mention := _mention_meant(choice, mentions)) is None:
                 continue
             if choice.entry_id is None:
-                found[mention.path] = None
+                found[mention.path] = How.PERSON, None
             elif entry := self._masters.of(mention.path).get(choice.entry_id):
                 # A new text may have the same name in another city.
                 is_the_same_text = choice.text_hash == mention.row.input.hash
                 if is_the_same_text or set(choice.grounds) <= set(clues_for(mention).split()):
-                    found[mention.path] = entry
+                    found[mention.path] = How.CONFIRMED if choice.is_a_confirmation else How.PERSON, entry
         return found
 
     def favoured_for(self, mention: Mention) -> Entry | None:
@@ -101,7 +107,7 @@ class Choices:
     @cached_property
     def _favourites(self) -> dict[tuple[FieldPath, str], str]:
         query = corrections.select().where(self._store.ours(corrections), _IS_A_CHOICE).order_by(corrections.c.id)
-        choices = map(_choice, self._store.db.execute(query))
+        choices = (choice for choice in map(_choice, self._store.db.execute(query)) if not choice.is_a_confirmation)
         return {(choice.field, key_of(choice.value)): choice.entry_id for choice in choices if choice.entry_id}
 
 

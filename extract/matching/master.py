@@ -64,6 +64,10 @@ class Master:
     def __len__(self) -> int:
         return len(self._texts)
 
+    def __iter__(self) -> Iterator[str]:
+        """Iterate over the ids."""
+        return iter(self._texts)
+
     @cached_property
     def signature(self) -> str:
         """A hash of the ids and texts, which is the same in any order of rows."""

@@ -67,7 +67,7 @@ class RowTies:
             if mention.path in by_people:
                 # The question stays, for the candidates that a reviewer is shown.
                 tie = Tie(mention.path, mention.value, How.PERSON, question=before.question if before else None)
-                yield tied(tie, How.PERSON, by_people[mention.path], masters)
+                yield tied(tie, *by_people[mention.path], masters)
                 continue
             earlier = with_its_value[mention.value].values()
             tie, question = first_look(mention, masters, self._choices.favoured_for(mention), earlier)

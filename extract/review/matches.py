@@ -1,7 +1,7 @@
 """A row's matches in a reviewer's hands: those that were shown, and which of them a decision chooses or confirms."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from extract.grounding import scalars_of
 from extract.records import Accepted, FieldPath, JsonObject, Problem, without_positions

@@ -7,7 +7,9 @@ from extract import Pipeline
 from extract.store.db import open_store
 from extract.store.review import sampled_accuracy
 from tests.support.dividing import divider, pages_shown
-from tests.support.inbox import JUNK, MORE, Inbox, credit, document_in, invoice, packet
+from tests.support.inbox import INVOICE, JUNK, MORE, Inbox, credit, document_in, invoice, packet
+from tests.support.mail import PLAIN, parts
+from tests.support.project import IMPORTS
 from tests.support.sheets import Sheet
 
 # The scripted model takes a page for the kind that its first word names, and finds values anywhere on it.
@@ -158,6 +160,24 @@ def test_a_record_that_could_not_be_divided_is_given_a_kind_retried_or_dismissed
 
 
 @pytest.mark.exhaustive
+def test_an_unreadable_file_is_filled_in_by_hand_and_an_incomplete_mail_is_let_stand(project, provider):
+    inbox, broken = Inbox(project, provider), "%PDF-1.4 and no more"
+    attached = f"Content-Type: application/pdf\nContent-Disposition: attachment; filename=lost.pdf\n\n{broken}"
+    project.write("in/mail.eml", "Subject: Two\n" + parts("mixed", PLAIN + invoice(1), attached))
+    project.write("in/bad.pdf", broken)
+    project.configure(source={"path": "in", "on_bad_file": "skip"})
+    inbox.night()
+    sheet = Sheet(project)
+    assert sorted(shown(sheet, "_reason")) == [("bad.pdf", "unreadable"), ("mail.eml", "incomplete")]
+    assert "divided into documents" in sheet.accept("mail.eml", _kind="other").back(exit_code=3)
+    sheet.accept("mail.eml", _kind="").accept("bad.pdf", _kind="credit_notes").back()
+    Sheet(project).accept("bad.pdf#1", number="C-1", amount="4").back()
+    night = inbox.night()
+    assert (night["requests"], project.rejects()) == (0, {})
+    assert (list(inbox.column("number")), inbox.column("amount", "credit_notes")) == (["mail.eml#1"], {"bad.pdf#1": 4})
+
+
+@pytest.mark.exhaustive
 def test_ids_that_name_nothing_to_review_are_refused_with_the_fix(project, provider):
     night_with(project, provider, invoice(1), JUNK)
     assert shown(Sheet(project, "all.csv", "--id", "a", "--id", "a#1"), "_kind") == [
@@ -270,5 +290,3 @@ def test_two_kinds_whose_keys_have_one_number_and_a_field_that_one_of_them_renam
     project.cli("schema", "rename", project.file, "total", "amount", "--kind", "invoices")
     sheet.accept("a#1", total="11").accept("a#2", amount="6").back()
     assert (inbox.column("amount"), inbox.column("amount", "credit_notes")) == ({"a#1": 11}, {"a#2": 6})
-
-

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.matching import INVOICE, VENDORS, invoices, master, questions_in, with_vendors
+from tests.support.matching import INVOICE, VENDORS, chooser, master, questions_in, with_vendors
 from tests.support.sheets import Sheet
 
 MATCH, NAME, CANDIDATES = "vendor_match", "vendor_match (name)", "vendor_match (candidates)"
@@ -40,7 +40,10 @@ def test_a_match_is_shown_and_is_changed_by_id_by_name_or_by_emptying_it(db_proj
 
 def test_an_untouched_match_is_confirmed_and_a_changed_value_is_matched_anew(project, provider):
     with_vendors(project, provider, {"a": "Acme GmbH", "b": "Acme GmbH", "c": "Acme GmbH"}).run()
-    assert "To match the values of 1 row" in offered(project, "a", "b").accept("a").accept("b", vendor="Globex Corp").back()
+    assert (
+        "To match the values of 1 row"
+        in offered(project, "a", "b").accept("a").accept("b", vendor="Globex Corp").back()
+    )
     master(project, VENDORS | {"V5": "Acme GmbH,Bonn"})
     project.run()
     assert project.column(MATCH) == {"a": "V1", "b": "V2", "c": None}
@@ -97,10 +100,10 @@ def test_an_invalid_reject_is_given_its_values_and_its_match_at_once(project, pr
 @pytest.mark.exhaustive
 def test_each_item_of_a_list_has_a_line_and_no_match_lands_on_another_item(project, provider):
     items = [{"product": name, "qty": 1} for name in ("Bolt", "widget", "Red widget")]
-    with_vendors(project, provider, {"a": {"vendor": None, "lines": items}})
+    with_vendors(project, provider, {"a": "Some parts"})
     project.configure(match={"lines.product": {"path": "products.csv", "id": "id", "text": "name"}})
     master(project, PRODUCTS, "products.csv", "id,name")
-    provider.script = lambda seen, usual=provider.script: {"key": None} if questions_in([seen]) else usual(seen)
+    provider.script = chooser(lambda seen: {"vendor": None, "lines": items}, lambda asked: None)
     project.run()
     sheet, column = offered(project, "a"), "lines__product_match"
     assert sheet["a"][column] == "'1: P3\n2:\n3: P2"

@@ -160,7 +160,16 @@ class _Importer:
                 unseen += [KIND] * ((KIND,) in result.unseen)
                 status = RowStatus.MOVED if result.moved_to else TAKEN_AS[result.decision.action]
                 return RowResult(
-                    line, item, status, [], result.made, unseen, added, result.rows_removed, result.moved_to, result.decision.matches
+                    line,
+                    item,
+                    status,
+                    [],
+                    result.made,
+                    unseen,
+                    added,
+                    result.rows_removed,
+                    result.moved_to,
+                    result.decision.matches,
                 )
             case Status.TAKEN_BEFORE:
                 return RowResult(line, item, RowStatus.ALREADY_IMPORTED)

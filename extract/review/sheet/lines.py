@@ -238,7 +238,9 @@ class LineReader:
             edits.matches |= changed
             name, exported = line.cells.get(cells.name, ""), cells.names_in(item.ties)
             if item.is_live and name.strip() and not (changed or self.saved_format.is_left_alone(name, exported)):
-                edits.problems.append(Problem(f"is only for reading. Type the name or the id in {cells.id}", (cells.name,)))
+                edits.problems.append(
+                    Problem(f"is only for reading. Type the name or the id in {cells.id}", (cells.name,))
+                )
 
     def _of_values(self, line: Line, answer: JsonObject) -> Edits:
         edits = Edits()

@@ -48,11 +48,15 @@ class MatchCells(NamedTuple):
         return self._lines((tie.path, named(tie)) for tie in ties)
 
     def candidates_in(self, ties: Sequence[Tie], by_question: Mapping[str, Sequence["Entry"]]) -> str:
-        return self._lines((tie.path, _as_listed(one)) for tie in ties for one in by_question.get(tie.question or "", ()))
+        return self._lines(
+            (tie.path, _as_listed(one)) for tie in ties for one in by_question.get(tie.question or "", ())
+        )
 
     def _lines(self, texts: Iterable[tuple[FieldPath, str]]) -> str:
         own = ((path, text) for path, text in texts if without_positions(path) == self.field)
-        return cell_of("\n".join(f"{int(path[1]) + 1}: {text}".strip() if self.is_in_a_list else text for path, text in own))
+        return cell_of(
+            "\n".join(f"{int(path[1]) + 1}: {text}".strip() if self.is_in_a_list else text for path, text in own)
+        )
 
     def changed_in(self, cell: str, shown: Matches, masters: "Masters", saved_format: SavedFormat) -> Matches:
         """Return the matches that a person has changed in the cell of ids. Raises `Unreadable` or ValueError."""

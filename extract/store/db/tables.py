@@ -64,6 +64,8 @@ class How(StrEnum):
     MODEL = "model"
     # A person may also have chosen that it has none.
     PERSON = "person"
+    # A person has accepted it as it stood. It holds as theirs does, and is no correction.
+    CONFIRMED = "confirmed"
     NONE = "none"
     WAITING = "waiting"
     # Every model has failed on its question.
@@ -369,6 +371,8 @@ rejects = _keyed(
     Column("shown", Text),
     # Whether dismissing it took the record's row out of the table.
     Column("removed_row", Boolean),
+    # Each matched value's path and id, as the reviewer who decided it left them.
+    Column("matches", Text),
     sa.Index("extract_rejects_record", "table_name", "row_id"),
 )
 

@@ -55,10 +55,13 @@ class Failures:
         return f"{self.failed:,} of {counted(self.checked, 'stored answer')}"
 
 
-def prepare_tables(writer: Writer, schema: Schema, check_stop: Callable[[], None] = lambda: None) -> RunStopped | None:
+def prepare_tables(
+    writer: Writer, schema: Schema, check_stop: Callable[[], None] = lambda: None, *, rematches: bool = True
+) -> RunStopped | None:
     """Make the tables fit the schema, and find the evidence that stored rows lack.
 
-    Return how the command has to end, if a rebuild turned rows into rejects.
+    Return how the command has to end, if a rebuild turned rows into rejects. Without `rematches`, it is for the caller
+    to have the writer's matcher follow the master tables.
     """
     if not writer.store.has_a_table:
         if not writer.store.count(pipelines):
@@ -74,7 +77,7 @@ def prepare_tables(writer: Writer, schema: Schema, check_stop: Callable[[], None
         raise SchemaError(f"{conflict}{_forecast(writer.store, schema, check_stop)}") from None
     if writer.evidence:
         writer.evidence.fill(check_stop)
-    if writer.matcher:
+    if writer.matcher and rematches:
         writer.matcher.follow(check_stop)
     return failed_rebuild
 

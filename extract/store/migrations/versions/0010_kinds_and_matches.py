@@ -26,6 +26,7 @@ def upgrade() -> None:
     )
     add_column("extract_pipelines", "matches", sa.Text())
     add_column("extract_corrections", "matched", sa.Text())
+    add_column("extract_rejects", "matches", sa.Text())
     create_table(
         "extract_matches",
         *(sa.Column(name, sa.Text, primary_key=True) for name in ("table_name", "row_id")),
