@@ -32,6 +32,7 @@ _HOW_MATCHED = {
     How.EQUAL: "its name is equal, so no model was asked",
     How.MODEL: "chosen by the model",
     How.PERSON: "chosen by a person",
+    How.CONFIRMED: "confirmed by a person",
     How.NONE: "the model chose no candidate",
     How.WAITING: "the model is yet to answer",
     How.FAILED: "no model gave a usable answer",

@@ -223,7 +223,7 @@ def keep_matches(store: Store, decided: Sequence[tuple[ReviewItem, Mapping[Field
 
 def _lost_documents(store: Store, rows: Sequence[Row]) -> set[str]:
     """Return the ids of those of these rows' documents that their records no longer have."""
-    records = {row.input.cut_from for row in rows if row.input.cut_from and row.is_stored and row.corrections}
+    records = {row.input.cut_from for row in rows if row.input.cut_from and row.is_stored}
     is_lost = db.documents.c.record_id.in_(records), db.documents.c.kind.is_(None)
     return {filed.id for filed in documents_of(store.root, *is_lost, with_gone=True)} if records else set()
 
