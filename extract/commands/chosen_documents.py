@@ -1,11 +1,10 @@
 """Choosing the documents of a pipeline with `[kinds]`, for the commands that store nothing."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from extract.commands.chosen_records import UnknownIds, named_records
+from extract.commands.chosen_records import UnknownIds, named_records, record_of
 from extract.config.pipeline import OTHER, Pipeline
 from extract.kinds import division_of
 from extract.planning.dividing import Division, cut_out
@@ -18,10 +17,6 @@ def kind_named(inbox: Pipeline, typed: str) -> str:
     """Return a kind as the pipeline spells it. Raises ConfigError if it has no such kind."""
     own = inbox.kind(typed)
     return own.table if own.schema_file else OTHER
-
-
-def record_of(document_id: str) -> str:
-    return re.sub(r"#\d+$", "", document_id)
 
 
 def records_by_id(inbox: Pipeline, ids: Sequence[str]) -> dict[str, Record]:

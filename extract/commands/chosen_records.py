@@ -1,6 +1,7 @@
 """Choosing records straight from the source, for the commands that store nothing. None is one that was forgotten."""
 
 import heapq
+import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -81,6 +82,10 @@ def named_records(pipeline: Pipeline, ids: Sequence[str]) -> list[Record]:
         names |= {entry.record_id: entry.file_name for entry in store.db.execute(query)}
     found = _by_name(pipeline, list(names.values()), ids)
     return [replace(found[name], id=id) for id, name in names.items()]
+
+
+def record_of(document_id: str) -> str:
+    return re.sub(r"#\d+$", "", document_id)
 
 
 def _by_name(pipeline: Pipeline, names: Sequence[str], ids: Sequence[str]) -> dict[str, Record]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from extract.commands.chosen_records import UnknownIds, all_records, named_records
+from extract.commands.chosen_records import UnknownIds, all_records, named_records, record_of
 from extract.config.pipeline import Pipeline
 from extract.console import command_on_the_pipeline, note, say
 from extract.errors import ConfigError
@@ -46,7 +46,7 @@ def _of_records(pipeline: Pipeline, ids: Sequence[str]) -> Iterator[tuple[Record
 
 def _of_an_inbox(inbox: Pipeline, ids: Sequence[str], kind: str | None) -> Iterator[tuple[Record, str]]:
     """Yield the stored documents of a kind, or those that are named, and then the records that are named."""
-    from extract.commands.chosen_documents import filed_documents, kind_named, record_of, stored_inputs
+    from extract.commands.chosen_documents import filed_documents, kind_named, stored_inputs
 
     kind = kind and kind_named(inbox, kind)
     filed = filed_documents(inbox, [*ids, *map(record_of, ids)] if ids else None)

@@ -30,6 +30,7 @@ from extract.records import Reason
 from tests.docs.cli_reference import PAGE, reference
 from tests.support.batch_api import BatchProvider
 from tests.support.deliveries import SAMPLE_RECORDS
+from tests.support.inbox_sample import clerk
 from tests.support.needs import ROOT, need
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -54,7 +55,7 @@ def blocks(page):
 def provider(monkeypatch):
     """In place of the default endpoint. It knows the samples' answers, and finds nothing in any other text."""
     scripted = BatchProvider()
-    scripted.script = lambda seen: ANSWERS.get(seen.record.strip()) or {"no_match": True}
+    scripted.script = lambda seen: ANSWERS.get(seen.record.strip()) or clerk(seen)
     monkeypatch.setenv("OPENAI_BASE_URL", scripted.url)
     yield scripted
     scripted.close()

@@ -6,9 +6,11 @@ import pytest
 
 from extract import Pipeline
 from extract.commands.evaluate.inbox_labels import read_inbox_labels
+from extract.commands.evaluate.labels import read_labels
 from extract.errors import InputError
 from extract.schema.asking import Brief
 from tests.support.dividing import by_its_first_word, divider, pages_shown
+from tests.support.documents import pdf
 from tests.support.frames import NO_CREDIT
 from tests.support.inbox import JUNK, MORE, Inbox, credit, document_in, invoice, packet
 
@@ -163,6 +165,16 @@ def test_one_kind_is_scored_on_one_document_labels_with_no_dividing(project, pro
     ]
     assert counts(json.loads(evaluate(project, lines, "--kind", "credit_notes", "--json").stdout)) == (4, 4, 3)
     assert not any(map(pages_shown, provider.requests))
+
+
+@pytest.mark.exhaustive
+def test_a_gold_text_that_is_a_stored_documents_gets_its_pictures(project, inbox):
+    project.write("in/a.pdf", pdf(JUNK, credit(2)))
+    project.configure(source={"path": "in"})
+    (text,) = inbox.night()["asked"]
+    kind = Pipeline.load(project.file, kind="credit_notes")
+    (label,) = read_labels(gold(project, {"id": "a.pdf#2", "text": text, "gold": None}), kind, Brief.load(kind))
+    assert [(page.picture.frame, page.picture.file in label.input.files) for page in label.input.pages] == [(1, True)]
 
 
 def labelled(project, line):

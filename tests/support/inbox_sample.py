@@ -27,7 +27,7 @@ def _values_in(seen):
 
 
 def _labelled_key(asked):
-    id = next(one["values"]["vendor_match"] for one in DOCUMENTS if one["values"]["vendor"] == asked.value)
+    id = next((one["values"]["vendor_match"] for one in DOCUMENTS if one["values"]["vendor"] == asked.value), None)
     return next((key for key, shown in asked.candidates.items() if shown.replace(" | ", ",") == VENDORS.get(id)), None)
 
 

@@ -9,11 +9,11 @@ from operator import getitem
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from extract.commands.chosen_records import all_records, ids_of_documents, named_records
+from extract.commands.chosen_records import all_records, ids_of_documents, named_records, record_of
 from extract.config.pipeline import Pipeline
 from extract.errors import ConfigError, InputError
 from extract.grounding import folded
-from extract.records import Accepted, FieldPath, Input, JsonObject, Rejected
+from extract.records import Accepted, FieldPath, Input, JsonObject, Record, Rejected
 from extract.schema.asking import Brief, as_rows
 from extract.schema.validation import Labelled, gold_lines, label_in
 from extract.text import counted, excerpt
@@ -45,7 +45,7 @@ def read_labels(path: Path, pipeline: Pipeline, brief: Brief) -> list[Label]:
     inputs = [named.get(label.origin) or Input(label.id, label.text) for label in labels]
     require_a_text(inputs, path)
     rows = expected_rows(labels, brief)
-    if any(model.takes_images for model in pipeline.models) and not pipeline.is_a_kind:
+    if any(model.takes_images for model in pipeline.models):
         add_pages(pipeline, [input for input in inputs if input.text.strip() and not input.page_bounds])
     return list(map(Label, inputs, rows))
 
@@ -88,18 +88,26 @@ def require_a_text(inputs: Sequence[Input], path: Path) -> None:
 
 def add_pages(pipeline: Pipeline, inputs: Sequence[Input]) -> None:
     """Give each labelled text the pages of the source's document that has its id and its text, as a run would."""
-    documents = ids_of_documents(pipeline, {input.id for input in inputs})
-    found: dict[tuple[str, str], Input] = {}
+    root = pipeline.root
+    record_ids = {input.id: record_of(input.id) if pipeline.is_a_kind else input.id for input in inputs}
+    documents, records = ids_of_documents(root, set(record_ids.values())), list[Record]()
     try:
-        for record in all_records(pipeline, documents.__contains__) if documents else ():
+        for record in all_records(root, documents.__contains__) if documents else ():
             if record.id in documents:
-                found[record.id, record.text] = Input.of(record)
+                records.append(record)
     except InputError as error:
         log.warning("%s", error)
+    found = {(record.id, record.text): Input.of(record) for record in records}
+    if pipeline.is_a_kind:
+        from extract.commands.chosen_documents import as_divided
+
+        by_id = {record.id: record for record in records}
+        stored = as_divided(root, {id: by_id[own] for id, own in record_ids.items() if own in by_id})
+        found |= {(input.id, input.text): input for _, input in stored.values()}
     for input in inputs:
         if same := found.get((input.id, input.text)):
             input.page_bounds, input.files = same.page_bounds, same.files
-    if lacking := [input.id for input in inputs if input.id in documents and (input.id, input.text) not in found]:
+    if lacking := [one.id for one in inputs if record_ids[one.id] in documents and (one.id, one.text) not in found]:
         log.warning(
             "No picture goes with %s, first %s, since the source has no document with that id and text.",
             counted(len(lacking), "gold text"),

@@ -40,14 +40,13 @@ class Sample:
         ]
         answered = [outcome for outcome in self.outcomes if not isinstance(outcome.result, Deferred)]
         if not self.outcomes:
-            blocks.append(
-                "No record of the sample has a text to try." if blocks else "The source has no record to try."
-            )
+            lack = "No record of the sample has a text" if self.records else "The source has no record"
+            blocks.append(f"{lack} to try.")
         elif not answered:
             # What was read is worth seeing before any model answers.
             blocks += ["\n".join([f"{excerpt(input.id, 80)}: no answer", *quoted(input), ""]) for input in self.inputs]
         else:
-            states = [outcome.state for outcome in answered] + ["rejected"] * len(blocks)
+            states = [outcome.state for outcome in answered] + ["rejected"] * (len(self.records) - len(self.inputs))
             blocks += [self.described(outcome) + "\n" for outcome in answered]
             blocks += [f"Tried {counted(len(states), 'record')}: {tally(states)}.", *self.contents(answered)]
             blocks += [spending(self.trial, len(answered)), "Nothing was stored."]
