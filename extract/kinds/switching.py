@@ -55,6 +55,7 @@ def _turn_kinds_on(root: Store, kind: Store) -> None:
         kind.note(**dict.fromkeys((*_NOTES_ON_THE_SOURCE, "synced")), inbox=root.table)
         for shared in _OF_THE_SOURCE:
             kind.update(shared, table_name=root.table)
+        kind.update(tables.texts, record_id=tables.texts.c.record_id + "#1")
         # The record "a#1" has to give up its id before the first document of "a" can take it.
         for record_id in sorted(root.values(tables.inputs.c.record_id), key=len, reverse=True):
             _convert(root, kind, record_id)

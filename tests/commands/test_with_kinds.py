@@ -7,7 +7,7 @@ import pytest
 
 from extract.store.rows import id_sha256
 from tests.support.commands import lines_of, picked, told
-from tests.support.inbox import CREDIT_NOTE, INVOICE, JUNK, MORE, Inbox, credit, invoice, packet
+from tests.support.inbox import CREDIT_NOTE, INVOICE, JUNK, MORE, Inbox, credit, document_in, invoice, packet
 from tests.support.project import IMPORTS
 
 MIXED = packet(invoice(1), MORE, credit(1), JUNK, invoice(2, 20))
@@ -207,6 +207,7 @@ def test_each_refusal_names_its_cause(inbox, project):
     refusals = {
         "export -o rows.csv": "Give --kind with one of: invoices, credit_notes",
         "export -o rows.csv --kind bills": "Its kinds are: invoices, credit_notes",
+        "export -o rows.csv --kind invoices --table credit_notes": "The kind `invoices` has no table `credit_notes`",
         "export -o rows.csv --kind other --nested": "`other` has no table",
         "export -o examples.jsonl --kind invoices --gold": "is the examples of `credit_notes`",
         "report -o credit_notes.py --kind invoices": "is the schema of `credit_notes`",
@@ -251,3 +252,45 @@ def test_a_kind_with_many_is_shown_and_forgotten_by_its_items(inbox, project):
     assert "a#3 is one row of the record a," in told(project, "forget", "a#3", exit_code=2)
     told(project, "forget", "a")
     assert "Acme" not in project.dump()
+
+
+@pytest.mark.exhaustive
+def test_the_original_of_a_document_under_review_is_its_records_file(inbox, project):
+    mail = project.write("mail/a.eml", f"From: a@example.com\nSubject: Due\n\n{invoice(1, 'lots')}\n")
+    project.configure(source={"path": "mail"})
+    project.run(exit_code=None)
+
+    assert "\nOriginal\n  Kept" in told(project, "show", "a.eml#1")
+    told(project, "show", "a.eml#1", "--original", project.folder / "copy.eml")
+
+    assert (project.folder / "copy.eml").read_bytes() == mail.read_bytes()
+
+
+@pytest.mark.exhaustive
+def test_forget_reaches_what_was_stored_before_kinds_were_turned_on(db_project, provider):
+    project, provider.script = db_project, document_in
+    project.write("invoices.py", IMPORTS + INVOICE)
+    project.configure(schema="invoices.py", table="invoices")
+    for total in (1, 2):
+        project.records({"zebulon": invoice(1, total, "Zebulon"), "zebulon 2": f"Zebulon {total}", "b": invoice(2)})
+        mark = project.run(exit_code=None)["run_id"]
+    inbox = Inbox(project, provider, kinds=["invoices"])
+    project.sql("DROP TABLE invoices")
+    project.run(exit_code=None)
+
+    told(project, "forget", "zebulon", "zebulon 2")
+
+    assert "zebulon" not in project.dump().lower()
+    assert list(inbox.column("total")) == ["b#1"]
+    told(project, "export", "-o", "new.csv", "--since", mark)
+    assert id_sha256("zebulon") in [line["_id_sha256"] for line in lines_of(project, "new.csv.deleted.csv")]
+
+
+@pytest.mark.exhaustive
+def test_forgetting_a_record_spares_the_document_that_has_its_id(inbox, project):
+    project.records({"a": invoice(1), "a#1": invoice(2)})
+    project.run()
+
+    told(project, "forget", "a#1")
+
+    assert inbox.column("number") == {"a#1": "I-1"}

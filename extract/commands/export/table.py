@@ -87,7 +87,7 @@ def _write_table(pipeline: Pipeline, target: Path, name: str | None, *, nested: 
     with open_store(pipeline, "read") as store:
         next_since = next_mark(store)
         tables = {table.name: table for table in stored_tables(store)}
-        table = _chosen(tables, name or pipeline.table, pipeline.table)
+        table = _chosen(tables, name or pipeline.table, pipeline)
         children: list[sa.Table] = []
         if schema := load_schema(pipeline.schema_file) if nested else None:
             layout = schema.layout.matching(pipeline.match, schema.shape)
@@ -100,7 +100,7 @@ def _write_table(pipeline: Pipeline, target: Path, name: str | None, *, nested: 
             next_since += WITH_EVERY_ROW
         changes = None
         if since is not None:
-            result_table = _chosen(tables, pipeline.table, pipeline.table)
+            result_table = _chosen(tables, pipeline.table, pipeline)
             changes = rows.changes_since(store, result_table, since, has_other_columns=is_ahead)
             rows.check_name_is_free(target)
         with written_whole(target, readers := readers_of(store)) as draft:
@@ -119,13 +119,14 @@ def _write_table(pipeline: Pipeline, target: Path, name: str | None, *, nested: 
     return Exported(table.name, written, deleted, next_since, others)
 
 
-def _chosen(tables: dict[str, sa.Table], name: str, result_table: str) -> sa.Table:
+def _chosen(tables: dict[str, sa.Table], name: str, pipeline: Pipeline) -> sa.Table:
+    result_table, whose = pipeline.table, f"The kind `{pipeline.table}`" if pipeline.is_a_kind else "This pipeline"
     if name in tables:
         return tables[name]
     if name == result_table or not tables:
         raise ConfigError(f"The table `{result_table}` is missing. `extract run` rebuilds it from the stored answers.")
     nearest = did_you_mean(f"{result_table}__{name.rpartition('__')[2]}", tables)
-    raise ConfigError(f"This pipeline has no table `{name}`. It has: {', '.join(tables)}.{nearest}")
+    raise ConfigError(f"{whose} has no table `{name}`. It has: {', '.join(tables)}.{nearest}")
 
 
 def _write_nested(

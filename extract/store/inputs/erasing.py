@@ -2,8 +2,9 @@
 
 import logging
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import sqlalchemy as sa
@@ -43,7 +44,7 @@ def forget(store: Store, ids: Sequence[str], traces: Mapping[str, Traces]) -> Er
     submitted = {id for own in (store, *kinds) for id in _in_open_batches(own)}.intersection(ids)
     with db.transaction():
         for kind in kinds:
-            _erase(kind, list(inputs_of(kind, ids)))
+            _erase(kind, [*inputs_of(kind, ids), *_from_before_kinds(kind, ids)])
         for chunk in chunks(ids):
             of_files = sa.select(*(column for column in inputs.c if column.name != "text")).where(store.ours(inputs))
             stored = {line.record_id: line for line in db.execute(of_files.where(inputs.c.record_id.in_(chunk)))}
@@ -93,6 +94,14 @@ def _in_open_batches(store: Store) -> Iterable[str]:
     return store.db.execute(store.records_where(is_sent)).scalars().all()
 
 
+def _from_before_kinds(kind: Store, ids: Sequence[str]) -> Iterator[str]:
+    """Yield the ids under which a table may have something of these records from before it was a kind's."""
+    ledger = tables.ledger.c
+    for chunk in chunks(chain(ids, (f"{id}#1" for id in ids))):
+        in_use = (kind.values(column, column.in_(chunk)) for column in (ledger.row_id, ledger.record_id))
+        yield from set(chunk).difference(*in_use)
+
+
 def _erase(store: Store, ids: Sequence[str]) -> None:
     """Delete all that one store has of these inputs."""
     db, ledger = store.db, tables.ledger
@@ -107,6 +116,8 @@ def _erase(store: Store, ids: Sequence[str]) -> None:
         # An id that the ledger lacks may still have a row, as after a restore of the product's tables alone.
         for row_ids in chunks({*chunk} - stored | {*store.values(ledger.c.row_id, ledger.c.record_id.in_(chunk))}):
             texts.drop_those_of(store, row_ids)
+            # `export --since` may still have to tell of an id that left earlier.
+            store.update(tables.row_changes, tables.row_changes.c.row_id.in_(row_ids), row_id=None)
             note_rows(store, row_ids, keeps_ids=False)
             for result in results:
                 db.execute(result.delete().where(result.c._id.in_(row_ids)))
