@@ -1,12 +1,11 @@
 """The commands other than `run`, on a pipeline with `[kinds]`."""
 
-import csv
 import json
 
 import pytest
 
 from extract.store.rows import id_sha256
-from tests.support.commands import lines_of, picked, told
+from tests.support.commands import decide, lines_of, picked, told
 from tests.support.inbox import CREDIT_NOTE, INVOICE, JUNK, MORE, Inbox, credit, document_in, invoice, packet
 from tests.support.project import IMPORTS
 
@@ -227,10 +226,7 @@ def test_a_document_that_a_person_moves_leaves_its_table_in_the_next_export(inbo
     project.run()
     mark = json.loads(told(project, "export", "--kind", "invoices", "-o", "all.csv", "--json"))["next_since"]
     told(project, "rejects", "export", "--id", "a#4", "-o", "review.csv")
-    (line,) = lines_of(project, "review.csv")
-    with (project.folder / "review.csv").open("w", newline="") as file:
-        csv.writer(file).writerows([line, (line | {"_kind": "other", "_action": "accept"}).values()])
-    told(project, "rejects", "import", project.folder / "review.csv")
+    decide(project, "review.csv", _kind="other", _action="accept")
 
     told(project, "export", "--kind", "invoices", "-o", "new.csv", "--since", mark)
 
@@ -294,3 +290,22 @@ def test_forgetting_a_record_spares_the_document_that_has_its_id(inbox, project)
     told(project, "forget", "a#1")
 
     assert inbox.column("number") == {"a#1": "I-1"}
+
+
+@pytest.mark.exhaustive
+def test_each_kind_has_its_own_samples_and_gold_labels(inbox, project):
+    project.run()
+    for kind in ("credit_notes", "other"):
+        told(project, "rejects", "export", "--kind", kind, "--sample", 5, "-o", f"{kind}.csv")
+        decide(project, f"{kind}.csv", _action="accept")
+
+    status = project.status()
+    told(project, "report", "-o", "report.html")
+    told(project, "export", "--kind", "credit_notes", "--gold", "-o", "gold.jsonl")
+
+    assert (status["accuracy"], status["tables"]["invoices"]["accuracy"]) == (None, None)
+    assert (status["tables"]["credit_notes"]["accuracy"]["right"], status["other_accuracy"]["right"]) == (1, 1)
+    assert "Rows of `credit_notes` that were right" in told(project, "status")
+    assert (project.folder / "report.html").read_text().count("1 of 1 checked row") == 2
+    label = json.loads((project.folder / "gold.jsonl").read_text())
+    assert (label["id"], label["gold"], "Invoice" in label["text"]) == ("a#2", {"number": "C-1", "amount": 5}, False)

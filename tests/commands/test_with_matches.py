@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.batch_api import batch_provider
-from tests.support.commands import lines_of, picked, told
+from tests.support.commands import decide, lines_of, picked, told
 from tests.support.dividing import divider
 from tests.support.inbox import JUNK, Inbox, document_in, invoice, packet
 from tests.support.matching import INVOICE, VENDORS, chooser, master, question_in, with_vendors
@@ -120,3 +120,16 @@ def test_a_renamed_field_keeps_its_matches(project, provider):
     assert [line["supplier_match"] for line in lines_of(project, "rows.csv")] == ["V2", "V1", ""]
     assert 'supplier "Globex Corp." -> V2' in told(project, "show", "asked")
     assert project.run()["requests"] == 0
+
+
+@pytest.mark.exhaustive
+def test_show_tells_of_a_persons_match(project, provider):
+    with_vendors(project, provider, VALUES).run()
+    told(project, "rejects", "export", "--id", "none", "-o", "review.csv")
+    decide(project, "review.csv", vendor_match="V3", _action="accept")
+
+    shown = told(project, "show", "none")
+
+    assert "-> V3 (Initech | Austin): chosen by a person" in shown
+    assert f'a person matched vendor "{VALUES["none"]}" with V3' in shown
+    assert "set by a person" not in shown

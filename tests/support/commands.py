@@ -16,5 +16,13 @@ def lines_of(project, name):
         return list(csv.DictReader(file))
 
 
+def decide(project, name, **cells):
+    """Set these cells in every line of a rejects file, and import it."""
+    lines = [line | cells for line in lines_of(project, name)]
+    with (project.folder / name).open("w", newline="") as file:
+        csv.writer(file).writerows([lines[0], *(line.values() for line in lines)])
+    told(project, "rejects", "import", project.folder / name)
+
+
 def picked(mapping, *keys):
     return tuple(mapping[key] for key in keys)
