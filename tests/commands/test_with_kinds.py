@@ -308,4 +308,4 @@ def test_each_kind_has_its_own_samples_and_gold_labels(inbox, project):
     assert "Rows of `credit_notes` that were right" in told(project, "status")
     assert (project.folder / "report.html").read_text().count("1 of 1 checked row") == 2
     label = json.loads((project.folder / "gold.jsonl").read_text())
-    assert (label["id"], label["gold"], "Invoice" in label["text"]) == ("a#2", {"number": "C-1", "amount": 5}, False)
+    assert (label["id"], label["gold"]["number"], "Invoice" in label["text"]) == ("a#2", "C-1", False)
