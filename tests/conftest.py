@@ -11,7 +11,7 @@ from extract.config import secrets
 from tests.support.needs import need
 from tests.support.project import Project
 from tests.support.provider import Provider
-from tests.support.statement_cache import StatementCache
+from tests.support.shortcuts import shortcuts
 
 pytest_plugins = ["tests.support.markers"]
 
@@ -37,20 +37,13 @@ def pytest_collection_finish():
     gc.freeze()
 
 
-@pytest.fixture(scope="session")
-def _statement_cache():
-    return StatementCache()
-
-
 @pytest.fixture(autouse=True)
-def _shortcuts(request, monkeypatch, _statement_cache):
-    """Start each run at full speed, with the SQL of earlier runs compiled, unless the test is marked `no_shortcuts`."""
+def _shortcuts(request, monkeypatch):
     if request.node.get_closest_marker("no_shortcuts"):
         monkeypatch.delenv("EXTRACT_START_RATE", raising=False)
         yield
     else:
-        monkeypatch.setenv("EXTRACT_START_RATE", "1000")
-        with _statement_cache.in_use():
+        with shortcuts(monkeypatch):
             yield
 
 
