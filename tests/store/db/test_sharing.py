@@ -124,7 +124,8 @@ def on_disk(project):
     return b"".join(file.read_bytes() for file in project.folder.glob("extract.db*"))
 
 
-def test_forget_says_when_a_reader_keeps_the_text_in_the_file(project):
+def test_forget_says_when_a_reader_keeps_the_text_in_the_file(project, monkeypatch):
+    monkeypatch.setattr("extract.store.db.dialects.sqlite._FLUSH_SECONDS", 0.2)
     project.records({"a": "2 from Acme, a private matter"})
     project.run()
     with closing(sqlite3.connect(project.folder / "extract.db", isolation_level=None)) as reader:

@@ -2,6 +2,8 @@
 
 # ruff: noqa: RUF001 (some Hebrew letters look like Latin ones)
 
+import pytest
+
 from tests.support.pdfs import FILES
 
 ORDER = "Invoice 7731 Customer: Alder Works Forty crates of bolts Total due 4820.50 Pay by 14 March 2027"
@@ -41,6 +43,7 @@ LAID_OUT = {
 }
 
 
+@pytest.mark.exhaustive
 def test_the_model_gets_what_a_person_sees(project, provider):
     for name in WORDS | LAID_OUT:
         project.write(f"in/{name}.pdf", (FILES / f"{name}.pdf").read_bytes())
