@@ -22,13 +22,21 @@ def reuse_workers(monkeypatch):
 def _start_unless_one_is_spare(worker):
     environment = os.environ | {"PYTEST_CURRENT_TEST": ""}
     worker.setting = os.getpid(), worker._megabytes, worker._seconds, worker._descriptors, environment, sys.path[:]
+    if spare := _take_spare(worker.setting):
+        worker._process, worker._connection, worker._answers = spare._process, spare._connection, spare._answers
+        # A file may be given by a relative path, and each test has a folder of its own.
+        list(_stream(worker, "os:chdir", os.getcwd()))
+    else:
+        _start(worker)
+
+
+def _take_spare(setting):
     with _lock:
         for spare in reversed(_spares):
-            if spare.setting == worker.setting and spare._process.poll() is None:
+            if spare.setting == setting and spare._process.poll() is None:
                 _spares.remove(spare)
-                worker._process, worker._connection, worker._answers = spare._process, spare._connection, spare._answers
-                return
-    _start(worker)
+                return spare
+    return None
 
 
 def _stream_and_note_its_end(worker, *call):
