@@ -22,6 +22,8 @@ def answers_to(
     """
     questions, entry = question_store(store), tables.ledger.c
     stored = _stored(questions, ids, entry.state, entry.answer)
+    for kind in store.root.kinds() if store.is_a_kind and new.keys() - stored.keys() else ():
+        stored |= _take_over(questions, question_store(kind), new.keys() - stored.keys())
     ledger.add(questions, [_as_a_record(question) for id, question in new.items() if id not in stored])
     answers: dict[str, Entry | Rejected | None] = {
         id: _question(line).entry_with(key_in(parse_json(line.answer)))
@@ -40,6 +42,17 @@ def candidates_of(store: Store, ties: Iterable[Tie]) -> dict[str, list[Entry]]:
     """Return the candidates that the questions of these ties offered, by `Tie.question`."""
     stored = _stored(question_store(store), {tie.question for tie in ties if tie.question})
     return {id: list(_question(line).candidates) for id, line in stored.items()}
+
+
+def _take_over(questions: Store, others: Store, ids: Collection[str]) -> dict[str, Any]:
+    """Copy those of these questions that were answered for another kind's rows, and return them."""
+    entry = tables.ledger.c
+    found = _stored(others, ids, entry.state, entry.answer, entry.model, inputs.c.text)
+    found = {id: line for id, line in found.items() if line.state == State.ACCEPTED}
+    ledger.add(questions, [_as_a_record(_question(line)._replace(text=line.text)) for line in found.values()])
+    answered = {id: {"state": line.state, "answer": line.answer, "model": line.model} for id, line in found.items()}
+    ledger.update_entries(questions, answered)
+    return found
 
 
 def _stored(questions: Store, ids: Collection[str], *columns: sa.ColumnElement[Any]) -> dict[str, Any]:

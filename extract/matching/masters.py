@@ -14,10 +14,13 @@ _SEARCHES_KEPT = 20_000
 
 
 class Masters:
-    """Reads the tables when one is first needed. A path is that of a matched field, or of one of its values."""
+    """Reads the tables when one is first needed. A path is that of a matched field, or of one of its values.
 
-    def __init__(self, settings: Mapping[str, MatchSettings]) -> None:
-        self._settings = settings
+    Those that are given the same `loaded` read each table only once between them.
+    """
+
+    def __init__(self, settings: Mapping[str, MatchSettings], loaded: dict[str, Master] | None = None) -> None:
+        self._settings, self._loaded = settings, {} if loaded is None else loaded
         self.nearest = lru_cache(maxsize=_SEARCHES_KEPT)(_nearest)
         self.leaves_out_namesakes = lru_cache(maxsize=_SEARCHES_KEPT)(self._leaves_out_namesakes)
 
@@ -28,12 +31,11 @@ class Masters:
 
     @cached_property
     def _by_field(self) -> dict[str, Master]:
-        by_source: dict[str, Master] = {}
         sources = {field: own.model_dump_json(exclude={"required"}) for field, own in self._settings.items()}
         for field, source in sources.items():
-            if source not in by_source:
-                by_source[source] = Master.load(field, self._settings[field])
-        return {field: by_source[source] for field, source in sources.items()}
+            if source not in self._loaded:
+                self._loaded[source] = Master.load(field, self._settings[field])
+        return {field: self._loaded[source] for field, source in sources.items()}
 
     def of(self, path: FieldPath) -> Master:
         return self._by_field[dotted(without_positions(path))]

@@ -40,6 +40,18 @@ class Question(NamedTuple):
         return self.candidates[KEYS.index(key)] if key else None
 
 
+_ENTRIES_OF_THE_LESSONS = [
+    Entry("", texts) for texts in (("Birch Tools Limited", "York"), ("Birch Toys", "Leeds"), ("Birch Toys", "Bath"))
+]
+_LESSONS: list[tuple[str, Context, str | None]] = [
+    ("Birch Toys Ltd", [("city", "Bath")], "c"),
+    ("Birch Lane Bakery", [], None),
+    ("BIRCH TOOLS LTD.", [], "a"),
+    ("Brich Toys", [("city", "Leeds")], "b"),
+    ("Larch Taxis", [], None),
+]
+
+
 def basis_of(value: str, context: str, nearest: Sequence[Entry]) -> str:
     """Return the id of a question. It is the same under another name for the field, and in any order of candidates."""
     return digest(dump_json([value.casefold(), context.casefold(), sorted(nearest)]))
@@ -72,6 +84,17 @@ class _ChoosingSchema(Schema):
         super().__init__(Path(), "choose", document, TableLayout((), ()))
         self.no_match_key, self.purpose, self.answer_for_null = "", _PURPOSE, {"key": None}
         self.description = "Record the key of the candidate that the value means, or null for none."
+        self.lessons = [
+            (
+                question_about(("name",), value, context, _ENTRIES_OF_THE_LESSONS, ("name", "city"), "").text,
+                {"key": key},
+            )
+            for value, context, key in _LESSONS
+        ]
+
+    def grammar(self, text: str) -> str:
+        options = [*map(dump_json, _OFFERED.findall(text)), "null"]
+        return f'start: "key: " ({" | ".join(map(dump_json, options))})'
 
     def validate(
         self, given: JsonObject, text: str | None, corrections: Corrections | None = None, misreadable: str = ""

@@ -43,7 +43,7 @@ class MatchingStage(Stage):
 
     def __init__(self, pipeline: Pipeline, brief: Brief, shared: Shared) -> None:
         super().__init__(pipeline, brief, shared)
-        self._masters = Masters(pipeline.match).load()
+        self._masters = Masters(pipeline.match, shared.masters).load()
         self._questions = _Questions(pipeline, shared)
 
     @property

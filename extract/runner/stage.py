@@ -33,6 +33,8 @@ class Shared:
     stop_signal: StopSignal
     account: Account
     run_id: str = field(default_factory=new_run_id)
+    # The master tables that have been read, which several kinds may have.
+    masters: dict[str, Any] = field(default_factory=dict)
     # It is set before any stage is prepared.
     intake: Intake = field(init=False)
 

@@ -4,9 +4,13 @@ import json
 from contextlib import closing
 
 import pytest
+from pydantic import create_model
 
+import extract
+from extract.errors import ConfigError
 from tests.support.batch_api import BatchProvider
 from tests.support.exports import exported
+from tests.support.inbox import CREDIT_NOTE, Inbox, credit, invoice, packet
 from tests.support.kills import killer
 from tests.support.matching import (
     INVOICE,
@@ -19,7 +23,7 @@ from tests.support.matching import (
     questions_in,
     with_vendors,
 )
-from tests.support.project import Project
+from tests.support.project import IMPORTS, Project
 from tests.support.wire import Says, error
 
 THREE = {"equal": "ACME, GmbH", "near": "Globex Corp", "unknown": "Acme Travel and Tours"}
@@ -241,3 +245,50 @@ def test_a_kill_leaves_no_row_without_its_match_and_loses_no_answer(project, pro
     assert project.column("vendor_match") == MATCHED
     assert kills > 5
     assert len(provider.requests) <= 5 + kills
+
+
+@pytest.mark.exhaustive
+def test_two_kinds_ask_about_one_value_once(project, provider):
+    inbox = Inbox(project, provider)
+    project.write("credit_notes.py", IMPORTS + CREDIT_NOTE + '    vendor: str = "Globex Corp"')
+    vendors = {"match": {"vendor": {"path": "vendors.csv", "id": "id", "text": "name"}}}
+    project.configure(kinds={kind: keys | vendors for kind, keys in project.settings["kinds"].items()})
+    master(project, VENDORS)
+    project.records({"a": packet(invoice(1, vendor="Globex Corp"), credit(2)), "b": invoice(3, vendor="Zyx")})
+    provider.script = chooser(provider.script)
+    summary = project.run()
+    assert (summary["accepted"], summary["unmatched"], len(questions_in(provider.requests))) == (2, 1, 1)
+    assert inbox.column("vendor_match") == {"a#1": "V2", "b#1": None}
+    assert inbox.column("vendor_match", "credit_notes") == {"a#2": "V2"}
+
+
+@pytest.mark.exhaustive
+def test_a_budget_goes_to_the_questions_that_wait_before_any_new_record(project, provider):
+    with_vendors(project, provider, {f"r{n}": {"vendor": "Globex Corp", "number": str(n)} for n in range(30)})
+    price = {"price": {"input": 1000, "output": 0}}
+    project.configure(model=price, run={"max_cost": 2, "concurrency": 1})
+    first = project.run(exit_code=None)
+    assert (first["stop_reason"], first["pending"], project.rows()) == ("budget", 30, {})
+    second = project.run(exit_code=None)
+    assert second["accepted"] == first["requests"] + second["requests"] - 1
+    assert set(project.column("vendor_match").values()) == {"V2"}
+
+
+@pytest.mark.exhaustive
+def test_the_master_table_may_be_a_query_of_the_same_database(db_project, provider):
+    with_vendors(db_project, provider, THREE).sql("CREATE TABLE vendors (id INTEGER, name TEXT)")
+    db_project.sql("INSERT INTO vendors VALUES (1, 'Acme GmbH'), (2, 'Globex Corporation')")
+    section = {"url": db_project.database, "query": "SELECT * FROM vendors", "id": "id", "text": "name"}
+    db_project.configure(match={"vendor": section})
+    db_project.run()
+    assert db_project.column("vendor_match") == {"equal": "1", "near": "2", "unknown": None}
+
+
+@pytest.mark.exhaustive
+def test_apply_refuses_matches_and_a_table_that_has_them(project, provider):
+    with_vendors(project, provider, THREE).run()
+    schema = create_model("Orders", vendor=str)
+    with pytest.raises(TypeError, match="That is for a pipeline file"):
+        extract.apply(["x"], schema, model="scripted", match={})
+    with pytest.raises(ConfigError, match="A pipeline keeps matches in `orders`"):
+        extract.apply(["x"], schema, model="scripted", base_url=provider.url, database=project.database)
