@@ -162,6 +162,7 @@ class CutCounts(Monitor):
         length, count = self._longest
         is_repeated = read == count and abs(len(request.text) - length) > len(_PADDING)
         is_round = _is_near_a_power_of_two(read) or (_is_a_context(read) and read >= self._most_read)
+        is_round = is_round and not self._is_known_to_fit(request, read)
         is_low = read >= _USUAL_SMALLEST_CONTEXT and read < self._share_of_the_estimate * request.estimated_tokens
         is_short = lacks_the_fixed_part and not self._is_cut
         if (is_repeated or is_round or is_low or is_short) and self._most_read <= 2 * read and is_wary:
@@ -169,6 +170,12 @@ class CutCounts(Monitor):
         self._most_read = max(self._most_read, read)
         self._longest = max(self._longest, (len(request.text), read))
         return False
+
+    def _is_known_to_fit(self, request: Request, read: int) -> bool:
+        """Return whether a test has shown the context to be larger, and the prompt is too short to have been halved."""
+        honest = (count for count, is_cut in self._is_cut.items() if not is_cut)
+        is_larger = any(abs(count - read) <= 2 * _TEMPLATE_TOKENS for count in honest)
+        return is_larger and _DENSEST * request.estimated_tokens < 2 * read
 
     def _may_lack_an_image(self, request: Request, read: int) -> bool:
         """Return whether the request may have needed more room than the server is known to have.
