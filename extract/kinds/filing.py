@@ -61,6 +61,8 @@ class Filing:
         old = self._versions(earlier, input)
         pairs = paired(old, [Version(one.kind, one.pages, cut.input.hash, cut.input.text) for one, cut in cuts.items()])
         numbers = iter(take_numbers(self._root, input.id, len(divisions) - len(pairs)))
+        ids = [filed.id for filed in stored]
+        corrected_as = {id: kind for kind, shelf in self.shelves.items() for id in shelf.corrected_among(ids)}
         now: dict[Filed, Cut] = {}
         for at, (division, cut) in enumerate(cuts.items()):
             number = pairs.get(at) or next(numbers)
@@ -69,6 +71,9 @@ class Filing:
                 filed = filed._replace(run_id=was.run_id)
             elif was and not filed.is_a_persons and (was.text_hash != input.hash or was.kind is None):
                 filed = self._after_a_change(filed, was, is_unchanged=old[number].hash == cut.input.hash)
+            if not filed.is_a_persons and filed.id in corrected_as:
+                # In another table, or in none, the document would lose what a person has corrected.
+                filed = filed._replace(kind=corrected_as[filed.id])
             now[filed] = cut
         self._move(stored, now)
         return list(now)

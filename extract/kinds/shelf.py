@@ -129,6 +129,17 @@ class Shelf:
         for id_, now_of in store.db.execute(query.where(kind.is_distinct_from(self._kind), ~is_left_to_a_person)).all():
             (self.take_out if now_of else self.lose)([id_])
 
+    def corrected_among(self, ids: Sequence[str]) -> list[str]:
+        """Return those of these documents that a person has corrected as this kind, also if they have left it."""
+        store = self.store
+        its_own = store.ours(corrections), corrections.c.row_id == ledger.c.row_id, corrections.c.current
+        is_corrected = sa.exists().where(*its_own).correlate(ledger)
+        return [
+            id
+            for some in chunks(ids)
+            for id in store.values(ledger.c.record_id, ledger.c.record_id.in_(some), is_corrected)
+        ]
+
     def reject_the_unreadable(self) -> None:
         """Reject the pending documents of records that have no text. A person has given those their kind."""
         store, record = self.store, inputs.alias()

@@ -5,6 +5,7 @@ import pytest
 from tests.support.dividing import divider, pages_shown
 from tests.support.inbox import CREDIT_NOTE, INVOICE, JUNK, MORE, Inbox, credit, document_in, invoice, packet
 from tests.support.project import IMPORTS
+from tests.support.sheets import Sheet
 from tests.support.wire import error
 
 MIXED = packet(invoice(1), MORE, credit(1), JUNK, invoice(2, 20))
@@ -86,6 +87,18 @@ def test_a_record_that_changes_back_gets_its_ids_back_for_nothing(inbox, project
 
     assert inbox.night()["requests"] == 0
     assert inbox.column("total") == before
+
+
+@pytest.mark.exhaustive
+def test_a_new_division_does_not_take_a_corrected_row_out_of_its_table(db_project, provider):
+    inbox = Inbox(db_project, provider)
+    db_project.records({"a": packet(invoice(1), invoice(2))})
+    inbox.night()
+    Sheet(db_project, "rows.csv", "--id", "a#1").accept("a#1", total="11").back()
+    provider.script = divider(document_in, lambda page: "other")
+
+    assert inbox.night("--refresh", "--id", "a")["other"] == 1
+    assert inbox.column("total") == {"a#1": 11}
 
 
 def test_changing_one_schema_makes_only_its_table_stale(inbox, project):
