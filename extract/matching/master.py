@@ -96,7 +96,7 @@ class Master:
     def _nearest(self, value: str, context: str, count: int) -> list[Entry]:
         own = key_of(value)
         names, search = self._search
-        found = [own] * (own in self._ids_by_name) + [names[place] for place in search.nearest(own, count)]
+        found = [own] * (own in self._ids_by_name) + [names[place] for place in search.nearest(own, count, context)]
         ids: list[str] = []
         for name in dict.fromkeys(found):
             size, room = len(self._ids_by_name[name]), count - len(ids)
@@ -181,6 +181,11 @@ def _rows(settings: "MatchSettings") -> Iterator[tuple[str, str, str]]:
                 if record.id:
                     cells = (record.text, *(record.keep[column] or "" for column in others))
                     texts = _BETWEEN_TEXTS.join([" ".join(cell.split()) for cell in cells])
-                    yield record.id, texts, record.origin
+                    yield _as_shown(record.id, record.keep[settings.id] or ""), texts, record.origin
     except FileSkipped:
         raise InputError("Its file changed while it was read. Run again once it is written.") from None
+
+
+def _as_shown(id: str, shown: str) -> str:
+    """Return a workbook's 7 as 007 or V-007 if its cell shows it so. A format such as 1,007 or 7.00 makes no id."""
+    return shown.strip() if shown != id and re.fullmatch(rf"\D*0*{re.escape(id)}", shown.strip()) else id

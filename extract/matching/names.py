@@ -7,7 +7,6 @@ import re
 import unicodedata
 
 # The patterns are for a name in lower case. A combining mark is no letter to them, so it is kept like any symbol.
-_LETTER = r"[^\W\d_]"
 _DIGIT = r"[\d¹²³¼-¾⅐-⅞]"
 _INITIAL = r"[a-zà-öø-žα-ωа-џ]"
 
@@ -21,7 +20,7 @@ _PLAIN_FORMS = str.maketrans(
 )
 _INITIALS = re.compile(rf"(?<![^\s(,])(?:{_INITIAL}(?:\. ?| ))+{_INITIAL}(?![^\s.,)])")
 _PUNCTUATION = re.compile(
-    rf"""(?P<meant>
+    rf"""(?=[\W_]) (?: (?P<meant>
         (?<={_DIGIT}) [\W_]+ (?={_DIGIT})  # 1.5, 1,5, 1/2, 1-2 and 1 5
         | (?<!\w) \. (?=\w)                # .5 and .NET
         | (?<!\w) , (?={_DIGIT})
@@ -29,11 +28,12 @@ _PUNCTUATION = re.compile(
         | (?<=\b\w) '+ (?!\w)              # A'
     )
     | (?<=\w) - (?=\w) | (?<=\ ) -+ (?=\ ) # Any other dash may be a minus: -5 and A-
-    | [.,;:!'"()\[\]/_|·•、。・「」،]""",
+    | [.,;:!'"()\[\]/_|·•、。・「」،] )""",
     re.VERBOSE,
 )
 # A space makes no difference in "1.5L", "AB12", "R&D", "10%" and "$5".
-_OPTIONAL_SPACES = re.compile(rf"(?<=\d)(?={_LETTER})|(?<={_LETTER})(?=\d)|(?=[&%$€£¥])|(?<=[&%$€£¥])")
+_SIGNS = re.compile("([&%$€£¥])")
+_NUMBERS = re.compile(r"\d+")
 
 
 def key_of(name: str) -> str:
@@ -43,7 +43,7 @@ def key_of(name: str) -> str:
         return text
     text = _INITIALS.sub(lambda found: _joined(found[0]), text)
     text = _PUNCTUATION.sub(lambda found: found["meant"] or " ", text)
-    return " ".join(_OPTIONAL_SPACES.sub(" ", text).split())
+    return " ".join(" ".join(_SIGNS.split(_NUMBERS.sub(_apart_from_letters, text))).split())
 
 
 def are_equal(one: str, other: str) -> bool:
@@ -59,6 +59,11 @@ def _in_plain_forms(name: str) -> str:
     # NFKC on the whole name would make 22 of 2².
     name = _WIDE_FORMS_AND_LIGATURES.sub(lambda found: unicodedata.normalize("NFKC", found[0]), name)
     return unicodedata.normalize("NFC", name.translate(_PLAIN_FORMS))
+
+
+def _apart_from_letters(number: re.Match[str]) -> str:
+    before, after = number.string[number.start() - 1 : number.start()], number.string[number.end() : number.end() + 1]
+    return " " * before.isalpha() + number[0] + " " * after.isalpha()
 
 
 def _joined(initials: str) -> str:
