@@ -1,7 +1,8 @@
+# ruff: noqa: SIM905
 """An invented register of firms, and their names as documents would give them."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import accumulate
 
 _STARTS = "b br c ch cl d dr f fr g gr h j k kr l m n p pr r s sch sh st t tr v w z".split()
@@ -16,7 +17,7 @@ _TRADES = {
 _FORMS = {"Ltd": "Limited", "Inc.": "Incorporated", "GmbH": "GmbH & Co. KG", "LLC": "L.L.C", "Corp.": "Corporation"}
 
 
-def register(size: int, chance: random.Random) -> list[tuple[str, str]]:
+def register(size: int, chance: random.Random) -> Iterator[tuple[str, str]]:
     """Names and cities. A few surnames are very common, and so some names stand in hundreds of cities."""
     surname, city = _words(size // 4 + 10, chance), _words(size // 200 + 10, chance)
     trades, forms = list(_TRADES), list(_FORMS)
@@ -25,7 +26,7 @@ def register(size: int, chance: random.Random) -> list[tuple[str, str]]:
         partners = chance.choice([" ", " & ", "-"]).join(surname() for _ in range(chance.choice([1, 2, 2])))
         return " ".join([partners, *chance.sample(trades, chance.choice([0, 1, 1, 2])), chance.choice(forms)])
 
-    return [(name(), city()) for _ in range(size)]
+    return ((name(), city()) for _ in range(size))
 
 
 def _words(count: int, chance: random.Random) -> Callable[[], str]:

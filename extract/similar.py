@@ -10,8 +10,9 @@ import unicodedata
 from array import array
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache, partial
+from heapq import nlargest
 from itertools import pairwise
 from math import sqrt
 from typing import TYPE_CHECKING
@@ -80,11 +81,14 @@ class SimilarTexts:
 
         Of those that are about as near, one whose note has a word of the `context` comes first.
         """
-        if not (words := words_of(text[:_CHARACTERS_READ])):
+        words = words_of(text[:_CHARACTERS_READ])
+        if not (words and (pool := self._pool(words, count))):
             return []
-        pool = self._pool(words, count)
         scores = dict(zip(pool, map(self._scorer(words), pool), strict=True))
-        lowest = max(_LOWEST_SCORE, _LOWEST_SHARE_OF_THE_BEST * max(scores.values(), default=0))
+        best = nlargest(count // 2 + 1, scores.values())
+        # The index minds rare words more, so its first keeps a place: "Zyx Ltd" among many a "... Holdings Ltd".
+        scores[pool[0]] = max(scores[pool[0]], best[-1])
+        lowest = max(_LOWEST_SCORE, _LOWEST_SHARE_OF_THE_BEST * best[0])
         hints = [word for word in set(words_of(context)) - set(words) if _NOTED + word in self._lists]
 
         def rank(place: int) -> tuple[float, int]:
@@ -92,7 +96,7 @@ class SimilarTexts:
 
         return sorted((place for place in pool if scores[place] >= lowest), key=rank)[:count]
 
-    def _pool(self, words: list[str], count: int) -> set[int]:
+    def _pool(self, words: list[str], count: int) -> list[int]:
         """Return the texts that are worth a score: the index's best, and those of its others that read most alike."""
         from rapidfuzz import fuzz, process, utils
 
@@ -102,7 +106,7 @@ class SimilarTexts:
         alike = process.extract(
             " ".join(words), texts, scorer=fuzz.token_sort_ratio, processor=utils.default_process, limit=size
         )
-        return {*found[:size], *(found[at] for *_, at in alike)}
+        return found[:size] + [found[at] for *_, at in alike if at >= size]
 
     def _look_up(self, words: list[str], size: int) -> list[int]:
         """Return the texts that have most of the words' rare features, for their own size."""

@@ -55,5 +55,7 @@ def test_a_question_to_a_bank_finds_an_example_of_its_own_intent():
     lines = (public_data("banking77") / "dev.jsonl").read_text(encoding="utf-8").splitlines()
     examples, questions = list(map(json.loads, lines[:3000])), list(map(json.loads, lines[3000::3]))
     index = SimilarTexts(example["text"] for example in examples)
-    found = [any(examples[at]["gold"] == asked["gold"] for at in index.nearest(asked["text"], 8)) for asked in questions]
+    found = [
+        any(examples[at]["gold"] == asked["gold"] for at in index.nearest(asked["text"], 8)) for asked in questions
+    ]
     assert sum(found) >= 0.9 * len(found)

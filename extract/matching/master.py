@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from hashlib import blake2b
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import NamedTuple, Self
 
-from extract.config.pipeline import SourceSettings
+from extract.config.pipeline import MatchSettings, SourceSettings
+from extract.config.secrets import masked
 from extract.errors import ConfigError, InputError
 from extract.input_files import FileSkipped
 from extract.matching.names import are_equal, key_of
@@ -15,9 +16,6 @@ from extract.records import Record
 from extract.similar import SimilarTexts, words_of
 from extract.sources.read import Source
 from extract.text import excerpt
-
-if TYPE_CHECKING:
-    from extract.config.pipeline import MatchSettings
 
 # An entry's texts are held as one string, which halves a large table's memory. No reader lets this character through.
 _BETWEEN_TEXTS = "\0"
@@ -52,7 +50,7 @@ class Master:
         self._ids_by_word = lru_cache(maxsize=1_000)(self._group_by_word)
 
     @classmethod
-    def load(cls, field: str, settings: "MatchSettings") -> Self:
+    def load(cls, field: str, settings: MatchSettings) -> Self:
         """Read the table of `[match.FIELD]`. Raises InputError or ConfigError unless it is whole and has entries."""
         try:
             return cls(tuple(settings.text), _read(settings))
@@ -149,7 +147,7 @@ class Master:
         return names, SimilarTexts(names, notes)
 
 
-def _read(settings: "MatchSettings") -> dict[str, str]:
+def _read(settings: MatchSettings) -> dict[str, str]:
     """Return each entry's texts by its id."""
     texts: dict[str, str] = {}
     for id, own, origin in _rows(settings):
@@ -158,20 +156,20 @@ def _read(settings: "MatchSettings") -> dict[str, str]:
             raise InputError(f"{origin} has the id `{excerpt(id, 40)}`, and so has {first}. Give each entry its own.")
         texts[id] = own
     if not any(own.partition(_BETWEEN_TEXTS)[0] for own in texts.values()):
-        where = "`source.path`" if settings.path else "`source.query`"
-        raise InputError(
-            f"It is empty: {where} gives no row with a `{settings.text[0]}`. Fill it, or correct that key."
-        )
+        where = masked(settings.path) if settings.path else "`source.query`"
+        raise InputError(f"It is empty: {where} gives no row with a `{settings.text[0]}`. Fill it, or name another.")
     return texts
 
 
-def _rows(settings: "MatchSettings") -> Iterator[tuple[str, str, str]]:
+def _rows(settings: MatchSettings) -> Iterator[tuple[str, str, str]]:
     """Give the id, the texts and the place of each row that has an id."""
     name, *others = settings.text
     keys = settings.model_dump(include={"path", "url", "query", "encoding"})
     source = Source(SourceSettings(**keys, id=(settings.id,), text=(name,), keep=(settings.id, *others), ocr=False))
     if not source.has_only_tables:
-        raise InputError("`source.path` names a document. Give a table: CSV, Excel, JSON or Parquet.")
+        raise InputError(
+            f"{masked(settings.path or '')} is no table. Set `source.path` to a CSV, Excel, JSON or Parquet file."
+        )
     try:
         for _, records in source.files(lambda file: False, lambda file: ()):
             for record in records or ():
