@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from extract.config.pipeline import LEARNED_PREFIX, ModelSettings, Pipeline
+from extract.config.pipeline import LEARNED_PREFIX, OF_MATCHES, ModelSettings, Pipeline
 from extract.errors import RunStopped
 from extract.matching import (
     CHOOSING,
@@ -28,8 +28,19 @@ from extract.records import Accepted, Input, Row
 from extract.runner.estimate import in_all
 from extract.runner.stage import Shared, Stage
 from extract.schema.asking import Brief
-from extract.store.db import AWAITS_A_MATCH, IS_UNMATCHED, Store, chunks, ledger, ties
-from extract.store.rows import Watcher, Writer
+from extract.store.db import (
+    AWAITS_A_MATCH,
+    IS_UNMATCHED,
+    State,
+    Store,
+    TaskState,
+    chunks,
+    has_a_tie,
+    ledger,
+    tasks,
+    ties,
+)
+from extract.store.rows import IS_REJECTED_AS_UNMATCHED, Watcher, Writer
 from extract.store.tasks import OpenTasks
 from extract.store.work import Queue, RecordCounts, Selection
 from extract.tasks import Deferred, Goal, Job, Outcome
@@ -63,11 +74,12 @@ class MatchingStage(Stage):
         super().find_what_is_due(selection)
         if selection.retry_rejected:
             self._matcher.ask_again(self.queue.chosen())
+        # The records that wait from earlier runs count towards the limit.
         self._carried = self._records_that_wait(self.queue.chosen())[: selection.limit]
         if selection.limit:
             self.queue = self.queue_for(replace(selection, limit=selection.limit - len(self._carried)))
-        self._limit = selection.limit
-        self._questions.find_what_is_due(Selection(among=self._questions_of(self._carried)))
+        self._limit, self._left_before = selection.limit, self._questions_of(self._carried)
+        self._questions.find_what_is_due(Selection(among=self._left_before))
 
     def queue_for(self, selection: Selection) -> Queue:
         queue = super().queue_for(selection)
@@ -91,7 +103,7 @@ class MatchingStage(Stage):
 
     def estimate(self) -> dict[str, Any]:
         """Add the questions that are known. Those of the records that are yet to be extracted are not."""
-        return in_all([super().estimate(), self._questions.estimate() | {"records": 0}])
+        return in_all([super().estimate(), self._questions.estimate() | {"records": len(self._carried)}])
 
     def send(self) -> RunStopped | None:
         signal = self.shared.stop_signal
@@ -102,9 +114,8 @@ class MatchingStage(Stage):
             return trouble
         made_now = self._records_that_wait(ledger.c.run_id == self.shared.run_id)
         # One that the provider has failed on, or that is in a batch, has had its turn.
-        if new := self._questions_of([*self._carried, *made_now]).difference(
-            self._questions.queue.selection.among or ()
-        ):
+        if new := self._questions_of([*self._carried, *made_now]) - self._left_before:
+            # A chain of models is closed after one round.
             if self._questions.models.has_run:
                 self._questions = _Questions(self.pipeline, self.shared)
                 self._questions.prepare(question_store(self.store), ())
@@ -121,6 +132,15 @@ class MatchingStage(Stage):
         if not signal.is_urgent:
             self._matcher.take_answers(lambda: signal.check() if signal.is_urgent else None)
         return trouble
+
+    def alarm(self) -> RunStopped | None:
+        # The recorder has counted each answer as accepted, before its matches were known.
+        is_settled_now = ledger.c.run_id == self.shared.run_id
+        self.recorder.accepted = self.store.count(
+            ledger, is_settled_now, ledger.c.state == State.ACCEPTED, ledger.c.answer.is_not(None)
+        )
+        self.recorder.rejected += self.store.count(ledger, is_settled_now, IS_REJECTED_AS_UNMATCHED)
+        return super().alarm()
 
 
 class _Questions(Stage):
@@ -141,6 +161,13 @@ class _Questions(Stage):
 class _QuestionQueue(Queue):
     def goal_for(self, entry: Any, row: Row, own: OpenTasks) -> Goal:
         return CHOOSING
+
+    def on_their_way(self) -> int:
+        """Count the records that wait for a question which is sent."""
+        table = self.store.table.removesuffix(OF_MATCHES)
+        sent = sa.select(tasks.c.row_id).where(self.store.ours(tasks), tasks.c.state == TaskState.SENT)
+        records = sa.select(sa.func.count(ledger.c.record_id.distinct())).where(ledger.c.table_name == table)
+        return self.store.db.execute(records.where(has_a_tie(ties.c.question.in_(sent)))).scalar_one()
 
 
 def _choosers(pipeline: Pipeline) -> list[ModelSettings]:

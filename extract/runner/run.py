@@ -170,7 +170,7 @@ class Run:
         stop = self._stop_signal.stop
         if stop is None or stop.stop_reason.exit_code <= 1:
             # For these a person is needed, whether or not work is left.
-            alarm = _first(stage.recorder.alarm() for stage in self.stage.with_later_ones)
+            alarm = _first(stage.alarm() for stage in self.stage.with_later_ones)
             stop = alarm or self._bad_files() or self.intake.missing_trouble or self.stage.models.trouble or stop
         if self._failed_rebuild and not self._stop_signal.is_urgent:
             # The next run can meet any other cause again, but not this one.

@@ -138,6 +138,10 @@ class Stage:
         has_pictures = ledger.c.text_hash.contains(BEYOND_THE_TEXT) | shows_all
         self.shared.intake.bring_back_files(self.store.records_where(self.queue.next_in_line(), has_pictures))
 
+    def alarm(self) -> RunStopped | None:
+        """Return the stop for too many rejects."""
+        return self.recorder.alarm()
+
     def tallied(self, before: RecordCounts) -> dict[str, Any]:
         """Return the summary's counts from what was sent, for when the database can no longer be asked."""
         recorder, table = self.recorder, self.store.table

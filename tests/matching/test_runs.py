@@ -226,10 +226,12 @@ def test_questions_go_in_batches(tmp_path):
         provider.finish()
         collected = project.run("--batch", exit_code=None)
         assert (collected["stop_reason"], collected["pending"], list(project.rows())) == ("batch_open", 2, ["equal"])
-        assert project.run(exit_code=None)["requests"] == 0
+        invoices(project, THREE | {"twin": THREE["near"]})
+        plain = project.run(exit_code=None)
+        assert (plain["requests"], plain["message"][:21]) == (0, "Waiting for 3 records")
         provider.finish()
         done = project.run("--batch")
-        assert (done["accepted"], done["requests"], project.column("vendor_match")) == (2, 2, MATCHED)
+        assert (done["accepted"], done["requests"], project.column("vendor_match")) == (3, 2, MATCHED | {"twin": "V2"})
 
 
 @pytest.mark.kills
@@ -292,3 +294,9 @@ def test_apply_refuses_matches_and_a_table_that_has_them(project, provider):
         extract.apply(["x"], schema, model="scripted", match={})
     with pytest.raises(ConfigError, match="A pipeline keeps matches in `orders`"):
         extract.apply(["x"], schema, model="scripted", base_url=provider.url, database=project.database)
+
+
+@pytest.mark.exhaustive
+def test_unmatched_rejects_count_towards_the_most_that_may_be_rejected(project, provider):
+    with_vendors(project, provider, THREE, required=True).configure(run={"max_reject_rate": 0.3})
+    assert project.run(exit_code=3)["message"].startswith("1 of 3 records were rejected")
