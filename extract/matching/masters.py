@@ -58,6 +58,8 @@ class Masters:
             return equal[0]
         if equal:
             raise ValueError(f"several entries have that name; give the id of one: {_listed(equal)}")
+        if entry := master.get(typed.upper()):
+            return entry
         near = f"; the nearest: {_listed(found)}" if (found := self.nearest(master, typed)) else ""
         raise ValueError(f'"{excerpt(typed, 80)}" is neither an id nor a name in the master table{near}')
 

@@ -88,7 +88,7 @@ def test_a_document_of_no_kind_is_listed_and_given_one_which_lasts(project, prov
 def test_a_row_leaves_at_once_and_an_old_file_cannot_undo_a_newer_decision(project, provider):
     inbox = night_with(project, provider, invoice(1))
     old, copy = (Sheet(project, name, "--id", "a") for name in ("old.csv", "copy.csv"))
-    old.accept("a#1", _kind="other").back()
+    old.accept("a#1", _kind="other", total="").back()
     assert (inbox.table("invoices"), inbox.night()["asked"]) == ([], [])
     assert "was already moved" in copy.accept("a#1").back(exit_code=3)
     Sheet(project, "new.csv", "--id", "a#1").accept("a#1", _kind="invoices").back()

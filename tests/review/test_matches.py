@@ -25,7 +25,7 @@ def test_a_match_is_shown_and_is_changed_by_id_by_name_or_by_emptying_it(db_proj
     assert sheet["b"][CANDIDATES] == "V3 = Initech | Austin\nV4 = Initech | Hamburg"
 
     sheet.accept("a", vendor_match="globex corporation").accept("b", vendor_match="V4 = Initech | Hamburg")
-    sheet.accept("c", vendor_match="").accept("d", vendor_match=" V3").accept("e", vendor="Globex Corporation")
+    sheet.accept("c", vendor_match="").accept("d", vendor_match=" v3").accept("e", vendor="Globex Corporation")
     assert "vendor: matched with V4" in sheet.back("--dry-run")
     sheet.send()
     expected = {"a": "V2", "b": "V4", "c": None, "d": "V3", "e": "V2"}

@@ -55,7 +55,7 @@ class _KindJudge:
         if len(kinds) > 1:
             return Status.SEVERAL_KINDS
         if kinds:
-            return Status.EDITED_MOVE if any(one.is_edited for one in together) else self._of_a_move(item)
+            return Status.EDITED_MOVE if any(map(_has_values, together)) else self._of_a_move(item)
         if self._table.store.has_a_table:
             return None
         if decision is not together[0]:
@@ -100,9 +100,15 @@ class _KindJudge:
             return None
         else:
             is_done = item.action_taken == decision.action
-        if is_done and not decision.is_edited:
+        if is_done and not _has_values(decision):
             return Status.TAKEN_BEFORE
         return Status.SUPERSEDED if item.status is RejectStatus.SUPERSEDED else Status.DECIDED_OTHERWISE
+
+
+def _has_values(decision: Decision) -> bool:
+    """Return whether a move would drop something that was typed. A person may well empty the old kind's fields."""
+    typed = (*decision.corrections.values(), *decision.matches.values())
+    return bool(decision.unreadable) or any(value not in (None, "", [], {}) for value in typed)
 
 
 def store(tables: Tables, table: Table, results: Sequence[Result], writers: Writers) -> None:
