@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, cast
@@ -156,6 +156,12 @@ class Trial:
     def stop(self) -> RunStopped | None:
         """Why some of the work is pending."""
         return self.stop_signal.stop or next(iter(self._troubles), None)
+
+    def match_only(self, tables: Collection[str]) -> None:
+        """Ask for no match in the other tables, unless a row may be rejected for lack of one."""
+        for own in self.pipeline.tables:
+            if own.table not in tables and not any(settings.required for settings in own.match.values()):
+                self._masters.pop(own.table, None)
 
     def rows(self, table: str, inputs: Sequence[Input]) -> list[Tried]:
         """Return what a run would make of each input in one table."""

@@ -77,6 +77,7 @@ def test_a_kind_or_a_documents_id_narrows_what_is_asked(project, inbox, flags, r
     assert (list(documents_in(trial)), trial["requests"]) == (["a#3"], requests)
 
 
+@pytest.mark.exhaustive
 def test_a_stored_document_is_tried_as_it_was_divided_until_its_record_changes(project, inbox):
     inbox.night()
     assert tried(project, "--id", "a#3")["requests"] == 1
@@ -85,6 +86,7 @@ def test_a_stored_document_is_tried_as_it_was_divided_until_its_record_changes(p
     assert "has no document a#4" in project.cli("try", project.file, "--id", "a#4").stderr
 
 
+@pytest.mark.exhaustive
 def test_the_items_of_a_kind_are_tried_under_the_ids_of_a_run(project, inbox):
     project.configure(kinds={"credit_notes": {"schema": "credit_notes.py", "many": True}})
     project.records({"a": packet(f"{credit(1)}\n{credit(2)}", invoice(3))})
@@ -93,6 +95,7 @@ def test_the_items_of_a_kind_are_tried_under_the_ids_of_a_run(project, inbox):
     assert {item["id"]: item["values"]["number"] for item in items} == inbox.column("number", "credit_notes")
 
 
+@pytest.mark.exhaustive
 def test_a_stop_after_the_dividing_leaves_the_record_pending_and_gives_no_score(project, provider, inbox):
     provider.script = divider(lambda seen: NO_CREDIT)
     assert tried(project, "--id", "a", exit_code=1)["pending"] == 1
@@ -156,6 +159,7 @@ def test_a_record_that_could_not_be_divided_is_wrong_even_if_it_is_junk(project,
     assert (scores["dividing"]["records_right"], scores["reject_rate"]) == (0, 1)
 
 
+@pytest.mark.exhaustive
 def test_one_kind_is_scored_on_one_document_labels_with_no_dividing(project, provider, inbox):
     inbox.night()
     provider.requests.clear()

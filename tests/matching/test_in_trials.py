@@ -64,6 +64,11 @@ def test_a_match_is_scored_only_where_it_is_labelled_and_by_its_exact_id(project
     assert scores(project, *labels) == {"vendor_match": (2, 3, 1)}
 
 
+def test_eval_pays_for_no_match_if_no_label_has_one(project, provider):
+    globex = {"vendor": "Globex Corp."}
+    assert (scores(with_vendors(project, provider, {}), (globex, globex)), len(provider.requests)) == ({}, 1)
+
+
 def test_a_list_items_match_is_scored_against_that_of_the_same_value(project, provider):
     with_vendors(project, provider, {})
     project.configure(match={"vendor": None, "lines.product": {"path": "products.csv", "id": "id", "text": "name"}})

@@ -22,6 +22,8 @@ _FORM = (
     'With [kinds], each line is {"id": "scan.pdf", "gold": [{"kind": "KIND", "pages": "1-2", "values": {field: '
     "value}}]}. To score labels that are each one document's values, give --kind."
 )
+# The keys under which a document may have its pages, and its values.
+_ENDS, _RANGES, _HOLDERS = ["first_page", "last_page"], ["_pages", "pages", "page"], ["values", "gold", "fields"]
 _RUN = re.compile(r"\s*(\d{1,9})\s*(?:(?:-|\u2013|to)\s*(\d{1,9})\s*)?")
 
 
@@ -72,7 +74,7 @@ def _documents_in(line: JsonObject, origin: str) -> list[JsonObject]:
         gold = gold["documents"] if gold.keys() == {"documents"} else [gold]
     if not (gold is None or (isinstance(gold, list) and all(isinstance(document, dict) for document in gold))):
         raise InputError(f"{origin} has no list of documents as its `gold`. {_FORM}")
-    ours = ("kind", "pages", "_pages", "page", "first_page", "last_page", "values", "gold")
+    ours = ("kind", *_ENDS, *_RANGES, *_HOLDERS)
     return [{key.lower() if key.lower() in ours else key: value for key, value in one.items()} for one in gold or ()]
 
 
@@ -117,8 +119,7 @@ def _divided(
 
 def _take_pages(document: JsonObject, where: str, whole: int | None) -> tuple[int, int]:
     """Return a document's first and last page. One that is alone and names none has all `whole` pages."""
-    keys: list[str] = [key for key in ("first_page", "last_page") if key in document]
-    keys = keys or [key for key in ("_pages", "pages", "page") if key in document][:1]
+    keys = [key for key in _ENDS if key in document] or [key for key in _RANGES if key in document][:1]
     if not keys and whole:
         return 1, whole
     given = [document.pop(key) for key in keys]
@@ -137,7 +138,7 @@ def _take_pages(document: JsonObject, where: str, whole: int | None) -> tuple[in
 
 def _values_in(document: JsonObject, where: str) -> Any:
     """Return what is left of a document, which is its values or one key that holds them, or else `...`."""
-    holders = [key for key in ("values", "gold", "fields") if isinstance(document.get(key, ...), dict | list | None)]
+    holders = [key for key in _HOLDERS if isinstance(document.get(key, ...), dict | list | None)]
     if not holders:
         return document or ...
     values = document.pop(holders[0])

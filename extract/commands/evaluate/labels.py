@@ -36,6 +36,10 @@ class Label(NamedTuple):
     input: Input
     rows: Sequence[LabelledRow] = ()
 
+    @property
+    def has_matches(self) -> bool:
+        return any(row.matches for row in self.rows)
+
 
 def read_labels(path: Path, pipeline: Pipeline, brief: Brief) -> list[Label]:
     """Read the labels of one table."""

@@ -42,6 +42,7 @@ def eval_(
 def _score_a_table(trial: Trial, gold_file: Path) -> Scores:
     ((table, brief),) = trial.briefs.items()
     labels = read_labels(gold_file, trial.pipeline, brief)
+    trial.match_only({table for label in labels if label.has_matches})
     # A run skips blank text too.
     inputs = {index: label.input for index, label in enumerate(labels) if label.input.text.strip()}
     outcomes = dict(zip(inputs, trial.rows(table, list(inputs.values())), strict=True))
@@ -59,6 +60,7 @@ def _score_an_inbox(trial: Trial, gold_file: Path) -> "InboxScores":
     labels = read_inbox_labels(gold_file, trial.pipeline, trial.briefs)
     records = trial.divide([label.input for label in labels])
     pairs = paired_documents(labels, records)
+    trial.match_only({pair.kind for pair in pairs if pair.label.has_matches})
     trial.ask_about([pair.document for pair in pairs if pair.document])
     _require_answers(trial, records, len(labels))
     return InboxScores(trial.briefs, labels, records, pairs)
