@@ -63,6 +63,7 @@ def test_try_gives_the_documents_and_rows_that_a_run_makes(project, inbox):
     assert inbox.column("number") == {"a#1": documents_in(trial)["a#1"]["values"]["number"]}
 
 
+@pytest.mark.exhaustive
 def test_try_prints_each_document_under_its_record(project, inbox):
     shown = project.cli("try", project.file, "--id", "a").stdout
     for line in ("a: 4 documents, 1 request", "a#1: invoices, pages 1-2, accepted", f"a#2: other, page 3\n  | {JUNK}"):
@@ -153,6 +154,7 @@ def test_labels_with_no_values_score_the_dividing_and_pay_for_nothing_else(proje
     assert (counts(scores), scores["requests"]) == ((2, 3, 2), 1)
 
 
+@pytest.mark.exhaustive
 def test_a_record_that_could_not_be_divided_is_wrong_even_if_it_is_junk(project, provider, inbox):
     provider.script = lambda seen: {"documents": []}
     scores = json.loads(evaluate(project, [{"id": "b", "gold": []}], "--json").stdout)

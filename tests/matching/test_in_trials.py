@@ -45,6 +45,7 @@ def test_try_prints_the_matched_entry_or_else_the_candidates(project, provider):
     assert "vendor: no match among V1 (Acme GmbH | Berlin)" in shown
 
 
+@pytest.mark.exhaustive
 def test_a_row_whose_match_got_no_answer_is_pending(project, provider):
     with_vendors(project, provider, VENDORS, required=True)
     provider.script = lambda seen: NO_CREDIT if question_in(seen) else as_written(seen)
@@ -78,6 +79,7 @@ def test_a_list_items_match_is_scored_against_that_of_the_same_value(project, pr
     assert scores(project, (given, {"lines": gold})) == {"lines.product_match": (3, 2, 2)}
 
 
+@pytest.mark.exhaustive
 def test_each_items_match_is_scored_under_many(project, provider):
     with_vendors(project, provider, {}).configure(many=True)
     provider.script = chooser(as_written)
@@ -86,6 +88,7 @@ def test_each_items_match_is_scored_under_many(project, provider):
     assert scores(project, (given, gold)) == {"vendor_match": (2, 2, 1)}
 
 
+@pytest.mark.exhaustive
 def test_a_worked_example_may_have_a_match_which_no_model_is_shown(project, provider):
     project.write("examples.jsonl", json.dumps({"text": "From Acme", "gold": {"vendor": "Acme", "vendor_match": "V1"}}))
     with_vendors(project, provider, {"a": "Acme GmbH"}).configure(examples="examples.jsonl")
