@@ -114,11 +114,9 @@ def _describe(history: RecordHistory, pipeline_file: str) -> str:
 def _heading(history: RecordHistory) -> str:
     store, entry = history.store, history.entry
     whole = "document" if store.is_a_kind else "record"
-    name = (
-        f"Item {entry.row_id} of the {whole} {entry.record_id} in"
-        if entry.item
-        else f"{whole.title()} {entry.record_id} of"
-    )
+    name = f"{whole.title()} {entry.record_id} of"
+    if entry.item:
+        name = f"Item {entry.row_id} of the {whole} {entry.record_id} in"
     state = _state(store, entry.state) + ", in a submitted batch" * history.tasks.is_sent
     state += ", and waits for a match" * any(tie.how is How.WAITING for tie in history.ties)
     if history.items:
@@ -151,8 +149,9 @@ def _documents(history: RecordHistory, pipeline_file: str) -> dict[str, str]:
     filed = next((filed for filed in history.documents if filed.id == entry.record_id), None)
     lines.append(f"Kind    {filed.kind}, chosen by {_chooser(filed)}" if filed else "Its record no longer has it.")
     if filed and filed.kind == OTHER:
-        export = command("rejects", "export", pipeline_file, "-o", "review.csv", "--id", filed.id)
-        lines.append(f"To give it a kind, set `_kind` in the file that this writes, and import that: {export}")
+        lines.append("To give it a kind, set its `_kind`, and `_action` to accept, between these two commands:")
+        lines.append("  " + command("rejects", "export", pipeline_file, "-o", "review.csv", "--id", filed.id))
+        lines.append("  " + command("rejects", "import", pipeline_file, "review.csv"))
     return {"Origin": "\n".join(lines)}
 
 

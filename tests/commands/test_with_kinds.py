@@ -82,6 +82,7 @@ def test_show_finds_a_record_a_document_and_one_of_no_kind(db_project, provider)
     assert "--id 'a#3'" in other
 
 
+@pytest.mark.exhaustive
 def test_export_writes_one_kind_in_the_order_of_its_documents(db_project, provider):
     Inbox(db_project, provider)
     db_project.records({"a b": invoice(0), "a": packet(*map(invoice, range(1, 11)), JUNK, MORE)})
@@ -109,6 +110,7 @@ def test_the_only_kind_needs_no_flag(project, provider):
     assert "Wrote 2 rows of `invoices`" in told(project, "export", "--nested", "-o", "rows.jsonl")
 
 
+@pytest.mark.exhaustive
 def test_the_report_has_every_table_and_the_records_that_were_not_divided(inbox, project, provider):
     project.records({"a": MIXED, "c": invoice(3, "lots"), "u": "Not to be divided"})
     divide = provider.script
@@ -190,6 +192,7 @@ def test_rename_moves_a_field_of_one_kind(inbox, project):
     assert picked(inbox.night(), "requests", "stale") == (0, 0)
 
 
+@pytest.mark.exhaustive
 def test_schema_check_shows_the_dividing_and_every_table(inbox, project):
     whole, one = told(project, "schema", "check"), told(project, "schema", "check", "--kind", "credit_notes")
 
@@ -248,6 +251,15 @@ def test_a_kind_with_many_is_shown_and_forgotten_by_its_items(inbox, project):
     assert "a#3 is one row of the record a," in told(project, "forget", "a#3", exit_code=2)
     told(project, "forget", "a")
     assert "Acme" not in project.dump()
+
+
+@pytest.mark.exhaustive
+def test_no_command_takes_a_kinds_table_for_a_plain_one(inbox, project):
+    project.run()
+    project.configure(kinds=None, schema="invoices.py", table="invoices")
+
+    for command in ("status", "show a#1", "report -o report.html", "export --gold -o gold.jsonl", "forget a"):
+        assert "was made with [kinds]" in told(project, *command.split(), exit_code=2)
 
 
 @pytest.mark.exhaustive

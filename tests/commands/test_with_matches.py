@@ -39,6 +39,7 @@ def test_status_show_and_the_report_tell_how_each_value_was_matched(db_project, 
     assert ("1 unmatched" in page, "→ V2: Globex Corporation" in page) == (True, True)
 
 
+@pytest.mark.exhaustive
 def test_a_row_that_waits_for_its_match_is_pending(project, provider):
     with_vendors(project, provider, VALUES)
     answer = provider.script
@@ -79,6 +80,7 @@ def test_status_lists_the_open_batch_of_each_stage(project, provider):
     assert "Globex" not in project.dump()
 
 
+@pytest.mark.exhaustive
 def test_forget_erases_the_questions_that_no_other_row_has(db_project, provider):
     inbox = inbox_with_vendors(db_project, provider)
     shared = invoice(1, vendor="Globex Corp.")
@@ -95,6 +97,7 @@ def test_forget_erases_the_questions_that_no_other_row_has(db_project, provider)
     assert 'Answer: {"key": "a"}' in told(db_project, "show", "b#1")
 
 
+@pytest.mark.exhaustive
 def test_schema_check_names_the_columns_and_no_output_replaces_a_master_table(project, provider):
     with_vendors(project, provider, VALUES)
     project.configure(match={"lines.product": {"path": "products/*.csv", "id": "id", "text": "name"}})

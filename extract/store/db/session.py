@@ -173,6 +173,7 @@ def open_store(
         db.migrate()
         for own in written.values():
             check_owner(db, own)
+        for own in pipeline.root.tables:
             check_inbox(db, own)
         store = Store(db, pipeline.table, dry_run, file=dialect.file).of(pipeline, as_stored=access == "read")
         if access != "create" and not store.count(tables.pipelines):

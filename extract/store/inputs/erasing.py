@@ -78,11 +78,10 @@ def _refuse_rows(store: Store, ids: Sequence[str]) -> None:
             is_named = ledger.c.row_id.in_([id, own_id(store, id)])
             if found := store.db.execute(store.records_where(is_named)).scalar():
                 row, record, what = printable(id), printable(found), "row" if store.has_a_table else "document"
+                dismissing = " To take only this row out, dismiss it in a review." * store.has_a_table
                 raise ConfigError(
                     f"{row} is one {what} of the record {record}, whose text would still hold it. "
-                    f"Forget {record}, which erases all its {what}s."
-                    + " To take only this row out, dismiss it in a review."
-                    * store.has_a_table
+                    f"Forget {record}, which erases all its {what}s.{dismissing}"
                 )
 
 
