@@ -114,7 +114,7 @@ class _Items:
         cancel_tasks(self._store, [ids[at] for at in matches])
         keep_listed(self._store, due)
         if is_whole:
-            lacking = self._lacking(matches)
+            lacking = [number for number in self._lacking(matches) if not self._stays_rejected(number, places)]
             self.lose(lacking, self._passed_over(lacking, places))
 
     def _places_of(self, answers: Sequence[JsonObject], seen: Sequence[Span]) -> list[Place]:
@@ -162,6 +162,13 @@ class _Items:
             return False
         entry, row = self.stored[match.number]
         return entry.state == State.DISMISSED and (match.is_unchanged or self._is_of_this_text(row))
+
+    def _stays_rejected(self, number: int, listed: Sequence[Place]) -> bool:
+        """Whether a reject that never had a row stands on lines of this text of which the list says nothing."""
+        entry, row = self.stored[number]
+        if entry.state != State.REJECTED or entry.answer or not (span := row.span):
+            return False
+        return not any(place.span and place.span[0] < span[1] and span[0] < place.span[1] for place in listed)
 
     def _carry_over(self, unchanged: Sequence[int]) -> None:
         """Have the rows and corrections of items whose own words are unchanged count as made for today's text."""

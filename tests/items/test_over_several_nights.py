@@ -120,6 +120,19 @@ def test_the_row_of_a_line_that_the_model_passes_over_stays_when_a_retry_fails_t
     assert (amounts(project), project.rejects()) == (before, {})
 
 
+@pytest.mark.exhaustive
+def test_the_reject_of_a_line_that_never_had_a_row_stays_when_the_model_passes_over_it(project, provider):
+    lines = transactions(4)
+    teller = Teller(project, provider, lines)
+    teller.misreads[amount_of(lines[1])] = WRONG
+    project.run()
+    before = project.rejects()
+    teller.skips.add(amount_of(lines[1]))
+    project.run("--refresh", "--id", "jan")
+    assert list(before) == ["jan#2"]
+    assert project.rejects()["jan#2"]["answer"] == before["jan#2"]["answer"]
+
+
 def test_the_stale_mark_and_the_count_agree_on_an_unchanged_line_that_is_now_misread(project, provider):
     new, *lines = transactions(4)
     teller = Teller(project, provider, lines)
