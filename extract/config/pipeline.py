@@ -19,6 +19,7 @@ from extract.wording import command_note, setting, worded
 
 LOCAL_PREFIX = "local:"
 LEARNED_PREFIX = "learned:"
+STARTER_MODEL = "local:HuggingFaceTB/SmolLM2-360M-Instruct"
 # The kind of a document that is of none of a pipeline's kinds.
 OTHER = "other"
 # These end the names of the stores that have no table of rows.

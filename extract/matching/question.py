@@ -77,6 +77,8 @@ def _as_data(text: str) -> str:
 
 
 class _ChoosingSchema(Schema):
+    doing = "Matching"
+
     def __init__(self) -> None:
         key = {"anyOf": [{"type": "string", "enum": list(KEYS)}, {"type": "null"}]}
         document = {"type": "object", "properties": {"key": key}, "required": ["key"]}

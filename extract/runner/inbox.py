@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
-from extract.config.pipeline import OTHER, Pipeline
+from extract.config.pipeline import OTHER, STARTER_MODEL, Pipeline
 from extract.errors import RunStopped
 from extract.kinds import Filing, InboxQueue, InboxWriter, briefs_of, reopen_for_new_kinds
 from extract.runner.stage import Shared, Stage, stage_for
@@ -29,6 +29,10 @@ class InboxStage(Stage):
     def __init__(self, pipeline: Pipeline, shared: Shared) -> None:
         self._briefs = briefs = briefs_of(pipeline)
         super().__init__(pipeline, briefs[pipeline.table], shared)
+        if pipeline.model.name == STARTER_MODEL:
+            log.warning(
+                "The starter model is too small to divide records, and loses many to `other`. Name a larger one."
+            )
         self.kinds = [stage_for(kind, shared, briefs[kind.table]) for kind in pipeline.tables]
 
     @property

@@ -78,7 +78,7 @@ class Sender:
         recorder, before = work.recorder, work.recorder.handled
         with (
             sent_texts(work.queue.twin_keys_on_their_way()) as on_their_way,
-            closing(Progress("Extracting", size, wants_bar=self._wants_bar)) as progress,
+            closing(Progress(work.models.brief.schema.doing, size, wants_bar=self._wants_bar)) as progress,
         ):
             jobs = StoredJobs(work, pages, Twins(on_their_way, work.models.brief.fingerprint))
             driver = OnlineDriver(work.models, jobs, lambda: progress.show(recorder.handled - before, recorder.note))

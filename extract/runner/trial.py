@@ -108,7 +108,7 @@ def extract_all(models: ModelChain, jobs: Sequence[Job], on_trouble: _OnTrouble 
     It is also told if the provider failed on some jobs, unless `on_trouble` is.
     """
     listed = _ListedJobs(jobs)
-    with closing(Progress("Extracting", len(jobs))) as progress:
+    with closing(Progress(models.brief.schema.doing, len(jobs))) as progress:
         driver = OnlineDriver(models, listed, lambda: progress.show(listed.handled))
         if trouble := models.run_and_close(lambda: driver.run(len(jobs))):
             (on_trouble or models.stop_signal.request)(trouble)

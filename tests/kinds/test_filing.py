@@ -2,6 +2,7 @@
 
 import pytest
 
+from extract.config.pipeline import STARTER_MODEL
 from tests.support.dividing import divider, pages_shown
 from tests.support.inbox import CREDIT_NOTE, INVOICE, JUNK, MORE, Inbox, credit, document_in, invoice, packet
 from tests.support.project import IMPORTS
@@ -307,3 +308,10 @@ def test_a_warning_about_a_model_is_given_once_for_all_the_tables(inbox, project
     project.configure(model={"split": 20})
 
     assert project.run("--limit", "0")["stderr"].count("is very few for a part") == 1
+
+
+@pytest.mark.exhaustive
+def test_the_starter_model_is_said_to_be_too_small_to_divide(inbox, project):
+    project.configure(model={"name": STARTER_MODEL, "base_url": None})
+
+    assert "too small to divide" in project.run("--dry-run")["stderr"]

@@ -8,7 +8,7 @@ from pathlib import Path
 from extract import console
 from extract.commands.scaffold import draft, python
 from extract.commands.scaffold.draft import Draft, TopField
-from extract.config.pipeline import ModelSettings, RunSettings
+from extract.config.pipeline import STARTER_MODEL, ModelSettings, RunSettings
 from extract.config.secrets import holds_a_credential
 from extract.console import say
 from extract.errors import ConfigError, RunStopped, StopReason
@@ -20,7 +20,6 @@ from extract.tasks import Deferred, Job
 from extract.text import storable
 
 HOSTED_MODEL = "gpt-6-luna"
-STARTER_MODEL = "local:HuggingFaceTB/SmolLM2-360M-Instruct"
 _DRAFT_TOKENS = 16_000
 _INSTRUCTIONS = (
     "Here you design a schema, so names, types and descriptions are yours to write. Include each field that the "

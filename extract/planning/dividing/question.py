@@ -35,7 +35,7 @@ _FIELDS_NAMED, _LENGTH_IN_A_LESSON = 30, 200
 class DividingSchema(WithOwnParts):
     """The documents of a record. It is made of each kind's own schema, by the kind's name."""
 
-    size = WindowSize
+    size, doing = WindowSize, "Dividing"
 
     def __init__(self, schemas: Mapping[str, Schema]) -> None:
         self.kinds, page = [*schemas, OTHER], {"type": "integer"}

@@ -74,6 +74,8 @@ class Schema:
     lessons: Sequence[tuple[str, JsonObject]] = ()
     # The answer that a bare `null` stands for, where that is one.
     answer_for_null: JsonObject | None = None
+    # What the progress line says while it is asked.
+    doing = "Extracting"
     # Whether it asks for all of a record, and not for some fields or for what one part states.
     is_whole = True
     # In the schema of a request that several records share, that of each one's answer.
