@@ -61,7 +61,14 @@ class Shelf:
         """Make these documents of one record inputs here. One whose text is unchanged keeps its state."""
         store, writer = self.store, self._writer
         new = {filed.id: as_stored(filed, cut) for filed, cut in cuts.items()}
-        columns = inputs.c.record_id, inputs.c.text_hash, inputs.c.keep, inputs.c.page_range
+        columns = (
+            inputs.c.record_id,
+            inputs.c.text_hash,
+            inputs.c.keep,
+            inputs.c.page_range,
+            inputs.c.cut,
+            inputs.c.page_bounds,
+        )
         query = sa.select(*columns, ledger.c.row_hash).where(store.ours(inputs), ITS_INPUT, ~IS_AN_ITEM)
         known = {line.record_id: line for line in store.db.execute(query.where(inputs.c.record_id.in_(new)))}
         add(store, [stored for id, stored in new.items() if id not in known])
@@ -72,7 +79,13 @@ class Shelf:
         as_their_rows = [id for id in changed if known[id].row_hash == new[id][0].text_hash]
         change_text(store, [new[id][0] for id in changed], as_their_rows)
         change_notes(store, {id: {**new[id][1], "text": "", "page_bounds": new[id][0].page_bounds} for id in known})
-        for id in known.keys() - set(changed):
+        # The others are just as they were, and `export --since` need not give their rows again.
+        cut_anew = {
+            id
+            for id, line in known.items()
+            if (line.cut, line.page_bounds) != (new[id][1]["cut"], new[id][0].page_bounds)
+        }
+        for id in cut_anew.difference(changed):
             store.update(ledger, ledger.c.record_id == id, text_hash=new[id][0].text_hash)
         if dismissed := with_dismissed_rows(store, {own_id(store, id): new[id][0].text_hash for id in changed}):
             mark_dismissed(store, dismissed)
@@ -84,7 +97,7 @@ class Shelf:
             if (line.keep, line.page_range) != ((notes := new[id][1])["keep"], notes["page_range"]):
                 writer.results.update_kept({id: json.loads(notes["keep"])}, bookkeeping)
                 writer.results.set_pages(id, notes["page_range"], bookkeeping)
-        self._show_changes(list(known))
+        self._show_changes(sorted(cut_anew.union(changed)))
 
     def set_aside(self, record_ids: Sequence[str]) -> None:
         """Give the documents of records whose texts are about to change a copy of their own, and have them wait."""

@@ -121,6 +121,7 @@ def test_adding_a_kind_asks_only_about_other_and_only_once(db_project, provider)
 
     assert counts(inbox.night(), "divided", "asked", "unchanged") == ([[3, 4]], [credit(1)], 1)
     assert inbox.column("_pages", "credit_notes") == {"a#2": "3"}
+    assert not db_project.sql("SELECT * FROM extract_row_changes WHERE row_id IS NOT NULL")
     assert inbox.night()["requests"] == 0
 
 
