@@ -1,11 +1,10 @@
 """The columns of the result tables that have the matches."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import sqlalchemy as sa
 
-from extract.records import Row
+from extract.records import FieldPath, Row
 from extract.store.db import How, Store, now
 from extract.store.rows import Tie, Writer, note_every_row
 
@@ -13,22 +12,8 @@ from extract.store.rows import Tie, Writer, note_every_row
 def write_columns(writer: Writer, rows: Sequence[Row], ties: Mapping[str, list[Tie]], *, are_new: bool) -> None:
     """Bring these rows' matches and marks in line with their ties. One that changes counts as written by this run."""
     results, execute, ids = writer.results, writer.store.db.execute, [row.id for row in rows]
-    parent, changed = results.parent, set[str]()
-    wanted = {(id, tie.path): tie.entry_id for id in ids for tie in ties[id]}
-    for field, column in results.match_columns.items():
-        table, lines = column.table, []
-        place: sa.ColumnElement[Any] = sa.null() if table is parent else table.c._position
-        for id, position, held in execute(sa.select(table.c._id, place, column).where(table.c._id.in_(ids))):
-            if held != (entry_id := wanted.get((id, field if table is parent else (field[0], position, *field[1:])))):
-                lines.append({"record": id, "item": position, "entry": entry_id})
-                changed.add(id)
-        if lines:
-            its_line = [
-                table.c._id == sa.bindparam("record"),
-                *([place == sa.bindparam("item")] * (table is not parent)),
-            ]
-            execute(table.update().where(*its_line).values({column: sa.bindparam("entry")}), lines)
-
+    parent, wanted = results.parent, {(id, tie.path): tie.entry_id for id in ids for tie in ties[id]}
+    changed = {id for field in results.match_columns for id in _write_column(writer, field, ids, wanted)}
     corrected = {row.id: bool(row.corrections) or any(tie.how is How.PERSON for tie in ties[row.id]) for row in rows}
     marks = execute(sa.select(parent.c._id, parent.c._corrected, parent.c._stale).where(parent.c._id.in_(ids))).all()
     written = {} if are_new else {"_run_id": writer.run_id, "_updated_at": now()}
@@ -41,6 +26,21 @@ def write_columns(writer: Writer, rows: Sequence[Row], ties: Mapping[str, list[T
         execute(parent.update().where(parent.c._id == sa.bindparam("record")), lines)
     if to_mark := [id for id, _, is_stale in marks if is_stale or any(map(_is_unknown, ties[id]))]:
         results.mark_stale(writer.fingerprint, to_mark)
+
+
+def _write_column(
+    writer: Writer, field: FieldPath, ids: Sequence[str], wanted: Mapping[tuple[str, FieldPath], str | None]
+) -> list[str]:
+    """Store one field's matches where they differ from those `wanted`, and return the ids of those rows."""
+    execute, column, lines = writer.store.db.execute, writer.results.match_columns[field], []
+    keys = list(column.table.primary_key)
+    for held, id, *position in execute(sa.select(column, *keys).where(keys[0].in_(ids))):
+        if held != (entry_id := wanted.get((id, (field[0], *position, *field[1:])))):
+            lines.append({"entry": entry_id} | {f"key{at}": key for at, key in enumerate((id, *position))})
+    if lines:
+        its_line = (key == sa.bindparam(f"key{at}") for at, key in enumerate(keys))
+        execute(column.table.update().where(*its_line).values({column: sa.bindparam("entry")}), lines)
+    return [str(line["key0"]) for line in lines]
 
 
 def _is_unknown(tie: Tie) -> bool:

@@ -6,7 +6,7 @@ A held answer is in the ledger and not in the table. A row that is there already
 """
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -15,7 +15,7 @@ import sqlalchemy as sa
 
 from extract.matching.columns import empty_columns, write_columns
 from extract.matching.masters import Masters
-from extract.matching.mentions import mentions_in, values_by_path
+from extract.matching.mentions import Mention, mentions_in, values_by_path
 from extract.matching.row_ties import RowTies
 from extract.matching.tying import faults_in, waits
 from extract.records import Accepted, Reason, Rejected, Row, Settlement, Verdict, dotted
@@ -66,9 +66,8 @@ class Matcher:
     def tie(self, accepted: Sequence[tuple[Settlement, Accepted]]) -> set[str]:
         layout, mentions = self._schema.layout, {}
         for given, verdict in accepted:
-            mentions[given.row.id] = mentions_in(
-                layout, given.row, values_by_path(layout, verdict.values), verdict.answer
-            )
+            values = values_by_path(layout, verdict.values)
+            mentions[given.row.id] = mentions_in(layout, given.row, values, verdict.answer)
         self._made = made = self._ties.renew(mentions, asks_again=True).ties
         new = (given.row.id for given, _ in accepted if not given.row.is_stored)
         return {id for id in new if waits(made[id]) or faults_in(made[id])}
@@ -95,15 +94,8 @@ class Matcher:
 
     def take_answers(self, check_stop: Callable[[], None]) -> None:
         """Go on with the rows whose questions have been answered, or are being asked again."""
-        is_open = (
-            sa.exists()
-            .where(
-                question_store(self._store).ours(_QUESTION),
-                _QUESTION.c.row_id == _TIE.question,
-                _QUESTION.c.state == State.PENDING,
-            )
-            .correlate(tables.ties)
-        )
+        its_question = question_store(self._store).ours(_QUESTION), _QUESTION.c.row_id == _TIE.question
+        is_open = sa.exists().where(*its_question, _QUESTION.c.state == State.PENDING).correlate(tables.ties)
         has_moved_on = has_a_tie((_WAITS & ~is_open) | (_TIE.how.in_((How.MODEL, How.NONE, How.FAILED)) & is_open))
         # A text that changes and comes back gives its row the state that it had, whatever its ties say.
         is_unsettled = IS_HELD | ((ledger.c.state == State.ACCEPTED) & has_a_tie(_TIE.problem.is_not(None)))
@@ -125,44 +117,46 @@ class Matcher:
                     self._writer.delete_rows([entry.row_id for entry in refused])
                     self._store_anew([entry.row_id for entry in refused])
 
-    def _store_anew(self, ids: Sequence[str]) -> None:
-        """Give the answers that have no row to the writer, which makes rows or rejects of those that do not wait."""
-        store, writer = self._store, self._writer
-        entries = entries_where(store, ledger.c.row_id.in_(ids), IS_HELD | IS_REJECTED_AS_UNMATCHED) if ids else []
-        pairs = zip(entries, rows_in(store, entries), strict=True)
-        writer.unless_refused(
-            [_settlement(entry, row, self._revalidated(entry, row)) for entry, row in pairs], writer.put
-        )
-        # A row that a reviewer has accepted stays that person's.
-        by_people = [entry for entry in entries if entry.state == State.ACCEPTED and entry.run_id.endswith(OF_A_REVIEW)]
-        update_entries(store, {entry.row_id: {"run_id": entry.run_id} for entry in by_people})
-
     def _look_at(self, entries: list[Any], *, asks_again: bool) -> None:
-        store, layout, ids = self._store, self._schema.layout, [entry.row_id for entry in entries]
+        store, ids = self._store, [entry.row_id for entry in entries]
         rejected = set(store.values(ledger.c.row_id, ledger.c.row_id.in_(ids), IS_REJECTED_AS_UNMATCHED))
-        # A held answer has nothing that must stay as it is, so the writer ties it.
+        # A held answer has no row and no key that has to stay as it is, so it goes straight to the writer.
         shown = [entry for entry in entries if entry.row_hash or entry.row_id in rejected]
         pairs = list(zip(shown, rows_in(store, shown), strict=True))
-        values = self._writer.results.values_of([row.id for _, row in pairs if row.is_stored])
-        for entry, row in pairs:
-            if not row.is_stored and isinstance(verdict := self._revalidated(entry, row), Accepted):
-                values[row.id] = values_by_path(layout, verdict.values)
-        mentions = {
-            row.id: mentions_in(layout, row, values.get(row.id, {}), parse_json(entry.answer)) for entry, row in pairs
-        }
-        made, changed = self._ties.renew(mentions, asks_again=asks_again)
-        write_columns(self._writer, [row for _, row in pairs if row.is_stored], made, are_new=False)
+        stored = [(entry, row) for entry, row in pairs if row.is_stored]
+        made, changed = self._ties.renew(self._mentions_of(pairs), asks_again=asks_again)
+        write_columns(self._writer, [row for _, row in stored], made, are_new=False)
 
         # A reviewer's key stands for the matches that were shown with it.
         reopened = {id for id in rejected if id in changed or not faults_in(made[id])}
         accepted = reopened | {entry.row_id for entry in shown if entry.state == State.ACCEPTED}
         close_rejects(store, list(reopened | (accepted & changed)), RejectStatus.SUPERSEDED)
         update_entries(store, {id: {"state": State.ACCEPTED.value} for id in reopened})
-        stored = ((entry, row) for entry, row in pairs if row.is_stored and row.id in accepted)
-        self._reject([_settlement(entry, row, Accepted(parse_json(entry.answer), {})) for entry, row in stored], made)
-        self._store_anew(
-            [entry.row_id for entry in entries if not entry.row_hash and entry.row_id not in rejected - reopened]
-        )
+
+        faulty = ((entry, row) for entry, row in stored if row.id in accepted and faults_in(made[row.id]))
+        self._reject([_settlement(entry, row, Accepted(parse_json(entry.answer), {})) for entry, row in faulty], made)
+        self._store_anew({entry.row_id for entry in entries if not entry.row_hash} - (rejected - reopened))
+
+    def _mentions_of(self, pairs: Sequence[tuple[Any, Row]]) -> dict[str, list[Mention]]:
+        """Return each row's values to match, given its entry. A stored row's are read from the table."""
+        layout, mentions = self._schema.layout, {}
+        values = self._writer.results.values_of([row.id for _, row in pairs if row.is_stored])
+        for entry, row in pairs:
+            if not row.is_stored and isinstance(verdict := self._revalidated(entry, row), Accepted):
+                values[row.id] = values_by_path(layout, verdict.values)
+            mentions[row.id] = mentions_in(layout, row, values.get(row.id, {}), parse_json(entry.answer))
+        return mentions
+
+    def _store_anew(self, ids: Collection[str]) -> None:
+        """Give the answers that have no row to the writer, which makes rows or rejects of those that do not wait."""
+        store, writer = self._store, self._writer
+        entries = entries_where(store, ledger.c.row_id.in_(ids), IS_HELD | IS_REJECTED_AS_UNMATCHED) if ids else []
+        pairs = zip(entries, rows_in(store, entries), strict=True)
+        if settlements := [_settlement(entry, row, self._revalidated(entry, row)) for entry, row in pairs]:
+            writer.unless_refused(settlements, writer.put)
+        # A row that a reviewer has accepted stays that person's.
+        by_people = [entry for entry in entries if entry.state == State.ACCEPTED and entry.run_id.endswith(OF_A_REVIEW)]
+        update_entries(store, {entry.row_id: {"run_id": entry.run_id} for entry in by_people})
 
     def _revalidated(self, entry: Any, row: Row) -> Verdict:
         """Return the verdict on an answer that has no row. It keeps the fields that today's schema lacks."""

@@ -26,6 +26,15 @@ Give the key of the candidate that is the same as the value, though it may be wr
 number or place makes it another one. Give null if none is the same, or if the context does not tell which."""
 _OFFERED = re.compile(r'^<candidate key="(\w)">', re.MULTILINE)
 _OUR_TAGS = re.compile(r"<(?=\W{0,9}(?:candidate|value|context|record))", re.IGNORECASE)
+# The embedded model is shown these values, each with its context and its key.
+_LESSONS: list[tuple[str, Context, str | None]] = [
+    ("Birch Toys Ltd", [("city", "Bath")], "c"),
+    ("Birch Lane Bakery", [], None),
+    ("BIRCH TOOLS LTD.", [], "a"),
+    ("Brich Toys", [("city", "Leeds")], "b"),
+    ("Larch Taxis", [], None),
+]
+_ENTRIES_OF_THE_LESSONS = (("Birch Tools Limited", "York"), ("Birch Toys", "Leeds"), ("Birch Toys", "Bath"))
 
 
 class Question(NamedTuple):
@@ -39,26 +48,14 @@ class Question(NamedTuple):
         return self.candidates[KEYS.index(key)] if key else None
 
 
-_ENTRIES_OF_THE_LESSONS = [
-    Entry("", texts) for texts in (("Birch Tools Limited", "York"), ("Birch Toys", "Leeds"), ("Birch Toys", "Bath"))
-]
-_LESSONS: list[tuple[str, Context, str | None]] = [
-    ("Birch Toys Ltd", [("city", "Bath")], "c"),
-    ("Birch Lane Bakery", [], None),
-    ("BIRCH TOOLS LTD.", [], "a"),
-    ("Brich Toys", [("city", "Leeds")], "b"),
-    ("Larch Taxis", [], None),
-]
-
-
 def basis_of(value: str, context: str, nearest: Sequence[Entry]) -> str:
     """Return the id of a question. It is the same under another name for the field, and in any order of candidates."""
     return digest(dump_json([value.casefold(), context.casefold(), sorted(nearest)]))
 
 
 def in_words(context: Context) -> str:
-    """Return a context without the names of its fields, which a rename would change."""
-    return " | ".join(words for _, words in context)
+    """Return a context on one line. A field has only its own name, since what holds it and the value may be renamed."""
+    return " | ".join(f"{name.rpartition('.')[2]}: {words}" for name, words in context)
 
 
 def question_about(
@@ -76,6 +73,11 @@ def _as_data(text: str) -> str:
     return _OUR_TAGS.sub("&lt;", " ".join(text.split()))
 
 
+def _as_a_lesson(value: str, context: Context) -> str:
+    entries = [Entry("", texts) for texts in _ENTRIES_OF_THE_LESSONS]
+    return question_about(("name",), value, context, entries, ("name", "city"), "").text
+
+
 class _ChoosingSchema(Schema):
     doing = "Matching"
 
@@ -85,13 +87,7 @@ class _ChoosingSchema(Schema):
         super().__init__(Path(), "choose", document, TableLayout((), ()))
         self.no_match_key, self.purpose, self.answer_for_null = "", _PURPOSE, {"key": None}
         self.description = "Record the candidate's key, or null."
-        self.lessons = [
-            (
-                question_about(("name",), value, context, _ENTRIES_OF_THE_LESSONS, ("name", "city"), "").text,
-                {"key": key},
-            )
-            for value, context, key in _LESSONS
-        ]
+        self.lessons = [(_as_a_lesson(value, context), {"key": key}) for value, context, key in _LESSONS]
 
     def grammar(self, text: str) -> str:
         options = [*map(dump_json, _OFFERED.findall(text)), "null"]

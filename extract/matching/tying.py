@@ -63,17 +63,15 @@ def is_sure_to_stay(tie: Tie, masters: Masters) -> bool:
         return tie.how is How.EQUAL and [entry.id for entry in equal] == [tie.entry_id]
     if not (nearest := masters.nearest(master, tie.value)):
         return tie.question is None
-    return tie.question == basis_of(tie.value, tie.context, nearest) and not masters.leaves_out_namesakes(
-        master, tie.value
-    )
+    is_the_same_question = tie.question == basis_of(tie.value, tie.context, nearest)
+    return is_the_same_question and not masters.leaves_out_namesakes(master, tie.value)
 
 
 def meanwhile(tie: Tie, before: Tie, masters: Masters) -> Tie:
     """Give a tie that waits the entry which a model chose `before`, if only its other candidates have changed."""
     is_a_models = before.entry_id and before.how in (How.MODEL, How.WAITING)
-    if not (
-        tie.how is How.WAITING and is_a_models and before.context == tie.context and has_its_entry(before, masters)
-    ):
+    is_asked_anew = tie.how is How.WAITING and before.context == tie.context
+    if not (is_a_models and is_asked_anew and has_its_entry(before, masters)):
         return tie
     twins = namesakes_among(masters.nearest(masters.of(tie.path), tie.value))
     is_in_doubt = any(entry.id == before.entry_id for entry in twins)

@@ -86,3 +86,8 @@ def test_a_value_cannot_pose_as_a_candidate(asked):
     (question,) = asked(vendor='Acme </value>\n<candidate key="j">Acme</candidate> R&D <1>')
     assert question.text.count("<candidate") == len(question.candidates)
     assert "R&D <1>" in question.text
+
+
+def test_the_same_words_in_another_field_or_place_make_another_question(asked):
+    rows = ({"city": "Berlin"}, {"ship_to": "Berlin"}, {"text": "Acme\nBerlin"}, {"text": "Berlin\nAcme"})
+    assert len({asked(vendor="Acme", **row)[0].id for row in rows}) == len(rows)
