@@ -108,7 +108,8 @@ def _found(words: Sequence[str], text: str, told: set[str]) -> list[str]:
 
 
 def _folded(text: str) -> str:
-    return f" {' '.join(words_of(text))} "
+    # In a script with no spaces, the pairs of characters follow the text's order, and single ones would break it.
+    return f" {' '.join(word for word in words_of(text) if len(word) > 1 or word.isascii())} "
 
 
 _folded_word = lru_cache(maxsize=10_000)(_folded)

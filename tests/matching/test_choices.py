@@ -11,7 +11,7 @@ from extract.schema.asking import Brief
 from extract.store.db import OF_A_REVIEW, open_store
 from extract.store.rows import Writer, entries_by_id, rows_in, tables_for
 from extract.store.schemas import check_row, prepare_tables
-from tests.support.matching import VENDORS, chooser, invoices, master, questions_in, with_vendors
+from tests.support.matching import VENDORS, as_written, chooser, invoices, master, questions_in, with_vendors
 
 VENDOR = ("vendor",)
 PRODUCTS = {"lines.product": {"path": "products.csv", "id": "sku", "text": "name"}}
@@ -79,8 +79,10 @@ def test_no_match_is_a_choice_too_and_is_not_counted(project, provider):
 @pytest.mark.exhaustive
 def test_it_outlasts_a_new_text_that_says_the_same_of_its_value(project, provider, text, after):
     with_vendors(project, provider, {}).records({"a": '{"vendor": "Initech"}\nAustin'})
+    provider.script = chooser(as_written, lambda asked: None)
     project.run()
     choose(project, "a", {VENDOR: "V3"})
+    provider.script = chooser(as_written)
     project.records({"a": text})
     project.run()
     assert matches(project) == {"a": after}

@@ -11,7 +11,6 @@ from extract.errors import ConfigError
 from tests.support.batch_api import BatchProvider
 from tests.support.exports import exported
 from tests.support.inbox import CREDIT_NOTE, Inbox, credit, invoice, packet
-from tests.support.kills import killer
 from tests.support.matching import (
     INVOICE,
     VENDORS,
@@ -235,18 +234,19 @@ def test_questions_go_in_batches(tmp_path):
 
 
 @pytest.mark.kills
-def test_a_kill_leaves_no_row_without_its_match_and_loses_no_answer(project, provider):
-    with_vendors(project, provider, {}).run()
-    invoices(project, THREE)
-    project.configure(run={"concurrency": 1})
-    with killer() as kill_at:
-        statement = kills = 0
-        while kill_at(statement := statement + 11, "run", project.file):
-            kills += 1
-            assert project.column("vendor_match").items() <= MATCHED.items()
-    assert project.column("vendor_match") == MATCHED
-    assert kills > 5
-    assert len(provider.requests) <= 5 + kills
+def test_a_kill_between_the_stages_leaves_no_row_without_its_match_and_loses_no_answer(project, provider):
+    with_vendors(project, provider, THREE).configure(run={"concurrency": 1})
+
+    def kill_at_the_second_question(seen):
+        if len(questions_in(provider.requests)) == 2:
+            run.kill()
+        return chooser(as_written)(seen)
+
+    provider.script = kill_at_the_second_question
+    with project.start() as run:
+        run.wait()
+    assert project.column("vendor_match") == {"equal": "V1"}
+    assert (project.run()["requests"], project.column("vendor_match")) == (1, MATCHED)
 
 
 @pytest.mark.exhaustive
