@@ -73,7 +73,7 @@ def most_doubtful(store: Store, brief: Brief, size: int) -> list[DoubtfulRow]:
 def _failing(store: Store, brief: Brief) -> Iterator[DoubtfulRow]:
     # A row that was checked can fail only under a later schema, so that check no longer speaks for it.
     validated = review.validated_rows(store, brief, ~is_dismissed_row(store))
-    for entry, problems in _with_progress("Validating rows", validated):
+    for entry, problems in with_progress("Validating rows", validated):
         if problems:
             yield DoubtfulRow(entry.row_id, entry.run_id, problems)
 
@@ -84,7 +84,7 @@ def _scored(store: Store, brief: Brief) -> Iterator[DoubtfulRow]:
     # A check does not speak for a match that the master table has taken away since.
     unmatched = review.stored_rows(store, IS_UNMATCHED, review.is_checked(store)) if store.match else ()
     rows = chain(unchecked, (row for row in unmatched if review.has_lost_a_match(store, row.id)))
-    for row in _with_progress("Judging rows", rows, store.count(ledger, HAS_CURRENT_ROW)):
+    for row in with_progress("Judging rows", rows, store.count(ledger, HAS_CURRENT_ROW)):
         if doubts := [doubt for judge in judges for doubt in judge(row)]:
             doubts.sort(key=attrgetter("score"), reverse=True)
             problems = [problem for doubt in doubts for problem in doubt.problems][:_MOST_PROBLEMS]
@@ -98,7 +98,7 @@ def combined(scores: Iterable[float]) -> float:
     return surprise + math.log(-math.expm1(-surprise)) if surprise else -math.inf
 
 
-def _with_progress(doing: str, rows: Iterator[Item], total: int | None = None) -> Iterator[Item]:
+def with_progress(doing: str, rows: Iterator[Item], total: int | None = None) -> Iterator[Item]:
     with closing(Progress(doing, total)) as progress:
         for done, row in enumerate(rows):
             if done % PAGE == 0:

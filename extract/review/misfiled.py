@@ -13,7 +13,7 @@ from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 from extract.records import Problem
-from extract.review.doubts import DoubtfulRow
+from extract.review.doubts import DoubtfulRow, with_progress
 from extract.review.tables import Table
 from extract.schema.layout import Field, Kind, TypeNode, kind_of
 from extract.similar import words_of
@@ -21,7 +21,7 @@ from extract.store.review import documents
 from extract.text import ATTACHMENT_START, context_length, counted
 
 # How many documents show what is usual, and how much of each is read.
-_TYPICAL_OF_A_KIND, _TYPICAL_OF_OTHER, _CHARACTERS_READ = 200, 2000, 5000
+_TYPICAL_OF_A_KIND, _TYPICAL_OF_OTHER, _CHARACTERS_READ = 200, 500, 5000
 _WORDS_IN_A_SENTENCE, _IN_A_SENTENCE = 3, 0.3
 # The likeness of a mail's body is cut to this share if a document of that kind came with it.
 _IF_A_COVER_NOTE = 0.4
@@ -34,7 +34,8 @@ _VALUES = {
 }
 _VALUE_OF = {Kind.DECIMAL: "an amount", Kind.FLOAT: "an amount", Kind.DATE: "a date", Kind.DATETIME: "a date"}
 _PHRASE_END = re.compile(r"[\n\t|]|(?<=:) | {3,}")
-_MAIL_HEADER = re.compile(rf"^(?:(?:From|To|Cc|Date|Subject): |{re.escape(ATTACHMENT_START)})(.*)\n", re.MULTILINE)
+_HEADERS = r"(?:(?:From|To|Cc|Date): .*\n)*"
+_MAIL_HEADER = re.compile(rf"^(?:{_HEADERS}Subject: .*\n{_HEADERS}|{re.escape(ATTACHMENT_START)}.*\n)", re.MULTILINE)
 _INNER_CAPITAL = re.compile("(?<=[a-z])(?=[A-Z])")
 # A schema's descriptions are most often in English.
 _FILLERS = re.compile(
@@ -55,20 +56,16 @@ def most_like_a_kind(other: Table, kinds: Sequence[Table], size: int) -> list[Do
     """Return the documents of `other` that are most like one of these kinds, and that no person has seen."""
     usual = _Usual(documents.typical(other.store, _TYPICAL_OF_OTHER))
     looks = [_Look(table, usual) for table in kinds] if usual.size else []
-    doubts = (doubt for entry, beside in documents.unconfirmed(other.store) for doubt in _doubt(entry, beside, looks))
+    unconfirmed = with_progress("Judging documents of no kind", documents.unconfirmed(other.store))
+    doubts = (doubt for entry, beside in unconfirmed for doubt in _doubt(entry, beside, looks))
     return heapq.nlargest(size, doubts, key=attrgetter("score"))
 
 
 def _doubt(entry: Any, kinds_beside_a_body: Sequence[str | None], looks: Sequence["_Look"]) -> Iterator[DoubtfulRow]:
     found = _found_in(entry.text)
-    likeness, look = max(
-        (
-            (look.likeness(found) * (_IF_A_COVER_NOTE if look.kind in kinds_beside_a_body else 1), look)
-            for look in looks
-        ),
-        key=itemgetter(0),
-        default=(0, None),
-    )
+    weights = (_IF_A_COVER_NOTE if look.kind in kinds_beside_a_body else 1 for look in looks)
+    scored = ((weight * look.likeness(found), look) for weight, look in zip(weights, looks, strict=True))
+    likeness, look = max(scored, key=itemgetter(0), default=(0, None))
     if look and likeness >= _LEAST_LIKENESS:
         # On the scale of the doubts about rows, half of a kind's signs make the odds better than even.
         yield DoubtfulRow(entry.row_id, entry.run_id, [Problem(look.why(found))], 8 * likeness - 3)

@@ -270,6 +270,19 @@ def test_doubtful_offers_a_misfiled_invoice_above_a_cover_note_on_the_first_nigh
 
 
 @pytest.mark.exhaustive
+def test_a_mail_that_lists_the_invoice_which_came_with_it_is_less_doubtful_than_one_that_is_all_there_is(
+    project, provider
+):
+    inbox, body = Inbox(project, provider), f"{PLAIN}INVOICE\nNumber: 12\nTotal: 10"
+    attached = f"Content-Type: text/plain\nContent-Disposition: attachment; filename=a.txt\n\n{invoice(12)}"
+    project.write("in/cover.eml", "Subject: Ours\n" + parts("mixed", body, attached))
+    project.write("in/lost.eml", f"Subject: Ours\n{body}")
+    project.configure(source={"path": "in"})
+    inbox.night()
+    assert shown(Sheet(project, "doubts.csv", "--doubtful", "1")) == [("lost.eml#1",)]
+
+
+@pytest.mark.exhaustive
 def test_doubtful_knows_a_kind_by_its_stored_documents_in_any_language(project, provider):
     inbox, body = (
         Inbox(project, provider),

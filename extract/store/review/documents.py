@@ -8,6 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from extract.errors import ConfigError
+from extract.pages import pages_of
 from extract.records import Input
 from extract.store.db import IS_AN_ITEM, State, Store, chunks, documents, inputs, ledger
 from extract.store.review import items
@@ -20,7 +21,7 @@ _IS_SETTLED = ledger.c.state.in_((State.ACCEPTED, State.REJECTED, State.DISMISSE
 
 
 def present_in(root: Store, given: Sequence[Input]) -> dict[str, list[Filed]]:
-    """Return the documents of one page of inputs' records, both by their record's id and each by its own.
+    """Return, by id, the documents of each of one page of records, or each of one page of documents itself.
 
     Those that were cut from an earlier text are left out.
     """
@@ -30,7 +31,6 @@ def present_in(root: Store, given: Sequence[Input]) -> dict[str, list[Filed]]:
     )
     found = defaultdict[str, list[Filed]](list)
     for filed in documents_of(root, documents.c.record_id.in_(ids), of_todays_text):
-        # A record may have the id of another's document, but one page holds only records or only documents.
         found[filed.id if given[0].cut_from else filed.record_id].append(filed)
     return found
 
@@ -48,7 +48,7 @@ def typical(store: Store, size: int) -> Iterator[str]:
 def unconfirmed(other: Store) -> Iterator[tuple[Any, list[str | None]]]:
     """Yield the entries of `other` that no person has put or left there.
 
-    One that is its record's first page and no more, as a mail's body is, comes with the kinds of that record.
+    A mail's body comes with the kinds of its record's documents.
     """
     for entries in entry_pages(other, items.is_reviewable(other), ~is_confirmed(other)):
         by_record = defaultdict[str, dict[str, Filed]](dict)
@@ -57,7 +57,10 @@ def unconfirmed(other: Store) -> Iterator[tuple[Any, list[str | None]]]:
         for entry in entries:
             beside = by_record[entry.cut_from]
             if (own := beside.get(entry.row_id)) and not own.is_a_persons:
-                yield entry, [filed.kind for filed in beside.values()] if own.last_page == 1 else []
+                is_a_body = own.last_page == 1 and not any(
+                    page.number for page in pages_of(entry.text, entry.page_bounds)
+                )
+                yield entry, [filed.kind for filed in beside.values()] if is_a_body else []
 
 
 def named_by(stores: Sequence[Store], ids: Sequence[str]) -> Iterator[tuple[str, str]]:
@@ -99,8 +102,8 @@ def _of_a_part(stores: Sequence[Store], id: str) -> Iterator[tuple[str, str]]:
 
 def _why_none(stores: Sequence[Store], id: str) -> str:
     root = stores[0].root
-    if len(stores) == 1 and any(_of_a_part(root.kinds(), id)) | any(_of_a_record(root.kinds(), id)):
-        return f"{id} has no document of this kind. Leave out --kind."
+    if len(stores) == 1 and (documents_of(root, documents.c.record_id == id) or any(_of_a_part(root.kinds(), id))):
+        return f"{id} has no settled document of this kind. Leave out --kind, or run the pipeline."
     record_id = id if root.count(inputs, inputs.c.record_id == id) else id.rpartition("#")[0] or id
     require_known(root, [record_id])
     if record_id == id:

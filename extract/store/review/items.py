@@ -312,7 +312,7 @@ def offer(store: Store, ids: Sequence[str], brief: Brief, reason: Reason) -> Non
     with store.db.transaction():
         for entry, row in needing_a_key(store, ids):
             if why := _NO_ROW.get(entry.state):
-                raise ConfigError(why.format(id=row.id, record=row.input.id))
+                raise ConfigError(why.format(id=row.input.id if row.item == LIST else row.id, record=row.input.id))
             if row.item == LIST:
                 _open_offer(store, Settlement(row, Rejected(reason, [])), entry.run_id, brief.fingerprint)
                 continue
