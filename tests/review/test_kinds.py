@@ -72,6 +72,7 @@ def test_one_file_has_every_kind_and_each_line_goes_to_its_own_table(db_project,
     assert Sheet(db_project).rows == []
 
 
+@pytest.mark.exhaustive
 def test_a_document_of_no_kind_is_listed_and_given_one_which_lasts(project, provider):
     inbox = night_with(project, provider, JUNK, invoice(1), AS_OTHER)
     sheet = Sheet(project, "other.xlsx", "--kind", "Other")
@@ -85,6 +86,7 @@ def test_a_document_of_no_kind_is_listed_and_given_one_which_lasts(project, prov
     assert inbox.column("number") == {"a#2": "I-1", "a#3": "I-9"}
 
 
+@pytest.mark.exhaustive
 def test_a_row_leaves_at_once_and_an_old_file_cannot_undo_a_newer_decision(project, provider):
     inbox = night_with(project, provider, invoice(1))
     old, copy = (Sheet(project, name, "--id", "a") for name in ("old.csv", "copy.csv"))
@@ -97,7 +99,7 @@ def test_a_row_leaves_at_once_and_an_old_file_cannot_undo_a_newer_decision(proje
     assert inbox.column("number") == {"a#1": "I-1"}
 
 
-@pytest.mark.quick_cases(2)
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(
     ("cells", "told"),
     [
@@ -223,6 +225,7 @@ def test_dismissing_a_corrected_document_that_its_record_has_lost_takes_its_row_
     assert inbox.table("credit_notes") == []
 
 
+@pytest.mark.exhaustive
 def test_a_sample_draws_from_other_too_and_a_changed_kind_counts_as_wrong(project, provider):
     night_with(project, provider, invoice(1), AS_OTHER, invoice(2), JUNK, credit(3))
     sheet = Sheet(project, "sample.csv", "--sample", "9")

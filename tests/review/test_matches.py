@@ -38,6 +38,7 @@ def test_a_match_is_shown_and_is_changed_by_id_by_name_or_by_emptying_it(db_proj
     assert db_project.column(MATCH) == expected
 
 
+@pytest.mark.exhaustive
 def test_an_untouched_match_is_confirmed_and_a_changed_value_is_matched_anew(project, provider):
     with_vendors(project, provider, {"a": "Acme GmbH", "b": "Acme GmbH", "c": "Acme GmbH"}).run()
     assert (
@@ -50,7 +51,7 @@ def test_an_untouched_match_is_confirmed_and_a_changed_value_is_matched_anew(pro
     assert project.column("_corrected") == {"a": False, "b": True, "c": False}
 
 
-@pytest.mark.quick_cases(1)
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(
     ("cells", "told"),
     [
@@ -119,6 +120,7 @@ def test_each_item_of_a_list_has_a_line_and_no_match_lands_on_another_item(proje
     assert "1 already imported" in sheet.send()
 
 
+@pytest.mark.exhaustive
 def test_a_row_with_no_match_is_doubtful_until_it_is_checked_and_again_once_it_loses_one(project, provider):
     with_vendors(project, provider, {"a": "Acme GmbH", "b": "Hooli"}).run()
     sheet = Sheet(project, "doubts.csv", "--doubtful", "5")
