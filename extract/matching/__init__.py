@@ -6,7 +6,7 @@ from extract.matching.master import Entry
 from extract.matching.masters import Masters
 from extract.matching.matcher import Matcher
 from extract.matching.mentions import mentions_in, values_by_path
-from extract.matching.question import CHOOSING, KEYS, Question, choosing_brief, key_in
+from extract.matching.question import KEYS, Question, choosers_of, choosing_brief, goal_with, key_in
 from extract.matching.tying import answered, faults_in, first_look
 from extract.store.db import How
 from extract.store.rows import Tie, question_store, ties_of

@@ -6,13 +6,14 @@ from pathlib import Path
 from string import ascii_lowercase
 from typing import NamedTuple
 
+from extract.config.pipeline import STARTER_MODEL, ModelSettings, Pipeline
 from extract.matching.context import Context
 from extract.matching.master import Entry
 from extract.records import Accepted, Corrections, FieldPath, JsonObject, Problem, Reason, Rejected, Verdict, dotted
 from extract.schema.asking import Brief
 from extract.schema.layout import TableLayout
 from extract.schema.validation import Schema
-from extract.tasks import Goal
+from extract.tasks import BySchema, Goal, Job
 from extract.text import digest, dump_json, excerpt
 
 MOST_CANDIDATES = 10
@@ -119,4 +120,20 @@ class _Choosing(Goal):
     gives_a_row = completes_lists = False
 
 
-CHOOSING = _Choosing()
+class _LeftToAPerson(_Choosing):
+    takes_a_request = False
+
+    async def without_a_request(self, job: Job, by_schema: BySchema) -> tuple[Verdict, str]:
+        problem = "the starter model takes a candidate even if none is right; add another model under [[fallback]]"
+        return Rejected(Reason.REFUSED, [Problem(problem)]), ""
+
+
+def choosers_of(pipeline: Pipeline) -> list[ModelSettings]:
+    """Return the models to ask. A question that is too long for one is not split, but goes to the next."""
+    models = [model.model_copy(update={"split": "off"}) for model in pipeline.models if not model.is_learned]
+    return [model for model in models if model.name != STARTER_MODEL] or models
+
+
+def goal_with(choosers: Sequence[ModelSettings]) -> Goal:
+    """Return the goal of a question for these `choosers_of` a pipeline."""
+    return _LeftToAPerson() if choosers[0].name == STARTER_MODEL else _Choosing()

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
 
-from extract.config.pipeline import LEARNED_PREFIX, OF_MATCHES, ModelSettings, Pipeline
+from extract.config.pipeline import OF_MATCHES, ModelSettings, Pipeline
 from extract.errors import RunStopped
 from extract.matching import (
-    CHOOSING,
     Entry,
     How,
     Masters,
@@ -17,8 +17,10 @@ from extract.matching import (
     Question,
     Tie,
     answered,
+    choosers_of,
     choosing_brief,
     first_look,
+    goal_with,
     key_in,
     mentions_in,
     question_store,
@@ -145,22 +147,26 @@ class MatchingStage(Stage):
 
 class _Questions(Stage):
     def __init__(self, pipeline: Pipeline, shared: Shared) -> None:
-        first, *others = _choosers(pipeline)
+        first, *others = choosers_of(pipeline)
         own = {"table": pipeline.match_store, "schema_file": "", "many": False, "match": {}, "evidence": False}
         # A question that fails makes a reject of each of its rows, and is no reject by itself.
         models = {"model": first, "fallback": others, "run": pipeline.run.model_copy(update={"max_reject_rate": None})}
         super().__init__(pipeline.model_copy(update=own | models), choosing_brief(), shared)
 
     def _queue_class(self) -> Callable[..., Queue]:
-        return _QuestionQueue
+        return partial(_QuestionQueue, goal_with(self.pipeline.models))
 
     def _bring_back_files(self) -> None:
         return
 
 
 class _QuestionQueue(Queue):
+    def __init__(self, goal: Goal, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._goal = goal
+
     def goal_for(self, entry: Any, row: Row, own: OpenTasks) -> Goal:
-        return CHOOSING
+        return self._goal
 
     def on_their_way(self) -> int:
         """Count the records that wait for a question which is sent."""
@@ -168,12 +174,6 @@ class _QuestionQueue(Queue):
         sent = sa.select(tasks.c.row_id).where(self.store.ours(tasks), tasks.c.state == TaskState.SENT)
         records = sa.select(sa.func.count(ledger.c.record_id.distinct())).where(ledger.c.table_name == table)
         return self.store.db.execute(records.where(has_a_tie(ties.c.question.in_(sent)))).scalar_one()
-
-
-def _choosers(pipeline: Pipeline) -> list[ModelSettings]:
-    """Return the models that can choose. A question that is too long for one is not split, but goes to the next."""
-    models = (model for model in pipeline.models if not model.name.startswith(LEARNED_PREFIX))
-    return [model.model_copy(update={"split": "off"}) for model in models]
 
 
 def match_all(
@@ -189,16 +189,15 @@ def match_all(
         mentions = mentions_in(layout, row, values_by_path(layout, verdict.values), verdict.answer)
         looks.append([first_look(mention, masters) for mention in mentions])
         questions |= {question.id: question for _, question in looks[-1] if question}
-    jobs = [Job(Row(id, Input(id, question.text)), CHOOSING) for id, question in questions.items()]
-    results = {outcome.job.id: outcome.result for outcome in ask(choosing_brief(), _choosers(pipeline), jobs)}
+    choosers = choosers_of(pipeline)
+    jobs = [Job(Row(id, Input(id, question.text)), goal_with(choosers)) for id, question in questions.items()]
+    results = {outcome.job.id: outcome.result for outcome in ask(choosing_brief(), choosers, jobs)}
 
     def concluded(tie: Tie, question: Question | None) -> Tie:
         if question is None or isinstance(result := results[question.id], Deferred):
             return tie
-        asked = questions[question.id]
-        return answered(
-            tie, asked.entry_with(key_in(result.answer)) if isinstance(result, Accepted) else result, masters
-        )
+        answer = questions[question.id].entry_with(key_in(result.answer)) if isinstance(result, Accepted) else result
+        return answered(tie, answer, masters)
 
     return [
         [(concluded(tie, question), question.candidates if question else ()) for tie, question in own] for own in looks

@@ -2,6 +2,7 @@
 
 import pytest
 
+from extract.config.pipeline import STARTER_MODEL
 from tests.support.exports import exported
 from tests.support.matching import INVOICE, VENDORS, as_written, chooser, invoices, master, questions_in, with_vendors
 from tests.support.sheets import Sheet
@@ -167,3 +168,13 @@ def test_an_id_that_the_users_index_refuses_makes_a_reject(project, provider):
     invoices(project, BOTH | {"again": "Acme Gmbx"})
     project.run()
     assert (project.rejects()["again"]["reason"], len(project.rows())) == ("database_error", 2)
+
+
+@pytest.mark.exhaustive
+def test_the_starter_model_is_never_asked_to_choose(project, provider):
+    master(started(project, provider), without("V2") | {"V5": "Globex Corpn,Lyon"})
+    project.configure(model={"name": STARTER_MODEL, "base_url": None})
+    assert (project.run()["requests"], project.column("vendor_match")) == (0, {"equal": "V1", "near": None})
+    assert "add another model under [[fallback]]" in project.rejects()["near"]["problems"]
+    project.configure(fallback=[{"name": "scripted", "base_url": provider.url}])
+    assert (project.run("--retry-rejected")["requests"], project.column("vendor_match")["near"]) == (1, "V5")
