@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _CHARACTERS_READ = 500
 # The rarest features are looked up first, until their lists have this many texts between them.
-_MOST_LISTED = 100_000
+_MOST_LISTED = 70_000
 # For each result: how many texts the index gives, and how many of them are scored from each of two rankings.
 _FOUND, _POOLED = 60, 4
 # This is added to a text's number of features, so that the index does not favour the shortest texts.
@@ -71,30 +71,38 @@ class SimilarTexts:
             for feature in (*features, *[_ACRONYM + acronym for acronym in _acronyms(words)]):
                 lists[feature].append(place)
         for place, note in enumerate(notes):
-            for word in set(words_of(note)):
+            # A text with no words could not be scored.
+            for word in set(words_of(note)) if sizes[place] > _LEAST_SIZE else ():
                 lists[_NOTED + word].append(place)
         # For each feature, the places of the texts that have it, in order.
         self._lists, self._sizes = dict(lists), _column(sizes)
+        # A text is often looked for again, in another context.
+        self._scores = lru_cache(maxsize=10_000)(self._search)
 
     def nearest(self, text: str, count: int, context: str = "") -> list[int]:
         """Return the places of up to `count` texts, the nearest first. One that is hardly like it is left out.
 
         Of those that are about as near, one whose note has a word of the `context` comes first.
         """
-        words = words_of(text[:_CHARACTERS_READ])
-        if not (words and (pool := self._pool(words, count))):
-            return []
+        text = text[:_CHARACTERS_READ]
+        scores = self._scores(text, count)
+        hints = [word for word in set(words_of(context)) - set(words_of(text)) if _NOTED + word in self._lists]
+
+        def rank(place: int) -> tuple[float, int]:
+            return -scores[place] - _CONTEXT_BONUS * any(self._is_noted(word, place) for word in hints), place
+
+        return sorted(scores, key=rank)[:count]
+
+    def _search(self, text: str, count: int) -> dict[int, float]:
+        """Return the scores of the texts that are near enough, by their places."""
+        if not ((words := words_of(text)) and (pool := self._pool(words, count))):
+            return {}
         scores = dict(zip(pool, map(self._scorer(words), pool), strict=True))
         best = nlargest(count // 2 + 1, scores.values())
         # The index minds rare words more, so its first keeps a place: "Zyx Ltd" among many a "... Holdings Ltd".
         scores[pool[0]] = max(scores[pool[0]], best[-1])
         lowest = max(_LOWEST_SCORE, _LOWEST_SHARE_OF_THE_BEST * best[0])
-        hints = [word for word in set(words_of(context)) - set(words) if _NOTED + word in self._lists]
-
-        def rank(place: int) -> tuple[float, int]:
-            return -scores[place] - _CONTEXT_BONUS * any(self._is_noted(word, place) for word in hints), place
-
-        return sorted((place for place in pool if scores[place] >= lowest), key=rank)[:count]
+        return {place: score for place, score in scores.items() if score >= lowest}
 
     def _pool(self, words: list[str], count: int) -> list[int]:
         """Return the texts that are worth a score: the index's best, and those of its others that read most alike."""

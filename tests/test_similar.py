@@ -45,7 +45,7 @@ def test_an_unrelated_text_changes_no_result():
 
 
 def test_a_note_counts_where_the_text_or_its_context_has_it():
-    index = SimilarTexts(["Acme Inc", "Acme Ltd", "Other"], ["Bonn", "Kiel", "Kiel"])
+    index = SimilarTexts(["Acme Inc", "Acme Ltd", "Other", ""], ["Bonn", "Kiel", "Kiel", "Kiel"])
     assert index.nearest("Acme", 3) == [0, 1]
     assert index.nearest("Acme Kiel", 1) + index.nearest("Acme", 3, context="from Kiel") == [1, 1, 0]
 

@@ -79,8 +79,9 @@ class Master:
 
     def equal_to(self, value: str) -> list[Entry]:
         """Return the entries whose name is the value, apart from case, spacing and the punctuation between words."""
-        entries = map(self._entry, self._ids_by_name.get(key_of(value), ()))
-        return [entry for entry in entries if are_equal(value, entry.name)]
+        entries = list(map(self._entry, self._ids_by_name.get(key_of(value), ())))
+        equal = {name for name in {entry.name for entry in entries} if are_equal(value, name)}
+        return [entry for entry in entries if entry.name in equal]
 
     def nearest(self, values: Sequence[str], count: int = 10, contexts: Sequence[str] = ()) -> list[list[Entry]]:
         """Return up to `count` entries for each value, the nearest first.
@@ -98,13 +99,11 @@ class Master:
         ids: list[str] = []
         for name in dict.fromkeys(found):
             size, room = len(self._ids_by_name[name]), count - len(ids)
-            if size <= room:
-                ids += self._preferred(name, f"{value} {context}", size)
-            # One alone would pass for the only entry of its name, and a chain must leave room for other names.
-            elif room > 1 or not ids:
-                ids += self._preferred(
-                    name, f"{value} {context}", room if name == own else min(room, max(2, room // 2))
-                )
+            if size > room and name != own:
+                # A chain must leave room for other names, and one of its entries alone would pass for the only one.
+                size = max(2, room // 2)
+            if size <= room or not ids:
+                ids += self._preferred(name, f"{value} {context}", min(size, room))
         return list(map(self._entry, ids))
 
     def _preferred(self, name: str, context: str, count: int) -> list[str]:

@@ -12,7 +12,7 @@ _INITIAL = r"[a-zà-öø-žα-ωа-џ]"
 
 _WIDE_FORMS_AND_LIGATURES = re.compile("[\uff01-\uffee\ufb00-\ufb06]+")
 _PLAIN_FORMS = str.maketrans(
-    dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
+    dict.fromkeys("\u2010\u2011\u2012\u2013\u2014", "-")
     | dict.fromkeys("\u2018\u2019", "'")
     | dict.fromkeys("“”„«»", '"')
     | dict.fromkeys("®™", " ")
