@@ -50,9 +50,11 @@ def cut_out(input: Input, first_page: int, last_page: int) -> Cut:
 
 def _context(numbering: Numbering, first: NumberedPage) -> Iterator[Span | str]:
     """Yield the headers and body of each mail that a page is attached to, and the record's other columns."""
-    earlier = numbering.files[: numbering.files.index(first.file) + (first is not first.file.pages[0])]
-    # Of two attached mails with one name, the later one holds the page.
-    around = {file.name: file for file in earlier if first.file.is_within(file.name)}
+    so_far = numbering.files[: numbering.files.index(first.file) + 1]
+    # Of two attachments with one name, the later one holds the page.
+    around = {file.name: file for file in so_far if first.file.is_within(file.name)}
+    if first is first.file.pages[0]:
+        del around[first.file.name]
     stretches = []
     for file in around.values():
         has_a_body = file is not first.file and file.pages and not file.pages[0].is_printed

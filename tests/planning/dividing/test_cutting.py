@@ -10,7 +10,7 @@ from extract.planning.dividing import Division, cut_out, page_count, tagged, unr
 from extract.records import Input, Matters, Unread, load_unread
 from extract.text import CONTEXT_END, CONTEXT_START, PAGE_BREAK, digest, dump_json
 from tests.support.documents import mail, pdf, saved, word, written
-from tests.support.mail import records_in
+from tests.support.mail import PLAIN, parts, records_in
 from tests.support.pdfs import letter, picture
 from tests.support.seeing import no_worker_process, tried
 from tests.support.wire import Says
@@ -67,6 +67,13 @@ def test_a_bare_form_feed_parts_pages_and_one_at_the_end_begins_none():
     assert page_count(input) == 4
     cuts = [cut_out(input, first, last) for first, last in [(1, 1), (2, 3), (1, 4)]]
     assert [(cut.input.text, cut.positions) for cut in cuts] == [("One", [0]), ("Two\f", [0, 0]), (input.text, [0])]
+
+
+def test_an_attachment_is_no_context_of_a_later_one_with_its_name(read):
+    attached = (f"Content-Disposition: attachment; filename=scan.txt\n{PLAIN}{text}" for text in ("First", "Second"))
+    input = Input.of(read("m.eml", "Subject: March\n" + parts("mixed", f"{PLAIN}Hello", *attached)))
+    text = cut_out(input, 3, 3).input.text
+    assert [word in text for word in ("Hello", "First", "Second")] == [True, False, True]
 
 
 def test_a_document_has_its_mail_as_context_and_keeps_its_printed_pages(read):
