@@ -1,13 +1,15 @@
 """What a model is told beside a value: that which can tell its candidates apart, and nothing else.
 
 A number, a date or a total would make each row a question of its own. So apart from a field that is named like one of
-the master table's columns, and the other texts of a list's item, the context has only words of the candidates.
+the master table's columns, and the other texts of a list's item, the context has only words of the candidates, and the
+few lines that show whose they are.
 """
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import groupby, islice
 
 from extract.matching.master import Entry
 from extract.matching.mentions import Mention
@@ -25,6 +27,13 @@ _MOST_WORDS = 30
 # A shorter number is too often there by chance. A postal code is not.
 _SHORTEST_NUMBER = 4
 _CHARACTERS_OF_CLUES = 20_000
+# A quote has this many lines with a candidate's word. Each has the lines of an address above it, and a phrase of each.
+_QUOTED_LINES, _LINES_ABOVE, _WORDS_OF_A_LINE = 8, 4, 8
+_THE_VALUE = "\0"
+# That is an empty line, or one with an amount or a date.
+_NO_PART_OF_AN_ADDRESS = re.compile(r"^\s*$|\d[.,]\d\d\b|\d[-/]\d\d[-/]\d")
+_COLONS = re.compile("[:\uff1a] *")
+_BETWEEN_COLUMNS = re.compile(r"(?<=\S)(?: *\t| {3})\s*")
 
 
 def context_of(mention: Mention, columns: Sequence[str], candidates: Sequence[Entry]) -> Context:
@@ -47,12 +56,55 @@ def context_of(mention: Mention, columns: Sequence[str], candidates: Sequence[En
                 name, text = f"{name} mentions", " ".join(shared)
         context.append((name, text))
         told.update(words_of(text))
+    mentioned: list[str] = []
     for where, text, among in _passages(mention, candidates, context):
         cells = (cell for entry in among for column, cell in enumerate(entry.texts) if column not in known_columns)
         if shared := [word for word in _found(_words_in(cells), text, told) if not _is_a_short_number(word)]:
-            context.append((f"The text mentions, {where}", " ".join(shared)))
+            if mention.is_in_a_list:
+                context.append((f"The text mentions, {where}", " ".join(shared)))
+            mentioned += shared
             told.update(words_of(" ".join(shared)))
+    if mentioned and not mention.is_in_a_list:
+        context.append(("The text, shortened", _quote(mention, mentioned)))
     return context
+
+
+def _quote(mention: Mention, words: Sequence[str]) -> str:
+    """Return the lines that have these words, each with those that lead up to it, and where the value stands.
+
+    Nearness does not tell whose a city is: the buyer's address often follows the seller's name.
+    """
+    lines = _COLONS.sub(": ", mention.text_with(f" {_THE_VALUE} ")).splitlines()
+    with_words = list(islice((at for at, line in enumerate(lines) if _found(words, line, set())), _QUOTED_LINES))
+    with_the_value = [at for at, line in enumerate(lines) if _THE_VALUE in line]
+    kept = {*with_words, *with_the_value[:1], *(at for at in with_the_value if at - 1 in with_words)}
+    for own in with_words:
+        for at in range(own, max(0, own - _LINES_ABOVE), -1):
+            has_the_first_label = ":" in lines[at] and ":" not in lines[at - 1]
+            if has_the_first_label or _THE_VALUE in lines[at] or _NO_PART_OF_AN_ADDRESS.search(lines[at - 1]):
+                break
+            kept.add(at - 1)
+    blocks = groupby(enumerate(sorted(kept)), key=lambda pair: pair[1] - pair[0])
+    quotes = (" / ".join(filter(None, (_shortened(lines[at], words, mention) for _, at in own))) for _, own in blocks)
+    quote = " … ".join(dict.fromkeys(quotes)).replace(_THE_VALUE, excerpt(mention.value, _LONGEST_VALUE))
+    return " … ".join([quote, *(word for word in words if not _found([word], quote, set()))])
+
+
+def _shortened(line: str, words: Sequence[str], mention: Mention) -> str:
+    """Return a line without what differs from row to row: numbers, what a label is for, and all but a few words."""
+    pieces, marked = list[str](), list[int]()
+    for piece in _BETWEEN_COLUMNS.sub(" | ", line).split():
+        if (found := _found(words, piece, set())) or piece == _THE_VALUE:
+            marked.append(len(pieces))
+            pieces.append(" ".join(found) or piece)
+        elif not any(map(str.isdigit, piece)) and mention.hidden.isdisjoint(words_of(piece)):
+            pieces.append(excerpt(piece, 40))
+    if not marked:
+        return "".join(" ".join(pieces[:_WORDS_OF_A_LINE]).partition(":")[:2])
+    # The start of the value's line matters only as a column, which the lines below have too.
+    start = marked[0] if pieces[marked[0]] == _THE_VALUE and "|" not in pieces[: marked[0]] else 0
+    near = {at for own in marked[:_MOST_WORDS] for at in range(max(start, own - _WORDS_OF_A_LINE), own + 1)}
+    return " ".join(pieces[at] for at in sorted(near))
 
 
 def _passages(

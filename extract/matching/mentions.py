@@ -38,6 +38,12 @@ class Mention:
     def is_in_a_list(self) -> bool:
         return bool(self.of_the_item) or self.row.item is not None
 
+    def text_with(self, mark: str) -> str:
+        """Return the record's text, with the mark wherever it has the value."""
+        text = self.row.input.text
+        edges = [0, *(edge for place in _places(text, self.value) for edge in place), len(text)]
+        return mark.join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+
     @cached_property
     def around(self) -> tuple[str, str]:
         """The text just before the value, and that just after it. An item has only its own line."""

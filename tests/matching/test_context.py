@@ -55,18 +55,32 @@ def test_numbers_dates_and_totals_make_no_other_question(asked):
         ({"vendor_zip": 20095}, ["vendor_zip: 20095"]),
         ({"address": "Hafenstr. 9, 20095 HAMBURG"}, ["address mentions: 20095 Hamburg"]),
         ({"buyer_city": "Berlin", "number": "12"}, ["buyer_city: Berlin"]),
-        (
-            {"text": "To us, Hamburg\nFrom Acme\nBerlin"},
-            ["The text mentions, just after the value: Berlin", "The text mentions, just before the value: Hamburg"],
-        ),
-        ({"text": "Acme" + "\nA line" * 20 + "\nHamburg, New York"}, ["The text mentions, elsewhere: Hamburg"]),
         ({"text": "Acme, Hamburg", "secret": "***", "answer": {"secret": "Hamburg"}}, []),
-        ({"vendor": "東京電力", "text": "東京電力 横浜市西区"}, ["The text mentions, just after the value: 横浜"]),
+        ({"vendor": "東京電力", "text": "東京電力 横浜市西区"}, ["The text, shortened: 東京電力 横浜"]),
+        (
+            {"text": "Acme, c/o Jo, Berlin", "to": "***", "answer": {"to": "Jo"}},
+            ["The text, shortened: Acme , c/o Berlin"],
+        ),
     ],
 )
 def test_the_context_has_what_tells_the_candidates_apart(asked, row, told):
     (question,) = asked(**{"vendor": "Acme"} | row)
     assert context(question) == told
+
+
+@pytest.mark.parametrize(
+    ("text", "quote"),
+    [
+        ("Elm St 5, Berlin\nAcme\n\nBill to: Us\nRing 1\nHAMBURG", "Elm St Berlin / Acme … Bill to: / Ring / Hamburg"),
+        ("Acme\nBILL TO\nUs\n20095 Hamburg, 3 May", "Acme / BILL TO / Us / 20095 Hamburg"),
+        ("Bill to     Acme\nHamburg     Berlin", "Bill to | Acme / Hamburg | Berlin"),
+        ("Seller: Acme\nDate: 3 May\nCity: Berlin", "Acme / Date: / City: Berlin"),
+        ("Acme" + "\nToner 5.00" * 20 + "\nBased in Hamburg, New York", "Acme … Based in Hamburg"),
+    ],
+)
+def test_a_city_in_the_text_comes_with_the_lines_that_show_whose_it_is(asked, text, quote):
+    (question,) = asked(text, vendor="Acme")
+    assert context(question) == [f"The text, shortened: {quote}"]
 
 
 def test_items_of_one_name_differ_by_their_other_fields_or_by_their_own_lines(asked):
