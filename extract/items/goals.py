@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, cast
 
 from extract.items.matching import the_same_item
-from extract.items.places import passage_of, places_of
+from extract.items.places import of_the_document, passage_of, places_of
 from extract.items.storing import in_the_texts_order, items_in, store_list
 from extract.planning import Excerpt
 from extract.records import Accepted, JsonObject, Place, Problem, Reason, Rejected, Row, Span, Verdict, united
@@ -37,8 +37,9 @@ class ItemList(SelfStoring):
         verdict = self._brief.asking(WHOLE).schema.validate(answer, None)
         if isinstance(verdict, Rejected):
             return verdict
-        if not (items := verdict.answer[ITEMS]):
+        if not (items := of_the_document(verdict.answer[ITEMS], self._brief.schema.shape, row.input)):
             return Rejected(Reason.NO_MATCH, [Problem("The model found nothing to extract.")])
+        verdict = replace(verdict, answer={ITEMS: items})
         problems = []
         for position in (step * len(items) // _SAMPLE for step in range(_SAMPLE if len(items) >= _SAMPLE else 0)):
             found = await by_schema(items[position], row)

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from decimal import Decimal
 
@@ -11,7 +11,7 @@ from extract.planning import Entry, Given, Placement, Reading, headings_above, u
 from extract.records import Input, JsonObject, Place, Span
 from extract.schema.layout import TypeNode, TypeUnion
 from extract.tasks import WHOLE, Scope
-from extract.text import digest
+from extract.text import context_length, digest, dump_json
 
 # A passage takes this many lines to either side that are no other item's, since an item can go on over several.
 _LINES_AROUND = 3
@@ -37,16 +37,42 @@ def places_of(
     return [found.get(position, nowhere) for position in range(len(items))]
 
 
+def of_the_document(items: Sequence[JsonObject], shape: TypeNode, input: Input) -> list[JsonObject]:
+    """Leave out the items that a model took from a document's context, such as a payment that its mail mentions.
+
+    All that sets such an item apart stands in the context, and the document lacks it or has it fewer times.
+    """
+    if not (start := context_length(input.text)):
+        return list(items)
+    context, own = (Reading(text, WHOLE, {}) for text in (input.text[:start], input.text[start:]))
+    values = [_plain_values(item) for item in items]
+    times = Counter(fact for fields in values for fact in fields.items())
+    in_context, in_own = ({fact for fact in times if reading.find(fact[1])} for reading in (context, own))
+    quoted_fields, own_fields = ({name for name, _ in facts} for facts in (in_context | in_own, in_own))
+    places, kept, earlier = None, [], defaultdict[str, list[Place]](list)
+    for at, (item, fields) in enumerate(zip(items, values, strict=True)):
+        facts = {fact for fact in fields.items() if fact[0] in quoted_fields}
+        telling = {fact for fact in facts if times[fact] < len(items)} or facts
+        if telling and telling <= in_context:
+            # A field that no item has from the document may be meant to come from the mail.
+            if not facts & in_own or any(name in own_fields for name, _ in telling - in_own):
+                continue
+            places = places or places_of(items, shape, input)
+            place, equal = places[at], earlier[dump_json(item)]
+            if any(place.span == other.span or place.quoted < other.quoted for other in equal):
+                continue
+            equal.append(place)
+        kept.append(item)
+    return kept
+
+
+def _plain_values(item: JsonObject) -> JsonObject:
+    return {name: value for name, value in item.items() if isinstance(value, str | int | float | Decimal)}
+
+
 def _sound_ones_first(items: Sequence[JsonObject], reading: Reading) -> list[int]:
     """Order the items so that one with a wrong value is placed last, on a line that no better item has taken."""
-    is_found = [
-        {
-            name: bool(reading.find(value))
-            for name, value in item.items()
-            if isinstance(value, str | int | float | Decimal)
-        }
-        for item in items
-    ]
+    is_found = [{name: bool(reading.find(value)) for name, value in _plain_values(item).items()} for item in items]
     times = Counter(name for fields in is_found for name in fields if fields[name])
     usual = {name for name, count in times.items() if 2 * count >= len(items)}
     return sorted(range(len(items)), key=lambda at: not all(is_found[at].get(name, True) for name in usual))

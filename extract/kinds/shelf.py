@@ -189,6 +189,6 @@ def as_stored(filed: Filed, cut: Cut) -> tuple[NewText, dict[str, Any]]:
         "unread": dump_json(input.unread) if input.unread else None,
         "cut_from": filed.record_id,
         "page_range": filed.pages,
-        "cut": StoredCut(cut.pieces, cut.positions).dump(),
+        "cut": StoredCut(cut.pieces, cut.positions, cut.attachments_before).dump(),
     }
     return NewText(filed.id, "", input.hash, None, input.page_bounds), notes

@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from extract.items.matching import matched
-from extract.items.places import passage_of, places_of
+from extract.items.places import of_the_document, passage_of, places_of
 from extract.planning import Excerpt
 from extract.records import Input
 from extract.schema.layout import type_graph
-from extract.text import digest
+from extract.text import CONTEXT_END, CONTEXT_START, digest
 from tests.support.statements import items_in, statement, transactions
 
 SHAPE = type_graph({"type": "object", "properties": {"amount": {"type": "number"}}})
@@ -105,3 +105,23 @@ def test_an_item_with_a_sentence_of_its_own_is_unchanged_whichever_of_its_values
     assert found == {1: (0, True), 2: (1, True), 3: (2, True)}
     short = " ".join("Then {name} came from {city}.".format(**one) for one in people)
     assert pairs(short, people, f"It was late. {short}", [ANN, person("Bob Ray"), CY])[1] == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("context", "own", "given", "kept"),
+    [
+        pytest.param("Tea 3.50", "Rent 900.00", "Tea 3.50, Rent 900.00", [1], id="only in the mail"),
+        pytest.param("Tea 3.50", "Nothing is due", "Tea 3.50", [], id="none in the document"),
+        pytest.param("Tea 3.50", "Jam 3.50\nTotal 3.50", "Tea 3.50, Jam 3.50", [1], id="with an amount of both"),
+        pytest.param("Tea 3.50", "Tea 3.50\nTotal 3.50", "Tea 3.50, Tea 3.50", [0], id="doubled"),
+        pytest.param("Tea 3.50", "Tea 3.50\nTea 3.50", "Tea 3.50, Tea 3.50, Tea 3.50", [0, 1], id="truly twice"),
+        pytest.param("Tea 3.50\nJam 4.20", "3.50\n4.20", "Tea 3.50, Jam 4.20", [0, 1], id="named by the mail"),
+        pytest.param("Tea", "Jam 4.20\nTca 8.S0", "Jam 4.20, Tea 3.50", [0, 1], id="misread by OCR"),
+        pytest.param("Hello", "Two of Tea 3.50", "Tea 3.50, Tea 3.50", [0, 1], id="not in the mail"),
+    ],
+)
+def test_only_the_items_that_come_from_a_documents_context_are_left_out(context, own, given, kept):
+    items = [dict(zip(("name", "amount"), item.split(), strict=True)) for item in given.split(", ")]
+    text = f"{CONTEXT_START}{context}\n{CONTEXT_END}{own}"
+
+    assert of_the_document(items, SHAPE, Input("a", text, digest(text))) == [items[at] for at in kept]

@@ -23,6 +23,8 @@ class Cut(NamedTuple):
     # For each of the document's pages, its position in the record's `Input.pages`.
     positions: Sequence[int]
     input: Input
+    # How many of the record's attachments come before the file of its first page.
+    attachments_before: int = 0
 
 
 def cut_out(input: Input, first_page: int, last_page: int) -> Cut:
@@ -45,7 +47,8 @@ def cut_out(input: Input, first_page: int, last_page: int) -> Cut:
     text = joined(input.text, pieces := [*above, (start, own[-1].span[1])])
     hashed = Record("", text, {}, "", pages=pages, unread=unread).text_hash
     document = replace(input, text=text, hash=hashed, page_bounds=dump_pages(pages), unread=unread)
-    return Cut(pieces, [position for page in own for position in page.positions], document)
+    positions = [position for page in own for position in page.positions]
+    return Cut(pieces, positions, document, max(numbering.files.index(file) - 1, 0))
 
 
 def _context(numbering: Numbering, first: NumberedPage) -> Iterator[Span | str]:

@@ -44,6 +44,7 @@ class StoredCut(NamedTuple):
 
     pieces: Sequence[Span | str]
     positions: Sequence[int]
+    attachments_before: int = 0
 
     @property
     def length(self) -> int:

@@ -16,6 +16,7 @@ from extract.pages import Box, Page, attachment_starts, page_at, page_number_at,
 from extract.records import FieldPath, Span, dotted, load_spans
 from extract.schema.layout import TableLayout
 from extract.store.db import IS_DELETED, Store, chunks, ledger
+from extract.store.rows.documents import StoredCut
 from extract.store.rows.entries import entries_where, entry_pages, span_of, spans_of_items
 from extract.store.rows.evidence_lines import evidence_name, evidence_table, has_evidence_table
 from extract.store.rows.evolution import TableChange, plan_change
@@ -151,6 +152,7 @@ class _Quoter:
         self._input, self._spans = (entry.record_id, entry.text_hash), {*spans, None}
         self._store, self._pages = store, pages_of(entry.text, entry.page_bounds)
         self._attachment_starts = attachment_starts(entry.text, self._pages)
+        self._attachments_before = StoredCut.load(entry.cut).attachments_before if entry.cut else 0
         # The pages that values have been found on so far, with their words.
         self._with_words: dict[int, Page] = {}
         self._places = PlacesOfItems(entry.text, spans, layout.by_path)
@@ -168,7 +170,8 @@ class _Quoter:
             if len(f"{id}{field}".encode()) <= _LONGEST_KEY:
                 place = {"starts_at": start, "ends_at": end, "page": page_number_at(self._pages, start)}
                 # An attachment has a number here, since its name may hold a value that the row masks.
-                place["attachment"] = bisect_right(self._attachment_starts, start) or None
+                attachment = bisect_right(self._attachment_starts, start)
+                place["attachment"] = self._attachments_before + attachment if attachment else None
                 yield {
                     "_id": id,
                     "field": field,
