@@ -306,3 +306,28 @@ def test_two_kinds_whose_keys_have_one_number_and_a_field_that_one_of_them_renam
     project.cli("schema", "rename", project.file, "total", "amount", "--kind", "invoices")
     sheet.accept("a#1", total="11").accept("a#2", amount="6").back()
     assert (inbox.column("amount"), inbox.column("amount", "credit_notes")) == ({"a#1": 11}, {"a#2": 6})
+
+
+@pytest.mark.exhaustive
+def test_a_value_that_is_typed_for_a_document_of_no_kind_is_refused_with_the_way_to_give_it(project, provider):
+    night_with(project, provider, AS_OTHER)
+
+    assert "has no kind yet" in Sheet(project, "fix.csv", "--id", "a").accept("a#1", total="3").back(exit_code=3)
+
+
+@pytest.mark.exhaustive
+def test_a_file_from_release_2_is_taken_after_kinds_were_turned_on(project, provider):
+    project.write("invoices.py", IMPORTS + INVOICE)
+    project.configure(schema="invoices.py", table="invoices", run={"max_attempts": 1})
+    project.records({"a": invoice(1, "lots"), "b": invoice(2, "lots")})
+    provider.script = document_in
+    project.run()
+    sheet = Sheet(project).accept("a", total="7").accept("b", total="8", _id="a")
+    for row in sheet.rows:
+        row["_review"] = row["_review"].rpartition("-")[0]
+    inbox = Inbox(project, provider)
+    project.configure(table=None)
+    inbox.night()
+
+    assert "This key stands for b#1" in sheet.back(exit_code=3)
+    assert inbox.column("total") == {"a#1": 7}

@@ -10,6 +10,7 @@ from itertools import compress
 from pathlib import Path
 from typing import Any
 
+from extract.config.pipeline import OTHER
 from extract.errors import ConfigError, InputError
 from extract.grounding import Unreadable
 from extract.records import Corrections, FieldPath, JsonObject, Problem, without_positions
@@ -285,6 +286,11 @@ class LineReader:
         for name, cell in line.others.items():
             exported = cell_of(under_heading(item.answer or {}, name))
             if folded(name) in theirs and not self.saved_format.is_left_alone(cell, exported):
+                if self.table.is_an_inbox or self.table.kind == OTHER:
+                    return (
+                        f"Edited ({name}), but this has no kind yet, and so no fields. Empty the cell, and write its "
+                        f"kind in {KIND}. After the next run, its values can be corrected."
+                    )
                 return (
                     f"Edited ({name}), which is a field of another kind. Empty the cell. "
                     f"If {KIND} is wrong, change only that: the next run reads the values."

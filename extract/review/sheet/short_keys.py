@@ -21,7 +21,10 @@ def mismatch_by_cells(table: str, cells: tuple[str, str], item: ReviewItem, save
     id, (id_cell, text_cell) = item.row.id, cells
     if not id_cell.strip():
         return f"A key of this short form needs the record's {ID} beside it. Copy that back from the exported file."
-    if not saved_format.is_left_alone(id_cell, cell_of(id)):
+    # Turning `many` or `[kinds]` on has made the record's row its first.
+    record_id = item.row.input.cut_from or item.row.input.id
+    known_as = (id, record_id) if id == f"{record_id}#1" else (id,)
+    if not any(saved_format.is_left_alone(id_cell, cell_of(name)) for name in known_as):
         return f"This key stands for {excerpt(id, 80)} in `{table}`, which is not this row's {ID}. {ELSEWHERE}"
     if item.is_live and text_cell.strip() and not _shows(text_cell, item.row.input.text, saved_format):
         return f"{TEXT} is not the record's text. If someone has edited that cell, empty it. If not: {ELSEWHERE}"
