@@ -8,6 +8,8 @@ from contextvars import ContextVar
 from extract.config.secrets import strike
 from extract.text import printable
 
+# The `extra` of a message that is no warning, and that each stage of a run would repeat.
+ONCE_IN_A_RUN = {"once": True}
 # Several runs may be going on in one process.
 _current: ContextVar["LoggedWarnings | None"] = ContextVar("logged_warnings", default=None)
 _gathering: set["LoggedWarnings"] = set()
@@ -16,6 +18,7 @@ _gathering: set["LoggedWarnings"] = set()
 class LoggedWarnings:
     def __init__(self) -> None:
         self.records: dict[str, logging.LogRecord] = {}
+        self.said: set[str] = set()
 
     @contextmanager
     def gathering(self) -> Iterator[None]:
@@ -39,10 +42,13 @@ def warnings_so_far() -> list[str]:
 
 
 def _note(record: logging.LogRecord) -> bool:
-    if record.levelno >= logging.WARNING:
-        # Each stage of a run has the same models, and so the same warnings about them.
-        if (current := _current.get()) and record.getMessage() in current.records:
+    current, is_a_warning = _current.get(), record.levelno >= logging.WARNING
+    # Each stage of a run has the same models, and so the same things to say about them.
+    if current and (is_a_warning or hasattr(record, "once")):
+        if record.getMessage() in current.said:
             return False
+        current.said.add(record.getMessage())
+    if is_a_warning:
         # A helper thread does not know which run it works for.
         for logged in [current] if current else _gathering.copy():
             logged.records[record.getMessage()] = record

@@ -33,11 +33,13 @@ from extract.schema.asking import Brief
 from extract.store.db import (
     AWAITS_A_MATCH,
     IS_UNMATCHED,
+    ITS_INPUT,
     State,
     Store,
     TaskState,
     chunks,
     has_a_tie,
+    inputs,
     ledger,
     tasks,
     ties,
@@ -168,12 +170,13 @@ class _QuestionQueue(Queue):
     def goal_for(self, entry: Any, row: Row, own: OpenTasks) -> Goal:
         return self._goal
 
-    def on_their_way(self) -> int:
-        """Count the records that wait for a question which is sent."""
+    def on_their_way(self) -> set[str]:
+        """Return the source's records that wait for a question which is sent."""
         table = self.store.table.removesuffix(OF_MATCHES)
         sent = sa.select(tasks.c.row_id).where(self.store.ours(tasks), tasks.c.state == TaskState.SENT)
-        records = sa.select(sa.func.count(ledger.c.record_id.distinct())).where(ledger.c.table_name == table)
-        return self.store.db.execute(records.where(has_a_tie(ties.c.question.in_(sent)))).scalar_one()
+        records = sa.select(sa.func.coalesce(inputs.c.cut_from, inputs.c.record_id)).where(ITS_INPUT)
+        waits = ledger.c.table_name == table, has_a_tie(ties.c.question.in_(sent))
+        return set(self.store.db.execute(records.where(*waits)).scalars())
 
 
 def match_all(

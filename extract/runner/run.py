@@ -187,7 +187,7 @@ class Run:
 
         if not (batches := sum(len(Batches(stage.store).open()) for stage in stages)):
             return None
-        records = counted(sum(stage.queue.on_their_way() for stage in stages), "record")
+        records = counted(len({id for stage in stages for id in stage.queue.on_their_way()}), "record")
         self.waiting = f"Waiting for {records} in {f'{batches:,} open batches' if batches > 1 else 'an open batch'}."
         return RunStopped(StopReason.BATCH_OPEN, f"{self.waiting} Run with --batch later to collect.")
 

@@ -312,6 +312,14 @@ def test_a_warning_about_a_model_is_given_once_for_all_the_tables(inbox, project
 
 
 @pytest.mark.exhaustive
+def test_a_step_down_to_another_mode_is_told_once_for_all_the_tables(inbox, project, provider):
+    script = provider.script
+    provider.script = lambda seen: error(400, "tools is not supported", param="tools") if seen.tools else script(seen)
+
+    assert inbox.night()["stderr"].count("refuses tools") == 1
+
+
+@pytest.mark.exhaustive
 def test_the_starter_model_is_said_to_be_too_small_to_divide(inbox, project):
     project.configure(model={"name": STARTER_MODEL, "base_url": None})
 

@@ -114,6 +114,16 @@ def test_in_batches_all_of_a_packets_windows_go_at_once(project, provider):
     assert (answered_twice(provider), provider.ordinary, project.run("--batch")["requests"]) == (0, [], 0)
 
 
+@pytest.mark.exhaustive
+def test_a_record_with_many_documents_in_batches_is_waited_for_as_one(project, provider):
+    made_up_packets(project, provider, [0])
+    project.configure(model={"mode": "tool"})
+    for _ in range(6):
+        summary = project.run("--batch")
+        assert summary["stop_reason"] == "finished" or summary["message"].startswith("Waiting for 1 record in")
+        provider.finish()
+
+
 @pytest.mark.kills
 def test_kills_lose_at_most_the_request_in_flight(project, provider):
     expected = made_up_packets(project, provider, [0])

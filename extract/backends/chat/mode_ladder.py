@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from extract.backends.http import Feature, Mode
 from extract.config.pipeline import ModelSettings
 from extract.errors import ConfigError, RunStopped, StopReason
+from extract.logged_warnings import ONCE_IN_A_RUN
 from extract.records import JsonObject
 from extract.wording import setting
 
-log = logging.getLogger("extract")
+log = logging.LoggerAdapter(logging.getLogger("extract"), ONCE_IN_A_RUN)
 
 _MISSES_TO_MOVE_AT_FIRST = 2
 _MISSES_TO_MOVE = 6

@@ -170,9 +170,9 @@ class Queue:
         beyond = self.store.db.execute(due.order_by(ledger.c.seq).offset(limit).limit(1)).scalar()
         return self._due if beyond is None else self._due & (ledger.c.seq < beyond)
 
-    def on_their_way(self) -> int:
-        """Count the rows that wait for the answer to a request that is sent."""
-        return self.store.count(ledger, self.waiting, self._is_sent)
+    def on_their_way(self) -> set[str]:
+        """Return the source's records that wait for the answer to a request that is sent."""
+        return set(self.store.db.execute(self.store.records_where(self.waiting, self._is_sent)).scalars())
 
     def pages(self) -> Iterator[list[Job]]:
         """Yield each due job once. Those that failed before go last, so they cannot block the others."""
