@@ -22,6 +22,7 @@ def without(*ids):
     return {id: texts for id, texts in VENDORS.items() if id not in ids}
 
 
+@pytest.mark.exhaustive
 def test_an_unrelated_entry_or_another_order_changes_no_row(project, provider):
     rows = started(project, provider).rows()
     master(project, dict(reversed((VENDORS | {"V9": "Zyx,Rome"}).items())))
@@ -65,6 +66,7 @@ def test_a_changed_match_is_a_changed_row_to_an_export(project, provider):
     assert (row["_id"], row["vendor_match"]) == ("equal", "V7")
 
 
+@pytest.mark.exhaustive
 def test_adding_match_extracts_nothing_again_and_removing_it_leaves_no_id(db_project, provider):
     section = with_vendors(db_project, provider, BOTH).settings["match"]
     db_project.configure(match=None)

@@ -32,6 +32,7 @@ def matches(project):
     return {id: (row["vendor_match"], row["_corrected"]) for id, row in project.rows().items()}
 
 
+@pytest.mark.exhaustive
 def test_it_corrects_its_own_row_and_is_the_first_candidate_for_a_like_value(db_project, provider):
     alike = {id: {"vendor": "Globex Corp", "number": id} for id in "ab"}
     with_vendors(db_project, provider, alike).run()

@@ -50,6 +50,7 @@ def test_an_equal_name_is_free_and_the_model_picks_among_the_others(db_project, 
     assert db_project.rows() == rows
 
 
+@pytest.mark.exhaustive
 def test_one_value_is_asked_about_once_across_rows_and_nights(project, provider):
     many = {f"r{n}": {"vendor": "Globex Corp", "number": f"INV-{n}"} for n in range(30)}
     with_vendors(project, provider, many).run()
@@ -59,6 +60,7 @@ def test_one_value_is_asked_about_once_across_rows_and_nights(project, provider)
     assert set(project.column("vendor_match").values()) == {"V2"}
 
 
+@pytest.mark.exhaustive
 def test_namesakes_are_told_apart_by_the_text_beside_them(project, provider):
     with_vendors(project, provider, {})
     cities = {"a": "Austin", "b": "Hamburg", "c": "Hamburg", "d": "Oslo"}
@@ -68,6 +70,7 @@ def test_namesakes_are_told_apart_by_the_text_beside_them(project, provider):
     assert len(questions_in(provider.requests)) == 3
 
 
+@pytest.mark.exhaustive
 def test_a_list_items_match_is_in_its_child_table_and_in_nested_exports(db_project, provider):
     lines = [{"product": "Milk 15 L"}, {"product": None}, {"product": "milk 1.5L"}, {"product": "Mlk 1.5 L"}]
     with_vendors(db_project, provider, {"a": {"vendor": "Acme GmbH", "lines": lines}})
@@ -80,6 +83,7 @@ def test_a_list_items_match_is_in_its_child_table_and_in_nested_exports(db_proje
     assert (row["vendor_match"], row["lines"][0]["product_match"]) == ("V1", "P15")
 
 
+@pytest.mark.exhaustive
 def test_each_item_under_many_has_its_match(project, provider):
     with_vendors(project, provider, {}).configure(many=True)
     project.records({"a": "Acme GmbH\nGlobex Corp"})
@@ -89,6 +93,7 @@ def test_each_item_under_many_has_its_match(project, provider):
     assert (summary["accepted"], summary["tables"]["orders"]["accepted"]) == (1, 2)
 
 
+@pytest.mark.exhaustive
 def test_a_row_is_held_until_its_match_is_known_and_is_not_extracted_again(db_project, provider):
     with_vendors(db_project, provider, THREE)
     provider.script = failing_on_matches
@@ -128,6 +133,7 @@ def test_a_key_that_was_not_offered_is_asked_again(project, provider, reply, mat
     assert (project.column("vendor_match"), replies) == ({"a": match}, [])
 
 
+@pytest.mark.exhaustive
 def test_a_question_that_every_model_fails_on_makes_a_reject_which_a_retry_only_asks_again(project, provider):
     with_vendors(project, provider, {"a": "Globex Corp"})
     provider.script = chooser(as_written, lambda asked: "V2")
@@ -153,6 +159,7 @@ def test_a_fallback_answers_a_question_that_the_first_model_fails_on(project, pr
     assert (summary["models"]["better"]["requests"], summary["models"]["better"]["accepted"]) == (1, 0)
 
 
+@pytest.mark.exhaustive
 def test_a_required_match_rejects_its_row_until_the_master_table_has_the_entry(db_project, provider):
     summary = with_vendors(db_project, provider, THREE | {"empty": None}, required=True).run()
     assert (summary["accepted"], summary["rejected"], summary["unmatched"]) == (3, 1, 0)
