@@ -95,7 +95,9 @@ class SimilarTexts:
 
     def _search(self, text: str, count: int) -> dict[int, float]:
         """Return the scores of the texts that are near enough, by their places."""
-        if not ((words := words_of(text)) and (pool := self._pool(words, count))):
+        words = words_of(text)
+        words += [meant for word in words for meant in self._with_two_letters_swapped(word)]
+        if not (words and (pool := self._pool(words, count))):
             return {}
         scores = dict(zip(pool, map(self._scorer(words), pool), strict=True))
         best = nlargest(count // 2 + 1, scores.values())
@@ -103,6 +105,13 @@ class SimilarTexts:
         scores[pool[0]] = max(scores[pool[0]], best[-1])
         lowest = max(_LOWEST_SCORE, _LOWEST_SHARE_OF_THE_BEST * best[0])
         return {place: score for place, score in scores.items() if score >= lowest}
+
+    def _with_two_letters_swapped(self, word: str) -> list[str]:
+        """Return the known words that a short unknown one may be a slip for. "Amce" has no trigram of "Acme"."""
+        if not (3 <= len(word) <= 5 and word.isalpha()) or _WORD + word in self._lists:
+            return []
+        swapped = (word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(len(word) - 1))
+        return [other for other in swapped if _WORD + other in self._lists]
 
     def _pool(self, words: list[str], count: int) -> list[int]:
         """Return the texts that are worth a score: the index's best, and those of its others that read most alike."""

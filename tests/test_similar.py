@@ -14,6 +14,7 @@ WRITTEN_AS = {
     "John Smith": ["Smith, John", "Jonh Smith", "J. Smith"],
     "Coca Cola": ["CocaCola"],
     "PayPal": ["Pay Pal"],
+    "Acme": ["Amce"],
     "3M": ["3M Company"],
     "Zyx Ltd": ["Zyx International Holdings Ltd"],
     "東京電力株式会社": ["東京電力", "(株)東京電力"],
