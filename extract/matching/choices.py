@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from extract.matching.context import clues_for
-from extract.matching.master import Entry
+from extract.matching.master import Entry, Master
 from extract.matching.masters import Masters
 from extract.matching.mentions import Mention
 from extract.matching.names import are_equal, key_of
@@ -26,6 +26,8 @@ class Choice(NamedTuple):
     # None if the person found that the value has no match.
     entry_id: str | None
     text_hash: str
+    # The entry's texts, if no other had them. They find it again in a master table that was numbered anew.
+    texts: list[str]
     value: str
     # Whether its row had the value only once.
     is_alone: bool
@@ -68,8 +70,10 @@ class Choices:
             id, item = new_matches[mention.path], _values_of_its_item(mention)
             with_the_value = _with_the_value(mention.field, mention.value, mentions)
             alike = _with_these_values(item, with_the_value)
-            entry = self._masters.of(mention.path).get(id) if id else None
+            master = self._masters.of(mention.path)
+            entry = master.get(id) if id else None
             matched = {
+                "texts": entry.texts if entry and _with_the_texts(entry.texts, master) == [entry] else [],
                 "value": mention.value,
                 "is_alone": len(with_the_value) == 1,
                 "item": sorted(item),
@@ -92,7 +96,7 @@ class Choices:
                 continue
             if choice.entry_id is None:
                 found[mention.path] = How.PERSON, None
-            elif entry := self._masters.of(mention.path).get(choice.entry_id):
+            elif entry := _entry_chosen(choice, self._masters.of(mention.path)):
                 # A new text may have the same name in another city.
                 is_the_same_text = choice.text_hash == mention.row.input.hash
                 if is_the_same_text or set(choice.grounds) <= set(clues_for(mention).split()):
@@ -101,14 +105,28 @@ class Choices:
 
     def favoured_for(self, mention: Mention) -> Entry | None:
         """Return the entry that a person has last chosen for a like value, in any row."""
-        id = self._favourites.get((mention.field, key_of(mention.value))) if self._favourites else None
-        return self._masters.of(mention.path).get(id) if id else None
+        choice = self._favourites.get((mention.field, key_of(mention.value))) if self._favourites else None
+        return _entry_chosen(choice, self._masters.of(mention.path)) if choice else None
 
     @cached_property
-    def _favourites(self) -> dict[tuple[FieldPath, str], str]:
+    def _favourites(self) -> dict[tuple[FieldPath, str], Choice]:
         query = corrections.select().where(self._store.ours(corrections), _IS_A_CHOICE).order_by(corrections.c.id)
         choices = (choice for choice in map(_choice, self._store.db.execute(query)) if not choice.is_a_confirmation)
-        return {(choice.field, key_of(choice.value)): choice.entry_id for choice in choices if choice.entry_id}
+        return {(choice.field, key_of(choice.value)): choice for choice in choices if choice.entry_id}
+
+
+def _entry_chosen(choice: Choice, master: Master) -> Entry | None:
+    """Return a choice's entry as it is today: under a new id if its texts have moved there, and else under its own."""
+    entry = master.get(choice.entry_id or "")
+    if not choice.texts or (entry and list(entry.texts) == choice.texts):
+        return entry
+    # If several have those texts by now, its id may be another's and there is no telling which is meant.
+    moved = _with_the_texts(choice.texts, master) or [entry]
+    return moved[0] if len(moved) == 1 else None
+
+
+def _with_the_texts(texts: Sequence[str], master: Master) -> list[Entry]:
+    return [entry for entry in master.equal_to(texts[0]) if entry.texts == tuple(texts)]
 
 
 def _mention_meant(choice: Choice, mentions: Sequence[Mention]) -> Mention | None:

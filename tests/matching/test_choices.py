@@ -48,6 +48,15 @@ def test_it_corrects_its_own_row_and_is_the_first_candidate_for_a_like_value(db_
 
 
 @pytest.mark.exhaustive
+def test_it_follows_its_entry_when_the_master_table_is_numbered_anew(project, provider):
+    with_vendors(project, provider, {"a": "Initech"}).run()
+    choose(project, "a", {VENDOR: "V4"})
+    master(project, VENDORS | {"V2": VENDORS["V4"], "V4": VENDORS["V2"]})
+    assert project.run()["requests"] == 0
+    assert matches(project) == {"a": ("V2", True)}
+
+
+@pytest.mark.exhaustive
 def test_it_gives_way_while_its_entry_is_gone(project, provider):
     with_vendors(project, provider, {"a": "Acme GmbH"}).run()
     choose(project, "a", {VENDOR: "V2"})
