@@ -185,6 +185,8 @@ def _dry_run(summary: Summary, run: Run) -> str:
     more = "re-asks, look-ups and fallbacks" if len(summary.models) > 1 else "re-asks and look-ups"
     images = f"That counts {counted(expected['images'], 'image')} and a test image, and assumes that the model sees.\n"
     warning = f"{summary.message}\n" if summary.message else ""
+    if any(table.match for table in run.pipeline.tables):
+        more = f"the matches of new records, {more}"
     if run.pipeline.kinds:
         more = f"each document after a record's first, {more}"
     return (

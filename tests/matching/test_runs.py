@@ -307,3 +307,8 @@ def test_apply_refuses_matches_and_a_table_that_has_them(project, provider):
 def test_unmatched_rejects_count_towards_the_most_that_may_be_rejected(project, provider):
     with_vendors(project, provider, THREE, required=True).configure(run={"max_reject_rate": 0.3})
     assert project.run(exit_code=3)["message"].startswith("1 of 3 records were rejected")
+
+
+def test_a_dry_run_says_that_it_cannot_count_the_matches_of_new_records(project, provider):
+    with_vendors(project, provider, {"a": "Globex Corp"})
+    assert "the matches of new records" in project.cli("run", project.file, "--dry-run").output

@@ -39,6 +39,19 @@ def test_a_match_is_shown_and_is_changed_by_id_by_name_or_by_emptying_it(db_proj
 
 
 @pytest.mark.exhaustive
+def test_gold_labels_have_the_matches_that_a_person_settled(project, provider):
+    with_vendors(project, provider, {"a": "Acme GmbH", "b": "Initech", "c": "Globex Corp"}).run()
+    offered(project, *"abc").accept("a").accept("b").accept("c", vendor_match="").back()
+    project.cli("export", project.file, "--gold", "-o", project.file.with_name("gold.jsonl"))
+    labels = map(json.loads, project.file.with_name("gold.jsonl").read_text().splitlines())
+    assert {label["id"]: label["gold"].get(MATCH, "unsaid") for label in labels} == {
+        "a": "V1",
+        "b": "unsaid",
+        "c": None,
+    }
+
+
+@pytest.mark.exhaustive
 def test_an_untouched_match_is_confirmed_and_a_changed_value_is_matched_anew(project, provider):
     with_vendors(project, provider, {"a": "Acme GmbH", "b": "Acme GmbH", "c": "Acme GmbH"}).run()
     assert (

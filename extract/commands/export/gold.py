@@ -2,19 +2,23 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from copy import deepcopy
+from functools import reduce
+from operator import getitem
 from pathlib import Path
+from typing import Any, cast
 
 from extract.config.pipeline import Pipeline
 from extract.console import command, say
 from extract.errors import ConfigError
 from extract.files import written_whole
-from extract.records import Rejected
+from extract.records import JsonObject, Rejected
 from extract.schema.asking import ITEMS, Brief
-from extract.store.db import Store, chunks, open_store, readers_of
+from extract.store.db import How, Store, chunks, open_store, readers_of
 from extract.store.review import LeftOut, checked_labels, reviewed_among
-from extract.store.rows import forgotten_among, run_for_since
+from extract.store.rows import Tie, forgotten_among, run_for_since, ties_of
 from extract.store.schemas import Versions
 from extract.text import counted, dump_json, excerpt, storable
 
@@ -34,7 +38,8 @@ def export_gold(pipeline: Pipeline, output: str, pipeline_file: str, since: str 
         _check_no_label_is_lost(target, store)
         checked_after = run_for_since(store, since).started_at if since else None
         for label in checked_labels(store, brief, left_out, checked_after):
-            file.write(dump_json({"id": label.id, "text": label.text, "gold": label.gold}) + "\n")
+            gold = _with_matches(label.gold, ties_of(store, [label.id])[label.id]) if store.match else label.gold
+            file.write(dump_json({"id": label.id, "text": label.text, "gold": gold}) + "\n")
             labels += 1
             rows = [] if label.gold is None else label.gold[ITEMS] if brief.many else [label.gold]
             if any(isinstance(brief.schema.validate(row, label.text), Rejected) for row in rows):
@@ -60,6 +65,19 @@ def export_gold(pipeline: Pipeline, output: str, pipeline_file: str, since: str 
             "50",
         )
         say(f"Nobody has checked a row yet. Start with: {command(*words)}")
+
+
+def _with_matches(gold: JsonObject | None, ties: Iterable[Tie]) -> JsonObject | None:
+    """Return a label with each match that a person has chosen or confirmed, beside the value that it is for."""
+    gold = deepcopy(gold)
+    for tie in ties:
+        *steps, name = tie.path
+        # A refresh may have given the row other values than the label has.
+        with suppress(LookupError, TypeError):
+            holder = reduce(getitem, steps, cast(Any, gold))
+            if tie.how in (How.PERSON, How.CONFIRMED) and str(holder[name]).split() == tie.value.split():
+                holder[f"{name}_match"] = tie.entry_id
+    return gold
 
 
 def _check_no_label_is_lost(target: Path, store: Store) -> None:
