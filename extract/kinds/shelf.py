@@ -49,6 +49,7 @@ _LOST = Problem(
 )
 # A dismissed item stays so when its document leaves.
 _IS_THERE = (ledger.c.state != State.GONE) & ~(IS_AN_ITEM & (ledger.c.state == State.DISMISSED))
+_DOCUMENT_ID = documents.c.record_id + "#" + sa.cast(documents.c.number, sa.String)
 
 
 class Shelf:
@@ -134,13 +135,23 @@ class Shelf:
     def take_out_strays(self) -> None:
         """Take out what has left while this kind was not in the pipeline, and lost rows whose corrections are over."""
         store, root = self.store, self.store.root
-        id = documents.c.record_id + "#" + sa.cast(documents.c.number, sa.String)
-        its_line = root.ours(documents), documents.c.record_id == inputs.c.cut_from, id == inputs.c.record_id
+        its_line = root.ours(documents), documents.c.record_id == inputs.c.cut_from, inputs.c.record_id == _DOCUMENT_ID
         kind = sa.select(documents.c.kind).where(*its_line).scalar_subquery()
         is_left_to_a_person = kind.is_(None) & self._is_corrected() & (ledger.c.text_hash != OUTDATED)
         query = sa.select(inputs.c.record_id, kind).where(store.ours(inputs), ITS_INPUT, _IS_THERE).distinct()
         for id_, now_of in store.db.execute(query.where(kind.is_distinct_from(self._kind), ~is_left_to_a_person)).all():
             (self.take_out if now_of else self.lose)([id_])
+
+    def records_to_catch_up_on(self) -> list[str]:
+        """Return the records with a document that a person gave this kind, and that is not here as it is today.
+
+        Such a document keeps its kind when its record changes, also while the kind is not in the pipeline.
+        """
+        store = self.store
+        is_as_today = ledger.c.record_id == _DOCUMENT_ID, ledger.c.state != State.GONE, ledger.c.text_hash != OUTDATED
+        is_here = sa.exists().where(store.ours(ledger), ~IS_AN_ITEM, *is_as_today).correlate(documents)
+        is_a_persons = documents.c.kind == self._kind, documents.c.choices.is_(None)
+        return sorted(set(store.root.values(documents.c.record_id, *is_a_persons, ~is_here)))
 
     def corrected_among(self, ids: Sequence[str]) -> list[str]:
         """Return those of these documents that a person has corrected as this kind, also if they have left it."""

@@ -57,6 +57,7 @@ class InboxStage(Stage):
             with store.db.transaction():
                 shelf.reject_the_unreadable()
                 shelf.take_out_strays()
+                self._filing.cut_again(shelf.records_to_catch_up_on())
         self._follow_missing_records()
         self._warn_of_kinds_that_left()
         reopen_for_new_kinds(store, self.pipeline.kinds)

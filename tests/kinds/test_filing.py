@@ -137,6 +137,21 @@ def test_a_kind_that_is_taken_out_and_put_back_costs_nothing(inbox, project):
 
 
 @pytest.mark.exhaustive
+def test_a_document_that_a_person_gave_a_kind_is_read_when_that_kind_is_back(db_project, provider):
+    inbox = Inbox(db_project, provider)
+    db_project.records({"a": f"See {credit(1)}"})
+    inbox.night()
+    Sheet(db_project, "rows.csv", "--id", "a").accept("a#1", _kind="credit_notes").back()
+    db_project.configure(kinds={"credit_notes": None})
+    db_project.records({"a": f"See {credit(1, 6)}"})
+    inbox.night()
+    db_project.configure(kinds={"credit_notes": {"schema": "credit_notes.py"}})
+
+    assert inbox.night()["accepted"] == 1
+    assert inbox.column("amount", "credit_notes") == {"a#1": 6}
+
+
+@pytest.mark.exhaustive
 def test_a_renamed_kind_gets_the_documents_of_its_old_name(inbox, project, provider):
     inbox.night()
     project.configure(kinds={"credit_notes": None, "refunds": {"schema": "credit_notes.py"}})
