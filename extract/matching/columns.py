@@ -9,8 +9,8 @@ from extract.store.db import How, Store, now
 from extract.store.rows import Tie, Writer, note_every_row
 
 
-def write_columns(writer: Writer, rows: Sequence[Row], ties: Mapping[str, list[Tie]], *, are_new: bool) -> None:
-    """Bring these rows' matches and marks in line with their ties. One that changes counts as written by this run."""
+def write_columns(writer: Writer, rows: Sequence[Row], ties: Mapping[str, list[Tie]], *, are_new: bool) -> set[str]:
+    """Bring these rows' matches and marks in line with their ties, and return the rows whose matches have changed."""
     results, execute, ids = writer.results, writer.store.db.execute, [row.id for row in rows]
     parent, wanted = results.parent, {(id, tie.path): tie.entry_id for id in ids for tie in ties[id]}
     changed = {id for field in results.match_columns for id in _write_column(writer, field, ids, wanted)}
@@ -26,6 +26,7 @@ def write_columns(writer: Writer, rows: Sequence[Row], ties: Mapping[str, list[T
         execute(parent.update().where(parent.c._id == sa.bindparam("record")), lines)
     if to_mark := [id for id, _, is_stale in marks if is_stale or any(map(_is_unknown, ties[id]))]:
         results.mark_stale(writer.fingerprint, to_mark)
+    return changed
 
 
 def _write_column(

@@ -6,6 +6,7 @@ A held answer is in the ledger and not in the table. A row that is there already
 """
 
 import json
+import logging
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -45,7 +46,9 @@ from extract.store.rows import (
     update_entries,
 )
 from extract.store.schemas import check_row
-from extract.text import parse_json
+from extract.text import counted, parse_json
+
+log = logging.getLogger("extract")
 
 _TIE, _QUESTION = tables.ties.c, ledger.alias("question")
 _WAITS = _TIE.how == How.WAITING
@@ -62,6 +65,8 @@ class Matcher:
         self._ties = RowTies(self._store, self.masters)
         # The ties that `tie` has made, until `settle` takes them.
         self._made: dict[str, list[Tie]] = {}
+        # The stored rows whose matches have changed since the user was last told. No count of a summary has them.
+        self._untold: set[str] = set()
 
     def tie(self, accepted: Sequence[tuple[Settlement, Accepted]]) -> set[str]:
         layout, mentions = self._schema.layout, {}
@@ -102,6 +107,10 @@ class Matcher:
         for ids in self._pages(has_moved_on | (is_unsettled & ~has_a_tie(_WAITS)), _IS_LOOKED_AT):
             check_stop()
             self.look_again(ids)
+        if self._untold:
+            done = "Would update" if self._store.is_dry_run else "Updated"
+            log.info("%s the matches of %s in `%s`.", done, counted(len(self._untold), "row"), self._store.table)
+            self._untold.clear()
 
     def ask_again(self, chosen: sa.ColumnElement[bool]) -> None:
         """Have the questions asked again that every model has failed on, for the rows that are chosen."""
@@ -125,7 +134,7 @@ class Matcher:
         pairs = list(zip(shown, rows_in(store, shown), strict=True))
         stored = [(entry, row) for entry, row in pairs if row.is_stored]
         made, changed = self._ties.renew(self._mentions_of(pairs), asks_again=asks_again)
-        write_columns(self._writer, [row for _, row in stored], made, are_new=False)
+        self._untold |= write_columns(self._writer, [row for _, row in stored], made, are_new=False)
 
         # A reviewer's key stands for the matches that were shown with it.
         reopened = {id for id in rejected if id in changed or not faults_in(made[id])}

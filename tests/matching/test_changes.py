@@ -61,7 +61,7 @@ def test_a_match_stays_while_a_new_candidate_is_asked_about(project, provider):
 def test_a_changed_match_is_a_changed_row_to_an_export(project, provider):
     run_id = started(project, provider).run()["run_id"]
     master(project, without("V1") | {"V7": VENDORS["V1"]})
-    project.run()
+    assert "Updated the matches of 1 row in `orders`." in project.run()["stderr"]
     (row,) = exported(project, "new.jsonl", "--since", run_id)
     assert (row["_id"], row["vendor_match"]) == ("equal", "V7")
 
