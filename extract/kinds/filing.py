@@ -39,10 +39,10 @@ class Filing:
 
     def change_kind(self, document_id: str, kind: str) -> None:
         """Give a document the kind that a person has chosen. Its record has to be divided as it is today."""
-        input = self._row(document_id.rpartition("#")[0]).input
-        stored = {filed.id: filed for filed in documents_of(self._root, documents.c.record_id == input.id)}
-        chosen = division_of(stored.pop(document_id))._replace(kind=kind)
-        self.file(input, {division_of(filed): filed.choices for filed in stored.values()} | {chosen: None}, [chosen])
+        record_id, _, number = document_id.rpartition("#")
+        (was,) = documents_of(self._root, documents.c.record_id == record_id, documents.c.number == int(number))
+        cut = cut_out(self._row(record_id).input, was.first_page, was.last_page)
+        self._move([was], {was._replace(kind=kind, choices=None, run_id=self._writer.run_id): cut})
 
     def take_division(self, record_id: str, divisions: Sequence[Division]) -> None:
         """Divide a record as a person has said. The divisions cover all its pages."""
