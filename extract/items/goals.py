@@ -39,7 +39,7 @@ class ItemList(SelfStoring):
             return verdict
         if not (items := of_the_document(verdict.answer[ITEMS], self._brief.schema.shape, row.input)):
             return Rejected(Reason.NO_MATCH, [Problem("The model found nothing to extract.")])
-        verdict = replace(verdict, answer={ITEMS: items})
+        verdict = Accepted({ITEMS: items}, {ITEMS: items})
         problems = []
         for position in (step * len(items) // _SAMPLE for step in range(_SAMPLE if len(items) >= _SAMPLE else 0)):
             found = await by_schema(items[position], row)

@@ -5,6 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from extract.text import context_length
+
+_WORD = re.compile(r"\w+(?:[-/.,]\w+)*")
 # Of the words that only one document on its side has, this share has to be common to the two.
 _LEAST_IN_COMMON = 1 / 3
 
@@ -62,7 +65,9 @@ def _alike(old: Mapping[int, Version], new: Mapping[int, Version]) -> list[tuple
 
 
 def _own_words(versions: Mapping[int, Version]) -> dict[int, set[str]]:
-    words = {key: set(re.findall(r"\w+(?:[-/.,]\w+)*", version.text or "")) for key, version in versions.items()}
+    texts = {key: version.text or "" for key, version in versions.items()}
+    # Each attachment's context repeats the mail's body, which would otherwise have no word of its own.
+    words = {key: set(_WORD.findall(text, context_length(text))) for key, text in texts.items()}
     counts = Counter(word for own in words.values() for word in own)
     return {key: {word for word in own if counts[word] == 1} for key, own in words.items()}
 

@@ -33,3 +33,12 @@ def test_evidence_numbers_the_attachments_through_the_record(project, provider):
 
     lines = inbox.table("invoices", "invoices_evidence")
     assert {line["quote"]: line["attachment"] for line in lines if line["field"] == "number"} == {"I-1": 1, "I-2": 3}
+
+
+@pytest.mark.exhaustive
+def test_an_invoice_in_the_body_keeps_its_id_when_it_changes_beside_an_attached_one(project, provider):
+    for total in (150, 160):
+        inbox = with_a_mail(project, provider, invoice(1, total), invoice(2, 250, "Zenith"))
+        inbox.night()
+
+    assert (list(inbox.column("total")), inbox.column("total")["m.eml#1"]) == (["m.eml#1", "m.eml#2"], 160)
