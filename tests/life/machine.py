@@ -3,15 +3,13 @@
 import json
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from functools import wraps
-from hashlib import sha256
-from itertools import cycle
 
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
+from hypothesis.stateful import initialize
 
 from tests.life.model import Asked, Model
-from tests.life.team import LIST_FIELDS, LONG, TEXT_FIELDS, Endpoint, answer_to, as_items, no_credit
+from tests.life.steps import KILLS, LETTERS, SETTINGS, TROUBLES, AnyLife, one_of, step
+from tests.life.team import LIST_FIELDS, LONG, TEXT_FIELDS, Endpoint, Warehouse, answer_to, as_items
 
 # What the rules are there to bring about. Each is counted only when it has really happened.
 EFFECTS = [
@@ -27,30 +25,8 @@ EFFECTS = [
     *("rejects command killed", "schema command killed", "forget command killed"),
     *("record forgotten", "own column filled", "backup restored", "warehouse changed a row", "warehouse lost a row"),
 ]
-PATHS = ["a.txt", "b.txt", "c.txt", "done/a.txt", "done/b.txt"]
 SHORT = ["A", "B", "C", "D", "E"]
-LETTERS = st.runner().flatmap(lambda life: life.letters)
-SETTINGS = st.sampled_from(["keep", "delete", "mark", "keep"])
-TROUBLES = st.runner().flatmap(lambda life: life.troubles)
-FLAGS = st.sampled_from(["", "--fill", "--refresh"])
 ACTIONS = st.sampled_from(["accept", "retry", "dismiss", "accept", "accept"])
-# Most commands end before the last of these.
-KILLS = st.sampled_from([*[None] * 120, *range(1, 80)])
-STOPS = {"after": st.sampled_from([0, 1, 0, 2]), "by": st.sampled_from(["kill", "no credit"])}
-# The rules that may follow any other, each with its arguments.
-AFTERWARDS = st.one_of(
-    st.tuples(st.just(name), st.fixed_dictionaries(arguments))
-    for name, arguments in [
-        (None, {}),
-        ("run", {"flags": FLAGS}),
-        ("run", {"flags": FLAGS, "troubles": TROUBLES}),
-        ("run", {"flags": st.just("--fill"), "troubles": st.sampled_from([dict.fromkeys("ABC", "cut off"), {}])}),
-        ("run_with_limit", {"flags": FLAGS, "limit": st.integers(0, 1)}),
-        ("run_and_be_stopped", {"flags": FLAGS, **STOPS}),
-        ("run_again_after_a_kill", {"flags": FLAGS, "kill_at": st.sampled_from(range(1, 100))}),
-        ("load_warehouse", {}),
-    ]
-)
 
 
 @dataclass
@@ -65,39 +41,7 @@ class Line:
     renames: list
 
 
-def one_of(choices):
-    """Draws from what a function finds in the life so far. The value is plain, so the step can be printed."""
-    return st.runner().flatmap(lambda life: st.sampled_from(sorted(choices(life))))
-
-
-def step(when=None, register=rule, **strategies):
-    """A rule that is written down, and after which the table is checked. `when` is its precondition.
-
-    Hypothesis leaves some rules out of each life. So that no life lacks runs and loads, one may follow any rule.
-    """
-
-    def decorate(method):
-        @wraps(method)
-        def played(life, then=(None, {}), **arguments):
-            shown = ", ".join(f"{name}={value!r}" for name, value in sorted(arguments.items()))
-            life.steps.append(f"life.{method.__name__}({shown})")
-            life.effects["steps"] += 1
-            try:
-                method(life, **arguments)
-                life.check_table()
-            except Exception as failure:
-                failure.add_note("\n    ".join(["To play this life again:", *life.steps]))
-                raise
-            if then[0]:
-                getattr(life, then[0])(**then[1])
-
-        then = {} if method.__name__.startswith(("run", "begin", "load")) else {"then": AFTERWARDS}
-        return register(**strategies, **then)(precondition(when)(played) if when else played)
-
-    return decorate
-
-
-class Life(RuleBasedStateMachine):
+class Life(AnyLife):
     """The life of a pipeline in which each record is one row."""
 
     new_model, new_endpoint = Model, Endpoint
@@ -105,12 +49,7 @@ class Life(RuleBasedStateMachine):
     troubles = st.dictionaries(st.sampled_from(SHORT), st.sampled_from(["invalid", "cut off"]), max_size=3)
 
     def __init__(self, team, provider, effects):
-        super().__init__()
-        self.team, self.provider, self.effects = team, provider, effects
-        self.steps = []
-        self.files, self.removed = {}, {}
-        self.unused_letters = cycle("MNOPQRSTUVWXYZ")
-        self.night = 0
+        super().__init__(team, provider, effects)
         # By id, the run that had last written each row when the last step ended.
         self.run_ids = {}
         # The fields for which the tables were last laid out.
@@ -118,7 +57,7 @@ class Life(RuleBasedStateMachine):
         self.lines = []
         self.keys = defaultdict(set)
         self.parts_owned = set()
-        self.warehouse, self.since = {}, ""
+        self.warehouse = Warehouse(team, effects)
         self.backup = None
 
     @step(
@@ -135,7 +74,7 @@ class Life(RuleBasedStateMachine):
             self.model.add_field(name)
         self.model.effects = self.effects
         self._write_pipeline()
-        for path, letter in zip(PATHS, letters, strict=False):
+        for path, letter in zip(self.paths, letters, strict=False):
             self._put(path, letter)
         self._run("", troubles)
         self.team.sql("ALTER TABLE orders ADD COLUMN note VARCHAR(50)")
@@ -146,12 +85,6 @@ class Life(RuleBasedStateMachine):
             self._send_out(id)
         self._load()
 
-    # The source.
-
-    @step(path=st.sampled_from(PATHS), letter=LETTERS, keep_time=st.booleans())
-    def write_file(self, path, letter, keep_time=False):
-        self._put(path, letter, keep_time)
-
     def reviewed_files(self):
         records = self.model.entries.values()
         return {record.path for record in records if record.corrections or record.state != "accepted"} & {*self.files}
@@ -159,51 +92,6 @@ class Life(RuleBasedStateMachine):
     @step(reviewed_files, path=one_of(reviewed_files), letter=LETTERS)
     def edit_reviewed_file(self, path, letter):
         self._put(path, letter)
-
-    @step(lambda life: life.files, path=one_of(lambda life: life.files), to=st.sampled_from(PATHS))
-    def move_file(self, path, to):
-        if not self._is_unclear(to, self.files[path]):
-            self.team.move(path, to)
-            self.files[to] = self.files.pop(path)
-
-    @step(lambda life: life.files, path=one_of(lambda life: life.files))
-    def remove_file(self, path):
-        self.team.remove(path)
-        self.removed[path] = self.files.pop(path)
-
-    @step(lambda life: life.removed, path=one_of(lambda life: life.removed))
-    def put_back_earlier_file(self, path):
-        self._put(path, self.removed[path])
-
-    @step(lambda life: life.files, path=one_of(lambda life: life.files), letter=st.none() | LETTERS)
-    def miss_a_night(self, path, letter=None):
-        """The file comes back as it was, or with another text."""
-        self.team.remove(path)
-        before = self.files.pop(path)
-        self._run("")
-        self._put(path, before if letter is None else letter)
-
-    @step(on_missing=SETTINGS)
-    def set_on_missing(self, on_missing):
-        self.model.on_missing = on_missing
-        self._write_pipeline()
-
-    def _is_unclear(self, path, letter):
-        """Whether nobody could tell which file is a forgotten record's, if this one had this text.
-
-        That is so where its file gets another record's text, or where it was edited and its old text turns up again.
-        """
-        return path in self.model.passed_over or any(
-            path == its_path or (letter == its_letter and self.files.get(its_path, letter) != letter)
-            for its_letter, its_path in self.model.forgotten.values()
-        )
-
-    def _put(self, path, letter, keep_time=False):
-        if self._is_unclear(path, letter):
-            letter = next(self.unused_letters)
-        self.team.put(path, letter, keep_time=keep_time)
-        self.removed |= {path: self.files[path]} if path in self.files and self.files[path][:1] < "M" else {}
-        self.files[path] = letter
 
     # The schema.
 
@@ -235,53 +123,14 @@ class Life(RuleBasedStateMachine):
 
     # Runs.
 
-    @step(flags=FLAGS, troubles=TROUBLES)
-    def run(self, flags="", troubles=None):
-        self._run(flags, troubles)
-
-    @step(flags=st.sampled_from(["", "", "--retry-rejected", "--fill --retry-rejected"]), troubles=TROUBLES)
-    def run_plainly_or_retry(self, flags="", troubles=None):
-        self._run(flags, troubles)
-
-    @step(flags=FLAGS, limit=st.integers(0, 2))
-    def run_with_limit(self, flags, limit):
-        self._run(flags, limit=limit)
-
-    @step(lambda life: life.model.records, flags=FLAGS, id=one_of(lambda life: life.model.entries), troubles=TROUBLES)
-    def run_one(self, flags, id, troubles=None):
-        self._run(flags, troubles, id=id)
-
-    @step(flags=FLAGS, **STOPS)
-    def run_and_be_stopped(self, flags, after, by):
-        self._run(flags, stop=(after, by))
-
-    @step(flags=FLAGS, kill_at=st.sampled_from(range(1, 100)))
-    def run_again_after_a_kill(self, flags, kill_at):
-        self._run(flags, kill_at=kill_at)
-
     def _run(self, flags, troubles=None, *, limit=None, id=None, stop=(None, None), kill_at=None):
-        team, model, (stop_after, stopped_by) = self.team, self.model, stop
-        self.night += 1
-        stopping = team.kill if stopped_by == "kill" else no_credit
-        self.provider.script = endpoint = self.new_endpoint(self.night, troubles or {}, stop_after, stopping)
-        words = ["run", team.file, "--allow-missing", "--json", *flags.split()]
-        words += ["--limit", limit] * (limit is not None) + ["--id", id] * (id is not None)
-        was_killed = False
-        if stopped_by == "kill":
-            team.in_a_process(*words)
-        else:
-            was_killed = bool(kill_at) and team.in_a_process(*words, kill_at_statement=kill_at)
-            result = team.cli(*words, exit_code=None)
-            assert result.exit_code == int(endpoint.has_stopped), result.output
-        self.provider.sent()
-        self.effects[f"run stopped by {stopped_by}"] += endpoint.has_stopped
-        self.effects["run killed at a statement"] += was_killed
-
+        model = self.model
+        endpoint, result, was_killed = self._give_a_run(flags, troubles, limit, id, stop, kill_at)
+        assert not result or result.exit_code == int(endpoint.has_stopped), result.output
         self.laid_out = model.fields
         model.drop_outdated_answers()
         model.read_source(self.files, sees_all=id is None)
-        asked = Asked("--refresh" in flags, "--fill" in flags, "--retry-rejected" in flags, id)
-        self._follow_the_run(asked, endpoint, limit, was_killed=was_killed)
+        self._follow_the_run(Asked.by(flags, id), endpoint, limit, was_killed=was_killed)
         self._check_rejects()
 
     def _follow_the_run(self, asked, endpoint, limit, *, was_killed):
@@ -421,12 +270,6 @@ class Life(RuleBasedStateMachine):
 
     # All else that a team does.
 
-    @step(lambda life: len(life.model.forgotten) < 2, id=one_of(lambda life: life.model.records), kill_at=KILLS)
-    def forget(self, id, kill_at=None):
-        result = self._give("forget", self.team.file, id, kill_at=kill_at, exit_code=None)
-        assert result.exit_code == 0 or (result.exit_code == 3 and "has the same text" in result.output), result.output
-        self.model.forget(id)
-
     @step()
     def fill_own_column(self):
         self.team.sql("UPDATE orders SET note = :note", note=(note := f"seen {len(self.steps)}"))
@@ -447,31 +290,15 @@ class Life(RuleBasedStateMachine):
         self.model = model.copy()
         self._write_pipeline()
         self.lines = [line for line in self.lines if line.renames == model.renames[: len(line.renames)]]
-        self.warehouse, self.since, self.parts_owned = {}, "", set()
-
-    @step()
-    def load_warehouse(self):
-        self._load()
+        self.warehouse, self.parts_owned = Warehouse(self.team, self.effects), set()
 
     def _load(self):
-        rows, deleted, next_since = self.team.export_changes(self.since)
-        gone = {id for id in self.warehouse for _, digest in deleted if sha256(id.encode()).hexdigest() == digest}
-        self.effects["warehouse lost a row"] += len(gone)
-        self.effects["warehouse changed a row"] += sum(row["_id"] in self.warehouse for row in rows)
-        self.warehouse = {id: row for id, row in self.warehouse.items() if id not in gone}
-        self.warehouse |= {row["_id"]: row for row in rows}
-        self.since = next_since
         names = [*map(self.model.names.get, self.model.fields), "_corrected", "_missing"]
-        loaded = {id: {name: _plain(row.get(name)) or None for name in names} for id, row in self.warehouse.items()}
+        rows = self.warehouse.load()
+        loaded = {id: {name: _plain(row.get(name)) or None for name in names} for id, row in rows.items()}
         stored = {id: {name: row.get(name) or None for name in names} for id, row in self.team.stored_rows().items()}
         differing = {id: (loaded.get(id), stored.get(id)) for id in loaded | stored if loaded.get(id) != stored.get(id)}
         assert not differing, f"the warehouse and the table differ: {differing}"
-
-    def _give(self, *words, kill_at, exit_code=0):
-        """A command that was killed is given again."""
-        if kill_at and self.team.in_a_process(*words, kill_at_statement=kill_at):
-            self.effects[f"{words[0]} command killed"] += 1
-        return self.team.cli(*words, exit_code=exit_code)
 
     # Comparing.
 

@@ -85,75 +85,23 @@ class Asked:
     retry_rejected: bool = False
     id: str | None = None
 
+    @classmethod
+    def by(cls, flags, id):
+        return cls("--refresh" in flags, "--fill" in flags, "--retry-rejected" in flags, id)
 
-class Model:
-    """A copy of it is a backup. `effects` counts what has really happened, and a restore leaves that alone."""
 
-    # The fields that every schema has, and that no row can do without.
-    required: ClassVar = {QTY: "qty"}
+class SourceModel:
+    """Which record each file is. A subclass says in `_change_text` what follows from the text that a run finds."""
+
     new_record = Record
 
     def __init__(self, on_missing, effects):
         self.on_missing, self.effects = on_missing, effects
-        self.names = dict(self.required)
-        self.fields = frozenset(self.required)
-        self.renames = []
         self.records = {}
         # By id, the letter of each forgotten record, and the path of its file while it has one.
         self.forgotten = {}
         # The files that are no record, since they are or were a forgotten one.
         self.passed_over = set()
-        # The earlier answers, as (letter, answer). The product may reuse any, and has to reuse those in `owned`.
-        self.answers, self.owned = [], []
-
-    def copy(self):
-        return deepcopy(self, {id(self.effects): self.effects})
-
-    @property
-    def entries(self):
-        """By id, all that can have a row or a reject."""
-        return self.records
-
-    # The schema.
-
-    def number_of(self, name):
-        return next((number for number, its_name in self.names.items() if its_name == name), None)
-
-    def add_field(self, name):
-        self.effects["field put back" if self.number_of(name) else "field added"] += 1
-        number = self.number_of(name) or next(_field_numbers)
-        self.names[number] = name
-        self.fields |= {number}
-        self.drop_outdated_answers()
-
-    def remove_field(self, name):
-        self.effects["field removed"] += 1
-        self.fields -= {self.number_of(name)}
-        self.drop_outdated_answers()
-
-    def is_in_use(self, name):
-        """Whether a row or a reject has a value for this field, which renaming another field to it would lose."""
-        held = [record.row.answer for record in self.entries.values() if record.row]
-        held += [record.refused for record in self.entries.values() if record.state in ("rejected", "dismissed")]
-        held += [answer for record in self.entries.values() for answer in record.dismissed_rows.values()]
-        return any(self.number_of(name) in answer for answer in held)
-
-    def rename_field(self, old, new):
-        self.effects["field renamed to a dead name" if self.number_of(new) else "field renamed"] += 1
-        both = {self.number_of(old), self.number_of(new)}
-        for record in self.entries.values():
-            if record.state == "accepted" and both & record.offered == {self.number_of(new)}:
-                # The line that is out would pass off the removed field's value as the renamed one's.
-                record.ticket = None
-        self.names.pop(self.number_of(new), None)
-        self.names[self.number_of(old)] = new
-        self.renames.append((old, new))
-
-    def drop_outdated_answers(self):
-        in_use = [self.fields, *(record.row.answer.keys() for record in self.entries.values() if record.row)]
-        self.owned = [(letter, answer) for letter, answer in self.owned if answer.keys() in in_use]
-
-    # The source.
 
     def read_source(self, files, sees_all):
         """`files` has each path's letter."""
@@ -207,6 +155,76 @@ class Model:
                 found[id], self.records[id] = path, self.new_record(path, letter)
         return found
 
+    def forget(self, id):
+        self.effects["record forgotten"] += 1
+        record = self.records.pop(id)
+        self.forgotten[id] = record.letter, None if record.has_left and self.on_missing == "keep" else record.path
+        self.passed_over |= set() if record.has_left else {record.path}
+
+
+class Model(SourceModel):
+    """A copy of it is a backup. `effects` counts what has really happened, and a restore leaves that alone."""
+
+    # The fields that every schema has, and that no row can do without.
+    required: ClassVar = {QTY: "qty"}
+
+    def __init__(self, on_missing, effects):
+        super().__init__(on_missing, effects)
+        self.names = dict(self.required)
+        self.fields = frozenset(self.required)
+        self.renames = []
+        # The earlier answers, as (letter, answer). The product may reuse any, and has to reuse those in `owned`.
+        self.answers, self.owned = [], []
+
+    def copy(self):
+        return deepcopy(self, {id(self.effects): self.effects})
+
+    @property
+    def entries(self):
+        """By id, all that can have a row or a reject."""
+        return self.records
+
+    # The schema.
+
+    def number_of(self, name):
+        return next((number for number, its_name in self.names.items() if its_name == name), None)
+
+    def add_field(self, name):
+        self.effects["field put back" if self.number_of(name) else "field added"] += 1
+        number = self.number_of(name) or next(_field_numbers)
+        self.names[number] = name
+        self.fields |= {number}
+        self.drop_outdated_answers()
+
+    def remove_field(self, name):
+        self.effects["field removed"] += 1
+        self.fields -= {self.number_of(name)}
+        self.drop_outdated_answers()
+
+    def is_in_use(self, name):
+        """Whether a row or a reject has a value for this field, which renaming another field to it would lose."""
+        held = [record.row.answer for record in self.entries.values() if record.row]
+        held += [record.refused for record in self.entries.values() if record.state in ("rejected", "dismissed")]
+        held += [answer for record in self.entries.values() for answer in record.dismissed_rows.values()]
+        return any(self.number_of(name) in answer for answer in held)
+
+    def rename_field(self, old, new):
+        self.effects["field renamed to a dead name" if self.number_of(new) else "field renamed"] += 1
+        both = {self.number_of(old), self.number_of(new)}
+        for record in self.entries.values():
+            if record.state == "accepted" and both & record.offered == {self.number_of(new)}:
+                # The line that is out would pass off the removed field's value as the renamed one's.
+                record.ticket = None
+        self.names.pop(self.number_of(new), None)
+        self.names[self.number_of(old)] = new
+        self.renames.append((old, new))
+
+    def drop_outdated_answers(self):
+        in_use = [self.fields, *(record.row.answer.keys() for record in self.entries.values() if record.row)]
+        self.owned = [(letter, answer) for letter, answer in self.owned if answer.keys() in in_use]
+
+    # The source.
+
     def _change_text(self, record, letter):
         if letter != record.letter:
             is_back = record.row and record.row.letter == letter and not record.row.is_retried
@@ -216,11 +234,8 @@ class Model:
                 record.state, record.row, record.refused = "dismissed", None, record.dismissed_rows[letter]
 
     def forget(self, id):
-        self.effects["record forgotten"] += 1
-        record = self.records.pop(id)
-        self.forgotten[id] = record.letter, None if record.has_left and self.on_missing == "keep" else record.path
-        self.passed_over |= set() if record.has_left else {record.path}
-        self._disown(record)
+        self._disown(self.records[id])
+        super().forget(id)
 
     def _disown(self, record):
         letters = {record.letter, record.row and record.row.letter}

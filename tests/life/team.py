@@ -10,6 +10,7 @@ import sqlite3
 import subprocess
 import warnings
 from contextlib import closing
+from hashlib import sha256
 from itertools import count
 
 import sqlalchemy as sa
@@ -157,10 +158,10 @@ class Team(Project):
             csv.writer(file).writerows([line, line.values()])
         return path
 
-    def export_changes(self, since):
+    def export_changes(self, since, *flags):
         """Returns the rows, the lines of the file of deleted rows, and the id to give next time."""
         path = self.folder / f"load-{next(self._numbers)}.jsonl"
-        printed = self.cli("export", self.file, "-o", path, "--nested", "--since", since, "--json").stdout
+        printed = self.cli("export", self.file, "-o", path, "--nested", "--since", since, "--json", *flags).stdout
         deleted = [line for file in self.folder.glob(f"{path.stem}.*deleted.csv") for line in read_cells(file)[1:]]
         return list(map(json.loads, path.read_text().splitlines())), deleted, json.loads(printed)["next_since"]
 
@@ -243,3 +244,20 @@ class Team(Project):
         done = subprocess.run(command, input=script, env=os.environ | password, capture_output=True, check=False)
         assert done.returncode == 0, done.stderr
         return done.stdout
+
+
+class Warehouse:
+    """A copy of one table, which is kept up from `export --since` with these flags."""
+
+    def __init__(self, team, effects, *flags):
+        self._team, self._effects, self._flags = team, effects, flags
+        self._rows, self._since = {}, ""
+
+    def load(self):
+        """Returns all its rows, by id."""
+        rows, deleted, self._since = self._team.export_changes(self._since, *self._flags)
+        gone = {id for id in self._rows for _, digest in deleted if sha256(id.encode()).hexdigest() == digest}
+        self._effects["warehouse lost a row"] += len(gone)
+        self._effects["warehouse changed a row"] += sum(row["_id"] in self._rows for row in rows)
+        self._rows = {id: row for id, row in self._rows.items() if id not in gone} | {row["_id"]: row for row in rows}
+        return self._rows

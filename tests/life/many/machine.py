@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from hypothesis import strategies as st
 
-from tests.life.machine import SHORT, Life, key_of, one_of, step
+from tests.life.machine import SHORT, Life, key_of
 from tests.life.many.model import ADDED, Item, ManyModel, Source
 from tests.life.many.team import CUT_OFF, INVALID, OVERLOOKED, SLIP, ManyEndpoint, Sale, letter_in, values_of
+from tests.life.steps import one_of, step
 
 # What the rules are there to bring about for items. Each is counted only when it has really happened.
 EFFECTS = [
