@@ -2,6 +2,8 @@ from collections import Counter
 
 import pytest
 
+from tests.life.inbox.machine import InboxLife
+from tests.life.inbox.team import InboxTeam
 from tests.life.machine import Life
 from tests.life.many.machine import ManyLife
 from tests.life.many.team import ManyTeam
@@ -29,3 +31,11 @@ def new_life_with_many(tmp_path_factory, provider, new_database, effects):
         return ManyLife(team, provider, effects)
 
     return new
+
+
+@pytest.fixture
+def new_life_of_an_inbox(tmp_path_factory, provider, new_database, effects):
+    """Makes a life of a pipeline with `[kinds]` and matches."""
+    return lambda: InboxLife(
+        InboxTeam(tmp_path_factory.mktemp("life"), provider.url, new_database()), provider, effects
+    )

@@ -123,6 +123,9 @@ class Life(AnyLife):
 
     # Runs.
 
+    def ids_to_name(self):
+        return self.model.entries
+
     def _run(self, flags, troubles=None, *, limit=None, id=None, stop=(None, None), kill_at=None):
         model = self.model
         endpoint, result, was_killed = self._give_a_run(flags, troubles, limit, id, stop, kill_at)

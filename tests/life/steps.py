@@ -65,7 +65,10 @@ def step(when=None, register=rule, **strategies):
 
 
 class AnyLife(RuleBasedStateMachine):
-    """A subclass has a `model`, draws `letters` and `troubles`, and gives `_run`, `_load` and `check_table`."""
+    """A subclass has a `model` and a `new_endpoint`, and strategies for `letters` and `troubles`.
+
+    It gives `ids_to_name`, `_run`, `_load` and `check_table`.
+    """
 
     paths = ("a.txt", "b.txt", "c.txt", "done/a.txt", "done/b.txt")
 
@@ -145,7 +148,7 @@ class AnyLife(RuleBasedStateMachine):
     def run_with_limit(self, flags, limit):
         self._run(flags, limit=limit)
 
-    @step(lambda life: life.model.records, flags=FLAGS, id=one_of(lambda life: life.model.entries), troubles=TROUBLES)
+    @step(lambda life: life.model.records, flags=FLAGS, id=one_of(lambda life: life.ids_to_name()), troubles=TROUBLES)
     def run_one(self, flags, id, troubles=None):
         self._run(flags, troubles, id=id)
 
@@ -164,13 +167,14 @@ class AnyLife(RuleBasedStateMachine):
         stopping = team.kill if stopped_by == "kill" else no_credit
         self.provider.script = endpoint = self.new_endpoint(self.night, troubles or {}, stop_after, stopping)
         words = ["run", team.file, "--allow-missing", "--json", *flags.split()]
-        words += ["--limit", limit] * (limit is not None) + ["--id", id] * (id is not None)
+        words += ["--id", id] * (id is not None)
         result, was_killed = None, False
         if stopped_by == "kill":
             team.in_a_process(*words)
         else:
             was_killed = bool(kill_at) and team.in_a_process(*words, kill_at_statement=kill_at)
-            result = team.cli(*words, exit_code=None)
+            # The limit is only for the run after the kill, which may so leave the rest of the work to later steps.
+            result = team.cli(*words, *["--limit", limit] * (limit is not None), exit_code=None)
         self.provider.sent()
         self.effects[f"run stopped by {stopped_by}"] += endpoint.has_stopped
         self.effects["run killed at a statement"] += was_killed
@@ -180,6 +184,9 @@ class AnyLife(RuleBasedStateMachine):
 
     @step(lambda life: len(life.model.forgotten) < 2, id=one_of(lambda life: life.model.records), kill_at=KILLS)
     def forget(self, id, kill_at=None):
+        self._forget(id, kill_at)
+
+    def _forget(self, id, kill_at):
         result = self._give("forget", self.team.file, id, kill_at=kill_at, exit_code=None)
         assert result.exit_code == 0 or (result.exit_code == 3 and "has the same text" in result.output), result.output
         self.model.forget(id)

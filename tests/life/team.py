@@ -15,6 +15,7 @@ from itertools import count
 
 import sqlalchemy as sa
 
+from tests.support.forked import die_at_statement
 from tests.support.needs import need
 from tests.support.project import Project
 from tests.support.sheets import read_cells
@@ -145,10 +146,10 @@ class Team(Project):
                     rows[id].setdefault(name, []).append(item)
         return {id: row | {"_missing": bool(row.get("_missing"))} for id, row in rows.items()}
 
-    def export_rejects(self, *flags):
+    def export_rejects(self, *flags, may_be_refused=False):
         """The lines of a new rejects file, by id."""
         path = self.folder / f"out-{next(self._numbers)}.csv"
-        self.cli("rejects", "export", self.file, "-o", path, *flags)
+        self.cli("rejects", "export", self.file, "-o", path, *flags, exit_code=None if may_be_refused else 0)
         header, *lines = read_cells(path) if path.exists() else [[]]
         return {line["_id"]: line for line in (dict(zip(header, line, strict=True)) for line in lines)}
 
@@ -170,32 +171,24 @@ class Team(Project):
 
         Returns whether it was killed.
         """
-        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-            # A fork starts with everything imported, and needs nothing of the endpoint's threads.
-            child = os.fork()
-        if not child:
-            self._be_the_child(words, kill_at_statement)
-        self._child = child
-        code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        self._child = None
+        code = self._exit_code_of_a_process(words, kill_at_statement)
         if code == 75:
             return self.in_a_process(*words, kill_at_statement=kill_at_statement)
         assert code in (0, 2, 3, -signal.SIGKILL), f"{words} exited {code}"
         return code == -signal.SIGKILL
 
-    def _be_the_child(self, words, kill_at_statement):
-        statements, code = count(1), 70
-
-        def count_or_die(*_):
-            if next(statements) == kill_at_statement:
-                os.kill(os.getpid(), signal.SIGKILL)
-
-        try:
-            for moment in ("before_cursor_execute", "commit"):
-                sa.event.listen(sa.Engine, moment, count_or_die)
-            code = self.cli(*words, exit_code=None).exit_code
-        finally:
-            os._exit(code)
+    def _exit_code_of_a_process(self, words, kill_at_statement):
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            # A fork starts with everything imported, and needs nothing of the endpoint's threads.
+            self._child = os.fork()
+        if not self._child:
+            code = 70
+            try:
+                die_at_statement(kill_at_statement)
+                code = self.cli(*words, exit_code=None).exit_code
+            finally:
+                os._exit(code)
+        return os.waitstatus_to_exitcode(os.waitpid(self._child, 0)[1])
 
     def kill(self):
         os.kill(self._child, signal.SIGKILL)

@@ -6,6 +6,10 @@ for `Project.start` to show.
 
 import multiprocessing
 import os
+import signal
+from itertools import count
+
+import sqlalchemy as sa
 
 from extract.cli import main
 
@@ -15,6 +19,7 @@ _context.set_forkserver_preload(
         *("extract.api", "extract.cli.run", "extract.schema.loaders.python"),
         *("extract.backends.http.transport", "extract.runner.batch.driver", "extract.backends.batch.openai"),
         *("openai.resources.batches", "openai.resources.files", "httpcore2", "psycopg", "pymysql", "pytest"),
+        *("extract.runner.inbox", "extract.runner.matching", "extract.commands.rejects", "polars"),
         *(f"sqlalchemy.dialects.{name}" for name in ("sqlite", "postgresql", "mysql")),
     ]
 )
@@ -22,12 +27,30 @@ _context.set_forkserver_preload(
 
 def forked_run(project, *flags):
     """Returns the `multiprocessing.Process`, started."""
-    process = _context.Process(target=_run, args=(["run", str(project.file), *flags], dict(os.environ)))
+    return forked_command(["run", project.file, *flags])
+
+
+def forked_command(words, kill_at_statement=None):
+    """The same for any command, which may be killed before its nth SQL statement or commit."""
+    process = _context.Process(target=_run, args=(list(map(str, words)), dict(os.environ), kill_at_statement))
     process.start()
     return process
 
 
-def _run(words, environment):
+def die_at_statement(number):
+    statements = count(1)
+
+    def count_or_die(*_):
+        if next(statements) == number:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    for moment in ("before_cursor_execute", "commit"):
+        sa.event.listen(sa.Engine, moment, count_or_die)
+
+
+def _run(words, environment, kill_at_statement):
     os.environ.clear()
     os.environ.update(environment)
+    if kill_at_statement:
+        die_at_statement(kill_at_statement)
     main(words)
