@@ -121,8 +121,8 @@ def _entry_chosen(choice: Choice, master: Master) -> Entry | None:
     if not choice.texts or (entry and list(entry.texts) == choice.texts):
         return entry
     # If several have those texts by now, its id may be another's and there is no telling which is meant.
-    moved = _with_the_texts(choice.texts, master) or [entry]
-    return moved[0] if len(moved) == 1 else None
+    moved = _with_the_texts(choice.texts, master)
+    return None if moved[1:] else next(iter(moved), entry)
 
 
 def _with_the_texts(texts: Sequence[str], master: Master) -> list[Entry]:

@@ -57,14 +57,17 @@ def context_of(mention: Mention, columns: Sequence[str], candidates: Sequence[En
         context.append((name, text))
         told.update(words_of(text))
     mentioned: list[str] = []
-    for where, text, among in _passages(mention, candidates, context):
+    for where, text, among in _passages(mention, candidates):
+        # The rest of the text has the words of the other items.
+        if where == "elsewhere" and mention.is_in_a_list and (context or mentioned):
+            break
         cells = (cell for entry in among for column, cell in enumerate(entry.texts) if column not in known_columns)
         if shared := [word for word in _found(_words_in(cells), text, told) if not _is_a_short_number(word)]:
-            if mention.is_in_a_list:
+            if mention.of_the_item:
                 context.append((f"The text mentions, {where}", " ".join(shared)))
             mentioned += shared
             told.update(words_of(" ".join(shared)))
-    if mentioned and not mention.is_in_a_list:
+    if mentioned and not mention.of_the_item:
         context.append(("The text, shortened", _quote(mention, mentioned)))
     return context
 
@@ -107,15 +110,13 @@ def _shortened(line: str, words: Sequence[str], mention: Mention) -> str:
     return " ".join(pieces[at] for at in sorted(near))
 
 
-def _passages(
-    mention: Mention, candidates: Sequence[Entry], so_far: Context
-) -> Iterator[tuple[str, str, Sequence[Entry]]]:
+def _passages(mention: Mention, candidates: Sequence[Entry]) -> Iterator[tuple[str, str, Sequence[Entry]]]:
     """Yield the passages to look in, each with the candidates to look for. All the text is only for namesakes."""
     if any(entry.texts[1:] for entry in candidates):
         before, after = mention.around
         yield "just after the value", after, candidates
         yield "just before the value", before, candidates
-        if (twins := namesakes_among(candidates)) and not (mention.is_in_a_list and so_far):
+        if twins := namesakes_among(candidates):
             yield "elsewhere", mention.row.input.text, twins
 
 

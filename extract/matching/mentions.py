@@ -38,17 +38,21 @@ class Mention:
     def is_in_a_list(self) -> bool:
         return bool(self.of_the_item) or self.row.item is not None
 
+    @property
+    def _text(self) -> str:
+        start, end = self.row.span or (0, len(self.row.input.text))
+        return self.row.input.text[start:end]
+
     def text_with(self, mark: str) -> str:
-        """Return the record's text, with the mark wherever it has the value."""
-        text = self.row.input.text
+        """Return the row's text, with the mark wherever it has the value."""
+        text = self._text
         edges = [0, *(edge for place in _places(text, self.value) for edge in place), len(text)]
         return mark.join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
 
     @cached_property
     def around(self) -> tuple[str, str]:
         """The text just before the value, and that just after it. An item has only its own line."""
-        start, end = self.row.span or (0, len(self.row.input.text))
-        text = self.row.input.text[start:end]
+        text = self._text
         places, (turn, turns) = _places(text, self.value), self.turn
         places = places[turn : turn + 1] if len(places) == turns else places[:_MOST_PLACES]
         lines_before, lines_after = (0, 0) if self.of_the_item else (_LINES_BEFORE, _LINES_AFTER)

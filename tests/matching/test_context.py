@@ -4,7 +4,7 @@ import pytest
 
 from extract.config.pipeline import MatchSettings
 from extract.matching import Masters, first_look, mentions_in
-from extract.records import Input, Row
+from extract.records import Input, Place, Row
 from extract.schema.layout import TableLayout
 
 ENTRIES = """id,name,city,zip
@@ -27,10 +27,12 @@ def asked(tmp_path):
     settings = MatchSettings(path=str(tmp_path / "master.csv"), id="id", text=["name", "city", "zip"])
     masters = Masters({"vendor": settings, "lines.product": settings})
 
-    def questions(text="", answer=None, lines=(), **fields):
+    def questions(text="", answer=None, lines=(), span=None, **fields):
         values = {(name,): value for name, value in fields.items()}
         values |= {("lines", at, name): value for at, line in enumerate(lines) for name, value in line.items()}
-        mentions = mentions_in(LAYOUT, Row("a", Input("a", text)), values, answer or {})
+        input = Input("a", text)
+        row = Row("a", input, item=1, place=Place(text_hash=input.hash, span=span)) if span else Row("a", input)
+        mentions = mentions_in(LAYOUT, row, values, answer or {})
         return [first_look(mention, masters)[1] for mention in mentions]
 
     return questions
@@ -81,6 +83,12 @@ def test_the_context_has_what_tells_the_candidates_apart(asked, row, told):
 def test_a_city_in_the_text_comes_with_the_lines_that_show_whose_it_is(asked, text, quote):
     (question,) = asked(text, vendor="Acme")
     assert context(question) == [f"The text, shortened: {quote}"]
+
+
+def test_one_of_many_rows_is_quoted_from_its_own_lines(asked):
+    own = "Acme\nBill to: Berlin"
+    (question,) = asked(f"{own}\nAcme, Hamburg", vendor="Acme", span=(0, len(own)))
+    assert context(question) == ["The text, shortened: Acme / Bill to: Berlin"]
 
 
 def test_items_of_one_name_differ_by_their_other_fields_or_by_their_own_lines(asked):
