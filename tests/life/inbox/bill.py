@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from tests.life.inbox.model import laid_out
+from tests.life.inbox.documents import laid_out
 from tests.life.inbox.team import INVALID, Dividing, Reading
 
 
