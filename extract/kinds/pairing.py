@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from extract.text import context_length
@@ -25,13 +26,13 @@ class Version(NamedTuple):
 
 def paired(old: Mapping[int, Version], new: Sequence[Version]) -> dict[int, int]:
     """Return, by a new document's position, the number of the old one that it is."""
-    by_hash, pairs = defaultdict[str, list[int]](list), dict[int, int]()
-    for number in sorted(old, key=lambda number: old[number].text is None):
-        by_hash[old[number].hash].append(number)
-    # Of two copies of one document, each keeps its own pages if it can.
-    for needs_its_pages in (True, False):
+    by_hash, pairs = defaultdict[tuple[str, bool], list[int]](list), dict[int, int]()
+    for number, version in old.items():
+        by_hash[version.hash, version.text is None].append(number)
+    # Of two copies of one document, one that had gone comes last, and each keeps its own pages if it can.
+    for had_gone, needs_its_pages in product((False, True), (True, False)):
         for at, version in enumerate(new):
-            copies = by_hash[version.hash] if at not in pairs else []
+            copies = by_hash[version.hash, had_gone] if at not in pairs else []
             if fitting := [number for number in copies if old[number].pages == version.pages or not needs_its_pages]:
                 copies.remove(pairs.setdefault(at, fitting[0]))
     present = {number: version for number, version in old.items() if version.text is not None}
@@ -54,9 +55,10 @@ def _alike(old: Mapping[int, Version], new: Mapping[int, Version]) -> list[tuple
         for at, words in after.items()
         for number, common in Counter(owners[word] for word in words if word in owners).items()
     }
-    # A record's only document of a kind is replaced whatever it says, as a record with no kinds is.
+    # Failing a likelier pair, a record's only document of a kind is replaced whatever it says, as a plain record is.
     only_old, only_new = _only_of_their_kinds(old), _only_of_their_kinds(new)
-    shares |= {(only_new[kind], only_old[kind]): 1 for kind in only_old.keys() & only_new.keys()}
+    for pair in ((only_new[kind], only_old[kind]) for kind in only_old.keys() & only_new.keys()):
+        shares[pair] = max(shares.get(pair, 0), _LEAST_IN_COMMON)
     return [
         (at, number)
         for (at, number), share in sorted(shares.items(), key=lambda pair: (-pair[1], pair[0]))

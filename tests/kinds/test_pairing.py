@@ -27,3 +27,16 @@ def test_a_document_keeps_its_number_only_if_it_is_the_same_one(old, new, number
     pairs = paired(dict(enumerate(versions(*old), 1)), versions(*new))
 
     assert [pairs.get(at) for at in range(len(new))] == numbers
+
+
+def test_a_copy_that_had_gone_does_not_take_the_place_of_one_that_is_there():
+    there, gone = versions(ONE, ONE)
+
+    assert paired({1: there, 2: gone._replace(text=None)}, versions("credit C-1", ONE)) == {1: 1}
+
+
+def test_an_edited_document_with_a_persons_kind_is_not_taken_for_the_only_one_of_the_models_kind():
+    edited, junk = versions(ONE, "other newsletter")
+    (new,) = versions(ONE.replace("10.00", "15.00"))
+
+    assert paired({1: edited._replace(kind=None), 2: junk}, [new._replace(kind="other")]) == {0: 1}
