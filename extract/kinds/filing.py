@@ -10,7 +10,7 @@ from extract.config.pipeline import OTHER
 from extract.kinds.pairing import Version, paired
 from extract.kinds.shelf import Shelf
 from extract.planning.dividing import Cut, Division, cut_out
-from extract.records import Input, Row
+from extract.records import Input, Problem, Row
 from extract.store.db import Store, chunks, documents, inputs, ledger
 from extract.store.rows import (
     Filed,
@@ -26,6 +26,11 @@ from extract.store.rows import (
 
 # Each document of a record, with its `Filed.choices`.
 Divided = Mapping[Division, str | None]
+# Nothing tells an edit from another document of the same sender, which must not take over a person's kind unseen.
+_DISPUTED = (
+    "A person gave {0} the kind `{1}`. Its text has changed since, and the model takes it for `{2}`. "
+    "Accept this line, and if `{1}` is no longer right, export {0} with --id and change its kind."
+)
 
 
 class Filing:
@@ -52,8 +57,11 @@ class Filing:
         for shelf in self.shelves.values():
             shelf.reject_the_unreadable()
 
-    def file(self, input: Input, divided: Divided, decided: Sequence[Division] = ()) -> list[Filed]:
-        """Store all of a record's documents. Those in `decided` have just been given their kinds."""
+    def file(self, input: Input, divided: Divided, decided: Sequence[Division] = ()) -> list[Problem]:
+        """Store all of a record's documents. Those in `decided` have just been given their kinds.
+
+        Returns a problem for each that has a person's kind from an earlier text, where the model now says otherwise.
+        """
         stored = documents_of(self._root, documents.c.record_id == input.id, with_gone=True)
         earlier = {filed.number: filed for filed in stored}
         divisions = sorted(divided, key=lambda division: division.first_page)
@@ -63,20 +71,23 @@ class Filing:
         numbers = iter(take_numbers(self._root, input.id, len(divisions) - len(pairs)))
         ids = [filed.id for filed in stored]
         corrected_as = {id: kind for kind, shelf in self.shelves.items() for id in shelf.corrected_among(ids)}
-        now: dict[Filed, Cut] = {}
+        now, disputes = dict[Filed, Cut](), list[Problem]()
         for at, (division, cut) in enumerate(cuts.items()):
             number = pairs.get(at) or next(numbers)
             filed = Filed(input.id, number, *division, input.hash, divided[division], self._writer.run_id)
             if (was := earlier.get(number)) and division not in decided:
                 filed = filed._replace(run_id=was.run_id)
             elif was and not filed.is_a_persons and (was.text_hash != input.hash or was.kind is None):
-                filed = self._after_a_change(filed, was, is_unchanged=old[number].hash == cut.input.hash)
+                is_unchanged = old[number].hash == cut.input.hash
+                filed = self._after_a_change(filed, was, is_unchanged=is_unchanged)
+                if not is_unchanged and filed.kind != division.kind and filed.kind in self.shelves:
+                    disputes.append(Problem(_DISPUTED.format(filed.id, filed.kind, division.kind)))
             if not filed.is_a_persons and filed.id in corrected_as:
                 # In another table, or in none, the document would lose what a person has corrected.
                 filed = filed._replace(kind=corrected_as[filed.id])
             now[filed] = cut
         self._move(stored, now)
-        return list(now)
+        return disputes
 
     def _after_a_change(self, filed: Filed, was: Filed, *, is_unchanged: bool) -> Filed:
         """Return a document of a changed record. A person's kind stands, as does that of an unchanged document."""

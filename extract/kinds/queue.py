@@ -56,10 +56,13 @@ def _file(writer: InboxWriter, outcome: Outcome, answered: Sequence[Division]) -
     # An answer from before a kind was added does not count as a choice among today's.
     choices = filing.choices if outcome.fingerprint in (None, writer.fingerprint) else "[]"
     staying = {division_of(filed): filed.choices for filed in of_this_text if filed.first_page not in pages}
-    filed = filing.file(input, staying | dict.fromkeys(answered, choices), answered)
-    problems = unread_of_the_record(input, list(map(division_of, filed)), outcome.seen) if input.unread else []
+    disputes = filing.file(input, staying | dict.fromkeys(answered, choices), answered)
+    filed = documents_of(store, documents.c.record_id == input.id) if input.unread else []
+    problems = unread_of_the_record(input, list(map(division_of, filed)), outcome.seen) if filed else []
     if problems and not _was_accepted(store, outcome.row):
-        writer.put([outcome.settlement(Rejected(Reason.INCOMPLETE, problems))])
+        writer.put([outcome.settlement(Rejected(Reason.INCOMPLETE, [*problems, *disputes]))])
+    elif disputes:
+        writer.put([outcome.settlement(Rejected(Reason.TEXT_CHANGED, disputes))])
     else:
         writer.put_list(outcome.row, ())
 

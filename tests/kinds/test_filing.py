@@ -152,6 +152,22 @@ def test_a_document_that_a_person_gave_a_kind_is_read_when_that_kind_is_back(db_
 
 
 @pytest.mark.exhaustive
+def test_a_persons_kind_does_not_pass_unseen_to_a_document_that_takes_its_place(inbox, project):
+    project.records({"a": invoice(1)})
+    inbox.night()
+    Sheet(project, "rows.csv", "--id", "a").accept("a#1", _kind="other").back()
+    project.records({"a": invoice(2, 20)})
+
+    assert inbox.night()["rejected"] == 1
+    sheet = Sheet(project)
+    assert "A person gave a#1 the kind `other`" in sheet["a"]["_problem"]
+    sheet.accept("a").back()
+    Sheet(project, "again.csv", "--id", "a#1").accept("a#1", _kind="invoices").back()
+    assert counts(inbox.night(), "accepted", "divided") == (1, [])
+    assert (inbox.column("total"), project.rejects()) == ({"a#1": 20}, {})
+
+
+@pytest.mark.exhaustive
 def test_a_renamed_kind_gets_the_documents_of_its_old_name(inbox, project, provider):
     inbox.night()
     project.configure(kinds={"credit_notes": None, "refunds": {"schema": "credit_notes.py"}})

@@ -45,7 +45,8 @@ def change_the_pipeline(life):
 
 
 def change_the_papers(life):
-    life.edit_papers_and_run(path="a.txt", edits=[("edit", 0, "A"), ("remove", 1, "A"), ("remove", 2, "A")])
+    edits = [("edit", 0, "A"), ("remove", 1, "A"), ("remove", 2, "A")]
+    life.edit_papers_and_run(path="a.txt", edits=edits, troubles={"A": "as other"})
     life.edit_papers_and_run(
         path="a.txt", edits=[("add", 0, "B"), ("edit", 1, "A"), ("add", 0, "G"), ("repeat", 0, "A")]
     )

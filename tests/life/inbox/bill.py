@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 from tests.life.inbox.documents import laid_out
-from tests.life.inbox.team import INVALID, Dividing, Reading
+from tests.life.inbox.team import INVALID, Dividing, Reading, paper_of
 
 
 class Bill:
@@ -20,8 +20,14 @@ class Bill:
     def change_kinds(self):
         self._judged.clear()
 
-    def disown(self, kind, text):
-        self._read = {sale: invalid for sale, invalid in self._read.items() if (sale.kind, sale.text) != (kind, text)}
+    def disown(self, entry):
+        """A retry drops the answers to an entry's text, and to that of its row."""
+        papers = entry.document.text.paper, entry.values and paper_of(entry.values)
+        self._read = {
+            sale: is_invalid
+            for sale, is_invalid in self._read.items()
+            if not (sale.kind == entry.kind and sale.text.paper in papers)
+        }
 
     def forget(self):
         """The answers to a forgotten record's texts are erased, also those that others have shared."""
@@ -88,7 +94,8 @@ class Bill:
         is_stale = document.may_be_unread or any(entry.is_stale for entry in entries)
         if sale.is_a_fill:
             return asked.fill and is_stale
-        is_rejected = document.may_be_unread or any(entry.reason for entry in entries)
+        may_be_unmatched = document.may_be_unmatched and self._model.is_required(document.kind)
+        is_rejected = document.may_be_unread or may_be_unmatched or any(entry.reason for entry in entries)
         is_corrected = any(entry.corrections for entry in entries)
         is_unpaid = sale not in self._read or (is_corrected and self._read[sale]) or sale.is_of_one_item
         return (

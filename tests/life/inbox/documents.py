@@ -112,8 +112,11 @@ class DocumentsModel(SourceModel):
     def _may_get_a_kind(self, document):
         return document.kind not in self.kinds and not self.kinds <= document.offered
 
-    def take_division(self, id, shown, open_pages):
-        """Take over the documents that a record has after a run, if they are what it may have."""
+    def take_division(self, id, shown, open_pages, disputed):
+        """Take over the documents that a record has after a run, if they are what it may have.
+
+        `disputed` are the documents whose kinds the run has asked a person to look at again.
+        """
         record, layout = self.records[id], laid_out(self.records[id].letter)
         record.waits = not shown.is_divided
         if not shown.documents:
@@ -132,6 +135,7 @@ class DocumentsModel(SourceModel):
             document = record.documents.setdefault(listed.id, Document(listed.id, record))
             was_asked = pages[0] in open_pages and (shown.is_divided or record.divided_as != record.letter)
             self._check_kind(document, listed, text, was_asked=was_asked)
+            self._check_dispute(document, text, is_disputed=listed.id in disputed)
             self._take_document(document, listed.kind, text, pages)
         record.divided_as = record.letter
 
@@ -143,14 +147,15 @@ class DocumentsModel(SourceModel):
                 assert id not in rows, f"{id} was another document's row"
             elif was.text.paper[0] != text.paper[0]:
                 # Nobody can tell an edit from a document that has taken the place of another of its kind.
-                is_replaced = was.is_there and was.kind == kinds[id] and not was.is_a_persons
+                is_replaced = was.is_there and was.kind == kinds[id]
                 assert is_replaced, f"{id} was {was.text}, and is now {text}"
         for text, times in (Counter(before.values()) & Counter(now.values())).items():
             kept = [id for id in now if before.get(id) == now[id] == text]
             assert len(kept) == times, f"{text} is unchanged, and has another id: {before} became {now}"
         for id, text in before.items():
             old, new = ([own for own in side if side[own].paper[0] == text.paper[0]] for side in (before, now))
-            if len(old) == len(new) == 1 and new[0] not in record.documents:
+            is_back = any(own in record.documents and record.documents[own].text == now[own] for own in new)
+            if len(old) == len(new) == 1 and old != new and not is_back:
                 was = record.documents[id]
                 has_another_kind = was.kind != kinds[new[0]] and not was.is_a_persons
                 assert has_another_kind, f"{id} was edited, and is now {new[0]}"
@@ -171,6 +176,14 @@ class DocumentsModel(SourceModel):
         self.effects["misfiled"] += kind_of(text.paper) in self.kinds and listed.kind != kind_of(text.paper)
         self.effects["other got a new kind"] += self._may_get_a_kind(document) and document.kind == OTHER != listed.kind
         document.offered = self.kinds
+
+    def _check_dispute(self, document, text, *, is_disputed):
+        """A person's kind passes to another text only if the model agrees, or if a person is told."""
+        self.effects["kind disputed"] += is_disputed
+        if document.is_a_persons and document.text != text and document.kind in {*self.kinds, OTHER}:
+            assert is_disputed or (text.paper, document.kind, self.kinds) in self.named, f"{text} took over {document}"
+        else:
+            assert not is_disputed, f"nothing has changed for {document}"
 
     def _take_document(self, document, kind, text, pages):
         if document.text:

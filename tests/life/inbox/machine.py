@@ -37,6 +37,7 @@ EFFECTS = [
     *("invalid", "no_match", "text_changed", "unmatched", "matched", "no match", "match asked"),
     *("run limited", "run stopped by kill", "run stopped by the budget", "run killed at a statement"),
     *("corrected", "retried", "row dismissed", "reject dismissed", "kind changed", "kind outlived a new division"),
+    "kind disputed",
     *("match set", "match of a person's held", "earlier line taken", "outdated line refused"),
     *("rejects command killed", "field added", "table dropped", "master changed", "master refused"),
     *("warehouse changed a row", "warehouse lost a row"),
@@ -217,8 +218,9 @@ class InboxLife(Reviews):
         model.read_source(self.files, sees_all=id is None)
         model.named |= {(*named, model.kinds) for named in endpoint.named}
         open_pages = {id: model.open_pages(record, asked, id) for id, record in model.records.items()}
+        disputed = self._let_kinds_stand()
         for id in model.records:
-            model.take_division(id, self.team.show(id), open_pages[id])
+            model.take_division(id, self.team.show(id), open_pages[id], disputed)
         self.bill.check(endpoint, asked, open_pages, was_killed=was_killed)
         has_ended = summary["stop_reason"] == "finished" or (summary["stop_reason"] == "limit" and limit is None)
         for id, record in model.records.items():
@@ -229,21 +231,20 @@ class InboxLife(Reviews):
         self.effects["run limited"] += limit is not None and not has_ended
         self.effects["run stopped by the budget"] += summary["stop_reason"] == "budget"
         assert limit != 0 or kill_at or not endpoint.requests
-        self.rejects = self.team.export_rejects()
         model.has_read_the_masters |= bool(result)
         self.check_table()
         if result:
-            self._check_the_counts(summary)
+            self._check_the_counts(summary, disputed)
         if has_ended and not asked.id:
             self._check_what_is_left(asked)
 
-    def _check_the_counts(self, summary):
+    def _check_the_counts(self, summary, disputed):
         model = self.model
         ends = [summary[key] for key in ("accepted", "rejected", "unchanged", "skipped", "pending")]
         assert summary["read"] + summary["carried"] == sum(ends), summary
         assert min(ends) >= 0, summary
         assert summary["tables"].keys() == model.kinds, summary
-        assert summary["rejected"] <= len({id.partition("#")[0] for id in self.rejects}), summary
+        assert summary["rejected"] <= len({id.partition("#")[0] for id in (*self.rejects, *disputed)}), summary
         if summary["stop_reason"] == "finished":
             tables = ((self.team.rows_of(kind), model.entries(kind)) for kind in model.kinds)
             stale = [entries[id] for rows, entries in tables for id, row in rows.items() if row["_stale"]]

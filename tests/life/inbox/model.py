@@ -89,10 +89,12 @@ class InboxModel(DocumentsModel):
         for id, cells in (rejects | rows).items():
             self.entry_for(kind, id, cells).code = cells["code"]
         for id, entry in self.entries(kind).items():
-            row, line = rows.get(id), rejects.get(id)
-            reason = line and line["_reason"]
+            reason = rejects.get(id, {}).get("_reason")
             self.effects[reason] += reason != entry.reason
-            entry.reason = reason
+            # The reject of a record that `on_missing` has deleted is only hidden.
+            entry.reason = entry.reason if entry.document.record.missing == "delete" else reason
+        for id, entry in self.entries(kind).items():
+            row, line = rows.get(id), rejects.get(id)
             try:
                 self._check_entry(entry, row, line)
             except AssertionError as failure:
@@ -176,7 +178,9 @@ class InboxModel(DocumentsModel):
     def _check_row(self, entry, row):
         document, record = entry.document, entry.document.record
         values = {name: row[name] for name in ("code", "day", "qty", "vendor", "items") if name in row}
-        is_behind = document.may_be_unread or record.waits or entry.reason or self._may_be_dismissed(entry)
+        # The reject of a list holds back all of its items.
+        is_rejected = entry.reason or any(own.reason for own in document.own_entries if own.id.endswith("#0"))
+        is_behind = document.may_be_unread or record.waits or is_rejected or self._may_be_dismissed(entry)
         is_apart = entry.is_kept or not document.is_there
         is_todays = values == self._todays_values(entry)
         assert is_todays or (values == entry.values and (is_behind or is_apart)), "it has the wrong values"

@@ -1,6 +1,7 @@
 """The steps in which a reviewer is sent an inbox's lines, and decides about values, kinds and matches."""
 
 import json
+import re
 from typing import NamedTuple
 
 from hypothesis import strategies as st
@@ -98,6 +99,15 @@ class Reviews(AnyLife):
         self.lines.append(Line(cells, document, entry, document.text, document.changes))
         return self.lines[-1]
 
+    def _let_kinds_stand(self):
+        """Accept each reject of a whole record. Return the documents whose kinds those ask a person to look at."""
+        self.rejects = self.team.export_rejects()
+        lines = [self.rejects.pop(id) for id, cells in [*self.rejects.items()] if not cells["_kind"]]
+        for cells in lines:
+            assert cells["_reason"] == "text_changed", cells
+            self.team.cli("rejects", "import", self.team.file, self.team.returned_file(cells | {"_action": "accept"}))
+        return {id for cells in lines for id in re.findall("A person gave (.+) the kind", cells["_problem"])}
+
     def _check_other(self, lines):
         listed = {cells["_id"]: cells["_pages"] for cells in lines}
         documents = {id: one for id, one in self.model.documents.items() if one.is_there and one.kind == OTHER}
@@ -140,7 +150,7 @@ class Reviews(AnyLife):
                 entry, cells, action, edits, {(master, value): id for master, value, id in shown if id} | matches
             )
             if action == "retry":
-                self.bill.disown(entry.kind, document.text)
+                self.bill.disown(entry)
         return True
 
     def _typing(self, cells, decision):
