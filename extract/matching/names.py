@@ -38,7 +38,7 @@ _NUMBERS = re.compile(r"\d+")
 
 def key_of(name: str) -> str:
     """Return what equal names have in common. It is empty only for a blank name."""
-    text = " ".join(_in_plain_forms(name).lower().replace("ς", "\N{GREEK SMALL LETTER SIGMA}").split())
+    text = " ".join(_in_plain_forms(name).casefold().split())
     if not any(map(str.isalnum, text)):
         return text
     text = _INITIALS.sub(lambda found: _joined(found[0]), text)
@@ -49,6 +49,9 @@ def key_of(name: str) -> str:
 def are_equal(one: str, other: str) -> bool:
     """Return whether two names have one key, unless one has initials for the other's word: "E.D. Li" and "Ed Li"."""
     if key_of(one) != key_of(other):
+        return False
+    # Only in capitals does SS stand for ß: Maße are not Masse.
+    if one.lower().count("ß") != other.lower().count("ß") and not (one.isupper() or other.isupper()):
         return False
     return not (_initials(one) & _capitalised(other) or _initials(other) & _capitalised(one))
 

@@ -70,7 +70,7 @@ class RowTies:
                 yield tied(tie, *by_people[mention.path], masters)
                 continue
             earlier = with_its_value[mention.value].values()
-            tie, question = first_look(mention, masters, self._choices.favoured_for(mention), earlier)
+            tie, question = first_look(mention, masters, self._choices.favoured_for(mention), earlier, before)
             if question:
                 new.setdefault(question.id, question)
             yield meanwhile(tie, before, masters) if before else tie

@@ -6,6 +6,7 @@ from extract.matching.context import clues_for, context_of, namesakes_among
 from extract.matching.master import Entry
 from extract.matching.masters import Masters
 from extract.matching.mentions import Mention
+from extract.matching.names import are_equal
 from extract.matching.question import MOST_CANDIDATES, Question, basis_of, in_words, question_about
 from extract.records import Problem, Rejected
 from extract.store.db import How
@@ -13,21 +14,31 @@ from extract.store.rows import Tie
 from extract.text import digest, dump_json, excerpt
 from extract.wording import flag
 
+_RIVAL = "It was matched with this entry, which has left the table"
+
 
 def first_look(
-    mention: Mention, masters: Masters, favoured: Entry | None = None, earlier: Iterable[Tie] = ()
+    mention: Mention,
+    masters: Masters,
+    favoured: Entry | None = None,
+    earlier: Iterable[Tie] = (),
+    before: Tie | None = None,
 ) -> tuple[Tie, Question | None]:
     """Return a value's tie, which waits if it has a question. The `favoured` entry is the first candidate.
 
     A question of one of the `earlier` ties is not made again. It stands, whichever entry is favoured by now.
+    `before` is the tie that this very value had.
     """
     master, value, tie = masters.of(mention.path), mention.value, Tie(mention.path, mention.value, How.NONE)
-    if len(equal := master.equal_to(value)) == 1:
+    equal = master.equal_to(value)
+    rival = _chosen_over(equal[0], before) if before and len(equal) == 1 else ""
+    if len(equal) == 1 and not rival:
         return tied(tie, How.EQUAL, equal[0], masters), None
     nearest = masters.nearest(master, value)
     if masters.leaves_out_namesakes(master, value):
         nearest = masters.nearest(master, value, clues_for(mention))
-    context = context_of(mention, master.columns, nearest)
+    of_the_rival = [(_RIVAL, rival)] * bool(rival)
+    context = context_of(mention, master.columns, nearest) + of_the_rival
     tie = tie._replace(context=in_words(context))
     basis = basis_of(value, tie.context, nearest)
     for old in earlier:
@@ -37,10 +48,22 @@ def first_look(
         return tied(tie, How.NONE, None, masters), None
     if favoured:
         nearest = list(dict.fromkeys([favoured, *nearest]))[:MOST_CANDIDATES]
-        context = context_of(mention, master.columns, nearest)
+        context = context_of(mention, master.columns, nearest) + of_the_rival
         basis += digest(dump_json([favoured, in_words(context)]))
     question = question_about(mention.field, value, context, nearest, master.columns, basis)
     return tie._replace(how=How.WAITING, question=question.id), question
+
+
+def _chosen_over(entry: Entry, before: Tie) -> str:
+    """Return the entry that a model or a person preferred to this one, which is now the only one of its name.
+
+    Acme in Hamburg does not become Acme in Berlin by leaving the table.
+    """
+    if earlier := before.context.partition(f"{_RIVAL}: ")[2]:
+        return "" if earlier == entry.shown else earlier
+    is_another = before.entry_id != entry.id and before.entry != entry.shown
+    was_a_rival = before.how is How.PERSON or are_equal((before.entry or "").partition(" | ")[0], entry.name)
+    return (before.entry or "") if is_another and was_a_rival and before.how is not How.EQUAL else ""
 
 
 def _holds(old: Tie, masters: Masters, new: Tie) -> bool:

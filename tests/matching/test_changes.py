@@ -180,3 +180,19 @@ def test_the_starter_model_is_never_asked_to_choose(project, provider):
     assert "add another model under [[fallback]]" in project.rejects()["near"]["problems"]
     project.configure(fallback=[{"name": "scripted", "base_url": provider.url}])
     assert (project.run("--retry-rejected")["requests"], project.column("vendor_match")["near"]) == (1, "V5")
+
+
+@pytest.mark.exhaustive
+def test_a_row_whose_entry_leaves_does_not_pass_to_its_namesake_unasked(project, provider):
+    with_vendors(project, provider, {city: {"vendor": "Initech", "number": city} for city in ("Austin", "Hamburg")})
+    project.run()
+    assert project.column("vendor_match") == {"Austin": "V3", "Hamburg": "V4"}
+    provider.sent()
+    provider.script = chooser(as_written, lambda asked: None)
+
+    for entries, questions in ((without("V4"), 1), (without("V4", "V2"), 0)):
+        master(project, entries)
+        assert project.run()["requests"] == questions
+        assert project.column("vendor_match") == {"Austin": "V3", "Hamburg": None}
+    master(project, VENDORS)
+    assert (project.run()["requests"], project.column("vendor_match")["Hamburg"]) == (0, "V4")

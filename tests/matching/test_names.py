@@ -18,6 +18,7 @@ EQUAL = [
     ("C++, Inc.", "c++ inc"),
     ("Müller", "MÜLLER", "Mu\u0308ller"),
     ("ΟΔΟΣ", "οδος"),
+    ("Hauptstraße", "HAUPTSTRASSE"),
     ("ООО «Ромашка»", "ооо Ромашка"),
     ("ｿﾆｰ", "ソニー"),
     ("Oﬃce", "Office"),
