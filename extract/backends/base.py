@@ -175,6 +175,10 @@ class Backend(ABC):
         """Guess whether it would leave this task to the next model, for a dry run."""
         return False
 
+    def go_on_from(self, earlier: "Backend") -> None:
+        """Take over what the same model has shown of itself in an earlier stage of the run."""
+        return
+
     async def open(self) -> None:
         """Get ready to answer. It is called before the first task, and only if there is one. Raises RunStopped."""
         return

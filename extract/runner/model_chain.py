@@ -109,6 +109,10 @@ class ModelChain:
 
     def run_and_close(self, driver: Callable[[], Awaitable[RunStopped | None]]) -> RunStopped | None:
         """Run a driver to its end, close the sessions, and return the trouble that the driver returns."""
+        # Only the first stage is followed, since a later one's refusals may be about its own schema.
+        if earlier := next((chain for chain in self.account.chains if chain.has_run), None):
+            for label in self.sessions.keys() & earlier.sessions.keys():
+                self.sessions[label].backend.go_on_from(earlier.sessions[label].backend)
         self.has_run = True
 
         async def work() -> RunStopped | None:

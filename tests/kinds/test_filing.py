@@ -2,8 +2,10 @@
 
 import pytest
 
-from extract.config.pipeline import STARTER_MODEL
+from extract.config.pipeline import STARTER_MODEL, Pipeline
+from extract.sources.folders import read_with
 from tests.support.dividing import divider, pages_shown
+from tests.support.documents import mail
 from tests.support.inbox import CREDIT_NOTE, INVOICE, JUNK, MORE, Inbox, credit, document_in, invoice, packet
 from tests.support.project import IMPORTS
 from tests.support.sheets import Sheet
@@ -343,11 +345,29 @@ def test_a_warning_about_a_model_is_given_once_for_all_the_tables(inbox, project
 
 
 @pytest.mark.exhaustive
-def test_a_step_down_to_another_mode_is_told_once_for_all_the_tables(inbox, project, provider):
+def test_a_step_down_to_another_mode_is_made_and_told_once_for_all_the_tables(inbox, project, provider):
     script = provider.script
     provider.script = lambda seen: error(400, "tools is not supported", param="tools") if seen.tools else script(seen)
 
     assert inbox.night()["stderr"].count("refuses tools") == 1
+    assert sum(bool(seen.tools) for seen in provider.requests) == 1
+
+
+@pytest.mark.exhaustive
+def test_a_retried_mail_is_divided_with_the_attachment_that_an_earlier_release_left_out(project, provider):
+    project.write("invoices.py", IMPORTS + INVOICE)
+    project.write("in/a.eml", bytes(mail("See the file.", attached={"a.txt": invoice(1).encode()})))
+    project.configure(schema="invoices.py", table="invoices", source={"path": "in", "attachments": False})
+    provider.script = document_in
+    assert project.run()["rejected"] == 1
+    project.configure(source={"attachments": None})
+    # An upgrade has the stored documents count as read with today's settings.
+    project.sql("UPDATE extract_records SET read_with = :now", now=read_with(Pipeline.load(project.file).source).dump())
+    inbox = Inbox(project, provider)
+
+    assert inbox.night()["requests"] == 0
+    inbox.night("--retry-rejected")
+    assert inbox.column("number") == {"a.eml#2": "I-1"}
 
 
 @pytest.mark.exhaustive

@@ -92,6 +92,10 @@ class ChatBackend(Backend):
     def mode(self) -> str:
         return self.model.ladder.mode.value
 
+    def go_on_from(self, earlier: Backend) -> None:
+        if isinstance(earlier, ChatBackend):
+            self.model.ladder.go_on_from(earlier.model.ladder)
+
     def expected_input(self, tasks: Sequence[Task]) -> Usage:
         task = SharedRequest.of(tasks).task if tasks[1:] else tasks[0]
         return Usage(Conversation(self.model, task, AttemptLog(lambda _: None)).request().estimated_tokens)

@@ -206,6 +206,11 @@ class ModeLadder:
             learned["tools_proven"],
         )
 
+    def go_on_from(self, earlier: "ModeLadder") -> None:
+        """Skip what the endpoint has refused for another schema. The mode is still tried out with this one."""
+        if earlier.is_settled and not self._pinned:
+            self.usable, self._floor = self.usable & earlier.usable, earlier._floor
+
     @property
     def _unpin(self) -> str:
         return f'Set {setting(self._section, "mode")} to "auto".'

@@ -60,9 +60,7 @@ _DECODER = json.JSONDecoder(
 
 def answer_in(calls: list[Call], text: str, schema: Schema, sent: Callable[[], str]) -> JsonObject:
     """Return the one answer that the calls hold or, when there are none, the text. `sent` gives the prompt."""
-    if schema.answer_for_null and {said.strip() for said in [call.arguments_as_text for call in calls] or [text]} == {
-        "null"
-    }:
+    if schema.answer_for_null and (calls[0].arguments_as_text if len(calls) == 1 else text).strip() == "null":
         return schema.answer_for_null
     try:
         calls = list({call.arguments_as_text: call for call in calls}.values()) if calls[1:] else calls

@@ -107,7 +107,9 @@ class Comparison:
             is_retried = bool(entry.unreadable or entry.run_id)
         else:
             is_retried = entry.state == State.REJECTED and self._selection.retry_rejected
-        return self._selection.refresh or (is_retried and lacks_something(entry))
+        # An inbox would file a mail as `other` whose attachment an earlier release has left out.
+        may_gain = lacks_something(entry) or (bool(entry.unread) and not self._store.has_a_table)
+        return self._selection.refresh or (is_retried and may_gain)
 
     def _settings_if_kept(self, entry: Any, staged: StagedRecord) -> str | None:
         """Return the settings that a stored text counts as read with after tonight."""
