@@ -279,7 +279,8 @@ class Pipeline(KindSettings):
     source: SourceSettings
     model: ModelSettings
     fallback: tuple[FallbackSettings, ...] = ()
-    run: RunSettings = RunSettings()
+    # Validating the default would build a validator of its own, at every start.
+    run: RunSettings = RunSettings.model_construct()
     _file: Path | None = PrivateAttr(None)
     _dropped_fallbacks: tuple[FallbackSettings, ...] = PrivateAttr(())
     _inbox: "Pipeline | None" = PrivateAttr(None)

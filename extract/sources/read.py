@@ -60,10 +60,10 @@ class Source:
     def __init__(self, settings: SourceSettings) -> None:
         self._settings = settings
         self._assembler = Assembler(settings)
-        self._listing = Listing(settings) if settings.path else None
+        self.read_with = read_with(settings)
+        self._listing = Listing(settings, self.read_with) if settings.path else None
         if settings.ocr and not formats.has_documents_extra():
             raise missing_extra("`source.ocr`", "documents")
-        self.read_with = read_with(settings)
         ocr = find_ocr(settings.ocr) if isinstance(settings.ocr, str) else Ocr() if self.read_with.ocr else None
         self._options = ReadOptions(settings.encoding, settings.attachments, ocr)
         # By name, why each bad file was skipped.

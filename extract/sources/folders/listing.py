@@ -23,11 +23,12 @@ _UNPACK = f"Unpack it: the only compressed files that are read are tables in {' 
 class Listing:
     """Lists the files that `source.path` covers, and warns of those that cannot be read."""
 
-    def __init__(self, source: SourceSettings) -> None:
+    def __init__(self, source: SourceSettings, read_with: ReadWith) -> None:
         location = location_of(source.path or "")
         self.folder = folder = _folder_at(location, _own_location(source, location))
         names = sorted(folder.names, key=lambda name: name.split("/"))
-        readable = formats.ReadableNames(names[0] if folder.is_one_file else str(location))
+        path = names[0] if folder.is_one_file else str(location)
+        readable = formats.ReadableNames(path, has_documents="documents" in read_with.extras)
         self.names = [name for name in names if name in readable]
         self.left_out = [name for name in names if name not in readable]
         if folder.is_one_file and self.left_out:
@@ -38,7 +39,7 @@ class Listing:
         if not names:
             log.info(f"There are no files in {location}.")
         self._table_settings = dump_json([source.id, source.text, source.keep, source.encoding])
-        self._document_settings = dump_json([read_with(source), source.keep])
+        self._document_settings = dump_json([read_with, source.keep])
 
     def describe(self, name: str, file: ListedFile) -> InputFile:
         below = self.folder.below_home(name)
@@ -109,7 +110,8 @@ def is_input(source: SourceSettings, file: Path) -> bool:
     # A command that only writes need not have the source's variables.
     with suppress(ConfigError):
         if source.path and isinstance(location := location_of(source.path), Path):
-            return includes(location, file, formats.ReadableNames(location.name))
+            readable = formats.ReadableNames(location.name, has_documents=formats.has_documents_extra())
+            return includes(location, file, readable)
     return False
 
 

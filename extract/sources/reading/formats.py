@@ -81,8 +81,8 @@ def has_documents_extra() -> bool:
 class ReadableNames:
     """Tells, with `in`, whether a file of some name is read when the source is `path`."""
 
-    def __init__(self, path: str) -> None:
-        left_out = () if has_documents_extra() else NEED_DOCUMENTS_EXTRA
+    def __init__(self, path: str, *, has_documents: bool) -> None:
+        left_out = () if has_documents else NEED_DOCUMENTS_EXTRA
         self.endings = [ending for ending in (*TABLES, *DOCUMENTS, MAILBOX) if ending not in left_out]
         # Release 1.0 left compressed files out too, so they have to be asked for.
         self._compressed = next((ending for ending in COMPRESSED if path.lower().endswith(ending)), None)

@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 
 from extract.config.pipeline import SourceSettings
 from extract.errors import InputError
-from extract.sources.folders.listing import Listing
+from extract.sources.folders.listing import Listing, read_with
 from tests.support.isolation import can_isolate, run_isolated
 from tests.support.needs import ROOT, need
 
@@ -51,7 +51,7 @@ STEPS = st.sampled_from(["a", "b [1]", "*", "**", "[ab]*", "?", ".git", "*.csv",
 def test_a_url_covers_the_files_that_the_same_local_path_does(memory, files, steps):
     def listed(path):
         try:
-            listing = Listing(SourceSettings(path=path))
+            listing = Listing(source := SourceSettings(path=path), read_with(source))
         except InputError:
             return [], []
         return listing.names, listing.left_out
