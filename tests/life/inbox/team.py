@@ -13,7 +13,7 @@ from tests.support.dividing import divider, pages_shown
 from tests.support.forked import forked_command
 from tests.support.mail import PLAIN, parts
 from tests.support.project import IMPORTS
-from tests.support.wire import Http
+from tests.support.wire import Http, Says
 
 INVOICES, CREDIT_NOTES, OTHER = "invoices", "credit_notes", "other"
 COVER = "K"
@@ -32,7 +32,7 @@ _PRODUCTS = {"A": ["paper a4", "Toner"], "B": ["Toner", "Staples small"], "D": [
 # What a model can do wrong with a paper, and with a record.
 INVALID, AS_OTHER, AS_A_WRONG_KIND = "invalid", "as other", "as a wrong kind"
 GAP, SMALL_CONTEXT = "gap", "small context"
-_MOST_PAGES = 3
+_MOST_PAGES, _TOKENS = 3, 450
 
 
 def kind_of(paper):
@@ -122,11 +122,11 @@ class InboxEndpoint:
             self.has_stopped = True
             return self._stop()
         self.requests += 1
-        if "and so on, and so on" in seen.user_texts[0]:
-            # This asks for nothing. It finds out whether the server cuts prompts, when two are of the same length.
-            return {}
         ask = self._division if pages_shown(seen) else self._choice if "<candidate" in seen.record else self._values
-        return ask(seen)
+        if isinstance(answer := ask(seen), Http):
+            return answer
+        # With a count near a usual context's size, the run would first test whether the prompt was cut.
+        return Says(calls=[(seen.tools[0]["name"], answer)], prompt_tokens=_TOKENS)
 
     def _kind_begun(self, page):
         if "Continued" in page:
