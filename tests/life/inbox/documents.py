@@ -42,6 +42,8 @@ class Document:
     # Until a run has ended, it may still have to be read, or to be matched.
     may_be_unread: bool = True
     may_be_unmatched: bool = True
+    # A person has accepted values that had no row, and they get one only when their matches are known.
+    may_be_held: bool = False
     # It goes up with all that may end a line that is out with a reviewer.
     changes: int = 0
     # By kind and id, each of its rows and rejects.
@@ -202,7 +204,7 @@ class DocumentsModel(SourceModel):
         assert not record.waits, f"{id} is not divided"
         for document in record.documents.values():
             if document.kind in self.kinds:
-                document.may_be_unread = document.may_be_unmatched = False
+                document.may_be_unread = document.may_be_unmatched = document.may_be_held = False
                 for entry in document.own_entries:
                     entry.is_retried = False
 

@@ -105,7 +105,7 @@ class InboxModel(DocumentsModel):
                 self._check_all_is_there(document, rows.keys() | rejects.keys())
 
     def _is_settled(self, document):
-        may_be_held = document.may_be_unmatched and self.is_required(document.kind)
+        may_be_held = document.may_be_held or (document.may_be_unmatched and self.is_required(document.kind))
         record = document.record
         return document.is_there and not (
             document.may_be_unread or may_be_held or record.waits or record.missing == "delete"
@@ -226,7 +226,7 @@ class InboxModel(DocumentsModel):
 
     def decide(self, entry, line, action, edits, matches):
         """Note a line that was taken, with the values that were typed into it."""
-        document = entry.document
+        document, was_dismissed = entry.document, self._may_be_dismissed(entry)
         is_a_row = line["_reason"] == "requested" and document.text not in entry.dismissed_rejects
         document.touch(is_unread=action == "retry")
         entry.dismissed_rejects.discard(document.text)
@@ -239,6 +239,7 @@ class InboxModel(DocumentsModel):
             self.effects["retried"] += 1
             entry.corrections, entry.matches, entry.is_retried = {}, {}, True
             return
+        document.may_be_held |= not is_a_row or was_dismissed
         self.effects["corrected"] += bool(edits)
         entry.corrections, entry.corrected_text = entry.corrections | edits, document.text
         entry.matches |= matches
