@@ -257,7 +257,7 @@ class InboxLife(Reviews):
         for kind in self.model.kinds if asked.refresh or asked.fill else ():
             rows = self.team.rows_of(kind)
             for id, entry in self.model.entries(kind).items():
-                is_apart = entry.reason or entry.dismissed_rejects or entry.is_kept or not entry.document.is_there
+                is_apart = entry.is_rejected or entry.dismissed_rejects or entry.is_kept or not entry.document.is_there
                 assert is_apart or not (id in rows and rows[id]["_stale"]), f"{entry} is still stale"
 
     # All else that a team does.

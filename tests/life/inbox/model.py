@@ -48,6 +48,11 @@ class Entry:
     is_kept: bool = False
 
     @property
+    def is_rejected(self):
+        """The reject of a list holds back all of its items."""
+        return any(own.reason for own in self.document.own_entries if own is self or own.id.endswith("#0"))
+
+    @property
     def is_dismissed(self):
         return self.document.text in self.dismissed_rows | self.dismissed_rejects
 
@@ -178,9 +183,7 @@ class InboxModel(DocumentsModel):
     def _check_row(self, entry, row):
         document, record = entry.document, entry.document.record
         values = {name: row[name] for name in ("code", "day", "qty", "vendor", "items") if name in row}
-        # The reject of a list holds back all of its items.
-        is_rejected = entry.reason or any(own.reason for own in document.own_entries if own.id.endswith("#0"))
-        is_behind = document.may_be_unread or record.waits or is_rejected or self._may_be_dismissed(entry)
+        is_behind = document.may_be_unread or record.waits or entry.is_rejected or self._may_be_dismissed(entry)
         is_apart = entry.is_kept or not document.is_there
         is_todays = values == self._todays_values(entry)
         assert is_todays or (values == entry.values and (is_behind or is_apart)), "it has the wrong values"
