@@ -172,20 +172,43 @@ class InboxStage(Stage):
         }
 
     def send(self) -> RunStopped | None:
-        troubles = [super().send()]
-        if self.shared.stop_signal.stop:
-            return troubles[0]
-        self._follow_missing_records()
-        if (limit := self._selection.limit) is None:
-            self._queue_documents(None)
-        else:
-            divided = self.store.values(ledger.c.row_id, ledger.c.run_id == self.shared.run_id)
-            self._queue_documents(list(dict.fromkeys([*self._started, *divided]))[:limit])
+        signal, troubles = self.shared.stop_signal, list[RunStopped | None]()
+        # Night after night, a budget would otherwise go on dividing new records, and none on the rows of earlier ones.
+        if self.pipeline.run.max_cost is not None and any(self._with_documents_due()):
+            troubles += self._send_documents()
+            if not signal.stop:
+                troubles += [kind.alarm() for kind in self.kinds]
+                self.kinds = list(map(self._for_another_round, self.kinds))
+        if not signal.stop:
+            troubles.append(super().send())
+        if not signal.stop:
+            self._follow_missing_records()
+            self._queue_documents(self._within_the_limit())
+            troubles += self._send_documents()
+        return next(filter(None, troubles), None)
+
+    def _send_documents(self) -> Iterator[RunStopped | None]:
         for kind in self.kinds:
             if not self.shared.stop_signal.stop:
                 with kind.connected():
-                    troubles.append(kind.send())
-        return next(filter(None, troubles), None)
+                    trouble = kind.send()
+                yield trouble
+
+    def _for_another_round(self, done: Stage) -> Stage:
+        """Return a new stage for a kind, since a chain of models is closed after one round."""
+        done.recorder.warn_of_those_given_up()
+        kind = stage_for(done.pipeline, self.shared, done.brief)
+        kind.prepare(done.store, done.writer.results.keep)
+        kind.find_what_is_due(Selection(limit=0))
+        kind.failed_rebuild = done.failed_rebuild
+        return kind
+
+    def _within_the_limit(self) -> list[str] | None:
+        """Return the records whose documents this run may ask for, once it has divided its share. None is all."""
+        if (limit := self._selection.limit) is None:
+            return None
+        divided = self.store.values(ledger.c.row_id, ledger.c.run_id == self.shared.run_id)
+        return list(dict.fromkeys([*self._started, *divided]))[:limit]
 
     def tallied(self, before: RecordCounts) -> dict[str, Any]:
         tables = {table: rows for kind in self.kinds for table, rows in kind.tallied(before)["tables"].items()}

@@ -220,6 +220,20 @@ def test_one_budget_covers_all_the_tables(inbox, project):
 
 
 @pytest.mark.exhaustive
+def test_a_budget_goes_on_the_documents_that_wait_before_any_new_record(inbox, project):
+    records = {f"r{number}": invoice(number) for number in range(8)}
+    project.records(records)
+    project.configure(model={"price": {"input": 1000, "output": 0}, "max_output_tokens": 100})
+    project.configure(run={"max_cost": project.run("--dry-run")["estimate"]["cost_usd"] / 5, "concurrency": 1})
+
+    first, second = inbox.night(exit_code=1), inbox.night(exit_code=1)
+    assert (first["accepted"], 0 < len(first["divided"]) < 4, second["accepted"] > 0) == (0, True, True)
+    project.configure(run={"max_cost": 1000})
+    assert counts(inbox.night(), "accepted", "pending") == (8 - second["accepted"], 0)
+    assert len(inbox.provider.requests) == 16
+
+
+@pytest.mark.exhaustive
 def test_a_record_that_the_provider_fails_on_holds_no_other_up(inbox, project, provider):
     project.records({"a": MIXED, "b": "Invoice poison"})
     script = provider.script
