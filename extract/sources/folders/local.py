@@ -164,7 +164,9 @@ def _pattern_of(path: Path) -> tuple[Path, Path]:
 
 def _matched(path: Path) -> tuple[Path, list[str]]:
     folder, pattern = _pattern_of(path)
-    matches = {Path(name) for name in glob.iglob(str(pattern), root_dir=folder, recursive=True)}
+    found = glob.iglob(str(pattern), root_dir=folder, recursive=True)
+    # For `a/**`, Python 3.11 gives `a/` even if there is no such folder.
+    matches = {Path(name) for name in found if not name.endswith(os.sep) or os.path.isdir(folder / name)}
     if not matches and not is_wildcard(pattern.parts[0]):
         raise InputError(f"There is no file or folder at {path}. Correct `source.path` or --input.")
     names: set[str] = set()

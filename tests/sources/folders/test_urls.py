@@ -13,7 +13,7 @@ from pathlib import Path
 import fsspec
 import pytest
 from fsspec.implementations.memory import MemoryFileSystem
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from extract.config.pipeline import SourceSettings
@@ -47,6 +47,7 @@ STEPS = st.sampled_from(["a", "b [1]", "*", "**", "[ab]*", "?", ".git", "*.csv",
 
 @pytest.mark.exhaustive
 @settings(max_examples=150)
+@example(files=[([".git"], "g.svg")], steps=[".git", "a.txt", "**"])
 @given(st.lists(st.tuples(FOLDERS, FILES), min_size=4, max_size=12), st.lists(STEPS, max_size=3))
 def test_a_url_covers_the_files_that_the_same_local_path_does(memory, files, steps):
     def listed(path):
