@@ -3,14 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import cast
 
-from extract.planning.dividing import DividingSchema, divisions_in, judged, numbering_of, tagged
+from extract.planning.dividing import DividingSchema, judged, numbering_of, tagged
 from extract.records import JsonObject, Row, Span, Verdict
 from extract.schema.asking import Brief
 from extract.schema.validation import Schema
 from extract.tasks import BySchema, Goal, Scope, Task
 from extract.text import dump_json
-
-__all__ = ["Dividing", "dividing_brief", "divisions_in"]
 
 _OF_SOME_PAGES = (
     "These are some pages of a longer record, so its first document may have begun before them, and its last may go "

@@ -105,7 +105,7 @@ class InboxStage(Stage):
 
     def _with_documents_due(self) -> Iterator[str]:
         for kind in self.kinds:
-            due = kind.store.records_where(kind.waiting, kind.queue.chosen(), ledger.c.text_hash != OUTDATED)
+            due = kind.store.records_where(kind.queue.waiting, kind.queue.chosen(), ledger.c.text_hash != OUTDATED)
             if kind.queue.selection.limit != 0:
                 yield from (line[0] for page in kind.store.pages(due, ledger.c.seq) for line in page)
 
@@ -133,7 +133,7 @@ class InboxStage(Stage):
             store, is_rejected = stage.store, ledger.c.state == State.REJECTED
             is_settled = is_rejected | ((ledger.c.state == State.ACCEPTED) & ~was_given_up(stage.brief.fingerprint))
             for ids, condition in (
-                (pending, stage.waiting & (ledger.c.text_hash != OUTDATED)),
+                (pending, stage.queue.waiting & (ledger.c.text_hash != OUTDATED)),
                 (settled, (ledger.c.run_id == run_id) & is_settled),
                 (rejected, is_rejected),
             ):

@@ -5,8 +5,6 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import sqlalchemy as sa
-
 from extract.config.pipeline import Pipeline
 from extract.errors import RunStopped
 from extract.records import BEYOND_THE_TEXT
@@ -102,11 +100,6 @@ class Stage:
         from extract.items import ItemQueue
 
         return ItemQueue
-
-    @property
-    def waiting(self) -> sa.ColumnElement[bool]:
-        """The condition that an entry of its ledger counts as pending."""
-        return self.queue.waiting
 
     def counts(self, in_source: Callable[[Sequence[str]], int] | None) -> RecordCounts:
         """Count the records as they are stored. `in_source` is as for `Queue.counts`."""

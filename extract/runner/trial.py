@@ -173,8 +173,8 @@ class Trial:
 
     def divide(self, inputs: Sequence[Input]) -> list[Tried]:
         """Return each record with its documents, which are not asked about yet."""
-        from extract.kinds.goal import Dividing, dividing_brief, divisions_in
-        from extract.planning.dividing import cut_out, unread_of_the_record
+        from extract.kinds.goal import Dividing, dividing_brief
+        from extract.planning.dividing import cut_out, divisions_in, unread_of_the_record
 
         brief = dividing_brief({kind: own.schema for kind, own in self.briefs.items()}, self.pipeline.instructions)
         jobs = [Job(Row(input.id, input), Dividing(brief)) for input in inputs]

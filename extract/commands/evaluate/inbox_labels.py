@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from extract.commands.evaluate.labels import Label, add_pages, expected_rows, require_a_text, take_missing_texts
-from extract.commands.evaluate.showing import pages_named
 from extract.config.pipeline import OTHER, Pipeline
 from extract.errors import InputError
 from extract.pages import Content, dump_pages
-from extract.planning.dividing import Division, cut_out, page_count
+from extract.planning.dividing import Division, cut_out, page_count, pages_named
 from extract.records import Input, JsonObject
 from extract.schema.asking import Brief
 from extract.schema.validation import Labelled, gold_lines, label_in
@@ -54,7 +53,7 @@ def read_inbox_labels(path: Path, pipeline: Pipeline, briefs: Mapping[str, Brief
         for where, division, document in _divided(documents, origin, input, briefs):
             label.documents[division] = None
             if (values := _values_in(document, where)) is not ...:
-                own = replace(cut_out(input, *division[1:]).input, id=f"{input.id}, {pages_named(division)}")
+                own = replace(cut_out(input, *division[1:]).input, id=f"{input.id}, {pages_named(division.numbers)}")
                 kind, line = pipeline.kind(division.kind), {"id": own.id, "text": own.text, "gold": values}
                 labelled = label_in(line, where, briefs[kind.table].schema, many=kind.many, matched=kind.match)
                 with_values[kind.table].append((label, division, own, labelled))

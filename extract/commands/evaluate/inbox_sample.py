@@ -7,10 +7,10 @@ from typing import cast
 from extract.commands.chosen_documents import as_divided, kind_named, records_by_id
 from extract.commands.chosen_records import stable_sample
 from extract.commands.evaluate.sample import Sample
-from extract.commands.evaluate.showing import as_dict, described, effort, pages_named, quoted, remarks, tally
+from extract.commands.evaluate.showing import as_dict, described, effort, quoted, remarks, tally
 from extract.config.pipeline import OTHER
 from extract.console import note
-from extract.planning.dividing import Division
+from extract.planning.dividing import Division, pages_named
 from extract.records import JsonObject, Rejected
 from extract.runner.trial import Trial, Tried
 from extract.text import counted, excerpt
@@ -72,7 +72,7 @@ class InboxSample(Sample):
         ]
         blocks = ["\n".join([*lines, *(f"  {remark}" for remark in remarks(outcome))])]
         for document in shown:
-            first = [_division(document).kind, pages_named(_division(document))]
+            first = [_division(document).kind, pages_named(_division(document).numbers)]
             heading = f"{excerpt(document.job.id, 80)}: {', '.join(first)}"
             blocks.append(
                 described(document.follow_ups[0], names_the_model=self.names_the_model, first=first)

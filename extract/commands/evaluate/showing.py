@@ -12,7 +12,6 @@ from extract.text import counted, excerpt
 
 if TYPE_CHECKING:
     from extract.matching import Entry, Tie
-    from extract.planning.dividing import Division
 
 # A few pages, since what was read from a document is the first thing to check.
 _LONGEST_TEXT = 10_000
@@ -167,7 +166,3 @@ def _values(values: dict[str, Any]) -> list[str]:
         for index, item in enumerate(value if has_models else [value]):
             lines.append(f"  {'' if index else name:<{width}}  {excerpt(console.shown(item), _LONGEST_VALUE)}")
     return lines
-
-
-def pages_named(division: "Division") -> str:
-    return f"page{'s' * (len(division.numbers) > 1)} {division.pages}"
