@@ -43,6 +43,7 @@ def test_try_shows_each_item_under_the_number_that_a_run_gives_it(project, telle
     tried = json.loads(project.cli("try", project.file, "--json").stdout)
     (record,) = tried["records"]
     assert (record["state"], record["values"], tried["models"]["scripted"]["accepted"]) == ("rejected", None, 5)
+    assert (tried["accepted"], tried["rejected"], tried["pending"]) == (0, 1, 0)
     project.run()
     rows = {item["id"]: item["values"]["amount"] for item in record["items"] if item["state"] == "accepted"}
     assert rows == {id: f"{amount:.2f}" for id, amount in project.column("amount").items()}

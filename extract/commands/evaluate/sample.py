@@ -26,8 +26,8 @@ class Sample:
         tried = [self.record_as_dict(by_id.get(record.id) or _unreadable(record)) for record in self.records]
         states = [record["state"] for record in tried]
         counts = {state: states.count(state) for state in ("accepted", "rejected", "pending")}
-        # What was spent has an `accepted` too, in rows, which stands only under `many`.
-        return {"records": tried} | counts | spent(self.trial) | ({} if self.trial.pipeline.many else counts)
+        # What was spent has an `accepted` too, which counts rows and not records.
+        return {"records": tried} | spent(self.trial) | counts
 
     def record_as_dict(self, outcome: Tried) -> JsonObject:
         return as_dict(outcome, many=self.trial.pipeline.many)
