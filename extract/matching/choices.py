@@ -13,7 +13,7 @@ from extract.matching.names import are_equal, key_of
 from extract.records import FieldPath
 from extract.similar import words_of
 from extract.store.db import How, Store, corrections, now
-from extract.store.rows import path_of, ties_of
+from extract.store.rows import Tie, path_of, ties_of
 from extract.text import digest, dump_json, parse_json
 
 _IS_A_CHOICE = corrections.c.matched.is_not(None) & corrections.c.current
@@ -87,7 +87,7 @@ class Choices:
         vars(self).pop("_favourites", None)
 
     def applying(
-        self, choices: Sequence[Choice], mentions: Sequence[Mention]
+        self, choices: Sequence[Choice], mentions: Sequence[Mention], old: Sequence[Tie]
     ) -> dict[FieldPath, tuple[How, Entry | None]]:
         """Return what a person has settled on for each of a row's values that has a choice which still holds."""
         found: dict[FieldPath, tuple[How, Entry | None]] = {}
@@ -97,6 +97,8 @@ class Choices:
             if choice.entry_id is None:
                 found[mention.path] = How.PERSON, None
             elif entry := _entry_chosen(choice, self._masters.of(mention.path)):
+                if _only_has_its_id(entry, choice, old):
+                    continue
                 # A new text may have the same name in another city.
                 is_the_same_text = choice.text_hash == mention.row.input.hash
                 if is_the_same_text or set(choice.grounds) <= set(clues_for(mention).split()):
@@ -123,6 +125,16 @@ def _entry_chosen(choice: Choice, master: Master) -> Entry | None:
     # If several have those texts by now, its id may be another's and there is no telling which is meant.
     moved = _with_the_texts(choice.texts, master)
     return None if moved[1:] else next(iter(moved), entry)
+
+
+def _only_has_its_id(entry: Entry, choice: Choice, old: Sequence[Tie]) -> bool:
+    """Whether an entry with other texts has taken an id that the choice had lost, and so is no renamed entry."""
+    if not choice.texts or list(entry.texts) == choice.texts:
+        return False
+    before = [tie for tie in old if are_equal(tie.value, choice.value)]
+    return bool(before) and not any(
+        tie.entry_id == entry.id and tie.how in (How.PERSON, How.CONFIRMED) for tie in before
+    )
 
 
 def _with_the_texts(texts: Sequence[str], master: Master) -> list[Entry]:

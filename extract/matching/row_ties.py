@@ -57,7 +57,7 @@ class RowTies:
         self, mentions: Sequence[Mention], choices: Sequence[Choice], old: Sequence[Tie], new: dict[str, Question]
     ) -> Iterator[Tie]:
         """Yield the ties of one row's values, and add their questions to `new`."""
-        masters, by_people = self._masters, self._choices.applying(choices, mentions)
+        masters, by_people = self._masters, self._choices.applying(choices, mentions, old)
         at_its_path, with_its_value = {tie.path: tie for tie in old}, defaultdict[str, dict[object, Tie]](dict)
         for tie in old:
             with_its_value[tie.value][tie.question] = tie

@@ -63,6 +63,12 @@ def test_it_gives_way_while_its_entry_is_gone(project, provider):
     master(project, {"V1": VENDORS["V1"]})
     project.run()
     assert matches(project) == {"a": ("V1", False)}
+    master(project, VENDORS | {"V2": "Another Firm,Oslo"})
+    project.run()
+    assert matches(project) == {"a": ("V1", False)}
+    master(project, VENDORS)
+    project.run()
+    assert matches(project) == {"a": ("V2", True)}
     master(project, VENDORS | {"V2": "Another Name,Paris"})
     project.run()
     assert matches(project) == {"a": ("V2", True)}
