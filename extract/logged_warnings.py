@@ -17,7 +17,8 @@ _gathering: set["LoggedWarnings"] = set()
 
 class LoggedWarnings:
     def __init__(self) -> None:
-        self.records: dict[str, logging.LogRecord] = {}
+        # A dict keeps each message once, in its order.
+        self.messages: dict[str, None] = {}
         self.said: set[str] = set()
 
     @contextmanager
@@ -33,7 +34,7 @@ class LoggedWarnings:
             _current.reset(token)
 
     def sentences(self) -> list[str]:
-        return [printable(strike(message)) for message in self.records]
+        return [printable(strike(message)) for message in self.messages]
 
 
 def warnings_so_far() -> list[str]:
@@ -51,5 +52,5 @@ def _note(record: logging.LogRecord) -> bool:
     if is_a_warning:
         # A helper thread does not know which run it works for.
         for logged in [current] if current else _gathering.copy():
-            logged.records[record.getMessage()] = record
+            logged.messages[record.getMessage()] = None
     return True

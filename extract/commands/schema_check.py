@@ -44,7 +44,7 @@ def check(file: str, kind: str | None, database: str | None) -> None:
 
 
 def _check_pipeline(pipeline: Pipeline, file: str) -> None:
-    briefs = briefs_of(pipeline) if pipeline.kinds else {pipeline.table: Brief.load(pipeline)}
+    briefs = briefs_of(pipeline)
     if pipeline.kinds:
         say("\n\n".join(["Each record is first divided into documents.", *_question(briefs[pipeline.table])]))
     for own in pipeline.tables:

@@ -10,7 +10,9 @@ from extract.schema.validation import Schema
 
 
 def briefs_of(pipeline: Pipeline) -> dict[str, Brief]:
-    """Return the brief of the inbox, of each kind and of `other`, by the name of its store."""
+    """Return each store's brief by its name: a pipeline's own, or that of its inbox, each kind and `other`."""
+    if not pipeline.kinds:
+        return {pipeline.table: Brief.load(pipeline)}
     root = pipeline.root
     briefs = {kind.table: Brief.load(kind) for kind in root.tables}
     dividing = dividing_brief({kind: brief.schema for kind, brief in briefs.items()}, root.instructions)

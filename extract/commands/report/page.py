@@ -18,7 +18,6 @@ from extract.errors import ConfigError
 from extract.files import Readers, written_whole
 from extract.kinds import briefs_of
 from extract.records import FieldPath, Reason, without_positions
-from extract.schema.asking import Brief
 from extract.store.db import NeverRun, open_store, readers_of
 from extract.store.queries import InboxStatus, Overview, models_of, overview_of, status_before_a_run
 from extract.text import counted, excerpt
@@ -59,7 +58,7 @@ def report(pipeline_file: str, output: str, kind: str | None, database: str | No
     if target.suffix.lower() not in (".html", ".htm"):
         raise ConfigError(f"The report is a web page, and {target} is not named like one. End its name with .html.")
     pipeline = pipeline.one_table(kind) if kind else pipeline
-    briefs = briefs_of(pipeline) if pipeline.kinds else {pipeline.table: Brief.load(pipeline)}
+    briefs = briefs_of(pipeline)
     try:
         with open_store(pipeline.root, "read") as root:
             overview, readers = overview_of(root, pipeline, briefs), readers_of(root)
